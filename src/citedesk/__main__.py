@@ -1,0 +1,3 @@
+from citedesk.cli import main
+
+main()

@@ -1,0 +1,78 @@
+"""The `citedesk` command, and how its failures end."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from citedesk.cli import data, research, runs
+from citedesk.cli.output import BAD_INPUT, print_json
+from citedesk.errors import CitedeskError
+
+app = typer.Typer(
+    help="An AI research desk for stocks that cites every figure and cannot see past its date.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they print local variables, which can hold keys
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command("import")(data.import_files)
+app.command()(research.evidence)
+app.command()(research.analyze)
+app.add_typer(runs.app, name="runs")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"citedesk {version('citedesk')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _workspace(
+    context: typer.Context,
+    home: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The workspace. Default: $CITEDESK_HOME, or ~/.citedesk."),
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    context.obj = home
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # whatever the locale cannot show
+    try:
+        sys.exit(app(arguments, prog_name="citedesk", standalone_mode=False) or 0)
+    except CitedeskError as error:
+        _fail(error.code, error.message, arguments)
+    except typer.TyperException as error:
+        if not error.format_message().startswith("Usage:"):
+            _fail("usage", f"{error.format_message()} See --help.", arguments)
+        print(error.format_message(), file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        _fail("io_error", f"{error}. Check the path, its permissions and the free space.", arguments)
+
+
+def _fail(code: str, message: str, arguments: Sequence[str]) -> NoReturn:
+    if "--json" in arguments:
+        from citedesk.records.base import SCHEMA_VERSION
+
+        print_json({"schema_version": SCHEMA_VERSION, "error": {"code": code, "message": message}})
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

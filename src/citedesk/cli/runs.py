@@ -1,0 +1,100 @@
+"""Commands on the journal."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, JsonFlag, open_workspace, with_flags
+from citedesk.cli.output import console, print_json, table
+
+if TYPE_CHECKING:
+    from citedesk.records.journal import Event
+
+app = typer.Typer(help="Look at past runs, and finish them.", no_args_is_help=True, rich_markup_mode=None)
+
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, the start of it, or `last`.")]
+
+
+@app.command("list")
+def list_runs(
+    context: typer.Context,
+    ticker: Annotated[str | None, typer.Option(metavar="TICKER", help="Only this stock's.")] = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="How many.")] = 20,
+    as_json: JsonFlag = False,
+) -> None:
+    """List runs, newest first."""
+    from citedesk.records.base import SCHEMA_VERSION
+
+    runs = open_workspace(context).runs.list(limit=limit, ticker=ticker)
+    if as_json:
+        print_json({"schema_version": SCHEMA_VERSION, "runs": [run.model_dump(mode="json") for run in runs]})
+    elif not runs:
+        print("No runs yet. Start one with `citedesk analyze TICKER`.")
+    else:
+        rows = (
+            (r.run_id, r.kind, r.ticker or "", str(r.as_of or ""), r.model, r.outcome or "unfinished", str(r.usage.calls),
+             "?" if r.usage.cost_usd is None else f"{r.usage.cost_usd:.4f}")
+            for r in runs
+        )  # fmt: skip
+        console().print(table("run|kind|ticker|as of|model|outcome|>calls|>USD", rows))
+
+
+@app.command()
+def show(
+    context: typer.Context,
+    run: Run,
+    prompts: Annotated[bool, typer.Option("--prompts", help="Also print every prompt and reply.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show a run's trace: each step's drafts, checks and result."""
+    from citedesk.cli.show import spend
+    from citedesk.text.formatting import one_line
+
+    record = open_workspace(context).runs.get(run)
+    if as_json:
+        print_json(record.to_json())
+        return
+    out = console()
+    about = " ".join(str(part) for part in (record.kind, record.ticker, record.as_of) if part)
+    out.print(f"{record.run_id}: {about} with {record.model}: {record.outcome or 'unfinished'}", style="bold")
+    out.print(*filter(None, (record.reason, spend(record.usage))), "", sep="\n")
+    rows = [(event.at[11:19], event.step, event.kind, _gist(event)) for event in record.events]
+    rows += [
+        (f"{c.started_at:%H:%M:%S}", c.step, c.status, c.error or "")
+        for c in record.calls
+        if c.status != "answered"
+    ]
+    out.print(table("UTC|step|event|", sorted(rows, key=lambda row: row[0])))
+    for call in record.calls if prompts else ():
+        out.rule(f"{call.step}: {call.status}")
+        out.print(call.request["system"], call.request["prompt"], sep="\n\n", soft_wrap=True)
+        out.print(f"\n{one_line(call.reply or call.error or '')}", style="cyan", soft_wrap=True)
+
+
+@app.command()
+@with_flags(MODEL, DESK, WRITING, SIGNALS)
+def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settings: Any) -> None:
+    """Finish a killed, capped or failed run, repeating no finished call.
+
+    A flag that changes what is written, such as --model, starts a new run.
+    """
+    from citedesk.cli.live import live_roles
+    from citedesk.cli.show import finish
+
+    runs = open_workspace(context).runs
+    run_id = runs.get(run).run_id
+    with live_roles(quiet=as_json) as update:
+        result = runs.resume(run_id, on_progress=update, **settings)
+    if result.run_id != run_id:
+        console(stderr=True).print(f"The settings differ from those of {run_id}, so this is a new run.")
+    finish([result], as_json)
+
+
+def _gist(event: "Event") -> str:
+    body = event.body
+    if event.kind == "check":
+        faults = "\n".join(problem["message"] for problem in body["problems"])
+        return f"draft {body['draft']} " + (f"rejected:\n{faults}" if faults else "passed")
+    if event.kind == "note":
+        return "\n".join(filter(None, [body["stance"], *(point["text"] for point in body["points"])]))
+    return str(body.get("message") or body.get("outcome") or "")

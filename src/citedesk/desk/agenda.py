@@ -1,0 +1,40 @@
+"""The order in which roles speak."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from citedesk.desk.options import DeskOptions
+from citedesk.desk.roles import DEBATERS, RISK_VOICES, ROLES, Role
+from citedesk.records.evidence import ANALYSTS
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: Role
+    round: int | None = None
+
+    @property
+    def id(self) -> str:
+        return self.role.name if self.round is None else f"{self.role.name}_{self.round}"
+
+
+Stage = tuple[Turn, ...]
+"""Turns taken side by side. Each sees the stages before, and none of its own."""
+
+
+def agenda(analysts: Collection[str], options: DeskOptions) -> list[Stage]:
+    def rounds(speakers: Sequence[str], count: int) -> list[Stage]:
+        together = [tuple(Turn(ROLES[name], n) for name in speakers) for n in range(1, count + 1)]
+        return [(turn,) for stage in together for turn in stage] if options.take_turns else together
+
+    def alone(name: str) -> list[Stage]:
+        return [(Turn(ROLES[name]),)]
+
+    return [
+        tuple(Turn(ROLES[name]) for name in ANALYSTS if name in analysts),
+        *rounds(DEBATERS, options.rounds),
+        *(alone("facilitator") if options.rounds else []),
+        *alone("trader"),
+        *rounds(RISK_VOICES, options.risk_rounds),
+        *alone("manager"),
+    ]

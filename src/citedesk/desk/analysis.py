@@ -1,0 +1,72 @@
+"""A run of the desk, from its evidence to its outcome."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from citedesk.desk.agenda import agenda
+from citedesk.desk.assignment import proposed_facts
+from citedesk.desk.checkpoints import Checkpointer, run_graph
+from citedesk.desk.graph import desk_graph
+from citedesk.desk.roles import CALLS
+from citedesk.desk.steps import Desk
+from citedesk.records.evidence import Action, Gap
+from citedesk.records.runs import Analysis, Decision, Failure, Note, Plan
+
+
+async def analyze(
+    desk: Desk, analysts: Collection[str], checkpointer: Checkpointer, model: str, quick_model: str | None
+) -> Analysis:
+    stages = agenda(analysts, desk.options)
+    state, stops = await run_graph(
+        desk_graph(stages, desk.perform), checkpointer, desk.run_id, {"notes": {}, "gaps": {}}
+    )
+    order = [turn.id for stage in stages for turn in stage]
+    notes = [Note.model_validate(state["notes"][key]) for key in order if key in state["notes"]]
+    dropped = [Gap.model_validate(state["gaps"][key]) for key in order if key in state["gaps"]]
+    evidence = desk.evidence
+    return Analysis(
+        run_id=desk.run_id,
+        ticker=evidence.ticker,
+        as_of=evidence.as_of,
+        rule=evidence.rule,
+        model=model,
+        quick_model=quick_model,
+        lang=desk.options.lang,
+        notes=notes,
+        proposed={key: fact for note in notes for key, fact in proposed_facts(note.plan, evidence).items()},
+        gaps=[*(gap for gap in evidence.gaps if gap.topic in analysts), *dropped],
+        usage=desk.journal.spending.usage(desk.run_id),
+        evidence=evidence,
+        **_outcome(notes, dropped, [Failure(**stop) for stop in stops]),
+    )
+
+
+def _outcome(notes: Sequence[Note], dropped: Sequence[Gap], stops: Sequence[Failure]) -> dict[str, Any]:
+    """A failure is never a hold: with no valid decision there is none."""
+    if errors := [stop for stop in stops if stop.code != "capped"]:
+        return {"outcome": "error", "reason": errors[0].message, "error": errors[0]}
+    if stops:
+        return {"outcome": "capped", "reason": stops[0].message}
+    if notes and notes[-1].role == "manager":
+        return {"outcome": "published", "decision": _decision(notes)}
+    causes = "; ".join(f"{gap.topic}: {gap.details['cause']}" for gap in dropped)
+    if notes:
+        return {"outcome": "abandoned", "reason": f"No draft of the decision passed the checks ({causes})."}
+    if dropped and all(gap.code == "role_failed" for gap in dropped):
+        failure = Failure(
+            code=f"model_{dropped[0].details['cause']}", message=f"The model answered no analyst ({causes})."
+        )
+        return {"outcome": "error", "reason": failure.message, "error": failure}
+    reason = (
+        f"No analyst's draft passed the checks ({causes})."
+        if dropped
+        else "None of the chosen analysts has any data."
+    )
+    return {"outcome": "abandoned", "reason": reason}
+
+
+def _decision(notes: Sequence[Note]) -> Decision:
+    rating = CALLS.index(notes[-1].stance or "") - 2
+    action: Action = "buy" if rating > 0 else "sell" if rating < 0 else "hold"
+    plan: Plan | None = next((note.plan for note in notes if note.plan and note.stance == action), None)
+    return Decision(action=action, rating=rating, plan=plan)

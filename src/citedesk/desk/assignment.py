@@ -1,0 +1,90 @@
+"""What one role gets to see, and so what it may cite."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from citedesk.desk.roles import Role
+from citedesk.evidence.catalog import make_fact
+from citedesk.records.evidence import Evidence, Fact, Post, Story
+from citedesk.records.runs import Note, Plan
+
+STORIES_SHOWN = 12
+LEVELS = ("entry", "stop", "target")
+
+Citable = Fact | Story | Post
+
+
+@dataclass(frozen=True)
+class Assignment:
+    role: Role
+    evidence: Evidence
+    notes: tuple[Note, ...]
+    sources: dict[str, Citable]
+    lang: str
+    round: int | None = None
+
+    @classmethod
+    def of(
+        cls, role: Role, evidence: Evidence, earlier: Sequence[Note], lang: str, round: int | None = None
+    ) -> Self:
+        """`earlier` is every note of the stages before, in order."""
+        everything = citable(evidence)
+        notes = tuple({note.role: note for note in earlier if note.role in role.reads}.values())
+        wanted = {*role.facts, *(key for note in notes for point in note.points for key in point.cites)}
+        for note in notes:
+            levels = proposed_facts(note.plan, evidence)
+            everything |= levels
+            wanted |= levels.keys()
+        wanted |= {key for key, fact in evidence.facts.items() if fact.topic == role.topic}
+        if role.topic == "news":
+            wanted |= {story.ref for story in _most_relevant(evidence)}
+        elif role.topic == "sentiment":
+            wanted |= {post.ref for post in evidence.posts}
+        return cls(
+            role, evidence, notes, {k: item for k, item in everything.items() if k in wanted}, lang, round
+        )
+
+    @property
+    def answerable(self) -> list[str]:
+        """The turns that this one can reply to: only those that were really taken."""
+        return [note.id for note in self.notes if note.role in self.role.rivals]
+
+    @property
+    def has_material(self) -> bool:
+        if self.role.topic:
+            return any(not key.startswith("score_") for key in self.sources)
+        return bool(self.notes)
+
+
+def citable(evidence: Evidence) -> dict[str, Citable]:
+    texts: list[Story | Post] = [*evidence.news, *evidence.posts]
+    return {**evidence.facts, **{item.ref: item for item in texts}}
+
+
+def proposed_facts(plan: Plan | None, evidence: Evidence) -> dict[str, Fact]:
+    """A plan's levels, made citable. Their source says that they are proposals and not data."""
+    levels = {name: getattr(plan, name, None) for name in LEVELS}
+    source = "the trader's proposal"
+    return {
+        name: make_fact(
+            name,
+            level,
+            end=evidence.as_of,
+            source=source,
+            known_at=evidence.cutoff,
+            currency=evidence.currency,
+        )
+        for name, level in levels.items()
+        if level is not None
+    }
+
+
+def _most_relevant(evidence: Evidence) -> list[Story]:
+    """Stories that name the company in their headline first, and then the newest."""
+    names = {evidence.ticker.casefold(), *(evidence.name or "").casefold().replace(",", " ").split()[:1]}
+    names = {name for name in names if len(name) > 2}
+    ranked = sorted(
+        evidence.news, key=lambda story: not any(name in story.headline.casefold() for name in names)
+    )
+    return ranked[:STORIES_SHOWN]

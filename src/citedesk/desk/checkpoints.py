@@ -1,0 +1,38 @@
+"""Running a LangGraph graph so that it survives `kill -9` and uploads nothing."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+from filelock import FileLock
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+from langgraph.graph import StateGraph
+from langsmith import tracing_context
+
+Checkpointer = AsyncSqliteSaver
+
+
+@asynccontextmanager
+async def open_checkpoints(path: Path) -> AsyncIterator[Checkpointer]:
+    # Two processes that switch a new file to WAL at once do not wait for each other.
+    with FileLock(f"{path}.lock"), SqliteSaver.from_conn_string(str(path)) as first:
+        first.setup()
+    async with aiosqlite.connect(path, timeout=60) as connection:
+        await connection.execute("PRAGMA synchronous = NORMAL")
+        yield AsyncSqliteSaver(connection)
+
+
+async def run_graph(
+    graph: StateGraph[Any], checkpointer: Checkpointer, run_id: str, start: dict[str, Any]
+) -> tuple[dict[str, Any], list[Any]]:
+    """Start the run, or go on from its checkpoint. Returns its state, and why any of its nodes stopped."""
+    config: RunnableConfig = {"configurable": {"thread_id": run_id}, "recursion_limit": 1_000}
+    # An inherited LANGCHAIN_TRACING_V2 would otherwise send the state to a third party.
+    with tracing_context(enabled=False):
+        begun = await checkpointer.aget_tuple(config) is not None
+        state = await graph.compile(checkpointer).ainvoke(None if begun else start, config, durability="sync")
+    return state, [stop.value for stop in state.pop("__interrupt__", [])]

@@ -1,0 +1,83 @@
+"""The JSON that a role answers with: its schema, and reading a reply against it."""
+
+import json
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from citedesk.desk.assignment import LEVELS, Assignment
+
+TEXT_LIMIT = 200
+MOST_CITES = 2
+MOST_AGAINST = 2
+HORIZONS = (5, 20, 60, 120, 250)
+_SLACK = 2
+"""Few providers enforce lengths, and a redraft costs more than a long sentence does."""
+_WRAPPED = re.compile(r"\A(?:<think>.*?</think>)?\s*(?:```(?:json)?)?(.*?)(?:```\s*)?\Z", re.S)
+
+
+class DraftPoint(BaseModel):
+    cites: list[str] = Field(max_length=MOST_CITES * _SLACK + 2)
+    text: Annotated[
+        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=TEXT_LIMIT * _SLACK)
+    ]
+
+
+class Draft(BaseModel):
+    """Any role's answer. Its stance is an extra field, under the name that the role gives it."""
+
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False)
+
+    points: list[DraftPoint] = Field(min_length=1)
+    against: list[DraftPoint] = []
+    answers: str | None = None
+    horizon_sessions: int | None = Field(None, ge=1, le=5 * HORIZONS[-1])
+    entry: float | None = None
+    stop: float | None = None
+    target: float | None = None
+
+
+def schema_for(assignment: Assignment) -> dict[str, Any]:
+    """Ids are enumerated, so that a model held to the schema cannot cite what does not exist.
+
+    Reasons come before verdicts, because a model writes in order.
+    """
+    role = assignment.role
+    cites = {
+        "type": "array",
+        "minItems": 1,
+        "maxItems": MOST_CITES,
+        "items": _choice(list(assignment.sources)),
+    }
+    point = _object({"cites": cites, "text": {"type": "string", "maxLength": TEXT_LIMIT}})
+    fields: dict[str, Any] = {"answers": _choice(assignment.answerable)} if assignment.answerable else {}
+    fields["points"] = {"type": "array", "minItems": 1, "maxItems": role.points, "items": point}
+    if role.stance:
+        fields[role.stance[0]] = _choice(list(role.stance[1]))
+    if role.proposes:
+        fields["horizon_sessions"] = {"type": "integer", "enum": list(HORIZONS)}
+        fields |= {name: {"anyOf": [{"type": "number"}, {"type": "null"}]} for name in LEVELS}
+    if role.weighs_against:
+        fields["against"] = {"type": "array", "minItems": 1, "maxItems": MOST_AGAINST, "items": point}
+    return _object(fields)
+
+
+def read_draft(text: str) -> Draft:
+    """Raises ValueError, worded for the writer. A code fence or a reasoning block around the JSON is fine."""
+    body = _WRAPPED.sub(r"\1", text.strip(), count=1)
+    try:
+        return Draft.model_validate(json.loads(body, strict=False))
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc'])) or 'the answer'}: {e['msg']}" for e in error.errors()[:4])
+        raise ValueError(f"The answer does not fit the schema ({'; '.join(faults)}).") from None
+    except (ValueError, RecursionError):
+        raise ValueError("The answer must be one JSON object and nothing else. You have no tools.") from None
+
+
+def _choice(values: list[str]) -> dict[str, Any]:
+    return {"type": "string", "enum": values}
+
+
+def _object(fields: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}

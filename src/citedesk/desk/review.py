@@ -1,0 +1,142 @@
+"""Whether a draft may go on: its form, its citations, its figures and its price levels."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from citedesk.desk.agenda import Turn
+from citedesk.desk.assignment import LEVELS, Assignment, proposed_facts
+from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft
+from citedesk.evidence.checker import Checker, Item
+from citedesk.present.prose import fill_in
+from citedesk.records.evidence import Fact
+from citedesk.records.runs import Note, Plan, Point
+from citedesk.text.formatting import one_line
+
+_FURTHEST_LEVEL = 2.0
+"""A proposed level lies within this factor of the close."""
+_MARKUP = re.compile(
+    r"</?(?:tool|function|invoke|think)[\w:]*|<\||\[TOOL_CALLS\]|\"(?:arguments|parameters)\"\s*:", re.I
+)
+_SAYS = r"(?:['’]s?\s(?:argument|claim|point|assertion)|\s(?:has\s)?(?:argue|claim|sa(?:y|id)|contend|insist|assert|afirma|sostiene|dice|argumenta))"
+_HEARSAY = {
+    "bull": re.compile(rf"\b(?:the\sbull|el\salcista){_SAYS}", re.I),
+    "bear": re.compile(rf"\b(?:the\sbear|el\sbajista){_SAYS}", re.I),
+}
+_OPPONENT = re.compile(r"\b(?:my\sopponent|mi\s(?:oponente|rival)|you\s(?:argue|claim|sa(?:y|id)))", re.I)
+_MEMORY = re.compile(
+    r"\b(?:(?:past|previous|prior)\slessons?|lessons?\s(?:learn|from)|we\slearn(?:ed|t)|our\s(?:last|previous|past)"
+    r"\s(?:call|trade|decision)|lecciones\s(?:aprendidas|pasadas))",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: Literal["form", "citation", "figure", "levels", "cut_off"]
+    message: str
+    """For the writer and the journal. It quotes the draft, so it must never reach a report."""
+
+
+def review(text: str, turn: Turn, assignment: Assignment, drafts: int = 1) -> Note | list[Problem]:
+    """The note that the reply makes, or everything that is wrong with it."""
+    try:
+        draft = read_draft(text)
+    except ValueError as error:
+        return [Problem("form", str(error))]
+    role, problems = assignment.role, list[Problem]()
+    stance = _stance(draft, assignment, problems)
+    plan = _plan(draft, stance, assignment, problems) if role.proposes else None
+    if draft.answers and draft.answers not in assignment.answerable:
+        problems.append(Problem("citation", f"There is no turn {draft.answers[:40]!r} to answer."))
+    if role.weighs_against and not draft.against:
+        problems.append(Problem("form", "Give at least one point in `against`."))
+
+    sources = assignment.sources | proposed_facts(plan, assignment.evidence)
+    facts = {key: item for key, item in sources.items() if isinstance(item, Fact)}
+    about = f"{assignment.evidence.ticker} {assignment.evidence.name or ''}"
+    checker = Checker(map(Item.of, sources.values()), about=about)
+
+    def checked(point: DraftPoint) -> Point:
+        text, cites = one_line(point.text), [key.strip("{}[] ") for key in point.cites]
+        problems.extend(
+            Problem("citation", f"There is no source {key[:40]!r}.") for key in cites if key not in sources
+        )
+        problems.extend(_prose_problems(text, assignment))
+        claims = checker.check(text, [*cites, *(key for key in LEVELS if key in facts)]).claims
+        for claim in claims:
+            if claim.verdict != "supported":
+                kind: Literal["citation", "figure"] = "citation" if claim.kind == "citation" else "figure"
+                problems.append(Problem(kind, f"{claim.text!r} in {text[:70]!r}: {claim.reason}."))
+        cites = list(dict.fromkeys([*cites, *(claim.source for claim in claims if claim.source)]))
+        if not cites:
+            problems.append(Problem("citation", f"{text[:70]!r} cites nothing."))
+        return Point(
+            text=fill_in(text, claims, facts, assignment.lang), draft=text, cites=cites, claims=claims
+        )
+
+    points = [checked(point) for point in draft.points[: role.points]]
+    against = [checked(point) for point in draft.against[:MOST_AGAINST]] if role.weighs_against else []
+    return list(dict.fromkeys(problems)) or Note(
+        id=turn.id,
+        role=role.name,
+        round=turn.round,
+        stance=stance,
+        points=_distinct(points),
+        against=_distinct(against),
+        answers=draft.answers,
+        plan=plan,
+        drafts=drafts,
+    )
+
+
+def _distinct(points: list[Point]) -> list[Point]:
+    return list({point.text: point for point in points}.values())
+
+
+def _stance(draft: Draft, assignment: Assignment, problems: list[Problem]) -> str | None:
+    """The typed field alone decides. Prose is never searched for a verdict."""
+    if assignment.role.stance is None:
+        return None
+    field, choices = assignment.role.stance
+    stance = str((draft.model_extra or {}).get(field)).strip().lower().replace(" ", "_")
+    if stance not in choices:
+        problems.append(Problem("form", f"`{field}` must be one of {', '.join(choices)}."))
+    return stance
+
+
+def _plan(draft: Draft, action: str | None, assignment: Assignment, problems: list[Problem]) -> Plan | None:
+    if draft.horizon_sessions is None:
+        problems.append(Problem("form", "Give `horizon_sessions`."))
+        return None
+    if action == "hold":  # no view, so nothing to enter or stop out of
+        return Plan(horizon_sessions=draft.horizon_sessions)
+    close = assignment.evidence.facts["close"].value
+    for name in LEVELS:
+        level = getattr(draft, name)
+        if level is not None and not close / _FURTHEST_LEVEL <= level <= close * _FURTHEST_LEVEL:
+            problems.append(
+                Problem("levels", f"`{name}` must be a price near the close of {close:g}, or null.")
+            )
+    side, entry = 1 if action == "buy" else -1, draft.entry or close
+    for name, level, expected in (("stop", draft.stop, -side), ("target", draft.target, side)):
+        if level is not None and (level - entry) * expected <= 0:
+            where = "above" if expected > 0 else "below"
+            problems.append(
+                Problem("levels", f"A {action}'s `{name}` must be {where} its entry of {entry:g}, or null.")
+            )
+    return Plan(
+        horizon_sessions=draft.horizon_sessions, entry=draft.entry, stop=draft.stop, target=draft.target
+    )
+
+
+def _prose_problems(text: str, assignment: Assignment) -> Iterator[Problem]:
+    if _MARKUP.search(text):
+        yield Problem("form", "A text must be plain prose. You have no tools.")
+    if _MEMORY.search(text):
+        yield Problem("citation", "There are no past lessons or decisions to draw on.")
+    if assignment.role.rivals and not assignment.answerable:
+        patterns = [_OPPONENT, *(_HEARSAY[rival] for rival in assignment.role.rivals if rival in _HEARSAY)]
+        if any(pattern.search(text) for pattern in patterns):
+            yield Problem("citation", "Nobody has spoken against you yet: rebut nothing.")

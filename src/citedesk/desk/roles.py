@@ -1,0 +1,103 @@
+"""Who sits at the desk. A role is data; `steps.perform` runs them all."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from citedesk.records.evidence import ANALYSTS, Analyst
+
+VIEWS = ("very_bearish", "bearish", "neutral", "bullish", "very_bullish")
+CALLS = ("strong_sell", "sell", "hold", "buy", "strong_buy")
+"""Both run from a rating of −2 to one of 2."""
+
+DEBATERS = ("bull", "bear")
+RISK_VOICES = ("risk_aggressive", "risk_neutral", "risk_conservative")
+_MARKET = ("close", "return_20d", "market_return_20d", "volatility_20d")
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    instructions: str
+    tier: Literal["quick", "deep"] = "quick"
+    topic: Analyst | None = None
+    """An analyst reads all the evidence on its topic."""
+    reads: tuple[str, ...] = ()
+    """Roles whose latest note it reads, along with whatever that note cites."""
+    facts: tuple[str, ...] = ()
+    """Facts that it sees even if nobody has cited them."""
+    points: int = 3
+    stance: tuple[str, tuple[str, ...]] | None = None
+    """The name and the choices of its typed verdict."""
+    rivals: tuple[str, ...] = ()
+    """Roles that it argues with."""
+    proposes: bool = False
+    """It gives a horizon and price levels."""
+    weighs_against: bool = False
+    """It also states the case against its own verdict."""
+
+
+def _analyst(topic: Analyst, focus: str) -> Role:
+    task = f"You are the {topic} analyst. {focus} Give the points that matter most, then your view."
+    return Role(topic, task, topic=topic, stance=("view", VIEWS))
+
+
+def _debater(name: str, rival: str, claim: str) -> Role:
+    task = f"You are the {name}. Make the strongest honest case that the stock will {claim} the market."
+    return Role(name, task, reads=(*ANALYSTS, rival), facts=_MARKET[:3], rivals=(rival,))
+
+
+def _risk_voice(name: str, concern: str) -> Role:
+    rivals = tuple(other for other in RISK_VOICES if other != name)
+    return Role(
+        name,
+        f"You are the {name.removeprefix('risk_')} voice on the risk team. {concern} Advise on the trader's proposal.",
+        reads=("facilitator", "trader", *rivals),
+        facts=(*_MARKET, "atr_14"),
+        points=2,
+        stance=("advice", ("proceed", "reduce", "reject")),
+        rivals=rivals,
+    )
+
+
+_ROLES = (
+    _analyst("fundamental", "Weigh growth, margins, the balance sheet and valuation."),
+    _analyst("technical", "Weigh trend, momentum and volatility."),
+    _analyst("news", "Find what is new and material for this company; many stories only mention it."),
+    _analyst("sentiment", "Judge the crowd's mood, and how much of it is noise."),
+    _debater("bull", "bear", "beat"),
+    _debater("bear", "bull", "lag"),
+    Role(
+        "facilitator",
+        "You judge the debate. Say which arguments rest on the better evidence, then name the winner.",
+        tier="deep",
+        reads=DEBATERS,
+        points=2,
+        stance=("winner", ("bull", "bear", "even")),
+    ),
+    Role(
+        "trader",
+        "You are the trader. Propose buy (it will beat the market), sell (it will lag) or hold, and a horizon. "
+        "Price levels are optional (null): a buy needs stop < entry < target, a sell the reverse. "
+        "In text, write them as {entry}, {stop}, {target}.",
+        tier="deep",
+        reads=(*ANALYSTS, "facilitator"),
+        facts=(*_MARKET, "atr_14"),
+        points=2,
+        stance=("action", ("buy", "hold", "sell")),
+        proposes=True,
+    ),
+    _risk_voice("risk_aggressive", "You fear a missed gain most."),
+    _risk_voice("risk_neutral", "You weigh the gain against the risk."),
+    _risk_voice("risk_conservative", "You fear a loss most."),
+    Role(
+        "manager",
+        "You are the fund manager. Decide: buy if the stock should beat the market, sell if it should lag, "
+        "hold if you have no view. Give your reasons in points, and the best case against your decision.",
+        tier="deep",
+        reads=(*ANALYSTS, "facilitator", "trader", *RISK_VOICES),
+        facts=_MARKET,
+        stance=("decision", CALLS),
+        weighs_against=True,
+    ),
+)
+ROLES = {role.name: role for role in _ROLES}

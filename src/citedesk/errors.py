@@ -1,0 +1,13 @@
+"""The errors that callers can act on."""
+
+
+class CitedeskError(Exception):
+    """Bad input or usage. The message names the cause and the fix; `code` is stable for scripts."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

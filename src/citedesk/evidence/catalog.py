@@ -1,0 +1,140 @@
+"""Every fact that the desk can state: its name, its unit, and what may truthfully be said of it."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+from citedesk.records.evidence import Analyst, Fact
+from citedesk.text.periods import NO_PERIOD, Period, span_of
+
+MONEY = "money"
+
+
+@dataclass(frozen=True)
+class Spec:
+    english: str
+    spanish: str
+    unit: str
+    subjects: str
+    """What a sentence about it may be about, from `text.vocabulary.SUBJECTS`."""
+    period: Period = NO_PERIOD
+    change: bool = False
+    """It measures a movement or a distance, so something can have "fallen by" it."""
+
+
+def _window(length: int) -> Period:
+    return frozenset({("window", length)})
+
+
+_WEEK, _MONTH = span_of(5, "session"), span_of(20, "session")
+_QUARTER, _YEAR = span_of(1, "quarter"), span_of(1, "year")
+_YEAR_ON_YEAR = _QUARTER | _YEAR | {("versus", "year")}
+
+_TECHNICAL = {
+    "close": Spec("Close", "Cierre", MONEY, "price"),
+    "return_5d": Spec("5-session return", "Rentabilidad a 5 sesiones", "%", "price", _WEEK, True),
+    "return_20d": Spec("20-session return", "Rentabilidad a 20 sesiones", "%", "price", _MONTH, True),
+    "market_return_20d": Spec(
+        "Market's 20-session return", "Rentabilidad del mercado a 20 sesiones", "%", "market", _MONTH, True
+    ),
+    "volatility_20d": Spec(
+        "20-session volatility, annualised", "Volatilidad a 20 sesiones, anualizada", "%", "volatility", _MONTH | _YEAR
+    ),
+    "momentum_12_1": Spec("12-1 month momentum", "Momento de 12-1 meses", "%", "price", _YEAR, True),
+    "high_52w": Spec("52-week closing high", "Máximo de cierre de 52 semanas", MONEY, "price", _window(52)),
+    "low_52w": Spec("52-week closing low", "Mínimo de cierre de 52 semanas", MONEY, "price", _window(52)),
+    "sma_50": Spec("50-session average", "Media de 50 sesiones", MONEY, "price", _window(50)),
+    "sma_200": Spec("200-session average", "Media de 200 sesiones", MONEY, "price", _window(200)),
+    "close_vs_sma_50": Spec(
+        "Close against the 50-session average", "Cierre frente a la media de 50 sesiones", "%", "price", _window(50), True
+    ),
+    "ema_10": Spec("10-session EMA", "Media exponencial de 10 sesiones", MONEY, "price", _window(10)),
+    "macd": Spec("MACD line", "Línea MACD", "", "macd"),
+    "macd_signal": Spec("MACD signal line", "Señal del MACD", "", "macd"),
+    "macd_histogram": Spec("MACD histogram", "Histograma del MACD", "", "macd"),
+    "rsi_14": Spec("RSI", "RSI", "", "rsi", _window(14)),
+    "bollinger_upper": Spec("Upper Bollinger band", "Banda de Bollinger superior", MONEY, "price"),
+    "bollinger_middle": Spec("Middle Bollinger band", "Banda de Bollinger central", MONEY, "price"),
+    "bollinger_lower": Spec("Lower Bollinger band", "Banda de Bollinger inferior", MONEY, "price"),
+    "atr_14": Spec("Average true range", "Rango verdadero medio", MONEY, "atr volatility price", _window(14)),
+    "vwma_20": Spec("Volume-weighted average", "Media ponderada por volumen", MONEY, "price volume", _window(20)),
+    "mfi_14": Spec("Money flow index", "Índice de flujo de dinero", "", "mfi", _window(14)),
+    "score_technical": Spec("Technical score", "Puntuación técnica", "", ""),
+}  # fmt: skip
+_FUNDAMENTAL = {
+    "revenue": Spec("Quarterly revenue", "Ingresos del trimestre", MONEY, "revenue", _QUARTER),
+    "operating_income": Spec("Quarterly operating income", "Resultado operativo del trimestre", MONEY, "operating", _QUARTER),
+    "net_income": Spec("Quarterly net income", "Beneficio neto del trimestre", MONEY, "profit", _QUARTER),
+    "eps_diluted": Spec("Quarterly diluted EPS", "BPA diluido del trimestre", MONEY, "eps profit", _QUARTER),
+    "operating_cash_flow": Spec("Quarterly operating cash flow", "Flujo de caja operativo del trimestre", MONEY, "cash", _QUARTER),
+    "revenue_growth": Spec("Revenue growth, year on year", "Crecimiento interanual de los ingresos", "%", "revenue", _YEAR_ON_YEAR, True),
+    "net_income_growth": Spec("Net income growth, year on year", "Crecimiento interanual del beneficio", "%", "profit", _YEAR_ON_YEAR, True),
+    "operating_margin": Spec("Operating margin", "Margen operativo", "%", "operating margin", _QUARTER),
+    "net_margin": Spec("Net margin", "Margen neto", "%", "margin profit", _QUARTER),
+    "revenue_ttm": Spec("12-month revenue", "Ingresos de 12 meses", MONEY, "revenue", _YEAR),
+    "net_income_ttm": Spec("12-month net income", "Beneficio neto de 12 meses", MONEY, "profit", _YEAR),
+    "assets": Spec("Assets", "Activos", MONEY, "assets"),
+    "liabilities": Spec("Liabilities", "Pasivos", MONEY, "liabilities"),
+    "equity": Spec("Equity", "Patrimonio neto", MONEY, "equity"),
+    "shares_diluted": Spec("Diluted shares", "Acciones diluidas", "shares", "price"),
+    "market_cap": Spec("Market value", "Capitalización", MONEY, "capitalisation price"),
+    "pe_ratio": Spec("Price to 12-month earnings", "Precio sobre beneficio de 12 meses", "x", "pe price profit capitalisation"),
+    "ps_ratio": Spec("Price to 12-month sales", "Precio sobre ventas de 12 meses", "x", "pe price revenue capitalisation"),
+    "pb_ratio": Spec("Price to book", "Precio sobre valor contable", "x", "pe price equity capitalisation"),
+    "book_to_price": Spec("Book to price", "Valor contable sobre precio", "", "price equity capitalisation"),
+    "dividend": Spec("Latest dividend per share", "Último dividendo por acción", MONEY, "dividend"),
+    "sue": Spec("Earnings surprise (SUE)", "Sorpresa en beneficios (SUE)", "", "profit"),
+    "days_since_report": Spec("Days since the report", "Días desde el informe", "days", ""),
+    "score_fundamental": Spec("Fundamental score", "Puntuación fundamental", "", ""),
+}  # fmt: skip
+_NEWS = {
+    "news_count": Spec("Stories this week", "Noticias de la semana", "count", "", _WEEK),
+    "news_tone": Spec("Mean tone of the stories", "Tono medio de las noticias", "", "tone", _WEEK),
+    "score_news": Spec("News score", "Puntuación de noticias", "", ""),
+}
+_SENTIMENT = {
+    "post_count": Spec("Posts this week", "Mensajes de la semana", "count", "", _WEEK),
+    "bullish_posts": Spec("Bullish posts", "Mensajes alcistas", "count", "", _WEEK),
+    "bearish_posts": Spec("Bearish posts", "Mensajes bajistas", "count", "", _WEEK),
+    "post_lean": Spec("Mean lean of the posts", "Sesgo medio de los mensajes", "", "tone", _WEEK),
+    "score_sentiment": Spec("Sentiment score", "Puntuación de sentimiento", "", ""),
+}
+_PLAN = {
+    "entry": Spec("Proposed entry", "Entrada propuesta", MONEY, "price"),
+    "stop": Spec("Proposed stop", "Stop propuesto", MONEY, "price"),
+    "target": Spec("Proposed target", "Objetivo propuesto", MONEY, "price target"),
+}
+_TOPICS: dict[Analyst | Literal["plan"], dict[str, Spec]] = {
+    "technical": _TECHNICAL,
+    "fundamental": _FUNDAMENTAL,
+    "news": _NEWS,
+    "sentiment": _SENTIMENT,
+    "plan": _PLAN,
+}
+CATALOG = {key: spec for specs in _TOPICS.values() for key, spec in specs.items()}
+_TOPIC_OF = {key: topic for topic, specs in _TOPICS.items() for key in specs}
+
+
+def make_fact(
+    key: str,
+    value: float,
+    *,
+    end: date,
+    source: str,
+    known_at: datetime,
+    start: date | None = None,
+    currency: str = "",
+    assumed: bool = False,
+) -> Fact:
+    spec = CATALOG[key]
+    return Fact(
+        id=key,
+        label=spec.english,
+        value=float(f"{value:.13g}") + 0.0,  # no float dust, and no negative zero
+        unit=currency if spec.unit == MONEY else spec.unit,
+        period=f"{start}/{end}" if start else str(end),
+        source=source,
+        known_at=known_at,
+        topic=_TOPIC_OF[key],
+        assumed=assumed,
+    )

@@ -1,0 +1,84 @@
+"""Figures that a sentence works out from others that it states."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
+
+from citedesk.evidence.checker.compare import interval
+from citedesk.evidence.checker.sources import Entry
+from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
+from citedesk.text.mentions import Mention
+
+MOST_OPERANDS = 6
+
+
+@dataclass(frozen=True)
+class Operand:
+    """A figure that has been found in the sources."""
+
+    mention: Mention
+    entry: Entry
+
+    @property
+    def unit(self) -> str:
+        return self.entry.mention.figure.unit if self.mention.figure.slot else self.mention.figure.unit
+
+    def values(self) -> tuple[float, float]:
+        """As stated, and as the source has it: a writer may have worked from either."""
+        exact = self.entry.mention.figure.value
+        sign = self.mention.direction or 1
+        if self.mention.figure.slot:
+            return (exact * (self.entry.mention.direction or 1),) * 2
+        return self.mention.figure.value * sign, exact * sign
+
+
+def derivation(claim: Mention, operands: Sequence[Operand]) -> tuple[str, Operand] | None:
+    """How the claim follows from the operands, if it does, and the first operand used."""
+    low, high = interval(claim)
+    for name, result, directed, operand in _results(claim, operands):
+        sign = claim.direction if claim.figure.sign or claim.asserts_sign or claim.moves else 0
+        if low <= abs(result) <= high and not (directed and sign * result < 0):
+            return name, operand
+    return None
+
+
+def invites_arithmetic(claim: Mention, operands: Sequence[Operand]) -> bool:
+    """Whether the sentence presents the claim as the change between two of its other figures."""
+    return claim.moves and any(_ordered(a, b) and a.unit == b.unit for a, b in permutations(operands, 2))
+
+
+def _results(claim: Mention, operands: Sequence[Operand]) -> Iterator[tuple[str, float, bool, Operand]]:
+    unit = claim.figure.unit
+    for reading in (0, 1):
+        for first, second in permutations(operands, 2):
+            a, b = first.values()[reading], second.values()[reading]
+            if first.unit != second.unit:
+                if second.unit == PERCENT and first.unit == unit:
+                    yield "share", a * b / 100, False, first
+                continue
+            like = unit == first.unit or (first.unit == PERCENT and unit == POINTS)
+            if not _ordered(second, first):
+                ordered = _ordered(first, second)
+                if like:
+                    yield "difference", b - a, ordered, second
+                if unit == PERCENT and a:
+                    yield "change", (b - a) / abs(a) * 100, True, second
+                if a < 0 and b < 0 and (like or unit == PERCENT):  # "the loss widened by"
+                    yield "change", (a - b) if like else (b / a - 1) * 100, True, second
+            if a and unit in (PERCENT, MULTIPLE) and not claim.moves:
+                yield "ratio", b / a * (100 if unit == PERCENT else 1), False, second
+        alike = [operand for operand in operands if operand.unit == unit]
+        for size in range(2, 0 if claim.moves and invites_arithmetic(claim, operands) else len(alike) + 1):
+            for group in combinations(alike, size):
+                total = sum(operand.values()[reading] for operand in group)
+                yield "sum", total, False, group[0]
+                if claim.words & {"average", "averaged", "mean", "media", "promedio"}:
+                    yield "mean", total / size, False, group[0]
+
+
+def _ordered(earlier: Operand, later: Operand) -> bool:
+    """Whether the text says that one is the starting point and the other the end."""
+    if earlier.mention.baseline != later.mention.baseline:
+        return earlier.mention.baseline
+    years = [[v for dimension, v in o.mention.period if dimension == "year"] for o in (earlier, later)]
+    return len(years[0]) == len(years[1]) == 1 and str(years[0][0]) < str(years[1][0])

@@ -1,0 +1,61 @@
+"""References in a text: ids in brackets, links, and named publishers."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from citedesk.evidence.checker.sources import Item
+from citedesk.records.claims import Claim
+
+_BRACKETS = re.compile(r"\[([^\[\]\n]{1,200})\](?!\()")
+_ID = re.compile(r"[^\s,;]+")
+_LOOKS_LIKE_ID = re.compile(r"[\w:.-]*[\d_][\w:.-]*")
+_BARE = re.compile(r"(?<![\w{\[/.-])[np]\d{1,3}(?![\w}\]])")
+_LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"'\])]{0,2000}[^\s<>\"'\]).,;:]", re.I)
+_NAME = r"[A-Z][\w&’'-]{1,30}(?:\s[A-Z][\w&’'-]{1,30}){0,3}"
+_ATTRIBUTION = re.compile(
+    rf"(?i:according\sto|reported\s(?:by|in)|cited\sby|según|\bsource:|\bfuente:)\s(?:(?i:the|a|el|la)\s)?(?P<name>{_NAME})"
+    r"|\b(?P<outlet>Reuters|Bloomberg|CNBC|WSJ|Wall\sStreet\sJournal|Financial\sTimes|Barron['’]?s|Forbes"
+    r"|MarketWatch|Morningstar|FactSet|Zacks|New\sYork\sTimes)\b"
+)
+
+
+def references(text: str, items: Mapping[str, Item]) -> Iterator[Claim]:
+    """A claim for each id that the text cites. `items` maps lower-cased ids and aliases."""
+    spans = [match.span() for match in _BARE.finditer(text)]
+    for brackets in _BRACKETS.finditer(text):
+        tokens = list(_ID.finditer(text, *brackets.span(1)))
+        if all(t[0].lower() in items or _LOOKS_LIKE_ID.fullmatch(t[0]) for t in tokens):
+            spans += [brackets.span()] if len(tokens) == 1 else [token.span() for token in tokens]
+    for start, end in sorted(set(spans)):
+        yield reference(text, start, end, items.get(text[start:end].strip("[] ").lower()))
+
+
+def reference(text: str, start: int, end: int, item: Item | None) -> Claim:
+    return Claim(
+        text=text[start:end],
+        start=start,
+        end=end,
+        kind="citation",
+        verdict="supported" if item else "unsupported",
+        reason="the source exists" if item else "no source has this id",
+        source=item.id if item else None,
+    )
+
+
+def outside_sources(text: str, items: Collection[Item], own_names: str, *, named: bool) -> Iterator[Claim]:
+    """Links, and with `named` publishers, that the text credits and its sources never mention."""
+    found = [(match.span(), "link") for match in _LINK.finditer(text)]
+    if named:
+        found += [(match.span(match.lastgroup or 0), "publisher") for match in _ATTRIBUTION.finditer(text)]
+    for (start, end), what in found:
+        name = re.sub(r"['’]s\b.*", "", text[start:end]).casefold()
+        if name not in own_names and not any(name in item.folded for item in items):
+            reason = f"the sources cited do not mention this {what}"
+            yield Claim(
+                text=text[start:end],
+                start=start,
+                end=end,
+                kind="citation",
+                verdict="unsupported",
+                reason=reason,
+            )

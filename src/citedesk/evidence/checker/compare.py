@@ -1,0 +1,118 @@
+"""Whether one figure says what a source's figure says."""
+
+from typing import Literal
+
+from citedesk.evidence.checker.sources import Entry
+from citedesk.text.figures import CURRENCIES, DOLLARS, MULTIPLE, PERCENT, POINTS
+from citedesk.text.mentions import Mention
+from citedesk.text.periods import conflict
+
+Fault = Literal["kind", "unit", "currency", "direction", "level", "period", "subject"]
+
+_MONEY = frozenset(CURRENCIES.values())
+_DOLLARS = frozenset({DOLLARS, "USD", "CAD", "AUD", "HKD", "SGD", "MXN"})
+_THRESHOLDS = {"rsi": range(0, 101, 10), "mfi": range(0, 101, 10), "macd": (0,), "tone": (0,)}
+_DUST = 1e-9
+
+
+def interval(claim: Mention) -> tuple[float, float]:
+    """The values that the claim is a fair way of writing.
+
+    Rounding is fair to the digits shown, and to the last that is not a zero after "about". "More than 10"
+    covers up to 20: any bound is true of something, so only a near one counts as taken from the source.
+    """
+    value, step = claim.figure.value, claim.figure.step
+    coarse = step
+    while claim.hedge and value > 0 and coarse * 10 <= value and _divides(coarse * 10, value):
+        coarse *= 10
+    slack = coarse / 2 if claim.hedge == "about" else step / 2
+    if value:
+        slack = min(slack, max(value / 10, step / 2), value / 3)
+    low, high = value - slack, value + slack
+    if claim.hedge == "above":
+        high = value + coarse
+    elif claim.hedge == "below":
+        low = max(value - coarse, value / 2)
+    return low * (1 - _DUST), high * (1 + _DUST)
+
+
+def crosses_threshold(claim: Mention, entry: Entry) -> bool:
+    """A true statement such as "RSI is below 70", where 70 is a convention and not a reading."""
+    fact, value = entry.item.fact, claim.figure.value
+    if not fact or claim.hedge not in ("above", "below") or claim.figure.unit:
+        return False
+    conventional = any(value in _THRESHOLDS.get(s, ()) for s in claim.subjects & entry.mention.subjects)
+    return conventional and (fact.value > value) == (claim.hedge == "above")
+
+
+def fault(claim: Mention, entry: Entry) -> Fault | None:
+    """What is wrong with the claim, given that the values agree."""
+    return unit_fault(claim, entry) or meaning_fault(claim, entry)
+
+
+def unit_fault(claim: Mention, entry: Entry) -> Fault | None:
+    source = entry.mention
+    said, known = claim.figure.unit, source.figure.unit
+    if source.figure.soft and source.figure.follows != claim.figure.follows:
+        return "kind"  # the 16 of "iPhone 16"
+    if said == known:
+        return None
+    if said in _MONEY and known in _MONEY:
+        return None if _same_currency(said, known) else "currency"
+    if said in _MONEY and not known and not entry.item.fact:
+        # An amount with no sign of its own takes the currency of its table or text.
+        around = entry.item.currencies
+        if source.tabular and not around:
+            return None
+        if around and (source.tabular or source.figure.scale > 1):
+            return None if any(_same_currency(said, other) for other in around) else "currency"
+    if not said and (known in _MONEY or known == MULTIPLE or (known == "days" and entry.item.fact)):
+        return None
+    if not said and known == POINTS and claim.noun in ("point", "points", "punto", "puntos"):
+        return None
+    if not known and source.tabular and said in ("days", "weeks", "months", "years", MULTIPLE):
+        return None
+    return "unit" if {said, known} == {PERCENT, POINTS} else "kind"
+
+
+def meaning_fault(claim: Mention, entry: Entry) -> Fault | None:
+    source = entry.mention
+    if _opposed(claim, source):
+        return "direction"
+    if entry.item.fact and claim.moves and not source.moves:
+        return "level"
+    if conflict(claim.period, source.period):
+        return "period"
+    if claim.subjects and source.subjects and not claim.subjects & source.subjects:
+        # In free text "stock" and "market" turn up in sentences about anything.
+        vague = frozenset() if entry.item.fact and claim.sign else frozenset({"price", "market"})
+        if claim.subjects - vague and (entry.item.fact or source.subjects - vague):
+            return "subject"
+    return None
+
+
+def _opposed(claim: Mention, source: Mention) -> bool:
+    if claim.trend * source.trend < 0:
+        return True
+    if claim.figure.slot:  # code writes the value with its sign, so only the writer's own can be wrong
+        stated = (claim.figure.sign, claim.sign if claim.asserts_sign else 0)
+        return any(sign * source.direction < 0 for sign in stated)
+    if source.figure.value == 0:
+        return False
+    if claim.figure.sign < 0 < claim.sign and claim.asserts_sign:
+        return True  # "rose −5%"
+    if claim.direction * source.direction < 0:
+        # Tables bracket what is subtracted, so "costs rose by 5" may stand there as (5).
+        return not (source.tabular and source.magnitude and not claim.figure.sign)
+    if claim.figure.sign < 0 and not source.direction:
+        return True
+    unsigned = not claim.direction and not claim.magnitude
+    return unsigned and source.figure.sign < 0 and not (source.magnitude or source.sign < 0)
+
+
+def _same_currency(one: str, other: str) -> bool:
+    return one == other or (DOLLARS in (one, other) and {one, other} <= _DOLLARS)
+
+
+def _divides(step: float, value: float) -> bool:
+    return abs(value / step - round(value / step)) < 1e-6

@@ -1,0 +1,106 @@
+"""What a text may rely on, indexed by value."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from citedesk.evidence.catalog import CATALOG
+from citedesk.records.evidence import Fact, Post, Story
+from citedesk.text.figures import CURRENCIES, Figure
+from citedesk.text.formatting import format_value, one_line
+from citedesk.text.mentions import Mention
+from citedesk.text.periods import day_of
+from citedesk.text.reader import read
+
+_MOST_CANDIDATES = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """Something that can be cited: a fact, or a text such as a story or a filing."""
+
+    id: str
+    text: str = ""
+    fact: Fact | None = None
+    aliases: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, record: Fact | Story | Post) -> Self:
+        if isinstance(record, Fact):
+            return cls(record.id, fact=record)
+        if isinstance(record, Post):
+            return cls(record.ref, record.text, aliases=(record.id,))
+        parts = (record.headline, record.lead, record.publisher, record.url)
+        return cls(record.ref, "\n\n".join(filter(None, parts)), aliases=(record.id,))
+
+    @cached_property
+    def entries(self) -> list["Entry"]:
+        if self.fact:
+            return [Entry(self, _as_mention(self.fact), format_value(self.fact.value, self.fact.unit))]
+        found = []
+        for passage in read(self.text):
+            for mention in passage.mentions:
+                if mention.figure.slot is None:
+                    start, end = passage.start + mention.figure.start, passage.start + mention.figure.end
+                    found.append(Entry(self, mention, one_line(self.text[start:end])))
+        return found
+
+    @cached_property
+    def currencies(self) -> frozenset[str]:
+        named = {e.mention.noun if e.mention.tabular else e.mention.figure.unit for e in self.entries}
+        return frozenset(named).intersection(CURRENCIES.values())
+
+    @cached_property
+    def folded(self) -> str:
+        return self.text.casefold()
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One figure in a source."""
+
+    item: Item
+    mention: Mention
+    shown: str
+
+
+class Index:
+    def __init__(self, items: Iterable[Item]) -> None:
+        distinct = {_identity(entry): entry for item in items for entry in reversed(item.entries)}
+        self._entries = sorted(distinct.values(), key=lambda entry: entry.mention.figure.value)
+        self._values = [entry.mention.figure.value for entry in self._entries]
+
+    def between(self, low: float, high: float) -> list[Entry]:
+        first, last = bisect_left(self._values, low), bisect_right(self._values, high)
+        return self._entries[first : min(last, first + _MOST_CANDIDATES)]
+
+    def nearest(self, value: float, each_side: int = 25) -> Iterator[Entry]:
+        at = bisect_left(self._values, value)
+        near = self._entries[max(at - each_side, 0) : at + each_side]
+        return iter(sorted(near, key=lambda entry: abs(entry.mention.figure.value - value)))
+
+
+def _identity(entry: Entry) -> tuple[object, ...]:
+    m, f = entry.mention, entry.mention.figure
+    return entry.item.id, f.value, f.unit, f.follows, m.direction, m.trend, m.period, m.subjects, m.words
+
+
+def _as_mention(fact: Fact) -> Mention:
+    spec = CATALOG.get(fact.id)
+    period = spec.period if spec else frozenset()
+    if fact.id == "close":
+        period |= day_of(fact.period_end)
+    elif fact.topic == "fundamental" and "/" in fact.period:
+        year = fact.period_end.year  # a fiscal year may be named for the calendar year after
+        period |= {("year", year), ("year", year + 1)}
+    unit = {"count": "", "shares": "", "GBp": "GBP"}.get(fact.unit, fact.unit)
+    value = abs(fact.value) / (100 if fact.unit == "GBp" else 1)
+    return Mention(
+        Figure(0, 0, value, 0.0, -1 if fact.value < 0 else 0, unit),
+        sign=1 if fact.value > 0 else 0,
+        moves=bool(spec and spec.change),
+        period=period,
+        subjects=frozenset(spec.subjects.split() if spec else ()),
+    )

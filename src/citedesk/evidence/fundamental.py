@@ -1,0 +1,118 @@
+"""Facts from one company's statements, as filed by the cutoff."""
+
+import math
+from collections.abc import Sequence
+from datetime import timedelta
+
+import polars as pl
+
+from citedesk.evidence.section import Section
+from citedesk.market.asof import AsOf
+from citedesk.market.identity import Company
+from citedesk.market.schema import ACTIONS, STATEMENTS
+from citedesk.records.evidence import Fact
+from citedesk.signals.ledger import Ledger, Line, conversion, lines_of
+
+_QUARTERLY = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
+_BALANCES = ("assets", "liabilities", "equity")
+_OLD = timedelta(days=200)
+
+
+def add_statement_facts(section: Section, view: AsOf, company: Company, close: Fact, as_traded: bool) -> None:
+    statements = view.rows(STATEMENTS, [company.id])
+    if statements.is_empty():
+        section.lack("no_statements")
+        return
+    ledger = Ledger()
+    for line in lines_of(statements):
+        ledger.add(line)
+    newest = max(statements["period_end"])
+    book = _Book(section, ledger)
+    for metric in (*_QUARTERLY, *_BALANCES):
+        # An item that the newest statement lacks is missing: an older one would pass for current.
+        found = ledger.latest(metric, "quarter" if metric in _QUARTERLY else "instant")
+        if found and found.period_end == newest:
+            book.add(metric, found.value, [found])
+    book.add_ratios()
+    actions = view.rows(ACTIONS, [company.id])
+    book.add_valuation(close, actions.filter(kind="split"), as_traded)
+    paid = actions.filter(
+        pl.col("kind") == "dividend", pl.col("known_at") > view.cutoff - timedelta(days=366)
+    )
+    for row in paid.tail(1).iter_rows(named=True):
+        section.add("dividend", row["value"], row["source"], row["known_at"], row["day"])
+
+    section.lack_absent(
+        "missing_items", (*_QUARTERLY, *_BALANCES, "revenue_growth", "net_income_ttm", "shares_diluted")
+    )
+    if any(fact.assumed for fact in section.facts.values()):
+        section.lack("assumed_filing")
+    if view.cutoff.date() - newest > _OLD:
+        section.lack("old_statements", day=newest)
+
+
+class _Book:
+    def __init__(self, section: Section, ledger: Ledger) -> None:
+        self._section, self._ledger = section, ledger
+        self._facts = section.facts
+        self._default_currency = "GBP" if section.currency == "GBp" else section.currency
+
+    def add(self, key: str, value: float, lines: Sequence[Line], *, whole_span: bool = False) -> None:
+        """A fact about the first line's period, known when the last of its lines was."""
+        first, last = lines[0], max(lines, key=lambda line: line.known_at)
+        start = min(line.period_start for line in lines) if whole_span else first.period_start
+        self._section.add(
+            key,
+            value,
+            last.source,
+            last.known_at,
+            first.period_end,
+            start if start < first.period_end else None,
+            currency=first.currency or self._default_currency,
+            assumed=last.assumed,
+        )
+
+    def add_ratios(self) -> None:
+        for metric in ("revenue", "net_income"):
+            pair = next(self._ledger.year_on_year(metric), None)
+            current = pair and metric in self._facts and pair[0].period_end == self._facts[metric].period_end
+            if pair and current and pair[1].value > 0:
+                self.add(f"{metric}_growth", 100 * (pair[0].value / pair[1].value - 1), pair)
+            if year := self._ledger.trailing_year(metric):
+                self.add(f"{metric}_ttm", sum(line.value for line in year), year, whole_span=True)
+        revenue = self._ledger.latest("revenue", "quarter")
+        for key, metric in (("operating_margin", "operating_income"), ("net_margin", "net_income")):
+            income = self._ledger.latest(metric, "quarter")
+            if income and revenue and revenue.value > 0 and {metric, "revenue"} <= self._facts.keys():
+                self.add(key, 100 * income.value / revenue.value, [income, revenue])
+
+    def add_valuation(self, close: Fact, splits: pl.DataFrame, as_traded: bool) -> None:
+        shares = self._ledger.shares()
+        if shares is None or close.period_end - shares.period_end > timedelta(days=500):
+            return
+        self.add("shares_diluted", shares.value, [shares])
+        rate = conversion(shares.currency, close.unit)
+        if not as_traded:
+            self._section.lack("valuation_adjusted")
+        elif rate is None:
+            self._section.lack("valuation_currency", price=close.unit, statements=shares.currency)
+        else:
+            since = splits.filter(
+                pl.col("known_at").is_between(shares.known_at, close.known_at, closed="right")
+            )
+            worth = close.value * rate * shares.value * math.prod(since["value"])
+            self._add_priced("market_cap", worth, close, self._facts["shares_diluted"])
+            for key, base in (
+                ("pe_ratio", "net_income_ttm"),
+                ("ps_ratio", "revenue_ttm"),
+                ("pb_ratio", "equity"),
+            ):
+                if base in self._facts and self._facts[base].value > 0:
+                    self._add_priced(key, worth / self._facts[base].value, close, self._facts[base])
+
+    def _add_priced(self, key: str, value: float, close: Fact, base: Fact) -> None:
+        source, known_at = f"{close.source}, {base.source}", max(close.known_at, base.known_at)
+        currency = self._facts["equity"].unit if "equity" in self._facts else self._default_currency
+        self._section.add(
+            key, value, source, known_at, close.period_end, currency=currency, assumed=base.assumed
+        )

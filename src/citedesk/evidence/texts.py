@@ -1,0 +1,79 @@
+"""The week's stories and posts, and the facts that sum them up."""
+
+from datetime import date, datetime, timedelta
+
+import polars as pl
+
+from citedesk.evidence.section import Section
+from citedesk.market.asof import AsOf
+from citedesk.market.identity import Company
+from citedesk.market.schema import NEWS, POSTS
+from citedesk.records.evidence import Post, Story
+from citedesk.signals.options import SignalOptions
+from citedesk.signals.posts import counted_posts
+from citedesk.signals.tone import story_tones
+from citedesk.text.formatting import one_line
+
+WEEK = timedelta(days=7)
+POSTS_SHOWN = 10
+_HEADLINE, _LEAD, _POST = 200, 240, 200
+
+
+def gather_news(section: Section, view: AsOf, company: Company, today: date) -> list[Story]:
+    rows = (
+        view.rows(NEWS, [company.id], after=view.cutoff - WEEK).filter(pl.col("copy_of").is_null()).reverse()
+    )
+    if rows.is_empty():
+        section.lack("no_news")
+        return []
+    tones = story_tones(rows, view.lexicon())
+    _summarise(section, rows, today, news_count=len(rows), news_tone=float(tones.mean()))
+    return [
+        Story(
+            ref=f"n{number}",
+            id=row["id"],
+            headline=one_line(row["headline"], _HEADLINE),
+            lead=one_line(row["body"], _LEAD) if row["body"] and row["body"] != row["headline"] else "",
+            tone=round(float(tone), 6),
+            known_at=row["known_at"],
+            publisher=one_line(row["publisher"] or "", 40) or None,
+            url=row["url"],
+        )
+        for number, (row, tone) in enumerate(zip(rows.iter_rows(named=True), tones, strict=True), 1)
+    ]
+
+
+def gather_posts(
+    section: Section, view: AsOf, company: Company, today: date, options: SignalOptions
+) -> list[Post]:
+    rows = counted_posts(view.rows(POSTS, [company.id], after=view.cutoff - WEEK), options).reverse()
+    if rows.is_empty():
+        section.lack("no_posts")
+        return []
+    lean = rows["lean"].to_numpy()
+    counts = {"bullish_posts": (lean > 0).sum(), "bearish_posts": (lean < 0).sum()}
+    _summarise(section, rows, today, post_count=len(rows), **counts, post_lean=float(lean.mean()))
+    # The newest of each leaning in turn, and a repost only once: a sample that shows every side.
+    sample = (
+        rows.filter(pl.col("text").str.replace(r"^(?:RT @\w+:\s*)+", "").str.head(80).is_first_distinct())
+        .sort(pl.int_range(pl.len()).over("lean"), maintain_order=True)
+        .head(POSTS_SHOWN)
+        .sort("known_at", descending=True, maintain_order=True)
+    )
+    return [
+        Post(
+            ref=f"p{n}",
+            id=row["id"],
+            text=one_line(row["text"], _POST),
+            lean=row["lean"],
+            known_at=row["known_at"],
+        )
+        for n, row in enumerate(sample.iter_rows(named=True), 1)
+    ]
+
+
+def _summarise(section: Section, rows: pl.DataFrame, today: date, **values: float) -> None:
+    newest: datetime = rows["known_at"][0]
+    source = ", ".join(rows["source"].unique().sort().head(3))
+    for key, value in values.items():
+        section.add(key, float(value), source, newest, today, today - WEEK)

@@ -1,0 +1,1 @@
+"""Files in, checked rows out, and their merge into the store."""

@@ -1,0 +1,20 @@
+"""One reader for each kind of table: a `Sheet` in, rows for the store's tables out."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from citedesk.ingest.kinds import prices, reference, statements, texts
+from citedesk.ingest.sheet import Sheet
+
+READERS: dict[str, Callable[[Sheet], dict[str, pl.DataFrame]]] = {
+    "prices": prices.read_prices,
+    "actions": prices.read_actions,
+    "features": prices.read_features,
+    "news": texts.read_news,
+    "posts": texts.read_posts,
+    "statements": statements.read_statements,
+    "companies": reference.read_companies,
+    "symbols": reference.read_symbols,
+    "lexicon": reference.read_lexicon,
+}

@@ -1,0 +1,99 @@
+"""Daily bars, splits and dividends, and ready-made signal inputs."""
+
+import polars as pl
+
+from citedesk.errors import CitedeskError
+from citedesk.ingest.sheet import Sheet
+from citedesk.market.schema import FEATURE_INPUTS
+
+_RANGE = ("open", "high", "low")
+_BAR = (*_RANGE, "close", "adj_close", "volume")
+_RATIO = r"^(\d+(?:\.\d+)?)\s*(?::|/|-?\s?for\s?-?|x)\s*(\d+(?:\.\d+)?)$"
+
+
+def read_prices(sheet: Sheet) -> dict[str, pl.DataFrame]:
+    has_close, has_adjusted = sheet.has("close"), sheet.has("adj_close")
+    _key(sheet, "date", "published_at", "time")
+    sheet.numbers(*_BAR, "dividend")
+    actions = _actions(sheet)
+    if not has_close:
+        sheet.set(close=pl.col("adj_close"), **dict.fromkeys(_RANGE, pl.lit(None, pl.Float64)))
+    sheet.refuse(pl.col("close").is_null(), "no close")
+    sheet.refuse(pl.col("close") <= 0, "a close of zero or less")
+    impossible = (pl.col("high") < pl.col("low")) | (pl.min_horizontal(_RANGE) <= 0)
+    sheet.clear(_RANGE, impossible, "an open, high or low that cannot be")
+    sheet.clear(["adj_close"], pl.col("adj_close") <= 0, "an adjusted close of zero or less")
+    sheet.clear(["volume"], pl.col("volume") < 0, "a negative volume")
+    if len(sheet.frame) > 20 and sheet.frame.n_unique(["symbol", "day"]) < len(sheet.frame) / 2.5:
+        cause = "it has several bars for one ticker and day"
+        raise CitedeskError("not_daily", f"{cause}. Use daily bars, and a ticker column for several stocks.")
+    sheet.keep_last(["symbol", "day"], list(_BAR))
+    basis = sheet.options.basis or _basis(sheet, has_close, has_adjusted)
+    sheet.set(basis=pl.lit(basis), adjusted_through=pl.col("day").max().over("symbol"))
+    return {"prices": sheet.frame} | ({"actions": actions} if len(actions) else {})
+
+
+def read_actions(sheet: Sheet) -> dict[str, pl.DataFrame]:
+    _key(sheet, "ex_date", "date", "published_at", "time")
+    if sheet.has("type") and sheet.has("value"):
+        sheet.texts("type")
+        kind = pl.col("type").str.to_lowercase()
+        sheet.refuse(~kind.str.contains("split|div").fill_null(False), "neither a split nor a dividend")
+        for name, mark in (("split", "split"), ("dividend", "div")):
+            sheet.set(**{name: pl.when(kind.str.contains(mark)).then("value")})
+            sheet.raw.places[name] = sheet.raw.places["value"]
+    sheet.numbers("dividend")
+    return {"actions": _actions(sheet)}
+
+
+def read_features(sheet: Sheet) -> dict[str, pl.DataFrame]:
+    _key(sheet, "date", "published_at", "time")
+    sheet.numbers(*FEATURE_INPUTS)
+    sheet.keep_last(["symbol", "day"], list(FEATURE_INPUTS))
+    return {"features": sheet.frame}
+
+
+def _key(sheet: Sheet, *date_fields: str) -> None:
+    sheet.days(sheet.first_of(*date_fields), into="day")
+    sheet.refuse(pl.col("day").is_null(), "no date")
+    sheet.symbols()
+
+
+def _basis(sheet: Sheet, has_close: bool, has_adjusted: bool) -> str:
+    """Told from the marks that vendors leave. A plain table is taken to be as traded."""
+    if not has_close:
+        basis, sign = "adjusted", "only an adjusted close"
+    elif has_adjusted:
+        basis, sign = "splits", "an adjusted close beside the close, as Yahoo writes"
+    elif sheet.has("stock_splits"):
+        basis, sign = "adjusted", "the columns of yfinance's adjusted history"
+    elif (sheet.frame["volume"] % 1 != 0).any():
+        basis, sign = "adjusted", "fractional volumes, as Stooq writes"
+    else:
+        return "traded"
+    meaning = "adjusted for later splits" + (" and dividends" if basis == "adjusted" else "")
+    sheet.remark(sign, f"levels taken as {meaning} (--basis overrides)")
+    return basis
+
+
+def _actions(sheet: Sheet) -> pl.DataFrame:
+    """The splits and dividends in a sheet's columns. A split is new shares for each old one: 4, or 4:1."""
+    name = "stock_splits" if sheet.has("stock_splits") else "split"
+    ratio = pl.repeat(None, len(sheet.frame), dtype=pl.Float64, eager=True)
+    if sheet.has(name) and sheet.frame[name].dtype == pl.String:
+        text = sheet.frame[name].str.to_lowercase()
+        ratio = text.str.extract(_RATIO, 1).cast(pl.Float64) / text.str.extract(_RATIO, 2).cast(pl.Float64)
+        sheet.set(**{name: text.set(ratio.is_finite().fill_null(False), None)})
+    sheet.numbers(name)
+    sheet.set(split=pl.coalesce(name, pl.when(ratio.is_finite()).then(ratio)))
+    for kind in ("split", "dividend"):
+        sheet.clear([kind], pl.col(kind) < 0, f"a negative {kind}")
+    events = (
+        sheet.frame.filter((pl.col("split") > 0) | (pl.col("dividend") > 0))
+        .unpivot(["split", "dividend"], index=["symbol", "day"], variable_name="kind")
+        .filter((pl.col("value") > 0) & ((pl.col("kind") == "dividend") | (pl.col("value") != 1)))
+        .unique()
+    )
+    value = pl.col("value").sort()  # a regular and a special dividend can share a day
+    total = pl.when(pl.col("kind").first() == "split").then(value.product()).otherwise(value.sum())
+    return events.group_by("symbol", "day", "kind").agg(total.alias("value"))

@@ -1,0 +1,68 @@
+"""News stories and social posts."""
+
+import hashlib
+
+import polars as pl
+
+from citedesk.ingest.headers import WHEN
+from citedesk.ingest.sheet import Sheet, normalized
+from citedesk.market.schema import MOST_CASHTAGS
+from citedesk.market.symbols import normalize
+
+_CASHTAG = r"\B\$(?:[A-Za-z]{1,6}(?:[./-][A-Za-z]\b|\.[A-Z]{2}\b|-USD\b)?|\d{4,6}\.[A-Z]{1,2})\b"
+_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&nbsp;": " "}
+
+
+def read_news(sheet: Sheet) -> dict[str, pl.DataFrame]:
+    if sheet.has("text") and not sheet.has("body"):
+        sheet.set(body=pl.col("text"))
+    sheet.texts("id", "headline", "body", "publisher", "url")
+    sheet.refuse(pl.col("headline").is_null(), "no headline")
+    _date(sheet)
+    sheet.set(**{name: pl.col(name).str.replace_many(_ENTITIES) for name in ("headline", "body")})
+    _identify(sheet, "headline")
+    if sheet.has("symbol"):  # one story can name several
+        several = pl.col("symbol")
+        if not isinstance(sheet.frame["symbol"].dtype, pl.List):
+            several = several.cast(pl.String).str.replace_all(r"\s*[;|]\s*", ",").str.split(",")
+        sheet.frame = sheet.frame.with_columns(several).explode("symbol", empty_as_null=True)
+    sheet.symbols()
+    return {"news": sheet.frame}
+
+
+def read_posts(sheet: Sheet) -> dict[str, pl.DataFrame]:
+    """A row for each company that a post names. A post with too many cashtags is kept under its first."""
+    sheet.set(text=pl.col(sheet.first_of("text", "body")))
+    sheet.texts("id", "text", "symbol")
+    sheet.refuse(pl.col("text").is_null(), "no text")
+    _date(sheet)
+    sheet.numbers("account_age_days")
+    sheet.set(text=pl.col("text").str.replace_many(_ENTITIES))
+    _identify(sheet, "text")
+    cashtags = pl.col("text").str.extract_all(_CASHTAG)
+    fallback = pl.concat_list(pl.col("symbol").fill_null(normalize(sheet.options.ticker or "") or ""))
+    sheet.set(symbol=pl.when(cashtags.list.len() > 0).then(cashtags).otherwise(fallback))
+    sheet.frame = sheet.frame.with_row_index("post").explode("symbol", empty_as_null=True)
+    sheet.set(symbol=normalized(sheet.frame["symbol"]))
+    sheet.refuse(pl.col("symbol").is_null(), "no cashtag and no ticker")
+    rows = sheet.frame.unique(["post", "symbol"], keep="first", maintain_order=True).with_columns(
+        tags=pl.len().over("post").clip(upper_bound=1000), first_tag=pl.col("post").is_first_distinct()
+    )
+    return {"posts": rows.filter(pl.col("first_tag") | (pl.col("tags") <= MOST_CASHTAGS))}
+
+
+def _date(sheet: Sheet) -> None:
+    sheet.moments(sheet.first_of(*WHEN))
+    sheet.refuse(pl.col("known_at").is_null() & pl.col("day").is_null(), "no date")
+    sheet.flag(pl.col("day").is_not_null(), "a date with no time", "taken as known at the end of that day")
+
+
+def _identify(sheet: Sheet, text: str) -> None:
+    """Give a row with no id one that depends on its content alone."""
+    missing = sheet.frame["id"].is_null()
+    keys = sheet.frame.filter(missing).select(
+        pl.concat_str(pl.col("known_at").dt.epoch(), "day", text, ignore_nulls=True)
+    )
+    if len(keys):
+        digests = [hashlib.blake2s(key.encode(), digest_size=6).hexdigest() for key in keys.to_series()]
+        sheet.set(id=sheet.frame["id"].scatter(missing.arg_true(), digests))

@@ -1,0 +1,44 @@
+"""A run's audit entries, each chained to the one before by a hash."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from citedesk.journal.database import Database, digest, encode, now
+from citedesk.records.journal import Event
+
+
+class Audit:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, run_id: str, kind: str, step: str = "", **body: Any) -> None:
+        with self._db.transaction():
+            last = self._db.run(
+                "SELECT number, hash FROM events WHERE run_id = ? ORDER BY number DESC LIMIT 1", run_id
+            )
+            number, previous = (last[0]["number"] + 1, last[0]["hash"]) if last else (1, run_id)
+            entry = {"number": number, "at": now(), "kind": kind, "step": step}
+            link = digest([previous, entry | {"body": body}])
+            self._db.insert("events", run_id=run_id, body=encode(body), hash=link, **entry)
+
+    def add_once(self, run_id: str, kind: str, step: str, **body: Any) -> None:
+        """For a step that a resumed run goes through again."""
+        same = "SELECT 1 FROM events WHERE run_id = ? AND kind = ? AND step = ? AND body = ?"
+        with self._db.transaction():
+            if not self._db.run(same, run_id, kind, step, encode(body)):
+                self.add(run_id, kind, step, **body)
+
+    def events(self, run_id: str) -> list[Event]:
+        rows = self._db.run("SELECT * FROM events WHERE run_id = ? ORDER BY number", run_id)
+        return [Event.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]
+
+
+def first_broken(run_id: str, events: Sequence[Event]) -> Event | None:
+    """The first entry whose hash does not follow from its content and the entry before."""
+    previous = run_id
+    for event in events:
+        if digest([previous, event.model_dump(exclude={"hash"})]) != event.hash:
+            return event
+        previous = event.hash
+    return None

@@ -1,0 +1,102 @@
+"""The SQLite file: opening, migrating and transactions."""
+
+import hashlib
+import json
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from citedesk.errors import CitedeskError
+from citedesk.journal.migrations import MIGRATIONS
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def encode(value: object) -> str:
+    """JSON in one spelling, so that equal values have equal digests."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(encode(value).encode()).hexdigest()
+
+
+class Database:
+    """Safe to share among threads, and among processes through the file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.RLock()
+        with self._explained():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(
+                path, timeout=60, isolation_level=None, check_same_thread=False
+            )
+            weakref.finalize(self, self._connection.close)
+            self._connection.row_factory = sqlite3.Row
+            self._connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
+            if self._version() != len(MIGRATIONS):
+                with FileLock(f"{path}.lock"):  # switching to WAL does not wait its turn
+                    self._migrate()
+
+    def run(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
+        with self._lock, self._explained():
+            return [dict(row) for row in self._connection.execute(sql, parameters)]
+
+    def insert(self, table: str, **values: object) -> None:
+        marks = ", ".join("?" * len(values))
+        self.run(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", *values.values())
+
+    def update(self, table: str, row_id: str, **values: object) -> None:
+        self.run(
+            f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in values)} WHERE id = ?",
+            *values.values(),
+            row_id,
+        )
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """One within another joins it."""
+        with self._lock, self._explained():
+            if self._connection.in_transaction:
+                yield
+                return
+            self._connection.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield
+
+    def _version(self) -> int:
+        return int(self.run("PRAGMA user_version")[0]["user_version"])
+
+    def _migrate(self) -> None:
+        version = self._version()
+        if version > len(MIGRATIONS):
+            raise CitedeskError(
+                "journal_version", f"{self._path} was written by a newer citedesk. Upgrade to open it."
+            )
+        self.run("PRAGMA journal_mode = WAL")
+        for number, statements in enumerate(MIGRATIONS[version:], version + 1):
+            with self.transaction():
+                for statement in (*statements, f"PRAGMA user_version = {number}"):
+                    self.run(statement)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except (sqlite3.DatabaseError, OSError) as error:
+            fix = "Check the disk and its permissions, or restore the file from a backup."
+            raise CitedeskError(
+                "journal", f"The journal {self._path} cannot be used ({error}). {fix}"
+            ) from error

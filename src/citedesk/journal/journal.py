@@ -1,0 +1,130 @@
+"""Runs, from their start to their outcome."""
+
+import json
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from citedesk.errors import CitedeskError
+from citedesk.journal.audit import Audit
+from citedesk.journal.database import Database, digest, encode, now
+from citedesk.journal.spending import Spending
+from citedesk.records.journal import RunRecord, RunSummary
+from citedesk.records.runs import Outcome
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self._db = Database(path)
+        self._locks = path.parent / "locks"
+        self._version = version("citedesk")
+        self.audit = Audit(self._db)
+        self.spending = Spending(self._db)
+
+    def start(
+        self,
+        kind: str,
+        *,
+        model: str,
+        settings: Mapping[str, Any],
+        documents: Mapping[str, Any],
+        budget_id: str | None = None,
+        ticker: str | None = None,
+        as_of: date | None = None,
+    ) -> str:
+        run_id = f"{datetime.now(UTC):%Y%m%d}-{secrets.token_hex(5)}"
+        with self._db.transaction():
+            self._db.insert(
+                "runs",
+                id=run_id,
+                kind=kind,
+                ticker=ticker,
+                as_of=as_of and as_of.isoformat(),
+                model=model,
+                started_at=now(),
+                version=self._version,
+                budget_id=budget_id,
+                settings=encode(settings),
+            )
+            self.audit.add(run_id, "started", settings=digest(settings), **self._keep(run_id, documents))
+        return run_id
+
+    def reopen(self, run_id: str, settings: Mapping[str, Any]) -> None:
+        with self._db.transaction():
+            self._db.update(
+                "runs", run_id, outcome=None, reason=None, finished_at=None, settings=encode(settings)
+            )
+            self.audit.add(run_id, "resumed", settings=digest(settings))
+
+    def finish(self, run_id: str, outcome: Outcome, reason: str | None, result: Mapping[str, Any]) -> None:
+        with self._db.transaction():
+            self._db.update("runs", run_id, outcome=outcome, reason=reason, finished_at=now())
+            self.audit.add(run_id, "finished", outcome=outcome, **self._keep(run_id, {"result": result}))
+
+    @contextmanager
+    def claim(self, run_id: str) -> Iterator[None]:
+        """Hold a run while working on it. The system lets go if the process dies."""
+        self._locks.mkdir(exist_ok=True)
+        try:
+            held = FileLock(self._locks / run_id, timeout=0, thread_local=False).acquire()
+        except Timeout:
+            message = f"Run {run_id} is still being worked on by another process. Wait for it, or stop it."
+            raise CitedeskError("run_busy", message) from None
+        with held:
+            yield
+
+    def runs(
+        self, *, limit: int = 20, kind: str | None = None, ticker: str | None = None
+    ) -> list[RunSummary]:
+        """Newest first."""
+        wanted = {name: value for name, value in (("kind", kind), ("ticker", ticker)) if value}
+        where = " AND ".join(["1 = 1", *(f"{name} = ?" for name in wanted)])
+        rows = self._db.run(
+            f"SELECT * FROM runs WHERE {where} ORDER BY started_at DESC LIMIT ?", *wanted.values(), limit
+        )
+        return [RunSummary.model_validate(self._summary(row)) for row in rows]
+
+    def resolve(self, reference: str) -> str:
+        """A run's id, from the id, any unambiguous start of it, or `last`."""
+        if reference == "last":
+            rows = self._db.run("SELECT id FROM runs ORDER BY started_at DESC LIMIT 1")
+        else:
+            rows = self._db.run(
+                "SELECT id FROM runs WHERE id >= ? AND id < ? LIMIT 2", reference, reference + "~"
+            )
+        if len(rows) != 1 or not reference:
+            cause = "More than one run starts with" if rows else "There is no run"
+            raise CitedeskError("unknown_run", f"{cause} {reference[:40]!r}. See `citedesk runs list`.")
+        return str(rows[0]["id"])
+
+    def record(self, reference: str) -> RunRecord:
+        run_id = self.resolve(reference)
+        (row,) = self._db.run("SELECT * FROM runs WHERE id = ?", run_id)
+        documents = self._db.run("SELECT name, body FROM documents WHERE run_id = ?", run_id)
+        parts = {
+            "settings": json.loads(row["settings"]),
+            "documents": {document["name"]: json.loads(document["body"]) for document in documents},
+            "calls": self.spending.calls(run_id),
+            "events": self.audit.events(run_id),
+        }
+        return RunRecord.model_validate(self._summary(row) | parts)
+
+    def _summary(self, row: dict[str, Any]) -> dict[str, Any]:
+        return row | {"run_id": row["id"], "usage": self.spending.usage(row["id"])}
+
+    def _keep(self, run_id: str, documents: Mapping[str, Any]) -> dict[str, str]:
+        """Store the documents, and return their digests for the audit entry."""
+        for name, body in documents.items():
+            self._db.run(
+                "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT (run_id, name) DO UPDATE SET body = excluded.body",
+                run_id,
+                name,
+                json.dumps(body, separators=(",", ":")),
+            )
+        return {name: digest(body) for name, body in documents.items()}

@@ -1,0 +1,125 @@
+"""Model calls and the budgets that they are charged to.
+
+A call is written, at the most that it could cost, in the transaction that checks the cap. The process can
+die at any point after that and the journal will not understate what was spent.
+"""
+
+import json
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from citedesk.journal.database import Database, encode, now
+from citedesk.records.journal import Call, CallStatus
+from citedesk.records.runs import Usage
+
+_TOKENS = [name for name in Usage.model_fields if name.endswith("_tokens")]
+
+
+class CapReached(Exception):
+    """The next call would pass `--max-calls` or `--max-cost`."""
+
+
+@dataclass(frozen=True)
+class Reservation:
+    call_id: str
+    budget_id: str
+    cost: float | None
+
+
+class Spending:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def open_budget(self, max_calls: int | None, max_cost: float | None) -> str:
+        budget_id = uuid.uuid4().hex
+        self._db.insert("budgets", id=budget_id, max_calls=max_calls, max_cost=max_cost)
+        return budget_id
+
+    def set_caps(self, run_id: str, max_calls: int | None, max_cost: float | None) -> None:
+        """None leaves a cap as it is."""
+        caps = "max_calls = COALESCE(?, max_calls), max_cost = COALESCE(?, max_cost)"
+        self._db.run(
+            f"UPDATE budgets SET {caps} WHERE id = ?", max_calls, max_cost, self._budget(run_id)["id"]
+        )
+
+    def reserve(
+        self, run_id: str, step: str, key: str, model: str, request: dict[str, Any], ceiling: float | None
+    ) -> Reservation:
+        with self._db.transaction():
+            budget = self._budget(run_id)
+            if budget["max_calls"] is not None and budget["calls"] >= budget["max_calls"]:
+                raise CapReached(f"The cap of {budget['max_calls']} calls was reached.")
+            if budget["max_cost"] is not None and (
+                ceiling is None or budget["cost"] + ceiling > budget["max_cost"]
+            ):
+                spent = f"${budget['cost']:.4f} is spent and the next call could cost ${ceiling or 0:.4f}"
+                raise CapReached(f"The cap of ${budget['max_cost']:g} would be passed: {spent}.")
+            reservation = Reservation(uuid.uuid4().hex, budget["id"], ceiling)
+            self._charge(reservation, 1, ceiling or 0)
+            self._db.insert(
+                "calls",
+                id=reservation.call_id,
+                run_id=run_id,
+                step=step,
+                key=key,
+                model=model,
+                status="sent",
+                request=encode(request),
+                cost_usd=ceiling,
+                started_at=now(),
+            )
+        return reservation
+
+    def settle(
+        self, reservation: Reservation, status: CallStatus, usage: Usage, **outcome: str | None
+    ) -> None:
+        """Replace the reservation by what the call used. A throttled call was never served, and counts for nothing."""
+        with self._db.transaction():
+            self._charge(
+                reservation, -(status == "throttled"), (usage.cost_usd or 0) - (reservation.cost or 0)
+            )
+            used = usage.model_dump(exclude={"calls"})
+            self._db.update("calls", reservation.call_id, status=status, finished_at=now(), **used, **outcome)
+
+    def answer(self, run_id: str, key: str) -> Call | None:
+        rows = self._db.run(
+            "SELECT * FROM calls WHERE run_id = ? AND key = ? AND status = 'answered'", run_id, key
+        )
+        return _call(rows[0]) if rows else None
+
+    def calls(self, run_id: str) -> list[Call]:
+        return [
+            _call(row)
+            for row in self._db.run("SELECT * FROM calls WHERE run_id = ? ORDER BY started_at", run_id)
+        ]
+
+    def usage(self, run_id: str) -> Usage:
+        sums = ", ".join(f"COALESCE(SUM({name}), 0) AS {name}" for name in (*_TOKENS, "cost_usd"))
+        (row,) = self._db.run(
+            f"SELECT COUNT(*) AS calls, COUNT(cost_usd) AS priced, {sums} FROM calls "
+            "WHERE run_id = ? AND status != 'throttled'",
+            run_id,
+        )
+        cost = round(row["cost_usd"], 8) if row.pop("priced") == row["calls"] else None
+        return Usage(**row | {"cost_usd": cost})
+
+    def _budget(self, run_id: str) -> dict[str, Any]:
+        return self._db.run(
+            "SELECT b.* FROM budgets b JOIN runs r ON r.budget_id = b.id WHERE r.id = ?", run_id
+        )[0]
+
+    def _charge(self, reservation: Reservation, calls: int, cost: float) -> None:
+        self._db.run(
+            "UPDATE budgets SET calls = calls + ?, cost = cost + ? WHERE id = ?",
+            calls,
+            cost,
+            reservation.budget_id,
+        )
+
+
+def _call(row: dict[str, Any]) -> Call:
+    usage = Usage(
+        calls=row["status"] != "throttled", cost_usd=row["cost_usd"], **{name: row[name] for name in _TOKENS}
+    )
+    return Call.model_validate(row | {"request": json.loads(row["request"]), "usage": usage})

@@ -1,0 +1,1 @@
+"""Table schemas, the store, company identity, calendars and the `AsOf` view."""

@@ -1,0 +1,126 @@
+"""The only way that research reads data: a view that ends at its cutoff."""
+
+import difflib
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property
+
+import polars as pl
+
+from citedesk.errors import CitedeskError
+from citedesk.market.calendar import Calendar
+from citedesk.market.cutoff import When, resolve_cutoff
+from citedesk.market.identity import Company
+from citedesk.market.schema import LEXICON, PRICES, Table
+from citedesk.market.store import Snapshot
+from citedesk.market.symbols import DEFAULT_EXCHANGE, normalize
+
+
+class AsOf:
+    """The market as it was known at `cutoff`. A row is visible when `known_at <= cutoff`."""
+
+    def __init__(self, snapshot: Snapshot, cutoff: datetime, *, forgiving: bool = False) -> None:
+        self._snapshot = snapshot
+        self._cutoff = cutoff
+        self._forgiving = forgiving
+
+    @property
+    def cutoff(self) -> datetime:
+        return self._cutoff
+
+    def at(self, cutoff: datetime) -> "AsOf":
+        """The same market at an earlier moment. There is no way to a later one."""
+        if cutoff > self._cutoff:
+            message = (
+                f"{cutoff.isoformat()} is after the cutoff. Ask for {self._cutoff.isoformat()} or earlier."
+            )
+            raise CitedeskError("after_cutoff", message)
+        return AsOf(self._snapshot, cutoff)
+
+    def forgiving(self) -> "AsOf":
+        """This view, with any unreadable table taken as empty. For callers that report it as a gap."""
+        return AsOf(self._snapshot, self._cutoff, forgiving=True)
+
+    def cutoff_for(self, ticker: str | None, when: When) -> tuple[datetime, bool]:
+        """What `when` means on the ticker's exchange, and whether it was moved back to the cutoff."""
+        exchange = self._owner(ticker).exchange if ticker else DEFAULT_EXCHANGE
+        return resolve_cutoff(when, self.calendar(exchange), self._cutoff)
+
+    def rows(
+        self, table: Table, companies: Sequence[str] | None = None, *, after: datetime | None = None
+    ) -> pl.DataFrame:
+        """The rows known in (`after`, cutoff], by company and then oldest first."""
+        if self._unreadable(table):
+            return table.empty()
+        visible = pl.col("known_at") <= self._cutoff
+        if after is not None:
+            visible &= pl.col("known_at") > after
+        if companies is not None and len(companies) == 1:
+            return self._snapshot.of_company(table, companies[0]).filter(visible)
+        if companies is not None:
+            visible &= pl.col("company").is_in(list(companies))
+        frame = self._snapshot.frame(table)
+        mask = frame.select(visible).to_series()
+        return frame if mask.all() else frame.filter(mask)
+
+    def first_known(self, table: Table) -> dict[str, datetime]:
+        """When each company's first visible row became known."""
+        firsts = {} if self._unreadable(table) else self._snapshot.first_known(table)
+        return {company: first for company, first in firsts.items() if first <= self._cutoff}
+
+    def lexicon(self) -> pl.DataFrame:
+        return self._snapshot.frame(LEXICON)
+
+    def calendar(self, exchange: str) -> Calendar:
+        return self._snapshot.calendar(exchange)
+
+    @cached_property
+    def listed(self) -> dict[str, Company]:
+        """Every company with a price by the cutoff, in order of id."""
+        return {key: self._snapshot.identity.company(key) for key in sorted(self.first_known(PRICES))}
+
+    def symbol(self, company: Company) -> str:
+        return company.symbol_on(self.calendar(company.exchange).local_day(self._cutoff))
+
+    def find(self, ticker: str) -> Company | None:
+        """The listed company that an old or a new symbol means, however it is spelt."""
+        return self.listed.get(self._owner(ticker).id)
+
+    def company(self, ticker: str) -> Company:
+        """Like `find`, but an unknown symbol is an error that suggests near names."""
+        if company := self.find(ticker):
+            return company
+        near = ", ".join(
+            f"{self.symbol(c)} ({c.name})" if c.name else self.symbol(c) for c in self.search(ticker)
+        )
+        fix = (
+            f"Did you mean {near}?" if near else "Check the date, or add prices with `citedesk import PATH`."
+        )
+        message = f"No prices for {ticker[:40]!r} on or before {self._cutoff:%Y-%m-%d}. {fix}"
+        raise CitedeskError("unknown_ticker", message)
+
+    def search(self, text: str, limit: int = 3) -> list[Company]:
+        """The listed companies whose symbol or name is nearest to `text`."""
+        query = text.strip().lstrip("$").upper()[:40]
+
+        def likeness(company: Company) -> float:
+            name = (company.name or "").upper()
+            if len(query) > 2 and query in name:
+                return 0.99
+            candidates = (self.symbol(company), *name.split()[:1])
+            return max(difflib.SequenceMatcher(None, query, other).ratio() for other in candidates)
+
+        ranked = sorted(((likeness(c), c) for c in self.listed.values()), key=lambda pair: -pair[0])
+        return [company for score, company in ranked[:limit] if score >= 0.6]
+
+    def _unreadable(self, table: Table) -> bool:
+        try:
+            self._snapshot.frame(table)
+        except CitedeskError:
+            if self._forgiving:
+                return True
+            raise
+        return False
+
+    def _owner(self, ticker: str) -> Company:
+        return self._snapshot.identity.owner(normalize(ticker) or "", self._cutoff.date())

@@ -1,0 +1,127 @@
+"""Trading sessions and their closing times.
+
+Building a calendar imports pandas and takes half a second, so the store keeps the ones it uses.
+"""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from functools import cache, cached_property
+from typing import Self
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from citedesk.errors import CitedeskError
+
+FIRST_DAY, LAST_DAY = date(1950, 1, 1), date(2060, 12, 31)
+
+Times = NDArray[np.datetime64]
+Indices = NDArray[np.intp]
+
+
+def stamp(moment: datetime) -> np.datetime64:
+    return np.datetime64(moment.astimezone(UTC).replace(tzinfo=None), "us")
+
+
+def moment_of(value: np.datetime64) -> datetime:
+    naive: datetime = value.astype("datetime64[us]").item()
+    return naive.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    name: str
+    zone: str
+    usual_close: time
+    days: Times
+    """Every session's date, ascending. A session is known everywhere by its position here."""
+    closes: Times
+    """Every session's close, in UTC."""
+
+    def day(self, session: int) -> date:
+        day: date = self.days[session].item()
+        return day
+
+    def local_day(self, moment: datetime) -> date:
+        return moment.astimezone(ZoneInfo(self.zone)).date()
+
+    def close_on(self, day: date) -> datetime:
+        """That day's close, or the usual hour on a day with no session."""
+        return moment_of(self.closes_on(np.array([day], dtype="datetime64[D]"))[0])
+
+    def closes_on(self, days: Times) -> Times:
+        sessions = np.minimum(np.searchsorted(self.days, days), len(self.days) - 1)
+        closes: Times = self.closes[sessions]
+        for at in np.flatnonzero(self.days[sessions] != days):
+            closes[at] = stamp(datetime.combine(days[at].item(), self.usual_close, ZoneInfo(self.zone)))
+        return closes
+
+    def last_closed(self, cutoffs: Times) -> Indices:
+        """The latest session that had closed by each cutoff."""
+        return np.searchsorted(self.closes, cutoffs, side="right") - 1
+
+    def session_at(self, cutoff: datetime) -> int:
+        return int(np.searchsorted(self.closes, stamp(cutoff), side="right")) - 1
+
+    @cached_property
+    def week_ends(self) -> Indices:
+        """The last session of each week, Monday to Sunday."""
+        weeks = (self.days.astype(np.int64) + 3) // 7  # day 0 was a Thursday
+        return np.flatnonzero(np.diff(weeks))
+
+    @cached_property
+    def month_ends(self) -> Indices:
+        return np.flatnonzero(np.diff(self.days.astype("datetime64[M]").astype(np.int64)))
+
+    def to_frame(self) -> pl.DataFrame:
+        return pl.DataFrame({"day": self.days, "close": self.closes}).select(
+            exchange=pl.lit(self.name),
+            zone=pl.lit(self.zone),
+            usual_close=pl.lit(self.usual_close),
+            day="day",
+            close=pl.col("close").dt.replace_time_zone("UTC"),
+        )
+
+    @classmethod
+    def from_frame(cls, frame: pl.DataFrame) -> Self:
+        name, zone, usual_close = frame.select("exchange", "zone", "usual_close").row(0)
+        return cls(name, zone, usual_close, frame["day"].to_numpy(), frame["close"].to_numpy())
+
+
+def exchange_code(name: str) -> str | None:
+    """The calendar's code for a name such as `NASDAQ` or `xlon`, if there is one."""
+    import exchange_calendars
+
+    name = name.strip().upper()
+    known = name in exchange_calendars.get_calendar_names()
+    return str(exchange_calendars.resolve_alias(name)) if known else None
+
+
+@cache
+def build_calendar(name: str) -> Calendar:
+    """The exchange's sessions. Outside the years whose holidays are published, every weekday is one."""
+    import exchange_calendars
+
+    if exchange_code(name) is None:
+        raise CitedeskError("unknown_exchange", f"No calendar for {name!r}. Use a code such as XNYS or XLON.")
+    kind = type(exchange_calendars.get_calendar(name))
+    first = max(FIRST_DAY, kind.bound_min().date()) if kind.bound_min() else FIRST_DAY
+    last = min(LAST_DAY, kind.bound_max().date()) if kind.bound_max() else LAST_DAY
+    source = kind(start=first, end=last)
+    zone, usual = str(source.tz), source.close_times[-1][1]
+    if source.close_offset:  # a market that never shuts: its day ends at midnight
+        usual = time.max
+    every_day = np.arange(FIRST_DAY, LAST_DAY, dtype="datetime64[D]")
+    outside = (every_day < np.datetime64(first)) | (every_day > np.datetime64(last))
+    weekdays = every_day[outside & np.is_busday(every_day)]
+    weekday_closes = [stamp(datetime.combine(day, usual, ZoneInfo(zone))) for day in weekdays.tolist()]
+    days = np.concatenate([source.sessions.to_numpy().astype("datetime64[D]"), weekdays])
+    closes = np.concatenate(
+        [source.closes_nanos.astype("datetime64[ns]").astype("datetime64[us]"), weekday_closes],
+        dtype="datetime64[us]",
+        casting="unsafe",
+    )
+    order = np.argsort(days)
+    return Calendar(name, zone, usual, days[order], closes[order])

@@ -1,0 +1,40 @@
+"""From what the user gave as `--as-of` to a moment in time."""
+
+import re
+from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
+
+from citedesk.errors import CitedeskError
+from citedesk.market.calendar import FIRST_DAY, LAST_DAY, Calendar
+
+When = str | date | datetime | None
+
+
+def parse_when(when: When) -> date | datetime | None:
+    if not isinstance(when, str):
+        return when
+    text = when.strip()
+    try:
+        return date.fromisoformat(text) if re.fullmatch(r"[\d-]+", text) else datetime.fromisoformat(text)
+    except ValueError:
+        message = f"{when!r} is not a date. Write 2025-05-09, or a time such as 2025-05-09T12:30-04:00."
+        raise CitedeskError("bad_date", message) from None
+
+
+def resolve_cutoff(when: When, calendar: Calendar, now: datetime) -> tuple[datetime, bool]:
+    """The cutoff in UTC, and whether it had to be moved back to now.
+
+    A date means that day's close; a time with no zone is the exchange's; None means now.
+    """
+    parsed = parse_when(when)
+    if parsed is None:
+        return now, False
+    if parsed.year <= FIRST_DAY.year:
+        raise CitedeskError("bad_date", f"Calendars start after {FIRST_DAY.year}. Choose a later date.")
+    if parsed.year > LAST_DAY.year:
+        return now, True
+    if isinstance(parsed, datetime):
+        cutoff = parsed.replace(tzinfo=parsed.tzinfo or ZoneInfo(calendar.zone)).astimezone(UTC)
+    else:
+        cutoff = calendar.close_on(parsed)
+    return min(cutoff, now), cutoff > now

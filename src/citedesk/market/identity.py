@@ -1,0 +1,131 @@
+"""Which company a symbol means, and which symbol a company had on a date."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+from itertools import combinations
+from typing import Any
+
+import polars as pl
+
+from citedesk.market.symbols import listing_of
+
+
+@dataclass(frozen=True)
+class Tenure:
+    """A symbol's time with one company, from `since` up to but not including `until`."""
+
+    symbol: str
+    since: date = date.min
+    until: date = date.max
+
+    def overlaps(self, other: "Tenure") -> bool:
+        return self.since < other.until and other.since < self.until
+
+
+@dataclass(frozen=True)
+class Company:
+    id: str
+    """Its current symbol. That may date from after a cutoff, so prompts use `symbol_on`."""
+    name: str | None
+    sector: str | None
+    exchange: str
+    currency: str
+    kind: str
+    tenures: tuple[Tenure, ...]
+    """Oldest first; where changes carry no dates, the current symbol is last."""
+
+    def symbol_on(self, day: date) -> str:
+        held = [t for t in self.tenures if t.since <= day < t.until]
+        begun = [t for t in self.tenures if t.since <= day]
+        return (held or begun or self.tenures[:1])[-1].symbol
+
+
+class Identity:
+    """The companies behind the `companies` and `symbols` tables. Any other symbol is its own company."""
+
+    def __init__(self, companies: pl.DataFrame, symbols: pl.DataFrame) -> None:
+        details = {row["symbol"]: row for row in companies.iter_rows(named=True)}
+        self._companies: dict[str, Company] = {}
+        self._holders: dict[str, list[tuple[date, str]]] = defaultdict(list)
+        groups = [
+            sorted(group, key=lambda t: (t.until, t.since, t.symbol in details, t.symbol))
+            for group in _groups(details, symbols)
+        ]
+        # The latest holder of a reused symbol goes first, so it gets the plain id and the details.
+        for tenures in sorted(groups, key=lambda group: (group[-1].until, group[-1].symbol), reverse=True):
+            last = tenures[-1]
+            key = f"{last.symbol}~{last.until}" if last.symbol in self._companies else last.symbol
+            rows = [details[t.symbol] for t in tenures if t.symbol in details and not self._holders[t.symbol]]
+            self._companies[key] = _company(key, tenures, rows[-1] if rows else {})
+            for tenure in tenures:
+                self._holders[tenure.symbol].append((tenure.until, key))
+        for holders in self._holders.values():
+            holders.sort()
+
+    def company(self, key: str) -> Company:
+        if key not in self._companies:
+            self._companies[key] = _company(key, [Tenure(key)], {})
+        return self._companies[key]
+
+    def owner(self, symbol: str, day: date) -> Company:
+        """Who held the symbol that day; failing that its next holder, or else its last."""
+        holders = self._holders.get(symbol) or [(date.max, symbol)]
+        return self.company(next((key for until, key in holders if day < until), holders[-1][1]))
+
+    def owners(self, symbol: pl.Expr, day: pl.Expr) -> pl.Expr:
+        """`owner` for whole columns, as company ids."""
+        last = {name: holders[-1][1] for name, holders in self._holders.items() if holders}
+        result = symbol.replace({name: key for name, key in last.items() if name != key})
+        for name, holders in self._holders.items():
+            for until, key in reversed(holders[:-1]):
+                result = pl.when((symbol == name) & (day < until)).then(pl.lit(key)).otherwise(result)
+        return result
+
+
+def _company(key: str, tenures: list[Tenure], row: dict[str, Any]) -> Company:
+    assumed = listing_of(tenures[-1].symbol)
+    return Company(
+        id=key,
+        name=row.get("name"),
+        sector=row.get("sector"),
+        exchange=row.get("exchange") or assumed.exchange,
+        currency=row.get("currency") or assumed.currency,
+        kind=row.get("kind") or assumed.kind,
+        tenures=tuple(tenures),
+    )
+
+
+def _groups(details: dict[str, dict[str, Any]], symbols: pl.DataFrame) -> list[list[Tenure]]:
+    """Tenures by company. Two references that hold one symbol at the same time are one company."""
+    held = {
+        (ref, symbol): Tenure(symbol, since or date.min, until or date.max)
+        for ref, symbol, since, until in symbols.select("ref", "symbol", "since", "until").iter_rows()
+    }
+    listed = {symbol for _, symbol in held}
+    for symbol, row in details.items():
+        if symbol not in listed:
+            held[row["ref"] or f"${symbol}", symbol] = Tenure(symbol)
+
+    parent = {ref: ref for ref, _ in held}
+
+    def root(ref: str) -> str:
+        while parent[ref] != ref:
+            ref = parent[ref]
+        return ref
+
+    claims = defaultdict(list)
+    for (ref, symbol), tenure in held.items():
+        claims[symbol].append((ref, tenure))
+    for rivals in claims.values():
+        for (one, first), (other, second) in combinations(rivals, 2):
+            if first.overlaps(second):
+                parent[root(one)] = root(other)
+
+    groups: dict[str, dict[str, Tenure]] = defaultdict(dict)
+    for (ref, symbol), tenure in held.items():
+        seen = groups[root(ref)].get(symbol, tenure)
+        groups[root(ref)][symbol] = Tenure(
+            symbol, max(seen.since, tenure.since), min(seen.until, tenure.until)
+        )
+    return [list(group.values()) for group in groups.values()]

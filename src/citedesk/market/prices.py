@@ -1,0 +1,153 @@
+"""Bars laid on the calendar's sessions, with what it takes to compare them across splits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from citedesk.market.asof import AsOf
+from citedesk.market.calendar import Calendar, Indices, moment_of
+from citedesk.market.schema import ACTIONS, PRICES
+
+MAX_AGE = 5
+"""A missing bar takes a close up to this many sessions old. Past that the stock is stale."""
+_NEVER = 2**30
+_VISIBLE_SPLIT = np.log(1.4)  # a smaller split cannot be told from an ordinary day
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class PriceGrid:
+    """Arrays of sessions × companies. Rows run from the calendar's session `first` to `last`."""
+
+    calendar: Calendar
+    first: int
+    last: int
+    companies: tuple[str, ...]
+    bars: pl.DataFrame
+    """The bars behind the grid, with their `row` and `column`."""
+    actions: pl.DataFrame
+
+    @cached_property
+    def _latest(self) -> NDArray[np.int32]:
+        """The row of each cell's latest bar."""
+        rows = np.full((self.last - self.first + 1, len(self.companies)), -_NEVER, dtype=np.int32)
+        rows[self._cells] = self._cells[0]
+        return np.maximum.accumulate(rows, axis=0)
+
+    @cached_property
+    def _cells(self) -> tuple[Indices, Indices]:
+        return self.bars["row"].to_numpy(), self.bars["column"].to_numpy()
+
+    @cached_property
+    def age(self) -> NDArray[np.int32]:
+        """Sessions since the latest bar: 0 on a day that has one."""
+        return np.arange(len(self._latest), dtype=np.int32)[:, None] - self._latest
+
+    @cached_property
+    def live(self) -> Mask:
+        return self.age <= MAX_AGE
+
+    def spread(self, value: pl.Expr) -> Floats:
+        """A column of the bars as a grid, NaN where there is no bar."""
+        grid = np.full(self._latest.shape, np.nan)
+        grid[self._cells] = self.bars.select(value.cast(pl.Float64)).to_series().to_numpy()
+        return grid
+
+    def carry(self, grid: Floats) -> Floats:
+        """Fill each missing bar's cell from the latest bar."""
+        return np.take_along_axis(grid, np.maximum(self._latest, 0), axis=0)
+
+    def level(self, name: str) -> Floats:
+        """`open`, `high`, `low` or `close`: as traded where that is known."""
+        return self.spread(pl.col(name) * pl.col("restore").fill_null(1.0))
+
+    @cached_property
+    def close(self) -> Floats:
+        return self.carry(self.level("close"))
+
+    @cached_property
+    def as_traded(self) -> Mask:
+        """By company. Where False, levels were adjusted after the fact and only returns mean anything."""
+        known = np.ones(len(self.companies), dtype=bool)
+        known[self.bars.filter(pl.col("restore").is_null())["column"].unique().to_numpy()] = False
+        return known
+
+    @cached_property
+    def split_factor(self) -> Floats:
+        """The shares that one share at row 0 has become, counting the splits that the levels show."""
+        steps = np.ones(self.close.shape)
+        for row, column, ratio in self.events("split"):
+            jump = np.log(self.close[row - 1, column] / self.close[row, column])
+            size = np.log(ratio)
+            # A file said to be as traded may have been adjusted all the same. Applying the split to it
+            # would invent a gain.
+            if self.as_traded[column] and (abs(size) < _VISIBLE_SPLIT or abs(jump - size) < abs(jump)):
+                steps[row, column] *= ratio
+        return np.cumprod(steps, axis=0, out=steps)
+
+    @cached_property
+    def value(self) -> Floats:
+        """Closes that run on through splits: the ratio of two is a price return."""
+        return self.close * self.split_factor
+
+    def value_at(self, rows: Indices) -> Floats:
+        """Those rows of `value`, NaN where the stock was stale or the row is before the grid."""
+        within = np.maximum(rows, 0)
+        return np.where(self.live[within] & (rows >= 0)[:, None], self.value[within], np.nan)
+
+    def events(self, kind: str) -> list[tuple[int, int, float]]:
+        """Each split or dividend as (row of the first bar that reflects it, column, value)."""
+        found = []
+        of_kind = self.actions.filter(pl.col("kind") == kind)
+        rows = np.searchsorted(self.calendar.days, of_kind["day"].to_numpy()) - self.first
+        for row, column, value in zip(rows.tolist(), of_kind["column"], of_kind["value"], strict=True):
+            if 0 < row < len(self.age):
+                if self.age[row, column]:
+                    later = np.flatnonzero(self.age[row:, column] == 0)
+                    if not len(later):
+                        continue
+                    row += int(later[0])
+                found.append((row, column, value))
+        return found
+
+
+def price_grid(view: AsOf, companies: Sequence[str], calendar: Calendar, first: int) -> PriceGrid:
+    """The companies' bars from session `first` to the view's cutoff. Bars on other days are left out."""
+    first = max(first, 1)
+    after = moment_of(calendar.closes[first - 1])
+    column = pl.col("company").replace_strict(
+        list(companies), list(range(len(companies))), return_dtype=pl.Int32
+    )
+    bars = _one_series(view.rows(PRICES, companies, after=after))
+    days = bars["day"].to_numpy()
+    sessions = np.searchsorted(calendar.days, days)
+    bars = bars.with_columns(row=pl.Series(sessions - first, dtype=pl.Int32), column=column)
+    on_session = calendar.days[sessions] == days
+    return PriceGrid(
+        calendar=calendar,
+        first=first,
+        last=max(calendar.session_at(view.cutoff), first),
+        companies=tuple(companies),
+        bars=bars if on_session.all() else bars.filter(on_session),
+        actions=view.rows(ACTIONS, companies).with_columns(column=column),
+    )
+
+
+def _one_series(bars: pl.DataFrame) -> pl.DataFrame:
+    """Series are never spliced: of a company's up-to-date ones take the longest, and as traded in a tie."""
+    if not bars["series"].max():
+        return bars
+    chosen = (
+        bars.group_by("company", "series")
+        .agg(end=pl.col("day").max(), size=pl.len(), adjusted=pl.col("restore").is_null().any())
+        .filter(pl.col("end") >= pl.col("end").max().over("company") - pl.duration(days=MAX_AGE))
+        .sort("size", "adjusted", "series", descending=[True, False, True])
+        .unique("company", keep="first")
+    )
+    return bars.join(chosen, on=["company", "series"], how="semi", maintain_order="left")

@@ -1,0 +1,109 @@
+"""The store's tables.
+
+A dated table holds what the file said (`symbol`, `day` or `known_at`, the values and `source`) and what
+the store works out from it (`company`, and `known_at` where only a day was given). It is sorted by
+company, then by `known_at`.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+UTC_TIME = pl.Datetime("us", "UTC")
+
+Columns = dict[str, pl.DataType | type[pl.DataType]]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: Columns
+    key: tuple[str, ...]
+    """A row replaces a stored one with the same key."""
+    values: tuple[str, ...]
+    """A row that also has these in common with a stored one changes nothing."""
+    known: Literal["close", "end_of_day"] | None = None
+    """When a row that has only a `day` becomes known. None for tables without time."""
+
+    def empty(self) -> pl.DataFrame:
+        return pl.DataFrame(schema=self.columns)
+
+    def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Exactly this table's columns, with nulls for those that `frame` lacks."""
+        return frame.select(
+            (pl.col(name) if name in frame.columns else pl.repeat(None, pl.len())).cast(dtype).alias(name)
+            for name, dtype in self.columns.items()
+        )
+
+
+def _dated(
+    name: str, known: Literal["close", "end_of_day"], *, key: Columns, values: Columns, extra: Columns
+) -> Table:
+    common: Columns = {"company": pl.String, "known_at": UTC_TIME, "symbol": pl.String, "day": pl.Date}
+    columns = common | key | values | extra | {"source": pl.String}
+    return Table(name, columns, ("company", "known_at", *key), tuple(values), known)
+
+
+def _undated(name: str, *, key: Columns, values: Columns) -> Table:
+    return Table(name, key | values, tuple(key), tuple(values))
+
+
+BASES = ("traded", "splits", "adjusted")
+"""A price series is as traded, adjusted for later splits, or adjusted for dividends too."""
+BASIS = pl.Enum(BASES)
+MOST_CASHTAGS = 3
+"""A post that names more companies than this is a list, and is about none of them."""
+FEATURE_INPUTS = ("momentum", "last_week", "book_to_price", "sue", "days_since_report")
+
+PRICES = _dated(
+    "prices",
+    "close",
+    key={"series": pl.Int16},  # files whose levels disagree stay apart
+    values={"basis": BASIS}
+    | dict.fromkeys(("open", "high", "low", "close", "adj_close", "volume"), pl.Float64),
+    extra={
+        "adjusted_through": pl.Date,  # the last day whose splits the levels are known to reflect
+        "restore": pl.Float64,  # multiplies the levels back to as traded; null where that is unknown
+    },
+)
+NEWS = _dated(
+    "news",
+    "end_of_day",
+    key={"id": pl.String, "headline": pl.String},
+    values={"body": pl.String, "publisher": pl.String, "url": pl.String},
+    extra={"copy_of": pl.String},
+)
+POSTS = _dated(
+    "posts",
+    "end_of_day",
+    key={"id": pl.String, "text": pl.String},
+    values={"account_age_days": pl.Float64},
+    extra={"tags": pl.Int16, "first_tag": pl.Boolean},
+)
+STATEMENTS = _dated(
+    "statements",
+    "end_of_day",
+    key={"metric": pl.String, "period_start": pl.Date, "period_end": pl.Date},
+    values={"value": pl.Float64, "currency": pl.String, "assumed": pl.Boolean},
+    extra={},
+)
+ACTIONS = _dated("actions", "close", key={"kind": pl.String}, values={"value": pl.Float64}, extra={})
+FEATURES = _dated("features", "close", key={}, values=dict.fromkeys(FEATURE_INPUTS, pl.Float64), extra={})
+COMPANIES = _undated(
+    "companies",
+    key={"symbol": pl.String},
+    values=dict.fromkeys(("ref", "name", "sector", "exchange", "currency", "kind"), pl.String),
+)
+SYMBOLS = _undated(
+    "symbols", key={"ref": pl.String, "symbol": pl.String}, values={"since": pl.Date, "until": pl.Date}
+)
+LEXICON = _undated("lexicon", key={"word": pl.String, "polarity": pl.Int8}, values={})
+SESSIONS = _undated(
+    "sessions",
+    key={"exchange": pl.String, "day": pl.Date},
+    values={"zone": pl.String, "usual_close": pl.Time, "close": UTC_TIME},
+)
+
+DATED = (ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, FEATURES)
+TABLES = {table.name: table for table in (COMPANIES, SYMBOLS, LEXICON, SESSIONS, *DATED)}

@@ -1,0 +1,157 @@
+"""Sorted Parquet tables behind one manifest.
+
+A writer adds new files and then replaces the manifest, so a reader sees all of a change or none of it,
+whenever the writer dies.
+"""
+
+import json
+import os
+import threading
+import uuid
+import weakref
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+from filelock import FileLock
+
+from citedesk.errors import CitedeskError
+from citedesk.market.calendar import Calendar, build_calendar
+from citedesk.market.identity import Identity
+from citedesk.market.schema import COMPANIES, SESSIONS, SYMBOLS, Table
+
+FORMAT = 1
+_MANIFEST = "manifest.json"
+
+
+class Snapshot:
+    """The store at one moment. It holds its files open, so later imports cannot disturb it."""
+
+    def __init__(self, folder: Path, files: Mapping[str, str]) -> None:
+        self.files = dict(files)
+        with ExitStack() as stack:
+            self._handles = {name: stack.enter_context((folder / f).open("rb")) for name, f in files.items()}
+            weakref.finalize(self, stack.pop_all().close)
+        self._frames: dict[str, pl.DataFrame] = {}
+        self._ranges: dict[str, dict[str, tuple[int, int]]] = {}
+        self._calendars: dict[str, Calendar] = {}
+        self._lock = threading.Lock()
+
+    def frame(self, table: Table) -> pl.DataFrame:
+        with self._lock:
+            if table.name not in self._frames:
+                self._frames[table.name] = self._load(table)
+            return self._frames[table.name]
+
+    def of_company(self, table: Table, company: str) -> pl.DataFrame:
+        """One company's rows, without a scan."""
+        return self.frame(table).slice(*self._spans(table).get(company, (0, 0)))
+
+    def first_known(self, table: Table) -> dict[str, datetime]:
+        spans = self._spans(table)
+        firsts = self.frame(table)["known_at"].gather([start for start, _ in spans.values()])
+        return dict(zip(spans, firsts, strict=True))
+
+    def _spans(self, table: Table) -> dict[str, tuple[int, int]]:
+        """Where each company's rows start, and how many there are."""
+        if table.name not in self._ranges:
+            runs = self.frame(table)["company"].rle().struct.unnest()
+            spans = zip(runs["len"].cum_sum() - runs["len"], runs["len"], strict=True)
+            self._ranges[table.name] = dict(zip(runs["value"], spans, strict=True))
+        return self._ranges[table.name]
+
+    @cached_property
+    def identity(self) -> Identity:
+        return Identity(self.frame(COMPANIES), self.frame(SYMBOLS))
+
+    def calendar(self, exchange: str) -> Calendar:
+        if exchange not in self._calendars:
+            kept = self.frame(SESSIONS).filter(pl.col("exchange") == exchange)
+            self._calendars[exchange] = Calendar.from_frame(kept) if len(kept) else build_calendar(exchange)
+        return self._calendars[exchange]
+
+    def _load(self, table: Table) -> pl.DataFrame:
+        if table.name not in self._handles:
+            return table.empty()
+        try:
+            return pl.read_parquet(self._handles[table.name])
+        except (pl.exceptions.PolarsError, OSError) as error:
+            raise _damaged(self.files[table.name], error) from error
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._latest: Snapshot | None = None
+
+    def snapshot(self) -> Snapshot:
+        files = self._manifest()
+        latest = self._latest
+        while latest is None or latest.files != files:
+            try:
+                latest = Snapshot(self.folder, files)
+            except FileNotFoundError as error:
+                before, files = files, self._manifest()  # a writer may have swept it just now
+                if files == before:
+                    raise _damaged(error.filename, error) from error
+        self._latest = latest
+        return latest
+
+    @contextmanager
+    def edit(self) -> Iterator[tuple[Snapshot, dict[str, pl.DataFrame]]]:
+        """Yield the store and a dict for replacement tables, which are committed together on success."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / "write.lock"):
+            current = self.snapshot()
+            changes: dict[str, pl.DataFrame] = {}
+            yield current, changes
+            try:
+                if changes:
+                    self._commit(current.files, changes)
+            finally:
+                self._sweep()
+
+    def _commit(self, files: Mapping[str, str], changes: Mapping[str, pl.DataFrame]) -> None:
+        written = {name: f"{name}-{uuid.uuid4().hex[:12]}.parquet" for name in changes}
+        manifest = json.dumps({"format": FORMAT, "tables": {**files, **written}}, indent=2)
+        draft = self.folder / f"{_MANIFEST}.new"
+        try:
+            for name, frame in changes.items():
+                frame.write_parquet(self.folder / written[name])
+            draft.write_text(manifest, encoding="utf-8")
+            for path in (*(self.folder / file for file in written.values()), draft):
+                with path.open("rb+") as handle:
+                    os.fsync(handle.fileno())
+            draft.replace(self.folder / _MANIFEST)
+        except (OSError, pl.exceptions.PolarsError) as error:
+            message = f"Could not write to {self.folder}: {error}. The store is as it was; check the disk."
+            raise CitedeskError("store_write", message) from error
+
+    def _sweep(self) -> None:
+        live = set(self._manifest().values())
+        for path in self.folder.glob("*-????????????.parquet"):
+            if path.name not in live:
+                with suppress(OSError):  # Windows keeps a file that a reader has open: next time, then
+                    path.unlink()
+
+    def _manifest(self) -> dict[str, str]:
+        path = self.folder / _MANIFEST
+        try:
+            manifest = json.loads(path.read_text(encoding="utf-8"))
+            version, tables = int(manifest["format"]), dict(manifest["tables"])
+        except FileNotFoundError:
+            return {}
+        except (ValueError, KeyError, TypeError) as error:
+            raise _damaged(str(path), error) from error
+        if version > FORMAT:
+            message = f"The store in {self.folder} was written by a newer citedesk. Upgrade to open it."
+            raise CitedeskError("store_version", message)
+        return tables
+
+
+def _damaged(file: str, error: Exception) -> CitedeskError:
+    fix = "Restore the store folder from a backup, or move it away and import again."
+    return CitedeskError("store_damaged", f"The store's file {file} is unreadable ({error}). {fix}")

@@ -1,0 +1,98 @@
+"""The one path that a model call takes: recall, reserve, send, settle, and back off if need be."""
+
+import asyncio
+import json
+import random
+from dataclasses import asdict
+from typing import cast
+
+from citedesk.journal import Journal
+from citedesk.journal.database import digest
+from citedesk.journal.spending import CapReached, Reservation
+from citedesk.models.interface import Finish, Model, ModelError, Reply, Request
+from citedesk.models.options import ModelOptions
+from citedesk.records.runs import Usage
+
+FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
+_FRAMING_TOKENS = 400
+"""Allowance for what a provider wraps around a prompt."""
+
+
+class Caller:
+    """Shared by all the runs of one command, so that they share its concurrency limit."""
+
+    def __init__(self, journal: Journal, options: ModelOptions) -> None:
+        self._spending = journal.spending
+        self._retries = options.retries
+        self._slots = asyncio.Semaphore(options.concurrency)
+        self._in_flight: set[asyncio.Event] = set()
+
+    async def ask(self, model: Model, request: Request, run_id: str, step: str) -> Reply:
+        """Raises `CapReached`, or `ModelError` once retrying is spent or pointless."""
+        key = digest([step, model.name, asdict(request)])
+        if earlier := self._spending.answer(run_id, key):
+            return Reply(earlier.reply or "", earlier.usage, cast(Finish, earlier.finish))
+        attempt = 0
+        while True:
+            try:
+                async with self._slots:
+                    return await self._send(
+                        model, request, await self._reserve(model, request, run_id, step, key)
+                    )
+            except ModelError as error:
+                if attempt >= self._patience(error):
+                    raise
+                backoff = FIRST_WAIT * 2**attempt * random.uniform(0.5, 1)
+                await asyncio.sleep(
+                    min(backoff if error.retry_after is None else error.retry_after, LONGEST_WAIT)
+                )
+                attempt += 1
+
+    def _patience(self, error: ModelError) -> int:
+        if error.trouble in ("throttled", "server_error"):
+            return self._retries
+        # A call that timed out may have been billed, and a server that is down seldom comes up in seconds.
+        return min(self._retries, 2) if error.trouble in ("timeout", "unreachable") else 0
+
+    async def _reserve(self, model: Model, request: Request, run_id: str, step: str, key: str) -> Reservation:
+        """Calls in flight are charged at their ceiling, so room may open up as they settle."""
+        while True:
+            try:
+                return self._spending.reserve(
+                    run_id, step, key, model.name, asdict(request), ceiling(model, request)
+                )
+            except CapReached:
+                if not self._in_flight:
+                    raise
+                await next(iter(self._in_flight)).wait()
+
+    async def _send(self, model: Model, request: Request, reservation: Reservation) -> Reply:
+        settled = asyncio.Event()
+        self._in_flight.add(settled)
+        try:
+            reply = await model.complete(request)
+        except ModelError as error:
+            maybe_billed = error.trouble == "timeout"
+            cost = reservation.cost if maybe_billed or reservation.cost is None else 0.0
+            status = "throttled" if error.trouble == "throttled" else "failed"
+            self._spending.settle(
+                reservation, status, Usage(cost_usd=cost), error=f"{error.trouble}: {error}"
+            )
+            raise
+        else:
+            cost = model.cost(reply.usage) if reply.usage.input_tokens else None
+            # A server that reports no usage is charged the ceiling, or it would never meet the cap.
+            usage = reply.usage.model_copy(update={"cost_usd": reservation.cost if cost is None else cost})
+            self._spending.settle(reservation, "answered", usage, reply=reply.text, finish=reply.finish)
+            return reply
+        finally:
+            self._in_flight.remove(settled)
+            settled.set()
+
+
+def ceiling(model: Model, request: Request) -> float | None:
+    """The most that a call can cost: no tokenizer makes more tokens than there are bytes."""
+    tokens = len((request.system + request.prompt + json.dumps(request.schema)).encode()) + _FRAMING_TOKENS
+    plain = Usage(input_tokens=tokens, output_tokens=request.max_tokens)
+    costs = [model.cost(plain), model.cost(plain.model_copy(update={"cache_write_tokens": tokens}))]
+    return max((cost for cost in costs if cost is not None), default=None)

@@ -1,0 +1,48 @@
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator
+
+from citedesk.records.base import Options
+
+RULES = "rules"
+
+
+class Price(Options):
+    """US dollars per million tokens. Cached tokens cost as much as other input unless given."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cache_read: float | None = Field(None, ge=0)
+    cache_write: float | None = Field(None, ge=0)
+
+
+class ModelOptions(Options):
+    model: str = RULES
+    quick_model: str | None = None
+    """For the analysts, debaters and risk voices. By default, `model`."""
+    base_url: str | None = None
+    temperature: float | None = Field(None, ge=0, le=2)
+    reasoning_effort: Literal["minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    max_tokens: int = Field(2_000, ge=16, le=200_000)
+    """For one reply, reasoning included. A reply that is cut off is tried again with twice as many."""
+    timeout: float = Field(120, gt=0)
+    """Seconds for one call to a server."""
+    retries: int = Field(6, ge=0, le=50)
+    concurrency: int = Field(8, ge=1, le=1_000)
+    max_calls: int | None = Field(None, ge=0, le=10**9)
+    max_cost: float | None = Field(None, ge=0)
+    prices: dict[str, Price] = Field(default_factory=dict)
+    """By model name, for models whose price is unknown or negotiated."""
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        """Settings are journalled, so an address must not carry a key."""
+        if url is not None:
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError("give an address such as http://localhost:8080/v1")
+            if parts.username or parts.password or parts.query:
+                raise ValueError("leave credentials out of it, and put the key in CITEDESK_API_KEY")
+        return url

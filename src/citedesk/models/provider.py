@@ -1,0 +1,202 @@
+"""Hosted models and Chat Completions servers, through pydantic-ai."""
+
+import asyncio
+import inspect
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
+os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")  # nothing phones home
+
+import genai_prices
+from pydantic_ai import exceptions
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import ModelRequest, ModelResponse, UserPromptPart
+from pydantic_ai.models import Model as Client
+from pydantic_ai.models import ModelRequestParameters, infer_model
+from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.providers import Provider, infer_provider_class
+from pydantic_ai.settings import ModelSettings
+
+from citedesk.errors import CitedeskError
+from citedesk.models.interface import Finish, ModelError, Reply, Request, Trouble
+from citedesk.models.keys import key_for, key_variables, redact
+from citedesk.models.options import ModelOptions
+from citedesk.records.runs import Usage
+from citedesk.text.formatting import one_line
+
+_OLLAMA = "http://localhost:11434/v1"
+_FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "filtered"}
+_TROUBLES: dict[type[Exception], Trouble] = {
+    TimeoutError: "timeout",
+    exceptions.ModelTimeoutError: "timeout",
+    exceptions.ModelQuotaExceededError: "unusable",
+    exceptions.ModelAuthenticationError: "unusable",
+    exceptions.ModelNotFoundError: "unusable",
+    exceptions.ModelRateLimitError: "throttled",
+    exceptions.ModelContextWindowExceededError: "too_long",
+    exceptions.ContentFilterError: "rejected",
+}
+_STATUSES: dict[int, Trouble] = {
+    401: "unusable",
+    403: "unusable",
+    404: "unusable",
+    408: "timeout",
+    413: "too_long",
+    429: "throttled",
+}
+
+
+class ProviderModel:
+    def __init__(self, name: str, options: ModelOptions, environment: Mapping[str, str]) -> None:
+        self.name = name
+        self._options, self._environment = options, environment
+        self._client = _connect(name, options.base_url, environment)
+        self._native = bool(self._client.profile.get("supports_json_schema_output"))
+
+    async def complete(self, request: Request) -> Reply:
+        native = self._native
+        parameters = ModelRequestParameters(
+            output_mode="native" if native else "prompted",
+            output_object=OutputObjectDefinition(request.schema, name="answer"),
+        )
+        message = ModelRequest([UserPromptPart(request.prompt)], instructions=request.system)
+        try:
+            async with asyncio.timeout(self._options.timeout):
+                response = await model_request(
+                    self._client,
+                    [message],
+                    model_settings=self._settings(request),
+                    model_request_parameters=parameters,
+                    instrument=False,
+                )
+        except Exception as error:  # a server can send anything, and the SDKs fail on it in many ways
+            raise self._explain(error, native) from None
+        return self._reply(response)
+
+    def cost(self, usage: Usage) -> float | None:
+        if price := self._options.prices.get(self.name):
+            read, written = usage.cache_read_tokens, usage.cache_write_tokens
+            return (
+                max(usage.input_tokens - read - written, 0) * price.input
+                + read * (price.input if price.cache_read is None else price.cache_read)
+                + written * (price.input if price.cache_write is None else price.cache_write)
+                + usage.output_tokens * price.output
+            ) / 1e6
+        if self.name.startswith("compat:"):  # anyone's server can call a model anything
+            return None
+        tokens = usage.model_dump(
+            include={"input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"}
+        )
+        try:
+            priced = genai_prices.calc_price(
+                genai_prices.Usage(**tokens), self._client.model_name, provider_id=self._client.system
+            )
+        except (LookupError, ValueError):
+            return None
+        return float(priced.total_price)
+
+    async def close(self) -> None:
+        with suppress(AttributeError, TypeError):  # not every SDK's client closes, or closes this way
+            await self._client.client.close()  # type: ignore[attr-defined]
+
+    def _settings(self, request: Request) -> ModelSettings:
+        # Only the instructions recur from call to call, and writing to a cache costs extra.
+        settings = ModelSettings(
+            max_tokens=request.max_tokens,
+            max_retries=0,
+            timeout=self._options.timeout,
+            cache={"messages": False},
+        )
+        if self._options.temperature is not None:
+            settings["temperature"] = self._options.temperature
+        if self._options.reasoning_effort:
+            settings["thinking"] = self._options.reasoning_effort
+        return settings
+
+    def _reply(self, response: ModelResponse) -> Reply:
+        used = response.usage
+        usage = Usage(
+            calls=1,
+            input_tokens=used.input_tokens,
+            output_tokens=used.output_tokens,
+            reasoning_tokens=used.output_reasoning_tokens or used.details.get("reasoning_tokens", 0),
+            cache_read_tokens=used.cache_read_tokens,
+            cache_write_tokens=used.cache_write_tokens,
+        )
+        text = response.tool_calls[0].args_as_json_str() if response.tool_calls else response.text or ""
+        text = redact(text, self._environment).encode(errors="replace").decode()
+        return Reply(text, usage, _FINISHES.get(response.finish_reason, "stop"))
+
+    def _explain(self, error: Exception, native: bool) -> ModelError:
+        message = one_line(redact(str(error) or type(error).__name__, self._environment), 400)
+        status = getattr(error, "status_code", None) or 500
+        trouble = next((t for kind, t in _TROUBLES.items() if isinstance(error, kind)), _STATUSES.get(status))
+        if isinstance(error, exceptions.ModelConnectionError) and trouble is None:
+            trouble = "unreachable" if error.phase == "connect" else "timeout"
+        elif (
+            trouble is None
+            and status < 500
+            and native
+            and ("response_format" in message or "schema" in message)
+        ):
+            self._native, trouble = False, "throttled"  # ask again, with the schema in the prompt
+        return ModelError(
+            trouble or ("server_error" if status >= 500 else "rejected"),
+            message,
+            getattr(error, "retry_after", None),
+        )
+
+
+def _connect(name: str, base_url: str | None, environment: Mapping[str, str]) -> Client:
+    kind, _, model = name.partition(":")
+    key = key_for(kind, environment)
+    if kind == "compat":
+        return _compatible(model, base_url, key)
+
+    def provider(provider_name: str) -> Provider[Any]:
+        cls = infer_provider_class(provider_name)
+        url = base_url or environment.get(f"{kind.partition('-')[0].upper()}_BASE_URL")
+        given = {"api_key": key, "base_url": url or (_OLLAMA if kind == "ollama" else None)}
+        accepted = inspect.signature(cls).parameters
+        if key is None and kind.partition("-")[0] in ("anthropic", "openai"):
+            raise exceptions.UserError("no key")
+        return cls(**{argument: value for argument, value in given.items() if value and argument in accepted})
+
+    try:
+        return infer_model(name, provider)
+    except ImportError as error:
+        raise CitedeskError("missing_extra", f"{name} needs another package. {error}") from error
+    except ValueError as error:
+        message = (
+            f"{kind!r} is not a provider. Use one such as anthropic, openai, google, ollama, compat or local."
+        )
+        raise CitedeskError("unknown_model", message) from error
+    except exceptions.UserError as error:
+        fix = f"Set {key_variables(kind)[0]} in the environment or in .env." if key is None else str(error)
+        raise CitedeskError(
+            "missing_key" if key is None else "unknown_model", f"Cannot use {name}. {fix}"
+        ) from error
+
+
+def _compatible(model: str, base_url: str | None, key: str | None) -> Client:
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    if base_url is None:
+        raise CitedeskError(
+            "bad_option", "A compat: model needs its server: add --base-url http://HOST:PORT/v1."
+        )
+    # Whatever the model is called, assume nothing of OpenAI's about it, and never send it OpenAI's key.
+    profile = OpenAIModelProfile(
+        supports_json_schema_output=True,
+        json_schema_transformer=None,
+        supports_thinking=True,
+        openai_chat_supports_max_completion_tokens=False,
+    )
+    return OpenAIChatModel(
+        model, provider=OpenAIProvider(base_url=base_url, api_key=key or "none"), profile=profile
+    )

@@ -1,0 +1,30 @@
+"""From a model's name to the model. The heavy libraries load only here, and only when needed."""
+
+from collections.abc import Mapping
+
+from citedesk.errors import CitedeskError
+from citedesk.models.interface import Model
+from citedesk.models.options import ModelOptions
+from citedesk.records.runs import Usage
+
+
+def open_model(name: str, options: ModelOptions, environment: Mapping[str, str]) -> Model:
+    kind, _, model_id = name.partition(":")
+    if not kind or not model_id:
+        forms = "rules, PROVIDER:NAME (anthropic, openai, google, ollama, …), compat:NAME or local:ID"
+        raise CitedeskError("unknown_model", f"{name[:60]!r} is not a model. Write {forms}.")
+    model: Model
+    if kind == "local":
+        from citedesk.models.local import LocalModel
+
+        model = LocalModel(name, options)
+    else:
+        from citedesk.models.provider import ProviderModel
+
+        model = ProviderModel(name, options, environment)
+    if options.max_cost is not None and model.cost(Usage(input_tokens=1)) is None:
+        fix = f'Use --max-calls, or add [prices."{name}"] to citedesk.toml with input and output in USD per million tokens.'
+        raise CitedeskError(
+            "unknown_price", f"--max-cost cannot be kept: the price of {name} is unknown. {fix}"
+        )
+    return model

@@ -1,0 +1,1 @@
+"""Markdown, HTML and charts, made from records alone."""

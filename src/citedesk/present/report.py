@@ -1,0 +1,119 @@
+"""The report of a decision."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from citedesk.evidence.catalog import CATALOG
+from citedesk.evidence.gaps import describe
+from citedesk.present.charts import Chart, Line, Mark, day_ticks
+from citedesk.present.labels import label
+from citedesk.present.pages import render
+from citedesk.present.prose import Segment, segments
+from citedesk.records.evidence import ANALYSTS, Evidence, Fact, RuleAnswer
+from citedesk.records.runs import Analysis, Point
+from citedesk.text.formatting import format_value, label_language
+
+_HEADLINE_FACTS = ("close", "return_20d", "market_return_20d", "volatility_20d")
+
+
+class Citations:
+    """What a report's points rest on, in the reader's language."""
+
+    def __init__(
+        self, evidence: Evidence, points: Iterable[Point], lang: str, extra: Mapping[str, Fact]
+    ) -> None:
+        self._lang = lang
+        known = {**evidence.facts, **extra}
+        cited = {*_HEADLINE_FACTS, *extra, *(key for point in points for key in point.cites)}
+        self.facts = {key: fact for key, fact in known.items() if key in cited}
+        self.headline = [known[key] for key in _HEADLINE_FACTS if key in known]
+        self.stories = [story for story in evidence.news if story.ref in cited]
+        self.posts = [post for post in evidence.posts if post.ref in cited]
+
+    def name(self, fact: Fact) -> str:
+        spanish = label_language(self._lang) == "es" and fact.id in CATALOG
+        return CATALOG[fact.id].spanish if spanish else fact.label
+
+    def segments(self, point: Point) -> list[Segment]:
+        """The point's text, then a reference to each source that no figure in it links to already."""
+        parts = list(segments(point.draft, point.claims, self.facts, self._lang))
+        linked = {
+            part.source
+            for part in parts
+            if part.source in self.facts or (part.source and part.source in part.text)
+        }
+        for key in point.cites:
+            if key not in linked:
+                parts += [Segment(" "), Segment(f"[{key}]", key)]
+        return parts
+
+    def tooltip(self, key: str) -> str:
+        if fact := self.facts.get(key):
+            return f"{self.name(fact)} · {fact.period} · {fact.source}"
+        texts = {s.ref: s.headline for s in self.stories} | {p.ref: p.text for p in self.posts}
+        return texts.get(key, "")
+
+
+def decision_markdown(analysis: Analysis) -> str:
+    return render("decision.md", analysis.lang, **_context(analysis))
+
+
+def decision_html(analysis: Analysis) -> str:
+    context = _context(analysis)
+    chart = price_chart(analysis.evidence, context["cited"], analysis.lang)
+    return render("decision.html", analysis.lang, chart=chart, **context)
+
+
+def rule_detail(rule: RuleAnswer, lang: str) -> str:
+    verdict, disagreement = (
+        format_value(value or 0, "", lang) for value in (rule.verdict, rule.disagreement)
+    )
+    return label("rule_detail", lang, verdict=verdict, disagreement=disagreement, seated=rule.seated)
+
+
+def small_print(evidence: Evidence, models: Iterable[str | None], lang: str) -> str:
+    names = " + ".join(dict.fromkeys(filter(None, models)))
+    author = label("by_rules", lang) if names == "rules" else label("by_model", lang, model=names)
+    return " ".join(
+        [label("disclaimer", lang), author, label("cutoff", lang, time=f"{evidence.cutoff:%Y-%m-%d %H:%M}")]
+    )
+
+
+def price_chart(evidence: Evidence, cited: Citations, lang: str) -> Chart:
+    """The closes, with each cited story marked at the last close before it."""
+    days = sorted(evidence.closes)
+    marks = []
+    for story in cited.stories:
+        day = max((day for day in days if day <= story.known_at.date()), default=days[0])
+        marks.append(Mark(day.toordinal(), evidence.closes[day], story.headline, "c1", f"#{story.ref}"))
+    line = Line(evidence.ticker, [(day.toordinal(), evidence.closes[day]) for day in days])
+    title = label("chart" if evidence.price_basis == "traded" else "chart_adjusted", lang)
+    return Chart(
+        f"{title} ({evidence.currency})", [line], day_ticks(days[0], days[-1], lang), marks, lang=lang
+    )
+
+
+def _context(analysis: Analysis) -> dict[str, Any]:
+    *others, manager = analysis.notes
+    lang, evidence = analysis.lang, analysis.evidence
+    points = [point for note in analysis.notes for point in (*note.points, *note.against)]
+    scores = {
+        key: fact
+        for key, fact in evidence.facts.items()
+        if key.removeprefix("score_") in analysis.rule.scores
+    }
+    debate = ("bull", "bear", "facilitator")
+    return {
+        "a": analysis,
+        "evidence": evidence,
+        "manager": manager,
+        "groups": {
+            "analysts": [note for note in others if note.role in ANALYSTS],
+            "debate": [note for note in others if note.role in debate],
+            "trade_and_risk": [note for note in others if note.role not in (*ANALYSTS, *debate)],
+        },
+        "cited": Citations(evidence, points, lang, scores | analysis.proposed),
+        "gaps": [(gap.topic, describe(gap, lang)) for gap in analysis.gaps],
+        "rule_detail": rule_detail(analysis.rule, lang),
+        "small_print": small_print(evidence, [analysis.model, analysis.quick_model], lang),
+    }

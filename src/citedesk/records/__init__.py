@@ -1,0 +1,1 @@
+"""The typed results that layers pass to each other."""

@@ -1,0 +1,95 @@
+"""What is known about one stock at one moment."""
+
+from datetime import date, datetime
+from typing import Literal, get_args
+
+from citedesk.records.base import Record
+
+Analyst = Literal["fundamental", "technical", "news", "sentiment"]
+ANALYSTS: tuple[Analyst, ...] = get_args(Analyst)
+Action = Literal["buy", "hold", "sell"]
+
+
+class Fact(Record):
+    id: str
+    label: str
+    value: float
+    unit: str
+    """A currency code, `%`, `x`, `shares`, `count`, `days`, or empty for a pure number."""
+    period: str
+    """An ISO date, or an interval `start/end`."""
+    source: str
+    known_at: datetime
+    topic: Analyst | Literal["plan"]
+    assumed: bool = False
+    """The statement had no filing date, so `known_at` is 90 days after its period."""
+
+    @property
+    def period_end(self) -> date:
+        return date.fromisoformat(self.period.rpartition("/")[2])
+
+
+class Story(Record):
+    ref: str
+    """What a role cites: `n1` is the newest story."""
+    id: str
+    headline: str
+    lead: str
+    tone: float
+    known_at: datetime
+    publisher: str | None = None
+    url: str | None = None
+
+
+class Post(Record):
+    ref: str
+    id: str
+    text: str
+    lean: int
+    known_at: datetime
+
+
+class Gap(Record):
+    """Something that is missing or doubtful."""
+
+    code: str
+    message: str
+    topic: str
+    """The analyst or role that it bears on."""
+    details: dict[str, str] = {}
+
+
+class RuleAnswer(Record):
+    """What a plain rule makes of the four scores, with no model."""
+
+    action: Action | None
+    """None when no analyst is seated."""
+    verdict: float | None
+    disagreement: float | None
+    seated: int
+    scores: dict[Analyst, float]
+    basis: Literal["universe", "own_history"]
+    """What the scores rank the stock against."""
+
+
+class Evidence(Record):
+    ticker: str
+    """The symbol of that date."""
+    name: str | None
+    as_of: date
+    cutoff: datetime
+    cutoff_moved: bool = False
+    """The requested moment was still to come, so the cutoff is when the evidence was gathered."""
+    exchange: str
+    currency: str
+    price_basis: Literal["traded", "adjusted"]
+    universe: list[str]
+    facts: dict[str, Fact]
+    news: list[Story]
+    """The week's stories without copies, newest first."""
+    posts: list[Post]
+    """A sample of the week's posts. The facts count them all."""
+    gaps: list[Gap]
+    rule: RuleAnswer
+    closes: dict[date, float]
+    """Up to a year of closes for the chart, restated for splits up to the cutoff."""

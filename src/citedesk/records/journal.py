@@ -1,0 +1,61 @@
+"""What the journal holds."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+from citedesk.records.base import Record
+from citedesk.records.runs import Outcome, Usage
+
+CallStatus = Literal["sent", "answered", "failed", "throttled"]
+"""A call left at `sent` was in flight when its process died."""
+
+
+class RunSummary(Record):
+    run_id: str
+    kind: str
+    ticker: str | None
+    as_of: date | None
+    model: str
+    outcome: Outcome | None
+    """None while it runs, and if it was killed."""
+    reason: str | None
+    started_at: datetime
+    finished_at: datetime | None
+    usage: Usage
+
+
+class Call(Record):
+    step: str
+    key: str
+    """A digest of everything that decides the reply."""
+    model: str
+    status: CallStatus
+    request: dict[str, Any]
+    reply: str | None
+    finish: str | None
+    error: str | None
+    usage: Usage
+    started_at: datetime
+
+
+class Event(Record):
+    """An audit entry. Its hash covers its content and the entry before it."""
+
+    number: int
+    at: str
+    kind: str
+    step: str
+    body: dict[str, Any]
+    hash: str
+
+
+class RunRecord(RunSummary):
+    """A whole run."""
+
+    version: str
+    """Of citedesk."""
+    settings: dict[str, Any]
+    documents: dict[str, Any]
+    """Its `evidence` and, once it has one, its `result`."""
+    calls: list[Call]
+    events: list[Event]

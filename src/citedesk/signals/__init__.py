@@ -1,0 +1,1 @@
+"""Indicators, tone, the four scores and the rule. Each is defined once, for one date or for many."""

@@ -1,0 +1,70 @@
+"""Technical indicators over one stock's sessions. Each is NaN until it has enough history.
+
+Smoothed series start from a simple average, and RSI and ATR use Wilder's smoothing, as TA-Lib's do.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from citedesk.market.prices import Floats
+
+
+def windows(values: Floats, length: int) -> Floats:
+    """For each session, its last `length` values."""
+    return sliding_window_view(np.concatenate([np.full(length - 1, np.nan), values]), length)
+
+
+def sma(values: Floats, length: int) -> Floats:
+    return np.asarray(windows(values, length).mean(axis=1))
+
+
+def ema(values: Floats, length: int, weight: float | None = None) -> Floats:
+    weight = weight or 2 / (length + 1)
+    result = sma(values, length)
+    for at in range(1, len(values)):
+        if not np.isnan(result[at - 1]):
+            result[at] = result[at - 1] + weight * (values[at] - result[at - 1])
+    return result
+
+
+def macd(close: Floats, fast: int = 12, slow: int = 26, signal: int = 9) -> tuple[Floats, Floats]:
+    """The line and its signal."""
+    line = ema(close, fast) - ema(close, slow)
+    return line, ema(line, signal)
+
+
+def rsi(close: Floats, length: int = 14) -> Floats:
+    change = close - _previous(close)
+    up, down = (ema(np.maximum(side, 0), length, 1 / length) for side in (change, -change))
+    return _share(up, down)
+
+
+def bollinger(close: Floats, length: int = 20, width: float = 2) -> tuple[Floats, Floats, Floats]:
+    """The lower, middle and upper band."""
+    middle, spread = sma(close, length), width * windows(close, length).std(axis=1)
+    return middle - spread, middle, middle + spread
+
+
+def atr(high: Floats, low: Floats, close: Floats, length: int = 14) -> Floats:
+    before = _previous(close)
+    return ema(np.maximum(high, before) - np.minimum(low, before), length, 1 / length)
+
+
+def vwma(close: Floats, volume: Floats, length: int = 20) -> Floats:
+    traded = sma(volume, length)
+    return sma(close * volume, length) / np.where(traded > 0, traded, np.nan)
+
+
+def mfi(high: Floats, low: Floats, close: Floats, volume: Floats, length: int = 14) -> Floats:
+    typical = (high + low + close) / 3
+    flow = typical * volume * np.sign(typical - _previous(typical))
+    return _share(sma(np.maximum(flow, 0), length), sma(np.maximum(-flow, 0), length))
+
+
+def _previous(values: Floats) -> Floats:
+    return np.concatenate([[np.nan], values[:-1]])
+
+
+def _share(up: Floats, down: Floats) -> Floats:
+    total = up + down
+    return 100 * up / np.where(total > 0, total, np.nan)

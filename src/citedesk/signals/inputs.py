@@ -1,0 +1,110 @@
+"""What the four scores are made of, for any number of dates at once.
+
+Each cell uses only rows known by its own date's cutoff, whatever the view's is.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+
+from citedesk.market.asof import AsOf
+from citedesk.market.calendar import Indices, moment_of
+from citedesk.market.prices import Floats, Mask, PriceGrid
+from citedesk.market.schema import FEATURE_INPUTS, FEATURES, NEWS, POSTS, STATEMENTS, UTC_TIME
+from citedesk.signals.ledger import Ledger, conversion, lines_of
+from citedesk.signals.options import SignalOptions
+from citedesk.signals.posts import counted_posts
+from citedesk.signals.timeline import Timeline, pick
+from citedesk.signals.tone import story_tones
+
+YEAR, MONTH = 252, 21
+_DAY = 86_400e6
+_FEATURES_LAST = timedelta(days=10)
+_BOOKS = {"company": pl.String, "known_at": UTC_TIME, "book": pl.Float64, "counted_at": UTC_TIME,
+          "sue": pl.Float64, "reported_at": UTC_TIME}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Arrays of dates × companies, NaN where there is no data or the stock is stale."""
+
+    live: Mask
+    momentum: Floats
+    last_week: Floats
+    book_to_price: Floats
+    sue: Floats
+    days_since_report: Floats
+    tone_sum: Floats
+    story_count: Floats
+    lean_mean: Floats
+
+
+def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: SignalOptions) -> Inputs:
+    """`grid` has to start a year before the first cutoff, or momentum is missing."""
+    rows = grid.calendar.last_closed(timeline.cutoffs) - grid.first
+    live = grid.live[np.maximum(rows, 0)] & (rows >= 0)[:, None]
+    week_ago = grid.calendar.last_closed(timeline.starts) - grid.first
+    found = {
+        "momentum": grid.value_at(rows - MONTH) / grid.value_at(rows - YEAR) - 1,
+        "last_week": grid.value_at(rows) / grid.value_at(week_ago) - 1,
+        **_fundamentals(view, grid, timeline, rows),
+    }
+    _use_features(view, grid, timeline, found)
+
+    since = moment_of(timeline.starts[0])
+    news = view.rows(NEWS, grid.companies, after=since).filter(pl.col("copy_of").is_null())
+    tones = story_tones(news, view.lexicon())
+    found["tone_sum"], found["story_count"] = timeline.weekly_totals(news, tones, grid.companies)
+    posts = counted_posts(view.rows(POSTS, grid.companies, after=since), options)
+    lean, count = timeline.weekly_totals(posts, posts["lean"].cast(pl.Float64).to_numpy(), grid.companies)
+    found["lean_mean"] = lean / count
+    return Inputs(live, **{name: np.where(live, values, np.nan) for name, values in found.items()})
+
+
+def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices) -> dict[str, Floats]:
+    books = pl.DataFrame(list(_books(view, grid, moment_of(timeline.cutoffs[0]))), _BOOKS, orient="row")
+    latest = timeline.latest(books, grid.companies)
+    now = timeline.cutoffs.astype(np.int64)[:, None]
+    # A share count is restated for the splits before it was filed, and not for those since.
+    book, counted_at = pick(books["book"], latest), pick(books["counted_at"].dt.epoch(), latest)
+    splits = grid.actions.filter(kind="split").select("column", pl.col("known_at").dt.epoch(), "value")
+    for column, when, ratio in splits.iter_rows():
+        book[(counted_at[:, column] < when) & (when <= now[:, 0]), column] /= ratio
+    price = np.where(grid.as_traded, grid.close[np.maximum(rows, 0)], np.nan)
+    return {
+        "book_to_price": book / price,
+        "sue": pick(books["sue"], latest),
+        "days_since_report": np.ceil((now - pick(books["reported_at"].dt.epoch(), latest)) / _DAY),
+    }
+
+
+def _books(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterator[tuple[object, ...]]:
+    """Book value per share and SUE after each filing, from the last one before the first cutoff."""
+    needed = pl.col("metric").is_in(["equity", "shares_diluted", "net_income"])
+    for (key,), statements in view.rows(STATEMENTS, grid.companies).filter(needed).group_by("company"):
+        ledger, currency = Ledger(), view.listed[str(key)].currency
+        for known_at, lines in groupby(lines_of(statements), lambda line: max(line.known_at, first_cutoff)):
+            for line in lines:
+                ledger.add(line)
+            equity, shares = ledger.latest("equity", "instant"), ledger.shares()
+            book = counted_at = None
+            if equity and shares and (rate := conversion(equity.currency, currency)):
+                book, counted_at = equity.value / shares.value / rate, shares.known_at
+            yield key, known_at, book, counted_at, *(ledger.surprise() or (None, None))
+
+
+def _use_features(view: AsOf, grid: PriceGrid, timeline: Timeline, found: dict[str, Floats]) -> None:
+    """On dates that a features table covers, its columns replace the computed ones."""
+    features = view.rows(FEATURES, grid.companies, after=moment_of(timeline.cutoffs[0]) - _FEATURES_LAST)
+    if features.is_empty():
+        return
+    latest = timeline.latest(features, grid.companies)
+    age = timeline.cutoffs.astype(np.int64)[:, None] - pick(features["known_at"].dt.epoch(), latest)
+    latest[~(age < _FEATURES_LAST.days * _DAY)] = -1
+    for name in FEATURE_INPUTS:
+        given = pick(features[name], latest)
+        found[name] = np.where(np.isnan(given).all(axis=1, keepdims=True), found[name], given)

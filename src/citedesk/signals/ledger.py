@@ -1,0 +1,106 @@
+"""One company's statements as they stood at some moment."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, datetime
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import polars as pl
+
+_QUARTER_DAYS, _YEAR_DAYS = range(75, 120), range(350, 380)
+_SURPRISE_CHANGES = 8
+
+
+class Line(NamedTuple):
+    """One item of one statement."""
+
+    metric: str
+    period_start: date
+    period_end: date
+    known_at: datetime
+    value: float
+    currency: str | None
+    assumed: bool
+    source: str
+
+
+def lines_of(statements: pl.DataFrame) -> Iterator[Line]:
+    return map(Line._make, statements.select(Line._fields).iter_rows())
+
+
+class Ledger:
+    """Feed it lines in the order that they became known: a restatement replaces what it restates."""
+
+    def __init__(self) -> None:
+        self._lines: dict[tuple[str, str], dict[date, Line]] = defaultdict(dict)
+        self._first_known: dict[date, datetime] = {}
+
+    def add(self, line: Line) -> None:
+        days = (line.period_end - line.period_start).days
+        span = (
+            "instant"
+            if not days
+            else "quarter"
+            if days in _QUARTER_DAYS
+            else "year"
+            if days in _YEAR_DAYS
+            else ""
+        )
+        held = self._lines[line.metric, span]
+        if line.period_end not in held or not line.assumed or held[line.period_end].assumed:
+            held[line.period_end] = line
+        self._first_known.setdefault(line.period_end, line.known_at)
+
+    def history(self, metric: str, span: str) -> list[Line]:
+        """Newest period first. `span` is `instant`, `quarter` or `year`."""
+        held = self._lines[metric, span]
+        return [held[end] for end in sorted(held, reverse=True)]
+
+    def latest(self, metric: str, *spans: str) -> Line | None:
+        held = (self._lines[metric, span] for span in spans)
+        return max(
+            (lines[max(lines)] for lines in held if lines), key=lambda line: line.period_end, default=None
+        )
+
+    def shares(self) -> Line | None:
+        return self.latest("shares_diluted", "instant", "quarter", "year")
+
+    def year_on_year(self, metric: str) -> Iterator[tuple[Line, Line]]:
+        """Each quarter that has one, with the same quarter a year before; newest first."""
+        quarters = self.history(metric, "quarter")
+        for at, line in enumerate(quarters):
+            for earlier in quarters[at + 1 : at + 6]:
+                if (line.period_end - earlier.period_end).days in _YEAR_DAYS:
+                    yield line, earlier
+                    break
+
+    def trailing_year(self, metric: str) -> list[Line]:
+        """The lines that add up to the latest twelve months: a year's, or four quarters in a row."""
+        quarters, year = self.history(metric, "quarter")[:4], self.latest(metric, "year")
+        if year and (not quarters or year.period_end >= quarters[0].period_end):
+            return [year]
+        steps = [(later.period_end - earlier.period_end).days for later, earlier in pairwise(quarters)]
+        return quarters if len(steps) == 3 and all(step in _QUARTER_DAYS for step in steps) else []
+
+    def surprise(self) -> tuple[float, datetime] | None:
+        """SUE, and when its quarter was first reported.
+
+        It is the latest year-on-year change in net income over the standard deviation of the last eight.
+        """
+        pairs = list(islice(self.year_on_year("net_income"), _SURPRISE_CHANGES))
+        if len(pairs) < _SURPRISE_CHANGES:
+            return None
+        changes = [line.value - earlier.value for line, earlier in pairs]
+        mean = sum(changes) / len(changes)
+        spread = math.sqrt(sum((change - mean) ** 2 for change in changes) / (len(changes) - 1))
+        return (changes[0] / spread, self._first_known[pairs[0][0].period_end]) if spread else None
+
+
+def conversion(statement_currency: str | None, price_currency: str) -> float | None:
+    """What multiplies a price into the statements' currency; None where that would take an exchange rate."""
+    major, factor = ("GBP", 0.01) if price_currency == "GBp" else (price_currency, 1.0)
+    if statement_currency == price_currency:
+        return 1.0
+    return factor if (statement_currency or major).upper() == major else None

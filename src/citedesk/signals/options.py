@@ -1,0 +1,22 @@
+from typing import Literal
+
+from pydantic import Field
+
+from citedesk.records.base import Options
+from citedesk.records.evidence import ANALYSTS, Analyst
+
+
+class SignalOptions(Options):
+    analysts: tuple[Analyst, ...] = Field(ANALYSTS, min_length=1)
+    """Who may sit, at the desk and in the rule alike."""
+    universe: tuple[str, ...] | None = None
+    """The stocks to rank against. By default, the store's stocks on the same exchange."""
+    benchmark: str | None = None
+    """A ticker whose return stands for the market's, in place of the universe's mean."""
+    threshold: float = Field(0.75, gt=0, le=2)
+    """The rule buys at or above this verdict, and sells at or below its negative."""
+    max_disagreement: float = Field(1.25, gt=0)
+    """The rule holds at or above this."""
+    post_terms: Literal["words", "substrings"] = "words"
+    post_company: Literal["each", "first"] = "each"
+    """Whether a post belongs to each of up to three cashtags, or to its first."""

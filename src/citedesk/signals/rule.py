@@ -1,0 +1,42 @@
+"""The plain rule that every model's answer is set beside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citedesk.market.prices import Floats, Mask
+from citedesk.signals.options import SignalOptions
+from citedesk.signals.ranks import DECIMALS
+
+TOP_RATING = 2
+Sides = NDArray[np.int8]
+"""1 to buy, -1 to sell, 0 to hold."""
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """Arrays of dates × companies. On a date when no analyst is seated they are all 0."""
+
+    verdict: Floats
+    disagreement: Floats
+    sides: Sides
+
+
+def apply_rule(scores: Floats, seated: Mask, options: SignalOptions) -> Verdicts:
+    """`scores` is dates × companies × analysts, and `seated` dates × analysts."""
+    weights = seated / np.maximum(seated.sum(axis=1, keepdims=True), 1)
+
+    def mean(values: Floats) -> Floats:
+        return np.asarray(np.einsum("dca,da->dc", values, weights))
+
+    clipped = scores.clip(-TOP_RATING, TOP_RATING)
+    ratings = clipped.round()
+    verdict = mean(clipped).round(DECIMALS)
+    disagreement = np.sqrt(mean((ratings - mean(ratings)[..., None]) ** 2)).round(DECIMALS)
+    return Verdicts(verdict, disagreement, sides_of(verdict, disagreement, options))
+
+
+def sides_of(verdict: Floats, disagreement: Floats, options: SignalOptions) -> Sides:
+    acts = (np.abs(verdict) >= options.threshold) & (disagreement < options.max_disagreement)
+    return np.where(acts, np.sign(verdict), 0).astype(np.int8)

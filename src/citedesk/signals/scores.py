@@ -1,0 +1,113 @@
+"""The four analysts' scores."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from citedesk.market.asof import AsOf
+from citedesk.market.calendar import Calendar, Times, stamp
+from citedesk.market.prices import MAX_AGE, Floats, Mask, PriceGrid, price_grid
+from citedesk.market.schema import FEATURES, NEWS, POSTS, PRICES, STATEMENTS, Table
+from citedesk.records.evidence import ANALYSTS
+from citedesk.signals.inputs import YEAR, Inputs, gather_inputs
+from citedesk.signals.options import SignalOptions
+from citedesk.signals.ranks import across_stocks, against_own_past
+from citedesk.signals.timeline import Timeline
+
+FEWEST_PEERS = 10
+"""With fewer stocks than this, each is ranked against its own past."""
+FEWEST_WEEKS = 26
+_OWN_PAST = np.timedelta64(3 * 365, "D")
+_SURPRISE_FADES_IN_DAYS = 45
+_RANKED = ("book_to_price", "sue", "momentum", "last_week", "tone_sum", "lean_mean")
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The last axis of each array with four entries follows `ANALYSTS`."""
+
+    timeline: Timeline
+    grid: PriceGrid
+    inputs: Inputs
+    parts: dict[str, Floats]
+    """g of each ranked input, dates × companies; NaN where it has none."""
+    values: Floats
+    """Dates × companies × 4. No data scores 0."""
+    has_data: Mask
+    """Dates × companies × 4."""
+    seated: Mask
+    """Dates × 4: whether the universe had any data of that kind."""
+    own_history: Mask
+    """By date."""
+
+
+def score(
+    view: AsOf, companies: Sequence[str], calendar: Calendar, timeline: Timeline, options: SignalOptions
+) -> Scores:
+    grid = _grid(view, companies, calendar, timeline.cutoffs)
+    inputs = gather_inputs(view, grid, timeline, options)
+    parts = {name: across_stocks(getattr(inputs, name)) for name in _RANKED}
+    few = inputs.live.sum(axis=1) < FEWEST_PEERS
+    if few.any():
+        own = _own_past(view, companies, calendar, timeline.cutoffs[few], options)
+        for row in np.flatnonzero(few):
+            for name, part in parts.items():
+                part[row] = own(name, getattr(inputs, name)[row], timeline.cutoffs[row])
+        # With too little past to rank in, the week speaks for itself.
+        for name, mean in (
+            ("tone_sum", inputs.tone_sum / inputs.story_count),
+            ("lean_mean", inputs.lean_mean),
+        ):
+            parts[name] = np.where(few[:, None] & np.isnan(parts[name]), 2 * mean.round(9), parts[name])
+
+    fading = np.exp(-inputs.days_since_report / _SURPRISE_FADES_IN_DAYS)
+    terms = [
+        (parts["book_to_price"], parts["sue"] * fading),
+        (parts["momentum"], -parts["last_week"]),
+        (parts["tone_sum"],),
+        (parts["lean_mean"],),
+    ]
+    values = np.stack([np.nansum(term, axis=0) for term in terms], axis=-1)
+    has_data = np.stack([~np.isnan(term).all(axis=0) for term in terms], axis=-1)
+    seated = _seated(view, companies, timeline) & np.isin(ANALYSTS, options.analysts)
+    return Scores(timeline, grid, inputs, parts, values, has_data, seated, few)
+
+
+def _grid(view: AsOf, companies: Sequence[str], calendar: Calendar, cutoffs: Times) -> PriceGrid:
+    first = int(calendar.last_closed(cutoffs[:1])[0]) - YEAR - MAX_AGE
+    return price_grid(view, companies, calendar, first)
+
+
+def _own_past(
+    view: AsOf, companies: Sequence[str], calendar: Calendar, cutoffs: Times, options: SignalOptions
+) -> Callable[[str, Floats, np.datetime64], Floats]:
+    """A function that ranks an input's values at a cutoff among the weekly ones of the three years before."""
+    weeks = calendar.closes[calendar.week_ends]
+    weeks = weeks[(weeks > cutoffs[0] - _OWN_PAST) & (weeks < cutoffs[-1])]
+    past = gather_inputs(view, _grid(view, companies, calendar, weeks), Timeline.at(calendar, weeks), options)
+
+    def rank(name: str, now: Floats, cutoff: np.datetime64) -> Floats:
+        within = (weeks > cutoff - _OWN_PAST) & (weeks < cutoff)
+        return against_own_past(now, getattr(past, name)[within], FEWEST_WEEKS)
+
+    return rank
+
+
+def _seated(view: AsOf, companies: Sequence[str], timeline: Timeline) -> Mask:
+    listed = view.first_known(PRICES)
+
+    def had(moments: Times, *tables: Table) -> Mask:
+        firsts = [view.first_known(table) for table in tables]
+        known = [max(first[key], listed[key]) for first in firsts for key in companies if key in first]
+        return moments >= stamp(min(known)) if known else np.zeros(len(moments), dtype=bool)
+
+    now = timeline.cutoffs
+    # Prices say nothing until there is a week of them.
+    columns = (
+        had(now, STATEMENTS, FEATURES),
+        had(timeline.starts, PRICES) | had(now, FEATURES),
+        had(now, NEWS),
+        had(now, POSTS),
+    )
+    return np.stack(columns, axis=-1)

@@ -1,0 +1,62 @@
+"""The moments at which scores are wanted, and how dated rows fall among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from citedesk.market.calendar import Calendar, Indices, Times
+from citedesk.market.prices import Floats
+
+WEEK = np.timedelta64(7, "D")
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    cutoffs: Times
+    """Ascending."""
+    starts: Times
+    """Each cutoff's week is (start, cutoff]."""
+
+    @classmethod
+    def at(cls, calendar: Calendar, cutoffs: Times) -> Self:
+        """At a week's last close, the week began at the previous one's; at any other time, seven days ago."""
+        ends = calendar.closes[calendar.week_ends]
+        place = np.clip(np.searchsorted(ends, cutoffs), 1, len(ends) - 1)
+        return cls(cutoffs, np.where(ends[place] == cutoffs, ends[place - 1], cutoffs - WEEK))
+
+    def weekly_totals(
+        self, rows: pl.DataFrame, values: Floats, companies: Sequence[str]
+    ) -> tuple[Floats, Floats]:
+        """The sum and the count of the values in each week, as dates × companies; NaN where there are none."""
+        known, column = rows["known_at"].to_numpy(), columns_of(rows, companies)
+        enters, leaves = np.searchsorted(self.cutoffs, known), np.searchsorted(self.starts, known)
+        shape = (len(self.cutoffs) + 1, len(companies))
+
+        def running(weights: Floats) -> Floats:
+            came, went = (
+                np.bincount(row * shape[1] + column, weights, shape[0] * shape[1]) for row in (enters, leaves)
+            )
+            return np.cumsum((came - went).reshape(shape), axis=0, dtype=np.float64)[:-1]
+
+        counts = running(np.ones(len(values)))
+        counts[counts == 0] = np.nan
+        return np.where(np.isnan(counts), np.nan, running(values)), counts
+
+    def latest(self, rows: pl.DataFrame, companies: Sequence[str]) -> Indices:
+        """The number of each company's latest row at each cutoff, or -1. A company's rows run oldest first."""
+        grid = np.full((len(self.cutoffs) + 1, len(companies)), -1, dtype=np.intp)
+        cells = np.searchsorted(self.cutoffs, rows["known_at"].to_numpy()), columns_of(rows, companies)
+        np.maximum.at(grid, cells, np.arange(len(rows)))
+        return np.maximum.accumulate(grid, axis=0)[:-1]
+
+
+def columns_of(rows: pl.DataFrame, companies: Sequence[str]) -> Indices:
+    return rows["company"].cast(pl.Enum(companies)).to_physical().to_numpy().astype(np.intp)
+
+
+def pick(values: pl.Series, latest: Indices) -> Floats:
+    """The values of the rows that `Timeline.latest` found; NaN where it found none."""
+    return np.append(values.cast(pl.Float64).to_numpy(), np.nan)[latest]

@@ -1,0 +1,73 @@
+"""The tone of a text: (positive − negative) / (positive + negative + 1)."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from citedesk.market.prices import Floats, Mask
+from citedesk.signals.lexicon import PHRASES, WORDS, Word
+
+_CHUNK = 100_000
+_REACH = 3
+"""How many words away a negation or a burden still bears on a word."""
+
+
+def story_tones(news: pl.DataFrame, lexicon: pl.DataFrame) -> Floats:
+    return tones(
+        news.select(pl.concat_str("headline", "body", separator=" . ", ignore_nulls=True)).to_series(),
+        lexicon,
+    )
+
+
+def tones(texts: pl.Series, lexicon: pl.DataFrame | None = None) -> Floats:
+    """An imported lexicon is counted word by word. The built-in one also reads negation and direction."""
+    chunks = [_tones(texts.slice(start, _CHUNK), lexicon) for start in range(0, len(texts), _CHUNK)]
+    return np.concatenate(chunks) if chunks else np.empty(0)
+
+
+def _tones(texts: pl.Series, lexicon: pl.DataFrame | None) -> Floats:
+    lowered = texts.str.to_lowercase()
+    if lexicon is not None and len(lexicon):
+        words, owner = _split(lowered, r"\w+")
+        positive, negative = (
+            words.is_in(lexicon.filter(polarity=polarity)["word"].to_list()).to_numpy()
+            for polarity in (1, -1)
+        )
+    else:
+        words, owner = _split(
+            lowered.str.replace_many(PHRASES, leftmost=True), r"[\w%]+(?:[.,]\d+%?)*|[.;:,?!]"
+        )
+        kinds = words.replace_strict({w: int(k) for w, k in WORDS.items()}, default=0, return_dtype=pl.Int8)
+        clause = np.cumsum(words.is_in(list(".;:,?!")).to_numpy()) + owner
+        polarity = _polarity(kinds.to_numpy(), clause)
+        positive, negative = polarity > 0, polarity < 0
+    good, bad = (np.bincount(owner[found], minlength=len(texts)) for found in (positive, negative))
+    return (good - bad) / (good + bad + 1)
+
+
+def _split(texts: pl.Series, pattern: str) -> tuple[pl.Series, NDArray[np.int64]]:
+    """Every word, and the number of the text that it is in."""
+    words = texts.str.extract_all(pattern).to_frame("word").with_row_index().explode("word").drop_nulls()
+    return words["word"], words["index"].cast(pl.Int64).to_numpy()
+
+
+def _polarity(kinds: NDArray[np.int8], clause: NDArray[np.int64]) -> NDArray[np.int64]:
+    def near(mask: Mask, *, ahead: int) -> Mask:
+        """Where the mask holds for one of the few words before, or `ahead` after, in the same clause."""
+        found = np.zeros_like(mask)
+        for distance in range(1, _REACH + 1):
+            together = clause[distance:] == clause[:-distance]
+            found[distance:] |= mask[:-distance] & together
+            if distance <= ahead:
+                found[:-distance] |= mask[distance:] & together
+        return found
+
+    movement = (kinds == Word.UP).astype(np.int64) - (kinds == Word.DOWN)
+    harm = kinds == Word.HARM
+    burden = harm | (kinds == Word.BURDEN)
+    # "Loss narrows" and "cuts costs" are good news, and count once.
+    polarity = np.where(near(burden, ahead=1), -movement, movement)
+    polarity += (kinds == Word.GOOD).astype(np.int64) - (kinds == Word.BAD)
+    moved = near(movement != 0, ahead=_REACH)
+    polarity -= harm & ~moved
+    return np.where(near(kinds == Word.NOT, ahead=0), -polarity, polarity)

@@ -1,0 +1,1 @@
+"""Reading and writing numbers, dates and words, in English and Spanish."""

@@ -1,0 +1,174 @@
+"""Figures in a sentence: value, precision, sign and unit. What they mean is left to `mentions`."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from citedesk.text.language import Dialect
+from citedesk.text.numerals import DIGITS, SCALE_LETTERS, SCALE_WORDS, WORDS, any_of, read_digits, read_words
+from citedesk.text.vocabulary import NOT_A_NAME
+
+PERCENT, POINTS, MULTIPLE, DOLLARS = "%", "pp", "x", "$"
+MASK = "\ue000"
+"""Stands in for each character of something already accounted for, such as a date."""
+
+_CODES = "USD EUR GBP JPY CNY HKD CAD AUD CHF INR MXN BRL KRW SEK PLN SGD".split()
+CURRENCIES = {code.lower(): code for code in _CODES} | {
+    "$": DOLLARS, "us$": "USD", "u$s": "USD", "c$": "CAD", "ca$": "CAD", "a$": "AUD", "hk$": "HKD",
+    "s$": "SGD", "r$": "BRL", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "rs.": "INR",
+    "rmb": "CNY",
+}  # fmt: skip
+_UNITS: dict[str, tuple[str, float]] = {name: (code, 1.0) for name, code in CURRENCIES.items()} | {
+    name: meaning
+    for meaning, names in {
+        (PERCENT, 1.0): "%,％,percent,per cent,pct,por ciento",
+        (
+            POINTS,
+            1.0,
+        ): "percentage point,percentage points,pp,p.p.,ppt,pts,punto porcentual,puntos porcentuales",
+        (POINTS, 0.01): "basis point,basis points,bp,bps,pb,punto básico,puntos básicos",
+        (MULTIPLE, 1.0): "x,×,times,fold,veces",
+        (DOLLARS, 1.0): "dollar,dollars,dólar,dólares",
+        (DOLLARS, 0.01): "cent,cents,¢,centavos",
+        ("EUR", 1.0): "euro,euros",
+        ("EUR", 0.01): "céntimos,euro cents",
+        ("GBP", 1.0): "pounds,libras",
+        ("GBP", 0.01): "pence,p,peniques",
+        ("JPY", 1.0): "yen,yenes",
+        ("CNY", 1.0): "yuan,yuanes",
+        ("INR", 1.0): "rupees",
+        ("days", 1.0): "day,days,días,sessions,sesiones",
+        ("weeks", 1.0): "week,weeks,semanas",
+        ("months", 1.0): "month,months,meses",
+        ("years", 1.0): "year,years,años",
+    }.items()
+    for name in names.split(",")
+}
+_SCALES = SCALE_WORDS | SCALE_LETTERS
+PLACEHOLDER = r"\{\{?\s?(?P<slot>[^{}\s]{1,60})\s?\}\}?"
+
+_FIGURE = re.compile(
+    rf"""(?P<sign>(?<![\w%)])[-−–+]|\b(?:minus|negative)\s)?
+    (?P<open>\()?
+    (?:(?P<currency>(?<![a-z]){any_of(CURRENCIES)}|[$€£¥₹])\s{{0,2}})?
+    (?P<inner_sign>(?(currency)[-−]|(?!)))?(?P<inner_open>(?(currency)\(|(?!)))?
+    (?:(?P<digits>(?<![\d]){DIGITS})|(?P<words>{WORDS})|{PLACEHOLDER})
+    (?P<early_close>(?(open)\s?\)|(?(inner_open)\s?\)|(?!))))?
+    (?:[\s-]?(?P<scale>{any_of(_SCALES)})(?![^\W\d]|&))?
+    (?:(?:[\s-]|\sde\s|\sof\s)?(?P<unit>{any_of(_UNITS)})(?:(?<!\w)|(?!\w))(?<![$€£](?=\s?\d)))?
+    (?P<close>(?(open)\)|(?!)))?""",
+    re.X | re.I,
+)
+_NAMES = re.compile(
+    r"""https?://\S{1,2000}
+    | \b(?:S&P(?:\s?/?\s?(?:ASX|TSX|MidCap|SmallCap))?|Russell|Nasdaq|FTSE|Nikkei|IBEX|CAC|DAX|Stoxx|Fortune
+         |Dow|CSI|Nifty|Mag(?:nificent)?)[\s-]?(?:7|seven|30|35|40|50|100|200|225|250|300|400|500|600|[123]000)\b
+         (?![.,]\d|\s?%)
+    | \b(?:10-[KQ]|[68]-K|20-F|13[DFG]|S-[14]|401\(?k\)?|24/7|12-1|7-Eleven|(?<![$€£.,])(?-i:3M))(?!\w)
+    | \b(?:form|item|note|section|chapter|rule|level|tier|phase|round|step|table|figure|page|ifrs|ias|asc|asu
+         |topic|nota|fase|ronda|no\.)\s\d{1,4}(?:[.-]\d{1,3}){0,2}\b(?![.,]\d|\s?%)
+    | \b\d{4,6}\.(?-i:[A-Z]{1,2})\b | \b\d{1,3}(?:st|nd|rd|th|\.?[ºª]) | \#\d{1,3}\b
+    | \bMACD\s?\(\d\d,\s?\d\d,\s?\d\) | \[\^?\d{1,3}(?:,\s?\d{1,3}){0,9}\]
+    | \A[\s#>*]{0,12}(?:\d{1,2}(?:\.\d)?[.)]|\(\d{1,2}\))(?=\s|\Z)""",
+    re.X | re.I,
+)
+_RANGE = re.compile(r"\s?(?:[-–—]|to|and|or|a|al|y el|y|o)\s?", re.I)
+_WORD_BEFORE = re.compile(r"([^\W\d_][\w/&]{0,30})([ -]?)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    start: int
+    end: int
+    value: float
+    """Without its sign, and with its scale applied."""
+    step: float
+    """What its last digit is worth: 0.01 billion in `2.87 billion`."""
+    sign: int = 0
+    """As written: 0 where none was."""
+    unit: str = ""
+    scale: float = 1.0
+    slot: str | None = None
+    """The id in a placeholder such as `{close}`, which has no value of its own."""
+    follows: str = ""
+    """The word before, where the two may be a name: `iphone` in `iPhone 16`."""
+    soft: bool = False
+    """Probably no figure at all: part of a name, or a small count in words."""
+
+
+def mask_names(sentence: str) -> str:
+    """Blank out what has digits and is no figure: links, index names, form numbers, list markers."""
+    return _NAMES.sub(lambda match: MASK * len(match[0]), sentence)
+
+
+def find_figures(sentence: str, dialect: Dialect, *, accounting: bool = False) -> list[Figure]:
+    """The figures of a sentence whose names and dates are masked. `accounting` reads (5) as −5."""
+    found = [f for match in _FIGURE.finditer(sentence) if (f := _figure(match, dialect, accounting))]
+    for index, (low, high) in reversed(list(enumerate(pairwise(found)))):
+        if _RANGE.fullmatch(sentence, low.end, high.start):
+            found[index] = _share_suffix(low, found[index + 1])
+    return found
+
+
+def _figure(match: re.Match[str], dialect: Dialect, accounting: bool) -> Figure | None:
+    unit, worth = _UNITS.get(" ".join((match["unit"] or "").lower().split()), ("", 1.0))
+    if match["currency"] and (not unit or unit in ("days", "weeks", "months", "years", DOLLARS)):
+        unit, worth = CURRENCIES.get(match["currency"].lower(), ""), 1.0
+    scale = _SCALES.get(" ".join((match["scale"] or "").lower().split()), 1.0)
+    closed = match["early_close"] or match["close"]
+    # In prose a bracket is an aside, as in "sales (5%)", unless it cuts through the figure: $(5), (5)%.
+    cuts = match["inner_open"] or (match["early_close"] and (match["unit"] or match["scale"]))
+    bracketed = bool(closed and (accounting or cuts))
+    written = match["sign"] or match["inner_sign"]
+    sign = 1 if written == "+" else -1 if written or bracketed else 0
+    start, end = match.span()
+    if match["open"] and not bracketed and not match["sign"]:
+        start, end = start + 1, end - (match[0][-1] == ")")
+    if match["slot"]:
+        return Figure(start, end, 0.0, 0.0, sign, unit, scale, slot=match["slot"])
+
+    bare = not unit and scale == 1
+    if match["words"]:
+        if match["words"].lower() == "once" and not dialect.spanish:
+            return None
+        value, step = read_words(match["words"])
+        soft = value <= 4 and scale == 1 and (not unit or unit.islower()) and unit != POINTS
+        return Figure(start, end, value * scale * worth, step * scale * worth, sign, unit, scale, soft=soft)
+
+    number = read_digits(match["digits"], dialect.decimal)
+    if number is None:
+        return None
+    value, step = number
+    follows, soft = _name_before(match) if bare and not sign else ("", False)
+    soft = soft or (bare and step == 1 and match.string[end : end + 1].isalpha())  # 5G, 3nm
+    return Figure(
+        start, end, value * scale * worth, step * scale * worth, sign, unit, scale, None, follows, soft
+    )
+
+
+def _name_before(match: re.Match[str]) -> tuple[str, bool]:
+    """The word that this number may be the tail of, and whether it surely is."""
+    text, start = match.string, match.start()
+    before = _WORD_BEFORE.search(text, max(start - 33, 0), start)
+    if not before or before[1].lower() in NOT_A_NAME or "," in match["digits"]:
+        return "", False
+    word, gap = before.groups()
+    if gap != " ":
+        return word.lower(), True
+    if word.islower():
+        return "", False
+    # A capital says little at the start of a sentence, or in a headline set in title case.
+    earlier = text[max(before.start() - 60, 0) : before.start()].split()
+    later = text[match.end() : match.end() + 30].split()
+    plain_case = any(other.islower() for other in (*earlier[-3:], *later[:1]))
+    return word.lower(), not word.istitle() or (bool(earlier) and plain_case)
+
+
+def _share_suffix(low: Figure, high: Figure) -> Figure:
+    """In "10-15%" and "$1.2 to $1.4 billion" the first number takes what only the second spells out."""
+    if low.slot or high.slot or low.unit not in ("", high.unit):
+        return low
+    low = replace(low, unit=high.unit, soft=low.soft and not high.unit and high.scale == 1)
+    if low.scale == 1 and high.scale != 1 and low.value * high.scale <= 20 * high.value:
+        return replace(low, value=low.value * high.scale, step=low.step * high.scale, scale=high.scale)
+    return low

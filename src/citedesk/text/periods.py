@@ -1,0 +1,184 @@
+"""The time that a figure is about: dates, years, quarters and spans such as "20 sessions"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from citedesk.text.numerals import SCALE_WORDS, SMALL_NUMBERS, any_of
+
+Period = frozenset[tuple[str, int | str]]
+"""Pairs of dimension and value, such as ("span", "quarter") and ("year", 2024). What is absent is open."""
+
+NO_PERIOD: Period = frozenset()
+
+
+def _numbered(names: str) -> dict[str, int]:
+    return {name: i for i, forms in enumerate(names.split(), 1) for name in forms.split("/")}
+
+
+MONTHS = _numbered(
+    "january/jan/enero/ene february/feb/febrero march/mar/marzo april/apr/abril/abr may/mayo june/jun/junio "
+    "july/jul/julio august/aug/agosto/ago september/sep/sept/septiembre october/oct/octubre "
+    "november/nov/noviembre december/dec/diciembre/dic"
+)
+_WEEKDAYS = _numbered(
+    "monday/lunes tuesday/martes wednesday/miércoles thursday/jueves friday/viernes saturday/sábado "
+    "sunday/domingo"
+)
+_ORDINALS = _numbered("first/1st/primer/primero second/2nd/segundo third/3rd/tercer fourth/4th/cuarto")
+_LENGTHS = {
+    name: length
+    for length, names in {
+        "session": "session,sessions,trading day,trading days,trading sessions,sesión,sesiones,period,periods",
+        "day": "day,days,día,días,jornada",
+        "week": "week,weeks,semana,semanas",
+        "month": "month,months,mes,meses",
+        "quarter": "quarter,quarters,trimestre,trimestres",
+        "year": "year,years,año,años,ejercicio",
+    }.items()
+    for name in names.split(",")
+}
+_ADJECTIVES = {
+    name: span
+    for span, names in {
+        "day": "today,yesterday,hoy,ayer,intraday",
+        "week": "weekly,semanal",
+        "month": "monthly,mensual",
+        "quarter": "quarterly,trimestral,trimestrales",
+        "year": "annual,yearly,full-year,full year,ttm,anual,anuales",
+        "ytd": "year-to-date,year to date,ytd,en lo que va de año",
+    }.items()
+    for name in names.split(",")
+}
+_SAME_SPAN = {
+    ("session", 1): "day", ("session", 5): "week", ("day", 5): "week", ("day", 7): "week",
+    ("session", 20): "month", ("session", 21): "month", ("day", 20): "month", ("day", 30): "month",
+    ("week", 4): "month", ("month", 3): "quarter", ("week", 13): "quarter", ("day", 90): "quarter",
+    ("month", 12): "year", ("week", 52): "year", ("week", 53): "year", ("quarter", 4): "year",
+    ("session", 252): "year", ("day", 365): "year",
+}  # fmt: skip
+
+_MONTH = rf"{any_of(MONTHS)}\b\.?"
+_YEAR = r"(?:19|20)\d\d"
+_NOT_AN_AMOUNT = (
+    rf"(?![.,]?\d|\s?[%€$£]|\s(?:{any_of(SCALE_WORDS)}|percent|dollars|euros|units|shares\b(?!\s\w+ed\b)"
+    r"|employees|stores|jobs|people|workers|points|unidades|empleados|tiendas|puntos)\b)"
+)
+_COUNT = rf"\d{{1,3}}|{any_of(SMALL_NUMBERS)}"
+_LINE = r"(?:simple\s|exponential\s)?(?:moving|averages?|sma|ema|ma|vwma|rsi|atr|mfi|high|low|range|line)\b"
+_PATTERN = re.compile(
+    rf"""(?<![\w$€£¥₹.,])(?<![$€£]\s)(?:
+      (?P<iso>(?P<iso_year>{_YEAR})-(?P<iso_month>[01]\d)-(?P<iso_day>[0-3]\d)(?:T[\d:.+Z-]{{5,21}})?)
+    | (?P<clock>\d\d?:\d\d(?::\d\d)?|\d\d?\s?[ap]\.?m\b)
+    | (?P<slashed>\d\d?[/.-]\d\d?[/.-](?P<slashed_year>{_YEAR})|\d\d?/\d\d?/\d\d)
+    | (?P<date>(?:(?P<day>[0-3]?\d)(?:st|nd|rd|th)?[\s-](?:de\s|of\s)?(?P<month>{_MONTH})
+        | (?P<month2>{_MONTH})\s{{1,2}}(?P<day2>[0-3]?\d)(?:st|nd|rd|th)?\b{_NOT_AN_AMOUNT}
+        | (?P<month3>{_MONTH})(?=,?\s(?:de\s)?{_YEAR}))
+        (?:(?:\s?,\s?|[\s-](?:del?\s)?)(?P<date_year>{_YEAR})\b)?)
+    | (?P<quarter>(?:[QT](?P<q>[1-4])|(?P<q2>[1-4])[QT]
+        | (?P<q3>{any_of(_ORDINALS)})[\s-](?:fiscal\s)?(?:quarter|trimestre))
+        (?:\s?(?:of\s|del?\s)?(?:fiscal\s|[FC]Y\s?)?(?P<quarter_year>{_YEAR}|(?<=[QTY])\d\d|['’]\d\d))?)
+    | (?P<fiscal>(?:[FC]Y\s?'?|F|H[12]\s?|[12]H)(?P<fiscal_year>{_YEAR}|\d\d))
+    | (?P<year>{_YEAR})(?:[/–-]\d\d(?!\d))?s?{_NOT_AN_AMOUNT}
+    | (?P<yearly>year[\s-](?:on|over)[\s-]year|yoy|y/y|interanual(?:es)?|a\syear\s(?:earlier|ago|before))
+    | (?P<sequential>quarter[\s-](?:on|over)[\s-]quarter|qoq|q/q|sequentially|intertrimestral)
+    | (?P<line>(?:sma|ema|vwma|rsi|atr|mfi)[\s(_-]?(?P<line_length>9|10|12|14|20|26|50|100|200)\)?(?![.,]\d)
+        | media\s(?:móvil\s)?(?:exponencial\s)?de\s(?P<line_length2>\d{{1,3}})\s(?:sesiones|días)
+        | (?P<line_length3>\d{{1,3}})(?:[\s-](?:day|session|period|week)s?)?
+          (?=(?:-?\s(?:and|or)\s\d{{1,3}}[\s-]\w{{3,7}})?\s{_LINE}))
+    | (?P<span>(?P<count>{_COUNT})(?P<joint>[\s-])(?P<length>{any_of(_LENGTHS)}))
+    | (?P<weekday>{any_of(_WEEKDAYS)})
+    | (?P<adjective>{any_of(_ADJECTIVES)})
+    | (?:the|this|last|past|latest|recent|an?|el|la|est[ae]|últim[oa]|del)\s(?:fiscal\s)?
+        (?P<bare>{any_of(name for name in _LENGTHS if not name.endswith("s") or name == "mes")})(?![\s-](?:on|over|to)[\s-][yqd])
+    )(?!\w)""",
+    re.X | re.I,
+)
+_BASELINE = re.compile(
+    r"\b(?:from|since|than|versus|vs\.?|against|compared\s(?:to|with)|desde|frente\sal?|respecto\s(?:al?|del?))"
+    r"\s(?:the\s|el\s|same\s|fiscal\s|year\s|prior\s){0,3}$",
+    re.I,
+)
+_AS_TIME = re.compile(
+    r"\b(?:in|over|during|last|past|next|coming|trailing|previous|prior|latest|recent|first|within|the|for"
+    r"|en|últim[oa]s|próxim[oa]s|primeros|durante|a)\s$",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class PeriodSpan:
+    start: int
+    end: int
+    period: Period
+
+
+def find_periods(sentence: str) -> Iterator[PeriodSpan]:
+    """Each expression of time. One that names the base of a comparison ("up from 2023") says nothing."""
+    for match in _PATTERN.finditer(sentence):
+        before = sentence[max(match.start() - 40, 0) : match.start()]
+        if match["span"] and match["joint"] != "-" and not _AS_TIME.search(before):
+            continue  # a length of time that is itself the figure: "the term is 7 years"
+        if match["line_length"] and match[0][:3].upper() in ("RSI", "MFI") and match["line_length"] != "14":
+            continue  # a reading, not a length
+        period = frozenset(_dimensions(match))
+        if _BASELINE.search(before):
+            period = frozenset(pair for pair in period if pair[0] == "versus")
+        yield PeriodSpan(match.start(), match.end(), period)
+
+
+def _dimensions(match: re.Match[str]) -> Iterator[tuple[str, int | str]]:
+    found = {name.rstrip("23"): text.lower() for name, text in match.groupdict().items() if text}
+    for name in ("iso_year", "slashed_year", "date_year", "quarter_year", "fiscal_year", "year"):
+        if name in found:
+            year = int(found[name].lstrip("'’"))
+            yield "year", year + 2000 if year < 100 else year
+    if "iso" in found:
+        yield from (("month", int(found["iso_month"])), ("day", int(found["iso_day"])))
+    if "month" in found:
+        yield "month", MONTHS.get(found["month"].rstrip("."), 0)
+    if "day" in found:
+        yield "day", int(found["day"])
+    if "q" in found:
+        yield "span", "quarter"
+        yield "quarter", int(found["q"]) if found["q"].isdecimal() else _ORDINALS.get(found["q"], 0)
+    if "yearly" in found or "sequential" in found:
+        yield "versus", "year" if "yearly" in found else "quarter"
+    if "line_length" in found:
+        yield "window", int(found["line_length"])
+    if "span" in found:
+        count = int(found["count"]) if found["count"].isdecimal() else SMALL_NUMBERS.get(found["count"], 0)
+        yield from span_of(count, _LENGTHS.get(" ".join(found["length"].split()), ""))
+    if "weekday" in found:
+        yield from (("span", "day"), ("weekday", _WEEKDAYS.get(found["weekday"], 0)))
+    if "adjective" in found:
+        yield "span", _ADJECTIVES.get(" ".join(found["adjective"].split()), "")
+    if "bare" in found and found["bare"] != "period":
+        yield from span_of(1, _LENGTHS.get(" ".join(found["bare"].split()), ""))
+
+
+def span_of(count: int, length: str) -> Period:
+    """A length of time, under the name that its near equals share: 20 sessions are a month."""
+    unit = "session" if length == "day" else length
+    name = _SAME_SPAN.get((length, count)) or (length if count == 1 else f"{count} {unit}s")
+    exact = {("sessions", count)} if length == "session" and count > 1 else set()
+    return frozenset({("span", name), *exact})
+
+
+def day_of(day: date) -> Period:
+    return frozenset(
+        {("year", day.year), ("month", day.month), ("day", day.day), ("weekday", day.isoweekday())}
+    )
+
+
+def conflict(one: Period, other: Period) -> bool:
+    """Whether they both speak of some dimension and have no value of it in common."""
+    shared = {dimension for dimension, _ in one} & {dimension for dimension, _ in other}
+    return bool(shared - {dimension for dimension, _ in one & other})
+
+
+def fill(period: Period, fallback: Period) -> Period:
+    """`period`, with the dimensions that it leaves open taken from `fallback`."""
+    taken = {dimension for dimension, _ in period}
+    return period | {pair for pair in fallback if pair[0] not in taken}

@@ -1,0 +1,143 @@
+"""The words that give a figure its direction, its precision and its subject."""
+
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    VERB = auto()
+    """A movement: "fell 5%"."""
+    NOUN = auto()
+    """A movement: "a fall of 5%", "a 5% fall"."""
+    ADVERB = auto()
+    """A movement, but only right beside the figure: "down 5%", and not "a lower margin of 5%"."""
+    RESULT = auto()
+    """The sign of an amount: "a loss of $5 million"."""
+    SIZE = auto()
+    """Names an amount that may be given without its sign: "a move of 5%", "an expense of $5 million"."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _regular(stems: str) -> str:
+    """English verbs with their -s, -ed and -ing forms."""
+    return " ".join(f"{s} {s}s {s.removesuffix('e')}ed {s.removesuffix('e')}ing" for s in stems.split())
+
+
+def _spanish(stems: str) -> str:
+    """Spanish -ar verbs, from their stems."""
+    return " ".join(stem + end for stem in stems.split() for end in ("a", "an", "ó", "aron", "ado", "ando"))
+
+
+_UP_VERBS = (
+    _regular("increase gain climb jump surge soar advance improve expand widen raise boost spike rebound")
+    + " "
+    + _regular("appreciate accelerate skyrocket strengthen recover")
+    + " rise rises rose risen rising grow grows grew grown growing rally rallies rallied rallying leapt "
+    + _spanish("aument avanz mejor repunt increment dispar elev revaloriz")
+    + " sube suben subió subieron subido subiendo crece crecen creció crecieron crecido creciendo"
+)
+_DOWN_VERBS = (
+    _regular("decrease decline plunge tumble slump retreat narrow reduce plummet dive crash weaken")
+    + " fall falls fell fallen falling drop drops dropped dropping slide slides slid sliding slip slips "
+    + "slipped dip dips dipped sink sinks sank sunk shed sheds shrink shrinks shrank shrunk cut cuts slashed "
+    + "contracted lowered lowers trimmed eased tanked slowed depreciated "
+    + _spanish("baj desplom recort rebaj empeor")
+    + " cae caen cayó cayeron caído cayendo disminuye disminuyó disminuyeron desciende descendió descendieron"
+    + " retrocede retrocedió retrocedieron reduce redujo redujeron cede cedió hunde hundió"
+)
+_UP_NOUNS = (
+    "increase increases rise gain gains jump surge rally advance improvement expansion growth uptick rebound "
+    "upside climb subida alza aumento incremento crecimiento avance repunte mejora revalorización"
+)
+_DOWN_NOUNS = (
+    "decrease decreases decline declines fall drop plunge slump slide dip reduction contraction selloff "
+    "pullback drawdown downside cut caída bajada descenso disminución retroceso desplome recorte reducción"
+)
+_GAINS = (
+    "profit profits income earnings earned surplus return returned returns beneficio beneficios ganancia "
+    "ganancias gana ganó ganaron ganado superávit rentabilidad rindió"
+)
+_LOSSES = (
+    "loss losses lost lose loses losing deficit pérdida pérdidas pierde perdió perdieron perdido déficit"
+)
+_SIZES = (
+    "move moved change changed swing difference gap expense expenses cost costs charge charges outflow used "
+    "paid spent payments purchases repurchases repurchased depreciation amortization allowance less "
+    "movimiento cambio varió variación diferencia gasto gastos coste costes"
+)
+
+DIRECTIONS: dict[str, tuple[int, Kind]] = {
+    word: meaning
+    for words, meaning in (
+        (_UP_VERBS, (1, Kind.VERB)),
+        (_DOWN_VERBS, (-1, Kind.VERB)),
+        (_UP_NOUNS, (1, Kind.NOUN)),
+        (_DOWN_NOUNS, (-1, Kind.NOUN)),
+        ("up higher positive arriba", (1, Kind.ADVERB)),
+        ("down lower off abajo", (-1, Kind.ADVERB)),
+        (_GAINS, (1, Kind.RESULT)),
+        (_LOSSES, (-1, Kind.RESULT)),
+        (_SIZES, (0, Kind.SIZE)),
+    )
+    for word in words.split()
+}
+SIGNED_NAMES = _words("growth crecimiento") | (_words(_GAINS) - _words("gana ganó ganaron ganado earned"))
+"""Names of quantities that can be negative, as in "growth of −3%"."""
+RELATIVE = dict.fromkeys(_words("above more más encima"), 1) | dict.fromkeys(
+    _words("below under beneath less menos debajo"), -1
+)
+"""After a percentage these give its sign: "5% below its average"."""
+
+HEDGES = dict.fromkeys(
+    _words("about around roughly approximately approx some nearly almost near circa unos unas casi cerca "
+           "alrededor aproximadamente torno"),
+    "about",
+) | dict.fromkeys(
+    _words("over above more exceeding exceeds exceeded least topped más encima superior supera"), "above"
+) | dict.fromkeys(_words("under below less fewer menos debajo inferior"), "below")  # fmt: skip
+FILLERS = frozenset(HEDGES) | _words(
+    "a an the its another just only than by of further net un una el la de del en otro solo que por"
+)
+COPULAS = _words("is are was were been totaled totalled es fue son fueron")
+LEVEL_LINKS = _words("to at from toward towards reaching hasta desde al")
+COMPARISONS = _words("from against versus vs compared desde frente")
+BREAKS = (COMPARISONS - {"from", "desde"}) | _words(
+    "and but while whereas with which after despite although though because yet including offset due "
+    "y pero mientras con tras aunque pese"
+)
+
+SUBJECTS: dict[str, str] = {
+    phrase: subject
+    for subject, phrases in {
+        "revenue": "revenue,revenues,sales,top line,ingresos,ventas,facturación,facturó",
+        "profit": "net income,profit,profits,earnings,net loss,bottom line,beneficio,beneficios,ganancias",
+        "operating": "operating income,operating profit,operating loss,ebit,ebitda,resultado operativo",
+        "eps": "eps,per share,a share,por acción,bpa",
+        "margin": "margin,margins,margen,márgenes",
+        "assets": "assets,activos",
+        "liabilities": "liabilities,debt,pasivo,pasivos,deuda",
+        "equity": "equity,book,patrimonio,valor contable",
+        "cash": "cash,caja,efectivo",
+        "dividend": "dividend,dividends,dividendo,dividendos",
+        "price": "stock,shares,price,close,closed,acción,acciones,precio,cierre,cerró,cotización",
+        "market": "market,index,benchmark,universe,peers,mercado,índice,universo",
+        "capitalisation": "market cap,market capitalization,market capitalisation,market value,valuation,"
+        "capitalización,valoración",
+        "volatility": "volatility,volatile,volatilidad",
+        "volume": "volume,volumen",
+        "rsi": "rsi,relative strength",
+        "mfi": "mfi,money flow",
+        "macd": "macd",
+        "atr": "atr,true range",
+        "pe": "p/e,pe,price-to-earnings,multiple,múltiplo",
+        "tone": "tone,sentiment,lean,tono,sentimiento",
+        "target": "price target,target price,precio objetivo",
+    }.items()
+    for phrase in phrases.split(",")
+}
+NOT_A_NAME = frozenset(SUBJECTS) | frozenset(DIRECTIONS) | FILLERS | LEVEL_LINKS | COPULAS | _words(
+    "target stop entry support resistance score ratio total beta sma ema vwma roe p/b p/s with and has had"
+)  # fmt: skip
+"""A number after one of these is a figure, whatever the capitals."""

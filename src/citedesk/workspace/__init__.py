@@ -1,0 +1,1 @@
+"""The public API, its settings, and the wiring of the layers beneath."""

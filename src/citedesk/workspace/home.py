@@ -1,0 +1,77 @@
+"""One workspace's folder, and everything that is opened from it. Two homes share nothing."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from dotenv import dotenv_values
+
+from citedesk.errors import CitedeskError
+from citedesk.evidence.gather import Researcher
+from citedesk.journal import Journal
+from citedesk.market.asof import AsOf
+from citedesk.market.cutoff import When, parse_when
+from citedesk.market.store import Store
+from citedesk.records.evidence import Evidence
+from citedesk.workspace.settings import Settings, load_settings, read_text
+
+
+class Home:
+    def __init__(self, path: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> None:
+        local = _dotenv(Path())
+        self.path = (
+            Path(path or (local | os.environ).get("CITEDESK_HOME") or "~/.citedesk").expanduser().absolute()
+        )
+        if self.path.exists() and not self.path.is_dir():
+            raise CitedeskError("bad_home", f"The workspace {self.path} is a file. Give --home a folder.")
+        self.environment: Mapping[str, str] = _dotenv(self.path) | local | os.environ
+        self.settings = load_settings(self.path, self.environment).overridden(overrides)
+        self.store = Store(self.path / "store")
+
+    @cached_property
+    def journal(self) -> Journal:
+        return Journal(self.path / "journal.sqlite")
+
+    def present(self) -> AsOf:
+        """The market as of now. Every other view is narrowed from this one."""
+        return AsOf(self.store.snapshot(), datetime.now(UTC).replace(microsecond=0))
+
+    def gather(
+        self, tickers: Sequence[str], as_of: When, settings: Settings
+    ) -> Iterator[Evidence | CitedeskError]:
+        """Each ticker's evidence, or why it has none."""
+        market, when = self.present(), parse_when(as_of)
+        researchers: dict[datetime, Researcher] = {}
+        for ticker in tickers:
+            try:
+                cutoff, moved = market.cutoff_for(ticker, when)
+                if cutoff not in researchers:
+                    researchers[cutoff] = Researcher(market.at(cutoff), settings)
+                yield researchers[cutoff].evidence(ticker).model_copy(update={"cutoff_moved": moved})
+            except CitedeskError as error:
+                yield error
+
+    def evidence(self, ticker: str, as_of: When, settings: Settings) -> Evidence:
+        (found,) = self.gather([ticker], as_of, settings)
+        if isinstance(found, CitedeskError):
+            raise found
+        return found
+
+    def save(self, name: str, text: str) -> str:
+        """Write a report whole or not at all, and return its path."""
+        path = self.path / "reports" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{name}.new")
+        draft.write_bytes(text.encode())
+        return str(draft.replace(path))
+
+
+def _dotenv(folder: Path) -> dict[str, str]:
+    """Read, and never exported: the process's environment belongs to every workspace in it."""
+    path = folder / ".env"
+    values = dotenv_values(stream=io.StringIO(read_text(path))) if path.is_file() else {}
+    return {name: value for name, value in values.items() if value}

@@ -1,0 +1,104 @@
+"""Settings. One name serves as the flag, the keyword argument, the variable and the key in `citedesk.toml`."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self, TypedDict
+
+from pydantic import ValidationError, field_validator
+
+from citedesk.desk.options import DeskOptions
+from citedesk.errors import CitedeskError
+from citedesk.models.options import ModelOptions
+from citedesk.signals.options import SignalOptions
+
+FILE = "citedesk.toml"
+
+
+class Overrides(TypedDict, total=False):
+    """The settings as keyword arguments. None leaves a setting as it is."""
+
+    model: str | None
+    quick_model: str | None
+    base_url: str | None
+    temperature: float | None
+    reasoning_effort: str | None
+    max_tokens: int | None
+    timeout: float | None
+    retries: int | None
+    concurrency: int | None
+    max_calls: int | None
+    max_cost: float | None
+    prices: Mapping[str, Mapping[str, float]] | None
+    rounds: int | None
+    risk_rounds: int | None
+    take_turns: bool | None
+    max_drafts: int | None
+    lang: str | None
+    analysts: str | Sequence[str] | None
+    universe: str | Sequence[str] | None
+    benchmark: str | None
+    threshold: float | None
+    max_disagreement: float | None
+    post_terms: str | None
+    post_company: str | None
+
+
+class Settings(ModelOptions, DeskOptions, SignalOptions):
+    @field_validator("analysts", "universe", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    def overridden(self, overrides: Mapping[str, Any], origin: str = "") -> Self:
+        given = {name: value for name, value in overrides.items() if value is not None}
+        try:
+            return self.model_validate(self.model_dump(exclude_unset=True) | given) if given else self
+        except ValidationError as error:
+            raise CitedeskError("bad_option", _explain(error, origin)) from None
+
+
+def load_settings(home: Path, environment: Mapping[str, str]) -> Settings:
+    """The file, then the environment over it."""
+    path = home / FILE
+    variables = {name: environment.get(f"CITEDESK_{name.upper()}") or None for name in Settings.model_fields}
+    return Settings().overridden(_read(path), f" in {path}").overridden(variables, " in the environment")
+
+
+def read_text(path: Path) -> str:
+    """A small text file as any editor may have saved it."""
+    data = path.read_bytes()
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(read_text(path)) if path.is_file() else {}
+    except (tomllib.TOMLDecodeError, OSError) as error:
+        raise CitedeskError("bad_config", f"{path} is not valid TOML: {error}.") from None
+    return {key.replace("-", "_"): value for key, value in table.items()}
+
+
+def _explain(error: ValidationError, origin: str) -> str:
+    """Never quotes the value, which could be a key in the wrong place."""
+    fault = error.errors()[0]
+    name = ".".join(str(part) for part in fault["loc"] if isinstance(part, str))
+    if fault["type"] != "extra_forbidden":
+        why = (
+            "give a language code such as en or es"
+            if name == "lang"
+            else fault["msg"].removeprefix("Value error, ")
+        )
+        return f"Bad value for {name}{origin}: {why}."
+    if "key" in name or "token" in name.split("_"):
+        return f"{name}{origin} is not a setting. Keys go in the environment or in .env."
+    near = difflib.get_close_matches(name, Settings.model_fields, n=1)
+    return f"{name}{origin} is not a setting. " + (
+        f"Did you mean {near[0]}?" if near else "See docs/settings.md."
+    )
