@@ -1,5 +1,7 @@
 """The `citedesk` command, and how its failures end."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -50,6 +52,7 @@ def _workspace(
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    _start_lean()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # whatever the locale cannot show
@@ -59,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail(error.code, error.message, arguments)
     except typer.TyperException as error:
         if not error.format_message().startswith("Usage:"):
-            _fail("usage", f"{error.format_message()} See --help.", arguments)
+            _fail("usage", f"{error.format_message().rstrip('.')}. See --help.", arguments)
         print(error.format_message(), file=sys.stderr)
         sys.exit(BAD_INPUT)
     except BrokenPipeError:
@@ -67,6 +70,13 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.exit(1)
     except OSError as error:
         _fail("io_error", f"{error}. Check the path, its permissions and the free space.", arguments)
+
+
+def _start_lean() -> None:
+    """A command spends most of its time importing, and a third of that would go on these."""
+    gc.set_threshold(200_000, 20, 50)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there any point in collecting on the way out
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin
 
 
 def _fail(code: str, message: str, arguments: Sequence[str]) -> NoReturn:

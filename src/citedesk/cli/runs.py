@@ -8,10 +8,11 @@ from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, JsonFlag, open_wor
 from citedesk.cli.output import console, print_json, table
 
 if TYPE_CHECKING:
-    from citedesk.records.journal import Event
+    from citedesk.records.journal import Event, RunSummary
 
 app = typer.Typer(help="Look at past runs, and finish them.", no_args_is_help=True, rich_markup_mode=None)
 
+_LISTED = ("run_id", "kind", "ticker", "as_of", "model")
 Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, the start of it, or `last`.")]
 
 
@@ -31,11 +32,7 @@ def list_runs(
     elif not runs:
         print("No runs yet. Start one with `citedesk analyze TICKER`.")
     else:
-        rows = (
-            (r.run_id, r.kind, r.ticker or "", str(r.as_of or ""), r.model, r.outcome or "unfinished", str(r.usage.calls),
-             "?" if r.usage.cost_usd is None else f"{r.usage.cost_usd:.4f}")
-            for r in runs
-        )  # fmt: skip
+        rows = ([*(str(getattr(run, name) or "") for name in _LISTED), *_spent(run)] for run in runs)
         console().print(table("run|kind|ticker|as of|model|outcome|>calls|>USD", rows))
 
 
@@ -88,6 +85,11 @@ def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settin
     if result.run_id != run_id:
         console(stderr=True).print(f"The settings differ from those of {run_id}, so this is a new run.")
     finish([result], as_json)
+
+
+def _spent(run: "RunSummary") -> tuple[str, str, str]:
+    cost = "?" if run.usage.cost_usd is None else f"{run.usage.cost_usd:.4f}"
+    return run.outcome or "unfinished", str(run.usage.calls), cost
 
 
 def _gist(event: "Event") -> str:

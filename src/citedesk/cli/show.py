@@ -36,8 +36,9 @@ def finish(results: Sequence[Analysis | Refusal], as_json: bool) -> NoReturn:
 def show_evidence(evidence: Evidence) -> None:
     out = console()
     out.print(_heading(evidence, "en"))
+    basis = "as traded" if evidence.price_basis == "traded" else "adjusted"
     out.print(
-        f"Cutoff {evidence.cutoff:%Y-%m-%d %H:%M} UTC; prices {evidence.price_basis}; universe of {len(evidence.universe)}."
+        f"Cutoff {evidence.cutoff:%Y-%m-%d %H:%M} UTC, prices {basis}, a universe of {len(evidence.universe)}"
     )
     out.print(_rule(evidence.rule, "en"), "")
     facts = (

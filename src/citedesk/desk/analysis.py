@@ -5,24 +5,18 @@ from typing import Any
 
 from citedesk.desk.agenda import agenda
 from citedesk.desk.assignment import proposed_facts
-from citedesk.desk.checkpoints import Checkpointer, run_graph
-from citedesk.desk.graph import desk_graph
 from citedesk.desk.roles import CALLS
-from citedesk.desk.steps import Desk
+from citedesk.desk.steps import Desk, Minutes, Runner
 from citedesk.records.evidence import Action, Gap
 from citedesk.records.runs import Analysis, Decision, Failure, Note, Plan
 
 
 async def analyze(
-    desk: Desk, analysts: Collection[str], checkpointer: Checkpointer, model: str, quick_model: str | None
+    desk: Desk, analysts: Collection[str], run: Runner, model: str, quick_model: str | None
 ) -> Analysis:
+    # With nobody seated there is no rule to hold a decision against, and next to nothing to read.
     stages = agenda(analysts, desk.options)
-    state, stops = await run_graph(
-        desk_graph(stages, desk.perform), checkpointer, desk.run_id, {"notes": {}, "gaps": {}}
-    )
-    order = [turn.id for stage in stages for turn in stage]
-    notes = [Note.model_validate(state["notes"][key]) for key in order if key in state["notes"]]
-    dropped = [Gap.model_validate(state["gaps"][key]) for key in order if key in state["gaps"]]
+    notes, dropped, stops = await run(desk, stages) if desk.evidence.rule.seated else Minutes([], [], [])
     evidence = desk.evidence
     return Analysis(
         run_id=desk.run_id,
@@ -37,7 +31,7 @@ async def analyze(
         gaps=[*(gap for gap in evidence.gaps if gap.topic in analysts), *dropped],
         usage=desk.journal.spending.usage(desk.run_id),
         evidence=evidence,
-        **_outcome(notes, dropped, [Failure(**stop) for stop in stops]),
+        **_outcome(notes, dropped, stops),
     )
 
 
@@ -60,7 +54,7 @@ def _outcome(notes: Sequence[Note], dropped: Sequence[Gap], stops: Sequence[Fail
     reason = (
         f"No analyst's draft passed the checks ({causes})."
         if dropped
-        else "None of the chosen analysts has any data."
+        else "None of the chosen analysts has enough data."
     )
     return {"outcome": "abandoned", "reason": reason}
 

@@ -35,4 +35,7 @@ async def run_graph(
     with tracing_context(enabled=False):
         begun = await checkpointer.aget_tuple(config) is not None
         state = await graph.compile(checkpointer).ainvoke(None if begun else start, config, durability="sync")
-    return state, [stop.value for stop in state.pop("__interrupt__", [])]
+    stops = [stop.value for stop in state.pop("__interrupt__", [])]
+    if not stops:  # the journal has the rest
+        await checkpointer.adelete_thread(run_id)
+    return state, stops

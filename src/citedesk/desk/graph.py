@@ -8,9 +8,10 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import interrupt
 
 from citedesk.desk.agenda import Stage, Turn
-from citedesk.desk.steps import Halt
+from citedesk.desk.checkpoints import Checkpointer, run_graph
+from citedesk.desk.steps import Desk, Halt, Minutes
 from citedesk.records.evidence import Gap
-from citedesk.records.runs import Note
+from citedesk.records.runs import Failure, Note
 
 Perform = Callable[[Turn, Sequence[Note]], Awaitable[Note | Gap | None]]
 
@@ -20,6 +21,17 @@ class State(TypedDict):
 
     notes: Annotated[dict[str, Any], operator.or_]
     gaps: Annotated[dict[str, Any], operator.or_]
+
+
+async def run_desk(checkpointer: Checkpointer, desk: Desk, stages: Sequence[Stage]) -> Minutes:
+    graph = desk_graph(stages, desk.perform)
+    state, stops = await run_graph(graph, checkpointer, desk.run_id, {"notes": {}, "gaps": {}})
+    order = [turn.id for stage in stages for turn in stage]
+    return Minutes(
+        [Note.model_validate(state["notes"][key]) for key in order if key in state["notes"]],
+        [Gap.model_validate(state["gaps"][key]) for key in order if key in state["gaps"]],
+        [Failure(**stop) for stop in stops],
+    )
 
 
 def desk_graph(stages: Sequence[Stage], perform: Perform) -> StateGraph[Any]:

@@ -39,13 +39,17 @@ def _score(topic: Analyst, english: str, spanish: str) -> _Template:
     return _Template(
         topic,
         lambda v: _beyond(v[key], -0.5, 0.5),
-        f"The {topic} score is {{{key}}}, which <counts against the stock|is close to neutral|counts for the stock>: it ranks {english}.",
+        f"The {topic} score is {{{key}}}, <against the stock|near neutral|in its favour>: it weighs {english}.",
         f"La puntuación {spanish.format(f'{{{key}}}, <desfavorable|casi neutra|favorable>')}.",
     )
 
 
 _TEMPLATES = (
-    _score("fundamental", "book value against price, and the last earnings surprise", "fundamental es {}: mide el valor contable y la última sorpresa en beneficios"),
+    _score(
+        "fundamental",
+        "book value against price, and the last earnings surprise",
+        "fundamental es {}: mide el valor contable y la última sorpresa en beneficios",
+    ),
     _Template(
         "fundamental",
         lambda v: v["revenue_growth"],
@@ -56,7 +60,7 @@ _TEMPLATES = (
         "fundamental",
         lambda v: v["net_margin"],
         "The company <lost money|broke even|was profitable> in the quarter, with a net margin of {net_margin}.",
-        "La empresa <no fue rentable|quedó en equilibrio|fue rentable> en el trimestre, con un margen neto del {net_margin}.",
+        "La empresa <no fue rentable|quedó a la par|fue rentable> en el trimestre: su margen neto es del {net_margin}.",
     ),
     _Template(
         "fundamental",
@@ -64,13 +68,24 @@ _TEMPLATES = (
         "The stock trades at {pe_ratio} earnings, <a demanding|an ordinary|a modest> multiple.",
         "La acción cotiza a un múltiplo de {pe_ratio}, <exigente|corriente|modesto>.",
     ),
-    _Template("fundamental", lambda v: 0, "Quarterly revenue was {revenue}.", "Los ingresos del trimestre fueron de {revenue}."),
-    _score("technical", "the year's momentum, and expects last week's move to reverse", "técnica es {}: premia el momento anual y espera que la última semana se revierta"),
+    _Template(
+        "fundamental",
+        lambda v: 0,
+        "Quarterly revenue was {revenue}.",
+        "Los ingresos del trimestre fueron de {revenue}.",
+    ),
+    _score(
+        "technical",
+        "the year's momentum, and expects last week's move to reverse",
+        "técnica es {}: premia el momento anual y espera que la última semana se revierta",
+    ),
     _Template(
         "technical",
         lambda v: v["return_20d"] - v["market_return_20d"],
-        "Over 20 sessions the stock returned {return_20d}, <behind|level with|ahead of> the market's {market_return_20d}.",
-        "En 20 sesiones la acción rindió un {return_20d}, <peor que|igual que|mejor que> el mercado, que rindió un {market_return_20d}.",
+        "Over 20 sessions the stock returned {return_20d}, "
+        "<behind|level with|ahead of> the market's {market_return_20d}.",
+        "En 20 sesiones la acción rindió un {return_20d}, "
+        "<peor que|igual que|mejor que> el mercado, que rindió un {market_return_20d}.",
     ),
     _Template(
         "technical",
@@ -98,14 +113,16 @@ _TEMPLATES = (
         "Stories this week: {news_count}, with a <negative|neutral|favourable> tone on average at {news_tone}.",
         "Noticias de la semana: {news_count}, con un tono medio <negativo|neutro|favorable> de {news_tone}.",
     ),
-    _score("sentiment", "the lean of the week's posts", "de sentimiento es {}: mide el sesgo de los mensajes"),
+    _score(
+        "sentiment", "the lean of the week's posts", "de sentimiento es {}: mide el sesgo de los mensajes"
+    ),
     _Template(
         "sentiment",
         lambda v: v["bullish_posts"] - v["bearish_posts"],
         "Posts this week: {post_count}, of which {bullish_posts} bullish and {bearish_posts} bearish.",
         "Mensajes de la semana: {post_count}; alcistas, {bullish_posts}; bajistas, {bearish_posts}.",
     ),
-)  # fmt: skip
+)
 _STORY = {
     "en": "The <most negative|latest|most favourable> story: “{}”",
     "es": "La noticia <más negativa|más reciente|más favorable>: «{}»",

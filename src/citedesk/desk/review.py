@@ -19,7 +19,10 @@ _FURTHEST_LEVEL = 2.0
 _MARKUP = re.compile(
     r"</?(?:tool|function|invoke|think)[\w:]*|<\||\[TOOL_CALLS\]|\"(?:arguments|parameters)\"\s*:", re.I
 )
-_SAYS = r"(?:['’]s?\s(?:argument|claim|point|assertion)|\s(?:has\s)?(?:argue|claim|sa(?:y|id)|contend|insist|assert|afirma|sostiene|dice|argumenta))"
+_SAYS = (
+    r"(?:['’]s?\s(?:argument|claim|point|assertion)"
+    r"|\s(?:has\s)?(?:argue|claim|sa(?:y|id)|contend|insist|assert|afirma|sostiene|dice|argumenta))"
+)
 _HEARSAY = {
     "bull": re.compile(rf"\b(?:the\sbull|el\salcista){_SAYS}", re.I),
     "bear": re.compile(rf"\b(?:the\sbear|el\sbajista){_SAYS}", re.I),

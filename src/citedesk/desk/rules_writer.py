@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from citedesk.desk.assignment import Assignment
@@ -20,14 +21,37 @@ _HORIZON = 5
 _STOP_RANGES, _TARGET_RANGES = 2, 3
 _VOLATILITY_BORNE = {"risk_aggressive": 80, "risk_neutral": 45, "risk_conservative": 25}
 _SENTENCES = {
-    "nothing": ("Nothing that the analysts cite points this way.", "Nada de lo que citan los analistas apunta en este sentido."),
-    "proceed": ("Volatility is {volatility_20d}, which this voice accepts.", "La volatilidad es del {volatility_20d}, aceptable para esta voz."),
-    "reduce": ("Volatility is {volatility_20d}, enough for this voice to want a smaller position.", "La volatilidad es del {volatility_20d}: esta voz pide una posición menor."),
-    "idle": ("The rule takes no side, so there is no position to limit; volatility is {volatility_20d}.", "La regla no toma partido y no hay posición que limitar; la volatilidad es del {volatility_20d}."),
-}  # fmt: skip
+    "weak": (
+        "Taken together, the scores are too near neutral for the rule to take a side.",
+        "En conjunto, las puntuaciones son demasiado neutras para que la regla tome partido.",
+    ),
+    "split": (
+        "The scores lean one way, but disagree too much for the rule to act.",
+        "Las puntuaciones se inclinan hacia un lado, pero discrepan demasiado para que la regla actúe.",
+    ),
+    "nothing": (
+        "Nothing that the analysts cite points this way.",
+        "Nada de lo que citan los analistas apunta en este sentido.",
+    ),
+    "proceed": (
+        "Volatility is {volatility_20d}, which this voice accepts.",
+        "La volatilidad es del {volatility_20d}, aceptable para esta voz.",
+    ),
+    "reduce": (
+        "Volatility is {volatility_20d}, enough for this voice to want a smaller position.",
+        "La volatilidad es del {volatility_20d}: esta voz pide una posición menor.",
+    ),
+    "idle": (
+        "The rule takes no side, so there is no position to limit; volatility is {volatility_20d}.",
+        "La regla no toma partido y no hay posición que limitar; la volatilidad es del {volatility_20d}.",
+    ),
+}
 
 
+@dataclass(frozen=True)
 class RulesWriter:
+    threshold: float
+
     async def draft(
         self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
     ) -> Reply:
@@ -60,6 +84,10 @@ class RulesWriter:
             if role.weighs_against:
                 unused = [item for item in seen if item not in points[: role.points]]
                 answer["against"] = _points(_leaning(unused, -side or lean), MOST_AGAINST, assignment)
+            if not side and scores:
+                why = "split" if abs(rule.verdict or 0) >= self.threshold else "weak"
+                cites = tuple(item.cites[0] for item in scores)
+                points = [Observation("technical", 0, _sentence(why, assignment), cites), *points]
         answer["points"] = _points(points, role.points, assignment)
         return Reply(json.dumps(answer | ({role.stance[0]: stance} if role.stance else {})), Usage())
 

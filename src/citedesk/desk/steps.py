@@ -1,10 +1,10 @@
 """One role's turn: assign, draft, check, redraft. No framework is involved."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from citedesk.desk.agenda import Turn
+from citedesk.desk.agenda import Stage, Turn
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.options import DeskOptions
 from citedesk.desk.review import Problem, review
@@ -93,3 +93,29 @@ class Desk:
                     run_id=self.run_id, ticker=self.evidence.ticker, step=turn.id, state=state, detail=detail
                 )
             )
+
+
+class Minutes(NamedTuple):
+    """What came of the turns, in the agenda's order."""
+
+    notes: list[Note]
+    dropped: list[Gap]
+    stops: list[Failure]
+
+
+Runner = Callable[[Desk, Sequence[Stage]], Awaitable[Minutes]]
+
+
+async def walk(desk: Desk, stages: Sequence[Stage]) -> Minutes:
+    """The turns one by one, for a writer that makes no calls.
+
+    With nothing to wait for and nothing paid to protect, it can do without the graph, whose import would
+    double the time of the whole run.
+    """
+    results: list[Note | Gap | None] = []
+    for stage in stages:
+        earlier = [result for result in results if isinstance(result, Note)]
+        results += [await desk.perform(turn, earlier) for turn in stage]
+    return Minutes(
+        [r for r in results if isinstance(r, Note)], [r for r in results if isinstance(r, Gap)], []
+    )

@@ -38,7 +38,11 @@ _TECHNICAL = {
         "Market's 20-session return", "Rentabilidad del mercado a 20 sesiones", "%", "market", _MONTH, True
     ),
     "volatility_20d": Spec(
-        "20-session volatility, annualised", "Volatilidad a 20 sesiones, anualizada", "%", "volatility", _MONTH | _YEAR
+        "20-session volatility, annualised",
+        "Volatilidad a 20 sesiones, anualizada",
+        "%",
+        "volatility",
+        _MONTH | _YEAR,
     ),
     "momentum_12_1": Spec("12-1 month momentum", "Momento de 12-1 meses", "%", "price", _YEAR, True),
     "high_52w": Spec("52-week closing high", "Máximo de cierre de 52 semanas", MONEY, "price", _window(52)),
@@ -46,7 +50,12 @@ _TECHNICAL = {
     "sma_50": Spec("50-session average", "Media de 50 sesiones", MONEY, "price", _window(50)),
     "sma_200": Spec("200-session average", "Media de 200 sesiones", MONEY, "price", _window(200)),
     "close_vs_sma_50": Spec(
-        "Close against the 50-session average", "Cierre frente a la media de 50 sesiones", "%", "price", _window(50), True
+        "Close against the 50-session average",
+        "Cierre frente a la media de 50 sesiones",
+        "%",
+        "price",
+        _window(50),
+        True,
     ),
     "ema_10": Spec("10-session EMA", "Media exponencial de 10 sesiones", MONEY, "price", _window(10)),
     "macd": Spec("MACD line", "Línea MACD", "", "macd"),
@@ -57,18 +66,38 @@ _TECHNICAL = {
     "bollinger_middle": Spec("Middle Bollinger band", "Banda de Bollinger central", MONEY, "price"),
     "bollinger_lower": Spec("Lower Bollinger band", "Banda de Bollinger inferior", MONEY, "price"),
     "atr_14": Spec("Average true range", "Rango verdadero medio", MONEY, "atr volatility price", _window(14)),
-    "vwma_20": Spec("Volume-weighted average", "Media ponderada por volumen", MONEY, "price volume", _window(20)),
+    "vwma_20": Spec(
+        "Volume-weighted average", "Media ponderada por volumen", MONEY, "price volume", _window(20)
+    ),
     "mfi_14": Spec("Money flow index", "Índice de flujo de dinero", "", "mfi", _window(14)),
     "score_technical": Spec("Technical score", "Puntuación técnica", "", ""),
-}  # fmt: skip
+}
 _FUNDAMENTAL = {
     "revenue": Spec("Quarterly revenue", "Ingresos del trimestre", MONEY, "revenue", _QUARTER),
-    "operating_income": Spec("Quarterly operating income", "Resultado operativo del trimestre", MONEY, "operating", _QUARTER),
+    "operating_income": Spec(
+        "Quarterly operating income", "Resultado operativo del trimestre", MONEY, "operating", _QUARTER
+    ),
     "net_income": Spec("Quarterly net income", "Beneficio neto del trimestre", MONEY, "profit", _QUARTER),
     "eps_diluted": Spec("Quarterly diluted EPS", "BPA diluido del trimestre", MONEY, "eps profit", _QUARTER),
-    "operating_cash_flow": Spec("Quarterly operating cash flow", "Flujo de caja operativo del trimestre", MONEY, "cash", _QUARTER),
-    "revenue_growth": Spec("Revenue growth, year on year", "Crecimiento interanual de los ingresos", "%", "revenue", _YEAR_ON_YEAR, True),
-    "net_income_growth": Spec("Net income growth, year on year", "Crecimiento interanual del beneficio", "%", "profit", _YEAR_ON_YEAR, True),
+    "operating_cash_flow": Spec(
+        "Quarterly operating cash flow", "Flujo de caja operativo del trimestre", MONEY, "cash", _QUARTER
+    ),
+    "revenue_growth": Spec(
+        "Revenue growth, year on year",
+        "Crecimiento interanual de los ingresos",
+        "%",
+        "revenue",
+        _YEAR_ON_YEAR,
+        True,
+    ),
+    "net_income_growth": Spec(
+        "Net income growth, year on year",
+        "Crecimiento interanual del beneficio",
+        "%",
+        "profit",
+        _YEAR_ON_YEAR,
+        True,
+    ),
     "operating_margin": Spec("Operating margin", "Margen operativo", "%", "operating margin", _QUARTER),
     "net_margin": Spec("Net margin", "Margen neto", "%", "margin profit", _QUARTER),
     "revenue_ttm": Spec("12-month revenue", "Ingresos de 12 meses", MONEY, "revenue", _YEAR),
@@ -78,15 +107,22 @@ _FUNDAMENTAL = {
     "equity": Spec("Equity", "Patrimonio neto", MONEY, "equity"),
     "shares_diluted": Spec("Diluted shares", "Acciones diluidas", "shares", "price"),
     "market_cap": Spec("Market value", "Capitalización", MONEY, "capitalisation price"),
-    "pe_ratio": Spec("Price to 12-month earnings", "Precio sobre beneficio de 12 meses", "x", "pe price profit capitalisation"),
-    "ps_ratio": Spec("Price to 12-month sales", "Precio sobre ventas de 12 meses", "x", "pe price revenue capitalisation"),
+    "pe_ratio": Spec(
+        "Price to 12-month earnings",
+        "Precio sobre beneficio de 12 meses",
+        "x",
+        "pe price profit capitalisation",
+    ),
+    "ps_ratio": Spec(
+        "Price to 12-month sales", "Precio sobre ventas de 12 meses", "x", "pe price revenue capitalisation"
+    ),
     "pb_ratio": Spec("Price to book", "Precio sobre valor contable", "x", "pe price equity capitalisation"),
     "book_to_price": Spec("Book to price", "Valor contable sobre precio", "", "price equity capitalisation"),
     "dividend": Spec("Latest dividend per share", "Último dividendo por acción", MONEY, "dividend"),
     "sue": Spec("Earnings surprise (SUE)", "Sorpresa en beneficios (SUE)", "", "profit"),
     "days_since_report": Spec("Days since the report", "Días desde el informe", "days", ""),
     "score_fundamental": Spec("Fundamental score", "Puntuación fundamental", "", ""),
-}  # fmt: skip
+}
 _NEWS = {
     "news_count": Spec("Stories this week", "Noticias de la semana", "count", "", _WEEK),
     "news_tone": Spec("Mean tone of the stories", "Tono medio de las noticias", "", "tone", _WEEK),

@@ -8,13 +8,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import polars as pl
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.headers import match_headings
 from citedesk.ingest.raw import LINE, MAX_BYTES, RawTable, too_large
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 MAX_CELL = 1_000_000
 MAX_COLUMNS = 20_000
@@ -60,7 +63,7 @@ def read_delimited(path: Path, advance: Callable[[int], None]) -> RawTable:
     return table
 
 
-def _rows(reader: "csv.Reader", offset: int, table: RawTable) -> Iterator[list[object]]:
+def _rows(reader: "Reader", offset: int, table: RawTable) -> Iterator[list[object]]:
     """Each row that fits the header, with its line number appended."""
     width, line = len(table.headings), reader.line_num + offset
     try:
@@ -71,6 +74,7 @@ def _rows(reader: "csv.Reader", offset: int, table: RawTable) -> Iterator[list[o
             if len(row) == width:
                 yield [*row, first]
             elif line > first:
+                line = first - 1
                 raise csv.Error("a quotation mark is never closed")
             elif "".join(row).strip():
                 table.misfits.append(first)

@@ -66,7 +66,7 @@ class Merge:
         day = pl.coalesce("day", pl.col("known_at").dt.date())
         frame = frame.with_columns(company=self._identity.owners(pl.col("symbol"), day))
         by_exchange = defaultdict(list)
-        for key in frame["company"].unique():
+        for key in frame.filter(pl.col("day").is_not_null())["company"].unique():
             by_exchange[self._identity.company(key).exchange].append(key)
         days, known = frame["day"].drop_nulls().unique(), pl.col("known_at")
         for exchange, keys in by_exchange.items():

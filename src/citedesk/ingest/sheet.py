@@ -156,7 +156,9 @@ class Sheet:
         return column.fill_nan(None) if column.dtype.is_float() else column
 
     def _usual_mark(self, name: str, column: pl.Series) -> str:
-        marked = column.filter(column.str.contains(r"\d[.,]\d")) if column.dtype == pl.String else []
+        marked = (
+            column.filter(column.str.contains(r"\d[.,]\d")) if column.dtype == pl.String else column.clear()
+        )
         if len(marked) and self.raw.delimiter != ",":
             cause = f"{marked[0]!r} in {self.raw.heading(name)!r} could have a decimal or a thousands mark"
             raise CitedeskError("ambiguous_numbers", f"{cause}. Pass --decimal . or --decimal ,")

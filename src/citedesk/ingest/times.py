@@ -70,8 +70,7 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
     packed = pl.coalesce("packed", (year * 10_000 + month * 100 + day).cast(pl.String))
     date = packed.str.to_date("%Y%m%d", strict=False).cast(_NAIVE)
 
-    hour = pl.when(pl.col("half").is_null()).then(number("hour"))
-    hour = hour.otherwise(number("hour") % 12 + 12 * (pl.col("half") == "p")).fill_null(0)
+    hour = pl.coalesce(number("hour") % 12 + 12 * (pl.col("half") == "p"), number("hour"), 0)
     minute, second = number("minute").fill_null(0), number("second").fill_null(0)
     micro = pl.col("fraction").str.pad_end(6, "0").str.head(6).cast(pl.Int64).fill_null(0)
     clock = pl.duration(hours=hour, minutes=minute, seconds=second, microseconds=micro, time_unit="us")

@@ -113,7 +113,7 @@ def build_calendar(name: str) -> Calendar:
     zone, usual = str(source.tz), source.close_times[-1][1]
     if source.close_offset:  # a market that never shuts: its day ends at midnight
         usual = time.max
-    every_day = np.arange(FIRST_DAY, LAST_DAY, dtype="datetime64[D]")
+    every_day = np.arange(np.datetime64(FIRST_DAY), np.datetime64(LAST_DAY))
     outside = (every_day < np.datetime64(first)) | (every_day > np.datetime64(last))
     weekdays = every_day[outside & np.is_busday(every_day)]
     weekday_closes = [stamp(datetime.combine(day, usual, ZoneInfo(zone))) for day in weekdays.tolist()]

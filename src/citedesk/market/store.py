@@ -132,7 +132,7 @@ class Store:
 
     def _sweep(self) -> None:
         live = set(self._manifest().values())
-        for path in self.folder.glob("*-????????????.parquet"):
+        for path in (*self.folder.glob("*-????????????.parquet"), self.folder / f"{_MANIFEST}.new"):
             if path.name not in live:
                 with suppress(OSError):  # Windows keeps a file that a reader has open: next time, then
                     path.unlink()

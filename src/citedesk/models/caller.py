@@ -11,6 +11,7 @@ from citedesk.journal.database import digest
 from citedesk.journal.spending import CapReached, Reservation
 from citedesk.models.interface import Finish, Model, ModelError, Reply, Request
 from citedesk.models.options import ModelOptions
+from citedesk.records.journal import CallStatus
 from citedesk.records.runs import Usage
 
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
@@ -74,7 +75,7 @@ class Caller:
         except ModelError as error:
             maybe_billed = error.trouble == "timeout"
             cost = reservation.cost if maybe_billed or reservation.cost is None else 0.0
-            status = "throttled" if error.trouble == "throttled" else "failed"
+            status: CallStatus = "throttled" if error.trouble == "throttled" else "failed"
             self._spending.settle(
                 reservation, status, Usage(cost_usd=cost), error=f"{error.trouble}: {error}"
             )

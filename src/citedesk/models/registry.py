@@ -23,7 +23,8 @@ def open_model(name: str, options: ModelOptions, environment: Mapping[str, str])
 
         model = ProviderModel(name, options, environment)
     if options.max_cost is not None and model.cost(Usage(input_tokens=1)) is None:
-        fix = f'Use --max-calls, or add [prices."{name}"] to citedesk.toml with input and output in USD per million tokens.'
+        table = f'[prices."{name}"]'
+        fix = f"Use --max-calls, or give its input and output USD per million tokens under {table} in citedesk.toml."
         raise CitedeskError(
             "unknown_price", f"--max-cost cannot be kept: the price of {name} is unknown. {fix}"
         )

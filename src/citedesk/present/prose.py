@@ -19,7 +19,7 @@ def segments(draft: str, claims: Sequence[Claim], facts: Mapping[str, Fact], lan
         if claim.start < position:
             continue
         text = claim.text
-        if claim.kind == "placeholder" and claim.source in facts:
+        if claim.kind == "placeholder" and claim.source and claim.source in facts:
             fact = facts[claim.source]
             text = format_value(abs(fact.value) if claim.unsigned else fact.value, fact.unit, lang)
         elif claim.kind == "citation" and text.startswith("{"):

@@ -14,7 +14,7 @@ import polars as pl
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Indices, moment_of
 from citedesk.market.prices import Floats, Mask, PriceGrid
-from citedesk.market.schema import FEATURE_INPUTS, FEATURES, NEWS, POSTS, STATEMENTS, UTC_TIME
+from citedesk.market.schema import FEATURE_INPUTS, FEATURES, NEWS, POSTS, STATEMENTS, UTC_TIME, Columns
 from citedesk.signals.ledger import Ledger, conversion, lines_of
 from citedesk.signals.options import SignalOptions
 from citedesk.signals.posts import counted_posts
@@ -24,7 +24,7 @@ from citedesk.signals.tone import story_tones
 YEAR, MONTH = 252, 21
 _DAY = 86_400e6
 _FEATURES_LAST = timedelta(days=10)
-_BOOKS = {"company": pl.String, "known_at": UTC_TIME, "book": pl.Float64, "counted_at": UTC_TIME,
+_BOOKS: Columns = {"company": pl.String, "known_at": UTC_TIME, "book": pl.Float64, "counted_at": UTC_TIME,
           "sue": pl.Float64, "reported_at": UTC_TIME}  # fmt: skip
 
 

@@ -42,7 +42,7 @@ def _tones(texts: pl.Series, lexicon: pl.DataFrame | None) -> Floats:
         polarity = _polarity(kinds.to_numpy(), clause)
         positive, negative = polarity > 0, polarity < 0
     good, bad = (np.bincount(owner[found], minlength=len(texts)) for found in (positive, negative))
-    return (good - bad) / (good + bad + 1)
+    return np.asarray((good - bad) / (good + bad + 1))
 
 
 def _split(texts: pl.Series, pattern: str) -> tuple[pl.Series, NDArray[np.int64]]:
@@ -70,4 +70,4 @@ def _polarity(kinds: NDArray[np.int8], clause: NDArray[np.int64]) -> NDArray[np.
     polarity += (kinds == Word.GOOD).astype(np.int64) - (kinds == Word.BAD)
     moved = near(movement != 0, ahead=_REACH)
     polarity -= harm & ~moved
-    return np.where(near(kinds == Word.NOT, ahead=0), -polarity, polarity)
+    return np.asarray(np.where(near(kinds == Word.NOT, ahead=0), -polarity, polarity))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from citedesk.text.language import Dialect
+from citedesk.text.language import Dialect, lowered
 from citedesk.text.numerals import DIGITS, SCALE_LETTERS, SCALE_WORDS, WORDS, any_of, read_digits, read_words
 from citedesk.text.vocabulary import NOT_A_NAME
 
@@ -57,7 +57,7 @@ _FIGURE = re.compile(
     (?:[\s-]?(?P<scale>{any_of(_SCALES)})(?![^\W\d]|&))?
     (?:(?:[\s-]|\sde\s|\sof\s)?(?P<unit>{any_of(_UNITS)})(?:(?<!\w)|(?!\w))(?<![$€£](?=\s?\d)))?
     (?P<close>(?(open)\)|(?!)))?""",
-    re.X | re.I,
+    re.X,
 )
 _NAMES = re.compile(
     r"""https?://\S{1,2000}
@@ -103,18 +103,19 @@ def mask_names(sentence: str) -> str:
 
 def find_figures(sentence: str, dialect: Dialect, *, accounting: bool = False) -> list[Figure]:
     """The figures of a sentence whose names and dates are masked. `accounting` reads (5) as −5."""
-    found = [f for match in _FIGURE.finditer(sentence) if (f := _figure(match, dialect, accounting))]
+    matches = _FIGURE.finditer(lowered(sentence))
+    found = [figure for match in matches if (figure := _figure(match, sentence, dialect, accounting))]
     for index, (low, high) in reversed(list(enumerate(pairwise(found)))):
         if _RANGE.fullmatch(sentence, low.end, high.start):
             found[index] = _share_suffix(low, found[index + 1])
     return found
 
 
-def _figure(match: re.Match[str], dialect: Dialect, accounting: bool) -> Figure | None:
-    unit, worth = _UNITS.get(" ".join((match["unit"] or "").lower().split()), ("", 1.0))
+def _figure(match: re.Match[str], sentence: str, dialect: Dialect, accounting: bool) -> Figure | None:
+    unit, worth = _UNITS.get(" ".join((match["unit"] or "").split()), ("", 1.0))
     if match["currency"] and (not unit or unit in ("days", "weeks", "months", "years", DOLLARS)):
-        unit, worth = CURRENCIES.get(match["currency"].lower(), ""), 1.0
-    scale = _SCALES.get(" ".join((match["scale"] or "").lower().split()), 1.0)
+        unit, worth = CURRENCIES.get(match["currency"], ""), 1.0
+    scale = _SCALES.get(" ".join((match["scale"] or "").split()), 1.0)
     closed = match["early_close"] or match["close"]
     # In prose a bracket is an aside, as in "sales (5%)", unless it cuts through the figure: $(5), (5)%.
     cuts = match["inner_open"] or (match["early_close"] and (match["unit"] or match["scale"]))
@@ -129,7 +130,7 @@ def _figure(match: re.Match[str], dialect: Dialect, accounting: bool) -> Figure 
 
     bare = not unit and scale == 1
     if match["words"]:
-        if match["words"].lower() == "once" and not dialect.spanish:
+        if match["words"] == "once" and not dialect.spanish:
             return None
         value, step = read_words(match["words"])
         soft = value <= 4 and scale == 1 and (not unit or unit.islower()) and unit != POINTS
@@ -139,16 +140,16 @@ def _figure(match: re.Match[str], dialect: Dialect, accounting: bool) -> Figure 
     if number is None:
         return None
     value, step = number
-    follows, soft = _name_before(match) if bare and not sign else ("", False)
+    follows, soft = _name_before(match, sentence) if bare and not sign else ("", False)
     soft = soft or (bare and step == 1 and match.string[end : end + 1].isalpha())  # 5G, 3nm
     return Figure(
         start, end, value * scale * worth, step * scale * worth, sign, unit, scale, None, follows, soft
     )
 
 
-def _name_before(match: re.Match[str]) -> tuple[str, bool]:
+def _name_before(match: re.Match[str], text: str) -> tuple[str, bool]:
     """The word that this number may be the tail of, and whether it surely is."""
-    text, start = match.string, match.start()
+    start = match.start()
     before = _WORD_BEFORE.search(text, max(start - 33, 0), start)
     if not before or before[1].lower() in NOT_A_NAME or "," in match["digits"]:
         return "", False

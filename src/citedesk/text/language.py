@@ -41,6 +41,11 @@ def dialect_of(text: str) -> Dialect:
     return Dialect(spanish=spanish > english, decimal="," if comma else ".")
 
 
+def lowered(text: str) -> str:
+    """Lower case of the same length. Matching against it is twice as quick as ignoring case."""
+    return text.replace("İ", "i").lower()
+
+
 def sentences(text: str) -> Iterator[tuple[int, int]]:
     """Each sentence's start and end. A citation just after the full stop belongs to the sentence."""
     start = 0

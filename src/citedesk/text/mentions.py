@@ -89,6 +89,7 @@ def read_sentence(sentence: str, dialect: Dialect, percent_slots: Container[str]
         if not clause.mentions():
             if _TIME_WORDS.issuperset(words):  # "In 2024, ..." sets the time for what follows
                 setting |= _union(clause.items)
+            topic |= own
             continue
         topic = own or (topic if _continues(words) else frozenset())
         vocabulary = frozenset(words)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from citedesk.text.language import lowered
 from citedesk.text.numerals import SCALE_WORDS, SMALL_NUMBERS, any_of
 
 Period = frozenset[tuple[str, int | str]]
@@ -66,20 +67,21 @@ _NOT_AN_AMOUNT = (
     r"|employees|stores|jobs|people|workers|points|unidades|empleados|tiendas|puntos)\b)"
 )
 _COUNT = rf"\d{{1,3}}|{any_of(SMALL_NUMBERS)}"
+_ONE_LENGTH = any_of(name for name in _LENGTHS if not name.endswith("s") or name == "mes")
 _LINE = r"(?:simple\s|exponential\s)?(?:moving|averages?|sma|ema|ma|vwma|rsi|atr|mfi|high|low|range|line)\b"
 _PATTERN = re.compile(
     rf"""(?<![\w$€£¥₹.,])(?<![$€£]\s)(?:
-      (?P<iso>(?P<iso_year>{_YEAR})-(?P<iso_month>[01]\d)-(?P<iso_day>[0-3]\d)(?:T[\d:.+Z-]{{5,21}})?)
+      (?P<iso>(?P<iso_year>{_YEAR})-(?P<iso_month>[01]\d)-(?P<iso_day>[0-3]\d)(?:t[\d:.+z-]{{5,21}})?)
     | (?P<clock>\d\d?:\d\d(?::\d\d)?|\d\d?\s?[ap]\.?m\b)
     | (?P<slashed>\d\d?[/.-]\d\d?[/.-](?P<slashed_year>{_YEAR})|\d\d?/\d\d?/\d\d)
     | (?P<date>(?:(?P<day>[0-3]?\d)(?:st|nd|rd|th)?[\s-](?:de\s|of\s)?(?P<month>{_MONTH})
         | (?P<month2>{_MONTH})\s{{1,2}}(?P<day2>[0-3]?\d)(?:st|nd|rd|th)?\b{_NOT_AN_AMOUNT}
         | (?P<month3>{_MONTH})(?=,?\s(?:de\s)?{_YEAR}))
         (?:(?:\s?,\s?|[\s-](?:del?\s)?)(?P<date_year>{_YEAR})\b)?)
-    | (?P<quarter>(?:[QT](?P<q>[1-4])|(?P<q2>[1-4])[QT]
+    | (?P<quarter>(?:[qt](?P<q>[1-4])|(?P<q2>[1-4])[qt]
         | (?P<q3>{any_of(_ORDINALS)})[\s-](?:fiscal\s)?(?:quarter|trimestre))
-        (?:\s?(?:of\s|del?\s)?(?:fiscal\s|[FC]Y\s?)?(?P<quarter_year>{_YEAR}|(?<=[QTY])\d\d|['’]\d\d))?)
-    | (?P<fiscal>(?:[FC]Y\s?'?|F|H[12]\s?|[12]H)(?P<fiscal_year>{_YEAR}|\d\d))
+        (?:\s?(?:of\s|del?\s)?(?:fiscal\s|[fc]y\s?)?(?P<quarter_year>{_YEAR}|(?<=[qty])\d\d|['’]\d\d))?)
+    | (?P<fiscal>(?:[fc]y\s?'?|f|h[12]\s?|[12]h)(?P<fiscal_year>{_YEAR}|\d\d))
     | (?P<year>{_YEAR})(?:[/–-]\d\d(?!\d))?s?{_NOT_AN_AMOUNT}
     | (?P<yearly>year[\s-](?:on|over)[\s-]year|yoy|y/y|interanual(?:es)?|a\syear\s(?:earlier|ago|before))
     | (?P<sequential>quarter[\s-](?:on|over)[\s-]quarter|qoq|q/q|sequentially|intertrimestral)
@@ -91,9 +93,9 @@ _PATTERN = re.compile(
     | (?P<weekday>{any_of(_WEEKDAYS)})
     | (?P<adjective>{any_of(_ADJECTIVES)})
     | (?:the|this|last|past|latest|recent|an?|el|la|est[ae]|últim[oa]|del)\s(?:fiscal\s)?
-        (?P<bare>{any_of(name for name in _LENGTHS if not name.endswith("s") or name == "mes")})(?![\s-](?:on|over|to)[\s-][yqd])
+        (?P<bare>{_ONE_LENGTH})(?![\s-](?:on|over|to)[\s-][yqd])
     )(?!\w)""",
-    re.X | re.I,
+    re.X,
 )
 _BASELINE = re.compile(
     r"\b(?:from|since|than|versus|vs\.?|against|compared\s(?:to|with)|desde|frente\sal?|respecto\s(?:al?|del?))"
@@ -116,11 +118,11 @@ class PeriodSpan:
 
 def find_periods(sentence: str) -> Iterator[PeriodSpan]:
     """Each expression of time. One that names the base of a comparison ("up from 2023") says nothing."""
-    for match in _PATTERN.finditer(sentence):
+    for match in _PATTERN.finditer(lowered(sentence)):
         before = sentence[max(match.start() - 40, 0) : match.start()]
         if match["span"] and match["joint"] != "-" and not _AS_TIME.search(before):
             continue  # a length of time that is itself the figure: "the term is 7 years"
-        if match["line_length"] and match[0][:3].upper() in ("RSI", "MFI") and match["line_length"] != "14":
+        if match["line_length"] and match[0][:3] in ("rsi", "mfi") and match["line_length"] != "14":
             continue  # a reading, not a length
         period = frozenset(_dimensions(match))
         if _BASELINE.search(before):
@@ -129,7 +131,7 @@ def find_periods(sentence: str) -> Iterator[PeriodSpan]:
 
 
 def _dimensions(match: re.Match[str]) -> Iterator[tuple[str, int | str]]:
-    found = {name.rstrip("23"): text.lower() for name, text in match.groupdict().items() if text}
+    found = {name.rstrip("23"): text for name, text in match.groupdict().items() if text}
     for name in ("iso_year", "slashed_year", "date_year", "quarter_year", "fiscal_year", "year"):
         if name in found:
             year = int(found[name].lstrip("'’"))

@@ -122,7 +122,7 @@ class Workspace:
     ) -> list[Analysis]:
         if not evidence:
             return []
-        from citedesk.workspace.job import open_job  # LangGraph takes most of a second to import
+        from citedesk.workspace.job import open_job
 
         async with open_job(self._home, settings, on_progress) as job:
             return await job.start_all(evidence)

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from citedesk.desk.analysis import analyze
-from citedesk.desk.checkpoints import Checkpointer, open_checkpoints
 from citedesk.desk.rules_writer import RulesWriter
-from citedesk.desk.steps import Desk, OnProgress
+from citedesk.desk.steps import Desk, OnProgress, Runner, walk
 from citedesk.desk.writers import ModelWriter, Writer
 from citedesk.errors import CitedeskError
 from citedesk.models.caller import Caller
@@ -31,7 +31,7 @@ class Job:
     settings: Settings
     tiers: dict[str, Model]
     caller: Caller
-    checkpointer: Checkpointer
+    runner: Runner
     on_progress: OnProgress | None
 
     async def start_all(self, evidence: Sequence[Evidence]) -> list[Analysis]:
@@ -59,11 +59,13 @@ class Job:
     async def carry_on(self, run_id: str, evidence: Evidence) -> Analysis:
         settings, journal = self.settings, self.home.journal
         writer: Writer = (
-            ModelWriter(run_id, self.caller, self.tiers, settings.max_tokens) if self.tiers else RulesWriter()
+            ModelWriter(run_id, self.caller, self.tiers, settings.max_tokens)
+            if self.tiers
+            else RulesWriter(settings.threshold)
         )
         desk = Desk(run_id, evidence, settings, writer, journal, self.on_progress)
         quick_model = settings.quick_model if self.tiers else None
-        result = await analyze(desk, settings.analysts, self.checkpointer, settings.model, quick_model)
+        result = await analyze(desk, settings.analysts, self.runner, settings.model, quick_model)
         if result.outcome == "published":
             name, report = f"{result.ticker.lstrip('^')}-{result.as_of}-{run_id}", decision_markdown(result)
             files = {
@@ -74,34 +76,28 @@ class Job:
         journal.finish(
             run_id, result.outcome, result.reason, result.model_dump(mode="json", exclude={"evidence"})
         )
-        # A run that failed before any note starts over when resumed; the journal spares it its finished calls.
-        if result.outcome in ("published", "abandoned") or not result.notes:
-            await self.checkpointer.adelete_thread(run_id)
         return result
 
 
 @asynccontextmanager
 async def open_job(home: Home, settings: Settings, on_progress: OnProgress | None) -> AsyncIterator[Job]:
     """Whatever is wrong with the models is raised here, before any run starts."""
-    names = {"deep": settings.model, "quick": settings.quick_model or settings.model}
     if settings.model == RULES:
-        names = {}
-    elif names["quick"] == RULES:
+        yield Job(home, settings, {}, Caller(home.journal, settings), walk, on_progress)
+        return
+    if settings.quick_model == RULES:
         raise CitedeskError(
-            "bad_option", "--quick-model cannot be rules beside a model. Name a model, or leave it out."
+            "bad_option", "--quick-model cannot be rules beside a model. Name one, or leave it out."
         )
+    from citedesk.desk.checkpoints import open_checkpoints
+    from citedesk.desk.graph import run_desk
+
+    names = {"deep": settings.model, "quick": settings.quick_model or settings.model}
     async with AsyncExitStack() as stack:
         models = {}
         for name in dict.fromkeys(names.values()):
             models[name] = await asyncio.to_thread(open_model, name, settings, home.environment)
             stack.push_async_callback(models[name].close)
-        caller = Caller(home.journal, settings)
+        tiers, caller = {tier: models[name] for tier, name in names.items()}, Caller(home.journal, settings)
         checkpointer = await stack.enter_async_context(open_checkpoints(home.path / "checkpoints.sqlite"))
-        yield Job(
-            home,
-            settings,
-            {tier: models[name] for tier, name in names.items()},
-            caller,
-            checkpointer,
-            on_progress,
-        )
+        yield Job(home, settings, tiers, caller, partial(run_desk, checkpointer), on_progress)

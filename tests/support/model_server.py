@@ -1,0 +1,196 @@
+"""A loopback server that speaks Chat Completions, Responses and Messages to the real SDKs."""
+
+import json
+import re
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+FILLER = "The evidence is mixed and deserves a careful second look before anyone acts on it. " * 10
+ROLE_MARKS = {
+    **{f"the {name} analyst": name for name in ("fundamental", "technical", "news", "sentiment")},
+    **{f"the {name} voice": f"risk_{name}" for name in ("aggressive", "neutral", "conservative")},
+    "are the bull": "bull",
+    "are the bear": "bear",
+    "judge the debate": "facilitator",
+    "are the trader": "trader",
+    "fund manager": "manager",
+}
+
+
+@dataclass
+class Call:
+    path: str
+    headers: dict
+    body: dict
+    started: float = field(default_factory=time.monotonic)
+    ended: float = 0.0
+
+    @property
+    def text(self):
+        """Every word of the prompt."""
+        return "\n".join(
+            _strings([self.body.get(key) for key in ("system", "instructions", "messages", "input")])
+        )
+
+    @property
+    def schema(self):
+        return next(_found(self.body, "schema"), None) or json.loads(
+            re.search(r'\{"type": "object".*\}', self.text)[0]
+        )
+
+    @property
+    def role(self):
+        return next((role for mark, role in ROLE_MARKS.items() if mark in self.text), "writer")
+
+    @property
+    def characters(self):
+        return len(self.text) + len(json.dumps(self.schema))
+
+
+@dataclass
+class Raw:
+    """A reply other than a well-formed answer."""
+
+    text: str = ""
+    finish: str = "stop"
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    body: bytes | None = None
+
+
+def filled(schema, salt=0):
+    """A valid answer at the schema's limits. It cites as many different sources as it can."""
+    turn = iter(range(salt, 10**9))
+
+    def fill(node):
+        if "anyOf" in node:
+            return None
+        if "enum" in node:
+            return node["enum"][next(turn) % len(node["enum"])]
+        if node["type"] == "object":
+            return {name: fill(child) for name, child in node["properties"].items()}
+        if node["type"] == "array":
+            return [fill(node["items"]) for _ in range(node.get("maxItems", 1))]
+        start = next(turn) % 40
+        return FILLER[start : start + node.get("maxLength", 80)]
+
+    return fill(schema)
+
+
+def answer(call, text=None, cites=None, **fields):
+    """A valid answer, but for the given first point and fields."""
+    reply = filled(call.schema) | fields
+    if text:
+        reply["points"] = [{"text": text, "cites": cites or reply["points"][0]["cites"]}]
+    return reply
+
+
+class ModelServer(ThreadingHTTPServer):
+    """Set `behave` to a function from a `Call` to an answer, a `Raw` reply, or None for a filled schema."""
+
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.calls = []
+        self.behave = lambda call: None
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.options = {"model": "compat:mock", "base_url": f"{self.url}/v1"}
+        self.flags = ["--model", "compat:mock", "--base-url", f"{self.url}/v1"]
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def of(self, role):
+        return [call for call in self.calls if call.role == role]
+
+    def prompts(self):
+        return sorted(json.dumps(call.body) for call in self.calls)
+
+    def sequential_steps(self):
+        """The longest chain of calls in which each began after the one before had ended."""
+        depth = []
+        for call in sorted(self.calls, key=lambda call: call.started):
+            depth.append((call, 1 + max((d for other, d in depth if other.ended <= call.started), default=0)))
+        return max(d for _, d in depth)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        call = Call(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+        self.server.calls.append(call)
+        reply = self.server.behave(call) or filled(call.schema)
+        reply = reply if isinstance(reply, Raw) else Raw(json.dumps(reply))
+        envelope = _envelope(call, reply) if reply.status == 200 else {"error": {"message": reply.text}}
+        payload = reply.body or json.dumps(envelope).encode()
+        call.ended = time.monotonic()
+        with suppress(OSError):  # the client may have been killed
+            self.send_response(reply.status)
+            for name, value in {"Content-Type": "application/json", **reply.headers}.items():
+                self.send_header(name, value)
+            self.send_header("Content-Length", str(len(payload)))
+            self.end_headers()
+            self.wfile.write(payload)
+
+    def log_message(self, *_):
+        pass
+
+
+def _envelope(call, reply):
+    """Every reply reports 1,000 tokens in, 200 of them cached, and 100 out, 30 of them reasoning."""
+    common = {"id": "reply", "model": call.body["model"]}
+    if "/messages" in call.path:
+        return common | {
+            "type": "message",
+            "role": "assistant",
+            "content": [{"type": "text", "text": reply.text}],
+            "stop_reason": "end_turn",
+            "usage": {"input_tokens": 800, "cache_read_input_tokens": 200, "output_tokens": 100},
+        }
+    cached, reasoning = {"cached_tokens": 200}, {"reasoning_tokens": 30}
+    if "/responses" in call.path:
+        content = [{"type": "output_text", "text": reply.text, "annotations": []}]
+        usage = {"input_tokens": 1000, "output_tokens": 100, "total_tokens": 1100}
+        return common | {
+            "object": "response",
+            "created_at": 1,
+            "status": "completed",
+            "output": [
+                {"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}
+            ],
+            "usage": usage | {"input_tokens_details": cached, "output_tokens_details": reasoning},
+        }
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}
+    message = {"role": "assistant", "content": reply.text}
+    return common | {
+        "object": "chat.completion",
+        "created": 1,
+        "choices": [{"index": 0, "message": message, "finish_reason": reply.finish}],
+        "usage": usage | {"prompt_tokens_details": cached, "completion_tokens_details": reasoning},
+    }
+
+
+def _strings(node):
+    if isinstance(node, str):
+        yield node
+    elif isinstance(node, list):
+        for child in node:
+            yield from _strings(child)
+    elif isinstance(node, dict):
+        yield from _strings([node.get("content"), node.get("text")])
+
+
+def _found(node, key):
+    if isinstance(node, dict):
+        for name, child in node.items():
+            yield from [child] if name == key else _found(child, key)

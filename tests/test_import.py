@@ -1,0 +1,217 @@
+import gzip
+import json
+import threading
+
+import polars as pl
+import pytest
+
+from citedesk import CitedeskError, Workspace
+from citedesk.market.schema import NEWS, POSTS, PRICES, STATEMENTS
+from tests.support.markets import DAY, full_market, load, prices
+
+PLAIN = "date,ticker,close,volume\n2024-06-13,ACME,1234.5,1500000\n2024-06-14,ACME,1240.25,2000\n"
+
+
+def stored(workspace, table, *columns):
+    return workspace._home.present().rows(table).select(*columns).rows()
+
+
+def files(workspace):
+    return {path.name: path.read_bytes() for path in (workspace.home / "store").iterdir()}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN.encode("utf-8-sig"),
+        PLAIN.encode("utf-16"),
+        PLAIN.replace("\n", "\r\n").encode(),
+        PLAIN.replace("\n", "\r").encode(),
+        PLAIN.replace(",", "\t").encode(),
+        gzip.compress(PLAIN.encode()),
+        f"Daily prices\nExported by a broker\n\n{PLAIN}\n,,,\n".encode(),
+        'Fecha;Símbolo;Último;Vol.\n14.06.2024;ACME;"1.240,25";2K\n13.06.2024;ACME;1.234,5;1,5M\n'.encode(
+            "cp1252"
+        ),
+        b'Date, Symbol, Close/Last, Volume\n6/14/2024, ACME, "$1,240.25", "2,000"\n6/13/2024, ACME, $1234.5, 1.5e6\n',
+        b'DATE,TICKER,CLOSE,VOLUME\n"Jun 13, 2024",acme,1234.5,1500000\n14-Jun-24,$ACME,1240.25,2000\n',
+        b"date,ticker,close,volume\n45456,ACME,1234.5,1500000\n20240614,ACME,1240.25,2000\n",
+        PLAIN.replace(",ACME", " 00:00:00-04:00,ACME").encode(),
+    ],
+)
+def test_however_it_was_saved(empty, tmp_path, content):
+    (tmp_path / "file.csv").write_bytes(content)
+    empty.import_data("file.csv")
+    assert stored(empty, PRICES, pl.col("day").cast(pl.String), "company", "close", "volume") == [
+        ("2024-06-13", "ACME", 1234.5, 1_500_000),
+        ("2024-06-14", "ACME", 1240.25, 2_000),
+    ]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2024-06-14T14:30:00Z",
+        "2024-06-14 10:30:00.000-04:00",
+        "2024-06-14T20:00+0530",
+        "Fri, 14 Jun 2024 14:30:00 GMT",
+        "6/14/2024 10:30 AM EDT",
+        "1718375400",
+        "1718375400000",
+    ],
+)
+def test_spellings_of_a_time(empty, written):
+    load(empty, {"news": f'ticker,published_at,headline\nACME,"{written}",Hello\n'})
+    assert stored(empty, NEWS, "known_at")[0][0].isoformat() == "2024-06-14T14:30:00+00:00"
+
+
+@pytest.mark.parametrize(
+    ("text", "flag", "options"),
+    [
+        ("date,ticker,close\n03/04/2024,ACME,5\n", "--date-order", {"date_order": "dmy"}),
+        ("date;ticker;close\n2024-04-03;ACME;1.234\n", "--decimal", {"decimal": ","}),
+        ("date,ticker,headline\n2024-04-03 10:00,ACME,Hello\n", "--tz", {"tz": "Europe/Madrid"}),
+        ("date,close\n2024-04-03,5\n", "--ticker", {"ticker": "ACME"}),
+    ],
+)
+def test_what_is_ambiguous_names_the_flag_that_settles_it(empty, text, flag, options):
+    with pytest.raises(CitedeskError, match=flag):
+        load(empty, {"data": text})
+    assert load(empty, {"data": text}, **options).files[0].rows == 1
+
+
+def test_parquet_gives_what_csv_gives(workspace, tmp_path):
+    for name, table in full_market().items():
+        table.write_parquet(tmp_path / f"{name}.parquet")
+    before = files(workspace)
+    result = workspace.import_data(*tmp_path.glob("*.parquet"))
+    assert all(
+        change.unchanged and not change.added and not change.updated for change in result.tables.values()
+    )
+    assert files(workspace) == before
+
+
+def test_a_correction_replaces_and_an_empty_cell_erases_nothing(empty):
+    load(empty, {"prices": PLAIN})
+    result = load(empty, {"fix": f"date,ticker,close\n{DAY},ACME,1241\n"})
+    assert (result.tables["prices"].updated, stored(empty, PRICES, "close", "volume")[-1]) == (
+        1,
+        (1241, 2000),
+    )
+
+
+def test_bad_rows_are_listed_by_line_and_the_rest_kept(empty):
+    rows = [
+        "2024-06-10,ACME,5",
+        "",
+        "2024-06-31,ACME,5",
+        "2024-06-11,ACME,abc",
+        "2024-06-12,ACME,-1",
+        "2024-06-13,ACME,1,234",
+        "2024-06-14,,5",
+    ]
+    report = load(empty, {"prices": "\n".join(["date,ticker,close", *rows])}).files[0]
+    assert report.rows == 1
+    assert {flaw.lines[0]: flaw.cause for flaw in report.flaws if flaw.effect == "not imported"} == {
+        4: "no date",
+        5: "no close",
+        6: "a close of zero or less",
+        7: "a different number of cells from the header",
+        8: "no readable ticker",
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "it is empty"),
+        ("foo,bar\n1,2\n", "none of its columns"),
+        ("date,ticker,open\n2024-06-14,ACME,5\n", "needs a 'close' column"),
+        ("date,ticker,close\nsoon,ACME,5\n", "no row could be used"),
+        (
+            'date,ticker,headline,body\n2024-06-14,ACME,"Open,b\n2024-06-14,ACME,Next,b\n',
+            "line 2.*never closed",
+        ),
+        ("date,ticker,headline\n2024-06-14,ACME," + "x" * 1_100_000, "over 1,000,000 characters"),
+        (
+            "date,ticker,close\n" + "".join(f"2024-06-14 10:{m:02},ACME,{m + 1}\n" for m in range(30)),
+            "daily bars",
+        ),
+    ],
+    ids=range(7),
+)
+def test_a_failed_import_leaves_the_store_as_it_was(workspace, text, cause):
+    before = files(workspace)
+    with pytest.raises(CitedeskError, match=cause):
+        load(workspace, {"good": prices("NEWCO", [1, 2]), "bad": text})
+    assert files(workspace) == before
+
+
+def test_a_write_that_fails_midway_leaves_the_store_as_it_was(workspace, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    before = files(workspace)
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(CitedeskError, match="No space left"):
+        load(workspace, {"prices": prices("NEWCO", [1, 2])})
+    assert files(workspace) == before
+
+
+def test_imports_at_once_lose_nothing_and_leave_a_reader_undisturbed(workspace):
+    reader = workspace._home.present()
+    names = ["ONE", "TWO", "THREE", "FOUR"]
+    threads = [threading.Thread(target=load, args=(Workspace(), {n: prices(n, [1, 2])})) for n in names]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert len(reader.listed) == 12
+    assert len(workspace._home.present().listed) == 16
+
+
+def test_a_store_from_a_newer_version_is_refused(workspace):
+    (workspace.home / "store" / "manifest.json").write_text(json.dumps({"format": 99, "tables": {}}))
+    with pytest.raises(CitedeskError, match="newer citedesk"):
+        workspace.evidence("ACME", DAY)
+
+
+def test_copies_are_marked_and_kept(empty):
+    stories = [
+        ("a", "10T10:00", "Acme wins $2.87 billion contract"),
+        ("b", "10T11:00", "UPDATE 1-ACME WINS $2.87 BILLION CONTRACT"),
+        ("c", "10T12:00", "Acme gana un contrato de 2.870 millones de dólares"),
+        ("d", "10T13:00", "Acme wins $3.11 billion contract"),
+        ("e", "10T14:00", "Acme rises 5%"),
+        ("f", "10T15:00", "Acme cuts 5% of staff"),
+        ("g", "13T14:00", "Última hora: Acme rises 5%"),
+        ("h", "13T15:01", "Acme cuts 5% of staff"),
+    ]
+    load(
+        empty,
+        {
+            "news": "id,ticker,published_at,headline\n"
+            + "".join(f"{i},ACME,2024-06-{t}Z,{h}\n" for i, t, h in stories)
+        },
+    )
+    rows = stored(empty, NEWS, "id", "copy_of")
+    assert (len(rows), [story for story, copy_of in rows if copy_of]) == (8, ["b", "c", "g"])
+
+
+def test_a_post_belongs_to_each_of_its_cashtags(empty):
+    texts = ["$acme and $BRK.B, $ACME again", "$A $B $C $D", "costs $5 in U$D", "a stray\rreturn for $BOLT"]
+    load(empty, {"posts": "published_at,text\n" + "".join(f'2024-06-14T10:00Z,"{text}"\n' for text in texts)})
+    assert stored(empty, POSTS, "company", "tags") == [("A", 4), ("ACME", 2), ("BOLT", 1), ("BRK-B", 2)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ticker,period_end,filed,Revenue (millions),Net income (millions)\nACME,2024-03-31,2024-05-01,12.5,(2)\n",
+        "In thousands\nticker,period_end,filed,revenue,net_income\nACME,2024-03-31,2024-05-01,12500,-2000\n",
+        "ticker,period_end,filed,metric,value\nACME,2024-03-31,2024-05-01,Revenue,12.5M\nACME,2024-03-31,2024-05-01,NetIncome,-2e6\n",
+    ],
+)
+def test_statements_wide_long_and_scaled(empty, text):
+    load(empty, {"statements": text})
+    assert stored(empty, STATEMENTS, "metric", "value") == [("net_income", -2e6), ("revenue", 12.5e6)]

@@ -1,0 +1,197 @@
+"""The command line, the Python API, settings and reports."""
+
+import asyncio
+import json
+import re
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import citedesk
+from citedesk import CitedeskError, Workspace
+from citedesk.workspace.settings import Overrides, Settings
+from tests.support.markets import DAY, load, prices
+from tests.support.model_server import answer
+
+
+def test_analyze_prints_one_json_object(workspace, cli):
+    done = cli("analyze", "ACME", "--as-of", DAY, "--json")
+    assert done.code == 0
+    assert done.json.keys() >= {
+        "schema_version",
+        "ticker",
+        "as_of",
+        "run_id",
+        "outcome",
+        "reason",
+        "report",
+        "usage",
+    }
+    assert done.json["decision"]["action"] == done.json["rule"]["action"]
+    assert (done.json["usage"]["calls"], done.json["usage"]["cost_usd"]) == (0, 0)
+
+
+def test_several_tickers_give_a_line_each_and_one_failure_spares_the_rest(workspace, cli):
+    done = cli("analyze", "ACME", "NOPE", "BOLT", "--as-of", DAY, "--json")
+    lines = [json.loads(line) for line in done.out.splitlines()]
+    assert [(line["ticker"], line["outcome"]) for line in lines] == [
+        ("ACME", "published"),
+        ("NOPE", "error"),
+        ("BOLT", "published"),
+    ]
+    assert (done.code, lines[1]["error"]["code"]) == (1, "unknown_ticker")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        (["analyze", "ACME", "--as-of", "14/06/2024"], "bad_date"),
+        (["analyze", "ACME", "--as-of", "0001-01-01"], "bad_date"),
+        (["analyze", "ACME", "--rounds", "-1"], "bad_option"),
+        (["analyze", "ACME", "--analysts", "astrology"], "bad_option"),
+        (["analyze", "ACME", "--max-cost", "nan"], "bad_option"),
+        (["analyze", "ACME", "--rouns", "1"], "usage"),
+        (["evidence", "ACME"], "stale_data"),
+        (["import", "nowhere.csv"], "not_found"),
+        (["import", ".", "--tz", "Mars/Base"], "bad_option"),
+        (["runs", "show", "nothing"], "unknown_run"),
+    ],
+)
+def test_bad_input_exits_2_with_a_code(workspace, cli, arguments, code):
+    done = cli(*arguments, "--json")
+    assert (done.code, done.json["error"]["code"]) == (2, code)
+
+
+def test_a_capped_run_exits_1_and_is_finished_from_the_journal(workspace, server, cli):
+    done = cli("analyze", "ACME", "--as-of", DAY, "--max-calls", 4, *server.flags)
+    assert (done.code, "runs resume" in done.out, "Technical analyst" in done.err) == (1, True, True)
+    assert "capped" in cli("runs", "list").out
+    assert cli("runs", "resume", "last", "--max-calls", 12).code == 0
+    record = cli("runs", "show", "last", "--json").json
+    assert (len(record["calls"]), record["documents"]["evidence"]["ticker"]) == (12, "ACME")
+    assert "You are the fund manager" in cli("runs", "show", "last", "--prompts").out
+
+
+def test_flags_beat_the_environment_which_beats_the_file(workspace, cli, monkeypatch):
+    def rounds(*flags):
+        notes = cli("analyze", "ACME", "--as-of", DAY, "--json", *flags).json["notes"]
+        return sum(note["role"] == "bull" for note in notes)
+
+    (workspace.home / "citedesk.toml").write_text("rounds = 2\n", encoding="utf-8-sig")
+    assert rounds() == 2
+    monkeypatch.setenv("CITEDESK_ROUNDS", "3")
+    assert (rounds(), rounds("--rounds", 0)) == (3, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("runds = 2", "Did you mean rounds"),
+        ("rounds = ", "not valid TOML"),
+        ('api_key = "s3cret"', "Keys go in"),
+    ],
+)
+def test_a_bad_configuration_says_what_is_wrong(workspace, text, message):
+    (workspace.home / "citedesk.toml").write_text(text)
+    with pytest.raises(CitedeskError, match=message):
+        Workspace()
+
+
+def test_a_key_with_no_model_gets_a_hint(workspace, cli, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "unused")
+    assert "--model anthropic:" in cli("analyze", "ACME", "--as-of", DAY).err
+    assert "--model" not in cli("analyze", "ACME", "--as-of", DAY, "--model", "rules").err
+
+
+def test_the_typed_keywords_are_exactly_the_settings():
+    assert Overrides.__annotations__.keys() == Settings.model_fields.keys()
+    assert all(getattr(citedesk, name).__name__ == name for name in citedesk.__all__)
+
+
+def test_the_api_works_inside_a_running_loop_as_in_a_notebook(workspace, server):
+    async def cell():
+        return workspace.analyze("ACME", DAY, **server.options), await workspace.analyze_async(
+            "ACME", DAY, **server.options
+        )
+
+    blocking, awaited = asyncio.run(cell())
+    assert blocking._repr_markdown_() == awaited.report
+
+
+def test_workspaces_and_parallel_calls_share_nothing(workspace, tmp_path, server):
+    other = Workspace(tmp_path / "other", lang="es")
+    load(other, {"prices": prices("ACME", range(700, 760))})
+    jobs = [(place, options) for place in (workspace, other) for options in ({}, server.options)] * 3
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(lambda job: job[0].analyze("ACME", DAY, **job[1]), jobs))
+    assert len({result.report for result in results}) == 4
+    assert [("759,00" in result.report) for result in results] == [place is other for place, _ in jobs]
+    assert len(workspace.runs.list()) == len(other.runs.list()) == 6
+
+
+def test_a_journal_from_a_newer_version_is_refused(workspace):
+    with closing(sqlite3.connect(workspace.home / "journal.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(CitedeskError, match="newer citedesk"):
+        workspace.runs.list()
+
+
+def test_odd_characters_survive_a_cp1252_locale(workspace, server, spawn):
+    server.behave = lambda call: answer(call, "It is ≈ flat 🚀.")
+    legacy = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    process = spawn("analyze", "ACME", "--as-of", DAY, *server.flags, **legacy)
+    assert (b" flat " in process.communicate()[0], process.returncode) == (True, 0)
+    assert [
+        "≈ flat 🚀" in path.read_text(encoding="utf-8") for path in (workspace.home / "reports").iterdir()
+    ] == [True, True]
+
+
+def test_the_report_leads_with_the_decision_and_every_link_has_its_source(workspace):
+    result = workspace.analyze("ACME", DAY)
+    page = Path(result.files["html"]).read_text(encoding="utf-8")
+    order = [
+        "Decision",
+        "The plain rule",
+        "not investment advice",
+        "No model was used",
+        "## Reasons",
+        "## The case against",
+        "## Gaps",
+        "## Sources",
+    ]
+    assert [result.report.index(part) for part in order] == sorted(
+        result.report.index(part) for part in order
+    )
+    for text, link in ((result.report, r"\]\(#(\w+)\)"), (page, r'href="#(\w+)"')):
+        assert {"close"} < set(re.findall(link, text)) <= set(re.findall(r'id="(\w+)"', text))
+    assert ("<polyline" in page, "<script" in page, "src=" in page) == (True, False, False)
+
+
+def test_spanish_labels_and_numbers(workspace, server):
+    server.behave = lambda call: (
+        answer(call, "Los ingresos fueron de {revenue}.") if call.role == "fundamental" else None
+    )
+    report = workspace.analyze("ACME", DAY, lang="es", **server.options).report
+    assert re.search(r"Los ingresos fueron de \[\d+,\d\d (mil )?millones de USD\]", report)
+    assert ("## Fuentes" in report, "Write each text in Spanish." in server.calls[0].text) == (True, True)
+    assert "## Sources" in workspace.analyze("ACME", DAY, lang="ja", **server.options).report
+    assert "Japanese" in server.calls[-1].text
+
+
+def test_other_peoples_words_stay_words(workspace, server):
+    headline = "Acme <script>alert()</script> ![x](x) | *bold*"
+    load(
+        workspace,
+        {"news": f"ticker,published_at,headline,url\nACME,2024-06-14T19:59Z,{headline},javascript:alert()\n"},
+    )
+    server.behave = lambda call: (
+        answer(call, "<img src=x> [see](javascript:go)", ["n1"]) if call.role == "news" else None
+    )
+    result = workspace.analyze("ACME", DAY, **server.options)
+    page = Path(result.files["html"]).read_text(encoding="utf-8")
+    assert "&lt;script&gt;" in page
+    assert not re.search(r'<script|<img|href="javascript', page)
+    assert not re.search(r"(?<!\\)(<script|<img|\]\(javascript|\]\(x)", result.report)

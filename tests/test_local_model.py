@@ -1,0 +1,39 @@
+"""A real small model, in process."""
+
+import json
+import os
+
+import pytest
+
+from citedesk import CitedeskError
+from citedesk.desk.form import read_draft
+from tests.support.markets import DAY
+
+MODEL = os.environ.get("CITEDESK_TEST_MODEL")
+pytestmark = pytest.mark.skipif(
+    not MODEL, reason="set CITEDESK_TEST_MODEL to a small model's Hugging Face id"
+)
+
+
+def test_a_small_model_runs_the_desk_within_the_schema(workspace):
+    result = workspace.analyze(
+        "ACME",
+        DAY,
+        model=f"local:{MODEL}",
+        analysts="technical,fundamental",
+        rounds=0,
+        risk_rounds=0,
+        max_drafts=3,
+    )
+    calls = workspace.runs.get(result.run_id).calls
+    assert result.outcome in ("published", "abandoned")
+    assert result.notes, "no draft passed at all"
+    assert (result.usage.cost_usd, result.usage.output_tokens > 0) == (0, True)
+    for call in calls:
+        cited = {key for point in read_draft(call.reply).points for key in point.cites}
+        assert all(f'"{key}"' in json.dumps(call.request["schema"]) for key in cited)
+
+
+def test_a_folder_that_holds_no_model_is_named(workspace, tmp_path):
+    with pytest.raises(CitedeskError, match="Cannot load"):
+        workspace.analyze("ACME", DAY, model=f"local:{tmp_path}")

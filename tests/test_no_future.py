@@ -1,0 +1,157 @@
+"""Nothing known after the cutoff reaches a prompt."""
+
+from datetime import date, timedelta
+from itertools import count
+
+import polars as pl
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from citedesk import CitedeskError, Workspace
+from citedesk.market.schema import DATED
+from tests.support.markets import CUTOFF, DAY, full_market, load, prices
+
+TODAY = CUTOFF.date()
+LATER = {
+    "prices": pl.col("date") > TODAY,
+    "statements": pl.col("filed") >= TODAY,
+    "news": pl.col("published_at") > CUTOFF,
+    "posts": pl.col("published_at") > CUTOFF,
+    "actions": pl.col("ex_date") > TODAY,
+}
+
+
+def additions(seconds, days):
+    """Things that happen after the cutoff, several of which bear on earlier data."""
+    moment, day = CUTOFF + timedelta(seconds=seconds), TODAY + timedelta(days)
+    repeated = full_market()["news"].filter(~LATER["news"], ticker="ACME").sort("published_at").tail(1)
+    restated = f"ACME,2024-01-01,2024-03-31,{day - timedelta(1)},1,2,3"
+    return {
+        "copy": repeated.with_columns(id=pl.lit("copy"), published_at=moment),
+        "dateless_story": f"ticker,date,headline\nACME,{day - timedelta(1)},Acme soars on record profit\n",
+        "post": f"published_at,text\n{moment.isoformat()},$ACME strong buy\n",
+        "restatement": f"ticker,period_start,period_end,filed,revenue,net_income,equity\n{restated}\n",
+        "split": f"ticker,ex_date,split\nACME,{day},4\nBOLT,{day},0.1\n",
+        "rename": f"old_ticker,new_ticker,date\nACME,ZZZZ,{day}\nLYNX,AAAA,{day}\n",
+        "listing": prices("NEWCO", [10, 11, 12], "2024-08-30"),
+        "features": f"date,ticker,momentum,sue\n{day},ACME,9,9\n",
+    }
+
+
+@pytest.mark.parametrize("universe", [None, "ACME,BOLT,NEWCO"])
+def test_whatever_happens_after_the_cutoff_every_prompt_is_the_same(tmp_path, server, universe):
+    homes = (tmp_path / str(number) for number in count())
+
+    def prompts(tables):
+        workspace = Workspace(next(homes), universe=universe, **server.options)
+        load(workspace, tables)
+        server.calls.clear()
+        result = workspace.analyze("ACME", DAY)
+        return server.prompts(), result.report
+
+    past = {name: table.remove(LATER.get(name, pl.lit(False))) for name, table in full_market().items()}
+    expected = prompts(past)
+    assert len(expected[0]) == 12
+
+    @settings(max_examples=5)
+    @example(seed=1, seconds=1, days=1, added=set(additions(1, 1)))
+    @given(
+        st.integers(0, 99),
+        st.integers(1, 10**6),
+        st.integers(1, 60),
+        st.sets(st.sampled_from(list(additions(1, 1)))),
+    )
+    def check(seed, seconds, days, added):
+        other = full_market(seed)
+        tables = past | {
+            name: pl.concat([past[name], other[name].filter(later)]) for name, later in LATER.items()
+        }
+        assert prompts(tables | {name: additions(seconds, days)[name] for name in sorted(added)}) == expected
+
+    check()
+    assert prompts(past | {"post": additions(0, 1)["post"]}) != expected  # at the cutoff is not after it
+
+
+def test_a_view_moves_earlier_and_never_later(workspace):
+    view = workspace._home.present().at(CUTOFF)
+    assert all((view.rows(table)["known_at"] <= CUTOFF).all() for table in DATED)
+    assert view.at(CUTOFF - timedelta(1)).cutoff < CUTOFF
+    with pytest.raises(CitedeskError, match="after the cutoff"):
+        view.at(CUTOFF + timedelta(seconds=1))
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Tokyo", "America/Los_Angeles"])
+def test_only_the_story_at_the_close_is_visible_in_any_host_zone(empty, spawn, zone):
+    stories = (
+        "id,ticker,published_at,headline\n"
+        "at,ACME,2024-06-14T16:00:00-04:00,At the close\n"
+        "after,ACME,2024-06-14T16:00:01-04:00,A second later\n"
+        "midnight,ACME,2024-06-15T00:00:00Z,Next midnight\n"
+        "day,ACME,2024-06-14,Some time that day\n"
+        "undated,ACME,,No date\n"
+    )
+    result = load(empty, {"prices": prices("ACME", [1, 2]), "news": stories})
+    assert [(flaw.cause, flaw.lines) for flaw in result.files[1].flaws if flaw.effect == "not imported"] == [
+        ("no date", [6])
+    ]
+    shown = spawn("evidence", "ACME", "--as-of", DAY, TZ=zone).communicate()[0].decode()
+    assert [
+        word for word in ("At the close", "later", "midnight", "Some time", "No date") if word in shown
+    ] == ["At the close"]
+    assert [story.id for story in empty.evidence("ACME", "2024-06-15").news] == [
+        "day",
+        "midnight",
+        "after",
+        "at",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("as_of", "cutoff"),
+    [
+        ("2024-06-14", "2024-06-14T20:00"),
+        ("2024-01-12", "2024-01-12T21:00"),
+        ("2023-11-24", "2023-11-24T18:00"),  # a half day
+        ("2024-06-16", "2024-06-16T20:00"),  # a Sunday
+        ("2024-06-14T12:30", "2024-06-14T16:30"),
+        ("2024-06-14T12:30Z", "2024-06-14T12:30"),
+        (date(2024, 6, 14), "2024-06-14T20:00"),
+    ],
+)
+def test_what_a_date_means(workspace, as_of, cutoff):
+    assert workspace.evidence("ACME", as_of).cutoff.isoformat() == f"{cutoff}:00+00:00"
+
+
+def test_a_days_bar_is_known_only_at_its_close(workspace):
+    assert workspace.evidence("ACME", "2024-06-14T15:59").facts["close"].period == "2024-06-13"
+
+
+def test_a_future_cutoff_moves_to_now(empty):
+    now = empty._home.present().cutoff
+    result = load(empty, {"prices": prices("ACME", range(1, 40), str(now.date() + timedelta(9)))})
+    assert "have not closed yet" in result.notes[0]
+    evidence = empty.evidence("ACME", "2999-01-01")
+    assert evidence.cutoff_moved
+    assert timedelta(0) <= evidence.cutoff - now < timedelta(minutes=5)
+
+
+def test_statements_count_from_their_filing_and_restatements_from_theirs(empty):
+    statements = (
+        "ticker,period_start,period_end,filed,revenue\n"
+        "ACME,2023-10-01,2023-12-31,,90\n"
+        "ACME,2024-01-01,2024-03-31,2024-05-01,100\n"
+        "ACME,2024-01-01,2024-03-31,2024-06-03,80\n"
+    )
+    load(empty, {"prices": prices("ACME", range(1, 99)), "statements": statements})
+    seen = {
+        day: empty.evidence("ACME", f"2024-{day}").facts.get("revenue")
+        for day in ("03-28", "04-01", "05-01", "05-02", "06-04")
+    }
+    assert {day: fact and (fact.value, fact.assumed) for day, fact in seen.items()} == {
+        "03-28": None,
+        "04-01": (90, True),
+        "05-01": (90, True),
+        "05-02": (100, False),
+        "06-04": (80, False),
+    }

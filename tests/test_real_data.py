@@ -1,0 +1,58 @@
+"""The main job on public data sets."""
+
+import json
+
+import pytest
+
+from citedesk import Workspace
+
+
+def test_the_flaws_of_dow_2025_are_reported(data, empty):
+    result = empty.import_data(data / "dow-2025")
+    flaws = {flaw.cause: flaw.count for file in result.files for flaw in file.flaws}
+    assert flaws["no filing date"] == 81
+    assert any("share count" in cause for cause in flaws)
+    assert any("AAPL lacks 8" in note for note in result.notes)
+
+
+def test_apple_on_9_may_2025(dow):
+    result = dow.analyze("AAPL", "2025-05-09")
+    facts = result.evidence.facts
+    assert (result.outcome, result.rule.seated) == ("published", 3)
+    assert (facts["close"].value, facts["revenue"].value) == (198.53, 95_359_000_000)
+    assert "sma_200" not in facts
+
+
+def test_a_fourth_quarters_nonsense_share_count_is_not_used(dow):
+    assert 2e12 < dow.evidence("AMZN", "2025-04-01").facts["market_cap"].value < 2.2e12
+
+
+@pytest.mark.parametrize("lang", ["en", "es"])
+def test_every_dow_stock_gets_a_report_with_no_role_dropped(dow, lang):
+    tickers = dow.evidence("AAPL", "2025-04-11").universe
+    for result in dow.analyze_many(tickers, "2025-04-11", lang=lang):
+        assert result.outcome == "published"
+        assert not [gap for gap in result.gaps if gap.code.startswith("role_")]
+
+
+def test_one_tickers_prices_alone_give_buys_and_sells(data, empty):
+    empty.import_data(data / "stocknet-2014" / "prices" / "AAPL.csv")
+    actions = {empty.evidence("AAPL", f"2015-{month:02}-15").rule.action for month in range(1, 13)}
+    assert {"buy", "sell"} <= actions
+    report = empty.analyze("AAPL", "2015-05-08").report
+    assert all(
+        part in report for part in ("#score_technical", "#return_20d", "its own last three years", "adjusted")
+    )
+
+
+def test_evidence_matches_an_independent_implementation(data, tmp_path):
+    workspace = Workspace(tmp_path / "course")
+    workspace.import_data(data / "course-sample")
+    for brief in json.loads((data / "course-sample" / "expected.json").read_text())["briefs"]:
+        evidence = workspace.evidence(brief["ticker"], brief["as_of"])
+        found = [evidence.facts[key].value for key in ("close", "return_20d", "market_return_20d")]
+        assert found == pytest.approx(
+            [brief["close"], brief["return_pct"], brief["market_return_pct"]], abs=0.005
+        )
+        assert evidence.facts["volatility_20d"].value == pytest.approx(brief["volatility_pct"], abs=0.05)
+        assert [{"id": story.id, "tone": story.tone} for story in evidence.news] == brief["news"]
