@@ -36,8 +36,8 @@ def test_usage_and_cost(workspace, server):
     ("model", "path", "sent"),
     [
         ("anthropic:claude-sonnet-4-6", "", ("cache_control", "'effort': 'low'")),
-        ("openai:gpt-5", "/v1", ("'effort': 'low'",)),
-        ("compat:gpt-5", "/v1", ("'reasoning_effort': 'low'",)),
+        ("openai:gpt-5.4", "/v1", ("'effort': 'low'",)),
+        ("compat:gpt-5.4", "/v1", ("'reasoning_effort': 'low'",)),
     ],
 )
 def test_each_sdk_gets_its_key_from_dotenv_and_its_settings(workspace, server, model, path, sent):

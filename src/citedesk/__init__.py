@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from citedesk.errors import CitedeskError
+    from citedesk.ingest.sample import write_sample
     from citedesk.records.evidence import Evidence
     from citedesk.records.imports import ImportResult
     from citedesk.records.journal import RunRecord, RunSummary
+    from citedesk.records.lab import Backtest
     from citedesk.records.runs import Analysis, Progress, Refusal
     from citedesk.workspace.api import Workspace
 
 __all__ = [
     "Analysis",
+    "Backtest",
     "CitedeskError",
     "Evidence",
     "ImportResult",
@@ -24,21 +27,24 @@ __all__ = [
     "RunRecord",
     "RunSummary",
     "Workspace",
+    "write_sample",
 ]
-_MODULES = (
-    "errors",
-    "records.evidence",
-    "records.imports",
-    "records.runs",
-    "records.journal",
-    "workspace.api",
-)
+_MODULES = {
+    "errors": ("CitedeskError",),
+    "ingest.sample": ("write_sample",),
+    "records.evidence": ("Evidence",),
+    "records.imports": ("ImportResult",),
+    "records.journal": ("RunRecord", "RunSummary"),
+    "records.lab": ("Backtest",),
+    "records.runs": ("Analysis", "Progress", "Refusal"),
+    "workspace.api": ("Workspace",),
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
-        return next(getattr(module, name) for module in modules if hasattr(module, name))
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from citedesk.cli import data, research, runs
+from citedesk.cli import data, lab, research, runs
 from citedesk.cli.output import BAD_INPUT, print_json
 from citedesk.errors import CitedeskError
 
@@ -22,9 +22,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they print local variables, which can hold keys
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.command()(lab.demo)
 app.command("import")(data.import_files)
 app.command()(research.evidence)
 app.command()(research.analyze)
+app.command()(lab.backtest)
+app.command()(lab.sample)
 app.add_typer(runs.app, name="runs")
 
 

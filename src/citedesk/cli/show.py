@@ -25,7 +25,7 @@ def finish(results: Sequence[Analysis | Refusal], as_json: bool) -> NoReturn:
         elif isinstance(result, Refusal):
             console(stderr=True).print(f"Error: {result.error.message}")
         else:
-            _show_analysis(result)
+            show_analysis(result)
     if all(isinstance(result, Refusal) for result in results):
         raise typer.Exit(BAD_INPUT)
     raise typer.Exit(
@@ -67,7 +67,7 @@ def spend(usage: Usage) -> str:
     return f"{usage.calls} calls, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {cost}"
 
 
-def _show_analysis(result: Analysis) -> None:
+def show_analysis(result: Analysis) -> None:
     out, lang = console(), result.lang
     out.print("", _heading(result.evidence, lang), sep="\n")
     if result.decision:

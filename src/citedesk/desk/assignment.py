@@ -1,5 +1,6 @@
 """What one role gets to see, and so what it may cite."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -38,7 +39,7 @@ class Assignment:
             wanted |= levels.keys()
         wanted |= {key for key, fact in evidence.facts.items() if fact.topic == role.topic}
         if role.topic == "news":
-            wanted |= {story.ref for story in _most_relevant(evidence)}
+            wanted |= {story.ref for story in most_relevant(evidence)[:STORIES_SHOWN]}
         elif role.topic == "sentiment":
             wanted |= {post.ref for post in evidence.posts}
         return cls(
@@ -80,11 +81,14 @@ def proposed_facts(plan: Plan | None, evidence: Evidence) -> dict[str, Fact]:
     }
 
 
-def _most_relevant(evidence: Evidence) -> list[Story]:
+def most_relevant(evidence: Evidence) -> list[Story]:
     """Stories that name the company in their headline first, and then the newest."""
-    names = {evidence.ticker.casefold(), *(evidence.name or "").casefold().replace(",", " ").split()[:1]}
-    names = {name for name in names if len(name) > 2}
-    ranked = sorted(
-        evidence.news, key=lambda story: not any(name in story.headline.casefold() for name in names)
+    return sorted(evidence.news, key=lambda story: not names_company(story, evidence))
+
+
+def names_company(story: Story, evidence: Evidence) -> bool:
+    first_word = re.findall(r"\w{3,}", evidence.name or "")[:1]
+    pattern = "|".join([re.escape(evidence.ticker), *(f"(?i:{word})" for word in first_word)])
+    return bool(
+        re.search(rf"\b(?:{pattern})\b", re.sub("['’](?=s)", "", story.headline) + " " + story.headline)
     )
-    return ranked[:STORIES_SHOWN]

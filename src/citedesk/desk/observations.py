@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from string import Formatter
 
-from citedesk.desk.assignment import Citable
+from citedesk.desk.assignment import Assignment, names_company
 from citedesk.records.evidence import Analyst, Fact, Story
 from citedesk.text.formatting import label_language
 
@@ -129,9 +129,9 @@ _STORY = {
 }
 
 
-def observe(sources: Mapping[str, Citable], lang: str) -> Iterator[Observation]:
+def observe(assignment: Assignment) -> Iterator[Observation]:
     """Everything that these sources allow, the more telling first. No fact opens two observations."""
-    lang = label_language(lang)
+    sources, lang = assignment.sources, label_language(assignment.lang)
     values = {key: item.value for key, item in sources.items() if isinstance(item, Fact)}
     said: set[str] = set()
     for template in _TEMPLATES:
@@ -142,6 +142,7 @@ def observe(sources: Mapping[str, Citable], lang: str) -> Iterator[Observation]:
             lean = _sign(template.measure(values))
             yield Observation(template.topic, lean, _worded(text, lean), cites)
     stories = [item for item in sources.values() if isinstance(item, Story) and _quotable(item)]
+    stories = [story for story in stories if names_company(story, assignment.evidence)] or stories
     for lean in (1, -1):
         story = max(stories, key=lambda story: lean * story.tone, default=None)
         if story and _sign(story.tone) == lean:

@@ -56,7 +56,7 @@ class RulesWriter:
         self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
     ) -> Reply:
         role, rule = assignment.role, assignment.evidence.rule
-        seen = list(observe(assignment.sources, assignment.lang))
+        seen = list(observe(assignment))
         if rejections:  # only a quoted headline can fail the checks
             seen = [item for item in seen if item.cites[0] in assignment.evidence.facts]
         side = _SIDES.get(rule.action or "", 0)

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from citedesk.records.evidence import Analyst, Fact
+from citedesk.text.formatting import label_language
 from citedesk.text.periods import NO_PERIOD, Period, span_of
 
 MONEY = "money"
@@ -149,6 +150,10 @@ _TOPICS: dict[Analyst | Literal["plan"], dict[str, Spec]] = {
 }
 CATALOG = {key: spec for specs in _TOPICS.values() for key, spec in specs.items()}
 _TOPIC_OF = {key: topic for topic, specs in _TOPICS.items() for key in specs}
+
+
+def fact_name(key: str, lang: str) -> str:
+    return CATALOG[key].spanish if label_language(lang) == "es" else CATALOG[key].english
 
 
 def make_fact(

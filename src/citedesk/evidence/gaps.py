@@ -1,5 +1,6 @@
 """Everything that can be missing, in English and Spanish."""
 
+from citedesk.evidence.catalog import fact_name
 from citedesk.records.evidence import Gap
 from citedesk.text.formatting import label_language
 
@@ -81,5 +82,8 @@ def gap(code: str, topic: str, **details: object) -> Gap:
 
 
 def describe(item: Gap, lang: str) -> str:
-    spanish = label_language(lang) == "es" and item.code in _MESSAGES
-    return _MESSAGES[item.code][1].format(**item.details) if spanish else item.message
+    """For a reader: in their language, and with facts by name instead of by id."""
+    details = dict(item.details)
+    if "facts" in details:
+        details["facts"] = "; ".join(fact_name(key, lang) for key in details["facts"].split(", "))
+    return _MESSAGES[item.code][label_language(lang) == "es"].format(**details)

@@ -115,6 +115,11 @@ class Journal:
         }
         return RunRecord.model_validate(self._summary(row) | parts)
 
+    def documents(self, kind: str, name: str) -> list[dict[str, Any]]:
+        """The document of that name from every run of that kind."""
+        joined = "SELECT body FROM runs JOIN documents ON run_id = id WHERE kind = ? AND name = ?"
+        return [json.loads(row["body"]) for row in self._db.run(joined, kind, name)]
+
     def _summary(self, row: dict[str, Any]) -> dict[str, Any]:
         return row | {"run_id": row["id"], "usage": self.spending.usage(row["id"])}
 

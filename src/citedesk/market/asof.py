@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
+from typing import cast
 
 import polars as pl
 
@@ -67,6 +68,11 @@ class AsOf:
         """When each company's first visible row became known."""
         firsts = {} if self._unreadable(table) else self._snapshot.first_known(table)
         return {company: first for company, first in firsts.items() if first <= self._cutoff}
+
+    def span(self, table: Table, companies: Sequence[str]) -> tuple[datetime, datetime] | None:
+        """When the companies' first and last visible rows became known."""
+        known = self.rows(table, companies)["known_at"]
+        return (cast(datetime, known.min()), cast(datetime, known.max())) if len(known) else None
 
     def lexicon(self) -> pl.DataFrame:
         return self._snapshot.frame(LEXICON)

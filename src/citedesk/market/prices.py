@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Indices, moment_of
 from citedesk.market.schema import ACTIONS, PRICES
+from citedesk.records.evidence import MADE_UP
 
 MAX_AGE = 5
 """A missing bar takes a close up to this many sessions old. Past that the stock is stale."""
@@ -95,6 +96,10 @@ class PriceGrid:
     def value(self) -> Floats:
         """Closes that run on through splits: the ratio of two is a price return."""
         return self.close * self.split_factor
+
+    @property
+    def made_up(self) -> bool:
+        return any(source.startswith(MADE_UP) for source in self.bars["source"].unique())
 
     def value_at(self, rows: Indices) -> Floats:
         """Those rows of `value`, NaN where the stock was stale or the row is before the grid."""

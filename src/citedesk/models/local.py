@@ -1,6 +1,7 @@
 """A Hugging Face model in this process, held to the answer's schema token by token."""
 
 import asyncio
+import inspect
 import threading
 from functools import lru_cache
 from typing import Any
@@ -55,6 +56,8 @@ class _Weights:
         config = self._model.config.get_text_config()
         self._context = getattr(config, "max_position_embeddings", 2048)
         self._vocabulary = llguidance.hf.from_tokenizer(self._tokenizer, n_vocab=config.vocab_size)
+        renamed = "cache" in inspect.signature(self._model.forward).parameters
+        self._cache = "cache" if renamed else "past_key_values"
         self._lock = threading.Lock()
 
     def generate(self, request: Request, temperature: float, stop: threading.Event) -> Reply:
@@ -74,9 +77,9 @@ class _Weights:
                 if not tokens:
                     ids = torch.tensor([pending], device=self._model.device)
                     output = self._model(
-                        input_ids=ids, past_key_values=cache, use_cache=True, logits_to_keep=1
+                        input_ids=ids, use_cache=True, logits_to_keep=1, **{self._cache: cache}
                     )
-                    pending, cache = [], output.past_key_values
+                    pending, cache = [], output[self._cache]
                     tokens = [
                         _choose(output.logits[0, -1].float().cpu(), matcher.compute_logit_bias(), temperature)
                     ]

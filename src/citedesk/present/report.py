@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from citedesk.evidence.catalog import CATALOG
+from citedesk.evidence.catalog import fact_name
 from citedesk.evidence.gaps import describe
 from citedesk.present.charts import Chart, Line, Mark, day_ticks
 from citedesk.present.labels import label
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
-from citedesk.records.evidence import ANALYSTS, Evidence, Fact, RuleAnswer
+from citedesk.records.evidence import ANALYSTS, MADE_UP, Evidence, Fact, RuleAnswer
 from citedesk.records.runs import Analysis, Point
-from citedesk.text.formatting import format_value, label_language
+from citedesk.text.formatting import format_value
 
 _HEADLINE_FACTS = ("close", "return_20d", "market_return_20d", "volatility_20d")
 
@@ -31,8 +31,7 @@ class Citations:
         self.posts = [post for post in evidence.posts if post.ref in cited]
 
     def name(self, fact: Fact) -> str:
-        spanish = label_language(self._lang) == "es" and fact.id in CATALOG
-        return CATALOG[fact.id].spanish if spanish else fact.label
+        return fact_name(fact.id, self._lang)
 
     def segments(self, point: Point) -> list[Segment]:
         """The point's text, then a reference to each source that no figure in it links to already."""
@@ -44,7 +43,10 @@ class Citations:
         }
         for key in point.cites:
             if key not in linked:
-                parts += [Segment(" "), Segment(f"[{key}]", key)]
+                parts += [
+                    Segment(" "),
+                    Segment(f"[{self.name(self.facts[key]) if key in self.facts else key}]", key),
+                ]
         return parts
 
     def tooltip(self, key: str) -> str:
@@ -75,7 +77,8 @@ def small_print(evidence: Evidence, models: Iterable[str | None], lang: str) -> 
     names = " + ".join(dict.fromkeys(filter(None, models)))
     author = label("by_rules", lang) if names == "rules" else label("by_model", lang, model=names)
     return " ".join(
-        [label("disclaimer", lang), author, label("cutoff", lang, time=f"{evidence.cutoff:%Y-%m-%d %H:%M}")]
+        [label("made_up", lang)] * evidence.facts["close"].source.startswith(MADE_UP)
+        + [label("disclaimer", lang), author, label("cutoff", lang, time=f"{evidence.cutoff:%Y-%m-%d %H:%M}")]
     )
 
 

@@ -8,6 +8,8 @@ from citedesk.records.base import Record
 Analyst = Literal["fundamental", "technical", "news", "sentiment"]
 ANALYSTS: tuple[Analyst, ...] = get_args(Analyst)
 Action = Literal["buy", "hold", "sell"]
+MADE_UP = "made-up-"
+"""How the sample market's files are named, so that whatever is made from them can say so."""
 
 
 class Fact(Record):

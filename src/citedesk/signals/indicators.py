@@ -61,6 +61,17 @@ def mfi(high: Floats, low: Floats, close: Floats, volume: Floats, length: int = 
     return _share(sma(np.maximum(flow, 0), length), sma(np.maximum(-flow, 0), length))
 
 
+def kdj(high: Floats, low: Floats, close: Floats, length: int = 9) -> tuple[Floats, Floats, Floats]:
+    """Without highs and lows, the closes stand in for them."""
+    top, bottom = (
+        windows(np.fmax(high, close), length).max(axis=1),
+        windows(np.fmin(low, close), length).min(axis=1),
+    )
+    k = ema(np.where(top == bottom, 50, _share(close - bottom, top - close)), 3, 1 / 3)
+    d = ema(k, 3, 1 / 3)
+    return k, d, 3 * k - 2 * d
+
+
 def _previous(values: Floats) -> Floats:
     return np.concatenate([[np.nan], values[:-1]])
 

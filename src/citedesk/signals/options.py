@@ -1,6 +1,6 @@
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from citedesk.records.base import Options
 from citedesk.records.evidence import ANALYSTS, Analyst
@@ -20,3 +20,8 @@ class SignalOptions(Options):
     post_terms: Literal["words", "substrings"] = "words"
     post_company: Literal["each", "first"] = "each"
     """Whether a post belongs to each of up to three cashtags, or to its first."""
+
+    @field_validator("analysts", "universe", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value

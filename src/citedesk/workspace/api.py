@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from citedesk.errors import CitedeskError
 from citedesk.market.cutoff import When
@@ -15,6 +15,11 @@ from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
 from citedesk.workspace.runs import Runs
 from citedesk.workspace.settings import Overrides, Settings
+
+if TYPE_CHECKING:
+    from citedesk.lab.custom import Strategy
+    from citedesk.records.lab import Backtest
+    from citedesk.workspace.backtests import BacktestOverrides
 
 OnProgress = Callable[[Progress], None]
 
@@ -116,6 +121,25 @@ class Workspace:
             else next(results)
             for ticker, item in zip(tickers, gathered, strict=True)
         ]
+
+    def backtest(
+        self,
+        *,
+        signal: "Strategy | None" = None,
+        weights: "Strategy | None" = None,
+        on_progress: Callable[[str, float], None] | None = None,
+        **settings: "Unpack[BacktestOverrides]",
+    ) -> "Backtest":
+        """Test the rule, the signals and a simulated desk after costs, and with them a strategy of your own.
+
+        `signal` (higher is better) or `weights` (shares of the capital) is a table or a function. A table has
+        `date`, `ticker` and a value, or `date` and a column for each ticker; its rows are taken as known at
+        their date's close, so it is for you to keep the future out of them. A function is called at each
+        decision with the closes so far, and returns a value by ticker.
+        """
+        from citedesk.workspace.backtests import run_backtest
+
+        return run_backtest(self._home, signal, weights, settings, on_progress)
 
     async def _run(
         self, evidence: list[Evidence], settings: Settings, on_progress: OnProgress | None

@@ -4,19 +4,31 @@ import difflib
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, Self, TypedDict, TypeVar
 
-from pydantic import ValidationError, field_validator
+from pydantic import Field, ValidationError
 
 from citedesk.desk.options import DeskOptions
 from citedesk.errors import CitedeskError
 from citedesk.models.options import ModelOptions
+from citedesk.records.base import Options
 from citedesk.signals.options import SignalOptions
 
 FILE = "citedesk.toml"
+_O = TypeVar("_O", bound=Options)
 
 
-class Overrides(TypedDict, total=False):
+class SignalOverrides(TypedDict, total=False):
+    analysts: str | Sequence[str] | None
+    universe: str | Sequence[str] | None
+    benchmark: str | None
+    threshold: float | None
+    max_disagreement: float | None
+    post_terms: str | None
+    post_company: str | None
+
+
+class Overrides(SignalOverrides, total=False):
     """The settings as keyword arguments. None leaves a setting as it is."""
 
     model: str | None
@@ -36,27 +48,22 @@ class Overrides(TypedDict, total=False):
     take_turns: bool | None
     max_drafts: int | None
     lang: str | None
-    analysts: str | Sequence[str] | None
-    universe: str | Sequence[str] | None
-    benchmark: str | None
-    threshold: float | None
-    max_disagreement: float | None
-    post_terms: str | None
-    post_company: str | None
 
 
 class Settings(ModelOptions, DeskOptions, SignalOptions):
-    @field_validator("analysts", "universe", mode="before")
-    @classmethod
-    def _listed(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value
+    backtest: dict[str, Any] = Field(default_factory=dict)
+    """The file's `[backtest]` table, checked when a backtest runs."""
 
     def overridden(self, overrides: Mapping[str, Any], origin: str = "") -> Self:
-        given = {name: value for name, value in overrides.items() if value is not None}
-        try:
-            return self.model_validate(self.model_dump(exclude_unset=True) | given) if given else self
-        except ValidationError as error:
-            raise CitedeskError("bad_option", _explain(error, origin)) from None
+        return override(self, overrides, origin)
+
+
+def override(options: _O, overrides: Mapping[str, Any], origin: str = "") -> _O:
+    given = {name: value for name, value in overrides.items() if value is not None}
+    try:
+        return options.model_validate(options.model_dump(exclude_unset=True) | given) if given else options
+    except ValidationError as error:
+        raise CitedeskError("bad_option", _explain(error, origin, type(options))) from None
 
 
 def load_settings(home: Path, environment: Mapping[str, str]) -> Settings:
@@ -85,7 +92,7 @@ def _read(path: Path) -> dict[str, Any]:
     return {key.replace("-", "_"): value for key, value in table.items()}
 
 
-def _explain(error: ValidationError, origin: str) -> str:
+def _explain(error: ValidationError, origin: str, kind: type[Options]) -> str:
     """Never quotes the value, which could be a key in the wrong place."""
     fault = error.errors()[0]
     name = ".".join(str(part) for part in fault["loc"] if isinstance(part, str))
@@ -95,10 +102,10 @@ def _explain(error: ValidationError, origin: str) -> str:
             if name == "lang"
             else fault["msg"].removeprefix("Value error, ")
         )
-        return f"Bad value for {name}{origin}: {why}."
+        return f"Bad value for {name}{origin}: {why}." if name else f"Bad settings{origin}: {why}."
     if "key" in name or "token" in name.split("_"):
         return f"{name}{origin} is not a setting. Keys go in the environment or in .env."
-    near = difflib.get_close_matches(name, Settings.model_fields, n=1)
+    near = difflib.get_close_matches(name, kind.model_fields, n=1)
     return f"{name}{origin} is not a setting. " + (
         f"Did you mean {near[0]}?" if near else "See docs/settings.md."
     )

@@ -1,0 +1,32 @@
+# Needs only Python 3.11+, git and make. Everything else goes into .venv.
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+UV := $(BIN)/python -m uv
+
+.PHONY: demo test lint bench install pins
+
+demo: install
+	$(BIN)/citedesk demo
+
+test: install
+	$(BIN)/pytest -q -n auto
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+bench: install
+	$(BIN)/python -m benchmarks $(ONLY)
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(UV) --version >/dev/null 2>&1 || ($(BIN)/python -m ensurepip >/dev/null && $(BIN)/python -m pip install -q uv)
+	$(UV) pip install -q --python $(BIN)/python -c constraints.txt -e . --group dev
+	touch $@
+
+pins: install
+	$(UV) pip compile -q pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate -o constraints.txt

@@ -1,0 +1,124 @@
+"""Backtests, and the made-up market to try them on."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from citedesk.cli.flags import SIGNALS, Flags, JsonFlag, open_workspace, with_flags
+from citedesk.cli.output import console, print_json, table
+
+if TYPE_CHECKING:
+    from citedesk import Backtest
+
+_BACKTEST: Flags = {
+    "start": (str, "DATE", "Default: where the data starts."),
+    "end": (str, "DATE", "Default: where the data ends."),
+    "holdout": (str, "DATE", "Score decisions from this date on apart."),
+    "preset": (str, "NAME", "default, or course."),
+    "every": (str, "PERIOD", "daily, weekly (the default) or monthly."),
+    "fill": (str, "WHEN", "next_open (the default) or close."),
+    "long_only": (bool, "", "No short positions."),
+    "cost_bp": (float, "BP", "For each unit of turnover. Default: 10."),
+    "borrow_pct": (float, "PCT", "A year, on short positions. Default: 0."),
+    "threshold": (float, "X", "The verdict at which to enter. Default: 0.75."),
+    "exit_threshold": (float, "X", "The verdict below which to leave. Default: the same."),
+    "max_disagreement": (float, "X", "Hold at or above this. Default: 1.25."),
+    "min_hold": (int, "N", "Decisions to keep a position for. Default: 1."),
+    "rounds": (str, "LIST", "Of the simulated desk. Default: 1,2,3,5,10."),
+    "runs": (int, "N", "For each number of rounds. Default: 20."),
+    "seed": (int, "N", "Default: 0."),
+}
+_SAMPLE: Flags = {
+    "companies": (int, "N", "Default: 120."),
+    "years": (int, "N", "Up to the end of 2025. Default: 7."),
+    "effects": (float, "X", "Multiplies the planted effects: 0 plants none. Default: 1."),
+    "seed": (int, "N", "Default: 0."),
+}
+
+
+@with_flags(_BACKTEST, SIGNALS)
+def backtest(
+    context: typer.Context,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write returns.csv and weights.csv here.")
+    ] = None,
+    as_json: JsonFlag = False,
+    **settings: Any,
+) -> None:
+    """Test the rule, the signals and a simulated desk, after costs."""
+    from citedesk.cli.live import progress_bar
+
+    with progress_bar() as advance:
+        result = open_workspace(context).backtest(on_progress=advance, **settings)
+    if csv:
+        csv.mkdir(parents=True, exist_ok=True)
+        for name, rows in (("returns", result.returns()), ("weights", result.weights())):
+            result.files[name] = str((csv / f"{name}.csv").absolute())
+            rows.write_csv(result.files[name])
+    if as_json:
+        print_json(result.to_json())
+    else:
+        _show(result)
+
+
+@with_flags(_SAMPLE)
+def sample(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write its tables.")],
+    as_json: JsonFlag = False,
+    **size: Any,
+) -> None:
+    """Make up a market, as files for `import`."""
+    from citedesk import write_sample
+    from citedesk.records.base import SCHEMA_VERSION
+
+    files = write_sample(folder, **size)
+    if as_json:
+        print_json({"schema_version": SCHEMA_VERSION, "files": [str(file) for file in files]})
+    else:
+        print(f"Wrote {len(files)} tables of made-up data. Next: citedesk import {folder}")
+
+
+def demo(context: typer.Context, as_json: JsonFlag = False) -> None:
+    """Make up a market, analyze one stock and run a backtest. Needs no key."""
+    from citedesk.cli.live import progress_bar
+    from citedesk.cli.show import show_analysis
+    from citedesk.workspace.demo import DAY, run_demo
+
+    home = open_workspace(context).home / "demo"
+    with progress_bar() as advance:
+        analysis, result = run_demo(home, advance)
+    if as_json:
+        print_json(analysis.to_json() | {"home": str(home), "made_up": True, "backtest": result.to_json()})
+        return
+    out = console()
+    out.print(
+        "Everything below is made-up data: fictional companies, with small effects planted in them.",
+        style="bold",
+    )
+    show_analysis(analysis)
+    out.print()
+    _show(result, only=("strategies",))
+    out.print("\nOpen the two .html pages above in a browser. To go on with this market:", style="bold")
+    for command in (
+        f"evidence {analysis.ticker} --as-of {DAY}",
+        "backtest --exit-threshold 0.25 --min-hold 2",
+    ):
+        out.print(f'  citedesk --home "{home}" {command}', soft_wrap=True)
+
+
+def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
+    from citedesk.present.tables import backtest_tables, summary
+
+    out = console()
+    out.print("Backtest" + " on made-up data" * result.made_up + f": {summary(result)}", style="bold")
+    for name, part in backtest_tables(result).items():
+        if name in only or not only:
+            out.print(f"\n{part.title}", style="bold")
+            out.print(table(part.headings.replace("|", "|>"), part.rows))
+            if part.note:
+                out.print(part.note, style="dim")
+    out.print(f"\n{result.verdict.text}", style="bold")
+    out.print(result.verdict.desk, *result.verdict.warnings, sep="\n")
+    for path in result.files.values():
+        out.print(path, soft_wrap=True)

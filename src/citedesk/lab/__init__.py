@@ -1,0 +1,1 @@
+"""Backtests, and the statistics that say how much to believe them."""

@@ -1,0 +1,139 @@
+"""The market as a backtest needs it: decision dates, the scores on them, and the returns that followed."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from citedesk.errors import CitedeskError
+from citedesk.lab.options import BacktestOptions
+from citedesk.market.asof import AsOf
+from citedesk.market.calendar import Calendar, Indices
+from citedesk.market.prices import MAX_AGE, Floats, Mask, PriceGrid
+from citedesk.market.schema import FEATURES, PRICES
+from citedesk.market.universe import candidates
+from citedesk.signals.scores import Scores, score
+from citedesk.signals.timeline import Timeline
+
+MOST_CELLS = 20_000_000
+"""Decision dates × stocks."""
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    view: AsOf
+    scores: Scores
+    sessions: Indices
+    returns: Floats
+    """From each decision's fill to the next one's, dividends included. The last date has none."""
+    close_returns: Floats
+    """The same from close to close, which is what an IC is measured on."""
+
+    @property
+    def grid(self) -> PriceGrid:
+        return self.scores.grid
+
+    @property
+    def live(self) -> Mask:
+        return self.scores.inputs.live
+
+    @property
+    def rows(self) -> Indices:
+        return self.sessions - self.grid.first
+
+    @property
+    def days(self) -> list[date]:
+        return list(self.grid.calendar.days[self.sessions].tolist())
+
+    @property
+    def departed(self) -> int:
+        """Stocks whose prices stop before everyone's do. The end of the data is no delisting."""
+        return int((self.live.any(axis=0) & ~self.live[-1]).sum())
+
+
+def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
+    calendar = market.calendar(_exchange(market, options))
+    view = market.at(min(calendar.close_on(options.end), market.cutoff)) if options.end else market
+    companies = candidates(view, calendar.name, options.universe, options.benchmark)
+    sessions = _decision_sessions(view, companies, calendar, options)
+    if len(sessions) * len(companies) > MOST_CELLS:
+        message = f"That is over {MOST_CELLS:,} stock-dates. Shorten the span, or decide less often."
+        raise CitedeskError("too_large", message)
+    timeline = Timeline.at(calendar, calendar.closes[sessions])
+    if options.every == "weekly":  # the data may end in mid-week, and an item belongs to one decision
+        timeline.starts[1:] = timeline.cutoffs[:-1]
+    view = view.at(calendar.close_on(calendar.day(sessions[-1])))
+    scores = score(view, companies, calendar, timeline, options)
+    grid, rows = scores.grid, sessions - scores.grid.first
+    worth = total_return_index(grid)
+    closes = worth[rows]
+    fills = closes if options.fill == "close" else _next_opens(grid, worth, rows)
+    return Panel(view, scores, sessions, _changes(fills), _changes(closes))
+
+
+def total_return_index(grid: PriceGrid) -> Floats:
+    """What a share bought at the start is worth with its dividends reinvested. A delisted one stays flat."""
+    growth = np.ones(grid.close.shape)
+    for row, column, amount in grid.events("dividend"):
+        if grid.as_traded[column] and not np.isnan(grid.close[row, column]):
+            growth[row, column] += amount / grid.close[row, column]
+    worth = np.cumprod(growth, axis=0, out=growth)
+    worth *= grid.value
+    if grid.bars["adj_close"].count():  # the vendor has done it already
+        adjusted = grid.carry(grid.spread(pl.col("adj_close")))
+        whole = (np.isnan(adjusted) == np.isnan(worth)).all(axis=0)
+        worth[:, whole] = adjusted[:, whole]
+    return worth
+
+
+def _next_opens(grid: PriceGrid, worth: Floats, rows: Indices) -> Floats:
+    """The first open after each decision, or that session's close if it has none. With no later bar, the last close."""
+    opening = grid.spread((pl.col("open") / pl.col("close")).fill_null(1.0))
+    fills = worth[rows]
+    for wait in range(MAX_AGE, 0, -1):
+        later = np.minimum(rows + wait, len(worth) - 1)
+        traded = (grid.age[later] == 0) & (rows + wait < len(worth))[:, None]
+        fills = np.where(traded, worth[later] * opening[later], fills)
+    return fills
+
+
+def _changes(levels: Floats) -> Floats:
+    return np.nan_to_num(levels[1:] / levels[:-1] - 1)
+
+
+def _exchange(market: AsOf, options: BacktestOptions) -> str:
+    """That of most of the universe."""
+    named = [market.company(ticker) for ticker in options.universe or ()]
+    if len({company.exchange for company in named}) > 1:
+        raise CitedeskError("bad_option", "The universe mixes exchanges. Backtest one calendar at a time.")
+    stocks = named or [company for company in market.listed.values() if company.kind == "stock"]
+    if not stocks:
+        raise CitedeskError("no_data", "The store has no stock prices. Add some with `citedesk import PATH`.")
+    return Counter(company.exchange for company in stocks).most_common(1)[0][0]
+
+
+def _decision_sessions(
+    view: AsOf, companies: list[str], calendar: Calendar, options: BacktestOptions
+) -> Indices:
+    """The last session of each period, and the data's last. A features table sets the span where there is one."""
+    spans = [span for table in (PRICES, FEATURES) if (span := view.span(table, companies))]
+    sessions = np.empty(0, dtype=np.intp)
+    if spans:
+        first = calendar.session_at(max(start for start, _ in spans))
+        last = calendar.session_at(min(end for _, end in spans))
+        if options.start:
+            first = max(first, int(np.searchsorted(calendar.days, np.datetime64(options.start))))
+        every = {"weekly": calendar.week_ends, "monthly": calendar.month_ends}.get(
+            options.every, np.arange(last)
+        )
+        sessions = np.append(every[(every >= first) & (every < last)], last)
+    if len(sessions) < 3:
+        have = (
+            f"Prices run from {spans[0][0]:%Y-%m-%d} to {spans[0][1]:%Y-%m-%d}."
+            if spans
+            else "No prices fall in it."
+        )
+        raise CitedeskError("too_short", f"The span holds under three {options.every} decisions. {have}")
+    return sessions

@@ -1,0 +1,97 @@
+"""What a book of weights earned, before and after costs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from citedesk.lab.books import Weights
+from citedesk.lab.options import BacktestOptions
+from citedesk.lab.statistics import sharpe, sharpe_error
+from citedesk.market.prices import Floats, Mask
+from citedesk.records.lab import Performance, SignalQuality
+from citedesk.signals.ranks import DECIMALS, mean_ranks
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One value for each period."""
+
+    gross: Floats
+    turnover: Floats
+    borrowing: Floats
+    exposure: Floats
+    """Long less short."""
+
+    def net(self, cost_bp: float) -> Floats:
+        return self.gross - self.borrowing - self.turnover * cost_bp / 1e4
+
+    def part(self, periods: Mask) -> "Track":
+        return Track(
+            self.gross[periods], self.turnover[periods], self.borrowing[periods], self.exposure[periods]
+        )
+
+
+def track(weights: Weights, returns: Weights, options: BacktestOptions) -> Track:
+    """It starts from cash and is never liquidated. The last date's weights earn and cost nothing."""
+    held = weights[:-1]
+    earned = held * returns
+    gross = earned.sum(axis=1)
+    before = held[:-1]
+    if options.drift:
+        before = (before + earned[:-1]) / np.maximum(1 + gross[:-1, None], 1e-6)
+    turnover = np.append(np.abs(held[0]).sum(), np.abs(held[1:] - before).sum(axis=1))
+    short = -np.minimum(held, 0).sum(axis=1) if options.borrow_pct else np.zeros(len(held))
+    borrowing = short * options.borrow_pct / 100 / options.periods_a_year
+    return Track(*(np.asarray(x, dtype=np.float64) for x in (gross, turnover, borrowing, held.sum(axis=1))))
+
+
+def annual_sharpe(returns: Floats, options: BacktestOptions) -> float:
+    return sharpe(returns, ddof=int(options.std == "sample")) * math.sqrt(options.periods_a_year)
+
+
+def performance(tracks: Sequence[Track], options: BacktestOptions) -> Performance:
+    """The mean over runs of each figure."""
+    year, rows = options.periods_a_year, []
+    for one in tracks:
+        net = one.net(options.cost_bp)
+        ratio, wealth = annual_sharpe(net, options), np.cumprod(np.append(1, np.maximum(1 + net, 0)))
+        rows.append(
+            {
+                "gross_pct": one.gross.mean() * year * 100,
+                "net_pct": net.mean() * year * 100,
+                "sharpe_gross": annual_sharpe(one.gross, options),
+                "sharpe_net": ratio,
+                "sharpe_se": sharpe_error(ratio / math.sqrt(year), len(net)) * math.sqrt(year),
+                "turnover": one.turnover.mean(),
+                "t_net": ratio * math.sqrt(len(net) / year),
+                "max_drawdown_pct": 100 * (1 - wealth / np.maximum.accumulate(wealth)).max(),
+            }
+        )
+    means = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
+    earned = float(np.mean([(one.gross - one.borrowing).mean() for one in tracks]))
+    return Performance(**means, break_even_bp=1e4 * earned / means["turnover"] if means["turnover"] else None)
+
+
+def return_ranks(returns: Floats, live: Mask) -> Floats:
+    return _centred_ranks(returns, live[:-1])
+
+
+def signal_quality(values: Floats, live: Mask, ranked_returns: Floats) -> SignalQuality:
+    """A date on which every score is the same has no correlation, and is left out."""
+    ranks = _centred_ranks(values[:-1].round(DECIMALS), live[:-1])
+    spread = np.sqrt((ranks**2).sum(axis=1) * (ranked_returns**2).sum(axis=1))
+    usable = (spread > 0) & (live[:-1].sum(axis=1) > 2)
+    ics = (ranks * ranked_returns).sum(axis=1)[usable] / spread[usable]
+    return SignalQuality(
+        ic=float(ics.mean()) if len(ics) else None,
+        t=sharpe(ics) * math.sqrt(len(ics)) if len(ics) > 1 else None,
+        coverage=float((values[live].round(DECIMALS) != 0).mean()),
+        dates=len(ics),
+    )
+
+
+def _centred_ranks(values: Floats, live: Mask) -> Floats:
+    ranks = mean_ranks(np.where(live, values, np.nan))
+    return np.nan_to_num(ranks - (live.sum(axis=1, keepdims=True) + 1) / 2)

@@ -1,0 +1,92 @@
+"""What the numbers allow one to say, in plain words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from citedesk.lab import statistics
+from citedesk.market.prices import Floats
+from citedesk.records.lab import Confidence, Difference, Performance, Verdict
+
+CONFIDENCE = 0.95
+_FEWEST_PERIODS = 30
+
+
+def confidence(active: Floats, other_sharpes: Sequence[float], rivals: Floats, year: int) -> Confidence:
+    """`other_sharpes` are those of the other configurations tried on this data, per year."""
+    ratio, (skew, kurtosis) = statistics.sharpe(active), statistics.shape(active)
+    tried = np.append(np.array(other_sharpes) / np.sqrt(year), ratio)
+    # Near-identical trials barely vary, yet each is another look: luck varies by 1/T at the least.
+    variance = max(float(tried.var(ddof=1)), 1 / len(active)) if len(tried) > 1 else 0.0
+    hurdle = statistics.lucky_sharpe(len(tried), variance)
+    needed = statistics.periods_needed(ratio, skew, kurtosis, hurdle, CONFIDENCE)
+    return Confidence(
+        sharpe=ratio * year**0.5,
+        configurations=len(tried),
+        hurdle_sharpe=hurdle * year**0.5,
+        probabilistic_sharpe=statistics.probabilistic_sharpe(ratio, len(active), skew, kurtosis),
+        deflated_sharpe=statistics.probabilistic_sharpe(ratio, len(active), skew, kurtosis, hurdle),
+        pbo=statistics.overfit_probability(rivals),
+        periods=len(active),
+        years=len(active) / year,
+        years_needed=needed and needed / year,
+    )
+
+
+def difference(one: Floats, other: Floats, year: int, seed: int) -> Difference:
+    low, high = statistics.mean_interval(one - other, seed)
+    return Difference(
+        net_pct=float((one - other).mean()) * year * 100, low_pct=low * year * 100, high_pct=high * year * 100
+    )
+
+
+def judge(
+    subject: str,
+    result: Performance,
+    sure: Confidence,
+    held_out: Performance | None,
+    desk: Difference,
+    departed: int,
+) -> Verdict:
+    who = "The rule" if subject == "rule" else "Your strategy"
+    earned = f"{who} nets {result.net_pct:+.1f}% a year, with a Sharpe of {result.sharpe_net:.2f} ± {result.sharpe_se:.2f}."
+    tried = f"{sure.configurations} configuration{'s' * (sure.configurations > 1)} tried on this data"
+    short = sure.years < 1 or sure.periods < _FEWEST_PERIODS
+    if short:
+        finding, text = "too_short", f"The record is too short to tell: {sure.periods} periods. {earned}"
+    elif sure.sharpe <= 0 or result.net_pct <= 0:
+        beyond = " That is no more than its share of the market's return." * (result.net_pct > 0)
+        finding, text = "no_edge", f"No edge after costs. {earned}{beyond}"
+    elif sure.years_needed is None:
+        finding, text = "no_edge", f"No edge beyond what luck gives with {tried}. {earned}"
+    elif sure.deflated_sharpe < CONFIDENCE:
+        years = f"{sure.years_needed:.0f} years" if sure.years_needed < 100 else "over a century"
+        finding = "too_short"
+        text = f"The record is too short to tell. {earned} Telling that from luck takes {years}, and this has {sure.years:.1f}."
+    elif held_out and held_out.net_pct <= 0:
+        finding, text = (
+            "no_edge",
+            f"No edge that lasts: it netted {held_out.net_pct:+.1f}% a year when held out. {earned}",
+        )
+    else:
+        finding, text = (
+            "edge",
+            f"There is an edge after costs, at {CONFIDENCE:.0%} confidence with {tried}. {earned}",
+        )
+
+    gap = f"{desk.net_pct:+.1f} points a year (95% interval {desk.low_pct:+.1f} to {desk.high_pct:+.1f})"
+    clear = not short and (desk.low_pct > 0 or desk.high_pct < 0)
+    side = ("beats" if desk.net_pct > 0 else "trails") if clear else "cannot be told from"
+    survivors = (
+        f"Survivorship: {departed} of these stocks stop trading during the test, but any that were left out of the data cannot."
+        if departed
+        else "Survivorship: every stock here lasts to the end, so they were probably picked with hindsight, which flatters buying."
+    )
+    return Verdict.model_validate(
+        {
+            "finding": finding,
+            "text": text,
+            "desk": f"The simulated desk {side} the rule: {gap}, before the cost of its model calls.",
+            "warnings": [survivors],
+        }
+    )

@@ -1,0 +1,140 @@
+"""A backtest's tables as text, for both the terminal and the tear sheet."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from citedesk.records.lab import Backtest
+
+
+class Table(NamedTuple):
+    title: str
+    headings: str
+    """Separated by `|`. All but the first column hold numbers."""
+    rows: list[list[str]]
+    note: str = ""
+
+
+def _n(value: float | None, pattern: str = ".2f") -> str:
+    return "n/a" if value is None else format(value, f"z{pattern}")
+
+
+def summary(result: Backtest) -> str:
+    settings = result.settings
+    fill = "at the close" if settings["fill"] == "close" else "at the next open"
+    return (
+        f"{result.stocks:,} stock{'s' * (result.stocks != 1)}, {result.start} to {result.end}, "
+        f"{result.decision_dates:,} {settings['every']} decisions, filled {fill}, {settings['cost_bp']:g} bp costs"
+        + ", long only"
+        * settings["long_only"]
+    )
+
+
+def backtest_tables(result: Backtest) -> dict[str, Table]:
+    traded = {name: p for name, p in result.strategies.items() if p.turnover}
+    idle = ", ".join(name for name in result.strategies if name not in traded)
+    rounds, runs = result.simulated_desk[0].rounds, result.simulated_desk[0].runs
+    notes = [
+        f"Returns are a year's. The desk is simulated: the mean of {runs} runs at {rounds} round{'s' * (rounds > 1)}."
+    ]
+    notes += [f"Never traded: {idle}."] * bool(idle) + [
+        f"{name}: {text}." for name, text in result.parameters.items()
+    ]
+    tables = {
+        "strategies": Table(
+            "Strategies",
+            "strategy|gross %|net %|gross Sharpe|net Sharpe|± s.e.|t|turnover|drawdown %|break-even bp",
+            [
+                [
+                    name,
+                    *map(
+                        _n,
+                        (
+                            p.gross_pct,
+                            p.net_pct,
+                            p.sharpe_gross,
+                            p.sharpe_net,
+                            p.sharpe_se,
+                            p.t_net,
+                            p.turnover,
+                        ),
+                    ),
+                    _n(p.max_drawdown_pct, ".1f"),
+                    _n(p.break_even_bp, ",.1f") if p.gross_pct > 0 else "none",
+                ]
+                for name, p in traded.items()
+            ],
+            " ".join(notes),
+        ),
+        "signals": Table(
+            "Signals",
+            "signal|IC|t|coverage|adds net %",
+            [
+                [name, _n(s.ic, ".4f"), _n(s.t), _n(s.coverage, ".0%"), _n(result.analysts_add_pct.get(name))]
+                for name, s in result.signals.items()
+            ],
+            "An analyst adds what the rule nets with it, less what it nets without.",
+        ),
+        "rounds": Table(
+            "The simulated desk, by rounds",
+            "rounds|net %|net Sharpe|std|range|decisions changed|real calls",
+            [
+                [
+                    str(row.rounds),
+                    *map(_n, (row.net_pct, row.sharpe_net_mean, row.sharpe_net_std)),
+                    f"{_n(row.sharpe_net_min)} to {_n(row.sharpe_net_max)}",
+                    _n(row.changed_decisions, ".1%"),
+                    f"{row.calls:,}",
+                ]
+                for row in result.simulated_desk
+            ],
+        ),
+        "hits": Table(
+            "Hit rate by disagreement",
+            "disagreement|rule|positions|desk|positions",
+            [
+                [
+                    level,
+                    *(
+                        cell
+                        for h in result.hit_rates
+                        if h.disagreement == level
+                        for cell in (_n(h.hit_rate, ".1%"), f"{h.positions:,}")
+                    ),
+                ]
+                for level in dict.fromkeys(hit.disagreement for hit in result.hit_rates)
+            ],
+            "Before the risk filter. Low is up to 0.6, medium up to 1.1.",
+        ),
+        "costs": Table(
+            "Net % a year, by cost",
+            "|".join(["strategy", *(f"{bp} bp" for bp in result.costs["rule"])]),
+            [[name, *(_n(net, ".1f") for net in result.costs[name].values())] for name in traded],
+        ),
+        "confidence": Table(f"How sure: {result.subject}", "measure|value", list(_confidence(result))),
+    }
+    if held := result.holdout:
+        rows = [
+            [
+                name,
+                *(
+                    _n(v)
+                    for part in (held.before, held.after)
+                    for v in (part[name].net_pct, part[name].sharpe_net)
+                ),
+            ]
+            for name in traded
+        ]
+        headings = "strategy|net % before|Sharpe before|net % held out|Sharpe held out"
+        tables["holdout"] = Table(f"Held out from {held.start}", headings, rows)
+    return tables
+
+
+def _confidence(result: Backtest) -> Iterator[list[str]]:
+    sure = result.confidence
+    yield ["Sharpe beyond its share of the market", _n(sure.sharpe)]
+    yield ["Configurations tried on this data", str(sure.configurations)]
+    yield ["Sharpe that luck would give the best of them", _n(sure.hurdle_sharpe)]
+    yield ["Deflated Sharpe (chance of beating that)", _n(sure.deflated_sharpe, ".1%")]
+    yield ["Chance that picking the best strategy overfits (PBO)", _n(sure.pbo, ".1%")]
+    yield ["Years of record needed", _n(sure.years_needed, ",.1f")]
+    yield ["Years of record", _n(sure.years, ".1f")]

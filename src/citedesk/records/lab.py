@@ -1,0 +1,148 @@
+"""What a backtest found. Names that end in `_pct` are percent a year, but for the drawdown."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import PrivateAttr
+
+from citedesk.records.base import Record
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class SignalQuality(Record):
+    ic: float | None
+    """The mean rank correlation with the next return. None with no data, or under three stocks."""
+    t: float | None
+    coverage: float
+    dates: int
+    """How many had a correlation."""
+
+
+class Performance(Record):
+    gross_pct: float
+    net_pct: float
+    sharpe_gross: float
+    sharpe_net: float
+    sharpe_se: float
+    turnover: float
+    t_net: float
+    max_drawdown_pct: float
+    break_even_bp: float | None
+    """The cost at which it nets nothing."""
+
+
+class DeskRow(Record):
+    """The simulated desk at one number of rounds."""
+
+    rounds: int
+    runs: int
+    sharpe_net_mean: float
+    sharpe_net_std: float | None
+    sharpe_net_min: float
+    sharpe_net_max: float
+    net_pct: float
+    changed_decisions: float | None
+    calls: int
+    """What one run of a real desk would spend."""
+
+
+class HitRate(Record):
+    strategy: str
+    disagreement: str
+    positions: int
+    hit_rate: float | None
+
+
+class Confidence(Record):
+    """About the subject's net returns beyond its share of the market's, before any held-out period."""
+
+    sharpe: float
+    configurations: int
+    hurdle_sharpe: float
+    """What the best of that many worthless configurations would show."""
+    probabilistic_sharpe: float
+    deflated_sharpe: float
+    pbo: float | None
+    periods: int
+    years: float
+    years_needed: float | None
+
+
+class Difference(Record):
+    """With its 95% interval."""
+
+    net_pct: float
+    low_pct: float
+    high_pct: float
+
+
+class Holdout(Record):
+    start: date
+    before: dict[str, Performance]
+    after: dict[str, Performance]
+
+
+class Verdict(Record):
+    finding: Literal["edge", "no_edge", "too_short"]
+    text: str
+    desk: str
+    warnings: list[str]
+
+
+class Trial(Record):
+    """What the journal keeps of a backtest, so that later ones on the same data count it."""
+
+    fingerprint: str
+    """Of its returns: two configurations that earn the same are one trial."""
+    sharpe: float
+    start: date
+    end: date
+    tickers: list[str]
+
+    def overlaps(self, other: "Trial") -> bool:
+        return (
+            self.start < other.end
+            and other.start < self.end
+            and not set(self.tickers).isdisjoint(other.tickers)
+        )
+
+
+class Backtest(Record):
+    run_id: str
+    start: date
+    end: date
+    decision_dates: int
+    stocks: int
+    delisted: int
+    made_up: bool
+    subject: str
+    """The strategy that the verdict is about: `rule`, or `custom` for the user's own."""
+    verdict: Verdict
+    signals: dict[str, SignalQuality]
+    strategies: dict[str, Performance]
+    """The desk's figures are means over its runs, at the first number of rounds."""
+    simulated_desk: list[DeskRow]
+    hit_rates: list[HitRate]
+    costs: dict[str, dict[int, float]]
+    """Each strategy's net return by cost in basis points."""
+    analysts_add_pct: dict[str, float]
+    """The rule's net return, less what it is without that analyst."""
+    confidence: Confidence
+    desk_minus_rule: Difference
+    holdout: Holdout | None
+    parameters: dict[str, str]
+    settings: dict[str, Any]
+    files: dict[str, str] = {}
+
+    _tables: dict[str, Callable[[], "pl.DataFrame"]] = PrivateAttr(default_factory=dict)
+
+    def returns(self) -> "pl.DataFrame":
+        """`date`, `until`, `strategy`, `gross`, `net` and `turnover`. The desk's are from its first run."""
+        return self._tables["returns"]()
+
+    def weights(self) -> "pl.DataFrame":
+        """`date`, `strategy`, `ticker` and `weight`, for every position."""
+        return self._tables["weights"]()
