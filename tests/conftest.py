@@ -72,6 +72,13 @@ def dow(data, tmp_path_factory):
     return workspace
 
 
+@pytest.fixture(scope="session")
+def course(data, tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("course"))
+    workspace.import_data(data / "course-sample")
+    return workspace
+
+
 @dataclass
 class Finished:
     code: int

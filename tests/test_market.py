@@ -75,7 +75,7 @@ def test_the_last_valid_bar_is_used_with_its_date_until_it_is_stale(empty):
         True,
     )
     for day in ("2024-06-24", "2025-06-13"):
-        with pytest.raises(CitedeskError, match="stale. Pass --as-of 2024-06-13"):
+        with pytest.raises(CitedeskError, match=r"stale\. Pass --as-of 2024-06-13"):
             empty.evidence("ACME", day)
 
 

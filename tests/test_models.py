@@ -210,7 +210,13 @@ def test_resume_after_kill_repeats_no_finished_call(workspace, server, spawn, vi
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
 def test_ctrl_c_says_how_to_go_on(workspace, server, spawn):
     reached = threading.Event()
-    server.behave = lambda call: (reached.set(), time.sleep(5)) and None if call.role == "trader" else None
+
+    def stall(call):
+        if call.role == "trader":
+            reached.set()
+            time.sleep(5)
+
+    server.behave = stall
     process = spawn("analyze", "ACME", "--as-of", DAY, *server.flags)
     assert reached.wait(60)
     process.send_signal(signal.SIGINT)

@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from citedesk import Workspace
-
 
 def test_the_flaws_of_dow_2025_are_reported(data, empty):
     result = empty.import_data(data / "dow-2025")
@@ -45,14 +43,35 @@ def test_one_tickers_prices_alone_give_buys_and_sells(data, empty):
     )
 
 
-def test_evidence_matches_an_independent_implementation(data, tmp_path):
-    workspace = Workspace(tmp_path / "course")
-    workspace.import_data(data / "course-sample")
+def test_evidence_matches_an_independent_implementation(data, course):
     for brief in json.loads((data / "course-sample" / "expected.json").read_text())["briefs"]:
-        evidence = workspace.evidence(brief["ticker"], brief["as_of"])
+        evidence = course.evidence(brief["ticker"], brief["as_of"])
         found = [evidence.facts[key].value for key in ("close", "return_20d", "market_return_20d")]
         assert found == pytest.approx(
             [brief["close"], brief["return_pct"], brief["market_return_pct"]], abs=0.005
         )
         assert evidence.facts["volatility_20d"].value == pytest.approx(brief["volatility_pct"], abs=0.05)
         assert [{"id": story.id, "tone": story.tone} for story in evidence.news] == brief["news"]
+
+
+def test_the_backtest_matches_an_independent_implementation(data, course):
+    expected = json.loads((data / "course-sample" / "expected.json").read_text())
+    runs = 300
+    found = course.backtest(preset="course", rounds="1,2,5,10", runs=runs).to_json()
+    assert found["decision_dates"] == expected["decision_dates"]
+    for group, tolerance in (("signals", 0.0002), ("strategies", 0.005)):
+        for name, figures in expected[group].items():
+            for key, value in figures.items():
+                assert found[group][name][key] == pytest.approx(
+                    value, abs=0.005 if key == "t" else tolerance
+                ), (name, key)
+    for ours, theirs in zip(found["simulated_desk"], expected["simulated_desk"], strict=True):
+        error = theirs["sharpe_net_std"] * (1 / runs + 1 / theirs["runs"]) ** 0.5
+        assert ours["sharpe_net_mean"] == pytest.approx(theirs["sharpe_net_mean"], abs=3 * error)
+        assert ours["sharpe_net_std"] == pytest.approx(theirs["sharpe_net_std"], abs=3 * error)
+        assert ours["changed_decisions"] == pytest.approx(theirs["changed_decisions"], abs=0.001)
+
+
+def test_half_a_year_of_the_dow_is_too_short_to_tell(dow):
+    verdict = dow.backtest(runs=2).verdict
+    assert ("too short to tell" in verdict.text, "hindsight" in verdict.warnings[0]) == (True, True)

@@ -1,6 +1,7 @@
 """Small made-up markets, as the plain tables that `import` takes."""
 
 from datetime import UTC, date, datetime, timedelta
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -66,7 +67,7 @@ def full_market(seed=0):
 
 def _statements(ticker, random):
     starts = pl.date_range(date(2020, 7, 1), date(2024, 7, 1), "3mo", eager=True).to_list()
-    for start, following in zip(starts, starts[1:], strict=False):
+    for start, following in pairwise(starts):
         revenue, income, equity = (
             round(random.uniform(*bounds)) for bounds in ((9e8, 12e8), (5e7, 15e7), (1e9, 4e9))
         )

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from citedesk.desk.assignment import LEVELS, Assignment
 
 TEXT_LIMIT = 200
-MOST_CITES = 2
+MOST_CITES = 3
 MOST_AGAINST = 2
 HORIZONS = (5, 20, 60, 120, 250)
 _SLACK = 2
@@ -18,7 +18,7 @@ _WRAPPED = re.compile(r"\A(?:<think>.*?</think>)?\s*(?:```(?:json)?)?(.*?)(?:```
 
 
 class DraftPoint(BaseModel):
-    cites: list[str] = Field(max_length=MOST_CITES * _SLACK + 2)
+    cites: list[str] = Field(max_length=MOST_CITES * _SLACK)
     text: Annotated[
         str, StringConstraints(strip_whitespace=True, min_length=1, max_length=TEXT_LIMIT * _SLACK)
     ]
@@ -41,7 +41,7 @@ class Draft(BaseModel):
 def schema_for(assignment: Assignment) -> dict[str, Any]:
     """Ids are enumerated, so that a model held to the schema cannot cite what does not exist.
 
-    Reasons come before verdicts, because a model writes in order.
+    A model writes in order, so a text comes before its citations, and reasons before verdicts.
     """
     role = assignment.role
     cites = {
@@ -50,7 +50,7 @@ def schema_for(assignment: Assignment) -> dict[str, Any]:
         "maxItems": MOST_CITES,
         "items": _choice(list(assignment.sources)),
     }
-    point = _object({"cites": cites, "text": {"type": "string", "maxLength": TEXT_LIMIT}})
+    point = _object({"text": {"type": "string", "maxLength": TEXT_LIMIT}, "cites": cites})
     fields: dict[str, Any] = {"answers": _choice(assignment.answerable)} if assignment.answerable else {}
     fields["points"] = {"type": "array", "minItems": 1, "maxItems": role.points, "items": point}
     if role.stance:

@@ -71,7 +71,9 @@ def review(text: str, turn: Turn, assignment: Assignment, drafts: int = 1) -> No
         for claim in claims:
             if claim.verdict != "supported":
                 kind: Literal["citation", "figure"] = "citation" if claim.kind == "citation" else "figure"
-                problems.append(Problem(kind, f"{claim.text!r} in {text[:70]!r}: {claim.reason}."))
+                digits = claim.kind == "figure" and claim.source in facts
+                fix = f" If you mean that fact, write {{{claim.source}}} and no digits." * digits
+                problems.append(Problem(kind, f"{claim.text!r} in {text[:70]!r}: {claim.reason}.{fix}"))
         cites = list(dict.fromkeys([*cites, *(claim.source for claim in claims if claim.source)]))
         if not cites:
             problems.append(Problem("citation", f"{text[:70]!r} cites nothing."))

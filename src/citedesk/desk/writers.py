@@ -38,7 +38,7 @@ class ModelWriter:
 def request_for(assignment: Assignment, rejections: Sequence[Sequence[Problem]], max_tokens: int) -> Request:
     prompt = user_prompt(assignment)
     if rejections:
-        prompt += redraft_prompt([problem.message for problem in rejections[-1][:_MOST_PROBLEMS]])
+        prompt += redraft_prompt(assignment, [problem.message for problem in rejections[-1][:_MOST_PROBLEMS]])
     cut_off = any(problem.kind == "cut_off" for problems in rejections for problem in problems)
     return Request(
         system=system_prompt(assignment),

@@ -10,7 +10,7 @@ import numpy as np
 from citedesk.errors import CitedeskError
 from citedesk.evidence.fundamental import add_statement_facts
 from citedesk.evidence.section import Section
-from citedesk.evidence.technical import HISTORY, SPAN, add_price_facts, chart_closes, market_return
+from citedesk.evidence.technical import FIELDS, HISTORY, SPAN, add_price_facts, chart_closes, market_return
 from citedesk.evidence.texts import gather_news, gather_posts
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, moment_of, stamp
@@ -44,7 +44,7 @@ class Researcher:
         view, company = self._view, self._view.company(ticker)
         calendar = view.calendar(company.exchange)
         today = calendar.local_day(view.cutoff)
-        grid = price_grid(view, [company.id], calendar, calendar.session_at(view.cutoff) - HISTORY)
+        grid = price_grid(view, [company.id], calendar, calendar.session_at(view.cutoff) - HISTORY, FIELDS)
         if not grid.live[-1, 0]:
             raise self._stale(company)
         sections = {topic: Section(topic, company.currency) for topic in ANALYSTS}

@@ -14,6 +14,7 @@ from citedesk.market.prices import Floats, PriceGrid
 from citedesk.signals import indicators
 from citedesk.signals.inputs import MONTH, YEAR
 
+FIELDS = ("high", "low", "volume", "source")
 SPAN = 20
 HISTORY = 2 * YEAR
 """Enough for the smoothed indicators to have forgotten where they began."""

@@ -46,7 +46,11 @@ class Merge:
         self._keep_calendars()
 
     def _current(self, table: Table) -> pl.DataFrame:
-        return self.tables[table.name] if table.name in self.tables else self._snapshot.frame(table)
+        return (
+            self.tables[table.name]
+            if table.name in self.tables
+            else table.conform(self._snapshot.frame(table))
+        )
 
     def _add(self, table: Table, frames: Sequence[pl.DataFrame]) -> None:
         placed = [self._place(table, frame) for frame in frames]

@@ -91,7 +91,7 @@ class Experiment:
             decision_dates=len(panel.sessions),
             stocks=int(panel.live.any(axis=0).sum()),
             delisted=panel.departed,
-            made_up=panel.grid.made_up,
+            made_up=panel.made_up,
             subject=self.subject,
             verdict=verdict.judge(
                 self.subject, result, sure, holdout and holdout.after[self.subject], gap, panel.departed

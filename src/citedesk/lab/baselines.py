@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from citedesk.evidence.technical import Bars
+from citedesk.evidence.technical import FIELDS, Bars
 from citedesk.lab.panel import Panel
-from citedesk.market.prices import Floats, Mask
+from citedesk.market.prices import Floats, Mask, price_grid
 from citedesk.signals import indicators
 
 
@@ -41,7 +41,8 @@ TIMING_RULES: dict[str, tuple[str, Callable[[Bars], Mask]]] = {
 
 
 def timing_weights(panel: Panel) -> dict[str, Floats]:
-    stocks = [Bars.of(panel.grid, column) for column in range(len(panel.grid.companies))]
+    grid = price_grid(panel.view, panel.grid.companies, panel.grid.calendar, panel.grid.first, FIELDS)
+    stocks = [Bars.of(grid, column) for column in range(len(grid.companies))]
     share = panel.live / np.maximum(panel.live.sum(axis=1, keepdims=True), 1)
     # Bought once, on the first date that any of them trades, and then left alone.
     first = int(panel.live.any(axis=1).argmax())

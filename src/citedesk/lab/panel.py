@@ -14,6 +14,7 @@ from citedesk.market.calendar import Calendar, Indices
 from citedesk.market.prices import MAX_AGE, Floats, Mask, PriceGrid
 from citedesk.market.schema import FEATURES, PRICES
 from citedesk.market.universe import candidates
+from citedesk.records.evidence import MADE_UP
 from citedesk.signals.scores import Scores, score
 from citedesk.signals.timeline import Timeline
 
@@ -48,6 +49,11 @@ class Panel:
         return list(self.grid.calendar.days[self.sessions].tolist())
 
     @property
+    def made_up(self) -> bool:
+        sources = self.view.rows(PRICES, self.grid.companies[:1], columns=["source"])["source"]
+        return any(source.startswith(MADE_UP) for source in sources.unique())
+
+    @property
     def departed(self) -> int:
         """Stocks whose prices stop before everyone's do. The end of the data is no delisting."""
         return int((self.live.any(axis=0) & ~self.live[-1]).sum())
@@ -65,7 +71,7 @@ def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
     if options.every == "weekly":  # the data may end in mid-week, and an item belongs to one decision
         timeline.starts[1:] = timeline.cutoffs[:-1]
     view = view.at(calendar.close_on(calendar.day(sessions[-1])))
-    scores = score(view, companies, calendar, timeline, options)
+    scores = score(view, companies, calendar, timeline, options, ("open", "adj_close"))
     grid, rows = scores.grid, sessions - scores.grid.first
     worth = total_return_index(grid)
     closes = worth[rows]

@@ -49,7 +49,8 @@ def judge(
     departed: int,
 ) -> Verdict:
     who = "The rule" if subject == "rule" else "Your strategy"
-    earned = f"{who} nets {result.net_pct:+.1f}% a year, with a Sharpe of {result.sharpe_net:.2f} ± {result.sharpe_se:.2f}."
+    ratio = f"{result.sharpe_net:.2f} ± {result.sharpe_se:.2f}"
+    earned = f"{who} nets {result.net_pct:+.1f}% a year, with a Sharpe of {ratio}."
     tried = f"{sure.configurations} configuration{'s' * (sure.configurations > 1)} tried on this data"
     short = sure.years < 1 or sure.periods < _FEWEST_PERIODS
     if short:
@@ -62,7 +63,8 @@ def judge(
     elif sure.deflated_sharpe < CONFIDENCE:
         years = f"{sure.years_needed:.0f} years" if sure.years_needed < 100 else "over a century"
         finding = "too_short"
-        text = f"The record is too short to tell. {earned} Telling that from luck takes {years}, and this has {sure.years:.1f}."
+        wait = f"Telling that from luck takes {years}, and this has {sure.years:.1f}."
+        text = f"The record is too short to tell. {earned} {wait}"
     elif held_out and held_out.net_pct <= 0:
         finding, text = (
             "no_edge",
@@ -78,9 +80,9 @@ def judge(
     clear = not short and (desk.low_pct > 0 or desk.high_pct < 0)
     side = ("beats" if desk.net_pct > 0 else "trails") if clear else "cannot be told from"
     survivors = (
-        f"Survivorship: {departed} of these stocks stop trading during the test, but any that were left out of the data cannot."
+        f"Survivorship: {departed} of these stocks stop trading in the test. Check that the data omits no others."
         if departed
-        else "Survivorship: every stock here lasts to the end, so they were probably picked with hindsight, which flatters buying."
+        else "Survivorship: every stock lasts to the end. A list picked with hindsight flatters buying."
     )
     return Verdict.model_validate(
         {

@@ -48,19 +48,28 @@ class AsOf:
         return resolve_cutoff(when, self.calendar(exchange), self._cutoff)
 
     def rows(
-        self, table: Table, companies: Sequence[str] | None = None, *, after: datetime | None = None
+        self,
+        table: Table,
+        companies: Sequence[str] | None = None,
+        *,
+        after: datetime | None = None,
+        columns: Sequence[str] = (),
     ) -> pl.DataFrame:
-        """The rows known in (`after`, cutoff], by company and then oldest first."""
+        """The rows known in (`after`, cutoff], by company and then oldest first.
+
+        Naming the `columns` wanted, beside `company` and `known_at`, spares reading the others.
+        """
+        names = ["company", "known_at", *columns] if columns else list(table.columns)
         if self._unreadable(table):
-            return table.empty()
+            return table.empty()[names]
         visible = pl.col("known_at") <= self._cutoff
         if after is not None:
             visible &= pl.col("known_at") > after
         if companies is not None and len(companies) == 1:
-            return self._snapshot.of_company(table, companies[0]).filter(visible)
-        if companies is not None:
-            visible &= pl.col("company").is_in(list(companies))
-        frame = self._snapshot.frame(table)
+            frame = self._snapshot.of_company(table, companies[0], names)
+        else:
+            frame = self._snapshot.frame(table, names)
+            visible &= companies is None or pl.col("company").is_in(list(companies))
         mask = frame.select(visible).to_series()
         return frame if mask.all() else frame.filter(mask)
 
@@ -71,7 +80,7 @@ class AsOf:
 
     def span(self, table: Table, companies: Sequence[str]) -> tuple[datetime, datetime] | None:
         """When the companies' first and last visible rows became known."""
-        known = self.rows(table, companies)["known_at"]
+        known = self.rows(table, companies, columns=["day"])["known_at"]
         return (cast(datetime, known.min()), cast(datetime, known.max())) if len(known) else None
 
     def lexicon(self) -> pl.DataFrame:
@@ -121,7 +130,7 @@ class AsOf:
 
     def _unreadable(self, table: Table) -> bool:
         try:
-            self._snapshot.frame(table)
+            self._snapshot.frame(table, ["company"])
         except CitedeskError:
             if self._forgiving:
                 return True

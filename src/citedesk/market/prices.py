@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Indices, moment_of
 from citedesk.market.schema import ACTIONS, PRICES
-from citedesk.records.evidence import MADE_UP
 
 MAX_AGE = 5
 """A missing bar takes a close up to this many sessions old. Past that the stock is stale."""
@@ -97,10 +96,6 @@ class PriceGrid:
         """Closes that run on through splits: the ratio of two is a price return."""
         return self.close * self.split_factor
 
-    @property
-    def made_up(self) -> bool:
-        return any(source.startswith(MADE_UP) for source in self.bars["source"].unique())
-
     def value_at(self, rows: Indices) -> Floats:
         """Those rows of `value`, NaN where the stock was stale or the row is before the grid."""
         within = np.maximum(rows, 0)
@@ -122,26 +117,38 @@ class PriceGrid:
         return found
 
 
-def price_grid(view: AsOf, companies: Sequence[str], calendar: Calendar, first: int) -> PriceGrid:
-    """The companies' bars from session `first` to the view's cutoff. Bars on other days are left out."""
+def price_grid(
+    view: AsOf, companies: Sequence[str], calendar: Calendar, first: int, fields: Sequence[str] = ()
+) -> PriceGrid:
+    """The companies' closes, and any other `fields`, from session `first` to the view's cutoff.
+
+    Bars on days with no session are left out.
+    """
     first = max(first, 1)
-    after = moment_of(calendar.closes[first - 1])
-    column = pl.col("company").replace_strict(
-        list(companies), list(range(len(companies))), return_dtype=pl.Int32
+    wanted = ["day", "series", "close", "restore", *fields]
+    bars = _one_series(
+        view.rows(PRICES, companies, after=moment_of(calendar.closes[first - 1]), columns=wanted)
     )
-    bars = _one_series(view.rows(PRICES, companies, after=after))
-    days = bars["day"].to_numpy()
-    sessions = np.searchsorted(calendar.days, days)
-    bars = bars.with_columns(row=pl.Series(sessions - first, dtype=pl.Int32), column=column)
-    on_session = calendar.days[sessions] == days
+    days = calendar.days[first:].astype(np.int32)
+    row_of = np.full(days[-1] - days[0] + 2, -1, dtype=np.int32)  # the last entry serves every earlier day
+    row_of[days - days[0]] = np.arange(len(days))
+    rows = row_of[np.maximum(bars["day"].to_physical().to_numpy() - days[0], -1)]
+    bars = bars.with_columns(row=rows, column=columns_of(bars, companies))
+    actions = view.rows(ACTIONS, companies)
     return PriceGrid(
         calendar=calendar,
         first=first,
         last=max(calendar.session_at(view.cutoff), first),
         companies=tuple(companies),
-        bars=bars if on_session.all() else bars.filter(on_session),
-        actions=view.rows(ACTIONS, companies).with_columns(column=column),
+        bars=bars.filter(rows >= 0) if (rows < 0).any() else bars,
+        actions=actions.with_columns(column=columns_of(actions, companies)),
     )
+
+
+def columns_of(rows: pl.DataFrame, companies: Sequence[str]) -> NDArray[np.int32]:
+    """Each row's place among the companies. The rows are grouped by company."""
+    runs, place = rows["company"].rle().struct.unnest(), {key: at for at, key in enumerate(companies)}
+    return np.repeat(np.array([place[key] for key in runs["value"]], dtype=np.int32), runs["len"])
 
 
 def _one_series(bars: pl.DataFrame) -> pl.DataFrame:

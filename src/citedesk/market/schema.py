@@ -32,7 +32,7 @@ class Table:
     def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Exactly this table's columns, with nulls for those that `frame` lacks."""
         return frame.select(
-            (pl.col(name) if name in frame.columns else pl.repeat(None, pl.len())).cast(dtype).alias(name)
+            (pl.col(name) if name in frame.columns else pl.repeat(None, len(frame))).cast(dtype).alias(name)
             for name, dtype in self.columns.items()
         )
 

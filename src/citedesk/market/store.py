@@ -9,7 +9,7 @@ import os
 import threading
 import uuid
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
@@ -25,6 +25,7 @@ from citedesk.market.schema import COMPANIES, SESSIONS, SYMBOLS, Table
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
+_REPETITIVE = ("company", "symbol", "source")
 
 
 class Snapshot:
@@ -35,30 +36,33 @@ class Snapshot:
         with ExitStack() as stack:
             self._handles = {name: stack.enter_context((folder / f).open("rb")) for name, f in files.items()}
             weakref.finalize(self, stack.pop_all().close)
-        self._frames: dict[str, pl.DataFrame] = {}
+        self._columns: dict[str, dict[str, pl.Series]] = {}
         self._ranges: dict[str, dict[str, tuple[int, int]]] = {}
         self._calendars: dict[str, Calendar] = {}
         self._lock = threading.Lock()
 
-    def frame(self, table: Table) -> pl.DataFrame:
+    def frame(self, table: Table, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        """Each column is read on first use, and kept. Those in `_REPETITIVE` come as categoricals."""
+        names = list(columns or table.columns)
         with self._lock:
-            if table.name not in self._frames:
-                self._frames[table.name] = self._load(table)
-            return self._frames[table.name]
+            held = self._columns.setdefault(table.name, {})
+            if missing := [name for name in names if name not in held]:
+                held |= self._load(table, missing).to_dict()
+        return pl.DataFrame([held[name] for name in names])
 
-    def of_company(self, table: Table, company: str) -> pl.DataFrame:
+    def of_company(self, table: Table, company: str, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """One company's rows, without a scan."""
-        return self.frame(table).slice(*self._spans(table).get(company, (0, 0)))
+        return self.frame(table, columns).slice(*self._spans(table).get(company, (0, 0)))
 
     def first_known(self, table: Table) -> dict[str, datetime]:
         spans = self._spans(table)
-        firsts = self.frame(table)["known_at"].gather([start for start, _ in spans.values()])
+        firsts = self.frame(table, ["known_at"])["known_at"].gather([start for start, _ in spans.values()])
         return dict(zip(spans, firsts, strict=True))
 
     def _spans(self, table: Table) -> dict[str, tuple[int, int]]:
         """Where each company's rows start, and how many there are."""
         if table.name not in self._ranges:
-            runs = self.frame(table)["company"].rle().struct.unnest()
+            runs = self.frame(table, ["company"])["company"].rle().struct.unnest()
             spans = zip(runs["len"].cum_sum() - runs["len"], runs["len"], strict=True)
             self._ranges[table.name] = dict(zip(runs["value"], spans, strict=True))
         return self._ranges[table.name]
@@ -73,11 +77,11 @@ class Snapshot:
             self._calendars[exchange] = Calendar.from_frame(kept) if len(kept) else build_calendar(exchange)
         return self._calendars[exchange]
 
-    def _load(self, table: Table) -> pl.DataFrame:
+    def _load(self, table: Table, columns: list[str]) -> pl.DataFrame:
         if table.name not in self._handles:
-            return table.empty()
+            return table.empty()[columns]
         try:
-            return pl.read_parquet(self._handles[table.name])
+            return pl.read_parquet(self._handles[table.name], columns=columns)
         except (pl.exceptions.PolarsError, OSError) as error:
             raise _damaged(self.files[table.name], error) from error
 
@@ -120,7 +124,10 @@ class Store:
         draft = self.folder / f"{_MANIFEST}.new"
         try:
             for name, frame in changes.items():
-                frame.write_parquet(self.folder / written[name])
+                compact = (
+                    frame.cast(dict.fromkeys(_REPETITIVE, pl.Categorical)) if "company" in frame else frame
+                )
+                compact.write_parquet(self.folder / written[name])
             draft.write_text(manifest, encoding="utf-8")
             for path in (*(self.folder / file for file in written.values()), draft):
                 with path.open("rb+") as handle:

@@ -17,7 +17,7 @@ from citedesk.market.prices import Floats, Mask, PriceGrid
 from citedesk.market.schema import FEATURE_INPUTS, FEATURES, NEWS, POSTS, STATEMENTS, UTC_TIME, Columns
 from citedesk.signals.ledger import Ledger, conversion, lines_of
 from citedesk.signals.options import SignalOptions
-from citedesk.signals.posts import counted_posts
+from citedesk.signals.posts import POST_FIELDS, counted_posts
 from citedesk.signals.timeline import Timeline, pick
 from citedesk.signals.tone import story_tones
 
@@ -56,10 +56,12 @@ def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: Sign
     _use_features(view, grid, timeline, found)
 
     since = moment_of(timeline.starts[0])
-    news = view.rows(NEWS, grid.companies, after=since).filter(pl.col("copy_of").is_null())
+    news = view.rows(NEWS, grid.companies, after=since, columns=["headline", "body", "copy_of"]).filter(
+        pl.col("copy_of").is_null()
+    )
     tones = story_tones(news, view.lexicon())
     found["tone_sum"], found["story_count"] = timeline.weekly_totals(news, tones, grid.companies)
-    posts = counted_posts(view.rows(POSTS, grid.companies, after=since), options)
+    posts = counted_posts(view.rows(POSTS, grid.companies, after=since, columns=POST_FIELDS), options)
     lean, count = timeline.weekly_totals(posts, posts["lean"].cast(pl.Float64).to_numpy(), grid.companies)
     found["lean_mean"] = lean / count
     return Inputs(live, **{name: np.where(live, values, np.nan) for name, values in found.items()})

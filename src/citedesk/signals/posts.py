@@ -6,6 +6,7 @@ from citedesk.market.schema import MOST_CASHTAGS
 from citedesk.signals.options import SignalOptions
 
 YOUNGEST_ACCOUNT_DAYS = 60
+POST_FIELDS = ("text", "account_age_days", "tags", "first_tag")
 
 _TERMS = {
     "words": (

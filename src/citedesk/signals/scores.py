@@ -43,9 +43,15 @@ class Scores:
 
 
 def score(
-    view: AsOf, companies: Sequence[str], calendar: Calendar, timeline: Timeline, options: SignalOptions
+    view: AsOf,
+    companies: Sequence[str],
+    calendar: Calendar,
+    timeline: Timeline,
+    options: SignalOptions,
+    fields: Sequence[str] = (),
 ) -> Scores:
-    grid = _grid(view, companies, calendar, timeline.cutoffs)
+    """`fields` are further columns of the bars that the caller wants in the grid."""
+    grid = _grid(view, companies, calendar, timeline.cutoffs, fields)
     inputs = gather_inputs(view, grid, timeline, options)
     parts = {name: across_stocks(getattr(inputs, name)) for name in _RANKED}
     few = inputs.live.sum(axis=1) < FEWEST_PEERS
@@ -74,9 +80,11 @@ def score(
     return Scores(timeline, grid, inputs, parts, values, has_data, seated, few)
 
 
-def _grid(view: AsOf, companies: Sequence[str], calendar: Calendar, cutoffs: Times) -> PriceGrid:
+def _grid(
+    view: AsOf, companies: Sequence[str], calendar: Calendar, cutoffs: Times, fields: Sequence[str] = ()
+) -> PriceGrid:
     first = int(calendar.last_closed(cutoffs[:1])[0]) - YEAR - MAX_AGE
-    return price_grid(view, companies, calendar, first)
+    return price_grid(view, companies, calendar, first, fields)
 
 
 def _own_past(

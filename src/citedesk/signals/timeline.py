@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from citedesk.market.calendar import Calendar, Indices, Times
-from citedesk.market.prices import Floats
+from citedesk.market.prices import Floats, columns_of
 
 WEEK = np.timedelta64(7, "D")
 
@@ -51,10 +51,6 @@ class Timeline:
         cells = np.searchsorted(self.cutoffs, rows["known_at"].to_numpy()), columns_of(rows, companies)
         np.maximum.at(grid, cells, np.arange(len(rows)))
         return np.maximum.accumulate(grid, axis=0)[:-1]
-
-
-def columns_of(rows: pl.DataFrame, companies: Sequence[str]) -> Indices:
-    return rows["company"].cast(pl.Enum(companies)).to_physical().to_numpy().astype(np.intp)
 
 
 def pick(values: pl.Series, latest: Indices) -> Floats:

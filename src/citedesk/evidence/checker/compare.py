@@ -77,10 +77,10 @@ def unit_fault(claim: Mention, entry: Entry) -> Fault | None:
 
 def meaning_fault(claim: Mention, entry: Entry) -> Fault | None:
     source = entry.mention
-    if _opposed(claim, source):
-        return "direction"
     if entry.item.fact and claim.moves and not source.moves:
         return "level"
+    if _opposed(claim, source):
+        return "direction"
     if conflict(claim.period, source.period):
         return "period"
     if claim.subjects and source.subjects and not claim.subjects & source.subjects:

@@ -96,13 +96,18 @@ _RESULTS = (
     "Los ingresos del trimestre fueron de {amount}, y el BPA diluido, de {eps}.",
 )
 EARNINGS = tuple(
-    Event(sign, (f"{{name}} {english} with revenue of {{amount}}", _RESULTS[0]), (f"{{name}} {spanish} con ingresos de {{amount}}", _RESULTS[1]), "revenue")
+    Event(
+        sign,
+        (f"{{name}} {english} with revenue of {{amount}}", _RESULTS[0]),
+        (f"{{name}} {spanish} con ingresos de {{amount}}", _RESULTS[1]),
+        "revenue",
+    )
     for sign, english, spanish in (
         (-1, "disappoints", "decepciona"),
         (0, "closes the quarter", "cierra el trimestre"),
         (1, "beats last year", "bate al año pasado"),
     )
-)  # fmt: skip
+)
 PREFIXES = (("", "UPDATE: ", "Breaking: "), ("", "ACTUALIZA: ", "Última hora: "))
 PUBLISHERS = (("Sample Wire", "Sample Daily"), ("Agencia Muestra", "Diario Muestra"))
 POSTS = {

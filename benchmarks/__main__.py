@@ -1,0 +1,17 @@
+import os
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line does
+SUITES = ("desk", "lab", "scale")
+
+missed = False
+for suite in sys.argv[1:] or SUITES:
+    print(f"\n## {suite}\n\n| measure | result | target | |\n|---|--:|--:|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for row in import_module(f"benchmarks.{suite}").run(Path(folder)):
+            print(row, flush=True)
+            missed |= not row.met
+sys.exit(missed)

@@ -1,0 +1,59 @@
+"""The simulated desk against plain NumPy, the default backtest, and the sample market's planted effects."""
+
+import numpy as np
+
+from benchmarks.measure import Row, command, cpu_time, public_data
+from citedesk import Workspace, write_sample
+from citedesk.lab.books import book
+from citedesk.lab.options import BacktestOptions
+from citedesk.lab.panel import build_panel
+from citedesk.lab.scoring import track
+from citedesk.lab.simulation import read_once, simulate
+from citedesk.records.evidence import ANALYSTS
+from citedesk.signals.rule import sides_of
+
+SEEDS = 10
+
+
+def run(folder):
+    course = Workspace(folder / "course")
+    course.import_data(public_data("course-sample"))
+    options = BacktestOptions(runs=100)
+    panel = build_panel(course._home.present(), options)
+    scores, settings = panel.scores, [(rounds, True) for rounds in options.rounds]
+    ours = cpu_time(
+        lambda: simulate(scores.values, scores.seated, panel.live, panel.returns, settings, options)
+    )
+    plain = cpu_time(lambda: _plain_sweep(panel, options), repeats=1)
+    yield Row("rounds 1, 2, 3, 5, 10 × 100 runs on 366 × 120, plain NumPy", plain, "s")
+    yield Row("the same, tabulated", ours, "s")
+    yield Row("speed-up", plain / ours, "×", least=10)
+    yield Row(
+        "default backtest of the course sample, CPU", command(course.home, "backtest").cpu_seconds, "s", 2
+    )
+    yield Row("`demo`", command(folder, "demo", repeats=1).seconds, "s", 30)
+
+    for effects, bounds in ((0, {"most": 1}), (1, {}), (5, {"least": 9})):
+        results = [_sample_backtest(folder / f"{effects}-{seed}", effects, seed) for seed in range(SEEDS)]
+        edges = sum(result.verdict.finding == "edge" for result in results)
+        yield Row(f"seeds of {SEEDS} in which an edge is claimed, effects × {effects}", edges, **bounds)
+        for name in ANALYSTS if effects == 1 else ():
+            ic = np.mean([result.signals[name].ic for result in results])
+            yield Row(f"mean {name} IC over those seeds", ic, least=0.01, most=0.02)
+
+
+def _plain_sweep(panel, options):
+    random = np.random.default_rng(0)
+    for rounds in options.rounds:
+        for _ in range(options.runs):
+            total = first = read_once(panel.scores.values, random)
+            for _ in range(rounds - 1):
+                total = total + read_once(panel.scores.values, random)
+            sides = sides_of(total.mean(axis=2) / rounds, first.std(axis=2), options)
+            track(book(sides, options.long_only), panel.returns, options)
+
+
+def _sample_backtest(home, effects, seed):
+    workspace = Workspace(home)
+    workspace.import_data(*write_sample(home / "sample", effects=effects, seed=seed))
+    return workspace.backtest(rounds=1, runs=1)
