@@ -103,7 +103,7 @@ def test_turnover_controls():
 
 def test_fifths_leave_out_stocks_without_data():
     values = np.array([[0, 5, 1, 2, 3, 4, 0, 0, 0, 0.0]])
-    assert fifths(values, values > 0, np.array([False])).tolist() == [[0, 1, -1, 0, 0, 0, 0, 0, 0, 0]]
+    assert fifths(values, values > 0).tolist() == [[0, 1, -1, 0, 0, 0, 0, 0, 0, 0]]
 
 
 @pytest.mark.parametrize("options", [{}, {"every": "monthly"}, {"every": "daily"}, {"universe": 4}])

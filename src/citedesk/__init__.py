@@ -9,34 +9,46 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from citedesk.errors import CitedeskError
     from citedesk.ingest.sample import write_sample
+    from citedesk.records.claims import CheckResult
     from citedesk.records.evidence import Evidence
     from citedesk.records.imports import ImportResult
     from citedesk.records.journal import RunRecord, RunSummary
     from citedesk.records.lab import Backtest
-    from citedesk.records.runs import Analysis, Progress, Refusal
+    from citedesk.records.proofs import LeakTest, Replay, Verification
+    from citedesk.records.reading import StoriesRead
+    from citedesk.records.runs import Analysis, Brief, Progress, Refusal
     from citedesk.workspace.api import Workspace
 
 __all__ = [
     "Analysis",
     "Backtest",
+    "Brief",
+    "CheckResult",
     "CitedeskError",
     "Evidence",
     "ImportResult",
+    "LeakTest",
     "Progress",
     "Refusal",
+    "Replay",
     "RunRecord",
     "RunSummary",
+    "StoriesRead",
+    "Verification",
     "Workspace",
     "write_sample",
 ]
 _MODULES = {
     "errors": ("CitedeskError",),
     "ingest.sample": ("write_sample",),
+    "records.claims": ("CheckResult",),
     "records.evidence": ("Evidence",),
     "records.imports": ("ImportResult",),
     "records.journal": ("RunRecord", "RunSummary"),
     "records.lab": ("Backtest",),
-    "records.runs": ("Analysis", "Progress", "Refusal"),
+    "records.proofs": ("LeakTest", "Replay", "Verification"),
+    "records.reading": ("StoriesRead",),
+    "records.runs": ("Analysis", "Brief", "Progress", "Refusal"),
     "workspace.api": ("Workspace",),
 }
 

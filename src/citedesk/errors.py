@@ -11,3 +11,8 @@ class CitedeskError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def missing_extra(feature: str, extra: str) -> CitedeskError:
+    fix = f'Run `pip install ".[{extra}]"` in the citedesk folder.'
+    return CitedeskError("missing_extra", f"{feature} needs the `{extra}` extra. {fix}")

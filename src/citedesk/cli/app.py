@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from citedesk.cli import data, lab, research, runs
+from citedesk.cli import checking, data, lab, reading, research, runs
 from citedesk.cli.output import BAD_INPUT, print_json
 from citedesk.errors import CitedeskError
 
@@ -26,6 +26,13 @@ app.command()(lab.demo)
 app.command("import")(data.import_files)
 app.command()(research.evidence)
 app.command()(research.analyze)
+app.command()(research.brief)
+app.command()(checking.check)
+app.command()(checking.leaktest)
+app.command("extract", help="Read guidance and key figures out of stories, each with its quote.")(
+    reading.extract
+)
+app.command("tone", help="Have a model score each story's tone, once.")(reading.tone)
 app.command()(lab.backtest)
 app.command()(lab.sample)
 app.add_typer(runs.app, name="runs")

@@ -20,7 +20,7 @@ Flags = dict[str, tuple[type, str, str]]
 """By setting: its type, the word for its value, and its help."""
 
 MODEL: Flags = {
-    "model": (str, "NAME", "rules (the default), PROVIDER:NAME, compat:NAME or local:ID."),
+    "model": (str, "NAME", "rules (the default), simulated, PROVIDER:NAME, compat:NAME or local:ID."),
     "quick_model": (str, "NAME", "A cheaper model for the analysts, debaters and risk voices."),
     "base_url": (str, "URL", "The server of a compat: model."),
     "max_calls": (int, "N", "Stop before passing this many calls, over all tickers."),
@@ -34,6 +34,7 @@ MODEL: Flags = {
 }
 WRITING: Flags = {
     "lang": (str, "CODE", "The language of the prose. Labels and numbers: en or es."),
+    "review": (bool, "", "Stop before publishing, for `runs approve` or `runs reject`."),
     "max_drafts": (int, "N", "Tries before a role is dropped. Default: 2."),
 }
 DESK: Flags = {
@@ -44,6 +45,7 @@ DESK: Flags = {
 SIGNALS: Flags = {
     "analysts": (str, "LIST", "Any of fundamental,technical,news,sentiment. Default: all."),
     "universe": (str, "LIST", "Tickers to rank against. Default: the store's stocks."),
+    "tone_model": (str, "NAME", "Use the tones that `citedesk tone` stored for this model."),
     "benchmark": (str, "TICKER", "Stands for the market. Default: the universe's mean."),
 }
 

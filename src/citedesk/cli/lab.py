@@ -82,7 +82,7 @@ def sample(
 def demo(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Make up a market, analyze one stock and run a backtest. Needs no key."""
     from citedesk.cli.live import progress_bar
-    from citedesk.cli.show import show_analysis
+    from citedesk.cli.show import show_result
     from citedesk.workspace.demo import DAY, run_demo
 
     home = open_workspace(context).home / "demo"
@@ -96,7 +96,7 @@ def demo(context: typer.Context, as_json: JsonFlag = False) -> None:
         "Everything below is made-up data: fictional companies, with small effects planted in them.",
         style="bold",
     )
-    show_analysis(analysis)
+    show_result(analysis)
     out.print()
     _show(result, only=("strategies",))
     out.print("\nOpen the two .html pages above in a browser. To go on with this market:", style="bold")

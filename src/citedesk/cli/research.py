@@ -1,11 +1,15 @@
 """Commands about a stock on a date."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, AsOfFlag, JsonFlag, open_workspace, with_flags
 from citedesk.cli.output import console, print_json
+from citedesk.errors import CitedeskError
+
+Tickers = Annotated[list[str] | None, typer.Argument(metavar="TICKER...")]
+Mermaid = Annotated[bool, typer.Option("--mermaid", help="Print the flow as Mermaid, and run nothing.")]
 
 
 @with_flags(SIGNALS)
@@ -29,21 +33,60 @@ def evidence(
 @with_flags(DESK, WRITING, MODEL, SIGNALS)
 def analyze(
     context: typer.Context,
-    tickers: Annotated[list[str], typer.Argument(metavar="TICKER...")],
+    tickers: Tickers = None,
     as_of: AsOfFlag = None,
+    mermaid: Mermaid = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
     """Run the desk, and write its decision and report."""
+    if not tickers and not mermaid:
+        raise CitedeskError("usage", "Name a ticker, as in `citedesk analyze AAPL`.")
+    _run(context, "analyze", tickers, as_of, mermaid, as_json, settings)
+
+
+@with_flags({"engine": (str, "NAME", "langgraph (the default) or llamaindex.")}, WRITING, MODEL, SIGNALS)
+def brief(
+    context: typer.Context,
+    tickers: Tickers = None,
+    as_of: AsOfFlag = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every stock in the universe.")] = False,
+    mermaid: Mermaid = False,
+    as_json: JsonFlag = False,
+    **settings: Any,
+) -> None:
+    """Write the weekly one-writer note."""
+    if bool(tickers) == everything and not mermaid:
+        raise CitedeskError("usage", "Either name tickers or pass --all.")
+    _run(context, "brief", tickers or None, as_of, mermaid, as_json, settings)
+
+
+def _run(
+    context: typer.Context,
+    flow: Literal["analyze", "brief"],
+    tickers: list[str] | None,
+    as_of: str | None,
+    mermaid: bool,
+    as_json: bool,
+    settings: dict[str, Any],
+) -> None:
     from citedesk.cli.live import live_roles
     from citedesk.cli.show import finish
+    from citedesk.records.base import SCHEMA_VERSION
 
     workspace = open_workspace(context)
-    with live_roles(quiet=as_json) as update:
-        if len(tickers) == 1:
-            results = [workspace.analyze(tickers[0], as_of, on_progress=update, **settings)]
+    if mermaid:
+        drawing = workspace.mermaid(flow, **settings)
+        print_json({"schema_version": SCHEMA_VERSION, "mermaid": drawing}) if as_json else print(
+            drawing, end=""
+        )
+        return
+    alone = tickers is not None and len(tickers) == 1
+    with live_roles(quiet=as_json or not alone) as update:
+        if tickers and alone:
+            results = [getattr(workspace, flow)(tickers[0], as_of, on_progress=update, **settings)]
         else:
-            results = workspace.analyze_many(tickers, as_of, on_progress=update, **settings)  # type: ignore[assignment]
+            results = getattr(workspace, f"{flow}_many")(tickers, as_of, on_progress=update, **settings)
     if "model" not in settings and (hint := workspace._hint()):
         console(stderr=True).print(hint, style="dim")
     finish(results, as_json)

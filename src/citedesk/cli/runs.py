@@ -1,11 +1,12 @@
 """Commands on the journal."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, JsonFlag, open_workspace, with_flags
-from citedesk.cli.output import console, print_json, table
+from citedesk.cli.output import NO_RESULT, console, print_json, table
 
 if TYPE_CHECKING:
     from citedesk.records.journal import Event, RunSummary
@@ -14,19 +15,25 @@ app = typer.Typer(help="Look at past runs, and finish them.", no_args_is_help=Tr
 
 _LISTED = ("run_id", "kind", "ticker", "as_of", "model")
 Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, the start of it, or `last`.")]
+RunOrFile = Annotated[str, typer.Argument(metavar="RUN|FILE", help="A run, or a file from `runs export`.")]
+By = Annotated[str | None, typer.Option(metavar="NAME", help="Who decides. Default: this account.")]
+Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why.")]
 
 
 @app.command("list")
 def list_runs(
     context: typer.Context,
     ticker: Annotated[str | None, typer.Option(metavar="TICKER", help="Only this stock's.")] = None,
+    outcome: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only these, such as awaiting_review.")
+    ] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="How many.")] = 20,
     as_json: JsonFlag = False,
 ) -> None:
     """List runs, newest first."""
     from citedesk.records.base import SCHEMA_VERSION
 
-    runs = open_workspace(context).runs.list(limit=limit, ticker=ticker)
+    runs = open_workspace(context).runs.list(limit=limit, ticker=ticker, outcome=outcome)
     if as_json:
         print_json({"schema_version": SCHEMA_VERSION, "runs": [run.model_dump(mode="json") for run in runs]})
     elif not runs:
@@ -62,6 +69,9 @@ def show(
         if c.status != "answered"
     ]
     out.print(table("UTC|step|event|", sorted(rows, key=lambda row: row[0])))
+    if draft := record.documents.get("result", {}).get("draft"):
+        out.rule("The report as it would be published")
+        out.print(draft, soft_wrap=True)
     for call in record.calls if prompts else ():
         out.rule(f"{call.step}: {call.status}")
         out.print(call.request["system"], call.request["prompt"], sep="\n\n", soft_wrap=True)
@@ -87,6 +97,72 @@ def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settin
     finish([result], as_json)
 
 
+@app.command()
+def approve(
+    context: typer.Context, run: Run, by: By = None, reason: Reason = None, as_json: JsonFlag = False
+) -> None:
+    """Publish a run that awaits review."""
+    from citedesk.cli.show import finish
+
+    finish([open_workspace(context).runs.approve(run, by=by, reason=reason)], as_json)
+
+
+@app.command()
+def reject(
+    context: typer.Context, run: Run, by: By = None, reason: Reason = None, as_json: JsonFlag = False
+) -> None:
+    """End a run that awaits review, with no report."""
+    from citedesk.cli.show import finish
+
+    finish([open_workspace(context).runs.reject(run, by=by, reason=reason)], as_json)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    run: Run,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: RUN.json.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write a whole run as one file, which `verify` and `replay` take."""
+    from citedesk.records.base import SCHEMA_VERSION
+
+    path = str(open_workspace(context).runs.export(run, output))
+    print_json({"schema_version": SCHEMA_VERSION, "file": path}) if as_json else print(path)
+
+
+@app.command()
+def verify(context: typer.Context, run: RunOrFile, as_json: JsonFlag = False) -> None:
+    """Recheck a run's figures offline, and that nothing in it was changed."""
+    result = open_workspace(context).runs.verify(run)
+    if as_json:
+        print_json(result.to_json())
+    elif result.ok:
+        print(f"{result.run_id} is intact: {result.claims} claims and {result.entries} audit entries hold.")
+        print(f"Seal: {result.seal}")
+    else:
+        console().print(f"{result.run_id} FAILS.", *result.problems, sep="\n")
+    raise typer.Exit(0 if result.ok else NO_RESULT)
+
+
+@app.command()
+def replay(context: typer.Context, run: RunOrFile, as_json: JsonFlag = False) -> None:
+    """Reproduce a run from its recorded replies, with no model and no key."""
+    result = open_workspace(context).runs.replay(run)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        print(result.report or f"No report: {result.outcome}.")
+        verdict = "is identical to" if result.identical else "DIFFERS from"
+        reworded = f" Prompts now differ at: {', '.join(result.changed_prompts)}." * bool(
+            result.changed_prompts
+        )
+        console(stderr=True).print(f"The replay {verdict} run {result.run_id}.{reworded}")
+    raise typer.Exit(0 if result.identical else NO_RESULT)
+
+
 def _spent(run: "RunSummary") -> tuple[str, str, str]:
     cost = "?" if run.usage.cost_usd is None else f"{run.usage.cost_usd:.4f}"
     return run.outcome or "unfinished", str(run.usage.calls), cost
@@ -99,4 +175,6 @@ def _gist(event: "Event") -> str:
         return f"draft {body['draft']} " + (f"rejected:\n{faults}" if faults else "passed")
     if event.kind == "note":
         return "\n".join(filter(None, [body["stance"], *(point["text"] for point in body["points"])]))
+    if "by" in body:
+        return ": ".join(filter(None, [f"by {body['by']} on {event.at[:10]}", body["reason"]]))
     return str(body.get("message") or body.get("outcome") or "")

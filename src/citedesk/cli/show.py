@@ -1,6 +1,8 @@
 """Evidence and results, for a terminal."""
 
+from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 import typer
@@ -11,26 +13,33 @@ from citedesk.evidence.gaps import describe
 from citedesk.present.labels import label, turn_label
 from citedesk.present.report import rule_detail, small_print
 from citedesk.records.evidence import Evidence, RuleAnswer
-from citedesk.records.runs import Analysis, Refusal, Usage
+from citedesk.records.runs import Analysis, Brief, Refusal, Research, Usage
 from citedesk.text.formatting import format_value, one_line
 
 _COLOURS = {"buy": "bold green", "sell": "bold red"}
+_NEXT = {
+    "awaiting_review": "Not published. See `citedesk runs show {run}`, then `runs approve` or `runs reject`.",
+    "abandoned": "See why: citedesk runs show {run}",
+    "capped": "To go on, with a higher cap: citedesk runs resume {run}",
+    "error": "To try again: citedesk runs resume {run}",
+}
 
 
-def finish(results: Sequence[Analysis | Refusal], as_json: bool) -> NoReturn:
+def finish(results: Sequence[Research | Refusal], as_json: bool) -> NoReturn:
     """Show the results, and exit with the code that they call for."""
+    briefs = [result for result in results if isinstance(result, Brief)] if len(results) > 1 else []
     for result in results:
         if as_json:
             print_json(result.to_json())
         elif isinstance(result, Refusal):
             console(stderr=True).print(f"Error: {result.error.message}")
-        else:
-            show_analysis(result)
+        elif not briefs:
+            show_result(result)
+    if briefs:
+        _tally(briefs, len(results) - len(briefs), as_json)
     if all(isinstance(result, Refusal) for result in results):
         raise typer.Exit(BAD_INPUT)
-    raise typer.Exit(
-        0 if all(result.outcome in ("published", "awaiting_review") for result in results) else NO_RESULT
-    )
+    raise typer.Exit(NO_RESULT if any(r.outcome in ("abandoned", "capped", "error") for r in results) else 0)
 
 
 def show_evidence(evidence: Evidence) -> None:
@@ -67,35 +76,58 @@ def spend(usage: Usage) -> str:
     return f"{usage.calls} calls, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {cost}"
 
 
-def show_analysis(result: Analysis) -> None:
+def show_result(result: Research) -> None:
     out, lang = console(), result.lang
     out.print("", _heading(result.evidence, lang), sep="\n")
-    if result.decision:
-        action, manager = result.decision.action, result.notes[-1]
+    if result.outcome not in ("published", "awaiting_review"):
+        out.print(Text.assemble((f"No report: {result.outcome}. ", "bold red"), result.reason or ""))
+    elif isinstance(result, Analysis) and result.decision:
+        action = result.decision.action
         detail = f" ({label(f'meaning_{action}', lang)}, {label('rating', lang)} {result.decision.rating})"
-        out.print(
-            Text.assemble(
-                f"{label('decision', lang)}: ", (label(action, lang), _COLOURS.get(action, "bold")), detail
-            )
-        )
-        out.print(_rule(result.rule, lang))
-        sections = {
-            "reasons": [point.text for point in manager.points],
-            "against": [point.text for point in manager.against],
-            "gaps": [f"{turn_label(gap.topic, lang)}. {describe(gap, lang)}" for gap in result.gaps],
-        }
-        for name, lines in sections.items():
+        answer = (label(action, lang), _COLOURS.get(action, "bold"))
+        out.print(Text.assemble(f"{label('decision', lang)}: ", answer, detail))
+    out.print(_rule(result.rule, lang))
+    if result.outcome in ("published", "awaiting_review"):
+        for name, lines in _sections(result).items():
             if lines:
                 out.print(Text(f"\n{label(name, lang)}", "bold"), table("|", (("-", line) for line in lines)))
-        out.print(f"\n{small_print(result.evidence, [result.model, result.quick_model], lang)}", style="dim")
-    else:
-        out.print(Text.assemble((f"No decision: {result.outcome}. ", "bold red"), result.reason or ""))
-        out.print(_rule(result.rule, lang))
-        step = {"capped": "resume {} with a higher cap", "error": "resume {}"}.get(result.outcome, "show {}")
-        out.print(f"Next: citedesk runs {step.format(result.run_id)}")
+        out.print(f"\n{small_print(result)}", style="dim")
     out.print(f"Run {result.run_id}: {spend(result.usage)}", style="dim")
+    if step := _NEXT.get(result.outcome):
+        out.print(step.format(run=result.run_id), soft_wrap=True)
     for path in result.files.values():
         out.print(path, soft_wrap=True)
+
+
+def _sections(result: Research) -> dict[str, list[str]]:
+    last, lang = result.notes[-1], result.lang
+    gaps = [f"{turn_label(gap.topic, lang)}. {describe(gap, lang)}" for gap in result.gaps]
+    points = [point.text for point in last.points]
+    if isinstance(result, Brief):
+        stories = [
+            f"{story.headline} ({label('tone', lang)} {story.tone:+.2f})" for story in result.evidence.news
+        ]
+        return {"week": points, "stories": stories or [label("quiet", lang)], "gaps": gaps}
+    return {"reasons": points, "against": [point.text for point in last.against], "gaps": gaps}
+
+
+def _tally(briefs: Sequence[Brief], refused: int, as_json: bool) -> None:
+    out, outcomes = console(stderr=as_json), Counter(brief.outcome for brief in briefs)
+    if not as_json:
+        rows = ((b.ticker, b.outcome, str(len(b.evidence.news)), str(b.drafts), b.run_id) for b in briefs)
+        out.print(table("ticker|outcome|>stories|>drafts|run", rows), "")
+    counts = {
+        "published": outcomes.pop("published", 0),
+        "redrafted": sum(brief.drafts > 1 for brief in briefs),
+        "abandoned": outcomes.pop("abandoned", 0),
+        "with no news": sum(brief.no_news for brief in briefs),
+    }
+    others = {
+        name.replace("_", " "): count for name, count in (*outcomes.items(), ("refused", refused)) if count
+    }
+    out.print(", ".join(f"{count} {name}" for name, count in (counts | others).items()) + ".", style="bold")
+    if path := next((brief.files["html"] for brief in briefs if brief.files), None):
+        out.print(f"Reports are in {Path(path).parent}", soft_wrap=True)
 
 
 def _heading(evidence: Evidence, lang: str) -> Text:

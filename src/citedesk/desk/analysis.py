@@ -16,31 +16,21 @@ async def analyze(
 ) -> Analysis:
     # With nobody seated there is no rule to hold a decision against, and next to nothing to read.
     stages = agenda(analysts, desk.options)
-    notes, dropped, stops = await run(desk, stages) if desk.evidence.rule.seated else Minutes([], [], [])
+    minutes = await run(desk, stages) if desk.evidence.rule.seated else Minutes([], [], [])
+    notes, dropped = minutes.notes, minutes.dropped
     evidence = desk.evidence
     return Analysis(
-        run_id=desk.run_id,
-        ticker=evidence.ticker,
-        as_of=evidence.as_of,
-        rule=evidence.rule,
-        model=model,
+        **desk.heading(model),
         quick_model=quick_model,
-        lang=desk.options.lang,
         notes=notes,
         proposed={key: fact for note in notes for key, fact in proposed_facts(note.plan, evidence).items()},
         gaps=[*(gap for gap in evidence.gaps if gap.topic in analysts), *dropped],
-        usage=desk.journal.spending.usage(desk.run_id),
-        evidence=evidence,
-        **_outcome(notes, dropped, stops),
+        **minutes.failure() or _outcome(notes, dropped),
     )
 
 
-def _outcome(notes: Sequence[Note], dropped: Sequence[Gap], stops: Sequence[Failure]) -> dict[str, Any]:
+def _outcome(notes: Sequence[Note], dropped: Sequence[Gap]) -> dict[str, Any]:
     """A failure is never a hold: with no valid decision there is none."""
-    if errors := [stop for stop in stops if stop.code != "capped"]:
-        return {"outcome": "error", "reason": errors[0].message, "error": errors[0]}
-    if stops:
-        return {"outcome": "capped", "reason": stops[0].message}
     if notes and notes[-1].role == "manager":
         return {"outcome": "published", "decision": _decision(notes)}
     causes = "; ".join(f"{gap.topic}: {gap.details['cause']}" for gap in dropped)

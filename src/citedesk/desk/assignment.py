@@ -83,12 +83,12 @@ def proposed_facts(plan: Plan | None, evidence: Evidence) -> dict[str, Fact]:
 
 def most_relevant(evidence: Evidence) -> list[Story]:
     """Stories that name the company in their headline first, and then the newest."""
-    return sorted(evidence.news, key=lambda story: not names_company(story, evidence))
-
-
-def names_company(story: Story, evidence: Evidence) -> bool:
-    first_word = re.findall(r"\w{3,}", evidence.name or "")[:1]
-    pattern = "|".join([re.escape(evidence.ticker), *(f"(?i:{word})" for word in first_word)])
-    return bool(
-        re.search(rf"\b(?:{pattern})\b", re.sub("['’](?=s)", "", story.headline) + " " + story.headline)
+    return sorted(
+        evidence.news, key=lambda story: not names_company(story.headline, evidence.ticker, evidence.name)
     )
+
+
+def names_company(headline: str, symbol: str, name: str | None) -> bool:
+    first_word = re.findall(r"\w{3,}", re.sub(r"(?i)^the\s", "", name or ""))[:1]
+    pattern = "|".join([re.escape(symbol), *(f"(?i:{word.removesuffix('S')}['’]?s?)" for word in first_word)])
+    return bool(re.search(rf"\b(?:{pattern})\b", headline))

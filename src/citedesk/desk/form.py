@@ -14,7 +14,8 @@ MOST_AGAINST = 2
 HORIZONS = (5, 20, 60, 120, 250)
 _SLACK = 2
 """Few providers enforce lengths, and a redraft costs more than a long sentence does."""
-_WRAPPED = re.compile(r"\A(?:<think>.*?</think>)?\s*(?:```(?:json)?)?(.*?)(?:```\s*)?\Z", re.S)
+_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.S)
+_FENCED = re.compile(r"```(?:json)?(.*?)```", re.S)
 
 
 class DraftPoint(BaseModel):
@@ -48,36 +49,42 @@ def schema_for(assignment: Assignment) -> dict[str, Any]:
         "type": "array",
         "minItems": 1,
         "maxItems": MOST_CITES,
-        "items": _choice(list(assignment.sources)),
+        "items": choice(list(assignment.sources)),
     }
-    point = _object({"text": {"type": "string", "maxLength": TEXT_LIMIT}, "cites": cites})
-    fields: dict[str, Any] = {"answers": _choice(assignment.answerable)} if assignment.answerable else {}
+    point = object_of({"text": {"type": "string", "maxLength": TEXT_LIMIT}, "cites": cites})
+    fields: dict[str, Any] = {"answers": choice(assignment.answerable)} if assignment.answerable else {}
     fields["points"] = {"type": "array", "minItems": 1, "maxItems": role.points, "items": point}
     if role.stance:
-        fields[role.stance[0]] = _choice(list(role.stance[1]))
+        fields[role.stance[0]] = choice(list(role.stance[1]))
     if role.proposes:
         fields["horizon_sessions"] = {"type": "integer", "enum": list(HORIZONS)}
         fields |= {name: {"anyOf": [{"type": "number"}, {"type": "null"}]} for name in LEVELS}
     if role.weighs_against:
         fields["against"] = {"type": "array", "minItems": 1, "maxItems": MOST_AGAINST, "items": point}
-    return _object(fields)
+    return object_of(fields)
 
 
-def read_draft(text: str) -> Draft:
+def read_json(text: str) -> Any:
     """Raises ValueError, worded for the writer. A code fence or a reasoning block around the JSON is fine."""
-    body = _WRAPPED.sub(r"\1", text.strip(), count=1)
+    text = _THINKING.sub("", text).strip()
+    fenced = [] if text.startswith("{") else _FENCED.findall(text)
     try:
-        return Draft.model_validate(json.loads(body, strict=False))
-    except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc'])) or 'the answer'}: {e['msg']}" for e in error.errors()[:4])
-        raise ValueError(f"The answer does not fit the schema ({'; '.join(faults)}).") from None
+        return json.loads(fenced[0] if len(fenced) == 1 else text, strict=False)
     except (ValueError, RecursionError):
         raise ValueError("The answer must be one JSON object and nothing else. You have no tools.") from None
 
 
-def _choice(values: list[str]) -> dict[str, Any]:
+def read_draft(text: str) -> Draft:
+    try:
+        return Draft.model_validate(read_json(text))
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc'])) or 'the answer'}: {e['msg']}" for e in error.errors()[:4])
+        raise ValueError(f"The answer does not fit the schema ({'; '.join(faults)}).") from None
+
+
+def choice(values: list[str]) -> dict[str, Any]:
     return {"type": "string", "enum": values}
 
 
-def _object(fields: dict[str, Any]) -> dict[str, Any]:
+def object_of(fields: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}

@@ -34,6 +34,15 @@ async def run_desk(checkpointer: Checkpointer, desk: Desk, stages: Sequence[Stag
     )
 
 
+def draw(stages: Sequence[Stage]) -> str:
+    """As Mermaid."""
+
+    async def idle(turn: Turn, earlier: Sequence[Note]) -> None:
+        """A drawing performs no turn."""
+
+    return desk_graph(stages, idle).compile().get_graph().draw_mermaid()
+
+
 def desk_graph(stages: Sequence[Stage], perform: Perform) -> StateGraph[Any]:
     graph: StateGraph[Any] = StateGraph(State)
     previous, earlier = [START], list[str]()

@@ -105,6 +105,12 @@ _TEMPLATES = (
         "RSI is {rsi_14}, which is <overbought|at neither extreme|oversold>.",
         "El RSI es de {rsi_14}, <en sobrecompra|lejos de los extremos|en sobreventa>.",
     ),
+    _Template(
+        "technical",
+        lambda v: 0,
+        "Annualised volatility over those sessions was {volatility_20d}.",
+        "La volatilidad anualizada de esas sesiones fue del {volatility_20d}.",
+    ),
     _Template("technical", lambda v: 0, "The last close was {close}.", "El último cierre fue de {close}."),
     _score("news", "the tone of the week's stories", "de noticias es {}: mide el tono de la semana"),
     _Template(
@@ -142,7 +148,10 @@ def observe(assignment: Assignment) -> Iterator[Observation]:
             lean = _sign(template.measure(values))
             yield Observation(template.topic, lean, _worded(text, lean), cites)
     stories = [item for item in sources.values() if isinstance(item, Story) and _quotable(item)]
-    stories = [story for story in stories if names_company(story, assignment.evidence)] or stories
+    about = assignment.evidence
+    stories = [
+        story for story in stories if names_company(story.headline, about.ticker, about.name)
+    ] or stories
     for lean in (1, -1):
         story = max(stories, key=lambda story: lean * story.tone, default=None)
         if story and _sign(story.tone) == lean:

@@ -1,16 +1,16 @@
 """Whether a draft may go on: its form, its citations, its figures and its price levels."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from citedesk.desk.agenda import Turn
-from citedesk.desk.assignment import LEVELS, Assignment, proposed_facts
+from citedesk.desk.assignment import LEVELS, Assignment, Citable, proposed_facts
 from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft
 from citedesk.evidence.checker import Checker, Item
 from citedesk.present.prose import fill_in
-from citedesk.records.evidence import Fact
+from citedesk.records.evidence import Evidence, Fact
 from citedesk.records.runs import Note, Plan, Point
 from citedesk.text.formatting import one_line
 
@@ -29,7 +29,7 @@ _HEARSAY = {
 }
 _OPPONENT = re.compile(r"\b(?:my\sopponent|mi\s(?:oponente|rival)|you\s(?:argue|claim|sa(?:y|id)))", re.I)
 _MEMORY = re.compile(
-    r"\b(?:(?:past|previous|prior)\slessons?|lessons?\s(?:learn|from)|we\slearn(?:ed|t)|our\s(?:last|previous|past)"
+    r"\b(?:(?:past|previous|prior)\slessons?|lessons?\s(?:learn|from\s(?:the\spast|past|our|last))|we\slearn(?:ed|t)|our\s(?:last|previous|past)"
     r"\s(?:call|trade|decision)|lecciones\s(?:aprendidas|pasadas))",
     re.I,
 )
@@ -57,29 +57,13 @@ def review(text: str, turn: Turn, assignment: Assignment, drafts: int = 1) -> No
         problems.append(Problem("form", "Give at least one point in `against`."))
 
     sources = assignment.sources | proposed_facts(plan, assignment.evidence)
-    facts = {key: item for key, item in sources.items() if isinstance(item, Fact)}
-    about = f"{assignment.evidence.ticker} {assignment.evidence.name or ''}"
-    checker = Checker(map(Item.of, sources.values()), about=about)
 
-    def checked(point: DraftPoint) -> Point:
-        text, cites = one_line(point.text), [key.strip("{}[] ") for key in point.cites]
-        problems.extend(
-            Problem("citation", f"There is no source {key[:40]!r}.") for key in cites if key not in sources
+    def checked(draft_point: DraftPoint) -> Point:
+        point, faults = check_point(
+            draft_point.text, draft_point.cites, sources, assignment.evidence, assignment.lang
         )
-        problems.extend(_prose_problems(text, assignment))
-        claims = checker.check(text, [*cites, *(key for key in LEVELS if key in facts)]).claims
-        for claim in claims:
-            if claim.verdict != "supported":
-                kind: Literal["citation", "figure"] = "citation" if claim.kind == "citation" else "figure"
-                digits = claim.kind == "figure" and claim.source in facts
-                fix = f" If you mean that fact, write {{{claim.source}}} and no digits." * digits
-                problems.append(Problem(kind, f"{claim.text!r} in {text[:70]!r}: {claim.reason}.{fix}"))
-        cites = list(dict.fromkeys([*cites, *(claim.source for claim in claims if claim.source)]))
-        if not cites:
-            problems.append(Problem("citation", f"{text[:70]!r} cites nothing."))
-        return Point(
-            text=fill_in(text, claims, facts, assignment.lang), draft=text, cites=cites, claims=claims
-        )
+        problems.extend([*faults, *_prose_problems(point.draft, assignment)])
+        return point
 
     points = [checked(point) for point in draft.points[: role.points]]
     against = [checked(point) for point in draft.against[:MOST_AGAINST]] if role.weighs_against else []
@@ -94,6 +78,31 @@ def review(text: str, turn: Turn, assignment: Assignment, drafts: int = 1) -> No
         plan=plan,
         drafts=drafts,
     )
+
+
+def check_point(
+    text: str, cites: Sequence[str], sources: Mapping[str, Citable], evidence: Evidence, lang: str
+) -> tuple[Point, list[Problem]]:
+    """The point as it would be published, and what is wrong with its figures and citations."""
+    text, cites = one_line(text), [key.strip("{}[] ") for key in cites]
+    facts = {key: item for key, item in sources.items() if isinstance(item, Fact)}
+    checker = Checker(map(Item.of, sources.values()), about=f"{evidence.ticker} {evidence.name or ''}")
+    claims = checker.check(
+        text, [*cites, *(key for key in LEVELS if key in facts and key in text.lower())]
+    ).claims
+    problems = [
+        Problem("citation", f"There is no source {key[:40]!r}.") for key in cites if key not in sources
+    ]
+    for claim in claims:
+        if claim.verdict != "supported":
+            digits = claim.kind == "figure" and claim.source in facts
+            fix = f" If you mean that fact, write {{{claim.source}}} and no digits." * digits
+            message = f"{claim.text!r} in {text[:70]!r}: {claim.reason}.{fix}"
+            problems.append(Problem("citation" if claim.kind == "citation" else "figure", message))
+    cited = list(dict.fromkeys([*cites, *(claim.source for claim in claims if claim.source)]))
+    if not cited:
+        problems.append(Problem("citation", f"{text[:70]!r} cites nothing."))
+    return Point(text=fill_in(text, claims, facts, lang), draft=text, cites=cited, claims=claims), problems
 
 
 def _distinct(points: list[Point]) -> list[Point]:

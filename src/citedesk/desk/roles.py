@@ -34,6 +34,8 @@ class Role:
     """It gives a horizon and price levels."""
     weighs_against: bool = False
     """It also states the case against its own verdict."""
+    essential: bool = False
+    """Without it there is no report."""
 
 
 def _analyst(topic: Analyst, focus: str) -> Role:
@@ -98,6 +100,17 @@ _ROLES = (
         facts=_MARKET,
         stance=("decision", CALLS),
         weighs_against=True,
+        essential=True,
     ),
+)
+WRITER = Role(
+    "writer",
+    "You write the weekly brief. Give the return against the market's, the volatility, and what the stories say. "
+    "Describe; do not advise.",
+    tier="deep",
+    topic="news",
+    facts=_MARKET,
+    points=5,
+    essential=True,
 )
 ROLES = {role.name: role for role in _ROLES}

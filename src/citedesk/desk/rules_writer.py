@@ -9,7 +9,7 @@ from citedesk.desk.assignment import Assignment
 from citedesk.desk.form import MOST_AGAINST
 from citedesk.desk.observations import Observation, observe
 from citedesk.desk.review import Problem
-from citedesk.desk.roles import CALLS, VIEWS
+from citedesk.desk.roles import CALLS, VIEWS, WRITER
 from citedesk.models.interface import Reply
 from citedesk.records.runs import Usage
 from citedesk.text.formatting import label_language
@@ -62,7 +62,9 @@ class RulesWriter:
         side = _SIDES.get(rule.action or "", 0)
         answer: dict[str, Any] = {"answers": assignment.answerable[-1]} if assignment.answerable else {}
         stance = None
-        if role.topic:
+        if role is WRITER:
+            points = [item for item in seen if item.cites != ("close",)] or seen
+        elif role.topic:
             points, stance = seen, VIEWS[2 + round(max(-2, min(2, rule.scores.get(role.topic, 0))))]
         elif role.name in ("bull", "bear"):
             points = _leaning(seen, 1 if role.name == "bull" else -1)

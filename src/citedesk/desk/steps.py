@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from citedesk.desk.agenda import Stage, Turn
 from citedesk.desk.assignment import Assignment
@@ -12,9 +12,9 @@ from citedesk.desk.writers import Writer
 from citedesk.evidence.gaps import gap
 from citedesk.journal import Journal
 from citedesk.journal.spending import CapReached
-from citedesk.models.interface import ModelError
+from citedesk.models.interface import ModelError, Reply
 from citedesk.records.evidence import Evidence, Gap
-from citedesk.records.runs import Failure, Note, Progress
+from citedesk.records.runs import Failure, Note, Progress, StepState
 
 OnProgress = Callable[[Progress], None]
 _CUT_OFF = Problem("cut_off", "The answer ran out of tokens before it ended. Think less, and write less.")
@@ -39,60 +39,98 @@ class Desk:
     journal: Journal
     on_progress: OnProgress | None = None
 
+    def heading(self, model: str) -> dict[str, Any]:
+        """The fields that every run's result has."""
+        return {
+            "run_id": self.run_id,
+            "ticker": self.evidence.ticker,
+            "as_of": self.evidence.as_of,
+            "rule": self.evidence.rule,
+            "model": model,
+            "lang": self.options.lang,
+            "usage": self.journal.spending.usage(self.run_id),
+            "evidence": self.evidence,
+        }
+
     async def perform(self, turn: Turn, earlier: Sequence[Note]) -> Note | Gap | None:
         """The role's checked note; a gap if it was dropped; None if it had nothing to work from."""
-        assignment = Assignment.of(turn.role, self.evidence, earlier, self.options.lang, turn.round)
-        if not assignment.has_material:
-            self._tell(turn, "skipped", "no data")
+        piece = Piece(self, turn, earlier)
+        if not piece.assignment.has_material:
+            piece.tell("skipped", "no data")
             return None
+        while piece.result is None:
+            await piece.write()
+            piece.check()
+        return piece.result
+
+
+class Piece:
+    """A turn in progress. `write` and `check` alternate until there is a `result`."""
+
+    def __init__(self, desk: Desk, turn: Turn, earlier: Sequence[Note] = ()) -> None:
+        self.assignment = Assignment.of(turn.role, desk.evidence, earlier, desk.options.lang, turn.round)
+        self.result: Note | Gap | None = None
+        self.rejections: list[list[Problem]] = []
+        self._desk, self._turn = desk, turn
+        self._reply: Reply | None = None
+
+    async def write(self) -> None:
+        """Raises `Halt` if the run cannot go on."""
+        self.tell(*(("redrafting", self.rejections[-1][0].kind) if self.rejections else ("writing", "")))
+        self._reply = None
         try:
-            result = await self._write(turn, assignment)
+            reply = await self._desk.writer.draft(self.assignment, self._turn.id, self.rejections)
+            if reply.finish == "filtered":
+                raise ModelError("rejected", "the provider's content filter stopped the reply")
+            self._reply = reply
         except CapReached as cap:
             raise Halt(Failure(code="capped", message=str(cap))) from cap
         except ModelError as error:
-            if error.trouble in ("unusable", "unreachable") or turn.role.weighs_against:
+            if error.trouble in ("unusable", "unreachable") or self._turn.role.essential:
                 message = f"The model did not answer ({error.trouble}): {error}"
                 raise Halt(Failure(code=f"model_{error.trouble}", message=message)) from error
-            result = gap("role_failed", turn.id, cause=error.trouble)
-        done = isinstance(result, Note)
-        self.journal.audit.add_once(
-            self.run_id, "note" if done else "gap", turn.id, **result.model_dump(mode="json")
-        )
-        self._tell(
-            turn,
-            "done" if done else "dropped",
-            (result.stance or "") if isinstance(result, Note) else result.details["cause"],
-        )
-        return result
+            self._settle(gap("role_failed", self._turn.id, cause=error.trouble))
 
-    async def _write(self, turn: Turn, assignment: Assignment) -> Note | Gap:
-        rejections: list[list[Problem]] = []
-        for number in range(1, self.options.max_drafts + 1):
-            self._tell(
-                turn, "redrafting" if rejections else "writing", rejections[-1][0].kind if rejections else ""
+    def check(self) -> None:
+        if self._reply is None:
+            return
+        reply, number = self._reply, len(self.rejections) + 1
+        found = (
+            [_CUT_OFF]
+            if reply.finish == "length"
+            else review(reply.text, self._turn, self.assignment, number)
+        )
+        self._record(
+            "check", draft=number, problems=[] if isinstance(found, Note) else list(map(asdict, found))
+        )
+        if isinstance(found, Note):
+            self._settle(found)
+            return
+        self.rejections.append(found)
+        if number >= self._desk.options.max_drafts:
+            self._settle(
+                gap("role_rejected", self._turn.id, cause=", ".join(sorted({p.kind for p in found})))
             )
-            reply = await self.writer.draft(assignment, turn.id, rejections)
-            if reply.finish == "filtered":
-                raise ModelError("rejected", "the provider's content filter stopped the reply")
-            result = [_CUT_OFF] if reply.finish == "length" else review(reply.text, turn, assignment, number)
-            problems = [] if isinstance(result, Note) else [asdict(problem) for problem in result]
-            self.journal.audit.add_once(self.run_id, "check", turn.id, draft=number, problems=problems)
-            if isinstance(result, Note):
-                return result
-            rejections.append(result)
-        return gap(
-            "role_rejected", turn.id, cause=", ".join(sorted({problem.kind for problem in rejections[-1]}))
+
+    def tell(self, state: StepState, detail: str) -> None:
+        desk = self._desk
+        if desk.on_progress:
+            about = {"run_id": desk.run_id, "ticker": desk.evidence.ticker, "step": self._turn.id}
+            desk.on_progress(Progress(**about, state=state, detail=detail))
+
+    def _settle(self, result: Note | Gap) -> None:
+        self.result = result
+        self._record("note" if isinstance(result, Note) else "gap", **result.model_dump(mode="json"))
+        self.tell(
+            *(
+                ("done", result.stance or "")
+                if isinstance(result, Note)
+                else ("dropped", result.details["cause"])
+            )
         )
 
-    def _tell(
-        self, turn: Turn, state: Literal["writing", "redrafting", "done", "dropped", "skipped"], detail: str
-    ) -> None:
-        if self.on_progress:
-            self.on_progress(
-                Progress(
-                    run_id=self.run_id, ticker=self.evidence.ticker, step=turn.id, state=state, detail=detail
-                )
-            )
+    def _record(self, kind: str, **body: object) -> None:
+        self._desk.journal.audit.add_once(self._desk.run_id, kind, self._turn.id, **body)
 
 
 class Minutes(NamedTuple):
@@ -101,6 +139,18 @@ class Minutes(NamedTuple):
     notes: list[Note]
     dropped: list[Gap]
     stops: list[Failure]
+
+    def add(self, result: Note | Gap | None) -> None:
+        if isinstance(result, Note):
+            self.notes.append(result)
+        elif result:
+            self.dropped.append(result)
+
+    def failure(self) -> dict[str, Any]:
+        """The outcome of a run that stopped, if it did."""
+        if errors := [stop for stop in self.stops if stop.code != "capped"]:
+            return {"outcome": "error", "reason": errors[0].message, "error": errors[0]}
+        return {"outcome": "capped", "reason": self.stops[0].message} if self.stops else {}
 
 
 Runner = Callable[[Desk, Sequence[Stage]], Awaitable[Minutes]]
@@ -112,10 +162,14 @@ async def walk(desk: Desk, stages: Sequence[Stage]) -> Minutes:
     With nothing to wait for and nothing paid to protect, it can do without the graph, whose import would
     double the time of the whole run.
     """
-    results: list[Note | Gap | None] = []
+    minutes = Minutes([], [], [])
     for stage in stages:
-        earlier = [result for result in results if isinstance(result, Note)]
-        results += [await desk.perform(turn, earlier) for turn in stage]
-    return Minutes(
-        [r for r in results if isinstance(r, Note)], [r for r in results if isinstance(r, Gap)], []
-    )
+        earlier = list(minutes.notes)
+        for turn in stage:
+            try:
+                minutes.add(await desk.perform(turn, earlier))
+            except Halt as halt:
+                minutes.stops.append(halt.failure)
+        if minutes.stops:
+            break
+    return minutes

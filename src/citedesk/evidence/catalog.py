@@ -32,11 +32,16 @@ _QUARTER, _YEAR = span_of(1, "quarter"), span_of(1, "year")
 _YEAR_ON_YEAR = _QUARTER | _YEAR | {("versus", "year")}
 
 _TECHNICAL = {
-    "close": Spec("Close", "Cierre", MONEY, "price"),
-    "return_5d": Spec("5-session return", "Rentabilidad a 5 sesiones", "%", "price", _WEEK, True),
-    "return_20d": Spec("20-session return", "Rentabilidad a 20 sesiones", "%", "price", _MONTH, True),
+    "close": Spec("Close", "Cierre", MONEY, "price level"),
+    "return_5d": Spec("5-session return", "Rentabilidad a 5 sesiones", "%", "price return", _WEEK, True),
+    "return_20d": Spec("20-session return", "Rentabilidad a 20 sesiones", "%", "price return", _MONTH, True),
     "market_return_20d": Spec(
-        "Market's 20-session return", "Rentabilidad del mercado a 20 sesiones", "%", "market", _MONTH, True
+        "Market's 20-session return",
+        "Rentabilidad del mercado a 20 sesiones",
+        "%",
+        "market return",
+        _MONTH,
+        True,
     ),
     "volatility_20d": Spec(
         "20-session volatility, annualised",
@@ -45,30 +50,42 @@ _TECHNICAL = {
         "volatility",
         _MONTH | _YEAR,
     ),
-    "momentum_12_1": Spec("12-1 month momentum", "Momento de 12-1 meses", "%", "price", _YEAR, True),
-    "high_52w": Spec("52-week closing high", "Máximo de cierre de 52 semanas", MONEY, "price", _window(52)),
-    "low_52w": Spec("52-week closing low", "Mínimo de cierre de 52 semanas", MONEY, "price", _window(52)),
-    "sma_50": Spec("50-session average", "Media de 50 sesiones", MONEY, "price", _window(50)),
-    "sma_200": Spec("200-session average", "Media de 200 sesiones", MONEY, "price", _window(200)),
+    "momentum_12_1": Spec("12-1 month momentum", "Momento de 12-1 meses", "%", "price return", _YEAR, True),
+    "high_52w": Spec(
+        "52-week closing high", "Máximo de cierre de 52 semanas", MONEY, "price level", _window(52)
+    ),
+    "low_52w": Spec(
+        "52-week closing low", "Mínimo de cierre de 52 semanas", MONEY, "price level", _window(52)
+    ),
+    "sma_50": Spec("50-session average", "Media de 50 sesiones", MONEY, "price level", _window(50)),
+    "sma_200": Spec("200-session average", "Media de 200 sesiones", MONEY, "price level", _window(200)),
     "close_vs_sma_50": Spec(
         "Close against the 50-session average",
         "Cierre frente a la media de 50 sesiones",
         "%",
-        "price",
+        "price level",
         _window(50),
         True,
     ),
-    "ema_10": Spec("10-session EMA", "Media exponencial de 10 sesiones", MONEY, "price", _window(10)),
+    "ema_10": Spec("10-session EMA", "Media exponencial de 10 sesiones", MONEY, "price level", _window(10)),
     "macd": Spec("MACD line", "Línea MACD", "", "macd"),
     "macd_signal": Spec("MACD signal line", "Señal del MACD", "", "macd"),
     "macd_histogram": Spec("MACD histogram", "Histograma del MACD", "", "macd"),
     "rsi_14": Spec("RSI", "RSI", "", "rsi", _window(14)),
-    "bollinger_upper": Spec("Upper Bollinger band", "Banda de Bollinger superior", MONEY, "price"),
-    "bollinger_middle": Spec("Middle Bollinger band", "Banda de Bollinger central", MONEY, "price"),
-    "bollinger_lower": Spec("Lower Bollinger band", "Banda de Bollinger inferior", MONEY, "price"),
-    "atr_14": Spec("Average true range", "Rango verdadero medio", MONEY, "atr volatility price", _window(14)),
+    "bollinger_upper": Spec(
+        "Upper Bollinger band", "Banda de Bollinger superior", MONEY, "price level", _window(20)
+    ),
+    "bollinger_middle": Spec(
+        "Middle Bollinger band", "Banda de Bollinger central", MONEY, "price level", _window(20)
+    ),
+    "bollinger_lower": Spec(
+        "Lower Bollinger band", "Banda de Bollinger inferior", MONEY, "price level", _window(20)
+    ),
+    "atr_14": Spec(
+        "Average true range", "Rango verdadero medio", MONEY, "atr volatility price level", _window(14)
+    ),
     "vwma_20": Spec(
-        "Volume-weighted average", "Media ponderada por volumen", MONEY, "price volume", _window(20)
+        "Volume-weighted average", "Media ponderada por volumen", MONEY, "price volume level", _window(20)
     ),
     "mfi_14": Spec("Money flow index", "Índice de flujo de dinero", "", "mfi", _window(14)),
     "score_technical": Spec("Technical score", "Puntuación técnica", "", ""),
@@ -124,6 +141,24 @@ _FUNDAMENTAL = {
     "days_since_report": Spec("Days since the report", "Días desde el informe", "days", ""),
     "score_fundamental": Spec("Fundamental score", "Puntuación fundamental", "", ""),
 }
+STATED = {
+    "revenue": ("Revenue", "Ingresos", "revenue"),
+    "operating_income": ("Operating income", "Resultado operativo", "operating"),
+    "net_income": ("Net income", "Beneficio neto", "profit"),
+    "eps": ("EPS", "BPA", "eps"),
+}
+"""What `extract` reads from stories: its names, and the subject that its sentence must have."""
+_FUNDAMENTAL |= {
+    f"{metric}_{suffix}": Spec(
+        f"{english} {in_english}", f"{spanish}: {in_spanish}", MONEY, subject + " profit" * (metric == "eps")
+    )
+    for metric, (english, spanish, subject) in STATED.items()
+    for suffix, in_english, in_spanish in (
+        ("announced", "as announced", "cifra anunciada"),
+        ("guidance", "guidance", "previsión"),
+        ("guidance_high", "guidance, top of the range", "techo de la previsión"),
+    )
+}
 _NEWS = {
     "news_count": Spec("Stories this week", "Noticias de la semana", "count", "", _WEEK),
     "news_tone": Spec("Mean tone of the stories", "Tono medio de las noticias", "", "tone", _WEEK),
@@ -137,9 +172,9 @@ _SENTIMENT = {
     "score_sentiment": Spec("Sentiment score", "Puntuación de sentimiento", "", ""),
 }
 _PLAN = {
-    "entry": Spec("Proposed entry", "Entrada propuesta", MONEY, "price"),
-    "stop": Spec("Proposed stop", "Stop propuesto", MONEY, "price"),
-    "target": Spec("Proposed target", "Objetivo propuesto", MONEY, "price target"),
+    "entry": Spec("Proposed entry", "Entrada propuesta", MONEY, "price level"),
+    "stop": Spec("Proposed stop", "Stop propuesto", MONEY, "price level"),
+    "target": Spec("Proposed target", "Objetivo propuesto", MONEY, "price target level"),
 }
 _TOPICS: dict[Analyst | Literal["plan"], dict[str, Spec]] = {
     "technical": _TECHNICAL,

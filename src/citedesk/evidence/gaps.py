@@ -13,6 +13,14 @@ _MESSAGES = {
         "The latest session has no bar: the close is that of {day}.",
         "La última sesión no tiene cotización: el cierre es el del {day}.",
     ),
+    "price_jump": (
+        "The close jumps on {day} as if by a split, and none is recorded. If it was one, the returns are wrong.",
+        "El cierre salta el {day} como en un split no registrado. Si lo fue, las rentabilidades son erróneas.",
+    ),
+    "unknown_peers": (
+        "These members of the universe have no prices by the cutoff: {tickers}.",
+        "Estos miembros del universo no tienen precios hasta el corte: {tickers}.",
+    ),
     "adjusted_prices": (
         "Price levels were adjusted after the fact, and are not those that traded. Returns hold.",
         "Los precios se ajustaron a posteriori y no son los negociados. Las rentabilidades valen.",
@@ -55,6 +63,10 @@ _MESSAGES = {
         "Se omiten los múltiplos: los precios están en {price} y las cuentas en {statements}.",
     ),
     "no_news": ("No stories in the seven days before the cutoff.", "Sin noticias en los siete días previos."),
+    "unscored": (
+        "{count} stories have not been scored by {model}, and take the lexicon's tone.",
+        "{count} noticias no han sido puntuadas por {model} y toman el tono del léxico.",
+    ),
     "no_posts": ("No posts in the seven days before the cutoff.", "Sin mensajes en los siete días previos."),
     "partial_score": (
         "The score leaves out, for lack of data: {facts}.",

@@ -15,6 +15,7 @@ from citedesk.signals import indicators
 from citedesk.signals.inputs import MONTH, YEAR
 
 FIELDS = ("high", "low", "volume", "source")
+_SPLIT_LIKE = math.log(1.8)
 SPAN = 20
 HISTORY = 2 * YEAR
 """Enough for the smoothed indicators to have forgotten where they began."""
@@ -40,68 +41,78 @@ class Bars:
         return cls(high, low, close, np.where(traded, volume, 0.0))
 
 
-def add_price_facts(section: Section, grid: PriceGrid) -> None:
-    """`grid` holds the one stock, which is not stale."""
-    bars, calendar = Bars.of(grid), grid.calendar
-    close, today = bars.close, calendar.day(grid.last)
-    latest = grid.last - int(grid.age[-1, 0])
-    known_at = moment_of(calendar.closes[latest])
-    source = str(grid.bars["source"][-1]) + ("" if grid.as_traded[0] else " (adjusted)")
+class PriceFacts:
+    """Adds a stock's facts to a section. `grid` holds the one stock, which is not stale."""
 
-    def add(key: str, value: float, sessions: int = 0) -> None:
-        section.add(
-            key,
-            float(value),
-            source,
-            known_at,
-            today,
-            calendar.day(grid.last - sessions) if sessions else None,
+    def __init__(self, section: Section, grid: PriceGrid) -> None:
+        self._section, self._grid, self._bars = section, grid, Bars.of(grid)
+        self._latest = grid.last - int(grid.age[-1, 0])
+        self._known_at = moment_of(grid.calendar.closes[self._latest])
+        self._source = str(grid.bars["source"][-1]) + ("" if grid.as_traded[0] else " (adjusted)")
+
+    def add_returns(self) -> None:
+        section, grid, close = self._section, self._grid, self._bars.close
+        day = grid.calendar.day(self._latest)
+        section.add("close", close[-1], self._source, self._known_at, day)
+        self._add("return_20d", self._change(SPAN, 0), SPAN)
+        if "return_20d" in section.facts:
+            daily = close[-SPAN:] / close[-SPAN - 1 : -1] - 1
+            self._add("volatility_20d", 100 * daily.std(ddof=1) * math.sqrt(YEAR), SPAN)
+        if grid.age[-1, 0]:
+            section.lack("old_close", day=day)
+        if missing := int(((grid.age[:, 0] > 0) & ~np.isnan(close))[-SPAN - 1 :].sum()):
+            section.lack("missing_bars", count=missing)
+        jumps = np.flatnonzero(np.abs(np.diff(np.log(close))) > _SPLIT_LIKE)
+        for row in jumps[jumps >= len(close) - YEAR - 1][-1:]:
+            section.lack("price_jump", day=grid.calendar.day(grid.first + row + 1))
+        if not grid.as_traded[0]:
+            section.lack("adjusted_prices")
+        section.lack_absent("short_history", ["return_20d", "volatility_20d"])
+
+    def add_indicators(self) -> None:
+        add, bars, close = self._add, self._bars, self._bars.close
+        add("return_5d", self._change(5, 0), 5)
+        add("momentum_12_1", self._change(YEAR, MONTH), YEAR)
+        year = indicators.windows(close, YEAR)[-1]
+        add("high_52w", year.max(), YEAR)
+        add("low_52w", year.min(), YEAR)
+        for length in (50, 200):
+            add(f"sma_{length}", indicators.sma(close, length)[-1], length)
+        add("close_vs_sma_50", 100 * (close[-1] / indicators.sma(close, 50)[-1] - 1))
+        add("ema_10", indicators.ema(close, 10)[-1])
+        line, signal = indicators.macd(close)
+        add("macd", line[-1])
+        add("macd_signal", signal[-1])
+        add("macd_histogram", line[-1] - signal[-1])
+        add("rsi_14", indicators.rsi(close)[-1])
+        for name, band in zip(("lower", "middle", "upper"), indicators.bollinger(close), strict=True):
+            add(f"bollinger_{name}", band[-1], SPAN)
+        add("atr_14", indicators.atr(bars.high, bars.low, close)[-1])
+        add("vwma_20", indicators.vwma(close, bars.volume)[-1], SPAN)
+        add("mfi_14", indicators.mfi(bars.high, bars.low, close, bars.volume)[-1])
+        self._section.lack_absent("short_history", ["momentum_12_1", "sma_50", "sma_200", "macd", "rsi_14"])
+        long_enough = "bollinger_middle" in self._section.facts
+        self._section.lack_absent(
+            "no_range" if long_enough else "short_history", ["atr_14", "vwma_20", "mfi_14"]
         )
 
-    def ago(sessions: int) -> float:
-        return float(grid.value_at(np.array([len(close) - 1 - sessions]))[0, 0])
+    def closes(self) -> dict[date, float]:
+        """The last year's, for the chart."""
+        grid, close = self._grid, self._bars.close
+        rows = np.flatnonzero(grid.age[:, 0] == 0)
+        rows = rows[rows >= len(close) - YEAR]
+        days = grid.calendar.days[grid.first + rows].tolist()
+        return {day: float(f"{value:.7g}") for day, value in zip(days, close[rows].tolist(), strict=True)}
 
-    section.add("close", close[-1], source, known_at, calendar.day(latest))
-    add("return_5d", 100 * (ago(0) / ago(5) - 1), 5)
-    add("return_20d", 100 * (ago(0) / ago(SPAN) - 1), SPAN)
-    if "return_20d" in section.facts:
-        daily = close[-SPAN:] / close[-SPAN - 1 : -1] - 1
-        add("volatility_20d", 100 * daily.std(ddof=1) * math.sqrt(YEAR), SPAN)
-    add("momentum_12_1", 100 * (ago(MONTH) / ago(YEAR) - 1), YEAR)
-    year = indicators.windows(close, YEAR)[-1]
-    add("high_52w", year.max(), YEAR)
-    add("low_52w", year.min(), YEAR)
-    for length in (50, 200):
-        add(f"sma_{length}", indicators.sma(close, length)[-1], length)
-    add("close_vs_sma_50", 100 * (close[-1] / indicators.sma(close, 50)[-1] - 1))
-    add("ema_10", indicators.ema(close, 10)[-1])
-    line, signal = indicators.macd(close)
-    add("macd", line[-1])
-    add("macd_signal", signal[-1])
-    add("macd_histogram", line[-1] - signal[-1])
-    add("rsi_14", indicators.rsi(close)[-1])
-    for name, band in zip(("lower", "middle", "upper"), indicators.bollinger(close), strict=True):
-        add(f"bollinger_{name}", band[-1], SPAN)
-    add("atr_14", indicators.atr(bars.high, bars.low, close)[-1])
-    add("vwma_20", indicators.vwma(close, bars.volume)[-1], SPAN)
-    add("mfi_14", indicators.mfi(bars.high, bars.low, close, bars.volume)[-1])
-    _add_gaps(section, grid, calendar.day(latest))
+    def _change(self, start: int, end: int) -> float:
+        """In percent, between two sessions counted back from the last."""
+        then, now = self._grid.value_at(len(self._bars.close) - 1 - np.array([start, end]))[:, 0]
+        return float(100 * (now / then - 1))
 
-
-def _add_gaps(section: Section, grid: PriceGrid, latest: date) -> None:
-    recent = slice(-SPAN - 1, None)
-    if grid.age[-1, 0]:
-        section.lack("old_close", day=latest)
-    if missing := int(((grid.age[recent, 0] > 0) & ~np.isnan(grid.close[recent, 0])).sum()):
-        section.lack("missing_bars", count=missing)
-    if not grid.as_traded[0]:
-        section.lack("adjusted_prices")
-    from_closes = ["return_20d", "volatility_20d", "momentum_12_1", "sma_50", "sma_200", "macd", "rsi_14"]
-    from_ranges = ["atr_14", "vwma_20", "mfi_14"]
-    long_enough = "bollinger_middle" in section.facts
-    section.lack_absent("short_history", from_closes if long_enough else from_closes + from_ranges)
-    if long_enough:
-        section.lack_absent("no_range", from_ranges)
+    def _add(self, key: str, value: float, sessions: int = 0) -> None:
+        day, last = self._grid.calendar.day, self._grid.last
+        start = day(last - sessions) if sessions else None
+        self._section.add(key, float(value), self._source, self._known_at, day(last), start)
 
 
 def market_return(grid: PriceGrid, columns: list[int], least: int) -> float:
@@ -113,11 +124,3 @@ def market_return(grid: PriceGrid, columns: list[int], least: int) -> float:
     if (~np.isnan(daily)).sum(axis=1).min() < least:
         return math.nan
     return 100 * float(np.prod(1 + np.nanmean(daily, axis=1)) - 1)
-
-
-def chart_closes(grid: PriceGrid) -> dict[date, float]:
-    close = Bars.of(grid).close
-    rows = np.flatnonzero(grid.age[:, 0] == 0)
-    return {
-        grid.calendar.day(grid.first + r): float(f"{close[r]:.7g}") for r in rows[rows >= len(close) - YEAR]
-    }

@@ -11,7 +11,7 @@ from citedesk.market.schema import NEWS, POSTS
 from citedesk.records.evidence import Post, Story
 from citedesk.signals.options import SignalOptions
 from citedesk.signals.posts import counted_posts
-from citedesk.signals.tone import story_tones
+from citedesk.signals.tone import model_tones, story_tones
 from citedesk.text.formatting import one_line
 
 WEEK = timedelta(days=7)
@@ -19,14 +19,18 @@ POSTS_SHOWN = 10
 _HEADLINE, _LEAD, _POST = 200, 240, 200
 
 
-def gather_news(section: Section, view: AsOf, company: Company, today: date) -> list[Story]:
+def gather_news(
+    section: Section, view: AsOf, company: Company, today: date, options: SignalOptions
+) -> list[Story]:
     rows = (
         view.rows(NEWS, [company.id], after=view.cutoff - WEEK).filter(pl.col("copy_of").is_null()).reverse()
     )
     if rows.is_empty():
         section.lack("no_news")
         return []
-    tones = story_tones(rows, view.lexicon())
+    tones = story_tones(view, rows, options.tone_model)
+    if options.tone_model and (unscored := model_tones(view, rows, options.tone_model).null_count()):
+        section.lack("unscored", count=unscored, model=options.tone_model)
     _summarise(section, rows, today, news_count=len(rows), news_tone=float(tones.mean()))
     return [
         Story(

@@ -11,9 +11,9 @@ _PREFIX = (
     r"|última hora|urgente|corrige)\s?\d?\s?[:\-–—]\s*)+"
 )
 _NUMBER = r"\d+(?:[.,]\d+)*"
-_AMOUNT = rf"[$€£]\s?{_NUMBER}|{_NUMBER}\s?(?:%|percent|por ciento|[mb]illion|bn|mil\b|millones)"
+_AMOUNT = rf"(?:[$€£]\s?{_NUMBER}|{_NUMBER})\s?(?:%|percent|por ciento|[mb]illion|bn|mil millones|millones)|[$€£]\s?{_NUMBER}"
 _TELLING_DIGITS = 3
-"""Two stories share "5%" by chance, but seldom "$2.87 billion"."""
+"""Two stories share "12.5%" or "$5 billion" by chance, but seldom "$2.87 billion"."""
 
 
 def mark_copies(news: pl.DataFrame) -> pl.DataFrame:
@@ -29,21 +29,26 @@ def mark_copies(news: pl.DataFrame) -> pl.DataFrame:
         "known_at",
         "id",
         wording=headline.str.extract_all(rf"-?{_NUMBER}%?|\w+|[$€£]").list.join(" "),
-        amounts=_digits(headline.str.extract_all(_AMOUNT)),
-        numbers=_digits(headline.str.extract_all(_NUMBER)),
+        amounts=headline.str.extract_all(_AMOUNT).list.eval(_value(pl.element())).list.sort().list.join(" "),
+        numbers=headline.str.count_matches(_NUMBER),
     )
-    telling = pl.col("amounts").str.count_matches(r"\d") >= _TELLING_DIGITS
-    keys = keys.with_columns(figures=pl.when(telling).then("numbers"))
+    telling = pl.col("amounts").str.contains(
+        rf"(?:^| )[1-9]\d{{{_TELLING_DIGITS - 2},}}[1-9]0*\.0(?: |$)| .*\d"
+    )
+    keys = keys.with_columns(figures=pl.when(telling).then(pl.format("{}/{}", "amounts", "numbers")))
     return news.with_columns(keys.select(copy_of=pl.coalesce(_earlier("wording"), _earlier("figures"))))
 
 
-def _digits(numbers: pl.Expr) -> pl.Expr:
-    """Significant digits only, so that `2.87 billion` and `2.870 millones` agree."""
-    return (
-        numbers.list.eval(pl.element().str.replace_all(r"\D", "").str.strip_chars("0"))
-        .list.sort()
-        .list.join(" ")
+def _value(amount: pl.Expr) -> pl.Expr:
+    """One spelling for each value, so that `2.87 billion` and `2.870 millones` agree."""
+    digits = (
+        amount.str.extract(f"({_NUMBER})").str.replace_all(r"[.,](\d{3})\b", "${1}").str.replace(",", ".")
     )
+    scale = (
+        pl.when(amount.str.contains("billion|bn|mil m")).then(1e9).when(amount.str.contains("mill")).then(1e6)
+    )
+    value = (digits.cast(pl.Float64, strict=False) * scale.otherwise(1.0)).round(2).cast(pl.String)
+    return pl.when(amount.str.contains("%|percent|ciento")).then(value + "%").otherwise(value)
 
 
 def _earlier(key: str) -> pl.Expr:

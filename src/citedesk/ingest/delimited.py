@@ -15,6 +15,7 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.ingest.headers import match_headings
 from citedesk.ingest.raw import LINE, MAX_BYTES, RawTable, too_large
+from citedesk.text.decoding import FALLBACK, evident_encoding
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -24,12 +25,6 @@ MAX_COLUMNS = 20_000
 _HEADER_WITHIN = 50
 _BLOCK = 1 << 22
 _BATCH = 50_000
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 def read_delimited(path: Path, advance: Callable[[int], None]) -> RawTable:
@@ -105,9 +100,7 @@ def _encoding(path: Path) -> str:
     """By its mark; else UTF-8 if all of it is; else Windows-1252."""
     with _open(path) as (stream, _):
         block = stream.read(_BLOCK)
-        encoding = next((name for mark, name in _BOMS.items() if block.startswith(mark)), None)
-        if encoding is None and block[:200].count(0) > len(block[:200]) / 3:
-            encoding = "utf-16-be" if block[0] == 0 else "utf-16-le"
+        encoding = evident_encoding(block)
         decoder, size = codecs.getincrementaldecoder("utf-8")(), 0
         while block:
             size += len(block)
@@ -117,7 +110,7 @@ def _encoding(path: Path) -> str:
                 if encoding is None:
                     decoder.decode(block)
             except UnicodeDecodeError:
-                encoding = "cp1252"
+                encoding = FALLBACK
             block = stream.read(_BLOCK)
     return encoding or "utf-8"
 

@@ -31,6 +31,7 @@ _SYNONYMS = {
     "account_age_days": "antiguedad_cuenta_dias account_age",
     "period_start": "start_date start inicio",
     "period_end": "fiscal_date_ending period_ending end_date end quarter_end fin_periodo",
+    "period": "fiscal_period fp frequency periodo",
     "filed": "filing_date filed_at date_filed accepted_at known_at fecha_presentacion",
     "revenue": "revenues total_revenue sales ingresos ventas",
     "operating_income": "operating_profit resultado_operativo",
@@ -106,10 +107,11 @@ def lacking(kind: str, fields: Collection[str]) -> list[str]:
 
 
 def kind_of(fields: Collection[str]) -> str | None:
-    dated = any(field in fields for field in WHEN)
-    for kind in KINDS:
+    fitting = [kind for kind in KINDS if not lacking(kind, fields)]
+    if "prices" in fitting and "headline" not in fields and "period_end" not in fields:
+        # A bar may come with an EPS or a note beside it; with an action and a quantity it is a trade.
+        return None if "type" in fields and "shares_diluted" in fields else "prices"
+    if any(field in fields for field in (*WHEN, "headline")) and "old_symbol" not in fields:
         # A dated table with a name or an id is some other table, short of a column.
-        reference = kind in ("companies", "symbols") and "old_symbol" not in fields
-        if not lacking(kind, fields) and not (reference and (dated or "headline" in fields)):
-            return kind
-    return None
+        fitting = [kind for kind in fitting if kind not in ("companies", "symbols")]
+    return next(iter(fitting), None)

@@ -111,12 +111,14 @@ def _unrecognised(raw: RawTable, kind: str | None) -> CitedeskError:
         found = f"none of its columns ({shown}) is known" if shown else "it is empty"
         example = "Give it a header such as date,ticker,close."
         return CitedeskError("unknown_table", f"{found}. {example}")
-    # The kind that it comes nearest to, going by the field that marks each kind out.
-    near = kind or next(
-        (k for k, needs in KINDS.items() if set(needs[0]) & raw.places.keys() - {"symbol", "date"}), "prices"
-    )
-    missing = " and a ".join(repr(name) for name in lacking(near, raw.places))
+    # The kind that it comes nearest to, going by the fields that mark each kind out.
+    marks = raw.places.keys() - {"symbol", "date"}
+    nearest = next((name for name, needs in KINDS.items() if marks.intersection(needs[0])), "prices")
+    near = kind or ("actions" if "ex_date" in marks else nearest)
+    if missing := " and a ".join(repr(name) for name in lacking(near, raw.places)):
+        return CitedeskError(
+            "unknown_table", f"to be read as {near} it needs a {missing} column, and has {shown}."
+        )
     return CitedeskError(
-        "unknown_table",
-        f"to be read as {near} it needs a {missing} column; it has {shown}. Rename or add it.",
+        "unknown_table", f"it looks like a list of trades ({shown}). If it is not, pass --kind."
     )

@@ -58,10 +58,9 @@ class Merge:
             self._upsert(table, placed)
             return
         for bars in _by_independent_runs(placed):
-            before = self._current(PRICES)
-            stored, bars, notes = assign_series(before, self._finished(bars), basis_given=self._basis_given)
-            if stored is not before:
-                self.tables[PRICES.name] = stored
+            bars, notes = assign_series(
+                self._current(PRICES), self._finished(bars), basis_given=self._basis_given
+            )
             self.notes += notes
             self._upsert(PRICES, [bars])
 
@@ -101,7 +100,10 @@ class Merge:
         if not frames:
             return
         stored, key = self._current(table), list(table.key)
-        new = pl.concat(frames).unique(key, keep="last", maintain_order=True)
+        new = pl.concat(frames)
+        if table is COMPANIES:  # one file may give a name, and another a currency
+            new = new.with_columns(pl.exclude(key).forward_fill().over(key))
+        new = new.unique(key, keep="last", maintain_order=True)
         both = new.join(stored.select(*key, *table.values, held=True), on=key, how="left", suffix="_was")
         differs = pl.any_horizontal(
             pl.col(name).is_not_null() & pl.col(name).ne_missing(pl.col(f"{name}_was"))

@@ -15,13 +15,13 @@ _TOLERANCE = {"traded": math.log(1.4), "splits": 0.02, "adjusted": 0.002}
 
 def assign_series(
     stored: pl.DataFrame, bars: pl.DataFrame, *, basis_given: bool
-) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
+) -> tuple[pl.DataFrame, list[str]]:
     """Put one file's bars in a stored series that they agree with, or in a new one.
 
-    Returns the stored bars (a series may be relabelled), the new ones with their `series`, and notes.
+    Returns the bars with their `series`, and notes for the user.
     """
     if bars.is_empty():
-        return stored, bars, []
+        return bars, []
     basis = bars["basis"][0]
     gap = (pl.col("close_right") / pl.col("close")).log()
     comparison = (
@@ -48,25 +48,18 @@ def assign_series(
             series[company] = max(fits, key=lambda s: s["shared"])["series"]
         else:
             series[company] = known[-1]["series"] + 1
-            note = f"{company}: these prices are on another basis than the stored ones, and are kept apart."
-            if alike and basis == "traded":  # both cannot be; splits nearly always lower the adjusted one
-                if alike[0]["gap"] < 0 and not basis_given:
-                    bases[company] = "adjusted"
-                else:
-                    stored = _relabel(stored, company, alike[0]["series"])
-                note += " Only one set can be as traded; to say which, import it again with --basis traded."
-            notes.append(note)
+            fix = " If one set was adjusted, import it again with --basis adjusted." * (
+                bool(alike) and basis == "traded"
+            )
+            notes.append(
+                f"{company}: these prices are on another basis than the stored ones, and are kept apart.{fix}"
+            )
     company_id = pl.col("company")
     bars = bars.with_columns(
         series=company_id.replace_strict(series, default=0, return_dtype=pl.Int16),
         basis=company_id.replace_strict(bases, default=basis, return_dtype=BASIS),
     )
-    return stored, bars, notes
-
-
-def _relabel(stored: pl.DataFrame, company: str, series: int) -> pl.DataFrame:
-    chosen = (pl.col("company") == company) & (pl.col("series") == series)
-    return stored.with_columns(basis=pl.when(chosen).then(pl.lit("adjusted", BASIS)).otherwise("basis"))
+    return bars, notes
 
 
 def restore_levels(prices: pl.DataFrame, actions: pl.DataFrame) -> pl.DataFrame:

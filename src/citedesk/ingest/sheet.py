@@ -15,12 +15,14 @@ from citedesk.market.calendar import FIRST_DAY, LAST_DAY
 from citedesk.market.schema import UTC_TIME
 from citedesk.market.symbols import normalize
 from citedesk.records.imports import Flaw
+from citedesk.text.figures import CURRENCIES
 
 _EMPTY = ["", "-", "--", "—", "na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "none", "n/d"]
 _GENERIC_NAMES = frozenset(
     "data datos price daily news posts stock quote file test table export chart bars ohlc ohlcv close book "
     "sheet my all new old a b the input split divs raw tmp temp feed".split()
 )
+_CURRENCY = re.compile(r"[€£₹]|\b(?:USD|EUR|GBP|JPY|CAD|CHF|AUD|CNY|HKD|INR)\b")
 _LINES_SHOWN = 5
 REFUSED = "not imported"
 
@@ -66,7 +68,23 @@ class Sheet:
 
     def remark(self, cause: str, effect: str) -> None:
         """Something true of the whole file."""
-        self.flaws.append(Flaw(cause=cause, effect=effect, count=len(self.frame)))
+        if (flaw := Flaw(cause=cause, effect=effect, count=len(self.frame))) not in self.flaws:
+            self.flaws.append(flaw)
+
+    def currency(self, *amounts: str) -> None:
+        """Set `currency` from its own column, or from a code or a sign in these columns' headings or cells."""
+        self.texts("currency")
+        present = [name for name in amounts if name in self.raw.places]
+        samples = [
+            self.raw.title,
+            *map(self.raw.heading, present),
+            *(str(self.frame[n].head(20).to_list()) for n in present),
+        ]
+        found = _CURRENCY.search(" ".join(samples))
+        given = pl.col("currency").replace("GBX", "GBp")
+        code = pl.when(given == "GBp").then(given).otherwise(given.str.to_uppercase())
+        self.set(currency=code.fill_null(pl.lit(found and CURRENCIES[found[0].lower()], pl.String)))
+        self.clear(["currency"], ~pl.col("currency").str.contains("^[A-Za-z]{3}$"), "not a currency code")
 
     def texts(self, *names: str) -> None:
         for name in names:
@@ -92,11 +110,13 @@ class Sheet:
         if name == "date" and self.has("time") and self.frame["date"].dtype in (pl.String, pl.Date):
             self.set(date=pl.concat_str("date", "time", separator=" ", ignore_nulls=True))
         times = self._times(name)
-        local, zoneless = pl.col("local"), pl.col("timed") & pl.col("offset").is_null()
-        clocked = times.filter(zoneless & (local != local.dt.truncate("1d")))
-        if clocked.is_empty():  # a date that a program padded with 00:00:00
-            times = times.with_columns(timed=pl.col("timed") & ~zoneless)
-        elif not self.options.tz:
+        # A program that pads a date writes 00:00:00. With a zone, it takes a whole file of them to tell.
+        local = pl.col("local")
+        midnight = local == local.dt.truncate("1d")
+        padded = midnight & (pl.col("offset").is_null() | (midnight.all() & (local.count() > 2)))
+        times = times.with_columns(timed=pl.col("timed") & ~padded)
+        clocked = times.filter(pl.col("timed") & pl.col("offset").is_null())
+        if len(clocked) and not self.options.tz:
             example = f"{clocked['local'][0]:%Y-%m-%d %H:%M}"
             fix = "Pass --tz with their zone, such as --tz UTC or --tz America/New_York."
             raise CitedeskError("ambiguous_times", f"times such as {example} name no time zone. {fix}")

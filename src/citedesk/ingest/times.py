@@ -75,15 +75,14 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
     micro = pl.col("fraction").str.pad_end(6, "0").str.head(6).cast(pl.Int64).fill_null(0)
     clock = pl.duration(hours=hour, minutes=minute, seconds=second, microseconds=micro, time_unit="us")
     zone = pl.col("zone").replace_strict(_ZONES, default=None, return_dtype=pl.Int64)
+    eastern = (date + clock).dt.replace_time_zone("America/New_York", ambiguous="latest", non_existent="null")
+    zone = (
+        pl.when(pl.col("zone") == "et").then(eastern.dt.dst_offset().dt.total_minutes() - 300).otherwise(zone)
+    )
     shift = (number("zone_hour") * 60 + number("zone_minute").fill_null(0)) * (
         2 * (pl.col("sign") == "+") - 1
     )
-    valid = (
-        (hour <= 24)
-        & (minute < 60)
-        & (second <= 60)
-        & (pl.col("zone").is_null() | zone.is_not_null() | (pl.col("zone") == "et"))
-    )
+    valid = (hour <= 24) & (minute < 60) & (second <= 60) & (pl.col("zone").is_null() | zone.is_not_null())
 
     # A bare number is a spreadsheet's day count, or Unix time in seconds or a finer unit.
     count = pl.col("cell").cast(pl.Float64, strict=False)

@@ -1,5 +1,5 @@
 """The durable record of runs, model calls and audit entries."""
 
-from citedesk.journal.journal import Journal
+from citedesk.journal.journal import Journal, new_run_id
 
-__all__ = ["Journal"]
+__all__ = ["Journal", "new_run_id"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from citedesk.journal.database import Database, digest, encode, now
-from citedesk.records.journal import Event
+from citedesk.records.journal import Call, Event
 
 
 class Audit:
@@ -32,6 +32,15 @@ class Audit:
     def events(self, run_id: str) -> list[Event]:
         rows = self._db.run("SELECT * FROM events WHERE run_id = ? ORDER BY number", run_id)
         return [Event.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]
+
+
+def calls_digest(calls: Sequence[Call]) -> str:
+    """Of the fields by name, so that a later version's added ones leave old digests standing."""
+    sealed = (
+        (c.step, c.key, c.model, c.status, c.request, c.reply, c.finish, c.error, c.usage.cost_usd)
+        for c in calls
+    )
+    return digest(sorted(map(digest, sealed)))
 
 
 def first_broken(run_id: str, events: Sequence[Event]) -> Event | None:

@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, date, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -12,11 +12,15 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from citedesk.errors import CitedeskError
-from citedesk.journal.audit import Audit
+from citedesk.journal.audit import Audit, calls_digest
 from citedesk.journal.database import Database, digest, encode, now
 from citedesk.journal.spending import Spending
 from citedesk.records.journal import RunRecord, RunSummary
 from citedesk.records.runs import Outcome
+
+
+def new_run_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d}-{secrets.token_hex(5)}"
 
 
 class Journal:
@@ -29,6 +33,7 @@ class Journal:
 
     def start(
         self,
+        run_id: str,
         kind: str,
         *,
         model: str,
@@ -37,35 +42,40 @@ class Journal:
         budget_id: str | None = None,
         ticker: str | None = None,
         as_of: date | None = None,
-    ) -> str:
-        run_id = f"{datetime.now(UTC):%Y%m%d}-{secrets.token_hex(5)}"
+    ) -> None:
+        heading: dict[str, Any] = {
+            "ticker": ticker,
+            "as_of": as_of and as_of.isoformat(),
+            "model": model,
+            "version": self._version,
+        }
         with self._db.transaction():
-            self._db.insert(
-                "runs",
-                id=run_id,
-                kind=kind,
-                ticker=ticker,
-                as_of=as_of and as_of.isoformat(),
-                model=model,
-                started_at=now(),
-                version=self._version,
-                budget_id=budget_id,
-                settings=encode(settings),
-            )
-            self.audit.add(run_id, "started", settings=digest(settings), **self._keep(run_id, documents))
-        return run_id
+            row = {"started_at": now(), "budget_id": budget_id, "settings": encode(settings)}
+            self._db.insert("runs", id=run_id, kind=kind, **heading, **row)
+            digests = self._keep(run_id, documents) | {"settings": digest(settings)}
+            self.audit.add(run_id, "started", run=kind, **heading, digests=digests)
 
     def reopen(self, run_id: str, settings: Mapping[str, Any]) -> None:
         with self._db.transaction():
             self._db.update(
                 "runs", run_id, outcome=None, reason=None, finished_at=None, settings=encode(settings)
             )
-            self.audit.add(run_id, "resumed", settings=digest(settings))
+            self.audit.add(run_id, "resumed", digests={"settings": digest(settings)})
 
-    def finish(self, run_id: str, outcome: Outcome, reason: str | None, result: Mapping[str, Any]) -> None:
+    def finish(
+        self, run_id: str, outcome: Outcome, reason: str | None, result: Mapping[str, Any], **digests: str
+    ) -> None:
+        """`digests` are of whatever else the run made, such as files. The entry also seals its calls."""
         with self._db.transaction():
             self._db.update("runs", run_id, outcome=outcome, reason=reason, finished_at=now())
-            self.audit.add(run_id, "finished", outcome=outcome, **self._keep(run_id, {"result": result}))
+            digests |= self._keep(run_id, {"result": result}) | {
+                "calls": calls_digest(self.spending.calls(run_id))
+            }
+            self.audit.add(run_id, "finished", outcome=outcome, digests=digests)
+
+    def together(self) -> AbstractContextManager[None]:
+        """Whatever is written within is kept or lost as one."""
+        return self._db.transaction()
 
     @contextmanager
     def claim(self, run_id: str) -> Iterator[None]:
@@ -77,13 +87,17 @@ class Journal:
             message = f"Run {run_id} is still being worked on by another process. Wait for it, or stop it."
             raise CitedeskError("run_busy", message) from None
         with held:
-            yield
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # Windows removes it on release instead
+                    (self._locks / run_id).unlink()
 
     def runs(
-        self, *, limit: int = 20, kind: str | None = None, ticker: str | None = None
+        self, limit: int = 20, *, ticker: str | None = None, outcome: str | None = None
     ) -> list[RunSummary]:
         """Newest first."""
-        wanted = {name: value for name, value in (("kind", kind), ("ticker", ticker)) if value}
+        wanted = {name: value for name, value in (("outcome", outcome), ("ticker", ticker)) if value}
         where = " AND ".join(["1 = 1", *(f"{name} = ?" for name in wanted)])
         rows = self._db.run(
             f"SELECT * FROM runs WHERE {where} ORDER BY started_at DESC LIMIT ?", *wanted.values(), limit

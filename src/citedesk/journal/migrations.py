@@ -51,7 +51,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             request TEXT NOT NULL,
             reply TEXT
         )""",
-        "CREATE INDEX calls_by_run ON calls (run_id, key)",
+        "CREATE INDEX calls_by_run ON calls (run_id)",
+        "CREATE INDEX calls_by_key ON calls (key)",
         """CREATE TABLE events (
             run_id TEXT NOT NULL REFERENCES runs (id),
             number INTEGER NOT NULL,

@@ -82,10 +82,10 @@ class Spending:
             used = usage.model_dump(exclude={"calls"})
             self._db.update("calls", reservation.call_id, status=status, finished_at=now(), **used, **outcome)
 
-    def answer(self, run_id: str, key: str) -> Call | None:
-        rows = self._db.run(
-            "SELECT * FROM calls WHERE run_id = ? AND key = ? AND status = 'answered'", run_id, key
-        )
+    def answer(self, key: str, run_id: str | None) -> Call | None:
+        """The reply to a request that was made before, in this run or with None in any."""
+        answered = "key = ? AND status = 'answered' AND run_id = COALESCE(?, run_id)"
+        rows = self._db.run(f"SELECT * FROM calls WHERE {answered} LIMIT 1", key, run_id)
         return _call(rows[0]) if rows else None
 
     def calls(self, run_id: str) -> list[Call]:

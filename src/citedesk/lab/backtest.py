@@ -11,12 +11,12 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.lab import verdict
 from citedesk.lab.baselines import TIMING_RULES, timing_weights
-from citedesk.lab.books import Weights, book, fifths, rule_sides
+from citedesk.lab.books import Weights, book, rule_sides, score_sides, signal_sides
 from citedesk.lab.options import BacktestOptions
 from citedesk.lab.panel import Panel
 from citedesk.lab.scoring import Track, annual_sharpe, performance, return_ranks, signal_quality, track
 from citedesk.lab.simulation import Runs, calls_a_decision, read_once, simulate
-from citedesk.market.prices import Floats
+from citedesk.market.prices import Floats, Mask
 from citedesk.records.evidence import ANALYSTS
 from citedesk.records.lab import Backtest, DeskRow, HitRate, Holdout, Trial
 from citedesk.signals.rule import apply_rule
@@ -24,6 +24,7 @@ from citedesk.signals.scores import FEWEST_PEERS
 
 COSTS_BP = (0, 5, 10, 20, 30, 50)
 DESK, UNFILTERED, CUSTOM = "desk", "desk_unfiltered", "custom"
+_MOST_LEVERAGE = 10
 _DISAGREEMENT = {"low": (-1, 0.6), "medium": (0.6, 1.1), "high": (1.1, np.inf)}
 
 
@@ -36,6 +37,14 @@ class Experiment:
     advance: Callable[[float], None] = lambda _: None
 
     def __post_init__(self) -> None:
+        if self.weights is not None and np.nansum(np.abs(self.weights), axis=1).max() > _MOST_LEVERAGE:
+            raise CitedeskError(
+                "bad_strategy", f"The weights add up to over {_MOST_LEVERAGE}. Write 0.5 for 50%."
+            )
+        if self.weights is not None and self.options.long_only and (self.weights < 0).any():
+            raise CitedeskError(
+                "bad_strategy", "Some weights are negative. Remove them, or leave out long_only."
+            )
         if self.options.holdout and not 2 <= self._in_sample.sum() <= len(self._in_sample) - 2:
             days = self.panel.days
             raise CitedeskError("bad_option", f"--holdout must fall well within {days[0]} to {days[-1]}.")
@@ -94,7 +103,12 @@ class Experiment:
             made_up=panel.made_up,
             subject=self.subject,
             verdict=verdict.judge(
-                self.subject, result, sure, holdout and holdout.after[self.subject], gap, panel.departed
+                self.subject,
+                result,
+                sure,
+                holdout.after[self.subject] if holdout else None,
+                gap,
+                panel.departed,
             ),
             signals={
                 name: signal_quality(np.nan_to_num(values), panel.live, ranked)
@@ -143,17 +157,17 @@ class Experiment:
         panel, scores, options = self.panel, self.panel.scores, self.options
         yield "market", book(panel.live.astype(np.int8), long_only=True)
 
-        def extremes(values: Floats, has_data: np.ndarray) -> Weights:
+        def extremes(values: Floats, has_data: Mask) -> Weights:
             eligible = panel.live & (has_data | (options.rank_missing & has_data.any(axis=1, keepdims=True)))
-            return book(fifths(values, eligible, scores.own_history), options.long_only)
+            return book(score_sides(values, eligible, scores.own_history), options.long_only)
 
         for place, name in enumerate(ANALYSTS):
             yield name, extremes(scores.values[..., place], scores.has_data[..., place])
         seats = scores.seated[:, None, :]
-        yield "linear", extremes((scores.values * seats).sum(axis=2), (scores.has_data & seats).any(axis=2))
+        yield "linear", extremes((scores.values * seats).sum(axis=2), np.any(scores.has_data & seats, axis=2))
         yield "rule", book(rule_sides(scores.values, scores.seated, panel.live, options), options.long_only)
         if self.signal is not None:
-            yield CUSTOM, extremes(np.nan_to_num(self.signal), ~np.isnan(self.signal))
+            yield CUSTOM, book(signal_sides(self.signal), options.long_only)
         elif self.weights is not None:
             yield CUSTOM, np.nan_to_num(self.weights)
         if len(panel.grid.companies) < FEWEST_PEERS:
@@ -173,7 +187,7 @@ class Experiment:
         return {name: self._desk[self.options.rounds[0], name == DESK] for name in (DESK, UNFILTERED)}
 
     @cached_property
-    def _in_sample(self) -> np.ndarray:
+    def _in_sample(self) -> Mask:
         return np.array(
             [not self.options.holdout or day < self.options.holdout for day in self.panel.days[:-1]]
         )
@@ -239,7 +253,7 @@ class Experiment:
                 )
 
     def _leave_one_out(self, with_all: float) -> dict[str, float]:
-        panel, options, adds = self.panel, self.options, {}
+        panel, options, adds = self.panel, self.options, dict[str, float]()
         for place, name in enumerate(ANALYSTS):
             if panel.scores.seated[:, place].any():
                 others = panel.scores.seated & (np.arange(len(ANALYSTS)) != place)

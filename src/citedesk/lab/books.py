@@ -19,24 +19,39 @@ def book(sides: Sides, long_only: bool, dtype: type[np.floating] = np.float64) -
 
     def spread(chosen: Mask, capital: float) -> Weights:
         each = capital / np.maximum(np.count_nonzero(chosen, axis=1), 1)
-        return chosen * each.astype(dtype)[:, None]
+        return np.asarray(chosen * each.astype(dtype)[:, None])
 
     return spread(sides > 0, 1.0) if long_only else spread(sides > 0, 0.5) - spread(sides < 0, 0.5)
 
 
-def fifths(values: Floats, eligible: Mask, own_history: Mask) -> Sides:
-    """Long the top fifth and short the bottom one; ties go by symbol, A lowest.
-
-    On dates when scores rank each stock against its own past, the fifths are those of a normal score.
-    """
-    order = np.argsort(np.where(eligible, values.round(DECIMALS), np.inf), axis=1, kind="stable")
+def fifths(values: Floats, eligible: Mask, fewest: int = 0) -> Sides:
+    """Long the top fifth and short the bottom one, `fewest` a side at least. Ties go by symbol, A lowest."""
+    values = values.round(DECIMALS)
+    order = np.argsort(np.where(eligible, values, np.inf), axis=1, kind="stable")
     count, place = eligible.sum(axis=1, keepdims=True), np.arange(values.shape[1])
-    ranked = ((place >= count - count // 5) & (place < count)).astype(np.int8) - (place < count // 5)
-    sides = np.empty_like(ranked)
-    np.put_along_axis(sides, order, ranked, axis=1)
-    own = values[own_history]
+    differ = values.max(axis=1, where=eligible, initial=-np.inf) > values.min(
+        axis=1, where=eligible, initial=np.inf
+    )
+    size = np.maximum(count // 5, fewest) * differ[:, None]
+    sides = np.empty(values.shape, dtype=np.int8)
+    np.put_along_axis(
+        sides, order, ((place >= count - size) & (place < count)).astype(np.int8) - (place < size), axis=1
+    )
+    return sides
+
+
+def score_sides(values: Floats, eligible: Mask, own_history: Mask) -> Sides:
+    """Fifths among the stocks, or where each is ranked against its own past, the fifths of a normal score."""
+    sides, own = fifths(values, eligible), values[own_history]
     sides[own_history] = np.where(eligible[own_history] & (np.abs(own) >= _FIFTH), np.sign(own), 0)
     return sides
+
+
+def signal_sides(values: Floats) -> Sides:
+    """For a user's signal, whose scale is unknown. With only one stock, its sign."""
+    if values.shape[1] == 1:
+        return np.sign(np.nan_to_num(values)).astype(np.int8)
+    return fifths(np.nan_to_num(values), ~np.isnan(values), fewest=1)
 
 
 def rule_sides(scores: Floats, seated: Mask, live: Mask, options: BacktestOptions) -> Sides:

@@ -36,7 +36,7 @@ def lay_out(strategy: Strategy, panel: Panel, *, carry: bool) -> Floats:
     column = rows["ticker"].replace_strict(column_of, return_dtype=pl.Int32).to_numpy()
     table[np.searchsorted(given, rows["date"].to_numpy()), column] = rows["value"].to_numpy()
     latest = np.searchsorted(given, days, side="right") - 1
-    if not carry:
+    if not carry or callable(strategy):  # a function that names no stock holds none
         latest[1:][latest[1:] == latest[:-1]] = -1
     values = np.where(panel.live, table[latest], np.nan)
     if np.isnan(values[:-1]).all():
@@ -56,7 +56,13 @@ def _called(function: Callable[[pl.DataFrame], Mapping[str, float]], panel: Pane
             if on
         }
         values = function(closes.head(row + 1).select("date", *names).rename(names))
-        rows += [(day, ticker, float(value)) for ticker, value in dict(values).items() if value is not None]
+        try:
+            rows += [
+                (day, str(ticker), float(value)) for ticker, value in values.items() if value is not None
+            ]
+        except (AttributeError, TypeError, ValueError) as error:
+            message = f"On {day} the function returned a {type(values).__name__}. Return a dict of numbers by ticker."
+            raise CitedeskError("bad_strategy", message) from error
     return _checked(
         pl.DataFrame(rows, {"date": pl.Date, "ticker": pl.String, "value": pl.Float64}, orient="row")
     )
@@ -66,6 +72,8 @@ def _long(table: Any) -> pl.DataFrame:
     shape = "Give columns date, ticker and one of values; or date and a column for each ticker."
     try:
         if hasattr(table, "reset_index"):  # pandas, whose dates may be its index
+            table = table.to_frame("value") if table.ndim == 1 else table
+            table = table.rename_axis(["date", "ticker"]) if table.index.nlevels == 2 else table
             named = (
                 table
                 if "date" in map(str.lower, table.columns) or table.index.nlevels > 1

@@ -94,7 +94,7 @@ class _Table:
         one_round, calm = (
             (part.T @ self._transform).view(np.complex64) for part in np.split(self._to_totals @ joint, 2)
         )
-        powers = {1: one_round}
+        powers: dict[int, NDArray[np.complex64]] = {1: one_round}
 
         def power(rounds: int) -> NDArray[np.complex64]:
             if rounds not in powers:

@@ -11,7 +11,7 @@ from citedesk.errors import CitedeskError
 from citedesk.lab.options import BacktestOptions
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Indices
-from citedesk.market.prices import MAX_AGE, Floats, Mask, PriceGrid
+from citedesk.market.prices import Floats, Mask, PriceGrid
 from citedesk.market.schema import FEATURES, PRICES
 from citedesk.market.universe import candidates
 from citedesk.records.evidence import MADE_UP
@@ -74,8 +74,10 @@ def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
     scores = score(view, companies, calendar, timeline, options, ("open", "adj_close"))
     grid, rows = scores.grid, sessions - scores.grid.first
     worth = total_return_index(grid)
-    closes = worth[rows]
-    fills = closes if options.fill == "close" else _next_opens(grid, worth, rows)
+    opening = grid.spread((pl.col("open") / pl.col("close")).fill_null(1.0))
+    # A position in a halted stock can only be left where it next trades, and bears the gap.
+    closes = np.where(scores.inputs.live, worth[rows], _next_price(grid, worth, rows, worth[-1]))
+    fills = closes if options.fill == "close" else _next_price(grid, worth * opening, rows, worth[-1])
     return Panel(view, scores, sessions, _changes(fills), _changes(closes))
 
 
@@ -94,15 +96,14 @@ def total_return_index(grid: PriceGrid) -> Floats:
     return worth
 
 
-def _next_opens(grid: PriceGrid, worth: Floats, rows: Indices) -> Floats:
-    """The first open after each decision, or that session's close if it has none. With no later bar, the last close."""
-    opening = grid.spread((pl.col("open") / pl.col("close")).fill_null(1.0))
-    fills = worth[rows]
-    for wait in range(MAX_AGE, 0, -1):
-        later = np.minimum(rows + wait, len(worth) - 1)
-        traded = (grid.age[later] == 0) & (rows + wait < len(worth))[:, None]
-        fills = np.where(traded, worth[later] * opening[later], fills)
-    return fills
+def _next_price(grid: PriceGrid, prices: Floats, rows: Indices, last: Floats) -> Floats:
+    """The price of the first bar after each of these rows, or `last` for a stock that has no later one."""
+    found, upcoming, until = np.empty((len(rows), prices.shape[1])), last, len(prices)
+    for place in reversed(range(len(rows))):
+        for row in reversed(range(rows[place] + 1, until)):
+            upcoming = np.where(grid.age[row] == 0, prices[row], upcoming)
+        found[place], until = upcoming, rows[place] + 1
+    return found
 
 
 def _changes(levels: Floats) -> Floats:
@@ -111,6 +112,8 @@ def _changes(levels: Floats) -> Floats:
 
 def _exchange(market: AsOf, options: BacktestOptions) -> str:
     """That of most of the universe."""
+    if options.benchmark:
+        market.company(options.benchmark)  # a misspelt one would be traded as a stock
     named = [market.company(ticker) for ticker in options.universe or ()]
     if len({company.exchange for company in named}) > 1:
         raise CitedeskError("bad_option", "The universe mixes exchanges. Backtest one calendar at a time.")

@@ -94,4 +94,4 @@ def signal_quality(values: Floats, live: Mask, ranked_returns: Floats) -> Signal
 
 def _centred_ranks(values: Floats, live: Mask) -> Floats:
     ranks = mean_ranks(np.where(live, values, np.nan))
-    return np.nan_to_num(ranks - (live.sum(axis=1, keepdims=True) + 1) / 2)
+    return np.asarray(np.nan_to_num(ranks - (live.sum(axis=1, keepdims=True) + 1) / 2))

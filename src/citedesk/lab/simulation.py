@@ -39,7 +39,7 @@ def simulate(
         tracks, differences, first, previous = [], 0, None, None
         for run, sides in enumerate(_decisions(odds.pop(setting), live, setting, options)):
             tracks.append(track(book(sides, options.long_only, np.float32), compact, options))
-            differences += 0 if previous is None else np.count_nonzero(sides != previous)
+            differences += 0 if previous is None else int(np.count_nonzero(sides != previous))
             first, previous = sides if first is None else first, sides
             advance((number + (run + 1) / options.runs) / len(settings))
         assert first is not None

@@ -53,7 +53,9 @@ def judge(
     earned = f"{who} nets {result.net_pct:+.1f}% a year, with a Sharpe of {ratio}."
     tried = f"{sure.configurations} configuration{'s' * (sure.configurations > 1)} tried on this data"
     short = sure.years < 1 or sure.periods < _FEWEST_PERIODS
-    if short:
+    if not result.turnover:
+        finding, text = "too_short", f"{who} never took a position, so the record is too short to tell."
+    elif short:
         finding, text = "too_short", f"The record is too short to tell: {sure.periods} periods. {earned}"
     elif sure.sharpe <= 0 or result.net_pct <= 0:
         beyond = " That is no more than its share of the market's return." * (result.net_pct > 0)

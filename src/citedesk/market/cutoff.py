@@ -1,7 +1,7 @@
 """From what the user gave as `--as-of` to a moment in time."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
 from citedesk.errors import CitedeskError
@@ -11,9 +11,11 @@ When = str | date | datetime | None
 
 
 def parse_when(when: When) -> date | datetime | None:
-    if not isinstance(when, str):
+    if isinstance(when, datetime) and when.tzinfo is None and when.time() == time.min:
+        return when.date()  # how pandas spells a date
+    if when is None or isinstance(when, date):
         return when
-    text = when.strip()
+    text = str(when).strip()
     try:
         return date.fromisoformat(text) if re.fullmatch(r"[\d-]+", text) else datetime.fromisoformat(text)
     except ValueError:

@@ -1,7 +1,7 @@
 """Which company a symbol means, and which symbol a company had on a date."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import combinations
 from typing import Any
@@ -18,6 +18,8 @@ class Tenure:
     symbol: str
     since: date = date.min
     until: date = date.max
+    name: str | None = None
+    """The company's under this symbol, where the user gave one."""
 
     def overlaps(self, other: "Tenure") -> bool:
         return self.since < other.until and other.since < self.until
@@ -36,9 +38,15 @@ class Company:
     """Oldest first; where changes carry no dates, the current symbol is last."""
 
     def symbol_on(self, day: date) -> str:
+        return self._tenure_on(day).symbol
+
+    def name_on(self, day: date) -> str | None:
+        return self._tenure_on(day).name or self.name
+
+    def _tenure_on(self, day: date) -> Tenure:
         held = [t for t in self.tenures if t.since <= day < t.until]
         begun = [t for t in self.tenures if t.since <= day]
-        return (held or begun or self.tenures[:1])[-1].symbol
+        return (held or begun or self.tenures[:1])[-1]
 
 
 class Identity:
@@ -57,7 +65,9 @@ class Identity:
             last = tenures[-1]
             key = f"{last.symbol}~{last.until}" if last.symbol in self._companies else last.symbol
             rows = [details[t.symbol] for t in tenures if t.symbol in details and not self._holders[t.symbol]]
-            self._companies[key] = _company(key, tenures, rows[-1] if rows else {})
+            names = {row["symbol"]: row["name"] for row in rows}
+            named = [replace(tenure, name=names.get(tenure.symbol)) for tenure in tenures]
+            self._companies[key] = _company(key, named, rows[-1] if rows else {})
             for tenure in tenures:
                 self._holders[tenure.symbol].append((tenure.until, key))
         for holders in self._holders.values():

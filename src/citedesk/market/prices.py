@@ -15,7 +15,7 @@ from citedesk.market.schema import ACTIONS, PRICES
 MAX_AGE = 5
 """A missing bar takes a close up to this many sessions old. Past that the stock is stale."""
 _NEVER = 2**30
-_VISIBLE_SPLIT = np.log(1.4)  # a smaller split cannot be told from an ordinary day
+_VISIBLE_SPLIT = np.log(1.15)  # a smaller split cannot be told from an ordinary day
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -162,4 +162,19 @@ def _one_series(bars: pl.DataFrame) -> pl.DataFrame:
         .sort("size", "adjusted", "series", descending=[True, False, True])
         .unique("company", keep="first")
     )
-    return bars.join(chosen, on=["company", "series"], how="semi", maintain_order="left")
+    kept = bars.join(chosen, on=["company", "series"], how="semi", maintain_order="left")
+    # Two series that differ by a split cannot both be as traded, and splits lower the one that is not.
+    traded = bars.select("company", "day", level=pl.col("close") * pl.col("restore"))
+    lowered = (
+        kept.join(
+            traded.group_by("company", "day").agg(highest=pl.col("level").max(), both=pl.len() > 1),
+            on=["company", "day"],
+        )
+        .filter("both")
+        .group_by("company")
+        .agg(ratio=(pl.col("highest") / pl.col("close") / pl.col("restore")).median())
+        .filter(pl.col("ratio") > 1.4)
+    )
+    return kept.with_columns(
+        restore=pl.when(~pl.col("company").is_in(lowered["company"].to_list())).then("restore")
+    )

@@ -90,6 +90,23 @@ STATEMENTS = _dated(
 )
 ACTIONS = _dated("actions", "close", key={"kind": pl.String}, values={"value": pl.Float64}, extra={})
 FEATURES = _dated("features", "close", key={}, values=dict.fromkeys(FEATURE_INPUTS, pl.Float64), extra={})
+# What a model has read from a story is known from the story's time. Its `source` is the model.
+TONES = _dated(
+    "tones", "end_of_day", key={"id": pl.String, "model": pl.String}, values={"tone": pl.Float64}, extra={}
+)
+FIGURES = _dated(
+    "figures",
+    "end_of_day",
+    key={"id": pl.String, "metric": pl.String, "guidance": pl.Boolean, "span": pl.String},
+    values={
+        "low": pl.Float64,
+        "high": pl.Float64,
+        "unit": pl.String,
+        "period": pl.String,
+        "quote": pl.String,
+    },
+    extra={},
+)
 COMPANIES = _undated(
     "companies",
     key={"symbol": pl.String},
@@ -105,5 +122,5 @@ SESSIONS = _undated(
     values={"zone": pl.String, "usual_close": pl.Time, "close": UTC_TIME},
 )
 
-DATED = (ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, FEATURES)
+DATED = (ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, FEATURES, TONES, FIGURES)
 TABLES = {table.name: table for table in (COMPANIES, SYMBOLS, LEXICON, SESSIONS, *DATED)}

@@ -28,10 +28,15 @@ class Caller:
         self._slots = asyncio.Semaphore(options.concurrency)
         self._in_flight: set[asyncio.Event] = set()
 
-    async def ask(self, model: Model, request: Request, run_id: str, step: str) -> Reply:
-        """Raises `CapReached`, or `ModelError` once retrying is spent or pointless."""
+    async def ask(
+        self, model: Model, request: Request, run_id: str, step: str, *, reuse: bool = False
+    ) -> Reply:
+        """Raises `CapReached`, or `ModelError` once retrying is spent or pointless.
+
+        A run never repeats a request of its own. With `reuse`, it does not repeat another run's either.
+        """
         key = digest([step, model.name, asdict(request)])
-        if earlier := self._spending.answer(run_id, key):
+        if earlier := self._spending.answer(key, None if reuse else run_id):
             return Reply(earlier.reply or "", earlier.usage, cast(Finish, earlier.finish))
         attempt = 0
         while True:
@@ -50,7 +55,7 @@ class Caller:
                 attempt += 1
 
     def _patience(self, error: ModelError) -> int:
-        if error.trouble in ("throttled", "server_error"):
+        if error.trouble in ("throttled", "server_error", "garbled"):
             return self._retries
         # A call that timed out may have been billed, and a server that is down seldom comes up in seconds.
         return min(self._retries, 2) if error.trouble in ("timeout", "unreachable") else 0
@@ -73,7 +78,7 @@ class Caller:
         try:
             reply = await model.complete(request)
         except ModelError as error:
-            maybe_billed = error.trouble == "timeout"
+            maybe_billed = error.trouble in ("timeout", "garbled")
             cost = reservation.cost if maybe_billed or reservation.cost is None else 0.0
             status: CallStatus = "throttled" if error.trouble == "throttled" else "failed"
             self._spending.settle(

@@ -6,7 +6,9 @@ from typing import Any, Literal, Protocol
 from citedesk.records.runs import Usage
 
 Finish = Literal["stop", "length", "filtered"]
-Trouble = Literal["throttled", "server_error", "timeout", "unreachable", "too_long", "rejected", "unusable"]
+Trouble = Literal[
+    "throttled", "server_error", "garbled", "timeout", "unreachable", "too_long", "rejected", "unusable"
+]
 """`unusable` is a wrong key, name or address: no other call to the model will fare better."""
 
 

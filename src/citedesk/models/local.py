@@ -6,7 +6,7 @@ import threading
 from functools import lru_cache
 from typing import Any
 
-from citedesk.errors import CitedeskError
+from citedesk.errors import CitedeskError, missing_extra
 from citedesk.models.interface import ModelError, Reply, Request
 from citedesk.models.options import ModelOptions
 from citedesk.records.runs import Usage
@@ -18,9 +18,9 @@ try:
     import torch
     import transformers
 except ImportError as missing:
-    _FIX = 'Install it from the citedesk folder with `pip install ".[local]"`.'
-    raise CitedeskError("missing_extra", f"local: models need the `local` extra. {_FIX}") from missing
+    raise missing_extra("A local: model", "local") from missing
 
+_LONGEST_NUMBER = 8
 _JSON_STYLE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 
@@ -56,6 +56,7 @@ class _Weights:
         config = self._model.config.get_text_config()
         self._context = getattr(config, "max_position_embeddings", 2048)
         self._vocabulary = llguidance.hf.from_tokenizer(self._tokenizer, n_vocab=config.vocab_size)
+        self._digits = {token for text, token in self._tokenizer.get_vocab().items() if text.isdecimal()}
         renamed = "cache" in inspect.signature(self._model.forward).parameters
         self._cache = "cache" if renamed else "past_key_values"
         self._lock = threading.Lock()
@@ -80,9 +81,12 @@ class _Weights:
                         input_ids=ids, use_cache=True, logits_to_keep=1, **{self._cache: cache}
                     )
                     pending, cache = [], output[self._cache]
-                    tokens = [
-                        _choose(output.logits[0, -1].float().cpu(), matcher.compute_logit_bias(), temperature)
-                    ]
+                    logits = output.logits[0, -1].float().cpu()
+                    if len(answer) > _LONGEST_NUMBER and self._digits.issuperset(answer[-_LONGEST_NUMBER:]):
+                        logits[list(self._digits)] -= (
+                            1e4  # JSON lets a number run on for ever, and small models do
+                        )
+                    tokens = [_choose(logits, matcher.compute_logit_bias(), temperature)]
                 matcher.consume_tokens(tokens)
                 pending, answer = pending + tokens, answer + tokens
             usage = Usage(calls=1, input_tokens=len(prompt), output_tokens=len(answer))

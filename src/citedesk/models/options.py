@@ -5,7 +5,7 @@ from pydantic import Field, field_validator
 
 from citedesk.records.base import Options
 
-RULES = "rules"
+RULES, SIMULATED = "rules", "simulated"
 
 
 class Price(Options):

@@ -132,7 +132,7 @@ class ProviderModel:
 
     def _explain(self, error: Exception, native: bool) -> ModelError:
         message = one_line(redact(str(error) or type(error).__name__, self._environment), 400)
-        status = getattr(error, "status_code", None) or 500
+        status = getattr(error, "status_code", None) or 200
         trouble = next((t for kind, t in _TROUBLES.items() if isinstance(error, kind)), _STATUSES.get(status))
         if isinstance(error, exceptions.ModelConnectionError) and trouble is None:
             trouble = "unreachable" if error.phase == "connect" else "timeout"

@@ -11,7 +11,9 @@ from citedesk.records.runs import Usage
 def open_model(name: str, options: ModelOptions, environment: Mapping[str, str]) -> Model:
     kind, _, model_id = name.partition(":")
     if not kind or not model_id:
-        forms = "rules, PROVIDER:NAME (anthropic, openai, google, ollama, …), compat:NAME or local:ID"
+        forms = (
+            "rules, simulated, PROVIDER:NAME (anthropic, openai, google, ollama, …), compat:NAME or local:ID"
+        )
         raise CitedeskError("unknown_model", f"{name[:60]!r} is not a model. Write {forms}.")
     model: Model
     if kind == "local":

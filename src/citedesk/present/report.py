@@ -10,7 +10,7 @@ from citedesk.present.labels import label
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
 from citedesk.records.evidence import ANALYSTS, MADE_UP, Evidence, Fact, RuleAnswer
-from citedesk.records.runs import Analysis, Point
+from citedesk.records.runs import Analysis, Brief, Point, Research
 from citedesk.text.formatting import format_value
 
 _HEADLINE_FACTS = ("close", "return_20d", "market_return_20d", "volatility_20d")
@@ -19,19 +19,17 @@ _HEADLINE_FACTS = ("close", "return_20d", "market_return_20d", "volatility_20d")
 class Citations:
     """What a report's points rest on, in the reader's language."""
 
-    def __init__(
-        self, evidence: Evidence, points: Iterable[Point], lang: str, extra: Mapping[str, Fact]
-    ) -> None:
+    def __init__(self, evidence: Evidence, keys: Iterable[str], lang: str, extra: Mapping[str, Fact]) -> None:
         self._lang = lang
         known = {**evidence.facts, **extra}
-        cited = {*_HEADLINE_FACTS, *extra, *(key for point in points for key in point.cites)}
+        cited = {*_HEADLINE_FACTS, *extra, *keys}
         self.facts = {key: fact for key, fact in known.items() if key in cited}
         self.headline = [known[key] for key in _HEADLINE_FACTS if key in known]
         self.stories = [story for story in evidence.news if story.ref in cited]
         self.posts = [post for post in evidence.posts if post.ref in cited]
 
     def name(self, fact: Fact) -> str:
-        return fact_name(fact.id, self._lang)
+        return fact_name(fact.id, self._lang) + (f" ({label(fact.span, self._lang)})" if fact.span else "")
 
     def segments(self, point: Point) -> list[Segment]:
         """The point's text, then a reference to each source that no figure in it links to already."""
@@ -56,14 +54,15 @@ class Citations:
         return texts.get(key, "")
 
 
-def decision_markdown(analysis: Analysis) -> str:
-    return render("decision.md", analysis.lang, **_context(analysis))
+def markdown(result: Research) -> str:
+    template, context = _layout(result)
+    return render(f"{template}.md", result.lang, **context)
 
 
-def decision_html(analysis: Analysis) -> str:
-    context = _context(analysis)
-    chart = price_chart(analysis.evidence, context["cited"], analysis.lang)
-    return render("decision.html", analysis.lang, chart=chart, **context)
+def html(result: Research) -> str:
+    template, context = _layout(result)
+    chart = price_chart(result.evidence, context["cited"], result.lang)
+    return render(f"{template}.html", result.lang, chart=chart, **context)
 
 
 def rule_detail(rule: RuleAnswer, lang: str) -> str:
@@ -73,13 +72,16 @@ def rule_detail(rule: RuleAnswer, lang: str) -> str:
     return label("rule_detail", lang, verdict=verdict, disagreement=disagreement, seated=rule.seated)
 
 
-def small_print(evidence: Evidence, models: Iterable[str | None], lang: str) -> str:
-    names = " + ".join(dict.fromkeys(filter(None, models)))
-    author = label("by_rules", lang) if names == "rules" else label("by_model", lang, model=names)
-    return " ".join(
-        [label("made_up", lang)] * evidence.facts["close"].source.startswith(MADE_UP)
-        + [label("disclaimer", lang), author, label("cutoff", lang, time=f"{evidence.cutoff:%Y-%m-%d %H:%M}")]
-    )
+def small_print(result: Research) -> str:
+    evidence, lang = result.evidence, result.lang
+    models = " + ".join(dict.fromkeys(filter(None, [result.model, getattr(result, "quick_model", None)])))
+    if isinstance(result, Brief) and (result.no_news or models == "rules"):
+        author = label("no_model", lang)
+    else:
+        author = label("by_rules" if models == "rules" else "by_model", lang, model=models)
+    made_up = [label("made_up", lang)] * evidence.facts["close"].source.startswith(MADE_UP)
+    cutoff = label("cutoff", lang, time=f"{evidence.cutoff:%Y-%m-%d %H:%M}")
+    return " ".join([*made_up, label("disclaimer", lang), author, cutoff])
 
 
 def price_chart(evidence: Evidence, cited: Citations, lang: str) -> Chart:
@@ -96,27 +98,27 @@ def price_chart(evidence: Evidence, cited: Citations, lang: str) -> Chart:
     )
 
 
-def _context(analysis: Analysis) -> dict[str, Any]:
-    *others, manager = analysis.notes
-    lang, evidence = analysis.lang, analysis.evidence
-    points = [point for note in analysis.notes for point in (*note.points, *note.against)]
-    scores = {
-        key: fact
-        for key, fact in evidence.facts.items()
-        if key.removeprefix("score_") in analysis.rule.scores
-    }
-    debate = ("bull", "bear", "facilitator")
-    return {
-        "a": analysis,
+def _layout(result: Research) -> tuple[str, dict[str, Any]]:
+    """The template's name, and what it is given."""
+    lang, evidence = result.lang, result.evidence
+    cited = {key for note in result.notes for point in (*note.points, *note.against) for key in point.cites}
+    shared = {
+        "a": result,
         "evidence": evidence,
-        "manager": manager,
-        "groups": {
-            "analysts": [note for note in others if note.role in ANALYSTS],
-            "debate": [note for note in others if note.role in debate],
-            "trade_and_risk": [note for note in others if note.role not in (*ANALYSTS, *debate)],
-        },
-        "cited": Citations(evidence, points, lang, scores | analysis.proposed),
-        "gaps": [(gap.topic, describe(gap, lang)) for gap in analysis.gaps],
-        "rule_detail": rule_detail(analysis.rule, lang),
-        "small_print": small_print(evidence, [analysis.model, analysis.quick_model], lang),
+        "gaps": [(gap.topic, describe(gap, lang)) for gap in result.gaps],
+        "rule_detail": rule_detail(result.rule, lang),
+        "small_print": small_print(result),
     }
+    if not isinstance(result, Analysis):
+        cited |= {"news_tone", *(story.ref for story in evidence.news)}
+        return "brief", shared | {"cited": Citations(evidence, cited, lang, {})}
+    *others, manager = result.notes
+    debate = ("bull", "bear", "facilitator")
+    groups = {
+        "analysts": [note for note in others if note.role in ANALYSTS],
+        "debate": [note for note in others if note.role in debate],
+        "trade_and_risk": [note for note in others if note.role not in (*ANALYSTS, *debate)],
+    }
+    cited |= {f"score_{name}" for name in result.rule.scores}
+    sources = Citations(evidence, cited, lang, result.proposed)
+    return "decision", shared | {"manager": manager, "groups": groups, "cited": sources}

@@ -1,5 +1,6 @@
 """What the checker found."""
 
+from datetime import date
 from typing import Literal
 
 from pydantic import computed_field
@@ -26,6 +27,8 @@ class Claim(Record):
 
 class CheckResult(Record):
     claims: list[Claim]
+    ticker: str | None = None
+    as_of: date | None = None
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -25,6 +25,10 @@ class Fact(Record):
     topic: Analyst | Literal["plan"]
     assumed: bool = False
     """The statement had no filing date, so `known_at` is 90 days after its period."""
+    quote: str | None = None
+    """For a figure read from a story, the words that it was read from."""
+    span: str | None = None
+    """And the length of time that they give it, such as `quarter`."""
 
     @property
     def period_end(self) -> date:
@@ -72,6 +76,14 @@ class RuleAnswer(Record):
     scores: dict[Analyst, float]
     basis: Literal["universe", "own_history"]
     """What the scores rank the stock against."""
+
+
+class Week(Record):
+    """A stock's news in the seven days before a cutoff."""
+
+    facts: dict[str, Fact]
+    news: list[Story]
+    gaps: list[Gap]
 
 
 class Evidence(Record):

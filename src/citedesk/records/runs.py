@@ -1,13 +1,14 @@
 """What a run of the desk produced."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Any, Literal
 
-from citedesk.records.base import Record
+from citedesk.records.base import SCHEMA_VERSION, Record
 from citedesk.records.claims import Claim
 from citedesk.records.evidence import Action, Evidence, Fact, Gap, RuleAnswer
 
 Outcome = Literal["published", "awaiting_review", "rejected", "abandoned", "capped", "error"]
+StepState = Literal["writing", "redrafting", "done", "dropped", "skipped"]
 
 
 class Usage(Record):
@@ -85,37 +86,63 @@ class Progress(Record):
     run_id: str
     ticker: str
     step: str
-    state: Literal["writing", "redrafting", "done", "dropped", "skipped"]
+    state: StepState
     detail: str = ""
 
 
-class Analysis(Record):
+class Review(Record):
+    """A person's answer to a run that waited for one."""
+
+    approved: bool
+    by: str
+    at: datetime
+    reason: str | None = None
+
+
+class Research(Record):
+    """What every run on one stock has."""
+
     run_id: str
     ticker: str
     as_of: date
     outcome: Outcome
     reason: str | None = None
-    """Why there is no decision."""
+    """Why there is no report."""
     error: Failure | None = None
-    decision: Decision | None = None
     rule: RuleAnswer
     model: str
-    quick_model: str | None = None
     lang: str = "en"
     notes: list[Note] = []
-    proposed: dict[str, Fact] = {}
-    """The trader's levels, as later roles could cite them."""
     gaps: list[Gap] = []
     usage: Usage = Usage()
     report: str | None = None
-    """The Markdown text."""
+    """The Markdown text, once published."""
+    draft: str | None = None
+    """The same text while it awaits review, and if it is rejected."""
+    review: Review | None = None
     files: dict[str, str] = {}
     """Where the report was saved, by format."""
     evidence: Evidence
 
     def to_json(self) -> dict[str, Any]:
         """Without the evidence, which `runs show` has."""
-        return {key: value for key, value in super().to_json().items() if key != "evidence"}
+        return {"schema_version": SCHEMA_VERSION, **self.stored()}
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"evidence"})
 
     def _repr_markdown_(self) -> str:
-        return self.report or f"**{self.ticker}: {self.outcome}.** {self.reason}"
+        return self.report or f"**{self.ticker}: {self.outcome}.** {self.reason or ''}\n\n{self.draft or ''}"
+
+
+class Analysis(Research):
+    decision: Decision | None = None
+    quick_model: str | None = None
+    proposed: dict[str, Fact] = {}
+    """The trader's levels, as later roles could cite them."""
+
+
+class Brief(Research):
+    drafts: int
+    no_news: bool
+    """The week had none, so no model was called."""

@@ -56,10 +56,10 @@ def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: Sign
     _use_features(view, grid, timeline, found)
 
     since = moment_of(timeline.starts[0])
-    news = view.rows(NEWS, grid.companies, after=since, columns=["headline", "body", "copy_of"]).filter(
+    news = view.rows(NEWS, grid.companies, after=since, columns=["id", "headline", "body", "copy_of"]).filter(
         pl.col("copy_of").is_null()
     )
-    tones = story_tones(news, view.lexicon())
+    tones = story_tones(view, news, options.tone_model)
     found["tone_sum"], found["story_count"] = timeline.weekly_totals(news, tones, grid.companies)
     posts = counted_posts(view.rows(POSTS, grid.companies, after=since, columns=POST_FIELDS), options)
     lean, count = timeline.weekly_totals(posts, posts["lean"].cast(pl.Float64).to_numpy(), grid.companies)

@@ -17,6 +17,8 @@ class SignalOptions(Options):
     """The rule buys at or above this verdict, and sells at or below its negative."""
     max_disagreement: float = Field(1.25, gt=0)
     """The rule holds at or above this."""
+    tone_model: str | None = None
+    """Use this model's stored tone for each story that it has scored, in place of the lexicon's."""
     post_terms: Literal["words", "substrings"] = "words"
     post_company: Literal["each", "first"] = "each"
     """Whether a post belongs to each of up to three cashtags, or to its first."""

@@ -4,7 +4,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from citedesk.market.asof import AsOf
 from citedesk.market.prices import Floats, Mask
+from citedesk.market.schema import TONES
 from citedesk.signals.lexicon import PHRASES, WORDS, Word
 
 _CHUNK = 100_000
@@ -12,20 +14,28 @@ _REACH = 3
 """How many words away a negation or a burden still bears on a word."""
 
 
-def story_tones(news: pl.DataFrame, lexicon: pl.DataFrame) -> Floats:
-    return tones(
-        news.select(pl.concat_str("headline", "body", separator=" . ", ignore_nulls=True)).to_series(),
-        lexicon,
-    )
+def story_tones(view: AsOf, news: pl.DataFrame, model: str | None) -> Floats:
+    """The model's stored tone where it has one, and otherwise the lexicon's."""
+    text = pl.concat_str("headline", "body", separator=" . ", ignore_nulls=True)
+    found = [tones(part.select(text).to_series(), view.lexicon()) for part in news.iter_slices(_CHUNK)]
+    counted = np.concatenate(found) if found else np.empty(0)
+    if model is None:
+        return counted
+    judged = model_tones(view, news, model).to_numpy()
+    return np.where(np.isnan(judged), counted, judged)
+
+
+def model_tones(view: AsOf, news: pl.DataFrame, model: str) -> pl.Series:
+    """Null for a story that the model has not scored."""
+    key = [pl.col("company").cast(pl.String), pl.col("known_at"), pl.col("id")]
+    scored = view.rows(TONES, news["company"].unique().to_list()).filter(model=model).select(*key, "tone")
+    return news.select(key).join(scored, on=["company", "known_at", "id"], how="left", maintain_order="left")[
+        "tone"
+    ]
 
 
 def tones(texts: pl.Series, lexicon: pl.DataFrame | None = None) -> Floats:
     """An imported lexicon is counted word by word. The built-in one also reads negation and direction."""
-    chunks = [_tones(texts.slice(start, _CHUNK), lexicon) for start in range(0, len(texts), _CHUNK)]
-    return np.concatenate(chunks) if chunks else np.empty(0)
-
-
-def _tones(texts: pl.Series, lexicon: pl.DataFrame | None) -> Floats:
     lowered = texts.str.to_lowercase()
     if lexicon is not None and len(lexicon):
         words, owner = _split(lowered, r"\w+")

@@ -54,13 +54,16 @@ _FIGURE = re.compile(
     (?P<inner_sign>(?(currency)[-−]|(?!)))?(?P<inner_open>(?(currency)\(|(?!)))?
     (?:(?P<digits>(?<![\d]){DIGITS})|(?P<words>{WORDS})|{PLACEHOLDER})
     (?P<early_close>(?(open)\s?\)|(?(inner_open)\s?\)|(?!))))?
-    (?:[\s-]?(?P<scale>{any_of(_SCALES)})(?![^\W\d]|&))?
-    (?:(?:[\s-]|\sde\s|\sof\s)?(?P<unit>{any_of(_UNITS)})(?:(?<!\w)|(?!\w))(?<![$€£](?=\s?\d)))?
+    (?:[\s-]?(?P<scale>{any_of(_SCALES)})(?![a-zà-ÿ&]))?
+    (?:(?:[\s-]|\sde\s|\sof\s)?(?P<unit>{any_of(_UNITS)})(?:(?<!\w)|(?!\w|/[a-z]\b))(?<![$€£](?=\s?\d)))?
     (?P<close>(?(open)\)|(?!)))?""",
     re.X,
 )
 _NAMES = re.compile(
-    r"""https?://\S{1,2000}
+    r"""https?://\S{1,2000} | \]\(\#\w{1,60}\) | <a\sid="\w{1,60}"></a> | \bid\s[\w-]{0,40}\d
+    | \b\d\s(?:of|de)\s(?:the\s|los\s)?\d\s(?:risk\s)?(?:analysts|voices|analistas|voces)
+    | \b\d{1,3}-(?=,\s|\s(?:and|or|to)\s) | (?<![\d.])\d{1,4}[年月日]
+    | \b(?:rating|calificación)\s[−-]?[0-2]\b(?![.,]\d)
     | \b(?:S&P(?:\s?/?\s?(?:ASX|TSX|MidCap|SmallCap))?|Russell|Nasdaq|FTSE|Nikkei|IBEX|CAC|DAX|Stoxx|Fortune
          |Dow|CSI|Nifty|Mag(?:nificent)?)[\s-]?(?:7|seven|30|35|40|50|100|200|225|250|300|400|500|600|[123]000)\b
          (?![.,]\d|\s?%)
@@ -72,8 +75,17 @@ _NAMES = re.compile(
     | \A[\s#>*]{0,12}(?:\d{1,2}(?:\.\d)?[.)]|\(\d{1,2}\))(?=\s|\Z)""",
     re.X | re.I,
 )
+_MULTIPLES = {
+    "doubled": 100,
+    "duplicó": 100,
+    "duplicaron": 100,
+    "tripled": 200,
+    "triplicó": 200,
+    "halved": -50,
+}
+_MULTIPLIED = re.compile(rf"\b{any_of(_MULTIPLES)}\b(?!\sdown)")
 _RANGE = re.compile(r"\s?(?:[-–—]|to|and|or|a|al|y el|y|o)\s?", re.I)
-_WORD_BEFORE = re.compile(r"([^\W\d_][\w/&]{0,30})([ -]?)$")
+_WORD_BEFORE = re.compile(r"([A-Za-zÀ-ÿ][A-Za-zÀ-ÿ\d/&]{0,30})([ -]?)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +117,10 @@ def find_figures(sentence: str, dialect: Dialect, *, accounting: bool = False) -
     """The figures of a sentence whose names and dates are masked. `accounting` reads (5) as −5."""
     matches = _FIGURE.finditer(lowered(sentence))
     found = [figure for match in matches if (figure := _figure(match, sentence, dialect, accounting))]
+    for match in _MULTIPLIED.finditer(lowered(sentence)):
+        change = _MULTIPLES[match[0]]
+        found.append(Figure(*match.span(), abs(change), abs(change) / 5, 1 if change > 0 else -1, PERCENT))
+    found.sort(key=lambda figure: figure.start)
     for index, (low, high) in reversed(list(enumerate(pairwise(found)))):
         if _RANGE.fullmatch(sentence, low.end, high.start):
             found[index] = _share_suffix(low, found[index + 1])
@@ -141,7 +157,7 @@ def _figure(match: re.Match[str], sentence: str, dialect: Dialect, accounting: b
         return None
     value, step = number
     follows, soft = _name_before(match, sentence) if bare and not sign else ("", False)
-    soft = soft or (bare and step == 1 and match.string[end : end + 1].isalpha())  # 5G, 3nm
+    soft = soft or (bare and step == 1 and "a" <= match.string[end : end + 1] <= "z")  # 5G, 3nm
     return Figure(
         start, end, value * scale * worth, step * scale * worth, sign, unit, scale, None, follows, soft
     )

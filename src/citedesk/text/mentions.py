@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from citedesk.text.figures import MASK, PERCENT, POINTS, Figure, find_figures, mask_names
 from citedesk.text.language import Dialect
@@ -18,6 +19,7 @@ from citedesk.text.vocabulary import (
     RELATIVE,
     SIGNED_NAMES,
     SUBJECTS,
+    VARIETIES,
     Kind,
 )
 
@@ -25,6 +27,8 @@ _TOKEN = re.compile(r"[^\W\d_]+(?:[/-][^\W\d_]+){0,3}|[,;()—]|\s[–-]\s")
 _SLOT = re.compile(r"\{[^{}\s]{1,62}\}")
 _TIME_WORDS = frozenset("in for during over on at as of the ended fiscal year last past en durante el la "
                         "los las de últimas últimos".split())  # fmt: skip
+_TWO_VARIETIES = re.compile(r"(?:operating|net|gross),? (?:and |or )?(?:operating|net|gross) ", re.I)
+_GIVES_BACK = frozenset("gave gives given pulled pulls pull fell".split())
 _REACH = 8
 """How many words before a figure can bear on it."""
 
@@ -48,6 +52,9 @@ class Mention:
     """`about`, `above` or `below`."""
     period: Period = NO_PERIOD
     subjects: frozenset[str] = frozenset()
+    """Every subject in its clause, which is what it may be about."""
+    focus: frozenset[str] = frozenset()
+    """Those right beside it, which is what it is said to be about."""
     words: frozenset[str] = frozenset()
     """The words of its clause, or of its row's label in a table."""
     noun: str = ""
@@ -91,13 +98,20 @@ def read_sentence(sentence: str, dialect: Dialect, percent_slots: Container[str]
                 setting |= _union(clause.items)
             topic |= own
             continue
-        topic = own or (topic if _continues(words) else frozenset())
-        vocabulary = frozenset(words)
-        for mention, before, after in _surroundings(clause):
-            mention.subjects, mention.words = topic, vocabulary
+        inherited = topic if _continues(words) else frozenset()
+        topic, focus, vocabulary = own or inherited, inherited, frozenset(words)
+        for place, (mention, before, after) in enumerate(_surroundings(clause)):
+            # A subject just after the previous figure was that figure's: "a 30x multiple is steep for 5% growth".
+            leading = before[::-1][2 * bool(place and subjects_in(before[::-1][:2])) :]
+            trailing = subjects_in(after[: 3 if after[:1] in (["of"], ["in"], ["de"]) else 2])
+            focus = (subjects_in(leading) | trailing) or (frozenset() if place and len(before) > 3 else focus)
+            mention.subjects, mention.focus, mention.words = topic, focus, vocabulary
             percent = mention.figure.unit in (PERCENT, POINTS) or mention.figure.slot in percent_slots
             _read_direction(mention, before, after, dialect, percent)
         _assign_periods(clause, setting)
+        varieties = {VARIETIES[pair] for pair in map(" ".join, pairwise(words)) if pair in VARIETIES}
+        if len(varieties) == 1 == len(clause.mentions()) and not _TWO_VARIETIES.search(sentence):
+            clause.mentions()[0].period |= {("variety", varieties.pop())}
     if "respectiv" in sentence:
         _pair_respectively(mentions, periods)
     return mentions
@@ -183,6 +197,8 @@ def _read_direction(
             break
 
     for distance, word in enumerate(before):
+        if word == "back" and _GIVES_BACK.intersection(before[distance + 1 : distance + 2]):
+            word = "fell"
         if word not in DIRECTIONS:
             continue
         sign, kind = DIRECTIONS[word]
@@ -244,4 +260,4 @@ def _pair_respectively(mentions: list[Mention], periods: list[PeriodSpan]) -> No
     subjects = frozenset[str]().union(*(mention.subjects for mention in mentions))
     for index, mention in enumerate(mentions):
         mention.period = dated[index] if paired else everything
-        mention.subjects = subjects
+        mention.subjects = mention.focus = subjects

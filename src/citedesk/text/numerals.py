@@ -41,6 +41,7 @@ SCALE_WORDS = {
     "lakh": 1e5, "crore": 1e7, "mil": 1e3, "millón": 1e6, "millon": 1e6, "millones": 1e6,
     "mil millones": 1e9, "millardo": 1e9, "millardos": 1e9, "billón": 1e12, "billones": 1e12,
     "milliard": 1e9, "milliards": 1e9, "millionen": 1e6, "milliarden": 1e9,
+    "万": 1e4, "亿": 1e8, "億": 1e8, "万亿": 1e12, "兆": 1e12,
 }  # fmt: skip
 SCALE_LETTERS = {
     "k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mln": 1e6, "mill": 1e6, "b": 1e9, "bn": 1e9, "bln": 1e9,

@@ -7,9 +7,13 @@ from datetime import date
 
 from citedesk.text.language import lowered
 from citedesk.text.numerals import SCALE_WORDS, SMALL_NUMBERS, any_of
+from citedesk.text.vocabulary import SUBJECTS
 
 Period = frozenset[tuple[str, int | str]]
-"""Pairs of dimension and value, such as ("span", "quarter") and ("year", 2024). What is absent is open."""
+"""Pairs of dimension and value, such as ("span", "quarter") and ("year", 2024). What is absent is open.
+
+Two dimensions are not time, but are held in the same way: an indicator's `window`, and a measure's `variety`.
+"""
 
 NO_PERIOD: Period = frozenset()
 
@@ -86,10 +90,10 @@ _PATTERN = re.compile(
     | (?P<yearly>year[\s-](?:on|over)[\s-]year|yoy|y/y|interanual(?:es)?|a\syear\s(?:earlier|ago|before))
     | (?P<sequential>quarter[\s-](?:on|over)[\s-]quarter|qoq|q/q|sequentially|intertrimestral)
     | (?P<line>(?:sma|ema|vwma|rsi|atr|mfi)[\s(_-]?(?P<line_length>9|10|12|14|20|26|50|100|200)\)?(?![.,]\d)
-        | media\s(?:móvil\s)?(?:exponencial\s)?de\s(?P<line_length2>\d{{1,3}})\s(?:sesiones|días)
+        | (?:media|rsi|atr|mfi|ema|sma)\s(?:móvil\s)?(?:exponencial\s)?de\s(?P<line_length2>\d{{1,3}})\s(?:sesiones|días)
         | (?P<line_length3>\d{{1,3}})(?:[\s-](?:day|session|period|week)s?)?
           (?=(?:-?\s(?:and|or)\s\d{{1,3}}[\s-]\w{{3,7}})?\s{_LINE}))
-    | (?P<span>(?P<count>{_COUNT})(?P<joint>[\s-])(?P<length>{any_of(_LENGTHS)}))
+    | (?P<span>(?:\d\d?[-–])?(?P<count>{_COUNT})(?P<joint>[\s-])(?P<length>{any_of(_LENGTHS)}))
     | (?P<weekday>{any_of(_WEEKDAYS)})
     | (?P<adjective>{any_of(_ADJECTIVES)})
     | (?:the|this|last|past|latest|recent|an?|el|la|est[ae]|últim[oa]|del)\s(?:fiscal\s)?
@@ -107,6 +111,16 @@ _AS_TIME = re.compile(
     r"|en|últim[oa]s|próxim[oa]s|primeros|durante|a)\s$",
     re.I,
 )
+_NEXT_WORD = re.compile(r"\A ([a-z]+)")
+_LEADS_TO_AMOUNT = frozenset("is at near target stop entry reach reaches reached hit hits".split())
+_LEADS_TO_YEAR = frozenset(
+    "in of for the its our their a by since from to through until during and or fiscal year early late than vs "
+    "versus with on en de del para desde hasta y el".split()
+)
+_DATED_THINGS = frozenset(
+    "results was is has as includes reflects increases figures estimates levels highs lows plans targets goals "
+    "forecasts returns gains losses costs expenses notes".split()
+)
 
 
 @dataclass(frozen=True)
@@ -122,12 +136,23 @@ def find_periods(sentence: str) -> Iterator[PeriodSpan]:
         before = sentence[max(match.start() - 40, 0) : match.start()]
         if match["span"] and match["joint"] != "-" and not _AS_TIME.search(before):
             continue  # a length of time that is itself the figure: "the term is 7 years"
+        if match["year"] and _is_amount(before, sentence[match.end() : match.end() + 30]):
+            continue
         if match["line_length"] and match[0][:3] in ("rsi", "mfi") and match["line_length"] != "14":
             continue  # a reading, not a length
         period = frozenset(_dimensions(match))
         if _BASELINE.search(before):
             period = frozenset(pair for pair in period if pair[0] == "versus")
         yield PeriodSpan(match.start(), match.end(), period)
+
+
+def _is_amount(before: str, after: str) -> bool:
+    """Whether four digits that could be a year are not one: "the target is 2050", "will hire 2025 engineers"."""
+    previous, following = (lowered(before).split() or ["in"])[-1], "".join(_NEXT_WORD.findall(after))
+    if previous in _LEADS_TO_AMOUNT or following in ("level", "support", "resistance"):
+        return True
+    counted = following.endswith("s") and following not in SUBJECTS and following not in _DATED_THINGS
+    return counted and previous.isalpha() and previous not in _LEADS_TO_YEAR and before.split()[-1].islower()
 
 
 def _dimensions(match: re.Match[str]) -> Iterator[tuple[str, int | str]]:

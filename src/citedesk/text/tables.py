@@ -16,7 +16,7 @@ _WORD = re.compile(r"[^\W\d_]+(?:/[^\W\d_]+)?")
 _SCALE_NOTES = [
     (re.compile(pattern, re.I), scale)
     for pattern, scale in (
-        (r"\bbillions\b|(?:in|[($€£])\s?(?:billion|bn)\b|miles de millones", 1e9),
+        (r"\bbillions\b|(?:in|usd|eur|[(\[$€£])\s?(?:billion|bn|b)\b|miles de millones", 1e9),
         (r"\bmillions\b|(?:in|usd|eur|rmb|[($€£])\s?['’]?\s?(?:million|mn|mm|m)\b|\bmillones\b", 1e6),
         (r"\bthousands\b|(?:in|[($€£])\s?(?:thousand|k)\b|(?<![\d,.])['’]?000['’]?s?\b|\bmiles\b", 1e3),
     )
@@ -41,14 +41,20 @@ class _Label:
 
     @classmethod
     def of(cls, text: str) -> "_Label":
-        scale = next((scale for pattern, scale in _SCALE_NOTES if pattern.search(text)), None)
-        return cls(text, NO_PERIOD.union(*(span.period for span in mask_periods(text)[1])), scale)
+        return cls(
+            text, NO_PERIOD.union(*(span.period for span in mask_periods(text)[1])), heading_scale(text)
+        )
+
+
+def heading_scale(text: str) -> float | None:
+    """The scale that a heading gives its numbers, as in "$m" or "(000s)"."""
+    return next((scale for pattern, scale in _SCALE_NOTES if pattern.search(text)), None)
 
 
 def scale_note(text: str) -> float | None:
     """The scale that a caption gives its table, as in "(in thousands)"."""
     notes = _CAPTION_NOTE.findall(text)
-    return _Label.of(notes[-1]).scale if notes else None
+    return heading_scale(notes[-1]) if notes else None
 
 
 def read_table(
@@ -120,6 +126,7 @@ def _in_context(
         figure,
         period=fill(row.period | column.period, section.period),
         subjects=subjects_in(words) | subjects_in(_WORD.findall(f"{section.text} {column.text}".lower())),
+        focus=subjects_in(words),
         words=frozenset(words),
         noun=currency,
         tabular=True,

@@ -111,8 +111,13 @@ BREAKS = (COMPARISONS - {"from", "desde"}) | _words(
 SUBJECTS: dict[str, str] = {
     phrase: subject
     for subject, phrases in {
+        "return": "return,returns,returned,momentum,rentabilidad,rindió",
+        "level": "stop,entry,target,support,resistance,band,average,sma,ema,vwma,soporte,resistencia,media",
+        "payout": "buyback,buybacks,repurchase,repurchases,recompra",
+        "penalty": "fine,fined,penalty,multa",
+        "shorts": "short interest",
         "revenue": "revenue,revenues,sales,top line,ingresos,ventas,facturación,facturó",
-        "profit": "net income,profit,profits,earnings,net loss,bottom line,beneficio,beneficios,ganancias",
+        "profit": "net income,profit,profits,earnings,earned,net loss,bottom line,beneficio,beneficios,ganancias",
         "operating": "operating income,operating profit,operating loss,ebit,ebitda,resultado operativo",
         "eps": "eps,per share,a share,por acción,bpa",
         "margin": "margin,margins,margen,márgenes",
@@ -131,12 +136,27 @@ SUBJECTS: dict[str, str] = {
         "mfi": "mfi,money flow",
         "macd": "macd",
         "atr": "atr,true range",
-        "pe": "p/e,pe,price-to-earnings,multiple,múltiplo",
+        "pe": "p/e,p/b,p/s,pe,price-to-book,price-to-sales,price-to-earnings,multiple,múltiplo",
         "tone": "tone,sentiment,lean,tono,sentimiento",
         "target": "price target,target price,precio objetivo",
     }.items()
     for phrase in phrases.split(",")
 }
+VAGUE_SUBJECTS = _words("price market return level")
+"""These turn up in sentences about anything."""
+VARIETIES: dict[str, str] = {
+    phrase: variety
+    for variety, phrases in {
+        "net": "net margin,net margins,margen neto",
+        "operating": "operating margin,operating margins,margen operativo,operating cash",
+        "gross": "gross margin,gross margins,gross profit,margen bruto",
+        "free": "free cash",
+        "forward": "forward p/e,forward earnings,forward multiple",
+        "consensus": "consensus target,consensus price,analyst target,analysts target",
+    }.items()
+    for phrase in phrases.split(",")
+}
+"""Phrases that tell apart measures with one subject."""
 NOT_A_NAME = frozenset(SUBJECTS) | frozenset(DIRECTIONS) | FILLERS | LEVEL_LINKS | COPULAS | _words(
     "target stop entry support resistance score ratio total beta sma ema vwma roe p/b p/s with and has had"
 )  # fmt: skip

@@ -2,15 +2,18 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, TypeVar, Unpack
 
 from citedesk.errors import CitedeskError
 from citedesk.market.cutoff import When
+from citedesk.records.claims import CheckResult
 from citedesk.records.evidence import Evidence
 from citedesk.records.imports import ImportResult
-from citedesk.records.runs import Analysis, Failure, Progress, Refusal
+from citedesk.records.proofs import LeakTest
+from citedesk.records.reading import StoriesRead
+from citedesk.records.runs import Analysis, Brief, Failure, Progress, Refusal
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
 from citedesk.workspace.runs import Runs
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
     from citedesk.workspace.backtests import BacktestOverrides
 
 OnProgress = Callable[[Progress], None]
+OnShare = Callable[[str, float], None]
+_R = TypeVar("_R")
 
 
 class Workspace:
@@ -52,7 +57,7 @@ class Workspace:
         basis: str | None = None,
         date_order: str | None = None,
         decimal: str | None = None,
-        on_progress: Callable[[str, float], None] | None = None,
+        on_progress: OnShare | None = None,
     ) -> ImportResult:
         """Add files or folders to the store: all of them, or on an error none."""
         from citedesk.ingest.importer import import_paths
@@ -88,7 +93,7 @@ class Workspace:
     ) -> Analysis:
         chosen = self._home.settings.overridden(settings)
         evidence = await asyncio.to_thread(self._home.evidence, ticker, as_of, chosen)
-        return (await self._run([evidence], chosen, on_progress))[0]
+        return (await self._analyze([evidence], chosen, on_progress))[0]
 
     def analyze_many(
         self,
@@ -110,24 +115,136 @@ class Workspace:
         **settings: Unpack[Overrides],
     ) -> list[Analysis | Refusal]:
         chosen = self._home.settings.overridden(settings)
-        tickers = [tickers] if isinstance(tickers, str) else tickers
+        tickers = _listed(tickers)
         gathered = await asyncio.to_thread(lambda: list(self._home.gather(tickers, as_of, chosen)))
         results = iter(
-            await self._run([item for item in gathered if isinstance(item, Evidence)], chosen, on_progress)
+            await self._analyze(
+                [item for item in gathered if isinstance(item, Evidence)], chosen, on_progress
+            )
         )
-        return [
-            Refusal(ticker=ticker, error=Failure(code=item.code, message=item.message))
-            if isinstance(item, CitedeskError)
-            else next(results)
-            for ticker, item in zip(tickers, gathered, strict=True)
-        ]
+        return _or_refusals(
+            tickers, [item if isinstance(item, CitedeskError) else next(results) for item in gathered]
+        )
+
+    def brief(
+        self,
+        ticker: str,
+        as_of: When = None,
+        *,
+        on_progress: OnProgress | None = None,
+        **settings: Unpack[Overrides],
+    ) -> Brief:
+        """The weekly one-writer note."""
+        return wait_for(self.brief_async(ticker, as_of, on_progress=on_progress, **settings))
+
+    async def brief_async(
+        self,
+        ticker: str,
+        as_of: When = None,
+        *,
+        on_progress: OnProgress | None = None,
+        **settings: Unpack[Overrides],
+    ) -> Brief:
+        (result,) = await self._brief([ticker], as_of, self._home.settings.overridden(settings), on_progress)
+        if isinstance(result, CitedeskError):
+            raise result
+        return result
+
+    def brief_many(
+        self,
+        tickers: Sequence[str] | None = None,
+        as_of: When = None,
+        *,
+        on_progress: OnProgress | None = None,
+        **settings: Unpack[Overrides],
+    ) -> list[Brief | Refusal]:
+        """Like `analyze_many`. With no tickers, every stock in the universe on that date."""
+        return wait_for(self.brief_many_async(tickers, as_of, on_progress=on_progress, **settings))
+
+    async def brief_many_async(
+        self,
+        tickers: Sequence[str] | None = None,
+        as_of: When = None,
+        *,
+        on_progress: OnProgress | None = None,
+        **settings: Unpack[Overrides],
+    ) -> list[Brief | Refusal]:
+        chosen = self._home.settings.overridden(settings)
+        names = _listed(tickers) if tickers is not None else self._home.universe(as_of, chosen)
+        if tickers is None and not names:
+            raise CitedeskError(
+                "no_data", "No stock has a recent price on that date. Check --as-of, or import prices."
+            )
+        return _or_refusals(names, await self._brief(names, as_of, chosen, on_progress))
+
+    def check(
+        self,
+        text: str,
+        source: str | Mapping[str, str] | None = None,
+        *,
+        ticker: str | None = None,
+        as_of: When = None,
+        **settings: Unpack[Overrides],
+    ) -> CheckResult:
+        """Audit a text's figures against a source text (or several, by name), or against a stock's data."""
+        from citedesk.workspace.checking import check_against_store, check_against_texts
+
+        if source is not None and ticker is None:
+            return check_against_texts(text, {"the source": source} if isinstance(source, str) else source)
+        if ticker is not None and source is None:
+            return check_against_store(
+                self._home, text, ticker, as_of, self._home.settings.overridden(settings)
+            )
+        raise CitedeskError(
+            "bad_option", "Say what to check it against: either --source FILE or --ticker TICKER."
+        )
+
+    def leaktest(
+        self, ticker: str, as_of: When = None, *, plant_leak: bool = False, **settings: Unpack[Overrides]
+    ) -> LeakTest:
+        """Alter all later data in a copy of the store, and see whether any prompt changes. No model is called."""
+        from citedesk.workspace.leaktest import leak_test
+
+        return wait_for(
+            leak_test(self._home, ticker, as_of, self._home.settings.overridden(settings), plant=plant_leak)
+        )
+
+    def extract(
+        self,
+        tickers: Sequence[str] | None = None,
+        *,
+        start: When = None,
+        as_of: When = None,
+        on_progress: OnShare | None = None,
+        **settings: Unpack[Overrides],
+    ) -> StoriesRead:
+        """Read guidance and key figures out of stories. Each becomes a fact, known from its story's time."""
+        return self._read("extract", tickers, start, as_of, settings, on_progress)
+
+    def score_tone(
+        self,
+        tickers: Sequence[str] | None = None,
+        *,
+        start: When = None,
+        as_of: When = None,
+        on_progress: OnShare | None = None,
+        **settings: Unpack[Overrides],
+    ) -> StoriesRead:
+        """Have a model score each story's tone, once. The `tone_model` setting then puts those scores to use."""
+        return self._read("tone", tickers, start, as_of, settings, on_progress)
+
+    def mermaid(self, flow: Literal["analyze", "brief"], **settings: Unpack[Overrides]) -> str:
+        """The flow's graph under these settings."""
+        from citedesk.workspace.flows import mermaid
+
+        return mermaid(flow, self._home.settings.overridden(settings))
 
     def backtest(
         self,
         *,
         signal: "Strategy | None" = None,
         weights: "Strategy | None" = None,
-        on_progress: Callable[[str, float], None] | None = None,
+        on_progress: OnShare | None = None,
         **settings: "Unpack[BacktestOverrides]",
     ) -> "Backtest":
         """Test the rule, the signals and a simulated desk after costs, and with them a strategy of your own.
@@ -141,15 +258,41 @@ class Workspace:
 
         return run_backtest(self._home, signal, weights, settings, on_progress)
 
-    async def _run(
+    async def _analyze(
         self, evidence: list[Evidence], settings: Settings, on_progress: OnProgress | None
     ) -> list[Analysis]:
-        if not evidence:
-            return []
+        from citedesk.workspace.flows import start_analyses
         from citedesk.workspace.job import open_job
 
+        if not evidence:
+            return []
         async with open_job(self._home, settings, on_progress) as job:
-            return await job.start_all(evidence)
+            return await start_analyses(job, evidence)
+
+    async def _brief(
+        self, tickers: Sequence[str], as_of: When, settings: Settings, on_progress: OnProgress | None
+    ) -> list[Brief | CitedeskError]:
+        from citedesk.workspace.flows import start_briefs
+        from citedesk.workspace.job import open_job
+
+        sources = self._home.researchers(tickers, as_of, settings)
+        async with open_job(self._home, settings, on_progress) as job:
+            return await start_briefs(job, list(zip(tickers, sources, strict=True)))
+
+    def _read(
+        self,
+        what: str,
+        tickers: Sequence[str] | None,
+        start: When,
+        as_of: When,
+        settings: Overrides,
+        on_progress: OnShare | None,
+    ) -> StoriesRead:
+        from citedesk.desk.reading import READINGS
+        from citedesk.workspace.reading import read_stories
+
+        chosen, names = self._home.settings.overridden(settings), tickers and _listed(tickers)
+        return wait_for(read_stories(self._home, READINGS[what], names, start, as_of, chosen, on_progress))
 
     def _hint(self) -> str | None:
         """For the CLI: a nudge when a provider's key is set and no model is."""
@@ -159,3 +302,17 @@ class Workspace:
         if provider is None or "model" in self._home.settings.model_fields_set:
             return None
         return f"No model was used. You have a key for {provider}: add --model {provider}:NAME to use it."
+
+
+def _listed(tickers: Sequence[str]) -> list[str]:
+    """A lone string is one ticker, not its letters."""
+    return [tickers] if isinstance(tickers, str) else list(tickers)
+
+
+def _or_refusals(tickers: Sequence[str], results: Sequence[_R | CitedeskError]) -> list[_R | Refusal]:
+    return [
+        Refusal(ticker=ticker, error=Failure(code=item.code, message=item.message))
+        if isinstance(item, CitedeskError)
+        else item
+        for ticker, item in zip(tickers, results, strict=True)
+    ]

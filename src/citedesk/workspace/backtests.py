@@ -5,6 +5,8 @@ from datetime import date
 from typing import Any
 
 from citedesk.errors import CitedeskError
+from citedesk.journal import new_run_id
+from citedesk.journal.database import digest
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.custom import Strategy, lay_out
 from citedesk.lab.options import PRESETS, BacktestOptions
@@ -65,7 +67,9 @@ def run_backtest(
         experiment.trial(),
         [Trial(**kept) for kept in home.journal.documents("backtest", "trial")],
     )
-    run_id = home.journal.start(
+    run_id = new_run_id()
+    home.journal.start(
+        run_id,
         "backtest",
         model="simulated",
         settings=options.model_dump(mode="json"),
@@ -74,8 +78,9 @@ def run_backtest(
     )
     result = experiment.report(run_id, earlier)
     result._tables = {"returns": experiment.returns_table, "weights": experiment.weights_table}
-    result.files["html"] = home.save(f"backtest-{run_id}.html", tear_sheet(result))
-    home.journal.finish(run_id, "published", None, result.model_dump(mode="json"))
+    page = tear_sheet(result)
+    result.files["html"] = home.save(f"backtest-{run_id}.html", page)
+    home.journal.finish(run_id, "published", None, result.model_dump(mode="json"), html=digest(page))
     progress("done", 1)
     return result
 

@@ -40,26 +40,37 @@ class Home:
         """The market as of now. Every other view is narrowed from this one."""
         return AsOf(self.store.snapshot(), datetime.now(UTC).replace(microsecond=0))
 
+    def researchers(self, tickers: Sequence[str], as_of: When, settings: Settings) -> list[Researcher]:
+        """One for each ticker. Those with the same cutoff get the same one, and share its ranking."""
+        market, when = self.present(), parse_when(as_of)
+        cutoffs = [market.cutoff_for(ticker, when) for ticker in tickers]
+        made = {
+            cutoff: Researcher(market.at(cutoff), settings, moved=moved) for cutoff, moved in set(cutoffs)
+        }
+        return [made[cutoff] for cutoff, _ in cutoffs]
+
     def gather(
         self, tickers: Sequence[str], as_of: When, settings: Settings
     ) -> Iterator[Evidence | CitedeskError]:
         """Each ticker's evidence, or why it has none."""
-        market, when = self.present(), parse_when(as_of)
-        researchers: dict[datetime, Researcher] = {}
-        for ticker in tickers:
+        for ticker, researcher in zip(tickers, self.researchers(tickers, as_of, settings), strict=True):
             try:
-                cutoff, moved = market.cutoff_for(ticker, when)
-                if cutoff not in researchers:
-                    researchers[cutoff] = Researcher(market.at(cutoff), settings)
-                yield researchers[cutoff].evidence(ticker).model_copy(update={"cutoff_moved": moved})
+                yield researcher.evidence(ticker)
             except CitedeskError as error:
                 yield error
 
+    def universe(self, as_of: When, settings: Settings) -> list[str]:
+        """The symbols of the stocks that trade on that date, on every exchange."""
+        one_each = {company.exchange: company.id for company in self.present().listed.values()}
+        researchers = self.researchers(list(one_each.values()), as_of, settings)
+        return sorted(
+            symbol
+            for exchange, r in zip(one_each, researchers, strict=True)
+            for symbol in r.universe(exchange)
+        )
+
     def evidence(self, ticker: str, as_of: When, settings: Settings) -> Evidence:
-        (found,) = self.gather([ticker], as_of, settings)
-        if isinstance(found, CitedeskError):
-            raise found
-        return found
+        return self.researchers([ticker], as_of, settings)[0].evidence(ticker)
 
     def save(self, name: str, text: str) -> str:
         """Write a report whole or not at all, and return its path."""

@@ -1,28 +1,28 @@
-"""One command's runs: the models, the concurrency limit and the checkpoints that they share."""
+"""What one command's runs share: the models, the budget and the limit on calls at once."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
+from datetime import date
+from functools import cached_property
+from typing import Any, TypeVar
 
-from citedesk.desk.analysis import analyze
 from citedesk.desk.rules_writer import RulesWriter
-from citedesk.desk.steps import Desk, OnProgress, Runner, walk
+from citedesk.desk.stand_ins import SimulatedWriter
+from citedesk.desk.steps import Desk, OnProgress
 from citedesk.desk.writers import ModelWriter, Writer
 from citedesk.errors import CitedeskError
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model
-from citedesk.models.options import RULES
+from citedesk.models.options import RULES, SIMULATED
 from citedesk.models.registry import open_model
-from citedesk.present.report import decision_html, decision_markdown
 from citedesk.records.evidence import Evidence
-from citedesk.records.runs import Analysis
 from citedesk.workspace.home import Home
 from citedesk.workspace.settings import Settings
 
-_CALLS_AT_ONCE = 4
-"""The most that one run makes, side by side."""
+_T = TypeVar("_T")
+_R = TypeVar("_R")
 
 
 @dataclass(frozen=True)
@@ -30,74 +30,71 @@ class Job:
     home: Home
     settings: Settings
     tiers: dict[str, Model]
+    """Empty for `rules`."""
     caller: Caller
-    runner: Runner
     on_progress: OnProgress | None
 
-    async def start_all(self, evidence: Sequence[Evidence]) -> list[Analysis]:
-        """The caps cover all the runs together. Few run at once, so that a cap leaves few half done."""
-        journal, settings = self.home.journal, self.settings
-        budget = journal.spending.open_budget(settings.max_calls, settings.max_cost)
-        places = asyncio.Semaphore(max(settings.concurrency // _CALLS_AT_ONCE, 1))
+    def start(
+        self, run_id: str, kind: str, documents: Mapping[str, Any], ticker: str | None, as_of: date
+    ) -> None:
+        settings = self.settings.model_dump(mode="json", exclude={"backtest"})
+        self.home.journal.start(
+            run_id,
+            kind,
+            model=self.settings.model,
+            settings=settings,
+            documents=documents,
+            budget_id=self._budget,
+            ticker=ticker,
+            as_of=as_of,
+        )
 
-        async def start(pack: Evidence) -> Analysis:
+    def start_desk(self, run_id: str, kind: str, evidence: Evidence) -> Desk:
+        self.start(
+            run_id, kind, {"evidence": evidence.model_dump(mode="json")}, evidence.ticker, evidence.as_of
+        )
+        return self.desk(run_id, evidence)
+
+    def desk(self, run_id: str, evidence: Evidence) -> Desk:
+        rules = RulesWriter(self.settings.threshold)
+        model = ModelWriter(run_id, self.caller, self.tiers, self.settings.max_tokens)
+        writers: dict[str, Writer] = {RULES: rules, SIMULATED: SimulatedWriter(rules, model)}
+        writer = writers.get(self.settings.model, model)
+        return Desk(run_id, evidence, self.settings, writer, self.home.journal, self.on_progress)
+
+    async def each(
+        self, work: Callable[[_T], Awaitable[_R]], items: Iterable[_T], calls_each: int = 1
+    ) -> list[_R]:
+        """Start only as many as can be served at once, so that a cap leaves few half done."""
+        places = asyncio.Semaphore(max(self.settings.concurrency // calls_each, 1))
+
+        async def one(item: _T) -> _R:
             async with places:
-                run_id = journal.start(
-                    "analyze",
-                    model=settings.model,
-                    settings=settings.model_dump(mode="json"),
-                    documents={"evidence": pack.model_dump(mode="json")},
-                    budget_id=budget,
-                    ticker=pack.ticker,
-                    as_of=pack.as_of,
-                )
-                with journal.claim(run_id):
-                    return await self.carry_on(run_id, pack)
+                return await work(item)
 
-        return list(await asyncio.gather(*map(start, evidence)))
+        return list(await asyncio.gather(*map(one, items)))
 
-    async def carry_on(self, run_id: str, evidence: Evidence) -> Analysis:
-        settings, journal = self.settings, self.home.journal
-        writer: Writer = (
-            ModelWriter(run_id, self.caller, self.tiers, settings.max_tokens)
-            if self.tiers
-            else RulesWriter(settings.threshold)
-        )
-        desk = Desk(run_id, evidence, settings, writer, journal, self.on_progress)
-        quick_model = settings.quick_model if self.tiers else None
-        result = await analyze(desk, settings.analysts, self.runner, settings.model, quick_model)
-        if result.outcome == "published":
-            name, report = f"{result.ticker.lstrip('^')}-{result.as_of}-{run_id}", decision_markdown(result)
-            files = {
-                "markdown": self.home.save(f"{name}.md", report),
-                "html": self.home.save(f"{name}.html", decision_html(result)),
-            }
-            result = result.model_copy(update={"report": report, "files": files})
-        journal.finish(
-            run_id, result.outcome, result.reason, result.model_dump(mode="json", exclude={"evidence"})
-        )
-        return result
+    @cached_property
+    def _budget(self) -> str:
+        return self.home.journal.spending.open_budget(self.settings.max_calls, self.settings.max_cost)
 
 
 @asynccontextmanager
-async def open_job(home: Home, settings: Settings, on_progress: OnProgress | None) -> AsyncIterator[Job]:
+async def open_job(
+    home: Home, settings: Settings, on_progress: OnProgress | None = None
+) -> AsyncIterator[Job]:
     """Whatever is wrong with the models is raised here, before any run starts."""
-    if settings.model == RULES:
-        yield Job(home, settings, {}, Caller(home.journal, settings), walk, on_progress)
-        return
-    if settings.quick_model == RULES:
-        raise CitedeskError(
-            "bad_option", "--quick-model cannot be rules beside a model. Name one, or leave it out."
-        )
-    from citedesk.desk.checkpoints import open_checkpoints
-    from citedesk.desk.graph import run_desk
-
     names = {"deep": settings.model, "quick": settings.quick_model or settings.model}
+    if settings.model in (RULES, SIMULATED):
+        names = {}
+    elif settings.quick_model in (RULES, SIMULATED):
+        raise CitedeskError(
+            "bad_option", f"--quick-model cannot be {settings.quick_model}. Name a model, or leave it out."
+        )
     async with AsyncExitStack() as stack:
         models = {}
         for name in dict.fromkeys(names.values()):
             models[name] = await asyncio.to_thread(open_model, name, settings, home.environment)
             stack.push_async_callback(models[name].close)
-        tiers, caller = {tier: models[name] for tier, name in names.items()}, Caller(home.journal, settings)
-        checkpointer = await stack.enter_async_context(open_checkpoints(home.path / "checkpoints.sqlite"))
-        yield Job(home, settings, tiers, caller, partial(run_desk, checkpointer), on_progress)
+        tiers = {tier: models[name] for tier, name in names.items()}
+        yield Job(home, settings, tiers, Caller(home.journal, settings), on_progress)

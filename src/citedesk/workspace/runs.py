@@ -1,35 +1,83 @@
-"""`Workspace.runs`: looking at past runs, and finishing them."""
+"""`Workspace.runs`: looking at past runs, finishing them, and putting them to the test."""
 
+import json
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Unpack
 
 from citedesk.errors import CitedeskError
 from citedesk.market.symbols import normalize
 from citedesk.records.evidence import Evidence
 from citedesk.records.journal import RunRecord, RunSummary
-from citedesk.records.runs import Analysis, Progress
+from citedesk.records.proofs import Replay, Verification
+from citedesk.records.runs import Progress, Research
 from citedesk.signals.options import SignalOptions
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
 from citedesk.workspace.settings import Overrides, Settings
 
-_TRANSPORT = {"base_url", "timeout", "retries", "concurrency", "max_calls", "max_cost", "prices"}
-"""Settings that change how a reply is fetched and paid for, and not what it says."""
+_TRANSPORT = {
+    "base_url",
+    "timeout",
+    "retries",
+    "concurrency",
+    "max_calls",
+    "max_cost",
+    "prices",
+    "engine",
+    "review",
+}
+"""Settings that change how a reply is fetched, paid for and released, and not what it says."""
 
 
 class Runs:
-    """A run is named by its id, an unambiguous start of it, or `last`."""
+    """A run is named by its id, an unambiguous start of it, or `last`. A result is an `Analysis` or a `Brief`."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
 
-    def list(self, *, limit: int = 20, ticker: str | None = None) -> list[RunSummary]:
+    def list(
+        self, *, limit: int = 20, ticker: str | None = None, outcome: str | None = None
+    ) -> list[RunSummary]:
         """Newest first."""
-        return self._home.journal.runs(limit=limit, ticker=ticker and (normalize(ticker) or ticker))
+        return self._home.journal.runs(
+            limit, ticker=ticker and (normalize(ticker) or ticker), outcome=outcome
+        )
 
     def get(self, run: str) -> RunRecord:
         """Its settings, evidence, prompts, replies, checks and usage."""
         return self._home.journal.record(run)
+
+    def approve(self, run: str, *, by: str | None = None, reason: str | None = None) -> Research:
+        """Publish a run that awaits review. `by` defaults to the name of this account."""
+        from citedesk.workspace.publishing import decide
+
+        return decide(self._home, run, approved=True, by=by, reason=reason)
+
+    def reject(self, run: str, *, by: str | None = None, reason: str | None = None) -> Research:
+        from citedesk.workspace.publishing import decide
+
+        return decide(self._home, run, approved=False, by=by, reason=reason)
+
+    def export(self, run: str, path: str | os.PathLike[str] | None = None) -> Path:
+        """Write the whole run as one JSON file, by default `RUN_ID.json`, which `verify` and `replay` take."""
+        record = self.get(run)
+        target = Path(path or f"{record.run_id}.json")
+        target.write_bytes(json.dumps(record.to_json(), indent=1, ensure_ascii=False).encode())
+        return target
+
+    def verify(self, run: str | os.PathLike[str]) -> Verification:
+        """Recheck every figure of a run or an exported file, and that nothing in it has been changed."""
+        from citedesk.workspace.verifying import verify
+
+        return verify(self._open(run), None if Path(run).is_file() else self._home.path / "reports")
+
+    def replay(self, run: str | os.PathLike[str]) -> Replay:
+        """Go through a run or an exported file again from its recorded replies, with no model and no key."""
+        from citedesk.workspace.verifying import replay
+
+        return wait_for(replay(self._open(run)))
 
     def resume(
         self,
@@ -37,7 +85,7 @@ class Runs:
         *,
         on_progress: Callable[[Progress], None] | None = None,
         **settings: Unpack[Overrides],
-    ) -> Analysis:
+    ) -> Research:
         """Finish a killed, capped or failed run under its recorded settings, repeating no finished call.
 
         Caps given here replace the old ones, and count what was already spent. A setting that would change
@@ -51,28 +99,41 @@ class Runs:
         *,
         on_progress: Callable[[Progress], None] | None = None,
         **settings: Unpack[Overrides],
-    ) -> Analysis:
+    ) -> Research:
+        from citedesk.journal import new_run_id
+        from citedesk.workspace.flows import carry_on
         from citedesk.workspace.job import open_job
+        from citedesk.workspace.publishing import KINDS, stored_result
 
         journal = self._home.journal
-        run_id = journal.resolve(run)
-        with journal.claim(run_id):
+        with journal.claim(run_id := journal.resolve(run)):
             record = journal.record(run_id)
-            if record.kind != "analyze":
+            if record.kind not in KINDS:
                 raise CitedeskError(
-                    "not_resumable", f"Run {run_id} is a {record.kind}. Run it again instead."
+                    "not_resumable", f"Run {run_id} is a {record.kind}. Give the command again instead."
                 )
             before = Settings.model_validate(record.settings)
             after = before.overridden(settings)
             changed = {name for name, value in after if value != getattr(before, name)} - _TRANSPORT
+            if not changed and record.outcome not in (None, "capped", "error"):
+                return stored_result(record)
+            if not changed and after.max_cost is not None and record.usage.cost_usd is None:
+                raise CitedeskError(
+                    "unknown_price", "The cost of its calls so far is unknown. Cap it with --max-calls."
+                )
             evidence = Evidence.model_validate(record.documents["evidence"])
-            if not changed and record.outcome in ("published", "abandoned"):
-                return Analysis.model_validate(record.documents["result"] | {"evidence": evidence})
-            if changed & SignalOptions.model_fields.keys():
+            if changed & SignalOptions.model_fields.keys() and record.kind == "analyze":
                 evidence = self._home.evidence(evidence.ticker, evidence.cutoff, after)
             async with open_job(self._home, after, on_progress) as job:
-                if changed:
-                    return (await job.start_all([evidence]))[0]
-                journal.spending.set_caps(run_id, settings.get("max_calls"), settings.get("max_cost"))
-                journal.reopen(run_id, after.model_dump(mode="json"))
-                return await job.carry_on(run_id, evidence)
+                if not changed:
+                    journal.spending.set_caps(run_id, settings.get("max_calls"), settings.get("max_cost"))
+                    journal.reopen(run_id, after.model_dump(mode="json"))
+                    return await carry_on(job, record.kind, run_id, evidence)
+                with journal.claim(fresh := new_run_id()):
+                    job.start_desk(fresh, record.kind, evidence)
+                    return await carry_on(job, record.kind, fresh, evidence)
+
+    def _open(self, run: str | os.PathLike[str]) -> RunRecord:
+        from citedesk.workspace.verifying import read_export
+
+        return read_export(Path(run)) if Path(run).is_file() else self.get(str(run))

@@ -13,6 +13,7 @@ from citedesk.errors import CitedeskError
 from citedesk.models.options import ModelOptions
 from citedesk.records.base import Options
 from citedesk.signals.options import SignalOptions
+from citedesk.text.decoding import decode
 
 FILE = "citedesk.toml"
 _O = TypeVar("_O", bound=Options)
@@ -24,6 +25,7 @@ class SignalOverrides(TypedDict, total=False):
     benchmark: str | None
     threshold: float | None
     max_disagreement: float | None
+    tone_model: str | None
     post_terms: str | None
     post_company: str | None
 
@@ -46,6 +48,8 @@ class Overrides(SignalOverrides, total=False):
     rounds: int | None
     risk_rounds: int | None
     take_turns: bool | None
+    review: bool | None
+    engine: str | None
     max_drafts: int | None
     lang: str | None
 
@@ -74,14 +78,7 @@ def load_settings(home: Path, environment: Mapping[str, str]) -> Settings:
 
 
 def read_text(path: Path) -> str:
-    """A small text file as any editor may have saved it."""
-    data = path.read_bytes()
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    return decode(path.read_bytes())
 
 
 def _read(path: Path) -> dict[str, Any]:

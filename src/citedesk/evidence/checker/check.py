@@ -17,6 +17,7 @@ from citedesk.evidence.checker.compare import (
     meaning_fault,
     unit_fault,
 )
+from citedesk.evidence.checker.relations import false_comparisons, is_convention
 from citedesk.evidence.checker.sources import Entry, Index, Item
 from citedesk.records.claims import CheckResult, Claim, Verdict
 from citedesk.text.formatting import scale_of
@@ -111,9 +112,15 @@ class Checker:
             if f.verdict == "supported" and f.entry and not m.figure.soft
         ]
         places = [operand.mention.figure.start for operand in own]
+        sentence = text[passage.start : passage.end]
+        for claim_at, reason in false_comparisons(sentence, own):
+            start, end = (passage.start + at for at in claim_at)
+            yield Claim(text=text[start:end], start=start, end=end, verdict="contradicted", reason=reason)
         for mention, finding in findings:
             if finding.verdict != "supported" and not mention.figure.slot:
-                if mention.figure.soft and finding.verdict == "unsupported":
+                if (mention.figure.soft and finding.verdict == "unsupported") or is_convention(
+                    mention, sentence, own
+                ):
                     continue
                 first = max(bisect_left(places, mention.figure.start) - MOST_OPERANDS // 2, 0)
                 near = own[first : first + MOST_OPERANDS]

@@ -3,20 +3,29 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from citedesk.evidence.checker.sources import Item
+from citedesk.evidence.checker.sources import Item, fold
 from citedesk.records.claims import Claim
+from citedesk.text.numerals import any_of
 
 _BRACKETS = re.compile(r"\[([^\[\]\n]{1,200})\](?!\()")
 _ID = re.compile(r"[^\s,;]+")
 _LOOKS_LIKE_ID = re.compile(r"[\w:.-]*[\d_][\w:.-]*")
 _BARE = re.compile(r"(?<![\w{\[/.-])[np]\d{1,3}(?![\w}\]])")
-_LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"'\])]{0,2000}[^\s<>\"'\]).,;:]", re.I)
-_NAME = r"[A-Z][\w&’'-]{1,30}(?:\s[A-Z][\w&’'-]{1,30}){0,3}"
-_ATTRIBUTION = re.compile(
-    rf"(?i:according\sto|reported\s(?:by|in)|cited\sby|según|\bsource:|\bfuente:)\s(?:(?i:the|a|el|la)\s)?(?P<name>{_NAME})"
-    r"|\b(?P<outlet>Reuters|Bloomberg|CNBC|WSJ|Wall\sStreet\sJournal|Financial\sTimes|Barron['’]?s|Forbes"
-    r"|MarketWatch|Morningstar|FactSet|Zacks|New\sYork\sTimes)\b"
+_LINK = re.compile(
+    r"(?:https?://|www\.|(?<![\w.-])[a-z\d-]{1,60}\.(?:com|org|net|io)/)[^\s<>\"'\])]{0,2000}[^\s<>\"'\]).,;:]",
+    re.I,
 )
+_NAME = r"[A-Z][\w&’'-]{1,30}(?:\s[A-Z][\w&’'-]{1,30}){0,3}"
+_OUTLETS = (
+    "Reuters,Bloomberg,CNBC,WSJ,Wall Street Journal,Financial Times,Associated Press,New York Times,Barron,Forbes,"
+    "MarketWatch,Morningstar,FactSet,Zacks,Goldman Sachs,Morgan Stanley,JPMorgan,Jefferies,Wedbush,UBS,Barclays"
+)
+_ATTRIBUTION = re.compile(
+    r"(?:(?i:according\sto|reported\s(?:by|in)|cited\sby|según|\bsource:|\bfuente:)|\bPer|,\sper)"
+    rf"\s(?:(?i:the|a|el|la)\s)?(?P<name>{_NAME})"
+    rf"|\[(?P<bracketed>{_NAME})\](?!\()|\b(?P<outlet>{any_of(_OUTLETS.split(','))})\b"
+)
+_QUOTATION = re.compile(r'[“"«](?P<words>(?:[^\s“”"«»]{1,40}\s){3,60}[^\s“”"«»]{1,40}?)[.,;]?[”"»]')
 
 
 def references(text: str, items: Mapping[str, Item]) -> Iterator[Claim]:
@@ -43,12 +52,13 @@ def reference(text: str, start: int, end: int, item: Item | None) -> Claim:
 
 
 def outside_sources(text: str, items: Collection[Item], own_names: str, *, named: bool) -> Iterator[Claim]:
-    """Links, and with `named` publishers, that the text credits and its sources never mention."""
+    """Links, and with `named` publishers and quotations, that the text credits and its sources never mention."""
     found = [(match.span(), "link") for match in _LINK.finditer(text)]
     if named:
         found += [(match.span(match.lastgroup or 0), "publisher") for match in _ATTRIBUTION.finditer(text)]
+        found += [(match.span("words"), "quotation") for match in _QUOTATION.finditer(text)]
     for (start, end), what in found:
-        name = re.sub(r"['’]s\b.*", "", text[start:end]).casefold()
+        name = fold(re.sub(r"['’]s\b.*", "", text[start:end]) if what == "publisher" else text[start:end])
         if name not in own_names and not any(name in item.folded for item in items):
             reason = f"the sources cited do not mention this {what}"
             yield Claim(

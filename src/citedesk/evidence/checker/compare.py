@@ -6,6 +6,7 @@ from citedesk.evidence.checker.sources import Entry
 from citedesk.text.figures import CURRENCIES, DOLLARS, MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import conflict
+from citedesk.text.vocabulary import VAGUE_SUBJECTS
 
 Fault = Literal["kind", "unit", "currency", "direction", "level", "period", "subject"]
 
@@ -83,12 +84,21 @@ def meaning_fault(claim: Mention, entry: Entry) -> Fault | None:
         return "direction"
     if conflict(claim.period, source.period):
         return "period"
-    if claim.subjects and source.subjects and not claim.subjects & source.subjects:
-        # In free text "stock" and "market" turn up in sentences about anything.
-        vague = frozenset() if entry.item.fact and claim.sign else frozenset({"price", "market"})
-        if claim.subjects - vague and (entry.item.fact or source.subjects - vague):
+    if claim.focus and source.subjects and not claim.focus & source.subjects:
+        vague = frozenset() if entry.item.fact and claim.sign else VAGUE_SUBJECTS
+        if claim.focus - vague and (entry.item.fact or source.subjects - vague):
             return "subject"
-    return None
+    return "subject" if _by_chance(claim, entry) else None
+
+
+def _by_chance(claim: Mention, entry: Entry) -> bool:
+    """A round figure is near some fact or other, so its clause has to be about the fact that it is near."""
+    figure = claim.figure
+    rounded = not figure.slot and figure.value < 100 * figure.step
+    about = claim.subjects & entry.mention.subjects or (
+        claim.sign and entry.mention.moves and not claim.focus
+    )
+    return bool(rounded and entry.item.fact and entry.mention.subjects and not about)
 
 
 def _opposed(claim: Mention, source: Mention) -> bool:

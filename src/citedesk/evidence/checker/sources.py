@@ -3,18 +3,19 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 from citedesk.evidence.catalog import CATALOG
 from citedesk.records.evidence import Fact, Post, Story
 from citedesk.text.figures import CURRENCIES, Figure
-from citedesk.text.formatting import format_value, one_line
+from citedesk.text.formatting import format_value, one_line, scale_of
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import day_of
 from citedesk.text.reader import read
 
 _MOST_CANDIDATES = 300
+_OWN_VARIETIES = ("net", "operating")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class Item:
     aliases: tuple[str, ...] = ()
 
     @classmethod
+    @lru_cache(maxsize=1024)  # one source is cited by many points, and reading it is the slow part
     def of(cls, record: Fact | Story | Post) -> Self:
         if isinstance(record, Fact):
             return cls(record.id, fact=record)
@@ -38,7 +40,12 @@ class Item:
     @cached_property
     def entries(self) -> list["Entry"]:
         if self.fact:
-            return [Entry(self, _as_mention(self.fact), format_value(self.fact.value, self.fact.unit))]
+            # A writer is shown the value rounded, and may rescale that: 95.36 billion as 95,360 million.
+            shown, size = format_value(self.fact.value, self.fact.unit), scale_of(self.fact.value)
+            values = dict.fromkeys(
+                [self.fact.value, round(self.fact.value / size, 2) * size if size > 1 else self.fact.value]
+            )
+            return [Entry(self, _as_mention(self.fact, value), shown) for value in values]
         found = []
         for passage in read(self.text):
             for mention in passage.mentions:
@@ -54,7 +61,7 @@ class Item:
 
     @cached_property
     def folded(self) -> str:
-        return self.text.casefold()
+        return fold(self.text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,21 +89,30 @@ class Index:
         return iter(sorted(near, key=lambda entry: abs(entry.mention.figure.value - value)))
 
 
+def fold(text: str) -> str:
+    """For finding one text in another, whatever their case, apostrophes and Markdown escapes."""
+    return " ".join(text.casefold().replace("’", "'").replace("\\", "").split())
+
+
 def _identity(entry: Entry) -> tuple[object, ...]:
     m, f = entry.mention, entry.mention.figure
     return entry.item.id, f.value, f.unit, f.follows, m.direction, m.trend, m.period, m.subjects, m.words
 
 
-def _as_mention(fact: Fact) -> Mention:
+def _as_mention(fact: Fact, value: float) -> Mention:
     spec = CATALOG.get(fact.id)
     period = spec.period if spec else frozenset()
-    if fact.id == "close":
+    variety = fact.id.partition("_")[0]
+    period |= {("variety", v) for v in ([variety] if variety in _OWN_VARIETIES else _OWN_VARIETIES)}
+    if fact.span:
+        period |= {("span", fact.span)}
+    elif fact.id == "close":
         period |= day_of(fact.period_end)
     elif fact.topic == "fundamental" and "/" in fact.period:
         year = fact.period_end.year  # a fiscal year may be named for the calendar year after
         period |= {("year", year), ("year", year + 1)}
     unit = {"count": "", "shares": "", "GBp": "GBP"}.get(fact.unit, fact.unit)
-    value = abs(fact.value) / (100 if fact.unit == "GBp" else 1)
+    value = abs(value) / (100 if fact.unit == "GBp" else 1)
     return Mention(
         Figure(0, 0, value, 0.0, -1 if fact.value < 0 else 0, unit),
         sign=1 if fact.value > 0 else 0,

@@ -14,6 +14,7 @@ _RATIO = r"^(\d+(?:\.\d+)?)\s*(?::|/|-?\s?for\s?-?|x)\s*(\d+(?:\.\d+)?)$"
 def read_prices(sheet: Sheet) -> dict[str, pl.DataFrame]:
     has_close, has_adjusted = sheet.has("close"), sheet.has("adj_close")
     _key(sheet, "date", "published_at", "time")
+    sheet.currency("close")
     sheet.numbers(*_BAR, "dividend")
     actions = _actions(sheet)
     if not has_close:
@@ -30,7 +31,10 @@ def read_prices(sheet: Sheet) -> dict[str, pl.DataFrame]:
     sheet.keep_last(["symbol", "day"], list(_BAR))
     basis = sheet.options.basis or _basis(sheet, has_close, has_adjusted)
     sheet.set(basis=pl.lit(basis), adjusted_through=pl.col("day").max().over("symbol"))
-    return {"prices": sheet.frame} | ({"actions": actions} if len(actions) else {})
+    currencies = sheet.frame.drop_nulls("currency").unique("symbol", keep="last").select("symbol", "currency")
+    return {"prices": sheet.frame} | {
+        name: rows for name, rows in (("actions", actions), ("companies", currencies)) if len(rows)
+    }
 
 
 def read_actions(sheet: Sheet) -> dict[str, pl.DataFrame]:
@@ -90,6 +94,7 @@ def _actions(sheet: Sheet) -> pl.DataFrame:
         sheet.clear([kind], pl.col(kind) < 0, f"a negative {kind}")
     events = (
         sheet.frame.filter((pl.col("split") > 0) | (pl.col("dividend") > 0))
+        .select("symbol", "day", "split", "dividend")
         .unpivot(["split", "dividend"], index=["symbol", "day"], variable_name="kind")
         .filter((pl.col("value") > 0) & ((pl.col("kind") == "dividend") | (pl.col("value") != 1)))
         .unique()

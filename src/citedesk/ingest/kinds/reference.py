@@ -16,13 +16,11 @@ def read_companies(sheet: Sheet) -> dict[str, pl.DataFrame]:
     code = pl.col("exchange").replace_strict(codes, default=None, return_dtype=pl.String)
     unknown = pl.col("exchange").is_not_null() & code.is_null()
     sheet.flag(unknown, "an exchange with no calendar", "taken from the symbol's suffix, or New York")
-    currency = pl.col("currency").replace("GBX", "GBp")
+    sheet.currency()
     sheet.set(
         exchange=code,
-        currency=pl.when(currency == "GBp").then(currency).otherwise(currency.str.to_uppercase()),
         kind=pl.col("type").str.to_lowercase().replace_strict(_KINDS, default=None, return_dtype=pl.String),
     )
-    sheet.clear(["currency"], ~pl.col("currency").str.contains("^[A-Za-z]{3}$"), "not a currency code")
     sheet.keep_last(["symbol"], ["ref", "name"])
     return {"companies": sheet.frame}
 

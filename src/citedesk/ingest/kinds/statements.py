@@ -5,7 +5,7 @@ import polars as pl
 from citedesk.ingest.headers import BALANCES, FLOWS, field_of
 from citedesk.ingest.raw import LINE
 from citedesk.ingest.sheet import Sheet
-from citedesk.text.tables import scale_note
+from citedesk.text.tables import heading_scale
 
 ASSUMED_DELAY_DAYS = 90
 _METRICS = (*FLOWS, *BALANCES)
@@ -16,17 +16,18 @@ def read_statements(sheet: Sheet) -> dict[str, pl.DataFrame]:
     sheet.days(sheet.first_of("period_end", "date"), into="period_end")
     sheet.refuse(pl.col("period_end").is_null(), "no period end")
     sheet.symbols()
-    sheet.texts("currency")
+    sheet.currency(*_METRICS, "value")
     _period_start(sheet)
     _filing_time(sheet)
     if sheet.has("metric"):
         _widen(sheet)
     else:
         sheet.numbers(*_METRICS)
-        _apply_scale(sheet)
+    _apply_scale(sheet)
     _drop_impossible(sheet)
     sheet.frame = (
-        sheet.frame.unpivot(list(_METRICS), index=_ROW, variable_name="metric")
+        sheet.frame.select(*_ROW, *_METRICS)
+        .unpivot(list(_METRICS), index=_ROW, variable_name="metric")
         .drop_nulls("value")
         .with_columns(
             period_start=pl.when(pl.col("metric").is_in(BALANCES))
@@ -40,14 +41,25 @@ def read_statements(sheet: Sheet) -> dict[str, pl.DataFrame]:
 
 
 def _period_start(sheet: Sheet) -> None:
-    """Where it is missing, periods are years if a company's are a year apart, and otherwise quarters."""
+    """Where it is missing, the `period` column gives the length; failing that, the closest spacing so far."""
     sheet.days("period_start", into="period_start")
-    start, end = pl.col("period_start"), pl.col("period_end")
+    sheet.texts("period")
+    start, end, named = pl.col("period_start"), pl.col("period_end"), pl.col("period").str.to_lowercase()
     sheet.refuse(start > end, "a period that ends before it starts")
     sheet.flag(start.is_null(), "no period start", "taken from the spacing of the periods")
-    yearly = (end.unique().sort().diff().min().over("symbol") > pl.duration(days=300)).fill_null(False)
-    length = pl.when(yearly).then(pl.lit("-1y")).otherwise(pl.lit("-3mo"))
-    sheet.set(period_start=start.fill_null((end + pl.duration(days=1)).dt.offset_by(length)))
+    gap = end.diff().dt.total_days().replace(0, None)
+    spacing = gap.cum_min().forward_fill().backward_fill().over("symbol", order_by="period_end")
+    months = (
+        pl.when(named.str.contains("^(?:fy|annual|anual|year|12m)")).then(12)
+        .when(named.str.contains("^(?:h[12]|half|semi|6m)")).then(6)
+        .when(named.str.contains("^(?:[qt][1-4]|quarter|trimes|3m)")).then(3)
+        .when(spacing > 300).then(12)
+        .when(spacing > 150).then(6)
+        .otherwise(3)
+    )  # fmt: skip
+    sheet.set(
+        period_start=start.fill_null((end + pl.duration(days=1)).dt.offset_by(pl.format("-{}mo", months)))
+    )
 
 
 def _filing_time(sheet: Sheet) -> None:
@@ -75,9 +87,10 @@ def _widen(sheet: Sheet) -> None:
 def _apply_scale(sheet: Sheet) -> None:
     """Honour "in millions" in a heading or in the title above the table."""
     for name in _METRICS:
-        if name in sheet.raw.places and name != "eps_diluted":
-            heading = sheet.raw.heading(name)
-            if scale := scale_note(heading.replace("(", "(in ")) or scale_note(sheet.raw.title):
+        column = "value" if "metric" in sheet.raw.places else name
+        if column in sheet.raw.places and name != "eps_diluted":
+            heading = sheet.raw.heading(column)
+            if scale := heading_scale(heading) or heading_scale(sheet.raw.title):
                 sheet.set(**{name: pl.col(name) * scale})
                 sheet.remark(f"a scale is given for {heading!r}", f"multiplied by {scale:,.0f}")
 

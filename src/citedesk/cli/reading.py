@@ -1,0 +1,74 @@
+"""Commands that have stories read, and keep what is found."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from citedesk.cli.flags import MODEL, AsOfFlag, JsonFlag, open_workspace, with_flags
+from citedesk.cli.output import NO_RESULT, console, print_json, table
+
+if TYPE_CHECKING:
+    from citedesk import StoriesRead
+
+Tickers = Annotated[list[str] | None, typer.Argument(metavar="[TICKER...]", help="Default: every stock.")]
+Start = Annotated[str | None, typer.Option(metavar="DATE", help="Only stories from this date on.")]
+_ONE_MODEL = {name: flag for name, flag in MODEL.items() if name != "quick_model"}
+_SHOWN = 30
+
+
+def _command(name: str) -> Callable[..., None]:
+    @with_flags(_ONE_MODEL)
+    def command(
+        context: typer.Context,
+        tickers: Tickers = None,
+        start: Start = None,
+        as_of: AsOfFlag = None,
+        as_json: JsonFlag = False,
+        **settings: Any,
+    ) -> None:
+        from citedesk.cli.live import progress_bar
+
+        with progress_bar() as advance:
+            read = getattr(open_workspace(context), name)
+            result = read(tickers, start=start, as_of=as_of, on_progress=advance, **settings)
+        if as_json:
+            print_json(result.to_json())
+        else:
+            _show(result)
+        raise typer.Exit(0 if result.outcome == "published" else NO_RESULT)
+
+    return command
+
+
+extract, tone = _command("extract"), _command("score_tone")
+
+
+def _show(result: "StoriesRead") -> None:
+    from citedesk.cli.show import spend
+    from citedesk.text.formatting import format_value, one_line
+
+    def cells(row: dict[str, Any]) -> tuple[str, ...]:
+        value = " to ".join(
+            format_value(end, row["unit"]) for end in (row["low"], row["high"]) if end is not None
+        )
+        metric = row["metric"] + " guidance" * row["guidance"]
+        return (
+            row["symbol"],
+            f"{row['known_at']:%Y-%m-%d}",
+            metric,
+            value,
+            row["period"],
+            one_line(row["quote"], 90),
+        )
+
+    if figures := [row for row in result.kept if "quote" in row][-_SHOWN:]:
+        console().print(table("ticker|known|metric|>value|period|quote", map(cells, figures)), "")
+    print(
+        f"Read {result.read:,} of {result.stories:,} stories: kept {len(result.kept):,}, discarded {result.discarded:,}."
+    )
+    print(f"Run {result.run_id}: {spend(result.usage)}")
+    if result.reason:
+        print(f"Stopped: {result.reason} The same command goes on from here, and pays for no story twice.")
+    elif result.kept and not figures:
+        print(f"To use these tones, add --tone-model {result.model} to other commands.")

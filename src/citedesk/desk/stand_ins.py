@@ -1,0 +1,64 @@
+"""Writers that stand in for a model: one that errs on purpose, and one that repeats a journal."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import cast
+
+from citedesk.desk.assignment import Assignment
+from citedesk.desk.review import Problem
+from citedesk.desk.rules_writer import RulesWriter
+from citedesk.desk.writers import ModelWriter, request_for
+from citedesk.journal.spending import CapReached
+from citedesk.models.interface import Finish, ModelError, Reply, Trouble
+from citedesk.models.scripted import Scripted
+from citedesk.records.evidence import Fact
+from citedesk.records.journal import Call
+
+
+@dataclass(frozen=True)
+class SimulatedWriter:
+    """Its first draft invents a citation and writes a percentage as a fraction. Its second is the rule's."""
+
+    rules: RulesWriter
+    model: ModelWriter
+
+    async def draft(
+        self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
+    ) -> Reply:
+        answer = json.loads((await self.rules.draft(assignment, step, rejections[1:])).text)
+        if not rejections:
+            answer["points"] = [{"text": "Insiders are said to be buying.", "cites": ["n404"]}]
+            if isinstance(fact := assignment.sources.get("return_20d"), Fact):
+                fraction = f"The stock returned {fact.value / 100:.4f}% in 20 sessions."
+                answer["points"].append({"text": fraction, "cites": [fact.id]})
+        scripted = replace(self.model, tiers={assignment.role.tier: Scripted(json.dumps(answer))})
+        return await scripted.draft(assignment, step, rejections)
+
+
+@dataclass(frozen=True)
+class RecordedWriter:
+    """Finds a reply by its step and draft, so a run still replays once the wording of prompts has changed."""
+
+    calls: Sequence[Call]
+    max_tokens: int
+    changed_prompts: list[str] = field(default_factory=list)
+
+    async def draft(
+        self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
+    ) -> Reply:
+        request = asdict(request_for(assignment, rejections, self.max_tokens))
+        tries = [
+            call for call in self.calls if (call.step, call.request["attempt"]) == (step, request["attempt"])
+        ]
+        call = next(
+            (call for call in reversed(tries) if call.status == "answered"), tries[-1] if tries else None
+        )
+        if call is None or call.status == "sent":
+            raise CapReached("The record ends here.")
+        if call.request != request:
+            self.changed_prompts.append(step)
+        if call.status != "answered":
+            trouble, _, message = (call.error or "").partition(": ")
+            raise ModelError(cast(Trouble, trouble), message)
+        return Reply(call.reply or "", call.usage, cast(Finish, call.finish))

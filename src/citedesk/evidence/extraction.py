@@ -1,0 +1,152 @@
+"""Guidance and key figures read out of a story, each kept only if the story bears it out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from citedesk.evidence.catalog import STATED
+from citedesk.evidence.checker import Checker, Item
+from citedesk.text.figures import CURRENCIES, DOLLARS
+from citedesk.text.mentions import Mention, mask_periods
+from citedesk.text.reader import read
+
+_FORWARD = re.compile(
+    r"\b(?:guid(?:ance|es?|ed|ing)|outlook|forecasts?|expects?|expecting|sees|projects|anticipates|targets"
+    r"|espera|prevé|previsi[oó]n(?:es)?)\b",
+    re.I,
+)
+_OTHERS_VIEW = re.compile(
+    r"\b(?:analysts?|consensus|wall\sstreet|estimates?|expected|expectations|analistas|consenso)\b", re.I
+)
+_RANGE = re.compile(r"\s?(?:[-–—]|to|and|a|y)\s?", re.I)
+_MONEY = frozenset(CURRENCIES.values())
+_CONTEXT = 45
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A figure as a reader of the story gives it."""
+
+    quote: str
+    metric: str
+    guidance: bool
+    value: str
+    """In the story's own spelling. For a range, its lower end."""
+
+
+@dataclass(frozen=True)
+class Stated:
+    metric: str
+    guidance: bool
+    low: float
+    high: float | None
+    unit: str
+    span: str
+    """`quarter`, `year`, or empty."""
+    period: str
+    """As written."""
+    quote: str
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    sentence: str
+    start: int
+    """Of the sentence in the story."""
+    mention: Mention
+    upper: Mention | None
+
+    @property
+    def text(self) -> str:
+        return self.sentence[self.mention.figure.start : self.mention.figure.end]
+
+    def fits(self, metric: str, guidance: bool) -> bool:
+        subjects = self.mention.subjects
+        about = STATED[metric][2] in subjects and (metric == "eps") == (
+            "eps" in subjects and self.mention.figure.scale == 1
+        )
+        return about and guidance == bool(_FORWARD.search(self.sentence, 0, self.mention.figure.start))
+
+
+def propose(story: str) -> Iterator[Proposal]:
+    """What plain rules find: each amount whose clause names just one of the metrics."""
+    for found in _candidates(story):
+        fitting = [
+            (metric, ahead) for metric in STATED for ahead in (False, True) if found.fits(metric, ahead)
+        ]
+        if len(fitting) == 1:
+            yield Proposal(found.sentence.strip(), *fitting[0], found.text)
+
+
+def worth_reading(story: str) -> bool:
+    """Whether anything in it could be confirmed. If not, a model need not be asked."""
+    return any(
+        found.fits(metric, ahead)
+        for found in _candidates(story)
+        for metric in STATED
+        for ahead in (False, True)
+    )
+
+
+def confirm(proposal: Proposal, story: str, currency: str) -> Stated | None:
+    """The figure as the story has it, if the quote is the story's and the whole of its sentence agrees."""
+    quote = " ".join(proposal.quote.split())
+    at = story.find(quote) if quote and proposal.metric in STATED else -1
+    for found in _candidates(story) if at >= 0 else ():
+        figure = found.mention.figure
+        within = at <= found.start + figure.start and found.start + figure.end <= at + len(quote)
+        if within and found.fits(proposal.metric, proposal.guidance) and _agrees(proposal.value, found):
+            spans = {value for dimension, value in found.mention.period if dimension == "span"}
+            said = [
+                found.sentence[span.start : span.end]
+                for span in mask_periods(found.sentence)[1]
+                if span.period & found.mention.period
+            ]
+            sign = -1 if found.mention.direction < 0 else 1
+            return Stated(
+                metric=proposal.metric,
+                guidance=proposal.guidance,
+                low=sign * figure.value,
+                high=sign * found.upper.figure.value if found.upper else None,
+                unit=figure.unit if figure.unit != DOLLARS else currency if currency.endswith("D") else "USD",
+                span=next((span for span in ("quarter", "year") if spans == {span}), ""),
+                period=" ".join(said),
+                quote=quote,
+            )
+    return None
+
+
+def _agrees(value: str, found: _Candidate) -> bool:
+    """The checker confirms the value, and it is this figure of the sentence and not another."""
+    lead = "el valor de " if re.search(r"millones|mil\b|dólares|euros", value) else "the amount of "
+    said = next((mention.figure for passage in read(lead + value) for mention in passage.mentions), None)
+    if said is None or (
+        abs(said.value - found.mention.figure.value) > 1e-9 * said.value and value != found.text
+    ):
+        return False
+    checked = Checker([Item("story", found.sentence)], by_id=False).check(f"{lead}{value}")
+    return value == found.text or (checked.ok and bool(checked.claims))
+
+
+def _candidates(story: str) -> Iterator[_Candidate]:
+    """Amounts of money that are levels: not changes, comparisons, or what analysts had in mind."""
+    for passage in read(story):
+        sentence, mentions = story[passage.start : passage.end], passage.mentions
+        upper_ends = set()
+        for place, mention in enumerate(mentions):
+            figure, following = mention.figure, mentions[place + 1] if place + 1 < len(mentions) else None
+            ranged = (
+                following
+                and _RANGE.fullmatch(sentence, figure.end, following.figure.start)
+                and not mention.moves
+            )
+            if ranged and not mention.baseline:
+                upper_ends.add(place + 1)
+            before = sentence[
+                max(figure.start - _CONTEXT, mentions[place - 1].figure.end if place else 0) : figure.start
+            ]
+            level = not (
+                mention.moves or mention.baseline or place in upper_ends or _OTHERS_VIEW.search(before)
+            )
+            if level and figure.unit in _MONEY and not mention.tabular:
+                yield _Candidate(sentence, passage.start, mention, following if ranged else None)

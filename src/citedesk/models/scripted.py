@@ -1,0 +1,22 @@
+"""The `simulated` model: it says what it is told to, at no cost, through the same caller as any other."""
+
+from dataclasses import dataclass
+
+from citedesk.models.interface import Reply, Request
+from citedesk.models.options import SIMULATED
+from citedesk.records.runs import Usage
+
+
+@dataclass
+class Scripted:
+    text: str = ""
+    name: str = SIMULATED
+
+    async def complete(self, request: Request) -> Reply:
+        return Reply(self.text, Usage(calls=1))
+
+    def cost(self, usage: Usage) -> float:
+        return 0.0
+
+    async def close(self) -> None:
+        """Nothing is held."""

@@ -1,0 +1,86 @@
+"""From a checked result to its report: at once, or when a person has approved it."""
+
+import getpass
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from citedesk.errors import CitedeskError
+from citedesk.journal.database import digest
+from citedesk.journal.integrity import tampering
+from citedesk.present.report import html, markdown
+from citedesk.records.journal import RunRecord
+from citedesk.records.runs import Analysis, Brief, Research, Review
+from citedesk.text.formatting import one_line
+from citedesk.workspace.home import Home
+
+KINDS: dict[str, type[Analysis] | type[Brief]] = {"analyze": Analysis, "brief": Brief}
+_R = TypeVar("_R", bound=Research)
+
+
+def conclude(home: Home, result: _R, *, review: bool) -> _R:
+    """Record how a run ended. One that got as far as a report is published, or held for review."""
+    if result.outcome == "published":
+        result = result.model_copy(update={"outcome": "awaiting_review", "draft": markdown(result)})
+        if not review:
+            return _publish(home, result)
+    home.journal.finish(result.run_id, result.outcome, result.reason, result.stored())
+    return result
+
+
+def decide(home: Home, run: str, *, approved: bool, by: str | None, reason: str | None) -> Analysis | Brief:
+    """Of two people who answer at once, one finishes the run and the other is told so."""
+    journal = home.journal
+    with journal.together():
+        record = journal.record(run)
+        if record.outcome != "awaiting_review":
+            state = record.outcome or "unfinished"
+            raise CitedeskError(
+                "not_in_review", f"Run {record.run_id} is {state}, and is not awaiting review."
+            )
+        if approved and (faults := tampering(record)):
+            raise CitedeskError(
+                "altered", f"Run {record.run_id} was altered: {faults[0]} Reject it, and run it again."
+            )
+        who, why = one_line(by or _user(), 200), one_line(reason or "", 2_000) or None
+        review = Review(approved=approved, by=who, at=datetime.now(UTC), reason=why)
+        journal.audit.add(record.run_id, "approved" if approved else "rejected", by=who, reason=why)
+        result = stored_result(record).model_copy(update={"review": review})
+        if approved:
+            return _publish(home, result)
+        result = result.model_copy(update={"outcome": "rejected", "reason": why})
+        return conclude(home, result, review=False)
+
+
+def stored_result(record: RunRecord) -> Analysis | Brief:
+    if record.kind not in KINDS or "result" not in record.documents:
+        cause = f"is a {record.kind}" if record.kind not in KINDS else "has not finished"
+        raise CitedeskError(
+            "no_result", f"Run {record.run_id} {cause}. This needs a finished decision or brief."
+        )
+    return KINDS[record.kind].model_validate(
+        record.documents["result"] | {"evidence": record.documents["evidence"]}
+    )
+
+
+def _publish(home: Home, result: _R) -> _R:
+    """The Markdown is the very text that was held, whatever version of citedesk approves it."""
+    name, text, page = (
+        f"{result.ticker.lstrip('^')}-{result.as_of}-{result.run_id}",
+        result.draft or "",
+        html(result),
+    )
+    files = {"markdown": home.save(f"{name}.md", text), "html": home.save(f"{name}.html", page)}
+    result = result.model_copy(update={"outcome": "published", "report": text, "draft": None, "files": files})
+    home.journal.finish(
+        result.run_id, "published", None, result.stored(), markdown=digest(text), html=digest(page)
+    )
+    return result
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        raise CitedeskError(
+            "no_reviewer", "This account has no name. Say who is reviewing with --by."
+        ) from None
