@@ -28,7 +28,7 @@ def files(workspace):
         PLAIN.replace("\n", "\r\n").encode(),
         PLAIN.replace("\n", "\r").encode(),
         PLAIN.replace(",", "\t").encode(),
-        gzip.compress(PLAIN.encode()),
+        gzip.compress(PLAIN.encode(), mtime=0),
         f"Daily prices\nExported by a broker\n\n{PLAIN}\n,,,\n".encode(),
         'Fecha;Símbolo;Último;Vol.\n14.06.2024;ACME;"1.240,25";2K\n13.06.2024;ACME;1.234,5;1,5M\n'.encode(
             "cp1252"
@@ -56,6 +56,7 @@ def test_however_it_was_saved(empty, tmp_path, content):
         "2024-06-14T20:00+0530",
         "Fri, 14 Jun 2024 14:30:00 GMT",
         "6/14/2024 10:30 AM EDT",
+        "2024-06-14 10:30 ET",
         "1718375400",
         "1718375400000",
     ],
@@ -215,3 +216,37 @@ def test_a_post_belongs_to_each_of_its_cashtags(empty):
 def test_statements_wide_long_and_scaled(empty, text):
     load(empty, {"statements": text})
     assert stored(empty, STATEMENTS, "metric", "value") == [("net_income", -2e6), ("revenue", 12.5e6)]
+
+
+def test_extra_columns_do_not_change_what_a_table_is(empty):
+    tables = {
+        "bars": f"date,ticker,close,amount,eps,description,currency\n{DAY},SAN,4.5,9,1,text,eur\n",
+        "events": f"ticker,ex_date,type,value\nSAN,{DAY},Cash dividend,0.1\n",
+        "accounts": "ticker,period_end,filed,period,metric,value (€m)\nSAN,2023-12-31,2024-02-01,FY,revenue,12\n",
+    }
+    load(empty, tables)
+    facts = empty.evidence("SAN", DAY).facts
+    assert [(facts[key].value, facts[key].unit) for key in ("close", "dividend", "revenue_ttm")] == [
+        (4.5, "EUR"),
+        (0.1, "EUR"),
+        (12e6, "EUR"),
+    ]
+    with pytest.raises(CitedeskError, match="list of trades"):
+        load(empty, {"trades": f"date,ticker,action,shares,price\n{DAY},SAN,buy,10,9\n"})
+
+
+def test_the_same_digits_are_not_the_same_figure(empty):
+    headlines = [
+        "shares rise 12.5%",
+        "cuts 12.5% of staff",
+        "wins $125 million contract",
+        "fined $1.25 billion",
+    ]
+    load(
+        empty,
+        {
+            "news": "ticker,published_at,headline\n"
+            + "".join(f"ACME,2024-06-14T1{n}:00Z,{h}\n" for n, h in enumerate(headlines))
+        },
+    )
+    assert stored(empty, NEWS, "copy_of") == [(None,)] * 4

@@ -283,3 +283,27 @@ def test_the_demo_keeps_to_its_own_workspace(empty, cli):
         Path(line).read_text(encoding="utf-8") for line in done.out.splitlines() if line.endswith(".html")
     ]
     assert [bool(re.search("made.up", page)) for page in pages] == [True, True]
+
+
+@pytest.mark.parametrize("fill", ["close", "next_open"])
+def test_a_halt_does_not_erase_its_loss(empty, fill):
+    load(empty, {"prices": pl.concat([prices("ACME", [100] * 30, "2024-03-15"), prices("ACME", [10] * 20)])})
+    assert empty.backtest(fill=fill, **QUICK).returns().filter(strategy="market")[
+        "gross"
+    ].sum() == pytest.approx(-0.9)
+
+
+def test_a_users_strategy_can_go_to_cash_or_have_no_view(workspace):
+    until_2024 = workspace.backtest(
+        weights=lambda closes: {"ACME": 1} if closes["date"][-1].year < 2024 else {}, **QUICK
+    )
+    assert until_2024.weights().filter(strategy="custom")["date"].max().year == 2023
+    flat = workspace.backtest(signal=lambda closes: dict.fromkeys(closes.columns[1:], 0), **QUICK)
+    assert "never took a position" in flat.verdict.text
+    few = workspace.backtest(
+        signal=lambda closes: {"ACME": 7, "BOLT": 5, "CRUX": 6}, universe="ACME,BOLT,CRUX", **QUICK
+    )
+    assert set(few.weights().filter(strategy="custom").select("ticker", "weight").rows()) == {
+        ("ACME", 0.5),
+        ("BOLT", -0.5),
+    }

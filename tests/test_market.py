@@ -115,6 +115,20 @@ def test_a_split_that_the_prices_do_not_show_is_no_gain(empty):
     assert values(empty.evidence("ACME", DAY), "return_20d") == [0]
 
 
+def test_a_jump_like_an_unrecorded_split_is_a_gap(empty):
+    load(empty, {"prices": prices("ACME", AS_TRADED)})
+    assert [gap.details for gap in empty.evidence("ACME", DAY).gaps if gap.code == "price_jump"] == [
+        {"day": "2024-06-10"}
+    ]
+
+
+def test_later_bars_on_another_basis_do_not_relabel_the_past(empty):
+    load(empty, {"old": prices("ACME", [75] * 60)})
+    before = empty.evidence("ACME", "2024-05-01")
+    load(empty, {"new": prices("ACME", [300] * 5)})
+    assert empty.evidence("ACME", "2024-05-01") == before
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_series_on_different_bases_are_never_spliced(empty, order):
     files = {"traded": prices("ACME", [300.35] * 30, "2024-05-31"), "adjusted": prices("ACME", [75.09] * 30)}

@@ -128,7 +128,9 @@ def test_a_server_that_is_down_is_an_error_that_can_be_resumed(workspace, server
 @pytest.mark.parametrize("body", [b"<html>Bad gateway</html>", b"{}", b'{"choices": []}'])
 def test_a_server_that_sends_rubbish_is_an_error(workspace, server, body):
     server.behave = lambda call: Raw(body=body)
-    assert workspace.analyze("ACME", DAY, retries=1, **server.options).outcome == "error"
+    result = workspace.analyze("ACME", DAY, retries=1, prices=PRICES, **server.options)
+    assert result.outcome == "error"
+    assert result.usage.cost_usd > len(server.calls) * CALL_COST  # each may have been billed
 
 
 def test_a_server_without_json_schema_gets_it_in_the_prompt(workspace, server):

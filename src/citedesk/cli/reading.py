@@ -65,7 +65,8 @@ def _show(result: "StoriesRead") -> None:
     if figures := [row for row in result.kept if "quote" in row][-_SHOWN:]:
         console().print(table("ticker|known|metric|>value|period|quote", map(cells, figures)), "")
     print(
-        f"Read {result.read:,} of {result.stories:,} stories: kept {len(result.kept):,}, discarded {result.discarded:,}."
+        f"Read {result.read:,} of {result.stories:,} stories:",
+        f"kept {len(result.kept):,}, discarded {result.discarded:,}.",
     )
     print(f"Run {result.run_id}: {spend(result.usage)}")
     if result.reason:

@@ -104,7 +104,7 @@ _FUNDAMENTAL = {
         "Revenue growth, year on year",
         "Crecimiento interanual de los ingresos",
         "%",
-        "revenue",
+        "revenue growth",
         _YEAR_ON_YEAR,
         True,
     ),
@@ -112,7 +112,7 @@ _FUNDAMENTAL = {
         "Net income growth, year on year",
         "Crecimiento interanual del beneficio",
         "%",
-        "profit",
+        "profit growth",
         _YEAR_ON_YEAR,
         True,
     ),
@@ -147,7 +147,7 @@ STATED = {
     "net_income": ("Net income", "Beneficio neto", "profit"),
     "eps": ("EPS", "BPA", "eps"),
 }
-"""What `extract` reads from stories: its names, and the subject that its sentence must have."""
+"""What `extract` reads from stories: its names, and its subject."""
 _FUNDAMENTAL |= {
     f"{metric}_{suffix}": Spec(
         f"{english} {in_english}", f"{spanish}: {in_spanish}", MONEY, subject + " profit" * (metric == "eps")

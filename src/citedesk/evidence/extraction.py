@@ -21,6 +21,37 @@ _OTHERS_VIEW = re.compile(
 _RANGE = re.compile(r"\s?(?:[-–—]|to|and|a|y)\s?", re.I)
 _MONEY = frozenset(CURRENCIES.values())
 _CONTEXT = 45
+_LARGEST_EPS = 100_000
+_SPECULATION = re.compile(
+    r"\b(?:could|might|projected|estimated|(?:is|are)\sexpected|poised|podría|analysts\sexpect|to\sreport)\b",
+    re.I,
+)
+
+# A metric is the whole company's only after one of these, and not after a product's or a segment's name.
+_WHOLE = (
+    r"(?:^|[,:;.]\s|\b(?:its|their|the|a|and|with|on|in|of|company['’]s|total|net|consolidated|record|quarterly|quarter"
+    r"|annual|year|month|20\d\d|q[1-4]|diluted|adjusted|gaap|reported|reports|posted|posts|delivered|expects|sees"
+    r"|los|unos|con|el|un|sus?)\s)"
+)
+_LINK = (
+    r"(?:\s(?:of|was|were|is|at|to|came|in|rose|grew|fell|increased|declined|reached|totall?ed|guidance|outlook|between"
+    r"|about|roughly|by|year|on|over|[\d.]+%|del?|trimestre|anuales|fueron|fue|entre|diluido)|[,:]){0,8}\s?$"
+)
+_NAMES = {
+    "revenue": "revenues?|sales|ingresos|ventas",
+    "operating_income": r"operating\s(?:income|profit|loss)|resultado\soperativo",
+    "net_income": r"net\s(?:income|profit|loss|earnings)|beneficio\sneto|pérdida\sneta",
+    "eps": r"eps|bpa|earnings\sper\sshare",
+}
+_NAMED = {
+    metric: (
+        re.compile(rf"{_WHOLE}(?:{name}){_LINK}", re.I),
+        re.compile(rf"\s(?:in|of)\s(?:annual\s|quarterly\s)?(?:{name})\b", re.I),
+    )
+    for metric, name in _NAMES.items()
+}
+_EARNED = re.compile(rf"\b(?:earnings|earned|profit|loss){_LINK}", re.I)
+_PER_SHARE = re.compile(r"\s(?:per|a)\s(?:diluted\s)?share", re.I)
 
 
 @dataclass(frozen=True)
@@ -61,11 +92,19 @@ class _Candidate:
         return self.sentence[self.mention.figure.start : self.mention.figure.end]
 
     def fits(self, metric: str, guidance: bool) -> bool:
-        subjects = self.mention.subjects
-        about = STATED[metric][2] in subjects and (metric == "eps") == (
-            "eps" in subjects and self.mention.figure.scale == 1
+        figure = self.mention.figure
+        before, after = (
+            self.sentence[: figure.start],
+            self.sentence[(self.upper or self.mention).figure.end :],
         )
-        return about and guidance == bool(_FORWARD.search(self.sentence, 0, self.mention.figure.start))
+        if (metric == "eps") != (figure.scale == 1 and figure.value < _LARGEST_EPS) or _SPECULATION.search(
+            self.sentence
+        ):
+            return False
+        leads, trails = _NAMED[metric]
+        per_share = metric == "eps" and _PER_SHARE.match(after) and _EARNED.search(before)
+        named = leads.search(before) or trails.match(after) or per_share
+        return bool(named) and guidance == bool(_FORWARD.search(before))
 
 
 def propose(story: str) -> Iterator[Proposal]:
@@ -97,11 +136,6 @@ def confirm(proposal: Proposal, story: str, currency: str) -> Stated | None:
         within = at <= found.start + figure.start and found.start + figure.end <= at + len(quote)
         if within and found.fits(proposal.metric, proposal.guidance) and _agrees(proposal.value, found):
             spans = {value for dimension, value in found.mention.period if dimension == "span"}
-            said = [
-                found.sentence[span.start : span.end]
-                for span in mask_periods(found.sentence)[1]
-                if span.period & found.mention.period
-            ]
             sign = -1 if found.mention.direction < 0 else 1
             return Stated(
                 metric=proposal.metric,
@@ -110,10 +144,18 @@ def confirm(proposal: Proposal, story: str, currency: str) -> Stated | None:
                 high=sign * found.upper.figure.value if found.upper else None,
                 unit=figure.unit if figure.unit != DOLLARS else currency if currency.endswith("D") else "USD",
                 span=next((span for span in ("quarter", "year") if spans == {span}), ""),
-                period=" ".join(said),
+                period=_period_words(found),
                 quote=quote,
             )
     return None
+
+
+def _period_words(found: _Candidate) -> str:
+    """Such as "full-year 2025". The day on which something was said is not its period."""
+    spans = (span for span in mask_periods(found.sentence)[1] if span.period & found.mention.period)
+    return " ".join(
+        found.sentence[s.start : s.end] for s in spans if not {"day", "weekday"} & dict(s.period).keys()
+    )
 
 
 def _agrees(value: str, found: _Candidate) -> bool:

@@ -20,7 +20,7 @@ def add_stated_facts(section: Section, view: AsOf, company: Company) -> None:
         )
         day, source = (
             view.calendar(company.exchange).local_day(row["known_at"]),
-            f"story {row['id']}, read by {row['source']}",
+            f"story {row['id']}, read by {row['source']}" + f", for {row['period']}" * bool(row["period"]),
         )
         for suffix, value in values.items():
             if value is not None:

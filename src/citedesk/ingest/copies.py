@@ -11,7 +11,8 @@ _PREFIX = (
     r"|última hora|urgente|corrige)\s?\d?\s?[:\-–—]\s*)+"
 )
 _NUMBER = r"\d+(?:[.,]\d+)*"
-_AMOUNT = rf"(?:[$€£]\s?{_NUMBER}|{_NUMBER})\s?(?:%|percent|por ciento|[mb]illion|bn|mil millones|millones)|[$€£]\s?{_NUMBER}"
+_SUFFIX = r"\s?(?:%|percent|por ciento|[mb]illion|bn|mil millones|millones)"
+_AMOUNT = rf"[$€£]\s?{_NUMBER}(?:{_SUFFIX})?|{_NUMBER}{_SUFFIX}"
 _TELLING_DIGITS = 3
 """Two stories share "12.5%" or "$5 billion" by chance, but seldom "$2.87 billion"."""
 

@@ -20,7 +20,7 @@ from citedesk.text.figures import CURRENCIES
 _EMPTY = ["", "-", "--", "—", "na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "none", "n/d"]
 _GENERIC_NAMES = frozenset(
     "data datos price daily news posts stock quote file test table export chart bars ohlc ohlcv close book "
-    "sheet my all new old a b the input split divs raw tmp temp feed".split()
+    "sheet my all new old a b the input split divs raw tmp temp feed fund fin tweet story".split()
 )
 _CURRENCY = re.compile(r"[€£₹]|\b(?:USD|EUR|GBP|JPY|CAD|CHF|AUD|CNY|HKD|INR)\b")
 _LINES_SHOWN = 5

@@ -1,6 +1,7 @@
 """One spelling for each symbol, and what a symbol says about its market."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 DEFAULT_EXCHANGE = "XNYS"
@@ -28,7 +29,15 @@ class Listing:
 
 def normalize(text: str) -> str | None:
     """The stored spelling (`$brk/b` gives `BRK-B`, `09992.HK` gives `9992.HK`), or None if not a symbol."""
-    symbol = text.strip().upper().lstrip("$").rpartition(":")[2].removesuffix(".US")
+    symbol = (
+        unicodedata.normalize("NFKC", text)
+        .strip()
+        .upper()
+        .lstrip("$")
+        .rstrip(".")
+        .rpartition(":")[2]
+        .removesuffix(".US")
+    )
     stem, dot, suffix = symbol.rpartition(".")
     if not (dot and suffix in _SUFFIXES):
         stem, suffix = symbol, ""

@@ -136,6 +136,8 @@ class ProviderModel:
         trouble = next((t for kind, t in _TROUBLES.items() if isinstance(error, kind)), _STATUSES.get(status))
         if isinstance(error, exceptions.ModelConnectionError) and trouble is None:
             trouble = "unreachable" if error.phase == "connect" else "timeout"
+        elif trouble is None and status == 200:
+            trouble = "garbled"
         elif (
             trouble is None
             and status < 500

@@ -67,7 +67,7 @@ def html(result: Research) -> str:
 
 def rule_detail(rule: RuleAnswer, lang: str) -> str:
     verdict, disagreement = (
-        format_value(value or 0, "", lang) for value in (rule.verdict, rule.disagreement)
+        "–" if value is None else format_value(value, "", lang) for value in (rule.verdict, rule.disagreement)
     )
     return label("rule_detail", lang, verdict=verdict, disagreement=disagreement, seated=rule.seated)
 

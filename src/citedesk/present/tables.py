@@ -24,8 +24,7 @@ def summary(result: Backtest) -> str:
     return (
         f"{result.stocks:,} stock{'s' * (result.stocks != 1)}, {result.start} to {result.end}, "
         f"{result.decision_dates:,} {settings['every']} decisions, filled {fill}, {settings['cost_bp']:g} bp costs"
-        + ", long only"
-        * settings["long_only"]
+        + (", long only" if settings["long_only"] else "")
     )
 
 

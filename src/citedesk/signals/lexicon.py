@@ -125,7 +125,7 @@ _BURDEN = [
 ]
 _HARM = [
     *_nouns("loss deficit concern fear worry risk woe pressure uncertainty"),
-    *"pérdida pérdidas déficit temor temores riesgo riesgos dudas".split(),
+    *"losses pérdida pérdidas déficit temor temores riesgo riesgos dudas".split(),
 ]
 _NOT = "not no never without neither nor unlikely cannot sin nunca tampoco ni".split()
 

@@ -60,7 +60,7 @@ _FIGURE = re.compile(
     re.X,
 )
 _NAMES = re.compile(
-    r"""https?://\S{1,2000} | \]\(\#\w{1,60}\) | <a\sid="\w{1,60}"></a> | \bid\s[\w-]{0,40}\d
+    r"""https?://\S{1,2000} | \bid\s[\w-]{0,40}\d
     | \b\d\s(?:of|de)\s(?:the\s|los\s)?\d\s(?:risk\s)?(?:analysts|voices|analistas|voces)
     | \b\d{1,3}-(?=,\s|\s(?:and|or|to)\s) | (?<![\d.])\d{1,4}[年月日]
     | \b(?:rating|calificación)\s[−-]?[0-2]\b(?![.,]\d)

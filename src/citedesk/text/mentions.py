@@ -23,7 +23,7 @@ from citedesk.text.vocabulary import (
     Kind,
 )
 
-_TOKEN = re.compile(r"[^\W\d_]+(?:[/-][^\W\d_]+){0,3}|[,;()—]|\s[–-]\s")
+_TOKEN = re.compile(r"[^\W\d_]+(?:[/-][^\W\d_]+){0,3}|[,;()—·]|\s[–-]\s")
 _SLOT = re.compile(r"\{[^{}\s]{1,62}\}")
 _TIME_WORDS = frozenset("in for during over on at as of the ended fiscal year last past en durante el la "
                         "los las de últimas últimos".split())  # fmt: skip

@@ -90,7 +90,8 @@ _PATTERN = re.compile(
     | (?P<yearly>year[\s-](?:on|over)[\s-]year|yoy|y/y|interanual(?:es)?|a\syear\s(?:earlier|ago|before))
     | (?P<sequential>quarter[\s-](?:on|over)[\s-]quarter|qoq|q/q|sequentially|intertrimestral)
     | (?P<line>(?:sma|ema|vwma|rsi|atr|mfi)[\s(_-]?(?P<line_length>9|10|12|14|20|26|50|100|200)\)?(?![.,]\d)
-        | (?:media|rsi|atr|mfi|ema|sma)\s(?:móvil\s)?(?:exponencial\s)?de\s(?P<line_length2>\d{{1,3}})\s(?:sesiones|días)
+        | (?:media|rsi|atr|mfi|ema|sma)\s(?:móvil\s)?(?:exponencial\s)?de\s
+          (?P<line_length2>\d{{1,3}})\s(?:sesiones|días)
         | (?P<line_length3>\d{{1,3}})(?:[\s-](?:day|session|period|week)s?)?
           (?=(?:-?\s(?:and|or)\s\d{{1,3}}[\s-]\w{{3,7}})?\s{_LINE}))
     | (?P<span>(?:\d\d?[-–])?(?P<count>{_COUNT})(?P<joint>[\s-])(?P<length>{any_of(_LENGTHS)}))

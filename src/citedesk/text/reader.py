@@ -1,5 +1,6 @@
 """A whole text, read into passages of figures."""
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
@@ -9,6 +10,10 @@ from citedesk.text.tables import TABLE, read_table, scale_note
 
 # Same-length stand-ins, so that positions in the text hold.
 _PLAIN = str.maketrans({"*": " ", "`": " ", "．": ".", "，": ",", "＄": "$", "‑": "-", "\u200b": " "})
+_MARKUP = re.compile(
+    r"\[(?P<words>[^\[\]\n]{1,300})\]\((?:#[a-z]\w{0,60}|https?://[^\s()]{1,2000})\)"
+    r'|</?(?:a|b|i|em|strong|span|br|p)(?: id="[a-z]\w{0,60}")?>'
+)
 _LONGEST = 2_000
 """A longer sentence is read in pieces, which keeps the time linear."""
 
@@ -24,7 +29,7 @@ class Passage:
 
 def read(text: str, percent_slots: Container[str] = ()) -> Iterator[Passage]:
     """The passages that hold a figure."""
-    text = text.translate(_PLAIN)
+    text = _MARKUP.sub(_unmarked, text).translate(_PLAIN)
     dialect = dialect_of(text)
     tables = list(TABLE.finditer(text)) if "|" in text else []
     general_scale = scale_note(TABLE.sub("", text)) if tables else None
@@ -38,6 +43,11 @@ def read(text: str, percent_slots: Container[str] = ()) -> Iterator[Passage]:
             yield from _prose(text, table.start() + start, table.start() + end, dialect, percent_slots)
         position = table.end()
     yield from _prose(text, position, len(text), dialect, percent_slots)
+
+
+def _unmarked(match: re.Match[str]) -> str:
+    """A link's words where they stood, and spaces for the rest."""
+    return f" {match['words'] or ''}".ljust(len(match[0]))
 
 
 def _prose(text: str, first: int, last: int, dialect: Dialect, slots: Container[str]) -> Iterator[Passage]:

@@ -101,7 +101,7 @@ def _rows(table: str) -> Iterator[list[re.Match[str]]]:
 def _lone_figure(cell: re.Match[str], dialect: Dialect) -> Figure | None:
     text = _FOOTNOTE.sub(lambda note: " " * len(note[0]), cell[0])
     figures = find_figures(mask_periods(f"|{text}")[0][1:], dialect, accounting=True)
-    if len(figures) != 1 or figures[0].soft:
+    if len(figures) != 1 or figures[0].soft or (figures[0].value == 0 and heading_scale(text)):
         return None
     figure = figures[0]
     if _WORD.search(text[: figure.start] + text[figure.end :]):

@@ -113,6 +113,7 @@ SUBJECTS: dict[str, str] = {
     for subject, phrases in {
         "return": "return,returns,returned,momentum,rentabilidad,rindió",
         "level": "stop,entry,target,support,resistance,band,average,sma,ema,vwma,soporte,resistencia,media",
+        "growth": "growth,crecimiento",
         "payout": "buyback,buybacks,repurchase,repurchases,recompra",
         "penalty": "fine,fined,penalty,multa",
         "shorts": "short interest",
@@ -142,7 +143,7 @@ SUBJECTS: dict[str, str] = {
     }.items()
     for phrase in phrases.split(",")
 }
-VAGUE_SUBJECTS = _words("price market return level")
+VAGUE_SUBJECTS = _words("price market return level growth")
 """These turn up in sentences about anything."""
 VARIETIES: dict[str, str] = {
     phrase: variety

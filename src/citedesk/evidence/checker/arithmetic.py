@@ -1,7 +1,7 @@
 """Figures that a sentence works out from others that it states."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
 from citedesk.evidence.checker.compare import interval
@@ -47,8 +47,16 @@ def invites_arithmetic(claim: Mention, operands: Sequence[Operand]) -> bool:
     return claim.moves and any(_ordered(a, b) and a.unit == b.unit for a, b in permutations(operands, 2))
 
 
+def runs_against(claim: Mention, operands: Sequence[Operand]) -> bool:
+    """Whether the claim is the size of the change between two other figures, with the opposite direction."""
+    others = [operand for operand in operands[: 2 * MOST_OPERANDS] if operand.mention is not claim]
+    if not claim.moves or claim.figure.slot or len(others) != 2 or not invites_arithmetic(claim, others):
+        return False
+    return not derivation(claim, others) and bool(derivation(replace(claim, sign=-claim.sign), others))
+
+
 def _results(claim: Mention, operands: Sequence[Operand]) -> Iterator[tuple[str, float, bool, Operand]]:
-    unit = claim.figure.unit
+    unit = claim.figure.unit or (POINTS if claim.noun in ("point", "points", "puntos") else "")
     for reading in (0, 1):
         for first, second in permutations(operands, 2):
             a, b = first.values()[reading], second.values()[reading]

@@ -8,7 +8,13 @@ from functools import cached_property
 from typing import Literal
 
 from citedesk.evidence.checker import citations
-from citedesk.evidence.checker.arithmetic import MOST_OPERANDS, Operand, derivation, invites_arithmetic
+from citedesk.evidence.checker.arithmetic import (
+    MOST_OPERANDS,
+    Operand,
+    derivation,
+    invites_arithmetic,
+    runs_against,
+)
 from citedesk.evidence.checker.compare import (
     Fault,
     crosses_threshold,
@@ -18,11 +24,12 @@ from citedesk.evidence.checker.compare import (
     unit_fault,
 )
 from citedesk.evidence.checker.relations import false_comparisons, is_convention
-from citedesk.evidence.checker.sources import Entry, Index, Item
+from citedesk.evidence.checker.sources import Entry, Index, Item, gist
 from citedesk.records.claims import CheckResult, Claim, Verdict
 from citedesk.text.formatting import scale_of
 from citedesk.text.mentions import Mention
 from citedesk.text.reader import Passage, read
+from citedesk.text.vocabulary import VAGUE_SUBJECTS
 
 _REASONS: dict[Fault, str] = {
     "kind": "{id} has {shown}, which is another kind of quantity",
@@ -125,6 +132,8 @@ class Checker:
                 first = max(bisect_left(places, mention.figure.start) - MOST_OPERANDS // 2, 0)
                 near = own[first : first + MOST_OPERANDS]
                 finding = _derive(mention, near if len(near) > 1 else [*stated[-2:], *near]) or finding
+            elif finding.entry and not finding.entry.mention.moves and runs_against(mention, own):
+                finding = _Finding("contradicted", "wrong direction: the figures beside it go the other way")
             if mention.figure.soft and mention.figure.follows:
                 continue
             start, end = _span(text, passage, mention)
@@ -142,9 +151,12 @@ class Checker:
 
     def _figure(self, claim: Mention, index: Index) -> _Finding:
         low, high = interval(claim)
-        faults = []
-        for entry in index.between(low, high):
+        faults: list[tuple[Fault, Entry]] = []
+        twins = index.twins(claim)
+        for entry in sorted(index.between(low, high), key=lambda entry: entry not in twins):
             found = fault(claim, entry)
+            if found is None and entry not in twins and (rival := _overruled(claim, entry, twins, faults)):
+                return rival
             if found is None:
                 return _Finding("supported", f"{entry.item.id} has {entry.shown}", entry)
             faults.append((found, entry))
@@ -183,6 +195,27 @@ def _placeholder(claim: Mention, item: Item | None) -> _Finding:
     if found:
         return _blame(found, entry, "placeholder")
     return _Finding("supported", f"{item.id} is {entry.shown}", entry, "placeholder")
+
+
+def _overruled(
+    claim: Mention, entry: Entry, twins: list[Entry], faults: list[tuple[Fault, Entry]]
+) -> _Finding | None:
+    """A number that turns up elsewhere is no support, if the source says otherwise in the claim's own words."""
+    for found, twin in faults:
+        if found == "direction" and twin in twins:
+            return _blame(found, twin)
+    related = (
+        2 * len(gist(claim) & gist(entry.mention)) > len(gist(claim))
+        or claim.focus & entry.mention.focus - VAGUE_SUBJECTS
+    )
+    for twin in [] if related else twins:
+        if (
+            twin.mention.moves == claim.moves
+            and twin.mention.baseline == claim.baseline
+            and fault(claim, twin) is None
+        ):
+            return _Finding("contradicted", f"wrong value: {twin.item.id} has {twin.shown}", twin)
+    return None
 
 
 def _diagnose(claim: Mention, index: Index, faults: list[tuple[Fault, Entry]]) -> _Finding:

@@ -25,7 +25,9 @@ _ATTRIBUTION = re.compile(
     rf"\s(?:(?i:the|a|el|la)\s)?(?P<name>{_NAME})"
     rf"|\[(?P<bracketed>{_NAME})\](?!\()|\b(?P<outlet>{any_of(_OUTLETS.split(','))})\b"
 )
-_QUOTATION = re.compile(r'[“"«](?P<words>(?:[^\s“”"«»]{1,40}\s){3,60}[^\s“”"«»]{1,40}?)[.,;]?[”"»]')
+_QUOTATION = re.compile(
+    r'(?<![\w=])[“"«](?P<words>(?:[^\s“”"«»]{1,40}\s){3,60}[^\s“”"«»]{1,40}?)[.,;…]?[”"»]'
+)
 
 
 def references(text: str, items: Mapping[str, Item]) -> Iterator[Claim]:

@@ -6,7 +6,7 @@ from citedesk.evidence.checker.sources import Entry
 from citedesk.text.figures import CURRENCIES, DOLLARS, MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import conflict
-from citedesk.text.vocabulary import VAGUE_SUBJECTS
+from citedesk.text.vocabulary import DIRECTIONS, VAGUE_SUBJECTS
 
 Fault = Literal["kind", "unit", "currency", "direction", "level", "period", "subject"]
 
@@ -84,9 +84,13 @@ def meaning_fault(claim: Mention, entry: Entry) -> Fault | None:
         return "direction"
     if conflict(claim.period, source.period):
         return "period"
-    if claim.focus and source.subjects and not claim.focus & source.subjects:
+    # "Return" and "growth" say what kind of figure it is; any other word beside them says whose.
+    whose = (
+        claim.focus - {"return", "growth"} if claim.sign and claim.noun != "growth" else None
+    ) or claim.focus
+    if whose and source.subjects and not whose & source.subjects:
         vague = frozenset() if entry.item.fact and claim.sign else VAGUE_SUBJECTS
-        if claim.focus - vague and (entry.item.fact or source.subjects - vague):
+        if whose - vague and (entry.item.fact or source.subjects - vague):
             return "subject"
     return "subject" if _by_chance(claim, entry) else None
 
@@ -114,10 +118,13 @@ def _opposed(claim: Mention, source: Mention) -> bool:
     if claim.direction * source.direction < 0:
         # Tables bracket what is subtracted, so "costs rose by 5" may stand there as (5).
         return not (source.tabular and source.magnitude and not claim.figure.sign)
-    if claim.figure.sign < 0 and not source.direction:
+    if claim.figure.sign < 0 and (
+        not source.direction or (claim.sign < 0 and source.tabular and not source.figure.sign)
+    ):
         return True
-    unsigned = not claim.direction and not claim.magnitude
-    return unsigned and source.figure.sign < 0 and not (source.magnitude or source.sign < 0)
+    # A negative amount may go without its sign where the words make it one: "an expense of 5".
+    worded = claim.magnitude or any(DIRECTIONS.get(word, (1,))[0] <= 0 for word in claim.words)
+    return not claim.direction and not worded and source.figure.sign < 0
 
 
 def _same_currency(one: str, other: str) -> bool:

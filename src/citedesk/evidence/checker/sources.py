@@ -1,6 +1,8 @@
 """What a text may rely on, indexed by value."""
 
+import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -13,8 +15,11 @@ from citedesk.text.formatting import format_value, one_line, scale_of
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import day_of
 from citedesk.text.reader import read
+from citedesk.text.vocabulary import COPULAS, DIRECTIONS, FILLERS, LEVEL_LINKS, Kind
 
 _MOST_CANDIDATES = 300
+_MOVEMENTS = {word for word, (_, kind) in DIRECTIONS.items() if kind not in (Kind.RESULT, Kind.SIZE)}
+_NO_CONTENT = FILLERS | COPULAS | LEVEL_LINKS | _MOVEMENTS | {"in", "for", "on"}
 _OWN_VARIETIES = ("net", "operating")
 
 
@@ -64,7 +69,7 @@ class Item:
         return fold(self.text)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Entry:
     """One figure in a source."""
 
@@ -79,6 +84,18 @@ class Index:
         self._entries = sorted(distinct.values(), key=lambda entry: entry.mention.figure.value)
         self._values = [entry.mention.figure.value for entry in self._entries]
 
+    def twins(self, claim: Mention) -> list[Entry]:
+        """The figures that a source states in the very words of the claim, but for their direction."""
+        key = gist(claim)
+        return self._by_gist.get(key, [])[:_MOST_CANDIDATES] if len(key) > 1 else []
+
+    @cached_property
+    def _by_gist(self) -> dict[frozenset[str], list[Entry]]:
+        found = defaultdict(list)
+        for entry in self._entries:
+            found[gist(entry.mention)].append(entry)
+        return found
+
     def between(self, low: float, high: float) -> list[Entry]:
         first, last = bisect_left(self._values, low), bisect_right(self._values, high)
         return self._entries[first : min(last, first + _MOST_CANDIDATES)]
@@ -89,8 +106,13 @@ class Index:
         return iter(sorted(near, key=lambda entry: abs(entry.mention.figure.value - value)))
 
 
+def gist(mention: Mention) -> frozenset[str]:
+    return mention.words - _NO_CONTENT
+
+
 def fold(text: str) -> str:
-    """For finding one text in another, whatever their case, apostrophes and Markdown escapes."""
+    """For finding one text in another, whatever their case, apostrophes and Markdown."""
+    text = re.sub(r"\[|\](?:\([^\s()]{1,2000}\))?", "", text)
     return " ".join(text.casefold().replace("’", "'").replace("\\", "").split())
 
 
