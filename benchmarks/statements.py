@@ -24,7 +24,11 @@ OPPOSITES |= {after: before for before, after in OPPOSITES.items()}
 MOVED = re.compile(
     rf"\b({'|'.join(OPPOSITES)})(?= (?:by |of )?(?:approximately )?(?:[$€£] ?{NUMBER}|{NUMBER}%))"
 )
-SCALE_NOTES = {"thousand": r"thousand|000", "million": r"million|[$€£] ?m\b|\bm\b", "billion": r"billion|bn"}
+SCALE_NOTES = {
+    "thousand": r"thousand|['’$£€(] ?(?:1,)?000|000s",
+    "million": r"million|[$€£] ?m\b",
+    "billion": r"billion|bn",
+}
 
 
 class Statement(NamedTuple):

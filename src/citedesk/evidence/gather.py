@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 from citedesk.errors import CitedeskError
@@ -29,6 +30,9 @@ class Researcher:
         """`moved` says that a later cutoff was asked for, which has not come yet."""
         self._view, self._options, self._moved = view, options, moved
         self._peers: dict[tuple[str, ...], Peers] = {}
+        self._members = cache(
+            lambda exchange: tuple(candidates(view, exchange, options.universe, options.benchmark))
+        )
         self._lock = threading.Lock()
 
     def evidence(self, ticker: str) -> Evidence:
@@ -63,7 +67,7 @@ class Researcher:
 
     def universe(self, exchange: str) -> list[str]:
         """The symbols of its stocks that are not stale."""
-        members = candidates(self._view, exchange, self._options.universe, self._options.benchmark)
+        members = self._members(exchange)
         return self._peers_of(self._view.listed[members[0]]).symbols if members else []
 
     def _from_prices(
@@ -101,9 +105,9 @@ class Researcher:
 
     def _peers_of(self, company: Company) -> Peers:
         """An index, or a stock outside a named universe, is ranked among it without being part of it."""
-        members = candidates(self._view, company.exchange, self._options.universe, self._options.benchmark)
-        ranked = tuple(sorted({*members, company.id}))
         with self._lock:
+            members = self._members(company.exchange)
+            ranked = members if company.id in members else tuple(sorted({*members, company.id}))
             if ranked not in self._peers:
                 self._peers[ranked] = Peers(
                     self._view, self._view.calendar(company.exchange), ranked, set(members), self._options

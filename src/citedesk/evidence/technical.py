@@ -45,13 +45,14 @@ class PriceFacts:
     """Adds a stock's facts to a section. `grid` holds the one stock, which is not stale."""
 
     def __init__(self, section: Section, grid: PriceGrid) -> None:
-        self._section, self._grid, self._bars = section, grid, Bars.of(grid)
+        self._section, self._grid = section, grid
+        self._close = grid.value[:, 0] / grid.split_factor[-1, 0]
         self._latest = grid.last - int(grid.age[-1, 0])
         self._known_at = moment_of(grid.calendar.closes[self._latest])
         self._source = str(grid.bars["source"][-1]) + ("" if grid.as_traded[0] else " (adjusted)")
 
     def add_returns(self) -> None:
-        section, grid, close = self._section, self._grid, self._bars.close
+        section, grid, close = self._section, self._grid, self._close
         day = grid.calendar.day(self._latest)
         section.add("close", close[-1], self._source, self._known_at, day)
         self._add("return_20d", self._change(SPAN, 0), SPAN)
@@ -70,7 +71,7 @@ class PriceFacts:
         section.lack_absent("short_history", ["return_20d", "volatility_20d"])
 
     def add_indicators(self) -> None:
-        add, bars, close = self._add, self._bars, self._bars.close
+        add, bars, close = self._add, Bars.of(self._grid), self._close
         add("return_5d", self._change(5, 0), 5)
         add("momentum_12_1", self._change(YEAR, MONTH), YEAR)
         year = indicators.windows(close, YEAR)[-1]
@@ -98,7 +99,7 @@ class PriceFacts:
 
     def closes(self) -> dict[date, float]:
         """The last year's, for the chart."""
-        grid, close = self._grid, self._bars.close
+        grid, close = self._grid, self._close
         rows = np.flatnonzero(grid.age[:, 0] == 0)
         rows = rows[rows >= len(close) - YEAR]
         days = grid.calendar.days[grid.first + rows].tolist()
@@ -106,7 +107,7 @@ class PriceFacts:
 
     def _change(self, start: int, end: int) -> float:
         """In percent, between two sessions counted back from the last."""
-        then, now = self._grid.value_at(len(self._bars.close) - 1 - np.array([start, end]))[:, 0]
+        then, now = self._grid.value_at(len(self._close) - 1 - np.array([start, end]))[:, 0]
         return float(100 * (now / then - 1))
 
     def _add(self, key: str, value: float, sessions: int = 0) -> None:

@@ -62,14 +62,13 @@ class AsOf:
         names = ["company", "known_at", *columns] if columns else list(table.columns)
         if self._unreadable(table):
             return table.empty()[names]
-        visible = pl.col("known_at") <= self._cutoff
+        if companies is not None and len(companies) == 1:
+            return self._snapshot.of_company(table, companies[0], names, after, self._cutoff)
+        frame, visible = self._snapshot.frame(table, names), pl.col("known_at") <= self._cutoff
         if after is not None:
             visible &= pl.col("known_at") > after
-        if companies is not None and len(companies) == 1:
-            frame = self._snapshot.of_company(table, companies[0], names)
-        else:
-            frame = self._snapshot.frame(table, names)
-            visible &= companies is None or pl.col("company").is_in(list(companies))
+        if companies is not None:
+            visible &= pl.col("company").is_in(list(companies))
         mask = frame.select(visible).to_series()
         return frame if mask.all() else frame.filter(mask)
 

@@ -103,7 +103,9 @@ class PriceGrid:
 
     def events(self, kind: str) -> list[tuple[int, int, float]]:
         """Each split or dividend as (row of the first bar that reflects it, column, value)."""
-        found = []
+        found: list[tuple[int, int, float]] = []
+        if self.actions.is_empty():
+            return found
         of_kind = self.actions.filter(pl.col("kind") == kind)
         rows = np.searchsorted(self.calendar.days, of_kind["day"].to_numpy()) - self.first
         for row, column, value in zip(rows.tolist(), of_kind["column"], of_kind["value"], strict=True):
@@ -147,6 +149,8 @@ def price_grid(
 
 def columns_of(rows: pl.DataFrame, companies: Sequence[str]) -> NDArray[np.int32]:
     """Each row's place among the companies. The rows are grouped by company."""
+    if len(companies) == 1:
+        return np.zeros(len(rows), dtype=np.int32)
     runs, place = rows["company"].rle().struct.unnest(), {key: at for at, key in enumerate(companies)}
     return np.repeat(np.array([place[key] for key in runs["value"]], dtype=np.int32), runs["len"])
 

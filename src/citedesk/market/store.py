@@ -19,7 +19,7 @@ import polars as pl
 from filelock import FileLock
 
 from citedesk.errors import CitedeskError
-from citedesk.market.calendar import Calendar, build_calendar
+from citedesk.market.calendar import Calendar, build_calendar, stamp
 from citedesk.market.identity import Identity
 from citedesk.market.schema import COMPANIES, SESSIONS, SYMBOLS, Table
 
@@ -37,22 +37,31 @@ class Snapshot:
             self._handles = {name: stack.enter_context((folder / f).open("rb")) for name, f in files.items()}
             weakref.finalize(self, stack.pop_all().close)
         self._columns: dict[str, dict[str, pl.Series]] = {}
+        self._frames: dict[tuple[str, tuple[str, ...]], pl.DataFrame] = {}
         self._ranges: dict[str, dict[str, tuple[int, int]]] = {}
         self._calendars: dict[str, Calendar] = {}
         self._lock = threading.Lock()
 
     def frame(self, table: Table, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """Each column is read on first use, and kept. Those in `_REPETITIVE` come as categoricals."""
-        names = list(columns or table.columns)
+        names = tuple(columns or table.columns)
         with self._lock:
             held = self._columns.setdefault(table.name, {})
             if missing := [name for name in names if name not in held]:
                 held |= self._load(table, missing).to_dict()
-        return pl.DataFrame([held[name] for name in names])
+            if (table.name, names) not in self._frames:
+                self._frames[table.name, names] = pl.DataFrame([held[name] for name in names])
+            return self._frames[table.name, names]
 
-    def of_company(self, table: Table, company: str, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        """One company's rows, without a scan."""
-        return self.frame(table, columns).slice(*self._spans(table).get(company, (0, 0)))
+    def of_company(
+        self, table: Table, company: str, columns: Sequence[str], after: datetime | None, until: datetime
+    ) -> pl.DataFrame:
+        """One company's rows known in (`after`, `until`], by binary search."""
+        start, length = self._spans(table).get(company, (0, 0))
+        known = self.frame(table, ["known_at"]).to_series().slice(start, length).to_numpy()
+        first = int(known.searchsorted(stamp(after), side="right")) if after else 0
+        last = int(known.searchsorted(stamp(until), side="right"))
+        return self.frame(table, columns).slice(start + first, max(last - first, 0))
 
     def first_known(self, table: Table) -> dict[str, datetime]:
         spans = self._spans(table)

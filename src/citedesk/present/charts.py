@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from babel.dates import format_date
-from babel.numbers import format_decimal
 
-from citedesk.text.formatting import label_language
+from citedesk.text.formatting import label_language, localised
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 16, 12, 26
 
@@ -53,10 +52,8 @@ class Chart:
         ticks = _round_steps(min(ys), max(ys))
         self.x = _scale(min(xs), max(xs), _LEFT, self.width - _RIGHT)
         self.y = _scale(ticks[0], ticks[-1], self.height - _BOTTOM, _TOP)
-        locale = label_language(self.lang)
         self.y_ticks = {
-            t: format_decimal(t, "#,##0.######", locale=locale).replace("-", "−") + self.y_suffix
-            for t in ticks
+            t: localised(f"{t:,.10g}", self.lang).replace("-", "−") + self.y_suffix for t in ticks
         }
 
     def path(self, line: Line) -> str:

@@ -9,6 +9,7 @@ from citedesk.market.prices import Floats, Mask
 from citedesk.market.schema import TONES
 from citedesk.signals.lexicon import PHRASES, WORDS, Word
 
+_BUILT_IN = pl.Series(list(WORDS)), pl.Series([int(kind) for kind in WORDS.values()], dtype=pl.Int8)
 _CHUNK = 100_000
 _REACH = 3
 """How many words away a negation or a burden still bears on a word."""
@@ -47,7 +48,7 @@ def tones(texts: pl.Series, lexicon: pl.DataFrame | None = None) -> Floats:
         words, owner = _split(
             lowered.str.replace_many(PHRASES, leftmost=True), r"[\w%]+(?:[.,]\d+%?)*|[.;:,?!]"
         )
-        kinds = words.replace_strict({w: int(k) for w, k in WORDS.items()}, default=0, return_dtype=pl.Int8)
+        kinds = words.replace_strict(*_BUILT_IN, default=0, return_dtype=pl.Int8)
         clause = np.cumsum(words.is_in(list(".;:,?!")).to_numpy()) + owner
         polarity = _polarity(kinds.to_numpy(), clause)
         positive, negative = polarity > 0, polarity < 0

@@ -48,7 +48,8 @@ _SCALES = SCALE_WORDS | SCALE_LETTERS
 PLACEHOLDER = r"\{\{?\s?(?P<slot>[^{}\s]{1,60})\s?\}\}?"
 
 _FIGURE = re.compile(
-    rf"""(?P<sign>(?<![\w%)])[-−–+]|\b(?:minus|negative)\s)?
+    rf"""(?=[-−–+($€£¥₹\d.{{]|(?<![a-z])[a-z])
+    (?P<sign>(?<![\w%)])[-−–+]|\b(?:minus|negative)\s)?
     (?P<open>\()?
     (?:(?P<currency>(?<![a-z]){any_of(CURRENCIES)}|[$€£¥₹])\s{{0,2}})?
     (?P<inner_sign>(?(currency)[-−]|(?!)))?(?P<inner_open>(?(currency)\(|(?!)))?
@@ -60,21 +61,22 @@ _FIGURE = re.compile(
     re.X,
 )
 _NAMES = re.compile(
-    r"""https?://\S{1,2000} | \bid\s[\w-]{0,40}\d
-    | \b\d\s(?:of|de)\s(?:the\s|los\s)?\d\s(?:risk\s)?(?:analysts|voices|analistas|voces)
-    | \b\d{1,3}-(?=,\s|\s(?:and|or|to)\s) | (?<![\d.])\d{1,4}[年月日]
-    | \b(?:rating|calificación)\s[−-]?[0-2]\b(?![.,]\d)
-    | \b(?:S&P(?:\s?/?\s?(?:ASX|TSX|MidCap|SmallCap))?|Russell|Nasdaq|FTSE|Nikkei|IBEX|CAC|DAX|Stoxx|Fortune
-         |Dow|CSI|Nifty|Mag(?:nificent)?)[\s-]?(?:7|seven|30|35|40|50|100|200|225|250|300|400|500|600|[123]000)\b
-         (?![.,]\d|\s?%)
-    | \b(?:10-[KQ]|[68]-K|20-F|13[DFG]|S-[14]|401\(?k\)?|24/7|12-1|7-Eleven|(?<![$€£.,])(?-i:3M))(?!\w)
-    | \b(?:form|item|note|section|chapter|rule|level|tier|phase|round|step|table|figure|page|ifrs|ias|asc|asu
-         |topic|nota|fase|ronda|no\.)\s\d{1,4}(?:[.-]\d{1,3}){0,2}\b(?![.,]\d|\s?%)
-    | \b\d{4,6}\.(?-i:[A-Z]{1,2})\b | \b\d{1,3}(?:st|nd|rd|th|\.?[ºª]) | \#\d{1,3}\b
-    | \bMACD\s?\(\d\d,\s?\d\d,\s?\d\) | \[\^?\d{1,3}(?:,\s?\d{1,3}){0,9}\]
-    | \A[\s#>*]{0,12}(?:\d{1,2}(?:\.\d)?[.)]|\(\d{1,2}\))(?=\s|\Z)""",
-    re.X | re.I,
+    r"""\b(?:
+        https?://\S{1,2000} | id\s[\w-]{0,40}\d | macd\s?\(\d\d,\s?\d\d,\s?\d\)
+      | (?:rating|calificación)\s[−-]?[0-2]\b(?![.,]\d)
+      | (?:s&p(?:\s?/?\s?(?:asx|tsx|midcap|smallcap))?|russell|nasdaq|ftse|nikkei|ibex|cac|dax|stoxx|fortune|dow|csi
+           |nifty|mag(?:nificent)?)[\s-]?(?:7|seven|30|35|40|50|100|200|225|250|300|400|500|600|[123]000)\b
+           (?![.,]\d|\s?%)
+      | (?:form|item|note|section|chapter|rule|level|tier|phase|round|step|table|figure|page|ifrs|ias|asc|asu|topic
+           |nota|fase|ronda|no\.)\s\d{1,4}(?:[.-]\d{1,3}){0,2}\b(?![.,]\d|\s?%)
+      | (?:10-[kq]|[68]-k|20-f|13[dfg]|s-[14]|401\(?k\)?|24/7|12-1|7-eleven)(?!\w)
+      | \d\s(?:of|de)\s(?:the\s|los\s)?\d\s(?:risk\s)?(?:analysts|voices|analistas|voces)
+      | \d{1,3}(?:st|nd|rd|th|\.?[ºª]|-(?=,\s|\s(?:and|or|to)\s))
+    ) | \#\d{1,3}\b | \[\^?\d{1,3}(?:,\s?\d{1,3}){0,9}\]""",
+    re.X,
 )
+_EXACT_NAMES = re.compile(r"(?<![\d$€£.,])(?:3M\b|\d{4,6}\.[A-Z]{1,2}\b|\d{1,4}[年月日])")
+_LIST_MARKER = re.compile(r"[\s#>*]{0,12}(?:\d{1,2}(?:\.\d)?[.)]|\(\d{1,2}\))(?=\s|\Z)")
 _MULTIPLES = {
     "doubled": 100,
     "duplicó": 100,
@@ -110,14 +112,21 @@ class Figure:
 
 def mask_names(sentence: str) -> str:
     """Blank out what has digits and is no figure: links, index names, form numbers, list markers."""
-    return _NAMES.sub(lambda match: MASK * len(match[0]), sentence)
+    found = [
+        _LIST_MARKER.match(sentence),
+        *_NAMES.finditer(lowered(sentence)),
+        *_EXACT_NAMES.finditer(sentence),
+    ]
+    for start, end in (match.span() for match in found if match):
+        sentence = sentence[:start] + MASK * (end - start) + sentence[end:]
+    return sentence
 
 
 def find_figures(sentence: str, dialect: Dialect, *, accounting: bool = False) -> list[Figure]:
     """The figures of a sentence whose names and dates are masked. `accounting` reads (5) as −5."""
     matches = _FIGURE.finditer(lowered(sentence))
     found = [figure for match in matches if (figure := _figure(match, sentence, dialect, accounting))]
-    for match in _MULTIPLIED.finditer(lowered(sentence)):
+    for match in _MULTIPLIED.finditer(lowered(sentence)) if not accounting else ():
         change = _MULTIPLES[match[0]]
         found.append(Figure(*match.span(), abs(change), abs(change) / 5, 1 if change > 0 else -1, PERCENT))
     found.sort(key=lambda figure: figure.start)

@@ -3,19 +3,21 @@
 import math
 import re
 from datetime import date
+from functools import cache
 
 from babel.dates import format_date
-from babel.numbers import format_decimal
 
 _SCALES = {
     "en": ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")),
     "es": ((1e12, "billones"), (1e9, "mil millones"), (1e6, "millones")),
 }
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+_SWAPPED = str.maketrans(",.", ".,")
 _PLAIN_UNITS = ("", "%", "x", "count", "shares", "days")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
 
+@cache
 def label_language(lang: str) -> str:
     """The language of labels and numbers: Spanish for `es` and its regions, otherwise English."""
     return "es" if re.match(r"(?:es|spanish|español)(?![a-z])", lang, re.I) else "en"
@@ -39,9 +41,7 @@ def format_value(value: float, unit: str, lang: str = "en") -> str:
     decimals = 0 if unit in ("count", "shares", "days") and not word else 2
     if is_currency(unit) and 0 < amount < 0.1:
         decimals = min(2 - math.floor(math.log10(amount)), 10)
-    text = format_decimal(
-        round(amount, decimals), "#,##0" + "." * bool(decimals) + "0" * decimals, locale=lang
-    )
+    text = localised(f"{amount:,.{decimals}f}", lang)
     sign = "−" if value < 0 and round(amount, decimals) else ""
     text = f"{text} {word}" if word else text
     if unit == "%":
@@ -55,6 +55,11 @@ def format_value(value: float, unit: str, lang: str = "en") -> str:
     elif is_currency(unit):
         text = _SYMBOLS.get(unit, f"{unit} ") + text
     return sign + text
+
+
+def localised(number: str, lang: str) -> str:
+    """`1,234.5` is `1.234,5` in Spanish."""
+    return number.translate(_SWAPPED) if label_language(lang) == "es" else number
 
 
 def format_day(day: date, lang: str = "en") -> str:

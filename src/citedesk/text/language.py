@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 _SPANISH = re.compile(
-    r"\b(?:el|la|los|las|del?|en|un[ao]?|y|por|con|que|se|su|es|fue|mil|millones|unidades)\b|[ñ¿¡áíóú]", re.I
+    r"\b(?:el|la|los|las|del?|en|un[ao]?|y|por|con|que|se|su|es|fue|mil|millones|unidades)\b|[ñ¿¡áíóú]"
 )
-_ENGLISH = re.compile(r"\b(?:the|of|in|and|to|was|were|is|its?|for|by|on|with|at|from|million)\b", re.I)
+_ENGLISH = re.compile(r"\b(?:the|of|in|and|to|was|were|is|its?|for|by|on|with|at|from|million)\b")
 _DECIMAL_COMMA = re.compile(r"\d,\d{1,2}(?![\d,])|\d\.\d{3}[,.]\d")
 _DECIMAL_POINT = re.compile(r"\d\.\d{1,2}(?![\d.])|\d,\d{3}[.,]\d")
-_SAMPLE = 20_000
+_SAMPLE = 3_000
 
 _ABBREVIATION = re.compile(
     r"\b(?:[A-Z]|Inc|Corp|Co|Ltd|Mrs?|Ms|Dr|Sra?|No|vs|approx|aprox|Rs|EE|e\.g|i\.e|Jan|Feb|Mar|Apr|Aug"
@@ -32,7 +32,7 @@ class Dialect:
 
 def dialect_of(text: str) -> Dialect:
     """Judged from the text's own words and its unambiguous numbers."""
-    sample = text[:_SAMPLE]
+    sample = text[:_SAMPLE].lower()
     spanish, english = len(_SPANISH.findall(sample)), len(_ENGLISH.findall(sample))
     if english > spanish:
         return Dialect(spanish=False, decimal=".")

@@ -29,6 +29,7 @@ _TIME_WORDS = frozenset("in for during over on at as of the ended fiscal year la
                         "los las de últimas últimos".split())  # fmt: skip
 _TWO_VARIETIES = re.compile(r"(?:operating|net|gross),? (?:and |or )?(?:operating|net|gross) ", re.I)
 _GIVES_BACK = frozenset("gave gives given pulled pulls pull fell".split())
+_OPENERS = frozenset(phrase.split()[0] for phrase in SUBJECTS)
 _REACH = 8
 """How many words before a figure can bear on it."""
 
@@ -129,14 +130,17 @@ def mask_periods(sentence: str) -> tuple[str, list[PeriodSpan]]:
 
 
 def subjects_in(words: list[str]) -> frozenset[str]:
+    if _OPENERS.isdisjoint(words):
+        return frozenset()
     found, index = set(), 0
     while index < len(words):
-        pair = " ".join(words[index : index + 2])
-        phrase = pair if pair in SUBJECTS else words[index]
-        if phrase in SUBJECTS:
-            found.add(SUBJECTS[phrase])
-        index += phrase.count(" ") + 1
-    return frozenset(found)
+        if words[index] in _OPENERS:
+            pair = " ".join(words[index : index + 2])
+            phrase = pair if pair in SUBJECTS else words[index]
+            found.add(SUBJECTS.get(phrase, ""))
+            index += " " in phrase
+        index += 1
+    return frozenset(found - {""})
 
 
 def _continues(words: list[str]) -> bool:

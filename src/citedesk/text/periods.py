@@ -74,7 +74,7 @@ _COUNT = rf"\d{{1,3}}|{any_of(SMALL_NUMBERS)}"
 _ONE_LENGTH = any_of(name for name in _LENGTHS if not name.endswith("s") or name == "mes")
 _LINE = r"(?:simple\s|exponential\s)?(?:moving|averages?|sma|ema|ma|vwma|rsi|atr|mfi|high|low|range|line)\b"
 _PATTERN = re.compile(
-    rf"""(?<![\w$€£¥₹.,])(?<![$€£]\s)(?:
+    rf"""(?<![\w$€£¥₹.,])(?=\w)(?<![$€£]\s)(?:
       (?P<iso>(?P<iso_year>{_YEAR})-(?P<iso_month>[01]\d)-(?P<iso_day>[0-3]\d)(?:t[\d:.+z-]{{5,21}})?)
     | (?P<clock>\d\d?:\d\d(?::\d\d)?|\d\d?\s?[ap]\.?m\b)
     | (?P<slashed>\d\d?[/.-]\d\d?[/.-](?P<slashed_year>{_YEAR})|\d\d?/\d\d?/\d\d)

@@ -18,7 +18,10 @@ _SCALE_NOTES = [
     for pattern, scale in (
         (r"\bbillions\b|(?:in|usd|eur|[(\[$€£])\s?(?:billion|bn|b)\b|miles de millones", 1e9),
         (r"\bmillions\b|(?:in|usd|eur|rmb|[($€£])\s?['’]?\s?(?:million|mn|mm|m)\b|\bmillones\b", 1e6),
-        (r"\bthousands\b|(?:in|[($€£])\s?(?:thousand|k)\b|(?<![\d,.])['’]?000['’]?s?\b|\bmiles\b", 1e3),
+        (
+            r"\bthousands\b|(?:in|[($€£])\s?(?:thousand|k)\b|(?<![\d,.])['’]?000['’]?s?\b|\(1,000s?\)|\bmiles\b",
+            1e3,
+        ),
     )
 ]
 _CAPTION_NOTE = re.compile(
@@ -28,6 +31,7 @@ _CURRENCY = re.compile(r"US\$|[$€£¥₹]|\b(?:USD|EUR|GBP|RMB)")
 _PERCENT_NOTE = re.compile(r"%|\bpercent|\bporcentaje", re.I)
 _UNSCALED = re.compile(r"\bper\b.{0,25}\b(?:share|unit)|\beps\b|por acción|\bprice\b|\bratio\b", re.I)
 _EXCEPT = re.compile(r"\bexcept\b.*", re.I)
+_PLAIN_CELL = re.compile(r"[\s$€£(-]*\d{1,3}(?:[.,]\d{1,3})*[\s%)]*")
 _FOOTNOTE = re.compile(r"(?<=[^\W\d])\s?\(\d\)")
 
 
@@ -44,6 +48,9 @@ class _Label:
         return cls(
             text, NO_PERIOD.union(*(span.period for span in mask_periods(text)[1])), heading_scale(text)
         )
+
+
+_BLANK = _Label("", NO_PERIOD, None)
 
 
 def heading_scale(text: str) -> float | None:
@@ -64,7 +71,8 @@ def read_table(
     mentions: list[Mention] = []
     prose: list[tuple[int, int]] = []
     headings: dict[int, _Label] = {}
-    section = _Label.of("")
+    firsts: dict[int, Figure] = {}
+    section = _BLANK
     currency = CURRENCIES[found[0].lower()] if (found := _CURRENCY.search(table)) else ""
     heading_rows = False
     for number, cells in enumerate(_rows(table)):
@@ -75,9 +83,7 @@ def read_table(
                 headings = {}
             heading_rows = heading_rows or bool(values)
             for column in values:
-                headings[column] = _Label.of(
-                    f"{headings.get(column, _Label.of('')).text} {cells[column][0]}"[-300:]
-                )
+                headings[column] = _Label.of(f"{headings.get(column, _BLANK).text} {cells[column][0]}"[-300:])
             notes = [label.scale, *(headings[column].scale for column in values)]
             scale = next((note for note in notes if note), scale)
             section = label if not values else section
@@ -86,7 +92,16 @@ def read_table(
         prose += [cells[column].span() for column, figure in values.items() if figure is None]
         for column, figure in values.items():
             if figure is not None:
-                heading = headings.get(column, _Label.of(""))
+                # Statements print a column's % on its first row alone.
+                first = firsts.setdefault(column, figure)
+                if (
+                    first.unit == PERCENT
+                    and not figure.unit
+                    and figure.step == first.step
+                    and figure.value <= 100
+                ):
+                    figure = replace(figure, unit=PERCENT)
+                heading = headings.get(column, _BLANK)
                 mentions.append(_in_context(figure, label, heading, section, scale, currency))
     return mentions, prose
 
@@ -100,7 +115,8 @@ def _rows(table: str) -> Iterator[list[re.Match[str]]]:
 
 def _lone_figure(cell: re.Match[str], dialect: Dialect) -> Figure | None:
     text = _FOOTNOTE.sub(lambda note: " " * len(note[0]), cell[0])
-    figures = find_figures(mask_periods(f"|{text}")[0][1:], dialect, accounting=True)
+    masked = text if _PLAIN_CELL.fullmatch(text) else mask_periods(f"|{text}")[0][1:]
+    figures = find_figures(masked, dialect, accounting=True)
     if len(figures) != 1 or figures[0].soft or (figures[0].value == 0 and heading_scale(text)):
         return None
     figure = figures[0]

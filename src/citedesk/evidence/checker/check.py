@@ -131,7 +131,7 @@ class Checker:
                     continue
                 first = max(bisect_left(places, mention.figure.start) - MOST_OPERANDS // 2, 0)
                 near = own[first : first + MOST_OPERANDS]
-                finding = _derive(mention, near if len(near) > 1 else [*stated[-2:], *near]) or finding
+                finding = _derive(mention, near if len(near) > 1 else [*stated[-2:], *near], finding)
             elif finding.entry and not finding.entry.mention.moves and runs_against(mention, own):
                 finding = _Finding("contradicted", "wrong direction: the figures beside it go the other way")
             if mention.figure.soft and mention.figure.follows:
@@ -160,6 +160,16 @@ class Checker:
             if found is None:
                 return _Finding("supported", f"{entry.item.id} has {entry.shown}", entry)
             faults.append((found, entry))
+        if (
+            not claim.figure.unit and claim.figure.scale == 1
+        ):  # a cell as it is printed, with no claim to a scale
+            for twin in twins:
+                if (
+                    twin.mention.tabular
+                    and low <= twin.mention.figure.value / twin.mention.figure.scale <= high
+                    and not fault(claim, twin)
+                ):
+                    return _Finding("supported", f"{twin.item.id} has {twin.shown}", twin)
         if claim.hedge:
             for entry in index.between(0, 100):
                 if crosses_threshold(claim, entry):
@@ -208,7 +218,7 @@ def _overruled(
         2 * len(gist(claim) & gist(entry.mention)) > len(gist(claim))
         or claim.focus & entry.mention.focus - VAGUE_SUBJECTS
     )
-    for twin in [] if related else twins:
+    for twin in [] if related or len(gist(claim)) < 2 else twins:
         if (
             twin.mention.moves == claim.moves
             and twin.mention.baseline == claim.baseline
@@ -247,12 +257,14 @@ def _miscounted(claim: Mention, index: Index) -> _Finding:
     return _Finding("unsupported", "")
 
 
-def _derive(claim: Mention, operands: list[Operand]) -> _Finding | None:
-    if found := derivation(claim, operands):
+def _derive(claim: Mention, operands: list[Operand], finding: _Finding) -> _Finding:
+    # A sum has no direction of its own, so it cannot outweigh a source that gives the other one.
+    directed = invites_arithmetic(claim, operands) or not finding.reason.startswith("wrong direction")
+    if directed and (found := derivation(claim, operands)):
         return _Finding("supported", f"the {found[0]} of figures stated with it", found[1].entry, "derived")
     if invites_arithmetic(claim, operands):
         return _Finding("contradicted", "wrong arithmetic: it does not follow from the figures beside it")
-    return None
+    return finding
 
 
 def _stray_braces(text: str, claims: list[Claim]) -> list[Claim]:

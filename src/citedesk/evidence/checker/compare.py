@@ -118,8 +118,9 @@ def _opposed(claim: Mention, source: Mention) -> bool:
     if claim.direction * source.direction < 0:
         # Tables bracket what is subtracted, so "costs rose by 5" may stand there as (5).
         return not (source.tabular and source.magnitude and not claim.figure.sign)
+    # A row that is called a loss has its sign in its name already.
     if claim.figure.sign < 0 and (
-        not source.direction or (claim.sign < 0 and source.tabular and not source.figure.sign)
+        not source.direction or (source.tabular and not source.figure.sign and source.words <= claim.words)
     ):
         return True
     # A negative amount may go without its sign where the words make it one: "an expense of 5".

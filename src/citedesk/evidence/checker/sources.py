@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Self
 
@@ -57,7 +57,7 @@ class Item:
                 if mention.figure.slot is None:
                     start, end = passage.start + mention.figure.start, passage.start + mention.figure.end
                     found.append(Entry(self, mention, one_line(self.text[start:end])))
-        return found
+        return found + _at_implied_scale(found)
 
     @cached_property
     def currencies(self) -> frozenset[str]:
@@ -87,7 +87,7 @@ class Index:
     def twins(self, claim: Mention) -> list[Entry]:
         """The figures that a source states in the very words of the claim, but for their direction."""
         key = gist(claim)
-        return self._by_gist.get(key, [])[:_MOST_CANDIDATES] if len(key) > 1 else []
+        return self._by_gist.get(key, [])[:_MOST_CANDIDATES] if key else []
 
     @cached_property
     def _by_gist(self) -> dict[frozenset[str], list[Entry]]:
@@ -104,6 +104,35 @@ class Index:
         at = bisect_left(self._values, value)
         near = self._entries[max(at - each_side, 0) : at + each_side]
         return iter(sorted(near, key=lambda entry: abs(entry.mention.figure.value - value)))
+
+
+def _at_implied_scale(entries: list[Entry]) -> list[Entry]:
+    """The cells of a table that states no scale, at the one which the prose around it gives the same amounts."""
+    cells = [
+        e
+        for e in entries
+        if e.mention.tabular and e.mention.figure.scale == 1 and e.mention.figure.unit != "%"
+    ]
+    values = sorted(entry.mention.figure.value for entry in cells)
+    prose = [e.mention.figure for e in entries if not e.mention.tabular] if cells else []
+    amounts = {(f.value, f.step / 2) for f in prose if f.scale > 1 and f.value >= 10 * f.step}
+
+    def matches(scale: float) -> int:
+        return sum(
+            bisect_left(values, (v - half) / scale) < bisect_right(values, (v + half) / scale)
+            for v, half in amounts
+        )
+
+    scale = max((1.0, 1e3, 1e6, 1e9), key=matches)
+    if scale == 1 or matches(scale) < 2:
+        return []
+    figures = (
+        replace(f := e.mention.figure, value=f.value * scale, step=f.step * scale, scale=scale) for e in cells
+    )
+    return [
+        replace(e, mention=replace(e.mention, figure=figure))
+        for e, figure in zip(cells, figures, strict=True)
+    ]
 
 
 def gist(mention: Mention) -> frozenset[str]:
