@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from citedesk.agent.conversation import Conversation
     from citedesk.errors import CitedeskError
     from citedesk.ingest.sample import write_sample
     from citedesk.records.claims import CheckResult
@@ -14,17 +15,21 @@ if TYPE_CHECKING:
     from citedesk.records.imports import ImportResult
     from citedesk.records.journal import RunRecord, RunSummary
     from citedesk.records.lab import Backtest
+    from citedesk.records.lines import Chat
     from citedesk.records.proofs import LeakTest, Replay, Verification
     from citedesk.records.reading import StoriesRead
     from citedesk.records.runs import Analysis, Brief, Progress, Refusal
+    from citedesk.tools.registry import tool
     from citedesk.workspace.api import Workspace
 
 __all__ = [
     "Analysis",
     "Backtest",
     "Brief",
+    "Chat",
     "CheckResult",
     "CitedeskError",
+    "Conversation",
     "Evidence",
     "ImportResult",
     "LeakTest",
@@ -36,9 +41,13 @@ __all__ = [
     "StoriesRead",
     "Verification",
     "Workspace",
+    "tool",
     "write_sample",
 ]
 _MODULES = {
+    "agent.conversation": ("Conversation",),
+    "records.lines": ("Chat",),
+    "tools.registry": ("tool",),
     "errors": ("CitedeskError",),
     "ingest.sample": ("write_sample",),
     "records.claims": ("CheckResult",),

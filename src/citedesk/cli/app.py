@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from citedesk.cli import checking, data, lab, reading, research, runs
+from citedesk.cli import agents, checking, data, lab, reading, research, runs
 from citedesk.cli.output import BAD_INPUT, print_json
 from citedesk.errors import CitedeskError
 
@@ -35,6 +35,8 @@ app.command("extract", help="Read guidance and key figures out of stories, each 
 app.command("tone", help="Have a model score each story's tone, once.")(reading.tone)
 app.command()(lab.backtest)
 app.command()(lab.sample)
+app.command()(agents.mcp)
+app.command()(agents.chat)
 app.add_typer(runs.app, name="runs")
 
 

@@ -4,11 +4,25 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, AsOfFlag, JsonFlag, open_workspace, with_flags
+from citedesk.cli.flags import (
+    DESK,
+    MODEL,
+    SIGNALS,
+    WRITING,
+    AsOfFlag,
+    Flags,
+    JsonFlag,
+    open_workspace,
+    with_flags,
+)
 from citedesk.cli.output import console, print_json
 from citedesk.errors import CitedeskError
 
 Tickers = Annotated[list[str] | None, typer.Argument(metavar="TICKER...")]
+_BRIEF: Flags = {
+    "engine": (str, "NAME", "langgraph (the default) or llamaindex."),
+    "mcp": (str, "URL", "Gather from a `citedesk mcp` server instead of the store."),
+}
 Mermaid = Annotated[bool, typer.Option("--mermaid", help="Print the flow as Mermaid, and run nothing.")]
 
 
@@ -45,7 +59,7 @@ def analyze(
     _run(context, "analyze", tickers, as_of, mermaid, as_json, settings)
 
 
-@with_flags({"engine": (str, "NAME", "langgraph (the default) or llamaindex.")}, WRITING, MODEL, SIGNALS)
+@with_flags(_BRIEF, WRITING, MODEL, SIGNALS)
 def brief(
     context: typer.Context,
     tickers: Tickers = None,

@@ -44,6 +44,24 @@ def list_runs(
 
 
 @app.command()
+def totals(context: typer.Context, as_json: JsonFlag = False) -> None:
+    """Total calls, tokens and cost by day, line and model."""
+    from citedesk.cli.show import spend
+    from citedesk.records.base import SCHEMA_VERSION
+
+    found = open_workspace(context).runs.totals()
+    if as_json:
+        print_json(
+            {"schema_version": SCHEMA_VERSION, "totals": [total.model_dump(mode="json") for total in found]}
+        )
+    else:
+        rows = ((str(t.day), t.line, t.model, str(t.runs), spend(t.usage)) for t in found)
+        console().print(
+            table("day (UTC)|line|model|>runs|spent", rows) if found else "No model has been called yet."
+        )
+
+
+@app.command()
 def show(
     context: typer.Context,
     run: Run,
@@ -52,7 +70,7 @@ def show(
 ) -> None:
     """Show a run's trace: each step's drafts, checks and result."""
     from citedesk.cli.show import spend
-    from citedesk.text.formatting import one_line
+    from citedesk.text.formatting import one_line, without_controls
 
     record = open_workspace(context).runs.get(run)
     if as_json:
@@ -62,7 +80,9 @@ def show(
     about = " ".join(str(part) for part in (record.kind, record.ticker, record.as_of) if part)
     out.print(f"{record.run_id}: {about} with {record.model}: {record.outcome or 'unfinished'}", style="bold")
     out.print(*filter(None, (record.reason, spend(record.usage))), "", sep="\n")
-    rows = [(event.at[11:19], event.step, event.kind, _gist(event)) for event in record.events]
+    rows = [
+        (event.at[11:19], event.step, event.kind, without_controls(_gist(event))) for event in record.events
+    ]
     rows += [
         (f"{c.started_at:%H:%M:%S}", c.step, c.status, c.error or "")
         for c in record.calls
@@ -175,6 +195,8 @@ def _gist(event: "Event") -> str:
         return f"draft {body['draft']} " + (f"rejected:\n{faults}" if faults else "passed")
     if event.kind == "note":
         return "\n".join(filter(None, [body["stance"], *(point["text"] for point in body["points"])]))
+    if event.kind == "tool":
+        return f"{body['status']}: {body['arguments'][:200]}\n{body['result'][:200]}"
     if "by" in body:
         return ": ".join(filter(None, [f"by {body['by']} on {event.at[:10]}", body["reason"]]))
-    return str(body.get("message") or body.get("outcome") or "")
+    return str(body.get("text") or body.get("message") or body.get("outcome") or "")

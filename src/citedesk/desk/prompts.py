@@ -33,7 +33,7 @@ def system_prompt(assignment: Assignment) -> str:
             reply if assignment.answerable else "This is an opening statement: there is nobody to rebut."
         )
     if not assignment.lang.lower().startswith("en"):
-        lines.append(f"Write each text in {_language(assignment.lang)}.")
+        lines.append(f"Write each text in {language_name(assignment.lang)}.")
     return "\n".join(lines)
 
 
@@ -100,7 +100,7 @@ def inert(text: str, limit: int | None = None) -> str:
     return one_line(text, limit).replace("<", "‹").replace(">", "›")
 
 
-def _language(lang: str) -> str:
+def language_name(lang: str) -> str:
     try:
         return str(Locale.parse(lang.replace("-", "_")).english_name)
     except (UnknownLocaleError, ValueError):

@@ -28,7 +28,7 @@ class Researcher:
 
     def __init__(self, view: AsOf, options: SignalOptions, *, moved: bool = False) -> None:
         """`moved` says that a later cutoff was asked for, which has not come yet."""
-        self._view, self._options, self._moved = view, options, moved
+        self.view, self._options, self._moved = view, options, moved
         self._peers: dict[tuple[str, ...], Peers] = {}
         self._members = cache(
             lambda exchange: tuple(candidates(view, exchange, options.universe, options.benchmark))
@@ -36,7 +36,7 @@ class Researcher:
         self._lock = threading.Lock()
 
     def evidence(self, ticker: str) -> Evidence:
-        view, company = self._view, self._view.company(ticker)
+        view, company = self.view, self.view.company(ticker)
         base, sections = self._from_prices(company)
         close, as_traded = base.facts["close"], base.price_basis == "traded"
         _isolated(sections["fundamental"], lambda s: add_statement_facts(s, view, company, close, as_traded))
@@ -54,26 +54,26 @@ class Researcher:
 
     def prices(self, ticker: str) -> Evidence:
         """The half of a brief's evidence that comes from prices, with the rule's answer."""
-        return self._from_prices(self._view.company(ticker), indicators=False)[0]
+        return self._from_prices(self.view.company(ticker), indicators=False)[0]
 
     def news(self, ticker: str) -> Week:
-        company = self._view.company(ticker)
+        company = self.view.company(ticker)
         section, today = (
             Section("news", company.currency),
-            self._view.calendar(company.exchange).local_day(self._view.cutoff),
+            self.view.calendar(company.exchange).local_day(self.view.cutoff),
         )
-        stories = _isolated(section, lambda s: gather_news(s, self._view, company, today, self._options))
+        stories = _isolated(section, lambda s: gather_news(s, self.view, company, today, self._options))
         return Week(facts=section.facts, news=stories or [], gaps=section.gaps)
 
     def universe(self, exchange: str) -> list[str]:
         """The symbols of its stocks that are not stale."""
         members = self._members(exchange)
-        return self._peers_of(self._view.listed[members[0]]).symbols if members else []
+        return self._peers_of(self.view.listed[members[0]]).symbols if members else []
 
     def _from_prices(
         self, company: Company, *, indicators: bool = True
     ) -> tuple[Evidence, dict[Analyst, Section]]:
-        view, calendar = self._view, self._view.calendar(company.exchange)
+        view, calendar = self.view, self.view.calendar(company.exchange)
         grid = price_grid(view, [company.id], calendar, calendar.session_at(view.cutoff) - HISTORY, FIELDS)
         if not grid.live[-1, 0]:
             raise self._stale(company)
@@ -110,13 +110,13 @@ class Researcher:
             ranked = members if company.id in members else tuple(sorted({*members, company.id}))
             if ranked not in self._peers:
                 self._peers[ranked] = Peers(
-                    self._view, self._view.calendar(company.exchange), ranked, set(members), self._options
+                    self.view, self.view.calendar(company.exchange), ranked, set(members), self._options
                 )
             return self._peers[ranked]
 
     def _stale(self, company: Company) -> CitedeskError:
-        last = self._view.rows(PRICES, [company.id])["day"][-1]
-        cause = f"{self._view.symbol(company)}'s last bar is from {last}, over {MAX_AGE} sessions before the cutoff"
+        last = self.view.rows(PRICES, [company.id])["day"][-1]
+        cause = f"{self.view.symbol(company)}'s last bar is from {last}, over {MAX_AGE} sessions before the cutoff"
         return CitedeskError(
             "stale_data", f"{cause}, so it is stale. Pass --as-of {last}, or import newer prices."
         )

@@ -28,10 +28,17 @@ def gather_news(
     if rows.is_empty():
         section.lack("no_news")
         return []
-    tones = story_tones(view, rows, options.tone_model)
+    stories = stories_of(view, rows, options)
     if options.tone_model and (unscored := model_tones(view, rows, options.tone_model).null_count()):
         section.lack("unscored", count=unscored, model=options.tone_model)
-    _summarise(section, rows, today, news_count=len(rows), news_tone=float(tones.mean()))
+    _summarise(
+        section, rows, today, news_count=len(rows), news_tone=sum(s.tone for s in stories) / len(stories)
+    )
+    return stories
+
+
+def stories_of(view: AsOf, rows: pl.DataFrame, options: SignalOptions, offset: int = 0) -> list[Story]:
+    tones = story_tones(view, rows, options.tone_model)
     return [
         Story(
             ref=f"n{number}",
@@ -43,7 +50,7 @@ def gather_news(
             publisher=one_line(row["publisher"] or "", 40) or None,
             url=row["url"],
         )
-        for number, (row, tone) in enumerate(zip(rows.iter_rows(named=True), tones, strict=True), 1)
+        for number, (row, tone) in enumerate(zip(rows.iter_rows(named=True), tones, strict=True), offset + 1)
     ]
 
 
@@ -64,6 +71,10 @@ def gather_posts(
         .head(POSTS_SHOWN)
         .sort("known_at", descending=True, maintain_order=True)
     )
+    return posts_of(sample)
+
+
+def posts_of(rows: pl.DataFrame, offset: int = 0) -> list[Post]:
     return [
         Post(
             ref=f"p{n}",
@@ -72,7 +83,7 @@ def gather_posts(
             lean=row["lean"],
             known_at=row["known_at"],
         )
-        for n, row in enumerate(sample.iter_rows(named=True), 1)
+        for n, row in enumerate(rows.iter_rows(named=True), offset + 1)
     ]
 
 

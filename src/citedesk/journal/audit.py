@@ -29,6 +29,13 @@ class Audit:
             if not self._db.run(same, run_id, kind, step, encode(body)):
                 self.add(run_id, kind, step, **body)
 
+    def count(self, run_id: str, kind: str) -> int:
+        return int(
+            self._db.run("SELECT COUNT(*) AS n FROM events WHERE run_id = ? AND kind = ?", run_id, kind)[0][
+                "n"
+            ]
+        )
+
     def events(self, run_id: str) -> list[Event]:
         rows = self._db.run("SELECT * FROM events WHERE run_id = ? ORDER BY number", run_id)
         return [Event.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]

@@ -14,9 +14,9 @@ from filelock import FileLock, Timeout
 from citedesk.errors import CitedeskError
 from citedesk.journal.audit import Audit, calls_digest
 from citedesk.journal.database import Database, digest, encode, now
+from citedesk.journal.pins import Pins
 from citedesk.journal.spending import Spending
-from citedesk.records.journal import RunRecord, RunSummary
-from citedesk.records.runs import Outcome
+from citedesk.records.journal import AnyOutcome, RunRecord, RunSummary
 
 
 def new_run_id() -> str:
@@ -29,6 +29,7 @@ class Journal:
         self._locks = path.parent / "locks"
         self._version = version("citedesk")
         self.audit = Audit(self._db)
+        self.pins = Pins(self._db)
         self.spending = Spending(self._db)
 
     def start(
@@ -42,6 +43,7 @@ class Journal:
         budget_id: str | None = None,
         ticker: str | None = None,
         as_of: date | None = None,
+        line: str | None = None,
     ) -> None:
         heading: dict[str, Any] = {
             "ticker": ticker,
@@ -51,26 +53,31 @@ class Journal:
         }
         with self._db.transaction():
             row = {"started_at": now(), "budget_id": budget_id, "settings": encode(settings)}
-            self._db.insert("runs", id=run_id, kind=kind, **heading, **row)
+            self._db.insert("runs", id=run_id, kind=kind, line=line, **heading, **row)
             digests = self._keep(run_id, documents) | {"settings": digest(settings)}
             self.audit.add(run_id, "started", run=kind, **heading, digests=digests)
 
-    def reopen(self, run_id: str, settings: Mapping[str, Any]) -> None:
+    def reopen(self, run_id: str, settings: Mapping[str, Any] | None = None) -> None:
         with self._db.transaction():
-            self._db.update(
-                "runs", run_id, outcome=None, reason=None, finished_at=None, settings=encode(settings)
-            )
-            self.audit.add(run_id, "resumed", digests={"settings": digest(settings)})
+            self._db.update("runs", run_id, outcome=None, reason=None, finished_at=None)
+            if settings is not None:
+                self._db.update("runs", run_id, settings=encode(settings))
+                self.audit.add(run_id, "resumed", digests={"settings": digest(settings)})
 
     def finish(
-        self, run_id: str, outcome: Outcome, reason: str | None, result: Mapping[str, Any], **digests: str
+        self,
+        run_id: str,
+        outcome: AnyOutcome,
+        reason: str | None,
+        result: Mapping[str, Any],
+        documents: Mapping[str, Any] | None = None,
+        **digests: str,
     ) -> None:
         """`digests` are of whatever else the run made, such as files. The entry also seals its calls."""
         with self._db.transaction():
             self._db.update("runs", run_id, outcome=outcome, reason=reason, finished_at=now())
-            digests |= self._keep(run_id, {"result": result}) | {
-                "calls": calls_digest(self.spending.calls(run_id))
-            }
+            digests |= self._keep(run_id, {"result": result, **(documents or {})})
+            digests["calls"] = calls_digest(self.spending.calls(run_id))
             self.audit.add(run_id, "finished", outcome=outcome, digests=digests)
 
     def together(self) -> AbstractContextManager[None]:

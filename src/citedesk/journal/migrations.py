@@ -13,6 +13,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             id TEXT PRIMARY KEY,
             kind TEXT NOT NULL,
             ticker TEXT,
+            line TEXT,
             as_of TEXT,
             model TEXT NOT NULL,
             outcome TEXT,
@@ -53,6 +54,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE INDEX calls_by_run ON calls (run_id)",
         "CREATE INDEX calls_by_key ON calls (key)",
+        "CREATE TABLE pins (server TEXT PRIMARY KEY, tools TEXT NOT NULL)",
         """CREATE TABLE events (
             run_id TEXT NOT NULL REFERENCES runs (id),
             number INTEGER NOT NULL,

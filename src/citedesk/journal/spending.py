@@ -10,10 +10,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from citedesk.journal.database import Database, encode, now
-from citedesk.records.journal import Call, CallStatus
+from citedesk.records.journal import Call, CallStatus, Total
 from citedesk.records.runs import Usage
 
 _TOKENS = [name for name in Usage.model_fields if name.endswith("_tokens")]
+_SUMS = "COUNT(*) AS calls, COUNT(cost_usd) AS priced, " + ", ".join(
+    f"COALESCE(SUM({name}), 0) AS {name}" for name in (*_TOKENS, "cost_usd")
+)
 
 
 class CapReached(Exception):
@@ -95,14 +98,21 @@ class Spending:
         ]
 
     def usage(self, run_id: str) -> Usage:
-        sums = ", ".join(f"COALESCE(SUM({name}), 0) AS {name}" for name in (*_TOKENS, "cost_usd"))
-        (row,) = self._db.run(
-            f"SELECT COUNT(*) AS calls, COUNT(cost_usd) AS priced, {sums} FROM calls "
-            "WHERE run_id = ? AND status != 'throttled'",
-            run_id,
+        return _usage(
+            self._db.run(f"SELECT {_SUMS} FROM calls c WHERE run_id = ? AND status != 'throttled'", run_id)[0]
         )
-        cost = round(row["cost_usd"], 8) if row.pop("priced") == row["calls"] else None
-        return Usage(**row | {"cost_usd": cost})
+
+    def totals(self) -> list[Total]:
+        """By the day of each call, in UTC, newest first."""
+        rows = self._db.run(
+            "SELECT substr(c.started_at, 1, 10) AS day, COALESCE(line, kind) AS line, c.model AS model, "
+            f"COUNT(DISTINCT run_id) AS runs, {_SUMS} FROM calls c JOIN runs r ON r.id = run_id "
+            "WHERE status != 'throttled' GROUP BY 1, 2, 3 ORDER BY 1 DESC, 2, 3"
+        )
+        return [Total(**row, usage=_usage(row)) for row in rows]
+
+    def budget_of(self, run_id: str) -> str:
+        return str(self._budget(run_id)["id"])
 
     def _budget(self, run_id: str) -> dict[str, Any]:
         return self._db.run(
@@ -116,6 +126,12 @@ class Spending:
             cost,
             reservation.budget_id,
         )
+
+
+def _usage(sums: dict[str, Any]) -> Usage:
+    return Usage(
+        **sums | {"cost_usd": round(sums["cost_usd"], 8) if sums["priced"] == sums["calls"] else None}
+    )
 
 
 def _call(row: dict[str, Any]) -> Call:

@@ -25,6 +25,12 @@ class AsOf:
         self._cutoff = cutoff
         self._forgiving = forgiving
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, AsOf) and (self._snapshot, self._cutoff) == (other._snapshot, other._cutoff)
+
+    def __hash__(self) -> int:
+        return hash((self._snapshot, self._cutoff))
+
     @property
     def cutoff(self) -> datetime:
         return self._cutoff

@@ -15,7 +15,7 @@ from citedesk.records.journal import CallStatus
 from citedesk.records.runs import Usage
 
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
-_FRAMING_TOKENS = 400
+_FRAMING_TOKENS = 1_000
 """Allowance for what a provider wraps around a prompt."""
 
 
@@ -89,7 +89,13 @@ class Caller:
             cost = model.cost(reply.usage) if reply.usage.input_tokens else None
             # A server that reports no usage is charged the ceiling, or it would never meet the cap.
             usage = reply.usage.model_copy(update={"cost_usd": reservation.cost if cost is None else cost})
-            self._spending.settle(reservation, "answered", usage, reply=reply.text, finish=reply.finish)
+            self._spending.settle(
+                reservation,
+                "answered",
+                usage,
+                reply=reply.text + "".join(f"\n{json.dumps(asdict(call))}" for call in reply.tool_calls),
+                finish=reply.finish,
+            )
             return reply
         finally:
             self._in_flight.remove(settled)
@@ -98,7 +104,7 @@ class Caller:
 
 def ceiling(model: Model, request: Request) -> float | None:
     """The most that a call can cost: no tokenizer makes more tokens than there are bytes."""
-    tokens = len((request.system + request.prompt + json.dumps(request.schema)).encode()) + _FRAMING_TOKENS
+    tokens = len(json.dumps(asdict(request), ensure_ascii=False).encode(errors="replace")) + _FRAMING_TOKENS
     plain = Usage(input_tokens=tokens, output_tokens=request.max_tokens)
     costs = [model.cost(plain), model.cost(plain.model_copy(update={"cache_write_tokens": tokens}))]
     return max((cost for cost in costs if cost is not None), default=None)

@@ -1,7 +1,7 @@
 """Keys, which come from the environment and go nowhere but to their own provider."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 
 _VARIABLES = {
     "compat": ("CITEDESK_API_KEY",),
@@ -25,9 +25,21 @@ def provider_with_key(environment: Mapping[str, str]) -> str | None:
     return next((provider for provider in _HINTED if key_for(provider, environment)), None)
 
 
+def redactor(environment: Mapping[str, str], also: Collection[str] = ()) -> Callable[[str], str]:
+    """A function that strikes out the value of every variable that is named like a secret, or in `also`."""
+    named = (
+        value.strip() for name, value in environment.items() if name in also or _SECRET_NAME.search(name)
+    )
+    secrets = [value for value in named if len(value) >= 8 and not value.isdecimal()]
+
+    def strike(text: str) -> str:
+        for secret in secrets:
+            text = text.replace(secret, "[redacted]")
+        return text
+
+    return strike
+
+
 def redact(text: str, environment: Mapping[str, str]) -> str:
     """Servers echo keys in their errors."""
-    for name, value in environment.items():
-        if len(value.strip()) >= 8 and _SECRET_NAME.search(name):
-            text = text.replace(value.strip(), "[redacted]")
-    return text
+    return redactor(environment)(text)

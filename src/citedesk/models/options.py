@@ -1,9 +1,8 @@
 from typing import Literal
-from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
-from citedesk.records.base import Options
+from citedesk.records.base import Options, plain_address
 
 RULES, SIMULATED = "rules", "simulated"
 
@@ -35,14 +34,4 @@ class ModelOptions(Options):
     prices: dict[str, Price] = Field(default_factory=dict)
     """By model name, for models whose price is unknown or negotiated."""
 
-    @field_validator("base_url")
-    @classmethod
-    def _plain_address(cls, url: str | None) -> str | None:
-        """Settings are journalled, so an address must not carry a key."""
-        if url is not None:
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-                raise ValueError("give an address such as http://localhost:8080/v1")
-            if parts.username or parts.password or parts.query:
-                raise ValueError("leave credentials out of it, and put the key in CITEDESK_API_KEY")
-        return url
+    _plain = field_validator("base_url")(plain_address)

@@ -1,9 +1,10 @@
 """Hosted models and Chat Completions servers, through pydantic-ai."""
 
 import asyncio
+import copy
 import inspect
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -12,16 +13,32 @@ os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")  # nothing phones hom
 
 import genai_prices
 from pydantic_ai import exceptions
-from pydantic_ai.direct import model_request
-from pydantic_ai.messages import ModelRequest, ModelResponse, UserPromptPart
+from pydantic_ai.direct import model_request, model_request_stream
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelResponse,
+    PartDeltaEvent,
+    PartStartEvent,
+    TextPart,
+    TextPartDelta,
+)
 from pydantic_ai.models import Model as Client
-from pydantic_ai.models import ModelRequestParameters, infer_model
-from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.models import infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.settings import ModelSettings
 
 from citedesk.errors import CitedeskError
-from citedesk.models.interface import Finish, ModelError, Reply, Request, Trouble
+from citedesk.models import messages
+from citedesk.models.interface import (
+    Finish,
+    ModelError,
+    Reply,
+    Request,
+    ToolCall,
+    Trouble,
+    arguments_of,
+    trouble_of,
+)
 from citedesk.models.keys import key_for, key_variables, redact
 from citedesk.models.options import ModelOptions
 from citedesk.records.runs import Usage
@@ -39,14 +56,6 @@ _TROUBLES: dict[type[Exception], Trouble] = {
     exceptions.ModelContextWindowExceededError: "too_long",
     exceptions.ContentFilterError: "rejected",
 }
-_STATUSES: dict[int, Trouble] = {
-    401: "unusable",
-    403: "unusable",
-    404: "unusable",
-    408: "timeout",
-    413: "too_long",
-    429: "throttled",
-}
 
 
 class ProviderModel:
@@ -54,27 +63,40 @@ class ProviderModel:
         self.name = name
         self._options, self._environment = options, environment
         self._client = _connect(name, options.base_url, environment)
+        self._listeners: tuple[Callable[[], None], Callable[[str], None]] | None = None
         self._native = bool(self._client.profile.get("supports_json_schema_output"))
 
     async def complete(self, request: Request) -> Reply:
         native = self._native
-        parameters = ModelRequestParameters(
-            output_mode="native" if native else "prompted",
-            output_object=OutputObjectDefinition(request.schema, name="answer"),
-        )
-        message = ModelRequest([UserPromptPart(request.prompt)], instructions=request.system)
+        arguments: dict[str, Any] = {
+            "model_settings": self._settings(request),
+            "model_request_parameters": messages.parameters(request, native_schema=native),
+            "instrument": False,
+        }
         try:
             async with asyncio.timeout(self._options.timeout):
-                response = await model_request(
-                    self._client,
-                    [message],
-                    model_settings=self._settings(request),
-                    model_request_parameters=parameters,
-                    instrument=False,
-                )
+                response = await self._request(messages.history(request), arguments)
         except Exception as error:  # a server can send anything, and the SDKs fail on it in many ways
-            raise self._explain(error, native) from None
-        return self._reply(response)
+            raise self._explain(error, native and request.schema is not None) from None
+        return self._reply(response, request)
+
+    def streaming(self, on_start: Callable[[], None], on_text: Callable[[str], None]) -> "ProviderModel":
+        other = copy.copy(self)
+        other._listeners = (on_start, on_text)
+        return other
+
+    async def _request(self, history: list[ModelMessage], arguments: dict[str, Any]) -> ModelResponse:
+        if self._listeners is None:
+            return await model_request(self._client, history, **arguments)
+        on_start, on_text = self._listeners
+        on_start()
+        async with model_request_stream(self._client, history, **arguments) as stream:
+            async for event in stream:
+                if isinstance(event, PartStartEvent) and isinstance(event.part, TextPart):
+                    on_text(event.part.content)
+                elif isinstance(event, PartDeltaEvent) and isinstance(event.delta, TextPartDelta):
+                    on_text(event.delta.content_delta)
+            return stream.get()
 
     def cost(self, usage: Usage) -> float | None:
         if price := self._options.prices.get(self.name):
@@ -103,12 +125,12 @@ class ProviderModel:
             await self._client.client.close()  # type: ignore[attr-defined]
 
     def _settings(self, request: Request) -> ModelSettings:
-        # Only the instructions recur from call to call, and writing to a cache costs extra.
+        # Writing to a cache costs extra, and outside a conversation only the instructions recur.
         settings = ModelSettings(
             max_tokens=request.max_tokens,
             max_retries=0,
             timeout=self._options.timeout,
-            cache={"messages": False},
+            cache={"messages": bool(request.messages)},
         )
         if self._options.temperature is not None:
             settings["temperature"] = self._options.temperature
@@ -116,7 +138,7 @@ class ProviderModel:
             settings["thinking"] = self._options.reasoning_effort
         return settings
 
-    def _reply(self, response: ModelResponse) -> Reply:
+    def _reply(self, response: ModelResponse, request: Request) -> Reply:
         used = response.usage
         usage = Usage(
             calls=1,
@@ -126,30 +148,26 @@ class ProviderModel:
             cache_read_tokens=used.cache_read_tokens,
             cache_write_tokens=used.cache_write_tokens,
         )
-        text = response.tool_calls[0].args_as_json_str() if response.tool_calls else response.text or ""
-        text = redact(text, self._environment).encode(errors="replace").decode()
-        return Reply(text, usage, _FINISHES.get(response.finish_reason, "stop"))
-
-    def _explain(self, error: Exception, native: bool) -> ModelError:
-        message = one_line(redact(str(error) or type(error).__name__, self._environment), 400)
-        status = getattr(error, "status_code", None) or 200
-        trouble = next((t for kind, t in _TROUBLES.items() if isinstance(error, kind)), _STATUSES.get(status))
-        if isinstance(error, exceptions.ModelConnectionError) and trouble is None:
-            trouble = "unreachable" if error.phase == "connect" else "timeout"
-        elif trouble is None and status == 200:
-            trouble = "garbled"
-        elif (
-            trouble is None
-            and status < 500
-            and native
-            and ("response_format" in message or "schema" in message)
-        ):
-            self._native, trouble = False, "throttled"  # ask again, with the schema in the prompt
-        return ModelError(
-            trouble or ("server_error" if status >= 500 else "rejected"),
-            message,
-            getattr(error, "retry_after", None),
+        calls = tuple(
+            ToolCall(c.tool_call_id, c.tool_name, arguments_of(c.args)) for c in response.tool_calls
         )
+        text = response.text or ""
+        if calls and request.schema:  # some servers deliver a structured answer this way
+            text, calls = response.tool_calls[0].args_as_json_str(), ()
+        text = redact(text, self._environment).encode(errors="replace").decode()
+        finish = _FINISHES.get(response.finish_reason, "stop")
+        return Reply(text, usage, finish, calls, messages.keep(response) if calls else None)
+
+    def _explain(self, error: Exception, sent_schema: bool) -> ModelError:
+        message = one_line(redact(str(error) or type(error).__name__, self._environment), 400)
+        status = getattr(error, "status_code", None)
+        trouble = next((known for kind, known in _TROUBLES.items() if isinstance(error, kind)), None)
+        if trouble is None and isinstance(error, exceptions.ModelConnectionError):
+            trouble = "unreachable" if error.phase == "connect" else "timeout"
+        trouble = trouble or (trouble_of(status) if status and status != 200 else "garbled")
+        if trouble == "rejected" and sent_schema and ("response_format" in message or "schema" in message):
+            self._native, trouble = False, "throttled"  # ask again, with the schema in the prompt
+        return ModelError(trouble, message, getattr(error, "retry_after", None))
 
 
 def _connect(name: str, base_url: str | None, environment: Mapping[str, str]) -> Client:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from citedesk.records.base import Record
 from citedesk.records.runs import Outcome, Usage
 
+AnyOutcome = Outcome | Literal["success", "handoff"]
 CallStatus = Literal["sent", "answered", "failed", "throttled"]
 """A call left at `sent` was in flight when its process died."""
 
@@ -16,11 +17,23 @@ class RunSummary(Record):
     ticker: str | None
     as_of: date | None
     model: str
-    outcome: Outcome | None
+    line: str | None = None
+    outcome: AnyOutcome | None
     """None while it runs, and if it was killed."""
     reason: str | None
     started_at: datetime
     finished_at: datetime | None
+    usage: Usage
+
+
+class Total(Record):
+    """What the runs of one line, model and day spent."""
+
+    day: date
+    line: str
+    """A conversation's line; for any other run, its kind."""
+    model: str
+    runs: int
     usage: Usage
 
 

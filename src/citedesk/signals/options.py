@@ -2,7 +2,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from citedesk.records.base import Options
+from citedesk.records.base import Options, listed
 from citedesk.records.evidence import ANALYSTS, Analyst
 
 
@@ -23,7 +23,4 @@ class SignalOptions(Options):
     post_company: Literal["each", "first"] = "each"
     """Whether a post belongs to each of up to three cashtags, or to its first."""
 
-    @field_validator("analysts", "universe", mode="before")
-    @classmethod
-    def _listed(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value
+    _listed = field_validator("analysts", "universe", mode="before")(listed)

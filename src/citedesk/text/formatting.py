@@ -67,6 +67,15 @@ def format_day(day: date, lang: str = "en") -> str:
     return str(format_date(day, "long" if lang == "es" else "d MMMM y", locale=lang))
 
 
+def without_controls(text: str) -> str:
+    """Line breaks and tabs stay."""
+    return (
+        text
+        if text.isprintable()
+        else _CONTROL.sub(lambda found: found[0] if found[0] in "\n\t" else "", text)
+    )
+
+
 def one_line(text: str, limit: int | None = None) -> str:
     """Other people's text made safe to show: no control characters, one line, cut at a word."""
     line = " ".join(_CONTROL.sub(" ", text).split())

@@ -2,9 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 
 from citedesk.errors import CitedeskError
 from citedesk.market.cutoff import When
@@ -20,9 +20,17 @@ from citedesk.workspace.runs import Runs
 from citedesk.workspace.settings import Overrides, Settings
 
 if TYPE_CHECKING:
+    from contextlib import AbstractAsyncContextManager, AbstractContextManager
+
+    from mcp.server.lowlevel import Server
+
+    from citedesk.agent.conversation import Conversation
     from citedesk.lab.custom import Strategy
     from citedesk.records.lab import Backtest
+    from citedesk.records.lines import Chat
+    from citedesk.tools.gate import Confirm
     from citedesk.workspace.backtests import BacktestOverrides
+    from citedesk.workspace.chatting import LineSource
 
 OnProgress = Callable[[Progress], None]
 OnShare = Callable[[str, float], None]
@@ -145,7 +153,9 @@ class Workspace:
         on_progress: OnProgress | None = None,
         **settings: Unpack[Overrides],
     ) -> Brief:
-        (result,) = await self._brief([ticker], as_of, self._home.settings.overridden(settings), on_progress)
+        _, (result,) = await self._brief(
+            [ticker], as_of, self._home.settings.overridden(settings), on_progress
+        )
         if isinstance(result, CitedeskError):
             raise result
         return result
@@ -170,12 +180,10 @@ class Workspace:
         **settings: Unpack[Overrides],
     ) -> list[Brief | Refusal]:
         chosen = self._home.settings.overridden(settings)
-        names = _listed(tickers) if tickers is not None else self._home.universe(as_of, chosen)
-        if tickers is None and not names:
-            raise CitedeskError(
-                "no_data", "No stock has a recent price on that date. Check --as-of, or import prices."
-            )
-        return _or_refusals(names, await self._brief(names, as_of, chosen, on_progress))
+        names, results = await self._brief(
+            tickers if tickers is None else _listed(tickers), as_of, chosen, on_progress
+        )
+        return _or_refusals(names, results)
 
     def check(
         self,
@@ -233,6 +241,54 @@ class Workspace:
         """Have a model score each story's tone, once. The `tone_model` setting then puts those scores to use."""
         return self._read("tone", tickers, start, as_of, settings, on_progress)
 
+    def chat(
+        self,
+        message: str,
+        line: "LineSource" = None,
+        *,
+        run: str | None = None,
+        as_of: When = None,
+        confirm: "Confirm | None" = None,
+        accept: Collection[str] = (),
+        **settings: Unpack[Overrides],
+    ) -> "Chat":
+        """One message to the agent. See `conversation`."""
+
+        async def once() -> "Chat":
+            async with self.conversation(
+                line, run=run, as_of=as_of, confirm=confirm, accept=accept, **settings
+            ) as agent:
+                return await agent.send(message)
+
+        return wait_for(once())
+
+    def conversation(
+        self,
+        line: "LineSource" = None,
+        *,
+        run: str | None = None,
+        as_of: When = None,
+        confirm: "Confirm | None" = None,
+        accept: Collection[str] = (),
+        **settings: Unpack[Overrides],
+    ) -> "AbstractAsyncContextManager[Conversation]":
+        """Open a conversation on a line (a file or a dict; by default, stock research), or go on with `run`.
+
+        `as_of` locks its clock. `confirm(what, details)` asks a person; without it, whatever needs a yes is
+        denied. `accept` names servers whose tools are accepted as they now are.
+        """
+        from citedesk.workspace.chatting import open_conversation
+
+        return open_conversation(self._home, line, run, as_of, confirm, accept, settings)
+
+    def mcp_server(
+        self, as_of: When = None, **settings: Unpack[Overrides]
+    ) -> "AbstractContextManager[Server[Any]]":
+        """The MCP server as an object, which `mcp.Client` takes as it is."""
+        from citedesk.workspace.serving import mcp_server
+
+        return mcp_server(self._home, as_of, self._home.settings.overridden(settings))
+
     def mermaid(self, flow: Literal["analyze", "brief"], **settings: Unpack[Overrides]) -> str:
         """The flow's graph under these settings."""
         from citedesk.workspace.flows import mermaid
@@ -270,14 +326,16 @@ class Workspace:
             return await start_analyses(job, evidence)
 
     async def _brief(
-        self, tickers: Sequence[str], as_of: When, settings: Settings, on_progress: OnProgress | None
-    ) -> list[Brief | CitedeskError]:
-        from citedesk.workspace.flows import start_briefs
+        self, tickers: list[str] | None, as_of: When, settings: Settings, on_progress: OnProgress | None
+    ) -> tuple[list[str], list[Brief | CitedeskError]]:
+        from citedesk.workspace.flows import brief_sources, start_briefs
         from citedesk.workspace.job import open_job
 
-        sources = self._home.researchers(tickers, as_of, settings)
-        async with open_job(self._home, settings, on_progress) as job:
-            return await start_briefs(job, list(zip(tickers, sources, strict=True)))
+        async with (
+            brief_sources(self._home, tickers, as_of, settings) as wanted,
+            open_job(self._home, settings, on_progress) as job,
+        ):
+            return [ticker for ticker, _ in wanted], await start_briefs(job, wanted)
 
     def _read(
         self,

@@ -1,5 +1,6 @@
 """Starting decisions and briefs, and taking them up again."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -10,8 +11,10 @@ from citedesk.desk.brief.steps import BriefSteps, Recorded, Source, load_engine
 from citedesk.desk.steps import Desk, Runner, walk
 from citedesk.errors import CitedeskError
 from citedesk.journal import new_run_id
+from citedesk.market.cutoff import When
 from citedesk.records.evidence import Evidence
 from citedesk.records.runs import Analysis, Brief, Research
+from citedesk.workspace.home import Home
 from citedesk.workspace.job import Job
 from citedesk.workspace.publishing import conclude
 from citedesk.workspace.settings import Settings
@@ -28,6 +31,25 @@ async def start_analyses(job: Job, evidence: Sequence[Evidence]) -> list[Analysi
                 return await _analyze(job, job.start_desk(run_id, "analyze", pack), runner)
 
         return await job.each(start, evidence, _CALLS_AT_ONCE)
+
+
+@asynccontextmanager
+async def brief_sources(
+    home: Home, tickers: list[str] | None, as_of: When, settings: Settings
+) -> AsyncIterator[list[tuple[str, Source]]]:
+    """Each ticker with where its data comes from. With no tickers, every stock that the source has."""
+    if settings.mcp:
+        from citedesk.workspace.serving import remote_source
+
+        async with remote_source(home, settings.mcp, as_of, settings) as remote:
+            names = await asyncio.to_thread(remote.tickers) if tickers is None else tickers
+            yield [(ticker, remote) for ticker in names]
+        return
+    if tickers is None and not (tickers := home.universe(as_of, settings)):
+        raise CitedeskError(
+            "no_data", "No stock has a recent price on that date. Check --as-of, or import prices."
+        )
+    yield list(zip(tickers, home.researchers(tickers, as_of, settings), strict=True))
 
 
 async def start_briefs(job: Job, wanted: Sequence[tuple[str, Source]]) -> list[Brief | CitedeskError]:

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from citedesk.journal import Journal
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When, parse_when
 from citedesk.market.store import Store
+from citedesk.models.keys import redactor
 from citedesk.records.evidence import Evidence
 from citedesk.workspace.settings import Settings, load_settings, read_text
 
@@ -35,6 +36,9 @@ class Home:
     @cached_property
     def journal(self) -> Journal:
         return Journal(self.path / "journal.sqlite")
+
+    def redactor(self, also: Sequence[str] = ()) -> Callable[[str], str]:
+        return redactor(self.environment, also)
 
     def present(self) -> AsOf:
         """The market as of now. Every other view is narrowed from this one."""

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import Any, TypeVar
@@ -33,11 +33,22 @@ class Job:
     """Empty for `rules`."""
     caller: Caller
     on_progress: OnProgress | None
+    budget_id: str | None = None
+    """By default it opens its own."""
+
+    def charged_to(self, run_id: str) -> "Job":
+        return replace(self, budget_id=self.home.journal.spending.budget_of(run_id))
 
     def start(
-        self, run_id: str, kind: str, documents: Mapping[str, Any], ticker: str | None, as_of: date
+        self,
+        run_id: str,
+        kind: str,
+        documents: Mapping[str, Any],
+        ticker: str | None,
+        as_of: date,
+        line: str | None = None,
     ) -> None:
-        settings = self.settings.model_dump(mode="json", exclude={"backtest"})
+        settings = self.settings.model_dump(mode="json", exclude={"backtest", "providers"})
         self.home.journal.start(
             run_id,
             kind,
@@ -47,6 +58,7 @@ class Job:
             budget_id=self._budget,
             ticker=ticker,
             as_of=as_of,
+            line=line,
         )
 
     def start_desk(self, run_id: str, kind: str, evidence: Evidence) -> Desk:
@@ -76,7 +88,9 @@ class Job:
 
     @cached_property
     def _budget(self) -> str:
-        return self.home.journal.spending.open_budget(self.settings.max_calls, self.settings.max_cost)
+        return self.budget_id or self.home.journal.spending.open_budget(
+            self.settings.max_calls, self.settings.max_cost
+        )
 
 
 @asynccontextmanager

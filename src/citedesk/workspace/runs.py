@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Unpack
 
 from citedesk.errors import CitedeskError
 from citedesk.market.symbols import normalize
 from citedesk.records.evidence import Evidence
-from citedesk.records.journal import RunRecord, RunSummary
+from citedesk.records.journal import RunRecord, RunSummary, Total
 from citedesk.records.proofs import Replay, Verification
 from citedesk.records.runs import Progress, Research
 from citedesk.signals.options import SignalOptions
@@ -48,6 +48,10 @@ class Runs:
     def get(self, run: str) -> RunRecord:
         """Its settings, evidence, prompts, replies, checks and usage."""
         return self._home.journal.record(run)
+
+    def totals(self) -> Sequence[Total]:
+        """Calls, tokens and cost by day, line and model."""
+        return self._home.journal.spending.totals()
 
     def approve(self, run: str, *, by: str | None = None, reason: str | None = None) -> Research:
         """Publish a run that awaits review. `by` defaults to the name of this account."""

@@ -4,14 +4,14 @@ import difflib
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, TypedDict, TypeVar
+from typing import Any, Literal, Self, TypedDict, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from citedesk.desk.options import DeskOptions
 from citedesk.errors import CitedeskError
 from citedesk.models.options import ModelOptions
-from citedesk.records.base import Options
+from citedesk.records.base import Options, listed, plain_address
 from citedesk.signals.options import SignalOptions
 from citedesk.text.decoding import decode
 
@@ -52,9 +52,38 @@ class Overrides(SignalOverrides, total=False):
     engine: str | None
     max_drafts: int | None
     lang: str | None
+    tool_modules: str | Sequence[str] | None
+    mcp_tools: str | Sequence[str] | None
+    mcp_hosts: str | Sequence[str] | None
+    mcp_rate: float | None
+    mcp: str | None
+    runner: str | None
+    tool_calling: str | None
+    handoff_hook: str | None
 
 
-class Settings(ModelOptions, DeskOptions, SignalOptions):
+class ToolOptions(Options):
+    tool_modules: tuple[str, ...] = ()
+    """Modules, or `.py` files in the workspace, whose tools join the built-in ones."""
+    mcp_tools: tuple[str, ...] | None = None
+    """The MCP server's allow-list. By default, the built-in tools."""
+    mcp_hosts: tuple[str, ...] = ()
+    """Other names by which the server may be reached."""
+    mcp_rate: float = Field(200, gt=0)
+    """Requests a second from one address."""
+    mcp: str | None = None
+    """A server that briefs gather from, in place of the store."""
+    runner: Literal["direct", "anthropic", "openai", "claude-agent"] = "direct"
+    tool_calling: Literal["native", "schema"] = "native"
+    handoff_hook: str | None = None
+
+    _lists = field_validator("tool_modules", "mcp_tools", "mcp_hosts", mode="before")(listed)
+    _plain_mcp = field_validator("mcp")(plain_address)
+
+
+class Settings(ModelOptions, DeskOptions, SignalOptions, ToolOptions):
+    providers: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """The file's `[providers.ID]` tables of model settings, checked when a line names one."""
     backtest: dict[str, Any] = Field(default_factory=dict)
     """The file's `[backtest]` table, checked when a backtest runs."""
 

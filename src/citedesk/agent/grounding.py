@@ -1,0 +1,88 @@
+"""An answer held to its own conversation's tool results."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from citedesk.evidence.checker import Checker, Item
+from citedesk.records.evidence import Fact
+from citedesk.text.formatting import one_line
+from citedesk.text.language import sentences
+from citedesk.tools.registry import Json
+
+_ECHOES = "check_claims"
+"""Its result repeats the model's own figures, so it is no source for them."""
+_TOOL_CALL = re.compile(
+    r"</?(?:tool_call|function|invoke)|\[TOOL_CALLS\]|\A\W{0,12}(?:json)?\W*\{.*\"(?:arguments|parameters)\"\s*:",
+    re.S,
+)
+
+
+def checker_for(results: Sequence[tuple[str, Json]], said: Sequence[str]) -> Checker:
+    """The person's own figures are sources too."""
+    items = [Item("your message", text) for text in said]
+    for name, data in results:
+        if not name.endswith(_ECHOES):
+            facts: list[Item] = []
+            items += [Item(name, "\n\n".join(_as_text(data, "", facts))), *facts]
+    return Checker(items, by_id=False)
+
+
+def faults_in(answer: str, checker: Checker | None) -> list[str]:
+    if not answer.strip():
+        return ["The answer is empty."]
+    if _TOOL_CALL.search(answer):
+        return ["That is a tool call written as text. Call the tool properly, or answer in words."]
+    claims = checker.check(answer).claims if checker else []
+    return [f"{claim.text!r}: {claim.reason}." for claim in claims if claim.verdict != "supported"]
+
+
+class SentenceValve:
+    """Lets a streamed answer out a sentence at a time, and shuts at the first that fails the check."""
+
+    def __init__(self, show: Callable[[str], None], checker: Callable[[], Checker | None]) -> None:
+        self._show, self._checker = show, checker
+        self._text = self.shown = ""
+
+    def restart(self) -> None:
+        if self.shown:
+            self._show("\n")
+        self._text = self.shown = ""
+
+    def feed(self, piece: str) -> None:
+        self._text += piece
+        whole = self._text[: max((start for start, _ in sentences(self._text)), default=0)]
+        if len(whole) > len(self.shown) and not faults_in(whole, self._checker()):
+            self.finish(whole)
+
+    def finish(self, answer: str) -> None:
+        if not answer.startswith(self.shown):
+            self.restart()
+        self._show(answer[len(self.shown) :])
+        self.shown = answer
+
+
+def _as_text(value: Any, name: str, facts: list[Item]) -> Iterator[str]:
+    """Strings as prose, and numbers as table rows, where the key says what they are. Facts stay facts."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _as_text(item, name, facts)
+    elif isinstance(value, dict):
+        try:
+            fact = Fact.model_validate(value)
+            facts.append(Item(fact.id, fact=fact))
+        except ValidationError:
+            day = f" on {value['day']}" if "day" in value else ""
+            for key, item in value.items():
+                yield from _as_text(item, key + day, facts)
+    elif isinstance(value, str):
+        yield value
+    elif isinstance(value, int | float) and not isinstance(value, bool):
+        label = one_line(name.replace("_", " ").replace("|", " ").replace("pct", "%"))
+        yield (
+            f"| | value |\n| {label} | {value:.10f} |"
+            if isinstance(value, float)
+            else f"| | value |\n| {label} | {value} |"
+        )

@@ -1,0 +1,151 @@
+"""A loopback stand-in for the provider, which a vendor's SDK is pointed at.
+
+Not every SDK says when it is about to call its model, and one of them is another process. Passing their
+requests through here is what lets each be reserved and journalled before it is sent, and its tool calls be
+held to the caps before they run. The SDK never sees the real key.
+"""
+
+import hmac
+import json
+import secrets
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import httpx2
+from starlette.requests import Request as Incoming
+from starlette.responses import JSONResponse, Response
+from starlette.types import Receive, Scope, Send
+
+from citedesk.agent.runners.wire import read_reply
+from citedesk.agent.turn import Ended, Turn
+from citedesk.models.interface import ModelError, Reply, Request, trouble_of
+from citedesk.records.runs import Usage
+from citedesk.tools.http import serving
+
+_PATHS = {
+    "/v1/messages": "max_tokens",
+    "/v1/responses": "max_output_tokens",
+    "/v1/chat/completions": "max_tokens",
+}
+"""What may be called, and its name for the limit on a reply."""
+
+
+@dataclass(frozen=True)
+class Upstream:
+    name: str
+    base_url: str
+    """Up to and including `/v1`."""
+    key: str
+    timeout: float
+    cost: Callable[[Usage], float | None]
+    redact: Callable[[str], str]
+
+
+@dataclass
+class Relay:
+    turn: Turn
+    upstream: Upstream
+    http: httpx2.AsyncClient
+    url: str = ""
+    token: str = field(default_factory=secrets.token_hex)
+    ended: Ended | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (await self._handle(Incoming(scope, receive)))(scope, receive, send)
+
+    async def _handle(self, incoming: Incoming) -> Response:
+        offered = incoming.headers.get("x-api-key") or incoming.headers.get("authorization", "").removeprefix(
+            "Bearer "
+        )
+        if (
+            not hmac.compare_digest(offered.encode(), self.token.encode())
+            or incoming.url.path not in _PATHS
+            or self.ended
+        ):
+            return _refusal()
+        body, limit = await incoming.json(), _PATHS[incoming.url.path]
+        body[limit] = min(body.get(limit) or self.turn.max_tokens, self.turn.max_tokens)
+        forward = _Forward(self.upstream.name, self, incoming)
+        try:
+            reply = await self.turn.ask(forward, Request("", json.dumps(body), None, body[limit]))
+        except Ended as end:
+            self.ended = end
+            return _refusal()
+        for (
+            call
+        ) in reply.tool_calls:  # an SDK answers a call to a tool that it lacks by itself, and tells nobody
+            if call.name.removeprefix("mcp__citedesk__") not in self.turn.tools:
+                await self.turn.use(call.name, call.arguments)
+        return forward.response
+
+
+@dataclass
+class _Forward:
+    """One request of an SDK's, as a `Model`."""
+
+    name: str
+    relay: Relay
+    incoming: Incoming
+    response: Response = field(init=False)
+
+    async def complete(self, request: Request) -> Reply:
+        upstream, path = self.relay.upstream, self.incoming.url.path
+        headers = {
+            name: value
+            for name, value in self.incoming.headers.items()
+            if name.startswith(("anthropic-", "user-agent"))
+        }
+        headers |= (
+            {"x-api-key": upstream.key}
+            if path == "/v1/messages"
+            else {"authorization": f"Bearer {upstream.key}"}
+        )
+        url = upstream.base_url.rstrip("/") + path.removeprefix("/v1")
+        try:
+            answer = await self.relay.http.post(
+                url, params=self.incoming.url.query, headers=headers, json=json.loads(request.prompt)
+            )
+        except httpx2.HTTPError as error:
+            raise ModelError(
+                "unreachable" if isinstance(error, httpx2.ConnectError) else "timeout", repr(error)
+            ) from None
+        text = upstream.redact(answer.text)
+        if answer.status_code != 200:
+            wait = answer.headers.get("retry-after", "")
+            raise ModelError(
+                trouble_of(answer.status_code), text[:400], float(wait) if wait.isdecimal() else None
+            )
+        self.response = Response(text, media_type=answer.headers.get("content-type"))
+        try:
+            return read_reply(path, text)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise ModelError("garbled", repr(error)) from None
+
+    def cost(self, usage: Usage) -> float | None:
+        return self.relay.upstream.cost(usage)
+
+    async def close(self) -> None:
+        """The connection is the relay's."""
+
+
+@asynccontextmanager
+async def relaying(turn: Turn, upstream: Upstream) -> AsyncIterator[Relay]:
+    """Whatever the SDK makes of being refused, what comes out is the reason that it was."""
+    async with httpx2.AsyncClient(timeout=upstream.timeout) as http:
+        relay = Relay(turn, upstream, http)
+        async with serving(relay, lifespan=False) as relay.url:
+            try:
+                yield relay
+            except Exception as error:
+                raise relay.ended or Ended(
+                    "error", upstream.redact(f"The SDK failed: {error!r}")[:500], "runner_failed"
+                ) from error
+    if relay.ended:
+        raise relay.ended
+
+
+def _refusal() -> JSONResponse:
+    error: dict[str, Any] = {"type": "invalid_request_error", "message": "citedesk has ended this turn."}
+    return JSONResponse({"type": "error", "error": error}, 400, {"x-should-retry": "false"})

@@ -1,0 +1,133 @@
+"""One turn: a person's message and all that the agent does to answer it. Every runner works through this."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from citedesk.journal.spending import CapReached
+from citedesk.models.caller import Caller
+from citedesk.models.interface import Message, Model, ModelError, Reply, Request, ToolCall
+from citedesk.records.lines import ChatOutcome, ToolUse
+from citedesk.tools.gate import Gate, Result
+from citedesk.tools.registry import Json, Tool, tool, tools_in
+
+
+@tool
+def request_human(reason: str) -> str:
+    """Hand the conversation to a person, when you are asked to or cannot help."""
+    return reason
+
+
+(HANDOFF,) = tools_in(request_human)
+
+
+class Ended(Exception):
+    """The conversation stops here, without an answer."""
+
+    def __init__(self, outcome: ChatOutcome, reason: str, code: str = "") -> None:
+        super().__init__(reason)
+        self.outcome: ChatOutcome = outcome
+        self.code = code
+
+
+@dataclass
+class Turn:
+    gate: Gate
+    caller: Caller
+    system: str
+    messages: list[Message]
+    """The conversation so far, which a runner adds to."""
+    most_calls: int
+    max_tokens: int
+    name: str
+    on_tool: Callable[[ToolUse], None] | None = None
+    uses: list[ToolUse] = field(default_factory=list)
+    results: list[tuple[str, Json]] = field(default_factory=list)
+    _asked: list[str] = field(default_factory=list)
+    _steps: int = 0
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        """By the name that a model is given."""
+        return {spoken(offered.name): offered for offered in (*self.gate.offered(), HANDOFF)}
+
+    async def ask(self, model: Model, request: Request) -> Reply:
+        """One call to the model. The tool calls that it wants are within the caps, or this raises `Ended`."""
+        self._steps += 1
+        try:
+            reply = await self.caller.ask(model, request, self.gate.run_id, f"{self.name}.{self._steps}")
+        except CapReached as cap:
+            raise Ended("capped", str(cap)) from cap
+        except ModelError as error:
+            raise Ended(
+                "error", f"The model did not answer ({error.trouble}): {error}", f"model_{error.trouble}"
+            ) from error
+        if reply.finish != "stop":
+            cause = (
+                "ran out of tokens. Raise --max-tokens"
+                if reply.finish == "length"
+                else "was stopped by a content filter"
+            )
+            raise Ended("error", f"The reply {cause}.", f"model_{reply.finish}")
+        if ending := self._objection(reply.tool_calls):
+            for call in reply.tool_calls:
+                if call.name != HANDOFF.name:
+                    self._note(
+                        call.name, self.gate.deny(self._real(call.name), call.arguments, f"Not run. {ending}")
+                    )
+            raise ending
+        return reply
+
+    async def use(self, name: str, arguments: Json) -> Result:
+        result = await self.gate.call(self._real(name), arguments)
+        if result.data is not None:
+            self.results.append((self._real(name), result.data))
+        self._note(name, result)
+        return result
+
+    def _objection(self, calls: Sequence[ToolCall]) -> Ended | None:
+        for call in calls:
+            if call.name == HANDOFF.name:
+                return Ended(
+                    "handoff", f"The model asked for a person: {str(call.arguments.get('reason', ''))[:300]}"
+                )
+            asked = self._asked = [
+                *self._asked,
+                json.dumps([self._real(call.name), _canonical(call.arguments)], sort_keys=True),
+            ]
+            if asked[-3:] == [asked[-1]] * 3:
+                return Ended(
+                    "handoff", f"The model asked for the same call to {call.name[:80]} three times in a row."
+                )
+            if len(asked) >= 4 and asked[-2:] == asked[-4:-2]:
+                return Ended("handoff", "The model was going back and forth between the same two calls.")
+        if len(self._asked) > self.most_calls:
+            return Ended(
+                "capped", f"The turn asked for more than maxToolCallsPerTurn, which is {self.most_calls}."
+            )
+        return None
+
+    def _real(self, name: str) -> str:
+        name = name.removeprefix("mcp__citedesk__")  # as the Claude Agent SDK has it
+        return next((real for real in self.gate.tools if spoken(real) == name), name)
+
+    def _note(self, name: str, result: Result) -> None:
+        self.uses.append(ToolUse(tool=self._real(name)[:80], status=result.status))
+        if self.on_tool:
+            self.on_tool(self.uses[-1])
+
+
+def spoken(name: str) -> str:
+    """Providers allow no dot in a tool's name."""
+    return re.sub(r"[^a-zA-Z0-9_-]", "_", name.replace(".", "__"))[:64]
+
+
+def _canonical(value: Any) -> Any:
+    """The same call however it is spelt: a null is no argument, and 5.0 is 5."""
+    if isinstance(value, dict):
+        return {key: _canonical(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_canonical(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value

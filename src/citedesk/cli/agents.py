@@ -1,0 +1,134 @@
+"""The MCP server and the direct agent."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from citedesk.cli.flags import MODEL, SIGNALS, WRITING, Flags, JsonFlag, open_workspace, with_flags
+from citedesk.cli.output import NO_RESULT, console, print_json
+
+if TYPE_CHECKING:
+    from citedesk import Chat, Conversation
+
+Locked = Annotated[
+    str | None, typer.Option("--as-of", metavar="DATE", help="Lock the clock: no tool sees past it.")
+]
+_AGENT: Flags = {
+    "runner": (str, "NAME", "direct (the default), anthropic, openai or claude-agent."),
+    "tool_calling": (str, "HOW", "native (the default), or schema for a model without it."),
+}
+
+
+@with_flags({"mcp_tools": (str, "LIST", "The allow-list. Default: the built-in tools.")}, SIGNALS)
+def mcp(
+    context: typer.Context,
+    http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP instead of stdio.")] = False,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Other than loopback, it needs a token.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535)] = 8765,
+    as_of: Locked = None,
+    **settings: Any,
+) -> None:
+    """Serve the read-only tools over MCP."""
+    import asyncio
+
+    from citedesk.workspace.serving import serve
+
+    def announce(url: str) -> None:
+        print(f"Serving MCP at {url}", file=sys.stderr, flush=True)
+
+    home = open_workspace(context)._home
+    asyncio.run(
+        serve(home, as_of, home.settings.overridden(settings), (host, port) if http else None, announce)
+    )
+
+
+@with_flags(_AGENT, MODEL, WRITING)
+def chat(
+    context: typer.Context,
+    message: Annotated[
+        str | None, typer.Option("--message", "-m", metavar="TEXT", help="One message, and no prompt.")
+    ] = None,
+    line: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="JSON or TOML. Default: stock research.")
+    ] = None,
+    run: Annotated[
+        str | None, typer.Option("--continue", metavar="RUN", help="Go on with a conversation.")
+    ] = None,
+    accept: Annotated[
+        list[str] | None, typer.Option(metavar="SERVER", help="Accept its tools as they now are.")
+    ] = None,
+    as_of: Locked = None,
+    as_json: JsonFlag = False,
+    **settings: Any,
+) -> None:
+    """Talk to the guarded tool-calling agent."""
+    import asyncio
+    import signal
+
+    workspace, confirm = open_workspace(context), _confirm if sys.stdin.isatty() else None
+
+    async def talk() -> "Chat | None":
+        last = None
+        async with workspace.conversation(
+            line, run=run, as_of=as_of, confirm=confirm, accept=accept or (), **settings
+        ) as agent:
+            for note in agent.notes:
+                console(stderr=True).print(note, style="yellow")
+            while (text := message if message is not None else _prompt()) is not None:
+                last = await _turn(agent, text, as_json)
+                if message is not None or last.outcome in ("handoff", "capped"):
+                    break
+        return last
+
+    # With asyncio's own handler in place, Ctrl-C would not interrupt a prompt.
+    previous = signal.signal(signal.SIGINT, lambda number, frame: signal.default_int_handler(number, frame))
+    try:
+        last = asyncio.run(talk())
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    if last and not as_json:
+        from citedesk.cli.show import spend
+
+        more = "" if last.outcome == "handoff" else f" To go on: citedesk chat --continue {last.run_id}"
+        console(stderr=True).print(f"Run {last.run_id}: {spend(last.usage)}.{more}", style="dim")
+    raise typer.Exit(NO_RESULT if last and last.outcome != "success" else 0)
+
+
+async def _turn(agent: "Conversation", text: str, as_json: bool) -> "Chat":
+    from citedesk.text.formatting import without_controls
+
+    errors, live = console(stderr=True), sys.stdout.isatty() and not as_json
+    result = await agent.send(
+        text,
+        on_text=(lambda piece: print(without_controls(piece), end="", flush=True)) if live else None,
+        on_tool=None if as_json else lambda use: errors.print(f"[{use.tool}: {use.status}]", style="dim"),
+    )
+    if as_json:
+        print_json(result.to_json())
+    elif result.answer is None:
+        errors.print(f"{chr(10) * live}No answer: {result.outcome}. {result.reason}", style="bold red")
+    else:
+        print("" if live else without_controls(result.answer))
+    for note in result.notes[len(agent.notes) :]:
+        errors.print(note, style="yellow")
+    return result
+
+
+def _prompt() -> str | None:
+    """The next message that is not blank; None at the end of the input."""
+    while True:
+        print("> " * sys.stdin.isatty(), end="", file=sys.stderr, flush=True)
+        text = sys.stdin.readline()
+        if text.strip() or not text:
+            return text.strip() if text.strip() not in ("", "exit", "quit") else None
+
+
+def _confirm(what: str, details: dict[str, Any]) -> bool:
+    """As escaped JSON, so that no argument can redraw the question."""
+    print(f"\n{what}\n{json.dumps(details, indent=2)}\nAllow? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -1,0 +1,83 @@
+"""A line: the direct agent's configuration, in the AIFlows platform's spelling, and what a conversation gave."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic.alias_generators import to_camel
+
+from citedesk.records.base import Record, plain_address
+from citedesk.records.runs import Failure, Usage
+
+ChatOutcome = Literal["success", "handoff", "capped", "error"]
+
+
+class _Entry(Record):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, allow_inf_nan=False)
+
+
+class Auth(_Entry):
+    type: Literal["bearer"] = "bearer"
+    token_ref: str = Field(pattern=r"^env\.[A-Za-z_]\w*$")
+
+    @property
+    def variable(self) -> str:
+        return self.token_ref.removeprefix("env.")
+
+
+class ServerEntry(_Entry):
+    name: str = Field(pattern=r"^[A-Za-z][\w-]{0,23}$")
+    transport: Literal["http", "stdio"] = "http"
+    url: str | None = None
+    command: str | list[str] | None = None
+    args: list[str] = []
+    auth: Auth | None = None
+    timeout: float = Field(30, gt=0)
+
+    _plain = field_validator("url")(plain_address)
+
+    @model_validator(mode="after")
+    def _has_address(self) -> Self:
+        needed = "url" if self.transport == "http" else "command"
+        if not str(getattr(self, needed) or "").strip():
+            raise ValueError(f"a server on {self.transport} needs a {needed}")
+        return self
+
+
+class Line(_Entry):
+    line_id: str = Field(min_length=1, max_length=100)
+    system_prompt: str = ""
+    mode: Literal["ia_direct", "aiflow"] = "ia_direct"
+    flow: str = "brief"
+    provider_config_id: str | None = None
+    tools: list[str] = []
+    max_tool_calls_per_turn: int = Field(5, ge=0)
+    max_turns_per_session: int = Field(30, ge=0)
+    mcp_servers: list[ServerEntry] = []
+    tool_modules: list[str] = []
+    check_answers: bool = False
+
+
+class ToolUse(Record):
+    tool: str
+    status: str
+
+
+class Chat(Record):
+    """A conversation as it stands after a turn."""
+
+    run_id: str
+    line_id: str
+    outcome: ChatOutcome
+    answer: str | None
+    reason: str | None = None
+    error: Failure | None = None
+    turns: int
+    """The person's messages so far."""
+    tool_calls: list[ToolUse]
+    """This turn's."""
+    usage: Usage
+    """The whole conversation's."""
+    cutoff: datetime | None
+    """Where its clock is locked."""
+    notes: list[str] = []

@@ -1,0 +1,48 @@
+"""The time that tools see. A caller can ask for an earlier one, and never for a later."""
+
+import threading
+from collections.abc import Callable
+from datetime import datetime
+
+from citedesk.errors import CitedeskError
+from citedesk.evidence.gather import Researcher
+from citedesk.market.asof import AsOf
+from citedesk.market.cutoff import parse_when
+from citedesk.signals.options import SignalOptions
+
+_KEPT = 8
+
+
+class Clock:
+    def __init__(
+        self, present: Callable[[], AsOf], options: SignalOptions, locked: datetime | None = None
+    ) -> None:
+        self.options, self.locked = options, locked
+        self._present = present
+        self._researchers: dict[AsOf, Researcher] = {}
+        self._lock = threading.Lock()
+
+    def now(self) -> AsOf:
+        """Unlocked, it moves by the minute, so that calls close together share their work."""
+        market = self._present()
+        return market.at(self.locked or market.cutoff.replace(second=0))
+
+    def view(self, ticker: str | None, as_of: str | None) -> AsOf:
+        """The cutoff's own date means the cutoff, even before that day's close."""
+        now, when = self.now(), parse_when(as_of)
+        cutoff, later = now.cutoff_for(ticker, when)
+        if later and (isinstance(when, datetime) or str(when) > f"{now.cutoff:%Y-%m-%d}"):
+            message = (
+                f"{as_of} is after the cutoff, {now.cutoff:%Y-%m-%dT%H:%MZ}. Give an earlier as_of, or none."
+            )
+            raise CitedeskError("after_cutoff", message)
+        return self.researcher(now.at(cutoff)).view
+
+    def researcher(self, view: AsOf) -> Researcher:
+        with self._lock:
+            if view not in self._researchers:
+                self._researchers[view] = Researcher(view, self.options)
+            found = self._researchers[view]
+            if len(self._researchers) > _KEPT:
+                del self._researchers[next(iter(self._researchers))]
+            return found

@@ -1,0 +1,135 @@
+"""The one gate that every tool call passes, whoever makes it."""
+
+import asyncio
+import json
+import math
+import time
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from citedesk.errors import CitedeskError
+from citedesk.journal import Journal
+from citedesk.journal.database import digest
+from citedesk.text.formatting import without_controls
+from citedesk.tools.clock import Clock
+from citedesk.tools.registry import Json, Tool
+
+LONGEST_RESULT = 30_000
+"""In characters of JSON."""
+_LONGEST_ARGUMENTS = 20_000
+_DEEPEST = 40
+
+Confirm = Callable[[str, Json], bool]
+"""Shows a person what is asked for and its details, and returns their answer."""
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Literal["ok", "error", "denied"]
+    text: str
+    """The data as JSON, or what went wrong."""
+    data: Json | None = None
+
+
+@dataclass(frozen=True)
+class Gate:
+    tools: Mapping[str, Tool]
+    allowed: Collection[str]
+    clock: Clock
+    journal: Journal
+    run_id: str
+    caller: Literal["tool", "flow"] = "tool"
+    """An agent, or an explicit flow."""
+    confirm: Confirm | None = None
+    redact: Callable[[str], str] = field(default=lambda text: text)
+    keep_results: bool = True
+    """A server that answers all day keeps only their digests."""
+
+    def offered(self) -> list[Tool]:
+        return [tool for name, tool in self.tools.items() if not self._objection(name)]
+
+    async def call(self, name: str, arguments: Json) -> Result:
+        """It never raises but to be cancelled, and leaves an audit entry even then."""
+        started, result = time.perf_counter(), Result("error", "The call was cancelled.")
+        try:
+            result = await self._attempt(name, arguments)
+        finally:
+            self._audit(name, arguments, result, time.perf_counter() - started)
+        return result
+
+    def deny(self, name: str, arguments: Json, reason: str) -> Result:
+        """Record a call that was stopped before it got here."""
+        self._audit(name, arguments, result := Result("denied", reason), 0)
+        return result
+
+    def _objection(self, name: str) -> str | None:
+        tool = self.tools.get(name)
+        if tool and tool.barred:
+            return tool.barred
+        if tool is None or name not in self.allowed or tool.type not in (self.caller, "mixed"):
+            return f"{name[:80]} is not a tool that you may use."
+        return None
+
+    async def _attempt(self, name: str, arguments: Json) -> Result:
+        if objection := self._objection(name):
+            return Result(
+                "denied",
+                f"{objection} You have: {', '.join(tool.name for tool in self.offered()) or 'none'}.",
+            )
+        tool = self.tools[name]
+        try:
+            if len(json.dumps(arguments, default=str)) > _LONGEST_ARGUMENTS:
+                raise CitedeskError(
+                    "too_large", f"The arguments are over {_LONGEST_ARGUMENTS:,} characters. Send less."
+                )
+            values = tool.validate(arguments)
+            if tool.confirm and not (self.confirm and self.confirm(name, arguments)):
+                return Result(
+                    "denied",
+                    "A person said no."
+                    if self.confirm
+                    else f"{name} needs a person's yes, and nobody is there.",
+                )
+            async with asyncio.timeout(tool.timeout):
+                data = _clean(await tool.run(values, self.clock))
+        except CitedeskError as error:
+            return Result("error", without_controls(self.redact(error.message))[:2_000])
+        except TimeoutError:
+            return Result("error", f"{name} took over {tool.timeout:g} seconds. It may still take effect.")
+        except Exception as error:  # a user's function can fail in any way
+            return Result("error", without_controls(self.redact(f"{name} failed: {error!r}"))[:500])
+        text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+        if len(text) > LONGEST_RESULT:
+            return Result(
+                "error",
+                f"The result is over {LONGEST_RESULT:,} characters. Ask for less. "
+                f"It begins: {self.redact(text)[:2_000]}",
+            )
+        safe = self.redact(text)
+        return Result("ok", safe, data if safe == text else json.loads(safe))
+
+    def _audit(self, name: str, arguments: Json, result: Result, seconds: float) -> None:
+        kept = self.keep_results or result.status != "ok"
+        self.journal.audit.add(
+            self.run_id,
+            "tool",
+            without_controls(name[:80]),
+            status=result.status,
+            arguments=self.redact(json.dumps(arguments, default=str))[:_LONGEST_ARGUMENTS],
+            result=result.text if kept else digest(result.text),
+            ms=round(seconds * 1_000, 2),
+        )
+
+
+def _clean(value: Any, depth: int = 0) -> Any:
+    """Without control characters, or the NaN that JSON cannot carry."""
+    if isinstance(value, str):
+        return without_controls(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        raise CitedeskError("bad_result", "The tool returned a number that is not finite.")
+    if depth > _DEEPEST:
+        raise CitedeskError("bad_result", f"The tool's result is nested over {_DEEPEST} deep.")
+    if isinstance(value, dict):
+        return {without_controls(str(key)): _clean(item, depth + 1) for key, item in value.items()}
+    return [_clean(item, depth + 1) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,58 @@
+"""A brief's data from an MCP server, through the gate."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from citedesk.errors import CitedeskError
+from citedesk.records.evidence import Evidence, Story, Week
+from citedesk.records.tools import Facts, Page, PriceSummary, Scores, Stock
+from citedesk.tools.gate import Gate
+
+SERVER = "data"
+USES = tuple(
+    f"{SERVER}.{name}" for name in ("price_summary", "scores", "news", "weekly_tone", "search_companies")
+)
+_M = TypeVar("_M", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class RemoteSource:
+    """Its methods block, and are for threads other than the loop's."""
+
+    gate: Gate
+    as_of: str | None
+    loop: asyncio.AbstractEventLoop
+
+    def prices(self, ticker: str) -> Evidence:
+        summary = self._ask("price_summary", PriceSummary, ticker=ticker, with_closes=True)
+        rule = self._ask("scores", Scores, ticker=ticker).rule
+        return Evidence(**dict(summary), rule=rule, universe=[], news=[], posts=[])
+
+    def news(self, ticker: str) -> Week:
+        tone = self._ask("weekly_tone", Facts, ticker=ticker)
+        return Week(
+            facts=tone.facts, gaps=tone.gaps, news=self._ask("news", Page[Story], ticker=ticker).items
+        )
+
+    def tickers(self) -> list[str]:
+        found: list[str] = []
+        while (page := self._ask("search_companies", Page[Stock], offset=len(found))).items:
+            found += [stock.ticker for stock in page.items]
+            if page.next_offset is None:
+                break
+        return found
+
+    def _ask(self, name: str, shape: type[_M], **arguments: object) -> _M:
+        call = self.gate.call(f"{SERVER}.{name}", arguments | {"as_of": self.as_of})
+        result = asyncio.run_coroutine_threadsafe(call, self.loop).result()
+        if result.data is None:
+            raise CitedeskError("tool_error", result.text)
+        try:
+            return shape.model_validate(result.data)
+        except ValidationError:
+            raise CitedeskError(
+                "tool_error", f"The server's {name} is not citedesk's. Point --mcp at `citedesk mcp`."
+            ) from None

@@ -1,0 +1,120 @@
+"""Serving over HTTP: who may connect, how often, and with how much."""
+
+import asyncio
+import hmac
+import ipaddress
+import socket
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any
+
+import uvicorn
+from mcp.server.lowlevel import Server
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from citedesk.errors import CitedeskError
+
+TOKEN_VARIABLE = "CITEDESK_MCP_TOKEN"
+LARGEST_BODY = 256 << 10
+_SHORTEST_TOKEN = 16
+_BURST_SECONDS = 5
+_MOST_CLIENTS = 10_000
+
+
+class Guard:
+    """A limit on each address's rate, and then the bearer token, so that it cannot be guessed at speed."""
+
+    def __init__(self, app: ASGIApp, token: str | None, a_second: float) -> None:
+        self._app, self._token, self._rate = app, token, a_second
+        self._allowance: dict[str, tuple[float, float]] = {}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await ((scope["type"] == "http" and self._refusal(scope)) or self._app)(scope, receive, send)
+
+    def _refusal(self, scope: Scope) -> ASGIApp | None:
+        client, now, most = (
+            (scope.get("client") or ("",))[0],
+            time.monotonic(),
+            max(self._rate * _BURST_SECONDS, 1),
+        )
+        left, then = self._allowance.pop(client, (most, now))
+        left = min(left + (now - then) * self._rate, most)
+        self._allowance[client] = (left - (left >= 1), now)
+        if len(self._allowance) > _MOST_CLIENTS:
+            del self._allowance[next(iter(self._allowance))]
+        if left < 1:
+            return JSONResponse({"error": "Too many requests."}, 429, {"Retry-After": "1"})
+        offered = Headers(scope=scope).get("authorization", "")
+        if self._token and not hmac.compare_digest(offered.encode(), f"Bearer {self._token}".encode()):
+            return JSONResponse({"error": "A bearer token is needed."}, 401, {"WWW-Authenticate": "Bearer"})
+        return None
+
+
+def check_exposure(host: str, token: str | None) -> None:
+    try:
+        loopback = host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        loopback = False
+    if not loopback and len(token or "") < _SHORTEST_TOKEN:
+        fix = f"Set {TOKEN_VARIABLE} to a secret of {_SHORTEST_TOKEN} characters or more."
+        raise CitedeskError("token_needed", f"Serving on {host} lets other machines in. {fix}")
+
+
+def mcp_app(
+    server: Server[Any], host: str, token: str | None, other_hosts: Sequence[str], a_second: float
+) -> ASGIApp:
+    """Host and Origin are always checked: left to itself, the SDK stops doing so off loopback."""
+    names = ["localhost", "127.0.0.1", "[::1]", *other_hosts, *([] if host in ("0.0.0.0", "::") else [host])]
+    hosts = [form for name in names for form in (name, f"{name}:*")]
+    origins = [f"{scheme}://{name}" for scheme in ("http", "https") for name in hosts]
+    security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
+    return Guard(
+        server.streamable_http_app(transport_security=security, max_request_body_size=LARGEST_BODY),
+        token,
+        a_second,
+    )
+
+
+class _Embedded(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Ctrl-C is the host program's."""
+        yield
+
+
+@asynccontextmanager
+async def serving(
+    app: ASGIApp, host: str = "127.0.0.1", port: int = 0, *, lifespan: bool = True
+) -> AsyncIterator[str]:
+    """Serve the app in this event loop, and yield its address."""
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except OSError as error:
+        raise CitedeskError(
+            "cannot_listen", f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=1,
+        lifespan="on" if lifespan else "off",
+    )
+    server = _Embedded(config)
+    with listener:
+        task = asyncio.create_task(server.serve([listener]))
+        try:
+            while not (server.started or task.done()):
+                await asyncio.sleep(0.005)
+            yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            await task

@@ -1,0 +1,63 @@
+"""Finding the tools that users have written."""
+
+import importlib.util
+import sys
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+
+from citedesk.errors import CitedeskError
+from citedesk.tools import builtin
+from citedesk.tools.registry import Tool, tools_in
+
+ENTRY_POINTS = "citedesk.tools"
+BUILT_IN = {found.name: found for found in tools_in(builtin)}
+
+
+def load_tools(modules: Iterable[tuple[str, Path]]) -> dict[str, Tool]:
+    """The built-in tools, those of installed plug-ins, and those of each module, given with its folder."""
+    tools = dict(BUILT_IN)
+    for holder in _holders(modules):
+        for found in tools_in(holder):
+            if tools.setdefault(found.name, found) is not found:
+                raise CitedeskError("bad_tool", f"Two tools are called {found.name}. Rename one.")
+    return tools
+
+
+def load_module(name: str, folder: Path) -> ModuleType:
+    """A `.py` file, relative to the folder; a module that is such a file there; or any importable one."""
+    path = folder / (name if name.endswith(".py") else f"{name}.py")
+    try:
+        if not path.is_file():
+            return import_module(name)
+        # Named for its path, so that two workspaces can each have a tools.py.
+        key = f"citedesk_user:{path.resolve()}".replace(".", "_")
+        if key not in sys.modules:
+            spec = importlib.util.spec_from_file_location(key, path)
+            assert spec is not None
+            assert spec.loader is not None
+            sys.modules[key] = importlib.util.module_from_spec(spec)
+            try:
+                spec.loader.exec_module(sys.modules[key])
+            except BaseException:
+                del sys.modules[key]
+                raise
+        return sys.modules[key]
+    except Exception as error:
+        raise CitedeskError(
+            "bad_module", f"Cannot load {name} (looked in {folder}, then on Python's path): {error!r}"
+        ) from error
+
+
+def _holders(modules: Iterable[tuple[str, Path]]) -> Iterator[object]:
+    for point in entry_points(group=ENTRY_POINTS):
+        try:
+            yield point.load()
+        except Exception as error:
+            raise CitedeskError(
+                "bad_module", f"The plug-in {point.value} fails to load: {error!r}. Mend or uninstall it."
+            ) from error
+    for name, folder in modules:
+        yield load_module(name, folder)
