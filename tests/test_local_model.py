@@ -37,3 +37,16 @@ def test_a_small_model_runs_the_desk_within_the_schema(workspace):
 def test_a_folder_that_holds_no_model_is_named(workspace, tmp_path):
     with pytest.raises(CitedeskError, match="Cannot load"):
         workspace.analyze("ACME", DAY, model=f"local:{tmp_path}")
+
+
+def test_a_small_model_answers_a_question_through_a_tool(workspace):
+    line = {
+        "lineId": "small",
+        "systemPrompt": "Use the tool, then answer the question in one sentence.",
+        "tools": ["weekly_tone"],
+    }
+    result = workspace.chat(
+        "How many stories were there on ACME this week?", line, as_of=DAY, model=f"local:{MODEL}"
+    )
+    assert [(use.tool, use.status) for use in result.tool_calls] == [("weekly_tone", "ok")]
+    assert "20" in result.answer

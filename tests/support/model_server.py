@@ -46,6 +46,15 @@ class Call:
         return next((role for mark, role in ROLE_MARKS.items() if mark in self.text), "writer")
 
     @property
+    def tools(self):
+        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
+
+    @property
+    def step(self):
+        """How many rounds of tool calls the conversation has had."""
+        return len(set(re.findall(r"call_(\d+)_", json.dumps(self.body))))
+
+    @property
     def characters(self):
         return len(self.text) + len(json.dumps(self.schema))
 
@@ -59,6 +68,23 @@ class Raw:
     status: int = 200
     headers: dict = field(default_factory=dict)
     body: bytes | None = None
+    tools: tuple = ()
+    """Calls, as pairs of a name and its arguments."""
+
+
+def script(*steps):
+    """Behave by step within a turn: a text, a (tool, arguments) pair, a list of those, or a function of the call."""
+
+    def behave(call):
+        step = steps[min(call.step, len(steps) - 1)]
+        step = step(call) if callable(step) else step
+        return (
+            Raw(step)
+            if isinstance(step, str)
+            else Raw(tools=tuple(step if isinstance(step, list) else [step]))
+        )
+
+    return behave
 
 
 def filled(schema, salt=0):
@@ -133,6 +159,9 @@ class _Handler(BaseHTTPRequestHandler):
         reply = reply if isinstance(reply, Raw) else Raw(json.dumps(reply))
         envelope = _envelope(call, reply) if reply.status == 200 else {"error": {"message": reply.text}}
         payload = reply.body or json.dumps(envelope).encode()
+        if body.get("stream") and reply.status == 200:
+            events = _message_events(envelope) if "/messages" in call.path else _chunks(envelope)
+            payload, reply.headers = "".join(events).encode(), {"Content-Type": "text/event-stream"}
         call.ended = time.monotonic()
         with suppress(OSError):  # the client may have been killed
             self.send_response(reply.status)
@@ -148,13 +177,19 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _envelope(call, reply):
     """Every reply reports 1,000 tokens in, 200 of them cached, and 100 out, 30 of them reasoning."""
-    common = {"id": "reply", "model": call.body["model"]}
+    common = {"id": f"reply_{id(call)}", "model": call.body["model"]}
+    # A tool goes by whatever name the SDK has offered it under.
+    calls = [
+        (f"call_{call.step}_{n}", next((t for t in call.tools if t.endswith(f"__{name}")), name), arguments)
+        for n, (name, arguments) in enumerate(reply.tools)
+    ]
     if "/messages" in call.path:
         return common | {
             "type": "message",
             "role": "assistant",
-            "content": [{"type": "text", "text": reply.text}],
-            "stop_reason": "end_turn",
+            "content": [{"type": "tool_use", "id": i, "name": n, "input": a} for i, n, a in calls]
+            or [{"type": "text", "text": reply.text}],
+            "stop_reason": "tool_use" if calls else "end_turn",
             "usage": {"input_tokens": 800, "cache_read_input_tokens": 200, "output_tokens": 100},
         }
     cached, reasoning = {"cached_tokens": 200}, {"reasoning_tokens": 30}
@@ -166,18 +201,73 @@ def _envelope(call, reply):
             "created_at": 1,
             "status": "completed",
             "output": [
+                {"type": "function_call", "id": i, "call_id": i, "name": n, "arguments": json.dumps(a)}
+                for i, n, a in calls
+            ]
+            or [
                 {"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}
             ],
             "usage": usage | {"input_tokens_details": cached, "output_tokens_details": reasoning},
         }
     usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}
     message = {"role": "assistant", "content": reply.text}
+    if calls:
+        functions = ((i, {"name": n, "arguments": json.dumps(a)}) for i, n, a in calls)
+        message["tool_calls"] = [
+            {"index": n, "id": i, "type": "function", "function": f} for n, (i, f) in enumerate(functions)
+        ]
     return common | {
         "object": "chat.completion",
         "created": 1,
         "choices": [{"index": 0, "message": message, "finish_reason": reply.finish}],
         "usage": usage | {"prompt_tokens_details": cached, "completion_tokens_details": reasoning},
     }
+
+
+def _message_events(message):
+    events = [{"type": "message_start", "message": message | {"content": [], "stop_reason": None}}]
+    for index, block in enumerate(message["content"]):
+        text = block["type"] == "text"
+        delta = (
+            {"type": "text_delta", "text": block["text"]}
+            if text
+            else {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        )
+        events += [
+            {
+                "type": "content_block_start",
+                "index": index,
+                "content_block": block | ({"text": ""} if text else {"input": {}}),
+            },
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
+    ending = {
+        "type": "message_delta",
+        "delta": {"stop_reason": message["stop_reason"]},
+        "usage": message["usage"],
+    }
+    return [
+        f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+        for event in (*events, ending, {"type": "message_stop"})
+    ]
+
+
+def _chunks(completion):
+    """A word at a time."""
+    (choice,) = completion["choices"]
+    words = [{"content": word} for word in re.findall(r"\s*\S+", choice["message"]["content"])]
+    deltas = [
+        *((word, None) for word in words),
+        ({"tool_calls": choice["message"].get("tool_calls")}, choice["finish_reason"]),
+    ]
+    for delta, finish in deltas:
+        chunk = {
+            "object": "chat.completion.chunk",
+            "choices": [{"index": 0, "delta": delta, "finish_reason": finish}],
+        }
+        yield f"data: {json.dumps(completion | chunk | ({} if finish else {'usage': None}))}\n\n"
+    yield "data: [DONE]\n\n"
 
 
 def _strings(node):
@@ -187,7 +277,7 @@ def _strings(node):
         for child in node:
             yield from _strings(child)
     elif isinstance(node, dict):
-        yield from _strings([node.get("content"), node.get("text")])
+        yield from _strings([node.get("content"), node.get("text"), node.get("output")])
 
 
 def _found(node, key):

@@ -7,7 +7,9 @@ later rounds only add to the total, and adding rounds is multiplying their Fouri
 """
 
 import math
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import combinations_with_replacement, product
 from statistics import NormalDist
@@ -19,6 +21,7 @@ from citedesk.market.prices import Floats, Mask
 from citedesk.signals.rule import TOP_RATING
 
 NOISE = 0.6
+WORKERS = min(os.cpu_count() or 1, 4)
 RATINGS = range(-TOP_RATING, TOP_RATING + 1)
 
 Chances = NDArray[np.float32]
@@ -28,7 +31,7 @@ Setting = tuple[int, bool]
 _PAIRS = list(combinations_with_replacement(range(len(RATINGS)), 2))
 _WIDEST, _STEPS = 6.0, 2048
 """Scores are looked up to the nearest 1/2048, which moves no chance by more than 0.0002."""
-_CHUNK = 2048
+_CHUNK = 1024
 _DUST = 1e-9
 
 
@@ -49,9 +52,9 @@ def decision_odds(
         cells = np.zeros((len(dates) * scores.shape[1], len(seats)), dtype=np.float32)
         cells[:, : seats.sum()] = scores[dates][..., seats].reshape(len(cells), -1)
         table = _Table(int(seats.sum()), settings, thresholds, max_disagreement)
-        found = np.concatenate(
-            [table.odds(cells[at : at + _CHUNK]) for at in range(0, len(cells), _CHUNK)], axis=-1
-        )
+        chunks = (cells[at : at + _CHUNK] for at in range(0, len(cells), _CHUNK))
+        with ThreadPoolExecutor(WORKERS) as pool:
+            found = np.concatenate(list(pool.map(table.odds, chunks)), axis=-1)
         for setting, chances in zip(settings, found, strict=True):
             odds[setting][:, :, dates] = chances.reshape(len(thresholds), 2, len(dates), -1)
     return odds
@@ -64,6 +67,10 @@ class _Table:
         self, seats: int, settings: Sequence[Setting], thresholds: Sequence[float], max_disagreement: float
     ) -> None:
         self._settings = settings
+        # The powers of one round's transform that are needed, with the halves that make them up.
+        wanted_powers = {rounds - filtered for rounds, filtered in settings}
+        halves = {(n + up * (2**k - 1)) >> k for n in wanted_powers for k in range(6) for up in (0, 1)}
+        self._powers = sorted(halves - {0, 1})
         most = 4 * TOP_RATING
         totals = np.arange(-most, most + 1)
         ratings = np.array([[RATINGS[i] for i in (*one, *other)] for one, other in product(_PAIRS, _PAIRS)])
@@ -94,16 +101,12 @@ class _Table:
         one_round, calm = (
             (part.T @ self._transform).view(np.complex64) for part in np.split(self._to_totals @ joint, 2)
         )
-        powers: dict[int, NDArray[np.complex64]] = {1: one_round}
-
-        def power(rounds: int) -> NDArray[np.complex64]:
-            if rounds not in powers:
-                powers[rounds] = power(rounds // 2) * power(rounds - rounds // 2)
-            return powers[rounds]
-
+        powers = {1: one_round}
+        for rounds in self._powers:
+            powers[rounds] = powers[rounds // 2] * powers[rounds - rounds // 2]
         found = []
         for rounds, filtered in self._settings:
-            grand = power(rounds) if not filtered else calm if rounds == 1 else calm * power(rounds - 1)
+            grand = powers[rounds] if not filtered else calm if rounds == 1 else calm * powers[rounds - 1]
             found.append(self._tails[rounds] @ grand.view(np.float32).T)
         chances = np.array(found, dtype=np.float32)
         chances[chances < 1e-6] = 0  # what the transforms leave of an impossibility

@@ -74,10 +74,14 @@ def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
     scores = score(view, companies, calendar, timeline, options, ("open", "adj_close"))
     grid, rows = scores.grid, sessions - scores.grid.first
     worth = total_return_index(grid)
-    opening = grid.spread((pl.col("open") / pl.col("close")).fill_null(1.0))
+    last = worth[-1].copy()
     # A position in a halted stock can only be left where it next trades, and bears the gap.
-    closes = np.where(scores.inputs.live, worth[rows], _next_price(grid, worth, rows, worth[-1]))
-    fills = closes if options.fill == "close" else _next_price(grid, worth * opening, rows, worth[-1])
+    fills = closes = np.where(scores.inputs.live, worth[rows], _next_price(grid, worth, rows, last))
+    if options.fill == "next_open":
+        worth[grid.cells] *= (
+            grid.bars.select((pl.col("open") / pl.col("close")).fill_null(1.0)).to_series().to_numpy()
+        )
+        fills = _next_price(grid, worth, rows, last)
     return Panel(view, scores, sessions, _changes(fills), _changes(closes))
 
 

@@ -1,16 +1,20 @@
 """Many runs of the simulated desk."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
 from citedesk.lab.books import Weights, book, hold_on
-from citedesk.lab.odds import NOISE, Chances, Setting, decision_odds
+from citedesk.lab.odds import NOISE, WORKERS, Chances, Setting, decision_odds
 from citedesk.lab.options import BacktestOptions
 from citedesk.lab.scoring import Track, track
 from citedesk.market.prices import Floats, Mask
 from citedesk.signals.rule import TOP_RATING, Sides
+
+_BLOCK = 131_072
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,18 +38,34 @@ def simulate(
     thresholds = [options.threshold] + ([] if options.exit_threshold is None else [options.exit_threshold])
     odds = decision_odds(scores, seated, settings, thresholds, options.max_disagreement)
     compact: Weights = returns.astype(np.float32)
-    results = {}
-    for number, setting in enumerate(settings):
+    done = count(1)
+
+    def runs_of(setting: Setting) -> Runs:
         tracks, differences, first, previous = [], 0, None, None
-        for run, sides in enumerate(_decisions(odds.pop(setting), live, setting, options)):
-            tracks.append(track(book(sides, options.long_only, np.float32), compact, options))
+        for sides in _decisions(odds.pop(setting), live, setting, options):
+            tracks.append(_track(sides, compact, options))
             differences += 0 if previous is None else int(np.count_nonzero(sides != previous))
             first, previous = sides if first is None else first, sides
-            advance((number + (run + 1) / options.runs) / len(settings))
+            advance(next(done) / options.runs / len(settings))
         assert first is not None
         pairs = (options.runs - 1) * int(live.sum())
-        results[setting] = Runs(tracks, first, differences / pairs if pairs else None)
-    return results
+        return Runs(tracks, first, differences / pairs if pairs else None)
+
+    # Each setting has its own random stream, so threads change nothing. On small arrays they only get in the way.
+    with ThreadPoolExecutor(WORKERS if live.size > 2 * _BLOCK else 1) as pool:
+        return dict(zip(settings, pool.map(runs_of, settings), strict=True))
+
+
+def _track(sides: Sides, returns: Weights, options: BacktestOptions) -> Track:
+    """In blocks of dates that fit the processor's cache. Each starts a period early, for its turnover."""
+    step, parts = max(_BLOCK // sides.shape[1], 8), []
+    for start in range(0, len(returns), step):
+        early, stop = max(start - 1, 0), start + step
+        whole = track(
+            book(sides[early : stop + 1], options.long_only, np.float32), returns[early:stop], options
+        )
+        parts.append([values[start - early :] for values in vars(whole).values()])
+    return Track(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _decisions(odds: Chances, live: Mask, setting: Setting, options: BacktestOptions) -> Iterator[Sides]:

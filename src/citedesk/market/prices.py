@@ -34,20 +34,16 @@ class PriceGrid:
     actions: pl.DataFrame
 
     @cached_property
-    def _latest(self) -> NDArray[np.int32]:
-        """The row of each cell's latest bar."""
-        rows = np.full((self.last - self.first + 1, len(self.companies)), -_NEVER, dtype=np.int32)
-        rows[self._cells] = self._cells[0]
-        return np.maximum.accumulate(rows, axis=0)
-
-    @cached_property
-    def _cells(self) -> tuple[Indices, Indices]:
+    def cells(self) -> tuple[Indices, Indices]:
         return self.bars["row"].to_numpy(), self.bars["column"].to_numpy()
 
     @cached_property
     def age(self) -> NDArray[np.int32]:
         """Sessions since the latest bar: 0 on a day that has one."""
-        return np.arange(len(self._latest), dtype=np.int32)[:, None] - self._latest
+        latest = np.full((self.last - self.first + 1, len(self.companies)), -_NEVER, dtype=np.int32)
+        latest[self.cells] = self.cells[0]
+        np.maximum.accumulate(latest, axis=0, out=latest)
+        return np.subtract(np.arange(len(latest), dtype=np.int32)[:, None], latest, out=latest)
 
     @cached_property
     def live(self) -> Mask:
@@ -55,13 +51,15 @@ class PriceGrid:
 
     def spread(self, value: pl.Expr) -> Floats:
         """A column of the bars as a grid, NaN where there is no bar."""
-        grid = np.full(self._latest.shape, np.nan)
-        grid[self._cells] = self.bars.select(value.cast(pl.Float64)).to_series().to_numpy()
+        grid = np.full(self.age.shape, np.nan)
+        grid[self.cells] = self.bars.select(value.cast(pl.Float64)).to_series().to_numpy()
         return grid
 
     def carry(self, grid: Floats) -> Floats:
-        """Fill each missing bar's cell from the latest bar."""
-        return np.take_along_axis(grid, np.maximum(self._latest, 0), axis=0)
+        """Fill each missing bar's cell from the latest bar, in place."""
+        rows, columns = np.nonzero((self.age > 0) & (self.age < _NEVER))
+        grid[rows, columns] = grid[rows - self.age[rows, columns], columns]
+        return grid
 
     def level(self, name: str) -> Floats:
         """`open`, `high`, `low` or `close`: as traded where that is known."""

@@ -4,6 +4,7 @@ Each cell uses only rows known by its own date's cutoff, whatever the view's is.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
@@ -15,7 +16,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Indices, moment_of
 from citedesk.market.prices import Floats, Mask, PriceGrid
 from citedesk.market.schema import FEATURE_INPUTS, FEATURES, NEWS, POSTS, STATEMENTS, UTC_TIME, Columns
-from citedesk.signals.ledger import Ledger, conversion, lines_of
+from citedesk.signals.ledger import Ledger, Line, conversion, lines_of
 from citedesk.signals.options import SignalOptions
 from citedesk.signals.posts import POST_FIELDS, counted_posts
 from citedesk.signals.timeline import Timeline, pick
@@ -48,23 +49,28 @@ def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: Sign
     rows = grid.calendar.last_closed(timeline.cutoffs) - grid.first
     live = grid.live[np.maximum(rows, 0)] & (rows >= 0)[:, None]
     week_ago = grid.calendar.last_closed(timeline.starts) - grid.first
-    found = {
-        "momentum": grid.value_at(rows - MONTH) / grid.value_at(rows - YEAR) - 1,
-        "last_week": grid.value_at(rows) / grid.value_at(week_ago) - 1,
-        **_fundamentals(view, grid, timeline, rows),
-    }
-    _use_features(view, grid, timeline, found)
-
-    since = moment_of(timeline.starts[0])
-    news = view.rows(NEWS, grid.companies, after=since, columns=["id", "headline", "body", "copy_of"]).filter(
-        pl.col("copy_of").is_null()
+    # Reading text is the table library's work and the ledgers are Python's, so the two overlap well.
+    with ThreadPoolExecutor(1) as pool:
+        texts = pool.submit(_texts, view, grid, timeline, options)
+        found = {
+            "momentum": grid.value_at(rows - MONTH) / grid.value_at(rows - YEAR) - 1,
+            "last_week": grid.value_at(rows) / grid.value_at(week_ago) - 1,
+            **_fundamentals(view, grid, timeline, rows),
+        }
+        _use_features(view, grid, timeline, found)
+    return Inputs(
+        live, **{name: np.where(live, values, np.nan) for name, values in (found | texts.result()).items()}
     )
-    tones = story_tones(view, news, options.tone_model)
-    found["tone_sum"], found["story_count"] = timeline.weekly_totals(news, tones, grid.companies)
+
+
+def _texts(view: AsOf, grid: PriceGrid, timeline: Timeline, options: SignalOptions) -> dict[str, Floats]:
+    since = moment_of(timeline.starts[0])
+    news = view.rows(NEWS, grid.companies, after=since, columns=["id", "headline", "body", "copy_of"])
+    news = news.filter(pl.col("copy_of").is_null())
+    tone, stories = timeline.weekly_totals(news, story_tones(view, news, options.tone_model), grid.companies)
     posts = counted_posts(view.rows(POSTS, grid.companies, after=since, columns=POST_FIELDS), options)
     lean, count = timeline.weekly_totals(posts, posts["lean"].cast(pl.Float64).to_numpy(), grid.companies)
-    found["lean_mean"] = lean / count
-    return Inputs(live, **{name: np.where(live, values, np.nan) for name, values in found.items()})
+    return {"tone_sum": tone, "story_count": stories, "lean_mean": lean / count}
 
 
 def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices) -> dict[str, Floats]:
@@ -87,7 +93,10 @@ def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices
 def _books(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterator[tuple[object, ...]]:
     """Book value per share and SUE after each filing, from the last one before the first cutoff."""
     needed = pl.col("metric").is_in(["equity", "shares_diluted", "net_income"])
-    for (key,), statements in view.rows(STATEMENTS, grid.companies).filter(needed).group_by("company"):
+    rows = view.rows(
+        STATEMENTS, grid.companies, columns=[name for name in Line._fields if name != "known_at"]
+    )
+    for (key,), statements in rows.filter(needed).group_by("company"):
         ledger, currency = Ledger(), view.listed[str(key)].currency
         for known_at, lines in groupby(lines_of(statements), lambda line: max(line.known_at, first_cutoff)):
             for line in lines:

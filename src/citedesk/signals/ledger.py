@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import islice, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import polars as pl
 
 _QUARTER_DAYS, _YEAR_DAYS = range(75, 120), range(350, 380)
+_SPANS = {0: "instant"} | dict.fromkeys(_QUARTER_DAYS, "quarter") | dict.fromkeys(_YEAR_DAYS, "year")
 _SURPRISE_CHANGES = 8
 
 
@@ -34,35 +36,27 @@ class Ledger:
     """Feed it lines in the order that they became known: a restatement replaces what it restates."""
 
     def __init__(self) -> None:
-        self._lines: dict[tuple[str, str], dict[date, Line]] = defaultdict(dict)
+        self._lines: dict[tuple[str, str], list[Line]] = defaultdict(list)
         self._first_known: dict[date, datetime] = {}
 
     def add(self, line: Line) -> None:
-        days = (line.period_end - line.period_start).days
-        span = (
-            "instant"
-            if not days
-            else "quarter"
-            if days in _QUARTER_DAYS
-            else "year"
-            if days in _YEAR_DAYS
-            else ""
-        )
-        held = self._lines[line.metric, span]
-        if line.period_end not in held or not line.assumed or held[line.period_end].assumed:
-            held[line.period_end] = line
+        held = self._lines[line.metric, _SPANS.get((line.period_end - line.period_start).days, "")]
+        place = len(held)
+        while place and held[place - 1].period_end >= line.period_end:  # it is nearly always the newest
+            place -= 1
+        if place == len(held) or held[place].period_end != line.period_end:
+            held.insert(place, line)
+        elif held[place].assumed or not line.assumed:
+            held[place] = line
         self._first_known.setdefault(line.period_end, line.known_at)
 
     def history(self, metric: str, span: str) -> list[Line]:
         """Newest period first. `span` is `instant`, `quarter` or `year`."""
-        held = self._lines[metric, span]
-        return [held[end] for end in sorted(held, reverse=True)]
+        return self._lines[metric, span][::-1]
 
     def latest(self, metric: str, *spans: str) -> Line | None:
-        held = (self._lines[metric, span] for span in spans)
-        return max(
-            (lines[max(lines)] for lines in held if lines), key=lambda line: line.period_end, default=None
-        )
+        found = [held[-1] for span in spans if (held := self._lines[metric, span])]
+        return max(found, key=attrgetter("period_end"), default=None)
 
     def shares(self) -> Line | None:
         return self.latest("shares_diluted", "instant", "quarter", "year")
@@ -71,7 +65,7 @@ class Ledger:
         """Each quarter that has one, with the same quarter a year before; newest first."""
         quarters = self.history(metric, "quarter")
         for at, line in enumerate(quarters):
-            for earlier in quarters[at + 1 : at + 6]:
+            for earlier in quarters[at + 4 : at : -1]:
                 if (line.period_end - earlier.period_end).days in _YEAR_DAYS:
                     yield line, earlier
                     break

@@ -10,7 +10,7 @@ from citedesk.market.schema import TONES
 from citedesk.signals.lexicon import PHRASES, WORDS, Word
 
 _BUILT_IN = pl.Series(list(WORDS)), pl.Series([int(kind) for kind in WORDS.values()], dtype=pl.Int8)
-_CHUNK = 100_000
+_CHUNK = 20_000
 _REACH = 3
 """How many words away a negation or a burden still bears on a word."""
 

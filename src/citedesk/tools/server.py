@@ -22,15 +22,17 @@ _INSTRUCTIONS = (
 _PROMPTS = {
     "weekly_brief": (
         "A weekly note on one stock.",
-        "Write a weekly brief on {stock}. Call price_summary, weekly_tone and news. Give the 20-session return against "
+        "Write a weekly brief on {stock}. Call price_summary, weekly_tone and news. "
+        "Give the 20-session return against "
         "the market's, the volatility, the week's tone and up to five stories by id. "
         "Describe; do not advise.",
     ),
     "desk": (
         "A research desk's view on one stock.",
-        "Act as a research desk on {stock}. Call statements, indicators, news and posts, and sum up each as its analyst "
-        "would. Make the bull's case, then the bear's, weigh the risks, and decide: buy, hold or sell against the "
-        "market. Only then call scores, and set the plain rule's answer beside yours. Name what data is missing.",
+        "Act as a research desk on {stock}. Call statements, indicators, news and posts, and sum up each as its "
+        "analyst would. Make the bull's case, then the bear's, weigh the risks, and decide: buy, hold or sell "
+        "against the market. Only then call scores, and set the plain rule's answer beside yours. "
+        "Name what data is missing.",
     ),
 }
 
