@@ -1,0 +1,89 @@
+"""Tool calls on the 3,000-stock sample market, which has 2.9 million stories. Making it needs about 10 GB."""
+
+import asyncio
+import statistics
+import subprocess
+import sys
+import time
+
+from mcp import Client
+
+from benchmarks.measure import Row, command
+from citedesk import Workspace, tool
+from tests.support.model_server import ModelServer, script
+
+DAY = "2020-05-08"
+TIMED = ("nothing", "news", "weekly_tone", "posts", "price_summary", "price_history", "indicators")
+CALLS_EACH = 10
+
+
+@tool
+def nothing(ticker: str) -> str:
+    """What the client, the gate and the audit entry cost by themselves."""
+    return ticker
+
+
+def run(folder):
+    command(folder, "sample", folder / "sample", "--companies", 3_000, "--years", 20, repeats=1)
+    command(folder, "import", folder / "sample", repeats=1)
+    yield from measure(Workspace(folder))
+
+
+def measure(workspace):
+    tickers = list(workspace._home.present().listed)[:100]
+    for name, seconds in asyncio.run(_latencies(workspace, tickers)).items():
+        yield Row(f"`{name}`, median", seconds * 1000, "ms", None if name == "nothing" else 2)
+
+    errors = asyncio.run(_clients(workspace, tickers[:50]))
+    yield Row("errors, 50 HTTP clients at once", errors, most=0)
+    yield Row("their lost audit entries", 50 * CALLS_EACH - _audited(workspace, "last"), most=0)
+
+    chats = asyncio.run(_conversations(workspace, tickers))
+    yield Row("errors, 100 conversations at once", sum(chat.outcome != "success" for chat in chats), most=0)
+    yield Row("their lost audit entries", sum(2 - _audited(workspace, chat.run_id) for chat in chats), most=0)
+
+
+def _audited(workspace, run):
+    return sum(
+        event.kind == "tool" and event.body["status"] == "ok" for event in workspace.runs.get(run).events
+    )
+
+
+async def _latencies(workspace, tickers):
+    times = {name: [] for name in TIMED}
+    with workspace.mcp_server(DAY, tool_modules=[__name__], mcp_tools=TIMED) as server:
+        async with Client(server) as client:
+            for name in TIMED:
+                for ticker in tickers:
+                    started = time.perf_counter()
+                    result = await client.call_tool(name, {"ticker": ticker})
+                    times[name].append(time.perf_counter() - started)
+                    assert not result.is_error, result
+    return {name: statistics.median(taken) for name, taken in times.items()}
+
+
+async def _clients(workspace, tickers):
+    async def client(url, ticker):
+        async with Client(url) as session:
+            return sum(
+                [(await session.call_tool("news", {"ticker": ticker})).is_error for _ in range(CALLS_EACH)]
+            )
+
+    line = [sys.executable, "-m", "citedesk", "--home", str(workspace.home), "mcp", "--http", "--port", "0"]
+    with subprocess.Popen([*line, "--as-of", DAY], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stderr.readline().split()[-1]
+            return sum(await asyncio.gather(*(client(url, ticker) for ticker in tickers)))
+        finally:
+            server.terminate()
+
+
+async def _conversations(workspace, tickers):
+    async def converse(options):
+        async with workspace.conversation(as_of=DAY, **options) as agent:
+            return await agent.send("How is it doing?")
+
+    with ModelServer() as server:
+        stock = {"ticker": tickers[0]}
+        server.behave = script([("news", stock), ("price_summary", stock)], "It is calm.")
+        return await asyncio.gather(*(converse(server.options) for _ in tickers))
