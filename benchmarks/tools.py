@@ -30,7 +30,7 @@ def run(folder):
 
 
 def measure(workspace):
-    tickers = list(workspace._home.present().listed)[:100]
+    tickers = asyncio.run(_trading(workspace, 100))
     for name, seconds in asyncio.run(_latencies(workspace, tickers)).items():
         yield Row(f"`{name}`, median", seconds * 1000, "ms", None if name == "nothing" else 2)
 
@@ -47,6 +47,19 @@ def _audited(workspace, run):
     return sum(
         event.kind == "tool" and event.body["status"] == "ok" for event in workspace.runs.get(run).events
     )
+
+
+async def _trading(workspace, count):
+    """The sample market has delisted stocks too."""
+    found = []
+    with workspace.mcp_server(DAY) as server:
+        async with Client(server) as client:
+            for ticker in workspace._home.present().listed:
+                if not (await client.call_tool("price_summary", {"ticker": ticker})).is_error:
+                    found.append(ticker)
+                if len(found) == count:
+                    break
+    return found
 
 
 async def _latencies(workspace, tickers):
