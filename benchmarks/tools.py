@@ -39,14 +39,16 @@ def measure(workspace):
     yield Row("their lost audit entries", 50 * CALLS_EACH - _audited(workspace, "last"), most=0)
 
     chats = asyncio.run(_conversations(workspace, tickers))
-    yield Row("errors, 100 conversations at once", sum(chat.outcome != "success" for chat in chats), most=0)
+    yield Row("errors, 100 conversations at once", sum(map(_faults, chats)), most=0)
     yield Row("their lost audit entries", sum(2 - _audited(workspace, chat.run_id) for chat in chats), most=0)
 
 
+def _faults(chat):
+    return (chat.outcome != "success") + sum(use.status != "ok" for use in chat.tool_calls)
+
+
 def _audited(workspace, run):
-    return sum(
-        event.kind == "tool" and event.body["status"] == "ok" for event in workspace.runs.get(run).events
-    )
+    return sum(event.kind == "tool" for event in workspace.runs.get(run).events)
 
 
 async def _trading(workspace, count):

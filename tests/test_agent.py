@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from citedesk import CitedeskError, Workspace
+from citedesk.evidence import gather
+from citedesk.evidence.peers import Peers
 from tests.support.markets import DAY, load
 from tests.support.model_server import Raw, script
 
@@ -339,3 +341,12 @@ def test_a_server_that_is_down_slow_or_dies_gives_a_clear_message(workspace, ser
     server.behave = script(("crm__lookup", {"email": "crash"}), "It is down.")
     assert chat("Go", line(tools=["crm.lookup"], mcpServers=[crm()])).answer == "It is down."
     assert audited(workspace) == [("crm.lookup", "error")]
+
+
+def test_conversations_share_one_ranking_unless_their_settings_differ(workspace, server, monkeypatch):
+    made = []
+    monkeypatch.setattr(gather, "Peers", lambda *arguments: made.append(Peers(*arguments)) or made[-1])
+    server.behave = script(SUMMARY, "It is calm.")
+    for options in ({}, {"max_calls": 9}, {"analysts": "technical"}):
+        assert workspace.chat("Well?", as_of=DAY, **server.options, **options).outcome == "success"
+    assert len(made) == 2

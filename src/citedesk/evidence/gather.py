@@ -21,6 +21,7 @@ from citedesk.records.evidence import ANALYSTS, Analyst, Evidence, Week
 from citedesk.signals.options import SignalOptions
 
 _T = TypeVar("_T")
+_KEPT = 8
 
 
 class Researcher:
@@ -120,6 +121,22 @@ class Researcher:
         return CitedeskError(
             "stale_data", f"{cause}, so it is stale. Pass --as-of {last}, or import newer prices."
         )
+
+
+class Researchers:
+    """The last few that were used. Clocks share them, so that a universe is ranked once for many conversations."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[AsOf, str], Researcher] = {}
+        self._lock = threading.Lock()
+
+    def of(self, view: AsOf, options: SignalOptions) -> Researcher:
+        key = view, options.model_dump_json(include=set(SignalOptions.model_fields))
+        with self._lock:
+            found = self._kept[key] = self._kept.pop(key, None) or Researcher(view, options)
+            if len(self._kept) > _KEPT:
+                del self._kept[next(iter(self._kept))]
+            return found
 
 
 def _isolated(section: Section, gather: Callable[[Section], _T]) -> _T | None:

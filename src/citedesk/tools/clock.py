@@ -1,26 +1,25 @@
 """The time that tools see. A caller can ask for an earlier one, and never for a later."""
 
-import threading
 from collections.abc import Callable
 from datetime import datetime
 
 from citedesk.errors import CitedeskError
-from citedesk.evidence.gather import Researcher
+from citedesk.evidence.gather import Researcher, Researchers
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import parse_when
 from citedesk.signals.options import SignalOptions
 
-_KEPT = 8
-
 
 class Clock:
     def __init__(
-        self, present: Callable[[], AsOf], options: SignalOptions, locked: datetime | None = None
+        self,
+        present: Callable[[], AsOf],
+        researchers: Researchers,
+        options: SignalOptions,
+        locked: datetime | None,
     ) -> None:
         self.options, self.locked = options, locked
-        self._present = present
-        self._researchers: dict[AsOf, Researcher] = {}
-        self._lock = threading.Lock()
+        self._present, self._researchers = present, researchers
 
     def now(self) -> AsOf:
         """Unlocked, it moves by the minute, so that calls close together share their work."""
@@ -39,10 +38,4 @@ class Clock:
         return self.researcher(now.at(cutoff)).view
 
     def researcher(self, view: AsOf) -> Researcher:
-        with self._lock:
-            if view not in self._researchers:
-                self._researchers[view] = Researcher(view, self.options)
-            found = self._researchers[view]
-            if len(self._researchers) > _KEPT:
-                del self._researchers[next(iter(self._researchers))]
-            return found
+        return self._researchers.of(view, self.options)

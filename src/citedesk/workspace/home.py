@@ -11,7 +11,7 @@ from typing import Any
 from dotenv import dotenv_values
 
 from citedesk.errors import CitedeskError
-from citedesk.evidence.gather import Researcher
+from citedesk.evidence.gather import Researcher, Researchers
 from citedesk.journal import Journal
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When, parse_when
@@ -32,6 +32,7 @@ class Home:
         self.environment: Mapping[str, str] = _dotenv(self.path) | local | os.environ
         self.settings = load_settings(self.path, self.environment).overridden(overrides)
         self.store = Store(self.path / "store")
+        self.shared_researchers = Researchers()
 
     @cached_property
     def journal(self) -> Journal:

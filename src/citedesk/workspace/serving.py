@@ -29,7 +29,7 @@ def local_tools(home: Home, settings: Settings, more: Sequence[str] = ()) -> dic
 
 
 def clock_at(home: Home, settings: Settings, cutoff: datetime | None) -> Clock:
-    return Clock(home.present, settings, cutoff)
+    return Clock(home.present, home.shared_researchers, settings, cutoff)
 
 
 @contextmanager
