@@ -37,14 +37,7 @@ class SchemaTools:
 
 
 def flatten(request: Request) -> Request:
-    """A call that has just been answered is not offered again: small models repeat whatever they last did."""
-    done = {
-        call.name
-        for message in request.messages[-1:]
-        if message.role == "tool" and message.text[:1] == "{"
-        for call in message.calls
-    }
-    tools = [tool for tool in request.tools if tool["name"] not in done]
+    tools, answered = request.tools, request.messages[-1].role == "tool"
     shared = {name: part for tool in tools for name, part in tool["schema"].get("$defs", {}).items()}
     choices = [
         _object(tool={"type": "string", "enum": [tool["name"]]}, arguments=tool["schema"]) for tool in tools
@@ -61,8 +54,14 @@ def flatten(request: Request) -> Request:
         'Once its result has what you need, reply {"step": {"answer": TEXT}}.'
     )
     system = "\n".join([request.system, "Tools:", *listing, forms])
-    prompt = "\n".join(map(_line, request.messages))
+    prompt = "\n".join([*map(_line, request.messages), *[_cue(request)] * answered])
     return Request(system, prompt, schema | ({"$defs": shared} if shared else {}), request.max_tokens)
+
+
+def _cue(request: Request) -> str:
+    """Without one, a small model repeats whatever it last did."""
+    asked = next(message.text for message in reversed(request.messages) if message.role == "user")
+    return f'\nThe user asked: {asked}\nIf you have what you need, reply now with {{"step": {{"answer": TEXT}}}}.'
 
 
 def _line(message: Message) -> str:
