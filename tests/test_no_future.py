@@ -130,7 +130,7 @@ def test_a_days_bar_is_known_only_at_its_close(workspace):
 def test_a_future_cutoff_moves_to_now(empty):
     now = empty._home.present().cutoff
     result = load(empty, {"prices": prices("ACME", range(1, 40), str(now.date() + timedelta(9)))})
-    assert "have not closed yet" in result.notes[0]
+    assert "not over yet" in result.notes[0]
     evidence = empty.evidence("ACME", "2999-01-01")
     assert evidence.cutoff_moved
     assert timedelta(0) <= evidence.cutoff - now < timedelta(minutes=5)

@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from citedesk.agent.conversation import Conversation
     from citedesk.errors import CitedeskError
     from citedesk.ingest.sample import write_sample
+    from citedesk.ingest.vendors.source import Source, Wanted
     from citedesk.records.claims import CheckResult
     from citedesk.records.evidence import Evidence
-    from citedesk.records.imports import ImportResult
+    from citedesk.records.imports import Coverage, FetchResult, ImportResult
     from citedesk.records.journal import RunRecord, RunSummary
     from citedesk.records.lab import Backtest
     from citedesk.records.lines import Chat
@@ -30,7 +31,9 @@ __all__ = [
     "CheckResult",
     "CitedeskError",
     "Conversation",
+    "Coverage",
     "Evidence",
+    "FetchResult",
     "ImportResult",
     "LeakTest",
     "Progress",
@@ -38,8 +41,10 @@ __all__ = [
     "Replay",
     "RunRecord",
     "RunSummary",
+    "Source",
     "StoriesRead",
     "Verification",
+    "Wanted",
     "Workspace",
     "tool",
     "write_sample",
@@ -52,7 +57,8 @@ _MODULES = {
     "ingest.sample": ("write_sample",),
     "records.claims": ("CheckResult",),
     "records.evidence": ("Evidence",),
-    "records.imports": ("ImportResult",),
+    "records.imports": ("Coverage", "FetchResult", "ImportResult"),
+    "ingest.vendors.source": ("Source", "Wanted"),
     "records.journal": ("RunRecord", "RunSummary"),
     "records.lab": ("Backtest",),
     "records.proofs": ("LeakTest", "Replay", "Verification"),

@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from citedesk.cli import agents, checking, data, lab, reading, research, runs
+from citedesk.cli import agents, checking, data, fetching, lab, reading, research, runs
 from citedesk.cli.output import BAD_INPUT, print_json
 from citedesk.errors import CitedeskError
 
@@ -24,6 +24,8 @@ app = typer.Typer(
 )
 app.command()(lab.demo)
 app.command("import")(data.import_files)
+app.command()(fetching.fetch)
+app.command()(data.data)
 app.command()(research.evidence)
 app.command()(research.analyze)
 app.command()(research.brief)

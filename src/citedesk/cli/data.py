@@ -1,25 +1,29 @@
-"""Commands that fill the store."""
+"""Commands that fill the store, and show what it holds."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import Flags, JsonFlag, open_workspace, with_flags
+from citedesk.cli.flags import AsOfFlag, Flags, JsonFlag, open_workspace, with_flags
 from citedesk.cli.output import console, print_json, table
+from citedesk.errors import CitedeskError
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from citedesk import ImportResult
-    from citedesk.records.imports import Flaw
+    from citedesk.records.imports import FileReport, Flaw, TableChange
 
 _READING: Flags = {
     "kind": (
         str,
         "KIND",
-        "prices, news, posts, statements, actions, companies, symbols, features or lexicon.",
+        "prices, news, posts, statements, actions, insiders, macro, companies, symbols, features or lexicon.",
     ),
-    "ticker": (str, "TICKER", "For a file with no ticker column."),
+    "ticker": (str, "TICKER", "For a file with no ticker column: a stock, a series, or MARKET."),
     "tz": (str, "ZONE", "The zone of times that name none, such as UTC."),
     "basis": (
         str,
@@ -29,32 +33,105 @@ _READING: Flags = {
     "date_order": (str, "ORDER", "dmy or mdy, where the dates leave it open."),
     "decimal": (str, "MARK", "A point or a comma, where the numbers leave it open."),
 }
-_MOST_FLAWS = 25
+_MOST_FLAWS, _MOST_TICKERS = 25, 100
 
 
 @with_flags(_READING)
 def import_files(
     context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="CSV or Parquet files, or folders.")],
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="CSV, xlsx, Parquet, JSON or feed files, or folders."),
+    ],
+    columns: Annotated[
+        list[str] | None, typer.Option("--map", metavar="FIELD=HEADING", help="Name a column. Repeatable.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how the files read, and store nothing.")
+    ] = False,
     as_json: JsonFlag = False,
     **options: Any,
 ) -> None:
     """Add files or folders to the store."""
     from citedesk.cli.live import progress_bar
 
+    if bad := [pair for pair in columns or () if "=" not in pair]:
+        raise CitedeskError("usage", f"--map {bad[0]} needs a heading, as in --map close=Settle.")
+    pairs = [pair for text in columns or () for pair in (text.split(",") if text.count("=") > 1 else [text])]
+    mapping = {name: heading for name, _, heading in (pair.partition("=") for pair in pairs)}
     with progress_bar() as advance:
-        result = open_workspace(context).import_data(*paths, on_progress=advance, **options)
+        result = open_workspace(context).import_data(
+            *paths, columns=mapping, dry_run=dry_run, on_progress=advance, **options
+        )
     if as_json:
         print_json(result.to_json())
     else:
         _show(result)
 
 
-def _show(result: "ImportResult") -> None:
+def data(
+    context: typer.Context,
+    tickers: Annotated[list[str] | None, typer.Argument(metavar="[TICKER...]", help="Default: all.")] = None,
+    as_of: AsOfFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what the store holds, and its flaws."""
+    found, out = open_workspace(context).coverage(tickers, as_of), console()
+    if as_json:
+        print_json(found.to_json())
+        return
+    if not found.tables:
+        print("The store is empty. Fill it with `citedesk fetch AAPL` or `citedesk import PATH`.")
+        return
+    totals = ((name, f"{s.rows:,}", str(s.first), str(s.last)) for name, s in found.tables.items())
+    out.print(table("table|>rows|from|to", totals), "")
+    shown = sorted(found.tickers.items(), key=lambda item: "prices" not in item[1])[:_MOST_TICKERS]
+    rows = (
+        (
+            ticker,
+            *(f"{spans[name].rows:,}" if name in spans else "" for name in found.tables),
+            f"{spans['prices'].first} to {spans['prices'].last}" if "prices" in spans else "",
+        )
+        for ticker, spans in shown
+    )
+    out.print(table("|>".join(["ticker", *found.tables]) + "|priced", rows))
+    flaws = [(flaw.ticker, flaw.message) for flaw in found.flaws[:_MOST_TICKERS]]
+    out.print("", table("flaw|", flaws) if flaws else "No flaws were found.")
+    if max(len(found.tickers), len(found.flaws)) > _MOST_TICKERS:
+        out.print(
+            f"There are {len(found.tickers):,} tickers and {len(found.flaws):,} flaws. Name some, or use --json."
+        )
+
+
+def changes(tables: Mapping[str, "TableChange"]) -> "Table":
+    return table(
+        "table|>added|>updated|>unchanged", ((name, *(f"{n:,}" for _, n in c)) for name, c in tables.items())
+    )
+
+
+def _show_reading(file: "FileReport") -> None:
+    from citedesk.text.formatting import without_controls
+
     out = console()
-    counts = ((name, *(f"{n:,}" for _, n in change)) for name, change in result.tables.items())
-    out.print(f"Read {len(result.files)} file{'s' * (len(result.files) != 1)}.\n", style="bold")
-    out.print(table("table|>added|>updated|>unchanged", counts))
+    out.print(
+        f"{Path(file.path).name}: {file.rows:,} rows of {' and '.join(file.kinds) or 'nothing'}", style="bold"
+    )
+    out.print(f"Read as {file.format}.")
+    out.print("Columns:", ", ".join(f"{heading!r} as {name}" for name, heading in file.columns.items()))
+    if file.ignored:
+        out.print("Ignored:", ", ".join(map(repr, file.ignored)))
+    names = list(dict.fromkeys(name for row in file.preview for name in row))
+    cells = ([without_controls(row.get(name, "")) for name in names] for row in file.preview)
+    out.print(table("|".join(names), cells), "")
+
+
+def _show(result: "ImportResult") -> None:
+    out, count = console(), len({file.path for file in result.files})
+    for file in result.files[:_MOST_FLAWS] if result.dry_run else ():
+        _show_reading(file)
+    nothing = " Nothing was stored. Without --dry-run:" * result.dry_run
+    out.print(f"Read {count} file{'s' * (count != 1)}.{nothing}\n", style="bold")
+    out.print(changes(result.tables))
     # A folder of like files has like flaws: say each once.
     alike: dict[tuple[str, str], list[tuple[str, Flaw]]] = defaultdict(list)
     for file in result.files:
@@ -78,6 +155,6 @@ def _remark(found: list[tuple[str, "Flaw"]]) -> str:
     files = name if len(found) == 1 else f"{name} and {len(found) - 1} more"
     if not flaw.lines:
         return f"{files}: {flaw.cause}; {flaw.effect}."
-    lines = ", ".join(map(str, flaw.lines)) + ", ..." * (rows > len(flaw.lines))
+    lines = ", ".join(map(str, flaw.lines[:5])) + ", ..." * (rows > len(flaw.lines[:5]))
     plural = "s" * (rows > 1)
     return f"{files}: {flaw.cause} in {rows:,} row{plural} (line{plural} {lines}); {flaw.effect}."

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -15,6 +16,13 @@ AsOfFlag = Annotated[
     typer.Option("--as-of", metavar="DATE", help="That day's close, or an exact time. Default: now."),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
+Tickers = Annotated[list[str] | None, typer.Argument(metavar="TICKER...")]
+Watchlist = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Tickers, as a list or a table's column.")
+]
+FetchFlag = Annotated[
+    bool, typer.Option("--fetch", help="First bring its data up to date from live sources.")
+]
 
 Flags = dict[str, tuple[type, str, str]]
 """By setting: its type, the word for its value, and its help."""
@@ -83,3 +91,18 @@ def open_workspace(context: typer.Context) -> "Workspace":
     from citedesk import Workspace
 
     return Workspace(context.obj)
+
+
+def named_tickers(tickers: list[str] | None, watchlist: Path | None) -> list[str]:
+    """A watchlist can also stand in a ticker's place."""
+    names, files = [], [watchlist] if watchlist else []
+    for name in tickers or ():
+        if Path(name).suffix.lower() in (".txt", ".csv", ".tsv", ".xlsx", ".json"):
+            files.append(Path(name))
+        else:
+            names.append(name)
+    for file in files:
+        from citedesk.ingest.watchlist import read_watchlist
+
+        names += read_watchlist(file)
+    return names

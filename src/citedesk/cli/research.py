@@ -1,6 +1,6 @@
 """Commands about a stock on a date."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -10,15 +10,21 @@ from citedesk.cli.flags import (
     SIGNALS,
     WRITING,
     AsOfFlag,
+    FetchFlag,
     Flags,
     JsonFlag,
+    Tickers,
+    Watchlist,
+    named_tickers,
     open_workspace,
     with_flags,
 )
 from citedesk.cli.output import console, print_json
 from citedesk.errors import CitedeskError
 
-Tickers = Annotated[list[str] | None, typer.Argument(metavar="TICKER...")]
+if TYPE_CHECKING:
+    from citedesk import Workspace
+
 _BRIEF: Flags = {
     "engine": (str, "NAME", "langgraph (the default) or llamaindex."),
     "mcp": (str, "URL", "Gather from a `citedesk mcp` server instead of the store."),
@@ -31,11 +37,12 @@ def evidence(
     context: typer.Context,
     ticker: Annotated[str, typer.Argument(metavar="TICKER")],
     as_of: AsOfFlag = None,
+    fetch: FetchFlag = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
     """Show what a model would see."""
-    found = open_workspace(context).evidence(ticker, as_of, **settings)
+    found = _workspace(context, [ticker] * fetch, as_of, settings).evidence(ticker, as_of, **settings)
     if as_json:
         print_json(found.to_json())
     else:
@@ -49,14 +56,25 @@ def analyze(
     context: typer.Context,
     tickers: Tickers = None,
     as_of: AsOfFlag = None,
+    watchlist: Watchlist = None,
+    fetch: FetchFlag = False,
     mermaid: Mermaid = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
     """Run the desk, and write its decision and report."""
+    tickers = named_tickers(tickers, watchlist)
     if not tickers and not mermaid:
         raise CitedeskError("usage", "Name a ticker, as in `citedesk analyze AAPL`.")
-    _run(context, "analyze", tickers, as_of, mermaid, as_json, settings)
+    _run(
+        _workspace(context, tickers * fetch, as_of, settings),
+        "analyze",
+        tickers,
+        as_of,
+        mermaid,
+        as_json,
+        settings,
+    )
 
 
 @with_flags(_BRIEF, WRITING, MODEL, SIGNALS)
@@ -65,18 +83,41 @@ def brief(
     tickers: Tickers = None,
     as_of: AsOfFlag = None,
     everything: Annotated[bool, typer.Option("--all", help="Every stock in the universe.")] = False,
+    watchlist: Watchlist = None,
+    fetch: FetchFlag = False,
     mermaid: Mermaid = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
     """Write the weekly one-writer note."""
+    tickers = named_tickers(tickers, watchlist)
     if bool(tickers) == everything and not mermaid:
         raise CitedeskError("usage", "Either name tickers or pass --all.")
-    _run(context, "brief", tickers or None, as_of, mermaid, as_json, settings)
+    _run(
+        _workspace(context, tickers * fetch, as_of, settings),
+        "brief",
+        tickers or None,
+        as_of,
+        mermaid,
+        as_json,
+        settings,
+    )
+
+
+def _workspace(
+    context: typer.Context, to_fetch: list[str], as_of: str | None, settings: dict[str, Any]
+) -> "Workspace":
+    workspace = open_workspace(context)
+    if to_fetch:
+        from citedesk.cli.fetching import run_fetch, show_missing
+
+        result = run_fetch(workspace, to_fetch, benchmark=settings.get("benchmark"), as_of=as_of)
+        show_missing(result, stderr=True)
+    return workspace
 
 
 def _run(
-    context: typer.Context,
+    workspace: "Workspace",
     flow: Literal["analyze", "brief"],
     tickers: list[str] | None,
     as_of: str | None,
@@ -88,7 +129,6 @@ def _run(
     from citedesk.cli.show import finish
     from citedesk.records.base import SCHEMA_VERSION
 
-    workspace = open_workspace(context)
     if mermaid:
         drawing = workspace.mermaid(flow, **settings)
         print_json({"schema_version": SCHEMA_VERSION, "mermaid": drawing}) if as_json else print(

@@ -61,8 +61,8 @@ def show_evidence(evidence: Evidence) -> None:
         for f in evidence.facts.values()
     )
     out.print(table("fact|>value|period|source|known at (UTC)", facts))
-    if evidence.news:
-        stories = ((s.ref, f"{s.known_at:%m-%d %H:%M}", f"{s.tone:+.2f}", s.headline) for s in evidence.news)
+    if news := [*evidence.news, *evidence.market_news]:
+        stories = ((s.ref, f"{s.known_at:%m-%d %H:%M}", f"{s.tone:+.2f}", s.headline) for s in news)
         out.print("", table("story|known at|>tone|headline", stories))
     if evidence.posts:
         posts = ((p.ref, f"{p.known_at:%m-%d %H:%M}", f"{p.lean:+d}", p.text) for p in evidence.posts)

@@ -39,7 +39,9 @@ class Assignment:
             wanted |= levels.keys()
         wanted |= {key for key, fact in evidence.facts.items() if fact.topic == role.topic}
         if role.topic == "news":
-            wanted |= {story.ref for story in most_relevant(evidence)[:STORIES_SHOWN]}
+            wanted |= {
+                story.ref for story in (*most_relevant(evidence)[:STORIES_SHOWN], *evidence.market_news)
+            }
         elif role.topic == "sentiment":
             wanted |= {post.ref for post in evidence.posts}
         return cls(
@@ -59,7 +61,7 @@ class Assignment:
 
 
 def citable(evidence: Evidence) -> dict[str, Citable]:
-    texts: list[Story | Post] = [*evidence.news, *evidence.posts]
+    texts: list[Story | Post] = [*evidence.news, *evidence.market_news, *evidence.posts]
     return {**evidence.facts, **{item.ref: item for item in texts}}
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from string import Formatter
 
 from citedesk.desk.assignment import Assignment, names_company
+from citedesk.evidence.economy import MACRO_PREFIX
 from citedesk.records.evidence import Analyst, Fact, Story
 from citedesk.text.formatting import label_language
 
@@ -74,6 +75,12 @@ _TEMPLATES = (
         "Quarterly revenue was {revenue}.",
         "Los ingresos del trimestre fueron de {revenue}.",
     ),
+    _Template(
+        "fundamental",
+        lambda v: v["insider_purchases"] - v["insider_sales"],
+        "Insiders bought {insider_purchases} on the open market and sold {insider_sales}.",
+        "Los directivos compraron {insider_purchases} en el mercado y vendieron {insider_sales}.",
+    ),
     _score(
         "technical",
         "the year's momentum, and expects last week's move to reverse",
@@ -129,6 +136,7 @@ _TEMPLATES = (
         "Mensajes de la semana: {post_count}; alcistas, {bullish_posts}; bajistas, {bearish_posts}.",
     ),
 )
+_MACRO = {"en": "The latest reading of {} is {{{}}}.", "es": "El último dato de {} es {{{}}}."}
 _STORY = {
     "en": "The <most negative|latest|most favourable> story: “{}”",
     "es": "La noticia <más negativa|más reciente|más favorable>: «{}»",
@@ -147,7 +155,10 @@ def observe(assignment: Assignment) -> Iterator[Observation]:
             said.update(cites)
             lean = _sign(template.measure(values))
             yield Observation(template.topic, lean, _worded(text, lean), cites)
+    for key in (key for key in values if key.startswith(MACRO_PREFIX)):
+        yield Observation("news", 0, _MACRO[lang].format(key.removeprefix(MACRO_PREFIX).upper(), key), (key,))
     stories = [item for item in sources.values() if isinstance(item, Story) and _quotable(item)]
+    stories = [story for story in stories if story not in assignment.evidence.market_news]
     about = assignment.evidence
     stories = [
         story for story in stories if names_company(story.headline, about.ticker, about.name)

@@ -14,7 +14,11 @@ _STORIES_FOR = timedelta(days=30)
 def audit(text: str, view: AsOf, evidence: Evidence) -> CheckResult:
     """Its sources are the evidence, the rule's answer, and the last month's stories in full."""
     refs = {(story.id, story.known_at): story.ref for story in evidence.news}
-    items = [*map(Item.of, evidence.facts.values()), *map(Item.of, evidence.posts)]
+    items = [
+        *map(Item.of, evidence.facts.values()),
+        *map(Item.of, evidence.posts),
+        *map(Item.of, evidence.market_news),
+    ]
     stories = view.rows(NEWS, [view.company(evidence.ticker).id], after=view.cutoff - _STORIES_FOR)
     for row in stories.iter_rows(named=True):
         story = "\n\n".join(filter(None, (row[name] for name in ("headline", "body", "publisher", "url"))))

@@ -29,6 +29,7 @@ def _window(length: int) -> Period:
 
 _WEEK, _MONTH = span_of(5, "session"), span_of(20, "session")
 _QUARTER, _YEAR = span_of(1, "quarter"), span_of(1, "year")
+_NINETY = span_of(90, "day")
 _YEAR_ON_YEAR = _QUARTER | _YEAR | {("versus", "year")}
 
 _TECHNICAL = {
@@ -137,6 +138,20 @@ _FUNDAMENTAL = {
     "pb_ratio": Spec("Price to book", "Precio sobre valor contable", "x", "pe price equity capitalisation"),
     "book_to_price": Spec("Book to price", "Valor contable sobre precio", "", "price equity capitalisation"),
     "dividend": Spec("Latest dividend per share", "Último dividendo por acción", MONEY, "dividend"),
+    "insider_purchases": Spec(
+        "Insiders' open-market purchases, 90 days",
+        "Compras de directivos en el mercado, 90 días",
+        MONEY,
+        "",
+        _NINETY,
+    ),
+    "insider_sales": Spec(
+        "Insiders' open-market sales, 90 days",
+        "Ventas de directivos en el mercado, 90 días",
+        MONEY,
+        "",
+        _NINETY,
+    ),
     "sue": Spec("Earnings surprise (SUE)", "Sorpresa en beneficios (SUE)", "", "profit"),
     "days_since_report": Spec("Days since the report", "Días desde el informe", "days", ""),
     "score_fundamental": Spec("Fundamental score", "Puntuación fundamental", "", ""),

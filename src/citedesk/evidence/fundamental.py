@@ -12,6 +12,7 @@ from citedesk.market.identity import Company
 from citedesk.market.schema import ACTIONS, STATEMENTS
 from citedesk.records.evidence import Fact
 from citedesk.signals.ledger import Ledger, Line, conversion, lines_of
+from citedesk.text.formatting import whole_currency
 
 _QUARTERLY = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
 _BALANCES = ("assets", "liabilities", "equity")
@@ -35,7 +36,7 @@ def add_statement_facts(section: Section, view: AsOf, company: Company, close: F
             book.add(metric, found.value, [found])
     book.add_ratios()
     actions = view.rows(ACTIONS, [company.id])
-    book.add_valuation(close, actions.filter(kind="split"), as_traded)
+    book.add_valuation(close, actions.filter(kind="split"), as_traded, company.shares_each)
     paid = actions.filter(
         pl.col("kind") == "dividend", pl.col("known_at") > view.cutoff - timedelta(days=366)
     )
@@ -55,7 +56,7 @@ class _Book:
     def __init__(self, section: Section, ledger: Ledger) -> None:
         self._section, self._ledger = section, ledger
         self._facts = section.facts
-        self._default_currency = "GBP" if section.currency == "GBp" else section.currency
+        self._default_currency = whole_currency(section.currency)[0]
 
     def add(self, key: str, value: float, lines: Sequence[Line], *, whole_span: bool = False) -> None:
         """A fact about the first line's period, known when the last of its lines was."""
@@ -86,7 +87,9 @@ class _Book:
             if income and revenue and revenue.value > 0 and {metric, "revenue"} <= self._facts.keys():
                 self.add(key, 100 * income.value / revenue.value, [income, revenue])
 
-    def add_valuation(self, close: Fact, splits: pl.DataFrame, as_traded: bool) -> None:
+    def add_valuation(
+        self, close: Fact, splits: pl.DataFrame, as_traded: bool, shares_each: float | None
+    ) -> None:
         shares = self._ledger.shares()
         if shares is None or close.period_end - shares.period_end > timedelta(days=500):
             return
@@ -94,13 +97,15 @@ class _Book:
         rate = conversion(shares.currency, close.unit)
         if not as_traded:
             self._section.lack("valuation_adjusted")
+        elif shares_each is None:
+            self._section.lack("valuation_receipt")
         elif rate is None:
             self._section.lack("valuation_currency", price=close.unit, statements=shares.currency)
         else:
             since = splits.filter(
                 pl.col("known_at").is_between(shares.known_at, close.known_at, closed="right")
             )
-            worth = close.value * rate * shares.value * math.prod(since["value"])
+            worth = close.value * rate * shares.value / shares_each * math.prod(since["value"])
             self._add_priced("market_cap", worth, close, self._facts["shares_diluted"])
             for key, base in (
                 ("pe_ratio", "net_income_ttm"),

@@ -62,6 +62,10 @@ _MESSAGES = {
         "Valuation ratios are withheld: prices are in {price} and statements in {statements}.",
         "Se omiten los múltiplos: los precios están en {price} y las cuentas en {statements}.",
     ),
+    "valuation_receipt": (
+        "Valuation ratios are withheld: the ticker may be a depositary receipt. Import its adr_ratio.",
+        "Se omiten los múltiplos: el valor puede ser un certificado de depósito. Importe su adr_ratio.",
+    ),
     "no_news": ("No stories in the seven days before the cutoff.", "Sin noticias en los siete días previos."),
     "unscored": (
         "{count} stories have not been scored by {model}, and take the lexicon's tone.",

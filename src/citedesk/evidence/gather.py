@@ -2,22 +2,24 @@
 
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeVar
 
 from citedesk.errors import CitedeskError
+from citedesk.evidence.economy import macro_facts
 from citedesk.evidence.fundamental import add_statement_facts
+from citedesk.evidence.insiders import add_insider_facts
 from citedesk.evidence.peers import Peers
 from citedesk.evidence.section import Section
 from citedesk.evidence.stated import add_stated_facts
 from citedesk.evidence.technical import FIELDS, HISTORY, PriceFacts
-from citedesk.evidence.texts import gather_news, gather_posts
+from citedesk.evidence.texts import gather_news, gather_posts, market_news
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
 from citedesk.market.schema import PRICES
 from citedesk.market.universe import candidates
-from citedesk.records.evidence import ANALYSTS, Analyst, Evidence, Week
+from citedesk.records.evidence import ANALYSTS, Analyst, Evidence, Fact, Story, Week
 from citedesk.signals.options import SignalOptions
 
 _T = TypeVar("_T")
@@ -42,15 +44,26 @@ class Researcher:
         close, as_traded = base.facts["close"], base.price_basis == "traded"
         _isolated(sections["fundamental"], lambda s: add_statement_facts(s, view, company, close, as_traded))
         _isolated(sections["fundamental"], lambda s: add_stated_facts(s, view, company))
+        _isolated(sections["fundamental"], lambda s: add_insider_facts(s, view, company, base.as_of))
+        _isolated(sections["news"], lambda s: s.facts.update(self._economy))
+        general = _isolated(sections["news"], lambda _: self._market_news)
         news = _isolated(sections["news"], lambda s: gather_news(s, view, company, base.as_of, self._options))
         posts = _isolated(
             sections["sentiment"], lambda s: gather_posts(s, view, company, base.as_of, self._options)
         )
         self._peers_of(company).add_scores(company, sections)
         facts = {key: fact for section in sections.values() for key, fact in section.facts.items()}
-        gaps = [gap for section in sections.values() for gap in section.gaps]
+        gaps = list(
+            {gap.model_dump_json(): gap for section in sections.values() for gap in section.gaps}.values()
+        )
         return base.model_copy(
-            update={"facts": facts, "gaps": gaps, "news": news or [], "posts": posts or []}
+            update={
+                "facts": facts,
+                "gaps": gaps,
+                "news": news or [],
+                "market_news": general or [],
+                "posts": posts or [],
+            }
         )
 
     def prices(self, ticker: str) -> Evidence:
@@ -70,6 +83,14 @@ class Researcher:
         """The symbols of its stocks that are not stale."""
         members = self._members(exchange)
         return self._peers_of(self.view.listed[members[0]]).symbols if members else []
+
+    @cached_property
+    def _economy(self) -> dict[str, Fact]:
+        return macro_facts(self.view)
+
+    @cached_property
+    def _market_news(self) -> list[Story]:
+        return market_news(self.view, self._options)
 
     def _from_prices(
         self, company: Company, *, indicators: bool = True
@@ -119,7 +140,8 @@ class Researcher:
         last = self.view.rows(PRICES, [company.id])["day"][-1]
         cause = f"{self.view.symbol(company)}'s last bar is from {last}, over {MAX_AGE} sessions before the cutoff"
         return CitedeskError(
-            "stale_data", f"{cause}, so it is stale. Pass --as-of {last}, or import newer prices."
+            "stale_data",
+            f"{cause}, so it is stale. Pass --as-of {last}, or get newer prices with --fetch or `citedesk import`.",
         )
 
 
@@ -133,7 +155,8 @@ class Researchers:
     def of(self, view: AsOf, options: SignalOptions) -> Researcher:
         key = view, options.model_dump_json(include=set(SignalOptions.model_fields))
         with self._lock:
-            found = self._kept[key] = self._kept.pop(key, None) or Researcher(view, options)
+            found = self._kept.pop(key) if key in self._kept else Researcher(view, options)
+            self._kept[key] = found
             if len(self._kept) > _KEPT:
                 del self._kept[next(iter(self._kept))]
             return found

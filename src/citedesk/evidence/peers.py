@@ -10,6 +10,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, moment_of, stamp
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
+from citedesk.market.symbols import BENCHMARKS
 from citedesk.records.evidence import ANALYSTS, Action, Analyst, RuleAnswer
 from citedesk.signals.options import SignalOptions
 from citedesk.signals.rule import apply_rule
@@ -46,8 +47,10 @@ class Peers:
     def _market(self) -> tuple[float, str]:
         if not self._options.benchmark:
             columns = [self._column[key] for key in self._members]
-            return market_return(self._scores.grid, columns, FEWEST_PEERS), f"mean of {len(columns)} stocks"
-        benchmark = self._view.find(self._options.benchmark)
+            mean = market_return(self._scores.grid, columns, FEWEST_PEERS)
+            if not np.isnan(mean):
+                return mean, f"mean of {len(columns)} stocks"
+        benchmark = self._view.find(self._options.benchmark or BENCHMARKS.get(self._calendar.name, ""))
         if benchmark is None:
             return np.nan, ""
         grid = price_grid(self._view, [benchmark.id], self._calendar, self._scores.grid.last - SPAN - MAX_AGE)

@@ -12,12 +12,11 @@ from citedesk.evidence.section import Section
 from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Floats, PriceGrid
 from citedesk.signals import indicators
-from citedesk.signals.inputs import MONTH, YEAR
 
 FIELDS = ("high", "low", "volume", "source")
 _SPLIT_LIKE = math.log(1.8)
 SPAN = 20
-HISTORY = 2 * YEAR
+HISTORY = 504
 """Enough for the smoothed indicators to have forgotten where they began."""
 
 
@@ -45,7 +44,7 @@ class PriceFacts:
     """Adds a stock's facts to a section. `grid` holds the one stock, which is not stale."""
 
     def __init__(self, section: Section, grid: PriceGrid) -> None:
-        self._section, self._grid = section, grid
+        self._section, self._grid, self._year = section, grid, grid.calendar.year
         self._close = grid.value[:, 0] / grid.split_factor[-1, 0]
         self._latest = grid.last - int(grid.age[-1, 0])
         self._known_at = moment_of(grid.calendar.closes[self._latest])
@@ -58,13 +57,13 @@ class PriceFacts:
         self._add("return_20d", self._change(SPAN, 0), SPAN)
         if "return_20d" in section.facts:
             daily = close[-SPAN:] / close[-SPAN - 1 : -1] - 1
-            self._add("volatility_20d", 100 * daily.std(ddof=1) * math.sqrt(YEAR), SPAN)
+            self._add("volatility_20d", 100 * daily.std(ddof=1) * math.sqrt(self._year), SPAN)
         if grid.age[-1, 0]:
             section.lack("old_close", day=day)
         if missing := int(((grid.age[:, 0] > 0) & ~np.isnan(close))[-SPAN - 1 :].sum()):
             section.lack("missing_bars", count=missing)
         jumps = np.flatnonzero(np.abs(np.diff(np.log(close))) > _SPLIT_LIKE)
-        for row in jumps[jumps >= len(close) - YEAR - 1][-1:]:
+        for row in jumps[jumps >= len(close) - self._year - 1][-1:]:
             section.lack("price_jump", day=grid.calendar.day(grid.first + row + 1))
         if not grid.as_traded[0]:
             section.lack("adjusted_prices")
@@ -73,10 +72,10 @@ class PriceFacts:
     def add_indicators(self) -> None:
         add, bars, close = self._add, Bars.of(self._grid), self._close
         add("return_5d", self._change(5, 0), 5)
-        add("momentum_12_1", self._change(YEAR, MONTH), YEAR)
-        year = indicators.windows(close, YEAR)[-1]
-        add("high_52w", year.max(), YEAR)
-        add("low_52w", year.min(), YEAR)
+        add("momentum_12_1", self._change(self._year, self._grid.calendar.month), self._year)
+        year = indicators.windows(close, self._year)[-1]
+        add("high_52w", year.max(), self._year)
+        add("low_52w", year.min(), self._year)
         for length in (50, 200):
             add(f"sma_{length}", indicators.sma(close, length)[-1], length)
         add("close_vs_sma_50", 100 * (close[-1] / indicators.sma(close, 50)[-1] - 1))
@@ -101,7 +100,7 @@ class PriceFacts:
         """The last year's, for the chart."""
         grid, close = self._grid, self._close
         rows = np.flatnonzero(grid.age[:, 0] == 0)
-        rows = rows[rows >= len(close) - YEAR]
+        rows = rows[rows >= len(close) - self._year]
         days = grid.calendar.days[grid.first + rows].tolist()
         return {day: float(f"{value:.7g}") for day, value in zip(days, close[rows].tolist(), strict=True)}
 

@@ -8,6 +8,7 @@ from citedesk.evidence.section import Section
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import NEWS, POSTS
+from citedesk.market.symbols import MARKET
 from citedesk.records.evidence import Post, Story
 from citedesk.signals.options import SignalOptions
 from citedesk.signals.posts import counted_posts
@@ -15,7 +16,7 @@ from citedesk.signals.tone import model_tones, story_tones
 from citedesk.text.formatting import one_line
 
 WEEK = timedelta(days=7)
-POSTS_SHOWN = 10
+POSTS_SHOWN, MARKET_STORIES = 10, 4
 _HEADLINE, _LEAD, _POST = 200, 240, 200
 
 
@@ -35,6 +36,12 @@ def gather_news(
         section, rows, today, news_count=len(rows), news_tone=sum(s.tone for s in stories) / len(stories)
     )
     return stories
+
+
+def market_news(view: AsOf, options: SignalOptions) -> list[Story]:
+    rows = view.rows(NEWS, [MARKET], after=view.cutoff - WEEK).filter(pl.col("copy_of").is_null())
+    stories = stories_of(view, rows.tail(MARKET_STORIES).reverse(), options) if len(rows) else []
+    return [story.model_copy(update={"ref": f"m{number}"}) for number, story in enumerate(stories, 1)]
 
 
 def stories_of(view: AsOf, rows: pl.DataFrame, options: SignalOptions, offset: int = 0) -> list[Story]:

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 
+from citedesk.ingest.raw import ORIGIN
 from citedesk.market.schema import FEATURE_INPUTS
 
 FLOWS = ("revenue", "operating_income", "net_income", "eps_diluted", "shares_diluted", "operating_cash_flow")
@@ -11,46 +13,61 @@ BALANCES = ("assets", "liabilities", "equity")
 
 # Each field's other headings, best first: where a file has two of them, the earlier one is used.
 _SYNONYMS = {
-    "symbol": "ticker tickers symbols simbolo stock tic code",
+    "symbol": "ticker tickers symbols simbolo stock tic code related instrument series_id series serie",
     "published_at": "published publishedat published_utc pub_date created_at created ts timestamp datetime "
-    "date_time time_published fecha_hora",
-    "date": "fecha day trade_date session dia",
+    "date_time time_published published_date publish_date publication_date published_time posted_at created_utc "
+    "fecha_hora fecha_y_hora fecha_publicacion fecha_de_publicacion publicado",
+    "date": "fecha day trade_date trading_date price_date session dia observation_date",
     "time": "hora",
-    "open": "apertura open_price",
-    "high": "maximo high_price",
-    "low": "minimo low_price",
-    "close": "cierre close_last close_price closing_price last ultimo price precio",
-    "adj_close": "adjusted_close cierre_ajustado",
-    "volume": "vol volumen",
+    "open": "apertura open_price precio_de_apertura px_open",
+    "high": "maximo max high_price px_high",
+    "low": "minimo min low_price px_low",
+    "close": "cierre close_last close_price closing_price precio_de_cierre precio_cierre px_last last last_price "
+    "ultimo price precio",
+    "adj_close": "adjusted_close close_adjusted cierre_ajustado cierre_aj adjusted",
+    "volume": "vol volumen px_volume",
     "id": "id_noticia news_id story_id post_id",
-    "headline": "title titular titulo",
-    "body": "cuerpo summary description lead content resumen",
+    "headline": "title titular titulo encabezado",
+    "body": "cuerpo summary description lead content resumen descripcion contenido",
     "text": "texto message tweet post mensaje",
-    "publisher": "source provider fuente",
-    "url": "link enlace",
+    "publisher": "source provider fuente medio",
+    "url": "link enlace canonical_url article_url",
     "account_age_days": "antiguedad_cuenta_dias account_age",
-    "period_start": "start_date start inicio",
-    "period_end": "fiscal_date_ending period_ending end_date end quarter_end fin_periodo",
+    "period_start": "start_date start inicio inicio_periodo inicio_del_periodo",
+    "period_end": "fiscal_date_ending period_ending end_date end quarter_end period_end_date fin_periodo "
+    "fin_del_periodo fin_de_periodo cierre_del_periodo fecha_fin",
     "period": "fiscal_period fp frequency periodo",
-    "filed": "filing_date filed_at date_filed accepted_at known_at fecha_presentacion",
-    "revenue": "revenues total_revenue sales ingresos ventas",
-    "operating_income": "operating_profit resultado_operativo",
-    "net_income": "net_profit earnings beneficio_neto",
-    "eps_diluted": "diluted_eps eps bpa",
-    "shares_diluted": "diluted_shares shares_outstanding shares acciones",
-    "operating_cash_flow": "cash_from_operations flujo_de_caja_operativo",
-    "assets": "total_assets activos",
-    "liabilities": "total_liabilities pasivos",
-    "equity": "total_equity stockholders_equity shareholders_equity book_value patrimonio",
-    "metric": "item concept concepto",
+    "filed": "filing_date filed_at date_filed filed_date filed_on accepted_at accepted_date known_at realtime_start "
+    "release_date vintage_date vintage fecha_presentacion fecha_de_presentacion presentado",
+    "revenue": "revenues total_revenue sales net_sales ingresos ingresos_totales ventas cifra_de_negocio",
+    "operating_income": "operating_profit resultado_operativo beneficio_operativo resultado_de_explotacion",
+    "net_income": "net_profit earnings beneficio_neto resultado_neto utilidad_neta ganancia_neta",
+    "eps_diluted": "diluted_eps eps bpa_diluido bpa beneficio_por_accion",
+    "shares_diluted": "diluted_shares diluted_average_shares acciones_diluidas shares_outstanding shares acciones",
+    "operating_cash_flow": "cash_from_operations cash_flow_from_operations flujo_de_caja_operativo",
+    "assets": "total_assets activos activos_totales activo_total activo",
+    "liabilities": "total_liabilities total_liabilities_net_minority_interest pasivos pasivos_totales pasivo",
+    "equity": "total_equity stockholders_equity shareholders_equity total_shareholder_equity "
+    "total_stockholders_equity book_value patrimonio patrimonio_neto",
+    "metric": "item line_item concept concepto partida metrica field variable",
     "value": "amount valor importe",
     "currency": "reported_currency moneda divisa",
     "ex_date": "ex_dividend_date effective_date",
     "dividend": "dividends dividend_amount dividendo",
     "stock_splits": "",
     "split": "split_ratio split_coefficient split_factor splits ratio",
-    "type": "kind action tipo",
-    "ref": "company_id id_empresa cik",
+    "type": "transaction_code transaction_type transaction kind action tipo",
+    "insider": "insider_name owner_name owner reporting_owner directivo",
+    "role": "position relationship officer_title cargo",
+    "traded": "transaction_date fecha_operacion",
+    "owned_after": "shares_owned shares_owned_after shares_total",
+    "planned": "",
+    "unit": "units unidad",
+    "cik": "cik_str",
+    "receipt": "adr",
+    "adr_ratio": "shares_per_adr",
+    ORIGIN: "",
+    "ref": "company_id id_empresa",
     "name": "company_name company nombre empresa",
     "sector": "",
     "exchange": "bolsa",
@@ -70,36 +87,64 @@ _SYNONYMS = {
     "negative": "",
 }
 _FIELDS = {
-    name.replace("_", ""): (field, rank)
+    name if name == ORIGIN else name.replace("_", ""): (field, rank)
     for field, names in _SYNONYMS.items()
     for rank, name in enumerate([field, *names.split()])
 }
 
 WHEN = ("published_at", "date", "time")
 KINDS: dict[str, tuple[tuple[str, ...], ...]] = {
+    "insiders": (("insider",), ("shares_diluted",), ("filed", "traded", *WHEN)),
     "news": (("headline",), WHEN),
     "posts": (("text", "body"), WHEN),
     "statements": (("period_end", "date"), (*FLOWS[:4], *BALANCES, "operating_cash_flow", "metric")),
     "features": (FEATURE_INPUTS, WHEN),
     "prices": (("close", "adj_close"), WHEN),
     "actions": (("dividend", "split", "stock_splits", "type"), ("ex_date", *WHEN)),
+    "macro": (("value",), ("date", "period_end")),
     "lexicon": (("word",), ("polarity", "negative")),
-    "companies": (("symbol",), ("name", "sector", "exchange")),
+    "companies": (("symbol",), ("name", "sector", "exchange", "cik", "adr_ratio")),
     "symbols": (("symbol", "new_symbol"), ("ref", "id", "old_symbol")),
 }
 """For each kind, in order of precedence, the groups of fields that it needs one of."""
 
 
+HEADER_WITHIN = 50
+DATE_LIKE = re.compile(
+    r"\s*(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/. ])\w{1,4}\2\d{2,4}|\w{3,9}\.? \d\d?, \d{4})(?:[ T]\d\d:\S+)?\s*"
+)
+
+
+@lru_cache(maxsize=4096)
 def field_of(heading: str) -> tuple[str, int] | None:
     """The field, and how far down its synonyms this heading is. Case, accents and asides don't matter."""
-    plain = re.sub(r"\(.*?\)|\[.*?\]", "", unicodedata.normalize("NFKD", heading[:200]))
-    return _FIELDS.get(re.sub(r"[^a-z0-9]", "", plain.lower()))
+    plain = re.sub(r"\(.*?\)|\[.*?\]|^\d+\.\s", "", unicodedata.normalize("NFKD", heading[:200]))
+    key = re.sub(r"[^a-z0-9]", "", plain.lower())
+    return _FIELDS.get(heading) or _FIELDS.get(key) or _FIELDS.get(re.sub(r"(?:usd|eur|gbp|utc)$", "", key))
 
 
-def match_headings(headings: Collection[str]) -> dict[str, int]:
-    """Each field's position among the headings."""
-    found = [(match[1], place, match[0]) for place, h in enumerate(headings) if (match := field_of(h))]
-    return {field: place for _, place, field in sorted(found, reverse=True)}
+def match_headings(headings: Sequence[str], mapping: Mapping[str, str] | None = None) -> dict[str, int]:
+    """Each field's position among the headings. `mapping` gives a field its heading, or with "" none."""
+    places = {heading.strip().casefold(): place for place, heading in reversed(list(enumerate(headings)))}
+    mapping = {field: heading.strip().casefold() for field, heading in (mapping or {}).items()}
+    given = {field: places[heading] for field, heading in mapping.items() if heading and heading in places}
+    found = [
+        (match[1], place, match[0])
+        for place, heading in enumerate(headings)
+        if (match := field_of(heading)) and place not in given.values() and mapping.get(match[0]) != ""
+    ]
+    return {field: place for _, place, field in sorted(found, reverse=True)} | given
+
+
+def header_score(cells: Sequence[str], mapping: Mapping[str, str]) -> tuple[float, int]:
+    """How much a row looks like a header: it names fields, or has a column for each date."""
+    filled = [cell for cell in cells if cell.strip()]
+    dates = sum(bool(DATE_LIKE.fullmatch(cell)) for cell in cells[1:])
+    if dates >= max(len(filled) - 2, 2) or (dates and not cells[0].strip() and dates == len(filled)):
+        return 1.5, len(filled)
+    named = len(match_headings(cells, mapping))
+    # Of two rows that name as much, the wider is the header, unless its other cells are numbers.
+    return named, sum(any(map(str.isalpha, cell)) for cell in filled) if named else 0
 
 
 def lacking(kind: str, fields: Collection[str]) -> list[str]:
@@ -108,7 +153,7 @@ def lacking(kind: str, fields: Collection[str]) -> list[str]:
 
 def kind_of(fields: Collection[str]) -> str | None:
     fitting = [kind for kind in KINDS if not lacking(kind, fields)]
-    if "prices" in fitting and "headline" not in fields and "period_end" not in fields:
+    if "prices" in fitting and not {"headline", "period_end", "insider"} & set(fields):
         # A bar may come with an EPS or a note beside it; with an action and a quantity it is a trade.
         return None if "type" in fields and "shares_diluted" in fields else "prices"
     if any(field in fields for field in (*WHEN, "headline")) and "old_symbol" not in fields:

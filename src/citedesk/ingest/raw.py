@@ -1,48 +1,96 @@
-"""A table as it came out of a file, before any cell is interpreted."""
+"""A table as it came out of a file or a reply, before any cell is interpreted."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
+from decimal import Decimal
+from typing import Any, Self
 
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.headers import match_headings
 
 LINE = "_line"
+ORIGIN = "_origin"
+"""A heading under which a vendor's rows say more of where each came from, such as the filing."""
 MAX_BYTES = 8 << 30
+MAX_COLUMNS = 20_000
 
 
 @dataclass
 class RawTable:
     headings: list[str]
-    frame: pl.DataFrame = field(default_factory=pl.DataFrame)
-    """The recognised columns under their field names, and `LINE`."""
-    title: str = ""
-    """Whatever stood above the header."""
+    cells: pl.DataFrame
+    """A column for each heading, named by its position, and `LINE`."""
+    above: list[list[str]] = field(default_factory=list)
+    """The rows that stood above the header."""
+    format: str = ""
     delimiter: str | None = None
+    sheet: str = ""
     misfits: list[int] = field(default_factory=list)
     """Lines with more or fewer cells than the header."""
+    implied: dict[str, str | None] = field(default_factory=dict)
+    """Import options that the format settles. The user's come first."""
+    remarks: list[tuple[str, str]] = field(default_factory=list)
+    """What was done to get it, as pairs of a cause and its effect."""
 
-    @cached_property
-    def places(self) -> dict[str, int]:
-        return match_headings(self.headings)
+    @property
+    def title(self) -> str:
+        return " ".join(cell for row in self.above for cell in row)
 
-    def heading(self, name: str) -> str:
-        return self.headings[self.places[name]].strip()
+    @classmethod
+    def of_frame(cls, frame: pl.DataFrame, format: str = "") -> Self:
+        cells = frame.rename({name: str(place) for place, name in enumerate(frame.columns)})
+        return cls(frame.columns, cells.with_row_index(LINE, offset=1), format=format)
+
+    @classmethod
+    def of_records(
+        cls, records: Iterable[Mapping[str, Any]], format: str = "", **implied: str | None
+    ) -> Self:
+        rows = list(records)
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        within_columns(len(names))
+        frame = pl.DataFrame({str(name): column_of([row.get(name) for row in rows]) for name in names})
+        table = cls.of_frame(frame, format)
+        table.implied = implied
+        return table
 
 
-def too_large() -> CitedeskError:
-    return CitedeskError(
-        "too_large", f"it holds more than {MAX_BYTES >> 30} GB. Split it into smaller files."
-    )
+def column_of(values: Sequence[object]) -> pl.Series:
+    """Numbers if they all are, and otherwise text."""
+    kinds = {type(value) for value in values} - {type(None)}
+    if float in kinds and kinds <= {int, float}:
+        return pl.Series(values, dtype=pl.Float64, strict=False)
+    return pl.Series([text_of(value) for value in values], dtype=pl.String)
 
 
-def read_parquet(path: Path) -> RawTable:
-    with path.open("rb") as file:
-        table = RawTable(list(pl.read_parquet_schema(file)))
-        file.seek(0)
-        names = {table.headings[place]: name for name, place in table.places.items()}
-        frame = pl.read_parquet(file, columns=list(names)).rename(names) if names else pl.DataFrame()
-    table.frame = frame.with_row_index(LINE, offset=1).cast({LINE: pl.Int64})
-    return table
+def text_of(value: object) -> str | None:
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, float):
+        if value.is_integer():
+            return str(int(value))
+        # 1.234 as 1234E-3, which is the same number whatever decimal mark the text beside it uses.
+        sign, digits, exponent = Decimal(repr(float(value))).as_tuple()
+        return f"{'-' * sign}{''.join(map(str, digits))}E{exponent}" if isinstance(exponent, int) else None
+    if isinstance(value, list | tuple):
+        return ",".join(item for item in value if isinstance(item, str))
+    if isinstance(value, Mapping):  # such as a source, with its id and its name
+        return next(
+            (v for key in ("name", "displayName", "url") if isinstance(v := value.get(key), str)), None
+        )
+    return None if value is None else str(value)
+
+
+def too_large(limit: int = MAX_BYTES) -> CitedeskError:
+    size = f"{limit >> 30} GB" if limit >> 30 else f"{limit >> 20} MB"
+    return CitedeskError("too_large", f"it holds more than {size}. Split it into smaller files.")
+
+
+def within_columns(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise CitedeskError("too_large", f"it has over {MAX_COLUMNS:,} columns. Split it.")
+
+
+def no_table(cause: str) -> CitedeskError:
+    """In a folder, such a file is skipped."""
+    return CitedeskError("unknown_table", cause)

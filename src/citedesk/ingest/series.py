@@ -54,6 +54,8 @@ def assign_series(
             notes.append(
                 f"{company}: these prices are on another basis than the stored ones, and are kept apart.{fix}"
             )
+    if not series:
+        return bars.with_columns(series=pl.lit(0, pl.Int16)), notes
     company_id = pl.col("company")
     bars = bars.with_columns(
         series=company_id.replace_strict(series, default=0, return_dtype=pl.Int16),
@@ -72,10 +74,18 @@ def restore_levels(prices: pl.DataFrame, actions: pl.DataFrame) -> pl.DataFrame:
         prices.select("company", "day", "basis", "adjusted_through")
         .with_row_index()
         .filter(pl.col("basis") == "splits")
+        .with_columns(last_bar=pl.col("day").max().over("company"))
         .join(splits, on="company")
         .filter(pl.col("ex_date") <= pl.col("adjusted_through"))
         .group_by("index")
-        .agg(pl.col("ratio").filter(pl.col("ex_date") > pl.col("day")).sort().product())
+        .agg(
+            pl.col("ratio").filter(pl.col("ex_date") > pl.col("day")).sort().product(),
+            # A file that was adjusted long after its last bar may hide splits that it does not list.
+            sure=(
+                (pl.col("adjusted_through") <= pl.col("last_bar")) | (pl.col("ex_date") > pl.col("last_bar"))
+            ).any(),
+        )
+        .filter("sure")
         .sort("index")
     )
     restore = prices.select(restore=pl.when(pl.col("basis") == "traded").then(1.0)).to_series()

@@ -1,45 +1,55 @@
 """One file's table on its way to typed rows, with a tally of what was wrong in it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
+from datetime import date
 
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.naming import ticker_in
 from citedesk.ingest.numbers import decimal_mark, parse_numbers
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import LINE, RawTable
 from citedesk.ingest.times import parse_times
 from citedesk.market.calendar import FIRST_DAY, LAST_DAY
-from citedesk.market.schema import UTC_TIME
+from citedesk.market.schema import NAME, UTC_TIME
 from citedesk.market.symbols import normalize
 from citedesk.records.imports import Flaw
 from citedesk.text.figures import CURRENCIES
+from citedesk.text.formatting import HUNDREDTHS
 
-_EMPTY = ["", "-", "--", "—", "na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "none", "n/d"]
-_GENERIC_NAMES = frozenset(
-    "data datos price daily news posts stock quote file test table export chart bars ohlc ohlcv close book "
-    "sheet my all new old a b the input split divs raw tmp temp feed fund fin tweet story".split()
-)
-_CURRENCY = re.compile(r"[€£₹]|\b(?:USD|EUR|GBP|JPY|CAD|CHF|AUD|CNY|HKD|INR)\b")
-_LINES_SHOWN = 5
+_EMPTY_WORDS = ["", "-", "--", "—", "na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "none", "n/d", "."]
+_EMPTY = [spelling for word in _EMPTY_WORDS for spelling in {word, word.upper(), word.title()}] + [
+    "NaN",
+    "NaT",
+]
+_CURRENCY = re.compile(r"[€£₹]|\b(?:USD|EUR|GBP|JPY|CAD|CHF|AUD|CNY|HKD|INR|GBp|GBX|pence)\b")
+_LINES_KEPT = 1_000
 REFUSED = "not imported"
 
 
 class Sheet:
     """Methods convert columns of `frame` in place; rows that cannot be used are dropped and counted."""
 
-    def __init__(self, path: Path, raw: RawTable, options: ImportOptions) -> None:
-        self.path, self.raw, self.options = path, raw, options
+    def __init__(self, name: str, raw: RawTable, places: dict[str, int], options: ImportOptions) -> None:
+        """It takes over the raw table's cells, so that each column's text is freed once it is read."""
+        self.name, self.raw, self.places, self.options = name, raw, places, options
         self.flaws: list[Flaw] = []
-        self._record("a different number of cells from the header", REFUSED, pl.Series(raw.misfits))
-        text = pl.col(pl.String).str.replace_all("\x00", "", literal=True).str.strip_chars()
-        self.frame = (
-            raw.frame.cast({pl.Categorical: pl.String})
-            .with_columns(text.replace("", None))
-            .filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
-        )
+        misfit = "a different number of cells from the header" if raw.delimiter else "not a JSON object"
+        self._record(misfit, REFUSED, pl.Series(raw.misfits))
+        self.frame = raw.cells.select(LINE, **{field: str(place) for field, place in places.items()})
+        raw.cells = pl.DataFrame()
+        for field in places:
+            if self.frame[field].dtype in (pl.String, pl.Categorical, pl.Enum):
+                self.set(**{field: _tidy(self.frame[field].cast(pl.String))})
+        self._keep(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
+        for remark in raw.remarks:
+            self.remark(*remark)
+
+    def heading(self, name: str) -> str:
+        return self.raw.headings[self.places[name]].strip() if name in self.places else name
 
     def rows(self) -> int:
         """How many of the file's rows are still in use."""
@@ -59,12 +69,13 @@ class Sheet:
 
     def refuse(self, where: pl.Expr, cause: str) -> None:
         self.flag(where, cause, REFUSED)
-        self.frame = self.frame.remove(where)
+        self._keep(~where.fill_null(False))
 
     def clear(self, names: Iterable[str], where: pl.Expr, cause: str) -> None:
         """Empty these cells of the rows, and keep the rest."""
         self.flag(where, cause, "value left out")
-        self.set(**{name: pl.when(~where.fill_null(False)).then(pl.col(name)) for name in names})
+        if self.frame.select(where.any()).item():
+            self.set(**{name: pl.when(~where.fill_null(False)).then(pl.col(name)) for name in names})
 
     def remark(self, cause: str, effect: str) -> None:
         """Something true of the whole file."""
@@ -74,36 +85,53 @@ class Sheet:
     def currency(self, *amounts: str) -> None:
         """Set `currency` from its own column, or from a code or a sign in these columns' headings or cells."""
         self.texts("currency")
-        present = [name for name in amounts if name in self.raw.places]
+        present = [name for name in amounts if name in self.places]
         samples = [
             self.raw.title,
-            *map(self.raw.heading, present),
+            *map(self.heading, present),
             *(str(self.frame[n].head(20).to_list()) for n in present),
         ]
         found = _CURRENCY.search(" ".join(samples))
-        given = pl.col("currency").replace("GBX", "GBp")
-        code = pl.when(given == "GBp").then(given).otherwise(given.str.to_uppercase())
-        self.set(currency=code.fill_null(pl.lit(found and CURRENCIES[found[0].lower()], pl.String)))
+        if not found and not self.frame["currency"].count():
+            return
+        given = pl.col("currency").replace({"GBX": "GBp", "GBx": "GBp", "ZAC": "ZAc"})
+        code = pl.when(given.is_in(list(HUNDREDTHS))).then(given).otherwise(given.str.to_uppercase())
+        named = found and ("GBp" if found[0] in ("GBp", "GBX", "pence") else CURRENCIES[found[0].lower()])
+        self.set(currency=code.fill_null(pl.lit(named, pl.String)))
         self.clear(["currency"], ~pl.col("currency").str.contains("^[A-Za-z]{3}$"), "not a currency code")
 
     def texts(self, *names: str) -> None:
         for name in names:
-            text = pl.col(name).cast(pl.String).str.normalize("NFC")
-            self.set(**{name: text if self.has(name) else pl.lit(None, pl.String)})
+            if not self.has(name):
+                self.set(**{name: pl.lit(None, pl.String)})
+                continue
+            text = _written(self.frame[name])
+            decomposed = text.str.contains("[\u0300-\u036f]").any()
+            self.set(**{name: text.str.normalize("NFC") if decomposed else text})
 
     def numbers(self, *names: str) -> None:
         """Each column's decimal mark comes from its own cells, or else from its neighbours'."""
-        columns = {name: self._filled(name) for name in names if self.has(name)}
-        for name, column in columns.items():
-            mark = self.options.decimal or decimal_mark([column]) or decimal_mark(columns.values())
-            values = parse_numbers(column, mark or self._usual_mark(name, column))
+        present = [name for name in names if self.has(name)]
+        own = {
+            name: self.options.decimal or self.raw.implied.get("decimal") or decimal_mark([self.frame[name]])
+            for name in present
+        }
+        votes = Counter(filter(None, own.values())).most_common()
+        shared = votes[0][0] if votes and (len(votes) == 1 or votes[0][1] > votes[1][1]) else None
+        for name in present:
+            column = self._filled(name)
+            values = parse_numbers(column, own[name] or shared or self._usual_mark(name, column))
             self._unreadable(name, column, values, "a number")
             self.set(**{name: values})
-        self.set(**{name: pl.lit(None, pl.Float64) for name in names if name not in columns})
+        self.set(**{name: pl.lit(None, pl.Float64) for name in names if name not in present})
 
-    def days(self, name: str, into: str) -> None:
+    def flags(self, *names: str) -> None:
+        self.texts(*names)
+        self.set(**{name: pl.col(name).str.contains("(?i)^(?:1|t|y|s[ií])") for name in names})
+
+    def days(self, name: str, into: str, earliest: date = FIRST_DAY) -> None:
         """The date as written, whatever time comes with it."""
-        self.set(**{into: self._times(name)["local"].dt.date() if self.has(name) else pl.lit(None, pl.Date)})
+        self.set(**{into: self._times(name, earliest)["local"].dt.date() if self.has(name) else pl.lit(None, pl.Date)})
 
     def moments(self, name: str) -> None:
         """Set `known_at` where the cell has a time, and `day` where it has only a date."""
@@ -116,11 +144,16 @@ class Sheet:
         padded = midnight & (pl.col("offset").is_null() | (midnight.all() & (local.count() > 2)))
         times = times.with_columns(timed=pl.col("timed") & ~padded)
         clocked = times.filter(pl.col("timed") & pl.col("offset").is_null())
-        if len(clocked) and not self.options.tz:
+        zone = (
+            self.options.tz
+            or self.raw.implied.get("tz")
+            or ("UTC" if "utc" in self.heading(name).lower() else None)
+        )
+        if len(clocked) and not zone:
             example = f"{clocked['local'][0]:%Y-%m-%d %H:%M}"
             fix = "Pass --tz with their zone, such as --tz UTC or --tz America/New_York."
             raise CitedeskError("ambiguous_times", f"times such as {example} name no time zone. {fix}")
-        zone = self.options.tz or "UTC"
+        zone = zone or "UTC"
         # In the hour that clocks repeat or skip, take the later reading: it cannot be known too early.
         in_zone = pl.coalesce(
             shifted.dt.replace_time_zone(zone, ambiguous="latest", non_existent="null")
@@ -133,13 +166,21 @@ class Sheet:
         )
         self.set(known_at=result["known_at"], day=result["day"])
 
-    def symbols(self, name: str = "symbol") -> None:
-        """Normalise the column, or make it from --ticker or the file's name. `NA` is a symbol like any other."""
+    def symbols(
+        self, name: str = "symbol", *, capitals_only: bool = False, otherwise: str | None = None
+    ) -> None:
+        """Normalise the column, or make it from --ticker or the file's name. `NA` is a symbol like any other.
+
+        `otherwise` is for rows that have none.
+        """
         given = normalize(self.options.ticker or "")
         if not self.has(name):
-            self.set(**{name: pl.lit(given or self._symbol_in_name())})
+            self.set(**{name: pl.lit(given or self._implied_symbol(capitals_only), NAME)})
             return
-        self.set(**{name: normalized(self.frame[name].cast(pl.String).fill_null(given or ""))})
+        cells = _written(self.frame[name])
+        if otherwise and not given:
+            self.flag(cells.is_null(), "no ticker", f"filed under {otherwise}")
+        self.set(**{name: normalized(cells.fill_null(given or otherwise or ""))})
         self.refuse(pl.col(name).is_null(), "no readable ticker")
         if given and name == "symbol":
             self.refuse(pl.col(name) != given, f"a ticker other than --ticker {given}")
@@ -152,43 +193,46 @@ class Sheet:
                 ~pl.struct(key).is_last_distinct(), "a later line gives other values for the same thing"
             )
 
-    def _symbol_in_name(self) -> str:
-        stem = re.sub(r"(?:\.(?:csv|tsv|txt|parquet|pq|gz))+$", "", self.path.name, flags=re.I)
-        word = re.split(r"[\s_(]|-(?=\w{4,})", stem)[0]
-        symbol = normalize(word)
-        plain = re.sub(r"\d+$", "", word.lower())
-        generic = not plain or plain in _GENERIC_NAMES or plain.removesuffix("s") in _GENERIC_NAMES
-        if (
-            not symbol
-            or (generic and len(word) > 3)
-            or not (word.isupper() or (len(plain) <= 5 and not generic))
-        ):
-            raise CitedeskError(
-                "no_ticker", "it has no ticker column, and its name gives none. Pass --ticker."
-            )
-        self.remark("no ticker column", f"{symbol} taken from the file's name")
-        return symbol
+    def _keep(self, where: pl.Expr) -> None:
+        if not self.frame.select(where.all()).item():  # filtering copies every column
+            self.frame = self.frame.filter(where)
+
+    def _implied_symbol(self, capitals_only: bool) -> str:
+        if stated := normalize(self.raw.implied.get("ticker") or ""):
+            return stated
+        for place, name in (("sheet", self.raw.sheet), ("file", self.name)):
+            if symbol := ticker_in(
+                name, capitals_only=capitals_only or place == "sheet" or "kind" in self.raw.implied
+            ):
+                self.remark("no ticker column", f"{symbol} taken from the {place}'s name")
+                return symbol
+        if fallback := self.raw.implied.get("otherwise"):
+            self.remark("no ticker (--ticker gives one)", f"filed under {fallback}")
+            return fallback
+        fix = self.raw.implied.get("hint") or "Pass --ticker."
+        raise CitedeskError("no_ticker", f"it has no ticker column, and its name gives none. {fix}")
 
     def _filled(self, name: str) -> pl.Series:
         column = self.frame[name]
         if column.dtype == pl.String:
-            return column.set(column.str.to_lowercase().is_in(_EMPTY).fill_null(False), None)
+            empty = column.is_in(_EMPTY).fill_null(False)
+            return column.set(empty, None) if empty.any() else column
         return column.fill_nan(None) if column.dtype.is_float() else column
 
     def _usual_mark(self, name: str, column: pl.Series) -> str:
         marked = (
             column.filter(column.str.contains(r"\d[.,]\d")) if column.dtype == pl.String else column.clear()
         )
-        if len(marked) and self.raw.delimiter != ",":
-            cause = f"{marked[0]!r} in {self.raw.heading(name)!r} could have a decimal or a thousands mark"
+        if len(marked) and self.raw.delimiter != "," and not self.raw.format.startswith("JSON"):
+            cause = f"{marked[0]!r} in {self.heading(name)!r} could have a decimal or a thousands mark"
             raise CitedeskError("ambiguous_numbers", f"{cause}. Pass --decimal . or --decimal ,")
         return "."
 
-    def _times(self, name: str) -> pl.DataFrame:
+    def _times(self, name: str, earliest: date = FIRST_DAY) -> pl.DataFrame:
         column = self._filled(name)
         local = pl.col("local")
         times = parse_times(column, self.options.date_order).with_columns(
-            pl.when(local.dt.date().is_between(FIRST_DAY, LAST_DAY, closed="none")).then(local)
+            pl.when(local.dt.date().is_between(earliest, LAST_DAY, closed="none")).then(local)
         )
         self._unreadable(name, column, times["local"], "a date")
         return times
@@ -197,16 +241,27 @@ class Sheet:
         bad = cells.is_not_null() & values.is_null()
         if bad.any():
             example = str(cells.filter(bad)[0])[:40]
-            self.flag(bad, f"{example!r} in {self.raw.heading(name)!r} is not {expected}", "read as empty")
+            self.flag(bad, f"{example!r} in {self.heading(name)!r} is not {expected}", "read as empty")
 
     def _record(self, cause: str, effect: str, lines: pl.Series) -> None:
         if len(lines):
             lines = lines.unique().sort()
             self.flaws.append(
-                Flaw(cause=cause, effect=effect, count=len(lines), lines=lines[:_LINES_SHOWN].to_list())
+                Flaw(cause=cause, effect=effect, count=len(lines), lines=lines[:_LINES_KEPT].to_list())
             )
 
 
 def normalized(symbols: pl.Series) -> pl.Series:
     spellings = {text: normalize(text) for text in symbols.drop_nulls().unique()}
-    return symbols.replace_strict(spellings, default=None, return_dtype=pl.String)
+    return symbols.replace_strict(spellings, default=None, return_dtype=pl.String).cast(NAME)
+
+
+def _tidy(cells: pl.Series) -> pl.Series:
+    if cells.str.contains(r"^\s|\s$|^$|\x00").any():
+        return cells.str.replace_all("\x00", "", literal=True).str.strip_chars().replace("", None)
+    return cells
+
+
+def _written(cells: pl.Series) -> pl.Series:
+    """A spreadsheet holds the id 700 as 700.0."""
+    return cells.cast(pl.String).str.strip_suffix(".0") if cells.dtype.is_float() else cells.cast(pl.String)

@@ -11,13 +11,18 @@ _ZONES = {
     "gmt": 0,
     "est": -300,
     "edt": -240,
+    "ut": 0,
+    "mst": -420,
+    "mdt": -360,
+    "cdt": -300,
+    "jst": 540,
     "pst": -480,
     "pdt": -420,
     "cet": 60,
     "cest": 120,
 }
 _STAMP = (
-    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?"
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun|lun|mi[eé]|jue|vie|s[aá]b|dom)\w*\.?,?\s+|mar(?:tes,?|\.?,)\s+)?"
     r"(?:(?P<a>\d{1,4}|[a-z]{3,10})(?:st|nd|rd|th)?[-/.,\s]+(?P<b>\d{1,2}|[a-z]{3,10})(?:st|nd|rd|th)?[-/.,\s]+"
     r"(?P<c>\d{4}|\d{1,2})|(?P<packed>(?:19|20)\d{6}))"
     r"(?:(?:t|,?\s+)(?P<hour>\d{1,2}):?(?P<minute>\d\d)(?::?(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"

@@ -50,7 +50,7 @@ class AsOf:
 
     def cutoff_for(self, ticker: str | None, when: When) -> tuple[datetime, bool]:
         """What `when` means on the ticker's exchange, and whether it was moved back to the cutoff."""
-        exchange = self._owner(ticker).exchange if ticker else DEFAULT_EXCHANGE
+        exchange = self.owner(ticker).exchange if ticker else DEFAULT_EXCHANGE
         return resolve_cutoff(when, self.calendar(exchange), self._cutoff)
 
     def rows(
@@ -104,7 +104,7 @@ class AsOf:
 
     def find(self, ticker: str) -> Company | None:
         """The listed company that an old or a new symbol means, however it is spelt."""
-        return self.listed.get(self._owner(ticker).id)
+        return self.listed.get(self.owner(ticker).id)
 
     def company(self, ticker: str) -> Company:
         """Like `find`, but an unknown symbol is an error that suggests near names."""
@@ -113,9 +113,9 @@ class AsOf:
         near = ", ".join(
             f"{self.symbol(c)} ({c.name})" if c.name else self.symbol(c) for c in self.search(ticker)
         )
-        fix = (
-            f"Did you mean {near}?" if near else "Check the date, or add prices with `citedesk import PATH`."
-        )
+        fetch = f"`citedesk fetch {normalize(ticker) or 'TICKER'}`"
+        fix = f"Did you mean {near}? If not, get" if near else "Check the date, or get"
+        fix += f" its prices with {fetch} (or --fetch) or `citedesk import PATH`."
         message = f"No prices for {ticker[:40]!r} on or before {self._cutoff:%Y-%m-%d}. {fix}"
         raise CitedeskError("unknown_ticker", message)
 
@@ -142,5 +142,6 @@ class AsOf:
             raise
         return False
 
-    def _owner(self, ticker: str) -> Company:
+    def owner(self, ticker: str) -> Company:
+        """Whose symbol it is, whether or not they have prices."""
         return self._snapshot.identity.owner(normalize(ticker) or "", self._cutoff.date())

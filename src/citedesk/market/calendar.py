@@ -6,7 +6,7 @@ Building a calendar imports pandas and takes half a second, so the store keeps t
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cache, cached_property
-from typing import Self
+from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -14,6 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from citedesk.errors import CitedeskError
+from citedesk.market.symbols import ALWAYS_OPEN
 
 FIRST_DAY, LAST_DAY = date(1950, 1, 1), date(2060, 12, 31)
 
@@ -39,6 +40,15 @@ class Calendar:
     """Every session's date, ascending. A session is known everywhere by its position here."""
     closes: Times
     """Every session's close, in UTC."""
+
+    @property
+    def year(self) -> int:
+        """In sessions."""
+        return 365 if self.name == ALWAYS_OPEN else 252
+
+    @property
+    def month(self) -> int:
+        return self.year // 12
 
     def day(self, session: int) -> date:
         day: date = self.days[session].item()
@@ -88,6 +98,21 @@ class Calendar:
     def from_frame(cls, frame: pl.DataFrame) -> Self:
         name, zone, usual_close = frame.select("exchange", "zone", "usual_close").row(0)
         return cls(name, zone, usual_close, frame["day"].to_numpy(), frame["close"].to_numpy())
+
+
+class Holes(NamedTuple):
+    missing: Times
+    """Sessions with no bar, between the first bar and the last."""
+    shut: Times
+    """Days with a bar and no session."""
+
+
+def holes_in(bar_days: Times, calendar: Calendar) -> Holes:
+    days = np.unique(bar_days.astype(np.int64))
+    first, last = np.searchsorted(calendar.days, np.array([days[0], days[-1] + 1], dtype="datetime64[D]"))
+    sessions = calendar.days[first:last].astype(np.int64)
+    pairs = ((sessions, days), (days, sessions))
+    return Holes(*(np.setdiff1d(a, b, assume_unique=True).astype("datetime64[D]") for a, b in pairs))
 
 
 def exchange_code(name: str) -> str | None:

@@ -1,5 +1,6 @@
 """Which company a symbol means, and which symbol a company had on a date."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import date
@@ -8,7 +9,10 @@ from typing import Any
 
 import polars as pl
 
+from citedesk.market.schema import NAME
 from citedesk.market.symbols import listing_of
+
+_RECEIPT = re.compile(r"\b(?:AD[RS]s?|GDRs?|(?i:deposit[ao]ry))\b")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Company:
     exchange: str
     currency: str
     kind: str
+    shares_each: float | None
+    """Ordinary shares to one quoted share. None for a depositary receipt whose ratio is unknown."""
     tenures: tuple[Tenure, ...]
     """Oldest first; where changes carry no dates, the current symbol is last."""
 
@@ -53,7 +59,11 @@ class Identity:
     """The companies behind the `companies` and `symbols` tables. Any other symbol is its own company."""
 
     def __init__(self, companies: pl.DataFrame, symbols: pl.DataFrame) -> None:
-        details = {row["symbol"]: row for row in companies.iter_rows(named=True)}
+        # A directory can list ten thousand companies. Those with one symbol are looked up when asked for.
+        linked = pl.col("ref").is_not_null() | pl.col("symbol").is_in(symbols["symbol"].to_list())
+        details = {row["symbol"]: row for row in companies.filter(linked).iter_rows(named=True)}
+        self._plain = companies.remove(linked)
+        self._place = {symbol: place for place, symbol in enumerate(self._plain["symbol"].to_list())}
         self._companies: dict[str, Company] = {}
         self._holders: dict[str, list[tuple[date, str]]] = defaultdict(list)
         groups = [
@@ -75,7 +85,8 @@ class Identity:
 
     def company(self, key: str) -> Company:
         if key not in self._companies:
-            self._companies[key] = _company(key, [Tenure(key)], {})
+            row = self._plain.row(self._place[key], named=True) if key in self._place else {}
+            self._companies[key] = _company(key, [Tenure(key)], row)
         return self._companies[key]
 
     def owner(self, symbol: str, day: date) -> Company:
@@ -83,18 +94,21 @@ class Identity:
         holders = self._holders.get(symbol) or [(date.max, symbol)]
         return self.company(next((key for until, key in holders if day < until), holders[-1][1]))
 
-    def owners(self, symbol: pl.Expr, day: pl.Expr) -> pl.Expr:
-        """`owner` for whole columns, as company ids."""
-        last = {name: holders[-1][1] for name, holders in self._holders.items() if holders}
-        result = symbol.replace({name: key for name, key in last.items() if name != key})
-        for name, holders in self._holders.items():
+    def owners(self, rows: pl.DataFrame, day: pl.Expr) -> pl.Expr:
+        """`owner` for the rows' `symbol`, as company ids."""
+        symbol = pl.col("symbol")
+        held = {name: found for name in rows["symbol"].unique() if (found := self._holders.get(name))}
+        last = {name: holders[-1][1] for name, holders in held.items() if holders[-1][1] != name}
+        result = symbol.cast(pl.String).replace(last) if last else symbol
+        for name, holders in held.items():
             for until, key in reversed(holders[:-1]):
                 result = pl.when((symbol == name) & (day < until)).then(pl.lit(key)).otherwise(result)
-        return result
+        return result.cast(NAME)
 
 
 def _company(key: str, tenures: list[Tenure], row: dict[str, Any]) -> Company:
     assumed = listing_of(tenures[-1].symbol)
+    receipt = row.get("receipt") or _RECEIPT.search(row.get("name") or "")
     return Company(
         id=key,
         name=row.get("name"),
@@ -102,6 +116,7 @@ def _company(key: str, tenures: list[Tenure], row: dict[str, Any]) -> Company:
         exchange=row.get("exchange") or assumed.exchange,
         currency=row.get("currency") or assumed.currency,
         kind=row.get("kind") or assumed.kind,
+        shares_each=row.get("adr_ratio") or (None if receipt else 1.0),
         tenures=tuple(tenures),
     )
 

@@ -12,6 +12,9 @@ import polars as pl
 
 UTC_TIME = pl.Datetime("us", "UTC")
 
+NAME = pl.Categorical()
+"""For text that repeats down a whole table."""
+
 Columns = dict[str, pl.DataType | type[pl.DataType]]
 
 
@@ -40,8 +43,8 @@ class Table:
 def _dated(
     name: str, known: Literal["close", "end_of_day"], *, key: Columns, values: Columns, extra: Columns
 ) -> Table:
-    common: Columns = {"company": pl.String, "known_at": UTC_TIME, "symbol": pl.String, "day": pl.Date}
-    columns = common | key | values | extra | {"source": pl.String}
+    common: Columns = {"company": NAME, "known_at": UTC_TIME, "symbol": NAME, "day": pl.Date}
+    columns = common | key | values | extra | {"source": NAME}
     return Table(name, columns, ("company", "known_at", *key), tuple(values), known)
 
 
@@ -90,6 +93,28 @@ STATEMENTS = _dated(
 )
 ACTIONS = _dated("actions", "close", key={"kind": pl.String}, values={"value": pl.Float64}, extra={})
 FEATURES = _dated("features", "close", key={}, values=dict.fromkeys(FEATURE_INPUTS, pl.Float64), extra={})
+INSIDERS = _dated(
+    "insiders",
+    "end_of_day",
+    key={
+        "insider": pl.String,
+        "traded": pl.Date,
+        "code": pl.String,
+        "shares": pl.Float64,
+        "price": pl.Float64,
+        "owned_after": pl.Float64,
+    },
+    values={"role": pl.String, "planned": pl.Boolean, "assumed": pl.Boolean},
+    extra={},
+)
+# Its `company` is the series. A revision is another row, known from its own release.
+MACRO = _dated(
+    "macro",
+    "end_of_day",
+    key={"period": pl.Date},
+    values={"value": pl.Float64, "name": pl.String, "unit": pl.String, "assumed": pl.Boolean},
+    extra={},
+)
 # What a model has read from a story is known from the story's time. Its `source` is the model.
 TONES = _dated(
     "tones", "end_of_day", key={"id": pl.String, "model": pl.String}, values={"tone": pl.Float64}, extra={}
@@ -110,7 +135,8 @@ FIGURES = _dated(
 COMPANIES = _undated(
     "companies",
     key={"symbol": pl.String},
-    values=dict.fromkeys(("ref", "name", "sector", "exchange", "currency", "kind"), pl.String),
+    values=dict.fromkeys(("ref", "name", "sector", "exchange", "currency", "kind"), pl.String)
+    | {"cik": pl.Int64, "receipt": pl.Boolean, "adr_ratio": pl.Float64},
 )
 SYMBOLS = _undated(
     "symbols", key={"ref": pl.String, "symbol": pl.String}, values={"since": pl.Date, "until": pl.Date}
@@ -122,5 +148,5 @@ SESSIONS = _undated(
     values={"zone": pl.String, "usual_close": pl.Time, "close": UTC_TIME},
 )
 
-DATED = (ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, FEATURES, TONES, FIGURES)
+DATED = (ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, INSIDERS, MACRO, FEATURES, TONES, FIGURES)
 TABLES = {table.name: table for table in (COMPANIES, SYMBOLS, LEXICON, SESSIONS, *DATED)}

@@ -21,11 +21,10 @@ from filelock import FileLock
 from citedesk.errors import CitedeskError
 from citedesk.market.calendar import Calendar, build_calendar, stamp
 from citedesk.market.identity import Identity
-from citedesk.market.schema import COMPANIES, SESSIONS, SYMBOLS, Table
+from citedesk.market.schema import COMPANIES, SESSIONS, SYMBOLS, TABLES, Table
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
-_REPETITIVE = ("company", "symbol", "source")
 
 
 class Snapshot:
@@ -43,7 +42,7 @@ class Snapshot:
         self._lock = threading.Lock()
 
     def frame(self, table: Table, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        """Each column is read on first use, and kept. Those in `_REPETITIVE` come as categoricals."""
+        """Each column is read on first use, and kept."""
         names = tuple(columns or table.columns)
         with self._lock:
             held = self._columns.setdefault(table.name, {})
@@ -133,10 +132,7 @@ class Store:
         draft = self.folder / f"{_MANIFEST}.new"
         try:
             for name, frame in changes.items():
-                compact = (
-                    frame.cast(dict.fromkeys(_REPETITIVE, pl.Categorical)) if "company" in frame else frame
-                )
-                compact.write_parquet(self.folder / written[name])
+                TABLES[name].conform(frame).write_parquet(self.folder / written[name])
             draft.write_text(manifest, encoding="utf-8")
             for path in (*(self.folder / file for file in written.values()), draft):
                 with path.open("rb+") as handle:

@@ -4,17 +4,37 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from citedesk.text.formatting import whole_currency
+
 DEFAULT_EXCHANGE = "XNYS"
 ALWAYS_OPEN = "24/7"
 
+MARKET = "MARKET"
+"""The symbol of stories about no one company."""
+
 _SUFFIXES = {
-    "AS": ("XAMS", "EUR"), "AX": ("XASX", "AUD"), "BR": ("XBRU", "EUR"), "DE": ("XETR", "EUR"),
-    "HK": ("XHKG", "HKD"), "KS": ("XKRX", "KRW"), "L": ("XLON", "GBp"), "LS": ("XLIS", "EUR"),
-    "MC": ("XMAD", "EUR"), "MI": ("XMIL", "EUR"), "MX": ("XMEX", "MXN"), "NS": ("XBOM", "INR"),
-    "PA": ("XPAR", "EUR"), "SA": ("BVMF", "BRL"), "SS": ("XSHG", "CNY"), "ST": ("XSTO", "SEK"),
-    "SW": ("XSWX", "CHF"), "SZ": ("XSHG", "CNY"), "T": ("XTKS", "JPY"), "TO": ("XTSE", "CAD"),
-    "WA": ("XWAR", "PLN"),
+    "AS": ("XAMS", "EUR"), "AX": ("XASX", "AUD"), "BA": ("XBUE", "ARS"), "BO": ("XBOM", "INR"),
+    "BR": ("XBRU", "EUR"), "CO": ("XCSE", "DKK"), "DE": ("XETR", "EUR"), "HE": ("XHEL", "EUR"),
+    "HK": ("XHKG", "HKD"), "IR": ("XDUB", "EUR"), "IS": ("XIST", "TRY"), "JO": ("XJSE", "ZAc"),
+    "KS": ("XKRX", "KRW"), "L": ("XLON", "GBp"), "LS": ("XLIS", "EUR"), "MC": ("XMAD", "EUR"),
+    "MI": ("XMIL", "EUR"), "MX": ("XMEX", "MXN"), "NS": ("XBOM", "INR"), "NZ": ("XNZE", "NZD"),
+    "OL": ("XOSL", "NOK"), "PA": ("XPAR", "EUR"), "SA": ("BVMF", "BRL"), "SI": ("XSES", "SGD"),
+    "SN": ("XSGO", "CLP"), "SS": ("XSHG", "CNY"), "ST": ("XSTO", "SEK"), "SW": ("XSWX", "CHF"),
+    "SZ": ("XSHG", "CNY"), "T": ("XTKS", "JPY"), "TA": ("XTAE", "ILA"), "TO": ("XTSE", "CAD"),
+    "TW": ("XTAI", "TWD"), "VI": ("XWBO", "EUR"), "WA": ("XWAR", "PLN"),
 }  # fmt: skip
+_INDICES = {
+    "^AEX": "AS", "^AXJO": "AX", "^MERV": "BA", "^NSEI": "NS", "^BSESN": "BO", "^BFX": "BR", "^OMXC25": "CO",
+    "^GDAXI": "DE", "^STOXX50E": "DE", "^OMXH25": "HE", "^HSI": "HK", "^ISEQ": "IR", "XU100.IS": "IS",
+    "^J203.JO": "JO", "^KS11": "KS", "^FTSE": "L", "^FTMC": "L", "PSI20.LS": "LS", "^IBEX": "MC",
+    "FTSEMIB.MI": "MI", "^MXX": "MX", "^NZ50": "NZ", "OSEBX.OL": "OL", "^FCHI": "PA", "^BVSP": "SA",
+    "^STI": "SI", "^IPSA": "SN", "000001.SS": "SS", "^OMX": "ST", "^SSMI": "SW", "^N225": "T",
+    "^TA125.TA": "TA", "^GSPTSE": "TO", "^TWII": "TW", "^ATX": "VI", "WIG20.WA": "WA",
+}  # fmt: skip
+"""With the suffix of their market. Each market's first is its benchmark."""
+BENCHMARKS = {DEFAULT_EXCHANGE: "^GSPC", ALWAYS_OPEN: "BTC-USD"} | {
+    _SUFFIXES[suffix][0]: index for index, suffix in reversed(_INDICES.items())
+}
 _VALID = re.compile(r"\^?[A-Z0-9][A-Z0-9.&=_-]{0,19}")
 _COIN = re.compile(r"[A-Z0-9]{2,10}-(USD|EUR|GBP|USDT)")
 
@@ -52,6 +72,10 @@ def listing_of(symbol: str) -> Listing:
     """What to assume of a symbol when no companies table says otherwise."""
     if coin := _COIN.fullmatch(symbol):
         return Listing(ALWAYS_OPEN, coin[1][:3], "crypto")
-    suffix = symbol.rpartition(".")[2] if "." in symbol else ""
+    if symbol.endswith("=X"):  # an exchange rate, quoted in its second currency
+        return Listing("24/5", symbol[-5:-2], "index")
+    suffix = _INDICES.get(symbol) or (symbol.rpartition(".")[2] if "." in symbol else "")
     exchange, currency = _SUFFIXES.get(suffix, (DEFAULT_EXCHANGE, "USD"))
-    return Listing(exchange, currency, "index" if symbol.startswith("^") else "stock")
+    if symbol.startswith("^") or symbol in _INDICES or symbol.endswith("=F"):
+        return Listing(exchange, whole_currency(currency)[0], "index")
+    return Listing(exchange, currency, "stock")

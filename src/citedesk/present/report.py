@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from citedesk.evidence.catalog import fact_name
+from citedesk.evidence.catalog import CATALOG, fact_name
 from citedesk.evidence.gaps import describe
 from citedesk.present.charts import Chart, Line, Mark, day_ticks
 from citedesk.present.labels import label
@@ -25,11 +25,12 @@ class Citations:
         cited = {*_HEADLINE_FACTS, *extra, *keys}
         self.facts = {key: fact for key, fact in known.items() if key in cited}
         self.headline = [known[key] for key in _HEADLINE_FACTS if key in known]
-        self.stories = [story for story in evidence.news if story.ref in cited]
+        self.stories = [story for story in (*evidence.news, *evidence.market_news) if story.ref in cited]
         self.posts = [post for post in evidence.posts if post.ref in cited]
 
     def name(self, fact: Fact) -> str:
-        return fact_name(fact.id, self._lang) + (f" ({label(fact.span, self._lang)})" if fact.span else "")
+        name = fact_name(fact.id, self._lang) if fact.id in CATALOG else fact.label
+        return name + (f" ({label(fact.span, self._lang)})" if fact.span else "")
 
     def segments(self, point: Point) -> list[Segment]:
         """The point's text, then a reference to each source that no figure in it links to already."""

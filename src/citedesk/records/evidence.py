@@ -101,6 +101,8 @@ class Evidence(Record):
     facts: dict[str, Fact]
     news: list[Story]
     """The week's stories without copies, newest first."""
+    market_news: list[Story] = []
+    """The newest few about no one company."""
     posts: list[Post]
     """A sample of the week's posts. The facts count them all."""
     gaps: list[Gap]

@@ -25,6 +25,29 @@ class Bar(Record):
     volume: float | None
 
 
+class InsiderTrade(Record):
+    insider: str | None
+    role: str | None
+    traded: date
+    known_at: datetime
+    code: str
+    """P purchase, S sale, A grant, M exercise, F tax, G gift."""
+    shares: float
+    price: float | None
+    owned_after: float | None
+    planned: bool | None
+
+
+class Observation(Record):
+    series: str
+    name: str | None
+    period: date
+    value: float
+    unit: str | None
+    known_at: datetime
+    assumed: bool
+
+
 class Page(Record, Generic[_T]):
     cutoff: datetime
     items: list[_T]

@@ -22,7 +22,6 @@ from citedesk.signals.posts import POST_FIELDS, counted_posts
 from citedesk.signals.timeline import Timeline, pick
 from citedesk.signals.tone import story_tones
 
-YEAR, MONTH = 252, 21
 _DAY = 86_400e6
 _FEATURES_LAST = timedelta(days=10)
 _BOOKS: Columns = {"company": pl.String, "known_at": UTC_TIME, "book": pl.Float64, "counted_at": UTC_TIME,
@@ -53,7 +52,8 @@ def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: Sign
     with ThreadPoolExecutor(1) as pool:
         texts = pool.submit(_texts, view, grid, timeline, options)
         found = {
-            "momentum": grid.value_at(rows - MONTH) / grid.value_at(rows - YEAR) - 1,
+            "momentum": grid.value_at(rows - grid.calendar.month) / grid.value_at(rows - grid.calendar.year)
+            - 1,
             "last_week": grid.value_at(rows) / grid.value_at(week_ago) - 1,
             **_fundamentals(view, grid, timeline, rows),
         }
@@ -97,14 +97,15 @@ def _books(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterator[tupl
         STATEMENTS, grid.companies, columns=[name for name in Line._fields if name != "known_at"]
     )
     for (key,), statements in rows.filter(needed).group_by("company"):
-        ledger, currency = Ledger(), view.listed[str(key)].currency
+        ledger, company = Ledger(), view.listed[str(key)]
         for known_at, lines in groupby(lines_of(statements), lambda line: max(line.known_at, first_cutoff)):
             for line in lines:
                 ledger.add(line)
             equity, shares = ledger.latest("equity", "instant"), ledger.shares()
             book = counted_at = None
-            if equity and shares and (rate := conversion(equity.currency, currency)):
-                book, counted_at = equity.value / shares.value / rate, shares.known_at
+            each = company.shares_each
+            if equity and shares and each and (rate := conversion(equity.currency, company.currency)):
+                book, counted_at = equity.value / shares.value * each / rate, shares.known_at
             yield key, known_at, book, counted_at, *(ledger.surprise() or (None, None))
 
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from citedesk.text.formatting import whole_currency
+
 _QUARTER_DAYS, _YEAR_DAYS = range(75, 120), range(350, 380)
 _SPANS = {0: "instant"} | dict.fromkeys(_QUARTER_DAYS, "quarter") | dict.fromkeys(_YEAR_DAYS, "year")
 _SURPRISE_CHANGES = 8
@@ -94,7 +96,7 @@ class Ledger:
 
 def conversion(statement_currency: str | None, price_currency: str) -> float | None:
     """What multiplies a price into the statements' currency; None where that would take an exchange rate."""
-    major, factor = ("GBP", 0.01) if price_currency == "GBp" else (price_currency, 1.0)
+    major, factor = whole_currency(price_currency)
     if statement_currency == price_currency:
         return 1.0
     return factor if (statement_currency or major).upper() == major else None

@@ -10,7 +10,7 @@ from citedesk.market.calendar import Calendar, Times, stamp
 from citedesk.market.prices import MAX_AGE, Floats, Mask, PriceGrid, price_grid
 from citedesk.market.schema import FEATURES, NEWS, POSTS, PRICES, STATEMENTS, Table
 from citedesk.records.evidence import ANALYSTS
-from citedesk.signals.inputs import YEAR, Inputs, gather_inputs
+from citedesk.signals.inputs import Inputs, gather_inputs
 from citedesk.signals.options import SignalOptions
 from citedesk.signals.ranks import across_stocks, against_own_past
 from citedesk.signals.timeline import Timeline
@@ -83,7 +83,7 @@ def score(
 def _grid(
     view: AsOf, companies: Sequence[str], calendar: Calendar, cutoffs: Times, fields: Sequence[str] = ()
 ) -> PriceGrid:
-    first = int(calendar.last_closed(cutoffs[:1])[0]) - YEAR - MAX_AGE
+    first = int(calendar.last_closed(cutoffs[:1])[0]) - calendar.year - MAX_AGE
     return price_grid(view, companies, calendar, first, fields)
 
 

@@ -12,6 +12,8 @@ _SCALES = {
     "es": ((1e12, "billones"), (1e9, "mil millones"), (1e6, "millones")),
 }
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+HUNDREDTHS = {"GBp": "GBP", "ZAc": "ZAR", "ILA": "ILS"}
+"""Pence, cents and agorot, in which some exchanges quote."""
 _SWAPPED = str.maketrans(",.", ".,")
 _PLAIN_UNITS = ("", "%", "x", "count", "shares", "days")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
@@ -25,6 +27,11 @@ def label_language(lang: str) -> str:
 
 def is_currency(unit: str) -> bool:
     return unit not in _PLAIN_UNITS
+
+
+def whole_currency(unit: str) -> tuple[str, float]:
+    """The currency that a unit belongs to, and what one of the unit is worth in it."""
+    return (HUNDREDTHS[unit], 0.01) if unit in HUNDREDTHS else (unit, 1.0)
 
 
 def scale_of(value: float) -> float:

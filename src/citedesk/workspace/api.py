@@ -10,7 +10,7 @@ from citedesk.errors import CitedeskError
 from citedesk.market.cutoff import When
 from citedesk.records.claims import CheckResult
 from citedesk.records.evidence import Evidence
-from citedesk.records.imports import ImportResult
+from citedesk.records.imports import Coverage, FetchResult, ImportResult
 from citedesk.records.proofs import LeakTest
 from citedesk.records.reading import StoriesRead
 from citedesk.records.runs import Analysis, Brief, Failure, Progress, Refusal
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from citedesk.tools.gate import Confirm
     from citedesk.workspace.backtests import BacktestOverrides
     from citedesk.workspace.chatting import LineSource
+    from citedesk.workspace.fetching import FetchOverrides
 
 OnProgress = Callable[[Progress], None]
 OnShare = Callable[[str, float], None]
@@ -65,16 +66,43 @@ class Workspace:
         basis: str | None = None,
         date_order: str | None = None,
         decimal: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        dry_run: bool = False,
         on_progress: OnShare | None = None,
     ) -> ImportResult:
-        """Add files or folders to the store: all of them, or on an error none."""
+        """Add files or folders to the store: all of them, or on an error none.
+
+        `columns` gives a field its heading. With `dry_run`, the result says what would happen.
+        """
         from citedesk.ingest.importer import import_paths
         from citedesk.ingest.options import ImportOptions
 
-        options = ImportOptions(kind, ticker, tz, basis, date_order, decimal)
-        return import_paths(
-            self._home.store, [Path(path).expanduser() for path in paths], options, on_progress
-        )
+        options = ImportOptions(kind, ticker, tz, basis, date_order, decimal, columns or {})
+        files = [Path(path).expanduser() for path in paths]
+        return import_paths(self._home.store, files, options, on_progress, dry_run=dry_run)
+
+    def fetch(
+        self,
+        tickers: Sequence[str] = (),
+        as_of: When = None,
+        *,
+        on_progress: OnShare | None = None,
+        **settings: "Unpack[FetchOverrides]",
+    ) -> FetchResult:
+        """Bring these stocks, their benchmark and the economy up to date. Nothing else uses the network for data.
+
+        With `as_of`, it reaches back far enough for a decision on that date.
+        """
+        from citedesk.workspace.fetching import fetch
+
+        return fetch(self._home, _listed(tickers), as_of, settings, on_progress)
+
+    def coverage(self, tickers: Sequence[str] | None = None, as_of: When = None) -> Coverage:
+        """What the store holds, and what is wrong with it."""
+        from citedesk.market.coverage import coverage
+
+        market = self._home.present()
+        return coverage(market.at(market.cutoff_for(None, as_of)[0]), tickers and _listed(tickers))
 
     def evidence(self, ticker: str, as_of: When = None, **settings: Unpack[Overrides]) -> Evidence:
         """What a model would see."""

@@ -48,12 +48,11 @@ class Job:
         as_of: date,
         line: str | None = None,
     ) -> None:
-        settings = self.settings.model_dump(mode="json", exclude={"backtest", "providers"})
         self.home.journal.start(
             run_id,
             kind,
             model=self.settings.model,
-            settings=settings,
+            settings=self.settings.recorded(),
             documents=documents,
             budget_id=self._budget,
             ticker=ticker,

@@ -131,7 +131,7 @@ class Runs:
             async with open_job(self._home, after, on_progress) as job:
                 if not changed:
                     journal.spending.set_caps(run_id, settings.get("max_calls"), settings.get("max_cost"))
-                    journal.reopen(run_id, after.model_dump(mode="json"))
+                    journal.reopen(run_id, after.recorded())
                     return await carry_on(job, record.kind, run_id, evidence)
                 with journal.claim(fresh := new_run_id()):
                     job.start_desk(fresh, record.kind, evidence)

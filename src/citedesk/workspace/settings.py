@@ -86,6 +86,12 @@ class Settings(ModelOptions, DeskOptions, SignalOptions, ToolOptions):
     """The file's `[providers.ID]` tables of model settings, checked when a line names one."""
     backtest: dict[str, Any] = Field(default_factory=dict)
     """The file's `[backtest]` table, checked when a backtest runs."""
+    fetch: dict[str, Any] = Field(default_factory=dict)
+    """The file's `[fetch]` table, checked when a fetch runs."""
+
+    def recorded(self) -> dict[str, Any]:
+        """What a run keeps: not the tables for other commands, which can hold private addresses."""
+        return self.model_dump(mode="json", exclude={"backtest", "providers", "fetch"})
 
     def overridden(self, overrides: Mapping[str, Any], origin: str = "") -> Self:
         return override(self, overrides, origin)

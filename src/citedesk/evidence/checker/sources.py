@@ -11,7 +11,7 @@ from typing import Self
 from citedesk.evidence.catalog import CATALOG
 from citedesk.records.evidence import Fact, Post, Story
 from citedesk.text.figures import CURRENCIES, Figure
-from citedesk.text.formatting import format_value, one_line, scale_of
+from citedesk.text.formatting import format_value, one_line, scale_of, whole_currency
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import day_of
 from citedesk.text.reader import read
@@ -162,8 +162,8 @@ def _as_mention(fact: Fact, value: float) -> Mention:
     elif fact.topic == "fundamental" and "/" in fact.period:
         year = fact.period_end.year  # a fiscal year may be named for the calendar year after
         period |= {("year", year), ("year", year + 1)}
-    unit = {"count": "", "shares": "", "GBp": "GBP"}.get(fact.unit, fact.unit)
-    value = abs(value) / (100 if fact.unit == "GBp" else 1)
+    unit, worth = whole_currency("" if fact.unit in ("count", "shares") else fact.unit)
+    value = abs(value) * worth
     return Mention(
         Figure(0, 0, value, 0.0, -1 if fact.value < 0 else 0, unit),
         sign=1 if fact.value > 0 else 0,

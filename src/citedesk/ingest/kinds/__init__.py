@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from citedesk.ingest.kinds import prices, reference, statements, texts
+from citedesk.ingest.kinds import insiders, macro, prices, reference, statements, texts
 from citedesk.ingest.sheet import Sheet
 
 READERS: dict[str, Callable[[Sheet], dict[str, pl.DataFrame]]] = {
@@ -14,6 +14,8 @@ READERS: dict[str, Callable[[Sheet], dict[str, pl.DataFrame]]] = {
     "news": texts.read_news,
     "posts": texts.read_posts,
     "statements": statements.read_statements,
+    "insiders": insiders.read_insiders,
+    "macro": macro.read_macro,
     "companies": reference.read_companies,
     "symbols": reference.read_symbols,
     "lexicon": reference.read_lexicon,

@@ -1,10 +1,13 @@
 """Daily bars, splits and dividends, and ready-made signal inputs."""
 
+import re
+
 import polars as pl
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.sheet import Sheet
-from citedesk.market.schema import FEATURE_INPUTS
+from citedesk.market.schema import ACTIONS, BASIS, FEATURE_INPUTS
+from citedesk.market.symbols import ALWAYS_OPEN, DEFAULT_EXCHANGE, listing_of
 
 _RANGE = ("open", "high", "low")
 _BAR = (*_RANGE, "close", "adj_close", "volume")
@@ -29,11 +32,14 @@ def read_prices(sheet: Sheet) -> dict[str, pl.DataFrame]:
         cause = "it has several bars for one ticker and day"
         raise CitedeskError("not_daily", f"{cause}. Use daily bars, and a ticker column for several stocks.")
     sheet.keep_last(["symbol", "day"], list(_BAR))
-    basis = sheet.options.basis or _basis(sheet, has_close, has_adjusted)
-    sheet.set(basis=pl.lit(basis), adjusted_through=pl.col("day").max().over("symbol"))
-    currencies = sheet.frame.drop_nulls("currency").unique("symbol", keep="last").select("symbol", "currency")
+    basis = sheet.options.basis or sheet.raw.implied.get("basis") or _basis(sheet, has_close, has_adjusted)
+    through = pl.col("day").max().over("symbol")
+    if taken := sheet.raw.implied.get("adjusted_through"):
+        through = pl.lit(taken).str.to_date()
+    sheet.set(basis=pl.lit(basis, BASIS), adjusted_through=through)
+    listings = _listings(sheet)
     return {"prices": sheet.frame} | {
-        name: rows for name, rows in (("actions", actions), ("companies", currencies)) if len(rows)
+        name: rows for name, rows in (("actions", actions), ("companies", listings)) if len(rows)
     }
 
 
@@ -45,7 +51,7 @@ def read_actions(sheet: Sheet) -> dict[str, pl.DataFrame]:
         sheet.refuse(~kind.str.contains("split|div").fill_null(False), "neither a split nor a dividend")
         for name, mark in (("split", "split"), ("dividend", "div")):
             sheet.set(**{name: pl.when(kind.str.contains(mark)).then("value")})
-            sheet.raw.places[name] = sheet.raw.places["value"]
+            sheet.places[name] = sheet.places["value"]
     sheet.numbers("dividend")
     return {"actions": _actions(sheet)}
 
@@ -65,14 +71,17 @@ def _key(sheet: Sheet, *date_fields: str) -> None:
 
 def _basis(sheet: Sheet, has_close: bool, has_adjusted: bool) -> str:
     """Told from the marks that vendors leave. A plain table is taken to be as traded."""
+    headings = {heading.strip() for heading in sheet.raw.headings}
     if not has_close:
         basis, sign = "adjusted", "only an adjusted close"
     elif has_adjusted:
         basis, sign = "splits", "an adjusted close beside the close, as Yahoo writes"
     elif sheet.has("stock_splits"):
         basis, sign = "adjusted", "the columns of yfinance's adjusted history"
-    elif (sheet.frame["volume"] % 1 != 0).any():
-        basis, sign = "adjusted", "fractional volumes, as Stooq writes"
+    elif (sheet.frame["volume"] % 1 != 0).any() or re.search(r"_[a-z]{2}_d\b|_us_d_", sheet.name):
+        basis, sign = "adjusted", "the fractional volumes or the file name of Stooq"
+    elif "Close/Last" in headings or ("Vol." in headings and headings & {"Change %", "% var."}):
+        basis, sign = "splits", "the columns of Nasdaq's or Investing.com's download"
     else:
         return "traded"
     meaning = "adjusted for later splits" + (" and dividends" if basis == "adjusted" else "")
@@ -80,9 +89,44 @@ def _basis(sheet: Sheet, has_close: bool, has_adjusted: bool) -> str:
     return basis
 
 
+def _listings(sheet: Sheet) -> pl.DataFrame:
+    """What the bars tell of their symbols: a currency, or that they trade seven days a week."""
+    found = (
+        sheet.frame.group_by("symbol")
+        .agg(
+            pl.col("currency").drop_nulls().last(),
+            weekends=(pl.col("day").dt.weekday() > 5).sum(),
+            bars=pl.len(),
+        )
+        .cast({"symbol": pl.String})
+    )
+    # Prices padded over weekends have them too, and do not move.
+    moving = [
+        symbol
+        for symbol in found.filter(pl.col("weekends") > (pl.col("bars") / 4).clip(8))["symbol"]
+        if listing_of(symbol).exchange == DEFAULT_EXCHANGE
+        and _moves_at_weekends(sheet.frame.filter(symbol=symbol))
+    ]
+    if moving:
+        sheet.remark(
+            f"{', '.join(sorted(moving)[:5])} moves at weekends", "taken as a coin, on a seven-day calendar"
+        )
+    coin = pl.col("symbol").is_in(moving)
+    return found.filter(coin | pl.col("currency").is_not_null()).with_columns(
+        exchange=pl.when(coin).then(pl.lit(ALWAYS_OPEN)), kind=pl.when(coin).then(pl.lit("crypto"))
+    )
+
+
+def _moves_at_weekends(bars: pl.DataFrame) -> bool:
+    moved = (pl.col("close").diff() != 0).filter(pl.col("day").dt.weekday() > 5)
+    return bool(bars.sort("day").select(moved.mean() > 0.5).item())
+
+
 def _actions(sheet: Sheet) -> pl.DataFrame:
     """The splits and dividends in a sheet's columns. A split is new shares for each old one: 4, or 4:1."""
     name = "stock_splits" if sheet.has("stock_splits") else "split"
+    if not sheet.has(name) and not sheet.frame["dividend"].count():
+        return ACTIONS.empty()
     ratio = pl.repeat(None, len(sheet.frame), dtype=pl.Float64, eager=True)
     if sheet.has(name) and sheet.frame[name].dtype == pl.String:
         text = sheet.frame[name].str.to_lowercase()

@@ -5,7 +5,8 @@ import polars as pl
 from citedesk.ingest.sheet import Sheet
 from citedesk.market.calendar import exchange_code
 
-_KINDS = {"stock": "stock", "equity": "stock", "index": "index", "etf": "index", "crypto": "crypto"}
+_KINDS = {"stock": "stock", "equity": "stock", "index": "index", "etf": "index", "crypto": "crypto", "adr": "stock",
+          "mutualfund": "index", "cryptocurrency": "crypto"}  # fmt: skip
 
 
 def read_companies(sheet: Sheet) -> dict[str, pl.DataFrame]:
@@ -17,7 +18,11 @@ def read_companies(sheet: Sheet) -> dict[str, pl.DataFrame]:
     unknown = pl.col("exchange").is_not_null() & code.is_null()
     sheet.flag(unknown, "an exchange with no calendar", "taken from the symbol's suffix, or New York")
     sheet.currency()
+    sheet.numbers("cik", "adr_ratio")
+    sheet.clear(["adr_ratio"], pl.col("adr_ratio") <= 0, "a receipt for no shares")
+    sheet.flags("receipt")
     sheet.set(
+        receipt=pl.when(pl.col("type").str.to_lowercase() == "adr").then(True).otherwise("receipt"),
         exchange=code,
         kind=pl.col("type").str.to_lowercase().replace_strict(_KINDS, default=None, return_dtype=pl.String),
     )
@@ -68,4 +73,6 @@ def read_lexicon(sheet: Sheet) -> dict[str, pl.DataFrame]:
 def _reference(sheet: Sheet) -> None:
     if sheet.has("id") and not sheet.has("ref"):
         sheet.set(ref=pl.col("id"))
+    elif sheet.has("cik") and sheet.has("since"):  # without dates, two symbols of one filer are share classes
+        sheet.set(ref=pl.col("cik"))
     sheet.texts("ref")

@@ -3,13 +3,13 @@
 import polars as pl
 
 from citedesk.ingest.headers import BALANCES, FLOWS, field_of
-from citedesk.ingest.raw import LINE
+from citedesk.ingest.raw import LINE, ORIGIN
 from citedesk.ingest.sheet import Sheet
 from citedesk.text.tables import heading_scale
 
 ASSUMED_DELAY_DAYS = 90
 _METRICS = (*FLOWS, *BALANCES)
-_ROW = [LINE, "symbol", "period_start", "period_end", "known_at", "day", "assumed", "currency"]
+_ROW = [LINE, ORIGIN, "symbol", "period_start", "period_end", "known_at", "day", "assumed", "currency"]
 
 
 def read_statements(sheet: Sheet) -> dict[str, pl.DataFrame]:
@@ -25,6 +25,7 @@ def read_statements(sheet: Sheet) -> dict[str, pl.DataFrame]:
         sheet.numbers(*_METRICS)
     _apply_scale(sheet)
     _drop_impossible(sheet)
+    sheet.texts(ORIGIN)
     sheet.frame = (
         sheet.frame.select(*_ROW, *_METRICS)
         .unpivot(list(_METRICS), index=_ROW, variable_name="metric")
@@ -76,10 +77,24 @@ def _filing_time(sheet: Sheet) -> None:
 
 def _widen(sheet: Sheet) -> None:
     sheet.texts("metric")
-    names = {name: (field_of(name) or ("",))[0] for name in sheet.frame["metric"].drop_nulls().unique()}
-    sheet.set(metric=pl.col("metric").replace_strict(names, default="", return_dtype=pl.String))
-    sheet.refuse(~pl.col("metric").is_in(_METRICS), "an item that citedesk does not use")
+    found = {name: field_of(name) or ("", 0) for name in sheet.frame["metric"].drop_nulls().unique()}
+    # Of two names for one item, such as total revenue and sales, the surer one is used.
+    rank = pl.col("metric").replace_strict(
+        {n: f[1] for n, f in found.items()}, default=0, return_dtype=pl.Int64
+    )
+    field = pl.col("metric").replace_strict(
+        {n: f[0] for n, f in found.items()}, default="", return_dtype=pl.String
+    )
+    sheet.set(label=pl.col("metric"), metric=field, rank=rank)
+    surest = pl.col("rank") == pl.col("rank").min().over("symbol", "metric", "period_end")
+    sheet.refuse(~(pl.col("metric").is_in(_METRICS) & surest), "an item that citedesk does not use")
     sheet.numbers("value")
+    scales = {
+        label: heading_scale(label) or 1.0 for label, (name, _) in found.items() if name != "eps_diluted"
+    }
+    sheet.set(
+        value=pl.col("value") * pl.col("label").replace_strict(scales, default=1.0, return_dtype=pl.Float64)
+    )
     sheet.set(**{name: pl.when(pl.col("metric") == name).then("value") for name in _METRICS})
     sheet.frame = sheet.frame.drop("metric", "value")
 
@@ -87,9 +102,9 @@ def _widen(sheet: Sheet) -> None:
 def _apply_scale(sheet: Sheet) -> None:
     """Honour "in millions" in a heading or in the title above the table."""
     for name in _METRICS:
-        column = "value" if "metric" in sheet.raw.places else name
-        if column in sheet.raw.places and name != "eps_diluted":
-            heading = sheet.raw.heading(column)
+        column = "value" if "metric" in sheet.places else name
+        if column in sheet.places and name != "eps_diluted":
+            heading = sheet.heading(column)
             if scale := heading_scale(heading) or heading_scale(sheet.raw.title):
                 sheet.set(**{name: pl.col(name) * scale})
                 sheet.remark(f"a scale is given for {heading!r}", f"multiplied by {scale:,.0f}")

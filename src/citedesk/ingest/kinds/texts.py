@@ -5,11 +5,13 @@ import hashlib
 import polars as pl
 
 from citedesk.ingest.headers import WHEN
+from citedesk.ingest.naming import ticker_in
 from citedesk.ingest.sheet import Sheet, normalized
 from citedesk.market.schema import MOST_CASHTAGS
-from citedesk.market.symbols import normalize
+from citedesk.market.symbols import MARKET, normalize
 
 _CASHTAG = r"\B\$(?:[A-Za-z]{1,6}(?:[./-][A-Za-z]\b|\.[A-Z]{2}\b|-USD\b)?|\d{4,6}\.[A-Z]{1,2})\b"
+_LISTED_AS = r"\((?:NASDAQ|NYSE|Nasdaq|AMEX)\s?:\s?[A-Z.]{1,6}\)|\B\$[A-Z]{1,5}\b"
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&nbsp;": " "}
 
 
@@ -22,11 +24,17 @@ def read_news(sheet: Sheet) -> dict[str, pl.DataFrame]:
     sheet.set(**{name: pl.col(name).str.replace_many(_ENTITIES) for name in ("headline", "body")})
     _identify(sheet, "headline")
     if sheet.has("symbol"):  # one story can name several
-        several = pl.col("symbol")
-        if not isinstance(sheet.frame["symbol"].dtype, pl.List):
-            several = several.cast(pl.String).str.replace_all(r"\s*[;|]\s*", ",").str.split(",")
-        sheet.frame = sheet.frame.with_columns(several).explode("symbol", empty_as_null=True)
-    sheet.symbols()
+        listed = isinstance(sheet.frame["symbol"].dtype, pl.List)
+        text = pl.col("symbol").cast(pl.String)
+        if listed or sheet.frame.select(text.str.contains(r"[,;|\[]").any()).item():
+            several = (
+                text.str.replace_all(r"[\[\]'\"]", "").str.replace_all(r"\s*[,;|]\s*", ",").str.split(",")
+            )
+            sheet.set(symbol=pl.col("symbol") if listed else several)
+            sheet.frame = sheet.frame.explode("symbol", empty_as_null=True)
+            sheet.set(symbol=text.replace("", None))
+    sheet.symbols(otherwise=MARKET)
+    _file_under_named(sheet)
     return {"news": sheet.frame}
 
 
@@ -39,16 +47,34 @@ def read_posts(sheet: Sheet) -> dict[str, pl.DataFrame]:
     sheet.numbers("account_age_days")
     sheet.set(text=pl.col("text").str.replace_many(_ENTITIES))
     _identify(sheet, "text")
+    given = (
+        sheet.options.ticker or sheet.raw.implied.get("ticker") or ticker_in(sheet.name, capitals_only=True)
+    )
     cashtags = pl.col("text").str.extract_all(_CASHTAG)
-    fallback = pl.concat_list(pl.col("symbol").fill_null(normalize(sheet.options.ticker or "") or ""))
+    fallback = pl.concat_list(pl.col("symbol").fill_null(normalize(given or "") or ""))
     sheet.set(symbol=pl.when(cashtags.list.len() > 0).then(cashtags).otherwise(fallback))
     sheet.frame = sheet.frame.with_row_index("post").explode("symbol", empty_as_null=True)
     sheet.set(symbol=normalized(sheet.frame["symbol"]))
-    sheet.refuse(pl.col("symbol").is_null(), "no cashtag and no ticker")
+    sheet.refuse(pl.col("symbol").is_null(), "no cashtag and no ticker (--ticker gives one)")
     rows = sheet.frame.unique(["post", "symbol"], keep="first", maintain_order=True).with_columns(
         tags=pl.len().over("post").clip(upper_bound=1000), first_tag=pl.col("post").is_first_distinct()
     )
     return {"posts": rows.filter(pl.col("first_tag") | (pl.col("tags") <= MOST_CASHTAGS))}
+
+
+def _file_under_named(sheet: Sheet) -> None:
+    """A market-wide story that gives a ticker, as in "(NASDAQ: AAPL)", is that company's too."""
+    general = sheet.frame.filter(pl.col("symbol") == MARKET)
+    tickers = pl.concat_str("headline", "body", separator=" ", ignore_nulls=True).str.extract_all(_LISTED_AS)
+    named = general.with_columns(symbol=tickers.list.unique()).filter(
+        pl.col("symbol").list.len().is_between(1, MOST_CASHTAGS)
+    )
+    if len(named):
+        named = named.explode("symbol", empty_as_null=True)
+        named = named.with_columns(
+            symbol=normalized(named["symbol"].str.strip_chars("()").str.replace(" ", ""))
+        )
+        sheet.frame = pl.concat([sheet.frame, named.drop_nulls("symbol")])
 
 
 def _date(sheet: Sheet) -> None:

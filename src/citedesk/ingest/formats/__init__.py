@@ -1,0 +1,70 @@
+"""From a file's bytes to raw tables. The format is told from the content, never from the name."""
+
+import io
+import zlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from citedesk.errors import CitedeskError
+from citedesk.ingest.formats.delimited import read_delimited
+from citedesk.ingest.formats.documents import read_json
+from citedesk.ingest.formats.streams import opened, whole
+from citedesk.ingest.formats.workbooks import read_workbook
+from citedesk.ingest.raw import MAX_BYTES, RawTable, no_table, too_large, within_columns
+from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.feeds import read_feed
+from citedesk.ingest.vendors.markup import xml_text
+from citedesk.ingest.vendors.ownership import read_ownership
+from citedesk.text.decoding import decode
+
+_OPENING = 2_048
+
+
+def read_file(
+    path: Path, mapping: Mapping[str, str], clues: Clues, advance: Callable[[int], None] = lambda _: None
+) -> list[RawTable]:
+    """`advance` is told how many of the file's bytes are behind it."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise too_large()
+        start = _start(path)
+        if start.startswith(b"PAR1"):
+            return [_read_parquet(path)]
+        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return read_workbook(whole(path), mapping)
+        if start.startswith(b"%PDF"):
+            raise no_table("it is a PDF. Export its table as CSV or xlsx.")
+        text = decode(start).lstrip()
+        if text.startswith("<") and not text.upper().startswith("<TICKER>"):
+            text = xml_text(whole(path))
+            return [read_ownership(text) if "<ownershipDocument" in text[:_OPENING] else read_feed(text)]
+        if text.startswith("{") or "".join(text[:200].split()).startswith(("[{", "[[", "[]")):
+            return read_json(decode(whole(path)), clues)
+        return [read_delimited(path, mapping, advance)]
+    except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
+        cause = str(error).partition("\n")[0]
+        raise CitedeskError("bad_file", f"it cannot be read ({cause}). Export it again.") from error
+
+
+def needs_clues(path: Path) -> bool:
+    """EDGAR's facts and FRED's observations do not say whose they are, so they are read after the rest."""
+    try:
+        start = _start(path)
+    except (OSError, EOFError, zlib.error):
+        return False
+    return any(mark in start for mark in (b'"entityName"', b'"output_type"'))
+
+
+def _start(path: Path) -> bytes:
+    with opened(path) as (stream, _):
+        return stream.read(_OPENING)
+
+
+def _read_parquet(path: Path) -> RawTable:
+    with opened(path) as (stream, file):
+        source = file if stream is file else io.BytesIO(whole(path))
+        within_columns(len(pl.read_parquet_schema(source)))
+        source.seek(0)
+        return RawTable.of_frame(pl.read_parquet(source), "Parquet")

@@ -1,0 +1,110 @@
+"""JSON and JSON Lines: a vendor's reply, or a table in any of its usual shapes."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from citedesk.errors import CitedeskError
+from citedesk.ingest.formats.workbooks import table_of_rows
+from citedesk.ingest.headers import field_of, kind_of, match_headings
+from citedesk.ingest.raw import RawTable, no_table
+from citedesk.ingest.vendors import read_reply
+from citedesk.ingest.vendors.clues import Clues
+
+_WRAPPED_AT_MOST = 4
+
+
+def read_json(text: str, clues: Clues) -> list[RawTable]:
+    try:
+        document = json.loads(text, strict=False)
+    except RecursionError:
+        raise _too_deep() from None
+    except ValueError as error:
+        if getattr(error, "msg", "") != "Extra data":
+            raise CitedeskError("bad_file", f"it is not valid JSON ({error}). Export it again.") from None
+        return [_json_lines(text)]
+    if (tables := read_reply(document, clues)) is not None:
+        return tables
+    if isinstance(document, list) and document and all(isinstance(row, list) for row in document):
+        table = table_of_rows(document, {})
+    elif records := max(_record_lists(document), key=len, default=None):
+        table = RawTable.of_records(map(_flat, records))
+    else:
+        raise no_table("it holds no list of records. Give one object for each row.")
+    table.format = "JSON"
+    return [table]
+
+
+def _json_lines(text: str) -> RawTable:
+    records, misfits = [], []
+    for number, line in enumerate(text.rstrip().split("\n"), 1):
+        try:
+            record = json.loads(line.strip() or "{}", strict=False)
+        except RecursionError:
+            raise _too_deep() from None
+        except ValueError:
+            record = None
+        records.append(_flat(record) if isinstance(record, dict) else {})
+        misfits += [number] * (not isinstance(record, dict))
+    table = RawTable.of_records(records, "JSON Lines")
+    table.misfits = misfits
+    return table
+
+
+def _record_lists(node: Any, depth: int = 0) -> Iterator[list[dict[str, Any]]]:
+    """Every reading of the node as a table. What wraps one can name its ticker."""
+    if isinstance(node, list) and node and all(isinstance(row, dict) for row in node):
+        yield node
+    if not isinstance(node, dict) or not node or depth > _WRAPPED_AT_MOST:
+        return
+    values = list(node.values())
+    named = any(field_of(key) for key in node)
+    if isinstance(node.get("columns"), list) and isinstance(node.get("data"), list):  # pandas' "split"
+        index = node.get("index") or [None] * len(node["data"])
+        rows = (row for row in node["data"] if isinstance(row, list))
+        yield [
+            {"": at} | dict(zip(map(str, node["columns"]), row, strict=False))
+            for at, row in zip(index, rows, strict=False)
+        ]
+    elif all(isinstance(value, dict) and not any(map(_is_nested, value.values())) for value in values):
+        if named:  # by column, then by row
+            yield [{"": at} | {name: node[name].get(at) for name in node} for at in values[0]]
+        else:
+            yield [{"": key} | row for key, row in node.items()]
+    elif named and all(isinstance(value, list) and not any(map(_is_nested, value)) for value in values):
+        if len(set(map(len, values))) == 1:
+            yield [dict(zip(node, row, strict=True)) for row in zip(*values, strict=True)]
+    elif all(key.isupper() for key in node) and all(isinstance(value, list) for value in values):
+        yield [{"ticker": key} | row for key, rows in node.items() for row in rows if isinstance(row, dict)]
+    else:
+        shared = {
+            key: value for key, value in node.items() if key.lower() in ("ticker", "symbol", "currency")
+        }
+        for value in values:
+            yield from ([shared | row for row in rows] for rows in _record_lists(value, depth + 1))
+        if not depth and kind_of(match_headings(list(node))):  # JSON Lines with one line
+            yield [node]
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, dict | list)
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    """With the members of any object in it that is not itself a field, such as `content`'s title."""
+    inner = {
+        key: value
+        for name, part in record.items()
+        if isinstance(part, dict) and (name == "content" or not field_of(name))
+        for key, value in part.items()
+        if name == "content" or key not in ("id", "name", "url", "created_at", "description")
+    }
+    return inner | {
+        key: value for key, value in record.items() if key != "content" or not isinstance(value, dict)
+    }
+
+
+def _too_deep() -> CitedeskError:
+    return CitedeskError(
+        "too_large", "it is nested hundreds of levels deep. Give one flat object for each row."
+    )

@@ -1,0 +1,36 @@
+"""Economic series. Each release of a value is known from its own day."""
+
+from datetime import date
+
+import polars as pl
+
+from citedesk.ingest.sheet import Sheet
+from citedesk.market.schema import UTC_TIME
+
+_DELAYS = ((300, 485), (80, 120), (25, 60), (5, 14), (0, 4))
+"""For a spacing of at least so many days, how long after a period's date its value is assumed out."""
+
+
+def read_macro(sheet: Sheet) -> dict[str, pl.DataFrame]:
+    sheet.days(sheet.first_of("date", "period_end"), into="period", earliest=date(1700, 1, 1))
+    sheet.refuse(pl.col("period").is_null(), "no date")
+    sheet.symbols(capitals_only=True)
+    sheet.texts("name", "unit")
+    sheet.numbers("value")
+    sheet.refuse(pl.col("value").is_null(), "no value")
+    if sheet.has("filed"):
+        sheet.moments("filed")
+    else:
+        sheet.set(known_at=pl.lit(None, UTC_TIME), day=pl.lit(None, pl.Date))
+    undated = pl.col("known_at").is_null() & pl.col("day").is_null()
+    sheet.flag(
+        undated, "no release date", "assumed known after the usual delay, though perhaps revised since"
+    )
+    spacing = pl.col("period").unique().sort().diff().dt.total_days().median().over("symbol").fill_null(90)
+    delay = pl.coalesce(pl.when(spacing >= least).then(days) for least, days in _DELAYS)
+    sheet.set(
+        assumed=undated,
+        day=pl.when(undated).then(pl.col("period") + pl.duration(days=delay)).otherwise("day"),
+    )
+    sheet.keep_last(["symbol", "period", "known_at", "day"], ["value"])
+    return {"macro": sheet.frame}

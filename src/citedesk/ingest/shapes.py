@@ -1,0 +1,172 @@
+"""Wide tables made long: a column for each ticker, for each ticker's field, or for each date."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from citedesk.ingest.headers import BALANCES, DATE_LIKE, FLOWS, field_of, kind_of, match_headings
+from citedesk.ingest.raw import LINE, RawTable, text_of
+from citedesk.market.symbols import normalize
+
+_BAR = ("open", "high", "low", "close", "adj_close", "volume", "dividend", "stock_splits")
+_SERIES = re.compile(
+    r"GDP\w*|UNRATE|PAYEMS|CPI\w{4,}|PCE\w{2,}|FEDFUNDS|DFF|DGS\d\w*|T10Y\w+|M2SL|INDPRO|VIXCLS|UMCSENT|ICSA"
+)
+"""FRED's best known, for files that do not say what they hold."""
+_VINTAGE = re.compile(r"(\w+)_((?:19|20)\d{6})")
+
+
+def lengthen(table: RawTable, mapping: Mapping[str, str], kind: str | None) -> RawTable:
+    """The table with a row for each ticker and date. One that has that already is returned as it is."""
+    if not table.headings:
+        return table
+    if len(dated := [n for n, h in enumerate(table.headings) if DATE_LIKE.fullmatch(h)]) and dated[0]:
+        return _by_date(table, dated)
+    if tickers := _ticker_row(table):
+        pairs = {n: (tickers[n], table.headings[n]) for n in range(1, len(tickers)) if tickers[n].strip()}
+        # yfinance leaves out `Adj Close` when it has adjusted the other columns.
+        adjusted = "adj_close" not in match_headings(table.headings[1:])
+        table.implied |= {"basis": "adjusted" if adjusted else "splits"}
+        table.cells = table.cells.filter(pl.col("0").cast(pl.String).str.contains(r"\d"))
+        return _by_ticker(table, 0, pairs)
+    places = match_headings(table.headings, mapping)
+    when = next((places[name] for name in ("date", "published_at") if name in places), None)
+    if when is None and "period_end" not in places and _is_index(table):
+        table.headings[0], when, places = "date", 0, places | {"date": 0}
+    if when is not None and {"metric", "value"} <= places.keys():
+        return _by_field(table, places)
+    if when is None or kind_of(places) or "symbol" in places:
+        return table
+    others = {n: heading.strip() for n, heading in enumerate(table.headings) if n != when and heading.strip()}
+    if others and all(_VINTAGE.fullmatch(heading) for heading in others.values()):
+        return _by_vintage(table, when, others)
+    if others and all(split := [_ticker_and_field(heading) for heading in others.values()]):
+        return _by_ticker(table, when, {n: pair for n, pair in zip(others, split, strict=True) if pair})
+    if not others or not all(
+        _is_ticker(heading, alone=len(others) == 1 and not kind) for heading in others.values()
+    ):
+        return table
+    macro = table.headings[when] == "observation_date" or any(map(_SERIES.fullmatch, others.values()))
+    field = "value" if kind == "macro" or (macro and not kind) else "close"
+    return _by_ticker(table, when, {n: (heading, field) for n, heading in others.items()})
+
+
+def _is_index(table: RawTable) -> bool:
+    """A first column with no name of its own that holds dates, as pandas writes its index."""
+    if table.headings[0].strip().lower() not in ("", "index", "unnamed: 0", "__index_level_0__"):
+        return False
+    first = table.cells["0"].drop_nulls().head(3).cast(pl.String)
+    return bool(len(first)) and all(
+        DATE_LIKE.fullmatch(cell) or re.fullmatch(r"\d{12,13}", cell) for cell in first
+    )
+
+
+def _is_ticker(heading: str, *, alone: bool) -> bool:
+    """In capitals, or among several that are short."""
+    if normalize(heading) is None or (field_of(heading) and (alone or len(heading) > 4)):
+        return False
+    return heading.isupper() or heading[0].isdigit() or (not alone and len(heading.partition(".")[0]) <= 5)
+
+
+def _ticker_row(table: RawTable) -> list[str] | None:
+    """The second header row that yfinance writes, above the fields or below them."""
+    below = [[text_of(cell) or "" for cell in row] for row in table.cells.drop(LINE).head(1).rows()]
+    for row in (*table.above[-1:], *below):
+        if len(row) >= len(table.headings) > 1 and row[0].strip().lower() in ("ticker", "symbols", ""):
+            names = row[: len(table.headings)]
+            fields = match_headings(table.headings[1:])
+            if fields and fields.keys() <= set(_BAR) and all(_is_name(name) for name in names[1:]):
+                return names
+    return None
+
+
+def _is_name(cell: str) -> bool:
+    return bool(normalize(cell)) and any(map(str.isalpha, cell))
+
+
+def _ticker_and_field(heading: str) -> tuple[str, str] | None:
+    """From `AAPL.Close`, `close_AAPL` or `('Close', 'AAPL')`."""
+    text = re.sub(r"[()'\"]", "", heading)
+    cuts = [(text[: m.start()], text[m.end() :]) for m in re.finditer(r",\s*|[_. -]", text[:60])]
+    pairs = [
+        (t, f)
+        for cut in cuts
+        for t, f in (cut, cut[::-1])
+        if (field_of(f) or [""])[0] in _BAR and normalize(t)
+    ]
+    return max(pairs, key=lambda pair: len(pair[1]), default=None)
+
+
+def _by_ticker(table: RawTable, when: int, columns: Mapping[int, tuple[str, str]]) -> RawTable:
+    """`columns` gives the ticker and the field at each position."""
+    fields = list(dict.fromkeys(field for _, field in columns.values()))
+    grouped: dict[str, dict[str, pl.Series]] = {}
+    for place, (ticker, field) in columns.items():
+        grouped.setdefault(ticker, {})[field] = table.cells[str(place)]
+    keys = table.cells.select(LINE, date=pl.col(str(when)))
+    parts = [keys.with_columns(ticker=pl.lit(ticker), **held) for ticker, held in grouped.items()]
+    filled = pl.any_horizontal(pl.col(name).cast(pl.String).str.strip_chars() != "" for name in fields)
+    rows = pl.concat(parts, how="diagonal_relaxed").filter(filled)
+    return _as(table, rows, f"{len(grouped):,} tickers in the headings, each with: {', '.join(fields)}")
+
+
+def _by_vintage(table: RawTable, when: int, columns: Mapping[int, str]) -> RawTable:
+    """ALFRED's layout: a column such as `GDP_20240125` for each release."""
+    rows = _unpivoted(table, {"date": when}, columns).with_columns(
+        series=pl.col("heading").str.head(-9), vintage=pl.col("heading").str.tail(8)
+    )
+    return _as(table, rows.drop("heading"), "a column for each release")
+
+
+def _by_date(table: RawTable, dated: Sequence[int]) -> RawTable:
+    """Statements with an item on each row, or closes with a ticker on each."""
+    labels = {n: table.cells[str(n)].cast(pl.String) for n in range(dated[0])}
+
+    def names(column: pl.Series) -> set[str]:
+        return {found[0] for cell in column.drop_nulls().unique() if (found := field_of(cell))}
+
+    item = next((n for n, column in labels.items() if names(column) & {*FLOWS, *BALANCES}), None)
+    keys = {name: n for name, n in match_headings(table.headings[: dated[0]]).items() if n != item}
+    columns = {n: table.headings[n] for n in dated}
+    if item is None:
+        rows = _unpivoted(table, {"symbol": 0} | keys, columns).rename({"heading": "date", "value": "close"})
+        return _as(table, rows, "a column of closes for each date")
+    table.above.append([table.headings[item]])  # where a scale is often given
+    rows = _unpivoted(table, keys | {"metric": item}, columns).rename({"heading": "period_end"})
+    # A row such as the filing date holds for every item of its period.
+    for cell in labels[item].drop_nulls().unique():
+        if (found := field_of(cell)) and found[0] in ("filed", "period_start", "period", "currency"):
+            here, period = pl.col("metric") == cell, ["period_end", *keys.keys() & {"symbol"}]
+            rows = rows.with_columns(
+                pl.col("value").filter(here).first().over(period).alias(found[0])
+            ).remove(here)
+    return _as(table, rows, "a column for each period")
+
+
+def _by_field(table: RawTable, places: Mapping[str, int]) -> RawTable:
+    """Bars with a row for each of their fields. Statements in that shape are read as they are."""
+    names = table.cells[str(places["metric"])].cast(pl.String).drop_nulls().unique()
+    if "close" not in match_headings(names.to_list()):
+        return table
+    keys = [name for name in ("symbol", "date", "published_at") if name in places]
+    rows = table.cells.select(LINE, **{name: str(places[name]) for name in (*keys, "metric", "value")})
+    rows = rows.with_columns(pl.col(LINE).min().over(keys)).drop_nulls("metric")
+    wide = rows.pivot("metric", index=[LINE, *keys], values="value", aggregate_function="last")
+    return _as(table, wide, "a row for each field")
+
+
+def _unpivoted(table: RawTable, keys: Mapping[str, int], columns: Mapping[int, str]) -> pl.DataFrame:
+    index = table.cells.select(LINE, **{name: str(place) for name, place in keys.items()})
+    parts = [
+        index.with_columns(heading=pl.lit(text), value=table.cells[str(n)]) for n, text in columns.items()
+    ]
+    rows = pl.concat(parts, how="vertical_relaxed")
+    return rows.filter(pl.col("value").cast(pl.String).str.strip_chars() != "")
+
+
+def _as(table: RawTable, rows: pl.DataFrame, layout: str) -> RawTable:
+    long = RawTable.of_frame(rows.drop(LINE))
+    cells = long.cells.with_columns(rows[LINE])
+    return replace(table, headings=long.headings, cells=cells, format=f"{table.format}, with {layout}")

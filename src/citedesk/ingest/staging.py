@@ -1,0 +1,101 @@
+"""From one raw table to rows in the store's columns, with a report of how it was read."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from citedesk.errors import CitedeskError
+from citedesk.ingest.headers import KINDS, kind_of, lacking, match_headings
+from citedesk.ingest.kinds import READERS
+from citedesk.ingest.options import ImportOptions
+from citedesk.ingest.raw import ORIGIN, RawTable, no_table
+from citedesk.ingest.shapes import lengthen
+from citedesk.ingest.sheet import Sheet
+from citedesk.market.schema import TABLES
+from citedesk.records.imports import FileReport, Flaw
+
+Batches = dict[str, list[pl.DataFrame]]
+"""For each table, the rows from each file."""
+
+_PREVIEWED = 3
+
+
+@dataclass
+class Staging:
+    batches: Batches = field(default_factory=lambda: defaultdict(list))
+    reports: list[FileReport] = field(default_factory=list)
+    headings: set[str] = field(default_factory=set)
+    """Every one that was seen, to tell a `--map` that fits none."""
+
+    def add(self, raw: RawTable, name: str, options: ImportOptions, path: str | None = None) -> None:
+        """`name` is what the rows will cite as their source."""
+        self.headings |= {heading.strip().casefold() for heading in raw.headings}
+        if "kind" in raw.implied and raw.cells.is_empty() and not raw.misfits:  # a vendor had nothing to say
+            flaws = [Flaw(cause="no rows", effect=f"no {raw.implied['kind']} imported", count=0)]
+            self.reports.append(
+                FileReport(path=path or name, format=raw.format, kinds=[], rows=0, flaws=flaws)
+            )
+            return
+        table = raw if "kind" in raw.implied else lengthen(raw, options.columns, options.kind)
+        raw.cells = raw.cells if table is raw else pl.DataFrame()
+        places = match_headings(table.headings, options.columns)
+        kind = table.implied.get("kind") or options.kind or kind_of(places)
+        if kind is None or lacking(kind, {*places, "symbol"}):  # a ticker can come from elsewhere
+            raise _unrecognised(table, places, kind)
+        columns = {field: table.headings[place].strip() for field, place in places.items() if field != ORIGIN}
+        sheet = Sheet(name, table, places, options)
+        frames = _read(sheet, kind)
+        conformed = {key: TABLES[key].conform(_with_source(frame, name)) for key, frame in frames.items()}
+        for key, frame in conformed.items():
+            self.batches[key].append(frame)
+        report = FileReport(
+            path=path or name,
+            format=table.format,
+            kinds=list(frames),
+            rows=sheet.rows(),
+            columns=columns,
+            ignored=[h for n, h in enumerate(table.headings) if n not in places.values() and h.strip()][:100],
+            preview=_preview(conformed[kind]),
+            flaws=sheet.flaws,
+        )
+        self.reports.append(report)
+
+
+def _read(sheet: Sheet, kind: str) -> dict[str, pl.DataFrame]:
+    had_rows = len(sheet.frame) or sheet.raw.misfits
+    try:
+        frames = READERS[kind](sheet)
+    except pl.exceptions.PolarsError as error:  # a Parquet column of a type that no cell could be
+        cause = str(error).splitlines()[0]
+        raise CitedeskError("bad_file", f"a column has the wrong type for {kind} ({cause}).") from error
+    if had_rows and not any(len(frame) for frame in frames.values()):
+        causes = "; ".join(f"{flaw.cause} (line {flaw.lines[0]})" for flaw in sheet.flaws if flaw.lines)
+        raise CitedeskError("no_rows", f"no row could be used as {kind}: {causes or 'they hold no values'}.")
+    return frames
+
+
+def _with_source(frame: pl.DataFrame, name: str) -> pl.DataFrame:
+    origin = [pl.col(ORIGIN)] if ORIGIN in frame.columns else []
+    return frame.with_columns(source=pl.concat_str(pl.lit(name), *origin, separator=", ", ignore_nulls=True))
+
+
+def _preview(rows: pl.DataFrame) -> list[dict[str, str]]:
+    shown = rows.head(_PREVIEWED).drop("source", "adjusted_through", "tags", "first_tag", strict=False)
+    return [{k: str(v)[:80] for k, v in row.items() if v is not None} for row in shown.iter_rows(named=True)]
+
+
+def _unrecognised(raw: RawTable, places: dict[str, int], kind: str | None) -> CitedeskError:
+    shown = ", ".join(repr(heading[:30]) for heading in raw.headings[:10])
+    if not places:
+        found = f"none of its columns ({shown}) is known" if shown else "it is empty"
+        return no_table(f"{found}. Give it a header such as date,ticker,close, or name columns with --map.")
+    # The kind that it comes nearest to, going by the fields that mark each kind out.
+    marks = places.keys() - {"symbol", "date"}
+    nearest = next((name for name, needs in KINDS.items() if marks.intersection(needs[0])), "prices")
+    near = kind or ("actions" if "ex_date" in marks else nearest)
+    if missing := lacking(near, places):
+        needs = " and a ".join(map(repr, missing))
+        fix = f"If one of them is that, pass --map {missing[0]}=HEADING."
+        return no_table(f"to be read as {near} it needs a {needs} column, and has {shown}. {fix}")
+    return no_table(f"it looks like a list of trades ({shown}). If it is not, pass --kind.")

@@ -1,0 +1,115 @@
+"""Alpha Vantage: daily prices, and news."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from citedesk.ingest.raw import RawTable, no_table
+from citedesk.ingest.vendors.client import Busy, SourceError
+from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.source import Source, Wanted
+from citedesk.market.symbols import DEFAULT_EXCHANGE, MARKET, listing_of
+
+_FORMAT = "Alpha Vantage's reply"
+_ERRORS = ("Error Message", "Information", "Note")
+_PAGE, _MOST_PAGES = 1_000, 10
+_COMPACT_DAYS = 140
+_RELEVANT = 0.2
+
+
+def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
+    if "Meta Data" in document:
+        return [_prices(document)]
+    if "feed" in document and "sentiment_score_definition" in document:
+        return [_news(document["feed"], clues.ticker)]
+    if len(document) == 1 and next(iter(document)) in _ERRORS:
+        raise no_table("it is an error or a notice from Alpha Vantage, with no data. Download it again.")
+    return None
+
+
+def _prices(document: dict[str, Any]) -> RawTable:
+    meta = {name.partition(" ")[2]: value for name, value in document["Meta Data"].items()}
+    if "Time Series (Daily)" not in document:
+        raise no_table("it is not Alpha Vantage's daily series, which is the one that citedesk reads.")
+    day, _, clock = meta.get("Last Refreshed", "").partition(" ")
+    unfinished = day if "" < clock < "16:00" else None
+    bars = ({"date": at} | bar for at, bar in document["Time Series (Daily)"].items() if at != unfinished)
+    return RawTable.of_records(bars, _FORMAT, kind="prices", ticker=meta["Symbol"], basis="traded")
+
+
+def _news(feed: list[dict[str, Any]], ticker: str | None, zone: str | None = None) -> RawTable:
+    """With no ticker, a story goes to each stock that it is more than a mention of."""
+
+    def row(item: dict[str, Any]) -> dict[str, Any]:
+        named = [
+            tag["ticker"]
+            for tag in item.get("ticker_sentiment", ())
+            if ":" not in tag["ticker"]
+            and (tag["ticker"] in common or float(tag["relevance_score"]) >= _RELEVANT)
+        ]
+        story = {name: item.get(name) for name in ("title", "summary", "time_published", "source", "url")}
+        return story if ticker else story | {"tickers": named}
+
+    # The one that was asked for is in every story.
+    tags = [{tag["ticker"] for tag in item.get("ticker_sentiment", ())} for item in feed]
+    common = set.intersection(*tags) if tags else set()
+    return RawTable.of_records(map(row, feed), _FORMAT, kind="news", tz=zone)
+
+
+class AlphaVantage(Source):
+    name, kinds, key = "alphavantage", ("prices", "news", "market_news"), "ALPHAVANTAGE_API_KEY"
+    url, a_second = "https://www.alphavantage.co", 1
+
+    def covers(self, wanted: Wanted) -> bool:
+        listing = listing_of(wanted.ticker)
+        return (listing.exchange, listing.kind) == (DEFAULT_EXCHANGE, "stock")
+
+    def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+        return self._bars(wanted) if wanted.kind == "prices" else self._stories(wanted)
+
+    def _bars(self, wanted: Wanted) -> Iterator[RawTable]:
+        size = "full" if (wanted.until - wanted.since).days > _COMPACT_DAYS else "compact"
+        try:
+            daily = self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize=size)
+        except SourceError as error:
+            if size == "compact" or error.lasting or "premium" not in error.message:
+                raise
+            daily = self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize="compact")
+        yield _prices(daily)
+        for function, day, value, field in (
+            ("SPLITS", "effective_date", "split_factor", "split"),
+            ("DIVIDENDS", "ex_dividend_date", "amount", "dividend"),
+        ):
+            events = self._ask(function, symbol=wanted.ticker)["data"]
+            yield RawTable.of_records(({"ex_date": e[day], field: e[value]} for e in events), kind="actions")
+
+    def _stories(self, wanted: Wanted) -> Iterator[RawTable]:
+        """Newest first, so a full page is followed by the one that ends where it did."""
+        about = {"topics": "financial_markets"} if wanted.ticker == MARKET else {"tickers": wanted.ticker}
+        until: dict[str, str] = {}
+        for _ in range(_MOST_PAGES):
+            span = {"time_from": f"{wanted.since:%Y%m%dT0000}"} | until
+            feed = self._ask("NEWS_SENTIMENT", limit=_PAGE, sort="LATEST", **about, **span)["feed"]
+            # Its times name no zone. New York's reading is later than UTC's, so it is never too early.
+            yield _news(feed, wanted.ticker, "America/New_York")
+            if len(feed) < _PAGE:
+                return
+            oldest = min(item["time_published"] for item in feed)
+            until = {"time_to": f"{datetime.fromisoformat(oldest):%Y%m%dT%H%M}"}
+        raise SourceError(f"it has more than {_PAGE * _MOST_PAGES:,} stories, and the oldest were left")
+
+    def _ask(self, function: str, **parameters: object) -> dict[str, Any]:
+        """Its errors come with status 200."""
+
+        def once() -> dict[str, Any]:
+            reply: dict[str, Any] = self.client.json(
+                "/query", function=function, apikey=self.client.key, **parameters
+            )
+            said = next((str(reply[name]) for name in _ERRORS if name in reply), None)
+            if said is None:
+                return reply
+            if "per minute" in said or "per second" in said:
+                raise Busy("it is limiting requests")
+            raise SourceError(said[:300], lasting="per day" in said or "apikey is invalid" in said)
+
+        return self.client.patiently(once, spaced=False)

@@ -1,0 +1,200 @@
+"""SEC EDGAR: statements as filed, earnings releases and insiders' trades."""
+
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from datetime import UTC, date, datetime, time
+from typing import Any, NamedTuple
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from citedesk.errors import CitedeskError
+from citedesk.ingest.raw import ORIGIN, RawTable
+from citedesk.ingest.vendors import xbrl
+from citedesk.ingest.vendors.client import Client
+from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.markup import words_of, xml_text
+from citedesk.ingest.vendors.ownership import read_ownership
+from citedesk.ingest.vendors.source import Source, Wanted
+from citedesk.market.symbols import DEFAULT_EXCHANGE, listing_of
+from citedesk.text.decoding import decode
+
+CONTACT = "CITEDESK_SEC_CONTACT"
+_NEW_YORK = ZoneInfo("America/New_York")
+_OPENS = time(6)
+_RELEASE_KEPT = 6_000
+"""In characters. The tables that follow are in the statements."""
+_EXHIBIT = re.compile(r"<TYPE>EX-99.*?<TEXT>(.*?)</TEXT>", re.S)
+
+
+class Filing(NamedTuple):
+    accession: str
+    form: str
+    known_at: datetime
+    items: str
+    document: str
+
+    @property
+    def is_release(self) -> bool:
+        return self.form == "8-K" and "2.02" in self.items
+
+    def path(self, cik: int, name: str) -> str:
+        return f"/Archives/edgar/data/{cik}/{quote(self.accession.replace('-', ''), safe='')}/{quote(name, safe='')}"
+
+
+def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
+    if "entityName" in document and "facts" in document:
+        return _statements(document, clues)
+    if "filings" in document and "cik" in document:
+        found, tickers = filings(document["filings"]["recent"]), _share_classes(document["tickers"])
+        clues.filed_at |= {filing.accession: filing.known_at for filing in found}
+        clues.tickers[int(document["cik"])] = tickers
+        releases = [_release(document, f) | {"ticker": tickers} for f in found if f.is_release and tickers]
+        return [
+            _profile(document, tickers),
+            RawTable.of_records(releases, "EDGAR's submissions", kind="news"),
+        ]
+    if isinstance(first := document.get("0"), dict) and "cik_str" in first:
+        listed: dict[int, list[str]] = {}
+        for entry in document.values():
+            listed.setdefault(entry["cik_str"], []).append(entry["ticker"])
+        clues.tickers |= listed
+        rows = ({"ticker": e["ticker"], "cik": e["cik_str"], "name": e["title"]} for e in document.values())
+        return [RawTable.of_records(rows, "EDGAR's tickers", kind="companies")]
+    return None
+
+
+def filings(columns: Mapping[str, list[str]]) -> list[Filing]:
+    """An acceptance time ends in Z, but is often New York's. Read as New York's, it is never too early."""
+    names = ("accessionNumber", "form", "acceptanceDateTime", "filingDate", "items", "primaryDocument")
+    found = []
+    for accession, form, accepted, day, items, document in zip(
+        *(columns[name] for name in names), strict=True
+    ):
+        opening = datetime.combine(date.fromisoformat(day), _OPENS if accepted else time.max)
+        local = max(datetime.fromisoformat(accepted[:19] or day), opening)
+        found.append(
+            Filing(accession, form, local.replace(tzinfo=_NEW_YORK).astimezone(UTC), items or "", document)
+        )
+    return found
+
+
+def _share_classes(tickers: list[str]) -> list[str]:
+    """A filer's first ticker and the likes of it, without its preferred shares, warrants and notes."""
+    ordered = sorted(tickers, key=lambda ticker: bool(re.search(r"-(?:P|W|U|R)", ticker)))
+    return ordered[:1] + [
+        t for t in ordered[1:] if t[:3] == ordered[0][:3] and not re.search(r"-|^.{4}[PWUR]$", t)
+    ]
+
+
+def _statements(document: dict[str, Any], clues: Clues) -> list[RawTable]:
+    facts, cik = document["facts"], int(document["cik"])
+    tickers = [clues.ticker] if clues.ticker else _share_classes(clues.tickers.get(cik, []))
+    currency, rows, forms = xbrl.reporting_currency(facts), [], set()
+    for metric in xbrl.TAGS:
+        for entry in xbrl.entries(facts, metric, currency):
+            forms.add(entry.form)
+            rows.append(
+                {
+                    "metric": metric,
+                    "value": entry.value,
+                    "currency": currency,
+                    "period_start": entry.start,
+                    "period_end": entry.end,
+                    "filed": clues.filed_at.get(entry.accession, entry.filed),
+                    ORIGIN: f"{entry.form} {entry.accession}" + ", less the quarters before" * entry.derived,
+                }
+            )
+    # A foreign filer's ticker is often a receipt for several shares, or for part of one.
+    company = {"name": document["entityName"], "cik": cik, "receipt": "20-F" in forms or None}
+    hint = f"Pass --ticker for {document['entityName']}, or import EDGAR's company_tickers.json with it."
+    return [
+        RawTable.of_records(table, "EDGAR's company facts", kind=kind, ticker=ticker, hint=hint)
+        for ticker in tickers or [""]
+        for kind, table in (("statements", rows), ("companies", [company]))
+    ]
+
+
+def _profile(filer: Mapping[str, Any], tickers: list[str]) -> RawTable:
+    rows = ({"ticker": ticker, "name": filer["name"], "cik": filer["cik"]} for ticker in tickers)
+    return RawTable.of_records(rows, "EDGAR's submissions", kind="companies")
+
+
+def _release(filer: Mapping[str, Any], filing: Filing) -> dict[str, Any]:
+    return {
+        "id": filing.accession,
+        "published_at": filing.known_at,
+        "headline": f"{filer['name']} files its earnings release (Form 8-K)",
+        "source": "SEC EDGAR",
+        "url": "https://www.sec.gov" + filing.path(int(filer["cik"]), f"{filing.accession}-index.htm"),
+    }
+
+
+class Edgar(Source):
+    name, kinds, key, a_second = "edgar", ("statements", "releases", "insiders"), CONTACT, 8
+
+    def __init__(self, client: Client, settings: Mapping[str, Any]) -> None:
+        super().__init__(client, settings)
+        client.headers["User-Agent"] = client.key
+        client.tries = 1  # a 429 blocks for ten minutes, and asking again prolongs it
+        self._files, self._data = (client.url or f"https://{host}.sec.gov" for host in ("www", "data"))
+        self._lock, self._ciks, self._filers = threading.Lock(), dict[str, int](), dict[int, Any]()
+
+    def covers(self, wanted: Wanted) -> bool:
+        listing = listing_of(wanted.ticker)
+        return (listing.exchange, listing.kind) == (DEFAULT_EXCHANGE, "stock")
+
+    def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+        if (filer := self._filer(wanted.ticker)) is None:  # a fund, say
+            return
+        cik, found = int(filer["cik"]), list(self._filings(filer, wanted.since))
+        recent = [filing for filing in found if filing.known_at.date() >= wanted.since]
+        if wanted.kind == "statements":
+            if not wanted.update or any(filing.form.startswith(xbrl.FORMS) for filing in recent):
+                clues = Clues(wanted.ticker, filed_at={filing.accession: filing.known_at for filing in found})
+                yield from _statements(
+                    self.client.json(f"{self._data}/api/xbrl/companyfacts/CIK{cik:010}.json"), clues
+                )
+        elif wanted.kind == "releases":
+            for filing in (filing for filing in reversed(recent) if filing.is_release):
+                exhibit = _EXHIBIT.search(decode(self._document(cik, filing, f"{filing.accession}.txt")))
+                body = exhibit and words_of(exhibit[1])[:_RELEASE_KEPT].rpartition(". ")[0]
+                yield RawTable.of_records([_release(filer, filing) | {"body": body}], kind="news")
+        else:
+            yield from self._trades(cik, [filing for filing in reversed(recent) if filing.form == "4"])
+
+    def _trades(self, cik: int, forms: list[Filing]) -> Iterator[RawTable]:
+        """Oldest first, so that a fetch that is cut short goes on from where it stopped."""
+        for filing in forms:
+            # Under its folder's prefix the document is a page for people. Without it, it is the XML.
+            text = xml_text(self._document(cik, filing, filing.document.rpartition("/")[2]))
+            if re.search(rf"<issuerCik>\s*0*{cik}\s*<", text):  # not its own stake in another company
+                yield read_ownership(text, filing.known_at)
+
+    def _document(self, cik: int, filing: Filing, name: str) -> bytes:
+        return self.client.get(self._files + filing.path(cik, name))
+
+    def _filer(self, ticker: str) -> Any:
+        with self._lock:
+            if not self._ciks:
+                entries = self.client.json(f"{self._files}/files/company_tickers.json").values()
+                self._ciks = {entry["ticker"]: entry["cik_str"] for entry in entries}
+            if (cik := self._ciks.get(ticker)) and cik not in self._filers:
+                self._filers[cik] = self.client.json(f"{self._data}/submissions/CIK{cik:010}.json")
+            return cik and self._filers[cik]
+
+    def _filings(self, filer: Mapping[str, Any], since: date) -> Iterator[Filing]:
+        yield from filings(filer["filings"]["recent"])
+        for page in filer["filings"].get("files", ()):
+            if page["filingTo"] >= str(since):
+                yield from filings(
+                    self.client.json(f"{self._data}/submissions/{quote(page['name'], safe='')}")
+                )
+
+
+def checked_contact(contact: str) -> str:
+    """It goes into a header."""
+    if not re.fullmatch(r"[ -~]+ <?[!-~]+@[!-~]+\.\w+>?", contact):
+        message = 'The SEC asks for a name and an email, in plain letters: --contact "Ada Lovelace ada@example.org".'
+        raise CitedeskError("bad_option", message)
+    return contact

@@ -1,0 +1,43 @@
+"""Finnhub's news. A saved reply is a plain list of records, and needs no reader of its own."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import Any
+
+from citedesk.ingest.vendors.client import SourceError
+from citedesk.ingest.vendors.source import Source, Wanted
+from citedesk.market.symbols import listing_of
+
+_TRUNCATES_NEAR = 240
+_FIELDS = ("id", "datetime", "headline", "summary", "source", "url")
+
+
+class Finnhub(Source):
+    name, kinds, key = "finnhub", ("news", "market_news"), "FINNHUB_API_KEY"
+    url, a_second = "https://finnhub.io/api/v1", 1
+
+    def covers(self, wanted: Wanted) -> bool:
+        listing = listing_of(wanted.ticker)
+        return listing.kind == "stock" and listing.exchange in ("XNYS", "XTSE")
+
+    def fetch(self, wanted: Wanted) -> Iterator[list[dict[str, Any]]]:
+        if wanted.kind == "market_news":
+            yield self._ask("/news", category="general")
+        else:
+            yield from self._between(wanted.ticker.replace("-", "."), wanted.since, wanted.until)
+
+    def _between(self, symbol: str, first: date, last: date) -> Iterator[list[dict[str, Any]]]:
+        """It cuts a long list short without a word, so a full one is asked for again in halves."""
+        stories = self._ask("/company-news", symbol=symbol, **{"from": first, "to": last})
+        if len(stories) < _TRUNCATES_NEAR or first == last:
+            yield stories
+            return
+        middle = first + (last - first) // 2
+        yield from self._between(symbol, first, middle)
+        yield from self._between(symbol, middle + timedelta(1), last)
+
+    def _ask(self, path: str, **parameters: object) -> list[dict[str, Any]]:
+        reply = self.client.json(path, token=self.client.key, **parameters)
+        if isinstance(reply, dict):
+            raise SourceError(str(reply.get("error"))[:300])
+        return [{name: item.get(name) for name in _FIELDS} for item in reply]

@@ -1,0 +1,65 @@
+"""StockTwits' streams and Reddit's listings."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+from urllib.parse import quote
+
+from citedesk.ingest.raw import RawTable
+from citedesk.ingest.vendors.client import SourceError
+from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.source import Source, Wanted
+from citedesk.market.symbols import DEFAULT_EXCHANGE, listing_of
+
+_MOST_PAGES = 5
+"""Of 30 posts. It allows about 200 requests an hour."""
+
+
+def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
+    if "messages" in document and "cursor" in document:
+        return [_stream(document)]
+    if document.get("kind") == "Listing":
+        posts = (
+            {
+                "id": post["id"],
+                "created_utc": int(post["created_utc"]),
+                "text": "\n".join(filter(None, (post.get(part) for part in ("title", "selftext", "body")))),
+            }
+            for post in (child["data"] for child in document["data"]["children"])
+        )
+        return [RawTable.of_records(posts, "Reddit's listing", kind="posts")]
+    return None
+
+
+def _stream(document: dict[str, Any]) -> RawTable:
+    def row(message: dict[str, Any]) -> dict[str, Any]:
+        joined, written = (message.get("user") or {}).get("join_date"), message["created_at"]
+        age = joined and (date.fromisoformat(written[:10]) - date.fromisoformat(joined)).days
+        return {"id": message["id"], "created_at": written, "text": message["body"], "account_age_days": age}
+
+    symbol = (document.get("symbol") or {}).get("symbol")
+    return RawTable.of_records(
+        map(row, document["messages"]), "StockTwits' stream", kind="posts", ticker=symbol
+    )
+
+
+class StockTwits(Source):
+    name, kinds, url, a_second = "stocktwits", ("posts",), "https://api.stocktwits.com/api/2", 1
+
+    def covers(self, wanted: Wanted) -> bool:
+        listing = listing_of(wanted.ticker)
+        return (listing.exchange, listing.kind) == (DEFAULT_EXCHANGE, "stock")
+
+    def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+        older: dict[str, int] = {}
+        for _ in range(_MOST_PAGES):
+            reply = self.client.json(
+                f"/streams/symbol/{quote(wanted.ticker.replace('-', '.'))}.json", **older
+            )
+            if "messages" not in reply:
+                raise SourceError(str(reply.get("errors"))[:300])
+            yield _stream(reply)
+            oldest = min((message["created_at"] for message in reply["messages"]), default="")
+            if not reply["cursor"].get("more") or oldest < str(wanted.since):
+                return
+            older = {"max": reply["cursor"]["max"]}

@@ -1,0 +1,50 @@
+"""The interface of a live source."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, ClassVar
+
+from citedesk.ingest.vendors.client import Client
+
+COMPANY_KINDS = ("prices", "news", "statements", "releases", "insiders", "posts", "feeds")
+KINDS = (*COMPANY_KINDS, "market_news", "macro")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    kind: str
+    ticker: str
+    """For `macro`, the series; for `feeds`, a ticker or `MARKET`."""
+    since: date
+    """A little before what the store has from this source, or the start of the history that is needed."""
+    until: date
+    update: bool
+    """Whether the store has the rest already."""
+
+
+class Source:
+    """Subclass it, name its kinds and write `fetch`."""
+
+    name: ClassVar[str]
+    kinds: ClassVar[tuple[str, ...]]
+    url: ClassVar[str] = ""
+    """What `client.get` joins a path to."""
+    key: ClassVar[str | None] = None
+    """The variable that holds its key. Where that is unset, the source is passed over."""
+    a_second: ClassVar[float] = 2
+    """The most requests."""
+
+    def __init__(self, client: Client, settings: Mapping[str, Any]) -> None:
+        self.client, self.settings = client, settings
+
+    def covers(self, wanted: Wanted) -> bool:
+        return True
+
+    def fetch(self, wanted: Wanted) -> Iterable[Any]:
+        """Yield pages: each a list of dicts or a data frame, with the columns that `import` takes.
+
+        `ticker` can be left out. Stories and posts with no date are known from the moment of the fetch.
+        If it raises, the next source is tried.
+        """
+        raise NotImplementedError

@@ -1,0 +1,98 @@
+"""EDGAR's company facts as statement lines, each known from the filing that first gave its value."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+TAGS = {
+    "revenue": "Revenues RevenueFromContractWithCustomerExcludingAssessedTax RevenuesNetOfInterestExpense "
+    "RevenueFromContractWithCustomerIncludingAssessedTax SalesRevenueNet Revenue RevenueFromContractsWithCustomers",
+    "operating_income": "OperatingIncomeLoss ProfitLossFromOperatingActivities",
+    "net_income": "NetIncomeLoss ProfitLossAttributableToOwnersOfParent "
+    "NetIncomeLossAvailableToCommonStockholdersBasic ProfitLoss",
+    "operating_cash_flow": "NetCashProvidedByUsedInOperatingActivities CashFlowsFromUsedInOperatingActivities "
+    "NetCashProvidedByUsedInOperatingActivitiesContinuingOperations",
+    "eps_diluted": "EarningsPerShareDiluted EarningsPerShareBasicAndDiluted DilutedEarningsLossPerShare",
+    "shares_diluted": "WeightedAverageNumberOfDilutedSharesOutstanding AdjustedWeightedAverageShares "
+    "WeightedAverageNumberOfShareOutstandingBasicAndDiluted",
+    "assets": "Assets",
+    "liabilities": "Liabilities",
+    "equity": "StockholdersEquity EquityAttributableToOwnersOfParent Equity "
+    "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
+}
+"""US GAAP's and IFRS's, best first. Filers move between them."""
+_ADDITIVE = ("revenue", "operating_income", "net_income", "operating_cash_flow")
+FORMS = ("10-", "20-F", "40-F", "6-K", "8-K", "S-1", "F-1")
+"""Not proxy statements, whose pay tables repeat net income at any scale."""
+_QUARTER = range(75, 120)
+
+
+class Entry(NamedTuple):
+    """Ordered by filing, and within one, best tag first."""
+
+    filed: date
+    accession: str
+    derived: bool
+    rank: int
+    start: date
+    end: date
+    value: float
+    form: str
+
+
+def reporting_currency(facts: Mapping[str, Any]) -> str:
+    """The commonest: a foreign filer adds a few figures in dollars for convenience."""
+    units = Counter[str]()
+    for tag in ("Assets", "Equity", "NetIncomeLoss", "ProfitLoss"):
+        units.update({unit: len(rows) for unit, rows in _units(facts, tag).items()})
+    return units.most_common(1)[0][0] if units else "USD"
+
+
+def entries(facts: Mapping[str, Any], metric: str, currency: str) -> Iterator[Entry]:
+    """Each period's first value, and each change to it. A comparative that repeats one adds nothing."""
+    unit = {"shares_diluted": "shares", "eps_diluted": f"{currency}/shares"}.get(metric, currency)
+    reported = sorted(
+        entry
+        for rank, tag in enumerate(TAGS[metric].split())
+        for row in _units(facts, tag).get(unit, ())
+        if row["form"].startswith(FORMS) and (entry := _entry(row, rank)).end < entry.filed
+    )
+    latest: dict[tuple[date, date], Entry] = {}
+    for entry in sorted([*reported, *(_quarters(reported) if metric in _ADDITIVE else ())]):
+        before = latest.get((entry.start, entry.end))
+        if before and before.accession == entry.accession:
+            continue
+        latest[entry.start, entry.end] = entry
+        if before is None or before.value != entry.value:
+            yield entry
+
+
+def _units(facts: Mapping[str, Any], tag: str) -> dict[str, list[dict[str, Any]]]:
+    units: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for taxonomy in ("us-gaap", "ifrs-full"):
+        for unit, rows in facts.get(taxonomy, {}).get(tag, {}).get("units", {}).items():
+            units[unit] += rows
+    return units
+
+
+def _entry(row: Mapping[str, Any], rank: int) -> Entry:
+    filed, start, end = map(date.fromisoformat, (row["filed"], row.get("start", row["end"]), row["end"]))
+    return Entry(filed, row["accn"], False, rank, start, end, float(row["val"]), row["form"])
+
+
+def _quarters(reported: list[Entry]) -> Iterator[Entry]:
+    """A quarter as the year to date less the year to the quarter before.
+
+    Only from the first filing of the longer period: a year that is restated later, without its nine months,
+    would put the whole restatement into the fourth quarter.
+    """
+    so_far: dict[date, dict[date, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    for entry in reported:
+        by_end = so_far[entry.start]
+        first = not by_end[entry.end]
+        by_end[entry.end].append(entry)
+        shorter = [e for end, held in by_end.items() if (entry.end - end).days in _QUARTER for e in held]
+        if first and shorter:
+            less = max(shorter, key=lambda other: (other.rank == entry.rank, other.filed, -other.rank))
+            yield entry._replace(derived=True, start=less.end + timedelta(1), value=entry.value - less.value)

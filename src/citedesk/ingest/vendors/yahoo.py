@@ -1,0 +1,172 @@
+"""Yahoo Finance: saved chart replies, and live prices, actions and news through yfinance."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, date, datetime, timedelta
+from functools import cached_property
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
+
+from citedesk.errors import CitedeskError, missing_extra
+from citedesk.ingest.raw import RawTable, no_table
+from citedesk.ingest.vendors.client import Busy, SourceError
+from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.source import Source, Wanted
+
+_FORMAT = "Yahoo's chart"
+_LEVELS = ("open", "high", "low", "close")
+_UP_TO_DATE = timedelta(days=5)
+_STORIES = 30
+_T = TypeVar("_T")
+Bars = list[dict[str, Any]]
+
+
+def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
+    if not isinstance(chart := document.get("chart"), dict):
+        return None
+    if not chart.get("result"):
+        raise no_table(
+            f"it is an error from Yahoo: {str((chart.get('error') or {}).get('description'))[:200]}."
+        )
+    return [table for result in chart["result"] for table in _read_chart(result)]
+
+
+def _read_chart(result: dict[str, Any]) -> list[RawTable]:
+    meta, stamps = result["meta"], result.get("timestamp")
+    if not stamps:
+        raise no_table("Yahoo's reply holds no bars. Ask it for a span that has trading days.")
+    if (step := meta.get("dataGranularity", "1d")) != "1d":
+        raise CitedeskError("not_daily", f"its bars are {step} long. Ask Yahoo for daily ones.")
+    zone = ZoneInfo(meta["exchangeTimezoneName"])
+
+    def day(stamp: float) -> date:
+        return datetime.fromtimestamp(stamp, UTC).astimezone(zone).date()
+
+    columns = result["indicators"]["quote"][0] | (result["indicators"].get("adjclose") or [{}])[0]
+    bars = {day(at): {"date": day(at)} | {k: v[n] for k, v in columns.items()} for n, at in enumerate(stamps)}
+    events = result.get("events") or {}
+    for event in events.get("splits", {}).values():
+        bars.setdefault(at := day(event["date"]), {"date": at})["split"] = (
+            event["numerator"] / event["denominator"]
+        )
+    for event in events.get("dividends", {}).values():
+        bars.setdefault(at := day(event["date"]), {"date": at})["dividend"] = event["amount"]
+
+    taken, session = (
+        meta.get("regularMarketTime", stamps[-1]),
+        meta.get("currentTradingPeriod", {}).get("regular"),
+    )
+    unfinished = session and session["start"] <= taken < session["end"] and bars.get(day(taken))
+    if unfinished:
+        unfinished["close"] = None
+    # Its levels reflect every split up to when it was asked for, and it lists only those within its span.
+    rows = [bars[at] for at in sorted(bars)]
+    if "splits" in events and day(taken) - max(bars) <= _UP_TO_DATE:
+        prices = _table(as_traded(rows), meta, basis="traded")
+    else:
+        prices = _table(rows, meta, basis="splits", adjusted_through=str(day(taken)))
+    if unfinished:
+        prices.remarks.append(("the last session was still open", "its bar left out"))
+    return [_company(meta), prices]
+
+
+def as_traded(bars: Bars) -> Bars:
+    """Take later splits out of levels, volumes and dividends. The bars run oldest first, up to today."""
+    later, undone = 1.0, []
+    for bar in reversed(bars):
+        scaled = {name: _times(bar.get(name), later) for name in (*_LEVELS, "dividend")}
+        volume = _times(bar.get("volume"), 1 / later, digits=15)
+        undone.append(
+            {"date": bar["date"], "split": bar.get("split"), "volume": volume and round(volume)} | scaled
+        )
+        later *= bar.get("split") or 1
+    return undone[::-1]
+
+
+def _times(value: float | None, factor: float, digits: int = 7) -> float | None:
+    """Yahoo's numbers are single precision: past seven digits they are noise."""
+    return None if value is None or math.isnan(value) else float(f"{value * factor:.{digits}g}")
+
+
+def _table(bars: Bars, meta: Mapping[str, Any], **implied: str) -> RawTable:
+    return RawTable.of_records(bars, _FORMAT, kind="prices", ticker=meta.get("symbol"), **implied)
+
+
+def _company(meta: Mapping[str, Any]) -> RawTable:
+    row = {"name": meta.get("longName"), "currency": meta.get("currency"), "type": meta.get("instrumentType")}
+    return RawTable.of_records(
+        [row | {"type": row["type"] or "equity"}], _FORMAT, kind="companies", ticker=meta.get("symbol")
+    )
+
+
+class Yahoo(Source):
+    """For personal use only, by Yahoo's terms."""
+
+    name, kinds = "yahoo", ("prices", "news")
+
+    def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+        stock = self._library.Ticker(wanted.ticker, session=self._session)
+        if wanted.kind == "news":  # only the latest: it takes no dates
+            items = self._ask(lambda: stock.get_news(count=_STORIES))
+            stories = ({"id": item["id"]} | _story(item["content"]) for item in items)
+            yield RawTable.of_records(stories, kind="news")
+            return
+        # With no end, so that every split that the levels reflect is among the rows.
+        history = self._ask(lambda: stock.history(start=str(wanted.since), auto_adjust=False, actions=True))
+        names = {"Stock Splits": "split", "Dividends": "dividend"}
+        rows = history.rename(columns=lambda name: names.get(name, name.lower())).to_dict("records")
+        known = self._ask(stock.get_history_metadata)
+        meta = {name: known.get(name) for name in ("longName", "currency", "instrumentType")}
+        yield _table(
+            as_traded([r | {"date": at.date()} for at, r in zip(history.index, rows, strict=True)]),
+            {},
+            basis="traded",
+        )
+        yield _company(meta)
+
+    def _ask(self, request: Callable[[], _T]) -> _T:
+        errors = self._library.exceptions
+
+        def once() -> _T:
+            try:
+                return request()
+            except errors.YFRateLimitError:
+                raise Busy("it is limiting requests") from None
+            except errors.YFTickerMissingError as error:
+                raise SourceError(f"it has no such symbol, or no prices for it ({error.rationale})") from None
+            except OSError as error:
+                if getattr(getattr(error, "response", None), "status_code", 0) == 404:
+                    raise SourceError("it has no such symbol") from None
+                raise SourceError(f"it cannot be reached ({type(error).__name__})", lasting=True) from None
+
+        return self.client.patiently(once)
+
+    @cached_property
+    def _library(self) -> Any:
+        try:
+            import yfinance
+        except ImportError:
+            raise SourceError(missing_extra("It", "vendors").message, lasting=True) from None
+        yfinance.config.debug.hide_exceptions = False  # or a failure passes for a stock with no prices
+        return yfinance
+
+    @cached_property
+    def _session(self) -> Any:
+        """yfinance's own, unless the settings send Yahoo's requests to another address."""
+        if not self.client.url:
+            return None
+        import requests
+
+        base = self.client.url
+
+        class Redirected(requests.Session):
+            def request(self, method: Any, url: Any, *arguments: Any, **options: Any) -> Any:
+                return super().request(
+                    method, f"{base}/{url.partition('.com')[2].lstrip('/')}", *arguments, **options
+                )
+
+        return Redirected()
+
+
+def _story(content: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: content.get(name) for name in ("title", "summary", "pubDate", "provider", "canonicalUrl")}
