@@ -19,7 +19,9 @@ def run(folder):
         costs[stocks] = command(folder / f"home-{stocks}", "import", files, repeats=1)
     yield Row("import of 10 million bars and 1 million stories", costs[2_000].seconds, "s", 90)
     yield Row("its memory", costs[2_000].megabytes, "MB", 3_000)
-    yield Row("its time a row, against a tenth of it", costs[2_000].seconds / costs[200].seconds / 10, "×", 1.5)
+    yield Row(
+        "its time a row, against a tenth of it", costs[2_000].seconds / costs[200].seconds / 10, "×", 1.5
+    )
     cost = command(folder / "home-2000", "evidence", "S7", "--as-of", LAST_DAY)
     yield Row("`evidence` on that store", cost.seconds, "s", 1.5)
     yield from _copies(folder)
@@ -58,5 +60,7 @@ def _copies(folder):
     truth = pl.read_parquet(next(file for file in files if "news" in file.name))
     true = set(truth.drop_nulls("true_copy_of")["id"])
     found = set(workspace._home.present().rows(NEWS).drop_nulls("copy_of")["id"])
-    yield Row(f"copies on the sample market: precision of {len(found):,}", 100 * len(true & found) / len(found), "%")
+    yield Row(
+        f"copies on the sample market: precision of {len(found):,}", 100 * len(true & found) / len(found), "%"
+    )
     yield Row(f"recall of {len(true):,}", 100 * len(true & found) / len(true), "%")

@@ -74,6 +74,8 @@ def _marks(news: pl.DataFrame) -> pl.Series:
     telling = pl.col("amounts").str.contains(
         rf"(?:^| )[1-9]\d{{{_TELLING_DIGITS - 2},}}[1-9]0*\.0(?: |$)| .*\d"
     )
+    # Two long texts can share a few round percentages by chance.
+    telling &= (pl.col("numbers") > 0) | pl.col("amounts").str.contains(r"\d(?: |$)|\.[1-9]")
     stories = stories.with_columns(amounts=amounts).with_columns(
         figures=pl.when(telling).then(pl.format("{}/{}", "amounts", "numbers"))
     )
@@ -84,14 +86,15 @@ def _marks(news: pl.DataFrame) -> pl.Series:
 
 def _reworded(stories: pl.DataFrame) -> pl.Series:
     # They have to open with the same word: "Acme sues Bolt" is not "Bolt sues Acme".
-    same = ("company", "side", pl.col("wording").str.extract(r"\w+", 0).alias("first"),
+    same = (pl.col("company").cast(pl.String), pl.col("side"), pl.col("wording").str.extract(r"\w+", 0).alias("first"),
             pl.col("lower").str.extract_all(_NUMBER).list.sort().list.join(" ").alias("digits"))  # fmt: skip
-    own = stories.select("known_at", "id", "headline", *same).with_row_index()
+    own = stories.select("known_at", "id", "headline", group=pl.struct(same).hash()).with_row_index()
+    own = own.sort("group", "index")
     found: list[str | None] = [None] * len(own)
     for back in range(_NEIGHBOURS, 0, -1):
-        earlier = pl.col("known_at", "id", "headline").shift(back).over("company", "side", "first", "digits")
-        pairs = own.with_columns(earlier.name.prefix("other_"))
-        pairs = pairs.filter(pl.col("known_at") - pl.col("other_known_at") <= WINDOW)
+        pairs = own.with_columns(pl.all().shift(back).name.prefix("other_")).filter(
+            pl.col("group") == pl.col("other_group"), pl.col("known_at") - pl.col("other_known_at") <= WINDOW
+        )
         for row, one, other, other_id in pairs.select(
             "index", "headline", "other_headline", "other_id"
         ).iter_rows():

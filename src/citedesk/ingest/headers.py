@@ -141,7 +141,7 @@ def header_score(cells: Sequence[str], mapping: Mapping[str, str]) -> tuple[floa
     filled = [cell for cell in cells if cell.strip()]
     dates = sum(bool(DATE_LIKE.fullmatch(cell)) for cell in cells[1:])
     if dates >= max(len(filled) - 2, 2) or (dates and not cells[0].strip() and dates == len(filled)):
-        return 1.5, len(filled)
+        return 1.5, dates
     named = len(match_headings(cells, mapping))
     # Of two rows that name as much, the wider is the header, unless its other cells are numbers.
     return named, sum(any(map(str.isalpha, cell)) for cell in filled) if named else 0

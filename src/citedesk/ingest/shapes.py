@@ -73,6 +73,8 @@ def _is_ticker(heading: str, *, alone: bool) -> bool:
 def _ticker_row(table: RawTable) -> list[str] | None:
     """The second header row that yfinance writes, above the fields or below them."""
     below = [[text_of(cell) or "" for cell in row] for row in table.cells.drop(LINE).head(1).rows()]
+    if below and (table.headings[0], below[0][0]) == ("Ticker", "Price"):
+        table.headings, below[0] = below[0], table.headings
     for row in (*table.above[-1:], *below):
         if len(row) >= len(table.headings) > 1 and row[0].strip().lower() in ("ticker", "symbols", ""):
             names = row[: len(table.headings)]
@@ -90,13 +92,13 @@ def _ticker_and_field(heading: str) -> tuple[str, str] | None:
     """From `AAPL.Close`, `close_AAPL` or `('Close', 'AAPL')`."""
     text = re.sub(r"[()'\"]", "", heading)
     cuts = [(text[: m.start()], text[m.end() :]) for m in re.finditer(r",\s*|[_. -]", text[:60])]
-    pairs = [
-        (t, f)
-        for cut in cuts
-        for t, f in (cut, cut[::-1])
-        if (field_of(f) or [""])[0] in _BAR and normalize(t)
-    ]
-    return max(pairs, key=lambda pair: len(pair[1]), default=None)
+    pairs = [(t, f) for cut in cuts for t, f in (cut, cut[::-1]) if _field(f) in _BAR and normalize(t)]
+    best = max(pairs, key=lambda pair: len(pair[1]), default=None)
+    return best and (best[0], _field(best[1]))
+
+
+def _field(heading: str) -> str:
+    return (field_of(heading) or ("",))[0]
 
 
 def _by_ticker(table: RawTable, when: int, columns: Mapping[int, tuple[str, str]]) -> RawTable:

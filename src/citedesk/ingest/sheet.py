@@ -26,6 +26,7 @@ _EMPTY = [spelling for word in _EMPTY_WORDS for spelling in {word, word.upper(),
     "NaT",
 ]
 _CURRENCY = re.compile(r"[€£₹]|\b(?:USD|EUR|GBP|JPY|CAD|CHF|AUD|CNY|HKD|INR|GBp|GBX|pence)\b")
+_DATES = ("date", "period_start", "period_end", "filed", "traded", "ex_date", "since", "until")
 _LINES_KEPT = 1_000
 REFUSED = "not imported"
 
@@ -45,6 +46,10 @@ class Sheet:
             if self.frame[field].dtype in (pl.String, pl.Categorical, pl.Enum):
                 self.set(**{field: _tidy(self.frame[field].cast(pl.String))})
         self._keep(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
+        dates = [
+            self.frame[name] for name in _DATES if name in places and self.frame[name].dtype == pl.String
+        ]
+        self._written_dates = dates if len(dates) > 1 else []
         for remark in raw.remarks:
             self.remark(*remark)
 
@@ -84,7 +89,6 @@ class Sheet:
 
     def currency(self, *amounts: str) -> None:
         """Set `currency` from its own column, or from a code or a sign in these columns' headings or cells."""
-        self.texts("currency")
         present = [name for name in amounts if name in self.places]
         samples = [
             self.raw.title,
@@ -92,8 +96,10 @@ class Sheet:
             *(str(self.frame[n].head(20).to_list()) for n in present),
         ]
         found = _CURRENCY.search(" ".join(samples))
-        if not found and not self.frame["currency"].count():
+        if not found and not self.has("currency"):
+            self.set(currency=pl.lit(None, NAME))
             return
+        self.texts("currency")
         given = pl.col("currency").replace({"GBX": "GBp", "GBx": "GBp", "ZAC": "ZAc"})
         code = pl.when(given.is_in(list(HUNDREDTHS))).then(given).otherwise(given.str.to_uppercase())
         named = found and ("GBp" if found[0] in ("GBp", "GBX", "pence") else CURRENCIES[found[0].lower()])
@@ -131,7 +137,13 @@ class Sheet:
 
     def days(self, name: str, into: str, earliest: date = FIRST_DAY) -> None:
         """The date as written, whatever time comes with it."""
-        self.set(**{into: self._times(name, earliest)["local"].dt.date() if self.has(name) else pl.lit(None, pl.Date)})
+        self.set(
+            **{
+                into: self._times(name, earliest)["local"].dt.date()
+                if self.has(name)
+                else pl.lit(None, pl.Date)
+            }
+        )
 
     def moments(self, name: str) -> None:
         """Set `known_at` where the cell has a time, and `day` where it has only a date."""
@@ -185,9 +197,13 @@ class Sheet:
         if given and name == "symbol":
             self.refuse(pl.col(name) != given, f"a ticker other than --ticker {given}")
 
+    def distinct(self, key: list[str]) -> int:
+        """Counted by hash, in a tenth of the memory. A collision can only make it too few."""
+        return self.frame.select(key).hash_rows().sort().n_unique()
+
     def keep_last(self, key: list[str], values: list[str]) -> None:
         """One row for each key."""
-        if self.frame.select(pl.struct(key).n_unique()).item() < len(self.frame):
+        if self.distinct(key) < len(self.frame):
             self.frame = self.frame.unique([*key, *values], keep="last", maintain_order=True)
             self.refuse(
                 ~pl.struct(key).is_last_distinct(), "a later line gives other values for the same thing"
@@ -231,7 +247,12 @@ class Sheet:
     def _times(self, name: str, earliest: date = FIRST_DAY) -> pl.DataFrame:
         column = self._filled(name)
         local = pl.col("local")
-        times = parse_times(column, self.options.date_order).with_columns(
+        try:
+            times = parse_times(column, self.options.date_order)
+        except CitedeskError:  # the file's other dates may settle it
+            together = pl.concat([column.cast(pl.String), *self._written_dates])
+            times = parse_times(together, None).head(len(column))
+        times = times.with_columns(
             pl.when(local.dt.date().is_between(earliest, LAST_DAY, closed="none")).then(local)
         )
         self._unreadable(name, column, times["local"], "a date")
@@ -252,7 +273,10 @@ class Sheet:
 
 
 def normalized(symbols: pl.Series) -> pl.Series:
-    spellings = {text: normalize(text) for text in symbols.drop_nulls().unique()}
+    names = symbols.cast(pl.String).cast(NAME)
+    spellings = {text: normalize(text) for text in names.drop_nulls().unique()}
+    if all(text == spelling for text, spelling in spellings.items()):
+        return names
     return symbols.replace_strict(spellings, default=None, return_dtype=pl.String).cast(NAME)
 
 

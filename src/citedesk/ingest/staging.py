@@ -12,7 +12,7 @@ from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import ORIGIN, RawTable, no_table
 from citedesk.ingest.shapes import lengthen
 from citedesk.ingest.sheet import Sheet
-from citedesk.market.schema import TABLES
+from citedesk.market.schema import NAME, TABLES
 from citedesk.records.imports import FileReport, Flaw
 
 Batches = dict[str, list[pl.DataFrame]]
@@ -76,8 +76,9 @@ def _read(sheet: Sheet, kind: str) -> dict[str, pl.DataFrame]:
 
 
 def _with_source(frame: pl.DataFrame, name: str) -> pl.DataFrame:
-    origin = [pl.col(ORIGIN)] if ORIGIN in frame.columns else []
-    return frame.with_columns(source=pl.concat_str(pl.lit(name), *origin, separator=", ", ignore_nulls=True))
+    if ORIGIN not in frame.columns:
+        return frame.with_columns(source=pl.lit(name, NAME))
+    return frame.with_columns(source=pl.concat_str(pl.lit(name), ORIGIN, separator=", ", ignore_nulls=True))
 
 
 def _preview(rows: pl.DataFrame) -> list[dict[str, str]]:
@@ -94,7 +95,7 @@ def _unrecognised(raw: RawTable, places: dict[str, int], kind: str | None) -> Ci
     marks = places.keys() - {"symbol", "date"}
     nearest = next((name for name, needs in KINDS.items() if marks.intersection(needs[0])), "prices")
     near = kind or ("actions" if "ex_date" in marks else nearest)
-    if missing := lacking(near, places):
+    if missing := ["date" if name == "published_at" else name for name in lacking(near, places)]:
         needs = " and a ".join(map(repr, missing))
         fix = f"If one of them is that, pass --map {missing[0]}=HEADING."
         return no_table(f"to be read as {near} it needs a {needs} column, and has {shown}. {fix}")

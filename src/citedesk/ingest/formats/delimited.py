@@ -33,7 +33,7 @@ def read_delimited(path: Path, mapping: Mapping[str, str], advance: Callable[[in
     encoding = _encoding(path)
     with opened(path) as (stream, _):
         opening = stream.read(_OPENING).decode(encoding, errors="ignore")
-    if opening.count("\x00") + opening.count("\x01") > len(opening) / 200:
+    if opening.count("\x00") + opening.count("\x01") > max(len(opening) / 200, 5):
         raise no_table("it is not text, nor any format that citedesk reads. Save it as CSV or xlsx.")
     line_end = "\n" if opening.count("\n") > opening.count("\r") / 4 else "\r"
     delimiter, above = _layout(opening.split(line_end, HEADER_WITHIN)[:HEADER_WITHIN], mapping)

@@ -39,7 +39,7 @@ def _json_lines(text: str) -> RawTable:
     records, misfits = [], []
     for number, line in enumerate(text.rstrip().split("\n"), 1):
         try:
-            record = json.loads(line.strip() or "{}", strict=False)
+            record = json.loads(line.strip().rstrip(",") or "{}", strict=False)
         except RecursionError:
             raise _too_deep() from None
         except ValueError:

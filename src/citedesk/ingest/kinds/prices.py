@@ -28,7 +28,7 @@ def read_prices(sheet: Sheet) -> dict[str, pl.DataFrame]:
     sheet.clear(_RANGE, impossible, "an open, high or low that cannot be")
     sheet.clear(["adj_close"], pl.col("adj_close") <= 0, "an adjusted close of zero or less")
     sheet.clear(["volume"], pl.col("volume") < 0, "a negative volume")
-    if len(sheet.frame) > 20 and sheet.frame.n_unique(["symbol", "day"]) < len(sheet.frame) / 2.5:
+    if len(sheet.frame) > 20 and sheet.distinct(["symbol", "day"]) < len(sheet.frame) / 2.5:
         cause = "it has several bars for one ticker and day"
         raise CitedeskError("not_daily", f"{cause}. Use daily bars, and a ticker column for several stocks.")
     sheet.keep_last(["symbol", "day"], list(_BAR))

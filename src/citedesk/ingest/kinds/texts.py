@@ -21,7 +21,7 @@ def read_news(sheet: Sheet) -> dict[str, pl.DataFrame]:
     sheet.texts("id", "headline", "body", "publisher", "url")
     sheet.refuse(pl.col("headline").is_null(), "no headline")
     _date(sheet)
-    sheet.set(**{name: pl.col(name).str.replace_many(_ENTITIES) for name in ("headline", "body")})
+    sheet.set(**{name: _without_html(sheet.frame[name]) for name in ("headline", "body")})
     _identify(sheet, "headline")
     if sheet.has("symbol"):  # one story can name several
         listed = isinstance(sheet.frame["symbol"].dtype, pl.List)
@@ -75,6 +75,18 @@ def _file_under_named(sheet: Sheet) -> None:
             symbol=normalized(named["symbol"].str.strip_chars("()").str.replace(" ", ""))
         )
         sheet.frame = pl.concat([sheet.frame, named.drop_nulls("symbol")])
+
+
+def _without_html(texts: pl.Series) -> pl.Series:
+    """Only the tags of formatting: any other stays as the text that it is."""
+    if not texts.str.contains("[<&]").any():
+        return texts
+    bare = texts.str.replace_all(r"</?(?:a|b|i|em|strong|span|img)(?:\s[^<>]*)?/?>", "")
+    return (
+        bare.str.replace_all(r"\s*</?(?:p|br|div)\s?/?>\s*", " ")
+        .str.replace_many(_ENTITIES)
+        .str.strip_chars()
+    )
 
 
 def _date(sheet: Sheet) -> None:
