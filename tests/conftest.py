@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,6 +57,20 @@ def workspace(empty, _market_store):
 def server():
     with ModelServer() as running:
         yield running
+
+
+@pytest.fixture
+def postgres():
+    """The address of a new, empty database."""
+    if not (server := os.environ.get("CITEDESK_TEST_POSTGRES")):
+        pytest.skip("set CITEDESK_TEST_POSTGRES to a server's address (see CONTRIBUTING.md)")
+    import psycopg
+
+    name = f"citedesk_test_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield f"{server.rpartition('/')[0]}/{name}"
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture(scope="session")

@@ -240,7 +240,7 @@ def test_edgar(keyed, vendors, recorded, data):
         "/companyfacts/CIK0000320193.json": recorded("companyfacts_CIK0000320193.json.gz"),
         "000105923526000004/wk-form4_1772148856.xml": form.replace("0000933972", "0000320193").encode(),
         ".xml": form.encode(),
-        ".txt": b"<TYPE>8-K<TEXT>Cover</TEXT><TYPE>EX-99.1<TEXT><p>Revenue was <b>$143.8</b>&#160;billion. More. </p></TEXT>",
+        ".txt": b"<TYPE>8-K<TEXT>x</TEXT><TYPE>EX-99.1<TEXT>Revenue was <b>$143.8</b>&#160;billion. More</TEXT>",
     }
     result = keyed.fetch("AAPL", sources="edgar", start="2026-01-01")
     assert result.ok

@@ -107,7 +107,11 @@ def test_a_key_with_no_model_gets_a_hint(workspace, cli, monkeypatch):
 
 
 def test_the_typed_keywords_are_exactly_the_settings():
-    assert Overrides.__annotations__.keys() == Settings.model_fields.keys() - {"backtest", "providers"}
+    assert Overrides.__annotations__.keys() == Settings.model_fields.keys() - {
+        "backtest",
+        "providers",
+        "fetch",
+    }
     assert all(getattr(citedesk, name).__name__ == name for name in citedesk.__all__)
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from citedesk.records.evidence import Evidence
     from citedesk.records.imports import Coverage, FetchResult, ImportResult
     from citedesk.records.journal import RunRecord, RunSummary
-    from citedesk.records.lab import Backtest
+    from citedesk.records.lab import Backtest, Quote
     from citedesk.records.lines import Chat
     from citedesk.records.proofs import LeakTest, Replay, Verification
     from citedesk.records.reading import StoriesRead
@@ -37,6 +37,7 @@ __all__ = [
     "ImportResult",
     "LeakTest",
     "Progress",
+    "Quote",
     "Refusal",
     "Replay",
     "RunRecord",
@@ -60,7 +61,7 @@ _MODULES = {
     "records.imports": ("Coverage", "FetchResult", "ImportResult"),
     "ingest.vendors.source": ("Source", "Wanted"),
     "records.journal": ("RunRecord", "RunSummary"),
-    "records.lab": ("Backtest",),
+    "records.lab": ("Backtest", "Quote"),
     "records.proofs": ("LeakTest", "Replay", "Verification"),
     "records.reading": ("StoriesRead",),
     "records.runs": ("Analysis", "Brief", "Progress", "Refusal"),

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 import time
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,6 +18,7 @@ ROLE_MARKS = {
     "judge the debate": "facilitator",
     "are the trader": "trader",
     "fund manager": "manager",
+    "decide alone": "solo",
 }
 
 
@@ -87,9 +89,31 @@ def script(*steps):
     return behave
 
 
+def filled_pack(call, salt=0):
+    """For each stock of a pack, a valid answer that cites that stock's own sources."""
+    shape, answers = call.schema["$defs"]["answer"], {}
+    for label, block in re.findall(r"<(s\d+)>\n(.*?)\n</\1>", call.text, re.S):
+        ids = re.findall(r"\{(\w+)\} = ", block) + re.findall(r"^([nmp]\d+)\b", block, re.M)
+        shape["properties"]["points"]["items"]["properties"]["cites"]["items"]["enum"] = ids
+        shape["properties"] |= dict.fromkeys(
+            shape["properties"].keys() & {"against"}, shape["properties"]["points"]
+        )
+        answers[label] = filled(shape, salt + zlib.crc32(block.encode()))
+    return answers
+
+
+def varied(call, salt=0):
+    """A valid answer to any call, which depends on its prompt alone."""
+    return (
+        filled_pack(call, salt)
+        if "$defs" in call.schema
+        else filled(call.schema, salt + zlib.crc32(call.text.encode()))
+    )
+
+
 def filled(schema, salt=0):
     """A valid answer at the schema's limits. It cites as many different sources as it can."""
-    turn = iter(range(salt, 10**9))
+    turn = iter(range(salt, 10**12))
 
     def fill(node):
         if "anyOf" in node:
@@ -155,7 +179,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         call = Call(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         self.server.calls.append(call)
-        reply = self.server.behave(call) or filled(call.schema)
+        reply = self.server.behave(call) or (
+            filled_pack(call) if "$defs" in call.schema else filled(call.schema)
+        )
         reply = reply if isinstance(reply, Raw) else Raw(json.dumps(reply))
         envelope = _envelope(call, reply) if reply.status == 200 else {"error": {"message": reply.text}}
         payload = reply.body or json.dumps(envelope).encode()

@@ -1,15 +1,17 @@
 """Backtests, and the made-up market to try them on."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from citedesk.cli.flags import SIGNALS, Flags, JsonFlag, open_workspace, with_flags
-from citedesk.cli.output import console, print_json, table
+from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, Flags, JsonFlag, open_workspace, with_flags
+from citedesk.cli.output import NO_RESULT, console, print_json, table
 
 if TYPE_CHECKING:
-    from citedesk import Backtest
+    from citedesk import Backtest, Quote
+    from citedesk.present.tables import Table
 
 _BACKTEST: Flags = {
     "start": (str, "DATE", "Default: where the data starts."),
@@ -26,8 +28,20 @@ _BACKTEST: Flags = {
     "max_disagreement": (float, "X", "Hold at or above this. Default: 1.25."),
     "min_hold": (int, "N", "Decisions to keep a position for. Default: 1."),
     "rounds": (str, "LIST", "Of the simulated desk. Default: 1,2,3,5,10."),
-    "runs": (int, "N", "For each number of rounds. Default: 20."),
+    "runs": (int, "N", "Default: 20 of the simulated desk, and 1 of a model."),
     "seed": (int, "N", "Default: 0."),
+}
+_REAL: Flags = MODEL | {
+    "model": (str, "NAME", "Test the real desk too, on this model."),
+    "max_drafts": WRITING["max_drafts"],
+    "risk_rounds": DESK["risk_rounds"],
+    "pack": (int, "N", "Stocks of one date in each call. Default: 1."),
+    "screen": (bool, "", "Send only the stocks near or past the rule's thresholds."),
+    "blind": (bool, "", "Mask names, symbols, dates and price levels."),
+    "memory": (bool, "", "Show the fund manager how its last decisions turned out."),
+    "training_cutoff": (str, "DATE", "The last day that the model can know of."),
+    "capital": (float, "USD", "What the model's cost is a share of. Default: 1,000,000."),
+    "scheduler": (str, "URL", "A Dask scheduler's address."),
 }
 _SAMPLE: Flags = {
     "companies": (int, "N", "Default: 120."),
@@ -37,29 +51,41 @@ _SAMPLE: Flags = {
 }
 
 
-@with_flags(_BACKTEST, SIGNALS)
+@with_flags(_BACKTEST, SIGNALS, _REAL)
 def backtest(
     context: typer.Context,
     csv: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write returns.csv and weights.csv here.")
     ] = None,
+    quote: Annotated[
+        bool, typer.Option("--quote", help="Show what the model would take, and call nothing.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept the quote's ceiling as the cap.")] = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Test the rule, the signals and a simulated desk, after costs."""
+    """Test the rule, the signals and a simulated or a real desk, after costs."""
     from citedesk.cli.live import progress_bar
 
+    workspace = open_workspace(context)
+    if quote:
+        with progress_bar() as advance:
+            offer = workspace.quote(on_progress=advance, **settings)
+        print_json(offer.to_json()) if as_json else _show_quote(offer, stderr=False)
+        return
     with progress_bar() as advance:
-        result = open_workspace(context).backtest(on_progress=advance, **settings)
+        result = workspace.backtest(confirm=lambda offer: yes or _ask(offer), on_progress=advance, **settings)
     if csv:
         csv.mkdir(parents=True, exist_ok=True)
         for name, rows in (("returns", result.returns()), ("weights", result.weights())):
             result.files[name] = str((csv / f"{name}.csv").absolute())
             rows.write_csv(result.files[name])
-    if as_json:
-        print_json(result.to_json())
-    else:
-        _show(result)
+    finish_backtest(result, as_json)
+
+
+def finish_backtest(result: "Backtest", as_json: bool) -> NoReturn:
+    print_json(result.to_json()) if as_json else _show(result)
+    raise typer.Exit(0 if result.outcome == "published" else NO_RESULT)
 
 
 @with_flags(_SAMPLE)
@@ -114,11 +140,42 @@ def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
     out.print("Backtest" + " on made-up data" * result.made_up + f": {summary(result)}", style="bold")
     for name, part in backtest_tables(result).items():
         if name in only or not only:
-            out.print(f"\n{part.title}", style="bold")
-            out.print(table(part.headings.replace("|", "|>"), part.rows))
-            if part.note:
-                out.print(part.note, style="dim")
-    out.print(f"\n{result.verdict.text}", style="bold")
+            _show_table(part)
+    out.print(f"\n{result.verdict.text}", *filter(None, [result.verdict.model]), style="bold", sep="\n")
     out.print(result.verdict.desk, *result.verdict.warnings, sep="\n")
+    if result.model:
+        from citedesk.cli.show import spend
+
+        out.print(f"Run {result.run_id}: {spend(result.usage)}", style="dim")
+        if result.settings["blind"] and not any(
+            c.differs.startswith("blind") for c in result.model.comparisons
+        ):
+            out.print("To compare blind with named, give the command without --blind.")
+    if result.reason:
+        out.print(
+            f"Stopped: {result.reason} To go on: citedesk runs resume {result.run_id}", style="bold red"
+        )
     for path in result.files.values():
         out.print(path, soft_wrap=True)
+
+
+def _show_table(part: "Table", *, stderr: bool = False) -> None:
+    out = console(stderr=stderr)
+    out.print(f"\n{part.title}", style="bold")
+    out.print(table(part.headings.replace("|", "|>"), part.rows))
+    if part.note:
+        out.print(part.note, style="dim")
+
+
+def _show_quote(offer: "Quote", *, stderr: bool) -> None:
+    from citedesk.present.tables import quote_table
+
+    _show_table(quote_table(offer), stderr=stderr)
+
+
+def _ask(offer: "Quote") -> bool:
+    if not sys.stdin.isatty():
+        return False
+    _show_quote(offer, stderr=True)
+    print("Go ahead, with the ceiling as the cap? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

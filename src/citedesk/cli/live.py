@@ -25,7 +25,13 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
     columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False))
     with Bar(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
         task = bar.add_task("", total=1)
-        yield lambda doing, share: bar.update(task, description=doing, completed=share)
+
+        def advance(doing: str, share: float) -> None:
+            """A finished stage takes the bar away, so that a question can be asked."""
+            bar.update(task, description=doing, completed=share)
+            bar.stop() if share >= 1 else bar.start()
+
+        yield advance if terminal.is_terminal else lambda *_: None
 
 
 @contextmanager

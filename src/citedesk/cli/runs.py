@@ -105,13 +105,17 @@ def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settin
 
     A flag that changes what is written, such as --model, starts a new run.
     """
+    from citedesk.cli.lab import finish_backtest
     from citedesk.cli.live import live_roles
     from citedesk.cli.show import finish
+    from citedesk.records.runs import Research
 
     runs = open_workspace(context).runs
-    run_id = runs.get(run).run_id
+    run_id = open_workspace(context)._home.journal.resolve(run)
     with live_roles(quiet=as_json) as update:
         result = runs.resume(run_id, on_progress=update, **settings)
+    if not isinstance(result, Research):
+        finish_backtest(result, as_json)
     if result.run_id != run_id:
         console(stderr=True).print(f"The settings differ from those of {run_id}, so this is a new run.")
     finish([result], as_json)

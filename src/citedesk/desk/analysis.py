@@ -49,8 +49,12 @@ def _outcome(notes: Sequence[Note], dropped: Sequence[Gap]) -> dict[str, Any]:
     return {"outcome": "abandoned", "reason": reason}
 
 
+def rating_of(note: Note) -> int:
+    return CALLS.index(note.stance or "") - 2
+
+
 def _decision(notes: Sequence[Note]) -> Decision:
-    rating = CALLS.index(notes[-1].stance or "") - 2
+    rating = rating_of(notes[-1])
     action: Action = "buy" if rating > 0 else "sell" if rating < 0 else "hold"
     plan: Plan | None = next((note.plan for note in notes if note.plan and note.stance == action), None)
     return Decision(action=action, rating=rating, plan=plan)

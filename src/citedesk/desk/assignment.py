@@ -10,7 +10,6 @@ from citedesk.evidence.catalog import make_fact
 from citedesk.records.evidence import Evidence, Fact, Post, Story
 from citedesk.records.runs import Note, Plan
 
-STORIES_SHOWN = 12
 LEVELS = ("entry", "stop", "target")
 
 Citable = Fact | Story | Post
@@ -37,13 +36,11 @@ class Assignment:
             levels = proposed_facts(note.plan, evidence)
             everything |= levels
             wanted |= levels.keys()
-        wanted |= {key for key, fact in evidence.facts.items() if fact.topic == role.topic}
-        if role.topic == "news":
-            wanted |= {
-                story.ref for story in (*most_relevant(evidence)[:STORIES_SHOWN], *evidence.market_news)
-            }
-        elif role.topic == "sentiment":
-            wanted |= {post.ref for post in evidence.posts}
+        wanted |= {key for key, fact in evidence.facts.items() if fact.topic in role.topics}
+        if "news" in role.topics:
+            wanted |= {story.ref for story in (*most_relevant(evidence)[: role.texts], *evidence.market_news)}
+        if "sentiment" in role.topics:
+            wanted |= {post.ref for post in evidence.posts[: role.texts]}
         return cls(
             role, evidence, notes, {k: item for k, item in everything.items() if k in wanted}, lang, round
         )
@@ -55,7 +52,7 @@ class Assignment:
 
     @property
     def has_material(self) -> bool:
-        if self.role.topic:
+        if self.role.topics:
             return any(not key.startswith("score_") for key in self.sources)
         return bool(self.notes)
 

@@ -1,23 +1,46 @@
 """Running a LangGraph graph so that it survives `kill -9` and uploads nothing."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
 import aiosqlite
 from filelock import FileLock
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import StateGraph
 from langsmith import tracing_context
 
-Checkpointer = AsyncSqliteSaver
+Checkpointer = BaseCheckpointSaver[Any]
+
+
+def open_checkpoints(folder: Path, database: str | None) -> AbstractAsyncContextManager[Checkpointer]:
+    """Beside the journal, wherever that is."""
+    return _in_postgres(database) if database else _in_file(folder / "checkpoints.sqlite")
 
 
 @asynccontextmanager
-async def open_checkpoints(path: Path) -> AsyncIterator[Checkpointer]:
+async def _in_postgres(url: str) -> AsyncIterator[Checkpointer]:
+    from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+    from psycopg import AsyncConnection
+
+    async with AsyncPostgresSaver.from_conn_string(url) as saver:
+        assert isinstance(saver.conn, AsyncConnection)
+        # Polled, since its set-up builds indexes concurrently, which waits for any session blocked on a lock.
+        take = "SELECT pg_try_advisory_lock(hashtext('citedesk checkpoints')) AS held"
+        while not (await (await saver.conn.execute(take)).fetchall())[0]["held"]:
+            await asyncio.sleep(0.05)
+        await saver.setup()
+        await saver.conn.execute("SELECT pg_advisory_unlock_all()")
+        yield saver
+
+
+@asynccontextmanager
+async def _in_file(path: Path) -> AsyncIterator[Checkpointer]:
     # Two processes that switch a new file to WAL at once do not wait for each other.
     with FileLock(f"{path}.lock"), SqliteSaver.from_conn_string(str(path)) as first:
         first.setup()

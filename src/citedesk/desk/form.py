@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
@@ -39,20 +40,23 @@ class Draft(BaseModel):
     target: float | None = None
 
 
-def schema_for(assignment: Assignment) -> dict[str, Any]:
+def schema_for(*assignments: Assignment) -> dict[str, Any]:
     """Ids are enumerated, so that a model held to the schema cannot cite what does not exist.
 
-    A model writes in order, so a text comes before its citations, and reasons before verdicts.
+    A model writes in order, so a text comes before its citations, and reasons before verdicts. Several
+    assignments of one role share a schema, with all their ids.
     """
-    role = assignment.role
+    role = assignments[0].role
+    ids = [key for key, _ in Counter(key for one in assignments for key in one.sources).most_common()]
+    answerable = list(dict.fromkeys(turn for one in assignments for turn in one.answerable))
     cites = {
         "type": "array",
         "minItems": 1,
         "maxItems": MOST_CITES,
-        "items": choice(list(assignment.sources)),
+        "items": choice(ids),
     }
-    point = object_of({"text": {"type": "string", "maxLength": TEXT_LIMIT}, "cites": cites})
-    fields: dict[str, Any] = {"answers": choice(assignment.answerable)} if assignment.answerable else {}
+    point = object_of({"text": {"type": "string", "maxLength": role.characters}, "cites": cites})
+    fields: dict[str, Any] = {"answers": choice(answerable)} if answerable else {}
     fields["points"] = {"type": "array", "minItems": 1, "maxItems": role.points, "items": point}
     if role.stance:
         fields[role.stance[0]] = choice(list(role.stance[1]))
@@ -60,7 +64,12 @@ def schema_for(assignment: Assignment) -> dict[str, Any]:
         fields["horizon_sessions"] = {"type": "integer", "enum": list(HORIZONS)}
         fields |= {name: {"anyOf": [{"type": "number"}, {"type": "null"}]} for name in LEVELS}
     if role.weighs_against:
-        fields["against"] = {"type": "array", "minItems": 1, "maxItems": MOST_AGAINST, "items": point}
+        fields["against"] = {
+            "type": "array",
+            "minItems": 1,
+            "maxItems": min(MOST_AGAINST, role.points),
+            "items": point,
+        }
     return object_of(fields)
 
 

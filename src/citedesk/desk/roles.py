@@ -25,7 +25,13 @@ class Role:
     """Roles whose latest note it reads, along with whatever that note cites."""
     facts: tuple[str, ...] = ()
     """Facts that it sees even if nobody has cited them."""
+    reads_all: bool = False
+    """It reads the evidence on every topic."""
     points: int = 3
+    characters: int = 200
+    """In a point."""
+    texts: int = 12
+    """The most stories that it reads, and the most posts."""
     stance: tuple[str, tuple[str, ...]] | None = None
     """The name and the choices of its typed verdict."""
     rivals: tuple[str, ...] = ()
@@ -36,6 +42,10 @@ class Role:
     """It also states the case against its own verdict."""
     essential: bool = False
     """Without it there is no report."""
+
+    @property
+    def topics(self) -> tuple[Analyst, ...]:
+        return ANALYSTS if self.reads_all else (self.topic,) if self.topic else ()
 
 
 def _analyst(topic: Analyst, focus: str) -> Role:
@@ -113,4 +123,15 @@ WRITER = Role(
     points=5,
     essential=True,
 )
+SOLO = Role(
+    "solo",
+    "You decide alone, from all the evidence: buy if the stock should beat the market, sell if it should lag, "
+    "hold if you have no view. Give your reasons in points.",
+    tier="deep",
+    reads_all=True,
+    stance=("decision", CALLS),
+    essential=True,
+)
+"""One call in place of the whole desk: what the desk has to beat to be worth its cost."""
+
 ROLES = {role.name: role for role in _ROLES}

@@ -14,7 +14,7 @@ from citedesk.journal import Journal
 from citedesk.journal.spending import CapReached
 from citedesk.models.interface import ModelError, Reply
 from citedesk.records.evidence import Evidence, Gap
-from citedesk.records.runs import Failure, Note, Progress, StepState
+from citedesk.records.runs import Failure, Note, Progress, StepState, Usage
 
 OnProgress = Callable[[Progress], None]
 _CUT_OFF = Problem("cut_off", "The answer ran out of tokens before it ended. Think less, and write less.")
@@ -36,7 +36,8 @@ class Desk:
     evidence: Evidence
     options: DeskOptions
     writer: Writer
-    journal: Journal
+    journal: Journal | None
+    """None in a backtest, where only the calls and the ratings are kept."""
     on_progress: OnProgress | None = None
 
     def heading(self, model: str) -> dict[str, Any]:
@@ -48,7 +49,7 @@ class Desk:
             "rule": self.evidence.rule,
             "model": model,
             "lang": self.options.lang,
-            "usage": self.journal.spending.usage(self.run_id),
+            "usage": self.journal.spending.usage(self.run_id) if self.journal else Usage(),
             "evidence": self.evidence,
         }
 
@@ -58,10 +59,7 @@ class Desk:
         if not piece.assignment.has_material:
             piece.tell("skipped", "no data")
             return None
-        while piece.result is None:
-            await piece.write()
-            piece.check()
-        return piece.result
+        return await piece.finish()
 
 
 class Piece:
@@ -73,6 +71,17 @@ class Piece:
         self.rejections: list[list[Problem]] = []
         self._desk, self._turn = desk, turn
         self._reply: Reply | None = None
+
+    async def finish(self) -> Note | Gap:
+        while self.result is None:
+            await self.write()
+            self.check()
+        return self.result
+
+    def receive(self, reply: Reply) -> None:
+        """Check a draft that was written elsewhere."""
+        self._reply = reply
+        self.check()
 
     async def write(self) -> None:
         """Raises `Halt` if the run cannot go on."""
@@ -130,7 +139,8 @@ class Piece:
         )
 
     def _record(self, kind: str, **body: object) -> None:
-        self._desk.journal.audit.add_once(self._desk.run_id, kind, self._turn.id, **body)
+        if self._desk.journal:
+            self._desk.journal.audit.add_once(self._desk.run_id, kind, self._turn.id, **body)
 
 
 class Minutes(NamedTuple):

@@ -1,7 +1,7 @@
 """Whoever drafts a role's answer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from citedesk.desk.assignment import Assignment
@@ -10,6 +10,7 @@ from citedesk.desk.prompts import redraft_prompt, system_prompt, user_prompt
 from citedesk.desk.review import Problem
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model, Reply, Request
+from citedesk.records.runs import Usage
 
 _MOST_PROBLEMS = 6
 
@@ -27,12 +28,25 @@ class ModelWriter:
     caller: Caller
     tiers: Mapping[str, Model]
     max_tokens: int
+    repetition: int | None = None
+    """In a backtest, whose runs share their replies by this number."""
+    replies: list[Usage] = field(default_factory=list)
+    """What each cost when it was made."""
 
     async def draft(
         self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
     ) -> Reply:
-        request = request_for(assignment, rejections, self.max_tokens)
-        return await self.caller.ask(self.tiers[assignment.role.tier], request, self.run_id, step)
+        return await self.ask(
+            assignment.role.tier, request_for(assignment, rejections, self.max_tokens), step
+        )
+
+    async def ask(self, tier: str, request: Request, step: str) -> Reply:
+        request = replace(request, repetition=self.repetition or 0)
+        reply = await self.caller.ask(
+            self.tiers[tier], request, self.run_id, step, reuse=self.repetition is not None
+        )
+        self.replies.append(reply.usage)
+        return reply
 
 
 def request_for(assignment: Assignment, rejections: Sequence[Sequence[Problem]], max_tokens: int) -> Request:

@@ -1,7 +1,7 @@
 """A run's audit entries, each chained to the one before by a hash."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from citedesk.journal.database import Database, digest, encode, now
@@ -41,7 +41,7 @@ class Audit:
         return [Event.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]
 
 
-def calls_digest(calls: Sequence[Call]) -> str:
+def calls_digest(calls: Iterable[Call]) -> str:
     """Of the fields by name, so that a later version's added ones leave old digests standing."""
     sealed = (
         (c.step, c.key, c.model, c.status, c.request, c.reply, c.finish, c.error, c.usage.cost_usd)

@@ -1,12 +1,13 @@
-"""The SQLite file: opening, migrating and transactions."""
+"""What the journal needs of a database, and the SQLite file that is the default one."""
 
 import hashlib
 import json
 import sqlite3
 import threading
 import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -30,9 +31,40 @@ def digest(value: object) -> str:
     return hashlib.sha256(encode(value).encode()).hexdigest()
 
 
-class Database:
-    """Safe to share among threads, and among processes through the file."""
+class Database(ABC):
+    """Safe to share among threads and processes. Transactions take turns."""
 
+    @abstractmethod
+    def run(self, sql: str, *parameters: object) -> list[dict[str, Any]]: ...
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[None]:
+        """One within another joins it."""
+
+    def hold(self, name: str) -> AbstractContextManager[bool]:
+        """Whether this machine got the name, where several share the database."""
+        return nullcontext(True)
+
+    def insert(self, table: str, **values: object) -> None:
+        marks = ", ".join("?" * len(values))
+        self.run(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", *values.values())
+
+    def update(self, table: str, row_id: str, **values: object) -> None:
+        changes = ", ".join(f"{name} = ?" for name in values)
+        self.run(f"UPDATE {table} SET {changes} WHERE id = ?", *values.values(), row_id)
+
+    def _migrate(self, version: int, set_version: str) -> None:
+        if version > len(MIGRATIONS):
+            raise CitedeskError(
+                "journal_version", "The journal was written by a newer citedesk. Upgrade to open it."
+            )
+        for number, statements in enumerate(MIGRATIONS[version:], version + 1):
+            with self.transaction():
+                for statement in (*statements, set_version.format(number)):
+                    self.run(statement)
+
+
+class Sqlite(Database):
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.RLock()
@@ -46,26 +78,16 @@ class Database:
             self._connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
             if self._version() != len(MIGRATIONS):
                 with FileLock(f"{path}.lock"):  # switching to WAL does not wait its turn
-                    self._migrate()
+                    if not self._version():
+                        self.run("PRAGMA journal_mode = WAL")
+                    self._migrate(self._version(), "PRAGMA user_version = {}")
 
     def run(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
         with self._lock, self._explained():
             return [dict(row) for row in self._connection.execute(sql, parameters)]
 
-    def insert(self, table: str, **values: object) -> None:
-        marks = ", ".join("?" * len(values))
-        self.run(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", *values.values())
-
-    def update(self, table: str, row_id: str, **values: object) -> None:
-        self.run(
-            f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in values)} WHERE id = ?",
-            *values.values(),
-            row_id,
-        )
-
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """One within another joins it."""
         with self._lock, self._explained():
             if self._connection.in_transaction:
                 yield
@@ -76,18 +98,6 @@ class Database:
 
     def _version(self) -> int:
         return int(self.run("PRAGMA user_version")[0]["user_version"])
-
-    def _migrate(self) -> None:
-        version = self._version()
-        if version > len(MIGRATIONS):
-            raise CitedeskError(
-                "journal_version", f"{self._path} was written by a newer citedesk. Upgrade to open it."
-            )
-        self.run("PRAGMA journal_mode = WAL")
-        for number, statements in enumerate(MIGRATIONS[version:], version + 1):
-            with self.transaction():
-                for statement in (*statements, f"PRAGMA user_version = {number}"):
-                    self.run(statement)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

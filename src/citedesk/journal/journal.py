@@ -13,7 +13,8 @@ from filelock import FileLock, Timeout
 
 from citedesk.errors import CitedeskError
 from citedesk.journal.audit import Audit, calls_digest
-from citedesk.journal.database import Database, digest, encode, now
+from citedesk.journal.database import Database, Sqlite, digest, encode, now
+from citedesk.journal.judgements import Judgements
 from citedesk.journal.pins import Pins
 from citedesk.journal.spending import Spending
 from citedesk.records.journal import AnyOutcome, RunRecord, RunSummary
@@ -24,11 +25,19 @@ def new_run_id() -> str:
 
 
 class Journal:
-    def __init__(self, path: Path) -> None:
-        self._db = Database(path)
-        self._locks = path.parent / "locks"
+    def __init__(self, folder: Path, database: str | None = None) -> None:
+        """In the folder, unless `database` is the address of a PostgreSQL one."""
+        self._db: Database
+        if database:
+            from citedesk.journal.postgres import Postgres
+
+            self._db = Postgres(database)
+        else:
+            self._db = Sqlite(folder / "journal.sqlite")
+        self._locks = folder / "locks"
         self._version = version("citedesk")
         self.audit = Audit(self._db)
+        self.judgements = Judgements(self._db)
         self.pins = Pins(self._db)
         self.spending = Spending(self._db)
 
@@ -87,14 +96,18 @@ class Journal:
     @contextmanager
     def claim(self, run_id: str) -> Iterator[None]:
         """Hold a run while working on it. The system lets go if the process dies."""
-        self._locks.mkdir(exist_ok=True)
+        self._locks.mkdir(parents=True, exist_ok=True)
+        busy = CitedeskError(
+            "run_busy", f"Run {run_id} is still being worked on elsewhere. Wait for it, or stop it."
+        )
         try:
             held = FileLock(self._locks / run_id, timeout=0, thread_local=False).acquire()
         except Timeout:
-            message = f"Run {run_id} is still being worked on by another process. Wait for it, or stop it."
-            raise CitedeskError("run_busy", message) from None
-        with held:
+            raise busy from None
+        with held, self._db.hold(run_id) as ours:
             try:
+                if not ours:
+                    raise busy
                 yield
             finally:
                 with suppress(OSError):  # Windows removes it on release instead
@@ -116,22 +129,22 @@ class Journal:
         if reference == "last":
             rows = self._db.run("SELECT id FROM runs ORDER BY started_at DESC LIMIT 1")
         else:
-            rows = self._db.run(
-                "SELECT id FROM runs WHERE id >= ? AND id < ? LIMIT 2", reference, reference + "~"
+            rows = self._db.run("SELECT id FROM runs WHERE id = ?", reference) or self._db.run(
+                "SELECT id FROM runs WHERE substr(id, 1, length(?)) = ? LIMIT 2", reference, reference
             )
         if len(rows) != 1 or not reference:
             cause = "More than one run starts with" if rows else "There is no run"
             raise CitedeskError("unknown_run", f"{cause} {reference[:40]!r}. See `citedesk runs list`.")
         return str(rows[0]["id"])
 
-    def record(self, reference: str) -> RunRecord:
+    def record(self, reference: str, *, calls: bool = True) -> RunRecord:
         run_id = self.resolve(reference)
         (row,) = self._db.run("SELECT * FROM runs WHERE id = ?", run_id)
         documents = self._db.run("SELECT name, body FROM documents WHERE run_id = ?", run_id)
         parts = {
             "settings": json.loads(row["settings"]),
             "documents": {document["name"]: json.loads(document["body"]) for document in documents},
-            "calls": self.spending.calls(run_id),
+            "calls": list(self.spending.calls(run_id)) if calls else [],
             "events": self.audit.events(run_id),
         }
         return RunRecord.model_validate(self._summary(row) | parts)

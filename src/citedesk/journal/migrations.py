@@ -52,8 +52,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             request TEXT NOT NULL,
             reply TEXT
         )""",
-        "CREATE INDEX calls_by_run ON calls (run_id)",
+        "CREATE INDEX calls_by_run ON calls (run_id, started_at, id)",
         "CREATE INDEX calls_by_key ON calls (key)",
+        "CREATE TABLE judgements (key TEXT PRIMARY KEY, rating INTEGER, cost_usd DOUBLE PRECISION)",
         "CREATE TABLE pins (server TEXT PRIMARY KEY, tools TEXT NOT NULL)",
         """CREATE TABLE events (
             run_id TEXT NOT NULL REFERENCES runs (id),

@@ -6,13 +6,16 @@ die at any point after that and the journal will not understate what was spent.
 
 import json
 import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from citedesk.journal.database import Database, encode, now
 from citedesk.records.journal import Call, CallStatus, Total
 from citedesk.records.runs import Usage
 
+_PAGE = 100
 _TOKENS = [name for name in Usage.model_fields if name.endswith("_tokens")]
 _SUMS = "COUNT(*) AS calls, COUNT(cost_usd) AS priced, " + ", ".join(
     f"COALESCE(SUM({name}), 0) AS {name}" for name in (*_TOKENS, "cost_usd")
@@ -91,11 +94,32 @@ class Spending:
         rows = self._db.run(f"SELECT * FROM calls WHERE {answered} LIMIT 1", key, run_id)
         return _call(rows[0]) if rows else None
 
-    def calls(self, run_id: str) -> list[Call]:
-        return [
-            _call(row)
-            for row in self._db.run("SELECT * FROM calls WHERE run_id = ? ORDER BY started_at", run_id)
-        ]
+    def calls(self, run_id: str) -> Iterator[Call]:
+        """Oldest first, a page at a time: a backtest can have half a million."""
+        after = "run_id = ? AND (started_at, id) > (?, ?)"
+        page = f"SELECT * FROM calls WHERE {after} ORDER BY started_at, id LIMIT {_PAGE}"
+        rows = self._db.run(page, run_id, "", "")
+        yield from map(_call, rows)
+        while len(rows) == _PAGE:
+            rows = self._db.run(page, run_id, rows[-1]["started_at"], rows[-1]["id"])
+            yield from map(_call, rows)
+
+    def seconds_a_token(self, model: str) -> float | None:
+        """How fast the model has written lately, waiting included."""
+        recent = "SELECT id FROM runs WHERE model = ? ORDER BY started_at DESC LIMIT 5"
+        rows = self._db.run(
+            f"SELECT started_at, finished_at, output_tokens FROM calls WHERE run_id IN ({recent}) "
+            "AND output_tokens > 0 LIMIT 200",
+            model,
+        )
+        spans = (
+            datetime.fromisoformat(r["finished_at"]) - datetime.fromisoformat(r["started_at"]) for r in rows
+        )
+        return (
+            sum(span.total_seconds() for span in spans) / sum(r["output_tokens"] for r in rows)
+            if rows
+            else None
+        )
 
     def usage(self, run_id: str) -> Usage:
         return _usage(

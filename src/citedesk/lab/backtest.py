@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,9 @@ from citedesk.records.lab import Backtest, DeskRow, HitRate, Holdout, Trial
 from citedesk.signals.rule import apply_rule
 from citedesk.signals.scores import FEWEST_PEERS
 
+if TYPE_CHECKING:
+    from citedesk.lab.real import Ratings
+
 COSTS_BP = (0, 5, 10, 20, 30, 50)
 DESK, UNFILTERED, CUSTOM = "desk", "desk_unfiltered", "custom"
 _MOST_LEVERAGE = 10
@@ -35,6 +39,8 @@ class Experiment:
     signal: Floats | None = None
     weights: Floats | None = None
     advance: Callable[[float], None] = lambda _: None
+    real: "Ratings | None" = None
+    """A real model's, if it finished every period."""
 
     def __post_init__(self) -> None:
         if self.weights is not None and np.nansum(np.abs(self.weights), axis=1).max() > _MOST_LEVERAGE:
@@ -59,6 +65,7 @@ class Experiment:
         yield from self._fixed_books()
         for name, runs in self._desk_strategies.items():
             yield name, book(runs.first_sides, self.options.long_only)
+        yield from self.real.books() if self.real else ()
 
     @cached_property
     def tracks(self) -> dict[str, list[Track]]:
@@ -66,7 +73,8 @@ class Experiment:
         fixed = {
             name: [track(weights, self.panel.returns, self.options)] for name, weights in self._fixed_books()
         }
-        return fixed | {name: runs.tracks for name, runs in self._desk_strategies.items()}
+        simulated = {name: runs.tracks for name, runs in self._desk_strategies.items()}
+        return fixed | simulated | (self.real.tracks() if self.real else {})
 
     def trial(self) -> Trial:
         active, days = self._active(), self.panel.days

@@ -49,9 +49,26 @@ class BacktestOptions(SignalOptions):
     runs: int = Field(20, ge=1, le=10_000)
     seed: int = Field(0, ge=0)
 
+    pack: int = Field(1, ge=1, le=100)
+    """Stocks of one date in each call to a model."""
+    screen: bool = False
+    """Send a model only the stocks whose verdict is past the threshold or within `screen_margin` of it."""
+    screen_margin: float = Field(0.25, ge=0)
+    blind: bool = False
+    memory: bool = False
+    """The fund manager is shown how the backtest's own last decisions on the stock turned out."""
+    capital: float = Field(1_000_000, gt=0)
+    """In US dollars. A model's cost is a share of this."""
+    scheduler: str | None = None
+
     @property
     def periods_a_year(self) -> int:
         return PERIODS_A_YEAR[self.every]
+
+    @property
+    def model_runs(self) -> int:
+        """A real model's runs cost money, so there is one unless more are asked for."""
+        return self.runs if "runs" in self.model_fields_set else 1
 
     @field_validator("rounds", mode="before")
     @classmethod

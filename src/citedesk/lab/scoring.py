@@ -20,17 +20,16 @@ class Track:
 
     gross: Floats
     turnover: Floats
-    borrowing: Floats
+    fees: Floats
+    """For borrowing, and for a model's calls."""
     exposure: Floats
     """Long less short."""
 
     def net(self, cost_bp: float) -> Floats:
-        return self.gross - self.borrowing - self.turnover * cost_bp / 1e4
+        return self.gross - self.fees - self.turnover * cost_bp / 1e4
 
     def part(self, periods: Mask) -> "Track":
-        return Track(
-            self.gross[periods], self.turnover[periods], self.borrowing[periods], self.exposure[periods]
-        )
+        return Track(self.gross[periods], self.turnover[periods], self.fees[periods], self.exposure[periods])
 
 
 def track(weights: Weights, returns: Weights, options: BacktestOptions) -> Track:
@@ -70,7 +69,7 @@ def performance(tracks: Sequence[Track], options: BacktestOptions) -> Performanc
             }
         )
     means = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
-    earned = float(np.mean([(one.gross - one.borrowing).mean() for one in tracks]))
+    earned = float(np.mean([(one.gross - one.fees).mean() for one in tracks]))
     return Performance(**means, break_even_bp=1e4 * earned / means["turnover"] if means["turnover"] else None)
 
 

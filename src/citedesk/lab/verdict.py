@@ -6,7 +6,7 @@ import numpy as np
 
 from citedesk.lab import statistics
 from citedesk.market.prices import Floats
-from citedesk.records.lab import Confidence, Difference, Performance, Verdict
+from citedesk.records.lab import Confidence, Difference, ModelReport, Performance, Verdict
 
 CONFIDENCE = 0.95
 _FEWEST_PERIODS = 30
@@ -94,3 +94,37 @@ def judge(
             "warnings": [survivors],
         }
     )
+
+
+def with_model(verdict: Verdict, model: ModelReport, year: int) -> Verdict:
+    """Add what a real model's part of the backtest shows."""
+    desk, warnings = model.rows[0], []
+    findings = []
+    for key, rival in (("rule", "the rule"), ("model_one_call", "one call to the same model")):
+        if gap := model.desk_minus.get(key):
+            clear = model.periods >= max(year, _FEWEST_PERIODS) and (gap.low_pct > 0 or gap.high_pct < 0)
+            side = ("beats" if gap.net_pct > 0 else "trails") if clear else "cannot be told from"
+            findings.append(
+                f"{side} {rival} ({gap.net_pct:+.1f} points a year, {gap.low_pct:+.1f} to {gap.high_pct:+.1f})"
+            )
+    if model.periods < model.periods_planned:
+        warnings.append(f"The model finished only {model.periods} of {model.periods_planned} periods.")
+    for row in model.rows:
+        if row.abandoned:
+            made = row.buys + row.holds + row.sells + row.abandoned
+            warnings.append(
+                f"{row.strategy}: {row.abandoned:,} of {made:,} decisions were abandoned, and hold no position."
+            )
+    if desk.cost_usd is None:
+        warnings.append("The model's price is unknown, so its cost is left out. Give it under [prices].")
+    if model.periods_remembered is None:
+        warnings.append(
+            "Hindsight: the model may remember these dates. Give its --training-cutoff, or try --blind."
+        )
+    elif model.periods_remembered:
+        warnings.append(
+            f"Hindsight: {model.periods_remembered} of {model.periods} periods are before its training cutoff, "
+            f"{model.training_cutoff}. The model may remember how they turned out."
+        )
+    text = f"The desk on {model.name} {', and '.join(findings)}." if findings else None
+    return verdict.model_copy(update={"model": text, "warnings": [*warnings, *verdict.warnings]})

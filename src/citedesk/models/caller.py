@@ -3,8 +3,8 @@
 import asyncio
 import json
 import random
-from dataclasses import asdict
-from typing import cast
+from dataclasses import asdict, replace
+from typing import Any, cast
 
 from citedesk.journal import Journal
 from citedesk.journal.database import digest
@@ -24,6 +24,7 @@ class Caller:
 
     def __init__(self, journal: Journal, options: ModelOptions) -> None:
         self._spending = journal.spending
+        self._sampling = (options.temperature, options.reasoning_effort)
         self._retries = options.retries
         self._slots = asyncio.Semaphore(options.concurrency)
         self._in_flight: set[asyncio.Event] = set()
@@ -35,7 +36,8 @@ class Caller:
 
         A run never repeats a request of its own. With `reuse`, it does not repeat another run's either.
         """
-        key = digest([step, model.name, asdict(request)])
+        asked = asdict(request)
+        key = digest([step, model.name, *self._sampling, asked])
         if earlier := self._spending.answer(key, None if reuse else run_id):
             return Reply(earlier.reply or "", earlier.usage, cast(Finish, earlier.finish))
         attempt = 0
@@ -43,7 +45,7 @@ class Caller:
             try:
                 async with self._slots:
                     return await self._send(
-                        model, request, await self._reserve(model, request, run_id, step, key)
+                        model, request, await self._reserve(model, asked, run_id, step, key)
                     )
             except ModelError as error:
                 if attempt >= self._patience(error):
@@ -60,13 +62,14 @@ class Caller:
         # A call that timed out may have been billed, and a server that is down seldom comes up in seconds.
         return min(self._retries, 2) if error.trouble in ("timeout", "unreachable") else 0
 
-    async def _reserve(self, model: Model, request: Request, run_id: str, step: str, key: str) -> Reservation:
+    async def _reserve(
+        self, model: Model, asked: dict[str, Any], run_id: str, step: str, key: str
+    ) -> Reservation:
         """Calls in flight are charged at their ceiling, so room may open up as they settle."""
+        most = ceiling(model, most_tokens(asked), asked["max_tokens"])
         while True:
             try:
-                return self._spending.reserve(
-                    run_id, step, key, model.name, asdict(request), ceiling(model, request)
-                )
+                return self._spending.reserve(run_id, step, key, model.name, asked, most)
             except CapReached:
                 if not self._in_flight:
                     raise
@@ -96,15 +99,19 @@ class Caller:
                 reply=reply.text + "".join(f"\n{json.dumps(asdict(call))}" for call in reply.tool_calls),
                 finish=reply.finish,
             )
-            return reply
+            return replace(reply, usage=usage)
         finally:
             self._in_flight.remove(settled)
             settled.set()
 
 
-def ceiling(model: Model, request: Request) -> float | None:
-    """The most that a call can cost: no tokenizer makes more tokens than there are bytes."""
-    tokens = len(json.dumps(asdict(request), ensure_ascii=False).encode(errors="replace")) + _FRAMING_TOKENS
-    plain = Usage(input_tokens=tokens, output_tokens=request.max_tokens)
+def most_tokens(request: dict[str, Any]) -> int:
+    """No tokenizer makes more tokens than there are bytes."""
+    return len(json.dumps(request, ensure_ascii=False).encode(errors="replace")) + _FRAMING_TOKENS
+
+
+def ceiling(model: Model, tokens: int, output_tokens: int) -> float | None:
+    """The most that so many tokens can cost."""
+    plain = Usage(input_tokens=tokens, output_tokens=output_tokens)
     costs = [model.cost(plain), model.cost(plain.model_copy(update={"cache_write_tokens": tokens}))]
     return max((cost for cost in costs if cost is not None), default=None)

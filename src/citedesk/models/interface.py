@@ -49,6 +49,8 @@ class Request:
     max_tokens: int
     attempt: int = 1
     """Tells a redraft from its forerunner, should their prompts be the same."""
+    repetition: int = 0
+    """Tells apart the runs of one backtest, each of which has to be answered afresh."""
     messages: list[Message] = field(default_factory=list)
     tools: list[dict[str, Any]] = field(default_factory=list)
     """Each with a `name`, a `description` and a `schema`."""

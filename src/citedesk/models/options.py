@@ -1,3 +1,4 @@
+from datetime import date
 from typing import Literal
 
 from pydantic import Field, field_validator
@@ -33,5 +34,7 @@ class ModelOptions(Options):
     max_cost: float | None = Field(None, ge=0)
     prices: dict[str, Price] = Field(default_factory=dict)
     """By model name, for models whose price is unknown or negotiated."""
+    training_cutoff: date | None = None
+    """The last day that the model can know of. By default, from `models/cutoffs.py`."""
 
     _plain = field_validator("base_url")(plain_address)

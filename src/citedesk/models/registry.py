@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 from citedesk.errors import CitedeskError
 from citedesk.models.interface import Model
+from citedesk.models.keys import key_variables
 from citedesk.models.options import ModelOptions
+from citedesk.models.scripted import Scripted
 from citedesk.records.runs import Usage
 
 
@@ -31,3 +33,10 @@ def open_model(name: str, options: ModelOptions, environment: Mapping[str, str])
             "unknown_price", f"--max-cost cannot be kept: the price of {name} is unknown. {fix}"
         )
     return model
+
+
+def price_list(name: str, options: ModelOptions, environment: Mapping[str, str]) -> Model:
+    """The model, fit only to be asked its prices: no key is needed, and no weights are loaded."""
+    if name.startswith("local:"):
+        return Scripted(name=name)
+    return open_model(name, options, {key_variables(name.partition(":")[0])[0]: "unused", **environment})

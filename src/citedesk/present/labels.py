@@ -86,6 +86,7 @@ _LABELS = {
     "risk_aggressive": ("Aggressive risk voice", "Riesgo: voz agresiva"),
     "risk_neutral": ("Neutral risk voice", "Riesgo: voz neutral"),
     "risk_conservative": ("Conservative risk voice", "Riesgo: voz conservadora"),
+    "solo": ("One call", "Una llamada"),
     "manager": ("Fund manager", "Gestor del fondo"),
 }
 

@@ -1,9 +1,10 @@
 """A backtest's tables as text, for both the terminal and the tear sheet."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import NamedTuple
 
-from citedesk.records.lab import Backtest
+from citedesk.records.lab import Backtest, ModelReport, Quote
 
 
 class Table(NamedTuple):
@@ -125,7 +126,88 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
         ]
         headings = "strategy|net % before|Sharpe before|net % held out|Sharpe held out"
         tables["holdout"] = Table(f"Held out from {held.start}", headings, rows)
-    return tables
+    return tables | (_model_tables(result.model) if result.model else {})
+
+
+def _model_tables(model: ModelReport) -> dict[str, Table]:
+    span = f"{model.periods} periods, {model.runs} run{'s' * (model.runs > 1)}"
+    ranges = {row.strategy: f"{_n(row.sharpe_net_min)} to {_n(row.sharpe_net_max)}" for row in model.rows}
+    earned = [
+        [name, *map(_n, (p.gross_pct, p.net_pct, p.sharpe_net, p.sharpe_se)), ranges.get(name, "")]
+        for name, p in model.strategies.items()
+    ]
+    counts = [
+        [
+            row.strategy,
+            *(
+                f"{n:,}"
+                for n in (row.buys, row.holds, row.sells, row.abandoned, row.screened_out, row.not_reached)
+            ),
+            _n(row.changed_decisions, ".1%"),
+            _n(row.cost_usd, ",.2f"),
+        ]
+        for row in model.rows
+    ]
+    parts = (model.hindsight.before, model.hindsight.after) if model.hindsight else ({}, {})
+    split = [
+        [
+            name,
+            *(
+                _n(getattr(part.get(name), field, None))
+                for part in parts
+                for field in ("net_pct", "sharpe_net")
+            ),
+        ]
+        for name in model.strategies
+        if model.periods_remembered
+    ]
+    others = [
+        [c.differs, c.run_id, f"{c.decisions:,}", _n(c.same_action, ".1%"), _n(c.net_pct)]
+        for c in model.comparisons
+    ]
+    tables = {
+        "model": Table(
+            f"{model.name}: {span}",
+            "strategy|gross %|net %|net Sharpe|± s.e.|range over runs",
+            earned,
+            "Net of trading and model costs. model is the desk; model_one_call is one call on the same evidence.",
+        ),
+        "model_decisions": Table(
+            "Its decisions",
+            "strategy|buy|hold|sell|abandoned|screened out|not reached|changed between runs|USD",
+            counts,
+            "A stock that was abandoned or screened out has no position.",
+        ),
+        "model_hindsight": Table(
+            f"Up to its training cutoff, {model.training_cutoff}, and after",
+            "strategy|net % before|Sharpe before|net % after|Sharpe after",
+            split,
+        ),
+        "model_comparisons": Table(
+            "Against its earlier backtests", "which had|run|decisions in both|same action|its net %", others
+        ),
+    }
+    return {name: table for name, table in tables.items() if table.rows}
+
+
+def quote_table(quote: Quote) -> Table:
+    rows = [
+        [
+            name,
+            f"{e.calls:,}",
+            f"{e.input_tokens:,}",
+            f"{e.output_tokens:,}",
+            _n(e.cost_usd, ",.2f"),
+            str(timedelta(0, e.seconds)),
+        ]
+        for name, e in (("expected", quote.expected), ("ceiling", quote.ceiling))
+    ]
+    note = (
+        "The expected figures allow for no redrafts and no reasoning tokens."
+        + " They are scaled from some dates." * quote.sampled
+    )
+    title = f"{quote.decisions:,} decisions by {quote.model}, of which {quote.cached:,} are cached"
+    return Table(title, "|calls|tokens in|tokens out|USD|time", rows, note)
 
 
 def _confidence(result: Backtest) -> Iterator[list[str]]:

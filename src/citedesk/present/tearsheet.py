@@ -1,5 +1,7 @@
 """A backtest as one self-contained page."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -8,26 +10,54 @@ from citedesk.present.pages import render
 from citedesk.present.tables import backtest_tables, summary
 from citedesk.records.lab import Backtest
 
-_STYLES = {"rule": "c0", "desk": "c1", "linear": "c2", "custom": "c3", "market": "c4"}
+_STYLES = {
+    "rule": "c0",
+    "desk": "c1",
+    "linear": "c2",
+    "custom": "c3",
+    "market": "c4",
+    "model": "c5",
+    "model_one_call": "c5 dashed",
+}
 _HALF = 420
 _MOST_POINTS = 600
 
 
-def tear_sheet(result: Backtest) -> str:
+Curves = dict[str, dict[str, list[tuple[float, float]]]]
+"""By strategy, then `gross` or `net`: the cumulative return in percent at each day's ordinal."""
+
+
+def curves(result: Backtest) -> Curves:
     returns = result.returns()
-    shown = {name: style for name, style in _STYLES.items() if name in result.strategies}
+
+    def curve(name: str, column: str) -> list[tuple[float, float]]:
+        rows = returns.filter(pl.col("strategy") == name)
+        gained = (100 * (np.cumprod(1 + rows[column].to_numpy()) - 1)).round(3).tolist()
+        points = [
+            (result.start.toordinal(), 0.0),
+            *zip((day.toordinal() for day in rows["until"]), gained, strict=True),
+        ]
+        return [*points[: -1 : len(points) // _MOST_POINTS + 1], points[-1]]
+
+    return {
+        name: {side: curve(name, side) for side in ("gross", "net")}
+        for name in _STYLES
+        if name in result.strategies
+    }
+
+
+def tear_sheet(result: Backtest) -> str:
+    return render("tearsheet.html", "en", **tear_sheet_context(result, curves(result)))
+
+
+def tear_sheet_context(result: Backtest, grown: Curves) -> dict[str, Any]:
+    shown = {name: style for name, style in _STYLES.items() if name in grown}
 
     def growth(title: str, lines: list[Line]) -> Chart:
         return Chart(title, lines, day_ticks(result.start, result.end), y_suffix="%")
 
     def curve(name: str, column: str, label: str, style: str) -> Line:
-        rows = returns.filter(pl.col("strategy") == name)
-        gained = 100 * (np.cumprod(1 + rows[column].to_numpy()) - 1)
-        points = [
-            (result.start.toordinal(), 0.0),
-            *zip((day.toordinal() for day in rows["until"]), gained, strict=True),
-        ]
-        return Line(label, [*points[: -1 : len(points) // _MOST_POINTS + 1], points[-1]], style)
+        return Line(label, grown[name][column], style)
 
     sides = [(name, column) for name in (result.subject, "desk") for column in ("gross", "net")]
     charts = {
@@ -51,14 +81,7 @@ def tear_sheet(result: Backtest) -> str:
             width=_HALF,
         ),
     }
-    return render(
-        "tearsheet.html",
-        "en",
-        result=result,
-        summary=summary(result),
-        tables=backtest_tables(result),
-        charts=charts,
-    )
+    return {"result": result, "summary": summary(result), "tables": backtest_tables(result), "charts": charts}
 
 
 def _by_rounds(result: Backtest) -> Chart:

@@ -107,5 +107,7 @@ class Evidence(Record):
     """A sample of the week's posts. The facts count them all."""
     gaps: list[Gap]
     rule: RuleAnswer
+    blind: bool = False
+    """Names, symbols, dates and levels are masked, and prompts give no dates."""
     closes: dict[date, float]
     """Up to a year of closes for the chart, restated for splits up to the cutoff."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import PrivateAttr
 
 from citedesk.records.base import Record
+from citedesk.records.runs import Outcome, Usage
 
 if TYPE_CHECKING:
     import polars as pl
@@ -89,6 +90,7 @@ class Verdict(Record):
     finding: Literal["edge", "no_edge", "too_short"]
     text: str
     desk: str
+    model: str | None = None
     warnings: list[str]
 
 
@@ -110,8 +112,92 @@ class Trial(Record):
         )
 
 
+class Effort(Record):
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    seconds: int
+
+
+class Quote(Record):
+    """What a backtest of a real model would take, beyond what is cached."""
+
+    model: str
+    decisions: int
+    """Stock-dates times runs. Each is made by the desk, and again by one call."""
+    cached: int
+    sampled: bool
+    """It was scaled up from some of the dates."""
+    expected: Effort
+    """With no redrafts."""
+    ceiling: Effort
+
+
+class ModelRow(Record):
+    """Counts are over all runs. A stock with no decision has no position."""
+
+    strategy: str
+    buys: int
+    holds: int
+    sells: int
+    abandoned: int
+    not_reached: int
+    screened_out: int
+    cost_usd: float | None
+    """Cached decisions included, at what they cost when they were made."""
+    sharpe_net_min: float
+    sharpe_net_max: float
+    changed_decisions: float | None
+
+
+class Decided(Record):
+    """What the journal keeps of a real desk's first run, for later backtests to compare with."""
+
+    run_id: str
+    model: str
+    settings: dict[str, Any]
+    days: list[date]
+    tickers: list[str]
+    ratings: str
+    """A byte for each day and ticker, zipped, in base64."""
+    net_pct: float | None
+
+
+class Comparison(Record):
+    run_id: str
+    differs: str
+    """The other backtest's setting, such as `blind = false`."""
+    decisions: int
+    same_action: float
+    net_pct: float | None
+    """The other's, if it covered the same stocks and dates."""
+
+
+class ModelReport(Record):
+    """Returns are net of the model's cost, and cover only the periods that it finished."""
+
+    name: str
+    runs: int
+    periods: int
+    periods_planned: int
+    strategies: dict[str, Performance]
+    rows: list[ModelRow]
+    desk_minus: dict[str, Difference]
+    training_cutoff: date | None
+    periods_remembered: int | None
+    """Those up to its training cutoff."""
+    hindsight: Holdout | None
+    comparisons: list[Comparison]
+
+
 class Backtest(Record):
     run_id: str
+    outcome: Outcome = "published"
+    reason: str | None = None
+    """Why a model's part stopped short."""
+    usage: Usage = Usage()
+    model: ModelReport | None = None
     start: date
     end: date
     decision_dates: int

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     from citedesk.agent.conversation import Conversation
     from citedesk.lab.custom import Strategy
-    from citedesk.records.lab import Backtest
+    from citedesk.records.lab import Backtest, Quote
     from citedesk.records.lines import Chat
     from citedesk.tools.gate import Confirm
     from citedesk.workspace.backtests import BacktestOverrides
@@ -328,6 +328,7 @@ class Workspace:
         *,
         signal: "Strategy | None" = None,
         weights: "Strategy | None" = None,
+        confirm: "Callable[[Quote], bool] | None" = None,
         on_progress: OnShare | None = None,
         **settings: "Unpack[BacktestOverrides]",
     ) -> "Backtest":
@@ -337,10 +338,20 @@ class Workspace:
         `date`, `ticker` and a value, or `date` and a column for each ticker; its rows are taken as known at
         their date's close, so it is for you to keep the future out of them. A function is called at each
         decision with the closes so far, and returns a value by ticker.
+
+        With `model`, the real desk is tested too. A paid run needs a cap, or a `confirm` that says yes to its quote.
         """
         from citedesk.workspace.backtests import run_backtest
 
-        return run_backtest(self._home, signal, weights, settings, on_progress)
+        return run_backtest(self._home, signal, weights, settings, on_progress, confirm)
+
+    def quote(
+        self, *, on_progress: OnShare | None = None, **settings: "Unpack[BacktestOverrides]"
+    ) -> "Quote":
+        """What a backtest of a real model would take. It makes no call, and needs no key."""
+        from citedesk.workspace.backtests import quote_backtest
+
+        return quote_backtest(self._home, settings, on_progress)
 
     async def _analyze(
         self, evidence: list[Evidence], settings: Settings, on_progress: OnProgress | None

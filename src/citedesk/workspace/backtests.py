@@ -1,6 +1,7 @@
 """Running a backtest in a workspace: its settings, its place in the journal, its files."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -11,16 +12,21 @@ from citedesk.lab.backtest import Experiment
 from citedesk.lab.custom import Strategy, lay_out
 from citedesk.lab.options import PRESETS, BacktestOptions
 from citedesk.lab.panel import build_panel
-from citedesk.present.tearsheet import tear_sheet
-from citedesk.records.lab import Backtest, Trial
+from citedesk.models.options import RULES, SIMULATED
+from citedesk.present.tearsheet import curves, tear_sheet
+from citedesk.records.journal import RunRecord
+from citedesk.records.lab import Backtest, Quote, Trial
 from citedesk.signals.options import SignalOptions
+from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
-from citedesk.workspace.settings import FILE, SignalOverrides, override
+from citedesk.workspace.settings import FILE, TRANSPORT, ModelOverrides, Settings, SignalOverrides, override
 
+OnShare = Callable[[str, float], None]
+_NEED_A_MODEL = ("pack", "screen", "blind", "memory", "scheduler")
 _SCORING, _SIMULATING = 0.3, 0.6
 
 
-class BacktestOverrides(SignalOverrides, total=False):
+class BacktestOverrides(SignalOverrides, ModelOverrides, total=False):
     """A backtest's settings as keyword arguments. None leaves a setting as it is."""
 
     preset: str | None
@@ -41,6 +47,13 @@ class BacktestOverrides(SignalOverrides, total=False):
     risk_rounds: int | None
     runs: int | None
     seed: int | None
+    pack: int | None
+    screen: bool | None
+    screen_margin: float | None
+    blind: bool | None
+    memory: bool | None
+    capital: float | None
+    scheduler: str | None
 
 
 def run_backtest(
@@ -48,11 +61,13 @@ def run_backtest(
     signal: Strategy | None,
     weights: Strategy | None,
     overrides: Mapping[str, Any],
-    on_progress: Callable[[str, float], None] | None,
+    on_progress: OnShare | None,
+    confirm: Callable[[Quote], bool] | None = None,
+    resumed: str | None = None,
 ) -> Backtest:
     if signal is not None and weights is not None:
         raise CitedeskError("bad_option", "Pass a signal or weights, not both.")
-    options, progress = _options(home, overrides), on_progress or (lambda *_: None)
+    (options, settings), progress = _options(home, overrides), on_progress or (lambda *_: None)
     progress("scoring", 0)
     panel = build_panel(home.present(), options)
     experiment = Experiment(
@@ -62,31 +77,70 @@ def run_backtest(
         weights=None if weights is None else lay_out(weights, panel, carry=True),
         advance=lambda share: progress("simulating the desk", _SCORING + _SIMULATING * share),
     )
-    progress("trading", _SCORING)
-    trial, earlier = (
-        experiment.trial(),
-        [Trial(**kept) for kept in home.journal.documents("backtest", "trial")],
-    )
-    run_id = new_run_id()
-    home.journal.start(
-        run_id,
-        "backtest",
-        model="simulated",
-        settings=options.model_dump(mode="json"),
-        documents={"trial": trial.model_dump(mode="json")},
-        as_of=trial.end,
-    )
-    result = experiment.report(run_id, earlier)
-    result._tables = {"returns": experiment.returns_table, "weights": experiment.weights_table}
-    page = tear_sheet(result)
-    result.files["html"] = home.save(f"backtest-{run_id}.html", page)
-    home.journal.finish(run_id, "published", None, result.model_dump(mode="json"), html=digest(page))
+    run_id, documents = resumed or new_run_id(), dict[str, Any]()
+    with home.journal.claim(run_id):
+        if settings is None:
+            recorded = options.model_dump(mode="json")
+            home.journal.start(
+                run_id, "backtest", model=SIMULATED, settings=recorded, documents={}, as_of=panel.days[-1]
+            )
+            result = _report(home, experiment, run_id)
+        else:
+            from citedesk.workspace.trials import run_trial
+
+            trial = wait_for(
+                run_trial(home, settings, panel, options, run_id, bool(resumed), confirm, progress)
+            )
+            experiment = replace(experiment, real=trial.ratings if trial.ratings.finished.all() else None)
+            result = trial.added_to(_report(home, experiment, run_id), experiment)
+            documents["decided"] = trial.decided(result).model_dump(mode="json")
+        result._tables = {"returns": experiment.returns_table, "weights": experiment.weights_table}
+        page = tear_sheet(result)
+        result.files["html"] = home.save(f"backtest-{run_id}.html", page)
+        documents |= {"trial": experiment.trial().model_dump(mode="json"), "curves": curves(result)}
+        stored = result.model_dump(mode="json")
+        home.journal.finish(run_id, result.outcome, result.reason, stored, documents, html=digest(page))
     progress("done", 1)
     return result
 
 
-def _options(home: Home, overrides: Mapping[str, Any]) -> BacktestOptions:
-    """The workspace's signal settings, its `[backtest]` table, then the caller's; each after its preset."""
+def quote_backtest(home: Home, overrides: Mapping[str, Any], on_progress: OnShare | None) -> Quote:
+    from citedesk.workspace.trials import quote_trial
+
+    options, settings = _options(home, overrides)
+    if settings is None:
+        raise CitedeskError("bad_option", "A quote is for a real model. Name one with --model.")
+    panel = build_panel(home.present(), options)
+    return wait_for(quote_trial(home, settings, panel, options, on_progress or (lambda *_: None)))
+
+
+def resume_backtest(home: Home, record: RunRecord, overrides: Mapping[str, Any]) -> Backtest:
+    """Under its recorded settings, and its own budget."""
+    if record.model == SIMULATED:
+        raise CitedeskError(
+            "not_resumable", f"Run {record.run_id} called no model. Give the command again instead."
+        )
+    given = {name: value for name, value in overrides.items() if value is not None}
+    if changed := given.keys() - TRANSPORT:
+        message = (
+            f"A backtest resumes as it began. To change {min(changed)}, start another: it reuses what it can."
+        )
+        raise CitedeskError("bad_option", message)
+    return run_backtest(home, None, None, record.settings | given, None, lambda _: True, record.run_id)
+
+
+def _report(home: Home, experiment: Experiment, run_id: str) -> Backtest:
+    return experiment.report(run_id, [Trial(**kept) for kept in home.journal.documents("backtest", "trial")])
+
+
+def _options(home: Home, overrides: Mapping[str, Any]) -> tuple[BacktestOptions, Settings | None]:
+    """The workspace's signal settings, its `[backtest]` table, then the caller's; each after its preset.
+
+    With them, the model's settings. Only the caller can ask for a model, since the workspace's would be a surprise.
+    """
+    for_model = {name: value for name, value in overrides.items() if name in ModelOverrides.__annotations__}
+    overrides = {name: value for name, value in overrides.items() if name not in for_model}
+    settings = home.settings.overridden(for_model)
     shared = home.settings.model_dump(include=set(SignalOptions.model_fields), exclude_unset=True)
     options = BacktestOptions(**shared)
     for given, origin in (
@@ -97,4 +151,8 @@ def _options(home: Home, overrides: Mapping[str, Any]) -> BacktestOptions:
         if preset not in PRESETS:
             raise CitedeskError("bad_option", f"There is no preset {preset!r}. Use {' or '.join(PRESETS)}.")
         options = override(override(options, PRESETS[preset]), given, origin)
-    return options
+    if for_model.get("model") not in (None, RULES, SIMULATED):
+        return options, settings
+    if idle := [name for name in _NEED_A_MODEL if overrides.get(name)]:
+        raise CitedeskError("bad_option", f"--{idle[0]} is for a real model. Name one with --model.")
+    return options, None

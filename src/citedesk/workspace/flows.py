@@ -102,5 +102,5 @@ async def _runner(job: Job) -> AsyncIterator[Runner]:
     from citedesk.desk.checkpoints import open_checkpoints
     from citedesk.desk.graph import run_desk
 
-    async with open_checkpoints(job.home.path / "checkpoints.sqlite") as checkpointer:
+    async with open_checkpoints(job.home.path, job.home.settings.database) as checkpointer:
         yield partial(run_desk, checkpointer)

@@ -34,9 +34,16 @@ class Home:
         self.store = Store(self.path / "store")
         self.shared_researchers = Researchers()
 
+    @classmethod
+    def scratch(cls, folder: str) -> "Home":
+        """One that is thrown away, and so keeps its journal to itself."""
+        home = cls(folder, {})
+        home.settings = home.settings.model_copy(update={"database": None})
+        return home
+
     @cached_property
     def journal(self) -> Journal:
-        return Journal(self.path / "journal.sqlite")
+        return Journal(self.path, self.settings.database)
 
     def redactor(self, also: Sequence[str] = ()) -> Callable[[str], str]:
         return redactor(self.environment, also)

@@ -16,7 +16,7 @@ from citedesk.errors import CitedeskError
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model
 from citedesk.models.options import RULES, SIMULATED
-from citedesk.models.registry import open_model
+from citedesk.models.registry import open_model, price_list
 from citedesk.records.evidence import Evidence
 from citedesk.workspace.home import Home
 from citedesk.workspace.settings import Settings
@@ -94,9 +94,9 @@ class Job:
 
 @asynccontextmanager
 async def open_job(
-    home: Home, settings: Settings, on_progress: OnProgress | None = None
+    home: Home, settings: Settings, on_progress: OnProgress | None = None, *, priced_only: bool = False
 ) -> AsyncIterator[Job]:
-    """Whatever is wrong with the models is raised here, before any run starts."""
+    """Whatever is wrong with the models is raised here, before any run starts. Pricing them needs no key."""
     names = {"deep": settings.model, "quick": settings.quick_model or settings.model}
     if settings.model in (RULES, SIMULATED):
         names = {}
@@ -107,7 +107,9 @@ async def open_job(
     async with AsyncExitStack() as stack:
         models = {}
         for name in dict.fromkeys(names.values()):
-            models[name] = await asyncio.to_thread(open_model, name, settings, home.environment)
+            models[name] = await asyncio.to_thread(
+                price_list if priced_only else open_model, name, settings, home.environment
+            )
             stack.push_async_callback(models[name].close)
         tiers = {tier: models[name] for tier, name in names.items()}
         yield Job(home, settings, tiers, Caller(home.journal, settings), on_progress)

@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import zip_longest
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -67,7 +66,7 @@ async def leak_test(home: Home, ticker: str, as_of: When, settings: Settings, *,
     seen = {}
     for world, tables in {"as stored": {}, "removed": past, "scrambled": scrambled}.items():
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            copy = Home(Path(folder), {})
+            copy = Home.scratch(folder)
             with copy.store.edit() as (_, changes):
                 changes.update(stored | tables if tables else {})
             seen[world] = await _prompts(

@@ -1,10 +1,11 @@
 """`Workspace.runs`: looking at past runs, finishing them, and putting them to the test."""
 
+import asyncio
 import json
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from citedesk.errors import CitedeskError
 from citedesk.market.symbols import normalize
@@ -15,20 +16,10 @@ from citedesk.records.runs import Progress, Research
 from citedesk.signals.options import SignalOptions
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
-from citedesk.workspace.settings import Overrides, Settings
+from citedesk.workspace.settings import TRANSPORT, Overrides, Settings
 
-_TRANSPORT = {
-    "base_url",
-    "timeout",
-    "retries",
-    "concurrency",
-    "max_calls",
-    "max_cost",
-    "prices",
-    "engine",
-    "review",
-}
-"""Settings that change how a reply is fetched, paid for and released, and not what it says."""
+if TYPE_CHECKING:
+    from citedesk.records.lab import Backtest
 
 
 class Runs:
@@ -89,12 +80,16 @@ class Runs:
         *,
         on_progress: Callable[[Progress], None] | None = None,
         **settings: Unpack[Overrides],
-    ) -> Research:
+    ) -> "Research | Backtest":
         """Finish a killed, capped or failed run under its recorded settings, repeating no finished call.
 
         Caps given here replace the old ones, and count what was already spent. A setting that would change
         what is written, such as the model, starts a new run instead.
         """
+        if (record := self._home.journal.record(run, calls=False)).kind == "backtest":
+            from citedesk.workspace.backtests import resume_backtest
+
+            return resume_backtest(self._home, record, settings)  # in this thread, where Ctrl-C reaches it
         return wait_for(self.resume_async(run, on_progress=on_progress, **settings))
 
     async def resume_async(
@@ -103,14 +98,16 @@ class Runs:
         *,
         on_progress: Callable[[Progress], None] | None = None,
         **settings: Unpack[Overrides],
-    ) -> Research:
+    ) -> "Research | Backtest":
         from citedesk.journal import new_run_id
         from citedesk.workspace.flows import carry_on
         from citedesk.workspace.job import open_job
         from citedesk.workspace.publishing import KINDS, stored_result
 
         journal = self._home.journal
-        with journal.claim(run_id := journal.resolve(run)):
+        if (record := journal.record(run, calls=False)).kind == "backtest":
+            return await asyncio.to_thread(self.resume, run, **settings)
+        with journal.claim(run_id := record.run_id):
             record = journal.record(run_id)
             if record.kind not in KINDS:
                 raise CitedeskError(
@@ -118,7 +115,7 @@ class Runs:
                 )
             before = Settings.model_validate(record.settings)
             after = before.overridden(settings)
-            changed = {name for name, value in after if value != getattr(before, name)} - _TRANSPORT
+            changed = {name for name, value in after if value != getattr(before, name)} - TRANSPORT
             if not changed and record.outcome not in (None, "capped", "error"):
                 return stored_result(record)
             if not changed and after.max_cost is not None and record.usage.cost_usd is None:

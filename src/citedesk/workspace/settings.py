@@ -3,6 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, TypeVar
 
@@ -16,6 +17,19 @@ from citedesk.signals.options import SignalOptions
 from citedesk.text.decoding import decode
 
 FILE = "citedesk.toml"
+TRANSPORT = {
+    "base_url",
+    "timeout",
+    "retries",
+    "concurrency",
+    "max_calls",
+    "max_cost",
+    "prices",
+    "training_cutoff",
+    "engine",
+    "review",
+}
+"""Settings that change how a reply is fetched, paid for and released, and not what it says."""
 _O = TypeVar("_O", bound=Options)
 
 
@@ -30,9 +44,7 @@ class SignalOverrides(TypedDict, total=False):
     post_company: str | None
 
 
-class Overrides(SignalOverrides, total=False):
-    """The settings as keyword arguments. None leaves a setting as it is."""
-
+class ModelOverrides(TypedDict, total=False):
     model: str | None
     quick_model: str | None
     base_url: str | None
@@ -45,12 +57,19 @@ class Overrides(SignalOverrides, total=False):
     max_calls: int | None
     max_cost: float | None
     prices: Mapping[str, Mapping[str, float]] | None
+    training_cutoff: str | date | None
+    max_drafts: int | None
+
+
+class Overrides(SignalOverrides, ModelOverrides, total=False):
+    """The settings as keyword arguments. None leaves a setting as it is."""
+
+    database: str | None
     rounds: int | None
     risk_rounds: int | None
     take_turns: bool | None
     review: bool | None
     engine: str | None
-    max_drafts: int | None
     lang: str | None
     tool_modules: str | Sequence[str] | None
     mcp_tools: str | Sequence[str] | None
@@ -82,6 +101,8 @@ class ToolOptions(Options):
 
 
 class Settings(ModelOptions, DeskOptions, SignalOptions, ToolOptions):
+    database: str | None = Field(None, pattern="^postgres(?:ql)?://", repr=False)
+    """Where the journal and the checkpoints are kept, in place of the workspace's files."""
     providers: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """The file's `[providers.ID]` tables of model settings, checked when a line names one."""
     backtest: dict[str, Any] = Field(default_factory=dict)
@@ -91,7 +112,7 @@ class Settings(ModelOptions, DeskOptions, SignalOptions, ToolOptions):
 
     def recorded(self) -> dict[str, Any]:
         """What a run keeps: not the tables for other commands, which can hold private addresses."""
-        return self.model_dump(mode="json", exclude={"backtest", "providers", "fetch"})
+        return self.model_dump(mode="json", exclude={"backtest", "providers", "fetch", "database"})
 
     def overridden(self, overrides: Mapping[str, Any], origin: str = "") -> Self:
         return override(self, overrides, origin)

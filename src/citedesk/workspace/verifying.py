@@ -73,7 +73,7 @@ async def replay(record: RunRecord) -> Replay:
     settings = Settings.model_validate(record.settings)
     recorded = RecordedWriter(record.calls, settings.max_tokens)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        async with open_job(Home(folder, {}), settings.overridden({"model": RULES})) as job:
+        async with open_job(Home.scratch(folder), settings.overridden({"model": RULES})) as job:
             desk: Desk = job.start_desk(record.run_id, record.kind, original.evidence)
             desk = desk if record.model == RULES else replace(desk, writer=recorded)
             again: Research

@@ -1,0 +1,164 @@
+"""A real model's ratings as they come in, and what they would have earned."""
+
+import base64
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from citedesk.journal.judgements import Judgement
+from citedesk.lab import verdict
+from citedesk.lab.books import Weights, book, hold_on
+from citedesk.lab.scoring import Track, annual_sharpe, performance, track
+from citedesk.lab.sittings import DESK, ONE_CALL, Schedule, Sitting
+from citedesk.market.prices import Floats, Mask
+from citedesk.records.lab import Comparison, Decided, Holdout, ModelReport, ModelRow, Performance
+from citedesk.signals.rule import TOP_RATING, Sides
+
+PENDING, ABANDONED = 9, 8
+_COMPARED = ("blind", "pack", "screen", "memory")
+
+
+class Ratings:
+    """Runs × dates × stocks, for the desk and for the one call. A stock that is not sent is a hold."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self._schedule, self._panel, self._options = schedule, schedule.panel, schedule.options
+        waiting = np.repeat(
+            np.where(schedule.sent, PENDING, 0).astype(np.int8)[None], self._options.model_runs, axis=0
+        )
+        self.values = {name: waiting.copy() for name in (DESK, ONE_CALL)}
+        self._costs = {name: np.zeros(waiting.shape) for name in self.values}
+
+    def add(self, strategy: str, sitting: Sitting, judgements: Sequence[Judgement]) -> None:
+        cells = sitting.run, sitting.row, sitting.columns
+        self.values[strategy][cells] = [ABANDONED if j.rating is None else j.rating for j in judgements]
+        self._costs[strategy][cells] = [np.nan if j.cost_usd is None else j.cost_usd for j in judgements]
+
+    @property
+    def finished(self) -> Mask:
+        """The periods up to the first that lacks a decision."""
+        pending = np.any([(values == PENDING).any(axis=(0, 2)) for values in self.values.values()], axis=0)
+        return np.asarray(np.cumsum(pending) == 0)
+
+    def books(self, run: int = 0) -> Iterator[tuple[str, Weights]]:
+        for name in self.values:
+            sides = np.vstack([self._sides(name)[run], np.zeros_like(self._panel.live[-1:], dtype=np.int8)])
+            yield name, book(hold_on(sides, sides, self._panel.live, self._options), self._options.long_only)
+
+    def tracks(self) -> dict[str, list[Track]]:
+        """The model's cost is charged like a fee."""
+        found: dict[str, list[Track]] = {name: [] for name in self.values}
+        for run in range(self._options.model_runs):
+            for name, weights in self.books(run):
+                traded = track(weights, self._panel.returns, self._options)
+                fees = np.nansum(self._costs[name][run], axis=1) / self._options.capital
+                found[name].append(replace(traded, fees=traded.fees + fees))
+        return found
+
+    def decided(self, run_id: str, model: str, net_pct: float | None) -> Decided:
+        return Decided(
+            run_id=run_id,
+            model=model,
+            settings=self._options.model_dump(include=set(_COMPARED)),
+            days=self._panel.days[:-1],
+            tickers=list(self._panel.grid.companies),
+            ratings=base64.b64encode(zlib.compress(self._known(self.values[DESK][0]).tobytes())).decode(),
+            net_pct=net_pct,
+        )
+
+    def report(
+        self, name: str, others: dict[str, list[Track]], cutoff: date | None, earlier: Sequence[Decided]
+    ) -> ModelReport:
+        options, done = self._options, self.finished
+        tracks = self.tracks() | {key: others[key] for key in ("rule", "market")}
+        days = np.array(self._panel.days[:-1])
+
+        def over(periods: Mask) -> dict[str, Performance]:
+            enough = periods.sum() > 1
+            return {
+                k: performance([t.part(periods) for t in runs], options)
+                for k, runs in tracks.items()
+                if enough
+            }
+
+        def net(key: str) -> Floats:
+            return np.asarray(np.mean([t.part(done).net(options.cost_bp) for t in tracks[key]], axis=0))
+
+        unseen = days > cutoff if cutoff else None
+        gaps = {
+            key: verdict.difference(net(DESK), net(key), options.periods_a_year, options.seed)
+            for key in ("rule", ONE_CALL)
+            if done.sum() > 1
+        }
+        return ModelReport(
+            name=name,
+            runs=options.model_runs,
+            periods=int(done.sum()),
+            periods_planned=len(done),
+            strategies=over(done),
+            rows=[self._row(key, [t.part(done) for t in tracks[key]]) for key in self.values],
+            desk_minus=gaps,
+            training_cutoff=cutoff,
+            periods_remembered=None if unseen is None else int((done & ~unseen).sum()),
+            hindsight=Holdout(start=cutoff, before=over(done & ~unseen), after=over(done & unseen))
+            if cutoff and unseen is not None
+            else None,
+            comparisons=list(
+                {c.differs: c for other in earlier if (c := self._compare(name, other))}.values()
+            ),
+        )
+
+    def _sides(self, strategy: str) -> Sides:
+        values = self.values[strategy]
+        return np.asarray(np.sign(values) * (np.abs(values) <= TOP_RATING), dtype=np.int8)
+
+    def _known(self, values: Sides) -> Sides:
+        return np.where(self._schedule.eligible, values, PENDING).astype(np.int8)
+
+    def _row(self, strategy: str, tracks: Sequence[Track]) -> ModelRow:
+        values, sides, sent = self.values[strategy], self._sides(strategy), self._schedule.sent
+        valid = (np.abs(values) <= TOP_RATING) & sent
+        both, cost = valid[1:] & valid[:-1], self._costs[strategy].sum()
+        ratios = [annual_sharpe(one.net(self._options.cost_bp), self._options) for one in tracks]
+        return ModelRow(
+            strategy=strategy,
+            buys=int((sides > 0).sum()),
+            holds=int((valid & (sides == 0)).sum()),
+            sells=int((sides < 0).sum()),
+            abandoned=int((values == ABANDONED).sum()),
+            not_reached=int((values == PENDING).sum()),
+            screened_out=int((self._schedule.eligible & ~sent).sum()) * len(values),
+            cost_usd=None if np.isnan(cost) else round(float(cost), 6),
+            sharpe_net_min=min(ratios),
+            sharpe_net_max=max(ratios),
+            changed_decisions=float((sides[1:] != sides[:-1])[both].mean()) if both.any() else None,
+        )
+
+    def _compare(self, model: str, other: Decided) -> Comparison | None:
+        """With an earlier backtest of the model that differs in one of the settings that change its decisions."""
+        differs = [key for key in _COMPARED if other.settings.get(key) != getattr(self._options, key)]
+        if other.model != model or len(differs) != 1:
+            return None
+        theirs = np.frombuffer(zlib.decompress(base64.b64decode(other.ratings)), dtype=np.int8)
+        _, my_rows, rows = np.intersect1d(
+            np.array(self._panel.days[:-1]), np.array(other.days), return_indices=True
+        )
+        _, my_columns, columns = np.intersect1d(
+            self._panel.grid.companies, other.tickers, return_indices=True
+        )
+        theirs = theirs.reshape(len(other.days), -1)[np.ix_(rows, columns)]
+        mine = self._known(self.values[DESK][0])[np.ix_(my_rows, my_columns)]
+        shared = (np.abs(mine) <= TOP_RATING) & (np.abs(theirs) <= TOP_RATING)
+        if not shared.any():
+            return None
+        whole = other.days == self._panel.days[:-1] and other.tickers == list(self._panel.grid.companies)
+        return Comparison(
+            run_id=other.run_id,
+            differs=f"{differs[0]} = {str(other.settings.get(differs[0])).lower()}",
+            decisions=int(shared.sum()),
+            same_action=float((np.sign(mine) == np.sign(theirs))[shared].mean()),
+            net_pct=other.net_pct if whole else None,
+        )

@@ -1,0 +1,135 @@
+"""A backtest of a real model, cut into sittings: one date, one run and a pack of stocks each."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from importlib.metadata import version
+from typing import NamedTuple
+
+import numpy as np
+
+from citedesk.desk.agenda import Stage, Turn, agenda
+from citedesk.desk.analysis import rating_of
+from citedesk.desk.options import DeskOptions
+from citedesk.desk.packing import decide_together, final_note, tersely
+from citedesk.desk.roles import SOLO
+from citedesk.desk.writers import ModelWriter
+from citedesk.evidence.blinding import Blinder
+from citedesk.evidence.gather import Researcher
+from citedesk.journal.database import digest
+from citedesk.journal.judgements import Judgement, Judgements
+from citedesk.lab.options import BacktestOptions
+from citedesk.lab.panel import Panel
+from citedesk.market.calendar import moment_of
+from citedesk.market.prices import Mask
+from citedesk.models.options import ModelOptions
+from citedesk.records.evidence import Evidence
+from citedesk.signals.rule import apply_rule
+
+DESK, ONE_CALL = "model", "model_one_call"
+
+
+@dataclass(frozen=True)
+class Method:
+    """How each stock is decided. With the evidence, it is all that a decision depends on."""
+
+    agendas: dict[str, list[Stage]]
+    """By strategy."""
+    options: DeskOptions
+    fingerprint: str
+
+    @classmethod
+    def of(cls, model: ModelOptions, desk: DeskOptions, options: BacktestOptions) -> "Method":
+        desk = DeskOptions(
+            rounds=options.rounds[0], risk_rounds=options.risk_rounds, max_drafts=desk.max_drafts
+        )
+        agendas: dict[str, list[Stage]] = {DESK: agenda(options.analysts, desk), ONE_CALL: [(Turn(SOLO),)]}
+        if options.pack > 1:
+            agendas = {name: tersely(stages) for name, stages in agendas.items()}
+        sampling = model.model_dump(
+            include={"model", "quick_model", "temperature", "reasoning_effort", "max_tokens"}
+        )
+        return cls(agendas, desk, digest([version("citedesk"), sampling, desk.max_drafts, options.pack]))
+
+    def keys(self, strategy: str, sitting: "Sitting") -> list[str]:
+        """No role reads the rule's answer, so a change of thresholds finds the same keys."""
+        turns = [asdict(turn) for stage in self.agendas[strategy] for turn in stage]
+        shared = digest([self.fingerprint, turns, sitting.run])
+        return [
+            digest([shared, stock.model_dump_json(exclude={"rule", "universe"})]) for stock in sitting.stocks
+        ]
+
+
+class Sitting(NamedTuple):
+    run: int
+    row: int
+    columns: list[int]
+    stocks: list[Evidence]
+
+
+class Schedule:
+    """Which stocks are sent on which dates. Evidence is gathered as its date comes up, and not kept."""
+
+    def __init__(self, panel: Panel, options: BacktestOptions) -> None:
+        self.panel, self.options = panel, options
+        scores = panel.scores
+        self.eligible: Mask = (panel.live & scores.seated.any(axis=1, keepdims=True))[:-1]
+        verdicts = np.abs(apply_rule(scores.values, scores.seated, options).verdict[:-1])
+        near = verdicts >= round(options.threshold - options.screen_margin, 9)
+        self.sent: Mask = self.eligible & (near | (not options.screen))
+        self._blinder = Blinder(panel.view.listed.values()) if options.blind else None
+        self._researcher = lru_cache(maxsize=2)(self._researcher_on)
+
+    def packs(self, row: int) -> list[list[int]]:
+        """As even as they can be."""
+        columns = np.flatnonzero(self.sent[row])
+        return [
+            pack.tolist()
+            for pack in np.array_split(columns, -(-len(columns) // self.options.pack) or 1)
+            if len(pack)
+        ]
+
+    def sittings(self, row: int) -> Iterator[Sitting]:
+        for columns in self.packs(row):
+            stocks = [self._evidence(row, column) for column in columns]
+            for run in range(self.options.model_runs):
+                yield Sitting(run, row, columns, stocks)
+
+    def _evidence(self, row: int, column: int) -> Evidence:
+        found = self._researcher(row).evidence(self.panel.grid.companies[column])
+        seats = self.options.analysts
+        left_out: dict[str, object] = {"closes": {}, "universe": []} | {
+            field: []
+            for field, topic in (("news", "news"), ("market_news", "news"), ("posts", "sentiment"))
+            if topic not in seats
+        }
+        facts = {key: fact for key, fact in found.facts.items() if fact.topic in (*seats, "technical")}
+        found = found.model_copy(update=left_out | {"facts": facts})
+        return self._blinder.blind(found) if self._blinder else found
+
+    def _researcher_on(self, row: int) -> Researcher:
+        cutoff = moment_of(self.panel.grid.calendar.closes[self.panel.sessions[row]])
+        return Researcher(self.panel.view.at(cutoff), self.options)
+
+
+async def sit(
+    sitting: Sitting, strategy: str, method: Method, writer: ModelWriter, kept: Judgements
+) -> list[Judgement]:
+    """Raises `Halt` if the backtest cannot go on."""
+    keys = method.keys(strategy, sitting)
+    found = kept.find(keys)
+    if pending := {key: stock for key, stock in zip(keys, sitting.stocks, strict=True) if key not in found}:
+        outcomes = await decide_together(
+            list(pending.values()), method.agendas[strategy], method.options, writer
+        )
+        costs, settled = [usage.cost_usd for usage in writer.replies], {}
+        share = None if None in costs else round(math.fsum(filter(None, costs)) / len(pending), 10)
+        for key, minutes in zip(pending, outcomes, strict=True):
+            note = final_note(minutes)
+            found[key] = Judgement(rating_of(note) if note else None, share)
+            # What a passing fault cost is tried again next time.
+            if not minutes.stops and all(gap.code != "role_failed" for gap in minutes.dropped):
+                settled[key] = found[key]
+        kept.keep(settled)
+    return [found[key] for key in keys]
