@@ -118,7 +118,7 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
 
     with target() as server:
         asyncio.run(session(server))
-    assert statuses(workspace) == ["ok"] * 11
+    assert statuses(workspace) == ["ok"] * 14
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@
 Smoothed series start from a simple average, and RSI and ATR use Wilder's smoothing, as TA-Lib's do.
 """
 
+import math
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -20,11 +22,11 @@ def sma(values: Floats, length: int) -> Floats:
 
 def ema(values: Floats, length: int, weight: float | None = None) -> Floats:
     weight = weight or 2 / (length + 1)
-    result = sma(values, length)
-    for at in range(1, len(values)):
-        if not np.isnan(result[at - 1]):
-            result[at] = result[at - 1] + weight * (values[at] - result[at - 1])
-    return result
+    result, level = [], math.nan
+    for value, mean in zip(values.tolist(), sma(values, length).tolist(), strict=True):
+        level = mean if math.isnan(level) else level + weight * (value - level)
+        result.append(level)
+    return np.array(result)
 
 
 def macd(close: Floats, fast: int = 12, slow: int = 26, signal: int = 9) -> tuple[Floats, Floats]:
