@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from citedesk.records.journal import RunRecord, RunSummary
     from citedesk.records.lab import Backtest, Quote
     from citedesk.records.lines import Chat
+    from citedesk.records.portfolio import Proposal, TrackRecord
     from citedesk.records.proofs import LeakTest, Replay, Verification
     from citedesk.records.reading import StoriesRead
     from citedesk.records.runs import Analysis, Brief, Progress, Refusal
@@ -37,6 +38,7 @@ __all__ = [
     "ImportResult",
     "LeakTest",
     "Progress",
+    "Proposal",
     "Quote",
     "Refusal",
     "Replay",
@@ -44,6 +46,7 @@ __all__ = [
     "RunSummary",
     "Source",
     "StoriesRead",
+    "TrackRecord",
     "Verification",
     "Wanted",
     "Workspace",
@@ -62,6 +65,7 @@ _MODULES = {
     "ingest.vendors.source": ("Source", "Wanted"),
     "records.journal": ("RunRecord", "RunSummary"),
     "records.lab": ("Backtest", "Quote"),
+    "records.portfolio": ("Proposal", "TrackRecord"),
     "records.proofs": ("LeakTest", "Replay", "Verification"),
     "records.reading": ("StoriesRead",),
     "records.runs": ("Analysis", "Brief", "Progress", "Refusal"),

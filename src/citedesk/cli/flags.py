@@ -49,6 +49,24 @@ DESK: Flags = {
     "rounds": (int, "N", "Of the bull and the bear. Default: 1."),
     "risk_rounds": (int, "N", "Of the risk team. Default: 1."),
     "take_turns": (bool, "", "Each speaker answers the last one."),
+    "repeat": (int, "N", "Decide this many times, and show how far they agree."),
+    "min_agreement": (float, "SHARE", "Abstain below this. Default: 0.6."),
+    "horizon": (int, "N", "Yours, in sessions. Decisions are scored over it."),
+    "memory": (bool, "", "Show the fund manager how earlier decisions turned out. Default: yes."),
+}
+PORTFOLIO: Flags = {
+    "decide": (str, "WHO", "rule (the default) or desk: who chooses the directions."),
+    "capital": (float, "AMOUNT", "The book's value, where the holdings do not give it."),
+    "decimal": (str, "MARK", "A point or a comma, where the holdings leave it open."),
+    "max_position": (float, "SHARE", "Default: 0.1."),
+    "max_sector": (float, "SHARE", "Default: 0.3."),
+    "max_gross": (float, "SHARE", "Default: 1."),
+    "max_net": (float, "SHARE", "Default: 1."),
+    "max_turnover": (float, "SHARE", "Default: 1."),
+    "max_volume_share": (float, "SHARE", "Of a day's volume. Default: 0.05."),
+    "max_volatility": (float, "SHARE", "The book's, a year. Default: 0.3."),
+    "long_only": (bool, "", "Default: yes."),
+    "restricted": (str, "LIST", "Tickers that are neither bought nor sold."),
 }
 SIGNALS: Flags = {
     "analysts": (str, "LIST", "Any of fundamental,technical,news,sentiment. Default: all."),

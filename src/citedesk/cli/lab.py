@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, Flags, JsonFlag, open_workspace, with_flags
-from citedesk.cli.output import NO_RESULT, console, print_json, table
+from citedesk.cli.output import NO_RESULT, console, print_json, show_table
 
 if TYPE_CHECKING:
     from citedesk import Backtest, Quote
-    from citedesk.present.tables import Table
 
 _BACKTEST: Flags = {
     "start": (str, "DATE", "Default: where the data starts."),
@@ -21,6 +20,7 @@ _BACKTEST: Flags = {
     "every": (str, "PERIOD", "daily, weekly (the default) or monthly."),
     "fill": (str, "WHEN", "next_open (the default) or close."),
     "long_only": (bool, "", "No short positions."),
+    "limits": (bool, "", "Also trade the rule within the workspace's risk limits."),
     "cost_bp": (float, "BP", "For each unit of turnover. Default: 10."),
     "borrow_pct": (float, "PCT", "A year, on short positions. Default: 0."),
     "threshold": (float, "X", "The verdict at which to enter. Default: 0.75."),
@@ -140,7 +140,7 @@ def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
     out.print("Backtest" + " on made-up data" * result.made_up + f": {summary(result)}", style="bold")
     for name, part in backtest_tables(result).items():
         if name in only or not only:
-            _show_table(part)
+            show_table(part)
     out.print(f"\n{result.verdict.text}", *filter(None, [result.verdict.model]), style="bold", sep="\n")
     out.print(result.verdict.desk, *result.verdict.warnings, sep="\n")
     if result.model:
@@ -159,18 +159,10 @@ def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
         out.print(path, soft_wrap=True)
 
 
-def _show_table(part: "Table", *, stderr: bool = False) -> None:
-    out = console(stderr=stderr)
-    out.print(f"\n{part.title}", style="bold")
-    out.print(table(part.headings.replace("|", "|>"), part.rows))
-    if part.note:
-        out.print(part.note, style="dim")
-
-
 def _show_quote(offer: "Quote", *, stderr: bool) -> None:
     from citedesk.present.tables import quote_table
 
-    _show_table(quote_table(offer), stderr=stderr)
+    show_table(quote_table(offer), stderr=stderr)
 
 
 def _ask(offer: "Quote") -> bool:

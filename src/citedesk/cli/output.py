@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.table import Table
 
+    from citedesk.present.tables import Table as Titled
+
 NO_RESULT, BAD_INPUT = 1, 2
 
 
@@ -38,3 +40,11 @@ def table(headings: str, rows: Iterable[Iterable[str]]) -> "Table":
     for row in rows:
         result.add_row(*row)
     return result
+
+
+def show_table(part: "Titled", *, stderr: bool = False) -> None:
+    out = console(stderr=stderr)
+    out.print(f"\n{part.title}", style="bold")
+    out.print(table(part.headings.replace("|", "|>"), part.rows))
+    if part.note:
+        out.print(part.note, style="dim")

@@ -1,5 +1,6 @@
 """Commands about a stock on a date."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from citedesk.cli.flags import (
     DESK,
     MODEL,
+    PORTFOLIO,
     SIGNALS,
     WRITING,
     AsOfFlag,
@@ -29,6 +31,7 @@ _BRIEF: Flags = {
     "engine": (str, "NAME", "langgraph (the default) or llamaindex."),
     "mcp": (str, "URL", "Gather from a `citedesk mcp` server instead of the store."),
 }
+Everything = Annotated[bool, typer.Option("--all", help="Every stock in the universe.")]
 Mermaid = Annotated[bool, typer.Option("--mermaid", help="Print the flow as Mermaid, and run nothing.")]
 
 
@@ -51,30 +54,45 @@ def evidence(
         show_evidence(found)
 
 
-@with_flags(DESK, WRITING, MODEL, SIGNALS)
+@with_flags(DESK, WRITING, MODEL, SIGNALS, PORTFOLIO)
 def analyze(
     context: typer.Context,
     tickers: Tickers = None,
     as_of: AsOfFlag = None,
+    everything: Everything = False,
     watchlist: Watchlist = None,
+    holdings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A broker's positions. It ends in a proposal.")
+    ] = None,
     fetch: FetchFlag = False,
     mermaid: Mermaid = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
     """Run the desk, and write its decision and report."""
-    tickers = named_tickers(tickers, watchlist)
-    if not tickers and not mermaid:
-        raise CitedeskError("usage", "Name a ticker, as in `citedesk analyze AAPL`.")
-    _run(
-        _workspace(context, tickers * fetch, as_of, settings),
-        "analyze",
-        tickers,
-        as_of,
-        mermaid,
-        as_json,
-        settings,
-    )
+    names = named_tickers(tickers, watchlist)
+    if (names and everything) or not (names or everything or holdings or mermaid):
+        raise CitedeskError("usage", "Either name tickers, as in `citedesk analyze AAPL`, or pass --all.")
+    to_fetch = names * fetch
+    if fetch and holdings:
+        from citedesk.ingest.holdings import read_holdings
+
+        to_fetch += [
+            position.ticker for position in read_holdings(holdings, settings.get("decimal")).positions
+        ]
+    workspace = _workspace(context, to_fetch, as_of, settings)
+    if mermaid or not (holdings or settings.keys() & PORTFOLIO.keys()):
+        _run(workspace, "analyze", names or None, as_of, mermaid, as_json, settings)
+        return
+
+    from citedesk.cli.live import live_roles
+    from citedesk.cli.show import finish
+
+    if everything:
+        names = workspace._home.universe(as_of, workspace._home.settings.overridden(settings))
+    with live_roles(quiet=True) as update:
+        proposal = workspace.propose(names or None, as_of, holdings=holdings, on_progress=update, **settings)
+    finish(proposal.analyses, as_json, proposal)
 
 
 @with_flags(_BRIEF, WRITING, MODEL, SIGNALS)
@@ -82,7 +100,7 @@ def brief(
     context: typer.Context,
     tickers: Tickers = None,
     as_of: AsOfFlag = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every stock in the universe.")] = False,
+    everything: Everything = False,
     watchlist: Watchlist = None,
     fetch: FetchFlag = False,
     mermaid: Mermaid = False,

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, JsonFlag, open_workspace, with_flags
-from citedesk.cli.output import NO_RESULT, console, print_json, table
+from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, AsOfFlag, JsonFlag, open_workspace, with_flags
+from citedesk.cli.output import NO_RESULT, console, print_json, show_table, table
 
 if TYPE_CHECKING:
     from citedesk.records.journal import Event, RunSummary
+    from citedesk.records.portfolio import Proposal
+    from citedesk.records.runs import Research
 
 app = typer.Typer(help="Look at past runs, and finish them.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -89,6 +91,11 @@ def show(
         if c.status != "answered"
     ]
     out.print(table("UTC|step|event|", sorted(rows, key=lambda row: row[0])))
+    if record.kind == "proposal":
+        from citedesk.cli.show import show_proposal
+        from citedesk.records.portfolio import Proposal
+
+        show_proposal(Proposal.model_validate(record.documents["result"]))
     if draft := record.documents.get("result", {}).get("draft"):
         out.rule("The report as it would be published")
         out.print(draft, soft_wrap=True)
@@ -125,10 +132,8 @@ def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settin
 def approve(
     context: typer.Context, run: Run, by: By = None, reason: Reason = None, as_json: JsonFlag = False
 ) -> None:
-    """Publish a run that awaits review."""
-    from citedesk.cli.show import finish
-
-    finish([open_workspace(context).runs.approve(run, by=by, reason=reason)], as_json)
+    """Publish a report, or approve a proposal, that awaits review."""
+    _reviewed(open_workspace(context).runs.approve(run, by=by, reason=reason), as_json)
 
 
 @app.command()
@@ -136,9 +141,35 @@ def reject(
     context: typer.Context, run: Run, by: By = None, reason: Reason = None, as_json: JsonFlag = False
 ) -> None:
     """End a run that awaits review, with no report."""
-    from citedesk.cli.show import finish
+    _reviewed(open_workspace(context).runs.reject(run, by=by, reason=reason), as_json)
 
-    finish([open_workspace(context).runs.reject(run, by=by, reason=reason)], as_json)
+
+@app.command()
+@with_flags({"benchmark": SIGNALS["benchmark"]}, MODEL)
+def score(
+    context: typer.Context,
+    as_of: AsOfFlag = None,
+    reflect: Annotated[
+        bool, typer.Option("--reflect", help="Have a model write a line on each outcome.")
+    ] = False,
+    as_json: JsonFlag = False,
+    **settings: Any,
+) -> None:
+    """Score past decisions whose horizon has passed, beside the rule."""
+    from citedesk.present.proposal import track_tables
+
+    record = open_workspace(context).runs.score(as_of, reflect=reflect, **settings)
+    if as_json:
+        print_json(record.to_json())
+        return
+    for part in track_tables(record):
+        show_table(part)
+    empty = (
+        []
+        if record.decisions or record.pending
+        else ["No decisions yet. Make one with `citedesk analyze TICKER`."]
+    )
+    console().print(*record.notes, *empty, sep="\n")
 
 
 @app.command()
@@ -146,11 +177,11 @@ def export(
     context: typer.Context,
     run: Run,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: RUN.json.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: RUN.json, or RUN.csv.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write a whole run as one file, which `verify` and `replay` take."""
+    """Write a run as one file, which `verify` and `replay` take; or an approved proposal as CSV or JSON."""
     from citedesk.records.base import SCHEMA_VERSION
 
     path = str(open_workspace(context).runs.export(run, output))
@@ -185,6 +216,15 @@ def replay(context: typer.Context, run: RunOrFile, as_json: JsonFlag = False) ->
         )
         console(stderr=True).print(f"The replay {verdict} run {result.run_id}.{reworded}")
     raise typer.Exit(0 if result.identical else NO_RESULT)
+
+
+def _reviewed(result: "Research | Proposal", as_json: bool) -> None:
+    from citedesk.cli.show import finish, show_proposal
+    from citedesk.records.portfolio import Proposal
+
+    if not isinstance(result, Proposal):
+        finish([result], as_json)
+    print_json(result.to_json()) if as_json else show_proposal(result)
 
 
 def _spent(run: "RunSummary") -> tuple[str, str, str]:

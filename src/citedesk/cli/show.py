@@ -8,11 +8,13 @@ from typing import NoReturn
 import typer
 from rich.text import Text
 
-from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, table
+from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, show_table, table
 from citedesk.evidence.gaps import describe
 from citedesk.present.labels import label, turn_label
-from citedesk.present.report import rule_detail, small_print
+from citedesk.present.proposal import proposal_tables, ranking_table
+from citedesk.present.report import decision_detail, rule_detail, small_print
 from citedesk.records.evidence import Evidence, RuleAnswer
+from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Brief, Refusal, Research, Usage
 from citedesk.text.formatting import format_value, one_line
 
@@ -25,21 +27,58 @@ _NEXT = {
 }
 
 
-def finish(results: Sequence[Research | Refusal], as_json: bool) -> NoReturn:
+def finish(
+    results: Sequence[Research | Refusal], as_json: bool, proposal: Proposal | None = None
+) -> NoReturn:
     """Show the results, and exit with the code that they call for."""
-    briefs = [result for result in results if isinstance(result, Brief)] if len(results) > 1 else []
+    made = [result for result in results if not isinstance(result, Refusal)]
+    trades = {trade.ticker: trade.model_dump() for trade in proposal.trades} if proposal else {}
     for result in results:
         if as_json:
-            print_json(result.to_json())
+            part = proposal and {
+                "run_id": proposal.run_id,
+                "outcome": proposal.outcome,
+                "trade": trades.get(result.ticker),
+            }
+            print_json(result.to_json() | ({"proposal": part} if part else {}))
         elif isinstance(result, Refusal):
             console(stderr=True).print(f"Error: {result.error.message}")
-        elif not briefs:
+        elif len(results) == 1:
             show_result(result)
-    if briefs:
+    if len(results) > 1 and (briefs := [result for result in made if isinstance(result, Brief)]):
         _tally(briefs, len(results) - len(briefs), as_json)
+    elif len(results) > 1 and made and not as_json:
+        _show_ranking([result for result in made if isinstance(result, Analysis)])
+    if proposal and not as_json:
+        show_proposal(proposal)
     if all(isinstance(result, Refusal) for result in results):
         raise typer.Exit(BAD_INPUT)
     raise typer.Exit(NO_RESULT if any(r.outcome in ("abandoned", "capped", "error") for r in results) else 0)
+
+
+def show_proposal(proposal: Proposal) -> None:
+    for part in proposal_tables(proposal):
+        show_table(part)
+    steps = {
+        "awaiting_review": "awaits review: `citedesk runs approve {run}`, or `runs reject`",
+        "published": "is approved. To save its trades: citedesk runs export {run} -o trades.csv",
+    }
+    step = steps.get(proposal.outcome, "was rejected.").format(run=proposal.run_id)
+    console().print(f"\nProposal {proposal.run_id} {step}", soft_wrap=True)
+
+
+def _show_ranking(results: Sequence[Analysis]) -> None:
+    show_table(ranking_table(results))
+    out, usages = console(), [result.usage for result in results]
+    for reason, count in Counter(result.reason for result in results if result.reason).most_common(3):
+        out.print(f"{count} with no report: {reason}", style="red")
+    totals = {name: [getattr(usage, name) for usage in usages] for name in Usage.model_fields}
+    out.print(
+        spend(Usage(**{name: None if None in parts else sum(parts) for name, parts in totals.items()})),
+        style="dim",
+    )
+    if path := next((result.files["html"] for result in results if result.files), None):
+        out.print(f"Reports are in {Path(path).parent}", soft_wrap=True)
 
 
 def show_evidence(evidence: Evidence) -> None:
@@ -83,7 +122,7 @@ def show_result(result: Research) -> None:
         out.print(Text.assemble((f"No report: {result.outcome}. ", "bold red"), result.reason or ""))
     elif isinstance(result, Analysis) and result.decision:
         action = result.decision.action
-        detail = f" ({label(f'meaning_{action}', lang)}, {label('rating', lang)} {result.decision.rating})"
+        detail = f" ({decision_detail(result)})"
         answer = (label(action, lang), _COLOURS.get(action, "bold"))
         out.print(Text.assemble(f"{label('decision', lang)}: ", answer, detail))
     out.print(_rule(result.rule, lang))

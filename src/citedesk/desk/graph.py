@@ -25,7 +25,7 @@ class State(TypedDict):
 
 async def run_desk(checkpointer: Checkpointer, desk: Desk, stages: Sequence[Stage]) -> Minutes:
     graph = desk_graph(stages, desk.perform)
-    state, stops = await run_graph(graph, checkpointer, desk.run_id, {"notes": {}, "gaps": {}})
+    state, stops = await run_graph(graph, checkpointer, desk.run_id + desk.suffix, {"notes": {}, "gaps": {}})
     order = [turn.id for stage in stages for turn in stage]
     return Minutes(
         [Note.model_validate(state["notes"][key]) for key in order if key in state["notes"]],

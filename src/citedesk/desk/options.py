@@ -11,6 +11,12 @@ class DeskOptions(Options):
     risk_rounds: int = Field(1, ge=0, le=10)
     take_turns: bool = False
     """Each speaker answers the last one, instead of all answering the round before side by side."""
+    repeat: int = Field(1, ge=1, le=100)
+    """How many times the desk decides. The report is of its most common action."""
+    min_agreement: float = Field(0.6, ge=0, le=1)
+    """The desk abstains if a smaller share of its repeats take that action."""
+    horizon: int | None = Field(None, ge=1, le=1_250)
+    """The investor's, in sessions."""
     review: bool = False
     """Stop before publishing, until a person approves."""
     engine: Literal["langgraph", "llamaindex"] = "langgraph"

@@ -75,7 +75,8 @@ def _fact_line(fact: Fact, assignment: Assignment) -> str:
     evidence = assignment.evidence
     dated = assignment.role.topics and fact.period_end != evidence.as_of and not evidence.blind
     when = f" (a {fact.span}'s)" * bool(fact.span) + f", {fact.period_end}" * bool(dated)
-    return f"{fact.label}{when}: {{{fact.id}}} = {format_value(fact.value, fact.unit).replace('−', '-')}"
+    line = f"{fact.label}{when}: {{{fact.id}}} = {format_value(fact.value, fact.unit).replace('−', '-')}"
+    return f"{line}. On reflection: {inert(fact.quote)}" if fact.topic == "memory" and fact.quote else line
 
 
 def _text_line(item: Citable, *, whole: bool, dated: bool) -> str:

@@ -8,6 +8,7 @@ from typing import Literal
 from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import LEVELS, Assignment, Citable, proposed_facts
 from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft
+from citedesk.evidence.catalog import OUTCOME_IDS
 from citedesk.evidence.checker import Checker, Item
 from citedesk.present.prose import fill_in
 from citedesk.records.evidence import Evidence, Fact
@@ -148,7 +149,7 @@ def _plan(draft: Draft, action: str | None, assignment: Assignment, problems: li
 def _prose_problems(text: str, assignment: Assignment) -> Iterator[Problem]:
     if _MARKUP.search(text):
         yield Problem("form", "A text must be plain prose. You have no tools.")
-    if _MEMORY.search(text):
+    if _MEMORY.search(text) and assignment.sources.keys().isdisjoint(OUTCOME_IDS):
         yield Problem("citation", "There are no past lessons or decisions to draw on.")
     if assignment.role.rivals and not assignment.answerable:
         patterns = [_OPPONENT, *(_HEARSAY[rival] for rival in assignment.role.rivals if rival in _HEARSAY)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from citedesk.evidence.catalog import OUTCOME_IDS
 from citedesk.records.evidence import ANALYSTS, Analyst
 
 VIEWS = ("very_bearish", "bearish", "neutral", "bullish", "very_bullish")
@@ -11,6 +12,7 @@ CALLS = ("strong_sell", "sell", "hold", "buy", "strong_buy")
 
 DEBATERS = ("bull", "bear")
 RISK_VOICES = ("risk_aggressive", "risk_neutral", "risk_conservative")
+_POSITION = ("position_weight", "position_gain", "horizon")
 _MARKET = ("close", "return_20d", "market_return_20d", "volatility_20d")
 
 
@@ -64,7 +66,7 @@ def _risk_voice(name: str, concern: str) -> Role:
         name,
         f"You are the {name.removeprefix('risk_')} voice on the risk team. {concern} Advise on the trader's proposal.",
         reads=("facilitator", "trader", *rivals),
-        facts=(*_MARKET, "atr_14"),
+        facts=(*_MARKET, "atr_14", *_POSITION),
         points=2,
         stance=("advice", ("proceed", "reduce", "reject")),
         rivals=rivals,
@@ -93,7 +95,7 @@ _ROLES = (
         "In text, write them as {entry}, {stop}, {target}.",
         tier="deep",
         reads=(*ANALYSTS, "facilitator"),
-        facts=(*_MARKET, "atr_14"),
+        facts=(*_MARKET, "atr_14", *_POSITION),
         points=2,
         stance=("action", ("buy", "hold", "sell")),
         proposes=True,
@@ -107,7 +109,7 @@ _ROLES = (
         "hold if you have no view. Give your reasons in points, and the best case against your decision.",
         tier="deep",
         reads=(*ANALYSTS, "facilitator", "trader", *RISK_VOICES),
-        facts=_MARKET,
+        facts=(*_MARKET, *OUTCOME_IDS),
         stance=("decision", CALLS),
         weighs_against=True,
         essential=True,
@@ -133,5 +135,14 @@ SOLO = Role(
     essential=True,
 )
 """One call in place of the whole desk: what the desk has to beat to be worth its cost."""
+
+REFLECTOR = Role(
+    "reflector",
+    "The fund manager's note gave a decision, and {outcome_1} is how it turned out. In one point, say what its "
+    "reasons got right or missed. One outcome proves little, so draw no rule from it.",
+    reads=("manager",),
+    facts=OUTCOME_IDS[:1],
+    points=1,
+)
 
 ROLES = {role.name: role for role in _ROLES}

@@ -118,11 +118,12 @@ def _risk(assignment: Assignment, side: int) -> tuple[list[Observation], str]:
 
 def _levels(assignment: Assignment, side: int) -> dict[str, float]:
     facts = assignment.evidence.facts
+    horizon = {"horizon_sessions": facts["horizon"].value if "horizon" in facts else _HORIZON}
     close, swing = facts["close"].value, side * facts["atr_14"].value if "atr_14" in facts else 0
     if not 0 < abs(swing) < close / 8:
-        return {"horizon_sessions": _HORIZON}
+        return horizon
     levels = {"entry": close, "stop": close - _STOP_RANGES * swing, "target": close + _TARGET_RANGES * swing}
-    return {"horizon_sessions": _HORIZON} | {name: float(f"{level:.6g}") for name, level in levels.items()}
+    return horizon | {name: float(f"{level:.6g}") for name, level in levels.items()}
 
 
 def _sentence(name: str, assignment: Assignment) -> str:

@@ -39,6 +39,8 @@ class Desk:
     journal: Journal | None
     """None in a backtest, where only the calls and the ratings are kept."""
     on_progress: OnProgress | None = None
+    suffix: str = ""
+    """Tells apart the steps of a repeat, such as `#2`."""
 
     def heading(self, model: str) -> dict[str, Any]:
         """The fields that every run's result has."""
@@ -88,7 +90,9 @@ class Piece:
         self.tell(*(("redrafting", self.rejections[-1][0].kind) if self.rejections else ("writing", "")))
         self._reply = None
         try:
-            reply = await self._desk.writer.draft(self.assignment, self._turn.id, self.rejections)
+            reply = await self._desk.writer.draft(
+                self.assignment, self._turn.id + self._desk.suffix, self.rejections
+            )
             if reply.finish == "filtered":
                 raise ModelError("rejected", "the provider's content filter stopped the reply")
             self._reply = reply
@@ -140,7 +144,9 @@ class Piece:
 
     def _record(self, kind: str, **body: object) -> None:
         if self._desk.journal:
-            self._desk.journal.audit.add_once(self._desk.run_id, kind, self._turn.id, **body)
+            self._desk.journal.audit.add_once(
+                self._desk.run_id, kind, self._turn.id + self._desk.suffix, **body
+            )
 
 
 class Minutes(NamedTuple):

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Literal
 
-from citedesk.records.evidence import Analyst, Fact
+from citedesk.records.evidence import Fact, Topic
 from citedesk.text.formatting import label_language
 from citedesk.text.periods import NO_PERIOD, Period, span_of
 
@@ -191,12 +190,37 @@ _PLAN = {
     "stop": Spec("Proposed stop", "Stop propuesto", MONEY, "price level"),
     "target": Spec("Proposed target", "Objetivo propuesto", MONEY, "price target level"),
 }
-_TOPICS: dict[Analyst | Literal["plan"], dict[str, Spec]] = {
+_PORTFOLIO = {
+    "position_weight": Spec(
+        "The position's share of the portfolio", "Peso de la posición en la cartera", "%", ""
+    ),
+    "position_gain": Spec(
+        "The position's gain on its cost", "Ganancia de la posición sobre su coste", "%", "", change=True
+    ),
+    "horizon": Spec(
+        "The investor's horizon, in sessions", "Horizonte del inversor, en sesiones", "count", ""
+    ),
+}
+OUTCOME_IDS = ("outcome_1", "outcome_2", "outcome_3")
+"""The newest first."""
+_MEMORY = dict.fromkeys(
+    OUTCOME_IDS,
+    Spec(
+        "Return beyond the market after an earlier decision",
+        "Rentabilidad sobre el mercado tras una decisión anterior",
+        "%",
+        "",
+        change=True,
+    ),
+)
+_TOPICS: dict[Topic, dict[str, Spec]] = {
     "technical": _TECHNICAL,
     "fundamental": _FUNDAMENTAL,
     "news": _NEWS,
     "sentiment": _SENTIMENT,
     "plan": _PLAN,
+    "portfolio": _PORTFOLIO,
+    "memory": _MEMORY,
 }
 CATALOG = {key: spec for specs in _TOPICS.values() for key, spec in specs.items()}
 _TOPIC_OF = {key: topic for topic, specs in _TOPICS.items() for key in specs}

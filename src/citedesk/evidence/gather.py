@@ -9,6 +9,7 @@ from citedesk.errors import CitedeskError
 from citedesk.evidence.economy import macro_facts
 from citedesk.evidence.fundamental import add_statement_facts
 from citedesk.evidence.insiders import add_insider_facts
+from citedesk.evidence.memory import remembered
 from citedesk.evidence.peers import Peers
 from citedesk.evidence.section import Section
 from citedesk.evidence.stated import add_stated_facts
@@ -53,6 +54,8 @@ class Researcher:
         )
         self._peers_of(company).add_scores(company, sections)
         facts = {key: fact for section in sections.values() for key, fact in section.facts.items()}
+        if self._options.memory:
+            facts |= remembered(view.forgiving(), company)
         gaps = list(
             {gap.model_dump_json(): gap for section in sections.values() for gap in section.gaps}.values()
         )

@@ -62,6 +62,12 @@ _SYNONYMS = {
     "traded": "transaction_date fecha_operacion",
     "owned_after": "shares_owned shares_owned_after shares_total",
     "planned": "",
+    "quantity": "qty shares_held number_of_shares cantidad titulos participaciones posicion",
+    "weight": "allocation portfolio_weight percent_of_account of_account of_portfolio peso ponderacion",
+    "market_value": "current_value position_value mkt_val total_value valor_de_mercado valoracion",
+    "cost_basis": "cost_basis_total total_cost cost coste_total coste costo",
+    "average_cost": "avg_cost average_cost_basis cost_per_share cost_basis_per_share cost_price unit_cost avg_price "
+    "average_price purchase_price precio_medio precio_de_compra coste_medio",
     "unit": "units unidad",
     "cik": "cik_str",
     "receipt": "adr",

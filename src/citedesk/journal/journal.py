@@ -124,6 +124,15 @@ class Journal:
         )
         return [RunSummary.model_validate(self._summary(row)) for row in rows]
 
+    def first_decisions(self, until: date) -> list[str]:
+        """The first published run for each stock, date and model: deciding again cannot mend a record."""
+        rows = self._db.run(
+            "SELECT id, ticker, as_of, model FROM runs WHERE kind = 'analyze' AND outcome = 'published' AND as_of <= ? "
+            "ORDER BY started_at DESC",
+            until.isoformat(),
+        )
+        return list({(row["ticker"], row["as_of"], row["model"]): row["id"] for row in rows}.values())
+
     def resolve(self, reference: str) -> str:
         """A run's id, from the id, any unambiguous start of it, or `last`."""
         if reference == "last":

@@ -12,7 +12,7 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.lab import verdict
 from citedesk.lab.baselines import TIMING_RULES, timing_weights
-from citedesk.lab.books import Weights, book, rule_sides, score_sides, signal_sides
+from citedesk.lab.books import limited, rule_sides, score_sides, signal_sides
 from citedesk.lab.options import BacktestOptions
 from citedesk.lab.panel import Panel
 from citedesk.lab.scoring import Track, annual_sharpe, performance, return_ranks, signal_quality, track
@@ -20,6 +20,8 @@ from citedesk.lab.simulation import Runs, calls_a_decision, read_once, simulate
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.evidence import ANALYSTS
 from citedesk.records.lab import Backtest, DeskRow, HitRate, Holdout, Trial
+from citedesk.risk.engine import Weights, book
+from citedesk.risk.limits import Limits
 from citedesk.signals.rule import apply_rule
 from citedesk.signals.scores import FEWEST_PEERS
 
@@ -39,6 +41,7 @@ class Experiment:
     signal: Floats | None = None
     weights: Floats | None = None
     advance: Callable[[float], None] = lambda _: None
+    limits: Limits | None = None
     real: "Ratings | None" = None
     """A real model's, if it finished every period."""
 
@@ -173,7 +176,10 @@ class Experiment:
             yield name, extremes(scores.values[..., place], scores.has_data[..., place])
         seats = scores.seated[:, None, :]
         yield "linear", extremes((scores.values * seats).sum(axis=2), np.any(scores.has_data & seats, axis=2))
-        yield "rule", book(rule_sides(scores.values, scores.seated, panel.live, options), options.long_only)
+        rule = book(rule_sides(scores.values, scores.seated, panel.live, options), options.long_only)
+        yield "rule", rule
+        if self.limits:
+            yield "rule_limited", limited(rule, panel, self.limits, options.capital)
         if self.signal is not None:
             yield CUSTOM, book(signal_sides(self.signal), options.long_only)
         elif self.weights is not None:

@@ -3,25 +3,18 @@
 from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import NDArray
 
 from citedesk.lab.options import BacktestOptions
-from citedesk.market.prices import Floats, Mask
+from citedesk.lab.panel import Panel
+from citedesk.market.prices import Floats, Mask, price_grid
+from citedesk.risk.engine import Weights, within_limits
+from citedesk.risk.exposures import Gauge, sectors_of
+from citedesk.risk.limits import Limits
 from citedesk.signals.ranks import DECIMALS
 from citedesk.signals.rule import Sides, apply_rule, sides_of
+from citedesk.text.formatting import whole_currency
 
-Weights = NDArray[np.floating]
 _FIFTH = NormalDist().inv_cdf(0.8)
-
-
-def book(sides: Sides, long_only: bool, dtype: type[np.floating] = np.float64) -> Weights:
-    """Half the capital equally across buys and half across sells, or all of it across buys."""
-
-    def spread(chosen: Mask, capital: float) -> Weights:
-        each = capital / np.maximum(np.count_nonzero(chosen, axis=1), 1)
-        return np.asarray(chosen * each.astype(dtype)[:, None])
-
-    return spread(sides > 0, 1.0) if long_only else spread(sides > 0, 0.5) - spread(sides < 0, 0.5)
 
 
 def fifths(values: Floats, eligible: Mask, fewest: int = 0) -> Sides:
@@ -73,3 +66,23 @@ def hold_on(enter: Sides, stay: Sides, live: Mask, options: BacktestOptions) -> 
         sides[row] = held = np.where(keep, held, enter[row]) * live[row]
         age = age * keep + 1
     return sides
+
+
+def limited(weights: Weights, panel: Panel, limits: Limits, capital: float) -> Weights:
+    """Each date's weights as the risk engine would let them be, from the book as returns left it."""
+    view, keys = panel.view, panel.grid.companies
+    companies, restricted = [view.listed[key] for key in keys], {view.owner(t).id for t in limits.restricted}
+    grid = price_grid(view, keys, panel.grid.calendar, panel.grid.first, ["volume"])
+    gauge, result, held = (
+        Gauge(grid, companies, sectors_of(companies), restricted),
+        np.zeros(weights.shape),
+        np.zeros(len(keys)),
+    )
+    for date, returns in enumerate(panel.returns):
+        stocks = gauge.at(panel.rows[date], capital / whole_currency(companies[0].currency)[1])
+        # A stock that has stopped trading was left at its last price.
+        held = result[date] = within_limits(
+            weights[date].astype(np.float64), held * panel.live[date], stocks, limits
+        ).weights
+        held = held * (1 + returns) / max(1 + held @ returns, 1e-6)
+    return result

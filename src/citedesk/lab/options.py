@@ -49,6 +49,9 @@ class BacktestOptions(SignalOptions):
     runs: int = Field(20, ge=1, le=10_000)
     seed: int = Field(0, ge=0)
 
+    limits: bool = False
+    """Also trade the rule through the risk engine."""
+
     pack: int = Field(1, ge=1, le=100)
     """Stocks of one date in each call to a model."""
     screen: bool = False
@@ -58,7 +61,7 @@ class BacktestOptions(SignalOptions):
     memory: bool = False
     """The fund manager is shown how the backtest's own last decisions on the stock turned out."""
     capital: float = Field(1_000_000, gt=0)
-    """In US dollars. A model's cost is a share of this."""
+    """A model's cost in dollars is a share of this, and so is a trade's size under the limits."""
     scheduler: str | None = None
 
     @property

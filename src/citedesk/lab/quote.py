@@ -28,7 +28,8 @@ _CHARACTERS_A_TOKEN = 4
 _FULLNESS = 0.75
 """How much of its allowance an answer is expected to use."""
 _LONGEST_NOTE = 3 * (2 * TEXT_LIMIT + 200)
-_LONGEST_COMPLAINT = 3_000
+_LONGEST_COMPLAINT = 3_500
+"""With room for the lessons too."""
 _SECONDS_A_TOKEN = {"local": 0.1, "hosted": 0.025}
 """Until the journal has the model's own."""
 

@@ -8,13 +8,16 @@ from datetime import date
 
 import numpy as np
 
+from citedesk.evidence.memory import Lesson, lesson_facts
 from citedesk.journal.judgements import Judgement
 from citedesk.lab import verdict
-from citedesk.lab.books import Weights, book, hold_on
+from citedesk.lab.books import hold_on
 from citedesk.lab.scoring import Track, annual_sharpe, performance, track
 from citedesk.lab.sittings import DESK, ONE_CALL, Schedule, Sitting
+from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.lab import Comparison, Decided, Holdout, ModelReport, ModelRow, Performance
+from citedesk.risk.engine import Weights, book
 from citedesk.signals.rule import TOP_RATING, Sides
 
 PENDING, ABANDONED = 9, 8
@@ -36,6 +39,31 @@ class Ratings:
         cells = sitting.run, sitting.row, sitting.columns
         self.values[strategy][cells] = [ABANDONED if j.rating is None else j.rating for j in judgements]
         self._costs[strategy][cells] = [np.nan if j.cost_usd is None else j.cost_usd for j in judgements]
+
+    def with_lessons(self, sitting: Sitting) -> Sitting:
+        """Each stock with the outcomes of this run's last decisions on it, all of which are known by now."""
+        panel, ratings = self._panel, self.values[DESK][sitting.run]
+        rows, calendar = range(sitting.row - 1, -1, -1), panel.grid.calendar
+
+        def lessons(column: int) -> Iterator[Lesson]:
+            for row in (
+                r for r in rows if self._schedule.sent[r, column] and abs(ratings[r, column]) <= TOP_RATING
+            ):
+                returns, (start, end) = panel.close_returns[row], panel.sessions[row : row + 2]
+                excess = 100 * (returns[column] - returns[panel.live[row]].mean())
+                yield Lesson(
+                    int(ratings[row, column]),
+                    int(end - start),
+                    excess,
+                    calendar.day(start),
+                    moment_of(calendar.closes[end]),
+                )
+
+        stocks = [
+            stock.model_copy(update={"facts": stock.facts | lesson_facts(lessons(column))})
+            for stock, column in zip(sitting.stocks, sitting.columns, strict=True)
+        ]
+        return sitting._replace(stocks=stocks)
 
     @property
     def finished(self) -> Mask:

@@ -110,7 +110,7 @@ class Schedule:
 
     def _researcher_on(self, row: int) -> Researcher:
         cutoff = moment_of(self.panel.grid.calendar.closes[self.panel.sessions[row]])
-        return Researcher(self.panel.view.at(cutoff), self.options)
+        return Researcher(self.panel.view.at(cutoff), self.options.model_copy(update={"memory": False}))
 
 
 async def sit(

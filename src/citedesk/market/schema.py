@@ -132,6 +132,25 @@ FIGURES = _dated(
     },
     extra={},
 )
+# A decision with what followed it, known from the close at the end of its horizon.
+OUTCOMES = _dated(
+    "outcomes",
+    "close",
+    key={"run_id": pl.String},
+    values={
+        "decided": pl.Date,
+        "horizon": pl.Int32,
+        "model": pl.String,
+        "live": pl.Boolean,
+        "return_pct": pl.Float64,
+        "benchmark_pct": pl.Float64,
+        "benchmark": pl.String,
+        "delisted": pl.Boolean,
+        "reflection": pl.String,
+        **dict.fromkeys(("rating", "rule", "fundamental", "technical", "news", "sentiment"), pl.Int8),
+    },
+    extra={},
+)
 COMPANIES = _undated(
     "companies",
     key={"symbol": pl.String},
@@ -148,5 +167,5 @@ SESSIONS = _undated(
     values={"zone": pl.String, "usual_close": pl.Time, "close": UTC_TIME},
 )
 
-DATED = (ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, INSIDERS, MACRO, FEATURES, TONES, FIGURES)
+DATED = (ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, INSIDERS, MACRO, FEATURES, TONES, FIGURES, OUTCOMES)
 TABLES = {table.name: table for table in (COMPANIES, SYMBOLS, LEXICON, SESSIONS, *DATED)}

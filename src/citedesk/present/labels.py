@@ -6,6 +6,7 @@ _LABELS = {
     "as_of": ("as of", "a fecha de"),
     "decision": ("Decision", "Decisión"),
     "rating": ("rating", "calificación"),
+    "agreement": ("{share:.0%} of {count} repeats agree", "coinciden el {share:.0%} de {count} repeticiones"),
     "rule": ("The plain rule", "La regla simple"),
     "no_answer": ("No answer", "Sin respuesta"),
     "rule_detail": (
@@ -20,6 +21,7 @@ _LABELS = {
     "proposal": ("The trader's proposal", "Propuesta del operador"),
     "proposal_note": ("A proposal, not data and not an order.", "Es una propuesta, no un dato ni una orden."),
     "horizon": ("Horizon: {count} sessions", "Horizonte: {count} sesiones"),
+    "position": ("Your position", "Su posición"),
     "gaps": ("Gaps", "Lagunas"),
     "no_gaps": ("None.", "Ninguna."),
     "desk": ("What the desk said", "Lo que dijo la mesa"),

@@ -73,6 +73,14 @@ def rule_detail(rule: RuleAnswer, lang: str) -> str:
     return label("rule_detail", lang, verdict=verdict, disagreement=disagreement, seated=rule.seated)
 
 
+def decision_detail(result: Analysis) -> str:
+    assert result.decision is not None
+    lang, stable = result.lang, result.stability
+    rating = f"{label('rating', lang)} {format_value(result.decision.rating, 'count', lang)}"
+    agreement = label("agreement", lang, share=stable.agreement, count=len(stable.ratings)) if stable else ""
+    return ", ".join(filter(None, [label(f"meaning_{result.decision.action}", lang), rating, agreement]))
+
+
 def small_print(result: Research) -> str:
     evidence, lang = result.evidence, result.lang
     models = " + ".join(dict.fromkeys(filter(None, [result.model, getattr(result, "quick_model", None)])))
@@ -121,5 +129,12 @@ def _layout(result: Research) -> tuple[str, dict[str, Any]]:
         "trade_and_risk": [note for note in others if note.role not in (*ANALYSTS, *debate)],
     }
     cited |= {f"score_{name}" for name in result.rule.scores}
-    sources = Citations(evidence, cited, lang, result.proposed)
-    return "decision", shared | {"manager": manager, "groups": groups, "cited": sources}
+    position = {key: fact for key, fact in evidence.facts.items() if fact.topic == "portfolio"}
+    sources = Citations(evidence, {*cited, *position}, lang, result.proposed)
+    return "decision", shared | {
+        "detail": decision_detail(result),
+        "position": list(position.values()),
+        "manager": manager,
+        "groups": groups,
+        "cited": sources,
+    }

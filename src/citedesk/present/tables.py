@@ -15,8 +15,12 @@ class Table(NamedTuple):
     note: str = ""
 
 
-def _n(value: float | None, pattern: str = ".2f") -> str:
-    return "n/a" if value is None else format(value, f"z{pattern}")
+def cell(value: float | None, pattern: str = ".2f") -> str:
+    return (
+        "n/a"
+        if value is None
+        else format(float(value), f"+z{pattern[1:]}" if pattern[0] == "+" else f"z{pattern}")
+    )
 
 
 def summary(result: Backtest) -> str:
@@ -47,7 +51,7 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
                 [
                     name,
                     *map(
-                        _n,
+                        cell,
                         (
                             p.gross_pct,
                             p.net_pct,
@@ -58,8 +62,8 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
                             p.turnover,
                         ),
                     ),
-                    _n(p.max_drawdown_pct, ".1f"),
-                    _n(p.break_even_bp, ",.1f") if p.gross_pct > 0 else "none",
+                    cell(p.max_drawdown_pct, ".1f"),
+                    cell(p.break_even_bp, ",.1f") if p.gross_pct > 0 else "none",
                 ]
                 for name, p in traded.items()
             ],
@@ -69,7 +73,13 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
             "Signals",
             "signal|IC|t|coverage|adds net %",
             [
-                [name, _n(s.ic, ".4f"), _n(s.t), _n(s.coverage, ".0%"), _n(result.analysts_add_pct.get(name))]
+                [
+                    name,
+                    cell(s.ic, ".4f"),
+                    cell(s.t),
+                    cell(s.coverage, ".0%"),
+                    cell(result.analysts_add_pct.get(name)),
+                ]
                 for name, s in result.signals.items()
             ],
             "An analyst adds what the rule nets with it, less what it nets without.",
@@ -80,9 +90,9 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
             [
                 [
                     str(row.rounds),
-                    *map(_n, (row.net_pct, row.sharpe_net_mean, row.sharpe_net_std)),
-                    f"{_n(row.sharpe_net_min)} to {_n(row.sharpe_net_max)}",
-                    _n(row.changed_decisions, ".1%"),
+                    *map(cell, (row.net_pct, row.sharpe_net_mean, row.sharpe_net_std)),
+                    f"{cell(row.sharpe_net_min)} to {cell(row.sharpe_net_max)}",
+                    cell(row.changed_decisions, ".1%"),
                     f"{row.calls:,}",
                 ]
                 for row in result.simulated_desk
@@ -95,10 +105,10 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
                 [
                     level,
                     *(
-                        cell
+                        text
                         for h in result.hit_rates
                         if h.disagreement == level
-                        for cell in (_n(h.hit_rate, ".1%"), f"{h.positions:,}")
+                        for text in (cell(h.hit_rate, ".1%"), f"{h.positions:,}")
                     ),
                 ]
                 for level in dict.fromkeys(hit.disagreement for hit in result.hit_rates)
@@ -108,7 +118,7 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
         "costs": Table(
             "Net % a year, by cost",
             "|".join(["strategy", *(f"{bp} bp" for bp in result.costs["rule"])]),
-            [[name, *(_n(net, ".1f") for net in result.costs[name].values())] for name in traded],
+            [[name, *(cell(net, ".1f") for net in result.costs[name].values())] for name in traded],
         ),
         "confidence": Table(f"How sure: {result.subject}", "measure|value", list(_confidence(result))),
     }
@@ -117,7 +127,7 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
             [
                 name,
                 *(
-                    _n(v)
+                    cell(v)
                     for part in (held.before, held.after)
                     for v in (part[name].net_pct, part[name].sharpe_net)
                 ),
@@ -131,9 +141,9 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
 
 def _model_tables(model: ModelReport) -> dict[str, Table]:
     span = f"{model.periods} periods, {model.runs} run{'s' * (model.runs > 1)}"
-    ranges = {row.strategy: f"{_n(row.sharpe_net_min)} to {_n(row.sharpe_net_max)}" for row in model.rows}
+    ranges = {row.strategy: f"{cell(row.sharpe_net_min)} to {cell(row.sharpe_net_max)}" for row in model.rows}
     earned = [
-        [name, *map(_n, (p.gross_pct, p.net_pct, p.sharpe_net, p.sharpe_se)), ranges.get(name, "")]
+        [name, *map(cell, (p.gross_pct, p.net_pct, p.sharpe_net, p.sharpe_se)), ranges.get(name, "")]
         for name, p in model.strategies.items()
     ]
     counts = [
@@ -143,8 +153,8 @@ def _model_tables(model: ModelReport) -> dict[str, Table]:
                 f"{n:,}"
                 for n in (row.buys, row.holds, row.sells, row.abandoned, row.screened_out, row.not_reached)
             ),
-            _n(row.changed_decisions, ".1%"),
-            _n(row.cost_usd, ",.2f"),
+            cell(row.changed_decisions, ".1%"),
+            cell(row.cost_usd, ",.2f"),
         ]
         for row in model.rows
     ]
@@ -153,7 +163,7 @@ def _model_tables(model: ModelReport) -> dict[str, Table]:
         [
             name,
             *(
-                _n(getattr(part.get(name), field, None))
+                cell(getattr(part.get(name), field, None))
                 for part in parts
                 for field in ("net_pct", "sharpe_net")
             ),
@@ -162,7 +172,7 @@ def _model_tables(model: ModelReport) -> dict[str, Table]:
         if model.periods_remembered
     ]
     others = [
-        [c.differs, c.run_id, f"{c.decisions:,}", _n(c.same_action, ".1%"), _n(c.net_pct)]
+        [c.differs, c.run_id, f"{c.decisions:,}", cell(c.same_action, ".1%"), cell(c.net_pct)]
         for c in model.comparisons
     ]
     tables = {
@@ -197,7 +207,7 @@ def quote_table(quote: Quote) -> Table:
             f"{e.calls:,}",
             f"{e.input_tokens:,}",
             f"{e.output_tokens:,}",
-            _n(e.cost_usd, ",.2f"),
+            cell(e.cost_usd, ",.2f"),
             str(timedelta(0, e.seconds)),
         ]
         for name, e in (("expected", quote.expected), ("ceiling", quote.ceiling))
@@ -212,10 +222,10 @@ def quote_table(quote: Quote) -> Table:
 
 def _confidence(result: Backtest) -> Iterator[list[str]]:
     sure = result.confidence
-    yield ["Sharpe beyond its share of the market", _n(sure.sharpe)]
+    yield ["Sharpe beyond its share of the market", cell(sure.sharpe)]
     yield ["Configurations tried on this data", str(sure.configurations)]
-    yield ["Sharpe that luck would give the best of them", _n(sure.hurdle_sharpe)]
-    yield ["Deflated Sharpe (chance of beating that)", _n(sure.deflated_sharpe, ".1%")]
-    yield ["Chance that picking the best strategy overfits (PBO)", _n(sure.pbo, ".1%")]
-    yield ["Years of record needed", _n(sure.years_needed, ",.1f")]
-    yield ["Years of record", _n(sure.years, ".1f")]
+    yield ["Sharpe that luck would give the best of them", cell(sure.hurdle_sharpe)]
+    yield ["Deflated Sharpe (chance of beating that)", cell(sure.deflated_sharpe, ".1%")]
+    yield ["Chance that picking the best strategy overfits (PBO)", cell(sure.pbo, ".1%")]
+    yield ["Years of record needed", cell(sure.years_needed, ",.1f")]
+    yield ["Years of record", cell(sure.years, ".1f")]

@@ -7,9 +7,14 @@ from citedesk.records.base import Record
 
 Analyst = Literal["fundamental", "technical", "news", "sentiment"]
 ANALYSTS: tuple[Analyst, ...] = get_args(Analyst)
+Topic = Analyst | Literal["plan", "portfolio", "memory"]
 Action = Literal["buy", "hold", "sell"]
 MADE_UP = "made-up-"
 """How the sample market's files are named, so that whatever is made from them can say so."""
+
+
+def action_of(rating: float) -> Action:
+    return "buy" if rating > 0 else "sell" if rating < 0 else "hold"
 
 
 class Fact(Record):
@@ -22,11 +27,11 @@ class Fact(Record):
     """An ISO date, or an interval `start/end`."""
     source: str
     known_at: datetime
-    topic: Analyst | Literal["plan"]
+    topic: Topic
     assumed: bool = False
     """The statement had no filing date, so `known_at` is 90 days after its period."""
     quote: str | None = None
-    """For a figure read from a story, the words that it was read from."""
+    """For a figure read from a story, the words that it was read from. For an outcome, the reflection on it."""
     span: str | None = None
     """And the length of time that they give it, such as `quarter`."""
 

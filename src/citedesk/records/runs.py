@@ -67,6 +67,14 @@ class Decision(Record):
     """The trader's, where it takes the same side."""
 
 
+class Stability(Record):
+    ratings: list[int | None]
+    """Each repeat's."""
+    agreement: float
+    """The share of them that took the most common action."""
+    abstained: bool
+
+
 class Failure(Record):
     code: str
     message: str
@@ -137,6 +145,7 @@ class Research(Record):
 
 class Analysis(Research):
     decision: Decision | None = None
+    stability: Stability | None = None
     quick_model: str | None = None
     proposed: dict[str, Fact] = {}
     """The trader's levels, as later roles could cite them."""

@@ -19,6 +19,8 @@ class SignalOptions(Options):
     """The rule holds at or above this."""
     tone_model: str | None = None
     """Use this model's stored tone for each story that it has scored, in place of the lexicon's."""
+    memory: bool = True
+    """Show the fund manager the outcomes that `runs score` has stored."""
     post_terms: Literal["words", "substrings"] = "words"
     post_company: Literal["each", "first"] = "each"
     """Whether a post belongs to each of up to three cashtags, or to its first."""

@@ -1,6 +1,5 @@
 """`Workspace`, the Python API."""
 
-import asyncio
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
@@ -13,11 +12,11 @@ from citedesk.records.evidence import Evidence
 from citedesk.records.imports import Coverage, FetchResult, ImportResult
 from citedesk.records.proofs import LeakTest
 from citedesk.records.reading import StoriesRead
-from citedesk.records.runs import Analysis, Brief, Failure, Progress, Refusal
+from citedesk.records.runs import Analysis, Brief, Progress, Refusal
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
 from citedesk.workspace.runs import Runs
-from citedesk.workspace.settings import Overrides, Settings
+from citedesk.workspace.settings import Overrides
 
 if TYPE_CHECKING:
     from contextlib import AbstractAsyncContextManager, AbstractContextManager
@@ -28,10 +27,12 @@ if TYPE_CHECKING:
     from citedesk.lab.custom import Strategy
     from citedesk.records.lab import Backtest, Quote
     from citedesk.records.lines import Chat
+    from citedesk.records.portfolio import Proposal
     from citedesk.tools.gate import Confirm
     from citedesk.workspace.backtests import BacktestOverrides
     from citedesk.workspace.chatting import LineSource
     from citedesk.workspace.fetching import FetchOverrides
+    from citedesk.workspace.proposals import HoldingsSource
 
 OnProgress = Callable[[Progress], None]
 OnShare = Callable[[str, float], None]
@@ -127,40 +128,53 @@ class Workspace:
         on_progress: OnProgress | None = None,
         **settings: Unpack[Overrides],
     ) -> Analysis:
-        chosen = self._home.settings.overridden(settings)
-        evidence = await asyncio.to_thread(self._home.evidence, ticker, as_of, chosen)
-        return (await self._analyze([evidence], chosen, on_progress))[0]
+        return _only(await self.analyze_many_async([ticker], as_of, on_progress=on_progress, **settings))
 
     def analyze_many(
         self,
-        tickers: Sequence[str],
+        tickers: Sequence[str] | None = None,
         as_of: When = None,
         *,
         on_progress: OnProgress | None = None,
         **settings: Unpack[Overrides],
     ) -> list[Analysis | Refusal]:
-        """One result for each ticker, in order. They run concurrently, and the caps cover them together."""
+        """One result for each ticker, in order; with none, for the universe. The caps cover them together."""
         return wait_for(self.analyze_many_async(tickers, as_of, on_progress=on_progress, **settings))
 
     async def analyze_many_async(
         self,
-        tickers: Sequence[str],
+        tickers: Sequence[str] | None = None,
         as_of: When = None,
         *,
         on_progress: OnProgress | None = None,
         **settings: Unpack[Overrides],
     ) -> list[Analysis | Refusal]:
+        from citedesk.workspace.flows import analyze_all
+
         chosen = self._home.settings.overridden(settings)
-        tickers = _listed(tickers)
-        gathered = await asyncio.to_thread(lambda: list(self._home.gather(tickers, as_of, chosen)))
-        results = iter(
-            await self._analyze(
-                [item for item in gathered if isinstance(item, Evidence)], chosen, on_progress
-            )
+        names = self._home.universe(as_of, chosen) if tickers is None else _listed(tickers)
+        return await analyze_all(self._home, names, as_of, chosen, on_progress)
+
+    def propose(
+        self,
+        tickers: Sequence[str] | None = None,
+        as_of: When = None,
+        *,
+        holdings: "HoldingsSource" = None,
+        on_progress: OnProgress | None = None,
+        **settings: Unpack[Overrides],
+    ) -> "Proposal":
+        """Decide on these stocks, or with none on those held, and size the trades. It awaits `runs.approve`.
+
+        `holdings` is a broker's file, or shares by ticker with `CASH` for the cash. Without it, the book is cash.
+        """
+        from citedesk.workspace.proposals import propose
+
+        chosen, names = (
+            self._home.settings.overridden(settings),
+            None if tickers is None else _listed(tickers),
         )
-        return _or_refusals(
-            tickers, [item if isinstance(item, CitedeskError) else next(results) for item in gathered]
-        )
+        return wait_for(propose(self._home, names, as_of, holdings, chosen, on_progress))
 
     def brief(
         self,
@@ -181,12 +195,7 @@ class Workspace:
         on_progress: OnProgress | None = None,
         **settings: Unpack[Overrides],
     ) -> Brief:
-        _, (result,) = await self._brief(
-            [ticker], as_of, self._home.settings.overridden(settings), on_progress
-        )
-        if isinstance(result, CitedeskError):
-            raise result
-        return result
+        return _only(await self.brief_many_async([ticker], as_of, on_progress=on_progress, **settings))
 
     def brief_many(
         self,
@@ -207,11 +216,13 @@ class Workspace:
         on_progress: OnProgress | None = None,
         **settings: Unpack[Overrides],
     ) -> list[Brief | Refusal]:
-        chosen = self._home.settings.overridden(settings)
-        names, results = await self._brief(
-            tickers if tickers is None else _listed(tickers), as_of, chosen, on_progress
+        from citedesk.workspace.flows import brief_all
+
+        chosen, names = (
+            self._home.settings.overridden(settings),
+            None if tickers is None else _listed(tickers),
         )
-        return _or_refusals(names, results)
+        return await brief_all(self._home, names, as_of, chosen, on_progress)
 
     def check(
         self,
@@ -353,29 +364,6 @@ class Workspace:
 
         return quote_backtest(self._home, settings, on_progress)
 
-    async def _analyze(
-        self, evidence: list[Evidence], settings: Settings, on_progress: OnProgress | None
-    ) -> list[Analysis]:
-        from citedesk.workspace.flows import start_analyses
-        from citedesk.workspace.job import open_job
-
-        if not evidence:
-            return []
-        async with open_job(self._home, settings, on_progress) as job:
-            return await start_analyses(job, evidence)
-
-    async def _brief(
-        self, tickers: list[str] | None, as_of: When, settings: Settings, on_progress: OnProgress | None
-    ) -> tuple[list[str], list[Brief | CitedeskError]]:
-        from citedesk.workspace.flows import brief_sources, start_briefs
-        from citedesk.workspace.job import open_job
-
-        async with (
-            brief_sources(self._home, tickers, as_of, settings) as wanted,
-            open_job(self._home, settings, on_progress) as job,
-        ):
-            return [ticker for ticker, _ in wanted], await start_briefs(job, wanted)
-
     def _read(
         self,
         what: str,
@@ -406,10 +394,7 @@ def _listed(tickers: Sequence[str]) -> list[str]:
     return [tickers] if isinstance(tickers, str) else list(tickers)
 
 
-def _or_refusals(tickers: Sequence[str], results: Sequence[_R | CitedeskError]) -> list[_R | Refusal]:
-    return [
-        Refusal(ticker=ticker, error=Failure(code=item.code, message=item.message))
-        if isinstance(item, CitedeskError)
-        else item
-        for ticker, item in zip(tickers, results, strict=True)
-    ]
+def _only(results: Sequence[_R | Refusal]) -> _R:
+    if isinstance(result := results[0], Refusal):
+        raise CitedeskError(result.error.code, result.error.message)
+    return result

@@ -16,6 +16,7 @@ from citedesk.models.options import RULES, SIMULATED
 from citedesk.present.tearsheet import curves, tear_sheet
 from citedesk.records.journal import RunRecord
 from citedesk.records.lab import Backtest, Quote, Trial
+from citedesk.risk.limits import Limits
 from citedesk.signals.options import SignalOptions
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
@@ -47,11 +48,11 @@ class BacktestOverrides(SignalOverrides, ModelOverrides, total=False):
     risk_rounds: int | None
     runs: int | None
     seed: int | None
+    limits: bool | None
     pack: int | None
     screen: bool | None
     screen_margin: float | None
     blind: bool | None
-    memory: bool | None
     capital: float | None
     scheduler: str | None
 
@@ -75,6 +76,11 @@ def run_backtest(
         options,
         signal=None if signal is None else lay_out(signal, panel, carry=False),
         weights=None if weights is None else lay_out(weights, panel, carry=True),
+        limits=Limits(
+            **home.settings.model_dump(include=set(Limits.model_fields)) | {"long_only": options.long_only}
+        )
+        if options.limits
+        else None,
         advance=lambda share: progress("simulating the desk", _SCORING + _SIMULATING * share),
     )
     run_id, documents = resumed or new_run_id(), dict[str, Any]()
@@ -141,7 +147,9 @@ def _options(home: Home, overrides: Mapping[str, Any]) -> tuple[BacktestOptions,
     for_model = {name: value for name, value in overrides.items() if name in ModelOverrides.__annotations__}
     overrides = {name: value for name, value in overrides.items() if name not in for_model}
     settings = home.settings.overridden(for_model)
-    shared = home.settings.model_dump(include=set(SignalOptions.model_fields), exclude_unset=True)
+    shared = home.settings.model_dump(
+        include=set(SignalOptions.model_fields) - {"memory"}, exclude_unset=True
+    )
     options = BacktestOptions(**shared)
     for given, origin in (
         (dict(home.settings.backtest), f" under [backtest] in {FILE}"),

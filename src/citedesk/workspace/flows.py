@@ -1,26 +1,67 @@
 """Starting decisions and briefs, and taking them up again."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import TypeVar
 
 from citedesk.desk.agenda import agenda
 from citedesk.desk.analysis import analyze
 from citedesk.desk.brief.steps import BriefSteps, Recorded, Source, load_engine
-from citedesk.desk.steps import Desk, Runner, walk
+from citedesk.desk.steps import Desk, OnProgress, Runner, walk
 from citedesk.errors import CitedeskError
 from citedesk.journal import new_run_id
 from citedesk.market.cutoff import When
 from citedesk.records.evidence import Evidence
-from citedesk.records.runs import Analysis, Brief, Research
+from citedesk.records.runs import Analysis, Brief, Failure, Refusal, Research
 from citedesk.workspace.home import Home
-from citedesk.workspace.job import Job
+from citedesk.workspace.job import Job, open_job
 from citedesk.workspace.publishing import conclude
 from citedesk.workspace.settings import Settings
 
+_R = TypeVar("_R")
 _CALLS_AT_ONCE = 4
 """The most that one decision makes, side by side."""
+
+
+async def analyze_all(
+    home: Home,
+    tickers: Sequence[str],
+    as_of: When,
+    settings: Settings,
+    on_progress: OnProgress | None,
+    amend: Callable[[Evidence], Evidence] = lambda evidence: evidence,
+) -> list[Analysis | Refusal]:
+    """One result for each ticker, in order."""
+    gathered = await asyncio.to_thread(lambda: list(home.gather(tickers, as_of, settings)))
+    results: list[Analysis] = []
+    if ready := [amend(item) for item in gathered if isinstance(item, Evidence)]:
+        async with open_job(home, settings, on_progress) as job:
+            results = await start_analyses(job, ready)
+    made = iter(results)
+    return _or_refusals(
+        tickers, [item if isinstance(item, CitedeskError) else next(made) for item in gathered]
+    )
+
+
+async def brief_all(
+    home: Home, tickers: list[str] | None, as_of: When, settings: Settings, on_progress: OnProgress | None
+) -> list[Brief | Refusal]:
+    async with (
+        _brief_sources(home, tickers, as_of, settings) as wanted,
+        open_job(home, settings, on_progress) as job,
+    ):
+        return _or_refusals([ticker for ticker, _ in wanted], await start_briefs(job, wanted))
+
+
+def _or_refusals(tickers: Sequence[str], results: Sequence[_R | CitedeskError]) -> list[_R | Refusal]:
+    return [
+        Refusal(ticker=ticker, error=Failure(code=item.code, message=item.message))
+        if isinstance(item, CitedeskError)
+        else item
+        for ticker, item in zip(tickers, results, strict=True)
+    ]
 
 
 async def start_analyses(job: Job, evidence: Sequence[Evidence]) -> list[Analysis]:
@@ -34,7 +75,7 @@ async def start_analyses(job: Job, evidence: Sequence[Evidence]) -> list[Analysi
 
 
 @asynccontextmanager
-async def brief_sources(
+async def _brief_sources(
     home: Home, tickers: list[str] | None, as_of: When, settings: Settings
 ) -> AsyncIterator[list[tuple[str, Source]]]:
     """Each ticker with where its data comes from. With no tickers, every stock that the source has."""
@@ -45,10 +86,7 @@ async def brief_sources(
             names = await asyncio.to_thread(remote.tickers) if tickers is None else tickers
             yield [(ticker, remote) for ticker in names]
         return
-    if tickers is None and not (tickers := home.universe(as_of, settings)):
-        raise CitedeskError(
-            "no_data", "No stock has a recent price on that date. Check --as-of, or import prices."
-        )
+    tickers = home.universe(as_of, settings) if tickers is None else tickers
     yield list(zip(tickers, home.researchers(tickers, as_of, settings), strict=True))
 
 

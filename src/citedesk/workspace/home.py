@@ -11,6 +11,7 @@ from typing import Any
 from dotenv import dotenv_values
 
 from citedesk.errors import CitedeskError
+from citedesk.evidence.catalog import make_fact
 from citedesk.evidence.gather import Researcher, Researchers
 from citedesk.journal import Journal
 from citedesk.market.asof import AsOf
@@ -67,7 +68,7 @@ class Home:
         """Each ticker's evidence, or why it has none."""
         for ticker, researcher in zip(tickers, self.researchers(tickers, as_of, settings), strict=True):
             try:
-                yield researcher.evidence(ticker)
+                yield _with_horizon(researcher.evidence(ticker), settings.horizon)
             except CitedeskError as error:
                 yield error
 
@@ -75,14 +76,19 @@ class Home:
         """The symbols of the stocks that trade on that date, on every exchange."""
         one_each = {company.exchange: company.id for company in self.present().listed.values()}
         researchers = self.researchers(list(one_each.values()), as_of, settings)
-        return sorted(
-            symbol
-            for exchange, r in zip(one_each, researchers, strict=True)
-            for symbol in r.universe(exchange)
+        symbols = sorted(
+            s for exchange, r in zip(one_each, researchers, strict=True) for s in r.universe(exchange)
         )
+        if not symbols:
+            raise CitedeskError(
+                "no_data", "No stock has a recent price on that date. Check --as-of, or fetch prices."
+            )
+        return symbols
 
     def evidence(self, ticker: str, as_of: When, settings: Settings) -> Evidence:
-        return self.researchers([ticker], as_of, settings)[0].evidence(ticker)
+        return _with_horizon(
+            self.researchers([ticker], as_of, settings)[0].evidence(ticker), settings.horizon
+        )
 
     def save(self, name: str, text: str) -> str:
         """Write a report whole or not at all, and return its path."""
@@ -91,6 +97,15 @@ class Home:
         draft = path.with_name(f".{name}.new")
         draft.write_bytes(text.encode())
         return str(draft.replace(path))
+
+
+def _with_horizon(evidence: Evidence, sessions: int | None) -> Evidence:
+    if sessions is None:
+        return evidence
+    fact = make_fact(
+        "horizon", sessions, end=evidence.as_of, source="your settings", known_at=evidence.cutoff
+    )
+    return evidence.model_copy(update={"facts": evidence.facts | {fact.id: fact}})
 
 
 def _dotenv(folder: Path) -> dict[str, str]:

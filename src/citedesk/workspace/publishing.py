@@ -9,6 +9,7 @@ from citedesk.journal.database import digest
 from citedesk.journal.integrity import tampering
 from citedesk.present.report import html, markdown
 from citedesk.records.journal import RunRecord
+from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Brief, Research, Review
 from citedesk.text.formatting import one_line
 from citedesk.workspace.home import Home
@@ -27,7 +28,9 @@ def conclude(home: Home, result: _R, *, review: bool) -> _R:
     return result
 
 
-def decide(home: Home, run: str, *, approved: bool, by: str | None, reason: str | None) -> Analysis | Brief:
+def decide(
+    home: Home, run: str, *, approved: bool, by: str | None, reason: str | None
+) -> Analysis | Brief | Proposal:
     """Of two people who answer at once, one finishes the run and the other is told so."""
     journal = home.journal
     with journal.together():
@@ -44,6 +47,11 @@ def decide(home: Home, run: str, *, approved: bool, by: str | None, reason: str 
         who, why = one_line(by or _user(), 200), one_line(reason or "", 2_000) or None
         review = Review(approved=approved, by=who, at=datetime.now(UTC), reason=why)
         journal.audit.add(record.run_id, "approved" if approved else "rejected", by=who, reason=why)
+        if record.kind == "proposal":
+            ending = {"outcome": "published" if approved else "rejected", "reason": None if approved else why}
+            proposal = Proposal.model_validate(record.documents["result"] | ending | {"review": review})
+            journal.finish(record.run_id, proposal.outcome, proposal.reason, proposal.model_dump(mode="json"))
+            return proposal
         result = stored_result(record).model_copy(update={"review": review})
         if approved:
             return _publish(home, result)

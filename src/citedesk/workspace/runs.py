@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from citedesk.errors import CitedeskError
+from citedesk.market.cutoff import When
 from citedesk.market.symbols import normalize
 from citedesk.records.evidence import Evidence
 from citedesk.records.journal import RunRecord, RunSummary, Total
@@ -20,6 +21,7 @@ from citedesk.workspace.settings import TRANSPORT, Overrides, Settings
 
 if TYPE_CHECKING:
     from citedesk.records.lab import Backtest
+    from citedesk.records.portfolio import Proposal, TrackRecord
 
 
 class Runs:
@@ -44,23 +46,42 @@ class Runs:
         """Calls, tokens and cost by day, line and model."""
         return self._home.journal.spending.totals()
 
-    def approve(self, run: str, *, by: str | None = None, reason: str | None = None) -> Research:
+    def approve(self, run: str, *, by: str | None = None, reason: str | None = None) -> "Research | Proposal":
         """Publish a run that awaits review. `by` defaults to the name of this account."""
         from citedesk.workspace.publishing import decide
 
         return decide(self._home, run, approved=True, by=by, reason=reason)
 
-    def reject(self, run: str, *, by: str | None = None, reason: str | None = None) -> Research:
+    def reject(self, run: str, *, by: str | None = None, reason: str | None = None) -> "Research | Proposal":
         from citedesk.workspace.publishing import decide
 
         return decide(self._home, run, approved=False, by=by, reason=reason)
 
     def export(self, run: str, path: str | os.PathLike[str] | None = None) -> Path:
-        """Write the whole run as one JSON file, by default `RUN_ID.json`, which `verify` and `replay` take."""
+        """Write a run as one JSON file, by default `RUN_ID.json`, which `verify` and `replay` take.
+
+        A proposal has to be approved, and gives its trades: as JSON if the path says so, and otherwise as CSV.
+        """
         record = self.get(run)
-        target = Path(path or f"{record.run_id}.json")
-        target.write_bytes(json.dumps(record.to_json(), indent=1, ensure_ascii=False).encode())
+        target = Path(path or f"{record.run_id}.{'csv' if record.kind == 'proposal' else 'json'}")
+        if record.kind == "proposal":
+            from citedesk.workspace.proposals import exported
+
+            target.write_bytes(exported(record, target.suffix.lower().lstrip(".")))
+        else:
+            target.write_bytes(json.dumps(record.to_json(), indent=1, ensure_ascii=False).encode())
         return target
+
+    def score(
+        self, as_of: When = None, *, reflect: bool = False, **settings: Unpack[Overrides]
+    ) -> "TrackRecord":
+        """Score the decisions whose horizon has passed, and keep their outcomes for the fund manager's memory.
+
+        With `reflect`, a model writes a short checked reflection on each.
+        """
+        from citedesk.workspace.scoring import score
+
+        return score(self._home, as_of, self._home.settings.overridden(settings), reflect=reflect)
 
     def verify(self, run: str | os.PathLike[str]) -> Verification:
         """Recheck every figure of a run or an exported file, and that nothing in it has been changed."""
@@ -123,8 +144,10 @@ class Runs:
                     "unknown_price", "The cost of its calls so far is unknown. Cap it with --max-calls."
                 )
             evidence = Evidence.model_validate(record.documents["evidence"])
-            if changed & SignalOptions.model_fields.keys() and record.kind == "analyze":
+            if changed & {*SignalOptions.model_fields, "horizon"} and record.kind == "analyze":
+                held = {key: fact for key, fact in evidence.facts.items() if key.startswith("position_")}
                 evidence = self._home.evidence(evidence.ticker, evidence.cutoff, after)
+                evidence = evidence.model_copy(update={"facts": evidence.facts | held})
             async with open_job(self._home, after, on_progress) as job:
                 if not changed:
                     journal.spending.set_caps(run_id, settings.get("max_calls"), settings.get("max_cost"))

@@ -13,6 +13,7 @@ from citedesk.desk.options import DeskOptions
 from citedesk.errors import CitedeskError
 from citedesk.models.options import ModelOptions
 from citedesk.records.base import Options, listed, plain_address
+from citedesk.risk.limits import Limits
 from citedesk.signals.options import SignalOptions
 from citedesk.text.decoding import decode
 
@@ -40,6 +41,7 @@ class SignalOverrides(TypedDict, total=False):
     threshold: float | None
     max_disagreement: float | None
     tone_model: str | None
+    memory: bool | None
     post_terms: str | None
     post_company: str | None
 
@@ -68,6 +70,21 @@ class Overrides(SignalOverrides, ModelOverrides, total=False):
     rounds: int | None
     risk_rounds: int | None
     take_turns: bool | None
+    repeat: int | None
+    min_agreement: float | None
+    horizon: int | None
+    decide: str | None
+    capital: float | None
+    decimal: str | None
+    max_position: float | None
+    max_sector: float | None
+    max_gross: float | None
+    max_net: float | None
+    max_turnover: float | None
+    max_volume_share: float | None
+    max_volatility: float | None
+    long_only: bool | None
+    restricted: str | Sequence[str] | None
     review: bool | None
     engine: str | None
     lang: str | None
@@ -100,7 +117,16 @@ class ToolOptions(Options):
     _plain_mcp = field_validator("mcp")(plain_address)
 
 
-class Settings(ModelOptions, DeskOptions, SignalOptions, ToolOptions):
+class PortfolioOptions(Limits):
+    decide: Literal["rule", "desk"] = "rule"
+    """Who chooses a proposal's directions."""
+    capital: float | None = Field(None, gt=0)
+    """The book's value, where the holdings do not give it."""
+    decimal: Literal[".", ","] | None = None
+    """The mark in the holdings, where they leave it open."""
+
+
+class Settings(ModelOptions, DeskOptions, SignalOptions, PortfolioOptions, ToolOptions):
     database: str | None = Field(None, pattern="^postgres(?:ql)?://", repr=False)
     """Where the journal and the checkpoints are kept, in place of the workspace's files."""
     providers: dict[str, dict[str, Any]] = Field(default_factory=dict)
@@ -149,6 +175,8 @@ def _explain(error: ValidationError, origin: str, kind: type[Options]) -> str:
     """Never quotes the value, which could be a key in the wrong place."""
     fault = error.errors()[0]
     name = ".".join(str(part) for part in fault["loc"] if isinstance(part, str))
+    if name in Limits.model_fields and fault["type"] == "less_than_equal":
+        return f"Bad value for {name}{origin}: it is a share of the book, so write 0.1 for 10%."
     if fault["type"] != "extra_forbidden":
         why = (
             "give a language code such as en or es"

@@ -127,11 +127,12 @@ async def _gather_ratings(
     """Dates go in order, so a run that stops has finished the earliest."""
     ratings, stops, settings = Ratings(schedule), list[Failure](), job.settings
     total, done = int(schedule.sent.sum()) * schedule.options.model_runs, 0
+    memory = schedule.options.memory
     running: set[asyncio.Task[None]] = set()
 
     async def attend(sitting: Sitting) -> None:
         nonlocal done
-        if isinstance(outcome := await venue(sitting), Failure):
+        if isinstance(outcome := await venue(ratings.with_lessons(sitting) if memory else sitting), Failure):
             stops.append(outcome)
             return
         for strategy, judgements in outcome.items():
@@ -151,6 +152,7 @@ async def _gather_ratings(
         try:
             for row in range(len(schedule.sent)):
                 sittings = schedule.sittings(row)
+                await until_running(0 if memory else places)  # a lesson needs its decision
                 while not stops and (sitting := await asyncio.to_thread(next, sittings, None)):
                     running.add(asyncio.create_task(attend(sitting)))
                     await until_running(places - 1)
