@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from citedesk.cli import agents, checking, data, fetching, lab, reading, research, runs
+from citedesk.cli import agents, checking, data, fetching, lab, reading, research, runs, web
 from citedesk.cli.output import BAD_INPUT, print_json
 from citedesk.errors import CitedeskError
 
@@ -39,6 +39,7 @@ app.command()(lab.backtest)
 app.command()(lab.sample)
 app.command()(agents.mcp)
 app.command()(agents.chat)
+app.command()(web.serve)
 app.add_typer(runs.app, name="runs")
 
 

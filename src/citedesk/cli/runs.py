@@ -9,7 +9,8 @@ from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, AsOfFlag, JsonFlag
 from citedesk.cli.output import NO_RESULT, console, print_json, show_table, table
 
 if TYPE_CHECKING:
-    from citedesk.records.journal import Event, RunSummary
+    from citedesk.records.journal import RunSummary
+    from citedesk.records.lines import Chat
     from citedesk.records.portfolio import Proposal
     from citedesk.records.runs import Research
 
@@ -29,13 +30,16 @@ def list_runs(
     outcome: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only these, such as awaiting_review.")
     ] = None,
+    kind: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only these, such as analyze or proposal.")
+    ] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="How many.")] = 20,
     as_json: JsonFlag = False,
 ) -> None:
     """List runs, newest first."""
     from citedesk.records.base import SCHEMA_VERSION
 
-    runs = open_workspace(context).runs.list(limit=limit, ticker=ticker, outcome=outcome)
+    runs = open_workspace(context).runs.list(limit=limit, ticker=ticker, outcome=outcome, kind=kind)
     if as_json:
         print_json({"schema_version": SCHEMA_VERSION, "runs": [run.model_dump(mode="json") for run in runs]})
     elif not runs:
@@ -72,6 +76,7 @@ def show(
 ) -> None:
     """Show a run's trace: each step's drafts, checks and result."""
     from citedesk.cli.show import spend
+    from citedesk.present.trace import event_gist
     from citedesk.text.formatting import one_line, without_controls
 
     record = open_workspace(context).runs.get(run)
@@ -83,7 +88,8 @@ def show(
     out.print(f"{record.run_id}: {about} with {record.model}: {record.outcome or 'unfinished'}", style="bold")
     out.print(*filter(None, (record.reason, spend(record.usage))), "", sep="\n")
     rows = [
-        (event.at[11:19], event.step, event.kind, without_controls(_gist(event))) for event in record.events
+        (event.at[11:19], event.step, event.kind, without_controls(event_gist(event)))
+        for event in record.events
     ]
     rows += [
         (f"{c.started_at:%H:%M:%S}", c.step, c.status, c.error or "")
@@ -218,29 +224,21 @@ def replay(context: typer.Context, run: RunOrFile, as_json: JsonFlag = False) ->
     raise typer.Exit(0 if result.identical else NO_RESULT)
 
 
-def _reviewed(result: "Research | Proposal", as_json: bool) -> None:
+def _reviewed(result: "Research | Proposal | Chat", as_json: bool) -> None:
     from citedesk.cli.show import finish, show_proposal
     from citedesk.records.portfolio import Proposal
+    from citedesk.records.runs import Research
 
-    if not isinstance(result, Proposal):
+    if isinstance(result, Research):
         finish([result], as_json)
-    print_json(result.to_json()) if as_json else show_proposal(result)
+    elif as_json:
+        print_json(result.to_json())
+    elif isinstance(result, Proposal):
+        show_proposal(result)
+    else:
+        print(f"Conversation {result.run_id} has left the queue.")
 
 
 def _spent(run: "RunSummary") -> tuple[str, str, str]:
     cost = "?" if run.usage.cost_usd is None else f"{run.usage.cost_usd:.4f}"
     return run.outcome or "unfinished", str(run.usage.calls), cost
-
-
-def _gist(event: "Event") -> str:
-    body = event.body
-    if event.kind == "check":
-        faults = "\n".join(problem["message"] for problem in body["problems"])
-        return f"draft {body['draft']} " + (f"rejected:\n{faults}" if faults else "passed")
-    if event.kind == "note":
-        return "\n".join(filter(None, [body["stance"], *(point["text"] for point in body["points"])]))
-    if event.kind == "tool":
-        return f"{body['status']}: {body['arguments'][:200]}\n{body['result'][:200]}"
-    if "by" in body:
-        return ": ".join(filter(None, [f"by {body['by']} on {event.at[:10]}", body["reason"]]))
-    return str(body.get("text") or body.get("message") or body.get("outcome") or "")

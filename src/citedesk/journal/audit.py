@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from citedesk.journal.database import Database, digest, encode, now
-from citedesk.records.journal import Call, Event
+from citedesk.records.journal import Call, Entry, Event
 
 
 class Audit:
@@ -39,6 +40,12 @@ class Audit:
     def events(self, run_id: str) -> list[Event]:
         rows = self._db.run("SELECT * FROM events WHERE run_id = ? ORDER BY number", run_id)
         return [Event.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]
+
+    def latest(self, limit: int, before: datetime | None = None) -> list[Entry]:
+        """Of every run, newest first."""
+        until = before.astimezone(UTC).isoformat(timespec="microseconds") if before else "9"
+        rows = self._db.run("SELECT * FROM events WHERE at < ? ORDER BY at DESC LIMIT ?", until, limit)
+        return [Entry.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]
 
 
 def calls_digest(calls: Iterable[Call]) -> str:

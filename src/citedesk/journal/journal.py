@@ -17,7 +17,10 @@ from citedesk.journal.database import Database, Sqlite, digest, encode, now
 from citedesk.journal.judgements import Judgements
 from citedesk.journal.pins import Pins
 from citedesk.journal.spending import Spending
-from citedesk.records.journal import AnyOutcome, RunRecord, RunSummary
+from citedesk.records.journal import AnyOutcome, Gist, RunRecord, RunSummary
+from citedesk.text.formatting import one_line
+
+_WAITS = ("awaiting_review", "handoff")
 
 
 def new_run_id() -> str:
@@ -80,11 +83,14 @@ class Journal:
         reason: str | None,
         result: Mapping[str, Any],
         documents: Mapping[str, Any] | None = None,
+        gist: Gist | None = None,
         **digests: str,
     ) -> None:
         """`digests` are of whatever else the run made, such as files. The entry also seals its calls."""
         with self._db.transaction():
             self._db.update("runs", run_id, outcome=outcome, reason=reason, finished_at=now())
+            if gist:
+                self._db.update("runs", run_id, gist=gist.model_dump_json())
             digests |= self._keep(run_id, {"result": result, **(documents or {})})
             digests["calls"] = calls_digest(self.spending.calls(run_id))
             self.audit.add(run_id, "finished", outcome=outcome, digests=digests)
@@ -114,15 +120,43 @@ class Journal:
                     (self._locks / run_id).unlink()
 
     def runs(
-        self, limit: int = 20, *, ticker: str | None = None, outcome: str | None = None
+        self, limit: int = 20, *, before: datetime | None = None, **equal: str | None
     ) -> list[RunSummary]:
-        """Newest first."""
-        wanted = {name: value for name, value in (("outcome", outcome), ("ticker", ticker)) if value}
-        where = " AND ".join(["1 = 1", *(f"{name} = ?" for name in wanted)])
-        rows = self._db.run(
-            f"SELECT * FROM runs WHERE {where} ORDER BY started_at DESC LIMIT ?", *wanted.values(), limit
+        """Newest first, of those with this `ticker`, `outcome` or `kind`."""
+        wanted = {f"{name} = ?": equal[name] for name in ("outcome", "ticker", "kind") if equal.get(name)}
+        wanted |= (
+            {"started_at < ?": before.astimezone(UTC).isoformat(timespec="microseconds")} if before else {}
         )
-        return [RunSummary.model_validate(self._summary(row)) for row in rows]
+        return self._listed(" AND ".join(["1 = 1", *wanted]), *wanted.values(), limit=limit)
+
+    def waiting(self, limit: int) -> list[RunSummary]:
+        """What a person has yet to answer: reports, proposals and handoffs."""
+        return [
+            run
+            for outcome in _WAITS
+            for run in self._listed("outcome = ? AND reviewed = 0", outcome, limit=limit)
+        ]
+
+    def count_waiting(self, most: int) -> int:
+        some = "SELECT 1 FROM runs WHERE outcome IN (?, ?) AND reviewed = 0 LIMIT ?"
+        return int(self._db.run(f"SELECT COUNT(*) AS n FROM ({some}) AS found", *_WAITS, most)[0]["n"])
+
+    def mark_reviewed(self, run_id: str) -> None:
+        self._db.update("runs", run_id, reviewed=1)
+
+    def decision_day(self, *, before: date | None = None, after: date | None = None) -> date | None:
+        """The nearest as-of date that has a decision, on that side. With neither, the latest."""
+        pick, side = ("MIN", ">") if after else ("MAX", "<")
+        nearest = f"SELECT {pick}(as_of) AS day FROM runs WHERE kind = 'analyze' AND as_of {side} ?"
+        day = self._db.run(nearest, str(after or before or date.max))[0]["day"]
+        return date.fromisoformat(day) if day else None
+
+    def latest_decisions(self, first: date, last: date, limit: int) -> list[RunSummary]:
+        """The newest run for each stock, among those as of these days."""
+        newest = "SELECT MAX(started_at) FROM runs WHERE kind = 'analyze' AND as_of BETWEEN ? AND ? GROUP BY ticker"
+        return self._listed(
+            f"started_at IN ({newest}) AND kind = 'analyze'", str(first), str(last), limit=limit
+        )
 
     def first_decisions(self, until: date) -> list[str]:
         """The first published run for each stock, date and model: deciding again cannot mend a record."""
@@ -135,6 +169,7 @@ class Journal:
 
     def resolve(self, reference: str) -> str:
         """A run's id, from the id, any unambiguous start of it, or `last`."""
+        reference = one_line(reference)
         if reference == "last":
             rows = self._db.run("SELECT id FROM runs ORDER BY started_at DESC LIMIT 1")
         else:
@@ -145,6 +180,9 @@ class Journal:
             cause = "More than one run starts with" if rows else "There is no run"
             raise CitedeskError("unknown_run", f"{cause} {reference[:40]!r}. See `citedesk runs list`.")
         return str(rows[0]["id"])
+
+    def summary(self, reference: str) -> RunSummary:
+        return self._listed("id = ?", self.resolve(reference), limit=1)[0]
 
     def record(self, reference: str, *, calls: bool = True) -> RunRecord:
         run_id = self.resolve(reference)
@@ -158,13 +196,27 @@ class Journal:
         }
         return RunRecord.model_validate(self._summary(row) | parts)
 
+    def document(self, run_id: str, name: str) -> dict[str, Any] | None:
+        rows = self._db.run("SELECT body FROM documents WHERE run_id = ? AND name = ?", run_id, name)
+        return dict(json.loads(rows[0]["body"])) if rows else None
+
     def documents(self, kind: str, name: str) -> list[dict[str, Any]]:
         """The document of that name from every run of that kind."""
         joined = "SELECT body FROM runs JOIN documents ON run_id = id WHERE kind = ? AND name = ?"
         return [json.loads(row["body"]) for row in self._db.run(joined, kind, name)]
 
+    def _listed(self, where: str, *parameters: object, limit: int) -> list[RunSummary]:
+        rows = self._db.run(
+            f"SELECT * FROM runs WHERE {where} ORDER BY started_at DESC LIMIT ?", *parameters, limit
+        )
+        return [RunSummary.model_validate(self._summary(row)) for row in rows]
+
     def _summary(self, row: dict[str, Any]) -> dict[str, Any]:
-        return row | {"run_id": row["id"], "usage": self.spending.usage(row["id"])}
+        return (
+            row
+            | dict(json.loads(row["gist"]))
+            | {"run_id": row["id"], "usage": self.spending.usage(row["id"])}
+        )
 
     def _keep(self, run_id: str, documents: Mapping[str, Any]) -> dict[str, str]:
         """Store the documents, and return their digests for the audit entry."""

@@ -22,10 +22,15 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             finished_at TEXT,
             version TEXT NOT NULL,
             budget_id TEXT REFERENCES budgets (id),
-            settings TEXT NOT NULL
+            settings TEXT NOT NULL,
+            gist TEXT NOT NULL DEFAULT '{}',
+            reviewed INTEGER NOT NULL DEFAULT 0
         )""",
         "CREATE INDEX runs_by_start ON runs (started_at)",
         "CREATE INDEX runs_by_kind ON runs (kind, started_at)",
+        "CREATE INDEX runs_by_outcome ON runs (outcome, reviewed, started_at)",
+        "CREATE INDEX runs_by_ticker ON runs (ticker, started_at)",
+        "CREATE INDEX runs_by_date ON runs (kind, as_of, ticker, started_at)",
         """CREATE TABLE documents (
             run_id TEXT NOT NULL REFERENCES runs (id),
             name TEXT NOT NULL,
@@ -54,6 +59,21 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE INDEX calls_by_run ON calls (run_id, started_at, id)",
         "CREATE INDEX calls_by_key ON calls (key)",
+        """CREATE TABLE totals (
+            day TEXT NOT NULL,
+            line TEXT NOT NULL,
+            model TEXT NOT NULL,
+            runs BIGINT NOT NULL,
+            calls BIGINT NOT NULL,
+            priced BIGINT NOT NULL,
+            cost_usd DOUBLE PRECISION NOT NULL,
+            input_tokens BIGINT NOT NULL,
+            output_tokens BIGINT NOT NULL,
+            reasoning_tokens BIGINT NOT NULL,
+            cache_read_tokens BIGINT NOT NULL,
+            cache_write_tokens BIGINT NOT NULL,
+            PRIMARY KEY (day, line, model)
+        )""",
         "CREATE TABLE judgements (key TEXT PRIMARY KEY, rating INTEGER, cost_usd DOUBLE PRECISION)",
         "CREATE TABLE pins (server TEXT PRIMARY KEY, tools TEXT NOT NULL)",
         """CREATE TABLE events (
@@ -66,5 +86,6 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             hash TEXT NOT NULL,
             PRIMARY KEY (run_id, number)
         )""",
+        "CREATE INDEX events_by_time ON events (at)",
     ),
 )

@@ -21,6 +21,13 @@ _SUMS = "COUNT(*) AS calls, COUNT(cost_usd) AS priced, " + ", ".join(
     f"COALESCE(SUM({name}), 0) AS {name}" for name in (*_TOKENS, "cost_usd")
 )
 
+_TOTALLED = ("runs", "calls", "priced", "cost_usd", *_TOKENS)
+_ADD_TO_TOTAL = (
+    f"INSERT INTO totals (day, line, model, {', '.join(_TOTALLED)}) VALUES (?, ?, ?{', ?' * len(_TOTALLED)}) "
+    "ON CONFLICT (day, line, model) DO UPDATE SET "
+    + ", ".join(f"{name} = totals.{name} + excluded.{name}" for name in _TOTALLED)
+)
+
 
 class CapReached(Exception):
     """The next call would pass `--max-calls` or `--max-cost`."""
@@ -31,6 +38,8 @@ class Reservation:
     call_id: str
     budget_id: str
     cost: float | None
+    account: tuple[str, str, str]
+    """The day, line and model whose total it counts in."""
 
 
 class Spending:
@@ -61,8 +70,13 @@ class Spending:
             ):
                 spent = f"${budget['cost']:.4f} is spent and the next call could cost ${ceiling or 0:.4f}"
                 raise CapReached(f"The cap of ${budget['max_cost']:g} would be passed: {spent}.")
-            reservation = Reservation(uuid.uuid4().hex, budget["id"], ceiling)
-            self._charge(reservation, 1, ceiling or 0)
+            started = now()
+            reservation = Reservation(
+                uuid.uuid4().hex, budget["id"], ceiling, (started[:10], budget["line"], model)
+            )
+            earlier = "SELECT 1 FROM calls WHERE run_id = ? AND started_at >= ? AND model = ? LIMIT 1"
+            first = not self._db.run(earlier, run_id, started[:10], model)
+            self._charge(reservation, runs=first, calls=1, priced=ceiling is not None, cost_usd=ceiling or 0)
             self._db.insert(
                 "calls",
                 id=reservation.call_id,
@@ -73,7 +87,7 @@ class Spending:
                 status="sent",
                 request=encode(request),
                 cost_usd=ceiling,
-                started_at=now(),
+                started_at=started,
             )
         return reservation
 
@@ -82,10 +96,13 @@ class Spending:
     ) -> None:
         """Replace the reservation by what the call used. A throttled call was never served, and counts for nothing."""
         with self._db.transaction():
+            used, counts = usage.model_dump(exclude={"calls"}), status != "throttled"
             self._charge(
-                reservation, -(status == "throttled"), (usage.cost_usd or 0) - (reservation.cost or 0)
+                reservation,
+                calls=counts - 1,
+                priced=(counts and usage.cost_usd is not None) - (reservation.cost is not None),
+                **used | {"cost_usd": (usage.cost_usd or 0) - (reservation.cost or 0)},
             )
-            used = usage.model_dump(exclude={"calls"})
             self._db.update("calls", reservation.call_id, status=status, finished_at=now(), **used, **outcome)
 
     def answer(self, key: str, run_id: str | None) -> Call | None:
@@ -128,11 +145,7 @@ class Spending:
 
     def totals(self) -> list[Total]:
         """By the day of each call, in UTC, newest first."""
-        rows = self._db.run(
-            "SELECT substr(c.started_at, 1, 10) AS day, COALESCE(line, kind) AS line, c.model AS model, "
-            f"COUNT(DISTINCT run_id) AS runs, {_SUMS} FROM calls c JOIN runs r ON r.id = run_id "
-            "WHERE status != 'throttled' GROUP BY 1, 2, 3 ORDER BY 1 DESC, 2, 3"
-        )
+        rows = self._db.run("SELECT * FROM totals WHERE calls > 0 ORDER BY day DESC, line, model")
         return [Total(**row, usage=_usage(row)) for row in rows]
 
     def budget_of(self, run_id: str) -> str:
@@ -140,16 +153,14 @@ class Spending:
 
     def _budget(self, run_id: str) -> dict[str, Any]:
         return self._db.run(
-            "SELECT b.* FROM budgets b JOIN runs r ON r.budget_id = b.id WHERE r.id = ?", run_id
+            "SELECT b.*, COALESCE(line, kind) AS line FROM budgets b JOIN runs r ON r.budget_id = b.id WHERE r.id = ?",
+            run_id,
         )[0]
 
-    def _charge(self, reservation: Reservation, calls: int, cost: float) -> None:
-        self._db.run(
-            "UPDATE budgets SET calls = calls + ?, cost = cost + ? WHERE id = ?",
-            calls,
-            cost,
-            reservation.budget_id,
-        )
+    def _charge(self, reservation: Reservation, **amounts: float) -> None:
+        spent = "UPDATE budgets SET calls = calls + ?, cost = cost + ? WHERE id = ?"
+        self._db.run(spent, amounts["calls"], amounts["cost_usd"], reservation.budget_id)
+        self._db.run(_ADD_TO_TOTAL, *reservation.account, *(amounts.get(name, 0) + 0 for name in _TOTALLED))
 
 
 def _usage(sums: dict[str, Any]) -> Usage:

@@ -1,4 +1,4 @@
-"""What a backtest of a real model would take, worked out by writing its prompts and sending none."""
+"""What a real model's work would take, worked out by writing its prompts and sending none."""
 
 import json
 from collections import Counter
@@ -14,7 +14,7 @@ from citedesk.desk.packing import packed_request
 from citedesk.desk.roles import SOLO
 from citedesk.desk.writers import request_for
 from citedesk.journal import Journal
-from citedesk.lab.sittings import Method, Schedule
+from citedesk.lab.sittings import DESK, Method, Schedule
 from citedesk.models.caller import ceiling, most_tokens
 from citedesk.models.interface import Model
 from citedesk.models.options import ModelOptions
@@ -25,7 +25,7 @@ from citedesk.records.runs import Note, Point, Usage
 EXACT_UP_TO = 10_000
 """Stock-dates. Past that, evenly spaced dates stand for the rest."""
 _CHARACTERS_A_TOKEN = 4
-_FULLNESS = 0.75
+_FULLNESS = 0.85
 """How much of its allowance an answer is expected to use."""
 _LONGEST_NOTE = 3 * (2 * TEXT_LIMIT + 200)
 _LONGEST_COMPLAINT = 3_500
@@ -37,57 +37,70 @@ Tally = dict[str, Counter[str]]
 """By tier: `calls`, `input` and `output`, and the most of each."""
 
 
-def quote(
-    schedule: Schedule,
-    method: Method,
-    tiers: Mapping[str, Model],
-    options: ModelOptions,
-    journal: Journal,
-    advance: Callable[[float], None],
-) -> Quote:
-    sizes = schedule.sent.sum(axis=1)
-    rows = np.flatnonzero(sizes)[:: -(-int(sizes.sum()) // EXACT_UP_TO) or 1]
-    tally: Tally = {tier: Counter() for tier in tiers}
-    cached = 0
-    for number, row in enumerate(rows):
-        advance(number / len(rows))
-        for sitting in schedule.sittings(row):
-            for strategy, stages in method.agendas.items():
-                keys = method.keys(strategy, sitting)
-                found = journal.judgements.find(keys)
-                cached += len(found) * (len(stages) > 1)
-                pending = [stock for key, stock in zip(keys, sitting.stocks, strict=True) if key not in found]
-                _rehearse(pending, stages, method.options.max_drafts, options.max_tokens, tally)
+class Estimate:
+    """Add the work, then ask for its `quote`."""
 
-    advance(1)
-    scale = float(sizes.sum() / max(sizes[rows].sum(), 1))
-    local = options.model.startswith("local:")
-    at_once = 1 if local else options.concurrency
-    pace = journal.spending.seconds_a_token(options.model) or _SECONDS_A_TOKEN["local" if local else "hosted"]
+    def __init__(
+        self, tiers: Mapping[str, Model], options: ModelOptions, drafts: int, journal: Journal
+    ) -> None:
+        self._tiers, self._options, self._drafts, self._journal = tiers, options, drafts, journal
+        self._tally: Tally = {tier: Counter() for tier in ("quick", "deep")}
 
-    def effort(prefix: str, price: Callable[[Model, int, int], float | None]) -> dict[str, float | None]:
-        by_tier = {
-            t: [round(c[prefix + name] * scale) for name in ("calls", "input", "output")]
-            for t, c in tally.items()
-        }
-        costs = [price(tiers[tier], *tokens) for tier, (_, *tokens) in by_tier.items()]
-        calls, tokens_in, tokens_out = map(sum, zip(*by_tier.values(), strict=True))
-        cost = None if None in costs else round(sum(filter(None, costs)), 4)
-        return {"calls": calls, "input_tokens": tokens_in, "output_tokens": tokens_out, "cost_usd": cost}
+    def add(self, stocks: Sequence[Evidence], stages: Sequence[Stage]) -> None:
+        """The stocks go through these stages as one pack."""
+        _rehearse(stocks, stages, self._drafts, self._options.max_tokens, self._tally)
 
-    expected, most = effort("", _price), effort("most_", _dearest)
-    expected["seconds"] = round((expected["output_tokens"] or 0) * pace / at_once)
-    slowest = (
-        (most["output_tokens"] or 0) * pace if local else (most["calls"] or 0) * options.timeout / at_once
-    )
-    return Quote(
-        model=options.model,
-        decisions=int(sizes.sum()) * schedule.options.model_runs,
-        cached=round(cached * scale),
-        sampled=scale > 1,
-        expected=Effort.model_validate(expected),
-        ceiling=Effort.model_validate(most | {"seconds": round(max(slowest, expected["seconds"] or 0))}),
-    )
+    def of_backtest(self, schedule: Schedule, method: Method, advance: Callable[[float], None]) -> Quote:
+        sizes, cached = schedule.sent.sum(axis=1), 0
+        rows = np.flatnonzero(sizes)[:: -(-int(sizes.sum()) // EXACT_UP_TO) or 1]
+        for number, row in enumerate(rows):
+            advance(number / len(rows))
+            for sitting in schedule.sittings(row):
+                for strategy, stages in method.agendas.items():
+                    keys = method.keys(strategy, sitting)
+                    found = self._journal.judgements.find(keys)
+                    cached += len(found) * (strategy == DESK)
+                    self.add(
+                        [stock for key, stock in zip(keys, sitting.stocks, strict=True) if key not in found],
+                        stages,
+                    )
+        advance(1)
+        scale = float(sizes.sum() / max(sizes[rows].sum(), 1))
+        return self.quote(int(sizes.sum()) * schedule.options.model_runs, round(cached * scale), scale)
+
+    def quote(self, decisions: int, cached: int = 0, scale: float = 1) -> Quote:
+        options, local = self._options, self._options.model.startswith("local:")
+        pace = (
+            self._journal.spending.seconds_a_token(options.model)
+            or _SECONDS_A_TOKEN["local" if local else "hosted"]
+        )
+        expected, most = self._effort("", _price, scale), self._effort("most_", _dearest, scale)
+        at_once = 1 if local else min(options.concurrency, max(2 * decisions, 1))
+        usual = expected.output_tokens * pace / at_once
+        slowest = most.output_tokens * pace if local else most.calls * options.timeout / at_once
+        return Quote(
+            model=options.model,
+            decisions=decisions,
+            cached=cached,
+            sampled=scale > 1,
+            expected=expected.model_copy(update={"seconds": round(usual)}),
+            ceiling=most.model_copy(update={"seconds": round(max(slowest, usual))}),
+        )
+
+    def _effort(self, prefix: str, price: Callable[[Model, int, int], float | None], scale: float) -> Effort:
+        """With no model, there is none."""
+        calls, tokens_in, tokens_out = (
+            {tier: round(self._tally[tier][prefix + name] * scale) for tier in self._tiers}
+            for name in ("calls", "input", "output")
+        )
+        costs = [price(model, tokens_in[tier], tokens_out[tier]) for tier, model in self._tiers.items()]
+        return Effort(
+            calls=sum(calls.values()),
+            input_tokens=sum(tokens_in.values()),
+            output_tokens=sum(tokens_out.values()),
+            cost_usd=None if None in costs else round(sum(filter(None, costs)), 4),
+            seconds=0,
+        )
 
 
 def _rehearse(

@@ -5,9 +5,10 @@ from functools import cache, partial
 from typing import Any
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from citedesk.present.labels import label, turn_label
+from citedesk.present.translation import translate
 from citedesk.text.formatting import format_day, format_value, label_language, one_line
 
 _ACTIVE = re.compile(
@@ -15,19 +16,18 @@ _ACTIVE = re.compile(
 )
 
 
-def render(template: str, lang: str, **values: Any) -> str:
-    return (
-        _environment()
-        .get_template(template)
-        .render(
-            lang=label_language(lang),
-            t=partial(label, lang=lang),
-            turn=partial(turn_label, lang=lang),
-            number=partial(format_value, lang=lang),
-            day=partial(format_day, lang=lang),
-            **values,
-        )
-    )
+def render(template: str, lang: str, *, package: str = "citedesk.present", **values: Any) -> str:
+    """`package` has templates that come before these. `layout` names the one that a page extends."""
+    helpers = {
+        "lang": label_language(lang),
+        "layout": "base.html",
+        "t": partial(label, lang=lang),
+        "_": partial(translate, lang=lang),
+        "turn": partial(turn_label, lang=lang),
+        "number": partial(format_value, lang=lang),
+        "day": partial(format_day, lang=lang),
+    }
+    return _environment(package).get_template(template).render(helpers | values)
 
 
 def markdown_text(text: object) -> str:
@@ -42,9 +42,9 @@ def web_link(url: str | None) -> str | None:
 
 
 @cache
-def _environment() -> Environment:
+def _environment(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("citedesk.present"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("citedesk.present")]),
         autoescape=lambda name: bool(name and name.endswith(".html")),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -54,6 +54,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "md": markdown_text,
         "web_link": web_link,
+        "minus": lambda text: re.sub(r"(?<![\w])-(?=\d)", "−", text),
         "minute": lambda at: f"{at:%Y-%m-%d %H:%M}",
     }
     return environment

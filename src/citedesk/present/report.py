@@ -13,14 +13,17 @@ from citedesk.records.evidence import ANALYSTS, MADE_UP, Evidence, Fact, RuleAns
 from citedesk.records.runs import Analysis, Brief, Point, Research
 from citedesk.text.formatting import format_value
 
+_MARKED = 20
 _HEADLINE_FACTS = ("close", "return_20d", "market_return_20d", "volatility_20d")
 
 
 class Citations:
     """What a report's points rest on, in the reader's language."""
 
-    def __init__(self, evidence: Evidence, keys: Iterable[str], lang: str, extra: Mapping[str, Fact]) -> None:
-        self._lang = lang
+    def __init__(
+        self, evidence: Evidence, keys: Iterable[str], lang: str, extra: Mapping[str, Fact], prose_lang: str
+    ) -> None:
+        self._lang, self._prose_lang = lang, prose_lang
         known = {**evidence.facts, **extra}
         cited = {*_HEADLINE_FACTS, *extra, *keys}
         self.facts = {key: fact for key, fact in known.items() if key in cited}
@@ -34,7 +37,7 @@ class Citations:
 
     def segments(self, point: Point) -> list[Segment]:
         """The point's text, then a reference to each source that no figure in it links to already."""
-        parts = list(segments(point.draft, point.claims, self.facts, self._lang))
+        parts = list(segments(point.draft, point.claims, self.facts, self._prose_lang))
         linked = {
             part.source
             for part in parts
@@ -56,14 +59,19 @@ class Citations:
 
 
 def markdown(result: Research) -> str:
-    template, context = _layout(result)
+    template, context = _layout(result, result.lang)
     return render(f"{template}.md", result.lang, **context)
 
 
 def html(result: Research) -> str:
-    template, context = _layout(result)
-    chart = price_chart(result.evidence, context["cited"], result.lang)
-    return render(f"{template}.html", result.lang, chart=chart, **context)
+    template, context = html_parts(result, result.lang)
+    return render(template, result.lang, **context)
+
+
+def html_parts(result: Research, lang: str) -> tuple[str, dict[str, Any]]:
+    """The template's name and what it is given, with labels in that language."""
+    template, context = _layout(result.model_copy(update={"lang": lang}), result.lang)
+    return f"{template}.html", context | {"chart": price_chart(result.evidence, context["cited"], lang)}
 
 
 def rule_detail(rule: RuleAnswer, lang: str) -> str:
@@ -94,12 +102,13 @@ def small_print(result: Research) -> str:
 
 
 def price_chart(evidence: Evidence, cited: Citations, lang: str) -> Chart:
-    """The closes, with each cited story marked at the last close before it."""
+    """The closes, with each story marked at the last close before it. Those that are cited stand out."""
     days = sorted(evidence.closes)
     marks = []
-    for story in cited.stories:
+    for story in (*(s for s in evidence.news[:_MARKED] if s not in cited.stories), *cited.stories):
         day = max((day for day in days if day <= story.known_at.date()), default=days[0])
-        marks.append(Mark(day.toordinal(), evidence.closes[day], story.headline, "c1", f"#{story.ref}"))
+        style, link = ("c1", f"#{story.ref}") if story in cited.stories else ("c4", None)
+        marks.append(Mark(day.toordinal(), evidence.closes[day], story.headline, style, link))
     line = Line(evidence.ticker, [(day.toordinal(), evidence.closes[day]) for day in days])
     title = label("chart" if evidence.price_basis == "traded" else "chart_adjusted", lang)
     return Chart(
@@ -107,7 +116,7 @@ def price_chart(evidence: Evidence, cited: Citations, lang: str) -> Chart:
     )
 
 
-def _layout(result: Research) -> tuple[str, dict[str, Any]]:
+def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
     """The template's name, and what it is given."""
     lang, evidence = result.lang, result.evidence
     cited = {key for note in result.notes for point in (*note.points, *note.against) for key in point.cites}
@@ -120,7 +129,7 @@ def _layout(result: Research) -> tuple[str, dict[str, Any]]:
     }
     if not isinstance(result, Analysis):
         cited |= {"news_tone", *(story.ref for story in evidence.news)}
-        return "brief", shared | {"cited": Citations(evidence, cited, lang, {})}
+        return "brief", shared | {"cited": Citations(evidence, cited, lang, {}, prose_lang)}
     *others, manager = result.notes
     debate = ("bull", "bear", "facilitator")
     groups = {
@@ -130,7 +139,7 @@ def _layout(result: Research) -> tuple[str, dict[str, Any]]:
     }
     cited |= {f"score_{name}" for name in result.rule.scores}
     position = {key: fact for key, fact in evidence.facts.items() if fact.topic == "portfolio"}
-    sources = Citations(evidence, {*cited, *position}, lang, result.proposed)
+    sources = Citations(evidence, {*cited, *position}, lang, result.proposed, prose_lang)
     return "decision", shared | {
         "detail": decision_detail(result),
         "position": list(position.values()),

@@ -4,6 +4,7 @@ from datetime import date, datetime
 from typing import Any, Literal
 
 from citedesk.records.base import Record
+from citedesk.records.evidence import Action
 from citedesk.records.runs import Outcome, Usage
 
 AnyOutcome = Outcome | Literal["success", "handoff"]
@@ -11,7 +12,16 @@ CallStatus = Literal["sent", "answered", "failed", "throttled"]
 """A call left at `sent` was in flight when its process died."""
 
 
-class RunSummary(Record):
+class Gist(Record):
+    """What a list of decisions shows of each."""
+
+    rating: int | None = None
+    agreement: float | None = None
+    rule_action: Action | None = None
+    rule_verdict: float | None = None
+
+
+class RunSummary(Gist):
     run_id: str
     kind: str
     ticker: str | None
@@ -21,6 +31,7 @@ class RunSummary(Record):
     outcome: AnyOutcome | None
     """None while it runs, and if it was killed."""
     reason: str | None
+    reviewed: bool = False
     started_at: datetime
     finished_at: datetime | None
     usage: Usage
@@ -60,6 +71,10 @@ class Event(Record):
     step: str
     body: dict[str, Any]
     hash: str
+
+
+class Entry(Event):
+    run_id: str
 
 
 class RunRecord(RunSummary):

@@ -121,7 +121,7 @@ class Effort(Record):
 
 
 class Quote(Record):
-    """What a backtest of a real model would take, beyond what is cached."""
+    """What a real model's work would take, beyond what is cached."""
 
     model: str
     decisions: int

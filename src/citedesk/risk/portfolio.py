@@ -122,7 +122,7 @@ class Portfolio:
         ]
         if unknown := int((np.isinf(self._stocks.daily_value) & (sized.weights != held)).sum()):
             self.notes.append(
-                f"max_volume_share could not be applied to {unknown:,} trades, for lack of a volume or a value."
+                f"max_volume_share is not applied to {unknown:,} trades, for lack of a volume or a value."
             )
         before, after = (measures(weights, held, self._stocks) for weights in (held, sized.weights))
         uses = [
@@ -183,6 +183,8 @@ def _one_currency(companies: Sequence[Company], holdings: Holdings) -> str:
     if not holdings.by_weight:
         currencies |= set(holdings.cash_currencies)
     if len(currencies) > 1:
-        message = f"The stocks and the cash are in {' and '.join(sorted(currencies))}. Make a proposal for each currency."
+        message = (
+            f"The holdings are in {' and '.join(sorted(currencies))}. Make a proposal for each currency."
+        )
         raise CitedeskError("bad_holdings", message)
     return next(iter(currencies), "USD")

@@ -7,11 +7,8 @@ import socket
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from typing import Any
 
 import uvicorn
-from mcp.server.lowlevel import Server
-from mcp.server.transport_security import TransportSecuritySettings
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -54,29 +51,19 @@ class Guard:
         return None
 
 
-def check_exposure(host: str, token: str | None) -> None:
+def own_names(host: str, others: Sequence[str]) -> list[str]:
+    """What a request's Host may say. Any other name could be an attacker's, pointed at this machine."""
+    return ["localhost", "127.0.0.1", "[::1]", *others, *([] if host in ("0.0.0.0", "::") else [host])]
+
+
+def check_exposure(host: str, token: str | None, variable: str = TOKEN_VARIABLE) -> None:
     try:
         loopback = host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         loopback = False
     if not loopback and len(token or "") < _SHORTEST_TOKEN:
-        fix = f"Set {TOKEN_VARIABLE} to a secret of {_SHORTEST_TOKEN} characters or more."
+        fix = f"Set {variable} to a secret of {_SHORTEST_TOKEN} characters or more."
         raise CitedeskError("token_needed", f"Serving on {host} lets other machines in. {fix}")
-
-
-def mcp_app(
-    server: Server[Any], host: str, token: str | None, other_hosts: Sequence[str], a_second: float
-) -> ASGIApp:
-    """Host and Origin are always checked: left to itself, the SDK stops doing so off loopback."""
-    names = ["localhost", "127.0.0.1", "[::1]", *other_hosts, *([] if host in ("0.0.0.0", "::") else [host])]
-    hosts = [form for name in names for form in (name, f"{name}:*")]
-    origins = [f"{scheme}://{name}" for scheme in ("http", "https") for name in hosts]
-    security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
-    return Guard(
-        server.streamable_http_app(transport_security=security, max_request_body_size=LARGEST_BODY),
-        token,
-        a_second,
-    )
 
 
 class _Embedded(uvicorn.Server):

@@ -1,17 +1,20 @@
 """The MCP server: a gate's tools, the list of companies, and two prompts."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from importlib.metadata import version
 from typing import Any
 
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.server.transport_security import TransportSecuritySettings
 from mcp.shared.exceptions import MCPError
+from starlette.types import ASGIApp
 
 from citedesk.market.symbols import normalize
 from citedesk.tools.gate import Gate, Result
+from citedesk.tools.http import LARGEST_BODY, Guard, own_names
 from citedesk.tools.registry import Json, Tool
 
 COMPANIES = "citedesk://companies"
@@ -139,3 +142,17 @@ async def _get_prompt(context: Any, request: types.GetPromptRequestParams) -> ty
     )
     message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=text))
     return types.GetPromptResult(description=about, messages=[message])
+
+
+def mcp_app(
+    server: Server[Any], host: str, token: str | None, other_hosts: Sequence[str], a_second: float
+) -> ASGIApp:
+    """Host and Origin are always checked: left to itself, the SDK stops doing so off loopback."""
+    hosts = [form for name in own_names(host, other_hosts) for form in (name, f"{name}:*")]
+    origins = [f"{scheme}://{name}" for scheme in ("http", "https") for name in hosts]
+    security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
+    return Guard(
+        server.streamable_http_app(transport_security=security, max_request_body_size=LARGEST_BODY),
+        token,
+        a_second,
+    )

@@ -6,14 +6,16 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import TypeVar
 
-from citedesk.desk.agenda import agenda
+from citedesk.desk.agenda import Turn, agenda
 from citedesk.desk.analysis import analyze
-from citedesk.desk.brief.steps import BriefSteps, Recorded, Source, load_engine
+from citedesk.desk.brief.steps import STORIES, BriefSteps, Recorded, Source, load_engine
+from citedesk.desk.roles import WRITER
 from citedesk.desk.steps import Desk, OnProgress, Runner, walk
 from citedesk.errors import CitedeskError
 from citedesk.journal import new_run_id
 from citedesk.market.cutoff import When
 from citedesk.records.evidence import Evidence
+from citedesk.records.lab import Quote
 from citedesk.records.runs import Analysis, Brief, Failure, Refusal, Research
 from citedesk.workspace.home import Home
 from citedesk.workspace.job import Job, open_job
@@ -53,6 +55,22 @@ async def brief_all(
         open_job(home, settings, on_progress) as job,
     ):
         return _or_refusals([ticker for ticker, _ in wanted], await start_briefs(job, wanted))
+
+
+async def quote_flow(home: Home, flow: str, tickers: Sequence[str], as_of: When, settings: Settings) -> Quote:
+    from citedesk.lab.quote import Estimate
+
+    async with open_job(home, settings.model_copy(update={"max_cost": None}), priced_only=True) as job:
+        estimate = Estimate(job.tiers, settings, settings.max_drafts, home.journal)
+        for ticker, researcher in zip(tickers, home.researchers(tickers, as_of, settings), strict=True):
+            evidence = researcher.evidence(ticker)
+            if flow == "brief" and evidence.news:
+                estimate.add(
+                    [evidence.model_copy(update={"news": evidence.news[:STORIES]})], [(Turn(WRITER),)]
+                )
+            for _ in range(settings.repeat if flow == "analyze" and evidence.rule.seated else 0):
+                estimate.add([evidence], agenda(settings.analysts, settings))
+        return estimate.quote(len(tickers))
 
 
 def _or_refusals(tickers: Sequence[str], results: Sequence[_R | CitedeskError]) -> list[_R | Refusal]:

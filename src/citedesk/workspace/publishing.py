@@ -8,7 +8,8 @@ from citedesk.errors import CitedeskError
 from citedesk.journal.database import digest
 from citedesk.journal.integrity import tampering
 from citedesk.present.report import html, markdown
-from citedesk.records.journal import RunRecord
+from citedesk.records.journal import Gist, RunRecord
+from citedesk.records.lines import Chat
 from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Brief, Research, Review
 from citedesk.text.formatting import one_line
@@ -24,19 +25,19 @@ def conclude(home: Home, result: _R, *, review: bool) -> _R:
         result = result.model_copy(update={"outcome": "awaiting_review", "draft": markdown(result)})
         if not review:
             return _publish(home, result)
-    home.journal.finish(result.run_id, result.outcome, result.reason, result.stored())
+    home.journal.finish(result.run_id, result.outcome, result.reason, result.stored(), gist=_gist_of(result))
     return result
 
 
 def decide(
     home: Home, run: str, *, approved: bool, by: str | None, reason: str | None
-) -> Analysis | Brief | Proposal:
+) -> Analysis | Brief | Proposal | Chat:
     """Of two people who answer at once, one finishes the run and the other is told so."""
     journal = home.journal
     with journal.together():
         record = journal.record(run)
-        if record.outcome != "awaiting_review":
-            state = record.outcome or "unfinished"
+        if record.outcome not in ("awaiting_review", "handoff") or record.reviewed:
+            state = "already answered" if record.reviewed else record.outcome or "unfinished"
             raise CitedeskError(
                 "not_in_review", f"Run {record.run_id} is {state}, and is not awaiting review."
             )
@@ -47,6 +48,10 @@ def decide(
         who, why = one_line(by or _user(), 200), one_line(reason or "", 2_000) or None
         review = Review(approved=approved, by=who, at=datetime.now(UTC), reason=why)
         journal.audit.add(record.run_id, "approved" if approved else "rejected", by=who, reason=why)
+        journal.mark_reviewed(record.run_id)
+        if record.outcome == "handoff":  # it stays with the person who has taken it, and leaves the queue
+            journal.finish(record.run_id, record.outcome, record.reason, record.documents["result"])
+            return Chat.model_validate(record.documents["result"])
         if record.kind == "proposal":
             ending = {"outcome": "published" if approved else "rejected", "reason": None if approved else why}
             proposal = Proposal.model_validate(record.documents["result"] | ending | {"review": review})
@@ -70,6 +75,18 @@ def stored_result(record: RunRecord) -> Analysis | Brief:
     )
 
 
+def _gist_of(result: Research) -> Gist:
+    decision, stability = (
+        (result.decision, result.stability) if isinstance(result, Analysis) else (None, None)
+    )
+    return Gist(
+        rating=decision.rating if decision else None,
+        agreement=stability.agreement if stability else None,
+        rule_action=result.rule.action,
+        rule_verdict=result.rule.verdict,
+    )
+
+
 def _publish(home: Home, result: _R) -> _R:
     """The Markdown is the very text that was held, whatever version of citedesk approves it."""
     name, text, page = (
@@ -80,7 +97,13 @@ def _publish(home: Home, result: _R) -> _R:
     files = {"markdown": home.save(f"{name}.md", text), "html": home.save(f"{name}.html", page)}
     result = result.model_copy(update={"outcome": "published", "report": text, "draft": None, "files": files})
     home.journal.finish(
-        result.run_id, "published", None, result.stored(), markdown=digest(text), html=digest(page)
+        result.run_id,
+        "published",
+        None,
+        result.stored(),
+        gist=_gist_of(result),
+        markdown=digest(text),
+        html=digest(page),
     )
     return result
 

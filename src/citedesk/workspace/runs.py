@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -21,6 +22,7 @@ from citedesk.workspace.settings import TRANSPORT, Overrides, Settings
 
 if TYPE_CHECKING:
     from citedesk.records.lab import Backtest
+    from citedesk.records.lines import Chat
     from citedesk.records.portfolio import Proposal, TrackRecord
 
 
@@ -31,12 +33,17 @@ class Runs:
         self._home = home
 
     def list(
-        self, *, limit: int = 20, ticker: str | None = None, outcome: str | None = None
+        self,
+        *,
+        limit: int = 20,
+        ticker: str | None = None,
+        outcome: str | None = None,
+        kind: str | None = None,
+        before: datetime | None = None,
     ) -> list[RunSummary]:
-        """Newest first."""
-        return self._home.journal.runs(
-            limit, ticker=ticker and (normalize(ticker) or ticker), outcome=outcome
-        )
+        """Newest first. For the next page, pass the last one's `started_at` as `before`."""
+        symbol = ticker and (normalize(ticker) or ticker)
+        return self._home.journal.runs(limit, before=before, ticker=symbol, outcome=outcome, kind=kind)
 
     def get(self, run: str) -> RunRecord:
         """Its settings, evidence, prompts, replies, checks and usage."""
@@ -46,13 +53,17 @@ class Runs:
         """Calls, tokens and cost by day, line and model."""
         return self._home.journal.spending.totals()
 
-    def approve(self, run: str, *, by: str | None = None, reason: str | None = None) -> "Research | Proposal":
-        """Publish a run that awaits review. `by` defaults to the name of this account."""
+    def approve(
+        self, run: str, *, by: str | None = None, reason: str | None = None
+    ) -> "Research | Proposal | Chat":
+        """Publish a report, approve a proposal or take a handoff. `by` defaults to the name of this account."""
         from citedesk.workspace.publishing import decide
 
         return decide(self._home, run, approved=True, by=by, reason=reason)
 
-    def reject(self, run: str, *, by: str | None = None, reason: str | None = None) -> "Research | Proposal":
+    def reject(
+        self, run: str, *, by: str | None = None, reason: str | None = None
+    ) -> "Research | Proposal | Chat":
         from citedesk.workspace.publishing import decide
 
         return decide(self._home, run, approved=False, by=by, reason=reason)

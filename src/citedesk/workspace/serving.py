@@ -60,8 +60,8 @@ async def serve(
     on_ready: Callable[[str], None],
 ) -> None:
     """Until the input ends, or with an address until it is cancelled."""
-    from citedesk.tools.http import TOKEN_VARIABLE, check_exposure, mcp_app, serving
-    from citedesk.tools.server import serve_stdio
+    from citedesk.tools.http import TOKEN_VARIABLE, check_exposure, serving
+    from citedesk.tools.server import mcp_app, serve_stdio
 
     token = home.environment.get(TOKEN_VARIABLE, "").strip() or None
     if address:
@@ -71,7 +71,7 @@ async def serve(
             await serve_stdio(server)
             return
         async with serving(
-            mcp_app(server, address[0], token, settings.mcp_hosts, settings.mcp_rate), *address
+            mcp_app(server, address[0], token, settings.allowed_hosts, settings.rate_limit), *address
         ) as url:
             on_ready(f"{url}/mcp")
             await asyncio.Event().wait()

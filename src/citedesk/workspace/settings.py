@@ -90,8 +90,8 @@ class Overrides(SignalOverrides, ModelOverrides, total=False):
     lang: str | None
     tool_modules: str | Sequence[str] | None
     mcp_tools: str | Sequence[str] | None
-    mcp_hosts: str | Sequence[str] | None
-    mcp_rate: float | None
+    allowed_hosts: str | Sequence[str] | None
+    rate_limit: float | None
     mcp: str | None
     runner: str | None
     tool_calling: str | None
@@ -103,9 +103,9 @@ class ToolOptions(Options):
     """Modules, or `.py` files in the workspace, whose tools join the built-in ones."""
     mcp_tools: tuple[str, ...] | None = None
     """The MCP server's allow-list. By default, the built-in tools."""
-    mcp_hosts: tuple[str, ...] = ()
-    """Other names by which the server may be reached."""
-    mcp_rate: float = Field(200, gt=0)
+    allowed_hosts: tuple[str, ...] = ()
+    """Other names by which the MCP server and the web app may be reached."""
+    rate_limit: float = Field(200, gt=0)
     """Requests a second from one address."""
     mcp: str | None = None
     """A server that briefs gather from, in place of the store."""
@@ -113,7 +113,7 @@ class ToolOptions(Options):
     tool_calling: Literal["native", "schema"] = "native"
     handoff_hook: str | None = None
 
-    _lists = field_validator("tool_modules", "mcp_tools", "mcp_hosts", mode="before")(listed)
+    _lists = field_validator("tool_modules", "mcp_tools", "allowed_hosts", mode="before")(listed)
     _plain_mcp = field_validator("mcp")(plain_address)
 
 

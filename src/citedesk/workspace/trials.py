@@ -14,7 +14,7 @@ from citedesk.journal.judgements import Judgement
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.options import BacktestOptions
 from citedesk.lab.panel import Panel
-from citedesk.lab.quote import quote
+from citedesk.lab.quote import Estimate
 from citedesk.lab.real import Ratings
 from citedesk.lab.sittings import DESK, Method, Schedule, Sitting, sit
 from citedesk.lab.verdict import with_model
@@ -69,9 +69,8 @@ async def quote_trial(
 ) -> Quote:
     async with open_job(home, settings.model_copy(update={"max_cost": None}), priced_only=True) as job:
         method = Method.of(settings, settings, options)
-        return quote(
-            Schedule(panel, options), method, job.tiers, settings, home.journal, partial(progress, "quoting")
-        )
+        estimate = Estimate(job.tiers, settings, settings.max_drafts, home.journal)
+        return estimate.of_backtest(Schedule(panel, options), method, partial(progress, "quoting"))
 
 
 async def run_trial(

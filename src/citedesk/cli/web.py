@@ -1,0 +1,41 @@
+"""The web app."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from citedesk.cli.flags import MODEL, SIGNALS, with_flags
+
+
+@with_flags(MODEL, SIGNALS)
+def serve(
+    context: typer.Context,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Other than loopback, it needs a token.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535)] = 8000,
+    line: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A line to chat with, beside those in lines/. Repeatable."),
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open it in a browser, if this is a terminal.")] = True,
+    **settings: Any,
+) -> None:
+    """Serve the web app and its JSON API."""
+    import asyncio
+    import threading
+    import webbrowser
+
+    from citedesk import Workspace
+    from citedesk.web import app
+
+    def announce(url: str) -> None:
+        print(f"citedesk is at {url} (Ctrl-C stops it)", file=sys.stderr, flush=True)
+        if browser and sys.stdin.isatty() and host == "127.0.0.1":
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    asyncio.run(
+        app.serve(app.create_app(Workspace(context.obj, **settings), host, line or ()), host, port, announce)
+    )

@@ -1,0 +1,17 @@
+"""An audit entry in a line or two."""
+
+from citedesk.records.journal import Event
+
+
+def event_gist(event: Event) -> str:
+    body = event.body
+    if event.kind == "check":
+        faults = "\n".join(problem["message"] for problem in body["problems"])
+        return f"draft {body['draft']} " + (f"rejected:\n{faults}" if faults else "passed")
+    if event.kind == "note":
+        return "\n".join(filter(None, [body["stance"], *(point["text"] for point in body["points"])]))
+    if event.kind == "tool":
+        return f"{body['status']}: {body['arguments'][:200]}\n{body['result'][:200]}"
+    if "by" in body:
+        return ": ".join(filter(None, [f"by {body['by']} on {event.at[:10]}", body["reason"]]))
+    return str(body.get("text") or body.get("message") or body.get("outcome") or "")

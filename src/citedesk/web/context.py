@@ -1,0 +1,68 @@
+"""What a route is handed, and how it answers with a page."""
+
+from datetime import UTC, date, datetime
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from fastapi import Depends, Query, Request
+from fastapi.responses import HTMLResponse
+from pydantic import AwareDatetime
+
+from citedesk.errors import CitedeskError
+from citedesk.market.calendar import FIRST_DAY, LAST_DAY
+from citedesk.present.pages import render
+from citedesk.records.evidence import action_of
+from citedesk.text.formatting import label_language
+from citedesk.web.security import same
+from citedesk.web.service import Service
+
+MOST_COUNTED = 100
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+async def _form(request: Request) -> dict[str, str]:
+    """The fields of one of this server's own forms."""
+    fields = {name: value for name, value in (await request.form()).items() if isinstance(value, str)}
+    if not same(fields.pop("csrf", ""), request.app.state.keys.csrf):
+        raise CitedeskError(
+            "bad_origin", "This form is not from this server, or from before a restart. Reload its page."
+        )
+    return fields
+
+
+class Page:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        asked = request.cookies.get("lang") or request.headers.get("accept-language")
+        self.lang = label_language((asked or request.app.state.service.home.settings.lang)[:10])
+
+    def __call__(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+        state, theme = self.request.app.state, self.request.cookies.get("theme")
+        admitted = state.keys.admits(self.request)
+        shared = {
+            "layout": "app.html",
+            "path": self.request.scope["path"],
+            "here": self.request.scope["path"] + f"?{self.request.url.query}" * bool(self.request.url.query),
+            "csrf": state.keys.csrf,
+            "theme": theme if theme in ("light", "dark") else "auto",
+            "admitted": admitted,
+            "waiting": admitted
+            and state.service.journal.count_waiting(MOST_COUNTED) + len(state.service.tasks.questions()),
+            "action_of": action_of,
+            "run": None,
+            "reviewer": unquote(self.request.cookies.get("reviewer", "")),
+        }
+        return HTMLResponse(render(template, self.lang, package="citedesk.web", **shared | values), status)
+
+
+Served = Annotated[Service, Depends(_service)]
+Posted = Annotated[dict[str, str], Depends(_form)]
+Shown = Annotated[Page, Depends()]
+Day = Annotated[date | None, Query(gt=FIRST_DAY, lt=LAST_DAY)]
+Before = Annotated[
+    AwareDatetime | None, Query(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
+]

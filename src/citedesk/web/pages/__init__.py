@@ -1,0 +1,1 @@
+"""The pages' routes. Each reads through the service, and names a template."""

@@ -1,0 +1,40 @@
+"""Talking to a line."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
+
+from citedesk.models.options import RULES, SIMULATED
+from citedesk.records.journal import RunRecord
+from citedesk.web.context import Page, Posted, Served, Shown
+from citedesk.web.requests import Message
+from citedesk.web.service import Service
+
+router = APIRouter()
+_SHOWN = ("message", "tool", "answer", "finished")
+
+
+@router.get("/chat")
+def lines(service: Served, page: Shown) -> Response:
+    has_model = service.home.settings.model not in (RULES, SIMULATED)
+    usable = [
+        line
+        for line in service.lines.values()
+        if has_model or line.provider_config_id or line.mode == "aiflow"
+    ]
+    return page("chat.html", lines=usable, runs=service.journal.runs(10, kind="chat"))
+
+
+@router.post("/chat")
+def say(service: Served, fields: Posted) -> Response:
+    task, _ = service.say(fields.pop("line", ""), Message.model_validate(fields))
+    return RedirectResponse(f"/tasks/{task.task_id}", 303)
+
+
+def conversation_page(service: Service, page: Page, run: RunRecord) -> Response:
+    events = [event for event in run.events if event.kind in _SHOWN]
+    return page(
+        "conversation.html",
+        run=run,
+        events=events,
+        is_open=run.line in service.lines and run.outcome != "handoff",
+    )

@@ -1,0 +1,39 @@
+"""Signing in, and a reader's language and theme."""
+
+import re
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from citedesk.web.context import Posted, Shown
+from citedesk.web.security import SESSION_COOKIE, same
+
+router = APIRouter()
+_CHOICES = {"lang": ("en", "es"), "theme": ("auto", "light", "dark")}
+_OWN_PAGE = re.compile(r"/(?!/|quote)[\w/?=&%.:+-]*", re.ASCII)
+
+
+@router.get("/login")
+def login(page: Shown) -> Response:
+    return page("login.html", wrong=False)
+
+
+@router.post("/login")
+def sign_in(request: Request, page: Shown, fields: Posted) -> Response:
+    keys = request.app.state.keys
+    if not same(fields.get("token", "").strip(), keys.token or ""):
+        return page("login.html", 401, wrong=True)
+    response = RedirectResponse("/", 303)
+    response.set_cookie(
+        SESSION_COOKIE, keys.session, httponly=True, samesite="lax", secure=request.url.scheme == "https"
+    )
+    return response
+
+
+@router.post("/preferences")
+def prefer(fields: Posted) -> Response:
+    response = RedirectResponse(fields["back"] if _OWN_PAGE.fullmatch(fields.get("back", "")) else "/", 303)
+    for name, choices in _CHOICES.items():
+        if fields.get(name) in choices:
+            response.set_cookie(name, fields[name], max_age=10**8, samesite="lax")
+    return response

@@ -1,0 +1,122 @@
+"""Work that goes on in the server whether or not a page is open, and the questions that it has for a person."""
+
+import logging
+import secrets
+import threading
+from collections.abc import Callable
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from citedesk.errors import CitedeskError
+from citedesk.records.lines import ToolUse
+from citedesk.records.runs import Failure, Progress
+
+AT_ONCE, MOST_WAITING, _KEPT = 4, 50, 500
+ANSWER_WITHIN = 600.0
+"""Seconds. A tool call that nobody has answered by then is denied."""
+
+
+class Task(BaseModel):
+    task_id: str
+    kind: str
+    title: str
+    state: Literal["queued", "running", "done", "failed"] = "queued"
+    doing: str = ""
+    share: float | None = None
+    steps: list[Progress] = []
+    """The latest state of each role."""
+    tools: list[ToolUse] = []
+    runs: list[str] = []
+    """The ids of the runs that it has made."""
+    refused: list[str] = []
+    error: Failure | None = None
+
+    @property
+    def over(self) -> bool:
+        return self.state in ("done", "failed")
+
+    def on_step(self, step: Progress) -> None:
+        latest = {(s.run_id, s.step): s for s in (*self.steps, step)}
+        self.steps = list(latest.values())[-60:]
+
+    def on_share(self, doing: str, share: float) -> None:
+        self.doing, self.share = doing, share
+
+
+class Question(BaseModel):
+    """A tool call that needs a person's yes."""
+
+    question_id: str
+    task_id: str
+    what: str
+    details: dict[str, Any]
+
+
+class Tasks:
+    def __init__(self, redact: Callable[[str], str]) -> None:
+        self._tasks: dict[str, Task] = {}
+        self._questions: dict[str, tuple[Question, threading.Event, list[bool]]] = {}
+        self._places, self._lock, self._redact = threading.Semaphore(AT_ONCE), threading.Lock(), redact
+
+    def start(self, kind: str, title: str, work: Callable[[Task], None]) -> tuple[Task, threading.Thread]:
+        """The thread dies with the server. Its runs are in the journal, and can be resumed."""
+        with self._lock:
+            if len(self.going()) >= MOST_WAITING:
+                raise CitedeskError("busy", f"{MOST_WAITING} tasks are under way. Wait for some to end.")
+            for old in [key for key, task in self._tasks.items() if task.over][:-_KEPT]:
+                del self._tasks[old]
+            task = Task(task_id=secrets.token_hex(8), kind=kind, title=title)
+            self._tasks[task.task_id] = task
+        thread = threading.Thread(target=self._run, args=(task, work), daemon=True)
+        thread.start()
+        return task, thread
+
+    def get(self, task_id: str) -> Task:
+        if task_id not in self._tasks:
+            raise CitedeskError(
+                "not_found", "There is no such task. If the server was restarted, see its runs."
+            )
+        return self._tasks[task_id]
+
+    def going(self) -> list[Task]:
+        return [task for task in list(self._tasks.values()) if not task.over]
+
+    def ask(self, task: Task, what: str, details: dict[str, Any]) -> bool:
+        """Wait for a person's answer."""
+        question = Question(
+            question_id=secrets.token_hex(8), task_id=task.task_id, what=what, details=details
+        )
+        _, answered, answers = self._questions[question.question_id] = (
+            question,
+            threading.Event(),
+            list[bool](),
+        )
+        answered.wait(ANSWER_WITHIN)
+        with self._lock:
+            self._questions.pop(question.question_id, None)
+            return any(answers)
+
+    def questions(self) -> list[Question]:
+        return [question for question, _, _ in list(self._questions.values())]
+
+    def answer(self, question_id: str, approve: bool) -> Question:
+        with self._lock:
+            if question_id not in self._questions:
+                raise CitedeskError("not_in_review", "That call was answered already, or waited too long.")
+            question, answered, answers = self._questions.pop(question_id)
+            answers.append(approve)
+        answered.set()
+        return question
+
+    def _run(self, task: Task, work: Callable[[Task], None]) -> None:
+        with self._places:
+            task.state = "running"
+            try:
+                work(task)
+            except CitedeskError as error:
+                task.error = Failure(code=error.code, message=error.message)
+            except Exception as error:  # a page that waits has to be told
+                task.error = Failure(code="internal", message=self._redact(f"It failed with {error!r}."))
+                logging.getLogger(__name__).error("Task %s: %s", task.task_id, task.error.message)
+            task.state = "failed" if task.error else "done"

@@ -1,0 +1,151 @@
+import re
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
+
+import httpx
+import pytest
+
+from citedesk import CitedeskError, Workspace
+from citedesk.present.translation import catalogue, translate
+from citedesk.web.app import create_app
+from tests.support.markets import DAY
+from tests.support.model_server import script
+from tests.support.web import running
+from tests.test_browser import PAGES
+
+TOKEN = "a-long-enough-secret"
+
+
+@pytest.fixture
+def web(workspace, server):
+    with (
+        running(Workspace(**server.options, max_calls=30)) as url,
+        httpx.Client(base_url=url, timeout=60) as client,
+    ):
+        yield client
+
+
+def finished(web, **work):
+    task = web.post("/api/v1/tasks", json=work).json()
+    while task["state"] in ("queued", "running"):
+        time.sleep(0.02)
+        task = web.get(f"/api/v1/tasks/{task['task_id']}").json()
+    return task
+
+
+def test_an_empty_workspace_says_what_to_do_on_every_page(empty):
+    with running(empty) as url:
+        pages = {path: httpx.get(url + path) for path in PAGES}
+    assert all(
+        page.status_code == 200 and ("empty" in page.text or path == "/api") for path, page in pages.items()
+    )
+    assert "citedesk fetch" in pages["/"].text
+
+
+def test_a_program_can_decide_propose_approve_and_export(web):
+    work = {
+        "kind": "proposal",
+        "tickers": ["ACME"],
+        "as_of": DAY,
+        "holdings": "ticker,shares\nACME,10\nCASH,100",
+    }
+    assert web.post("/api/v1/quote", json=work).json()["expected"]["calls"] == 12
+    (run,) = finished(web, **work)["runs"]
+    assert [item["run_id"] for item in web.get("/api/v1/review").json()["runs"]] == [run]
+    assert web.get(f"/api/v1/runs/{run}/trades").status_code == 409
+    assert (
+        web.post(f"/api/v1/runs/{run}/review", json={"approve": True, "by": "Ana"}).json()["outcome"]
+        == "published"
+    )
+    assert "max_position" in web.get(f"/api/v1/runs/{run}/trades?format=csv").text
+    assert [row["ticker"] for row in web.get("/api/v1/week").json()] == ["ACME"]
+    assert web.get("/api/v1/spend").json()[0]["usage"]["calls"] == 12
+
+
+def test_a_request_chooses_no_address_and_raises_no_cap(web, server):
+    assert web.post("/api/v1/tasks", json={"base_url": "http://127.0.0.1:1"}).status_code == 422
+    assert (
+        web.post("/api/v1/tasks", json={"model": "local:/somewhere"}).json()["error"]["code"]
+        == "unknown_model"
+    )
+    finished(web, as_of=DAY, max_calls=1_000)
+    assert len(server.calls) == 30
+
+
+def test_a_line_is_a_service_and_its_handoff_joins_the_queue(web, server):
+    server.behave = script("Hello.")
+    first = web.post("/api/v1/lines/research/messages", json={"text": "Hi", "as_of": DAY}).json()
+    server.behave = script(("price_summary", {"ticker": "ACME"}))
+    second = web.post(
+        "/api/v1/lines/research/messages", json={"text": "Loop", "run_id": first["run_id"]}
+    ).json()
+    assert (first["answer"], second["outcome"], second["turns"]) == ("Hello.", "handoff", 2)
+    assert "waits for a person" in web.get(f"/runs/{first['run_id']}").text
+    web.post(f"/api/v1/runs/{first['run_id']}/review", json={"approve": True, "by": "Ana"})
+    assert not web.get("/api/v1/review").json()["runs"]
+    assert web.get(f"/api/v1/runs/{first['run_id']}/verification").json()["ok"]
+
+
+def test_two_people_approving_at_once_publish_once(workspace, web):
+    run = workspace.analyze("ACME", DAY, review=True).run_id
+    with running(Workspace()) as other, ThreadPoolExecutor(8) as people:
+        urls = [f"{str(base).rstrip('/')}/api/v1/runs/{run}/review" for base in (web.base_url, other) * 4]
+        answers = list(people.map(lambda url: httpx.post(url, json={"approve": True, "by": url}), urls))
+    assert sorted(answer.status_code for answer in answers) == [200] + [409] * 7
+    assert [event.kind for event in workspace.runs.get(run).events].count("approved") == 1
+
+
+def test_other_hosts_other_sites_and_big_bodies_are_refused(web):
+    home = web.get("/")
+    form = {"csrf": re.search(r'name="csrf" value="(.+?)"', home.text)[1], "tickers": "ACME", "as_of": DAY}
+    assert "default-src 'none'" in home.headers["content-security-policy"]
+    assert web.post("/quote", data=form).status_code == 200
+    refused = [
+        web.get("/", headers={"Host": "evil.example"}),
+        web.post("/quote", data=form, headers={"Origin": "http://127.0.0.1:1"}),
+        web.post("/api/v1/track-record", headers={"Sec-Fetch-Site": "cross-site"}),
+        web.post("/tasks", data=form | {"csrf": "guess"}),
+        web.post("/api/v1/check", content=iter([b" " * 200_000] * 2)),
+    ]
+    assert [response.status_code for response in refused] == [421, 403, 403, 403, 413]
+    assert web.post("/preferences", data=form | {"back": "//evil.example"}).headers["location"] == "/"
+
+
+def test_beyond_loopback_it_needs_a_token_and_keeps_to_a_rate(workspace, monkeypatch):
+    with pytest.raises(CitedeskError, match="CITEDESK_WEB_TOKEN"):
+        create_app(workspace, "0.0.0.0")
+    monkeypatch.setenv("CITEDESK_WEB_TOKEN", TOKEN)
+    with (
+        running(Workspace(rate_limit=2), host="0.0.0.0") as url,
+        httpx.Client(base_url=url) as web,
+    ):  # on loopback
+        assert (web.get("/api/v1/runs").status_code, web.get("/runs").headers["location"]) == (401, "/login")
+        assert web.get("/api/v1/runs", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
+        form = {"csrf": re.search(r'name="csrf" value="(.+?)"', web.get("/login").text)[1]}
+        assert web.post("/login", data=form | {"token": "wrong"}).status_code == 401
+        assert TOKEN not in web.post("/login", data=form | {"token": TOKEN}).headers["set-cookie"]
+        assert web.get("/runs").status_code == 200
+        assert 429 in [web.get("/static/icon.svg").status_code for _ in range(40)]
+
+
+def test_schemathesis_finds_no_server_error(workspace):
+    workspace.propose(["ACME"], DAY, holdings={"ACME": 5})
+    options = "--checks not_a_server_error,response_schema_conformance --max-examples 15 --seed 1 --no-color"
+    with running(Workspace(rate_limit=10_000)) as url:
+        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", *options.split()]
+        done = subprocess.run([*command, "--phases", "coverage,fuzzing"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-4_000:]
+    assert re.search(r"Tested: 2\d", done.stdout)
+
+
+def test_every_phrase_has_its_spanish():
+    folders = (files("citedesk.web") / "templates", files("citedesk.present") / "templates")
+    text = "".join(file.read_text(encoding="utf-8") for folder in folders for file in folder.iterdir())
+    assert set(re.findall(r'\b_\("([^"]+)"\)', text)) - catalogue().keys() == set()
+    english = "No edge after costs. The rule nets -1,200.5% a year, with a Sharpe of -0.10 ± 0.38."
+    assert translate(english, "es").endswith(
+        "costes. La regla gana un -1.200,5 % neto anual, con un Sharpe de -0,10 ± 0,38."
+    )
