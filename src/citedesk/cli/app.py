@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from citedesk.cli import agents, checking, data, fetching, lab, reading, research, runs, web
+from citedesk.cli import agents, checking, data, fetching, lab, reading, research, runs, upkeep, web
 from citedesk.cli.output import BAD_INPUT, print_json
 from citedesk.errors import CitedeskError
 
@@ -23,6 +23,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(lab.demo)
+app.command()(upkeep.init)
+app.command()(upkeep.doctor)
 app.command("import")(data.import_files)
 app.command()(fetching.fetch)
 app.command()(data.data)

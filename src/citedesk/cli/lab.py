@@ -57,6 +57,10 @@ def backtest(
     csv: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write returns.csv and weights.csv here.")
     ] = None,
+    signal: Annotated[
+        str | None,
+        typer.Option(metavar="FILE:FUNCTION", help="Your own, from the closes so far to a value by ticker."),
+    ] = None,
     quote: Annotated[
         bool, typer.Option("--quote", help="Show what the model would take, and call nothing.")
     ] = False,
@@ -68,13 +72,20 @@ def backtest(
     from citedesk.cli.live import progress_bar
 
     workspace = open_workspace(context)
+    own = None
+    if signal:
+        from citedesk.tools.loading import load_function
+
+        own = load_function(signal, Path())
     if quote:
         with progress_bar() as advance:
             offer = workspace.quote(on_progress=advance, **settings)
         print_json(offer.to_json()) if as_json else _show_quote(offer, stderr=False)
         return
     with progress_bar() as advance:
-        result = workspace.backtest(confirm=lambda offer: yes or _ask(offer), on_progress=advance, **settings)
+        result = workspace.backtest(
+            signal=own, confirm=lambda offer: yes or _ask(offer), on_progress=advance, **settings
+        )
     if csv:
         csv.mkdir(parents=True, exist_ok=True)
         for name, rows in (("returns", result.returns()), ("weights", result.weights())):
@@ -129,6 +140,7 @@ def demo(context: typer.Context, as_json: JsonFlag = False) -> None:
     for command in (
         f"evidence {analysis.ticker} --as-of {DAY}",
         "backtest --exit-threshold 0.25 --min-hold 2",
+        "serve",
     ):
         out.print(f'  citedesk --home "{home}" {command}', soft_wrap=True)
 

@@ -1,10 +1,10 @@
 """The order in which roles speak."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citedesk.desk.options import DeskOptions
-from citedesk.desk.roles import DEBATERS, RISK_VOICES, ROLES, Role
+from citedesk.desk.roles import DEBATERS, RISK_VOICES, ROLES, VIEWS, Role
 from citedesk.records.evidence import ANALYSTS
 
 
@@ -23,15 +23,30 @@ Stage = tuple[Turn, ...]
 
 
 def agenda(analysts: Collection[str], options: DeskOptions) -> list[Stage]:
+    own = [
+        Role(
+            name,
+            f"{role.instructions} Then give your view.",
+            role.tier,
+            studies=role.studies,
+            stance=("view", VIEWS),
+        )
+        for name, role in sorted(options.roles.items())
+    ]
+    roles = {
+        name: replace(role, reads=(*role.reads, *options.roles)) if ANALYSTS[0] in role.reads else role
+        for name, role in ROLES.items()
+    }
+
     def rounds(speakers: Sequence[str], count: int) -> list[Stage]:
-        together = [tuple(Turn(ROLES[name], n) for name in speakers) for n in range(1, count + 1)]
+        together = [tuple(Turn(roles[name], n) for name in speakers) for n in range(1, count + 1)]
         return [(turn,) for stage in together for turn in stage] if options.take_turns else together
 
     def alone(name: str) -> list[Stage]:
-        return [(Turn(ROLES[name]),)]
+        return [(Turn(roles[name]),)]
 
     return [
-        tuple(Turn(ROLES[name]) for name in ANALYSTS if name in analysts),
+        tuple(map(Turn, [*(roles[name] for name in ANALYSTS if name in analysts), *own])),
         *rounds(DEBATERS, options.rounds),
         *(alone("facilitator") if options.rounds else []),
         *alone("trader"),

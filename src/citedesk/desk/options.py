@@ -1,11 +1,25 @@
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from citedesk.desk.roles import ROLES
 from citedesk.records.base import Options
+from citedesk.records.evidence import Analyst
+
+
+class OwnRole(Options):
+    """A user's specialist. It speaks beside the analysts, and is read by whoever reads them."""
+
+    instructions: str = Field(min_length=1, max_length=4_000)
+    studies: tuple[Analyst, ...] = Field(min_length=1)
+    tier: Literal["quick", "deep"] = "quick"
 
 
 class DeskOptions(Options):
+    roles: dict[Annotated[str, Field(pattern=r"^[a-z][a-z_]{0,23}[a-z]$")], OwnRole] = Field(
+        default_factory=dict
+    )
+    """By name, from the workspace's `roles/NAME.toml`."""
     rounds: int = Field(1, ge=0, le=10)
     """Of the bull and the bear. One is opening statements; none skips the debate."""
     risk_rounds: int = Field(1, ge=0, le=10)
@@ -23,3 +37,10 @@ class DeskOptions(Options):
     """Runs the brief."""
     max_drafts: int = Field(2, ge=1, le=10)
     lang: str = Field("en", pattern=r"^[^\W\d_]{2,20}(?:[-_ ]\w{2,12})?$")
+
+    @field_validator("roles")
+    @classmethod
+    def _new_names(cls, roles: dict[str, OwnRole]) -> dict[str, OwnRole]:
+        if taken := roles.keys() & {*ROLES, "solo", "writer", "reflector", "notes", "gaps"}:
+            raise ValueError(f"the name {min(taken)} is taken")
+        return roles

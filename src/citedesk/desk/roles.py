@@ -27,8 +27,8 @@ class Role:
     """Roles whose latest note it reads, along with whatever that note cites."""
     facts: tuple[str, ...] = ()
     """Facts that it sees even if nobody has cited them."""
-    reads_all: bool = False
-    """It reads the evidence on every topic."""
+    studies: tuple[Analyst, ...] = ()
+    """Topics whose evidence it reads, without being their analyst."""
     points: int = 3
     characters: int = 200
     """In a point."""
@@ -47,7 +47,7 @@ class Role:
 
     @property
     def topics(self) -> tuple[Analyst, ...]:
-        return ANALYSTS if self.reads_all else (self.topic,) if self.topic else ()
+        return (self.topic,) if self.topic else self.studies
 
 
 def _analyst(topic: Analyst, focus: str) -> Role:
@@ -130,7 +130,7 @@ SOLO = Role(
     "You decide alone, from all the evidence: buy if the stock should beat the market, sell if it should lag, "
     "hold if you have no view. Give your reasons in points.",
     tier="deep",
-    reads_all=True,
+    studies=ANALYSTS,
     stance=("decision", CALLS),
     essential=True,
 )

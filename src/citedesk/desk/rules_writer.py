@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from citedesk.desk.assignment import Assignment
@@ -64,8 +65,9 @@ class RulesWriter:
         stance = None
         if role is WRITER:
             points = [item for item in seen if item.cites != ("close",)] or seen
-        elif role.topic:
-            points, stance = seen, VIEWS[2 + round(max(-2, min(2, rule.scores.get(role.topic, 0))))]
+        elif role.topics:
+            score = fmean(rule.scores.get(topic, 0) for topic in role.topics)
+            points, stance = seen, VIEWS[2 + round(max(-2, min(2, score)))]
         elif role.name in ("bull", "bear"):
             points = _leaning(seen, 1 if role.name == "bull" else -1)
         elif role.name in _VOLATILITY_BORNE:

@@ -42,7 +42,10 @@ class Method:
     @classmethod
     def of(cls, model: ModelOptions, desk: DeskOptions, options: BacktestOptions) -> "Method":
         desk = DeskOptions(
-            rounds=options.rounds[0], risk_rounds=options.risk_rounds, max_drafts=desk.max_drafts
+            rounds=options.rounds[0],
+            risk_rounds=options.risk_rounds,
+            max_drafts=desk.max_drafts,
+            roles=desk.roles,
         )
         agendas: dict[str, list[Stage]] = {DESK: agenda(options.analysts, desk), ONE_CALL: [(Turn(SOLO),)]}
         if options.pack > 1:

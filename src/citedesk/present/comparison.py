@@ -7,7 +7,7 @@ from citedesk.present.tables import Table, cell
 from citedesk.present.tearsheet import Curves
 from citedesk.records.lab import Backtest
 
-_DRAWN = {"rule": "c0", "desk": "c1", "model": "c5"}
+_DRAWN = {"rule": "c0", "desk": "c1", "model": "c3"}
 
 
 def compare(one: tuple[Backtest, Curves], other: tuple[Backtest, Curves]) -> dict[str, Any]:

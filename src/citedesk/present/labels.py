@@ -95,14 +95,13 @@ _LABELS = {
 
 def label(key: str, lang: str = "en", **values: object) -> str:
     """A key with no entry, such as a user's own role, stands for itself."""
-    return _LABELS.get(key, (key, key))[label_language(lang) == "es"].format(**values)
+    return _LABELS[key][label_language(lang) == "es"].format(**values) if key in _LABELS else key
 
 
 def turn_label(turn_id: str, lang: str = "en") -> str:
     """`bull_2` is "Bull, round 2"."""
+    turn_id, mark, repeat = turn_id.partition("#")
     role, _, number = turn_id.rpartition("_")
-    return (
-        f"{label(role, lang)}, {label('round', lang)} {number}"
-        if number.isdecimal()
-        else label(turn_id, lang)
-    )
+    if number.isdecimal() and role in _LABELS:
+        return f"{label(role, lang)}, {label('round', lang)} {number} {mark}{repeat}".rstrip()
+    return f"{label(turn_id, lang)} {mark}{repeat}".rstrip()

@@ -9,7 +9,7 @@ from citedesk.present.charts import Chart, Line, Mark, day_ticks
 from citedesk.present.labels import label
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
-from citedesk.records.evidence import ANALYSTS, MADE_UP, Evidence, Fact, RuleAnswer
+from citedesk.records.evidence import MADE_UP, Evidence, Fact, RuleAnswer
 from citedesk.records.runs import Analysis, Brief, Point, Research
 from citedesk.text.formatting import format_value
 
@@ -132,10 +132,11 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
         return "brief", shared | {"cited": Citations(evidence, cited, lang, {}, prose_lang)}
     *others, manager = result.notes
     debate = ("bull", "bear", "facilitator")
+    later = ("trader", "risk_aggressive", "risk_neutral", "risk_conservative")
     groups = {
-        "analysts": [note for note in others if note.role in ANALYSTS],
+        "analysts": [note for note in others if note.role not in (*debate, *later)],
         "debate": [note for note in others if note.role in debate],
-        "trade_and_risk": [note for note in others if note.role not in (*ANALYSTS, *debate)],
+        "trade_and_risk": [note for note in others if note.role in later],
     }
     cited |= {f"score_{name}" for name in result.rule.scores}
     position = {key: fact for key, fact in evidence.facts.items() if fact.topic == "portfolio"}

@@ -14,10 +14,10 @@ _STYLES = {
     "rule": "c0",
     "desk": "c1",
     "linear": "c2",
-    "custom": "c3",
+    "custom": "c5",
     "market": "c4",
-    "model": "c5",
-    "model_one_call": "c5 dashed",
+    "model": "c3",
+    "model_one_call": "c3 dashed",
 }
 _HALF = 420
 _MOST_POINTS = 600

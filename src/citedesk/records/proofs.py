@@ -1,6 +1,7 @@
 """The results of putting a run, or the store, to the test."""
 
 from datetime import date, datetime
+from typing import Literal
 
 from pydantic import computed_field
 
@@ -51,3 +52,19 @@ class LeakTest(Record):
     @property
     def ok(self) -> bool:
         return not self.leaks
+
+
+class Finding(Record):
+    topic: str
+    status: Literal["ok", "note", "problem"]
+    message: str
+
+
+class Checkup(Record):
+    home: str
+    findings: list[Finding]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def ok(self) -> bool:
+        return all(finding.status != "problem" for finding in self.findings)

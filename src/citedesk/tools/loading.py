@@ -2,11 +2,12 @@
 
 import importlib.util
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from citedesk.errors import CitedeskError
 from citedesk.tools import builtin
@@ -49,6 +50,14 @@ def load_module(name: str, folder: Path) -> ModuleType:
         raise CitedeskError(
             "bad_module", f"Cannot load {name} (looked in {folder}, then on Python's path): {error!r}"
         ) from error
+
+
+def load_function(reference: str, folder: Path) -> Callable[..., Any]:
+    module, _, name = reference.rpartition(":")
+    function: Callable[..., Any] | None = getattr(load_module(module, folder), name, None) if module else None
+    if not callable(function):
+        raise CitedeskError("bad_option", f"{reference} does not name a function. Write FILE.py:FUNCTION.")
+    return function
 
 
 def _holders(modules: Iterable[tuple[str, Path]]) -> Iterator[object]:

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from citedesk.records.base import Options
 
@@ -11,6 +11,8 @@ Ticker = Annotated[str, Field(min_length=1, max_length=24)]
 
 
 class Request(Options):
+    model_config = ConfigDict(defer_build=False)
+
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, values: Any) -> Any:

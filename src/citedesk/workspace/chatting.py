@@ -1,7 +1,7 @@
 """Wiring a conversation: its line, model, tools, servers and runner."""
 
 import re
-from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -23,8 +23,8 @@ from citedesk.models.schema_tools import SchemaTools
 from citedesk.records.lines import Line
 from citedesk.records.runs import Research
 from citedesk.tools.gate import Confirm, Gate
-from citedesk.tools.loading import load_module
-from citedesk.tools.registry import Json, Tool
+from citedesk.tools.loading import load_function
+from citedesk.tools.registry import Tool
 from citedesk.workspace.home import Home
 from citedesk.workspace.job import Job, open_job
 from citedesk.workspace.serving import clock_at, local_tools
@@ -61,7 +61,8 @@ async def open_conversation(
             for name in chosen.tools
             if name not in tools and name.partition(".")[0] not in {s.name for s in chosen.mcp_servers}
         ]
-        runner, hook = _runner(job, chosen, tools), _hook(home, settings)
+        runner = _runner(job, chosen, tools)
+        hook = load_function(settings.handoff_hook, home.path) if settings.handoff_hook else None
         allowed = {*chosen.tools, chosen.flow} if chosen.mode == "aiflow" else set(chosen.tools)
         for server in chosen.mcp_servers:
             from citedesk.tools.remote import connect
@@ -137,16 +138,6 @@ def _with_provider(settings: Settings, name: str, overrides: Mapping[str, Any]) 
         )
     override(ModelOptions(), settings.providers[name], f" under [providers.{name}]")
     return settings.overridden(settings.providers[name]).overridden(overrides)
-
-
-def _hook(home: Home, settings: Settings) -> Callable[[Json], Any] | None:
-    if not settings.handoff_hook:
-        return None
-    module, _, name = settings.handoff_hook.rpartition(":")
-    hook = getattr(load_module(module, home.path), name, None) if module else None
-    if not callable(hook):
-        raise CitedeskError("bad_option", "handoff_hook has to name a function, as in hooks.py:notify.")
-    return hook  # type: ignore[no-any-return]
 
 
 def _runner(job: Job, line: Line, tools: Mapping[str, Tool]) -> Runner:

@@ -70,6 +70,7 @@ class Overrides(SignalOverrides, ModelOverrides, total=False):
     rounds: int | None
     risk_rounds: int | None
     take_turns: bool | None
+    roles: Mapping[str, Mapping[str, Any]] | None
     repeat: int | None
     min_agreement: float | None
     horizon: int | None
@@ -156,7 +157,9 @@ def load_settings(home: Path, environment: Mapping[str, str]) -> Settings:
     """The file, then the environment over it."""
     path = home / FILE
     variables = {name: environment.get(f"CITEDESK_{name.upper()}") or None for name in Settings.model_fields}
-    return Settings().overridden(_read(path), f" in {path}").overridden(variables, " in the environment")
+    roles = {"roles": {file.stem: _read(file) for file in sorted((home / "roles").glob("*.toml"))} or None}
+    settings = Settings().overridden(roles, f" in {home / 'roles'}").overridden(_read(path), f" in {path}")
+    return settings.overridden(variables, " in the environment")
 
 
 def read_text(path: Path) -> str:
