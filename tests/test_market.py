@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from citedesk import CitedeskError
+from citedesk import CitedeskError, Workspace
 from tests.support.markets import DAY, TICKERS, load, prices, sessions
 
 STATEMENT = "ticker,period_end,filed,equity,shares_diluted,currency\n{},2023-12-31,2024-02-01,5000,100,{}\n"
@@ -173,3 +173,10 @@ def test_crypto_trades_every_day(empty):
 
 def test_calendar_knows_holidays():
     assert [day.day for day in sessions("2025-01-08", "2025-01-13")] == [8, 10, 13]
+
+
+def test_a_sliver_of_a_big_table_is_what_the_whole_gives(workspace, monkeypatch):
+    whole = workspace.evidence("BOLT", DAY)
+    monkeypatch.setattr("citedesk.market.store._BIG", 0)
+    reopened = Workspace()
+    assert [reopened.evidence("BOLT", DAY) for _ in range(5)] == [whole] * 5

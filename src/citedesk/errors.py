@@ -14,5 +14,5 @@ class CitedeskError(Exception):
 
 
 def missing_extra(feature: str, extra: str) -> CitedeskError:
-    fix = f'Run `pip install ".[{extra}]"` in the citedesk folder.'
+    fix = f'Run `pip install ".[{extra}]"` in the citedesk folder, or add [{extra}] to how you installed it.'
     return CitedeskError("missing_extra", f"{feature} needs the `{extra}` extra. {fix}")

@@ -70,13 +70,10 @@ class AsOf:
             return table.empty()[names]
         if companies is not None and len(companies) == 1:
             return self._snapshot.of_company(table, companies[0], names, after, self._cutoff)
-        frame, visible = self._snapshot.frame(table, names), pl.col("known_at") <= self._cutoff
-        if after is not None:
-            visible &= pl.col("known_at") > after
-        if companies is not None:
-            visible &= pl.col("company").is_in(list(companies))
-        mask = frame.select(visible).to_series()
-        return frame if mask.all() else frame.filter(mask)
+        frame = self._snapshot.between(table, names, after, self._cutoff)
+        if companies is None or (wanted := frame["company"].is_in(list(companies))).all():
+            return frame
+        return frame.filter(wanted)
 
     def first_known(self, table: Table) -> dict[str, datetime]:
         """When each company's first visible row became known."""

@@ -9,11 +9,13 @@ import os
 import threading
 import uuid
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from filelock import FileLock
@@ -24,6 +26,7 @@ from citedesk.market.identity import Identity
 from citedesk.market.schema import COMPANIES, SESSIONS, SYMBOLS, TABLES, Table
 
 FORMAT = 1
+_BIG, _SLIVERS = 300_000, 4
 _MANIFEST = "manifest.json"
 
 
@@ -37,6 +40,7 @@ class Snapshot:
             weakref.finalize(self, stack.pop_all().close)
         self._columns: dict[str, dict[str, pl.Series]] = {}
         self._frames: dict[tuple[str, tuple[str, ...]], pl.DataFrame] = {}
+        self._slivers = Counter[str]()
         self._ranges: dict[str, dict[str, tuple[int, int]]] = {}
         self._calendars: dict[str, Calendar] = {}
         self._lock = threading.Lock()
@@ -47,7 +51,7 @@ class Snapshot:
         with self._lock:
             held = self._columns.setdefault(table.name, {})
             if missing := [name for name in names if name not in held]:
-                held |= self._load(table, missing).to_dict()
+                held |= self._read(table, lambda rows: rows.select(missing)).to_dict()
             if (table.name, names) not in self._frames:
                 self._frames[table.name, names] = pl.DataFrame([held[name] for name in names])
             return self._frames[table.name, names]
@@ -60,7 +64,29 @@ class Snapshot:
         known = self.frame(table, ["known_at"]).to_series().slice(start, length).to_numpy()
         first = int(known.searchsorted(stamp(after), side="right")) if after else 0
         last = int(known.searchsorted(stamp(until), side="right"))
-        return self.frame(table, columns).slice(start + first, max(last - first, 0))
+        return self._part(table, columns, lambda rows: rows.slice(start + first, max(last - first, 0)))
+
+    def between(
+        self, table: Table, columns: Sequence[str], after: datetime | None, until: datetime
+    ) -> pl.DataFrame:
+        """Every company's rows known in (`after`, `until`]."""
+        visible = pl.col("known_at") <= until
+        if after is not None:
+            return self._part(table, columns, lambda rows: rows.filter(visible, pl.col("known_at") > after))
+        frame = self.frame(table, columns)
+        return frame if frame.select(visible.all()).item() else frame.filter(visible)
+
+    def _part(self, table: Table, columns: Sequence[str], choose: Callable[[Any], Any]) -> pl.DataFrame:
+        """One command wants a sliver of a big table, and reads just that. A process that keeps asking loads it."""
+        if len(self.frame(table, ["known_at"])) > _BIG and not self._columns[table.name].keys() >= set(
+            columns
+        ):
+            with self._lock:
+                self._slivers[table.name] += 1
+                if self._slivers[table.name] <= _SLIVERS:
+                    return self._read(table, lambda rows: choose(rows.select(columns)))
+        part: pl.DataFrame = choose(self.frame(table, columns))
+        return part
 
     def first_known(self, table: Table) -> dict[str, datetime]:
         spans = self._spans(table)
@@ -85,11 +111,11 @@ class Snapshot:
             self._calendars[exchange] = Calendar.from_frame(kept) if len(kept) else build_calendar(exchange)
         return self._calendars[exchange]
 
-    def _load(self, table: Table, columns: list[str]) -> pl.DataFrame:
+    def _read(self, table: Table, choose: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
         if table.name not in self._handles:
-            return table.empty()[columns]
+            return choose(table.empty().lazy()).collect()
         try:
-            return pl.read_parquet(self._handles[table.name], columns=columns)
+            return choose(pl.scan_parquet(self._handles[table.name])).collect()
         except (pl.exceptions.PolarsError, OSError) as error:
             raise _damaged(self.files[table.name], error) from error
 
@@ -132,7 +158,7 @@ class Store:
         draft = self.folder / f"{_MANIFEST}.new"
         try:
             for name, frame in changes.items():
-                TABLES[name].conform(frame).write_parquet(self.folder / written[name])
+                TABLES[name].conform(frame).write_parquet(self.folder / written[name], compression="lz4")
             draft.write_text(manifest, encoding="utf-8")
             for path in (*(self.folder / file for file in written.values()), draft):
                 with path.open("rb+") as handle:

@@ -27,7 +27,7 @@ from pydantic_ai.models import infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.settings import ModelSettings
 
-from citedesk.errors import CitedeskError
+from citedesk.errors import CitedeskError, missing_extra
 from citedesk.models import messages
 from citedesk.models.interface import (
     Finish,
@@ -188,6 +188,8 @@ def _connect(name: str, base_url: str | None, environment: Mapping[str, str]) ->
     try:
         return infer_model(name, provider)
     except ImportError as error:
+        if kind.startswith("google"):
+            raise missing_extra(name, "google") from error
         raise CitedeskError("missing_extra", f"{name} needs another package. {error}") from error
     except ValueError as error:
         message = (

@@ -5,9 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from babel.dates import format_date
-
-from citedesk.text.formatting import label_language, localised
+from citedesk.text.formatting import localised, month_name
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 16, 12, 26
 
@@ -62,15 +60,16 @@ class Chart:
 
 def day_ticks(first: date, last: date, lang: str = "en") -> dict[float, str]:
     """A handful of month or year starts, at their ordinals."""
-    locale, months = label_language(lang), (last - first).days // 30
+    months = (last - first).days // 30
     if months < 2:
-        return {day.toordinal(): format_date(day, "d MMM y", locale=locale) for day in (first, last)}
+        return {day.toordinal(): f"{day.day} {month_name(day, lang)[:3]} {day.year}" for day in (first, last)}
     step = next((step for step in (1, 2, 3, 6, 12, 24, 60) if months / step <= 7), 120)
     counted = range(first.year * 12, last.year * 12 + 12)
     starts = (date(month // 12, month % 12 + 1, 1) for month in counted if month % step == 0)
-    pattern = "y" if step >= 12 else "MMM y"
     return {
-        day.toordinal(): format_date(day, pattern, locale=locale) for day in starts if first <= day <= last
+        day.toordinal(): f"{month_name(day, lang)[:3]} " * (step < 12) + str(day.year)
+        for day in starts
+        if first <= day <= last
     }
 
 

@@ -5,11 +5,13 @@ import re
 from datetime import date
 from functools import cache
 
-from babel.dates import format_date
-
 _SCALES = {
     "en": ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")),
     "es": ((1e12, "billones"), (1e9, "mil millones"), (1e6, "millones")),
+}
+_MONTHS = {
+    "en": "January February March April May June July August September October November December".split(),
+    "es": "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre".split(),
 }
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 HUNDREDTHS = {"GBp": "GBP", "ZAc": "ZAR", "ILA": "ILS"}
@@ -69,9 +71,14 @@ def localised(number: str, lang: str) -> str:
     return number.translate(_SWAPPED) if label_language(lang) == "es" else number
 
 
+def month_name(day: date, lang: str) -> str:
+    return _MONTHS[label_language(lang)][day.month - 1]
+
+
 def format_day(day: date, lang: str = "en") -> str:
-    lang = label_language(lang)
-    return str(format_date(day, "long" if lang == "es" else "d MMMM y", locale=lang))
+    return (" de " if label_language(lang) == "es" else " ").join(
+        [str(day.day), month_name(day, lang), str(day.year)]
+    )
 
 
 def without_controls(text: str) -> str:

@@ -26,6 +26,7 @@ from citedesk.workspace.settings import FILE, Settings
 _EXTRAS = {
     "vendors": "yfinance",
     "local": "llguidance",
+    "google": "google.genai",
     "llamaindex": "workflows",
     "sdks": "claude_agent_sdk",
     "postgres": "psycopg",
@@ -76,11 +77,15 @@ def examine(home: Home, settings: Settings, *, call: bool) -> Checkup:
 
 def _install() -> Iterator[tuple[str, str]]:
     yield "ok", f"citedesk {version('citedesk')} on Python {platform.python_version()}."
-    if absent := [extra for extra, module in _EXTRAS.items() if find_spec(module) is None]:
+    if absent := [extra for extra, module in _EXTRAS.items() if not _installed(module)]:
         yield (
             "note",
             f'Extras not installed: {", ".join(absent)}. To add one, run `pip install ".[{absent[0]}]"` in its folder.',
         )
+
+
+def _installed(module: str) -> bool:
+    return bool(find_spec(module.partition(".")[0]) and find_spec(module))
 
 
 def _data(home: Home) -> Iterator[tuple[str, str]]:
