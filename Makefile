@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 UV := $(BIN)/python -m uv
 
-.PHONY: demo test lint bench install pins
+.PHONY: demo test lint bench install pins interface
 
 demo: install
 	$(BIN)/citedesk demo
@@ -30,3 +30,6 @@ install: .venv/installed
 
 pins: install
 	$(UV) pip compile -q pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate -o constraints.txt
+
+interface: install
+	$(BIN)/python -m tests.support.interface

@@ -5,11 +5,11 @@ from importlib import import_module
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line does
-SUITES = ("desk", "imports", "checker", "briefs", "lab", "models", "scale", "tools")
+SUITES = ("desk", "imports", "checker", "briefs", "lab", "models", "web", "soak", "scale")
 
 missed = False
 for suite in sys.argv[1:] or SUITES:
-    print(f"\n## {suite}\n\n| measure | result | target | |\n|---|--:|--:|---|")
+    print(f"\n## {suite}\n\n| Measure | Result | Baseline | Target |\n|---|--:|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for row in import_module(f"benchmarks.{suite}").run(Path(folder)):
             print(row, flush=True)

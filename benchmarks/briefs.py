@@ -11,9 +11,17 @@ from citedesk import Workspace, write_sample
 def run(folder):
     course = Workspace(folder / "course")
     course.import_data(public_data("course-sample"))
+    first = min(ticker for ticker, tables in course.coverage().tickers.items() if "prices" in tables)
     for engine in ("langgraph", "llamaindex"):
         cost = command(course.home, "brief", "--all", "--as-of", "2024-02-09", "--engine", engine)
-        yield Row(f"120 briefs with `rules` on {engine}", cost.seconds, "s", 5)
+        one = command(course.home, "brief", first, "--as-of", "2024-02-09", "--engine", engine)
+        yield Row(
+            f"120 briefs with `rules` on {engine}",
+            cost.seconds,
+            "s",
+            5,
+            baseline=Row("one", one.seconds, "s"),
+        )
 
     sample = Workspace(folder / "sample")
     sample.import_data(*write_sample(folder / "files"))

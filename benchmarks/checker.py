@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -15,10 +16,16 @@ from citedesk.signals.tone import tones
 def run(folder):
     reports = list(documents(public_data("tatqa/tatqa_dataset_dev.json.gz")))
     results = outcomes(reports)
-    passed = [right for kind, cases in results.items() if kind.startswith("true") for right, _ in cases]
-    yield Row(f"true statements passed ({len(passed):,})", 100 * np.mean(passed), "%", least=97)
+    naive = outcomes(reports, _Digits)
+    for found in (results, naive):
+        found["true, of all kinds"] = [
+            case for kind in list(found) if kind.startswith("true") for case in found[kind]
+        ]
     for kind, cases in sorted(results.items(), reverse=True):
-        yield Row(f"{kind} ({len(cases):,})", 100 * np.mean([right for right, _ in cases]), "%", least=97)
+        ours, theirs = (100 * np.mean([right for right, _ in found[kind]]) for found in (results, naive))
+        yield Row(
+            f"{kind} ({len(cases):,})", ours, "%", least=97, baseline=Row("matching digits", theirs, "%")
+        )
 
     cases = [
         (source, [text for s in statements for text in (s.text, *(text for _, text in corruptions(s)))])
@@ -50,14 +57,28 @@ def run(folder):
         "tone, macro-F1 on SEntFiN's one-entity headlines, the half never looked at",
         macro_f1(headlines()[1::2]),
         least=0.65,
+        baseline=Row("all neutral", macro_f1([("", sign) for _, sign in headlines()[1::2]])),
     )
 
 
-def outcomes(reports):
+class _Digits:
+    """The usual check: each number in the text is somewhere in the source."""
+
+    def __init__(self, items, by_id):
+        self._known = set(self._numbers(items[0].text))
+
+    def check(self, text):
+        return SimpleNamespace(ok=self._known.issuperset(self._numbers(text)), claims=self._numbers(text))
+
+    def _numbers(self, text):
+        return re.findall(r"\d+(?:\.\d+)?", text.replace(",", ""))
+
+
+def outcomes(reports, kind_of_checker=Checker):
     """By kind, whether each statement got the right answer. Only those that passed are corrupted."""
     results = defaultdict(list)
     for source, statements in reports:
-        checker = Checker([Item("source", source)], by_id=False)
+        checker = kind_of_checker([Item("source", source)], by_id=False)
         for statement in statements:
             result = checker.check(statement.text)
             results[f"true: {statement.kind}"].append(

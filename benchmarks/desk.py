@@ -2,10 +2,15 @@
 
 import time
 
-from benchmarks.measure import Row, command
+from benchmarks.measure import Row, command, python
 from citedesk import Workspace
 from tests.support.markets import DAY, full_market, load
 from tests.support.model_server import ModelServer, filled
+
+_LIBRARIES, _FLOOR = (
+    "import jinja2, numpy, polars, pydantic.main, rich.console, typer",
+    "importing its libraries",
+)
 
 
 def run(folder):
@@ -29,12 +34,20 @@ def run(folder):
                 limit,
             )
         server.behave = lambda call: None
-        yield Row(
-            "`analyze` with a mock model, CPU",
-            command(folder, "analyze", "ACME", "--as-of", DAY, *server.flags).cpu_seconds,
-            "s",
-        )
-    cost = command(folder, "analyze", "ACME", "--as-of", DAY)
-    yield Row("`analyze` with `rules`, CPU", cost.cpu_seconds, "s", 2)
-    yield Row("`analyze` with `rules`, memory", cost.megabytes, "MB", 300)
-    yield Row("`--help`", command(folder, "--help").seconds, "s", 0.3)
+        cost = command(folder, "analyze", "ACME", "--as-of", DAY, *server.flags)
+    floor = python("-c", f"{_LIBRARIES}, langgraph.graph, pydantic_ai.models.openai")
+    yield Row(
+        "`analyze` with a mock model, CPU",
+        cost.cpu_seconds,
+        "s",
+        baseline=Row(_FLOOR, floor.cpu_seconds, "s"),
+    )
+    cost, floor = command(folder, "analyze", "ACME", "--as-of", DAY), python("-c", _LIBRARIES)
+    yield Row(
+        "`analyze` with `rules`, CPU", cost.cpu_seconds, "s", 2, baseline=Row(_FLOOR, floor.cpu_seconds, "s")
+    )
+    yield Row("its memory", cost.megabytes, "MB", 300, baseline=Row(_FLOOR, floor.megabytes, "MB"))
+    floor = python("-c", "import typer")
+    yield Row(
+        "`--help`", command(folder, "--help").seconds, "s", 0.3, baseline=Row(_FLOOR, floor.seconds, "s")
+    )

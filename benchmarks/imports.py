@@ -3,12 +3,17 @@
 import numpy as np
 import polars as pl
 
-from benchmarks.measure import Row, command
+from benchmarks.measure import Row, command, python
 from citedesk import Workspace, write_sample
 from citedesk.market.schema import NEWS
 from tests.support.markets import EVENTS, LEAD, sessions
 
 LAST_DAY = "2024-12-31"
+_BARE = """
+import pathlib, sys, polars
+for file in pathlib.Path(sys.argv[1]).glob("*.csv"):
+    polars.read_csv(file, try_parse_dates=True).sort("ticker").write_parquet(file.parent.parent / "bare.parquet")
+"""
 
 
 def run(folder):
@@ -17,13 +22,22 @@ def run(folder):
         files = folder / f"files-{stocks}"
         _write(files, stocks)
         costs[stocks] = command(folder / f"home-{stocks}", "import", files, repeats=1)
-    yield Row("import of 10 million bars and 1 million stories", costs[2_000].seconds, "s", 90)
-    yield Row("its memory", costs[2_000].megabytes, "MB", 3_000)
+    bare = python("-c", _BARE, folder / "files-2000", repeats=1)
+    big, name = costs[2_000], "polars alone, with no checks"
     yield Row(
-        "its time a row, against a tenth of it", costs[2_000].seconds / costs[200].seconds / 10, "×", 1.5
+        "10 million bars and 1 million stories, from CSV",
+        big.seconds,
+        "s",
+        90,
+        baseline=Row(name, bare.seconds, "s"),
     )
-    cost = command(folder / "home-2000", "evidence", "S7", "--as-of", LAST_DAY)
-    yield Row("`evidence` on that store", cost.seconds, "s", 1.5)
+    yield Row("its memory", big.megabytes, "MB", 3_000, baseline=Row(name, bare.megabytes, "MB"))
+    tenth = Row("for a tenth", costs[200].seconds, "s")
+    yield Row("its time against a tenth's", big.seconds / tenth.value, "×", 12, baseline=tenth)
+    small, large = (
+        command(folder / f"home-{n}", "evidence", "S7", "--as-of", LAST_DAY).seconds for n in costs
+    )
+    yield Row("`evidence` on that store", large, "s", 1.5, baseline=Row("on a tenth", small, "s"))
     yield from _copies(folder)
 
 
@@ -60,7 +74,12 @@ def _copies(folder):
     truth = pl.read_parquet(next(file for file in files if "news" in file.name))
     true = set(truth.drop_nulls("true_copy_of")["id"])
     found = set(workspace._home.present().rows(NEWS).drop_nulls("copy_of")["id"])
-    yield Row(
-        f"copies on the sample market: precision of {len(found):,}", 100 * len(true & found) / len(found), "%"
-    )
-    yield Row(f"recall of {len(true):,}", 100 * len(true & found) / len(true), "%")
+    same = set(truth.remove(pl.struct("ticker", "headline").is_first_distinct())["id"])
+    for name, share in (
+        ("precision", lambda ids: len(true & ids) / len(ids)),
+        ("recall", lambda ids: len(true & ids) / len(true)),
+    ):
+        baseline = Row("the same headline", 100 * share(same), "%")
+        yield Row(
+            f"{len(true):,} copies in the sample market: {name}", 100 * share(found), "%", baseline=baseline
+        )

@@ -4,12 +4,12 @@ import numpy as np
 
 from benchmarks.measure import Row, command, cpu_time, public_data
 from citedesk import Workspace, write_sample
-from citedesk.lab.books import book
 from citedesk.lab.options import BacktestOptions
 from citedesk.lab.panel import build_panel
 from citedesk.lab.scoring import track
 from citedesk.lab.simulation import read_once, simulate
 from citedesk.records.evidence import ANALYSTS
+from citedesk.risk.engine import book
 from citedesk.signals.rule import sides_of
 
 SEEDS = 10
@@ -25,11 +25,19 @@ def run(folder):
         lambda: simulate(scores.values, scores.seated, panel.live, panel.returns, settings, options)
     )
     plain = cpu_time(lambda: _plain_sweep(panel, options), repeats=1)
-    yield Row("rounds 1, 2, 3, 5, 10 × 100 runs on 366 × 120, plain NumPy", plain, "s")
-    yield Row("the same, tabulated", ours, "s")
-    yield Row("speed-up", plain / ours, "×", least=10)
     yield Row(
-        "default backtest of the course sample, CPU", command(course.home, "backtest").cpu_seconds, "s", 2
+        "rounds 1, 2, 3, 5, 10 × 100 runs on 366 × 120", ours, "s", baseline=Row("plain NumPy", plain, "s")
+    )
+    yield Row("its speed-up", plain / ours, "×", least=10)
+    baseline = Row(
+        "one run of one round", command(course.home, "backtest", "--runs", 1, "--rounds", 1).cpu_seconds, "s"
+    )
+    yield Row(
+        "a default backtest of the course sample, CPU",
+        command(course.home, "backtest").cpu_seconds,
+        "s",
+        2,
+        baseline=baseline,
     )
     yield Row("`demo`", command(folder, "demo", repeats=1).seconds, "s", 30)
 

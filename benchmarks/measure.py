@@ -25,6 +25,8 @@ class Row:
     unit: str = ""
     most: float | None = None
     least: float | None = None
+    baseline: "Row | None" = None
+    """Something plainer or smaller, measured in the same run."""
 
     @property
     def met(self):
@@ -32,13 +34,17 @@ class Row:
             self.least is None or self.value >= self.least
         )
 
+    @property
+    def shown(self):
+        number = f"{self.value:,.0f}" if abs(self.value) >= 1000 else f"{self.value:.3g}"
+        return f"{number} {self.unit}".strip()
+
     def __str__(self):
-        shown = f"{self.value:,.0f}" if abs(self.value) >= 1000 else f"{self.value:.3g}"
         bounds = [
             f"{sign} {bound:,}" for sign, bound in (("≥", self.least), ("≤", self.most)) if bound is not None
         ]
-        cells = (self.name, f"{shown} {self.unit}".strip(), ", ".join(bounds), "" if self.met else "missed")
-        return f"| {' | '.join(cells)} |"
+        baseline = f"{self.baseline.shown}, {self.baseline.name}" if self.baseline else ""
+        return f"| {self.name} | {self.shown} | {baseline} | {', '.join(bounds)}{'' if self.met else ', missed'} |"
 
 
 class Cost(NamedTuple):
@@ -48,10 +54,14 @@ class Cost(NamedTuple):
 
 
 def command(home, *arguments, repeats=5):
-    """The median cost of a `citedesk` command in a process of its own. Needs Linux or macOS."""
+    return python("-m", "citedesk", "--home", home, *arguments, repeats=repeats)
+
+
+def python(*arguments, repeats=5):
+    """The median cost of a process of its own. Needs Linux or macOS."""
     costs = []
     for _ in range(repeats):
-        line = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "citedesk", "--home", home, *arguments]
+        line = [sys.executable, "-c", _LAUNCHER, sys.executable, *arguments]
         started = time.perf_counter()
         cpu, peak = subprocess.run(map(str, line), check=True, capture_output=True).stdout.split()
         costs.append(

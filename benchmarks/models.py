@@ -1,10 +1,15 @@
 """Backtests of a mock model that fills every answer to its limit."""
 
+import asyncio
 import shutil
 import time
 
 from benchmarks.measure import Row, command
 from citedesk import Workspace, write_sample
+from citedesk.desk.form import choice, object_of
+from citedesk.models.interface import Request
+from citedesk.models.options import ModelOptions
+from citedesk.models.registry import open_model
 from tests.support.markets import full_market, load
 from tests.support.model_server import ModelServer, varied
 
@@ -18,30 +23,29 @@ def run(folder):
     with ModelServer() as server:
         server.behave = varied
         for name, workspace, span in (
-            ("sample market", sample, {"start": "2025-12-08"}),
+            ("the sample market", sample, {"start": "2025-12-15"}),
             ("stocks with all four kinds of data", rich, {"start": "2024-06-10", "end": "2024-06-28"}),
         ):
-            server.calls.clear()
-            quote = workspace.quote(pack=20, **span, **server.options)
-            workspace.backtest(pack=20, **span, **server.options)
-            characters = sum(call.characters for call in server.calls)
+            (calls, characters, quoted), alone = (
+                _effort(workspace, server, pack=pack, **span) for pack in (20, 1)
+            )
             if workspace is sample:
                 yield Row(
-                    "calls a decision at `--pack 20`, with the one-call rival",
-                    len(server.calls) / quote.decisions,
+                    "calls a decision at `--pack 20`, with its one-call rival",
+                    calls,
                     most=0.7,
+                    baseline=Row("unpacked", alone[0]),
                 )
-            yield Row(f"input a decision, {name}", characters / quote.decisions, "characters", 25_000)
             yield Row(
-                "the quote's input against that",
-                100 * quote.expected.input_tokens / (characters / 4),
-                "%",
-                120,
-                80,
+                f"characters in, a decision: {name}",
+                characters,
+                most=25_000,
+                baseline=Row("unpacked", alone[1]),
             )
+            yield Row("the quote's input against that", quoted, "%", 120, 80, Row("unpacked", alone[2], "%"))
 
         server.behave = lambda call: time.sleep(LATENCY) or varied(call)
-        peaks = []
+        peaks, bare = [], Row("the model layer alone", asyncio.run(_bare_throughput(server)), "%")
         for pack, start in ((1, "2025-12-15"), (20, "2025-12-08"), (20, "2025-03-28")):
             server.calls.clear()
             home = folder / f"home-{pack}-{start}"
@@ -53,9 +57,49 @@ def run(folder):
             if start != "2025-12-08":
                 ideal = len(server.calls) * LATENCY / AT_ONCE
                 yield Row(
-                    f"throughput at `--pack {pack}`, 200 ms and 64 at once", 100 * ideal / busy, "%", least=80
+                    f"throughput at `--pack {pack}`, 200 ms and 64 at once",
+                    100 * ideal / busy,
+                    "%",
+                    least=80,
+                    baseline=bare,
                 )
                 yield Row("its CPU time a call", 1_000 * cost.cpu_seconds / len(server.calls), "ms")
                 yield Row("its CPU time against the clock", 100 * cost.cpu_seconds / cost.seconds, "%")
-        yield Row("memory over 40 weeks", peaks[2], "MB")
-        yield Row("against that over 4", peaks[2] / peaks[1], "×", 1.5)
+        yield Row(
+            "memory over 40 weeks",
+            peaks[2],
+            "MB",
+            round(1.25 * peaks[1]),
+            baseline=Row("over 4", peaks[1], "MB"),
+        )
+
+
+def _effort(workspace, server, **settings):
+    """Calls and characters a decision, and the quoted input as a percentage of what was sent."""
+    server.calls.clear()
+    quote = workspace.quote(**settings, **server.options)
+    workspace.backtest(**settings, **server.options)
+    characters = sum(call.characters for call in server.calls)
+    return (
+        len(server.calls) / quote.decisions,
+        characters / quote.decisions,
+        400 * quote.expected.input_tokens / characters,
+    )
+
+
+async def _bare_throughput(server):
+    """With no evidence, checks or journal, and the mock in the same process."""
+    model, schema = (
+        open_model("compat:mock", ModelOptions(**server.options), {}),
+        object_of({"view": choice(["a"])}),
+    )
+
+    async def ten_calls():
+        for _ in range(10):
+            await model.complete(Request("", "Hello", schema, 100))
+
+    await model.complete(Request("", "Hello", schema, 100))
+    started = time.monotonic()
+    await asyncio.gather(*(ten_calls() for _ in range(AT_ONCE)))
+    await model.close()
+    return 100 * 10 * LATENCY / (time.monotonic() - started)

@@ -1,6 +1,8 @@
-"""Twenty years of 300 stocks, then of 3,000. Needs about 10 GB of memory to make the data, and 5 minutes."""
+"""Twenty years of 300 stocks, then of 3,000, and tool calls on those. Making the data needs about 10 GB."""
 
+from benchmarks import tools
 from benchmarks.measure import Row, command
+from citedesk import Workspace
 
 
 def run(folder):
@@ -10,7 +12,9 @@ def run(folder):
         command(home, "sample", home / "sample", "--companies", companies, "--years", 20, repeats=1)
         command(home, "import", home / "sample", repeats=1)
         costs[companies] = command(home, "backtest", "--runs", 100, repeats=1)
-    yield Row("backtest of 300 stocks × 20 years, 5 numbers of rounds × 100 runs", costs[300].seconds, "s")
-    yield Row("the same on 3,000 stocks", costs[3_000].seconds, "s", 60)
-    yield Row("its memory", costs[3_000].megabytes, "MB", 4_000)
-    yield Row("time for ten times the stocks", costs[3_000].seconds / costs[300].seconds, "×", 12)
+    small, large = costs.values()
+    name = "3,000 stocks × 20 years, 5 numbers of rounds × 100 runs"
+    yield Row(name, large.seconds, "s", 60, baseline=Row("300 stocks", small.seconds, "s"))
+    yield Row("its memory", large.megabytes, "MB", 4_000, baseline=Row("300 stocks", small.megabytes, "MB"))
+    yield Row("its time against 300 stocks'", large.seconds / small.seconds, "×", 12)
+    yield from tools.measure(Workspace(folder / "3000"))

@@ -1,4 +1,4 @@
-"""Tool calls on the 3,000-stock sample market, which has 2.9 million stories. Making it needs about 10 GB."""
+"""Tool calls on the 3,000-stock sample market, which has 2.9 million stories. `scale` runs this."""
 
 import asyncio
 import statistics
@@ -8,8 +8,8 @@ import time
 
 from mcp import Client
 
-from benchmarks.measure import Row, command
-from citedesk import Workspace, tool
+from benchmarks.measure import Row
+from citedesk import tool
 from tests.support.model_server import ModelServer, script
 
 DAY = "2020-05-08"
@@ -23,17 +23,14 @@ def nothing(ticker: str) -> str:
     return ticker
 
 
-def run(folder):
-    command(folder, "sample", folder / "sample", "--companies", 3_000, "--years", 20, repeats=1)
-    command(folder, "import", folder / "sample", repeats=1)
-    yield from measure(Workspace(folder))
-
-
 def measure(workspace):
     tickers = asyncio.run(_trading(workspace, 100))
-    for name, seconds in asyncio.run(_latencies(workspace, tickers)).items():
-        yield Row(f"`{name}`, median", seconds * 1000, "ms", None if name == "nothing" else 2)
-
+    latencies = asyncio.run(_latencies(workspace, tickers))
+    empty = Row("a tool that does nothing", 1_000 * latencies.pop("nothing"), "ms")
+    for name, seconds in latencies.items():
+        yield Row(
+            f"`{name}` over MCP, on 2.9 million stories, median", seconds * 1_000, "ms", 2, baseline=empty
+        )
     errors = asyncio.run(_clients(workspace, tickers[:50]))
     yield Row("errors, 50 HTTP clients at once", errors, most=0)
     yield Row("their lost audit entries", 50 * CALLS_EACH - _audited(workspace, "last"), most=0)

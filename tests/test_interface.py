@@ -3,7 +3,10 @@
 import asyncio
 import json
 import re
+import signal
 import sqlite3
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -14,7 +17,7 @@ import citedesk
 from citedesk import CitedeskError, Workspace
 from citedesk.workspace.settings import Overrides, Settings
 from tests.support.markets import DAY, load, prices
-from tests.support.model_server import answer
+from tests.support.model_server import Raw, answer
 
 
 def test_analyze_prints_one_json_object(workspace, cli):
@@ -199,3 +202,55 @@ def test_other_peoples_words_stay_words(workspace, server):
     assert "&lt;script&gt;" in page
     assert not re.search(r'<script|<img|href="javascript', page)
     assert not re.search(r"(?<!\\)(<script|<img|\]\(javascript|\]\(x)", result.report)
+
+
+def test_doctor_names_each_problem_and_its_fix(workspace, server, cli, tmp_path):
+    def problems(*arguments):
+        done = cli(*arguments, "--json")
+        found = [item["message"] for item in done.json["findings"] if item["status"] == "problem"]
+        assert done.code == bool(found)
+        return " ".join(found)
+
+    server.behave = lambda call: {"ok": True}
+    assert (problems("doctor", *server.flags), len(server.calls)) == ("", 1)
+    assert "citedesk fetch" in problems("--home", tmp_path / "new", "doctor")
+    assert "ANTHROPIC_API_KEY" in problems("doctor", "--model", "anthropic:claude-haiku-4-5")
+    server.behave = lambda call: Raw(status=401)
+    assert "did not answer" in problems("doctor", *server.flags)
+
+
+def test_a_role_in_one_file_speaks_beside_the_analysts_and_is_heard(workspace, server):
+    (workspace.home / "roles").mkdir()
+    (workspace.home / "roles/skeptic.toml").write_text(
+        'instructions = "You doubt the books."\nstudies = ["fundamental"]'
+    )
+    result = Workspace().analyze("ACME", DAY, **server.options)
+    (call,) = [call for call in server.calls if "You doubt the books." in call.text]
+    assert ("{revenue}" in call.text, "\nskeptic: " in server.of("manager")[0].text) == (True, True)
+    assert "### skeptic" in result.report
+    assert Workspace().analyze("ACME", DAY).outcome == "published"
+    (workspace.home / "roles/skeptic.toml").unlink()
+    assert Workspace().runs.replay(result.run_id).identical
+
+
+def test_completion_plain_output_and_a_closed_pipe(workspace, spawn):
+    shell = {"_CITEDESK_COMPLETE": "complete_bash", "COMP_WORDS": "citedesk runs ap", "COMP_CWORD": "2"}
+    assert spawn(**shell).communicate()[0].split() == [b"approve"]
+    coloured, plain = (
+        spawn("analyze", "ACME", "--as-of", DAY, FORCE_COLOR="1", NO_COLOR=value) for value in ("", "1")
+    )
+    assert (b"\x1b[" in coloured.communicate()[0], b"\x1b[3" in plain.communicate()[0]) == (True, False)
+    process = spawn("evidence", "ACME", "--as-of", DAY)
+    process.stdout.close()
+    assert process.stderr.read() == b""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_stops_at_once_and_says_how_to_go_on(workspace, server, spawn):
+    server.behave = lambda call: time.sleep(60)
+    process = spawn("analyze", "ACME", "--as-of", DAY, *server.flags)
+    while not server.calls:
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    errors = process.communicate(timeout=30)[1].decode()
+    assert (process.returncode, "runs resume" in errors, "Traceback" in errors) == (130, True, False)

@@ -183,6 +183,8 @@ class _Handler(BaseHTTPRequestHandler):
             filled_pack(call) if "$defs" in call.schema else filled(call.schema)
         )
         reply = reply if isinstance(reply, Raw) else Raw(json.dumps(reply))
+        if reply.status == 0:  # the connection is dropped
+            return
         envelope = _envelope(call, reply) if reply.status == 200 else {"error": {"message": reply.text}}
         payload = reply.body or json.dumps(envelope).encode()
         if body.get("stream") and reply.status == 200:

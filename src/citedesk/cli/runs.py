@@ -158,13 +158,14 @@ def score(
     reflect: Annotated[
         bool, typer.Option("--reflect", help="Have a model write a line on each outcome.")
     ] = False,
+    again: Annotated[bool, typer.Option("--again", help="Redo old scores, after correcting prices.")] = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
     """Score past decisions whose horizon has passed, beside the rule."""
     from citedesk.present.proposal import track_tables
 
-    record = open_workspace(context).runs.score(as_of, reflect=reflect, **settings)
+    record = open_workspace(context).runs.score(as_of, reflect=reflect, again=again, **settings)
     if as_json:
         print_json(record.to_json())
         return

@@ -11,6 +11,7 @@ from citedesk.text.periods import MONTHS
 NAME, NUMBER, DATE = "X", "#", "(date)"
 _FORMS = frozenset("inc corp corporation co company companie group holding ltd plc sa nv ag com".split())
 """Of a company. Like every word here, without a last s."""
+_COMMON_CAPITALS = frozenset("AI CEO CFO EPS ETF GDP IPO US".split())
 _PER_SHARE = ("eps", "dividend", "macd")
 _WORD = re.compile(r"https?://\S+|\w+\.(?:com|org|net)\S*|[$@#][A-Za-z][\w.]*|[^\W\d_][\w&]*")
 _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
@@ -39,13 +40,17 @@ class Blinder:
             "are",
             "now",
         }
-        proper = self._names | _FORMS | _proper_nouns(story.lead for story in evidence.news)
+        proper = (
+            self._names
+            | _FORMS
+            | _proper_nouns(text for story in evidence.news for text in (story.headline, story.lead))
+        )
 
         def word(found: re.Match[str]) -> str:
             text, plain = found[0], _plain(found[0])
             named = plain in own or (text != text.lower() and plain in proper)
             within = any(len(name) > 4 and name in plain for name in own)
-            coined = not text.isalpha() or re.search(r"[a-z][A-Z]", text)
+            coined = not text.isalpha() or (re.search(r"\w[A-Z]", text) and text not in _COMMON_CAPITALS)
             return NAME if named or within or coined or text in self._symbols else text
 
         def masked(text: str) -> str:
@@ -109,6 +114,12 @@ def _name_words(*names: str | None) -> set[str]:
 
 
 def _proper_nouns(texts: Iterable[str]) -> set[str]:
-    """Words with a capital in mid-sentence: people, products and places."""
-    names = (name for text in texts for name in re.findall(r"(?<=[a-z,] )[A-Z]\w+(?: [A-Z]\w+)*", text))
-    return _name_words(*names)
+    """People, products and places: words with a capital in mid-sentence, or after a title."""
+    pattern = r"(?:(?<=[a-z,] )|(?<=C[EF]O ))[A-Z]\w+(?: [A-Z]\w+)*"
+    titled = r"(?:C[EFO]O|Chief|Chair\w*|President) ([A-Z]\w+(?: [A-Z]\w+)?)"
+    names = (name for text in texts for name in re.findall(titled if _in_title_case(text) else pattern, text))
+    return _name_words(*names) - set(map(_plain, _COMMON_CAPITALS))
+
+
+def _in_title_case(text: str) -> bool:
+    return not re.search(r"\b[a-z]{5}", text)

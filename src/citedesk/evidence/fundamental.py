@@ -11,7 +11,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import ACTIONS, STATEMENTS
 from citedesk.records.evidence import Fact
-from citedesk.signals.ledger import Ledger, Line, conversion, lines_of
+from citedesk.signals.ledger import SAME_END, Ledger, Line, conversion, lines_of
 from citedesk.text.formatting import whole_currency
 
 _QUARTERLY = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
@@ -32,7 +32,7 @@ def add_statement_facts(section: Section, view: AsOf, company: Company, close: F
     for metric in (*_QUARTERLY, *_BALANCES):
         # An item that the newest statement lacks is missing: an older one would pass for current.
         found = ledger.latest(metric, "quarter" if metric in _QUARTERLY else "instant")
-        if found and found.period_end == newest:
+        if found and found.period_end >= newest - SAME_END:
             book.add(metric, found.value, [found])
     book.add_ratios()
     actions = view.rows(ACTIONS, [company.id])

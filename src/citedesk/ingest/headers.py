@@ -36,7 +36,7 @@ _SYNONYMS = {
     "period_start": "start_date start inicio inicio_periodo inicio_del_periodo",
     "period_end": "fiscal_date_ending period_ending end_date end quarter_end period_end_date fin_periodo "
     "fin_del_periodo fin_de_periodo cierre_del_periodo fecha_fin",
-    "period": "fiscal_period fp frequency periodo",
+    "period": "fiscal_period fp frequency periodo form",
     "filed": "filing_date filed_at date_filed filed_date filed_on accepted_at accepted_date known_at realtime_start "
     "release_date vintage_date vintage fecha_presentacion fecha_de_presentacion presentado",
     "revenue": "revenues total_revenue sales net_sales ingresos ingresos_totales ventas cifra_de_negocio",
@@ -52,16 +52,19 @@ _SYNONYMS = {
     "metric": "item line_item concept concepto partida metrica field variable",
     "value": "amount valor importe",
     "currency": "reported_currency moneda divisa",
-    "ex_date": "ex_dividend_date effective_date",
-    "dividend": "dividends dividend_amount dividendo",
+    "ex_date": "ex_dividend_date ex_eff_date effective_date",
+    "dividend": "dividends dividend_amount cash_amount div_cash dividendo",
     "stock_splits": "",
     "split": "split_ratio split_coefficient split_factor splits ratio",
-    "type": "transaction_code transaction_type transaction kind action tipo",
+    "type": "transaction_code transaction_type trade_type transaction kind action side tipo operacion",
     "insider": "insider_name owner_name owner reporting_owner directivo",
     "role": "position relationship officer_title cargo",
     "traded": "transaction_date fecha_operacion",
-    "owned_after": "shares_owned shares_owned_after shares_total",
+    "owned_after": "shares_owned shares_owned_after shares_total owned",
     "planned": "",
+    "rating": "analyst price_target target recommendation",
+    "forum": "subreddit comms_num num_comments",
+    "balance": "saldo",
     "quantity": "qty shares_held number_of_shares cantidad titulos participaciones posicion",
     "weight": "allocation portfolio_weight percent_of_account of_account of_portfolio peso ponderacion",
     "market_value": "current_value position_value mkt_val total_value valor_de_mercado valoracion",
@@ -100,9 +103,9 @@ _FIELDS = {
 
 WHEN = ("published_at", "date", "time")
 KINDS: dict[str, tuple[tuple[str, ...], ...]] = {
-    "insiders": (("insider",), ("shares_diluted",), ("filed", "traded", *WHEN)),
+    "insiders": (("insider",), ("quantity", "shares_diluted"), ("traded", "filed", "period_start", *WHEN)),
     "news": (("headline",), WHEN),
-    "posts": (("text", "body"), WHEN),
+    "posts": (("text", "body", "headline"), WHEN),
     "statements": (("period_end", "date"), (*FLOWS[:4], *BALANCES, "operating_cash_flow", "metric")),
     "features": (FEATURE_INPUTS, WHEN),
     "prices": (("close", "adj_close"), WHEN),
@@ -125,8 +128,24 @@ DATE_LIKE = re.compile(
 def field_of(heading: str) -> tuple[str, int] | None:
     """The field, and how far down its synonyms this heading is. Case, accents and asides don't matter."""
     plain = re.sub(r"\(.*?\)|\[.*?\]|^\d+\.\s", "", unicodedata.normalize("NFKD", heading[:200]))
-    key = re.sub(r"[^a-z0-9]", "", plain.lower())
-    return _FIELDS.get(heading) or _FIELDS.get(key) or _FIELDS.get(re.sub(r"(?:usd|eur|gbp|utc)$", "", key))
+    key, asides = (
+        re.sub(r"[^a-z0-9]", "", plain.lower()),
+        " ".join(re.findall(r"[(\[](.*?)[)\]]", heading[:200].lower())),
+    )
+    found = _FIELDS.get(heading) or _FIELDS.get(key) or _FIELDS.get(re.sub(r"(?:usd|eur|gbp|utc)$", "", key))
+    if (
+        found
+        and found[0] == "close"
+        and re.search(r"(?<!un)(?<!not )(?<!no )a[dj]just|\badj\b|ajust", asides)
+    ):
+        return "adj_close", found[1]
+    if found and found[0] in (*FLOWS, *BALANCES, "close"):  # "Revenue (YoY %)" is not the revenue
+        if "%" in heading or re.search(r"yoy|growth|change|margin|estimate|variaci", asides):
+            return None
+        return found[0], found[1] + 100 * bool(
+            re.search(r"basic|b.sico|adjusted|non-gaap", unicodedata.normalize("NFC", asides))
+        )
+    return found
 
 
 def match_headings(headings: Sequence[str], mapping: Mapping[str, str] | None = None) -> dict[str, int]:
@@ -159,9 +178,18 @@ def lacking(kind: str, fields: Collection[str]) -> list[str]:
 
 def kind_of(fields: Collection[str]) -> str | None:
     fitting = [kind for kind in KINDS if not lacking(kind, fields)]
-    if "prices" in fitting and not {"headline", "period_end", "insider"} & set(fields):
-        # A bar may come with an EPS or a note beside it; with an action and a quantity it is a trade.
-        return None if "type" in fields and "shares_diluted" in fields else "prices"
+    if "insider" in fields:
+        return "insiders"
+    if "forum" in fields and "posts" in fitting:
+        return "posts"
+    if "prices" in fitting and not {"headline", "period_end"} & set(fields):
+        # A bar may come with an EPS or a note beside it. A lone price with a quantity or a rating is someone's.
+        personal = {"quantity", "shares_diluted", "rating"} & set(fields)
+        return (
+            None
+            if personal and ("type" in fields or not {"open", "high", "volume", "adj_close"} & set(fields))
+            else "prices"
+        )
     if any(field in fields for field in (*WHEN, "headline")) and "old_symbol" not in fields:
         # A dated table with a name or an id is some other table, short of a column.
         fitting = [kind for kind in fitting if kind not in ("companies", "symbols")]

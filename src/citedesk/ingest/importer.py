@@ -51,7 +51,8 @@ def import_paths(
                 raise no_table("its name is not that of a data file.")
             skipped |= _stage(file, read_file(file, options.columns, clues, advance), options, staging)
         except CitedeskError as error:
-            if files[file] or error.code != "unknown_table":
+            # In a folder, --ticker could not be the answer for one file alone.
+            if files[file] or error.code not in ("unknown_table", "no_ticker"):
                 errors.append((file, error))
             skipped[str(file)] = error.message
         if len(errors) == _MOST_ERRORS:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, time, timedelta
 
 import polars as pl
 
+from citedesk.errors import CitedeskError
 from citedesk.ingest.copies import mark_copies
 from citedesk.ingest.series import assign_series, restore_levels
 from citedesk.ingest.staging import Batches
@@ -20,6 +21,7 @@ from citedesk.market.schema import (
     NEWS,
     PRICES,
     SESSIONS,
+    STATEMENTS,
     SYMBOLS,
     Table,
 )
@@ -27,6 +29,7 @@ from citedesk.market.store import Snapshot
 from citedesk.market.symbols import DEFAULT_EXCHANGE
 from citedesk.records.imports import TableChange
 
+_CORRECTION, _ANOTHER_SCALE = 1.02, 300
 _QUOTES_LAG = timedelta(minutes=20)
 """Free quotes are delayed, so a bar fetched just after the close may not hold it."""
 
@@ -91,6 +94,8 @@ class Merge:
         frames[:] = [self._place(table, frame) for frame in frames]
         if table is MACRO and frames:
             frames = [_without_repeats(pl.concat(frames), self._current(MACRO))]
+        if table is STATEMENTS and frames:
+            self._note_changes(table, pl.concat(frames), "value", _ANOTHER_SCALE)
         if table is not PRICES:
             self._upsert(table, [self._as_seen(table, frame) for frame in frames])
             return
@@ -99,7 +104,30 @@ class Merge:
                 self._current(PRICES), self._finished(bars), basis_given=self._basis_given
             )
             self.notes += notes
+            self._note_changes(PRICES, bars, "close", _CORRECTION)
             self._upsert(PRICES, [bars])
+
+    def _note_changes(self, table: Table, new: pl.DataFrame, column: str, factor: float) -> None:
+        """A figure far from the stored one is more often another table, unit or currency than a correction."""
+        if (stored := self._current(table)).is_empty():
+            return
+        same = table.key if table is PRICES else ("company", "metric", "period_start", "period_end")
+        ratio = (pl.col(column) / pl.col(f"{column}_right")).abs()
+        pairs = new.select(*same, column).join(stored.select(*same, column), on=same)
+        far = pairs.filter(
+            pl.col(column) != 0, ratio.is_finite(), ~ratio.is_between(1 / factor, factor)
+        ).sort(same)
+        for key in far["company"].unique().sort() if table is PRICES else ():
+            was, now = self._snapshot.identity.company(key).currency, self._identity.company(key).currency
+            if was != now:
+                message = f"These prices of {key} are in {now}, and the stored ones in {was}. Give this listing its own ticker."
+                raise CitedeskError("other_currency", f"{message} Nothing was imported.")
+        if len(far):
+            first = far.row(0, named=True)
+            self.notes.append(
+                f"Check this: {len(far):,} values in {table.name} are far from the stored ones, such as "
+                f"{first['company']}'s {first[column]:,.10g} for {first[f'{column}_right']:,.10g}. The new ones now count."
+            )
 
     def _as_seen(self, table: Table, rows: pl.DataFrame) -> pl.DataFrame:
         """What was fetched is known by then, whatever its stamp says; and a story from when it was first stored."""

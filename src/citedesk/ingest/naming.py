@@ -2,13 +2,15 @@
 
 import re
 
-from citedesk.market.symbols import normalize
+from citedesk.market.symbols import VENUES, has_market_suffix, normalize
 
 _GENERIC = frozenset(
     "data datos dato price daily news posts stock quote file test table export chart bars ohlc ohlcv close book "
     "sheet hoja libro my all new old a b the input split divs raw tmp temp feed fund fin tweet story get rss atom "
     "macro hist eod out copy form".split()
 )
+_PUBLISHERS = frozenset("CNBC WSJ FT BBC CNN WSB REUTERS YAHOO".split())
+_COINS = frozenset("BTC ETH SOL XRP ADA BNB DOGE LTC".split())
 _WELL_KNOWN = {
     "s&p 500": "^GSPC", "dow jones": "^DJI", "nasdaq 100": "^NDX", "nasdaq composite": "^IXIC", "ibex 35": "^IBEX",
     "ftse 100": "^FTSE", "cac 40": "^FCHI", "dax": "^GDAXI", "nikkei 225": "^N225", "euro stoxx 50": "^STOXX50E",
@@ -28,7 +30,9 @@ def ticker_in(name: str, *, capitals_only: bool = False) -> str | None:
     stem = _SUFFIXES.sub("", name)
     if known := _WELL_KNOWN.get(" ".join(_BOILERPLATE.sub(" ", stem.replace("\u0301", "")).lower().split())):
         return known
-    first, *rest = re.split(r"[\s_()]+|-(?=\w{4,})|(?<=[a-z]{3})-", stem)
+    if (pair := re.match(r"([A-Z\d]+)_([A-Z\d.]+)(?![^\W_])", stem)) and (joined := _joined(*pair.groups())):
+        return joined
+    first, *rest = re.split(r"[\s_(),]+|-(?=\w{4,})|(?<=[a-z]{3})-", stem)
     if _is_symbol(first) and (
         first.isupper() or (len(first) <= 5 and not capitals_only and not _is_generic(first))
     ):
@@ -39,8 +43,17 @@ def ticker_in(name: str, *, capitals_only: bool = False) -> str | None:
     return normalize(others[0]) if len(others) == 1 else None
 
 
+def _joined(first: str, second: str) -> str | None:
+    """`NASDAQ_MSFT`, `SAN_MC`, `BRK_B` or `BTC_USD`."""
+    if first in VENUES and not second.isdecimal():
+        return normalize(f"{first}:{second}")
+    if has_market_suffix(second) or second in ("A", "B"):
+        return normalize(f"{first}.{second}")
+    return f"{first}-{second}" if first in _COINS and second in ("USD", "EUR", "USDT") else None
+
+
 def _is_symbol(word: str) -> bool:
-    too_plain = _is_generic(word) and len(word) > 3
+    too_plain = (_is_generic(word) and len(word) > 3) or word.upper() in _PUBLISHERS
     return bool(normalize(word)) and not too_plain and not re.fullmatch(r"CIK\d+|(?:Q|FY)\d+|\d[\d-]*", word)
 
 

@@ -39,6 +39,7 @@ def _spelt_out(text: pl.Series, decimal: str) -> pl.Series:
     digits = rf"(?:\d{{1,3}}(?:[{group}]\d{{2}})*(?:[{group}]\d{{3}})+|\d*)(?:[{decimal}]\d*)?(?:E[-+]?\d+)?"
     parts = (
         text.str.normalize("NFKC")
+        .str.replace(r"(\d) ?(?:p|GBp|GBX)$", "${1}")
         .str.to_uppercase()
         .str.replace_all(_NOISE, "")
         .str.extract_groups(

@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from citedesk.ingest.headers import BALANCES, DATE_LIKE, FLOWS, field_of, kind_of, match_headings
-from citedesk.ingest.raw import LINE, RawTable, text_of
+from citedesk.ingest.raw import LINE, RawTable, no_table, text_of
 from citedesk.market.symbols import normalize
 
 _BAR = ("open", "high", "low", "close", "adj_close", "volume", "dividend", "stock_splits")
@@ -15,10 +15,15 @@ _SERIES = re.compile(
     r"GDP\w*|UNRATE|PAYEMS|CPI\w{4,}|PCE\w{2,}|FEDFUNDS|DFF|DGS\d\w*|T10Y\w+|M2SL|INDPRO|VIXCLS|UMCSENT|ICSA"
 )
 """FRED's best known, for files that do not say what they hold."""
+_NOT_CLOSES = re.compile(
+    r"(?<![a-z])(?:vol(?:ume[ns]?)?|returns?|rentabilidad|weights?|signals?|scores?|caps?|opens?|highs?|lows?)(?![a-z])",
+    re.I,
+)
+_SPAN = re.compile(r"(?:months|year|quarter|weeks)s? ended|meses", re.I)
 _VINTAGE = re.compile(r"(\w+)_((?:19|20)\d{6})")
 
 
-def lengthen(table: RawTable, mapping: Mapping[str, str], kind: str | None) -> RawTable:
+def lengthen(table: RawTable, name: str, mapping: Mapping[str, str], kind: str | None) -> RawTable:
     """The table with a row for each ticker and date. One that has that already is returned as it is."""
     if not table.headings:
         return table
@@ -32,12 +37,17 @@ def lengthen(table: RawTable, mapping: Mapping[str, str], kind: str | None) -> R
         table.cells = table.cells.filter(pl.col("0").cast(pl.String).str.contains(r"\d"))
         return _by_ticker(table, 0, pairs)
     places = match_headings(table.headings, mapping)
-    when = next((places[name] for name in ("date", "published_at") if name in places), None)
+    when = next((places[key] for key in ("date", "published_at") if key in places), None)
     if when is None and "period_end" not in places and _is_index(table):
         table.headings[0], when, places = "date", 0, places | {"date": 0}
     if when is not None and {"metric", "value"} <= places.keys():
         return _by_field(table, places)
-    if when is None or kind_of(places) or "symbol" in places:
+    headings = [heading.strip() for place, heading in enumerate(table.headings) if place != when]
+    # POST and OPEN are tickers too.
+    all_tickers = sum(not field_of(h) and h.isupper() and len(h) < 6 for h in headings) > max(
+        len(headings) * 0.6, 1
+    )
+    if when is None or (not all_tickers and (kind_of(places) or "symbol" in places)):
         return table
     others = {n: heading.strip() for n, heading in enumerate(table.headings) if n != when and heading.strip()}
     if others and all(_VINTAGE.fullmatch(heading) for heading in others.values()):
@@ -48,8 +58,19 @@ def lengthen(table: RawTable, mapping: Mapping[str, str], kind: str | None) -> R
         _is_ticker(heading, alone=len(others) == 1 and not kind) for heading in others.values()
     ):
         return table
-    macro = table.headings[when] == "observation_date" or any(map(_SERIES.fullmatch, others.values()))
-    field = "value" if kind == "macro" or (macro and not kind) else "close"
+    series = list(others.values())
+    freds = table.headings[when] == "observation_date" or (
+        table.headings[when] == "DATE" and series[0].isalnum() and len(series[0]) > 5
+    )
+    field = (
+        "value"
+        if kind == "macro" or (not kind and (freds or any(map(_SERIES.fullmatch, series))))
+        else "close"
+    )
+    if field == "close" and not kind and (said := _NOT_CLOSES.search(f"{name} {table.sheet} {table.title}")):
+        raise no_table(
+            f"it has a column for each ticker, and speaks of {said[0]!r}. If they are closes, pass --kind prices."
+        )
     return _by_ticker(table, when, {n: (heading, field) for n, heading in others.items()})
 
 
@@ -135,8 +156,15 @@ def _by_date(table: RawTable, dated: Sequence[int]) -> RawTable:
     if item is None:
         rows = _unpivoted(table, {"symbol": 0} | keys, columns).rename({"heading": "date", "value": "close"})
         return _as(table, rows, "a column of closes for each date")
+    spans = _spans_above(table)
     table.above.append([table.headings[item]])  # where a scale is often given
-    rows = _unpivoted(table, keys | {"metric": item}, columns).rename({"heading": "period_end"})
+    parts = [
+        _unpivoted(table, keys | {"metric": item}, {n: day}).with_columns(
+            **{"period": pl.lit(spans.get(n), pl.String)} if spans else {}
+        )
+        for n, day in columns.items()
+    ]
+    rows = pl.concat(parts, how="vertical_relaxed").rename({"heading": "period_end"})
     # A row such as the filing date holds for every item of its period.
     for cell in labels[item].drop_nulls().unique():
         if (found := field_of(cell)) and found[0] in ("filed", "period_start", "period", "currency"):
@@ -145,6 +173,15 @@ def _by_date(table: RawTable, dated: Sequence[int]) -> RawTable:
                 pl.col("value").filter(here).first().over(period).alias(found[0])
             ).remove(here)
     return _as(table, rows, "a column for each period")
+
+
+def _spans_above(table: RawTable) -> dict[int, str]:
+    """A filing's "Three Months Ended" stands over several columns."""
+    spans, current = {}, ""
+    for place, cell in enumerate(next((row for row in table.above[::-1] if _SPAN.search(" ".join(row))), [])):
+        current = cell if _SPAN.search(cell) else current
+        spans |= dict.fromkeys(range(place, len(table.headings)), current) if current else {}
+    return spans
 
 
 def _by_field(table: RawTable, places: Mapping[str, int]) -> RawTable:

@@ -13,9 +13,9 @@ from citedesk.ingest.numbers import decimal_mark, parse_numbers
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import LINE, RawTable
 from citedesk.ingest.times import parse_times
-from citedesk.market.calendar import FIRST_DAY, LAST_DAY
+from citedesk.market.calendar import FIRST_DAY, LAST_DAY, build_calendar
 from citedesk.market.schema import NAME, UTC_TIME
-from citedesk.market.symbols import normalize
+from citedesk.market.symbols import listing_of, normalize
 from citedesk.records.imports import Flaw
 from citedesk.text.figures import CURRENCIES
 from citedesk.text.formatting import HUNDREDTHS
@@ -25,8 +25,9 @@ _EMPTY = [spelling for word in _EMPTY_WORDS for spelling in {word, word.upper(),
     "NaN",
     "NaT",
 ]
-_CURRENCY = re.compile(r"[€£₹]|\b(?:USD|EUR|GBP|JPY|CAD|CHF|AUD|CNY|HKD|INR|GBp|GBX|pence)\b")
+_CURRENCY = re.compile(r"[€£₹]|\b(?:USD|EUR|GBP|JPY|CAD|CHF|AUD|CNY|HKD|INR|GBp|GBX|pence)\b|(?<=\d)p\b")
 _DATES = ("date", "period_start", "period_end", "filed", "traded", "ex_date", "since", "until")
+_SPANISH = re.compile(r"fecha|cierre|precio|[úu]ltimo|ingresos|t[íi]tulos|cantidad", re.I)
 _LINES_KEPT = 1_000
 REFUSED = "not imported"
 
@@ -102,7 +103,9 @@ class Sheet:
         self.texts("currency")
         given = pl.col("currency").replace({"GBX": "GBp", "GBx": "GBp", "ZAC": "ZAc"})
         code = pl.when(given.is_in(list(HUNDREDTHS))).then(given).otherwise(given.str.to_uppercase())
-        named = found and ("GBp" if found[0] in ("GBp", "GBX", "pence") else CURRENCIES[found[0].lower()])
+        named = found and (
+            "GBp" if found[0] in ("GBp", "GBX", "pence", "p") else CURRENCIES[found[0].lower()]
+        )
         self.set(currency=code.fill_null(pl.lit(named, pl.String)))
         self.clear(["currency"], ~pl.col("currency").str.contains("^[A-Za-z]{3}$"), "not a currency code")
 
@@ -145,8 +148,37 @@ class Sheet:
             }
         )
 
+    def sessions(self, name: str) -> None:
+        """Set `day`. A time in UTC falls on the date that it was at the symbol's exchange, unless it is padding."""
+        times = self._times(name)
+        local = pl.col("local")
+        self.set(day=times["local"].dt.date())
+        if times.select(((pl.col("offset") == 0) & (local != local.dt.truncate("1d"))).any()).item():
+            exchanges = {
+                symbol: listing_of(symbol).exchange for symbol in self.frame["symbol"].drop_nulls().unique()
+            }
+            for exchange in set(exchanges.values()):
+                zone = self.options.tz or build_calendar(exchange).zone
+                there = times["local"].dt.replace_time_zone("UTC").dt.convert_time_zone(zone).dt.date()
+                own = self.frame["symbol"].is_in(
+                    [symbol for symbol, found in exchanges.items() if found == exchange]
+                )
+                # Never earlier than as written: west of Greenwich, midnight in UTC is padding.
+                self.set(
+                    day=pl.when(own & (times["offset"] == 0))
+                    .then(pl.max_horizontal(there, "day"))
+                    .otherwise("day")
+                )
+
     def moments(self, name: str) -> None:
         """Set `known_at` where the cell has a time, and `day` where it has only a date."""
+        if (
+            name == "published_at"
+            and self.has("date")
+            and self.frame[name].cast(pl.String).str.contains(r"^\d\d?:").all()
+        ):
+            self.set(time=pl.col(name))
+            name = "date"
         if name == "date" and self.has("time") and self.frame["date"].dtype in (pl.String, pl.Date):
             self.set(date=pl.concat_str("date", "time", separator=" ", ignore_nulls=True))
         times = self._times(name)
@@ -239,10 +271,25 @@ class Sheet:
         marked = (
             column.filter(column.str.contains(r"\d[.,]\d")) if column.dtype == pl.String else column.clear()
         )
-        if len(marked) and self.raw.delimiter != "," and not self.raw.format.startswith("JSON"):
+        # Commas between cells suggest a decimal point, but not under Spanish headings.
+        english = self.raw.delimiter == "," and not _SPANISH.search(" ".join(self.raw.headings))
+        if (
+            len(marked)
+            and not (english or self.raw.format.startswith("JSON"))
+            and not self._plain_csv(marked)
+        ):
             cause = f"{marked[0]!r} in {self.heading(name)!r} could have a decimal or a thousands mark"
             raise CitedeskError("ambiguous_numbers", f"{cause}. Pass --decimal . or --decimal ,")
         return "."
+
+    def _plain_csv(self, numbers: pl.Series) -> bool:
+        """Commas separate its cells, and no number has one."""
+        commas = (
+            self.frame[n].str.contains(r"^[^a-zA-Z]*\d,\d").any()
+            for n in self.places
+            if self.frame[n].dtype == pl.String
+        )
+        return self.raw.delimiter == "," and not numbers.str.contains(",").any() and not any(commas)
 
     def _times(self, name: str, earliest: date = FIRST_DAY) -> pl.DataFrame:
         column = self._filled(name)

@@ -1,12 +1,13 @@
 """From one raw table to rows in the store's columns, with a report of how it was read."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.headers import KINDS, kind_of, lacking, match_headings
+from citedesk.ingest.headers import KINDS, WHEN, kind_of, lacking, match_headings
 from citedesk.ingest.kinds import READERS
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import ORIGIN, RawTable, no_table
@@ -19,6 +20,12 @@ Batches = dict[str, list[pl.DataFrame]]
 """For each table, the rows from each file."""
 
 _PREVIEWED = 3
+_AS_DOCUMENTED = {
+    "published_at": "date",
+    "symbol": "ticker",
+    "quantity": "shares",
+    "traded": "transaction_date",
+}
 
 
 @dataclass
@@ -37,7 +44,7 @@ class Staging:
                 FileReport(path=path or name, format=raw.format, kinds=[], rows=0, flaws=flaws)
             )
             return
-        table = raw if "kind" in raw.implied else lengthen(raw, options.columns, options.kind)
+        table = raw if "kind" in raw.implied else lengthen(raw, name, options.columns, options.kind)
         raw.cells = raw.cells if table is raw else pl.DataFrame()
         places = match_headings(table.headings, options.columns)
         kind = table.implied.get("kind") or options.kind or kind_of(places)
@@ -71,7 +78,8 @@ def _read(sheet: Sheet, kind: str) -> dict[str, pl.DataFrame]:
         raise CitedeskError("bad_file", f"a column has the wrong type for {kind} ({cause}).") from error
     if had_rows and not any(len(frame) for frame in frames.values()):
         causes = "; ".join(f"{flaw.cause} (line {flaw.lines[0]})" for flaw in sheet.flaws if flaw.lines)
-        raise CitedeskError("no_rows", f"no row could be used as {kind}: {causes or 'they hold no values'}.")
+        code = "no_ticker" if "--ticker gives one" in causes else "no_rows"
+        raise CitedeskError(code, f"no row could be used as {kind}: {causes or 'they hold no values'}.")
     return frames
 
 
@@ -93,10 +101,16 @@ def _unrecognised(raw: RawTable, places: dict[str, int], kind: str | None) -> Ci
         return no_table(f"{found}. Give it a header such as date,ticker,close, or name columns with --map.")
     # The kind that it comes nearest to, going by the fields that mark each kind out.
     marks = places.keys() - {"symbol", "date"}
-    nearest = next((name for name, needs in KINDS.items() if marks.intersection(needs[0])), "prices")
+    nearest = max(
+        ("prices", *KINDS), key=lambda name: len(marks & {*KINDS[name][0], *KINDS[name][1]} - set(WHEN))
+    )
     near = kind or ("actions" if "ex_date" in marks else nearest)
-    if missing := ["date" if name == "published_at" else name for name in lacking(near, places)]:
+    if sum(bool(re.fullmatch(r"(?:FY ?)?(?:19|20)\d\d", heading.strip())) for heading in raw.headings) > 1:
+        return no_table(
+            "its columns are years. Head each with the day that its period ended, such as 2024-09-28."
+        )
+    if missing := [_AS_DOCUMENTED.get(name, name) for name in lacking(near, places)]:
         needs = " and a ".join(map(repr, missing))
         fix = f"If one of them is that, pass --map {missing[0]}=HEADING."
         return no_table(f"to be read as {near} it needs a {needs} column, and has {shown}. {fix}")
-    return no_table(f"it looks like a list of trades ({shown}). If it is not, pass --kind.")
+    return no_table(f"it looks like a list of trades or of ratings ({shown}). If it is not, pass --kind.")

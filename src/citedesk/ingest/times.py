@@ -51,6 +51,9 @@ def parse_times(column: pl.Series, date_order: str | None) -> pl.DataFrame:
 
 def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
     text = pl.col("cell").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\sde\s", " ")
+    text = text.str.replace(
+        r"^\w{3} (\w{3} \d\d) ([\d:]{8} \S+) (\d{4})$", "${1} ${3} ${2}"
+    )  # as Twitter writes
     parts = cells.with_columns(part=text.str.extract_groups(_STAMP)).unnest("part")
 
     def number(name: str) -> pl.Expr:

@@ -159,13 +159,14 @@ class Journal:
         )
 
     def first_decisions(self, until: date) -> list[str]:
-        """The first published run for each stock, date and model: deciding again cannot mend a record."""
+        """The first published run for each stock, date, model and horizon: a retry cannot mend a record."""
         rows = self._db.run(
-            "SELECT id, ticker, as_of, model FROM runs WHERE kind = 'analyze' AND outcome = 'published' AND as_of <= ? "
-            "ORDER BY started_at DESC",
+            "SELECT id, ticker, as_of, model, settings FROM runs "
+            "WHERE kind = 'analyze' AND outcome = 'published' AND as_of <= ? ORDER BY started_at DESC",
             until.isoformat(),
         )
-        return list({(row["ticker"], row["as_of"], row["model"]): row["id"] for row in rows}.values())
+        keys = ((r["ticker"], r["as_of"], r["model"], json.loads(r["settings"])["horizon"]) for r in rows)
+        return list(dict(zip(keys, (row["id"] for row in rows), strict=True)).values())
 
     def resolve(self, reference: str) -> str:
         """A run's id, from the id, any unambiguous start of it, or `last`."""

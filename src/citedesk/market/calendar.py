@@ -14,7 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from citedesk.errors import CitedeskError
-from citedesk.market.symbols import ALWAYS_OPEN
+from citedesk.market.symbols import ALWAYS_OPEN, VENUES, listing_of
 
 FIRST_DAY, LAST_DAY = date(1950, 1, 1), date(2060, 12, 31)
 
@@ -120,6 +120,8 @@ def exchange_code(name: str) -> str | None:
     import exchange_calendars
 
     name = name.strip().upper()
+    if name in VENUES:
+        return listing_of(f"X{VENUES[name]}").exchange
     known = name in exchange_calendars.get_calendar_names()
     return str(exchange_calendars.resolve_alias(name)) if known else None
 

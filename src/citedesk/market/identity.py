@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from citedesk.market.schema import NAME
-from citedesk.market.symbols import listing_of
+from citedesk.market.symbols import currency_of, listing_of
 
 _RECEIPT = re.compile(r"\b(?:AD[RS]s?|GDRs?|(?i:deposit[ao]ry))\b")
 
@@ -114,7 +114,7 @@ def _company(key: str, tenures: list[Tenure], row: dict[str, Any]) -> Company:
         name=row.get("name"),
         sector=row.get("sector"),
         exchange=row.get("exchange") or assumed.exchange,
-        currency=row.get("currency") or assumed.currency,
+        currency=row.get("currency") or currency_of(row.get("exchange") or "") or assumed.currency,
         kind=row.get("kind") or assumed.kind,
         shares_each=row.get("adr_ratio") or (None if receipt else 1.0),
         tenures=tuple(tenures),

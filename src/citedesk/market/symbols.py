@@ -35,6 +35,16 @@ _INDICES = {
 BENCHMARKS = {DEFAULT_EXCHANGE: "^GSPC", ALWAYS_OPEN: "BTC-USD"} | {
     _SUFFIXES[suffix][0]: index for index, suffix in reversed(_INDICES.items())
 }
+VENUES = {
+    name: suffix
+    for suffix, names in {
+        "": "US UN UW NASDAQ NYSE NYSEARCA AMEX BATS XNAS XNYS", ".L": "LON LSE LN", ".MC": "BME SM",
+        ".DE": "ETR XETR XETRA GY GR", ".PA": "EPA FP", ".AS": "AMS", ".MI": "BIT MIL IM", ".SW": "SWX SIX",
+        ".TO": "TSX CN", ".AX": "ASX AU", ".HK": "HKG HKEX", ".T": "TYO JP JT", ".NS": "NSE", ".MX": "BMV",
+    }.items()
+    for name in names.split()
+}  # fmt: skip
+"""How Google, TradingView and Bloomberg name a market, with its suffix."""
 _VALID = re.compile(r"\^?[A-Z0-9][A-Z0-9.&=_-]{0,19}")
 _COIN = re.compile(r"[A-Z0-9]{2,10}-(USD|EUR|GBP|USDT)")
 
@@ -49,15 +59,7 @@ class Listing:
 
 def normalize(text: str) -> str | None:
     """The stored spelling (`$brk/b` gives `BRK-B`, `09992.HK` gives `9992.HK`), or None if not a symbol."""
-    symbol = (
-        unicodedata.normalize("NFKC", text)
-        .strip()
-        .upper()
-        .lstrip("$")
-        .rstrip(".")
-        .rpartition(":")[2]
-        .removesuffix(".US")
-    )
+    symbol = _without_venue(unicodedata.normalize("NFKC", text).strip().upper().lstrip("$").rstrip("."))
     stem, dot, suffix = symbol.rpartition(".")
     if not (dot and suffix in _SUFFIXES):
         stem, suffix = symbol, ""
@@ -66,6 +68,23 @@ def normalize(text: str) -> str | None:
         stem = stem.lstrip("0").zfill(4)
     symbol = f"{stem}.{suffix}" if suffix else stem
     return symbol if _VALID.fullmatch(symbol) else None
+
+
+def _without_venue(symbol: str) -> str:
+    """`LON:BP`, `BP:LN` and `BP LN Equity` are `BP.L`."""
+    first, *rest = re.split(r":\s*|\s+", symbol.removesuffix(" EQUITY"))
+    if len(rest) == 1 and len(rest[0]) == 2 and rest[0] in VENUES and (len(first) < 3 or first not in VENUES):
+        return first.rstrip("/") + VENUES[rest[0]]
+    venue, _, bare = symbol.rpartition(":")
+    return bare.strip().removesuffix(".US").removesuffix(VENUES.get(venue, "")) + VENUES.get(venue, "")
+
+
+def has_market_suffix(symbol: str) -> bool:
+    return symbol.rpartition(".")[2] in _SUFFIXES
+
+
+def currency_of(exchange: str) -> str | None:
+    return next((currency for code, currency in _SUFFIXES.values() if code == exchange), None)
 
 
 def listing_of(symbol: str) -> Listing:

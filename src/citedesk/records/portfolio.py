@@ -24,7 +24,10 @@ class Holdings(Record):
     positions: list[Position] = []
     by_weight: bool = False
     cash: float = 0
-    cash_currencies: list[str] = []
+    other: float = 0
+    """The value of what is neither a stock nor cash."""
+    currencies: list[str] = []
+    """Those that the file names."""
     source: str = "your holdings"
     notes: list[str] = []
 

@@ -38,12 +38,20 @@ class Portfolio:
         }
         self.companies = sorted(by_id.values(), key=lambda company: (company.exchange, company.id))
         self._column = {company.id: column for column, company in enumerate(self.companies)}
-        self.currency = _one_currency([c for c in self.companies if c.id in view.listed], holdings)
+        self.currency = _one_currency(self.companies, holdings)
 
         restricted, sectors = (
             {view.owner(ticker).id for ticker in limits.restricted},
             sectors_of(self.companies),
         )
+        if strangers := [ticker for ticker in limits.restricted if not view.find(ticker)]:
+            self.notes.append(
+                f"Check the restricted list: there are no prices for {', '.join(strangers[:10])}."
+            )
+        if not sectors:
+            self.notes.append(
+                "max_sector is not applied, since no stock has a sector. Import a companies table with them."
+            )
         gauges, closes = [], []
         for exchange in sorted({company.exchange for company in self.companies}):
             listed, calendar = [c for c in self.companies if c.exchange == exchange], view.calendar(exchange)
@@ -62,6 +70,7 @@ class Portfolio:
         self.prices: Floats = np.array(closes)
 
         self.value, self.weights = self._weigh(holdings, capital)
+        self._elsewhere = holdings.other / self.value if self.value else 0
         self._stocks = Exposures.joined(
             [gauge.at(row, self.value and self.value / unit) for gauge, row, unit in gauges]
         )
@@ -84,7 +93,7 @@ class Portfolio:
         sides = np.array(
             [_SIDES.get(actions.get(company.id) or "", 0) for company in self.companies], dtype=np.int8
         )
-        spare = max(1 - np.abs(held[sides == 0]).sum(), 0)
+        spare = max(1 - self._elsewhere - np.abs(held[sides == 0]).sum(), 0)
         fresh = spare * book(sides[None], limits.long_only)[0]
         wanted = np.where((sides == 0) | (sides * held > np.abs(fresh)), held, fresh)
         share = np.nan_to_num(self.prices / self.value, nan=1.0) if self.value else None
@@ -128,13 +137,17 @@ class Portfolio:
         uses = [
             LimitUse(name=n, limit=getattr(limits, n), before=round(before[n], 8), after=round(after[n], 8))
             for n in before
+            if n != "max_sector" or self._stocks.sector.any()
         ]
         return trades, uses
 
     def _company(self, position: Position) -> Company:
-        """One with no prices still counts, if the file says what it is worth."""
-        if position.value is None and position.weight is None:
+        """One with no prices still counts, if the file has both its shares and their value. A subtotal has no shares."""
+        if self._view.find(position.ticker) or not (position.shares and position.value):
             return self._view.company(position.ticker)
+        self.notes.append(
+            f"{position.ticker} has no prices. It counts at the file's value, and is not traded."
+        )
         return self._view.owner(position.ticker)
 
     def _price(self, company: Company, close: float) -> float:
@@ -156,7 +169,7 @@ class Portfolio:
                     "The holdings are weights, so there are no share changes. --capital gives them a value."
                 )
             return capital, amounts
-        value = capital or float(amounts.sum()) + holdings.cash
+        value = capital or float(amounts.sum()) + holdings.cash + holdings.other
         if value <= 0:
             raise CitedeskError(
                 "bad_holdings", "The holdings are worth nothing or less. Add their cash, or --capital."
@@ -181,7 +194,7 @@ def _paid(lot: Position, price: float, unit: float) -> float | None:
 def _one_currency(companies: Sequence[Company], holdings: Holdings) -> str:
     currencies = {whole_currency(company.currency)[0] for company in companies}
     if not holdings.by_weight:
-        currencies |= set(holdings.cash_currencies)
+        currencies |= set(holdings.currencies)
     if len(currencies) > 1:
         message = (
             f"The holdings are in {' and '.join(sorted(currencies))}. Make a proposal for each currency."

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from itertools import islice, pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from citedesk.text.formatting import whole_currency
 
 _QUARTER_DAYS, _YEAR_DAYS = range(75, 120), range(350, 380)
 _SPANS = {0: "instant"} | dict.fromkeys(_QUARTER_DAYS, "quarter") | dict.fromkeys(_YEAR_DAYS, "year")
+SAME_END = timedelta(days=7)
+"""Vendors round a period that ends on a Saturday to the end of its month."""
 _SURPRISE_CHANGES = 8
 
 
@@ -44,9 +46,11 @@ class Ledger:
     def add(self, line: Line) -> None:
         held = self._lines[line.metric, _SPANS.get((line.period_end - line.period_start).days, "")]
         place = len(held)
-        while place and held[place - 1].period_end >= line.period_end:  # it is nearly always the newest
+        while (
+            place and held[place - 1].period_end >= line.period_end - SAME_END
+        ):  # it is nearly always the newest
             place -= 1
-        if place == len(held) or held[place].period_end != line.period_end:
+        if place == len(held) or held[place].period_end > line.period_end + SAME_END:
             held.insert(place, line)
         elif held[place].assumed or not line.assumed:
             held[place] = line
@@ -75,7 +79,7 @@ class Ledger:
     def trailing_year(self, metric: str) -> list[Line]:
         """The lines that add up to the latest twelve months: a year's, or four quarters in a row."""
         quarters, year = self.history(metric, "quarter")[:4], self.latest(metric, "year")
-        if year and (not quarters or year.period_end >= quarters[0].period_end):
+        if year and (not quarters or year.period_end >= quarters[0].period_end - SAME_END):
             return [year]
         steps = [(later.period_end - earlier.period_end).days for later, earlier in pairwise(quarters)]
         return quarters if len(steps) == 3 and all(step in _QUARTER_DAYS for step in steps) else []

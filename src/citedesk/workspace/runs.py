@@ -84,15 +84,17 @@ class Runs:
         return target
 
     def score(
-        self, as_of: When = None, *, reflect: bool = False, **settings: Unpack[Overrides]
+        self, as_of: When = None, *, reflect: bool = False, again: bool = False, **settings: Unpack[Overrides]
     ) -> "TrackRecord":
         """Score the decisions whose horizon has passed, and keep their outcomes for the fund manager's memory.
 
-        With `reflect`, a model writes a short checked reflection on each.
+        With `reflect`, a model writes a short checked reflection on each. `again` redoes old scores, from today's prices.
         """
         from citedesk.workspace.scoring import score
 
-        return score(self._home, as_of, self._home.settings.overridden(settings), reflect=reflect)
+        return score(
+            self._home, as_of, self._home.settings.overridden(settings), reflect=reflect, again=again
+        )
 
     def verify(self, run: str | os.PathLike[str]) -> Verification:
         """Recheck every figure of a run or an exported file, and that nothing in it has been changed."""

@@ -26,13 +26,14 @@ from citedesk.workspace.settings import Settings
 Row = dict[str, Any]
 
 
-def score(home: Home, as_of: When, settings: Settings, *, reflect: bool) -> TrackRecord:
+def score(home: Home, as_of: When, settings: Settings, *, reflect: bool, again: bool) -> TrackRecord:
     def view() -> AsOf:
         market = home.present()
         return market.at(market.cutoff_for(None, as_of)[0])
 
     market, journal = view(), home.journal
-    done = set(market.rows(OUTCOMES).remove("delisted")["run_id"])  # a stock's prices may yet turn up
+    # A stock's prices may yet turn up.
+    done = set() if again else set(market.rows(OUTCOMES).remove("delisted")["run_id"])
     rows, pending = [], 0
     for run_id in (run_id for run_id in journal.first_decisions(market.cutoff.date()) if run_id not in done):
         record = journal.record(run_id, calls=False)

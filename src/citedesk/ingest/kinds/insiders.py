@@ -13,7 +13,7 @@ _WORDS = {"P": "purchase|buy|bought|compra", "S": "sale|sell|sold|venta", "A": "
 
 
 def read_insiders(sheet: Sheet) -> dict[str, pl.DataFrame]:
-    traded = sheet.first_of("traded", *WHEN, "filed")
+    traded = sheet.first_of("traded", "period_start", *WHEN, "filed")
     if sheet.has("filed"):
         sheet.moments("filed")
     else:
@@ -23,12 +23,13 @@ def read_insiders(sheet: Sheet) -> dict[str, pl.DataFrame]:
     sheet.symbols()
     if sheet.has("headline") and not sheet.has("role"):  # a column called "title"
         sheet.set(role=pl.col("headline"))
-    sheet.texts("insider", "role", "type")
+    sheet.set(shares_diluted=pl.col(sheet.first_of("quantity", "shares_diluted")))
+    sheet.texts("insider", "role", "type", "text")
     sheet.flags("planned")
     sheet.numbers("shares_diluted", "close", "owned_after")
     sheet.refuse(pl.col("shares_diluted").is_null(), "no number of shares")
 
-    said = pl.col("type").str.to_lowercase()
+    said = pl.coalesce("type", "text").str.to_lowercase()
     code = pl.coalesce(
         pl.col("type").str.extract(r"^([A-Za-z])(?:$|\s*-)").str.to_uppercase(),
         *(pl.when(said.str.contains(words)).then(pl.lit(letter)) for letter, words in _WORDS.items()),
@@ -44,5 +45,12 @@ def read_insiders(sheet: Sheet) -> dict[str, pl.DataFrame]:
         day=pl.when(unfiled)
         .then(pl.col("traded").dt.add_business_days(_DUE_IN, roll="forward"))
         .otherwise("day"),
+    )
+    # With no balance to tell them apart, like trades on one day would pass for one.
+    alike = ("symbol", "known_at", "day", "insider", "traded", "code", "shares", "price")
+    sheet.set(
+        shares=pl.when(pl.col("owned_after").is_null())
+        .then(pl.col("shares").sum().over(alike))
+        .otherwise("shares")
     )
     return {"insiders": sheet.frame}

@@ -5,12 +5,17 @@ import re
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.raw import no_table
 from citedesk.ingest.sheet import Sheet
+from citedesk.market.calendar import exchange_code
 from citedesk.market.schema import ACTIONS, BASIS, FEATURE_INPUTS
 from citedesk.market.symbols import ALWAYS_OPEN, DEFAULT_EXCHANGE, listing_of
+from citedesk.text.tables import heading_scale
 
 _RANGE = ("open", "high", "low")
 _BAR = (*_RANGE, "close", "adj_close", "volume")
+_SMALLEST_SPLIT = 0.35
+"""As a logarithm. A smaller jump could be a spin-off or a special dividend."""
 _RATIO = r"^(\d+(?:\.\d+)?)\s*(?::|/|-?\s?for\s?-?|x)\s*(\d+(?:\.\d+)?)$"
 
 
@@ -23,14 +28,18 @@ def read_prices(sheet: Sheet) -> dict[str, pl.DataFrame]:
     if not has_close:
         sheet.set(close=pl.col("adj_close"), **dict.fromkeys(_RANGE, pl.lit(None, pl.Float64)))
     sheet.refuse(pl.col("close").is_null(), "no close")
+    if (sheet.frame["close"] < 0).sum() > max(len(sheet.frame) / 5, 1):
+        raise no_table(
+            "many of its closes are negative, as returns or changes would be. Import the prices themselves."
+        )
     sheet.refuse(pl.col("close") <= 0, "a close of zero or less")
     impossible = (pl.col("high") < pl.col("low")) | (pl.min_horizontal(_RANGE) <= 0)
     sheet.clear(_RANGE, impossible, "an open, high or low that cannot be")
     sheet.clear(["adj_close"], pl.col("adj_close") <= 0, "an adjusted close of zero or less")
     sheet.clear(["volume"], pl.col("volume") < 0, "a negative volume")
-    if len(sheet.frame) > 20 and sheet.distinct(["symbol", "day"]) < len(sheet.frame) / 2.5:
-        cause = "it has several bars for one ticker and day"
-        raise CitedeskError("not_daily", f"{cause}. Use daily bars, and a ticker column for several stocks.")
+    if scale := heading_scale(sheet.heading("volume")):
+        sheet.set(volume=pl.col("volume") * scale)
+    _check_daily(sheet)
     sheet.keep_last(["symbol", "day"], list(_BAR))
     basis = sheet.options.basis or sheet.raw.implied.get("basis") or _basis(sheet, has_close, has_adjusted)
     through = pl.col("day").max().over("symbol")
@@ -64,9 +73,33 @@ def read_features(sheet: Sheet) -> dict[str, pl.DataFrame]:
 
 
 def _key(sheet: Sheet, *date_fields: str) -> None:
-    sheet.days(sheet.first_of(*date_fields), into="day")
-    sheet.refuse(pl.col("day").is_null(), "no date")
     sheet.symbols()
+    sheet.sessions(sheet.first_of(*date_fields))
+    sheet.refuse(pl.col("day").is_null(), "no date")
+
+
+def _check_daily(sheet: Sheet) -> None:
+    bars = sheet.frame
+    if len(bars) > 20 and sheet.distinct(["symbol", "day"]) < len(bars) / 2.5:
+        cause = "it has several bars for one ticker and day"
+        raise CitedeskError("not_daily", f"{cause}. Use daily bars, and a ticker column for several stocks.")
+    # Vendors date a week's or a month's bar by its first day, and its close would be known too early.
+    days = bars["day"].unique().sort()
+    gaps = days.diff().dt.total_days().drop_nulls()
+    weekly = ((gaps.is_between(6, 8) & days.tail(-1).dt.weekday().is_in([7, 1, 2])).to_numpy(), "weekly")
+    monthly = ((gaps.is_between(27, 34) & (days.tail(-1).dt.day() <= 4)).to_numpy(), "monthly")
+    for fits, name in (weekly, monthly) if len(gaps) > 1 and not sheet.options.kind else ():
+        if fits.mean() > 0.8:
+            fix = "Use daily bars; or if each close is that very day's, pass --kind prices."
+            raise CitedeskError("not_daily", f"its bars look {name}, each dated by its first day. {fix}")
+
+
+def _shows_its_splits(sheet: Sheet) -> bool:
+    """Whether the close jumps where the adjusted close does not."""
+    moves = (
+        pl.col(name).log().diff().over("symbol", order_by="day").abs() for name in ("close", "adj_close")
+    )
+    return bool(sheet.frame.select((next(moves) - next(moves) > _SMALLEST_SPLIT).any()).item())
 
 
 def _basis(sheet: Sheet, has_close: bool, has_adjusted: bool) -> str:
@@ -74,9 +107,15 @@ def _basis(sheet: Sheet, has_close: bool, has_adjusted: bool) -> str:
     headings = {heading.strip() for heading in sheet.raw.headings}
     if not has_close:
         basis, sign = "adjusted", "only an adjusted close"
+    elif (
+        has_adjusted
+        and "stock_splits" not in sheet.places
+        and ("split" in sheet.places or _shows_its_splits(sheet))
+    ):
+        return "traded"
     elif has_adjusted:
         basis, sign = "splits", "an adjusted close beside the close, as Yahoo writes"
-    elif sheet.has("stock_splits"):
+    elif "stock_splits" in sheet.places:
         basis, sign = "adjusted", "the columns of yfinance's adjusted history"
     elif (sheet.frame["volume"] % 1 != 0).any() or re.search(r"_[a-z]{2}_d\b|_us_d_", sheet.name):
         basis, sign = "adjusted", "the fractional volumes or the file name of Stooq"
@@ -111,9 +150,20 @@ def _listings(sheet: Sheet) -> pl.DataFrame:
         sheet.remark(
             f"{', '.join(sorted(moving)[:5])} moves at weekends", "taken as a coin, on a seven-day calendar"
         )
-    coin = pl.col("symbol").is_in(moving)
-    return found.filter(coin | pl.col("currency").is_not_null()).with_columns(
-        exchange=pl.when(coin).then(pl.lit(ALWAYS_OPEN)), kind=pl.when(coin).then(pl.lit("crypto"))
+    coin, named = pl.col("symbol").is_in(moving), {}
+    if sheet.has("exchange"):
+        pairs = (
+            sheet.frame.select("symbol", pl.col("exchange").cast(pl.String))
+            .drop_nulls()
+            .unique()
+            .sort(pl.all())
+            .rows()
+        )
+        named = {symbol: code for symbol, name in pairs if (code := exchange_code(name))}
+    stated = pl.col("symbol").replace_strict(named, default=None, return_dtype=pl.String)
+    return found.filter(coin | stated.is_not_null() | pl.col("currency").is_not_null()).with_columns(
+        exchange=pl.when(coin).then(pl.lit(ALWAYS_OPEN)).otherwise(stated),
+        kind=pl.when(coin).then(pl.lit("crypto")),
     )
 
 

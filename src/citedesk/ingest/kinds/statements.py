@@ -1,5 +1,7 @@
 """Financial statements, wide (a column for each item) or long (`metric` and `value`)."""
 
+import re
+
 import polars as pl
 
 from citedesk.ingest.headers import BALANCES, FLOWS, field_of
@@ -51,9 +53,10 @@ def _period_start(sheet: Sheet) -> None:
     gap = end.diff().dt.total_days().replace(0, None)
     spacing = gap.cum_min().forward_fill().backward_fill().over("symbol", order_by="period_end")
     months = (
-        pl.when(named.str.contains("^(?:fy|annual|anual|year|12m)")).then(12)
-        .when(named.str.contains("^(?:h[12]|half|semi|6m)")).then(6)
-        .when(named.str.contains("^(?:[qt][1-4]|quarter|trimes|3m)")).then(3)
+        pl.when(named.str.contains(r"9m|nine|nueve|39 weeks")).then(9)
+        .when(named.str.contains(r"h[12]|half|semi|6m|six|seis|26 weeks")).then(6)
+        .when(named.str.contains(r"[qt][1-4]|[1-4][qt]|10-q|quarter|trimes|3m|three|tres|13 weeks")).then(3)
+        .when(named.str.contains(r"fy|annual|anual|year|12m|twelve|doce|[tl]tm|10-k|20-f|5[23] weeks")).then(12)
         .when(spacing > 300).then(12)
         .when(spacing > 150).then(6)
         .otherwise(3)
@@ -100,20 +103,39 @@ def _widen(sheet: Sheet) -> None:
 
 
 def _apply_scale(sheet: Sheet) -> None:
-    """Honour "in millions" in a heading or in the title above the table."""
+    """Honour "in millions" in a `unit` column, in a heading, or in the title above the table."""
+    sheet.texts("unit")
+    units = {
+        unit: heading_scale(f"in {unit}") or heading_scale(unit)
+        for unit in sheet.frame["unit"].drop_nulls().unique()
+    }
+    by_row = pl.col("unit").replace_strict(units, default=None, return_dtype=pl.Float64)
+    general, *exception = re.split(r"except|excepto|salvo", sheet.raw.title, maxsplit=1, flags=re.I)
     for name in _METRICS:
         column = "value" if "metric" in sheet.places else name
         if column in sheet.places and name != "eps_diluted":
             heading = sheet.heading(column)
-            if scale := heading_scale(heading) or heading_scale(sheet.raw.title):
-                sheet.set(**{name: pl.col(name) * scale})
+            # "In millions, except shares, which are in thousands"
+            apart = name == "shares_diluted" and re.search(
+                r"(?<!per.)share|(?<!por )acci", "".join(exception), re.I
+            )
+            scale = heading_scale(heading) or heading_scale(exception[0] if apart else general)
+            sheet.set(**{name: pl.col(name) * pl.coalesce(by_row, scale or 1.0)})
+            if scale:
                 sheet.remark(f"a scale is given for {heading!r}", f"multiplied by {scale:,.0f}")
 
 
 def _drop_impossible(sheet: Sheet) -> None:
     """Fourth quarters worked out by subtraction leave nonsense in whatever does not add up over time."""
-    shares, eps = pl.col("shares_diluted"), pl.col("eps_diluted")
-    implied = pl.when(eps.abs() >= 0.05).then(pl.col("net_income") / eps)
+    statement = (
+        "symbol",
+        "period_start",
+        "period_end",
+        "known_at",
+        "day",
+    )  # its items may be on several rows
+    income, eps = (pl.col(name).max().over(statement) for name in ("net_income", "eps_diluted"))
+    shares, implied = pl.col("shares_diluted"), pl.when(eps.abs() >= 0.05).then(income / eps)
     wrong = (shares <= 0) | ((implied > 0) & ~(shares / implied).is_between(1 / 3, 3))
     sheet.clear(["shares_diluted"], wrong, "a share count that is negative or far from net income ÷ EPS")
     for name in ("assets", "liabilities"):

@@ -26,9 +26,13 @@ def read_news(sheet: Sheet) -> dict[str, pl.DataFrame]:
     if sheet.has("symbol"):  # one story can name several
         listed = isinstance(sheet.frame["symbol"].dtype, pl.List)
         text = pl.col("symbol").cast(pl.String)
-        if listed or sheet.frame.select(text.str.contains(r"[,;|\[]").any()).item():
+        if listed or sheet.frame.select(text.str.contains(r"[,;|\[/]").any()).item():
             several = (
-                text.str.replace_all(r"[\[\]'\"]", "").str.replace_all(r"\s*[,;|]\s*", ",").str.split(",")
+                text.str.replace(r"(?i)^n/a$", "")
+                .str.replace_all(r"/(\w\w)", ",${1}")
+                .str.replace_all(r"[\[\]'\"]", "")
+                .str.replace_all(r"\s*[,;|]\s*", ",")
+                .str.split(",")
             )
             sheet.set(symbol=pl.col("symbol") if listed else several)
             sheet.frame = sheet.frame.explode("symbol", empty_as_null=True)
@@ -40,7 +44,8 @@ def read_news(sheet: Sheet) -> dict[str, pl.DataFrame]:
 
 def read_posts(sheet: Sheet) -> dict[str, pl.DataFrame]:
     """A row for each company that a post names. A post with too many cashtags is kept under its first."""
-    sheet.set(text=pl.col(sheet.first_of("text", "body")))
+    parts = [name for name in ("headline", "text" if sheet.has("text") else "body") if sheet.has(name)]
+    sheet.set(text=pl.concat_str(parts, separator="\n", ignore_nulls=True).replace("", None))
     sheet.texts("id", "text", "symbol")
     sheet.refuse(pl.col("text").is_null(), "no text")
     _date(sheet)

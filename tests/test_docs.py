@@ -1,0 +1,119 @@
+"""The manual's examples, run page by page on the Dow data, with mocks for the models and the vendors."""
+
+import re
+import shlex
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+import typer
+
+import citedesk
+from citedesk import Workspace
+from citedesk.cli.app import app
+from citedesk.ingest.options import FetchOptions
+from citedesk.lab.options import BacktestOptions
+from citedesk.tools.loading import BUILT_IN
+from citedesk.workspace.settings import Settings
+from tests.support.model_server import Raw, varied
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+FILES = {
+    "my-data/new.csv": "date,ticker,close\n2025-05-09,NEWCO,5\n",
+    "AAPL.csv": "date,close\n2025-05-09,198.53\n",
+    "odd.xlsx": "When,ticker,Settle,date,close\n2025-05-09,NEWCO,5,2025-05-09,5\n",
+    **dict.fromkeys(
+        ("note.md", "filing.md", "annual-report.md", "release.txt"), "Revenue was $95.36 billion."
+    ),
+    "other-tools-report.md": "It closed at $198.53.",
+}
+ONLY_PARSED = re.compile(r"citedesk (?:serve|mcp|fetch|demo|sample)|--fetch|--scheduler|local:")
+"""These never end, take long or need the outside world, and have tests of their own."""
+FAILS_ON_PURPOSE = "--plant-leak"
+
+
+def blocks(page):
+    """Each with its language, and the file that it is, where its first line or the text before it names one."""
+    text = page.read_text(encoding="utf-8")
+    for found in re.finditer(r"^```(\w+)\n(.*?)^```", text, re.S | re.M):
+        before = re.findall(r"With `(\S+\.csv)`", text[: found.start()]) if found[1] == "csv" else []
+        yield (
+            found[1],
+            found[2],
+            next(iter(re.findall(r"\A# (\S+\.(?:py|toml))\n", found[2]) or before), None),
+        )
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if list(blocks(page))], ids=lambda page: page.name)
+def test_its_examples_run(page, dow, empty, server, cli, monkeypatch, tmp_path):
+    shutil.copytree(dow.home / "store", empty.home / "store")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    for name, text in FILES.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    for provider, path in (("ANTHROPIC", ""), ("OPENAI", "/v1")):
+        monkeypatch.setenv(f"{provider}_API_KEY", "not-a-real-key")
+        monkeypatch.setenv(f"{provider}_BASE_URL", server.url + path)
+    monkeypatch.setattr("citedesk.cli.agents._prompt", iter(["Hello", None] * 9).__next__)
+    server.behave = lambda call: Raw("Hello.") if call.tools else varied(call)
+
+    for language, code, name in blocks(page):
+        for folder in (tmp_path, empty.home) if name else ():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(code, encoding="utf-8")
+        if language == "python":
+            exec(compile(code, page.name, "exec"), {"__name__": "example"})
+        elif language == "toml" and not name:
+            settings = Settings(**tomllib.loads(code))
+            assert BacktestOptions(**settings.backtest)
+            assert FetchOptions(**settings.fetch)
+        for line in re.findall(r"^citedesk .*", code, re.M) if language == "sh" else ():
+            arguments = shlex.split(line.replace(" RUN", " last"), comments=True)[1:]
+            if ONLY_PARSED.search(line):
+                typer.main.get_command(app).commands[arguments[0]].make_context("citedesk", arguments[1:])
+            else:
+                done = cli(*arguments)
+                assert done.code == (FAILS_ON_PURPOSE in line), f"{line}\n{done.err}{done.out[-500:]}"
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M) if anchor else ()
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
+            ], (page.name, anchor)
+
+
+def test_every_public_name_setting_tool_and_command_is_in_the_manual():
+    def missing(names, pattern, *pages):
+        text = "".join(path.read_text(encoding="utf-8") for path in PAGES if not pages or path.name in pages)
+        return [name for name in names if not re.search(pattern.format(name), text)]
+
+    methods = [name for name in (*vars(Workspace), *vars(type(Workspace().runs))) if not name.startswith("_")]
+    assert not missing([*citedesk.__all__, *methods], r"\b{}\b", "api.md")
+    assert not missing(
+        [*Settings.model_fields, *BacktestOptions.model_fields],
+        r"[`\[]{}[`\]]",
+        "settings.md",
+        "portfolio.md",
+    )
+    assert not missing(BUILT_IN, "`{}`", "mcp.md")
+    assert not missing(typer.main.get_command(app).commands, r"citedesk {}\b")
+
+
+def test_the_starter_configuration_is_valid_with_every_line_switched_on(empty, cli):
+    assert cli("init", "--json").json["written"]
+    path = empty.home / "citedesk.toml"
+    path.write_text(re.sub(r"^# (?=\w+ = |\[)", "", path.read_text(), flags=re.M))
+    assert not cli("init", "--json").json["written"]
+    settings = Workspace()._home.settings
+    assert (
+        settings.max_cost,
+        BacktestOptions(**settings.backtest).cost_bp,
+        FetchOptions(**settings.fetch).feeds,
+    ) == (1, 10, ())
