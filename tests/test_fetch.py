@@ -295,10 +295,42 @@ def test_a_watchlist_and_a_contact_that_is_asked_for_once(vendors, cli, tmp_path
     (tmp_path / "list.txt").write_text("# mine\nacme, $BOLT\n")
     vendors.routes["/company_tickers.json"] = {}
     assert cli("fetch", "--watchlist", "list.txt", "--contact", "Ada\nX: y a@b.org").code == 2
-    assert cli("fetch", "--watchlist", "list.txt", "--kinds", "statements", "--contact", CONTACT).code == 0
-    assert list(cli("fetch", "list.txt", "--kinds", "statements", "--json").json["sources"]) == [
-        "ACME",
-        "BOLT",
+    unknown = cli("fetch", "--watchlist", "list.txt", "--kinds", "statements", "--contact", CONTACT)
+    assert "no chosen source has for BOLT" in unknown.out
+    again = cli("fetch", "list.txt", "--kinds", "statements", "--json").json["missing"]
+    assert [item["reason"] for item in again] == [
+        f"no chosen source has for {name}" for name in ("ACME", "BOLT")
     ]
-    with pytest.raises(CitedeskError, match="no source 'yahooo'"):
-        Workspace().fetch("ACME", sources="yahooo")
+
+
+def test_a_page_that_was_lost_is_asked_for_again(keyed, vendors, recorded, monkeypatch):
+    monkeypatch.setattr("citedesk.ingest.vendors.alphavantage._PAGE", 30)
+    feed = sorted(recorded("AAPL_news.json")["feed"], key=lambda item: item["time_published"], reverse=True)
+
+    def page(q):
+        return {"feed": [i for i in feed if q["time_from"] <= i["time_published"][:13] <= q["time_to"]][:30]}
+
+    asked = {"sources": "alphavantage", "kinds": "news", "start": "2024-01-01"}
+    vendors.routes["/query"] = in_turn({"feed": feed[:30]}, {"Information": "25 requests per day"})
+    assert not keyed.fetch("AAPL", **asked).ok
+    vendors.routes["/query"] = page
+    assert (keyed.fetch("AAPL", **asked).ok, len(rows(NEWS))) == (True, 50)
+    keyed.fetch("AAPL", **asked)
+    assert vendors.asked("/query")[-1]["time_from"] == "20241223T0000"
+
+
+def test_a_past_date_asks_for_its_own_month(keyed, vendors):
+    vendors.routes["/company-news"] = []
+    keyed.fetch("ACME", "2020-03-02", sources="finnhub", kinds="news")
+    assert [(q["from"], q["to"]) for q in vendors.asked("/company-news")] == [("2020-02-01", "2020-03-03")]
+
+
+def test_one_tickers_failure_does_not_turn_a_source_off(keyed, vendors):
+    vendors.routes["/company-news"] = lambda query: Status(500) if query["symbol"] == "AA" else []
+    result = keyed.fetch(["AA", *(f"B{letter}" for letter in "ABCDEFGHIJ")], sources="finnhub", kinds="news")
+    assert [item.ticker for item in result.missing] == ["AA"]
+
+
+def test_a_market_with_no_known_calendar_is_refused(keyed):
+    with pytest.raises(CitedeskError, match="companies table"):
+        keyed.fetch("ABC.QQ")

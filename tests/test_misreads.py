@@ -63,7 +63,8 @@ def test_refused(empty, name, text, cause):
         ),
         (
             "ACME",
-            ",Three Months Ended,,Six Months Ended,\n,2024-03-31,2023-03-31,2024-03-31,2023-03-31\nNet sales,90,94,210,211",
+            ",Three Months Ended,,Six Months Ended,\n"
+            ",2024-03-31,2023-03-31,2024-03-31,2023-03-31\nNet sales,90,94,210,211",
             STATEMENTS,
             {"period_start": "2022-10-01", "value": 211},
         ),
@@ -75,13 +76,13 @@ def test_refused(empty, name, text, cause):
         ),
         (
             "ACME",
-            "In millions; except shares in thousands\nperiod_end,shares\n2024-03-31,15",
+            "In millions; except shares in thousands\nperiod_end,shares,revenue\n2024-03-31,15,",
             STATEMENTS,
             {"value": 15e3},
         ),
         (
             "ACME",
-            "In millions; except per share data\nperiod_end,shares\n2024-03-31,15",
+            "In millions; except per share data\nperiod_end,shares,revenue\n2024-03-31,15,",
             STATEMENTS,
             {"value": 15e6},
         ),

@@ -213,3 +213,33 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(workspace, p
     assert (once.locked(), spread.outcome) == (True, "published")
     assert (spread.model, spread.strategies) == (local.model, local.strategies)
     assert 6 * CALLS_A_PACK <= len(server.calls) <= spread.usage.calls
+
+
+def test_a_price_given_later_applies_to_what_was_decided_before(run, server):
+    assert run().model.rows[0].cost_usd is None
+    assert run(**PRICED).model.rows[0].cost_usd == pytest.approx(6 * 12 * A_CALL)
+    assert not server.calls
+
+
+def test_a_spell_of_rubbish_gives_no_verdict_and_can_be_asked_again(run, server):
+    server.behave = lambda call: Raw("upstream error")
+    spoilt = run(universe="ACME,BOLT")
+    assert (spoilt.model.rows[0].abandoned, spoilt.verdict.model) == (6, None)
+    server.behave = varied
+    assert run(universe="ACME,BOLT", retry_abandoned=True).model.rows[0].abandoned == 0
+    assert (run(universe="ACME,BOLT").model.rows[0].abandoned, server.calls) == (0, [])
+
+
+def test_a_backtest_resumes_as_it_began_whatever_the_settings_have_become(workspace, run):
+    capped = run(max_calls=20)
+    (workspace.home / "citedesk.toml").write_text(
+        'temperature = 1\n[backtest]\ncost_bp = 50\nevery = "daily"'
+    )
+    resumed = Workspace().runs.resume(capped.run_id, max_calls=500)
+    assert (resumed.usage.calls, resumed.model.strategies) == (6 * CALLS_A_PACK, run().model.strategies)
+
+
+def test_backtests_are_compared_only_where_one_setting_differs(run):
+    run()
+    assert not run(blind=True, cost_bp=200).model.comparisons
+    assert [other.differs for other in run(blind=True).model.comparisons] == ["blind = false"]

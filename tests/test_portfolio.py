@@ -235,3 +235,17 @@ def test_the_lab_measures_memory_and_the_limits(workspace, server):
     largest = dict(result.weights().group_by("strategy").agg(pl.col("weight").abs().max()).rows())
     assert largest["rule_limited"] == pytest.approx(0.1)
     assert largest["rule"] > 0.2
+
+
+def test_what_the_limits_take_from_a_hold_pays_for_the_buys(workspace):
+    ranked = workspace.analyze_many(None, DAY, threshold=0.25)
+    buy, hold = (next(r.ticker for r in ranked if r.rule.action == action) for action in ("buy", "hold"))
+    proposal = workspace.propose([buy, hold], DAY, holdings={hold: 1_000}, max_volume_share=1, threshold=0.25)
+    assert [trade.target_weight for trade in proposal.trades] == pytest.approx([0.1, 0.1], abs=0.005)
+
+
+def test_a_restricted_list_is_split_however_it_is_written(workspace):
+    proposal = workspace.propose(["ACME"], DAY, holdings={"ACME": 100, "BOLT": 100}, restricted="acme; BOLT")
+    assert [trade.share_change for trade in proposal.trades] == [0, 0]
+    with pytest.raises(CitedeskError, match="not one symbol"):
+        workspace.propose(["ACME"], DAY, restricted=["ACME BOLT"])

@@ -149,3 +149,38 @@ def test_every_phrase_has_its_spanish():
     assert translate(english, "es").endswith(
         "costes. La regla gana un -1.200,5 % neto anual, con un Sharpe de -0,10 ± 0,38."
     )
+
+
+def test_a_second_click_joins_the_first(web, server):
+    work = {"kind": "backtest", "tickers": ["ACME", "BOLT"], "start": "2024-06-01", "end": DAY, "pack": 2}
+    first, second = (web.post("/api/v1/tasks", json=work).json() for _ in range(2))
+    assert first["task_id"] == second["task_id"] == finished(web, **work)["task_id"]
+    assert not any("CRUX" in call.text for call in server.calls)
+
+
+def test_a_capped_run_goes_on_under_a_new_cap(web):
+    (run,) = finished(web, tickers=["ACME"], as_of=DAY, max_calls=3)["runs"]
+    assert 'name="max_calls"' in web.get(f"/runs/{run}").text
+    task = web.post(f"/api/v1/runs/{run}/resume", json={"max_calls": 500}).json()
+    while web.get(f"/api/v1/tasks/{task['task_id']}").json()["state"] != "done":
+        time.sleep(0.02)
+    record = web.get(f"/api/v1/runs/{run}").json()
+    assert (record["outcome"], record["settings"]["max_calls"]) == ("published", 30)
+
+
+def test_the_week_shows_each_stocks_latest_decision_and_not_a_failure(web):
+    (run,) = finished(web, tickers=["ACME"], as_of=DAY)["runs"]
+    finished(web, tickers=["ACME"], as_of="2024-06-11")
+    finished(web, tickers=["ACME"], as_of=DAY, max_calls=1)
+    assert [row["run_id"] for row in web.get("/api/v1/week").json()] == [run]
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        {"kind": "backtest", "model": "rules", "start": DAY, "end": "2024-01-01"},
+        {"kind": "proposal", "holdings": "garbage", "as_of": DAY},
+    ],
+)
+def test_a_quote_refuses_what_cannot_run(web, work):
+    assert web.post("/api/v1/quote", json=work).status_code == 400

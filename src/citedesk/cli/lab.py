@@ -39,6 +39,7 @@ _REAL: Flags = MODEL | {
     "screen": (bool, "", "Send only the stocks near or past the rule's thresholds."),
     "blind": (bool, "", "Mask names, symbols, dates and price levels."),
     "memory": (bool, "", "Show the fund manager how its last decisions turned out."),
+    "retry_abandoned": (bool, "", "Ask again where an earlier backtest got no valid draft."),
     "training_cutoff": (str, "DATE", "The last day that the model can know of."),
     "capital": (float, "USD", "What the model's cost is a share of. Default: 1,000,000."),
     "scheduler": (str, "URL", "A Dask scheduler's address."),

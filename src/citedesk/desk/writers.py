@@ -28,10 +28,12 @@ class ModelWriter:
     caller: Caller
     tiers: Mapping[str, Model]
     max_tokens: int
-    repetition: int | None = None
+    repetition: int = 0
     """In a backtest, whose runs share their replies by this number."""
-    replies: list[Usage] = field(default_factory=list)
-    """What each cost when it was made."""
+    reuse: bool = False
+    """Whether another run's reply to the same request will do."""
+    replies: list[tuple[str, Usage]] = field(default_factory=list)
+    """Each one's tier, and what it cost when it was made."""
 
     async def draft(
         self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
@@ -41,11 +43,9 @@ class ModelWriter:
         )
 
     async def ask(self, tier: str, request: Request, step: str) -> Reply:
-        request = replace(request, repetition=self.repetition or 0)
-        reply = await self.caller.ask(
-            self.tiers[tier], request, self.run_id, step, reuse=self.repetition is not None
-        )
-        self.replies.append(reply.usage)
+        request = replace(request, repetition=self.repetition)
+        reply = await self.caller.ask(self.tiers[tier], request, self.run_id, step, reuse=self.reuse)
+        self.replies.append((tier, reply.usage))
         return reply
 
 

@@ -9,12 +9,13 @@ from typing import Any
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.asked import Asked, Span
 from citedesk.ingest.headers import WHEN, match_headings
 from citedesk.ingest.merge import Merge
 from citedesk.ingest.options import FetchOptions, ImportOptions
 from citedesk.ingest.raw import RawTable
 from citedesk.ingest.staging import Staging
-from citedesk.ingest.vendors.source import COMPANY_KINDS, Source, Wanted
+from citedesk.ingest.vendors.source import COMPANY_KINDS, NotCovered, Source, Wanted
 from citedesk.market.asof import AsOf
 from citedesk.market.schema import TABLES
 from citedesk.market.store import Store
@@ -27,6 +28,9 @@ _HISTORY = {"prices": 1830, "statements": 1830, "macro": 1830, "releases": 130, 
 _OVERLAP = {"prices": 7, "macro": 7}
 """Days that an update asks for again, for corrections. Other kinds repeat the last day."""
 _STAMPS = {"news": WHEN, "posts": WHEN} | dict.fromkeys(("statements", "macro", "insiders"), ("filed",))
+_WHOLE = ("prices", "statements", "macro")
+"""Kinds that are asked for up to today, whatever the date of the analysis."""
+_LONGEST_GAP = timedelta(365)
 _WORKERS, _SAVED_EVERY = 4, 200
 
 
@@ -39,6 +43,8 @@ class _Answer:
     failures: list[str] = field(default_factory=list)
     lacking: list[str] = field(default_factory=list)
     """The variables whose absence kept a source out."""
+    spans: dict[str, Span] = field(default_factory=dict)
+    """What was answered in full."""
 
 
 class Fetch:
@@ -53,7 +59,8 @@ class Fetch:
         self._as_of = as_of
         self._store, self._sources, self._options, self._redact = store, sources, options, redact
         self._down: dict[str, str] = {}
-        self._view = AsOf(store.snapshot(), _now())
+        self._view, self._asked = AsOf(store.snapshot(), _now()), Asked(store.folder)
+        self._spans = self._asked.read()
 
     def run(self, tickers: Sequence[str], progress: Callable[[str, float], None]) -> FetchResult:
         requests, result = (
@@ -93,13 +100,19 @@ class Fetch:
                 continue
             if source.key and not source.client.key:
                 answer.lacking.append(source.key)
-            elif failure := self._down.get(source.name) or self._ask(source, wanted, answer.staging):
+                continue
+            try:
+                failure = self._down.get(source.name) or self._ask(source, wanted, answer.staging)
+            except NotCovered:
+                continue
+            if failure:
                 answer.failures.append(f"{source.name}: {failure}")
-            else:
-                answer.source = answer.source or source.name
-                if any(report.rows for report in answer.staging.reports):
-                    answer.source, answer.failures = source.name, []
-                    break
+                continue
+            answer.source = answer.source or source.name
+            answer.spans[f"{_label(source, kind)} {ticker}"] = wanted.since, wanted.until
+            if any(report.rows for report in answer.staging.reports):
+                answer.source, answer.failures = source.name, []
+                break
         return answer
 
     def _ask(self, source: Source, wanted: Wanted, staging: Staging) -> str | None:
@@ -108,6 +121,8 @@ class Fetch:
         try:
             for page in source.fetch(wanted):
                 staging.add(_as_table(page, wanted), _label(source, wanted.kind), options)
+        except NotCovered:
+            raise
         except Exception as error:  # a server can send anything, and a user's source can raise anything
             cause = self._redact(
                 error.message if isinstance(error, CitedeskError) else f"it failed with {error!r}"
@@ -118,20 +133,20 @@ class Fetch:
         return None
 
     def _wanted(self, source: Source, ticker: str, kind: str) -> Wanted:
-        today, table = self._view.cutoff.date(), TABLES[_TABLES.get(kind, kind)]
+        """From where the source left off, if it has answered for the start, or for a time not long before."""
+        today, label = self._view.cutoff.date(), _label(source, kind)
         start = self._options.start or (self._as_of or today) - timedelta(_HISTORY.get(kind, 30))
+        until = (today if kind in _WHOLE else min(self._as_of or today, today)) + timedelta(1)
+        earlier = [span for span in self._spans.get(f"{label} {ticker}", ()) if span[0] <= start]
+        if not earlier or earlier[-1][1] < start - _LONGEST_GAP:
+            return Wanted(kind, ticker, start, until, update=False)
         owner = ticker if kind == "macro" else self._view.owner(ticker).id
-        rows = self._view.rows(table, [owner], columns=["source"])
-        held = (
-            rows["known_at"]
-            .filter(rows["source"].cast(pl.String).str.starts_with(_label(source, kind)))
-            .dt.date()
-        )
-        if held.is_empty() or ((self._options.start or self._as_of) and start < held[0] - timedelta(7)):
-            return Wanted(kind, ticker, start, today + timedelta(1), update=False)
-        return Wanted(
-            kind, ticker, held[-1] - timedelta(_OVERLAP.get(kind, 1)), today + timedelta(1), update=True
-        )
+        rows = self._view.rows(TABLES[_TABLES.get(kind, kind)], [owner], columns=["source"])
+        days = rows["known_at"].filter(rows["source"].cast(pl.String).str.starts_with(label)).dt.date()
+        held = days.filter(days.is_between(earlier[-1][0], min(earlier[-1][1], until)))
+        if held.is_empty():
+            return Wanted(kind, ticker, start, until, update=False)
+        return Wanted(kind, ticker, held[-1] - timedelta(_OVERLAP.get(kind, 1)), until, update=True)
 
     def _save(self, answers: Sequence[_Answer], started: datetime, result: FetchResult) -> None:
         together = Staging()
@@ -146,6 +161,12 @@ class Fetch:
                 )
             elif answer.source:
                 result.sources.setdefault(answer.ticker, {})[answer.kind] = answer.source
+            elif answer.kind in (self._options.kinds or ()) and answer.kind != "feeds":
+                reason = f"no chosen source has for {answer.ticker}"
+                result.missing.append(
+                    Missing(ticker=answer.ticker, kind=answer.kind, reason=reason, failed=False)
+                )
+            result.notes.extend(_flaws(answer))
         if together.batches:
             with self._store.edit() as (snapshot, changes):
                 merge = Merge(snapshot, together.batches, fetched=(started, _now()))
@@ -153,6 +174,15 @@ class Fetch:
             result.notes.extend(merge.notes)
             for name, change in merge.counts.items():
                 result.tables[name] = result.tables.get(name, TableChange()) + change
+        self._asked.add({key: span for answer in answers for key, span in answer.spans.items()})
+
+
+def _flaws(answer: _Answer) -> list[str]:
+    """What was amiss in the replies, once for each cause."""
+    flaws = (flaw for report in answer.staging.reports if report.rows for flaw in report.flaws)
+    return list(
+        dict.fromkeys(f"{answer.ticker} {answer.kind}: {flaw.cause}; {flaw.effect}." for flaw in flaws)
+    )
 
 
 def _label(source: Source, kind: str) -> str:

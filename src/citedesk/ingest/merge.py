@@ -120,13 +120,16 @@ class Merge:
         for key in far["company"].unique().sort() if table is PRICES else ():
             was, now = self._snapshot.identity.company(key).currency, self._identity.company(key).currency
             if was != now:
-                message = f"These prices of {key} are in {now}, and the stored ones in {was}. Give this listing its own ticker."
-                raise CitedeskError("other_currency", f"{message} Nothing was imported.")
+                message = f"These prices of {key} are in {now}, and the stored ones in {was}."
+                raise CitedeskError(
+                    "other_currency", f"{message} Nothing was imported: give them another ticker."
+                )
         if len(far):
             first = far.row(0, named=True)
             self.notes.append(
                 f"Check this: {len(far):,} values in {table.name} are far from the stored ones, such as "
-                f"{first['company']}'s {first[column]:,.10g} for {first[f'{column}_right']:,.10g}. The new ones now count."
+                f"{first['company']}'s {first[column]:,.10g} for {first[f'{column}_right']:,.10g}. "
+                "The new ones now count."
             )
 
     def _as_seen(self, table: Table, rows: pl.DataFrame) -> pl.DataFrame:

@@ -177,7 +177,7 @@ def _by_date(table: RawTable, dated: Sequence[int]) -> RawTable:
 
 def _spans_above(table: RawTable) -> dict[int, str]:
     """A filing's "Three Months Ended" stands over several columns."""
-    spans, current = {}, ""
+    spans, current = dict[int, str](), ""
     for place, cell in enumerate(next((row for row in table.above[::-1] if _SPAN.search(" ".join(row))), [])):
         current = cell if _SPAN.search(cell) else current
         spans |= dict.fromkeys(range(place, len(table.headings)), current) if current else {}

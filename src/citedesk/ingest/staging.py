@@ -104,7 +104,7 @@ def _unrecognised(raw: RawTable, places: dict[str, int], kind: str | None) -> Ci
     nearest = max(
         ("prices", *KINDS), key=lambda name: len(marks & {*KINDS[name][0], *KINDS[name][1]} - set(WHEN))
     )
-    near = kind or ("actions" if "ex_date" in marks else nearest)
+    near = kind or ("actions" if "ex_date" in marks else "statements" if "period_end" in marks else nearest)
     if sum(bool(re.fullmatch(r"(?:FY ?)?(?:19|20)\d\d", heading.strip())) for heading in raw.headings) > 1:
         return no_table(
             "its columns are years. Head each with the day that its period ended, such as 2024-09-28."

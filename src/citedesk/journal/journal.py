@@ -152,10 +152,14 @@ class Journal:
         return date.fromisoformat(day) if day else None
 
     def latest_decisions(self, first: date, last: date, limit: int) -> list[RunSummary]:
-        """The newest run for each stock, among those as of these days."""
-        newest = "SELECT MAX(started_at) FROM runs WHERE kind = 'analyze' AND as_of BETWEEN ? AND ? GROUP BY ticker"
+        """For each stock, its latest decision as of these days; or, if it has none, its latest failure."""
+        order = "CASE WHEN outcome IN ('published', 'awaiting_review') THEN 0 ELSE 1 END, as_of DESC, started_at DESC"
+        placed = (
+            f"SELECT id, ROW_NUMBER() OVER (PARTITION BY ticker ORDER BY {order}) AS place FROM runs "
+            "WHERE kind = 'analyze' AND as_of BETWEEN ? AND ? AND COALESCE(outcome, '') <> 'rejected'"
+        )
         return self._listed(
-            f"started_at IN ({newest}) AND kind = 'analyze'", str(first), str(last), limit=limit
+            f"id IN (SELECT id FROM ({placed}) AS placed WHERE place = 1)", str(first), str(last), limit=limit
         )
 
     def first_decisions(self, until: date) -> list[str]:

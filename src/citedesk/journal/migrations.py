@@ -74,7 +74,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             cache_write_tokens BIGINT NOT NULL,
             PRIMARY KEY (day, line, model)
         )""",
-        "CREATE TABLE judgements (key TEXT PRIMARY KEY, rating INTEGER, cost_usd DOUBLE PRECISION)",
+        "CREATE TABLE judgements (key TEXT PRIMARY KEY, rating INTEGER, cost_usd DOUBLE PRECISION, tokens TEXT)",
         "CREATE TABLE pins (server TEXT PRIMARY KEY, tools TEXT NOT NULL)",
         """CREATE TABLE events (
             run_id TEXT NOT NULL REFERENCES runs (id),

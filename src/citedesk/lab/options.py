@@ -60,6 +60,8 @@ class BacktestOptions(SignalOptions):
     blind: bool = False
     memory: bool = False
     """The fund manager is shown how the backtest's own last decisions on the stock turned out."""
+    retry_abandoned: bool = False
+    """Ask again for the decisions that earlier backtests abandoned."""
     capital: float = Field(1_000_000, gt=0)
     """A model's cost in dollars is a share of this, and so is a trade's size under the limits."""
     scheduler: str | None = None

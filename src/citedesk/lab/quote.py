@@ -58,7 +58,7 @@ class Estimate:
             for sitting in schedule.sittings(row):
                 for strategy, stages in method.agendas.items():
                     keys = method.keys(strategy, sitting)
-                    found = self._journal.judgements.find(keys)
+                    found = self._journal.judgements.find(keys, abandoned=not method.retrying)
                     cached += len(found) * (strategy == DESK)
                     self.add(
                         [stock for key, stock in zip(keys, sitting.stocks, strict=True) if key not in found],

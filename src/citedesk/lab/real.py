@@ -13,7 +13,7 @@ from citedesk.journal.judgements import Judgement
 from citedesk.lab import verdict
 from citedesk.lab.books import hold_on
 from citedesk.lab.scoring import Track, annual_sharpe, performance, track
-from citedesk.lab.sittings import DESK, ONE_CALL, Schedule, Sitting
+from citedesk.lab.sittings import DESK, ONE_CALL, Method, Schedule, Sitting
 from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.lab import Comparison, Decided, Holdout, ModelReport, ModelRow, Performance
@@ -22,12 +22,14 @@ from citedesk.signals.rule import TOP_RATING, Sides
 
 PENDING, ABANDONED = 9, 8
 _COMPARED = ("blind", "pack", "screen", "memory")
+_IMMATERIAL = {"start", "end", "holdout", "seed", "limits", "screen_margin", "retry_abandoned", "scheduler"}
 
 
 class Ratings:
     """Runs × dates × stocks, for the desk and for the one call. A stock that is not sent is a hold."""
 
-    def __init__(self, schedule: Schedule) -> None:
+    def __init__(self, schedule: Schedule, method: Method) -> None:
+        self._settings = method.sampling | schedule.options.model_dump(mode="json", exclude=_IMMATERIAL)
         self._schedule, self._panel, self._options = schedule, schedule.panel, schedule.options
         waiting = np.repeat(
             np.where(schedule.sent, PENDING, 0).astype(np.int8)[None], self._options.model_runs, axis=0
@@ -90,7 +92,7 @@ class Ratings:
         return Decided(
             run_id=run_id,
             model=model,
-            settings=self._options.model_dump(include=set(_COMPARED)),
+            settings=self._settings,
             days=self._panel.days[:-1],
             tickers=list(self._panel.grid.companies),
             ratings=base64.b64encode(zlib.compress(self._known(self.values[DESK][0]).tobytes())).decode(),
@@ -166,9 +168,9 @@ class Ratings:
         )
 
     def _compare(self, model: str, other: Decided) -> Comparison | None:
-        """With an earlier backtest of the model that differs in one of the settings that change its decisions."""
-        differs = [key for key in _COMPARED if other.settings.get(key) != getattr(self._options, key)]
-        if other.model != model or len(differs) != 1:
+        """With an earlier backtest of the model that differs in one of `_COMPARED`, and in nothing else."""
+        differs = [key for key, value in self._settings.items() if other.settings.get(key, value) != value]
+        if other.model != model or len(differs) != 1 or differs[0] not in _COMPARED:
             return None
         theirs = np.frombuffer(zlib.decompress(base64.b64decode(other.ratings)), dtype=np.int8)
         _, my_rows, rows = np.intersect1d(

@@ -1,7 +1,7 @@
 """A backtest of a real model, cut into sittings: one date, one run and a pack of stocks each."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from importlib.metadata import version
@@ -23,11 +23,14 @@ from citedesk.lab.options import BacktestOptions
 from citedesk.lab.panel import Panel
 from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Mask
+from citedesk.models.interface import Model
 from citedesk.models.options import ModelOptions
 from citedesk.records.evidence import Evidence
+from citedesk.records.runs import Usage
 from citedesk.signals.rule import apply_rule
 
 DESK, ONE_CALL = "model", "model_one_call"
+_TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Method:
     """By strategy."""
     options: DeskOptions
     fingerprint: str
+    sampling: dict[str, object]
+    retrying: bool
+    own_prices: frozenset[str]
+    """The models that the user has priced. Those prices apply to decisions that were paid for earlier too."""
 
     @classmethod
     def of(cls, model: ModelOptions, desk: DeskOptions, options: BacktestOptions) -> "Method":
@@ -53,7 +60,10 @@ class Method:
         sampling = model.model_dump(
             include={"model", "quick_model", "temperature", "reasoning_effort", "max_tokens"}
         )
-        return cls(agendas, desk, digest([version("citedesk"), sampling, desk.max_drafts, options.pack]))
+        sampling["max_drafts"] = desk.max_drafts
+        fingerprint = digest([version("citedesk"), sampling, options.pack])
+        own_prices = frozenset(model.prices)
+        return cls(agendas, desk, fingerprint, sampling, options.retry_abandoned, own_prices)
 
     def keys(self, strategy: str, sitting: "Sitting") -> list[str]:
         """No role reads the rule's answer, so a change of thresholds finds the same keys."""
@@ -121,18 +131,42 @@ async def sit(
 ) -> list[Judgement]:
     """Raises `Halt` if the backtest cannot go on."""
     keys = method.keys(strategy, sitting)
-    found = kept.find(keys)
+    found = kept.find(keys, abandoned=not method.retrying)
     if pending := {key: stock for key, stock in zip(keys, sitting.stocks, strict=True) if key not in found}:
         outcomes = await decide_together(
             list(pending.values()), method.agendas[strategy], method.options, writer
         )
-        costs, settled = [usage.cost_usd for usage in writer.replies], {}
+        costs, settled = [usage.cost_usd for _, usage in writer.replies], {}
         share = None if None in costs else round(math.fsum(filter(None, costs)) / len(pending), 10)
+        tokens = _tokens_each(writer.replies, len(pending))
         for key, minutes in zip(pending, outcomes, strict=True):
             note = final_note(minutes)
-            found[key] = Judgement(rating_of(note) if note else None, share)
+            found[key] = Judgement(rating_of(note) if note else None, share, tokens)
             # What a passing fault cost is tried again next time.
             if not minutes.stops and all(gap.code != "role_failed" for gap in minutes.dropped):
                 settled[key] = found[key]
         kept.keep(settled)
-    return [found[key] for key in keys]
+    return [_repriced(found[key], writer.tiers, method.own_prices) for key in keys]
+
+
+def _tokens_each(replies: Sequence[tuple[str, Usage]], stocks: int) -> dict[str, dict[str, float]]:
+    """Empty if the server did not count them."""
+    tiers = sorted({tier for tier, _ in replies}) if all(usage.input_tokens for _, usage in replies) else []
+    return {
+        tier: {kind: sum(getattr(u, kind) for t, u in replies if t == tier) / stocks for kind in _TOKENS}
+        for tier in tiers
+    }
+
+
+def _repriced(judgement: Judgement, tiers: Mapping[str, Model], priced: frozenset[str]) -> Judgement:
+    if not any(tiers[tier].name in priced for tier in judgement.tokens):
+        return judgement
+    costs = []
+    for tier, counts in judgement.tokens.items():
+        # A share can be part of a token. A user's price is linear, but a list price can rise with the size.
+        scale = 10**6 if tiers[tier].name in priced else 1
+        cost = tiers[tier].cost(Usage.model_validate({kind: round(n * scale) for kind, n in counts.items()}))
+        if cost is None:
+            return judgement
+        costs.append(cost / scale)
+    return judgement._replace(cost_usd=round(math.fsum(costs), 10))

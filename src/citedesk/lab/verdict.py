@@ -101,7 +101,7 @@ def with_model(verdict: Verdict, model: ModelReport, year: int) -> Verdict:
     desk, warnings = model.rows[0], []
     findings = []
     for key, rival in (("rule", "the rule"), ("model_one_call", "one call to the same model")):
-        if gap := model.desk_minus.get(key):
+        if (gap := model.desk_minus.get(key)) and desk.buys + desk.holds + desk.sells:
             clear = model.periods >= max(year, _FEWEST_PERIODS) and (gap.low_pct > 0 or gap.high_pct < 0)
             side = ("beats" if gap.net_pct > 0 else "trails") if clear else "cannot be told from"
             findings.append(
@@ -115,6 +115,8 @@ def with_model(verdict: Verdict, model: ModelReport, year: int) -> Verdict:
             warnings.append(
                 f"{row.strategy}: {row.abandoned:,} of {made:,} decisions were abandoned, and hold no position."
             )
+    if any(row.abandoned for row in model.rows):
+        warnings.append("To ask for those again, add --retry-abandoned.")
     if desk.cost_usd is None:
         warnings.append("The model's price is unknown, so its cost is left out. Give it under [prices].")
     if model.periods_remembered is None:

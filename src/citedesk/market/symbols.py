@@ -21,7 +21,10 @@ _SUFFIXES = {
     "OL": ("XOSL", "NOK"), "PA": ("XPAR", "EUR"), "SA": ("BVMF", "BRL"), "SI": ("XSES", "SGD"),
     "SN": ("XSGO", "CLP"), "SS": ("XSHG", "CNY"), "ST": ("XSTO", "SEK"), "SW": ("XSWX", "CHF"),
     "SZ": ("XSHG", "CNY"), "T": ("XTKS", "JPY"), "TA": ("XTAE", "ILA"), "TO": ("XTSE", "CAD"),
-    "TW": ("XTAI", "TWD"), "VI": ("XWBO", "EUR"), "WA": ("XWAR", "PLN"),
+    "TW": ("XTAI", "TWD"), "VI": ("XWBO", "EUR"), "WA": ("XWAR", "PLN"), "AT": ("ASEX", "EUR"),
+    "BD": ("XBUD", "HUF"), "BK": ("XBKK", "THB"), "F": ("XFRA", "EUR"), "IC": ("XICE", "ISK"),
+    "JK": ("XIDX", "IDR"), "KL": ("XKLS", "MYR"), "KQ": ("XKRX", "KRW"), "NE": ("XTSE", "CAD"),
+    "SR": ("XSAU", "SAR"), "TWO": ("XTAI", "TWD"), "V": ("XTSE", "CAD"),
 }  # fmt: skip
 _INDICES = {
     "^AEX": "AS", "^AXJO": "AX", "^MERV": "BA", "^NSEI": "NS", "^BSESN": "BO", "^BFX": "BR", "^OMXC25": "CO",
@@ -45,8 +48,10 @@ VENUES = {
     for name in names.split()
 }  # fmt: skip
 """How Google, TradingView and Bloomberg name a market, with its suffix."""
+_SHARE_CLASSES = {"MKC.V"}
+"""US symbols whose class is also a market's suffix."""
 _VALID = re.compile(r"\^?[A-Z0-9][A-Z0-9.&=_-]{0,19}")
-_COIN = re.compile(r"[A-Z0-9]{2,10}-(USD|EUR|GBP|USDT)")
+_COIN = re.compile(r"[A-Z0-9]{2,10}-(USD[TC]?|EUR|GBP|CAD|AUD|JPY|CHF|CNY|INR|KRW|BRL|MXN|RUB|BTC|ETH)")
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ def normalize(text: str) -> str | None:
     """The stored spelling (`$brk/b` gives `BRK-B`, `09992.HK` gives `9992.HK`), or None if not a symbol."""
     symbol = _without_venue(unicodedata.normalize("NFKC", text).strip().upper().lstrip("$").rstrip("."))
     stem, dot, suffix = symbol.rpartition(".")
-    if not (dot and suffix in _SUFFIXES):
+    if not (dot and suffix in _SUFFIXES) or symbol in _SHARE_CLASSES:
         stem, suffix = symbol, ""
     stem = re.sub(r"[./ ](?=[A-Z]$)|/", "-", stem)
     if suffix == "HK" and stem.isdecimal():

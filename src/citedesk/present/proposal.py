@@ -46,7 +46,9 @@ def ranking_table(results: Sequence[Analysis]) -> Table:
 
 
 def proposal_tables(proposal: Proposal) -> list[Table]:
-    moving = [trade for trade in proposal.trades if trade.weight or trade.wanted_weight]
+    moving = [
+        trade for trade in proposal.trades if trade.weight or trade.wanted_weight or trade.action == "buy"
+    ]
     trades = [
         [
             trade.ticker,

@@ -154,7 +154,7 @@ def _model_tables(model: ModelReport) -> dict[str, Table]:
                 for n in (row.buys, row.holds, row.sells, row.abandoned, row.screened_out, row.not_reached)
             ),
             cell(row.changed_decisions, ".1%"),
-            cell(row.cost_usd, ",.2f"),
+            cell(row.cost_usd, ",.4f" if 0 < (row.cost_usd or 0) < 1 else ",.2f"),
         ]
         for row in model.rows
     ]

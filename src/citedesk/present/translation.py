@@ -12,11 +12,13 @@ _NUMBER = re.compile(r"(?<![\w.:-])[-+−]?\d[\d,]*(?:\.\d+)?(?![\w:-]|\.\d)")
 _LONGEST = 1_000
 
 
-def translate(text: object, lang: str) -> str:
-    """What has no translation stays as it is, but for its numbers."""
+def translate(text: object, lang: str, *, numbers: bool = True) -> str:
+    """What has no translation stays as it is, but for its numbers. Without `numbers`, it stays whole."""
     text = str(text)
     if label_language(lang) != "es" or len(text) > _LONGEST:
         return text
+    if not numbers:
+        return catalogue().get(text, text)
     return catalogue().get(text) or " ".join(map(_sentence, _SENTENCE_END.split(text)))
 
 

@@ -55,7 +55,7 @@ class Missing(Record):
     kind: str
     reason: str
     failed: bool
-    """False where nothing went wrong, and a key or a contact is all that is lacking."""
+    """False where nothing went wrong, and a key, a contact or a source that covers it is lacking."""
 
 
 class FetchResult(Record):

@@ -131,6 +131,7 @@ class _Sizing:
                 (np.abs(self.weights) < np.abs(held))
                 & (self.weights * held >= 0)
                 & (up <= self._largest_trade)
+                & ((up < np.abs(held) - DUST) | (self.weights == 0))  # rounding alone closes no position
             )
             whole = np.where(
                 sale & ((attempt == 0) | (self.weights == 0)), up, np.floor(shares + 1e-9) * share

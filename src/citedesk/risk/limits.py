@@ -1,6 +1,7 @@
 from pydantic import Field, field_validator
 
-from citedesk.records.base import Options, listed
+from citedesk.market.symbols import normalize
+from citedesk.records.base import Options
 
 
 class Limits(Options):
@@ -20,4 +21,12 @@ class Limits(Options):
     restricted: tuple[str, ...] = ()
     """Tickers that are neither bought nor sold."""
 
-    _restricted = field_validator("restricted", mode="before")(listed)
+    @field_validator("restricted", mode="before")
+    @classmethod
+    def _symbols(cls, value: object) -> object:
+        """An entry that could match nothing would restrict nothing."""
+        entries = value.replace(",", " ").replace(";", " ").split() if isinstance(value, str) else value
+        for entry in entries if isinstance(entries, list | tuple) else ():
+            if not normalize(str(entry)):
+                raise ValueError(f"{str(entry)[:40]!r} is not one symbol")
+        return entries

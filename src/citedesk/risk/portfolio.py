@@ -48,9 +48,9 @@ class Portfolio:
             self.notes.append(
                 f"Check the restricted list: there are no prices for {', '.join(strangers[:10])}."
             )
-        if not sectors:
+        if unplaced := sum(not company.sector for company in self.companies):
             self.notes.append(
-                "max_sector is not applied, since no stock has a sector. Import a companies table with them."
+                f"max_sector leaves out {unplaced:,} stocks with no sector. Import a companies table that has them."
             )
         gauges, closes = [], []
         for exchange in sorted({company.exchange for company in self.companies}):
@@ -93,8 +93,11 @@ class Portfolio:
         sides = np.array(
             [_SIDES.get(actions.get(company.id) or "", 0) for company in self.companies], dtype=np.int8
         )
-        spare = max(1 - self._elsewhere - np.abs(held[sides == 0]).sum(), 0)
+        staying = within_limits(np.where(sides == 0, held, 0), held, self._stocks, limits).weights
+        spare = max(1 - self._elsewhere - np.abs(staying[sides == 0]).sum(), 0)
         fresh = spare * book(sides[None], limits.long_only)[0]
+        if not spare and (sides > 0).any():
+            self.notes.append("The positions that stay take all the capital, so none is left for the buys.")
         wanted = np.where((sides == 0) | (sides * held > np.abs(fresh)), held, fresh)
         share = np.nan_to_num(self.prices / self.value, nan=1.0) if self.value else None
         coins = np.array([company.kind == "crypto" for company in self.companies], dtype=bool)
@@ -142,7 +145,7 @@ class Portfolio:
         return trades, uses
 
     def _company(self, position: Position) -> Company:
-        """One with no prices still counts, if the file has both its shares and their value. A subtotal has no shares."""
+        """One with no prices counts if the file has both its shares and their value. A subtotal has no shares."""
         if self._view.find(position.ticker) or not (position.shares and position.value):
             return self._view.company(position.ticker)
         self.notes.append(

@@ -17,7 +17,7 @@ from citedesk.records.portfolio import TrackRecord
 from citedesk.records.proofs import Verification
 from citedesk.records.runs import Failure
 from citedesk.web.context import Before, Day, Served
-from citedesk.web.requests import Answer, Message, Request, Ticker, Work
+from citedesk.web.requests import Answer, Caps, Message, Request, Ticker, Work
 from citedesk.web.tasks import Question, Task
 from citedesk.workspace.proposals import exported
 
@@ -115,9 +115,9 @@ def trades(run_id: str, service: Served, format: Literal["csv", "json"] = "json"
 
 
 @router.post("/runs/{run_id}/resume", status_code=202, tags=["runs"])
-def resume(run_id: str, service: Served) -> Task:
-    """Finish a run that was killed or failed."""
-    return service.resume(run_id)
+def resume(run_id: str, service: Served, caps: Caps | None = None) -> Task:
+    """Finish a run that was killed, failed or capped. A new cap counts what was already spent."""
+    return service.resume(run_id, caps or Caps.model_validate({}))
 
 
 @router.get("/review", tags=["review"])

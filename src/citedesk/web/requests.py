@@ -24,9 +24,18 @@ class Request(Options):
         )
 
 
-class Work(Request):
+class Caps(Request):
+    max_cost: float | None = Field(
+        None, ge=0, description="It can lower the server's cap, and never raise it."
+    )
+    max_calls: int | None = Field(None, ge=0, le=10**9)
+
+
+class Work(Caps):
     kind: Literal["analyze", "brief", "proposal", "backtest"] = "analyze"
-    tickers: list[Ticker] = Field([], max_length=500, description="With none, the universe.")
+    tickers: list[Ticker] = Field(
+        [], max_length=500, description="With none, the stocks held or else the universe."
+    )
     as_of: str | None = Field(
         None, max_length=40, description="A date, meaning its close, or a time. Default: now."
     )
@@ -35,10 +44,6 @@ class Work(Request):
     repeat: int | None = Field(None, ge=1, le=20)
     review: bool | None = None
     lang: Literal["en", "es"] | None = None
-    max_cost: float | None = Field(
-        None, ge=0, description="It can lower the server's cap, and never raise it."
-    )
-    max_calls: int | None = Field(None, ge=0, le=10**9)
     holdings: str | None = Field(
         None, max_length=200_000, description="For a proposal: a broker's CSV, as text."
     )

@@ -2,7 +2,8 @@
 
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
@@ -18,15 +19,17 @@ from citedesk.records.lab import Quote
 from citedesk.records.lines import Line
 from citedesk.records.portfolio import TrackRecord
 from citedesk.records.runs import Refusal
-from citedesk.web.requests import Answer, Message, Work
+from citedesk.web.requests import Answer, Caps, Message, Work
 from citedesk.web.tasks import Task, Tasks
 from citedesk.workspace.api import Workspace
+from citedesk.workspace.backtests import check_backtest
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.flows import quote_flow
+from citedesk.workspace.proposals import stocks_held
 
 MOST_RANKED = 500
 _FOR_A_BACKTEST = {"start", "end", "every", "cost_bp", "long_only", "pack"}
-_FOR_A_FLOW = {"rounds", "repeat", "review", "lang", "decide"}
+_FOR_A_FLOW = {"rounds", "repeat", "review", "lang", "decide", "long_only"}
 
 
 class Service:
@@ -53,29 +56,34 @@ class Service:
     def quote(self, work: Work) -> Quote:
         """It also finds whatever is wrong with the request."""
         settings = self._settings(work)
-        if work.kind == "backtest" and settings["model"] not in (RULES, SIMULATED):
-            return self.workspace.quote(**settings)
+        if work.kind == "backtest":
+            if settings["model"] not in (RULES, SIMULATED):
+                return self.workspace.quote(**settings)
+            check_backtest(self.home, settings)
         chosen = self.home.settings.overridden(
             {k: v for k, v in settings.items() if k not in _FOR_A_BACKTEST}
         )
-        tickers = [] if work.kind == "backtest" else self._tickers(work)
+        tickers = self._tickers(work)
         return wait_for(
             quote_flow(self.home, "brief" if work.kind == "brief" else "analyze", tickers, work.as_of, chosen)
         )
 
     def start(self, work: Work) -> Task:
         settings = self._settings(work)
-        tickers = [] if work.kind == "backtest" else self._tickers(work)
+        tickers = self._tickers(work)
         title = ", ".join(tickers[:4]) + f" +{len(tickers) - 4}" * (len(tickers) > 4)
-        return self.tasks.start(work.kind, title, partial(self._do, work, tickers, settings))[0]
+        return self.tasks.start(work.kind, title, partial(self._do, work, tickers, settings), key=work)[0]
 
-    def resume(self, run: str) -> Task:
-        record = self.journal.summary(run)
+    def resume(self, run: str, caps: Caps) -> Task:
+        """Under the caps given, or else its own; and never above the server's."""
+        record = self.journal.record(run, calls=False)
+        asked = {name: record.settings.get(name) if cap is None else cap for name, cap in caps}
+        lowest = self._capped(asked)
 
         def carry_on(task: Task) -> None:
-            task.runs = [self.workspace.runs.resume(record.run_id, on_progress=task.on_step).run_id]
+            task.runs = [self.workspace.runs.resume(record.run_id, on_progress=task.on_step, **lowest).run_id]
 
-        return self.tasks.start(record.kind, record.ticker or "", carry_on)[0]
+        return self.tasks.start(record.kind, record.ticker or "", carry_on, key=record.run_id)[0]
 
     def say(self, line_id: str, message: Message) -> tuple[Task, threading.Thread]:
         if line_id not in self.lines:
@@ -123,17 +131,27 @@ class Service:
         if name not in self.models():
             raise CitedeskError("unknown_model", f"This server offers: {', '.join(self.models())}.")
         settings = work.model_dump(include=_FOR_A_BACKTEST if work.kind == "backtest" else _FOR_A_FLOW)
+        if work.kind == "backtest":
+            settings["universe"] = work.tickers or None
         if work.kind == "backtest" and name in (RULES, SIMULATED):
             settings["pack"] = None
         settings |= own.providers.get(name, {"model": name})
-        for cap in ("max_cost", "max_calls"):
-            caps = (getattr(work, cap), settings.get(cap), getattr(own, cap))
-            settings[cap] = min((value for value in caps if value is not None), default=None)
-        return settings
+        return settings | self._capped(work.model_dump(), settings)
+
+    def _capped(self, *asked: Mapping[str, Any]) -> dict[str, Any]:
+        layers = (*asked, dict(self.home.settings))
+        return {
+            cap: min((layer[cap] for layer in layers if layer.get(cap) is not None), default=None)
+            for cap in Caps.model_fields
+        }
 
     def _tickers(self, work: Work) -> list[str]:
+        if work.kind == "backtest":
+            return []
+        with _as_file(work.holdings if work.kind == "proposal" else None) as file:
+            held = stocks_held(self.home, file, self.home.settings)
         if not work.tickers:
-            return self.home.universe(work.as_of, self.home.settings)
+            return held or self.home.universe(work.as_of, self.home.settings)
         market = self.home.present()
         views = [market.at(market.cutoff_for(ticker, work.as_of)[0]) for ticker in work.tickers]
         return list(
@@ -149,10 +167,7 @@ class Service:
                 ).run_id
             ]
         elif work.kind == "proposal":
-            with tempfile.TemporaryDirectory() as folder:
-                file = Path(folder, "holdings.csv")
-                file.write_text(work.holdings or "", encoding="utf-8")
-                held = file if work.holdings else None
+            with _as_file(work.holdings) as held:
                 task.runs = [
                     workspace.propose(
                         tickers, work.as_of, holdings=held, on_progress=task.on_step, **settings
@@ -163,3 +178,11 @@ class Service:
             results = many(tickers, work.as_of, on_progress=task.on_step, **settings)
             task.runs = [result.run_id for result in results if not isinstance(result, Refusal)]
             task.refused = [result.error.message for result in results if isinstance(result, Refusal)]
+
+
+@contextmanager
+def _as_file(holdings: str | None) -> Iterator[Path | None]:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "holdings.csv")
+        file.write_text(holdings or "", encoding="utf-8")
+        yield file if holdings else None

@@ -56,20 +56,32 @@ class Question(BaseModel):
 class Tasks:
     def __init__(self, redact: Callable[[str], str]) -> None:
         self._tasks: dict[str, Task] = {}
+        self._keyed: list[tuple[object, Task, threading.Thread]] = []
         self._questions: dict[str, tuple[Question, threading.Event, list[bool]]] = {}
         self._places, self._lock, self._redact = threading.Semaphore(AT_ONCE), threading.Lock(), redact
 
-    def start(self, kind: str, title: str, work: Callable[[Task], None]) -> tuple[Task, threading.Thread]:
-        """The thread dies with the server. Its runs are in the journal, and can be resumed."""
+    def start(
+        self, kind: str, title: str, work: Callable[[Task], None], key: object = None
+    ) -> tuple[Task, threading.Thread]:
+        """The thread dies with the server. Its runs are in the journal, and can be resumed.
+
+        A task with the key of one that is under way is that one, so a second click costs nothing.
+        """
         with self._lock:
+            self._keyed = [entry for entry in self._keyed if not entry[1].over]
+            if twin := next(
+                (entry[1:] for entry in self._keyed if key is not None and entry[0] == key), None
+            ):
+                return twin
             if len(self.going()) >= MOST_WAITING:
                 raise CitedeskError("busy", f"{MOST_WAITING} tasks are under way. Wait for some to end.")
             for old in [key for key, task in self._tasks.items() if task.over][:-_KEPT]:
                 del self._tasks[old]
             task = Task(task_id=secrets.token_hex(8), kind=kind, title=title)
             self._tasks[task.task_id] = task
-        thread = threading.Thread(target=self._run, args=(task, work), daemon=True)
-        thread.start()
+            thread = threading.Thread(target=self._run, args=(task, work), daemon=True)
+            self._keyed.append((key, task, thread))
+            thread.start()
         return task, thread
 
     def get(self, task_id: str) -> Task:

@@ -23,7 +23,7 @@ from citedesk.workspace.home import Home
 from citedesk.workspace.settings import FILE, TRANSPORT, ModelOverrides, Settings, SignalOverrides, override
 
 OnShare = Callable[[str, float], None]
-_NEED_A_MODEL = ("pack", "screen", "blind", "memory", "scheduler")
+_NEED_A_MODEL = ("pack", "screen", "blind", "memory", "retry_abandoned", "scheduler")
 _SCORING, _SIMULATING = 0.3, 0.6
 
 
@@ -53,6 +53,7 @@ class BacktestOverrides(SignalOverrides, ModelOverrides, total=False):
     screen: bool | None
     screen_margin: float | None
     blind: bool | None
+    retry_abandoned: bool | None
     capital: float | None
     scheduler: str | None
 
@@ -68,7 +69,10 @@ def run_backtest(
 ) -> Backtest:
     if signal is not None and weights is not None:
         raise CitedeskError("bad_option", "Pass a signal or weights, not both.")
-    (options, settings), progress = _options(home, overrides), on_progress or (lambda *_: None)
+    (options, settings), progress = (
+        _options(home, overrides, resumed=bool(resumed)),
+        on_progress or (lambda *_: None),
+    )
     progress("scoring", 0)
     panel = build_panel(home.present(), options)
     experiment = Experiment(
@@ -120,6 +124,11 @@ def quote_backtest(home: Home, overrides: Mapping[str, Any], on_progress: OnShar
     return wait_for(quote_trial(home, settings, panel, options, on_progress or (lambda *_: None)))
 
 
+def check_backtest(home: Home, overrides: Mapping[str, Any]) -> None:
+    """Raise what running it would."""
+    build_panel(home.present(), _options(home, overrides)[0])
+
+
 def resume_backtest(home: Home, record: RunRecord, overrides: Mapping[str, Any]) -> Backtest:
     """Under its recorded settings, and its own budget."""
     if record.model == SIMULATED:
@@ -139,13 +148,18 @@ def _report(home: Home, experiment: Experiment, run_id: str) -> Backtest:
     return experiment.report(run_id, [Trial(**kept) for kept in home.journal.documents("backtest", "trial")])
 
 
-def _options(home: Home, overrides: Mapping[str, Any]) -> tuple[BacktestOptions, Settings | None]:
+def _options(
+    home: Home, overrides: Mapping[str, Any], *, resumed: bool = False
+) -> tuple[BacktestOptions, Settings | None]:
     """The workspace's signal settings, its `[backtest]` table, then the caller's; each after its preset.
 
     With them, the model's settings. Only the caller can ask for a model, since the workspace's would be a surprise.
     """
     for_model = {name: value for name, value in overrides.items() if name in ModelOverrides.__annotations__}
     overrides = {name: value for name, value in overrides.items() if name not in for_model}
+    if resumed:  # whatever the workspace's settings have become since
+        kept = home.settings.model_dump(exclude_unset=True, exclude=set(for_model) - TRANSPORT)
+        return override(BacktestOptions(), overrides), Settings().overridden(kept).overridden(for_model)
     settings = home.settings.overridden(for_model)
     shared = home.settings.model_dump(
         include=set(SignalOptions.model_fields) - {"memory"}, exclude_unset=True

@@ -16,7 +16,7 @@ from citedesk.ingest.vendors.edgar import CONTACT as CONTACT
 from citedesk.ingest.vendors.edgar import checked_contact
 from citedesk.ingest.vendors.source import Source
 from citedesk.market.cutoff import When
-from citedesk.market.symbols import normalize
+from citedesk.market.symbols import has_market_suffix, normalize
 from citedesk.records.imports import FetchResult
 from citedesk.workspace.home import Home
 from citedesk.workspace.settings import FILE, override
@@ -49,6 +49,10 @@ def fetch(
         ticker for ticker in (*tickers, options.benchmark) if ticker is not None and not normalize(ticker)
     ]:
         raise CitedeskError("bad_option", f"{bad[0][:40]!r} is not a symbol such as AAPL or BRK.B.")
+    for symbol in filter(None, map(normalize, tickers)):
+        if "." in symbol and not has_market_suffix(symbol) and not home.present().owner(symbol).name:
+            message = f"The market of {symbol} is unknown. First import a companies table with its name and exchange."
+            raise CitedeskError("bad_option", message)
     if home.environment.get(CONTACT):
         checked_contact(home.environment[CONTACT])
     with ExitStack() as stack:

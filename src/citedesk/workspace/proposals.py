@@ -26,6 +26,12 @@ HoldingsSource = str | os.PathLike[str] | Mapping[str, float] | None
 """A file, or shares by ticker with `CASH` for the cash."""
 
 
+def stocks_held(home: Home, source: HoldingsSource, settings: Settings) -> list[str]:
+    """Those that have prices."""
+    held = dict.fromkeys(position.ticker for position in _holdings(source, settings).positions)
+    return list(filter(home.present().find, held))
+
+
 async def propose(
     home: Home,
     tickers: Sequence[str] | None,
@@ -36,8 +42,7 @@ async def propose(
 ) -> Proposal:
     holdings, market = _holdings(source, settings), home.present()
     if tickers is None:
-        held = [position.ticker for position in holdings.positions]
-        tickers = [ticker for ticker in dict.fromkeys(held) if market.find(ticker)]
+        tickers = stocks_held(home, source, settings)
     if not tickers:
         raise CitedeskError("usage", "There is no stock to decide on. Name some, or pass --all.")
     view = market.at(max(market.cutoff_for(ticker, as_of)[0] for ticker in tickers))

@@ -88,7 +88,7 @@ class Runs:
     ) -> "TrackRecord":
         """Score the decisions whose horizon has passed, and keep their outcomes for the fund manager's memory.
 
-        With `reflect`, a model writes a short checked reflection on each. `again` redoes old scores, from today's prices.
+        With `reflect`, a model writes a short checked reflection on each. `again` redoes the old scores.
         """
         from citedesk.workspace.scoring import score
 

@@ -113,7 +113,9 @@ async def hold_sitting(job: Job, run_id: str, method: Method, sitting: Sitting) 
     judged = {}
     try:
         for strategy in method.agendas:
-            writer = ModelWriter(run_id, job.caller, job.tiers, job.settings.max_tokens, sitting.run)
+            writer = ModelWriter(
+                run_id, job.caller, job.tiers, job.settings.max_tokens, sitting.run, reuse=not method.retrying
+            )
             judged[strategy] = await sit(sitting, strategy, method, writer, job.home.journal.judgements)
     except Halt as halt:
         return halt.failure
@@ -124,7 +126,7 @@ async def _gather_ratings(
     job: Job, run_id: str, schedule: Schedule, method: Method, advance: Callable[[float], None]
 ) -> tuple[Ratings, Failure | None]:
     """Dates go in order, so a run that stops has finished the earliest."""
-    ratings, stops, settings = Ratings(schedule), list[Failure](), job.settings
+    ratings, stops, settings = Ratings(schedule, method), list[Failure](), job.settings
     total, done = int(schedule.sent.sum()) * schedule.options.model_runs, 0
     memory = schedule.options.memory
     running: set[asyncio.Task[None]] = set()

@@ -9,9 +9,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.options import FetchOptions
 from citedesk.ingest.vendors import SOURCES
 from citedesk.journal import new_run_id
 from citedesk.journal.spending import CapReached
+from citedesk.lab.options import BacktestOptions
 from citedesk.market.coverage import coverage
 from citedesk.market.schema import PRICES
 from citedesk.models.interface import ModelError, Request
@@ -21,7 +23,7 @@ from citedesk.records.runs import Usage
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
 from citedesk.workspace.job import open_job
-from citedesk.workspace.settings import FILE, Settings
+from citedesk.workspace.settings import FILE, Settings, override
 
 _EXTRAS = {
     "vendors": "yfinance",
@@ -60,6 +62,7 @@ def write_starter(folder: Path) -> tuple[Path, bool]:
 def examine(home: Home, settings: Settings, *, call: bool) -> Checkup:
     checks: dict[str, Callable[[], Iterator[tuple[str, str]]]] = {
         "install": _install,
+        "settings": lambda: _tables(home),
         "data": lambda: _data(home),
         "journal": lambda: _journal(home),
         "sources": lambda: _sources(home),
@@ -86,6 +89,19 @@ def _install() -> Iterator[tuple[str, str]]:
 
 def _installed(module: str) -> bool:
     return bool(find_spec(module.partition(".")[0]) and find_spec(module))
+
+
+def _tables(home: Home) -> Iterator[tuple[str, str]]:
+    """The rest of the file was checked when it was opened."""
+    backtest = {name: value for name, value in home.settings.backtest.items() if name != "preset"}
+    override(BacktestOptions(), backtest, f" under [backtest] in {FILE}")
+    override(FetchOptions(), home.settings.fetch, f" under [fetch] in {FILE}")
+    yield (
+        "ok",
+        f"{FILE} is valid."
+        if (home.path / FILE).is_file()
+        else "The defaults. `citedesk init` writes a file.",
+    )
 
 
 def _data(home: Home) -> Iterator[tuple[str, str]]:

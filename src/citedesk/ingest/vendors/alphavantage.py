@@ -1,11 +1,11 @@
 """Alpha Vantage: daily prices, and news."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from citedesk.ingest.raw import RawTable, no_table
-from citedesk.ingest.vendors.client import Busy, SourceError
+from citedesk.ingest.vendors.client import LIMITING, Busy, SourceError
 from citedesk.ingest.vendors.clues import Clues
 from citedesk.ingest.vendors.source import Source, Wanted
 from citedesk.market.symbols import DEFAULT_EXCHANGE, MARKET, listing_of
@@ -70,12 +70,13 @@ class AlphaVantage(Source):
     def _bars(self, wanted: Wanted) -> Iterator[RawTable]:
         size = "full" if (wanted.until - wanted.since).days > _COMPACT_DAYS else "compact"
         try:
-            daily = self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize=size)
+            bars = _prices(self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize=size))
         except SourceError as error:
             if size == "compact" or error.lasting or "premium" not in error.message:
                 raise
-            daily = self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize="compact")
-        yield _prices(daily)
+            bars = _prices(self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize="compact"))
+            bars.remarks.append(("a free Alpha Vantage key gives 100 bars", "the earlier ones left out"))
+        yield bars
         for function, day, value, field in (
             ("SPLITS", "effective_date", "split_factor", "split"),
             ("DIVIDENDS", "ex_dividend_date", "amount", "dividend"),
@@ -86,7 +87,7 @@ class AlphaVantage(Source):
     def _stories(self, wanted: Wanted) -> Iterator[RawTable]:
         """Newest first, so a full page is followed by the one that ends where it did."""
         about = {"topics": "financial_markets"} if wanted.ticker == MARKET else {"tickers": wanted.ticker}
-        until: dict[str, str] = {}
+        until = {"time_to": f"{wanted.until + timedelta(1):%Y%m%dT0000}"}
         for _ in range(_MOST_PAGES):
             span = {"time_from": f"{wanted.since:%Y%m%dT0000}"} | until
             feed = self._ask("NEWS_SENTIMENT", limit=_PAGE, sort="LATEST", **about, **span)["feed"]
@@ -96,7 +97,9 @@ class AlphaVantage(Source):
                 return
             oldest = min(item["time_published"] for item in feed)
             until = {"time_to": f"{datetime.fromisoformat(oldest):%Y%m%dT%H%M}"}
-        raise SourceError(f"it has more than {_PAGE * _MOST_PAGES:,} stories, and the oldest were left")
+        raise SourceError(
+            f"it has more than {_PAGE * _MOST_PAGES:,} stories, and the oldest were left. Give a later --start"
+        )
 
     def _ask(self, function: str, **parameters: object) -> dict[str, Any]:
         """Its errors come with status 200."""
@@ -109,7 +112,7 @@ class AlphaVantage(Source):
             if said is None:
                 return reply
             if "per minute" in said or "per second" in said:
-                raise Busy("it is limiting requests")
+                raise Busy(LIMITING)
             raise SourceError(said[:300], lasting="per day" in said or "apikey is invalid" in said)
 
         return self.client.patiently(once, spaced=False)

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 FIRST_WAIT, LONGEST_WAIT, TRIES = 1.0, 60.0, 4
 LARGEST_REPLY = 200 << 20
 _TIMEOUT = 30
+_DOWN_AFTER = 3
+"""Requests in a row that failed every try. One alone may be the fault of its ticker."""
+LIMITING = "it is limiting requests"
 _T = TypeVar("_T")
 
 
@@ -40,7 +43,7 @@ class Client:
     def __init__(self, url: str, key: str, a_second: float) -> None:
         self.url, self.key = url.rstrip("/"), key
         self.headers = {"User-Agent": "citedesk"}
-        self.tries = TRIES
+        self.tries, self._failed = TRIES, 0
         self._gap, self._next, self._lock = 1 / a_second, 0.0, threading.Lock()
 
     def get(self, path: str, **parameters: object) -> bytes:
@@ -62,13 +65,18 @@ class Client:
                 time.sleep(max(self._next - time.monotonic(), 0))
                 self._next = time.monotonic() + self._gap * spaced
             try:
-                return request()
+                reply = request()
             except Busy as busy:
                 attempt += 1
                 if attempt >= self.tries or (busy.wait or 0) > LONGEST_WAIT:
-                    raise SourceError(f"{busy}; try again later", lasting=True) from None
+                    self._failed += 1
+                    lasting = self._failed >= _DOWN_AFTER or LIMITING in str(busy)
+                    raise SourceError(f"{busy}; try again later", lasting=lasting) from None
                 with self._lock:  # every thread waits
                     self._next = time.monotonic() + (busy.wait or FIRST_WAIT * 2 ** (attempt - 1))
+            else:
+                self._failed = 0
+                return reply
 
     def close(self) -> None:
         if "_http" in vars(self):
@@ -97,7 +105,7 @@ class Client:
             raise Busy(f"the connection failed ({type(error).__name__})") from None
         status, wait = response.status_code, response.headers.get("Retry-After", "")
         if status == 429 or status >= 500:
-            cause = "it is limiting requests" if status == 429 else "it is failing"
+            cause = LIMITING if status == 429 else "it is failing"
             raise Busy(f"{cause} (HTTP {status})", float(wait) if wait.isdecimal() else None)
         if status >= 400:
             said = "" if b"<" in body[:50] else " ".join(body[:300].decode(errors="replace").split())

@@ -11,11 +11,11 @@ from zoneinfo import ZoneInfo
 from citedesk.errors import CitedeskError
 from citedesk.ingest.raw import ORIGIN, RawTable
 from citedesk.ingest.vendors import xbrl
-from citedesk.ingest.vendors.client import Client
+from citedesk.ingest.vendors.client import Client, SourceError
 from citedesk.ingest.vendors.clues import Clues
 from citedesk.ingest.vendors.markup import words_of, xml_text
 from citedesk.ingest.vendors.ownership import read_ownership
-from citedesk.ingest.vendors.source import Source, Wanted
+from citedesk.ingest.vendors.source import NotCovered, Source, Wanted
 from citedesk.market.symbols import DEFAULT_EXCHANGE, listing_of
 from citedesk.text.decoding import decode
 
@@ -146,7 +146,7 @@ class Edgar(Source):
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
         if (filer := self._filer(wanted.ticker)) is None:  # a fund, say
-            return
+            raise NotCovered
         cik, found = int(filer["cik"]), list(self._filings(filer, wanted.since))
         recent = [filing for filing in found if filing.known_at.date() >= wanted.since]
         if wanted.kind == "statements":
@@ -156,23 +156,31 @@ class Edgar(Source):
                     self.client.json(f"{self._data}/api/xbrl/companyfacts/CIK{cik:010}.json"), clues
                 )
         elif wanted.kind == "releases":
-            for filing in (filing for filing in reversed(recent) if filing.is_release):
-                exhibit = _EXHIBIT.search(decode(self._document(cik, filing, f"{filing.accession}.txt")))
+            releases = {filing: f"{filing.accession}.txt" for filing in recent if filing.is_release}
+            for filing, document in self._documents(cik, releases):
+                exhibit = _EXHIBIT.search(decode(document))
                 body = exhibit and words_of(exhibit[1])[:_RELEASE_KEPT].rpartition(". ")[0]
                 yield RawTable.of_records([_release(filer, filing) | {"body": body}], kind="news")
         else:
-            yield from self._trades(cik, [filing for filing in reversed(recent) if filing.form == "4"])
+            # Under its folder's prefix a Form 4 is a page for people. Without it, it is the XML.
+            forms = {filing: filing.document.rpartition("/")[2] for filing in recent if filing.form == "4"}
+            for filing, document in self._documents(cik, forms):
+                text = xml_text(document)
+                if re.search(rf"<issuerCik>\s*0*{cik}\s*<", text):  # not its own stake in another company
+                    yield read_ownership(text, filing.known_at)
 
-    def _trades(self, cik: int, forms: list[Filing]) -> Iterator[RawTable]:
-        """Oldest first, so that a fetch that is cut short goes on from where it stopped."""
-        for filing in forms:
-            # Under its folder's prefix the document is a page for people. Without it, it is the XML.
-            text = xml_text(self._document(cik, filing, filing.document.rpartition("/")[2]))
-            if re.search(rf"<issuerCik>\s*0*{cik}\s*<", text):  # not its own stake in another company
-                yield read_ownership(text, filing.known_at)
-
-    def _document(self, cik: int, filing: Filing, name: str) -> bytes:
-        return self.client.get(self._files + filing.path(cik, name))
+    def _documents(self, cik: int, names: Mapping[Filing, str]) -> Iterator[tuple[Filing, bytes]]:
+        """One that is missing does not keep the others back, and is named at the end."""
+        lost = []
+        for filing, name in reversed(list(names.items())):
+            try:
+                yield filing, self.client.get(self._files + filing.path(cik, name))
+            except SourceError as error:
+                if error.lasting:
+                    raise
+                lost.append(f"for {filing.accession} {error.message}")
+        if lost:
+            raise SourceError("; ".join(lost))
 
     def _filer(self, ticker: str) -> Any:
         with self._lock:

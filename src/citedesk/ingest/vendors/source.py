@@ -23,6 +23,10 @@ class Wanted:
     """Whether the store has the rest already."""
 
 
+class NotCovered(Exception):
+    """The source turns out not to know the ticker, which is no failure."""
+
+
 class Source:
     """Subclass it, name its kinds and write `fetch`."""
 

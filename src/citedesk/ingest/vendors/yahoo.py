@@ -1,5 +1,6 @@
 """Yahoo Finance: saved chart replies, and live prices, actions and news through yfinance."""
 
+import json
 import math
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
@@ -9,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.ingest.raw import RawTable, no_table
-from citedesk.ingest.vendors.client import Busy, SourceError
+from citedesk.ingest.vendors.client import LIMITING, Busy, SourceError
 from citedesk.ingest.vendors.clues import Clues
 from citedesk.ingest.vendors.source import Source, Wanted
 
@@ -131,13 +132,17 @@ class Yahoo(Source):
             try:
                 return request()
             except errors.YFRateLimitError:
-                raise Busy("it is limiting requests") from None
+                raise Busy(LIMITING) from None
             except errors.YFTickerMissingError as error:
                 raise SourceError(f"it has no such symbol, or no prices for it ({error.rationale})") from None
             except OSError as error:
                 if getattr(getattr(error, "response", None), "status_code", 0) == 404:
                     raise SourceError("it has no such symbol") from None
-                raise SourceError(f"it cannot be reached ({type(error).__name__})", lasting=True) from None
+                if (name := type(error).__name__) in ("ConnectionError", "DNSError", "ProxyError"):
+                    raise SourceError(f"it cannot be reached ({name})", lasting=True) from None
+                raise Busy(f"it is failing ({name})") from None
+            except json.JSONDecodeError:
+                raise Busy("it is failing (its reply was not JSON)") from None
 
         return self.client.patiently(once)
 

@@ -16,7 +16,7 @@ from citedesk.records.portfolio import Proposal
 from citedesk.web.api import Name
 from citedesk.web.context import Before, Posted, Served, Shown
 from citedesk.web.pages.chat import conversation_page
-from citedesk.web.requests import Answer
+from citedesk.web.requests import Answer, Caps
 from citedesk.workspace.publishing import KINDS, stored_result
 
 router = APIRouter()
@@ -87,8 +87,8 @@ def review(run_id: str, service: Served, fields: Posted) -> Response:
 
 
 @router.post("/runs/{run_id}/resume")
-def resume(run_id: str, service: Served, _: Posted) -> Response:
-    return RedirectResponse(f"/tasks/{service.resume(run_id).task_id}", 303)
+def resume(run_id: str, service: Served, fields: Posted) -> Response:
+    return RedirectResponse(f"/tasks/{service.resume(run_id, Caps.model_validate(fields)).task_id}", 303)
 
 
 @router.get("/review")

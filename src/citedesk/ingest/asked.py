@@ -1,0 +1,37 @@
+"""The spans that each source has answered in full. Rows cannot tell: a quiet month and a lost page look alike."""
+
+import json
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+
+Span = tuple[date, date]
+
+
+class Asked:
+    """Without its file, sources are only asked again."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "fetched.json"
+
+    def read(self) -> dict[str, list[Span]]:
+        try:
+            kept = json.loads(self._path.read_bytes())
+            return {
+                k: [(date.fromisoformat(a), date.fromisoformat(b)) for a, b in v] for k, v in kept.items()
+            }
+        except (OSError, ValueError, TypeError, AttributeError):
+            return {}
+
+    def add(self, answered: Mapping[str, Span]) -> None:
+        kept = self.read()
+        for key, span in answered.items():
+            joined: list[Span] = []
+            for first, last in sorted([*kept.get(key, []), span]):
+                if joined and first <= joined[-1][1]:
+                    joined[-1] = joined[-1][0], max(joined[-1][1], last)
+                else:
+                    joined.append((first, last))
+            kept[key] = joined
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path.write_text(json.dumps(kept, default=str), encoding="utf-8")
