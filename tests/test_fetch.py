@@ -301,6 +301,8 @@ def test_a_watchlist_and_a_contact_that_is_asked_for_once(vendors, cli, tmp_path
     assert [item["reason"] for item in again] == [
         f"no chosen source has for {name}" for name in ("ACME", "BOLT")
     ]
+    with pytest.raises(CitedeskError, match="no source 'yahooo'"):
+        Workspace().fetch("ACME", sources="yahooo")
 
 
 def test_a_page_that_was_lost_is_asked_for_again(keyed, vendors, recorded, monkeypatch):
