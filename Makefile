@@ -29,7 +29,7 @@ install: .venv/installed
 	touch $@
 
 pins: install
-	$(UV) pip compile -q pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate -o constraints.txt
+	echo . | $(UV) pip compile -q - --group dev --no-emit-package citedesk --universal --python-version 3.11 --no-header --no-annotate -o constraints.txt
 
 interface: install
 	$(BIN)/python -m tests.support.interface
