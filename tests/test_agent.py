@@ -12,6 +12,7 @@ import pytest
 from citedesk import CitedeskError, Workspace
 from citedesk.evidence import gather
 from citedesk.evidence.peers import Peers
+from citedesk.tools.loading import BUILT_IN
 from tests.support.markets import DAY, load
 from tests.support.model_server import Raw, script
 
@@ -77,7 +78,7 @@ def test_every_runner_answers_through_a_tool_and_is_checked_and_journalled(works
         len(server.calls),
     ) == (2, 2000, 400, 2)
     assert audited(workspace) == [("price_summary", "ok")]
-    assert len(server.calls[0].tools) == 11  # ours and the handoff: no shell, no files
+    assert len(server.calls[0].tools) == len(BUILT_IN) + 1  # ours and the handoff: no shell, no files
     assert "A private note" not in str(server.calls[0].body)
     assert workspace.runs.verify("last").ok
 

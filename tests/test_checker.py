@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citedesk import CitedeskError
+from citedesk.evidence.catalog import make_fact
 from citedesk.evidence.checker import Checker, Item
 from citedesk.present.prose import fill_in
 from citedesk.text.formatting import format_value
@@ -257,3 +258,41 @@ def test_our_own_reports_pass_against_the_store_on_their_date_alone(workspace, l
 def test_a_text_past_the_limit_is_refused(empty):
     with pytest.raises(CitedeskError, match="Check it in parts"):
         empty.check("x" * 5_000_001, "y")
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("The P/E ratio is only {}, so it is cheap.", "pe_ratio", "ps_ratio"),
+        ("It trades at {} times sales.", "ps_ratio", "pb_ratio"),
+        ("The stock closed at {}.", "close", "sma_50"),
+        ("The stock closed lower at {}.", "close", "bollinger_upper"),
+        ("La acción cerró en {}.", "close", "ema_10"),
+        ("The 50-day average is {}.", "sma_50", "close"),
+        ("The lower Bollinger band is {}.", "bollinger_lower", "bollinger_upper"),
+        ("The dividend is {} a share.", "dividend", "eps_diluted"),
+        ("The MACD signal line is at {}.", "macd_signal", "macd"),
+        ("The MACD is {}.", "macd", "macd_signal"),
+        ("There were {} bullish posts.", "bullish_posts", "bearish_posts"),
+        ("The technical score is {}.", "score_technical", "score_news"),
+        ("Operating margin was {}.", "operating_margin", "net_margin"),
+        ("The stock closed at its 52-week high of {}.", "high_52w", "low_52w"),
+        ("The stock closed below {}.", "sma_50", None),
+        ("The price is close to {}.", "sma_200", None),
+        ("It closed above its 50-day average at {}.", "close", None),
+        ("The MACD is below its signal at {}.", "macd_signal", None),
+    ],
+)
+def test_a_figure_under_its_namesakes_name_fails(text, right, wrong):
+    def reasons(key):
+        fact = make_fact(key, 12.34, end=CUTOFF.date(), source="test", known_at=CUTOFF, currency="USD")
+        checks = (text.format(f"{{{key}}}"), text.format(format_value(fact.value, fact.unit)))
+        return {
+            claim.reason[:13]
+            for one in checks
+            for claim in Checker([Item.of(fact)]).check(one).claims
+            if claim.verdict != "supported"
+        }
+
+    assert reasons(right) == set()
+    assert wrong is None or reasons(wrong) == {"wrong subject"}

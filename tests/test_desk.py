@@ -103,7 +103,7 @@ def test_the_graph_and_the_plain_walk_agree(workspace):
         desk = Desk(
             walked.run_id, walked.evidence, DeskOptions(rounds=2), RulesWriter(0.75), workspace._home.journal
         )
-        async with open_checkpoints(workspace.home / "test.sqlite") as saver:
+        async with open_checkpoints(workspace.home / "test.sqlite", None) as saver:
             return await analyze(desk, ANALYSTS, lambda *both: run_desk(saver, *both), "rules", None)
 
     assert wait_for(through_the_graph()).notes == walked.notes

@@ -245,6 +245,32 @@ def test_completion_plain_output_and_a_closed_pipe(workspace, spawn):
     assert process.stderr.read() == b""
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sets a POSIX locale")
+def test_accents_and_signs_survive_an_ascii_locale(workspace, spawn, tmp_path):
+    (tmp_path / "preçios.csv").write_text(f"date,ticker,close\n{DAY},NEW,5\n")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert spawn("--home", "ñ", "import", "preçios.csv", **ascii_only).wait() == 0
+    assert Workspace("ñ").coverage().tickers.keys() == {"NEW"}
+    shown = spawn("evidence", "ACME", "--as-of", DAY, PYTHONIOENCODING="ascii").communicate()[0]
+    assert (b"?" in shown, b" -" in shown) == (False, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_stops_the_stdio_server_while_its_input_is_open(workspace, spawn):
+    process = spawn("mcp")
+    process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+    process.stdin.flush()
+    process.stdout.readline()
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=30) == 130
+
+
+def test_a_misspelt_variable_cannot_remove_a_cap(empty, monkeypatch):
+    monkeypatch.setenv("CITEDESK_MAXCOST", "1")
+    with pytest.raises(CitedeskError, match="CITEDESK_MAX_COST"):
+        Workspace()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_stops_at_once_and_says_how_to_go_on(workspace, server, spawn):
     server.behave = lambda call: time.sleep(60)

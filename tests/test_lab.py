@@ -14,6 +14,7 @@ from citedesk.lab.panel import build_panel
 from citedesk.market.schema import NEWS
 from citedesk.records.evidence import ANALYSTS
 from citedesk.workspace.backtests import BacktestOverrides
+from citedesk.workspace.settings import ModelOverrides
 from tests.support.markets import DAY, load, prices
 
 QUICK = {"rounds": 1, "runs": 2}
@@ -258,7 +259,11 @@ def test_the_file_then_the_preset_then_the_flags(workspace):
         "population",
         "next_open",
     ]
-    assert BacktestOverrides.__annotations__.keys() == {"preset", *BacktestOptions.model_fields}
+    assert BacktestOverrides.__annotations__.keys() == {
+        "preset",
+        *BacktestOptions.model_fields,
+        *ModelOverrides.__annotations__,
+    }
 
 
 def test_the_command_writes_json_csv_and_a_tear_sheet(workspace, cli):

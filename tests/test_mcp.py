@@ -205,7 +205,7 @@ def test_a_tool_from_an_entry_point_is_denied_until_it_is_listed(workspace, tmp_
 
 
 def test_http_checks_the_token_host_origin_size_and_rate(workspace, http):
-    url = http(CITEDESK_MCP_TOKEN=TOKEN, CITEDESK_MCP_RATE="2")
+    url = http(CITEDESK_MCP_TOKEN=TOKEN, CITEDESK_RATE_LIMIT="2")
     good = {"Authorization": f"Bearer {TOKEN}", "Accept": "application/json, text/event-stream"}
     hello = {
         "protocolVersion": "2025-11-25",

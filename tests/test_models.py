@@ -189,7 +189,7 @@ def test_resume_after_kill_repeats_no_finished_call(workspace, server, spawn, vi
     )
     process = spawn("analyze", "ACME", "--as-of", DAY, *server.flags)
     assert reached.wait(60)
-    with pytest.raises(CitedeskError, match="another process"):
+    with pytest.raises(CitedeskError, match="worked on elsewhere"):
         workspace.runs.resume("last")
     finished = {"news": 3, "bear": 5, "manager": 11}[victim]
     while sum(call.status == "answered" for call in workspace.runs.get("last").calls) < finished:

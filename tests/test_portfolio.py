@@ -97,7 +97,7 @@ def test_the_rule_decides_unless_the_desk_is_asked_to(workspace, server, holding
 
     assert trades(**server.options) == trades()
     by_desk = trades(decide="desk", **server.options)
-    assert (by_desk["ACME"].action, by_desk["ACME"].share_change) == (None, 0)
+    assert (by_desk["ACME"].view, by_desk["ACME"].share_change) == (None, 0)
     assert (by_desk["BOLT"].limits, by_desk["BOLT"].share_change % 1) == (["max_position"], 0)
     assert 0.099 < by_desk["BOLT"].target_weight <= 0.1
     assert trades(decide="desk", restricted="bolt", **server.options)["BOLT"].limits == ["restricted"]

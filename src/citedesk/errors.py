@@ -1,5 +1,8 @@
 """The errors that callers can act on."""
 
+import json
+import sys
+
 
 class CitedeskError(Exception):
     """Bad input or usage. The message names the cause and the fix; `code` is stable for scripts."""
@@ -14,5 +17,26 @@ class CitedeskError(Exception):
 
 
 def missing_extra(feature: str, extra: str) -> CitedeskError:
-    fix = f'Run `pip install ".[{extra}]"` in the citedesk folder, or add [{extra}] to how you installed it.'
-    return CitedeskError("missing_extra", f"{feature} needs the `{extra}` extra. {fix}")
+    return CitedeskError(
+        "missing_extra", f"{feature} needs the `{extra}` extra. Run: {install_command(extra)}"
+    )
+
+
+def install_command(extra: str) -> str:
+    """For this environment, and from wherever this copy was installed."""
+    from importlib.metadata import distribution
+    from pathlib import Path
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    installed = distribution("citedesk")
+    origin = json.loads(installed.read_text("direct_url.json") or "{}")
+    url = f"git+{origin['url']}" if "vcs_info" in origin else origin.get("url")
+    editable = origin.get("dir_info", {}).get("editable")
+    named = f"citedesk[{extra}] @ {url}" if url else f"citedesk[{extra}]"
+    wanted = f'-e "{url2pathname(urlsplit(url).path)}[{extra}]"' if editable else f'"{named}"'
+    if Path(sys.prefix, "uv-receipt.toml").exists():
+        return f"uv tool install {wanted}"
+    if (installed.read_text("INSTALLER") or "").strip() == "uv":
+        return f'uv pip install --python "{sys.executable}" {wanted}'
+    return f'"{sys.executable}" -m pip install {wanted}'

@@ -1,6 +1,8 @@
 """The MCP server and the direct agent."""
 
 import json
+import os
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -42,6 +44,8 @@ def mcp(
         print(f"Serving MCP at {url}", file=sys.stderr, flush=True)
 
     home = open_workspace(context)._home
+    if not http:  # the thread that reads stdin cannot be cancelled, and nothing waits to be written
+        signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     asyncio.run(
         serve(home, as_of, home.settings.overridden(settings), (host, port) if http else None, announce)
     )

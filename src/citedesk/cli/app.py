@@ -1,10 +1,12 @@
 """The `citedesk` command, and how its failures end."""
 
 import atexit
+import codecs
 import gc
 import io
 import os
 import sys
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -68,11 +70,14 @@ def _workspace(
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    if arguments is None:
+        _restart_in_utf8()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     _start_lean()
+    codecs.register_error("citedesk.nearest", _nearest_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # whatever the locale cannot show
+            stream.reconfigure(errors="citedesk.nearest")
     try:
         sys.exit(app(arguments, prog_name="citedesk", standalone_mode=False) or 0)
     except CitedeskError as error:
@@ -87,6 +92,20 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.exit(1)
     except OSError as error:
         _fail("io_error", f"{error}. Check the path, its permissions and the free space.", arguments)
+
+
+def _restart_in_utf8() -> None:
+    """Under an ASCII locale, accents in arguments and file names would be lost."""
+    if sys.getfilesystemencoding() == "ascii":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-Pm", "citedesk", *sys.argv[1:]])
+
+
+def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
+    """For what the terminal's encoding lacks. A minus must not become a question mark."""
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end].translate(str.maketrans("−–—‘’“”×≥≤", "---''\"\"x><"))
+    letters = (c for c in unicodedata.normalize("NFKD", lacking) if not unicodedata.combining(c))
+    return "".join(letters).encode("ascii", "replace").decode(), error.end
 
 
 def _start_lean() -> None:

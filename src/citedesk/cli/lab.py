@@ -37,6 +37,7 @@ _REAL: Flags = MODEL | {
     "risk_rounds": DESK["risk_rounds"],
     "pack": (int, "N", "Stocks of one date in each call. Default: 1."),
     "screen": (bool, "", "Send only the stocks near or past the rule's thresholds."),
+    "screen_margin": (float, "X", "How near. Default: 0.25."),
     "blind": (bool, "", "Mask names, symbols, dates and price levels."),
     "memory": (bool, "", "Show the fund manager how its last decisions turned out."),
     "retry_abandoned": (bool, "", "Ask again where an earlier backtest got no valid draft."),

@@ -22,7 +22,7 @@ _COLOURS = {"buy": "bold green", "sell": "bold red"}
 _NEXT = {
     "awaiting_review": "Not published. See `citedesk runs show {run}`, then `runs approve` or `runs reject`.",
     "abandoned": "See why: citedesk runs show {run}",
-    "capped": "To go on, with a higher cap: citedesk runs resume {run}",
+    "capped": "To go on: citedesk runs resume {run}, with a higher --max-calls or --max-cost",
     "error": "To try again: citedesk runs resume {run}",
 }
 

@@ -83,8 +83,8 @@ _TEMPLATES = (
     ),
     _score(
         "technical",
-        "the year's momentum, and expects last week's move to reverse",
-        "técnica es {}: premia el momento anual y espera que la última semana se revierta",
+        "the year's momentum, if it is known, and expects last week's move to reverse",
+        "técnica es {}: premia el momento anual, si se conoce, y espera que la última semana se revierta",
     ),
     _Template(
         "technical",

@@ -167,6 +167,10 @@ class ProviderModel:
         trouble = trouble or (trouble_of(status) if status and status != 200 else "garbled")
         if trouble == "rejected" and sent_schema and ("response_format" in message or "schema" in message):
             self._native, trouble = False, "throttled"  # ask again, with the schema in the prompt
+        if status in (401, 403):
+            message = (
+                f"the key was refused. Check {key_variables(self.name.partition(':')[0])[0]}. ({message})"
+            )
         return ModelError(trouble, message, getattr(error, "retry_after", None))
 
 

@@ -47,12 +47,12 @@ def ranking_table(results: Sequence[Analysis]) -> Table:
 
 def proposal_tables(proposal: Proposal) -> list[Table]:
     moving = [
-        trade for trade in proposal.trades if trade.weight or trade.wanted_weight or trade.action == "buy"
+        trade for trade in proposal.trades if trade.weight or trade.wanted_weight or trade.view == "buy"
     ]
     trades = [
         [
             trade.ticker,
-            trade.action or "",
+            trade.view or "",
             *(cell(weight, ".1%") for weight in (trade.weight, trade.wanted_weight, trade.target_weight)),
             cell(trade.share_change, "+,.10g") if trade.share_change else "",
             ", ".join(trade.limits),
@@ -105,7 +105,11 @@ def track_tables(record: TrackRecord) -> list[Table]:
             record.live,
             "Decisions that overlap in time share their luck, so intervals are too narrow.",
         ),
-        ("Made about the past", record.hindsight, "A model may have remembered how these turned out."),
+        (
+            "Made about the past",
+            record.hindsight,
+            "Where a model decided, it may have remembered the outcome.",
+        ),
     )
     return [
         Table(title, headings, list(map(row, tallies)), note) for title, tallies, note in parts if tallies
@@ -117,7 +121,7 @@ def trades_csv(proposal: Proposal) -> str:
     writer = csv.writer(text)
     writer.writerow([*Trade.model_fields, "currency", "as_of", "proposal", "approved_by"])
     about = [proposal.currency, proposal.as_of, proposal.run_id, proposal.review and proposal.review.by]
-    for trade in proposal.trades:
+    for trade in (trade for trade in proposal.trades if trade.target_weight != trade.weight):
         cells = (" ".join(value) if isinstance(value, list) else value for _, value in trade)
         writer.writerow(map(_spreadsheet_cell, (*cells, *about)))
     return text.getvalue()

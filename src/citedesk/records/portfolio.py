@@ -36,8 +36,8 @@ class Trade(Record):
     ticker: str
     name: str | None
     sector: str | None
-    action: Action | None
-    """None for a stock with no decision."""
+    view: Action | None
+    """The decision, or None. The trade is `share_change`: a limit can sell some of a hold."""
     price: float | None
     shares: float | None
     share_change: float | None
@@ -80,14 +80,14 @@ class Proposal(Record):
 class Scored(Record):
     run_id: str
     ticker: str
-    decided: date
+    as_of: date
     known_at: datetime
     horizon: int
     model: str
     live: bool
     """It was made at the time, and not about the past."""
     rating: int
-    rule: int | None
+    rule_action: Action | None
     return_pct: float
     benchmark_pct: float
     benchmark: str

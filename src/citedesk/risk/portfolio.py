@@ -126,7 +126,7 @@ class Portfolio:
                 ticker=company.symbol_on(day),
                 name=company.name_on(day),
                 sector=company.sector,
-                action=actions.get(company.id),
+                view=actions.get(company.id),
                 limits=[name for name, cut in sized.cuts.items() if cut[column]],
                 **{name: values[column] for name, values in columns.items()},
             )

@@ -1,7 +1,7 @@
 """Figures with what their sentence says of them: direction, precision, period and subject."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -60,6 +60,9 @@ class Mention:
     """The words of its clause, or of its row's label in a table."""
     noun: str = ""
     """The word after it."""
+    before: Sequence[str] = ()
+    """The words since the last figure of its clause, nearest first."""
+    after: Sequence[str] = ()
     tabular: bool = False
 
     @property
@@ -107,6 +110,7 @@ def read_sentence(sentence: str, dialect: Dialect, percent_slots: Container[str]
             trailing = subjects_in(after[: 3 if after[:1] in (["of"], ["in"], ["de"]) else 2])
             focus = (subjects_in(leading) | trailing) or (frozenset() if place and len(before) > 3 else focus)
             mention.subjects, mention.focus, mention.words = topic, focus, vocabulary
+            mention.before, mention.after = before, after
             percent = mention.figure.unit in (PERCENT, POINTS) or mention.figure.slot in percent_slots
             _read_direction(mention, before, after, dialect, percent)
         _assign_periods(clause, setting)

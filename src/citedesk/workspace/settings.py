@@ -157,6 +157,12 @@ def load_settings(home: Path, environment: Mapping[str, str]) -> Settings:
     """The file, then the environment over it."""
     path = home / FILE
     variables = {name: environment.get(f"CITEDESK_{name.upper()}") or None for name in Settings.model_fields}
+    for variable in (name for name in environment if name.startswith("CITEDESK_")):
+        name = variable.removeprefix("CITEDESK_").lower()
+        if name not in variables and (near := difflib.get_close_matches(name, variables, n=1, cutoff=0.88)):
+            raise CitedeskError(
+                "bad_option", f"{variable} is not a setting. Did you mean CITEDESK_{near[0].upper()}?"
+            )
     roles = {"roles": {file.stem: _read(file) for file in sorted((home / "roles").glob("*.toml"))} or None}
     settings = Settings().overridden(roles, f" in {home / 'roles'}").overridden(_read(path), f" in {path}")
     return settings.overridden(variables, " in the environment")
@@ -191,5 +197,5 @@ def _explain(error: ValidationError, origin: str, kind: type[Options]) -> str:
         return f"{name}{origin} is not a setting. Keys go in the environment or in .env."
     near = difflib.get_close_matches(name, kind.model_fields, n=1)
     return f"{name}{origin} is not a setting. " + (
-        f"Did you mean {near[0]}?" if near else "See docs/settings.md."
+        f"Did you mean {near[0]}?" if near else "`citedesk init` writes a file of the usual ones."
     )

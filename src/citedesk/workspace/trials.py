@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from urllib.parse import urlsplit
 
 from citedesk.desk.steps import Halt
@@ -84,6 +85,8 @@ async def run_trial(
     progress: OnShare,
 ) -> ModelTrial:
     journal, schedule, method = home.journal, Schedule(panel, options), Method.of(settings, settings, options)
+    if options.scheduler:
+        import_module("citedesk.workspace.cluster")  # a missing extra stops it before the run begins
     async with open_job(home, settings) as job:
         if settings.max_calls is None and settings.max_cost is None and not resumed and not _is_free(job):
             caps = _accepted_caps(await quote_trial(home, settings, panel, options, progress), confirm)

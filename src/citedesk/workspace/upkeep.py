@@ -8,7 +8,7 @@ from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
-from citedesk.errors import CitedeskError
+from citedesk.errors import CitedeskError, install_command
 from citedesk.ingest.options import FetchOptions
 from citedesk.ingest.vendors import SOURCES
 from citedesk.journal import new_run_id
@@ -83,7 +83,7 @@ def _install() -> Iterator[tuple[str, str]]:
     if absent := [extra for extra, module in _EXTRAS.items() if not _installed(module)]:
         yield (
             "note",
-            f'Extras not installed: {", ".join(absent)}. To add one, run `pip install ".[{absent[0]}]"` in its folder.',
+            f"Extras not installed: {', '.join(absent)}. To add one, run: {install_command(absent[0])}",
         )
 
 

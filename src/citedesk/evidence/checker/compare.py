@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from citedesk.evidence.checker.namesakes import misnamed
 from citedesk.evidence.checker.sources import Entry
 from citedesk.text.figures import CURRENCIES, DOLLARS, MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
@@ -82,8 +83,11 @@ def meaning_fault(claim: Mention, entry: Entry) -> Fault | None:
         return "level"
     if _opposed(claim, source):
         return "direction"
+    if entry.item.fact and misnamed(claim, entry.item.id):
+        return "subject"
     if conflict(claim.period, source.period):
-        return "period"
+        variety = frozenset(pair for pair in claim.period if pair[0] == "variety")
+        return "subject" if conflict(variety, source.period) else "period"
     # "Return" and "growth" say what kind of figure it is; any other word beside them says whose.
     whose = (
         claim.focus - {"return", "growth"} if claim.sign and claim.noun != "growth" else None

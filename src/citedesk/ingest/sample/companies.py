@@ -105,7 +105,8 @@ class Accounts:
 
 def make_accounts(companies: Companies, random: np.random.Generator) -> Accounts:
     first, last = (day.astype("datetime64[Y]").astype("datetime64[M]") for day in companies.days[[0, -1]])
-    months = np.arange(first - 3 * _PAST_QUARTERS, last + 12, 3)
+    quarter = np.timedelta64(3, "M")
+    months = np.arange(first - _PAST_QUARTERS * quarter, last + 4 * quarter, quarter)
     shape = (len(months) - 1, len(companies))
     size = np.exp(random.normal(np.log(8e8), 0.8, shape[1]))
     revenue = (size * np.exp(np.cumsum(random.normal(0.01, 0.03, shape), axis=0))).round(-5)
@@ -140,7 +141,7 @@ def statements_table(companies: Companies, accounts: Accounts) -> pl.DataFrame:
         {
             "ticker": companies.symbols(company, session),
             "period_start": accounts.starts[quarter],
-            "period_end": accounts.starts[quarter + 1] - 1,
+            "period_end": accounts.starts[quarter + 1] - np.timedelta64(1, "D"),
             "filed": accounts.filed.ravel(),
             "revenue": accounts.revenue.ravel(),
             "operating_income": (income + 0.04 * accounts.revenue.ravel()).round(-5),

@@ -1,0 +1,58 @@
+"""Facts that share a subject, such as the three multiples, told apart by the name right beside a figure."""
+
+from itertools import takewhile
+
+from citedesk.text.mentions import Mention
+
+_AVERAGES = "sma_50 sma_200 ema_10 vwma_20 bollinger_middle"
+_BANDS = "bollinger_lower bollinger_middle bollinger_upper"
+_FAMILIES = (
+    {
+        "p/e pe price-to-earnings earnings beneficio beneficios": "pe_ratio",
+        "p/s price-to-sales sales revenue ventas ingresos": "ps_ratio",
+        "p/b price-to-book book contable": "pb_ratio",
+    },
+    {"dividend dividends dividendo": "dividend", "eps earnings earned bpa beneficio": "eps_diluted"},
+    {"histogram histograma": "macd_histogram", "signal señal": "macd_signal", "macd": "macd"},
+    {"bullish alcistas": "bullish_posts", "bearish bajistas": "bearish_posts"},
+    {"bought purchases compraron": "insider_purchases", "sold sales vendieron": "insider_sales"},
+    {
+        "fundamental": "score_fundamental",
+        "technical técnica": "score_technical",
+        "news noticias": "score_news",
+        "sentiment sentimiento": "score_sentiment",
+    },
+    {
+        "lower inferior": "bollinger_lower close low_52w",  # "closed lower at"
+        "upper superior": "bollinger_upper",
+        "band banda": _BANDS,
+        "high máximo": "high_52w close",
+        "low mínimo": "low_52w close",
+        "average sma ema vwma media": _AVERAGES,
+        "close closed closing price trades traded trading cierre cerró cotiza precio": "close",
+    },
+)
+"""The words that name a fact, the most particular first, and the facts that each can mean."""
+_NAMES = {
+    fact: [(frozenset(words.split()), fact in facts.split()) for words, facts in family.items()]
+    for family in _FAMILIES
+    for fact in " ".join(family.values()).split()
+}
+_LINKS = frozenset(
+    "is was are were of at stands stood only just now currently ratio multiple line score bollinger moving value "
+    "times x trailing es fue de del en solo línea puntuación veces".split()
+)
+_ALSO_AFTER = ("_ratio", "_posts")
+"""As in "30 times earnings" and "12 bullish posts"."""
+
+
+def misnamed(claim: Mention, fact: str) -> bool:
+    """Whether it is given a namesake's name, and its own is nowhere else in the clause."""
+    names = _NAMES.get(fact, [])
+    known = _LINKS.union(*(words for words, _ in names))
+    for side in (claim.before, claim.after if fact.endswith(_ALSO_AFTER) else ()):
+        beside = set(takewhile(known.__contains__, side))
+        if (right := next((own for words, own in names if words & beside), None)) is not None:
+            elsewhere = {*claim.before, *claim.after} - beside
+            return not right and not any(own and words & elsewhere for words, own in names)
+    return False
