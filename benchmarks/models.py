@@ -4,9 +4,15 @@ import asyncio
 import shutil
 import time
 
+import numpy as np
+import polars as pl
+
 from benchmarks.measure import Row, command
 from citedesk import Workspace, write_sample
 from citedesk.desk.form import choice, object_of
+from citedesk.lab.options import BacktestOptions
+from citedesk.lab.panel import build_panel
+from citedesk.lab.sittings import Schedule
 from citedesk.models.interface import Request
 from citedesk.models.options import ModelOptions
 from citedesk.models.registry import open_model
@@ -20,6 +26,7 @@ def run(folder):
     rich, sample = Workspace(folder / "rich"), Workspace(folder / "sample")
     load(rich, full_market())
     sample.import_data(*write_sample(folder / "files", years=2))
+    yield from _screening(sample)
     with ModelServer() as server:
         server.behave = varied
         for name, workspace, span in (
@@ -72,6 +79,22 @@ def run(folder):
             round(1.25 * peaks[1]),
             baseline=Row("over 4", peaks[1], "MB"),
         )
+
+
+def _screening(workspace):
+    """What `--screen` would leave out of a desk that reads the scores with noise."""
+    options = BacktestOptions(screen=True)
+    schedule = Schedule(panel := build_panel(workspace._home.present(), options), options)
+    sent = {(panel.days[row], panel.grid.companies[column]) for row, column in np.argwhere(schedule.sent)}
+    held = (
+        workspace.backtest(runs=1, rounds=1)
+        .weights()
+        .filter(strategy="desk")
+        .filter(pl.col("date") < panel.days[-1])
+    )
+    kept = [pair in sent for pair in held.select("date", "ticker").iter_rows()]
+    yield Row("`--screen`: stocks sent", 100 * len(sent) / schedule.eligible.sum(), "%")
+    yield Row("the simulated desk's positions that it keeps", 100 * np.mean(kept), "%")
 
 
 def _effort(workspace, server, **settings):
