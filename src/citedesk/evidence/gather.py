@@ -73,6 +73,13 @@ class Researcher:
         """The half of a brief's evidence that comes from prices, with the rule's answer."""
         return self._from_prices(self.view.company(ticker), indicators=False)[0]
 
+    def technical(self, ticker: str) -> Evidence:
+        """The technical analyst's part."""
+        base, sections = self._from_prices(company := self.view.company(ticker))
+        self._peers_of(company).add_scores(company, sections)
+        section = sections["technical"]
+        return base.model_copy(update={"facts": section.facts, "gaps": section.gaps})
+
     def news(self, ticker: str) -> Week:
         company = self.view.company(ticker)
         section, today = (

@@ -83,9 +83,7 @@ def price_history(
 @_reader
 def indicators(clock: Clock, ticker: Ticker, as_of: When = None) -> Facts:
     """Moving averages, MACD, RSI, Bollinger bands, ATR, VWMA, MFI and momentum."""
-    return Facts(
-        **_part(_evidence(clock, ticker, as_of), lambda fact: fact.topic == "technical", "technical")
-    )
+    return Facts(**dict(clock.researcher(clock.view(ticker, as_of)).technical(ticker)))
 
 
 @_reader
