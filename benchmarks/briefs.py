@@ -28,7 +28,7 @@ def run(folder):
     news = pl.read_parquet(folder / "files" / "made-up-news.parquet").filter(pl.col("true_copy_of").is_null())
     yield from _extraction(sample, news, "rules", "2019-01-01")
     if model := os.environ.get("CITEDESK_TEST_MODEL"):
-        yield from _extraction(sample, news, f"local:{model}", "2025-12-18")
+        yield from _extraction(sample, news, f"local:{model}", "2025-12-24")
 
 
 def _extraction(workspace, news, model, start):
