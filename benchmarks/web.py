@@ -110,6 +110,6 @@ def _proposal(folder, count):
     holdings = Holdings(positions=[Position(ticker=ticker, shares=900) for ticker in tickers[::2]], cash=1e7)
     decisions = dict(zip(tickers, random.choice(["buy", "hold", "sell"], count).tolist(), strict=True))
     market, started = Workspace(workspace.home)._home.present(), time.perf_counter()
-    view = market.at(market.cutoff_for(None, DAY)[0])
+    view = market.on(None, DAY)
     Portfolio(view, holdings, tickers, Limits(max_turnover=0.2, max_sector=0.08), None).trades(decisions)
     return time.perf_counter() - started

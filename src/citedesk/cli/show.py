@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import typer
+from rich.console import Console
 from rich.text import Text
 
 from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, show_table, table
@@ -77,8 +78,7 @@ def _show_ranking(results: Sequence[Analysis]) -> None:
         spend(Usage(**{name: None if None in parts else sum(parts) for name, parts in totals.items()})),
         style="dim",
     )
-    if path := next((result.files["html"] for result in results if result.files), None):
-        out.print(f"Reports are in {Path(path).parent}", soft_wrap=True)
+    _show_folder(results, out)
 
 
 def show_evidence(evidence: Evidence) -> None:
@@ -165,7 +165,11 @@ def _tally(briefs: Sequence[Brief], refused: int, as_json: bool) -> None:
         name.replace("_", " "): count for name, count in (*outcomes.items(), ("refused", refused)) if count
     }
     out.print(", ".join(f"{count} {name}" for name, count in (counts | others).items()) + ".", style="bold")
-    if path := next((brief.files["html"] for brief in briefs if brief.files), None):
+    _show_folder(briefs, out)
+
+
+def _show_folder(results: Sequence[Research], out: Console) -> None:
+    if path := next((result.files["html"] for result in results if result.files), None):
         out.print(f"Reports are in {Path(path).parent}", soft_wrap=True)
 
 

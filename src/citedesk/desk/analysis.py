@@ -8,8 +8,7 @@ from typing import Any
 from citedesk.desk.agenda import agenda
 from citedesk.desk.assignment import proposed_facts
 from citedesk.desk.options import DeskOptions
-from citedesk.desk.roles import CALLS
-from citedesk.desk.steps import Desk, Minutes, Runner
+from citedesk.desk.steps import Desk, Minutes, Runner, rating_of
 from citedesk.records.evidence import Gap, action_of
 from citedesk.records.runs import Analysis, Decision, Failure, Note, Plan, Stability
 
@@ -41,9 +40,7 @@ async def analyze(
 
 def _most_common(sittings: Sequence[Minutes], options: DeskOptions) -> tuple[Minutes, Stability | None]:
     """A repeat that reached no decision counts against the agreement."""
-    ratings = [
-        rating_of(m.notes[-1]) if m.notes and m.notes[-1].role == "manager" else None for m in sittings
-    ]
+    ratings = [minutes.rating for minutes in sittings]
     actions = [None if rating is None else action_of(rating) for rating in ratings]
     counts = Counter(filter(None, actions)).most_common()
     if len(sittings) == 1 or not counts:
@@ -82,10 +79,6 @@ def _outcome(notes: Sequence[Note], dropped: Sequence[Gap]) -> dict[str, Any]:
         else "None of the chosen analysts has enough data."
     )
     return {"outcome": "abandoned", "reason": reason}
-
-
-def rating_of(note: Note) -> int:
-    return CALLS.index(note.stance or "") - 2
 
 
 def _decision(notes: Sequence[Note]) -> Decision:

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from citedesk.desk.assignment import LEVELS, Assignment
+from citedesk.desk.roles import TEXT_LIMIT
 
-TEXT_LIMIT = 200
 MOST_CITES = 3
 MOST_AGAINST = 2
 HORIZONS = (5, 20, 60, 120, 250)

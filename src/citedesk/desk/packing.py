@@ -15,7 +15,7 @@ from citedesk.desk.writers import ModelWriter
 from citedesk.journal.spending import CapReached
 from citedesk.models.interface import ModelError, Reply, Request
 from citedesk.records.evidence import Evidence
-from citedesk.records.runs import Failure, Note, Usage
+from citedesk.records.runs import Failure, Usage
 
 TOKENS_A_STOCK = 300
 _FATAL = ("capped", "model_unusable", "model_unreachable")
@@ -62,10 +62,6 @@ async def decide_together(
         for piece, minutes in (pair for pairs in turns for pair in pairs):
             minutes.add(piece.result)
     return [minutes for _, minutes in desks]
-
-
-def final_note(minutes: Minutes) -> Note | None:
-    return minutes.notes[-1] if minutes.notes and minutes.notes[-1].role in ("manager", "solo") else None
 
 
 async def _take(turn: Turn, pairs: Sequence[tuple[Piece, Minutes]], writer: ModelWriter) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from citedesk.desk.assignment import Assignment, Citable
-from citedesk.desk.form import TEXT_LIMIT
+from citedesk.desk.roles import TEXT_LIMIT
 from citedesk.records.evidence import Fact, Story
 from citedesk.records.runs import Note
 from citedesk.text.formatting import format_value, one_line

@@ -10,6 +10,7 @@ VIEWS = ("very_bearish", "bearish", "neutral", "bullish", "very_bullish")
 CALLS = ("strong_sell", "sell", "hold", "buy", "strong_buy")
 """Both run from a rating of −2 to one of 2."""
 
+TEXT_LIMIT = 200
 DEBATERS = ("bull", "bear")
 RISK_VOICES = ("risk_aggressive", "risk_neutral", "risk_conservative")
 _POSITION = ("position_weight", "position_gain", "horizon")
@@ -30,7 +31,7 @@ class Role:
     studies: tuple[Analyst, ...] = ()
     """Topics whose evidence it reads, without being their analyst."""
     points: int = 3
-    characters: int = 200
+    characters: int = TEXT_LIMIT
     """In a point."""
     texts: int = 12
     """The most stories that it reads, and the most posts."""

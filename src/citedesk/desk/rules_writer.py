@@ -12,10 +12,10 @@ from citedesk.desk.observations import Observation, observe
 from citedesk.desk.review import Problem
 from citedesk.desk.roles import CALLS, VIEWS, WRITER
 from citedesk.models.interface import Reply
+from citedesk.records.evidence import SIDES
 from citedesk.records.runs import Usage
 from citedesk.text.formatting import label_language
 
-_SIDES = {"buy": 1, "sell": -1}
 _STRONG_VERDICT = 1.5
 _HORIZON = 5
 """The rule decides weekly."""
@@ -60,7 +60,7 @@ class RulesWriter:
         seen = list(observe(assignment))
         if rejections:  # only a quoted headline can fail the checks
             seen = [item for item in seen if item.cites[0] in assignment.evidence.facts]
-        side = _SIDES.get(rule.action or "", 0)
+        side = SIDES.get(rule.action or "", 0)
         answer: dict[str, Any] = {"answers": assignment.answerable[-1]} if assignment.answerable else {}
         stance = None
         if role is WRITER:

@@ -8,6 +8,7 @@ from citedesk.desk.agenda import Stage, Turn
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.options import DeskOptions
 from citedesk.desk.review import Problem, review
+from citedesk.desk.roles import CALLS
 from citedesk.desk.writers import Writer
 from citedesk.evidence.gaps import gap
 from citedesk.journal import Journal
@@ -162,11 +163,21 @@ class Minutes(NamedTuple):
         elif result:
             self.dropped.append(result)
 
+    @property
+    def rating(self) -> int | None:
+        """None if no decision was reached."""
+        decided = self.notes and self.notes[-1].role in ("manager", "solo")
+        return rating_of(self.notes[-1]) if decided else None
+
     def failure(self) -> dict[str, Any]:
         """The outcome of a run that stopped, if it did."""
         if errors := [stop for stop in self.stops if stop.code != "capped"]:
             return {"outcome": "error", "reason": errors[0].message, "error": errors[0]}
         return {"outcome": "capped", "reason": self.stops[0].message} if self.stops else {}
+
+
+def rating_of(note: Note) -> int:
+    return CALLS.index(note.stance or "") - 2
 
 
 Runner = Callable[[Desk, Sequence[Stage]], Awaitable[Minutes]]

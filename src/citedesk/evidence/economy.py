@@ -23,12 +23,12 @@ def releases(view: AsOf, series: str) -> pl.DataFrame:
     return described.unique("period", keep="last").sort("period", descending=True)
 
 
-def macro_facts(view: AsOf, most: int = MOST_SERIES) -> dict[str, Fact]:
+def macro_facts(view: AsOf) -> dict[str, Fact]:
     """Each series' latest value."""
     facts: dict[str, Fact] = {}
     for series in sorted(view.first_known(MACRO)):
         latest = releases(view, series).row(0, named=True)
-        if view.cutoff.date() - latest["period"] <= _CURRENT_FOR and len(facts) < most:
+        if view.cutoff.date() - latest["period"] <= _CURRENT_FOR and len(facts) < MOST_SERIES:
             key, described = MACRO_PREFIX + re.sub(r"\W", "_", series.lower()), (latest["unit"] or "").lower()
             scale = heading_scale(f"in {described}") or 1.0
             unit = (

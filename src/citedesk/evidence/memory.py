@@ -1,8 +1,8 @@
 """How earlier decisions on a stock turned out, as facts. Each is known only from the day that its outcome was."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from citedesk.evidence.catalog import OUTCOME_IDS, make_fact
 from citedesk.market.asof import AsOf
@@ -19,20 +19,23 @@ class Lesson(NamedTuple):
     known_at: datetime
     reflection: str | None = None
 
+    @classmethod
+    def of(cls, outcome: Mapping[str, Any]) -> "Lesson":
+        """From a row of the store."""
+        excess = outcome["return_pct"] - outcome["benchmark_pct"]
+        return cls(
+            outcome["rating"],
+            outcome["horizon"],
+            excess,
+            outcome["decided"],
+            outcome["known_at"],
+            outcome["reflection"],
+        )
+
 
 def remembered(view: AsOf, company: Company) -> dict[str, Fact]:
     rows = view.rows(OUTCOMES, [company.id]).tail(len(OUTCOME_IDS)).reverse().iter_rows(named=True)
-    return lesson_facts(
-        Lesson(
-            r["rating"],
-            r["horizon"],
-            r["return_pct"] - r["benchmark_pct"],
-            r["decided"],
-            r["known_at"],
-            r["reflection"],
-        )
-        for r in rows
-    )
+    return lesson_facts(map(Lesson.of, rows))
 
 
 def lesson_facts(newest_first: Iterable[Lesson]) -> dict[str, Fact]:

@@ -8,6 +8,7 @@ import polars as pl
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats import read_file
+from citedesk.ingest.formats.streams import small_file
 from citedesk.ingest.headers import match_headings
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import LINE, RawTable
@@ -42,12 +43,8 @@ _MOST_AS_FRACTIONS = 2.5
 def read_holdings(path: Path, decimal: str | None = None) -> Holdings:
     if not path.is_file():
         raise CitedeskError("not_found", f"There are no holdings at {path}. Check the path.")
-    try:
-        if path.stat().st_size > _LARGEST:
-            raise CitedeskError("too_large", f"it is over {_LARGEST >> 20} MB. Export only the positions.")
+    with small_file(path, _LARGEST, "Export only the positions."):
         return holdings_of(read_file(path, {}, Clues()), path.name, decimal)
-    except CitedeskError as error:
-        raise CitedeskError(error.code, f"{path}: {error.message}") from error
 
 
 def holdings_of(tables: list[RawTable], name: str, decimal: str | None = None) -> Holdings:

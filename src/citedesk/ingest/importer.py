@@ -7,6 +7,7 @@ from pathlib import Path
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats import needs_clues, read_file
 from citedesk.ingest.merge import Merge
+from citedesk.ingest.naming import DATA_SUFFIXES
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.staging import Staging
@@ -18,9 +19,7 @@ from citedesk.records.imports import ImportResult
 OnProgress = Callable[[str, float], None]
 """Called with what is being done and the share of the work behind it."""
 
-_DATA_FILE = re.compile(
-    r"\.(?:csv|tsv|txt|parquet|pq|xls[xm]?|ods|jsonl?|ndjson|xml|rss|atom)(?:\.gz)?$", re.I
-)
+_DATA_FILE = re.compile(rf"\.(?:{DATA_SUFFIXES})(?:\.gz)?$", re.I)
 _READING = 0.8
 _MOST_ERRORS = 10
 

@@ -16,9 +16,8 @@ _WELL_KNOWN = {
     "ftse 100": "^FTSE", "cac 40": "^FCHI", "dax": "^GDAXI", "nikkei 225": "^N225", "euro stoxx 50": "^STOXX50E",
     "bitcoin": "BTC-USD", "ethereum": "ETH-USD",
 }  # fmt: skip
-_SUFFIXES = re.compile(
-    r"(?:\.(?:csv|tsv|txt|parquet|pq|gz|xlsx?|xlsm|ods|json|jsonl|ndjson|xml|rss|atom))+$", re.I
-)
+DATA_SUFFIXES = "csv|tsv|txt|parquet|pq|xls[xm]?|ods|jsonl?|ndjson|xml|rss|atom"
+_SUFFIXES = re.compile(rf"(?:\.(?:{DATA_SUFFIXES}|gz))+$", re.I)
 _BOILERPLATE = re.compile(
     r"datos hist\w+|hist\w+ (?:data|prices|del?)\b|\bdel?\b|- investing\.com|stock price history|\(\w+\)",
     re.I,

@@ -172,6 +172,9 @@ class Sheet:
 
     def moments(self, name: str) -> None:
         """Set `known_at` where the cell has a time, and `day` where it has only a date."""
+        if not self.has(name):
+            self.set(known_at=pl.lit(None, UTC_TIME), day=pl.lit(None, pl.Date))
+            return
         if (
             name == "published_at"
             and self.has("date")

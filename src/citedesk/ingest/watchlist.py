@@ -7,6 +7,7 @@ import polars as pl
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats import read_file
+from citedesk.ingest.formats.streams import small_file
 from citedesk.ingest.headers import match_headings
 from citedesk.ingest.vendors.clues import Clues
 from citedesk.market.symbols import normalize
@@ -18,12 +19,8 @@ _LARGEST = 20 << 20
 def read_watchlist(path: Path) -> list[str]:
     if not path.is_file():
         raise CitedeskError("not_found", f"There is no watchlist at {path}. Check the path.")
-    try:
-        if path.stat().st_size > _LARGEST:
-            raise CitedeskError("too_large", f"it is over {_LARGEST >> 20} MB. Keep only its tickers.")
+    with small_file(path, _LARGEST, "Keep only its tickers."):
         names = _names(path)
-    except CitedeskError as error:
-        raise CitedeskError(error.code, f"{path}: {error.message}") from error
     if bad := [name for name in names if not normalize(name)]:
         raise CitedeskError("bad_file", f"{path}: {bad[0][:40]!r} is not a symbol. Head a column `ticker`.")
     if not names:

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
-from citedesk.journal.database import Database, digest, encode, now
+from citedesk.journal.database import Database, digest, encode, now, timestamp
 from citedesk.records.journal import Call, Entry, Event
 
 
@@ -43,7 +43,7 @@ class Audit:
 
     def latest(self, limit: int, before: datetime | None = None) -> list[Entry]:
         """Of every run, newest first."""
-        until = before.astimezone(UTC).isoformat(timespec="microseconds") if before else "9"
+        until = timestamp(before) if before else "9"
         rows = self._db.run("SELECT * FROM events WHERE at < ? ORDER BY at DESC LIMIT ?", until, limit)
         return [Entry.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]
 

@@ -19,7 +19,12 @@ from citedesk.journal.migrations import MIGRATIONS
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+    return timestamp(datetime.now(UTC))
+
+
+def timestamp(moment: datetime) -> str:
+    """As the journal writes times, which sort as text."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
 
 
 def encode(value: object) -> str:

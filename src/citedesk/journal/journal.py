@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from citedesk.errors import CitedeskError
 from citedesk.journal.audit import Audit, calls_digest
-from citedesk.journal.database import Database, Sqlite, digest, encode, now
+from citedesk.journal.database import Database, Sqlite, digest, encode, now, timestamp
 from citedesk.journal.judgements import Judgements
 from citedesk.journal.pins import Pins
 from citedesk.journal.spending import Spending
@@ -124,9 +124,8 @@ class Journal:
     ) -> list[RunSummary]:
         """Newest first, of those with this `ticker`, `outcome` or `kind`."""
         wanted = {f"{name} = ?": equal[name] for name in ("outcome", "ticker", "kind") if equal.get(name)}
-        wanted |= (
-            {"started_at < ?": before.astimezone(UTC).isoformat(timespec="microseconds")} if before else {}
-        )
+        if before:
+            wanted["started_at < ?"] = timestamp(before)
         return self._listed(" AND ".join(["1 = 1", *wanted]), *wanted.values(), limit=limit)
 
     def waiting(self, limit: int) -> list[RunSummary]:

@@ -9,9 +9,8 @@ import numpy as np
 
 from citedesk.desk.agenda import Stage, Turn
 from citedesk.desk.assignment import Assignment
-from citedesk.desk.form import TEXT_LIMIT
 from citedesk.desk.packing import packed_request
-from citedesk.desk.roles import SOLO
+from citedesk.desk.roles import SOLO, TEXT_LIMIT
 from citedesk.desk.writers import request_for
 from citedesk.journal import Journal
 from citedesk.lab.sittings import DESK, Method, Schedule

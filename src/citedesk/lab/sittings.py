@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from citedesk.desk.agenda import Stage, Turn, agenda
-from citedesk.desk.analysis import rating_of
 from citedesk.desk.options import DeskOptions
-from citedesk.desk.packing import decide_together, final_note, tersely
+from citedesk.desk.packing import decide_together, tersely
 from citedesk.desk.roles import SOLO
 from citedesk.desk.writers import ModelWriter
 from citedesk.evidence.blinding import Blinder
@@ -140,8 +139,7 @@ async def sit(
         share = None if None in costs else round(math.fsum(filter(None, costs)) / len(pending), 10)
         tokens = _tokens_each(writer.replies, len(pending))
         for key, minutes in zip(pending, outcomes, strict=True):
-            note = final_note(minutes)
-            found[key] = Judgement(rating_of(note) if note else None, share, tokens)
+            found[key] = Judgement(minutes.rating, share, tokens)
             # What a passing fault cost is tried again next time.
             if not minutes.stops and all(gap.code != "role_failed" for gap in minutes.dropped):
                 settled[key] = found[key]

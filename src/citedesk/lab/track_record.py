@@ -16,7 +16,7 @@ from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
 from citedesk.market.schema import OUTCOMES, PRICES
 from citedesk.market.symbols import BENCHMARKS
-from citedesk.records.evidence import ANALYSTS, Action
+from citedesk.records.evidence import ANALYSTS, SIDES, action_of
 from citedesk.records.portfolio import Scored, Tally, TrackRecord
 from citedesk.records.runs import Analysis
 from citedesk.signals.scores import FEWEST_PEERS
@@ -24,8 +24,6 @@ from citedesk.signals.scores import FEWEST_PEERS
 USUAL_HORIZON = 20
 _GONE_AFTER = 20
 """Sessions past the horizon. Until then a stock with no price may only be waiting for a fetch."""
-_SIDES = {"buy": 1, "hold": 0, "sell": -1}
-_ACTIONS: dict[int, Action] = {1: "buy", 0: "hold", -1: "sell"}
 _LISTED = 1_000
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -91,7 +89,7 @@ def outcome_of(
         "benchmark": name,
         "delisted": delisted,
         "rating": result.decision.rating,
-        "rule": _SIDES.get(result.rule.action or ""),
+        "rule": SIDES.get(result.rule.action or ""),
         "source": "runs score",
     }
 
@@ -103,7 +101,12 @@ def track_record(view: AsOf) -> TrackRecord:
         live=list(_tallies(rows.filter("live"))),
         hindsight=list(_tallies(rows.remove("live"))),
         decisions=[
-            Scored(ticker=row["symbol"], as_of=row["decided"], rule_action=_ACTIONS.get(row["rule"]), **row)
+            Scored(
+                ticker=row["symbol"],
+                as_of=row["decided"],
+                rule_action=None if row["rule"] is None else action_of(row["rule"]),
+                **row,
+            )
             for row in newest.iter_rows(named=True)
         ],
     )

@@ -53,6 +53,10 @@ class AsOf:
         exchange = self.owner(ticker).exchange if ticker else DEFAULT_EXCHANGE
         return resolve_cutoff(when, self.calendar(exchange), self._cutoff)
 
+    def on(self, ticker: str | None, when: When) -> "AsOf":
+        """The market at what `when` means on the ticker's exchange."""
+        return self.at(self.cutoff_for(ticker, when)[0])
+
     def rows(
         self,
         table: Table,

@@ -103,3 +103,8 @@ def listing_of(symbol: str) -> Listing:
     if symbol.startswith("^") or symbol in _INDICES or symbol.endswith("=F"):
         return Listing(exchange, whole_currency(currency)[0], "index")
     return Listing(exchange, currency, "stock")
+
+
+def is_us_stock(symbol: str) -> bool:
+    listing = listing_of(symbol)
+    return (listing.exchange, listing.kind) == (DEFAULT_EXCHANGE, "stock")

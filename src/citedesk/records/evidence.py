@@ -9,6 +9,7 @@ Analyst = Literal["fundamental", "technical", "news", "sentiment"]
 ANALYSTS: tuple[Analyst, ...] = get_args(Analyst)
 Topic = Analyst | Literal["plan", "portfolio", "memory"]
 Action = Literal["buy", "hold", "sell"]
+SIDES = {"buy": 1, "hold": 0, "sell": -1}
 MADE_UP = "made-up-"
 """How the sample market's files are named, so that whatever is made from them can say so."""
 

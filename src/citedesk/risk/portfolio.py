@@ -12,14 +12,13 @@ from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, Floats, price_grid
 from citedesk.market.schema import PRICES
-from citedesk.records.evidence import Action
+from citedesk.records.evidence import SIDES, Action
 from citedesk.records.portfolio import Holdings, LimitUse, Position, Trade
 from citedesk.risk.engine import book, measures, within_limits
 from citedesk.risk.exposures import RISK_SESSIONS, Exposures, Gauge, sectors_of
 from citedesk.risk.limits import Limits
 from citedesk.text.formatting import whole_currency
 
-_SIDES = {"buy": 1, "sell": -1}
 _MOST_GROWTH = 8
 
 
@@ -91,7 +90,7 @@ class Portfolio:
         held, limits = self.weights, self._limits
         actions = {self._view.company(ticker).id: action for ticker, action in decisions.items()}
         sides = np.array(
-            [_SIDES.get(actions.get(company.id) or "", 0) for company in self.companies], dtype=np.int8
+            [SIDES.get(actions.get(company.id) or "", 0) for company in self.companies], dtype=np.int8
         )
         staying = within_limits(np.where(sides == 0, held, 0), held, self._stocks, limits).weights
         spare = max(1 - self._elsewhere - np.abs(staying[sides == 0]).sum(), 0)

@@ -153,7 +153,7 @@ class Service:
         if not work.tickers:
             return held or self.home.universe(work.as_of, self.home.settings)
         market = self.home.present()
-        views = [market.at(market.cutoff_for(ticker, work.as_of)[0]) for ticker in work.tickers]
+        views = [market.on(ticker, work.as_of) for ticker in work.tickers]
         return list(
             dict.fromkeys(view.symbol(view.company(t)) for t, view in zip(work.tickers, views, strict=True))
         )

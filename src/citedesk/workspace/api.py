@@ -102,8 +102,7 @@ class Workspace:
         """What the store holds, and what is wrong with it."""
         from citedesk.market.coverage import coverage
 
-        market = self._home.present()
-        return coverage(market.at(market.cutoff_for(None, as_of)[0]), tickers and _listed(tickers))
+        return coverage(self._home.present().on(None, as_of), tickers and _listed(tickers))
 
     def evidence(self, ticker: str, as_of: When = None, **settings: Unpack[Overrides]) -> Evidence:
         """What a model would see."""

@@ -37,7 +37,7 @@ async def read_stories(
     on_progress: Callable[[str, float], None] | None,
 ) -> StoriesRead:
     market = home.present()
-    view = market.at(market.cutoff_for(tickers[0] if tickers else None, as_of)[0])
+    view = market.on(tickers[0] if tickers else None, as_of)
     keys = sorted({view.company(ticker).id for ticker in tickers}) if tickers else list(view.listed)
     news = view.rows(NEWS, keys).filter(pl.col("copy_of").is_null(), pl.col("known_at") >= _beginning(start))
     stories = []

@@ -28,8 +28,7 @@ Row = dict[str, Any]
 
 def score(home: Home, as_of: When, settings: Settings, *, reflect: bool, again: bool) -> TrackRecord:
     def view() -> AsOf:
-        market = home.present()
-        return market.at(market.cutoff_for(None, as_of)[0])
+        return home.present().on(None, as_of)
 
     market, journal = view(), home.journal
     # A stock's prices may yet turn up.
@@ -66,15 +65,8 @@ async def _reflect(home: Home, outcomes: pl.DataFrame, settings: Settings, notes
 
         async def reflect(row: Row) -> Row | None:
             result = stored_result(home.journal.record(row["run_id"], calls=False))
-            lesson = Lesson(
-                row["rating"],
-                row["horizon"],
-                row["return_pct"] - row["benchmark_pct"],
-                row["decided"],
-                row["known_at"],
-            )
             evidence = result.evidence.model_copy(
-                update={"facts": result.evidence.facts | lesson_facts([lesson])}
+                update={"facts": result.evidence.facts | lesson_facts([Lesson.of(row)])}
             )
             try:
                 note = await job.desk(run_id, evidence).perform(Turn(REFLECTOR), result.notes)

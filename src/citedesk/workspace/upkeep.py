@@ -8,6 +8,7 @@ from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
+from citedesk.desk.form import object_of
 from citedesk.errors import CitedeskError, install_command
 from citedesk.ingest.options import FetchOptions
 from citedesk.ingest.vendors import SOURCES
@@ -38,12 +39,7 @@ _RECENT_DAYS = 7
 _PING = Request(
     system="Answer in JSON.",
     prompt='Reply with {"ok": true}.',
-    schema={
-        "type": "object",
-        "properties": {"ok": {"type": "boolean"}},
-        "required": ["ok"],
-        "additionalProperties": False,
-    },
+    schema=object_of({"ok": {"type": "boolean"}}),
     max_tokens=64,
 )
 

@@ -23,6 +23,17 @@ def opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
         yield cast(BinaryIO, gzip.GzipFile(fileobj=file)) if zipped else file, file
 
 
+@contextmanager
+def small_file(path: Path, largest: int, fix: str) -> Iterator[None]:
+    """Around the reading of one file: it is refused past `largest`, and any error names it."""
+    try:
+        if path.stat().st_size > largest:
+            raise CitedeskError("too_large", f"it is over {largest >> 20} MB. {fix}")
+        yield
+    except CitedeskError as error:
+        raise CitedeskError(error.code, f"{path}: {error.message}") from error
+
+
 def blocks(path: Path, limit: int = MAX_BYTES) -> Iterator[bytes]:
     with opened(path) as (stream, file):
         size = 0

@@ -4,7 +4,6 @@ import polars as pl
 
 from citedesk.ingest.headers import WHEN
 from citedesk.ingest.sheet import Sheet
-from citedesk.market.schema import UTC_TIME
 
 _DUE_IN = 2
 """Business days, for a Form 4."""
@@ -14,10 +13,7 @@ _WORDS = {"P": "purchase|buy|bought|compra", "S": "sale|sell|sold|venta", "A": "
 
 def read_insiders(sheet: Sheet) -> dict[str, pl.DataFrame]:
     traded = sheet.first_of("traded", "period_start", *WHEN, "filed")
-    if sheet.has("filed"):
-        sheet.moments("filed")
-    else:
-        sheet.set(known_at=pl.lit(None, UTC_TIME), day=pl.lit(None, pl.Date))
+    sheet.moments("filed")
     sheet.days(traded, into="traded")
     sheet.refuse(pl.col("traded").is_null(), "no date")
     sheet.symbols()

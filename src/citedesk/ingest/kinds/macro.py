@@ -5,7 +5,6 @@ from datetime import date
 import polars as pl
 
 from citedesk.ingest.sheet import Sheet
-from citedesk.market.schema import UTC_TIME
 
 _DELAYS = ((300, 485), (80, 120), (25, 60), (5, 14), (0, 4))
 """For a spacing of at least so many days, how long after a period's date its value is assumed out."""
@@ -29,10 +28,7 @@ def read_macro(sheet: Sheet) -> dict[str, pl.DataFrame]:
         unit=pl.coalesce("unit", pl.when(percent).then(pl.lit("Percent"))),
     )
     sheet.refuse(pl.col("value").is_null(), "no value")
-    if sheet.has("filed"):
-        sheet.moments("filed")
-    else:
-        sheet.set(known_at=pl.lit(None, UTC_TIME), day=pl.lit(None, pl.Date))
+    sheet.moments("filed")
     undated = pl.col("known_at").is_null() & pl.col("day").is_null()
     sheet.flag(
         undated, "no release date", "assumed known after the usual delay, though perhaps revised since"

@@ -67,10 +67,7 @@ def _period_start(sheet: Sheet) -> None:
 
 
 def _filing_time(sheet: Sheet) -> None:
-    if sheet.has("filed"):
-        sheet.moments("filed")
-    else:
-        sheet.set(known_at=pl.lit(None, pl.Datetime("us", "UTC")), day=pl.lit(None, pl.Date))
+    sheet.moments("filed")
     filed = pl.coalesce("day", pl.col("known_at").dt.date())
     sheet.clear(["known_at", "day"], filed <= pl.col("period_end"), "a filing date within its own period")
     sheet.flag(filed.is_null(), "no filing date", f"assumed known {ASSUMED_DELAY_DAYS} days after the period")

@@ -8,7 +8,7 @@ from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.vendors.client import LIMITING, Busy, SourceError
 from citedesk.ingest.vendors.clues import Clues
 from citedesk.ingest.vendors.source import Source, Wanted
-from citedesk.market.symbols import DEFAULT_EXCHANGE, MARKET, listing_of
+from citedesk.market.symbols import MARKET, is_us_stock
 
 _FORMAT = "Alpha Vantage's reply"
 _ERRORS = ("Error Message", "Information", "Note")
@@ -61,8 +61,7 @@ class AlphaVantage(Source):
     url, a_second = "https://www.alphavantage.co", 1
 
     def covers(self, wanted: Wanted) -> bool:
-        listing = listing_of(wanted.ticker)
-        return (listing.exchange, listing.kind) == (DEFAULT_EXCHANGE, "stock")
+        return is_us_stock(wanted.ticker)
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
         return self._bars(wanted) if wanted.kind == "prices" else self._stories(wanted)

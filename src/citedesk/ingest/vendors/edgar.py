@@ -16,7 +16,7 @@ from citedesk.ingest.vendors.clues import Clues
 from citedesk.ingest.vendors.markup import words_of, xml_text
 from citedesk.ingest.vendors.ownership import read_ownership
 from citedesk.ingest.vendors.source import NotCovered, Source, Wanted
-from citedesk.market.symbols import DEFAULT_EXCHANGE, listing_of
+from citedesk.market.symbols import is_us_stock
 from citedesk.text.decoding import decode
 
 CONTACT = "CITEDESK_SEC_CONTACT"
@@ -141,8 +141,7 @@ class Edgar(Source):
         self._lock, self._ciks, self._filers = threading.Lock(), dict[str, int](), dict[int, Any]()
 
     def covers(self, wanted: Wanted) -> bool:
-        listing = listing_of(wanted.ticker)
-        return (listing.exchange, listing.kind) == (DEFAULT_EXCHANGE, "stock")
+        return is_us_stock(wanted.ticker)
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
         if (filer := self._filer(wanted.ticker)) is None:  # a fund, say

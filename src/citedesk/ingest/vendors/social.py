@@ -9,7 +9,7 @@ from citedesk.ingest.raw import RawTable
 from citedesk.ingest.vendors.client import SourceError
 from citedesk.ingest.vendors.clues import Clues
 from citedesk.ingest.vendors.source import Source, Wanted
-from citedesk.market.symbols import DEFAULT_EXCHANGE, listing_of
+from citedesk.market.symbols import is_us_stock
 
 _MOST_PAGES = 5
 """Of 30 posts. It allows about 200 requests an hour."""
@@ -47,8 +47,7 @@ class StockTwits(Source):
     name, kinds, url, a_second = "stocktwits", ("posts",), "https://api.stocktwits.com/api/2", 1
 
     def covers(self, wanted: Wanted) -> bool:
-        listing = listing_of(wanted.ticker)
-        return (listing.exchange, listing.kind) == (DEFAULT_EXCHANGE, "stock")
+        return is_us_stock(wanted.ticker)
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
         older: dict[str, int] = {}
