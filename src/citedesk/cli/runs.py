@@ -123,10 +123,10 @@ def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settin
     from citedesk.cli.show import finish
     from citedesk.records.runs import Research
 
-    runs = open_workspace(context).runs
-    run_id = open_workspace(context)._home.journal.resolve(run)
+    workspace = open_workspace(context)
+    run_id = workspace._home.journal.resolve(run)
     with live_roles(quiet=as_json) as update:
-        result = runs.resume(run_id, on_progress=update, **settings)
+        result = workspace.runs.resume(run_id, on_progress=update, **settings)
     if not isinstance(result, Research):
         finish_backtest(result, as_json)
     if result.run_id != run_id:

@@ -46,8 +46,8 @@ def curves(result: Backtest) -> Curves:
     }
 
 
-def tear_sheet(result: Backtest) -> str:
-    return render("tearsheet.html", "en", **tear_sheet_context(result, curves(result)))
+def tear_sheet(result: Backtest, grown: Curves) -> str:
+    return render("tearsheet.html", "en", **tear_sheet_context(result, grown))
 
 
 def tear_sheet_context(result: Backtest, grown: Curves) -> dict[str, Any]:

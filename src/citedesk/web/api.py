@@ -153,7 +153,7 @@ def say(line_id: str, message: Message, service: Served) -> Chat:
     thread.join()
     if turn.error:
         raise CitedeskError(turn.error.code, turn.error.message)
-    return Chat.model_validate(service.journal.record(turn.runs[0], calls=False).documents["result"])
+    return Chat.model_validate(service.journal.document(turn.runs[0], "result"))
 
 
 @router.get("/week", tags=["results"])

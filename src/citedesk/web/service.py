@@ -25,7 +25,7 @@ from citedesk.workspace.api import Workspace
 from citedesk.workspace.backtests import check_backtest
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.flows import quote_flow
-from citedesk.workspace.proposals import stocks_held
+from citedesk.workspace.proposals import load_holdings, stocks_held
 
 MOST_RANKED = 500
 _FOR_A_BACKTEST = {"start", "end", "every", "cost_bp", "long_only", "pack"}
@@ -149,7 +149,7 @@ class Service:
         if work.kind == "backtest":
             return []
         with _as_file(work.holdings if work.kind == "proposal" else None) as file:
-            held = stocks_held(self.home, file, self.home.settings)
+            held = stocks_held(self.home, load_holdings(file, self.home.settings))
         if not work.tickers:
             return held or self.home.universe(work.as_of, self.home.settings)
         market = self.home.present()

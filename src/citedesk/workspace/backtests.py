@@ -105,9 +105,10 @@ def run_backtest(
             result = trial.added_to(_report(home, experiment, run_id), experiment)
             documents["decided"] = trial.decided(result).model_dump(mode="json")
         result._tables = {"returns": experiment.returns_table, "weights": experiment.weights_table}
-        page = tear_sheet(result)
+        grown = curves(result)
+        page = tear_sheet(result, grown)
         result.files["html"] = home.save(f"backtest-{run_id}.html", page)
-        documents |= {"trial": experiment.trial().model_dump(mode="json"), "curves": curves(result)}
+        documents |= {"trial": experiment.trial().model_dump(mode="json"), "curves": grown}
         stored = result.model_dump(mode="json")
         home.journal.finish(run_id, result.outcome, result.reason, stored, documents, html=digest(page))
     progress("done", 1)

@@ -26,9 +26,9 @@ HoldingsSource = str | os.PathLike[str] | Mapping[str, float] | None
 """A file, or shares by ticker with `CASH` for the cash."""
 
 
-def stocks_held(home: Home, source: HoldingsSource, settings: Settings) -> list[str]:
+def stocks_held(home: Home, holdings: Holdings) -> list[str]:
     """Those that have prices."""
-    held = dict.fromkeys(position.ticker for position in _holdings(source, settings).positions)
+    held = dict.fromkeys(position.ticker for position in holdings.positions)
     return list(filter(home.present().find, held))
 
 
@@ -40,9 +40,9 @@ async def propose(
     settings: Settings,
     on_progress: Callable[[Progress], None] | None,
 ) -> Proposal:
-    holdings, market = _holdings(source, settings), home.present()
+    holdings, market = load_holdings(source, settings), home.present()
     if tickers is None:
-        tickers = stocks_held(home, source, settings)
+        tickers = stocks_held(home, holdings)
     if not tickers:
         raise CitedeskError("usage", "There is no stock to decide on. Name some, or pass --all.")
     view = market.at(max(market.cutoff_for(ticker, as_of)[0] for ticker in tickers))
@@ -112,7 +112,7 @@ def exported(record: RunRecord, format: str) -> bytes:
     return trades_csv(proposal).encode("utf-8-sig")  # or Excel garbles the accents
 
 
-def _holdings(source: HoldingsSource, settings: Settings) -> Holdings:
+def load_holdings(source: HoldingsSource, settings: Settings) -> Holdings:
     if source is None:
         return Holdings(by_weight=True)
     if isinstance(source, Mapping):

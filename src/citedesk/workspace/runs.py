@@ -120,9 +120,10 @@ class Runs:
         Caps given here replace the old ones, and count what was already spent. A setting that would change
         what is written, such as the model, starts a new run instead.
         """
-        if (record := self._home.journal.record(run, calls=False)).kind == "backtest":
+        if (found := self._home.journal.summary(run)).kind == "backtest":
             from citedesk.workspace.backtests import resume_backtest
 
+            record = self._home.journal.record(found.run_id, calls=False)
             return resume_backtest(self._home, record, settings)  # in this thread, where Ctrl-C reaches it
         return wait_for(self.resume_async(run, on_progress=on_progress, **settings))
 
@@ -139,9 +140,9 @@ class Runs:
         from citedesk.workspace.publishing import KINDS, stored_result
 
         journal = self._home.journal
-        if (record := journal.record(run, calls=False)).kind == "backtest":
+        if (found := journal.summary(run)).kind == "backtest":
             return await asyncio.to_thread(self.resume, run, **settings)
-        with journal.claim(run_id := record.run_id):
+        with journal.claim(run_id := found.run_id):
             record = journal.record(run_id)
             if record.kind not in KINDS:
                 raise CitedeskError(
