@@ -9,7 +9,7 @@ import polars as pl
 
 from benchmarks.measure import Row, cpu_time, public_data
 from benchmarks.statements import corruptions, documents
-from citedesk.evidence.checker import Checker, Item
+from citedesk.checker import Checker, Item
 from citedesk.signals.tone import tones
 
 

@@ -73,7 +73,7 @@ def _copies(folder):
     workspace.import_data(*files)
     truth = pl.read_parquet(next(file for file in files if "news" in file.name))
     true = set(truth.drop_nulls("true_copy_of")["id"])
-    found = set(workspace._home.present().rows(NEWS).drop_nulls("copy_of")["id"])
+    found = set(workspace._runtime.present().rows(NEWS).drop_nulls("copy_of")["id"])
     same = set(truth.remove(pl.struct("ticker", "headline").is_first_distinct())["id"])
     for name, share in (
         ("precision", lambda ids: len(true & ids) / len(ids)),

@@ -4,12 +4,12 @@ import numpy as np
 
 from benchmarks.measure import Row, command, cpu_time, public_data
 from citedesk import Workspace, write_sample
-from citedesk.lab.options import BacktestOptions
 from citedesk.lab.panel import build_panel
 from citedesk.lab.scoring import track
 from citedesk.lab.simulation import read_once, simulate
 from citedesk.records.evidence import ANALYSTS
 from citedesk.risk.engine import book
+from citedesk.settings.backtest import BacktestOptions
 from citedesk.signals.rule import sides_of
 
 SEEDS = 10
@@ -19,7 +19,7 @@ def run(folder):
     course = Workspace(folder / "course")
     course.import_data(public_data("course-sample"))
     options = BacktestOptions(runs=100)
-    panel = build_panel(course._home.present(), options)
+    panel = build_panel(course._runtime.present(), options)
     scores, settings = panel.scores, [(rounds, True) for rounds in options.rounds]
     ours = cpu_time(
         lambda: simulate(scores.values, scores.seated, panel.live, panel.returns, settings, options)

@@ -10,12 +10,12 @@ import polars as pl
 from benchmarks.measure import Row, command
 from citedesk import Workspace, write_sample
 from citedesk.desk.form import choice, object_of
-from citedesk.lab.options import BacktestOptions
+from citedesk.lab.batches import Schedule
 from citedesk.lab.panel import build_panel
-from citedesk.lab.sittings import Schedule
 from citedesk.models.interface import Request
-from citedesk.models.options import ModelOptions
 from citedesk.models.registry import open_model
+from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.models import ModelOptions
 from tests.support.markets import full_market, load
 from tests.support.model_server import ModelServer, varied
 
@@ -84,7 +84,7 @@ def run(folder):
 def _screening(workspace):
     """What `--screen` would leave out of a desk that reads the scores with noise."""
     options = BacktestOptions(screen=True)
-    schedule = Schedule(panel := build_panel(workspace._home.present(), options), options)
+    schedule = Schedule(panel := build_panel(workspace._runtime.present(), options), options)
     sent = {(panel.days[row], panel.grid.companies[column]) for row, column in np.argwhere(schedule.sent)}
     held = (
         workspace.backtest(runs=1, rounds=1)

@@ -53,7 +53,7 @@ async def _trading(workspace, count):
     found = []
     with workspace.mcp_server(DAY) as server:
         async with Client(server) as client:
-            for ticker in workspace._home.present().listed:
+            for ticker in workspace._runtime.present().listed:
                 if not (await client.call_tool("price_summary", {"ticker": ticker})).is_error:
                     found.append(ticker)
                 if len(found) == count:

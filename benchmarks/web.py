@@ -11,8 +11,8 @@ import polars as pl
 from benchmarks.measure import Row
 from citedesk import Workspace
 from citedesk.records.portfolio import Holdings, Position
-from citedesk.risk.limits import Limits
 from citedesk.risk.portfolio import Portfolio
+from citedesk.settings.portfolio import Limits
 from tests.support.markets import DAY, TICKERS, full_market, load, prices
 from tests.support.model_server import ModelServer
 from tests.support.web import running
@@ -109,7 +109,7 @@ def _proposal(folder, count):
     )
     holdings = Holdings(positions=[Position(ticker=ticker, shares=900) for ticker in tickers[::2]], cash=1e7)
     decisions = dict(zip(tickers, random.choice(["buy", "hold", "sell"], count).tolist(), strict=True))
-    market, started = Workspace(workspace.home)._home.present(), time.perf_counter()
+    market, started = Workspace(workspace.home)._runtime.present(), time.perf_counter()
     view = market.on(None, DAY)
     Portfolio(view, holdings, tickers, Limits(max_turnover=0.2, max_sector=0.08), None).trades(decisions)
     return time.perf_counter() - started

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citedesk import CitedeskError
+from citedesk.checker import Checker, Item
 from citedesk.evidence.catalog import make_fact
-from citedesk.evidence.checker import Checker, Item
 from citedesk.present.prose import fill_in
 from citedesk.text.formatting import format_value
 from citedesk.text.reader import read

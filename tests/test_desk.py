@@ -9,10 +9,10 @@ import pytest
 from citedesk.desk.analysis import analyze
 from citedesk.desk.checkpoints import open_checkpoints
 from citedesk.desk.graph import run_desk
-from citedesk.desk.options import DeskOptions
 from citedesk.desk.rules_writer import RulesWriter
 from citedesk.desk.steps import Desk
 from citedesk.records.evidence import ANALYSTS
+from citedesk.settings.desk import DeskOptions
 from citedesk.workspace.blocking import wait_for
 from tests.support.markets import DAY, TICKERS, load, prices
 from tests.support.model_server import Raw, answer
@@ -101,7 +101,11 @@ def test_the_graph_and_the_plain_walk_agree(workspace):
 
     async def through_the_graph():
         desk = Desk(
-            walked.run_id, walked.evidence, DeskOptions(rounds=2), RulesWriter(0.75), workspace._home.journal
+            walked.run_id,
+            walked.evidence,
+            DeskOptions(rounds=2),
+            RulesWriter(0.75),
+            workspace._runtime.journal,
         )
         async with open_checkpoints(workspace.home / "test.sqlite", None) as saver:
             return await analyze(desk, ANALYSTS, lambda *both: run_desk(saver, *both), "rules", None)

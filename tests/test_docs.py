@@ -12,8 +12,8 @@ import typer
 import citedesk
 from citedesk import Workspace
 from citedesk.cli.app import app
-from citedesk.ingest.options import FetchOptions
-from citedesk.lab.options import BacktestOptions
+from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.fetch import FetchOptions
 from citedesk.tools.loading import BUILT_IN
 from citedesk.workspace.settings import Settings
 from tests.support.model_server import Raw, varied
@@ -111,7 +111,7 @@ def test_the_starter_configuration_is_valid_with_every_line_switched_on(empty, c
     path = empty.home / "citedesk.toml"
     path.write_text(re.sub(r"^# (?=\w+ = |\[)", "", path.read_text(), flags=re.M))
     assert not cli("init", "--json").json["written"]
-    settings = Workspace()._home.settings
+    settings = Workspace()._runtime.settings
     assert (
         settings.max_cost,
         BacktestOptions(**settings.backtest).cost_bp,

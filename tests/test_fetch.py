@@ -46,7 +46,7 @@ def recorded(data):
 
 
 def rows(table, company=None):
-    return Workspace()._home.present().rows(table, company and [company])
+    return Workspace()._runtime.present().rows(table, company and [company])
 
 
 def test_one_command_from_an_empty_workspace_to_a_report(vendors, cli):

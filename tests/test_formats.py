@@ -20,7 +20,7 @@ RECORDS = [{"ticker": ticker, "date": day, "close": close} for ticker, day, clos
 
 
 def stored(workspace, table, *columns):
-    return workspace._home.present().rows(table).cast({pl.Date: pl.String}).select(*columns).rows()
+    return workspace._runtime.present().rows(table).cast({pl.Date: pl.String}).select(*columns).rows()
 
 
 def workbook(**sheets):
@@ -138,7 +138,7 @@ def test_what_is_past_a_limit_or_broken_is_refused(empty, tmp_path, make, cause)
 
 def test_a_killed_import_loses_nothing(workspace, spawn, tmp_path):
     pl.concat([prices(f"S{n}", range(1, 2_001)) for n in range(100)]).write_csv(tmp_path / "big.csv")
-    store, reader = workspace.home / "store", workspace._home.present()
+    store, reader = workspace.home / "store", workspace._runtime.present()
     before, process = set(store.iterdir()), spawn("import", "big.csv")
     while not set(store.glob("*.parquet")) - before and process.poll() is None:
         time.sleep(0.001)

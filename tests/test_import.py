@@ -13,7 +13,7 @@ PLAIN = "date,ticker,close,volume\n2024-06-13,ACME,1234.5,1500000\n2024-06-14,AC
 
 
 def stored(workspace, table, *columns):
-    return workspace._home.present().rows(table).select(*columns).rows()
+    return workspace._runtime.present().rows(table).select(*columns).rows()
 
 
 def files(workspace):
@@ -160,7 +160,7 @@ def test_a_write_that_fails_midway_leaves_the_store_as_it_was(workspace, monkeyp
 
 
 def test_imports_at_once_lose_nothing_and_leave_a_reader_undisturbed(workspace):
-    reader = workspace._home.present()
+    reader = workspace._runtime.present()
     names = ["ONE", "TWO", "THREE", "FOUR"]
     threads = [threading.Thread(target=load, args=(Workspace(), {n: prices(n, [1, 2])})) for n in names]
     for thread in threads:
@@ -168,7 +168,7 @@ def test_imports_at_once_lose_nothing_and_leave_a_reader_undisturbed(workspace):
     for thread in threads:
         thread.join()
     assert len(reader.listed) == 12
-    assert len(workspace._home.present().listed) == 16
+    assert len(workspace._runtime.present().listed) == 16
 
 
 def test_a_store_from_a_newer_version_is_refused(workspace):

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from citedesk import CitedeskError, Workspace, write_sample
 from citedesk.lab.books import fifths, hold_on
-from citedesk.lab.options import BacktestOptions
 from citedesk.lab.panel import build_panel
 from citedesk.market.schema import NEWS
 from citedesk.records.evidence import ANALYSTS
+from citedesk.settings.backtest import BacktestOptions
 from citedesk.workspace.backtests import BacktestOverrides
 from citedesk.workspace.settings import ModelOverrides
 from tests.support.markets import DAY, load, prices
@@ -109,7 +109,7 @@ def test_fifths_leave_out_stocks_without_data():
 
 @pytest.mark.parametrize("options", [{}, {"every": "monthly"}, {"every": "daily"}, {"universe": 4}])
 def test_a_panels_score_is_the_score_from_that_dates_own_view(small, options):
-    market = small._home.present()
+    market = small._runtime.present()
     shared = {"universe": list(market.listed)[:4]} if "universe" in options else {}
     panel = build_panel(market, BacktestOptions(**options | shared))
 
@@ -151,7 +151,7 @@ def test_the_sample_is_seeded_and_has_what_it_promises(small, tmp_path):
     result = small.backtest(**QUICK)
     assert (result.delisted, result.made_up, 0.42 < result.signals["news"].coverage < 0.58) == (1, True, True)
     marked = (
-        small._home.present()
+        small._runtime.present()
         .rows(NEWS)
         .join(files["news"], on="id")
         .select(found=pl.col("copy_of").is_not_null(), true=pl.col("true_copy_of").is_not_null())

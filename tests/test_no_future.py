@@ -74,7 +74,7 @@ def test_whatever_happens_after_the_cutoff_every_prompt_is_the_same(tmp_path, se
 
 
 def test_a_view_moves_earlier_and_never_later(workspace):
-    view = workspace._home.present().at(CUTOFF)
+    view = workspace._runtime.present().at(CUTOFF)
     assert all((view.rows(table)["known_at"] <= CUTOFF).all() for table in DATED)
     assert view.at(CUTOFF - timedelta(1)).cutoff < CUTOFF
     with pytest.raises(CitedeskError, match="after the cutoff"):
@@ -128,7 +128,7 @@ def test_a_days_bar_is_known_only_at_its_close(workspace):
 
 
 def test_a_future_cutoff_moves_to_now(empty):
-    now = empty._home.present().cutoff
+    now = empty._runtime.present().cutoff
     result = load(empty, {"prices": prices("ACME", range(1, 40), str(now.date() + timedelta(9)))})
     assert "not over yet" in result.notes[0]
     evidence = empty.evidence("ACME", "2999-01-01")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from citedesk.evidence.extraction import Proposal, confirm
+from citedesk.evidence.extraction import CandidateFigure, confirm
 from tests.support.markets import DAY, load, prices
 from tests.support.model_server import Raw
 
@@ -55,7 +55,7 @@ def acme(empty):
     ],
 )
 def test_a_figure_is_kept_only_if_its_quote_bears_it_out(quote, metric, guidance, value, expected):
-    stated = confirm(Proposal(quote, metric, guidance, value), STORY, "USD")
+    stated = confirm(CandidateFigure(quote, metric, guidance, value), STORY, "USD")
     assert (stated and (stated.low, stated.high, stated.span)) == (expected and pytest.approx(expected))
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from citedesk.risk.engine import within_limits
 from citedesk.risk.exposures import Exposures
-from citedesk.risk.limits import Limits
+from citedesk.settings.portfolio import Limits
 
 SLACK = 1e-8
 LOOSE = {

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from citedesk.settings.signals import SignalOptions
 from citedesk.signals import indicators
-from citedesk.signals.options import SignalOptions
 from citedesk.signals.ranks import across_stocks
 from citedesk.signals.rule import apply_rule
 from citedesk.signals.tone import tones

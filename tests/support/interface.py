@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 import citedesk
 from citedesk.cli.app import app
-from citedesk.ingest.options import FetchOptions
-from citedesk.lab.options import BacktestOptions
 from citedesk.records.journal import Total
 from citedesk.records.lines import Line
 from citedesk.records.proofs import Checkup
+from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.fetch import FetchOptions
 from citedesk.tools.loading import BUILT_IN
 from citedesk.web import api
 from citedesk.workspace.runs import Runs

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from citedesk.agent.grounding import SentenceValve, checker_for, faults_in
-from citedesk.agent.turn import Ended, Turn
+from citedesk.agent.turn import ChatTurn, Ended
+from citedesk.checker import Checker
 from citedesk.errors import CitedeskError
-from citedesk.evidence.checker import Checker
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Message
 from citedesk.records.lines import Chat, Line, ToolUse
@@ -18,7 +18,7 @@ from citedesk.records.runs import Failure
 from citedesk.tools.gate import Gate
 from citedesk.tools.registry import Json
 
-Runner = Callable[[Turn, SentenceValve | None], Awaitable[str]]
+AgentLoop = Callable[[ChatTurn, SentenceValve | None], Awaitable[str]]
 """Works a turn through to a text, or raises `Ended`."""
 _LONGEST_MESSAGE = 50_000
 
@@ -39,7 +39,7 @@ class Conversation:
     _transcript: Transcript
     _gate: Gate
     _caller: Caller
-    _runner: Runner
+    _runner: AgentLoop
     _max_tokens: int
     _max_drafts: int
     _instructions: str
@@ -71,7 +71,7 @@ class Conversation:
         message = self._gate.redact(message.encode(errors="replace").decode())
         journal.reopen(self.run_id)
         journal.audit.add(self.run_id, "message", text=message)
-        turn = Turn(
+        turn = ChatTurn(
             self._gate,
             self._caller,
             f"{line.system_prompt}\n{self._instructions}".strip(),
@@ -98,7 +98,7 @@ class Conversation:
         kept.messages, kept.results = turn.messages, kept.results + turn.results
         return self._record(turn, ending)
 
-    async def _answer(self, turn: Turn, on_text: Callable[[str], None] | None) -> str:
+    async def _answer(self, turn: ChatTurn, on_text: Callable[[str], None] | None) -> str:
         kept = self._transcript
 
         def checker() -> Checker | None:
@@ -121,7 +121,7 @@ class Conversation:
         turn.messages.pop()
         raise Ended("error", f"No answer passed the check in {self._max_drafts} tries.", "unchecked_answer")
 
-    def _record(self, turn: Turn, ending: dict[str, Any]) -> Chat:
+    def _record(self, turn: ChatTurn, ending: dict[str, Any]) -> Chat:
         kept, journal = self._transcript, self._gate.journal
         chat = Chat(
             run_id=self.run_id,

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from citedesk.evidence.checker import Checker, Item
+from citedesk.checker import Checker, Item
 from citedesk.records.evidence import Fact
 from citedesk.text.formatting import one_line
 from citedesk.text.language import sentences

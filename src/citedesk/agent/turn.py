@@ -33,7 +33,7 @@ class Ended(Exception):
 
 
 @dataclass
-class Turn:
+class ChatTurn:
     gate: Gate
     caller: Caller
     system: str
@@ -62,7 +62,7 @@ class Turn:
             raise Ended("capped", str(cap)) from cap
         except ModelError as error:
             raise Ended(
-                "error", f"The model did not answer ({error.trouble}): {error}", f"model_{error.trouble}"
+                "error", f"The model did not answer ({error.kind}): {error}", f"model_{error.kind}"
             ) from error
         if reply.finish != "stop":
             cause = (

@@ -43,7 +43,7 @@ def mcp(
     def announce(url: str) -> None:
         print(f"Serving MCP at {url}", file=sys.stderr, flush=True)
 
-    home = open_workspace(context)._home
+    home = open_workspace(context)._runtime
     if not http:  # the thread that reads stdin cannot be cancelled, and nothing waits to be written
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     asyncio.run(

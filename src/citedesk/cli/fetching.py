@@ -69,7 +69,7 @@ def run_fetch(
     from citedesk.cli.live import progress_bar
     from citedesk.workspace.fetching import CONTACT, remember_contact
 
-    home, asked = workspace._home, workspace.home / ".asked-for-contact"
+    home, asked = workspace._runtime, workspace.home / ".asked-for-contact"
     if tickers and not (contact or home.environment.get(CONTACT) or asked.exists()) and sys.stdin.isatty():
         print(
             "The SEC serves filings to those who give a name and an email, which go only to it.",

@@ -89,7 +89,7 @@ def analyze(
     from citedesk.cli.show import finish
 
     if everything:
-        names = workspace._home.universe(as_of, workspace._home.settings.overridden(settings))
+        names = workspace._runtime.universe(as_of, workspace._runtime.settings.overridden(settings))
     with live_roles(quiet=True) as update:
         proposal = workspace.propose(names or None, as_of, holdings=holdings, on_progress=update, **settings)
     finish(proposal.analyses, as_json, proposal)

@@ -76,7 +76,7 @@ def show(
 ) -> None:
     """Show a run's trace: each step's drafts, checks and result."""
     from citedesk.cli.show import spend
-    from citedesk.present.trace import event_gist
+    from citedesk.present.trace import event_summary
     from citedesk.text.formatting import one_line, without_controls
 
     record = open_workspace(context).runs.get(run)
@@ -88,7 +88,7 @@ def show(
     out.print(f"{record.run_id}: {about} with {record.model}: {record.outcome or 'unfinished'}", style="bold")
     out.print(*filter(None, (record.reason, spend(record.usage))), "", sep="\n")
     rows = [
-        (event.at[11:19], event.step, event.kind, without_controls(event_gist(event)))
+        (event.at[11:19], event.step, event.kind, without_controls(event_summary(event)))
         for event in record.events
     ]
     rows += [
@@ -124,7 +124,7 @@ def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settin
     from citedesk.records.runs import Research
 
     workspace = open_workspace(context)
-    run_id = workspace._home.journal.resolve(run)
+    run_id = workspace._runtime.journal.resolve(run)
     with live_roles(quiet=as_json) as update:
         result = workspace.runs.resume(run_id, on_progress=update, **settings)
     if not isinstance(result, Research):

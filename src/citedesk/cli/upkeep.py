@@ -31,7 +31,7 @@ def doctor(
     """Check the install, the data, the keys and the model."""
     from citedesk.workspace.upkeep import examine
 
-    home = open_workspace(context)._home
+    home = open_workspace(context)._runtime
     found = examine(home, home.settings.overridden(settings | {"retries": 1}), call=call)
     if as_json:
         print_json(found.to_json())

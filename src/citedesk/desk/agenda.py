@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from citedesk.desk.options import DeskOptions
 from citedesk.desk.roles import DEBATERS, RISK_VOICES, ROLES, VIEWS, Role
 from citedesk.records.evidence import ANALYSTS
+from citedesk.settings.desk import DeskOptions
 
 
 @dataclass(frozen=True)

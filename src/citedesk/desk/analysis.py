@@ -7,10 +7,10 @@ from typing import Any
 
 from citedesk.desk.agenda import agenda
 from citedesk.desk.assignment import proposed_facts
-from citedesk.desk.options import DeskOptions
 from citedesk.desk.steps import Desk, Minutes, Runner, rating_of
 from citedesk.records.evidence import Gap, action_of
 from citedesk.records.runs import Analysis, Decision, Failure, Note, Plan, Stability
+from citedesk.settings.desk import DeskOptions
 
 
 async def analyze(

@@ -8,7 +8,6 @@ from dataclasses import replace
 from citedesk.desk.agenda import Stage, Turn
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.form import object_of, read_json, schema_for
-from citedesk.desk.options import DeskOptions
 from citedesk.desk.prompts import system_prompt, user_prompt
 from citedesk.desk.steps import Desk, Halt, Minutes, Piece
 from citedesk.desk.writers import ModelWriter
@@ -16,6 +15,7 @@ from citedesk.journal.spending import CapReached
 from citedesk.models.interface import ModelError, Reply, Request
 from citedesk.records.evidence import Evidence
 from citedesk.records.runs import Failure, Usage
+from citedesk.settings.desk import DeskOptions
 
 TOKENS_A_STOCK = 300
 _FATAL = ("capped", "model_unusable", "model_unreachable")
@@ -80,9 +80,9 @@ async def _ask_together(turn: Turn, assignments: Sequence[Assignment], writer: M
     except CapReached as cap:
         raise Halt(Failure(code="capped", message=str(cap))) from cap
     except ModelError as error:
-        if f"model_{error.trouble}" in _FATAL:
+        if f"model_{error.kind}" in _FATAL:
             raise Halt(
-                Failure(code=f"model_{error.trouble}", message=f"The model did not answer: {error}")
+                Failure(code=f"model_{error.kind}", message=f"The model did not answer: {error}")
             ) from error
         answers = None
     except ValueError:

@@ -8,7 +8,7 @@ from typing import Any
 from citedesk.desk.form import choice, object_of, read_json
 from citedesk.desk.prompts import inert
 from citedesk.evidence.catalog import STATED
-from citedesk.evidence.extraction import Proposal, confirm, propose, worth_reading
+from citedesk.evidence.extraction import CandidateFigure, confirm, propose, worth_reading
 from citedesk.market.identity import Company
 from citedesk.market.schema import FIGURES, TONES, Table
 from citedesk.models.interface import Request
@@ -57,7 +57,7 @@ def _tone(answer: Any, story: str, company: Company) -> Iterator[Row | None]:
 
 def _figures(answer: Any, story: str, company: Company) -> Iterator[Row | None]:
     for item in answer["figures"]:
-        proposal = Proposal(
+        proposal = CandidateFigure(
             str(item["quote"]), item["metric"], item["kind"] == "guidance", str(item["value"])
         )
         stated = confirm(proposal, story, company.currency)

@@ -147,3 +147,5 @@ REFLECTOR = Role(
 )
 
 ROLES = {role.name: role for role in _ROLES}
+RESERVED_NAMES = frozenset({*ROLES, SOLO.name, WRITER.name, REFLECTOR.name, "notes", "gaps"})
+"""A user's role cannot take one of these. The last two are the keys of the graph's state."""

@@ -7,9 +7,9 @@ from statistics import fmean
 from typing import Any
 
 from citedesk.desk.assignment import Assignment
+from citedesk.desk.draft_checks import Problem
 from citedesk.desk.form import MOST_AGAINST
 from citedesk.desk.observations import Observation, observe
-from citedesk.desk.review import Problem
 from citedesk.desk.roles import CALLS, VIEWS, WRITER
 from citedesk.models.interface import Reply
 from citedesk.records.evidence import SIDES

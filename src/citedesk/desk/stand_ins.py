@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import cast
 
 from citedesk.desk.assignment import Assignment
-from citedesk.desk.review import Problem
+from citedesk.desk.draft_checks import Problem
 from citedesk.desk.rules_writer import RulesWriter
 from citedesk.desk.writers import ModelWriter, request_for
 from citedesk.journal.spending import CapReached
-from citedesk.models.interface import Finish, ModelError, Reply, Trouble
+from citedesk.models.interface import FailureKind, Finish, ModelError, Reply
 from citedesk.models.scripted import Scripted
 from citedesk.records.evidence import Fact
 from citedesk.records.journal import Call
@@ -60,5 +60,5 @@ class RecordedWriter:
             self.changed_prompts.append(step)
         if call.status != "answered":
             trouble, _, message = (call.error or "").partition(": ")
-            raise ModelError(cast(Trouble, trouble), message)
+            raise ModelError(cast(FailureKind, trouble), message)
         return Reply(call.reply or "", call.usage, cast(Finish, call.finish))

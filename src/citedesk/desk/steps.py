@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from citedesk.desk.agenda import Stage, Turn
 from citedesk.desk.assignment import Assignment
-from citedesk.desk.options import DeskOptions
-from citedesk.desk.review import Problem, review
+from citedesk.desk.draft_checks import Problem, review
 from citedesk.desk.roles import CALLS
 from citedesk.desk.writers import Writer
 from citedesk.evidence.gaps import gap
@@ -16,6 +15,7 @@ from citedesk.journal.spending import CapReached
 from citedesk.models.interface import ModelError, Reply
 from citedesk.records.evidence import Evidence, Gap
 from citedesk.records.runs import Failure, Note, Progress, StepState, Usage
+from citedesk.settings.desk import DeskOptions
 
 OnProgress = Callable[[Progress], None]
 _CUT_OFF = Problem("cut_off", "The answer ran out of tokens before it ended. Think less, and write less.")
@@ -100,10 +100,10 @@ class Piece:
         except CapReached as cap:
             raise Halt(Failure(code="capped", message=str(cap))) from cap
         except ModelError as error:
-            if error.trouble in ("unusable", "unreachable") or self._turn.role.essential:
-                message = f"The model did not answer ({error.trouble}): {error}"
-                raise Halt(Failure(code=f"model_{error.trouble}", message=message)) from error
-            self._settle(gap("role_failed", self._turn.id, cause=error.trouble))
+            if error.kind in ("unusable", "unreachable") or self._turn.role.essential:
+                message = f"The model did not answer ({error.kind}): {error}"
+                raise Halt(Failure(code=f"model_{error.kind}", message=message)) from error
+            self._settle(gap("role_failed", self._turn.id, cause=error.kind))
 
     def check(self) -> None:
         if self._reply is None:

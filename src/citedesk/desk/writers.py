@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from citedesk.desk.assignment import Assignment
+from citedesk.desk.draft_checks import Problem
 from citedesk.desk.form import schema_for
 from citedesk.desk.prompts import redraft_prompt, system_prompt, user_prompt
-from citedesk.desk.review import Problem
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model, Reply, Request
 from citedesk.records.runs import Usage

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from citedesk.evidence.checker import Checker, Item
+from citedesk.checker import Checker, Item
 from citedesk.market.asof import AsOf
 from citedesk.market.schema import NEWS
 from citedesk.records.claims import CheckResult

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from citedesk.checker import Checker, Item
 from citedesk.evidence.catalog import STATED
-from citedesk.evidence.checker import Checker, Item
 from citedesk.text.figures import CURRENCIES, DOLLARS
 from citedesk.text.mentions import Mention, mask_periods
 from citedesk.text.reader import read
@@ -55,7 +55,7 @@ _PER_SHARE = re.compile(r"\s(?:per|a)\s(?:diluted\s)?share", re.I)
 
 
 @dataclass(frozen=True)
-class Proposal:
+class CandidateFigure:
     """A figure as a reader of the story gives it."""
 
     quote: str
@@ -107,14 +107,14 @@ class _Candidate:
         return bool(named) and guidance == bool(_FORWARD.search(before))
 
 
-def propose(story: str) -> Iterator[Proposal]:
+def propose(story: str) -> Iterator[CandidateFigure]:
     """What plain rules find: each amount whose clause names just one of the metrics."""
     for found in _candidates(story):
         fitting = [
             (metric, ahead) for metric in STATED for ahead in (False, True) if found.fits(metric, ahead)
         ]
         if len(fitting) == 1:
-            yield Proposal(found.sentence.strip(), *fitting[0], found.text)
+            yield CandidateFigure(found.sentence.strip(), *fitting[0], found.text)
 
 
 def worth_reading(story: str) -> bool:
@@ -127,7 +127,7 @@ def worth_reading(story: str) -> bool:
     )
 
 
-def confirm(proposal: Proposal, story: str, currency: str) -> Stated | None:
+def confirm(proposal: CandidateFigure, story: str, currency: str) -> Stated | None:
     """The figure as the story has it, if the quote is the story's and the whole of its sentence agrees."""
     quote = " ".join(proposal.quote.split())
     at = story.find(quote) if quote and proposal.metric in STATED else -1

@@ -21,13 +21,13 @@ from citedesk.market.prices import MAX_AGE, price_grid
 from citedesk.market.schema import PRICES
 from citedesk.market.universe import candidates
 from citedesk.records.evidence import ANALYSTS, Analyst, Evidence, Fact, Story, Week
-from citedesk.signals.options import SignalOptions
+from citedesk.settings.signals import SignalOptions
 
 _T = TypeVar("_T")
 _KEPT = 8
 
 
-class Researcher:
+class EvidenceGatherer:
     """Gathers evidence at one cutoff. Stocks share the ranking of their universe, which is done once."""
 
     def __init__(self, view: AsOf, options: SignalOptions, *, moved: bool = False) -> None:
@@ -155,17 +155,17 @@ class Researcher:
         )
 
 
-class Researchers:
+class GathererCache:
     """The last few that were used. Clocks share them, so that a universe is ranked once for many conversations."""
 
     def __init__(self) -> None:
-        self._kept: dict[tuple[AsOf, str], Researcher] = {}
+        self._kept: dict[tuple[AsOf, str], EvidenceGatherer] = {}
         self._lock = threading.Lock()
 
-    def of(self, view: AsOf, options: SignalOptions) -> Researcher:
+    def of(self, view: AsOf, options: SignalOptions) -> EvidenceGatherer:
         key = view, options.model_dump_json(include=set(SignalOptions.model_fields))
         with self._lock:
-            found = self._kept.pop(key) if key in self._kept else Researcher(view, options)
+            found = self._kept.pop(key) if key in self._kept else EvidenceGatherer(view, options)
             self._kept[key] = found
             if len(self._kept) > _KEPT:
                 del self._kept[next(iter(self._kept))]

@@ -12,7 +12,7 @@ from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
 from citedesk.market.symbols import BENCHMARKS
 from citedesk.records.evidence import ANALYSTS, Action, Analyst, RuleAnswer
-from citedesk.signals.options import SignalOptions
+from citedesk.settings.signals import SignalOptions
 from citedesk.signals.rule import apply_rule
 from citedesk.signals.scores import FEWEST_PEERS, Scores, score
 from citedesk.signals.timeline import Timeline

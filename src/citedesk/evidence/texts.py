@@ -10,7 +10,7 @@ from citedesk.market.identity import Company
 from citedesk.market.schema import NEWS, POSTS
 from citedesk.market.symbols import MARKET
 from citedesk.records.evidence import Post, Story
-from citedesk.signals.options import SignalOptions
+from citedesk.settings.signals import SignalOptions
 from citedesk.signals.posts import counted_posts
 from citedesk.signals.tone import model_tones, story_tones
 from citedesk.text.formatting import one_line

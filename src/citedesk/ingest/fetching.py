@@ -12,15 +12,16 @@ from citedesk.errors import CitedeskError
 from citedesk.ingest.asked import Asked, Span
 from citedesk.ingest.headers import WHEN, match_headings
 from citedesk.ingest.merge import Merge
-from citedesk.ingest.options import FetchOptions, ImportOptions
+from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import RawTable
 from citedesk.ingest.staging import Staging
-from citedesk.ingest.vendors.source import COMPANY_KINDS, NotCovered, Source, Wanted
+from citedesk.ingest.vendors.source import NotCovered, Source, Wanted
 from citedesk.market.asof import AsOf
 from citedesk.market.schema import TABLES
 from citedesk.market.store import Store
 from citedesk.market.symbols import BENCHMARKS, MARKET, listing_of
 from citedesk.records.imports import FetchResult, Missing, TableChange
+from citedesk.settings.fetch import COMPANY_KINDS, FetchOptions
 
 _TABLES = {"releases": "news", "feeds": "news", "market_news": "news"}
 _HISTORY = {"prices": 1830, "statements": 1830, "macro": 1830, "releases": 130, "insiders": 100}

@@ -14,10 +14,10 @@ from filelock import FileLock, Timeout
 from citedesk.errors import CitedeskError
 from citedesk.journal.audit import Audit, calls_digest
 from citedesk.journal.database import Database, Sqlite, digest, encode, now, timestamp
-from citedesk.journal.judgements import Judgements
+from citedesk.journal.decision_cache import DecisionCache
 from citedesk.journal.pins import Pins
 from citedesk.journal.spending import Spending
-from citedesk.records.journal import AnyOutcome, Gist, RunRecord, RunSummary
+from citedesk.records.journal import AnyOutcome, DecisionSummary, RunRecord, RunSummary
 from citedesk.text.formatting import one_line
 
 _WAITS = ("awaiting_review", "handoff")
@@ -40,7 +40,7 @@ class Journal:
         self._locks = folder / "locks"
         self._version = version("citedesk")
         self.audit = Audit(self._db)
-        self.judgements = Judgements(self._db)
+        self.decision_cache = DecisionCache(self._db)
         self.pins = Pins(self._db)
         self.spending = Spending(self._db)
 
@@ -83,14 +83,14 @@ class Journal:
         reason: str | None,
         result: Mapping[str, Any],
         documents: Mapping[str, Any] | None = None,
-        gist: Gist | None = None,
+        summary: DecisionSummary | None = None,
         **digests: str,
     ) -> None:
         """`digests` are of whatever else the run made, such as files. The entry also seals its calls."""
         with self._db.transaction():
             self._db.update("runs", run_id, outcome=outcome, reason=reason, finished_at=now())
-            if gist:
-                self._db.update("runs", run_id, gist=gist.model_dump_json())
+            if summary:
+                self._db.update("runs", run_id, gist=summary.model_dump_json())
             digests |= self._keep(run_id, {"result": result, **(documents or {})})
             digests["calls"] = calls_digest(self.spending.calls(run_id))
             self.audit.add(run_id, "finished", outcome=outcome, digests=digests)

@@ -13,7 +13,6 @@ from citedesk.errors import CitedeskError
 from citedesk.lab import verdict
 from citedesk.lab.baselines import TIMING_RULES, timing_weights
 from citedesk.lab.books import limited, rule_sides, score_sides, signal_sides
-from citedesk.lab.options import BacktestOptions
 from citedesk.lab.panel import Panel
 from citedesk.lab.scoring import Track, annual_sharpe, performance, return_ranks, signal_quality, track
 from citedesk.lab.simulation import Runs, calls_a_decision, read_once, simulate
@@ -21,7 +20,8 @@ from citedesk.market.prices import Floats, Mask
 from citedesk.records.evidence import ANALYSTS
 from citedesk.records.lab import Backtest, DeskRow, HitRate, Holdout, Trial
 from citedesk.risk.engine import Weights, book
-from citedesk.risk.limits import Limits
+from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.portfolio import Limits
 from citedesk.signals.rule import apply_rule
 from citedesk.signals.scores import FEWEST_PEERS
 

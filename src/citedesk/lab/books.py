@@ -4,12 +4,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from citedesk.lab.options import BacktestOptions
 from citedesk.lab.panel import Panel
 from citedesk.market.prices import Floats, Mask, price_grid
 from citedesk.risk.engine import Weights, within_limits
 from citedesk.risk.exposures import Gauge, sectors_of
-from citedesk.risk.limits import Limits
+from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.portfolio import Limits
 from citedesk.signals.ranks import DECIMALS
 from citedesk.signals.rule import Sides, apply_rule, sides_of
 from citedesk.text.formatting import whole_currency

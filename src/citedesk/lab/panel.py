@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.lab.options import BacktestOptions
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Indices
 from citedesk.market.prices import Floats, Mask, PriceGrid
 from citedesk.market.schema import FEATURES, PRICES
 from citedesk.market.universe import candidates
 from citedesk.records.evidence import MADE_UP
+from citedesk.settings.backtest import BacktestOptions
 from citedesk.signals.scores import Scores, score
 from citedesk.signals.timeline import Timeline
 

@@ -13,13 +13,13 @@ from citedesk.desk.packing import packed_request
 from citedesk.desk.roles import SOLO, TEXT_LIMIT
 from citedesk.desk.writers import request_for
 from citedesk.journal import Journal
-from citedesk.lab.sittings import DESK, Method, Schedule
+from citedesk.lab.batches import DESK, Method, Schedule
 from citedesk.models.caller import ceiling, most_tokens
 from citedesk.models.interface import Model
-from citedesk.models.options import ModelOptions
 from citedesk.records.evidence import Evidence
 from citedesk.records.lab import Effort, Quote
 from citedesk.records.runs import Note, Point, Usage
+from citedesk.settings.models import ModelOptions
 
 EXACT_UP_TO = 10_000
 """Stock-dates. Past that, evenly spaced dates stand for the rest."""
@@ -57,7 +57,7 @@ class Estimate:
             for sitting in schedule.sittings(row):
                 for strategy, stages in method.agendas.items():
                     keys = method.keys(strategy, sitting)
-                    found = self._journal.judgements.find(keys, abandoned=not method.retrying)
+                    found = self._journal.decision_cache.find(keys, abandoned=not method.retrying)
                     cached += len(found) * (strategy == DESK)
                     self.add(
                         [stock for key, stock in zip(keys, sitting.stocks, strict=True) if key not in found],

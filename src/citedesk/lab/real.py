@@ -9,11 +9,11 @@ from datetime import date
 import numpy as np
 
 from citedesk.evidence.memory import Lesson, lesson_facts
-from citedesk.journal.judgements import Judgement
+from citedesk.journal.decision_cache import CachedDecision
 from citedesk.lab import verdict
+from citedesk.lab.batches import DESK, ONE_CALL, DecisionBatch, Method, Schedule
 from citedesk.lab.books import hold_on
 from citedesk.lab.scoring import Track, annual_sharpe, performance, track
-from citedesk.lab.sittings import DESK, ONE_CALL, Method, Schedule, Sitting
 from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.lab import Comparison, Decided, Holdout, ModelReport, ModelRow, Performance
@@ -37,12 +37,12 @@ class Ratings:
         self.values = {name: waiting.copy() for name in (DESK, ONE_CALL)}
         self._costs = {name: np.zeros(waiting.shape) for name in self.values}
 
-    def add(self, strategy: str, sitting: Sitting, judgements: Sequence[Judgement]) -> None:
+    def add(self, strategy: str, sitting: DecisionBatch, judgements: Sequence[CachedDecision]) -> None:
         cells = sitting.run, sitting.row, sitting.columns
         self.values[strategy][cells] = [ABANDONED if j.rating is None else j.rating for j in judgements]
         self._costs[strategy][cells] = [np.nan if j.cost_usd is None else j.cost_usd for j in judgements]
 
-    def with_lessons(self, sitting: Sitting) -> Sitting:
+    def with_lessons(self, sitting: DecisionBatch) -> DecisionBatch:
         """Each stock with the outcomes of this run's last decisions on it, all of which are known by now."""
         panel, ratings = self._panel, self.values[DESK][sitting.run]
         rows, calendar = range(sitting.row - 1, -1, -1), panel.grid.calendar

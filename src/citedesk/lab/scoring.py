@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from citedesk.lab.options import BacktestOptions
 from citedesk.lab.statistics import sharpe, sharpe_error
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.lab import Performance, SignalQuality
 from citedesk.risk.engine import Weights
+from citedesk.settings.backtest import BacktestOptions
 from citedesk.signals.ranks import DECIMALS, mean_ranks
 
 

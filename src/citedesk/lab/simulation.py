@@ -9,10 +9,10 @@ import numpy as np
 
 from citedesk.lab.books import hold_on
 from citedesk.lab.odds import NOISE, WORKERS, Chances, Setting, decision_odds
-from citedesk.lab.options import BacktestOptions
 from citedesk.lab.scoring import Track, track
 from citedesk.market.prices import Floats, Mask
 from citedesk.risk.engine import Weights, book
+from citedesk.settings.backtest import BacktestOptions
 from citedesk.signals.rule import TOP_RATING, Sides
 
 _BLOCK = 131_072

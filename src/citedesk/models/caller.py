@@ -10,9 +10,9 @@ from citedesk.journal import Journal
 from citedesk.journal.database import digest
 from citedesk.journal.spending import CapReached, Reservation
 from citedesk.models.interface import Finish, Model, ModelError, Reply, Request
-from citedesk.models.options import ModelOptions
 from citedesk.records.journal import CallStatus
 from citedesk.records.runs import Usage
+from citedesk.settings.models import ModelOptions
 
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
 _FRAMING_TOKENS = 1_000
@@ -57,10 +57,10 @@ class Caller:
                 attempt += 1
 
     def _patience(self, error: ModelError) -> int:
-        if error.trouble in ("throttled", "server_error", "garbled"):
+        if error.kind in ("throttled", "server_error", "garbled"):
             return self._retries
         # A call that timed out may have been billed, and a server that is down seldom comes up in seconds.
-        return min(self._retries, 2) if error.trouble in ("timeout", "unreachable") else 0
+        return min(self._retries, 2) if error.kind in ("timeout", "unreachable") else 0
 
     async def _reserve(
         self, model: Model, asked: dict[str, Any], run_id: str, step: str, key: str
@@ -81,12 +81,10 @@ class Caller:
         try:
             reply = await model.complete(request)
         except ModelError as error:
-            maybe_billed = error.trouble in ("timeout", "garbled")
+            maybe_billed = error.kind in ("timeout", "garbled")
             cost = reservation.cost if maybe_billed or reservation.cost is None else 0.0
-            status: CallStatus = "throttled" if error.trouble == "throttled" else "failed"
-            self._spending.settle(
-                reservation, status, Usage(cost_usd=cost), error=f"{error.trouble}: {error}"
-            )
+            status: CallStatus = "throttled" if error.kind == "throttled" else "failed"
+            self._spending.settle(reservation, status, Usage(cost_usd=cost), error=f"{error.kind}: {error}")
             raise
         else:
             cost = model.cost(reply.usage) if reply.usage.input_tokens else None

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from citedesk.models.options import ModelOptions
+from citedesk.settings.models import ModelOptions
 
 # As of December 2026, from the makers' model cards as recalled and not checked since. Where a card gives
 # none, the release date stands in: it cannot be too early.

@@ -8,11 +8,11 @@ from typing import Any, Literal, Protocol, runtime_checkable
 from citedesk.records.runs import Usage
 
 Finish = Literal["stop", "length", "filtered"]
-Trouble = Literal[
+FailureKind = Literal[
     "throttled", "server_error", "garbled", "timeout", "unreachable", "too_long", "rejected", "unusable"
 ]
 """`unusable` is a wrong key, name or address: no other call to the model will fare better."""
-_STATUSES: dict[int, Trouble] = {
+_STATUSES: dict[int, FailureKind] = {
     401: "unusable",
     403: "unusable",
     404: "unusable",
@@ -74,14 +74,14 @@ def arguments_of(written: object) -> dict[str, Any]:
     return parsed if isinstance(parsed, dict) else {"invalid JSON": str(written)[:200]}
 
 
-def trouble_of(status: int) -> Trouble:
+def failure_kind_of(status: int) -> FailureKind:
     return _STATUSES.get(status) or ("server_error" if status >= 500 else "rejected")
 
 
 class ModelError(Exception):
-    def __init__(self, trouble: Trouble, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, trouble: FailureKind, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
-        self.trouble: Trouble = trouble
+        self.kind: FailureKind = trouble
         self.retry_after = retry_after
 
 

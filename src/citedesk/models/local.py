@@ -8,8 +8,8 @@ from typing import Any
 
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.models.interface import ModelError, Reply, Request
-from citedesk.models.options import ModelOptions
 from citedesk.records.runs import Usage
+from citedesk.settings.models import ModelOptions
 from citedesk.text.formatting import one_line
 
 try:

@@ -30,23 +30,23 @@ from pydantic_ai.settings import ModelSettings
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.models import messages
 from citedesk.models.interface import (
+    FailureKind,
     Finish,
     ModelError,
     Reply,
     Request,
     ToolCall,
-    Trouble,
     arguments_of,
-    trouble_of,
+    failure_kind_of,
 )
 from citedesk.models.keys import key_for, key_variables, redact
-from citedesk.models.options import ModelOptions
 from citedesk.records.runs import Usage
+from citedesk.settings.models import ModelOptions
 from citedesk.text.formatting import one_line
 
 _OLLAMA = "http://localhost:11434/v1"
 _FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "filtered"}
-_TROUBLES: dict[type[Exception], Trouble] = {
+_FAILURE_KINDS: dict[type[Exception], FailureKind] = {
     TimeoutError: "timeout",
     exceptions.ModelTimeoutError: "timeout",
     exceptions.ModelQuotaExceededError: "unusable",
@@ -161,10 +161,10 @@ class ProviderModel:
     def _explain(self, error: Exception, sent_schema: bool) -> ModelError:
         message = one_line(redact(str(error) or type(error).__name__, self._environment), 400)
         status = getattr(error, "status_code", None)
-        trouble = next((known for kind, known in _TROUBLES.items() if isinstance(error, kind)), None)
+        trouble = next((known for kind, known in _FAILURE_KINDS.items() if isinstance(error, kind)), None)
         if trouble is None and isinstance(error, exceptions.ModelConnectionError):
             trouble = "unreachable" if error.phase == "connect" else "timeout"
-        trouble = trouble or (trouble_of(status) if status and status != 200 else "garbled")
+        trouble = trouble or (failure_kind_of(status) if status and status != 200 else "garbled")
         if trouble == "rejected" and sent_schema and ("response_format" in message or "schema" in message):
             self._native, trouble = False, "throttled"  # ask again, with the schema in the prompt
         if status in (401, 403):

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from citedesk.errors import CitedeskError
 from citedesk.models.interface import Model
 from citedesk.models.keys import key_variables
-from citedesk.models.options import ModelOptions
 from citedesk.models.scripted import Scripted
 from citedesk.records.runs import Usage
+from citedesk.settings.models import ModelOptions
 
 
 def open_model(name: str, options: ModelOptions, environment: Mapping[str, str]) -> Model:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from citedesk.models.interface import Reply, Request
-from citedesk.models.options import SIMULATED
 from citedesk.records.runs import Usage
+from citedesk.settings.models import SIMULATED
 
 
 @dataclass

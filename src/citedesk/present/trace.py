@@ -3,7 +3,7 @@
 from citedesk.records.journal import Event
 
 
-def event_gist(event: Event) -> str:
+def event_summary(event: Event) -> str:
     body = event.body
     if event.kind == "check":
         faults = "\n".join(problem["message"] for problem in body["problems"])

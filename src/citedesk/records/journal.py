@@ -12,7 +12,7 @@ CallStatus = Literal["sent", "answered", "failed", "throttled"]
 """A call left at `sent` was in flight when its process died."""
 
 
-class Gist(Record):
+class DecisionSummary(Record):
     """What a list of decisions shows of each."""
 
     rating: int | None = None
@@ -21,7 +21,7 @@ class Gist(Record):
     rule_verdict: float | None = None
 
 
-class RunSummary(Gist):
+class RunSummary(DecisionSummary):
     run_id: str
     kind: str
     ticker: str | None

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from citedesk.market.prices import Floats, Mask
 from citedesk.risk.exposures import Exposures
-from citedesk.risk.limits import Limits
+from citedesk.settings.portfolio import Limits
 from citedesk.signals.rule import Sides
 
 Weights = NDArray[np.floating]

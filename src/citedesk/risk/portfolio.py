@@ -16,7 +16,7 @@ from citedesk.records.evidence import SIDES, Action
 from citedesk.records.portfolio import Holdings, LimitUse, Position, Trade
 from citedesk.risk.engine import book, measures, within_limits
 from citedesk.risk.exposures import RISK_SESSIONS, Exposures, Gauge, sectors_of
-from citedesk.risk.limits import Limits
+from citedesk.settings.portfolio import Limits
 from citedesk.text.formatting import whole_currency
 
 _MOST_GROWTH = 8

@@ -16,8 +16,8 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Indices, moment_of
 from citedesk.market.prices import Floats, Mask, PriceGrid
 from citedesk.market.schema import FEATURE_INPUTS, FEATURES, NEWS, POSTS, STATEMENTS, UTC_TIME, Columns
+from citedesk.settings.signals import SignalOptions
 from citedesk.signals.ledger import Ledger, Line, conversion, lines_of
-from citedesk.signals.options import SignalOptions
 from citedesk.signals.posts import POST_FIELDS, counted_posts
 from citedesk.signals.timeline import Timeline, pick
 from citedesk.signals.tone import story_tones

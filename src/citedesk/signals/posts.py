@@ -3,7 +3,7 @@
 import polars as pl
 
 from citedesk.market.schema import MOST_CASHTAGS
-from citedesk.signals.options import SignalOptions
+from citedesk.settings.signals import SignalOptions
 
 YOUNGEST_ACCOUNT_DAYS = 60
 POST_FIELDS = ("text", "account_age_days", "tags", "first_tag")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citedesk.market.prices import Floats, Mask
-from citedesk.signals.options import SignalOptions
+from citedesk.settings.signals import SignalOptions
 from citedesk.signals.ranks import DECIMALS
 
 TOP_RATING = 2

@@ -10,8 +10,8 @@ from citedesk.market.calendar import Calendar, Times, stamp
 from citedesk.market.prices import MAX_AGE, Floats, Mask, PriceGrid, price_grid
 from citedesk.market.schema import FEATURES, NEWS, POSTS, PRICES, STATEMENTS, Table
 from citedesk.records.evidence import ANALYSTS
+from citedesk.settings.signals import SignalOptions
 from citedesk.signals.inputs import Inputs, gather_inputs
-from citedesk.signals.options import SignalOptions
 from citedesk.signals.ranks import across_stocks, against_own_past
 from citedesk.signals.timeline import Timeline
 

@@ -58,7 +58,7 @@ def price_summary(
     clock: Clock, ticker: Ticker, as_of: When = None, with_closes: bool = False
 ) -> PriceSummary:
     """A stock's last close, its 20-session return against the market's, and its volatility."""
-    found = clock.researcher(clock.view(ticker, as_of)).prices(ticker)
+    found = clock.gatherer(clock.view(ticker, as_of)).prices(ticker)
     return PriceSummary(**dict(found) | ({} if with_closes else {"closes": {}}))
 
 
@@ -83,7 +83,7 @@ def price_history(
 @_reader
 def indicators(clock: Clock, ticker: Ticker, as_of: When = None) -> Facts:
     """Moving averages, MACD, RSI, Bollinger bands, ATR, VWMA, MFI and momentum."""
-    return Facts(**dict(clock.researcher(clock.view(ticker, as_of)).technical(ticker)))
+    return Facts(**dict(clock.gatherer(clock.view(ticker, as_of)).technical(ticker)))
 
 
 @_reader
@@ -137,7 +137,7 @@ def macro(
 def weekly_tone(clock: Clock, ticker: Ticker, as_of: When = None) -> Facts:
     """How many stories the last seven days had, and their mean tone from -1 to 1."""
     view = clock.view(ticker, as_of)
-    week = clock.researcher(view).news(ticker)
+    week = clock.gatherer(view).news(ticker)
     return Facts(
         ticker=view.symbol(view.company(ticker)), cutoff=view.cutoff, facts=week.facts, gaps=week.gaps
     )
@@ -186,7 +186,7 @@ def _stories(clock: Clock, view: AsOf, company: str, days: int, limit: int, offs
 
 
 def _evidence(clock: Clock, ticker: str, as_of: str | None) -> Evidence:
-    return clock.researcher(clock.view(ticker, as_of)).evidence(ticker)
+    return clock.gatherer(clock.view(ticker, as_of)).evidence(ticker)
 
 
 def _part(evidence: Evidence, wanted: Callable[[Fact], bool], topic: str = "") -> dict[str, Any]:

@@ -4,22 +4,22 @@ from collections.abc import Callable
 from datetime import datetime
 
 from citedesk.errors import CitedeskError
-from citedesk.evidence.gather import Researcher, Researchers
+from citedesk.evidence.gather import EvidenceGatherer, GathererCache
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import parse_when
-from citedesk.signals.options import SignalOptions
+from citedesk.settings.signals import SignalOptions
 
 
 class Clock:
     def __init__(
         self,
         present: Callable[[], AsOf],
-        researchers: Researchers,
+        gatherers: GathererCache,
         options: SignalOptions,
         locked: datetime | None,
     ) -> None:
         self.options, self.locked = options, locked
-        self._present, self._researchers = present, researchers
+        self._present, self._gatherers = present, gatherers
 
     def now(self) -> AsOf:
         """Unlocked, it moves by the minute, so that calls close together share their work."""
@@ -35,7 +35,7 @@ class Clock:
                 f"{as_of} is after the cutoff, {now.cutoff:%Y-%m-%dT%H:%MZ}. Give an earlier as_of, or none."
             )
             raise CitedeskError("after_cutoff", message)
-        return self.researcher(now.at(cutoff)).view
+        return self.gatherer(now.at(cutoff)).view
 
-    def researcher(self, view: AsOf) -> Researcher:
-        return self._researchers.of(view, self.options)
+    def gatherer(self, view: AsOf) -> EvidenceGatherer:
+        return self._gatherers.of(view, self.options)

@@ -12,9 +12,9 @@ from mcp.server.transport_security import TransportSecuritySettings
 from mcp.shared.exceptions import MCPError
 from starlette.types import ASGIApp
 
+from citedesk.http_server import LARGEST_BODY, Guard, own_names
 from citedesk.market.symbols import normalize
 from citedesk.tools.gate import Gate, Result
-from citedesk.tools.http import LARGEST_BODY, Guard, own_names
 from citedesk.tools.registry import Json, Tool
 
 COMPANIES = "citedesk://companies"

@@ -13,12 +13,12 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from citedesk.errors import CitedeskError
+from citedesk.http_server import Guard, check_exposure, own_names, serving
 from citedesk.text.formatting import one_line
-from citedesk.tools.http import Guard, check_exposure, own_names, serving
 from citedesk.web import api
 from citedesk.web.context import Page
 from citedesk.web.pages import chat, overview, runs, session, work
-from citedesk.web.security import TOKEN_VARIABLE, Doorman, Keys, refusal
+from citedesk.web.security import TOKEN_VARIABLE, Keys, SecurityMiddleware, refusal
 from citedesk.web.service import Service
 from citedesk.workspace.api import Workspace
 
@@ -37,8 +37,8 @@ _ASSETS = {
 
 
 def create_app(workspace: Workspace, host: str = "127.0.0.1", lines: Sequence[Path] = ()) -> ASGIApp:
-    settings = workspace._home.settings
-    token = workspace._home.environment.get(TOKEN_VARIABLE, "").strip() or None
+    settings = workspace._runtime.settings
+    token = workspace._runtime.environment.get(TOKEN_VARIABLE, "").strip() or None
     check_exposure(host, token, TOKEN_VARIABLE)
     # FastAPI's own documentation pages load their scripts from elsewhere.
     app = FastAPI(title="citedesk", version=version("citedesk"), docs_url=None, redoc_url=None)
@@ -50,7 +50,9 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1", lines: Sequence[Pa
     for kind in (CitedeskError, RequestValidationError, ValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
     return Guard(
-        Doorman(app, app.state.keys, own_names(host, settings.allowed_hosts)), None, settings.rate_limit
+        SecurityMiddleware(app, app.state.keys, own_names(host, settings.allowed_hosts)),
+        None,
+        settings.rate_limit,
     )
 
 

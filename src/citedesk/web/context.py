@@ -59,9 +59,9 @@ class Page:
         return HTMLResponse(render(template, self.lang, package="citedesk.web", **shared | values), status)
 
 
-Served = Annotated[Service, Depends(_service)]
-Posted = Annotated[dict[str, str], Depends(_form)]
-Shown = Annotated[Page, Depends()]
+ServiceDependency = Annotated[Service, Depends(_service)]
+FormFields = Annotated[dict[str, str], Depends(_form)]
+PageDependency = Annotated[Page, Depends()]
 Day = Annotated[date | None, Query(gt=FIRST_DAY, lt=LAST_DAY)]
 Before = Annotated[
     AwareDatetime | None, Query(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))

@@ -12,8 +12,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from citedesk.http_server import LARGEST_BODY
 from citedesk.records.base import SCHEMA_VERSION
-from citedesk.tools.http import LARGEST_BODY
 
 TOKEN_VARIABLE = "CITEDESK_WEB_TOKEN"
 SESSION_COOKIE = "citedesk_session"
@@ -49,7 +49,7 @@ def refusal(status: int, code: str, message: str) -> JSONResponse:
     )
 
 
-class Doorman:
+class SecurityMiddleware:
     def __init__(self, app: ASGIApp, keys: Keys, names: Sequence[str]) -> None:
         self._app, self._keys, self._names = app, keys, {name.strip("[]").lower() for name in names}
 

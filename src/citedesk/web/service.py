@@ -12,13 +12,13 @@ from typing import Any
 from citedesk.agent.line import RESEARCH, load_line
 from citedesk.errors import CitedeskError
 from citedesk.lab.track_record import track_record
-from citedesk.models.options import RULES, SIMULATED
 from citedesk.records.imports import Coverage
 from citedesk.records.journal import RunSummary
 from citedesk.records.lab import Quote
 from citedesk.records.lines import Line
 from citedesk.records.portfolio import TrackRecord
 from citedesk.records.runs import Refusal
+from citedesk.settings.models import RULES, SIMULATED
 from citedesk.web.requests import Answer, Caps, Message, Work
 from citedesk.web.tasks import Task, Tasks
 from citedesk.workspace.api import Workspace
@@ -34,7 +34,7 @@ _FOR_A_FLOW = {"rounds", "repeat", "review", "lang", "decide", "long_only"}
 
 class Service:
     def __init__(self, workspace: Workspace, line_files: Sequence[Path] = ()) -> None:
-        self.workspace, self.home = workspace, workspace._home
+        self.workspace, self.home = workspace, workspace._runtime
         self.journal, self.tasks = self.home.journal, Tasks(self.home.redactor())
         files = [
             *sorted(

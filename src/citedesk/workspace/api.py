@@ -48,15 +48,15 @@ class Workspace:
     """
 
     def __init__(self, home: str | os.PathLike[str] | None = None, **settings: Unpack[Overrides]) -> None:
-        self._home = Home(home, settings)
-        self.runs = Runs(self._home)
+        self._runtime = Home(home, settings)
+        self.runs = Runs(self._runtime)
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.home)!r})"
 
     @property
     def home(self) -> Path:
-        return self._home.path
+        return self._runtime.path
 
     def import_data(
         self,
@@ -80,7 +80,7 @@ class Workspace:
 
         options = ImportOptions(kind, ticker, tz, basis, date_order, decimal, columns or {})
         files = [Path(path).expanduser() for path in paths]
-        return import_paths(self._home.store, files, options, on_progress, dry_run=dry_run)
+        return import_paths(self._runtime.store, files, options, on_progress, dry_run=dry_run)
 
     def fetch(
         self,
@@ -96,17 +96,17 @@ class Workspace:
         """
         from citedesk.workspace.fetching import fetch
 
-        return fetch(self._home, _listed(tickers), as_of, settings, on_progress)
+        return fetch(self._runtime, _listed(tickers), as_of, settings, on_progress)
 
     def coverage(self, tickers: Sequence[str] | None = None, as_of: When = None) -> Coverage:
         """What the store holds, and what is wrong with it."""
         from citedesk.market.coverage import coverage
 
-        return coverage(self._home.present().on(None, as_of), tickers and _listed(tickers))
+        return coverage(self._runtime.present().on(None, as_of), tickers and _listed(tickers))
 
     def evidence(self, ticker: str, as_of: When = None, **settings: Unpack[Overrides]) -> Evidence:
         """What a model would see."""
-        return self._home.evidence(ticker, as_of, self._home.settings.overridden(settings))
+        return self._runtime.evidence(ticker, as_of, self._runtime.settings.overridden(settings))
 
     def analyze(
         self,
@@ -150,9 +150,9 @@ class Workspace:
     ) -> list[Analysis | Refusal]:
         from citedesk.workspace.flows import analyze_all
 
-        chosen = self._home.settings.overridden(settings)
-        names = self._home.universe(as_of, chosen) if tickers is None else _listed(tickers)
-        return await analyze_all(self._home, names, as_of, chosen, on_progress)
+        chosen = self._runtime.settings.overridden(settings)
+        names = self._runtime.universe(as_of, chosen) if tickers is None else _listed(tickers)
+        return await analyze_all(self._runtime, names, as_of, chosen, on_progress)
 
     def propose(
         self,
@@ -170,10 +170,10 @@ class Workspace:
         from citedesk.workspace.proposals import propose
 
         chosen, names = (
-            self._home.settings.overridden(settings),
+            self._runtime.settings.overridden(settings),
             None if tickers is None else _listed(tickers),
         )
-        return wait_for(propose(self._home, names, as_of, holdings, chosen, on_progress))
+        return wait_for(propose(self._runtime, names, as_of, holdings, chosen, on_progress))
 
     def brief(
         self,
@@ -218,10 +218,10 @@ class Workspace:
         from citedesk.workspace.flows import brief_all
 
         chosen, names = (
-            self._home.settings.overridden(settings),
+            self._runtime.settings.overridden(settings),
             None if tickers is None else _listed(tickers),
         )
-        return await brief_all(self._home, names, as_of, chosen, on_progress)
+        return await brief_all(self._runtime, names, as_of, chosen, on_progress)
 
     def check(
         self,
@@ -239,7 +239,7 @@ class Workspace:
             return check_against_texts(text, {"the source": source} if isinstance(source, str) else source)
         if ticker is not None and source is None:
             return check_against_store(
-                self._home, text, ticker, as_of, self._home.settings.overridden(settings)
+                self._runtime, text, ticker, as_of, self._runtime.settings.overridden(settings)
             )
         raise CitedeskError(
             "bad_option", "Say what to check it against: either --source FILE or --ticker TICKER."
@@ -252,7 +252,9 @@ class Workspace:
         from citedesk.workspace.leaktest import leak_test
 
         return wait_for(
-            leak_test(self._home, ticker, as_of, self._home.settings.overridden(settings), plant=plant_leak)
+            leak_test(
+                self._runtime, ticker, as_of, self._runtime.settings.overridden(settings), plant=plant_leak
+            )
         )
 
     def extract(
@@ -317,7 +319,7 @@ class Workspace:
         """
         from citedesk.workspace.chatting import open_conversation
 
-        return open_conversation(self._home, line, run, as_of, confirm, accept, settings)
+        return open_conversation(self._runtime, line, run, as_of, confirm, accept, settings)
 
     def mcp_server(
         self, as_of: When = None, **settings: Unpack[Overrides]
@@ -325,13 +327,13 @@ class Workspace:
         """The MCP server as an object, which `mcp.Client` takes as it is."""
         from citedesk.workspace.serving import mcp_server
 
-        return mcp_server(self._home, as_of, self._home.settings.overridden(settings))
+        return mcp_server(self._runtime, as_of, self._runtime.settings.overridden(settings))
 
     def mermaid(self, flow: Literal["analyze", "brief"], **settings: Unpack[Overrides]) -> str:
         """The flow's graph under these settings."""
         from citedesk.workspace.flows import mermaid
 
-        return mermaid(flow, self._home.settings.overridden(settings))
+        return mermaid(flow, self._runtime.settings.overridden(settings))
 
     def backtest(
         self,
@@ -353,7 +355,7 @@ class Workspace:
         """
         from citedesk.workspace.backtests import run_backtest
 
-        return run_backtest(self._home, signal, weights, settings, on_progress, confirm)
+        return run_backtest(self._runtime, signal, weights, settings, on_progress, confirm)
 
     def quote(
         self, *, on_progress: OnShare | None = None, **settings: "Unpack[BacktestOverrides]"
@@ -361,7 +363,7 @@ class Workspace:
         """What a backtest of a real model would take. It makes no call, and needs no key."""
         from citedesk.workspace.backtests import quote_backtest
 
-        return quote_backtest(self._home, settings, on_progress)
+        return quote_backtest(self._runtime, settings, on_progress)
 
     def _read(
         self,
@@ -375,15 +377,15 @@ class Workspace:
         from citedesk.desk.reading import READINGS
         from citedesk.workspace.reading import read_stories
 
-        chosen, names = self._home.settings.overridden(settings), tickers and _listed(tickers)
-        return wait_for(read_stories(self._home, READINGS[what], names, start, as_of, chosen, on_progress))
+        chosen, names = self._runtime.settings.overridden(settings), tickers and _listed(tickers)
+        return wait_for(read_stories(self._runtime, READINGS[what], names, start, as_of, chosen, on_progress))
 
     def _hint(self) -> str | None:
         """For the CLI: a nudge when a provider's key is set and no model is."""
         from citedesk.models.keys import provider_with_key
 
-        provider = provider_with_key(self._home.environment)
-        if provider is None or "model" in self._home.settings.model_fields_set:
+        provider = provider_with_key(self._runtime.environment)
+        if provider is None or "model" in self._runtime.settings.model_fields_set:
             return None
         return f"No model was used. You have a key for {provider}: add --model {provider}:NAME to use it."
 

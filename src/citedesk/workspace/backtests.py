@@ -10,14 +10,14 @@ from citedesk.journal import new_run_id
 from citedesk.journal.database import digest
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.custom import Strategy, lay_out
-from citedesk.lab.options import PRESETS, BacktestOptions
 from citedesk.lab.panel import build_panel
-from citedesk.models.options import RULES, SIMULATED
 from citedesk.present.tearsheet import curves, tear_sheet
 from citedesk.records.journal import RunRecord
 from citedesk.records.lab import Backtest, Quote, Trial
-from citedesk.risk.limits import Limits
-from citedesk.signals.options import SignalOptions
+from citedesk.settings.backtest import PRESETS, BacktestOptions
+from citedesk.settings.models import RULES, SIMULATED
+from citedesk.settings.portfolio import Limits
+from citedesk.settings.signals import SignalOptions
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
 from citedesk.workspace.settings import FILE, TRANSPORT, ModelOverrides, Settings, SignalOverrides, override

@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from citedesk.agent.access import admit
-from citedesk.agent.conversation import Conversation, Runner, Transcript
+from citedesk.agent.conversation import AgentLoop, Conversation, Transcript
 from citedesk.agent.grounding import SentenceValve
 from citedesk.agent.line import load_line
 from citedesk.agent.runners.direct import run_direct
-from citedesk.agent.turn import Ended, Turn
+from citedesk.agent.turn import ChatTurn, Ended
 from citedesk.desk.assignment import names_company
 from citedesk.desk.prompts import language_name
 from citedesk.errors import CitedeskError
 from citedesk.journal import new_run_id
 from citedesk.market.cutoff import When
-from citedesk.models.options import ModelOptions
 from citedesk.models.schema_tools import SchemaTools
 from citedesk.records.lines import Line
 from citedesk.records.runs import Research
+from citedesk.settings.models import ModelOptions
 from citedesk.tools.gate import Confirm, Gate
 from citedesk.tools.loading import load_function
 from citedesk.tools.registry import Tool
@@ -140,7 +140,7 @@ def _with_provider(settings: Settings, name: str, overrides: Mapping[str, Any]) 
     return settings.overridden(settings.providers[name]).overridden(overrides)
 
 
-def _runner(job: Job, line: Line, tools: Mapping[str, Tool]) -> Runner:
+def _runner(job: Job, line: Line, tools: Mapping[str, Tool]) -> AgentLoop:
     settings = job.settings
     if line.mode == "aiflow":
         if line.flow not in _FLOWS and (line.flow not in tools or tools[line.flow].type == "tool"):
@@ -162,7 +162,7 @@ def _runner(job: Job, line: Line, tools: Mapping[str, Tool]) -> Runner:
     return partial(run_direct, SchemaTools(model.name, model) if by_schema else model)
 
 
-async def _run_flow(job: Job, flow: str, turn: Turn, valve: SentenceValve | None) -> str:
+async def _run_flow(job: Job, flow: str, turn: ChatTurn, valve: SentenceValve | None) -> str:
     """A built-in flow runs on the first stock that the message names; a user's is handed the message."""
     from citedesk.workspace.flows import start_analyses, start_briefs
 
@@ -182,14 +182,14 @@ async def _run_flow(job: Job, flow: str, turn: Turn, valve: SentenceValve | None
     company = next(filter(None, named), None)
     if company is None:
         return "Which stock? Name it by its ticker, as in $AAPL."
-    researcher, ticker = turn.gate.clock.researcher(view), view.symbol(company)
+    gatherer, ticker = turn.gate.clock.gatherer(view), view.symbol(company)
     job = job.charged_to(turn.gate.run_id)
     try:
         made: Research | CitedeskError
         (made,) = await (
-            start_briefs(job, [(ticker, researcher)])
+            start_briefs(job, [(ticker, gatherer)])
             if flow == "brief"
-            else start_analyses(job, [researcher.evidence(ticker)])
+            else start_analyses(job, [gatherer.evidence(ticker)])
         )
     except CitedeskError as error:
         made = error

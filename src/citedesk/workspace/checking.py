@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from citedesk.checker import Checker, Item
 from citedesk.errors import CitedeskError
 from citedesk.evidence.audit import audit
-from citedesk.evidence.checker import Checker, Item
 from citedesk.market.cutoff import When
 from citedesk.records.claims import CheckResult
 from citedesk.workspace.home import Home
@@ -21,8 +21,8 @@ def check_against_texts(text: str, sources: Mapping[str, str]) -> CheckResult:
 
 def check_against_store(home: Home, text: str, ticker: str, as_of: When, settings: Settings) -> CheckResult:
     _within_limit(text)
-    (researcher,) = home.researchers([ticker], as_of, settings)
-    return audit(text, researcher.view, researcher.evidence(ticker))
+    (gatherer,) = home.gatherers([ticker], as_of, settings)
+    return audit(text, gatherer.view, gatherer.evidence(ticker))
 
 
 def _within_limit(*texts: str) -> None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from citedesk.errors import CitedeskError, missing_extra
-from citedesk.lab.sittings import Method, Sitting
+from citedesk.lab.batches import DecisionBatch, Method
 from citedesk.records.runs import Failure
 from citedesk.workspace.home import Home
 from citedesk.workspace.job import Job, open_job
@@ -35,7 +35,7 @@ async def on_cluster(address: str, job: Job, run_id: str, method: Method) -> Asy
     settings = job.settings.recorded() | {"concurrency": each}
     place = str(job.home.path), job.home.settings.database
 
-    async def venue(sitting: Sitting) -> Outcome:
+    async def venue(sitting: DecisionBatch) -> Outcome:
         try:
             # In a closure, or Dask would look inside the sitting's tuples for tasks.
             outcome: Outcome = await client.submit(
@@ -52,7 +52,11 @@ async def on_cluster(address: str, job: Job, run_id: str, method: Method) -> Asy
 
 
 def _work(
-    place: tuple[str, str | None], settings: dict[str, Any], run_id: str, method: Method, sitting: Sitting
+    place: tuple[str, str | None],
+    settings: dict[str, Any],
+    run_id: str,
+    method: Method,
+    sitting: DecisionBatch,
 ) -> Outcome:
     async def work() -> Outcome:
         async with open_job(_home(*place), Settings.model_validate(settings)) as job:

@@ -20,10 +20,10 @@ def run_demo(home: Path, on_progress: Callable[[str, float], None]) -> tuple[Ana
     )
     on_progress("analyzing", 0.7)
     # A stock on which there is something to show: the rule takes a side, and every analyst has data.
-    tickers = workspace._home.present().listed
+    tickers = workspace._runtime.present().listed
     packs = (
         found
-        for found in workspace._home.gather(list(tickers), DAY, workspace._home.settings)
+        for found in workspace._runtime.gather(list(tickers), DAY, workspace._runtime.settings)
         if not isinstance(found, Exception)
     )
     ticker = next(

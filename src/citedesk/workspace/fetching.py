@@ -9,7 +9,6 @@ from dotenv import set_key
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.fetching import Fetch
-from citedesk.ingest.options import FetchOptions
 from citedesk.ingest.vendors import SOURCES
 from citedesk.ingest.vendors.client import Client
 from citedesk.ingest.vendors.edgar import CONTACT as CONTACT
@@ -18,6 +17,7 @@ from citedesk.ingest.vendors.source import Source
 from citedesk.market.cutoff import When
 from citedesk.market.symbols import has_market_suffix, normalize
 from citedesk.records.imports import FetchResult
+from citedesk.settings.fetch import FetchOptions
 from citedesk.workspace.home import Home
 from citedesk.workspace.settings import FILE, override
 

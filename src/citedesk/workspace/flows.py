@@ -62,8 +62,8 @@ async def quote_flow(home: Home, flow: str, tickers: Sequence[str], as_of: When,
 
     async with open_job(home, settings.model_copy(update={"max_cost": None}), priced_only=True) as job:
         estimate = Estimate(job.tiers, settings, settings.max_drafts, home.journal)
-        for ticker, researcher in zip(tickers, home.researchers(tickers, as_of, settings), strict=True):
-            evidence = researcher.evidence(ticker)
+        for ticker, gatherer in zip(tickers, home.gatherers(tickers, as_of, settings), strict=True):
+            evidence = gatherer.evidence(ticker)
             if flow == "brief" and evidence.news:
                 estimate.add(
                     [evidence.model_copy(update={"news": evidence.news[:STORIES]})], [(Turn(WRITER),)]
@@ -105,7 +105,7 @@ async def _brief_sources(
             yield [(ticker, remote) for ticker in names]
         return
     tickers = home.universe(as_of, settings) if tickers is None else tickers
-    yield list(zip(tickers, home.researchers(tickers, as_of, settings), strict=True))
+    yield list(zip(tickers, home.gatherers(tickers, as_of, settings), strict=True))
 
 
 async def start_briefs(job: Job, wanted: Sequence[tuple[str, Source]]) -> list[Brief | CitedeskError]:

@@ -12,7 +12,7 @@ from dotenv import dotenv_values
 
 from citedesk.errors import CitedeskError
 from citedesk.evidence.catalog import make_fact
-from citedesk.evidence.gather import Researcher, Researchers
+from citedesk.evidence.gather import EvidenceGatherer, GathererCache
 from citedesk.journal import Journal
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When, parse_when
@@ -33,7 +33,7 @@ class Home:
         self.environment: Mapping[str, str] = _dotenv(self.path) | local | os.environ
         self.settings = load_settings(self.path, self.environment).overridden(overrides)
         self.store = Store(self.path / "store")
-        self.shared_researchers = Researchers()
+        self.shared_gatherers = GathererCache()
 
     @classmethod
     def scratch(cls, folder: str) -> "Home":
@@ -53,12 +53,13 @@ class Home:
         """The market as of now. Every other view is narrowed from this one."""
         return AsOf(self.store.snapshot(), datetime.now(UTC).replace(microsecond=0))
 
-    def researchers(self, tickers: Sequence[str], as_of: When, settings: Settings) -> list[Researcher]:
+    def gatherers(self, tickers: Sequence[str], as_of: When, settings: Settings) -> list[EvidenceGatherer]:
         """One for each ticker. Those with the same cutoff get the same one, and share its ranking."""
         market, when = self.present(), parse_when(as_of)
         cutoffs = [market.cutoff_for(ticker, when) for ticker in tickers]
         made = {
-            cutoff: Researcher(market.at(cutoff), settings, moved=moved) for cutoff, moved in set(cutoffs)
+            cutoff: EvidenceGatherer(market.at(cutoff), settings, moved=moved)
+            for cutoff, moved in set(cutoffs)
         }
         return [made[cutoff] for cutoff, _ in cutoffs]
 
@@ -66,18 +67,18 @@ class Home:
         self, tickers: Sequence[str], as_of: When, settings: Settings
     ) -> Iterator[Evidence | CitedeskError]:
         """Each ticker's evidence, or why it has none."""
-        for ticker, researcher in zip(tickers, self.researchers(tickers, as_of, settings), strict=True):
+        for ticker, gatherer in zip(tickers, self.gatherers(tickers, as_of, settings), strict=True):
             try:
-                yield _with_horizon(researcher.evidence(ticker), settings.horizon)
+                yield _with_horizon(gatherer.evidence(ticker), settings.horizon)
             except CitedeskError as error:
                 yield error
 
     def universe(self, as_of: When, settings: Settings) -> list[str]:
         """The symbols of the stocks that trade on that date, on every exchange."""
         one_each = {company.exchange: company.id for company in self.present().listed.values()}
-        researchers = self.researchers(list(one_each.values()), as_of, settings)
+        gatherers = self.gatherers(list(one_each.values()), as_of, settings)
         symbols = sorted(
-            s for exchange, r in zip(one_each, researchers, strict=True) for s in r.universe(exchange)
+            s for exchange, r in zip(one_each, gatherers, strict=True) for s in r.universe(exchange)
         )
         if not symbols:
             raise CitedeskError(
@@ -86,9 +87,7 @@ class Home:
         return symbols
 
     def evidence(self, ticker: str, as_of: When, settings: Settings) -> Evidence:
-        return _with_horizon(
-            self.researchers([ticker], as_of, settings)[0].evidence(ticker), settings.horizon
-        )
+        return _with_horizon(self.gatherers([ticker], as_of, settings)[0].evidence(ticker), settings.horizon)
 
     def save(self, name: str, text: str) -> str:
         """Write a report whole or not at all, and return its path."""

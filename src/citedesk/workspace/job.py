@@ -15,9 +15,9 @@ from citedesk.desk.writers import ModelWriter, Writer
 from citedesk.errors import CitedeskError
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model
-from citedesk.models.options import RULES, SIMULATED
 from citedesk.models.registry import open_model, price_list
 from citedesk.records.evidence import Evidence
+from citedesk.settings.models import RULES, SIMULATED
 from citedesk.workspace.home import Home
 from citedesk.workspace.settings import Settings
 

@@ -13,15 +13,15 @@ import numpy as np
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.evidence.gather import Researcher
+from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.ingest.copies import mark_copies
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When
 from citedesk.market.schema import DATED, NEWS, PRICES, TABLES, Table
 from citedesk.market.store import Snapshot
-from citedesk.models.options import SIMULATED
 from citedesk.records.evidence import Evidence
 from citedesk.records.proofs import LeakTest
+from citedesk.settings.models import SIMULATED
 from citedesk.workspace.flows import start_analyses, start_briefs
 from citedesk.workspace.home import Home
 from citedesk.workspace.job import open_job
@@ -31,12 +31,12 @@ _PLANTED = timedelta(days=7)
 _WORDS = ("headline", "body", "text", "quote")
 
 
-class _Peeking(Researcher):
+class _Peeking(EvidenceGatherer):
     """The planted leak: it reads a week past the cutoff, and reports the cutoff."""
 
     def __init__(self, market: AsOf, cutoff: datetime, settings: Settings) -> None:
         super().__init__(market.at(cutoff), settings)
-        self._ahead = Researcher(market.at(cutoff + _PLANTED), settings)
+        self._ahead = EvidenceGatherer(market.at(cutoff + _PLANTED), settings)
 
     def evidence(self, ticker: str) -> Evidence:
         ahead = self._ahead.news(ticker).news
@@ -109,14 +109,14 @@ async def _prompts(
 ) -> dict[str, str]:
     """The evidence, and every request that a model would be sent, by name."""
     market = AsOf(snapshot, cutoff + _PLANTED)
-    researcher = _Peeking(market, cutoff, settings) if plant else Researcher(market.at(cutoff), settings)
+    gatherer = _Peeking(market, cutoff, settings) if plant else EvidenceGatherer(market.at(cutoff), settings)
     try:
-        evidence = researcher.evidence(ticker)
+        evidence = gatherer.evidence(ticker)
     except CitedeskError as error:  # only a leak can make the past depend on the future
         return {"the evidence": error.message}
     async with open_job(scratch, settings) as job:
         await start_analyses(job, [evidence])
-        await start_briefs(job, [(ticker, researcher)])
+        await start_briefs(job, [(ticker, gatherer)])
     calls = [call for run in scratch.journal.runs() for call in scratch.journal.spending.calls(run.run_id)]
     requests = {
         f"the prompt of {call.step}, draft {call.request['attempt']}": "\n".join(

@@ -8,7 +8,7 @@ from citedesk.errors import CitedeskError
 from citedesk.journal.database import digest
 from citedesk.journal.integrity import tampering
 from citedesk.present.report import html, markdown
-from citedesk.records.journal import Gist, RunRecord
+from citedesk.records.journal import DecisionSummary, RunRecord
 from citedesk.records.lines import Chat
 from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Brief, Research, Review
@@ -25,7 +25,9 @@ def conclude(home: Home, result: _R, *, review: bool) -> _R:
         result = result.model_copy(update={"outcome": "awaiting_review", "draft": markdown(result)})
         if not review:
             return _publish(home, result)
-    home.journal.finish(result.run_id, result.outcome, result.reason, result.stored(), gist=_gist_of(result))
+    home.journal.finish(
+        result.run_id, result.outcome, result.reason, result.stored(), summary=_gist_of(result)
+    )
     return result
 
 
@@ -75,11 +77,11 @@ def stored_result(record: RunRecord) -> Analysis | Brief:
     )
 
 
-def _gist_of(result: Research) -> Gist:
+def _gist_of(result: Research) -> DecisionSummary:
     decision, stability = (
         (result.decision, result.stability) if isinstance(result, Analysis) else (None, None)
     )
-    return Gist(
+    return DecisionSummary(
         rating=decision.rating if decision else None,
         agreement=stability.agreement if stability else None,
         rule_action=result.rule.action,
@@ -101,7 +103,7 @@ def _publish(home: Home, result: _R) -> _R:
         "published",
         None,
         result.stored(),
-        gist=_gist_of(result),
+        summary=_gist_of(result),
         markdown=digest(text),
         html=digest(page),
     )

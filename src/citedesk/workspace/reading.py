@@ -17,9 +17,9 @@ from citedesk.journal.spending import CapReached
 from citedesk.market.cutoff import When, parse_when
 from citedesk.market.schema import FIGURES, NEWS
 from citedesk.models.interface import ModelError
-from citedesk.models.options import RULES
 from citedesk.records.reading import StoriesRead
 from citedesk.records.runs import Failure
+from citedesk.settings.models import RULES
 from citedesk.workspace.home import Home
 from citedesk.workspace.job import open_job
 from citedesk.workspace.settings import Settings
@@ -71,7 +71,7 @@ async def read_stories(
                         await job.caller.ask(job.tiers["deep"], request, run_id, reading.name, reuse=True)
                     ).text
                 except (CapReached, ModelError) as error:
-                    code = f"model_{error.trouble}" if isinstance(error, ModelError) else "capped"
+                    code = f"model_{error.kind}" if isinstance(error, ModelError) else "capped"
                     stops.append(Failure(code=code, message=str(error)))
                     return
             origin = {name: row[name] for name in _SAME_AS_THE_STORY} | {

@@ -15,7 +15,7 @@ from citedesk.records.evidence import Evidence
 from citedesk.records.journal import RunRecord, RunSummary, Total
 from citedesk.records.proofs import Replay, Verification
 from citedesk.records.runs import Progress, Research
-from citedesk.signals.options import SignalOptions
+from citedesk.settings.signals import SignalOptions
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
 from citedesk.workspace.settings import TRANSPORT, Overrides, Settings
@@ -30,7 +30,7 @@ class Runs:
     """A run is named by its id, an unambiguous start of it, or `last`. A result is an `Analysis` or a `Brief`."""
 
     def __init__(self, home: Home) -> None:
-        self._home = home
+        self._runtime = home
 
     def list(
         self,
@@ -43,15 +43,15 @@ class Runs:
     ) -> list[RunSummary]:
         """Newest first. For the next page, pass the last one's `started_at` as `before`."""
         symbol = ticker and (normalize(ticker) or ticker)
-        return self._home.journal.runs(limit, before=before, ticker=symbol, outcome=outcome, kind=kind)
+        return self._runtime.journal.runs(limit, before=before, ticker=symbol, outcome=outcome, kind=kind)
 
     def get(self, run: str) -> RunRecord:
         """Its settings, evidence, prompts, replies, checks and usage."""
-        return self._home.journal.record(run)
+        return self._runtime.journal.record(run)
 
     def totals(self) -> Sequence[Total]:
         """Calls, tokens and cost by day, line and model."""
-        return self._home.journal.spending.totals()
+        return self._runtime.journal.spending.totals()
 
     def approve(
         self, run: str, *, by: str | None = None, reason: str | None = None
@@ -59,14 +59,14 @@ class Runs:
         """Publish a report, approve a proposal or take a handoff. `by` defaults to the name of this account."""
         from citedesk.workspace.publishing import decide
 
-        return decide(self._home, run, approved=True, by=by, reason=reason)
+        return decide(self._runtime, run, approved=True, by=by, reason=reason)
 
     def reject(
         self, run: str, *, by: str | None = None, reason: str | None = None
     ) -> "Research | Proposal | Chat":
         from citedesk.workspace.publishing import decide
 
-        return decide(self._home, run, approved=False, by=by, reason=reason)
+        return decide(self._runtime, run, approved=False, by=by, reason=reason)
 
     def export(self, run: str, path: str | os.PathLike[str] | None = None) -> Path:
         """Write a run as one JSON file, by default `RUN_ID.json`, which `verify` and `replay` take.
@@ -93,14 +93,14 @@ class Runs:
         from citedesk.workspace.scoring import score
 
         return score(
-            self._home, as_of, self._home.settings.overridden(settings), reflect=reflect, again=again
+            self._runtime, as_of, self._runtime.settings.overridden(settings), reflect=reflect, again=again
         )
 
     def verify(self, run: str | os.PathLike[str]) -> Verification:
         """Recheck every figure of a run or an exported file, and that nothing in it has been changed."""
         from citedesk.workspace.verifying import verify
 
-        return verify(self._open(run), None if Path(run).is_file() else self._home.path / "reports")
+        return verify(self._open(run), None if Path(run).is_file() else self._runtime.path / "reports")
 
     def replay(self, run: str | os.PathLike[str]) -> Replay:
         """Go through a run or an exported file again from its recorded replies, with no model and no key."""
@@ -120,11 +120,11 @@ class Runs:
         Caps given here replace the old ones, and count what was already spent. A setting that would change
         what is written, such as the model, starts a new run instead.
         """
-        if (found := self._home.journal.summary(run)).kind == "backtest":
+        if (found := self._runtime.journal.summary(run)).kind == "backtest":
             from citedesk.workspace.backtests import resume_backtest
 
-            record = self._home.journal.record(found.run_id, calls=False)
-            return resume_backtest(self._home, record, settings)  # in this thread, where Ctrl-C reaches it
+            record = self._runtime.journal.record(found.run_id, calls=False)
+            return resume_backtest(self._runtime, record, settings)  # in this thread, where Ctrl-C reaches it
         return wait_for(self.resume_async(run, on_progress=on_progress, **settings))
 
     async def resume_async(
@@ -139,7 +139,7 @@ class Runs:
         from citedesk.workspace.job import open_job
         from citedesk.workspace.publishing import KINDS, stored_result
 
-        journal = self._home.journal
+        journal = self._runtime.journal
         if (found := journal.summary(run)).kind == "backtest":
             return await asyncio.to_thread(self.resume, run, **settings)
         with journal.claim(run_id := found.run_id):
@@ -160,9 +160,9 @@ class Runs:
             evidence = Evidence.model_validate(record.documents["evidence"])
             if changed & {*SignalOptions.model_fields, "horizon"} and record.kind == "analyze":
                 held = {key: fact for key, fact in evidence.facts.items() if key.startswith("position_")}
-                evidence = self._home.evidence(evidence.ticker, evidence.cutoff, after)
+                evidence = self._runtime.evidence(evidence.ticker, evidence.cutoff, after)
                 evidence = evidence.model_copy(update={"facts": evidence.facts | held})
-            async with open_job(self._home, after, on_progress) as job:
+            async with open_job(self._runtime, after, on_progress) as job:
                 if not changed:
                     journal.spending.set_caps(run_id, settings.get("max_calls"), settings.get("max_cost"))
                     journal.reopen(run_id, after.recorded())

@@ -29,7 +29,7 @@ def local_tools(home: Home, settings: Settings, more: Sequence[str] = ()) -> dic
 
 
 def clock_at(home: Home, settings: Settings, cutoff: datetime | None) -> Clock:
-    return Clock(home.present, home.shared_researchers, settings, cutoff)
+    return Clock(home.present, home.shared_gatherers, settings, cutoff)
 
 
 @contextmanager
@@ -60,7 +60,7 @@ async def serve(
     on_ready: Callable[[str], None],
 ) -> None:
     """Until the input ends, or with an address until it is cancelled."""
-    from citedesk.tools.http import TOKEN_VARIABLE, check_exposure, serving
+    from citedesk.http_server import TOKEN_VARIABLE, check_exposure, serving
     from citedesk.tools.server import mcp_app, serve_stdio
 
     token = home.environment.get(TOKEN_VARIABLE, "").strip() or None
@@ -79,7 +79,7 @@ async def serve(
 
 @asynccontextmanager
 async def remote_source(home: Home, url: str, as_of: When, settings: Settings) -> AsyncIterator[RemoteSource]:
-    from citedesk.tools.http import TOKEN_VARIABLE
+    from citedesk.http_server import TOKEN_VARIABLE
     from citedesk.tools.remote import connect
 
     auth = Auth(token_ref=f"env.{TOKEN_VARIABLE}") if home.environment.get(TOKEN_VARIABLE) else None

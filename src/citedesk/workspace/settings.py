@@ -9,12 +9,13 @@ from typing import Any, Literal, Self, TypedDict, TypeVar
 
 from pydantic import Field, ValidationError, field_validator
 
-from citedesk.desk.options import DeskOptions
+from citedesk.desk.roles import RESERVED_NAMES
 from citedesk.errors import CitedeskError
-from citedesk.models.options import ModelOptions
 from citedesk.records.base import Options, listed, plain_address
-from citedesk.risk.limits import Limits
-from citedesk.signals.options import SignalOptions
+from citedesk.settings.desk import DeskOptions
+from citedesk.settings.models import ModelOptions
+from citedesk.settings.portfolio import Limits
+from citedesk.settings.signals import SignalOptions
 from citedesk.text.decoding import decode
 
 FILE = "citedesk.toml"
@@ -136,6 +137,13 @@ class Settings(ModelOptions, DeskOptions, SignalOptions, PortfolioOptions, ToolO
     """The file's `[backtest]` table, checked when a backtest runs."""
     fetch: dict[str, Any] = Field(default_factory=dict)
     """The file's `[fetch]` table, checked when a fetch runs."""
+
+    @field_validator("roles")
+    @classmethod
+    def _new_names(cls, roles: dict[str, Any]) -> dict[str, Any]:
+        if taken := roles.keys() & RESERVED_NAMES:
+            raise ValueError(f"the name {min(taken)} is taken")
+        return roles
 
     def recorded(self) -> dict[str, Any]:
         """What a run keeps: not the tables for other commands, which can hold private addresses."""

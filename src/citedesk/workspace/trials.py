@@ -11,25 +11,25 @@ from urllib.parse import urlsplit
 from citedesk.desk.steps import Halt
 from citedesk.desk.writers import ModelWriter
 from citedesk.errors import CitedeskError
-from citedesk.journal.judgements import Judgement
+from citedesk.journal.decision_cache import CachedDecision
 from citedesk.lab.backtest import Experiment
-from citedesk.lab.options import BacktestOptions
+from citedesk.lab.batches import DESK, DecisionBatch, Method, Schedule, sit
 from citedesk.lab.panel import Panel
 from citedesk.lab.quote import Estimate
 from citedesk.lab.real import Ratings
-from citedesk.lab.sittings import DESK, Method, Schedule, Sitting, sit
 from citedesk.lab.verdict import with_model
 from citedesk.models.cutoffs import training_cutoff
 from citedesk.records.lab import Backtest, Decided, Quote
 from citedesk.records.runs import Failure, Usage
+from citedesk.settings.backtest import BacktestOptions
 from citedesk.workspace.home import Home
 from citedesk.workspace.job import Job, open_job
 from citedesk.workspace.settings import ModelOverrides, Settings
 
-Outcome = Mapping[str, list[Judgement]] | Failure
+Outcome = Mapping[str, list[CachedDecision]] | Failure
 """Of a sitting: each strategy's judgements, or why the backtest has to stop."""
 OnShare = Callable[[str, float], None]
-Venue = Callable[[Sitting], Awaitable[Outcome]]
+Venue = Callable[[DecisionBatch], Awaitable[Outcome]]
 
 _CALLS_A_PLACE = 50
 """Under a cap, one sitting at a time for every so many calls, so that it leaves few half done."""
@@ -111,7 +111,7 @@ async def run_trial(
         return ModelTrial(home, settings, *await _gather_ratings(job, run_id, schedule, method, advance))
 
 
-async def hold_sitting(job: Job, run_id: str, method: Method, sitting: Sitting) -> Outcome:
+async def hold_sitting(job: Job, run_id: str, method: Method, sitting: DecisionBatch) -> Outcome:
     """The one path that a sitting takes, wherever it is held."""
     judged = {}
     try:
@@ -119,7 +119,7 @@ async def hold_sitting(job: Job, run_id: str, method: Method, sitting: Sitting) 
             writer = ModelWriter(
                 run_id, job.caller, job.tiers, job.settings.max_tokens, sitting.run, reuse=not method.retrying
             )
-            judged[strategy] = await sit(sitting, strategy, method, writer, job.home.journal.judgements)
+            judged[strategy] = await sit(sitting, strategy, method, writer, job.home.journal.decision_cache)
     except Halt as halt:
         return halt.failure
     return judged
@@ -134,7 +134,7 @@ async def _gather_ratings(
     memory = schedule.options.memory
     running: set[asyncio.Task[None]] = set()
 
-    async def attend(sitting: Sitting) -> None:
+    async def attend(sitting: DecisionBatch) -> None:
         nonlocal done
         if isinstance(outcome := await venue(ratings.with_lessons(sitting) if memory else sitting), Failure):
             stops.append(outcome)

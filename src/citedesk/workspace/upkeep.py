@@ -10,17 +10,17 @@ from pathlib import Path
 
 from citedesk.desk.form import object_of
 from citedesk.errors import CitedeskError, install_command
-from citedesk.ingest.options import FetchOptions
 from citedesk.ingest.vendors import SOURCES
 from citedesk.journal import new_run_id
 from citedesk.journal.spending import CapReached
-from citedesk.lab.options import BacktestOptions
 from citedesk.market.coverage import coverage
 from citedesk.market.schema import PRICES
 from citedesk.models.interface import ModelError, Request
 from citedesk.models.keys import provider_with_key
 from citedesk.records.proofs import Checkup, Finding
 from citedesk.records.runs import Usage
+from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.fetch import FetchOptions
 from citedesk.workspace.blocking import wait_for
 from citedesk.workspace.home import Home
 from citedesk.workspace.job import open_job

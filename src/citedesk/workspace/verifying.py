@@ -10,18 +10,18 @@ from pathlib import Path
 from citedesk.desk.analysis import analyze
 from citedesk.desk.assignment import citable
 from citedesk.desk.brief.steps import BriefSteps, Recorded, load_engine
-from citedesk.desk.review import check_point
+from citedesk.desk.draft_checks import check_point
 from citedesk.desk.stand_ins import RecordedWriter
 from citedesk.desk.steps import Desk, walk
 from citedesk.errors import CitedeskError
 from citedesk.journal.database import digest
 from citedesk.journal.integrity import sealed_digests, tampering
-from citedesk.models.options import RULES
 from citedesk.present.report import markdown
 from citedesk.records.base import SCHEMA_VERSION
 from citedesk.records.journal import RunRecord
 from citedesk.records.proofs import Replay, Verification
 from citedesk.records.runs import Analysis, Research
+from citedesk.settings.models import RULES
 from citedesk.workspace.home import Home
 from citedesk.workspace.job import open_job
 from citedesk.workspace.publishing import KINDS, stored_result

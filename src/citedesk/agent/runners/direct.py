@@ -3,11 +3,11 @@
 import asyncio
 
 from citedesk.agent.grounding import SentenceValve
-from citedesk.agent.turn import Turn
+from citedesk.agent.turn import ChatTurn
 from citedesk.models.interface import Message, Model, Request, Streaming
 
 
-async def run_direct(model: Model, turn: Turn, valve: SentenceValve | None) -> str:
+async def run_direct(model: Model, turn: ChatTurn, valve: SentenceValve | None) -> str:
     """It ends, because each round spends some of the turn's tool calls."""
     tools = [
         {"name": name, "description": t.description, "schema": t.input_schema}

@@ -19,10 +19,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from citedesk.agent.runners.wire import read_reply
-from citedesk.agent.turn import Ended, Turn
-from citedesk.models.interface import ModelError, Reply, Request, trouble_of
+from citedesk.agent.turn import ChatTurn, Ended
+from citedesk.http_server import serving
+from citedesk.models.interface import ModelError, Reply, Request, failure_kind_of
 from citedesk.records.runs import Usage
-from citedesk.tools.http import serving
 
 _PATHS = {
     "/v1/messages": "max_tokens",
@@ -45,7 +45,7 @@ class Upstream:
 
 @dataclass
 class Relay:
-    turn: Turn
+    turn: ChatTurn
     upstream: Upstream
     http: httpx2.AsyncClient
     url: str = ""
@@ -115,7 +115,7 @@ class _Forward:
         if answer.status_code != 200:
             wait = answer.headers.get("retry-after", "")
             raise ModelError(
-                trouble_of(answer.status_code), text[:400], float(wait) if wait.isdecimal() else None
+                failure_kind_of(answer.status_code), text[:400], float(wait) if wait.isdecimal() else None
             )
         self.response = Response(text, media_type=answer.headers.get("content-type"))
         try:
@@ -131,7 +131,7 @@ class _Forward:
 
 
 @asynccontextmanager
-async def relaying(turn: Turn, upstream: Upstream) -> AsyncIterator[Relay]:
+async def relaying(turn: ChatTurn, upstream: Upstream) -> AsyncIterator[Relay]:
     """Whatever the SDK makes of being refused, what comes out is the reason that it was."""
     async with httpx2.AsyncClient(timeout=upstream.timeout) as http:
         relay = Relay(turn, upstream, http)

@@ -12,11 +12,11 @@ from mcp.server.lowlevel import Server
 
 from citedesk.agent.grounding import SentenceValve
 from citedesk.agent.runners.relay import Relay, Upstream, relaying
-from citedesk.agent.turn import Turn
+from citedesk.agent.turn import ChatTurn
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.models.interface import Model, arguments_of
 from citedesk.models.keys import key_for, redact
-from citedesk.models.options import ModelOptions
+from citedesk.settings.models import ModelOptions
 from citedesk.tools.server import describe, tool_server
 
 _ADDRESSES = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1", "compat": ""}
@@ -24,7 +24,7 @@ _ADDRESSES = {"anthropic": "https://api.anthropic.com", "openai": "https://api.o
 _HARMLESS = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC", "TEMP", "TMP", "TMPDIR", "LANG", "LD_LIBRARY_PATH")
 
 
-async def _anthropic(turn: Turn, relay: Relay, model: str) -> str:
+async def _anthropic(turn: ChatTurn, relay: Relay, model: str) -> str:
     from anthropic import AsyncAnthropic
     from anthropic.lib.tools.mcp import async_mcp_tool
 
@@ -45,7 +45,7 @@ async def _anthropic(turn: Turn, relay: Relay, model: str) -> str:
         return "".join(block.text for block in (await runner.until_done()).content if block.type == "text")
 
 
-async def _openai(turn: Turn, relay: Relay, model: str) -> str:
+async def _openai(turn: ChatTurn, relay: Relay, model: str) -> str:
     import agents
     from openai import AsyncOpenAI
 
@@ -75,14 +75,14 @@ async def _openai(turn: Turn, relay: Relay, model: str) -> str:
         config = agents.RunConfig(tracing_disabled=True, tool_not_found_behavior="return_error_to_model")
         return str(
             (
-                await agents.Runner.run(
+                await agents.AgentLoop.run(
                     agent, _history(turn), max_turns=turn.most_calls + 2, run_config=config
                 )
             ).final_output
         )
 
 
-async def _claude_agent(turn: Turn, relay: Relay, model: str) -> str:
+async def _claude_agent(turn: ChatTurn, relay: Relay, model: str) -> str:
     import claude_agent_sdk as sdk
 
     ours = [f"mcp__citedesk__{name}" for name in turn.tools]
@@ -135,7 +135,7 @@ async def _claude_agent(turn: Turn, relay: Relay, model: str) -> str:
 
 @dataclass(frozen=True)
 class _Vendor:
-    loop: Callable[[Turn, Relay, str], Awaitable[str]]
+    loop: Callable[[ChatTurn, Relay, str], Awaitable[str]]
     package: str
     providers: tuple[str, ...]
 
@@ -149,7 +149,7 @@ _VENDORS = {
 
 def vendor_runner(
     name: str, model: Model, options: ModelOptions, environment: Mapping[str, str]
-) -> Callable[[Turn, SentenceValve | None], Awaitable[str]]:
+) -> Callable[[ChatTurn, SentenceValve | None], Awaitable[str]]:
     vendor, (provider, _, model_id) = _VENDORS[name], model.name.partition(":")
     if provider not in vendor.providers:
         forms = " or ".join(f"{kind}:NAME" for kind in vendor.providers)
@@ -166,17 +166,17 @@ def vendor_runner(
         lambda text: redact(text, environment),
     )
 
-    async def run(turn: Turn, valve: SentenceValve | None) -> str:
+    async def run(turn: ChatTurn, valve: SentenceValve | None) -> str:
         async with relaying(turn, upstream) as relay:
             return await vendor.loop(turn, relay, model_id)
 
     return run
 
 
-def _server(turn: Turn) -> Server[Any]:
+def _server(turn: ChatTurn) -> Server[Any]:
     return tool_server([describe(tool, name) for name, tool in turn.tools.items()], turn.use)
 
 
-def _history(turn: Turn) -> list[Any]:
+def _history(turn: ChatTurn) -> list[Any]:
     """What was said. An SDK keeps its tool calls to itself, so earlier turns' are not sent again."""
     return [{"role": m.role, "content": m.text} for m in turn.messages if m.role != "tool" and not m.calls]

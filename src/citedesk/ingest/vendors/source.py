@@ -7,9 +7,6 @@ from typing import Any, ClassVar
 
 from citedesk.ingest.vendors.client import Client
 
-COMPANY_KINDS = ("prices", "news", "statements", "releases", "insiders", "posts", "feeds")
-KINDS = (*COMPANY_KINDS, "market_news", "macro")
-
 
 @dataclass(frozen=True)
 class Wanted:

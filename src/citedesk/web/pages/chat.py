@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from citedesk.models.options import RULES, SIMULATED
 from citedesk.records.journal import RunRecord
-from citedesk.web.context import Page, Posted, Served, Shown
+from citedesk.settings.models import RULES, SIMULATED
+from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.requests import Message
 from citedesk.web.service import Service
 
@@ -14,7 +14,7 @@ _SHOWN = ("message", "tool", "answer", "finished")
 
 
 @router.get("/chat")
-def lines(service: Served, page: Shown) -> Response:
+def lines(service: ServiceDependency, page: PageDependency) -> Response:
     has_model = service.home.settings.model not in (RULES, SIMULATED)
     usable = [
         line
@@ -25,7 +25,7 @@ def lines(service: Served, page: Shown) -> Response:
 
 
 @router.post("/chat")
-def say(service: Served, fields: Posted) -> Response:
+def say(service: ServiceDependency, fields: FormFields) -> Response:
     task, _ = service.say(fields.pop("line", ""), Message.model_validate(fields))
     return RedirectResponse(f"/tasks/{task.task_id}", 303)
 

@@ -7,16 +7,16 @@ from fastapi import APIRouter, Request, Response
 from citedesk.errors import CitedeskError
 from citedesk.present.comparison import compare
 from citedesk.present.proposal import track_tables
-from citedesk.present.trace import event_gist
+from citedesk.present.trace import event_summary
 from citedesk.records.lab import Backtest
-from citedesk.web.context import Before, Day, Posted, Served, Shown
+from citedesk.web.context import Before, Day, FormFields, PageDependency, ServiceDependency
 
 router = APIRouter()
 _ROWS = 100
 
 
 @router.get("/week")
-def week(service: Served, page: Shown, day: Day = None) -> Response:
+def week(service: ServiceDependency, page: PageDependency, day: Day = None) -> Response:
     monday, runs = service.week(day)
     earlier, later = (
         service.journal.decision_day(before=monday),
@@ -28,14 +28,14 @@ def week(service: Served, page: Shown, day: Day = None) -> Response:
 
 
 @router.get("/backtests")
-def backtests(service: Served, page: Shown) -> Response:
+def backtests(service: ServiceDependency, page: PageDependency) -> Response:
     runs = service.journal.runs(30, kind="backtest")
     results = {run.run_id: service.journal.document(run.run_id, "result") for run in runs}
     return page("backtests.html", runs=runs, results=results)
 
 
 @router.get("/backtests/compare")
-def comparison(service: Served, page: Shown, request: Request) -> Response:
+def comparison(service: ServiceDependency, page: PageDependency, request: Request) -> Response:
     records = [service.journal.record(run, calls=False) for run in request.query_params.getlist("run")[:3]]
     if len(records) != 2 or not all("curves" in record.documents for record in records):
         raise CitedeskError("bad_option", "Tick two finished backtests to compare.")
@@ -44,19 +44,19 @@ def comparison(service: Served, page: Shown, request: Request) -> Response:
 
 
 @router.get("/record")
-def track_record(service: Served, page: Shown) -> Response:
+def track_record(service: ServiceDependency, page: PageDependency) -> Response:
     record = service.track_record()
     return page("record.html", record=record, tables=track_tables(record))
 
 
 @router.post("/record")
-def score(service: Served, page: Shown, _: Posted) -> Response:
+def score(service: ServiceDependency, page: PageDependency, _: FormFields) -> Response:
     record = service.workspace.runs.score()
     return page("record.html", record=record, tables=track_tables(record))
 
 
 @router.get("/spend")
-def spend(service: Served, page: Shown) -> Response:
+def spend(service: ServiceDependency, page: PageDependency) -> Response:
     totals = service.workspace.runs.totals()
     by_model = {
         name: [total.usage for total in totals if total.model == name]
@@ -66,17 +66,17 @@ def spend(service: Served, page: Shown) -> Response:
 
 
 @router.get("/audit")
-def audit(service: Served, page: Shown, before: Before = None) -> Response:
+def audit(service: ServiceDependency, page: PageDependency, before: Before = None) -> Response:
     entries = service.journal.audit.latest(_ROWS, before)
     older = entries[-1].at if len(entries) == _ROWS else None
-    return page("audit.html", events=[(entry, event_gist(entry)) for entry in entries], older=older)
+    return page("audit.html", events=[(entry, event_summary(entry)) for entry in entries], older=older)
 
 
 @router.get("/data")
-def data(service: Served, page: Shown) -> Response:
+def data(service: ServiceDependency, page: PageDependency) -> Response:
     return page("data.html", coverage=service.coverage(), most=3 * _ROWS)
 
 
 @router.get("/api")
-def reference(page: Shown, request: Request) -> Response:
+def reference(page: PageDependency, request: Request) -> Response:
     return page("api.html", spec=request.app.openapi())

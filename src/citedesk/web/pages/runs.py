@@ -10,11 +10,11 @@ from fastapi.responses import RedirectResponse
 from citedesk.present.proposal import proposal_tables
 from citedesk.present.report import html_parts
 from citedesk.present.tearsheet import tear_sheet_context
-from citedesk.present.trace import event_gist
+from citedesk.present.trace import event_summary
 from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal
 from citedesk.web.api import Name
-from citedesk.web.context import Before, Posted, Served, Shown
+from citedesk.web.context import Before, FormFields, PageDependency, ServiceDependency
 from citedesk.web.pages.chat import conversation_page
 from citedesk.web.requests import Answer, Caps
 from citedesk.workspace.publishing import KINDS, stored_result
@@ -25,8 +25,8 @@ A_PAGE = 50
 
 @router.get("/runs")
 def listing(
-    service: Served,
-    page: Shown,
+    service: ServiceDependency,
+    page: PageDependency,
     ticker: Name = None,
     outcome: Name = None,
     kind: Name = None,
@@ -41,7 +41,7 @@ def listing(
 
 
 @router.get("/runs/{run_id}")
-def show(run_id: str, service: Served, page: Shown) -> Response:
+def show(run_id: str, service: ServiceDependency, page: PageDependency) -> Response:
     run = service.journal.record(run_id, calls=False)
     result = run.documents.get("result")
     if run.kind == "chat":
@@ -63,7 +63,10 @@ def show(run_id: str, service: Served, page: Shown) -> Response:
 
 @router.get("/runs/{run_id}/trace")
 def trace(
-    run_id: str, service: Served, page: Shown, skip: Annotated[int, Query(ge=0, le=10**7)] = 0
+    run_id: str,
+    service: ServiceDependency,
+    page: PageDependency,
+    skip: Annotated[int, Query(ge=0, le=10**7)] = 0,
 ) -> Response:
     run = service.journal.record(run_id, calls=False)
     calls = list(islice(service.journal.spending.calls(run.run_id), skip, skip + A_PAGE + 1))
@@ -73,12 +76,12 @@ def trace(
         run=run,
         calls=[(call, checks.get((call.step, call.request.get("attempt")))) for call in calls[:A_PAGE]],
         following=skip + A_PAGE if len(calls) > A_PAGE else None,
-        events=[(event, event_gist(event)) for event in run.events[-500:]],
+        events=[(event, event_summary(event)) for event in run.events[-500:]],
     )
 
 
 @router.post("/runs/{run_id}/review")
-def review(run_id: str, service: Served, fields: Posted) -> Response:
+def review(run_id: str, service: ServiceDependency, fields: FormFields) -> Response:
     answer = Answer.model_validate(fields)
     response = RedirectResponse(f"/runs/{service.review(run_id, answer).run_id}", 303)
     if answer.by:
@@ -87,16 +90,16 @@ def review(run_id: str, service: Served, fields: Posted) -> Response:
 
 
 @router.post("/runs/{run_id}/resume")
-def resume(run_id: str, service: Served, fields: Posted) -> Response:
+def resume(run_id: str, service: ServiceDependency, fields: FormFields) -> Response:
     return RedirectResponse(f"/tasks/{service.resume(run_id, Caps.model_validate(fields)).task_id}", 303)
 
 
 @router.get("/review")
-def queue(service: Served, page: Shown) -> Response:
+def queue(service: ServiceDependency, page: PageDependency) -> Response:
     return page("review.html", runs=service.journal.waiting(A_PAGE), questions=service.tasks.questions())
 
 
 @router.post("/tool-calls/{question_id}/review")
-def review_tool_call(question_id: str, service: Served, fields: Posted) -> Response:
+def review_tool_call(question_id: str, service: ServiceDependency, fields: FormFields) -> Response:
     question = service.tasks.answer(question_id, Answer.model_validate(fields).approve)
     return RedirectResponse(f"/tasks/{question.task_id}", 303)

@@ -5,7 +5,7 @@ import re
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from citedesk.web.context import Posted, Shown
+from citedesk.web.context import FormFields, PageDependency
 from citedesk.web.security import SESSION_COOKIE, same
 
 router = APIRouter()
@@ -14,12 +14,12 @@ _OWN_PAGE = re.compile(r"/(?!/|quote)[\w/?=&%.:+-]*", re.ASCII)
 
 
 @router.get("/login")
-def login(page: Shown) -> Response:
+def login(page: PageDependency) -> Response:
     return page("login.html", wrong=False)
 
 
 @router.post("/login")
-def sign_in(request: Request, page: Shown, fields: Posted) -> Response:
+def sign_in(request: Request, page: PageDependency, fields: FormFields) -> Response:
     keys = request.app.state.keys
     if not same(fields.get("token", "").strip(), keys.token or ""):
         return page("login.html", 401, wrong=True)
@@ -31,7 +31,7 @@ def sign_in(request: Request, page: Shown, fields: Posted) -> Response:
 
 
 @router.post("/preferences")
-def prefer(fields: Posted) -> Response:
+def prefer(fields: FormFields) -> Response:
     response = RedirectResponse(fields["back"] if _OWN_PAGE.fullmatch(fields.get("back", "")) else "/", 303)
     for name, choices in _CHOICES.items():
         if fields.get(name) in choices:

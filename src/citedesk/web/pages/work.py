@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 from citedesk.errors import CitedeskError
 from citedesk.market.schema import PRICES
 from citedesk.present.tables import quote_table
-from citedesk.web.context import Page, Posted, Served, Shown
+from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.requests import Work
 from citedesk.web.service import Service
 
@@ -18,13 +18,15 @@ _SUGGESTED = 2_000
 
 @router.get("/")
 def home(
-    service: Served, page: Shown, kind: Literal["analyze", "brief", "proposal", "backtest"] = "analyze"
+    service: ServiceDependency,
+    page: PageDependency,
+    kind: Literal["analyze", "brief", "proposal", "backtest"] = "analyze",
 ) -> Response:
     return _form(service, page, {"kind": kind})
 
 
 @router.post("/quote")
-def quote(service: Served, page: Shown, fields: Posted) -> Response:
+def quote(service: ServiceDependency, page: PageDependency, fields: FormFields) -> Response:
     work = Work.model_validate(fields)
     if work.accept_quote:  # back from the quote, to change something
         return _form(service, page, fields)
@@ -38,12 +40,12 @@ def quote(service: Served, page: Shown, fields: Posted) -> Response:
 
 
 @router.post("/tasks")
-def start(service: Served, fields: Posted) -> Response:
+def start(service: ServiceDependency, fields: FormFields) -> Response:
     return RedirectResponse(f"/tasks/{service.start(Work.model_validate(fields)).task_id}", 303)
 
 
 @router.get("/tasks/{task_id}")
-def watch(task_id: str, service: Served, page: Shown) -> Response:
+def watch(task_id: str, service: ServiceDependency, page: PageDependency) -> Response:
     task = service.tasks.get(task_id)
     if task.state == "done" and len(task.runs) == 1 and not task.refused:
         return RedirectResponse(f"/runs/{task.runs[0]}", 303)

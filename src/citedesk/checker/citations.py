@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from citedesk.evidence.checker.sources import Item, fold
+from citedesk.checker.sources import Item, fold
 from citedesk.records.claims import Claim
 from citedesk.text.numerals import any_of
 

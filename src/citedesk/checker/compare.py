@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from citedesk.evidence.checker.namesakes import misnamed
-from citedesk.evidence.checker.sources import Entry
+from citedesk.checker.namesakes import misnamed
+from citedesk.checker.sources import Entry
 from citedesk.text.figures import CURRENCIES, DOLLARS, MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import conflict

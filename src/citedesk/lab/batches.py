@@ -10,22 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from citedesk.desk.agenda import Stage, Turn, agenda
-from citedesk.desk.options import DeskOptions
 from citedesk.desk.packing import decide_together, tersely
 from citedesk.desk.roles import SOLO
 from citedesk.desk.writers import ModelWriter
 from citedesk.evidence.blinding import Blinder
-from citedesk.evidence.gather import Researcher
+from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.journal.database import digest
-from citedesk.journal.judgements import Judgement, Judgements
-from citedesk.lab.options import BacktestOptions
+from citedesk.journal.decision_cache import CachedDecision, DecisionCache
 from citedesk.lab.panel import Panel
 from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Mask
 from citedesk.models.interface import Model
-from citedesk.models.options import ModelOptions
 from citedesk.records.evidence import Evidence
 from citedesk.records.runs import Usage
+from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.desk import DeskOptions
+from citedesk.settings.models import ModelOptions
 from citedesk.signals.rule import apply_rule
 
 DESK, ONE_CALL = "model", "model_one_call"
@@ -64,7 +64,7 @@ class Method:
         own_prices = frozenset(model.prices)
         return cls(agendas, desk, fingerprint, sampling, options.retry_abandoned, own_prices)
 
-    def keys(self, strategy: str, sitting: "Sitting") -> list[str]:
+    def keys(self, strategy: str, sitting: "DecisionBatch") -> list[str]:
         """No role reads the rule's answer, so a change of thresholds finds the same keys."""
         turns = [asdict(turn) for stage in self.agendas[strategy] for turn in stage]
         shared = digest([self.fingerprint, turns, sitting.run])
@@ -73,7 +73,7 @@ class Method:
         ]
 
 
-class Sitting(NamedTuple):
+class DecisionBatch(NamedTuple):
     run: int
     row: int
     columns: list[int]
@@ -91,7 +91,7 @@ class Schedule:
         near = verdicts >= round(options.threshold - options.screen_margin, 9)
         self.sent: Mask = self.eligible & (near | (not options.screen))
         self._blinder = Blinder(panel.view.listed.values()) if options.blind else None
-        self._researcher = lru_cache(maxsize=2)(self._researcher_on)
+        self._gatherer = lru_cache(maxsize=2)(self._gatherer_on)
 
     def packs(self, row: int) -> list[list[int]]:
         """As even as they can be."""
@@ -102,14 +102,14 @@ class Schedule:
             if len(pack)
         ]
 
-    def sittings(self, row: int) -> Iterator[Sitting]:
+    def sittings(self, row: int) -> Iterator[DecisionBatch]:
         for columns in self.packs(row):
             stocks = [self._evidence(row, column) for column in columns]
             for run in range(self.options.model_runs):
-                yield Sitting(run, row, columns, stocks)
+                yield DecisionBatch(run, row, columns, stocks)
 
     def _evidence(self, row: int, column: int) -> Evidence:
-        found = self._researcher(row).evidence(self.panel.grid.companies[column])
+        found = self._gatherer(row).evidence(self.panel.grid.companies[column])
         seats = self.options.analysts
         left_out: dict[str, object] = {"closes": {}, "universe": []} | {
             field: []
@@ -120,14 +120,14 @@ class Schedule:
         found = found.model_copy(update=left_out | {"facts": facts})
         return self._blinder.blind(found) if self._blinder else found
 
-    def _researcher_on(self, row: int) -> Researcher:
+    def _gatherer_on(self, row: int) -> EvidenceGatherer:
         cutoff = moment_of(self.panel.grid.calendar.closes[self.panel.sessions[row]])
-        return Researcher(self.panel.view.at(cutoff), self.options.model_copy(update={"memory": False}))
+        return EvidenceGatherer(self.panel.view.at(cutoff), self.options.model_copy(update={"memory": False}))
 
 
 async def sit(
-    sitting: Sitting, strategy: str, method: Method, writer: ModelWriter, kept: Judgements
-) -> list[Judgement]:
+    sitting: DecisionBatch, strategy: str, method: Method, writer: ModelWriter, kept: DecisionCache
+) -> list[CachedDecision]:
     """Raises `Halt` if the backtest cannot go on."""
     keys = method.keys(strategy, sitting)
     found = kept.find(keys, abandoned=not method.retrying)
@@ -139,7 +139,7 @@ async def sit(
         share = None if None in costs else round(math.fsum(filter(None, costs)) / len(pending), 10)
         tokens = _tokens_each(writer.replies, len(pending))
         for key, minutes in zip(pending, outcomes, strict=True):
-            found[key] = Judgement(minutes.rating, share, tokens)
+            found[key] = CachedDecision(minutes.rating, share, tokens)
             # What a passing fault cost is tried again next time.
             if not minutes.stops and all(gap.code != "role_failed" for gap in minutes.dropped):
                 settled[key] = found[key]
@@ -156,7 +156,9 @@ def _tokens_each(replies: Sequence[tuple[str, Usage]], stocks: int) -> dict[str,
     }
 
 
-def _repriced(judgement: Judgement, tiers: Mapping[str, Model], priced: frozenset[str]) -> Judgement:
+def _repriced(
+    judgement: CachedDecision, tiers: Mapping[str, Model], priced: frozenset[str]
+) -> CachedDecision:
     if not any(tiers[tier].name in priced for tier in judgement.tokens):
         return judgement
     costs = []

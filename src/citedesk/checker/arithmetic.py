@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
-from citedesk.evidence.checker.compare import interval
-from citedesk.evidence.checker.sources import Entry
+from citedesk.checker.compare import interval
+from citedesk.checker.sources import Entry
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from citedesk.evidence.checker.arithmetic import Operand
+from citedesk.checker.arithmetic import Operand
 from citedesk.text.mentions import Mention
 
 _COMPARISON = re.compile(

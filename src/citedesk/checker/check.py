@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from citedesk.evidence.checker import citations
-from citedesk.evidence.checker.arithmetic import (
+from citedesk.checker import citations
+from citedesk.checker.arithmetic import (
     MOST_OPERANDS,
     Operand,
     derivation,
     invites_arithmetic,
     runs_against,
 )
-from citedesk.evidence.checker.compare import (
+from citedesk.checker.compare import (
     Fault,
     crosses_threshold,
     fault,
@@ -23,8 +23,8 @@ from citedesk.evidence.checker.compare import (
     meaning_fault,
     unit_fault,
 )
-from citedesk.evidence.checker.relations import false_comparisons, is_convention
-from citedesk.evidence.checker.sources import Entry, Index, Item, gist
+from citedesk.checker.relations import false_comparisons, is_convention
+from citedesk.checker.sources import Entry, Index, Item, gist
 from citedesk.records.claims import CheckResult, Claim, Verdict
 from citedesk.text.formatting import scale_of
 from citedesk.text.mentions import Mention

@@ -3,7 +3,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from citedesk.signals.options import SignalOptions
+from citedesk.settings.signals import SignalOptions
 
 PERIODS_A_YEAR = {"daily": 252, "weekly": 52, "monthly": 12}
 PRESETS: dict[str, dict[str, object]] = {

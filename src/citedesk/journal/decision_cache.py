@@ -7,7 +7,7 @@ from typing import NamedTuple
 from citedesk.journal.database import Database
 
 
-class Judgement(NamedTuple):
+class CachedDecision(NamedTuple):
     rating: int | None
     """None if it was abandoned."""
     cost_usd: float | None
@@ -16,19 +16,19 @@ class Judgement(NamedTuple):
     """Its share of their tokens, by tier and kind."""
 
 
-class Judgements:
+class DecisionCache:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def find(self, keys: Sequence[str], *, abandoned: bool) -> dict[str, Judgement]:
+    def find(self, keys: Sequence[str], *, abandoned: bool) -> dict[str, CachedDecision]:
         rows = self._db.run(f"SELECT * FROM judgements WHERE key IN ({', '.join('?' * len(keys))})", *keys)
         return {
-            row["key"]: Judgement(row["rating"], row["cost_usd"], json.loads(row["tokens"]))
+            row["key"]: CachedDecision(row["rating"], row["cost_usd"], json.loads(row["tokens"]))
             for row in rows
             if abandoned or row["rating"] is not None
         }
 
-    def keep(self, judgements: Mapping[str, Judgement]) -> None:
+    def keep(self, judgements: Mapping[str, CachedDecision]) -> None:
         """Only an abandoned one is ever replaced."""
         with self._db.transaction():
             for key, (rating, cost, tokens) in judgements.items():

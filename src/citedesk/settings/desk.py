@@ -1,8 +1,7 @@
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from citedesk.desk.roles import ROLES
 from citedesk.records.base import Options
 from citedesk.records.evidence import Analyst
 
@@ -37,10 +36,3 @@ class DeskOptions(Options):
     """Runs the brief."""
     max_drafts: int = Field(2, ge=1, le=10)
     lang: str = Field("en", pattern=r"^[^\W\d_]{2,20}(?:[-_ ]\w{2,12})?$")
-
-    @field_validator("roles")
-    @classmethod
-    def _new_names(cls, roles: dict[str, OwnRole]) -> dict[str, OwnRole]:
-        if taken := roles.keys() & {*ROLES, "solo", "writer", "reflector", "notes", "gaps"}:
-            raise ValueError(f"the name {min(taken)} is taken")
-        return roles

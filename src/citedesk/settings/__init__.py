@@ -1,0 +1,1 @@
+"""Every setting, declared once. Its flag, its keyword and its row in the manual are derived from here."""
