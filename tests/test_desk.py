@@ -5,15 +5,15 @@ import threading
 from pathlib import Path
 
 import pytest
+from citedesk.desk.steps import Desk
 
 from citedesk.desk.analysis import analyze
 from citedesk.desk.checkpoints import open_checkpoints
 from citedesk.desk.graph import run_desk
 from citedesk.desk.rules_writer import RulesWriter
-from citedesk.desk.steps import Desk
 from citedesk.records.evidence import ANALYSTS
+from citedesk.runtime.blocking import wait_for
 from citedesk.settings.desk import DeskOptions
-from citedesk.workspace.blocking import wait_for
 from tests.support.markets import DAY, TICKERS, load, prices
 from tests.support.model_server import Raw, answer
 

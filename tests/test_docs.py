@@ -14,8 +14,8 @@ from citedesk import Workspace
 from citedesk.cli.app import app
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.fetch import FetchOptions
+from citedesk.settings.workspace import Settings
 from citedesk.tools.loading import BUILT_IN
-from citedesk.workspace.settings import Settings
 from tests.support.model_server import Raw, varied
 
 ROOT = Path(__file__).parents[1]

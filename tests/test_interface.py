@@ -12,10 +12,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from citedesk.workspace.settings import Overrides, Settings
 
 import citedesk
 from citedesk import CitedeskError, Workspace
-from citedesk.workspace.settings import Overrides, Settings
 from tests.support.markets import DAY, load, prices
 from tests.support.model_server import Raw, answer
 

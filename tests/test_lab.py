@@ -4,6 +4,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from citedesk.workspace.backtests import BacktestOverrides
+from citedesk.workspace.settings import ModelOverrides
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,8 +15,6 @@ from citedesk.lab.panel import build_panel
 from citedesk.market.schema import NEWS
 from citedesk.records.evidence import ANALYSTS
 from citedesk.settings.backtest import BacktestOptions
-from citedesk.workspace.backtests import BacktestOverrides
-from citedesk.workspace.settings import ModelOverrides
 from tests.support.markets import DAY, load, prices
 
 QUICK = {"rounds": 1, "runs": 2}

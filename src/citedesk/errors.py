@@ -5,7 +5,7 @@ import sys
 
 
 class CitedeskError(Exception):
-    """Bad input or usage. The message names the cause and the fix; `code` is stable for scripts."""
+    """The input or the usage is bad. The message names the cause and the fix, and `code` is stable for scripts."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)
@@ -16,14 +16,19 @@ class CitedeskError(Exception):
         return self.message
 
 
+class UnusedSettingWarning(UserWarning):
+    """A method was given a setting that has no effect on it."""
+
+
 def missing_extra(feature: str, extra: str) -> CitedeskError:
+    """Return the error for a feature whose optional packages are not installed."""
     return CitedeskError(
         "missing_extra", f"{feature} needs the `{extra}` extra. Run: {install_command(extra)}"
     )
 
 
 def install_command(extra: str) -> str:
-    """For this environment, and from wherever this copy was installed."""
+    """Return the command that adds an extra to this environment, from wherever this copy was installed."""
     from importlib.metadata import distribution
     from pathlib import Path
     from urllib.parse import urlsplit

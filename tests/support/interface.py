@@ -14,10 +14,9 @@ from citedesk.records.lines import Line
 from citedesk.records.proofs import Checkup
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.fetch import FetchOptions
+from citedesk.settings.workspace import Settings
 from citedesk.tools.loading import BUILT_IN
 from citedesk.web import api
-from citedesk.workspace.runs import Runs
-from citedesk.workspace.settings import Settings
 
 PINNED = Path(__file__).parents[1] / "released/interface.txt"
 
@@ -27,7 +26,7 @@ def interface():
 
 
 def _python():
-    public = {name: getattr(citedesk, name) for name in citedesk.__all__} | {"Runs": Runs}
+    public = {name: getattr(citedesk, name) for name in citedesk.__all__}
     for name, item in public.items():
         yield f"python {name}"
         members = vars(item).items() if inspect.isclass(item) else [("", item)]

@@ -1,56 +1,71 @@
 """A conversation: its turns, its check, and its place in the journal."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import BaseModel
 
 from citedesk.agent.grounding import SentenceValve, checker_for, faults_in
-from citedesk.agent.turn import ChatTurn, Ended
+from citedesk.agent.turn import ChatTurn
 from citedesk.checker import Checker
 from citedesk.errors import CitedeskError
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Message
 from citedesk.records.lines import Chat, Line, ToolUse
-from citedesk.records.runs import Failure
+from citedesk.stops import CAPPED, Ending, RunStopped, ending_of
 from citedesk.tools.gate import Gate
 from citedesk.tools.registry import Json
 
 AgentLoop = Callable[[ChatTurn, SentenceValve | None], Awaitable[str]]
-"""Works a turn through to a text, or raises `Ended`."""
+"""A loop works a turn through to a text, or raises `RunStopped`."""
 _LONGEST_MESSAGE = 50_000
 
 
 class Transcript(BaseModel):
-    """All that it takes to go on with a conversation, or for a person to take it over."""
+    """A transcript holds all that it takes to go on with a conversation, or for a person to take it over."""
 
     line: Line
     cutoff: datetime | None = None
     messages: list[Message] = []
     said: list[str] = []
-    """The person's messages."""
+    """These are the person's own messages."""
     results: list[tuple[str, Json]] = []
 
 
-@dataclass
+class ConversationRun(Protocol):
+    """A conversation is one run, which is reopened and finished at every turn."""
+
+    def reopen(self) -> None: ...
+
+    def finish(self, result: Mapping[str, Any], ending: Ending, *, documents: Mapping[str, Any]) -> None: ...
+
+
+@dataclass(repr=False)
 class Conversation:
+    """An open conversation with the agent. `Workspace.conversation` makes one."""
+
+    _run: ConversationRun
     _transcript: Transcript
     _gate: Gate
     _caller: Caller
-    _runner: AgentLoop
+    _loop: AgentLoop
     _max_tokens: int
     _max_drafts: int
     _instructions: str
-    """What follows the line's own."""
+    """These follow the line's own instructions."""
     _on_handoff: Callable[[Json], Any] | None = None
     notes: list[str] = field(default_factory=list)
-    """What the person should know of the line and its servers."""
-    _over: bool = False
+    """The notes say what the person should know of the line and its servers."""
+    _handed_off: bool = False
+
+    def __repr__(self) -> str:
+        return f"Conversation({self.run_id!r})"
 
     @property
     def run_id(self) -> str:
+        """Return the id under which the journal keeps the conversation."""
         return self._gate.run_id
 
     async def send(
@@ -60,17 +75,28 @@ class Conversation:
         on_text: Callable[[str], None] | None = None,
         on_tool: Callable[[ToolUse], None] | None = None,
     ) -> Chat:
-        """`on_text` streams the answer. Where answers are checked, no sentence is let out before it has passed."""
-        if self._over:
+        """Send a message, and return the conversation as it stands after the answer.
+
+        Args:
+            message: What the person says.
+            on_text: Is called with each piece of the answer. Where answers are checked, no sentence is let
+                out before it has passed.
+            on_tool: Is called after each tool call.
+
+        Example:
+            async with workspace.conversation(model=MODEL) as agent:
+                chat = await agent.send("How did AAPL do?", on_text=print)
+        """
+        if self._handed_off:
             raise CitedeskError(
                 "handed_off", f"Conversation {self.run_id} is with a person now. Start a new one."
             )
         if not message.strip() or len(message) > _LONGEST_MESSAGE:
             raise CitedeskError("bad_message", f"A message needs from 1 to {_LONGEST_MESSAGE:,} characters.")
-        kept, line, journal = self._transcript, self._transcript.line, self._gate.journal
+        kept, line, audit = self._transcript, self._transcript.line, self._gate.journal.audit
         message = self._gate.redact(message.encode(errors="replace").decode())
-        journal.reopen(self.run_id)
-        journal.audit.add(self.run_id, "message", text=message)
+        self._run.reopen()
+        audit.add(self.run_id, "message", text=message)
         turn = ChatTurn(
             self._gate,
             self._caller,
@@ -78,25 +104,22 @@ class Conversation:
             [*kept.messages, Message("user", message)],
             line.max_tool_calls_per_turn,
             self._max_tokens,
-            f"turn_{journal.audit.count(self.run_id, 'message')}",
+            f"turn_{audit.count(self.run_id, 'message')}",
             on_tool,
         )
-        ending: dict[str, Any]
+        answer, ending = None, Ending("success")
         try:
             if len(kept.said) >= line.max_turns_per_session:
-                raise Ended(
-                    "capped",
-                    f"The conversation has had its maxTurnsPerSession, which is {line.max_turns_per_session}.",
-                )
+                most = line.max_turns_per_session
+                raise RunStopped(CAPPED, f"The conversation has had its maxTurnsPerSession, which is {most}.")
             kept.said.append(message)
-            ending = {"outcome": "success", "answer": await self._answer(turn, on_text)}
-            journal.audit.add(self.run_id, "answer", text=ending["answer"])
-        except Ended as end:
-            error = Failure(code=end.code, message=str(end)) if end.outcome == "error" else None
-            ending = {"outcome": end.outcome, "answer": None, "reason": str(end), "error": error}
-            turn.messages.append(Message("assistant", f"(No answer was given: {end.outcome}.)"))
+            answer = await self._answer(turn, on_text)
+            audit.add(self.run_id, "answer", text=answer)
+        except RunStopped as stop:
+            ending = ending_of([stop.failure])
+            turn.messages.append(Message("assistant", f"(No answer was given: {ending.outcome}.)"))
         kept.messages, kept.results = turn.messages, kept.results + turn.results
-        return self._record(turn, ending)
+        return self._finish(turn, answer, ending)
 
     async def _answer(self, turn: ChatTurn, on_text: Callable[[str], None] | None) -> str:
         kept = self._transcript
@@ -107,7 +130,7 @@ class Conversation:
 
         valve = SentenceValve(on_text, checker) if on_text else None
         for draft in range(1, self._max_drafts + 1):
-            answer = await self._runner(turn, valve)
+            answer = await self._loop(turn, valve)
             faults = faults_in(answer, checker())
             problems = [{"kind": "figure", "message": fault} for fault in faults]
             self._gate.journal.audit.add(self.run_id, "check", turn.name, draft=draft, problems=problems)
@@ -119,26 +142,25 @@ class Conversation:
             again = "That answer was not shown. Give it again, with only figures from tool results:"
             turn.messages.append(Message("user", "\n- ".join([again, *faults[:6]])))
         turn.messages.pop()
-        raise Ended("error", f"No answer passed the check in {self._max_drafts} tries.", "unchecked_answer")
+        raise RunStopped("unchecked_answer", f"No answer passed the check in {self._max_drafts} tries.")
 
-    def _record(self, turn: ChatTurn, ending: dict[str, Any]) -> Chat:
-        kept, journal = self._transcript, self._gate.journal
+    def _finish(self, turn: ChatTurn, answer: str | None, ending: Ending) -> Chat:
+        kept = self._transcript
         chat = Chat(
             run_id=self.run_id,
             line_id=kept.line.line_id,
+            answer=answer,
             turns=len(kept.said),
             tool_calls=turn.uses,
-            usage=journal.spending.usage(self.run_id),
+            usage=self._gate.journal.spending.usage(self.run_id),
             cutoff=kept.cutoff,
             notes=self.notes,
-            **ending,
+            **ending.fields(),
         )
         transcript = kept.model_dump(mode="json")
-        journal.finish(
-            self.run_id, chat.outcome, chat.reason, chat.model_dump(mode="json"), {"transcript": transcript}
-        )
-        self._over = chat.outcome == "handoff"
-        if self._over and self._on_handoff:
+        self._run.finish(chat.model_dump(mode="json"), ending, documents={"transcript": transcript})
+        self._handed_off = chat.outcome == "handoff"
+        if self._handed_off and self._on_handoff:
             try:
                 self._on_handoff(chat.to_json() | {"transcript": transcript["messages"]})
             except Exception as error:  # it is in the queue all the same

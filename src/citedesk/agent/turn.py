@@ -1,4 +1,4 @@
-"""One turn: a person's message and all that the agent does to answer it. Every runner works through this."""
+"""One turn: a person's message and all that the agent does to answer it. Every loop works through this."""
 
 import json
 import re
@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from citedesk.journal.spending import CapReached
 from citedesk.models.caller import Caller
-from citedesk.models.interface import Message, Model, ModelError, Reply, Request, ToolCall
-from citedesk.records.lines import ChatOutcome, ToolUse
+from citedesk.models.interface import Message, Model, Reply, Request, ToolCall
+from citedesk.records.lines import ToolUse
+from citedesk.stops import CAPPED, HANDOFF, RunStopped
 from citedesk.tools.gate import Gate, Result
 from citedesk.tools.registry import Json, Tool, tool, tools_in
 
@@ -20,25 +20,18 @@ def request_human(reason: str) -> str:
     return reason
 
 
-(HANDOFF,) = tools_in(request_human)
-
-
-class Ended(Exception):
-    """The conversation stops here, without an answer."""
-
-    def __init__(self, outcome: ChatOutcome, reason: str, code: str = "") -> None:
-        super().__init__(reason)
-        self.outcome: ChatOutcome = outcome
-        self.code = code
+(HANDOFF_TOOL,) = tools_in(request_human)
 
 
 @dataclass
 class ChatTurn:
+    """A turn holds what the agent has asked, used and learnt since the person's last message."""
+
     gate: Gate
     caller: Caller
     system: str
     messages: list[Message]
-    """The conversation so far, which a runner adds to."""
+    """This is the conversation so far, which the agent's loop adds to."""
     most_calls: int
     max_tokens: int
     name: str
@@ -50,68 +43,62 @@ class ChatTurn:
 
     @property
     def tools(self) -> dict[str, Tool]:
-        """By the name that a model is given."""
-        return {spoken(offered.name): offered for offered in (*self.gate.offered(), HANDOFF)}
+        """Return the tools on offer, by the name that a model is given."""
+        return {name_for_model(offered.name): offered for offered in (*self.gate.offered(), HANDOFF_TOOL)}
 
     async def ask(self, model: Model, request: Request) -> Reply:
-        """One call to the model. The tool calls that it wants are within the caps, or this raises `Ended`."""
+        """Make one call to the model. Raise `RunStopped` unless the tool calls that it wants may go ahead."""
         self._steps += 1
-        try:
-            reply = await self.caller.ask(model, request, self.gate.run_id, f"{self.name}.{self._steps}")
-        except CapReached as cap:
-            raise Ended("capped", str(cap)) from cap
-        except ModelError as error:
-            raise Ended(
-                "error", f"The model did not answer ({error.kind}): {error}", f"model_{error.kind}"
-            ) from error
+        reply = await self.caller.ask(model, request, self.gate.run_id, f"{self.name}.{self._steps}")
         if reply.finish != "stop":
             cause = (
                 "ran out of tokens. Raise --max-tokens"
                 if reply.finish == "length"
                 else "was stopped by a content filter"
             )
-            raise Ended("error", f"The reply {cause}.", f"model_{reply.finish}")
-        if ending := self._objection(reply.tool_calls):
+            raise RunStopped(f"model_{reply.finish}", f"The reply {cause}.")
+        if stop := self._objection(reply.tool_calls):
             for call in reply.tool_calls:
-                if call.name != HANDOFF.name:
+                if call.name != HANDOFF_TOOL.name:
                     self._note(
-                        call.name, self.gate.deny(self._real(call.name), call.arguments, f"Not run. {ending}")
+                        call.name, self.gate.deny(self._real(call.name), call.arguments, f"Not run. {stop}")
                     )
-            raise ending
+            raise stop
         return reply
 
     async def use(self, name: str, arguments: Json) -> Result:
+        """Call a tool through the gate, and keep its result for the check."""
         result = await self.gate.call(self._real(name), arguments)
         if result.data is not None:
             self.results.append((self._real(name), result.data))
         self._note(name, result)
         return result
 
-    def _objection(self, calls: Sequence[ToolCall]) -> Ended | None:
+    def _objection(self, calls: Sequence[ToolCall]) -> RunStopped | None:
         for call in calls:
-            if call.name == HANDOFF.name:
-                return Ended(
-                    "handoff", f"The model asked for a person: {str(call.arguments.get('reason', ''))[:300]}"
+            if call.name == HANDOFF_TOOL.name:
+                return RunStopped(
+                    HANDOFF, f"The model asked for a person: {str(call.arguments.get('reason', ''))[:300]}"
                 )
             asked = self._asked = [
                 *self._asked,
                 json.dumps([self._real(call.name), _canonical(call.arguments)], sort_keys=True),
             ]
             if asked[-3:] == [asked[-1]] * 3:
-                return Ended(
-                    "handoff", f"The model asked for the same call to {call.name[:80]} three times in a row."
+                return RunStopped(
+                    HANDOFF, f"The model asked for the same call to {call.name[:80]} three times in a row."
                 )
             if len(asked) >= 4 and asked[-2:] == asked[-4:-2]:
-                return Ended("handoff", "The model was going back and forth between the same two calls.")
+                return RunStopped(HANDOFF, "The model was going back and forth between the same two calls.")
         if len(self._asked) > self.most_calls:
-            return Ended(
-                "capped", f"The turn asked for more than maxToolCallsPerTurn, which is {self.most_calls}."
+            return RunStopped(
+                CAPPED, f"The turn asked for more than maxToolCallsPerTurn, which is {self.most_calls}."
             )
         return None
 
     def _real(self, name: str) -> str:
         name = name.removeprefix("mcp__citedesk__")  # as the Claude Agent SDK has it
-        return next((real for real in self.gate.tools if spoken(real) == name), name)
+        return next((real for real in self.gate.tools if name_for_model(real) == name), name)
 
     def _note(self, name: str, result: Result) -> None:
         self.uses.append(ToolUse(tool=self._real(name)[:80], status=result.status))
@@ -119,13 +106,13 @@ class ChatTurn:
             self.on_tool(self.uses[-1])
 
 
-def spoken(name: str) -> str:
-    """Providers allow no dot in a tool's name."""
+def name_for_model(name: str) -> str:
+    """Return the name that a model knows a tool by. Providers allow no dot in it."""
     return re.sub(r"[^a-zA-Z0-9_-]", "_", name.replace(".", "__"))[:64]
 
 
 def _canonical(value: Any) -> Any:
-    """The same call however it is spelt: a null is no argument, and 5.0 is 5."""
+    """Spell equal calls alike: a null is no argument, and 5.0 is 5."""
     if isinstance(value, dict):
         return {key: _canonical(item) for key, item in value.items() if item is not None}
     if isinstance(value, list):

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import MODEL, SIGNALS, WRITING, Flags, JsonFlag, open_workspace, with_flags
-from citedesk.cli.output import NO_RESULT, console, print_json
+from citedesk.cli.flags import MODEL, SIGNALS, WRITING, JsonFlag, flags_of, open_workspace, with_flags
+from citedesk.cli.output import NO_RESULT, confirm, console, print_json, say
+from citedesk.settings.tools import AgentOptions, ServerOptions
 
 if TYPE_CHECKING:
     from citedesk import Chat, Conversation
@@ -18,13 +19,9 @@ if TYPE_CHECKING:
 Locked = Annotated[
     str | None, typer.Option("--as-of", metavar="DATE", help="Lock the clock: no tool sees past it.")
 ]
-_AGENT: Flags = {
-    "runner": (str, "NAME", "direct (the default), anthropic, openai or claude-agent."),
-    "tool_calling": (str, "HOW", "native (the default), or schema for a model without it."),
-}
 
 
-@with_flags({"mcp_tools": (str, "LIST", "The allow-list. Default: the built-in tools.")}, SIGNALS)
+@with_flags(flags_of(ServerOptions), SIGNALS)
 def mcp(
     context: typer.Context,
     http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP instead of stdio.")] = False,
@@ -38,20 +35,18 @@ def mcp(
     """Serve the read-only tools over MCP."""
     import asyncio
 
-    from citedesk.workspace.serving import serve
-
     def announce(url: str) -> None:
-        print(f"Serving MCP at {url}", file=sys.stderr, flush=True)
+        say(f"Serving MCP at {url}", stderr=True)
 
-    home = open_workspace(context)._runtime
+    workspace = open_workspace(context)
     if not http:  # the thread that reads stdin cannot be cancelled, and nothing waits to be written
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     asyncio.run(
-        serve(home, as_of, home.settings.overridden(settings), (host, port) if http else None, announce)
+        workspace.serve_mcp(as_of, address=(host, port) if http else None, on_ready=announce, **settings)
     )
 
 
-@with_flags(_AGENT, MODEL, WRITING)
+@with_flags(flags_of(AgentOptions), MODEL, WRITING)
 def chat(
     context: typer.Context,
     message: Annotated[
@@ -72,14 +67,13 @@ def chat(
 ) -> None:
     """Talk to the guarded tool-calling agent."""
     import asyncio
-    import signal
 
-    workspace, confirm = open_workspace(context), _confirm if sys.stdin.isatty() else None
+    workspace, ask_person = open_workspace(context), _confirm if sys.stdin.isatty() else None
 
     async def talk() -> "Chat | None":
         last = None
         async with workspace.conversation(
-            line, run=run, as_of=as_of, confirm=confirm, accept=accept or (), **settings
+            line, run=run, as_of=as_of, confirm=ask_person, accept=accept or (), **settings
         ) as agent:
             for note in agent.notes:
                 console(stderr=True).print(note, style="yellow")
@@ -104,35 +98,37 @@ def chat(
 
 
 async def _turn(agent: "Conversation", text: str, as_json: bool) -> "Chat":
-    from citedesk.text.formatting import without_controls
-
     errors, live = console(stderr=True), sys.stdout.isatty() and not as_json
     result = await agent.send(
         text,
-        on_text=(lambda piece: print(without_controls(piece), end="", flush=True)) if live else None,
+        on_text=(lambda piece: say(piece, end="")) if live else None,
         on_tool=None if as_json else lambda use: errors.print(f"[{use.tool}: {use.status}]", style="dim"),
     )
     if as_json:
         print_json(result.to_json())
     elif result.answer is None:
-        errors.print(f"{chr(10) * live}No answer: {result.outcome}. {result.reason}", style="bold red")
+        if live:
+            say()
+        errors.print(f"No answer: {result.outcome}. {result.reason}", style="bold red")
     else:
-        print("" if live else without_controls(result.answer))
+        say("" if live else result.answer)
     for note in result.notes[len(agent.notes) :]:
         errors.print(note, style="yellow")
     return result
 
 
 def _prompt() -> str | None:
-    """The next message that is not blank; None at the end of the input."""
+    """Return the next message that is not blank, or None when the person leaves."""
     while True:
-        print("> " * sys.stdin.isatty(), end="", file=sys.stderr, flush=True)
-        text = sys.stdin.readline()
-        if text.strip() or not text:
-            return text.strip() if text.strip() not in ("", "exit", "quit") else None
+        if sys.stdin.isatty():
+            say("> ", stderr=True, end="")
+        line = sys.stdin.readline()
+        if not line or line.strip() in ("exit", "quit"):
+            return None
+        if line.strip():
+            return line.strip()
 
 
 def _confirm(what: str, details: dict[str, Any]) -> bool:
-    """As escaped JSON, so that no argument can redraw the question."""
-    print(f"\n{what}\n{json.dumps(details, indent=2)}\nAllow? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    """The details are shown as escaped JSON, so that no argument can redraw the question."""
+    return confirm(f"\n{what}\n{json.dumps(details, indent=2)}\nAllow?")

@@ -7,26 +7,28 @@ import io
 import os
 import sys
 import unicodedata
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
-from citedesk.cli import agents, checking, data, fetching, lab, reading, research, runs, upkeep, web
-from citedesk.cli.output import BAD_INPUT, print_json
-from citedesk.errors import CitedeskError
+from citedesk.cli import agents, checking, data, doctor, fetching, lab, reading, research, runs, web
+from citedesk.cli.flags import help_if_no_command
+from citedesk.cli.output import BAD_INPUT, print_object, say
+from citedesk.errors import CitedeskError, UnusedSettingWarning
 
 app = typer.Typer(
     help="An AI research desk for stocks that cites every figure and cannot see past its date.",
-    no_args_is_help=True,
+    invoke_without_command=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they print local variables, which can hold keys
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(lab.demo)
-app.command()(upkeep.init)
-app.command()(upkeep.doctor)
+app.command()(doctor.init)
+app.command()(doctor.doctor)
 app.command("import")(data.import_files)
 app.command()(fetching.fetch)
 app.command()(data.data)
@@ -35,10 +37,8 @@ app.command()(research.analyze)
 app.command()(research.brief)
 app.command()(checking.check)
 app.command()(checking.leaktest)
-app.command("extract", help="Read guidance and key figures out of stories, each with its quote.")(
-    reading.extract
-)
-app.command("tone", help="Have a model score each story's tone, once.")(reading.tone)
+app.command()(reading.extract)
+app.command()(reading.tone)
 app.command()(lab.backtest)
 app.command()(lab.sample)
 app.command()(agents.mcp)
@@ -51,7 +51,7 @@ def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        print(f"citedesk {version('citedesk')}")
+        say(f"citedesk {version('citedesk')}")
         raise typer.Exit
 
 
@@ -67,11 +67,11 @@ def _workspace(
     ] = False,
 ) -> None:
     context.obj = home
+    help_if_no_command(context)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    if arguments is None:
-        _restart_in_utf8()
+    """Run a command, and exit with its code."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     _start_lean()
     codecs.register_error("citedesk.nearest", _nearest_ascii)
@@ -79,14 +79,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="citedesk.nearest")
     try:
-        sys.exit(app(arguments, prog_name="citedesk", standalone_mode=False) or 0)
+        with warnings.catch_warnings(action="ignore", category=UnusedSettingWarning):  # as with --mermaid
+            sys.exit(app(arguments, prog_name="citedesk", standalone_mode=False) or 0)
     except CitedeskError as error:
         _fail(error.code, error.message, arguments)
     except typer.TyperException as error:
-        if not error.format_message().startswith("Usage:"):
-            _fail("usage", f"{error.format_message().rstrip('.')}. See --help.", arguments)
-        print(error.format_message(), file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        _fail("usage", f"{error.format_message().rstrip('.')}. See --help.", arguments)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
@@ -94,14 +92,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail("io_error", f"{error}. Check the path, its permissions and the free space.", arguments)
 
 
-def _restart_in_utf8() -> None:
-    """Under an ASCII locale, accents in arguments and file names would be lost."""
-    if sys.getfilesystemencoding() == "ascii":
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-Pm", "citedesk", *sys.argv[1:]])
-
-
 def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
-    """For what the terminal's encoding lacks. A minus must not become a question mark."""
+    """Replace what the terminal's encoding lacks. A minus must not become a question mark."""
     assert isinstance(error, UnicodeEncodeError)
     lacking = error.object[error.start : error.end].translate(str.maketrans("−–—‘’“”×≥≤", "---''\"\"x><"))
     letters = (c for c in unicodedata.normalize("NFKD", lacking) if not unicodedata.combining(c))
@@ -117,8 +109,6 @@ def _start_lean() -> None:
 
 def _fail(code: str, message: str, arguments: Sequence[str]) -> NoReturn:
     if "--json" in arguments:
-        from citedesk.records.base import SCHEMA_VERSION
-
-        print_json({"schema_version": SCHEMA_VERSION, "error": {"code": code, "message": message}})
-    print(f"Error: {message}", file=sys.stderr)
+        print_object(error={"code": code, "message": message})
+    say(f"Error: {message}", stderr=True)
     sys.exit(BAD_INPUT)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from citedesk.cli.flags import DESK, SIGNALS, AsOfFlag, JsonFlag, open_workspace, with_flags
-from citedesk.cli.output import NO_RESULT, console, print_json, table
+from citedesk.cli.output import NO_RESULT, console, print_json, say, table
 from citedesk.errors import CitedeskError
 
 
@@ -39,10 +39,10 @@ def check(
             line, position = line + text.count("\n", position, claim.start), claim.start
             verdict = claim.verdict if claim.verdict == "supported" else claim.verdict.upper()
             rows.append((str(line), one_line(claim.text, 60), verdict, one_line(claim.reason)))
-        failed = sum(claim.verdict != "supported" for claim in result.claims)
+        failed = len([claim for claim in result.claims if claim.verdict != "supported"])
         if rows:
             console().print(table(">line|claim|verdict|why", rows), "")
-        print(
+        say(
             f"{len(rows) - failed} of {len(rows)} claims are supported."
             if rows
             else "It has no figures to check."
@@ -67,9 +67,10 @@ def leaktest(
         print_json(result.to_json())
     else:
         altered = ", ".join(f"{count:,} {name}" for name, count in result.altered.items())
-        print(f"Removed, then scrambled, the rows after {result.cutoff:%Y-%m-%d %H:%M} UTC: {altered}.")
-        console().print(*result.leaks[:8], sep="\n", end="\n" * bool(result.leaks))
-        print(
+        say(f"Removed, then scrambled, the rows after {result.cutoff:%Y-%m-%d %H:%M} UTC: {altered}.")
+        for leak in result.leaks[:8]:
+            say(leak)
+        say(
             f"No leak: all {result.prompts} prompts are the same."
             if result.ok
             else f"LEAK: {len(result.leaks)} differences."
@@ -78,10 +79,10 @@ def leaktest(
 
 
 def _read(path: Path) -> str:
+    from citedesk.records.claims import LONGEST_TEXT
     from citedesk.text.decoding import decode
-    from citedesk.workspace.checking import LONGEST
 
-    most = 4 * LONGEST + 5  # more bytes than any text within the limit has
+    most = 4 * LONGEST_TEXT + 5  # more bytes than any text within the limit has
     if str(path) == "-":
         data = sys.stdin.buffer.read(most)
     elif path.is_file():

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import AsOfFlag, Flags, JsonFlag, open_workspace, with_flags
-from citedesk.cli.output import console, print_json, table
+from citedesk.cli.flags import AsOfFlag, Flag, JsonFlag, open_workspace, with_flags
+from citedesk.cli.output import console, print_json, say, table
 from citedesk.errors import CitedeskError
 
 if TYPE_CHECKING:
@@ -17,21 +17,21 @@ if TYPE_CHECKING:
     from citedesk import ImportResult
     from citedesk.records.imports import FileReport, Flaw, TableChange
 
-_READING: Flags = {
-    "kind": (
+_READING = {
+    "kind": Flag(
         str,
         "KIND",
         "prices, news, posts, statements, actions, insiders, macro, companies, symbols, features or lexicon.",
     ),
-    "ticker": (str, "TICKER", "For a file with no ticker column: a stock, a series, or MARKET."),
-    "tz": (str, "ZONE", "The zone of times that name none, such as UTC."),
-    "basis": (
+    "ticker": Flag(str, "TICKER", "For a file with no ticker column: a stock, a series, or MARKET."),
+    "tz": Flag(str, "ZONE", "The zone of times that name none, such as UTC."),
+    "basis": Flag(
         str,
         "BASIS",
         "Prices are: traded, splits (adjusted for them) or adjusted (for dividends too).",
     ),
-    "date_order": (str, "ORDER", "dmy or mdy, where the dates leave it open."),
-    "decimal": (str, "MARK", "A point or a comma, where the numbers leave it open."),
+    "date_order": Flag(str, "ORDER", "dmy or mdy, where the dates leave it open."),
+    "decimal": Flag(str, "MARK", "A point or a comma, where the numbers leave it open."),
 }
 _MOST_FLAWS, _MOST_TICKERS = 25, 100
 
@@ -81,7 +81,7 @@ def data(
         print_json(found.to_json())
         return
     if not found.tables:
-        print("The store is empty. Fill it with `citedesk fetch AAPL` or `citedesk import PATH`.")
+        say("The store is empty. Fill it with `citedesk fetch AAPL` or `citedesk import PATH`.")
         return
     totals = ((name, f"{s.rows:,}", str(s.first), str(s.last)) for name, s in found.tables.items())
     out.print(table("table|>rows|from|to", totals), "")
@@ -104,14 +104,13 @@ def data(
 
 
 def changes(tables: Mapping[str, "TableChange"]) -> "Table":
+    """Make a table of what was added to the store."""
     return table(
         "table|>added|>updated|>unchanged", ((name, *(f"{n:,}" for _, n in c)) for name, c in tables.items())
     )
 
 
 def _show_reading(file: "FileReport") -> None:
-    from citedesk.text.formatting import without_controls
-
     out = console()
     out.print(
         f"{Path(file.path).name}: {file.rows:,} rows of {' and '.join(file.kinds) or 'nothing'}", style="bold"
@@ -121,7 +120,7 @@ def _show_reading(file: "FileReport") -> None:
     if file.ignored:
         out.print("Ignored:", ", ".join(map(repr, file.ignored)))
     names = list(dict.fromkeys(name for row in file.preview for name in row))
-    cells = ([without_controls(row.get(name, "")) for name in names] for row in file.preview)
+    cells = ([row.get(name, "") for name in names] for row in file.preview)
     out.print(table("|".join(names), cells), "")
 
 
@@ -129,8 +128,8 @@ def _show(result: "ImportResult") -> None:
     out, count = console(), len({file.path for file in result.files})
     for file in result.files[:_MOST_FLAWS] if result.dry_run else ():
         _show_reading(file)
-    nothing = " Nothing was stored. Without --dry-run:" * result.dry_run
-    out.print(f"Read {count} file{'s' * (count != 1)}.{nothing}\n", style="bold")
+    nothing = " Nothing was stored. Without --dry-run:" if result.dry_run else ""
+    out.print(f"Read {count} file{'' if count == 1 else 's'}.{nothing}\n", style="bold")
     out.print(changes(result.tables))
     # A folder of like files has like flaws: say each once.
     alike: dict[tuple[str, str], list[tuple[str, Flaw]]] = defaultdict(list)
@@ -155,6 +154,8 @@ def _remark(found: list[tuple[str, "Flaw"]]) -> str:
     files = name if len(found) == 1 else f"{name} and {len(found) - 1} more"
     if not flaw.lines:
         return f"{files}: {flaw.cause}; {flaw.effect}."
-    lines = ", ".join(map(str, flaw.lines[:5])) + ", ..." * (rows > len(flaw.lines[:5]))
-    plural = "s" * (rows > 1)
+    lines = ", ".join(map(str, flaw.lines[:5]))
+    if rows > len(flaw.lines[:5]):
+        lines += ", ..."
+    plural = "s" if rows > 1 else ""
     return f"{files}: {flaw.cause} in {rows:,} row{plural} (line{plural} {lines}); {flaw.effect}."

@@ -8,31 +8,24 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from citedesk.cli.data import changes
-from citedesk.cli.flags import Flags, JsonFlag, Tickers, Watchlist, named_tickers, open_workspace, with_flags
-from citedesk.cli.output import NO_RESULT, console, print_json, table
+from citedesk.cli.flags import (
+    JsonFlag,
+    Tickers,
+    Watchlist,
+    flags_of,
+    named_tickers,
+    open_workspace,
+    with_flags,
+)
+from citedesk.cli.output import NO_RESULT, ask, console, print_json, say, table
 from citedesk.errors import CitedeskError
+from citedesk.settings.fetch import FetchOptions
 
 if TYPE_CHECKING:
     from citedesk import FetchResult, Workspace
 
-_FETCH: Flags = {
-    "sources": (
-        str,
-        "LIST",
-        "Only these, in this order: finnhub,yahoo,alphavantage,edgar,stocktwits,feeds,fred.",
-    ),
-    "kinds": (
-        str,
-        "LIST",
-        "Only these: prices,news,statements,releases,insiders,posts,feeds,market_news,macro.",
-    ),
-    "start": (str, "DATE", "How far back. Default: five years of prices, a month of news."),
-    "series": (str, "LIST", "FRED's. Default: GDP,UNRATE,CPIAUCSL,FEDFUNDS,DGS10."),
-    "benchmark": (str, "TICKER", "Default: the main index of each stock's market."),
-}
 
-
-@with_flags(_FETCH)
+@with_flags(flags_of(FetchOptions))
 def fetch(
     context: typer.Context,
     tickers: Tickers = None,
@@ -48,12 +41,15 @@ def fetch(
     **settings: Any,
 ) -> None:
     """Add prices, filings, news and posts from live sources to the store."""
-    names = named_tickers(tickers, watchlist)
+    workspace = open_workspace(context)
+    names = named_tickers(workspace, tickers, watchlist)
     if not (names or feed or settings.keys() & {"series", "kinds"}):
         raise CitedeskError("usage", "Name a ticker, as in `citedesk fetch AAPL`.")
     if not names and "kinds" not in settings:
-        settings["kinds"] = ["feeds"] * bool(feed) + ["macro"] * ("series" in settings)
-    result = run_fetch(open_workspace(context), names, contact, feeds=feed or None, **settings)
+        settings["kinds"] = ["feeds"] if feed else []
+        if "series" in settings:
+            settings["kinds"].append("macro")
+    result = run_fetch(workspace, names, contact, feeds=feed or None, **settings)
     if as_json:
         print_json(result.to_json())
     else:
@@ -66,26 +62,23 @@ def fetch(
 def run_fetch(
     workspace: "Workspace", tickers: Sequence[str], contact: str | None = None, **settings: Any
 ) -> "FetchResult":
+    """Fetch with a progress bar. The first time, ask for the contact that the SEC wants."""
     from citedesk.cli.live import progress_bar
-    from citedesk.workspace.fetching import CONTACT, remember_contact
 
-    home, asked = workspace._runtime, workspace.home / ".asked-for-contact"
-    if tickers and not (contact or home.environment.get(CONTACT) or asked.exists()) and sys.stdin.isatty():
-        print(
-            "The SEC serves filings to those who give a name and an email, which go only to it.",
-            file=sys.stderr,
-        )
-        print("Yours (or Enter to go without): ", end="", file=sys.stderr, flush=True)
-        if not (contact := sys.stdin.readline().strip()):
+    asked = workspace.home / ".asked-for-contact"
+    if tickers and not (contact or workspace.sec_contact or asked.exists()) and sys.stdin.isatty():
+        say("The SEC serves filings to those who give a name and an email, which go only to it.", stderr=True)
+        if not (contact := ask("Yours (or Enter to go without): ")):
             asked.parent.mkdir(parents=True, exist_ok=True)
             asked.touch()
     if contact:
-        remember_contact(home, contact)
+        workspace.set_sec_contact(contact)
     with progress_bar() as advance:
         return workspace.fetch(tickers, on_progress=advance, **settings)
 
 
 def show_missing(result: "FetchResult", *, stderr: bool) -> None:
+    """Say what could not be fetched, with those that share a reason on one line."""
     from citedesk.text.formatting import one_line
 
     alike = defaultdict(list)
@@ -95,7 +88,9 @@ def show_missing(result: "FetchResult", *, stderr: bool) -> None:
     for (failed, reason), items in sorted(alike.items(), reverse=True):
         kinds = ", ".join(dict.fromkeys(item.kind.replace("_", " ") for item in items))
         tickers = list(dict.fromkeys(item.ticker for item in items))
-        whose = ", ".join(tickers[:5]) + f" and {len(tickers) - 5} more" * (len(tickers) > 5)
+        whose = ", ".join(tickers[:5])
+        if len(tickers) > 5:
+            whose += f" and {len(tickers) - 5} more"
         remarks.append(
             f"Missing: {kinds} for {whose}. {reason}." if failed else f"Not fetched: {kinds}, which {reason}."
         )

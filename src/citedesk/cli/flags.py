@@ -1,12 +1,19 @@
-"""Flags that several commands share. Each has the name of the setting that it overrides."""
+"""Flags that several commands share. A setting's flag is derived from its declaration."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
+
+from citedesk.cli.output import BAD_INPUT, say
+from citedesk.records.base import Options
+from citedesk.settings.declaring import Setting, settings_of
+from citedesk.settings.desk import DeskOptions, HorizonOptions, WritingOptions
+from citedesk.settings.models import ModelOptions
+from citedesk.settings.signals import SignalOptions
 
 if TYPE_CHECKING:
     from citedesk import Workspace
@@ -24,56 +31,44 @@ FetchFlag = Annotated[
     bool, typer.Option("--fetch", help="First bring its data up to date from live sources.")
 ]
 
-Flags = dict[str, tuple[type, str, str]]
-"""By setting: its type, the word for its value, and its help."""
 
-MODEL: Flags = {
-    "model": (str, "NAME", "rules (the default), simulated, PROVIDER:NAME, compat:NAME or local:ID."),
-    "quick_model": (str, "NAME", "A cheaper model for the analysts, debaters and risk voices."),
-    "base_url": (str, "URL", "The server of a compat: model."),
-    "max_calls": (int, "N", "Stop before passing this many calls, over all tickers."),
-    "max_cost": (float, "USD", "Stop before a call could take the cost past this."),
-    "temperature": (float, "T", "Default: the provider's; 0 for local:."),
-    "reasoning_effort": (str, "LEVEL", "minimal, low, medium, high, xhigh or max."),
-    "max_tokens": (int, "N", "For one reply, reasoning included. Default: 2000."),
-    "timeout": (float, "SECONDS", "For one call. Default: 120."),
-    "retries": (int, "N", "After a 429 or a 5xx. Default: 6."),
-    "concurrency": (int, "N", "Calls at once. Default: 8."),
-}
-WRITING: Flags = {
-    "lang": (str, "CODE", "The language of the prose. Labels and numbers: en or es."),
-    "review": (bool, "", "Stop before publishing, for `runs approve` or `runs reject`."),
-    "max_drafts": (int, "N", "Tries before a role is dropped. Default: 2."),
-}
-DESK: Flags = {
-    "rounds": (int, "N", "Of the bull and the bear. Default: 1."),
-    "risk_rounds": (int, "N", "Of the risk team. Default: 1."),
-    "take_turns": (bool, "", "Each speaker answers the last one."),
-    "repeat": (int, "N", "Decide this many times, and show how far they agree."),
-    "min_agreement": (float, "SHARE", "Abstain below this. Default: 0.6."),
-    "horizon": (int, "N", "Yours, in sessions. Decisions are scored over it."),
-    "memory": (bool, "", "Show the fund manager how earlier decisions turned out. Default: yes."),
-}
-PORTFOLIO: Flags = {
-    "decide": (str, "WHO", "rule (the default) or desk: who chooses the directions."),
-    "capital": (float, "AMOUNT", "The book's value, where the holdings do not give it."),
-    "decimal": (str, "MARK", "A point or a comma, where the holdings leave it open."),
-    "max_position": (float, "SHARE", "Default: 0.1."),
-    "max_sector": (float, "SHARE", "Default: 0.3."),
-    "max_gross": (float, "SHARE", "Default: 1."),
-    "max_net": (float, "SHARE", "Default: 1."),
-    "max_turnover": (float, "SHARE", "Default: 1."),
-    "max_volume_share": (float, "SHARE", "Of a day's volume. Default: 0.05."),
-    "max_volatility": (float, "SHARE", "The book's, a year. Default: 0.3."),
-    "long_only": (bool, "", "Default: yes."),
-    "restricted": (str, "LIST", "Tickers that are neither bought nor sold."),
-}
-SIGNALS: Flags = {
-    "analysts": (str, "LIST", "Any of fundamental,technical,news,sentiment. Default: all."),
-    "universe": (str, "LIST", "Tickers to rank against. Default: the store's stocks."),
-    "tone_model": (str, "NAME", "Use the tones that `citedesk tone` stored for this model."),
-    "benchmark": (str, "TICKER", "Stands for the market. Default: the universe's mean."),
-}
+class Flag(NamedTuple):
+    """A flag has a type, a word that stands for its value, and its help."""
+
+    kind: type
+    value: str
+    help: str
+
+
+Flags = Mapping[str, Flag]
+
+
+def flags_of(
+    *groups: type[Options], only: Collection[str] | None = None, without: Collection[str] = ()
+) -> Flags:
+    """Return the flags of these groups of settings, by each setting's name."""
+    return {
+        name: _flag_for(setting)
+        for group in groups
+        for name, setting in settings_of(group).items()
+        if setting.flag is not None and name not in without and (only is None or name in only)
+    }
+
+
+def _flag_for(setting: Setting) -> Flag:
+    sentences = [setting.meaning]
+    if setting.choices:
+        sentences.append(f"One of: {' | '.join(setting.choices)}")
+    if setting.default:
+        sentences.append(f"[default: {setting.default}]")
+    kind = setting.annotation if setting.annotation in (bool, int, float) else str
+    return Flag(kind, setting.flag or "", " ".join(sentences))
+
+
+MODEL = flags_of(ModelOptions, without=["training_cutoff"])
+WRITING = flags_of(WritingOptions)
+SIGNALS = flags_of(SignalOptions, without=["memory"])
+DESK = {**flags_of(DeskOptions, HorizonOptions, without=WRITING), **flags_of(SignalOptions, only=["memory"])}
 
 
 def with_flags(*groups: Flags) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -105,14 +100,22 @@ def with_flags(*groups: Flags) -> Callable[[Callable[..., None]], Callable[..., 
     return decorate
 
 
+def help_if_no_command(context: typer.Context) -> None:
+    """Show a group's help, as a usage error, when none of its commands was named."""
+    if context.invoked_subcommand is None:
+        say(context.get_help(), stderr=True)
+        raise typer.Exit(BAD_INPUT)
+
+
 def open_workspace(context: typer.Context) -> "Workspace":
+    """Open the workspace that `--home` names."""
     from citedesk import Workspace
 
     return Workspace(context.obj)
 
 
-def named_tickers(tickers: list[str] | None, watchlist: Path | None) -> list[str]:
-    """A watchlist can also stand in a ticker's place."""
+def named_tickers(workspace: "Workspace", tickers: list[str] | None, watchlist: Path | None) -> list[str]:
+    """Return the tickers that were named, and those of any watchlist. A watchlist can stand in a ticker's place."""
     names, files = [], [watchlist] if watchlist else []
     for name in tickers or ():
         if Path(name).suffix.lower() in (".txt", ".csv", ".tsv", ".xlsx", ".json"):
@@ -120,7 +123,5 @@ def named_tickers(tickers: list[str] | None, watchlist: Path | None) -> list[str
         else:
             names.append(name)
     for file in files:
-        from citedesk.ingest.watchlist import read_watchlist
-
-        names += read_watchlist(file)
+        names += workspace.watchlist(file)
     return names

@@ -6,54 +6,24 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, Flags, JsonFlag, open_workspace, with_flags
-from citedesk.cli.output import NO_RESULT, console, print_json, show_table
+from citedesk.cli.flags import Flag, JsonFlag, flags_of, open_workspace, with_flags
+from citedesk.cli.output import NO_RESULT, confirm, console, print_json, print_object, say, show_table
+from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.desk import WritingOptions
+from citedesk.settings.models import ModelOptions
 
 if TYPE_CHECKING:
     from citedesk import Backtest, Quote
 
-_BACKTEST: Flags = {
-    "start": (str, "DATE", "Default: where the data starts."),
-    "end": (str, "DATE", "Default: where the data ends."),
-    "holdout": (str, "DATE", "Score decisions from this date on apart."),
-    "preset": (str, "NAME", "default, or course."),
-    "every": (str, "PERIOD", "daily, weekly (the default) or monthly."),
-    "fill": (str, "WHEN", "next_open (the default) or close."),
-    "long_only": (bool, "", "No short positions."),
-    "limits": (bool, "", "Also trade the rule within the workspace's risk limits."),
-    "cost_bp": (float, "BP", "For each unit of turnover. Default: 10."),
-    "borrow_pct": (float, "PCT", "A year, on short positions. Default: 0."),
-    "threshold": (float, "X", "The verdict at which to enter. Default: 0.75."),
-    "exit_threshold": (float, "X", "The verdict below which to leave. Default: the same."),
-    "max_disagreement": (float, "X", "Hold at or above this. Default: 1.25."),
-    "min_hold": (int, "N", "Decisions to keep a position for. Default: 1."),
-    "rounds": (str, "LIST", "Of the simulated desk. Default: 1,2,3,5,10."),
-    "runs": (int, "N", "Default: 20 of the simulated desk, and 1 of a model."),
-    "seed": (int, "N", "Default: 0."),
-}
-_REAL: Flags = MODEL | {
-    "model": (str, "NAME", "Test the real desk too, on this model."),
-    "max_drafts": WRITING["max_drafts"],
-    "risk_rounds": DESK["risk_rounds"],
-    "pack": (int, "N", "Stocks of one date in each call. Default: 1."),
-    "screen": (bool, "", "Send only the stocks near or past the rule's thresholds."),
-    "screen_margin": (float, "X", "How near. Default: 0.25."),
-    "blind": (bool, "", "Mask names, symbols, dates and price levels."),
-    "memory": (bool, "", "Show the fund manager how its last decisions turned out."),
-    "retry_abandoned": (bool, "", "Ask again where an earlier backtest got no valid draft."),
-    "training_cutoff": (str, "DATE", "The last day that the model can know of."),
-    "capital": (float, "USD", "What the model's cost is a share of. Default: 1,000,000."),
-    "scheduler": (str, "URL", "A Dask scheduler's address."),
-}
-_SAMPLE: Flags = {
-    "companies": (int, "N", "Default: 120."),
-    "years": (int, "N", "Up to the end of 2025. Default: 7."),
-    "effects": (float, "X", "Multiplies the planted effects: 0 plants none. Default: 1."),
-    "seed": (int, "N", "Default: 0."),
+_SAMPLE = {
+    "companies": Flag(int, "N", "How many companies. Default: 120."),
+    "years": Flag(int, "N", "How many years, up to the end of 2025. Default: 7."),
+    "effects": Flag(float, "X", "Multiplies the planted effects: 0 plants none. Default: 1."),
+    "seed": Flag(int, "N", "Another seed gives another market. Default: 0."),
 }
 
 
-@with_flags(_BACKTEST, SIGNALS, _REAL)
+@with_flags(flags_of(BacktestOptions, ModelOptions), flags_of(WritingOptions, only=["max_drafts"]))
 def backtest(
     context: typer.Context,
     csv: Annotated[
@@ -74,19 +44,17 @@ def backtest(
     from citedesk.cli.live import progress_bar
 
     workspace = open_workspace(context)
-    own = None
-    if signal:
-        from citedesk.tools.loading import load_function
-
-        own = load_function(signal, Path())
     if quote:
         with progress_bar() as advance:
             offer = workspace.quote(on_progress=advance, **settings)
-        print_json(offer.to_json()) if as_json else _show_quote(offer, stderr=False)
+        if as_json:
+            print_json(offer.to_json())
+        else:
+            _show_quote(offer, stderr=False)
         return
     with progress_bar() as advance:
         result = workspace.backtest(
-            signal=own, confirm=lambda offer: yes or _ask(offer), on_progress=advance, **settings
+            signal=signal, confirm=lambda offer: yes or _ask(offer), on_progress=advance, **settings
         )
     if csv:
         csv.mkdir(parents=True, exist_ok=True)
@@ -97,7 +65,11 @@ def backtest(
 
 
 def finish_backtest(result: "Backtest", as_json: bool) -> NoReturn:
-    print_json(result.to_json()) if as_json else _show(result)
+    """Show a backtest, and exit with the code that it calls for."""
+    if as_json:
+        print_json(result.to_json())
+    else:
+        _show(result)
     raise typer.Exit(0 if result.outcome == "published" else NO_RESULT)
 
 
@@ -109,49 +81,47 @@ def sample(
 ) -> None:
     """Make up a market, as files for `import`."""
     from citedesk import write_sample
-    from citedesk.records.base import SCHEMA_VERSION
 
     files = write_sample(folder, **size)
     if as_json:
-        print_json({"schema_version": SCHEMA_VERSION, "files": [str(file) for file in files]})
+        print_object(files=[str(file) for file in files])
     else:
-        print(f"Wrote {len(files)} tables of made-up data. Next: citedesk import {folder}")
+        say(f"Wrote {len(files)} tables of made-up data. Next: citedesk import {folder}")
 
 
 def demo(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Make up a market, analyze one stock and run a backtest. Needs no key."""
     from citedesk.cli.live import progress_bar
     from citedesk.cli.show import show_result
-    from citedesk.workspace.demo import DAY, run_demo
 
-    home = open_workspace(context).home / "demo"
     with progress_bar() as advance:
-        analysis, result = run_demo(home, advance)
+        made = open_workspace(context).demo(on_progress=advance)
     if as_json:
-        print_json(analysis.to_json() | {"home": str(home), "made_up": True, "backtest": result.to_json()})
+        print_json(made.to_json())
         return
     out = console()
     out.print(
         "Everything below is made-up data: fictional companies, with small effects planted in them.",
         style="bold",
     )
-    show_result(analysis)
+    show_result(made.analysis)
     out.print()
-    _show(result, only=("strategies",))
+    _show(made.backtest, only=("strategies",))
     out.print("\nOpen the two .html pages above in a browser. To go on with this market:", style="bold")
     for command in (
-        f"evidence {analysis.ticker} --as-of {DAY}",
+        f"evidence {made.analysis.ticker} --as-of {made.analysis.as_of}",
         "backtest --exit-threshold 0.25 --min-hold 2",
         "serve",
     ):
-        out.print(f'  citedesk --home "{home}" {command}', soft_wrap=True)
+        out.print(f'  citedesk --home "{made.home}" {command}', soft_wrap=True)
 
 
 def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
     from citedesk.present.tables import backtest_tables, summary
 
     out = console()
-    out.print("Backtest" + " on made-up data" * result.made_up + f": {summary(result)}", style="bold")
+    title = "Backtest on made-up data" if result.made_up else "Backtest"
+    out.print(f"{title}: {summary(result)}", style="bold")
     for name, part in backtest_tables(result).items():
         if name in only or not only:
             show_table(part)
@@ -161,9 +131,7 @@ def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
         from citedesk.cli.show import spend
 
         out.print(f"Run {result.run_id}: {spend(result.usage)}", style="dim")
-        if result.settings["blind"] and not any(
-            c.differs.startswith("blind") for c in result.model.comparisons
-        ):
+        if result.settings["blind"] and not any(c.setting == "blind" for c in result.model.comparisons):
             out.print("To compare blind with named, give the command without --blind.")
     if result.reason:
         out.print(
@@ -183,5 +151,4 @@ def _ask(offer: "Quote") -> bool:
     if not sys.stdin.isatty():
         return False
     _show_quote(offer, stderr=True)
-    print("Go ahead, with the ceiling as the cap? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return confirm("Go ahead, with the ceiling as the cap?")

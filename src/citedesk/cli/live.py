@@ -21,6 +21,7 @@ _ROWS_SHOWN = 24
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """Yield a function that moves a bar along, which only a terminal shows."""
     terminal = console(stderr=True)
     columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False))
     with Bar(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
@@ -29,13 +30,17 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
         def advance(doing: str, share: float) -> None:
             """A finished stage takes the bar away, so that a question can be asked."""
             bar.update(task, description=doing, completed=share)
-            bar.stop() if share >= 1 else bar.start()
+            if share >= 1:
+                bar.stop()
+            else:
+                bar.start()
 
         yield advance if terminal.is_terminal else lambda *_: None
 
 
 @contextmanager
 def live_roles(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
+    """Yield a function that shows each role's state. With `quiet`, a log gets nothing."""
     terminal = console(stderr=True)
     latest: dict[tuple[str, str], Progress] = {}
     started, spinner = time.monotonic(), Spinner("line")
@@ -67,6 +72,6 @@ def live_roles(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
 
 def _status(event: Progress) -> str:
     detail = event.detail.replace("_", " ")
-    return (
-        detail if event.state == "done" and detail else f"{event.state} ({detail})" if detail else event.state
-    )
+    if not detail:
+        return event.state
+    return detail if event.state == "done" else f"{event.state} ({detail})"

@@ -1,12 +1,13 @@
 """Commands that have stories read, and keep what is found."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from citedesk.cli.flags import MODEL, AsOfFlag, JsonFlag, open_workspace, with_flags
-from citedesk.cli.output import NO_RESULT, console, print_json, table
+from citedesk.cli.output import NO_RESULT, console, print_json, say, table
 
 if TYPE_CHECKING:
     from citedesk import StoriesRead
@@ -17,31 +18,42 @@ _ONE_MODEL = {name: flag for name, flag in MODEL.items() if name != "quick_model
 _SHOWN = 30
 
 
-def _command(name: str) -> Callable[..., None]:
-    @with_flags(_ONE_MODEL)
-    def command(
-        context: typer.Context,
-        tickers: Tickers = None,
-        start: Start = None,
-        as_of: AsOfFlag = None,
-        as_json: JsonFlag = False,
-        **settings: Any,
-    ) -> None:
-        from citedesk.cli.live import progress_bar
-
-        with progress_bar() as advance:
-            read = getattr(open_workspace(context), name)
-            result = read(tickers, start=start, as_of=as_of, on_progress=advance, **settings)
-        if as_json:
-            print_json(result.to_json())
-        else:
-            _show(result)
-        raise typer.Exit(0 if result.outcome == "published" else NO_RESULT)
-
-    return command
+@with_flags(_ONE_MODEL)
+def extract(
+    context: typer.Context,
+    tickers: Tickers = None,
+    start: Start = None,
+    as_of: AsOfFlag = None,
+    as_json: JsonFlag = False,
+    **settings: Any,
+) -> None:
+    """Read guidance and key figures out of stories, each with its quote."""
+    _read(partial(open_workspace(context).extract, tickers, start=start, as_of=as_of, **settings), as_json)
 
 
-extract, tone = _command("extract"), _command("score_tone")
+@with_flags(_ONE_MODEL)
+def tone(
+    context: typer.Context,
+    tickers: Tickers = None,
+    start: Start = None,
+    as_of: AsOfFlag = None,
+    as_json: JsonFlag = False,
+    **settings: Any,
+) -> None:
+    """Have a model score each story's tone, once."""
+    _read(partial(open_workspace(context).score_tone, tickers, start=start, as_of=as_of, **settings), as_json)
+
+
+def _read(read: Callable[..., "StoriesRead"], as_json: bool) -> None:
+    from citedesk.cli.live import progress_bar
+
+    with progress_bar() as advance:
+        result = read(on_progress=advance)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        _show(result)
+    raise typer.Exit(0 if result.outcome == "published" else NO_RESULT)
 
 
 def _show(result: "StoriesRead") -> None:
@@ -52,7 +64,7 @@ def _show(result: "StoriesRead") -> None:
         value = " to ".join(
             format_value(end, row["unit"]) for end in (row["low"], row["high"]) if end is not None
         )
-        metric = row["metric"] + " guidance" * row["guidance"]
+        metric = f"{row['metric']} guidance" if row["guidance"] else row["metric"]
         return (
             row["symbol"],
             f"{row['known_at']:%Y-%m-%d}",
@@ -64,12 +76,12 @@ def _show(result: "StoriesRead") -> None:
 
     if figures := [row for row in result.kept if "quote" in row][-_SHOWN:]:
         console().print(table("ticker|known|metric|>value|period|quote", map(cells, figures)), "")
-    print(
+    say(
         f"Read {result.read:,} of {result.stories:,} stories:",
         f"kept {len(result.kept):,}, discarded {result.discarded:,}.",
     )
-    print(f"Run {result.run_id}: {spend(result.usage)}")
+    say(f"Run {result.run_id}: {spend(result.usage)}")
     if result.reason:
-        print(f"Stopped: {result.reason} The same command goes on from here, and pays for no story twice.")
+        say(f"Stopped: {result.reason} The same command goes on from here, and pays for no story twice.")
     elif result.kept and not figures:
-        print(f"To use these tones, add --tone-model {result.model} to other commands.")
+        say(f"To use these tones, add --tone-model {result.model} to other commands.")

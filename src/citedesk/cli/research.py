@@ -1,36 +1,35 @@
 """Commands about a stock on a date."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
 from citedesk.cli.flags import (
     DESK,
     MODEL,
-    PORTFOLIO,
     SIGNALS,
     WRITING,
     AsOfFlag,
     FetchFlag,
-    Flags,
     JsonFlag,
     Tickers,
     Watchlist,
+    flags_of,
     named_tickers,
     open_workspace,
     with_flags,
 )
-from citedesk.cli.output import console, print_json
+from citedesk.cli.output import console, print_json, print_object, say
 from citedesk.errors import CitedeskError
+from citedesk.settings.desk import BriefOptions
+from citedesk.settings.portfolio import PortfolioOptions
 
 if TYPE_CHECKING:
-    from citedesk import Workspace
+    from citedesk import Refusal, Research, Workspace
 
-_BRIEF: Flags = {
-    "engine": (str, "NAME", "langgraph (the default) or llamaindex."),
-    "mcp": (str, "URL", "Gather from a `citedesk mcp` server instead of the store."),
-}
+_PORTFOLIO = flags_of(PortfolioOptions)
 Everything = Annotated[bool, typer.Option("--all", help="Every stock in the universe.")]
 Mermaid = Annotated[bool, typer.Option("--mermaid", help="Print the flow as Mermaid, and run nothing.")]
 
@@ -45,7 +44,10 @@ def evidence(
     **settings: Any,
 ) -> None:
     """Show what a model would see."""
-    found = _workspace(context, [ticker] * fetch, as_of, settings).evidence(ticker, as_of, **settings)
+    workspace = open_workspace(context)
+    if fetch:
+        _fetch_first(workspace, [ticker], as_of, settings)
+    found = workspace.evidence(ticker, as_of, **settings)
     if as_json:
         print_json(found.to_json())
     else:
@@ -54,7 +56,7 @@ def evidence(
         show_evidence(found)
 
 
-@with_flags(DESK, WRITING, MODEL, SIGNALS, PORTFOLIO)
+@with_flags(DESK, WRITING, MODEL, SIGNALS, _PORTFOLIO)
 def analyze(
     context: typer.Context,
     tickers: Tickers = None,
@@ -70,32 +72,29 @@ def analyze(
     **settings: Any,
 ) -> None:
     """Run the desk, and write its decision and report."""
-    names = named_tickers(tickers, watchlist)
+    workspace = open_workspace(context)
+    names = named_tickers(workspace, tickers, watchlist)
     if (names and everything) or not (names or everything or holdings or mermaid):
         raise CitedeskError("usage", "Either name tickers, as in `citedesk analyze AAPL`, or pass --all.")
-    to_fetch = names * fetch
-    if fetch and holdings:
-        from citedesk.ingest.holdings import read_holdings
-
-        to_fetch += [
-            position.ticker for position in read_holdings(holdings, settings.get("decimal")).positions
-        ]
-    workspace = _workspace(context, to_fetch, as_of, settings)
-    if mermaid or not (holdings or settings.keys() & PORTFOLIO.keys()):
-        _run(workspace, "analyze", names or None, as_of, mermaid, as_json, settings)
+    if mermaid:
+        _draw(workspace.mermaid("analyze", **settings), as_json)
         return
-
+    if fetch:
+        held = workspace.holdings(holdings, decimal=settings.get("decimal")).positions
+        _fetch_first(workspace, [*names, *(position.ticker for position in held)], as_of, settings)
+    if not holdings and settings.keys().isdisjoint(_PORTFOLIO):
+        _research(workspace, workspace.analyze_many, names, as_of, as_json, settings)
     from citedesk.cli.live import live_roles
     from citedesk.cli.show import finish
 
     if everything:
-        names = workspace._runtime.universe(as_of, workspace._runtime.settings.overridden(settings))
+        names = workspace.symbols(None, as_of, **settings)
     with live_roles(quiet=True) as update:
         proposal = workspace.propose(names or None, as_of, holdings=holdings, on_progress=update, **settings)
     finish(proposal.analyses, as_json, proposal)
 
 
-@with_flags(_BRIEF, WRITING, MODEL, SIGNALS)
+@with_flags(flags_of(BriefOptions), WRITING, MODEL, SIGNALS)
 def brief(
     context: typer.Context,
     tickers: Tickers = None,
@@ -108,57 +107,56 @@ def brief(
     **settings: Any,
 ) -> None:
     """Write the weekly one-writer note."""
-    tickers = named_tickers(tickers, watchlist)
-    if bool(tickers) == everything and not mermaid:
-        raise CitedeskError("usage", "Either name tickers or pass --all.")
-    _run(
-        _workspace(context, tickers * fetch, as_of, settings),
-        "brief",
-        tickers or None,
-        as_of,
-        mermaid,
-        as_json,
-        settings,
-    )
-
-
-def _workspace(
-    context: typer.Context, to_fetch: list[str], as_of: str | None, settings: dict[str, Any]
-) -> "Workspace":
     workspace = open_workspace(context)
-    if to_fetch:
-        from citedesk.cli.fetching import run_fetch, show_missing
+    names = named_tickers(workspace, tickers, watchlist)
+    if mermaid:
+        _draw(workspace.mermaid("brief", **settings), as_json)
+        return
+    if bool(names) == everything:
+        raise CitedeskError("usage", "Either name tickers or pass --all.")
+    if fetch:
+        _fetch_first(workspace, names, as_of, settings)
+    _research(workspace, workspace.brief_many, names, as_of, as_json, settings)
 
-        result = run_fetch(workspace, to_fetch, benchmark=settings.get("benchmark"), as_of=as_of)
-        show_missing(result, stderr=True)
-    return workspace
+
+def _fetch_first(
+    workspace: "Workspace", tickers: list[str], as_of: str | None, settings: dict[str, Any]
+) -> None:
+    from citedesk.cli.fetching import run_fetch, show_missing
+
+    if tickers:
+        show_missing(
+            run_fetch(workspace, tickers, benchmark=settings.get("benchmark"), as_of=as_of), stderr=True
+        )
 
 
-def _run(
+def _draw(drawing: str, as_json: bool) -> None:
+    if as_json:
+        print_object(mermaid=drawing)
+    else:
+        say(drawing, end="")
+
+
+def _research(
     workspace: "Workspace",
-    flow: Literal["analyze", "brief"],
-    tickers: list[str] | None,
+    run_many: "Callable[..., Sequence[Research | Refusal]]",
+    tickers: list[str],
     as_of: str | None,
-    mermaid: bool,
     as_json: bool,
     settings: dict[str, Any],
-) -> None:
+) -> NoReturn:
+    """With no tickers, it runs on the universe. A lone ticker that is refused is an error of the command."""
     from citedesk.cli.live import live_roles
     from citedesk.cli.show import finish
-    from citedesk.records.base import SCHEMA_VERSION
+    from citedesk.records.runs import Refusal
 
-    if mermaid:
-        drawing = workspace.mermaid(flow, **settings)
-        print_json({"schema_version": SCHEMA_VERSION, "mermaid": drawing}) if as_json else print(
-            drawing, end=""
-        )
-        return
-    alone = tickers is not None and len(tickers) == 1
+    alone = len(tickers) == 1
     with live_roles(quiet=as_json or not alone) as update:
-        if tickers and alone:
-            results = [getattr(workspace, flow)(tickers[0], as_of, on_progress=update, **settings)]
-        else:
-            results = getattr(workspace, f"{flow}_many")(tickers, as_of, on_progress=update, **settings)
-    if "model" not in settings and (hint := workspace._hint()):
+        results = run_many(tickers or None, as_of, on_progress=update, **settings)
+    if alone and isinstance(refusal := results[0], Refusal):
+        raise CitedeskError(refusal.error.code, refusal.error.message)
+    chose_a_model = "model" in settings or "model" in workspace.settings.model_fields_set
+    if not chose_a_model and (provider := workspace.provider_with_key):
+        hint = f"No model was used. You have a key for {provider}: add --model {provider}:NAME to use it."
         console(stderr=True).print(hint, style="dim")
     finish(results, as_json)

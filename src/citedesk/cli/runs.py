@@ -5,8 +5,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import DESK, MODEL, SIGNALS, WRITING, AsOfFlag, JsonFlag, open_workspace, with_flags
-from citedesk.cli.output import NO_RESULT, console, print_json, show_table, table
+from citedesk.cli.flags import (
+    DESK,
+    MODEL,
+    SIGNALS,
+    WRITING,
+    AsOfFlag,
+    JsonFlag,
+    help_if_no_command,
+    open_workspace,
+    with_flags,
+)
+from citedesk.cli.output import NO_RESULT, console, print_json, print_object, say, show_table, table
 
 if TYPE_CHECKING:
     from citedesk.records.journal import RunSummary
@@ -14,7 +24,12 @@ if TYPE_CHECKING:
     from citedesk.records.portfolio import Proposal
     from citedesk.records.runs import Research
 
-app = typer.Typer(help="Look at past runs, and finish them.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(
+    help="Look at past runs, and finish them.",
+    callback=help_if_no_command,
+    invoke_without_command=True,
+    rich_markup_mode=None,
+)
 
 _LISTED = ("run_id", "kind", "ticker", "as_of", "model")
 Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, the start of it, or `last`.")]
@@ -37,13 +52,12 @@ def list_runs(
     as_json: JsonFlag = False,
 ) -> None:
     """List runs, newest first."""
-    from citedesk.records.base import SCHEMA_VERSION
 
     runs = open_workspace(context).runs.list(limit=limit, ticker=ticker, outcome=outcome, kind=kind)
     if as_json:
-        print_json({"schema_version": SCHEMA_VERSION, "runs": [run.model_dump(mode="json") for run in runs]})
+        print_object(runs=[run.model_dump(mode="json") for run in runs])
     elif not runs:
-        print("No runs yet. Start one with `citedesk analyze TICKER`.")
+        say("No runs yet. Start one with `citedesk analyze TICKER`.")
     else:
         rows = ([*(str(getattr(run, name) or "") for name in _LISTED), *_spent(run)] for run in runs)
         console().print(table("run|kind|ticker|as of|model|outcome|>calls|>USD", rows))
@@ -53,13 +67,10 @@ def list_runs(
 def totals(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Total calls, tokens and cost by day, line and model."""
     from citedesk.cli.show import spend
-    from citedesk.records.base import SCHEMA_VERSION
 
     found = open_workspace(context).runs.totals()
     if as_json:
-        print_json(
-            {"schema_version": SCHEMA_VERSION, "totals": [total.model_dump(mode="json") for total in found]}
-        )
+        print_object(totals=[total.model_dump(mode="json") for total in found])
     else:
         rows = ((str(t.day), t.line, t.model, str(t.runs), spend(t.usage)) for t in found)
         console().print(
@@ -75,33 +86,30 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a run's trace: each step's drafts, checks and result."""
-    from citedesk.cli.show import spend
+    from citedesk.cli.show import show_proposal, spend
     from citedesk.present.trace import event_summary
-    from citedesk.text.formatting import one_line, without_controls
+    from citedesk.records.portfolio import Proposal
+    from citedesk.text.formatting import one_line
 
-    record = open_workspace(context).runs.get(run)
+    runs = open_workspace(context).runs
+    record = runs.get(run)
     if as_json:
         print_json(record.to_json())
         return
-    out = console()
+    out, result = console(), runs.result(record.run_id) if record.documents.get("result") else None
+    usage = result.usage if result and record.outcome else record.usage  # a proposal's counts its decisions
     about = " ".join(str(part) for part in (record.kind, record.ticker, record.as_of) if part)
     out.print(f"{record.run_id}: {about} with {record.model}: {record.outcome or 'unfinished'}", style="bold")
-    out.print(*filter(None, (record.reason, spend(record.usage))), "", sep="\n")
-    rows = [
-        (event.at[11:19], event.step, event.kind, without_controls(event_summary(event)))
-        for event in record.events
-    ]
+    out.print(*filter(None, (record.reason, spend(usage))), "", sep="\n")
+    rows = [(event.at[11:19], event.step, event.kind, event_summary(event)) for event in record.events]
     rows += [
         (f"{c.started_at:%H:%M:%S}", c.step, c.status, c.error or "")
         for c in record.calls
         if c.status != "answered"
     ]
     out.print(table("UTC|step|event|", sorted(rows, key=lambda row: row[0])))
-    if record.kind == "proposal":
-        from citedesk.cli.show import show_proposal
-        from citedesk.records.portfolio import Proposal
-
-        show_proposal(Proposal.model_validate(record.documents["result"]))
+    if isinstance(result, Proposal):
+        show_proposal(result)
     if draft := record.documents.get("result", {}).get("draft"):
         out.rule("The report as it would be published")
         out.print(draft, soft_wrap=True)
@@ -124,7 +132,7 @@ def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settin
     from citedesk.records.runs import Research
 
     workspace = open_workspace(context)
-    run_id = workspace._runtime.journal.resolve(run)
+    run_id = workspace.runs.summary(run).run_id
     with live_roles(quiet=as_json) as update:
         result = workspace.runs.resume(run_id, on_progress=update, **settings)
     if not isinstance(result, Research):
@@ -189,10 +197,12 @@ def export(
     as_json: JsonFlag = False,
 ) -> None:
     """Write a run as one file, which `verify` and `replay` take; or an approved proposal as CSV or JSON."""
-    from citedesk.records.base import SCHEMA_VERSION
 
     path = str(open_workspace(context).runs.export(run, output))
-    print_json({"schema_version": SCHEMA_VERSION, "file": path}) if as_json else print(path)
+    if as_json:
+        print_object(file=path)
+    else:
+        say(path)
 
 
 @app.command()
@@ -202,8 +212,8 @@ def verify(context: typer.Context, run: RunOrFile, as_json: JsonFlag = False) ->
     if as_json:
         print_json(result.to_json())
     elif result.ok:
-        print(f"{result.run_id} is intact: {result.claims} claims and {result.entries} audit entries hold.")
-        print(f"Seal: {result.seal}")
+        say(f"{result.run_id} is intact: {result.claims} claims and {result.entries} audit entries hold.")
+        say(f"Seal: {result.seal}")
     else:
         console().print(f"{result.run_id} FAILS.", *result.problems, sep="\n")
     raise typer.Exit(0 if result.ok else NO_RESULT)
@@ -216,12 +226,11 @@ def replay(context: typer.Context, run: RunOrFile, as_json: JsonFlag = False) ->
     if as_json:
         print_json(result.to_json())
     else:
-        print(result.report or f"No report: {result.outcome}.")
+        say(result.report or f"No report: {result.outcome}.")
         verdict = "is identical to" if result.identical else "DIFFERS from"
-        reworded = f" Prompts now differ at: {', '.join(result.changed_prompts)}." * bool(
-            result.changed_prompts
-        )
-        console(stderr=True).print(f"The replay {verdict} run {result.run_id}.{reworded}")
+        say(f"The replay {verdict} run {result.run_id}.", stderr=True)
+        if result.changed_prompts:
+            say(f"Prompts now differ at: {', '.join(result.changed_prompts)}.", stderr=True)
     raise typer.Exit(0 if result.identical else NO_RESULT)
 
 
@@ -237,7 +246,7 @@ def _reviewed(result: "Research | Proposal | Chat", as_json: bool) -> None:
     elif isinstance(result, Proposal):
         show_proposal(result)
     else:
-        print(f"Conversation {result.run_id} has left the queue.")
+        say(f"Conversation {result.run_id} has left the queue.")
 
 
 def _spent(run: "RunSummary") -> tuple[str, str, str]:

@@ -39,6 +39,7 @@ def finish(
             part = proposal and {
                 "run_id": proposal.run_id,
                 "outcome": proposal.outcome,
+                "usage": proposal.usage.model_dump(),
                 "trade": trades.get(result.ticker),
             }
             print_json(result.to_json() | ({"proposal": part} if part else {}))
@@ -58,6 +59,7 @@ def finish(
 
 
 def show_proposal(proposal: Proposal) -> None:
+    """Print the trades, what they cost to decide, and the next step."""
     for part in proposal_tables(proposal):
         show_table(part)
     steps = {
@@ -65,23 +67,22 @@ def show_proposal(proposal: Proposal) -> None:
         "published": "is approved. To save its trades: citedesk runs export {run} -o trades.csv",
     }
     step = steps.get(proposal.outcome, "was rejected.").format(run=proposal.run_id)
+    if proposal.usage.calls:
+        console().print(f"\nIts decisions took {spend(proposal.usage)}.", style="dim")
     console().print(f"\nProposal {proposal.run_id} {step}", soft_wrap=True)
 
 
 def _show_ranking(results: Sequence[Analysis]) -> None:
     show_table(ranking_table(results))
-    out, usages = console(), [result.usage for result in results]
+    out = console()
     for reason, count in Counter(result.reason for result in results if result.reason).most_common(3):
         out.print(f"{count} with no report: {reason}", style="red")
-    totals = {name: [getattr(usage, name) for usage in usages] for name in Usage.model_fields}
-    out.print(
-        spend(Usage(**{name: None if None in parts else sum(parts) for name, parts in totals.items()})),
-        style="dim",
-    )
+    out.print(spend(Usage.total(result.usage for result in results)), style="dim")
     _show_folder(results, out)
 
 
 def show_evidence(evidence: Evidence) -> None:
+    """Print every fact, story, post and gap."""
     out = console()
     out.print(_heading(evidence, "en"))
     basis = "as traded" if evidence.price_basis == "traded" else "adjusted"
@@ -95,7 +96,7 @@ def show_evidence(evidence: Evidence) -> None:
             format_value(f.value, f.unit),
             f.period,
             f.source,
-            f"{f.known_at:%Y-%m-%d %H:%M}" + " assumed" * f.assumed,
+            f"{f.known_at:%Y-%m-%d %H:%M}{' assumed' if f.assumed else ''}",
         )
         for f in evidence.facts.values()
     )
@@ -111,11 +112,13 @@ def show_evidence(evidence: Evidence) -> None:
 
 
 def spend(usage: Usage) -> str:
+    """Describe calls, tokens and cost in one phrase."""
     cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
     return f"{usage.calls} calls, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {cost}"
 
 
 def show_result(result: Research) -> None:
+    """Print a decision or a brief in short, with the paths of its report."""
     out, lang = console(), result.lang
     out.print("", _heading(result.evidence, lang), sep="\n")
     if result.outcome not in ("published", "awaiting_review"):
@@ -157,9 +160,9 @@ def _tally(briefs: Sequence[Brief], refused: int, as_json: bool) -> None:
         out.print(table("ticker|outcome|>stories|>drafts|run", rows), "")
     counts = {
         "published": outcomes.pop("published", 0),
-        "redrafted": sum(brief.drafts > 1 for brief in briefs),
+        "redrafted": len([brief for brief in briefs if brief.drafts > 1]),
         "abandoned": outcomes.pop("abandoned", 0),
-        "with no news": sum(brief.no_news for brief in briefs),
+        "with no news": len([brief for brief in briefs if brief.no_news]),
     }
     others = {
         name.replace("_", " "): count for name, count in (*outcomes.items(), ("refused", refused)) if count
@@ -175,7 +178,7 @@ def _show_folder(results: Sequence[Research], out: Console) -> None:
 
 def _heading(evidence: Evidence, lang: str) -> Text:
     name = f" {one_line(evidence.name)}" if evidence.name else ""
-    note = " (the date asked for is still to come, so the cutoff is now)" * evidence.cutoff_moved
+    note = " (the date asked for is still to come, so the cutoff is now)" if evidence.cutoff_moved else ""
     return Text.assemble((evidence.ticker, "bold"), f"{name}, {label('as_of', lang)} {evidence.as_of}{note}")
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from citedesk.cli.flags import MODEL, SIGNALS, with_flags
+from citedesk.cli.output import say
 
 
 @with_flags(MODEL, SIGNALS)
@@ -32,7 +33,7 @@ def serve(
     from citedesk.web import app
 
     def announce(url: str) -> None:
-        print(f"citedesk is at {url} (Ctrl-C stops it)", file=sys.stderr, flush=True)
+        say(f"citedesk is at {url} (Ctrl-C stops it)", stderr=True)
         if browser and sys.stdin.isatty() and host == "127.0.0.1":
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 

@@ -3,26 +3,30 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from citedesk.desk.roles import DEBATERS, RISK_VOICES, ROLES, VIEWS, Role
+from citedesk.desk.roles import DEBATERS, JUDGE, MANAGER, RISK_VOICES, ROLES, TRADER, VIEWS, Role
 from citedesk.records.evidence import ANALYSTS
 from citedesk.settings.desk import DeskOptions
 
 
 @dataclass(frozen=True)
 class Turn:
+    """A turn is one role speaking once."""
+
     role: Role
     round: int | None = None
 
     @property
     def id(self) -> str:
+        """Return the name of the turn's step and note, such as `bull_2`."""
         return self.role.name if self.round is None else f"{self.role.name}_{self.round}"
 
 
 Stage = tuple[Turn, ...]
-"""Turns taken side by side. Each sees the stages before, and none of its own."""
+"""A stage's turns are taken side by side. Each sees the stages before, and none of its own."""
 
 
 def agenda(analysts: Collection[str], options: DeskOptions) -> list[Stage]:
+    """Return the stages of one decision, with the user's own roles beside the analysts."""
     own = [
         Role(
             name,
@@ -48,8 +52,8 @@ def agenda(analysts: Collection[str], options: DeskOptions) -> list[Stage]:
     return [
         tuple(map(Turn, [*(roles[name] for name in ANALYSTS if name in analysts), *own])),
         *rounds(DEBATERS, options.rounds),
-        *(alone("facilitator") if options.rounds else []),
-        *alone("trader"),
+        *(alone(JUDGE) if options.rounds else []),
+        *alone(TRADER),
         *rounds(RISK_VOICES, options.risk_rounds),
-        *alone("manager"),
+        *alone(MANAGER),
     ]

@@ -17,6 +17,8 @@ Citable = Fact | Story | Post
 
 @dataclass(frozen=True)
 class Assignment:
+    """An assignment holds the notes and sources that one turn is shown."""
+
     role: Role
     evidence: Evidence
     notes: tuple[Note, ...]
@@ -28,7 +30,7 @@ class Assignment:
     def of(
         cls, role: Role, evidence: Evidence, earlier: Sequence[Note], lang: str, round: int | None = None
     ) -> Self:
-        """`earlier` is every note of the stages before, in order."""
+        """Choose what the role sees. `earlier` is every note of the stages before, in order."""
         everything = citable(evidence)
         notes = tuple({note.role: note for note in earlier if note.role in role.reads}.values())
         wanted = {*role.facts, *(key for note in notes for point in note.points for key in point.cites)}
@@ -47,23 +49,25 @@ class Assignment:
 
     @property
     def answerable(self) -> list[str]:
-        """The turns that this one can reply to: only those that were really taken."""
+        """Return the turns that this one can reply to: only those that were really taken."""
         return [note.id for note in self.notes if note.role in self.role.rivals]
 
     @property
     def has_material(self) -> bool:
+        """Say whether there is anything to write about."""
         if self.role.topics:
             return any(not key.startswith("score_") for key in self.sources)
         return bool(self.notes)
 
 
 def citable(evidence: Evidence) -> dict[str, Citable]:
+    """Return every fact, story and post by the id that cites it."""
     texts: list[Story | Post] = [*evidence.news, *evidence.market_news, *evidence.posts]
     return {**evidence.facts, **{item.ref: item for item in texts}}
 
 
 def proposed_facts(plan: Plan | None, evidence: Evidence) -> dict[str, Fact]:
-    """A plan's levels, made citable. Their source says that they are proposals and not data."""
+    """Make a plan's levels citable. Their source says that they are proposals and not data."""
     levels = {name: getattr(plan, name, None) for name in LEVELS}
     source = "the trader's proposal"
     return {
@@ -81,13 +85,14 @@ def proposed_facts(plan: Plan | None, evidence: Evidence) -> dict[str, Fact]:
 
 
 def most_relevant(evidence: Evidence) -> list[Story]:
-    """Stories that name the company in their headline first, and then the newest."""
+    """Order the stories: first those that name the company in their headline, and then the newest."""
     return sorted(
         evidence.news, key=lambda story: not names_company(story.headline, evidence.ticker, evidence.name)
     )
 
 
 def names_company(headline: str, symbol: str, name: str | None) -> bool:
+    """Say whether a headline has the company's symbol, or the first word of its name."""
     first_word = re.findall(r"\w{3,}", re.sub(r"(?i)^the\s", "", name or ""))[:1]
     pattern = "|".join([re.escape(symbol), *(f"(?i:{word.removesuffix('S')}['’]?s?)" for word in first_word)])
     return bool(re.search(rf"\b(?:{pattern})\b", headline))

@@ -19,7 +19,7 @@ Checkpointer = BaseCheckpointSaver[Any]
 
 
 def open_checkpoints(folder: Path, database: str | None) -> AbstractAsyncContextManager[Checkpointer]:
-    """Beside the journal, wherever that is."""
+    """Open the checkpoints, which are kept beside the journal."""
     return _in_postgres(database) if database else _in_file(folder / "checkpoints.sqlite")
 
 
@@ -52,7 +52,7 @@ async def _in_file(path: Path) -> AsyncIterator[Checkpointer]:
 async def run_graph(
     graph: StateGraph[Any], checkpointer: Checkpointer, run_id: str, start: dict[str, Any]
 ) -> tuple[dict[str, Any], list[Any]]:
-    """Start the run, or go on from its checkpoint. Returns its state, and why any of its nodes stopped."""
+    """Start the run, or go on from its checkpoint. Return its state, and why any of its nodes stopped."""
     config: RunnableConfig = {"configurable": {"thread_id": run_id}, "recursion_limit": 1_000}
     # An inherited LANGCHAIN_TRACING_V2 would otherwise send the state to a third party.
     with tracing_context(enabled=False):

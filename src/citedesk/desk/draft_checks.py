@@ -9,6 +9,7 @@ from citedesk.checker import Checker, Item
 from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import LEVELS, Assignment, Citable, proposed_facts
 from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft
+from citedesk.desk.roles import CALLED_IN_PROSE
 from citedesk.evidence.catalog import OUTCOME_IDS
 from citedesk.present.prose import fill_in
 from citedesk.records.evidence import Evidence, Fact
@@ -24,10 +25,7 @@ _SAYS = (
     r"(?:['’]s?\s(?:argument|claim|point|assertion)"
     r"|\s(?:has\s)?(?:argue|claim|sa(?:y|id)|contend|insist|assert|afirma|sostiene|dice|argumenta))"
 )
-_HEARSAY = {
-    "bull": re.compile(rf"\b(?:the\sbull|el\salcista){_SAYS}", re.I),
-    "bear": re.compile(rf"\b(?:the\sbear|el\sbajista){_SAYS}", re.I),
-}
+_HEARSAY = {role: re.compile(rf"\b(?:{names}){_SAYS}", re.I) for role, names in CALLED_IN_PROSE.items()}
 _OPPONENT = re.compile(r"\b(?:my\sopponent|mi\s(?:oponente|rival)|you\s(?:argue|claim|sa(?:y|id)))", re.I)
 _MEMORY = re.compile(
     r"\b(?:(?:past|previous|prior)\slessons?|lessons?\s(?:learn|from\s(?:the\spast|past|our|last))|we\slearn(?:ed|t)|our\s(?:last|previous|past)"
@@ -38,13 +36,15 @@ _MEMORY = re.compile(
 
 @dataclass(frozen=True)
 class Problem:
+    """A problem is one reason why a draft was sent back."""
+
     kind: Literal["form", "citation", "figure", "levels", "cut_off"]
     message: str
-    """For the writer and the journal. It quotes the draft, so it must never reach a report."""
+    """The message is for the writer and the journal. It quotes the draft, so it must never reach a report."""
 
 
-def review(text: str, turn: Turn, assignment: Assignment, drafts: int = 1) -> Note | list[Problem]:
-    """The note that the reply makes, or everything that is wrong with it."""
+async def check_draft(text: str, turn: Turn, assignment: Assignment, drafts: int = 1) -> Note | list[Problem]:
+    """Return the note that the draft makes, or everything that is wrong with it."""
     try:
         draft = read_draft(text)
     except ValueError as error:
@@ -84,7 +84,7 @@ def review(text: str, turn: Turn, assignment: Assignment, drafts: int = 1) -> No
 def check_point(
     text: str, cites: Sequence[str], sources: Mapping[str, Citable], evidence: Evidence, lang: str
 ) -> tuple[Point, list[Problem]]:
-    """The point as it would be published, and what is wrong with its figures and citations."""
+    """Return the point as it would be published, and what is wrong with its figures and citations."""
     text, cites = one_line(text), [key.strip("{}[] ") for key in cites]
     facts = {key: item for key, item in sources.items() if isinstance(item, Fact)}
     checker = Checker(map(Item.of, sources.values()), about=f"{evidence.ticker} {evidence.name or ''}")
@@ -96,9 +96,9 @@ def check_point(
     ]
     for claim in claims:
         if claim.verdict != "supported":
-            digits = claim.kind == "figure" and claim.source in facts
-            fix = f" If you mean that fact, write {{{claim.source}}} and no digits." * digits
-            message = f"{claim.text!r} in {text[:70]!r}: {claim.reason}.{fix}"
+            message = f"{claim.text!r} in {text[:70]!r}: {claim.reason}."
+            if claim.kind == "figure" and claim.source in facts:
+                message += f" If you mean that fact, write {{{claim.source}}} and no digits."
             problems.append(Problem("citation" if claim.kind == "citation" else "figure", message))
     cited = list(dict.fromkeys([*cites, *(claim.source for claim in claims if claim.source)]))
     if not cited:

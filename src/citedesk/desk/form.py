@@ -20,6 +20,8 @@ _FENCED = re.compile(r"```(?:json)?(.*?)```", re.S)
 
 
 class DraftPoint(BaseModel):
+    """A point of a draft has not been checked yet."""
+
     cites: list[str] = Field(max_length=MOST_CITES * _SLACK)
     text: Annotated[
         str, StringConstraints(strip_whitespace=True, min_length=1, max_length=TEXT_LIMIT * _SLACK)
@@ -27,7 +29,7 @@ class DraftPoint(BaseModel):
 
 
 class Draft(BaseModel):
-    """Any role's answer. Its stance is an extra field, under the name that the role gives it."""
+    """A draft is any role's answer. Its stance is an extra field, under the name that the role gives it."""
 
     model_config = ConfigDict(extra="allow", allow_inf_nan=False)
 
@@ -41,8 +43,9 @@ class Draft(BaseModel):
 
 
 def schema_for(*assignments: Assignment) -> dict[str, Any]:
-    """Ids are enumerated, so that a model held to the schema cannot cite what does not exist.
+    """Return the schema of a role's answer.
 
+    Ids are enumerated, so that a model held to the schema cannot cite what does not exist.
     A model writes in order, so a text comes before its citations, and reasons before verdicts. Several
     assignments of one role share a schema, with all their ids.
     """
@@ -74,7 +77,7 @@ def schema_for(*assignments: Assignment) -> dict[str, Any]:
 
 
 def read_json(text: str) -> Any:
-    """Raises ValueError, worded for the writer. A code fence or a reasoning block around the JSON is fine."""
+    """Parse a reply, or raise a ValueError worded for its writer. A code fence or reasoning around it is fine."""
     text = _THINKING.sub("", text).strip()
     fenced = [] if text.startswith("{") else _FENCED.findall(text)
     try:
@@ -84,6 +87,7 @@ def read_json(text: str) -> Any:
 
 
 def read_draft(text: str) -> Draft:
+    """Read a reply as a draft, or raise a ValueError worded for its writer."""
     try:
         return Draft.model_validate(read_json(text))
     except ValidationError as error:
@@ -92,8 +96,10 @@ def read_draft(text: str) -> Draft:
 
 
 def choice(values: list[str]) -> dict[str, Any]:
+    """Return the schema of a string that is one of these values."""
     return {"type": "string", "enum": values}
 
 
 def object_of(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return the schema of an object with exactly these fields."""
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}

@@ -24,13 +24,14 @@ _LANGUAGES = {
     "it": "Italian", "ja": "Japanese", "ko": "Korean", "nl": "Dutch", "pl": "Polish", "pt": "Portuguese",
     "ru": "Russian", "sv": "Swedish", "tr": "Turkish", "zh": "Chinese",
 }  # fmt: skip
-"""Any other is passed to the model as it was given."""
+"""Any other language is passed to the model as it was given."""
 _BLIND = "The stock and the date are withheld. Amounts are rescaled."
 _RECALLED = 110
-"""How much of a story or a post a later role is shown: the note that cites it has the gist."""
+"""A later role is shown this much of a story or a post, since the note that cites it sums it up."""
 
 
 def system_prompt(assignment: Assignment) -> str:
+    """Write the house rules and the role's instructions."""
     lines = [_HOUSE_RULES, assignment.role.instructions]
     if assignment.role.rivals:
         reply = "Reply to the turn that you name in `answers`."
@@ -43,6 +44,7 @@ def system_prompt(assignment: Assignment) -> str:
 
 
 def user_prompt(assignment: Assignment) -> str:
+    """Write out the material that the role may use."""
     evidence, topics = assignment.evidence, assignment.role.topics
     name = f" ({inert(evidence.name, 60)})" if evidence.name else ""
     facts = [item for item in assignment.sources.values() if isinstance(item, Fact)]
@@ -63,7 +65,7 @@ def user_prompt(assignment: Assignment) -> str:
 
 
 def redraft_prompt(assignment: Assignment, problems: Sequence[str]) -> str:
-    """It ends with a point that would pass, as something for a weak model to hold on to."""
+    """List a draft's faults. The list ends with a point that would pass, for a weak model to hold on to."""
     lines = [
         "",
         "Your last answer was rejected. Write it again without these faults:",
@@ -77,8 +79,9 @@ def redraft_prompt(assignment: Assignment, problems: Sequence[str]) -> str:
 
 def _fact_line(fact: Fact, assignment: Assignment) -> str:
     evidence = assignment.evidence
-    dated = assignment.role.topics and fact.period_end != evidence.as_of and not evidence.blind
-    when = f" (a {fact.span}'s)" * bool(fact.span) + f", {fact.period_end}" * bool(dated)
+    when = f" (a {fact.span}'s)" if fact.span else ""
+    if assignment.role.topics and fact.period_end != evidence.as_of and not evidence.blind:
+        when += f", {fact.period_end}"
     line = f"{fact.label}{when}: {{{fact.id}}} = {format_value(fact.value, fact.unit).replace('−', '-')}"
     return f"{line}. On reflection: {inert(fact.quote)}" if fact.topic == "memory" and fact.quote else line
 
@@ -90,9 +93,8 @@ def _text_line(item: Citable, *, whole: bool, dated: bool) -> str:
         return f"{item.ref}: {inert(main, _RECALLED)}"
     if isinstance(item, Story):
         about = ", ".join(filter(None, [f"{item.known_at:%Y-%m-%d}", item.publisher]))
-        return inert(
-            item.ref + f" ({about})" * dated + f": {main}" + (f" | {item.lead}" if item.lead else "")
-        )
+        label = f"{item.ref} ({about})" if dated else item.ref
+        return inert(f"{label}: {main} | {item.lead}" if item.lead else f"{label}: {main}")
     return inert(f"{item.ref}: {main}")
 
 
@@ -105,9 +107,10 @@ def _note_lines(note: Note) -> Iterator[str]:
 
 
 def inert(text: str, limit: int | None = None) -> str:
-    """Other people's words cannot close a block or pose as a chat template's control token."""
+    """Make other people's words unable to close a block or pose as a chat template's control token."""
     return one_line(text, limit).replace("<", "‹").replace(">", "›")
 
 
 def language_name(lang: str) -> str:
+    """Return a language's English name, for a prompt."""
     return _LANGUAGES.get(lang.lower().replace("_", "-").partition("-")[0], lang)

@@ -22,23 +22,25 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Reading:
-    """One thing to ask of every story."""
+    """A reading is one thing to ask of every story."""
 
     name: str
     table: Table
     instructions: str
     schema: dict[str, Any]
     rows: Callable[[Any, str, Company], Iterator[Row | None]]
-    """From an answer and its story to rows for the table; None for each thing that has to be thrown out."""
+    """This turns an answer and its story into rows, with None for each thing that has to be thrown out."""
     wanted: Callable[[str], bool] = lambda _: True
     by_rules: Callable[[str], Any] | None = None
-    """The answer with no model."""
+    """This gives the answer with no model."""
 
     def request(self, story: str, company: Company, symbol: str, max_tokens: int) -> Request:
+        """Write the request about one story."""
         prompt = f"Company: {inert(company.name or symbol, 60)}\n<story>\n{story}\n</story>"
         return Request(f"{self.instructions} {_DATA}", prompt, self.schema, max_tokens)
 
     def read(self, reply: str, story: str, company: Company) -> list[Row | None]:
+        """Turn a reply into rows."""
         try:
             return list(self.rows(read_json(reply), story, company))
         except (ValueError, KeyError, TypeError, AttributeError):  # it did not keep to the schema
@@ -46,7 +48,7 @@ class Reading:
 
 
 def story_text(headline: str, body: str | None) -> str:
-    """The very text that a model is shown, so that its quotes can be found in it."""
+    """Return the very text that a model is shown, so that its quotes can be found in it."""
     title = inert(headline)
     return inert(f"{title.rstrip('.')}. {body}" if body and body != headline else title, _LONGEST)
 
@@ -83,7 +85,7 @@ _EXAMPLE = {
     "value": "$3.10",
 }
 
-_TONE = Reading(
+TONE = Reading(
     "tone",
     TONES,
     "Say whether this story is good or bad news for the company's shareholders. "
@@ -91,7 +93,7 @@ _TONE = Reading(
     object_of({"tone": choice(list(_TONES))}),
     _tone,
 )
-_EXTRACT = Reading(
+EXTRACT = Reading(
     "extract",
     FIGURES,
     "List the company's own revenue, operating income, net income and earnings per share in this story, as reported "
@@ -103,4 +105,3 @@ _EXTRACT = Reading(
     worth_reading,
     _figures_by_rules,
 )
-READINGS = {reading.name: reading for reading in (_TONE, _EXTRACT)}

@@ -1,4 +1,4 @@
-"""Who sits at the desk. A role is data; `steps.perform` runs them all."""
+"""Who sits at the desk. A role is data, and `DraftLoop` runs any of them."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,37 +8,44 @@ from citedesk.records.evidence import ANALYSTS, Analyst
 
 VIEWS = ("very_bearish", "bearish", "neutral", "bullish", "very_bullish")
 CALLS = ("strong_sell", "sell", "hold", "buy", "strong_buy")
-"""Both run from a rating of −2 to one of 2."""
+"""Views and calls both run from a rating of −2 to one of 2."""
 
 TEXT_LIMIT = 200
 DEBATERS = ("bull", "bear")
 RISK_VOICES = ("risk_aggressive", "risk_neutral", "risk_conservative")
+CALLED_IN_PROSE = {"bull": r"the\sbull|el\salcista", "bear": r"the\sbear|el\sbajista"}
+"""These patterns find a debater's name in another's text, in English or Spanish."""
 _POSITION = ("position_weight", "position_gain", "horizon")
 _MARKET = ("close", "return_20d", "market_return_20d", "volatility_20d")
 
 
 @dataclass(frozen=True)
 class Role:
+    """A role says what to ask, what may be read, and the form of the answer.
+
+    Every field is part of the key of a backtest's cached decisions.
+    """
+
     name: str
     instructions: str
     tier: Literal["quick", "deep"] = "quick"
     topic: Analyst | None = None
     """An analyst reads all the evidence on its topic."""
     reads: tuple[str, ...] = ()
-    """Roles whose latest note it reads, along with whatever that note cites."""
+    """It reads the latest note of each of these roles, along with whatever that note cites."""
     facts: tuple[str, ...] = ()
-    """Facts that it sees even if nobody has cited them."""
+    """It sees these facts even if nobody has cited them."""
     studies: tuple[Analyst, ...] = ()
-    """Topics whose evidence it reads, without being their analyst."""
+    """It reads the evidence on these topics, without being their analyst."""
     points: int = 3
     characters: int = TEXT_LIMIT
-    """In a point."""
+    """A point has at most this many characters."""
     texts: int = 12
-    """The most stories that it reads, and the most posts."""
+    """It reads at most this many stories, and as many posts."""
     stance: tuple[str, tuple[str, ...]] | None = None
-    """The name and the choices of its typed verdict."""
+    """Its typed verdict has this name and these choices."""
     rivals: tuple[str, ...] = ()
-    """Roles that it argues with."""
+    """It argues with these roles."""
     proposes: bool = False
     """It gives a horizon and price levels."""
     weighs_against: bool = False
@@ -48,6 +55,7 @@ class Role:
 
     @property
     def topics(self) -> tuple[Analyst, ...]:
+        """Return the topics whose evidence it reads."""
         return (self.topic,) if self.topic else self.studies
 
 
@@ -135,7 +143,7 @@ SOLO = Role(
     stance=("decision", CALLS),
     essential=True,
 )
-"""One call in place of the whole desk: what the desk has to beat to be worth its cost."""
+"""This is one call in place of the whole desk, which the desk has to beat to be worth its cost."""
 
 REFLECTOR = Role(
     "reflector",
@@ -147,5 +155,7 @@ REFLECTOR = Role(
 )
 
 ROLES = {role.name: role for role in _ROLES}
+JUDGE, TRADER, MANAGER = "facilitator", "trader", "manager"
+DECIDERS = (MANAGER, SOLO.name)
 RESERVED_NAMES = frozenset({*ROLES, SOLO.name, WRITER.name, REFLECTOR.name, "notes", "gaps"})
 """A user's role cannot take one of these. The last two are the keys of the graph's state."""

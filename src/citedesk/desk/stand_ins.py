@@ -9,16 +9,16 @@ from citedesk.desk.assignment import Assignment
 from citedesk.desk.draft_checks import Problem
 from citedesk.desk.rules_writer import RulesWriter
 from citedesk.desk.writers import ModelWriter, request_for
-from citedesk.journal.spending import CapReached
-from citedesk.models.interface import FailureKind, Finish, ModelError, Reply
+from citedesk.models.interface import Finish, Reply
 from citedesk.models.scripted import Scripted
 from citedesk.records.evidence import Fact
 from citedesk.records.journal import Call
+from citedesk.stops import CAPPED, RunStopped, model_stop
 
 
 @dataclass(frozen=True)
 class SimulatedWriter:
-    """Its first draft invents a citation and writes a percentage as a fraction. Its second is the rule's."""
+    """This writer's first draft invents a citation and writes a percentage as a fraction. Its second is the rule's."""
 
     rules: RulesWriter
     model: ModelWriter
@@ -38,7 +38,7 @@ class SimulatedWriter:
 
 @dataclass(frozen=True)
 class RecordedWriter:
-    """Finds a reply by its step and draft, so a run still replays once the wording of prompts has changed."""
+    """This writer finds a reply by its step and draft, so a run still replays when prompts are reworded."""
 
     calls: Sequence[Call]
     max_tokens: int
@@ -55,10 +55,10 @@ class RecordedWriter:
             (call for call in reversed(tries) if call.status == "answered"), tries[-1] if tries else None
         )
         if call is None or call.status == "sent":
-            raise CapReached("The record ends here.")
+            raise RunStopped(CAPPED, "The record ends here.")
         if call.request != request:
             self.changed_prompts.append(step)
         if call.status != "answered":
-            trouble, _, message = (call.error or "").partition(": ")
-            raise ModelError(cast(FailureKind, trouble), message)
+            kind, _, message = (call.error or "").partition(": ")  # the journal stores the two in one column
+            raise model_stop(kind, message)
         return Reply(call.reply or "", call.usage, cast(Finish, call.finish))

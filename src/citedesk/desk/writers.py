@@ -7,42 +7,64 @@ from typing import Protocol
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.draft_checks import Problem
 from citedesk.desk.form import schema_for
+from citedesk.desk.packing import packed_request, split_reply
 from citedesk.desk.prompts import redraft_prompt, system_prompt, user_prompt
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model, Reply, Request
 from citedesk.records.runs import Usage
+from citedesk.stops import RunStopped, is_final
 
 _MOST_PROBLEMS = 6
 
 
 class Writer(Protocol):
+    """A writer drafts one role's answer on one stock."""
+
     async def draft(
         self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
     ) -> Reply:
-        """`rejections` holds what was wrong with each earlier draft."""
+        """Return a draft, or raise `RunStopped`. `rejections` holds what was wrong with each earlier draft."""
+
+
+class PackWriter(Protocol):
+    """A pack writer drafts one role's answers on several stocks at once."""
+
+    async def draft_pack(self, assignments: Sequence[Assignment], step: str) -> list[Reply]:
+        """Return a first draft for each assignment, or raise `RunStopped`."""
 
 
 @dataclass(frozen=True)
 class ModelWriter:
+    """This writer asks a model, for one stock or for a pack."""
+
     run_id: str
     caller: Caller
     tiers: Mapping[str, Model]
     max_tokens: int
     repetition: int = 0
-    """In a backtest, whose runs share their replies by this number."""
+    """Backtests share their replies by this number of the run within them."""
     reuse: bool = False
-    """Whether another run's reply to the same request will do."""
+    """If this is set, another run's reply to the same request will do."""
     replies: list[tuple[str, Usage]] = field(default_factory=list)
-    """Each one's tier, and what it cost when it was made."""
+    """This lists each reply's tier, and what it cost when it was made."""
 
     async def draft(
         self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
     ) -> Reply:
-        return await self.ask(
-            assignment.role.tier, request_for(assignment, rejections, self.max_tokens), step
-        )
+        request = request_for(assignment, rejections, self.max_tokens)
+        return await self._ask(assignment.role.tier, request, step)
 
-    async def ask(self, tier: str, request: Request, step: str) -> Reply:
+    async def draft_pack(self, assignments: Sequence[Assignment], step: str) -> list[Reply]:
+        request = packed_request(assignments, self.max_tokens)
+        try:
+            text = (await self._ask(assignments[0].role.tier, request, step)).text
+        except RunStopped as stop:
+            if is_final(stop.failure):
+                raise
+            text = ""  # each stock is then asked alone, which may fare better
+        return split_reply(text, len(assignments))
+
+    async def _ask(self, tier: str, request: Request, step: str) -> Reply:
         request = replace(request, repetition=self.repetition)
         reply = await self.caller.ask(self.tiers[tier], request, self.run_id, step, reuse=self.reuse)
         self.replies.append((tier, reply.usage))
@@ -50,6 +72,7 @@ class ModelWriter:
 
 
 def request_for(assignment: Assignment, rejections: Sequence[Sequence[Problem]], max_tokens: int) -> Request:
+    """Write the request for a role's next draft."""
     prompt = user_prompt(assignment)
     if rejections:
         prompt += redraft_prompt(assignment, [problem.message for problem in rejections[-1][:_MOST_PROBLEMS]])
@@ -58,6 +81,6 @@ def request_for(assignment: Assignment, rejections: Sequence[Sequence[Problem]],
         system=system_prompt(assignment),
         prompt=prompt,
         schema=schema_for(assignment),
-        max_tokens=max_tokens * (2 if cut_off else 1),
+        max_tokens=2 * max_tokens if cut_off else max_tokens,
         attempt=len(rejections) + 1,
     )

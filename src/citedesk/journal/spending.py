@@ -14,6 +14,8 @@ from typing import Any
 from citedesk.journal.database import Database, encode, now
 from citedesk.records.journal import Call, CallStatus, Total
 from citedesk.records.runs import Usage
+from citedesk.settings.models import Caps
+from citedesk.stops import CAPPED, RunStopped
 
 _PAGE = 100
 _TOKENS = [name for name in Usage.model_fields if name.endswith("_tokens")]
@@ -29,54 +31,63 @@ _ADD_TO_TOTAL = (
 )
 
 
-class CapReached(Exception):
-    """The next call would pass `--max-calls` or `--max-cost`."""
-
-
 @dataclass(frozen=True)
 class Reservation:
+    """A call that is charged at the most that it could cost, until it is settled."""
+
     call_id: str
     budget_id: str
     cost: float | None
     account: tuple[str, str, str]
-    """The day, line and model whose total it counts in."""
+    """The call counts in the total for this day, line and model."""
 
 
 class Spending:
+    """The journal's calls, budgets and totals."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def open_budget(self, max_calls: int | None, max_cost: float | None) -> str:
+    def open_budget(self, caps: Caps) -> str:
+        """Open a budget that any number of runs can share, and return its id."""
         budget_id = uuid.uuid4().hex
-        self._db.insert("budgets", id=budget_id, max_calls=max_calls, max_cost=max_cost)
+        self._db.insert("budgets", id=budget_id, **caps._asdict())
         return budget_id
 
-    def set_caps(self, run_id: str, max_calls: int | None, max_cost: float | None) -> None:
-        """None leaves a cap as it is."""
-        caps = "max_calls = COALESCE(?, max_calls), max_cost = COALESCE(?, max_cost)"
-        self._db.run(
-            f"UPDATE budgets SET {caps} WHERE id = ?", max_calls, max_cost, self._budget(run_id)["id"]
-        )
+    def set_caps(self, run_id: str, caps: Caps) -> None:
+        """Replace the caps of a run's budget. A cap of None is left as it is."""
+        changes = "max_calls = COALESCE(?, max_calls), max_cost = COALESCE(?, max_cost)"
+        self._db.run(f"UPDATE budgets SET {changes} WHERE id = ?", *caps, self.budget_of(run_id))
 
     def reserve(
-        self, run_id: str, step: str, key: str, model: str, request: dict[str, Any], ceiling: float | None
+        self,
+        run_id: str,
+        step: str,
+        key: str,
+        model: str,
+        request: dict[str, Any],
+        ceiling: float | None,
+        caps: Caps,
     ) -> Reservation:
+        """Record a call that is about to be sent, or raise `RunStopped` if it could pass a cap.
+
+        Both the budget's own caps and `caps`, which are those of the command now running, have to hold.
+        """
         with self._db.transaction():
             budget = self._budget(run_id)
-            if budget["max_calls"] is not None and budget["calls"] >= budget["max_calls"]:
-                raise CapReached(f"The cap of {budget['max_calls']} calls was reached.")
-            if budget["max_cost"] is not None and (
-                ceiling is None or budget["cost"] + ceiling > budget["max_cost"]
-            ):
-                spent = f"${budget['cost']:.4f} is spent and the next call could cost ${ceiling or 0:.4f}"
-                raise CapReached(f"The cap of ${budget['max_cost']:g} would be passed: {spent}.")
+            _check_caps(budget, caps.lowered_to(Caps.of(budget)), ceiling)
             started = now()
             reservation = Reservation(
                 uuid.uuid4().hex, budget["id"], ceiling, (started[:10], budget["line"], model)
             )
             earlier = "SELECT 1 FROM calls WHERE run_id = ? AND started_at >= ? AND model = ? LIMIT 1"
-            first = not self._db.run(earlier, run_id, started[:10], model)
-            self._charge(reservation, runs=first, calls=1, priced=ceiling is not None, cost_usd=ceiling or 0)
+            self._charge(
+                reservation,
+                runs=0 if self._db.run(earlier, run_id, started[:10], model) else 1,
+                calls=1,
+                priced=0 if ceiling is None else 1,
+                cost_usd=ceiling or 0,
+            )
             self._db.insert(
                 "calls",
                 id=reservation.call_id,
@@ -95,24 +106,26 @@ class Spending:
         self, reservation: Reservation, status: CallStatus, usage: Usage, **outcome: str | None
     ) -> None:
         """Replace the reservation by what the call used. A throttled call was never served, and counts for nothing."""
+        used = usage.model_dump(exclude={"calls"})
+        was_priced = 0 if reservation.cost is None else 1
+        is_priced = 0 if status == "throttled" or usage.cost_usd is None else 1
         with self._db.transaction():
-            used, counts = usage.model_dump(exclude={"calls"}), status != "throttled"
             self._charge(
                 reservation,
-                calls=counts - 1,
-                priced=(counts and usage.cost_usd is not None) - (reservation.cost is not None),
+                calls=-1 if status == "throttled" else 0,
+                priced=is_priced - was_priced,
                 **used | {"cost_usd": (usage.cost_usd or 0) - (reservation.cost or 0)},
             )
             self._db.update("calls", reservation.call_id, status=status, finished_at=now(), **used, **outcome)
 
     def answer(self, key: str, run_id: str | None) -> Call | None:
-        """The reply to a request that was made before, in this run or with None in any."""
+        """Find the reply to a request that was made before in this run, or with None in any run."""
         answered = "key = ? AND status = 'answered' AND run_id = COALESCE(?, run_id)"
         rows = self._db.run(f"SELECT * FROM calls WHERE {answered} LIMIT 1", key, run_id)
         return _call(rows[0]) if rows else None
 
     def calls(self, run_id: str) -> Iterator[Call]:
-        """Oldest first, a page at a time: a backtest can have half a million."""
+        """Yield a run's calls, oldest first. They are read a page at a time: a backtest can have half a million."""
         after = "run_id = ? AND (started_at, id) > (?, ?)"
         page = f"SELECT * FROM calls WHERE {after} ORDER BY started_at, id LIMIT {_PAGE}"
         rows = self._db.run(page, run_id, "", "")
@@ -121,35 +134,39 @@ class Spending:
             rows = self._db.run(page, run_id, rows[-1]["started_at"], rows[-1]["id"])
             yield from map(_call, rows)
 
-    def seconds_a_token(self, model: str) -> float | None:
-        """How fast the model has written lately, waiting included."""
+    def seconds_per_token(self, model: str) -> float | None:
+        """Return how fast the model has written lately, waiting included, or None if it has not been used."""
         recent = "SELECT id FROM runs WHERE model = ? ORDER BY started_at DESC LIMIT 5"
         rows = self._db.run(
             f"SELECT started_at, finished_at, output_tokens FROM calls WHERE run_id IN ({recent}) "
             "AND output_tokens > 0 LIMIT 200",
             model,
         )
+        if not rows:
+            return None
         spans = (
             datetime.fromisoformat(r["finished_at"]) - datetime.fromisoformat(r["started_at"]) for r in rows
         )
-        return (
-            sum(span.total_seconds() for span in spans) / sum(r["output_tokens"] for r in rows)
-            if rows
-            else None
-        )
+        return float(sum(span.total_seconds() for span in spans) / sum(r["output_tokens"] for r in rows))
 
     def usage(self, run_id: str) -> Usage:
+        """Add up a run's own calls."""
         return _usage(
             self._db.run(f"SELECT {_SUMS} FROM calls c WHERE run_id = ? AND status != 'throttled'", run_id)[0]
         )
 
     def totals(self) -> list[Total]:
-        """By the day of each call, in UTC, newest first."""
+        """Return the totals by the day of each call, in UTC, newest first."""
         rows = self._db.run("SELECT * FROM totals WHERE calls > 0 ORDER BY day DESC, line, model")
         return [Total(**row, usage=_usage(row)) for row in rows]
 
     def budget_of(self, run_id: str) -> str:
+        """Return the id of the budget that a run is charged to."""
         return str(self._budget(run_id)["id"])
+
+    def caps_of(self, run_id: str) -> Caps:
+        """Return the caps of the budget that a run is charged to."""
+        return Caps.of(self._budget(run_id))
 
     def _budget(self, run_id: str) -> dict[str, Any]:
         return self._db.run(
@@ -160,7 +177,15 @@ class Spending:
     def _charge(self, reservation: Reservation, **amounts: float) -> None:
         spent = "UPDATE budgets SET calls = calls + ?, cost = cost + ? WHERE id = ?"
         self._db.run(spent, amounts["calls"], amounts["cost_usd"], reservation.budget_id)
-        self._db.run(_ADD_TO_TOTAL, *reservation.account, *(amounts.get(name, 0) + 0 for name in _TOTALLED))
+        self._db.run(_ADD_TO_TOTAL, *reservation.account, *(amounts.get(name, 0) for name in _TOTALLED))
+
+
+def _check_caps(budget: dict[str, Any], caps: Caps, ceiling: float | None) -> None:
+    if caps.max_calls is not None and budget["calls"] >= caps.max_calls:
+        raise RunStopped(CAPPED, f"The cap of {caps.max_calls} calls was reached.")
+    if caps.max_cost is not None and (ceiling is None or budget["cost"] + ceiling > caps.max_cost):
+        spent = f"${budget['cost']:.4f} is spent and the next call could cost ${ceiling or 0:.4f}"
+        raise RunStopped(CAPPED, f"The cap of ${caps.max_cost:g} would be passed: {spent}.")
 
 
 def _usage(sums: dict[str, Any]) -> Usage:
@@ -171,6 +196,8 @@ def _usage(sums: dict[str, Any]) -> Usage:
 
 def _call(row: dict[str, Any]) -> Call:
     usage = Usage(
-        calls=row["status"] != "throttled", cost_usd=row["cost_usd"], **{name: row[name] for name in _TOKENS}
+        calls=0 if row["status"] == "throttled" else 1,
+        cost_usd=row["cost_usd"],
+        **{name: row[name] for name in _TOKENS},
     )
     return Call.model_validate(row | {"request": json.loads(row["request"]), "usage": usage})

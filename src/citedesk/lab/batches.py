@@ -1,17 +1,19 @@
-"""A backtest of a real model, cut into sittings: one date, one run and a pack of stocks each."""
+"""A backtest of a real model, cut into batches of decisions: one date, one run and one pack of stocks each."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
 
 from citedesk.desk.agenda import Stage, Turn, agenda
-from citedesk.desk.packing import decide_together, tersely
+from citedesk.desk.drafting import Desk
+from citedesk.desk.packing import shortened
 from citedesk.desk.roles import SOLO
+from citedesk.desk.stages import run_stages
+from citedesk.desk.version import DESK_VERSION
 from citedesk.desk.writers import ModelWriter
 from citedesk.evidence.blinding import Blinder
 from citedesk.evidence.gather import EvidenceGatherer
@@ -27,26 +29,28 @@ from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.desk import DeskOptions
 from citedesk.settings.models import ModelOptions
 from citedesk.signals.rule import apply_rule
+from citedesk.stops import RunStopped, is_final
 
 DESK, ONE_CALL = "model", "model_one_call"
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 
 
 @dataclass(frozen=True)
-class Method:
-    """How each stock is decided. With the evidence, it is all that a decision depends on."""
+class DeskSetup:
+    """The setup says how each stock is decided. With the evidence, it is all that a decision depends on."""
 
     agendas: dict[str, list[Stage]]
-    """By strategy."""
+    """Each strategy has its own stages."""
     options: DeskOptions
     fingerprint: str
     sampling: dict[str, object]
     retrying: bool
     own_prices: frozenset[str]
-    """The models that the user has priced. Those prices apply to decisions that were paid for earlier too."""
+    """The user has priced these models. Those prices apply to decisions that were paid for earlier too."""
 
     @classmethod
-    def of(cls, model: ModelOptions, desk: DeskOptions, options: BacktestOptions) -> "Method":
+    def of(cls, model: ModelOptions, desk: DeskOptions, options: BacktestOptions) -> "DeskSetup":
+        """Take from the settings what bears on a decision."""
         desk = DeskOptions(
             rounds=options.rounds[0],
             risk_rounds=options.risk_rounds,
@@ -55,25 +59,27 @@ class Method:
         )
         agendas: dict[str, list[Stage]] = {DESK: agenda(options.analysts, desk), ONE_CALL: [(Turn(SOLO),)]}
         if options.pack > 1:
-            agendas = {name: tersely(stages) for name, stages in agendas.items()}
+            agendas = {name: shortened(stages) for name, stages in agendas.items()}
         sampling = model.model_dump(
             include={"model", "quick_model", "temperature", "reasoning_effort", "max_tokens"}
         )
         sampling["max_drafts"] = desk.max_drafts
-        fingerprint = digest([version("citedesk"), sampling, options.pack])
+        fingerprint = digest([DESK_VERSION, sampling, options.pack])
         own_prices = frozenset(model.prices)
         return cls(agendas, desk, fingerprint, sampling, options.retry_abandoned, own_prices)
 
-    def keys(self, strategy: str, sitting: "DecisionBatch") -> list[str]:
-        """No role reads the rule's answer, so a change of thresholds finds the same keys."""
+    def keys(self, strategy: str, batch: "DecisionBatch") -> list[str]:
+        """Return each stock's key in the cache. No role reads the rule's answer, so thresholds are no part of it."""
         turns = [asdict(turn) for stage in self.agendas[strategy] for turn in stage]
-        shared = digest([self.fingerprint, turns, sitting.run])
+        shared = digest([self.fingerprint, turns, batch.run])
         return [
-            digest([shared, stock.model_dump_json(exclude={"rule", "universe"})]) for stock in sitting.stocks
+            digest([shared, stock.model_dump_json(exclude={"rule", "universe"})]) for stock in batch.stocks
         ]
 
 
 class DecisionBatch(NamedTuple):
+    """A batch is the stocks that are decided together, with their row and columns in the panel."""
+
     run: int
     row: int
     columns: list[int]
@@ -81,7 +87,7 @@ class DecisionBatch(NamedTuple):
 
 
 class Schedule:
-    """Which stocks are sent on which dates. Evidence is gathered as its date comes up, and not kept."""
+    """The schedule says which stocks are sent on which dates. Evidence is gathered date by date, and not kept."""
 
     def __init__(self, panel: Panel, options: BacktestOptions) -> None:
         self.panel, self.options = panel, options
@@ -89,20 +95,21 @@ class Schedule:
         self.eligible: Mask = (panel.live & scores.seated.any(axis=1, keepdims=True))[:-1]
         verdicts = np.abs(apply_rule(scores.values, scores.seated, options).verdict[:-1])
         near = verdicts >= round(options.threshold - options.screen_margin, 9)
-        self.sent: Mask = self.eligible & (near | (not options.screen))
+        self.sent: Mask = self.eligible & (near) if options.screen else self.eligible
         self._blinder = Blinder(panel.view.listed.values()) if options.blind else None
         self._gatherer = lru_cache(maxsize=2)(self._gatherer_on)
 
     def packs(self, row: int) -> list[list[int]]:
-        """As even as they can be."""
+        """Split a date's stocks into packs that are as even as they can be."""
         columns = np.flatnonzero(self.sent[row])
         return [
             pack.tolist()
-            for pack in np.array_split(columns, -(-len(columns) // self.options.pack) or 1)
+            for pack in np.array_split(columns, math.ceil(len(columns) / self.options.pack) or 1)
             if len(pack)
         ]
 
-    def sittings(self, row: int) -> Iterator[DecisionBatch]:
+    def batches(self, row: int) -> Iterator[DecisionBatch]:
+        """Yield a date's batches, for every run."""
         for columns in self.packs(row):
             stocks = [self._evidence(row, column) for column in columns]
             for run in range(self.options.model_runs):
@@ -125,30 +132,36 @@ class Schedule:
         return EvidenceGatherer(self.panel.view.at(cutoff), self.options.model_copy(update={"memory": False}))
 
 
-async def sit(
-    sitting: DecisionBatch, strategy: str, method: Method, writer: ModelWriter, kept: DecisionCache
+async def decide_batch(
+    batch: DecisionBatch, strategy: str, setup: DeskSetup, writer: ModelWriter, cache: DecisionCache
 ) -> list[CachedDecision]:
-    """Raises `Halt` if the backtest cannot go on."""
-    keys = method.keys(strategy, sitting)
-    found = kept.find(keys, abandoned=not method.retrying)
-    if pending := {key: stock for key, stock in zip(keys, sitting.stocks, strict=True) if key not in found}:
-        outcomes = await decide_together(
-            list(pending.values()), method.agendas[strategy], method.options, writer
-        )
+    """Decide on each stock that the cache lacks. Raise `RunStopped` if the backtest cannot go on."""
+    keys = setup.keys(strategy, batch)
+    found = cache.find(keys, abandoned=not setup.retrying)
+    if pending := {key: stock for key, stock in zip(keys, batch.stocks, strict=True) if key not in found}:
+        options = setup.options
+        if (
+            len(pending) > 1
+        ):  # a stock's part of a packed reply is a draft beyond those that it may have alone
+            options = options.model_copy(update={"max_drafts": options.max_drafts + 1})
+        desks = [Desk(writer.run_id, stock, options, writer) for stock in pending.values()]
+        results = await run_stages(desks, setup.agendas[strategy], pack_writer=writer)
+        if stop := next((stop for result in results for stop in result.stops if is_final(stop)), None):
+            raise RunStopped(stop.code, stop.message)
         costs, settled = [usage.cost_usd for _, usage in writer.replies], {}
         share = None if None in costs else round(math.fsum(filter(None, costs)) / len(pending), 10)
         tokens = _tokens_each(writer.replies, len(pending))
-        for key, minutes in zip(pending, outcomes, strict=True):
-            found[key] = CachedDecision(minutes.rating, share, tokens)
+        for key, result in zip(pending, results, strict=True):
+            found[key] = CachedDecision(result.rating, share, tokens)
             # What a passing fault cost is tried again next time.
-            if not minutes.stops and all(gap.code != "role_failed" for gap in minutes.dropped):
+            if not result.stops and all(gap.code != "role_failed" for gap in result.dropped):
                 settled[key] = found[key]
-        kept.keep(settled)
-    return [_repriced(found[key], writer.tiers, method.own_prices) for key in keys]
+        cache.keep(settled)
+    return [_repriced(found[key], writer.tiers, setup.own_prices) for key in keys]
 
 
 def _tokens_each(replies: Sequence[tuple[str, Usage]], stocks: int) -> dict[str, dict[str, float]]:
-    """Empty if the server did not count them."""
+    """Share the tokens out among the stocks. The result is empty if the server did not count them."""
     tiers = sorted({tier for tier, _ in replies}) if all(usage.input_tokens for _, usage in replies) else []
     return {
         tier: {kind: sum(getattr(u, kind) for t, u in replies if t == tier) / stocks for kind in _TOKENS}
@@ -156,17 +169,15 @@ def _tokens_each(replies: Sequence[tuple[str, Usage]], stocks: int) -> dict[str,
     }
 
 
-def _repriced(
-    judgement: CachedDecision, tiers: Mapping[str, Model], priced: frozenset[str]
-) -> CachedDecision:
-    if not any(tiers[tier].name in priced for tier in judgement.tokens):
-        return judgement
+def _repriced(decision: CachedDecision, tiers: Mapping[str, Model], priced: frozenset[str]) -> CachedDecision:
+    if not any(tiers[tier].name in priced for tier in decision.tokens):
+        return decision
     costs = []
-    for tier, counts in judgement.tokens.items():
+    for tier, counts in decision.tokens.items():
         # A share can be part of a token. A user's price is linear, but a list price can rise with the size.
         scale = 10**6 if tiers[tier].name in priced else 1
         cost = tiers[tier].cost(Usage.model_validate({kind: round(n * scale) for kind, n in counts.items()}))
         if cost is None:
-            return judgement
+            return decision
         costs.append(cost / scale)
-    return judgement._replace(cost_usd=round(math.fsum(costs), 10))
+    return decision._replace(cost_usd=round(math.fsum(costs), 10))

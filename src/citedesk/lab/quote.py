@@ -1,6 +1,7 @@
 """What a real model's work would take, worked out by writing its prompts and sending none."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
@@ -9,31 +10,37 @@ import numpy as np
 
 from citedesk.desk.agenda import Stage, Turn
 from citedesk.desk.assignment import Assignment
+from citedesk.desk.draft_checks import Problem
+from citedesk.desk.drafting import Desk
 from citedesk.desk.packing import packed_request
 from citedesk.desk.roles import SOLO, TEXT_LIMIT
+from citedesk.desk.stages import run_stages
 from citedesk.desk.writers import request_for
 from citedesk.journal import Journal
-from citedesk.lab.batches import DESK, Method, Schedule
+from citedesk.lab.batches import DESK, DeskSetup, Schedule
 from citedesk.models.caller import ceiling, most_tokens
-from citedesk.models.interface import Model
+from citedesk.models.interface import Model, Reply, Request
 from citedesk.records.evidence import Evidence
 from citedesk.records.lab import Effort, Quote
 from citedesk.records.runs import Note, Point, Usage
+from citedesk.settings.desk import DeskOptions
 from citedesk.settings.models import ModelOptions
 
 EXACT_UP_TO = 10_000
-"""Stock-dates. Past that, evenly spaced dates stand for the rest."""
-_CHARACTERS_A_TOKEN = 4
+"""Past this many stock-dates, evenly spaced dates stand for the rest."""
+_CHARACTERS_PER_TOKEN = 4
 _FULLNESS = 0.85
-"""How much of its allowance an answer is expected to use."""
+"""An answer is expected to use this share of its allowance."""
 _LONGEST_NOTE = 3 * (2 * TEXT_LIMIT + 200)
 _LONGEST_COMPLAINT = 3_500
-"""With room for the lessons too."""
-_SECONDS_A_TOKEN = {"local": 0.1, "hosted": 0.025}
-"""Until the journal has the model's own."""
+"""This leaves room for the lessons too."""
+_SECONDS_PER_TOKEN = {"local": 0.1, "hosted": 0.025}
+"""These serve until the journal has the model's own pace."""
+_REHEARSAL = DeskOptions()
+_NO_REPLY = Reply("", Usage())
 
 Tally = dict[str, Counter[str]]
-"""By tier: `calls`, `input` and `output`, and the most of each."""
+"""For each tier, a tally counts `calls`, `input` and `output`, and the most of each."""
 
 
 class Estimate:
@@ -45,33 +52,41 @@ class Estimate:
         self._tiers, self._options, self._drafts, self._journal = tiers, options, drafts, journal
         self._tally: Tally = {tier: Counter() for tier in ("quick", "deep")}
 
-    def add(self, stocks: Sequence[Evidence], stages: Sequence[Stage]) -> None:
-        """The stocks go through these stages as one pack."""
-        _rehearse(stocks, stages, self._drafts, self._options.max_tokens, self._tally)
+    async def add(self, stocks: Sequence[Evidence], stages: Sequence[Stage]) -> None:
+        """Rehearse these stocks through these stages, as one pack."""
+        counter = _CountingWriter(self._tally, stocks, self._drafts, self._options.max_tokens)
+        desks = [Desk("", stock, _REHEARSAL, counter, check=_usual_note) for stock in stocks]
+        await run_stages(desks, stages, pack_writer=counter)
 
-    def of_backtest(self, schedule: Schedule, method: Method, advance: Callable[[float], None]) -> Quote:
+    async def of_backtest(
+        self, schedule: Schedule, setup: DeskSetup, advance: Callable[[float], None]
+    ) -> Quote:
+        """Quote a backtest's decisions that are not in the cache."""
         sizes, cached = schedule.sent.sum(axis=1), 0
-        rows = np.flatnonzero(sizes)[:: -(-int(sizes.sum()) // EXACT_UP_TO) or 1]
+        rows = np.flatnonzero(sizes)[:: math.ceil(sizes.sum() / EXACT_UP_TO) or 1]
         for number, row in enumerate(rows):
             advance(number / len(rows))
-            for sitting in schedule.sittings(row):
-                for strategy, stages in method.agendas.items():
-                    keys = method.keys(strategy, sitting)
-                    found = self._journal.decision_cache.find(keys, abandoned=not method.retrying)
-                    cached += len(found) * (strategy == DESK)
-                    self.add(
-                        [stock for key, stock in zip(keys, sitting.stocks, strict=True) if key not in found],
-                        stages,
-                    )
+            for batch in schedule.batches(row):
+                for strategy, stages in setup.agendas.items():
+                    keys = setup.keys(strategy, batch)
+                    found = self._journal.decision_cache.find(keys, abandoned=not setup.retrying)
+                    if strategy == DESK:
+                        cached += len(found)
+                    pending = [
+                        stock for key, stock in zip(keys, batch.stocks, strict=True) if key not in found
+                    ]
+                    if pending:
+                        await self.add(pending, stages)
         advance(1)
         scale = float(sizes.sum() / max(sizes[rows].sum(), 1))
         return self.quote(int(sizes.sum()) * schedule.options.model_runs, round(cached * scale), scale)
 
     def quote(self, decisions: int, cached: int = 0, scale: float = 1) -> Quote:
+        """Price the work that was added. `scale` makes up for the dates that were not rehearsed."""
         options, local = self._options, self._options.model.startswith("local:")
         pace = (
-            self._journal.spending.seconds_a_token(options.model)
-            or _SECONDS_A_TOKEN["local" if local else "hosted"]
+            self._journal.spending.seconds_per_token(options.model)
+            or _SECONDS_PER_TOKEN["local" if local else "hosted"]
         )
         expected, most = self._effort("", _price, scale), self._effort("most_", _dearest, scale)
         at_once = 1 if local else min(options.concurrency, max(2 * decisions, 1))
@@ -87,7 +102,7 @@ class Estimate:
         )
 
     def _effort(self, prefix: str, price: Callable[[Model, int, int], float | None], scale: float) -> Effort:
-        """With no model, there is none."""
+        """Add up the tiers. With no model there are none, and so no effort."""
         calls, tokens_in, tokens_out = (
             {tier: round(self._tally[tier][prefix + name] * scale) for tier in self._tiers}
             for name in ("calls", "input", "output")
@@ -102,52 +117,60 @@ class Estimate:
         )
 
 
-def _rehearse(
-    stocks: Sequence[Evidence], stages: Sequence[Stage], drafts: int, max_tokens: int, tally: Tally
-) -> None:
-    everything = [most_tokens(asdict(request_for(Assignment.of(SOLO, s, (), "en"), (), 0))) for s in stocks]
-    notes: list[list[Note]] = [[] for _ in stocks]
-    for stage in stages:
-        earlier = [list(own) for own in notes]
-        for turn in stage:
-            given = {
-                n: Assignment.of(turn.role, stock, earlier[n], "en", turn.round)
-                for n, stock in enumerate(stocks)
-            }
-            given = {n: assignment for n, assignment in given.items() if assignment.has_material}
-            if not given:
-                continue
-            assignments, packed = list(given.values()), len(given) > 1
-            request = (
-                packed_request(assignments, max_tokens)
-                if packed
-                else request_for(assignments[0], (), max_tokens)
-            )
-            for n, assignment in given.items():
-                notes[n].append(_usual_note(turn, assignment))
-            written = (
-                len(given)
-                * (turn.role.points + turn.role.weighs_against)
-                * (turn.role.characters * _FULLNESS + 60)
-            )
-            # At worst a role is shown all the evidence and the longest notes, and each stock is redone alone.
-            longest = sum(
-                everything[n] + len(one.notes) * _LONGEST_NOTE + _LONGEST_COMPLAINT
-                for n, one in given.items()
-            )
-            alone = drafts + (len(stocks) > 1 and not packed)
-            tally[turn.role.tier].update(
-                calls=1,
-                input=len(request.system + request.prompt + json.dumps(request.schema))
-                // _CHARACTERS_A_TOKEN,
-                output=round(written / _CHARACTERS_A_TOKEN),
-                most_calls=packed + len(given) * alone,
-                most_input=longest * (packed + alone),
-                most_output=packed * request.max_tokens + len(given) * alone * 2 * max_tokens,
-            )
+class _CountingWriter:
+    """This writer counts each request in place of sending it."""
+
+    def __init__(self, tally: Tally, stocks: Sequence[Evidence], drafts: int, max_tokens: int) -> None:
+        self._tally, self._drafts, self._max_tokens = tally, drafts, max_tokens
+        self._in_pack = len(stocks) > 1
+        self._all_evidence = {
+            id(stock): most_tokens(asdict(request_for(Assignment.of(SOLO, stock, (), "en"), (), 0)))
+            for stock in stocks
+        }
+
+    async def draft(
+        self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
+    ) -> Reply:
+        self._count_expected([assignment], request_for(assignment, (), self._max_tokens))
+        self._count_worst_alone(assignment, self._drafts + 1 if self._in_pack else self._drafts)
+        return _NO_REPLY
+
+    async def draft_pack(self, assignments: Sequence[Assignment], step: str) -> list[Reply]:
+        request = packed_request(assignments, self._max_tokens)
+        self._count_expected(assignments, request)
+        self._tally[assignments[0].role.tier].update(
+            most_calls=1,
+            most_input=sum(map(self._longest_prompt, assignments)),
+            most_output=request.max_tokens,
+        )
+        for assignment in assignments:  # at worst, each stock is then redone alone
+            self._count_worst_alone(assignment, self._drafts)
+        return [_NO_REPLY for _ in assignments]
+
+    def _count_expected(self, assignments: Sequence[Assignment], request: Request) -> None:
+        role = assignments[0].role
+        points = role.points + 1 if role.weighs_against else role.points
+        written = len(assignments) * points * (role.characters * _FULLNESS + 60)
+        sent = len(request.system + request.prompt + json.dumps(request.schema))
+        self._tally[role.tier].update(
+            calls=1, input=sent // _CHARACTERS_PER_TOKEN, output=round(written / _CHARACTERS_PER_TOKEN)
+        )
+
+    def _count_worst_alone(self, assignment: Assignment, drafts: int) -> None:
+        self._tally[assignment.role.tier].update(
+            most_calls=drafts,
+            most_input=drafts * self._longest_prompt(assignment),
+            most_output=drafts * 2 * self._max_tokens,
+        )
+
+    def _longest_prompt(self, assignment: Assignment) -> int:
+        """At worst a role is shown all the evidence, the longest notes and the longest list of faults."""
+        notes = len(assignment.notes) * _LONGEST_NOTE
+        return self._all_evidence[id(assignment.evidence)] + notes + _LONGEST_COMPLAINT
 
 
-def _usual_note(turn: Turn, assignment: Assignment) -> Note:
+async def _usual_note(draft: str, turn: Turn, assignment: Assignment, number: int) -> Note:
+    """Stand in for the check, and pass a note of the usual size for later roles to read."""
     ids, text = list(assignment.sources), "x" * round(turn.role.characters * _FULLNESS)
     points = [
         Point(text=text, draft=text, cites=ids[2 * n : 2 * n + 2] or ids[:1]) for n in range(turn.role.points)
@@ -164,7 +187,7 @@ def _dearest(model: Model, tokens_in: int, tokens_out: int) -> float | None:
 
 
 def _in_calls(price: Callable[[int, int], float | None], tokens_in: int, tokens_out: int) -> float | None:
-    """Priced as calls of an ordinary size, since one enormous call would be charged a long-context rate."""
+    """Price the tokens as calls of an ordinary size, since one enormous call would be charged a long-context rate."""
     parts = tokens_in // 50_000 + 1
-    each = price(-(-tokens_in // parts), -(-tokens_out // parts))
+    each = price(math.ceil(tokens_in / parts), math.ceil(tokens_out / parts))
     return None if each is None else each * parts

@@ -11,7 +11,7 @@ import numpy as np
 from citedesk.evidence.memory import Lesson, lesson_facts
 from citedesk.journal.decision_cache import CachedDecision
 from citedesk.lab import verdict
-from citedesk.lab.batches import DESK, ONE_CALL, DecisionBatch, Method, Schedule
+from citedesk.lab.batches import DESK, ONE_CALL, DecisionBatch, DeskSetup, Schedule
 from citedesk.lab.books import hold_on
 from citedesk.lab.scoring import Track, annual_sharpe, performance, track
 from citedesk.market.calendar import moment_of
@@ -22,14 +22,24 @@ from citedesk.signals.rule import TOP_RATING, Sides
 
 PENDING, ABANDONED = 9, 8
 _COMPARED = ("blind", "pack", "screen", "memory")
-_IMMATERIAL = {"start", "end", "holdout", "seed", "limits", "screen_margin", "retry_abandoned", "scheduler"}
+_IMMATERIAL = {
+    "preset",
+    "start",
+    "end",
+    "holdout",
+    "seed",
+    "limits",
+    "screen_margin",
+    "retry_abandoned",
+    "scheduler",
+}
 
 
 class Ratings:
-    """Runs × dates × stocks, for the desk and for the one call. A stock that is not sent is a hold."""
+    """Ratings are runs × dates × stocks, for the desk and the one call. A stock that is not sent is a hold."""
 
-    def __init__(self, schedule: Schedule, method: Method) -> None:
-        self._settings = method.sampling | schedule.options.model_dump(mode="json", exclude=_IMMATERIAL)
+    def __init__(self, schedule: Schedule, setup: DeskSetup) -> None:
+        self._settings = setup.sampling | schedule.options.model_dump(mode="json", exclude=_IMMATERIAL)
         self._schedule, self._panel, self._options = schedule, schedule.panel, schedule.options
         waiting = np.repeat(
             np.where(schedule.sent, PENDING, 0).astype(np.int8)[None], self._options.model_runs, axis=0
@@ -37,15 +47,16 @@ class Ratings:
         self.values = {name: waiting.copy() for name in (DESK, ONE_CALL)}
         self._costs = {name: np.zeros(waiting.shape) for name in self.values}
 
-    def add(self, strategy: str, sitting: DecisionBatch, judgements: Sequence[CachedDecision]) -> None:
-        cells = sitting.run, sitting.row, sitting.columns
-        self.values[strategy][cells] = [ABANDONED if j.rating is None else j.rating for j in judgements]
-        self._costs[strategy][cells] = [np.nan if j.cost_usd is None else j.cost_usd for j in judgements]
+    def add(self, strategy: str, batch: DecisionBatch, decisions: Sequence[CachedDecision]) -> None:
+        """Take in a finished batch."""
+        cells = batch.run, batch.row, batch.columns
+        self.values[strategy][cells] = [ABANDONED if d.rating is None else d.rating for d in decisions]
+        self._costs[strategy][cells] = [np.nan if d.cost_usd is None else d.cost_usd for d in decisions]
 
-    def with_lessons(self, sitting: DecisionBatch) -> DecisionBatch:
-        """Each stock with the outcomes of this run's last decisions on it, all of which are known by now."""
-        panel, ratings = self._panel, self.values[DESK][sitting.run]
-        rows, calendar = range(sitting.row - 1, -1, -1), panel.grid.calendar
+    def with_lessons(self, batch: DecisionBatch) -> DecisionBatch:
+        """Give each stock the outcomes of this run's last decisions on it, all of which are known by now."""
+        panel, ratings = self._panel, self.values[DESK][batch.run]
+        rows, calendar = range(batch.row - 1, -1, -1), panel.grid.calendar
 
         def lessons(column: int) -> Iterator[Lesson]:
             for row in (
@@ -63,23 +74,24 @@ class Ratings:
 
         stocks = [
             stock.model_copy(update={"facts": stock.facts | lesson_facts(lessons(column))})
-            for stock, column in zip(sitting.stocks, sitting.columns, strict=True)
+            for stock, column in zip(batch.stocks, batch.columns, strict=True)
         ]
-        return sitting._replace(stocks=stocks)
+        return batch._replace(stocks=stocks)
 
     @property
     def finished(self) -> Mask:
-        """The periods up to the first that lacks a decision."""
+        """Mark the periods up to the first that lacks a decision."""
         pending = np.any([(values == PENDING).any(axis=(0, 2)) for values in self.values.values()], axis=0)
         return np.asarray(np.cumsum(pending) == 0)
 
     def books(self, run: int = 0) -> Iterator[tuple[str, Weights]]:
+        """Yield each strategy's weights in one run."""
         for name in self.values:
             sides = np.vstack([self._sides(name)[run], np.zeros_like(self._panel.live[-1:], dtype=np.int8)])
             yield name, book(hold_on(sides, sides, self._panel.live, self._options), self._options.long_only)
 
     def tracks(self) -> dict[str, list[Track]]:
-        """The model's cost is charged like a fee."""
+        """Return each strategy's returns in each run. The model's cost is charged like a fee."""
         found: dict[str, list[Track]] = {name: [] for name in self.values}
         for run in range(self._options.model_runs):
             for name, weights in self.books(run):
@@ -89,6 +101,7 @@ class Ratings:
         return found
 
     def decided(self, run_id: str, model: str, net_pct: float | None) -> Decided:
+        """Return what later backtests need to compare themselves with this one."""
         return Decided(
             run_id=run_id,
             model=model,
@@ -102,6 +115,7 @@ class Ratings:
     def report(
         self, name: str, others: dict[str, list[Track]], cutoff: date | None, earlier: Sequence[Decided]
     ) -> ModelReport:
+        """Score the periods that were finished, beside the rule and the market."""
         options, done = self._options, self.finished
         tracks = self.tracks() | {key: others[key] for key in ("rule", "market")}
         days = np.array(self._panel.days[:-1])
@@ -168,7 +182,7 @@ class Ratings:
         )
 
     def _compare(self, model: str, other: Decided) -> Comparison | None:
-        """With an earlier backtest of the model that differs in one of `_COMPARED`, and in nothing else."""
+        """Compare with an earlier backtest of the model that differs in one of `_COMPARED`, and in nothing else."""
         differs = [key for key, value in self._settings.items() if other.settings.get(key, value) != value]
         if other.model != model or len(differs) != 1 or differs[0] not in _COMPARED:
             return None
@@ -188,6 +202,7 @@ class Ratings:
         return Comparison(
             run_id=other.run_id,
             differs=f"{differs[0]} = {str(other.settings.get(differs[0])).lower()}",
+            setting=differs[0],
             decisions=int(shared.sum()),
             same_action=float((np.sign(mine) == np.sign(theirs))[shared].mean()),
             net_pct=other.net_pct if whole else None,

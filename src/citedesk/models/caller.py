@@ -8,31 +8,33 @@ from typing import Any, cast
 
 from citedesk.journal import Journal
 from citedesk.journal.database import digest
-from citedesk.journal.spending import CapReached, Reservation
+from citedesk.journal.spending import Reservation
 from citedesk.models.interface import Finish, Model, ModelError, Reply, Request
 from citedesk.records.journal import CallStatus
 from citedesk.records.runs import Usage
 from citedesk.settings.models import ModelOptions
+from citedesk.stops import RunStopped, model_stop
 
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
 _FRAMING_TOKENS = 1_000
-"""Allowance for what a provider wraps around a prompt."""
+"""This allows for what a provider wraps around a prompt."""
 
 
 class Caller:
-    """Shared by all the runs of one command, so that they share its concurrency limit."""
+    """All the runs of one command share a caller, and so its caps and its limit on calls at once."""
 
     def __init__(self, journal: Journal, options: ModelOptions) -> None:
         self._spending = journal.spending
         self._sampling = (options.temperature, options.reasoning_effort)
         self._retries = options.retries
+        self._caps = options.caps
         self._slots = asyncio.Semaphore(options.concurrency)
         self._in_flight: set[asyncio.Event] = set()
 
     async def ask(
         self, model: Model, request: Request, run_id: str, step: str, *, reuse: bool = False
     ) -> Reply:
-        """Raises `CapReached`, or `ModelError` once retrying is spent or pointless.
+        """Return the model's reply, or raise `RunStopped` at a cap or once retrying is spent or pointless.
 
         A run never repeats a request of its own. With `reuse`, it does not repeat another run's either.
         """
@@ -48,15 +50,15 @@ class Caller:
                         model, request, await self._reserve(model, asked, run_id, step, key)
                     )
             except ModelError as error:
-                if attempt >= self._patience(error):
-                    raise
+                if attempt >= self._retries_for(error):
+                    raise model_stop(error.kind, str(error)) from error
                 backoff = FIRST_WAIT * 2**attempt * random.uniform(0.5, 1)
                 await asyncio.sleep(
                     min(backoff if error.retry_after is None else error.retry_after, LONGEST_WAIT)
                 )
                 attempt += 1
 
-    def _patience(self, error: ModelError) -> int:
+    def _retries_for(self, error: ModelError) -> int:
         if error.kind in ("throttled", "server_error", "garbled"):
             return self._retries
         # A call that timed out may have been billed, and a server that is down seldom comes up in seconds.
@@ -69,8 +71,8 @@ class Caller:
         most = ceiling(model, most_tokens(asked), asked["max_tokens"])
         while True:
             try:
-                return self._spending.reserve(run_id, step, key, model.name, asked, most)
-            except CapReached:
+                return self._spending.reserve(run_id, step, key, model.name, asked, most, self._caps)
+            except RunStopped:
                 if not self._in_flight:
                     raise
                 await next(iter(self._in_flight)).wait()
@@ -104,12 +106,12 @@ class Caller:
 
 
 def most_tokens(request: dict[str, Any]) -> int:
-    """No tokenizer makes more tokens than there are bytes."""
+    """Bound a request's input tokens. No tokenizer makes more tokens than there are bytes."""
     return len(json.dumps(request, ensure_ascii=False).encode(errors="replace")) + _FRAMING_TOKENS
 
 
 def ceiling(model: Model, tokens: int, output_tokens: int) -> float | None:
-    """The most that so many tokens can cost."""
+    """Return the most that so many tokens can cost."""
     plain = Usage(input_tokens=tokens, output_tokens=output_tokens)
     costs = [model.cost(plain), model.cost(plain.model_copy(update={"cache_write_tokens": tokens}))]
     return max((cost for cost in costs if cost is not None), default=None)

@@ -8,6 +8,8 @@ from pydantic import computed_field
 from citedesk.records.base import Record
 
 Verdict = Literal["supported", "contradicted", "unsupported"]
+LONGEST_TEXT = 5_000_000
+"""A text to check, or a source, can have this many characters."""
 
 
 class Claim(Record):

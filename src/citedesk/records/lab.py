@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
+from typing import Any, Literal
 
+import polars as pl
 from pydantic import PrivateAttr
 
+from citedesk.errors import CitedeskError
 from citedesk.records.base import Record
-from citedesk.records.runs import Outcome, Usage
-
-if TYPE_CHECKING:
-    import polars as pl
+from citedesk.records.runs import Analysis, Failure, Outcome, Usage
 
 
 class SignalQuality(Record):
@@ -168,6 +168,8 @@ class Comparison(Record):
     run_id: str
     differs: str
     """The other backtest's setting, such as `blind = false`."""
+    setting: str | None = None
+    """This is the name of that setting alone."""
     decisions: int
     same_action: float
     net_pct: float | None
@@ -196,6 +198,7 @@ class Backtest(Record):
     outcome: Outcome = "published"
     reason: str | None = None
     """Why a model's part stopped short."""
+    error: Failure | None = None
     usage: Usage = Usage()
     model: ModelReport | None = None
     start: date
@@ -222,13 +225,45 @@ class Backtest(Record):
     parameters: dict[str, str]
     settings: dict[str, Any]
     files: dict[str, str] = {}
+    tables: dict[str, str] = {}
+    """These Parquet files hold what `returns` and `weights` give."""
 
-    _tables: dict[str, Callable[[], "pl.DataFrame"]] = PrivateAttr(default_factory=dict)
+    _in_memory: dict[str, Callable[[], pl.DataFrame]] = PrivateAttr(default_factory=dict)
 
-    def returns(self) -> "pl.DataFrame":
-        """`date`, `until`, `strategy`, `gross`, `net` and `turnover`. The desk's are from its first run."""
-        return self._tables["returns"]()
+    def returns(self) -> pl.DataFrame:
+        """Return `date`, `until`, `strategy`, `gross`, `net` and `turnover`. The desk's are from its first run."""
+        return self._table("returns")
 
-    def weights(self) -> "pl.DataFrame":
-        """`date`, `strategy`, `ticker` and `weight`, for every position."""
-        return self._tables["weights"]()
+    def weights(self) -> pl.DataFrame:
+        """Return `date`, `strategy`, `ticker` and `weight`, for every position."""
+        return self._table("weights")
+
+    def _table(self, name: str) -> pl.DataFrame:
+        if name in self._in_memory:
+            return self._in_memory[name]()
+        if name in self.tables and Path(self.tables[name]).is_file():
+            return pl.read_parquet(self.tables[name], glob=False)
+        cause = (
+            f"{self.tables[name]} is gone"
+            if name in self.tables
+            else f"Backtest {self.run_id} did not keep its {name}"
+        )
+        raise CitedeskError(
+            "not_kept", f"{cause}. Run the backtest again: a model's decisions are not paid for twice."
+        )
+
+
+class Demo(Record):
+    """The demo makes a workspace of made-up data, with one decision and one backtest in it."""
+
+    home: str
+    analysis: Analysis
+    backtest: Backtest
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the decision's JSON, with the rest beside it."""
+        return self.analysis.to_json() | {
+            "home": self.home,
+            "made_up": True,
+            "backtest": self.backtest.to_json(),
+        }

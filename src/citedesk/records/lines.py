@@ -1,7 +1,9 @@
 """A line: the direct agent's configuration, in the AIFlows platform's spelling, and what a conversation gave."""
 
+from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Literal, Self
+from pathlib import Path
+from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 from pydantic.alias_generators import to_camel
@@ -10,6 +12,10 @@ from citedesk.records.base import Record, plain_address
 from citedesk.records.runs import Failure, Usage
 
 ChatOutcome = Literal["success", "handoff", "capped", "error"]
+LineSource = str | Path | Mapping[str, Any] | None
+"""A line is given as a file or a dict. None is the built-in line for stock research."""
+Confirm = Callable[[str, dict[str, Any]], bool]
+"""This shows a person what is asked for and its details, and returns their answer."""
 
 
 class _Entry(Record):

@@ -72,6 +72,8 @@ class Proposal(Record):
     notes: list[str]
     runs: dict[str, str]
     """By ticker, the run that explains it."""
+    usage: Usage = Usage()
+    """This is what those runs spent together."""
     review: Review | None = None
     analyses: list[Analysis | Refusal] = Field(default_factory=list, exclude=True)
     """Only as it is made. Later they are under `runs`."""

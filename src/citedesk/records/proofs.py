@@ -54,6 +54,13 @@ class LeakTest(Record):
         return not self.leaks
 
 
+class StarterFile(Record):
+    """This says where a workspace's settings file is, and whether it was just written."""
+
+    file: str
+    written: bool
+
+
 class Finding(Record):
     topic: str
     status: Literal["ok", "note", "problem"]

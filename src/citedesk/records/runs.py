@@ -1,5 +1,6 @@
 """What a run of the desk produced."""
 
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from typing import Any, Literal
 
@@ -21,7 +22,16 @@ class Usage(Record):
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     cost_usd: float | None = 0.0
-    """None where the model's price is unknown."""
+    """The cost is None where the model's price is unknown."""
+
+    @classmethod
+    def total(cls, parts: Iterable["Usage"]) -> "Usage":
+        """Add usages up. If the cost of one is unknown, so is the total's."""
+        usages = list(parts)
+        columns = {name: [getattr(usage, name) for usage in usages] for name in cls.model_fields}
+        return cls.model_validate(
+            {name: None if None in values else round(sum(values), 8) for name, values in columns.items()}
+        )
 
 
 class Point(Record):
@@ -96,6 +106,15 @@ class Progress(Record):
     step: str
     state: StepState
     detail: str = ""
+
+
+OnProgress = Callable[[Progress], None]
+OnShare = Callable[[str, float], None]
+"""Long work calls this with what it is doing, and the share that is done."""
+
+
+def ignore_progress(doing: str, share: float) -> None:
+    """Stand in for an `OnShare` when nobody is watching."""
 
 
 class Review(Record):

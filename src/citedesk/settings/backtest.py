@@ -1,8 +1,11 @@
+"""How a backtest trades, what it costs, and how a real model takes part."""
+
 from datetime import date
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from citedesk.settings.declaring import setting
 from citedesk.settings.signals import SignalOptions
 
 PERIODS_A_YEAR = {"daily": 252, "weekly": 52, "monthly": 12}
@@ -21,53 +24,105 @@ PRESETS: dict[str, dict[str, object]] = {
 
 
 class BacktestOptions(SignalOptions):
-    start: date | None = None
-    end: date | None = None
-    holdout: date | None = None
-    """Decisions from this date on are scored apart, and do not count towards an edge."""
-    every: Literal["daily", "weekly", "monthly"] = "weekly"
-    fill: Literal["next_open", "close"] = "next_open"
-    """`close` trades at the very price that the decision was made on, which nobody can."""
-    long_only: bool = False
-    cost_bp: float = Field(10, ge=0, le=1_000)
-    """For each unit of turnover."""
-    borrow_pct: float = Field(0, ge=0, le=1_000)
-    """A year, on short positions."""
-    exit_threshold: float | None = Field(None, ge=0)
-    """A position is kept until its verdict falls below this. By default, `threshold`."""
-    min_hold: int = Field(1, ge=1, le=1_000)
-    """In decisions."""
-    drift: bool = True
-    """Turnover is measured from the previous weights as returns left them."""
-    rank_missing: bool = False
-    """A stock without data is ranked at 0 for a signal's fifths, instead of being left out."""
-    std: Literal["sample", "population"] = "sample"
-    rounds: tuple[Annotated[int, Field(ge=1, le=30)], ...] = Field(
-        (1, 2, 3, 5, 10), min_length=1, max_length=10
+    """These settings go under `[backtest]`."""
+
+    start: date | None = setting(
+        None, "The first day.", flag="DATE", default_in_words="where the data starts"
     )
-    risk_rounds: int = Field(1, ge=0, le=10)
-    runs: int = Field(20, ge=1, le=10_000)
-    seed: int = Field(0, ge=0)
+    end: date | None = setting(
+        None,
+        "The last day. A test holds at most 20 million stock-dates.",
+        flag="DATE",
+        default_in_words="where the data ends",
+    )
+    holdout: date | None = setting(
+        None, "Decisions from this date on are scored apart, and do not count towards an edge.", flag="DATE"
+    )
+    preset: Literal["default", "course"] = setting(
+        "default", "A named set of these settings.", flag="NAME", manual="course.md"
+    )
+    every: Literal["daily", "weekly", "monthly"] = setting("weekly", "How often to decide.", flag="PERIOD")
+    fill: Literal["next_open", "close"] = setting(
+        "next_open",
+        "When to trade. Nobody can really trade at the close that a decision was made on.",
+        flag="WHEN",
+    )
+    long_only: bool = setting(False, "Take no short positions.", flag="")
+    cost_bp: float = setting(
+        10, "The cost of each unit of turnover, in basis points.", flag="BP", ge=0, le=1_000
+    )
+    borrow_pct: float = setting(
+        0, "The yearly cost of short positions, in percent.", flag="PCT", ge=0, le=1_000
+    )
+    exit_threshold: float | None = setting(
+        None,
+        "A position is kept until its verdict falls below this.",
+        flag="X",
+        default_in_words="the threshold",
+        ge=0,
+    )
+    min_hold: int = setting(
+        1, "A position is kept for at least this many decisions.", flag="N", ge=1, le=1_000
+    )
+    drift: bool = setting(True, "Measure turnover from the previous weights as returns left them.")
+    rank_missing: bool = setting(
+        False, "Rank a stock without data at 0 for a signal's fifths, instead of leaving it out."
+    )
+    std: Literal["sample", "population"] = setting("sample", "The standard deviation in Sharpe ratios.")
+    rounds: tuple[Annotated[int, Field(ge=1, le=30)], ...] = setting(
+        (1, 2, 3, 5, 10),
+        "Debate rounds of the simulated desk. The first is the one in the main table, and a real desk's.",
+        flag="LIST",
+        min_length=1,
+        max_length=10,
+    )
+    risk_rounds: int = setting(1, "Rounds of a real desk's risk team.", flag="N", ge=0, le=10)
+    runs: int = setting(
+        20,
+        "How many times the desk is run.",
+        flag="N",
+        default_in_words="20 for the simulated desk, and 1 for a model",
+        ge=1,
+        le=10_000,
+    )
+    seed: int = setting(0, "The seed of the simulated desk and of the intervals.", flag="N", ge=0)
+    limits: bool = setting(
+        False,
+        "Also trade the rule within the workspace's risk limits.",
+        flag="",
+        manual="portfolio.md#the-risk-engine",
+    )
+    capital: float = setting(
+        1_000_000,
+        "A model's cost, and a trade's size under the limits, are shares of this.",
+        flag="USD",
+        gt=0,
+    )
 
-    limits: bool = False
-    """Also trade the rule through the risk engine."""
-
-    pack: int = Field(1, ge=1, le=100)
-    """Stocks of one date in each call to a model."""
-    screen: bool = False
-    """Send a model only the stocks whose verdict is past the threshold or within `screen_margin` of it."""
-    screen_margin: float = Field(0.25, ge=0)
-    blind: bool = False
-    memory: bool = False
-    """The fund manager is shown how the backtest's own last decisions on the stock turned out."""
-    retry_abandoned: bool = False
-    """Ask again for the decisions that earlier backtests abandoned."""
-    capital: float = Field(1_000_000, gt=0)
-    """A model's cost in dollars is a share of this, and so is a trade's size under the limits."""
-    scheduler: str | None = None
+    pack: int = setting(
+        1,
+        "How many stocks of one date go into each call to a model.",
+        flag="N",
+        manual="model-backtests.md",
+        ge=1,
+        le=100,
+    )
+    screen: bool = setting(
+        False, "Send a model only the stocks that are near or past the rule's threshold.", flag=""
+    )
+    screen_margin: float = setting(0.25, "How near the threshold a screened stock has to be.", flag="X", ge=0)
+    blind: bool = setting(False, "Mask names, symbols, dates and price levels.", flag="")
+    memory: bool = setting(
+        False, "Show the fund manager how the backtest's own last decisions turned out.", flag=""
+    )
+    retry_abandoned: bool = setting(False, "Ask again where an earlier backtest got no valid draft.", flag="")
+    scheduler: str | None = setting(
+        None, "The address of a Dask scheduler.", flag="URL", manual="model-backtests.md#on-a-cluster"
+    )
 
     @property
     def periods_a_year(self) -> int:
+        """Return how many decisions a year has."""
         return PERIODS_A_YEAR[self.every]
 
     @property

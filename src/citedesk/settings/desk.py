@@ -1,38 +1,86 @@
+"""Who speaks at the desk, how often, and how their work is written up."""
+
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from citedesk.records.base import Options
+from citedesk.records.base import Options, plain_address
 from citedesk.records.evidence import Analyst
+from citedesk.settings.declaring import setting
 
 
 class OwnRole(Options):
-    """A user's specialist. It speaks beside the analysts, and is read by whoever reads them."""
+    """A user's specialist speaks beside the analysts, and is read by whoever reads them."""
 
     instructions: str = Field(min_length=1, max_length=4_000)
     studies: tuple[Analyst, ...] = Field(min_length=1)
     tier: Literal["quick", "deep"] = "quick"
 
 
-class DeskOptions(Options):
-    roles: dict[Annotated[str, Field(pattern=r"^[a-z][a-z_]{0,23}[a-z]$")], OwnRole] = Field(
-        default_factory=dict
+class WritingOptions(Options):
+    """These settings apply to any checked prose."""
+
+    lang: str = setting(
+        "en",
+        "The language of the prose. Labels and numbers are in en or es.",
+        flag="CODE",
+        pattern=r"^[^\W\d_]{2,20}(?:[-_ ]\w{2,12})?$",
     )
-    """By name, from the workspace's `roles/NAME.toml`."""
-    rounds: int = Field(1, ge=0, le=10)
-    """Of the bull and the bear. One is opening statements; none skips the debate."""
-    risk_rounds: int = Field(1, ge=0, le=10)
-    take_turns: bool = False
-    """Each speaker answers the last one, instead of all answering the round before side by side."""
-    repeat: int = Field(1, ge=1, le=100)
-    """How many times the desk decides. The report is of its most common action."""
-    min_agreement: float = Field(0.6, ge=0, le=1)
-    """The desk abstains if a smaller share of its repeats take that action."""
-    horizon: int | None = Field(None, ge=1, le=1_250)
-    """The investor's, in sessions."""
-    review: bool = False
-    """Stop before publishing, until a person approves."""
-    engine: Literal["langgraph", "llamaindex"] = "langgraph"
-    """Runs the brief."""
-    max_drafts: int = Field(2, ge=1, le=10)
-    lang: str = Field("en", pattern=r"^[^\W\d_]{2,20}(?:[-_ ]\w{2,12})?$")
+    review: bool = setting(
+        False,
+        "Stop before publishing, until a person approves or rejects the report.",
+        flag="",
+        manual="review.md",
+    )
+    max_drafts: int = setting(2, "How many tries a role has before it is dropped.", flag="N", ge=1, le=10)
+
+
+class DeskOptions(WritingOptions):
+    """These settings shape a decision."""
+
+    rounds: int = setting(
+        1,
+        "Rounds of the bull and the bear. One is opening statements, and 0 skips the debate.",
+        flag="N",
+        ge=0,
+        le=10,
+    )
+    risk_rounds: int = setting(1, "Rounds of the risk team.", flag="N", ge=0, le=10)
+    take_turns: bool = setting(
+        False, "Each speaker answers the last one, instead of all speaking side by side.", flag=""
+    )
+    roles: dict[Annotated[str, Field(pattern=r"^[a-z][a-z_]{0,23}[a-z]$")], OwnRole] = setting(
+        {}, "Your own roles by name, from the workspace's roles folder.", manual="../CONTRIBUTING.md#a-role"
+    )
+    repeat: int = setting(
+        1,
+        "Decide this many times, and report the most common action.",
+        flag="N",
+        manual="portfolio.md#stability",
+        ge=1,
+        le=100,
+    )
+    min_agreement: float = setting(
+        0.6, "The desk abstains if a smaller share of its repeats agree.", flag="SHARE", ge=0, le=1
+    )
+
+
+class BriefOptions(Options):
+    """These settings apply to the weekly brief alone."""
+
+    engine: Literal["langgraph", "llamaindex"] = setting(
+        "langgraph", "The library that runs a brief's steps.", flag="NAME"
+    )
+    mcp: str | None = setting(
+        None, "A `citedesk mcp` server that briefs gather from, instead of the store.", flag="URL"
+    )
+
+    _plain_mcp = field_validator("mcp")(plain_address)
+
+
+class HorizonOptions(Options):
+    """The investor's horizon becomes a fact in the evidence."""
+
+    horizon: int | None = setting(
+        None, "Your horizon, in sessions. Decisions are scored over it.", flag="N", ge=1, le=1_250
+    )

@@ -3,29 +3,46 @@
 from collections.abc import Sequence
 from datetime import date
 
-from pydantic import Field, PositiveFloat, field_validator
+from pydantic import PositiveFloat, field_validator
 
 from citedesk.market.symbols import normalize
 from citedesk.records.base import Options, listed
+from citedesk.settings.declaring import setting
 
 COMPANY_KINDS = ("prices", "news", "statements", "releases", "insiders", "posts", "feeds")
 KINDS = (*COMPANY_KINDS, "market_news", "macro")
 
 
 class FetchOptions(Options):
-    sources: tuple[str, ...] | None = None
-    """The only ones to use, in the order to try them."""
-    kinds: tuple[str, ...] | None = None
-    start: date | None = None
-    feeds: tuple[str, ...] = ()
-    series: tuple[str, ...] = ("GDP", "UNRATE", "CPIAUCSL", "FEDFUNDS", "DGS10")
-    benchmark: str | None = None
-    modules: tuple[str, ...] = ()
-    """Modules, or `.py` files in the workspace, that hold sources."""
-    urls: dict[str, str] = Field(default_factory=dict)
-    """By source, another address for it, such as a proxy's."""
-    rates: dict[str, PositiveFloat] = Field(default_factory=dict)
-    """By source, the most requests a second."""
+    """These settings go under `[fetch]`."""
+
+    sources: tuple[str, ...] | None = setting(
+        None,
+        "Use only these sources, in this order.",
+        flag="LIST",
+        default_in_words="finnhub,yahoo,alphavantage,edgar,stocktwits,feeds,fred",
+        manual="sources.md",
+    )
+    kinds: tuple[str, ...] | None = setting(
+        None, f"Fetch only these kinds of data: {', '.join(KINDS)}.", flag="LIST"
+    )
+    start: date | None = setting(
+        None, "How far back to go.", flag="DATE", default_in_words="five years of prices and a month of news"
+    )
+    feeds: tuple[str, ...] = setting((), "The addresses of RSS or Atom feeds. `{ticker}` is filled in.")
+    series: tuple[str, ...] = setting(
+        ("GDP", "UNRATE", "CPIAUCSL", "FEDFUNDS", "DGS10"), "FRED's series.", flag="LIST"
+    )
+    benchmark: str | None = setting(
+        None, "The index to fetch.", flag="TICKER", default_in_words="the main index of each stock's market"
+    )
+    modules: tuple[str, ...] = setting(
+        (),
+        "Modules, or .py files in the workspace, that hold your own sources.",
+        manual="sources.md#your-own-source",
+    )
+    urls: dict[str, str] = setting({}, "Another address for a source, such as a proxy's, by its name.")
+    rates: dict[str, PositiveFloat] = setting({}, "The most requests a second to a source, by its name.")
 
     _lists = field_validator("sources", "kinds", "series", "modules", mode="before")(listed)
 

@@ -1,15 +1,35 @@
+"""Which model is called, how, and how much it may spend."""
+
+from collections.abc import Mapping
 from datetime import date
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, field_validator
 
 from citedesk.records.base import Options, plain_address
+from citedesk.settings.declaring import setting
 
 RULES, SIMULATED = "rules", "simulated"
 
 
+class Caps(NamedTuple):
+    """The most that may be spent. None means no cap."""
+
+    max_calls: int | None = None
+    max_cost: float | None = None
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Caps":
+        """Pick the caps out of any settings."""
+        return cls(values.get("max_calls"), values.get("max_cost"))
+
+    def lowered_to(self, other: "Caps") -> "Caps":
+        """Return the lower of the two values for each cap."""
+        return Caps(_lowest(self.max_calls, other.max_calls), _lowest(self.max_cost, other.max_cost))
+
+
 class Price(Options):
-    """US dollars per million tokens. Cached tokens cost as much as other input unless given."""
+    """A price is in US dollars per million tokens. Cached tokens cost as much as other input unless given."""
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
@@ -18,23 +38,75 @@ class Price(Options):
 
 
 class ModelOptions(Options):
-    model: str = RULES
-    quick_model: str | None = None
-    """For the analysts, debaters and risk voices. By default, `model`."""
-    base_url: str | None = None
-    temperature: float | None = Field(None, ge=0, le=2)
-    reasoning_effort: Literal["minimal", "low", "medium", "high", "xhigh", "max"] | None = None
-    max_tokens: int = Field(2_000, ge=16, le=200_000)
-    """For one reply, reasoning included. A reply that is cut off is tried again with twice as many."""
-    timeout: float = Field(120, gt=0)
-    """Seconds for one call to a server."""
-    retries: int = Field(6, ge=0, le=50)
-    concurrency: int = Field(8, ge=1, le=1_000)
-    max_calls: int | None = Field(None, ge=0, le=10**9)
-    max_cost: float | None = Field(None, ge=0)
-    prices: dict[str, Price] = Field(default_factory=dict)
-    """By model name, for models whose price is unknown or negotiated."""
-    training_cutoff: date | None = None
-    """The last day that the model can know of. By default, from `models/cutoffs.py`."""
+    """These settings apply to whatever calls a model."""
+
+    model: str = setting(
+        RULES,
+        "The model: rules, simulated, PROVIDER:NAME, compat:NAME or local:ID.",
+        flag="NAME",
+        manual="models.md",
+    )
+    quick_model: str | None = setting(
+        None,
+        "A cheaper model for the analysts, debaters and risk voices.",
+        flag="NAME",
+        default_in_words="the model",
+    )
+    base_url: str | None = setting(None, "The server of a compat: model.", flag="URL")
+    max_calls: int | None = setting(
+        None,
+        "Stop before one command passes this many calls.",
+        flag="N",
+        manual="models.md#caps",
+        ge=0,
+        le=10**9,
+    )
+    max_cost: float | None = setting(
+        None,
+        "Stop before a call could take one command's cost past this.",
+        flag="USD",
+        manual="models.md#caps",
+        ge=0,
+    )
+    prices: dict[str, Price] = setting(
+        {}, "Prices by model name, where they are unknown or negotiated.", manual="models.md#caps"
+    )
+    temperature: float | None = setting(
+        None,
+        "The sampling temperature.",
+        flag="T",
+        default_in_words="the provider's, or 0 for local:",
+        ge=0,
+        le=2,
+    )
+    reasoning_effort: Literal["minimal", "low", "medium", "high", "xhigh", "max"] | None = setting(
+        None, "How much the model thinks.", flag="LEVEL", default_in_words="the provider's"
+    )
+    max_tokens: int = setting(
+        2_000,
+        "The most tokens in one reply, reasoning included. A draft that is cut off gets twice as many.",
+        flag="N",
+        ge=16,
+        le=200_000,
+    )
+    timeout: float = setting(120, "How long one call to a server may take.", flag="SECONDS", gt=0)
+    retries: int = setting(6, "How often a call is tried again after a 429 or a 5xx.", flag="N", ge=0, le=50)
+    concurrency: int = setting(8, "How many calls are made at once.", flag="N", ge=1, le=1_000)
+    training_cutoff: date | None = setting(
+        None,
+        "The last day that the model can know of, for backtests.",
+        flag="DATE",
+        default_in_words="the model's, if known",
+        manual="model-backtests.md#hindsight",
+    )
 
     _plain = field_validator("base_url")(plain_address)
+
+    @property
+    def caps(self) -> Caps:
+        """Return both caps together."""
+        return Caps(self.max_calls, self.max_cost)
+
+
+def _lowest(*caps: Any) -> Any:
+    return min((cap for cap in caps if cap is not None), default=None)

@@ -1,25 +1,40 @@
-from pydantic import Field, field_validator
+"""The limits that a proposal keeps to, and how its holdings are read."""
+
+from typing import Literal
+
+from pydantic import field_validator
 
 from citedesk.market.symbols import normalize
 from citedesk.records.base import Options
+from citedesk.settings.declaring import setting
 
 
 class Limits(Options):
-    """Shares of the book's value: 0.1 is 10%."""
+    """Limits are shares of the book's value: 0.1 is 10%."""
 
-    max_position: float = Field(0.10, ge=0, le=1)
-    max_sector: float = Field(0.30, ge=0, le=4)
-    """Long and short together. A stock with no sector is in none."""
-    max_gross: float = Field(1.0, ge=0, le=4)
-    max_net: float = Field(1.0, ge=0, le=4)
-    max_turnover: float = Field(1.0, ge=0, le=8)
-    max_volume_share: float = Field(0.05, ge=0, le=1)
-    """A trade, as a share of the stock's median daily volume."""
-    max_volatility: float = Field(0.30, ge=0, le=3)
-    """The book's, a year."""
-    long_only: bool = True
-    restricted: tuple[str, ...] = ()
-    """Tickers that are neither bought nor sold."""
+    max_position: float = setting(0.10, "The largest weight of one stock.", flag="SHARE", ge=0, le=1)
+    max_sector: float = setting(
+        0.30,
+        "The largest weight of one sector, long and short together. A stock with no sector is in none.",
+        flag="SHARE",
+        ge=0,
+        le=4,
+    )
+    max_gross: float = setting(
+        1.0, "The most that long and short positions may add up to.", flag="SHARE", ge=0, le=4
+    )
+    max_net: float = setting(
+        1.0, "The most by which long and short positions may differ.", flag="SHARE", ge=0, le=4
+    )
+    max_turnover: float = setting(1.0, "The most that the trades may add up to.", flag="SHARE", ge=0, le=8)
+    max_volume_share: float = setting(
+        0.05, "The largest trade, as a share of the stock's median daily volume.", flag="SHARE", ge=0, le=1
+    )
+    max_volatility: float = setting(
+        0.30, "The highest yearly volatility of the book.", flag="SHARE", ge=0, le=3
+    )
+    long_only: bool = setting(True, "Take no short positions.", flag="")
+    restricted: tuple[str, ...] = setting((), "Tickers that are neither bought nor sold.", flag="LIST")
 
     @field_validator("restricted", mode="before")
     @classmethod
@@ -30,3 +45,17 @@ class Limits(Options):
             if not normalize(str(entry)):
                 raise ValueError(f"{str(entry)[:40]!r} is not one symbol")
         return entries
+
+
+class PortfolioOptions(Limits):
+    """These settings apply to proposals."""
+
+    decide: Literal["rule", "desk"] = setting(
+        "rule", "Who chooses a proposal's directions.", flag="WHO", manual="portfolio.md#the-risk-engine"
+    )
+    capital: float | None = setting(
+        None, "The book's value, where the holdings do not give it.", flag="AMOUNT", gt=0
+    )
+    decimal: Literal[".", ","] | None = setting(
+        None, "The decimal mark, where the holdings leave it open.", flag="MARK"
+    )

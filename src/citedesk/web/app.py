@@ -37,8 +37,9 @@ _ASSETS = {
 
 
 def create_app(workspace: Workspace, host: str = "127.0.0.1", lines: Sequence[Path] = ()) -> ASGIApp:
-    settings = workspace._runtime.settings
-    token = workspace._runtime.environment.get(TOKEN_VARIABLE, "").strip() or None
+    """Build the app for a workspace. `host` is where it will listen, and `lines` are more lines to offer."""
+    settings = workspace.settings
+    token = workspace.environment.get(TOKEN_VARIABLE, "").strip() or None
     check_exposure(host, token, TOKEN_VARIABLE)
     # FastAPI's own documentation pages load their scripts from elsewhere.
     app = FastAPI(title="citedesk", version=version("citedesk"), docs_url=None, redoc_url=None)
@@ -57,7 +58,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1", lines: Sequence[Pa
 
 
 async def serve(app: ASGIApp, host: str, port: int, on_ready: Callable[[str], None]) -> None:
-    """Until it is cancelled."""
+    """Serve the app until this is cancelled."""
     async with serving(app, host, port, lifespan=False) as url:
         on_ready(url)
         await asyncio.Event().wait()

@@ -9,7 +9,6 @@ from fastapi.responses import HTMLResponse
 from pydantic import AwareDatetime
 
 from citedesk.errors import CitedeskError
-from citedesk.market.calendar import FIRST_DAY, LAST_DAY
 from citedesk.present.pages import render
 from citedesk.records.evidence import action_of
 from citedesk.text.formatting import label_language
@@ -25,7 +24,7 @@ async def _service(request: Request) -> Service:
 
 
 async def _form(request: Request) -> dict[str, str]:
-    """The fields of one of this server's own forms."""
+    """Return the fields of one of this server's own forms."""
     fields = {name: value for name, value in (await request.form()).items() if isinstance(value, str)}
     if not same(fields.pop("csrf", ""), request.app.state.keys.csrf):
         raise CitedeskError(
@@ -35,23 +34,26 @@ async def _form(request: Request) -> dict[str, str]:
 
 
 class Page:
+    """Calling a page renders a template in the reader's language and theme."""
+
     def __init__(self, request: Request) -> None:
         self.request = request
         asked = request.cookies.get("lang") or request.headers.get("accept-language")
-        self.lang = label_language((asked or request.app.state.service.home.settings.lang)[:10])
+        self.lang = label_language((asked or request.app.state.service.workspace.settings.lang)[:10])
 
     def __call__(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
         state, theme = self.request.app.state, self.request.cookies.get("theme")
         admitted = state.keys.admits(self.request)
+        path, query = self.request.scope["path"], self.request.url.query
         shared = {
             "layout": "app.html",
-            "path": self.request.scope["path"],
-            "here": self.request.scope["path"] + f"?{self.request.url.query}" * bool(self.request.url.query),
+            "path": path,
+            "here": f"{path}?{query}" if query else path,
             "csrf": state.keys.csrf,
             "theme": theme if theme in ("light", "dark") else "auto",
             "admitted": admitted,
             "waiting": admitted
-            and state.service.journal.count_waiting(MOST_COUNTED) + len(state.service.tasks.questions()),
+            and state.service.runs.count_waiting(limit=MOST_COUNTED) + len(state.service.tasks.questions()),
             "action_of": action_of,
             "run": None,
             "reviewer": unquote(self.request.cookies.get("reviewer", "")),
@@ -62,7 +64,7 @@ class Page:
 ServiceDependency = Annotated[Service, Depends(_service)]
 FormFields = Annotated[dict[str, str], Depends(_form)]
 PageDependency = Annotated[Page, Depends()]
-Day = Annotated[date | None, Query(gt=FIRST_DAY, lt=LAST_DAY)]
+Day = Annotated[date | None, Query(gt=date(1950, 1, 1), lt=date(2060, 12, 31))]
 Before = Annotated[
     AwareDatetime | None, Query(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
 ]

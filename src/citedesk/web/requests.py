@@ -6,11 +6,15 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from citedesk.records.base import Options
+from citedesk.settings import models
 
+WorkKindName = Literal["analyze", "brief", "proposal", "backtest"]
 Ticker = Annotated[str, Field(min_length=1, max_length=24)]
 
 
 class Request(Options):
+    """A request comes from a form or as JSON. A key that it does not know is an error."""
+
     model_config = ConfigDict(defer_build=False)
 
     @model_validator(mode="before")
@@ -25,27 +29,38 @@ class Request(Options):
 
 
 class Caps(Request):
+    """A request can cap its own spend."""
+
     max_cost: float | None = Field(
         None, ge=0, description="It can lower the server's cap, and never raise it."
     )
     max_calls: int | None = Field(None, ge=0, le=10**9)
 
+    @property
+    def caps(self) -> models.Caps:
+        """Return both caps together."""
+        return models.Caps(self.max_calls, self.max_cost)
+
 
 class Work(Caps):
-    kind: Literal["analyze", "brief", "proposal", "backtest"] = "analyze"
+    """This asks for decisions, briefs, a proposal or a backtest."""
+
+    kind: WorkKindName = "analyze"
     tickers: list[Ticker] = Field(
-        [], max_length=500, description="With none, the stocks held or else the universe."
+        [], max_length=500, description="With none, it takes the stocks held, or else the universe."
     )
     as_of: str | None = Field(
-        None, max_length=40, description="A date, meaning its close, or a time. Default: now."
+        None, max_length=40, description="Give a date, meaning its close, or a time. The default is now."
     )
-    model: str | None = Field(None, max_length=200, description="One of `GET /api/v1/models`.")
+    model: str | None = Field(
+        None, max_length=200, description="Name one of those that `GET /api/v1/models` lists."
+    )
     rounds: int | None = Field(None, ge=0, le=10)
     repeat: int | None = Field(None, ge=1, le=20)
     review: bool | None = None
     lang: Literal["en", "es"] | None = None
     holdings: str | None = Field(
-        None, max_length=200_000, description="For a proposal: a broker's CSV, as text."
+        None, max_length=200_000, description="A proposal takes a broker's CSV here, as text."
     )
     decide: Literal["rule", "desk"] | None = None
     start: date | None = None
@@ -55,7 +70,7 @@ class Work(Caps):
     long_only: bool | None = None
     pack: int | None = Field(None, ge=1, le=100)
     accept_quote: bool = Field(
-        False, description="For a paid backtest with no cap: the quote's ceiling becomes one."
+        False, description="A paid backtest with no cap then takes the quote's ceiling as one."
     )
 
     @field_validator("tickers", mode="before")
@@ -65,14 +80,16 @@ class Work(Caps):
 
 
 class Answer(Request):
-    """A person's, to something that waits for one."""
+    """This is a person's answer to something that waits for one."""
 
     approve: bool
-    by: str | None = Field(None, max_length=200, description="Default: the server's account.")
+    by: str | None = Field(None, max_length=200, description="The default is the server's account.")
     reason: str | None = Field(None, max_length=2_000)
 
 
 class Message(Request):
+    """This is a person's message to a line."""
+
     text: str = Field(min_length=1, max_length=50_000)
-    run_id: str | None = Field(None, max_length=40, description="To go on with a conversation.")
-    as_of: str | None = Field(None, max_length=40, description="Locks a new conversation's clock.")
+    run_id: str | None = Field(None, max_length=40, description="Give this to go on with a conversation.")
+    as_of: str | None = Field(None, max_length=40, description="This locks a new conversation's clock.")

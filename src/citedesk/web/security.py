@@ -28,28 +28,33 @@ _HEADERS = {
 
 
 class Keys:
-    """The token, the cookie that stands for it, and the value that this server's own forms carry."""
+    """These are the token, the cookie that stands for it, and the value that this server's own forms carry."""
 
     def __init__(self, token: str | None) -> None:
         self.token, self.csrf = token, secrets.token_urlsafe(24)
         self.session = hmac.new((token or "").encode(), b"session", hashlib.sha256).hexdigest()
 
     def admits(self, request: Request) -> bool:
+        """Say whether the request has the token or its cookie, where one is needed."""
         bearer, cookie = request.headers.get("authorization", ""), request.cookies.get(SESSION_COOKIE, "")
         return not self.token or same(bearer, f"Bearer {self.token}") or same(cookie, self.session)
 
 
 def same(offered: str, secret: str) -> bool:
+    """Compare a secret in constant time."""
     return hmac.compare_digest(offered.encode(errors="replace"), secret.encode())
 
 
 def refusal(status: int, code: str, message: str) -> JSONResponse:
+    """Return an error in the form that `--json` gives it."""
     return JSONResponse(
         {"schema_version": SCHEMA_VERSION, "error": {"code": code, "message": message}}, status
     )
 
 
 class SecurityMiddleware:
+    """This refuses other hosts, other sites' pages, strangers and large bodies, and sets the security headers."""
+
     def __init__(self, app: ASGIApp, keys: Keys, names: Sequence[str]) -> None:
         self._app, self._keys, self._names = app, keys, {name.strip("[]").lower() for name in names}
 

@@ -14,10 +14,12 @@ from citedesk.records.runs import Failure, Progress
 
 AT_ONCE, MOST_WAITING, _KEPT = 4, 50, 500
 ANSWER_WITHIN = 600.0
-"""Seconds. A tool call that nobody has answered by then is denied."""
+"""A tool call that nobody has answered within this many seconds is denied."""
 
 
 class Task(BaseModel):
+    """A task is one request's work, from the queue to its runs."""
+
     task_id: str
     kind: str
     title: str
@@ -25,27 +27,30 @@ class Task(BaseModel):
     doing: str = ""
     share: float | None = None
     steps: list[Progress] = []
-    """The latest state of each role."""
+    """The steps give the latest state of each role."""
     tools: list[ToolUse] = []
     runs: list[str] = []
-    """The ids of the runs that it has made."""
+    """These are the ids of the runs that it has made."""
     refused: list[str] = []
     error: Failure | None = None
 
     @property
     def over(self) -> bool:
+        """Say whether it has ended, well or badly."""
         return self.state in ("done", "failed")
 
     def on_step(self, step: Progress) -> None:
+        """Note a role's new state."""
         latest = {(s.run_id, s.step): s for s in (*self.steps, step)}
         self.steps = list(latest.values())[-60:]
 
     def on_share(self, doing: str, share: float) -> None:
+        """Note how far the work has got."""
         self.doing, self.share = doing, share
 
 
 class Question(BaseModel):
-    """A tool call that needs a person's yes."""
+    """A question is a tool call that needs a person's yes."""
 
     question_id: str
     task_id: str
@@ -54,6 +59,8 @@ class Question(BaseModel):
 
 
 class Tasks:
+    """This runs the server's tasks, a few at a time, each in its own thread."""
+
     def __init__(self, redact: Callable[[str], str]) -> None:
         self._tasks: dict[str, Task] = {}
         self._keyed: list[tuple[object, Task, threading.Thread]] = []
@@ -63,7 +70,7 @@ class Tasks:
     def start(
         self, kind: str, title: str, work: Callable[[Task], None], key: object = None
     ) -> tuple[Task, threading.Thread]:
-        """The thread dies with the server. Its runs are in the journal, and can be resumed.
+        """Start a task. Its thread dies with the server, but its runs are in the journal and can be resumed.
 
         A task with the key of one that is under way is that one, so a second click costs nothing.
         """
@@ -85,6 +92,7 @@ class Tasks:
         return task, thread
 
     def get(self, task_id: str) -> Task:
+        """Return a task by its id."""
         if task_id not in self._tasks:
             raise CitedeskError(
                 "not_found", "There is no such task. If the server was restarted, see its runs."
@@ -92,6 +100,7 @@ class Tasks:
         return self._tasks[task_id]
 
     def going(self) -> list[Task]:
+        """List the tasks that have not ended."""
         return [task for task in list(self._tasks.values()) if not task.over]
 
     def ask(self, task: Task, what: str, details: dict[str, Any]) -> bool:
@@ -110,9 +119,11 @@ class Tasks:
             return any(answers)
 
     def questions(self) -> list[Question]:
+        """List the tool calls that wait for an answer."""
         return [question for question, _, _ in list(self._questions.values())]
 
     def answer(self, question_id: str, approve: bool) -> Question:
+        """Allow or deny a tool call, and let its task go on."""
         with self._lock:
             if question_id not in self._questions:
                 raise CitedeskError("not_in_review", "That call was answered already, or waited too long.")

@@ -1,1 +1,1 @@
-"""The public API, its settings, and the wiring of the layers beneath."""
+"""The public facade. It parses nothing and decides nothing: each method hands over to a flow."""

@@ -1,62 +1,158 @@
-"""`Workspace`, the Python API."""
+"""`Workspace`, the Python API. A flow is imported when it is first used, which keeps the start quick."""
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Unpack
 
-from citedesk.errors import CitedeskError
+from citedesk.agent.conversation import Conversation
+from citedesk.flows import data
+from citedesk.flows.data import HoldingsSource
+from citedesk.flows.registry import load_flow
+from citedesk.lab.custom import Strategy
 from citedesk.market.cutoff import When
+from citedesk.models.keys import provider_with_key
 from citedesk.records.claims import CheckResult
 from citedesk.records.evidence import Evidence
 from citedesk.records.imports import Coverage, FetchResult, ImportResult
-from citedesk.records.proofs import LeakTest
+from citedesk.records.lab import Backtest, Demo, Quote
+from citedesk.records.lines import Chat, Confirm, Line, LineSource
+from citedesk.records.portfolio import Holdings, Proposal
+from citedesk.records.proofs import Checkup, LeakTest, StarterFile
 from citedesk.records.reading import StoriesRead
-from citedesk.records.runs import Analysis, Brief, Progress, Refusal
-from citedesk.workspace.blocking import wait_for
-from citedesk.workspace.home import Home
+from citedesk.records.runs import Analysis, Brief, OnProgress, OnShare, Refusal
+from citedesk.records.tools import Stock
+from citedesk.runtime.blocking import wait_for
+from citedesk.runtime.context import Runtime
+from citedesk.runtime.settings import write_starter
+from citedesk.settings.keywords import FetchKeywords, SettingsKeywords, SignalKeywords
+from citedesk.settings.workspace import Settings
+from citedesk.workspace.keywords import (
+    AnalyzeKeywords,
+    BacktestKeywords,
+    BriefKeywords,
+    ChatKeywords,
+    EvidenceKeywords,
+    LeakTestKeywords,
+    McpKeywords,
+    ModelRunKeywords,
+    ProposeKeywords,
+    warns_of_unused_settings,
+)
 from citedesk.workspace.runs import Runs
-from citedesk.workspace.settings import Overrides
 
 if TYPE_CHECKING:
-    from contextlib import AbstractAsyncContextManager, AbstractContextManager
-
     from mcp.server.lowlevel import Server
 
-    from citedesk.agent.conversation import Conversation
-    from citedesk.lab.custom import Strategy
-    from citedesk.records.lab import Backtest, Quote
-    from citedesk.records.lines import Chat
-    from citedesk.records.portfolio import Proposal
-    from citedesk.tools.gate import Confirm
-    from citedesk.workspace.backtests import BacktestOverrides
-    from citedesk.workspace.chatting import LineSource
-    from citedesk.workspace.fetching import FetchOverrides
-    from citedesk.workspace.proposals import HoldingsSource
-
-OnProgress = Callable[[Progress], None]
-OnShare = Callable[[str, float], None]
-_R = TypeVar("_R")
+    McpServer = Server[Any]
+else:
+    McpServer = Any  # the MCP library takes a second to import
 
 
 class Workspace:
-    """A folder that holds a store, a journal, reports and `citedesk.toml`.
+    """A workspace is a folder that holds a store, a journal, reports and `citedesk.toml`.
 
-    Settings given here apply to every call; those given to a call apply to it alone. `as_of` is a date,
-    meaning that day's close on the stock's exchange, or an exact time; the default is now. Bad input raises
-    `CitedeskError`. A run that starts and then fails is a result, with its `outcome` and `reason`.
+    Settings given here apply to every call, and those given to a method apply to that call alone. Wherever a
+    method takes `as_of`, it is a date, meaning that day's close on the stock's exchange, or an exact time. The
+    default is now. Bad input raises `CitedeskError`. A run that starts and then fails is a result, with its
+    `outcome` and `reason`.
+
+    Args:
+        home: The folder. The default is `$CITEDESK_HOME`, or else `~/.citedesk`.
+        **settings: Any of the workspace's settings, over those of its file and the environment.
+
+    Example:
+        workspace = Workspace("research", max_cost=1.00)
     """
 
-    def __init__(self, home: str | os.PathLike[str] | None = None, **settings: Unpack[Overrides]) -> None:
-        self._runtime = Home(home, settings)
+    def __init__(
+        self, home: str | os.PathLike[str] | None = None, **settings: Unpack[SettingsKeywords]
+    ) -> None:
+        self._runtime = Runtime(home, settings)
         self.runs = Runs(self._runtime)
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.home)!r})"
 
+    # The workspace itself
+
     @property
     def home(self) -> Path:
+        """Return the workspace's folder."""
         return self._runtime.path
+
+    @property
+    def settings(self) -> Settings:
+        """Return the settings that are in force, each as a read-only attribute."""
+        return self._runtime.settings
+
+    @property
+    def environment(self) -> Mapping[str, str]:
+        """Return the process's environment variables, over those of the `.env` files."""
+        return MappingProxyType(self._runtime.environment)
+
+    @property
+    def provider_with_key(self) -> str | None:
+        """Return the name of a model provider whose key is set, if there is one."""
+        return provider_with_key(self._runtime.environment)
+
+    def redact(self, text: str) -> str:
+        """Strike every key out of a text, before it is logged or shown.
+
+        Args:
+            text: Any text, such as an error's message.
+
+        Example:
+            print(workspace.redact("The server said: bad key"))
+        """
+        return self._runtime.redactor()(text)
+
+    def init(self) -> StarterFile:
+        """Write a commented `citedesk.toml`, unless the workspace has one.
+
+        Example:
+            print(workspace.init().file)
+        """
+        return write_starter(self.home)
+
+    @warns_of_unused_settings
+    def doctor(self, *, call: bool = True, **settings: Unpack[ModelRunKeywords]) -> Checkup:
+        """Check the install, the settings, the data, the keys and the model.
+
+        Args:
+            call: Whether to send the model one short request.
+            **settings: The model's settings.
+
+        Example:
+            for finding in workspace.doctor().findings:
+                print(finding.status, finding.message)
+        """
+        return wait_for(self.doctor_async(call=call, **settings))
+
+    @warns_of_unused_settings
+    async def doctor_async(self, *, call: bool = True, **settings: Unpack[ModelRunKeywords]) -> Checkup:
+        """Do what `doctor` does, without blocking the event loop."""
+        from citedesk.flows.doctor import DoctorFlow
+
+        return await DoctorFlow(self._runtime, settings).execute(call=call)
+
+    def demo(self, *, on_progress: OnShare | None = None) -> Demo:
+        """Make up a market in the `demo` folder of this workspace, analyze one stock and run a backtest.
+
+        Args:
+            on_progress: Is called with what is being done, and the share that is finished.
+
+        Example:
+            print(workspace.demo().analysis.report)
+        """
+        from citedesk.flows.demo import run_demo
+
+        return run_demo(self.home / "demo", on_progress)
+
+    # Data
 
     def import_data(
         self,
@@ -73,14 +169,34 @@ class Workspace:
     ) -> ImportResult:
         """Add files or folders to the store: all of them, or on an error none.
 
-        `columns` gives a field its heading. With `dry_run`, the result says what would happen.
-        """
-        from citedesk.ingest.importer import import_paths
-        from citedesk.ingest.options import ImportOptions
+        Args:
+            *paths: The files and folders.
+            kind: The table that they hold, such as `prices`, where their headings leave it open.
+            ticker: The stock or series of a file that has no ticker column.
+            tz: The zone of times that name none.
+            basis: Whether prices are as `traded`, adjusted for `splits`, or fully `adjusted`.
+            date_order: Either `dmy` or `mdy`, where the dates leave it open.
+            decimal: The decimal mark, where the numbers leave it open.
+            columns: The heading that holds each field, such as `{"close": "Settle"}`.
+            dry_run: Whether to say what would happen, and store nothing.
+            on_progress: Is called with what is being done, and the share that is finished.
 
-        options = ImportOptions(kind, ticker, tz, basis, date_order, decimal, columns or {})
-        files = [Path(path).expanduser() for path in paths]
-        return import_paths(self._runtime.store, files, options, on_progress, dry_run=dry_run)
+        Example:
+            print(workspace.import_data("prices.csv", ticker="AAPL").tables["prices"].added)
+        """
+        return data.import_files(
+            self._runtime,
+            paths,
+            on_progress,
+            dry_run=dry_run,
+            kind=kind,
+            ticker=ticker,
+            tz=tz,
+            basis=basis,
+            date_order=date_order,
+            decimal=decimal,
+            columns=columns,
+        )
 
     def fetch(
         self,
@@ -88,141 +204,320 @@ class Workspace:
         as_of: When = None,
         *,
         on_progress: OnShare | None = None,
-        **settings: "Unpack[FetchOverrides]",
+        **settings: Unpack[FetchKeywords],
     ) -> FetchResult:
-        """Bring these stocks, their benchmark and the economy up to date. Nothing else uses the network for data.
+        """Bring stocks, their benchmark and the economy up to date. Nothing else uses the network for data.
 
-        With `as_of`, it reaches back far enough for a decision on that date.
+        Args:
+            tickers: The stocks.
+            as_of: The fetch reaches back far enough for a decision on this date.
+            on_progress: Is called with what is being done, and the share that is finished.
+            **settings: Any of the `[fetch]` settings.
+
+        Example:
+            print(workspace.fetch(["AAPL"], kinds="prices").missing)
         """
-        from citedesk.workspace.fetching import fetch
+        from citedesk.flows.fetch import fetch
 
-        return fetch(self._runtime, _listed(tickers), as_of, settings, on_progress)
+        return fetch(self._runtime, tickers, as_of, settings, on_progress)
+
+    @property
+    def sec_contact(self) -> str | None:
+        """Return the name and email that the SEC asks of whoever fetches filings, if they are set."""
+        from citedesk.flows.fetch import contact_of
+
+        return contact_of(self._runtime)
+
+    def set_sec_contact(self, contact: str) -> None:
+        """Keep a name and email for the SEC in the workspace's `.env`.
+
+        Args:
+            contact: A name followed by an email address.
+
+        Example:
+            workspace.set_sec_contact("Ana Ruiz ana@example.org")
+        """
+        from citedesk.flows.fetch import remember_contact
+
+        remember_contact(self._runtime, contact)
 
     def coverage(self, tickers: Sequence[str] | None = None, as_of: When = None) -> Coverage:
-        """What the store holds, and what is wrong with it."""
-        from citedesk.market.coverage import coverage
+        """Say what the store holds, and what is wrong with it.
 
-        return coverage(self._runtime.present().on(None, as_of), tickers and _listed(tickers))
+        Args:
+            tickers: Only these stocks. The default is all of them.
+            as_of: Only what was known by then.
 
-    def evidence(self, ticker: str, as_of: When = None, **settings: Unpack[Overrides]) -> Evidence:
-        """What a model would see."""
-        return self._runtime.evidence(ticker, as_of, self._runtime.settings.overridden(settings))
+        Example:
+            print(workspace.coverage().tables["prices"].last)
+        """
+        return data.coverage_of(self._runtime, tickers, as_of)
 
+    @property
+    def data_version(self) -> str:
+        """Return a text that changes whenever the store does, for use as the key of a cache."""
+        return data.data_version(self._runtime)
+
+    @property
+    def last_price_day(self) -> date | None:
+        """Return the newest day for which the store has prices, which is a good default for `as_of`."""
+        return data.last_price_day(self._runtime)
+
+    def stocks(self, tickers: Sequence[str] | None = None) -> dict[str, Stock]:
+        """Describe the stocks that have prices, by ticker.
+
+        Args:
+            tickers: Only these. One that has no prices is left out.
+
+        Example:
+            print(workspace.stocks(["AAPL"])["AAPL"].currency)
+        """
+        return data.stocks_in(self._runtime, tickers)
+
+    @warns_of_unused_settings
+    def symbols(
+        self, tickers: Sequence[str] | None = None, as_of: When = None, **settings: Unpack[SignalKeywords]
+    ) -> list[str]:
+        """Return the symbols that stocks had on a date. An unknown ticker is an error.
+
+        Args:
+            tickers: The stocks, under any of their symbols. The default is the universe on that date.
+            as_of: The date.
+            **settings: The settings that choose the universe.
+
+        Example:
+            print(workspace.symbols(as_of="2025-05-09"))
+        """
+        return data.symbols_of(self._runtime, tickers, as_of, settings)
+
+    def watchlist(self, path: str | os.PathLike[str]) -> list[str]:
+        """Read the tickers in a file.
+
+        Args:
+            path: A list of tickers, or any table that has a ticker column.
+
+        Example:
+            print(workspace.watchlist("watchlist.txt"))
+        """
+        return data.load_watchlist(path)
+
+    def holdings(self, source: HoldingsSource, *, decimal: str | None = None) -> Holdings:
+        """Show how holdings are read.
+
+        Args:
+            source: A broker's file, or shares by ticker with `CASH` for the cash.
+            decimal: The decimal mark, where the file leaves it open.
+
+        Example:
+            print(workspace.holdings({"AAPL": 100, "CASH": 5_000}).positions)
+        """
+        return data.load_holdings(source, decimal or self.settings.decimal)
+
+    @warns_of_unused_settings
+    def evidence(self, ticker: str, as_of: When = None, **settings: Unpack[EvidenceKeywords]) -> Evidence:
+        """Return what a model would see: facts, stories, posts, gaps and the rule's answer.
+
+        Args:
+            ticker: The stock.
+            as_of: Nothing that became known after this is included.
+            **settings: The signals' settings, and `horizon`.
+
+        Example:
+            print(workspace.evidence("AAPL", "2025-05-09").facts["return_20d"].value)
+        """
+        return data.evidence_of(self._runtime, ticker, as_of, settings)
+
+    # Research
+
+    @warns_of_unused_settings
     def analyze(
         self,
         ticker: str,
         as_of: When = None,
         *,
         on_progress: OnProgress | None = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[AnalyzeKeywords],
     ) -> Analysis:
-        """The desk's decision and report."""
+        """Run the desk on one stock, and return its decision and report.
+
+        Args:
+            ticker: The stock.
+            as_of: The desk sees nothing that became known after this.
+            on_progress: Is called whenever a role starts, is sent back or finishes.
+            **settings: The model's, the desk's and the signals' settings.
+
+        Example:
+            result = workspace.analyze("AAPL", "2025-05-09", model=MODEL, max_cost=0.50)
+            print(result.outcome, result.decision, result.rule.action)
+        """
         return wait_for(self.analyze_async(ticker, as_of, on_progress=on_progress, **settings))
 
+    @warns_of_unused_settings
     async def analyze_async(
         self,
         ticker: str,
         as_of: When = None,
         *,
         on_progress: OnProgress | None = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[AnalyzeKeywords],
     ) -> Analysis:
-        return _only(await self.analyze_many_async([ticker], as_of, on_progress=on_progress, **settings))
+        """Do what `analyze` does, without blocking the event loop."""
+        from citedesk.flows.analyze import AnalyzeFlow
 
+        return await AnalyzeFlow(self._runtime, settings).execute_one(ticker, as_of, on_progress)
+
+    @warns_of_unused_settings
     def analyze_many(
         self,
         tickers: Sequence[str] | None = None,
         as_of: When = None,
         *,
         on_progress: OnProgress | None = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[AnalyzeKeywords],
     ) -> list[Analysis | Refusal]:
-        """One result for each ticker, in order; with none, for the universe. The caps cover them together."""
+        """Run the desk on several stocks, under one cap. A stock whose run cannot start gets a `Refusal`.
+
+        Args:
+            tickers: The stocks, in the order of the results. The default is the universe.
+            as_of: The desk sees nothing that became known after this.
+            on_progress: Is called whenever a role starts, is sent back or finishes.
+            **settings: The same as for `analyze`.
+
+        Example:
+            for result in workspace.analyze_many(["AAPL", "MSFT"], "2025-05-09"):
+                print(result.ticker, result.outcome)
+        """
         return wait_for(self.analyze_many_async(tickers, as_of, on_progress=on_progress, **settings))
 
+    @warns_of_unused_settings
     async def analyze_many_async(
         self,
         tickers: Sequence[str] | None = None,
         as_of: When = None,
         *,
         on_progress: OnProgress | None = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[AnalyzeKeywords],
     ) -> list[Analysis | Refusal]:
-        from citedesk.workspace.flows import analyze_all
+        """Do what `analyze_many` does, without blocking the event loop."""
+        from citedesk.flows.analyze import AnalyzeFlow
 
-        chosen = self._runtime.settings.overridden(settings)
-        names = self._runtime.universe(as_of, chosen) if tickers is None else _listed(tickers)
-        return await analyze_all(self._runtime, names, as_of, chosen, on_progress)
+        return await AnalyzeFlow(self._runtime, settings).execute(tickers, as_of, on_progress)
 
+    @warns_of_unused_settings
     def propose(
         self,
         tickers: Sequence[str] | None = None,
         as_of: When = None,
         *,
-        holdings: "HoldingsSource" = None,
+        holdings: HoldingsSource = None,
         on_progress: OnProgress | None = None,
-        **settings: Unpack[Overrides],
-    ) -> "Proposal":
-        """Decide on these stocks, or with none on those held, and size the trades. It awaits `runs.approve`.
+        **settings: Unpack[ProposeKeywords],
+    ) -> Proposal:
+        """Decide on stocks, and size the trades within the limits. The proposal waits for `runs.approve`.
 
-        `holdings` is a broker's file, or shares by ticker with `CASH` for the cash. Without it, the book is cash.
+        Args:
+            tickers: The stocks. The default is those held.
+            as_of: The date of the decisions and the prices.
+            holdings: A broker's file, or shares by ticker with `CASH` for the cash. Without it the book is cash.
+            on_progress: Is called whenever a role starts, is sent back or finishes.
+            **settings: Those of `analyze`, and the limits.
+
+        Example:
+            proposal = workspace.propose(as_of="2025-05-09", holdings={"AAPL": 100, "CASH": 5_000})
+            print(proposal.trades)
         """
-        from citedesk.workspace.proposals import propose
-
-        chosen, names = (
-            self._runtime.settings.overridden(settings),
-            None if tickers is None else _listed(tickers),
+        return wait_for(
+            self.propose_async(tickers, as_of, holdings=holdings, on_progress=on_progress, **settings)
         )
-        return wait_for(propose(self._runtime, names, as_of, holdings, chosen, on_progress))
 
+    @warns_of_unused_settings
+    async def propose_async(
+        self,
+        tickers: Sequence[str] | None = None,
+        as_of: When = None,
+        *,
+        holdings: HoldingsSource = None,
+        on_progress: OnProgress | None = None,
+        **settings: Unpack[ProposeKeywords],
+    ) -> Proposal:
+        """Do what `propose` does, without blocking the event loop."""
+        from citedesk.flows.proposal import ProposalFlow
+
+        return await ProposalFlow(self._runtime, settings).execute(tickers, as_of, holdings, on_progress)
+
+    @warns_of_unused_settings
     def brief(
         self,
         ticker: str,
         as_of: When = None,
         *,
         on_progress: OnProgress | None = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[BriefKeywords],
     ) -> Brief:
-        """The weekly one-writer note."""
+        """Write the weekly one-writer note on a stock.
+
+        Args:
+            ticker: The stock.
+            as_of: The end of the week.
+            on_progress: Is called when the writer starts, is sent back or finishes.
+            **settings: The model's and the signals' settings, and those for writing.
+
+        Example:
+            print(workspace.brief("AAPL", "2025-05-09", lang="es").report)
+        """
         return wait_for(self.brief_async(ticker, as_of, on_progress=on_progress, **settings))
 
+    @warns_of_unused_settings
     async def brief_async(
         self,
         ticker: str,
         as_of: When = None,
         *,
         on_progress: OnProgress | None = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[BriefKeywords],
     ) -> Brief:
-        return _only(await self.brief_many_async([ticker], as_of, on_progress=on_progress, **settings))
+        """Do what `brief` does, without blocking the event loop."""
+        from citedesk.flows.brief import BriefFlow
 
+        return await BriefFlow(self._runtime, settings).execute_one(ticker, as_of, on_progress)
+
+    @warns_of_unused_settings
     def brief_many(
         self,
         tickers: Sequence[str] | None = None,
         as_of: When = None,
         *,
         on_progress: OnProgress | None = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[BriefKeywords],
     ) -> list[Brief | Refusal]:
-        """Like `analyze_many`. With no tickers, every stock in the universe on that date."""
+        """Write briefs on several stocks, under one cap. A stock whose run cannot start gets a `Refusal`.
+
+        Args:
+            tickers: The stocks, in the order of the results. The default is the universe.
+            as_of: The end of the week.
+            on_progress: Is called when a writer starts, is sent back or finishes.
+            **settings: The same as for `brief`.
+
+        Example:
+            print([brief.outcome for brief in workspace.brief_many(as_of="2025-05-09")])
+        """
         return wait_for(self.brief_many_async(tickers, as_of, on_progress=on_progress, **settings))
 
+    @warns_of_unused_settings
     async def brief_many_async(
         self,
         tickers: Sequence[str] | None = None,
         as_of: When = None,
         *,
         on_progress: OnProgress | None = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[BriefKeywords],
     ) -> list[Brief | Refusal]:
-        from citedesk.workspace.flows import brief_all
+        """Do what `brief_many` does, without blocking the event loop."""
+        from citedesk.flows.brief import BriefFlow
 
-        chosen, names = (
-            self._runtime.settings.overridden(settings),
-            None if tickers is None else _listed(tickers),
-        )
-        return await brief_all(self._runtime, names, as_of, chosen, on_progress)
+        return await BriefFlow(self._runtime, settings).execute(tickers, as_of, on_progress)
 
+    @warns_of_unused_settings
     def check(
         self,
         text: str,
@@ -230,33 +525,49 @@ class Workspace:
         *,
         ticker: str | None = None,
         as_of: When = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[EvidenceKeywords],
     ) -> CheckResult:
-        """Audit a text's figures against a source text (or several, by name), or against a stock's data."""
-        from citedesk.workspace.checking import check_against_store, check_against_texts
+        """Audit a text's figures against source texts, or against a stock's data.
 
-        if source is not None and ticker is None:
-            return check_against_texts(text, {"the source": source} if isinstance(source, str) else source)
-        if ticker is not None and source is None:
-            return check_against_store(
-                self._runtime, text, ticker, as_of, self._runtime.settings.overridden(settings)
-            )
-        raise CitedeskError(
-            "bad_option", "Say what to check it against: either --source FILE or --ticker TICKER."
-        )
+        Args:
+            text: The text to check.
+            source: The text that it should agree with, or several by name.
+            ticker: The stock whose data it should agree with, in place of a source.
+            as_of: The date of that data.
+            **settings: The same as for `evidence`.
 
+        Example:
+            print(workspace.check("Sales were $95 billion.", "Sales were $95.36 billion.").ok)
+        """
+        from citedesk.flows.check import check_text
+
+        return check_text(self._runtime, text, source, ticker, as_of, settings)
+
+    @warns_of_unused_settings
     def leaktest(
-        self, ticker: str, as_of: When = None, *, plant_leak: bool = False, **settings: Unpack[Overrides]
+        self,
+        ticker: str,
+        as_of: When = None,
+        *,
+        plant_leak: bool = False,
+        **settings: Unpack[LeakTestKeywords],
     ) -> LeakTest:
-        """Alter all later data in a copy of the store, and see whether any prompt changes. No model is called."""
-        from citedesk.workspace.leaktest import leak_test
+        """Alter all later data in a copy of the store, and see whether any prompt changes. No model is called.
 
-        return wait_for(
-            leak_test(
-                self._runtime, ticker, as_of, self._runtime.settings.overridden(settings), plant=plant_leak
-            )
-        )
+        Args:
+            ticker: The stock.
+            as_of: Everything that became known after this is altered.
+            plant_leak: Whether to peek a week ahead on purpose, to see the test fail.
+            **settings: The desk's and the signals' settings.
 
+        Example:
+            print(workspace.leaktest("AAPL", "2025-05-09").ok)
+        """
+        from citedesk.flows.leaktest import leak_test
+
+        return wait_for(leak_test(self._runtime, ticker, as_of, settings, plant=plant_leak))
+
+    @warns_of_unused_settings
     def extract(
         self,
         tickers: Sequence[str] | None = None,
@@ -264,11 +575,40 @@ class Workspace:
         start: When = None,
         as_of: When = None,
         on_progress: OnShare | None = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[ModelRunKeywords],
     ) -> StoriesRead:
-        """Read guidance and key figures out of stories. Each becomes a fact, known from its story's time."""
-        return self._read("extract", tickers, start, as_of, settings, on_progress)
+        """Read guidance and key figures out of stories. Each becomes a fact, known from its story's time.
 
+        Args:
+            tickers: Only stories about these stocks.
+            start: Only stories from this date on.
+            as_of: Only stories up to this date.
+            on_progress: Is called with what is being done, and the share that is finished.
+            **settings: The model's settings. With no model, rules do the reading.
+
+        Example:
+            print(workspace.extract(["AAPL"], start="2025-05-01").kept)
+        """
+        return wait_for(
+            self.extract_async(tickers, start=start, as_of=as_of, on_progress=on_progress, **settings)
+        )
+
+    @warns_of_unused_settings
+    async def extract_async(
+        self,
+        tickers: Sequence[str] | None = None,
+        *,
+        start: When = None,
+        as_of: When = None,
+        on_progress: OnShare | None = None,
+        **settings: Unpack[ModelRunKeywords],
+    ) -> StoriesRead:
+        """Do what `extract` does, without blocking the event loop."""
+        from citedesk.flows.reading import ExtractFlow
+
+        return await ExtractFlow(self._runtime, settings).execute(tickers, start, as_of, on_progress)
+
+    @warns_of_unused_settings
     def score_tone(
         self,
         tickers: Sequence[str] | None = None,
@@ -276,126 +616,283 @@ class Workspace:
         start: When = None,
         as_of: When = None,
         on_progress: OnShare | None = None,
-        **settings: Unpack[Overrides],
+        **settings: Unpack[ModelRunKeywords],
     ) -> StoriesRead:
-        """Have a model score each story's tone, once. The `tone_model` setting then puts those scores to use."""
-        return self._read("tone", tickers, start, as_of, settings, on_progress)
+        """Have a model score each story's tone, once. The `tone_model` setting then puts those scores to use.
 
+        Args:
+            tickers: Only stories about these stocks.
+            start: Only stories from this date on.
+            as_of: Only stories up to this date.
+            on_progress: Is called with what is being done, and the share that is finished.
+            **settings: The model's settings.
+
+        Example:
+            print(workspace.score_tone(["AAPL"], start="2025-05-01", model=MODEL, max_calls=20).read)
+        """
+        return wait_for(
+            self.score_tone_async(tickers, start=start, as_of=as_of, on_progress=on_progress, **settings)
+        )
+
+    @warns_of_unused_settings
+    async def score_tone_async(
+        self,
+        tickers: Sequence[str] | None = None,
+        *,
+        start: When = None,
+        as_of: When = None,
+        on_progress: OnShare | None = None,
+        **settings: Unpack[ModelRunKeywords],
+    ) -> StoriesRead:
+        """Do what `score_tone` does, without blocking the event loop."""
+        from citedesk.flows.reading import ToneFlow
+
+        return await ToneFlow(self._runtime, settings).execute(tickers, start, as_of, on_progress)
+
+    # The agent and the MCP server
+
+    @warns_of_unused_settings
     def chat(
         self,
         message: str,
-        line: "LineSource" = None,
+        line: LineSource = None,
         *,
         run: str | None = None,
         as_of: When = None,
-        confirm: "Confirm | None" = None,
+        confirm: Confirm | None = None,
         accept: Collection[str] = (),
-        **settings: Unpack[Overrides],
-    ) -> "Chat":
-        """One message to the agent. See `conversation`."""
+        **settings: Unpack[ChatKeywords],
+    ) -> Chat:
+        """Send the agent one message, and return the conversation as it then stands.
 
-        async def once() -> "Chat":
-            async with self.conversation(
-                line, run=run, as_of=as_of, confirm=confirm, accept=accept, **settings
-            ) as agent:
-                return await agent.send(message)
+        Args:
+            message: What the person says.
+            line: The agent's configuration, as a file or a dict. The default is stock research.
+            run: The id of a conversation to go on with.
+            as_of: Locks a new conversation's clock, so that no tool sees past it.
+            confirm: Is called with a request and its details, and returns a person's yes or no. Without it,
+                whatever needs a yes is denied.
+            accept: The names of servers whose tools are accepted as they now are.
+            **settings: The model's and the agent's settings, and those of a flow that the line runs.
 
-        return wait_for(once())
+        Example:
+            print(workspace.chat("How did AAPL do?", as_of="2025-05-09", model=MODEL).answer)
+        """
+        return wait_for(
+            self.chat_async(message, line, run=run, as_of=as_of, confirm=confirm, accept=accept, **settings)
+        )
 
+    @warns_of_unused_settings
+    async def chat_async(
+        self,
+        message: str,
+        line: LineSource = None,
+        *,
+        run: str | None = None,
+        as_of: When = None,
+        confirm: Confirm | None = None,
+        accept: Collection[str] = (),
+        **settings: Unpack[ChatKeywords],
+    ) -> Chat:
+        """Do what `chat` does, without blocking the event loop."""
+        from citedesk.flows.chat import ChatFlow
+
+        flow = ChatFlow(self._runtime, settings)
+        return await flow.execute(message, line, run_id=run, as_of=as_of, confirm=confirm, accept=accept)
+
+    @warns_of_unused_settings
     def conversation(
         self,
-        line: "LineSource" = None,
+        line: LineSource = None,
         *,
         run: str | None = None,
         as_of: When = None,
-        confirm: "Confirm | None" = None,
+        confirm: Confirm | None = None,
         accept: Collection[str] = (),
-        **settings: Unpack[Overrides],
-    ) -> "AbstractAsyncContextManager[Conversation]":
-        """Open a conversation on a line (a file or a dict; by default, stock research), or go on with `run`.
+        **settings: Unpack[ChatKeywords],
+    ) -> AbstractAsyncContextManager[Conversation]:
+        """Open a conversation for several messages, or to stream the answers.
 
-        `as_of` locks its clock. `confirm(what, details)` asks a person; without it, whatever needs a yes is
-        denied. `accept` names servers whose tools are accepted as they now are.
+        Args:
+            line: The agent's configuration, as a file or a dict. The default is stock research.
+            run: The id of a conversation to go on with.
+            as_of: Locks a new conversation's clock, so that no tool sees past it.
+            confirm: The same as for `chat`.
+            accept: The same as for `chat`.
+            **settings: The same as for `chat`.
+
+        Example:
+            async with workspace.conversation(model=MODEL) as agent:
+                await agent.send("How did AAPL do?", on_text=print)
         """
-        from citedesk.workspace.chatting import open_conversation
+        from citedesk.flows.chat import ChatFlow
 
-        return open_conversation(self._runtime, line, run, as_of, confirm, accept, settings)
+        flow = ChatFlow(self._runtime, settings)
+        return flow.conversation(line, run_id=run, as_of=as_of, confirm=confirm, accept=accept)
 
+    def lines(self, more: Sequence[Path] = ()) -> dict[str, Line]:
+        """Return the agent's configurations by id: the built-in one, and those in the `lines` folder.
+
+        Args:
+            more: Other files to load as well.
+
+        Example:
+            print(workspace.lines()["research"].tools)
+        """
+        from citedesk.flows.chat import ChatFlow
+
+        return ChatFlow(self._runtime).lines(more)
+
+    @warns_of_unused_settings
     def mcp_server(
-        self, as_of: When = None, **settings: Unpack[Overrides]
-    ) -> "AbstractContextManager[Server[Any]]":
-        """The MCP server as an object, which `mcp.Client` takes as it is."""
-        from citedesk.workspace.serving import mcp_server
+        self, as_of: When = None, **settings: Unpack[McpKeywords]
+    ) -> AbstractContextManager[McpServer]:
+        """Open the MCP server as an object, which `mcp.Client` takes as it is.
 
-        return mcp_server(self._runtime, as_of, self._runtime.settings.overridden(settings))
+        Args:
+            as_of: Locks the clock, so that no tool sees past it.
+            **settings: The signals' and the server's settings.
 
-    def mermaid(self, flow: Literal["analyze", "brief"], **settings: Unpack[Overrides]) -> str:
-        """The flow's graph under these settings."""
-        from citedesk.workspace.flows import mermaid
+        Example:
+            from mcp import Client
 
-        return mermaid(flow, self._runtime.settings.overridden(settings))
+            with workspace.mcp_server("2025-05-09") as server:
+                async with Client(server) as client:
+                    print(await client.call_tool("price_summary", {"ticker": "AAPL"}))
+        """
+        from citedesk.flows.mcp import McpServerFlow
+
+        return McpServerFlow(self._runtime, settings).server(as_of)
+
+    @warns_of_unused_settings
+    async def serve_mcp(
+        self,
+        as_of: When = None,
+        *,
+        address: tuple[str, int] | None = None,
+        on_ready: Callable[[str], None] = print,
+        **settings: Unpack[McpKeywords],
+    ) -> None:
+        """Serve the tools over MCP: on standard input until it ends, or over HTTP until cancelled.
+
+        Args:
+            as_of: Locks the clock, so that no tool sees past it.
+            address: The host and port for HTTP.
+            on_ready: Is called with the server's URL once it listens.
+            **settings: The same as for `mcp_server`.
+
+        Example:
+            await workspace.serve_mcp(address=("127.0.0.1", 8765))
+        """
+        from citedesk.flows.mcp import McpServerFlow
+
+        await McpServerFlow(self._runtime, settings).execute(as_of, address, on_ready)
+
+    # The lab
 
     def backtest(
         self,
         *,
-        signal: "Strategy | None" = None,
-        weights: "Strategy | None" = None,
-        confirm: "Callable[[Quote], bool] | None" = None,
+        signal: Strategy | None = None,
+        weights: Strategy | None = None,
+        confirm: Callable[[Quote], bool] | None = None,
         on_progress: OnShare | None = None,
-        **settings: "Unpack[BacktestOverrides]",
-    ) -> "Backtest":
-        """Test the rule, the signals and a simulated desk after costs, and with them a strategy of your own.
+        **settings: Unpack[BacktestKeywords],
+    ) -> Backtest:
+        """Test the rule, the signals and a simulated desk after costs. With `model`, test the real desk too.
 
-        `signal` (higher is better) or `weights` (shares of the capital) is a table or a function. A table has
-        `date`, `ticker` and a value, or `date` and a column for each ticker; its rows are taken as known at
-        their date's close, so it is for you to keep the future out of them. A function is called at each
-        decision with the closes so far, and returns a value by ticker.
+        Your own strategy is a table or a function. A table has `date`, `ticker` and a value, or `date` and a
+        column for each ticker. Its rows are taken as known at their date's close, so it is for you to keep the
+        future out of them. A function is called at each decision with the closes so far, and returns a value
+        by ticker.
 
-        With `model`, the real desk is tested too. A paid run needs a cap, or a `confirm` that says yes to its quote.
+        Args:
+            signal: Your own scores, where higher is better. It can also name a function, as `FILE.py:FUNCTION`.
+            weights: Your own shares of the capital, in place of a signal.
+            confirm: Is called with the quote of a paid run that has no cap. A yes makes its ceiling the cap.
+            on_progress: Is called with what is being done, and the share that is finished.
+            **settings: Any of the `[backtest]` settings, and the model's.
+
+        Example:
+            result = workspace.backtest(cost_bp=5, runs=2)
+            print(result.verdict.text, result.returns())
         """
-        from citedesk.workspace.backtests import run_backtest
+        from citedesk.flows.backtest.flow import BacktestFlow
 
-        return run_backtest(self._runtime, signal, weights, settings, on_progress, confirm)
+        return BacktestFlow(self._runtime, settings).execute_blocking(signal, weights, confirm, on_progress)
 
-    def quote(
-        self, *, on_progress: OnShare | None = None, **settings: "Unpack[BacktestOverrides]"
-    ) -> "Quote":
-        """What a backtest of a real model would take. It makes no call, and needs no key."""
-        from citedesk.workspace.backtests import quote_backtest
-
-        return quote_backtest(self._runtime, settings, on_progress)
-
-    def _read(
+    async def backtest_async(
         self,
-        what: str,
-        tickers: Sequence[str] | None,
-        start: When,
-        as_of: When,
-        settings: Overrides,
-        on_progress: OnShare | None,
-    ) -> StoriesRead:
-        from citedesk.desk.reading import READINGS
-        from citedesk.workspace.reading import read_stories
+        *,
+        signal: Strategy | None = None,
+        weights: Strategy | None = None,
+        confirm: Callable[[Quote], bool] | None = None,
+        on_progress: OnShare | None = None,
+        **settings: Unpack[BacktestKeywords],
+    ) -> Backtest:
+        """Do what `backtest` does, without blocking the event loop."""
+        from citedesk.flows.backtest.flow import BacktestFlow
 
-        chosen, names = self._runtime.settings.overridden(settings), tickers and _listed(tickers)
-        return wait_for(read_stories(self._runtime, READINGS[what], names, start, as_of, chosen, on_progress))
+        return await BacktestFlow(self._runtime, settings).execute(signal, weights, confirm, on_progress)
 
-    def _hint(self) -> str | None:
-        """For the CLI: a nudge when a provider's key is set and no model is."""
-        from citedesk.models.keys import provider_with_key
+    def quote(self, *, on_progress: OnShare | None = None, **settings: Unpack[BacktestKeywords]) -> Quote:
+        """Say what a backtest of a real model would take. It makes no call, and needs no key.
 
-        provider = provider_with_key(self._runtime.environment)
-        if provider is None or "model" in self._runtime.settings.model_fields_set:
-            return None
-        return f"No model was used. You have a key for {provider}: add --model {provider}:NAME to use it."
+        Args:
+            on_progress: Is called with what is being done, and the share that is finished.
+            **settings: The same as for `backtest`, with a `model`.
 
+        Example:
+            print(workspace.quote(model=MODEL, pack=20, start="2025-05-01", end="2025-06-02").expected)
+        """
+        from citedesk.flows.backtest.flow import BacktestFlow
 
-def _listed(tickers: Sequence[str]) -> list[str]:
-    """A lone string is one ticker, not its letters."""
-    return [tickers] if isinstance(tickers, str) else list(tickers)
+        return wait_for(BacktestFlow(self._runtime, settings).quote_model(on_progress))
 
+    # Any flow, by its name
 
-def _only(results: Sequence[_R | Refusal]) -> _R:
-    if isinstance(result := results[0], Refusal):
-        raise CitedeskError(result.error.code, result.error.message)
-    return result
+    def quote_flow(
+        self, flow: str, tickers: Sequence[str] | None = None, as_of: When = None, **settings: Any
+    ) -> Quote:
+        """Say what a flow's work would take. It makes no call, and needs no key.
+
+        Args:
+            flow: One of `analyze`, `brief`, `proposal` and `backtest`.
+            tickers: The stocks. The default is the universe. A backtest takes its own from its settings.
+            as_of: The date.
+            **settings: Those of that flow's own method.
+
+        Example:
+            print(workspace.quote_flow("analyze", ["AAPL"], "2025-05-09", model=MODEL).ceiling.cost_usd)
+        """
+        return wait_for(load_flow(flow, self._runtime, settings).quote(tickers, as_of))
+
+    @warns_of_unused_settings
+    def mermaid(self, flow: str, **settings: Unpack[LeakTestKeywords]) -> str:
+        """Draw a flow's graph as Mermaid.
+
+        Args:
+            flow: Either `analyze` or `brief`.
+            **settings: The settings that shape the graph, such as `rounds` or `engine`.
+
+        Example:
+            print(workspace.mermaid("analyze", rounds=2))
+        """
+        return load_flow(flow, self._runtime, settings).mermaid()
+
+    def run_flow(self, flow: str, *arguments: Any, **settings: Unpack[SettingsKeywords]) -> Any:
+        """Run a flow that has no method of its own. CONTRIBUTING.md shows how to add one.
+
+        Args:
+            flow: Its name in the registry.
+            *arguments: The arguments of its `execute`.
+            **settings: Any of the workspace's settings.
+
+        Example:
+            print(workspace.run_flow("doctor").ok)
+        """
+        return wait_for(self.run_flow_async(flow, *arguments, **settings))
+
+    async def run_flow_async(self, flow: str, *arguments: Any, **settings: Unpack[SettingsKeywords]) -> Any:
+        """Do what `run_flow` does, without blocking the event loop."""
+        return await load_flow(flow, self._runtime, settings).execute(*arguments)

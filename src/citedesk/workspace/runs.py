@@ -1,36 +1,40 @@
 """`Workspace.runs`: looking at past runs, finishing them, and putting them to the test."""
 
-import asyncio
-import json
+import builtins
 import os
-from collections.abc import Callable, Sequence
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from citedesk.errors import CitedeskError
+from citedesk.flows.history import History
+from citedesk.flows.registry import FLOWS
 from citedesk.market.cutoff import When
-from citedesk.market.symbols import normalize
-from citedesk.records.evidence import Evidence
-from citedesk.records.journal import RunRecord, RunSummary, Total
+from citedesk.records.history import Result, Resumed, Reviewed, WeekOfDecisions
+from citedesk.records.journal import Call, Entry, RunRecord, RunSummary, Total
+from citedesk.records.portfolio import TrackRecord
 from citedesk.records.proofs import Replay, Verification
-from citedesk.records.runs import Progress, Research
-from citedesk.settings.signals import SignalOptions
-from citedesk.workspace.blocking import wait_for
-from citedesk.workspace.home import Home
-from citedesk.workspace.settings import TRANSPORT, Overrides, Settings
-
-if TYPE_CHECKING:
-    from citedesk.records.lab import Backtest
-    from citedesk.records.lines import Chat
-    from citedesk.records.portfolio import Proposal, TrackRecord
+from citedesk.records.runs import OnProgress
+from citedesk.runtime.blocking import wait_for
+from citedesk.runtime.context import Runtime
+from citedesk.workspace.keywords import ResumeKeywords, ScoreKeywords, warns_of_unused_settings
 
 
 class Runs:
-    """A run is named by its id, an unambiguous start of it, or `last`. A result is an `Analysis` or a `Brief`."""
+    """These are a workspace's runs. A run is named by its id, an unambiguous start of it, or `last`."""
 
-    def __init__(self, home: Home) -> None:
-        self._runtime = home
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._history = runtime, History(runtime)
+
+    def __repr__(self) -> str:
+        return f"Runs({str(self._runtime.path)!r})"
+
+    # Looking
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        """Return every kind of run that there can be."""
+        return tuple(FLOWS)
 
     def list(
         self,
@@ -40,138 +44,288 @@ class Runs:
         outcome: str | None = None,
         kind: str | None = None,
         before: datetime | None = None,
-    ) -> list[RunSummary]:
-        """Newest first. For the next page, pass the last one's `started_at` as `before`."""
-        symbol = ticker and (normalize(ticker) or ticker)
-        return self._runtime.journal.runs(limit, before=before, ticker=symbol, outcome=outcome, kind=kind)
+    ) -> builtins.list[RunSummary]:
+        """List runs, newest first.
 
-    def get(self, run: str) -> RunRecord:
-        """Its settings, evidence, prompts, replies, checks and usage."""
-        return self._runtime.journal.record(run)
+        Args:
+            limit: The most to return.
+            ticker: Only this stock's.
+            outcome: Only those that ended this way, such as `capped`.
+            kind: Only those of this kind, such as `analyze`.
+            before: Only those started earlier. For the next page, pass the last one's `started_at`.
+
+        Example:
+            for run in workspace.runs.list(ticker="AAPL"):
+                print(run.run_id, run.outcome, run.usage.cost_usd)
+        """
+        return self._history.listed(limit, ticker, outcome, kind, before)
+
+    def summary(self, run: str) -> RunSummary:
+        """Return what `list` shows of one run.
+
+        Args:
+            run: The run.
+
+        Example:
+            print(workspace.runs.summary("last").run_id)
+        """
+        return self._runtime.journal.summary(run)
+
+    def get(self, run: str, *, calls: bool = True) -> RunRecord:
+        """Return all that the journal holds of a run: its settings, evidence, prompts, replies and checks.
+
+        Args:
+            run: The run.
+            calls: Whether to include the prompts and replies, of which a backtest can have very many.
+
+        Example:
+            print([event.kind for event in workspace.runs.get("last").events])
+        """
+        return self._runtime.journal.record(run, calls=calls)
+
+    def result(self, run: str) -> Result:
+        """Return a finished run's result, as the record that its method gave.
+
+        Args:
+            run: The run.
+
+        Example:
+            print(workspace.runs.result("last").outcome)
+        """
+        result: Result = self._history.result(run)
+        return result
+
+    def calls(self, run: str, *, skip: int = 0, limit: int = 50) -> builtins.list[Call]:
+        """Return a page of a run's model calls, oldest first.
+
+        Args:
+            run: The run.
+            skip: How many calls come before the page.
+            limit: The most to return.
+
+        Example:
+            print([call.step for call in workspace.runs.calls("last")])
+        """
+        return self._history.calls(run, skip, limit)
+
+    def audit(self, *, limit: int = 100, before: datetime | None = None) -> builtins.list[Entry]:
+        """Return the audit entries of every run, newest first.
+
+        Args:
+            limit: The most to return.
+            before: Only earlier entries.
+
+        Example:
+            print(workspace.runs.audit(limit=5))
+        """
+        return self._runtime.journal.audit.latest(limit, before)
 
     def totals(self) -> Sequence[Total]:
-        """Calls, tokens and cost by day, line and model."""
+        """Return calls, tokens and cost by day, line and model.
+
+        Example:
+            print(sum(total.usage.calls for total in workspace.runs.totals()))
+        """
         return self._runtime.journal.spending.totals()
 
-    def approve(
-        self, run: str, *, by: str | None = None, reason: str | None = None
-    ) -> "Research | Proposal | Chat":
-        """Publish a report, approve a proposal or take a handoff. `by` defaults to the name of this account."""
-        from citedesk.workspace.publishing import decide
+    def week(self, day: date | None = None) -> WeekOfDecisions:
+        """Rank each stock's newest decision in one week.
 
-        return decide(self._runtime, run, approved=True, by=by, reason=reason)
+        Args:
+            day: Any day of the week. The default is the latest week that has a decision.
 
-    def reject(
-        self, run: str, *, by: str | None = None, reason: str | None = None
-    ) -> "Research | Proposal | Chat":
-        from citedesk.workspace.publishing import decide
-
-        return decide(self._runtime, run, approved=False, by=by, reason=reason)
-
-    def export(self, run: str, path: str | os.PathLike[str] | None = None) -> Path:
-        """Write a run as one JSON file, by default `RUN_ID.json`, which `verify` and `replay` take.
-
-        A proposal has to be approved, and gives its trades: as JSON if the path says so, and otherwise as CSV.
+        Example:
+            print([(run.ticker, run.rating) for run in workspace.runs.week().runs])
         """
-        record = self.get(run)
-        target = Path(path or f"{record.run_id}.{'csv' if record.kind == 'proposal' else 'json'}")
-        if record.kind == "proposal":
-            from citedesk.workspace.proposals import exported
+        return self._history.week(day)
 
-            target.write_bytes(exported(record, target.suffix.lower().lstrip(".")))
-        else:
-            target.write_bytes(json.dumps(record.to_json(), indent=1, ensure_ascii=False).encode())
-        return target
+    # Finishing
 
-    def score(
-        self, as_of: When = None, *, reflect: bool = False, again: bool = False, **settings: Unpack[Overrides]
-    ) -> "TrackRecord":
-        """Score the decisions whose horizon has passed, and keep their outcomes for the fund manager's memory.
+    def waiting(self, *, limit: int = 50) -> builtins.list[RunSummary]:
+        """List the reports, proposals and handoffs that wait for a person.
 
-        With `reflect`, a model writes a short checked reflection on each. `again` redoes the old scores.
+        Args:
+            limit: The most reports and proposals to return, and the most handoffs.
+
+        Example:
+            print(workspace.runs.waiting())
         """
-        from citedesk.workspace.scoring import score
+        return self._runtime.journal.waiting(limit)
 
-        return score(
-            self._runtime, as_of, self._runtime.settings.overridden(settings), reflect=reflect, again=again
-        )
+    def count_waiting(self, *, limit: int = 100) -> int:
+        """Count the runs that wait for a person.
 
-    def verify(self, run: str | os.PathLike[str]) -> Verification:
-        """Recheck every figure of a run or an exported file, and that nothing in it has been changed."""
-        from citedesk.workspace.verifying import verify
+        Args:
+            limit: Counting stops here.
 
-        return verify(self._open(run), None if Path(run).is_file() else self._runtime.path / "reports")
+        Example:
+            print(workspace.runs.count_waiting())
+        """
+        return self._runtime.journal.count_waiting(limit)
 
-    def replay(self, run: str | os.PathLike[str]) -> Replay:
-        """Go through a run or an exported file again from its recorded replies, with no model and no key."""
-        from citedesk.workspace.verifying import replay
+    def approve(self, run: str, *, by: str | None = None, reason: str | None = None) -> Reviewed:
+        """Publish a report, approve a proposal or take a handoff.
 
-        return wait_for(replay(self._open(run)))
+        Args:
+            run: The run that waits.
+            by: Who decides. The default is the name of this account.
+            reason: Why.
 
+        Example:
+            held = workspace.analyze("AAPL", "2025-05-09", review=True)
+            print(workspace.runs.approve(held.run_id, by="Ana").files)
+        """
+        result: Reviewed = self._history.answer(run, approved=True, by=by, reason=reason)
+        return result
+
+    def reject(self, run: str, *, by: str | None = None, reason: str | None = None) -> Reviewed:
+        """End a run that waits for a person, and publish nothing.
+
+        Args:
+            run: The run that waits.
+            by: Who decides. The default is the name of this account.
+            reason: Why.
+
+        Example:
+            held = workspace.analyze("AAPL", "2025-05-09", review=True)
+            workspace.runs.reject(held.run_id, by="Ana", reason="It misses the lawsuit.")
+        """
+        result: Reviewed = self._history.answer(run, approved=False, by=by, reason=reason)
+        return result
+
+    def resumable(self, run: str) -> bool:
+        """Say whether a run stopped short, and is of a kind that `resume` can finish.
+
+        Args:
+            run: The run.
+
+        Example:
+            print(workspace.runs.resumable("last"))
+        """
+        return self._history.resumable(run)
+
+    @warns_of_unused_settings
     def resume(
-        self,
-        run: str,
-        *,
-        on_progress: Callable[[Progress], None] | None = None,
-        **settings: Unpack[Overrides],
-    ) -> "Research | Backtest":
+        self, run: str, *, on_progress: OnProgress | None = None, **settings: Unpack[ResumeKeywords]
+    ) -> Resumed:
         """Finish a killed, capped or failed run under its recorded settings, repeating no finished call.
 
-        Caps given here replace the old ones, and count what was already spent. A setting that would change
-        what is written, such as the model, starts a new run instead.
-        """
-        if (found := self._runtime.journal.summary(run)).kind == "backtest":
-            from citedesk.workspace.backtests import resume_backtest
+        Caps count what was already spent. The lower of the run's own and the workspace's holds, unless you
+        give a new one here.
 
-            record = self._runtime.journal.record(found.run_id, calls=False)
-            return resume_backtest(self._runtime, record, settings)  # in this thread, where Ctrl-C reaches it
+        Args:
+            run: The run.
+            on_progress: Is called whenever a role starts, is sent back or finishes.
+            **settings: New caps, or another address. A setting that would change what is written, such as the
+                model, starts a new run instead.
+
+        Example:
+            capped = workspace.analyze("AAPL", "2025-05-09", model=MODEL, max_calls=5)
+            print(workspace.runs.resume(capped.run_id, max_calls=30).outcome)
+        """
         return wait_for(self.resume_async(run, on_progress=on_progress, **settings))
 
+    @warns_of_unused_settings
     async def resume_async(
+        self, run: str, *, on_progress: OnProgress | None = None, **settings: Unpack[ResumeKeywords]
+    ) -> Resumed:
+        """Do what `resume` does, without blocking the event loop."""
+        result: Resumed = await self._history.resume(run, settings, on_progress)
+        return result
+
+    # Exporting and testing
+
+    def export(self, run: str, path: str | os.PathLike[str] | None = None) -> Path:
+        """Write a run as one JSON file, which `verify` and `replay` take. An approved proposal gives its trades.
+
+        Args:
+            run: The run.
+            path: The default is the run's id, with `.json`, or `.csv` for a proposal. A proposal is written as
+                JSON only if the path says so.
+
+        Example:
+            print(workspace.runs.export("last", "run.json"))
+        """
+        return self._history.export(run, path)
+
+    def exported(self, run: str, format: str = "json") -> bytes:
+        """Return what `export` would write.
+
+        Args:
+            run: The run.
+            format: Either `json`, or for a proposal `csv`.
+
+        Example:
+            print(len(workspace.runs.exported("last")))
+        """
+        return self._history.exported(run, format)
+
+    def verify(self, run: str | os.PathLike[str]) -> Verification:
+        """Check every figure of a run again, and that nothing in it has been changed. It works offline.
+
+        Args:
+            run: A run, or a file from `export`.
+
+        Example:
+            print(workspace.runs.verify("last").problems)
+        """
+        return self._history.verify(run)
+
+    def replay(self, run: str | os.PathLike[str]) -> Replay:
+        """Go through a decision or a brief again from its recorded replies, with no model and no key.
+
+        Args:
+            run: A run, or a file from `export`.
+
+        Example:
+            print(workspace.runs.replay("last").identical)
+        """
+        return wait_for(self._history.replay(run))
+
+    # The track record
+
+    @warns_of_unused_settings
+    def score(
         self,
-        run: str,
+        as_of: When = None,
         *,
-        on_progress: Callable[[Progress], None] | None = None,
-        **settings: Unpack[Overrides],
-    ) -> "Research | Backtest":
-        from citedesk.journal import new_run_id
-        from citedesk.workspace.flows import carry_on
-        from citedesk.workspace.job import open_job
-        from citedesk.workspace.publishing import KINDS, stored_result
+        reflect: bool = False,
+        again: bool = False,
+        **settings: Unpack[ScoreKeywords],
+    ) -> TrackRecord:
+        """Score the decisions whose horizon has passed, and keep their outcomes for the fund manager's memory.
 
-        journal = self._runtime.journal
-        if (found := journal.summary(run)).kind == "backtest":
-            return await asyncio.to_thread(self.resume, run, **settings)
-        with journal.claim(run_id := found.run_id):
-            record = journal.record(run_id)
-            if record.kind not in KINDS:
-                raise CitedeskError(
-                    "not_resumable", f"Run {run_id} is a {record.kind}. Give the command again instead."
-                )
-            before = Settings.model_validate(record.settings)
-            after = before.overridden(settings)
-            changed = {name for name, value in after if value != getattr(before, name)} - TRANSPORT
-            if not changed and record.outcome not in (None, "capped", "error"):
-                return stored_result(record)
-            if not changed and after.max_cost is not None and record.usage.cost_usd is None:
-                raise CitedeskError(
-                    "unknown_price", "The cost of its calls so far is unknown. Cap it with --max-calls."
-                )
-            evidence = Evidence.model_validate(record.documents["evidence"])
-            if changed & {*SignalOptions.model_fields, "horizon"} and record.kind == "analyze":
-                held = {key: fact for key, fact in evidence.facts.items() if key.startswith("position_")}
-                evidence = self._runtime.evidence(evidence.ticker, evidence.cutoff, after)
-                evidence = evidence.model_copy(update={"facts": evidence.facts | held})
-            async with open_job(self._runtime, after, on_progress) as job:
-                if not changed:
-                    journal.spending.set_caps(run_id, settings.get("max_calls"), settings.get("max_cost"))
-                    journal.reopen(run_id, after.recorded())
-                    return await carry_on(job, record.kind, run_id, evidence)
-                with journal.claim(fresh := new_run_id()):
-                    job.start_desk(fresh, record.kind, evidence)
-                    return await carry_on(job, record.kind, fresh, evidence)
+        Args:
+            as_of: Only prices known by then are used.
+            reflect: Whether a model writes a short checked reflection on each outcome.
+            again: Whether to redo the old scores, after correcting prices.
+            **settings: The benchmark, and the model's settings.
 
-    def _open(self, run: str | os.PathLike[str]) -> RunRecord:
-        from citedesk.workspace.verifying import read_export
+        Example:
+            print(workspace.runs.score().hindsight)
+        """
+        return wait_for(self.score_async(as_of, reflect=reflect, again=again, **settings))
 
-        return read_export(Path(run)) if Path(run).is_file() else self.get(str(run))
+    @warns_of_unused_settings
+    async def score_async(
+        self,
+        as_of: When = None,
+        *,
+        reflect: bool = False,
+        again: bool = False,
+        **settings: Unpack[ScoreKeywords],
+    ) -> TrackRecord:
+        """Do what `score` does, without blocking the event loop."""
+        from citedesk.flows.scoring import score
+
+        return await score(self._runtime, as_of, settings, reflect=reflect, again=again)
+
+    def track_record(self) -> TrackRecord:
+        """Return the track record as it was last scored, and change nothing.
+
+        Example:
+            print(workspace.runs.track_record().live)
+        """
+        from citedesk.flows.scoring import last_scored
+
+        return last_scored(self._runtime)

@@ -19,10 +19,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from citedesk.agent.runners.wire import read_reply
-from citedesk.agent.turn import ChatTurn, Ended
+from citedesk.agent.turn import ChatTurn
 from citedesk.http_server import serving
 from citedesk.models.interface import ModelError, Reply, Request, failure_kind_of
 from citedesk.records.runs import Usage
+from citedesk.stops import RunStopped
 
 _PATHS = {
     "/v1/messages": "max_tokens",
@@ -50,7 +51,7 @@ class Relay:
     http: httpx2.AsyncClient
     url: str = ""
     token: str = field(default_factory=secrets.token_hex)
-    ended: Ended | None = None
+    ended: RunStopped | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await (await self._handle(Incoming(scope, receive)))(scope, receive, send)
@@ -70,7 +71,7 @@ class Relay:
         forward = _Forward(self.upstream.name, self, incoming)
         try:
             reply = await self.turn.ask(forward, Request("", json.dumps(body), None, body[limit]))
-        except Ended as end:
+        except RunStopped as end:
             self.ended = end
             return _refusal()
         for (
@@ -139,8 +140,8 @@ async def relaying(turn: ChatTurn, upstream: Upstream) -> AsyncIterator[Relay]:
             try:
                 yield relay
             except Exception as error:
-                raise relay.ended or Ended(
-                    "error", upstream.redact(f"The SDK failed: {error!r}")[:500], "runner_failed"
+                raise relay.ended or RunStopped(
+                    "runner_failed", upstream.redact(f"The SDK failed: {error!r}")[:500]
                 ) from error
     if relay.ended:
         raise relay.ended

@@ -11,6 +11,8 @@ from citedesk.records.runs import Brief
 
 
 class State(TypedDict, total=False):
+    """The state holds the steps, the name of the next one, and at last the brief."""
+
     steps: BriefSteps
     route: str
     brief: Brief
@@ -37,7 +39,7 @@ async def _write(state: State) -> None:
 
 
 async def _check(state: State) -> State:
-    return {"route": state["steps"].check()}
+    return {"route": await state["steps"].check()}
 
 
 async def _finish(state: State) -> State:

@@ -35,6 +35,8 @@ class Failed(Event): ...
 
 
 class BriefWorkflow(Workflow):
+    """Each step is set going by the event that the one before returns."""
+
     def __init__(self, steps: BriefSteps) -> None:
         super().__init__(timeout=None)  # the default of 45 seconds is less than one slow call
         self._brief = steps
@@ -65,8 +67,10 @@ class BriefWorkflow(Workflow):
 
     @step
     async def check(self, event: Drafted) -> Passed | Assigned | Failed:
-        route = self._brief.check()
-        return Passed() if route == "publish" else Assigned() if route == "write" else Failed()
+        route = await self._brief.check()
+        if route == "publish":
+            return Passed()
+        return Assigned() if route == "write" else Failed()
 
     @step
     async def publish(self, event: Passed) -> StopEvent:
@@ -88,7 +92,7 @@ async def _run(steps: BriefSteps) -> Brief:
 
 
 def _mermaid() -> str:
-    """Read from the steps' signatures, as the workflow itself is."""
+    """Draw the workflow from its steps' signatures, which is how the library reads it too."""
     lines = ["flowchart TD"]
     for name, method in vars(BriefWorkflow).items():
         if callable(method) and not name.startswith("_"):

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 from citedesk.desk.agenda import Turn
+from citedesk.desk.drafting import Desk, DraftLoop
 from citedesk.desk.roles import WRITER
 from citedesk.desk.rules_writer import RulesWriter
-from citedesk.desk.steps import Desk, Halt, Minutes, Piece
+from citedesk.desk.stages import DeskResult
 from citedesk.records.evidence import Evidence, Week
 from citedesk.records.runs import Brief, Note
+from citedesk.stops import Ending, RunStopped, ending_of
 
 STORIES = 5
 
 
-class Source(Protocol):
-    """Where a brief's data comes from. It is bound to its cutoff."""
+class BriefData(Protocol):
+    """A brief gets its data from here, in two halves. The data is bound to its cutoff."""
 
     def prices(self, ticker: str) -> Evidence: ...
 
@@ -24,8 +26,8 @@ class Source(Protocol):
 
 
 @dataclass(frozen=True)
-class Recorded:
-    """The source of a run that is resumed or replayed."""
+class RecordedData:
+    """A run that is resumed or replayed reads the evidence that it recorded."""
 
     evidence: Evidence
 
@@ -38,27 +40,30 @@ class Recorded:
 
 @dataclass
 class BriefSteps:
+    """The steps share their state here, so that an engine passes nothing between them."""
+
     ticker: str
-    source: Source
+    data: BriefData
     model: str
     open_desk: Callable[[Evidence], Desk]
-    """Called once the evidence is in hand. Until then there is no run to record."""
-    conclude: Callable[[Brief], Brief]
-    """Publishes the brief or holds it for review, and records the outcome."""
+    """This is called once the evidence is in hand. Until then there is no run to record."""
 
     _prices: Evidence = field(init=False)
     _week: Week = field(init=False)
     _desk: Desk = field(init=False)
-    _piece: Piece = field(init=False)
-    _minutes: Minutes = field(init=False, default_factory=lambda: Minutes([], [], []))
+    _loop: DraftLoop = field(init=False)
+    _result: DeskResult = field(init=False, default_factory=DeskResult)
 
     async def gather_prices(self) -> None:
-        self._prices = await asyncio.to_thread(self.source.prices, self.ticker)
+        """Get the returns, the volatility and the rule's answer."""
+        self._prices = await asyncio.to_thread(self.data.prices, self.ticker)
 
     async def gather_news(self) -> None:
-        self._week = await asyncio.to_thread(self.source.news, self.ticker)
+        """Get the week's stories."""
+        self._week = await asyncio.to_thread(self.data.news, self.ticker)
 
     def join(self) -> Literal["write", "no_news"]:
+        """Put the two halves together, and name the next step."""
         prices, week = self._prices, self._week
         parts = {
             "facts": prices.facts | week.facts,
@@ -68,48 +73,50 @@ class BriefSteps:
         self._desk = self.open_desk(prices.model_copy(update=parts))
         if not week.news:
             self._desk = replace(self._desk, writer=RulesWriter(threshold=0))
-        self._piece = Piece(self._desk, Turn(WRITER))
+        self._loop = DraftLoop(self._desk, Turn(WRITER))
         return "write" if week.news else "no_news"
 
     async def no_news(self) -> None:
         """There is nothing for a model to read, so templates state the prices."""
         await self.write()
-        self.check()
+        await self.check()
 
     async def write(self) -> None:
+        """Get the next draft."""
         try:
-            await self._piece.write()
-        except Halt as halt:
-            self._minutes.stops.append(halt.failure)
+            await self._loop.write()
+        except RunStopped as stop:
+            self._result.add(stop.failure)
 
-    def check(self) -> Literal["publish", "write", "abandon"]:
-        self._piece.check()
-        if isinstance(self._piece.result, Note):
+    async def check(self) -> Literal["publish", "write", "abandon"]:
+        """Check the draft, and name the next step."""
+        await self._loop.check()
+        if isinstance(self._loop.result, Note):
             return "publish"
-        return "abandon" if self._piece.result or self._minutes.stops else "write"
+        return "abandon" if self._loop.result or self._result.stops else "write"
 
     def finish(self) -> Brief:
-        minutes, evidence = self._minutes, self._desk.evidence
-        minutes.add(self._piece.result)
-        outcome = minutes.failure() or {"outcome": "published"}
-        if minutes.dropped:
-            reason = f"No draft passed the checks ({minutes.dropped[0].details['cause']})."
-            outcome = {"outcome": "abandoned", "reason": reason}
-        drafts = len(self._piece.rejections) + len(minutes.notes) if evidence.news else 0
-        gaps = [gap for gap in evidence.gaps if gap.code != "no_news"]
-        found = {"notes": minutes.notes, "gaps": gaps, "drafts": drafts, "no_news": not evidence.news}
-        return self.conclude(Brief.model_validate(self._desk.heading(self.model) | found | outcome))
+        """Return the brief, or the reason why there is none."""
+        result, evidence = self._result, self._desk.evidence
+        result.add(self._loop.result)
+        ending = ending_of(result.stops)
+        if result.dropped:
+            ending = Ending(
+                "abandoned", f"No draft passed the checks ({result.dropped[0].details['cause']})."
+            )
+        return Brief(
+            **self._desk.heading(self.model),
+            **ending.fields(),
+            notes=result.notes,
+            gaps=[gap for gap in evidence.gaps if gap.code != "no_news"],
+            drafts=len(self._loop.rejections) + len(result.notes) if evidence.news else 0,
+            no_news=not evidence.news,
+        )
 
 
 @dataclass(frozen=True)
 class Engine:
+    """An engine runs a brief's steps in one library, and can draw them."""
+
     run: Callable[[BriefSteps], Awaitable[Brief]]
     mermaid: Callable[[], str]
-
-
-def load_engine(name: str) -> Engine:
-    if name == "llamaindex":
-        from citedesk.desk.brief.on_llamaindex import ENGINE
-    else:
-        from citedesk.desk.brief.on_langgraph import ENGINE
-    return ENGINE

@@ -1,11 +1,13 @@
 """Talking to a line."""
 
+from typing import Any
+
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from citedesk.records.journal import RunRecord
 from citedesk.settings.models import RULES, SIMULATED
-from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
+from citedesk.web.context import FormFields, PageDependency, ServiceDependency
 from citedesk.web.requests import Message
 from citedesk.web.service import Service
 
@@ -15,26 +17,24 @@ _SHOWN = ("message", "tool", "answer", "finished")
 
 @router.get("/chat")
 def lines(service: ServiceDependency, page: PageDependency) -> Response:
-    has_model = service.home.settings.model not in (RULES, SIMULATED)
+    """Offer the lines that can answer, and the latest conversations."""
+    has_model = service.workspace.settings.model not in (RULES, SIMULATED)
     usable = [
         line
         for line in service.lines.values()
         if has_model or line.provider_config_id or line.mode == "aiflow"
     ]
-    return page("chat.html", lines=usable, runs=service.journal.runs(10, kind="chat"))
+    return page("chat.html", lines=usable, runs=service.runs.list(limit=10, kind="chat"))
 
 
 @router.post("/chat")
 def say(service: ServiceDependency, fields: FormFields) -> Response:
+    """Send a message, and watch the turn."""
     task, _ = service.say(fields.pop("line", ""), Message.model_validate(fields))
     return RedirectResponse(f"/tasks/{task.task_id}", 303)
 
 
-def conversation_page(service: Service, page: Page, run: RunRecord) -> Response:
+def conversation_context(service: Service, run: RunRecord) -> dict[str, Any]:
+    """Return what the page of a conversation shows."""
     events = [event for event in run.events if event.kind in _SHOWN]
-    return page(
-        "conversation.html",
-        run=run,
-        events=events,
-        is_open=run.line in service.lines and run.outcome != "handoff",
-    )
+    return {"events": events, "is_open": run.line in service.lines and run.outcome != "handoff"}

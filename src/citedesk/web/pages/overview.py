@@ -1,7 +1,5 @@
 """The week, backtests, the track record, spend, the audit log and the data."""
 
-from datetime import timedelta
-
 from fastapi import APIRouter, Request, Response
 
 from citedesk.errors import CitedeskError
@@ -17,26 +15,26 @@ _ROWS = 100
 
 @router.get("/week")
 def week(service: ServiceDependency, page: PageDependency, day: Day = None) -> Response:
-    monday, runs = service.week(day)
-    earlier, later = (
-        service.journal.decision_day(before=monday),
-        service.journal.decision_day(after=monday + timedelta(6)),
-    )
-    market = service.home.present()
-    names = {run.ticker: market.owner(run.ticker or "").name for run in runs}
-    return page("week.html", monday=monday, runs=runs, names=names, earlier=earlier, later=later)
+    """Show a week's decisions, ranked."""
+    found = service.runs.week(day)
+    tickers = [run.ticker or "" for run in found.runs]
+    stocks = service.workspace.stocks(tickers)
+    names = {ticker: stocks[ticker].name if ticker in stocks else None for ticker in tickers}
+    return page("week.html", names=names, **dict(found))
 
 
 @router.get("/backtests")
 def backtests(service: ServiceDependency, page: PageDependency) -> Response:
-    runs = service.journal.runs(30, kind="backtest")
-    results = {run.run_id: service.journal.document(run.run_id, "result") for run in runs}
+    """List the latest backtests."""
+    runs = service.runs.list(limit=30, kind="backtest")
+    results = {run.run_id: service.runs.result(run.run_id) if run.outcome else None for run in runs}
     return page("backtests.html", runs=runs, results=results)
 
 
 @router.get("/backtests/compare")
 def comparison(service: ServiceDependency, page: PageDependency, request: Request) -> Response:
-    records = [service.journal.record(run, calls=False) for run in request.query_params.getlist("run")[:3]]
+    """Set two backtests side by side."""
+    records = [service.runs.get(run, calls=False) for run in request.query_params.getlist("run")[:3]]
     if len(records) != 2 or not all("curves" in record.documents for record in records):
         raise CitedeskError("bad_option", "Tick two finished backtests to compare.")
     one, other = ((Backtest.model_validate(r.documents["result"]), r.documents["curves"]) for r in records)
@@ -45,19 +43,22 @@ def comparison(service: ServiceDependency, page: PageDependency, request: Reques
 
 @router.get("/record")
 def track_record(service: ServiceDependency, page: PageDependency) -> Response:
-    record = service.track_record()
+    """Show the track record as it was last scored."""
+    record = service.runs.track_record()
     return page("record.html", record=record, tables=track_tables(record))
 
 
 @router.post("/record")
 def score(service: ServiceDependency, page: PageDependency, _: FormFields) -> Response:
-    record = service.workspace.runs.score()
+    """Score the decisions whose horizon has passed."""
+    record = service.runs.score()
     return page("record.html", record=record, tables=track_tables(record))
 
 
 @router.get("/spend")
 def spend(service: ServiceDependency, page: PageDependency) -> Response:
-    totals = service.workspace.runs.totals()
+    """Show what each model has cost."""
+    totals = service.runs.totals()
     by_model = {
         name: [total.usage for total in totals if total.model == name]
         for name in sorted({t.model for t in totals})
@@ -67,16 +68,19 @@ def spend(service: ServiceDependency, page: PageDependency) -> Response:
 
 @router.get("/audit")
 def audit(service: ServiceDependency, page: PageDependency, before: Before = None) -> Response:
-    entries = service.journal.audit.latest(_ROWS, before)
+    """Show the newest audit entries."""
+    entries = service.runs.audit(limit=_ROWS, before=before)
     older = entries[-1].at if len(entries) == _ROWS else None
     return page("audit.html", events=[(entry, event_summary(entry)) for entry in entries], older=older)
 
 
 @router.get("/data")
 def data(service: ServiceDependency, page: PageDependency) -> Response:
+    """Show what the store holds."""
     return page("data.html", coverage=service.coverage(), most=3 * _ROWS)
 
 
 @router.get("/api")
 def reference(page: PageDependency, request: Request) -> Response:
+    """Describe the JSON API."""
     return page("api.html", spec=request.app.openapi())

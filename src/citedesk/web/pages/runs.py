@@ -1,7 +1,6 @@
 """A run's page and its trace, the list of runs, and the review queue."""
 
-from itertools import islice
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
@@ -13,14 +12,14 @@ from citedesk.present.tearsheet import tear_sheet_context
 from citedesk.present.trace import event_summary
 from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal
+from citedesk.records.runs import Research
 from citedesk.web.api import Name
 from citedesk.web.context import Before, FormFields, PageDependency, ServiceDependency
-from citedesk.web.pages.chat import conversation_page
+from citedesk.web.pages.chat import conversation_context
 from citedesk.web.requests import Answer, Caps
-from citedesk.workspace.publishing import KINDS, stored_result
 
 router = APIRouter()
-A_PAGE = 50
+PAGE_SIZE = 50
 
 
 @router.get("/runs")
@@ -32,33 +31,29 @@ def listing(
     kind: Name = None,
     before: Before = None,
 ) -> Response:
-    found = service.workspace.runs.list(
-        limit=A_PAGE, ticker=ticker, outcome=outcome, kind=kind, before=before
-    )
+    """List runs, newest first."""
+    found = service.runs.list(limit=PAGE_SIZE, ticker=ticker, outcome=outcome, kind=kind, before=before)
     filters = {"ticker": ticker or "", "outcome": outcome or "", "kind": kind or ""}
-    older = filters | {"before": found[-1].started_at.isoformat()} if len(found) == A_PAGE else None
-    return page("runs.html", runs=found, filters=filters, older=older)
+    older = filters | {"before": found[-1].started_at.isoformat()} if len(found) == PAGE_SIZE else None
+    return page("runs.html", runs=found, filters=filters, older=older, run_kinds=service.runs.kinds)
 
 
 @router.get("/runs/{run_id}")
 def show(run_id: str, service: ServiceDependency, page: PageDependency) -> Response:
-    run = service.journal.record(run_id, calls=False)
-    result = run.documents.get("result")
-    if run.kind == "chat":
-        return conversation_page(service, page, run)
-    if result and run.kind == "proposal":
-        proposal = Proposal.model_validate(result)
-        return page("proposal.html", run=run, proposal=proposal, tables=proposal_tables(proposal))
-    if result and run.kind == "backtest":
-        return page(
-            "tearsheet.html",
-            run=run,
-            **tear_sheet_context(Backtest.model_validate(result), run.documents["curves"]),
-        )
-    if result and run.kind in KINDS and (result["report"] or result["draft"]):
-        template, context = html_parts(stored_result(run), page.lang)
-        return page(template, run=run, **context)
-    return page("no_report.html", run=run)
+    """Show a run on the page that suits its result."""
+    run = service.runs.get(run_id, calls=False)
+    result = service.result_of(run)
+    template, context = "no_report.html", dict[str, Any]()
+    if run.line:
+        template, context = "conversation.html", conversation_context(service, run)
+    elif isinstance(result, Proposal):
+        run = run.model_copy(update={"usage": result.usage})  # its calls are those of its decisions
+        template, context = "proposal.html", {"proposal": result, "tables": proposal_tables(result)}
+    elif isinstance(result, Backtest):
+        template, context = "tearsheet.html", tear_sheet_context(result, run.documents["curves"])
+    elif isinstance(result, Research) and (result.report or result.draft):
+        template, context = html_parts(result, page.lang)
+    return page(template, run=run, resumable=service.runs.resumable(run.run_id), **context)
 
 
 @router.get("/runs/{run_id}/trace")
@@ -68,20 +63,23 @@ def trace(
     page: PageDependency,
     skip: Annotated[int, Query(ge=0, le=10**7)] = 0,
 ) -> Response:
-    run = service.journal.record(run_id, calls=False)
-    calls = list(islice(service.journal.spending.calls(run.run_id), skip, skip + A_PAGE + 1))
+    """Show a run's drafts, prompts and costs."""
+    run = service.runs.get(run_id, calls=False)
+    calls = service.runs.calls(run.run_id, skip=skip, limit=PAGE_SIZE + 1)
     checks = {(e.step, e.body["draft"]): e.body["problems"] for e in run.events if e.kind == "check"}
     return page(
         "trace.html",
         run=run,
-        calls=[(call, checks.get((call.step, call.request.get("attempt")))) for call in calls[:A_PAGE]],
-        following=skip + A_PAGE if len(calls) > A_PAGE else None,
+        resumable=service.runs.resumable(run.run_id),
+        calls=[(call, checks.get((call.step, call.request.get("attempt")))) for call in calls[:PAGE_SIZE]],
+        following=skip + PAGE_SIZE if len(calls) > PAGE_SIZE else None,
         events=[(event, event_summary(event)) for event in run.events[-500:]],
     )
 
 
 @router.post("/runs/{run_id}/review")
 def review(run_id: str, service: ServiceDependency, fields: FormFields) -> Response:
+    """Approve or reject a run, and remember who did."""
     answer = Answer.model_validate(fields)
     response = RedirectResponse(f"/runs/{service.review(run_id, answer).run_id}", 303)
     if answer.by:
@@ -91,15 +89,20 @@ def review(run_id: str, service: ServiceDependency, fields: FormFields) -> Respo
 
 @router.post("/runs/{run_id}/resume")
 def resume(run_id: str, service: ServiceDependency, fields: FormFields) -> Response:
+    """Resume a run, and watch it."""
     return RedirectResponse(f"/tasks/{service.resume(run_id, Caps.model_validate(fields)).task_id}", 303)
 
 
 @router.get("/review")
 def queue(service: ServiceDependency, page: PageDependency) -> Response:
-    return page("review.html", runs=service.journal.waiting(A_PAGE), questions=service.tasks.questions())
+    """List what waits for a person."""
+    return page(
+        "review.html", runs=service.runs.waiting(limit=PAGE_SIZE), questions=service.tasks.questions()
+    )
 
 
 @router.post("/tool-calls/{question_id}/review")
 def review_tool_call(question_id: str, service: ServiceDependency, fields: FormFields) -> Response:
+    """Allow or deny a tool call."""
     question = service.tasks.answer(question_id, Answer.model_validate(fields).approve)
     return RedirectResponse(f"/tasks/{question.task_id}", 303)

@@ -15,11 +15,13 @@ _OWN_PAGE = re.compile(r"/(?!/|quote)[\w/?=&%.:+-]*", re.ASCII)
 
 @router.get("/login")
 def login(page: PageDependency) -> Response:
+    """Ask for the token."""
     return page("login.html", wrong=False)
 
 
 @router.post("/login")
 def sign_in(request: Request, page: PageDependency, fields: FormFields) -> Response:
+    """Trade the token for a cookie."""
     keys = request.app.state.keys
     if not same(fields.get("token", "").strip(), keys.token or ""):
         return page("login.html", 401, wrong=True)
@@ -32,6 +34,7 @@ def sign_in(request: Request, page: PageDependency, fields: FormFields) -> Respo
 
 @router.post("/preferences")
 def prefer(fields: FormFields) -> Response:
+    """Remember the reader's language or theme."""
     response = RedirectResponse(fields["back"] if _OWN_PAGE.fullmatch(fields.get("back", "")) else "/", 303)
     for name, choices in _CHOICES.items():
         if fields.get(name) in choices:

@@ -1,16 +1,14 @@
 """Starting work, and watching it."""
 
-from typing import Literal
-
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from citedesk.errors import CitedeskError
-from citedesk.market.schema import PRICES
 from citedesk.present.tables import quote_table
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.requests import Work
+from citedesk.web.requests import Work, WorkKindName
 from citedesk.web.service import Service
+from citedesk.web.work import WORK_KINDS, offered_models
 
 router = APIRouter()
 _SUGGESTED = 2_000
@@ -20,13 +18,15 @@ _SUGGESTED = 2_000
 def home(
     service: ServiceDependency,
     page: PageDependency,
-    kind: Literal["analyze", "brief", "proposal", "backtest"] = "analyze",
+    kind: WorkKindName = "analyze",
 ) -> Response:
+    """Show the form that starts work."""
     return _form(service, page, {"kind": kind})
 
 
 @router.post("/quote")
 def quote(service: ServiceDependency, page: PageDependency, fields: FormFields) -> Response:
+    """Show what the work would take, before it starts."""
     work = Work.model_validate(fields)
     if work.accept_quote:  # back from the quote, to change something
         return _form(service, page, fields)
@@ -41,15 +41,17 @@ def quote(service: ServiceDependency, page: PageDependency, fields: FormFields) 
 
 @router.post("/tasks")
 def start(service: ServiceDependency, fields: FormFields) -> Response:
+    """Start the work, and watch it."""
     return RedirectResponse(f"/tasks/{service.start(Work.model_validate(fields)).task_id}", 303)
 
 
 @router.get("/tasks/{task_id}")
 def watch(task_id: str, service: ServiceDependency, page: PageDependency) -> Response:
+    """Show a task's progress. Once it has made one run, go to that."""
     task = service.tasks.get(task_id)
     if task.state == "done" and len(task.runs) == 1 and not task.refused:
         return RedirectResponse(f"/runs/{task.runs[0]}", 303)
-    made = [service.journal.summary(run_id) for run_id in task.runs[:200]] if task.over else []
+    made = [service.runs.summary(run_id) for run_id in task.runs[:200]] if task.over else []
     return page(
         "task.html",
         task=task,
@@ -60,16 +62,19 @@ def watch(task_id: str, service: ServiceDependency, page: PageDependency) -> Res
 
 def _form(service: Service, page: Page, fields: dict[str, str], problem: str | None = None) -> Response:
     """It offers the last day that the store has prices for, since today may have none."""
-    market = service.home.present()
-    stocks = list(market.listed.values())[:_SUGGESTED]
-    span = market.span(PRICES, [company.id for company in stocks[:20]]) if stocks else None
+    stocks = list(service.workspace.stocks().values())[:_SUGGESTED]
     return page(
         "home.html",
         400 if problem else 200,
-        fields={"kind": "analyze", "as_of": str(span[1].date()) if span else ""} | fields,
+        fields={
+            "kind": Work.model_fields["kind"].default,
+            "as_of": str(service.workspace.last_price_day or ""),
+        }
+        | fields,
         problem=problem,
         stocks=stocks,
-        models=service.models(),
+        models=offered_models(service.workspace),
+        work_kinds=list(WORK_KINDS),
         going=service.tasks.going(),
-        runs=service.journal.runs(8),
+        runs=service.runs.list(limit=8),
     )

@@ -1,0 +1,133 @@
+"""One role's turn on one stock: assign, draft, check, redraft. No framework is involved."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from citedesk.desk.agenda import Turn
+from citedesk.desk.assignment import Assignment
+from citedesk.desk.draft_checks import Problem, check_draft
+from citedesk.desk.writers import Writer
+from citedesk.evidence.gaps import gap
+from citedesk.journal import Journal
+from citedesk.models.interface import Reply
+from citedesk.records.evidence import Evidence, Gap
+from citedesk.records.runs import Note, OnProgress, Progress, StepState, Usage
+from citedesk.settings.desk import DeskOptions
+from citedesk.stops import RunStopped, is_final, model_stop
+
+Check = Callable[[str, Turn, Assignment, int], Awaitable[Note | list[Problem]]]
+"""A check takes a draft's text, turn, assignment and number. It is async so that it may call a model."""
+_CUT_OFF = Problem("cut_off", "The answer ran out of tokens before it ended. Think less, and write less.")
+
+
+@dataclass(frozen=True)
+class Desk:
+    """A desk holds what all the turns on one stock share. It has its evidence, and no way to any other data."""
+
+    run_id: str
+    evidence: Evidence
+    options: DeskOptions
+    writer: Writer
+    journal: Journal | None = None
+    """A backtest gives none, because it keeps only the calls and the ratings."""
+    on_progress: OnProgress | None = None
+    check: Check = check_draft
+    suffix: str = ""
+    """The suffix, such as `#2`, tells the steps of a repeat apart."""
+
+    def heading(self, model: str) -> dict[str, Any]:
+        """Return the fields that every result about a stock has."""
+        return {
+            "run_id": self.run_id,
+            "ticker": self.evidence.ticker,
+            "as_of": self.evidence.as_of,
+            "rule": self.evidence.rule,
+            "model": model,
+            "lang": self.options.lang,
+            "usage": self.journal.spending.usage(self.run_id) if self.journal else Usage(),
+            "evidence": self.evidence,
+        }
+
+
+class DraftLoop:
+    """A turn in progress. `write` and `check` alternate until there is a `result`.
+
+    The result is the role's checked note, or a gap if the role was dropped.
+    """
+
+    def __init__(self, desk: Desk, turn: Turn, earlier: Sequence[Note] = ()) -> None:
+        self.assignment = Assignment.of(turn.role, desk.evidence, earlier, desk.options.lang, turn.round)
+        self.result: Note | Gap | None = None
+        self.rejections: list[list[Problem]] = []
+        self._desk, self._turn, self._step = desk, turn, turn.id + desk.suffix
+        self._reply: Reply | None = None
+
+    async def finish(self) -> Note | Gap:
+        """Draft until a draft passes or the tries are spent."""
+        while self.result is None:
+            await self.write()
+            await self.check()
+        return self.result
+
+    async def receive(self, reply: Reply) -> None:
+        """Check a draft that was written elsewhere."""
+        self._reply = reply
+        await self.check()
+
+    async def write(self) -> None:
+        """Get the next draft, or raise `RunStopped` if the run cannot go on without this role."""
+        if self.rejections:
+            self.report("redrafting", self.rejections[-1][0].kind)
+        else:
+            self.report("writing")
+        self._reply = None
+        try:
+            reply = await self._desk.writer.draft(self.assignment, self._step, self.rejections)
+            if reply.finish == "filtered":
+                raise model_stop("rejected", "the provider's content filter stopped the reply")
+            self._reply = reply
+        except RunStopped as stop:
+            if stop.model_failure is None or is_final(stop.failure) or self._turn.role.essential:
+                raise
+            self._settle(gap("role_failed", self._turn.id, cause=stop.model_failure))
+
+    async def check(self) -> None:
+        """Check the latest draft, if there is one."""
+        if self._reply is None:
+            return
+        number = len(self.rejections) + 1
+        found: Note | list[Problem]
+        if self._reply.finish == "length":
+            found = [_CUT_OFF]
+        else:
+            found = await self._desk.check(self._reply.text, self._turn, self.assignment, number)
+        if isinstance(found, Note):
+            self._record("check", draft=number, problems=[])
+            self._settle(found)
+            return
+        self._record("check", draft=number, problems=[asdict(problem) for problem in found])
+        self.rejections.append(found)
+        if number >= self._desk.options.max_drafts:
+            kinds = ", ".join(sorted({problem.kind for problem in found}))
+            self._settle(gap("role_rejected", self._turn.id, cause=kinds))
+
+    def report(self, state: StepState, detail: str = "") -> None:
+        """Tell whoever follows the run's progress."""
+        desk = self._desk
+        if desk.on_progress:
+            about = {"run_id": desk.run_id, "ticker": desk.evidence.ticker, "step": self._turn.id}
+            desk.on_progress(Progress(**about, state=state, detail=detail))
+
+    def _settle(self, result: Note | Gap) -> None:
+        self.result = result
+        if self._desk.journal:
+            self._record("note" if isinstance(result, Note) else "gap", **result.model_dump(mode="json"))
+        if isinstance(result, Note):
+            self.report("done", result.stance or "")
+        else:
+            self.report("dropped", result.details["cause"])
+
+    def _record(self, kind: str, **body: object) -> None:
+        if self._desk.journal:
+            self._desk.journal.audit.add_once(self._desk.run_id, kind, self._step, **body)

@@ -1,0 +1,8 @@
+"""The version of the desk's method, which can change more or less often than citedesk's own."""
+
+DESK_VERSION = "0.1.0"
+"""Change this with any change to the prompts, the checks of a draft or the layout of a report.
+
+Every run records it, so that `verify` knows which rules made the run. It is also part of the key of a
+backtest's cached decisions, which therefore outlive a release that leaves the desk alone.
+"""

@@ -1,0 +1,106 @@
+"""`analyze`: the desk's decision on each stock."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+
+from citedesk.desk.agenda import Stage, agenda
+from citedesk.desk.analysis import Scheduler, analyze, run_directly
+from citedesk.desk.drafting import Desk
+from citedesk.errors import CitedeskError
+from citedesk.evidence.gather import EvidenceGatherer
+from citedesk.flows.research import ResearchFlow, desk_for, or_refusals
+from citedesk.market.cutoff import When
+from citedesk.records.evidence import Evidence
+from citedesk.records.runs import Analysis, OnProgress, Refusal
+from citedesk.runtime.evidence import evidence_for_each, evidence_from, evidence_on
+from citedesk.runtime.models import ModelPool
+from citedesk.settings.desk import HorizonOptions
+from citedesk.settings.models import RULES, SIMULATED
+from citedesk.settings.signals import SignalOptions
+from citedesk.settings.workspace import Settings
+
+_CALLS_AT_ONCE = 4
+"""One decision makes at most this many calls side by side."""
+
+
+class AnalyzeFlow(ResearchFlow[Analysis]):
+    """Each stock gets a run of its own, and the runs share one budget."""
+
+    kind = "analyze"
+    result_type = Analysis
+
+    async def execute(
+        self,
+        tickers: Sequence[str] | None,
+        as_of: When,
+        on_progress: OnProgress | None = None,
+        amend: Callable[[Evidence], Evidence] = lambda evidence: evidence,
+    ) -> list[Analysis | Refusal]:
+        """`amend` can add to each stock's evidence, as a proposal adds the position held."""
+        names, market = self.tickers_or_universe(tickers, as_of), self.runtime.present()
+        gathered = await asyncio.to_thread(
+            lambda: list(evidence_for_each(market, names, as_of, self.settings))
+        )
+        results: list[Analysis] = []
+        if ready := [amend(item) for item in gathered if isinstance(item, Evidence)]:
+            async with self.runtime.open_models(self.settings) as models:
+                results = await self._decide_each(models, ready, on_progress)
+        made = iter(results)
+        return or_refusals(
+            names, [item if isinstance(item, CitedeskError) else next(made) for item in gathered]
+        )
+
+    async def run_on(self, models: ModelPool, gatherer: EvidenceGatherer, ticker: str) -> Analysis:
+        (result,) = await self._decide_each(models, [evidence_from(gatherer, ticker, models.settings)], None)
+        return result
+
+    async def write(self, desk: Desk, settings: Settings, *, checkpoints: bool) -> Analysis:
+        async with self._scheduler(checkpoints=checkpoints) as schedule:
+            return await _decide(desk, settings, schedule)
+
+    def planned_work(self, evidence: Evidence) -> Iterator[tuple[Evidence, Sequence[Stage]]]:
+        if evidence.rule.seated:
+            for _ in range(self.settings.repeat):
+                yield evidence, agenda(self.settings.analysts, self.settings)
+
+    def evidence_under(self, settings: Settings, changed: set[str], recorded: Evidence) -> Evidence:
+        if changed.isdisjoint([*SignalOptions.model_fields, *HorizonOptions.model_fields]):
+            return recorded
+        position = {key: fact for key, fact in recorded.facts.items() if key.startswith("position_")}
+        evidence = evidence_on(self.runtime.present(), recorded.ticker, recorded.cutoff, settings)
+        return evidence.model_copy(update={"facts": evidence.facts | position})
+
+    def mermaid(self) -> str:
+        from citedesk.desk.graph import draw
+
+        return draw(agenda(self.settings.analysts, self.settings))
+
+    async def _decide_each(
+        self, models: ModelPool, stocks: Sequence[Evidence], on_progress: OnProgress | None
+    ) -> list[Analysis]:
+        async with self._scheduler(checkpoints=bool(models.tiers)) as schedule:
+
+            async def decide(evidence: Evidence) -> Analysis:
+                async with self.new_run(models, evidence) as run:
+                    desk = desk_for(run, evidence, on_progress)
+                    return self.conclude(run, await _decide(desk, models.settings, schedule))
+
+            return await models.each(decide, stocks, _CALLS_AT_ONCE)
+
+    @asynccontextmanager
+    async def _scheduler(self, *, checkpoints: bool) -> AsyncIterator[Scheduler]:
+        if not checkpoints:
+            yield run_directly
+            return
+        from citedesk.desk.checkpoints import open_checkpoints
+        from citedesk.desk.graph import run_with_checkpoints
+
+        async with open_checkpoints(self.runtime.path, self.runtime.settings.database) as checkpointer:
+            yield partial(run_with_checkpoints, checkpointer)
+
+
+async def _decide(desk: Desk, settings: Settings, schedule: Scheduler) -> Analysis:
+    quick_model = None if settings.model in (RULES, SIMULATED) else settings.quick_model
+    return await analyze(desk, settings.analysts, schedule, settings.model, quick_model)

@@ -1,0 +1,1 @@
+"""Backtests: their settings, a real model's part in them, and clusters."""

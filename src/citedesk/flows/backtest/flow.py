@@ -1,0 +1,224 @@
+"""`backtest`: from its settings to its place in the journal and its files."""
+
+import asyncio
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from citedesk.errors import CitedeskError
+from citedesk.flows.backtest.options import FOR_THE_MODEL, BacktestPlan, new_plan, resumed_plan
+from citedesk.flows.base import Flow
+from citedesk.lab.backtest import Experiment
+from citedesk.lab.custom import Strategy, lay_out
+from citedesk.lab.panel import Panel, build_panel
+from citedesk.market.cutoff import When
+from citedesk.present.tearsheet import curves, tear_sheet
+from citedesk.records.journal import RunRecord
+from citedesk.records.lab import Backtest, Decided, Quote, Trial
+from citedesk.records.runs import OnProgress, OnShare, ignore_progress
+from citedesk.runtime.blocking import wait_for
+from citedesk.runtime.files import find_file
+from citedesk.runtime.run import Run
+from citedesk.runtime.settings import override
+from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.models import RULES, SIMULATED
+from citedesk.settings.portfolio import Limits
+from citedesk.settings.workspace import Settings
+
+ConfirmQuote = Callable[[Quote], bool]
+_SCORING, _SIMULATING = 0.3, 0.6
+_MOST_WEIGHTS_KEPT = 250_000
+"""A backtest of more stock-dates than this does not keep its weights, which would run to gigabytes."""
+
+
+class BacktestFlow(Flow):
+    """The rule, the signals and a simulated desk are always tested. A real model takes part if one is named."""
+
+    kind = "backtest"
+    result_type = Backtest
+    resumable = True
+
+    async def execute(
+        self,
+        signal: Strategy | None = None,
+        weights: Strategy | None = None,
+        confirm: ConfirmQuote | None = None,
+        on_progress: OnShare | None = None,
+    ) -> Backtest:
+        """Run a backtest, with its arithmetic in another thread so that the event loop stays free."""
+        (options, model), progress = self._plan(), on_progress or ignore_progress
+        experiment = await asyncio.to_thread(self._prepare, options, progress, signal, weights)
+        if model:
+            return await self._start_with_model(experiment, model, confirm, progress)
+        return await asyncio.to_thread(self._run_without_model, experiment, progress)
+
+    def execute_blocking(
+        self,
+        signal: Strategy | None = None,
+        weights: Strategy | None = None,
+        confirm: ConfirmQuote | None = None,
+        on_progress: OnShare | None = None,
+    ) -> Backtest:
+        """Run a backtest with its arithmetic in this thread, where Ctrl-C reaches it."""
+        (options, model), progress = self._plan(), on_progress or ignore_progress
+        experiment = self._prepare(options, progress, signal, weights)
+        if model:
+            return wait_for(self._start_with_model(experiment, model, confirm, progress))
+        return self._run_without_model(experiment, progress)
+
+    async def resume(self, run: Run, on_progress: OnProgress | None) -> Backtest:
+        record = self.runtime.journal.record(run.id, calls=False)
+        if record.model == SIMULATED:
+            raise CitedeskError(
+                "not_resumable", f"Run {run.id} called no model. Give the command again instead."
+            )
+        options, model = resumed_plan(self.runtime.settings, record.settings, self.overrides)
+        experiment = await asyncio.to_thread(self._prepare, options, ignore_progress)
+        _check_extras(options)
+        async with self.runtime.open_models(self.continuing(run.id, model)) as models:
+            run.take_up(models, self.asked_caps)
+            run.reopen(_recorded(experiment, model))
+            return await self._run_with_model(run, experiment, ignore_progress)
+
+    async def quote(self, tickers: Sequence[str] | None, as_of: When) -> Quote:
+        """Its stocks and dates come from its settings. With no real model, the quote is for nothing."""
+        from citedesk.lab.quote import Estimate
+
+        options, model = self._plan()
+        panel = build_panel(self.runtime.present(), options)
+        if model:
+            return await self._quote(panel, options, model, ignore_progress)
+        settings = override(self.runtime.settings, {"model": self.overrides.get("model", RULES)})
+        return Estimate({}, settings, settings.max_drafts, self.runtime.journal).quote(0)
+
+    async def quote_model(self, on_progress: OnShare | None) -> Quote:
+        """Say what a real model's part would take."""
+        options, model = self._plan()
+        if model is None:
+            raise CitedeskError("bad_option", "A quote is for a real model. Name one with --model.")
+        panel = build_panel(self.runtime.present(), options)
+        return await self._quote(panel, options, model, on_progress or ignore_progress)
+
+    def stored_result(self, record: RunRecord) -> dict[str, Any]:
+        stored = super().stored_result(record)
+        tables = {
+            name: str(find_file(self.runtime.path, path)) for name, path in stored.get("tables", {}).items()
+        }
+        return stored | {"tables": tables}
+
+    def _plan(self) -> BacktestPlan:
+        return new_plan(self.runtime.settings, self.overrides)
+
+    def _prepare(
+        self,
+        options: BacktestOptions,
+        progress: OnShare,
+        signal: Strategy | None = None,
+        weights: Strategy | None = None,
+    ) -> Experiment:
+        if signal is not None and weights is not None:
+            raise CitedeskError("bad_option", "Pass a signal or weights, not both.")
+        if isinstance(signal, str):
+            from citedesk.tools.loading import load_function
+
+            signal = load_function(signal, Path())
+        progress("scoring", 0)
+        panel = build_panel(self.runtime.present(), options)
+        limits = self.runtime.settings.model_dump(include=set(Limits.model_fields)) | {
+            "long_only": options.long_only
+        }
+        return Experiment(
+            panel,
+            options,
+            signal=None if signal is None else lay_out(signal, panel, carry=False),
+            weights=None if weights is None else lay_out(weights, panel, carry=True),
+            limits=Limits(**limits) if options.limits else None,
+            advance=lambda share: progress("simulating the desk", _SCORING + _SIMULATING * share),
+        )
+
+    def _run_without_model(self, experiment: Experiment, progress: OnShare) -> Backtest:
+        settings, last_day = experiment.options.model_dump(mode="json"), experiment.panel.days[-1]
+        with self.runtime.run(self.kind, model=SIMULATED, settings=settings, as_of=last_day) as run:
+            return _finish(run, experiment, self._report(run, experiment), {}, progress)
+
+    async def _start_with_model(
+        self, experiment: Experiment, model: Settings, confirm: ConfirmQuote | None, progress: OnShare
+    ) -> Backtest:
+        from citedesk.flows.backtest.real_model import accepted_caps, needs_a_cap
+
+        _check_extras(experiment.options)
+        async with self.runtime.open_models(model) as models:
+            if needs_a_cap(models):
+                offer = await self._quote(experiment.panel, experiment.options, model, progress)
+                models = models.capped_at(accepted_caps(offer, confirm))
+            settings, last_day = _recorded(experiment, models.settings), experiment.panel.days[-1]
+            async with self.runtime.run(self.kind, models, settings=settings, as_of=last_day) as run:
+                return await self._run_with_model(run, experiment, progress)
+
+    async def _run_with_model(self, run: Run, experiment: Experiment, progress: OnShare) -> Backtest:
+        from citedesk.flows.backtest.real_model import gather_ratings, with_model_results
+
+        ratings = await gather_ratings(self.runtime, run, experiment, progress)
+        experiment = replace(experiment, real=ratings if ratings.finished.all() else None)
+
+        def finish() -> Backtest:
+            earlier = [Decided(**kept) for kept in run.journal.documents(self.kind, "decided")]
+            result, decided = with_model_results(
+                self._report(run, experiment), run, experiment, ratings, earlier
+            )
+            return _finish(run, experiment, result, {"decided": decided.model_dump(mode="json")}, progress)
+
+        return await asyncio.to_thread(finish)
+
+    async def _quote(
+        self, panel: Panel, options: BacktestOptions, model: Settings, progress: OnShare
+    ) -> Quote:
+        from citedesk.lab.batches import DeskSetup, Schedule
+        from citedesk.lab.quote import Estimate
+
+        async with self.runtime.open_models(model, prices_only=True) as models:
+            estimate = Estimate(models.tiers, model, model.max_drafts, self.runtime.journal)
+            schedule, setup = Schedule(panel, options), DeskSetup.of(model, model, options)
+            return await estimate.of_backtest(schedule, setup, lambda share: progress("quoting", share))
+
+    def _report(self, run: Run, experiment: Experiment) -> Backtest:
+        return experiment.report(
+            run.id, [Trial(**kept) for kept in run.journal.documents(self.kind, "trial")]
+        )
+
+
+def _check_extras(options: BacktestOptions) -> None:
+    """A missing extra stops the backtest before its run begins."""
+    if options.scheduler:
+        import_module("citedesk.flows.backtest.cluster")
+
+
+def _recorded(experiment: Experiment, model: Settings) -> dict[str, Any]:
+    """The last day is pinned, so that a resumed backtest does not grow with the store."""
+    own = experiment.options.model_dump(mode="json", exclude_unset=True) | {
+        "end": str(experiment.panel.days[-1])
+    }
+    return own | model.model_dump(mode="json", include=set(FOR_THE_MODEL))
+
+
+def _finish(
+    run: Run, experiment: Experiment, result: Backtest, documents: dict[str, Any], progress: OnShare
+) -> Backtest:
+    result._in_memory = {"returns": experiment.returns_table, "weights": experiment.weights_table}
+    grown = curves(result)
+    result.files["html"] = run.files.add(
+        "html", f"reports/backtest-{run.id}.html", tear_sheet(result, grown).encode()
+    )
+    for name, table in result._in_memory.items():
+        if name == "returns" or result.stocks * result.decision_dates <= _MOST_WEIGHTS_KEPT:
+            table().write_parquet(content := io.BytesIO())
+            result.tables[name] = run.files.add(
+                name, f"tables/backtest-{run.id}-{name}.parquet", content.getvalue()
+            )
+    documents = documents | {"trial": experiment.trial().model_dump(mode="json"), "curves": grown}
+    run.finish(result.model_dump(mode="json"), documents=documents)
+    progress("done", 1)
+    return result

@@ -1,0 +1,64 @@
+"""Which settings a backtest runs under."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from citedesk.errors import CitedeskError
+from citedesk.runtime.settings import override
+from citedesk.settings.backtest import PRESETS, BacktestOptions
+from citedesk.settings.models import RULES, SIMULATED, ModelOptions
+from citedesk.settings.signals import SignalOptions
+from citedesk.settings.workspace import FILE, TRANSPORT, Settings
+
+FOR_THE_MODEL = frozenset({*ModelOptions.model_fields, "max_drafts"})
+"""These settings of a backtest are the workspace's, and not its `[backtest]` table's."""
+_NEED_A_MODEL = ("pack", "screen", "blind", "memory", "retry_abandoned", "scheduler")
+
+
+class BacktestPlan(NamedTuple):
+    """A plan has the backtest's own options, and a real model's settings if one takes part."""
+
+    options: BacktestOptions
+    model: Settings | None
+
+
+def new_plan(workspace: Settings, overrides: Mapping[str, Any]) -> BacktestPlan:
+    """Lay the `[backtest]` table over the workspace's signal settings, and the caller's over that.
+
+    Each comes after its own preset. Only the caller can ask for a model, since the workspace's would be a surprise.
+    """
+    for_model, own = _split(overrides)
+    model = override(workspace, for_model)
+    shared = workspace.model_dump(include=set(SignalOptions.model_fields) - {"memory"}, exclude_unset=True)
+    options = BacktestOptions(**shared)
+    for layer, origin in ((workspace.backtest, f" under [backtest] in {FILE}"), (own, "")):
+        preset = layer.get("preset", "default")
+        if preset not in PRESETS:
+            raise CitedeskError("bad_option", f"There is no preset {preset!r}. Use {' or '.join(PRESETS)}.")
+        options = override(override(options, PRESETS[preset]), layer, origin)
+    if for_model.get("model") not in (None, RULES, SIMULATED):
+        return BacktestPlan(options, model)
+    if idle := [name for name in _NEED_A_MODEL if own.get(name)]:
+        raise CitedeskError("bad_option", f"--{idle[0]} is for a real model. Name one with --model.")
+    return BacktestPlan(options, None)
+
+
+def resumed_plan(
+    workspace: Settings, recorded: Mapping[str, Any], overrides: Mapping[str, Any]
+) -> tuple[BacktestOptions, Settings]:
+    """Return the settings that a backtest recorded, whatever the workspace's have become since."""
+    if changed := overrides.keys() - TRANSPORT:
+        message = (
+            f"A backtest resumes as it began. To change {min(changed)}, start another: it reuses what it can."
+        )
+        raise CitedeskError("bad_option", message)
+    for_model, own = _split({**recorded, **overrides})
+    current = workspace.model_dump(
+        exclude_unset=True, exclude={*FOR_THE_MODEL - TRANSPORT, "max_calls", "max_cost"}
+    )
+    return override(BacktestOptions(), own), override(override(Settings(), current), for_model)
+
+
+def _split(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    for_model = {name: value for name, value in settings.items() if name in FOR_THE_MODEL}
+    return for_model, {name: value for name, value in settings.items() if name not in FOR_THE_MODEL}

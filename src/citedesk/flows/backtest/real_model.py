@@ -1,0 +1,117 @@
+"""A real model's part in a backtest: its cap, its ratings and its results."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from urllib.parse import urlsplit
+
+from citedesk.errors import CitedeskError
+from citedesk.flows.backtest.batch_work import BatchExecutor, work_on_batch
+from citedesk.lab.backtest import Experiment
+from citedesk.lab.batches import DESK, DecisionBatch, DeskSetup, Schedule
+from citedesk.lab.real import Ratings
+from citedesk.lab.verdict import with_model
+from citedesk.models.cutoffs import training_cutoff
+from citedesk.records.lab import Backtest, Decided, Quote
+from citedesk.records.runs import Failure, OnShare, Usage
+from citedesk.runtime.context import Runtime
+from citedesk.runtime.models import ModelPool
+from citedesk.runtime.run import Run
+from citedesk.settings.models import Caps
+
+_CALLS_PER_BATCH_AT_ONCE = 50
+"""Under a cap, one batch runs at a time for every so many calls, so that the cap leaves few half done."""
+
+
+def needs_a_cap(models: ModelPool) -> bool:
+    """Say whether the models could cost money, and nothing limits how much."""
+    if models.settings.caps != Caps():
+        return False
+    costs = [model.cost(Usage(input_tokens=1_000, output_tokens=1_000)) for model in models.tiers.values()]
+    if any(costs):
+        return True
+    own_server = all(model.name.startswith(("compat:", "ollama:")) for model in models.tiers.values())
+    here = urlsplit(models.settings.base_url or "//localhost").hostname in ("localhost", "127.0.0.1", "::1")
+    return None in costs and not (own_server and here)
+
+
+def accepted_caps(offer: Quote, confirm: Callable[[Quote], bool] | None) -> Caps:
+    """Ask for a yes to the quote, which makes its ceiling the cap."""
+    if offer.expected.calls and not (confirm and confirm(offer)):
+        cost = "an unknown cost" if offer.expected.cost_usd is None else f"${offer.expected.cost_usd:,.2f}"
+        message = (
+            f"That is about {offer.expected.calls:,} calls, at {cost}. Pass --max-cost, --max-calls or --yes."
+        )
+        raise CitedeskError("cap_needed", message)
+    return Caps(offer.ceiling.calls, offer.ceiling.cost_usd)
+
+
+async def gather_ratings(runtime: Runtime, run: Run, experiment: Experiment, progress: OnShare) -> Ratings:
+    """Have the model decide on every date. Dates go in order, so a run that stops has finished the earliest."""
+    settings, options = run.models.settings, experiment.options
+    schedule, setup = Schedule(experiment.panel, options), DeskSetup.of(settings, settings, options)
+    ratings = Ratings(schedule, setup)
+    total, done = int(schedule.sent.sum()) * options.model_runs, 0
+    running: set[asyncio.Task[None]] = set()
+
+    async def decide(batch: DecisionBatch) -> None:
+        nonlocal done
+        result = await execute(ratings.with_lessons(batch) if options.memory else batch)
+        if isinstance(result, Failure):
+            run.stops.append(result)
+            return
+        for strategy, decisions in result.items():
+            ratings.add(strategy, batch, decisions)
+        done += len(batch.stocks)
+        progress(f"asking {settings.model}", done / total)
+
+    async def until_running(most: int) -> None:
+        while len(running) > most:
+            for task in (await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED))[0]:
+                running.remove(task)
+                task.result()
+
+    async with _executor(runtime, run, setup, options.scheduler) as (execute, at_once):
+        if settings.max_calls is not None:
+            at_once = min(at_once, settings.max_calls // _CALLS_PER_BATCH_AT_ONCE + 1)
+        try:
+            for row in range(len(schedule.sent)):
+                batches = schedule.batches(row)
+                await until_running(0 if options.memory else at_once)  # a lesson needs its decision
+                while not run.stops and (batch := await asyncio.to_thread(next, batches, None)):
+                    running.add(asyncio.create_task(decide(batch)))
+                    await until_running(at_once - 1)
+            await until_running(0)
+        finally:
+            for task in running:
+                task.cancel()
+    return ratings
+
+
+def with_model_results(
+    result: Backtest, run: Run, experiment: Experiment, ratings: Ratings, earlier: Sequence[Decided]
+) -> tuple[Backtest, Decided]:
+    """Add the model's part to a result. Also return what later backtests will compare themselves with."""
+    settings = run.models.settings
+    report = ratings.report(settings.model, experiment.tracks, training_cutoff(settings), earlier)
+    verdict = with_model(result.verdict, report, experiment.options.periods_a_year)
+    changes = run.ending.fields() | {"usage": run.usage, "model": report, "verdict": verdict}
+    whole = result.strategies.get(DESK)
+    return result.model_copy(update=changes), ratings.decided(
+        run.id, settings.model, whole.net_pct if whole else None
+    )
+
+
+@asynccontextmanager
+async def _executor(
+    runtime: Runtime, run: Run, setup: DeskSetup, scheduler: str | None
+) -> AsyncIterator[tuple[BatchExecutor, int]]:
+    """Yield what works on batches, and how many it takes at once."""
+    if scheduler is None:
+        yield partial(work_on_batch, run.journal, run.models, run.id, setup), run.models.settings.concurrency
+        return
+    from citedesk.flows.backtest.cluster import on_cluster
+
+    async with on_cluster(scheduler, runtime, run, setup) as found:
+        yield found

@@ -1,0 +1,237 @@
+"""`chat`: wiring a conversation to its line, model, tools, servers and loop."""
+
+import re
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from citedesk.agent.access import admit
+from citedesk.agent.conversation import AgentLoop, Conversation, Transcript
+from citedesk.agent.grounding import SentenceValve
+from citedesk.agent.line import RESEARCH, load_line
+from citedesk.agent.runners.direct import run_direct
+from citedesk.agent.turn import ChatTurn
+from citedesk.desk.assignment import names_company
+from citedesk.desk.prompts import language_name
+from citedesk.errors import CitedeskError
+from citedesk.flows.base import Flow
+from citedesk.flows.mcp import clock_at, local_tools
+from citedesk.flows.registry import FLOWS, load_flow
+from citedesk.flows.research import ResearchFlow
+from citedesk.market.asof import AsOf
+from citedesk.market.cutoff import When
+from citedesk.market.identity import Company
+from citedesk.models.schema_tools import SchemaTools
+from citedesk.records.journal import RunRecord
+from citedesk.records.lines import Chat, Confirm, Line, LineSource
+from citedesk.records.runs import Review
+from citedesk.runtime.models import ModelPool
+from citedesk.runtime.run import Run
+from citedesk.runtime.settings import override, provider_settings
+from citedesk.settings.workspace import FILE, Settings
+from citedesk.stops import Ending, RunStopped
+from citedesk.tools.gate import Gate
+from citedesk.tools.loading import load_function
+from citedesk.tools.registry import Tool
+
+
+class ChatFlow(Flow):
+    """A conversation is one run, which each message reopens."""
+
+    kind = "chat"
+    result_type = Chat
+
+    async def execute(self, message: str, line: LineSource = None, **opening: Any) -> Chat:
+        """Send one message. `opening` holds the other arguments of `conversation`."""
+        async with self.conversation(line, **opening) as conversation:
+            return await conversation.send(message)
+
+    @asynccontextmanager
+    async def conversation(
+        self,
+        line: LineSource = None,
+        *,
+        run_id: str | None = None,
+        as_of: When = None,
+        confirm: Confirm | None = None,
+        accept: Collection[str] = (),
+    ) -> AsyncIterator[Conversation]:
+        """Begin a conversation, or with `run_id` go on with one."""
+        runtime = self.runtime
+        async with AsyncExitStack() as stack:
+            run = stack.enter_context(runtime.existing_run(run_id)) if run_id else None
+            transcript, settings, notes = (
+                self._continued(run, line, as_of) if run else self._begun(line, as_of)
+            )
+            chosen = transcript.line
+            models = await stack.enter_async_context(runtime.open_models(settings))
+            tools = local_tools(runtime, settings, chosen.tool_modules)
+            notes += _missing_tools(chosen, tools)
+            loop = self._loop(models, chosen, tools)
+            hook = load_function(settings.handoff_hook, runtime.path) if settings.handoff_hook else None
+            allowed = {*chosen.tools, chosen.flow} if chosen.mode == "aiflow" else set(chosen.tools)
+            for server in chosen.mcp_servers:
+                from citedesk.tools.remote import connect
+
+                offered = await stack.enter_async_context(connect(server, runtime.environment))
+                admitted = admit(
+                    chosen, server, offered, runtime.journal.pins, confirm, server.name in accept, notes
+                )
+                tools |= {tool.name: tool for tool in admitted}
+                allowed |= {tool.name for tool in offered}
+            clock = clock_at(runtime, settings, transcript.cutoff)
+            today = clock.now().cutoff.date()
+            if run:
+                run.take_up(models, self.asked_caps)
+            else:
+                documents = {"transcript": transcript.model_dump(mode="json")}
+                run = runtime.run(self.kind, models, documents=documents, as_of=today, line=chosen.line_id)
+                stack.enter_context(run)
+            redact = runtime.redactor([server.auth.variable for server in chosen.mcp_servers if server.auth])
+            caller: Literal["flow", "tool"] = "flow" if chosen.mode == "aiflow" else "tool"
+            gate = Gate(tools, allowed, clock, runtime.journal, run.id, caller, confirm, redact)
+            instructions = []
+            if transcript.cutoff or chosen.check_answers:
+                instructions.append(f"The date is {today}.")
+            if settings.lang != "en":
+                instructions.append(f"Answer in {language_name(settings.lang)}.")
+            yield Conversation(
+                run,
+                transcript,
+                gate,
+                models.caller,
+                loop,
+                settings.max_tokens,
+                settings.max_drafts,
+                " ".join(instructions),
+                hook,
+                notes,
+            )
+
+    def lines(self, more: Sequence[Path]) -> dict[str, Line]:
+        """Load the built-in line, those in the workspace's `lines` folder, and `more` files."""
+        own = sorted(
+            path for path in (self.runtime.path / "lines").glob("*") if path.suffix in (".json", ".toml")
+        )
+        return {line.line_id: line for line in (RESEARCH, *(load_line(file)[0] for file in (*own, *more)))}
+
+    def conclude_review(self, run: Run, record: RunRecord, review: Review) -> Chat:
+        """A handoff leaves the queue, and stays with the person who has taken it."""
+        run.finish(record.documents["result"], Ending("handoff", record.reason))
+        return Chat.model_validate(record.documents["result"])
+
+    def _begun(self, source: LineSource, as_of: When) -> tuple[Transcript, Settings, list[str]]:
+        line, notes = _load(source)
+        cutoff = self.runtime.present().cutoff_for(None, as_of)[0] if as_of else None
+        return Transcript(line=line, cutoff=cutoff), self._settings_for(line), notes
+
+    def _settings_for(self, line: Line) -> Settings:
+        """`--model` sets the line's provider aside, with its address."""
+        name, workspace = line.provider_config_id, self.runtime.settings
+        if not name or "model" in self.overrides:
+            return self.settings
+        if name not in workspace.providers:
+            raise CitedeskError(
+                "bad_line",
+                f"The line's provider {name!r} is unknown. Add [providers.{name}] to {FILE}, or pass --model.",
+            )
+        return override(workspace, provider_settings(workspace, name) | self.overrides)
+
+    def _continued(self, run: Run, source: LineSource, as_of: When) -> tuple[Transcript, Settings, list[str]]:
+        record = self.runtime.journal.record(run.id, calls=False)
+        if record.kind != self.kind:
+            message = f"Run {run.id} is a {record.kind}, and not a conversation. Start a new conversation."
+            raise CitedeskError("not_resumable", message)
+        if record.outcome == "handoff":
+            raise CitedeskError(
+                "not_resumable", f"Run {run.id} is with a person now. Start a new conversation."
+            )
+        transcript, notes = Transcript.model_validate(record.documents["transcript"]), list[str]()
+        if as_of and self.runtime.present().cutoff_for(None, as_of)[0] != transcript.cutoff:
+            raise CitedeskError(
+                "bad_option", "A conversation keeps the clock that it began with. Leave out --as-of."
+            )
+        if source is not None:
+            transcript.line, notes = _load(source)
+        settings = override(Settings.model_validate(record.settings), self.overrides)
+        return transcript, self.continuing(run.id, settings), notes
+
+    def _loop(self, models: ModelPool, line: Line, tools: Mapping[str, Tool]) -> AgentLoop:
+        settings = models.settings
+        if line.mode == "aiflow":
+            flow = load_flow(line.flow, self.runtime) if line.flow in FLOWS else None
+            if isinstance(flow, ResearchFlow):
+                return partial(_answer_by_research, flow, models)
+            if line.flow in tools and tools[line.flow].type != "tool":
+                return partial(_answer_by_tool, line.flow)
+            raise CitedeskError(
+                "bad_line", f"There is no flow {line.flow!r}. Use brief, analyze, or a tool of type flow."
+            )
+        if not models.tiers:
+            hint = "Name one with --model, or use a line in aiflow mode."
+            raise CitedeskError(
+                "model_needed",
+                f"The agent needs a model to pick its tools, and {settings.model} cannot. {hint}",
+            )
+        model = models.tiers["deep"]
+        if settings.runner != "direct":
+            from citedesk.agent.runners.vendors import vendor_runner
+
+            return vendor_runner(settings.runner, model, settings, self.runtime.environment)
+        by_schema = settings.tool_calling == "schema" or model.name.startswith("local:")
+        return partial(run_direct, SchemaTools(model.name, model) if by_schema else model)
+
+
+def _load(source: LineSource) -> tuple[Line, list[str]]:
+    return load_line(Path(source) if isinstance(source, str) else source)
+
+
+def _missing_tools(line: Line, tools: Mapping[str, Tool]) -> list[str]:
+    servers = {server.name for server in line.mcp_servers}
+    return [
+        f"The line lists {name}, and there is no such tool."
+        for name in line.tools
+        if name not in tools and name.partition(".")[0] not in servers
+    ]
+
+
+async def _answer_by_tool(name: str, turn: ChatTurn, valve: SentenceValve | None) -> str:
+    """A user's own flow is a tool that is handed the message."""
+    result = await turn.use(name, {"message": turn.messages[-1].text})
+    if result.data is None:
+        raise RunStopped("flow_failed", result.text)
+    return str(result.data.get("result", result.text))
+
+
+async def _answer_by_research(
+    flow: ResearchFlow[Any], models: ModelPool, turn: ChatTurn, valve: SentenceValve | None
+) -> str:
+    """A built-in flow runs on the first stock that the message names, within the conversation's budget."""
+    gate, view = turn.gate, turn.gate.clock.now()
+    company = _first_named(turn.messages[-1].text, view)
+    if company is None:
+        return "Which stock? Name it by its ticker, as in $AAPL."
+    try:
+        made = await flow.run_on(
+            models.charged_to(gate.run_id), gate.clock.gatherer(view), view.symbol(company)
+        )
+    except CitedeskError as error:
+        raise RunStopped(error.code, error.message) from error
+    gate.journal.audit.add(gate.run_id, "flow", flow.kind, run=made.run_id, outcome=made.outcome)
+    if made.outcome == "awaiting_review":
+        return f"The report awaits review as run {made.run_id}."
+    if made.report is None:
+        raise RunStopped(made.outcome, made.reason or "")
+    return str(made.report)
+
+
+def _first_named(message: str, view: AsOf) -> Company | None:
+    for word in re.findall(r"\$[\w.-]+\w|\b[A-Z\d][A-Z\d.-]*[A-Z]\b", message):
+        if company := view.find(word):
+            return company
+    for company in view.listed.values():
+        if company.name and names_company(message, company.id, company.name):
+            return company
+    return None

@@ -1,0 +1,108 @@
+"""Importing data and looking at it. None of this calls a model or leaves a run."""
+
+import os
+from collections.abc import Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from citedesk.journal.database import digest
+from citedesk.market.cutoff import When
+from citedesk.market.identity import Company
+from citedesk.market.schema import PRICES
+from citedesk.records.evidence import Evidence
+from citedesk.records.imports import Coverage, ImportResult
+from citedesk.records.portfolio import Holdings
+from citedesk.records.runs import OnShare
+from citedesk.records.tools import Stock
+from citedesk.runtime.context import Runtime
+from citedesk.runtime.evidence import evidence_on, listed_tickers, universe_on
+from citedesk.runtime.settings import given, override
+
+HoldingsSource = str | os.PathLike[str] | Mapping[str, float] | None
+"""Holdings come as a file, or as shares by ticker with `CASH` for the cash."""
+_SAMPLED = 20
+
+
+def import_files(
+    runtime: Runtime,
+    paths: Sequence[str | os.PathLike[str]],
+    on_progress: OnShare | None,
+    *,
+    dry_run: bool,
+    **options: Any,
+) -> ImportResult:
+    """Add files or folders to the store. `options` are the fields of `ImportOptions`."""
+    from citedesk.ingest.importer import import_paths
+    from citedesk.ingest.options import ImportOptions
+
+    files = [Path(path).expanduser() for path in paths]
+    return import_paths(runtime.store, files, ImportOptions(**given(options)), on_progress, dry_run=dry_run)
+
+
+def coverage_of(runtime: Runtime, tickers: Sequence[str] | None, as_of: When) -> Coverage:
+    """Say what the store held on a date."""
+    from citedesk.market.coverage import coverage
+
+    return coverage(runtime.present().on(None, as_of), listed_tickers(tickers))
+
+
+def evidence_of(runtime: Runtime, ticker: str, as_of: When, overrides: Mapping[str, Any]) -> Evidence:
+    """Gather what a model would see."""
+    return evidence_on(runtime.present(), ticker, as_of, override(runtime.settings, overrides))
+
+
+def symbols_of(
+    runtime: Runtime, tickers: Sequence[str] | None, as_of: When, overrides: Mapping[str, Any]
+) -> list[str]:
+    """Return each stock's symbol on that date, once. With no tickers, return the universe."""
+    market, named = runtime.present(), listed_tickers(tickers)
+    if named is None:
+        return universe_on(market, as_of, override(runtime.settings, overrides))
+    views = {ticker: market.on(ticker, as_of) for ticker in named}
+    return list(dict.fromkeys(view.symbol(view.company(ticker)) for ticker, view in views.items()))
+
+
+def stocks_in(runtime: Runtime, tickers: Sequence[str] | None) -> dict[str, Stock]:
+    """Describe those of the tickers that have prices, or with None all that do."""
+    market, named = runtime.present(), listed_tickers(tickers)
+    if named is None:
+        return {key: _stock(company) for key, company in market.listed.items()}
+    return {ticker: _stock(company) for ticker in named if (company := market.find(ticker))}
+
+
+def last_price_day(runtime: Runtime) -> date | None:
+    """Find the newest day with prices, from a sample of the stocks so that it is quick in any store."""
+    market = runtime.present()
+    sample = list(market.listed)[:_SAMPLED]
+    span = market.span(PRICES, sample) if sample else None
+    return span[1].date() if span else None
+
+
+def data_version(runtime: Runtime) -> str:
+    """Return a digest of the store's manifest."""
+    return digest(runtime.store.snapshot().files)
+
+
+def load_holdings(source: HoldingsSource, decimal: str | None) -> Holdings:
+    """Read holdings. With none, the book is all cash."""
+    from citedesk.ingest.holdings import holdings_of, read_holdings
+    from citedesk.ingest.raw import RawTable
+
+    if source is None:
+        return Holdings(by_weight=True)
+    if isinstance(source, Mapping):
+        rows = ({"ticker": ticker, "shares": shares} for ticker, shares in source.items())
+        return holdings_of([RawTable.of_records(rows, decimal=".")], "your holdings")
+    return read_holdings(Path(source).expanduser(), decimal)
+
+
+def load_watchlist(path: str | os.PathLike[str]) -> list[str]:
+    """Read the tickers in a file."""
+    from citedesk.ingest.watchlist import read_watchlist
+
+    return read_watchlist(Path(path).expanduser())
+
+
+def _stock(company: Company) -> Stock:
+    return Stock(ticker=company.id, name=company.name, exchange=company.exchange, currency=company.currency)

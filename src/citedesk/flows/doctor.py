@@ -1,0 +1,165 @@
+"""`doctor`: finding what is wrong with an install, a workspace or a model."""
+
+import asyncio
+import platform
+from collections.abc import Iterator
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Literal
+
+from citedesk.desk.form import object_of
+from citedesk.errors import CitedeskError, install_command
+from citedesk.flows.base import Flow
+from citedesk.ingest.vendors import SOURCES
+from citedesk.market.coverage import coverage
+from citedesk.market.schema import PRICES
+from citedesk.models.interface import Request
+from citedesk.models.keys import provider_with_key
+from citedesk.records.proofs import Checkup, Finding
+from citedesk.records.runs import Usage
+from citedesk.runtime.models import ModelPool
+from citedesk.runtime.run import Run
+from citedesk.runtime.settings import override
+from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.fetch import FetchOptions
+from citedesk.settings.workspace import FILE
+from citedesk.stops import RunStopped, ending_of
+
+Remark = tuple[Literal["ok", "note", "problem"], str]
+_EXTRAS = {
+    "vendors": "yfinance",
+    "local": "llguidance",
+    "google": "google.genai",
+    "llamaindex": "workflows",
+    "sdks": "claude_agent_sdk",
+    "postgres": "psycopg",
+    "dask": "distributed",
+}
+_RECENT_DAYS = 7
+_PING = Request(
+    system="Answer in JSON.",
+    prompt='Reply with {"ok": true}.',
+    schema=object_of({"ok": {"type": "boolean"}}),
+    max_tokens=64,
+)
+
+
+class DoctorFlow(Flow):
+    """Only the call to the model makes a run."""
+
+    kind = "doctor"
+
+    async def execute(self, *, call: bool = True) -> Checkup:
+        """Examine each part in turn. A part that cannot even be examined is a problem, and the rest go on."""
+        parts = {
+            "install": _install,
+            "settings": self._tables,
+            "data": self._data,
+            "journal": self._journal,
+            "sources": self._sources,
+        }
+        remarks: dict[str, list[Remark]] = {}
+        for topic, examine in parts.items():
+            try:
+                remarks[topic] = list(examine())
+            except CitedeskError as error:
+                remarks[topic] = [("problem", error.message)]
+        settings = override(self.settings, {"retries": 1} | self.overrides)
+        try:
+            async with self.runtime.open_models(settings) as models:
+                remarks["model"] = await self._model(models, call)
+        except CitedeskError as error:
+            remarks["model"] = [("problem", error.message)]
+        findings = [
+            Finding(topic=topic, status=status, message=message)
+            for topic, found in remarks.items()
+            for status, message in found
+        ]
+        return Checkup(home=str(self.runtime.path), findings=findings)
+
+    def _tables(self) -> Iterator[Remark]:
+        """The rest of the file was checked when it was opened."""
+        settings = self.runtime.settings
+        override(BacktestOptions(), settings.backtest, f" under [backtest] in {FILE}")
+        override(FetchOptions(), settings.fetch, f" under [fetch] in {FILE}")
+        if (self.runtime.path / FILE).is_file():
+            yield "ok", f"{FILE} is valid."
+        else:
+            yield "ok", "The defaults. `citedesk init` writes a file."
+
+    def _data(self) -> Iterator[Remark]:
+        market = self.runtime.present()
+        found = coverage(market, None)
+        if PRICES.name not in found.tables:
+            yield "problem", "There are no prices. Run `citedesk fetch AAPL` or `citedesk import PATH`."
+            return
+        last = found.tables[PRICES.name].last
+        yield "ok", f"{len(market.listed):,} tickers, with {', '.join(found.tables)}."
+        if (market.cutoff.date() - last).days > _RECENT_DAYS:
+            yield "note", f"The newest price is from {last}. Pass --as-of {last}, or run `citedesk fetch`."
+        if found.flaws:
+            yield "note", f"{len(found.flaws):,} flaws. `citedesk data` lists them."
+
+    def _journal(self) -> Iterator[Remark]:
+        place = "PostgreSQL" if self.runtime.settings.database else "SQLite"
+        yield (
+            "ok",
+            f"In {place}, with {self.runtime.journal.count_waiting(1_000):,} runs waiting for a person.",
+        )
+
+    def _sources(self) -> Iterator[Remark]:
+        """Only their keys are looked at: nothing but `fetch` asks a source anything."""
+        lacking = [
+            source for source in SOURCES if source.key and not self.runtime.environment.get(source.key)
+        ]
+        yield (
+            "ok",
+            f"Need no more set-up: {', '.join(source.name for source in SOURCES if source not in lacking)}.",
+        )
+        if lacking:
+            yield (
+                "note",
+                f"To use the others, set in .env: {', '.join(str(source.key) for source in lacking)}.",
+            )
+
+    async def _model(self, models: ModelPool, call: bool) -> list[Remark]:
+        if not models.tiers:
+            provider = provider_with_key(self.runtime.environment)
+            hint = f"You have a key for {provider}: set" if provider else "To use one, set"
+            line = f'model = "{provider or "PROVIDER"}:NAME"'
+            return [("note", f"None, so the plain rule decides. {hint} {line} in {FILE}.")]
+        tier_of = {model.name: tier for tier, model in models.tiers.items()}
+        unpriced: list[Remark] = [
+            ("note", f"The price of {name} is unknown, so only --max-calls can cap it.")
+            for name, tier in tier_of.items()
+            if models.tiers[tier].cost(Usage(input_tokens=1)) is None
+        ]
+        if not call:
+            return [("ok", f"{self.settings.model} is set up, and was not called."), *unpriced]
+        async with self.runtime.run(self.kind, models, as_of=self.runtime.present().cutoff.date()) as run:
+            answers = await asyncio.gather(*(_ping(run, name, tier) for name, tier in tier_of.items()))
+            run.finish({}, ending_of(run.stops, otherwise="success"))
+        return [*answers, *unpriced]
+
+
+async def _ping(run: Run, name: str, tier: str) -> Remark:
+    try:
+        await run.ask(_PING, "ping", tier=tier)
+    except RunStopped as stop:
+        run.stops.append(stop.failure)
+        fix = " Check its name, key and address." if stop.model_failure else ""
+        return "problem", f"{name}: {stop}{fix}"
+    return "ok", f"{name} answered one short call."
+
+
+def _install() -> Iterator[Remark]:
+    yield "ok", f"citedesk {version('citedesk')} on Python {platform.python_version()}."
+    if absent := [extra for extra, module in _EXTRAS.items() if not _installed(module)]:
+        yield (
+            "note",
+            f"Extras not installed: {', '.join(absent)}. To add one, run: {install_command(absent[0])}",
+        )
+
+
+def _installed(module: str) -> bool:
+    return bool(find_spec(module.partition(".")[0]) and find_spec(module))

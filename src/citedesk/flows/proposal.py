@@ -1,0 +1,135 @@
+"""A proposal: from holdings and the desk's decisions to trades that wait for a person."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from citedesk.errors import CitedeskError
+from citedesk.flows.analyze import AnalyzeFlow
+from citedesk.flows.base import Flow, as_json_file
+from citedesk.flows.data import HoldingsSource, load_holdings
+from citedesk.journal.integrity import tampering
+from citedesk.market.cutoff import When
+from citedesk.present.proposal import trades_csv
+from citedesk.records.evidence import Action, Evidence
+from citedesk.records.journal import RunRecord
+from citedesk.records.lab import Quote
+from citedesk.records.portfolio import Holdings, Proposal
+from citedesk.records.runs import Analysis, OnProgress, Refusal, Review, Usage
+from citedesk.risk.portfolio import Portfolio
+from citedesk.runtime.evidence import listed_tickers, with_facts
+from citedesk.runtime.run import Run
+from citedesk.settings.models import RULES
+from citedesk.stops import Ending
+
+
+class ProposalFlow(Flow):
+    """Each stock is decided in a run of its own, and then the proposal's run records the trades."""
+
+    kind = "proposal"
+    result_type = Proposal
+    export_format = "csv"
+
+    async def execute(
+        self,
+        tickers: Sequence[str] | None,
+        as_of: When,
+        source: HoldingsSource = None,
+        on_progress: OnProgress | None = None,
+    ) -> Proposal:
+        """With no tickers, it decides on the stocks held."""
+        settings, market = self.settings, self.runtime.present()
+        holdings, names = load_holdings(source, settings.decimal), listed_tickers(tickers)
+        if names is None:
+            names = list(
+                filter(market.find, dict.fromkeys(position.ticker for position in holdings.positions))
+            )
+        if not names:
+            raise CitedeskError("usage", "There is no stock to decide on. Name some, or pass --all.")
+        view = market.at(max(market.cutoff_for(ticker, as_of)[0] for ticker in names))
+        portfolio = Portfolio(view, holdings, list(filter(view.find, names)), settings, settings.capital)
+
+        def with_position(evidence: Evidence) -> Evidence:
+            return with_facts(evidence, portfolio.position(evidence.ticker), holdings.source)
+
+        results = await AnalyzeFlow(self.runtime, self.overrides).execute(
+            names, as_of, on_progress, with_position
+        )
+        return self._propose(holdings, portfolio, results)
+
+    async def quote(self, tickers: Sequence[str] | None, as_of: When) -> Quote:
+        return await AnalyzeFlow(self.runtime, self.overrides).quote(tickers, as_of)
+
+    def stored_result(self, record: RunRecord) -> dict[str, Any]:
+        stored = super().stored_result(record)
+        if "usage" not in stored:  # 0.1.0 kept none
+            stored["usage"] = Usage.total(map(self.runtime.journal.spending.usage, stored["runs"].values()))
+        return stored
+
+    def conclude_review(self, run: Run, record: RunRecord, review: Review) -> Proposal:
+        ending = Ending("published") if review.approved else Ending("rejected", review.reason)
+        answer = {"outcome": ending.outcome, "reason": ending.reason, "review": review}
+        proposal = Proposal.model_validate(self.stored_result(record) | answer)
+        run.finish(proposal.model_dump(mode="json"), ending)
+        return proposal
+
+    def export(self, record: RunRecord, format: str) -> bytes:
+        """It gives only the trades that a person approved, as they approved them."""
+        if not any(event.kind == "approved" for event in record.events):
+            state = "was rejected" if record.outcome == "rejected" else "is not approved"
+            raise CitedeskError(
+                "not_approved", f"Proposal {record.run_id} {state}. It exports after `citedesk runs approve`."
+            )
+        if faults := tampering(record):
+            raise CitedeskError(
+                "altered", f"Proposal {record.run_id} has lost its approval. {faults[0]} Make it again."
+            )
+        proposal = Proposal.model_validate(self.stored_result(record))
+        if format == "json":
+            return as_json_file(proposal)
+        return trades_csv(proposal).encode("utf-8-sig")  # or Excel garbles the accents
+
+    def _propose(
+        self, holdings: Holdings, portfolio: Portfolio, results: list[Analysis | Refusal]
+    ) -> Proposal:
+        settings = self.settings
+        decided = [result for result in results if isinstance(result, Analysis)]
+        refused = [result for result in results if isinstance(result, Refusal)]
+        if not decided:
+            raise CitedeskError(refused[0].error.code, refused[0].error.message)
+        actions = {result.ticker: self._action(result) for result in decided}
+        trades, limits = portfolio.trades(actions)
+        notes = list(portfolio.notes)
+        undecided = [refusal.ticker for refusal in refused] + [
+            t for t, action in actions.items() if action is None
+        ]
+        if undecided:
+            notes.append(f"No decision on: {', '.join(undecided[:20])}.")
+        as_of = max(result.as_of for result in decided)
+        with self.runtime.run(
+            self.kind,
+            model=settings.model if settings.decide == "desk" else RULES,
+            settings=settings.recorded(),
+            documents={"holdings": holdings.model_dump(mode="json")},
+            as_of=as_of,
+        ) as run:
+            proposal = Proposal(
+                run_id=run.id,
+                as_of=as_of,
+                outcome="awaiting_review",
+                decide=settings.decide,
+                currency=portfolio.currency,
+                value=portfolio.value and round(portfolio.value, 2),
+                trades=trades,
+                limits=limits,
+                notes=notes,
+                runs={result.ticker: result.run_id for result in decided},
+                usage=Usage.total(result.usage for result in decided),
+                analyses=results,
+            )
+            run.finish(proposal.model_dump(mode="json"), Ending(proposal.outcome))
+        return proposal
+
+    def _action(self, result: Analysis) -> Action | None:
+        if self.settings.decide == "rule":
+            return result.rule.action
+        return result.decision.action if result.decision else None

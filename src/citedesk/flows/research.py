@@ -1,0 +1,232 @@
+"""What the flows that write about one stock share: resuming, review, publishing, replay and rechecking."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, TypeVar, cast
+
+from citedesk.desk.agenda import Stage
+from citedesk.desk.assignment import citable
+from citedesk.desk.draft_checks import check_point
+from citedesk.desk.drafting import Desk
+from citedesk.desk.rules_writer import RulesWriter
+from citedesk.desk.stand_ins import RecordedWriter, SimulatedWriter
+from citedesk.desk.version import DESK_VERSION
+from citedesk.desk.writers import ModelWriter, Writer
+from citedesk.errors import CitedeskError
+from citedesk.evidence.gather import EvidenceGatherer
+from citedesk.flows.base import Flow
+from citedesk.market.cutoff import When
+from citedesk.present.report import html, markdown
+from citedesk.records.evidence import Evidence
+from citedesk.records.journal import DecisionSummary, RunRecord
+from citedesk.records.lab import Quote
+from citedesk.records.proofs import Replay
+from citedesk.records.runs import Analysis, Failure, OnProgress, Refusal, Research, Review
+from citedesk.runtime.evidence import evidence_from, gatherers_for, listed_tickers, universe_on
+from citedesk.runtime.models import ModelPool
+from citedesk.runtime.run import Run
+from citedesk.runtime.settings import override
+from citedesk.settings.models import RULES, SIMULATED
+from citedesk.settings.workspace import TRANSPORT, Settings
+from citedesk.stops import Ending
+
+_R = TypeVar("_R", bound=Research)
+_FIRST_DESK_VERSION = "0.1.0"
+"""Runs that record no version of the desk were made by this one."""
+
+
+class ResearchFlow(Flow, ABC, Generic[_R]):
+    """A research flow turns one stock's evidence into a checked report."""
+
+    resumable = True
+
+    @abstractmethod
+    async def execute(
+        self, tickers: Sequence[str] | None, as_of: When, on_progress: OnProgress | None = None
+    ) -> list[_R | Refusal]:
+        """Return one result for each ticker, in order. With no tickers, take the universe."""
+
+    @abstractmethod
+    async def run_on(self, models: ModelPool, gatherer: EvidenceGatherer, ticker: str) -> _R:
+        """Run on one stock, within another flow that has already opened the models."""
+
+    @abstractmethod
+    async def write(self, desk: Desk, settings: Settings, *, checkpoints: bool) -> _R:
+        """Take a desk that has its evidence to a result, which is not yet published."""
+
+    @abstractmethod
+    def planned_work(self, evidence: Evidence) -> Iterator[tuple[Evidence, Sequence[Stage]]]:
+        """Yield what a model would be asked to do for a stock, for a quote."""
+
+    def evidence_under(self, settings: Settings, changed: set[str], recorded: Evidence) -> Evidence:
+        """Return the evidence for a run that is started again with those settings changed."""
+        return recorded
+
+    async def execute_one(self, ticker: str, as_of: When, on_progress: OnProgress | None = None) -> _R:
+        """Run on one stock. If its run cannot start, raise the reason."""
+        (result,) = await self.execute([ticker], as_of, on_progress)
+        if isinstance(result, Refusal):
+            raise CitedeskError(result.error.code, result.error.message)
+        return result
+
+    def tickers_or_universe(self, tickers: Sequence[str] | None, as_of: When) -> list[str]:
+        """Return the tickers as a list, or with None the universe on that date."""
+        named = listed_tickers(tickers)
+        return universe_on(self.runtime.present(), as_of, self.settings) if named is None else named
+
+    def new_run(self, models: ModelPool, evidence: Evidence) -> Run:
+        """Make a run that keeps its evidence, so that it resumes from the same bytes whatever is imported later."""
+        documents = {"evidence": evidence.model_dump(mode="json"), "versions": {"desk": DESK_VERSION}}
+        return self.runtime.run(
+            self.kind, models, documents=documents, ticker=evidence.ticker, as_of=evidence.as_of
+        )
+
+    def conclude(self, run: Run, result: _R) -> _R:
+        """Finish a run. One that got as far as a report is published, or held for review."""
+        if result.outcome != "published":
+            return _finish(run, result)
+        held = result.model_copy(update={"outcome": "awaiting_review", "draft": markdown(result)})
+        return _finish(run, held) if run.models.settings.review else _publish(run, held)
+
+    def conclude_review(self, run: Run, record: RunRecord, review: Review) -> _R:
+        result = self.result(record).model_copy(update={"review": review})
+        if review.approved:
+            return _publish(run, result)
+        return _finish(run, result.model_copy(update={"outcome": "rejected", "reason": review.reason}))
+
+    def result(self, record: RunRecord) -> _R:
+        return cast(_R, super().result(record))
+
+    def stored_result(self, record: RunRecord) -> dict[str, Any]:
+        return super().stored_result(record) | {"evidence": record.documents["evidence"]}
+
+    async def resume(self, run: Run, on_progress: OnProgress | None) -> _R:
+        """A change to a setting that bears on what is written starts a new run instead."""
+        record = self.runtime.journal.record(run.id, calls=False)
+        before = Settings.model_validate(record.settings)
+        after = override(before, self.overrides)
+        changed = {name for name, value in after if value != getattr(before, name)} - TRANSPORT
+        if not changed and record.outcome not in (None, "capped", "error"):
+            return self.result(record)
+        if not changed and after.max_cost is not None and record.usage.cost_usd is None:
+            raise CitedeskError(
+                "unknown_price", "The cost of its calls so far is unknown. Cap it with --max-calls."
+            )
+        evidence = self.evidence_under(after, changed, Evidence.model_validate(record.documents["evidence"]))
+        async with self.runtime.open_models(self.continuing(run.id, after)) as models:
+            if changed:
+                with self.new_run(models, evidence) as fresh:
+                    return await self._carry_on(fresh, evidence, on_progress)
+            run.take_up(models, self.asked_caps)
+            run.reopen(after.recorded())
+            return await self._carry_on(run, evidence, on_progress)
+
+    async def replay(self, record: RunRecord) -> Replay:
+        """The run goes through every step and check again, and nothing is journalled."""
+        original = self.result(record)
+        settings = Settings.model_validate(record.settings | {"engine": "langgraph"})
+        recorded = RecordedWriter(record.calls, settings.max_tokens)
+        writer: Writer = RulesWriter(settings.threshold) if record.model == RULES else recorded
+        again = await self.write(
+            Desk(record.run_id, original.evidence, settings, writer), settings, checkpoints=False
+        )
+        report = markdown(again) if again.outcome == "published" else None
+        return Replay(
+            run_id=record.run_id,
+            ticker=again.ticker,
+            as_of=again.as_of,
+            outcome=again.outcome,
+            decision=again.decision if isinstance(again, Analysis) else None,
+            report=report,
+            identical=report == (original.report or original.draft) and again.notes == original.notes,
+            changed_prompts=recorded.changed_prompts,
+        )
+
+    async def quote(self, tickers: Sequence[str] | None, as_of: When) -> Quote:
+        from citedesk.lab.quote import Estimate
+
+        names, settings = self.tickers_or_universe(tickers, as_of), self.settings
+        gatherers = gatherers_for(self.runtime.present(), names, as_of, settings)
+        async with self.runtime.open_models(settings, prices_only=True) as models:
+            estimate = Estimate(models.tiers, settings, settings.max_drafts, self.runtime.journal)
+            for ticker, gatherer in zip(names, gatherers, strict=True):
+                for evidence, stages in self.planned_work(evidence_from(gatherer, ticker, settings)):
+                    await estimate.add([evidence], stages)
+            return estimate.quote(len(names))
+
+    def recheck(self, record: RunRecord) -> tuple[int, list[str]]:
+        if "result" not in record.documents:
+            return 0, []
+        try:
+            result = self.result(record)
+            made_by = record.documents.get("versions", {}).get("desk", _FIRST_DESK_VERSION)
+            claims = sum(
+                len(point.claims) for note in result.notes for point in (*note.points, *note.against)
+            )
+            return claims, list(_faults(result, same_version=made_by == DESK_VERSION))
+        except (ValueError, KeyError, AttributeError, TypeError):  # whatever an edit has made of it
+            return 0, ["The result or its evidence can no longer be read."]
+
+    async def _carry_on(self, run: Run, evidence: Evidence, on_progress: OnProgress | None) -> _R:
+        desk = desk_for(run, evidence, on_progress)
+        return self.conclude(
+            run, await self.write(desk, run.models.settings, checkpoints=bool(run.models.tiers))
+        )
+
+
+def desk_for(run: Run, evidence: Evidence, on_progress: OnProgress | None = None) -> Desk:
+    """Return a desk for the run, with the writer that its settings name."""
+    models, settings = run.models, run.models.settings
+    rules = RulesWriter(settings.threshold)
+    model = ModelWriter(run.id, models.caller, models.tiers, settings.max_tokens)
+    stand_ins: dict[str, Writer] = {RULES: rules, SIMULATED: SimulatedWriter(rules, model)}
+    return Desk(run.id, evidence, settings, stand_ins.get(settings.model, model), run.journal, on_progress)
+
+
+def or_refusals(tickers: Sequence[str], results: Sequence[_R | CitedeskError]) -> list[_R | Refusal]:
+    """Put a refusal in the place of each ticker whose run could not start."""
+    return [
+        Refusal(ticker=ticker, error=Failure(code=item.code, message=item.message))
+        if isinstance(item, CitedeskError)
+        else item
+        for ticker, item in zip(tickers, results, strict=True)
+    ]
+
+
+def _publish(run: Run, result: _R) -> _R:
+    """The Markdown is the very text that was held, whatever version of citedesk approves it."""
+    name, text = f"reports/{result.ticker.lstrip('^')}-{result.as_of}-{result.run_id}", result.draft or ""
+    files = {
+        "markdown": run.files.add("markdown", f"{name}.md", text.encode()),
+        "html": run.files.add("html", f"{name}.html", html(result).encode()),
+    }
+    return _finish(
+        run, result.model_copy(update={"outcome": "published", "report": text, "draft": None, "files": files})
+    )
+
+
+def _finish(run: Run, result: _R) -> _R:
+    summary = DecisionSummary(rule_action=result.rule.action, rule_verdict=result.rule.verdict)
+    if isinstance(result, Analysis):
+        rating = result.decision.rating if result.decision else None
+        agreement = result.stability.agreement if result.stability else None
+        summary = summary.model_copy(update={"rating": rating, "agreement": agreement})
+    run.finish(result.stored(), Ending(result.outcome, result.reason), summary=summary)
+    return result
+
+
+def _faults(result: Research, *, same_version: bool) -> Iterator[str]:
+    evidence = result.evidence
+    sources = citable(evidence) | (result.proposed if isinstance(result, Analysis) else {})
+    for key, item in sources.items():
+        if item.known_at > evidence.cutoff:
+            yield f"The evidence {key} became known after the cutoff."
+    for note in result.notes:
+        for point in (*note.points, *note.against):
+            again, faults = check_point(point.draft, point.cites, sources, evidence, result.lang)
+            yield from (f"{note.id}: {fault.message}" for fault in faults)
+            if same_version and not faults and again.text != point.text:
+                yield f"{note.id}: {point.text!r} is not what its draft and its facts give."
+    text = result.report or result.draft
+    if text and same_version and markdown(result) != text:  # another version lays the report out its own way
+        yield "The report is not what the run's checked notes give."

@@ -1,0 +1,108 @@
+"""`runs score`: scoring past decisions, keeping their outcomes in the store, and reflecting on them."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from citedesk.desk.agenda import Turn
+from citedesk.desk.roles import REFLECTOR
+from citedesk.desk.stages import take_turn
+from citedesk.errors import CitedeskError
+from citedesk.evidence.memory import Lesson, lesson_facts
+from citedesk.flows.analyze import AnalyzeFlow
+from citedesk.flows.base import Flow
+from citedesk.flows.research import desk_for
+from citedesk.ingest.merge import Merge
+from citedesk.lab.track_record import outcome_of, track_record
+from citedesk.market.cutoff import When
+from citedesk.market.schema import OUTCOMES
+from citedesk.records.portfolio import TrackRecord
+from citedesk.records.runs import Failure, Note, Usage
+from citedesk.runtime.context import Runtime
+from citedesk.runtime.run import Run
+
+Row = dict[str, Any]
+
+
+class ReflectFlow(Flow):
+    """A model writes a line on each outcome. It faces the checks that any note does, and is dropped if it fails."""
+
+    kind = "reflect"
+
+    async def execute(self, as_of: When) -> tuple[Usage, str | None]:
+        """Reflect on each outcome that has no reflection. Return the cost, and why it stopped if it did."""
+        market = self.runtime.present()
+        outcomes = market.on(None, as_of).rows(OUTCOMES).filter(pl.col("reflection").is_null())
+        async with self.runtime.open_models(self.settings) as models:
+            if not models.tiers:
+                raise CitedeskError("model_needed", "A reflection needs a model. Name one with --model.")
+            async with self.runtime.run(self.kind, models, as_of=market.cutoff.date()) as run:
+                rows = await models.each(lambda row: self._reflect(run, row), outcomes.iter_rows(named=True))
+                _keep(self.runtime, list(filter(None, rows)))
+                run.finish({})
+                return run.usage, run.ending.reason
+
+    async def _reflect(self, run: Run, row: Row) -> Row | None:
+        decided = AnalyzeFlow(self.runtime).result(run.journal.record(row["run_id"], calls=False))
+        facts = decided.evidence.facts | lesson_facts([Lesson.of(row)])
+        desk = desk_for(run, decided.evidence.model_copy(update={"facts": facts}))
+        (result,) = await take_turn(Turn(REFLECTOR), [(desk, decided.notes)])
+        if isinstance(result, Failure):
+            run.stops.append(result)
+        return row | {"reflection": result.points[0].text} if isinstance(result, Note) else None
+
+
+async def score(
+    runtime: Runtime, as_of: When, overrides: Mapping[str, Any], *, reflect: bool, again: bool
+) -> TrackRecord:
+    """Score each decision whose horizon has passed, and return the track record."""
+    flow = ReflectFlow(runtime, overrides)
+    pending = await asyncio.to_thread(
+        _score_decisions, flow.runtime, as_of, flow.settings.benchmark, again=again
+    )
+    notes, usage = [], Usage()
+    if pending:
+        notes.append(
+            f"{pending:,} decisions wait for their horizon, or for prices of the stock or a benchmark."
+        )
+    if reflect:
+        usage, reason = await flow.execute(as_of)
+        if reason:
+            notes.append(f"Reflection stopped: {reason}")
+    record = track_record(runtime.present().on(None, as_of))
+    return record.model_copy(update={"pending": pending, "notes": notes, "usage": usage})
+
+
+def last_scored(runtime: Runtime) -> TrackRecord:
+    """Return the track record as it was last scored."""
+    return track_record(runtime.present())
+
+
+def _score_decisions(runtime: Runtime, as_of: When, benchmark: str | None, *, again: bool) -> int:
+    """Return how many could not be scored yet."""
+    market, journal = runtime.present().on(None, as_of), runtime.journal
+    # A stock that seemed delisted is scored again, since its prices may yet turn up.
+    done = set() if again else set(market.rows(OUTCOMES).remove("delisted")["run_id"])
+    rows, pending = [], 0
+    for run_id in journal.first_decisions(market.cutoff.date()):
+        if run_id in done:
+            continue
+        record = journal.record(run_id, calls=False)
+        result = AnalyzeFlow(runtime).result(record)
+        if row := outcome_of(
+            market, result, record.started_at, benchmark or record.settings.get("benchmark")
+        ):
+            rows.append(row)
+        else:
+            pending += 1
+    _keep(runtime, rows)
+    return pending
+
+
+def _keep(runtime: Runtime, rows: list[Row]) -> None:
+    if rows:
+        with runtime.store.edit() as (snapshot, changes):
+            frame = OUTCOMES.conform(pl.DataFrame(rows, infer_schema_length=None))
+            changes.update(Merge(snapshot, {OUTCOMES.name: [frame]}).tables)

@@ -1,0 +1,81 @@
+"""What one command's runs share: the models, the budget and the limit on calls at once."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from citedesk.errors import CitedeskError
+from citedesk.journal import Journal
+from citedesk.models.caller import Caller
+from citedesk.models.interface import Model
+from citedesk.models.registry import open_model, price_list
+from citedesk.settings.models import RULES, SIMULATED, Caps
+from citedesk.settings.workspace import Settings
+
+_T = TypeVar("_T")
+_R = TypeVar("_R")
+
+
+@dataclass
+class ModelPool:
+    """A pool holds the open models of one command, with the caller and the budget that they share."""
+
+    settings: Settings
+    tiers: dict[str, Model]
+    """The tiers are `deep` and `quick`. There are none for `rules` and `simulated`."""
+    caller: Caller
+    _journal: Journal
+    _budget_id: str | None = None
+
+    def budget_id(self) -> str:
+        """Return the budget, which is opened when the first run needs it."""
+        if self._budget_id is None:
+            self._budget_id = self._journal.spending.open_budget(self.settings.caps)
+        return self._budget_id
+
+    def charged_to(self, run_id: str) -> "ModelPool":
+        """Return the same models, with new runs charged to the budget of an earlier one."""
+        return replace(self, _budget_id=self._journal.spending.budget_of(run_id))
+
+    def capped_at(self, caps: Caps) -> "ModelPool":
+        """Return the same models, with these caps on the budget that they will open."""
+        return replace(self, settings=self.settings.model_copy(update=caps._asdict()))
+
+    async def each(
+        self, work: Callable[[_T], Awaitable[_R]], items: Iterable[_T], calls_each: int = 1
+    ) -> list[_R]:
+        """Work on every item. Only as many start as can be served at once, so that a cap leaves few half done."""
+        places = asyncio.Semaphore(max(self.settings.concurrency // calls_each, 1))
+
+        async def one(item: _T) -> _R:
+            async with places:
+                return await work(item)
+
+        return list(await asyncio.gather(*map(one, items)))
+
+
+@asynccontextmanager
+async def open_models(
+    journal: Journal, settings: Settings, environment: Mapping[str, str], *, prices_only: bool
+) -> AsyncIterator[ModelPool]:
+    """Open the models. Whatever is wrong with them is raised here, before any run starts."""
+    names = {"deep": settings.model, "quick": settings.quick_model or settings.model}
+    if settings.model in (RULES, SIMULATED):
+        names = {}
+    elif settings.quick_model in (RULES, SIMULATED):
+        raise CitedeskError(
+            "bad_option", f"--quick-model cannot be {settings.quick_model}. Name a model, or leave it out."
+        )
+    if prices_only:  # a model with no known price can still be quoted in calls
+        settings = settings.model_copy(update={"max_cost": None})
+    async with AsyncExitStack() as stack:
+        models = {}
+        for name in dict.fromkeys(names.values()):
+            models[name] = await asyncio.to_thread(
+                price_list if prices_only else open_model, name, settings, environment
+            )
+            stack.push_async_callback(models[name].close)
+        tiers = {tier: models[name] for tier, name in names.items()}
+        yield ModelPool(settings, tiers, Caller(journal, settings), journal)

@@ -1,0 +1,186 @@
+"""The settings as keyword arguments, for type checkers and editors. None leaves a setting as it is.
+
+`make settings` writes this file from the declarations beside it. Do not edit it.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any, TypedDict
+
+
+class ModelKeywords(TypedDict, total=False):
+    """These are the fields of `ModelOptions`."""
+
+    model: str | None
+    quick_model: str | None
+    base_url: str | None
+    max_calls: int | None
+    max_cost: float | None
+    prices: Mapping[str, Any] | None
+    temperature: float | None
+    reasoning_effort: str | None
+    max_tokens: int | None
+    timeout: float | None
+    retries: int | None
+    concurrency: int | None
+    training_cutoff: str | date | None
+
+
+class WritingKeywords(TypedDict, total=False):
+    """These are the fields of `WritingOptions`."""
+
+    lang: str | None
+    review: bool | None
+    max_drafts: int | None
+
+
+class DeskKeywords(WritingKeywords, total=False):
+    """These are the fields of `DeskOptions`."""
+
+    rounds: int | None
+    risk_rounds: int | None
+    take_turns: bool | None
+    roles: Mapping[str, Any] | None
+    repeat: int | None
+    min_agreement: float | None
+
+
+class SignalKeywords(TypedDict, total=False):
+    """These are the fields of `SignalOptions`."""
+
+    analysts: str | Sequence[str] | None
+    universe: str | Sequence[str] | None
+    benchmark: str | None
+    threshold: float | None
+    max_disagreement: float | None
+    tone_model: str | None
+    memory: bool | None
+    post_terms: str | None
+    post_company: str | None
+
+
+class HorizonKeywords(TypedDict, total=False):
+    """These are the fields of `HorizonOptions`."""
+
+    horizon: int | None
+
+
+class BriefKeywords(TypedDict, total=False):
+    """These are the fields of `BriefOptions`."""
+
+    engine: str | None
+    mcp: str | None
+
+
+class LimitsKeywords(TypedDict, total=False):
+    """These are the fields of `Limits`."""
+
+    max_position: float | None
+    max_sector: float | None
+    max_gross: float | None
+    max_net: float | None
+    max_turnover: float | None
+    max_volume_share: float | None
+    max_volatility: float | None
+    long_only: bool | None
+    restricted: str | Sequence[str] | None
+
+
+class PortfolioKeywords(LimitsKeywords, total=False):
+    """These are the fields of `PortfolioOptions`."""
+
+    decide: str | None
+    capital: float | None
+    decimal: str | None
+
+
+class ToolKeywords(TypedDict, total=False):
+    """These are the fields of `ToolOptions`."""
+
+    tool_modules: str | Sequence[str] | None
+
+
+class AgentKeywords(ToolKeywords, total=False):
+    """These are the fields of `AgentOptions`."""
+
+    runner: str | None
+    tool_calling: str | None
+    handoff_hook: str | None
+
+
+class ServerKeywords(ToolKeywords, total=False):
+    """These are the fields of `ServerOptions`."""
+
+    mcp_tools: str | Sequence[str] | None
+    allowed_hosts: str | Sequence[str] | None
+    rate_limit: float | None
+
+
+class JournalKeywords(TypedDict, total=False):
+    """These are the fields of `JournalOptions`."""
+
+    database: str | None
+
+
+class SettingsKeywords(
+    JournalKeywords,
+    ServerKeywords,
+    AgentKeywords,
+    PortfolioKeywords,
+    BriefKeywords,
+    HorizonKeywords,
+    SignalKeywords,
+    DeskKeywords,
+    ModelKeywords,
+    total=False,
+):
+    """These are the fields of `Settings`."""
+
+    providers: Mapping[str, Any] | None
+    backtest: Mapping[str, Any] | None
+    fetch: Mapping[str, Any] | None
+
+
+class BacktestKeywords(SignalKeywords, total=False):
+    """These are the fields of `BacktestOptions`."""
+
+    start: str | date | None
+    end: str | date | None
+    holdout: str | date | None
+    preset: str | None
+    every: str | None
+    fill: str | None
+    long_only: bool | None
+    cost_bp: float | None
+    borrow_pct: float | None
+    exit_threshold: float | None
+    min_hold: int | None
+    drift: bool | None
+    rank_missing: bool | None
+    std: str | None
+    rounds: str | int | Sequence[int] | None
+    risk_rounds: int | None
+    runs: int | None
+    seed: int | None
+    limits: bool | None
+    capital: float | None
+    pack: int | None
+    screen: bool | None
+    screen_margin: float | None
+    blind: bool | None
+    retry_abandoned: bool | None
+    scheduler: str | None
+
+
+class FetchKeywords(TypedDict, total=False):
+    """These are the fields of `FetchOptions`."""
+
+    sources: str | Sequence[str] | None
+    kinds: str | Sequence[str] | None
+    start: str | date | None
+    feeds: str | Sequence[str] | None
+    series: str | Sequence[str] | None
+    benchmark: str | None
+    modules: str | Sequence[str] | None
+    urls: Mapping[str, Any] | None
+    rates: Mapping[str, Any] | None

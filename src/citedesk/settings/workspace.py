@@ -1,0 +1,66 @@
+"""All of a workspace's settings together."""
+
+from typing import Any
+
+from citedesk.records.base import Options
+from citedesk.settings.declaring import setting
+from citedesk.settings.desk import BriefOptions, DeskOptions, HorizonOptions
+from citedesk.settings.models import ModelOptions
+from citedesk.settings.portfolio import PortfolioOptions
+from citedesk.settings.signals import SignalOptions
+from citedesk.settings.tools import AgentOptions, ServerOptions
+
+FILE = "citedesk.toml"
+TRANSPORT = frozenset(
+    {
+        "base_url",
+        "timeout",
+        "retries",
+        "concurrency",
+        "max_calls",
+        "max_cost",
+        "prices",
+        "training_cutoff",
+        "engine",
+        "review",
+        "database",
+    }
+)
+"""These settings change how a reply is fetched, paid for, kept and released, and not what it says."""
+
+
+class JournalOptions(Options):
+    """This setting says where runs are kept."""
+
+    database: str | None = setting(
+        None,
+        "A PostgreSQL address for the journal and the checkpoints.",
+        default_in_words="SQLite files in the workspace",
+        manual="model-backtests.md#on-a-cluster",
+        pattern="^postgres(?:ql)?://",
+        repr=False,
+    )
+
+
+class Settings(
+    JournalOptions,
+    ServerOptions,
+    AgentOptions,
+    PortfolioOptions,
+    BriefOptions,
+    HorizonOptions,
+    SignalOptions,
+    DeskOptions,
+    ModelOptions,
+):
+    """A workspace's settings come from `citedesk.toml`, the environment and keyword arguments."""
+
+    providers: dict[str, dict[str, Any]] = setting(
+        {}, "Tables of model settings by id, which a line or the web app can name.", manual="agent.md#lines"
+    )
+    backtest: dict[str, Any] = setting({}, "The table of settings for backtests.", manual="#backtests")
+    fetch: dict[str, Any] = setting({}, "The table of settings for live sources.", manual="#live-sources")
+
+    def recorded(self) -> dict[str, Any]:
+        """Return what a run keeps. Other commands' tables are left out: they can hold private addresses."""
+        return self.model_dump(mode="json", exclude={"backtest", "providers", "fetch", "database"})

@@ -1,0 +1,56 @@
+"""Why a run stops early, and the outcome that follows from it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from citedesk.records.journal import AnyOutcome
+from citedesk.records.runs import Failure
+
+CAPPED = "capped"
+HANDOFF = "handoff"
+_FINAL = (CAPPED, "model_unusable", "model_unreachable")
+
+
+class RunStopped(Exception):
+    """The run cannot go on for now. What it has finished stands, so it can be resumed."""
+
+    def __init__(self, code: str, message: str, model_failure: str | None = None) -> None:
+        super().__init__(message)
+        self.failure = Failure(code=code, message=message)
+        self.model_failure = model_failure
+        """If a model is the cause, this says how it failed, such as `timeout`."""
+
+
+class Ending(NamedTuple):
+    """How a run ended. The fields have the names that results give them."""
+
+    outcome: AnyOutcome
+    reason: str | None = None
+    error: Failure | None = None
+
+    def fields(self) -> dict[str, Any]:
+        """Return the ending as keyword arguments for a result."""
+        return self._asdict()
+
+
+def model_stop(kind: str, message: str) -> RunStopped:
+    """Return the stop for a model that did not answer, after any retries."""
+    return RunStopped(f"model_{kind}", f"The model did not answer ({kind}): {message}", kind)
+
+
+def is_final(stop: Failure) -> bool:
+    """Say whether every other call of the run would be stopped in the same way."""
+    return stop.code in _FINAL
+
+
+def ending_of(stops: Sequence[Failure], otherwise: AnyOutcome = "published") -> Ending:
+    """Turn a run's stops into its outcome.
+
+    An error comes before a cap, because raising the cap would not mend it.
+    """
+    if not stops:
+        return Ending(otherwise)
+    for stop in stops:
+        if stop.code not in (CAPPED, HANDOFF):
+            return Ending("error", stop.message, stop)
+    return Ending("handoff" if stops[0].code == HANDOFF else "capped", stops[0].message)
