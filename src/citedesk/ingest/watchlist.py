@@ -7,7 +7,7 @@ import polars as pl
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats import read_file
-from citedesk.ingest.formats.streams import small_file
+from citedesk.ingest.formats.streams import small_file, whole
 from citedesk.ingest.headers import match_headings
 from citedesk.ingest.vendors.clues import Clues
 from citedesk.market.symbols import normalize
@@ -29,11 +29,9 @@ def read_watchlist(path: Path) -> list[str]:
 
 
 def _names(path: Path) -> list[str]:
-    data = path.read_bytes()
-    text = re.sub(r"#[^\n,]*$|^#.*", "", decode(data), flags=re.M)
-    if text.lstrip().startswith('["'):
-        return re.findall(r'"([^"]+)"', text)
     tables = read_file(path, {}, Clues())
+    if tables and tables[0].delimiter and (text := _without_comments(path)).lstrip().startswith('["'):
+        return re.findall(r'"([^"]+)"', text)  # a JSON list, which has no table's shape
     for table in tables:
         column = match_headings(table.headings).get("symbol")
         if column is not None:
@@ -43,4 +41,8 @@ def _names(path: Path) -> list[str]:
         return [
             name for name in (*tables[0].headings[:1], *tables[0].cells.to_series().cast(pl.String)) if name
         ]
-    return re.findall(r"""[^\s,;"']+""", text)
+    return re.findall(r"""[^\s,;"']+""", _without_comments(path))
+
+
+def _without_comments(path: Path) -> str:
+    return re.sub(r"#[^\n,]*$|^#.*", "", decode(whole(path)), flags=re.M)

@@ -1,28 +1,30 @@
-"""Text from bytes, as any editor may have saved it."""
+"""This module turns bytes into text, for files saved in Unicode or in Windows-1252."""
 
 import codecs
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-FALLBACK = "cp1252"
+from citedesk.errors import CitedeskError
 
 
-def evident_encoding(start: bytes) -> str | None:
-    """What a byte-order mark says, or the zeros of UTF-16 without one."""
-    marked = next((name for mark, name in _MARKS.items() if start.startswith(mark)), None)
-    if marked is None and start[:200].count(0) > len(start[:200]) / 3:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return marked
+def encoding_of(data: bytes) -> str:
+    """Return the name of the codec that reads all of the bytes and drops any byte-order mark."""
+    from charset_normalizer import from_bytes
+
+    # The library's scoring of samples takes short Western text for other scripts: "Acme’s" is valid
+    # Shift-JIS, and any even number of bytes passes for UTF-16. With no sample it goes by the
+    # byte-order mark and by which of these encodings is valid, UTF-8 first.
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=0,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        message = "the file is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
+        raise CitedeskError("bad_file", message)
+    return "utf-8-sig" if match.encoding == "utf_8" else codecs.lookup(match.encoding).name
 
 
 def decode(data: bytes) -> str:
-    """Line ends become `\\n`."""
-    try:
-        text = data.decode(evident_encoding(data) or "utf-8")
-    except UnicodeDecodeError:
-        text = data.decode(evident_encoding(data) or FALLBACK, errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """Return the text of a whole file, with every line ending in `\\n`."""
+    return data.decode(encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")

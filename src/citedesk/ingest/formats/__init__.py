@@ -10,14 +10,14 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats.delimited import read_delimited
 from citedesk.ingest.formats.documents import read_json
-from citedesk.ingest.formats.streams import opened, whole
+from citedesk.ingest.formats.streams import blocks, opened, whole
 from citedesk.ingest.formats.workbooks import read_workbook
 from citedesk.ingest.raw import MAX_BYTES, RawTable, no_table, too_large, within_columns
 from citedesk.ingest.vendors.clues import Clues
 from citedesk.ingest.vendors.feeds import read_feed
 from citedesk.ingest.vendors.markup import xml_text
 from citedesk.ingest.vendors.ownership import read_ownership
-from citedesk.text.decoding import decode
+from citedesk.text.decoding import decode, encoding_of
 
 _OPENING = 2_048
 
@@ -36,13 +36,14 @@ def read_file(
             return read_workbook(whole(path), mapping)
         if start.startswith(b"%PDF"):
             raise no_table("it is a PDF. Export its table as CSV or xlsx.")
-        text = decode(start).lstrip()
+        encoding = _text_encoding(path)
+        text = start.decode(encoding, errors="ignore").lstrip()
         if text.startswith("<") and not text.upper().startswith("<TICKER>"):
             text = xml_text(whole(path))
             return [read_ownership(text) if "<ownershipDocument" in text[:_OPENING] else read_feed(text)]
         if text.startswith("{") or "".join(text[:200].split()).startswith(("[{", "[[", "[]")):
             return read_json(decode(whole(path)), clues)
-        return [read_delimited(path, mapping, advance)]
+        return [read_delimited(path, encoding, mapping, advance)]
     except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
         cause = str(error).partition("\n")[0]
         raise CitedeskError("bad_file", f"it cannot be read ({cause}). Export it again.") from error
@@ -60,6 +61,15 @@ def needs_clues(path: Path) -> bool:
 def _start(path: Path) -> bytes:
     with opened(path) as (stream, _):
         return stream.read(_OPENING)
+
+
+def _text_encoding(path: Path) -> str:
+    """Return the encoding of the whole file, since its only accent may be on the last line."""
+    content = b"".join(blocks(path))
+    try:
+        return encoding_of(content)
+    except CitedeskError as error:
+        raise no_table(error.message) from error
 
 
 def _read_parquet(path: Path) -> RawTable:

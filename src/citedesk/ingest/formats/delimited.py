@@ -1,6 +1,5 @@
 """CSV and its relatives, however they were saved."""
 
-import codecs
 import csv
 import io
 import re
@@ -15,7 +14,6 @@ from citedesk.errors import CitedeskError
 from citedesk.ingest.formats.streams import blocks, opened
 from citedesk.ingest.headers import HEADER_WITHIN, header_score, match_headings
 from citedesk.ingest.raw import LINE, RawTable, no_table, within_columns
-from citedesk.text.decoding import FALLBACK, evident_encoding
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -28,13 +26,17 @@ _BATCH = 1 << 22
 _NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
 
-def read_delimited(path: Path, mapping: Mapping[str, str], advance: Callable[[int], None]) -> RawTable:
+def read_delimited(
+    path: Path, encoding: str, mapping: Mapping[str, str], advance: Callable[[int], None]
+) -> RawTable:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
-    encoding = _encoding(path)
+    _check_line_lengths(path)
     with opened(path) as (stream, _):
         opening = stream.read(_OPENING).decode(encoding, errors="ignore")
     if opening.count("\x00") + opening.count("\x01") > max(len(opening) / 200, 5):
-        raise no_table("it is not text, nor any format that citedesk reads. Save it as CSV or xlsx.")
+        raise no_table(
+            "it is not text, nor any format that citedesk reads. Save it as CSV in UTF-8, or as xlsx."
+        )
     line_end = "\n" if opening.count("\n") > opening.count("\r") / 4 else "\r"
     delimiter, above = _layout(opening.split(line_end, HEADER_WITHIN)[:HEADER_WITHIN], mapping)
     with opened(path) as (stream, on_disk):
@@ -124,20 +126,12 @@ def _lines(text: Iterable[str]) -> Iterator[str]:
         yield line.rstrip("\r\n").replace("\r", " ") + "\n" if "\r" in line else line
 
 
-def _encoding(path: Path) -> str:
-    """By its mark; else UTF-8 if all of it is; else Windows-1252."""
-    decoder, encoding, unbroken = codecs.getincrementaldecoder("utf-8")(), None, 0
-    for number, block in enumerate(blocks(path)):
-        encoding = encoding if number else evident_encoding(block)
+def _check_line_lengths(path: Path) -> None:
+    unbroken = 0
+    for block in blocks(path):
         unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
         if unbroken >= _LONGEST_LINE:
             raise CitedeskError("too_large", f"a line is over {_LONGEST_LINE >> 20} MB. Check the file.")
-        try:
-            if encoding is None:
-                decoder.decode(block)
-        except UnicodeDecodeError:
-            encoding = FALLBACK
-    return encoding or "utf-8"
 
 
 def _layout(lines: list[str], mapping: Mapping[str, str]) -> tuple[str, list[list[str]]]:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from citedesk.ingest.raw import RawTable, no_table
-from citedesk.ingest.vendors.client import LIMITING, Busy, SourceError
+from citedesk.ingest.vendors.client import SourceError, ThrottledError
 from citedesk.ingest.vendors.clues import Clues
 from citedesk.ingest.vendors.source import Source, Wanted
 from citedesk.market.symbols import MARKET, is_us_stock
@@ -15,6 +15,10 @@ _ERRORS = ("Error Message", "Information", "Note")
 _PAGE, _MOST_PAGES = 1_000, 10
 _COMPACT_DAYS = 140
 _RELEVANT = 0.2
+
+
+class _PremiumOnlyError(SourceError):
+    """Alpha Vantage keeps what was asked for to paying users."""
 
 
 def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
@@ -58,7 +62,7 @@ def _news(feed: list[dict[str, Any]], ticker: str | None, zone: str | None = Non
 
 class AlphaVantage(Source):
     name, kinds, key = "alphavantage", ("prices", "news", "market_news"), "ALPHAVANTAGE_API_KEY"
-    url, a_second = "https://www.alphavantage.co", 1
+    url, requests_per_second = "https://www.alphavantage.co", 1
 
     def covers(self, wanted: Wanted) -> bool:
         return is_us_stock(wanted.ticker)
@@ -70,8 +74,8 @@ class AlphaVantage(Source):
         size = "full" if (wanted.until - wanted.since).days > _COMPACT_DAYS else "compact"
         try:
             bars = _prices(self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize=size))
-        except SourceError as error:
-            if size == "compact" or error.lasting or "premium" not in error.message:
+        except _PremiumOnlyError:
+            if size == "compact":
                 raise
             bars = _prices(self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize="compact"))
             bars.remarks.append(("a free Alpha Vantage key gives 100 bars", "the earlier ones left out"))
@@ -111,7 +115,11 @@ class AlphaVantage(Source):
             if said is None:
                 return reply
             if "per minute" in said or "per second" in said:
-                raise Busy(LIMITING)
-            raise SourceError(said[:300], lasting="per day" in said or "apikey is invalid" in said)
+                raise ThrottledError
+            if "per day" in said or "apikey is invalid" in said:
+                raise SourceError(said[:300], lasting=True)
+            if "premium" in said:
+                raise _PremiumOnlyError(said[:300])
+            raise SourceError(said[:300])
 
-        return self.client.patiently(once, spaced=False)
+        return self.client.with_retries(once, counted=False)

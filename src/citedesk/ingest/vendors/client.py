@@ -2,7 +2,7 @@
 
 import json
 import logging
-import threading
+import math
 import time
 from collections.abc import Callable
 from functools import cached_property
@@ -12,13 +12,13 @@ from citedesk.errors import CitedeskError
 
 if TYPE_CHECKING:
     import httpx
+    from tenacity import RetryCallState
 
 FIRST_WAIT, LONGEST_WAIT, TRIES = 1.0, 60.0, 4
 LARGEST_REPLY = 200 << 20
 _TIMEOUT = 30
 _DOWN_AFTER = 3
 """Requests in a row that failed every try. One alone may be the fault of its ticker."""
-LIMITING = "it is limiting requests"
 _T = TypeVar("_T")
 
 
@@ -29,27 +29,63 @@ class SourceError(CitedeskError):
         self.lasting = lasting
 
 
-class Busy(Exception):
-    """A failure that waiting may mend."""
+class RetryableError(Exception):
+    """A request failed in a way that waiting may mend."""
 
-    def __init__(self, cause: str, wait: float | None = None) -> None:
+    def __init__(self, cause: str, retry_after: float | None = None) -> None:
         super().__init__(cause)
-        self.wait = wait
+        self.retry_after = retry_after
+
+
+class ThrottledError(RetryableError):
+    """The source says that it is getting too many requests."""
+
+    def __init__(self, detail: str = "", retry_after: float | None = None) -> None:
+        super().__init__(f"it is limiting requests {detail}".strip(), retry_after)
+
+
+class _RateLimit:
+    """This makes all of one source's threads keep to its rate, and wait out a back-off together."""
+
+    def __init__(self, requests_per_second: float) -> None:
+        from limits import RateLimitItemPerSecond, storage, strategies
+
+        # The library counts whole requests in whole seconds, so a fraction is rounded to the slower side.
+        if requests_per_second >= 1:
+            self._limit = RateLimitItemPerSecond(int(min(requests_per_second, 1e6)))
+        else:
+            self._limit = RateLimitItemPerSecond(1, math.ceil(1 / requests_per_second))
+        self._window = strategies.MovingWindowRateLimiter(storage.MemoryStorage())
+        self._paused_until = 0.0
+
+    def pause(self, seconds: float) -> None:
+        """Hold back every thread's next request for this long."""
+        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+
+    def wait(self, *, counted: bool) -> None:
+        """Block until no pause is in force and, if the request is `counted`, the rate allows it."""
+        while True:
+            if (pause := self._paused_until - time.monotonic()) > 0:
+                time.sleep(pause)
+            elif not counted or self._window.hit(self._limit):
+                return
+            else:
+                time.sleep(max(self._window.get_window_stats(self._limit).reset_time - time.time(), 0.001))
 
 
 class Client:
-    """Safe to share among threads."""
+    """A client makes one source's requests. It is safe to share among threads."""
 
-    def __init__(self, url: str, key: str, a_second: float) -> None:
+    def __init__(self, url: str, key: str, requests_per_second: float) -> None:
         self.url, self.key = url.rstrip("/"), key
         self.headers = {"User-Agent": "citedesk"}
-        self.tries, self._failed = TRIES, 0
-        self._gap, self._next, self._lock = 1 / a_second, 0.0, threading.Lock()
+        self.tries, self._failures_in_a_row = TRIES, 0
+        self._rate_limit = _RateLimit(requests_per_second)
 
     def get(self, path: str, **parameters: object) -> bytes:
         """`path` is under the source's address, or is a whole one."""
         url = path if path.startswith(("http://", "https://")) else self.url + path
-        return self.patiently(lambda: self._request(url, {name: str(v) for name, v in parameters.items()}))
+        return self.with_retries(lambda: self._request(url, {name: str(v) for name, v in parameters.items()}))
 
     def json(self, path: str, **parameters: object) -> Any:
         try:
@@ -57,26 +93,30 @@ class Client:
         except (ValueError, RecursionError):
             raise SourceError("its reply was not JSON") from None
 
-    def patiently(self, request: Callable[[], _T], *, spaced: bool = True) -> _T:
-        """Make a request in its turn, and again while it raises `Busy`. Around `get`, it needs no spacing."""
-        attempt = 0
-        while True:
-            with self._lock:
-                time.sleep(max(self._next - time.monotonic(), 0))
-                self._next = time.monotonic() + self._gap * spaced
-            try:
-                reply = request()
-            except Busy as busy:
-                attempt += 1
-                if attempt >= self.tries or (busy.wait or 0) > LONGEST_WAIT:
-                    self._failed += 1
-                    lasting = self._failed >= _DOWN_AFTER or LIMITING in str(busy)
-                    raise SourceError(f"{busy}; try again later", lasting=lasting) from None
-                with self._lock:  # every thread waits
-                    self._next = time.monotonic() + (busy.wait or FIRST_WAIT * 2 ** (attempt - 1))
-            else:
-                self._failed = 0
-                return reply
+    def with_retries(self, request: Callable[[], _T], *, counted: bool = True) -> _T:
+        """Make a request within the rate limit, and again for as long as it raises `RetryableError`.
+
+        Pass `counted=False` for a request that goes through `get`, which counts it against the rate itself.
+        """
+        import tenacity
+
+        backoff = tenacity.wait_exponential(multiplier=FIRST_WAIT)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_is_worth_retrying),
+            stop=tenacity.stop_after_attempt(self.tries),
+            wait=lambda state: _retry_after(state) or backoff(state),
+            sleep=self._rate_limit.pause,
+            before=lambda _: self._rate_limit.wait(counted=counted),
+            reraise=True,
+        )
+        try:
+            reply = retrying(request)
+        except RetryableError as error:
+            self._failures_in_a_row += 1
+            lasting = self._failures_in_a_row >= _DOWN_AFTER or isinstance(error, ThrottledError)
+            raise SourceError(f"{error}; try again later", lasting=lasting) from None
+        self._failures_in_a_row = 0
+        return reply
 
     def close(self) -> None:
         if "_http" in vars(self):
@@ -102,15 +142,27 @@ class Client:
         except httpx.ConnectError:
             raise SourceError(f"{httpx.URL(url).host} cannot be reached", lasting=True) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise Busy(f"the connection failed ({type(error).__name__})") from None
-        status, wait = response.status_code, response.headers.get("Retry-After", "")
-        if status == 429 or status >= 500:
-            cause = LIMITING if status == 429 else "it is failing"
-            raise Busy(f"{cause} (HTTP {status})", float(wait) if wait.isdecimal() else None)
+            raise RetryableError(f"the connection failed ({type(error).__name__})") from None
+        status, header = response.status_code, response.headers.get("Retry-After", "")
+        retry_after = float(header) if header.isdecimal() else None
+        if status == 429:
+            raise ThrottledError("(HTTP 429)", retry_after)
+        if status >= 500:
+            raise RetryableError(f"it is failing (HTTP {status})", retry_after)
         if status >= 400:
             said = "" if b"<" in body[:50] else " ".join(body[:300].decode(errors="replace").split())
             raise SourceError(f"it answered HTTP {status} {said}".strip(), lasting=status == 401)
         return bytes(body)
+
+
+def _is_worth_retrying(error: BaseException) -> bool:
+    return isinstance(error, RetryableError) and (error.retry_after or 0) <= LONGEST_WAIT
+
+
+def _retry_after(state: "RetryCallState") -> float | None:
+    """Return the wait in seconds that the source asked for when it refused the last try."""
+    error = state.outcome.exception() if state.outcome else None
+    return error.retry_after if isinstance(error, RetryableError) else None
 
 
 def _without_queries(record: logging.LogRecord) -> bool:

@@ -131,7 +131,7 @@ def _release(filer: Mapping[str, Any], filing: Filing) -> dict[str, Any]:
 
 
 class Edgar(Source):
-    name, kinds, key, a_second = "edgar", ("statements", "releases", "insiders"), CONTACT, 8
+    name, kinds, key, requests_per_second = "edgar", ("statements", "releases", "insiders"), CONTACT, 8
 
     def __init__(self, client: Client, settings: Mapping[str, Any]) -> None:
         super().__init__(client, settings)

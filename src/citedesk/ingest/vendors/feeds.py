@@ -45,7 +45,7 @@ def _entry(entry: Any, feed: Any) -> dict[str, Any]:
 class Feeds(Source):
     """An address with `{ticker}` in it is asked for each stock. Any other is market-wide."""
 
-    name, kinds, a_second = "feeds", ("feeds",), 1
+    name, kinds, requests_per_second = "feeds", ("feeds",), 1
 
     def covers(self, wanted: Wanted) -> bool:
         return bool(self._addresses(wanted))

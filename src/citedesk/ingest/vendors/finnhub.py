@@ -14,7 +14,7 @@ _FIELDS = ("id", "datetime", "headline", "summary", "source", "url")
 
 class Finnhub(Source):
     name, kinds, key = "finnhub", ("news", "market_news"), "FINNHUB_API_KEY"
-    url, a_second = "https://finnhub.io/api/v1", 1
+    url, requests_per_second = "https://finnhub.io/api/v1", 1
 
     def covers(self, wanted: Wanted) -> bool:
         listing = listing_of(wanted.ticker)

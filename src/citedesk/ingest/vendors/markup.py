@@ -1,6 +1,5 @@
 """Markup from outside: XML made safe to parse, and the words of HTML."""
 
-import html
 import re
 
 from citedesk.errors import CitedeskError
@@ -10,8 +9,8 @@ from citedesk.text.decoding import decode
 MAX_XML = 100 << 20
 MAX_DEPTH = 1_000
 _TAG = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|<(/?)\w[^<>]*+>", re.S)
-_UNSEEN = re.compile(r"<(script|style|head)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.S | re.I)
-_INLINE = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|sup)\b[^<>]*+>", re.I)
+_UNSEEN_TAGS = ("script", "style", "head")
+_INLINE_TAGS = ("a", "b", "i", "u", "em", "strong", "span", "font", "sup")
 
 
 def xml_text(data: bytes) -> str:
@@ -32,5 +31,11 @@ def xml_text(data: bytes) -> str:
 
 
 def words_of(markup: str) -> str:
-    bare = re.sub(r"</?[A-Za-z][^<>]*+>", " ", _INLINE.sub("", _UNSEEN.sub(" ", markup)))
-    return " ".join(html.unescape(bare).split())
+    from lxml import etree
+
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    page = etree.fromstring(b"<html>" + markup.encode(errors="replace"), parser)
+    for element in list(page.iter(*_UNSEEN_TAGS)):
+        element.clear(keep_tail=True)
+    etree.strip_tags(page, *_INLINE_TAGS)  # these can stand inside a word, and every other tag ends one
+    return " ".join(" ".join(map(str, page.itertext())).split())

@@ -44,7 +44,7 @@ def _stream(document: dict[str, Any]) -> RawTable:
 
 
 class StockTwits(Source):
-    name, kinds, url, a_second = "stocktwits", ("posts",), "https://api.stocktwits.com/api/2", 1
+    name, kinds, url, requests_per_second = "stocktwits", ("posts",), "https://api.stocktwits.com/api/2", 1
 
     def covers(self, wanted: Wanted) -> bool:
         return is_us_stock(wanted.ticker)

@@ -33,8 +33,19 @@ class Source:
     """What `client.get` joins a path to."""
     key: ClassVar[str | None] = None
     """The variable that holds its key. Where that is unset, the source is passed over."""
+    requests_per_second: ClassVar[float] = 2
+    """The client makes at most this many requests in a second."""
     a_second: ClassVar[float] = 2
-    """The most requests."""
+    """This is another name for `requests_per_second`. A subclass can set either, and read both."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Give both names of the rate the value from the nearest class that sets one of them."""
+        super().__init_subclass__(**options)
+        for ancestor in cls.__mro__:
+            for name in ("requests_per_second", "a_second"):
+                if name in vars(ancestor):
+                    cls.requests_per_second = cls.a_second = vars(ancestor)[name]
+                    return
 
     def __init__(self, client: Client, settings: Mapping[str, Any]) -> None:
         self.client, self.settings = client, settings

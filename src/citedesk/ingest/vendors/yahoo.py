@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.ingest.raw import RawTable, no_table
-from citedesk.ingest.vendors.client import LIMITING, Busy, SourceError
+from citedesk.ingest.vendors.client import RetryableError, SourceError, ThrottledError
 from citedesk.ingest.vendors.clues import Clues
 from citedesk.ingest.vendors.source import Source, Wanted
 
@@ -132,7 +132,7 @@ class Yahoo(Source):
             try:
                 return request()
             except errors.YFRateLimitError:
-                raise Busy(LIMITING) from None
+                raise ThrottledError from None
             except errors.YFTickerMissingError as error:
                 raise SourceError(f"it has no such symbol, or no prices for it ({error.rationale})") from None
             except OSError as error:
@@ -140,11 +140,11 @@ class Yahoo(Source):
                     raise SourceError("it has no such symbol") from None
                 if (name := type(error).__name__) in ("ConnectionError", "DNSError", "ProxyError"):
                     raise SourceError(f"it cannot be reached ({name})", lasting=True) from None
-                raise Busy(f"it is failing ({name})") from None
+                raise RetryableError(f"it is failing ({name})") from None
             except json.JSONDecodeError:
-                raise Busy("it is failing (its reply was not JSON)") from None
+                raise RetryableError("it is failing (its reply was not JSON)") from None
 
-        return self.client.patiently(once)
+        return self.client.with_retries(once)
 
     @cached_property
     def _library(self) -> Any:
