@@ -142,9 +142,8 @@ def field_of(heading: str) -> tuple[str, int] | None:
     if found and found[0] in (*FLOWS, *BALANCES, "close"):  # "Revenue (YoY %)" is not the revenue
         if "%" in heading or re.search(r"yoy|growth|change|margin|estimate|variaci", asides):
             return None
-        return found[0], found[1] + 100 * bool(
-            re.search(r"basic|b.sico|adjusted|non-gaap", unicodedata.normalize("NFC", asides))
-        )
+        if re.search(r"basic|b.sico|adjusted|non-gaap", unicodedata.normalize("NFC", asides)):
+            return found[0], found[1] + 100  # it is used only where there is no plain one
     return found
 
 
@@ -164,12 +163,13 @@ def match_headings(headings: Sequence[str], mapping: Mapping[str, str] | None = 
 def header_score(cells: Sequence[str], mapping: Mapping[str, str]) -> tuple[float, int]:
     """How much a row looks like a header: it names fields, or has a column for each date."""
     filled = [cell for cell in cells if cell.strip()]
-    dates = sum(bool(DATE_LIKE.fullmatch(cell)) for cell in cells[1:])
+    dates = len([cell for cell in cells[1:] if DATE_LIKE.fullmatch(cell)])
     if dates >= max(len(filled) - 2, 2) or (dates and not cells[0].strip() and dates == len(filled)):
         return 1.5, dates
     named = len(match_headings(cells, mapping))
     # Of two rows that name as much, the wider is the header, unless its other cells are numbers.
-    return named, sum(any(map(str.isalpha, cell)) for cell in filled) if named else 0
+    worded = [cell for cell in filled if any(map(str.isalpha, cell))]
+    return named, len(worded) if named else 0
 
 
 def lacking(kind: str, fields: Collection[str]) -> list[str]:

@@ -59,19 +59,15 @@ def holdings_of(tables: list[RawTable], name: str, decimal: str | None = None) -
     parts = [_read(sheet) for sheet in sheets]
     if len(parts) > 1 and any(part.by_weight for part in parts):
         raise _bad("several of its sheets hold positions, and weights cannot be added up. Keep one.")
-    positions, cash, other = (
-        [p for part in parts for p in part.positions],
-        sum(p.cash for p in parts),
-        sum(p.other for p in parts),
-    )
+    positions = [position for part in parts for position in part.positions]
+    cash, other = sum(part.cash for part in parts), sum(part.other for part in parts)
     if not positions and not cash:
         raise _bad("it lists no position and no cash.")
-    notes = [note for part in parts for note in part.notes] + [f"{len(parts)} sheets are added up."] * (
-        len(parts) > 1
-    )
-    notes += ["The holdings list no cash, so there is taken to be none."] * (
-        not cash and not parts[0].by_weight
-    )
+    notes = [note for part in parts for note in part.notes]
+    if len(parts) > 1:
+        notes.append(f"{len(parts)} sheets are added up.")
+    if not cash and not parts[0].by_weight:
+        notes.append("The holdings list no cash, so there is taken to be none.")
     currencies = sorted({currency for part in parts for currency in part.currencies})
     return Holdings(
         positions=positions,
@@ -125,9 +121,8 @@ def _read(sheet: Sheet) -> Holdings:
 def _rows(sheet: Sheet) -> list[dict[str, Any]]:
     filled = pl.any_horizontal(pl.col(name).is_not_null() for name in _ROLES if sheet.has(name))
     last = sheet.frame.filter(filled)[LINE]
-    if amiss := [
-        line for line in sheet.raw.misfits if len(last) and line <= last[-1] + 1
-    ]:  # later ones are small print
+    # Malformed lines below the last position are small print.
+    if amiss := [line for line in sheet.raw.misfits if len(last) and line <= last[-1] + 1]:
         raise _bad(f"line {amiss[0]} has a different number of cells from the header. Check its commas.")
     sheet.currency("value", "shares")
     sheet.texts(*_WORDS)
@@ -135,7 +130,8 @@ def _rows(sheet: Sheet) -> list[dict[str, Any]]:
     if sheet.has("weight"):
         sheet.set(signed=pl.col("weight").cast(pl.String).str.contains("%").any())
     sheet.numbers(*_ROLES)
-    if flaw := next((flaw for flaw in sheet.flaws if "is not a number" in flaw.cause), None):
+    if sheet.unreadable_numbers:
+        flaw = sheet.unreadable_numbers[0]
         raise _bad(f"on line {flaw.lines[0]}, {flaw.cause}. Correct it, or leave it empty.")
     side = pl.when(pl.col("type").str.contains("(?i)^(?:short|corto)")).then(-1)
     sheet.set(

@@ -196,7 +196,8 @@ class Merge:
             self._touched[table.name] |= set(new["company"].unique())
         if stored.is_empty():
             self._count(table, len(new), 0, 0)
-            self.tables |= {table.name: new} if len(new) else {}
+            if len(new):
+                self.tables[table.name] = new
             return
         held = stored.select(*key, *table.values, held=True)
         both = new.join(held, on=key, how="left", suffix="_was", nulls_equal=True, maintain_order="left")

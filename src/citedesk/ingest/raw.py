@@ -32,6 +32,8 @@ class RawTable:
     """Import options that the format settles. The user's come first."""
     remarks: list[tuple[str, str]] = field(default_factory=list)
     """What was done to get it, as pairs of a cause and its effect."""
+    from_json: bool = False
+    """In a JSON table, a number in quotation marks is taken to have a decimal point."""
 
     @property
     def title(self) -> str:
@@ -71,7 +73,8 @@ def text_of(value: object) -> str | None:
             return str(int(value))
         # 1.234 as 1234E-3, which is the same number whatever decimal mark the text beside it uses.
         sign, digits, exponent = Decimal(repr(float(value))).as_tuple()
-        return f"{'-' * sign}{''.join(map(str, digits))}E{exponent}" if isinstance(exponent, int) else None
+        minus = "-" if sign else ""
+        return f"{minus}{''.join(map(str, digits))}E{exponent}" if isinstance(exponent, int) else None
     if isinstance(value, list | tuple):
         return ",".join(item for item in value if isinstance(item, str))
     if isinstance(value, Mapping):  # such as a source, with its id and its name

@@ -48,12 +48,10 @@ def assign_series(
             series[company] = max(fits, key=lambda s: s["shared"])["series"]
         else:
             series[company] = known[-1]["series"] + 1
-            fix = " If one set was adjusted, import it again with --basis adjusted." * (
-                bool(alike) and basis == "traded"
-            )
-            notes.append(
-                f"{company}: these prices are on another basis than the stored ones, and are kept apart.{fix}"
-            )
+            note = f"{company}: these prices are on another basis than the stored ones, and are kept apart."
+            if alike and basis == "traded":
+                note += " If one set was adjusted, import it again with --basis adjusted."
+            notes.append(note)
     if not series:
         return bars.with_columns(series=pl.lit(0, pl.Int16)), notes
     company_id = pl.col("company")

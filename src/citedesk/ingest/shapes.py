@@ -44,9 +44,8 @@ def lengthen(table: RawTable, name: str, mapping: Mapping[str, str], kind: str |
         return _by_field(table, places)
     headings = [heading.strip() for place, heading in enumerate(table.headings) if place != when]
     # POST and OPEN are tickers too.
-    all_tickers = sum(not field_of(h) and h.isupper() and len(h) < 6 for h in headings) > max(
-        len(headings) * 0.6, 1
-    )
+    like_tickers = [h for h in headings if not field_of(h) and h.isupper() and len(h) < 6]
+    all_tickers = len(like_tickers) > max(len(headings) * 0.6, 1)
     if when is None or (not all_tickers and (kind_of(places) or "symbol" in places)):
         return table
     others = {n: heading.strip() for n, heading in enumerate(table.headings) if n != when and heading.strip()}
@@ -180,7 +179,8 @@ def _spans_above(table: RawTable) -> dict[int, str]:
     spans, current = dict[int, str](), ""
     for place, cell in enumerate(next((row for row in table.above[::-1] if _SPAN.search(" ".join(row))), [])):
         current = cell if _SPAN.search(cell) else current
-        spans |= dict.fromkeys(range(place, len(table.headings)), current) if current else {}
+        if current:
+            spans |= dict.fromkeys(range(place, len(table.headings)), current)
     return spans
 
 

@@ -39,6 +39,8 @@ class Sheet:
         """It takes over the raw table's cells, so that each column's text is freed once it is read."""
         self.name, self.raw, self.places, self.options = name, raw, places, options
         self.flaws: list[Flaw] = []
+        self.unreadable_numbers: list[Flaw] = []
+        self.needs_ticker = False  # whether --ticker would have saved rows that were refused
         misfit = "a different number of cells from the header" if raw.delimiter else "not a JSON object"
         self._record(misfit, REFUSED, pl.Series(raw.misfits))
         self.frame = raw.cells.select(LINE, **{field: str(place) for field, place in places.items()})
@@ -130,7 +132,8 @@ class Sheet:
         for name in present:
             column = self._filled(name)
             values = parse_numbers(column, own[name] or shared or self._usual_mark(name, column))
-            self._unreadable(name, column, values, "a number")
+            if flaw := self._unreadable(name, column, values, "a number"):
+                self.unreadable_numbers.append(flaw)
             self.set(**{name: values})
         self.set(**{name: pl.lit(None, pl.Float64) for name in names if name not in present})
 
@@ -276,11 +279,7 @@ class Sheet:
         )
         # Commas between cells suggest a decimal point, but not under Spanish headings.
         english = self.raw.delimiter == "," and not _SPANISH.search(" ".join(self.raw.headings))
-        if (
-            len(marked)
-            and not (english or self.raw.format.startswith("JSON"))
-            and not self._plain_csv(marked)
-        ):
+        if len(marked) and not (english or self.raw.from_json) and not self._plain_csv(marked):
             cause = f"{marked[0]!r} in {self.heading(name)!r} could have a decimal or a thousands mark"
             raise CitedeskError("ambiguous_numbers", f"{cause}. Pass --decimal . or --decimal ,")
         return "."
@@ -308,11 +307,14 @@ class Sheet:
         self._unreadable(name, column, times["local"], "a date")
         return times
 
-    def _unreadable(self, name: str, cells: pl.Series, values: pl.Series, expected: str) -> None:
+    def _unreadable(self, name: str, cells: pl.Series, values: pl.Series, expected: str) -> Flaw | None:
+        """Record and return the flaw of the filled cells that gave no value, if there are any."""
         bad = cells.is_not_null() & values.is_null()
-        if bad.any():
-            example = str(cells.filter(bad)[0])[:40]
-            self.flag(bad, f"{example!r} in {self.heading(name)!r} is not {expected}", "read as empty")
+        if not bad.any():
+            return None
+        example = str(cells.filter(bad)[0])[:40]
+        self.flag(bad, f"{example!r} in {self.heading(name)!r} is not {expected}", "read as empty")
+        return self.flaws[-1]
 
     def _record(self, cause: str, effect: str, lines: pl.Series) -> None:
         if len(lines):

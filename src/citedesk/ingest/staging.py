@@ -78,7 +78,7 @@ def _read(sheet: Sheet, kind: str) -> dict[str, pl.DataFrame]:
         raise CitedeskError("bad_file", f"a column has the wrong type for {kind} ({cause}).") from error
     if had_rows and not any(len(frame) for frame in frames.values()):
         causes = "; ".join(f"{flaw.cause} (line {flaw.lines[0]})" for flaw in sheet.flaws if flaw.lines)
-        code = "no_ticker" if "--ticker gives one" in causes else "no_rows"
+        code = "no_ticker" if sheet.needs_ticker else "no_rows"
         raise CitedeskError(code, f"no row could be used as {kind}: {causes or 'they hold no values'}.")
     return frames
 
@@ -105,7 +105,8 @@ def _unrecognised(raw: RawTable, places: dict[str, int], kind: str | None) -> Ci
         ("prices", *KINDS), key=lambda name: len(marks & {*KINDS[name][0], *KINDS[name][1]} - set(WHEN))
     )
     near = kind or ("actions" if "ex_date" in marks else "statements" if "period_end" in marks else nearest)
-    if sum(bool(re.fullmatch(r"(?:FY ?)?(?:19|20)\d\d", heading.strip())) for heading in raw.headings) > 1:
+    years = [heading for heading in raw.headings if re.fullmatch(r"(?:FY ?)?(?:19|20)\d\d", heading.strip())]
+    if len(years) > 1:
         return no_table(
             "its columns are years. Head each with the day that its period ended, such as 2024-09-28."
         )

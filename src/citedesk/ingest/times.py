@@ -68,7 +68,7 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
     month_first = month_named("a").is_not_null()
     if _order(open_order, date_order) == "mdy":
         month_first |= ~year_first & b.is_not_null()
-    year = pl.when(year_first).then(a).when(c >= 100).then(c).otherwise(c + 1900 + 100 * (c < 69))
+    year = pl.when(year_first).then(a).when(c >= 100).then(c).when(c < 69).then(c + 2000).otherwise(c + 1900)
     month = (
         pl.when(month_first)
         .then(pl.coalesce(month_named("a"), a))
@@ -78,7 +78,8 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
     packed = pl.coalesce("packed", (year * 10_000 + month * 100 + day).cast(pl.String))
     date = packed.str.to_date("%Y%m%d", strict=False).cast(_NAIVE)
 
-    hour = pl.coalesce(number("hour") % 12 + 12 * (pl.col("half") == "p"), number("hour"), 0)
+    half_starts = pl.when(pl.col("half") == "p").then(12).when(pl.col("half") == "a").then(0)
+    hour = pl.coalesce(number("hour") % 12 + half_starts, number("hour"), 0)
     minute, second = number("minute").fill_null(0), number("second").fill_null(0)
     micro = pl.col("fraction").str.pad_end(6, "0").str.head(6).cast(pl.Int64).fill_null(0)
     clock = pl.duration(hours=hour, minutes=minute, seconds=second, microseconds=micro, time_unit="us")
@@ -87,9 +88,8 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
     zone = (
         pl.when(pl.col("zone") == "et").then(eastern.dt.dst_offset().dt.total_minutes() - 300).otherwise(zone)
     )
-    shift = (number("zone_hour") * 60 + number("zone_minute").fill_null(0)) * (
-        2 * (pl.col("sign") == "+") - 1
-    )
+    minutes = number("zone_hour") * 60 + number("zone_minute").fill_null(0)
+    shift = pl.when(pl.col("sign") == "+").then(minutes).otherwise(-minutes)
     valid = (hour <= 24) & (minute < 60) & (second <= 60) & (pl.col("zone").is_null() | zone.is_not_null())
 
     # A bare number is a spreadsheet's day count, or Unix time in seconds or a finer unit.

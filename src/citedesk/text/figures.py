@@ -149,7 +149,9 @@ def _figure(match: re.Match[str], sentence: str, dialect: Dialect, accounting: b
     sign = 1 if written == "+" else -1 if written or bracketed else 0
     start, end = match.span()
     if match["open"] and not bracketed and not match["sign"]:
-        start, end = start + 1, end - (match[0][-1] == ")")
+        start += 1
+        if match[0].endswith(")"):
+            end -= 1
     if match["slot"]:
         return Figure(start, end, 0.0, 0.0, sign, unit, scale, slot=match["slot"])
 

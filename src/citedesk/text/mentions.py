@@ -106,7 +106,9 @@ def read_sentence(sentence: str, dialect: Dialect, percent_slots: Container[str]
         topic, focus, vocabulary = own or inherited, inherited, frozenset(words)
         for place, (mention, before, after) in enumerate(_surroundings(clause)):
             # A subject just after the previous figure was that figure's: "a 30x multiple is steep for 5% growth".
-            leading = before[::-1][2 * bool(place and subjects_in(before[::-1][:2])) :]
+            leading = before[::-1]
+            if place and subjects_in(leading[:2]):
+                leading = leading[2:]
             trailing = subjects_in(after[: 3 if after[:1] in (["of"], ["in"], ["de"]) else 2])
             focus = (subjects_in(leading) | trailing) or (frozenset() if place and len(before) > 3 else focus)
             mention.subjects, mention.focus, mention.words = topic, focus, vocabulary
@@ -142,7 +144,8 @@ def subjects_in(words: list[str]) -> frozenset[str]:
             pair = " ".join(words[index : index + 2])
             phrase = pair if pair in SUBJECTS else words[index]
             found.add(SUBJECTS.get(phrase, ""))
-            index += " " in phrase
+            if " " in phrase:
+                index += 1
         index += 1
     return frozenset(found - {""})
 

@@ -31,7 +31,7 @@ def read_json(text: str, clues: Clues) -> list[RawTable]:
         table = RawTable.of_records(map(_flat, records))
     else:
         raise no_table("it holds no list of records. Give one object for each row.")
-    table.format = "JSON"
+    table.format, table.from_json = "JSON", True
     return [table]
 
 
@@ -44,10 +44,13 @@ def _json_lines(text: str) -> RawTable:
             raise _too_deep() from None
         except ValueError:
             record = None
-        records.append(_flat(record) if isinstance(record, dict) else {})
-        misfits += [number] * (not isinstance(record, dict))
+        if isinstance(record, dict):
+            records.append(_flat(record))
+        else:
+            records.append({})
+            misfits.append(number)
     table = RawTable.of_records(records, "JSON Lines")
-    table.misfits = misfits
+    table.misfits, table.from_json = misfits, True
     return table
 
 

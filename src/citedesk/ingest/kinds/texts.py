@@ -60,6 +60,7 @@ def read_posts(sheet: Sheet) -> dict[str, pl.DataFrame]:
     sheet.set(symbol=pl.when(cashtags.list.len() > 0).then(cashtags).otherwise(fallback))
     sheet.frame = sheet.frame.with_row_index("post").explode("symbol", empty_as_null=True)
     sheet.set(symbol=normalized(sheet.frame["symbol"]))
+    sheet.needs_ticker = sheet.frame["symbol"].has_nulls()
     sheet.refuse(pl.col("symbol").is_null(), "no cashtag and no ticker (--ticker gives one)")
     rows = sheet.frame.unique(["post", "symbol"], keep="first", maintain_order=True).with_columns(
         tags=pl.len().over("post").clip(upper_bound=1000), first_tag=pl.col("post").is_first_distinct()

@@ -108,8 +108,8 @@ EARNINGS = tuple(
         (1, "beats last year", "bate al año pasado"),
     )
 )
-PREFIXES = (("", "UPDATE: ", "Breaking: "), ("", "ACTUALIZA: ", "Última hora: "))
-PUBLISHERS = (("Sample Wire", "Sample Daily"), ("Agencia Muestra", "Diario Muestra"))
+PREFIXES = {"en": ("", "UPDATE: ", "Breaking: "), "es": ("", "ACTUALIZA: ", "Última hora: ")}
+PUBLISHERS = {"en": ("Sample Wire", "Sample Daily"), "es": ("Agencia Muestra", "Diario Muestra")}
 POSTS = {
     1: ("looks strong here", "breaking out, loading more", "me gusta, compra clara", "rompe máximos"),
     0: ("on my watchlist", "anyone following this?", "hoy sin novedades", "resultados la semana que viene"),

@@ -128,6 +128,7 @@ def _worded(rows: pl.DataFrame) -> pl.DataFrame:
             part for text, name, _, _ in pieces for part in (pl.lit(text), *([fields[name]] if name else []))
         )
 
+    language = "es" if spanish else "en"
     headline, body = event.spanish if spanish else event.english
     return rows.select(
         "_company",
@@ -135,9 +136,9 @@ def _worded(rows: pl.DataFrame) -> pl.DataFrame:
         "ticker",
         "true_copy_of",
         published_at=pl.col("at").dt.replace_time_zone("UTC"),
-        headline=pl.col("prefix").replace_strict(dict(enumerate(PREFIXES[spanish]))) + fill(headline),
+        headline=pl.col("prefix").replace_strict(dict(enumerate(PREFIXES[language]))) + fill(headline),
         body=fill(body),
-        source=pl.col("outlet").replace_strict(dict(enumerate(PUBLISHERS[spanish]))),
+        source=pl.col("outlet").replace_strict(dict(enumerate(PUBLISHERS[language]))),
         true_sign=pl.lit(event.sign),
         true_metric=pl.lit(event.metric, pl.String),
         true_value=pl.when(pl.lit(event.metric is not None)).then("amount"),

@@ -94,6 +94,9 @@ def _statements(document: dict[str, Any], clues: Clues) -> list[RawTable]:
     for metric in xbrl.TAGS:
         for entry in xbrl.entries(facts, metric, currency):
             forms.add(entry.form)
+            origin = f"{entry.form} {entry.accession}"
+            if entry.derived:
+                origin += ", less the quarters before"
             rows.append(
                 {
                     "metric": metric,
@@ -102,7 +105,7 @@ def _statements(document: dict[str, Any], clues: Clues) -> list[RawTable]:
                     "period_start": entry.start,
                     "period_end": entry.end,
                     "filed": clues.filed_at.get(entry.accession, entry.filed),
-                    ORIGIN: f"{entry.form} {entry.accession}" + ", less the quarters before" * entry.derived,
+                    ORIGIN: origin,
                 }
             )
     # A foreign filer's ticker is often a receipt for several shares, or for part of one.

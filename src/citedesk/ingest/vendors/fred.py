@@ -46,7 +46,7 @@ class Fred(Source):
             for day in page
         ]
         # The window opens on a real vintage, since FRED dates whatever is older from its first day.
-        earlier = sum(day <= str(wanted.since) for day in vintages)
+        earlier = len([day for day in vintages if day <= str(wanted.since)])
         vintages = vintages[max(earlier - 1, 0) :]
         for first in range(0, len(vintages), _MOST_VINTAGES):
             following = vintages[first + _MOST_VINTAGES : first + _MOST_VINTAGES + 1]

@@ -2,9 +2,10 @@
 
 import json
 import math
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -19,6 +20,8 @@ _LEVELS = ("open", "high", "low", "close")
 _UP_TO_DATE = timedelta(days=5)
 _STORIES = 30
 _T = TypeVar("_T")
+_latest = threading.local()
+"""Its `response` is the last one that this thread got from Yahoo."""
 Bars = list[dict[str, Any]]
 
 
@@ -106,9 +109,9 @@ class Yahoo(Source):
     name, kinds = "yahoo", ("prices", "news")
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
-        stock = self._library.Ticker(wanted.ticker, session=self._session)
+        stock = self._library.Ticker(wanted.ticker, session=_session(self.client.url))
         if wanted.kind == "news":  # only the latest: it takes no dates
-            items = self._ask(lambda: stock.get_news(count=_STORIES))
+            items = self._ask(lambda: _checked_news(stock))
             stories = ({"id": item["id"]} | _story(item["content"]) for item in items)
             yield RawTable.of_records(stories, kind="news")
             return
@@ -155,22 +158,42 @@ class Yahoo(Source):
         yfinance.config.debug.hide_exceptions = False  # or a failure passes for a stock with no prices
         return yfinance
 
-    @cached_property
-    def _session(self) -> Any:
-        """yfinance's own, unless the settings send Yahoo's requests to another address."""
-        if not self.client.url:
-            return None
-        import requests
 
-        base = self.client.url
+@cache
+def _session(other_address: str) -> Any:
+    """Return a session like yfinance's own that notes each response, and goes to `other_address` if one is set.
 
-        class Redirected(requests.Session):
-            def request(self, method: Any, url: Any, *arguments: Any, **options: Any) -> Any:
-                return super().request(
-                    method, f"{base}/{url.partition('.com')[2].lstrip('/')}", *arguments, **options
-                )
+    yfinance keeps one session and its cookies for the whole process, so this one is kept too.
+    """
+    from curl_cffi.requests import Session
 
-        return Redirected()
+    class ObservedSession(Session[Any]):
+        """This session lets the caller see a response that yfinance does not pass on."""
+
+        def request(self, method: Any, url: Any, *arguments: Any, **options: Any) -> Any:
+            if other_address:
+                url = f"{other_address}/{url.partition('.com')[2].lstrip('/')}"
+            _latest.response = super().request(method, url, *arguments, **options)
+            return _latest.response
+
+    return ObservedSession(impersonate="chrome")
+
+
+def _checked_news(stock: Any) -> Any:
+    """Return the stock's stories, or raise for a refusal, which yfinance takes for a stock with no news."""
+    stories = stock.get_news(count=_STORIES)
+    if stories:
+        return stories
+    status = _latest.response.status_code
+    if status >= 500:
+        raise SourceError(
+            f"it is failing (HTTP {status}); try again later"
+        )  # yfinance would repeat its answer
+    if status >= 400:
+        raise SourceError(f"it answered HTTP {status}")
+    if _latest.response.json().get("data") is None:
+        raise SourceError("its reply held no list of stories")
+    return stories
 
 
 def _story(content: Mapping[str, Any]) -> dict[str, Any]:
