@@ -1,1 +1,1 @@
-"""Files in, checked rows out, and their merge into the store."""
+"""This package reads files and vendors' replies, checks their rows, and merges them into the store."""

@@ -1,4 +1,7 @@
-"""Marks each story that repeats an earlier one on the same company. Only earlier stories are consulted."""
+"""This module marks each story that repeats an earlier one on the same company.
+
+It never looks at later stories.
+"""
 
 import re
 from datetime import timedelta
@@ -20,7 +23,7 @@ _AMOUNT = rf"[$€£]\s?{_NUMBER}(?:{_SUFFIX})?|{_NUMBER}{_SUFFIX}"
 _TELLING_DIGITS = 3
 """Two stories share "12.5%" or "$5 billion" by chance, but seldom "$2.87 billion"."""
 _OPENING = 400
-"""How much of a body is read for figures."""
+"""This many characters of a body are searched for figures."""
 _NEIGHBOURS = 4
 _FEWEST_WORDS, _LEAST_SHARED = 4, 0.7
 _MINOR = (
@@ -104,7 +107,7 @@ def _reworded(stories: pl.DataFrame) -> pl.Series:
 
 
 def _alike(one: str, other: str) -> bool:
-    """One headline may add words or names. If each has a name that the other lacks, they are two stories."""
+    """Return whether two headlines tell one story. They do not if each has a name that the other lacks."""
     (words, names), (other_words, other_names) = _stems(one), _stems(other)
     enough = max(_FEWEST_WORDS, _LEAST_SHARED * len(words | other_words))
     return len(words & other_words) >= enough and (names <= other_words or other_names <= words)
@@ -112,7 +115,7 @@ def _alike(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _stems(headline: str) -> tuple[frozenset[str], frozenset[str]]:
-    """Of its words, and of those with a capital."""
+    """Return the stems of all the headline's words, and the stems of its capitalised words."""
     stems = {
         word: _ENDING.sub("", word.lower())
         for word in re.findall(r"\w+", headline)
@@ -122,7 +125,7 @@ def _stems(headline: str) -> tuple[frozenset[str], frozenset[str]]:
 
 
 def _value(amount: pl.Expr) -> pl.Expr:
-    """One spelling for each value, so that `2.87 billion` and `2.870 millones` agree."""
+    """Spell each amount in one way, so that `2.87 billion` and `2.870 millones` agree."""
     digits = (
         amount.str.extract(f"({_NUMBER})").str.replace_all(r"[.,](\d{3})\b", "${1}").str.replace(",", ".")
     )

@@ -1,4 +1,7 @@
-"""Live sources into the store. Each kind of data comes from the first source that has any."""
+"""This module fetches from live sources into the store.
+
+Each kind of data comes from the first source that has any.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.asked import Asked, Span
+from citedesk.ingest.fetched_spans import FetchedSpans, Span
 from citedesk.ingest.headers import WHEN, match_headings
 from citedesk.ingest.merge import Merge
 from citedesk.ingest.options import ImportOptions
@@ -25,30 +28,34 @@ from citedesk.settings.fetch import COMPANY_KINDS, FetchOptions
 
 _TABLES = {"releases": "news", "feeds": "news", "market_news": "news"}
 _HISTORY = {"prices": 1830, "statements": 1830, "macro": 1830, "releases": 130, "insiders": 100}
-"""In days. Other kinds go back a month."""
+"""A first fetch goes back this many days. Other kinds go back a month."""
 _OVERLAP = {"prices": 7, "macro": 7}
-"""Days that an update asks for again, for corrections. Other kinds repeat the last day."""
+"""An update asks again for this many days, to get corrections. Other kinds repeat the last day."""
 _STAMPS = {"news": WHEN, "posts": WHEN} | dict.fromkeys(("statements", "macro", "insiders"), ("filed",))
-_WHOLE = ("prices", "statements", "macro")
-"""Kinds that are asked for up to today, whatever the date of the analysis."""
+_UP_TO_TODAY = ("prices", "statements", "macro")
+"""These kinds are asked for up to today, whatever the date of the analysis."""
 _LONGEST_GAP = timedelta(365)
 _WORKERS, _SAVED_EVERY = 4, 200
 
 
 @dataclass
-class _Answer:
+class _FetchOutcome:
+    """This holds what the sources gave for one ticker and one kind of data."""
+
     ticker: str
     kind: str
     staging: Staging = field(default_factory=Staging)
     source: str | None = None
     failures: list[str] = field(default_factory=list)
-    lacking: list[str] = field(default_factory=list)
-    """The variables whose absence kept a source out."""
+    unset_keys: list[str] = field(default_factory=list)
+    """These environment variables were unset, which kept a source out."""
     spans: dict[str, Span] = field(default_factory=dict)
-    """What was answered in full."""
+    """These spans were answered in full."""
 
 
 class Fetch:
+    """A fetch asks the sources for what the store lacks, and saves it in batches."""
+
     def __init__(
         self,
         store: Store,
@@ -60,26 +67,27 @@ class Fetch:
         self._as_of = as_of
         self._store, self._sources, self._options, self._redact = store, sources, options, redact
         self._down: dict[str, str] = {}
-        self._view, self._asked = AsOf(store.snapshot(), _now()), Asked(store.folder)
-        self._spans = self._asked.read()
+        self._view, self._fetched_spans = AsOf(store.snapshot(), _now()), FetchedSpans(store.folder)
+        self._spans = self._fetched_spans.read()
 
     def run(self, tickers: Sequence[str], progress: Callable[[str, float], None]) -> FetchResult:
+        """Fetch the tickers' data, their benchmarks and the market-wide data, and report what is missing."""
         requests, result = (
             list(self._requests(tickers)),
             FetchResult(sources={}, missing=[], tables={}, notes=[]),
         )
         for first in range(0, len(requests), _SAVED_EVERY):
-            started, answers = _now(), []
+            started, outcomes = _now(), []
             pool = ThreadPoolExecutor(_WORKERS)
             try:
-                for answer in pool.map(
-                    lambda pair: self._answer(*pair), requests[first : first + _SAVED_EVERY]
+                for outcome in pool.map(
+                    lambda pair: self._fetch_one(*pair), requests[first : first + _SAVED_EVERY]
                 ):
-                    answers.append(answer)
-                    progress(f"{answer.ticker} {answer.kind}", (first + len(answers)) / len(requests))
+                    outcomes.append(outcome)
+                    progress(f"{outcome.ticker} {outcome.kind}", (first + len(outcomes)) / len(requests))
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
-            self._save(answers, started, result)
+            self._save(outcomes, started, result)
         return result
 
     def _requests(self, tickers: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -93,31 +101,31 @@ class Fetch:
         wanted += [(MARKET, "market_news"), (MARKET, "feeds"), *((name, "macro") for name in options.series)]
         return (pair for pair in dict.fromkeys(wanted) if options.kinds is None or pair[1] in options.kinds)
 
-    def _answer(self, ticker: str, kind: str) -> _Answer:
-        answer = _Answer(ticker, kind)
+    def _fetch_one(self, ticker: str, kind: str) -> _FetchOutcome:
+        outcome = _FetchOutcome(ticker, kind)
         for source in (source for source in self._sources if kind in source.kinds):
             wanted = self._wanted(source, ticker, kind)
             if not source.covers(wanted):
                 continue
             if source.key and not source.client.key:
-                answer.lacking.append(source.key)
+                outcome.unset_keys.append(source.key)
                 continue
             try:
-                failure = self._down.get(source.name) or self._ask(source, wanted, answer.staging)
+                failure = self._down.get(source.name) or self._ask(source, wanted, outcome.staging)
             except NotCovered:
                 continue
             if failure:
-                answer.failures.append(f"{source.name}: {failure}")
+                outcome.failures.append(f"{source.name}: {failure}")
                 continue
-            answer.source = answer.source or source.name
-            answer.spans[f"{_label(source, kind)} {ticker}"] = wanted.since, wanted.until
-            if any(report.rows for report in answer.staging.reports):
-                answer.source, answer.failures = source.name, []
+            outcome.source = outcome.source or source.name
+            outcome.spans[f"{_label(source, kind)} {ticker}"] = wanted.since, wanted.until
+            if any(report.rows for report in outcome.staging.reports):
+                outcome.source, outcome.failures = source.name, []
                 break
-        return answer
+        return outcome
 
     def _ask(self, source: Source, wanted: Wanted, staging: Staging) -> str | None:
-        """Why it failed, if it did. The pages that came before that are kept."""
+        """Stage a source's pages, and return why it failed, if it did. Pages from before a failure are kept."""
         options = ImportOptions(ticker=wanted.ticker)
         try:
             for page in source.fetch(wanted):
@@ -134,10 +142,13 @@ class Fetch:
         return None
 
     def _wanted(self, source: Source, ticker: str, kind: str) -> Wanted:
-        """From where the source left off, if it has answered for the start, or for a time not long before."""
+        """Return the request to make.
+
+        It resumes where the source left off, if that was near or after the start.
+        """
         today, label = self._view.cutoff.date(), _label(source, kind)
         start = self._options.start or (self._as_of or today) - timedelta(_HISTORY.get(kind, 30))
-        until = (today if kind in _WHOLE else min(self._as_of or today, today)) + timedelta(1)
+        until = (today if kind in _UP_TO_TODAY else min(self._as_of or today, today)) + timedelta(1)
         earlier = [span for span in self._spans.get(f"{label} {ticker}", ()) if span[0] <= start]
         if not earlier or earlier[-1][1] < start - _LONGEST_GAP:
             return Wanted(kind, ticker, start, until, update=False)
@@ -149,25 +160,25 @@ class Fetch:
             return Wanted(kind, ticker, start, until, update=False)
         return Wanted(kind, ticker, held[-1] - timedelta(_OVERLAP.get(kind, 1)), until, update=True)
 
-    def _save(self, answers: Sequence[_Answer], started: datetime, result: FetchResult) -> None:
+    def _save(self, outcomes: Sequence[_FetchOutcome], started: datetime, result: FetchResult) -> None:
         together = Staging()
-        for answer in answers:
-            for name, frames in answer.staging.batches.items():
+        for outcome in outcomes:
+            for name, frames in outcome.staging.batches.items():
                 together.batches[name] += frames
-            if answer.failures or (answer.lacking and not answer.source):
-                reason = "; ".join(answer.failures) or f"needs {' or '.join(answer.lacking)}"
-                failed = bool(answer.failures)
+            if outcome.failures or (outcome.unset_keys and not outcome.source):
+                reason = "; ".join(outcome.failures) or f"needs {' or '.join(outcome.unset_keys)}"
+                failed = bool(outcome.failures)
                 result.missing.append(
-                    Missing(ticker=answer.ticker, kind=answer.kind, reason=reason, failed=failed)
+                    Missing(ticker=outcome.ticker, kind=outcome.kind, reason=reason, failed=failed)
                 )
-            elif answer.source:
-                result.sources.setdefault(answer.ticker, {})[answer.kind] = answer.source
-            elif answer.kind in (self._options.kinds or ()) and answer.kind != "feeds":
-                reason = f"no chosen source has for {answer.ticker}"
+            elif outcome.source:
+                result.sources.setdefault(outcome.ticker, {})[outcome.kind] = outcome.source
+            elif outcome.kind in (self._options.kinds or ()) and outcome.kind != "feeds":
+                reason = f"no chosen source has for {outcome.ticker}"
                 result.missing.append(
-                    Missing(ticker=answer.ticker, kind=answer.kind, reason=reason, failed=False)
+                    Missing(ticker=outcome.ticker, kind=outcome.kind, reason=reason, failed=False)
                 )
-            result.notes.extend(_flaws(answer))
+            result.notes.extend(_flaws(outcome))
         if together.batches:
             with self._store.edit() as (snapshot, changes):
                 merge = Merge(snapshot, together.batches, fetched=(started, _now()))
@@ -175,19 +186,19 @@ class Fetch:
             result.notes.extend(merge.notes)
             for name, change in merge.counts.items():
                 result.tables[name] = result.tables.get(name, TableChange()) + change
-        self._asked.add({key: span for answer in answers for key, span in answer.spans.items()})
+        self._fetched_spans.add({key: span for outcome in outcomes for key, span in outcome.spans.items()})
 
 
-def _flaws(answer: _Answer) -> list[str]:
-    """What was amiss in the replies, once for each cause."""
-    flaws = (flaw for report in answer.staging.reports if report.rows for flaw in report.flaws)
+def _flaws(outcome: _FetchOutcome) -> list[str]:
+    """Return a note for each thing that was wrong in the replies, once for each cause."""
+    flaws = (flaw for report in outcome.staging.reports if report.rows for flaw in report.flaws)
     return list(
-        dict.fromkeys(f"{answer.ticker} {answer.kind}: {flaw.cause}; {flaw.effect}." for flaw in flaws)
+        dict.fromkeys(f"{outcome.ticker} {outcome.kind}: {flaw.cause}; {flaw.effect}." for flaw in flaws)
     )
 
 
 def _label(source: Source, kind: str) -> str:
-    """What its rows cite."""
+    """Return the name that the fetched rows cite as their source."""
     return f"{source.name} {kind.replace('_', ' ')}"
 
 
@@ -206,7 +217,7 @@ def _as_table(page: Any, wanted: Wanted) -> RawTable:
 
 
 def _stamp_undated(table: RawTable, fields: Sequence[str]) -> None:
-    """What has no date is today's state, and is known from now."""
+    """Date each undated row with the present moment, since it describes today's state."""
     places, now = match_headings(table.headings), pl.lit(_now().isoformat())
     column = next((str(places[name]) for name in fields if name in places), None)
     if column is None:
@@ -217,5 +228,5 @@ def _stamp_undated(table: RawTable, fields: Sequence[str]) -> None:
 
 
 def _now() -> datetime:
-    """To the second, as a view's cutoff is: what was just fetched has to be visible now."""
+    """Return the time to the second, as a view's cutoff is, so that what was just fetched is visible at once."""
     return datetime.now(UTC).replace(microsecond=0)

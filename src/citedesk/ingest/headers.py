@@ -1,4 +1,4 @@
-"""Which field a column heading names, and which kind of table a set of fields makes."""
+"""This module says which field a column heading names, and which kind of table a set of fields makes."""
 
 import re
 import unicodedata
@@ -115,7 +115,7 @@ KINDS: dict[str, tuple[tuple[str, ...], ...]] = {
     "companies": (("symbol",), ("name", "sector", "exchange", "cik", "adr_ratio")),
     "symbols": (("symbol", "new_symbol"), ("ref", "id", "old_symbol")),
 }
-"""For each kind, in order of precedence, the groups of fields that it needs one of."""
+"""A table of each kind needs one field from each of these groups. Earlier kinds take precedence."""
 
 
 HEADER_WITHIN = 50
@@ -126,7 +126,10 @@ DATE_LIKE = re.compile(
 
 @lru_cache(maxsize=4096)
 def field_of(heading: str) -> tuple[str, int] | None:
-    """The field, and how far down its synonyms this heading is. Case, accents and asides don't matter."""
+    """Return the field that a heading names, and the heading's rank among that field's synonyms.
+
+    Case, accents and most remarks in brackets do not matter.
+    """
     plain = re.sub(r"\(.*?\)|\[.*?\]|^\d+\.\s", "", unicodedata.normalize("NFKD", heading[:200]))
     key, asides = (
         re.sub(r"[^a-z0-9]", "", plain.lower()),
@@ -148,7 +151,7 @@ def field_of(heading: str) -> tuple[str, int] | None:
 
 
 def match_headings(headings: Sequence[str], mapping: Mapping[str, str] | None = None) -> dict[str, int]:
-    """Each field's position among the headings. `mapping` gives a field its heading, or with "" none."""
+    """Return each field's position among the headings. `mapping` gives a field its heading, or "" for none."""
     places = {heading.strip().casefold(): place for place, heading in reversed(list(enumerate(headings)))}
     mapping = {field: heading.strip().casefold() for field, heading in (mapping or {}).items()}
     given = {field: places[heading] for field, heading in mapping.items() if heading and heading in places}
@@ -161,7 +164,7 @@ def match_headings(headings: Sequence[str], mapping: Mapping[str, str] | None = 
 
 
 def header_score(cells: Sequence[str], mapping: Mapping[str, str]) -> tuple[float, int]:
-    """How much a row looks like a header: it names fields, or has a column for each date."""
+    """Score how much a row looks like a header, which names fields or has a column for each date."""
     filled = [cell for cell in cells if cell.strip()]
     dates = len([cell for cell in cells[1:] if DATE_LIKE.fullmatch(cell)])
     if dates >= max(len(filled) - 2, 2) or (dates and not cells[0].strip() and dates == len(filled)):
@@ -172,12 +175,14 @@ def header_score(cells: Sequence[str], mapping: Mapping[str, str]) -> tuple[floa
     return named, len(worded) if named else 0
 
 
-def lacking(kind: str, fields: Collection[str]) -> list[str]:
+def missing_fields(kind: str, fields: Collection[str]) -> list[str]:
+    """Return the fields that a table would need as well to be of this kind."""
     return [group[0] for group in KINDS[kind] if not any(field in fields for field in group)]
 
 
 def kind_of(fields: Collection[str]) -> str | None:
-    fitting = [kind for kind in KINDS if not lacking(kind, fields)]
+    """Return the kind of table that these fields make, or None if they make none."""
+    fitting = [kind for kind in KINDS if not missing_fields(kind, fields)]
     if "insider" in fields:
         return "insiders"
     if "forum" in fields and "posts" in fitting:

@@ -1,4 +1,7 @@
-"""A broker's list of positions. Unlike an import, it leaves no bad row out: the book would be misstated."""
+"""This module reads a broker's list of positions.
+
+Unlike an import, it never leaves a bad row out, because that would misstate the portfolio.
+"""
 
 import re
 from pathlib import Path
@@ -12,8 +15,8 @@ from citedesk.ingest.formats.streams import small_file
 from citedesk.ingest.headers import match_headings
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import LINE, RawTable
-from citedesk.ingest.sheet import Sheet
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.table_parser import TableParser
+from citedesk.ingest.vendors.context import ImportContext
 from citedesk.market.symbols import normalize
 from citedesk.records.portfolio import Holdings, Position
 from citedesk.text.formatting import whole_currency
@@ -28,7 +31,9 @@ _ROLES = {
     "cost": ("cost_basis",),
     "each": ("average_cost",),
 }
-"""With the importer's fields that can hold each: it takes "Shares" and "Position" for other things."""
+"""Each amount can be in any of these fields, since the importer takes "Shares" and "Position" for other
+things.
+"""
 _WORDS = ("symbol", "name", "body", "type", "date", "currency")
 _CURRENCY = r"USD|EUR|GBP|CAD|CHF|JPY|AUD|MXN"
 _CASH = re.compile(
@@ -41,22 +46,23 @@ _MOST_AS_FRACTIONS = 2.5
 
 
 def read_holdings(path: Path, decimal: str | None = None) -> Holdings:
+    """Return the positions and the cash in a holdings file."""
     if not path.is_file():
         raise CitedeskError("not_found", f"There are no holdings at {path}. Check the path.")
     with small_file(path, _LARGEST, "Export only the positions."):
-        return holdings_of(read_file(path, {}, Clues()), path.name, decimal)
+        return holdings_of(read_file(path, {}, ImportContext()), path.name, decimal)
 
 
 def holdings_of(tables: list[RawTable], name: str, decimal: str | None = None) -> Holdings:
-    """Several sheets are several accounts."""
-    sheets = [
-        Sheet(name, table, places, ImportOptions(decimal=decimal))
+    """Return the holdings in the tables. Several tables are taken as several accounts, and are added up."""
+    parsers = [
+        TableParser(name, table, places, ImportOptions(decimal=decimal))
         for table in tables
         if (places := _places(table))
     ]
-    if not sheets:
+    if not parsers:
         raise _bad("it needs a ticker column, and one of shares, weight or market value.")
-    parts = [_read(sheet) for sheet in sheets]
+    parts = [_read(parser) for parser in parsers]
     if len(parts) > 1 and any(part.by_weight for part in parts):
         raise _bad("several of its sheets hold positions, and weights cannot be added up. Keep one.")
     positions = [position for part in parts for position in part.positions]
@@ -90,8 +96,8 @@ def _places(table: RawTable) -> dict[str, int]:
     return places | {field: found[field] for field in _WORDS if field in found}
 
 
-def _read(sheet: Sheet) -> Holdings:
-    rows = _rows(sheet)
+def _read(parser: TableParser) -> Holdings:
+    rows = _rows(parser)
     cash = [row for row in rows if _CASH.match(row["label"])]
     stocks = [row for row in rows if not _CASH.match(row["label"]) and not _TOTAL.search(row["label"])]
     stocks = [
@@ -105,7 +111,7 @@ def _read(sheet: Sheet) -> Holdings:
         row["shares"] is None and row["value"] is None and row["weight"] is not None for row in stocks
     )
     others = [row for row in stocks if not normalize(row["symbol"] or "") and row["shares"] and row["value"]]
-    total = "total" in sheet.heading("cost").lower()
+    total = "total" in parser.heading("cost").lower()
     currencies = {row["currency"] for row in (*cash, *stocks) if row["currency"]}
     currencies |= {code for row in cash for code in re.findall(_CURRENCY, row["label"])}
     return Holdings(
@@ -118,30 +124,30 @@ def _read(sheet: Sheet) -> Holdings:
     )
 
 
-def _rows(sheet: Sheet) -> list[dict[str, Any]]:
-    filled = pl.any_horizontal(pl.col(name).is_not_null() for name in _ROLES if sheet.has(name))
-    last = sheet.frame.filter(filled)[LINE]
+def _rows(parser: TableParser) -> list[dict[str, Any]]:
+    filled = pl.any_horizontal(pl.col(name).is_not_null() for name in _ROLES if parser.has(name))
+    last = parser.frame.filter(filled)[LINE]
     # Malformed lines below the last position are small print.
-    if amiss := [line for line in sheet.raw.misfits if len(last) and line <= last[-1] + 1]:
+    if amiss := [line for line in parser.raw.malformed_lines if len(last) and line <= last[-1] + 1]:
         raise _bad(f"line {amiss[0]} has a different number of cells from the header. Check its commas.")
-    sheet.currency("value", "shares")
-    sheet.texts(*_WORDS)
-    sheet.set(label=pl.coalesce("symbol", "name", "body", pl.lit("")))
-    if sheet.has("weight"):
-        sheet.set(signed=pl.col("weight").cast(pl.String).str.contains("%").any())
-    sheet.numbers(*_ROLES)
-    if sheet.unreadable_numbers:
-        flaw = sheet.unreadable_numbers[0]
+    parser.currency("value", "shares")
+    parser.texts(*_WORDS)
+    parser.set(label=pl.coalesce("symbol", "name", "body", pl.lit("")))
+    if parser.has("weight"):
+        parser.set(signed=pl.col("weight").cast(pl.String).str.contains("%").any())
+    parser.numbers(*_ROLES)
+    if parser.unreadable_numbers:
+        flaw = parser.unreadable_numbers[0]
         raise _bad(f"on line {flaw.lines[0]}, {flaw.cause}. Correct it, or leave it empty.")
     side = pl.when(pl.col("type").str.contains("(?i)^(?:short|corto)")).then(-1)
-    sheet.set(
-        value=pl.col("value") * (heading_scale(sheet.heading("value")) or 1),
-        weight=pl.col("weight") * _weight_scale(sheet),
+    parser.set(
+        value=pl.col("value") * (heading_scale(parser.heading("value")) or 1),
+        weight=pl.col("weight") * _weight_scale(parser),
     )
-    sheet.set(
+    parser.set(
         **{name: pl.coalesce(pl.col(name).abs() * side, name) for name in ("shares", "value", "weight")}
     )
-    return sheet.frame.to_dicts()
+    return parser.frame.to_dicts()
 
 
 def _refuse_a_history(rows: list[dict[str, Any]]) -> None:
@@ -161,11 +167,11 @@ def _cash(row: dict[str, Any]) -> float:
     return float(next(amount for amount in (row["value"], by_count, row["cost"]) if amount is not None))
 
 
-def _weight_scale(sheet: Sheet) -> float:
-    if "weight" not in sheet.places or sheet.frame["signed"].any():
+def _weight_scale(parser: TableParser) -> float:
+    if "weight" not in parser.places or parser.frame["signed"].any():
         return 1.0
-    said = re.search(r"%|percent|pct", sheet.heading("weight"), re.I)
-    return 0.01 if said or sheet.frame["weight"].abs().sum() > _MOST_AS_FRACTIONS else 1.0
+    said = re.search(r"%|percent|pct", parser.heading("weight"), re.I)
+    return 0.01 if said or parser.frame["weight"].abs().sum() > _MOST_AS_FRACTIONS else 1.0
 
 
 def _position(row: dict[str, Any], by_weight: bool, cost_is_total: bool) -> Position:

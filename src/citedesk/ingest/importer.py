@@ -1,23 +1,23 @@
-"""Files and folders into the store, all or nothing."""
+"""This module imports files and folders into the store. An import succeeds whole or changes nothing."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.formats import needs_clues, read_file
+from citedesk.ingest.formats import needs_context, read_file
 from citedesk.ingest.merge import Merge
 from citedesk.ingest.naming import DATA_SUFFIXES
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.staging import Staging
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.context import ImportContext
 from citedesk.market.schema import COMPANIES
 from citedesk.market.store import Store
 from citedesk.records.imports import ImportResult
 
 OnProgress = Callable[[str, float], None]
-"""Called with what is being done and the share of the work behind it."""
+"""It is called with the name of the current step and the share of the work that is done."""
 
 _DATA_FILE = re.compile(rf"\.(?:{DATA_SUFFIXES})(?:\.gz)?$", re.I)
 _READING = 0.8
@@ -32,14 +32,17 @@ def import_paths(
     *,
     dry_run: bool = False,
 ) -> ImportResult:
-    """A file named outright must be readable. In a folder, one that holds no known table is skipped."""
+    """Import files and folders, and report how each file was read.
+
+    A file that the user named must be readable. In a folder, a file with no known table is skipped.
+    """
     progress = on_progress or (lambda *_: None)
     files = dict(pair for path in paths for pair in _files(path))
     total, done = sum(file.stat().st_size for file in files) or 1, 0
-    staging, clues = Staging(), Clues.of(store.snapshot().frame(COMPANIES), options.ticker)
+    staging, context = Staging(), ImportContext.of(store.snapshot().frame(COMPANIES), options.ticker)
     skipped: dict[str, str] = {}
     errors: list[tuple[Path, CitedeskError]] = []
-    for file in sorted(files, key=needs_clues):
+    for file in sorted(files, key=needs_context):
 
         def advance(position: int, file: Path = file, done: int = done) -> None:
             progress(file.name, _READING * (done + position) / total)
@@ -48,7 +51,7 @@ def import_paths(
         try:
             if not files[file] and not _DATA_FILE.search(file.name):
                 raise no_table("its name is not that of a data file.")
-            skipped |= _stage(file, read_file(file, options.columns, clues, advance), options, staging)
+            skipped |= _stage(file, read_file(file, options.columns, context, advance), options, staging)
         except CitedeskError as error:
             # In a folder, --ticker could not be the answer for one file alone.
             if files[file] or error.code not in ("unknown_table", "no_ticker"):
@@ -79,7 +82,7 @@ def import_paths(
 
 
 def _files(path: Path) -> Iterator[tuple[Path, bool]]:
-    """Each file, and whether the user named it."""
+    """Yield each file, and whether the user named it."""
     if path.is_file():
         yield path, True
     elif path.is_dir():
@@ -93,7 +96,7 @@ def _files(path: Path) -> Iterator[tuple[Path, bool]]:
 
 
 def _stage(file: Path, tables: list[RawTable], options: ImportOptions, staging: Staging) -> dict[str, str]:
-    """Returns the sheets that were skipped. A file needs one table at least."""
+    """Stage a file's tables, and return the sheets that were skipped. At least one must be usable."""
     skipped = {}
     for table in tables:
         try:
@@ -108,7 +111,7 @@ def _stage(file: Path, tables: list[RawTable], options: ImportOptions, staging: 
 
 
 def _check(staging: Staging, options: ImportOptions, errors: list[tuple[Path, CitedeskError]]) -> None:
-    """Every file that needs an answer is named at once."""
+    """Raise one error that names every file with a problem."""
     for name, heading in options.columns.items():
         if heading and staging.headings and heading.strip().casefold() not in staging.headings:
             seen = ", ".join(sorted(staging.headings)[:20])

@@ -1,4 +1,4 @@
-"""New rows into the store's tables: identify, date, merge, derive."""
+"""This module merges new rows into the store's tables, and works out their company, time and derived columns."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ _QUOTES_LAG = timedelta(minutes=20)
 
 
 class Merge:
-    """Works out the tables that replace a snapshot's. It writes nothing."""
+    """A merge works out the tables that replace a snapshot's. It writes nothing."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Merge:
         basis_given: bool = False,
         fetched: tuple[datetime, datetime] | None = None,
     ) -> None:
-        """It empties `batches` as it goes. `fetched` is when a fetch of the rows began and ended."""
+        """Merge `batches`, and empty it on the way. `fetched` is when a fetch of the rows began and ended."""
         self._fetched = fetched
         self.tables: dict[str, pl.DataFrame] = {}
         self.counts: dict[str, TableChange] = {}
@@ -70,7 +70,7 @@ class Merge:
         self._keep_calendars()
 
     def _regroups(self, table: Table) -> bool:
-        """Whether stored rows may now belong to another company, or close at another time."""
+        """Return whether stored rows may now belong to another company, or close at another time."""
         if table.name not in self.tables or table is SYMBOLS:
             return table.name in self.tables
         before, after = self._snapshot.identity, self._identity
@@ -97,7 +97,7 @@ class Merge:
         if table is STATEMENTS and frames:
             self._note_changes(table, pl.concat(frames), "value", _ANOTHER_SCALE)
         if table is not PRICES:
-            self._upsert(table, [self._as_seen(table, frame) for frame in frames])
+            self._upsert(table, [self._known_by_fetch(table, frame) for frame in frames])
             return
         for bars in _by_independent_runs(frames):
             bars, notes = assign_series(
@@ -108,7 +108,7 @@ class Merge:
             self._upsert(PRICES, [bars])
 
     def _note_changes(self, table: Table, new: pl.DataFrame, column: str, factor: float) -> None:
-        """A figure far from the stored one is more often another table, unit or currency than a correction."""
+        """Warn of figures far from the stored ones, which more often mean another unit than a correction."""
         if (stored := self._current(table)).is_empty():
             return
         same = table.key if table is PRICES else ("company", "metric", "period_start", "period_end")
@@ -132,8 +132,8 @@ class Merge:
                 "The new ones now count."
             )
 
-    def _as_seen(self, table: Table, rows: pl.DataFrame) -> pl.DataFrame:
-        """What was fetched is known by then, whatever its stamp says; and a story from when it was first stored."""
+    def _known_by_fetch(self, table: Table, rows: pl.DataFrame) -> pl.DataFrame:
+        """Date fetched rows no later than the fetch. A story that is already stored keeps its first time."""
         if self._fetched is None or table is ACTIONS:
             return rows
         known = pl.min_horizontal("known_at", pl.lit(self._fetched[1]))
@@ -183,7 +183,7 @@ class Merge:
         return bars.filter(~early)
 
     def _upsert(self, table: Table, frames: Sequence[pl.DataFrame]) -> None:
-        """An empty cell never erases a stored value."""
+        """Add new rows and update stored ones. An empty cell never erases a stored value."""
         if not frames:
             return
         stored, key = self._current(table), list(table.key)
@@ -273,7 +273,7 @@ class Merge:
 
 
 def _without_repeats(new: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
-    """FRED restates a value at the start of every window that it is asked for. Only a change is a release."""
+    """Drop values that have not changed, since FRED repeats each at the start of every window asked for."""
     both = pl.concat([stored.with_columns(fresh=False), new.with_columns(fresh=True)])
     same_release = ["company", "period", "known_at"]
     both = both.unique(same_release, keep="last").sort(same_release)
@@ -282,7 +282,7 @@ def _without_repeats(new: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
 
 
 def _by_independent_runs(files: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
-    """Join neighbouring files that share a basis and no company: a folder of tickers merges in one pass."""
+    """Join neighbouring files that share a basis and no company, so that a folder merges in one pass."""
     runs: list[list[pl.DataFrame]] = []
     seen: set[str] = set()
     for bars in (bars for bars in files if len(bars)):

@@ -1,4 +1,4 @@
-"""The ticker in the name of a file or a sheet."""
+"""This module finds the ticker in the name of a file or a sheet."""
 
 import re
 
@@ -25,7 +25,9 @@ _BOILERPLATE = re.compile(
 
 
 def ticker_in(name: str, *, capitals_only: bool = False) -> str | None:
-    """`AAPL.csv`, `aapl_us_d.csv`, `prices_AAPL.csv` or `Datos históricos del IBEX 35.csv`."""
+    """Return the ticker in a name such as `aapl_us_d.csv` or `Datos históricos del IBEX 35.csv`, if it has
+    one.
+    """
     stem = _SUFFIXES.sub("", name)
     if known := _WELL_KNOWN.get(" ".join(_BOILERPLATE.sub(" ", stem.replace("\u0301", "")).lower().split())):
         return known
@@ -43,7 +45,7 @@ def ticker_in(name: str, *, capitals_only: bool = False) -> str | None:
 
 
 def _joined(first: str, second: str) -> str | None:
-    """`NASDAQ_MSFT`, `SAN_MC`, `BRK_B` or `BTC_USD`."""
+    """Return the symbol that two parts make, as in `NASDAQ_MSFT`, `SAN_MC`, `BRK_B` or `BTC_USD`."""
     if first in VENUES and not second.isdecimal():
         return normalize(f"{first}:{second}")
     if has_market_suffix(second) or second in ("A", "B"):

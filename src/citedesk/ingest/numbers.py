@@ -1,4 +1,4 @@
-"""Columns of numbers, in whatever spelling."""
+"""This module parses columns of numbers, however they are written."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ _SURELY = {
 
 
 def decimal_mark(columns: Iterable[pl.Series]) -> str | None:
-    """The decimal mark that most of the cells that settle the matter use."""
+    """Return the decimal mark that most of the unambiguous cells use, or None in a tie."""
     texts = [column for column in columns if column.dtype == pl.String]
     votes = {
         mark: sum(text.str.contains(pattern).sum() for text in texts) for mark, pattern in _SURELY.items()
@@ -23,7 +23,7 @@ def decimal_mark(columns: Iterable[pl.Series]) -> str | None:
 
 
 def parse_numbers(column: pl.Series, decimal: str) -> pl.Series:
-    """Floats, with null for a cell that is not a finite number under this decimal mark."""
+    """Return the cells as floats, with null for one that is not a finite number under this decimal mark."""
     if column.dtype.is_numeric():
         values = column.cast(pl.Float64)
     else:

@@ -1,4 +1,4 @@
-"""What the user can say to settle how a file is read."""
+"""This module holds the options with which a user settles how a file is read."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,15 +14,17 @@ _CHOICES = {"kind": tuple(KINDS), "basis": BASES, "date_order": ("dmy", "mdy"), 
 
 @dataclass(frozen=True)
 class ImportOptions:
+    """These options override what an import would work out for itself. Each is checked when it is given."""
+
     kind: str | None = None
     ticker: str | None = None
     tz: str | None = None
-    """The zone of times that name none."""
+    """Times that name no zone are taken to be in this one."""
     basis: str | None = None
     date_order: str | None = None
     decimal: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
-    """For a field, the heading that holds it; or "" for none."""
+    """This maps a field to the heading that holds it, or to "" if no column does."""
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -42,7 +44,7 @@ class ImportOptions:
 
 
 def _by_field(name: str, heading: str) -> tuple[str, str]:
-    """Written the other way round, it can only mean one thing."""
+    """Return a `--map` pair as a field and a heading, whichever way round the user wrote it."""
     for one, other in ((name, heading), (heading, name)):
         if found := field_of(one):
             return found[0], other

@@ -1,4 +1,4 @@
-"""A table as it came out of a file or a reply, before any cell is interpreted."""
+"""This module holds a table as it came out of a file or a reply, before any cell is interpreted."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,36 +11,40 @@ from citedesk.errors import CitedeskError
 
 LINE = "_line"
 ORIGIN = "_origin"
-"""A heading under which a vendor's rows say more of where each came from, such as the filing."""
+"""Under this heading a vendor's rows say where each came from, such as the filing."""
 MAX_BYTES = 8 << 30
 MAX_COLUMNS = 20_000
 
 
 @dataclass
 class RawTable:
+    """A raw table has headings and uninterpreted cells, with what its format says about them."""
+
     headings: list[str]
     cells: pl.DataFrame
-    """A column for each heading, named by its position, and `LINE`."""
+    """There is a column for each heading, named by its position, and a `LINE` column."""
     above: list[list[str]] = field(default_factory=list)
-    """The rows that stood above the header."""
+    """These rows stood above the header."""
     format: str = ""
     delimiter: str | None = None
     sheet: str = ""
-    misfits: list[int] = field(default_factory=list)
-    """Lines with more or fewer cells than the header."""
+    malformed_lines: list[int] = field(default_factory=list)
+    """These lines could not be read as a row, mostly for having more or fewer cells than the header."""
     implied: dict[str, str | None] = field(default_factory=dict)
-    """Import options that the format settles. The user's come first."""
+    """The format settles these import options. The user's own options come first."""
     remarks: list[tuple[str, str]] = field(default_factory=list)
-    """What was done to get it, as pairs of a cause and its effect."""
+    """Each pair is a cause and its effect on the table, for the import's report."""
     from_json: bool = False
     """In a JSON table, a number in quotation marks is taken to have a decimal point."""
 
     @property
     def title(self) -> str:
+        """Return the text that stood above the header."""
         return " ".join(cell for row in self.above for cell in row)
 
     @classmethod
     def of_frame(cls, frame: pl.DataFrame, format: str = "") -> Self:
+        """Make a table from a data frame, whose column names become the headings."""
         cells = frame.rename({name: str(place) for place, name in enumerate(frame.columns)})
         return cls(frame.columns, cells.with_row_index(LINE, offset=1), format=format)
 
@@ -48,9 +52,10 @@ class RawTable:
     def of_records(
         cls, records: Iterable[Mapping[str, Any]], format: str = "", **implied: str | None
     ) -> Self:
+        """Make a table from one mapping for each row."""
         rows = list(records)
         names = list(dict.fromkeys(name for row in rows for name in row))
-        within_columns(len(names))
+        check_column_count(len(names))
         frame = pl.DataFrame({str(name): column_of([row.get(name) for row in rows]) for name in names})
         table = cls.of_frame(frame, format)
         table.implied = implied
@@ -58,7 +63,7 @@ class RawTable:
 
 
 def column_of(values: Sequence[object]) -> pl.Series:
-    """Numbers if they all are, and otherwise text."""
+    """Return a column of floats if every value is a number and some are floats, and otherwise one of text."""
     kinds = {type(value) for value in values} - {type(None)}
     if float in kinds and kinds <= {int, float}:
         return pl.Series(values, dtype=pl.Float64, strict=False)
@@ -66,6 +71,7 @@ def column_of(values: Sequence[object]) -> pl.Series:
 
 
 def text_of(value: object) -> str | None:
+    """Return a cell's value as text, or None if it has none."""
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, float):
@@ -85,15 +91,17 @@ def text_of(value: object) -> str | None:
 
 
 def too_large(limit: int = MAX_BYTES) -> CitedeskError:
+    """Return the error for a file that is over the limit, which is in bytes."""
     size = f"{limit >> 30} GB" if limit >> 30 else f"{limit >> 20} MB"
     return CitedeskError("too_large", f"it holds more than {size}. Split it into smaller files.")
 
 
-def within_columns(count: int) -> None:
+def check_column_count(count: int) -> None:
+    """Refuse a table that has too many columns."""
     if count > MAX_COLUMNS:
         raise CitedeskError("too_large", f"it has over {MAX_COLUMNS:,} columns. Split it.")
 
 
 def no_table(cause: str) -> CitedeskError:
-    """In a folder, such a file is skipped."""
+    """Return the error for a file that holds no known table. In a folder, such a file is skipped."""
     return CitedeskError("unknown_table", cause)

@@ -1,4 +1,4 @@
-"""Keeps apart price series whose levels disagree, and undoes split adjustments where it can."""
+"""This module keeps apart price series whose levels disagree, and undoes split adjustments where it can."""
 
 import math
 from collections import defaultdict
@@ -18,7 +18,7 @@ def assign_series(
 ) -> tuple[pl.DataFrame, list[str]]:
     """Put one file's bars in a stored series that they agree with, or in a new one.
 
-    Returns the bars with their `series`, and notes for the user.
+    Return the bars with their `series`, and notes for the user.
     """
     if bars.is_empty():
         return bars, []

@@ -1,4 +1,6 @@
-"""Wide tables made long: a column for each ticker, for each ticker's field, or for each date."""
+"""This module reshapes wide tables, which have a column for each ticker, ticker's field or date, into long
+ones.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -14,7 +16,7 @@ _BAR = ("open", "high", "low", "close", "adj_close", "volume", "dividend", "stoc
 _SERIES = re.compile(
     r"GDP\w*|UNRATE|PAYEMS|CPI\w{4,}|PCE\w{2,}|FEDFUNDS|DFF|DGS\d\w*|T10Y\w+|M2SL|INDPRO|VIXCLS|UMCSENT|ICSA"
 )
-"""FRED's best known, for files that do not say what they hold."""
+"""These are FRED's best-known series, by which a file that does not say what it holds is recognised."""
 _NOT_CLOSES = re.compile(
     r"(?<![a-z])(?:vol(?:ume[ns]?)?|returns?|rentabilidad|weights?|signals?|scores?|caps?|opens?|highs?|lows?)(?![a-z])",
     re.I,
@@ -23,8 +25,8 @@ _SPAN = re.compile(r"(?:months|year|quarter|weeks)s? ended|meses", re.I)
 _VINTAGE = re.compile(r"(\w+)_((?:19|20)\d{6})")
 
 
-def lengthen(table: RawTable, name: str, mapping: Mapping[str, str], kind: str | None) -> RawTable:
-    """The table with a row for each ticker and date. One that has that already is returned as it is."""
+def to_long_format(table: RawTable, name: str, mapping: Mapping[str, str], kind: str | None) -> RawTable:
+    """Return the table with a row for each ticker and date. One that has that already is returned as it is."""
     if not table.headings:
         return table
     if len(dated := [n for n, h in enumerate(table.headings) if DATE_LIKE.fullmatch(h)]) and dated[0]:
@@ -74,7 +76,7 @@ def lengthen(table: RawTable, name: str, mapping: Mapping[str, str], kind: str |
 
 
 def _is_index(table: RawTable) -> bool:
-    """A first column with no name of its own that holds dates, as pandas writes its index."""
+    """Return whether the first column is unnamed and holds dates, as pandas writes its index."""
     if table.headings[0].strip().lower() not in ("", "index", "unnamed: 0", "__index_level_0__"):
         return False
     first = table.cells["0"].drop_nulls().head(3).cast(pl.String)
@@ -84,14 +86,14 @@ def _is_index(table: RawTable) -> bool:
 
 
 def _is_ticker(heading: str, *, alone: bool) -> bool:
-    """In capitals, or among several that are short."""
+    """Return whether a heading is a ticker, which it is if in capitals, or if short and one of several."""
     if normalize(heading) is None or (field_of(heading) and (alone or len(heading) > 4)):
         return False
     return heading.isupper() or heading[0].isdigit() or (not alone and len(heading.partition(".")[0]) <= 5)
 
 
 def _ticker_row(table: RawTable) -> list[str] | None:
-    """The second header row that yfinance writes, above the fields or below them."""
+    """Return the row of tickers that yfinance writes above the fields or below them, if there is one."""
     below = [[text_of(cell) or "" for cell in row] for row in table.cells.drop(LINE).head(1).rows()]
     if below and (table.headings[0], below[0][0]) == ("Ticker", "Price"):
         table.headings, below[0] = below[0], table.headings
@@ -109,7 +111,7 @@ def _is_name(cell: str) -> bool:
 
 
 def _ticker_and_field(heading: str) -> tuple[str, str] | None:
-    """From `AAPL.Close`, `close_AAPL` or `('Close', 'AAPL')`."""
+    """Split a heading such as `AAPL.Close`, `close_AAPL` or `('Close', 'AAPL')` into ticker and field."""
     text = re.sub(r"[()'\"]", "", heading)
     cuts = [(text[: m.start()], text[m.end() :]) for m in re.finditer(r",\s*|[_. -]", text[:60])]
     pairs = [(t, f) for cut in cuts for t, f in (cut, cut[::-1]) if _field(f) in _BAR and normalize(t)]
@@ -122,7 +124,10 @@ def _field(heading: str) -> str:
 
 
 def _by_ticker(table: RawTable, when: int, columns: Mapping[int, tuple[str, str]]) -> RawTable:
-    """`columns` gives the ticker and the field at each position."""
+    """Reshape a table with columns for each ticker.
+
+    `columns` gives the ticker and the field at each position.
+    """
     fields = list(dict.fromkeys(field for _, field in columns.values()))
     grouped: dict[str, dict[str, pl.Series]] = {}
     for place, (ticker, field) in columns.items():
@@ -135,7 +140,7 @@ def _by_ticker(table: RawTable, when: int, columns: Mapping[int, tuple[str, str]
 
 
 def _by_vintage(table: RawTable, when: int, columns: Mapping[int, str]) -> RawTable:
-    """ALFRED's layout: a column such as `GDP_20240125` for each release."""
+    """Reshape ALFRED's layout, which has a column such as `GDP_20240125` for each release."""
     rows = _unpivoted(table, {"date": when}, columns).with_columns(
         series=pl.col("heading").str.head(-9), vintage=pl.col("heading").str.tail(8)
     )
@@ -143,7 +148,7 @@ def _by_vintage(table: RawTable, when: int, columns: Mapping[int, str]) -> RawTa
 
 
 def _by_date(table: RawTable, dated: Sequence[int]) -> RawTable:
-    """Statements with an item on each row, or closes with a ticker on each."""
+    """Reshape a table with a column for each date, and either a statement's item or a ticker on each row."""
     labels = {n: table.cells[str(n)].cast(pl.String) for n in range(dated[0])}
 
     def names(column: pl.Series) -> set[str]:
@@ -175,7 +180,7 @@ def _by_date(table: RawTable, dated: Sequence[int]) -> RawTable:
 
 
 def _spans_above(table: RawTable) -> dict[int, str]:
-    """A filing's "Three Months Ended" stands over several columns."""
+    """Return the title, such as "Three Months Ended", that stands over each column of a filing's table."""
     spans, current = dict[int, str](), ""
     for place, cell in enumerate(next((row for row in table.above[::-1] if _SPAN.search(" ".join(row))), [])):
         current = cell if _SPAN.search(cell) else current
@@ -185,7 +190,7 @@ def _spans_above(table: RawTable) -> dict[int, str]:
 
 
 def _by_field(table: RawTable, places: Mapping[str, int]) -> RawTable:
-    """Bars with a row for each of their fields. Statements in that shape are read as they are."""
+    """Reshape bars that have a row for each field. Statements in that shape are returned as they are."""
     names = table.cells[str(places["metric"])].cast(pl.String).drop_nulls().unique()
     if "close" not in match_headings(names.to_list()):
         return table

@@ -1,4 +1,4 @@
-"""From one raw table to rows in the store's columns, with a report of how it was read."""
+"""This module turns raw tables into rows with the store's columns, and reports how each was read."""
 
 import re
 from collections import defaultdict
@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.headers import KINDS, WHEN, kind_of, lacking, match_headings
+from citedesk.ingest.headers import KINDS, WHEN, kind_of, match_headings, missing_fields
 from citedesk.ingest.kinds import READERS
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import ORIGIN, RawTable, no_table
-from citedesk.ingest.shapes import lengthen
-from citedesk.ingest.sheet import Sheet
+from citedesk.ingest.shapes import to_long_format
+from citedesk.ingest.table_parser import TableParser
 from citedesk.market.schema import NAME, TABLES
 from citedesk.records.imports import FileReport, Flaw
 
 Batches = dict[str, list[pl.DataFrame]]
-"""For each table, the rows from each file."""
+"""This maps the name of each of the store's tables to the rows from each file."""
 
 _PREVIEWED = 3
 _AS_DOCUMENTED = {
@@ -30,29 +30,33 @@ _AS_DOCUMENTED = {
 
 @dataclass
 class Staging:
+    """The staging area collects an import's rows and reports until they are merged."""
+
     batches: Batches = field(default_factory=lambda: defaultdict(list))
     reports: list[FileReport] = field(default_factory=list)
     headings: set[str] = field(default_factory=set)
-    """Every one that was seen, to tell a `--map` that fits none."""
+    """These are all the headings seen, by which a `--map` that fits none is noticed."""
 
     def add(self, raw: RawTable, name: str, options: ImportOptions, path: str | None = None) -> None:
-        """`name` is what the rows will cite as their source."""
+        """Read one table and keep its rows. `name` is what the rows will cite as their source."""
         self.headings |= {heading.strip().casefold() for heading in raw.headings}
-        if "kind" in raw.implied and raw.cells.is_empty() and not raw.misfits:  # a vendor had nothing to say
+        if (
+            "kind" in raw.implied and raw.cells.is_empty() and not raw.malformed_lines
+        ):  # a vendor had nothing to say
             flaws = [Flaw(cause="no rows", effect=f"no {raw.implied['kind']} imported", count=0)]
             self.reports.append(
                 FileReport(path=path or name, format=raw.format, kinds=[], rows=0, flaws=flaws)
             )
             return
-        table = raw if "kind" in raw.implied else lengthen(raw, name, options.columns, options.kind)
+        table = raw if "kind" in raw.implied else to_long_format(raw, name, options.columns, options.kind)
         raw.cells = raw.cells if table is raw else pl.DataFrame()
         places = match_headings(table.headings, options.columns)
         kind = table.implied.get("kind") or options.kind or kind_of(places)
-        if kind is None or lacking(kind, {*places, "symbol"}):  # a ticker can come from elsewhere
+        if kind is None or missing_fields(kind, {*places, "symbol"}):  # a ticker can come from elsewhere
             raise _unrecognised(table, places, kind)
         columns = {field: table.headings[place].strip() for field, place in places.items() if field != ORIGIN}
-        sheet = Sheet(name, table, places, options)
-        frames = _read(sheet, kind)
+        parser = TableParser(name, table, places, options)
+        frames = _read(parser, kind)
         conformed = {key: TABLES[key].conform(_with_source(frame, name)) for key, frame in frames.items()}
         for key, frame in conformed.items():
             self.batches[key].append(frame)
@@ -60,25 +64,25 @@ class Staging:
             path=path or name,
             format=table.format,
             kinds=list(frames),
-            rows=sheet.rows(),
+            rows=parser.rows(),
             columns=columns,
             ignored=[h for n, h in enumerate(table.headings) if n not in places.values() and h.strip()][:100],
             preview=_preview(conformed[kind]),
-            flaws=sheet.flaws,
+            flaws=parser.flaws,
         )
         self.reports.append(report)
 
 
-def _read(sheet: Sheet, kind: str) -> dict[str, pl.DataFrame]:
-    had_rows = len(sheet.frame) or sheet.raw.misfits
+def _read(parser: TableParser, kind: str) -> dict[str, pl.DataFrame]:
+    had_rows = len(parser.frame) or parser.raw.malformed_lines
     try:
-        frames = READERS[kind](sheet)
+        frames = READERS[kind](parser)
     except pl.exceptions.PolarsError as error:  # a Parquet column of a type that no cell could be
         cause = str(error).splitlines()[0]
         raise CitedeskError("bad_file", f"a column has the wrong type for {kind} ({cause}).") from error
     if had_rows and not any(len(frame) for frame in frames.values()):
-        causes = "; ".join(f"{flaw.cause} (line {flaw.lines[0]})" for flaw in sheet.flaws if flaw.lines)
-        code = "no_ticker" if sheet.needs_ticker else "no_rows"
+        causes = "; ".join(f"{flaw.cause} (line {flaw.lines[0]})" for flaw in parser.flaws if flaw.lines)
+        code = "no_ticker" if parser.needs_ticker else "no_rows"
         raise CitedeskError(code, f"no row could be used as {kind}: {causes or 'they hold no values'}.")
     return frames
 
@@ -110,7 +114,7 @@ def _unrecognised(raw: RawTable, places: dict[str, int], kind: str | None) -> Ci
         return no_table(
             "its columns are years. Head each with the day that its period ended, such as 2024-09-28."
         )
-    if missing := [_AS_DOCUMENTED.get(name, name) for name in lacking(near, places)]:
+    if missing := [_AS_DOCUMENTED.get(name, name) for name in missing_fields(near, places)]:
         needs = " and a ".join(map(repr, missing))
         fix = f"If one of them is that, pass --map {missing[0]}=HEADING."
         return no_table(f"to be read as {near} it needs a {needs} column, and has {shown}. {fix}")

@@ -1,4 +1,4 @@
-"""Columns of dates and times, in whatever spelling."""
+"""This module parses columns of dates and times, however they are written."""
 
 import polars as pl
 
@@ -34,7 +34,10 @@ _EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet's day number
 
 
 def parse_times(column: pl.Series, date_order: str | None) -> pl.DataFrame:
-    """For each cell `local`, the time as written; `timed`, false for a bare date; and `offset` in minutes."""
+    """Return three columns for the cells: `local`, `timed` and `offset`.
+
+    `local` is the time as written, `timed` is false for a bare date, and `offset` is in minutes from UTC.
+    """
     if column.dtype == pl.Date:
         return column.cast(_NAIVE).to_frame("local").with_columns(timed=False, offset=pl.lit(None, pl.Int64))
     if isinstance(column.dtype, pl.Datetime):
@@ -111,7 +114,7 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
 
 
 def _order(dates: pl.DataFrame, given: str | None) -> str | None:
-    """Day first or month first, from all the dates whose spelling leaves it open."""
+    """Return whether the day or the month comes first, judging by all the dates, or raise if that is unclear."""
     if given or dates.filter(pl.col("a") != pl.col("b")).is_empty():
         return given
     day_first, month_first = dates.filter(pl.col("a") > 12), dates.filter(pl.col("b") > 12)

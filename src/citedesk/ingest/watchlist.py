@@ -1,4 +1,4 @@
-"""A list of tickers in a file: any table with a ticker column, or symbols between spaces, commas or lines."""
+"""This module reads a watchlist: any table with a ticker column, or symbols between spaces, commas or lines."""
 
 import re
 from pathlib import Path
@@ -7,9 +7,9 @@ import polars as pl
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats import read_file
-from citedesk.ingest.formats.streams import small_file, whole
+from citedesk.ingest.formats.streams import read_whole, small_file
 from citedesk.ingest.headers import match_headings
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.context import ImportContext
 from citedesk.market.symbols import normalize
 from citedesk.text.decoding import decode
 
@@ -17,6 +17,7 @@ _LARGEST = 20 << 20
 
 
 def read_watchlist(path: Path) -> list[str]:
+    """Return the file's tickers in their stored spelling, in order and without repeats."""
     if not path.is_file():
         raise CitedeskError("not_found", f"There is no watchlist at {path}. Check the path.")
     with small_file(path, _LARGEST, "Keep only its tickers."):
@@ -29,7 +30,7 @@ def read_watchlist(path: Path) -> list[str]:
 
 
 def _names(path: Path) -> list[str]:
-    tables = read_file(path, {}, Clues())
+    tables = read_file(path, {}, ImportContext())
     if tables and tables[0].delimiter and (text := _without_comments(path)).lstrip().startswith('["'):
         return re.findall(r'"([^"]+)"', text)  # a JSON list, which has no table's shape
     for table in tables:
@@ -45,4 +46,4 @@ def _names(path: Path) -> list[str]:
 
 
 def _without_comments(path: Path) -> str:
-    return re.sub(r"#[^\n,]*$|^#.*", "", decode(whole(path)), flags=re.M)
+    return re.sub(r"#[^\n,]*$|^#.*", "", decode(read_whole(path)), flags=re.M)

@@ -1,1 +1,1 @@
-"""Table schemas, the store, company identity, calendars and the `AsOf` view."""
+"""This package holds the table schemas, the store, company identity, calendars and the `AsOf` view."""

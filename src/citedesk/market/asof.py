@@ -1,4 +1,4 @@
-"""The only way that research reads data: a view that ends at its cutoff."""
+"""Research reads data only through this module's view, which ends at its cutoff."""
 
 import difflib
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from citedesk.market.symbols import DEFAULT_EXCHANGE, normalize
 
 
 class AsOf:
-    """The market as it was known at `cutoff`. A row is visible when `known_at <= cutoff`."""
+    """This view shows the market as it was known at `cutoff`. A row is visible when `known_at <= cutoff`."""
 
     def __init__(self, snapshot: Snapshot, cutoff: datetime, *, forgiving: bool = False) -> None:
         self._snapshot = snapshot
@@ -33,10 +33,11 @@ class AsOf:
 
     @property
     def cutoff(self) -> datetime:
+        """Return the last moment that this view can see."""
         return self._cutoff
 
     def at(self, cutoff: datetime) -> "AsOf":
-        """The same market at an earlier moment. There is no way to a later one."""
+        """Return a view of the same market at an earlier moment. There is no way to a later one."""
         if cutoff > self._cutoff:
             message = (
                 f"{cutoff.isoformat()} is after the cutoff. Ask for {self._cutoff.isoformat()} or earlier."
@@ -45,16 +46,16 @@ class AsOf:
         return AsOf(self._snapshot, cutoff)
 
     def forgiving(self) -> "AsOf":
-        """This view, with any unreadable table taken as empty. For callers that report it as a gap."""
+        """Return a view that takes an unreadable table as empty, for callers that report it as a gap."""
         return AsOf(self._snapshot, self._cutoff, forgiving=True)
 
     def cutoff_for(self, ticker: str | None, when: When) -> tuple[datetime, bool]:
-        """What `when` means on the ticker's exchange, and whether it was moved back to the cutoff."""
+        """Return what `when` means on the ticker's exchange, and whether it was moved back to the cutoff."""
         exchange = self.owner(ticker).exchange if ticker else DEFAULT_EXCHANGE
         return resolve_cutoff(when, self.calendar(exchange), self._cutoff)
 
     def on(self, ticker: str | None, when: When) -> "AsOf":
-        """The market at what `when` means on the ticker's exchange."""
+        """Return the view at the moment that `when` means on the ticker's exchange."""
         return self.at(self.cutoff_for(ticker, when)[0])
 
     def rows(
@@ -65,7 +66,7 @@ class AsOf:
         after: datetime | None = None,
         columns: Sequence[str] = (),
     ) -> pl.DataFrame:
-        """The rows known in (`after`, cutoff], by company and then oldest first.
+        """Return the rows known in (`after`, cutoff], by company and then oldest first.
 
         Naming the `columns` wanted, beside `company` and `known_at`, spares reading the others.
         """
@@ -80,35 +81,38 @@ class AsOf:
         return frame.filter(wanted)
 
     def first_known(self, table: Table) -> dict[str, datetime]:
-        """When each company's first visible row became known."""
+        """Return when each company's first visible row became known."""
         firsts = {} if self._unreadable(table) else self._snapshot.first_known(table)
         return {company: first for company, first in firsts.items() if first <= self._cutoff}
 
     def span(self, table: Table, companies: Sequence[str]) -> tuple[datetime, datetime] | None:
-        """When the companies' first and last visible rows became known."""
+        """Return when the companies' first and last visible rows became known."""
         known = self.rows(table, companies, columns=["day"])["known_at"]
         return (cast(datetime, known.min()), cast(datetime, known.max())) if len(known) else None
 
     def lexicon(self) -> pl.DataFrame:
+        """Return the imported tone lexicon, which is empty if there is none."""
         return self._snapshot.frame(LEXICON)
 
     def calendar(self, exchange: str) -> Calendar:
+        """Return the exchange's trading calendar."""
         return self._snapshot.calendar(exchange)
 
     @cached_property
     def listed(self) -> dict[str, Company]:
-        """Every company with a price by the cutoff, in order of id."""
+        """Return every company that has a price by the cutoff, in order of id."""
         return {key: self._snapshot.identity.company(key) for key in sorted(self.first_known(PRICES))}
 
     def symbol(self, company: Company) -> str:
+        """Return the symbol that the company had at the cutoff."""
         return company.symbol_on(self.calendar(company.exchange).local_day(self._cutoff))
 
     def find(self, ticker: str) -> Company | None:
-        """The listed company that an old or a new symbol means, however it is spelt."""
+        """Return the listed company that an old or a new symbol means, however it is spelt, or None."""
         return self.listed.get(self.owner(ticker).id)
 
     def company(self, ticker: str) -> Company:
-        """Like `find`, but an unknown symbol is an error that suggests near names."""
+        """Return the company as `find` does, but raise an error that suggests near names if there is none."""
         if company := self.find(ticker):
             return company
         near = ", ".join(
@@ -121,7 +125,7 @@ class AsOf:
         raise CitedeskError("unknown_ticker", message)
 
     def search(self, text: str, limit: int = 3) -> list[Company]:
-        """The listed companies whose symbol or name is nearest to `text`."""
+        """Return the listed companies whose symbol or name is nearest to `text`."""
         query = text.strip().lstrip("$").upper()[:40]
 
         def likeness(company: Company) -> float:
@@ -144,5 +148,5 @@ class AsOf:
         return False
 
     def owner(self, ticker: str) -> Company:
-        """Whose symbol it is, whether or not they have prices."""
+        """Return the company that the symbol belongs to, whether or not it has prices."""
         return self._snapshot.identity.owner(normalize(ticker) or "", self._cutoff.date())

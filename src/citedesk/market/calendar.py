@@ -1,4 +1,4 @@
-"""Trading sessions and their closing times.
+"""This module knows each exchange's trading sessions and their closing times.
 
 Building a calendar imports pandas and takes half a second, so the store keeps the ones it uses.
 """
@@ -23,45 +23,53 @@ Indices = NDArray[np.intp]
 
 
 def stamp(moment: datetime) -> np.datetime64:
+    """Convert an aware datetime to a NumPy time in UTC."""
     return np.datetime64(moment.astimezone(UTC).replace(tzinfo=None), "us")
 
 
 def moment_of(value: np.datetime64) -> datetime:
+    """Convert a NumPy time in UTC to an aware datetime."""
     naive: datetime = value.astype("datetime64[us]").item()
     return naive.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, eq=False)
 class Calendar:
+    """A calendar lists one exchange's sessions."""
+
     name: str
     zone: str
     usual_close: time
     days: Times
-    """Every session's date, ascending. A session is known everywhere by its position here."""
+    """These are the sessions' dates, ascending. A session is known everywhere by its position here."""
     closes: Times
-    """Every session's close, in UTC."""
+    """These are the sessions' closing times, in UTC."""
 
     @property
     def year(self) -> int:
-        """In sessions."""
+        """Return the number of sessions in a year."""
         return 365 if self.name == ALWAYS_OPEN else 252
 
     @property
     def month(self) -> int:
+        """Return the number of sessions in a month."""
         return self.year // 12
 
     def day(self, session: int) -> date:
+        """Return a session's date."""
         day: date = self.days[session].item()
         return day
 
     def local_day(self, moment: datetime) -> date:
+        """Return the date at the exchange at this moment."""
         return moment.astimezone(ZoneInfo(self.zone)).date()
 
     def close_on(self, day: date) -> datetime:
-        """That day's close, or the usual hour on a day with no session."""
+        """Return that day's closing time, or the usual hour on a day with no session."""
         return moment_of(self.closes_on(np.array([day], dtype="datetime64[D]"))[0])
 
     def closes_on(self, days: Times) -> Times:
+        """Return what `close_on` does for each of many days."""
         sessions = np.minimum(np.searchsorted(self.days, days), len(self.days) - 1)
         closes: Times = self.closes[sessions]
         for at in np.flatnonzero(self.days[sessions] != days):
@@ -69,23 +77,26 @@ class Calendar:
         return closes
 
     def last_closed(self, cutoffs: Times) -> Indices:
-        """The latest session that had closed by each cutoff."""
+        """Return the latest session that had closed by each cutoff."""
         return np.searchsorted(self.closes, cutoffs, side="right") - 1
 
     def session_at(self, cutoff: datetime) -> int:
+        """Return the latest session that had closed by the cutoff."""
         return int(np.searchsorted(self.closes, stamp(cutoff), side="right")) - 1
 
     @cached_property
     def week_ends(self) -> Indices:
-        """The last session of each week, Monday to Sunday."""
+        """Return the last session of each week, which runs from Monday to Sunday."""
         weeks = (self.days.astype(np.int64) + 3) // 7  # day 0 was a Thursday
         return np.flatnonzero(np.diff(weeks))
 
     @cached_property
     def month_ends(self) -> Indices:
+        """Return the last session of each month."""
         return np.flatnonzero(np.diff(self.days.astype("datetime64[M]").astype(np.int64)))
 
     def to_frame(self) -> pl.DataFrame:
+        """Return the calendar as rows of the store's sessions table."""
         return pl.DataFrame({"day": self.days, "close": self.closes}).select(
             exchange=pl.lit(self.name),
             zone=pl.lit(self.zone),
@@ -96,27 +107,33 @@ class Calendar:
 
     @classmethod
     def from_frame(cls, frame: pl.DataFrame) -> Self:
+        """Rebuild a calendar from the rows that `to_frame` gave."""
         name, zone, usual_close = frame.select("exchange", "zone", "usual_close").row(0)
         return cls(name, zone, usual_close, frame["day"].to_numpy(), frame["close"].to_numpy())
 
 
-class Holes(NamedTuple):
+class CalendarMismatch(NamedTuple):
+    """These are the days on which a stock's bars and its calendar disagree."""
+
     missing: Times
-    """Sessions with no bar, between the first bar and the last."""
+    """These sessions, between the first bar and the last, have no bar."""
     shut: Times
-    """Days with a bar and no session."""
+    """These days have a bar but no session."""
 
 
-def holes_in(bar_days: Times, calendar: Calendar) -> Holes:
+def holes_in(bar_days: Times, calendar: Calendar) -> CalendarMismatch:
+    """Compare the days of a stock's bars with its calendar."""
     days = np.unique(bar_days.astype(np.int64))
     first, last = np.searchsorted(calendar.days, np.array([days[0], days[-1] + 1], dtype="datetime64[D]"))
     sessions = calendar.days[first:last].astype(np.int64)
     pairs = ((sessions, days), (days, sessions))
-    return Holes(*(np.setdiff1d(a, b, assume_unique=True).astype("datetime64[D]") for a, b in pairs))
+    return CalendarMismatch(
+        *(np.setdiff1d(a, b, assume_unique=True).astype("datetime64[D]") for a, b in pairs)
+    )
 
 
 def exchange_code(name: str) -> str | None:
-    """The calendar's code for a name such as `NASDAQ` or `xlon`, if there is one."""
+    """Return the calendar's code for a name such as `NASDAQ` or `xlon`, if there is one."""
     import exchange_calendars
 
     name = name.strip().upper()
@@ -128,7 +145,7 @@ def exchange_code(name: str) -> str | None:
 
 @cache
 def build_calendar(name: str) -> Calendar:
-    """The exchange's sessions. Outside the years whose holidays are published, every weekday is one."""
+    """Return the exchange's calendar. Outside the years with published holidays, every weekday is a session."""
     import exchange_calendars
 
     if exchange_code(name) is None:

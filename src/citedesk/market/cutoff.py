@@ -1,4 +1,4 @@
-"""From what the user gave as `--as-of` to a moment in time."""
+"""This module turns what the user gave as `--as-of` into a moment in time."""
 
 import re
 from datetime import UTC, date, datetime, time
@@ -11,6 +11,7 @@ When = str | date | datetime | None
 
 
 def parse_when(when: When) -> date | datetime | None:
+    """Return the date or the time that the user gave, or None if they gave none."""
     if isinstance(when, datetime) and when.tzinfo is None and when.time() == time.min:
         return when.date()  # how pandas spells a date
     if when is None or isinstance(when, date):
@@ -24,7 +25,7 @@ def parse_when(when: When) -> date | datetime | None:
 
 
 def resolve_cutoff(when: When, calendar: Calendar, now: datetime) -> tuple[datetime, bool]:
-    """The cutoff in UTC, and whether it had to be moved back to now.
+    """Return the cutoff in UTC, and whether it had to be moved back to now.
 
     A date means that day's close; a time with no zone is the exchange's; None means now.
     """

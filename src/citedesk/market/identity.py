@@ -1,4 +1,4 @@
-"""Which company a symbol means, and which symbol a company had on a date."""
+"""This module says which company a symbol means, and which symbol a company had on a date."""
 
 import re
 from collections import defaultdict
@@ -17,36 +17,41 @@ _RECEIPT = re.compile(r"\b(?:AD[RS]s?|GDRs?|(?i:deposit[ao]ry))\b")
 
 @dataclass(frozen=True)
 class Tenure:
-    """A symbol's time with one company, from `since` up to but not including `until`."""
+    """A tenure is a symbol's time with one company, from `since` up to but not including `until`."""
 
     symbol: str
     since: date = date.min
     until: date = date.max
     name: str | None = None
-    """The company's under this symbol, where the user gave one."""
+    """This is the company's name under this symbol, if the user gave one."""
 
     def overlaps(self, other: "Tenure") -> bool:
+        """Return whether the two tenures have a day in common."""
         return self.since < other.until and other.since < self.until
 
 
 @dataclass(frozen=True)
 class Company:
+    """A company keeps one identity through changes of symbol and name."""
+
     id: str
-    """Its current symbol. That may date from after a cutoff, so prompts use `symbol_on`."""
+    """The id is its current symbol. That may date from after a cutoff, so prompts use `symbol_on`."""
     name: str | None
     sector: str | None
     exchange: str
     currency: str
     kind: str
     shares_each: float | None
-    """Ordinary shares to one quoted share. None for a depositary receipt whose ratio is unknown."""
+    """One quoted share stands for this many ordinary shares. It is None for a receipt of unknown ratio."""
     tenures: tuple[Tenure, ...]
-    """Oldest first; where changes carry no dates, the current symbol is last."""
+    """These run oldest first. Where changes carry no dates, the current symbol is last."""
 
     def symbol_on(self, day: date) -> str:
+        """Return the company's symbol on that day."""
         return self._tenure_on(day).symbol
 
     def name_on(self, day: date) -> str | None:
+        """Return the company's name on that day."""
         return self._tenure_on(day).name or self.name
 
     def _tenure_on(self, day: date) -> Tenure:
@@ -56,7 +61,7 @@ class Company:
 
 
 class Identity:
-    """The companies behind the `companies` and `symbols` tables. Any other symbol is its own company."""
+    """This resolves symbols by the `companies` and `symbols` tables. Any other symbol is its own company."""
 
     def __init__(self, companies: pl.DataFrame, symbols: pl.DataFrame) -> None:
         # A directory can list ten thousand companies. Those with one symbol are looked up when asked for.
@@ -84,18 +89,19 @@ class Identity:
             holders.sort()
 
     def company(self, key: str) -> Company:
+        """Return the company with this id."""
         if key not in self._companies:
             row = self._plain.row(self._place[key], named=True) if key in self._place else {}
             self._companies[key] = _company(key, [Tenure(key)], row)
         return self._companies[key]
 
     def owner(self, symbol: str, day: date) -> Company:
-        """Who held the symbol that day; failing that its next holder, or else its last."""
+        """Return the company that held the symbol that day, or else its next holder, or else its last."""
         holders = self._holders.get(symbol) or [(date.max, symbol)]
         return self.company(next((key for until, key in holders if day < until), holders[-1][1]))
 
     def owners(self, rows: pl.DataFrame, day: pl.Expr) -> pl.Expr:
-        """`owner` for the rows' `symbol`, as company ids."""
+        """Return an expression for the id of the company that held each row's `symbol` on `day`."""
         symbol = pl.col("symbol")
         held = {name: found for name in rows["symbol"].unique() if (found := self._holders.get(name))}
         last = {name: holders[-1][1] for name, holders in held.items() if holders[-1][1] != name}
@@ -122,7 +128,7 @@ def _company(key: str, tenures: list[Tenure], row: dict[str, Any]) -> Company:
 
 
 def _groups(details: dict[str, dict[str, Any]], symbols: pl.DataFrame) -> list[list[Tenure]]:
-    """Tenures by company. Two references that hold one symbol at the same time are one company."""
+    """Group the tenures by company. Two references that hold one symbol at the same time are one company."""
     held = {
         (ref, symbol): Tenure(symbol, since or date.min, until or date.max)
         for ref, symbol, since, until in symbols.select("ref", "symbol", "since", "until").iter_rows()

@@ -1,4 +1,4 @@
-"""Bars laid on the calendar's sessions, with what it takes to compare them across splits."""
+"""This module lays bars on the calendar's sessions, and makes them comparable across splits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,23 +23,24 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True, eq=False)
 class PriceGrid:
-    """Arrays of sessions × companies. Rows run from the calendar's session `first` to `last`."""
+    """A grid holds arrays of sessions × companies. Rows run from the calendar's session `first` to `last`."""
 
     calendar: Calendar
     first: int
     last: int
     companies: tuple[str, ...]
     bars: pl.DataFrame
-    """The bars behind the grid, with their `row` and `column`."""
+    """These are the bars behind the grid, with their `row` and `column`."""
     actions: pl.DataFrame
 
     @cached_property
     def cells(self) -> tuple[Indices, Indices]:
+        """Return the row and the column of each bar."""
         return self.bars["row"].to_numpy(), self.bars["column"].to_numpy()
 
     @cached_property
     def age(self) -> NDArray[np.int32]:
-        """Sessions since the latest bar: 0 on a day that has one."""
+        """Return the number of sessions since the latest bar, which is 0 on a day that has one."""
         latest = np.full((self.last - self.first + 1, len(self.companies)), -_NEVER, dtype=np.int32)
         latest[self.cells] = self.cells[0]
         np.maximum.accumulate(latest, axis=0, out=latest)
@@ -47,10 +48,11 @@ class PriceGrid:
 
     @cached_property
     def live(self) -> Mask:
+        """Return where a stock's latest bar is recent enough to use."""
         return self.age <= MAX_AGE
 
     def spread(self, value: pl.Expr) -> Floats:
-        """A column of the bars as a grid, NaN where there is no bar."""
+        """Return a column of the bars as a grid, with NaN where there is no bar."""
         grid = np.full(self.age.shape, np.nan)
         grid[self.cells] = self.bars.select(value.cast(pl.Float64)).to_series().to_numpy()
         return grid
@@ -62,23 +64,27 @@ class PriceGrid:
         return grid
 
     def level(self, name: str) -> Floats:
-        """`open`, `high`, `low` or `close`: as traded where that is known."""
+        """Return the grid of `open`, `high`, `low` or `close`, as traded where that is known."""
         return self.spread(pl.col(name) * pl.col("restore").fill_null(1.0))
 
     @cached_property
     def close(self) -> Floats:
+        """Return the closes, with the latest one carried over each missing bar."""
         return self.carry(self.level("close"))
 
     @cached_property
     def as_traded(self) -> Mask:
-        """By company. Where False, levels were adjusted after the fact and only returns mean anything."""
+        """Return whether each company's levels are as traded.
+
+        If they are not, only its returns mean anything.
+        """
         known = np.ones(len(self.companies), dtype=bool)
         known[self.bars.filter(pl.col("restore").is_null())["column"].unique().to_numpy()] = False
         return known
 
     @cached_property
     def split_factor(self) -> Floats:
-        """The shares that one share at row 0 has become, counting the splits that the levels show."""
+        """Return how many shares one share at row 0 has become, counting the splits that the levels show."""
         steps = np.ones(self.close.shape)
         for row, column, ratio in self.events("split"):
             jump = np.log(self.close[row - 1, column] / self.close[row, column])
@@ -91,16 +97,16 @@ class PriceGrid:
 
     @cached_property
     def value(self) -> Floats:
-        """Closes that run on through splits: the ratio of two is a price return."""
+        """Return closes that run on through splits, so that the ratio of two is a price return."""
         return self.close * self.split_factor
 
     def value_at(self, rows: Indices) -> Floats:
-        """Those rows of `value`, NaN where the stock was stale or the row is before the grid."""
+        """Return those rows of `value`, with NaN where the stock was stale or the row is before the grid."""
         within = np.maximum(rows, 0)
         return np.where(self.live[within] & (rows >= 0)[:, None], self.value[within], np.nan)
 
     def events(self, kind: str) -> list[tuple[int, int, float]]:
-        """Each split or dividend as (row of the first bar that reflects it, column, value)."""
+        """Return each split or dividend as (row of the first bar that reflects it, column, value)."""
         found: list[tuple[int, int, float]] = []
         if self.actions.is_empty():
             return found
@@ -120,7 +126,7 @@ class PriceGrid:
 def price_grid(
     view: AsOf, companies: Sequence[str], calendar: Calendar, first: int, fields: Sequence[str] = ()
 ) -> PriceGrid:
-    """The companies' closes, and any other `fields`, from session `first` to the view's cutoff.
+    """Return the companies' closes, and any other `fields`, from session `first` to the view's cutoff.
 
     Bars on days with no session are left out.
     """
@@ -146,7 +152,7 @@ def price_grid(
 
 
 def columns_of(rows: pl.DataFrame, companies: Sequence[str]) -> NDArray[np.int32]:
-    """Each row's place among the companies. The rows are grouped by company."""
+    """Return each row's place among the companies. The rows must be grouped by company."""
     if len(companies) == 1:
         return np.zeros(len(rows), dtype=np.int32)
     runs, place = rows["company"].rle().struct.unnest(), {key: at for at, key in enumerate(companies)}
@@ -154,7 +160,7 @@ def columns_of(rows: pl.DataFrame, companies: Sequence[str]) -> NDArray[np.int32
 
 
 def _one_series(bars: pl.DataFrame) -> pl.DataFrame:
-    """Series are never spliced: of a company's up-to-date ones take the longest, and as traded in a tie."""
+    """Keep one series for each company: the longest that is up to date, and in a tie the one as traded."""
     if not bars["series"].max():
         return bars
     chosen = (

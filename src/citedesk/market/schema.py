@@ -1,4 +1,4 @@
-"""The store's tables.
+"""This module defines the store's tables.
 
 A dated table holds what the file said (`symbol`, `day` or `known_at`, the values and `source`) and what
 the store works out from it (`company`, and `known_at` where only a day was given). It is sorted by
@@ -13,13 +13,15 @@ import polars as pl
 UTC_TIME = pl.Datetime("us", "UTC")
 
 NAME = pl.Categorical()
-"""For text that repeats down a whole table."""
+"""This is the type for text that repeats down a whole table."""
 
 Columns = dict[str, pl.DataType | type[pl.DataType]]
 
 
 @dataclass(frozen=True)
 class Table:
+    """This describes one of the store's tables: its columns, and what makes two rows the same."""
+
     name: str
     columns: Columns
     key: tuple[str, ...]
@@ -27,13 +29,14 @@ class Table:
     values: tuple[str, ...]
     """A row that also has these in common with a stored one changes nothing."""
     known: Literal["close", "end_of_day"] | None = None
-    """When a row that has only a `day` becomes known. None for tables without time."""
+    """This says when a row that has only a `day` becomes known. It is None for an undated table."""
 
     def empty(self) -> pl.DataFrame:
+        """Return a frame with this table's columns and no rows."""
         return pl.DataFrame(schema=self.columns)
 
     def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Exactly this table's columns, with nulls for those that `frame` lacks."""
+        """Return the frame with exactly this table's columns, with nulls for those that it lacks."""
         return frame.select(
             (pl.col(name) if name in frame.columns else pl.repeat(None, len(frame))).cast(dtype).alias(name)
             for name, dtype in self.columns.items()

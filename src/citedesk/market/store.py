@@ -1,4 +1,4 @@
-"""Sorted Parquet tables behind one manifest.
+"""The store keeps sorted Parquet tables behind one manifest.
 
 A writer adds new files and then replaces the manifest, so a reader sees all of a change or none of it,
 whenever the writer dies.
@@ -26,12 +26,12 @@ from citedesk.market.identity import Identity
 from citedesk.market.schema import COMPANIES, SESSIONS, SYMBOLS, TABLES, Table
 
 FORMAT = 1
-_BIG, _SLIVERS = 300_000, 4
+_BIG, _PARTIAL_READS = 300_000, 4
 _MANIFEST = "manifest.json"
 
 
 class Snapshot:
-    """The store at one moment. It holds its files open, so later imports cannot disturb it."""
+    """A snapshot is the store at one moment. It holds its files open, so later imports cannot disturb it."""
 
     def __init__(self, folder: Path, files: Mapping[str, str]) -> None:
         self.files = dict(files)
@@ -40,13 +40,13 @@ class Snapshot:
             weakref.finalize(self, stack.pop_all().close)
         self._columns: dict[str, dict[str, pl.Series]] = {}
         self._frames: dict[tuple[str, tuple[str, ...]], pl.DataFrame] = {}
-        self._slivers = Counter[str]()
+        self._partial_reads = Counter[str]()
         self._ranges: dict[str, dict[str, tuple[int, int]]] = {}
         self._calendars: dict[str, Calendar] = {}
         self._lock = threading.Lock()
 
     def frame(self, table: Table, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        """Each column is read on first use, and kept."""
+        """Return a whole table, or some of its columns. Each column is read on first use, and kept."""
         names = tuple(columns or table.columns)
         with self._lock:
             held = self._columns.setdefault(table.name, {})
@@ -59,7 +59,7 @@ class Snapshot:
     def of_company(
         self, table: Table, company: str, columns: Sequence[str], after: datetime | None, until: datetime
     ) -> pl.DataFrame:
-        """One company's rows known in (`after`, `until`], by binary search."""
+        """Return one company's rows known in (`after`, `until`], found by binary search."""
         start, length = self._spans(table).get(company, (0, 0))
         known = self.frame(table, ["known_at"]).to_series().slice(start, length).to_numpy()
         first = int(known.searchsorted(stamp(after), side="right")) if after else 0
@@ -69,7 +69,7 @@ class Snapshot:
     def between(
         self, table: Table, columns: Sequence[str], after: datetime | None, until: datetime
     ) -> pl.DataFrame:
-        """Every company's rows known in (`after`, `until`]."""
+        """Return every company's rows known in (`after`, `until`]."""
         visible = pl.col("known_at") <= until
         if after is not None:
             return self._part(table, columns, lambda rows: rows.filter(visible, pl.col("known_at") > after))
@@ -77,24 +77,28 @@ class Snapshot:
         return frame if frame.select(visible.all()).item() else frame.filter(visible)
 
     def _part(self, table: Table, columns: Sequence[str], choose: Callable[[Any], Any]) -> pl.DataFrame:
-        """One command wants a sliver of a big table, and reads just that. A process that keeps asking loads it."""
+        """Return part of a table.
+
+        The first few parts of a big one are read alone, and then it is loaded whole.
+        """
         if len(self.frame(table, ["known_at"])) > _BIG and not self._columns[table.name].keys() >= set(
             columns
         ):
             with self._lock:
-                self._slivers[table.name] += 1
-                if self._slivers[table.name] <= _SLIVERS:
+                self._partial_reads[table.name] += 1
+                if self._partial_reads[table.name] <= _PARTIAL_READS:
                     return self._read(table, lambda rows: choose(rows.select(columns)))
         part: pl.DataFrame = choose(self.frame(table, columns))
         return part
 
     def first_known(self, table: Table) -> dict[str, datetime]:
+        """Return when each company's first row became known."""
         spans = self._spans(table)
         firsts = self.frame(table, ["known_at"])["known_at"].gather([start for start, _ in spans.values()])
         return dict(zip(spans, firsts, strict=True))
 
     def _spans(self, table: Table) -> dict[str, tuple[int, int]]:
-        """Where each company's rows start, and how many there are."""
+        """Return where each company's rows start, and how many there are."""
         if table.name not in self._ranges:
             runs = self.frame(table, ["company"])["company"].rle().struct.unnest()
             spans = zip(runs["len"].cum_sum() - runs["len"], runs["len"], strict=True)
@@ -103,9 +107,11 @@ class Snapshot:
 
     @cached_property
     def identity(self) -> Identity:
+        """Return the resolver of symbols to companies."""
         return Identity(self.frame(COMPANIES), self.frame(SYMBOLS))
 
     def calendar(self, exchange: str) -> Calendar:
+        """Return the exchange's calendar, from the store if it is kept there."""
         if exchange not in self._calendars:
             kept = self.frame(SESSIONS).filter(pl.col("exchange") == exchange)
             self._calendars[exchange] = Calendar.from_frame(kept) if len(kept) else build_calendar(exchange)
@@ -121,11 +127,14 @@ class Snapshot:
 
 
 class Store:
+    """A store is a folder of tables, which many processes can read while one writes."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._latest: Snapshot | None = None
 
     def snapshot(self) -> Snapshot:
+        """Return the store as it is now."""
         files = self._manifest()
         latest = self._latest
         while latest is None or latest.files != files:

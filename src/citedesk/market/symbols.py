@@ -1,4 +1,4 @@
-"""One spelling for each symbol, and what a symbol says about its market."""
+"""This module gives each symbol one spelling, and says what a symbol implies about its market."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ DEFAULT_EXCHANGE = "XNYS"
 ALWAYS_OPEN = "24/7"
 
 MARKET = "MARKET"
-"""The symbol of stories about no one company."""
+"""Stories that are about no one company are filed under this symbol."""
 
 _SUFFIXES = {
     "AS": ("XAMS", "EUR"), "AX": ("XASX", "AUD"), "BA": ("XBUE", "ARS"), "BO": ("XBOM", "INR"),
@@ -34,7 +34,7 @@ _INDICES = {
     "^STI": "SI", "^IPSA": "SN", "000001.SS": "SS", "^OMX": "ST", "^SSMI": "SW", "^N225": "T",
     "^TA125.TA": "TA", "^GSPTSE": "TO", "^TWII": "TW", "^ATX": "VI", "WIG20.WA": "WA",
 }  # fmt: skip
-"""With the suffix of their market. Each market's first is its benchmark."""
+"""Each index is given with the suffix of its market. A market's first index is its benchmark."""
 BENCHMARKS = {DEFAULT_EXCHANGE: "^GSPC", ALWAYS_OPEN: "BTC-USD"} | {
     _SUFFIXES[suffix][0]: index for index, suffix in reversed(_INDICES.items())
 }
@@ -47,23 +47,25 @@ VENUES = {
     }.items()
     for name in names.split()
 }  # fmt: skip
-"""How Google, TradingView and Bloomberg name a market, with its suffix."""
+"""This maps the names that Google, TradingView and Bloomberg give a market to its suffix."""
 _SHARE_CLASSES = {"MKC.V"}
-"""US symbols whose class is also a market's suffix."""
+"""In these US symbols the share class looks like a market's suffix."""
 _VALID = re.compile(r"\^?[A-Z0-9][A-Z0-9.&=_-]{0,19}")
 _COIN = re.compile(r"[A-Z0-9]{2,10}-(USD[TC]?|EUR|GBP|CAD|AUD|JPY|CHF|CNY|INR|KRW|BRL|MXN|RUB|BTC|ETH)")
 
 
 @dataclass(frozen=True)
 class Listing:
+    """A listing says where a symbol trades, in which currency, and what it is."""
+
     exchange: str
     currency: str
     kind: str
-    """`stock`, `index` or `crypto`."""
+    """The kind is `stock`, `index` or `crypto`."""
 
 
 def normalize(text: str) -> str | None:
-    """The stored spelling (`$brk/b` gives `BRK-B`, `09992.HK` gives `9992.HK`), or None if not a symbol."""
+    """Return the stored spelling (`$brk/b` gives `BRK-B`), or None if the text is not a symbol."""
     symbol = _without_venue(unicodedata.normalize("NFKC", text).strip().upper().lstrip("$").rstrip("."))
     stem, dot, suffix = symbol.rpartition(".")
     if not (dot and suffix in _SUFFIXES) or symbol in _SHARE_CLASSES:
@@ -76,7 +78,7 @@ def normalize(text: str) -> str | None:
 
 
 def _without_venue(symbol: str) -> str:
-    """`LON:BP`, `BP:LN` and `BP LN Equity` are `BP.L`."""
+    """Replace a market's name by its suffix, so that `LON:BP`, `BP:LN` and `BP LN Equity` give `BP.L`."""
     first, *rest = re.split(r":\s*|\s+", symbol.removesuffix(" EQUITY"))
     if len(rest) == 1 and len(rest[0]) == 2 and rest[0] in VENUES and (len(first) < 3 or first not in VENUES):
         return first.rstrip("/") + VENUES[rest[0]]
@@ -85,15 +87,17 @@ def _without_venue(symbol: str) -> str:
 
 
 def has_market_suffix(symbol: str) -> bool:
+    """Return whether the symbol ends in a known market's suffix, such as `.L`."""
     return symbol.rpartition(".")[2] in _SUFFIXES
 
 
 def currency_of(exchange: str) -> str | None:
+    """Return the currency that an exchange quotes in, if it is known."""
     return next((currency for code, currency in _SUFFIXES.values() if code == exchange), None)
 
 
 def listing_of(symbol: str) -> Listing:
-    """What to assume of a symbol when no companies table says otherwise."""
+    """Return what to assume of a symbol when no companies table says otherwise."""
     if coin := _COIN.fullmatch(symbol):
         return Listing(ALWAYS_OPEN, coin[1][:3], "crypto")
     if symbol.endswith("=X"):  # an exchange rate, quoted in its second currency
@@ -106,5 +110,6 @@ def listing_of(symbol: str) -> Listing:
 
 
 def is_us_stock(symbol: str) -> bool:
+    """Return whether the symbol looks like that of a stock listed in the US."""
     listing = listing_of(symbol)
     return (listing.exchange, listing.kind) == (DEFAULT_EXCHANGE, "stock")

@@ -1,4 +1,4 @@
-"""The stocks that one stock is ranked against."""
+"""This module chooses the stocks that one stock is ranked against."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from citedesk.market.asof import AsOf
 
 
 def candidates(view: AsOf, exchange: str, named: Sequence[str] | None, benchmark: str | None) -> list[str]:
-    """Company ids of the named list, or else of the exchange's stocks less the benchmark.
+    """Return the company ids of the named list, or else of the exchange's stocks less the benchmark.
 
     On any one date the universe is those of them that are not stale. Names that have no price by the
     cutoff are left out, since they may simply not be listed yet.

@@ -1,4 +1,4 @@
-"""What the four scores are made of, for any number of dates at once.
+"""This module gathers the inputs of the four scores, for any number of dates at once.
 
 Each cell uses only rows known by its own date's cutoff, whatever the view's is.
 """
@@ -17,9 +17,9 @@ from citedesk.market.calendar import Indices, moment_of
 from citedesk.market.prices import Floats, Mask, PriceGrid
 from citedesk.market.schema import FEATURE_INPUTS, FEATURES, NEWS, POSTS, STATEMENTS, UTC_TIME, Columns
 from citedesk.settings.signals import SignalOptions
-from citedesk.signals.ledger import Ledger, Line, conversion, lines_of
+from citedesk.signals.ledger import Ledger, StatementLine, conversion, lines_of
 from citedesk.signals.posts import POST_FIELDS, counted_posts
-from citedesk.signals.timeline import Timeline, pick
+from citedesk.signals.timeline import Timeline, values_at
 from citedesk.signals.tone import story_tones
 
 _DAY = 86_400e6
@@ -29,8 +29,8 @@ _BOOKS: Columns = {"company": pl.String, "known_at": UTC_TIME, "book": pl.Float6
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
-    """Arrays of dates × companies, NaN where there is no data or the stock is stale."""
+class SignalInputs:
+    """Each input is an array of dates × companies, with NaN where there is no data or the stock is stale."""
 
     live: Mask
     momentum: Floats
@@ -43,8 +43,8 @@ class Inputs:
     lean_mean: Floats
 
 
-def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: SignalOptions) -> Inputs:
-    """`grid` has to start a year before the first cutoff, or momentum is missing."""
+def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: SignalOptions) -> SignalInputs:
+    """Return the inputs at each cutoff. `grid` has to start a year before the first, or momentum is missing."""
     rows = grid.calendar.last_closed(timeline.cutoffs) - grid.first
     live = grid.live[np.maximum(rows, 0)] & (rows >= 0)[:, None]
     week_ago = grid.calendar.last_closed(timeline.starts) - grid.first
@@ -58,7 +58,7 @@ def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: Sign
             **_fundamentals(view, grid, timeline, rows),
         }
         _use_features(view, grid, timeline, found)
-    return Inputs(
+    return SignalInputs(
         live, **{name: np.where(live, values, np.nan) for name, values in (found | texts.result()).items()}
     )
 
@@ -74,27 +74,29 @@ def _texts(view: AsOf, grid: PriceGrid, timeline: Timeline, options: SignalOptio
 
 
 def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices) -> dict[str, Floats]:
-    books = pl.DataFrame(list(_books(view, grid, moment_of(timeline.cutoffs[0]))), _BOOKS, orient="row")
+    books = pl.DataFrame(list(_book_values(view, grid, moment_of(timeline.cutoffs[0]))), _BOOKS, orient="row")
     latest = timeline.latest(books, grid.companies)
     now = timeline.cutoffs.astype(np.int64)[:, None]
     # A share count is restated for the splits before it was filed, and not for those since.
-    book, counted_at = pick(books["book"], latest), pick(books["counted_at"].dt.epoch(), latest)
+    book, counted_at = values_at(books["book"], latest), values_at(books["counted_at"].dt.epoch(), latest)
     splits = grid.actions.filter(kind="split").select("column", pl.col("known_at").dt.epoch(), "value")
     for column, when, ratio in splits.iter_rows():
         book[(counted_at[:, column] < when) & (when <= now[:, 0]), column] /= ratio
     price = np.where(grid.as_traded, grid.close[np.maximum(rows, 0)], np.nan)
     return {
         "book_to_price": book / price,
-        "sue": pick(books["sue"], latest),
-        "days_since_report": np.ceil((now - pick(books["reported_at"].dt.epoch(), latest)) / _DAY),
+        "sue": values_at(books["sue"], latest),
+        "days_since_report": np.ceil((now - values_at(books["reported_at"].dt.epoch(), latest)) / _DAY),
     }
 
 
-def _books(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterator[tuple[object, ...]]:
-    """Book value per share and SUE after each filing, from the last one before the first cutoff."""
+def _book_values(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterator[tuple[object, ...]]:
+    """Yield book value per share and the earnings surprise after each filing, from the last before the first
+    cutoff.
+    """
     needed = pl.col("metric").is_in(["equity", "shares_diluted", "net_income"])
     rows = view.rows(
-        STATEMENTS, grid.companies, columns=[name for name in Line._fields if name != "known_at"]
+        STATEMENTS, grid.companies, columns=[name for name in StatementLine._fields if name != "known_at"]
     )
     for (key,), statements in rows.filter(needed).group_by("company"):
         ledger, company = Ledger(), view.listed[str(key)]
@@ -110,13 +112,13 @@ def _books(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterator[tupl
 
 
 def _use_features(view: AsOf, grid: PriceGrid, timeline: Timeline, found: dict[str, Floats]) -> None:
-    """On dates that a features table covers, its columns replace the computed ones."""
+    """Replace the computed inputs by those of an imported features table, on the dates that it covers."""
     features = view.rows(FEATURES, grid.companies, after=moment_of(timeline.cutoffs[0]) - _FEATURES_LAST)
     if features.is_empty():
         return
     latest = timeline.latest(features, grid.companies)
-    age = timeline.cutoffs.astype(np.int64)[:, None] - pick(features["known_at"].dt.epoch(), latest)
+    age = timeline.cutoffs.astype(np.int64)[:, None] - values_at(features["known_at"].dt.epoch(), latest)
     latest[~(age < _FEATURES_LAST.days * _DAY)] = -1
     for name in FEATURE_INPUTS:
-        given = pick(features[name], latest)
+        given = values_at(features[name], latest)
         found[name] = np.where(np.isnan(given).all(axis=1, keepdims=True), found[name], given)

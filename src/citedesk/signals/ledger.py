@@ -1,4 +1,4 @@
-"""One company's statements as they stood at some moment."""
+"""This module keeps one company's statements as they stood at some moment."""
 
 import math
 from collections import defaultdict
@@ -19,8 +19,8 @@ SAME_END = timedelta(days=7)
 _SURPRISE_CHANGES = 8
 
 
-class Line(NamedTuple):
-    """One item of one statement."""
+class StatementLine(NamedTuple):
+    """A statement line is one item, such as revenue, for one period."""
 
     metric: str
     period_start: date
@@ -32,18 +32,24 @@ class Line(NamedTuple):
     source: str
 
 
-def lines_of(statements: pl.DataFrame) -> Iterator[Line]:
-    return map(Line._make, statements.select(Line._fields).iter_rows())
+Line = StatementLine
+"""The evidence package imports a statement line under this name."""
+
+
+def lines_of(statements: pl.DataFrame) -> Iterator[StatementLine]:
+    """Return the rows of the statements table as lines."""
+    return map(StatementLine._make, statements.select(StatementLine._fields).iter_rows())
 
 
 class Ledger:
-    """Feed it lines in the order that they became known: a restatement replaces what it restates."""
+    """A ledger holds each period's current figures. Add lines in the order that they became known."""
 
     def __init__(self) -> None:
-        self._lines: dict[tuple[str, str], list[Line]] = defaultdict(list)
+        self._lines: dict[tuple[str, str], list[StatementLine]] = defaultdict(list)
         self._first_known: dict[date, datetime] = {}
 
-    def add(self, line: Line) -> None:
+    def add(self, line: StatementLine) -> None:
+        """Add a line. It replaces one for the same period, unless only the new line's filing date is assumed."""
         held = self._lines[line.metric, _SPANS.get((line.period_end - line.period_start).days, "")]
         place = len(held)
         while (
@@ -56,19 +62,21 @@ class Ledger:
             held[place] = line
         self._first_known.setdefault(line.period_end, line.known_at)
 
-    def history(self, metric: str, span: str) -> list[Line]:
-        """Newest period first. `span` is `instant`, `quarter` or `year`."""
+    def history(self, metric: str, span: str) -> list[StatementLine]:
+        """Return a metric's lines, newest period first. `span` is `instant`, `quarter` or `year`."""
         return self._lines[metric, span][::-1]
 
-    def latest(self, metric: str, *spans: str) -> Line | None:
+    def latest(self, metric: str, *spans: str) -> StatementLine | None:
+        """Return the metric's line with the latest period end among these spans."""
         found = [held[-1] for span in spans if (held := self._lines[metric, span])]
         return max(found, key=attrgetter("period_end"), default=None)
 
-    def shares(self) -> Line | None:
+    def shares(self) -> StatementLine | None:
+        """Return the latest diluted share count."""
         return self.latest("shares_diluted", "instant", "quarter", "year")
 
-    def year_on_year(self, metric: str) -> Iterator[tuple[Line, Line]]:
-        """Each quarter that has one, with the same quarter a year before; newest first."""
+    def year_on_year(self, metric: str) -> Iterator[tuple[StatementLine, StatementLine]]:
+        """Yield each quarter with the same quarter a year before, if there is one, newest first."""
         quarters = self.history(metric, "quarter")
         for at, line in enumerate(quarters):
             for earlier in quarters[at + 4 : at : -1]:
@@ -76,8 +84,8 @@ class Ledger:
                     yield line, earlier
                     break
 
-    def trailing_year(self, metric: str) -> list[Line]:
-        """The lines that add up to the latest twelve months: a year's, or four quarters in a row."""
+    def trailing_year(self, metric: str) -> list[StatementLine]:
+        """Return the lines that add up to the latest twelve months: one year, or four quarters in a row."""
         quarters, year = self.history(metric, "quarter")[:4], self.latest(metric, "year")
         if year and (not quarters or year.period_end >= quarters[0].period_end - SAME_END):
             return [year]
@@ -85,7 +93,7 @@ class Ledger:
         return quarters if len(steps) == 3 and all(step in _QUARTER_DAYS for step in steps) else []
 
     def surprise(self) -> tuple[float, datetime] | None:
-        """SUE, and when its quarter was first reported.
+        """Return the standardised unexpected earnings (SUE), and when their quarter was first reported.
 
         It is the latest year-on-year change in net income over the standard deviation of the last eight.
         """
@@ -99,7 +107,7 @@ class Ledger:
 
 
 def conversion(statement_currency: str | None, price_currency: str) -> float | None:
-    """What multiplies a price into the statements' currency; None where that would take an exchange rate."""
+    """Return the factor from a price's currency to the statements', or None if it takes an exchange rate."""
     major, factor = whole_currency(price_currency)
     if statement_currency == price_currency:
         return 1.0

@@ -1,24 +1,29 @@
-"""The built-in finance lexicon, in English and Spanish. It is model-written."""
+"""This module holds the built-in finance lexicon, in English and Spanish. It is model-written."""
 
 from enum import IntEnum
 
 
-class Word(IntEnum):
+class WordKind(IntEnum):
+    """These are the parts that a word can play in the tone of a text."""
+
     NEUTRAL = 0
     GOOD = 1
     BAD = 2
     UP = 3
-    """Good, unless what goes up is a burden."""
+    """A rise is good, unless what goes up is a burden."""
     DOWN = 4
     BURDEN = 5
-    """Neutral by itself, and better when smaller: costs, debt."""
+    """A burden, such as costs or debt, is neutral by itself and better when smaller."""
     HARM = 6
-    """Bad by itself, and better when smaller: a loss, fears."""
+    """A harm, such as a loss or fears, is bad by itself and better when smaller."""
     NOT = 7
 
 
 def _verbs(stems: str) -> list[str]:
-    """English verbs with their -s, -ed and -ing forms. A stem that ends in `+` doubles its last letter."""
+    """Return English verbs with their -s, -ed and -ing forms.
+
+    A stem that ends in `+` doubles its last letter.
+    """
     forms = []
     for stem in stems.split():
         plain = stem.rstrip("+")
@@ -43,8 +48,8 @@ def _nouns(words: str) -> list[str]:
     ]
 
 
-def _ar(stems: str) -> list[str]:
-    """Spanish -ar verbs."""
+def _spanish_verbs(stems: str) -> list[str]:
+    """Return the common forms of Spanish -ar verbs, from their stems."""
     return [stem + end for stem in stems.split() for end in ("a", "an", "ó", "aron", "ar", "ado")]
 
 
@@ -60,7 +65,7 @@ PHRASES = {
     "write-off": "writedown", "class action": "lawsuit", "n't ": " not ", "n’t ": " not ",
     "números rojos": "pérdidas", "al alza": "sube", "a la baja": "cae", "cash flow": "cashflow",
 }  # fmt: skip
-"""Read as one word before anything else."""
+"""Each of these phrases is replaced by one word before the text is read."""
 
 _GOOD = [
     *_verbs(
@@ -74,7 +79,7 @@ _GOOD = [
     "outperformer outperformance buy buying success successful resilient resilience healthy stellar confident "
     "confidence promising favourable favorable approval nod boom booming turnaround bright buoyant inflows "
     "strength firm firms firmer relief impressive multibagger bonus blowout tailwind tailwinds".split(),
-    *_ar("super mejor recuper impuls logr gan aprob adjudic refuerz remont"),
+    *_spanish_verbs("super mejor recuper impuls logr gan aprob adjudic refuerz remont"),
     *"bate batió récord sólido sólida sólidos fuerte fuertes alcista optimismo optimista positivo positiva "
     "favorable éxito rentable aprueba aprobación recuperación consigue recompra sobreponderar comprar".split(),
 ]
@@ -94,7 +99,9 @@ _BAD = [
     "sluggish subdued muted tepid lacklustre lackluster overvalued underweight sell selling fined bankrupt "
     "crisis turmoil recession recordlow hit cautious caution tough dull panic rout blow unprofitable "
     "underperformer expensive illegal jittery choppy".split(),
-    *_ar("decepcion empeor incumpl retras mult sancion demand investig cancel fracas castig amenaz"),
+    *_spanish_verbs(
+        "decepcion empeor incumpl retras mult sancion demand investig cancel fracas castig amenaz"
+    ),
     *"fraude escándalo quiebra despidos sanción retraso retrasos investigación débil débiles bajista negativo "
     "negativa advierte advertencia suspende sufre huelga retirada deterioro vender infraponderar".split(),
 ]
@@ -105,7 +112,7 @@ _UP = [
     ),
     *"up rise rises rose risen rising grow grows grew growing growth higher high highs leap leaps raises "
     "raised expansion uptick uptrend peak".split(),
-    *_ar("aument avanz repunt dispar elev increment duplic ampli aceler"),
+    *_spanish_verbs("aument avanz repunt dispar elev increment duplic ampli aceler"),
     *"sube suben subió subida crece crecen creció crecimiento alza aumento máximo máximos".split(),
 ]
 _DOWN = [
@@ -115,7 +122,7 @@ _DOWN = [
     ),
     *"down fall falls fell fallen falling slide slides slid sliding sink sinks sank shed sheds shrink shrinks "
     "shrank cut cuts low lows lowest lose loses lost losing slower reduction downtrend".split(),
-    *_ar("baj desplom recort rebaj fren"),
+    *_spanish_verbs("baj desplom recort rebaj fren"),
     *"cae caen cayó caída caídas reduce redujo reducen hunde hunden hundió pierde pierden perdió retrocede "
     "cede descenso disminuye desplome recorte mínimo mínimos".split(),
 ]
@@ -129,11 +136,16 @@ _HARM = [
 ]
 _NOT = "not no never without neither nor unlikely cannot sin nunca tampoco ni".split()
 
-WORDS: dict[str, Word] = {
+WORDS: dict[str, WordKind] = {
     word: kind
     for kind, words in (
-        (Word.GOOD, _GOOD), (Word.BAD, _BAD), (Word.UP, _UP), (Word.DOWN, _DOWN), (Word.BURDEN, _BURDEN),
-        (Word.HARM, _HARM), (Word.NOT, _NOT),
+        (WordKind.GOOD, _GOOD),
+        (WordKind.BAD, _BAD),
+        (WordKind.UP, _UP),
+        (WordKind.DOWN, _DOWN),
+        (WordKind.BURDEN, _BURDEN),
+        (WordKind.HARM, _HARM),
+        (WordKind.NOT, _NOT),
     )
     for word in words
     if word not in ("firm", "firms", "demanda", "super", "bag", "bar")  # mostly something else

@@ -1,4 +1,4 @@
-"""Which posts count, and which way each leans."""
+"""This module decides which posts count, and which way each leans."""
 
 import polars as pl
 
@@ -25,7 +25,7 @@ _TERMS = {
 
 
 def counted_posts(posts: pl.DataFrame, options: SignalOptions) -> pl.DataFrame:
-    """The posts that belong to their company and come from an established account, with their `lean`."""
+    """Return the posts that belong to their company and come from an established account, with their `lean`."""
     belongs = pl.col("first_tag") if options.post_company == "first" else pl.col("tags") <= MOST_CASHTAGS
     established = (pl.col("account_age_days") > YOUNGEST_ACCOUNT_DAYS).fill_null(True)
     text = pl.col("text").str.to_lowercase()

@@ -1,4 +1,4 @@
-"""Ranks, and the normal scores made from them."""
+"""This module computes ranks, and the normal scores made from them."""
 
 from functools import lru_cache
 from statistics import NormalDist
@@ -8,11 +8,11 @@ import numpy as np
 from citedesk.market.prices import Floats
 
 DECIMALS = 9
-"""Inputs are rounded to this many, so that float dust cannot break a tie."""
+"""Inputs are rounded to this many decimals, so that floating-point error cannot break a tie."""
 
 
 def mean_ranks(values: Floats) -> Floats:
-    """Each row's ranks from 1, with ties at their mean rank and NaN left as it is."""
+    """Return each row's ranks from 1, with ties at their mean rank and NaN left as it is."""
     order = np.argsort(values, axis=1)
     ordered = np.take_along_axis(values, order, axis=1)
     place = np.arange(values.shape[1])
@@ -28,7 +28,7 @@ def mean_ranks(values: Floats) -> Floats:
 
 
 def across_stocks(values: Floats) -> Floats:
-    """g(x) = Φ⁻¹((rank − 0.5) / n) within each date, among the stocks that have x."""
+    """Return the normal score Φ⁻¹((rank − 0.5) / n) of each value, among the stocks that have one that date."""
     ranks = mean_ranks(values.round(DECIMALS))
     for row in ranks:
         present = ~np.isnan(row)
@@ -37,13 +37,16 @@ def across_stocks(values: Floats) -> Floats:
 
 
 def against_own_past(now: Floats, past: Floats, least: int) -> Floats:
-    """g(x) for each stock among its own values: `past` (weeks × stocks) and `now`. NaN with fewer than `least`."""
+    """Return the normal score of each stock's value `now` among its own `past`, which is weeks × stocks.
+
+    It is NaN for a stock with fewer than `least` values.
+    """
     values = np.vstack([past, now]).T
     return np.where((~np.isnan(values)).sum(axis=1) >= least, across_stocks(values)[:, -1], np.nan)
 
 
 @lru_cache(maxsize=1024)
 def _quantiles(n: int) -> Floats:
-    """The score of rank 1, 1.5, 2 and so on up to n. The upper half mirrors the lower, exactly."""
+    """Return the scores of ranks 1, 1.5, 2 and so on up to n. The upper half mirrors the lower exactly."""
     lower = np.array([NormalDist().inv_cdf(half / (2 * n)) for half in range(1, n)])
     return np.concatenate([lower, [0.0], -lower[::-1]])

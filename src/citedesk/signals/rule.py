@@ -1,4 +1,4 @@
-"""The plain rule that every model's answer is set beside."""
+"""This module holds the plain rule that every model's answer is set beside."""
 
 from dataclasses import dataclass
 
@@ -11,20 +11,23 @@ from citedesk.signals.ranks import DECIMALS
 
 TOP_RATING = 2
 Sides = NDArray[np.int8]
-"""1 to buy, -1 to sell, 0 to hold."""
+"""A side is 1 to buy, -1 to sell and 0 to hold."""
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
-    """Arrays of dates × companies. On a date when no analyst is seated they are all 0."""
+class RuleResults:
+    """The rule's results are arrays of dates × companies. On a date when no analyst has data they are all 0."""
 
     verdict: Floats
     disagreement: Floats
     sides: Sides
 
 
-def apply_rule(scores: Floats, seated: Mask, options: SignalOptions) -> Verdicts:
-    """`scores` is dates × companies × analysts, and `seated` dates × analysts."""
+def apply_rule(scores: Floats, seated: Mask, options: SignalOptions) -> RuleResults:
+    """Average the analysts' scores into a verdict and a side.
+
+    `scores` is dates × companies × analysts. `seated` is dates × analysts, and says who takes part.
+    """
     weights = seated / np.maximum(seated.sum(axis=1, keepdims=True), 1)
 
     def mean(values: Floats) -> Floats:
@@ -34,9 +37,12 @@ def apply_rule(scores: Floats, seated: Mask, options: SignalOptions) -> Verdicts
     ratings = clipped.round()
     verdict = mean(clipped).round(DECIMALS)
     disagreement = np.sqrt(mean((ratings - mean(ratings)[..., None]) ** 2)).round(DECIMALS)
-    return Verdicts(verdict, disagreement, sides_of(verdict, disagreement, options))
+    return RuleResults(verdict, disagreement, sides_of(verdict, disagreement, options))
 
 
 def sides_of(verdict: Floats, disagreement: Floats, options: SignalOptions) -> Sides:
+    """Return a buy or a sell where the verdict is strong enough and the analysts agree enough, and else a
+    hold.
+    """
     acts = (np.abs(verdict) >= options.threshold) & (disagreement < options.max_disagreement)
     return np.where(acts, np.sign(verdict), 0).astype(np.int8)

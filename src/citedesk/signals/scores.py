@@ -1,4 +1,4 @@
-"""The four analysts' scores."""
+"""This module computes the four analysts' scores."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from citedesk.market.prices import MAX_AGE, Floats, Mask, PriceGrid, price_grid
 from citedesk.market.schema import FEATURES, NEWS, POSTS, PRICES, STATEMENTS, Table
 from citedesk.records.evidence import ANALYSTS
 from citedesk.settings.signals import SignalOptions
-from citedesk.signals.inputs import Inputs, gather_inputs
+from citedesk.signals.inputs import SignalInputs, gather_inputs
 from citedesk.signals.ranks import across_stocks, against_own_past
 from citedesk.signals.timeline import Timeline
 
@@ -25,21 +25,21 @@ _RANKED = ("book_to_price", "sue", "momentum", "last_week", "tone_sum", "lean_me
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """The last axis of each array with four entries follows `ANALYSTS`."""
+    """This holds the scores and what they were made from. An axis of four entries follows `ANALYSTS`."""
 
     timeline: Timeline
     grid: PriceGrid
-    inputs: Inputs
+    inputs: SignalInputs
     parts: dict[str, Floats]
-    """g of each ranked input, dates × companies; NaN where it has none."""
+    """These are each input's normal scores, as dates × companies, with NaN where it has none."""
     values: Floats
-    """Dates × companies × 4. No data scores 0."""
+    """The scores are dates × companies × 4. A stock with no data scores 0."""
     has_data: Mask
-    """Dates × companies × 4."""
+    """This says which scores rest on any data, as dates × companies × 4."""
     seated: Mask
-    """Dates × 4: whether the universe had any data of that kind."""
+    """This says which analysts take part, as dates × 4. One does if the universe had any data of its kind."""
     own_history: Mask
-    """By date."""
+    """This says, for each date, whether stocks were ranked against their own past for lack of peers."""
 
 
 def score(
@@ -50,7 +50,7 @@ def score(
     options: SignalOptions,
     fields: Sequence[str] = (),
 ) -> Scores:
-    """`fields` are further columns of the bars that the caller wants in the grid."""
+    """Score the companies at each cutoff. `fields` are further columns of the bars to put in the grid."""
     grid = _grid(view, companies, calendar, timeline.cutoffs, fields)
     inputs = gather_inputs(view, grid, timeline, options)
     parts = {name: across_stocks(getattr(inputs, name)) for name in _RANKED}
@@ -90,7 +90,9 @@ def _grid(
 def _own_past(
     view: AsOf, companies: Sequence[str], calendar: Calendar, cutoffs: Times, options: SignalOptions
 ) -> Callable[[str, Floats, np.datetime64], Floats]:
-    """A function that ranks an input's values at a cutoff among the weekly ones of the three years before."""
+    """Return a function that ranks an input's values at a cutoff among the weekly ones of the three years
+    before.
+    """
     weeks = calendar.closes[calendar.week_ends]
     weeks = weeks[(weeks > cutoffs[0] - _OWN_PAST) & (weeks < cutoffs[-1])]
     past = gather_inputs(view, _grid(view, companies, calendar, weeks), Timeline.at(calendar, weeks), options)

@@ -1,4 +1,4 @@
-"""The moments at which scores are wanted, and how dated rows fall among them."""
+"""This module holds the moments at which scores are wanted, and places dated rows among them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,14 +15,20 @@ WEEK = np.timedelta64(7, "D")
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
+    """A timeline is a series of cutoffs, each with the week that leads up to it."""
+
     cutoffs: Times
-    """Ascending."""
+    """The cutoffs are in ascending order."""
     starts: Times
     """Each cutoff's week is (start, cutoff]."""
 
     @classmethod
     def at(cls, calendar: Calendar, cutoffs: Times) -> Self:
-        """At a week's last close, the week began at the previous one's; at any other time, seven days ago."""
+        """Make a timeline of these cutoffs.
+
+        At a week's last close, the week began at the previous one's. At any other time, it began seven days
+        ago.
+        """
         ends = calendar.closes[calendar.week_ends]
         place = np.clip(np.searchsorted(ends, cutoffs), 1, len(ends) - 1)
         return cls(cutoffs, np.where(ends[place] == cutoffs, ends[place - 1], cutoffs - WEEK))
@@ -30,7 +36,9 @@ class Timeline:
     def weekly_totals(
         self, rows: pl.DataFrame, values: Floats, companies: Sequence[str]
     ) -> tuple[Floats, Floats]:
-        """The sum and the count of the values in each week, as dates × companies; NaN where there are none."""
+        """Return each week's sum and count of the values, as dates × companies, with NaN where there are
+        none.
+        """
         known, column = rows["known_at"].to_numpy(), columns_of(rows, companies)
         enters, leaves = np.searchsorted(self.cutoffs, known), np.searchsorted(self.starts, known)
         shape = (len(self.cutoffs) + 1, len(companies))
@@ -46,13 +54,16 @@ class Timeline:
         return np.where(np.isnan(counts), np.nan, running(values)), counts
 
     def latest(self, rows: pl.DataFrame, companies: Sequence[str]) -> Indices:
-        """The number of each company's latest row at each cutoff, or -1. A company's rows run oldest first."""
+        """Return the number of each company's latest row at each cutoff, or -1.
+
+        Its rows must run oldest first.
+        """
         grid = np.full((len(self.cutoffs) + 1, len(companies)), -1, dtype=np.intp)
         cells = np.searchsorted(self.cutoffs, rows["known_at"].to_numpy()), columns_of(rows, companies)
         np.maximum.at(grid, cells, np.arange(len(rows)))
         return np.maximum.accumulate(grid, axis=0)[:-1]
 
 
-def pick(values: pl.Series, latest: Indices) -> Floats:
-    """The values of the rows that `Timeline.latest` found; NaN where it found none."""
+def values_at(values: pl.Series, latest: Indices) -> Floats:
+    """Return the values of the rows that `Timeline.latest` found, with NaN where it found none."""
     return np.append(values.cast(pl.Float64).to_numpy(), np.nan)[latest]

@@ -1,4 +1,4 @@
-"""The tone of a text: (positive − negative) / (positive + negative + 1)."""
+"""This module measures a text's tone as (positive − negative) / (positive + negative + 1)."""
 
 import numpy as np
 import polars as pl
@@ -7,16 +7,16 @@ from numpy.typing import NDArray
 from citedesk.market.asof import AsOf
 from citedesk.market.prices import Floats, Mask
 from citedesk.market.schema import TONES
-from citedesk.signals.lexicon import PHRASES, WORDS, Word
+from citedesk.signals.lexicon import PHRASES, WORDS, WordKind
 
 _BUILT_IN = pl.Series(list(WORDS)), pl.Series([int(kind) for kind in WORDS.values()], dtype=pl.Int8)
 _CHUNK = 20_000
 _REACH = 3
-"""How many words away a negation or a burden still bears on a word."""
+"""A negation or a burden bears on a word up to this many words away."""
 
 
 def story_tones(view: AsOf, news: pl.DataFrame, model: str | None) -> Floats:
-    """The model's stored tone where it has one, and otherwise the lexicon's."""
+    """Return each story's tone: the model's where one is stored, and otherwise the lexicon's."""
     text = pl.concat_str("headline", "body", separator=" . ", ignore_nulls=True)
     found = [tones(part.select(text).to_series(), view.lexicon()) for part in news.iter_slices(_CHUNK)]
     counted = np.concatenate(found) if found else np.empty(0)
@@ -27,7 +27,7 @@ def story_tones(view: AsOf, news: pl.DataFrame, model: str | None) -> Floats:
 
 
 def model_tones(view: AsOf, news: pl.DataFrame, model: str) -> pl.Series:
-    """Null for a story that the model has not scored."""
+    """Return the model's stored tone for each story, with null for one that it has not scored."""
     key = [pl.col("company").cast(pl.String), pl.col("known_at"), pl.col("id")]
     scored = view.rows(TONES, news["company"].unique().to_list()).filter(model=model).select(*key, "tone")
     return news.select(key).join(scored, on=["company", "known_at", "id"], how="left", maintain_order="left")[
@@ -36,7 +36,10 @@ def model_tones(view: AsOf, news: pl.DataFrame, model: str) -> pl.Series:
 
 
 def tones(texts: pl.Series, lexicon: pl.DataFrame | None = None) -> Floats:
-    """An imported lexicon is counted word by word. The built-in one also reads negation and direction."""
+    """Return each text's tone.
+
+    An imported lexicon is counted word by word. The built-in one also reads negation and direction.
+    """
     lowered = texts.str.to_lowercase()
     if lexicon is not None and len(lexicon):
         words, owner = _split(lowered, r"\w+")
@@ -57,14 +60,14 @@ def tones(texts: pl.Series, lexicon: pl.DataFrame | None = None) -> Floats:
 
 
 def _split(texts: pl.Series, pattern: str) -> tuple[pl.Series, NDArray[np.int64]]:
-    """Every word, and the number of the text that it is in."""
+    """Return every word, and the number of the text that it is in."""
     words = texts.str.extract_all(pattern).to_frame("word").with_row_index().explode("word").drop_nulls()
     return words["word"], words["index"].cast(pl.Int64).to_numpy()
 
 
 def _polarity(kinds: NDArray[np.int8], clause: NDArray[np.int64]) -> NDArray[np.int64]:
     def near(mask: Mask, *, ahead: int) -> Mask:
-        """Where the mask holds for one of the few words before, or `ahead` after, in the same clause."""
+        """Return where the mask holds for one of the few words before, or `ahead` after, in the same clause."""
         found = np.zeros_like(mask)
         for distance in range(1, _REACH + 1):
             together = clause[distance:] == clause[:-distance]
@@ -73,12 +76,12 @@ def _polarity(kinds: NDArray[np.int8], clause: NDArray[np.int64]) -> NDArray[np.
                 found[:-distance] |= mask[distance:] & together
         return found
 
-    movement = (kinds == Word.UP).astype(np.int64) - (kinds == Word.DOWN)
-    harm = kinds == Word.HARM
-    burden = harm | (kinds == Word.BURDEN)
+    movement = (kinds == WordKind.UP).astype(np.int64) - (kinds == WordKind.DOWN)
+    harm = kinds == WordKind.HARM
+    burden = harm | (kinds == WordKind.BURDEN)
     # "Loss narrows" and "cuts costs" are good news, and count once.
     polarity = np.where(near(burden, ahead=1), -movement, movement)
-    polarity += (kinds == Word.GOOD).astype(np.int64) - (kinds == Word.BAD)
+    polarity += (kinds == WordKind.GOOD).astype(np.int64) - (kinds == WordKind.BAD)
     moved = near(movement != 0, ahead=_REACH)
     polarity -= harm & ~moved
-    return np.asarray(np.where(near(kinds == Word.NOT, ahead=0), -polarity, polarity))
+    return np.asarray(np.where(near(kinds == WordKind.NOT, ahead=0), -polarity, polarity))

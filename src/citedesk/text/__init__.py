@@ -1,1 +1,1 @@
-"""Reading and writing numbers, dates and words, in English and Spanish."""
+"""This package reads and writes numbers, dates and words, in English and Spanish."""

@@ -1,4 +1,7 @@
-"""Figures in a sentence: value, precision, sign and unit. What they mean is left to `mentions`."""
+"""This module finds a sentence's figures, with their value, precision, sign and unit.
+
+`mentions` reads their meaning.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -10,7 +13,7 @@ from citedesk.text.vocabulary import NOT_A_NAME
 
 PERCENT, POINTS, MULTIPLE, DOLLARS = "%", "pp", "x", "$"
 MASK = "\ue000"
-"""Stands in for each character of something already accounted for, such as a date."""
+"""This stands in for each character of something already accounted for, such as a date."""
 
 _CODES = "USD EUR GBP JPY CNY HKD CAD AUD CHF INR MXN BRL KRW SEK PLN SGD".split()
 CURRENCIES = {code.lower(): code for code in _CODES} | {
@@ -92,22 +95,25 @@ _WORD_BEFORE = re.compile(r"([A-Za-zÀ-ÿ][A-Za-zÀ-ÿ\d/&]{0,30})([ -]?)$")
 
 @dataclass(frozen=True, slots=True)
 class Figure:
+    """A figure is one number as it is written, at a position in a text."""
+
     start: int
     end: int
     value: float
-    """Without its sign, and with its scale applied."""
+    """The value has no sign, and has its scale applied."""
     step: float
-    """What its last digit is worth: 0.01 billion in `2.87 billion`."""
+    """This is what the last digit is worth: 0.01 billion in `2.87 billion`."""
     sign: int = 0
-    """As written: 0 where none was."""
+    """This is the sign as written, or 0 if none was."""
     unit: str = ""
     scale: float = 1.0
     slot: str | None = None
-    """The id in a placeholder such as `{close}`, which has no value of its own."""
+    """This is the id in a placeholder such as `{close}`, which has no value of its own."""
     follows: str = ""
-    """The word before, where the two may be a name: `iphone` in `iPhone 16`."""
+    """This is the word before, where the two may be a name: `iphone` in `iPhone 16`."""
     soft: bool = False
-    """Probably no figure at all: part of a name, or a small count in words."""
+    """This is true for what is probably no figure at all, such as part of a name or a small count in words.
+    """
 
 
 def mask_names(sentence: str) -> str:
@@ -123,7 +129,7 @@ def mask_names(sentence: str) -> str:
 
 
 def find_figures(sentence: str, dialect: Dialect, *, accounting: bool = False) -> list[Figure]:
-    """The figures of a sentence whose names and dates are masked. `accounting` reads (5) as −5."""
+    """Return the figures of a sentence whose names and dates are masked. `accounting` reads (5) as −5."""
     matches = _FIGURE.finditer(lowered(sentence))
     found = [figure for match in matches if (figure := _figure(match, sentence, dialect, accounting))]
     for match in _MULTIPLIED.finditer(lowered(sentence)) if not accounting else ():
@@ -175,7 +181,7 @@ def _figure(match: re.Match[str], sentence: str, dialect: Dialect, accounting: b
 
 
 def _name_before(match: re.Match[str], text: str) -> tuple[str, bool]:
-    """The word that this number may be the tail of, and whether it surely is."""
+    """Return the word that may form a name with this number, and whether it surely does."""
     start = match.start()
     before = _WORD_BEFORE.search(text, max(start - 33, 0), start)
     if not before or before[1].lower() in NOT_A_NAME or "," in match["digits"]:

@@ -1,4 +1,4 @@
-"""Sentences, and the language and decimal mark of a text."""
+"""This module splits a text into sentences, and tells its language and decimal mark."""
 
 import re
 from collections.abc import Iterator
@@ -25,13 +25,15 @@ _BOUNDARY = re.compile(
 
 @dataclass(frozen=True)
 class Dialect:
+    """A dialect is a text's language and its way of writing numbers."""
+
     spanish: bool
     decimal: str
-    """The mark that makes `6.000` or `6,000` six rather than six thousand."""
+    """This is the mark that makes `6.000` or `6,000` six rather than six thousand."""
 
 
 def dialect_of(text: str) -> Dialect:
-    """Judged from the text's own words and its unambiguous numbers."""
+    """Return the dialect, judged from the text's own words and its unambiguous numbers."""
     sample = text[:_SAMPLE].lower()
     spanish, english = len(_SPANISH.findall(sample)), len(_ENGLISH.findall(sample))
     if english > spanish:
@@ -42,12 +44,12 @@ def dialect_of(text: str) -> Dialect:
 
 
 def lowered(text: str) -> str:
-    """Lower case of the same length. Matching against it is twice as quick as ignoring case."""
+    """Return the text in lower case at the same length. Matching that is twice as quick as ignoring case."""
     return text.replace("İ", "i").lower()
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
-    """Each sentence's start and end. A citation just after the full stop belongs to the sentence."""
+    """Yield each sentence's start and end. A citation just after the full stop belongs to the sentence."""
     start = 0
     for match in _BOUNDARY.finditer(text):
         at = match.start()

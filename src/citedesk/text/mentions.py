@@ -1,4 +1,4 @@
-"""Figures with what their sentence says of them: direction, precision, period and subject."""
+"""This module reads what a sentence says of each figure: its direction, precision, period and subject."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from citedesk.text.figures import MASK, PERCENT, POINTS, Figure, find_figures, mask_names
 from citedesk.text.language import Dialect
-from citedesk.text.periods import NO_PERIOD, Period, PeriodSpan, fill, find_periods
+from citedesk.text.periods import NO_PERIOD, Period, PeriodSpan, fill_period, find_periods
 from citedesk.text.vocabulary import (
     BREAKS,
     COMPARISONS,
@@ -31,16 +31,18 @@ _TWO_VARIETIES = re.compile(r"(?:operating|net|gross),? (?:and |or )?(?:operatin
 _GIVES_BACK = frozenset("gave gives given pulled pulls pull fell".split())
 _OPENERS = frozenset(phrase.split()[0] for phrase in SUBJECTS)
 _REACH = 8
-"""How many words before a figure can bear on it."""
+"""This many words before a figure can bear on it."""
 
 
 @dataclass(slots=True)
 class Mention:
+    """A mention is a figure together with what the words around it say."""
+
     figure: Figure
     sign: int = 0
-    """What the words say of the figure's sign; 0 where they say nothing."""
+    """This is the sign that the words give the figure, or 0 if they give none."""
     cue: str = ""
-    """The word that gave the sign."""
+    """This is the word that gave the sign."""
     moves: bool = False
     """The figure is the size of a movement: "fell 5%"."""
     trend: int = 0
@@ -50,33 +52,36 @@ class Mention:
     baseline: bool = False
     """The figure is what another is compared with: "from 5%", "against 5%"."""
     hedge: str = ""
-    """`about`, `above` or `below`."""
+    """The hedge is `about`, `above` or `below`, or is empty for an exact figure."""
     period: Period = NO_PERIOD
     subjects: frozenset[str] = frozenset()
-    """Every subject in its clause, which is what it may be about."""
+    """These are all the subjects in its clause, any of which it may be about."""
     focus: frozenset[str] = frozenset()
-    """Those right beside it, which is what it is said to be about."""
+    """These are the subjects right beside it, which it is said to be about."""
     words: frozenset[str] = frozenset()
-    """The words of its clause, or of its row's label in a table."""
+    """These are the words of its clause, or of its row's label in a table."""
     noun: str = ""
-    """The word after it."""
+    """This is the word after it."""
     before: Sequence[str] = ()
-    """The words since the last figure of its clause, nearest first."""
+    """These are the words since the last figure of its clause, nearest first."""
     after: Sequence[str] = ()
     tabular: bool = False
 
     @property
     def direction(self) -> int:
+        """Return the written sign, or else the sign that the words give."""
         return self.figure.sign or self.sign
 
     @property
     def asserts_sign(self) -> bool:
-        """False for "growth of" and "returned", which can be followed by a minus."""
+        """Return whether the words fix the sign. "Growth of" and "returned" do not, as a minus can follow."""
         return self.sign != 0 and self.cue not in SIGNED_NAMES
 
 
 @dataclass(slots=True)
 class _Clause:
+    """A clause holds its words, figures and expressions of time in order."""
+
     items: list[str | Mention | PeriodSpan] = field(default_factory=list)
 
     def mentions(self) -> list[Mention]:
@@ -87,7 +92,7 @@ class _Clause:
 
 
 def read_sentence(sentence: str, dialect: Dialect, percent_slots: Container[str] = ()) -> list[Mention]:
-    """The sentence's figures in order. `percent_slots` names the placeholders that hold a percentage."""
+    """Return the sentence's figures in order. `percent_slots` names the placeholders that hold a percentage."""
     masked, periods = mask_periods(sentence)
     mentions = [Mention(figure) for figure in find_figures(masked, dialect)]
     if not mentions:
@@ -125,7 +130,7 @@ def read_sentence(sentence: str, dialect: Dialect, percent_slots: Container[str]
 
 
 def mask_periods(sentence: str) -> tuple[str, list[PeriodSpan]]:
-    """The sentence with its names and expressions of time masked, and the latter."""
+    """Return the sentence with its names and expressions of time masked, and those expressions."""
     masked = mask_names(sentence)
     periods = list(find_periods(_SLOT.sub(lambda slot: MASK * len(slot[0]), masked)))
     pieces, position = [], 0
@@ -136,6 +141,7 @@ def mask_periods(sentence: str) -> tuple[str, list[PeriodSpan]]:
 
 
 def subjects_in(words: list[str]) -> frozenset[str]:
+    """Return the subjects, such as revenue or margin, that these words name."""
     if _OPENERS.isdisjoint(words):
         return frozenset()
     found, index = set(), 0
@@ -151,7 +157,7 @@ def subjects_in(words: list[str]) -> frozenset[str]:
 
 
 def _continues(words: list[str]) -> bool:
-    """Whether a clause has no subject of its own, like "up 5%" or "against $100 million"."""
+    """Return whether a clause has no subject of its own, like "up 5%" or "against $100 million"."""
     return all(w in FILLERS or w in DIRECTIONS or w in COMPARISONS or w in ("to", "in") for w in words)
 
 
@@ -175,7 +181,7 @@ def _clauses(masked: str, mentions: list[Mention], periods: list[PeriodSpan]) ->
 
 
 def _surroundings(clause: _Clause) -> Iterator[tuple[Mention, list[str], list[str]]]:
-    """Each figure with the words back to the previous figure, nearest first, and those up to the next."""
+    """Yield each figure with the words back to the previous figure, nearest first, and those up to the next."""
     runs: list[list[str]] = [[]]
     for item in clause.items:
         if isinstance(item, Mention):
@@ -233,7 +239,7 @@ def _read_direction(
 
 
 def _governs(kind: Kind, between: list[str], content: list[str]) -> bool:
-    """Whether a word of movement is about the figure, given the words between them, last first."""
+    """Return whether a word of movement is about the figure, given the words between them, last first."""
     if not content:
         return kind is not Kind.VERB or not COPULAS.intersection(between)
     if kind is Kind.VERB:
@@ -261,7 +267,7 @@ def _assign_periods(clause: _Clause, setting: Period) -> None:
         if mention.baseline:
             mention.period = period
         else:
-            mention.period = fill(fill(period | opening, ending), setting)
+            mention.period = fill_period(fill_period(period | opening, ending), setting)
 
 
 def _pair_respectively(mentions: list[Mention], periods: list[PeriodSpan]) -> None:

@@ -1,11 +1,11 @@
-"""The value of a number written in digits or in words."""
+"""This module reads the value of a number written in digits or in words."""
 
 import re
 from collections.abc import Iterable
 
 
 def any_of(words: Iterable[str]) -> str:
-    """A pattern for any of the words, as a trie: far quicker to fail than a flat alternation."""
+    """Return a pattern for any of the words. It is a trie, which fails far quicker than a flat alternation."""
     groups: dict[str, list[str]] = {}
     optional = False
     for word in words:
@@ -61,7 +61,7 @@ WORDS = (
 
 
 def read_digits(digits: str, decimal: str) -> tuple[float, float] | None:
-    """The value and the size of its last digit. `decimal` settles only what the digits leave open."""
+    """Return the value and the size of its last digit. `decimal` settles only what the digits leave open."""
     digits = re.sub(r"[\u00a0\u202f\u2009']", "", digits)
     marks = [char for char in digits if char in ".,"]
     if not marks:
@@ -80,7 +80,7 @@ def read_digits(digits: str, decimal: str) -> tuple[float, float] | None:
 
 
 def read_words(words: str) -> tuple[float, float]:
-    """Like `read_digits`, for text that matches `WORDS`."""
+    """Return the value and the size of its last digit, for text that matches `WORDS`."""
     whole, *fraction = re.split(r"\s(?:point|coma)\s", words.lower(), maxsplit=1)
     total = current = 0.0
     for word in re.split(r"[\s-]+", whole):

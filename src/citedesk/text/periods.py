@@ -1,4 +1,4 @@
-"""The time that a figure is about: dates, years, quarters and spans such as "20 sessions"."""
+"""This module reads the time that a figure is about: dates, years, quarters and spans such as "20 sessions"."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from citedesk.text.numerals import SCALE_WORDS, SMALL_NUMBERS, any_of
 from citedesk.text.vocabulary import SUBJECTS
 
 Period = frozenset[tuple[str, int | str]]
-"""Pairs of dimension and value, such as ("span", "quarter") and ("year", 2024). What is absent is open.
+"""A period is a set of pairs of dimension and value, such as ("year", 2024). An absent dimension is open.
 
 Two dimensions are not time, but are held in the same way: an indicator's `window`, and a measure's `variety`.
 """
@@ -126,13 +126,15 @@ _DATED_THINGS = frozenset(
 
 @dataclass(frozen=True)
 class PeriodSpan:
+    """This is an expression of time, with its position in a sentence."""
+
     start: int
     end: int
     period: Period
 
 
 def find_periods(sentence: str) -> Iterator[PeriodSpan]:
-    """Each expression of time. One that names the base of a comparison ("up from 2023") says nothing."""
+    """Yield each expression of time. One that names the base of a comparison ("up from 2023") sets no period."""
     for match in _PATTERN.finditer(lowered(sentence)):
         before = sentence[max(match.start() - 40, 0) : match.start()]
         if match["span"] and match["joint"] != "-" and not _AS_TIME.search(before):
@@ -148,7 +150,7 @@ def find_periods(sentence: str) -> Iterator[PeriodSpan]:
 
 
 def _is_amount(before: str, after: str) -> bool:
-    """Whether four digits that could be a year are not one: "the target is 2050", "will hire 2025 engineers"."""
+    """Return whether four digits that could be a year are an amount, as in "the target is 2050"."""
     previous, following = (lowered(before).split() or ["in"])[-1], "".join(_NEXT_WORD.findall(after))
     if previous in _LEADS_TO_AMOUNT or following in ("level", "support", "resistance"):
         return True
@@ -187,7 +189,7 @@ def _dimensions(match: re.Match[str]) -> Iterator[tuple[str, int | str]]:
 
 
 def span_of(count: int, length: str) -> Period:
-    """A length of time, under the name that its near equals share: 20 sessions are a month."""
+    """Return a length of time under the name that its near equals share, so that 20 sessions are a month."""
     unit = "session" if length == "day" else length
     name = _SAME_SPAN.get((length, count)) or (length if count == 1 else f"{count} {unit}s")
     exact = {("sessions", count)} if length == "session" and count > 1 else set()
@@ -195,18 +197,19 @@ def span_of(count: int, length: str) -> Period:
 
 
 def day_of(day: date) -> Period:
+    """Return the period of one calendar day."""
     return frozenset(
         {("year", day.year), ("month", day.month), ("day", day.day), ("weekday", day.isoweekday())}
     )
 
 
 def conflict(one: Period, other: Period) -> bool:
-    """Whether they both speak of some dimension and have no value of it in common."""
+    """Return whether both periods speak of some dimension and have no value of it in common."""
     shared = {dimension for dimension, _ in one} & {dimension for dimension, _ in other}
     return bool(shared - {dimension for dimension, _ in one & other})
 
 
-def fill(period: Period, fallback: Period) -> Period:
-    """`period`, with the dimensions that it leaves open taken from `fallback`."""
+def fill_period(period: Period, fallback: Period) -> Period:
+    """Return `period`, with the dimensions that it leaves open taken from `fallback`."""
     taken = {dimension for dimension, _ in period}
     return period | {pair for pair in fallback if pair[0] not in taken}

@@ -1,4 +1,4 @@
-"""A whole text, read into passages of figures."""
+"""This module reads a whole text into passages of figures."""
 
 import re
 from collections.abc import Container, Iterator
@@ -20,7 +20,7 @@ _LONGEST = 2_000
 
 @dataclass(frozen=True)
 class Passage:
-    """A sentence or a table. Its figures' positions count from `start`."""
+    """A passage is a sentence or a table. Its figures' positions count from `start`."""
 
     start: int
     end: int
@@ -28,7 +28,7 @@ class Passage:
 
 
 def read(text: str, percent_slots: Container[str] = ()) -> Iterator[Passage]:
-    """The passages that hold a figure."""
+    """Yield the passages that hold a figure."""
     text = _MARKUP.sub(_unmarked, text).translate(_PLAIN)
     dialect = dialect_of(text)
     tables = list(TABLE.finditer(text)) if "|" in text else []
@@ -46,7 +46,7 @@ def read(text: str, percent_slots: Container[str] = ()) -> Iterator[Passage]:
 
 
 def _unmarked(match: re.Match[str]) -> str:
-    """A link's words where they stood, and spaces for the rest."""
+    """Return a link's words where they stood, and spaces for the rest of the markup."""
     return f" {match['words'] or ''}".ljust(len(match[0]))
 
 

@@ -1,4 +1,6 @@
-"""Figures in Markdown tables, where row labels and column headings say what a sentence would."""
+"""This module reads figures in Markdown tables, where row labels and column headings say what a sentence
+would.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +9,7 @@ from dataclasses import dataclass, replace
 from citedesk.text.figures import CURRENCIES, PERCENT, Figure, find_figures
 from citedesk.text.language import Dialect
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
-from citedesk.text.periods import NO_PERIOD, Period, fill
+from citedesk.text.periods import NO_PERIOD, Period, fill_period
 from citedesk.text.vocabulary import DIRECTIONS, Kind
 
 TABLE = re.compile(r"(?:^[ \t]{0,8}\|[^\n]*(?:\n|\Z)){2,}", re.M)
@@ -37,7 +39,7 @@ _FOOTNOTE = re.compile(r"(?<=[^\W\d])\s?\(\d\)")
 
 @dataclass(frozen=True)
 class _Label:
-    """What a heading or a row's first cell says about the numbers that it leads to."""
+    """A label is what a heading or a row's first cell says about the numbers that it leads to."""
 
     text: str
     period: Period
@@ -54,12 +56,12 @@ _BLANK = _Label("", NO_PERIOD, None)
 
 
 def heading_scale(text: str) -> float | None:
-    """The scale that a heading gives its numbers, as in "$m" or "(000s)"."""
+    """Return the scale that a heading gives its numbers, as in "$m" or "(000s)"."""
     return next((scale for pattern, scale in _SCALE_NOTES if pattern.search(text)), None)
 
 
 def scale_note(text: str) -> float | None:
-    """The scale that a caption gives its table, as in "(in thousands)"."""
+    """Return the scale that a caption gives its table, as in "(in thousands)"."""
     notes = _CAPTION_NOTE.findall(text)
     return heading_scale(notes[-1]) if notes else None
 
@@ -67,7 +69,7 @@ def scale_note(text: str) -> float | None:
 def read_table(
     table: str, dialect: Dialect, scale: float | None
 ) -> tuple[list[Mention], list[tuple[int, int]]]:
-    """The figures in cells that hold nothing else, and the spans of the cells that hold prose."""
+    """Return the figures in cells that hold nothing else, and the spans of the cells that hold prose."""
     mentions: list[Mention] = []
     prose: list[tuple[int, int]] = []
     headings: dict[int, _Label] = {}
@@ -140,7 +142,7 @@ def _in_context(
     words = _WORD.findall(row.text.lower())
     mention = Mention(
         figure,
-        period=fill(row.period | column.period, section.period),
+        period=fill_period(row.period | column.period, section.period),
         subjects=subjects_in(words) | subjects_in(_WORD.findall(f"{section.text} {column.text}".lower())),
         focus=subjects_in(words),
         words=frozenset(words),

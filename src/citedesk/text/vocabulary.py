@@ -1,19 +1,21 @@
-"""The words that give a figure its direction, its precision and its subject."""
+"""This module lists the words that give a figure its direction, its precision and its subject."""
 
 from enum import Enum, auto
 
 
 class Kind(Enum):
+    """These are the ways in which a word can bear on a figure's sign."""
+
     VERB = auto()
-    """A movement: "fell 5%"."""
+    """A verb names a movement, as in "fell 5%"."""
     NOUN = auto()
-    """A movement: "a fall of 5%", "a 5% fall"."""
+    """A noun names a movement, as in "a fall of 5%" or "a 5% fall"."""
     ADVERB = auto()
-    """A movement, but only right beside the figure: "down 5%", and not "a lower margin of 5%"."""
+    """An adverb names a movement only right beside the figure: "down 5%", but not "a lower margin of 5%"."""
     RESULT = auto()
-    """The sign of an amount: "a loss of $5 million"."""
+    """The word gives the sign of an amount, as in "a loss of $5 million"."""
     SIZE = auto()
-    """Names an amount that may be given without its sign: "a move of 5%", "an expense of $5 million"."""
+    """The word names an amount that may be given without its sign, as in "a move of 5%"."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -21,12 +23,12 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _regular(stems: str) -> str:
-    """English verbs with their -s, -ed and -ing forms."""
+    """Return English verbs with their -s, -ed and -ing forms."""
     return " ".join(f"{s} {s}s {s.removesuffix('e')}ed {s.removesuffix('e')}ing" for s in stems.split())
 
 
 def _spanish(stems: str) -> str:
-    """Spanish -ar verbs, from their stems."""
+    """Return the common forms of Spanish -ar verbs, from their stems."""
     return " ".join(stem + end for stem in stems.split() for end in ("a", "an", "ó", "aron", "ado", "ando"))
 
 
@@ -84,7 +86,7 @@ DIRECTIONS: dict[str, tuple[int, Kind]] = {
     for word in words.split()
 }
 SIGNED_NAMES = _words("growth crecimiento") | (_words(_GAINS) - _words("gana ganó ganaron ganado earned"))
-"""Names of quantities that can be negative, as in "growth of −3%"."""
+"""These name quantities that can be negative, as in "growth of −3%"."""
 RELATIVE = dict.fromkeys(_words("above more más encima"), 1) | dict.fromkeys(
     _words("below under beneath less menos debajo"), -1
 )
@@ -157,7 +159,7 @@ VARIETIES: dict[str, str] = {
     }.items()
     for phrase in phrases.split(",")
 }
-"""Phrases that tell apart measures with one subject."""
+"""These phrases tell apart measures that have one subject."""
 NOT_A_NAME = frozenset(SUBJECTS) | frozenset(DIRECTIONS) | FILLERS | LEVEL_LINKS | COPULAS | _words(
     "target stop entry support resistance score ratio total beta sma ema vwma roe p/b p/s with and has had"
 )  # fmt: skip

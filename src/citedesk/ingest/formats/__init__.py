@@ -1,4 +1,4 @@
-"""From a file's bytes to raw tables. The format is told from the content, never from the name."""
+"""This package turns a file into raw tables. It tells the format from the content, never from the name."""
 
 import io
 import zlib
@@ -10,10 +10,10 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats.delimited import read_delimited
 from citedesk.ingest.formats.documents import read_json
-from citedesk.ingest.formats.streams import blocks, opened, whole
+from citedesk.ingest.formats.streams import open_unzipped, read_blocks, read_whole
 from citedesk.ingest.formats.workbooks import read_workbook
-from citedesk.ingest.raw import MAX_BYTES, RawTable, no_table, too_large, within_columns
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.raw import MAX_BYTES, RawTable, check_column_count, no_table, too_large
+from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.feeds import read_feed
 from citedesk.ingest.vendors.markup import xml_text
 from citedesk.ingest.vendors.ownership import read_ownership
@@ -23,9 +23,12 @@ _OPENING = 2_048
 
 
 def read_file(
-    path: Path, mapping: Mapping[str, str], clues: Clues, advance: Callable[[int], None] = lambda _: None
+    path: Path,
+    mapping: Mapping[str, str],
+    context: ImportContext,
+    advance: Callable[[int], None] = lambda _: None,
 ) -> list[RawTable]:
-    """`advance` is told how many of the file's bytes are behind it."""
+    """Return the tables in a file. `advance` is called with the number of bytes read so far."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise too_large()
@@ -33,24 +36,27 @@ def read_file(
         if start.startswith(b"PAR1"):
             return [_read_parquet(path)]
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            return read_workbook(whole(path), mapping)
+            return read_workbook(read_whole(path), mapping)
         if start.startswith(b"%PDF"):
             raise no_table("it is a PDF. Export its table as CSV or xlsx.")
         encoding = _text_encoding(path)
         text = start.decode(encoding, errors="ignore").lstrip()
         if text.startswith("<") and not text.upper().startswith("<TICKER>"):
-            text = xml_text(whole(path))
+            text = xml_text(read_whole(path))
             return [read_ownership(text) if "<ownershipDocument" in text[:_OPENING] else read_feed(text)]
         if text.startswith("{") or "".join(text[:200].split()).startswith(("[{", "[[", "[]")):
-            return read_json(decode(whole(path)), clues)
+            return read_json(decode(read_whole(path)), context)
         return [read_delimited(path, encoding, mapping, advance)]
     except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
         cause = str(error).partition("\n")[0]
         raise CitedeskError("bad_file", f"it cannot be read ({cause}). Export it again.") from error
 
 
-def needs_clues(path: Path) -> bool:
-    """EDGAR's facts and FRED's observations do not say whose they are, so they are read after the rest."""
+def needs_context(path: Path) -> bool:
+    """Return whether the file must be read after the others.
+
+    EDGAR's facts and FRED's observations do not name their ticker or series, and another file may.
+    """
     try:
         start = _start(path)
     except (OSError, EOFError, zlib.error):
@@ -59,13 +65,13 @@ def needs_clues(path: Path) -> bool:
 
 
 def _start(path: Path) -> bytes:
-    with opened(path) as (stream, _):
+    with open_unzipped(path) as (stream, _):
         return stream.read(_OPENING)
 
 
 def _text_encoding(path: Path) -> str:
     """Return the encoding of the whole file, since its only accent may be on the last line."""
-    content = b"".join(blocks(path))
+    content = b"".join(read_blocks(path))
     try:
         return encoding_of(content)
     except CitedeskError as error:
@@ -73,8 +79,8 @@ def _text_encoding(path: Path) -> str:
 
 
 def _read_parquet(path: Path) -> RawTable:
-    with opened(path) as (stream, file):
-        source = file if stream is file else io.BytesIO(whole(path))
-        within_columns(len(pl.read_parquet_schema(source)))
+    with open_unzipped(path) as (stream, file):
+        source = file if stream is file else io.BytesIO(read_whole(path))
+        check_column_count(len(pl.read_parquet_schema(source)))
         source.seek(0)
         return RawTable.of_frame(pl.read_parquet(source), "Parquet")

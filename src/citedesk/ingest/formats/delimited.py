@@ -1,4 +1,4 @@
-"""CSV and its relatives, however they were saved."""
+"""This module reads CSV and other delimited text, however it was saved."""
 
 import csv
 import io
@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.formats.streams import blocks, opened
+from citedesk.ingest.formats.streams import open_unzipped, read_blocks
 from citedesk.ingest.headers import HEADER_WITHIN, header_score, match_headings
-from citedesk.ingest.raw import LINE, RawTable, no_table, within_columns
+from citedesk.ingest.raw import LINE, RawTable, check_column_count, no_table
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -22,16 +22,17 @@ MAX_CELL = 1_000_000
 _LONGEST_LINE = 1 << 24
 _OPENING = 1 << 20
 _BATCH = 1 << 22
-"""In characters."""
+"""Lines are read in batches of about this many characters."""
 _NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
 
 def read_delimited(
     path: Path, encoding: str, mapping: Mapping[str, str], advance: Callable[[int], None]
 ) -> RawTable:
+    """Return the table in a text file, after finding its delimiter and its header row."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     _check_line_lengths(path)
-    with opened(path) as (stream, _):
+    with open_unzipped(path) as (stream, _):
         opening = stream.read(_OPENING).decode(encoding, errors="ignore")
     if opening.count("\x00") + opening.count("\x01") > max(len(opening) / 200, 5):
         raise no_table(
@@ -39,7 +40,7 @@ def read_delimited(
         )
     line_end = "\n" if opening.count("\n") > opening.count("\r") / 4 else "\r"
     delimiter, above = _layout(opening.split(line_end, HEADER_WITHIN)[:HEADER_WITHIN], mapping)
-    with opened(path) as (stream, on_disk):
+    with open_unzipped(path) as (stream, on_disk):
         text = io.TextIOWrapper(stream, encoding, errors="replace", newline=line_end)
         for _ in above:
             text.readline()
@@ -50,9 +51,9 @@ def read_delimited(
         schema = pl.Schema({str(place): pl.String for place in range(len(headings))} | {LINE: pl.UInt32})
         batches, line = [schema.to_frame()], len(above) + header.line_num
         while lines := text.readlines(_BATCH):
-            batch, read = _plain(lines, line, table, schema), len(lines)
+            batch, read = _split_with_polars(lines, line, table, schema), len(lines)
             if batch is None:
-                batch, read = _careful(lines, text, line, table, schema)
+                batch, read = _parse_with_csv_module(lines, text, line, table, schema)
             batches.append(batch)
             line += read
             advance(on_disk.tell())
@@ -60,8 +61,10 @@ def read_delimited(
     return table
 
 
-def _plain(lines: list[str], before: int, table: RawTable, schema: pl.Schema) -> pl.DataFrame | None:
-    """Lines with no quotation mark and the header's number of cells, which polars splits ten times faster."""
+def _split_with_polars(
+    lines: list[str], before: int, table: RawTable, schema: pl.Schema
+) -> pl.DataFrame | None:
+    """Split lines with polars, which is ten times faster, or return None if any is quoted or malformed."""
     rows, width = pl.Series(lines).str.strip_chars_end("\r\n"), len(table.headings)
     delimiter = str(table.delimiter)
     unusual = (
@@ -75,10 +78,13 @@ def _plain(lines: list[str], before: int, table: RawTable, schema: pl.Schema) ->
     return cells.with_row_index(LINE, offset=before + 1).select(schema.names())
 
 
-def _careful(
+def _parse_with_csv_module(
     lines: list[str], rest: Iterable[str], before: int, table: RawTable, schema: pl.Schema
 ) -> tuple[pl.DataFrame, int]:
-    """The rows that start in these lines, and how many lines they took: the last can run on into the rest."""
+    """Return the rows that start in these lines, and how many lines they took.
+
+    The last can run on into `rest`.
+    """
     reader = _reader(_lines(line for part in (lines, rest) for line in part), str(table.delimiter))
     rows: list[list[object]] = []
     width, line = len(table.headings), before
@@ -97,7 +103,7 @@ def _careful(
                 line = first - 1
                 raise csv.Error("a quotation mark is never closed")
             elif "".join(row).strip():
-                table.misfits.append(first)
+                table.malformed_lines.append(first)
     except csv.Error as error:
         cause = f"a cell is over {MAX_CELL:,} characters" if "limit" in str(error) else error
         raise CitedeskError("bad_file", f"from line {line + 1}, {cause}. Check the quoting there.") from error
@@ -109,33 +115,33 @@ def _reader(lines: Iterable[str], delimiter: str) -> "Reader":
 
 
 def _trimmed(reader: "Reader") -> list[str]:
-    """The next row, without the empty cells at its end."""
+    """Return the next row, without the empty cells at its end."""
     try:
         cells = next(reader, [])
     except csv.Error as error:
         raise CitedeskError("bad_file", f"its header cannot be read ({error}). Check the quoting.") from error
     while cells and not cells[-1].strip():
         cells.pop()
-    within_columns(len(cells))
+    check_column_count(len(cells))
     return cells
 
 
 def _lines(text: Iterable[str]) -> Iterator[str]:
-    """A carriage return within a line is stray text, and does not end the row."""
+    """Yield the lines, with a space for each stray carriage return so that it does not end the row."""
     for line in text:
         yield line.rstrip("\r\n").replace("\r", " ") + "\n" if "\r" in line else line
 
 
 def _check_line_lengths(path: Path) -> None:
     unbroken = 0
-    for block in blocks(path):
+    for block in read_blocks(path):
         unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
         if unbroken >= _LONGEST_LINE:
             raise CitedeskError("too_large", f"a line is over {_LONGEST_LINE >> 20} MB. Check the file.")
 
 
 def _layout(lines: list[str], mapping: Mapping[str, str]) -> tuple[str, list[list[str]]]:
-    """The delimiter, and the rows above the header."""
+    """Return the delimiter, and the rows above the header."""
     stated = re.match(r'"?sep=([,;\t|])', lines[0])  # a note that Excel reads
 
     def cells(number: int, delimiter: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: a vendor's reply, or a table in any of its usual shapes."""
+"""This module reads JSON and JSON Lines that hold a vendor's reply, or a table in any of its usual shapes."""
 
 import json
 from collections.abc import Iterator
@@ -9,12 +9,13 @@ from citedesk.ingest.formats.workbooks import table_of_rows
 from citedesk.ingest.headers import field_of, kind_of, match_headings
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.vendors import read_reply
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.context import ImportContext
 
 _WRAPPED_AT_MOST = 4
 
 
-def read_json(text: str, clues: Clues) -> list[RawTable]:
+def read_json(text: str, context: ImportContext) -> list[RawTable]:
+    """Return the tables in a JSON or JSON Lines text."""
     try:
         document = json.loads(text, strict=False)
     except RecursionError:
@@ -23,7 +24,7 @@ def read_json(text: str, clues: Clues) -> list[RawTable]:
         if getattr(error, "msg", "") != "Extra data":
             raise CitedeskError("bad_file", f"it is not valid JSON ({error}). Export it again.") from None
         return [_json_lines(text)]
-    if (tables := read_reply(document, clues)) is not None:
+    if (tables := read_reply(document, context)) is not None:
         return tables
     if isinstance(document, list) and document and all(isinstance(row, list) for row in document):
         table = table_of_rows(document, {})
@@ -36,7 +37,7 @@ def read_json(text: str, clues: Clues) -> list[RawTable]:
 
 
 def _json_lines(text: str) -> RawTable:
-    records, misfits = [], []
+    records, malformed_lines = [], []
     for number, line in enumerate(text.rstrip().split("\n"), 1):
         try:
             record = json.loads(line.strip().rstrip(",") or "{}", strict=False)
@@ -48,14 +49,14 @@ def _json_lines(text: str) -> RawTable:
             records.append(_flat(record))
         else:
             records.append({})
-            misfits.append(number)
+            malformed_lines.append(number)
     table = RawTable.of_records(records, "JSON Lines")
-    table.misfits, table.from_json = misfits, True
+    table.malformed_lines, table.from_json = malformed_lines, True
     return table
 
 
 def _record_lists(node: Any, depth: int = 0) -> Iterator[list[dict[str, Any]]]:
-    """Every reading of the node as a table. What wraps one can name its ticker."""
+    """Yield every way to read the node as a table. An object that wraps a table can name its ticker."""
     if isinstance(node, list) and node and all(isinstance(row, dict) for row in node):
         yield node
     if not isinstance(node, dict) or not node or depth > _WRAPPED_AT_MOST:
@@ -94,7 +95,7 @@ def _is_nested(value: object) -> bool:
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    """With the members of any object in it that is not itself a field, such as `content`'s title."""
+    """Return the record with the members of its nested objects lifted up, such as the title in `content`."""
     inner = {
         key: value
         for name, part in record.items()

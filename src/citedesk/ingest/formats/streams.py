@@ -1,4 +1,4 @@
-"""A file's content, unzipped if need be and within the limits."""
+"""This module reads a file's bytes, unzips them if need be, and enforces the size limits."""
 
 import gzip
 from collections.abc import Iterator
@@ -10,14 +10,14 @@ from citedesk.errors import CitedeskError
 from citedesk.ingest.raw import MAX_BYTES, too_large
 
 MAX_DOCUMENT = 1 << 30
-"""For formats that have to be held in memory whole."""
+"""This is the limit in bytes for formats that have to be parsed whole."""
 _BLOCK = 1 << 22
 _MOST_INFLATION, _INFLATION_ALLOWED = 300, 1 << 26
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    """The content, and the file itself."""
+def open_unzipped(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """Yield a stream of the unzipped content, and the file on disk."""
     with path.open("rb") as file:
         zipped = file.peek(2)[:2] == b"\x1f\x8b"
         yield cast(BinaryIO, gzip.GzipFile(fileobj=file)) if zipped else file, file
@@ -25,7 +25,7 @@ def opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
 
 @contextmanager
 def small_file(path: Path, largest: int, fix: str) -> Iterator[None]:
-    """Around the reading of one file: it is refused past `largest`, and any error names it."""
+    """Refuse a file of more than `largest` bytes, and add its name to any error raised while it is read."""
     try:
         if path.stat().st_size > largest:
             raise CitedeskError("too_large", f"it is over {largest >> 20} MB. {fix}")
@@ -34,24 +34,27 @@ def small_file(path: Path, largest: int, fix: str) -> Iterator[None]:
         raise CitedeskError(error.code, f"{path}: {error.message}") from error
 
 
-def blocks(path: Path, limit: int = MAX_BYTES) -> Iterator[bytes]:
-    with opened(path) as (stream, file):
+def read_blocks(path: Path, limit: int = MAX_BYTES) -> Iterator[bytes]:
+    """Yield the unzipped content in blocks, and raise once it passes `limit` bytes."""
+    with open_unzipped(path) as (stream, file):
         size = 0
         while block := stream.read(_BLOCK):
             size += len(block)
             if size > limit:
                 raise too_large(limit)
-            within_inflation(size, file.tell())
+            check_compression_ratio(size, file.tell())
             yield block
 
 
-def whole(path: Path) -> bytes:
+def read_whole(path: Path) -> bytes:
+    """Return all of the unzipped content."""
     if path.stat().st_size > MAX_DOCUMENT:
         raise too_large(MAX_DOCUMENT)
-    return b"".join(blocks(path, MAX_DOCUMENT))
+    return b"".join(read_blocks(path, MAX_DOCUMENT))
 
 
-def within_inflation(unzipped: int, zipped: int) -> None:
+def check_compression_ratio(unzipped: int, zipped: int) -> None:
+    """Refuse content that unzips to far more than any real table does."""
     if unzipped > max(_MOST_INFLATION * zipped, _INFLATION_ALLOWED):
         message = f"it unzips to over {_MOST_INFLATION} times its size, as no table does. Check the file."
         raise CitedeskError("too_large", message)

@@ -1,4 +1,4 @@
-"""Spreadsheets: a table for each sheet."""
+"""This module reads spreadsheets, and gives a table for each sheet."""
 
 import io
 import re
@@ -9,9 +9,9 @@ from itertools import zip_longest
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.formats.streams import MAX_DOCUMENT, within_inflation
+from citedesk.ingest.formats.streams import MAX_DOCUMENT, check_compression_ratio
 from citedesk.ingest.headers import HEADER_WITHIN, header_score
-from citedesk.ingest.raw import LINE, RawTable, column_of, no_table, text_of, too_large, within_columns
+from citedesk.ingest.raw import LINE, RawTable, check_column_count, column_of, no_table, text_of, too_large
 
 MAX_CELLS = 50_000_000
 _FAR_COLUMN = re.compile(rb"""\sr=["']([A-Z]{2,3})\d""")
@@ -19,11 +19,12 @@ _FAR_ROW = re.compile(rb"""\sr=["'][A-Z]*(\d{4,})""")
 
 
 def read_workbook(data: bytes, mapping: Mapping[str, str]) -> list[RawTable]:
+    """Return a table for each sheet that is not empty."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         if data.startswith(b"PK"):
-            _within_limits(data)
+            _check_limits(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {name: book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, RuntimeError) as error:
@@ -39,9 +40,10 @@ def read_workbook(data: bytes, mapping: Mapping[str, str]) -> list[RawTable]:
 
 
 def table_of_rows(rows: Sequence[Sequence[object]], mapping: Mapping[str, str]) -> RawTable:
+    """Return the table in a list of rows, after finding which row is its header."""
     top = [[text_of(cell) or "" for cell in row] for row in rows[:HEADER_WITHIN]]
     header = max(range(len(top)), key=lambda number: header_score(top[number], mapping))
-    within_columns(len(top[header]))
+    check_column_count(len(top[header]))
     columns = list(zip_longest(*rows[header:]))[: len(top[header])]
     cells = pl.DataFrame(
         {str(n): column_of([None if cell == "" else cell for cell in c[1:]]) for n, c in enumerate(columns)}
@@ -49,13 +51,13 @@ def table_of_rows(rows: Sequence[Sequence[object]], mapping: Mapping[str, str]) 
     return RawTable(top[header], cells.with_row_index(LINE, offset=header + 2), top[:header])
 
 
-def _within_limits(data: bytes) -> None:
-    """A sheet is read as a full rectangle, so one far-off cell can stand for billions."""
+def _check_limits(data: bytes) -> None:
+    """Refuse a workbook that is too large. A sheet is read as a rectangle, so one far cell can mean billions."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
         if size > MAX_DOCUMENT:
             raise too_large(MAX_DOCUMENT)
-        within_inflation(size, len(data))
+        check_compression_ratio(size, len(data))
         for name in archive.namelist():
             sheet = archive.read(name) if "worksheets/" in name else b""
             letters = max(

@@ -1,13 +1,16 @@
-"""One reader for each kind of table: a `Sheet` in, rows for the store's tables out."""
+"""This package has a reader for each kind of table.
+
+Each takes a `TableParser` and returns rows for the store's tables.
+"""
 
 from collections.abc import Callable
 
 import polars as pl
 
 from citedesk.ingest.kinds import insiders, macro, prices, reference, statements, texts
-from citedesk.ingest.sheet import Sheet
+from citedesk.ingest.table_parser import TableParser
 
-READERS: dict[str, Callable[[Sheet], dict[str, pl.DataFrame]]] = {
+READERS: dict[str, Callable[[TableParser], dict[str, pl.DataFrame]]] = {
     "prices": prices.read_prices,
     "actions": prices.read_actions,
     "features": prices.read_features,

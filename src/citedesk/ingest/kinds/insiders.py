@@ -1,52 +1,53 @@
-"""Insiders' trades, which count from when they were filed."""
+"""This module reads insiders' trades, which are known from when they were filed."""
 
 import polars as pl
 
 from citedesk.ingest.headers import WHEN
-from citedesk.ingest.sheet import Sheet
+from citedesk.ingest.table_parser import TableParser
 
 _DUE_IN = 2
-"""Business days, for a Form 4."""
+"""A Form 4 is due this many business days after the trade."""
 _WORDS = {"P": "purchase|buy|bought|compra", "S": "sale|sell|sold|venta", "A": "grant|award", "M": "exercise",
           "F": "tax", "G": "gift"}  # fmt: skip
 
 
-def read_insiders(sheet: Sheet) -> dict[str, pl.DataFrame]:
-    traded = sheet.first_of("traded", "period_start", *WHEN, "filed")
-    sheet.moments("filed")
-    sheet.days(traded, into="traded")
-    sheet.refuse(pl.col("traded").is_null(), "no date")
-    sheet.symbols()
-    if sheet.has("headline") and not sheet.has("role"):  # a column called "title"
-        sheet.set(role=pl.col("headline"))
-    sheet.set(shares_diluted=pl.col(sheet.first_of("quantity", "shares_diluted")))
-    sheet.texts("insider", "role", "type", "text")
-    sheet.flags("planned")
-    sheet.numbers("shares_diluted", "close", "owned_after")
-    sheet.refuse(pl.col("shares_diluted").is_null(), "no number of shares")
+def read_insiders(parser: TableParser) -> dict[str, pl.DataFrame]:
+    """Return the trades, each with its SEC transaction code and the time when it became known."""
+    traded = parser.first_of("traded", "period_start", *WHEN, "filed")
+    parser.moments("filed")
+    parser.days(traded, into="traded")
+    parser.refuse(pl.col("traded").is_null(), "no date")
+    parser.symbols()
+    if parser.has("headline") and not parser.has("role"):  # a column called "title"
+        parser.set(role=pl.col("headline"))
+    parser.set(shares_diluted=pl.col(parser.first_of("quantity", "shares_diluted")))
+    parser.texts("insider", "role", "type", "text")
+    parser.flags("planned")
+    parser.numbers("shares_diluted", "close", "owned_after")
+    parser.refuse(pl.col("shares_diluted").is_null(), "no number of shares")
 
     said = pl.coalesce("type", "text").str.to_lowercase()
     code = pl.coalesce(
         pl.col("type").str.extract(r"^([A-Za-z])(?:$|\s*-)").str.to_uppercase(),
         *(pl.when(said.str.contains(words)).then(pl.lit(letter)) for letter, words in _WORDS.items()),
     )
-    sheet.refuse(code.is_null(), "no kind of trade, such as P or sale")
+    parser.refuse(code.is_null(), "no kind of trade, such as P or sale")
     unfiled = pl.col("known_at").is_null() & pl.col("day").is_null()
-    sheet.flag(unfiled, "no filing date", f"assumed known {_DUE_IN} business days after the trade")
-    sheet.set(
+    parser.flag(unfiled, "no filing date", f"assumed known {_DUE_IN} business days after the trade")
+    parser.set(
         code=code,
         shares=pl.col("shares_diluted").abs(),
         price=pl.col("close"),
-        assumed=unfiled | pl.lit("assumed" in sheet.raw.implied),
+        assumed=unfiled | pl.lit("assumed" in parser.raw.implied),
         day=pl.when(unfiled)
         .then(pl.col("traded").dt.add_business_days(_DUE_IN, roll="forward"))
         .otherwise("day"),
     )
     # With no balance to tell them apart, like trades on one day would pass for one.
     alike = ("symbol", "known_at", "day", "insider", "traded", "code", "shares", "price")
-    sheet.set(
+    parser.set(
         shares=pl.when(pl.col("owned_after").is_null())
         .then(pl.col("shares").sum().over(alike))
         .otherwise("shares")
     )
-    return {"insiders": sheet.frame}
+    return {"insiders": parser.frame}

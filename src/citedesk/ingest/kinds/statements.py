@@ -1,4 +1,6 @@
-"""Financial statements, wide (a column for each item) or long (`metric` and `value`)."""
+"""This module reads financial statements, either wide (a column for each item) or long (`metric` and
+`value`).
+"""
 
 import re
 
@@ -6,7 +8,7 @@ import polars as pl
 
 from citedesk.ingest.headers import BALANCES, FLOWS, field_of
 from citedesk.ingest.raw import LINE, ORIGIN
-from citedesk.ingest.sheet import Sheet
+from citedesk.ingest.table_parser import TableParser
 from citedesk.text.tables import heading_scale
 
 ASSUMED_DELAY_DAYS = 90
@@ -14,22 +16,23 @@ _METRICS = (*FLOWS, *BALANCES)
 _ROW = [LINE, ORIGIN, "symbol", "period_start", "period_end", "known_at", "day", "assumed", "currency"]
 
 
-def read_statements(sheet: Sheet) -> dict[str, pl.DataFrame]:
-    sheet.days(sheet.first_of("period_end", "date"), into="period_end")
-    sheet.refuse(pl.col("period_end").is_null(), "no period end")
-    sheet.symbols()
-    sheet.currency(*_METRICS, "value")
-    _period_start(sheet)
-    _filing_time(sheet)
-    if sheet.has("metric"):
-        _widen(sheet)
+def read_statements(parser: TableParser) -> dict[str, pl.DataFrame]:
+    """Return a row for each item of each statement, with its period and when it became known."""
+    parser.days(parser.first_of("period_end", "date"), into="period_end")
+    parser.refuse(pl.col("period_end").is_null(), "no period end")
+    parser.symbols()
+    parser.currency(*_METRICS, "value")
+    _period_start(parser)
+    _filing_time(parser)
+    if parser.has("metric"):
+        _widen(parser)
     else:
-        sheet.numbers(*_METRICS)
-    _apply_scale(sheet)
-    _drop_impossible(sheet)
-    sheet.texts(ORIGIN)
-    sheet.frame = (
-        sheet.frame.select(*_ROW, *_METRICS)
+        parser.numbers(*_METRICS)
+    _apply_scale(parser)
+    _drop_impossible(parser)
+    parser.texts(ORIGIN)
+    parser.frame = (
+        parser.frame.select(*_ROW, *_METRICS)
         .unpivot(list(_METRICS), index=_ROW, variable_name="metric")
         .drop_nulls("value")
         .with_columns(
@@ -39,17 +42,17 @@ def read_statements(sheet: Sheet) -> dict[str, pl.DataFrame]:
         )
         .sort(LINE, maintain_order=True)
     )
-    sheet.keep_last(["symbol", "metric", "period_start", "period_end", "known_at", "day"], ["value"])
-    return {"statements": sheet.frame}
+    parser.keep_last(["symbol", "metric", "period_start", "period_end", "known_at", "day"], ["value"])
+    return {"statements": parser.frame}
 
 
-def _period_start(sheet: Sheet) -> None:
-    """Where it is missing, the `period` column gives the length; failing that, the closest spacing so far."""
-    sheet.days("period_start", into="period_start")
-    sheet.texts("period")
+def _period_start(parser: TableParser) -> None:
+    """Fill in a missing start from the `period` column, or else from the closest spacing of periods so far."""
+    parser.days("period_start", into="period_start")
+    parser.texts("period")
     start, end, named = pl.col("period_start"), pl.col("period_end"), pl.col("period").str.to_lowercase()
-    sheet.refuse(start > end, "a period that ends before it starts")
-    sheet.flag(start.is_null(), "no period start", "taken from the spacing of the periods")
+    parser.refuse(start > end, "a period that ends before it starts")
+    parser.flag(start.is_null(), "no period start", "taken from the spacing of the periods")
     gap = end.diff().dt.total_days().replace(0, None)
     spacing = gap.cum_min().forward_fill().backward_fill().over("symbol", order_by="period_end")
     months = (
@@ -61,23 +64,25 @@ def _period_start(sheet: Sheet) -> None:
         .when(spacing > 150).then(6)
         .otherwise(3)
     )  # fmt: skip
-    sheet.set(
+    parser.set(
         period_start=start.fill_null((end + pl.duration(days=1)).dt.offset_by(pl.format("-{}mo", months)))
     )
 
 
-def _filing_time(sheet: Sheet) -> None:
-    sheet.moments("filed")
+def _filing_time(parser: TableParser) -> None:
+    parser.moments("filed")
     filed = pl.coalesce("day", pl.col("known_at").dt.date())
-    sheet.clear(["known_at", "day"], filed <= pl.col("period_end"), "a filing date within its own period")
-    sheet.flag(filed.is_null(), "no filing date", f"assumed known {ASSUMED_DELAY_DAYS} days after the period")
+    parser.clear(["known_at", "day"], filed <= pl.col("period_end"), "a filing date within its own period")
+    parser.flag(
+        filed.is_null(), "no filing date", f"assumed known {ASSUMED_DELAY_DAYS} days after the period"
+    )
     late = pl.col("period_end") + pl.duration(days=ASSUMED_DELAY_DAYS)
-    sheet.set(assumed=filed.is_null(), day=pl.when(filed.is_null()).then(late).otherwise("day"))
+    parser.set(assumed=filed.is_null(), day=pl.when(filed.is_null()).then(late).otherwise("day"))
 
 
-def _widen(sheet: Sheet) -> None:
-    sheet.texts("metric")
-    found = {name: field_of(name) or ("", 0) for name in sheet.frame["metric"].drop_nulls().unique()}
+def _widen(parser: TableParser) -> None:
+    parser.texts("metric")
+    found = {name: field_of(name) or ("", 0) for name in parser.frame["metric"].drop_nulls().unique()}
     # Of two names for one item, such as total revenue and sales, the surer one is used.
     rank = pl.col("metric").replace_strict(
         {n: f[1] for n, f in found.items()}, default=0, return_dtype=pl.Int64
@@ -85,45 +90,45 @@ def _widen(sheet: Sheet) -> None:
     field = pl.col("metric").replace_strict(
         {n: f[0] for n, f in found.items()}, default="", return_dtype=pl.String
     )
-    sheet.set(label=pl.col("metric"), metric=field, rank=rank)
+    parser.set(label=pl.col("metric"), metric=field, rank=rank)
     surest = pl.col("rank") == pl.col("rank").min().over("symbol", "metric", "period_end")
-    sheet.refuse(~(pl.col("metric").is_in(_METRICS) & surest), "an item that citedesk does not use")
-    sheet.numbers("value")
+    parser.refuse(~(pl.col("metric").is_in(_METRICS) & surest), "an item that citedesk does not use")
+    parser.numbers("value")
     scales = {
         label: heading_scale(label) or 1.0 for label, (name, _) in found.items() if name != "eps_diluted"
     }
-    sheet.set(
+    parser.set(
         value=pl.col("value") * pl.col("label").replace_strict(scales, default=1.0, return_dtype=pl.Float64)
     )
-    sheet.set(**{name: pl.when(pl.col("metric") == name).then("value") for name in _METRICS})
-    sheet.frame = sheet.frame.drop("metric", "value")
+    parser.set(**{name: pl.when(pl.col("metric") == name).then("value") for name in _METRICS})
+    parser.frame = parser.frame.drop("metric", "value")
 
 
-def _apply_scale(sheet: Sheet) -> None:
+def _apply_scale(parser: TableParser) -> None:
     """Honour "in millions" in a `unit` column, in a heading, or in the title above the table."""
-    sheet.texts("unit")
+    parser.texts("unit")
     units = {
         unit: heading_scale(f"in {unit}") or heading_scale(unit)
-        for unit in sheet.frame["unit"].drop_nulls().unique()
+        for unit in parser.frame["unit"].drop_nulls().unique()
     }
     by_row = pl.col("unit").replace_strict(units, default=None, return_dtype=pl.Float64)
-    general, *exception = re.split(r"except|excepto|salvo", sheet.raw.title, maxsplit=1, flags=re.I)
+    general, *exception = re.split(r"except|excepto|salvo", parser.raw.title, maxsplit=1, flags=re.I)
     for name in _METRICS:
-        column = "value" if "metric" in sheet.places else name
-        if column in sheet.places and name != "eps_diluted":
-            heading = sheet.heading(column)
+        column = "value" if "metric" in parser.places else name
+        if column in parser.places and name != "eps_diluted":
+            heading = parser.heading(column)
             # "In millions, except shares, which are in thousands"
             apart = name == "shares_diluted" and re.search(
                 r"(?<!per.)share|(?<!por )acci", "".join(exception), re.I
             )
             scale = heading_scale(heading) or heading_scale(exception[0] if apart else general)
-            sheet.set(**{name: pl.col(name) * pl.coalesce(by_row, scale or 1.0)})
+            parser.set(**{name: pl.col(name) * pl.coalesce(by_row, scale or 1.0)})
             if scale:
-                sheet.remark(f"a scale is given for {heading!r}", f"multiplied by {scale:,.0f}")
+                parser.remark(f"a scale is given for {heading!r}", f"multiplied by {scale:,.0f}")
 
 
-def _drop_impossible(sheet: Sheet) -> None:
-    """Fourth quarters worked out by subtraction leave nonsense in whatever does not add up over time."""
+def _drop_impossible(parser: TableParser) -> None:
+    """Clear impossible values, such as a fourth quarter's share count that was worked out by subtraction."""
     statement = (
         "symbol",
         "period_start",
@@ -134,6 +139,6 @@ def _drop_impossible(sheet: Sheet) -> None:
     income, eps = (pl.col(name).max().over(statement) for name in ("net_income", "eps_diluted"))
     shares, implied = pl.col("shares_diluted"), pl.when(eps.abs() >= 0.05).then(income / eps)
     wrong = (shares <= 0) | ((implied > 0) & ~(shares / implied).is_between(1 / 3, 3))
-    sheet.clear(["shares_diluted"], wrong, "a share count that is negative or far from net income ÷ EPS")
+    parser.clear(["shares_diluted"], wrong, "a share count that is negative or far from net income ÷ EPS")
     for name in ("assets", "liabilities"):
-        sheet.clear([name], pl.col(name) < 0, f"negative {name}")
+        parser.clear([name], pl.col(name) < 0, f"negative {name}")

@@ -1,4 +1,4 @@
-"""News stories and social posts."""
+"""This module reads news stories and social posts."""
 
 import hashlib
 
@@ -6,7 +6,7 @@ import polars as pl
 
 from citedesk.ingest.headers import WHEN
 from citedesk.ingest.naming import ticker_in
-from citedesk.ingest.sheet import Sheet, normalized
+from citedesk.ingest.table_parser import TableParser, normalized
 from citedesk.market.schema import MOST_CASHTAGS
 from citedesk.market.symbols import MARKET, normalize
 
@@ -15,18 +15,19 @@ _LISTED_AS = r"\((?:NASDAQ|NYSE|Nasdaq|AMEX)\s?:\s?[A-Z.]{1,6}\)|\B\$[A-Z]{1,5}\
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&nbsp;": " "}
 
 
-def read_news(sheet: Sheet) -> dict[str, pl.DataFrame]:
-    if sheet.has("text") and not sheet.has("body"):
-        sheet.set(body=pl.col("text"))
-    sheet.texts("id", "headline", "body", "publisher", "url")
-    sheet.refuse(pl.col("headline").is_null(), "no headline")
-    _date(sheet)
-    sheet.set(**{name: _without_html(sheet.frame[name]) for name in ("headline", "body")})
-    _identify(sheet, "headline")
-    if sheet.has("symbol"):  # one story can name several
-        listed = isinstance(sheet.frame["symbol"].dtype, pl.List)
+def read_news(parser: TableParser) -> dict[str, pl.DataFrame]:
+    """Return a row for each company that a story is about. A story with no ticker is market-wide."""
+    if parser.has("text") and not parser.has("body"):
+        parser.set(body=pl.col("text"))
+    parser.texts("id", "headline", "body", "publisher", "url")
+    parser.refuse(pl.col("headline").is_null(), "no headline")
+    _date(parser)
+    parser.set(**{name: _without_html(parser.frame[name]) for name in ("headline", "body")})
+    _identify(parser, "headline")
+    if parser.has("symbol"):  # one story can name several
+        listed = isinstance(parser.frame["symbol"].dtype, pl.List)
         text = pl.col("symbol").cast(pl.String)
-        if listed or sheet.frame.select(text.str.contains(r"[,;|\[/]").any()).item():
+        if listed or parser.frame.select(text.str.contains(r"[,;|\[/]").any()).item():
             several = (
                 text.str.replace(r"(?i)^n/a$", "")
                 .str.replace_all(r"/(\w\w)", ",${1}")
@@ -34,43 +35,45 @@ def read_news(sheet: Sheet) -> dict[str, pl.DataFrame]:
                 .str.replace_all(r"\s*[,;|]\s*", ",")
                 .str.split(",")
             )
-            sheet.set(symbol=pl.col("symbol") if listed else several)
-            sheet.frame = sheet.frame.explode("symbol", empty_as_null=True)
-            sheet.set(symbol=text.replace("", None))
-    sheet.symbols(otherwise=MARKET)
-    _file_under_named(sheet)
-    return {"news": sheet.frame}
+            parser.set(symbol=pl.col("symbol") if listed else several)
+            parser.frame = parser.frame.explode("symbol", empty_as_null=True)
+            parser.set(symbol=text.replace("", None))
+    parser.symbols(otherwise=MARKET)
+    _file_under_named(parser)
+    return {"news": parser.frame}
 
 
-def read_posts(sheet: Sheet) -> dict[str, pl.DataFrame]:
-    """A row for each company that a post names. A post with too many cashtags is kept under its first."""
-    parts = [name for name in ("headline", "text" if sheet.has("text") else "body") if sheet.has(name)]
-    sheet.set(text=pl.concat_str(parts, separator="\n", ignore_nulls=True).replace("", None))
-    sheet.texts("id", "text", "symbol")
-    sheet.refuse(pl.col("text").is_null(), "no text")
-    _date(sheet)
-    sheet.numbers("account_age_days")
-    sheet.set(text=pl.col("text").str.replace_many(_ENTITIES))
-    _identify(sheet, "text")
+def read_posts(parser: TableParser) -> dict[str, pl.DataFrame]:
+    """Return a row for each company that a post names. A post with too many cashtags is kept under its first."""
+    parts = [name for name in ("headline", "text" if parser.has("text") else "body") if parser.has(name)]
+    parser.set(text=pl.concat_str(parts, separator="\n", ignore_nulls=True).replace("", None))
+    parser.texts("id", "text", "symbol")
+    parser.refuse(pl.col("text").is_null(), "no text")
+    _date(parser)
+    parser.numbers("account_age_days")
+    parser.set(text=pl.col("text").str.replace_many(_ENTITIES))
+    _identify(parser, "text")
     given = (
-        sheet.options.ticker or sheet.raw.implied.get("ticker") or ticker_in(sheet.name, capitals_only=True)
+        parser.options.ticker
+        or parser.raw.implied.get("ticker")
+        or ticker_in(parser.name, capitals_only=True)
     )
     cashtags = pl.col("text").str.extract_all(_CASHTAG)
     fallback = pl.concat_list(pl.col("symbol").fill_null(normalize(given or "") or ""))
-    sheet.set(symbol=pl.when(cashtags.list.len() > 0).then(cashtags).otherwise(fallback))
-    sheet.frame = sheet.frame.with_row_index("post").explode("symbol", empty_as_null=True)
-    sheet.set(symbol=normalized(sheet.frame["symbol"]))
-    sheet.needs_ticker = sheet.frame["symbol"].has_nulls()
-    sheet.refuse(pl.col("symbol").is_null(), "no cashtag and no ticker (--ticker gives one)")
-    rows = sheet.frame.unique(["post", "symbol"], keep="first", maintain_order=True).with_columns(
+    parser.set(symbol=pl.when(cashtags.list.len() > 0).then(cashtags).otherwise(fallback))
+    parser.frame = parser.frame.with_row_index("post").explode("symbol", empty_as_null=True)
+    parser.set(symbol=normalized(parser.frame["symbol"]))
+    parser.needs_ticker = parser.frame["symbol"].has_nulls()
+    parser.refuse(pl.col("symbol").is_null(), "no cashtag and no ticker (--ticker gives one)")
+    rows = parser.frame.unique(["post", "symbol"], keep="first", maintain_order=True).with_columns(
         tags=pl.len().over("post").clip(upper_bound=1000), first_tag=pl.col("post").is_first_distinct()
     )
     return {"posts": rows.filter(pl.col("first_tag") | (pl.col("tags") <= MOST_CASHTAGS))}
 
 
-def _file_under_named(sheet: Sheet) -> None:
-    """A market-wide story that gives a ticker, as in "(NASDAQ: AAPL)", is that company's too."""
-    general = sheet.frame.filter(pl.col("symbol") == MARKET)
+def _file_under_named(parser: TableParser) -> None:
+    """File a market-wide story under each company that it names, as in "(NASDAQ: AAPL)", as well."""
+    general = parser.frame.filter(pl.col("symbol") == MARKET)
     tickers = pl.concat_str("headline", "body", separator=" ", ignore_nulls=True).str.extract_all(_LISTED_AS)
     named = general.with_columns(symbol=tickers.list.unique()).filter(
         pl.col("symbol").list.len().is_between(1, MOST_CASHTAGS)
@@ -80,11 +83,11 @@ def _file_under_named(sheet: Sheet) -> None:
         named = named.with_columns(
             symbol=normalized(named["symbol"].str.strip_chars("()").str.replace(" ", ""))
         )
-        sheet.frame = pl.concat([sheet.frame, named.drop_nulls("symbol")])
+        parser.frame = pl.concat([parser.frame, named.drop_nulls("symbol")])
 
 
 def _without_html(texts: pl.Series) -> pl.Series:
-    """Only the tags of formatting: any other stays as the text that it is."""
+    """Remove formatting tags only. Anything else in angle brackets is the user's text, and stays."""
     if not texts.str.contains("[<&]").any():
         return texts
     bare = texts.str.replace_all(r"</?(?:a|b|i|em|strong|span|img)(?:\s[^<>]*)?/?>", "")
@@ -95,18 +98,18 @@ def _without_html(texts: pl.Series) -> pl.Series:
     )
 
 
-def _date(sheet: Sheet) -> None:
-    sheet.moments(sheet.first_of(*WHEN))
-    sheet.refuse(pl.col("known_at").is_null() & pl.col("day").is_null(), "no date")
-    sheet.flag(pl.col("day").is_not_null(), "a date with no time", "taken as known at the end of that day")
+def _date(parser: TableParser) -> None:
+    parser.moments(parser.first_of(*WHEN))
+    parser.refuse(pl.col("known_at").is_null() & pl.col("day").is_null(), "no date")
+    parser.flag(pl.col("day").is_not_null(), "a date with no time", "taken as known at the end of that day")
 
 
-def _identify(sheet: Sheet, text: str) -> None:
+def _identify(parser: TableParser, text: str) -> None:
     """Give a row with no id one that depends on its content alone."""
-    missing = sheet.frame["id"].is_null()
-    keys = sheet.frame.filter(missing).select(
+    missing = parser.frame["id"].is_null()
+    keys = parser.frame.filter(missing).select(
         pl.concat_str(pl.col("known_at").dt.epoch(), "day", text, ignore_nulls=True)
     )
     if len(keys):
         digests = [hashlib.blake2s(key.encode(), digest_size=6).hexdigest() for key in keys.to_series()]
-        sheet.set(id=sheet.frame["id"].scatter(missing.arg_true(), digests))
+        parser.set(id=parser.frame["id"].scatter(missing.arg_true(), digests))

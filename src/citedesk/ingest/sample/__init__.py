@@ -1,4 +1,4 @@
-"""A seeded, made-up market whose truth is known."""
+"""This package makes a seeded, made-up market whose true effects are known."""
 
 from citedesk.ingest.sample.market import write_sample
 

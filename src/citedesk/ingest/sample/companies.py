@@ -1,4 +1,4 @@
-"""The sample's companies and their accounts."""
+"""This module makes the sample's companies and their accounts."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -28,19 +28,22 @@ _MIDDLES = [a + b for a, b in product("bdlmnrstvx", "aeiou")]
 _ENDINGS = ("ra", "lis", "na", "dor", "mex", "via", "ton", "quel")
 MOST_COMPANIES = 4_000
 _PAST_QUARTERS = 13
-"""Before the first price, so that SUE has its history from the start."""
+"""The accounts start this many quarters before the prices, so that earnings surprises have a history."""
 
 
 @dataclass(frozen=True, eq=False)
 class Companies:
-    """By company. Sessions count from the sample's first; one past its last means never."""
+    """Each array has an entry for each company.
+
+    Sessions count from the first, and one past the last means never.
+    """
 
     names: pl.Series
     tickers: pl.Series
     old_tickers: pl.Series
     sector: Indices
     renamed: Indices
-    """The session from which `tickers` applies."""
+    """This is the session from which `tickers` applies."""
     delisted: Indices
     split: Indices
     split_ratio: NDArray[np.int64]
@@ -50,12 +53,16 @@ class Companies:
         return len(self.names)
 
     def symbols(self, company: Indices, session: Indices) -> pl.Series:
+        """Return the symbol that each company had in the matching session."""
         before = pl.Series(session < self.renamed[company])
         return self.old_tickers.gather(company).zip_with(before, self.tickers.gather(company))
 
 
 def make_companies(count: int, days: Times, random: np.random.Generator) -> Companies:
-    """One in twenty changes its symbol, one in twenty splits, and one in thirty is delisted."""
+    """Make the companies.
+
+    One in twenty changes its symbol, one in twenty splits, and one in thirty is delisted.
+    """
     stems = random.permutation([a + b for a, b in product(_OPENINGS, _MIDDLES)])
     sector = random.integers(len(SECTORS), size=count)
     names = [
@@ -88,7 +95,7 @@ def make_companies(count: int, days: Times, random: np.random.Generator) -> Comp
 
 @dataclass(frozen=True, eq=False)
 class Accounts:
-    """Arrays of quarters × companies. Share counts are those before any split."""
+    """The accounts are arrays of quarters × companies. Share counts are those before any split."""
 
     starts: Times
     filed: Times
@@ -99,11 +106,12 @@ class Accounts:
     surprise: Floats
 
     def known(self, calendar: Calendar, first: int) -> Indices:
-        """The first session at whose close each filing is known."""
+        """Return the first session at whose close each filing is known."""
         return np.searchsorted(calendar.days, self.filed, side="right") - first
 
 
 def make_accounts(companies: Companies, random: np.random.Generator) -> Accounts:
+    """Make random quarterly accounts for every company."""
     first, last = (day.astype("datetime64[Y]").astype("datetime64[M]") for day in companies.days[[0, -1]])
     quarter = np.timedelta64(3, "M")
     months = np.arange(first - _PAST_QUARTERS * quarter, last + 4 * quarter, quarter)
@@ -130,7 +138,7 @@ def make_accounts(companies: Companies, random: np.random.Generator) -> Accounts
 
 
 def statements_table(companies: Companies, accounts: Accounts) -> pl.DataFrame:
-    """With `company` and `session`, of its filing, for the stories that report them."""
+    """Return the statements. Hidden columns give each one's company and session, for the stories on it."""
     quarter, company = np.indices(accounts.filed.shape).reshape(2, -1)
     session = np.searchsorted(companies.days, accounts.filed.ravel())
     shares = accounts.shares[company] * np.where(

@@ -1,4 +1,4 @@
-"""The sample market's tables."""
+"""This module assembles the sample market's tables and writes them."""
 
 import os
 from datetime import date
@@ -103,7 +103,7 @@ def _tables(count: int, years: int, effects: float, random: np.random.Generator)
 
 
 def _weekly(rows: pl.DataFrame, column: str, cutoffs: Times, companies: int) -> Floats:
-    """The column's sum, as weeks × companies."""
+    """Return the column's weekly sums, as weeks × companies."""
     totals = np.zeros((len(cutoffs) + 1, companies))
     cells = np.searchsorted(cutoffs, rows["published_at"].to_numpy()), rows["_company"].to_numpy()
     np.add.at(totals, cells, rows[column].to_numpy())

@@ -1,20 +1,22 @@
-"""What the sample's stories and posts say."""
+"""This module holds the wording of the sample's stories and posts."""
 
 from typing import NamedTuple
 
 
-class Event(NamedTuple):
+class StoryTemplate(NamedTuple):
+    """A template gives the wording of one kind of story in both languages."""
+
     sign: int
-    """Whether it is good for the stock. Returns follow this, not the words."""
+    """This says whether the story is good for the stock. Returns follow this, not the words."""
     english: tuple[str, str]
-    """Headline and body."""
+    """These are the headline and the body."""
     spanish: tuple[str, str]
     metric: str | None = None
-    """What `{amount}` measures, where the story reports or forecasts a line of the accounts."""
+    """This is what `{amount}` measures, where the story reports or forecasts a line of the accounts."""
 
 
 EVENTS = (
-    Event(
+    StoryTemplate(
         1,
         (
             "{name} wins a contract worth {amount}",
@@ -22,7 +24,7 @@ EVENTS = (
         ),
         ("{name} gana un contrato de {amount}", "El contrato, valorado en {amount}, se ejecutará por fases."),
     ),
-    Event(
+    StoryTemplate(
         1,
         ("{name} approves a buyback of {amount}", "The board set aside {amount}, citing strong demand."),
         (
@@ -30,12 +32,12 @@ EVENTS = (
             "El consejo destina {amount} gracias a unas ventas sólidas.",
         ),
     ),
-    Event(
+    StoryTemplate(
         1,
         ("{name} cuts its debt by {amount}", "It repaid {amount} early, out of its own cash."),
         ("{name} reduce su deuda en {amount}", "Devolvió {amount} antes de plazo, con su propia caja."),
     ),
-    Event(
+    StoryTemplate(
         1,
         ("{name} raises its revenue outlook", "It now expects full-year revenue of {amount} to {high}."),
         (
@@ -44,12 +46,12 @@ EVENTS = (
         ),
         "revenue_guidance",
     ),
-    Event(
+    StoryTemplate(
         -1,
         ("{name} faces a lawsuit over {amount}", "A former supplier is claiming {amount} in damages."),
         ("{name} afronta una sanción de {amount}", "Un antiguo proveedor le reclama {amount} por daños."),
     ),
-    Event(
+    StoryTemplate(
         -1,
         (
             "{name} recalls products worth {amount}",
@@ -57,7 +59,7 @@ EVENTS = (
         ),
         ("{name} ordena la retirada de productos por {amount}", "La medida afecta a mercancía por {amount}."),
     ),
-    Event(
+    StoryTemplate(
         -1,
         ("{name} delays a {amount} project", "The project, budgeted at {amount}, has no new date."),
         (
@@ -65,7 +67,7 @@ EVENTS = (
             "El proyecto, presupuestado en {amount}, no tiene nueva fecha.",
         ),
     ),
-    Event(
+    StoryTemplate(
         -1,
         ("{name} lowers its revenue outlook", "It now expects full-year revenue of {amount} to {high}."),
         (
@@ -74,7 +76,7 @@ EVENTS = (
         ),
         "revenue_guidance",
     ),
-    Event(
+    StoryTemplate(
         0,
         ("{name} refinances a {amount} loan", "The new loan of {amount} is on much the same terms."),
         (
@@ -82,7 +84,7 @@ EVENTS = (
             "El nuevo préstamo de {amount} tiene condiciones parecidas.",
         ),
     ),
-    Event(
+    StoryTemplate(
         0,
         ("{name} moves {amount} of assets to a new unit", "The unit takes over plants valued at {amount}."),
         (
@@ -96,7 +98,7 @@ _RESULTS = (
     "Los ingresos del trimestre fueron de {amount}, y el BPA diluido, de {eps}.",
 )
 EARNINGS = tuple(
-    Event(
+    StoryTemplate(
         sign,
         (f"{{name}} {english} with revenue of {{amount}}", _RESULTS[0]),
         (f"{{name}} {spanish} con ingresos de {{amount}}", _RESULTS[1]),

@@ -1,4 +1,4 @@
-"""The sample's prices, with the effects planted in them.
+"""This module simulates the sample's prices, with the effects planted in them.
 
 Each week, each of four families of signal is standardised across the companies and moves the next week's
 expected return by `EFFECT` of a week's own volatility, so that is about its IC. The rest is noise.
@@ -26,9 +26,9 @@ def simulate_worth(
     effects: float,
     random: np.random.Generator,
 ) -> Floats:
-    """The log of what one original share is worth with its dividends, as sessions × companies.
+    """Return the log of what one original share is worth with its dividends, as sessions × companies.
 
-    `known` is the session from which each filing is known; `moods`, each week's news and crowd opinion.
+    `known` is the session from which each filing is known. `moods` is each week's news and crowd opinion.
     """
     sessions, count = len(companies.days), len(companies)
     volatility, everyone = random.uniform(0.011, 0.024, count), np.arange(count)
@@ -62,7 +62,10 @@ def simulate_worth(
 def price_tables(
     companies: Companies, worth: Floats, random: np.random.Generator
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Bars as traded, and the splits and dividends behind their jumps. Every other company pays one."""
+    """Return bars as traded, and the splits and dividends behind their jumps.
+
+    Every other company pays dividends.
+    """
     bars, actions = [], []
     for company in range(len(companies)):
         session = np.arange(companies.delisted[company])

@@ -1,4 +1,7 @@
-"""The sample's stories and posts. Columns that start with `true_` hold what a reader should find."""
+"""This module makes the sample's stories and posts.
+
+Columns that start with `true_` hold what a reader should find.
+"""
 
 from string import Formatter
 
@@ -17,7 +20,10 @@ _ALL = (*EVENTS, *EARNINGS)
 def make_news(
     companies: Companies, statements: pl.DataFrame, closes: Times, random: np.random.Generator
 ) -> pl.DataFrame:
-    """With each company's reports, a little under half its weeks have a story."""
+    """Return the stories.
+
+    Counting its earnings reports, a company has one in a little under half of its weeks.
+    """
     events = _scattered(companies, closes, STORIES_A_WEEK, random)
     event = random.integers(len(EVENTS), size=len(events))
     latest = events.sort("_session").join_asof(
@@ -69,7 +75,7 @@ def make_news(
 
 
 def make_posts(companies: Companies, closes: Times, random: np.random.Generator) -> pl.DataFrame:
-    """People lean any way. Bots, whose accounts are days old, are always bullish."""
+    """Return the posts. People lean any way, while bots, whose accounts are days old, are always bullish."""
     people, bots = (_scattered(companies, closes, rate, random) for rate in (POSTS_A_WEEK, BOT_POSTS_A_WEEK))
     posts = pl.concat(
         [
@@ -98,7 +104,7 @@ def make_posts(companies: Companies, closes: Times, random: np.random.Generator)
 def _scattered(
     companies: Companies, closes: Times, a_week: float, random: np.random.Generator
 ) -> pl.DataFrame:
-    """Moments at any hour of any day, to the second, while each company is listed."""
+    """Return random moments at any hour of any day, to the second, while each company is listed."""
     seconds = int((closes[-1] - closes[0]) // np.timedelta64(1, "s"))
     count = random.poisson(a_week * seconds / 604_800 * len(companies))
     company: Indices = random.integers(len(companies), size=count)
@@ -110,7 +116,7 @@ def _scattered(
 
 
 def _worded(rows: pl.DataFrame) -> pl.DataFrame:
-    """Stories of one event in one language."""
+    """Write the text of stories that share one event and one language."""
     event, spanish = _ALL[rows["event"][0]], rows["spanish"][0]
     eps = pl.col("eps").cast(pl.Decimal(12, 2)).cast(pl.String)
     fields = {

@@ -1,11 +1,11 @@
-"""A file for each vendor: reading its replies, whether saved or live, and asking it for them."""
+"""This package has a module for each vendor, which asks for its data and reads its replies, saved or live."""
 
 from typing import Any
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.raw import RawTable
 from citedesk.ingest.vendors import alphavantage, edgar, feeds, finnhub, fred, social, yahoo
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.source import Source
 
 SOURCES: tuple[type[Source], ...] = (
@@ -17,16 +17,16 @@ SOURCES: tuple[type[Source], ...] = (
     feeds.Feeds,
     fred.Fred,
 )
-"""In the order that they are tried for a kind of data."""
+"""The sources are tried in this order for each kind of data."""
 
 
-def read_reply(document: Any, clues: Clues) -> list[RawTable] | None:
-    """None if it is no vendor's."""
+def read_reply(document: Any, context: ImportContext) -> list[RawTable] | None:
+    """Return the tables in a vendor's JSON reply, or None if the document is not from a known vendor."""
     if not isinstance(document, dict):
         return None
     try:
         for read in (yahoo.read, alphavantage.read, edgar.read, fred.read, social.read):
-            if (tables := read(document, clues)) is not None:
+            if (tables := read(document, context)) is not None:
                 return tables
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
         message = f"it starts like a vendor's reply, but is not a whole one ({error!r}). Download it again."

@@ -1,4 +1,4 @@
-"""Alpha Vantage: daily prices, and news."""
+"""This module reads and fetches Alpha Vantage's daily prices and news."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -6,7 +6,7 @@ from typing import Any
 
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.vendors.client import SourceError, ThrottledError
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.source import Source, Wanted
 from citedesk.market.symbols import MARKET, is_us_stock
 
@@ -21,11 +21,12 @@ class _PremiumOnlyError(SourceError):
     """Alpha Vantage keeps what was asked for to paying users."""
 
 
-def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
+def read(document: dict[str, Any], context: ImportContext) -> list[RawTable] | None:
+    """Return the tables in a saved reply, or None if it is not Alpha Vantage's."""
     if "Meta Data" in document:
         return [_prices(document)]
     if "feed" in document and "sentiment_score_definition" in document:
-        return [_news(document["feed"], clues.ticker)]
+        return [_news(document["feed"], context.ticker)]
     if len(document) == 1 and next(iter(document)) in _ERRORS:
         raise no_table("it is an error or a notice from Alpha Vantage, with no data. Download it again.")
     return None
@@ -42,7 +43,7 @@ def _prices(document: dict[str, Any]) -> RawTable:
 
 
 def _news(feed: list[dict[str, Any]], ticker: str | None, zone: str | None = None) -> RawTable:
-    """With no ticker, a story goes to each stock that it is more than a mention of."""
+    """Return the stories. With no ticker given, each goes to every stock that it is more than a mention of."""
 
     def row(item: dict[str, Any]) -> dict[str, Any]:
         named = [
@@ -61,13 +62,17 @@ def _news(feed: list[dict[str, Any]], ticker: str | None, zone: str | None = Non
 
 
 class AlphaVantage(Source):
+    """Alpha Vantage gives prices and news for US stocks."""
+
     name, kinds, key = "alphavantage", ("prices", "news", "market_news"), "ALPHAVANTAGE_API_KEY"
     url, requests_per_second = "https://www.alphavantage.co", 1
 
     def covers(self, wanted: Wanted) -> bool:
+        """Return whether the ticker is a US stock."""
         return is_us_stock(wanted.ticker)
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+        """Yield the bars with their splits and dividends, or the stories."""
         return self._bars(wanted) if wanted.kind == "prices" else self._stories(wanted)
 
     def _bars(self, wanted: Wanted) -> Iterator[RawTable]:
@@ -88,7 +93,7 @@ class AlphaVantage(Source):
             yield RawTable.of_records(({"ex_date": e[day], field: e[value]} for e in events), kind="actions")
 
     def _stories(self, wanted: Wanted) -> Iterator[RawTable]:
-        """Newest first, so a full page is followed by the one that ends where it did."""
+        """Yield pages of stories, newest first. After a full page, ask for the one that ends where it did."""
         about = {"topics": "financial_markets"} if wanted.ticker == MARKET else {"tickers": wanted.ticker}
         until = {"time_to": f"{wanted.until + timedelta(1):%Y%m%dT0000}"}
         for _ in range(_MOST_PAGES):
@@ -105,7 +110,7 @@ class AlphaVantage(Source):
         )
 
     def _ask(self, function: str, **parameters: object) -> dict[str, Any]:
-        """Its errors come with status 200."""
+        """Return the reply to one query, or raise the error in it, since errors come with status 200."""
 
         def once() -> dict[str, Any]:
             reply: dict[str, Any] = self.client.json(

@@ -1,4 +1,6 @@
-"""One source's requests: spaced out, tried again after a wait, bounded, and never showing their key."""
+"""This module makes a source's requests, with a rate limit, retries and a size limit, and keeps keys out of
+logs.
+"""
 
 import json
 import logging
@@ -18,13 +20,15 @@ FIRST_WAIT, LONGEST_WAIT, TRIES = 1.0, 60.0, 4
 LARGEST_REPLY = 200 << 20
 _TIMEOUT = 30
 _DOWN_AFTER = 3
-"""Requests in a row that failed every try. One alone may be the fault of its ticker."""
+"""A source is down once this many requests in a row fail every try. One alone may be its ticker's fault."""
 _T = TypeVar("_T")
 
 
 class SourceError(CitedeskError):
+    """A source could not give what was asked for."""
+
     def __init__(self, message: str, *, lasting: bool = False) -> None:
-        """`lasting` says that the source's other requests would fail too."""
+        """Set `lasting` if the source's other requests would fail too."""
         super().__init__("source_failed", message)
         self.lasting = lasting
 
@@ -83,11 +87,12 @@ class Client:
         self._rate_limit = _RateLimit(requests_per_second)
 
     def get(self, path: str, **parameters: object) -> bytes:
-        """`path` is under the source's address, or is a whole one."""
+        """Return the body of the reply. `path` is either under the source's address or a whole address."""
         url = path if path.startswith(("http://", "https://")) else self.url + path
         return self.with_retries(lambda: self._request(url, {name: str(v) for name, v in parameters.items()}))
 
     def json(self, path: str, **parameters: object) -> Any:
+        """Return the reply parsed as JSON."""
         try:
             return json.loads(self.get(path, **parameters))
         except (ValueError, RecursionError):
@@ -119,6 +124,7 @@ class Client:
         return reply
 
     def close(self) -> None:
+        """Close any open connections."""
         if "_http" in vars(self):
             self._http.close()
 
@@ -166,7 +172,7 @@ def _retry_after(state: "RetryCallState") -> float | None:
 
 
 def _without_queries(record: logging.LogRecord) -> bool:
-    """httpx logs each address, and some vendors take their key there."""
+    """Remove the query from each address that httpx logs, since some vendors take their key there."""
     if isinstance(record.args, tuple):
         record.args = tuple(str(a).partition("?")[0] if hasattr(a, "query") else a for a in record.args)
     return True

@@ -1,4 +1,4 @@
-"""SEC EDGAR: statements as filed, earnings releases and insiders' trades."""
+"""This module reads and fetches statements as filed, earnings releases and insiders' trades from SEC EDGAR."""
 
 import re
 import threading
@@ -12,8 +12,8 @@ from citedesk.errors import CitedeskError
 from citedesk.ingest.raw import ORIGIN, RawTable
 from citedesk.ingest.vendors import xbrl
 from citedesk.ingest.vendors.client import Client, SourceError
-from citedesk.ingest.vendors.clues import Clues
-from citedesk.ingest.vendors.markup import words_of, xml_text
+from citedesk.ingest.vendors.context import ImportContext
+from citedesk.ingest.vendors.markup import html_to_text, xml_text
 from citedesk.ingest.vendors.ownership import read_ownership
 from citedesk.ingest.vendors.source import NotCovered, Source, Wanted
 from citedesk.market.symbols import is_us_stock
@@ -23,11 +23,13 @@ CONTACT = "CITEDESK_SEC_CONTACT"
 _NEW_YORK = ZoneInfo("America/New_York")
 _OPENS = time(6)
 _RELEASE_KEPT = 6_000
-"""In characters. The tables that follow are in the statements."""
+"""This many characters of a release are kept. The tables that follow are in the statements."""
 _EXHIBIT = re.compile(r"<TYPE>EX-99.*?<TEXT>(.*?)</TEXT>", re.S)
 
 
 class Filing(NamedTuple):
+    """A filing is one entry in a company's list of submissions."""
+
     accession: str
     form: str
     known_at: datetime
@@ -36,19 +38,24 @@ class Filing(NamedTuple):
 
     @property
     def is_release(self) -> bool:
+        """Return whether this is an earnings release, which is item 2.02 of Form 8-K."""
         return self.form == "8-K" and "2.02" in self.items
 
     def path(self, cik: int, name: str) -> str:
+        """Return the path of one of the filing's documents on the SEC's site."""
         return f"/Archives/edgar/data/{cik}/{quote(self.accession.replace('-', ''), safe='')}/{quote(name, safe='')}"
 
 
-def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
+def read(document: dict[str, Any], context: ImportContext) -> list[RawTable] | None:
+    """Return the tables in saved company facts, submissions or tickers, or None if the document is not
+    EDGAR's.
+    """
     if "entityName" in document and "facts" in document:
-        return _statements(document, clues)
+        return _statements(document, context)
     if "filings" in document and "cik" in document:
         found, tickers = filings(document["filings"]["recent"]), _share_classes(document["tickers"])
-        clues.filed_at |= {filing.accession: filing.known_at for filing in found}
-        clues.tickers[int(document["cik"])] = tickers
+        context.filed_at |= {filing.accession: filing.known_at for filing in found}
+        context.tickers[int(document["cik"])] = tickers
         releases = [_release(document, f) | {"ticker": tickers} for f in found if f.is_release and tickers]
         return [
             _profile(document, tickers),
@@ -58,14 +65,17 @@ def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
         listed: dict[int, list[str]] = {}
         for entry in document.values():
             listed.setdefault(entry["cik_str"], []).append(entry["ticker"])
-        clues.tickers |= listed
+        context.tickers |= listed
         rows = ({"ticker": e["ticker"], "cik": e["cik_str"], "name": e["title"]} for e in document.values())
         return [RawTable.of_records(rows, "EDGAR's tickers", kind="companies")]
     return None
 
 
 def filings(columns: Mapping[str, list[str]]) -> list[Filing]:
-    """An acceptance time ends in Z, but is often New York's. Read as New York's, it is never too early."""
+    """Return the filings in a page of submissions.
+
+    An acceptance time ends in Z, but is often New York's. Read as New York's, it is never too early.
+    """
     names = ("accessionNumber", "form", "acceptanceDateTime", "filingDate", "items", "primaryDocument")
     found = []
     for accession, form, accepted, day, items, document in zip(
@@ -80,16 +90,18 @@ def filings(columns: Mapping[str, list[str]]) -> list[Filing]:
 
 
 def _share_classes(tickers: list[str]) -> list[str]:
-    """A filer's first ticker and the likes of it, without its preferred shares, warrants and notes."""
+    """Return a filer's first ticker and its other share classes, without preferred shares, warrants and
+    notes.
+    """
     ordered = sorted(tickers, key=lambda ticker: bool(re.search(r"-(?:P|W|U|R)", ticker)))
     return ordered[:1] + [
         t for t in ordered[1:] if t[:3] == ordered[0][:3] and not re.search(r"-|^.{4}[PWUR]$", t)
     ]
 
 
-def _statements(document: dict[str, Any], clues: Clues) -> list[RawTable]:
+def _statements(document: dict[str, Any], context: ImportContext) -> list[RawTable]:
     facts, cik = document["facts"], int(document["cik"])
-    tickers = [clues.ticker] if clues.ticker else _share_classes(clues.tickers.get(cik, []))
+    tickers = [context.ticker] if context.ticker else _share_classes(context.tickers.get(cik, []))
     currency, rows, forms = xbrl.reporting_currency(facts), [], set()
     for metric in xbrl.TAGS:
         for entry in xbrl.entries(facts, metric, currency):
@@ -104,7 +116,7 @@ def _statements(document: dict[str, Any], clues: Clues) -> list[RawTable]:
                     "currency": currency,
                     "period_start": entry.start,
                     "period_end": entry.end,
-                    "filed": clues.filed_at.get(entry.accession, entry.filed),
+                    "filed": context.filed_at.get(entry.accession, entry.filed),
                     ORIGIN: origin,
                 }
             )
@@ -134,6 +146,8 @@ def _release(filer: Mapping[str, Any], filing: Filing) -> dict[str, Any]:
 
 
 class Edgar(Source):
+    """EDGAR gives US companies' filings to anyone who sends a name and an email."""
+
     name, kinds, key, requests_per_second = "edgar", ("statements", "releases", "insiders"), CONTACT, 8
 
     def __init__(self, client: Client, settings: Mapping[str, Any]) -> None:
@@ -144,24 +158,28 @@ class Edgar(Source):
         self._lock, self._ciks, self._filers = threading.Lock(), dict[str, int](), dict[int, Any]()
 
     def covers(self, wanted: Wanted) -> bool:
+        """Return whether the ticker is a US stock."""
         return is_us_stock(wanted.ticker)
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+        """Yield the company's statements, earnings releases or insiders' trades."""
         if (filer := self._filer(wanted.ticker)) is None:  # a fund, say
             raise NotCovered
         cik, found = int(filer["cik"]), list(self._filings(filer, wanted.since))
         recent = [filing for filing in found if filing.known_at.date() >= wanted.since]
         if wanted.kind == "statements":
             if not wanted.update or any(filing.form.startswith(xbrl.FORMS) for filing in recent):
-                clues = Clues(wanted.ticker, filed_at={filing.accession: filing.known_at for filing in found})
+                context = ImportContext(
+                    wanted.ticker, filed_at={filing.accession: filing.known_at for filing in found}
+                )
                 yield from _statements(
-                    self.client.json(f"{self._data}/api/xbrl/companyfacts/CIK{cik:010}.json"), clues
+                    self.client.json(f"{self._data}/api/xbrl/companyfacts/CIK{cik:010}.json"), context
                 )
         elif wanted.kind == "releases":
             releases = {filing: f"{filing.accession}.txt" for filing in recent if filing.is_release}
             for filing, document in self._documents(cik, releases):
                 exhibit = _EXHIBIT.search(decode(document))
-                body = exhibit and words_of(exhibit[1])[:_RELEASE_KEPT].rpartition(". ")[0]
+                body = exhibit and html_to_text(exhibit[1])[:_RELEASE_KEPT].rpartition(". ")[0]
                 yield RawTable.of_records([_release(filer, filing) | {"body": body}], kind="news")
         else:
             # Under its folder's prefix a Form 4 is a page for people. Without it, it is the XML.
@@ -172,7 +190,7 @@ class Edgar(Source):
                     yield read_ownership(text, filing.known_at)
 
     def _documents(self, cik: int, names: Mapping[Filing, str]) -> Iterator[tuple[Filing, bytes]]:
-        """One that is missing does not keep the others back, and is named at the end."""
+        """Yield each filing's document. A missing one does not hold up the rest, and is named at the end."""
         lost = []
         for filing, name in reversed(list(names.items())):
             try:
@@ -203,7 +221,7 @@ class Edgar(Source):
 
 
 def checked_contact(contact: str) -> str:
-    """It goes into a header."""
+    """Return the contact if it is a name and an email that are safe to send in a header, or else raise."""
     if not re.fullmatch(r"[ -~]+ <?[!-~]+@[!-~]+\.\w+>?", contact):
         message = 'The SEC asks for a name and an email, in plain letters: --contact "Ada Lovelace ada@example.org".'
         raise CitedeskError("bad_option", message)

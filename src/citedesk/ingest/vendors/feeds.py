@@ -1,4 +1,4 @@
-"""RSS and Atom feeds. Reddit's hold posts, and any other holds stories."""
+"""This module reads and fetches RSS and Atom feeds. Reddit's hold posts, and any other holds stories."""
 
 import io
 from collections.abc import Iterator
@@ -8,12 +8,13 @@ from urllib.parse import quote, urlsplit
 from citedesk.errors import CitedeskError
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.vendors.client import SourceError
-from citedesk.ingest.vendors.markup import words_of, xml_text
+from citedesk.ingest.vendors.markup import html_to_text, xml_text
 from citedesk.ingest.vendors.source import Source, Wanted
 from citedesk.market.symbols import MARKET
 
 
 def read_feed(text: str) -> RawTable:
+    """Return a feed's entries as a table."""
     import feedparser
 
     # As a stream, or it would take the text for an address to fetch.
@@ -31,13 +32,13 @@ def read_feed(text: str) -> RawTable:
 
 
 def _entry(entry: Any, feed: Any) -> dict[str, Any]:
-    """Dates stay as they were written: the parser would take one with no zone for UTC."""
+    """Return one entry as a row. Its date stays as written, since feedparser takes one with no zone for UTC."""
     return {
         "id": entry.get("id"),
         "published": entry.get("published") or dict.get(entry, "updated"),
-        "title": words_of(entry.get("title", "")),
-        "body": words_of(entry.get("summary", "")),
-        "source": words_of(entry.get("source", {}).get("title") or feed.get("title", "")),
+        "title": html_to_text(entry.get("title", "")),
+        "body": html_to_text(entry.get("summary", "")),
+        "source": html_to_text(entry.get("source", {}).get("title") or feed.get("title", "")),
         "url": entry.get("link"),
     }
 
@@ -48,9 +49,11 @@ class Feeds(Source):
     name, kinds, requests_per_second = "feeds", ("feeds",), 1
 
     def covers(self, wanted: Wanted) -> bool:
+        """Return whether any of the configured feeds applies to the ticker."""
         return bool(self._addresses(wanted))
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+        """Yield each feed's entries. A feed that fails does not hold up the rest, and is named at the end."""
         failures = []
         for address in self._addresses(wanted):
             try:

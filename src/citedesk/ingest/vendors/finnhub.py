@@ -1,4 +1,7 @@
-"""Finnhub's news. A saved reply is a plain list of records, and needs no reader of its own."""
+"""This module fetches Finnhub's news.
+
+A saved reply is a plain list of records, and needs no reader of its own.
+"""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -13,21 +16,28 @@ _FIELDS = ("id", "datetime", "headline", "summary", "source", "url")
 
 
 class Finnhub(Source):
+    """Finnhub gives news on North American stocks and on the market."""
+
     name, kinds, key = "finnhub", ("news", "market_news"), "FINNHUB_API_KEY"
     url, requests_per_second = "https://finnhub.io/api/v1", 1
 
     def covers(self, wanted: Wanted) -> bool:
+        """Return whether the ticker is a stock listed in the US or Canada."""
         listing = listing_of(wanted.ticker)
         return listing.kind == "stock" and listing.exchange in ("XNYS", "XTSE")
 
     def fetch(self, wanted: Wanted) -> Iterator[list[dict[str, Any]]]:
+        """Yield pages of stories."""
         if wanted.kind == "market_news":
             yield self._ask("/news", category="general")
         else:
             yield from self._between(wanted.ticker.replace("-", "."), wanted.since, wanted.until)
 
     def _between(self, symbol: str, first: date, last: date) -> Iterator[list[dict[str, Any]]]:
-        """It cuts a long list short without a word, so a full one is asked for again in halves."""
+        """Yield the stories of a span.
+
+        Finnhub silently cuts long lists, so a full one is asked for in halves.
+        """
         stories = self._ask("/company-news", symbol=symbol, **{"from": first, "to": last})
         if len(stories) < _TRUNCATES_NEAR or first == last:
             yield stories

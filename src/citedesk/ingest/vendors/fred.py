@@ -1,4 +1,6 @@
-"""FRED's series, with every vintage: a value is known from its release, and a revision from its own."""
+"""This module reads and fetches FRED's series with every vintage, so each revision is known from its own
+release.
+"""
 
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
@@ -6,22 +8,23 @@ from typing import Any
 
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.vendors.client import SourceError
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.source import Source, Wanted
 
 _EVER, _FOREVER = "1776-07-04", "9999-12-31"
 _MOST_VINTAGES = 1_500
-"""It refuses a window with over 2,000."""
+"""One request covers at most this many vintages, since FRED refuses a window with over 2,000."""
 _REVISED_FOR = timedelta(days=5 * 366)
 
 
-def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
+def read(document: dict[str, Any], context: ImportContext) -> list[RawTable] | None:
+    """Return the table in saved observations, or None if the document is not FRED's."""
     if "seriess" in document:
-        clues.series += document["seriess"]
+        context.series += document["seriess"]
         raise no_table("it describes a FRED series, and holds no values. Import it with the observations.")
     if "observations" not in document or "realtime_start" not in document:
         return None
-    described = {about["id"]: about for about in clues.series if clues.ticker in (None, about["id"])}
+    described = {about["id"]: about for about in context.series if context.ticker in (None, about["id"])}
     return [_table(document["observations"], next(iter(described.values())) if len(described) == 1 else {})]
 
 
@@ -36,9 +39,12 @@ def _table(observations: list[dict[str, str]], about: Mapping[str, str]) -> RawT
 
 
 class Fred(Source):
+    """FRED gives economic series."""
+
     name, kinds, key, url = "fred", ("macro",), "FRED_API_KEY", "https://api.stlouisfed.org/fred"
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+        """Yield pages of observations, for one window of vintages after another."""
         (about,) = self._ask("/series", wanted)["seriess"]
         vintages = [
             day

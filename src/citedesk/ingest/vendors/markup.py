@@ -1,6 +1,7 @@
-"""Markup from outside: XML made safe to parse, and the words of HTML."""
+"""This module makes XML from outside safe to parse, and extracts the text of HTML."""
 
 import re
+from typing import Any, cast
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.raw import too_large
@@ -11,9 +12,11 @@ MAX_DEPTH = 1_000
 _TAG = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|<(/?)\w[^<>]*+>", re.S)
 _UNSEEN_TAGS = ("script", "style", "head")
 _INLINE_TAGS = ("a", "b", "i", "u", "em", "strong", "span", "font", "sup")
+"""These tags can stand inside a word. Every other tag ends one."""
 
 
 def xml_text(data: bytes) -> str:
+    """Return XML as text, or refuse it if it is too large, is nested too deep or declares entities."""
     if len(data) > MAX_XML:
         raise too_large(MAX_XML)
     text = re.sub(r"\A\s*<\?xml\s[^>]*>", "", decode(data)).strip()
@@ -30,12 +33,39 @@ def xml_text(data: bytes) -> str:
     return text
 
 
-def words_of(markup: str) -> str:
+def html_to_text(markup: str) -> str:
+    """Return the visible words of an HTML page or fragment, with single spaces between them."""
     from lxml import etree
 
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    page = etree.fromstring(b"<html>" + markup.encode(errors="replace"), parser)
-    for element in list(page.iter(*_UNSEEN_TAGS)):
-        element.clear(keep_tail=True)
-    etree.strip_tags(page, *_INLINE_TAGS)  # these can stand inside a word, and every other tag ends one
-    return " ".join(" ".join(map(str, page.itertext())).split())
+    # Events are used, not a tree, which would drop text after `</html>` or under many unclosed tags.
+    text = _VisibleText()
+    parser = etree.HTMLParser(target=cast(Any, text), encoding="utf-8", huge_tree=True)
+    etree.fromstring(b"<html>" + markup.encode(errors="replace"), parser)
+    return text.close()
+
+
+class _VisibleText:
+    """This collects a page's words from the events of lxml's parser."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._unseen_depth = 0
+
+    def start(self, tag: str, attributes: object) -> None:
+        if tag in _UNSEEN_TAGS:
+            self._unseen_depth += 1
+        if tag not in _INLINE_TAGS:
+            self._pieces.append(" ")
+
+    def end(self, tag: str) -> None:
+        if tag in _UNSEEN_TAGS:
+            self._unseen_depth -= 1
+        if tag not in _INLINE_TAGS:
+            self._pieces.append(" ")
+
+    def data(self, text: str) -> None:
+        if not self._unseen_depth:
+            self._pieces.append(text)
+
+    def close(self) -> str:
+        return " ".join("".join(self._pieces).split())

@@ -1,4 +1,4 @@
-"""The SEC's Forms 3, 4 and 5: insiders' trades in a company's own shares."""
+"""This module reads the SEC's Forms 3, 4 and 5, which report insiders' trades in a company's own shares."""
 
 from datetime import datetime
 from xml.etree import ElementTree
@@ -10,7 +10,10 @@ _ROLES = {"isDirector": "Director", "isTenPercentOwner": "10% owner"}
 
 
 def read_ownership(text: str, filed_at: datetime | None = None) -> RawTable:
-    """The form does not hold its filing time. Without one, the day that it was signed stands in."""
+    """Return a form's trades.
+
+    The form does not hold its filing time, so without `filed_at` its signing day is used.
+    """
     try:
         form = ElementTree.fromstring(text)
     except ElementTree.ParseError as error:

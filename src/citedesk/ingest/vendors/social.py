@@ -1,4 +1,4 @@
-"""StockTwits' streams and Reddit's listings."""
+"""This module reads StockTwits' streams and Reddit's listings, and fetches from StockTwits."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -7,15 +7,16 @@ from urllib.parse import quote
 
 from citedesk.ingest.raw import RawTable
 from citedesk.ingest.vendors.client import SourceError
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.source import Source, Wanted
 from citedesk.market.symbols import is_us_stock
 
 _MOST_PAGES = 5
-"""Of 30 posts. It allows about 200 requests an hour."""
+"""A fetch takes at most this many pages of 30 posts. StockTwits allows about 200 requests an hour."""
 
 
-def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
+def read(document: dict[str, Any], context: ImportContext) -> list[RawTable] | None:
+    """Return the posts in a saved reply, or None if it is neither StockTwits' nor Reddit's."""
     if "messages" in document and "cursor" in document:
         return [_stream(document)]
     if document.get("kind") == "Listing":
@@ -44,12 +45,16 @@ def _stream(document: dict[str, Any]) -> RawTable:
 
 
 class StockTwits(Source):
+    """StockTwits gives the latest posts on US stocks."""
+
     name, kinds, url, requests_per_second = "stocktwits", ("posts",), "https://api.stocktwits.com/api/2", 1
 
     def covers(self, wanted: Wanted) -> bool:
+        """Return whether the ticker is a US stock."""
         return is_us_stock(wanted.ticker)
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+        """Yield pages of posts, newest first."""
         older: dict[str, int] = {}
         for _ in range(_MOST_PAGES):
             reply = self.client.json(

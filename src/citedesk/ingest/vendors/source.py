@@ -1,4 +1,4 @@
-"""The interface of a live source."""
+"""This module defines the interface of a live source."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,14 +10,18 @@ from citedesk.ingest.vendors.client import Client
 
 @dataclass(frozen=True)
 class Wanted:
+    """This is a request to a source for one kind of data on one ticker, over a span of dates."""
+
     kind: str
     ticker: str
-    """For `macro`, the series; for `feeds`, a ticker or `MARKET`."""
+    """This is the ticker. For `macro` it is the series, and for market-wide data it is `MARKET`."""
     since: date
-    """A little before what the store has from this source, or the start of the history that is needed."""
+    """This is a little before the end of what the store has from this source, or the start of the history
+    needed.
+    """
     until: date
     update: bool
-    """Whether the store has the rest already."""
+    """This is true if the store already has the earlier history."""
 
 
 class NotCovered(Exception):
@@ -25,14 +29,14 @@ class NotCovered(Exception):
 
 
 class Source:
-    """Subclass it, name its kinds and write `fetch`."""
+    """A source fetches live data. To add one, subclass this, set `name` and `kinds`, and write `fetch`."""
 
     name: ClassVar[str]
     kinds: ClassVar[tuple[str, ...]]
     url: ClassVar[str] = ""
-    """What `client.get` joins a path to."""
+    """`client.get` joins a path to this address."""
     key: ClassVar[str | None] = None
-    """The variable that holds its key. Where that is unset, the source is passed over."""
+    """This names the environment variable that holds the key. If that is unset, the source is passed over."""
     requests_per_second: ClassVar[float] = 2
     """The client makes at most this many requests in a second."""
     a_second: ClassVar[float] = 2
@@ -51,6 +55,7 @@ class Source:
         self.client, self.settings = client, settings
 
     def covers(self, wanted: Wanted) -> bool:
+        """Return whether this source should be asked. By default it always is."""
         return True
 
     def fetch(self, wanted: Wanted) -> Iterable[Any]:

@@ -1,4 +1,6 @@
-"""EDGAR's company facts as statement lines, each known from the filing that first gave its value."""
+"""This module turns EDGAR's company facts into statement lines, each known from the filing that first gave
+its value.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -21,15 +23,16 @@ TAGS = {
     "equity": "StockholdersEquity EquityAttributableToOwnersOfParent Equity "
     "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
 }
-"""US GAAP's and IFRS's, best first. Filers move between them."""
+"""These are each metric's tags in US GAAP and IFRS, best first. Filers move between them."""
 _ADDITIVE = ("revenue", "operating_income", "net_income", "operating_cash_flow")
 FORMS = ("10-", "20-F", "40-F", "6-K", "8-K", "S-1", "F-1")
-"""Not proxy statements, whose pay tables repeat net income at any scale."""
+"""Only these forms are read. Proxy statements are not, since their pay tables repeat net income at any scale.
+"""
 _QUARTER = range(75, 120)
 
 
-class Entry(NamedTuple):
-    """Ordered by filing, and within one, best tag first."""
+class ReportedValue(NamedTuple):
+    """This is one value as one filing gave it. Values sort by filing, and within a filing by best tag."""
 
     filed: date
     accession: str
@@ -42,15 +45,18 @@ class Entry(NamedTuple):
 
 
 def reporting_currency(facts: Mapping[str, Any]) -> str:
-    """The commonest: a foreign filer adds a few figures in dollars for convenience."""
+    """Return the commonest currency, since a foreign filer adds a few figures in dollars for convenience."""
     units = Counter[str]()
     for tag in ("Assets", "Equity", "NetIncomeLoss", "ProfitLoss"):
         units.update({unit: len(rows) for unit, rows in _units(facts, tag).items()})
     return units.most_common(1)[0][0] if units else "USD"
 
 
-def entries(facts: Mapping[str, Any], metric: str, currency: str) -> Iterator[Entry]:
-    """Each period's first value, and each change to it. A comparative that repeats one adds nothing."""
+def entries(facts: Mapping[str, Any], metric: str, currency: str) -> Iterator[ReportedValue]:
+    """Yield each period's first value, and each change to it.
+
+    A later filing that repeats a value adds nothing.
+    """
     unit = {"shares_diluted": "shares", "eps_diluted": f"{currency}/shares"}.get(metric, currency)
     reported = sorted(
         entry
@@ -58,7 +64,7 @@ def entries(facts: Mapping[str, Any], metric: str, currency: str) -> Iterator[En
         for row in _units(facts, tag).get(unit, ())
         if row["form"].startswith(FORMS) and (entry := _entry(row, rank)).end < entry.filed
     )
-    latest: dict[tuple[date, date], Entry] = {}
+    latest: dict[tuple[date, date], ReportedValue] = {}
     for entry in sorted([*reported, *(_quarters(reported) if metric in _ADDITIVE else ())]):
         before = latest.get((entry.start, entry.end))
         if before and before.accession == entry.accession:
@@ -76,18 +82,18 @@ def _units(facts: Mapping[str, Any], tag: str) -> dict[str, list[dict[str, Any]]
     return units
 
 
-def _entry(row: Mapping[str, Any], rank: int) -> Entry:
+def _entry(row: Mapping[str, Any], rank: int) -> ReportedValue:
     filed, start, end = map(date.fromisoformat, (row["filed"], row.get("start", row["end"]), row["end"]))
-    return Entry(filed, row["accn"], False, rank, start, end, float(row["val"]), row["form"])
+    return ReportedValue(filed, row["accn"], False, rank, start, end, float(row["val"]), row["form"])
 
 
-def _quarters(reported: list[Entry]) -> Iterator[Entry]:
-    """A quarter as the year to date less the year to the quarter before.
+def _quarters(reported: list[ReportedValue]) -> Iterator[ReportedValue]:
+    """Yield each quarter that can be derived as the year to date less the year to the quarter before.
 
-    Only from the first filing of the longer period: a year that is restated later, without its nine months,
+    Only the longer period's first filing is used. A year that is restated later, without its nine months,
     would put the whole restatement into the fourth quarter.
     """
-    so_far: dict[date, dict[date, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    so_far: dict[date, dict[date, list[ReportedValue]]] = defaultdict(lambda: defaultdict(list))
     for entry in reported:
         by_end = so_far[entry.start]
         first = not by_end[entry.end]

@@ -1,4 +1,4 @@
-"""Yahoo Finance: saved chart replies, and live prices, actions and news through yfinance."""
+"""This module reads Yahoo Finance's saved charts, and fetches its prices, actions and news through yfinance."""
 
 import json
 import math
@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.vendors.client import RetryableError, SourceError, ThrottledError
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.source import Source, Wanted
 
 _FORMAT = "Yahoo's chart"
@@ -25,7 +25,8 @@ _latest = threading.local()
 Bars = list[dict[str, Any]]
 
 
-def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
+def read(document: dict[str, Any], context: ImportContext) -> list[RawTable] | None:
+    """Return the tables in a saved chart, or None if the document is not Yahoo's."""
     if not isinstance(chart := document.get("chart"), dict):
         return None
     if not chart.get("result"):
@@ -88,7 +89,7 @@ def as_traded(bars: Bars) -> Bars:
 
 
 def _times(value: float | None, factor: float, digits: int = 7) -> float | None:
-    """Yahoo's numbers are single precision: past seven digits they are noise."""
+    """Multiply and round a value. Yahoo's numbers are single precision, so past seven digits they are noise."""
     return None if value is None or math.isnan(value) else float(f"{value * factor:.{digits}g}")
 
 
@@ -104,11 +105,12 @@ def _company(meta: Mapping[str, Any]) -> RawTable:
 
 
 class Yahoo(Source):
-    """For personal use only, by Yahoo's terms."""
+    """Yahoo gives prices and news. Its terms allow personal use only."""
 
     name, kinds = "yahoo", ("prices", "news")
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+        """Yield the latest stories, or the bars as traded and the company's details."""
         stock = self._library.Ticker(wanted.ticker, session=_session(self.client.url))
         if wanted.kind == "news":  # only the latest: it takes no dates
             items = self._ask(lambda: _checked_news(stock))

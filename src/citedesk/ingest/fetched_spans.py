@@ -1,4 +1,7 @@
-"""The spans that each source has answered in full. Rows cannot tell: a quiet month and a lost page look alike."""
+"""This module remembers the date spans that each source has answered in full.
+
+The stored rows cannot tell, because a quiet month and a lost page look alike.
+"""
 
 import json
 from collections.abc import Mapping
@@ -8,13 +11,17 @@ from pathlib import Path
 Span = tuple[date, date]
 
 
-class Asked:
-    """Without its file, sources are only asked again."""
+class FetchedSpans:
+    """This is the record of fetched spans, kept in one file.
+
+    If the file is lost, sources are only asked again.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / "fetched.json"
 
     def read(self) -> dict[str, list[Span]]:
+        """Return the spans under each key, which names a source, a kind of data and a ticker."""
         try:
             kept = json.loads(self._path.read_bytes())
             return {
@@ -24,6 +31,7 @@ class Asked:
             return {}
 
     def add(self, answered: Mapping[str, Span]) -> None:
+        """Record more spans, and join those that overlap."""
         kept = self.read()
         for key, span in answered.items():
             joined: list[Span] = []

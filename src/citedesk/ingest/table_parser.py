@@ -1,4 +1,4 @@
-"""One file's table on its way to typed rows, with a tally of what was wrong in it."""
+"""This module converts one raw table's columns to typed values, and keeps a tally of what was wrong in them."""
 
 import re
 from collections import Counter
@@ -32,17 +32,17 @@ _LINES_KEPT = 1_000
 REFUSED = "not imported"
 
 
-class Sheet:
-    """Methods convert columns of `frame` in place; rows that cannot be used are dropped and counted."""
+class TableParser:
+    """A parser converts the columns of `frame` in place. Rows that cannot be used are dropped and counted."""
 
     def __init__(self, name: str, raw: RawTable, places: dict[str, int], options: ImportOptions) -> None:
-        """It takes over the raw table's cells, so that each column's text is freed once it is read."""
+        """Take over the raw table's cells, so that each column's text is freed once it is read."""
         self.name, self.raw, self.places, self.options = name, raw, places, options
         self.flaws: list[Flaw] = []
         self.unreadable_numbers: list[Flaw] = []
         self.needs_ticker = False  # whether --ticker would have saved rows that were refused
         misfit = "a different number of cells from the header" if raw.delimiter else "not a JSON object"
-        self._record(misfit, REFUSED, pl.Series(raw.misfits))
+        self._record(misfit, REFUSED, pl.Series(raw.malformed_lines))
         self.frame = raw.cells.select(LINE, **{field: str(place) for field, place in places.items()})
         raw.cells = pl.DataFrame()
         for field in places:
@@ -57,25 +57,31 @@ class Sheet:
             self.remark(*remark)
 
     def heading(self, name: str) -> str:
+        """Return a field's heading as the file wrote it."""
         return self.raw.headings[self.places[name]].strip() if name in self.places else name
 
     def rows(self) -> int:
-        """How many of the file's rows are still in use."""
+        """Return how many of the file's rows are still in use."""
         return self.frame[LINE].n_unique()
 
     def has(self, name: str) -> bool:
+        """Return whether the table has this column."""
         return name in self.frame.columns
 
     def first_of(self, *names: str) -> str:
+        """Return the first of these columns that the table has."""
         return next(name for name in names if self.has(name))
 
     def set(self, **columns: pl.Expr | pl.Series) -> None:
+        """Add or replace columns."""
         self.frame = self.frame.with_columns(**columns)
 
     def flag(self, where: pl.Expr | pl.Series, cause: str, effect: str) -> None:
+        """Record a flaw in the matching rows, and keep them."""
         self._record(cause, effect, self.frame.select(pl.col(LINE).filter(where)).to_series())
 
     def refuse(self, where: pl.Expr, cause: str) -> None:
+        """Drop the matching rows, and record why."""
         self.flag(where, cause, REFUSED)
         self._keep(~where.fill_null(False))
 
@@ -86,7 +92,7 @@ class Sheet:
             self.set(**{name: pl.when(~where.fill_null(False)).then(pl.col(name)) for name in names})
 
     def remark(self, cause: str, effect: str) -> None:
-        """Something true of the whole file."""
+        """Record something that is true of the whole file."""
         if (flaw := Flaw(cause=cause, effect=effect, count=len(self.frame))) not in self.flaws:
             self.flaws.append(flaw)
 
@@ -112,6 +118,7 @@ class Sheet:
         self.clear(["currency"], ~pl.col("currency").str.contains("^[A-Za-z]{3}$"), "not a currency code")
 
     def texts(self, *names: str) -> None:
+        """Convert these columns to text. A column that is absent is added empty."""
         for name in names:
             if not self.has(name):
                 self.set(**{name: pl.lit(None, pl.String)})
@@ -121,7 +128,10 @@ class Sheet:
             self.set(**{name: text.str.normalize("NFC") if decomposed else text})
 
     def numbers(self, *names: str) -> None:
-        """Each column's decimal mark comes from its own cells, or else from its neighbours'."""
+        """Convert these columns to floats.
+
+        Each one's decimal mark comes from its own cells, or else its neighbours'.
+        """
         present = [name for name in names if self.has(name)]
         own = {
             name: self.options.decimal or self.raw.implied.get("decimal") or decimal_mark([self.frame[name]])
@@ -138,11 +148,12 @@ class Sheet:
         self.set(**{name: pl.lit(None, pl.Float64) for name in names if name not in present})
 
     def flags(self, *names: str) -> None:
+        """Convert these columns of yes and no to booleans."""
         self.texts(*names)
         self.set(**{name: pl.col(name).str.contains("(?i)^(?:1|t|y|s[ií])") for name in names})
 
     def days(self, name: str, into: str, earliest: date = FIRST_DAY) -> None:
-        """The date as written, whatever time comes with it."""
+        """Set the column `into` to each cell's date as written, whatever time comes with it."""
         self.set(
             **{
                 into: self._times(name, earliest)["local"].dt.date()
@@ -236,11 +247,14 @@ class Sheet:
             self.refuse(pl.col(name) != given, f"a ticker other than --ticker {given}")
 
     def distinct(self, key: list[str]) -> int:
-        """Counted by hash, in a tenth of the memory. A collision can only make it too few."""
+        """Count the distinct keys by hash, in a tenth of the memory.
+
+        A collision can only make the count too low.
+        """
         return self.frame.select(key).hash_rows().sort().n_unique()
 
     def keep_last(self, key: list[str], values: list[str]) -> None:
-        """One row for each key."""
+        """Keep only the last row for each key, and record those dropped rows whose values differ from it."""
         if self.distinct(key) < len(self.frame):
             self.frame = self.frame.unique([*key, *values], keep="last", maintain_order=True)
             self.refuse(
@@ -285,7 +299,7 @@ class Sheet:
         return "."
 
     def _plain_csv(self, numbers: pl.Series) -> bool:
-        """Commas separate its cells, and no number has one."""
+        """Return whether commas separate the cells and no number has one."""
         commas = (
             self.frame[n].str.contains(r"^[^a-zA-Z]*\d,\d").any()
             for n in self.places
@@ -325,6 +339,7 @@ class Sheet:
 
 
 def normalized(symbols: pl.Series) -> pl.Series:
+    """Return the symbols in their stored spelling, with null for a cell that is not a symbol."""
     names = symbols.cast(pl.String).cast(NAME)
     spellings = {text: normalize(text) for text in names.drop_nulls().unique()}
     if all(text == spelling for text, spelling in spellings.items()):
@@ -339,5 +354,5 @@ def _tidy(cells: pl.Series) -> pl.Series:
 
 
 def _written(cells: pl.Series) -> pl.Series:
-    """A spreadsheet holds the id 700 as 700.0."""
+    """Return the cells as text, without the ".0" that a spreadsheet adds to an id such as 700."""
     return cells.cast(pl.String).str.strip_suffix(".0") if cells.dtype.is_float() else cells.cast(pl.String)
