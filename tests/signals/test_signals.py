@@ -1,4 +1,4 @@
-"""Facts, scores and the rule, against arithmetic done the long way."""
+"""Facts, scores and the rule are compared with arithmetic done the long way."""
 
 import math
 from statistics import NormalDist, mean, stdev
@@ -102,7 +102,8 @@ def test_with_little_past_news_and_posts_score_twice_their_mean(empty):
     }
     load(empty, tables)
     scores = empty.evidence("ACME", DAY).rule.scores
-    assert (scores["news"], scores["sentiment"]) == (2 * (2 - 1) / (2 + 1 + 1), 2 * (1 + 0) / 2)
+    assert scores["news"] == 2 * (2 - 1) / (2 + 1 + 1)
+    assert scores["sentiment"] == 2 * (1 + 0) / 2
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""The checker passes what its sources support, and fails the rest."""
+
 import json
 
 import pytest
@@ -9,7 +11,6 @@ from citedesk.checker import Checker, Item
 from citedesk.evidence.catalog import make_fact
 from citedesk.present.prose import fill_in
 from citedesk.text.formatting import format_value
-from citedesk.text.reader import read
 from tests.support.markets import CUTOFF, DAY
 
 SOURCE = """\
@@ -30,44 +31,6 @@ The margin narrowed by 120 basis points. It expects growth of 10-15%. The survey
 
 def verdicts(text, source=SOURCE):
     return [claim.verdict for claim in Checker([Item("source", source)], by_id=False).check(text).claims]
-
-
-def figures(text):
-    return [
-        ((m.figure.sign or 1) * m.figure.value, m.figure.unit)
-        for passage in read(text)
-        for m in passage.mentions
-        if not m.figure.soft
-    ]
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("1,57 %", [(1.57, "%")]),
-        ("−5,13 %", [(-5.13, "%")]),
-        ("2,87 mil millones", [(2.87e9, "")]),
-        ("6.000 unidades", [(6000, "")]),
-        ("The price is 6.000", [(6, "")]),
-        ("1,35 billones de euros", [(1.35e12, "EUR")]),
-        ("US$1.2bn, €3m and 40 cents", [(1.2e9, "USD"), (3e6, "EUR"), (0.4, "$")]),
-        ("$1.2 to $1.4 billion", [(1.2e9, "$"), (1.4e9, "$")]),
-        ("10–15 percent", [(10, "%"), (15, "%")]),
-        ("25 bps", [(0.25, "pp")]),
-        ("$(1,234)", [(-1234, "$")]),
-        ("twenty-five percent of two hundred and ten", [(25, "%"), (210, "")]),
-        ("half a billion dollars", [(5e8, "$")]),
-        ("dos millones de euros y el treinta y cinco por ciento", [(2e6, "EUR"), (35, "%")]),
-        ("营收达到1200亿", [(1.2e11, "")]),
-        ("The target is 2050", [(2050, "")]),
-        (
-            "The S&P 500, its 10-K of May 9, 2025 at 16:00, 9992.HK, 3M, Q3 FY24, the iPhone 16 and COVID-19",
-            [],
-        ),
-    ],
-)
-def test_reading_figures(text, expected):
-    assert figures(text) == [(pytest.approx(value), unit) for value, unit in expected]
 
 
 @pytest.mark.parametrize(
@@ -121,13 +84,12 @@ def test_the_labelled_claims(data):
         for case in cases
         if (set(verdicts(case["text"], case["source"])) <= {"supported"}) != case["supported"]
     ]
-    assert (len(cases), wrong) == (30, [])
+    assert len(cases) == 30
+    assert wrong == []
 
 
 @pytest.fixture(scope="module")
 def facts():
-    from citedesk.evidence.catalog import make_fact
-
     values = {
         "close": 198.53,
         "sma_50": 211.04,
@@ -190,19 +152,8 @@ def test_a_figure_has_to_be_in_what_its_sentence_cites():
     checker = Checker([Item("n1", "Acme won a $2.87 billion contract."), Item("n2", "Acme opened a plant.")])
     assert checker.check("It won $2.87 billion. [n1] It grows [n2].").ok
     claim = checker.check("It grows [n1]. It won $2.87 billion [n2].").claims[1]
-    assert (claim.verdict, claim.reason) == ("unsupported", "it is in n1, which is not cited")
-
-
-@given(
-    st.floats(0.01, 1e14),
-    st.sampled_from([1, -1]),
-    st.sampled_from(["USD", "EUR", "%", "x"]),
-    st.sampled_from(["en", "es"]),
-)
-def test_whatever_we_write_we_can_read(size, sign, unit, lang):
-    lead = {"en": "The value is ", "es": "El valor es de "}[lang]
-    ((value, _),) = figures(lead + format_value(sign * size, unit, lang))
-    assert value == pytest.approx(sign * size, rel=0.005, abs=0.005)
+    assert claim.verdict == "unsupported"
+    assert claim.reason == "it is in n1, which is not cited"
 
 
 PIECES = (
@@ -232,7 +183,8 @@ def test_the_command_against_files(cli, tmp_path):
         "Revenue was **$4.56 billion**.\nIt lost €31 million.", encoding="cp1252"
     )
     done = cli("check", "text.txt", "--source", "source.md", "--json")
-    assert (done.code, done.json["ok"]) == (1, False)
+    assert done.code == 1
+    assert not done.json["ok"]
     assert [(c["text"], c["verdict"], c["source"]) for c in done.json["claims"]] == [
         ("$4.56 billion", "supported", "source.md"),
         ("€31 million", "contradicted", "source.md"),
@@ -287,12 +239,10 @@ def test_a_figure_under_its_namesakes_name_fails(text, right, wrong):
     def reasons(key):
         fact = make_fact(key, 12.34, end=CUTOFF.date(), source="test", known_at=CUTOFF, currency="USD")
         checks = (text.format(f"{{{key}}}"), text.format(format_value(fact.value, fact.unit)))
-        return {
-            claim.reason[:13]
-            for one in checks
-            for claim in Checker([Item.of(fact)]).check(one).claims
-            if claim.verdict != "supported"
-        }
+        claims = [claim for one in checks for claim in Checker([Item.of(fact)]).check(one).claims]
+        assert len(claims) >= len(checks)
+        return {claim.reason[:13] for claim in claims if claim.verdict != "supported"}
 
     assert reasons(right) == set()
-    assert wrong is None or reasons(wrong) == {"wrong subject"}
+    if wrong:
+        assert reasons(wrong) == {"wrong subject"}

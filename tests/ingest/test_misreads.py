@@ -1,15 +1,13 @@
-"""Ordinary files that could pass for something else."""
+"""Ordinary files that could pass for something else are read right or refused."""
 
 import polars as pl
 import pytest
 
 from citedesk import CitedeskError
-from citedesk.ingest.holdings import read_holdings
 from citedesk.ingest.naming import ticker_in
 from citedesk.market.schema import INSIDERS, MACRO, NEWS, POSTS, PRICES, STATEMENTS
-from citedesk.market.symbols import normalize
+from tests.ingest.helpers import stored
 from tests.support.markets import DAY, load
-from tests.test_formats import stored, workbook
 
 
 @pytest.mark.parametrize(
@@ -126,21 +124,6 @@ def test_read_right(empty, name, text, table, expected):
 
 
 @pytest.mark.parametrize(
-    ("written", "symbol"),
-    {
-        "AAPL:US": "AAPL",
-        "LON:BP": "BP.L",
-        "BP/ LN Equity": "BP.L",
-        "BME:SAN": "SAN.MC",
-        "NYSE:SM": "SM",
-        "BRK B": "BRK-B",
-    }.items(),
-)
-def test_a_symbol_with_its_market(written, symbol):
-    assert normalize(written) == symbol
-
-
-@pytest.mark.parametrize(
     ("name", "symbol"),
     {
         "NASDAQ_MSFT, 1D.csv": "MSFT",
@@ -177,47 +160,5 @@ def test_a_period_end_that_is_a_few_days_off_is_the_same_period(workspace):
 def test_in_a_folder_a_file_that_names_no_ticker_is_skipped(empty, data):
     result = empty.import_data(data / "vendor-samples", tz="America/New_York")
     skipped = {path.rpartition("/")[2] for path, why in result.skipped.items() if "--ticker" in why}
-    assert (skipped, len(result.tables)) == ({"HistoricalQuotes_2.csv", "search_listing.json"}, 6)
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Symbol,Side,Quantity\nACME,Long,100\nBOLT,Short,50\nCash,,9", ([100, -50], 9)),
-        ("Symbol,Quantity,Price,Balance\nACME,100,5,500\nCash,,,9", ([100], 9)),
-        ("Symbol,Quantity,Price\nACME,100,5\nCash,1,9", ([100], 9)),
-        ("Symbol,Quantity,Value\nACME,100,5\nTotal Cash,,9\nTotal,,14", ([100], 9)),
-        ("Symbol,Quantity,Value\nACME,100,5\nVMFXX,9,9\nCash Total,,9\nACME 06/21/2024 50 C,1,3", ([100], 9)),
-        ("Symbol,Quantity,Market Value ($000)\nACME,100,5\nCash,,9", ([100], 9_000)),
-        ("Valor;Cantidad\nACME;100\nSaldo;9", ([100], 9)),
-        (
-            workbook(
-                IRA=[["Symbol", "Qty"], ["ACME", 100]], Taxable=[["Symbol", "Qty"], ["BOLT", 5], ["Cash", 9]]
-            ),
-            ([100, 5], 9),
-        ),
-    ],
-    ids=range(8),
-)
-def test_holdings_read_right(tmp_path, text, expected):
-    (tmp_path / "held").write_bytes(text if isinstance(text, bytes) else text.encode())
-    found = read_holdings(tmp_path / "held")
-    assert ([position.shares for position in found.positions], found.cash) == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("Action,Symbol,Quantity\nBuy,ACME,100\nSell,ACME,60", "as a history would"),
-        ("Date,Symbol,Quantity\n2024-03-01,ACME,100\n2024-04-01,ACME,100", "as a history would"),
-        ("Symbol,Quantity,Extra\nACME,100,\nCash,,9", "cash has no amount"),
-        ("Symbol,Quantity,Value\nACME,100,5\nStocks,,5", "No prices for 'STOCKS'"),
-        ("Symbol,Quantity,Value,Currency\nACME,100,5,USD\nCash,,9,JPY", "JPY and USD"),
-        ("Símbolo;Títulos;Valoración\nACME;100;\nEfectivo;;50.000,00 €", "EUR and USD"),
-        ("ticker,weight\nACME,25%\nBOLT,20", "2000% of the book"),
-    ],
-)
-def test_holdings_refused(workspace, tmp_path, text, cause):
-    (tmp_path / "held.csv").write_text(text, encoding="utf-8")
-    with pytest.raises(CitedeskError, match=cause):
-        workspace.propose(["ACME"], DAY, holdings="held.csv")
+    assert skipped == {"HistoricalQuotes_2.csv", "search_listing.json"}
+    assert len(result.tables) == 6

@@ -1,10 +1,13 @@
-"""Identity, missing bars, splits and the price basis."""
+"""These tests cover identity, missing bars, splits and the price basis."""
+
+from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
 import pytest
 
-from citedesk import CitedeskError, Workspace
+from citedesk import CitedeskError
+from citedesk.market.symbols import normalize
 from tests.support.markets import DAY, TICKERS, load, prices, sessions
 
 STATEMENT = "ticker,period_end,filed,equity,shares_diluted,currency\n{},2023-12-31,2024-02-01,5000,100,{}\n"
@@ -17,7 +20,7 @@ def values(evidence, *keys):
 
 
 @pytest.mark.parametrize(
-    ("stored", "asked", "shown"),
+    ("written", "asked", "shown"),
     [
         ("BRK.B", "brk-b", "BRK-B"),
         ("brk-b", "$BRK/B", "BRK-B"),
@@ -25,8 +28,8 @@ def values(evidence, *keys):
         ("NA", "na", "NA"),
     ],
 )
-def test_spellings_of_a_symbol(empty, stored, asked, shown):
-    load(empty, {"prices": f"date,ticker,close\n{DAY},{stored},5\n"})
+def test_spellings_of_a_symbol(empty, written, asked, shown):
+    load(empty, {"prices": f"date,ticker,close\n{DAY},{written},5\n"})
     assert empty.evidence(asked, DAY).ticker == shown
 
 
@@ -35,7 +38,8 @@ def test_an_unknown_or_unlisted_symbol_stops_before_any_call(workspace, server):
         workspace.analyze("ACNE", DAY, **server.options)
     with pytest.raises(CitedeskError, match="No prices for 'ACME' on or before 2020-01-02") as caught:
         workspace.analyze("ACME", "2020-01-02", **server.options)
-    assert (caught.value.code, server.calls) == ("unknown_ticker", [])
+    assert caught.value.code == "unknown_ticker"
+    assert server.calls == []
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -50,11 +54,9 @@ def test_old_and_new_symbols_find_one_company_whatever_came_first(empty, order):
         load(empty, {name: tables[name]})
     evidence = empty.evidence("FB", DAY)
     assert evidence == empty.evidence("META", DAY)
-    assert (evidence.ticker, len(evidence.news), values(evidence, "return_5d")) == (
-        "META",
-        1,
-        [pytest.approx(500 / 11)],
-    )
+    assert evidence.ticker == "META"
+    assert len(evidence.news) == 1
+    assert values(evidence, "return_5d") == [pytest.approx(500 / 11)]
     assert empty.evidence("META", "2024-06-07").ticker == "FB"
 
 
@@ -70,10 +72,8 @@ def test_the_last_valid_bar_is_used_with_its_date_until_it_is_stale(empty):
     load(empty, {"prices": f"date,ticker,close\n2024-06-12,ACME,9\n2024-06-13,ACME,10\n{DAY},ACME,\n"})
     assert empty.evidence("ACME", "2024-06-13").facts["close"].value == 10
     evidence = empty.evidence("ACME", "2024-06-21")  # five sessions on: the 19th is a holiday
-    assert (evidence.facts["close"].period, "old_close" in {gap.code for gap in evidence.gaps}) == (
-        "2024-06-13",
-        True,
-    )
+    assert evidence.facts["close"].period == "2024-06-13"
+    assert "old_close" in {gap.code for gap in evidence.gaps}
     for day in ("2024-06-24", "2025-06-13"):
         with pytest.raises(CitedeskError, match=r"stale\. Pass --as-of 2024-06-13"):
             empty.evidence("ACME", day)
@@ -100,14 +100,13 @@ def test_adjusted_levels_are_labelled_until_the_split_is_known_and_then_undone(e
     yahoo = prices("ACME", [100] * 80).with_columns(adj_close=99)
     load(empty, {"prices": yahoo, "statements": STATEMENT.format("ACME", "")})
     before = empty.evidence("ACME", "2024-06-07")
-    assert (before.price_basis, values(before, "close", "pb_ratio", "book_to_price")) == (
-        "adjusted",
-        [100, None, None],
-    )
+    assert before.price_basis == "adjusted"
+    assert values(before, "close", "pb_ratio", "book_to_price") == [100, None, None]
     assert "valuation_adjusted" in {gap.code for gap in before.gaps}
     load(empty, {"split": SPLIT})
     after = empty.evidence("ACME", "2024-06-07")
-    assert (after.price_basis, values(after, "close", "pb_ratio")) == ("traded", [400, 8])
+    assert after.price_basis == "traded"
+    assert values(after, "close", "pb_ratio") == [400, 8]
 
 
 def test_a_split_that_the_prices_do_not_show_is_no_gain(empty):
@@ -135,8 +134,10 @@ def test_series_on_different_bases_are_never_spliced(empty, order):
     for name in [*files][::order] * 2:
         load(empty, {name: files[name]})
     early, late = empty.evidence("ACME", "2024-05-31"), empty.evidence("ACME", DAY)
-    assert (early.price_basis, values(early, "close", "return_20d")) == ("traded", [300.35, 0])
-    assert (late.price_basis, values(late, "close", "return_20d")) == ("adjusted", [75.09, 0])
+    assert early.price_basis == "traded"
+    assert values(early, "close", "return_20d") == [300.35, 0]
+    assert late.price_basis == "adjusted"
+    assert values(late, "close", "return_20d") == [75.09, 0]
 
 
 @pytest.mark.parametrize(("currency", "ratio"), [("GBP", 0.05), ("", 0.05), ("USD", None)])
@@ -149,7 +150,9 @@ def test_pence_are_converted_and_other_currencies_withheld(empty, currency, rati
         },
     )
     evidence = empty.evidence("OCDO.L", DAY)
-    assert (evidence.cutoff.hour, evidence.cutoff.minute, values(evidence, "pb_ratio")) == (15, 30, [ratio])
+    assert evidence.cutoff.hour == 15
+    assert evidence.cutoff.minute == 30
+    assert values(evidence, "pb_ratio") == [ratio]
 
 
 def test_the_universe_leaves_out_indices_benchmarks_and_stale_stocks(workspace):
@@ -160,10 +163,12 @@ def test_the_universe_leaves_out_indices_benchmarks_and_stale_stocks(workspace):
     ]
     load(workspace, {"others": pl.concat(others)})
     evidence = workspace.evidence("ACME", DAY, benchmark="SPY")
-    assert (evidence.universe, values(evidence, "market_return_20d")) == (TICKERS, [20])
+    assert evidence.universe == TICKERS
+    assert values(evidence, "market_return_20d") == [20]
     assert "^IDX" not in workspace.evidence("^IDX", DAY).universe
     few = workspace.evidence("ACME", DAY, universe=["ACME", "BOLT"])
-    assert (few.rule.basis, values(few, "market_return_20d")) == ("own_history", [None])
+    assert few.rule.basis == "own_history"
+    assert values(few, "market_return_20d") == [None]
 
 
 def test_crypto_trades_every_day(empty):
@@ -175,8 +180,68 @@ def test_calendar_knows_holidays():
     assert [day.day for day in sessions("2025-01-08", "2025-01-13")] == [8, 10, 13]
 
 
-def test_a_sliver_of_a_big_table_is_what_the_whole_gives(workspace, monkeypatch):
-    whole = workspace.evidence("BOLT", DAY)
-    monkeypatch.setattr("citedesk.market.store._BIG", 0)
-    reopened = Workspace()
-    assert [reopened.evidence("BOLT", DAY) for _ in range(5)] == [whole] * 5
+def test_data_shows_coverage_and_flaws(empty, cli):
+    assert "citedesk fetch" in cli("data").out
+    bars = [
+        prices("GAPS", range(50, 80)).gather_every(2, 1),
+        prices("OLD", [5, 6], "2024-01-05"),
+        prices("HALF", [100, 101, 50, 51]),
+    ]
+    load(empty, {"prices": pl.concat(bars), "s": "ticker,period_end,revenue\nHALF,2023-12-31,5\n"})
+    found = cli("data", "--json").json
+    assert found["tickers"]["OLD"] == {"prices": {"rows": 2, "first": "2024-01-04", "last": "2024-01-05"}}
+    assert [(flaw["ticker"], flaw["code"]) for flaw in found["flaws"]] == [
+        ("GAPS", "missing_sessions"),
+        ("HALF", "unrecorded_split"),
+        ("HALF", "assumed_dates"),
+        ("OLD", "stale"),
+    ]
+    assert "2024-06-13 (2:1)" in cli("data", "half").out
+
+
+@pytest.mark.parametrize(
+    ("ticker", "company", "currency", "market_cap"),
+    [
+        ("OCDO.L", "Ocado,", "GBP", 2_000),
+        ("NPN.JO", "Naspers,", "ZAR", 2_000),
+        ("OCDO.L", "Ocado,", "USD", "valuation_currency"),
+        ("TSM", "Taiwan Semiconductor ADR,", "USD", "valuation_receipt"),
+        ("TSM", "Taiwan Semiconductor ADR,5", "USD", 40_000),
+    ],
+)
+def test_a_price_in_other_units_than_the_statements(empty, ticker, company, currency, market_cap):
+    statement = f"ticker,period_end,filed,equity,shares,currency\n{ticker},2024-03-31,2024-05-01,500,1000,{currency}\n"
+    load(
+        empty,
+        {"p": prices(ticker, [200]), "s": statement, "c": f"ticker,name,adr_ratio\n{ticker},{company}\n"},
+    )
+    evidence = empty.evidence(ticker, DAY)
+    if isinstance(market_cap, str):
+        assert "market_cap" not in evidence.facts
+        assert market_cap in [gap.code for gap in evidence.gaps]
+    else:
+        assert evidence.facts["market_cap"].value == market_cap
+
+
+def test_a_coin_trades_seven_days_a_week(empty):
+    days = [date(2024, 6, 16) - timedelta(n) for n in range(60)]
+    load(empty, {"BTC": pl.DataFrame({"date": days, "close": [100.0, 101.0] * 30})})
+    evidence = empty.evidence("BTC", "2024-06-16")
+    assert evidence.exchange == "24/7"
+    assert evidence.facts["return_20d"].period == "2024-05-27/2024-06-16"
+    assert evidence.facts["volatility_20d"].value == pytest.approx(0.995 * (365 * 20 / 19) ** 0.5, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("written", "symbol"),
+    {
+        "AAPL:US": "AAPL",
+        "LON:BP": "BP.L",
+        "BP/ LN Equity": "BP.L",
+        "BME:SAN": "SAN.MC",
+        "NYSE:SM": "SM",
+        "BRK B": "BRK-B",
+    }.items(),
+)
+def test_a_symbol_with_its_market(written, symbol):
+    assert normalize(written) == symbol

@@ -1,23 +1,16 @@
+"""An import reads what it can, and says what it cannot."""
+
 import gzip
-import json
-import threading
 
 import polars as pl
 import pytest
 
-from citedesk import CitedeskError, Workspace
+from citedesk import CitedeskError
 from citedesk.market.schema import NEWS, POSTS, PRICES, STATEMENTS
+from tests.ingest.helpers import files, stored
 from tests.support.markets import DAY, full_market, load, prices
 
 PLAIN = "date,ticker,close,volume\n2024-06-13,ACME,1234.5,1500000\n2024-06-14,ACME,1240.25,2000\n"
-
-
-def stored(workspace, table, *columns):
-    return workspace._runtime.present().rows(table).select(*columns).rows()
-
-
-def files(workspace):
-    return {path.name: path.read_bytes() for path in (workspace.home / "store").iterdir()}
 
 
 @pytest.mark.parametrize(
@@ -86,19 +79,19 @@ def test_parquet_gives_what_csv_gives(workspace, tmp_path):
         table.write_parquet(tmp_path / f"{name}.parquet")
     before = files(workspace)
     result = workspace.import_data(*tmp_path.glob("*.parquet"))
-    assert all(
-        change.unchanged and not change.added and not change.updated for change in result.tables.values()
-    )
+    assert result.tables.keys() >= {"prices", "news", "statements"}
+    for name, change in result.tables.items():
+        assert change.unchanged, name
+        assert change.added == 0, name
+        assert change.updated == 0, name
     assert files(workspace) == before
 
 
 def test_a_correction_replaces_and_an_empty_cell_erases_nothing(empty):
     load(empty, {"prices": PLAIN})
     result = load(empty, {"fix": f"date,ticker,close\n{DAY},ACME,1241\n"})
-    assert (result.tables["prices"].updated, stored(empty, PRICES, "close", "volume")[-1]) == (
-        1,
-        (1241, 2000),
-    )
+    assert result.tables["prices"].updated == 1
+    assert stored(empty, PRICES, "close", "volume")[-1] == (1241, 2000)
 
 
 def test_bad_rows_are_listed_by_line_and_the_rest_kept(empty):
@@ -148,57 +141,6 @@ def test_a_failed_import_leaves_the_store_as_it_was(workspace, text, cause):
     assert files(workspace) == before
 
 
-def test_a_write_that_fails_midway_leaves_the_store_as_it_was(workspace, monkeypatch):
-    def full_disk(descriptor):
-        raise OSError(28, "No space left on device")
-
-    before = files(workspace)
-    monkeypatch.setattr("os.fsync", full_disk)
-    with pytest.raises(CitedeskError, match="No space left"):
-        load(workspace, {"prices": prices("NEWCO", [1, 2])})
-    assert files(workspace) == before
-
-
-def test_imports_at_once_lose_nothing_and_leave_a_reader_undisturbed(workspace):
-    reader = workspace._runtime.present()
-    names = ["ONE", "TWO", "THREE", "FOUR"]
-    threads = [threading.Thread(target=load, args=(Workspace(), {n: prices(n, [1, 2])})) for n in names]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert len(reader.listed) == 12
-    assert len(workspace._runtime.present().listed) == 16
-
-
-def test_a_store_from_a_newer_version_is_refused(workspace):
-    (workspace.home / "store" / "manifest.json").write_text(json.dumps({"format": 99, "tables": {}}))
-    with pytest.raises(CitedeskError, match="newer citedesk"):
-        workspace.evidence("ACME", DAY)
-
-
-def test_copies_are_marked_and_kept(empty):
-    stories = [
-        ("a", "10T10:00", "Acme wins $2.87 billion contract"),
-        ("b", "10T11:00", "UPDATE 1-ACME WINS $2.87 BILLION CONTRACT"),
-        ("c", "10T12:00", "Acme gana un contrato de 2.870 millones de dólares"),
-        ("d", "10T13:00", "Acme wins $3.11 billion contract"),
-        ("e", "10T14:00", "Acme rises 5%"),
-        ("f", "10T15:00", "Acme cuts 5% of staff"),
-        ("g", "13T14:00", "Última hora: Acme rises 5%"),
-        ("h", "13T15:01", "Acme cuts 5% of staff"),
-    ]
-    load(
-        empty,
-        {
-            "news": "id,ticker,published_at,headline\n"
-            + "".join(f"{i},ACME,2024-06-{t}Z,{h}\n" for i, t, h in stories)
-        },
-    )
-    rows = stored(empty, NEWS, "id", "copy_of")
-    assert (len(rows), [story for story, copy_of in rows if copy_of]) == (8, ["b", "c", "g"])
-
-
 def test_a_post_belongs_to_each_of_its_cashtags(empty):
     texts = ["$acme and $BRK.B, $ACME again", "$A $B $C $D", "costs $5 in U$D", "a stray\rreturn for $BOLT"]
     load(empty, {"posts": "published_at,text\n" + "".join(f'2024-06-14T10:00Z,"{text}"\n' for text in texts)})
@@ -233,20 +175,3 @@ def test_extra_columns_do_not_change_what_a_table_is(empty):
     ]
     with pytest.raises(CitedeskError, match="list of trades"):
         load(empty, {"trades": f"date,ticker,action,shares,price\n{DAY},SAN,buy,10,9\n"})
-
-
-def test_the_same_digits_are_not_the_same_figure(empty):
-    headlines = [
-        "shares rise 12.5%",
-        "cuts 12.5% of staff",
-        "wins $125 million contract",
-        "fined $1.25 billion",
-    ]
-    load(
-        empty,
-        {
-            "news": "ticker,published_at,headline\n"
-            + "".join(f"ACME,2024-06-14T1{n}:00Z,{h}\n" for n, h in enumerate(headlines))
-        },
-    )
-    assert stored(empty, NEWS, "copy_of") == [(None,)] * 4

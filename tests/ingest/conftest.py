@@ -1,0 +1,41 @@
+"""These fixtures put a loopback server in the place of every vendor."""
+
+import gzip
+import json
+
+import pytest
+
+from citedesk import Workspace
+from tests.ingest.helpers import CONTACT, KEY
+from tests.support.vendor_server import VendorServer
+
+
+@pytest.fixture
+def vendors(empty, monkeypatch, tmp_path):
+    import yfinance
+
+    yfinance.set_tz_cache_location(str(tmp_path))
+    monkeypatch.setattr("citedesk.ingest.vendors.client.FIRST_WAIT", 0.001)
+    server = VendorServer()
+    empty.home.mkdir(exist_ok=True)
+    (empty.home / "citedesk.toml").write_text(server.configuration())
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def keyed(vendors, monkeypatch):
+    for name in ("ALPHAVANTAGE", "FINNHUB", "FRED"):
+        monkeypatch.setenv(f"{name}_API_KEY", KEY)
+    monkeypatch.setenv("CITEDESK_SEC_CONTACT", CONTACT)
+    return Workspace()
+
+
+@pytest.fixture
+def recorded(data):
+    def read(name):
+        content = next(data.glob(f"**/{name}")).read_bytes()
+        return json.loads(gzip.decompress(content) if name.endswith(".gz") else content)
+
+    return read
