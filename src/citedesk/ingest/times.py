@@ -1,4 +1,4 @@
-"""Columns of dates and times, in whatever spelling."""
+"""This module parses columns of dates and times, however they are written."""
 
 import polars as pl
 
@@ -34,7 +34,10 @@ _EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet's day number
 
 
 def parse_times(column: pl.Series, date_order: str | None) -> pl.DataFrame:
-    """For each cell `local`, the time as written; `timed`, false for a bare date; and `offset` in minutes."""
+    """Return three columns for the cells: `local`, `timed` and `offset`.
+
+    `local` is the time as written, `timed` is false for a bare date, and `offset` is in minutes from UTC.
+    """
     if column.dtype == pl.Date:
         return column.cast(_NAIVE).to_frame("local").with_columns(timed=False, offset=pl.lit(None, pl.Int64))
     if isinstance(column.dtype, pl.Datetime):
@@ -68,7 +71,7 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
     month_first = month_named("a").is_not_null()
     if _order(open_order, date_order) == "mdy":
         month_first |= ~year_first & b.is_not_null()
-    year = pl.when(year_first).then(a).when(c >= 100).then(c).otherwise(c + 1900 + 100 * (c < 69))
+    year = pl.when(year_first).then(a).when(c >= 100).then(c).when(c < 69).then(c + 2000).otherwise(c + 1900)
     month = (
         pl.when(month_first)
         .then(pl.coalesce(month_named("a"), a))
@@ -78,7 +81,8 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
     packed = pl.coalesce("packed", (year * 10_000 + month * 100 + day).cast(pl.String))
     date = packed.str.to_date("%Y%m%d", strict=False).cast(_NAIVE)
 
-    hour = pl.coalesce(number("hour") % 12 + 12 * (pl.col("half") == "p"), number("hour"), 0)
+    half_starts = pl.when(pl.col("half") == "p").then(12).when(pl.col("half") == "a").then(0)
+    hour = pl.coalesce(number("hour") % 12 + half_starts, number("hour"), 0)
     minute, second = number("minute").fill_null(0), number("second").fill_null(0)
     micro = pl.col("fraction").str.pad_end(6, "0").str.head(6).cast(pl.Int64).fill_null(0)
     clock = pl.duration(hours=hour, minutes=minute, seconds=second, microseconds=micro, time_unit="us")
@@ -87,9 +91,8 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
     zone = (
         pl.when(pl.col("zone") == "et").then(eastern.dt.dst_offset().dt.total_minutes() - 300).otherwise(zone)
     )
-    shift = (number("zone_hour") * 60 + number("zone_minute").fill_null(0)) * (
-        2 * (pl.col("sign") == "+") - 1
-    )
+    minutes = number("zone_hour") * 60 + number("zone_minute").fill_null(0)
+    shift = pl.when(pl.col("sign") == "+").then(minutes).otherwise(-minutes)
     valid = (hour <= 24) & (minute < 60) & (second <= 60) & (pl.col("zone").is_null() | zone.is_not_null())
 
     # A bare number is a spreadsheet's day count, or Unix time in seconds or a finer unit.
@@ -111,7 +114,7 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
 
 
 def _order(dates: pl.DataFrame, given: str | None) -> str | None:
-    """Day first or month first, from all the dates whose spelling leaves it open."""
+    """Return whether the day or the month comes first, judging by all the dates, or raise if that is unclear."""
     if given or dates.filter(pl.col("a") != pl.col("b")).is_empty():
         return given
     day_first, month_first = dates.filter(pl.col("a") > 12), dates.filter(pl.col("b") > 12)

@@ -1,7 +1,7 @@
-"""Markup from outside: XML made safe to parse, and the words of HTML."""
+"""This module makes XML from outside safe to parse, and extracts the text of HTML."""
 
-import html
 import re
+from typing import Any, cast
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.raw import too_large
@@ -10,11 +10,13 @@ from citedesk.text.decoding import decode
 MAX_XML = 100 << 20
 MAX_DEPTH = 1_000
 _TAG = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|<(/?)\w[^<>]*+>", re.S)
-_UNSEEN = re.compile(r"<(script|style|head)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.S | re.I)
-_INLINE = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|sup)\b[^<>]*+>", re.I)
+_UNSEEN_TAGS = ("script", "style", "head")
+_INLINE_TAGS = ("a", "b", "i", "u", "em", "strong", "span", "font", "sup")
+"""These tags can stand inside a word. Every other tag ends one."""
 
 
 def xml_text(data: bytes) -> str:
+    """Return XML as text, or refuse it if it is too large, is nested too deep or declares entities."""
     if len(data) > MAX_XML:
         raise too_large(MAX_XML)
     text = re.sub(r"\A\s*<\?xml\s[^>]*>", "", decode(data)).strip()
@@ -31,6 +33,39 @@ def xml_text(data: bytes) -> str:
     return text
 
 
-def words_of(markup: str) -> str:
-    bare = re.sub(r"</?[A-Za-z][^<>]*+>", " ", _INLINE.sub("", _UNSEEN.sub(" ", markup)))
-    return " ".join(html.unescape(bare).split())
+def html_to_text(markup: str) -> str:
+    """Return the visible words of an HTML page or fragment, with single spaces between them."""
+    from lxml import etree
+
+    # Events are used, not a tree, which would drop text after `</html>` or under many unclosed tags.
+    text = _VisibleText()
+    parser = etree.HTMLParser(target=cast(Any, text), encoding="utf-8", huge_tree=True)
+    etree.fromstring(b"<html>" + markup.encode(errors="replace"), parser)
+    return text.close()
+
+
+class _VisibleText:
+    """This collects a page's words from the events of lxml's parser."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._unseen_depth = 0
+
+    def start(self, tag: str, attributes: object) -> None:
+        if tag in _UNSEEN_TAGS:
+            self._unseen_depth += 1
+        if tag not in _INLINE_TAGS:
+            self._pieces.append(" ")
+
+    def end(self, tag: str) -> None:
+        if tag in _UNSEEN_TAGS:
+            self._unseen_depth -= 1
+        if tag not in _INLINE_TAGS:
+            self._pieces.append(" ")
+
+    def data(self, text: str) -> None:
+        if not self._unseen_depth:
+            self._pieces.append(text)
+
+    def close(self) -> str:
+        return " ".join("".join(self._pieces).split())

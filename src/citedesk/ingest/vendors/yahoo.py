@@ -1,17 +1,18 @@
-"""Yahoo Finance: saved chart replies, and live prices, actions and news through yfinance."""
+"""This module reads Yahoo Finance's saved charts, and fetches its prices, actions and news through yfinance."""
 
 import json
 import math
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.ingest.raw import RawTable, no_table
-from citedesk.ingest.vendors.client import LIMITING, Busy, SourceError
-from citedesk.ingest.vendors.clues import Clues
+from citedesk.ingest.vendors.client import RetryableError, SourceError, ThrottledError
+from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.source import Source, Wanted
 
 _FORMAT = "Yahoo's chart"
@@ -19,10 +20,13 @@ _LEVELS = ("open", "high", "low", "close")
 _UP_TO_DATE = timedelta(days=5)
 _STORIES = 30
 _T = TypeVar("_T")
+_latest = threading.local()
+"""Its `response` is the last one that this thread got from Yahoo."""
 Bars = list[dict[str, Any]]
 
 
-def read(document: dict[str, Any], clues: Clues) -> list[RawTable] | None:
+def read(document: dict[str, Any], context: ImportContext) -> list[RawTable] | None:
+    """Return the tables in a saved chart, or None if the document is not Yahoo's."""
     if not isinstance(chart := document.get("chart"), dict):
         return None
     if not chart.get("result"):
@@ -85,7 +89,7 @@ def as_traded(bars: Bars) -> Bars:
 
 
 def _times(value: float | None, factor: float, digits: int = 7) -> float | None:
-    """Yahoo's numbers are single precision: past seven digits they are noise."""
+    """Multiply and round a value. Yahoo's numbers are single precision, so past seven digits they are noise."""
     return None if value is None or math.isnan(value) else float(f"{value * factor:.{digits}g}")
 
 
@@ -101,14 +105,15 @@ def _company(meta: Mapping[str, Any]) -> RawTable:
 
 
 class Yahoo(Source):
-    """For personal use only, by Yahoo's terms."""
+    """Yahoo gives prices and news. Its terms allow personal use only."""
 
     name, kinds = "yahoo", ("prices", "news")
 
     def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
-        stock = self._library.Ticker(wanted.ticker, session=self._session)
+        """Yield the latest stories, or the bars as traded and the company's details."""
+        stock = self._library.Ticker(wanted.ticker, session=_session(self.client.url))
         if wanted.kind == "news":  # only the latest: it takes no dates
-            items = self._ask(lambda: stock.get_news(count=_STORIES))
+            items = self._ask(lambda: _checked_news(stock))
             stories = ({"id": item["id"]} | _story(item["content"]) for item in items)
             yield RawTable.of_records(stories, kind="news")
             return
@@ -132,7 +137,7 @@ class Yahoo(Source):
             try:
                 return request()
             except errors.YFRateLimitError:
-                raise Busy(LIMITING) from None
+                raise ThrottledError from None
             except errors.YFTickerMissingError as error:
                 raise SourceError(f"it has no such symbol, or no prices for it ({error.rationale})") from None
             except OSError as error:
@@ -140,11 +145,11 @@ class Yahoo(Source):
                     raise SourceError("it has no such symbol") from None
                 if (name := type(error).__name__) in ("ConnectionError", "DNSError", "ProxyError"):
                     raise SourceError(f"it cannot be reached ({name})", lasting=True) from None
-                raise Busy(f"it is failing ({name})") from None
+                raise RetryableError(f"it is failing ({name})") from None
             except json.JSONDecodeError:
-                raise Busy("it is failing (its reply was not JSON)") from None
+                raise RetryableError("it is failing (its reply was not JSON)") from None
 
-        return self.client.patiently(once)
+        return self.client.with_retries(once)
 
     @cached_property
     def _library(self) -> Any:
@@ -155,22 +160,42 @@ class Yahoo(Source):
         yfinance.config.debug.hide_exceptions = False  # or a failure passes for a stock with no prices
         return yfinance
 
-    @cached_property
-    def _session(self) -> Any:
-        """yfinance's own, unless the settings send Yahoo's requests to another address."""
-        if not self.client.url:
-            return None
-        import requests
 
-        base = self.client.url
+@cache
+def _session(other_address: str) -> Any:
+    """Return a session like yfinance's own that notes each response, and goes to `other_address` if one is set.
 
-        class Redirected(requests.Session):
-            def request(self, method: Any, url: Any, *arguments: Any, **options: Any) -> Any:
-                return super().request(
-                    method, f"{base}/{url.partition('.com')[2].lstrip('/')}", *arguments, **options
-                )
+    yfinance keeps one session and its cookies for the whole process, so this one is kept too.
+    """
+    from curl_cffi.requests import Session
 
-        return Redirected()
+    class ObservedSession(Session[Any]):
+        """This session lets the caller see a response that yfinance does not pass on."""
+
+        def request(self, method: Any, url: Any, *arguments: Any, **options: Any) -> Any:
+            if other_address:
+                url = f"{other_address}/{url.partition('.com')[2].lstrip('/')}"
+            _latest.response = super().request(method, url, *arguments, **options)
+            return _latest.response
+
+    return ObservedSession(impersonate="chrome")
+
+
+def _checked_news(stock: Any) -> Any:
+    """Return the stock's stories, or raise for a refusal, which yfinance takes for a stock with no news."""
+    stories = stock.get_news(count=_STORIES)
+    if stories:
+        return stories
+    status = _latest.response.status_code
+    if status >= 500:
+        raise SourceError(
+            f"it is failing (HTTP {status}); try again later"
+        )  # yfinance would repeat its answer
+    if status >= 400:
+        raise SourceError(f"it answered HTTP {status}")
+    if _latest.response.json().get("data") is None:
+        raise SourceError("its reply held no list of stories")
+    return stories
 
 
 def _story(content: Mapping[str, Any]) -> dict[str, Any]:
