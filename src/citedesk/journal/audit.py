@@ -2,11 +2,19 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from citedesk.journal.database import Database, digest, encode, now, timestamp
 from citedesk.records.journal import Call, Entry, Event
+
+TOKEN_COUNTS = (
+    "input_tokens",
+    "output_tokens",
+    "reasoning_tokens",
+    "cache_read_tokens",
+    "cache_write_tokens",
+)
 
 
 class Audit:
@@ -31,11 +39,8 @@ class Audit:
                 self.add(run_id, kind, step, **body)
 
     def count(self, run_id: str, kind: str) -> int:
-        return int(
-            self._db.run("SELECT COUNT(*) AS n FROM events WHERE run_id = ? AND kind = ?", run_id, kind)[0][
-                "n"
-            ]
-        )
+        rows = self._db.run("SELECT COUNT(*) AS n FROM events WHERE run_id = ? AND kind = ?", run_id, kind)
+        return int(rows[0]["n"])
 
     def events(self, run_id: str) -> list[Event]:
         rows = self._db.run("SELECT * FROM events WHERE run_id = ? ORDER BY number", run_id)
@@ -43,18 +48,26 @@ class Audit:
 
     def latest(self, limit: int, before: datetime | None = None) -> list[Entry]:
         """Of every run, newest first."""
-        until = timestamp(before) if before else "9"
+        until = timestamp(before or datetime.max.replace(tzinfo=UTC))
         rows = self._db.run("SELECT * FROM events WHERE at < ? ORDER BY at DESC LIMIT ?", until, limit)
         return [Entry.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]
 
 
-def calls_digest(calls: Iterable[Call]) -> str:
-    """Of the fields by name, so that a later version's added ones leave old digests standing."""
-    sealed = (
-        (c.step, c.key, c.model, c.status, c.request, c.reply, c.finish, c.error, c.usage.cost_usd)
-        for c in calls
-    )
-    return digest(sorted(map(digest, sealed)))
+def call_digests(calls: Iterable[Call]) -> dict[str, str]:
+    """Return the two digests that seal a run's calls.
+
+    `calls` covers what was said and what it cost, and is the one that release 0.1.0 knows. `call_rows` covers
+    every column, and the calls' order. Each names its fields, so that adding a field breaks no stored digest.
+    """
+    exchanges, rows = [], []
+    for call in calls:
+        sent = (call.step, call.key, call.model, call.status, call.request)
+        exchange = digest([*sent, call.reply, call.finish, call.error, call.usage.cost_usd])
+        times = [moment and moment.isoformat() for moment in (call.started_at, call.finished_at)]
+        counts = [getattr(call.usage, name) for name in ("calls", *TOKEN_COUNTS)]
+        exchanges.append(exchange)
+        rows.append(digest([exchange, call.id, times, counts]))
+    return {"calls": digest(sorted(exchanges)), "call_rows": digest(rows)}
 
 
 def first_broken(run_id: str, events: Sequence[Event]) -> Event | None:

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, date, datetime
 from importlib.metadata import version
@@ -12,15 +12,16 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from citedesk.errors import CitedeskError
-from citedesk.journal.audit import Audit, calls_digest
+from citedesk.journal.audit import Audit, call_digests
 from citedesk.journal.database import Database, Sqlite, digest, encode, now, timestamp
 from citedesk.journal.decision_cache import DecisionCache
+from citedesk.journal.integrity import tampering
 from citedesk.journal.pins import Pins
 from citedesk.journal.spending import Spending
-from citedesk.records.journal import AnyOutcome, DecisionSummary, RunRecord, RunSummary
+from citedesk.records.journal import AnyOutcome, DecisionSummary, RunRecord, RunSummary, RunWithoutCalls
 from citedesk.text.formatting import one_line
 
-_WAITS = ("awaiting_review", "handoff")
+_WAITING_OUTCOMES = ("awaiting_review", "handoff")
 
 
 def new_run_id() -> str:
@@ -63,18 +64,26 @@ class Journal:
             "model": model,
             "version": self._version,
         }
+        columns: dict[str, Any] = {"started_at": now(), "line": line, "budget_id": budget_id}
         with self._db.transaction():
-            row = {"started_at": now(), "budget_id": budget_id, "settings": encode(settings)}
-            self._db.insert("runs", id=run_id, kind=kind, line=line, **heading, **row)
-            digests = self._keep(run_id, documents) | {"settings": digest(settings)}
-            self.audit.add(run_id, "started", run=kind, **heading, digests=digests)
+            self._db.insert("runs", id=run_id, kind=kind, settings=encode(settings), **heading, **columns)
+            sealed = [*columns, "reason", "finished_at", "gist"]
+            self._seal(
+                run_id, "started", sealed, documents, {"settings": digest(settings)}, run=kind, **heading
+            )
 
     def reopen(self, run_id: str, settings: Mapping[str, Any] | None = None) -> None:
         with self._db.transaction():
+            before = self.record(run_id, calls=False)
+            self._note_tampering(before)
+            if before.outcome is None and settings is None:
+                return
             self._db.update("runs", run_id, outcome=None, reason=None, finished_at=None)
+            digests = {}
             if settings is not None:
                 self._db.update("runs", run_id, settings=encode(settings))
-                self.audit.add(run_id, "resumed", digests={"settings": digest(settings)})
+                digests["settings"] = digest(settings)
+            self._seal(run_id, "resumed", ["reason", "finished_at"], {}, digests)
 
     def finish(
         self,
@@ -88,12 +97,13 @@ class Journal:
     ) -> None:
         """`digests` are of whatever else the run made, such as files. The entry also seals its calls."""
         with self._db.transaction():
-            self._db.update("runs", run_id, outcome=outcome, reason=reason, finished_at=now())
+            columns = {"reason": reason, "finished_at": now()}
             if summary:
-                self._db.update("runs", run_id, gist=summary.model_dump_json())
-            digests |= self._keep(run_id, {"result": result, **(documents or {})})
-            digests["calls"] = calls_digest(self.spending.calls(run_id))
-            self.audit.add(run_id, "finished", outcome=outcome, digests=digests)
+                columns["gist"] = summary.model_dump_json()
+            self._db.update("runs", run_id, outcome=outcome, **columns)
+            digests |= call_digests(self.spending.calls(run_id))
+            stored = {"result": result, **(documents or {})}
+            self._seal(run_id, "finished", list(columns), stored, digests, outcome=outcome)
 
     def together(self) -> AbstractContextManager[None]:
         """Whatever is written within is kept or lost as one."""
@@ -132,16 +142,20 @@ class Journal:
         """What a person has yet to answer: reports, proposals and handoffs."""
         return [
             run
-            for outcome in _WAITS
+            for outcome in _WAITING_OUTCOMES
             for run in self._listed("outcome = ? AND reviewed = 0", outcome, limit=limit)
         ]
 
     def count_waiting(self, most: int) -> int:
         some = "SELECT 1 FROM runs WHERE outcome IN (?, ?) AND reviewed = 0 LIMIT ?"
-        return int(self._db.run(f"SELECT COUNT(*) AS n FROM ({some}) AS found", *_WAITS, most)[0]["n"])
+        return int(
+            self._db.run(f"SELECT COUNT(*) AS n FROM ({some}) AS found", *_WAITING_OUTCOMES, most)[0]["n"]
+        )
 
     def mark_reviewed(self, run_id: str) -> None:
-        self._db.update("runs", run_id, reviewed=1)
+        with self._db.transaction():
+            self._note_tampering(self.record(run_id, calls=False))
+            self._db.update("runs", run_id, reviewed=1)
 
     def decision_day(self, *, before: date | None = None, after: date | None = None) -> date | None:
         """The nearest as-of date that has a decision, on that side. With neither, the latest."""
@@ -168,8 +182,11 @@ class Journal:
             "WHERE kind = 'analyze' AND outcome = 'published' AND as_of <= ? ORDER BY started_at DESC",
             until.isoformat(),
         )
-        keys = ((r["ticker"], r["as_of"], r["model"], json.loads(r["settings"])["horizon"]) for r in rows)
-        return list(dict(zip(keys, (row["id"] for row in rows), strict=True)).values())
+        earliest = {}
+        for row in rows:  # they come newest first, so an earlier run replaces a later one
+            horizon = json.loads(row["settings"])["horizon"]
+            earliest[row["ticker"], row["as_of"], row["model"], horizon] = row["id"]
+        return list(earliest.values())
 
     def resolve(self, reference: str) -> str:
         """A run's id, from the id, any unambiguous start of it, or `last`."""
@@ -192,13 +209,15 @@ class Journal:
         run_id = self.resolve(reference)
         (row,) = self._db.run("SELECT * FROM runs WHERE id = ?", run_id)
         documents = self._db.run("SELECT name, body FROM documents WHERE run_id = ?", run_id)
-        parts = {
-            "settings": json.loads(row["settings"]),
-            "documents": {document["name"]: json.loads(document["body"]) for document in documents},
-            "calls": list(self.spending.calls(run_id)) if calls else [],
-            "events": self.audit.events(run_id),
-        }
-        return RunRecord.model_validate(self._summary(row) | parts)
+        with _readable(run_id):
+            parts = {
+                "settings": json.loads(row["settings"]),
+                "documents": {document["name"]: json.loads(document["body"]) for document in documents},
+                "calls": list(self.spending.calls(run_id)) if calls else [],
+                "events": self.audit.events(run_id),
+            }
+            shape = RunRecord if calls else RunWithoutCalls
+            return shape.model_validate(self._summary_fields(row) | parts)
 
     def document(self, run_id: str, name: str) -> dict[str, Any] | None:
         rows = self._db.run("SELECT body FROM documents WHERE run_id = ? AND name = ?", run_id, name)
@@ -213,22 +232,66 @@ class Journal:
         rows = self._db.run(
             f"SELECT * FROM runs WHERE {where} ORDER BY started_at DESC LIMIT ?", *parameters, limit
         )
-        return [RunSummary.model_validate(self._summary(row)) for row in rows]
+        summaries = []
+        for row in rows:
+            with _readable(row["id"]):
+                summaries.append(RunSummary.model_validate(self._summary_fields(row)))
+        return summaries
 
-    def _summary(self, row: dict[str, Any]) -> dict[str, Any]:
-        return (
-            row
-            | dict(json.loads(row["gist"]))
-            | {"run_id": row["id"], "usage": self.spending.usage(row["id"])}
-        )
+    def _summary_fields(self, row: dict[str, Any]) -> dict[str, Any]:
+        return _unpacked(row) | {"run_id": row["id"], "usage": self.spending.usage(row["id"])}
 
-    def _keep(self, run_id: str, documents: Mapping[str, Any]) -> dict[str, str]:
-        """Store the documents, and return their digests for the audit entry."""
-        for name, body in documents.items():
+    def _seal(
+        self,
+        run_id: str,
+        kind: str,
+        columns: Sequence[str],
+        documents: Mapping[str, Any],
+        digests: Mapping[str, str],
+        **body: Any,
+    ) -> None:
+        """Store the documents, and add an entry that seals them and the columns that were just written."""
+        for name, document in documents.items():
             self._db.run(
                 "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT (run_id, name) DO UPDATE SET body = excluded.body",
                 run_id,
                 name,
-                json.dumps(body, separators=(",", ":")),
+                json.dumps(document, separators=(",", ":")),
             )
-        return {name: digest(body) for name, body in documents.items()}
+        # They are read back, because PostgreSQL does not store every character as it is given.
+        (row,) = self._db.run(f"SELECT {', '.join(columns)} FROM runs WHERE id = ?", run_id)
+        digests = {**digests, **{name: digest(document) for name, document in documents.items()}}
+        self.audit.add(
+            run_id, kind, columns=_unpacked(row), documents=list(documents), digests=digests, **body
+        )
+
+    def _note_tampering(self, record: RunRecord) -> None:
+        """Put any edit on record before more is written to the run, or its next seal would hide the edit."""
+        events = list(record.events)
+        while record.outcome and events and events[-1].kind != "finished":
+            events.pop()  # such as the `approved` of the review that is being recorded
+        noted = {event.body["message"] for event in record.events if event.kind == "altered"}
+        for problem in tampering(
+            record.model_copy(update={"events": events}), self.spending.calls(record.run_id)
+        ):
+            message = f"The run was altered before it was taken up again. {problem}"
+            if noted.isdisjoint({problem, message}):
+                self.audit.add(record.run_id, "altered", message=message)
+
+
+def _unpacked(row: dict[str, Any]) -> dict[str, Any]:
+    """Return the row with the decision's summary, which is stored in the column `gist`, as separate fields."""
+    fields = dict(row)
+    if "gist" in fields:
+        fields |= DecisionSummary.model_validate_json(fields.pop("gist")).model_dump()
+    return fields
+
+
+@contextmanager
+def _readable(run_id: str) -> Iterator[None]:
+    """Explain a stored value that is not of its type, which only an edit or damage can cause."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        message = f"Run {run_id} was altered in the journal, and cannot be read. Restore it from a backup."
+        raise CitedeskError("altered", message) from error

@@ -29,7 +29,7 @@ class RunSummary(DecisionSummary):
     model: str
     line: str | None = None
     outcome: AnyOutcome | None
-    """None while it runs, and if it was killed."""
+    """It is None while the run goes on, and if it was killed."""
     reason: str | None
     reviewed: bool = False
     started_at: datetime
@@ -42,16 +42,18 @@ class Total(Record):
 
     day: date
     line: str
-    """A conversation's line; for any other run, its kind."""
+    """This is a conversation's line or, for any other run, its kind."""
     model: str
     runs: int
     usage: Usage
 
 
 class Call(Record):
+    id: str | None = None
+    """It is None in a file that release 0.1.0 exported."""
     step: str
     key: str
-    """A digest of everything that decides the reply."""
+    """The key is a digest of everything that decides the reply."""
     model: str
     status: CallStatus
     request: dict[str, Any]
@@ -60,6 +62,7 @@ class Call(Record):
     error: str | None
     usage: Usage
     started_at: datetime
+    finished_at: datetime | None = None
 
 
 class Event(Record):
@@ -81,9 +84,15 @@ class RunRecord(RunSummary):
     """A whole run."""
 
     version: str
-    """Of citedesk."""
+    """This is the version of citedesk that started the run."""
+    budget_id: str | None = None
+    """Its calls are charged to this budget, which the runs of one command share."""
     settings: dict[str, Any]
     documents: dict[str, Any]
-    """Its `evidence` and, once it has one, its `result`."""
+    """These are what the run stored by name, such as its `evidence` and its `result`."""
     calls: list[Call]
     events: list[Event]
+
+
+class RunWithoutCalls(RunRecord):
+    """This run was loaded without its calls, so an empty `calls` does not mean that it made none."""
