@@ -79,9 +79,9 @@ def failure_kind_of(status: int) -> FailureKind:
 
 
 class ModelError(Exception):
-    def __init__(self, trouble: FailureKind, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, kind: FailureKind, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
-        self.kind: FailureKind = trouble
+        self.kind: FailureKind = kind
         self.retry_after = retry_after
 
 

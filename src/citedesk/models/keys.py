@@ -1,7 +1,9 @@
 """Keys, which come from the environment and go nowhere but to their own provider."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
+
+from citedesk.models.redaction import Redactor
 
 _VARIABLES = {
     "compat": ("CITEDESK_API_KEY",),
@@ -9,7 +11,8 @@ _VARIABLES = {
     "huggingface": ("HF_TOKEN",),
 }
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.I)
-_HINTED = ("anthropic", "openai", "google")
+_SHORTEST_SECRET = 8
+_SUGGESTED_PROVIDERS = ("anthropic", "openai", "google")
 
 
 def key_variables(provider: str) -> tuple[str, ...]:
@@ -22,24 +25,12 @@ def key_for(provider: str, environment: Mapping[str, str]) -> str | None:
 
 
 def provider_with_key(environment: Mapping[str, str]) -> str | None:
-    return next((provider for provider in _HINTED if key_for(provider, environment)), None)
+    return next((provider for provider in _SUGGESTED_PROVIDERS if key_for(provider, environment)), None)
 
 
-def redactor(environment: Mapping[str, str], also: Collection[str] = ()) -> Callable[[str], str]:
+def redactor(environment: Mapping[str, str], also: Collection[str] = ()) -> Redactor:
     """A function that strikes out the value of every variable that is named like a secret, or in `also`."""
     named = (
         value.strip() for name, value in environment.items() if name in also or _SECRET_NAME.search(name)
     )
-    secrets = [value for value in named if len(value) >= 8 and not value.isdecimal()]
-
-    def strike(text: str) -> str:
-        for secret in secrets:
-            text = text.replace(secret, "[redacted]")
-        return text
-
-    return strike
-
-
-def redact(text: str, environment: Mapping[str, str]) -> str:
-    """Servers echo keys in their errors."""
-    return redactor(environment)(text)
+    return Redactor({value for value in named if len(value) >= _SHORTEST_SECRET and not value.isdecimal()})

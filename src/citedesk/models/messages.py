@@ -48,7 +48,7 @@ def parameters(request: Request, *, native_schema: bool) -> ModelRequestParamete
     )
 
 
-def keep(response: ModelResponse) -> str | None:
+def native_form(response: ModelResponse) -> str | None:
     """A response with thinking in it has to go back as it came, signatures and all."""
     plain = all(
         isinstance(part, TextPart | ToolCallPart) and not part.provider_details for part in response.parts

@@ -35,11 +35,10 @@ from citedesk.models.interface import (
     ModelError,
     Reply,
     Request,
-    ToolCall,
-    arguments_of,
     failure_kind_of,
 )
-from citedesk.models.keys import key_for, key_variables, redact
+from citedesk.models.keys import key_for, key_variables, redactor
+from citedesk.models.redaction import RedactedStream, redacted_reply
 from citedesk.records.runs import Usage
 from citedesk.settings.models import ModelOptions
 from citedesk.text.formatting import one_line
@@ -61,23 +60,24 @@ _FAILURE_KINDS: dict[type[Exception], FailureKind] = {
 class ProviderModel:
     def __init__(self, name: str, options: ModelOptions, environment: Mapping[str, str]) -> None:
         self.name = name
-        self._options, self._environment = options, environment
+        self._options = options
+        self._redact = redactor(environment)
         self._client = _connect(name, options.base_url, environment)
         self._listeners: tuple[Callable[[], None], Callable[[str], None]] | None = None
-        self._native = bool(self._client.profile.get("supports_json_schema_output"))
+        self._native_schema = bool(self._client.profile.get("supports_json_schema_output"))
 
     async def complete(self, request: Request) -> Reply:
-        native = self._native
+        native_schema = self._native_schema
         arguments: dict[str, Any] = {
             "model_settings": self._settings(request),
-            "model_request_parameters": messages.parameters(request, native_schema=native),
+            "model_request_parameters": messages.parameters(request, native_schema=native_schema),
             "instrument": False,
         }
         try:
             async with asyncio.timeout(self._options.timeout):
                 response = await self._request(messages.history(request), arguments)
         except Exception as error:  # a server can send anything, and the SDKs fail on it in many ways
-            raise self._explain(error, native and request.schema is not None) from None
+            raise self._explain(error, native_schema and request.schema is not None) from None
         return self._reply(response, request)
 
     def streaming(self, on_start: Callable[[], None], on_text: Callable[[str], None]) -> "ProviderModel":
@@ -90,12 +90,14 @@ class ProviderModel:
             return await model_request(self._client, history, **arguments)
         on_start, on_text = self._listeners
         on_start()
+        shown = RedactedStream(self._redact, on_text)
         async with model_request_stream(self._client, history, **arguments) as stream:
             async for event in stream:
                 if isinstance(event, PartStartEvent) and isinstance(event.part, TextPart):
-                    on_text(event.part.content)
+                    shown.feed(event.part.content)
                 elif isinstance(event, PartDeltaEvent) and isinstance(event.delta, TextPartDelta):
-                    on_text(event.delta.content_delta)
+                    shown.feed(event.delta.content_delta)
+            shown.finish()
             return stream.get()
 
     def cost(self, usage: Usage) -> float | None:
@@ -148,30 +150,38 @@ class ProviderModel:
             cache_read_tokens=used.cache_read_tokens,
             cache_write_tokens=used.cache_write_tokens,
         )
-        calls = tuple(
-            ToolCall(c.tool_call_id, c.tool_name, arguments_of(c.args)) for c in response.tool_calls
-        )
+        calls = [(call.tool_call_id, call.tool_name, call.args) for call in response.tool_calls]
         text = response.text or ""
         if calls and request.schema:  # some servers deliver a structured answer this way
-            text, calls = response.tool_calls[0].args_as_json_str(), ()
-        text = redact(text, self._environment).encode(errors="replace").decode()
+            text, calls = response.tool_calls[0].args_as_json_str(), []
         finish = _FINISHES.get(response.finish_reason, "stop")
-        return Reply(text, usage, finish, calls, messages.keep(response) if calls else None)
+        native = messages.native_form(response) if calls else None
+        return redacted_reply(self._redact, text, usage, finish, calls, native)
 
     def _explain(self, error: Exception, sent_schema: bool) -> ModelError:
-        message = one_line(redact(str(error) or type(error).__name__, self._environment), 400)
+        message = one_line(self._redact(str(error) or type(error).__name__), 400)
         status = getattr(error, "status_code", None)
-        trouble = next((known for kind, known in _FAILURE_KINDS.items() if isinstance(error, kind)), None)
-        if trouble is None and isinstance(error, exceptions.ModelConnectionError):
-            trouble = "unreachable" if error.phase == "connect" else "timeout"
-        trouble = trouble or (failure_kind_of(status) if status and status != 200 else "garbled")
-        if trouble == "rejected" and sent_schema and ("response_format" in message or "schema" in message):
-            self._native, trouble = False, "throttled"  # ask again, with the schema in the prompt
+        kind = _failure_kind(error, status)
+        # Servers share no error code for a schema that they cannot take, so their words are all that we have.
+        if kind == "rejected" and sent_schema and ("response_format" in message or "schema" in message):
+            self._native_schema = False
+            kind = "throttled"  # the caller asks again at no charge, and the schema then goes in the prompt
         if status in (401, 403):
             message = (
                 f"the key was refused. Check {key_variables(self.name.partition(':')[0])[0]}. ({message})"
             )
-        return ModelError(trouble, message, getattr(error, "retry_after", None))
+        return ModelError(kind, message, getattr(error, "retry_after", None))
+
+
+def _failure_kind(error: Exception, status: int | None) -> FailureKind:
+    for error_type, kind in _FAILURE_KINDS.items():
+        if isinstance(error, error_type):
+            return kind
+    if isinstance(error, exceptions.ModelConnectionError):
+        return "unreachable" if error.phase == "connect" else "timeout"
+    if status and status != 200:
+        return failure_kind_of(status)
+    return "garbled"
 
 
 def _connect(name: str, base_url: str | None, environment: Mapping[str, str]) -> Client:

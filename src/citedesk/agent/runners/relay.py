@@ -18,29 +18,26 @@ from starlette.requests import Request as Incoming
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from citedesk.agent.runners.wire import read_reply
+from citedesk.agent.runners.wire import CHAT_COMPLETIONS, MESSAGES, RESPONSES, read_reply
 from citedesk.agent.turn import ChatTurn, Ended
 from citedesk.http_server import serving
-from citedesk.models.interface import ModelError, Reply, Request, failure_kind_of
+from citedesk.models.interface import FailureKind, ModelError, Reply, Request, failure_kind_of
+from citedesk.models.redaction import Redactor
 from citedesk.records.runs import Usage
 
-_PATHS = {
-    "/v1/messages": "max_tokens",
-    "/v1/responses": "max_output_tokens",
-    "/v1/chat/completions": "max_tokens",
-}
-"""What may be called, and its name for the limit on a reply."""
+_TOKEN_LIMITS = {MESSAGES: "max_tokens", RESPONSES: "max_output_tokens", CHAT_COMPLETIONS: "max_tokens"}
+"""Only these paths may be called. Each has its own name for the limit on a reply."""
 
 
 @dataclass(frozen=True)
 class Upstream:
     name: str
     base_url: str
-    """Up to and including `/v1`."""
+    """The address goes up to and includes `/v1`."""
     key: str
     timeout: float
     cost: Callable[[Usage], float | None]
-    redact: Callable[[str], str]
+    redact: Redactor
 
 
 @dataclass
@@ -61,11 +58,11 @@ class Relay:
         )
         if (
             not hmac.compare_digest(offered.encode(), self.token.encode())
-            or incoming.url.path not in _PATHS
+            or incoming.url.path not in _TOKEN_LIMITS
             or self.ended
         ):
             return _refusal()
-        body, limit = await incoming.json(), _PATHS[incoming.url.path]
+        body, limit = await incoming.json(), _TOKEN_LIMITS[incoming.url.path]
         body[limit] = min(body.get(limit) or self.turn.max_tokens, self.turn.max_tokens)
         forward = _Forward(self.upstream.name, self, incoming)
         try:
@@ -73,9 +70,8 @@ class Relay:
         except Ended as end:
             self.ended = end
             return _refusal()
-        for (
-            call
-        ) in reply.tool_calls:  # an SDK answers a call to a tool that it lacks by itself, and tells nobody
+        # An SDK answers a call to a tool that it lacks by itself, and tells nobody.
+        for call in reply.tool_calls:
             if call.name.removeprefix("mcp__citedesk__") not in self.turn.tools:
                 await self.turn.use(call.name, call.arguments)
         return forward.response
@@ -98,30 +94,29 @@ class _Forward:
             if name.startswith(("anthropic-", "user-agent"))
         }
         headers |= (
-            {"x-api-key": upstream.key}
-            if path == "/v1/messages"
-            else {"authorization": f"Bearer {upstream.key}"}
+            {"x-api-key": upstream.key} if path == MESSAGES else {"authorization": f"Bearer {upstream.key}"}
         )
         url = upstream.base_url.rstrip("/") + path.removeprefix("/v1")
+        body = json.loads(request.prompt)
         try:
             answer = await self.relay.http.post(
-                url, params=self.incoming.url.query, headers=headers, json=json.loads(request.prompt)
+                url, params=self.incoming.url.query, headers=headers, json=body
             )
         except httpx2.HTTPError as error:
-            raise ModelError(
-                "unreachable" if isinstance(error, httpx2.ConnectError) else "timeout", repr(error)
-            ) from None
-        text = upstream.redact(answer.text)
+            kind: FailureKind = "unreachable" if isinstance(error, httpx2.ConnectError) else "timeout"
+            raise ModelError(kind, upstream.redact(repr(error))) from None
         if answer.status_code != 200:
             wait = answer.headers.get("retry-after", "")
+            message = upstream.redact(answer.text)[:400]
             raise ModelError(
-                failure_kind_of(answer.status_code), text[:400], float(wait) if wait.isdecimal() else None
+                failure_kind_of(answer.status_code), message, float(wait) if wait.isdecimal() else None
             )
-        self.response = Response(text, media_type=answer.headers.get("content-type"))
         try:
-            return read_reply(path, text)
+            reply, text = read_reply(path, answer.text, upstream.redact, streamed=bool(body.get("stream")))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise ModelError("garbled", repr(error)) from None
+            raise ModelError("garbled", upstream.redact(repr(error))) from None
+        self.response = Response(text, media_type=answer.headers.get("content-type"))
+        return reply
 
     def cost(self, usage: Usage) -> float | None:
         return self.relay.upstream.cost(usage)

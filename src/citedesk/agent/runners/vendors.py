@@ -15,29 +15,41 @@ from citedesk.agent.runners.relay import Relay, Upstream, relaying
 from citedesk.agent.turn import ChatTurn
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.models.interface import Model, arguments_of
-from citedesk.models.keys import key_for, redact
+from citedesk.models.keys import key_for, redactor
 from citedesk.settings.models import ModelOptions
 from citedesk.tools.server import describe, tool_server
 
 _ADDRESSES = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1", "compat": ""}
 # The Claude Agent SDK starts its program with our whole environment. Only these are left as they are.
-_HARMLESS = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC", "TEMP", "TMP", "TMPDIR", "LANG", "LD_LIBRARY_PATH")
+_INHERITED_VARIABLES = (
+    "PATH",
+    "PATHEXT",
+    "SYSTEMROOT",
+    "COMSPEC",
+    "TEMP",
+    "TMP",
+    "TMPDIR",
+    "LANG",
+    "LD_LIBRARY_PATH",
+)
 
 
-async def _anthropic(turn: ChatTurn, relay: Relay, model: str) -> str:
+async def _anthropic_loop(turn: ChatTurn, relay: Relay, model: str) -> str:
     from anthropic import AsyncAnthropic
     from anthropic.lib.tools.mcp import async_mcp_tool
 
     async with (
-        Client(_server(turn)) as ours,
-        AsyncAnthropic(api_key=relay.token, base_url=relay.url, max_retries=0) as theirs,
+        Client(_server(turn)) as tool_client,
+        AsyncAnthropic(api_key=relay.token, base_url=relay.url, max_retries=0) as model_client,
     ):
         options: dict[str, Any] = {"system": turn.system} if turn.system else {}
-        runner = theirs.beta.messages.tool_runner(
+        runner = model_client.beta.messages.tool_runner(
             model=model,
             max_tokens=turn.max_tokens,
             messages=_history(turn),
-            tools=[async_mcp_tool(tool, ours.session) for tool in (await ours.list_tools()).tools],
+            tools=[
+                async_mcp_tool(tool, tool_client.session) for tool in (await tool_client.list_tools()).tools
+            ],
             max_iterations=turn.most_calls + 2,
             thread=False,
             **options,
@@ -45,18 +57,18 @@ async def _anthropic(turn: ChatTurn, relay: Relay, model: str) -> str:
         return "".join(block.text for block in (await runner.until_done()).content if block.type == "text")
 
 
-async def _openai(turn: ChatTurn, relay: Relay, model: str) -> str:
+async def _openai_loop(turn: ChatTurn, relay: Relay, model: str) -> str:
     import agents
     from openai import AsyncOpenAI
 
     async with (
-        Client(_server(turn)) as ours,
-        AsyncOpenAI(api_key=relay.token, base_url=f"{relay.url}/v1", max_retries=0) as theirs,
+        Client(_server(turn)) as tool_client,
+        AsyncOpenAI(api_key=relay.token, base_url=f"{relay.url}/v1", max_retries=0) as model_client,
     ):
 
-        def adopt(tool: Any) -> agents.FunctionTool:
+        def as_function_tool(tool: Any) -> agents.FunctionTool:
             async def invoke(context: Any, arguments: str) -> str:
-                result = await ours.call_tool(tool.name, arguments_of(arguments))
+                result = await tool_client.call_tool(tool.name, arguments_of(arguments))
                 return "".join(getattr(part, "text", "") for part in result.content)
 
             return agents.FunctionTool(
@@ -68,27 +80,24 @@ async def _openai(turn: ChatTurn, relay: Relay, model: str) -> str:
             if relay.upstream.name.startswith("openai:")
             else agents.OpenAIChatCompletionsModel
         )
-        tools: list[Any] = [adopt(tool) for tool in (await ours.list_tools()).tools]
+        tools: list[Any] = [as_function_tool(tool) for tool in (await tool_client.list_tools()).tools]
         agent: Any = agents.Agent(
-            "citedesk", instructions=turn.system, tools=tools, model=protocol(model, theirs)
+            "citedesk", instructions=turn.system, tools=tools, model=protocol(model, model_client)
         )
         config = agents.RunConfig(tracing_disabled=True, tool_not_found_behavior="return_error_to_model")
-        return str(
-            (
-                await agents.AgentLoop.run(
-                    agent, _history(turn), max_turns=turn.most_calls + 2, run_config=config
-                )
-            ).final_output
+        result = await agents.Runner.run(
+            agent, _history(turn), max_turns=turn.most_calls + 2, run_config=config
         )
+        return str(result.final_output)
 
 
-async def _claude_agent(turn: ChatTurn, relay: Relay, model: str) -> str:
+async def _claude_agent_loop(turn: ChatTurn, relay: Relay, model: str) -> str:
     import claude_agent_sdk as sdk
 
-    ours = [f"mcp__citedesk__{name}" for name in turn.tools]
+    allowed = [f"mcp__citedesk__{name}" for name in turn.tools]
 
-    async def only_ours(event: Any, call_id: str | None, context: Any) -> Any:
-        decision = "allow" if event["tool_name"] in ours else "deny"
+    async def deny_other_tools(event: Any, call_id: str | None, context: Any) -> Any:
+        decision = "allow" if event["tool_name"] in allowed else "deny"
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": decision}}
 
     *earlier, last = _history(turn)
@@ -97,7 +106,7 @@ async def _claude_agent(turn: ChatTurn, relay: Relay, model: str) -> str:
         + last["content"]
     )
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
-        environment = {name: "" for name in os.environ if name.upper() not in _HARMLESS} | {
+        environment = {name: "" for name in os.environ if name.upper() not in _INHERITED_VARIABLES} | {
             **dict.fromkeys(("HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR"), empty),
             "ANTHROPIC_BASE_URL": relay.url,
             "ANTHROPIC_API_KEY": relay.token,
@@ -109,12 +118,12 @@ async def _claude_agent(turn: ChatTurn, relay: Relay, model: str) -> str:
             system_prompt=turn.system,
             mcp_servers={"citedesk": {"type": "sdk", "name": "citedesk", "instance": _server(turn)}},
             # `allowed_tools` only approves in advance. It takes the rest to remove the shell and the files.
-            allowed_tools=ours,
+            allowed_tools=allowed,
             tools=[],
             setting_sources=[],
             strict_mcp_config=True,
             permission_mode="dontAsk",
-            hooks={"PreToolUse": [sdk.HookMatcher(hooks=[only_ours])]},
+            hooks={"PreToolUse": [sdk.HookMatcher(hooks=[deny_other_tools])]},
             verbatim_prompts=True,  # or "@file" in a message would attach that file
             thinking={"type": "disabled"},
             max_turns=turn.most_calls + 2,
@@ -141,9 +150,9 @@ class _Vendor:
 
 
 _VENDORS = {
-    "anthropic": _Vendor(_anthropic, "anthropic", ("anthropic",)),
-    "openai": _Vendor(_openai, "agents", ("openai", "compat")),
-    "claude-agent": _Vendor(_claude_agent, "claude_agent_sdk", ("anthropic",)),
+    "anthropic": _Vendor(_anthropic_loop, "anthropic", ("anthropic",)),
+    "openai": _Vendor(_openai_loop, "agents", ("openai", "compat")),
+    "claude-agent": _Vendor(_claude_agent_loop, "claude_agent_sdk", ("anthropic",)),
 }
 
 
@@ -157,18 +166,22 @@ def vendor_runner(
     if find_spec(vendor.package) is None:
         raise missing_extra(f"--runner {name}", "sdks")
     address = options.base_url or environment.get(f"{provider.upper()}_BASE_URL") or _ADDRESSES[provider]
+    address = address.rstrip("/")
+    if provider == "anthropic":  # its base URL leaves out the version, and OpenAI's includes it
+        address += "/v1"
     upstream = Upstream(
         model.name,
-        address.rstrip("/") + "/v1" * (provider == "anthropic"),
+        address,
         key_for(provider, environment) or "none",
         options.timeout,
         model.cost,
-        lambda text: redact(text, environment),
+        redactor(environment),
     )
 
     async def run(turn: ChatTurn, valve: SentenceValve | None) -> str:
         async with relaying(turn, upstream) as relay:
-            return await vendor.loop(turn, relay, model_id)
+            # The SDK joins the reply's blocks of text, and a key could have been split between two.
+            return upstream.redact(await vendor.loop(turn, relay, model_id))
 
     return run
 

@@ -1,95 +1,120 @@
-"""What the relay needs of a provider's reply: its text, its tool calls and its usage."""
+"""This module reads a provider's HTTP reply for the relay: its text, its tool calls and its usage."""
 
 import json
 from typing import Any
 
-from citedesk.models.interface import Finish, Reply, ToolCall, arguments_of
+import genai_prices
+
+from citedesk.models.interface import Finish, Reply
+from citedesk.models.redaction import Redactor, redacted_reply
 from citedesk.records.runs import Usage
+
+MESSAGES, RESPONSES, CHAT_COMPLETIONS = "/v1/messages", "/v1/responses", "/v1/chat/completions"
 
 _FINISHES: dict[str | None, Finish] = {
     **dict.fromkeys(("max_tokens", "length", "max_output_tokens"), "length"),
     **dict.fromkeys(("refusal", "content_filter"), "filtered"),
 }
+_DELTA_FIELDS = {"text_delta": "text", "input_json_delta": "partial_json", "thinking_delta": "thinking"}
+"""Each kind of streamed piece has its content in this field."""
 
 
-def read_reply(path: str, text: str) -> Reply:
-    if path.endswith("/messages"):
-        return _messages(json.loads(text) if text.lstrip().startswith("{") else _from_events(text))
-    return (_responses if path.endswith("/responses") else _completions)(json.loads(text))
+def read_reply(path: str, text: str, redact: Redactor, *, streamed: bool) -> tuple[Reply, str]:
+    """Return the reply, and the body to pass on to the SDK. Neither holds a key."""
+    if streamed:  # only the Claude Agent SDK streams, and it calls the Messages API
+        events = _whole_events(text)
+        body = _message_from(events)
+        text = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    else:
+        body = json.loads(text)
+    readers = {MESSAGES: _read_message, RESPONSES: _read_response, CHAT_COMPLETIONS: _read_completion}
+    return readers[path](body, redact), redact(text)
 
 
-def _messages(body: Any) -> Reply:
-    used = body["usage"]
-    read, written = used.get("cache_read_input_tokens") or 0, used.get("cache_creation_input_tokens") or 0
-    tokens = {"input_tokens": used["input_tokens"] + read + written, "output_tokens": used["output_tokens"]}
+def _read_message(body: Any, redact: Redactor) -> Reply:
     blocks = body["content"]
-    return Reply(
+    return redacted_reply(
+        redact,
         "".join(block["text"] for block in blocks if block["type"] == "text"),
-        Usage(calls=1, cache_read_tokens=read, cache_write_tokens=written, **tokens),
+        _usage(body, "anthropic", "default"),
         _FINISHES.get(body.get("stop_reason"), "stop"),
-        tuple(
-            ToolCall(b["id"], b["name"], arguments_of(b["input"])) for b in blocks if b["type"] == "tool_use"
-        ),
+        [(block["id"], block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"],
     )
 
 
-def _from_events(text: str) -> Any:
-    """A streamed message, put together."""
-    events = [json.loads(line[5:]) for line in text.split("\n") if line.startswith("data:")]
-    message, arguments = events[0]["message"] | {"content": []}, dict[int, str]()
+def _read_response(body: Any, redact: Redactor) -> Reply:
+    parts = [part for item in body["output"] if item["type"] == "message" for part in item["content"]]
+    calls = [item for item in body["output"] if item["type"] == "function_call"]
+    return redacted_reply(
+        redact,
+        "".join(part.get("text", "") for part in parts),
+        _usage(body, "openai", "responses"),
+        _FINISHES.get((body.get("incomplete_details") or {}).get("reason"), "stop"),
+        [(call["call_id"], call["name"], call["arguments"]) for call in calls],
+    )
+
+
+def _read_completion(body: Any, redact: Redactor) -> Reply:
+    choice = body["choices"][0]
+    calls = choice["message"].get("tool_calls") or ()
+    return redacted_reply(
+        redact,
+        choice["message"].get("content") or "",
+        _usage(body, "openai", "chat"),
+        _FINISHES.get(choice.get("finish_reason"), "stop"),
+        [(call["id"], call["function"]["name"], call["function"]["arguments"]) for call in calls],
+    )
+
+
+def _usage(body: Any, provider: str, api_flavor: str) -> Usage:
+    """Return the tokens that the reply reports. If it reports none, the call is charged its ceiling."""
+    reported = {"usage": body.get("usage")}  # given the model's name too, the library refuses an unknown one
+    try:
+        used = genai_prices.extract_usage(reported, provider_id=provider, api_flavor=api_flavor).usage
+    except ValueError:
+        return Usage(calls=1)
+    return Usage(
+        calls=1,
+        input_tokens=used.input_tokens,
+        output_tokens=used.output_tokens,
+        reasoning_tokens=used.output_reasoning_tokens,
+        cache_read_tokens=used.cache_read_tokens,
+        cache_write_tokens=used.cache_write_tokens,
+    )
+
+
+def _whole_events(stream: str) -> list[Any]:
+    """Return a stream's events with each block's pieces joined, so that no key is split between two."""
+    events = []
+    first_pieces: dict[tuple[int, str], dict[str, str]] = {}
+    for line in stream.split("\n"):
+        name, _, data = line.partition(":")
+        if name != "data":
+            continue
+        event = json.loads(data)
+        if event["type"] == "content_block_delta" and (field := _DELTA_FIELDS.get(event["delta"]["type"])):
+            first = first_pieces.setdefault((event["index"], field), event["delta"])
+            if first is not event["delta"]:
+                first[field] += event["delta"][field]
+                continue
+        events.append(event)
+    return events
+
+
+def _message_from(events: list[Any]) -> Any:
+    """Put a streamed message together from its whole events."""
+    message = events[0]["message"] | {"content": []}
     for event in events:
         delta = event.get("delta", {})
         if event["type"] == "error":
             raise ValueError(event["error"])
         if event["type"] == "content_block_start":
-            message["content"].append(event["content_block"])
+            message["content"].append(dict(event["content_block"]))
         elif "text" in delta:
             message["content"][event["index"]]["text"] += delta["text"]
         elif delta.get("partial_json"):
-            arguments[event["index"]] = arguments.get(event["index"], "") + delta["partial_json"]
+            message["content"][event["index"]]["input"] = delta["partial_json"]
         elif event["type"] == "message_delta":
-            message |= delta
-            message["usage"] |= {name: count for name, count in event["usage"].items() if count is not None}
-    for index, written in arguments.items():
-        message["content"][index]["input"] = written
+            counts = {name: count for name, count in event["usage"].items() if count is not None}
+            message |= delta | {"usage": message["usage"] | counts}
     return message
-
-
-def _responses(body: Any) -> Reply:
-    items = body["output"]
-    return Reply(
-        "".join(
-            part.get("text", "") for item in items if item["type"] == "message" for part in item["content"]
-        ),
-        _openai_usage(body, "input", "output"),
-        _FINISHES.get((body.get("incomplete_details") or {}).get("reason"), "stop"),
-        tuple(
-            ToolCall(i["call_id"], i["name"], arguments_of(i["arguments"]))
-            for i in items
-            if i["type"] == "function_call"
-        ),
-    )
-
-
-def _completions(body: Any) -> Reply:
-    choice = body["choices"][0]
-    calls = choice["message"].get("tool_calls") or ()
-    return Reply(
-        choice["message"].get("content") or "",
-        _openai_usage(body, "prompt", "completion"),
-        _FINISHES.get(choice.get("finish_reason"), "stop"),
-        tuple(
-            ToolCall(c["id"], c["function"]["name"], arguments_of(c["function"]["arguments"])) for c in calls
-        ),
-    )
-
-
-def _openai_usage(body: Any, inward: str, outward: str) -> Usage:
-    used = body.get("usage") or {}
-    return Usage(
-        calls=1,
-        input_tokens=used.get(f"{inward}_tokens", 0),
-        output_tokens=used.get(f"{outward}_tokens", 0),
-        cache_read_tokens=(used.get(f"{inward}_tokens_details") or {}).get("cached_tokens") or 0,
-        reasoning_tokens=(used.get(f"{outward}_tokens_details") or {}).get("reasoning_tokens") or 0,
-    )
