@@ -3,12 +3,16 @@
 import asyncio
 import hmac
 import ipaddress
+import math
 import socket
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
+from limits import RateLimitItemPerSecond
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -19,32 +23,29 @@ TOKEN_VARIABLE = "CITEDESK_MCP_TOKEN"
 LARGEST_BODY = 256 << 10
 _SHORTEST_TOKEN = 16
 _BURST_SECONDS = 5
-_MOST_CLIENTS = 10_000
 
 
 class Guard:
     """A limit on each address's rate, and then the bearer token, so that it cannot be guessed at speed."""
 
-    def __init__(self, app: ASGIApp, token: str | None, a_second: float) -> None:
-        self._app, self._token, self._rate = app, token, a_second
-        self._allowance: dict[str, tuple[float, float]] = {}
+    def __init__(self, app: ASGIApp, token: str | None, requests_per_second: float) -> None:
+        self._app, self._token = app, token
+        # The rate is counted over several seconds, so that a page can load all its parts at once.
+        burst = math.ceil(requests_per_second * _BURST_SECONDS)
+        self._limit = RateLimitItemPerSecond(burst, round(burst / requests_per_second))
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await ((scope["type"] == "http" and self._refusal(scope)) or self._app)(scope, receive, send)
+        refusal = self._refusal(scope) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send)
 
     def _refusal(self, scope: Scope) -> ASGIApp | None:
-        client, now, most = (
-            (scope.get("client") or ("",))[0],
-            time.monotonic(),
-            max(self._rate * _BURST_SECONDS, 1),
-        )
-        left, then = self._allowance.pop(client, (most, now))
-        left = min(left + (now - then) * self._rate, most)
-        self._allowance[client] = (left - (left >= 1), now)
-        if len(self._allowance) > _MOST_CLIENTS:
-            del self._allowance[next(iter(self._allowance))]
-        if left < 1:
-            return JSONResponse({"error": "Too many requests."}, 429, {"Retry-After": "1"})
+        address = scope["client"][0] if scope.get("client") else ""
+        if not self._limiter.hit(self._limit, address):
+            wait = self._limiter.get_window_stats(self._limit, address).reset_time - time.time()
+            return JSONResponse(
+                {"error": "Too many requests."}, 429, {"Retry-After": str(max(math.ceil(wait), 1))}
+            )
         offered = Headers(scope=scope).get("authorization", "")
         if self._token and not hmac.compare_digest(offered.encode(), f"Bearer {self._token}".encode()):
             return JSONResponse({"error": "A bearer token is needed."}, 401, {"WWW-Authenticate": "Bearer"})
@@ -53,7 +54,10 @@ class Guard:
 
 def own_names(host: str, others: Sequence[str]) -> list[str]:
     """What a request's Host may say. Any other name could be an attacker's, pointed at this machine."""
-    return ["localhost", "127.0.0.1", "[::1]", *others, *([] if host in ("0.0.0.0", "::") else [host])]
+    names = ["localhost", "127.0.0.1", "[::1]", *others]
+    if host not in ("0.0.0.0", "::"):
+        names.append(host)
+    return names
 
 
 def check_exposure(host: str, token: str | None, variable: str = TOKEN_VARIABLE) -> None:
@@ -66,7 +70,7 @@ def check_exposure(host: str, token: str | None, variable: str = TOKEN_VARIABLE)
         raise CitedeskError("token_needed", f"Serving on {host} lets other machines in. {fix}")
 
 
-class _Embedded(uvicorn.Server):
+class _EmbeddedServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Ctrl-C is the host program's."""
@@ -95,7 +99,7 @@ async def serving(
         timeout_graceful_shutdown=1,
         lifespan="on" if lifespan else "off",
     )
-    server = _Embedded(config)
+    server = _EmbeddedServer(config)
     with listener:
         task = asyncio.create_task(server.serve([listener]))
         try:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -15,12 +16,14 @@ from citedesk.tools.registry import Tool, tools_in
 
 ENTRY_POINTS = "citedesk.tools"
 BUILT_IN = {found.name: found for found in tools_in(builtin)}
+_LOADING = threading.RLock()
+"""It is held while a file runs. It is reentrant, because one file may load another."""
 
 
 def load_tools(modules: Iterable[tuple[str, Path]]) -> dict[str, Tool]:
     """The built-in tools, those of installed plug-ins, and those of each module, given with its folder."""
     tools = dict(BUILT_IN)
-    for holder in _holders(modules):
+    for holder in _plugins_and_modules(modules):
         for found in tools_in(holder):
             if tools.setdefault(found.name, found) is not found:
                 raise CitedeskError("bad_tool", f"Two tools are called {found.name}. Rename one.")
@@ -31,21 +34,7 @@ def load_module(name: str, folder: Path) -> ModuleType:
     """A `.py` file, relative to the folder; a module that is such a file there; or any importable one."""
     path = folder / (name if name.endswith(".py") else f"{name}.py")
     try:
-        if not path.is_file():
-            return import_module(name)
-        # Named for its path, so that two workspaces can each have a tools.py.
-        key = f"citedesk_user:{path.resolve()}".replace(".", "_")
-        if key not in sys.modules:
-            spec = importlib.util.spec_from_file_location(key, path)
-            assert spec is not None
-            assert spec.loader is not None
-            sys.modules[key] = importlib.util.module_from_spec(spec)
-            try:
-                spec.loader.exec_module(sys.modules[key])
-            except BaseException:
-                del sys.modules[key]
-                raise
-        return sys.modules[key]
+        return _load_file(path) if path.is_file() else import_module(name)
     except Exception as error:
         raise CitedeskError(
             "bad_module", f"Cannot load {name} (looked in {folder}, then on Python's path): {error!r}"
@@ -60,7 +49,25 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
     return function
 
 
-def _holders(modules: Iterable[tuple[str, Path]]) -> Iterator[object]:
+def _load_file(path: Path) -> ModuleType:
+    """Run the file once. Another thread that wants it waits until it has run to its end."""
+    # It is named for its path, so that two workspaces can each have a tools.py.
+    key = f"citedesk_user:{path.resolve()}".replace(".", "_")
+    with _LOADING:
+        if key not in sys.modules:
+            spec = importlib.util.spec_from_file_location(key, path)
+            assert spec is not None
+            assert spec.loader is not None
+            sys.modules[key] = importlib.util.module_from_spec(spec)
+            try:
+                spec.loader.exec_module(sys.modules[key])
+            except BaseException:
+                del sys.modules[key]
+                raise
+        return sys.modules[key]
+
+
+def _plugins_and_modules(modules: Iterable[tuple[str, Path]]) -> Iterator[object]:
     for point in entry_points(group=ENTRY_POINTS):
         try:
             yield point.load()
