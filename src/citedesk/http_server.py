@@ -1,4 +1,4 @@
-"""Serving over HTTP: who may connect, how often, and with how much."""
+"""This module serves an app over HTTP, and decides who may connect, how often, and with how much."""
 
 import asyncio
 import hmac
@@ -26,7 +26,10 @@ _BURST_SECONDS = 5
 
 
 class Guard:
-    """A limit on each address's rate, and then the bearer token, so that it cannot be guessed at speed."""
+    """This middleware limits each address's rate, and then checks the bearer token.
+
+    The limit comes first so that the token cannot be guessed at speed.
+    """
 
     def __init__(self, app: ASGIApp, token: str | None, requests_per_second: float) -> None:
         self._app, self._token = app, token
@@ -53,7 +56,7 @@ class Guard:
 
 
 def own_names(host: str, others: Sequence[str]) -> list[str]:
-    """What a request's Host may say. Any other name could be an attacker's, pointed at this machine."""
+    """Return what a request's Host may say. Any other name could be an attacker's, pointed at this machine."""
     names = ["localhost", "127.0.0.1", "[::1]", *others]
     if host not in ("0.0.0.0", "::"):
         names.append(host)
@@ -61,6 +64,7 @@ def own_names(host: str, others: Sequence[str]) -> list[str]:
 
 
 def check_exposure(host: str, token: str | None, variable: str = TOKEN_VARIABLE) -> None:
+    """Refuse to serve to other machines without a long enough token."""
     try:
         loopback = host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -71,9 +75,11 @@ def check_exposure(host: str, token: str | None, variable: str = TOKEN_VARIABLE)
 
 
 class _EmbeddedServer(uvicorn.Server):
+    """This server runs inside another program's event loop."""
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Ctrl-C is the host program's."""
+        """Leave Ctrl-C to the host program."""
         yield
 
 

@@ -1,1 +1,1 @@
-"""The direct agent, and the vendors' loops under the same gate, caps, check and journal."""
+"""This package runs the direct agent and the vendors' loops under one gate, caps, check and journal."""

@@ -1,4 +1,4 @@
-"""An answer held to its own conversation's tool results."""
+"""This module holds an answer to its own conversation's tool results."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +12,7 @@ from citedesk.text.formatting import one_line
 from citedesk.text.language import sentences
 from citedesk.tools.registry import Json
 
-_ECHOES = "check_claims"
+_CHECKING_TOOL = "check_claims"
 """Its result repeats the model's own figures, so it is no source for them."""
 _TOOL_CALL = re.compile(
     r"</?(?:tool_call|function|invoke)|\[TOOL_CALLS\]|\A\W{0,12}(?:json)?\W*\{.*\"(?:arguments|parameters)\"\s*:",
@@ -21,16 +21,17 @@ _TOOL_CALL = re.compile(
 
 
 def checker_for(results: Sequence[tuple[str, Json]], said: Sequence[str]) -> Checker:
-    """The person's own figures are sources too."""
+    """Return a checker whose sources are the tool results and the person's own messages."""
     items = [Item("your message", text) for text in said]
     for name, data in results:
-        if not name.endswith(_ECHOES):
+        if not name.endswith(_CHECKING_TOOL):
             facts: list[Item] = []
             items += [Item(name, "\n\n".join(_as_text(data, "", facts))), *facts]
     return Checker(items, by_id=False)
 
 
 def faults_in(answer: str, checker: Checker | None) -> list[str]:
+    """Return a sentence for each reason that the answer cannot be shown."""
     if not answer.strip():
         return ["The answer is empty."]
     if _TOOL_CALL.search(answer):
@@ -40,24 +41,27 @@ def faults_in(answer: str, checker: Checker | None) -> list[str]:
 
 
 class SentenceValve:
-    """Lets a streamed answer out a sentence at a time, and shuts at the first that fails the check."""
+    """The valve lets a streamed answer out a sentence at a time, and shuts at the first that fails the check."""
 
     def __init__(self, show: Callable[[str], None], checker: Callable[[], Checker | None]) -> None:
         self._show, self._checker = show, checker
         self._text = self.shown = ""
 
     def restart(self) -> None:
+        """Begin a new answer, on a new line if any of the last one was shown."""
         if self.shown:
             self._show("\n")
         self._text = self.shown = ""
 
     def feed(self, piece: str) -> None:
+        """Take the next piece, and show the sentences that are now complete if they pass."""
         self._text += piece
         whole = self._text[: max((start for start, _ in sentences(self._text)), default=0)]
         if len(whole) > len(self.shown) and not faults_in(whole, self._checker()):
             self.finish(whole)
 
     def finish(self, answer: str) -> None:
+        """Show whatever has not yet been shown of an answer that has passed."""
         if not answer.startswith(self.shown):
             self.restart()
         self._show(answer[len(self.shown) :])
@@ -65,7 +69,7 @@ class SentenceValve:
 
 
 def _as_text(value: Any, name: str, facts: list[Item]) -> Iterator[str]:
-    """Strings as prose, and numbers as table rows, where the key says what they are. Facts stay facts."""
+    """Yield strings as prose, and numbers as table rows labelled by their key. Facts are added to `facts`."""
     if isinstance(value, list):
         for item in value:
             yield from _as_text(item, name, facts)
@@ -81,8 +85,5 @@ def _as_text(value: Any, name: str, facts: list[Item]) -> Iterator[str]:
         yield value
     elif isinstance(value, int | float) and not isinstance(value, bool):
         label = one_line(name.replace("_", " ").replace("|", " ").replace("pct", "%"))
-        yield (
-            f"| | value |\n| {label} | {value:.10f} |"
-            if isinstance(value, float)
-            else f"| | value |\n| {label} | {value} |"
-        )
+        number = f"{value:.10f}" if isinstance(value, float) else str(value)
+        yield f"| | value |\n| {label} | {number} |"

@@ -1,4 +1,4 @@
-"""Loading a line."""
+"""This module loads a line, which is an agent's configuration: its prompt, tools, servers and limits."""
 
 import json
 import tomllib
@@ -13,7 +13,7 @@ from citedesk.records.lines import Line
 from citedesk.text.decoding import decode
 from citedesk.tools.loading import BUILT_IN
 
-_LARGEST = 1 << 20
+_LARGEST_FILE = 1 << 20
 RESEARCH = Line(
     line_id="research",
     system_prompt=(
@@ -28,7 +28,7 @@ RESEARCH = Line(
 
 
 def load_line(source: Path | Mapping[str, Any] | None) -> tuple[Line, list[str]]:
-    """The line, with its tool files' paths made absolute, and what the user should be told of it."""
+    """Return the line, with its tool files' paths made absolute, and what the user should be told of it."""
     if source is None:
         return RESEARCH, []
     content, folder = (_read(source), source.parent) if isinstance(source, Path) else (source, Path())
@@ -37,14 +37,13 @@ def load_line(source: Path | Mapping[str, Any] | None) -> tuple[Line, list[str]]
     except ValidationError as error:
         fault = error.errors()[0]  # never its value, which could be a token in the wrong place
         place = ".".join(map(str, fault["loc"])) or "the line"
-        why = (
-            'write "env.NAME", and put the token in that variable'
-            if place.endswith("tokenRef")
-            else fault["msg"]
-        )
-        raise CitedeskError(
-            "bad_line", f"In the line, {place}: {why.removeprefix('Value error, ')}."
-        ) from None
+        if fault["loc"][-1:] == ("tokenRef",):
+            fix = 'write "env.NAME", and put the token in that variable'
+        elif fault["type"] == "value_error":
+            fix = str(fault["ctx"]["error"])
+        else:
+            fix = fault["msg"]
+        raise CitedeskError("bad_line", f"In the line, {place}: {fix}.") from None
     if len({server.name for server in line.mcp_servers}) < len(line.mcp_servers):
         raise CitedeskError("bad_line", "Two of the line's mcpServers have one name. Rename one.")
     known = {spelling for name, field in Line.model_fields.items() for spelling in (name, field.alias)}
@@ -59,7 +58,7 @@ def _read(path: Path) -> Any:
     if not path.is_file():
         raise CitedeskError("not_found", f"There is no line at {path}. Check the path.")
     try:
-        if path.stat().st_size > _LARGEST:
+        if path.stat().st_size > _LARGEST_FILE:
             raise ValueError("it is over 1 MB")
         text = decode(path.read_bytes())
         return (

@@ -1,4 +1,4 @@
-"""The durable record of runs, model calls and audit entries."""
+"""The journal is the durable record of runs, model calls and audit entries."""
 
 from citedesk.journal.journal import Journal, new_run_id
 

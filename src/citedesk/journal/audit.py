@@ -1,4 +1,4 @@
-"""A run's audit entries, each chained to the one before by a hash."""
+"""This module keeps each run's audit entries, each chained to the one before by a hash."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -18,10 +18,13 @@ TOKEN_COUNTS = (
 
 
 class Audit:
+    """The audit log only grows: an entry is never changed or removed."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def add(self, run_id: str, kind: str, step: str = "", **body: Any) -> None:
+        """Append an entry to the run's chain."""
         with self._db.transaction():
             last = self._db.run(
                 "SELECT number, hash FROM events WHERE run_id = ? ORDER BY number DESC LIMIT 1", run_id
@@ -32,22 +35,24 @@ class Audit:
             self._db.insert("events", run_id=run_id, body=encode(body), hash=link, **entry)
 
     def add_once(self, run_id: str, kind: str, step: str, **body: Any) -> None:
-        """For a step that a resumed run goes through again."""
+        """Append an entry unless the run has it already, as when a resumed run goes through a step again."""
         same = "SELECT 1 FROM events WHERE run_id = ? AND kind = ? AND step = ? AND body = ?"
         with self._db.transaction():
             if not self._db.run(same, run_id, kind, step, encode(body)):
                 self.add(run_id, kind, step, **body)
 
     def count(self, run_id: str, kind: str) -> int:
+        """Return how many entries of that kind the run has."""
         rows = self._db.run("SELECT COUNT(*) AS n FROM events WHERE run_id = ? AND kind = ?", run_id, kind)
         return int(rows[0]["n"])
 
     def events(self, run_id: str) -> list[Event]:
+        """Return the run's entries, oldest first."""
         rows = self._db.run("SELECT * FROM events WHERE run_id = ? ORDER BY number", run_id)
         return [Event.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]
 
     def latest(self, limit: int, before: datetime | None = None) -> list[Entry]:
-        """Of every run, newest first."""
+        """Return the latest entries of all runs, newest first."""
         until = timestamp(before or datetime.max.replace(tzinfo=UTC))
         rows = self._db.run("SELECT * FROM events WHERE at < ? ORDER BY at DESC LIMIT ?", until, limit)
         return [Entry.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]
@@ -71,7 +76,7 @@ def call_digests(calls: Iterable[Call]) -> dict[str, str]:
 
 
 def first_broken(run_id: str, events: Sequence[Event]) -> Event | None:
-    """The first entry whose hash does not follow from its content and the entry before."""
+    """Return the first entry whose hash does not follow from its content and the entry before."""
     previous = run_id
     for event in events:
         if digest([previous, event.model_dump(exclude={"hash"})]) != event.hash:

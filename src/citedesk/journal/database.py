@@ -1,4 +1,4 @@
-"""What the journal needs of a database, and the SQLite file that is the default one."""
+"""This module says what the journal needs of a database, and provides the default one, a SQLite file."""
 
 import hashlib
 import json
@@ -19,42 +19,47 @@ from citedesk.journal.migrations import MIGRATIONS
 
 
 def now() -> str:
+    """Return the present time as the journal writes it."""
     return timestamp(datetime.now(UTC))
 
 
 def timestamp(moment: datetime) -> str:
-    """As the journal writes times, which sort as text."""
+    """Return the time as the journal writes it: in UTC, and in a form that sorts as text."""
     return moment.astimezone(UTC).isoformat(timespec="microseconds")
 
 
 def encode(value: object) -> str:
-    """JSON in one spelling, so that equal values have equal digests."""
+    """Return the value as JSON in one fixed spelling, so that equal values have equal digests."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"))
 
 
 def digest(value: object) -> str:
+    """Return the SHA-256 hash of the value's JSON."""
     return hashlib.sha256(encode(value).encode()).hexdigest()
 
 
 class Database(ABC):
-    """Safe to share among threads and processes. Transactions take turns."""
+    """A database is safe to share among threads and processes. Its transactions take turns."""
 
     @abstractmethod
-    def run(self, sql: str, *parameters: object) -> list[dict[str, Any]]: ...
+    def run(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
+        """Run one statement, with a `?` for each parameter, and return its rows."""
 
     @abstractmethod
     def transaction(self) -> AbstractContextManager[None]:
-        """One within another joins it."""
+        """Return a context that commits or rolls back as one. A transaction within another joins it."""
 
     def hold(self, name: str) -> AbstractContextManager[bool]:
-        """Whether this machine got the name, where several share the database."""
+        """Try to lock a name against other machines. The context gives whether this one got it."""
         return nullcontext(True)
 
     def insert(self, table: str, **values: object) -> None:
+        """Add a row to the table."""
         marks = ", ".join("?" * len(values))
         self.run(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", *values.values())
 
     def update(self, table: str, row_id: str, **values: object) -> None:
+        """Change columns of the row that has this id."""
         changes = ", ".join(f"{name} = ?" for name in values)
         self.run(f"UPDATE {table} SET {changes} WHERE id = ?", *values.values(), row_id)
 
@@ -70,6 +75,8 @@ class Database(ABC):
 
 
 class Sqlite(Database):
+    """This database is one file, which is created and migrated when it is opened."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.RLock()

@@ -1,4 +1,4 @@
-"""Runs, from their start to their outcome."""
+"""This module records runs, from their start to their outcome."""
 
 import json
 import secrets
@@ -25,12 +25,15 @@ _WAITING_OUTCOMES = ("awaiting_review", "handoff")
 
 
 def new_run_id() -> str:
+    """Return a new id for a run: today's date and a random suffix."""
     return f"{datetime.now(UTC):%Y%m%d}-{secrets.token_hex(5)}"
 
 
 class Journal:
+    """The journal holds a workspace's runs, with their documents, model calls and audit entries."""
+
     def __init__(self, folder: Path, database: str | None = None) -> None:
-        """In the folder, unless `database` is the address of a PostgreSQL one."""
+        """Open the journal in the folder or, if `database` is given, at that PostgreSQL address."""
         self._db: Database
         if database:
             from citedesk.journal.postgres import Postgres
@@ -58,6 +61,7 @@ class Journal:
         as_of: date | None = None,
         line: str | None = None,
     ) -> None:
+        """Record a new run with its settings and first documents, and seal them."""
         heading: dict[str, Any] = {
             "ticker": ticker,
             "as_of": as_of and as_of.isoformat(),
@@ -73,6 +77,7 @@ class Journal:
             )
 
     def reopen(self, run_id: str, settings: Mapping[str, Any] | None = None) -> None:
+        """Make a run unfinished again so that work on it can go on, under new settings if they are given."""
         with self._db.transaction():
             before = self.record(run_id, calls=False)
             self._note_tampering(before)
@@ -95,7 +100,10 @@ class Journal:
         summary: DecisionSummary | None = None,
         **digests: str,
     ) -> None:
-        """`digests` are of whatever else the run made, such as files. The entry also seals its calls."""
+        """Record how a run ended, and seal that with its documents and its calls.
+
+        `digests` are those of whatever else the run made, such as report files.
+        """
         with self._db.transaction():
             columns = {"reason": reason, "finished_at": now()}
             if summary:
@@ -106,7 +114,7 @@ class Journal:
             self._seal(run_id, "finished", list(columns), stored, digests, outcome=outcome)
 
     def together(self) -> AbstractContextManager[None]:
-        """Whatever is written within is kept or lost as one."""
+        """Return a context in which all that is written is kept or lost as one."""
         return self._db.transaction()
 
     @contextmanager
@@ -120,9 +128,9 @@ class Journal:
             held = FileLock(self._locks / run_id, timeout=0, thread_local=False).acquire()
         except Timeout:
             raise busy from None
-        with held, self._db.hold(run_id) as ours:
+        with held, self._db.hold(run_id) as acquired:
             try:
-                if not ours:
+                if not acquired:
                     raise busy
                 yield
             finally:
@@ -132,51 +140,60 @@ class Journal:
     def runs(
         self, limit: int = 20, *, before: datetime | None = None, **equal: str | None
     ) -> list[RunSummary]:
-        """Newest first, of those with this `ticker`, `outcome` or `kind`."""
+        """Return the runs that have the given `ticker`, `outcome` and `kind`, newest first."""
         wanted = {f"{name} = ?": equal[name] for name in ("outcome", "ticker", "kind") if equal.get(name)}
         if before:
             wanted["started_at < ?"] = timestamp(before)
-        return self._listed(" AND ".join(["1 = 1", *wanted]), *wanted.values(), limit=limit)
+        return self._summaries(" AND ".join(["1 = 1", *wanted]), *wanted.values(), limit=limit)
 
     def waiting(self, limit: int) -> list[RunSummary]:
-        """What a person has yet to answer: reports, proposals and handoffs."""
+        """Return the reports, proposals and handoffs that a person has yet to answer."""
         return [
             run
             for outcome in _WAITING_OUTCOMES
-            for run in self._listed("outcome = ? AND reviewed = 0", outcome, limit=limit)
+            for run in self._summaries("outcome = ? AND reviewed = 0", outcome, limit=limit)
         ]
 
-    def count_waiting(self, most: int) -> int:
+    def count_waiting(self, limit: int) -> int:
+        """Return how many runs wait for a person, counting no further than the limit."""
         some = "SELECT 1 FROM runs WHERE outcome IN (?, ?) AND reviewed = 0 LIMIT ?"
         return int(
-            self._db.run(f"SELECT COUNT(*) AS n FROM ({some}) AS found", *_WAITING_OUTCOMES, most)[0]["n"]
+            self._db.run(f"SELECT COUNT(*) AS n FROM ({some}) AS found", *_WAITING_OUTCOMES, limit)[0]["n"]
         )
 
     def mark_reviewed(self, run_id: str) -> None:
+        """Take a run out of the queue.
+
+        Call this between adding its `approved` or `rejected` entry and finishing it, all within
+        `together`.
+        """
         with self._db.transaction():
             self._note_tampering(self.record(run_id, calls=False))
             self._db.update("runs", run_id, reviewed=1)
 
     def decision_day(self, *, before: date | None = None, after: date | None = None) -> date | None:
-        """The nearest as-of date that has a decision, on that side. With neither, the latest."""
+        """Return the nearest as-of date on that side that has a decision or, given neither, the latest."""
         pick, side = ("MIN", ">") if after else ("MAX", "<")
         nearest = f"SELECT {pick}(as_of) AS day FROM runs WHERE kind = 'analyze' AND as_of {side} ?"
         day = self._db.run(nearest, str(after or before or date.max))[0]["day"]
         return date.fromisoformat(day) if day else None
 
     def latest_decisions(self, first: date, last: date, limit: int) -> list[RunSummary]:
-        """For each stock, its latest decision as of these days; or, if it has none, its latest failure."""
+        """Return each stock's latest decision as of these days or, if it has none, its latest failure."""
         order = "CASE WHEN outcome IN ('published', 'awaiting_review') THEN 0 ELSE 1 END, as_of DESC, started_at DESC"
         placed = (
             f"SELECT id, ROW_NUMBER() OVER (PARTITION BY ticker ORDER BY {order}) AS place FROM runs "
             "WHERE kind = 'analyze' AND as_of BETWEEN ? AND ? AND COALESCE(outcome, '') <> 'rejected'"
         )
-        return self._listed(
+        return self._summaries(
             f"id IN (SELECT id FROM ({placed}) AS placed WHERE place = 1)", str(first), str(last), limit=limit
         )
 
     def first_decisions(self, until: date) -> list[str]:
-        """The first published run for each stock, date, model and horizon: a retry cannot mend a record."""
+        """Return the id of the first published run for each stock, date, model and horizon.
+
+        Later runs are left out, so that a retry cannot mend a track record.
+        """
         rows = self._db.run(
             "SELECT id, ticker, as_of, model, settings FROM runs "
             "WHERE kind = 'analyze' AND outcome = 'published' AND as_of <= ? ORDER BY started_at DESC",
@@ -189,7 +206,7 @@ class Journal:
         return list(earliest.values())
 
     def resolve(self, reference: str) -> str:
-        """A run's id, from the id, any unambiguous start of it, or `last`."""
+        """Return a run's id, given the id, any unambiguous start of it, or `last`."""
         reference = one_line(reference)
         if reference == "last":
             rows = self._db.run("SELECT id FROM runs ORDER BY started_at DESC LIMIT 1")
@@ -203,9 +220,11 @@ class Journal:
         return str(rows[0]["id"])
 
     def summary(self, reference: str) -> RunSummary:
-        return self._listed("id = ?", self.resolve(reference), limit=1)[0]
+        """Return what a list of runs shows of this one."""
+        return self._summaries("id = ?", self.resolve(reference), limit=1)[0]
 
     def record(self, reference: str, *, calls: bool = True) -> RunRecord:
+        """Return a whole run. Its calls, which can be many, are left out if `calls` is false."""
         run_id = self.resolve(reference)
         (row,) = self._db.run("SELECT * FROM runs WHERE id = ?", run_id)
         documents = self._db.run("SELECT name, body FROM documents WHERE run_id = ?", run_id)
@@ -220,15 +239,16 @@ class Journal:
             return shape.model_validate(self._summary_fields(row) | parts)
 
     def document(self, run_id: str, name: str) -> dict[str, Any] | None:
+        """Return the run's document of that name, if it has one."""
         rows = self._db.run("SELECT body FROM documents WHERE run_id = ? AND name = ?", run_id, name)
         return dict(json.loads(rows[0]["body"])) if rows else None
 
     def documents(self, kind: str, name: str) -> list[dict[str, Any]]:
-        """The document of that name from every run of that kind."""
+        """Return the document of that name from every run of that kind."""
         joined = "SELECT body FROM runs JOIN documents ON run_id = id WHERE kind = ? AND name = ?"
         return [json.loads(row["body"]) for row in self._db.run(joined, kind, name)]
 
-    def _listed(self, where: str, *parameters: object, limit: int) -> list[RunSummary]:
+    def _summaries(self, where: str, *parameters: object, limit: int) -> list[RunSummary]:
         rows = self._db.run(
             f"SELECT * FROM runs WHERE {where} ORDER BY started_at DESC LIMIT ?", *parameters, limit
         )

@@ -1,4 +1,8 @@
-"""The journal's schema. Never edit a released step: add one."""
+"""These steps build the journal's schema. Never edit a released step: add one.
+
+Two stored names differ from the code's. The column `runs.gist` holds a `DecisionSummary`, and the table
+`judgements` is the `DecisionCache`.
+"""
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (

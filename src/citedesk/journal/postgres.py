@@ -1,4 +1,4 @@
-"""The journal in PostgreSQL, for work that is shared between machines. The schema and the SQL are SQLite's."""
+"""This module keeps the journal in PostgreSQL, for work that is shared between machines."""
 
 import threading
 import weakref
@@ -17,6 +17,8 @@ except ImportError as missing:
 
 
 class Postgres(Database):
+    """This database takes the same schema and SQL as SQLite, and reconnects if its connection is lost."""
+
     def __init__(self, url: str) -> None:
         self._url, self._lock, self._depth = url, threading.RLock(), 0
         self._connection = self._connect()

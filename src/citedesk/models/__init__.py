@@ -1,1 +1,1 @@
-"""One interface over every model, and the caller that charges each call to a budget."""
+"""This package has one interface over every model, and the caller that charges each call to a budget."""

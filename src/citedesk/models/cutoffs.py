@@ -1,4 +1,4 @@
-"""The last day that a model's training data can cover."""
+"""This module knows the last day that a model's training data can cover."""
 
 from datetime import date
 
@@ -27,9 +27,9 @@ _CUTOFFS = {
 
 
 def training_cutoff(options: ModelOptions) -> date | None:
-    """The later of its two models'. None if either is unknown."""
+    """Return the later of the deep and the quick model's cutoffs, or None if either is unknown."""
     if options.training_cutoff:
         return options.training_cutoff
     names = (f"{name.lower()}-" for name in (options.model, options.quick_model or options.model))
-    found = [next((day for mark, day in _CUTOFFS.items() if mark in name), "") for name in names]
+    found = [next((day for family, day in _CUTOFFS.items() if family in name), "") for name in names]
     return date.fromisoformat(max(found)) if all(found) else None

@@ -1,4 +1,4 @@
-"""What the rest of citedesk knows of a model."""
+"""This interface is all that the rest of citedesk knows of a model."""
 
 import json
 from collections.abc import Callable
@@ -24,6 +24,8 @@ _STATUSES: dict[int, FailureKind] = {
 
 @dataclass(frozen=True)
 class ToolCall:
+    """A model asks with this for a tool to be run."""
+
     id: str
     name: str
     arguments: dict[str, Any]
@@ -31,33 +33,37 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Message:
+    """This is one message of a conversation."""
+
     role: Literal["user", "assistant", "tool"]
     text: str
     calls: tuple[ToolCall, ...] = ()
-    """Those that the assistant makes, or the one that a tool answers."""
+    """These are the calls that the assistant makes, or the one that a tool answers."""
     native: str | None = None
-    """The provider's own form, where it has to get back more than this says."""
+    """This is the provider's own form of the message, kept if it has to be sent back unchanged."""
 
 
 @dataclass(frozen=True)
 class Request:
-    """Either a `prompt` with the JSON Schema of its answer, or `messages` with the `tools` on offer."""
+    """A request has either a `prompt` with its answer's JSON Schema, or `messages` with the `tools` on offer."""
 
     system: str
     prompt: str
     schema: dict[str, Any] | None
     max_tokens: int
     attempt: int = 1
-    """Tells a redraft from its forerunner, should their prompts be the same."""
+    """It tells a redraft from the draft before, should their prompts be the same."""
     repetition: int = 0
-    """Tells apart the runs of one backtest, each of which has to be answered afresh."""
+    """It tells apart the runs of one backtest, each of which has to be answered afresh."""
     messages: list[Message] = field(default_factory=list)
     tools: list[dict[str, Any]] = field(default_factory=list)
-    """Each with a `name`, a `description` and a `schema`."""
+    """Each has a `name`, a `description` and a `schema`."""
 
 
 @dataclass(frozen=True)
 class Reply:
+    """This is a model's answer to one request."""
+
     text: str
     usage: Usage
     finish: Finish = "stop"
@@ -66,7 +72,10 @@ class Reply:
 
 
 def arguments_of(written: object) -> dict[str, Any]:
-    """What is not a JSON object becomes an argument that no tool has, so the gate tells the model."""
+    """Return a tool call's arguments as a dictionary.
+
+    What is not a JSON object becomes an argument that no tool has, so that the gate tells the model.
+    """
     try:
         parsed = json.loads(written or "{}") if isinstance(written, str) else written or {}
     except (ValueError, RecursionError):
@@ -75,10 +84,13 @@ def arguments_of(written: object) -> dict[str, Any]:
 
 
 def failure_kind_of(status: int) -> FailureKind:
+    """Return the kind of failure that an HTTP status stands for."""
     return _STATUSES.get(status) or ("server_error" if status >= 500 else "rejected")
 
 
 class ModelError(Exception):
+    """A call to a model failed. Its `kind` decides whether it is tried again."""
+
     def __init__(self, kind: FailureKind, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.kind: FailureKind = kind
@@ -86,18 +98,23 @@ class ModelError(Exception):
 
 
 class Model(Protocol):
+    """A model answers requests, and knows its own prices."""
+
     name: str
 
     async def complete(self, request: Request) -> Reply:
         """Make exactly one attempt, or raise `ModelError`. Retrying is the caller's business."""
 
     def cost(self, usage: Usage) -> float | None:
-        """In US dollars; None if the price is unknown."""
+        """Return what the usage costs in US dollars, or None if the price is unknown."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """Release the model's connections."""
 
 
 @runtime_checkable
 class Streaming(Protocol):
+    """A model of this kind can pass on its text as it is written."""
+
     def streaming(self, on_start: Callable[[], None], on_text: Callable[[str], None]) -> Model:
-        """The same model, telling of each attempt's start and of its text as it comes."""
+        """Return a copy of the model that reports each attempt's start, and its text as it comes."""

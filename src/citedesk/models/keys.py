@@ -1,4 +1,4 @@
-"""Keys, which come from the environment and go nowhere but to their own provider."""
+"""Keys come from the environment, and go nowhere but to their own provider."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -16,20 +16,23 @@ _SUGGESTED_PROVIDERS = ("anthropic", "openai", "google")
 
 
 def key_variables(provider: str) -> tuple[str, ...]:
+    """Return the names of the variables that can hold the provider's key, the preferred one first."""
     family = provider.partition("-")[0]
     return _VARIABLES.get(family, (f"{family.upper()}_API_KEY",))
 
 
 def key_for(provider: str, environment: Mapping[str, str]) -> str | None:
+    """Return the provider's key, if one is set."""
     return next(filter(None, (environment.get(name, "").strip() for name in key_variables(provider))), None)
 
 
 def provider_with_key(environment: Mapping[str, str]) -> str | None:
+    """Return a well-known provider whose key is set, to suggest to the user."""
     return next((provider for provider in _SUGGESTED_PROVIDERS if key_for(provider, environment)), None)
 
 
 def redactor(environment: Mapping[str, str], also: Collection[str] = ()) -> Redactor:
-    """A function that strikes out the value of every variable that is named like a secret, or in `also`."""
+    """Return a redactor for the value of every variable that is named like a secret, or is in `also`."""
     named = (
         value.strip() for name, value in environment.items() if name in also or _SECRET_NAME.search(name)
     )

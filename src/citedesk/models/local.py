@@ -1,4 +1,4 @@
-"""A Hugging Face model in this process, held to the answer's schema token by token."""
+"""This module runs a Hugging Face model in this process, held to the answer's schema token by token."""
 
 import asyncio
 import inspect
@@ -25,6 +25,8 @@ _JSON_STYLE = {"whitespace_flexible": False, "item_separator": ", ", "key_separa
 
 
 class LocalModel:
+    """This is a `local:` model. It costs nothing, and generates in a thread."""
+
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.name = name
         self._temperature = options.temperature or 0.0
@@ -45,20 +47,22 @@ class LocalModel:
 
 
 class _Weights:
+    """The loaded model and its tokenizer write one reply at a time."""
+
     def __init__(self, source: str) -> None:
         gpu = torch.cuda.is_available()
-        half = gpu or torch.backends.cpu.get_cpu_capability() == "AVX512"
+        half_precision = gpu or torch.backends.cpu.get_cpu_capability() == "AVX512"
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(source)
         self._model = transformers.AutoModelForCausalLM.from_pretrained(
-            source, dtype="auto" if half else torch.float32
+            source, dtype="auto" if half_precision else torch.float32
         )
         self._model.to("cuda" if gpu else "cpu").eval()
         config = self._model.config.get_text_config()
         self._context = getattr(config, "max_position_embeddings", 2048)
         self._vocabulary = llguidance.hf.from_tokenizer(self._tokenizer, n_vocab=config.vocab_size)
         self._digits = {token for text, token in self._tokenizer.get_vocab().items() if text.isdecimal()}
-        renamed = "cache" in inspect.signature(self._model.forward).parameters
-        self._cache = "cache" if renamed else "past_key_values"
+        parameters = inspect.signature(self._model.forward).parameters
+        self._cache_argument = "cache" if "cache" in parameters else "past_key_values"
         self._lock = threading.Lock()
 
     def generate(self, request: Request, temperature: float, stop: threading.Event) -> Reply:
@@ -78,14 +82,13 @@ class _Weights:
                 if not tokens:
                     ids = torch.tensor([pending], device=self._model.device)
                     output = self._model(
-                        input_ids=ids, use_cache=True, logits_to_keep=1, **{self._cache: cache}
+                        input_ids=ids, use_cache=True, logits_to_keep=1, **{self._cache_argument: cache}
                     )
-                    pending, cache = [], output[self._cache]
+                    pending, cache = [], output[self._cache_argument]
                     logits = output.logits[0, -1].float().cpu()
                     if len(answer) > _LONGEST_NUMBER and self._digits.issuperset(answer[-_LONGEST_NUMBER:]):
-                        logits[list(self._digits)] -= (
-                            1e4  # JSON lets a number run on for ever, and small models do
-                        )
+                        # JSON lets a number run on for ever, and small models do.
+                        logits[list(self._digits)] -= 1e4
                     tokens = [_choose(logits, matcher.compute_logit_bias(), temperature)]
                 matcher.consume_tokens(tokens)
                 pending, answer = pending + tokens, answer + tokens

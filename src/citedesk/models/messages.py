@@ -1,4 +1,4 @@
-"""Our requests in pydantic-ai's terms."""
+"""This module puts our requests in pydantic-ai's terms."""
 
 from pydantic_ai.messages import (
     ModelMessage,
@@ -19,6 +19,7 @@ from citedesk.models.interface import Message, Request
 
 
 def history(request: Request) -> list[ModelMessage]:
+    """Return the request's messages, with neighbouring user and tool messages joined into one."""
     converted: list[ModelMessage] = []
     for message in request.messages or [Message("user", request.prompt)]:
         if message.role == "assistant":
@@ -33,6 +34,7 @@ def history(request: Request) -> list[ModelMessage]:
 
 
 def parameters(request: Request, *, native_schema: bool) -> ModelRequestParameters:
+    """Return the request's answer schema or its tools. Without `native_schema`, the schema goes in the prompt."""
     if request.schema is not None:
         output = OutputObjectDefinition(request.schema, name="answer")
         return ModelRequestParameters(
@@ -49,7 +51,7 @@ def parameters(request: Request, *, native_schema: bool) -> ModelRequestParamete
 
 
 def native_form(response: ModelResponse) -> str | None:
-    """A response with thinking in it has to go back as it came, signatures and all."""
+    """Return the response as JSON if it has to go back as it came, as signed thinking does."""
     plain = all(
         isinstance(part, TextPart | ToolCallPart) and not part.provider_details for part in response.parts
     )

@@ -1,4 +1,4 @@
-"""Hosted models and Chat Completions servers, through pydantic-ai."""
+"""This module calls hosted models and Chat Completions servers, through pydantic-ai."""
 
 import asyncio
 import copy
@@ -58,6 +58,8 @@ _FAILURE_KINDS: dict[type[Exception], FailureKind] = {
 
 
 class ProviderModel:
+    """This model is reached over HTTP. Keys are struck from all that its server sends."""
+
     def __init__(self, name: str, options: ModelOptions, environment: Mapping[str, str]) -> None:
         self.name = name
         self._options = options

@@ -1,4 +1,4 @@
-"""From a model's name to the model. The heavy libraries load only here, and only when needed."""
+"""This module opens a model by its name. The heavy libraries load only here, and only when needed."""
 
 from collections.abc import Mapping
 
@@ -11,6 +11,7 @@ from citedesk.settings.models import ModelOptions
 
 
 def open_model(name: str, options: ModelOptions, environment: Mapping[str, str]) -> Model:
+    """Return the named model, or raise a `CitedeskError` that says why it cannot be used."""
     kind, _, model_id = name.partition(":")
     if not kind or not model_id:
         forms = (
@@ -36,7 +37,7 @@ def open_model(name: str, options: ModelOptions, environment: Mapping[str, str])
 
 
 def price_list(name: str, options: ModelOptions, environment: Mapping[str, str]) -> Model:
-    """The model, fit only to be asked its prices: no key is needed, and no weights are loaded."""
+    """Return a model that is fit only to be asked its prices. No key is needed, and no weights are loaded."""
     if name.startswith("local:"):
         return Scripted(name=name)
     return open_model(name, options, {key_variables(name.partition(":")[0])[0]: "unused", **environment})

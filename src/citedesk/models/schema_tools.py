@@ -1,4 +1,4 @@
-"""Tool calling for a model that has none: each step is one JSON object, held to a schema."""
+"""This module gives tool calling to a model that has none: each step is one JSON object, held to a schema."""
 
 import json
 from dataclasses import dataclass, replace
@@ -12,6 +12,8 @@ _LONGEST_ANSWER = 1_500
 
 @dataclass
 class SchemaTools:
+    """This wraps a model, and turns its JSON steps into tool calls and answers."""
+
     name: str
     model: Model
 
@@ -33,11 +35,12 @@ class SchemaTools:
         return self.model.cost(usage)
 
     async def close(self) -> None:
-        """The model is its opener's to close."""
+        """Do nothing, because whoever opened the wrapped model closes it."""
 
 
 def flatten(request: Request) -> Request:
-    tools, answered = request.tools, request.messages[-1].role == "tool"
+    """Return the conversation as a single prompt, with a schema that offers each tool or an answer."""
+    tools = request.tools
     shared = {name: part for tool in tools for name, part in tool["schema"].get("$defs", {}).items()}
     choices = [
         _object(tool={"type": "string", "enum": [tool["name"]]}, arguments=tool["schema"]) for tool in tools
@@ -54,17 +57,21 @@ def flatten(request: Request) -> Request:
         'Once its result has what you need, reply {"step": {"answer": TEXT}}.'
     )
     system = "\n".join([request.system, "Tools:", *listing, forms])
-    prompt = "\n".join([*map(_line, request.messages), *[_cue(request)] * answered])
-    return Request(system, prompt, schema | ({"$defs": shared} if shared else {}), request.max_tokens)
+    lines = [_as_prose(message) for message in request.messages]
+    if request.messages[-1].role == "tool":
+        lines.append(_reminder(request))
+    if shared:
+        schema["$defs"] = shared
+    return Request(system, "\n".join(lines), schema, request.max_tokens)
 
 
-def _cue(request: Request) -> str:
-    """Without one, a small model repeats whatever it last did."""
+def _reminder(request: Request) -> str:
+    """Return a reminder of the question. Without one, a small model repeats whatever it last did."""
     asked = next(message.text for message in reversed(request.messages) if message.role == "user")
     return f'\nThe user asked: {asked}\nIf you have what you need, reply now with {{"step": {{"answer": TEXT}}}}.'
 
 
-def _line(message: Message) -> str:
+def _as_prose(message: Message) -> str:
     if message.role == "tool":
         return f"Result of {message.calls[0].name}: {message.text}"
     called = "".join(f"You called {call.name} with {json.dumps(call.arguments)}." for call in message.calls)

@@ -1,4 +1,4 @@
-"""The `simulated` model: it says what it is told to, at no cost, through the same caller as any other."""
+"""This module has the `simulated` model, which goes through the same caller as any other."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,8 @@ from citedesk.settings.models import SIMULATED
 
 @dataclass
 class Scripted:
+    """This model says what it is told to, at no cost."""
+
     text: str = ""
     name: str = SIMULATED
 

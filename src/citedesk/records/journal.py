@@ -1,4 +1,4 @@
-"""What the journal holds."""
+"""These records are what the journal holds."""
 
 from datetime import date, datetime
 from typing import Any, Literal
@@ -13,7 +13,7 @@ CallStatus = Literal["sent", "answered", "failed", "throttled"]
 
 
 class DecisionSummary(Record):
-    """What a list of decisions shows of each."""
+    """This is what a list of decisions shows of each."""
 
     rating: int | None = None
     agreement: float | None = None
@@ -22,6 +22,8 @@ class DecisionSummary(Record):
 
 
 class RunSummary(DecisionSummary):
+    """This is what a list of runs shows of each."""
+
     run_id: str
     kind: str
     ticker: str | None
@@ -38,7 +40,7 @@ class RunSummary(DecisionSummary):
 
 
 class Total(Record):
-    """What the runs of one line, model and day spent."""
+    """This is what the runs of one line, model and day spent."""
 
     day: date
     line: str
@@ -49,6 +51,8 @@ class Total(Record):
 
 
 class Call(Record):
+    """This is one request to a model, with its reply and its usage."""
+
     id: str | None = None
     """It is None in a file that release 0.1.0 exported."""
     step: str
@@ -66,7 +70,7 @@ class Call(Record):
 
 
 class Event(Record):
-    """An audit entry. Its hash covers its content and the entry before it."""
+    """This is an audit entry. Its hash covers its content and the entry before it."""
 
     number: int
     at: str
@@ -77,11 +81,13 @@ class Event(Record):
 
 
 class Entry(Event):
+    """This is an audit entry with the id of its run, for a list that spans runs."""
+
     run_id: str
 
 
 class RunRecord(RunSummary):
-    """A whole run."""
+    """This is a whole run, with its settings, documents, model calls and audit entries."""
 
     version: str
     """This is the version of citedesk that started the run."""

@@ -1,4 +1,4 @@
-"""What the built-in tools return."""
+"""These records are what the built-in tools return."""
 
 from datetime import date, datetime
 from typing import Generic, Literal, TypeVar
@@ -10,6 +10,8 @@ _T = TypeVar("_T")
 
 
 class Stock(Record):
+    """This identifies a listed stock."""
+
     ticker: str
     name: str | None
     exchange: str
@@ -17,6 +19,8 @@ class Stock(Record):
 
 
 class Bar(Record):
+    """This is one session's prices and volume."""
+
     day: date
     open: float | None
     high: float | None
@@ -26,12 +30,14 @@ class Bar(Record):
 
 
 class InsiderTrade(Record):
+    """This is one trade that an insider reported."""
+
     insider: str | None
     role: str | None
     traded: date
     known_at: datetime
     code: str
-    """P purchase, S sale, A grant, M exercise, F tax, G gift."""
+    """P is a purchase, S a sale, A a grant, M an exercise, F a tax payment and G a gift."""
     shares: float
     price: float | None
     owned_after: float | None
@@ -39,6 +45,8 @@ class InsiderTrade(Record):
 
 
 class Observation(Record):
+    """This is an economic series' value for one period."""
+
     series: str
     name: str | None
     period: date
@@ -49,15 +57,19 @@ class Observation(Record):
 
 
 class Page(Record, Generic[_T]):
+    """This is one page of a longer list."""
+
     cutoff: datetime
     items: list[_T]
     total: int
     next_offset: int | None
-    """Where there is more, the `offset` that fetches it."""
+    """If there is more, this is the `offset` that fetches it."""
     note: str | None = None
 
 
 class Facts(Record):
+    """These are a stock's facts on one subject, and the gaps in them."""
+
     ticker: str
     cutoff: datetime
     facts: dict[str, Fact]
@@ -65,10 +77,14 @@ class Facts(Record):
 
 
 class PriceSummary(Facts, Stock):
+    """These are a stock's price facts, with its closes if they were asked for."""
+
     as_of: date
     price_basis: Literal["traded", "adjusted"]
     closes: dict[date, float]
 
 
 class Scores(Facts):
+    """These are a stock's scores, with the rule's answer."""
+
     rule: RuleAnswer

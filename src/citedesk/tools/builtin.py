@@ -1,4 +1,7 @@
-"""The built-in tools. They only read, and only through the clock."""
+"""The built-in tools only read, and only through the clock.
+
+Each tool's docstring is sent to models, so a change to one is a change to a prompt.
+"""
 
 from collections.abc import Callable
 from datetime import date, timedelta
@@ -33,10 +36,10 @@ Limit = Annotated[int, Field(ge=1, le=20)]
 
 _BARS_A_PAGE, _STOCKS_A_PAGE, _PERIODS_A_PAGE = 60, 50, 24
 _T = TypeVar("_T")
-_reader = tool(type="mixed", read_only=True)
+_built_in = tool(type="mixed", read_only=True)
 
 
-@_reader
+@_built_in
 def search_companies(
     clock: Clock, query: Annotated[str, Field(max_length=80)] = "", as_of: When = None, offset: Offset = 0
 ) -> Page[Stock]:
@@ -53,16 +56,16 @@ def search_companies(
     return _page(view, stocks, len(found), offset)
 
 
-@_reader
+@_built_in
 def price_summary(
     clock: Clock, ticker: Ticker, as_of: When = None, with_closes: bool = False
 ) -> PriceSummary:
     """A stock's last close, its 20-session return against the market's, and its volatility."""
     found = clock.gatherer(clock.view(ticker, as_of)).prices(ticker)
-    return PriceSummary(**dict(found) | ({} if with_closes else {"closes": {}}))
+    return PriceSummary(**dict(found) | {"closes": found.closes if with_closes else {}})
 
 
-@_reader
+@_built_in
 def price_history(
     clock: Clock, ticker: Ticker, start: date | None = None, as_of: When = None, offset: Offset = 0
 ) -> Page[Bar]:
@@ -80,13 +83,13 @@ def price_history(
     return _page(view, [Bar(**row) for row in shown.iter_rows(named=True)], len(bars), offset, note)
 
 
-@_reader
+@_built_in
 def indicators(clock: Clock, ticker: Ticker, as_of: When = None) -> Facts:
     """Moving averages, MACD, RSI, Bollinger bands, ATR, VWMA, MFI and momentum."""
     return Facts(**dict(clock.gatherer(clock.view(ticker, as_of)).technical(ticker)))
 
 
-@_reader
+@_built_in
 def news(
     clock: Clock, ticker: Ticker, as_of: When = None, days: Days = 7, limit: Limit = 10, offset: Offset = 0
 ) -> Page[Story]:
@@ -95,7 +98,7 @@ def news(
     return _stories(clock, view, view.company(ticker).id, days, limit, offset)
 
 
-@_reader
+@_built_in
 def market_news(
     clock: Clock, as_of: When = None, days: Days = 7, limit: Limit = 10, offset: Offset = 0
 ) -> Page[Story]:
@@ -103,7 +106,7 @@ def market_news(
     return _stories(clock, clock.view(None, as_of), MARKET, days, limit, offset)
 
 
-@_reader
+@_built_in
 def insider_trades(
     clock: Clock, ticker: Ticker, as_of: When = None, days: Days = 90, limit: Limit = 10, offset: Offset = 0
 ) -> Page[InsiderTrade]:
@@ -115,7 +118,7 @@ def insider_trades(
     )
 
 
-@_reader
+@_built_in
 def macro(
     clock: Clock, series: Annotated[str, Field(max_length=24)] = "", as_of: When = None, offset: Offset = 0
 ) -> Page[Observation]:
@@ -133,7 +136,7 @@ def macro(
     return _page(view, shown, len(rows), offset)
 
 
-@_reader
+@_built_in
 def weekly_tone(clock: Clock, ticker: Ticker, as_of: When = None) -> Facts:
     """How many stories the last seven days had, and their mean tone from -1 to 1."""
     view = clock.view(ticker, as_of)
@@ -143,7 +146,7 @@ def weekly_tone(clock: Clock, ticker: Ticker, as_of: When = None) -> Facts:
     )
 
 
-@_reader
+@_built_in
 def posts(
     clock: Clock, ticker: Ticker, as_of: When = None, days: Days = 7, limit: Limit = 10, offset: Offset = 0
 ) -> Page[Post]:
@@ -155,22 +158,24 @@ def posts(
     return _page(view, posts_of(rows.reverse().slice(offset, limit), offset), len(rows), offset)
 
 
-@_reader
+@_built_in
 def statements(clock: Clock, ticker: Ticker, as_of: When = None) -> Facts:
     """The latest financial statements as filed by then, with growth, margins and valuation."""
     return Facts(
-        **_part(_evidence(clock, ticker, as_of), lambda fact: fact.topic == "fundamental", "fundamental")
+        **_selected_facts(
+            _evidence(clock, ticker, as_of), lambda fact: fact.topic == "fundamental", "fundamental"
+        )
     )
 
 
-@_reader
+@_built_in
 def scores(clock: Clock, ticker: Ticker, as_of: When = None) -> Scores:
     """The fundamental, technical, news and sentiment scores, and a plain rule's buy, hold or sell."""
     evidence = _evidence(clock, ticker, as_of)
-    return Scores(**_part(evidence, lambda fact: fact.id.startswith("score_")), rule=evidence.rule)
+    return Scores(**_selected_facts(evidence, lambda fact: fact.id.startswith("score_")), rule=evidence.rule)
 
 
-@_reader
+@_built_in
 def check_claims(
     clock: Clock, text: Annotated[str, Field(max_length=4_000)], ticker: Ticker, as_of: When = None
 ) -> CheckResult:
@@ -189,7 +194,7 @@ def _evidence(clock: Clock, ticker: str, as_of: str | None) -> Evidence:
     return clock.gatherer(clock.view(ticker, as_of)).evidence(ticker)
 
 
-def _part(evidence: Evidence, wanted: Callable[[Fact], bool], topic: str = "") -> dict[str, Any]:
+def _selected_facts(evidence: Evidence, wanted: Callable[[Fact], bool], topic: str = "") -> dict[str, Any]:
     facts = {key: fact for key, fact in evidence.facts.items() if wanted(fact)}
     gaps = [
         gap

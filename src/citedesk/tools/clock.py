@@ -1,4 +1,4 @@
-"""The time that tools see. A caller can ask for an earlier one, and never for a later."""
+"""This module sets the time that tools see."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -11,6 +11,8 @@ from citedesk.settings.signals import SignalOptions
 
 
 class Clock:
+    """A clock gives tools their view of the market. They can ask for an earlier time, and never for a later."""
+
     def __init__(
         self,
         present: Callable[[], AsOf],
@@ -22,12 +24,12 @@ class Clock:
         self._present, self._gatherers = present, gatherers
 
     def now(self) -> AsOf:
-        """Unlocked, it moves by the minute, so that calls close together share their work."""
+        """Return the latest view. An unlocked clock moves by the minute, so that close calls share their work."""
         market = self._present()
         return market.at(self.locked or market.cutoff.replace(second=0))
 
     def view(self, ticker: str | None, as_of: str | None) -> AsOf:
-        """The cutoff's own date means the cutoff, even before that day's close."""
+        """Return the view at `as_of`. The cutoff's own date means the cutoff, even before that day's close."""
         now, when = self.now(), parse_when(as_of)
         cutoff, later = now.cutoff_for(ticker, when)
         if later and (isinstance(when, datetime) or str(when) > f"{now.cutoff:%Y-%m-%d}"):
@@ -38,4 +40,5 @@ class Clock:
         return self.gatherer(now.at(cutoff)).view
 
     def gatherer(self, view: AsOf) -> EvidenceGatherer:
+        """Return the evidence gatherer that calls with this view share."""
         return self._gatherers.of(view, self.options)

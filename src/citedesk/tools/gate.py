@@ -1,4 +1,4 @@
-"""The one gate that every tool call passes, whoever makes it."""
+"""Every tool call passes this one gate, whoever makes it."""
 
 import asyncio
 import json
@@ -16,41 +16,46 @@ from citedesk.tools.clock import Clock
 from citedesk.tools.registry import Json, Tool
 
 LONGEST_RESULT = 30_000
-"""In characters of JSON."""
+"""The length is in characters of JSON."""
 _LONGEST_ARGUMENTS = 20_000
-_DEEPEST = 40
+_DEEPEST_RESULT = 40
 
 Confirm = Callable[[str, Json], bool]
-"""Shows a person what is asked for and its details, and returns their answer."""
+"""It shows a person what is asked for and its details, and returns their answer."""
 
 
 @dataclass(frozen=True)
 class Result:
+    """This is how a tool call ended."""
+
     status: Literal["ok", "error", "denied"]
     text: str
-    """The data as JSON, or what went wrong."""
+    """This is the data as JSON, or what went wrong."""
     data: Json | None = None
 
 
 @dataclass(frozen=True)
 class Gate:
+    """The gate applies the allow-list, validation, confirmation and time-out, and audits each call."""
+
     tools: Mapping[str, Tool]
     allowed: Collection[str]
     clock: Clock
     journal: Journal
     run_id: str
     caller: Literal["tool", "flow"] = "tool"
-    """An agent, or an explicit flow."""
+    """It is `tool` when an agent makes the calls, and `flow` when an explicit flow does."""
     confirm: Confirm | None = None
     redact: Callable[[str], str] = field(default=lambda text: text)
     keep_results: bool = True
     """A server that answers all day keeps only their digests."""
 
     def offered(self) -> list[Tool]:
-        return [tool for name, tool in self.tools.items() if not self._objection(name)]
+        """Return the tools that the caller may use."""
+        return [tool for name, tool in self.tools.items() if not self._refusal(name)]
 
     async def call(self, name: str, arguments: Json) -> Result:
-        """It never raises but to be cancelled, and leaves an audit entry even then."""
+        """Run a tool if it is allowed. This raises only when it is cancelled, and leaves an audit entry even then."""
         started, result = time.perf_counter(), Result("error", "The call was cancelled.")
         try:
             result = await self._attempt(name, arguments)
@@ -60,10 +65,11 @@ class Gate:
 
     def deny(self, name: str, arguments: Json, reason: str) -> Result:
         """Record a call that was stopped before it got here."""
-        self._audit(name, arguments, result := Result("denied", reason), 0)
+        result = Result("denied", reason)
+        self._audit(name, arguments, result, 0)
         return result
 
-    def _objection(self, name: str) -> str | None:
+    def _refusal(self, name: str) -> str | None:
         tool = self.tools.get(name)
         if tool and tool.barred:
             return tool.barred
@@ -72,10 +78,10 @@ class Gate:
         return None
 
     async def _attempt(self, name: str, arguments: Json) -> Result:
-        if objection := self._objection(name):
+        if refusal := self._refusal(name):
             return Result(
                 "denied",
-                f"{objection} You have: {', '.join(tool.name for tool in self.offered()) or 'none'}.",
+                f"{refusal} You have: {', '.join(tool.name for tool in self.offered()) or 'none'}.",
             )
         tool = self.tools[name]
         try:
@@ -84,13 +90,11 @@ class Gate:
                     "too_large", f"The arguments are over {_LONGEST_ARGUMENTS:,} characters. Send less."
                 )
             values = tool.validate(arguments)
-            if tool.confirm and not (self.confirm and self.confirm(name, arguments)):
-                return Result(
-                    "denied",
-                    "A person said no."
-                    if self.confirm
-                    else f"{name} needs a person's yes, and nobody is there.",
-                )
+            if tool.confirm:
+                if self.confirm is None:
+                    return Result("denied", f"{name} needs a person's yes, and nobody is there.")
+                if not self.confirm(name, arguments):
+                    return Result("denied", "A person said no.")
             async with asyncio.timeout(tool.timeout):
                 data = _clean(await tool.run(values, self.clock))
         except CitedeskError as error:
@@ -123,13 +127,13 @@ class Gate:
 
 
 def _clean(value: Any, depth: int = 0) -> Any:
-    """Without control characters, or the NaN that JSON cannot carry."""
+    """Return the value without control characters. Refuse a NaN, which JSON cannot carry."""
     if isinstance(value, str):
         return without_controls(value)
     if isinstance(value, float) and not math.isfinite(value):
         raise CitedeskError("bad_result", "The tool returned a number that is not finite.")
-    if depth > _DEEPEST:
-        raise CitedeskError("bad_result", f"The tool's result is nested over {_DEEPEST} deep.")
+    if depth > _DEEPEST_RESULT:
+        raise CitedeskError("bad_result", f"The tool's result is nested over {_DEEPEST_RESULT} deep.")
     if isinstance(value, dict):
         return {without_controls(str(key)): _clean(item, depth + 1) for key, item in value.items()}
     return [_clean(item, depth + 1) for item in value] if isinstance(value, list) else value

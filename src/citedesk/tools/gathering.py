@@ -1,4 +1,4 @@
-"""A brief's data from an MCP server, through the gate."""
+"""This module gathers a brief's data from an MCP server, through the gate."""
 
 import asyncio
 from dataclasses import dataclass
@@ -20,30 +20,33 @@ _M = TypeVar("_M", bound=BaseModel)
 
 @dataclass(frozen=True)
 class RemoteSource:
-    """Its methods block, and are for threads other than the loop's."""
+    """This source asks another citedesk's tools. Its methods block, so call them outside the loop's thread."""
 
     gate: Gate
     as_of: str | None
     loop: asyncio.AbstractEventLoop
 
     def prices(self, ticker: str) -> Evidence:
+        """Return the stock's price facts and the rule's answer."""
         summary = self._ask("price_summary", PriceSummary, ticker=ticker, with_closes=True)
         rule = self._ask("scores", Scores, ticker=ticker).rule
         return Evidence(**dict(summary), rule=rule, universe=[], news=[], posts=[])
 
     def news(self, ticker: str) -> Week:
+        """Return the week's stories and their tone."""
         tone = self._ask("weekly_tone", Facts, ticker=ticker)
         return Week(
             facts=tone.facts, gaps=tone.gaps, news=self._ask("news", Page[Story], ticker=ticker).items
         )
 
     def tickers(self) -> list[str]:
+        """Return every ticker that the server lists."""
         found: list[str] = []
-        while (page := self._ask("search_companies", Page[Stock], offset=len(found))).items:
+        while True:
+            page = self._ask("search_companies", Page[Stock], offset=len(found))
             found += [stock.ticker for stock in page.items]
-            if page.next_offset is None:
-                break
-        return found
+            if not page.items or page.next_offset is None:
+                return found
 
     def _ask(self, name: str, shape: type[_M], **arguments: object) -> _M:
         call = self.gate.call(f"{SERVER}.{name}", arguments | {"as_of": self.as_of})

@@ -1,4 +1,4 @@
-"""Finding the tools that users have written."""
+"""This module finds the tools that users have written."""
 
 import importlib.util
 import sys
@@ -21,7 +21,7 @@ _LOADING = threading.RLock()
 
 
 def load_tools(modules: Iterable[tuple[str, Path]]) -> dict[str, Tool]:
-    """The built-in tools, those of installed plug-ins, and those of each module, given with its folder."""
+    """Return the built-in tools, those of installed plug-ins, and those of each module, given with its folder."""
     tools = dict(BUILT_IN)
     for holder in _plugins_and_modules(modules):
         for found in tools_in(holder):
@@ -31,7 +31,7 @@ def load_tools(modules: Iterable[tuple[str, Path]]) -> dict[str, Tool]:
 
 
 def load_module(name: str, folder: Path) -> ModuleType:
-    """A `.py` file, relative to the folder; a module that is such a file there; or any importable one."""
+    """Return a module, named by a `.py` file in the folder, with or without the suffix, or by its import path."""
     path = folder / (name if name.endswith(".py") else f"{name}.py")
     try:
         return _load_file(path) if path.is_file() else import_module(name)
@@ -42,6 +42,7 @@ def load_module(name: str, folder: Path) -> ModuleType:
 
 
 def load_function(reference: str, folder: Path) -> Callable[..., Any]:
+    """Return the function that a reference such as `hooks.py:notify` names."""
     module, _, name = reference.rpartition(":")
     function: Callable[..., Any] | None = getattr(load_module(module, folder), name, None) if module else None
     if not callable(function):

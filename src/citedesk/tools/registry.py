@@ -1,4 +1,4 @@
-"""From a typed Python function to a tool."""
+"""This module makes a tool of a typed Python function."""
 
 import asyncio
 import contextvars
@@ -8,7 +8,7 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_type_hints, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_type_hints, overload
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError, create_model
 
@@ -20,25 +20,28 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 ToolType = Literal["tool", "flow", "mixed"]
 _F = TypeVar("_F", bound=Callable[..., Any])
-_MARK = "__citedesk_tool__"
+_TOOL_ATTRIBUTE = "__citedesk_tool__"
+_PLAIN_NAME = re.compile(r"[a-zA-Z](?:_?[a-zA-Z0-9]){0,31}\w{0,20}")
 
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool is what a model is told of a function, with the means to validate and run a call to it."""
+
     name: str
     description: str
     input_schema: Json
     output_schema: Json | None
     validate: Callable[[Json], Json]
-    """The arguments as `run` takes them. Raises `CitedeskError`."""
+    """It returns the arguments as `run` takes them, or raises `CitedeskError`."""
     run: Callable[[Json, "Clock"], Awaitable[Json]]
     type: ToolType = "tool"
     confirm: bool = False
     read_only: bool = False
-    """Passed on to MCP clients as a hint. It grants nothing."""
+    """This is passed on to MCP clients as a hint. It grants nothing."""
     timeout: float = 30
     barred: str | None = None
-    """Why it may not run, whatever the allow-list says."""
+    """If this is set, it is the reason that the tool may not run, whatever the allow-list says."""
 
 
 @overload
@@ -55,38 +58,32 @@ def tool(function: _F | None = None, /, **traits: Any) -> _F | Callable[[_F], _F
     """
 
     def mark(target: _F) -> _F:
-        setattr(target, _MARK, _describe(target, traits))
+        setattr(target, _TOOL_ATTRIBUTE, _tool_from(target, traits))
         return target
 
     return mark(function) if function else mark
 
 
 def tools_in(holder: object) -> list[Tool]:
-    """The tools that a module holds, or the one that a function is."""
+    """Return the tools that a module holds, or the one that a function is."""
     members = [holder] if callable(holder) else list(vars(holder).values())
-    return [found for member in members if isinstance(found := getattr(member, _MARK, None), Tool)]
+    return [found for member in members if isinstance(found := getattr(member, _TOOL_ATTRIBUTE, None), Tool)]
 
 
-def _describe(function: Callable[..., Any], traits: Json) -> Tool:
+def _tool_from(function: Callable[..., Any], traits: Json) -> Tool:
     name, hints = function.__name__, get_type_hints(function, include_extras=True)
     parameters = inspect.signature(function).parameters
-    given = parameters.keys() & {"clock", "cutoff"}
+    injected = parameters.keys() & {"clock", "cutoff"}
     untyped = [p for p in (*parameters, "return") if p not in hints]
-    if (
-        untyped
-        or not re.fullmatch(r"[a-zA-Z](?:_?[a-zA-Z0-9]){0,31}\w{0,20}", name)
-        or traits.get("type", "tool") not in ("tool", "flow", "mixed")
-    ):
-        cause = (
-            f"{', '.join(untyped)} has no type"
-            if untyped
-            else "it needs a plain name, and a type of tool, flow or mixed"
-        )
+    if untyped:
+        raise CitedeskError("bad_tool", f"{name} cannot be a tool: {', '.join(untyped)} has no type.")
+    if not _PLAIN_NAME.fullmatch(name) or traits.get("type", "tool") not in get_args(ToolType):
+        cause = "it needs a plain name, and a type of tool, flow or mixed"
         raise CitedeskError("bad_tool", f"{name} cannot be a tool: {cause}.")
     fields: Json = {
         key: (hints[key], ... if p.default is p.empty else p.default)
         for key, p in parameters.items()
-        if key not in given
+        if key not in injected
     }
     try:
         arguments = create_model(name, __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **fields)
@@ -113,7 +110,7 @@ def _describe(function: Callable[..., Any], traits: Json) -> Tool:
             ) from None
 
     async def run(values: Json, clock: "Clock") -> Json:
-        values = values | {key: clock if key == "clock" else clock.now().cutoff for key in given}
+        values = values | {key: clock if key == "clock" else clock.now().cutoff for key in injected}
         returned = await (
             function(**values) if inspect.iscoroutinefunction(function) else _in_thread(function, values)
         )
@@ -137,7 +134,7 @@ def _describe(function: Callable[..., Any], traits: Json) -> Tool:
 
 
 async def _in_thread(function: Callable[..., Any], values: Json) -> Any:
-    """A thread of its own, which does not keep the process alive if the function never returns."""
+    """Run the function in its own thread, which does not keep the process alive if it never returns."""
     outcome: Future[Any] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -164,7 +161,7 @@ def _faults(error: ValidationError) -> str:
 
 
 def _untitled(schema: Json) -> Json:
-    """Pydantic's titles repeat the names, and every character is sent with every call."""
+    """Remove Pydantic's titles. They repeat the names, and every character is sent with every call."""
     for part in (schema, *schema.get("properties", {}).values()):
         part.pop("title", None)
     return schema

@@ -1,4 +1,4 @@
-"""Other MCP servers' tools, made into ours so that they pass the same gate."""
+"""This module makes other MCP servers' tools into ours, so that they pass the same gate."""
 
 import asyncio
 import os
@@ -23,7 +23,7 @@ _MOST_TOOLS, _LONGEST_DESCRIPTION = 200, 2_000
 
 @asynccontextmanager
 async def connect(entry: ServerEntry, environment: Mapping[str, str]) -> AsyncIterator[list[Tool]]:
-    """The server's tools, each named `server.tool`.
+    """Connect to the server, and yield its tools, each named `server.tool`.
 
     The connection lives in a task of its own, so a server that dies mid-conversation fails its calls, and
     cannot cancel the conversation.
@@ -32,24 +32,25 @@ async def connect(entry: ServerEntry, environment: Mapping[str, str]) -> AsyncIt
     ready: asyncio.Future[list[Tool]] = asyncio.get_running_loop().create_future()
     finished, statuses = asyncio.Event(), list[int]()
 
-    async def hold() -> None:
+    async def stay_connected() -> None:
         try:
             async with AsyncExitStack() as stack:
                 client = await _open(entry, token, stack, statuses)
-                ready.set_result([_adopt(entry, client, tool) for tool in await _list(client)])
+                ready.set_result([_as_tool(entry, client, tool) for tool in await _list_tools(client)])
                 await finished.wait()
         except Exception as error:
             if not ready.done():
                 ready.set_exception(error)
 
-    task = asyncio.create_task(hold())
+    task = asyncio.create_task(stay_connected())
     try:
         try:
             tools = await asyncio.wait_for(ready, entry.timeout)
         except Exception as error:
             task.cancel()
             raise CitedeskError(
-                "server_unavailable", f"The MCP server {entry.name} {_why(entry, error, statuses)}"
+                "server_unavailable",
+                f"The MCP server {entry.name} {_explain_failure(entry, error, statuses)}",
             ) from None
         yield tools
     finally:
@@ -80,18 +81,20 @@ async def _open(entry: ServerEntry, token: str | None, stack: AsyncExitStack, st
             Client(StdioServerParameters(command=program, args=[*arguments, *entry.args], env=variables))
         )
 
-    async def note(response: httpx2.Response) -> None:
+    async def note_status(response: httpx2.Response) -> None:
         statuses.append(response.status_code)  # the SDK reports every refusal alike
 
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     http = httpx2.AsyncClient(
-        headers=headers, timeout=httpx2.Timeout(entry.timeout, read=None), event_hooks={"response": [note]}
+        headers=headers,
+        timeout=httpx2.Timeout(entry.timeout, read=None),
+        event_hooks={"response": [note_status]},
     )
     await stack.enter_async_context(http)
     return await stack.enter_async_context(Client(streamable_http_client(entry.url or "", http_client=http)))
 
 
-async def _list(client: Client) -> list[types.Tool]:
+async def _list_tools(client: Client) -> list[types.Tool]:
     tools: list[types.Tool] = []
     cursor = None
     for _ in range(_MOST_TOOLS):
@@ -104,20 +107,19 @@ async def _list(client: Client) -> list[types.Tool]:
     return tools
 
 
-def _adopt(entry: ServerEntry, client: Client, remote: types.Tool) -> Tool:
+def _as_tool(entry: ServerEntry, client: Client, remote: types.Tool) -> Tool:
     schema = remote.input_schema
     # With an empty registry, a schema cannot make us fetch a `$ref`.
     validator = jsonschema.validators.validator_for(schema)(schema, registry=Registry())
 
     def validate(arguments: Json) -> Json:
         named = schema.get("properties")
-        strict = (
-            named is not None and not schema.get("additionalProperties") and "patternProperties" not in schema
-        )
-        faults = [
-            f"{key[:60]} is not an argument" for key in arguments if strict and key not in (named or {})
-        ]
-        if faults := faults or [error.message[:200] for error in validator.iter_errors(arguments)]:
+        faults = []
+        if named is not None and not schema.get("additionalProperties") and "patternProperties" not in schema:
+            faults = [f"{key[:60]} is not an argument" for key in arguments if key not in named]
+        if not faults:
+            faults = [error.message[:200] for error in validator.iter_errors(arguments)]
+        if faults:
             raise CitedeskError(
                 "bad_arguments",
                 f"{'; '.join(faults[:5])}. Its arguments are: {', '.join(named or ()) or 'none'}.",
@@ -147,7 +149,7 @@ def _adopt(entry: ServerEntry, client: Client, remote: types.Tool) -> Tool:
     )
 
 
-def _why(entry: ServerEntry, error: BaseException, statuses: list[int]) -> str:
+def _explain_failure(entry: ServerEntry, error: BaseException, statuses: list[int]) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if refusal := {401, 403}.intersection(statuses):

@@ -1,4 +1,4 @@
-"""The MCP server: a gate's tools, the list of companies, and two prompts."""
+"""The MCP server offers a gate's tools, the list of companies, and two prompts."""
 
 import json
 from collections.abc import Awaitable, Callable, Sequence
@@ -41,6 +41,7 @@ _PROMPTS = {
 
 
 def describe(tool: Tool, name: str | None = None) -> types.Tool:
+    """Return the tool as MCP lists it, under another name if one is given."""
     hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False) if tool.read_only else None
     return types.Tool(
         name=name or tool.name,
@@ -54,7 +55,7 @@ def describe(tool: Tool, name: str | None = None) -> types.Tool:
 def tool_server(
     tools: list[types.Tool], call: Callable[[str, Json], Awaitable[Result]], **handlers: Any
 ) -> Server[Any]:
-    """Arguments go to `call` unchecked, so that the gate sees and audits the bad ones too."""
+    """Return a server of these tools. Arguments go to `call` unchecked, so that the gate audits bad ones too."""
 
     async def list_tools(context: Any, parameters: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)
@@ -72,6 +73,8 @@ def tool_server(
 
 
 def build_server(gate: Gate) -> Server[Any]:
+    """Return the full server, with the gate's tools, the companies and the prompts."""
+
     async def list_resources(context: Any, parameters: Any) -> types.ListResourcesResult:
         about = "The first page of the stocks that have prices by the cutoff; search_companies has the rest."
         companies = types.Resource(
@@ -110,6 +113,7 @@ def build_server(gate: Gate) -> Server[Any]:
 
 
 async def serve_stdio(server: Server[Any]) -> None:
+    """Serve on standard input and output until the client goes."""
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
@@ -136,23 +140,21 @@ async def _get_prompt(context: Any, request: types.GetPromptRequestParams) -> ty
             f"Ask for {' or '.join(_PROMPTS)}, with a ticker and optionally an ISO date.",
         )
     about, template = _PROMPTS[request.name]
-    text = (
-        template.format(stock=ticker + f" as of {as_of}" * bool(as_of))
-        + " Check your text with check_claims."
-    )
+    stock = f"{ticker} as of {as_of}" if as_of else ticker
+    text = f"{template.format(stock=stock)} Check your text with check_claims."
     message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=text))
     return types.GetPromptResult(description=about, messages=[message])
 
 
 def mcp_app(
-    server: Server[Any], host: str, token: str | None, other_hosts: Sequence[str], a_second: float
+    server: Server[Any], host: str, token: str | None, other_hosts: Sequence[str], requests_per_second: float
 ) -> ASGIApp:
-    """Host and Origin are always checked: left to itself, the SDK stops doing so off loopback."""
+    """Return the server as an HTTP app. Host and Origin are always checked, which the SDK does only on loopback."""
     hosts = [form for name in own_names(host, other_hosts) for form in (name, f"{name}:*")]
     origins = [f"{scheme}://{name}" for scheme in ("http", "https") for name in hosts]
     security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
     return Guard(
         server.streamable_http_app(transport_security=security, max_request_body_size=LARGEST_BODY),
         token,
-        a_second,
+        requests_per_second,
     )

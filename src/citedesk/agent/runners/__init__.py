@@ -1,1 +1,1 @@
-"""Ways to work a turn through: our own loop, an explicit flow, or a vendor's SDK."""
+"""A runner works a turn through to an answer, with our own loop or with a vendor's SDK."""

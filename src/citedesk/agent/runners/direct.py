@@ -1,4 +1,4 @@
-"""Our own loop: the model picks tools until it answers."""
+"""This is our own loop, in which the model picks tools until it answers."""
 
 import asyncio
 
@@ -8,7 +8,7 @@ from citedesk.models.interface import Message, Model, Request, Streaming
 
 
 async def run_direct(model: Model, turn: ChatTurn, valve: SentenceValve | None) -> str:
-    """It ends, because each round spends some of the turn's tool calls."""
+    """Return the model's answer. The loop ends because each round spends some of the turn's tool calls."""
     tools = [
         {"name": name, "description": t.description, "schema": t.input_schema}
         for name, t in turn.tools.items()

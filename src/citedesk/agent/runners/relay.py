@@ -1,8 +1,8 @@
-"""A loopback stand-in for the provider, which a vendor's SDK is pointed at.
+"""The relay is a loopback stand-in for the provider, at which a vendor's SDK is pointed.
 
 Not every SDK says when it is about to call its model, and one of them is another process. Passing their
-requests through here is what lets each be reserved and journalled before it is sent, and its tool calls be
-held to the caps before they run. The SDK never sees the real key.
+requests through here is what lets each be reserved and journalled before it is sent, and its tool calls
+be held to the caps before they run. The SDK never sees the real key.
 """
 
 import hmac
@@ -31,6 +31,8 @@ _TOKEN_LIMITS = {MESSAGES: "max_tokens", RESPONSES: "max_output_tokens", CHAT_CO
 
 @dataclass(frozen=True)
 class Upstream:
+    """This is the real provider, to which the relay forwards requests."""
+
     name: str
     base_url: str
     """The address goes up to and includes `/v1`."""
@@ -42,6 +44,8 @@ class Upstream:
 
 @dataclass
 class Relay:
+    """This ASGI app serves one turn. The SDK uses its `token` in place of a key."""
+
     turn: ChatTurn
     upstream: Upstream
     http: httpx2.AsyncClient
@@ -79,7 +83,7 @@ class Relay:
 
 @dataclass
 class _Forward:
-    """One request of an SDK's, as a `Model`."""
+    """This presents one of an SDK's requests as a `Model`, so that it is charged like any other call."""
 
     name: str
     relay: Relay
@@ -122,12 +126,12 @@ class _Forward:
         return self.relay.upstream.cost(usage)
 
     async def close(self) -> None:
-        """The connection is the relay's."""
+        """Do nothing, because the connection belongs to the relay."""
 
 
 @asynccontextmanager
 async def relaying(turn: ChatTurn, upstream: Upstream) -> AsyncIterator[Relay]:
-    """Whatever the SDK makes of being refused, what comes out is the reason that it was."""
+    """Serve a relay for one turn. If it refuses the SDK, its reason is raised in place of the SDK's error."""
     async with httpx2.AsyncClient(timeout=upstream.timeout) as http:
         relay = Relay(turn, upstream, http)
         async with serving(relay, lifespan=False) as relay.url:

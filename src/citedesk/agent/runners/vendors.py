@@ -1,4 +1,4 @@
-"""Three vendors' agent loops, each driving our MCP server and talking to its model through the relay."""
+"""Each of three vendors' agent loops drives our MCP server, and talks to its model through the relay."""
 
 import os
 import tempfile
@@ -144,6 +144,8 @@ async def _claude_agent_loop(turn: ChatTurn, relay: Relay, model: str) -> str:
 
 @dataclass(frozen=True)
 class _Vendor:
+    """This names a vendor's loop, the package that it needs and the providers that it can call."""
+
     loop: Callable[[ChatTurn, Relay, str], Awaitable[str]]
     package: str
     providers: tuple[str, ...]
@@ -159,6 +161,7 @@ _VENDORS = {
 def vendor_runner(
     name: str, model: Model, options: ModelOptions, environment: Mapping[str, str]
 ) -> Callable[[ChatTurn, SentenceValve | None], Awaitable[str]]:
+    """Return a function that works a turn through with the named vendor's loop."""
     vendor, (provider, _, model_id) = _VENDORS[name], model.name.partition(":")
     if provider not in vendor.providers:
         forms = " or ".join(f"{kind}:NAME" for kind in vendor.providers)
@@ -191,5 +194,5 @@ def _server(turn: ChatTurn) -> Server[Any]:
 
 
 def _history(turn: ChatTurn) -> list[Any]:
-    """What was said. An SDK keeps its tool calls to itself, so earlier turns' are not sent again."""
+    """Return what was said. An SDK keeps its tool calls to itself, so those of earlier turns are not sent."""
     return [{"role": m.role, "content": m.text} for m in turn.messages if m.role != "tool" and not m.calls]
