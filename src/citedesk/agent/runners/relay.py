@@ -10,7 +10,7 @@ import json
 import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import httpx2
@@ -27,6 +27,8 @@ from citedesk.records.runs import Usage
 
 _TOKEN_LIMITS = {MESSAGES: "max_tokens", RESPONSES: "max_output_tokens", CHAT_COMPLETIONS: "max_tokens"}
 """Only these paths may be called. Each has its own name for the limit on a reply."""
+_CLAUDE_PREFIX = "mcp__citedesk__"
+"""The Claude Agent SDK puts this before the name of each of our tools."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Relay:
             return _refusal()
         # An SDK answers a call to a tool that it lacks by itself, and tells nobody.
         for call in reply.tool_calls:
-            if call.name.removeprefix("mcp__citedesk__") not in self.turn.tools:
+            if call.name not in self.turn.tools:
                 await self.turn.use(call.name, call.arguments)
         return forward.response
 
@@ -120,7 +122,8 @@ class _Forward:
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise ModelError("garbled", upstream.redact(repr(error))) from None
         self.response = Response(text, media_type=answer.headers.get("content-type"))
-        return reply
+        calls = [replace(call, name=call.name.removeprefix(_CLAUDE_PREFIX)) for call in reply.tool_calls]
+        return replace(reply, tool_calls=tuple(calls))
 
     def cost(self, usage: Usage) -> float | None:
         return self.relay.upstream.cost(usage)
