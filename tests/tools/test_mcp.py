@@ -1,4 +1,4 @@
-"""The MCP server, with the official client."""
+"""These tests drive the MCP server with the official client."""
 
 import asyncio
 import json
@@ -103,11 +103,9 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
                     for name in tool.input_schema.get("required", ())
                 }
                 result = await client.call_tool(tool.name, needed)
-                assert (result.is_error, tool.annotations.read_only_hint, bool(tool.output_schema)) == (
-                    False,
-                    True,
-                    True,
-                ), result
+                assert not result.is_error, result
+                assert tool.annotations.read_only_hint, result
+                assert bool(tool.output_schema), result
                 assert json.loads(result.content[0].text) == result.structured_content
             assert "Acme Industries" in (await client.read_resource("citedesk://companies")).contents[0].text
             for prompt in (await client.list_prompts()).prompts:
@@ -138,9 +136,9 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
 def test_the_cutoff_holds_and_mistakes_are_errors_that_say_so(workspace, arguments, expected):
     result = ask(workspace, "price_summary", {"ticker": "ACME"} | arguments)
     assert expected in result.content[0].text
-    assert (result.is_error, statuses(workspace)) == (
-        (False, ["ok"]) if expected[0].isdigit() else (True, ["error"])
-    )
+    status = "ok" if expected[0].isdigit() else "error"
+    assert statuses(workspace) == [status]
+    assert result.is_error == (status == "error")
 
 
 def test_years_of_bars_come_in_bounded_pages_that_say_there_is_more(workspace):
@@ -150,8 +148,10 @@ def test_years_of_bars_come_in_bounded_pages_that_say_there_is_more(workspace):
             workspace, "price_history", {"ticker": "ACME", "start": "2000-01-01", "offset": offset}
         ).structured_content
         days, offset = days + [bar["day"] for bar in page["items"]], page["next_offset"]
-        assert (len(page["items"]) <= 60, "more" in page["note"]) == (True, offset is not None)
-    assert (days[0], len(set(days))) == (DAY, page["total"])
+        assert len(page["items"]) <= 60
+        assert ("more" in page["note"]) == (offset is not None)
+    assert days[0] == DAY
+    assert len(set(days)) == page["total"]
 
 
 def test_control_characters_are_removed(workspace):
@@ -183,11 +183,9 @@ def test_a_users_function_passes_the_gate(workspace, name, arguments, status, te
     result = ask(
         workspace, name, arguments, tool_modules="mine.py", mcp_tools="add,when,for_flows,careful,slow,faulty"
     )
-    assert (statuses(workspace), result.is_error, text in result.content[0].text) == (
-        [status],
-        status != "ok",
-        True,
-    )
+    assert statuses(workspace) == [status]
+    assert result.is_error == (status != "ok")
+    assert text in result.content[0].text
 
 
 def test_a_tool_from_an_entry_point_is_denied_until_it_is_listed(workspace, tmp_path, monkeypatch):
@@ -198,10 +196,8 @@ def test_a_tool_from_an_entry_point_is_denied_until_it_is_listed(workspace, tmp_
         "[citedesk.tools]\nadd = plugged:add\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    assert (
-        ask(workspace, "add", {"a": 1}).is_error,
-        ask(workspace, "add", {"a": 1}, mcp_tools="add").is_error,
-    ) == (True, False)
+    assert ask(workspace, "add", {"a": 1}).is_error
+    assert not ask(workspace, "add", {"a": 1}, mcp_tools="add").is_error
 
 
 def test_http_checks_the_token_host_origin_size_and_rate(workspace, http):
@@ -229,7 +225,8 @@ def test_http_checks_the_token_host_origin_size_and_rate(workspace, http):
 
 def test_off_loopback_it_will_not_start_without_a_token(cli):
     done = cli("mcp", "--http", "--host", "0.0.0.0")
-    assert (done.code, "CITEDESK_MCP_TOKEN" in done.err) == (2, True)
+    assert done.code == 2
+    assert "CITEDESK_MCP_TOKEN" in done.err
 
 
 def test_many_clients_at_once_lose_no_audit_entry(workspace, http):
@@ -242,7 +239,8 @@ def test_many_clients_at_once_lose_no_audit_entry(workspace, http):
     async def crowd():
         return await asyncio.gather(*(client() for _ in range(10)))
 
-    assert (asyncio.run(crowd()), statuses(workspace)) == ([False] * 10, ["ok"] * 10)
+    assert asyncio.run(crowd()) == [False] * 10
+    assert statuses(workspace) == ["ok"] * 10
 
 
 def test_a_brief_through_mcp_is_the_same_report(workspace, http, tmp_path, monkeypatch):
@@ -276,8 +274,6 @@ def test_the_conformance_scenarios(workspace, http):
             text=True,
             timeout=60,
         )
-        assert (done.returncode, " 0 failed" in done.stdout, "Passed: 0/" in done.stdout) == (
-            0,
-            True,
-            False,
-        ), done.stdout[-2000:]
+        assert done.returncode == 0, done.stdout[-2000:]
+        assert " 0 failed" in done.stdout, done.stdout[-2000:]
+        assert "Passed: 0/" not in done.stdout, done.stdout[-2000:]

@@ -1,7 +1,8 @@
-"""A real small model, in process."""
+"""These tests run a real small model in this process."""
 
 import json
 import os
+import re
 
 import pytest
 
@@ -28,7 +29,8 @@ def test_a_small_model_runs_the_desk_within_the_schema(workspace):
     calls = workspace.runs.get(result.run_id).calls
     assert result.outcome in ("published", "abandoned")
     assert result.notes, "no draft passed at all"
-    assert (result.usage.cost_usd, result.usage.output_tokens > 0) == (0, True)
+    assert result.usage.cost_usd == 0
+    assert result.usage.output_tokens > 0
     for call in calls:
         cited = {key for point in read_draft(call.reply).points for key in point.cites}
         assert all(f'"{key}"' in json.dumps(call.request["schema"]) for key in cited)
@@ -49,4 +51,4 @@ def test_a_small_model_answers_a_question_through_a_tool(workspace):
         "How many stories were there on ACME this week?", line, as_of=DAY, model=f"local:{MODEL}"
     )
     assert [(use.tool, use.status) for use in result.tool_calls] == [("weekly_tone", "ok")]
-    assert "20" in result.answer
+    assert re.search(r"(?<![\w.-])20(?![\w-]|\.\d)", result.answer)  # the count, and no part of a date
