@@ -1,8 +1,8 @@
-"""Runs, from their start to their outcome."""
+"""This module records runs, from their start to their outcome."""
 
 import json
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, date, datetime
 from importlib.metadata import version
@@ -12,24 +12,28 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from citedesk.errors import CitedeskError
-from citedesk.journal.audit import Audit, calls_digest
+from citedesk.journal.audit import Audit, call_digests
 from citedesk.journal.database import Database, Sqlite, digest, encode, now, timestamp
 from citedesk.journal.decision_cache import DecisionCache
+from citedesk.journal.integrity import tampering
 from citedesk.journal.pins import Pins
 from citedesk.journal.spending import Spending
-from citedesk.records.journal import AnyOutcome, DecisionSummary, RunRecord, RunSummary
+from citedesk.records.journal import AnyOutcome, DecisionSummary, RunRecord, RunSummary, RunWithoutCalls
 from citedesk.text.formatting import one_line
 
-_WAITS = ("awaiting_review", "handoff")
+_WAITING_OUTCOMES = ("awaiting_review", "handoff")
 
 
 def new_run_id() -> str:
+    """Return a new id for a run: today's date and a random suffix."""
     return f"{datetime.now(UTC):%Y%m%d}-{secrets.token_hex(5)}"
 
 
 class Journal:
+    """The journal holds a workspace's runs, with their documents, model calls and audit entries."""
+
     def __init__(self, folder: Path, database: str | None = None) -> None:
-        """In the folder, unless `database` is the address of a PostgreSQL one."""
+        """Open the journal in the folder or, if `database` is given, at that PostgreSQL address."""
         self._db: Database
         if database:
             from citedesk.journal.postgres import Postgres
@@ -57,24 +61,34 @@ class Journal:
         as_of: date | None = None,
         line: str | None = None,
     ) -> None:
+        """Record a new run with its settings and first documents, and seal them."""
         heading: dict[str, Any] = {
             "ticker": ticker,
             "as_of": as_of and as_of.isoformat(),
             "model": model,
             "version": self._version,
         }
+        columns: dict[str, Any] = {"started_at": now(), "line": line, "budget_id": budget_id}
         with self._db.transaction():
-            row = {"started_at": now(), "budget_id": budget_id, "settings": encode(settings)}
-            self._db.insert("runs", id=run_id, kind=kind, line=line, **heading, **row)
-            digests = self._keep(run_id, documents) | {"settings": digest(settings)}
-            self.audit.add(run_id, "started", run=kind, **heading, digests=digests)
+            self._db.insert("runs", id=run_id, kind=kind, settings=encode(settings), **heading, **columns)
+            sealed = [*columns, "reason", "finished_at", "gist"]
+            self._seal(
+                run_id, "started", sealed, documents, {"settings": digest(settings)}, run=kind, **heading
+            )
 
     def reopen(self, run_id: str, settings: Mapping[str, Any] | None = None) -> None:
+        """Make a run unfinished again so that work on it can go on, under new settings if they are given."""
         with self._db.transaction():
+            before = self.record(run_id, calls=False)
+            self._note_tampering(before)
+            if before.outcome is None and settings is None:
+                return
             self._db.update("runs", run_id, outcome=None, reason=None, finished_at=None)
+            digests = {}
             if settings is not None:
                 self._db.update("runs", run_id, settings=encode(settings))
-                self.audit.add(run_id, "resumed", digests={"settings": digest(settings)})
+                digests["settings"] = digest(settings)
+            self._seal(run_id, "resumed", ["reason", "finished_at"], {}, digests)
 
     def finish(
         self,
@@ -86,17 +100,21 @@ class Journal:
         summary: DecisionSummary | None = None,
         **digests: str,
     ) -> None:
-        """`digests` are of whatever else the run made, such as files. The entry also seals its calls."""
+        """Record how a run ended, and seal that with its documents and its calls.
+
+        `digests` are those of whatever else the run made, such as report files.
+        """
         with self._db.transaction():
-            self._db.update("runs", run_id, outcome=outcome, reason=reason, finished_at=now())
+            columns = {"reason": reason, "finished_at": now()}
             if summary:
-                self._db.update("runs", run_id, gist=summary.model_dump_json())
-            digests |= self._keep(run_id, {"result": result, **(documents or {})})
-            digests["calls"] = calls_digest(self.spending.calls(run_id))
-            self.audit.add(run_id, "finished", outcome=outcome, digests=digests)
+                columns["gist"] = summary.model_dump_json()
+            self._db.update("runs", run_id, outcome=outcome, **columns)
+            digests |= call_digests(self.spending.calls(run_id))
+            stored = {"result": result, **(documents or {})}
+            self._seal(run_id, "finished", list(columns), stored, digests, outcome=outcome)
 
     def together(self) -> AbstractContextManager[None]:
-        """Whatever is written within is kept or lost as one."""
+        """Return a context in which all that is written is kept or lost as one."""
         return self._db.transaction()
 
     @contextmanager
@@ -110,9 +128,9 @@ class Journal:
             held = FileLock(self._locks / run_id, timeout=0, thread_local=False).acquire()
         except Timeout:
             raise busy from None
-        with held, self._db.hold(run_id) as ours:
+        with held, self._db.hold(run_id) as acquired:
             try:
-                if not ours:
+                if not acquired:
                     raise busy
                 yield
             finally:
@@ -122,57 +140,73 @@ class Journal:
     def runs(
         self, limit: int = 20, *, before: datetime | None = None, **equal: str | None
     ) -> list[RunSummary]:
-        """Newest first, of those with this `ticker`, `outcome` or `kind`."""
+        """Return the runs that have the given `ticker`, `outcome` and `kind`, newest first."""
         wanted = {f"{name} = ?": equal[name] for name in ("outcome", "ticker", "kind") if equal.get(name)}
         if before:
             wanted["started_at < ?"] = timestamp(before)
-        return self._listed(" AND ".join(["1 = 1", *wanted]), *wanted.values(), limit=limit)
+        return self._summaries(" AND ".join(["1 = 1", *wanted]), *wanted.values(), limit=limit)
 
     def waiting(self, limit: int) -> list[RunSummary]:
-        """What a person has yet to answer: reports, proposals and handoffs."""
+        """Return the reports, proposals and handoffs that a person has yet to answer."""
         return [
             run
-            for outcome in _WAITS
-            for run in self._listed("outcome = ? AND reviewed = 0", outcome, limit=limit)
+            for outcome in _WAITING_OUTCOMES
+            for run in self._summaries("outcome = ? AND reviewed = 0", outcome, limit=limit)
         ]
 
-    def count_waiting(self, most: int) -> int:
+    def count_waiting(self, limit: int) -> int:
+        """Return how many runs wait for a person, counting no further than the limit."""
         some = "SELECT 1 FROM runs WHERE outcome IN (?, ?) AND reviewed = 0 LIMIT ?"
-        return int(self._db.run(f"SELECT COUNT(*) AS n FROM ({some}) AS found", *_WAITS, most)[0]["n"])
+        return int(
+            self._db.run(f"SELECT COUNT(*) AS n FROM ({some}) AS found", *_WAITING_OUTCOMES, limit)[0]["n"]
+        )
 
     def mark_reviewed(self, run_id: str) -> None:
-        self._db.update("runs", run_id, reviewed=1)
+        """Take a run out of the queue.
+
+        Call this between adding its `approved` or `rejected` entry and finishing it, all within
+        `together`.
+        """
+        with self._db.transaction():
+            self._note_tampering(self.record(run_id, calls=False))
+            self._db.update("runs", run_id, reviewed=1)
 
     def decision_day(self, *, before: date | None = None, after: date | None = None) -> date | None:
-        """The nearest as-of date that has a decision, on that side. With neither, the latest."""
+        """Return the nearest as-of date on that side that has a decision or, given neither, the latest."""
         pick, side = ("MIN", ">") if after else ("MAX", "<")
         nearest = f"SELECT {pick}(as_of) AS day FROM runs WHERE kind = 'analyze' AND as_of {side} ?"
         day = self._db.run(nearest, str(after or before or date.max))[0]["day"]
         return date.fromisoformat(day) if day else None
 
     def latest_decisions(self, first: date, last: date, limit: int) -> list[RunSummary]:
-        """For each stock, its latest decision as of these days; or, if it has none, its latest failure."""
+        """Return each stock's latest decision as of these days or, if it has none, its latest failure."""
         order = "CASE WHEN outcome IN ('published', 'awaiting_review') THEN 0 ELSE 1 END, as_of DESC, started_at DESC"
         placed = (
             f"SELECT id, ROW_NUMBER() OVER (PARTITION BY ticker ORDER BY {order}) AS place FROM runs "
             "WHERE kind = 'analyze' AND as_of BETWEEN ? AND ? AND COALESCE(outcome, '') <> 'rejected'"
         )
-        return self._listed(
+        return self._summaries(
             f"id IN (SELECT id FROM ({placed}) AS placed WHERE place = 1)", str(first), str(last), limit=limit
         )
 
     def first_decisions(self, until: date) -> list[str]:
-        """The first published run for each stock, date, model and horizon: a retry cannot mend a record."""
+        """Return the id of the first published run for each stock, date, model and horizon.
+
+        Later runs are left out, so that a retry cannot mend a track record.
+        """
         rows = self._db.run(
             "SELECT id, ticker, as_of, model, settings FROM runs "
             "WHERE kind = 'analyze' AND outcome = 'published' AND as_of <= ? ORDER BY started_at DESC",
             until.isoformat(),
         )
-        keys = ((r["ticker"], r["as_of"], r["model"], json.loads(r["settings"])["horizon"]) for r in rows)
-        return list(dict(zip(keys, (row["id"] for row in rows), strict=True)).values())
+        earliest = {}
+        for row in rows:  # they come newest first, so an earlier run replaces a later one
+            horizon = json.loads(row["settings"])["horizon"]
+            earliest[row["ticker"], row["as_of"], row["model"], horizon] = row["id"]
+        return list(earliest.values())
 
     def resolve(self, reference: str) -> str:
-        """A run's id, from the id, any unambiguous start of it, or `last`."""
+        """Return a run's id, given the id, any unambiguous start of it, or `last`."""
         reference = one_line(reference)
         if reference == "last":
             rows = self._db.run("SELECT id FROM runs ORDER BY started_at DESC LIMIT 1")
@@ -186,49 +220,98 @@ class Journal:
         return str(rows[0]["id"])
 
     def summary(self, reference: str) -> RunSummary:
-        return self._listed("id = ?", self.resolve(reference), limit=1)[0]
+        """Return what a list of runs shows of this one."""
+        return self._summaries("id = ?", self.resolve(reference), limit=1)[0]
 
     def record(self, reference: str, *, calls: bool = True) -> RunRecord:
+        """Return a whole run. Its calls, which can be many, are left out if `calls` is false."""
         run_id = self.resolve(reference)
         (row,) = self._db.run("SELECT * FROM runs WHERE id = ?", run_id)
         documents = self._db.run("SELECT name, body FROM documents WHERE run_id = ?", run_id)
-        parts = {
-            "settings": json.loads(row["settings"]),
-            "documents": {document["name"]: json.loads(document["body"]) for document in documents},
-            "calls": list(self.spending.calls(run_id)) if calls else [],
-            "events": self.audit.events(run_id),
-        }
-        return RunRecord.model_validate(self._summary(row) | parts)
+        with _readable(run_id):
+            parts = {
+                "settings": json.loads(row["settings"]),
+                "documents": {document["name"]: json.loads(document["body"]) for document in documents},
+                "calls": list(self.spending.calls(run_id)) if calls else [],
+                "events": self.audit.events(run_id),
+            }
+            shape = RunRecord if calls else RunWithoutCalls
+            return shape.model_validate(self._summary_fields(row) | parts)
 
     def document(self, run_id: str, name: str) -> dict[str, Any] | None:
+        """Return the run's document of that name, if it has one."""
         rows = self._db.run("SELECT body FROM documents WHERE run_id = ? AND name = ?", run_id, name)
         return dict(json.loads(rows[0]["body"])) if rows else None
 
     def documents(self, kind: str, name: str) -> list[dict[str, Any]]:
-        """The document of that name from every run of that kind."""
+        """Return the document of that name from every run of that kind."""
         joined = "SELECT body FROM runs JOIN documents ON run_id = id WHERE kind = ? AND name = ?"
         return [json.loads(row["body"]) for row in self._db.run(joined, kind, name)]
 
-    def _listed(self, where: str, *parameters: object, limit: int) -> list[RunSummary]:
+    def _summaries(self, where: str, *parameters: object, limit: int) -> list[RunSummary]:
         rows = self._db.run(
             f"SELECT * FROM runs WHERE {where} ORDER BY started_at DESC LIMIT ?", *parameters, limit
         )
-        return [RunSummary.model_validate(self._summary(row)) for row in rows]
+        summaries = []
+        for row in rows:
+            with _readable(row["id"]):
+                summaries.append(RunSummary.model_validate(self._summary_fields(row)))
+        return summaries
 
-    def _summary(self, row: dict[str, Any]) -> dict[str, Any]:
-        return (
-            row
-            | dict(json.loads(row["gist"]))
-            | {"run_id": row["id"], "usage": self.spending.usage(row["id"])}
-        )
+    def _summary_fields(self, row: dict[str, Any]) -> dict[str, Any]:
+        return _unpacked(row) | {"run_id": row["id"], "usage": self.spending.usage(row["id"])}
 
-    def _keep(self, run_id: str, documents: Mapping[str, Any]) -> dict[str, str]:
-        """Store the documents, and return their digests for the audit entry."""
-        for name, body in documents.items():
+    def _seal(
+        self,
+        run_id: str,
+        kind: str,
+        columns: Sequence[str],
+        documents: Mapping[str, Any],
+        digests: Mapping[str, str],
+        **body: Any,
+    ) -> None:
+        """Store the documents, and add an entry that seals them and the columns that were just written."""
+        for name, document in documents.items():
             self._db.run(
                 "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT (run_id, name) DO UPDATE SET body = excluded.body",
                 run_id,
                 name,
-                json.dumps(body, separators=(",", ":")),
+                json.dumps(document, separators=(",", ":")),
             )
-        return {name: digest(body) for name, body in documents.items()}
+        # They are read back, because PostgreSQL does not store every character as it is given.
+        (row,) = self._db.run(f"SELECT {', '.join(columns)} FROM runs WHERE id = ?", run_id)
+        digests = {**digests, **{name: digest(document) for name, document in documents.items()}}
+        self.audit.add(
+            run_id, kind, columns=_unpacked(row), documents=list(documents), digests=digests, **body
+        )
+
+    def _note_tampering(self, record: RunRecord) -> None:
+        """Put any edit on record before more is written to the run, or its next seal would hide the edit."""
+        events = list(record.events)
+        while record.outcome and events and events[-1].kind != "finished":
+            events.pop()  # such as the `approved` of the review that is being recorded
+        noted = {event.body["message"] for event in record.events if event.kind == "altered"}
+        for problem in tampering(
+            record.model_copy(update={"events": events}), self.spending.calls(record.run_id)
+        ):
+            message = f"The run was altered before it was taken up again. {problem}"
+            if noted.isdisjoint({problem, message}):
+                self.audit.add(record.run_id, "altered", message=message)
+
+
+def _unpacked(row: dict[str, Any]) -> dict[str, Any]:
+    """Return the row with the decision's summary, which is stored in the column `gist`, as separate fields."""
+    fields = dict(row)
+    if "gist" in fields:
+        fields |= DecisionSummary.model_validate_json(fields.pop("gist")).model_dump()
+    return fields
+
+
+@contextmanager
+def _readable(run_id: str) -> Iterator[None]:
+    """Explain a stored value that is not of its type, which only an edit or damage can cause."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        message = f"Run {run_id} was altered in the journal, and cannot be read. Restore it from a backup."
+        raise CitedeskError("altered", message) from error

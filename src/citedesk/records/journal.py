@@ -1,4 +1,4 @@
-"""What the journal holds."""
+"""These records are what the journal holds."""
 
 from datetime import date, datetime
 from typing import Any, Literal
@@ -13,7 +13,7 @@ CallStatus = Literal["sent", "answered", "failed", "throttled"]
 
 
 class DecisionSummary(Record):
-    """What a list of decisions shows of each."""
+    """This is what a list of decisions shows of each."""
 
     rating: int | None = None
     agreement: float | None = None
@@ -22,6 +22,8 @@ class DecisionSummary(Record):
 
 
 class RunSummary(DecisionSummary):
+    """This is what a list of runs shows of each."""
+
     run_id: str
     kind: str
     ticker: str | None
@@ -29,7 +31,7 @@ class RunSummary(DecisionSummary):
     model: str
     line: str | None = None
     outcome: AnyOutcome | None
-    """None while it runs, and if it was killed."""
+    """It is None while the run goes on, and if it was killed."""
     reason: str | None
     reviewed: bool = False
     started_at: datetime
@@ -38,20 +40,24 @@ class RunSummary(DecisionSummary):
 
 
 class Total(Record):
-    """What the runs of one line, model and day spent."""
+    """This is what the runs of one line, model and day spent."""
 
     day: date
     line: str
-    """A conversation's line; for any other run, its kind."""
+    """This is a conversation's line or, for any other run, its kind."""
     model: str
     runs: int
     usage: Usage
 
 
 class Call(Record):
+    """This is one request to a model, with its reply and its usage."""
+
+    id: str | None = None
+    """It is None in a file that release 0.1.0 exported."""
     step: str
     key: str
-    """A digest of everything that decides the reply."""
+    """The key is a digest of everything that decides the reply."""
     model: str
     status: CallStatus
     request: dict[str, Any]
@@ -60,10 +66,11 @@ class Call(Record):
     error: str | None
     usage: Usage
     started_at: datetime
+    finished_at: datetime | None = None
 
 
 class Event(Record):
-    """An audit entry. Its hash covers its content and the entry before it."""
+    """This is an audit entry. Its hash covers its content and the entry before it."""
 
     number: int
     at: str
@@ -74,16 +81,24 @@ class Event(Record):
 
 
 class Entry(Event):
+    """This is an audit entry with the id of its run, for a list that spans runs."""
+
     run_id: str
 
 
 class RunRecord(RunSummary):
-    """A whole run."""
+    """This is a whole run, with its settings, documents, model calls and audit entries."""
 
     version: str
-    """Of citedesk."""
+    """This is the version of citedesk that started the run."""
+    budget_id: str | None = None
+    """Its calls are charged to this budget, which the runs of one command share."""
     settings: dict[str, Any]
     documents: dict[str, Any]
-    """Its `evidence` and, once it has one, its `result`."""
+    """These are what the run stored by name, such as its `evidence` and its `result`."""
     calls: list[Call]
     events: list[Event]
+
+
+class RunWithoutCalls(RunRecord):
+    """This run was loaded without its calls, so an empty `calls` does not mean that it made none."""

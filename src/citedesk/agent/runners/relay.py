@@ -1,8 +1,8 @@
-"""A loopback stand-in for the provider, which a vendor's SDK is pointed at.
+"""The relay is a loopback stand-in for the provider, at which a vendor's SDK is pointed.
 
 Not every SDK says when it is about to call its model, and one of them is another process. Passing their
-requests through here is what lets each be reserved and journalled before it is sent, and its tool calls be
-held to the caps before they run. The SDK never sees the real key.
+requests through here is what lets each be reserved and journalled before it is sent, and its tool calls
+be held to the caps before they run. The SDK never sees the real key.
 """
 
 import hmac
@@ -10,7 +10,7 @@ import json
 import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import httpx2
@@ -18,34 +18,37 @@ from starlette.requests import Request as Incoming
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from citedesk.agent.runners.wire import read_reply
+from citedesk.agent.runners.wire import CHAT_COMPLETIONS, MESSAGES, RESPONSES, read_reply
 from citedesk.agent.turn import ChatTurn
 from citedesk.http_server import serving
-from citedesk.models.interface import ModelError, Reply, Request, failure_kind_of
+from citedesk.models.interface import FailureKind, ModelError, Reply, Request, failure_kind_of
+from citedesk.models.redaction import Redactor
 from citedesk.records.runs import Usage
 from citedesk.stops import RunStopped
 
-_PATHS = {
-    "/v1/messages": "max_tokens",
-    "/v1/responses": "max_output_tokens",
-    "/v1/chat/completions": "max_tokens",
-}
-"""What may be called, and its name for the limit on a reply."""
+_TOKEN_LIMITS = {MESSAGES: "max_tokens", RESPONSES: "max_output_tokens", CHAT_COMPLETIONS: "max_tokens"}
+"""Only these paths may be called. Each has its own name for the limit on a reply."""
+_CLAUDE_PREFIX = "mcp__citedesk__"
+"""The Claude Agent SDK puts this before the name of each of our tools."""
 
 
 @dataclass(frozen=True)
 class Upstream:
+    """This is the real provider, to which the relay forwards requests."""
+
     name: str
     base_url: str
-    """Up to and including `/v1`."""
+    """The address goes up to and includes `/v1`."""
     key: str
     timeout: float
     cost: Callable[[Usage], float | None]
-    redact: Callable[[str], str]
+    redact: Redactor
 
 
 @dataclass
 class Relay:
+    """This ASGI app serves one turn. The SDK uses its `token` in place of a key."""
+
     turn: ChatTurn
     upstream: Upstream
     http: httpx2.AsyncClient
@@ -62,11 +65,11 @@ class Relay:
         )
         if (
             not hmac.compare_digest(offered.encode(), self.token.encode())
-            or incoming.url.path not in _PATHS
+            or incoming.url.path not in _TOKEN_LIMITS
             or self.ended
         ):
             return _refusal()
-        body, limit = await incoming.json(), _PATHS[incoming.url.path]
+        body, limit = await incoming.json(), _TOKEN_LIMITS[incoming.url.path]
         body[limit] = min(body.get(limit) or self.turn.max_tokens, self.turn.max_tokens)
         forward = _Forward(self.upstream.name, self, incoming)
         try:
@@ -74,17 +77,16 @@ class Relay:
         except RunStopped as end:
             self.ended = end
             return _refusal()
-        for (
-            call
-        ) in reply.tool_calls:  # an SDK answers a call to a tool that it lacks by itself, and tells nobody
-            if call.name.removeprefix("mcp__citedesk__") not in self.turn.tools:
+        # An SDK answers a call to a tool that it lacks by itself, and tells nobody.
+        for call in reply.tool_calls:
+            if call.name not in self.turn.tools:
                 await self.turn.use(call.name, call.arguments)
         return forward.response
 
 
 @dataclass
 class _Forward:
-    """One request of an SDK's, as a `Model`."""
+    """This presents one of an SDK's requests as a `Model`, so that it is charged like any other call."""
 
     name: str
     relay: Relay
@@ -99,41 +101,41 @@ class _Forward:
             if name.startswith(("anthropic-", "user-agent"))
         }
         headers |= (
-            {"x-api-key": upstream.key}
-            if path == "/v1/messages"
-            else {"authorization": f"Bearer {upstream.key}"}
+            {"x-api-key": upstream.key} if path == MESSAGES else {"authorization": f"Bearer {upstream.key}"}
         )
         url = upstream.base_url.rstrip("/") + path.removeprefix("/v1")
+        body = json.loads(request.prompt)
         try:
             answer = await self.relay.http.post(
-                url, params=self.incoming.url.query, headers=headers, json=json.loads(request.prompt)
+                url, params=self.incoming.url.query, headers=headers, json=body
             )
         except httpx2.HTTPError as error:
-            raise ModelError(
-                "unreachable" if isinstance(error, httpx2.ConnectError) else "timeout", repr(error)
-            ) from None
-        text = upstream.redact(answer.text)
+            kind: FailureKind = "unreachable" if isinstance(error, httpx2.ConnectError) else "timeout"
+            raise ModelError(kind, upstream.redact(repr(error))) from None
         if answer.status_code != 200:
             wait = answer.headers.get("retry-after", "")
+            message = upstream.redact(answer.text)[:400]
             raise ModelError(
-                failure_kind_of(answer.status_code), text[:400], float(wait) if wait.isdecimal() else None
+                failure_kind_of(answer.status_code), message, float(wait) if wait.isdecimal() else None
             )
-        self.response = Response(text, media_type=answer.headers.get("content-type"))
         try:
-            return read_reply(path, text)
+            reply, text = read_reply(path, answer.text, upstream.redact, streamed=bool(body.get("stream")))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise ModelError("garbled", repr(error)) from None
+            raise ModelError("garbled", upstream.redact(repr(error))) from None
+        self.response = Response(text, media_type=answer.headers.get("content-type"))
+        calls = [replace(call, name=call.name.removeprefix(_CLAUDE_PREFIX)) for call in reply.tool_calls]
+        return replace(reply, tool_calls=tuple(calls))
 
     def cost(self, usage: Usage) -> float | None:
         return self.relay.upstream.cost(usage)
 
     async def close(self) -> None:
-        """The connection is the relay's."""
+        """Do nothing, because the connection belongs to the relay."""
 
 
 @asynccontextmanager
 async def relaying(turn: ChatTurn, upstream: Upstream) -> AsyncIterator[Relay]:
-    """Whatever the SDK makes of being refused, what comes out is the reason that it was."""
+    """Serve a relay for one turn. If it refuses the SDK, its reason is raised in place of the SDK's error."""
     async with httpx2.AsyncClient(timeout=upstream.timeout) as http:
         relay = Relay(turn, upstream, http)
         async with serving(relay, lifespan=False) as relay.url:
