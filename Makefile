@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 UV := $(BIN)/python -m uv
 
-.PHONY: demo test lint bench install pins interface
+.PHONY: demo test lint bench install pins interface messages
 
 demo: install
 	$(BIN)/citedesk demo
@@ -33,3 +33,7 @@ pins: install
 
 interface: install
 	$(BIN)/python -m tests.support.interface
+
+# `make messages NEW=fr` also starts a catalogue for French.
+messages: install
+	$(BIN)/python -m citedesk.i18n.extraction $(NEW)

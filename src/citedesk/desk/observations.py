@@ -6,167 +6,193 @@ from string import Formatter
 
 from citedesk.desk.assignment import Assignment, names_company
 from citedesk.evidence.economy import MACRO_PREFIX
+from citedesk.i18n import Phrase, translate
 from citedesk.records.evidence import Analyst, Fact, Story
-from citedesk.text.formatting import label_language
 
-Values = Mapping[str, float]
+FactValues = Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class Observation:
+    """An observation is one sentence about the evidence, with the ids that it cites."""
+
     topic: Analyst
     lean: int
-    """1 for the stock, -1 against it, 0 neither."""
+    """The lean is 1 if it speaks for the stock, -1 if against, and 0 if neither."""
     text: str
     cites: tuple[str, ...]
+
+    @property
+    def is_score(self) -> bool:
+        """Say whether it states an analyst's score."""
+        return self.cites[0] == f"score_{self.topic}"
 
 
 @dataclass(frozen=True)
 class _Template:
-    """`<a|b|c>` is worded for a measure below zero, at zero, or above it."""
+    """A template is a sentence whose placeholders are facts' ids.
+
+    Where it has `<a|b|c>`, those are the words for a measure below zero, at zero, and above it.
+    """
 
     topic: Analyst
-    measure: Callable[[Values], float]
-    english: str
-    spanish: str
+    sentence: Phrase
+    measure: Callable[[FactValues], float] = lambda facts: 0
+    may_repeat: bool = False
+    """The sentence is used even if an earlier one has stated its first fact."""
 
 
-def _beyond(value: float, low: float, high: float) -> float:
-    return (value >= high) - (value <= low)
+def _beyond(value: float, low: float, high: float) -> int:
+    """Return 1 at or above the high mark, -1 at or below the low one, and 0 between them."""
+    if value >= high:
+        return 1
+    if value <= low:
+        return -1
+    return 0
 
 
-def _score(topic: Analyst, english: str, spanish: str) -> _Template:
-    key = f"score_{topic}"
-    return _Template(
-        topic,
-        lambda v: _beyond(v[key], -0.5, 0.5),
-        f"The {topic} score is {{{key}}}, <against the stock|near neutral|in its favour>: it weighs {english}.",
-        f"La puntuación {spanish.format(f'{{{key}}}, <desfavorable|casi neutra|favorable>')}.",
-    )
+def _score(topic: Analyst, sentence: Phrase) -> _Template:
+    return _Template(topic, sentence, lambda facts: _beyond(facts[f"score_{topic}"], -0.5, 0.5))
 
 
 _TEMPLATES = (
     _score(
         "fundamental",
-        "book value against price, and the last earnings surprise",
-        "fundamental es {}: mide el valor contable y la última sorpresa en beneficios",
+        Phrase(
+            "The fundamental score is {score_fundamental}, <against the stock|near neutral|in its favour>: "
+            "it weighs book value against price, and the last earnings surprise."
+        ),
     ),
     _Template(
         "fundamental",
-        lambda v: v["revenue_growth"],
-        "Quarterly revenue was {revenue}, <down|a change of|up> {revenue_growth} year on year.",
-        "Los ingresos del trimestre fueron de {revenue} y <caen|varían|suben> un {revenue_growth} interanual.",
+        Phrase("Quarterly revenue was {revenue}, <down|a change of|up> {revenue_growth} year on year."),
+        lambda facts: facts["revenue_growth"],
     ),
     _Template(
         "fundamental",
-        lambda v: v["net_margin"],
-        "The company <lost money|broke even|was profitable> in the quarter, with a net margin of {net_margin}.",
-        "La empresa <no fue rentable|quedó a la par|fue rentable> en el trimestre: su margen neto es del {net_margin}.",
+        Phrase(
+            "The company <lost money|broke even|was profitable> in the quarter, with a net margin of {net_margin}."
+        ),
+        lambda facts: facts["net_margin"],
     ),
     _Template(
         "fundamental",
-        lambda v: -_beyond(v["pe_ratio"], 12, 30),
-        "The stock trades at {pe_ratio} earnings, <a demanding|an ordinary|a modest> multiple.",
-        "La acción cotiza a un múltiplo de {pe_ratio}, <exigente|corriente|modesto>.",
+        Phrase("The stock trades at {pe_ratio} earnings, <a demanding|an ordinary|a modest> multiple."),
+        lambda facts: -_beyond(facts["pe_ratio"], 12, 30),
     ),
+    _Template("fundamental", Phrase("Quarterly revenue was {revenue}.")),
     _Template(
         "fundamental",
-        lambda v: 0,
-        "Quarterly revenue was {revenue}.",
-        "Los ingresos del trimestre fueron de {revenue}.",
-    ),
-    _Template(
-        "fundamental",
-        lambda v: v["insider_purchases"] - v["insider_sales"],
-        "Insiders bought {insider_purchases} on the open market and sold {insider_sales}.",
-        "Los directivos compraron {insider_purchases} en el mercado y vendieron {insider_sales}.",
+        Phrase("Insiders bought {insider_purchases} on the open market and sold {insider_sales}."),
+        lambda facts: facts["insider_purchases"] - facts["insider_sales"],
     ),
     _score(
         "technical",
-        "the year's momentum, if it is known, and expects last week's move to reverse",
-        "técnica es {}: premia el momento anual, si se conoce, y espera que la última semana se revierta",
+        Phrase(
+            "The technical score is {score_technical}, <against the stock|near neutral|in its favour>: "
+            "it weighs the year's momentum, if it is known, and expects last week's move to reverse."
+        ),
     ),
     _Template(
         "technical",
-        lambda v: v["return_20d"] - v["market_return_20d"],
-        "Over 20 sessions the stock returned {return_20d}, "
-        "<behind|level with|ahead of> the market's {market_return_20d}.",
-        "En 20 sesiones la acción rindió un {return_20d}, "
-        "<peor que|igual que|mejor que> el mercado, que rindió un {market_return_20d}.",
+        Phrase(
+            "Over 20 sessions the stock returned {return_20d}, "
+            "<behind|level with|ahead of> the market's {market_return_20d}."
+        ),
+        lambda facts: facts["return_20d"] - facts["market_return_20d"],
     ),
     _Template(
         "technical",
-        lambda v: v["return_20d"],
-        "The stock <fell|moved|rose> {return_20d} over 20 sessions, to {close}.",
-        "La acción <cayó|varió|subió> un {return_20d} en 20 sesiones, hasta {close}.",
+        Phrase("The stock <fell|moved|rose> {return_20d} over 20 sessions, to {close}."),
+        lambda facts: facts["return_20d"],
     ),
     _Template(
         "technical",
-        lambda v: v["close"] - v["sma_50"],
-        "The close of {close} is <below|at|above> the 50-session average, which is {sma_50}.",
-        "El cierre de {close} queda <bajo|en|sobre> la media de 50 sesiones, que es de {sma_50}.",
+        Phrase("The close of {close} is <below|at|above> the 50-session average, which is {sma_50}."),
+        lambda facts: facts["close"] - facts["sma_50"],
+        may_repeat=True,
     ),
     _Template(
         "technical",
-        lambda v: -_beyond(v["rsi_14"], 30, 70),
-        "RSI is {rsi_14}, which is <overbought|at neither extreme|oversold>.",
-        "El RSI es de {rsi_14}, <en sobrecompra|lejos de los extremos|en sobreventa>.",
+        Phrase("RSI is {rsi_14}, which is <overbought|at neither extreme|oversold>."),
+        lambda facts: -_beyond(facts["rsi_14"], 30, 70),
     ),
-    _Template(
-        "technical",
-        lambda v: 0,
-        "Annualised volatility over those sessions was {volatility_20d}.",
-        "La volatilidad anualizada de esas sesiones fue del {volatility_20d}.",
+    _Template("technical", Phrase("Annualised volatility over those sessions was {volatility_20d}.")),
+    _Template("technical", Phrase("The last close was {close}.")),
+    _score(
+        "news",
+        Phrase(
+            "The news score is {score_news}, <against the stock|near neutral|in its favour>: "
+            "it weighs the tone of the week's stories."
+        ),
     ),
-    _Template("technical", lambda v: 0, "The last close was {close}.", "El último cierre fue de {close}."),
-    _score("news", "the tone of the week's stories", "de noticias es {}: mide el tono de la semana"),
     _Template(
         "news",
-        lambda v: _beyond(v["news_tone"], -0.1, 0.1),
-        "Stories this week: {news_count}, with a <negative|neutral|favourable> tone on average at {news_tone}.",
-        "Noticias de la semana: {news_count}, con un tono medio <negativo|neutro|favorable> de {news_tone}.",
+        Phrase(
+            "Stories this week: {news_count}, with a <negative|neutral|favourable> tone on average at {news_tone}."
+        ),
+        lambda facts: _beyond(facts["news_tone"], -0.1, 0.1),
     ),
     _score(
-        "sentiment", "the lean of the week's posts", "de sentimiento es {}: mide el sesgo de los mensajes"
+        "sentiment",
+        Phrase(
+            "The sentiment score is {score_sentiment}, <against the stock|near neutral|in its favour>: "
+            "it weighs the lean of the week's posts."
+        ),
     ),
     _Template(
         "sentiment",
-        lambda v: v["bullish_posts"] - v["bearish_posts"],
-        "Posts this week: {post_count}, of which {bullish_posts} bullish and {bearish_posts} bearish.",
-        "Mensajes de la semana: {post_count}; alcistas, {bullish_posts}; bajistas, {bearish_posts}.",
+        Phrase(
+            "Posts this week: {post_count}, of which {bullish_posts} bullish and {bearish_posts} bearish."
+        ),
+        lambda facts: facts["bullish_posts"] - facts["bearish_posts"],
     ),
 )
-_MACRO = {"en": "The latest reading of {} is {{{}}}.", "es": "El último dato de {} es {{{}}}."}
-_STORY = {
-    "en": "The <most negative|latest|most favourable> story: “{}”",
-    "es": "La noticia <más negativa|más reciente|más favorable>: «{}»",
-}
 
 
 def observe(assignment: Assignment) -> Iterator[Observation]:
-    """Everything that these sources allow, the more telling first. No fact opens two observations."""
-    sources, lang = assignment.sources, label_language(assignment.lang)
-    values = {key: item.value for key, item in sources.items() if isinstance(item, Fact)}
+    """Yield everything that the sources allow one to say, the more telling first."""
+    values = {key: item.value for key, item in assignment.sources.items() if isinstance(item, Fact)}
+    yield from _about_facts(values, assignment.lang)
+    yield from _about_the_economy(values, assignment.lang)
+    yield from _about_stories(assignment)
+
+
+def _about_facts(values: FactValues, lang: str) -> Iterator[Observation]:
     said: set[str] = set()
     for template in _TEMPLATES:
-        text = template.spanish if lang == "es" else template.english
+        text = translate(template.sentence, lang)
         cites = tuple(name for _, name, _, _ in Formatter().parse(text) if name)
-        if values.keys() >= set(cites) and (cites[0] not in said or cites[-1] == "sma_50"):
+        if values.keys() >= set(cites) and (cites[0] not in said or template.may_repeat):
             said.update(cites)
             lean = _sign(template.measure(values))
-            yield Observation(template.topic, lean, _worded(text, lean), cites)
-    for key in (key for key in values if key.startswith(MACRO_PREFIX)):
-        yield Observation("news", 0, _MACRO[lang].format(key.removeprefix(MACRO_PREFIX).upper(), key), (key,))
-    stories = [item for item in sources.values() if isinstance(item, Story) and _quotable(item)]
-    stories = [story for story in stories if story not in assignment.evidence.market_news]
-    about = assignment.evidence
-    stories = [
-        story for story in stories if names_company(story.headline, about.ticker, about.name)
-    ] or stories
-    for lean in (1, -1):
-        story = max(stories, key=lambda story: lean * story.tone, default=None)
-        if story and _sign(story.tone) == lean:
-            yield Observation("news", lean, _worded(_STORY[lang], lean).format(story.headline), (story.ref,))
+            yield Observation(template.topic, lean, _choose_words(text, lean), cites)
+
+
+def _about_the_economy(values: FactValues, lang: str) -> Iterator[Observation]:
+    for key in values:
+        if key.startswith(MACRO_PREFIX):
+            series, placeholder = key.removeprefix(MACRO_PREFIX).upper(), "{" + key + "}"
+            sentence = Phrase("The latest reading of {series} is {value}.", series=series, value=placeholder)
+            yield Observation("news", 0, translate(sentence, lang), (key,))
+
+
+def _about_stories(assignment: Assignment) -> Iterator[Observation]:
+    """Quote the most favourable story and the most negative one, from those that name the company if any do."""
+    evidence = assignment.evidence
+    stories = [item for item in assignment.sources.values() if isinstance(item, Story) and _quotable(item)]
+    stories = [story for story in stories if story not in evidence.market_news]
+    naming = [story for story in stories if names_company(story.headline, evidence.ticker, evidence.name)]
+    if not stories:
+        return
+    best = max(naming or stories, key=lambda story: story.tone)
+    worst = min(naming or stories, key=lambda story: story.tone)
+    if best.tone > 0:
+        sentence = Phrase("The most favourable story: “{headline}”", headline=best.headline)
+        yield Observation("news", 1, translate(sentence, assignment.lang), (best.ref,))
+    if worst.tone < 0:
+        sentence = Phrase("The most negative story: “{headline}”", headline=worst.headline)
+        yield Observation("news", -1, translate(sentence, assignment.lang), (worst.ref,))
 
 
 def _quotable(story: Story) -> bool:
@@ -174,10 +200,18 @@ def _quotable(story: Story) -> bool:
 
 
 def _sign(value: float) -> int:
-    return (value > 0) - (value < 0)
+    if value > 0:
+        return 1
+    if value < 0:
+        return -1
+    return 0
 
 
-def _worded(text: str, lean: int) -> str:
-    before, _, rest = text.partition("<")
+def _choose_words(text: str, lean: int) -> str:
+    """Replace the sentence's `<a|b|c>`, if it has one, with the words for this lean."""
+    before, opening, rest = text.partition("<")
+    if not opening:
+        return text
     choices, _, after = rest.partition(">")
-    return before + choices.split("|")[lean + 1] + after if rest else text
+    against, neutral, in_favour = choices.split("|")
+    return before + {-1: against, 0: neutral, 1: in_favour}[lean] + after

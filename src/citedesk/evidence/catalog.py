@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from citedesk.i18n import Phrase, translate
 from citedesk.records.evidence import Fact, Topic
-from citedesk.text.formatting import label_language
 from citedesk.text.periods import NO_PERIOD, Period, span_of
 
 MONEY = "money"
 
 
 @dataclass(frozen=True)
-class Spec:
-    english: str
-    spanish: str
+class FactSpec:
+    name: Phrase
     unit: str
     subjects: str
     """What a sentence about it may be about, from `text.vocabulary.SUBJECTS`."""
@@ -28,192 +27,119 @@ def _window(length: int) -> Period:
 
 _WEEK, _MONTH = span_of(5, "session"), span_of(20, "session")
 _QUARTER, _YEAR = span_of(1, "quarter"), span_of(1, "year")
-_NINETY = span_of(90, "day")
+_NINETY_DAYS = span_of(90, "day")
 _YEAR_ON_YEAR = _QUARTER | _YEAR | {("versus", "year")}
 
 _TECHNICAL = {
-    "close": Spec("Close", "Cierre", MONEY, "price level"),
-    "return_5d": Spec("5-session return", "Rentabilidad a 5 sesiones", "%", "price return", _WEEK, True),
-    "return_20d": Spec("20-session return", "Rentabilidad a 20 sesiones", "%", "price return", _MONTH, True),
-    "market_return_20d": Spec(
-        "Market's 20-session return",
-        "Rentabilidad del mercado a 20 sesiones",
-        "%",
-        "market return",
-        _MONTH,
-        True,
+    "close": FactSpec(Phrase("Close"), MONEY, "price level"),
+    "return_5d": FactSpec(Phrase("5-session return"), "%", "price return", _WEEK, change=True),
+    "return_20d": FactSpec(Phrase("20-session return"), "%", "price return", _MONTH, change=True),
+    "market_return_20d": FactSpec(
+        Phrase("Market's 20-session return"), "%", "market return", _MONTH, change=True
     ),
-    "volatility_20d": Spec(
-        "20-session volatility, annualised",
-        "Volatilidad a 20 sesiones, anualizada",
-        "%",
-        "volatility",
-        _MONTH | _YEAR,
+    "volatility_20d": FactSpec(
+        Phrase("20-session volatility, annualised"), "%", "volatility", _MONTH | _YEAR
     ),
-    "momentum_12_1": Spec("12-1 month momentum", "Momento de 12-1 meses", "%", "price return", _YEAR, True),
-    "high_52w": Spec(
-        "52-week closing high", "Máximo de cierre de 52 semanas", MONEY, "price level", _window(52)
+    "momentum_12_1": FactSpec(Phrase("12-1 month momentum"), "%", "price return", _YEAR, change=True),
+    "high_52w": FactSpec(Phrase("52-week closing high"), MONEY, "price level", _window(52)),
+    "low_52w": FactSpec(Phrase("52-week closing low"), MONEY, "price level", _window(52)),
+    "sma_50": FactSpec(Phrase("50-session average"), MONEY, "price level", _window(50)),
+    "sma_200": FactSpec(Phrase("200-session average"), MONEY, "price level", _window(200)),
+    "close_vs_sma_50": FactSpec(
+        Phrase("Close against the 50-session average"), "%", "price level", _window(50), change=True
     ),
-    "low_52w": Spec(
-        "52-week closing low", "Mínimo de cierre de 52 semanas", MONEY, "price level", _window(52)
-    ),
-    "sma_50": Spec("50-session average", "Media de 50 sesiones", MONEY, "price level", _window(50)),
-    "sma_200": Spec("200-session average", "Media de 200 sesiones", MONEY, "price level", _window(200)),
-    "close_vs_sma_50": Spec(
-        "Close against the 50-session average",
-        "Cierre frente a la media de 50 sesiones",
-        "%",
-        "price level",
-        _window(50),
-        True,
-    ),
-    "ema_10": Spec("10-session EMA", "Media exponencial de 10 sesiones", MONEY, "price level", _window(10)),
-    "macd": Spec("MACD line", "Línea MACD", "", "macd"),
-    "macd_signal": Spec("MACD signal line", "Señal del MACD", "", "macd"),
-    "macd_histogram": Spec("MACD histogram", "Histograma del MACD", "", "macd"),
-    "rsi_14": Spec("RSI", "RSI", "", "rsi", _window(14)),
-    "bollinger_upper": Spec(
-        "Upper Bollinger band", "Banda de Bollinger superior", MONEY, "price level", _window(20)
-    ),
-    "bollinger_middle": Spec(
-        "Middle Bollinger band", "Banda de Bollinger central", MONEY, "price level", _window(20)
-    ),
-    "bollinger_lower": Spec(
-        "Lower Bollinger band", "Banda de Bollinger inferior", MONEY, "price level", _window(20)
-    ),
-    "atr_14": Spec(
-        "Average true range", "Rango verdadero medio", MONEY, "atr volatility price level", _window(14)
-    ),
-    "vwma_20": Spec(
-        "Volume-weighted average", "Media ponderada por volumen", MONEY, "price volume level", _window(20)
-    ),
-    "mfi_14": Spec("Money flow index", "Índice de flujo de dinero", "", "mfi", _window(14)),
-    "score_technical": Spec("Technical score", "Puntuación técnica", "", ""),
+    "ema_10": FactSpec(Phrase("10-session EMA"), MONEY, "price level", _window(10)),
+    "macd": FactSpec(Phrase("MACD line"), "", "macd"),
+    "macd_signal": FactSpec(Phrase("MACD signal line"), "", "macd"),
+    "macd_histogram": FactSpec(Phrase("MACD histogram"), "", "macd"),
+    "rsi_14": FactSpec(Phrase("RSI"), "", "rsi", _window(14)),
+    "bollinger_upper": FactSpec(Phrase("Upper Bollinger band"), MONEY, "price level", _window(20)),
+    "bollinger_middle": FactSpec(Phrase("Middle Bollinger band"), MONEY, "price level", _window(20)),
+    "bollinger_lower": FactSpec(Phrase("Lower Bollinger band"), MONEY, "price level", _window(20)),
+    "atr_14": FactSpec(Phrase("Average true range"), MONEY, "atr volatility price level", _window(14)),
+    "vwma_20": FactSpec(Phrase("Volume-weighted average"), MONEY, "price volume level", _window(20)),
+    "mfi_14": FactSpec(Phrase("Money flow index"), "", "mfi", _window(14)),
+    "score_technical": FactSpec(Phrase("Technical score"), "", ""),
 }
 _FUNDAMENTAL = {
-    "revenue": Spec("Quarterly revenue", "Ingresos del trimestre", MONEY, "revenue", _QUARTER),
-    "operating_income": Spec(
-        "Quarterly operating income", "Resultado operativo del trimestre", MONEY, "operating", _QUARTER
+    "revenue": FactSpec(Phrase("Quarterly revenue"), MONEY, "revenue", _QUARTER),
+    "operating_income": FactSpec(Phrase("Quarterly operating income"), MONEY, "operating", _QUARTER),
+    "net_income": FactSpec(Phrase("Quarterly net income"), MONEY, "profit", _QUARTER),
+    "eps_diluted": FactSpec(Phrase("Quarterly diluted EPS"), MONEY, "eps profit", _QUARTER),
+    "operating_cash_flow": FactSpec(Phrase("Quarterly operating cash flow"), MONEY, "cash", _QUARTER),
+    "revenue_growth": FactSpec(
+        Phrase("Revenue growth, year on year"), "%", "revenue growth", _YEAR_ON_YEAR, change=True
     ),
-    "net_income": Spec("Quarterly net income", "Beneficio neto del trimestre", MONEY, "profit", _QUARTER),
-    "eps_diluted": Spec("Quarterly diluted EPS", "BPA diluido del trimestre", MONEY, "eps profit", _QUARTER),
-    "operating_cash_flow": Spec(
-        "Quarterly operating cash flow", "Flujo de caja operativo del trimestre", MONEY, "cash", _QUARTER
+    "net_income_growth": FactSpec(
+        Phrase("Net income growth, year on year"), "%", "profit growth", _YEAR_ON_YEAR, change=True
     ),
-    "revenue_growth": Spec(
-        "Revenue growth, year on year",
-        "Crecimiento interanual de los ingresos",
-        "%",
-        "revenue growth",
-        _YEAR_ON_YEAR,
-        True,
+    "operating_margin": FactSpec(Phrase("Operating margin"), "%", "operating margin", _QUARTER),
+    "net_margin": FactSpec(Phrase("Net margin"), "%", "margin profit", _QUARTER),
+    "revenue_ttm": FactSpec(Phrase("12-month revenue"), MONEY, "revenue", _YEAR),
+    "net_income_ttm": FactSpec(Phrase("12-month net income"), MONEY, "profit", _YEAR),
+    "assets": FactSpec(Phrase("Assets"), MONEY, "assets"),
+    "liabilities": FactSpec(Phrase("Liabilities"), MONEY, "liabilities"),
+    "equity": FactSpec(Phrase("Equity"), MONEY, "equity"),
+    "shares_diluted": FactSpec(Phrase("Diluted shares"), "shares", "price"),
+    "market_cap": FactSpec(Phrase("Market value"), MONEY, "capitalisation price"),
+    "pe_ratio": FactSpec(Phrase("Price to 12-month earnings"), "x", "pe price profit capitalisation"),
+    "ps_ratio": FactSpec(Phrase("Price to 12-month sales"), "x", "pe price revenue capitalisation"),
+    "pb_ratio": FactSpec(Phrase("Price to book"), "x", "pe price equity capitalisation"),
+    "book_to_price": FactSpec(Phrase("Book to price"), "", "price equity capitalisation"),
+    "dividend": FactSpec(Phrase("Latest dividend per share"), MONEY, "dividend"),
+    "insider_purchases": FactSpec(
+        Phrase("Insiders' open-market purchases, 90 days"), MONEY, "", _NINETY_DAYS
     ),
-    "net_income_growth": Spec(
-        "Net income growth, year on year",
-        "Crecimiento interanual del beneficio",
-        "%",
-        "profit growth",
-        _YEAR_ON_YEAR,
-        True,
+    "insider_sales": FactSpec(Phrase("Insiders' open-market sales, 90 days"), MONEY, "", _NINETY_DAYS),
+    "sue": FactSpec(Phrase("Earnings surprise (SUE)"), "", "profit"),
+    "days_since_report": FactSpec(Phrase("Days since the report"), "days", ""),
+    "score_fundamental": FactSpec(Phrase("Fundamental score"), "", ""),
+    "revenue_announced": FactSpec(Phrase("Revenue as announced"), MONEY, "revenue"),
+    "revenue_guidance": FactSpec(Phrase("Revenue guidance"), MONEY, "revenue"),
+    "revenue_guidance_high": FactSpec(Phrase("Revenue guidance, top of the range"), MONEY, "revenue"),
+    "operating_income_announced": FactSpec(Phrase("Operating income as announced"), MONEY, "operating"),
+    "operating_income_guidance": FactSpec(Phrase("Operating income guidance"), MONEY, "operating"),
+    "operating_income_guidance_high": FactSpec(
+        Phrase("Operating income guidance, top of the range"), MONEY, "operating"
     ),
-    "operating_margin": Spec("Operating margin", "Margen operativo", "%", "operating margin", _QUARTER),
-    "net_margin": Spec("Net margin", "Margen neto", "%", "margin profit", _QUARTER),
-    "revenue_ttm": Spec("12-month revenue", "Ingresos de 12 meses", MONEY, "revenue", _YEAR),
-    "net_income_ttm": Spec("12-month net income", "Beneficio neto de 12 meses", MONEY, "profit", _YEAR),
-    "assets": Spec("Assets", "Activos", MONEY, "assets"),
-    "liabilities": Spec("Liabilities", "Pasivos", MONEY, "liabilities"),
-    "equity": Spec("Equity", "Patrimonio neto", MONEY, "equity"),
-    "shares_diluted": Spec("Diluted shares", "Acciones diluidas", "shares", "price"),
-    "market_cap": Spec("Market value", "Capitalización", MONEY, "capitalisation price"),
-    "pe_ratio": Spec(
-        "Price to 12-month earnings",
-        "Precio sobre beneficio de 12 meses",
-        "x",
-        "pe price profit capitalisation",
-    ),
-    "ps_ratio": Spec(
-        "Price to 12-month sales", "Precio sobre ventas de 12 meses", "x", "pe price revenue capitalisation"
-    ),
-    "pb_ratio": Spec("Price to book", "Precio sobre valor contable", "x", "pe price equity capitalisation"),
-    "book_to_price": Spec("Book to price", "Valor contable sobre precio", "", "price equity capitalisation"),
-    "dividend": Spec("Latest dividend per share", "Último dividendo por acción", MONEY, "dividend"),
-    "insider_purchases": Spec(
-        "Insiders' open-market purchases, 90 days",
-        "Compras de directivos en el mercado, 90 días",
-        MONEY,
-        "",
-        _NINETY,
-    ),
-    "insider_sales": Spec(
-        "Insiders' open-market sales, 90 days",
-        "Ventas de directivos en el mercado, 90 días",
-        MONEY,
-        "",
-        _NINETY,
-    ),
-    "sue": Spec("Earnings surprise (SUE)", "Sorpresa en beneficios (SUE)", "", "profit"),
-    "days_since_report": Spec("Days since the report", "Días desde el informe", "days", ""),
-    "score_fundamental": Spec("Fundamental score", "Puntuación fundamental", "", ""),
+    "net_income_announced": FactSpec(Phrase("Net income as announced"), MONEY, "profit"),
+    "net_income_guidance": FactSpec(Phrase("Net income guidance"), MONEY, "profit"),
+    "net_income_guidance_high": FactSpec(Phrase("Net income guidance, top of the range"), MONEY, "profit"),
+    "eps_announced": FactSpec(Phrase("EPS as announced"), MONEY, "eps profit"),
+    "eps_guidance": FactSpec(Phrase("EPS guidance"), MONEY, "eps profit"),
+    "eps_guidance_high": FactSpec(Phrase("EPS guidance, top of the range"), MONEY, "eps profit"),
 }
-STATED = {
-    "revenue": ("Revenue", "Ingresos", "revenue"),
-    "operating_income": ("Operating income", "Resultado operativo", "operating"),
-    "net_income": ("Net income", "Beneficio neto", "profit"),
-    "eps": ("EPS", "BPA", "eps"),
-}
-"""What `extract` reads from stories: its names, and its subject."""
-_FUNDAMENTAL |= {
-    f"{metric}_{suffix}": Spec(
-        f"{english} {in_english}", f"{spanish}: {in_spanish}", MONEY, subject + " profit" * (metric == "eps")
-    )
-    for metric, (english, spanish, subject) in STATED.items()
-    for suffix, in_english, in_spanish in (
-        ("announced", "as announced", "cifra anunciada"),
-        ("guidance", "guidance", "previsión"),
-        ("guidance_high", "guidance, top of the range", "techo de la previsión"),
-    )
-}
+STATED = ("revenue", "operating_income", "net_income", "eps")
+"""These are the metrics that `extract` reads from stories."""
 _NEWS = {
-    "news_count": Spec("Stories this week", "Noticias de la semana", "count", "", _WEEK),
-    "news_tone": Spec("Mean tone of the stories", "Tono medio de las noticias", "", "tone", _WEEK),
-    "score_news": Spec("News score", "Puntuación de noticias", "", ""),
+    "news_count": FactSpec(Phrase("Stories this week"), "count", "", _WEEK),
+    "news_tone": FactSpec(Phrase("Mean tone of the stories"), "", "tone", _WEEK),
+    "score_news": FactSpec(Phrase("News score"), "", ""),
 }
 _SENTIMENT = {
-    "post_count": Spec("Posts this week", "Mensajes de la semana", "count", "", _WEEK),
-    "bullish_posts": Spec("Bullish posts", "Mensajes alcistas", "count", "", _WEEK),
-    "bearish_posts": Spec("Bearish posts", "Mensajes bajistas", "count", "", _WEEK),
-    "post_lean": Spec("Mean lean of the posts", "Sesgo medio de los mensajes", "", "tone", _WEEK),
-    "score_sentiment": Spec("Sentiment score", "Puntuación de sentimiento", "", ""),
+    "post_count": FactSpec(Phrase("Posts this week"), "count", "", _WEEK),
+    "bullish_posts": FactSpec(Phrase("Bullish posts"), "count", "", _WEEK),
+    "bearish_posts": FactSpec(Phrase("Bearish posts"), "count", "", _WEEK),
+    "post_lean": FactSpec(Phrase("Mean lean of the posts"), "", "tone", _WEEK),
+    "score_sentiment": FactSpec(Phrase("Sentiment score"), "", ""),
 }
 _PLAN = {
-    "entry": Spec("Proposed entry", "Entrada propuesta", MONEY, "price level"),
-    "stop": Spec("Proposed stop", "Stop propuesto", MONEY, "price level"),
-    "target": Spec("Proposed target", "Objetivo propuesto", MONEY, "price target level"),
+    "entry": FactSpec(Phrase("Proposed entry"), MONEY, "price level"),
+    "stop": FactSpec(Phrase("Proposed stop"), MONEY, "price level"),
+    "target": FactSpec(Phrase("Proposed target"), MONEY, "price target level"),
 }
 _PORTFOLIO = {
-    "position_weight": Spec(
-        "The position's share of the portfolio", "Peso de la posición en la cartera", "%", ""
-    ),
-    "position_gain": Spec(
-        "The position's gain on its cost", "Ganancia de la posición sobre su coste", "%", "", change=True
-    ),
-    "horizon": Spec(
-        "The investor's horizon, in sessions", "Horizonte del inversor, en sesiones", "count", ""
-    ),
+    "position_weight": FactSpec(Phrase("The position's share of the portfolio"), "%", ""),
+    "position_gain": FactSpec(Phrase("The position's gain on its cost"), "%", "", change=True),
+    "horizon": FactSpec(Phrase("The investor's horizon, in sessions"), "count", ""),
 }
 OUTCOME_IDS = ("outcome_1", "outcome_2", "outcome_3")
 """The newest first."""
 _MEMORY = dict.fromkeys(
     OUTCOME_IDS,
-    Spec(
-        "Return beyond the market after an earlier decision",
-        "Rentabilidad sobre el mercado tras una decisión anterior",
-        "%",
-        "",
-        change=True,
-    ),
+    FactSpec(Phrase("Return beyond the market after an earlier decision"), "%", "", change=True),
 )
-_TOPICS: dict[Topic, dict[str, Spec]] = {
+_TOPICS: dict[Topic, dict[str, FactSpec]] = {
     "technical": _TECHNICAL,
     "fundamental": _FUNDAMENTAL,
     "news": _NEWS,
@@ -227,7 +153,7 @@ _TOPIC_OF = {key: topic for topic, specs in _TOPICS.items() for key in specs}
 
 
 def fact_name(key: str, lang: str) -> str:
-    return CATALOG[key].spanish if label_language(lang) == "es" else CATALOG[key].english
+    return translate(CATALOG[key].name, lang)
 
 
 def make_fact(
@@ -244,7 +170,7 @@ def make_fact(
     spec = CATALOG[key]
     return Fact(
         id=key,
-        label=spec.english,
+        label=str(spec.name),
         value=float(f"{value:.13g}") + 0.0,  # no float dust, and no negative zero
         unit=currency if spec.unit == MONEY else spec.unit,
         period=f"{start}/{end}" if start else str(end),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from citedesk.evidence.technical import FIELDS, Bars
+from citedesk.i18n import Phrase
 from citedesk.lab.panel import Panel
 from citedesk.market.prices import Floats, Mask, price_grid
 from citedesk.signals import indicators
@@ -30,13 +31,19 @@ def _sma_crossover(bars: Bars) -> Mask:
 
 
 TIMING_RULES: dict[str, tuple[str, Callable[[Bars], Mask]]] = {
-    "macd": ("long while MACD(12, 26) is above its 9-session signal", _macd),
-    "kdj_rsi": ("in when KDJ(9, 3, 3)'s J < 20 and RSI(14) < 40; out when J > 80 and RSI > 60", _kdj_rsi),
+    "macd": (Phrase("long while MACD(12, 26) is above its 9-session signal"), _macd),
+    "kdj_rsi": (
+        Phrase("in when KDJ(9, 3, 3)'s J < 20 and RSI(14) < 40; out when J > 80 and RSI > 60"),
+        _kdj_rsi,
+    ),
     "zero_mean_reversion": (
-        "in one standard deviation below the 20-session mean; out at it",
+        Phrase("in one standard deviation below the 20-session mean; out at it"),
         _mean_reversion,
     ),
-    "sma_crossover": ("long while the 20-session average is above the 50-session one", _sma_crossover),
+    "sma_crossover": (
+        Phrase("long while the 20-session average is above the 50-session one"),
+        _sma_crossover,
+    ),
 }
 
 

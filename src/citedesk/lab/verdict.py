@@ -1,15 +1,20 @@
 """What the numbers allow one to say, in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import numpy as np
 
+from citedesk.i18n import Phrase, store_phrases
 from citedesk.lab import statistics
 from citedesk.market.prices import Floats
+from citedesk.present.labels import term
 from citedesk.records.lab import Confidence, Difference, ModelReport, Performance, Verdict
 
 CONFIDENCE = 0.95
 _FEWEST_PERIODS = 30
+
+Finding = Literal["edge", "no_edge", "too_short"]
 
 
 def confidence(active: Floats, other_sharpes: Sequence[float], rivals: Floats, year: int) -> Confidence:
@@ -29,7 +34,7 @@ def confidence(active: Floats, other_sharpes: Sequence[float], rivals: Floats, y
         pbo=statistics.overfit_probability(rivals),
         periods=len(active),
         years=len(active) / year,
-        years_needed=needed and needed / year,
+        years_needed=None if needed is None else needed / year,
     )
 
 
@@ -43,90 +48,170 @@ def difference(one: Floats, other: Floats, year: int, seed: int) -> Difference:
 def judge(
     subject: str,
     result: Performance,
-    sure: Confidence,
+    certainty: Confidence,
     held_out: Performance | None,
     desk: Difference,
     departed: int,
 ) -> Verdict:
-    who = "The rule" if subject == "rule" else "Your strategy"
-    ratio = f"{result.sharpe_net:.2f} ± {result.sharpe_se:.2f}"
-    earned = f"{who} nets {result.net_pct:+.1f}% a year, with a Sharpe of {ratio}."
-    tried = f"{sure.configurations} configuration{'s' * (sure.configurations > 1)} tried on this data"
-    short = sure.years < 1 or sure.periods < _FEWEST_PERIODS
-    if not result.turnover:
-        finding, text = "too_short", f"{who} never took a position, so the record is too short to tell."
-    elif short:
-        finding, text = "too_short", f"The record is too short to tell: {sure.periods} periods. {earned}"
-    elif sure.sharpe <= 0 or result.net_pct <= 0:
-        beyond = " That is no more than its share of the market's return." * (result.net_pct > 0)
-        finding, text = "no_edge", f"No edge after costs. {earned}{beyond}"
-    elif sure.years_needed is None:
-        finding, text = "no_edge", f"No edge beyond what luck gives with {tried}. {earned}"
-    elif sure.deflated_sharpe < CONFIDENCE:
-        years = f"{sure.years_needed:.0f} years" if sure.years_needed < 100 else "over a century"
-        finding = "too_short"
-        wait = f"Telling that from luck takes {years}, and this has {sure.years:.1f}."
-        text = f"The record is too short to tell. {earned} {wait}"
-    elif held_out and held_out.net_pct <= 0:
-        finding, text = (
-            "no_edge",
-            f"No edge that lasts: it netted {held_out.net_pct:+.1f}% a year when held out. {earned}",
+    """Return the verdict on a strategy and on the simulated desk. `departed` counts the delisted stocks."""
+    too_short = certainty.years < 1 or certainty.periods < _FEWEST_PERIODS
+    finding, sentences = _finding(subject, result, certainty, held_out, too_short=too_short)
+    text = Phrase.joined(" ", sentences)
+    about_desk = Phrase(
+        "The simulated desk {compares} the rule: {net:+.1f} points a year "
+        "(95% interval {low:+.1f} to {high:+.1f}), before the cost of its model calls.",
+        compares=_comparing_verb(desk, too_short=too_short),
+        net=desk.net_pct,
+        low=desk.low_pct,
+        high=desk.high_pct,
+    )
+    if departed:
+        survivorship = Phrase(
+            "Survivorship: {count} of these stocks stop trading in the test. Check that the data omits no others.",
+            count=departed,
         )
     else:
-        finding, text = (
-            "edge",
-            f"There is an edge after costs, at {CONFIDENCE:.0%} confidence with {tried}. {earned}",
+        survivorship = Phrase(
+            "Survivorship: every stock lasts to the end. A list picked with hindsight flatters buying."
         )
+    return Verdict(
+        finding=finding,
+        text=text,
+        desk=about_desk,
+        warnings=[survivorship],
+        phrases=store_phrases([text, about_desk, survivorship]),
+    )
 
-    gap = f"{desk.net_pct:+.1f} points a year (95% interval {desk.low_pct:+.1f} to {desk.high_pct:+.1f})"
-    clear = not short and (desk.low_pct > 0 or desk.high_pct < 0)
-    side = ("beats" if desk.net_pct > 0 else "trails") if clear else "cannot be told from"
-    survivors = (
-        f"Survivorship: {departed} of these stocks stop trading in the test. Check that the data omits no others."
-        if departed
-        else "Survivorship: every stock lasts to the end. A list picked with hindsight flatters buying."
+
+def _finding(
+    subject: str, result: Performance, certainty: Confidence, held_out: Performance | None, *, too_short: bool
+) -> tuple[Finding, list[Phrase]]:
+    """Return whether the strategy has an edge, and the sentences that say why."""
+    who = Phrase("The rule") if subject == "rule" else Phrase("Your strategy")
+    earned = Phrase(
+        "{who} nets {net:+.1f}% a year, with a Sharpe of {sharpe:.2f} ± {error:.2f}.",
+        who=who,
+        net=result.net_pct,
+        sharpe=result.sharpe_net,
+        error=result.sharpe_se,
     )
-    return Verdict.model_validate(
-        {
-            "finding": finding,
-            "text": text,
-            "desk": f"The simulated desk {side} the rule: {gap}, before the cost of its model calls.",
-            "warnings": [survivors],
-        }
+    tried = Phrase.plural(
+        "{count} configuration tried on this data",
+        "{count} configurations tried on this data",
+        certainty.configurations,
     )
+    if not result.turnover:
+        return "too_short", [
+            Phrase("{who} never took a position, so the record is too short to tell.", who=who)
+        ]
+    if too_short:
+        return "too_short", [
+            Phrase("The record is too short to tell: {count} periods.", count=certainty.periods),
+            earned,
+        ]
+    if certainty.sharpe <= 0 or result.net_pct <= 0:
+        sentences = [Phrase("No edge after costs."), earned]
+        if result.net_pct > 0:
+            sentences.append(Phrase("That is no more than its share of the market's return."))
+        return "no_edge", sentences
+    if certainty.years_needed is None:
+        return "no_edge", [Phrase("No edge beyond what luck gives with {tried}.", tried=tried), earned]
+    if certainty.deflated_sharpe < CONFIDENCE:
+        if certainty.years_needed < 100:
+            needed = Phrase("{years:.0f} years", years=certainty.years_needed)
+        else:
+            needed = Phrase("over a century")
+        wait = Phrase(
+            "Telling that from luck takes {needed}, and this has {years:.1f}.",
+            needed=needed,
+            years=certainty.years,
+        )
+        return "too_short", [Phrase("The record is too short to tell."), earned, wait]
+    if held_out and held_out.net_pct <= 0:
+        faded = Phrase(
+            "No edge that lasts: it netted {net:+.1f}% a year when held out.", net=held_out.net_pct
+        )
+        return "no_edge", [faded, earned]
+    edge = Phrase(
+        "There is an edge after costs, at {level:.0%} confidence with {tried}.", level=CONFIDENCE, tried=tried
+    )
+    return "edge", [edge, earned]
+
+
+def _comparing_verb(gap: Difference, *, too_short: bool) -> Phrase:
+    """Return how one strategy stands to another. A difference counts only if its interval leaves out zero."""
+    if too_short or gap.low_pct <= 0 <= gap.high_pct:
+        return Phrase("cannot be told from")
+    return Phrase("beats") if gap.net_pct > 0 else Phrase("trails")
 
 
 def with_model(verdict: Verdict, model: ModelReport, year: int) -> Verdict:
-    """Add what a real model's part of the backtest shows."""
-    desk, warnings = model.rows[0], []
-    findings = []
-    for key, rival in (("rule", "the rule"), ("model_one_call", "one call to the same model")):
-        if (gap := model.desk_minus.get(key)) and desk.buys + desk.holds + desk.sells:
-            clear = model.periods >= max(year, _FEWEST_PERIODS) and (gap.low_pct > 0 or gap.high_pct < 0)
-            side = ("beats" if gap.net_pct > 0 else "trails") if clear else "cannot be told from"
-            findings.append(
-                f"{side} {rival} ({gap.net_pct:+.1f} points a year, {gap.low_pct:+.1f} to {gap.high_pct:+.1f})"
+    """Add what a real model's part of the backtest shows. `year` is the number of periods in one."""
+    text, warnings = _model_finding(model, year), list(_model_warnings(model))
+    return Verdict(
+        finding=verdict.finding,
+        text=verdict.text,
+        desk=verdict.desk,
+        model=text,
+        warnings=[*warnings, *verdict.warnings],
+        phrases=[*verdict.phrases, *store_phrases([text, *warnings])],
+    )
+
+
+def _model_finding(model: ModelReport, year: int) -> Phrase | None:
+    desk = model.rows[0]
+    if not desk.buys + desk.holds + desk.sells:
+        return None
+    too_short = model.periods < max(year, _FEWEST_PERIODS)
+    rivals = {"rule": Phrase("the rule"), "model_one_call": Phrase("one call to the same model")}
+    comparisons = []
+    for key, rival in rivals.items():
+        if gap := model.desk_minus.get(key):
+            comparison = Phrase(
+                "{compares} {rival} ({net:+.1f} points a year, {low:+.1f} to {high:+.1f})",
+                compares=_comparing_verb(gap, too_short=too_short),
+                rival=rival,
+                net=gap.net_pct,
+                low=gap.low_pct,
+                high=gap.high_pct,
             )
+            comparisons.append(comparison)
+    if not comparisons:
+        return None
+    compared = comparisons[0]
+    for another in comparisons[1:]:
+        compared = Phrase("{one}, and {another}", one=compared, another=another)
+    return Phrase("The desk on {model} {compared}.", model=model.name, compared=compared)
+
+
+def _model_warnings(model: ModelReport) -> Iterator[Phrase]:
     if model.periods < model.periods_planned:
-        warnings.append(f"The model finished only {model.periods} of {model.periods_planned} periods.")
+        yield Phrase(
+            "The model finished only {finished} of {planned} periods.",
+            finished=model.periods,
+            planned=model.periods_planned,
+        )
     for row in model.rows:
         if row.abandoned:
-            made = row.buys + row.holds + row.sells + row.abandoned
-            warnings.append(
-                f"{row.strategy}: {row.abandoned:,} of {made:,} decisions were abandoned, and hold no position."
+            yield Phrase(
+                "{strategy}: {abandoned:,} of {total:,} decisions were abandoned, and hold no position.",
+                strategy=term(row.strategy),
+                abandoned=row.abandoned,
+                total=row.buys + row.holds + row.sells + row.abandoned,
             )
     if any(row.abandoned for row in model.rows):
-        warnings.append("To ask for those again, add --retry-abandoned.")
-    if desk.cost_usd is None:
-        warnings.append("The model's price is unknown, so its cost is left out. Give it under [prices].")
+        yield Phrase("To ask for those again, add --retry-abandoned.")
+    if model.rows[0].cost_usd is None:
+        yield Phrase("The model's price is unknown, so its cost is left out. Give it under [prices].")
     if model.periods_remembered is None:
-        warnings.append(
+        yield Phrase(
             "Hindsight: the model may remember these dates. Give its --training-cutoff, or try --blind."
         )
     elif model.periods_remembered:
-        warnings.append(
-            f"Hindsight: {model.periods_remembered} of {model.periods} periods are before its training cutoff, "
-            f"{model.training_cutoff}. The model may remember how they turned out."
+        yield Phrase(
+            "Hindsight: {remembered} of {periods} periods are before its training cutoff, {day}. "
+            "The model may remember how they turned out.",
+            remembered=model.periods_remembered,
+            periods=model.periods,
+            day=model.training_cutoff,
         )
-    text = f"The desk on {model.name} {', and '.join(findings)}." if findings else None
-    return verdict.model_copy(update={"model": text, "warnings": [*warnings, *verdict.warnings]})

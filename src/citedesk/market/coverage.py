@@ -1,22 +1,23 @@
 """What the store holds, and what is wrong with it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import polars as pl
 
+from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Times, holes_in
 from citedesk.market.prices import MAX_AGE, Floats, price_grid
-from citedesk.market.schema import DATED, INSIDERS, MACRO, PRICES, STATEMENTS
+from citedesk.market.schema import DATED, INSIDERS, MACRO, PRICES, STATEMENTS, Table
 from citedesk.records.imports import Coverage, DataFlaw, Span
 
-_SPLITS = np.array([2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100])
-_NEAR = 0.08
+_SPLIT_RATIOS = np.array([2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100])
+_SPLIT_TOLERANCE = 0.08
 """How far from a split's ratio that day's own move may take a jump."""
-_FROZEN = 10
-_AT_ONCE = 200
+_FROZEN_SESSIONS = 10
+_STOCKS_AT_ONCE = 200
 
 
 def coverage(view: AsOf, tickers: Sequence[str] | None) -> Coverage:
@@ -49,8 +50,8 @@ def _price_flaws(view: AsOf, companies: Sequence[str]) -> Iterator[DataFlaw]:
         span = view.span(PRICES, [key for key, c in view.listed.items() if c.exchange == exchange])
         assert span is not None
         newest = calendar.session_at(span[1])
-        for start in range(0, len(keys), _AT_ONCE):
-            some = keys[start : start + _AT_ONCE]
+        for start in range(0, len(keys), _STOCKS_AT_ONCE):
+            some = keys[start : start + _STOCKS_AT_ONCE]
             grid = price_grid(view.at(span[1]), some, calendar, calendar.session_at(span[0]))
             for column, key in enumerate(some):
                 bars = view.rows(PRICES, [key], columns=["day", "series"])
@@ -58,56 +59,78 @@ def _price_flaws(view: AsOf, companies: Sequence[str]) -> Iterator[DataFlaw]:
                 days, values = calendar.days[grid.first + traded], grid.value[traded, column]
                 found = dict(_series_flaws(days, values)) | dict(_calendar_flaws(bars, calendar, newest))
                 if not grid.as_traded[column]:
-                    found["adjusted_prices"] = (
+                    found["adjusted_prices"] = Phrase(
                         "Levels are adjusted, so valuation is withheld. Import its splits."
                     )
-                yield from (DataFlaw(ticker=key, code=code, message=text) for code, text in found.items())
+                yield from (_flaw(key, code, text) for code, text in found.items())
 
 
-def _calendar_flaws(bars: pl.DataFrame, calendar: Calendar, newest: int) -> Iterator[tuple[str, str]]:
+def _calendar_flaws(bars: pl.DataFrame, calendar: Calendar, newest: int) -> Iterator[tuple[str, Phrase]]:
     missing, shut = holes_in(bars["day"].to_numpy(), calendar)
     if len(missing):
         yield (
             "missing_sessions",
-            f"{len(missing):,} sessions have no bar, from {missing[0]} to {missing[-1]}.",
+            Phrase(
+                "{count:,} sessions have no bar, from {first} to {last}.",
+                count=len(missing),
+                first=missing[0],
+                last=missing[-1],
+            ),
         )
     if len(shut):
         yield (
             "shut_days",
-            f"{len(shut):,} bars fall on days when {calendar.name} was shut. Is that its exchange?",
+            Phrase(
+                "{count:,} bars fall on days when {exchange} was shut. Is that its exchange?",
+                count=len(shut),
+                exchange=calendar.name,
+            ),
         )
     if (behind := newest - calendar.session_at(bars["known_at"][-1])) > MAX_AGE:
         yield (
             "stale",
-            f"The last bar is from {bars['day'][-1]}, {behind:,} sessions behind the store's newest.",
+            Phrase(
+                "The last bar is from {day}, {count:,} sessions behind the store's newest.",
+                day=bars["day"][-1],
+                count=int(behind),
+            ),
         )
     if (count := bars["series"].n_unique()) > 1:
-        yield "several_series", f"{count} price series disagree and are kept apart."
+        yield "several_series", Phrase("{count} price series disagree and are kept apart.", count=count)
 
 
-def _series_flaws(days: Times, values: Floats) -> Iterator[tuple[str, str]]:
+def _series_flaws(days: Times, values: Floats) -> Iterator[tuple[str, Phrase]]:
     """`values` run on through the splits that are recorded."""
     moves = np.diff(np.log(values))
-    big = np.flatnonzero(np.abs(moves) > np.log(2) - _NEAR)
-    misses = np.abs(np.abs(moves[big, None]) - np.log(_SPLITS))
-    jumps = [
-        f"{days[at + 1]} ({f'{ratio}:1' if moves[at] < 0 else f'1:{ratio}'})"
-        for at, ratio, miss in zip(big, _SPLITS[misses.argmin(axis=1)], misses.min(axis=1), strict=True)
-        if miss < _NEAR
-    ]
+    big = np.flatnonzero(np.abs(moves) > np.log(2) - _SPLIT_TOLERANCE)
+    misses = np.abs(np.abs(moves[big, None]) - np.log(_SPLIT_RATIOS))
+    jumps = []
+    for at, ratio, miss in zip(big, _SPLIT_RATIOS[misses.argmin(axis=1)], misses.min(axis=1), strict=True):
+        if miss < _SPLIT_TOLERANCE:
+            split = f"{ratio}:1" if moves[at] < 0 else f"1:{ratio}"
+            jumps.append(f"{days[at + 1]} ({split})")
     if jumps:
         yield (
             "unrecorded_split",
-            f"The close jumps as if by a split that is not recorded: {', '.join(jumps[-3:])}.",
+            Phrase(
+                "The close jumps as if by a split that is not recorded: {jumps}.", jumps=", ".join(jumps[-3:])
+            ),
         )
-    if len(moves) >= _FROZEN and not moves[-_FROZEN:].any():
-        yield "frozen", f"The last {_FROZEN} closes or more are the same."
+    if len(moves) >= _FROZEN_SESSIONS and not moves[-_FROZEN_SESSIONS:].any():
+        yield "frozen", Phrase("The last {count} closes or more are the same.", count=_FROZEN_SESSIONS)
 
 
 def _assumed_dates(view: AsOf, companies: Sequence[str] | None) -> Iterator[DataFlaw]:
-    for table, what in ((STATEMENTS, "statements"), (INSIDERS, "insider filings"), (MACRO, "releases")):
+    messages: list[tuple[Table, Callable[[int], Phrase]]] = [
+        (STATEMENTS, lambda count: Phrase("{count:,} statements have an assumed date.", count=count)),
+        (INSIDERS, lambda count: Phrase("{count:,} insider filings have an assumed date.", count=count)),
+        (MACRO, lambda count: Phrase("{count:,} releases have an assumed date.", count=count)),
+    ]
+    for table, message in messages:
         rows = view.rows(table, companies, columns=["assumed"]).filter("assumed")
         for key, count in rows.group_by("company").agg(pl.col("known_at").n_unique()).iter_rows():
-            yield DataFlaw(
-                ticker=key, code="assumed_dates", message=f"{count:,} {what} have an assumed date."
-            )
+            yield _flaw(key, "assumed_dates", message(count))
+
+
+def _flaw(ticker: str, code: str, message: Phrase) -> DataFlaw:
+    return DataFlaw(ticker=ticker, code=code, message=message, phrases=[message.stored])

@@ -1,85 +1,109 @@
-"""The geometry of charts. `templates/chart.html` draws it as SVG, so pages need no script."""
+"""This module works out the geometry of charts. `templates/chart.html` draws it as SVG, with no script."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
-from citedesk.text.formatting import localised, month_name
+from citedesk.i18n import localize_number, month_name
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 16, 12, 26
 
 
 @dataclass(frozen=True)
-class Line:
+class Series:
+    """A series is a named set of points, drawn as one line."""
+
     name: str
     points: Sequence[tuple[float, float]]
     style: str = "c0"
-    """CSS classes."""
+    """The style is one or more CSS classes."""
 
 
 @dataclass(frozen=True)
-class Mark:
+class Marker:
+    """A marker is a dot with a tooltip, and perhaps a link."""
+
     x: float
     y: float
     title: str
     style: str = "c0"
     href: str | None = None
-    spread: tuple[float, float] | None = None
-    """The ends of a vertical whisker."""
+    whisker: tuple[float, float] | None = None
+    """These are the ends of a vertical line through the dot."""
+
+
+class DateAxis(NamedTuple):
+    """This horizontal axis runs between two days. A point's x is its day's ordinal."""
+
+    first: date
+    last: date
+
+    def labels(self, lang: str) -> dict[float, str]:
+        """Return a handful of month or year starts, or the two ends if they are close."""
+        months = (self.last - self.first).days // 30
+        if months < 2:
+            return {day.toordinal(): f"{day.day} {month_name(day, lang)[:3]} {day.year}" for day in self}
+        step = next((step for step in (1, 2, 3, 6, 12, 24, 60) if months / step <= 7), 120)
+        counted = range(self.first.year * 12, self.last.year * 12 + 12)
+        starts = (date(month // 12, month % 12 + 1, 1) for month in counted if month % step == 0)
+        shown = [day for day in starts if self.first <= day <= self.last]
+        if step >= 12:
+            return {day.toordinal(): str(day.year) for day in shown}
+        return {day.toordinal(): f"{month_name(day, lang)[:3]} {day.year}" for day in shown}
 
 
 @dataclass
 class Chart:
+    """A chart holds series and markers. Its `x` and `y` turn their values into pixels."""
+
     title: str
-    lines: Sequence[Line]
-    x_ticks: Mapping[float, str]
-    marks: Sequence[Mark] = ()
+    series: Sequence[Series]
+    x_axis: DateAxis | Mapping[float, str]
+    """The axis is a span of days, or its labels by position."""
+    markers: Sequence[Marker] = ()
     y_suffix: str = ""
-    lang: str = "en"
     width: int = 860
     height: int = 260
     x: Callable[[float], float] = field(init=False)
     y: Callable[[float], float] = field(init=False)
-    y_ticks: dict[float, str] = field(init=False)
+    y_ticks: list[float] = field(init=False)
 
     def __post_init__(self) -> None:
-        xs = [x for line in self.lines for x, _ in line.points] + [mark.x for mark in self.marks]
-        ys = [y for line in self.lines for _, y in line.points]
-        ys += [y for mark in self.marks for y in mark.spread or (mark.y,)]
-        ticks = _round_steps(min(ys), max(ys))
+        xs = [x for series in self.series for x, _ in series.points] + [marker.x for marker in self.markers]
+        ys = [y for series in self.series for _, y in series.points]
+        ys += [y for marker in self.markers for y in marker.whisker or (marker.y,)]
+        self.y_ticks = _round_steps(min(ys), max(ys))
         self.x = _scale(min(xs), max(xs), _LEFT, self.width - _RIGHT)
-        self.y = _scale(ticks[0], ticks[-1], self.height - _BOTTOM, _TOP)
-        self.y_ticks = {
-            t: localised(f"{t:,.10g}", self.lang).replace("-", "−") + self.y_suffix for t in ticks
+        self.y = _scale(self.y_ticks[0], self.y_ticks[-1], self.height - _BOTTOM, _TOP)
+
+    def x_labels(self, lang: str) -> Mapping[float, str]:
+        """Return the horizontal axis's labels by position."""
+        return self.x_axis.labels(lang) if isinstance(self.x_axis, DateAxis) else self.x_axis
+
+    def y_labels(self, lang: str) -> Mapping[float, str]:
+        """Return the vertical axis's labels by position."""
+        return {
+            tick: localize_number(f"{tick:,.10g}", lang).replace("-", "−") + self.y_suffix
+            for tick in self.y_ticks
         }
 
-    def path(self, line: Line) -> str:
-        return " ".join(f"{self.x(x)},{self.y(y)}" for x, y in line.points)
-
-
-def day_ticks(first: date, last: date, lang: str = "en") -> dict[float, str]:
-    """A handful of month or year starts, at their ordinals."""
-    months = (last - first).days // 30
-    if months < 2:
-        return {day.toordinal(): f"{day.day} {month_name(day, lang)[:3]} {day.year}" for day in (first, last)}
-    step = next((step for step in (1, 2, 3, 6, 12, 24, 60) if months / step <= 7), 120)
-    counted = range(first.year * 12, last.year * 12 + 12)
-    starts = (date(month // 12, month % 12 + 1, 1) for month in counted if month % step == 0)
-    return {
-        day.toordinal(): f"{month_name(day, lang)[:3]} " * (step < 12) + str(day.year)
-        for day in starts
-        if first <= day <= last
-    }
+    def path(self, series: Series) -> str:
+        """Return the series' points as an SVG polyline takes them."""
+        return " ".join(f"{self.x(x)},{self.y(y)}" for x, y in series.points)
 
 
 def _scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:
-    return lambda value: round(
-        start + (end - start) * ((value - low) / (high - low) if high > low else 0.5), 1
-    )
+    def to_pixel(value: float) -> float:
+        share = (value - low) / (high - low) if high > low else 0.5
+        return round(start + (end - start) * share, 1)
+
+    return to_pixel
 
 
 def _round_steps(low: float, high: float) -> list[float]:
+    """Return about five evenly spaced round numbers that cover the range."""
     rough = (high - low or abs(high) or 1) / 5
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(size * power for size in (1, 2, 2.5, 5, 10) if size * power >= rough)

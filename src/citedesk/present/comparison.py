@@ -1,49 +1,61 @@
-"""Two backtests side by side."""
+"""This module sets two backtests side by side."""
 
 from typing import Any
 
-from citedesk.present.charts import Chart, Line, day_ticks
-from citedesk.present.tables import Table, cell
-from citedesk.present.tearsheet import Curves
+from citedesk.i18n import Phrase
+from citedesk.present.cells import Table, cell
+from citedesk.present.charts import Chart, DateAxis, Series
+from citedesk.present.labels import term
+from citedesk.present.tearsheet import STRATEGY_STYLES, Curves
 from citedesk.records.lab import Backtest
 
-_DRAWN = {"rule": "c0", "desk": "c1", "model": "c3"}
+_DRAWN = ("rule", "desk", "model")
 
 
 def compare(one: tuple[Backtest, Curves], other: tuple[Backtest, Curves]) -> dict[str, Any]:
-    (a, _), (b, _) = one, other
-    settings = [
-        [name, *(str(result.settings.get(name)).lower() for result in (a, b))]
-        for name in a.settings
-        if a.settings[name] != b.settings.get(name)
-    ]
-    strategies = [
-        [
-            name,
-            *(
-                cell(getattr(r.strategies.get(name), field, None))
-                for field in ("net_pct", "sharpe_net", "turnover")
-                for r in (a, b)
-            ),
-        ]
-        for name in a.strategies | b.strategies
-    ]
-    lines = [
-        Line(f"{letter}: {name}", curves[name]["net"], style + " dashed" * (letter == "B"))
-        for name, style in _DRAWN.items()
-        for letter, (_, curves) in zip("AB", (one, other), strict=True)
-        if name in curves
-    ]
-    tables = [
-        Table("What differs", "setting|A|B", settings),
-        Table(
-            "Strategies",
-            "strategy|A: net %|B: net %|A: net Sharpe|B: net Sharpe|A: turnover|B: turnover",
-            strategies,
-        ),
-    ]
-    ticks = day_ticks(min(a.start, b.start), max(a.end, b.end))
+    """Return the tables and the chart of the comparison page, on which the two are called A and B."""
+    (a, a_curves), (b, b_curves) = one, other
+    series = []
+    for name in _DRAWN:
+        style = STRATEGY_STYLES[name]
+        if name in a_curves:
+            series.append(Series(_lettered("A", term(name)), a_curves[name]["net"], style))
+        if name in b_curves:
+            series.append(Series(_lettered("B", term(name)), b_curves[name]["net"], f"{style} dashed"))
+    days = DateAxis(min(a.start, b.start), max(a.end, b.end))
     return {
-        "tables": [t for t in tables if t.rows],
-        "chart": Chart("Cumulative return after costs", lines, ticks, y_suffix="%"),
+        "tables": [table for table in (_settings_table(a, b), _strategies_table(a, b)) if table.rows],
+        "chart": Chart(Phrase("Cumulative return after costs"), series, days, y_suffix="%"),
     }
+
+
+def _settings_table(a: Backtest, b: Backtest) -> Table:
+    rows = [
+        [name, _setting_cell(value), _setting_cell(b.settings.get(name))]
+        for name, value in a.settings.items()
+        if value != b.settings.get(name)
+    ]
+    return Table(Phrase("What differs"), [Phrase("setting"), "A", "B"], rows)
+
+
+def _setting_cell(value: object) -> str:
+    return Phrase.number(value, "") if isinstance(value, float) else term(str(value).lower())
+
+
+def _strategies_table(a: Backtest, b: Backtest) -> Table:
+    measures = {
+        "net_pct": Phrase("net %"),
+        "sharpe_net": Phrase("net Sharpe"),
+        "turnover": Phrase("turnover"),
+    }
+    columns = [_lettered(letter, heading) for heading in measures.values() for letter in "AB"]
+    rows = []
+    for name in a.strategies | b.strategies:
+        both = a.strategies.get(name), b.strategies.get(name)
+        cells = [cell(getattr(performance, measure, None)) for measure in measures for performance in both]
+        rows.append([term(name), *cells])
+    return Table(Phrase("Strategies"), [Phrase("strategy"), *columns], rows)
+
+
+def _lettered(letter: str, text: str) -> Phrase:
+    return Phrase.joined(": ", [letter, text])

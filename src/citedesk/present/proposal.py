@@ -1,137 +1,171 @@
-"""A proposal, a ranking and a track record as tables, and a proposal as a spreadsheet."""
+"""This module lays out a proposal, a ranking and a track record as tables, and a proposal as a spreadsheet."""
 
 import csv
 import io
 from collections.abc import Sequence
 
-from citedesk.present.tables import Table, cell
+from citedesk.i18n import Phrase, restore_phrase
+from citedesk.present.cells import Table, cell, count_cell, range_cell
+from citedesk.present.labels import term
 from citedesk.records.portfolio import Proposal, Tally, TrackRecord, Trade
 from citedesk.records.runs import Analysis
+from citedesk.text.formatting import without_controls
 
-_FORMULA = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "＝", "＋", "－", "＠")
 
 
 def ranked(results: Sequence[Analysis]) -> list[Analysis]:
-    """By the desk's rating, then by the rule's verdict. Those with no decision come last."""
-    return sorted(
-        results,
-        key=lambda r: (
-            not r.decision,
-            -r.decision.rating if r.decision else 0,
-            -(r.rule.verdict or 0),
-            r.ticker,
-        ),
-    )
+    """Sort by the desk's rating, then by the rule's verdict. Those with no decision come last."""
+
+    def rank(result: Analysis) -> tuple[float, float, str]:
+        rating = result.decision.rating if result.decision else float("-inf")
+        return -rating, -(result.rule.verdict or 0), result.ticker
+
+    return sorted(results, key=rank)
 
 
 def ranking_table(results: Sequence[Analysis]) -> Table:
+    """Return the terminal's table of several stocks' decisions, the best first."""
     repeated = any(result.stability for result in results)
-    rows = [
-        [
-            result.ticker,
-            result.decision.action if result.decision else "abstains" if result.stability else result.outcome,
-            str(result.decision.rating) if result.decision else "",
-            *[cell(result.stability.agreement if result.stability else None, ".0%")] * repeated,
-            result.rule.action or "n/a",
-            cell(result.rule.verdict, "+.2f"),
-            result.run_id,
-        ]
-        for result in ranked(results)
-    ]
-    return Table(
-        f"Ranked, as of {results[0].as_of}",
-        f"ticker|desk|rating|{'agreement|' * repeated}rule|verdict|run",
-        rows,
-    )
+    columns = ["ticker", "desk", "rating", "agreement", "rule", "verdict", "run"]
+    if not repeated:
+        columns.remove("agreement")
+    rows = []
+    for result in ranked(results):
+        if result.decision:
+            row = [result.ticker, result.decision.action, str(result.decision.rating)]
+        else:
+            row = [result.ticker, "abstains" if result.stability else result.outcome, ""]
+        if repeated:
+            row.append(cell(result.stability.agreement if result.stability else None, ".0%"))
+        rows.append([*row, result.rule.action or "n/a", cell(result.rule.verdict, "+.2f"), result.run_id])
+    return Table(f"Ranked, as of {results[0].as_of}", columns, rows)
 
 
 def proposal_tables(proposal: Proposal) -> list[Table]:
-    moving = [
-        trade for trade in proposal.trades if trade.weight or trade.wanted_weight or trade.view == "buy"
+    """Return the table of a proposal's trades, and that of its limits."""
+    return [_trades_table(proposal), _limits_table(proposal)]
+
+
+def _trades_table(proposal: Proposal) -> Table:
+    title = Phrase(
+        "Proposal by the {decider}, as of {day}", decider=term(proposal.decide), day=proposal.as_of
+    )
+    if proposal.value:
+        title = Phrase(
+            "{title}, for {value:,.0f} {currency}",
+            title=title,
+            value=proposal.value,
+            currency=proposal.currency,
+        )
+    columns: list[str] = [
+        Phrase("ticker"),
+        Phrase("view"),
+        Phrase("now"),
+        Phrase("wanted"),
+        Phrase("target"),
+        Phrase("shares to trade"),
+        Phrase("cut by"),
     ]
-    trades = [
+    shown = [trade for trade in proposal.trades if trade.weight or trade.wanted_weight or trade.view == "buy"]
+    rows = [
         [
             trade.ticker,
-            trade.view or "",
+            term(trade.view or ""),
             *(cell(weight, ".1%") for weight in (trade.weight, trade.wanted_weight, trade.target_weight)),
             cell(trade.share_change, "+,.10g") if trade.share_change else "",
             ", ".join(trade.limits),
         ]
-        for trade in sorted(moving, key=lambda trade: (trade.weight - trade.target_weight, trade.ticker))
+        for trade in sorted(shown, key=lambda trade: (trade.weight - trade.target_weight, trade.ticker))
     ]
-    limits = [
+    notes = [restore_phrase(note, proposal.phrases) for note in proposal.notes]
+    return Table(title, columns, rows, Phrase.joined(" ", notes))
+
+
+def _limits_table(proposal: Proposal) -> Table:
+    rows = [
         [
             use.name,
-            *(cell(x, ".1%") for x in (use.limit, use.before, use.after)),
-            "still over" * (abs(use.after) > use.limit + 1e-6),
+            *(cell(share, ".1%") for share in (use.limit, use.before, use.after)),
+            Phrase("still over") if abs(use.after) > use.limit + 1e-6 else "",
         ]
         for use in proposal.limits
     ]
-    worth = f", for {proposal.value:,.0f} {proposal.currency}" if proposal.value else ""
-    return [
-        Table(
-            f"Proposal by the {proposal.decide}, as of {proposal.as_of}{worth}",
-            "ticker|view|now|wanted|target|shares to trade|cut by",
-            trades,
-            " ".join(proposal.notes),
-        ),
-        Table("Limits", "limit|at|before|after|", limits),
-    ]
+    return Table(
+        Phrase("Limits"), [Phrase("limit"), Phrase("at"), Phrase("before"), Phrase("after"), ""], rows
+    )
 
 
 def track_tables(record: TrackRecord) -> list[Table]:
-    def row(tally: Tally) -> list[str]:
-        interval = f"{tally.low:.0%} to {tally.high:.0%}" if tally.sided else ""
-        own = [
-            f"{tally.decisions:,}",
-            f"{tally.sided:,}",
-            cell(tally.hit_rate, ".0%"),
-            interval,
-            cell(tally.excess_pct, "+.2f"),
-        ]
-        rule = [
-            f"{tally.rule_sided:,}",
-            cell(tally.rule_hit_rate, ".0%"),
-            cell(tally.rule_excess_pct, "+.2f"),
-        ]
-        return [tally.name if tally.by == "all" else f"{tally.by}: {tally.name}", *own, *rule]
+    """Return a table of the decisions made at the time, and one of those made about the past, if there are any."""
+    columns: list[str] = [
+        "",
+        Phrase("decisions"),
+        Phrase("with a side"),
+        Phrase("hit rate"),
+        Phrase("95% interval"),
+        Phrase("excess %"),
+        Phrase("rule's sides"),
+        Phrase("rule's hit rate"),
+        Phrase("rule's excess %"),
+    ]
+    live = Table(
+        Phrase("Made at the time"),
+        columns,
+        [_tally_row(tally) for tally in record.live],
+        Phrase("Decisions that overlap in time share their luck, so intervals are too narrow."),
+    )
+    hindsight = Table(
+        Phrase("Made about the past"),
+        columns,
+        [_tally_row(tally) for tally in record.hindsight],
+        Phrase("Where a model decided, it may have remembered the outcome."),
+    )
+    return [table for table in (live, hindsight) if table.rows]
 
-    headings = (
-        "|decisions|with a side|hit rate|95% interval|excess %|rule's sides|rule's hit rate|rule's excess %"
-    )
-    parts = (
-        (
-            "Made at the time",
-            record.live,
-            "Decisions that overlap in time share their luck, so intervals are too narrow.",
-        ),
-        (
-            "Made about the past",
-            record.hindsight,
-            "Where a model decided, it may have remembered the outcome.",
-        ),
-    )
+
+def _tally_row(tally: Tally) -> list[str]:
+    names = {
+        "all": term(tally.name),
+        "rating": Phrase("rating: {name}", name=term(tally.name)),
+        "analyst": Phrase("analyst: {name}", name=term(tally.name)),
+        "model": Phrase("model: {name}", name=tally.name),
+    }
     return [
-        Table(title, headings, list(map(row, tallies)), note) for title, tallies, note in parts if tallies
+        names[tally.by],
+        count_cell(tally.decisions),
+        count_cell(tally.sided),
+        cell(tally.hit_rate, ".0%"),
+        range_cell(tally.low, tally.high, ".0%") if tally.sided else "",
+        cell(tally.excess_pct, "+.2f"),
+        count_cell(tally.rule_sided),
+        cell(tally.rule_hit_rate, ".0%"),
+        cell(tally.rule_excess_pct, "+.2f"),
     ]
 
 
 def trades_csv(proposal: Proposal) -> str:
+    """Return the trades that change a weight, as a CSV file's text."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow([*Trade.model_fields, "currency", "as_of", "proposal", "approved_by"])
-    about = [proposal.currency, proposal.as_of, proposal.run_id, proposal.review and proposal.review.by]
-    for trade in (trade for trade in proposal.trades if trade.target_weight != trade.weight):
-        cells = (" ".join(value) if isinstance(value, list) else value for _, value in trade)
-        writer.writerow(map(_spreadsheet_cell, (*cells, *about)))
+    approver = proposal.review.by if proposal.review else None
+    about = [proposal.currency, proposal.as_of, proposal.run_id, approver]
+    for trade in proposal.trades:
+        if trade.target_weight != trade.weight:
+            writer.writerow(map(_spreadsheet_cell, [*dict(trade).values(), *about]))
     return text.getvalue()
 
 
 def _spreadsheet_cell(value: object) -> object:
+    """Return the value in a form that a spreadsheet shows as it is, and never runs as a formula."""
     if isinstance(value, float):
         return f"{value:.10f}".rstrip("0").rstrip(".")
-    return (
-        f"'{value}"
-        if isinstance(value, str) and (value.lstrip()[:1] in _FORMULA or value[:1] in _FORMULA)
-        else value
-    )
+    if isinstance(value, list):
+        value = " ".join(value)
+    if not isinstance(value, str):
+        return value
+    text = without_controls(value)  # first, since one could hide a formula's sign
+    if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS):
+        return f"'{text}"
+    return text

@@ -4,17 +4,22 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from citedesk.evidence.catalog import CATALOG, fact_name
-from citedesk.evidence.gaps import describe
-from citedesk.present.charts import Chart, Line, Mark, day_ticks
-from citedesk.present.labels import label
+from citedesk.i18n import Phrase, translate
+from citedesk.present.charts import Chart, DateAxis, Marker, Series
+from citedesk.present.labels import describe_gap, label
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
 from citedesk.records.evidence import MADE_UP, Evidence, Fact, RuleAnswer
 from citedesk.records.runs import Analysis, Brief, Point, Research
 from citedesk.text.formatting import format_value
 
-_MARKED = 20
+_MOST_MARKED_STORIES = 20
 _HEADLINE_FACTS = ("close", "return_20d", "market_return_20d", "volatility_20d")
+_MEANINGS = {
+    "buy": Phrase("expected to beat the market"),
+    "sell": Phrase("expected to lag the market"),
+    "hold": Phrase("no view"),
+}
 
 
 class Citations:
@@ -71,49 +76,74 @@ def html(result: Research) -> str:
 def html_parts(result: Research, lang: str) -> tuple[str, dict[str, Any]]:
     """The template's name and what it is given, with labels in that language."""
     template, context = _layout(result.model_copy(update={"lang": lang}), result.lang)
-    return f"{template}.html", context | {"chart": price_chart(result.evidence, context["cited"], lang)}
+    return f"{template}.html", context | {"chart": price_chart(result.evidence, context["cited"])}
 
 
 def rule_detail(rule: RuleAnswer, lang: str) -> str:
     verdict, disagreement = (
         "–" if value is None else format_value(value, "", lang) for value in (rule.verdict, rule.disagreement)
     )
-    return label("rule_detail", lang, verdict=verdict, disagreement=disagreement, seated=rule.seated)
+    detail = Phrase(
+        "verdict {verdict}, disagreement {disagreement}, {seated} of 4 analysts seated",
+        verdict=verdict,
+        disagreement=disagreement,
+        seated=rule.seated,
+    )
+    return translate(detail, lang)
 
 
 def decision_detail(result: Analysis) -> str:
     assert result.decision is not None
-    lang, stable = result.lang, result.stability
-    rating = f"{label('rating', lang)} {format_value(result.decision.rating, 'count', lang)}"
-    agreement = label("agreement", lang, share=stable.agreement, count=len(stable.ratings)) if stable else ""
-    return ", ".join(filter(None, [label(f"meaning_{result.decision.action}", lang), rating, agreement]))
+    rating = format_value(result.decision.rating, "count", result.lang)
+    parts = [_MEANINGS[result.decision.action], Phrase("rating {rating}", rating=rating)]
+    if result.stability:
+        share, repeats = result.stability.agreement, len(result.stability.ratings)
+        parts.append(Phrase("{share:.0%} of {count} repeats agree", share=share, count=repeats))
+    return translate(Phrase.joined(", ", parts), result.lang)
 
 
 def small_print(result: Research) -> str:
-    evidence, lang = result.evidence, result.lang
+    """Return the disclaimer, with who wrote the report and what it could know."""
+    evidence = result.evidence
+    cutoff = f"{evidence.cutoff:%Y-%m-%d %H:%M}"
+    sentences = []
+    if evidence.facts["close"].source.startswith(MADE_UP):
+        sentences.append(Phrase("The data is made up."))
+    sentences += [
+        Phrase("This is research, not investment advice."),
+        _authorship(result),
+        Phrase("Nothing known after {time} UTC was used.", time=cutoff),
+    ]
+    return translate(Phrase.joined(" ", sentences), result.lang)
+
+
+def _authorship(result: Research) -> Phrase:
     models = " + ".join(dict.fromkeys(filter(None, [result.model, getattr(result, "quick_model", None)])))
     if isinstance(result, Brief) and (result.no_news or models == "rules"):
-        author = label("no_model", lang)
-    else:
-        author = label("by_rules" if models == "rules" else "by_model", lang, model=models)
-    made_up = [label("made_up", lang)] * evidence.facts["close"].source.startswith(MADE_UP)
-    cutoff = label("cutoff", lang, time=f"{evidence.cutoff:%Y-%m-%d %H:%M}")
-    return " ".join([*made_up, label("disclaimer", lang), author, cutoff])
+        return Phrase("No model was used: the prose comes from templates.")
+    if models == "rules":
+        return Phrase("No model was used: the decision is the rule's, and the prose comes from templates.")
+    return Phrase(
+        "Written by {model}. Code checked every figure against its source, but not the reasoning.",
+        model=models,
+    )
 
 
-def price_chart(evidence: Evidence, cited: Citations, lang: str) -> Chart:
-    """The closes, with each story marked at the last close before it. Those that are cited stand out."""
+def price_chart(evidence: Evidence, cited: Citations) -> Chart:
+    """Chart the closes, with each story marked at the last close before it. Those that are cited stand out."""
     days = sorted(evidence.closes)
-    marks = []
-    for story in (*(s for s in evidence.news[:_MARKED] if s not in cited.stories), *cited.stories):
+    uncited = [story for story in evidence.news[:_MOST_MARKED_STORIES] if story not in cited.stories]
+    markers = []
+    for story in (*uncited, *cited.stories):
         day = max((day for day in days if day <= story.known_at.date()), default=days[0])
         style, link = ("c1", f"#{story.ref}") if story in cited.stories else ("c4", None)
-        marks.append(Mark(day.toordinal(), evidence.closes[day], story.headline, style, link))
-    line = Line(evidence.ticker, [(day.toordinal(), evidence.closes[day]) for day in days])
-    title = label("chart" if evidence.price_basis == "traded" else "chart_adjusted", lang)
-    return Chart(
-        f"{title} ({evidence.currency})", [line], day_ticks(days[0], days[-1], lang), marks, lang=lang
-    )
+        markers.append(Marker(day.toordinal(), evidence.closes[day], story.headline, style, link))
+    closes = Series(evidence.ticker, [(day.toordinal(), evidence.closes[day]) for day in days])
+    if evidence.price_basis == "traded":
+        title = Phrase("Close, up to the cutoff ({currency})", currency=evidence.currency)
+    else:
+        title = Phrase("Adjusted close, up to the cutoff ({currency})", currency=evidence.currency)
+    return Chart(title, [closes], DateAxis(days[0], days[-1]), markers)
 
 
 def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
@@ -121,15 +151,18 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
     lang, evidence = result.lang, result.evidence
     cited = {key for note in result.notes for point in (*note.points, *note.against) for key in point.cites}
     shared = {
-        "a": result,
+        "result": result,
         "evidence": evidence,
-        "gaps": [(gap.topic, describe(gap, lang)) for gap in result.gaps],
+        "gaps": [(gap.topic, describe_gap(gap, lang)) for gap in result.gaps],
         "rule_detail": rule_detail(result.rule, lang),
         "small_print": small_print(result),
     }
     if not isinstance(result, Analysis):
         cited |= {"news_tone", *(story.ref for story in evidence.news)}
-        return "brief", shared | {"cited": Citations(evidence, cited, lang, {}, prose_lang)}
+        return "brief", shared | {
+            "cited": Citations(evidence, cited, lang, {}, prose_lang),
+            "has_news_gap": any(gap.topic == "news" for gap in result.gaps),
+        }
     *others, manager = result.notes
     debate = ("bull", "bear", "facilitator")
     later = ("trader", "risk_aggressive", "risk_neutral", "risk_conservative")

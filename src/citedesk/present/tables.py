@@ -1,231 +1,215 @@
-"""A backtest's tables as text, for both the terminal and the tear sheet."""
+"""This module lays out a backtest's tables and a quote's, for both the terminal and the pages."""
 
-from collections.abc import Iterator
 from datetime import timedelta
-from typing import NamedTuple
 
-from citedesk.records.lab import Backtest, ModelReport, Quote
-
-
-class Table(NamedTuple):
-    title: str
-    headings: str
-    """Separated by `|`. All but the first column hold numbers."""
-    rows: list[list[str]]
-    note: str = ""
-
-
-def cell(value: float | None, pattern: str = ".2f") -> str:
-    return (
-        "n/a"
-        if value is None
-        else format(float(value), f"+z{pattern[1:]}" if pattern[0] == "+" else f"z{pattern}")
-    )
+from citedesk.i18n import Phrase, restore_phrase
+from citedesk.present.cells import Table as Table
+from citedesk.present.cells import before_and_after_row, cell, count_cell, range_cell
+from citedesk.present.labels import term
+from citedesk.present.model_tables import model_tables
+from citedesk.records.lab import Backtest, Holdout, Performance, Quote
 
 
 def summary(result: Backtest) -> str:
+    """Return one line that says what was tested."""
     settings = result.settings
-    fill = "at the close" if settings["fill"] == "close" else "at the next open"
-    return (
-        f"{result.stocks:,} stock{'s' * (result.stocks != 1)}, {result.start} to {result.end}, "
-        f"{result.decision_dates:,} {settings['every']} decisions, filled {fill}, {settings['cost_bp']:g} bp costs"
-        + (", long only" if settings["long_only"] else "")
+    fill = Phrase("at the close") if settings["fill"] == "close" else Phrase("at the next open")
+    line = Phrase.plural(
+        "{count:,} stock, {start} to {end}, {dates:,} {every} decisions, filled {fill}, {cost:g} bp costs",
+        "{count:,} stocks, {start} to {end}, {dates:,} {every} decisions, filled {fill}, {cost:g} bp costs",
+        result.stocks,
+        start=result.start,
+        end=result.end,
+        dates=result.decision_dates,
+        every=term(settings["every"]),
+        fill=fill,
+        cost=settings["cost_bp"],
     )
+    if settings["long_only"]:
+        return Phrase("{summary}, long only", summary=line)
+    return line
 
 
 def backtest_tables(result: Backtest) -> dict[str, Table]:
-    traded = {name: p for name, p in result.strategies.items() if p.turnover}
-    idle = ", ".join(name for name in result.strategies if name not in traded)
-    rounds, runs = result.simulated_desk[0].rounds, result.simulated_desk[0].runs
-    notes = [
-        f"Returns are a year's. The desk is simulated: the mean of {runs} runs at {rounds} round{'s' * (rounds > 1)}."
-    ]
-    notes += [f"Never traded: {idle}."] * bool(idle) + [
-        f"{name}: {text}." for name, text in result.parameters.items()
-    ]
+    """Return every table of a backtest by name, with those of its real model last."""
+    traded = {name: performance for name, performance in result.strategies.items() if performance.turnover}
     tables = {
-        "strategies": Table(
-            "Strategies",
-            "strategy|gross %|net %|gross Sharpe|net Sharpe|± s.e.|t|turnover|drawdown %|break-even bp",
-            [
-                [
-                    name,
-                    *map(
-                        cell,
-                        (
-                            p.gross_pct,
-                            p.net_pct,
-                            p.sharpe_gross,
-                            p.sharpe_net,
-                            p.sharpe_se,
-                            p.t_net,
-                            p.turnover,
-                        ),
-                    ),
-                    cell(p.max_drawdown_pct, ".1f"),
-                    cell(p.break_even_bp, ",.1f") if p.gross_pct > 0 else "none",
-                ]
-                for name, p in traded.items()
-            ],
-            " ".join(notes),
-        ),
-        "signals": Table(
-            "Signals",
-            "signal|IC|t|coverage|adds net %",
-            [
-                [
-                    name,
-                    cell(s.ic, ".4f"),
-                    cell(s.t),
-                    cell(s.coverage, ".0%"),
-                    cell(result.analysts_add_pct.get(name)),
-                ]
-                for name, s in result.signals.items()
-            ],
-            "An analyst adds what the rule nets with it, less what it nets without.",
-        ),
-        "rounds": Table(
-            "The simulated desk, by rounds",
-            "rounds|net %|net Sharpe|std|range|decisions changed|real calls",
-            [
-                [
-                    str(row.rounds),
-                    *map(cell, (row.net_pct, row.sharpe_net_mean, row.sharpe_net_std)),
-                    f"{cell(row.sharpe_net_min)} to {cell(row.sharpe_net_max)}",
-                    cell(row.changed_decisions, ".1%"),
-                    f"{row.calls:,}",
-                ]
-                for row in result.simulated_desk
-            ],
-        ),
-        "hits": Table(
-            "Hit rate by disagreement",
-            "disagreement|rule|positions|desk|positions",
-            [
-                [
-                    level,
-                    *(
-                        text
-                        for h in result.hit_rates
-                        if h.disagreement == level
-                        for text in (cell(h.hit_rate, ".1%"), f"{h.positions:,}")
-                    ),
-                ]
-                for level in dict.fromkeys(hit.disagreement for hit in result.hit_rates)
-            ],
-            "Before the risk filter. Low is up to 0.6, medium up to 1.1.",
-        ),
-        "costs": Table(
-            "Net % a year, by cost",
-            "|".join(["strategy", *(f"{bp} bp" for bp in result.costs["rule"])]),
-            [[name, *(cell(net, ".1f") for net in result.costs[name].values())] for name in traded],
-        ),
-        "confidence": Table(f"How sure: {result.subject}", "measure|value", list(_confidence(result))),
+        "strategies": _strategies_table(result, traded),
+        "signals": _signals_table(result),
+        "rounds": _rounds_table(result),
+        "hits": _hit_rates_table(result),
+        "costs": _costs_table(result, list(traded)),
+        "confidence": _confidence_table(result),
     }
-    if held := result.holdout:
-        rows = [
-            [
-                name,
-                *(
-                    cell(v)
-                    for part in (held.before, held.after)
-                    for v in (part[name].net_pct, part[name].sharpe_net)
-                ),
-            ]
-            for name in traded
-        ]
-        headings = "strategy|net % before|Sharpe before|net % held out|Sharpe held out"
-        tables["holdout"] = Table(f"Held out from {held.start}", headings, rows)
-    return tables | (_model_tables(result.model) if result.model else {})
+    if result.holdout:
+        tables["holdout"] = _holdout_table(result.holdout, list(traded))
+    if result.model:
+        tables |= model_tables(result.model)
+    return tables
 
 
-def _model_tables(model: ModelReport) -> dict[str, Table]:
-    span = f"{model.periods} periods, {model.runs} run{'s' * (model.runs > 1)}"
-    ranges = {row.strategy: f"{cell(row.sharpe_net_min)} to {cell(row.sharpe_net_max)}" for row in model.rows}
-    earned = [
-        [name, *map(cell, (p.gross_pct, p.net_pct, p.sharpe_net, p.sharpe_se)), ranges.get(name, "")]
-        for name, p in model.strategies.items()
+def _strategies_table(result: Backtest, traded: dict[str, Performance]) -> Table:
+    desk = result.simulated_desk[0]
+    notes: list[str] = [
+        Phrase.plural(
+            "Returns are a year's. The desk is simulated: the mean of {runs} runs at {count} round.",
+            "Returns are a year's. The desk is simulated: the mean of {runs} runs at {count} rounds.",
+            desk.rounds,
+            runs=desk.runs,
+        )
     ]
-    counts = [
+    if idle := [term(name) for name in result.strategies if name not in traded]:
+        notes.append(Phrase("Never traded: {strategies}.", strategies=Phrase.joined(", ", idle)))
+    for name, rule in result.parameters.items():
+        notes.append(Phrase("{strategy}: {rule}.", strategy=name, rule=restore_phrase(rule, [])))
+    columns: list[str] = [
+        Phrase("strategy"),
+        Phrase("gross %"),
+        Phrase("net %"),
+        Phrase("gross Sharpe"),
+        Phrase("net Sharpe"),
+        Phrase("± s.e."),
+        "t",
+        Phrase("turnover"),
+        Phrase("drawdown %"),
+        Phrase("break-even bp"),
+    ]
+    rows = [
         [
-            row.strategy,
-            *(
-                f"{n:,}"
-                for n in (row.buys, row.holds, row.sells, row.abandoned, row.screened_out, row.not_reached)
-            ),
+            term(name),
+            cell(earned.gross_pct),
+            cell(earned.net_pct),
+            cell(earned.sharpe_gross),
+            cell(earned.sharpe_net),
+            cell(earned.sharpe_se),
+            cell(earned.t_net),
+            cell(earned.turnover),
+            cell(earned.max_drawdown_pct, ".1f"),
+            cell(earned.break_even_bp, ",.1f") if earned.gross_pct > 0 else Phrase("none"),
+        ]
+        for name, earned in traded.items()
+    ]
+    return Table(Phrase("Strategies"), columns, rows, Phrase.joined(" ", notes))
+
+
+def _signals_table(result: Backtest) -> Table:
+    rows = [
+        [
+            term(name),
+            cell(signal.ic, ".4f"),
+            cell(signal.t),
+            cell(signal.coverage, ".0%"),
+            cell(result.analysts_add_pct.get(name)),
+        ]
+        for name, signal in result.signals.items()
+    ]
+    return Table(
+        Phrase("Signals"),
+        [Phrase("signal"), "IC", "t", Phrase("coverage"), Phrase("adds net %")],
+        rows,
+        Phrase("An analyst adds what the rule nets with it, less what it nets without."),
+    )
+
+
+def _rounds_table(result: Backtest) -> Table:
+    columns: list[str] = [
+        Phrase("rounds"),
+        Phrase("net %"),
+        Phrase("net Sharpe"),
+        Phrase("std"),
+        Phrase("range"),
+        Phrase("decisions changed"),
+        Phrase("real calls"),
+    ]
+    rows = [
+        [
+            str(row.rounds),
+            cell(row.net_pct),
+            cell(row.sharpe_net_mean),
+            cell(row.sharpe_net_std),
+            range_cell(row.sharpe_net_min, row.sharpe_net_max),
             cell(row.changed_decisions, ".1%"),
-            cell(row.cost_usd, ",.4f" if 0 < (row.cost_usd or 0) < 1 else ",.2f"),
+            count_cell(row.calls),
         ]
-        for row in model.rows
+        for row in result.simulated_desk
     ]
-    parts = (model.hindsight.before, model.hindsight.after) if model.hindsight else ({}, {})
-    split = [
-        [
-            name,
-            *(
-                cell(getattr(part.get(name), field, None))
-                for part in parts
-                for field in ("net_pct", "sharpe_net")
-            ),
-        ]
-        for name in model.strategies
-        if model.periods_remembered
+    return Table(Phrase("The simulated desk, by rounds"), columns, rows)
+
+
+def _hit_rates_table(result: Backtest) -> Table:
+    rows: dict[str, list[str]] = {}
+    for hits in result.hit_rates:
+        row = rows.setdefault(hits.disagreement, [term(hits.disagreement)])
+        row += [cell(hits.hit_rate, ".1%"), count_cell(hits.positions)]
+    return Table(
+        Phrase("Hit rate by disagreement"),
+        [Phrase("disagreement"), Phrase("rule"), Phrase("positions"), Phrase("desk"), Phrase("positions")],
+        list(rows.values()),
+        Phrase("Before the risk filter. Low is up to 0.6, medium up to 1.1."),
+    )
+
+
+def _costs_table(result: Backtest, strategies: list[str]) -> Table:
+    costs = [Phrase("{cost} bp", cost=cost) for cost in result.costs["rule"]]
+    rows = [[term(name), *(cell(net, ".1f") for net in result.costs[name].values())] for name in strategies]
+    return Table(Phrase("Net % a year, by cost"), [Phrase("strategy"), *costs], rows)
+
+
+def _confidence_table(result: Backtest) -> Table:
+    confidence = result.confidence
+    rows = [
+        [Phrase("Sharpe beyond its share of the market"), cell(confidence.sharpe)],
+        [Phrase("Configurations tried on this data"), str(confidence.configurations)],
+        [Phrase("Sharpe that luck would give the best of them"), cell(confidence.hurdle_sharpe)],
+        [Phrase("Deflated Sharpe (chance of beating that)"), cell(confidence.deflated_sharpe, ".1%")],
+        [Phrase("Chance that picking the best strategy overfits (PBO)"), cell(confidence.pbo, ".1%")],
+        [Phrase("Years of record needed"), cell(confidence.years_needed, ",.1f")],
+        [Phrase("Years of record"), cell(confidence.years, ".1f")],
     ]
-    others = [
-        [c.differs, c.run_id, f"{c.decisions:,}", cell(c.same_action, ".1%"), cell(c.net_pct)]
-        for c in model.comparisons
+    title = Phrase("How sure: {strategy}", strategy=term(result.subject))
+    return Table(title, [Phrase("measure"), Phrase("value")], rows)
+
+
+def _holdout_table(holdout: Holdout, strategies: list[str]) -> Table:
+    columns: list[str] = [
+        Phrase("strategy"),
+        Phrase("net % before"),
+        Phrase("Sharpe before"),
+        Phrase("net % held out"),
+        Phrase("Sharpe held out"),
     ]
-    tables = {
-        "model": Table(
-            f"{model.name}: {span}",
-            "strategy|gross %|net %|net Sharpe|± s.e.|range over runs",
-            earned,
-            "Net of trading and model costs. model is the desk; model_one_call is one call on the same evidence.",
-        ),
-        "model_decisions": Table(
-            "Its decisions",
-            "strategy|buy|hold|sell|abandoned|screened out|not reached|changed between runs|USD",
-            counts,
-            "A stock that was abandoned or screened out has no position.",
-        ),
-        "model_hindsight": Table(
-            f"Up to its training cutoff, {model.training_cutoff}, and after",
-            "strategy|net % before|Sharpe before|net % after|Sharpe after",
-            split,
-        ),
-        "model_comparisons": Table(
-            "Against its earlier backtests", "which had|run|decisions in both|same action|its net %", others
-        ),
-    }
-    return {name: table for name, table in tables.items() if table.rows}
+    rows = [before_and_after_row(holdout, name) for name in strategies]
+    return Table(Phrase("Held out from {day}", day=holdout.start), columns, rows)
 
 
 def quote_table(quote: Quote) -> Table:
+    """Return what a real model's work is expected to take, and the most that it can."""
     rows = [
         [
             name,
-            f"{e.calls:,}",
-            f"{e.input_tokens:,}",
-            f"{e.output_tokens:,}",
-            cell(e.cost_usd, ",.2f"),
-            str(timedelta(0, e.seconds)),
+            count_cell(effort.calls),
+            count_cell(effort.input_tokens),
+            count_cell(effort.output_tokens),
+            cell(effort.cost_usd, ",.2f"),
+            str(timedelta(seconds=effort.seconds)),
         ]
-        for name, e in (("expected", quote.expected), ("ceiling", quote.ceiling))
+        for name, effort in [(Phrase("expected"), quote.expected), (Phrase("ceiling"), quote.ceiling)]
     ]
-    note = (
-        "The expected figures allow for no redrafts and no reasoning tokens."
-        + " They are scaled from some dates." * quote.sampled
+    notes = [Phrase("The expected figures allow for no redrafts and no reasoning tokens.")]
+    if quote.sampled:
+        notes.append(Phrase("They are scaled from some dates."))
+    title = Phrase(
+        "{decisions:,} decisions by {model}, of which {cached:,} are cached",
+        decisions=quote.decisions,
+        model=quote.model,
+        cached=quote.cached,
     )
-    title = f"{quote.decisions:,} decisions by {quote.model}, of which {quote.cached:,} are cached"
-    return Table(title, "|calls|tokens in|tokens out|USD|time", rows, note)
-
-
-def _confidence(result: Backtest) -> Iterator[list[str]]:
-    sure = result.confidence
-    yield ["Sharpe beyond its share of the market", cell(sure.sharpe)]
-    yield ["Configurations tried on this data", str(sure.configurations)]
-    yield ["Sharpe that luck would give the best of them", cell(sure.hurdle_sharpe)]
-    yield ["Deflated Sharpe (chance of beating that)", cell(sure.deflated_sharpe, ".1%")]
-    yield ["Chance that picking the best strategy overfits (PBO)", cell(sure.pbo, ".1%")]
-    yield ["Years of record needed", cell(sure.years_needed, ",.1f")]
-    yield ["Years of record", cell(sure.years, ".1f")]
+    columns: list[str] = [
+        "",
+        Phrase("calls"),
+        Phrase("tokens in"),
+        Phrase("tokens out"),
+        "USD",
+        Phrase("time"),
+    ]
+    return Table(title, columns, rows, Phrase.joined(" ", notes))

@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from citedesk.present.charts import Chart, Line, Mark, day_ticks
+from citedesk.i18n import Phrase
+from citedesk.present.charts import Chart, DateAxis, Marker, Series
+from citedesk.present.labels import term
+from citedesk.present.model_tables import model_tables
 from citedesk.present.pages import render
 from citedesk.present.tables import backtest_tables, summary
 from citedesk.records.lab import Backtest
 
-_STYLES = {
+STRATEGY_STYLES = {
     "rule": "c0",
     "desk": "c1",
     "linear": "c2",
@@ -19,7 +22,7 @@ _STYLES = {
     "model": "c3",
     "model_one_call": "c3 dashed",
 }
-_HALF = 420
+_HALF_WIDTH = 420
 _MOST_POINTS = 600
 
 
@@ -41,70 +44,68 @@ def curves(result: Backtest) -> Curves:
 
     return {
         name: {side: curve(name, side) for side in ("gross", "net")}
-        for name in _STYLES
+        for name in STRATEGY_STYLES
         if name in result.strategies
     }
 
 
-def tear_sheet(result: Backtest, grown: Curves) -> str:
-    return render("tearsheet.html", "en", **tear_sheet_context(result, grown))
+def tear_sheet(result: Backtest, cumulative: Curves) -> str:
+    """Return the tear sheet as an HTML page in English."""
+    return render("tearsheet.html", "en", **tear_sheet_context(result, cumulative))
 
 
-def tear_sheet_context(result: Backtest, grown: Curves) -> dict[str, Any]:
-    shown = {name: style for name, style in _STYLES.items() if name in grown}
-
-    def growth(title: str, lines: list[Line]) -> Chart:
-        return Chart(title, lines, day_ticks(result.start, result.end), y_suffix="%")
-
-    def curve(name: str, column: str, label: str, style: str) -> Line:
-        return Line(label, grown[name][column], style)
-
-    sides = [(name, column) for name in (result.subject, "desk") for column in ("gross", "net")]
+def tear_sheet_context(result: Backtest, cumulative: Curves) -> dict[str, Any]:
+    """Return what `tearsheet.html` is given, in any language."""
+    styles = {name: style for name, style in STRATEGY_STYLES.items() if name in cumulative}
+    days = DateAxis(result.start, result.end)
+    net = [Series(term(name), cumulative[name]["net"], style) for name, style in styles.items()]
+    gross_and_net = []
+    for name in (result.subject, "desk"):
+        gross_name = Phrase("{strategy}, gross", strategy=term(name))
+        net_name = Phrase("{strategy}, net", strategy=term(name))
+        gross_and_net.append(Series(gross_name, cumulative[name]["gross"], f"{styles[name]} dashed"))
+        gross_and_net.append(Series(net_name, cumulative[name]["net"], styles[name]))
     charts = {
-        "equity": growth(
-            "Cumulative return after costs (the desk's first run)",
-            [curve(n, "net", n, s) for n, s in shown.items()],
+        "equity": Chart(
+            Phrase("Cumulative return after costs (the desk's first run)"), net, days, y_suffix="%"
         ),
-        "drag": growth(
-            "Before and after costs",
-            [
-                curve(name, column, f"{name}, {column}", shown[name] + " dashed" * (column == "gross"))
-                for name, column in sides
-            ],
-        ),
-        "rounds": _by_rounds(result),
+        "drag": Chart(Phrase("Before and after costs"), gross_and_net, days, y_suffix="%"),
+        "rounds": _rounds_chart(result),
         "costs": Chart(
-            "Net return a year, by cost in basis points",
-            [Line(name, list(result.costs[name].items()), style) for name, style in shown.items()],
+            Phrase("Net return a year, by cost in basis points"),
+            [Series(term(name), list(result.costs[name].items()), style) for name, style in styles.items()],
             {bp: str(bp) for bp in result.costs["rule"]},
             y_suffix="%",
-            width=_HALF,
+            width=_HALF_WIDTH,
         ),
     }
-    return {"result": result, "summary": summary(result), "tables": backtest_tables(result), "charts": charts}
+    return {
+        "result": result,
+        "summary": summary(result),
+        "tables": backtest_tables(result),
+        "model_tables": model_tables(result.model) if result.model else {},
+        "charts": charts,
+    }
 
 
-def _by_rounds(result: Backtest) -> Chart:
-    rows, rule = (
-        sorted(result.simulated_desk, key=lambda row: row.rounds),
-        result.strategies["rule"].sharpe_net,
-    )
-    lines = [
-        Line("desk", [(row.rounds, row.sharpe_net_mean) for row in rows], _STYLES["desk"]),
-        Line(
-            "rule", [(rows[0].rounds - 0.5, rule), (rows[-1].rounds + 0.5, rule)], _STYLES["rule"] + " dashed"
-        ),
+def _rounds_chart(result: Backtest) -> Chart:
+    rows = sorted(result.simulated_desk, key=lambda row: row.rounds)
+    rule_sharpe = result.strategies["rule"].sharpe_net
+    rule_level = [(rows[0].rounds - 0.5, rule_sharpe), (rows[-1].rounds + 0.5, rule_sharpe)]
+    series = [
+        Series(term("desk"), [(row.rounds, row.sharpe_net_mean) for row in rows], STRATEGY_STYLES["desk"]),
+        Series(term("rule"), rule_level, STRATEGY_STYLES["rule"] + " dashed"),
     ]
-    marks = [
-        Mark(
+    markers = [
+        Marker(
             row.rounds,
             row.sharpe_net_mean,
-            f"{row.sharpe_net_mean:.2f}",
-            _STYLES["desk"],
-            None,
-            (row.sharpe_net_min, row.sharpe_net_max),
+            Phrase.number(row.sharpe_net_mean, ".2f"),
+            STRATEGY_STYLES["desk"],
+            whisker=(row.sharpe_net_min, row.sharpe_net_max),
         )
         for row in rows
     ]
     ticks: dict[float, str] = {row.rounds: str(row.rounds) for row in rows}
-    return Chart("Net Sharpe by rounds, with its range over runs", lines, ticks, marks, width=_HALF)
+    title = Phrase("Net Sharpe by rounds, with its range over runs")
+    return Chart(title, series, ticks, markers, width=_HALF_WIDTH)

@@ -2,8 +2,9 @@
 
 from datetime import date
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
+from citedesk.i18n import StoredPhrase
 from citedesk.records.base import Record
 
 
@@ -81,6 +82,8 @@ class DataFlaw(Record):
     ticker: str
     code: str
     message: str
+    phrases: list[StoredPhrase] = Field(default_factory=list, exclude=True)
+    """These let a page show the message in the reader's language."""
 
 
 class Coverage(Record):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import PrivateAttr
 
+from citedesk.i18n import StoredPhrase
 from citedesk.records.base import Record
 from citedesk.records.runs import Outcome, Usage
 
@@ -92,6 +93,8 @@ class Verdict(Record):
     desk: str
     model: str | None = None
     warnings: list[str]
+    phrases: list[StoredPhrase] = []
+    """These let a page show the sentences above in the reader's language."""
 
 
 class Trial(Record):

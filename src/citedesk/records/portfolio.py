@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from citedesk.i18n import StoredPhrase
 from citedesk.records.base import Record
 from citedesk.records.evidence import Action
 from citedesk.records.runs import Analysis, Outcome, Refusal, Review, Usage
@@ -70,6 +71,8 @@ class Proposal(Record):
     trades: list[Trade]
     limits: list[LimitUse]
     notes: list[str]
+    phrases: list[StoredPhrase] = []
+    """These let a page show the notes in the reader's language."""
     runs: dict[str, str]
     """By ticker, the run that explains it."""
     review: Review | None = None

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, Floats, price_grid
@@ -45,11 +46,17 @@ class Portfolio:
         )
         if strangers := [ticker for ticker in limits.restricted if not view.find(ticker)]:
             self.notes.append(
-                f"Check the restricted list: there are no prices for {', '.join(strangers[:10])}."
+                Phrase(
+                    "Check the restricted list: there are no prices for {tickers}.",
+                    tickers=", ".join(strangers[:10]),
+                )
             )
-        if unplaced := sum(not company.sector for company in self.companies):
+        if unplaced := [company for company in self.companies if not company.sector]:
             self.notes.append(
-                f"max_sector leaves out {unplaced:,} stocks with no sector. Import a companies table that has them."
+                Phrase(
+                    "max_sector leaves out {count:,} stocks with no sector. Import a companies table that has them.",
+                    count=len(unplaced),
+                )
             )
         gauges, closes = [], []
         for exchange in sorted({company.exchange for company in self.companies}):
@@ -96,7 +103,9 @@ class Portfolio:
         spare = max(1 - self._elsewhere - np.abs(staying[sides == 0]).sum(), 0)
         fresh = spare * book(sides[None], limits.long_only)[0]
         if not spare and (sides > 0).any():
-            self.notes.append("The positions that stay take all the capital, so none is left for the buys.")
+            self.notes.append(
+                Phrase("The positions that stay take all the capital, so none is left for the buys.")
+            )
         wanted = np.where((sides == 0) | (sides * held > np.abs(fresh)), held, fresh)
         share = np.nan_to_num(self.prices / self.value, nan=1.0) if self.value else None
         coins = np.array([company.kind == "crypto" for company in self.companies], dtype=bool)
@@ -133,7 +142,10 @@ class Portfolio:
         ]
         if unknown := int((np.isinf(self._stocks.daily_value) & (sized.weights != held)).sum()):
             self.notes.append(
-                f"max_volume_share is not applied to {unknown:,} trades, for lack of a volume or a value."
+                Phrase(
+                    "max_volume_share is not applied to {count:,} trades, for lack of a volume or a value.",
+                    count=unknown,
+                )
             )
         before, after = (measures(weights, held, self._stocks) for weights in (held, sized.weights))
         uses = [
@@ -148,7 +160,10 @@ class Portfolio:
         if self._view.find(position.ticker) or not (position.shares and position.value):
             return self._view.company(position.ticker)
         self.notes.append(
-            f"{position.ticker} has no prices. It counts at the file's value, and is not traded."
+            Phrase(
+                "{ticker} has no prices. It counts at the file's value, and is not traded.",
+                ticker=position.ticker,
+            )
         )
         return self._view.owner(position.ticker)
 
@@ -168,7 +183,9 @@ class Portfolio:
         if holdings.by_weight:
             if capital is None:
                 self.notes.append(
-                    "The holdings are weights, so there are no share changes. --capital gives them a value."
+                    Phrase(
+                        "The holdings are weights, so there are no share changes. --capital gives them a value."
+                    )
                 )
             return capital, amounts
         value = capital or float(amounts.sum()) + holdings.cash + holdings.other
