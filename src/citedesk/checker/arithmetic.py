@@ -1,4 +1,4 @@
-"""Figures that a sentence works out from others that it states."""
+"""This module checks figures that a sentence works out from others that it states."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,26 +14,28 @@ MOST_OPERANDS = 6
 
 @dataclass(frozen=True)
 class Operand:
-    """A figure that has been found in the sources."""
+    """An operand is a figure that has been found in the sources."""
 
     mention: Mention
     entry: Entry
 
     @property
     def unit(self) -> str:
+        """Return the unit as stated, or the fact's own for a placeholder."""
         return self.entry.mention.figure.unit if self.mention.figure.slot else self.mention.figure.unit
 
     def values(self) -> tuple[float, float]:
-        """As stated, and as the source has it: a writer may have worked from either."""
+        """Return the value as stated and as the source has it, since a writer may have worked from either."""
         exact = self.entry.mention.figure.value
         sign = self.mention.direction or 1
         if self.mention.figure.slot:
-            return (exact * (self.entry.mention.direction or 1),) * 2
+            signed = exact * (self.entry.mention.direction or 1)
+            return signed, signed
         return self.mention.figure.value * sign, exact * sign
 
 
 def derivation(claim: Mention, operands: Sequence[Operand]) -> tuple[str, Operand] | None:
-    """How the claim follows from the operands, if it does, and the first operand used."""
+    """Return how the claim follows from the operands, if it does, and the first operand used."""
     low, high = interval(claim)
     for name, result, directed, operand in _results(claim, operands):
         sign = claim.direction if claim.figure.sign or claim.asserts_sign or claim.moves else 0
@@ -43,12 +45,12 @@ def derivation(claim: Mention, operands: Sequence[Operand]) -> tuple[str, Operan
 
 
 def invites_arithmetic(claim: Mention, operands: Sequence[Operand]) -> bool:
-    """Whether the sentence presents the claim as the change between two of its other figures."""
+    """Say whether the sentence presents the claim as the change between two of its other figures."""
     return claim.moves and any(_ordered(a, b) and a.unit == b.unit for a, b in permutations(operands, 2))
 
 
 def runs_against(claim: Mention, operands: Sequence[Operand]) -> bool:
-    """Whether the claim is the size of the change between two other figures, with the opposite direction."""
+    """Say whether the claim is the size of the change between two other figures, with the opposite direction."""
     others = [operand for operand in operands[: 2 * MOST_OPERANDS] if operand.mention is not claim]
     if not claim.moves or claim.figure.slot or len(others) != 2 or not invites_arithmetic(claim, others):
         return False
@@ -75,8 +77,10 @@ def _results(claim: Mention, operands: Sequence[Operand]) -> Iterator[tuple[str,
                     yield "change", (a - b) if like else (b / a - 1) * 100, True, second
             if a and unit in (PERCENT, MULTIPLE) and not claim.moves:
                 yield "ratio", b / a * (100 if unit == PERCENT else 1), False, second
+        if invites_arithmetic(claim, operands):  # a change is no sum
+            continue
         alike = [operand for operand in operands if operand.unit == unit]
-        for size in range(2, 0 if claim.moves and invites_arithmetic(claim, operands) else len(alike) + 1):
+        for size in range(2, len(alike) + 1):
             for group in combinations(alike, size):
                 total = sum(operand.values()[reading] for operand in group)
                 yield "sum", total, False, group[0]
@@ -85,7 +89,7 @@ def _results(claim: Mention, operands: Sequence[Operand]) -> Iterator[tuple[str,
 
 
 def _ordered(earlier: Operand, later: Operand) -> bool:
-    """Whether the text says that one is the starting point and the other the end."""
+    """Say whether the text makes one the starting point and the other the end."""
     if earlier.mention.baseline != later.mention.baseline:
         return earlier.mention.baseline
     years = [[v for dimension, v in o.mention.period if dimension == "year"] for o in (earlier, later)]

@@ -1,4 +1,4 @@
-"""From a text and its sources to a verdict on each claim."""
+"""This module gives a verdict on each claim in a text."""
 
 import re
 from bisect import bisect_left
@@ -24,7 +24,7 @@ from citedesk.checker.compare import (
     unit_fault,
 )
 from citedesk.checker.relations import false_comparisons, is_convention
-from citedesk.checker.sources import Entry, Index, Item, gist
+from citedesk.checker.sources import Entry, Index, Item, content_words
 from citedesk.records.claims import CheckResult, Claim, Verdict
 from citedesk.text.formatting import scale_of
 from citedesk.text.mentions import Mention
@@ -40,20 +40,23 @@ _REASONS: dict[Fault, str] = {
     "period": "wrong period: {shown} in {id} is for another one",
     "subject": "wrong subject: {shown} in {id} measures something else",
 }
-_SLIPS = (1e3, 1e-3, 1e2, 1e-2, 1e6, 1e-6, 1e9, 1e-9)
+_SCALE_ERRORS = (1e3, 1e-3, 1e2, 1e-2, 1e6, 1e-6, 1e9, 1e-9)
 _BRACE = re.compile(r"\{[^{}]{0,60}\}?|\}")
 
 
 @dataclass(frozen=True)
 class _Finding:
+    """A finding is the verdict on one figure, with the source's figure that decided it."""
+
     verdict: Verdict
     reason: str
     entry: Entry | None = None
     kind: Literal["figure", "placeholder", "derived"] = "figure"
+    fault: Fault | None = None
 
 
 class Checker:
-    """Checks texts against a fixed set of sources.
+    """A checker holds texts to a fixed set of sources.
 
     With `by_id`, the sources are an evidence pack: a text may cite them by id and name facts in
     placeholders, and an id or a publisher that the pack lacks is a false citation. `about` holds names
@@ -73,7 +76,7 @@ class Checker:
         return Index(self._all)
 
     def check(self, text: str, cites: Collection[str] | None = None) -> CheckResult:
-        """Figures must come from `cites` or from what their own sentence cites.
+        """Return a verdict on each claim. Figures must come from `cites` or from what their own sentence cites.
 
         With `cites` None, a sentence that cites nothing may draw on any source.
         """
@@ -160,9 +163,8 @@ class Checker:
             if found is None:
                 return _Finding("supported", f"{entry.item.id} has {entry.shown}", entry)
             faults.append((found, entry))
-        if (
-            not claim.figure.unit and claim.figure.scale == 1
-        ):  # a cell as it is printed, with no claim to a scale
+        # This may be a cell as it is printed, with no claim to a scale.
+        if not claim.figure.unit and claim.figure.scale == 1:
             for twin in twins:
                 if (
                     twin.mention.tabular
@@ -192,7 +194,7 @@ def _span(text: str, passage: Passage, mention: Mention) -> tuple[int, int]:
 
 def _blame(found: Fault, entry: Entry, kind: Literal["figure", "placeholder"] = "figure") -> _Finding:
     reason = _REASONS[found].format(id=entry.item.id, shown=entry.shown)
-    return _Finding("unsupported" if found == "kind" else "contradicted", reason, entry, kind)
+    return _Finding("unsupported" if found == "kind" else "contradicted", reason, entry, kind, found)
 
 
 def _placeholder(claim: Mention, item: Item | None) -> _Finding:
@@ -215,10 +217,12 @@ def _overruled(
         if found == "direction" and twin in twins:
             return _blame(found, twin)
     related = (
-        2 * len(gist(claim) & gist(entry.mention)) > len(gist(claim))
+        2 * len(content_words(claim) & content_words(entry.mention)) > len(content_words(claim))
         or claim.focus & entry.mention.focus - VAGUE_SUBJECTS
     )
-    for twin in [] if related or len(gist(claim)) < 2 else twins:
+    if related or len(content_words(claim)) < 2:
+        return None
+    for twin in twins:
         if (
             twin.mention.moves == claim.moves
             and twin.mention.baseline == claim.baseline
@@ -229,12 +233,12 @@ def _overruled(
 
 
 def _diagnose(claim: Mention, index: Index, faults: list[tuple[Fault, Entry]]) -> _Finding:
-    """The most telling reason why nothing supports the claim."""
+    """Return the most telling reason why nothing supports the claim."""
     for found, entry in faults:
         if found != "kind":
             return _blame(found, entry)
     low, high = interval(claim)
-    for slip in _SLIPS:
+    for slip in _SCALE_ERRORS:
         for entry in index.between(low * slip, high * slip):
             if high - low < claim.figure.value / 8 and unit_fault(claim, entry) is None:
                 return _Finding("contradicted", f"wrong scale: {entry.item.id} has {entry.shown}", entry)
@@ -259,7 +263,7 @@ def _miscounted(claim: Mention, index: Index) -> _Finding:
 
 def _derive(claim: Mention, operands: list[Operand], finding: _Finding) -> _Finding:
     # A sum has no direction of its own, so it cannot outweigh a source that gives the other one.
-    directed = invites_arithmetic(claim, operands) or not finding.reason.startswith("wrong direction")
+    directed = invites_arithmetic(claim, operands) or finding.fault != "direction"
     if directed and (found := derivation(claim, operands)):
         return _Finding("supported", f"the {found[0]} of figures stated with it", found[1].entry, "derived")
     if invites_arithmetic(claim, operands):
@@ -268,7 +272,7 @@ def _derive(claim: Mention, operands: list[Operand], finding: _Finding) -> _Find
 
 
 def _stray_braces(text: str, claims: list[Claim]) -> list[Claim]:
-    """What was meant for a placeholder and cannot be read as one."""
+    """Return a claim for whatever was meant for a placeholder and cannot be read as one."""
     covered = {at for claim in claims if "{" in claim.text for at in range(claim.start, claim.end)}
     reason = "not a placeholder: write one as {fact_id}"
     return [

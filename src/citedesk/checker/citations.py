@@ -1,4 +1,4 @@
-"""References in a text: ids in brackets, links, and named publishers."""
+"""This module checks a text's references, which are ids in brackets, links, and named publishers."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -31,7 +31,7 @@ _QUOTATION = re.compile(
 
 
 def references(text: str, items: Mapping[str, Item]) -> Iterator[Claim]:
-    """A claim for each id that the text cites. `items` maps lower-cased ids and aliases."""
+    """Yield a claim for each id that the text cites. `items` maps lower-cased ids and aliases."""
     spans = [match.span() for match in _BARE.finditer(text)]
     for brackets in _BRACKETS.finditer(text):
         tokens = list(_ID.finditer(text, *brackets.span(1)))
@@ -42,6 +42,7 @@ def references(text: str, items: Mapping[str, Item]) -> Iterator[Claim]:
 
 
 def reference(text: str, start: int, end: int, item: Item | None) -> Claim:
+    """Return the claim that a cited id exists. `item` is its source, if there is one."""
     return Claim(
         text=text[start:end],
         start=start,
@@ -54,7 +55,10 @@ def reference(text: str, start: int, end: int, item: Item | None) -> Claim:
 
 
 def outside_sources(text: str, items: Collection[Item], own_names: str, *, named: bool) -> Iterator[Claim]:
-    """Links, and with `named` publishers and quotations, that the text credits and its sources never mention."""
+    """Yield the links that the text credits and its sources never mention.
+
+    With `named`, do the same for publishers and quotations.
+    """
     found = [(match.span(), "link") for match in _LINK.finditer(text)]
     if named:
         found += [(match.span(match.lastgroup or 0), "publisher") for match in _ATTRIBUTION.finditer(text)]

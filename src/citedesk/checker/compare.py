@@ -1,4 +1,4 @@
-"""Whether one figure says what a source's figure says."""
+"""This module decides whether one figure says what a source's figure says."""
 
 from typing import Literal
 
@@ -18,7 +18,7 @@ _DUST = 1e-9
 
 
 def interval(claim: Mention) -> tuple[float, float]:
-    """The values that the claim is a fair way of writing.
+    """Return the range of values that the claim is a fair way of writing.
 
     Rounding is fair to the digits shown, and to the last that is not a zero after "about". "More than 10"
     covers up to 20: any bound is true of something, so only a near one counts as taken from the source.
@@ -39,7 +39,7 @@ def interval(claim: Mention) -> tuple[float, float]:
 
 
 def crosses_threshold(claim: Mention, entry: Entry) -> bool:
-    """A true statement such as "RSI is below 70", where 70 is a convention and not a reading."""
+    """Say whether this is a true statement such as "RSI is below 70", where 70 is a convention and no reading."""
     fact, value = entry.item.fact, claim.figure.value
     if not fact or claim.hedge not in ("above", "below") or claim.figure.unit:
         return False
@@ -48,11 +48,12 @@ def crosses_threshold(claim: Mention, entry: Entry) -> bool:
 
 
 def fault(claim: Mention, entry: Entry) -> Fault | None:
-    """What is wrong with the claim, given that the values agree."""
+    """Return what is wrong with the claim, given that the values agree."""
     return unit_fault(claim, entry) or meaning_fault(claim, entry)
 
 
 def unit_fault(claim: Mention, entry: Entry) -> Fault | None:
+    """Return what is wrong with the claim's unit or currency, if anything is."""
     source = entry.mention
     said, known = claim.figure.unit, source.figure.unit
     if source.figure.soft and source.figure.follows != claim.figure.follows:
@@ -78,6 +79,7 @@ def unit_fault(claim: Mention, entry: Entry) -> Fault | None:
 
 
 def meaning_fault(claim: Mention, entry: Entry) -> Fault | None:
+    """Return what is wrong with the claim's direction, period or subject, if anything is."""
     source = entry.mention
     if entry.item.fact and claim.moves and not source.moves:
         return "level"

@@ -1,4 +1,4 @@
-"""Facts that share a subject, such as the three multiples, told apart by the name right beside a figure."""
+"""This module tells apart facts that share a subject, such as the three multiples, by the name beside a figure."""
 
 from itertools import takewhile
 
@@ -32,7 +32,7 @@ _FAMILIES = (
         "close closed closing price trades traded trading cierre cerró cotiza precio": "close",
     },
 )
-"""The words that name a fact, the most particular first, and the facts that each can mean."""
+"""Each family maps the words that name a fact, the most particular first, to the facts that they can mean."""
 _NAMES = {
     fact: [(frozenset(words.split()), fact in facts.split()) for words, facts in family.items()]
     for family in _FAMILIES
@@ -43,11 +43,11 @@ _LINKS = frozenset(
     "times x trailing es fue de del en solo línea puntuación veces".split()
 )
 _ALSO_AFTER = ("_ratio", "_posts")
-"""As in "30 times earnings" and "12 bullish posts"."""
+"""These facts can be named after the figure, as in "30 times earnings" and "12 bullish posts"."""
 
 
 def misnamed(claim: Mention, fact: str) -> bool:
-    """Whether it is given a namesake's name, and its own is nowhere else in the clause."""
+    """Say whether the fact is given a namesake's name, and its own is nowhere else in the clause."""
     names = _NAMES.get(fact, [])
     known = _LINKS.union(*(words for words, _ in names))
     for side in (claim.before, claim.after if fact.endswith(_ALSO_AFTER) else ()):

@@ -1,4 +1,4 @@
-"""What a sentence says of one fact against another, or against a convention."""
+"""This module checks what a sentence says of one fact against another, or against a convention."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ _ZONES = re.compile(
 
 
 def false_comparisons(sentence: str, stated: Sequence[Operand]) -> Iterator[tuple[tuple[int, int], str]]:
-    """Where a word such as "above" stands between two facts that are the other way round, and why."""
+    """Yield where a word such as "above" stands between two facts that are the other way round, and why."""
     for left, right in pairwise(stated):
         one, other = left.entry.item.fact, right.entry.item.fact
         start, end = left.mention.figure.end, right.mention.figure.start
@@ -43,7 +43,7 @@ def false_comparisons(sentence: str, stated: Sequence[Operand]) -> Iterator[tupl
 
 
 def is_convention(mention: Mention, sentence: str, stated: Sequence[Operand]) -> bool:
-    """The 30 and 70 of an oscillator, named beside its sourced reading."""
+    """Say whether this is an oscillator's usual mark, such as 30 or 70, named beside its sourced reading."""
     usual = mention.figure.value in (20, 30, 50, 70, 80) and not mention.figure.unit
     reading = any(operand.entry.mention.subjects & {"rsi", "mfi"} for operand in stated)
     return usual and reading and bool(_ZONES.search(sentence))

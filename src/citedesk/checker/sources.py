@@ -1,4 +1,4 @@
-"""What a text may rely on, indexed by value."""
+"""This module holds what a text may rely on, indexed by value."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -25,7 +25,7 @@ _OWN_VARIETIES = ("net", "operating")
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """Something that can be cited: a fact, or a text such as a story or a filing."""
+    """An item is something that can be cited: a fact, or a text such as a story or a filing."""
 
     id: str
     text: str = ""
@@ -35,6 +35,7 @@ class Item:
     @classmethod
     @lru_cache(maxsize=1024)  # one source is cited by many points, and reading it is the slow part
     def of(cls, record: Fact | Story | Post) -> Self:
+        """Return a fact, a story or a post as an item."""
         if isinstance(record, Fact):
             return cls(record.id, fact=record)
         if isinstance(record, Post):
@@ -44,6 +45,7 @@ class Item:
 
     @cached_property
     def entries(self) -> list["Entry"]:
+        """Return the figures that the item states."""
         if self.fact:
             # A writer is shown the value rounded, and may rescale that: 95.36 billion as 95,360 million.
             shown, size = format_value(self.fact.value, self.fact.unit), scale_of(self.fact.value)
@@ -61,17 +63,19 @@ class Item:
 
     @cached_property
     def currencies(self) -> frozenset[str]:
+        """Return the currencies that the item names."""
         named = {e.mention.noun if e.mention.tabular else e.mention.figure.unit for e in self.entries}
         return frozenset(named).intersection(CURRENCIES.values())
 
     @cached_property
     def folded(self) -> str:
+        """Return the item's text as `fold` leaves it."""
         return fold(self.text)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Entry:
-    """One figure in a source."""
+    """An entry is one figure in a source."""
 
     item: Item
     mention: Mention
@@ -79,35 +83,41 @@ class Entry:
 
 
 class Index:
+    """An index finds the figures of some sources by their value or by the words around them."""
+
     def __init__(self, items: Iterable[Item]) -> None:
         distinct = {_identity(entry): entry for item in items for entry in reversed(item.entries)}
         self._entries = sorted(distinct.values(), key=lambda entry: entry.mention.figure.value)
         self._values = [entry.mention.figure.value for entry in self._entries]
 
     def twins(self, claim: Mention) -> list[Entry]:
-        """The figures that a source states in the very words of the claim, but for their direction."""
-        key = gist(claim)
-        return self._by_gist.get(key, [])[:_MOST_CANDIDATES] if key else []
+        """Return the figures that a source states in the very words of the claim, but for their direction."""
+        key = content_words(claim)
+        return self._by_content_words.get(key, [])[:_MOST_CANDIDATES] if key else []
 
     @cached_property
-    def _by_gist(self) -> dict[frozenset[str], list[Entry]]:
+    def _by_content_words(self) -> dict[frozenset[str], list[Entry]]:
         found = defaultdict(list)
         for entry in self._entries:
-            found[gist(entry.mention)].append(entry)
+            found[content_words(entry.mention)].append(entry)
         return found
 
     def between(self, low: float, high: float) -> list[Entry]:
+        """Return the figures whose size is in this range."""
         first, last = bisect_left(self._values, low), bisect_right(self._values, high)
         return self._entries[first : min(last, first + _MOST_CANDIDATES)]
 
     def nearest(self, value: float, each_side: int = 25) -> Iterator[Entry]:
+        """Return the figures nearest to a value, the closest first."""
         at = bisect_left(self._values, value)
         near = self._entries[max(at - each_side, 0) : at + each_side]
         return iter(sorted(near, key=lambda entry: abs(entry.mention.figure.value - value)))
 
 
 def _at_implied_scale(entries: list[Entry]) -> list[Entry]:
-    """The cells of a table that states no scale, at the one which the prose around it gives the same amounts."""
+    """Return the cells of a table that states no scale, at the one which the prose around it gives the same
+    amounts.
+    """
     cells = [
         e
         for e in entries
@@ -118,10 +128,12 @@ def _at_implied_scale(entries: list[Entry]) -> list[Entry]:
     amounts = {(f.value, f.step / 2) for f in prose if f.scale > 1 and f.value >= 10 * f.step}
 
     def matches(scale: float) -> int:
-        return sum(
-            bisect_left(values, (v - half) / scale) < bisect_right(values, (v + half) / scale)
-            for v, half in amounts
-        )
+        matched = [
+            value
+            for value, half in amounts
+            if bisect_left(values, (value - half) / scale) < bisect_right(values, (value + half) / scale)
+        ]
+        return len(matched)
 
     scale = max((1.0, 1e3, 1e6, 1e9), key=matches)
     if scale == 1 or matches(scale) < 2:
@@ -135,12 +147,13 @@ def _at_implied_scale(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def gist(mention: Mention) -> frozenset[str]:
+def content_words(mention: Mention) -> frozenset[str]:
+    """Return the words around a figure that say what it measures."""
     return mention.words - _NO_CONTENT
 
 
 def fold(text: str) -> str:
-    """For finding one text in another, whatever their case, apostrophes and Markdown."""
+    """Normalise case, apostrophes and Markdown, so that one text can be found in another."""
     text = re.sub(r"\[|\](?:\([^\s()]{1,2000}\))?", "", text)
     return " ".join(text.casefold().replace("’", "'").replace("\\", "").split())
 

@@ -1,4 +1,4 @@
-"""What can be said of the evidence without a model: fixed sentences, chosen by the signs of the facts."""
+"""This module says what it can of the evidence without a model, in fixed sentences chosen by the facts' signs."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass

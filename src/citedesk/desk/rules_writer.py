@@ -1,4 +1,4 @@
-"""The `rules` writer: the rule's answer in template prose, with no model. It faces the same checks as one."""
+"""The `rules` writer gives the rule's answer in template prose, and faces the same checks as a model."""
 
 import json
 from collections.abc import Sequence
@@ -124,6 +124,7 @@ def _risk_advice(assignment: Assignment, side: int) -> tuple[list[Observation], 
 
 
 def _levels(assignment: Assignment, side: int) -> dict[str, float]:
+    """Return the trader's horizon, with an entry, a stop and a target if the stock's range allows them."""
     facts = assignment.evidence.facts
     horizon = {"horizon_sessions": facts["horizon"].value if "horizon" in facts else _HORIZON}
     close = facts["close"].value

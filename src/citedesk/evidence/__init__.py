@@ -1,1 +1,1 @@
-"""Facts, the evidence pack that roles read, and the checker that holds their words to it."""
+"""This package computes the facts, and gathers the evidence pack that roles read."""

@@ -1,4 +1,4 @@
-"""Any text, held to what was known of a stock."""
+"""This module checks any text against what was known of a stock."""
 
 from datetime import timedelta
 
@@ -12,7 +12,7 @@ _STORIES_FOR = timedelta(days=30)
 
 
 def audit(text: str, view: AsOf, evidence: Evidence) -> CheckResult:
-    """Its sources are the evidence, the rule's answer, and the last month's stories in full."""
+    """Check a text against the evidence, the rule's answer, and the last month's stories in full."""
     refs = {(story.id, story.known_at): story.ref for story in evidence.news}
     items = [
         *map(Item.of, evidence.facts.values()),

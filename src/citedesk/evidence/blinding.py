@@ -1,4 +1,4 @@
-"""Evidence with nothing left that says outright which stock it is, or when."""
+"""This module removes from evidence whatever says outright which stock it is, or when."""
 
 import re
 from collections.abc import Iterable
@@ -9,9 +9,12 @@ from citedesk.records.evidence import Evidence, Fact
 from citedesk.text.periods import MONTHS
 
 NAME, NUMBER, DATE = "X", "#", "(date)"
-_FORMS = frozenset("inc corp corporation co company companie group holding ltd plc sa nv ag com".split())
-"""Of a company. Like every word here, without a last s."""
+_LEGAL_FORMS = frozenset(
+    "inc corp corporation co company companie group holding ltd plc sa nv ag com".split()
+)
+"""These end companies' names. Like every word here, they are written without a last s."""
 _COMMON_CAPITALS = frozenset("AI CEO CFO EPS ETF GDP IPO US".split())
+_WORDS_THAT_ARE_TICKERS = frozenset("a it on all so are now".split())
 _PER_SHARE = ("eps", "dividend", "macd")
 _WORD = re.compile(r"https?://\S+|\w+\.(?:com|org|net)\S*|[$@#][A-Za-z][\w.]*|[^\W\d_][\w&]*")
 _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
@@ -20,6 +23,8 @@ _NUMBERS = re.compile(r"\d++(?:[.,]\d++)*+(?!\s?(?:%|percent|por ciento))")
 
 
 class Blinder:
+    """A blinder masks names, symbols, dates and levels, so that a model cannot recall what came next."""
+
     def __init__(self, companies: Iterable[Company]) -> None:
         """`companies` are all those whose names a story might give."""
         self._symbols, self._names = set[str](), set[str]()
@@ -30,19 +35,13 @@ class Blinder:
             self._names |= _name_words(company.name, *(tenure.name for tenure in company.tenures))
 
     def blind(self, evidence: Evidence) -> Evidence:
-        """The economy and the market's news are dropped, since they are a date in other words."""
-        own = _name_words(evidence.name) | {evidence.ticker.lower()} - {
-            "a",
-            "it",
-            "on",
-            "all",
-            "so",
-            "are",
-            "now",
-        }
+        """Return the evidence masked. The economy and the market's news are dropped, since they give away the
+        date.
+        """
+        own = _name_words(evidence.name) | ({evidence.ticker.lower()} - _WORDS_THAT_ARE_TICKERS)
         proper = (
             self._names
-            | _FORMS
+            | _LEGAL_FORMS
             | _proper_nouns(text for story in evidence.news for text in (story.headline, story.lead))
         )
 
@@ -110,11 +109,11 @@ def _plain(word: str) -> str:
 
 def _name_words(*names: str | None) -> set[str]:
     words = (word for name in names for word in re.findall(r"[^\W\d_]{2,}", name or ""))
-    return set(map(_plain, words)) - _FORMS - {"the", "and", "of", "de"}
+    return set(map(_plain, words)) - _LEGAL_FORMS - {"the", "and", "of", "de"}
 
 
 def _proper_nouns(texts: Iterable[str]) -> set[str]:
-    """People, products and places: words with a capital in mid-sentence, or after a title."""
+    """Return the names of people, products and places: words with a capital in mid-sentence, or after a title."""
     pattern = r"(?:(?<=[a-z,] )|(?<=C[EF]O ))[A-Z]\w+(?: [A-Z]\w+)*"
     titled = r"(?:C[EFO]O|Chief|Chair\w*|President) ([A-Z]\w+(?: [A-Z]\w+)?)"
     names = (name for text in texts for name in re.findall(titled if _in_title_case(text) else pattern, text))

@@ -1,4 +1,4 @@
-"""Every fact that the desk can state: its name, its unit, and what may truthfully be said of it."""
+"""This module lists every fact that the desk can state, with its name, its unit and what may be said of it."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -12,10 +12,12 @@ MONEY = "money"
 
 @dataclass(frozen=True)
 class FactSpec:
+    """This describes one kind of fact, for reports and for the checker."""
+
     name: Phrase
     unit: str
     subjects: str
-    """What a sentence about it may be about, from `text.vocabulary.SUBJECTS`."""
+    """A sentence that states the fact may be about these, which come from `text.vocabulary.SUBJECTS`."""
     period: Period = NO_PERIOD
     change: bool = False
     """It measures a movement or a distance, so something can have "fallen by" it."""
@@ -134,7 +136,7 @@ _PORTFOLIO = {
     "horizon": FactSpec(Phrase("The investor's horizon, in sessions"), "count", ""),
 }
 OUTCOME_IDS = ("outcome_1", "outcome_2", "outcome_3")
-"""The newest first."""
+"""These are the ids of earlier decisions' outcomes, the newest first."""
 _MEMORY = dict.fromkeys(
     OUTCOME_IDS,
     FactSpec(Phrase("Return beyond the market after an earlier decision"), "%", "", change=True),
@@ -153,6 +155,7 @@ _TOPIC_OF = {key: topic for topic, specs in _TOPICS.items() for key in specs}
 
 
 def fact_name(key: str, lang: str) -> str:
+    """Return a fact's name in the reader's language."""
     return translate(CATALOG[key].name, lang)
 
 
@@ -167,6 +170,7 @@ def make_fact(
     currency: str = "",
     assumed: bool = False,
 ) -> Fact:
+    """Return a fact with the name, unit and topic that the catalogue gives its id."""
     spec = CATALOG[key]
     return Fact(
         id=key,

@@ -1,4 +1,4 @@
-"""Guidance and key figures read out of a story, each kept only if the story bears it out."""
+"""This module reads guidance and key figures out of a story, and keeps only those that the story bears out."""
 
 import re
 from collections.abc import Iterator
@@ -56,34 +56,38 @@ _PER_SHARE = re.compile(r"\s(?:per|a)\s(?:diluted\s)?share", re.I)
 
 @dataclass(frozen=True)
 class CandidateFigure:
-    """A figure as a reader of the story gives it."""
+    """This is a figure as a model or the plain rules give it, before it is confirmed."""
 
     quote: str
     metric: str
     guidance: bool
     value: str
-    """In the story's own spelling. For a range, its lower end."""
+    """The value is in the story's own spelling. For a range, it is the lower end."""
 
 
 @dataclass(frozen=True)
-class Stated:
+class StatedFigure:
+    """This is a figure that the story has been confirmed to state."""
+
     metric: str
     guidance: bool
     low: float
     high: float | None
     unit: str
     span: str
-    """`quarter`, `year`, or empty."""
+    """The span is `quarter`, `year`, or empty."""
     period: str
-    """As written."""
+    """The period is in the story's own words."""
     quote: str
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _Amount:
+    """This is an amount of money in a story. If it starts a range, `upper` is the other end."""
+
     sentence: str
     start: int
-    """Of the sentence in the story."""
+    """The sentence starts at this offset in the story."""
     mention: Mention
     upper: Mention | None
 
@@ -92,14 +96,12 @@ class _Candidate:
         return self.sentence[self.mention.figure.start : self.mention.figure.end]
 
     def fits(self, metric: str, guidance: bool) -> bool:
+        """Say whether the sentence gives the amount as this metric, and as guidance or as a result."""
         figure = self.mention.figure
-        before, after = (
-            self.sentence[: figure.start],
-            self.sentence[(self.upper or self.mention).figure.end :],
-        )
-        if (metric == "eps") != (figure.scale == 1 and figure.value < _LARGEST_EPS) or _SPECULATION.search(
-            self.sentence
-        ):
+        before = self.sentence[: figure.start]
+        after = self.sentence[(self.upper or self.mention).figure.end :]
+        sized_like_eps = figure.scale == 1 and figure.value < _LARGEST_EPS
+        if sized_like_eps != (metric == "eps") or _SPECULATION.search(self.sentence):
             return False
         leads, trails = _NAMED[metric]
         per_share = metric == "eps" and _PER_SHARE.match(after) and _EARNED.search(before)
@@ -108,8 +110,8 @@ class _Candidate:
 
 
 def propose(story: str) -> Iterator[CandidateFigure]:
-    """What plain rules find: each amount whose clause names just one of the metrics."""
-    for found in _candidates(story):
+    """Yield what plain rules find, which is each amount whose clause names just one of the metrics."""
+    for found in _amounts(story):
         fitting = [
             (metric, ahead) for metric in STATED for ahead in (False, True) if found.fits(metric, ahead)
         ]
@@ -118,31 +120,31 @@ def propose(story: str) -> Iterator[CandidateFigure]:
 
 
 def worth_reading(story: str) -> bool:
-    """Whether anything in it could be confirmed. If not, a model need not be asked."""
+    """Say whether anything in the story could be confirmed. If not, a model need not be asked."""
     return any(
-        found.fits(metric, ahead)
-        for found in _candidates(story)
-        for metric in STATED
-        for ahead in (False, True)
+        found.fits(metric, ahead) for found in _amounts(story) for metric in STATED for ahead in (False, True)
     )
 
 
-def confirm(proposal: CandidateFigure, story: str, currency: str) -> Stated | None:
-    """The figure as the story has it, if the quote is the story's and the whole of its sentence agrees."""
+def confirm(proposal: CandidateFigure, story: str, currency: str) -> StatedFigure | None:
+    """Return the figure as the story has it, if the quote is the story's and the whole of its sentence agrees."""
     quote = " ".join(proposal.quote.split())
-    at = story.find(quote) if quote and proposal.metric in STATED else -1
-    for found in _candidates(story) if at >= 0 else ():
+    at = story.find(quote)
+    if not quote or at < 0 or proposal.metric not in STATED:
+        return None
+    for found in _amounts(story):
         figure = found.mention.figure
         within = at <= found.start + figure.start and found.start + figure.end <= at + len(quote)
         if within and found.fits(proposal.metric, proposal.guidance) and _agrees(proposal.value, found):
             spans = {value for dimension, value in found.mention.period if dimension == "span"}
             sign = -1 if found.mention.direction < 0 else 1
-            return Stated(
+            dollars = currency if currency.endswith("D") else "USD"  # "$" is the company's own dollar
+            return StatedFigure(
                 metric=proposal.metric,
                 guidance=proposal.guidance,
                 low=sign * figure.value,
                 high=sign * found.upper.figure.value if found.upper else None,
-                unit=figure.unit if figure.unit != DOLLARS else currency if currency.endswith("D") else "USD",
+                unit=dollars if figure.unit == DOLLARS else figure.unit,
                 span=next((span for span in ("quarter", "year") if spans == {span}), ""),
                 period=_period_words(found),
                 quote=quote,
@@ -150,16 +152,16 @@ def confirm(proposal: CandidateFigure, story: str, currency: str) -> Stated | No
     return None
 
 
-def _period_words(found: _Candidate) -> str:
-    """Such as "full-year 2025". The day on which something was said is not its period."""
+def _period_words(found: _Amount) -> str:
+    """Return words such as "full-year 2025". The day on which something was said is not its period."""
     spans = (span for span in mask_periods(found.sentence)[1] if span.period & found.mention.period)
     return " ".join(
         found.sentence[s.start : s.end] for s in spans if not {"day", "weekday"} & dict(s.period).keys()
     )
 
 
-def _agrees(value: str, found: _Candidate) -> bool:
-    """The checker confirms the value, and it is this figure of the sentence and not another."""
+def _agrees(value: str, found: _Amount) -> bool:
+    """Say whether the checker confirms the value, and it is this figure of the sentence and not another."""
     lead = "el valor de " if re.search(r"millones|mil\b|dólares|euros", value) else "the amount of "
     said = next((mention.figure for passage in read(lead + value) for mention in passage.mentions), None)
     if said is None or (
@@ -170,8 +172,8 @@ def _agrees(value: str, found: _Candidate) -> bool:
     return value == found.text or (checked.ok and bool(checked.claims))
 
 
-def _candidates(story: str) -> Iterator[_Candidate]:
-    """Amounts of money that are levels: not changes, comparisons, or what analysts had in mind."""
+def _amounts(story: str) -> Iterator[_Amount]:
+    """Yield the amounts of money that are levels, and not changes, comparisons or analysts' estimates."""
     for passage in read(story):
         sentence, mentions = story[passage.start : passage.end], passage.mentions
         upper_ends = set()
@@ -191,4 +193,4 @@ def _candidates(story: str) -> Iterator[_Candidate]:
                 mention.moves or mention.baseline or place in upper_ends or _OTHERS_VIEW.search(before)
             )
             if level and figure.unit in _MONEY and not mention.tabular:
-                yield _Candidate(sentence, passage.start, mention, following if ranged else None)
+                yield _Amount(sentence, passage.start, mention, following if ranged else None)

@@ -1,4 +1,4 @@
-"""Facts from one company's statements, as filed by the cutoff."""
+"""This module computes facts from one company's statements, as filed by the cutoff."""
 
 import math
 from collections.abc import Sequence
@@ -16,50 +16,53 @@ from citedesk.text.formatting import whole_currency
 
 _QUARTERLY = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
 _BALANCES = ("assets", "liabilities", "equity")
-_OLD = timedelta(days=200)
+_OLD_AFTER = timedelta(days=200)
 
 
 def add_statement_facts(section: Section, view: AsOf, company: Company, close: Fact, as_traded: bool) -> None:
+    """Add the latest figures, their ratios, the valuation and the dividend, with a gap for what is missing."""
     statements = view.rows(STATEMENTS, [company.id])
     if statements.is_empty():
-        section.lack("no_statements")
+        section.add_gap("no_statements")
         return
     ledger = Ledger()
     for line in lines_of(statements):
         ledger.add(line)
     newest = max(statements["period_end"])
-    book = _Book(section, ledger)
+    facts = _StatementFacts(section, ledger)
     for metric in (*_QUARTERLY, *_BALANCES):
         # An item that the newest statement lacks is missing: an older one would pass for current.
         found = ledger.latest(metric, "quarter" if metric in _QUARTERLY else "instant")
         if found and found.period_end >= newest - SAME_END:
-            book.add(metric, found.value, [found])
-    book.add_ratios()
+            facts.add(metric, found.value, [found])
+    facts.add_ratios()
     actions = view.rows(ACTIONS, [company.id])
-    book.add_valuation(close, actions.filter(kind="split"), as_traded, company.shares_each)
+    facts.add_valuation(close, actions.filter(kind="split"), as_traded, company.shares_each)
     paid = actions.filter(
         pl.col("kind") == "dividend", pl.col("known_at") > view.cutoff - timedelta(days=366)
     )
     for row in paid.tail(1).iter_rows(named=True):
         section.add("dividend", row["value"], row["source"], row["known_at"], row["day"])
 
-    section.lack_absent(
+    section.add_gap_for_missing(
         "missing_items", (*_QUARTERLY, *_BALANCES, "revenue_growth", "net_income_ttm", "shares_diluted")
     )
     if any(fact.assumed for fact in section.facts.values()):
-        section.lack("assumed_filing")
-    if view.cutoff.date() - newest > _OLD:
-        section.lack("old_statements", day=newest)
+        section.add_gap("assumed_filing")
+    if view.cutoff.date() - newest > _OLD_AFTER:
+        section.add_gap("old_statements", day=newest)
 
 
-class _Book:
+class _StatementFacts:
+    """This adds facts to a section from the lines of a company's statements."""
+
     def __init__(self, section: Section, ledger: Ledger) -> None:
         self._section, self._ledger = section, ledger
         self._facts = section.facts
         self._default_currency = whole_currency(section.currency)[0]
 
     def add(self, key: str, value: float, lines: Sequence[Line], *, whole_span: bool = False) -> None:
-        """A fact about the first line's period, known when the last of its lines was."""
+        """Add a fact about the first line's period, which became known when the last of its lines did."""
         first, last = lines[0], max(lines, key=lambda line: line.known_at)
         start = min(line.period_start for line in lines) if whole_span else first.period_start
         self._section.add(
@@ -74,6 +77,7 @@ class _Book:
         )
 
     def add_ratios(self) -> None:
+        """Add growth, twelve-month totals and margins."""
         for metric in ("revenue", "net_income"):
             pair = next(self._ledger.year_on_year(metric), None)
             current = pair and metric in self._facts and pair[0].period_end == self._facts[metric].period_end
@@ -90,17 +94,18 @@ class _Book:
     def add_valuation(
         self, close: Fact, splits: pl.DataFrame, as_traded: bool, shares_each: float | None
     ) -> None:
+        """Add the market value and its multiples, or a gap that says why they are withheld."""
         shares = self._ledger.shares()
         if shares is None or close.period_end - shares.period_end > timedelta(days=500):
             return
         self.add("shares_diluted", shares.value, [shares])
         rate = conversion(shares.currency, close.unit)
         if not as_traded:
-            self._section.lack("valuation_adjusted")
+            self._section.add_gap("valuation_adjusted")
         elif shares_each is None:
-            self._section.lack("valuation_receipt")
+            self._section.add_gap("valuation_receipt")
         elif rate is None:
-            self._section.lack("valuation_currency", price=close.unit, statements=shares.currency)
+            self._section.add_gap("valuation_currency", price=close.unit, statements=shares.currency)
         else:
             since = splits.filter(
                 pl.col("known_at").is_between(shares.known_at, close.known_at, closed="right")

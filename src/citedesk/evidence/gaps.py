@@ -1,4 +1,4 @@
-"""Everything that can be missing, in English and Spanish."""
+"""This module lists everything that can be missing from the evidence or from a run."""
 
 from citedesk.i18n import Phrase
 from citedesk.records.evidence import Gap
@@ -46,5 +46,6 @@ GAP_MESSAGES = {
 
 
 def gap(code: str, topic: str, **details: object) -> Gap:
+    """Return a gap with its English message. The details fill the message's placeholders."""
     named = {name: str(value) for name, value in details.items()}
     return Gap(code=code, topic=topic, message=GAP_MESSAGES[code].format(**named), details=named)

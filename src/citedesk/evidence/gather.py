@@ -1,4 +1,4 @@
-"""From a view of the market to one stock's evidence."""
+"""This module turns a view of the market into one stock's evidence."""
 
 import threading
 from collections.abc import Callable
@@ -24,11 +24,11 @@ from citedesk.records.evidence import ANALYSTS, Analyst, Evidence, Fact, Story, 
 from citedesk.settings.signals import SignalOptions
 
 _T = TypeVar("_T")
-_KEPT = 8
+_MOST_CACHED = 8
 
 
 class EvidenceGatherer:
-    """Gathers evidence at one cutoff. Stocks share the ranking of their universe, which is done once."""
+    """This gathers evidence at one cutoff. Stocks share the ranking of their universe, which is done once."""
 
     def __init__(self, view: AsOf, options: SignalOptions, *, moved: bool = False) -> None:
         """`moved` says that a later cutoff was asked for, which has not come yet."""
@@ -40,6 +40,7 @@ class EvidenceGatherer:
         self._lock = threading.Lock()
 
     def evidence(self, ticker: str) -> Evidence:
+        """Return everything that is known of the stock at the cutoff."""
         view, company = self.view, self.view.company(ticker)
         base, sections = self._from_prices(company)
         close, as_traded = base.facts["close"], base.price_basis == "traded"
@@ -70,27 +71,26 @@ class EvidenceGatherer:
         )
 
     def prices(self, ticker: str) -> Evidence:
-        """The half of a brief's evidence that comes from prices, with the rule's answer."""
+        """Return the half of a brief's evidence that comes from prices, with the rule's answer."""
         return self._from_prices(self.view.company(ticker), indicators=False)[0]
 
     def technical(self, ticker: str) -> Evidence:
-        """The technical analyst's part."""
+        """Return the technical analyst's part of the evidence."""
         base, sections = self._from_prices(company := self.view.company(ticker))
         self._peers_of(company).add_scores(company, sections)
         section = sections["technical"]
         return base.model_copy(update={"facts": section.facts, "gaps": section.gaps})
 
     def news(self, ticker: str) -> Week:
+        """Return the week's stories, which are the other half of a brief's evidence."""
         company = self.view.company(ticker)
-        section, today = (
-            Section("news", company.currency),
-            self.view.calendar(company.exchange).local_day(self.view.cutoff),
-        )
+        section = Section("news", company.currency)
+        today = self.view.calendar(company.exchange).local_day(self.view.cutoff)
         stories = _isolated(section, lambda s: gather_news(s, self.view, company, today, self._options))
         return Week(facts=section.facts, news=stories or [], gaps=section.gaps)
 
     def universe(self, exchange: str) -> list[str]:
-        """The symbols of its stocks that are not stale."""
+        """Return the symbols of the exchange's stocks that are not stale."""
         members = self._members(exchange)
         return self._peers_of(self.view.listed[members[0]]).symbols if members else []
 
@@ -156,26 +156,27 @@ class EvidenceGatherer:
 
 
 class GathererCache:
-    """The last few that were used. Clocks share them, so that a universe is ranked once for many conversations."""
+    """This keeps the last few gatherers, so that a universe is ranked once for many conversations."""
 
     def __init__(self) -> None:
         self._kept: dict[tuple[AsOf, str], EvidenceGatherer] = {}
         self._lock = threading.Lock()
 
     def of(self, view: AsOf, options: SignalOptions) -> EvidenceGatherer:
+        """Return the gatherer for this view and these options, making it if need be."""
         key = view, options.model_dump_json(include=set(SignalOptions.model_fields))
         with self._lock:
             found = self._kept.pop(key) if key in self._kept else EvidenceGatherer(view, options)
             self._kept[key] = found
-            if len(self._kept) > _KEPT:
+            if len(self._kept) > _MOST_CACHED:
                 del self._kept[next(iter(self._kept))]
             return found
 
 
 def _isolated(section: Section, gather: Callable[[Section], _T]) -> _T | None:
-    """One unreadable source costs its own analyst, not the run."""
+    """Gather one source. If it is unreadable, that costs its own analyst and not the run."""
     try:
         return gather(section)
     except CitedeskError as error:
-        section.lack("source_failed", cause=error.code)
+        section.add_gap("source_failed", cause=error.code)
         return None

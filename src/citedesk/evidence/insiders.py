@@ -1,4 +1,4 @@
-"""Insiders' trades, as filed by the cutoff."""
+"""This module reads insiders' trades, as filed by the cutoff."""
 
 from datetime import date, timedelta
 
@@ -15,13 +15,14 @@ _ON_THE_MARKET = {"insider_purchases": "P", "insider_sales": "S"}
 
 
 def trades_filed(view: AsOf, company: Company, span: timedelta) -> pl.DataFrame:
-    """Oldest first. One that came both from a file and from a fetch counts once."""
+    """Return the trades filed in the span, oldest first. One that was both imported and fetched counts once."""
     same_trade = [name for name in INSIDERS.key if name != "known_at"]
     rows = view.rows(INSIDERS, [company.id]).unique(same_trade, keep="first", maintain_order=True)
     return rows.filter(pl.col("known_at") > view.cutoff - span)
 
 
 def add_insider_facts(section: Section, view: AsOf, company: Company, today: date) -> None:
+    """Add what insiders bought and sold on the open market in the last 90 days."""
     trades = trades_filed(view, company, SPAN)
     if trades.is_empty():
         return

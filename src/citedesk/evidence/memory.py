@@ -1,4 +1,4 @@
-"""How earlier decisions on a stock turned out, as facts. Each is known only from the day that its outcome was."""
+"""This module states how earlier decisions on a stock turned out. Each is known only once its outcome was."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime
@@ -12,6 +12,8 @@ from citedesk.records.evidence import Fact, action_of
 
 
 class Lesson(NamedTuple):
+    """A lesson is an earlier decision, with the return beyond the market's that followed it."""
+
     rating: int
     horizon: int
     excess_pct: float
@@ -21,7 +23,7 @@ class Lesson(NamedTuple):
 
     @classmethod
     def of(cls, outcome: Mapping[str, Any]) -> "Lesson":
-        """From a row of the store."""
+        """Return the lesson in a row of the store's outcomes."""
         excess = outcome["return_pct"] - outcome["benchmark_pct"]
         return cls(
             outcome["rating"],
@@ -34,11 +36,13 @@ class Lesson(NamedTuple):
 
 
 def remembered(view: AsOf, company: Company) -> dict[str, Fact]:
+    """Return the outcomes of the last few decisions on the company, as facts."""
     rows = view.rows(OUTCOMES, [company.id]).tail(len(OUTCOME_IDS)).reverse().iter_rows(named=True)
     return lesson_facts(map(Lesson.of, rows))
 
 
 def lesson_facts(newest_first: Iterable[Lesson]) -> dict[str, Fact]:
+    """Return the first few lessons as facts, by id."""
     facts = {}
     for key, lesson in zip(OUTCOME_IDS, newest_first, strict=False):
         action, known = action_of(lesson.rating), lesson.known_at

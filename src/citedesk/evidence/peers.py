@@ -1,4 +1,4 @@
-"""A universe scored at one cutoff: what a stock's evidence needs of the others."""
+"""This module scores a universe at one cutoff, which is what a stock's evidence needs of the others."""
 
 from functools import cached_property
 
@@ -25,6 +25,8 @@ _PARTS: dict[Analyst, dict[str, str]] = {
 
 
 class Peers:
+    """These are the stocks that are ranked together. Only the `members` among them make up the market."""
+
     def __init__(
         self,
         view: AsOf,
@@ -57,16 +59,20 @@ class Peers:
         return market_return(grid, [0], 1), self._view.symbol(benchmark)
 
     def add_market_return(self, section: Section) -> None:
+        """Add the benchmark's return or the members' mean, or a gap if there is neither."""
         last, calendar = self._scores.grid.last, self._calendar
         known_at = moment_of(calendar.closes[last])
         section.add(
             "market_return_20d", *self._market, known_at, calendar.day(last), calendar.day(last - SPAN)
         )
         if "market_return_20d" not in section.facts:
-            benchmark = self._options.benchmark
-            section.lack("no_benchmark", ticker=benchmark) if benchmark else section.lack("no_market")
+            if self._options.benchmark:
+                section.add_gap("no_benchmark", ticker=self._options.benchmark)
+            else:
+                section.add_gap("no_market")
 
     def add_scores(self, company: Company, sections: dict[Analyst, Section]) -> None:
+        """Add each analyst's score to its section, with gaps for the inputs that it lacked."""
         scores, column = self._scores, self._column[company.id]
         own = bool(scores.own_history[0])
         source = "ranked against its own past" if own else f"ranked among {len(self._members)} stocks"
@@ -83,13 +89,14 @@ class Peers:
                 if np.isnan(scores.parts[part][0, column])
             ]
             if absent and sections[topic].facts:
-                sections[topic].lack("partial_score", facts=", ".join(absent))
+                sections[topic].add_gap("partial_score", facts=", ".join(absent))
         if absent := [name for name in self._options.universe or () if not self._view.find(name)]:
-            sections["technical"].lack("unknown_peers", tickers=", ".join(absent[:10]))
+            sections["technical"].add_gap("unknown_peers", tickers=", ".join(absent[:10]))
         if own:
-            sections["technical"].lack("own_history")
+            sections["technical"].add_gap("own_history")
 
     def rule(self, company: Company) -> RuleAnswer:
+        """Return what the plain rule makes of the company's scores."""
         cell, seated = (0, self._column[company.id]), self._scores.seated[0]
         sat = bool(seated.any())
         return RuleAnswer(

@@ -1,4 +1,4 @@
-"""One analyst's part of the evidence while it is being gathered."""
+"""This module holds evidence while it is being gathered."""
 
 import math
 from collections.abc import Iterable
@@ -12,6 +12,8 @@ from citedesk.records.evidence import Analyst, Fact, Gap
 
 @dataclass
 class Section:
+    """A section is one analyst's facts and gaps."""
+
     topic: Analyst
     currency: str
     facts: dict[str, Fact] = field(default_factory=dict)
@@ -29,7 +31,7 @@ class Section:
         currency: str | None = None,
         assumed: bool = False,
     ) -> None:
-        """NaN is how a calculation says that it lacked something: no fact is added."""
+        """Add a fact, unless its value is NaN, which is how a calculation says that it lacked something."""
         if math.isfinite(value):
             unit = currency or self.currency
             self.facts[key] = make_fact(
@@ -43,9 +45,11 @@ class Section:
                 assumed=assumed,
             )
 
-    def lack(self, code: str, **details: object) -> None:
+    def add_gap(self, code: str, **details: object) -> None:
+        """Note that something is missing. The code is a key of `GAP_MESSAGES`."""
         self.gaps.append(gap(code, self.topic, **details))
 
-    def lack_absent(self, code: str, keys: Iterable[str]) -> None:
+    def add_gap_for_missing(self, code: str, keys: Iterable[str]) -> None:
+        """Add one gap that names those of these facts which the section lacks, if there are any."""
         if absent := [key for key in keys if key not in self.facts]:
-            self.lack(code, facts=", ".join(absent))
+            self.add_gap(code, facts=", ".join(absent))

@@ -1,4 +1,4 @@
-"""Facts from the figures that `extract` has read out of stories."""
+"""This module makes facts of the figures that `extract` has read out of stories."""
 
 from datetime import timedelta
 
@@ -11,17 +11,17 @@ _CURRENT_FOR = timedelta(days=120)
 
 
 def add_stated_facts(section: Section, view: AsOf, company: Company) -> None:
-    """The latest announcement and the latest guidance for each metric."""
+    """Add the latest announcement and the latest guidance for each metric."""
     rows = view.rows(FIGURES, [company.id], after=view.cutoff - _CURRENT_FOR)
     latest = {(row["metric"], row["guidance"]): row for row in rows.iter_rows(named=True)}
     for (metric, guidance), row in sorted(latest.items()):
         values = (
             {"guidance": row["low"], "guidance_high": row["high"]} if guidance else {"announced": row["low"]}
         )
-        day, source = (
-            view.calendar(company.exchange).local_day(row["known_at"]),
-            f"story {row['id']}, read by {row['source']}" + f", for {row['period']}" * bool(row["period"]),
-        )
+        day = view.calendar(company.exchange).local_day(row["known_at"])
+        source = f"story {row['id']}, read by {row['source']}"
+        if row["period"]:
+            source += f", for {row['period']}"
         for suffix, value in values.items():
             if value is not None:
                 key = f"{metric}_{suffix}"

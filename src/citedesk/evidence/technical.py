@@ -1,4 +1,4 @@
-"""Facts from one stock's prices."""
+"""This module computes facts from one stock's prices."""
 
 import math
 from dataclasses import dataclass
@@ -17,12 +17,12 @@ FIELDS = ("high", "low", "volume", "source")
 _SPLIT_LIKE = math.log(1.8)
 SPAN = 20
 HISTORY = 504
-"""Enough for the smoothed indicators to have forgotten where they began."""
+"""This many sessions are enough for the smoothed indicators to have forgotten where they began."""
 
 
 @dataclass(frozen=True)
 class Bars:
-    """One stock's sessions in today's shares. A session with no bar is flat, with no volume."""
+    """These are one stock's sessions in today's shares. A session with no bar is flat, with no volume."""
 
     high: Floats
     low: Floats
@@ -31,6 +31,7 @@ class Bars:
 
     @classmethod
     def of(cls, grid: PriceGrid, column: int = 0) -> Self:
+        """Return the bars of one column of the grid."""
         to_today = grid.split_factor[:, column] / grid.split_factor[-1, column]
         close, traded = grid.close[:, column] * to_today, grid.age[:, column] == 0
         high, low = (
@@ -41,7 +42,7 @@ class Bars:
 
 
 class PriceFacts:
-    """Adds a stock's facts to a section. `grid` holds the one stock, which is not stale."""
+    """This adds a stock's facts to a section. `grid` holds the one stock, which is not stale."""
 
     def __init__(self, section: Section, grid: PriceGrid) -> None:
         self._section, self._grid, self._year = section, grid, grid.calendar.year
@@ -51,6 +52,7 @@ class PriceFacts:
         self._source = str(grid.bars["source"][-1]) + ("" if grid.as_traded[0] else " (adjusted)")
 
     def add_returns(self) -> None:
+        """Add the close, the month's return and the volatility, with gaps for doubtful prices."""
         section, grid, close = self._section, self._grid, self._close
         day = grid.calendar.day(self._latest)
         section.add("close", close[-1], self._source, self._known_at, day)
@@ -59,17 +61,18 @@ class PriceFacts:
             daily = close[-SPAN:] / close[-SPAN - 1 : -1] - 1
             self._add("volatility_20d", 100 * daily.std(ddof=1) * math.sqrt(self._year), SPAN)
         if grid.age[-1, 0]:
-            section.lack("old_close", day=day)
+            section.add_gap("old_close", day=day)
         if missing := int(((grid.age[:, 0] > 0) & ~np.isnan(close))[-SPAN - 1 :].sum()):
-            section.lack("missing_bars", count=missing)
+            section.add_gap("missing_bars", count=missing)
         jumps = np.flatnonzero(np.abs(np.diff(np.log(close))) > _SPLIT_LIKE)
         for row in jumps[jumps >= len(close) - self._year - 1][-1:]:
-            section.lack("price_jump", day=grid.calendar.day(grid.first + row + 1))
+            section.add_gap("price_jump", day=grid.calendar.day(grid.first + row + 1))
         if not grid.as_traded[0]:
-            section.lack("adjusted_prices")
-        section.lack_absent("short_history", ["return_20d", "volatility_20d"])
+            section.add_gap("adjusted_prices")
+        section.add_gap_for_missing("short_history", ["return_20d", "volatility_20d"])
 
     def add_indicators(self) -> None:
+        """Add momentum, averages, bands and oscillators, as far as the history allows."""
         add, bars, close = self._add, Bars.of(self._grid), self._close
         add("return_5d", self._change(5, 0), 5)
         add("momentum_12_1", self._change(self._year, self._grid.calendar.month), self._year)
@@ -90,14 +93,16 @@ class PriceFacts:
         add("atr_14", indicators.atr(bars.high, bars.low, close)[-1])
         add("vwma_20", indicators.vwma(close, bars.volume)[-1], SPAN)
         add("mfi_14", indicators.mfi(bars.high, bars.low, close, bars.volume)[-1])
-        self._section.lack_absent("short_history", ["momentum_12_1", "sma_50", "sma_200", "macd", "rsi_14"])
+        self._section.add_gap_for_missing(
+            "short_history", ["momentum_12_1", "sma_50", "sma_200", "macd", "rsi_14"]
+        )
         long_enough = "bollinger_middle" in self._section.facts
-        self._section.lack_absent(
+        self._section.add_gap_for_missing(
             "no_range" if long_enough else "short_history", ["atr_14", "vwma_20", "mfi_14"]
         )
 
     def closes(self) -> dict[date, float]:
-        """The last year's, for the chart."""
+        """Return the last year's closes, for the chart."""
         grid, close = self._grid, self._close
         rows = np.flatnonzero(grid.age[:, 0] == 0)
         rows = rows[rows >= len(close) - self._year]
@@ -105,7 +110,7 @@ class PriceFacts:
         return {day: float(f"{value:.7g}") for day, value in zip(days, close[rows].tolist(), strict=True)}
 
     def _change(self, start: int, end: int) -> float:
-        """In percent, between two sessions counted back from the last."""
+        """Return the change in percent between two sessions, counted back from the last."""
         then, now = self._grid.value_at(len(self._close) - 1 - np.array([start, end]))[:, 0]
         return float(100 * (now / then - 1))
 
@@ -116,7 +121,7 @@ class PriceFacts:
 
 
 def market_return(grid: PriceGrid, columns: list[int], least: int) -> float:
-    """The columns' equal-weighted daily return, compounded over the span, in percent."""
+    """Return the columns' equal-weighted daily return, compounded over the span, in percent."""
     value, live = grid.value[-SPAN - 1 :, columns], grid.live[-SPAN:, columns]
     if len(value) <= SPAN:
         return math.nan

@@ -1,4 +1,4 @@
-"""The week's stories and posts, and the facts that sum them up."""
+"""This module gathers the week's stories and posts, and the facts that sum them up."""
 
 from datetime import date, datetime, timedelta
 
@@ -17,21 +17,22 @@ from citedesk.text.formatting import one_line
 
 WEEK = timedelta(days=7)
 POSTS_SHOWN, MARKET_STORIES = 10, 4
-_HEADLINE, _LEAD, _POST = 200, 240, 200
+_LONGEST_HEADLINE, _LONGEST_LEAD, _LONGEST_POST = 200, 240, 200
 
 
 def gather_news(
     section: Section, view: AsOf, company: Company, today: date, options: SignalOptions
 ) -> list[Story]:
+    """Return the week's stories without copies, newest first, and add their count and tone to the section."""
     rows = (
         view.rows(NEWS, [company.id], after=view.cutoff - WEEK).filter(pl.col("copy_of").is_null()).reverse()
     )
     if rows.is_empty():
-        section.lack("no_news")
+        section.add_gap("no_news")
         return []
     stories = stories_of(view, rows, options)
     if options.tone_model and (unscored := model_tones(view, rows, options.tone_model).null_count()):
-        section.lack("unscored", count=unscored, model=options.tone_model)
+        section.add_gap("unscored", count=unscored, model=options.tone_model)
     _summarise(
         section, rows, today, news_count=len(rows), news_tone=sum(s.tone for s in stories) / len(stories)
     )
@@ -39,19 +40,23 @@ def gather_news(
 
 
 def market_news(view: AsOf, options: SignalOptions) -> list[Story]:
+    """Return the week's newest few stories that are about no one company."""
     rows = view.rows(NEWS, [MARKET], after=view.cutoff - WEEK).filter(pl.col("copy_of").is_null())
     stories = stories_of(view, rows.tail(MARKET_STORIES).reverse(), options) if len(rows) else []
     return [story.model_copy(update={"ref": f"m{number}"}) for number, story in enumerate(stories, 1)]
 
 
 def stories_of(view: AsOf, rows: pl.DataFrame, options: SignalOptions, offset: int = 0) -> list[Story]:
+    """Return the store's rows as stories that can be cited, numbered from `offset + 1`."""
     tones = story_tones(view, rows, options.tone_model)
     return [
         Story(
             ref=f"n{number}",
             id=row["id"],
-            headline=one_line(row["headline"], _HEADLINE),
-            lead=one_line(row["body"], _LEAD) if row["body"] and row["body"] != row["headline"] else "",
+            headline=one_line(row["headline"], _LONGEST_HEADLINE),
+            lead=one_line(row["body"], _LONGEST_LEAD)
+            if row["body"] and row["body"] != row["headline"]
+            else "",
             tone=round(float(tone), 6),
             known_at=row["known_at"],
             publisher=one_line(row["publisher"] or "", 40) or None,
@@ -64,9 +69,10 @@ def stories_of(view: AsOf, rows: pl.DataFrame, options: SignalOptions, offset: i
 def gather_posts(
     section: Section, view: AsOf, company: Company, today: date, options: SignalOptions
 ) -> list[Post]:
+    """Return a sample of the week's posts, and add the counts of them all to the section."""
     rows = counted_posts(view.rows(POSTS, [company.id], after=view.cutoff - WEEK), options).reverse()
     if rows.is_empty():
-        section.lack("no_posts")
+        section.add_gap("no_posts")
         return []
     lean = rows["lean"].to_numpy()
     counts = {"bullish_posts": (lean > 0).sum(), "bearish_posts": (lean < 0).sum()}
@@ -82,11 +88,12 @@ def gather_posts(
 
 
 def posts_of(rows: pl.DataFrame, offset: int = 0) -> list[Post]:
+    """Return the store's rows as posts that can be cited, numbered from `offset + 1`."""
     return [
         Post(
             ref=f"p{n}",
             id=row["id"],
-            text=one_line(row["text"], _POST),
+            text=one_line(row["text"], _LONGEST_POST),
             lean=row["lean"],
             known_at=row["known_at"],
         )

@@ -1,1 +1,1 @@
-"""Backtests, and the statistics that say how much to believe them."""
+"""This package runs backtests, and computes the statistics that say how much to believe them."""

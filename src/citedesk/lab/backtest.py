@@ -1,4 +1,4 @@
-"""One backtest: every strategy on the same panel, and what can be concluded."""
+"""This module runs one backtest, with every strategy on the same panel, and reports what can be concluded."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
@@ -13,9 +13,10 @@ from citedesk.errors import CitedeskError
 from citedesk.lab import verdict
 from citedesk.lab.baselines import TIMING_RULES, timing_weights
 from citedesk.lab.books import limited, rule_sides, score_sides, signal_sides
+from citedesk.lab.odds import DeskSetting
 from citedesk.lab.panel import Panel
 from citedesk.lab.scoring import Track, annual_sharpe, performance, return_ranks, signal_quality, track
-from citedesk.lab.simulation import Runs, calls_a_decision, read_once, simulate
+from citedesk.lab.simulation import SimulatedRuns, calls_a_decision, read_once, simulate
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.evidence import ANALYSTS
 from citedesk.records.lab import Backtest, DeskRow, HitRate, Holdout, Trial
@@ -36,6 +37,8 @@ _DISAGREEMENT = {"low": (-1, 0.6), "medium": (0.6, 1.1), "high": (1.1, np.inf)}
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
+    """An experiment is a panel and the options to test it with, and perhaps a user's own signal or weights."""
+
     panel: Panel
     options: BacktestOptions
     signal: Floats | None = None
@@ -43,7 +46,7 @@ class Experiment:
     advance: Callable[[float], None] = lambda _: None
     limits: Limits | None = None
     real: "Ratings | None" = None
-    """A real model's, if it finished every period."""
+    """These are a real model's ratings, if it finished every period."""
 
     def __post_init__(self) -> None:
         if self.weights is not None and np.nansum(np.abs(self.weights), axis=1).max() > _MOST_LEVERAGE:
@@ -60,19 +63,20 @@ class Experiment:
 
     @property
     def subject(self) -> str:
-        """The strategy that the verdict is about."""
+        """Return the name of the strategy that the verdict is about."""
         return "rule" if self.signal is None and self.weights is None else CUSTOM
 
     def books(self) -> Iterator[tuple[str, Weights]]:
-        """Each strategy's weights; the desk's are those of its first run. One at a time, as they are large."""
+        """Yield each strategy's weights one at a time, as they are large. The desk's are those of its first run."""
         yield from self._fixed_books()
         for name, runs in self._desk_strategies.items():
             yield name, book(runs.first_sides, self.options.long_only)
-        yield from self.real.books() if self.real else ()
+        if self.real:
+            yield from self.real.books()
 
     @cached_property
     def tracks(self) -> dict[str, list[Track]]:
-        """By strategy, one for each run."""
+        """Return what each strategy earned, with one track for each of its runs."""
         fixed = {
             name: [track(weights, self.panel.returns, self.options)] for name, weights in self._fixed_books()
         }
@@ -80,7 +84,8 @@ class Experiment:
         return fixed | simulated | (self.real.tracks() if self.real else {})
 
     def trial(self) -> Trial:
-        active, days = self._active(), self.panel.days
+        """Return what the journal keeps of this backtest, so that later ones on the same data count it."""
+        active, days = self._active_returns(), self.panel.days
         return Trial(
             fingerprint=hashlib.sha256((active.round(10) + 0.0).tobytes()).hexdigest()[:16],
             sharpe=annual_sharpe(active, self.options),
@@ -90,6 +95,7 @@ class Experiment:
         )
 
     def report(self, run_id: str, earlier: Sequence[Trial]) -> Backtest:
+        """Return the backtest's result. The `earlier` trials on the same data raise the bar for an edge."""
         panel, options, tracks, this = self.panel, self.options, self.tracks, self.trial()
         others = {
             t.fingerprint: t.sharpe for t in earlier if t.overlaps(this) and t.fingerprint != this.fingerprint
@@ -99,7 +105,9 @@ class Experiment:
         rivals = np.column_stack(
             [self._net(name)[self._in_sample] for name in tracks if name not in ("market", UNFILTERED)]
         )
-        sure = verdict.confidence(self._active(), list(others.values()), rivals, options.periods_a_year)
+        certainty = verdict.confidence(
+            self._active_returns(), list(others.values()), rivals, options.periods_a_year
+        )
         desk = np.mean([run.net(options.cost_bp) for run in tracks[DESK]], axis=0)
         gap = verdict.difference(desk, self._net("rule"), options.periods_a_year, options.seed)
         result = (holdout.before if holdout else strategies)[self.subject]
@@ -116,7 +124,7 @@ class Experiment:
             verdict=verdict.judge(
                 self.subject,
                 result,
-                sure,
+                certainty,
                 holdout.after[self.subject] if holdout else None,
                 gap,
                 panel.departed,
@@ -130,7 +138,7 @@ class Experiment:
             hit_rates=list(self._hit_rates()),
             costs={name: {bp: self._yearly(runs, bp) for bp in COSTS_BP} for name, runs in tracks.items()},
             analysts_add_pct=self._leave_one_out(strategies["rule"].net_pct),
-            confidence=sure,
+            confidence=certainty,
             desk_minus_rule=gap,
             holdout=holdout,
             parameters={name: text for name, (text, _) in TIMING_RULES.items() if name in tracks},
@@ -138,7 +146,7 @@ class Experiment:
         )
 
     def returns_table(self) -> pl.DataFrame:
-        """A row for each strategy and period, dated by its decision."""
+        """Return a row for each strategy and period, dated by its decision."""
         days, frames = self.panel.days, []
         for name, (first, *_) in self.tracks.items():
             columns = {"gross": first.gross, "net": self._net(name), "turnover": first.turnover}
@@ -146,7 +154,7 @@ class Experiment:
         return pl.concat(frames)
 
     def weights_table(self) -> pl.DataFrame:
-        """A row for each position, under the stock's current symbol."""
+        """Return a row for each position, under the stock's current symbol."""
         days, tickers, frames = pl.Series(self.panel.days), pl.Series(self.panel.grid.companies), []
         for name, weights in self.books():
             row, column = np.nonzero(weights)
@@ -188,17 +196,22 @@ class Experiment:
             yield from timing_weights(panel).items()
 
     @cached_property
-    def _desk(self) -> dict[tuple[int, bool], Runs]:
+    def _desk(self) -> dict[DeskSetting, SimulatedRuns]:
         panel, rounds = self.panel, self.options.rounds
-        settings = [*((count, True) for count in dict.fromkeys(rounds)), (rounds[0], False)]
+        settings = [DeskSetting(count, filtered=True) for count in dict.fromkeys(rounds)]
+        settings.append(DeskSetting(rounds[0], filtered=False))
         scores = panel.scores
         return simulate(
             scores.values, scores.seated, panel.live, panel.returns, settings, self.options, self.advance
         )
 
     @property
-    def _desk_strategies(self) -> dict[str, Runs]:
-        return {name: self._desk[self.options.rounds[0], name == DESK] for name in (DESK, UNFILTERED)}
+    def _desk_strategies(self) -> dict[str, SimulatedRuns]:
+        rounds = self.options.rounds[0]
+        return {
+            DESK: self._desk[DeskSetting(rounds, filtered=True)],
+            UNFILTERED: self._desk[DeskSetting(rounds, filtered=False)],
+        }
 
     @cached_property
     def _in_sample(self) -> Mask:
@@ -212,8 +225,10 @@ class Experiment:
     def _yearly(self, runs: Sequence[Track], cost_bp: float) -> float:
         return float(np.mean([run.net(cost_bp) for run in runs])) * self.options.periods_a_year * 100
 
-    def _active(self) -> Floats:
-        """The subject's net returns less its usual share of the market's: being long in a boom is no edge."""
+    def _active_returns(self) -> Floats:
+        """Return the subject's net returns less its usual share of the market's: being long in a boom is no
+        edge.
+        """
         own = self.tracks[self.subject][0].part(self._in_sample)
         market = self.tracks["market"][0].gross[self._in_sample]
         return np.asarray(own.net(self.options.cost_bp) - own.exposure.mean() * market)
@@ -231,7 +246,7 @@ class Experiment:
         return Holdout(start=self.options.holdout, before=before, after=after)
 
     def _desk_row(self, rounds: int) -> DeskRow:
-        runs, options = self._desk[rounds, True], self.options
+        runs, options = self._desk[DeskSetting(rounds, filtered=True)], self.options
         ratios = np.array([annual_sharpe(run.net(options.cost_bp), options) for run in runs.tracks])
         return DeskRow(
             rounds=rounds,
@@ -246,7 +261,9 @@ class Experiment:
         )
 
     def _hit_rates(self) -> Iterator[HitRate]:
-        """Before the risk filter, which is what these rates put to the test. The desk's are from one round."""
+        """Yield hit rates before the risk filter, which is what they put to the test. The desk's are of one
+        round.
+        """
         panel, live, scores = self.panel, self.panel.live[:-1], self.panel.scores.values[:-1]
         mean = (panel.returns * live).sum(axis=1, keepdims=True) / np.maximum(
             live.sum(axis=1, keepdims=True), 1
@@ -267,6 +284,7 @@ class Experiment:
                 )
 
     def _leave_one_out(self, with_all: float) -> dict[str, float]:
+        """Return what each analyst adds to the rule's yearly net return."""
         panel, options, adds = self.panel, self.options, dict[str, float]()
         for place, name in enumerate(ANALYSTS):
             if panel.scores.seated[:, place].any():

@@ -1,4 +1,4 @@
-"""Textbook timing rules, for one stock or a few. Each stock has an equal share, held long or in cash."""
+"""These textbook timing rules are for one stock or a few. Each stock has an equal share, held long or in cash."""
 
 from collections.abc import Callable
 
@@ -48,6 +48,7 @@ TIMING_RULES: dict[str, tuple[str, Callable[[Bars], Mask]]] = {
 
 
 def timing_weights(panel: Panel) -> dict[str, Floats]:
+    """Return the weights of buying and holding, and of each timing rule, by name."""
     grid = price_grid(panel.view, panel.grid.companies, panel.grid.calendar, panel.grid.first, FIELDS)
     stocks = [Bars.of(grid, column) for column in range(len(grid.companies))]
     share = panel.live / np.maximum(panel.live.sum(axis=1, keepdims=True), 1)
@@ -62,7 +63,7 @@ def timing_weights(panel: Panel) -> dict[str, Floats]:
 
 
 def _between(enters: Mask, exits: Mask) -> Mask:
-    """Whether the latest signal was an entry."""
+    """Mark the sessions on which the latest signal was an entry."""
     session = np.arange(len(enters))
     last_entry, last_exit = (
         np.maximum.accumulate(np.where(signal, session, -1)) for signal in (enters, exits)

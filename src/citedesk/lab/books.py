@@ -1,4 +1,4 @@
-"""From views to weights. Arrays are dates × stocks."""
+"""This module turns views into sides and weights. Its arrays are dates × stocks."""
 
 from statistics import NormalDist
 
@@ -7,7 +7,7 @@ import numpy as np
 from citedesk.lab.panel import Panel
 from citedesk.market.prices import Floats, Mask, price_grid
 from citedesk.risk.engine import Weights, within_limits
-from citedesk.risk.exposures import Gauge, sectors_of
+from citedesk.risk.exposures import ExposureReader, sectors_of
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.portfolio import Limits
 from citedesk.signals.ranks import DECIMALS
@@ -18,7 +18,7 @@ _FIFTH = NormalDist().inv_cdf(0.8)
 
 
 def fifths(values: Floats, eligible: Mask, fewest: int = 0) -> Sides:
-    """Long the top fifth and short the bottom one, `fewest` a side at least. Ties go by symbol, A lowest."""
+    """Buy the top fifth and sell the bottom one, with `fewest` a side at least. Ties go by symbol, A lowest."""
     values = values.round(DECIMALS)
     order = np.argsort(np.where(eligible, values, np.inf), axis=1, kind="stable")
     count, place = eligible.sum(axis=1, keepdims=True), np.arange(values.shape[1])
@@ -34,20 +34,21 @@ def fifths(values: Floats, eligible: Mask, fewest: int = 0) -> Sides:
 
 
 def score_sides(values: Floats, eligible: Mask, own_history: Mask) -> Sides:
-    """Fifths among the stocks, or where each is ranked against its own past, the fifths of a normal score."""
+    """Take fifths among the stocks, or where each is ranked against its own past, the fifths of a normal score."""
     sides, own = fifths(values, eligible), values[own_history]
     sides[own_history] = np.where(eligible[own_history] & (np.abs(own) >= _FIFTH), np.sign(own), 0)
     return sides
 
 
 def signal_sides(values: Floats) -> Sides:
-    """For a user's signal, whose scale is unknown. With only one stock, its sign."""
+    """Take fifths of a user's signal, whose scale is unknown. With only one stock, take its sign."""
     if values.shape[1] == 1:
         return np.sign(np.nan_to_num(values)).astype(np.int8)
     return fifths(np.nan_to_num(values), ~np.isnan(values), fewest=1)
 
 
 def rule_sides(scores: Floats, seated: Mask, live: Mask, options: BacktestOptions) -> Sides:
+    """Return the rule's side on each stock and date, after the turnover controls."""
     verdicts = apply_rule(scores, seated, options)
     lower = options.threshold if options.exit_threshold is None else options.exit_threshold
     stay = sides_of(verdicts.verdict, verdicts.disagreement, options.model_copy(update={"threshold": lower}))
@@ -55,7 +56,7 @@ def rule_sides(scores: Floats, seated: Mask, live: Mask, options: BacktestOption
 
 
 def hold_on(enter: Sides, stay: Sides, live: Mask, options: BacktestOptions) -> Sides:
-    """Turnover controls: a position is kept while `stay` agrees with it, and for `min_hold` at least."""
+    """Apply the turnover controls: a position is kept while `stay` agrees with it, and for `min_hold` at least."""
     if options.exit_threshold is None and options.min_hold == 1:
         return enter
     sides = np.zeros_like(enter)
@@ -69,17 +70,14 @@ def hold_on(enter: Sides, stay: Sides, live: Mask, options: BacktestOptions) -> 
 
 
 def limited(weights: Weights, panel: Panel, limits: Limits, capital: float) -> Weights:
-    """Each date's weights as the risk engine would let them be, from the book as returns left it."""
+    """Return each date's weights as the risk engine would let them be, from the book as returns left it."""
     view, keys = panel.view, panel.grid.companies
     companies, restricted = [view.listed[key] for key in keys], {view.owner(t).id for t in limits.restricted}
     grid = price_grid(view, keys, panel.grid.calendar, panel.grid.first, ["volume"])
-    gauge, result, held = (
-        Gauge(grid, companies, sectors_of(companies), restricted),
-        np.zeros(weights.shape),
-        np.zeros(len(keys)),
-    )
+    reader = ExposureReader(grid, companies, sectors_of(companies), restricted)
+    result, held = np.zeros(weights.shape), np.zeros(len(keys))
     for date, returns in enumerate(panel.returns):
-        stocks = gauge.at(panel.rows[date], capital / whole_currency(companies[0].currency)[1])
+        stocks = reader.at(panel.rows[date], capital / whole_currency(companies[0].currency)[1])
         # A stock that has stopped trading was left at its last price.
         held = result[date] = within_limits(
             weights[date].astype(np.float64), held * panel.live[date], stocks, limits

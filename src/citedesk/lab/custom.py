@@ -1,4 +1,4 @@
-"""A user's own signal or weights, laid on the panel."""
+"""This module lays a user's own signal or weights on the panel."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,25 +11,27 @@ from citedesk.lab.panel import Panel
 from citedesk.market.prices import Floats
 
 Strategy = pl.DataFrame | Mapping[str, Any] | Callable[[pl.DataFrame], Mapping[str, float]] | Any
-"""A table (polars, pandas or a dict of columns), or a function from the closes so far to a value by ticker."""
+"""This is a table (polars, pandas or a dict of columns), or a function from the closes so far to values by
+ticker.
+"""
 
 
 def lay_out(strategy: Strategy, panel: Panel, *, carry: bool) -> Floats:
-    """Dates × stocks, NaN where there is no value.
+    """Return the strategy's values as dates × stocks, with NaN where it has none.
 
     A table's rows are taken as known at their date's close, and each date's rows replace all earlier ones.
     With `carry` they stand until then; otherwise they count for the next decision alone.
     """
-    rows = _called(strategy, panel) if callable(strategy) else _long(strategy)
+    rows = _rows_from_function(strategy, panel) if callable(strategy) else _rows_from_table(strategy)
     columns = {key: column for column, key in enumerate(panel.grid.companies)}
     found = {ticker: panel.view.find(ticker) for ticker in rows["ticker"].unique()}
     column_of = {
         ticker: columns[company.id] for ticker, company in found.items() if company and company.id in columns
     }
-    if strangers := sorted(found.keys() - column_of.keys()):
+    if unknown_tickers := sorted(found.keys() - column_of.keys()):
         fix = "Leave them out, or import their prices."
         raise CitedeskError(
-            "unknown_ticker", f"Not in the backtest's universe: {', '.join(strangers[:8])}. {fix}"
+            "unknown_ticker", f"Not in the backtest's universe: {', '.join(unknown_tickers[:8])}. {fix}"
         )
     given, days = rows["date"].unique().sort().to_numpy(), np.array(panel.days, dtype="datetime64[D]")
     table = np.full((len(given) + 1, len(columns)), np.nan)
@@ -44,7 +46,9 @@ def lay_out(strategy: Strategy, panel: Panel, *, carry: bool) -> Floats:
     return values
 
 
-def _called(function: Callable[[pl.DataFrame], Mapping[str, float]], panel: Panel) -> pl.DataFrame:
+def _rows_from_function(
+    function: Callable[[pl.DataFrame], Mapping[str, float]], panel: Panel
+) -> pl.DataFrame:
     """The function sees only the stocks then trading, under the symbols they then had, up to that close."""
     grid, rows = panel.grid, []
     closes = pl.DataFrame(grid.value, list(grid.companies), orient="row", nan_to_null=True)
@@ -68,7 +72,8 @@ def _called(function: Callable[[pl.DataFrame], Mapping[str, float]], panel: Pane
     )
 
 
-def _long(table: Any) -> pl.DataFrame:
+def _rows_from_table(table: Any) -> pl.DataFrame:
+    """Return a table of any accepted shape as rows of date, ticker and value."""
     shape = "Give columns date, ticker and one of values; or date and a column for each ticker."
     try:
         if hasattr(table, "reset_index"):  # pandas, whose dates may be its index

@@ -1,4 +1,4 @@
-"""The simulated desk's chance of each decision, worked out exactly instead of drawn.
+"""This module works out the simulated desk's chance of each decision exactly, instead of drawing it.
 
 A reading is a score plus normal noise, rounded to a rating from −2 to 2. Ratings are discrete, so a
 stock-date's decision is a single draw from odds that can be tabulated once, however many rounds and runs
@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import combinations_with_replacement, product
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +26,15 @@ WORKERS = min(os.cpu_count() or 1, 4)
 RATINGS = range(-TOP_RATING, TOP_RATING + 1)
 
 Chances = NDArray[np.float32]
-Setting = tuple[int, bool]
-"""The number of rounds, and whether the risk filter holds back a desk that disagrees."""
+
+
+class DeskSetting(NamedTuple):
+    """This is one way of running the simulated desk."""
+
+    rounds: int
+    filtered: bool
+    """The risk filter holds back a desk whose analysts disagree."""
+
 
 _PAIRS = list(combinations_with_replacement(range(len(RATINGS)), 2))
 _WIDEST, _STEPS = 6.0, 2048
@@ -38,11 +46,11 @@ _DUST = 1e-9
 def decision_odds(
     scores: Floats,
     seated: Mask,
-    settings: Sequence[Setting],
+    settings: Sequence[DeskSetting],
     thresholds: Sequence[float],
     max_disagreement: float,
-) -> dict[Setting, Chances]:
-    """For each setting, an array [threshold, (buy, sell), date, stock]."""
+) -> dict[DeskSetting, Chances]:
+    """Return an array [threshold, (buy, sell), date, stock] for each setting."""
     odds = {
         setting: np.zeros((len(thresholds), 2, *scores.shape[:2]), dtype=np.float32) for setting in settings
     }
@@ -51,7 +59,7 @@ def decision_odds(
         # The seated come first, and the empty seats read 0.
         cells = np.zeros((len(dates) * scores.shape[1], len(seats)), dtype=np.float32)
         cells[:, : seats.sum()] = scores[dates][..., seats].reshape(len(cells), -1)
-        table = _Table(int(seats.sum()), settings, thresholds, max_disagreement)
+        table = _OddsTable(int(seats.sum()), settings, thresholds, max_disagreement)
         chunks = (cells[at : at + _CHUNK] for at in range(0, len(cells), _CHUNK))
         with ThreadPoolExecutor(WORKERS) as pool:
             found = np.concatenate(list(pool.map(table.odds, chunks)), axis=-1)
@@ -60,15 +68,20 @@ def decision_odds(
     return odds
 
 
-class _Table:
-    """The constants for one number of seated analysts."""
+class _OddsTable:
+    """This holds the constants for one number of seated analysts."""
 
     def __init__(
-        self, seats: int, settings: Sequence[Setting], thresholds: Sequence[float], max_disagreement: float
+        self,
+        seats: int,
+        settings: Sequence[DeskSetting],
+        thresholds: Sequence[float],
+        max_disagreement: float,
     ) -> None:
         self._settings = settings
         # The powers of one round's transform that are needed, with the halves that make them up.
-        wanted_powers = {rounds - filtered for rounds, filtered in settings}
+        # With the risk filter the first round is reckoned apart, so one round fewer is a power.
+        wanted_powers = {rounds - 1 if filtered else rounds for rounds, filtered in settings}
         halves = {(n + up * (2**k - 1)) >> k for n in wanted_powers for k in range(6) for up in (0, 1)}
         self._powers = sorted(halves - {0, 1})
         most = 4 * TOP_RATING
@@ -95,7 +108,7 @@ class _Table:
             self._tails[rounds] = weights.astype(np.complex64).view(np.float32)
 
     def odds(self, scores: Chances) -> Chances:
-        """[setting, threshold × side, cell] for scores [cell, analyst]."""
+        """Return chances [setting, threshold × side, cell] for scores [cell, analyst]."""
         first, second, third, fourth = (_rating_chances(column) for column in scores.T)
         joint = (_pair(first, second)[:, None] * _pair(third, fourth)).reshape(-1, len(scores))
         one_round, calm = (
@@ -106,7 +119,12 @@ class _Table:
             powers[rounds] = powers[rounds // 2] * powers[rounds - rounds // 2]
         found = []
         for rounds, filtered in self._settings:
-            grand = powers[rounds] if not filtered else calm if rounds == 1 else calm * powers[rounds - 1]
+            if not filtered:
+                grand = powers[rounds]
+            elif rounds == 1:
+                grand = calm
+            else:
+                grand = calm * powers[rounds - 1]
             found.append(self._tails[rounds] @ grand.view(np.float32).T)
         chances = np.array(found, dtype=np.float32)
         chances[chances < 1e-6] = 0  # what the transforms leave of an impossibility
@@ -114,12 +132,12 @@ class _Table:
 
 
 def _pair(one: Chances, other: Chances) -> Chances:
-    """The chance of each unordered pair of ratings."""
+    """Return the chance of each unordered pair of ratings."""
     return np.array([one[i] * other[j] + (one[j] * other[i] if i != j else 0) for i, j in _PAIRS])
 
 
 def _rating_chances(scores: Chances) -> Chances:
-    """[rating, cell]. A score of exactly 0 is no data, and always reads 0."""
+    """Return chances [rating, cell]. A score of exactly 0 is no data, and always reads 0."""
     place = np.rint((scores.clip(-_WIDEST, _WIDEST) + _WIDEST) * _STEPS).astype(np.intp)
     return _lookup()[:, np.where(scores == 0, -1, place)]
 

@@ -1,4 +1,4 @@
-"""The market as a backtest needs it: decision dates, the scores on them, and the returns that followed."""
+"""This module lays out the market as a backtest needs it."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -19,47 +19,55 @@ from citedesk.signals.scores import Scores, score
 from citedesk.signals.timeline import Timeline
 
 MOST_CELLS = 20_000_000
-"""Decision dates × stocks."""
+"""A panel has at most this many decision dates × stocks."""
 
 
 @dataclass(frozen=True, eq=False)
 class Panel:
+    """A panel is the decision dates, the scores on them, and the returns that followed."""
+
     view: AsOf
     scores: Scores
     sessions: Indices
     returns: Floats
-    """From each decision's fill to the next one's, dividends included. The last date has none."""
+    """Returns run from each decision's fill to the next one's, dividends included. The last date has none."""
     close_returns: Floats
-    """The same from close to close, which is what an IC is measured on."""
+    """These run from close to close, which is what an information coefficient is measured on."""
 
     @property
     def grid(self) -> PriceGrid:
+        """Return the prices of every session."""
         return self.scores.grid
 
     @property
     def live(self) -> Mask:
+        """Mark the stocks that are trading on each decision date."""
         return self.scores.inputs.live
 
     @property
     def rows(self) -> Indices:
+        """Return each decision's row in the grid."""
         return self.sessions - self.grid.first
 
     @property
     def days(self) -> list[date]:
+        """Return the decision dates."""
         return list(self.grid.calendar.days[self.sessions].tolist())
 
     @property
     def made_up(self) -> bool:
+        """Say whether the prices are the sample market's."""
         sources = self.view.rows(PRICES, self.grid.companies[:1], columns=["source"])["source"]
         return any(source.startswith(MADE_UP) for source in sources.unique())
 
     @property
     def departed(self) -> int:
-        """Stocks whose prices stop before everyone's do. The end of the data is no delisting."""
+        """Count the stocks whose prices stop before everyone's do. The end of the data is no delisting."""
         return int((self.live.any(axis=0) & ~self.live[-1]).sum())
 
 
 def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
+    """Score the universe on each decision date, and measure the returns between them."""
     calendar = market.calendar(_exchange(market, options))
     view = market.at(min(calendar.close_on(options.end), market.cutoff)) if options.end else market
     companies = candidates(view, calendar.name, options.universe, options.benchmark)
@@ -86,7 +94,7 @@ def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
 
 
 def total_return_index(grid: PriceGrid) -> Floats:
-    """What a share bought at the start is worth with its dividends reinvested. A delisted one stays flat."""
+    """Return what a share bought at the start is worth with its dividends reinvested. A delisted one stays flat."""
     growth = np.ones(grid.close.shape)
     for row, column, amount in grid.events("dividend"):
         if grid.as_traded[column] and not np.isnan(grid.close[row, column]):
@@ -101,7 +109,7 @@ def total_return_index(grid: PriceGrid) -> Floats:
 
 
 def _next_price(grid: PriceGrid, prices: Floats, rows: Indices, last: Floats) -> Floats:
-    """The price of the first bar after each of these rows, or `last` for a stock that has no later one."""
+    """Return the price of the first bar after each of these rows, or `last` for a stock that has no later one."""
     found, upcoming, until = np.empty((len(rows), prices.shape[1])), last, len(prices)
     for place in reversed(range(len(rows))):
         for row in reversed(range(rows[place] + 1, until)):
@@ -115,7 +123,7 @@ def _changes(levels: Floats) -> Floats:
 
 
 def _exchange(market: AsOf, options: BacktestOptions) -> str:
-    """That of most of the universe."""
+    """Return the exchange of most of the universe."""
     if options.benchmark:
         market.company(options.benchmark)  # a misspelt one would be traded as a stock
     named = [market.company(ticker) for ticker in options.universe or ()]
@@ -130,7 +138,7 @@ def _exchange(market: AsOf, options: BacktestOptions) -> str:
 def _decision_sessions(
     view: AsOf, companies: list[str], calendar: Calendar, options: BacktestOptions
 ) -> Indices:
-    """The last session of each period, and the data's last. A features table sets the span where there is one."""
+    """Return the last session of each period, and the data's last. A features table, if any, sets the span."""
     spans = [span for table in (PRICES, FEATURES) if (span := view.span(table, companies))]
     sessions = np.empty(0, dtype=np.intp)
     if spans:

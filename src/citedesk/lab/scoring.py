@@ -1,4 +1,4 @@
-"""What a book of weights earned, before and after costs."""
+"""This module measures what a book of weights earned, before and after costs."""
 
 import math
 from collections.abc import Sequence
@@ -16,24 +16,29 @@ from citedesk.signals.ranks import DECIMALS, mean_ranks
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """One value for each period."""
+    """A track is what one run of a strategy earned and traded, with one value for each period."""
 
     gross: Floats
     turnover: Floats
     fees: Floats
-    """For borrowing, and for a model's calls."""
+    """Fees are for borrowing, and for a model's calls."""
     exposure: Floats
-    """Long less short."""
+    """Exposure is the long weight less the short."""
 
     def net(self, cost_bp: float) -> Floats:
+        """Return each period's return after fees and trading costs."""
         return self.gross - self.fees - self.turnover * cost_bp / 1e4
 
     def part(self, periods: Mask) -> "Track":
+        """Return the track of these periods alone."""
         return Track(self.gross[periods], self.turnover[periods], self.fees[periods], self.exposure[periods])
 
 
 def track(weights: Weights, returns: Weights, options: BacktestOptions) -> Track:
-    """It starts from cash and is never liquidated. The last date's weights earn and cost nothing."""
+    """Return what the weights earned.
+
+    The book starts from cash and is never liquidated. The last date's weights earn and cost nothing.
+    """
     held = weights[:-1]
     earned = held * returns
     gross = earned.sum(axis=1)
@@ -47,11 +52,13 @@ def track(weights: Weights, returns: Weights, options: BacktestOptions) -> Track
 
 
 def annual_sharpe(returns: Floats, options: BacktestOptions) -> float:
-    return sharpe(returns, ddof=int(options.std == "sample")) * math.sqrt(options.periods_a_year)
+    """Return the Sharpe ratio of the periods' returns, scaled to a year."""
+    ddof = 1 if options.std == "sample" else 0
+    return sharpe(returns, ddof) * math.sqrt(options.periods_a_year)
 
 
 def performance(tracks: Sequence[Track], options: BacktestOptions) -> Performance:
-    """The mean over runs of each figure."""
+    """Return the mean over runs of each figure."""
     year, rows = options.periods_a_year, []
     for one in tracks:
         net = one.net(options.cost_bp)
@@ -74,11 +81,14 @@ def performance(tracks: Sequence[Track], options: BacktestOptions) -> Performanc
 
 
 def return_ranks(returns: Floats, live: Mask) -> Floats:
+    """Return the ranks of each date's returns, centred on zero."""
     return _centred_ranks(returns, live[:-1])
 
 
 def signal_quality(values: Floats, live: Mask, ranked_returns: Floats) -> SignalQuality:
-    """A date on which every score is the same has no correlation, and is left out."""
+    """Return how well a signal's ranks foretold the returns'. A date on which every score is the same is left
+    out.
+    """
     ranks = _centred_ranks(values[:-1].round(DECIMALS), live[:-1])
     spread = np.sqrt((ranks**2).sum(axis=1) * (ranked_returns**2).sum(axis=1))
     usable = (spread > 0) & (live[:-1].sum(axis=1) > 2)

@@ -1,4 +1,4 @@
-"""Many runs of the simulated desk."""
+"""This module runs the simulated desk many times."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from citedesk.lab.books import hold_on
-from citedesk.lab.odds import NOISE, WORKERS, Chances, Setting, decision_odds
+from citedesk.lab.odds import NOISE, WORKERS, Chances, DeskSetting, decision_odds
 from citedesk.lab.scoring import Track, track
 from citedesk.market.prices import Floats, Mask
 from citedesk.risk.engine import Weights, book
@@ -19,11 +19,13 @@ _BLOCK = 131_072
 
 
 @dataclass(frozen=True, eq=False)
-class Runs:
+class SimulatedRuns:
+    """These are the runs of the simulated desk at one setting."""
+
     tracks: list[Track]
     first_sides: Sides
     changed: float | None
-    """The share of stock-dates whose action differs between one run and the next."""
+    """This is the share of stock-dates whose action differs between one run and the next."""
 
 
 def simulate(
@@ -31,26 +33,31 @@ def simulate(
     seated: Mask,
     live: Mask,
     returns: Floats,
-    settings: list[Setting],
+    settings: list[DeskSetting],
     options: BacktestOptions,
     advance: Callable[[float], None] = lambda _: None,
-) -> dict[Setting, Runs]:
-    """`advance` is told the share of the work that is done."""
-    thresholds = [options.threshold] + ([] if options.exit_threshold is None else [options.exit_threshold])
+) -> dict[DeskSetting, SimulatedRuns]:
+    """Return the desk's runs at each setting. `advance` is told the share of the work that is done."""
+    thresholds = [options.threshold]
+    if options.exit_threshold is not None:
+        thresholds.append(options.exit_threshold)
     odds = decision_odds(scores, seated, settings, thresholds, options.max_disagreement)
     compact: Weights = returns.astype(np.float32)
     done = count(1)
 
-    def runs_of(setting: Setting) -> Runs:
+    def runs_of(setting: DeskSetting) -> SimulatedRuns:
         tracks, differences, first, previous = [], 0, None, None
         for sides in _decisions(odds.pop(setting), live, setting, options):
             tracks.append(_track(sides, compact, options))
-            differences += 0 if previous is None else int(np.count_nonzero(sides != previous))
-            first, previous = sides if first is None else first, sides
+            if previous is None:
+                first = sides
+            else:
+                differences += int(np.count_nonzero(sides != previous))
+            previous = sides
             advance(next(done) / options.runs / len(settings))
         assert first is not None
         pairs = (options.runs - 1) * int(live.sum())
-        return Runs(tracks, first, differences / pairs if pairs else None)
+        return SimulatedRuns(tracks, first, differences / pairs if pairs else None)
 
     # Each setting has its own random stream, so threads change nothing. On small arrays they only get in the way.
     with ThreadPoolExecutor(WORKERS if live.size > 2 * _BLOCK else 1) as pool:
@@ -58,7 +65,9 @@ def simulate(
 
 
 def _track(sides: Sides, returns: Weights, options: BacktestOptions) -> Track:
-    """In blocks of dates that fit the processor's cache. Each starts a period early, for its turnover."""
+    """Score the sides in blocks of dates that fit the processor's cache. Each starts a period early, for
+    turnover.
+    """
     step, parts = max(_BLOCK // sides.shape[1], 8), []
     for start in range(0, len(returns), step):
         early, stop = max(start - 1, 0), start + step
@@ -69,9 +78,10 @@ def _track(sides: Sides, returns: Weights, options: BacktestOptions) -> Track:
     return Track(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _decisions(odds: Chances, live: Mask, setting: Setting, options: BacktestOptions) -> Iterator[Sides]:
+def _decisions(odds: Chances, live: Mask, setting: DeskSetting, options: BacktestOptions) -> Iterator[Sides]:
     """One uniform draw decides a stock-date: buys take the bottom of its range, and sells the top."""
-    random = np.random.default_rng([options.seed, *setting])
+    rounds, filtered = setting
+    random = np.random.default_rng([options.seed, rounds, 1 if filtered else 0])
     bounds = [(buy, 1 - sell) for buy, sell in odds]
     for _ in range(options.runs):
         draw = random.random(live.shape, dtype=np.float32)
@@ -80,11 +90,11 @@ def _decisions(odds: Chances, live: Mask, setting: Setting, options: BacktestOpt
 
 
 def read_once(scores: Floats, random: np.random.Generator) -> Floats:
-    """One round's ratings, drawn the plain way."""
+    """Return one round's ratings, drawn the plain way."""
     noisy = scores + NOISE * random.standard_normal(scores.shape)
     return np.where(scores == 0, 0, noisy.round().clip(-TOP_RATING, TOP_RATING))
 
 
 def calls_a_decision(rounds: int, risk_rounds: int) -> int:
-    """What a real desk would spend: analysts, debate, facilitator, trader, risk team and manager."""
+    """Count a real desk's calls: the analysts, the debate, the facilitator, the trader, risk and the manager."""
     return 4 + 2 * rounds + 1 + 1 + 3 * risk_rounds + 1

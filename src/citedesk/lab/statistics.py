@@ -1,4 +1,4 @@
-"""How much to believe a Sharpe ratio. Every ratio here is per period, and kurtosis is raw (normal is 3).
+"""This module says how much to believe a Sharpe ratio. Ratios are per period, and kurtosis is raw (normal is 3).
 
 The formulas are Lo's (2002) and Bailey and López de Prado's (2012, 2014).
 """
@@ -16,17 +16,18 @@ _FLAT = 1e-12
 
 
 def sharpe(returns: Floats, ddof: int = 1) -> float:
-    """0 for returns that never vary."""
+    """Return the mean over the standard deviation, or 0 for returns that never vary."""
     spread = returns.std(ddof=ddof) if len(returns) > 1 else 0
     return float(returns.mean() / spread) if spread > _FLAT else 0.0
 
 
 def sharpe_error(ratio: float, periods: int) -> float:
+    """Return the standard error of a Sharpe ratio."""
     return math.sqrt((1 + ratio**2 / 2) / periods)
 
 
 def shape(returns: Floats) -> tuple[float, float]:
-    """Skewness and kurtosis."""
+    """Return the skewness and the kurtosis."""
     if returns.std() <= _FLAT:
         return 0.0, 3.0
     scaled = (returns - returns.mean()) / returns.std()
@@ -36,12 +37,14 @@ def shape(returns: Floats) -> tuple[float, float]:
 def probabilistic_sharpe(
     ratio: float, periods: int, skew: float, kurtosis: float, hurdle: float = 0
 ) -> float:
-    """The chance that the true ratio is above the hurdle."""
+    """Return the chance that the true ratio is above the hurdle."""
     return _NORMAL.cdf((ratio - hurdle) * math.sqrt((periods - 1) / _dispersion(ratio, skew, kurtosis)))
 
 
 def lucky_sharpe(trials: int, variance: float) -> float:
-    """The best ratio to expect from this many worthless trials. As the hurdle, it gives the deflated Sharpe."""
+    """Return the best ratio to expect from this many worthless trials. As the hurdle, it gives the deflated
+    Sharpe.
+    """
     if trials < 2:
         return 0.0
     usual, extreme = (_NORMAL.inv_cdf(1 - 1 / n) for n in (trials, trials * math.e))
@@ -51,14 +54,14 @@ def lucky_sharpe(trials: int, variance: float) -> float:
 def periods_needed(
     ratio: float, skew: float, kurtosis: float, hurdle: float = 0, confidence: float = 0.95
 ) -> float | None:
-    """The minimum track record length. None if no length would do."""
+    """Return the minimum track record length, or None if no length would do."""
     if ratio <= hurdle:
         return None
     return 1 + _dispersion(ratio, skew, kurtosis) * (_NORMAL.inv_cdf(confidence) / (ratio - hurdle)) ** 2
 
 
 def overfit_probability(returns: Floats, blocks: int = 16) -> float | None:
-    """PBO: how often the best of the columns on half the blocks is no better than the median on the rest."""
+    """Return the PBO: how often the best column on half the blocks is no better than the median on the rest."""
     size, strategies = len(returns) // blocks, returns.shape[1]
     if size < 2 or strategies < 2:
         return None
@@ -79,7 +82,7 @@ def overfit_probability(returns: Floats, blocks: int = 16) -> float | None:
 
 
 def mean_interval(values: Floats, seed: int = 0, draws: int = 2_000) -> tuple[float, float]:
-    """A 95% interval for the mean, by a circular bootstrap in blocks of the cube root of the length."""
+    """Return a 95% interval for the mean, by a circular bootstrap in blocks of the cube root of the length."""
     length = max(round(len(values) ** (1 / 3)), 1)
     wrapped = np.concatenate([values, values[: length - 1]])
     block_means = np.convolve(wrapped, np.full(length, 1 / length), mode="valid")

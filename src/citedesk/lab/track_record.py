@@ -1,10 +1,10 @@
-"""How past decisions turned out."""
+"""This module scores how past decisions turned out."""
 
 import math
 from collections.abc import Iterator
 from datetime import datetime
 from statistics import NormalDist
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -23,7 +23,7 @@ from citedesk.signals.scores import FEWEST_PEERS
 
 USUAL_HORIZON = 20
 _GONE_AFTER = 20
-"""Sessions past the horizon. Until then a stock with no price may only be waiting for a fetch."""
+"""A stock counts as delisted this many sessions past the horizon. Until then it may only be awaiting a fetch."""
 _LISTED = 1_000
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -31,7 +31,10 @@ _Z = NormalDist().inv_cdf(0.975)
 def outcome_of(
     market: AsOf, result: Analysis, made_at: datetime, benchmark: str | None
 ) -> dict[str, Any] | None:
-    """A row for the store, from the first close at or after the cutoff. None until prices reach the horizon."""
+    """Return a decision's outcome as a row for the store, or None until prices reach its horizon.
+
+    The return runs from the first close at or after the cutoff.
+    """
     assert result.decision is not None
     evidence, cutoff = result.evidence, result.evidence.cutoff
     calendar, company = market.calendar(evidence.exchange), market.at(cutoff).find(evidence.ticker)
@@ -46,16 +49,13 @@ def outcome_of(
         return None
     view = market.at(moment_of(calendar.closes[first + horizon]))
 
-    def change(companies: list[Company], *, whole: bool = True) -> float:
-        """Their mean, of those that have a bar on the last day."""
+    def change(companies: list[Company], *, needs_last_bar: bool = True) -> float:
+        """Return their mean change in percent, or NaN if none has the prices that are needed."""
         grid = price_grid(view, sorted({c.id for c in companies}), calendar, first - MAX_AGE)
         changes = grid.value[-1] / grid.value[MAX_AGE] - 1
         known = ~np.isnan(changes)
-        return (
-            100 * float(changes[known].mean())
-            if (known & ((grid.age[-1] == 0) | (not whole))).any()
-            else math.nan
-        )
+        usable = known & (grid.age[-1] == 0) if needs_last_bar else known
+        return 100 * float(changes[known].mean()) if usable.any() else math.nan
 
     peers = list(filter(None, map(market.at(cutoff).find, evidence.universe)))
     name = f"mean of {len(peers)} stocks"
@@ -67,12 +67,11 @@ def outcome_of(
         return None
     last_bar = calendar.session_at(market.rows(PRICES, [company.id], columns=["day"])["known_at"][-1])
     delisted = last_bar < first + horizon
-    if (
-        delisted
-        and calendar.session_at((market.span(PRICES, [p.id for p in peers]) or (cutoff, cutoff))[1])
-        < first + horizon + _GONE_AFTER
-    ):
-        return None
+    if delisted:
+        peers_span = market.span(PRICES, [peer.id for peer in peers])
+        newest = calendar.session_at(peers_span[1] if peers_span else cutoff)
+        if newest < first + horizon + _GONE_AFTER:
+            return None
     views = {
         n.role: VIEWS.index(n.stance) - 2 for n in result.notes if n.role in ANALYSTS and n.stance in VIEWS
     }
@@ -84,7 +83,7 @@ def outcome_of(
         "horizon": horizon,
         "model": result.model,
         "live": made_at < moment_of(calendar.closes[calendar.session_at(cutoff) + 1]),
-        "return_pct": round(change([company], whole=False), 6),
+        "return_pct": round(change([company], needs_last_bar=False), 6),
         "benchmark_pct": round(against, 6),
         "benchmark": name,
         "delisted": delisted,
@@ -95,6 +94,7 @@ def outcome_of(
 
 
 def track_record(view: AsOf) -> TrackRecord:
+    """Return the tallies of every outcome known to the view, and the newest decisions."""
     rows = view.rows(OUTCOMES).with_columns(excess=pl.col("return_pct") - pl.col("benchmark_pct"))
     newest = rows.top_k(_LISTED, by=["decided", "run_id"]).sort("decided", "run_id", descending=True)
     return TrackRecord(
@@ -113,39 +113,39 @@ def track_record(view: AsOf) -> TrackRecord:
 
 
 def wilson(hits: int, tries: int) -> tuple[float, float]:
-    """A 95% interval that stays honest with few tries."""
+    """Return Wilson's 95% interval for a hit rate, which stays honest with few tries."""
     middle = (hits + _Z**2 / 2) / (tries + _Z**2)
     half = _Z * math.sqrt(hits * (tries - hits) / tries + _Z**2 / 4) / (tries + _Z**2)
     return max(middle - half, 0), min(middle + half, 1)
 
 
 def _tallies(rows: pl.DataFrame) -> Iterator[Tally]:
+    groups: list[tuple[Literal["all", "rating", "analyst", "model"], str, pl.DataFrame, str]]
     groups = [("all", "desk", rows, "rating")]
     groups += [("rating", CALLS[r + 2], rows.filter(rating=r), "rating") for r in range(2, -3, -1)]
     groups += [("analyst", name, rows.drop_nulls(name), name) for name in ANALYSTS]
     groups += [("model", name, rows.filter(model=name), "rating") for name in sorted(rows["model"].unique())]
     for by, name, group, column in groups:
         if len(group):
-            (sided, hits, excess), (rule_sided, rule_hits, rule_excess) = (
-                _hits(group, column),
-                _hits(group, "rule"),
-            )
+            sided, hits, excess = _hits(group, column)
+            rule_sided, rule_hits, rule_excess = _hits(group, "rule")
             low, high = wilson(hits, sided) if sided else (None, None)
-            yield Tally.model_validate(
-                {"by": by, "name": name, "decisions": len(group), "sided": sided, "low": low, "high": high}
-                | {
-                    "hit_rate": hits / sided if sided else None,
-                    "excess_pct": excess,
-                    "rule_sided": rule_sided,
-                }
-                | {
-                    "rule_hit_rate": rule_hits / rule_sided if rule_sided else None,
-                    "rule_excess_pct": rule_excess,
-                }
+            yield Tally(
+                by=by,
+                name=name,
+                decisions=len(group),
+                sided=sided,
+                hit_rate=hits / sided if sided else None,
+                low=low,
+                high=high,
+                excess_pct=excess,
+                rule_sided=rule_sided,
+                rule_hit_rate=rule_hits / rule_sided if rule_sided else None,
+                rule_excess_pct=rule_excess,
             )
 
 
 def _hits(rows: pl.DataFrame, column: str) -> tuple[int, int, float | None]:
-    """How many took a side, how many of those were right, and their mean excess return."""
+    """Return how many took a side, how many of those were right, and their mean excess return."""
     gains = (rows[column].sign() * rows["excess"]).filter((rows[column] != 0).fill_null(False)).to_numpy()
     return len(gains), int((gains > 0).sum()), float(gains.mean()) if len(gains) else None

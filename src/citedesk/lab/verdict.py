@@ -1,4 +1,4 @@
-"""What the numbers allow one to say, in plain words."""
+"""This module says in plain words what a backtest's numbers allow one to conclude."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -18,7 +18,10 @@ Finding = Literal["edge", "no_edge", "too_short"]
 
 
 def confidence(active: Floats, other_sharpes: Sequence[float], rivals: Floats, year: int) -> Confidence:
-    """`other_sharpes` are those of the other configurations tried on this data, per year."""
+    """Return how far to trust the active returns.
+
+    `other_sharpes` are the yearly ratios of the other configurations tried on this data.
+    """
     ratio, (skew, kurtosis) = statistics.sharpe(active), statistics.shape(active)
     tried = np.append(np.array(other_sharpes) / np.sqrt(year), ratio)
     # Near-identical trials barely vary, yet each is another look: luck varies by 1/T at the least.
@@ -39,6 +42,7 @@ def confidence(active: Floats, other_sharpes: Sequence[float], rivals: Floats, y
 
 
 def difference(one: Floats, other: Floats, year: int, seed: int) -> Difference:
+    """Return by how much one strategy's returns beat the other's in a year, with the 95% interval."""
     low, high = statistics.mean_interval(one - other, seed)
     return Difference(
         net_pct=float((one - other).mean()) * year * 100, low_pct=low * year * 100, high_pct=high * year * 100

@@ -1,4 +1,4 @@
-"""What the store holds, and what is wrong with it."""
+"""This module reports what the store holds, and what is wrong with it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -15,12 +15,13 @@ from citedesk.records.imports import Coverage, DataFlaw, Span
 
 _SPLIT_RATIOS = np.array([2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100])
 _SPLIT_TOLERANCE = 0.08
-"""How far from a split's ratio that day's own move may take a jump."""
+"""The day's own move may take a jump this far from a split's ratio."""
 _FROZEN_SESSIONS = 10
 _STOCKS_AT_ONCE = 200
 
 
 def coverage(view: AsOf, tickers: Sequence[str] | None) -> Coverage:
+    """Return the rows and dates held for these tickers, or for all, and the flaws in them."""
     chosen = list(dict.fromkeys(view.owner(ticker).id for ticker in tickers)) if tickers else None
     day = pl.coalesce("day", pl.col("known_at").dt.date())
     tables, held = {}, defaultdict[str, dict[str, Span]](dict)
@@ -100,7 +101,7 @@ def _calendar_flaws(bars: pl.DataFrame, calendar: Calendar, newest: int) -> Iter
 
 
 def _series_flaws(days: Times, values: Floats) -> Iterator[tuple[str, Phrase]]:
-    """`values` run on through the splits that are recorded."""
+    """Find unrecorded splits and frozen prices. `values` already allow for the splits that are recorded."""
     moves = np.diff(np.log(values))
     big = np.flatnonzero(np.abs(moves) > np.log(2) - _SPLIT_TOLERANCE)
     misses = np.abs(np.abs(moves[big, None]) - np.log(_SPLIT_RATIOS))

@@ -1,1 +1,1 @@
-"""Markdown, HTML and charts, made from records alone."""
+"""This package makes Markdown, HTML and charts from records alone."""

@@ -1,4 +1,4 @@
-"""A checked text, with its placeholders filled in and each figure tied to its source."""
+"""This module fills in a checked text's placeholders, and ties each figure to its source."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -9,11 +9,14 @@ from citedesk.text.formatting import format_value
 
 
 class Segment(NamedTuple):
+    """A segment is a stretch of text, with the id of its source if it is a figure or a citation."""
+
     text: str
     source: str | None = None
 
 
 def segments(draft: str, claims: Sequence[Claim], facts: Mapping[str, Fact], lang: str) -> Iterator[Segment]:
+    """Split a draft at its claims, and put each placeholder's value in its place."""
     position = 0
     for claim in claims:
         if claim.start < position:
@@ -31,4 +34,5 @@ def segments(draft: str, claims: Sequence[Claim], facts: Mapping[str, Fact], lan
 
 
 def fill_in(draft: str, claims: Sequence[Claim], facts: Mapping[str, Fact], lang: str) -> str:
+    """Return the draft as the reader sees it, with values in place of placeholders."""
     return "".join(segment.text for segment in segments(draft, claims, facts, lang))

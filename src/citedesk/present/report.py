@@ -1,4 +1,4 @@
-"""The report of a decision."""
+"""This module makes the report of a decision or a brief."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -23,7 +23,7 @@ _MEANINGS = {
 
 
 class Citations:
-    """What a report's points rest on, in the reader's language."""
+    """These are the facts, stories and posts that a report's points rest on."""
 
     def __init__(
         self, evidence: Evidence, keys: Iterable[str], lang: str, extra: Mapping[str, Fact], prose_lang: str
@@ -37,11 +37,12 @@ class Citations:
         self.posts = [post for post in evidence.posts if post.ref in cited]
 
     def name(self, fact: Fact) -> str:
+        """Return the fact's name in the reader's language."""
         name = fact_name(fact.id, self._lang) if fact.id in CATALOG else fact.label
         return name + (f" ({label(fact.span, self._lang)})" if fact.span else "")
 
     def segments(self, point: Point) -> list[Segment]:
-        """The point's text, then a reference to each source that no figure in it links to already."""
+        """Return the point's text, then a reference to each source that no figure in it links to already."""
         parts = list(segments(point.draft, point.claims, self.facts, self._prose_lang))
         linked = {
             part.source
@@ -57,6 +58,7 @@ class Citations:
         return parts
 
     def tooltip(self, key: str) -> str:
+        """Return what a reader sees on pointing at a citation."""
         if fact := self.facts.get(key):
             return f"{self.name(fact)} · {fact.period} · {fact.source}"
         texts = {s.ref: s.headline for s in self.stories} | {p.ref: p.text for p in self.posts}
@@ -64,22 +66,25 @@ class Citations:
 
 
 def markdown(result: Research) -> str:
+    """Return the report as Markdown, in the run's language."""
     template, context = _layout(result, result.lang)
     return render(f"{template}.md", result.lang, **context)
 
 
 def html(result: Research) -> str:
+    """Return the report as a self-contained page, in the run's language."""
     template, context = html_parts(result, result.lang)
     return render(template, result.lang, **context)
 
 
 def html_parts(result: Research, lang: str) -> tuple[str, dict[str, Any]]:
-    """The template's name and what it is given, with labels in that language."""
+    """Return the template's name and what it is given, with labels in this language."""
     template, context = _layout(result.model_copy(update={"lang": lang}), result.lang)
     return f"{template}.html", context | {"chart": price_chart(result.evidence, context["cited"])}
 
 
 def rule_detail(rule: RuleAnswer, lang: str) -> str:
+    """Return the figures behind the rule's answer."""
     verdict, disagreement = (
         "–" if value is None else format_value(value, "", lang) for value in (rule.verdict, rule.disagreement)
     )
@@ -93,6 +98,7 @@ def rule_detail(rule: RuleAnswer, lang: str) -> str:
 
 
 def decision_detail(result: Analysis) -> str:
+    """Return what the decision means, its rating, and how far its repeats agree."""
     assert result.decision is not None
     rating = format_value(result.decision.rating, "count", result.lang)
     parts = [_MEANINGS[result.decision.action], Phrase("rating {rating}", rating=rating)]
@@ -147,7 +153,7 @@ def price_chart(evidence: Evidence, cited: Citations) -> Chart:
 
 
 def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
-    """The template's name, and what it is given."""
+    """Return the template's name, without its extension, and what it is given."""
     lang, evidence = result.lang, result.evidence
     cited = {key for note in result.notes for point in (*note.points, *note.against) for key in point.cites}
     shared = {

@@ -1,4 +1,4 @@
-"""A backtest as one self-contained page."""
+"""This module shows a backtest as one self-contained page."""
 
 from typing import Any
 
@@ -27,10 +27,11 @@ _MOST_POINTS = 600
 
 
 Curves = dict[str, dict[str, list[tuple[float, float]]]]
-"""By strategy, then `gross` or `net`: the cumulative return in percent at each day's ordinal."""
+"""Curves hold the cumulative return in percent at each day's ordinal, by strategy and then `gross` or `net`."""
 
 
 def curves(result: Backtest) -> Curves:
+    """Return the curves of the strategies that are drawn, thinned to a few hundred points each."""
     returns = result.returns()
 
     def curve(name: str, column: str) -> list[tuple[float, float]]:

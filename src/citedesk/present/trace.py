@@ -1,9 +1,10 @@
-"""An audit entry in a line or two."""
+"""This module sums up audit entries for the trace of a run."""
 
 from citedesk.records.journal import Event
 
 
 def event_summary(event: Event) -> str:
+    """Return what an audit entry says, in a line or two."""
     body = event.body
     if event.kind == "check":
         faults = "\n".join(problem["message"] for problem in body["problems"])

@@ -1,1 +1,1 @@
-"""From decisions to weights within limits. It is deterministic, and no model can reach it."""
+"""This package turns decisions into weights within limits. It is deterministic, and no model can reach it."""

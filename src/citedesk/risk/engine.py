@@ -1,4 +1,4 @@
-"""The weights nearest to those wanted that break no limit.
+"""This module finds the weights nearest to those wanted that break no limit.
 
 A book that starts over a limit is held to where it starts, so it can only move towards that limit. Every
 limit is convex and the book as it stands meets them all, so some part of any trade is always allowed.
@@ -21,14 +21,16 @@ _HALVINGS, _ROUNDINGS = 40, 30
 
 
 @dataclass(frozen=True, eq=False)
-class Sized:
+class SizedWeights:
+    """These are the weights that the limits allow, and the limits that changed them."""
+
     weights: Floats
     cuts: dict[str, Mask]
-    """By limit, the stocks whose weight it changed."""
+    """For each limit, this marks the stocks whose weight it changed."""
 
 
 def book(sides: Sides, long_only: bool, dtype: type[np.floating] = np.float64) -> Weights:
-    """For each date, half the capital equally across buys and half across sells, or all of it across buys."""
+    """Spread each date's capital equally: half across buys and half across sells, or all of it across buys."""
 
     def spread(chosen: Mask, capital: float) -> Weights:
         each = capital / np.maximum(np.count_nonzero(chosen, axis=1), 1)
@@ -38,7 +40,7 @@ def book(sides: Sides, long_only: bool, dtype: type[np.floating] = np.float64) -
 
 
 def measures(weights: Floats, held: Floats, stocks: Exposures) -> dict[str, float]:
-    """The figures that the limits on the whole book apply to."""
+    """Return the figures that the limits on the whole book apply to."""
     return {
         "max_position": float(np.abs(weights).max(initial=0)),
         "max_sector": float(_by_sector(weights, stocks)[1:].max(initial=0)),
@@ -51,18 +53,23 @@ def measures(weights: Floats, held: Floats, stocks: Exposures) -> dict[str, floa
 
 def within_limits(
     wanted: Floats, held: Floats, stocks: Exposures, limits: Limits, share: Floats | None = None
-) -> Sized:
-    """With `share`, the weight of one share of each stock, it trades whole shares."""
+) -> SizedWeights:
+    """Return the allowed weights nearest to those wanted.
+
+    With `share`, the weight of one share of each stock, it trades whole shares.
+    """
     sizing = _Sizing(wanted, held, stocks, limits)
     sizing.shape_the_target()
     sizing.limit_the_trades()
     sizing.hold_back()
     if share is not None:
         sizing.round_to(share)
-    return Sized(sizing.weights, sizing.cuts)
+    return SizedWeights(sizing.weights, sizing.cuts)
 
 
 class _Sizing:
+    """This holds the weights while each step of the sizing cuts them back."""
+
     def __init__(self, wanted: Floats, held: Floats, stocks: Exposures, limits: Limits) -> None:
         self.weights, self.cuts = wanted, dict[str, Mask]()
         self._held, self._stocks, self._limits = held, stocks, limits
@@ -80,7 +87,7 @@ class _Sizing:
         self._volatility_room = max(limits.max_volatility, start["max_volatility"])
 
     def shape_the_target(self) -> None:
-        """Where the book would go if trading were free."""
+        """Move the weights to where the book would go if trading were free."""
         held, stocks, limits, free = self._held, self._stocks, self._limits, self._free
         self._set("restricted", np.where(stocks.restricted, held, self.weights))
         self._set("stale", np.where(stocks.stale, held, self.weights))
@@ -90,26 +97,28 @@ class _Sizing:
             "max_position", np.where(free, self.weights.clip(-limits.max_position, limits.max_position), held)
         )
 
-        for new_money_only in (True, False):  # it gives way before positions that nobody asked to change
+        # New money gives way before positions that nobody asked to change.
+        self._fit_the_book(lambda: np.where(free, self._kept(), held))
+        self._fit_the_book(lambda: np.where(free, 0, held))
 
-            def floor(keeping: bool = new_money_only) -> Floats:
-                return np.where(free, self._kept() * keeping, held)
-
-            self._fit_sectors(
-                floor(), np.append(np.inf, np.full(len(self._sector_room) - 1, limits.max_sector))
-            )
-            self._fit("max_gross", floor(), lambda w: np.abs(w).sum() <= limits.max_gross)
-            for side in (1, -1):
-                self._fit_net(side, floor(), limits.max_net)
-            self._fit("max_volatility", floor(), lambda w: self._volatility(w) <= limits.max_volatility)
+    def _fit_the_book(self, floor: Callable[[], Floats]) -> None:
+        """Meet each limit on the whole book in turn, going no further back than what `floor` then returns."""
+        limits = self._limits
+        sector_limits = np.append(np.inf, np.full(len(self._sector_room) - 1, limits.max_sector))
+        self._fit_sectors(floor(), sector_limits)
+        self._fit("max_gross", floor(), lambda w: np.abs(w).sum() <= limits.max_gross)
+        for side in (1, -1):
+            self._fit_net(side, floor(), limits.max_net)
+        self._fit("max_volatility", floor(), lambda w: self._volatility(w) <= limits.max_volatility)
 
     def limit_the_trades(self) -> None:
+        """Cut the trades down to the limits on volume and turnover."""
         held, most = self._held, self._largest_trade
         self._set("max_volume_share", self.weights.clip(held - most, held + most))
         self._fit("max_turnover", held, lambda w: np.abs(w - held).sum() <= self._limits.max_turnover)
 
     def hold_back(self) -> None:
-        """A sale that was cut short leaves less room for what it was to pay for."""
+        """Cut purchases further, since a sale that was cut short leaves less room for what it was to pay for."""
         held = self._held
         if not self._broken(self.weights):
             return
@@ -121,7 +130,9 @@ class _Sizing:
             self._fit(cause, held, lambda w: not self._broken(w, slack=DUST / 10))
 
     def round_to(self, share: Floats) -> None:
-        """Up for a sale if that breaks nothing, so that a position ends within its limit; otherwise down."""
+        """Round to whole shares: up for a sale if that breaks nothing, so that it ends within its limit, else
+        down.
+        """
         held = self._held
         for attempt in range(_ROUNDINGS):
             trade = self.weights - held
@@ -146,6 +157,7 @@ class _Sizing:
         self._set(self._broken(rounded) or "", held)
 
     def _broken(self, weights: Floats, slack: float = DUST) -> str | None:
+        """Return the name of the first limit on the whole book that these weights break."""
         net = weights.sum()
         excess = {
             "max_sector": (_by_sector(weights, self._stocks) - self._sector_room).max(),
@@ -176,7 +188,7 @@ class _Sizing:
         self._fit("max_net", np.where(adding, floor, self.weights), lambda w: side * w.sum() <= room)
 
     def _kept(self) -> Floats:
-        """The book after its sales, and before its purchases."""
+        """Return the book after its sales, and before its purchases."""
         held = self._held
         return np.where(
             self.weights * held > 0, np.sign(held) * np.minimum(np.abs(self.weights), np.abs(held)), 0

@@ -1,4 +1,4 @@
-"""What the engine needs to know of each stock on one date."""
+"""This module measures what the engine needs to know of each stock on one date."""
 
 import warnings
 from collections.abc import Collection, Sequence
@@ -18,18 +18,20 @@ _FEWEST_RETURNS = 10
 
 @dataclass(frozen=True, eq=False)
 class Exposures:
+    """These are the stocks' sectors, liquidity and risk. Each array has one entry or column for each stock."""
+
     sector: NDArray[np.intp]
-    """A number for each, from 1. 0 is none."""
+    """Sectors are numbered from 1, and 0 means none."""
     daily_value: Floats
-    """What trades in a day, as a share of the book. Infinite where that is unknown."""
+    """This is what trades in a day, as a share of the book. It is infinite where that is unknown."""
     moves: Floats
-    """Sessions × stocks, scaled so that the length of `moves @ weights` is a year's volatility."""
+    """These are sessions × stocks, scaled so that the length of `moves @ weights` is a year's volatility."""
     stale: Mask
     restricted: Mask
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        """Stocks of several exchanges, whose last sessions are taken to fall together."""
+        """Join the stocks of several exchanges, whose last sessions are taken to fall together."""
         return cls(
             *(
                 np.concatenate(arrays, axis=-1)
@@ -38,8 +40,8 @@ class Exposures:
         )
 
 
-class Gauge:
-    """Reads exposures off a grid that has volumes."""
+class ExposureReader:
+    """This reads exposures off a price grid that has volumes."""
 
     def __init__(
         self,
@@ -56,7 +58,7 @@ class Gauge:
         self._restricted = np.array([company.id in restricted for company in companies], dtype=bool)
 
     def at(self, row: int, book_value: float | None) -> Exposures:
-        """`book_value` is in the units that the stocks are quoted in."""
+        """Return the exposures at a row of the grid. `book_value` is in the units that the stocks are quoted in."""
         levels = self._grid.value_at(np.arange(row - RISK_SESSIONS, row + 1))
         returns = levels[1:] / levels[:-1] - 1
         count = (~np.isnan(returns)).sum(axis=0)
@@ -76,4 +78,5 @@ class Gauge:
 
 
 def sectors_of(companies: Sequence[Company]) -> list[str]:
+    """Return the companies' distinct sectors, in order."""
     return sorted({company.sector for company in companies if company.sector})

@@ -1,4 +1,4 @@
-"""A user's holdings at one cutoff, and the trades that decisions make of them."""
+"""This module values a user's holdings at one cutoff, and works out the trades that decisions make of them."""
 
 import math
 from collections import defaultdict
@@ -16,7 +16,7 @@ from citedesk.market.schema import PRICES
 from citedesk.records.evidence import SIDES, Action
 from citedesk.records.portfolio import Holdings, LimitUse, Position, Trade
 from citedesk.risk.engine import book, measures, within_limits
-from citedesk.risk.exposures import RISK_SESSIONS, Exposures, Gauge, sectors_of
+from citedesk.risk.exposures import RISK_SESSIONS, ExposureReader, Exposures, sectors_of
 from citedesk.settings.portfolio import Limits
 from citedesk.text.formatting import whole_currency
 
@@ -24,7 +24,7 @@ _MOST_GROWTH = 8
 
 
 class Portfolio:
-    """The stocks held and those under review, each with its price and its weight."""
+    """A portfolio is the stocks held and those under review, each with its price and its weight."""
 
     def __init__(
         self, view: AsOf, holdings: Holdings, tickers: Sequence[str], limits: Limits, capital: float | None
@@ -40,15 +40,13 @@ class Portfolio:
         self._column = {company.id: column for column, company in enumerate(self.companies)}
         self.currency = _one_currency(self.companies, holdings)
 
-        restricted, sectors = (
-            {view.owner(ticker).id for ticker in limits.restricted},
-            sectors_of(self.companies),
-        )
-        if strangers := [ticker for ticker in limits.restricted if not view.find(ticker)]:
+        restricted = {view.owner(ticker).id for ticker in limits.restricted}
+        sectors = sectors_of(self.companies)
+        if unknown_tickers := [ticker for ticker in limits.restricted if not view.find(ticker)]:
             self.notes.append(
                 Phrase(
                     "Check the restricted list: there are no prices for {tickers}.",
-                    tickers=", ".join(strangers[:10]),
+                    tickers=", ".join(unknown_tickers[:10]),
                 )
             )
         if unplaced := [company for company in self.companies if not company.sector]:
@@ -58,14 +56,14 @@ class Portfolio:
                     count=len(unplaced),
                 )
             )
-        gauges, closes = [], []
+        readers, closes = [], []
         for exchange in sorted({company.exchange for company in self.companies}):
             listed, calendar = [c for c in self.companies if c.exchange == exchange], view.calendar(exchange)
             first = calendar.session_at(view.cutoff) - RISK_SESSIONS - MAX_AGE
             grid = price_grid(view, [company.id for company in listed], calendar, first, ["volume"])
-            gauges.append(
+            readers.append(
                 (
-                    Gauge(grid, listed, sectors, restricted),
+                    ExposureReader(grid, listed, sectors, restricted),
                     len(grid.age) - 1,
                     whole_currency(listed[0].currency)[1],
                 )
@@ -78,11 +76,11 @@ class Portfolio:
         self.value, self.weights = self._weigh(holdings, capital)
         self._elsewhere = holdings.other / self.value if self.value else 0
         self._stocks = Exposures.joined(
-            [gauge.at(row, self.value and self.value / unit) for gauge, row, unit in gauges]
+            [reader.at(row, self.value and self.value / unit) for reader, row, unit in readers]
         )
 
     def position(self, ticker: str) -> dict[str, float]:
-        """As facts for the desk, by id."""
+        """Return the stock's weight and its gain on cost, by the ids of the facts that the desk is given."""
         company = self._view.company(ticker)
         column, lots = self._column[company.id], self._lots.get(company.id, [])
         facts = {"position_weight": 100 * float(self.weights[column])}
@@ -93,7 +91,10 @@ class Portfolio:
         return facts
 
     def trades(self, decisions: Mapping[str, Action | None]) -> tuple[list[Trade], list[LimitUse]]:
-        """A hold is no view, so it leaves a position as it is. So does having no decision."""
+        """Return a trade for each stock, and how much of each limit is used.
+
+        A hold is no view, so it leaves a position as it is. So does having no decision.
+        """
         held, limits = self.weights, self._limits
         actions = {self._view.company(ticker).id: action for ticker, action in decisions.items()}
         sides = np.array(
@@ -156,7 +157,10 @@ class Portfolio:
         return trades, uses
 
     def _company(self, position: Position) -> Company:
-        """One with no prices counts if the file has both its shares and their value. A subtotal has no shares."""
+        """Return the position's company.
+
+        One with no prices counts if the file has both its shares and their value. A subtotal has no shares.
+        """
         if self._view.find(position.ticker) or not (position.shares and position.value):
             return self._view.company(position.ticker)
         self.notes.append(
@@ -197,7 +201,7 @@ class Portfolio:
 
 
 def _paid(lot: Position, price: float, unit: float) -> float | None:
-    """A "cost basis" can be the position's or a share's. None unless just one reading is likely."""
+    """Return what the lot cost, or None if that is ambiguous: a "cost basis" can be the position's or a share's."""
     if not lot.shares or not lot.cost:
         return None
     totals = {abs(lot.cost)} if lot.cost_is_total else {abs(lot.cost), abs(lot.cost * lot.shares)}

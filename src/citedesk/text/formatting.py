@@ -1,4 +1,4 @@
-"""Numbers and dates as a reader of English or Spanish expects them."""
+"""This module writes numbers, dates and other people's text as a reader expects them."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from citedesk.i18n import label_language as label_language
 _SCALES = {1e12: Phrase("trillion"), 1e9: Phrase("billion"), 1e6: Phrase("million")}
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 HUNDREDTHS = {"GBp": "GBP", "ZAc": "ZAR", "ILA": "ILS"}
-"""Pence, cents and agorot, in which some exchanges quote."""
+"""Some exchanges quote in pence, cents or agorot, which are hundredths of these currencies."""
 _PLAIN_UNITS = ("", "%", "x", "count", "shares", "days")
 _INVISIBLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff"
 _CONTROL = re.compile(rf"[{_INVISIBLE}]")
@@ -19,16 +19,17 @@ _CONTROL_OR_ARABIC_MARK = re.compile(rf"[{_INVISIBLE}\u061c]")
 
 
 def is_currency(unit: str) -> bool:
+    """Say whether a fact's unit is money."""
     return unit not in _PLAIN_UNITS
 
 
 def whole_currency(unit: str) -> tuple[str, float]:
-    """The currency that a unit belongs to, and what one of the unit is worth in it."""
+    """Return the currency that a unit belongs to, and what one of the unit is worth in it."""
     return (HUNDREDTHS[unit], 0.01) if unit in HUNDREDTHS else (unit, 1.0)
 
 
 def scale_of(value: float) -> float:
-    """The scale that `format_value` writes this amount in."""
+    """Return the scale that `format_value` writes this amount in."""
     return next((size for size in _SCALES if abs(value) >= size), 1.0)
 
 
@@ -75,7 +76,7 @@ def without_controls(text: str) -> str:
 
 
 def one_line(text: str, limit: int | None = None) -> str:
-    """Other people's text made safe to show: no control characters, one line, cut at a word."""
+    """Make other people's text safe to show: it has no control characters, is one line, and is cut at a word."""
     line = " ".join(_CONTROL.sub(" ", text).split())
     if limit is None or len(line) <= limit:
         return line
