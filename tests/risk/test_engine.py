@@ -49,8 +49,9 @@ def test_no_decision_and_no_holding_makes_it_break_a_limit(case):
     def towards(measure, limit):
         assert np.all(measure(weights) <= np.maximum(limit, measure(held)) + SLACK)
 
+    towards(lambda w: w, limits.max_position)
+    towards(lambda w: -w, 0 if limits.long_only else limits.max_position)
     for side in (1, -1):
-        towards(lambda w, side=side: side * w, limits.max_position * (side > 0 or not limits.long_only))
         towards(lambda w, side=side: side * w.sum(), limits.max_net)
     towards(lambda w: np.array([np.abs(w[stocks.sector == s]).sum() for s in (1, 2, 3)]), limits.max_sector)
     towards(lambda w: np.abs(w).sum(), limits.max_gross)
@@ -85,4 +86,5 @@ def test_each_limit_cuts_new_money_first_and_is_named(limit, value, expected):
     stocks = Exposures(np.array([1, 1, 2]), np.ones(3), np.array([[0.5, 0, 0]]), never, never)
     limits = Limits(**LOOSE | {"long_only": False, "max_volume_share": 1, limit: value})
     sized = within_limits(np.array([0.4, 0.4, -0.2]), np.array([0, 0.2, 0]), stocks, limits)
-    assert (sized.weights.tolist(), list(sized.cuts)) == (pytest.approx(expected), [limit])
+    assert sized.weights.tolist() == pytest.approx(expected)
+    assert list(sized.cuts) == [limit]

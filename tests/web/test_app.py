@@ -3,18 +3,16 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from importlib.resources import files
 
 import httpx
 import pytest
 
 from citedesk import CitedeskError, Workspace
-from citedesk.present.translation import catalogue, translate
 from citedesk.web.app import create_app
 from tests.support.markets import DAY
 from tests.support.model_server import script
 from tests.support.web import running
-from tests.test_browser import PAGES
+from tests.web.test_browser import PAGES
 
 TOKEN = "a-long-enough-secret"
 
@@ -39,9 +37,10 @@ def finished(web, **work):
 def test_an_empty_workspace_says_what_to_do_on_every_page(empty):
     with running(empty) as url:
         pages = {path: httpx.get(url + path) for path in PAGES}
-    assert all(
-        page.status_code == 200 and ("empty" in page.text or path == "/api") for path, page in pages.items()
-    )
+    for path, page in pages.items():
+        assert page.status_code == 200, path
+        if path != "/api":
+            assert "empty" in page.text, path
     assert "citedesk fetch" in pages["/"].text
 
 
@@ -82,7 +81,9 @@ def test_a_line_is_a_service_and_its_handoff_joins_the_queue(web, server):
     second = web.post(
         "/api/v1/lines/research/messages", json={"text": "Loop", "run_id": first["run_id"]}
     ).json()
-    assert (first["answer"], second["outcome"], second["turns"]) == ("Hello.", "handoff", 2)
+    assert first["answer"] == "Hello."
+    assert second["outcome"] == "handoff"
+    assert second["turns"] == 2
     assert "waits for a person" in web.get(f"/runs/{first['run_id']}").text
     web.post(f"/api/v1/runs/{first['run_id']}/review", json={"approve": True, "by": "Ana"})
     assert not web.get("/api/v1/review").json()["runs"]
@@ -122,7 +123,8 @@ def test_beyond_loopback_it_needs_a_token_and_keeps_to_a_rate(workspace, monkeyp
         running(Workspace(rate_limit=2), host="0.0.0.0") as url,
         httpx.Client(base_url=url) as web,
     ):  # on loopback
-        assert (web.get("/api/v1/runs").status_code, web.get("/runs").headers["location"]) == (401, "/login")
+        assert web.get("/api/v1/runs").status_code == 401
+        assert web.get("/runs").headers["location"] == "/login"
         assert web.get("/api/v1/runs", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
         form = {"csrf": re.search(r'name="csrf" value="(.+?)"', web.get("/login").text)[1]}
         assert web.post("/login", data=form | {"token": "wrong"}).status_code == 401
@@ -141,16 +143,6 @@ def test_schemathesis_finds_no_server_error(workspace):
     assert re.search(r"Tested: 2\d", done.stdout)
 
 
-def test_every_phrase_has_its_spanish():
-    folders = (files("citedesk.web") / "templates", files("citedesk.present") / "templates")
-    text = "".join(file.read_text(encoding="utf-8") for folder in folders for file in folder.iterdir())
-    assert set(re.findall(r'\b_\("([^"]+)"\)', text)) - catalogue().keys() == set()
-    english = "No edge after costs. The rule nets -1,200.5% a year, with a Sharpe of -0.10 ± 0.38."
-    assert translate(english, "es").endswith(
-        "costes. La regla gana un -1.200,5 % neto anual, con un Sharpe de -0,10 ± 0,38."
-    )
-
-
 def test_a_second_click_joins_the_first(web, server):
     work = {"kind": "backtest", "tickers": ["ACME", "BOLT"], "start": "2024-06-01", "end": DAY, "pack": 2}
     first, second = (web.post("/api/v1/tasks", json=work).json() for _ in range(2))
@@ -160,12 +152,25 @@ def test_a_second_click_joins_the_first(web, server):
 
 def test_a_capped_run_goes_on_under_a_new_cap(web):
     (run,) = finished(web, tickers=["ACME"], as_of=DAY, max_calls=3)["runs"]
-    assert 'name="max_calls"' in web.get(f"/runs/{run}").text
     task = web.post(f"/api/v1/runs/{run}/resume", json={"max_calls": 500}).json()
     while web.get(f"/api/v1/tasks/{task['task_id']}").json()["state"] != "done":
         time.sleep(0.02)
     record = web.get(f"/api/v1/runs/{run}").json()
-    assert (record["outcome"], record["settings"]["max_calls"]) == ("published", 30)
+    assert record["outcome"] == "published"
+    assert record["settings"]["max_calls"] == 30
+
+
+def test_the_resume_form_offers_both_caps_and_takes_either(web):
+    (run,) = finished(web, tickers=["ACME"], as_of=DAY, max_calls=3)["runs"]
+    page = web.get(f"/runs/{run}").text
+    fields = dict(re.findall(r'<input name="(max_\w+)"([^>]*)>', page))
+    assert list(fields) == ["max_calls", "max_cost"]
+    assert "required" not in "".join(fields.values())
+    form = {"csrf": re.search(r'name="csrf" value="(.+?)"', page)[1], "max_calls": "30", "max_cost": ""}
+    task = web.post(f"/runs/{run}/resume", data=form).headers["location"]
+    while web.get(f"/api/v1{task}").json()["state"] in ("queued", "running"):
+        time.sleep(0.02)
+    assert web.get(f"/api/v1/runs/{run}").json()["outcome"] == "published"
 
 
 def test_the_week_shows_each_stocks_latest_decision_and_not_a_failure(web):

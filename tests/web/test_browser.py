@@ -169,9 +169,7 @@ def test_read_and_compare_tear_sheets_and_see_every_page_in_spanish_on_a_phone(w
     runs = [f"/runs/{run.run_id}{part}" for run in workspace.runs.list() for part in ("", "/trace")]
     for path in (*PAGES, *runs):
         assert page.goto(url + path).ok
-        assert page.evaluate("[document.documentElement.lang, document.documentElement.scrollWidth]") == [
-            "es",
-            360,
-        ], path
+        assert page.evaluate("document.documentElement.lang") == "es", path
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
     page.goto(sheet)
     expect(page.locator(".answers").first).to_contain_text("La mesa simulada")
