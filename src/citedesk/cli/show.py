@@ -10,8 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, show_table, table
-from citedesk.evidence.gaps import describe
-from citedesk.present.labels import label, turn_label
+from citedesk.present.labels import describe_gap, label, turn_label
 from citedesk.present.proposal import proposal_tables, ranking_table
 from citedesk.present.report import decision_detail, rule_detail, small_print
 from citedesk.records.evidence import Evidence, RuleAnswer
@@ -140,7 +139,7 @@ def show_result(result: Research) -> None:
 
 def _sections(result: Research) -> dict[str, list[str]]:
     last, lang = result.notes[-1], result.lang
-    gaps = [f"{turn_label(gap.topic, lang)}. {describe(gap, lang)}" for gap in result.gaps]
+    gaps = [f"{turn_label(gap.topic, lang)}. {describe_gap(gap, lang)}" for gap in result.gaps]
     points = [point.text for point in last.points]
     if isinstance(result, Brief):
         stories = [

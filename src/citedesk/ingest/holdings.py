@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.formats import read_file
 from citedesk.ingest.formats.streams import small_file
 from citedesk.ingest.headers import match_headings
@@ -69,7 +70,7 @@ def holdings_of(tables: list[RawTable], name: str, decimal: str | None = None) -
     notes = [note for part in parts for note in part.notes] + [f"{len(parts)} sheets are added up."] * (
         len(parts) > 1
     )
-    notes += ["The holdings list no cash, so there is taken to be none."] * (
+    notes += [Phrase("The holdings list no cash, so there is taken to be none.")] * (
         not cash and not parts[0].by_weight
     )
     currencies = sorted({currency for part in parts for currency in part.currencies})

@@ -54,6 +54,9 @@ class Page:
             and state.service.journal.count_waiting(MOST_COUNTED) + len(state.service.tasks.questions()),
             "action_of": action_of,
             "run": None,
+            "resumable": "run" in values and values["run"].kind in ("analyze", "brief", "backtest"),
+            "work_kinds": ("analyze", "brief", "proposal", "backtest"),
+            "run_kinds": ("analyze", "brief", "proposal", "backtest", "chat"),
             "reviewer": unquote(self.request.cookies.get("reviewer", "")),
         }
         return HTMLResponse(render(template, self.lang, package="citedesk.web", **shared | values), status)

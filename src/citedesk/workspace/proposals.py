@@ -7,6 +7,7 @@ from pathlib import Path
 
 from citedesk.errors import CitedeskError
 from citedesk.evidence.catalog import make_fact
+from citedesk.i18n import Phrase, store_phrases
 from citedesk.ingest.holdings import holdings_of, read_holdings
 from citedesk.ingest.raw import RawTable
 from citedesk.journal import new_run_id
@@ -68,6 +69,9 @@ async def propose(
         *(r.ticker for r in results if isinstance(r, Refusal)),
         *(t for t, a in actions.items() if a is None),
     ]
+    notes = list(portfolio.notes)
+    if undecided:
+        notes.append(Phrase("No decision on: {tickers}.", tickers=", ".join(undecided[:20])))
     proposal = Proposal(
         run_id=new_run_id(),
         as_of=max(result.as_of for result in decided),
@@ -77,7 +81,8 @@ async def propose(
         value=portfolio.value and round(portfolio.value, 2),
         trades=trades,
         limits=limits,
-        notes=portfolio.notes + [f"No decision on: {', '.join(undecided[:20])}."] * bool(undecided),
+        notes=notes,
+        phrases=store_phrases(notes),
         runs={result.ticker: result.run_id for result in decided},
         analyses=results,
     )

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from citedesk.desk.steps import Halt
 from citedesk.desk.writers import ModelWriter
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.journal.decision_cache import CachedDecision
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.batches import DESK, DecisionBatch, Method, Schedule, sit
@@ -107,7 +108,7 @@ async def run_trial(
                 budget_id=budget,
                 as_of=panel.days[-1],
             )
-        advance = partial(progress, f"asking {settings.model}")
+        advance = partial(progress, Phrase("asking {model}", model=settings.model))
         return ModelTrial(home, settings, *await _gather_ratings(job, run_id, schedule, method, advance))
 
 
