@@ -7,6 +7,7 @@ from citedesk.errors import CitedeskError
 from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.base import Flow, as_json_file
 from citedesk.flows.data import HoldingsSource, load_holdings
+from citedesk.i18n import Phrase, store_phrases
 from citedesk.journal.integrity import tampering
 from citedesk.market.cutoff import When
 from citedesk.present.proposal import trades_csv
@@ -103,7 +104,7 @@ class ProposalFlow(Flow):
             t for t, action in actions.items() if action is None
         ]
         if undecided:
-            notes.append(f"No decision on: {', '.join(undecided[:20])}.")
+            notes.append(Phrase("No decision on: {tickers}.", tickers=", ".join(undecided[:20])))
         as_of = max(result.as_of for result in decided)
         with self.runtime.run(
             self.kind,
@@ -122,6 +123,7 @@ class ProposalFlow(Flow):
                 trades=trades,
                 limits=limits,
                 notes=notes,
+phrases=store_phrases(notes),
                 runs={result.ticker: result.run_id for result in decided},
                 usage=Usage.total(result.usage for result in decided),
                 analyses=results,

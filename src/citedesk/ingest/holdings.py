@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.formats import read_file
 from citedesk.ingest.formats.streams import small_file
 from citedesk.ingest.headers import match_headings
@@ -73,7 +74,7 @@ def holdings_of(tables: list[RawTable], name: str, decimal: str | None = None) -
     if len(parts) > 1:
         notes.append(f"{len(parts)} sheets are added up.")
     if not cash and not parts[0].by_weight:
-        notes.append("The holdings list no cash, so there is taken to be none.")
+        notes.append(Phrase("The holdings list no cash, so there is taken to be none."))
     currencies = sorted({currency for part in parts for currency in part.currencies})
     return Holdings(
         positions=positions,

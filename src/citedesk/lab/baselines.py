@@ -1,10 +1,11 @@
-"""Textbook timing rules, for one stock or a few. Each stock has an equal share, held long or in cash."""
+"""These textbook timing rules are for one stock or a few. Each stock has an equal share, held long or in cash."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from citedesk.evidence.technical import FIELDS, Bars
+from citedesk.i18n import Phrase
 from citedesk.lab.panel import Panel
 from citedesk.market.prices import Floats, Mask, price_grid
 from citedesk.signals import indicators
@@ -30,17 +31,24 @@ def _sma_crossover(bars: Bars) -> Mask:
 
 
 TIMING_RULES: dict[str, tuple[str, Callable[[Bars], Mask]]] = {
-    "macd": ("long while MACD(12, 26) is above its 9-session signal", _macd),
-    "kdj_rsi": ("in when KDJ(9, 3, 3)'s J < 20 and RSI(14) < 40; out when J > 80 and RSI > 60", _kdj_rsi),
+    "macd": (Phrase("long while MACD(12, 26) is above its 9-session signal"), _macd),
+    "kdj_rsi": (
+        Phrase("in when KDJ(9, 3, 3)'s J < 20 and RSI(14) < 40; out when J > 80 and RSI > 60"),
+        _kdj_rsi,
+    ),
     "zero_mean_reversion": (
-        "in one standard deviation below the 20-session mean; out at it",
+        Phrase("in one standard deviation below the 20-session mean; out at it"),
         _mean_reversion,
     ),
-    "sma_crossover": ("long while the 20-session average is above the 50-session one", _sma_crossover),
+    "sma_crossover": (
+        Phrase("long while the 20-session average is above the 50-session one"),
+        _sma_crossover,
+    ),
 }
 
 
 def timing_weights(panel: Panel) -> dict[str, Floats]:
+    """Return the weights of buying and holding, and of each timing rule, by name."""
     grid = price_grid(panel.view, panel.grid.companies, panel.grid.calendar, panel.grid.first, FIELDS)
     stocks = [Bars.of(grid, column) for column in range(len(grid.companies))]
     share = panel.live / np.maximum(panel.live.sum(axis=1, keepdims=True), 1)
@@ -55,7 +63,7 @@ def timing_weights(panel: Panel) -> dict[str, Floats]:
 
 
 def _between(enters: Mask, exits: Mask) -> Mask:
-    """Whether the latest signal was an entry."""
+    """Mark the sessions on which the latest signal was an entry."""
     session = np.arange(len(enters))
     last_entry, last_exit = (
         np.maximum.accumulate(np.where(signal, session, -1)) for signal in (enters, exits)

@@ -9,6 +9,7 @@ import polars as pl
 from pydantic import PrivateAttr
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import StoredPhrase
 from citedesk.records.base import Record
 from citedesk.records.runs import Analysis, Failure, Outcome, Usage
 
@@ -92,6 +93,8 @@ class Verdict(Record):
     desk: str
     model: str | None = None
     warnings: list[str]
+    phrases: list[StoredPhrase] = []
+    """These let a page show the sentences above in the reader's language."""
 
 
 class Trial(Record):

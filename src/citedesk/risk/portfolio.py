@@ -1,4 +1,4 @@
-"""A user's holdings at one cutoff, and the trades that decisions make of them."""
+"""This module values a user's holdings at one cutoff, and works out the trades that decisions make of them."""
 
 import math
 from collections import defaultdict
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, Floats, price_grid
@@ -15,7 +16,7 @@ from citedesk.market.schema import PRICES
 from citedesk.records.evidence import SIDES, Action
 from citedesk.records.portfolio import Holdings, LimitUse, Position, Trade
 from citedesk.risk.engine import book, measures, within_limits
-from citedesk.risk.exposures import RISK_SESSIONS, Exposures, Gauge, sectors_of
+from citedesk.risk.exposures import RISK_SESSIONS, ExposureReader, Exposures, sectors_of
 from citedesk.settings.portfolio import Limits
 from citedesk.text.formatting import whole_currency
 
@@ -23,7 +24,7 @@ _MOST_GROWTH = 8
 
 
 class Portfolio:
-    """The stocks held and those under review, each with its price and its weight."""
+    """A portfolio is the stocks held and those under review, each with its price and its weight."""
 
     def __init__(
         self, view: AsOf, holdings: Holdings, tickers: Sequence[str], limits: Limits, capital: float | None
@@ -39,26 +40,30 @@ class Portfolio:
         self._column = {company.id: column for column, company in enumerate(self.companies)}
         self.currency = _one_currency(self.companies, holdings)
 
-        restricted, sectors = (
-            {view.owner(ticker).id for ticker in limits.restricted},
-            sectors_of(self.companies),
-        )
-        if strangers := [ticker for ticker in limits.restricted if not view.find(ticker)]:
+        restricted = {view.owner(ticker).id for ticker in limits.restricted}
+        sectors = sectors_of(self.companies)
+        if unknown_tickers := [ticker for ticker in limits.restricted if not view.find(ticker)]:
             self.notes.append(
-                f"Check the restricted list: there are no prices for {', '.join(strangers[:10])}."
+                Phrase(
+                    "Check the restricted list: there are no prices for {tickers}.",
+                    tickers=", ".join(unknown_tickers[:10]),
+                )
             )
-        if unplaced := sum(not company.sector for company in self.companies):
+        if unplaced := [company for company in self.companies if not company.sector]:
             self.notes.append(
-                f"max_sector leaves out {unplaced:,} stocks with no sector. Import a companies table that has them."
+                Phrase(
+                    "max_sector leaves out {count:,} stocks with no sector. Import a companies table that has them.",
+                    count=len(unplaced),
+                )
             )
-        gauges, closes = [], []
+        readers, closes = [], []
         for exchange in sorted({company.exchange for company in self.companies}):
             listed, calendar = [c for c in self.companies if c.exchange == exchange], view.calendar(exchange)
             first = calendar.session_at(view.cutoff) - RISK_SESSIONS - MAX_AGE
             grid = price_grid(view, [company.id for company in listed], calendar, first, ["volume"])
-            gauges.append(
+            readers.append(
                 (
-                    Gauge(grid, listed, sectors, restricted),
+                    ExposureReader(grid, listed, sectors, restricted),
                     len(grid.age) - 1,
                     whole_currency(listed[0].currency)[1],
                 )
@@ -71,11 +76,11 @@ class Portfolio:
         self.value, self.weights = self._weigh(holdings, capital)
         self._elsewhere = holdings.other / self.value if self.value else 0
         self._stocks = Exposures.joined(
-            [gauge.at(row, self.value and self.value / unit) for gauge, row, unit in gauges]
+            [reader.at(row, self.value and self.value / unit) for reader, row, unit in readers]
         )
 
     def position(self, ticker: str) -> dict[str, float]:
-        """As facts for the desk, by id."""
+        """Return the stock's weight and its gain on cost, by the ids of the facts that the desk is given."""
         company = self._view.company(ticker)
         column, lots = self._column[company.id], self._lots.get(company.id, [])
         facts = {"position_weight": 100 * float(self.weights[column])}
@@ -86,7 +91,10 @@ class Portfolio:
         return facts
 
     def trades(self, decisions: Mapping[str, Action | None]) -> tuple[list[Trade], list[LimitUse]]:
-        """A hold is no view, so it leaves a position as it is. So does having no decision."""
+        """Return a trade for each stock, and how much of each limit is used.
+
+        A hold is no view, so it leaves a position as it is. So does having no decision.
+        """
         held, limits = self.weights, self._limits
         actions = {self._view.company(ticker).id: action for ticker, action in decisions.items()}
         sides = np.array(
@@ -96,7 +104,9 @@ class Portfolio:
         spare = max(1 - self._elsewhere - np.abs(staying[sides == 0]).sum(), 0)
         fresh = spare * book(sides[None], limits.long_only)[0]
         if not spare and (sides > 0).any():
-            self.notes.append("The positions that stay take all the capital, so none is left for the buys.")
+            self.notes.append(
+                Phrase("The positions that stay take all the capital, so none is left for the buys.")
+            )
         wanted = np.where((sides == 0) | (sides * held > np.abs(fresh)), held, fresh)
         share = np.nan_to_num(self.prices / self.value, nan=1.0) if self.value else None
         coins = np.array([company.kind == "crypto" for company in self.companies], dtype=bool)
@@ -133,7 +143,10 @@ class Portfolio:
         ]
         if unknown := int((np.isinf(self._stocks.daily_value) & (sized.weights != held)).sum()):
             self.notes.append(
-                f"max_volume_share is not applied to {unknown:,} trades, for lack of a volume or a value."
+                Phrase(
+                    "max_volume_share is not applied to {count:,} trades, for lack of a volume or a value.",
+                    count=unknown,
+                )
             )
         before, after = (measures(weights, held, self._stocks) for weights in (held, sized.weights))
         uses = [
@@ -144,11 +157,17 @@ class Portfolio:
         return trades, uses
 
     def _company(self, position: Position) -> Company:
-        """One with no prices counts if the file has both its shares and their value. A subtotal has no shares."""
+        """Return the position's company.
+
+        One with no prices counts if the file has both its shares and their value. A subtotal has no shares.
+        """
         if self._view.find(position.ticker) or not (position.shares and position.value):
             return self._view.company(position.ticker)
         self.notes.append(
-            f"{position.ticker} has no prices. It counts at the file's value, and is not traded."
+            Phrase(
+                "{ticker} has no prices. It counts at the file's value, and is not traded.",
+                ticker=position.ticker,
+            )
         )
         return self._view.owner(position.ticker)
 
@@ -168,7 +187,9 @@ class Portfolio:
         if holdings.by_weight:
             if capital is None:
                 self.notes.append(
-                    "The holdings are weights, so there are no share changes. --capital gives them a value."
+                    Phrase(
+                        "The holdings are weights, so there are no share changes. --capital gives them a value."
+                    )
                 )
             return capital, amounts
         value = capital or float(amounts.sum()) + holdings.cash + holdings.other
@@ -180,7 +201,7 @@ class Portfolio:
 
 
 def _paid(lot: Position, price: float, unit: float) -> float | None:
-    """A "cost basis" can be the position's or a share's. None unless just one reading is likely."""
+    """Return what the lot cost, or None if that is ambiguous: a "cost basis" can be the position's or a share's."""
     if not lot.shares or not lot.cost:
         return None
     totals = {abs(lot.cost)} if lot.cost_is_total else {abs(lot.cost), abs(lot.cost * lot.shares)}

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.backtest.batch_work import BatchExecutor, work_on_batch
+from citedesk.i18n import Phrase
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.batches import DESK, DecisionBatch, DeskSetup, Schedule
 from citedesk.lab.real import Ratings
@@ -64,7 +65,7 @@ async def gather_ratings(runtime: Runtime, run: Run, experiment: Experiment, pro
         for strategy, decisions in result.items():
             ratings.add(strategy, batch, decisions)
         done += len(batch.stocks)
-        progress(f"asking {settings.model}", done / total)
+        progress(Phrase("asking {model}", model=settings.model), done / total)
 
     async def until_running(most: int) -> None:
         while len(running) > most:
