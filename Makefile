@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 UV := $(BIN)/python -m uv
 
-.PHONY: demo test lint bench install pins interface messages
+.PHONY: demo test lint bench install pins interface settings messages
 
 demo: install
 	$(BIN)/citedesk demo
@@ -30,6 +30,9 @@ install: .venv/installed
 
 pins: install
 	echo . | $(UV) pip compile -q - --group dev --no-emit-package citedesk --universal --python-version 3.11 --no-header --no-annotate -o constraints.txt
+
+settings: install
+	$(BIN)/python -m tests.support.settings_reference
 
 interface: install
 	$(BIN)/python -m tests.support.interface

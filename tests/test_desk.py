@@ -5,11 +5,11 @@ import threading
 from pathlib import Path
 
 import pytest
-from citedesk.desk.steps import Desk
 
 from citedesk.desk.analysis import analyze
 from citedesk.desk.checkpoints import open_checkpoints
-from citedesk.desk.graph import run_desk
+from citedesk.desk.drafting import Desk
+from citedesk.desk.graph import run_with_checkpoints
 from citedesk.desk.rules_writer import RulesWriter
 from citedesk.records.evidence import ANALYSTS
 from citedesk.runtime.blocking import wait_for
@@ -108,7 +108,9 @@ def test_the_graph_and_the_plain_walk_agree(workspace):
             workspace._runtime.journal,
         )
         async with open_checkpoints(workspace.home / "test.sqlite", None) as saver:
-            return await analyze(desk, ANALYSTS, lambda *both: run_desk(saver, *both), "rules", None)
+            return await analyze(
+                desk, ANALYSTS, lambda *both: run_with_checkpoints(saver, *both), "rules", None
+            )
 
     assert wait_for(through_the_graph()).notes == walked.notes
 

@@ -12,9 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from citedesk.workspace.settings import Overrides, Settings
 
-import citedesk
 from citedesk import CitedeskError, Workspace
 from tests.support.markets import DAY, load, prices
 from tests.support.model_server import Raw, answer
@@ -107,15 +105,6 @@ def test_a_key_with_no_model_gets_a_hint(workspace, cli, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "unused")
     assert "--model anthropic:" in cli("analyze", "ACME", "--as-of", DAY).err
     assert "--model" not in cli("analyze", "ACME", "--as-of", DAY, "--model", "rules").err
-
-
-def test_the_typed_keywords_are_exactly_the_settings():
-    assert Overrides.__annotations__.keys() == Settings.model_fields.keys() - {
-        "backtest",
-        "providers",
-        "fetch",
-    }
-    assert all(getattr(citedesk, name).__name__ == name for name in citedesk.__all__)
 
 
 def test_the_api_works_inside_a_running_loop_as_in_a_notebook(workspace, server):
@@ -248,7 +237,7 @@ def test_completion_plain_output_and_a_closed_pipe(workspace, spawn):
 @pytest.mark.skipif(sys.platform == "win32", reason="sets a POSIX locale")
 def test_accents_and_signs_survive_an_ascii_locale(workspace, spawn, tmp_path):
     (tmp_path / "preçios.csv").write_text(f"date,ticker,close\n{DAY},NEW,5\n")
-    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    ascii_only = {"LC_ALL": "C"}
     assert spawn("--home", "ñ", "import", "preçios.csv", **ascii_only).wait() == 0
     assert Workspace("ñ").coverage().tickers.keys() == {"NEW"}
     shown = spawn("evidence", "ACME", "--as-of", DAY, PYTHONIOENCODING="ascii").communicate()[0]

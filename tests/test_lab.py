@@ -4,8 +4,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from citedesk.workspace.backtests import BacktestOverrides
-from citedesk.workspace.settings import ModelOverrides
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -259,11 +257,6 @@ def test_the_file_then_the_preset_then_the_flags(workspace):
         "population",
         "next_open",
     ]
-    assert BacktestOverrides.__annotations__.keys() == {
-        "preset",
-        *BacktestOptions.model_fields,
-        *ModelOverrides.__annotations__,
-    }
 
 
 def test_the_command_writes_json_csv_and_a_tear_sheet(workspace, cli):

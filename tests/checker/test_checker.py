@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citedesk import CitedeskError
+from citedesk.catalog import make_fact
 from citedesk.checker import Checker, Item
-from citedesk.evidence.catalog import make_fact
 from citedesk.present.prose import fill_in
 from citedesk.text.formatting import format_value
 from tests.support.markets import CUTOFF, DAY

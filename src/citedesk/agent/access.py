@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from citedesk.journal.database import digest
 from citedesk.journal.pins import Pins
-from citedesk.records.lines import Line, ServerEntry
-from citedesk.tools.gate import Confirm
+from citedesk.records.lines import Confirm, Line, ServerEntry
 from citedesk.tools.registry import Tool
 
 

@@ -97,7 +97,6 @@ class ChatTurn:
         return None
 
     def _real(self, name: str) -> str:
-        name = name.removeprefix("mcp__citedesk__")  # as the Claude Agent SDK has it
         return next((real for real in self.gate.tools if name_for_model(real) == name), name)
 
     def _note(self, name: str, result: Result) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Self
 
-from citedesk.evidence.catalog import CATALOG
+from citedesk.catalog import CATALOG
 from citedesk.records.evidence import Fact, Post, Story
 from citedesk.text.figures import CURRENCIES, Figure
 from citedesk.text.formatting import format_value, one_line, scale_of, whole_currency

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from citedesk.catalog import make_fact
 from citedesk.desk.roles import Role
-from citedesk.evidence.catalog import make_fact
 from citedesk.records.evidence import Evidence, Fact, Post, Story
 from citedesk.records.runs import Note, Plan
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from citedesk.catalog import OUTCOME_IDS
 from citedesk.checker import Checker, Item
 from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import LEVELS, Assignment, Citable, proposed_facts
 from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft
 from citedesk.desk.roles import CALLED_IN_PROSE
-from citedesk.evidence.catalog import OUTCOME_IDS
 from citedesk.present.prose import fill_in
 from citedesk.records.evidence import Evidence, Fact
 from citedesk.records.runs import Note, Plan, Point

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from citedesk.catalog import STATED
 from citedesk.desk.form import choice, object_of, read_json
 from citedesk.desk.prompts import inert
-from citedesk.evidence.catalog import STATED
 from citedesk.evidence.extraction import CandidateFigure, confirm, propose, worth_reading
 from citedesk.market.identity import Company
 from citedesk.market.schema import FIGURES, TONES, Table

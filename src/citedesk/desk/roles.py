@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from citedesk.evidence.catalog import OUTCOME_IDS
+from citedesk.catalog import OUTCOME_IDS
 from citedesk.records.evidence import ANALYSTS, Analyst
 
 VIEWS = ("very_bearish", "bearish", "neutral", "bullish", "very_bullish")

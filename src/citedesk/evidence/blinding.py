@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from citedesk.evidence.catalog import CATALOG, MONEY
+from citedesk.catalog import CATALOG, MONEY
 from citedesk.market.identity import Company
 from citedesk.records.evidence import Evidence, Fact
 from citedesk.text.periods import MONTHS

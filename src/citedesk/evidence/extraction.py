@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from citedesk.catalog import STATED
 from citedesk.checker import Checker, Item
-from citedesk.evidence.catalog import STATED
 from citedesk.text.figures import CURRENCIES, DOLLARS
 from citedesk.text.mentions import Mention, mask_periods
 from citedesk.text.reader import read

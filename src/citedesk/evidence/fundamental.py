@@ -11,7 +11,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import ACTIONS, STATEMENTS
 from citedesk.records.evidence import Fact
-from citedesk.signals.ledger import SAME_END, Ledger, Line, conversion, lines_of
+from citedesk.signals.ledger import SAME_END, Ledger, StatementLine, conversion, lines_of
 from citedesk.text.formatting import whole_currency
 
 _QUARTERLY = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
@@ -61,7 +61,9 @@ class _StatementFacts:
         self._facts = section.facts
         self._default_currency = whole_currency(section.currency)[0]
 
-    def add(self, key: str, value: float, lines: Sequence[Line], *, whole_span: bool = False) -> None:
+    def add(
+        self, key: str, value: float, lines: Sequence[StatementLine], *, whole_span: bool = False
+    ) -> None:
         """Add a fact about the first line's period, which became known when the last of its lines did."""
         first, last = lines[0], max(lines, key=lambda line: line.known_at)
         start = min(line.period_start for line in lines) if whole_span else first.period_start

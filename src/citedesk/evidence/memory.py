@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from citedesk.evidence.catalog import OUTCOME_IDS, make_fact
+from citedesk.catalog import OUTCOME_IDS, make_fact
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import OUTCOMES

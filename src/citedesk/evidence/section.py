@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from citedesk.evidence.catalog import make_fact
+from citedesk.catalog import make_fact
 from citedesk.evidence.gaps import gap
 from citedesk.records.evidence import Analyst, Fact, Gap
 

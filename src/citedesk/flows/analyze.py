@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
+from datetime import date, timedelta
 from functools import partial
 
 from citedesk.desk.agenda import Stage, agenda
@@ -13,6 +14,7 @@ from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.research import ResearchFlow, desk_for, or_refusals
 from citedesk.market.cutoff import When
 from citedesk.records.evidence import Evidence
+from citedesk.records.history import WeekOfDecisions
 from citedesk.records.runs import Analysis, OnProgress, Refusal
 from citedesk.runtime.evidence import evidence_for_each, evidence_from, evidence_on
 from citedesk.runtime.models import ModelPool
@@ -21,6 +23,7 @@ from citedesk.settings.models import RULES, SIMULATED
 from citedesk.settings.signals import SignalOptions
 from citedesk.settings.workspace import Settings
 
+_MOST_RANKED = 500
 _CALLS_AT_ONCE = 4
 """One decision makes at most this many calls side by side."""
 
@@ -71,6 +74,22 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
         position = {key: fact for key, fact in recorded.facts.items() if key.startswith("position_")}
         evidence = evidence_on(self.runtime.present(), recorded.ticker, recorded.cutoff, settings)
         return evidence.model_copy(update={"facts": evidence.facts | position})
+
+    def week(self, day: date | None) -> WeekOfDecisions:
+        """Rank each stock's newest decision in that day's week, or in the latest week that has any."""
+        journal = self.runtime.journal
+        day = day or journal.decision_day(self.kind) or self.runtime.present().cutoff.date()
+        monday = day - timedelta(day.weekday())
+        sunday = monday + timedelta(6)
+        runs = journal.latest_decisions(self.kind, monday, sunday, _MOST_RANKED)
+        runs.sort(
+            key=lambda run: (run.rating is None, -(run.rating or 0), -(run.rule_verdict or 0), run.ticker)
+        )
+        earlier, later = (
+            journal.decision_day(self.kind, before=monday),
+            journal.decision_day(self.kind, after=sunday),
+        )
+        return WeekOfDecisions(monday=monday, runs=runs, earlier=earlier, later=later)
 
     def mermaid(self) -> str:
         from citedesk.desk.graph import draw

@@ -53,7 +53,9 @@ def fetch(
         for kind in _chosen(runtime, options):
             key = runtime.environment.get(kind.key or "", "").strip()
             client = Client(
-                options.urls.get(kind.name, kind.url), key, options.rates.get(kind.name, kind.a_second)
+                options.urls.get(kind.name, kind.url),
+                key,
+                options.rates.get(kind.name, kind.requests_per_second),
             )
             stack.callback(client.close)
             sources.append(kind(client, options.model_dump()))

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from datetime import date, datetime, timedelta
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,6 @@ from citedesk.flows.registry import FLOWS, load_flow
 from citedesk.journal.integrity import sealed_digests, tampering
 from citedesk.market.symbols import normalize
 from citedesk.records.base import SCHEMA_VERSION
-from citedesk.records.history import WeekOfDecisions
 from citedesk.records.journal import Call, RunRecord, RunSummary
 from citedesk.records.proofs import Replay, Verification
 from citedesk.records.runs import OnProgress
@@ -25,7 +24,6 @@ from citedesk.text.decoding import decode
 
 RunOrFile = str | os.PathLike[str]
 _LARGEST_EXPORT = 200 << 20
-_MOST_RANKED = 500
 
 
 class History:
@@ -55,19 +53,6 @@ class History:
         """Say whether a run has stopped short, and is of a kind that can go on."""
         summary = self._runtime.journal.summary(run)
         return summary.outcome in (None, "capped", "error") and self._flow(summary).resumable
-
-    def week(self, day: date | None) -> WeekOfDecisions:
-        """Rank each stock's newest decision in that day's week, or in the latest week that has any."""
-        journal = self._runtime.journal
-        day = day or journal.decision_day() or self._runtime.present().cutoff.date()
-        monday = day - timedelta(day.weekday())
-        sunday = monday + timedelta(6)
-        runs = journal.latest_decisions(monday, sunday, _MOST_RANKED)
-        runs.sort(
-            key=lambda run: (run.rating is None, -(run.rating or 0), -(run.rule_verdict or 0), run.ticker)
-        )
-        earlier, later = journal.decision_day(before=monday), journal.decision_day(after=sunday)
-        return WeekOfDecisions(monday=monday, runs=runs, earlier=earlier, later=later)
 
     def answer(self, run: str, *, approved: bool, by: str | None, reason: str | None) -> Any:
         """Approve or reject a run that waits for a person."""

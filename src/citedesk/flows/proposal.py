@@ -123,7 +123,7 @@ class ProposalFlow(Flow):
                 trades=trades,
                 limits=limits,
                 notes=notes,
-phrases=store_phrases(notes),
+                phrases=store_phrases(notes),
                 runs={result.ticker: result.run_id for result in decided},
                 usage=Usage.total(result.usage for result in decided),
                 analyses=results,

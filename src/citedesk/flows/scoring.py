@@ -86,7 +86,7 @@ def _score_decisions(runtime: Runtime, as_of: When, benchmark: str | None, *, ag
     # A stock that seemed delisted is scored again, since its prices may yet turn up.
     done = set() if again else set(market.rows(OUTCOMES).remove("delisted")["run_id"])
     rows, pending = [], 0
-    for run_id in journal.first_decisions(market.cutoff.date()):
+    for run_id in journal.first_decisions(AnalyzeFlow.kind, market.cutoff.date()):
         if run_id in done:
             continue
         record = journal.record(run_id, calls=False)

@@ -171,32 +171,39 @@ class Journal:
             self._note_tampering(self.record(run_id, calls=False))
             self._db.update("runs", run_id, reviewed=1)
 
-    def decision_day(self, *, before: date | None = None, after: date | None = None) -> date | None:
+    def decision_day(
+        self, kind: str, *, before: date | None = None, after: date | None = None
+    ) -> date | None:
         """Return the nearest as-of date on that side that has a decision or, given neither, the latest."""
         pick, side = ("MIN", ">") if after else ("MAX", "<")
-        nearest = f"SELECT {pick}(as_of) AS day FROM runs WHERE kind = 'analyze' AND as_of {side} ?"
-        day = self._db.run(nearest, str(after or before or date.max))[0]["day"]
+        nearest = f"SELECT {pick}(as_of) AS day FROM runs WHERE kind = ? AND as_of {side} ?"
+        day = self._db.run(nearest, kind, str(after or before or date.max))[0]["day"]
         return date.fromisoformat(day) if day else None
 
-    def latest_decisions(self, first: date, last: date, limit: int) -> list[RunSummary]:
+    def latest_decisions(self, kind: str, first: date, last: date, limit: int) -> list[RunSummary]:
         """Return each stock's latest decision as of these days or, if it has none, its latest failure."""
         order = "CASE WHEN outcome IN ('published', 'awaiting_review') THEN 0 ELSE 1 END, as_of DESC, started_at DESC"
         placed = (
             f"SELECT id, ROW_NUMBER() OVER (PARTITION BY ticker ORDER BY {order}) AS place FROM runs "
-            "WHERE kind = 'analyze' AND as_of BETWEEN ? AND ? AND COALESCE(outcome, '') <> 'rejected'"
+            "WHERE kind = ? AND as_of BETWEEN ? AND ? AND COALESCE(outcome, '') <> 'rejected'"
         )
         return self._summaries(
-            f"id IN (SELECT id FROM ({placed}) AS placed WHERE place = 1)", str(first), str(last), limit=limit
+            f"id IN (SELECT id FROM ({placed}) AS placed WHERE place = 1)",
+            kind,
+            str(first),
+            str(last),
+            limit=limit,
         )
 
-    def first_decisions(self, until: date) -> list[str]:
+    def first_decisions(self, kind: str, until: date) -> list[str]:
         """Return the id of the first published run for each stock, date, model and horizon.
 
         Later runs are left out, so that a retry cannot mend a track record.
         """
         rows = self._db.run(
             "SELECT id, ticker, as_of, model, settings FROM runs "
-            "WHERE kind = 'analyze' AND outcome = 'published' AND as_of <= ? ORDER BY started_at DESC",
+            "WHERE kind = ? AND outcome = 'published' AND as_of <= ? ORDER BY started_at DESC",
+            kind,
             until.isoformat(),
         )
         earliest = {}

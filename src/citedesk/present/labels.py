@@ -1,6 +1,6 @@
 """This module gives readers' words for what records hold as codes: roles, stances, states and gaps."""
 
-from citedesk.evidence.catalog import fact_name
+from citedesk.catalog import fact_name
 from citedesk.evidence.gaps import GAP_MESSAGES
 from citedesk.i18n import Phrase, translate
 from citedesk.records.evidence import Gap

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from citedesk.evidence.catalog import CATALOG, fact_name
+from citedesk.catalog import CATALOG, fact_name
 from citedesk.i18n import Phrase, translate
 from citedesk.present.charts import Chart, DateAxis, Marker, Series
 from citedesk.present.labels import describe_gap, label

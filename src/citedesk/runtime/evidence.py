@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from citedesk.catalog import make_fact
 from citedesk.errors import CitedeskError
-from citedesk.evidence.catalog import make_fact
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When, parse_when

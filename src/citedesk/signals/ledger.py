@@ -32,10 +32,6 @@ class StatementLine(NamedTuple):
     source: str
 
 
-Line = StatementLine
-"""The evidence package imports a statement line under this name."""
-
-
 def lines_of(statements: pl.DataFrame) -> Iterator[StatementLine]:
     """Return the rows of the statements table as lines."""
     return map(StatementLine._make, statements.select(StatementLine._fields).iter_rows())

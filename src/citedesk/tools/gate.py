@@ -11,6 +11,7 @@ from typing import Any, Literal
 from citedesk.errors import CitedeskError
 from citedesk.journal import Journal
 from citedesk.journal.database import digest
+from citedesk.records.lines import Confirm
 from citedesk.text.formatting import without_controls
 from citedesk.tools.clock import Clock
 from citedesk.tools.registry import Json, Tool
@@ -19,9 +20,6 @@ LONGEST_RESULT = 30_000
 """The length is in characters of JSON."""
 _LONGEST_ARGUMENTS = 20_000
 _DEEPEST_RESULT = 40
-
-Confirm = Callable[[str, Json], bool]
-"""It shows a person what is asked for and its details, and returns their answer."""
 
 
 @dataclass(frozen=True)

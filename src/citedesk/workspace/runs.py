@@ -137,7 +137,9 @@ class Runs:
         Example:
             print([(run.ticker, run.rating) for run in workspace.runs.week().runs])
         """
-        return self._history.week(day)
+        from citedesk.flows.analyze import AnalyzeFlow
+
+        return AnalyzeFlow(self._runtime).week(day)
 
     # Finishing
 
