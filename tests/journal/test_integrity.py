@@ -16,6 +16,7 @@ from citedesk.journal.integrity import tampering
 from citedesk.journal.migrations import MIGRATIONS
 from citedesk.records.journal import DecisionSummary, RunRecord
 from citedesk.records.runs import Usage
+from citedesk.settings.models import Caps
 from tests.journal.edits import edit_journal
 
 RELEASED = Path(__file__).parents[1] / "released" / "runs-0.1.0.zip"
@@ -45,7 +46,9 @@ def columns_of(*tables):
 
 
 def call_model(journal):
-    reservation = journal.spending.reserve(RUN, "trader", "key", "compat:mock", {"prompt": "Well?"}, 0.5)
+    reservation = journal.spending.reserve(
+        RUN, "trader", "key", "compat:mock", {"prompt": "Well?"}, 0.5, Caps()
+    )
     usage = Usage(calls=1, input_tokens=100, output_tokens=10, cost_usd=0.1)
     journal.spending.settle(reservation, "answered", usage, reply="Hold.", finish="stop")
 
@@ -60,7 +63,7 @@ def review(journal, run_id, outcome="published"):
 
 def fill(journal):
     """Store a run that was capped, resumed, held for review and approved."""
-    budget_id = journal.spending.open_budget(None, None)
+    budget_id = journal.spending.open_budget(Caps())
     heading = {"model": "compat:mock", "ticker": "ACME", "as_of": date(2024, 6, 14), "line": "desk"}
     journal.start(RUN, "analyze", settings={}, documents={"evidence": {}}, budget_id=budget_id, **heading)
     call_model(journal)
