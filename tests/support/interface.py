@@ -48,9 +48,8 @@ def _signature(name, function):
     ]
     yield f"python {name} needs ({', '.join(needed)})"
     for place, parameter in enumerate(parameters):
-        yield f"python {name} takes {parameter.name}" + f" at {place}" * (
-            parameter.kind is parameter.POSITIONAL_OR_KEYWORD
-        )
+        position = f" at {place}" if parameter.kind is parameter.POSITIONAL_OR_KEYWORD else ""
+        yield f"python {name} takes {parameter.name}{position}"
 
 
 def _commands(command, path):

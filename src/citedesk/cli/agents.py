@@ -28,7 +28,7 @@ def mcp(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Other than loopback, it needs a token.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535)] = 8765,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port to listen on.")] = 8765,
     as_of: Locked = None,
     **settings: Any,
 ) -> None:

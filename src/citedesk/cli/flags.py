@@ -23,7 +23,7 @@ AsOfFlag = Annotated[
     typer.Option("--as-of", metavar="DATE", help="That day's close, or an exact time. Default: now."),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
-Tickers = Annotated[list[str] | None, typer.Argument(metavar="TICKER...")]
+Tickers = Annotated[list[str] | None, typer.Argument(metavar="TICKER", help="One or more stocks.")]
 Watchlist = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Tickers, as a list or a table's column.")
 ]
@@ -38,6 +38,7 @@ class Flag(NamedTuple):
     kind: type
     value: str
     help: str
+    default: str | None = None
 
 
 Flags = Mapping[str, Flag]
@@ -59,10 +60,8 @@ def _flag_for(setting: Setting) -> Flag:
     sentences = [setting.meaning]
     if setting.choices:
         sentences.append(f"One of: {' | '.join(setting.choices)}")
-    if setting.default:
-        sentences.append(f"[default: {setting.default}]")
     kind = setting.annotation if setting.annotation in (bool, int, float) else str
-    return Flag(kind, setting.flag or "", " ".join(sentences))
+    return Flag(kind, setting.flag or "", " ".join(sentences), setting.default)
 
 
 MODEL = flags_of(ModelOptions, without=["training_cutoff"])
@@ -71,7 +70,7 @@ SIGNALS = flags_of(SignalOptions, without=["memory"])
 DESK = {**flags_of(DeskOptions, HorizonOptions, without=WRITING), **flags_of(SignalOptions, only=["memory"])}
 
 
-def with_flags(*groups: Flags) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def with_flags(*groups: Flags, defaults: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command these flags. Those that the user set reach it in its `**` parameter."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
@@ -82,9 +81,9 @@ def with_flags(*groups: Flags) -> Callable[[Callable[..., None]], Callable[..., 
                 name,
                 inspect.Parameter.KEYWORD_ONLY,
                 default=None,
-                annotation=Annotated[kind | None, typer.Option(metavar=value or None, help=text)],
+                annotation=Annotated[flag.kind | None, _option(flag, defaults)],
             )
-            for name, (kind, value, text) in flags.items()
+            for name, flag in flags.items()
         ]
 
         @wraps(command)
@@ -98,6 +97,11 @@ def with_flags(*groups: Flags) -> Callable[[Callable[..., None]], Callable[..., 
         return flagged
 
     return decorate
+
+
+def _option(flag: Flag, with_default: bool) -> Any:
+    text = f"{flag.help} [default: {flag.default}]" if flag.default and with_default else flag.help
+    return typer.Option(metavar=flag.value or None, help=text)
 
 
 def help_if_no_command(context: typer.Context) -> None:

@@ -97,10 +97,9 @@ def show(
         print_json(record.to_json())
         return
     out, result = console(), runs.result(record.run_id) if record.documents.get("result") else None
-    usage = result.usage if result and record.outcome else record.usage  # a proposal's counts its decisions
     about = " ".join(str(part) for part in (record.kind, record.ticker, record.as_of) if part)
     out.print(f"{record.run_id}: {about} with {record.model}: {record.outcome or 'unfinished'}", style="bold")
-    out.print(*filter(None, (record.reason, spend(usage))), "", sep="\n")
+    out.print(*filter(None, (record.reason, spend(runs.summary(record.run_id).usage))), "", sep="\n")
     rows = [(event.at[11:19], event.step, event.kind, event_summary(event)) for event in record.events]
     rows += [
         (f"{c.started_at:%H:%M:%S}", c.step, c.status, c.error or "")
@@ -120,11 +119,11 @@ def show(
 
 
 @app.command()
-@with_flags(MODEL, DESK, WRITING, SIGNALS)
+@with_flags(MODEL, DESK, WRITING, SIGNALS, defaults=False)
 def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settings: Any) -> None:
     """Finish a killed, capped or failed run, repeating no finished call.
 
-    A flag that changes what is written, such as --model, starts a new run.
+    It keeps its recorded settings. A flag that changes what is written, such as --model, starts a new run.
     """
     from citedesk.cli.lab import finish_backtest
     from citedesk.cli.live import live_roles

@@ -16,7 +16,7 @@ def serve(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Other than loopback, it needs a token.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535)] = 8000,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port to listen on.")] = 8000,
     line: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="A line to chat with, beside those in lines/. Repeatable."),

@@ -8,13 +8,13 @@ from typing import Any, ClassVar
 from citedesk.errors import CitedeskError
 from citedesk.market.cutoff import When
 from citedesk.records.base import Record
-from citedesk.records.journal import RunRecord
+from citedesk.records.journal import RunRecord, RunSummary
 from citedesk.records.lab import Quote
 from citedesk.records.proofs import Replay
-from citedesk.records.runs import OnProgress, Review
+from citedesk.records.runs import OnProgress, Review, Usage
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.run import Run
-from citedesk.runtime.settings import given, override, under_current_caps
+from citedesk.runtime.settings import given, override, provider_caps, under_current_caps
 from citedesk.settings.models import Caps
 from citedesk.settings.workspace import Settings
 
@@ -55,6 +55,10 @@ class Flow:
         """Return the fields of a finished run's result."""
         return dict(record.documents["result"])
 
+    def usage_of(self, run: RunSummary) -> Usage:
+        """Return what a list of runs shows as a run's cost. By default, that is its own calls."""
+        return run.usage
+
     async def resume(self, run: Run, on_progress: OnProgress | None) -> Record:
         """Finish a killed, capped or failed run, repeating no finished call."""
         raise CitedeskError(
@@ -94,8 +98,11 @@ class Flow:
 
     def continuing(self, run_id: str, resumed: Settings) -> Settings:
         """Return the settings with which a run goes on, under the lowest cap that applies."""
-        recorded = self.runtime.journal.spending.caps_of(run_id)
-        return under_current_caps(resumed, recorded, self.runtime.settings, self.asked_caps)
+        workspace = self.runtime.settings
+        recorded = self.runtime.journal.spending.caps_of(run_id).lowered_to(
+            provider_caps(workspace, resumed.model)
+        )
+        return under_current_caps(resumed, recorded, workspace, self.asked_caps)
 
 
 def as_json_file(record: Record) -> bytes:

@@ -155,8 +155,11 @@ class ChatFlow(Flow):
             )
         if source is not None:
             transcript.line, notes = _load(source)
-        settings = override(Settings.model_validate(record.settings), self.overrides)
-        return transcript, self.continuing(run.id, settings), notes
+        settings = self.continuing(run.id, override(Settings.model_validate(record.settings), self.overrides))
+        if transcript.line.provider_config_id in self.runtime.settings.providers:
+            caps = settings.caps.lowered_to(self._settings_for(transcript.line).caps)
+            settings = override(settings, caps._asdict())
+        return transcript, settings, notes
 
     def _loop(self, models: ModelPool, line: Line, tools: Mapping[str, Tool]) -> AgentLoop:
         settings = models.settings
@@ -223,7 +226,7 @@ async def _answer_by_research(
     if made.outcome == "awaiting_review":
         return f"The report awaits review as run {made.run_id}."
     if made.report is None:
-        raise RunStopped(made.outcome, made.reason or "")
+        raise RunStopped(made.error.code if made.error else made.outcome, made.reason or "")
     return str(made.report)
 
 

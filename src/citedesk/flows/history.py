@@ -19,7 +19,7 @@ from citedesk.records.proofs import Replay, Verification
 from citedesk.records.runs import OnProgress
 from citedesk.runtime.approval import reviewing
 from citedesk.runtime.context import Runtime
-from citedesk.runtime.files import find_file, seal_of
+from citedesk.runtime.files import find_file, finish_publishing, seal_of
 from citedesk.text.decoding import decode
 
 RunOrFile = str | os.PathLike[str]
@@ -37,7 +37,16 @@ class History:
     ) -> list[RunSummary]:
         """List runs, newest first."""
         symbol = ticker and (normalize(ticker) or ticker)
-        return self._runtime.journal.runs(limit, before=before, ticker=symbol, outcome=outcome, kind=kind)
+        runs = self._runtime.journal.runs(limit, before=before, ticker=symbol, outcome=outcome, kind=kind)
+        return [self._with_cost(run) for run in runs]
+
+    def summary(self, run: str) -> RunSummary:
+        """Return what `listed` shows of one run."""
+        return self._with_cost(self._runtime.journal.summary(run))
+
+    def waiting(self, limit: int) -> list[RunSummary]:
+        """List the runs that wait for a person."""
+        return [self._with_cost(run) for run in self._runtime.journal.waiting(limit)]
 
     def calls(self, run: str, skip: int, limit: int) -> list[Call]:
         """Return a page of a run's calls, oldest first."""
@@ -47,6 +56,7 @@ class History:
     def result(self, run: str) -> Any:
         """Return a finished run's result as its own record."""
         record = self._runtime.journal.record(run, calls=False)
+        self._publish_late(record)
         return self._flow(record).result(record)
 
     def resumable(self, run: str) -> bool:
@@ -63,8 +73,9 @@ class History:
         """Finish a run that stopped short."""
         runtime = self._runtime.with_database(overrides.get("database"))
         async with runtime.existing_run(run) as held:
-            flow = load_flow(runtime.journal.summary(held.id).kind, runtime, overrides)
-            return await flow.resume(held, on_progress)
+            record = runtime.journal.record(held.id, calls=False)
+            self._publish_late(record)
+            return await load_flow(record.kind, runtime, overrides).resume(held, on_progress)
 
     def exported(self, run: str, format: str) -> bytes:
         """Return the content of a run's export."""
@@ -86,6 +97,7 @@ class History:
             claims, faults = self._flow(record).recheck(record)
             problems += faults
         if not problems and not Path(run).is_file():
+            self._publish_late(record)
             problems += self._changed_files(record)
         seal = record.events[-1].hash if record.events else ""
         return Verification(
@@ -100,14 +112,27 @@ class History:
     def _flow(self, run: RunSummary) -> Flow:
         return load_flow(run.kind, self._runtime)
 
+    def _with_cost(self, run: RunSummary) -> RunSummary:
+        if run.usage.calls or run.kind not in FLOWS:
+            return run
+        return run.model_copy(update={"usage": self._flow(run).usage_of(run)})
+
     def _open(self, run: RunOrFile) -> RunRecord:
         return _read_export(Path(run)) if Path(run).is_file() else self._runtime.journal.record(str(run))
 
+    def _files_of(self, record: RunRecord) -> dict[str, Path]:
+        result = record.documents.get("result", {})
+        recorded = result.get("files", {}) | result.get("tables", {})
+        return {label: find_file(self._runtime.path, path) for label, path in recorded.items()}
+
+    def _publish_late(self, record: RunRecord) -> None:
+        for path in self._files_of(record).values():
+            finish_publishing(path)
+
     def _changed_files(self, record: RunRecord) -> Iterator[str]:
         """A file that has been tidied away is no fault."""
-        sealed, result = sealed_digests(record), record.documents.get("result", {})
-        for label, recorded in (result.get("files", {}) | result.get("tables", {})).items():
-            path = find_file(self._runtime.path, recorded)
+        sealed = sealed_digests(record)
+        for label, path in self._files_of(record).items():
             if path.is_file() and seal_of(path.read_bytes()) != sealed.get(label):
                 yield f"The report {path.name} was changed after it was published."
 

@@ -12,7 +12,7 @@ from citedesk.journal.integrity import tampering
 from citedesk.market.cutoff import When
 from citedesk.present.proposal import trades_csv
 from citedesk.records.evidence import Action, Evidence
-from citedesk.records.journal import RunRecord
+from citedesk.records.journal import RunRecord, RunSummary
 from citedesk.records.lab import Quote
 from citedesk.records.portfolio import Holdings, Proposal
 from citedesk.records.runs import Analysis, OnProgress, Refusal, Review, Usage
@@ -62,9 +62,12 @@ class ProposalFlow(Flow):
 
     def stored_result(self, record: RunRecord) -> dict[str, Any]:
         stored = super().stored_result(record)
-        if "usage" not in stored:  # 0.1.0 kept none
-            stored["usage"] = Usage.total(map(self.runtime.journal.spending.usage, stored["runs"].values()))
-        return stored
+        return stored | {"usage": self._usage_in(stored)}
+
+    def usage_of(self, run: RunSummary) -> Usage:
+        """A proposal makes no call itself, and costs what its decisions did."""
+        stored = self.runtime.journal.document(run.run_id, "result")
+        return self._usage_in(stored) if stored else run.usage
 
     def conclude_review(self, run: Run, record: RunRecord, review: Review) -> Proposal:
         ending = Ending("published") if review.approved else Ending("rejected", review.reason)
@@ -130,6 +133,13 @@ class ProposalFlow(Flow):
             )
             run.finish(proposal.model_dump(mode="json"), Ending(proposal.outcome))
         return proposal
+
+    def _usage_in(self, stored: dict[str, Any]) -> Usage:
+        if "usage" in stored:
+            return Usage.model_validate(stored["usage"])
+        return Usage.total(
+            map(self.runtime.journal.spending.usage, stored["runs"].values())
+        )  # 0.1.0 kept none
 
     def _action(self, result: Analysis) -> Action | None:
         if self.settings.decide == "rule":

@@ -1,5 +1,6 @@
 """This module turns raw tables into rows with the store's columns, and reports how each was read."""
 
+import os
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -88,6 +89,7 @@ def _read(parser: TableParser, kind: str) -> dict[str, pl.DataFrame]:
 
 
 def _with_source(frame: pl.DataFrame, name: str) -> pl.DataFrame:
+    name = os.fsencode(name).decode(errors="replace")  # under an ASCII locale, accents arrive as surrogates
     if ORIGIN not in frame.columns:
         return frame.with_columns(source=pl.lit(name, NAME))
     return frame.with_columns(source=pl.concat_str(pl.lit(name), ORIGIN, separator=", ", ignore_nulls=True))

@@ -28,7 +28,8 @@ from citedesk.settings.models import ModelOptions
 
 EXACT_UP_TO = 10_000
 """Past this many stock-dates, evenly spaced dates stand for the rest."""
-_CHARACTERS_PER_TOKEN = 4
+_PROMPT_CHARACTERS_PER_TOKEN, _PROSE_CHARACTERS_PER_TOKEN = 3, 4
+"""Prompts are dense with ids, figures and JSON, which take more tokens than prose does."""
 _FULLNESS = 0.85
 """An answer is expected to use this share of its allowance."""
 _LONGEST_NOTE = 3 * (2 * TEXT_LIMIT + 200)
@@ -153,7 +154,9 @@ class _CountingWriter:
         written = len(assignments) * points * (role.characters * _FULLNESS + 60)
         sent = len(request.system + request.prompt + json.dumps(request.schema))
         self._tally[role.tier].update(
-            calls=1, input=sent // _CHARACTERS_PER_TOKEN, output=round(written / _CHARACTERS_PER_TOKEN)
+            calls=1,
+            input=sent // _PROMPT_CHARACTERS_PER_TOKEN,
+            output=round(written / _PROSE_CHARACTERS_PER_TOKEN),
         )
 
     def _count_worst_alone(self, assignment: Assignment, drafts: int) -> None:

@@ -57,9 +57,19 @@ def override(options: _O, overrides: Mapping[str, Any], origin: str = "") -> _O:
 
 def provider_settings(settings: Settings, name: str) -> dict[str, Any]:
     """Return a `[providers]` table as overrides. Its caps can lower the workspace's, and never raise them."""
+    if name not in settings.providers:
+        raise CitedeskError("bad_option", f"There is no provider {name!r}. Add [providers.{name}] to {FILE}.")
     table = settings.providers[name]
     checked = override(ModelOptions(), table, f" under [providers.{name}]")
     return table | checked.caps.lowered_to(settings.caps)._asdict()
+
+
+def provider_caps(settings: Settings, model: str) -> Caps:
+    """Return the lowest caps of the `[providers]` tables that offer a model."""
+    caps = Caps()
+    for name in settings.providers_of(model):
+        caps = caps.lowered_to(Caps.of(provider_settings(settings, name)))
+    return caps
 
 
 def under_current_caps(resumed: Settings, recorded: Caps, workspace: Settings, asked: Caps) -> Settings:

@@ -27,7 +27,10 @@ class FetchOptions(Options):
         None, f"Fetch only these kinds of data: {', '.join(KINDS)}.", flag="LIST"
     )
     start: date | None = setting(
-        None, "How far back to go.", flag="DATE", default_in_words="five years of prices and a month of news"
+        None,
+        "How far back to go.",
+        flag="DATE",
+        default_in_words="five years of prices, a month of news and a quarter of filings",
     )
     feeds: tuple[str, ...] = setting((), "The addresses of RSS or Atom feeds. `{ticker}` is filled in.")
     series: tuple[str, ...] = setting(

@@ -61,6 +61,10 @@ class Settings(
     backtest: dict[str, Any] = setting({}, "The table of settings for backtests.", manual="#backtests")
     fetch: dict[str, Any] = setting({}, "The table of settings for live sources.", manual="#live-sources")
 
+    def providers_of(self, model: str) -> list[str]:
+        """Return the ids of the `[providers]` tables that offer a model, unless it is the workspace's own."""
+        return [name for name, table in self.providers.items() if table.get("model") == model != self.model]
+
     def recorded(self) -> dict[str, Any]:
         """Return what a run keeps. Other commands' tables are left out: they can hold private addresses."""
         return self.model_dump(mode="json", exclude={"backtest", "providers", "fetch", "database"})

@@ -39,7 +39,7 @@ _ASSETS = {
 def create_app(workspace: Workspace, host: str = "127.0.0.1", lines: Sequence[Path] = ()) -> ASGIApp:
     """Build the app for a workspace. `host` is where it will listen, and `lines` are more lines to offer."""
     settings = workspace.settings
-    token = workspace.environment.get(TOKEN_VARIABLE, "").strip() or None
+    token = (workspace.variable(TOKEN_VARIABLE) or "").strip() or None
     check_exposure(host, token, TOKEN_VARIABLE)
     # FastAPI's own documentation pages load their scripts from elsewhere.
     app = FastAPI(title="citedesk", version=version("citedesk"), docs_url=None, redoc_url=None)

@@ -14,7 +14,7 @@ from citedesk.records.journal import RunRecord, RunSummary
 from citedesk.records.lab import Quote
 from citedesk.web.requests import Answer, Caps, Message, Work
 from citedesk.web.tasks import Task, Tasks
-from citedesk.web.work import WORK_KINDS
+from citedesk.web.work import WORK_KINDS, highest_caps
 from citedesk.workspace.api import Workspace
 
 _NAMED_IN_A_TITLE = 4
@@ -45,8 +45,9 @@ class Service:
         return self.tasks.start(work.kind, title, partial(kind.carry_out, self.workspace, order), key=work)[0]
 
     def resume(self, run: str, asked: Caps) -> Task:
-        """Resume a run under the caps given, or else its own. It never goes above the server's."""
-        summary, lowest = self.runs.summary(run), asked.caps.lowered_to(self.workspace.settings.caps)
+        """Resume a run under the caps given, or else its own. It never goes above the server's or its provider's."""
+        summary = self.runs.summary(run)
+        lowest = asked.caps.lowered_to(highest_caps(self.workspace, summary.model))
         caps: dict[str, Any] = {name: getattr(lowest, name) for name, cap in asked if cap is not None}
 
         def carry_on(task: Task) -> None:

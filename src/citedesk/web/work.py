@@ -34,13 +34,21 @@ def offered_models(workspace: Workspace) -> list[str]:
     return list(dict.fromkeys([workspace.settings.model, *workspace.settings.providers, RULES, SIMULATED]))
 
 
+def highest_caps(workspace: Workspace, model: str) -> Caps:
+    """Return the caps that no request may raise for a model: the server's, and those of its providers."""
+    caps = workspace.settings.caps
+    for name in workspace.settings.providers_of(model):
+        caps = caps.lowered_to(Caps.of(workspace.provider(name)))
+    return caps
+
+
 def _model_settings(workspace: Workspace, work: Work) -> dict[str, Any]:
     """The lowest of the request's, the provider's and the server's caps holds."""
     own, name = workspace.settings, work.model or workspace.settings.model
     if name not in offered_models(workspace):
         raise CitedeskError("unknown_model", f"This server offers: {', '.join(offered_models(workspace))}.")
-    provider = own.providers.get(name, {"model": name})
-    return provider | work.caps.lowered_to(Caps.of(provider)).lowered_to(own.caps)._asdict()
+    settings = workspace.provider(name) if name in own.providers else {"model": name, **own.caps._asdict()}
+    return settings | work.caps.lowered_to(Caps.of(settings))._asdict()
 
 
 def _read_brief(workspace: Workspace, work: Work) -> Order:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from datetime import date
 from pathlib import Path
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Unpack
 
 from citedesk.agent.conversation import Conversation
@@ -27,7 +26,7 @@ from citedesk.records.runs import Analysis, Brief, OnProgress, OnShare, Refusal
 from citedesk.records.tools import Stock
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.context import Runtime
-from citedesk.runtime.settings import write_starter
+from citedesk.runtime.settings import provider_settings, write_starter
 from citedesk.settings.keywords import FetchKeywords, SettingsKeywords, SignalKeywords
 from citedesk.settings.workspace import Settings
 from citedesk.workspace.keywords import (
@@ -89,10 +88,28 @@ class Workspace:
         """Return the settings that are in force, each as a read-only attribute."""
         return self._runtime.settings
 
-    @property
-    def environment(self) -> Mapping[str, str]:
-        """Return the process's environment variables, over those of the `.env` files."""
-        return MappingProxyType(self._runtime.environment)
+    def variable(self, name: str) -> str | None:
+        """Return a variable of the process's environment, or else of the `.env` files.
+
+        Args:
+            name: The variable.
+
+        Example:
+            print(workspace.variable("CITEDESK_MODEL"))
+        """
+        return self._runtime.environment.get(name)
+
+    def provider(self, name: str) -> dict[str, Any]:
+        """Return a `[providers]` table as keyword arguments, with its caps lowered to the workspace's.
+
+        Args:
+            name: The table's id.
+
+        Example:
+            for name in workspace.settings.providers:
+                print(workspace.analyze("AAPL", "2025-05-09", **workspace.provider(name)).outcome)
+        """
+        return provider_settings(self.settings, name)
 
     @property
     def provider_with_key(self) -> str | None:

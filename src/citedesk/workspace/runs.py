@@ -69,7 +69,7 @@ class Runs:
         Example:
             print(workspace.runs.summary("last").run_id)
         """
-        return self._runtime.journal.summary(run)
+        return self._history.summary(run)
 
     def get(self, run: str, *, calls: bool = True) -> RunRecord:
         """Return all that the journal holds of a run: its settings, evidence, prompts, replies and checks.
@@ -152,7 +152,7 @@ class Runs:
         Example:
             print(workspace.runs.waiting())
         """
-        return self._runtime.journal.waiting(limit)
+        return self._history.waiting(limit)
 
     def count_waiting(self, *, limit: int = 100) -> int:
         """Count the runs that wait for a person.
@@ -206,7 +206,6 @@ class Runs:
         """
         return self._history.resumable(run)
 
-    @warns_of_unused_settings
     def resume(
         self, run: str, *, on_progress: OnProgress | None = None, **settings: Unpack[ResumeKeywords]
     ) -> Resumed:
@@ -227,7 +226,6 @@ class Runs:
         """
         return wait_for(self.resume_async(run, on_progress=on_progress, **settings))
 
-    @warns_of_unused_settings
     async def resume_async(
         self, run: str, *, on_progress: OnProgress | None = None, **settings: Unpack[ResumeKeywords]
     ) -> Resumed:
