@@ -1,1 +1,1 @@
-"""The typed results that layers pass to each other."""
+"""Records are the typed results that layers pass to each other."""

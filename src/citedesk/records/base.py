@@ -1,4 +1,4 @@
-"""What every record and every group of settings has in common."""
+"""This module holds what every record and every group of settings has in common."""
 
 from collections.abc import Iterator
 from datetime import date

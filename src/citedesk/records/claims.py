@@ -1,4 +1,4 @@
-"""What the checker found."""
+"""These records hold what the checker found."""
 
 from datetime import date
 from typing import Literal
@@ -13,7 +13,7 @@ LONGEST_TEXT = 5_000_000
 
 
 class Claim(Record):
-    """One figure, placeholder or citation in a text."""
+    """A claim is one figure, placeholder or citation in a text, with the checker's verdict on it."""
 
     text: str
     start: int
@@ -21,13 +21,15 @@ class Claim(Record):
     verdict: Verdict
     reason: str
     source: str | None = None
-    """The id of the item that supports or contradicts it."""
+    """This is the id of the item that supports or contradicts the claim."""
     kind: Literal["figure", "placeholder", "derived", "citation"] = "figure"
     unsigned: bool = False
-    """A placeholder whose sign the words already give, as in "fell {return_20d}"."""
+    """This marks a placeholder whose sign the words already give, as in "fell {return_20d}"."""
 
 
 class CheckResult(Record):
+    """This holds every claim that the checker found in a text."""
+
     claims: list[Claim]
     ticker: str | None = None
     as_of: date | None = None
@@ -35,4 +37,5 @@ class CheckResult(Record):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def ok(self) -> bool:
+        """Say whether every claim is supported."""
         return all(claim.verdict == "supported" for claim in self.claims)

@@ -1,4 +1,4 @@
-"""What is known about one stock at one moment."""
+"""These records hold what is known about one stock at one moment."""
 
 from datetime import date, datetime
 from typing import Literal, get_args
@@ -11,39 +11,45 @@ Topic = Analyst | Literal["plan", "portfolio", "memory"]
 Action = Literal["buy", "hold", "sell"]
 SIDES = {"buy": 1, "hold": 0, "sell": -1}
 MADE_UP = "made-up-"
-"""How the sample market's files are named, so that whatever is made from them can say so."""
+"""The sample market's file names start with this, so that whatever is made from them can say so."""
 
 
 def action_of(rating: float) -> Action:
+    """Return the action that a rating's sign stands for."""
     return "buy" if rating > 0 else "sell" if rating < 0 else "hold"
 
 
 class Fact(Record):
+    """A fact is a figure that code computed or read, with its source and the time when it became known."""
+
     id: str
     label: str
     value: float
     unit: str
-    """A currency code, `%`, `x`, `shares`, `count`, `days`, or empty for a pure number."""
+    """The unit is a currency code, `%`, `x`, `shares`, `count` or `days`. It is empty for a pure number."""
     period: str
-    """An ISO date, or an interval `start/end`."""
+    """The period is an ISO date, or an interval `start/end`."""
     source: str
     known_at: datetime
     topic: Topic
     assumed: bool = False
     """The statement had no filing date, so `known_at` is 90 days after its period."""
     quote: str | None = None
-    """For a figure read from a story, the words that it was read from. For an outcome, the reflection on it."""
+    """These are the words that a story's figure was read from or, for an outcome, the reflection on it."""
     span: str | None = None
-    """And the length of time that they give it, such as `quarter`."""
+    """This is the length of time that a story gives its figure, such as `quarter`."""
 
     @property
     def period_end(self) -> date:
+        """Return the last day of the period."""
         return date.fromisoformat(self.period.rpartition("/")[2])
 
 
 class Story(Record):
+    """A story is one news item, with its tone."""
+
     ref: str
-    """What a role cites: `n1` is the newest story."""
+    """A role cites the story by this reference. `n1` is the newest story."""
     id: str
     headline: str
     lead: str
@@ -54,6 +60,8 @@ class Story(Record):
 
 
 class Post(Record):
+    """A post is one message from social media, with the way that it leans."""
+
     ref: str
     id: str
     text: str
@@ -62,30 +70,30 @@ class Post(Record):
 
 
 class Gap(Record):
-    """Something that is missing or doubtful."""
+    """A gap is something that is missing or doubtful."""
 
     code: str
     message: str
     topic: str
-    """The analyst or role that it bears on."""
+    """This is the analyst or role that the gap bears on."""
     details: dict[str, str] = {}
 
 
 class RuleAnswer(Record):
-    """What a plain rule makes of the four scores, with no model."""
+    """This is what a plain rule makes of the four scores, with no model."""
 
     action: Action | None
-    """None when no analyst is seated."""
+    """The action is None when no analyst is seated."""
     verdict: float | None
     disagreement: float | None
     seated: int
     scores: dict[Analyst, float]
     basis: Literal["universe", "own_history"]
-    """What the scores rank the stock against."""
+    """The scores rank the stock against this."""
 
 
 class Week(Record):
-    """A stock's news in the seven days before a cutoff."""
+    """This holds a stock's news in the seven days before a cutoff."""
 
     facts: dict[str, Fact]
     news: list[Story]
@@ -93,8 +101,10 @@ class Week(Record):
 
 
 class Evidence(Record):
+    """The evidence is all that the desk may know about one stock at a cutoff."""
+
     ticker: str
-    """The symbol of that date."""
+    """This is the symbol that the stock had on that date."""
     name: str | None
     as_of: date
     cutoff: datetime
@@ -106,14 +116,14 @@ class Evidence(Record):
     universe: list[str]
     facts: dict[str, Fact]
     news: list[Story]
-    """The week's stories without copies, newest first."""
+    """These are the week's stories without copies, newest first."""
     market_news: list[Story] = []
-    """The newest few about no one company."""
+    """These are the newest few stories that are about no one company."""
     posts: list[Post]
-    """A sample of the week's posts. The facts count them all."""
+    """This is a sample of the week's posts. The facts count them all."""
     gaps: list[Gap]
     rule: RuleAnswer
     blind: bool = False
     """Names, symbols, dates and levels are masked, and prompts give no dates."""
     closes: dict[date, float]
-    """Up to a year of closes for the chart, restated for splits up to the cutoff."""
+    """The chart shows these closes. They cover up to a year, and are restated for splits up to the cutoff."""

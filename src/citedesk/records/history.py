@@ -1,4 +1,4 @@
-"""What past runs give when they are looked up."""
+"""These records are what past runs give when they are looked up."""
 
 from datetime import date
 

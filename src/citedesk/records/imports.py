@@ -1,4 +1,4 @@
-"""What an import or a fetch did, and what the store holds."""
+"""These records say what an import or a fetch did, and what the store holds."""
 
 from datetime import date
 
@@ -9,29 +9,33 @@ from citedesk.records.base import Record
 
 
 class Flaw(Record):
-    """Rows with the same thing wrong."""
+    """A flaw counts the rows of a file that have the same thing wrong."""
 
     cause: str
     effect: str
     count: int
     lines: list[int] = []
-    """The first thousand."""
+    """These are the line numbers of the first thousand such rows."""
 
 
 class FileReport(Record):
+    """This says how one file was read."""
+
     path: str
     format: str
     kinds: list[str]
     rows: int
     columns: dict[str, str] = {}
-    """The heading that each field was read from."""
+    """This gives the heading that each field was read from."""
     ignored: list[str] = []
     preview: list[dict[str, str]] = []
-    """The first rows, as they were understood."""
+    """These are the first rows, as they were understood."""
     flaws: list[Flaw] = []
 
 
 class TableChange(Record):
+    """This counts the rows that were added to a table, updated in it, or already there."""
+
     added: int = 0
     updated: int = 0
     unchanged: int = 0
@@ -41,27 +45,31 @@ class TableChange(Record):
 
 
 class ImportResult(Record):
+    """This says what an import read, and how it changed the store."""
+
     files: list[FileReport]
     skipped: dict[str, str]
-    """Files in a folder that hold no table we know, with the reason."""
+    """These files in a folder hold no known kind of table. Each is given with the reason."""
     tables: dict[str, TableChange]
     notes: list[str]
     dry_run: bool = False
 
 
 class Missing(Record):
-    """Data that no source could give."""
+    """This names data that no source could give."""
 
     ticker: str
     kind: str
     reason: str
     failed: bool
-    """False where nothing went wrong, and a key, a contact or a source that covers it is lacking."""
+    """It is False where nothing went wrong, but a key, a contact or a source that covers the data is lacking."""
 
 
 class FetchResult(Record):
+    """This says what a fetch got and missed, and how it changed the store."""
+
     sources: dict[str, dict[str, str]]
-    """By ticker and kind, the source that answered."""
+    """This names the source that answered, by ticker and then by kind."""
     missing: list[Missing]
     tables: dict[str, TableChange]
     notes: list[str]
@@ -69,16 +77,21 @@ class FetchResult(Record):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def ok(self) -> bool:
+        """Say whether the fetch ended with no data missing through a failure."""
         return not any(item.failed for item in self.missing)
 
 
 class Span(Record):
+    """A span counts some stored rows, and gives their first and last dates."""
+
     rows: int
     first: date
     last: date
 
 
 class DataFlaw(Record):
+    """This is something doubtful in the stored data of one ticker."""
+
     ticker: str
     code: str
     message: str
@@ -87,9 +100,9 @@ class DataFlaw(Record):
 
 
 class Coverage(Record):
-    """What the store holds, by when it became known."""
+    """This says what the store holds, by when it became known."""
 
     tables: dict[str, Span]
     tickers: dict[str, dict[str, Span]]
-    """By ticker or series, then by table."""
+    """The spans are keyed by ticker or series, and then by table."""
     flaws: list[DataFlaw]

@@ -1,4 +1,7 @@
-"""What a backtest found. Names that end in `_pct` are percent a year, but for the drawdown."""
+"""These records hold what a backtest found.
+
+Names that end in `_pct` are in percent a year, except for the drawdown.
+"""
 
 from collections.abc import Callable
 from datetime import date
@@ -15,15 +18,19 @@ from citedesk.records.runs import Analysis, Failure, Outcome, Usage
 
 
 class SignalQuality(Record):
+    """This says how well a signal ranked the next period's returns."""
+
     ic: float | None
-    """The mean rank correlation with the next return. None with no data, or under three stocks."""
+    """This is the mean rank correlation with the next return. It is None with no data, or under three stocks."""
     t: float | None
     coverage: float
     dates: int
-    """How many had a correlation."""
+    """This counts the dates that had a correlation."""
 
 
 class Performance(Record):
+    """This gives a strategy's return and risk, before and after costs."""
+
     gross_pct: float
     net_pct: float
     sharpe_gross: float
@@ -33,11 +40,11 @@ class Performance(Record):
     t_net: float
     max_drawdown_pct: float
     break_even_bp: float | None
-    """The cost at which it nets nothing."""
+    """At this trading cost, in basis points, the strategy nets nothing."""
 
 
 class DeskRow(Record):
-    """The simulated desk at one number of rounds."""
+    """This is how the simulated desk did at one number of rounds."""
 
     rounds: int
     runs: int
@@ -48,10 +55,12 @@ class DeskRow(Record):
     net_pct: float
     changed_decisions: float | None
     calls: int
-    """What one run of a real desk would spend."""
+    """One run of a real desk would make this many calls."""
 
 
 class HitRate(Record):
+    """This says how often a strategy's positions were right, at one level of disagreement among the analysts."""
+
     strategy: str
     disagreement: str
     positions: int
@@ -59,12 +68,15 @@ class HitRate(Record):
 
 
 class Confidence(Record):
-    """About the subject's net returns beyond its share of the market's, before any held-out period."""
+    """This says how far a backtest's result can be trusted.
+
+    It is about the subject's net returns beyond its share of the market's, before any held-out period.
+    """
 
     sharpe: float
     configurations: int
     hurdle_sharpe: float
-    """What the best of that many worthless configurations would show."""
+    """The best of that many worthless configurations would show this Sharpe ratio."""
     probabilistic_sharpe: float
     deflated_sharpe: float
     pbo: float | None
@@ -74,7 +86,7 @@ class Confidence(Record):
 
 
 class Difference(Record):
-    """With its 95% interval."""
+    """This is the difference between two strategies' net returns, with its 95% interval."""
 
     net_pct: float
     low_pct: float
@@ -82,12 +94,16 @@ class Difference(Record):
 
 
 class Holdout(Record):
+    """This gives each strategy's performance before a date, and from that date on."""
+
     start: date
     before: dict[str, Performance]
     after: dict[str, Performance]
 
 
 class Verdict(Record):
+    """The verdict says in words whether a backtest found an edge."""
+
     finding: Literal["edge", "no_edge", "too_short"]
     text: str
     desk: str
@@ -98,16 +114,17 @@ class Verdict(Record):
 
 
 class Trial(Record):
-    """What the journal keeps of a backtest, so that later ones on the same data count it."""
+    """The journal keeps this of a backtest, so that later ones on the same data count it."""
 
     fingerprint: str
-    """Of its returns: two configurations that earn the same are one trial."""
+    """The fingerprint is of the returns, so two configurations that earn the same are one trial."""
     sharpe: float
     start: date
     end: date
     tickers: list[str]
 
     def overlaps(self, other: "Trial") -> bool:
+        """Say whether the two trials share some dates and some stocks."""
         return (
             self.start < other.end
             and other.start < self.end
@@ -116,6 +133,8 @@ class Trial(Record):
 
 
 class Effort(Record):
+    """This gives the calls, tokens, dollars and seconds that some work would take."""
+
     calls: int
     input_tokens: int
     output_tokens: int
@@ -124,21 +143,21 @@ class Effort(Record):
 
 
 class Quote(Record):
-    """What a real model's work would take, beyond what is cached."""
+    """A quote says what a real model's work would take, beyond what is cached."""
 
     model: str
     decisions: int
-    """Stock-dates times runs. Each is made by the desk, and again by one call."""
+    """This is the stock-dates times the runs. Each decision is made by the desk, and again by one call."""
     cached: int
     sampled: bool
-    """It was scaled up from some of the dates."""
+    """The quote was scaled up from some of the dates."""
     expected: Effort
-    """With no redrafts."""
+    """This is the effort if no draft is sent back."""
     ceiling: Effort
 
 
 class ModelRow(Record):
-    """Counts are over all runs. A stock with no decision has no position."""
+    """This counts a model's decisions under one strategy, over all runs. A stock with no decision has no position."""
 
     strategy: str
     buys: int
@@ -148,14 +167,14 @@ class ModelRow(Record):
     not_reached: int
     screened_out: int
     cost_usd: float | None
-    """Cached decisions included, at what they cost when they were made."""
+    """The cost includes cached decisions, at what they cost when they were made."""
     sharpe_net_min: float
     sharpe_net_max: float
     changed_decisions: float | None
 
 
 class Decided(Record):
-    """What the journal keeps of a real desk's first run, for later backtests to compare with."""
+    """The journal keeps this of a real desk's first run, for later backtests to compare with."""
 
     run_id: str
     model: str
@@ -163,24 +182,29 @@ class Decided(Record):
     days: list[date]
     tickers: list[str]
     ratings: str
-    """A byte for each day and ticker, zipped, in base64."""
+    """The ratings are a byte for each day and ticker, zipped and written in base64."""
     net_pct: float | None
 
 
 class Comparison(Record):
+    """This compares a model's backtest with an earlier one that differs in one setting."""
+
     run_id: str
     differs: str
-    """The other backtest's setting, such as `blind = false`."""
+    """This is the other backtest's setting, such as `blind = false`."""
     setting: str | None = None
     """This is the name of that setting alone."""
     decisions: int
     same_action: float
     net_pct: float | None
-    """The other's, if it covered the same stocks and dates."""
+    """This is the other backtest's net return, if it covered the same stocks and dates."""
 
 
 class ModelReport(Record):
-    """Returns are net of the model's cost, and cover only the periods that it finished."""
+    """This says how a real model did in a backtest.
+
+    Returns are net of the model's cost, and cover only the periods that it finished.
+    """
 
     name: str
     runs: int
@@ -191,16 +215,18 @@ class ModelReport(Record):
     desk_minus: dict[str, Difference]
     training_cutoff: date | None
     periods_remembered: int | None
-    """Those up to its training cutoff."""
+    """This counts the periods up to the model's training cutoff."""
     hindsight: Holdout | None
     comparisons: list[Comparison]
 
 
 class Backtest(Record):
+    """A backtest says how the rule, the desk and their baselines would have done, net of costs."""
+
     run_id: str
     outcome: Outcome = "published"
     reason: str | None = None
-    """Why a model's part stopped short."""
+    """This says why a model's part stopped short."""
     error: Failure | None = None
     usage: Usage = Usage()
     model: ModelReport | None = None
@@ -211,7 +237,7 @@ class Backtest(Record):
     delisted: int
     made_up: bool
     subject: str
-    """The strategy that the verdict is about: `rule`, or `custom` for the user's own."""
+    """The verdict is about this strategy, which is `rule`, or `custom` for the user's own."""
     verdict: Verdict
     signals: dict[str, SignalQuality]
     strategies: dict[str, Performance]
@@ -219,9 +245,9 @@ class Backtest(Record):
     simulated_desk: list[DeskRow]
     hit_rates: list[HitRate]
     costs: dict[str, dict[int, float]]
-    """Each strategy's net return by cost in basis points."""
+    """This gives each strategy's net return by trading cost in basis points."""
     analysts_add_pct: dict[str, float]
-    """The rule's net return, less what it is without that analyst."""
+    """This gives the rule's net return, less what it is without each analyst."""
     confidence: Confidence
     desk_minus_rule: Difference
     holdout: Holdout | None

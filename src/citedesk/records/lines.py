@@ -1,4 +1,7 @@
-"""A line: the direct agent's configuration, in the AIFlows platform's spelling, and what a conversation gave."""
+"""These records hold a line and what a conversation gave.
+
+A line is the direct agent's configuration, in the AIFlows platform's spelling.
+"""
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
@@ -19,19 +22,26 @@ Confirm = Callable[[str, dict[str, Any]], bool]
 
 
 class _Entry(Record):
+    """An entry is part of a line's configuration, whose keys are in camel case."""
+
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, allow_inf_nan=False)
 
 
 class Auth(_Entry):
+    """This names the environment variable that holds an MCP server's bearer token."""
+
     type: Literal["bearer"] = "bearer"
     token_ref: str = Field(pattern=r"^env\.[A-Za-z_]\w*$")
 
     @property
     def variable(self) -> str:
+        """Return the name of the environment variable."""
         return self.token_ref.removeprefix("env.")
 
 
 class ServerEntry(_Entry):
+    """This says how to reach an MCP server whose tools a line can use."""
+
     name: str = Field(pattern=r"^[A-Za-z][\w-]{0,23}$")
     transport: Literal["http", "stdio"] = "http"
     url: str | None = None
@@ -51,6 +61,8 @@ class ServerEntry(_Entry):
 
 
 class Line(_Entry):
+    """A line configures the direct agent, with its prompt, tools and limits."""
+
     line_id: str = Field(min_length=1, max_length=100)
     system_prompt: str = ""
     mode: Literal["ia_direct", "aiflow"] = "ia_direct"
@@ -65,12 +77,14 @@ class Line(_Entry):
 
 
 class ToolUse(Record):
+    """This says which tool was called, and how the call ended."""
+
     tool: str
     status: str
 
 
 class Chat(Record):
-    """A conversation as it stands after a turn."""
+    """This is a conversation as it stands after a turn."""
 
     run_id: str
     line_id: str
@@ -79,11 +93,11 @@ class Chat(Record):
     reason: str | None = None
     error: Failure | None = None
     turns: int
-    """The person's messages so far."""
+    """This counts the person's messages so far."""
     tool_calls: list[ToolUse]
-    """This turn's."""
+    """These are the tool calls of this turn alone."""
     usage: Usage
-    """The whole conversation's."""
+    """The usage covers the whole conversation."""
     cutoff: datetime | None
-    """Where its clock is locked."""
+    """The conversation's clock is locked at this moment."""
     notes: list[str] = []

@@ -1,4 +1,4 @@
-"""Holdings, the proposal that is made of them, and how past decisions turned out."""
+"""These records hold holdings, the proposal that is made of them, and how past decisions turned out."""
 
 from datetime import date, datetime
 from typing import Literal
@@ -12,45 +12,53 @@ from citedesk.records.runs import Analysis, Outcome, Refusal, Review, Usage
 
 
 class Position(Record):
+    """A position is one stock that is held, given in shares, as a weight or as a value."""
+
     ticker: str
     shares: float | None = None
     weight: float | None = None
     value: float | None = None
     cost: float | None = None
-    """Of the whole position, or if it is not `cost_is_total`, perhaps of one share."""
+    """With `cost_is_total`, this is the whole position's cost. Otherwise it may be the cost of one share."""
     cost_is_total: bool = False
 
 
 class Holdings(Record):
+    """These are a portfolio's positions and cash."""
+
     positions: list[Position] = []
     by_weight: bool = False
     cash: float = 0
     other: float = 0
-    """The value of what is neither a stock nor cash."""
+    """This is the value of what is neither a stock nor cash."""
     currencies: list[str] = []
-    """Those that the file names."""
+    """These are the currencies that the file names."""
     source: str = "your holdings"
     notes: list[str] = []
 
 
 class Trade(Record):
+    """A trade is the change that a proposal makes to one stock's position."""
+
     ticker: str
     name: str | None
     sector: str | None
     view: Action | None
-    """The decision, or None. The trade is `share_change`: a limit can sell some of a hold."""
+    """The view is the decision, or None. The trade itself is `share_change`: a limit can sell some of a hold."""
     price: float | None
     shares: float | None
     share_change: float | None
     weight: float
     wanted_weight: float
-    """Before any limit."""
+    """This is the weight before any limit is applied."""
     target_weight: float
     limits: list[str]
-    """Those that moved it from the wanted weight."""
+    """These limits moved the target away from the wanted weight."""
 
 
 class LimitUse(Record):
+    """This sets a limit beside where the portfolio stands, before and after the trades."""
+
     name: str
     limit: float
     before: float
@@ -58,12 +66,12 @@ class LimitUse(Record):
 
 
 class Proposal(Record):
-    """Trades as data. Nothing executes them."""
+    """A proposal lists trades as data, for a person to approve. Nothing executes them."""
 
     run_id: str
     as_of: date
     outcome: Outcome
-    """`published` once it is approved."""
+    """The outcome is `published` once the proposal is approved."""
     reason: str | None = None
     decide: Literal["rule", "desk"]
     currency: str
@@ -74,15 +82,17 @@ class Proposal(Record):
     phrases: list[StoredPhrase] = []
     """These let a page show the notes in the reader's language."""
     runs: dict[str, str]
-    """By ticker, the run that explains it."""
+    """This gives, for each ticker, the id of the run that explains its trade."""
     usage: Usage = Usage()
     """This is what those runs spent together."""
     review: Review | None = None
     analyses: list[Analysis | Refusal] = Field(default_factory=list, exclude=True)
-    """Only as it is made. Later they are under `runs`."""
+    """Only a proposal that was just made has these. Later, look them up by the ids in `runs`."""
 
 
 class Scored(Record):
+    """This is a past decision, with the return that followed it."""
+
     run_id: str
     ticker: str
     as_of: date
@@ -90,7 +100,7 @@ class Scored(Record):
     horizon: int
     model: str
     live: bool
-    """It was made at the time, and not about the past."""
+    """The decision was made at the time, and not about the past."""
     rating: int
     rule_action: Action | None
     return_pct: float
@@ -101,30 +111,35 @@ class Scored(Record):
 
 
 class Tally(Record):
-    """Decisions that share a rating, an analyst's view or a model, and the rule's on the same stocks and dates."""
+    """A tally scores the decisions that share a rating, an analyst's view or a model.
+
+    The rule's decisions on the same stocks and dates are scored beside them.
+    """
 
     by: Literal["all", "rating", "analyst", "model"]
     name: str
     decisions: int
     sided: int
-    """Buys and sells. A hold is neither a hit nor a miss."""
+    """This counts the buys and sells. A hold is neither a hit nor a miss."""
     hit_rate: float | None
     low: float | None
     high: float | None
-    """Wilson's 95% interval."""
+    """`low` and `high` bound Wilson's 95% interval for the hit rate."""
     excess_pct: float | None
-    """The mean return beyond the benchmark's, on the side taken."""
+    """This is the mean return beyond the benchmark's, on the side taken."""
     rule_sided: int
     rule_hit_rate: float | None
     rule_excess_pct: float | None
 
 
 class TrackRecord(Record):
+    """The track record scores past decisions, and keeps those made at the time apart from the rest."""
+
     live: list[Tally]
     hindsight: list[Tally]
     decisions: list[Scored]
-    """The newest thousand."""
+    """These are the newest thousand scored decisions."""
     pending: int = 0
-    """Decisions whose horizon the store's prices do not reach."""
+    """This counts the decisions whose horizon the store's prices do not reach."""
     notes: list[str] = []
     usage: Usage = Usage()

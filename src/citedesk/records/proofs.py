@@ -1,4 +1,4 @@
-"""The results of putting a run, or the store, to the test."""
+"""These records are the results of putting a run, or the store, to the test."""
 
 from datetime import date, datetime
 from typing import Literal
@@ -10,21 +10,26 @@ from citedesk.records.runs import Decision, Outcome, Usage
 
 
 class Verification(Record):
+    """This says what was found when a stored run was checked again."""
+
     run_id: str
     problems: list[str]
     claims: int
-    """Figures and citations that were checked again."""
+    """This counts the figures and citations that were checked again."""
     entries: int
     seal: str
-    """The last audit entry's hash. Keep it elsewhere: it is what exposes a record forged from end to end."""
+    """The seal is the last audit entry's hash. Keep it elsewhere: it exposes a record forged from end to end."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def ok(self) -> bool:
+        """Say whether no problem was found."""
         return not self.problems
 
 
 class Replay(Record):
+    """A replay is a run made again from its recorded replies."""
+
     run_id: str
     ticker: str
     as_of: date
@@ -34,23 +39,26 @@ class Replay(Record):
     identical: bool
     """Its notes and its report are the recorded ones, to the byte."""
     changed_prompts: list[str]
-    """Steps whose prompt would now be worded otherwise."""
+    """The prompts of these steps would now be worded otherwise."""
     usage: Usage = Usage()
     """A replay makes no call."""
 
 
 class LeakTest(Record):
+    """A leak test alters the data after a cutoff, and looks for any effect on the prompts."""
+
     ticker: str
     as_of: date
     cutoff: datetime
     prompts: int
     altered: dict[str, int]
-    """How many rows after the cutoff were changed or made up, by table."""
+    """This counts, by table, the rows after the cutoff that were changed or made up."""
     leaks: list[str]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def ok(self) -> bool:
+        """Say whether nothing leaked."""
         return not self.leaks
 
 
@@ -62,16 +70,21 @@ class StarterFile(Record):
 
 
 class Finding(Record):
+    """A finding is one thing that `doctor` noticed."""
+
     topic: str
     status: Literal["ok", "note", "problem"]
     message: str
 
 
 class Checkup(Record):
+    """A checkup holds what `doctor` found in a workspace."""
+
     home: str
     findings: list[Finding]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def ok(self) -> bool:
+        """Say whether no finding is a problem."""
         return all(finding.status != "problem" for finding in self.findings)

@@ -1,4 +1,4 @@
-"""What came of having stories read."""
+"""This record says what came of having stories read."""
 
 from typing import Any
 
@@ -7,6 +7,8 @@ from citedesk.records.runs import Failure, Outcome, Usage
 
 
 class StoriesRead(Record):
+    """This says what a run of `extract` or `tone` read, kept and discarded."""
+
     run_id: str
     outcome: Outcome
     reason: str | None
@@ -14,9 +16,9 @@ class StoriesRead(Record):
     model: str
     stories: int
     read: int
-    """Fewer than `stories` if a cap or the model stopped it. The same command goes on from there."""
+    """This is less than `stories` if a cap or the model stopped the run. The same command goes on from there."""
     kept: list[dict[str, Any]]
-    """The rows stored, each with its story's `symbol`, `id` and `known_at`."""
+    """These rows were stored, each with its story's `symbol`, `id` and `known_at`."""
     discarded: int
-    """Answers that were unreadable, or that the story did not bear out."""
+    """This counts the answers that were unreadable, or that the story did not bear out."""
     usage: Usage

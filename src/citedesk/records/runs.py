@@ -1,4 +1,4 @@
-"""What a run of the desk produced."""
+"""These records hold what a run of the desk produced."""
 
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
@@ -13,11 +13,13 @@ StepState = Literal["writing", "redrafting", "done", "dropped", "skipped"]
 
 
 class Usage(Record):
+    """Usage counts model calls, their tokens and their cost in dollars."""
+
     calls: int = 0
     input_tokens: int = 0
-    """Cached tokens included."""
+    """The count includes cached tokens."""
     output_tokens: int = 0
-    """Reasoning tokens included."""
+    """The count includes reasoning tokens."""
     reasoning_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
@@ -35,17 +37,17 @@ class Usage(Record):
 
 
 class Point(Record):
-    """A checked sentence or two."""
+    """A point is a checked sentence or two."""
 
     text: str
     draft: str
-    """As it was written, with placeholders. The claims' positions are in this."""
+    """This is the text as it was written, with placeholders. The claims' positions refer to it."""
     cites: list[str]
     claims: list[Claim] = []
 
 
 class Plan(Record):
-    """The trader's proposal. Nothing executes it."""
+    """A plan holds the price levels that the trader proposes. Nothing executes it."""
 
     horizon_sessions: int
     entry: float | None = None
@@ -54,44 +56,50 @@ class Plan(Record):
 
 
 class Note(Record):
-    """One role's checked contribution."""
+    """A note is one role's checked contribution."""
 
     id: str
-    """The role, with its round where it has several: `news`, `bull_2`."""
+    """The id is the role, with its round where it has several, such as `news` or `bull_2`."""
     role: str
     round: int | None = None
     stance: str | None = None
     points: list[Point]
     against: list[Point] = []
     answers: str | None = None
-    """The id of the turn that this one replies to."""
+    """This is the id of the turn that this one replies to."""
     plan: Plan | None = None
     drafts: int = 1
 
 
 class Decision(Record):
+    """A decision is the desk's conclusion on one stock."""
+
     action: Action
-    """A view against the market, not a trade."""
+    """The action is a view against the market, not a trade."""
     rating: int
     plan: Plan | None = None
-    """The trader's, where it takes the same side."""
+    """This is the trader's plan, if it takes the same side as the decision."""
 
 
 class Stability(Record):
+    """This says how far the repeats of one decision agreed."""
+
     ratings: list[int | None]
-    """Each repeat's."""
+    """This lists each repeat's rating."""
     agreement: float
-    """The share of them that took the most common action."""
+    """This is the share of the repeats that took the most common action."""
     abstained: bool
 
 
 class Failure(Record):
+    """A failure has a code for programs and a message for people."""
+
     code: str
     message: str
 
 
 class Refusal(Record):
-    """Stands in for the result of one ticker among several, when its run could not start."""
+    """A refusal stands in for the result of one ticker among several, when its run could not start."""
 
     ticker: str
     outcome: Literal["error"] = "error"
@@ -118,7 +126,7 @@ def ignore_progress(doing: str, share: float) -> None:
 
 
 class Review(Record):
-    """A person's answer to a run that waited for one."""
+    """A review is a person's answer to a run that waited for one."""
 
     approved: bool
     by: str
@@ -127,14 +135,14 @@ class Review(Record):
 
 
 class Research(Record):
-    """What every run on one stock has."""
+    """This holds what every run on one stock has."""
 
     run_id: str
     ticker: str
     as_of: date
     outcome: Outcome
     reason: str | None = None
-    """Why there is no report."""
+    """This says why there is no report."""
     error: Failure | None = None
     rule: RuleAnswer
     model: str
@@ -143,19 +151,20 @@ class Research(Record):
     gaps: list[Gap] = []
     usage: Usage = Usage()
     report: str | None = None
-    """The Markdown text, once published."""
+    """This is the report's Markdown text, once it is published."""
     draft: str | None = None
-    """The same text while it awaits review, and if it is rejected."""
+    """This is the report's text while it awaits review, and if it is rejected."""
     review: Review | None = None
     files: dict[str, str] = {}
-    """Where the report was saved, by format."""
+    """This says where the report was saved, by format."""
     evidence: Evidence
 
     def to_json(self) -> dict[str, Any]:
-        """Without the evidence, which `runs show` has."""
+        """Return the object that `--json` prints. It leaves out the evidence, which `runs show` has."""
         return {"schema_version": SCHEMA_VERSION, **self.stored()}
 
     def stored(self) -> dict[str, Any]:
+        """Return the result as the journal keeps it, without the evidence."""
         return self.model_dump(mode="json", exclude={"evidence"})
 
     def _repr_markdown_(self) -> str:
@@ -163,14 +172,18 @@ class Research(Record):
 
 
 class Analysis(Research):
+    """An analysis is the desk's work on one stock, with its notes, decision and report."""
+
     decision: Decision | None = None
     stability: Stability | None = None
     quick_model: str | None = None
     proposed: dict[str, Fact] = {}
-    """The trader's levels, as later roles could cite them."""
+    """These are the trader's levels, as later roles could cite them."""
 
 
 class Brief(Research):
+    """A brief is a short, checked note on one stock's week."""
+
     drafts: int
     no_news: bool
-    """The week had none, so no model was called."""
+    """The week had no news, so no model was called."""
