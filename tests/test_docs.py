@@ -1,4 +1,4 @@
-"""The manual's examples, run page by page on the Dow data, with mocks for the models and the vendors."""
+"""The manual's examples run page by page on the sample market, with a mock for the models."""
 
 import re
 import shlex
@@ -6,11 +6,12 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import polars as pl
 import pytest
 import typer
 
 import citedesk
-from citedesk import Workspace
+from citedesk import Workspace, write_sample
 from citedesk.cli.app import app
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.fetch import FetchOptions
@@ -27,11 +28,25 @@ FILES = {
     **dict.fromkeys(
         ("note.md", "filing.md", "annual-report.md", "release.txt"), "Revenue was $95.36 billion."
     ),
-    "other-tools-report.md": "It closed at $198.53.",
 }
 ONLY_PARSED = re.compile(r"citedesk (?:serve|mcp|fetch|demo|sample)|--fetch|--scheduler|local:")
 """These never end, take long or need the outside world, and have tests of their own."""
 FAILS_ON_PURPOSE = "--plant-leak"
+FAMILIAR_TICKERS = ["AAPL", "MSFT", "NVDA", "JPM", "UNH", "AMZN", "KO", "WMT"]
+
+
+@pytest.fixture(scope="module")
+def market(tmp_path_factory):
+    """Return a small sample market whose companies have the tickers that the manual uses."""
+    home = tmp_path_factory.mktemp("manual")
+    files = write_sample(home / "sample", companies=len(FAMILIAR_TICKERS), years=2)
+    made_up = pl.read_parquet(home / "sample/made-up-companies.parquet")["ticker"].to_list()
+    for file in files:
+        renamed = pl.col(pl.String).str.replace_many(made_up, FAMILIAR_TICKERS)
+        pl.read_parquet(file, memory_map=False).with_columns(renamed).write_parquet(file)
+    workspace = Workspace(home)
+    workspace.import_data(*files)
+    return workspace
 
 
 def blocks(page):
@@ -47,8 +62,10 @@ def blocks(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if list(blocks(page))], ids=lambda page: page.name)
-def test_its_examples_run(page, dow, empty, server, cli, monkeypatch, tmp_path):
-    shutil.copytree(dow.home / "store", empty.home / "store")
+def test_its_examples_run(page, market, empty, server, cli, monkeypatch, tmp_path):
+    shutil.copytree(market.home / "store", empty.home / "store")
+    close = market.evidence("AAPL", "2025-05-09").facts["close"].value
+    (tmp_path / "other-tools-report.md").write_text(f"It closed at ${close:.2f}.")
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     for name, text in FILES.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -75,7 +92,8 @@ def test_its_examples_run(page, dow, empty, server, cli, monkeypatch, tmp_path):
                 typer.main.get_command(app).commands[arguments[0]].make_context("citedesk", arguments[1:])
             else:
                 done = cli(*arguments)
-                assert done.code == (FAILS_ON_PURPOSE in line), f"{line}\n{done.err}{done.out[-500:]}"
+                expected = 1 if FAILS_ON_PURPOSE in line else 0
+                assert done.code == expected, f"{line}\n{done.err}{done.out[-500:]}"
 
 
 def test_every_link_leads_somewhere():
@@ -112,8 +130,6 @@ def test_the_starter_configuration_is_valid_with_every_line_switched_on(empty, c
     path.write_text(re.sub(r"^# (?=\w+ = |\[)", "", path.read_text(), flags=re.M))
     assert not cli("init", "--json").json["written"]
     settings = Workspace()._runtime.settings
-    assert (
-        settings.max_cost,
-        BacktestOptions(**settings.backtest).cost_bp,
-        FetchOptions(**settings.fetch).feeds,
-    ) == (1, 10, ())
+    assert settings.max_cost == 1
+    assert BacktestOptions(**settings.backtest).cost_bp == 10
+    assert FetchOptions(**settings.fetch).feeds == ()

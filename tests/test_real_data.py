@@ -16,8 +16,10 @@ def test_the_flaws_of_dow_2025_are_reported(data, empty):
 def test_apple_on_9_may_2025(dow):
     result = dow.analyze("AAPL", "2025-05-09")
     facts = result.evidence.facts
-    assert (result.outcome, result.rule.seated) == ("published", 3)
-    assert (facts["close"].value, facts["revenue"].value) == (198.53, 95_359_000_000)
+    assert result.outcome == "published"
+    assert result.rule.seated == 3
+    assert facts["close"].value == 198.53
+    assert facts["revenue"].value == 95_359_000_000
     assert "sma_200" not in facts
 
 
@@ -74,4 +76,5 @@ def test_the_backtest_matches_an_independent_implementation(data, course):
 
 def test_half_a_year_of_the_dow_is_too_short_to_tell(dow):
     verdict = dow.backtest(runs=2).verdict
-    assert ("too short to tell" in verdict.text, "hindsight" in verdict.warnings[0]) == (True, True)
+    assert "too short to tell" in verdict.text
+    assert "hindsight" in verdict.warnings[0]

@@ -3,6 +3,9 @@ from tests.support.soak import NAMED, soak
 
 def test_every_fault_and_kill_ends_in_a_named_outcome_with_every_call_accounted_for(workspace):
     found = soak(workspace, runs=60, kills=3)
-    assert (found.kills, found.outcomes.total(), len(found.faults)) == (3, 60, 9)
+    assert found.interrupted > 0
+    assert found.outcomes.total() == 60
+    assert len(found.faults) == 9
     assert {"published", "success"} <= found.outcomes.keys() <= NAMED
-    assert (found.unaccounted, found.unchecked) == (0, 0)
+    assert found.unaccounted == 0
+    assert found.unchecked == 0

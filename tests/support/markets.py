@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from citedesk import Workspace, write_sample
 from citedesk.market.calendar import build_calendar
 
 DAY = "2024-06-14"
@@ -86,6 +87,13 @@ def _statements(ticker, random):
             "equity": equity,
             "operating_cash_flow": income + 10**7,
         }
+
+
+def sample(home, **size):
+    """Return a workspace that holds the sample market."""
+    workspace = Workspace(home)
+    workspace.import_data(*write_sample(home / "sample", **size))
+    return workspace
 
 
 def load(workspace, tables, **options):

@@ -5,9 +5,10 @@ import re
 import threading
 import time
 import zlib
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 
 FILLER = "The evidence is mixed and deserves a careful second look before anyone acts on it. " * 10
 ROLE_MARKS = {
@@ -159,6 +160,32 @@ class ModelServer(ThreadingHTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+    @contextmanager
+    def holding(self, after):
+        """Answer this many more calls, and hold the rest until the block ends, so that a kill cannot come late.
+
+        It yields a function that waits until a call is held, and fails if the given process ends first.
+        """
+        behave, numbers = self.behave, count()
+        held, released = threading.Event(), threading.Event()
+
+        def hold(call):
+            if next(numbers) >= after:
+                held.set()
+                released.wait()
+            return behave(call)
+
+        def wait_until_held(process):
+            while not held.wait(0.05):
+                assert process.poll() is None, f"the process ended within {after} calls"
+
+        self.behave = hold
+        try:
+            yield wait_until_held
+        finally:
+            self.behave = behave
+            released.set()
 
     def of(self, role):
         return [call for call in self.calls if call.role == role]

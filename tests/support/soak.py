@@ -26,7 +26,8 @@ NAMED = {"published", "abandoned", "capped", "error", "success", "handoff"}
 class Findings:
     outcomes: Counter
     faults: Counter
-    kills: int
+    interrupted: int
+    """This many runs were cut off by a kill."""
     received: int
     unaccounted: int
     """Calls that the mock received and the journal lacks."""
@@ -39,16 +40,18 @@ def soak(workspace, runs, kills, seed=0):
     with ModelServer() as server:
         server.behave = lambda call: _misbehave(call, chance, faults)
         command = [sys.executable, "-m", __name__, str(workspace.home), f"{server.url}/v1", str(runs)]
-        killed = 0
-        for calls in [*(chance.randrange(10, 5 * runs // kills) for _ in range(kills)), None]:
-            with subprocess.Popen(command, cwd=Path(__file__).parents[2]) as worker:
-                until = calls and len(server.calls) + calls
-                while until and len(server.calls) < until and worker.poll() is None:
-                    time.sleep(0.002)
-                if until and worker.poll() is None:
+        root, interrupted = Path(__file__).parents[2], set()
+        for calls in [chance.randrange(10, 5 * runs // kills) for _ in range(kills)]:
+            with (
+                server.holding(after=calls) as wait_until_held,
+                subprocess.Popen(command, cwd=root) as worker,
+            ):
+                try:
+                    wait_until_held(worker)
+                finally:
                     worker.kill()
-                    killed += 1
-    assert worker.returncode == 0
+            interrupted |= {run.run_id for run in workspace.runs.list(limit=2 * runs) if run.outcome is None}
+        subprocess.run(command, cwd=root, check=True)
 
     records = [workspace.runs.get(run.run_id) for run in workspace.runs.list(limit=2 * runs)]
     journalled = Counter(_last_words(call.request) for record in records for call in record.calls)
@@ -58,14 +61,15 @@ def soak(workspace, runs, kills, seed=0):
         for r in records
     ]
     said += [path.read_text(encoding="utf-8") for path in workspace.home.glob("reports/*")]
+    invented = [text for text in said if INVENTED in text]
+    unverified = [record for record in records if not workspace.runs.verify(record.run_id).ok]
     return Findings(
         outcomes=Counter(record.outcome for record in records),
         faults=faults,
-        kills=killed,
+        interrupted=len(interrupted),
         received=len(server.calls),
         unaccounted=(received - journalled).total(),
-        unchecked=sum(INVENTED in text for text in said)
-        + sum(not workspace.runs.verify(r.run_id).ok for r in records),
+        unchecked=len(invented) + len(unverified),
     )
 
 

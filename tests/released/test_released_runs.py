@@ -15,7 +15,7 @@ from tests.support.model_server import script, varied
 from tests.support.stored_runs import BACKTEST, PRICES
 from tests.support.web import running
 
-ARCHIVES = sorted((Path(__file__).parent / "released").glob("runs-*.zip"))
+ARCHIVES = sorted(Path(__file__).parent.glob("runs-*.zip"))
 WITH_A_REPORT = ["published", "held", "spanish", "repeated", "rules", "rules_spanish", "brief", "rejected"]
 
 

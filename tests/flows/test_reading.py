@@ -1,4 +1,4 @@
-"""Figures and tone read out of stories."""
+"""Figures and tone are read out of stories."""
 
 import pytest
 
@@ -86,19 +86,24 @@ def test_a_models_invention_is_discarded_and_no_story_is_paid_for_twice(acme, se
         "figures": [true, true | {"quote": "net income of $99 million", "value": "$99 million"}]
     }
     first, second = (acme.extract(**server.options) for _ in range(2))
-    assert ([row["low"] for row in first.kept], first.discarded, first.usage.calls) == ([-31e6], 1, 1)
-    assert (second.kept, second.usage.calls, len(server.calls)) == (first.kept, 0, 1)
+    assert [row["low"] for row in first.kept] == [-31e6]
+    assert first.discarded == 1
+    assert first.usage.calls == 1
+    assert second.kept == first.kept
+    assert second.usage.calls == 0
+    assert len(server.calls) == 1
 
 
 def test_a_models_tone_is_scored_once_and_used_only_when_asked_for(acme, server, cli):
     server.behave = lambda call: {"tone": "very_bad"}
     assert cli("tone", "--max-calls", 1, *server.flags).code == 1
     partly = acme.evidence("ACME", DAY, tone_model="compat:mock")
-    assert ([story.tone == -1 for story in partly.news], "unscored" in {gap.code for gap in partly.gaps}) == (
-        [True, False],
-        True,
-    )
-    assert (acme.score_tone(**server.options).read, len(server.calls)) == (2, 2)
+    assert partly.news[0].tone == -1
+    assert len(partly.news) == 2
+    assert partly.news[1].tone != -1
+    assert "unscored" in {gap.code for gap in partly.gaps}
+    assert acme.score_tone(**server.options).read == 2
+    assert len(server.calls) == 2
     assert acme.evidence("ACME", DAY, tone_model="compat:mock").rule.scores["news"] == -2
     assert acme.evidence("ACME", DAY).rule.scores["news"] > 0
     assert cli("tone").code == 2
@@ -107,7 +112,8 @@ def test_a_models_tone_is_scored_once_and_used_only_when_asked_for(acme, server,
 def test_an_unreadable_answer_is_counted_and_kept_nowhere(acme, server):
     server.behave = lambda call: Raw("I would rather not.")
     result = acme.score_tone(**server.options)
-    assert (result.kept, result.discarded) == ([], 2)
+    assert result.kept == []
+    assert result.discarded == 2
 
 
 def test_loughran_and_mcdonalds_layout_replaces_the_lexicon(acme):

@@ -1,4 +1,4 @@
-"""What earlier releases promised. Never edit the files in `released/`: add to them."""
+"""What earlier releases promised. Never edit the archives or `interface.txt`: add to them."""
 
 import json
 import zipfile

@@ -1,0 +1,54 @@
+"""A quote says what a model's backtest will take before anything is sent."""
+
+import pytest
+
+from citedesk import CitedeskError
+from tests.lab.helpers import FLAGS, PRICED, SPAN
+from tests.support.model_server import Raw, varied
+from tests.support.tokens import MODEL, count_tokens
+
+PACKINGS = pytest.mark.parametrize(
+    "settings", [{"pack": 1, "universe": "ACME,BOLT"}, {"pack": 5, "runs": 2}, {"pack": 20, "screen": True}]
+)
+
+
+@PACKINGS
+def test_the_quote_is_exact_in_calls_and_its_ceiling_holds(workspace, server, run, settings):
+    quote = workspace.quote(**SPAN | server.options | PRICED | settings)
+    assert not server.calls
+    result = run(confirm=lambda offer: offer == quote, **PRICED | settings)
+    assert len(server.calls) == result.usage.calls == quote.expected.calls
+    assert sum(call.characters for call in server.calls) <= quote.ceiling.input_tokens
+    assert workspace.quote(**SPAN | server.options | settings).expected.calls == 0
+
+
+@PACKINGS
+@pytest.mark.skipif(not MODEL, reason="set CITEDESK_TEST_MODEL to a model whose tokenizer counts the prompts")
+def test_the_quoted_input_against_a_real_tokenizer(workspace, server, run, settings):
+    quote = workspace.quote(**SPAN | server.options | settings)
+    run(**settings)
+    tokens = count_tokens(server.calls)
+    assert tokens <= quote.ceiling.input_tokens
+    if MODEL == "HuggingFaceTB/SmolLM2-360M-Instruct":
+        # The quote assumes four characters a token. This tokenizer takes about three, so the quote is a third low.
+        assert quote.expected.input_tokens / tokens == pytest.approx(0.65, abs=0.05)
+
+
+def test_even_when_every_draft_is_redone_the_ceiling_holds(workspace, server, run):
+    settings = {"pack": 3, "universe": "ACME,BOLT,CRUX"} | PRICED
+    quote = workspace.quote(**SPAN | server.options | settings)
+    server.behave = lambda call: varied(call) if "rejected" in call.text else Raw("{", finish="length")
+    result = run(confirm=lambda _: True, **settings)
+    assert result.outcome == "published"
+    assert quote.expected.calls < len(server.calls) <= quote.ceiling.calls
+    assert sum(call.characters for call in server.calls) <= quote.ceiling.input_tokens
+    assert sum(call.body["max_tokens"] for call in server.calls) <= quote.ceiling.output_tokens
+
+
+def test_a_paid_run_needs_a_cap_or_a_yes_and_a_quote_needs_no_key(workspace, server, run, cli):
+    with pytest.raises(CitedeskError, match="--max-cost"):
+        run(**PRICED)
+    assert not server.calls
+    quote = cli("backtest", *FLAGS, "--model", "anthropic:claude-haiku-4-5", "--quote", "--json").json
+    assert 0 < quote["expected"]["cost_usd"] < quote["ceiling"]["cost_usd"]
+    assert "--model" in cli("backtest", "--pack", "5").err
