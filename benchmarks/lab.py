@@ -4,6 +4,7 @@ import numpy as np
 
 from benchmarks.measure import Row, command, cpu_time, public_data
 from citedesk import Workspace, write_sample
+from citedesk.lab.odds import DeskSetting
 from citedesk.lab.panel import build_panel
 from citedesk.lab.scoring import track
 from citedesk.lab.simulation import read_once, simulate
@@ -20,7 +21,7 @@ def run(folder):
     course.import_data(public_data("course-sample"))
     options = BacktestOptions(runs=100)
     panel = build_panel(course._runtime.present(), options)
-    scores, settings = panel.scores, [(rounds, True) for rounds in options.rounds]
+    scores, settings = panel.scores, [DeskSetting(rounds, filtered=True) for rounds in options.rounds]
     ours = cpu_time(
         lambda: simulate(scores.values, scores.seated, panel.live, panel.returns, settings, options)
     )
@@ -43,7 +44,7 @@ def run(folder):
 
     for effects, bounds in ((0, {"most": 1}), (1, {}), (5, {"least": 9})):
         results = [_sample_backtest(folder / f"{effects}-{seed}", effects, seed) for seed in range(SEEDS)]
-        edges = sum(result.verdict.finding == "edge" for result in results)
+        edges = [result.verdict.finding for result in results].count("edge")
         yield Row(f"seeds of {SEEDS} in which an edge is claimed, effects × {effects}", edges, **bounds)
         for name in ANALYSTS if effects == 1 else ():
             ic = np.mean([result.signals[name].ic for result in results])

@@ -1,4 +1,7 @@
-"""Backtests of a mock model that fills every answer to its limit."""
+"""Backtests of a mock model that fills every answer to its limit.
+
+The quote is measured only if CITEDESK_TEST_MODEL names a model, whose tokenizer counts what was sent.
+"""
 
 import asyncio
 import shutil
@@ -18,6 +21,7 @@ from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.models import ModelOptions
 from tests.support.markets import full_market, load
 from tests.support.model_server import ModelServer, varied
+from tests.support.tokens import MODEL, count_tokens
 
 LATENCY, AT_ONCE = 0.2, 64
 
@@ -49,7 +53,15 @@ def run(folder):
                 most=25_000,
                 baseline=Row("unpacked", alone[1]),
             )
-            yield Row("the quote's input against that", quoted, "%", 120, 80, Row("unpacked", alone[2], "%"))
+            if MODEL:
+                yield Row(
+                    f"the quote's input against the tokens that {MODEL} counts",
+                    quoted,
+                    "%",
+                    most=120,
+                    least=80,
+                    baseline=Row("unpacked", alone[2], "%"),
+                )
 
         server.behave = lambda call: time.sleep(LATENCY) or varied(call)
         peaks, bare = [], Row("the model layer alone", asyncio.run(_bare_throughput(server)), "%")
@@ -98,7 +110,7 @@ def _screening(workspace):
 
 
 def _effort(workspace, server, **settings):
-    """Calls and characters a decision, and the quoted input as a percentage of what was sent."""
+    """Return the calls and characters a decision, and the quoted input as a percentage of the tokens sent."""
     server.calls.clear()
     quote = workspace.quote(**settings, **server.options)
     workspace.backtest(**settings, **server.options)
@@ -106,7 +118,7 @@ def _effort(workspace, server, **settings):
     return (
         len(server.calls) / quote.decisions,
         characters / quote.decisions,
-        400 * quote.expected.input_tokens / characters,
+        100 * quote.expected.input_tokens / count_tokens(server.calls) if MODEL else None,
     )
 
 

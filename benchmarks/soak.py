@@ -5,12 +5,14 @@ from citedesk import Workspace
 from tests.support.markets import full_market, load
 from tests.support.soak import NAMED, soak
 
+KILLS = 12
+
 
 def run(folder):
     workspace = Workspace(folder)
     load(workspace, full_market())
-    found = soak(workspace, runs=1_000, kills=12)
-    yield Row("kills", found.kills)
+    found = soak(workspace, runs=1_000, kills=KILLS)
+    yield Row(f"runs cut off by {KILLS} kills", found.interrupted, least=1)
     yield Row(
         "calls that met a fault",
         found.faults.total() - found.faults["none"],

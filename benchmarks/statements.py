@@ -192,7 +192,7 @@ def _currency(source):
 
 
 def _amount(cell, scale, source):
-    number, sign = re.search(NUMBER, cell.text)[0], "-" * bool(re.search(r"[(-]", cell.text))
+    number, sign = re.search(NUMBER, cell.text)[0], ("-" if re.search(r"[(-]", cell.text) else "")
     if scale == "percent" or "%" in cell.text:
         return f"{sign}{number}%"
     return f"{sign}{_currency(source)}{number} {scale}"

@@ -41,11 +41,12 @@ def measure(workspace):
 
 
 def _faults(chat):
-    return (chat.outcome != "success") + sum(use.status != "ok" for use in chat.tool_calls)
+    endings = [chat.outcome, *(use.status for use in chat.tool_calls)]
+    return len([ending for ending in endings if ending not in ("success", "ok")])
 
 
 def _audited(workspace, run):
-    return sum(event.kind == "tool" for event in workspace.runs.get(run).events)
+    return [event.kind for event in workspace.runs.get(run).events].count("tool")
 
 
 async def _trading(workspace, count):
@@ -77,9 +78,8 @@ async def _latencies(workspace, tickers):
 async def _clients(workspace, tickers):
     async def client(url, ticker):
         async with Client(url) as session:
-            return sum(
-                [(await session.call_tool("news", {"ticker": ticker})).is_error for _ in range(CALLS_EACH)]
-            )
+            results = [await session.call_tool("news", {"ticker": ticker}) for _ in range(CALLS_EACH)]
+            return len([result for result in results if result.is_error])
 
     line = [sys.executable, "-m", "citedesk", "--home", str(workspace.home), "mcp", "--http", "--port", "0"]
     with subprocess.Popen([*line, "--as-of", DAY], stderr=subprocess.PIPE, text=True) as server:
