@@ -1,4 +1,4 @@
-"""An AI research desk for stocks that cites every figure and cannot see past its date.
+"""citedesk is an AI research desk for stocks that cites every figure and cannot see past its date.
 
 The names in `__init__.pyi` are the whole public API. They load on first use, which keeps the CLI quick.
 """

@@ -1,4 +1,4 @@
-"""The errors that callers can act on."""
+"""This module holds the errors that callers can act on."""
 
 import json
 import sys

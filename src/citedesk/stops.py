@@ -1,4 +1,4 @@
-"""Why a run stops early, and the outcome that follows from it."""
+"""This module says why a run stops early, and the outcome that follows from it."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ class RunStopped(Exception):
 
 
 class Ending(NamedTuple):
-    """How a run ended. The fields have the names that results give them."""
+    """An ending says how a run ended. The fields have the names that results give them."""
 
     outcome: AnyOutcome
     reason: str | None = None

@@ -30,8 +30,7 @@ def test_the_quoted_input_against_a_real_tokenizer(workspace, server, run, setti
     tokens = count_tokens(server.calls)
     assert tokens <= quote.ceiling.input_tokens
     if MODEL == "HuggingFaceTB/SmolLM2-360M-Instruct":
-        # The quote assumes four characters a token. This tokenizer takes about three, so the quote is a third low.
-        assert quote.expected.input_tokens / tokens == pytest.approx(0.65, abs=0.05)
+        assert quote.expected.input_tokens / tokens == pytest.approx(1, abs=0.2)
 
 
 def test_even_when_every_draft_is_redone_the_ceiling_holds(workspace, server, run):

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 KEYWORDS = ROOT / "src/citedesk/settings/keywords.py"
 MANUAL = ROOT / "docs/settings.md"
 TABLES = {"workspace": Settings, "backtest": BacktestOptions, "fetch": FetchOptions}
-HEADER = '''"""The settings as keyword arguments, for type checkers and editors. None leaves a setting as it is.
+HEADER = '''"""These types give the settings as keyword arguments. None leaves a setting as it is.
 
 `make settings` writes this file from the declarations beside it. Do not edit it.
 """

@@ -1,4 +1,4 @@
-"""A conversation: its turns, its check, and its place in the journal."""
+"""A conversation takes turns, checks its answers and keeps its place in the journal."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -44,7 +44,7 @@ class ConversationRun(Protocol):
 
 @dataclass(repr=False)
 class Conversation:
-    """An open conversation with the agent. `Workspace.conversation` makes one."""
+    """This is an open conversation with the agent. `Workspace.conversation` makes one."""
 
     _run: ConversationRun
     _transcript: Transcript

@@ -1,4 +1,4 @@
-"""One turn: a person's message and all that the agent does to answer it. Every loop works through this."""
+"""A turn is a person's message and all that the agent does to answer it. Every loop works through this."""
 
 import json
 import re

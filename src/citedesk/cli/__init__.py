@@ -1,4 +1,4 @@
-"""The command line: parse, call the API, show. Commands import the API only when they run."""
+"""The command line parses, calls the API and shows the result. Commands import the API only when they run."""
 
 from citedesk.cli.app import main
 

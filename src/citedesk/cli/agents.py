@@ -1,4 +1,4 @@
-"""The MCP server and the direct agent."""
+"""These commands run the MCP server and the agent."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""The `citedesk` command, and how its failures end."""
+"""This module holds the `citedesk` command, and how its failures end."""
 
 import atexit
 import codecs

@@ -1,4 +1,4 @@
-"""Commands that put a text, or the store, to the test."""
+"""These commands put a text, or the store, to the test."""
 
 import sys
 from pathlib import Path

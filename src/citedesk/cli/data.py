@@ -1,4 +1,4 @@
-"""Commands that fill the store, and show what it holds."""
+"""These commands fill the store, and show what it holds."""
 
 from collections import defaultdict
 from collections.abc import Mapping

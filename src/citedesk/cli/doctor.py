@@ -1,4 +1,4 @@
-"""Setting a workspace up, and checking it."""
+"""These commands set a workspace up and check it."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""Getting data from live sources."""
+"""This command gets data from live sources."""
 
 import sys
 from collections import defaultdict

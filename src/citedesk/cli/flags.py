@@ -1,4 +1,4 @@
-"""Flags that several commands share. A setting's flag is derived from its declaration."""
+"""This module holds flags that several commands share. A setting's flag is derived from its declaration."""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping

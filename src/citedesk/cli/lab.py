@@ -1,4 +1,4 @@
-"""Backtests, and the made-up market to try them on."""
+"""These commands run backtests, and make up a market to try them on."""
 
 import sys
 from pathlib import Path

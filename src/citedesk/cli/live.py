@@ -1,4 +1,4 @@
-"""Progress on stderr: redrawn in a terminal, a line at a time in a log."""
+"""Progress goes to stderr: it is redrawn in a terminal, and printed a line at a time in a log."""
 
 import time
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Commands that have stories read, and keep what is found."""
+"""These commands have stories read, and keep what is found."""
 
 from collections.abc import Callable
 from functools import partial

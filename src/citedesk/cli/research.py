@@ -1,4 +1,4 @@
-"""Commands about a stock on a date."""
+"""These commands research a stock on a date."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Commands on the journal."""
+"""These commands look at past runs and finish them."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any

@@ -1,4 +1,4 @@
-"""Evidence and results, for a terminal."""
+"""This module prints evidence and results for a terminal."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A console on which other people's text stays text."""
+"""This module holds a console on which other people's text stays text."""
 
 from collections.abc import Iterable
 

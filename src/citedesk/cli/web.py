@@ -1,4 +1,4 @@
-"""The web app."""
+"""This command serves the web app."""
 
 import sys
 from pathlib import Path

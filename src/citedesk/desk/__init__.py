@@ -1,1 +1,1 @@
-"""The roles, the writers who play them, and the graph that runs them."""
+"""This module holds the roles, the writers who play them, and the graph that runs them."""

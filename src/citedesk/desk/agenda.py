@@ -1,4 +1,4 @@
-"""The order in which roles speak."""
+"""The agenda is the order in which roles speak."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""A decision on one stock, from its evidence to its outcome."""
+"""This module takes a decision on one stock from its evidence to its outcome."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Sequence

@@ -1,4 +1,4 @@
-"""What one role gets to see, and so what it may cite."""
+"""This module says what one role gets to see, and so what it may cite."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Running a LangGraph graph so that it survives `kill -9` and uploads nothing."""
+"""This module runs a LangGraph graph so that it survives `kill -9` and uploads nothing."""
 
 import asyncio
 from collections.abc import AsyncIterator

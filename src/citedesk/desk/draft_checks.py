@@ -1,4 +1,4 @@
-"""Whether a draft may go on: its form, its citations, its figures and its price levels."""
+"""These checks decide whether a draft may go on: its form, citations, figures and price levels."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

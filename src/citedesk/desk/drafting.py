@@ -1,4 +1,7 @@
-"""One role's turn on one stock: assign, draft, check, redraft. No framework is involved."""
+"""In one turn on one stock, a role is assigned its material, drafts, is checked and redrafts.
+
+No framework is involved.
+"""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -51,7 +54,7 @@ class Desk:
 
 
 class DraftLoop:
-    """A turn in progress. `write` and `check` alternate until there is a `result`.
+    """A draft loop is a turn in progress. `write` and `check` alternate until there is a `result`.
 
     The result is the role's checked note, or a gap if the role was dropped.
     """

@@ -1,4 +1,4 @@
-"""The JSON that a role answers with: its schema, and reading a reply against it."""
+"""This module gives the schema of a role's answer, and reads a reply against it."""
 
 import json
 import re

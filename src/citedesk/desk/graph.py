@@ -1,4 +1,7 @@
-"""The desk as a LangGraph graph. It only sets the stage runner's turns going, and its state is plain JSON."""
+"""This module runs the desk as a LangGraph graph.
+
+It only sets the stage runner's turns going, and its state is plain JSON.
+"""
 
 import operator
 from collections.abc import Sequence

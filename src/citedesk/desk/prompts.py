@@ -1,4 +1,7 @@
-"""An assignment, in words. Nothing here knows the time or the store: the same evidence gives the same bytes."""
+"""This module puts an assignment into words.
+
+Nothing here knows the time or the store: the same evidence gives the same bytes.
+"""
 
 import json
 from collections.abc import Iterator, Sequence

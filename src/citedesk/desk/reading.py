@@ -1,4 +1,4 @@
-"""Asking a model about one story at a time: its tone, or the figures that it states."""
+"""This module asks a model about one story at a time: its tone, or the figures that it states."""
 
 import json
 from collections.abc import Callable, Iterator

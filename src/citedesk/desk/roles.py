@@ -1,4 +1,4 @@
-"""Who sits at the desk. A role is data, and `DraftLoop` runs any of them."""
+"""This module says who sits at the desk. A role is data, and `DraftLoop` runs any of them."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The stage runner. It takes one stock, a pack of stocks or a quote's rehearsal through the desk's stages."""
+"""This is the stage runner. It takes one stock, a pack of stocks or a quote's rehearsal through the desk's stages."""
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Writers that stand in for a model: one that errs on purpose, and one that repeats a journal."""
+"""These writers stand in for a model: one errs on purpose, and one repeats a journal."""
 
 import json
 from collections.abc import Sequence

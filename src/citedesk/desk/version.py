@@ -1,4 +1,4 @@
-"""The version of the desk's method, which can change more or less often than citedesk's own."""
+"""The desk's method has a version, which can change more or less often than citedesk's own."""
 
 DESK_VERSION = "0.1.0"
 """Change this with any change to the prompts, the checks of a draft or the layout of a report.

@@ -1,4 +1,4 @@
-"""Whoever drafts a role's answer."""
+"""A writer is whoever drafts a role's answer."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""`analyze`: the desk's decision on each stock."""
+"""`analyze` makes the desk's decision on each stock."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence

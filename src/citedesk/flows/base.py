@@ -1,4 +1,7 @@
-"""What a flow is. Whatever depends on a run's kind is a method here, so nothing else has to ask the kind."""
+"""This module says what a flow is.
+
+Whatever depends on a run's kind is a method here, so nothing else has to ask the kind.
+"""
 
 import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence

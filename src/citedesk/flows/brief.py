@@ -1,4 +1,4 @@
-"""`brief`: the weekly one-writer note on each stock."""
+"""`brief` writes the weekly one-writer note on each stock."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""`chat`: wiring a conversation to its line, model, tools, servers and loop."""
+"""`chat` wires a conversation to its line, model, tools, servers and loop."""
 
 import re
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence

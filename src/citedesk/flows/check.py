@@ -1,4 +1,4 @@
-"""`check`: holding any text's figures to other texts, or to the store."""
+"""`check` holds any text's figures to other texts, or to the store."""
 
 from collections.abc import Mapping
 from typing import Any

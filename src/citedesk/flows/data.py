@@ -1,4 +1,4 @@
-"""Importing data and looking at it. None of this calls a model or leaves a run."""
+"""These functions import data and look at it. None of this calls a model or leaves a run."""
 
 import os
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""`demo`: the sample market, one decision and a backtest, in a workspace of their own."""
+"""`demo` makes the sample market, one decision and a backtest, in a workspace of their own."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`doctor`: finding what is wrong with an install, a workspace or a model."""
+"""`doctor` finds what is wrong with an install, a workspace or a model."""
 
 import asyncio
 import platform

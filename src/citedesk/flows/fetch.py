@@ -1,4 +1,4 @@
-"""`fetch`: wiring the live sources to their settings and keys."""
+"""`fetch` wires the live sources to their settings and keys."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack

@@ -1,4 +1,4 @@
-"""Looking at past runs, finishing them and putting them to the test. Each run's own flow does its part."""
+"""This module looks at past runs, finishes them and puts them to the test. Each run's own flow does its part."""
 
 import json
 import os

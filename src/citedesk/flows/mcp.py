@@ -1,4 +1,4 @@
-"""Serving the tools over MCP, and gathering a brief's data from such a server."""
+"""These flows serve the tools over MCP, and gather a brief's data from such a server."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence

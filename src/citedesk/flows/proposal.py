@@ -1,4 +1,4 @@
-"""A proposal: from holdings and the desk's decisions to trades that wait for a person."""
+"""A proposal turns holdings and the desk's decisions into trades that wait for a person."""
 
 from collections.abc import Sequence
 from typing import Any

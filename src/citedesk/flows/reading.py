@@ -1,4 +1,4 @@
-"""`extract` and `tone`: having stories read, and keeping what is found. A story is never paid for twice."""
+"""`extract` and `tone` have stories read, and keep what is found. A story is never paid for twice."""
 
 import json
 from collections.abc import Sequence

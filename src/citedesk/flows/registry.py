@@ -1,4 +1,7 @@
-"""Every kind of run, with the flow that makes it. A flow's module is imported only when it is needed."""
+"""The registry lists every kind of run, with the flow that makes it.
+
+A flow's module is imported only when it is needed.
+"""
 
 from collections.abc import Mapping
 from pkgutil import resolve_name

@@ -1,4 +1,4 @@
-"""What the flows that write about one stock share: resuming, review, publishing, replay and rechecking."""
+"""The flows that write about one stock share their resuming, review, publishing, replay and rechecking."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence

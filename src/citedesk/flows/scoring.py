@@ -1,4 +1,4 @@
-"""`runs score`: scoring past decisions, keeping their outcomes in the store, and reflecting on them."""
+"""`runs score` scores past decisions, keeps their outcomes in the store, and reflects on them."""
 
 import asyncio
 from collections.abc import Mapping

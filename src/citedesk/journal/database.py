@@ -80,7 +80,7 @@ class Sqlite(Database):
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.RLock()
-        with self._explained(OSError):
+        with self._explained((sqlite3.DatabaseError, OSError)):
             path.parent.mkdir(parents=True, exist_ok=True)
             self._connection = sqlite3.connect(
                 path, timeout=60, isolation_level=None, check_same_thread=False
@@ -112,12 +112,12 @@ class Sqlite(Database):
         return int(self.run("PRAGMA user_version")[0]["user_version"])
 
     @contextmanager
-    def _explained(self, *also: type[Exception]) -> Iterator[None]:
+    def _explained(self, faults: tuple[type[Exception], ...] = (sqlite3.DatabaseError,)) -> Iterator[None]:
         try:
             yield
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
-        except (sqlite3.DatabaseError, *also) as error:
+        except faults as error:
             fix = "Check the disk and its permissions, or restore the file from a backup."
             raise CitedeskError(
                 "journal", f"The journal {self._path} cannot be used ({error}). {fix}"

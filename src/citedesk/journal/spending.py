@@ -1,4 +1,4 @@
-"""Model calls and the budgets that they are charged to.
+"""This module records model calls, and the budgets that they are charged to.
 
 A call is written, at the most that it could cost, in the transaction that checks the cap. The process can
 die at any point after that and the journal will not understate what was spent.
@@ -33,7 +33,7 @@ _ADD_TO_TOTAL = (
 
 @dataclass(frozen=True)
 class Reservation:
-    """A call that is charged at the most that it could cost, until it is settled."""
+    """A reserved call is charged at the most that it could cost, until it is settled."""
 
     call_id: str
     budget_id: str
@@ -43,7 +43,7 @@ class Reservation:
 
 
 class Spending:
-    """The journal's calls, budgets and totals."""
+    """This part of the journal keeps the calls, the budgets and the totals."""
 
     def __init__(self, database: Database) -> None:
         self._db = database

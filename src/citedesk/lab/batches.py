@@ -1,4 +1,4 @@
-"""A backtest of a real model, cut into batches of decisions: one date, one run and one pack of stocks each."""
+"""A real model's backtest is cut into batches of decisions: one date, one run and one pack of stocks each."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""What a real model's work would take, worked out by writing its prompts and sending none."""
+"""A quote says what a real model's work would take, by writing its prompts and sending none."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""A real model's ratings as they come in, and what they would have earned."""
+"""This module collects a real model's ratings, and works out what they would have earned."""
 
 import base64
 import zlib

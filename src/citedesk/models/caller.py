@@ -1,4 +1,4 @@
-"""The one path that a model call takes: recall, reserve, send, settle, and back off if need be."""
+"""Every model call takes this one path: recall, reserve, send, settle, and back off if need be."""
 
 import asyncio
 import json

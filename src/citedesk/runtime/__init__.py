@@ -1,1 +1,1 @@
-"""What every flow runs on: the settings, the workspace's parts, the models, the `Run` and approval."""
+"""Every flow runs on this package: the settings, the workspace's parts, the models, the `Run` and approval."""

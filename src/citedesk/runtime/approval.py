@@ -1,4 +1,4 @@
-"""A person's answer to a run that waits for one."""
+"""This module records a person's answer to a run that waits for one."""
 
 import getpass
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Waiting for a coroutine from ordinary code, a notebook included."""
+"""This module waits for a coroutine from ordinary code, a notebook included."""
 
 import asyncio
 from collections.abc import Coroutine

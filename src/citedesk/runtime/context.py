@@ -1,4 +1,4 @@
-"""One workspace's folder, and everything that is opened from it. Two workspaces share nothing."""
+"""This module opens one workspace's folder and everything in it. Two workspaces share nothing."""
 
 import copy
 import io

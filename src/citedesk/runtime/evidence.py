@@ -1,4 +1,4 @@
-"""The one way in which a flow gets a stock's evidence."""
+"""This is the one way in which a flow gets a stock's evidence."""
 
 from collections.abc import Iterator, Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""The files that a run makes. None appears until the journal says that the run has made it."""
+"""This module writes the files that a run makes. None appears until the journal says that the run has made it."""
 
 import hashlib
 from contextlib import suppress

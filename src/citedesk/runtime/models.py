@@ -1,4 +1,4 @@
-"""What one command's runs share: the models, the budget and the limit on calls at once."""
+"""One command's runs share their models, their budget and their limit on calls at once."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping

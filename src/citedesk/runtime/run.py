@@ -1,4 +1,4 @@
-"""A run. This is the only place where one is started, reopened or finished."""
+"""This module defines a run. This is the only place where one is started, reopened or finished."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager

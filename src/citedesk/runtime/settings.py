@@ -1,4 +1,4 @@
-"""Reading settings from the file and the environment, and laying a call's own over them."""
+"""This module reads settings from the file and the environment, and lays a call's own over them."""
 
 import difflib
 import tomllib

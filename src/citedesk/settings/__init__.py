@@ -1,1 +1,1 @@
-"""Every setting, declared once. Its flag, its keyword and its row in the manual are derived from here."""
+"""Every setting is declared once, here. Its flag, its keyword and its row in the manual are derived from here."""

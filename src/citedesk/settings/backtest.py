@@ -1,4 +1,4 @@
-"""How a backtest trades, what it costs, and how a real model takes part."""
+"""These settings say how a backtest trades, what it costs, and how a real model takes part."""
 
 from datetime import date
 from typing import Annotated, Literal, Self

@@ -1,4 +1,4 @@
-"""How a setting is declared, and how its flag and its row in the manual are read from that."""
+"""This module says how a setting is declared, and how its flag and its row in the manual are read from that."""
 
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
@@ -9,7 +9,7 @@ from citedesk.records.base import Options
 
 
 class Setting(NamedTuple):
-    """What the command line and the manual need to know about a setting."""
+    """This is what the command line and the manual need to know about a setting."""
 
     name: str
     annotation: Any

@@ -1,4 +1,4 @@
-"""Who speaks at the desk, how often, and how their work is written up."""
+"""These settings say who speaks at the desk, how often, and how their work is written up."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""What is fetched from live sources."""
+"""These settings say what is fetched from live sources."""
 
 from collections.abc import Sequence
 from datetime import date

@@ -1,4 +1,4 @@
-"""The settings as keyword arguments, for type checkers and editors. None leaves a setting as it is.
+"""These types give the settings as keyword arguments. None leaves a setting as it is.
 
 `make settings` writes this file from the declarations beside it. Do not edit it.
 """

@@ -1,4 +1,4 @@
-"""Which model is called, how, and how much it may spend."""
+"""These settings say which model is called, how, and how much it may spend."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -13,7 +13,7 @@ RULES, SIMULATED = "rules", "simulated"
 
 
 class Caps(NamedTuple):
-    """The most that may be spent. None means no cap."""
+    """Caps are the most that may be spent. None means no cap."""
 
     max_calls: int | None = None
     max_cost: float | None = None

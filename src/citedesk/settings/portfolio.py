@@ -1,4 +1,4 @@
-"""The limits that a proposal keeps to, and how its holdings are read."""
+"""These settings give the limits that a proposal keeps to, and say how its holdings are read."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""What a stock is scored on and ranked against, and when the rule takes a side."""
+"""These settings say what a stock is scored on and ranked against, and when the rule takes a side."""
 
 from typing import Literal
 

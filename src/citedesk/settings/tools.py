@@ -1,4 +1,4 @@
-"""Which tools exist, how the agent calls them, and how they are served."""
+"""These settings say which tools exist, how the agent calls them, and how they are served."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""All of a workspace's settings together."""
+"""This module puts all of a workspace's settings together."""
 
 from typing import Any
 

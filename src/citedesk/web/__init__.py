@@ -1,1 +1,1 @@
-"""The web app: pages and a JSON API, over the same workspace and templates as the command line."""
+"""The web app serves pages and a JSON API, over the same workspace as the command line."""

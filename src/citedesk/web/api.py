@@ -1,4 +1,4 @@
-"""The JSON API. `/openapi.json` describes it."""
+"""This module holds the JSON API. `/openapi.json` describes it."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal

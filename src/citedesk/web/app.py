@@ -1,4 +1,4 @@
-"""The app: its routes, its assets, its guards, and how its failures end."""
+"""This module builds the app from its routes, assets and guards, and explains its failures."""
 
 import asyncio
 from collections.abc import Callable, Sequence

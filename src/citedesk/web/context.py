@@ -1,4 +1,4 @@
-"""What a route is handed, and how it answers with a page."""
+"""This module says what a route is handed, and how it answers with a page."""
 
 from datetime import UTC, date, datetime
 from typing import Annotated, Any

@@ -1,4 +1,7 @@
-"""What a form or another program may ask for. Addresses, files and keys are the server's alone to choose."""
+"""This module says what a form or another program may ask for.
+
+Addresses, files and keys are the server's alone to choose.
+"""
 
 from datetime import date
 from typing import Annotated, Any, Literal

@@ -1,4 +1,4 @@
-"""Who may ask, from which page, and with how much."""
+"""This module says who may ask, from which page, and with how much."""
 
 import hashlib
 import hmac

@@ -1,4 +1,4 @@
-"""What both the pages and the JSON API do with a workspace."""
+"""The service does what both the pages and the JSON API need of a workspace."""
 
 import asyncio
 import threading

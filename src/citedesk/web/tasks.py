@@ -1,4 +1,4 @@
-"""Work that goes on in the server whether or not a page is open, and the questions that it has for a person."""
+"""A task goes on in the server whether or not a page is open, and can have questions for a person."""
 
 import logging
 import secrets

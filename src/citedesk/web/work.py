@@ -1,4 +1,4 @@
-"""Turning a request for work into calls on the workspace."""
+"""This module turns a request for work into calls on the workspace."""
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""`Workspace`, the Python API. A flow is imported when it is first used, which keeps the start quick."""
+"""`Workspace` is the Python API. A flow is imported when it is first used, which keeps the start quick."""
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Which settings each method takes as keyword arguments."""
+"""This module says which settings each method takes as keyword arguments."""
 
 import inspect
 import warnings

@@ -1,4 +1,4 @@
-"""`Workspace.runs`: looking at past runs, finishing them, and putting them to the test."""
+"""`Workspace.runs` looks at past runs, finishes them, and puts them to the test."""
 
 import builtins
 import os

@@ -1,1 +1,1 @@
-"""The weekly brief: its steps, and the two engines that wire them."""
+"""This module holds the weekly brief: its steps, and the two engines that wire them."""

@@ -1,4 +1,7 @@
-"""The brief as a LangGraph graph. It needs no checkpoints: the journal holds its one writer's replies."""
+"""This module runs the brief as a LangGraph graph.
+
+It needs no checkpoints: the journal holds its one writer's replies.
+"""
 
 from functools import cache
 from typing import Any, TypedDict

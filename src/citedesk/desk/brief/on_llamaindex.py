@@ -1,4 +1,4 @@
-"""The brief as a LlamaIndex workflow."""
+"""This module runs the brief as a LlamaIndex workflow."""
 
 from typing import get_args, get_type_hints
 

@@ -1,4 +1,4 @@
-"""One brief's steps, as plain methods. An engine only decides when each is called."""
+"""A brief's steps are plain methods. An engine only decides when each is called."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

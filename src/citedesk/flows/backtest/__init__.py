@@ -1,1 +1,1 @@
-"""Backtests: their settings, a real model's part in them, and clusters."""
+"""This package runs backtests, with or without a real model, here or on a cluster."""

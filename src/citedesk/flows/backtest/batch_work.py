@@ -1,4 +1,4 @@
-"""Deciding one batch of a backtest. This process and a cluster's workers both do it here."""
+"""This module decides one batch of a backtest. This process and a cluster's workers both do it here."""
 
 from collections.abc import Awaitable, Callable, Mapping
 

@@ -1,4 +1,7 @@
-"""Batches on a Dask cluster. A worker is sent its evidence, so it needs the journal and its keys but no store."""
+"""This module sends batches to a Dask cluster.
+
+A worker is sent its evidence, so it needs the journal and its keys but no store.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator

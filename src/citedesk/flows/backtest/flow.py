@@ -1,4 +1,4 @@
-"""`backtest`: from its settings to its place in the journal and its files."""
+"""`backtest` goes from its settings to its place in the journal and its files."""
 
 import asyncio
 import io

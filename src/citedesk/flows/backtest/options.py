@@ -1,4 +1,4 @@
-"""Which settings a backtest runs under."""
+"""This module says which settings a backtest runs under."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple

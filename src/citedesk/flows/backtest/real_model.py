@@ -1,4 +1,4 @@
-"""A real model's part in a backtest: its cap, its ratings and its results."""
+"""This module holds a real model's part in a backtest: its cap, its ratings and its results."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence

@@ -1,1 +1,1 @@
-"""The pages' routes. Each reads through the service, and names a template."""
+"""This module holds the pages' routes. Each reads through the service, and names a template."""

@@ -1,4 +1,4 @@
-"""Talking to a line."""
+"""These pages let a person talk to a line."""
 
 from typing import Any
 

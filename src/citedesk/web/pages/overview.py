@@ -1,4 +1,4 @@
-"""The week, backtests, the track record, spend, the audit log and the data."""
+"""These pages show the week, backtests, the track record, spend, the audit log and the data."""
 
 from fastapi import APIRouter, Request, Response
 

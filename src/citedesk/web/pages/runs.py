@@ -1,4 +1,4 @@
-"""A run's page and its trace, the list of runs, and the review queue."""
+"""These pages show a run and its trace, the list of runs, and the review queue."""
 
 from typing import Annotated, Any
 from urllib.parse import quote

@@ -1,4 +1,4 @@
-"""Signing in, and a reader's language and theme."""
+"""These routes sign a reader in, and remember their language and theme."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Starting work, and watching it."""
+"""These pages start work and watch it."""
 
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
