@@ -12,21 +12,20 @@ from citedesk.market.identity import Company
 from citedesk.market.schema import PRICES
 from citedesk.records.evidence import Evidence
 from citedesk.records.imports import Coverage, ImportResult
-from citedesk.records.portfolio import Holdings
 from citedesk.records.runs import OnShare
 from citedesk.records.tools import Stock
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.evidence import evidence_on, listed_tickers, universe_on
 from citedesk.runtime.settings import given, override
 
-HoldingsSource = str | os.PathLike[str] | Mapping[str, float] | None
-"""Holdings come as a file, or as shares by ticker with `CASH` for the cash."""
+ImportSource = str | os.PathLike[str] | Any
+"""What is imported is a file, a folder, or a polars or pandas frame."""
 _SAMPLED = 20
 
 
 def import_files(
     runtime: Runtime,
-    paths: Sequence[str | os.PathLike[str]],
+    paths: Sequence[ImportSource],
     on_progress: OnShare | None,
     *,
     dry_run: bool,
@@ -82,19 +81,6 @@ def last_price_day(runtime: Runtime) -> date | None:
 def data_version(runtime: Runtime) -> str:
     """Return a digest of the store's manifest."""
     return digest(runtime.store.snapshot().files)
-
-
-def load_holdings(source: HoldingsSource, decimal: str | None) -> Holdings:
-    """Read holdings. With none, the book is all cash."""
-    from citedesk.ingest.holdings import holdings_of, read_holdings
-    from citedesk.ingest.raw import RawTable
-
-    if source is None:
-        return Holdings(by_weight=True)
-    if isinstance(source, Mapping):
-        rows = ({"ticker": ticker, "shares": shares} for ticker, shares in source.items())
-        return holdings_of([RawTable.of_records(rows, decimal=".")], "your holdings")
-    return read_holdings(Path(source).expanduser(), decimal)
 
 
 def load_watchlist(path: str | os.PathLike[str]) -> list[str]:

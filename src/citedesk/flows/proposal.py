@@ -1,12 +1,12 @@
 """A proposal turns holdings and the desk's decisions into trades that wait for a person."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.base import Flow, as_json_file
-from citedesk.flows.data import HoldingsSource, load_holdings
+from citedesk.flows.holdings import HoldingsSource, load_holdings
 from citedesk.i18n import Phrase, store_phrases
 from citedesk.journal.integrity import tampering
 from citedesk.market.cutoff import When
@@ -36,6 +36,7 @@ class ProposalFlow(Flow):
         as_of: When,
         source: HoldingsSource = None,
         on_progress: OnProgress | None = None,
+        columns: Mapping[str, str] | None = None,
     ) -> Proposal:
         """With no tickers, it decides on the stocks held."""
         settings, market = self.settings, self.runtime.present()

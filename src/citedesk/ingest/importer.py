@@ -6,10 +6,10 @@ from pathlib import Path
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats import needs_context, read_file
-from citedesk.ingest.merge import Merge
 from citedesk.ingest.naming import DATA_SUFFIXES
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import RawTable, no_table
+from citedesk.ingest.saving import save_import
 from citedesk.ingest.staging import Staging
 from citedesk.ingest.vendors.context import ImportContext
 from citedesk.market.schema import COMPANIES
@@ -68,16 +68,21 @@ def import_paths(
         raise CitedeskError("no_tables", f"No table to import in {', '.join(map(str, paths))}.{reasons}")
 
     progress("saving", _READING)
-    basis_given = options.basis is not None
-    if dry_run:
-        merge = Merge(store.snapshot(), staging.batches, basis_given=basis_given)
-    else:
-        with store.edit() as (snapshot, changes):
-            merge = Merge(snapshot, staging.batches, basis_given=basis_given)
-            changes.update(merge.tables)
+    saved = save_import(
+        store,
+        staging.batches,
+        [str(path) for path in paths],
+        basis_given=options.basis is not None,
+        dry_run=dry_run,
+    )
     progress("done", 1.0)
     return ImportResult(
-        files=staging.reports, skipped=skipped, tables=merge.counts, notes=merge.notes, dry_run=dry_run
+        files=staging.reports,
+        skipped=skipped,
+        tables=saved.counts,
+        notes=saved.notes,
+        import_id=saved.import_id,
+        dry_run=dry_run,
     )
 
 

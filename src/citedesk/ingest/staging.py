@@ -14,7 +14,7 @@ from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import ORIGIN, RawTable, no_table
 from citedesk.ingest.shapes import to_long_format
 from citedesk.ingest.table_parser import TableParser
-from citedesk.market.schema import NAME, TABLES
+from citedesk.market.schema import AS_IMPORTED, NAME
 from citedesk.records.imports import FileReport, Flaw
 
 Batches = dict[str, list[pl.DataFrame]]
@@ -58,7 +58,9 @@ class Staging:
         columns = {field: table.headings[place].strip() for field, place in places.items() if field != ORIGIN}
         parser = TableParser(name, table, places, options)
         frames = _read(parser, kind)
-        conformed = {key: TABLES[key].conform(_with_source(frame, name)) for key, frame in frames.items()}
+        conformed = {
+            key: AS_IMPORTED[key].conform(_with_source(frame, name)) for key, frame in frames.items()
+        }
         for key, frame in conformed.items():
             self.batches[key].append(frame)
         report = FileReport(

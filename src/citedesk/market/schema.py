@@ -172,3 +172,5 @@ SESSIONS = _undated(
 
 DATED = (ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, INSIDERS, MACRO, FEATURES, TONES, FIGURES, OUTCOMES)
 TABLES = {table.name: table for table in (COMPANIES, SYMBOLS, LEXICON, SESSIONS, *DATED)}
+AS_IMPORTED = dict(TABLES)
+"""This gives the columns that an import's rows have, by the name of the table that they go into."""

@@ -53,6 +53,8 @@ class ImportResult(Record):
     tables: dict[str, TableChange]
     notes: list[str]
     dry_run: bool = False
+    import_id: int | None = None
+    """`imports undo` takes this. A dry run has none."""
 
 
 class Missing(Record):

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from citedesk.agent.conversation import Conversation
 from citedesk.flows import data
-from citedesk.flows.data import HoldingsSource
+from citedesk.flows.data import ImportSource
+from citedesk.flows.holdings import HoldingsSource, show_holdings
 from citedesk.flows.registry import load_flow
 from citedesk.lab.custom import Strategy
 from citedesk.market.cutoff import When
@@ -27,7 +28,7 @@ from citedesk.records.tools import Stock
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.settings import provider_settings, write_starter
-from citedesk.settings.keywords import FetchKeywords, SettingsKeywords, SignalKeywords
+from citedesk.settings.keywords import FetchKeywords, PortfolioKeywords, SettingsKeywords, SignalKeywords
 from citedesk.settings.workspace import Settings
 from citedesk.workspace.keywords import (
     AnalyzeKeywords,
@@ -173,27 +174,35 @@ class Workspace:
 
     def import_data(
         self,
-        *paths: str | os.PathLike[str],
+        *paths: ImportSource,
         kind: str | None = None,
         ticker: str | None = None,
         tz: str | None = None,
         basis: str | None = None,
         date_order: str | None = None,
         decimal: str | None = None,
+        market: str | None = None,
+        currency: str | None = None,
+        scale: str | float | None = None,
+        encoding: str | None = None,
         columns: Mapping[str, str] | None = None,
         dry_run: bool = False,
         on_progress: OnShare | None = None,
     ) -> ImportResult:
-        """Add files or folders to the store: all of them, or on an error none.
+        """Add files, folders or frames to the store: all of them, or on an error none.
 
         Args:
-            *paths: The files and folders.
+            *paths: The files and folders, and any polars or pandas frames.
             kind: The table that they hold, such as `prices`, where their headings leave it open.
             ticker: The stock or series of a file that has no ticker column.
             tz: The zone of times that name none.
             basis: Whether prices are as `traded`, adjusted for `splits`, or fully `adjusted`.
             date_order: Either `dmy` or `mdy`, where the dates leave it open.
             decimal: The decimal mark, where the numbers leave it open.
+            market: Where the stocks trade, such as `XLON` or `NSE`, if their symbols do not say.
+            currency: The currency of the amounts, such as `GBP`, or `GBp` for pence.
+            scale: What statements' amounts are counted in, such as `millions`.
+            encoding: The text's encoding, such as `gbk`, if it is not recognised.
             columns: The heading that holds each field, such as `{"close": "Settle"}`.
             dry_run: Whether to say what would happen, and store nothing.
             on_progress: Is called with what is being done, and the share that is finished.
@@ -212,6 +221,10 @@ class Workspace:
             basis=basis,
             date_order=date_order,
             decimal=decimal,
+            market=market,
+            currency=currency,
+            scale=scale,
+            encoding=encoding,
             columns=columns,
         )
 
@@ -318,17 +331,27 @@ class Workspace:
         """
         return data.load_watchlist(path)
 
-    def holdings(self, source: HoldingsSource, *, decimal: str | None = None) -> Holdings:
-        """Show how holdings are read.
+    @warns_of_unused_settings
+    def holdings(
+        self,
+        source: HoldingsSource,
+        as_of: When = None,
+        *,
+        columns: Mapping[str, str] | None = None,
+        **settings: Unpack[PortfolioKeywords],
+    ) -> Holdings:
+        """Show how holdings are read: their positions, their cash, and the rows that were passed over.
 
         Args:
             source: A broker's file, or shares by ticker with `CASH` for the cash.
-            decimal: The decimal mark, where the file leaves it open.
+            as_of: The date of the exchange rates, where the cash is in several currencies.
+            columns: The heading that holds each field, such as `{"shares": "Units"}`.
+            **settings: The book's currency, and the file's decimal mark.
 
         Example:
             print(workspace.holdings({"AAPL": 100, "CASH": 5_000}).positions)
         """
-        return data.load_holdings(source, decimal or self.settings.decimal)
+        return show_holdings(self._runtime, source, as_of, columns, settings)
 
     @warns_of_unused_settings
     def evidence(self, ticker: str, as_of: When = None, **settings: Unpack[EvidenceKeywords]) -> Evidence:
@@ -427,6 +450,7 @@ class Workspace:
         as_of: When = None,
         *,
         holdings: HoldingsSource = None,
+        columns: Mapping[str, str] | None = None,
         on_progress: OnProgress | None = None,
         **settings: Unpack[ProposeKeywords],
     ) -> Proposal:
@@ -436,6 +460,7 @@ class Workspace:
             tickers: The stocks. The default is those held.
             as_of: The date of the decisions and the prices.
             holdings: A broker's file, or shares by ticker with `CASH` for the cash. Without it the book is cash.
+            columns: The heading that holds each field of that file.
             on_progress: Is called whenever a role starts, is sent back or finishes.
             **settings: Those of `analyze`, and the limits.
 
@@ -444,7 +469,9 @@ class Workspace:
             print(proposal.trades)
         """
         return wait_for(
-            self.propose_async(tickers, as_of, holdings=holdings, on_progress=on_progress, **settings)
+            self.propose_async(
+                tickers, as_of, holdings=holdings, columns=columns, on_progress=on_progress, **settings
+            )
         )
 
     @warns_of_unused_settings
@@ -454,13 +481,16 @@ class Workspace:
         as_of: When = None,
         *,
         holdings: HoldingsSource = None,
+        columns: Mapping[str, str] | None = None,
         on_progress: OnProgress | None = None,
         **settings: Unpack[ProposeKeywords],
     ) -> Proposal:
         """Do what `propose` does, without blocking the event loop."""
         from citedesk.flows.proposal import ProposalFlow
 
-        return await ProposalFlow(self._runtime, settings).execute(tickers, as_of, holdings, on_progress)
+        return await ProposalFlow(self._runtime, settings).execute(
+            tickers, as_of, holdings, on_progress, columns
+        )
 
     @warns_of_unused_settings
     def brief(
