@@ -13,6 +13,8 @@ from .records.evidence import Post as Post
 from .records.evidence import RuleAnswer as RuleAnswer
 from .records.evidence import Story as Story
 from .records.history import WeekOfDecisions as WeekOfDecisions
+from .records.import_log import ImportEntry as ImportEntry
+from .records.import_log import Undone as Undone
 from .records.imports import Coverage as Coverage
 from .records.imports import DataFlaw as DataFlaw
 from .records.imports import FetchResult as FetchResult
@@ -80,4 +82,5 @@ from .records.runs import Usage as Usage
 from .records.tools import Stock as Stock
 from .tools.registry import tool as tool
 from .workspace.api import Workspace as Workspace
+from .workspace.imports import Imports as Imports
 from .workspace.runs import Runs as Runs

@@ -25,7 +25,11 @@ def test_a_killed_import_loses_nothing(workspace, tmp_path):
     pl.concat([prices(f"S{n}", range(1, 21)) for n in range(100)]).write_csv(tmp_path / "big.csv")
     store, reader = workspace.home / "store", workspace._runtime.present()
     # The process dies with no clean-up once its new files are written, and before they are committed.
-    dying = "import os, citedesk.cli; os.fsync = lambda _: os._exit(9); citedesk.cli.main()"
+    dying = (
+        "import os, pathlib, citedesk.cli; rename = pathlib.Path.replace; "
+        "pathlib.Path.replace = lambda a, b: os._exit(9) if b.name == 'manifest.json' else rename(a, b); "
+        "citedesk.cli.main()"
+    )
     assert subprocess.run([sys.executable, "-c", dying, "import", "big.csv"]).returncode == 9
     assert len(list(store.glob("prices-*"))) == 2
     assert len(Workspace().coverage().tickers) == 12

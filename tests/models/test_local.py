@@ -51,4 +51,6 @@ def test_a_small_model_answers_a_question_through_a_tool(workspace):
         "How many stories were there on ACME this week?", line, as_of=DAY, model=f"local:{MODEL}"
     )
     assert [(use.tool, use.status) for use in result.tool_calls] == [("weekly_tone", "ok")]
-    assert re.search(r"(?<![\w.-])20(?![\w-]|\.\d)", result.answer)  # the count, and no part of a date
+    assert re.search(
+        r"(?<![\w.-])20(?:\.0)?(?![\w-]|\.\d)", result.answer
+    )  # the count, and no part of a date

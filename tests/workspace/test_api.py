@@ -12,13 +12,13 @@ import pytest
 from pydantic import BaseModel
 
 import citedesk
-from citedesk import CitedeskError, Conversation, Runs, UnusedSettingWarning, Workspace
+from citedesk import CitedeskError, Conversation, Imports, Runs, UnusedSettingWarning, Workspace
 from tests.support.markets import DAY, prices
 from tests.support.model_server import Raw, varied
 
 METHODS = {
     f"{owner.__name__}.{name}": member
-    for owner in (Workspace, Runs, Conversation)
+    for owner in (Workspace, Runs, Imports, Conversation)
     for name, member in vars(owner).items()
     if inspect.isfunction(member) and not name.startswith("_")
 }

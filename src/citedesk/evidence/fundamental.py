@@ -42,7 +42,7 @@ def add_statement_facts(section: Section, view: AsOf, company: Company, close: F
         pl.col("kind") == "dividend", pl.col("known_at") > view.cutoff - timedelta(days=366)
     )
     for row in paid.tail(1).iter_rows(named=True):
-        section.add("dividend", row["value"], row["source"], row["known_at"], row["day"])
+        section.add("dividend", row["paid"] or row["value"], row["source"], row["known_at"], row["day"])
 
     section.add_gap_for_missing(
         "missing_items", (*_QUARTERLY, *_BALANCES, "revenue_growth", "net_income_ttm", "shares_diluted")

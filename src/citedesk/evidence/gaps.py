@@ -1,14 +1,13 @@
 """This module lists everything that can be missing from the evidence or from a run."""
 
 from citedesk.i18n import Phrase
+from citedesk.market.doubts import DOUBTS
 from citedesk.records.evidence import Gap
 
 GAP_MESSAGES = {
     "missing_bars": Phrase("{count} of the last 21 sessions have no bar, and take the close before."),
     "old_close": Phrase("The latest session has no bar: the close is that of {day}."),
-    "price_jump": Phrase(
-        "The close jumps on {day} as if by a split, and none is recorded. If it was one, the returns are wrong."
-    ),
+    **DOUBTS,
     "unknown_peers": Phrase("These members of the universe have no prices by the cutoff: {tickers}."),
     "adjusted_prices": Phrase(
         "Price levels were adjusted after the fact, and are not those that traded. Returns hold."

@@ -10,7 +10,8 @@ import polars as pl
 
 from citedesk.evidence.section import Section
 from citedesk.market.calendar import moment_of
-from citedesk.market.prices import Floats, PriceGrid
+from citedesk.market.doubts import HISTORY_RESTARTS, JUMP
+from citedesk.market.prices import Floats, PriceGrid, first_doubts
 from citedesk.signals import indicators
 
 FIELDS = ("high", "low", "volume", "source")
@@ -37,7 +38,7 @@ class Bars:
         high, low = (
             np.where(traded, grid.level(name)[:, column] * to_today, close) for name in ("high", "low")
         )
-        volume = grid.spread(pl.col("volume") / pl.col("restore").fill_null(1.0))[:, column] / to_today
+        volume = grid.spread(pl.col("volume"))[:, column] / to_today
         return cls(high, low, close, np.where(traded, volume, 0.0))
 
 
@@ -47,6 +48,9 @@ class PriceFacts:
     def __init__(self, section: Section, grid: PriceGrid) -> None:
         self._section, self._grid, self._year = section, grid, grid.calendar.year
         self._close = grid.value[:, 0] / grid.split_factor[-1, 0]
+        restarts = grid.doubts().filter(pl.col("doubt").is_in(HISTORY_RESTARTS))["row"]
+        self._first_usable = restarts[-1] if len(restarts) else 0
+        self._close[: self._first_usable] = np.nan
         self._latest = grid.last - int(grid.age[-1, 0])
         self._known_at = moment_of(grid.calendar.closes[self._latest])
         self._source = str(grid.bars["source"][-1]) + ("" if grid.as_traded[0] else " (adjusted)")
@@ -66,7 +70,10 @@ class PriceFacts:
             section.add_gap("missing_bars", count=missing)
         jumps = np.flatnonzero(np.abs(np.diff(np.log(close))) > _SPLIT_LIKE)
         for row in jumps[jumps >= len(close) - self._year - 1][-1:]:
-            section.add_gap("price_jump", day=grid.calendar.day(grid.first + row + 1))
+            section.add_gap(JUMP, day=grid.calendar.day(grid.first + row + 1))
+        for doubt, first_day in first_doubts(grid.bars.filter(pl.col("row") >= len(close) - self._year - 1)):
+            if doubt != JUMP:
+                section.add_gap(doubt, day=first_day)
         if not grid.as_traded[0]:
             section.add_gap("adjusted_prices")
         section.add_gap_for_missing("short_history", ["return_20d", "volatility_20d"])
@@ -105,12 +112,14 @@ class PriceFacts:
         """Return the last year's closes, for the chart."""
         grid, close = self._grid, self._close
         rows = np.flatnonzero(grid.age[:, 0] == 0)
-        rows = rows[rows >= len(close) - self._year]
+        rows = rows[rows >= max(len(close) - self._year, self._first_usable)]
         days = grid.calendar.days[grid.first + rows].tolist()
         return {day: float(f"{value:.7g}") for day, value in zip(days, close[rows].tolist(), strict=True)}
 
     def _change(self, start: int, end: int) -> float:
         """Return the change in percent between two sessions, counted back from the last."""
+        if len(self._close) - 1 - start < self._first_usable:
+            return math.nan
         then, now = self._grid.value_at(len(self._close) - 1 - np.array([start, end]))[:, 0]
         return float(100 * (now / then - 1))
 

@@ -11,7 +11,7 @@ from citedesk.desk.assignment import names_company
 from citedesk.desk.reading import EXTRACT, TONE, Reading, Row, story_text
 from citedesk.errors import CitedeskError
 from citedesk.flows.base import Flow
-from citedesk.ingest.merge import Merge
+from citedesk.ingest.saving import save_derived
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When, parse_when
 from citedesk.market.identity import Company
@@ -120,8 +120,7 @@ class ReadingFlow(Flow):
             filter(None, found), key=lambda row: (row["known_at"], row["id"], bool(row.get("span")))
         )
         if kept:
-            with self.runtime.store.edit() as (snapshot, changes):
-                changes.update(Merge(snapshot, {table.name: [pl.DataFrame(kept, table.columns)]}).tables)
+            save_derived(self.runtime.store, table, pl.DataFrame(kept, table.columns))
         return kept
 
 

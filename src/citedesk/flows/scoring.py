@@ -14,7 +14,7 @@ from citedesk.evidence.memory import Lesson, lesson_facts
 from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.base import Flow
 from citedesk.flows.research import desk_for
-from citedesk.ingest.merge import Merge
+from citedesk.ingest.saving import save_derived
 from citedesk.lab.track_record import outcome_of, track_record
 from citedesk.market.cutoff import When
 from citedesk.market.schema import OUTCOMES
@@ -103,6 +103,4 @@ def _score_decisions(runtime: Runtime, as_of: When, benchmark: str | None, *, ag
 
 def _keep(runtime: Runtime, rows: list[Row]) -> None:
     if rows:
-        with runtime.store.edit() as (snapshot, changes):
-            frame = OUTCOMES.conform(pl.DataFrame(rows, infer_schema_length=None))
-            changes.update(Merge(snapshot, {OUTCOMES.name: [frame]}).tables)
+        save_derived(runtime.store, OUTCOMES, pl.DataFrame(rows, infer_schema_length=None))

@@ -54,6 +54,25 @@ def mark_copies(news: pl.DataFrame) -> pl.DataFrame:
     return news.with_columns(copy_of=pl.concat(marks)) if marks else news
 
 
+def mark_copies_around(news: pl.DataFrame, changed: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+    """Mark again only the stories that changed rows can affect. Also return how many of those are copies."""
+    if changed.is_empty():
+        return news, 0
+    spans = changed.group_by("company").agg(first=pl.min("known_at"), last=pl.max("known_at"))
+    first, last = (
+        pl.col("company").replace_strict(spans["company"], spans[end], default=None)
+        for end in ("first", "last")
+    )
+    consulted = news.select(
+        pl.col("known_at").is_between(first - WINDOW, last + WINDOW).fill_null(False)
+    ).to_series()
+    marked = mark_copies(news if consulted.all() else news.filter(consulted))
+    affected = marked.select(pl.col("known_at") >= first).to_series()
+    marks = marked["copy_of"].filter(affected)
+    column = news["copy_of"].clone().scatter(consulted.arg_true().filter(affected), marks)
+    return news.with_columns(column), marks.count()
+
+
 def _marks(news: pl.DataFrame) -> pl.Series:
     headline = pl.col("headline").str.replace(f"(?i){_PREFIX}", "")
     stories = news.select("company", "known_at", "id", headline, opening=pl.col("body").str.head(_OPENING))

@@ -4,7 +4,7 @@ The stored rows cannot tell, because a quiet month and a lost page look alike.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
 
@@ -41,5 +41,14 @@ class FetchedSpans:
                 else:
                     joined.append((first, last))
             kept[key] = joined
+        self._write(kept)
+
+    def forget(self, tickers: Collection[str]) -> None:
+        """Forget what was fetched for these tickers, so that the sources are asked again."""
+        self._write(
+            {key: spans for key, spans in self.read().items() if key.rpartition(" ")[2] not in tickers}
+        )
+
+    def _write(self, kept: Mapping[str, list[Span]]) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._path.write_text(json.dumps(kept, default=str), encoding="utf-8")

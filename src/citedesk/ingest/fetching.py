@@ -14,9 +14,9 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.ingest.fetched_spans import FetchedSpans, Span
 from citedesk.ingest.headers import WHEN, match_headings
-from citedesk.ingest.merge import Merge
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import RawTable
+from citedesk.ingest.saving import save_fetch
 from citedesk.ingest.staging import Staging
 from citedesk.ingest.vendors.source import NotCovered, Source, Wanted
 from citedesk.market.asof import AsOf
@@ -66,6 +66,7 @@ class Fetch:
     ) -> None:
         self._as_of = as_of
         self._store, self._sources, self._options, self._redact = store, sources, options, redact
+        self._import_id: int | None = None
         self._down: dict[str, str] = {}
         self._view, self._fetched_spans = AsOf(store.snapshot(), _now()), FetchedSpans(store.folder)
         self._spans = self._fetched_spans.read()
@@ -180,11 +181,11 @@ class Fetch:
                 )
             result.notes.extend(_flaws(outcome))
         if together.batches:
-            with self._store.edit() as (snapshot, changes):
-                merge = Merge(snapshot, together.batches, fetched=(started, _now()))
-                changes.update(merge.tables)
-            result.notes.extend(merge.notes)
-            for name, change in merge.counts.items():
+            tickers = list(dict.fromkeys(outcome.ticker for outcome in outcomes if outcome.staging.batches))
+            saved = save_fetch(self._store, together.batches, tickers, (started, _now()), self._import_id)
+            self._import_id = saved.import_id
+            result.notes.extend(saved.notes)
+            for name, change in saved.counts.items():
                 result.tables[name] = result.tables.get(name, TableChange()) + change
         self._fetched_spans.add({key: span for outcome in outcomes for key, span in outcome.spans.items()})
 

@@ -1,140 +1,259 @@
-"""This module merges new rows into the store's tables, and works out their company, time and derived columns."""
+"""This module works out the store's tables after rows are added, or an import is taken back. It writes nothing."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from datetime import UTC, datetime, time, timedelta
+from collections.abc import Callable, Collection, Sequence
+from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
-from citedesk.errors import CitedeskError
-from citedesk.ingest.copies import mark_copies
-from citedesk.ingest.series import assign_series, restore_levels
+from citedesk.ingest.copies import mark_copies_around
+from citedesk.ingest.corrections import corrected_rows
+from citedesk.ingest.logged_rows import LoggedRows, in_turn, numbered
+from citedesk.ingest.placing import Placer
+from citedesk.ingest.price_notes import (
+    compare_prices,
+    doubt_notes,
+    far_values_note,
+    hole_notes,
+    unshown_split_notes,
+)
 from citedesk.ingest.staging import Batches
-from citedesk.market.calendar import Calendar, holes_in
+from citedesk.ingest.upsert import TURN, Upserted, upsert, without_superseded
+from citedesk.market.history.build import build_prices
 from citedesk.market.identity import Identity
 from citedesk.market.schema import (
     ACTIONS,
+    AS_IMPORTED,
     COMPANIES,
     DATED,
+    FIGURES,
     LEXICON,
-    MACRO,
+    LOGGED,
     NEWS,
     PRICES,
     SESSIONS,
     STATEMENTS,
     SYMBOLS,
+    TONES,
     Table,
 )
 from citedesk.market.store import Snapshot
-from citedesk.market.symbols import DEFAULT_EXCHANGE
 from citedesk.records.imports import TableChange
 
-_CORRECTION, _ANOTHER_SCALE = 1.02, 300
+Record = Callable[[Table, pl.DataFrame, pl.DataFrame | None], None]
+"""This is handed each table's new rows, and the stored rows that they correct, to keep in the log."""
+_ANOTHER_SCALE = 300
 _QUOTES_LAG = timedelta(minutes=20)
 """Free quotes are delayed, so a bar fetched just after the close may not hold it."""
 
 
 class Merge:
-    """A merge works out the tables that replace a snapshot's. It writes nothing."""
+    """A merge holds the `tables` that replace a snapshot's, with `counts` and `notes` for the user."""
 
     def __init__(
         self,
         snapshot: Snapshot,
+        logged: LoggedRows,
         batches: Batches,
         *,
+        remake: Collection[str] = (),
+        record: Record = lambda *_: None,
         basis_given: bool = False,
         fetched: tuple[datetime, datetime] | None = None,
     ) -> None:
-        """Merge `batches`, and empty it on the way. `fetched` is when a fetch of the rows began and ended."""
-        self._fetched = fetched
+        """Merge `batches`, and empty it on the way.
+
+        The tables named in `remake` are first made again from the log. `fetched` is when a fetch of the rows
+        began and ended.
+        """
         self.tables: dict[str, pl.DataFrame] = {}
         self.counts: dict[str, TableChange] = {}
         self.notes: list[str] = []
-        self._snapshot = snapshot
-        self._basis_given = basis_given
-        self._touched: dict[str, set[str]] = defaultdict(set)
-        self._calendars: dict[str, Calendar] = {}
+        self._snapshot, self._logged, self._record = snapshot, logged, record
+        self._basis_given, self._fetched = basis_given, fetched
+        self._placer = Placer(snapshot, snapshot.identity)
+        self._new_actions: set[str] = set()
 
         for table in (COMPANIES, SYMBOLS):
-            self._upsert(table, batches.get(table.name, []))
-        if words := batches.get(LEXICON.name):
-            self._replace_lexicon(pl.concat(words))
-        self._identity = Identity(self._current(COMPANIES), self._current(SYMBOLS))
-        identity_changed = any(self._regroups(table) for table in (COMPANIES, SYMBOLS))
+            self._update(table, batches.pop(table.name, []), remake=table.name in remake)
+        self._update_lexicon(batches.pop(LEXICON.name, []), remake=LEXICON.name in remake)
+        self._placer.identity = Identity(self._current(COMPANIES), self._current(SYMBOLS))
+        regrouped = self._regrouped()
         for table in DATED:
-            if identity_changed and table.name in snapshot.files:
-                placed = self._place(table, self._current(table))
-                self.tables[table.name] = placed.unique(table.key, keep="last", maintain_order=True)
-            self._add(table, batches.pop(table.name, []))
-            self._derive(table, everywhere=identity_changed)
-        self._keep_calendars()
-
-    def _regroups(self, table: Table) -> bool:
-        """Return whether stored rows may now belong to another company, or close at another time."""
-        if table.name not in self.tables or table is SYMBOLS:
-            return table.name in self.tables
-        before, after = self._snapshot.identity, self._identity
-        if (
-            not self._snapshot.frame(table)
-            .drop_nulls("ref")
-            .equals(self.tables[table.name].drop_nulls("ref"))
-        ):
-            return True
-        stored = {key for dated in DATED for key in self._snapshot.first_known(dated)}
-        return any(before.company(key).exchange != after.company(key).exchange for key in stored)
+            stale = table.name in remake or (regrouped and table.name in snapshot.files)
+            if table is PRICES:
+                self._update_prices(batches.pop(table.name, []), remake=stale or ACTIONS.name in remake)
+            else:
+                self._update(table, batches.pop(table.name, []), remake=stale)
+        if NEWS.name in self.tables:
+            self._drop_readings_of_lost_stories()
+        if self.tables and (sessions := self._placer.calendars_to_keep()) is not None:
+            self.tables[SESSIONS.name] = sessions
 
     def _current(self, table: Table) -> pl.DataFrame:
-        return (
-            self.tables[table.name]
-            if table.name in self.tables
-            else table.conform(self._snapshot.frame(table))
+        if table.name in self.tables:
+            return self.tables[table.name]
+        return table.conform(self._snapshot.frame(table))
+
+    def _regrouped(self) -> bool:
+        """Say whether stored rows may now belong to another company, close at another time or have another unit."""
+        if SYMBOLS.name in self.tables or COMPANIES.name not in self.tables:
+            return SYMBOLS.name in self.tables
+        references = (
+            frame.drop_nulls("ref").sort("symbol")
+            for frame in (self._snapshot.frame(COMPANIES), self._current(COMPANIES))
         )
+        if not next(references).equals(next(references)):
+            return True
+        stored = {key for dated in DATED for key in self._snapshot.first_known(dated)}
+        pairs = ((self._snapshot.identity.company(key), self._placer.identity.company(key)) for key in stored)
+        return any((was.exchange, was.currency) != (now.exchange, now.currency) for was, now in pairs)
 
-    def _add(self, table: Table, frames: list[pl.DataFrame]) -> None:
-        frames[:] = [self._place(table, frame) for frame in frames]
-        if table is MACRO and frames:
-            frames = [_without_repeats(pl.concat(frames), self._current(MACRO))]
-        if table is STATEMENTS and frames:
-            self._note_changes(table, pl.concat(frames), "value", _ANOTHER_SCALE)
-        if table is not PRICES:
-            self._upsert(table, [self._known_by_fetch(table, frame) for frame in frames])
+    def _update(self, table: Table, frames: list[pl.DataFrame], *, remake: bool) -> None:
+        if remake:
+            self._keep(table, self._remade(table))
+        if not frames:
             return
-        for bars in _by_independent_runs(frames):
-            bars, notes = assign_series(
-                self._current(PRICES), self._finished(bars), basis_given=self._basis_given
-            )
-            self.notes += notes
-            self._note_changes(PRICES, bars, "close", _CORRECTION)
-            self._upsert(PRICES, [bars])
-
-    def _note_changes(self, table: Table, new: pl.DataFrame, column: str, factor: float) -> None:
-        """Warn of figures far from the stored ones, which more often mean another unit than a correction."""
-        if (stored := self._current(table)).is_empty():
-            return
-        same = table.key if table is PRICES else ("company", "metric", "period_start", "period_end")
-        ratio = (pl.col(column) / pl.col(f"{column}_right")).abs()
-        pairs = new.select(*same, column).join(stored.select(*same, column), on=same)
-        far = pairs.filter(
-            pl.col(column) != 0, ratio.is_finite(), ~ratio.is_between(1 / factor, factor)
-        ).sort(same)
-        for key in far["company"].unique().sort() if table is PRICES else ():
-            was, now = self._snapshot.identity.company(key).currency, self._identity.company(key).currency
-            if was != now:
-                message = f"These prices of {key} are in {now}, and the stored ones in {was}."
-                raise CitedeskError(
-                    "other_currency", f"{message} Nothing was imported: give them another ticker."
-                )
-        if len(far):
-            first = far.row(0, named=True)
+        stored, new = self._current(table), self._placed(table, pl.concat(frames))
+        frames.clear()
+        corrected = stored.clear()
+        if self._fetched:
+            new = self._known_by_fetch(table, new)
+        elif table in LOGGED:
+            corrected = corrected_rows(table, stored, new)
+        if table in LOGGED:
+            as_imported = AS_IMPORTED[table.name].conform
+            self._record(table, as_imported(new), as_imported(corrected) if len(corrected) else None)
+        if table is STATEMENTS:
+            self._note_other_scales(stored, new)
+        result = upsert(table, stored, *(in_turn(rows.lazy(), 0).collect() for rows in (new, corrected)))
+        moved = min(len(corrected), result.change.added)
+        if moved:
             self.notes.append(
-                f"Check this: {len(far):,} values in {table.name} are far from the stored ones, such as "
-                f"{first['company']}'s {first[column]:,.10g} for {first[f'{column}_right']:,.10g}. "
-                "The new ones now count."
+                f"{moved:,} rows of {table.name} came with another time, and replace the earlier ones."
             )
+        counts = result.change + TableChange(added=-moved, updated=moved)
+        self.counts[table.name] = counts
+        if len(result.changed) or len(corrected):
+            self._keep(table, result._replace(changed=pl.concat([result.changed, corrected])))
+
+    def _remade(self, table: Table) -> Upserted:
+        """What a model has read or scored is not in the log, so its stored rows are only placed again."""
+        if table not in LOGGED:
+            rows = in_turn(self._placed(table, self._current(table)).lazy(), 0).collect()
+            return upsert(table, table.empty(), rows, None)
+        rows, retracted = (
+            self._placed(table, frame).with_columns(frame[TURN])
+            for frame in (self._logged.rows(table), self._logged.retracted(table))
+        )
+        return upsert(table, table.empty(), rows, retracted)
+
+    def _placed(self, table: Table, rows: pl.DataFrame) -> pl.DataFrame:
+        return table.conform(self._placer.place(table, rows))
+
+    def _keep(self, table: Table, result: Upserted) -> None:
+        """Sort a table, and work out what follows from its changed rows."""
+        frame = without_superseded(table, result.table) if table.known else result.table
+        order = frame.select(pl.arg_sort_by(table.key)).to_series()
+        if not order.is_sorted():
+            frame = frame.clone()
+            for place, name in enumerate(frame.columns):  # one at a time, so that there are never two copies
+                frame.replace_column(place, frame[name].gather(order))
+        if table is NEWS:
+            frame, copies = mark_copies_around(frame, result.changed)
+            if copies:
+                self.notes.append(f"{copies:,} stories repeat an earlier one and are marked as copies.")
+        if table is ACTIONS:
+            self._new_actions |= set(result.changed["company"].unique())
+        self.tables[table.name] = frame
+
+    def _update_prices(self, frames: list[pl.DataFrame], *, remake: bool) -> None:
+        """Join each affected stock's history again, from all of its downloads."""
+        new = self._new_bars(frames)
+        companies = self._new_actions | (set() if new is None else set(new["company"].unique()))
+        if not (companies or remake):
+            return
+        bars = [
+            found
+            for found in (self._logged.bars(None if remake else companies, self._placer), new)
+            if found is not None
+        ]
+        if not bars and PRICES.name not in self._snapshot.files:
+            return
+        stored = self._current(PRICES)
+        affected = pl.lit(True) if remake else pl.col("company").is_in(list(companies))
+        before, after = stored.filter(affected), stored.clear()
+        if bars:
+            after, actions = build_prices(pl.concat(bars), self._current(ACTIONS), self._placer.identity)
+            if not actions.equals(self._current(ACTIONS)):
+                self.tables[ACTIONS.name] = actions
+            self.notes += [*doubt_notes(before, after), *unshown_split_notes(after, actions)]
+        if new is not None:
+            self.counts[PRICES.name], notes = compare_prices(
+                before, after, new, self._snapshot.identity, self._placer.identity
+            )
+            self.notes += [*notes, *hole_notes(after, self._placer)]
+        if not after.equals(before):
+            others = stored.remove(affected)
+            self.tables[PRICES.name] = (
+                pl.concat([others, after]).sort("company", maintain_order=True) if len(others) else after
+            )
+
+    def _new_bars(self, frames: list[pl.DataFrame]) -> pl.DataFrame | None:
+        """Each frame is one file's, and so a download of each stock in it."""
+        if not frames:
+            return None
+        bars = pl.concat(
+            [frame.with_columns(download=pl.lit(number, pl.Int64)) for number, frame in enumerate(frames)]
+        )
+        frames.clear()
+        bars = self._placer.place(PRICES, bars)
+        early = bars["known_at"] > (self._fetched[0] - _QUOTES_LAG if self._fetched else datetime.now(UTC))
+        if early.any():
+            self.notes.append(f"{early.sum():,} bars of sessions that are not over yet were left out.")
+            bars = bars.filter(~early)
+        if bars.is_empty():
+            return None
+        self._record(PRICES, bars, None)
+        return numbered(bars.lazy(), self._logged.next_turn, basis_given=self._basis_given).collect()
+
+    def _update_lexicon(self, frames: Sequence[pl.DataFrame], *, remake: bool) -> None:
+        """The last lexicon that was imported stands alone."""
+        if remake:
+            words = self._logged.rows(LEXICON)
+            self.tables[LEXICON.name] = words.filter(pl.col(TURN) == pl.max(TURN)).drop(TURN)
+        if frames:
+            words = pl.concat(frames).unique().sort(LEXICON.key)
+            self._record(LEXICON, words, None)
+            if words.equals(self._current(LEXICON)):
+                self.counts[LEXICON.name] = TableChange(unchanged=len(words))
+                return
+            self.counts[LEXICON.name], self.tables[LEXICON.name] = TableChange(added=len(words)), words
+            self.notes.append("The imported lexicon now scores tone, in place of the built-in one.")
+
+    def _drop_readings_of_lost_stories(self) -> None:
+        """A figure or a tone must not outlive its story, or stay visible at the story's old time."""
+        story = ["company", "known_at", "id"]
+        for table in (table for table in (TONES, FIGURES) if table.name in self._snapshot.files):
+            rows = self._current(table)
+            kept = rows.join(
+                self.tables[NEWS.name].select(story), on=story, how="semi", maintain_order="left"
+            )
+            if len(kept) < len(rows):
+                self.tables[table.name] = kept
+
+    def _note_other_scales(self, stored: pl.DataFrame, new: pl.DataFrame) -> None:
+        same = ["company", "metric", "period_start", "period_end"]
+        ratio = (pl.col("value_new") / pl.col("value")).abs()
+        pairs = stored.select(*same, "value").join(new.select(*same, "value"), on=same, suffix="_new")
+        far = pairs.filter(
+            ratio > 0, ratio.is_finite(), ~ratio.is_between(1 / _ANOTHER_SCALE, _ANOTHER_SCALE)
+        )
+        if len(far):
+            self.notes.append(far_values_note(STATEMENTS.name, far.sort(same), "value"))
 
     def _known_by_fetch(self, table: Table, rows: pl.DataFrame) -> pl.DataFrame:
         """Date fetched rows no later than the fetch. A story that is already stored keeps its first time."""
-        if self._fetched is None or table is ACTIONS:
+        if self._fetched is None or table is ACTIONS or table.known is None:
             return rows
         known = pl.min_horizontal("known_at", pl.lit(self._fetched[1]))
         if "id" in table.key:
@@ -149,147 +268,3 @@ class Merge:
         return table.conform(
             rows.with_columns(known_at=known, day=pl.when(known == pl.col("known_at")).then("day"))
         )
-
-    def _place(self, table: Table, frame: pl.DataFrame) -> pl.DataFrame:
-        """Set each row's company, and `known_at` where the row has only a day."""
-        day = pl.coalesce("day", pl.col("known_at").dt.date())
-        frame = frame.with_columns(company="symbol" if table is MACRO else self._identity.owners(frame, day))
-        by_exchange = defaultdict(list)
-        for key in frame["company"].filter(frame["day"].is_not_null()).unique():
-            by_exchange[self._identity.company(key).exchange].append(key)
-        days, known = frame["day"].drop_nulls().unique(), pl.col("known_at")
-        for exchange, keys in by_exchange.items():
-            calendar = self._calendar(exchange)
-            if table.known == "close":
-                moments = pl.Series(calendar.closes_on(days.to_numpy())).dt.replace_time_zone("UTC")
-            else:
-                last_instant = days.dt.combine(time.max).dt.replace_time_zone(
-                    calendar.zone, ambiguous="latest"
-                )
-                moments = last_instant.dt.convert_time_zone("UTC")
-            dated = pl.col("day").is_not_null() & pl.col("company").is_in(keys)
-            known = (
-                pl.when(dated)
-                .then(pl.col("day").replace_strict(days, moments, default=None))
-                .otherwise(known)
-            )
-        return frame.with_columns(known_at=known) if len(days) else frame
-
-    def _finished(self, bars: pl.DataFrame) -> pl.DataFrame:
-        early = bars["known_at"] > (self._fetched[0] - _QUOTES_LAG if self._fetched else datetime.now(UTC))
-        if not early.any():
-            return bars
-        self.notes.append(f"{early.sum():,} bars of sessions that are not over yet were left out.")
-        return bars.filter(~early)
-
-    def _upsert(self, table: Table, frames: Sequence[pl.DataFrame]) -> None:
-        """Add new rows and update stored ones. An empty cell never erases a stored value."""
-        if not frames:
-            return
-        stored, key = self._current(table), list(table.key)
-        new = pl.concat(frames)
-        if table is COMPANIES:  # one file may give a name, and another a currency
-            new = new.with_columns(pl.exclude(key).forward_fill().over(key))
-        if new.select(pl.struct(key).hash().n_unique()).item() < len(new):
-            new = new.unique(key, keep="last", maintain_order=True)
-        if "company" in key:
-            self._touched[table.name] |= set(new["company"].unique())
-        if stored.is_empty():
-            self._count(table, len(new), 0, 0)
-            if len(new):
-                self.tables[table.name] = new
-            return
-        held = stored.select(*key, *table.values, held=True)
-        both = new.join(held, on=key, how="left", suffix="_was", nulls_equal=True, maintain_order="left")
-        differs = pl.any_horizontal(
-            pl.col(name).is_not_null() & pl.col(name).ne_missing(pl.col(f"{name}_was"))
-            for name in table.values
-        )
-        changed = both.filter(pl.col("held").is_null() | differs)
-        updated = changed["held"].count()
-        self._count(table, len(changed) - updated, updated, len(new) - len(changed))
-        if len(changed):
-            filled = changed.with_columns(pl.coalesce(name, f"{name}_was") for name in table.values)
-            kept = stored.join(changed, on=key, how="anti", nulls_equal=True) if updated else stored
-            self.tables[table.name] = pl.concat([kept, filled.select(stored.columns)])
-
-    def _replace_lexicon(self, words: pl.DataFrame) -> None:
-        words = words.unique().sort(LEXICON.key)
-        same = words.equals(self._current(LEXICON))
-        self._count(LEXICON, 0 if same else len(words), 0, len(words) if same else 0)
-        if not same:
-            self.tables[LEXICON.name] = words
-            self.notes.append("The imported lexicon now scores tone, in place of the built-in one.")
-
-    def _count(self, table: Table, added: int, updated: int, unchanged: int) -> None:
-        change = TableChange(added=added, updated=updated, unchanged=unchanged)
-        self.counts[table.name] = self.counts.get(table.name, TableChange()) + change
-
-    def _derive(self, table: Table, *, everywhere: bool) -> None:
-        splits_changed = table is PRICES and ACTIONS.name in self.tables and len(self._current(PRICES))
-        if table.name not in self.tables and not splits_changed:
-            return
-        frame = self.tables[table.name] = self._current(table)
-        order = frame.select(pl.arg_sort_by(table.key)).to_series()
-        if not order.is_sorted():
-            for place, name in enumerate(frame.columns):  # one at a time, so that there are never two copies
-                frame.replace_column(place, frame[name].gather(order))
-        touched = frame["company"].is_in(list(self._touched[table.name])) | everywhere
-        if table is PRICES:
-            frame = restore_levels(frame, self._current(ACTIONS))
-            self._note_holes(frame.select("company", "day").filter(touched))
-        elif table is NEWS:
-            marks = mark_copies(frame.filter(touched) if not touched.all() else frame)["copy_of"]
-            frame = frame.with_columns(frame["copy_of"].clone().scatter(touched.arg_true(), marks))
-            if copies := marks.count():
-                self.notes.append(f"{copies:,} stories repeat an earlier one and are marked as copies.")
-        self.tables[table.name] = frame
-
-    def _note_holes(self, prices: pl.DataFrame) -> None:
-        holes = {
-            str(key): holes_in(
-                bars["day"].to_numpy(), self._calendar(self._identity.company(str(key)).exchange)
-            )
-            for (key,), bars in prices.group_by("company")
-        }
-        if missing := {key: len(found.missing) for key, found in holes.items() if len(found.missing)}:
-            worst = min(missing, key=lambda key: (-missing[key], key))
-            self.notes.append(
-                f"{len(missing):,} tickers lack {sum(missing.values()):,} sessions in all ({worst} lacks "
-                f"{missing[worst]:,}). A missing bar takes the last close for up to five sessions."
-            )
-        if off_days := sum(len(found.shut) for found in holes.values()):
-            self.notes.append(f"{off_days:,} bars fall on days when the exchange was shut, and are not used.")
-
-    def _calendar(self, exchange: str) -> Calendar:
-        return self._calendars.setdefault(exchange, self._snapshot.calendar(exchange))
-
-    def _keep_calendars(self) -> None:
-        kept = self._current(SESSIONS)
-        new = {*self._calendars, DEFAULT_EXCHANGE} - set(kept["exchange"].unique())
-        if new and self.tables:
-            frames = (SESSIONS.conform(self._calendar(name).to_frame()) for name in sorted(new))
-            self.tables[SESSIONS.name] = pl.concat([kept, *frames])
-
-
-def _without_repeats(new: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
-    """Drop values that have not changed, since FRED repeats each at the start of every window asked for."""
-    both = pl.concat([stored.with_columns(fresh=False), new.with_columns(fresh=True)])
-    same_release = ["company", "period", "known_at"]
-    both = both.unique(same_release, keep="last").sort(same_release)
-    changed = pl.col("value").ne_missing(pl.col("value").shift().over("company", "period"))
-    return both.filter(changed & pl.col("fresh")).drop("fresh")
-
-
-def _by_independent_runs(files: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
-    """Join neighbouring files that share a basis and no company, so that a folder merges in one pass."""
-    runs: list[list[pl.DataFrame]] = []
-    seen: set[str] = set()
-    for bars in (bars for bars in files if len(bars)):
-        companies = set(bars["company"].unique())
-        if not runs or companies & seen or bars["basis"][0] != runs[-1][0]["basis"][0]:
-            runs.append([])
-            seen = set()
-        runs[-1].append(bars)
-        seen |= companies
-    return [pl.concat(run) for run in runs]

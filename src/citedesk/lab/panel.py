@@ -8,8 +8,10 @@ import numpy as np
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Indices
+from citedesk.market.doubts import describe_doubt
 from citedesk.market.prices import Floats, Mask, PriceGrid
 from citedesk.market.schema import FEATURES, PRICES
 from citedesk.market.universe import candidates
@@ -18,6 +20,7 @@ from citedesk.settings.backtest import BacktestOptions
 from citedesk.signals.scores import Scores, score
 from citedesk.signals.timeline import Timeline
 
+_MOST_NAMED = 10
 MOST_CELLS = 20_000_000
 """A panel has at most this many decision dates × stocks."""
 
@@ -61,6 +64,26 @@ class Panel:
         return any(source.startswith(MADE_UP) for source in sources.unique())
 
     @property
+    def price_warnings(self) -> list[Phrase]:
+        """Name the stocks whose prices are in doubt during the test, for each kind of doubt."""
+        tested = self.grid.doubts().filter(pl.col("row") > self.rows[0])
+        warnings = []
+        for (doubt,), days in tested.sort("doubt", "company", "day").group_by("doubt", maintain_order=True):
+            stocks = days["company"].unique(maintain_order=True).to_list()
+            about = describe_doubt(str(doubt), days["day"][0])
+            warnings.append(Phrase("{ticker}: {doubt}", ticker=stocks[0], doubt=about))
+            if len(stocks) > 1:
+                others = ", ".join(stocks[1 : _MOST_NAMED + 1])
+                warnings.append(
+                    Phrase(
+                        "{count:,} more have prices like those, among them {tickers}.",
+                        count=len(stocks) - 1,
+                        tickers=others,
+                    )
+                )
+        return warnings
+
+    @property
     def departed(self) -> int:
         """Count the stocks whose prices stop before everyone's do. The end of the data is no delisting."""
         return int((self.live.any(axis=0) & ~self.live[-1]).sum())
@@ -79,7 +102,7 @@ def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
     if options.every == "weekly":  # the data may end in mid-week, and an item belongs to one decision
         timeline.starts[1:] = timeline.cutoffs[:-1]
     view = view.at(calendar.close_on(calendar.day(sessions[-1])))
-    scores = score(view, companies, calendar, timeline, options, ("open", "adj_close"))
+    scores = score(view, companies, calendar, timeline, options, ("open", "dividend_factor"))
     grid, rows = scores.grid, sessions - scores.grid.first
     worth = total_return_index(grid)
     last = worth[-1].copy()
@@ -95,16 +118,8 @@ def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
 
 def total_return_index(grid: PriceGrid) -> Floats:
     """Return what a share bought at the start is worth with its dividends reinvested. A delisted one stays flat."""
-    growth = np.ones(grid.close.shape)
-    for row, column, amount in grid.events("dividend"):
-        if grid.as_traded[column] and not np.isnan(grid.close[row, column]):
-            growth[row, column] += amount / grid.close[row, column]
-    worth = np.cumprod(growth, axis=0, out=growth)
+    worth = grid.factor("dividend_factor")
     worth *= grid.value
-    if grid.bars["adj_close"].count():  # the vendor has done it already
-        adjusted = grid.carry(grid.spread(pl.col("adj_close")))
-        whole = (np.isnan(adjusted) == np.isnan(worth)).all(axis=0)
-        worth[:, whole] = adjusted[:, whole]
     return worth
 
 

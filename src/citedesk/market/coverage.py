@@ -9,13 +9,12 @@ import polars as pl
 from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Times, holes_in
-from citedesk.market.prices import MAX_AGE, Floats, price_grid
+from citedesk.market.doubts import JUMP, describe_doubt
+from citedesk.market.prices import MAX_AGE, Floats, first_doubts, price_grid
 from citedesk.market.schema import DATED, INSIDERS, MACRO, PRICES, STATEMENTS, Table
+from citedesk.market.splits import likely_splits
 from citedesk.records.imports import Coverage, DataFlaw, Span
 
-_SPLIT_RATIOS = np.array([2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100])
-_SPLIT_TOLERANCE = 0.08
-"""The day's own move may take a jump this far from a split's ratio."""
 _FROZEN_SESSIONS = 10
 _STOCKS_AT_ONCE = 200
 
@@ -55,7 +54,7 @@ def _price_flaws(view: AsOf, companies: Sequence[str]) -> Iterator[DataFlaw]:
             some = keys[start : start + _STOCKS_AT_ONCE]
             grid = price_grid(view.at(span[1]), some, calendar, calendar.session_at(span[0]))
             for column, key in enumerate(some):
-                bars = view.rows(PRICES, [key], columns=["day", "series"])
+                bars = view.rows(PRICES, [key], columns=["day", "doubt"])
                 traded = np.flatnonzero(grid.age[:, column] == 0)
                 days, values = calendar.days[grid.first + traded], grid.value[traded, column]
                 found = dict(_series_flaws(days, values)) | dict(_calendar_flaws(bars, calendar, newest))
@@ -96,20 +95,18 @@ def _calendar_flaws(bars: pl.DataFrame, calendar: Calendar, newest: int) -> Iter
                 count=int(behind),
             ),
         )
-    if (count := bars["series"].n_unique()) > 1:
-        yield "several_series", Phrase("{count} price series disagree and are kept apart.", count=count)
+    for doubt, day in first_doubts(bars):
+        if doubt != JUMP:  # `_series_flaws` says more of those
+            yield doubt, describe_doubt(doubt, day)
 
 
 def _series_flaws(days: Times, values: Floats) -> Iterator[tuple[str, Phrase]]:
     """Find unrecorded splits and frozen prices. `values` already allow for the splits that are recorded."""
     moves = np.diff(np.log(values))
-    big = np.flatnonzero(np.abs(moves) > np.log(2) - _SPLIT_TOLERANCE)
-    misses = np.abs(np.abs(moves[big, None]) - np.log(_SPLIT_RATIOS))
-    jumps = []
-    for at, ratio, miss in zip(big, _SPLIT_RATIOS[misses.argmin(axis=1)], misses.min(axis=1), strict=True):
-        if miss < _SPLIT_TOLERANCE:
-            split = f"{ratio}:1" if moves[at] < 0 else f"1:{ratio}"
-            jumps.append(f"{days[at + 1]} ({split})")
+    jumps = [
+        f"{days[at + 1]} ({ratio}:1)" if moves[at] < 0 else f"{days[at + 1]} (1:{ratio})"
+        for at, ratio in likely_splits(moves)
+    ]
     if jumps:
         yield (
             "unrecorded_split",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +16,6 @@ from citedesk.market.schema import ACTIONS, PRICES
 MAX_AGE = 5
 """A missing bar takes a close up to this many sessions old. Past that the stock is stale."""
 _NEVER = 2**30
-_VISIBLE_SPLIT = np.log(1.15)  # a smaller split cannot be told from an ordinary day
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -65,35 +65,39 @@ class PriceGrid:
 
     def level(self, name: str) -> Floats:
         """Return the grid of `open`, `high`, `low` or `close`, as traded where that is known."""
-        return self.spread(pl.col(name) * pl.col("restore").fill_null(1.0))
+        return self.spread(pl.col(name))
 
     @cached_property
     def close(self) -> Floats:
         """Return the closes, with the latest one carried over each missing bar."""
         return self.carry(self.level("close"))
 
+    def as_traded_at(self, rows: Indices) -> Mask:
+        """Return whether each close in those rows is as traded. If it is not, only returns mean anything."""
+        if self.bars["as_traded"].all():
+            return np.ones((len(rows), len(self.companies)), dtype=bool)
+        return np.asarray(self.carry(self.spread(pl.col("as_traded")))[rows] != 0)
+
     @cached_property
     def as_traded(self) -> Mask:
-        """Return whether each company's levels are as traded.
-
-        If they are not, only its returns mean anything.
-        """
-        known = np.ones(len(self.companies), dtype=bool)
-        known[self.bars.filter(pl.col("restore").is_null())["column"].unique().to_numpy()] = False
-        return known
+        """Return whether each company's last close is as traded."""
+        return np.asarray(self.as_traded_at(np.array([-1]))[0])
 
     @cached_property
     def split_factor(self) -> Floats:
-        """Return how many shares one share at row 0 has become, counting the splits that the levels show."""
-        steps = np.ones(self.close.shape)
-        for row, column, ratio in self.events("split"):
-            jump = np.log(self.close[row - 1, column] / self.close[row, column])
-            size = np.log(ratio)
-            # A file said to be as traded may have been adjusted all the same. Applying the split to it
-            # would invent a gain.
-            if self.as_traded[column] and (abs(size) < _VISIBLE_SPLIT or abs(jump - size) < abs(jump)):
-                steps[row, column] *= ratio
-        return np.cumprod(steps, axis=0, out=steps)
+        """Return what to multiply each close by, so that they run on through splits from the grid's first."""
+        return self.factor("split_factor")
+
+    def factor(self, name: str) -> Floats:
+        """Return the grid of `split_factor` or `dividend_factor`, which starts at 1."""
+        if (self.bars[name] == 1).all():
+            return np.ones(self.age.shape)
+        grid = self.carry(self.spread(pl.col(name) / pl.col(name).first().over("column")))
+        return np.nan_to_num(grid, copy=False, nan=1.0)
+
+    def doubts(self) -> pl.DataFrame:
+        """Return the `company`, `row`, `day` and `doubt` of each bar that has one."""
+        return self.bars.select("company", "row", "day", "doubt").drop_nulls()
 
     @cached_property
     def value(self) -> Floats:
@@ -105,23 +109,6 @@ class PriceGrid:
         within = np.maximum(rows, 0)
         return np.where(self.live[within] & (rows >= 0)[:, None], self.value[within], np.nan)
 
-    def events(self, kind: str) -> list[tuple[int, int, float]]:
-        """Return each split or dividend as (row of the first bar that reflects it, column, value)."""
-        found: list[tuple[int, int, float]] = []
-        if self.actions.is_empty():
-            return found
-        of_kind = self.actions.filter(pl.col("kind") == kind)
-        rows = np.searchsorted(self.calendar.days, of_kind["day"].to_numpy()) - self.first
-        for row, column, value in zip(rows.tolist(), of_kind["column"], of_kind["value"], strict=True):
-            if 0 < row < len(self.age):
-                if self.age[row, column]:
-                    later = np.flatnonzero(self.age[row:, column] == 0)
-                    if not len(later):
-                        continue
-                    row += int(later[0])
-                found.append((row, column, value))
-        return found
-
 
 def price_grid(
     view: AsOf, companies: Sequence[str], calendar: Calendar, first: int, fields: Sequence[str] = ()
@@ -131,10 +118,8 @@ def price_grid(
     Bars on days with no session are left out.
     """
     first = max(first, 1)
-    wanted = ["day", "series", "close", "restore", *fields]
-    bars = _one_series(
-        view.rows(PRICES, companies, after=moment_of(calendar.closes[first - 1]), columns=wanted)
-    )
+    wanted = ["day", "close", "as_traded", "split_factor", "doubt", *fields]
+    bars = view.rows(PRICES, companies, after=moment_of(calendar.closes[first - 1]), columns=wanted)
     days = calendar.days[first:].astype(np.int32)
     row_of = np.full(days[-1] - days[0] + 2, -1, dtype=np.int32)  # the last entry serves every earlier day
     row_of[days - days[0]] = np.arange(len(days))
@@ -159,30 +144,8 @@ def columns_of(rows: pl.DataFrame, companies: Sequence[str]) -> NDArray[np.int32
     return np.repeat(np.array([place[key] for key in runs["value"]], dtype=np.int32), runs["len"])
 
 
-def _one_series(bars: pl.DataFrame) -> pl.DataFrame:
-    """Keep one series for each company: the longest that is up to date, and in a tie the one as traded."""
-    if not bars["series"].max():
-        return bars
-    chosen = (
-        bars.group_by("company", "series")
-        .agg(end=pl.col("day").max(), size=pl.len(), adjusted=pl.col("restore").is_null().any())
-        .filter(pl.col("end") >= pl.col("end").max().over("company") - pl.duration(days=MAX_AGE))
-        .sort("size", "adjusted", "series", descending=[True, False, True])
-        .unique("company", keep="first")
-    )
-    kept = bars.join(chosen, on=["company", "series"], how="semi", maintain_order="left")
-    # Two series that differ by a split cannot both be as traded, and splits lower the one that is not.
-    traded = bars.select("company", "day", level=pl.col("close") * pl.col("restore"))
-    lowered = (
-        kept.join(
-            traded.group_by("company", "day").agg(highest=pl.col("level").max(), both=pl.len() > 1),
-            on=["company", "day"],
-        )
-        .filter("both")
-        .group_by("company")
-        .agg(ratio=(pl.col("highest") / pl.col("close") / pl.col("restore")).median())
-        .filter(pl.col("ratio") > 1.4)
-    )
-    return kept.with_columns(
-        restore=pl.when(~pl.col("company").is_in(lowered["company"].to_list())).then("restore")
-    )
+def first_doubts(bars: pl.DataFrame) -> list[tuple[str, date]]:
+    """Return each kind of doubt that one stock's bars have, with the first day that has it."""
+    if not bars["doubt"].count():
+        return []
+    return bars.drop_nulls("doubt").group_by("doubt").agg(pl.min("day")).sort("day", "doubt").rows()

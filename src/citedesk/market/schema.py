@@ -10,6 +10,8 @@ from typing import Literal
 
 import polars as pl
 
+from citedesk.market.doubts import DOUBTS
+
 UTC_TIME = pl.Datetime("us", "UTC")
 
 NAME = pl.Categorical()
@@ -62,16 +64,28 @@ MOST_CASHTAGS = 3
 """A post that names more companies than this is a list, and is about none of them."""
 FEATURE_INPUTS = ("momentum", "last_week", "book_to_price", "sue", "days_since_report")
 
+DOUBT = pl.Enum(list(DOUBTS))
+_BAR: Columns = dict.fromkeys(("open", "high", "low", "close", "volume"), pl.Float64)
+
+# This is each stock's one history, which `market.history` joins from all of its downloads.
 PRICES = _dated(
     "prices",
     "close",
-    key={"series": pl.Int16},  # files whose levels disagree stay apart
-    values={"basis": BASIS}
-    | dict.fromkeys(("open", "high", "low", "close", "adj_close", "volume"), pl.Float64),
+    key={},
+    values=_BAR,
     extra={
-        "adjusted_through": pl.Date,  # the last day whose splits the levels are known to reflect
-        "restore": pl.Float64,  # multiplies the levels back to as traded; null where that is unknown
+        "as_traded": pl.Boolean,  # otherwise the levels are adjusted, and only their returns mean anything
+        "split_factor": pl.Float64,  # a close times this runs on through splits and changes of scale
+        "dividend_factor": pl.Float64,  # and times this as well, it has its dividends reinvested
+        "doubt": DOUBT,
     },
+)
+IMPORTED_BARS = _dated(
+    "prices",
+    "close",
+    key={},
+    values={"basis": BASIS, **_BAR, "adj_close": pl.Float64},
+    extra={"adjusted_through": pl.Date},  # the last day whose splits the levels are known to reflect
 )
 NEWS = _dated(
     "news",
@@ -94,7 +108,17 @@ STATEMENTS = _dated(
     values={"value": pl.Float64, "currency": pl.String, "assumed": pl.Boolean},
     extra={},
 )
-ACTIONS = _dated("actions", "close", key={"kind": pl.String}, values={"value": pl.Float64}, extra={})
+ACTIONS = _dated(
+    "actions",
+    "close",
+    key={"kind": pl.String},
+    values={"value": pl.Float64},
+    extra={"beside_prices": pl.Boolean, "paid": pl.Float64},
+)
+"""A dividend's `value` is as its file gave it, and `paid` is that with any later splits taken out.
+
+Only one that stood `beside_prices` in an adjusted file is taken to have been adjusted for them.
+"""
 FEATURES = _dated("features", "close", key={}, values=dict.fromkeys(FEATURE_INPUTS, pl.Float64), extra={})
 INSIDERS = _dated(
     "insiders",
@@ -169,8 +193,23 @@ SESSIONS = _undated(
     key={"exchange": pl.String, "day": pl.Date},
     values={"zone": pl.String, "usual_close": pl.Time, "close": UTC_TIME},
 )
+IMPORT_LOG = _undated(
+    "imports",
+    key={"import_id": pl.Int64},
+    values={
+        "at": UTC_TIME,
+        "command": pl.String,
+        "sources": pl.List(pl.String),
+        **dict.fromkeys(("table", "file", "retracted"), pl.String),
+        "symbols": pl.List(pl.String),
+        "basis_given": pl.Boolean,
+        **dict.fromkeys(("added", "updated", "unchanged"), pl.Int64),
+    },
+)
 
 DATED = (ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, INSIDERS, MACRO, FEATURES, TONES, FIGURES, OUTCOMES)
-TABLES = {table.name: table for table in (COMPANIES, SYMBOLS, LEXICON, SESSIONS, *DATED)}
-AS_IMPORTED = dict(TABLES)
+TABLES = {table.name: table for table in (COMPANIES, SYMBOLS, LEXICON, SESSIONS, IMPORT_LOG, *DATED)}
+LOGGED = (COMPANIES, SYMBOLS, LEXICON, ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, INSIDERS, MACRO, FEATURES)
+"""These tables come from imports, and can be made again from the log of them."""
+AS_IMPORTED = TABLES | {PRICES.name: IMPORTED_BARS}
 """This gives the columns that an import's rows have, by the name of the table that they go into."""

@@ -23,11 +23,12 @@ from filelock import FileLock
 from citedesk.errors import CitedeskError
 from citedesk.market.calendar import Calendar, build_calendar, stamp
 from citedesk.market.identity import Identity
-from citedesk.market.schema import COMPANIES, SESSIONS, SYMBOLS, TABLES, Table
+from citedesk.market.import_log import unused_files
+from citedesk.market.schema import COMPANIES, IMPORT_LOG, SESSIONS, SYMBOLS, TABLES, Table
 
-FORMAT = 1
+FORMAT = 2
 _BIG, _PARTIAL_READS = 300_000, 4
-_MANIFEST = "manifest.json"
+_MANIFEST, _LOCK = "manifest.json", "write.lock"
 
 
 class Snapshot:
@@ -134,8 +135,11 @@ class Store:
         self._latest: Snapshot | None = None
 
     def snapshot(self) -> Snapshot:
-        """Return the store as it is now."""
-        files = self._manifest()
+        """Return the store as it is now. One of an earlier format is first migrated."""
+        version, files = self._read_manifest()
+        if version < FORMAT:
+            self._migrate()
+            files = self._manifest()
         latest = self._latest
         while latest is None or latest.files != files:
             try:
@@ -151,52 +155,80 @@ class Store:
     def edit(self) -> Iterator[tuple[Snapshot, dict[str, pl.DataFrame]]]:
         """Yield the store and a dict for replacement tables, which are committed together on success."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder / "write.lock"):
+        self.snapshot()  # a migration takes the lock itself
+        with FileLock(self.folder / _LOCK):
             current = self.snapshot()
             changes: dict[str, pl.DataFrame] = {}
-            yield current, changes
             try:
+                yield current, changes
                 if changes:
                     self._commit(current.files, changes)
             finally:
                 self._sweep()
 
-    def _commit(self, files: Mapping[str, str], changes: Mapping[str, pl.DataFrame]) -> None:
-        written = {name: f"{name}-{uuid.uuid4().hex[:12]}.parquet" for name in changes}
-        manifest = json.dumps({"format": FORMAT, "tables": {**files, **written}}, indent=2)
-        draft = self.folder / f"{_MANIFEST}.new"
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Explain a failure to write any of the store's files."""
         try:
-            for name, frame in changes.items():
-                TABLES[name].conform(frame).write_parquet(self.folder / written[name], compression="lz4")
+            yield
+        except (OSError, pl.exceptions.PolarsError) as error:
+            message = f"Could not write to {self.folder}: {error}. The store is as it was; check the disk."
+            raise CitedeskError("store_write", message) from error
+
+    def _migrate(self) -> None:
+        """The old manifest stands until the new one replaces it, so a kill on the way loses nothing."""
+        from citedesk.market.migration import migrated_tables
+
+        with self.writing(), FileLock(self.folder / _LOCK):
+            version, files = self._read_manifest()
+            if version < FORMAT:  # or another process has just done it
+                self._commit(files, migrated_tables(self.folder, files))
+                self._sweep()
+
+    def _commit(self, files: Mapping[str, str], changes: Mapping[str, pl.DataFrame]) -> None:
+        written = {
+            name: f"{name}-{uuid.uuid4().hex[:12]}.parquet" for name, frame in changes.items() if len(frame)
+        }
+        kept = {name: file for name, file in files.items() if name not in changes}
+        manifest = json.dumps({"format": FORMAT, "tables": kept | written}, indent=2)
+        draft = self.folder / f"{_MANIFEST}.new"
+        with self.writing():
+            for name, file in written.items():
+                TABLES[name].conform(changes[name]).write_parquet(self.folder / file, compression="lz4")
             draft.write_text(manifest, encoding="utf-8")
             for path in (*(self.folder / file for file in written.values()), draft):
                 with path.open("rb+") as handle:
                     os.fsync(handle.fileno())
             draft.replace(self.folder / _MANIFEST)
-        except (OSError, pl.exceptions.PolarsError) as error:
-            message = f"Could not write to {self.folder}: {error}. The store is as it was; check the disk."
-            raise CitedeskError("store_write", message) from error
 
     def _sweep(self) -> None:
-        live = set(self._manifest().values())
-        for path in (*self.folder.glob("*-????????????.parquet"), self.folder / f"{_MANIFEST}.new"):
+        current = Snapshot(self.folder, self._manifest())
+        live, unlogged = set(current.files.values()), unused_files(self.folder, current.frame(IMPORT_LOG))
+        for path in (
+            *self.folder.glob("*-????????????.parquet"),
+            self.folder / f"{_MANIFEST}.new",
+            *unlogged,
+        ):
             if path.name not in live:
                 with suppress(OSError):  # Windows keeps a file that a reader has open: next time, then
                     path.unlink()
 
     def _manifest(self) -> dict[str, str]:
+        return self._read_manifest()[1]
+
+    def _read_manifest(self) -> tuple[int, dict[str, str]]:
         path = self.folder / _MANIFEST
         try:
             manifest = json.loads(path.read_text(encoding="utf-8"))
             version, tables = int(manifest["format"]), dict(manifest["tables"])
         except FileNotFoundError:
-            return {}
+            return FORMAT, {}
         except (ValueError, KeyError, TypeError) as error:
             raise _damaged(str(path), error) from error
         if version > FORMAT:
             message = f"The store in {self.folder} was written by a newer citedesk. Upgrade to open it."
             raise CitedeskError("store_version", message)
-        return tables
+        return version, tables
 
 
 def _damaged(file: str, error: Exception) -> CitedeskError:

@@ -54,7 +54,7 @@ class ImportResult(Record):
     notes: list[str]
     dry_run: bool = False
     import_id: int | None = None
-    """`imports undo` takes this. A dry run has none."""
+    """`imports undo` takes this. A dry run has none, and nor has a file that was imported before."""
 
 
 class Missing(Record):

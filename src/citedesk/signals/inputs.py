@@ -82,7 +82,8 @@ def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices
     splits = grid.actions.filter(kind="split").select("column", pl.col("known_at").dt.epoch(), "value")
     for column, when, ratio in splits.iter_rows():
         book[(counted_at[:, column] < when) & (when <= now[:, 0]), column] /= ratio
-    price = np.where(grid.as_traded, grid.close[np.maximum(rows, 0)], np.nan)
+    within = np.maximum(rows, 0)
+    price = np.where(grid.as_traded_at(within), grid.close[within], np.nan)
     return {
         "book_to_price": book / price,
         "sue": values_at(books["sue"], latest),

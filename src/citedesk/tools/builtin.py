@@ -16,7 +16,8 @@ from citedesk.evidence.economy import releases
 from citedesk.evidence.insiders import trades_filed
 from citedesk.evidence.texts import posts_of, stories_of
 from citedesk.market.asof import AsOf
-from citedesk.market.prices import price_grid
+from citedesk.market.doubts import describe_doubt
+from citedesk.market.prices import first_doubts, price_grid
 from citedesk.market.schema import MACRO, NEWS, POSTS
 from citedesk.market.symbols import MARKET
 from citedesk.records.claims import CheckResult
@@ -76,10 +77,15 @@ def price_history(
         view, [company.id], view.calendar(company.exchange), 0, ("open", "high", "low", "volume")
     )
     bars = grid.bars.filter(pl.col("day") >= (start or date.min)).reverse()
-    restore = pl.col("restore").fill_null(1.0)
-    levels = (pl.col("open", "high", "low", "close") * restore).round_sig_figs(9)
-    shown = bars.slice(offset, _BARS_A_PAGE).select("day", levels, (pl.col("volume") / restore).round())
-    note = f"In {company.currency}, " + ("as traded." if grid.as_traded[0] else "adjusted after the fact.")
+    page = bars.slice(offset, _BARS_A_PAGE)
+    shown = page.select(
+        "day", pl.col("open", "high", "low", "close").round_sig_figs(9), pl.col("volume").round()
+    )
+    note = f"In {company.currency}, " + (
+        "as traded." if page["as_traded"].all() else "adjusted after the fact."
+    )
+    for doubt, day in first_doubts(page):
+        note += f" {describe_doubt(doubt, day)}"
     return _page(view, [Bar(**row) for row in shown.iter_rows(named=True)], len(bars), offset, note)
 
 

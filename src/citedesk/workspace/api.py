@@ -30,6 +30,7 @@ from citedesk.runtime.context import Runtime
 from citedesk.runtime.settings import provider_settings, write_starter
 from citedesk.settings.keywords import FetchKeywords, PortfolioKeywords, SettingsKeywords, SignalKeywords
 from citedesk.settings.workspace import Settings
+from citedesk.workspace.imports import Imports
 from citedesk.workspace.keywords import (
     AnalyzeKeywords,
     BacktestKeywords,
@@ -73,6 +74,7 @@ class Workspace:
     ) -> None:
         self._runtime = Runtime(home, settings)
         self.runs = Runs(self._runtime)
+        self.imports = Imports(self._runtime)
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.home)!r})"

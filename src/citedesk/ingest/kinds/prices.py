@@ -25,7 +25,7 @@ def read_prices(parser: TableParser) -> dict[str, pl.DataFrame]:
     _key(parser, "date", "published_at", "time")
     parser.currency("close")
     parser.numbers(*_BAR, "dividend")
-    actions = _actions(parser)
+    actions = _actions(parser).with_columns(beside_prices=True)
     if not has_close:
         parser.set(close=pl.col("adj_close"), **dict.fromkeys(_RANGE, pl.lit(None, pl.Float64)))
     parser.refuse(pl.col("close").is_null(), "no close")

@@ -1,0 +1,71 @@
+"""This module finds the stored rows that an import gives again at another time, and so corrects.
+
+A row's time is part of its key. Without this, a story that was first read in the wrong zone would stay
+visible at its early time.
+"""
+
+from datetime import timedelta
+
+import polars as pl
+
+from citedesk.market.schema import ACTIONS, INSIDERS, MACRO, NEWS, POSTS, STATEMENTS, Table
+
+_ANY_ZONE = timedelta(hours=27)
+_UNTIL_NEXT_YEAR = timedelta(days=330)
+_SAME_ROW = {
+    NEWS.name: ["company", "headline"],
+    POSTS.name: ["company", "text"],
+    STATEMENTS.name: ["company", "metric", "period_start", "period_end", "value"],
+    INSIDERS.name: [name for name in INSIDERS.key if name != "known_at"],
+    MACRO.name: ["company", "period", "value", "source"],
+    ACTIONS.name: ["company", "kind", "value", "source"],
+}
+"""Rows that agree in these columns may be one row at two times."""
+
+
+def corrected_rows(table: Table, stored: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Return the stored rows that `new` repeats at another time, and not at their own."""
+    if table.name not in _SAME_ROW or stored.is_empty():
+        return stored.clear()
+    same = _SAME_ROW[table.name]
+    candidates = stored.join(new.select(same), on=same, how="semi", nulls_equal=True, maintain_order="left")
+    absent = candidates.join(new, on=table.key, how="anti", nulls_equal=True, maintain_order="left")
+    if absent.is_empty():
+        return absent
+    unseen = _with_context(table, candidates, new).join(
+        candidates, on=table.key, how="anti", nulls_equal=True
+    )
+    pairs = absent.with_row_index().join(unseen, on=same, nulls_equal=True, suffix="_new")
+    return absent[pairs.filter(_is_a_correction(table))["index"].unique().sort()]
+
+
+def _with_context(table: Table, candidates: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Add to the new rows what their neighbours say about them."""
+    if table is STATEMENTS:
+        newest = pl.col("period_end").max().over("company", "known_at")
+        return new.with_columns(comparative=pl.col("period_end") < newest)
+    if table is MACRO:  # FRED dates every value by the day that it was asked, unless told otherwise
+        one_release = (pl.col("known_at").n_unique() == 1) & (pl.col("period").n_unique() > 1)
+        return new.with_columns(one_release=one_release.over("company"))
+    if table in (NEWS, POSTS):
+        same = [*_SAME_ROW[table.name], "source"]
+        seen = new.join(
+            candidates.select(same).unique().with_columns(seen=True), on=same, how="left", nulls_equal=True
+        )
+        return seen.with_columns(same_file=pl.col("seen").is_not_null().mean().over("source") > 0.5)
+    return new
+
+
+def _is_a_correction(table: Table) -> pl.Expr:
+    shift = (pl.col("known_at_new") - pl.col("known_at")).abs()
+    if table is STATEMENTS:  # a later filing repeats earlier periods for comparison, which corrects nothing
+        return ~pl.col("comparative") & ~pl.col("assumed_new").fill_null(False) & (shift < _UNTIL_NEXT_YEAR)
+    if table is INSIDERS:
+        return ~pl.col("assumed_new").fill_null(False)
+    if table is MACRO:
+        return ~pl.col("assumed_new").fill_null(False) & (shift < timedelta(days=45)) & ~pl.col("one_release")
+    if table is ACTIONS:
+        return shift <= timedelta(days=7)
+    # Without ids of their own, only the same file can say that two equal headlines are one story.
+    same_source = pl.col("source") == pl.col("source_new")
+    return (pl.col("id") == pl.col("id_new")) | (same_source & (pl.col("same_file") | (shift <= _ANY_ZONE)))
