@@ -25,6 +25,19 @@ def encoding_of(data: bytes) -> str:
     return "utf-8-sig" if match.encoding == "utf_8" else codecs.lookup(match.encoding).name
 
 
-def decode(data: bytes) -> str:
+def checked_encoding(data: bytes, stated: str) -> str:
+    """Return the name of the codec that the user stated, or raise an error if it cannot read the bytes."""
+    try:
+        data.decode(stated)
+        name = codecs.lookup(stated).name
+    except LookupError:
+        message = f"--encoding {stated} is not known. Give one such as utf-8, cp1252, gbk or shift-jis."
+        raise CitedeskError("bad_option", message) from None
+    except UnicodeError as error:
+        raise CitedeskError("bad_file", f"it is not text in {stated} ({error}). Check --encoding.") from None
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
     """Return the text of a whole file, with every line ending in `\\n`."""
-    return data.decode(encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")
+    return data.decode(encoding or encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")

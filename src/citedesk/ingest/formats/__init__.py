@@ -1,6 +1,7 @@
 """This package turns a file into raw tables. It tells the format from the content, never from the name."""
 
 import io
+import re
 import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -15,11 +16,13 @@ from citedesk.ingest.formats.workbooks import read_workbook
 from citedesk.ingest.raw import MAX_BYTES, RawTable, check_column_count, no_table, too_large
 from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.feeds import read_feed
-from citedesk.ingest.vendors.markup import xml_text
+from citedesk.ingest.vendors.markup import MAX_XML, xml_text
 from citedesk.ingest.vendors.ownership import read_ownership
-from citedesk.text.decoding import decode, encoding_of
+from citedesk.text.decoding import checked_encoding, decode, encoding_of
 
 _OPENING = 2_048
+_BRACKETED_HEADINGS = re.compile(r"<[^<>]+> *[,;|]|<[^<>]+>(?:\t<[^<>/]+>)+\s*?[\r\n]+\s*+(?!<)")
+"""MetaTrader and Stooq put each heading of a table in angle brackets."""
 
 
 def read_file(
@@ -27,8 +30,13 @@ def read_file(
     mapping: Mapping[str, str],
     context: ImportContext,
     advance: Callable[[int], None] = lambda _: None,
+    *,
+    encoding: str | None = None,
 ) -> list[RawTable]:
-    """Return the tables in a file. `advance` is called with the number of bytes read so far."""
+    """Return the tables in a file. `advance` is called with the number of bytes read so far.
+
+    A text file is read in `encoding` if one is given, and otherwise in the one that is detected.
+    """
     try:
         if path.stat().st_size > MAX_BYTES:
             raise too_large()
@@ -39,13 +47,13 @@ def read_file(
             return read_workbook(read_whole(path), mapping)
         if start.startswith(b"%PDF"):
             raise no_table("it is a PDF. Export its table as CSV or xlsx.")
-        encoding = _text_encoding(path)
+        encoding = _text_encoding(path, encoding)
         text = start.decode(encoding, errors="ignore").lstrip()
-        if text.startswith("<") and not text.upper().startswith("<TICKER>"):
-            text = xml_text(read_whole(path))
+        if text.startswith("<") and not _BRACKETED_HEADINGS.match(text):
+            text = xml_text(read_whole(path, MAX_XML).decode(encoding).encode())
             return [read_ownership(text) if "<ownershipDocument" in text[:_OPENING] else read_feed(text)]
         if text.startswith("{") or "".join(text[:200].split()).startswith(("[{", "[[", "[]")):
-            return read_json(decode(read_whole(path)), context)
+            return read_json(decode(read_whole(path), encoding), context)
         return [read_delimited(path, encoding, mapping, advance)]
     except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
         cause = str(error).partition("\n")[0]
@@ -69,9 +77,11 @@ def _start(path: Path) -> bytes:
         return stream.read(_OPENING)
 
 
-def _text_encoding(path: Path) -> str:
+def _text_encoding(path: Path, stated: str | None) -> str:
     """Return the encoding of the whole file, since its only accent may be on the last line."""
     content = b"".join(read_blocks(path))
+    if stated:
+        return checked_encoding(content, stated)
     try:
         return encoding_of(content)
     except CitedeskError as error:

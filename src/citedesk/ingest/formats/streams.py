@@ -46,11 +46,11 @@ def read_blocks(path: Path, limit: int = MAX_BYTES) -> Iterator[bytes]:
             yield block
 
 
-def read_whole(path: Path) -> bytes:
-    """Return all of the unzipped content."""
-    if path.stat().st_size > MAX_DOCUMENT:
-        raise too_large(MAX_DOCUMENT)
-    return b"".join(read_blocks(path, MAX_DOCUMENT))
+def read_whole(path: Path, limit: int = MAX_DOCUMENT) -> bytes:
+    """Return all of the unzipped content, or refuse it if it is over `limit` bytes."""
+    if path.stat().st_size > limit:
+        raise too_large(limit)
+    return b"".join(read_blocks(path, limit))
 
 
 def check_compression_ratio(unzipped: int, zipped: int) -> None:

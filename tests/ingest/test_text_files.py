@@ -1,0 +1,46 @@
+"""A text file is told from markup, and is read in the encoding that it was saved in."""
+
+import json
+
+import pytest
+
+from citedesk import CitedeskError
+from citedesk.ingest.formats import read_file
+from citedesk.ingest.vendors.context import ImportContext
+
+FEED = (
+    "<rss>\t<channel>\n<item><title>{}</title><pubDate>Fri, 14 Jun 2024 10:00:00 GMT</pubDate></item>"
+    "</channel></rss>"
+)
+
+
+def table_of(tmp_path, content, **options):
+    (tmp_path / "file").write_bytes(content)
+    return read_file(tmp_path / "file", {}, ImportContext(), **options)[0]
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ",", ";"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_headings_in_angle_brackets_are_a_table(tmp_path, delimiter, encoding):
+    text = "<DATE>,<CLOSE>\r\n2024.06.14,5\r\n".replace(",", delimiter)
+    table = table_of(tmp_path, text.encode(encoding))
+    assert table.headings == ["<DATE>", "<CLOSE>"]
+    assert table.cells["1"].to_list() == ["5"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,headline\n2024-06-14,Рост\n",
+        json.dumps([{"headline": "Рост"}], ensure_ascii=False),
+        FEED.format("Рост"),
+    ],
+)
+def test_a_stated_encoding_overrides_detection(tmp_path, text):
+    assert "Рост" in table_of(tmp_path, text.encode("cp1251"), encoding="windows-1251").cells.row(0)
+
+
+@pytest.mark.parametrize(("stated", "cause"), [("utf-8", "not text in utf-8"), ("hex", "not known")])
+def test_a_stated_encoding_that_does_not_fit_is_refused(tmp_path, stated, cause):
+    with pytest.raises(CitedeskError, match=cause):
+        table_of(tmp_path, "ticker,name\nOR,L’Oréal\n".encode("cp1252"), encoding=stated)
