@@ -1,5 +1,7 @@
 """This module holds the options with which a user settles how a file is read."""
 
+import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -8,7 +10,19 @@ from citedesk.errors import CitedeskError
 from citedesk.ingest.headers import KINDS, field_of
 from citedesk.market.schema import BASES
 from citedesk.market.symbols import normalize
+from citedesk.text.formatting import HUNDREDTHS
 
+HUNDREDTH_SPELLINGS = {"GBX": "GBp", "PENCE": "GBp", "ZAC": "ZAc", "ZAX": "ZAc"}
+"""These are other names, in capitals, for the units that are a hundredth of a currency."""
+_SCALES = {
+    "unit": 1.0,
+    "one": 1.0,
+    "thousand": 1e3,
+    "lakh": 1e5,
+    "million": 1e6,
+    "crore": 1e7,
+    "billion": 1e9,
+}
 _CHOICES = {"kind": tuple(KINDS), "basis": BASES, "date_order": ("dmy", "mdy"), "decimal": (".", ",")}
 
 
@@ -23,6 +37,13 @@ class ImportOptions:
     basis: str | None = None
     date_order: str | None = None
     decimal: str | None = None
+    market: str | None = None
+    """Symbols that name no market trade on this one, such as `NSE` or `XLON`."""
+    currency: str | None = None
+    """This is a code such as `GBP`, or `GBp` for pence."""
+    scale: str | float | None = None
+    """Statements' amounts are counted in this, such as `millions` or 1000. `multiplier` gives it as a number."""
+    encoding: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """This maps a field to the heading that holds it, or to "" if no column does."""
 
@@ -41,6 +62,46 @@ class ImportOptions:
         except (ZoneInfoNotFoundError, ValueError, OSError):
             message = f"--tz {self.tz!r} is not a time zone. Use a name such as UTC or America/New_York."
             raise CitedeskError("bad_option", message) from None
+        if self.currency is not None:
+            object.__setattr__(self, "currency", _currency_code(self.currency))
+        if self.scale is not None:
+            _multiplier(self.scale)
+        if self.encoding is not None:
+            _check_encoding(self.encoding)
+
+    @property
+    def multiplier(self) -> float | None:
+        """Return the number that `scale` stands for, if it was given."""
+        return None if self.scale is None else _multiplier(self.scale)
+
+
+def _multiplier(scale: str | float) -> float:
+    word = str(scale).strip().lower()
+    try:
+        number = _SCALES.get(word.removesuffix("s")) or float(word.replace(",", ""))
+    except ValueError:
+        number = math.nan
+    if not (number >= 1 and math.log10(number).is_integer()):
+        fix = "Use units, thousands, millions, billions, or a power of ten such as 1000."
+        raise CitedeskError("bad_option", f"--scale cannot be {scale!r}. {fix}")
+    return number
+
+
+def _currency_code(text: str) -> str:
+    text = text.strip()
+    code = text if text in HUNDREDTHS else HUNDREDTH_SPELLINGS.get(text.upper(), text.upper())
+    if not re.fullmatch("[A-Za-z]{3}", code):
+        fix = "Use a code such as USD or GBP, or GBp for pence."
+        raise CitedeskError("bad_option", f"--currency cannot be {text!r}. {fix}")
+    return code
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        message = f"--encoding {name!r} is not an encoding. Use a name such as utf-8, gbk or shift_jis."
+        raise CitedeskError("bad_option", message) from None
 
 
 def _by_field(name: str, heading: str) -> tuple[str, str]:

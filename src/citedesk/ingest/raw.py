@@ -8,6 +8,7 @@ from typing import Any, Self
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.layouts import Layout
 
 LINE = "_line"
 ORIGIN = "_origin"
@@ -36,6 +37,8 @@ class RawTable:
     """Each pair is a cause and its effect on the table, for the import's report."""
     from_json: bool = False
     """In a JSON table, a number in quotation marks is taken to have a decimal point."""
+    layout: Layout | None = None
+    """This is the vendor's layout, once it has been recognised."""
 
     @property
     def title(self) -> str:

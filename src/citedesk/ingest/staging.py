@@ -10,6 +10,7 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.ingest.headers import KINDS, WHEN, kind_of, match_headings, missing_fields
 from citedesk.ingest.kinds import READERS
+from citedesk.ingest.layouts import layout_of
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import ORIGIN, RawTable, no_table
 from citedesk.ingest.shapes import to_long_format
@@ -49,10 +50,13 @@ class Staging:
                 FileReport(path=path or name, format=raw.format, kinds=[], rows=0, flaws=flaws)
             )
             return
-        table = raw if "kind" in raw.implied else to_long_format(raw, name, options.columns, options.kind)
-        raw.cells = raw.cells if table is raw else pl.DataFrame()
-        places = match_headings(table.headings, options.columns)
-        kind = table.implied.get("kind") or options.kind or kind_of(places)
+        table, places = _arranged(raw, name, options)
+        kind = (
+            table.implied.get("kind")
+            or options.kind
+            or (table.layout and table.layout.kind)
+            or kind_of(places)
+        )
         if kind is None or missing_fields(kind, {*places, "symbol"}):  # a ticker can come from elsewhere
             raise _unrecognised(table, places, kind)
         columns = {field: table.headings[place].strip() for field, place in places.items() if field != ORIGIN}
@@ -72,8 +76,27 @@ class Staging:
             ignored=[h for n, h in enumerate(table.headings) if n not in places.values() and h.strip()][:100],
             preview=_preview(conformed[kind]),
             flaws=parser.flaws,
+            layout=table.layout.name if table.layout else None,
+            assumptions=parser.assumptions,
         )
         self.reports.append(report)
+
+
+def _arranged(raw: RawTable, name: str, options: ImportOptions) -> tuple[RawTable, dict[str, int]]:
+    """Return the table in long form with its vendor's layout recognised, and each field's position in it."""
+    if "kind" in raw.implied:
+        return raw, match_headings(raw.headings, options.columns)
+    layout = layout_of(raw.headings, match_headings(raw.headings, options.columns), name)
+    table = raw if layout and layout.kind else to_long_format(raw, name, options.columns, options.kind)
+    if table is not raw:
+        raw.cells = pl.DataFrame()
+        layout = layout_of(table.headings, match_headings(table.headings, options.columns), name)
+    table.layout = layout
+    # A heading that the user has given to a field is no longer the layout's to give.
+    taken = {heading.strip().casefold() for heading in options.columns.values() if heading}
+    usual = layout.mapping(table.headings) if layout else {}
+    mapping = {field: heading for field, heading in usual.items() if heading.strip().casefold() not in taken}
+    return table, match_headings(table.headings, {**mapping, **options.columns})
 
 
 def _read(parser: TableParser, kind: str) -> dict[str, pl.DataFrame]:

@@ -8,6 +8,7 @@ from datetime import date
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.layouts import Conventions, heading_key
 from citedesk.ingest.naming import ticker_in
 from citedesk.ingest.numbers import decimal_mark, parse_numbers
 from citedesk.ingest.options import ImportOptions
@@ -16,7 +17,7 @@ from citedesk.ingest.times import parse_times
 from citedesk.market.calendar import FIRST_DAY, LAST_DAY, build_calendar
 from citedesk.market.schema import NAME, UTC_TIME
 from citedesk.market.symbols import listing_of, normalize
-from citedesk.records.imports import Flaw
+from citedesk.records.imports import Assumption, Flaw
 from citedesk.text.figures import CURRENCIES
 from citedesk.text.formatting import HUNDREDTHS
 
@@ -39,11 +40,12 @@ class TableParser:
         """Take over the raw table's cells, so that each column's text is freed once it is read."""
         self.name, self.raw, self.places, self.options = name, raw, places, options
         self.flaws: list[Flaw] = []
+        self.assumptions: list[Assumption] = []
         self.unreadable_numbers: list[Flaw] = []
         self.needs_ticker = False  # whether --ticker would have saved rows that were refused
         misfit = "a different number of cells from the header" if raw.delimiter else "not a JSON object"
         self._record(misfit, REFUSED, pl.Series(raw.malformed_lines))
-        self.frame = raw.cells.select(LINE, **{field: str(place) for field, place in places.items()})
+        self.frame = self._wanted_rows().select(LINE, **{field: str(n) for field, n in places.items()})
         raw.cells = pl.DataFrame()
         for field in places:
             if self.frame[field].dtype in (pl.String, pl.Categorical, pl.Enum):
@@ -96,6 +98,21 @@ class TableParser:
         if (flaw := Flaw(cause=cause, effect=effect, count=len(self.frame))) not in self.flaws:
             self.flaws.append(flaw)
 
+    def assume(self, what: str, value: str, why: str, flag: str) -> None:
+        """Record what was taken for the file, the reason, and the flag that changes it."""
+        if (taken := Assumption(what=what, value=value, why=why, flag=flag)) not in self.assumptions:
+            self.assumptions.append(taken)
+
+    @property
+    def conventions(self) -> Conventions:
+        """Return the conventions of the vendor's layout, which are empty for a plain table."""
+        return self.raw.layout.conventions if self.raw.layout else Conventions()
+
+    @property
+    def by_convention(self) -> str:
+        """Return the reason to give for an assumption that comes from the vendor's layout."""
+        return f"the convention of {self.raw.layout.name if self.raw.layout else self.raw.format}"
+
     def currency(self, *amounts: str) -> None:
         """Set `currency` from its own column, or from a code or a sign in these columns' headings or cells."""
         present = [name for name in amounts if name in self.places]
@@ -134,7 +151,10 @@ class TableParser:
         """
         present = [name for name in names if self.has(name)]
         own = {
-            name: self.options.decimal or self.raw.implied.get("decimal") or decimal_mark([self.frame[name]])
+            name: self.options.decimal
+            or self.raw.implied.get("decimal")
+            or decimal_mark([self.frame[name]])
+            or self.conventions.decimal
             for name in present
         }
         votes = Counter(filter(None, own.values())).most_common()
@@ -208,6 +228,7 @@ class TableParser:
         zone = (
             self.options.tz
             or self.raw.implied.get("tz")
+            or self.conventions.tz
             or ("UTC" if "utc" in self.heading(name).lower() else None)
         )
         if len(clocked) and not zone:
@@ -260,6 +281,19 @@ class TableParser:
             self.refuse(
                 ~pl.struct(key).is_last_distinct(), "a later line gives other values for the same thing"
             )
+
+    def _wanted_rows(self) -> pl.DataFrame:
+        """Return the raw cells without the rows that the vendor's layout passes over."""
+        cells, keys = self.raw.cells, [heading_key(heading) for heading in self.raw.headings]
+        for heading, values in self.raw.layout.keep.items() if self.raw.layout else ():
+            if heading_key(heading) in keys:
+                cell = pl.col(str(keys.index(heading_key(heading)))).cast(pl.String).str.strip_chars()
+                unwanted = (cell != "") & ~cell.str.to_uppercase().is_in([value.upper() for value in values])
+                self._record(
+                    f"a {heading} other than {', '.join(values)}", REFUSED, cells.filter(unwanted)[LINE]
+                )
+                cells = cells.remove(unwanted)
+        return cells
 
     def _keep(self, where: pl.Expr) -> None:
         if not self.frame.select(where.all()).item():  # filtering copies every column
@@ -314,7 +348,7 @@ class TableParser:
             times = parse_times(column, self.options.date_order)
         except CitedeskError:  # the file's other dates may settle it
             together = pl.concat([column.cast(pl.String), *self._written_dates])
-            times = parse_times(together, None).head(len(column))
+            times = parse_times(together, self.conventions.date_order).head(len(column))
         times = times.with_columns(
             pl.when(local.dt.date().is_between(earliest, LAST_DAY, closed="none")).then(local)
         )

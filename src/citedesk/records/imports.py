@@ -18,6 +18,16 @@ class Flaw(Record):
     """These are the line numbers of the first thousand such rows."""
 
 
+class Assumption(Record):
+    """An assumption is something that an import took for a file, such as its currency."""
+
+    what: str
+    value: str
+    why: str
+    flag: str
+    """This flag of `citedesk import` changes it."""
+
+
 class FileReport(Record):
     """This says how one file was read."""
 
@@ -31,6 +41,9 @@ class FileReport(Record):
     preview: list[dict[str, str]] = []
     """These are the first rows, as they were understood."""
     flaws: list[Flaw] = []
+    layout: str | None = None
+    """This names the vendor's layout that the file has, if it has a known one."""
+    assumptions: list[Assumption] = []
 
 
 class TableChange(Record):

@@ -1,7 +1,5 @@
 """This module reads daily bars, splits and dividends, and ready-made signal inputs."""
 
-import re
-
 import polars as pl
 
 from citedesk.errors import CitedeskError
@@ -110,7 +108,7 @@ def _basis(parser: TableParser, has_close: bool, has_adjusted: bool) -> str:
 
     A plain table is taken as traded.
     """
-    headings = {heading.strip() for heading in parser.raw.headings}
+    layout = parser.raw.layout
     if not has_close:
         basis, sign = "adjusted", "only an adjusted close"
     elif (
@@ -119,14 +117,10 @@ def _basis(parser: TableParser, has_close: bool, has_adjusted: bool) -> str:
         and ("split" in parser.places or _shows_its_splits(parser))
     ):
         return "traded"
-    elif has_adjusted:
-        basis, sign = "splits", "an adjusted close beside the close, as Yahoo writes"
-    elif "stock_splits" in parser.places:
-        basis, sign = "adjusted", "the columns of yfinance's adjusted history"
-    elif (parser.frame["volume"] % 1 != 0).any() or re.search(r"_[a-z]{2}_d\b|_us_d_", parser.name):
-        basis, sign = "adjusted", "the fractional volumes or the file name of Stooq"
-    elif "Close/Last" in headings or ("Vol." in headings and headings & {"Change %", "% var."}):
-        basis, sign = "splits", "the columns of Nasdaq's or Investing.com's download"
+    elif layout and layout.conventions.basis:
+        basis, sign = layout.conventions.basis, layout.name
+    elif (parser.frame["volume"] % 1 != 0).any():
+        basis, sign = "adjusted", "the fractional volumes of Stooq"
     else:
         return "traded"
     meaning = "adjusted for later splits" + (" and dividends" if basis == "adjusted" else "")
