@@ -51,8 +51,12 @@ def _write(folder, stocks):
         open=close, high=close * 1.01, low=close * 0.99
     ).write_csv(folder / "prices.csv", float_precision=2)
 
-    count = 500 * stocks
-    ticker, amount = tickers.gather(random.integers(stocks, size=count)), pl.col("amount")
+    stories(tickers, 500 * stocks, random).write_csv(folder / "news.csv")
+
+
+def stories(tickers, count, random):
+    """Make stories about the tickers, spread over five years."""
+    ticker, amount = tickers.gather(random.integers(len(tickers), size=count)), pl.col("amount")
     ago = random.integers(5 * 365 * 86_400, size=count).astype("timedelta64[s]")
     columns = {
         "ticker": ticker,
@@ -60,12 +64,12 @@ def _write(folder, stocks):
         "event": random.choice(EVENTS, count),
         "amount": random.integers(100, 999, count),
     }
-    pl.DataFrame(columns).select(
+    return pl.DataFrame(columns).select(
         "ticker",
         pl.col("published_at").dt.strftime("%FT%TZ"),
         headline=pl.format("{} Industries {} worth ${} million", "ticker", "event", amount),
         body=pl.format(LEAD, amount),
-    ).write_csv(folder / "news.csv")
+    )
 
 
 def _copies(folder):

@@ -84,7 +84,9 @@ def test_parquet_gives_what_csv_gives(workspace, tmp_path):
         assert change.unchanged, name
         assert change.added == 0, name
         assert change.updated == 0, name
-    assert [name.partition("-")[0] for name in before - files(workspace).keys()] == ["imports"]  # only the log
+    assert [name.partition("-")[0] for name in before - files(workspace).keys()] == [
+        "imports"
+    ]  # only the log
 
 
 def test_a_correction_replaces_and_an_empty_cell_erases_nothing(empty):

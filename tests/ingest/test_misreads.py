@@ -34,8 +34,8 @@ def test_refused(empty, name, text, cause):
 @pytest.mark.parametrize(
     ("name", "text", "table", "expected"),
     [
-        ("ACME", "date,close,adjClose\n2024-06-13,400,100\n2024-06-14,101,101", PRICES, {"basis": "traded"}),
-        ("ACME", "date,close,adjClose,splitFactor\n2024-06-14,101,100,1", PRICES, {"basis": "traded"}),
+        ("ACME", "date,close,adjClose\n2024-06-13,400,100\n2024-06-14,101,101", PRICES, {"as_traded": True}),
+        ("ACME", "date,close,adjClose,splitFactor\n2024-06-14,101,100,1", PRICES, {"as_traded": True}),
         (
             "ACME",
             f"Date,Close (adjusted),Close (raw),Volume (millions)\n{DAY},1,2,3.5",

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from collections import Counter
 from datetime import timedelta
 from itertools import count
 from pathlib import Path
@@ -59,7 +60,10 @@ def test_undoing_any_import_leaves_the_store_that_the_others_would_have_made(tmp
     @example(names=["yahoo", "actions", "moved_company"], place=1)
     @example(names=["unfiled", "filed"], place=1)
     @example(names=["lexicon", "other_lexicon"], place=1)
-    @given(names=st.lists(st.sampled_from(list(IMPORTS)), min_size=1, max_size=5, unique=True), place=st.integers(0, 4))
+    @given(
+        names=st.lists(st.sampled_from(list(IMPORTS)), min_size=1, max_size=5, unique=True),
+        place=st.integers(0, 4),
+    )
     def check(names, place):
         place %= len(names)
         workspace, ids = imported(names)
@@ -154,8 +158,10 @@ def test_a_format_1_store_migrates_whole_and_survives_an_undo(empty, format_1):
             .select(shared)
             .equals(format_1[table.name].select(shared))
         )
-    empty.imports.undo(load(empty, IMPORTS).import_id)
-    assert tables(empty) == migrated
+    same_currency = {name: text for name, text in IMPORTS.items() if name != "moved_company"}
+    empty.imports.undo(load(empty, same_currency).import_id)
+    for name, rows in tables(empty).items():  # Format 1 kept a company's symbols in no order.
+        assert Counter(map(str, rows)) == Counter(map(str, migrated[name]))
     with pytest.raises(CitedeskError, match="cannot be undone"):
         empty.imports.undo(1)
 

@@ -129,7 +129,7 @@ class Merge:
         moved = min(len(corrected), result.change.added)
         if moved:
             self.notes.append(
-                f"{moved:,} rows of {table.name} came with another time, and replace the earlier ones."
+                f"Rows of {table.name} that came with another time, and replace the earlier ones: {moved:,}."
             )
         counts = result.change + TableChange(added=-moved, updated=moved)
         self.counts[table.name] = counts

@@ -257,7 +257,8 @@ class Backtest(Record):
     tables: dict[str, str] = {}
     """These Parquet files hold what `returns` and `weights` give."""
 
-    _in_memory: dict[str, Callable[[], pl.DataFrame]] = PrivateAttr(default_factory=dict)
+    _tables: dict[str, Callable[[], pl.DataFrame]] = PrivateAttr(default_factory=dict)
+    """A backtest that has just run makes the same tables from memory."""
 
     def returns(self) -> pl.DataFrame:
         """Return `date`, `until`, `strategy`, `gross`, `net` and `turnover`. The desk's are from its first run."""
@@ -268,8 +269,8 @@ class Backtest(Record):
         return self._table("weights")
 
     def _table(self, name: str) -> pl.DataFrame:
-        if name in self._in_memory:
-            return self._in_memory[name]()
+        if name in self._tables:
+            return self._tables[name]()
         if name in self.tables and Path(self.tables[name]).is_file():
             return pl.read_parquet(self.tables[name], glob=False)
         cause = (

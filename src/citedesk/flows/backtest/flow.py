@@ -207,12 +207,12 @@ def _recorded(experiment: Experiment, model: Settings) -> dict[str, Any]:
 def _finish(
     run: Run, experiment: Experiment, result: Backtest, documents: dict[str, Any], progress: OnShare
 ) -> Backtest:
-    result._in_memory = {"returns": experiment.returns_table, "weights": experiment.weights_table}
+    result._tables = {"returns": experiment.returns_table, "weights": experiment.weights_table}
     grown = curves(result)
     result.files["html"] = run.files.add(
         "html", f"reports/backtest-{run.id}.html", tear_sheet(result, grown).encode()
     )
-    for name, table in result._in_memory.items():
+    for name, table in result._tables.items():
         if name == "returns" or result.stocks * result.decision_dates <= _MOST_WEIGHTS_KEPT:
             table().write_parquet(content := io.BytesIO())
             result.tables[name] = run.files.add(
