@@ -180,3 +180,18 @@ def test_a_migration_that_dies_loses_nothing(empty, format_1, monkeypatch):
             empty.coverage()
     assert json.loads((empty.home / "store/manifest.json").read_text())["format"] == 1
     assert Workspace().coverage().tables["prices"].rows == len(format_1["prices"])
+
+
+def test_an_amended_filing_leaves_the_original_visible_from_its_own_date(empty):
+    heading = "ticker,period_start,period_end,filed,revenue,net_income\nACME,2024-01-01,2024-03-31,"
+    load(empty, {"bars": IMPORTS["bars"], "original": f"{heading}2024-05-01,500,50\n"})
+    before = empty.evidence("ACME", DAY)
+    load(empty, {"amendment": f"{heading}2024-08-01,500,40\n"})
+    assert empty.evidence("ACME", DAY) == before
+
+
+@pytest.mark.parametrize("again", ["2024-06-13T10:05Z", "2024-09-12T10:00Z"])
+def test_a_headline_that_comes_back_in_a_rolling_file_is_another_story(empty, again):
+    for moment in ("2024-06-12T10:00Z", again):
+        load(empty, {"today": f"ticker,published_at,headline\nACME,{moment},Stocks to watch\n"})
+    assert empty.coverage().tables["news"].rows == 2

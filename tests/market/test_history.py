@@ -219,3 +219,74 @@ def test_a_file_read_again_with_its_dates_moved_replaces_itself(fresh):
     assert workspace.evidence("ACME", DAYS[50]).facts["close"].value == STOCK.closes[49]
     assert workspace.coverage().tables["prices"].first == DAYS[1]
     assert gaps(workspace, 100) == set()
+
+
+def spoiled(bars, day, factor):
+    wrong = pl.when(pl.col("date") == DAYS[day]).then(factor).otherwise(1)
+    return bars.with_columns(pl.col(pl.Float64) * wrong)
+
+
+@pytest.mark.parametrize(
+    ("basis", "factor", "fix"),
+    [
+        ("traded", 10, {"first": 90, "last": 90}),
+        ("splits", 1.03, {"first": 90, "last": 90}),
+        ("splits", 0.97, {"last": 150}),
+        ("adjusted", 0.97, {"last": 110}),
+    ],
+)
+def test_a_wrong_bar_is_corrected_by_one_row_or_by_a_download_on_another_scale(fresh, basis, factor, fix):
+    first, later = STOCK.download(basis, last=90), STOCK.download(basis, **fix)
+    workspace = fresh(spoiled(first, 90, factor), later)
+    right = fresh(first, later)
+    assert workspace.evidence("ACME", DAYS[90]).facts["close"].value == pytest.approx(STOCK.closes[90])
+    assert weekly_returns(workspace) == pytest.approx(weekly_returns(right))
+
+
+def test_traded_prices_keep_the_dividends_of_an_adjusted_file_that_they_replace(fresh):
+    adjusted = STOCK.download("adjusted")
+    assert weekly_returns(fresh(adjusted, STOCK.download("traded"))) == pytest.approx(
+        weekly_returns(fresh(adjusted))
+    )
+
+
+def test_dividends_as_paid_add_nothing_to_a_file_that_shows_them_on_another_scale(fresh):
+    bars = STOCK.download("splits", last=110, saved=150)
+    assert weekly_returns(fresh(bars, STOCK.actions())) == pytest.approx(weekly_returns(fresh(bars)))
+
+
+def test_a_table_of_dividends_adjusted_for_later_splits_is_restored(fresh):
+    shares = np.cumprod(STOCK.ratios)
+    adjusted = Stock(STOCK.closes, STOCK.ratios, np.where(STOCK.dividends > 0, 1.0, 0))
+    paid = Stock(STOCK.closes, STOCK.ratios, adjusted.dividends * shares[-1] / shares)
+    workspace, right = (fresh(STOCK.download("traded"), STATEMENT, one.actions()) for one in (adjusted, paid))
+    assert workspace.evidence("ACME", DAYS[40]).facts["dividend"].value == 2
+    assert weekly_returns(workspace) == pytest.approx(weekly_returns(right))
+
+
+def test_an_action_that_two_sources_date_differently_counts_once(fresh):
+    workspace = fresh(STOCK.download("splits"), STOCK.actions())
+    expected = figures(workspace), weekly_returns(workspace)
+    record_dates = STOCK.actions(["split"]).filter(pl.col("split") != 1)
+    result = load(workspace, {"other": record_dates.with_columns(pl.col("ex_date").dt.offset_by("-9d"))})
+    assert "is taken for the same one" in " ".join(result.notes)
+    assert (figures(workspace), weekly_returns(workspace)) == expected
+
+
+def test_a_small_split_is_seen_where_an_adjusted_file_spans_it(fresh):
+    stock = Stock(STOCK.closes * np.cumprod(STOCK.ratios), np.ones(len(DAYS)), STOCK.dividends)
+    stock.closes[100:] /= 1.25
+    stock.ratios[100] = 1.25
+    both, adjusted = (
+        fresh(stock.download("traded"), stock.download("splits")),
+        fresh(stock.download("splits")),
+    )
+    assert weekly_returns(both) == pytest.approx(weekly_returns(adjusted))
+
+
+def test_a_file_in_pounds_that_overlaps_one_in_pence_is_a_change_of_unit(empty):
+    load(empty, {"pence": prices("KILN.L", [400] * 30, "2024-06-07")})
+    load(empty, {"pounds": prices("KILN.L", [4.0] * 20)})
+    evidence = empty.evidence("KILN.L", DAYS[END])
+    assert evidence.facts["close"].value == 400
+    assert "price_unit" in {gap.code for gap in evidence.gaps}

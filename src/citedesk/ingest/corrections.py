@@ -10,7 +10,9 @@ import polars as pl
 
 from citedesk.market.schema import ACTIONS, INSIDERS, MACRO, NEWS, POSTS, STATEMENTS, Table
 
-_ANY_ZONE = timedelta(hours=27)
+_ANOTHER_ZONE = timedelta(hours=20)
+"""This is short of a day, since some headlines come back every morning."""
+_FEWEST_REPEATS = 3
 _UNTIL_NEXT_YEAR = timedelta(days=330)
 _SAME_ROW = {
     NEWS.name: ["company", "headline"],
@@ -32,18 +34,27 @@ def corrected_rows(table: Table, stored: pl.DataFrame, new: pl.DataFrame) -> pl.
     absent = candidates.join(new, on=table.key, how="anti", nulls_equal=True, maintain_order="left")
     if absent.is_empty():
         return absent
-    unseen = _with_context(table, candidates, new).join(
+    unseen = _with_context(table, stored, candidates, new).join(
         candidates, on=table.key, how="anti", nulls_equal=True
     )
     pairs = absent.with_row_index().join(unseen, on=same, nulls_equal=True, suffix="_new")
     return absent[pairs.filter(_is_a_correction(table))["index"].unique().sort()]
 
 
-def _with_context(table: Table, candidates: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+def _with_context(
+    table: Table, stored: pl.DataFrame, candidates: pl.DataFrame, new: pl.DataFrame
+) -> pl.DataFrame:
     """Add to the new rows what their neighbours say about them."""
     if table is STATEMENTS:
         newest = pl.col("period_end").max().over("company", "known_at")
-        return new.with_columns(comparative=pl.col("period_end") < newest)
+        figure = ["company", "metric", "period_start", "period_end"]
+        has_figure = pl.struct(figure).is_in(stored.select(pl.struct(figure)).to_series().implode())
+        same = _SAME_ROW[table.name]
+        has_value = pl.struct(same).is_in(candidates.select(pl.struct(same)).to_series().implode())
+        return new.with_columns(
+            comparative=pl.col("period_end") < newest,
+            restates=(has_figure & ~has_value).any().over("company", "known_at", "period_end"),
+        )
     if table is MACRO:  # FRED dates every value by the day that it was asked, unless told otherwise
         one_release = (pl.col("known_at").n_unique() == 1) & (pl.col("period").n_unique() > 1)
         return new.with_columns(one_release=one_release.over("company"))
@@ -52,20 +63,28 @@ def _with_context(table: Table, candidates: pl.DataFrame, new: pl.DataFrame) -> 
         seen = new.join(
             candidates.select(same).unique().with_columns(seen=True), on=same, how="left", nulls_equal=True
         )
-        return seen.with_columns(same_file=pl.col("seen").is_not_null().mean().over("source") > 0.5)
+        repeats = pl.col("seen").is_not_null()
+        mostly_repeats = (repeats.mean() > 0.5) & (repeats.sum() >= _FEWEST_REPEATS)
+        return seen.with_columns(same_file=mostly_repeats.over("source"))
     return new
 
 
 def _is_a_correction(table: Table) -> pl.Expr:
     shift = (pl.col("known_at_new") - pl.col("known_at")).abs()
-    if table is STATEMENTS:  # a later filing repeats earlier periods for comparison, which corrects nothing
-        return ~pl.col("comparative") & ~pl.col("assumed_new").fill_null(False) & (shift < _UNTIL_NEXT_YEAR)
+    same_source = pl.col("source") == pl.col("source_new")
+    if table is STATEMENTS:  # a later filing repeats figures, for comparison or beside those that it restates
+        later_filing = pl.col("comparative") | (
+            pl.col("restates") & ~same_source & ~pl.col("assumed").fill_null(False)
+        )
+        return ~later_filing & ~pl.col("assumed_new").fill_null(False) & (shift < _UNTIL_NEXT_YEAR)
     if table is INSIDERS:
         return ~pl.col("assumed_new").fill_null(False)
     if table is MACRO:
         return ~pl.col("assumed_new").fill_null(False) & (shift < timedelta(days=45)) & ~pl.col("one_release")
     if table is ACTIONS:
-        return shift <= timedelta(days=7)
+        return shift < timedelta(days=6)  # some funds pay the same amount every week
+    same_id = pl.col("id") == pl.col("id_new")
+    if table is NEWS:
+        same_id |= (pl.col("url") == pl.col("url_new")).fill_null(False) & (shift <= _ANOTHER_ZONE)
     # Without ids of their own, only the same file can say that two equal headlines are one story.
-    same_source = pl.col("source") == pl.col("source_new")
-    return (pl.col("id") == pl.col("id_new")) | (same_source & (pl.col("same_file") | (shift <= _ANY_ZONE)))
+    return same_id | (same_source & (pl.col("same_file") | (shift <= _ANOTHER_ZONE)))

@@ -16,6 +16,7 @@ from citedesk.ingest.price_notes import (
     hole_notes,
     unshown_split_notes,
 )
+from citedesk.ingest.repeated_actions import without_repeats
 from citedesk.ingest.staging import Batches
 from citedesk.ingest.upsert import TURN, Upserted, upsert, without_superseded
 from citedesk.market.history.build import build_prices
@@ -163,6 +164,8 @@ class Merge:
             if copies:
                 self.notes.append(f"{copies:,} stories repeat an earlier one and are marked as copies.")
         if table is ACTIONS:
+            frame, notes = without_repeats(frame)
+            self.notes += notes
             self._new_actions |= set(result.changed["company"].unique())
         self.tables[table.name] = frame
 

@@ -137,6 +137,8 @@ def _entries(parts: Sequence[Part]) -> list[ImportEntry]:
 
 
 def _find(entries: Sequence[ImportEntry], reference: int | str) -> ImportEntry:
+    if not entries:
+        raise CitedeskError("unknown_import", "There is no import to undo: none is on record.")
     found = (
         entries[-1:]
         if reference == "last"

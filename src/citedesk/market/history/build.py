@@ -80,7 +80,7 @@ def _build_some(bars: pl.DataFrame, actions: _Actions, identity: Identity) -> pl
         "adj_close",
         *FIELDS,
     )
-    columns = {name: plain[name].to_numpy() for name in plain.columns}
+    columns = {name: plain[name].to_numpy(writable=True) for name in plain.columns}
     histories, rows, start = list[History](), [], 0
     for length, company in bars["company"].rle().struct.unnest().iter_rows():
         own = {name: values[start : start + length] for name, values in columns.items()}

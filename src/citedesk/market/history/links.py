@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from citedesk.market.doubts import BREAK, CONFLICT, DOUBTS, JUMP, SPLICE, UNIT
+from citedesk.market.history.dividends import amounts_paid
 from citedesk.market.history.inputs import ADJUSTED, TRADED, Events, Floats, ImportedBars, Integers, Mask
 from citedesk.market.history.scales import settle_scales
 from citedesk.market.history.series import Series, disagree, group_downloads
@@ -17,6 +18,7 @@ _HIDDEN_SPLIT = math.log(1.4)
 _HUNDREDFOLD, _HUNDREDFOLD_WITHIN = math.log(100), 0.25
 _SAME_RETURN, _SAME_BUT_FOR_A_DIVIDEND = 0.01, 0.04
 _SMALLEST_YIELD, _LARGEST_YIELD = 1e-4, 0.1
+_CLEAR_YIELD = 1e-3
 _SHORTEST_DIVIDEND_GAP = 50
 
 
@@ -62,6 +64,7 @@ class _Chain:
         count = len(self._days)
         self._growth, self._doubt = np.full(count, np.nan), np.full(count, NO_DOUBT, dtype=np.int8)
         self._has_dividends = np.zeros(count, dtype=bool)
+        self._total_growth = np.full(count, np.nan)
         self._joins = np.zeros(0, dtype=int)
         self._unit = np.ones(count)
         # The preferred series comes last, so that what it writes stands.
@@ -100,9 +103,12 @@ class _Chain:
                 if disagree(difference > np.where(either_adjusted, _SAME_BUT_FOR_A_DIVIDEND, _SAME_RETURN)):
                     self._doubt[at[shared]] = _CODE[CONFLICT]
                 else:  # a jump that an adjusted series lacks is a split that the store does not know
-                    hidden = (np.abs(np.log(growth)) - np.abs(np.log(other))) > _HIDDEN_SPLIT
+                    smallest = np.where(self._has_dividends[at], _HIDDEN_SPLIT, _SAME_BUT_FOR_A_DIVIDEND)
+                    hidden = (np.abs(np.log(growth)) - np.abs(np.log(other))) > smallest
                     at, growth = at[~hidden], growth[~hidden]
             self._growth[at], self._has_dividends[at] = growth, series.basis == ADJUSTED
+            if series.basis == ADJUSTED:
+                self._total_growth[at] = growth
 
     def link_between_series(self) -> None:
         """Where no series has both days, go by their levels, allowing for the splits that are known."""
@@ -119,9 +125,9 @@ class _Chain:
 
     def mend_units(self) -> None:
         """A hundredfold step is a change of unit. After a step down, the closes are put back into hundredths."""
-        moves = np.log(self._growth)
-        steps = np.where(np.abs(np.abs(moves) - _HUNDREDFOLD) < _HUNDREDFOLD_WITHIN, np.sign(moves), 0)
-        self._growth /= 100.0**steps
+        worth = np.log(self._bars.close[self._rows] * self._to_traded * self._shares)
+        steps = _hundredfold_steps(np.diff(worth, prepend=worth[0]))
+        self._growth /= 100.0 ** _hundredfold_steps(np.log(self._growth))
         self._doubt[steps != 0] = _CODE[UNIT]
         height = np.cumsum(steps)
         self._unit = 100.0 ** (np.maximum.accumulate(height) - height)
@@ -136,7 +142,11 @@ class _Chain:
 
     def history(self, dividends: Events) -> History:
         """Finish the chain, with its dividends."""
-        income, paid = self._income_shown(), self._paid(dividends)
+        income, paid = (
+            self._income_shown(),
+            amounts_paid(self._bars, [one for one, _ in self._series], self._splits, dividends),
+        )
+        self._add_dividends_of_adjusted_series(income)
         self._add_listed_dividends(income, dividends, paid)
         self._add_dividends_at_joins(income)
         for at, _ in likely_splits(np.log(self._growth)):
@@ -200,21 +210,11 @@ class _Chain:
         income[at[~hidden_split]] = implied[~hidden_split]
         return income
 
-    def _paid(self, dividends: Events) -> Floats:
-        """A dividend that came in an adjusted file was adjusted for the same splits as its prices."""
-        bars, paid = self._bars, dividends.value.copy()
-        downloads = [(rows, one) for one, _ in self._series for rows in one.downloads] if len(paid) else []
-        for rows, series in sorted(downloads, key=lambda pair: pair[0][0]):  # the latest gave the amount
-            own = dividends.source == bars.source[rows[0]]
-            if own.any():
-                own &= (bars.day[rows[0]] <= dividends.day) & (dividends.day <= bars.day[rows[-1]])
-                later_splits = (
-                    1
-                    if series.basis == TRADED
-                    else series.scale / self._splits.product_by(dividends.day[own])
-                )
-                paid[own] = dividends.value[own] * later_splits
-        return paid
+    def _add_dividends_of_adjusted_series(self, income: Floats) -> None:
+        """Where a series with dividends gave way to one without, their difference is the dividend."""
+        implied = self._total_growth / self._growth
+        shown = (income == 1) & (self._doubt == NO_DOUBT) & (np.abs(np.log(implied)) < _HIDDEN_SPLIT)
+        income[shown] = implied[shown]
 
     def _add_listed_dividends(self, income: Floats, dividends: Events, paid: Floats) -> None:
         """Count each dividend that no adjusted close shows on or near its day."""
@@ -223,10 +223,9 @@ class _Chain:
         for at, amount in zip(
             np.searchsorted(self._days, dividends.day).tolist(), paid.tolist(), strict=True
         ):
-            if (
-                not 0 < at < len(income)
-                or shown[max(at - 2, 0) : at + 3].max() - 1 > 0.3 * amount / prices[at]
-            ):
+            if not 0 < at < len(income):
+                continue
+            if shown[max(at - 2, 0) : at + 3].max() - 1 > min(0.3 * amount / prices[at], _CLEAR_YIELD):
                 continue
             if np.isnan(self._bars.adj_close[self._rows[at]]) or amount >= prices[at - 1] / self._ratios[at]:
                 income[at] *= 1 + amount / prices[at]
@@ -245,6 +244,11 @@ class _Chain:
                     step - 1
                 ):  # or it is two downloads' difference
                     income[at] = step
+
+
+def _hundredfold_steps(moves: Floats) -> Floats:
+    """Return 1 for each move of about a hundred times, −1 for a hundredth, and 0 for any other."""
+    return np.where(np.abs(np.abs(moves) - _HUNDREDFOLD) < _HUNDREDFOLD_WITHIN, np.sign(moves), 0)
 
 
 def _rank(series: Series) -> tuple[int, int, int]:

@@ -14,6 +14,8 @@ from citedesk.market.history.inputs import ADJUSTED, SPLITS, TRADED, ImportedBar
 _SAME_SCALE = {TRADED: math.log(1.4), SPLITS: 0.02, ADJUSTED: 0.002}
 """Closes on one scale differ by less than this. Prices as traded can be corrected by anything short of a split."""
 _REAL_DIFFERENCE = 0.02
+_MORE_THAN_ROUNDING = 0.01
+_SMALLEST_SPLIT = math.log(1.045)
 _FEWEST_CONFLICTS, _LEAST_SHARE = 3, 0.2
 
 
@@ -41,7 +43,7 @@ class Series:
 
 
 def group_downloads(bars: ImportedBars) -> list[Series]:
-    """Return the series that the downloads make."""
+    """Return the series that the downloads make. Bars that a later download corrects are changed in place."""
     plain = _traded_and_overlapping_nothing(bars)
     series: list[Series] = []
     if plain.any():  # this is the usual case, and levels that traded need no overlap to be compared
@@ -57,6 +59,8 @@ def group_downloads(bars: ImportedBars) -> list[Series]:
         overlapping = set(holders[basis, days - first_day].tolist()) - {-1}
         fitting = next((n for n in sorted(overlapping) if _on_one_scale(bars, series[n], rows)), None)
         if fitting is None:
+            for number in overlapping:
+                _carry_corrections(bars, series[number], rows)
             fitting = len(series)
             series.append(Series(basis, rows, days, int(days[-1]), [rows]))
         else:
@@ -109,15 +113,50 @@ def _repeats(bars: ImportedBars, earlier: Integers, later: Integers) -> bool:
 def _on_one_scale(bars: ImportedBars, series: Series, rows: Integers) -> bool:
     _, old, new = np.intersect1d(series.days, bars.day[rows], assume_unique=True, return_indices=True)
     gaps = np.log(bars.close[rows[new]] / bars.close[series.rows[old]])
-    return bool(abs(np.median(gaps)) < _SAME_SCALE[series.basis])
+    gap = abs(np.median(gaps))
+    if gap < _SAME_SCALE[series.basis]:
+        return True
+    if len(gaps) >= _FEWEST_CONFLICTS:
+        return False
+    # One or two shared bars cannot show a scale, and may be corrections.
+    if gap < _SMALLEST_SPLIT:
+        return series.basis == SPLITS
+    return len(gaps) == len(rows) and _fits_better(bars, series, old[0], rows[new[0]])
+
+
+def _fits_better(bars: ImportedBars, series: Series, place: int, offered: int) -> bool:
+    """Say whether an offered close is nearer to the series' neighbouring one than the close in its place is."""
+    if len(series.rows) == 1:
+        return False
+    neighbour = bars.close[series.rows[place - 1 if place else -1]]
+    held = bars.close[series.rows[place]]
+    return abs(math.log(bars.close[offered] / neighbour)) < abs(math.log(held / neighbour))
+
+
+def _carry_corrections(bars: ImportedBars, series: Series, rows: Integers) -> None:
+    """A later download on another scale corrects the few bars that differ by more than that scale."""
+    _, old, new = np.intersect1d(series.days, bars.day[rows], assume_unique=True, return_indices=True)
+    if series.basis == TRADED or len(old) < _FEWEST_CONFLICTS:
+        return
+    held, offered = series.rows[old], rows[new]
+    scale = np.median(bars.close[offered] / bars.close[held])
+    differs = np.abs(np.log(bars.close[offered] / bars.close[held] / scale)) > _MORE_THAN_ROUNDING
+    if not disagree(differs):
+        bars.adj_close[held[differs]] = np.nan
+        for name in ("open", "high", "low", "close"):
+            bars.fields[name][held[differs]] = bars.fields[name][offered[differs]] / scale
 
 
 def _absorb(bars: ImportedBars, series: Series, rows: Integers) -> None:
     """A bar that says nothing new leaves the earlier one, and so its source, in place."""
     shared, old, new = np.intersect1d(series.days, bars.day[rows], assume_unique=True, return_indices=True)
     held, offered = series.rows[old], rows[new]
-    if disagree(np.abs(np.log(bars.close[offered] / bars.close[held])) > _REAL_DIFFERENCE):
+    difference = np.abs(np.log(bars.close[offered] / bars.close[held]))
+    if disagree(difference > _REAL_DIFFERENCE):
         series.conflicts.append(shared)
+    bars.adj_close[held[difference > _MORE_THAN_ROUNDING]] = (
+        np.nan
+    )  # beside a wrong close, it shows no dividend
     changed = np.zeros(len(shared), dtype=bool)
     for values in bars.fields.values():
         changed |= ~np.isnan(values[offered]) & (values[offered] != values[held])
