@@ -128,10 +128,10 @@ def test_the_only_accent_can_be_on_the_last_line(empty, tmp_path, encoding):
     assert ("OR", "L’Oréal") in empty._runtime.store.snapshot().frame(COMPANIES)["symbol", "name"].rows()
 
 
-def test_utf_16_with_no_mark_is_refused_with_the_fix(empty, tmp_path):
+def test_utf_16_with_no_mark_is_read(empty, tmp_path):
     (tmp_path / "ACME.csv").write_bytes("date,close\n2024-06-14,5\n".encode("utf-16-le"))
-    with pytest.raises(CitedeskError, match="CSV in UTF-8"):
-        empty.import_data("ACME.csv")
+    empty.import_data("ACME.csv")
+    assert stored(empty, PRICES, "day", "close") == [("2024-06-14", 5)]
 
 
 @pytest.mark.parametrize(

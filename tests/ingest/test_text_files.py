@@ -40,7 +40,24 @@ def test_a_stated_encoding_overrides_detection(tmp_path, text):
     assert "Рост" in table_of(tmp_path, text.encode("cp1251"), encoding="windows-1251").cells.row(0)
 
 
-@pytest.mark.parametrize(("stated", "cause"), [("utf-8", "not text in utf-8"), ("hex", "not known")])
+@pytest.mark.parametrize(
+    ("stated", "cause"), [("utf-8", "text in utf-8. Name its encoding"), ("hex", "not known")]
+)
 def test_a_stated_encoding_that_does_not_fit_is_refused(tmp_path, stated, cause):
     with pytest.raises(CitedeskError, match=cause):
         table_of(tmp_path, "ticker,name\nOR,L’Oréal\n".encode("cp1252"), encoding=stated)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "headline"), [("shift_jis", "来期の配当を引き上げ"), ("gbk", "净利润同比增长")]
+)
+def test_japanese_and_chinese_files_read_right(tmp_path, encoding, headline):
+    text = "date,headline\n" + "2024-06-13,Profit rises\n" * 3_000 + f"2024-06-14,{headline}\n"
+    assert table_of(tmp_path, text.encode(encoding)).cells["1"][-1] == headline
+
+
+def test_a_file_that_changes_its_encoding_far_down_is_refused_by_name(empty, tmp_path):
+    line = "OR,L’Oréal\n"
+    (tmp_path / "names.csv").write_bytes(f"ticker,name\n{line * 20_000}".encode() + line.encode("cp1252"))
+    with pytest.raises(CitedeskError, match=r"names\.csv: not all of it is text in utf-8.*--encoding"):
+        empty.import_data("names.csv")

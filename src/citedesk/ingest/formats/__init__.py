@@ -11,16 +11,18 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats.delimited import read_delimited
 from citedesk.ingest.formats.documents import read_json
+from citedesk.ingest.formats.parquet import read_parquet
 from citedesk.ingest.formats.streams import open_unzipped, read_blocks, read_whole
 from citedesk.ingest.formats.workbooks import read_workbook
-from citedesk.ingest.raw import MAX_BYTES, RawTable, check_column_count, no_table, too_large
+from citedesk.ingest.raw import MAX_BYTES, RawTable, no_table, too_large
 from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.feeds import read_feed
 from citedesk.ingest.vendors.markup import MAX_XML, xml_text
 from citedesk.ingest.vendors.ownership import read_ownership
-from citedesk.text.decoding import checked_encoding, decode, encoding_of
+from citedesk.text.decoding import codec_named, encoding_of
 
 _OPENING = 2_048
+_NAME_THE_ENCODING = "Name its encoding with --encoding, or save it as UTF-8."
 _BRACKETED_HEADINGS = re.compile(r"<[^<>]+> *[,;|]|<[^<>]+>(?:\t<[^<>/]+>)+\s*?[\r\n]+\s*+(?!<)")
 """MetaTrader and Stooq put each heading of a table in angle brackets."""
 
@@ -42,19 +44,24 @@ def read_file(
             raise too_large()
         start = _start(path)
         if start.startswith(b"PAR1"):
-            return [_read_parquet(path)]
+            return [read_parquet(path)]
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return read_workbook(read_whole(path), mapping)
         if start.startswith(b"%PDF"):
             raise no_table("it is a PDF. Export its table as CSV or xlsx.")
-        encoding = _text_encoding(path, encoding)
+        encoding = codec_named(encoding) if encoding else encoding_of(read_blocks(path))
+        if encoding is None:
+            raise no_table(f"it is not text in Unicode, Windows-1252, Shift-JIS or GBK. {_NAME_THE_ENCODING}")
         text = start.decode(encoding, errors="ignore").lstrip()
         if text.startswith("<") and not _BRACKETED_HEADINGS.match(text):
             text = xml_text(read_whole(path, MAX_XML).decode(encoding).encode())
             return [read_ownership(text) if "<ownershipDocument" in text[:_OPENING] else read_feed(text)]
         if text.startswith("{") or "".join(text[:200].split()).startswith(("[{", "[[", "[]")):
-            return read_json(decode(read_whole(path), encoding), context)
+            return read_json(io.TextIOWrapper(io.BytesIO(read_whole(path)), encoding).read(), context)
         return [read_delimited(path, encoding, mapping, advance)]
+    except UnicodeError as error:
+        message = f"not all of it is text in {str(encoding).removesuffix('-sig')}. {_NAME_THE_ENCODING}"
+        raise CitedeskError("bad_file", message) from error
     except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
         cause = str(error).partition("\n")[0]
         raise CitedeskError("bad_file", f"it cannot be read ({cause}). Export it again.") from error
@@ -75,22 +82,3 @@ def needs_context(path: Path) -> bool:
 def _start(path: Path) -> bytes:
     with open_unzipped(path) as (stream, _):
         return stream.read(_OPENING)
-
-
-def _text_encoding(path: Path, stated: str | None) -> str:
-    """Return the encoding of the whole file, since its only accent may be on the last line."""
-    content = b"".join(read_blocks(path))
-    if stated:
-        return checked_encoding(content, stated)
-    try:
-        return encoding_of(content)
-    except CitedeskError as error:
-        raise no_table(error.message) from error
-
-
-def _read_parquet(path: Path) -> RawTable:
-    with open_unzipped(path) as (stream, file):
-        source = file if stream is file else io.BytesIO(read_whole(path))
-        check_column_count(len(pl.read_parquet_schema(source)))
-        source.seek(0)
-        return RawTable.of_frame(pl.read_parquet(source), "Parquet")

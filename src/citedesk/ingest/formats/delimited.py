@@ -41,7 +41,7 @@ def read_delimited(
     line_end = "\n" if opening.count("\n") > opening.count("\r") / 4 else "\r"
     delimiter, above = _layout(opening.split(line_end, HEADER_WITHIN)[:HEADER_WITHIN], mapping)
     with open_unzipped(path) as (stream, on_disk):
-        text = io.TextIOWrapper(stream, encoding, errors="replace", newline=line_end)
+        text = io.TextIOWrapper(stream, encoding, newline=line_end)
         for _ in above:
             text.readline()
         header = _reader(_lines(text), delimiter)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.formats.limits import check_repeated_text, check_sparseness
 from citedesk.ingest.formats.workbooks import table_of_rows
 from citedesk.ingest.headers import field_of, kind_of, match_headings
 from citedesk.ingest.raw import RawTable, no_table
@@ -12,6 +13,7 @@ from citedesk.ingest.vendors import read_reply
 from citedesk.ingest.vendors.context import ImportContext
 
 _WRAPPED_AT_MOST = 4
+_SAME_FIELDS = "Give every row the same fields."
 
 
 def read_json(text: str, context: ImportContext) -> list[RawTable]:
@@ -27,9 +29,11 @@ def read_json(text: str, context: ImportContext) -> list[RawTable]:
     if (tables := read_reply(document, context)) is not None:
         return tables
     if isinstance(document, list) and document and all(isinstance(row, list) for row in document):
+        lengths = [len(row) for row in document]
+        check_sparseness(len(lengths) * max(lengths), sum(lengths), _SAME_FIELDS)
         table = table_of_rows(document, {})
     elif records := max(_record_lists(document), key=len, default=None):
-        table = RawTable.of_records(map(_flat, records))
+        table = _table_of([_flat(record) for record in records], "JSON")
     else:
         raise no_table("it holds no list of records. Give one object for each row.")
     table.format, table.from_json = "JSON", True
@@ -50,9 +54,21 @@ def _json_lines(text: str) -> RawTable:
         else:
             records.append({})
             malformed_lines.append(number)
-    table = RawTable.of_records(records, "JSON Lines")
+    table = _table_of(records, "JSON Lines")
     table.malformed_lines, table.from_json = malformed_lines, True
     return table
+
+
+def _table_of(records: list[dict[str, Any]], format: str) -> RawTable:
+    names = set[str]().union(*records)
+    check_sparseness(len(records) * len(names), sum(map(len, records)), _SAME_FIELDS)
+    return RawTable.of_records(records, format)
+
+
+def _under(wrapper: dict[str, Any], rows: list[Any]) -> list[dict[str, Any]]:
+    """Return the records among the rows, each with the fields of the object that wraps them."""
+    check_repeated_text(sum(len(str(value)) for value in wrapper.values()) * len(rows), 0)
+    return [wrapper | row for row in rows if isinstance(row, dict)]
 
 
 def _record_lists(node: Any, depth: int = 0) -> Iterator[list[dict[str, Any]]]:
@@ -72,6 +88,7 @@ def _record_lists(node: Any, depth: int = 0) -> Iterator[list[dict[str, Any]]]:
         ]
     elif all(isinstance(value, dict) and not any(map(_is_nested, value.values())) for value in values):
         if named:  # by column, then by row
+            check_sparseness(len(values[0]) * len(values), sum(map(len, values)), _SAME_FIELDS)
             yield [{"": at} | {name: node[name].get(at) for name in node} for at in values[0]]
         else:
             yield [{"": key} | row for key, row in node.items()]
@@ -79,13 +96,13 @@ def _record_lists(node: Any, depth: int = 0) -> Iterator[list[dict[str, Any]]]:
         if len(set(map(len, values))) == 1:
             yield [dict(zip(node, row, strict=True)) for row in zip(*values, strict=True)]
     elif all(key.isupper() for key in node) and all(isinstance(value, list) for value in values):
-        yield [{"ticker": key} | row for key, rows in node.items() for row in rows if isinstance(row, dict)]
+        yield [row for key, rows in node.items() for row in _under({"ticker": key}, rows)]
     else:
         shared = {
             key: value for key, value in node.items() if key.lower() in ("ticker", "symbol", "currency")
         }
         for value in values:
-            yield from ([shared | row for row in rows] for rows in _record_lists(value, depth + 1))
+            yield from (_under(shared, rows) for rows in _record_lists(value, depth + 1))
         if not depth and kind_of(match_headings(list(node))):  # JSON Lines with one line
             yield [node]
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.formats.limits import check_compression_ratio
 from citedesk.ingest.raw import MAX_BYTES, too_large
 
 MAX_DOCUMENT = 1 << 30
 """This is the limit in bytes for formats that have to be parsed whole."""
 _BLOCK = 1 << 22
-_MOST_INFLATION, _INFLATION_ALLOWED = 300, 1 << 26
 
 
 @contextmanager
@@ -51,10 +51,3 @@ def read_whole(path: Path, limit: int = MAX_DOCUMENT) -> bytes:
     if path.stat().st_size > limit:
         raise too_large(limit)
     return b"".join(read_blocks(path, limit))
-
-
-def check_compression_ratio(unzipped: int, zipped: int) -> None:
-    """Refuse content that unzips to far more than any real table does."""
-    if unzipped > max(_MOST_INFLATION * zipped, _INFLATION_ALLOWED):
-        message = f"it unzips to over {_MOST_INFLATION} times its size, as no table does. Check the file."
-        raise CitedeskError("too_large", message)
