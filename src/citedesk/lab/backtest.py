@@ -13,17 +13,19 @@ from citedesk.errors import CitedeskError
 from citedesk.lab import verdict
 from citedesk.lab.baselines import TIMING_RULES, timing_weights
 from citedesk.lab.books import limited, rule_sides, score_sides, signal_sides
+from citedesk.lab.left_out import left_out
 from citedesk.lab.odds import DeskSetting
 from citedesk.lab.panel import Panel
 from citedesk.lab.scoring import Track, annual_sharpe, performance, return_ranks, signal_quality, track
 from citedesk.lab.simulation import SimulatedRuns, calls_a_decision, read_once, simulate
+from citedesk.market.calendar import Indices
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.evidence import ANALYSTS
 from citedesk.records.lab import Backtest, DeskRow, HitRate, Holdout, Trial
 from citedesk.risk.engine import Weights, book
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.portfolio import Limits
-from citedesk.signals.rule import apply_rule
+from citedesk.signals.rule import Sides, apply_rule
 from citedesk.signals.scores import FEWEST_PEERS
 
 if TYPE_CHECKING:
@@ -70,7 +72,7 @@ class Experiment:
         """Yield each strategy's weights one at a time, as they are large. The desk's are those of its first run."""
         yield from self._fixed_books()
         for name, runs in self._desk_strategies.items():
-            yield name, book(runs.first_sides, self.options.long_only)
+            yield name, book(self._in_panel_order(runs.first_sides), self.options.long_only)
         if self.real:
             yield from self.real.books()
 
@@ -128,6 +130,7 @@ class Experiment:
                 holdout.after[self.subject] if holdout else None,
                 gap,
                 panel.departed,
+                [*getattr(panel, "price_warnings", ()), *left_out(panel, options)],
             ),
             signals={
                 name: signal_quality(np.nan_to_num(values), panel.live, ranked)
@@ -154,8 +157,11 @@ class Experiment:
         return pl.concat(frames)
 
     def weights_table(self) -> pl.DataFrame:
-        """Return a row for each position, under the stock's current symbol."""
-        days, tickers, frames = pl.Series(self.panel.days), pl.Series(self.panel.grid.companies), []
+        """Return a row for each position, under the symbol that the stock had when the backtest ended."""
+        view, days, frames = self.panel.view, pl.Series(self.panel.days), []
+        companies = [view.listed[key] for key in self.panel.grid.companies]
+        # An earlier holder of a reused symbol keeps its id, which tells the two apart.
+        tickers = pl.Series([view.symbol(c) if view.find(view.symbol(c)) is c else c.id for c in companies])
         for name, weights in self.books():
             row, column = np.nonzero(weights)
             held = {"ticker": tickers.gather(column), "weight": weights[row, column]}
@@ -178,7 +184,9 @@ class Experiment:
 
         def extremes(values: Floats, has_data: Mask) -> Weights:
             eligible = panel.live & (has_data | (options.rank_missing & has_data.any(axis=1, keepdims=True)))
-            return book(score_sides(values, eligible, scores.own_history), options.long_only)
+            order = self._by_first_symbol
+            sides = score_sides(values[:, order], eligible[:, order], scores.own_history)
+            return book(self._in_panel_order(sides), options.long_only)
 
         for place, name in enumerate(ANALYSTS):
             yield name, extremes(scores.values[..., place], scores.has_data[..., place])
@@ -189,21 +197,39 @@ class Experiment:
         if self.limits:
             yield "rule_limited", limited(rule, panel, self.limits, options.capital)
         if self.signal is not None:
-            yield CUSTOM, book(signal_sides(self.signal), options.long_only)
+            yield (
+                CUSTOM,
+                book(
+                    self._in_panel_order(signal_sides(self.signal[:, self._by_first_symbol])),
+                    options.long_only,
+                ),
+            )
         elif self.weights is not None:
             yield CUSTOM, np.nan_to_num(self.weights)
         if len(panel.grid.companies) < FEWEST_PEERS:
             yield from timing_weights(panel).items()
 
     @cached_property
+    def _by_first_symbol(self) -> Indices | slice:
+        """Return the order of columns that breaks ties and draws noise, which no later symbol can change."""
+        first = [self.panel.view.listed[key].tenures[0].symbol for key in self.panel.grid.companies]
+        if first == sorted(first):
+            return slice(None)  # a slice spares copying the panel
+        return np.argsort(first, kind="stable")
+
+    def _in_panel_order(self, sides: Sides) -> Sides:
+        restored = np.empty_like(sides)
+        restored[:, self._by_first_symbol] = sides
+        return restored
+
+    @cached_property
     def _desk(self) -> dict[DeskSetting, SimulatedRuns]:
         panel, rounds = self.panel, self.options.rounds
         settings = [DeskSetting(count, filtered=True) for count in dict.fromkeys(rounds)]
         settings.append(DeskSetting(rounds[0], filtered=False))
-        scores = panel.scores
-        return simulate(
-            scores.values, scores.seated, panel.live, panel.returns, settings, self.options, self.advance
-        )
+        scores, order = panel.scores, self._by_first_symbol
+        values, live, returns = scores.values[:, order], panel.live[:, order], panel.returns[:, order]
+        return simulate(values, scores.seated, live, returns, settings, self.options, self.advance)
 
     @property
     def _desk_strategies(self) -> dict[str, SimulatedRuns]:

@@ -56,8 +56,12 @@ def judge(
     held_out: Performance | None,
     desk: Difference,
     departed: int,
+    warnings: Sequence[Phrase] = (),
 ) -> Verdict:
-    """Return the verdict on a strategy and on the simulated desk. `departed` counts the delisted stocks."""
+    """Return the verdict on a strategy and on the simulated desk.
+
+    `departed` counts the delisted stocks, and `warnings` are about the data that was tested.
+    """
     too_short = certainty.years < 1 or certainty.periods < _FEWEST_PERIODS
     finding, sentences = _finding(subject, result, certainty, held_out, too_short=too_short)
     text = Phrase.joined(" ", sentences)
@@ -82,8 +86,8 @@ def judge(
         finding=finding,
         text=text,
         desk=about_desk,
-        warnings=[survivorship],
-        phrases=store_phrases([text, about_desk, survivorship]),
+        warnings=[*warnings, survivorship],
+        phrases=store_phrases([text, about_desk, *warnings, survivorship]),
     )
 
 

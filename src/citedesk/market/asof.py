@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import cast
 
@@ -11,7 +11,7 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.market.calendar import Calendar
 from citedesk.market.cutoff import When, resolve_cutoff
-from citedesk.market.identity import Company
+from citedesk.market.identity import Company, replace_later_names
 from citedesk.market.schema import LEXICON, PRICES, Table
 from citedesk.market.store import Snapshot
 from citedesk.market.symbols import DEFAULT_EXCHANGE, normalize
@@ -74,11 +74,27 @@ class AsOf:
         if self._unreadable(table):
             return table.empty()[names]
         if companies is not None and len(companies) == 1:
-            return self._snapshot.of_company(table, companies[0], names, after, self._cutoff)
-        frame = self._snapshot.between(table, names, after, self._cutoff)
-        if companies is None or (wanted := frame["company"].is_in(list(companies))).all():
-            return frame
-        return frame.filter(wanted)
+            frame = self._snapshot.of_company(table, companies[0], names, after, self._cutoff)
+        else:
+            frame = self._snapshot.between(table, names, after, self._cutoff)
+            if companies is not None and not (wanted := frame["company"].is_in(list(companies))).all():
+                frame = frame.filter(wanted)
+        return self._without_later_names(frame)
+
+    def _without_later_names(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Hide later symbols and names in `source`: vendors file a company's past under them."""
+        if "source" not in rows.columns or not self._renamed:
+            return rows
+        for key in self._renamed.keys() & set(rows["company"].unique()):
+            company = self._renamed[key]
+            rows = replace_later_names(rows, company, self.day_of(company), "*")
+        return rows
+
+    @cached_property
+    def _renamed(self) -> dict[str, Company]:
+        """Return the companies that may take another symbol after the cutoff, in any time zone."""
+        found = self._snapshot.identity.renamed_after(self._cutoff.date() - timedelta(1))
+        return {company.id: self._as_it_was(company) for company in found}
 
     def first_known(self, table: Table) -> dict[str, datetime]:
         """Return when each company's first visible row became known."""
@@ -101,11 +117,21 @@ class AsOf:
     @cached_property
     def listed(self) -> dict[str, Company]:
         """Return every company that has a price by the cutoff, in order of id."""
-        return {key: self._snapshot.identity.company(key) for key in sorted(self.first_known(PRICES))}
+        identity = self._snapshot.identity
+        return {key: self._as_it_was(identity.company(key)) for key in sorted(self.first_known(PRICES))}
+
+    def _as_it_was(self, company: Company) -> Company:
+        if not company.has_dated_symbols:
+            return company
+        return self._snapshot.identity.as_it_was(company, self.day_of(company))
+
+    def day_of(self, company: Company) -> date:
+        """Return the cutoff's date on the company's exchange."""
+        return self.calendar(company.exchange).local_day(self._cutoff)
 
     def symbol(self, company: Company) -> str:
         """Return the symbol that the company had at the cutoff."""
-        return company.symbol_on(self.calendar(company.exchange).local_day(self._cutoff))
+        return company.symbol_on(self.day_of(company))
 
     def find(self, ticker: str) -> Company | None:
         """Return the listed company that an old or a new symbol means, however it is spelt, or None."""
@@ -135,8 +161,9 @@ class AsOf:
             candidates = (self.symbol(company), *name.split()[:1])
             return max(difflib.SequenceMatcher(None, query, other).ratio() for other in candidates)
 
-        ranked = sorted(((likeness(c), c) for c in self.listed.values()), key=lambda pair: -pair[0])
-        return [company for score, company in ranked[:limit] if score >= 0.6]
+        near = [(score, company) for company in self.listed.values() if (score := likeness(company)) >= 0.6]
+        near.sort(key=lambda pair: (-pair[0], self.symbol(pair[1])))
+        return [company for _, company in near[:limit]]
 
     def _unreadable(self, table: Table) -> bool:
         try:
@@ -149,4 +176,8 @@ class AsOf:
 
     def owner(self, ticker: str) -> Company:
         """Return the company that the symbol belongs to, whether or not it has prices."""
-        return self._snapshot.identity.owner(normalize(ticker) or "", self._cutoff.date())
+        identity, symbol = self._snapshot.identity, normalize(ticker) or ""
+        company = identity.owner(symbol, self._cutoff.date())
+        if company.has_dated_symbols:  # the date in UTC may not be the exchange's
+            company = identity.owner(symbol, self.day_of(company))
+        return self._as_it_was(company)

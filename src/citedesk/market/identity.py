@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from citedesk.market.funds import looks_like_fund
 from citedesk.market.schema import NAME
 from citedesk.market.symbols import currency_of, listing_of
 
@@ -37,6 +38,7 @@ class Company:
     id: str
     """The id is its current symbol. That may date from after a cutoff, so prompts use `symbol_on`."""
     name: str | None
+    """A view gives the name, sector and type that the company had at its cutoff."""
     sector: str | None
     exchange: str
     currency: str
@@ -45,14 +47,29 @@ class Company:
     """One quoted share stands for this many ordinary shares. It is None for a receipt of unknown ratio."""
     tenures: tuple[Tenure, ...]
     """These run oldest first. Where changes carry no dates, the current symbol is last."""
+    seems_fund: bool = False
+    """No table gives its type, and its name or symbol is a fund's."""
+
+    @property
+    def has_dated_symbols(self) -> bool:
+        """Say whether any of its symbols has a first or a last day."""
+        return any((tenure.since, tenure.until) != (date.min, date.max) for tenure in self.tenures)
 
     def symbol_on(self, day: date) -> str:
         """Return the company's symbol on that day."""
         return self._tenure_on(day).symbol
 
     def name_on(self, day: date) -> str | None:
-        """Return the company's name on that day."""
-        return self._tenure_on(day).name or self.name
+        """Return the company's name on that day. A name that came with a later symbol is never given."""
+        if not any(tenure.name for tenure in self.tenures):
+            return self.name
+        later = self.later_tenures(day)
+        earlier = (tenure.name for tenure in reversed(self.tenures) if tenure not in later)
+        return self._tenure_on(day).name or next(filter(None, earlier), None)
+
+    def later_tenures(self, day: date) -> list[Tenure]:
+        """Return the tenures of the symbols that the company took after that day."""
+        return [t for t in self.tenures if t.since > day and t is not self._tenure_on(day)]
 
     def _tenure_on(self, day: date) -> Tenure:
         held = [t for t in self.tenures if t.since <= day < t.until]
@@ -70,6 +87,7 @@ class Identity:
         self._plain = companies.remove(linked)
         self._place = {symbol: place for place, symbol in enumerate(self._plain["symbol"].to_list())}
         self._companies: dict[str, Company] = {}
+        self._details: dict[str, dict[str, dict[str, Any]]] = {}
         self._holders: dict[str, list[tuple[date, str]]] = defaultdict(list)
         groups = [
             sorted(group, key=lambda t: (t.until, t.since, t.symbol in details, t.symbol))
@@ -82,7 +100,8 @@ class Identity:
             rows = [details[t.symbol] for t in tenures if t.symbol in details and not self._holders[t.symbol]]
             names = {row["symbol"]: row["name"] for row in rows}
             named = [replace(tenure, name=names.get(tenure.symbol)) for tenure in tenures]
-            self._companies[key] = _company(key, named, rows[-1] if rows else {})
+            self._companies[key] = _company(key, named, _combined(rows))
+            self._details[key] = {row["symbol"]: row for row in rows}
             for tenure in tenures:
                 self._holders[tenure.symbol].append((tenure.until, key))
         for holders in self._holders.values():
@@ -94,6 +113,24 @@ class Identity:
             row = self._plain.row(self._place[key], named=True) if key in self._place else {}
             self._companies[key] = _company(key, [Tenure(key)], row)
         return self._companies[key]
+
+    def as_it_was(self, company: Company, day: date) -> Company:
+        """Return the company as it was on that day.
+
+        A later symbol's details count only where the earlier ones give none, and its name never does. The
+        exchange and currency stay, because all of a company's prices are stored under one of each.
+        """
+        later = {tenure.symbol for tenure in company.later_tenures(day)}
+        if not later:
+            return company
+        rows = sorted(self._details[company.id].values(), key=lambda row: row["symbol"] not in later)
+        then = _company(company.id, list(company.tenures), _combined(rows))
+        return replace(then, name=company.name_on(day), exchange=company.exchange, currency=company.currency)
+
+    def renamed_after(self, day: date) -> list[Company]:
+        """Return the companies that took another symbol after that day."""
+        linked = (self._companies[key] for key in self._details)
+        return [company for company in linked if company.later_tenures(day)]
 
     def owner(self, symbol: str, day: date) -> Company:
         """Return the company that held the symbol that day, or else its next holder, or else its last."""
@@ -112,6 +149,27 @@ class Identity:
         return result.cast(NAME)
 
 
+def replace_later_names(rows: pl.DataFrame, company: Company, day: date, replacement: str) -> pl.DataFrame:
+    """Replace the symbols and names that the company took after that day, in the `source` of its rows."""
+    words = {word for tenure in company.later_tenures(day) for word in (tenure.symbol, tenure.name) if word}
+    words -= {company.symbol_on(day), company.name_on(day) or ""}
+    if not words:
+        return rows
+    pattern = "|".join(map(pl.escape_regex, sorted(words, key=len, reverse=True)))
+    own = rows["company"] == company.id
+    sources = rows["source"].filter(own).unique().drop_nulls().cast(pl.String)
+    hidden = sources.str.replace_all(rf"(?i)(^|[\W_])(?:{pattern})($|[\W_])", "${1}" + replacement + "${2}")
+    if hidden.equals(sources):
+        return rows
+    replaced = pl.col("source").cast(pl.String).replace(sources, hidden).cast(NAME)
+    return rows.with_columns(source=pl.when(own).then(replaced).otherwise("source"))
+
+
+def _combined(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return the last value that any of the rows gives for each detail."""
+    return {name: value for row in rows for name, value in row.items() if value is not None}
+
+
 def _company(key: str, tenures: list[Tenure], row: dict[str, Any]) -> Company:
     assumed = listing_of(tenures[-1].symbol)
     receipt = row.get("receipt") or _RECEIPT.search(row.get("name") or "")
@@ -124,6 +182,7 @@ def _company(key: str, tenures: list[Tenure], row: dict[str, Any]) -> Company:
         kind=row.get("kind") or assumed.kind,
         shares_each=row.get("adr_ratio") or (None if receipt else 1.0),
         tenures=tuple(tenures),
+        seems_fund=not row.get("kind") and looks_like_fund((t.symbol for t in tenures), row.get("name")),
     )
 
 

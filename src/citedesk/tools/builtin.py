@@ -48,9 +48,8 @@ def search_companies(
     found = (
         view.search(query, _STOCKS_A_PAGE) if query.strip() else sorted(view.listed.values(), key=view.symbol)
     )
-    day = view.cutoff.date()
     stocks = [
-        Stock(ticker=view.symbol(c), name=c.name_on(day), exchange=c.exchange, currency=c.currency)
+        Stock(ticker=view.symbol(c), name=c.name, exchange=c.exchange, currency=c.currency)
         for c in found[offset : offset + _STOCKS_A_PAGE]
     ]
     return _page(view, stocks, len(found), offset)
