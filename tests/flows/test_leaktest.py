@@ -1,9 +1,15 @@
 """The leak test passes on a sound view, and fails on one that shows the future."""
 
+from datetime import date, timedelta
+
+import polars as pl
 import pytest
 
 from citedesk.market.asof import AsOf
-from tests.support.markets import DAY
+from citedesk.market.identity import Company
+from citedesk.market.schema import NEWS, PRICES
+from citedesk.tools import builtin
+from tests.support.markets import DAY, load, prices
 
 
 @pytest.mark.parametrize("day", [DAY, "2024-09-13", "2024-06-15"])
@@ -29,3 +35,69 @@ def test_the_leak_test_finds_a_view_that_lets_one_table_through(workspace, monke
 
     monkeypatch.setattr(AsOf, "rows", leaky)
     assert not workspace.leaktest("ACME", DAY).ok
+
+
+@pytest.fixture
+def renamed(empty):
+    """ACME becomes ZENO after the cutoff, and a coin closes four hours after the stocks."""
+    days = pl.date_range(date(2024, 4, 1), date(2024, 6, 13), eager=True)
+    tables = {
+        "ZENO": prices("ZENO", range(50, 110), "2024-06-21"),
+        "others": pl.concat([prices("BOLT", range(9, 69)), prices("KILN.L", range(9, 69))]),
+        "coin": pl.DataFrame({"date": days, "ticker": "BTC-USD", "close": range(100, 100 + len(days))}),
+        "companies": "ticker,name\nACME,Acme Tools\nZENO,Zeno Robotics\n",
+        "symbols": "old_ticker,new_ticker,date\nACME,ZENO,2024-06-17\n",
+    }
+    load(empty, tables)
+    return empty
+
+
+def test_later_names_and_other_markets_pass_under_either_symbol(renamed):
+    result = renamed.leaktest("ZENO", DAY, universe="ZENO,BOLT", benchmark="BTC-USD")
+    assert result.leaks == []
+    assert result.altered["companies"] == 3
+    assert result.altered["symbols"] == 3
+
+
+@pytest.mark.parametrize("ticker", ["ACME", "BOLT"])
+@pytest.mark.parametrize(
+    ("method", "leaky", "shown"),
+    [
+        ("name_on", lambda company, day: company.tenures[-1].name, "Renamed"),
+        ("symbol_on", lambda company, day: company.id, "LATER"),
+    ],
+)
+def test_the_leak_test_finds_a_later_name_or_symbol(renamed, monkeypatch, ticker, method, leaky, shown):
+    honest = getattr(Company, method)
+
+    def in_the_past_too(company, day):
+        return leaky(company, day) if company.tenures[0].symbol == ticker else honest(company, day)
+
+    monkeypatch.setattr(Company, method, in_the_past_too)
+    assert any(shown in leak for leak in renamed.leaktest(ticker, DAY).leaks)
+
+
+def test_the_leak_test_finds_a_later_symbol_in_a_source(renamed, monkeypatch):
+    monkeypatch.setattr(AsOf, "_without_later_names", lambda view, rows: rows)
+    assert any("ZENO.csv" in leak for leak in renamed.leaktest("ACME", DAY).leaks)
+
+
+def test_the_leak_test_finds_another_markets_close_of_the_same_date(renamed, monkeypatch):
+    honest = AsOf.rows
+
+    def by_date(view, table, *arguments, **options):
+        seen = AsOf(view._snapshot, view.cutoff + timedelta(hours=5)) if table is PRICES else view
+        return honest(seen, table, *arguments, **options)
+
+    monkeypatch.setattr(AsOf, "rows", by_date)
+    assert any("BTC-USD" in leak for leak in renamed.leaktest("ACME", DAY).leaks)
+
+
+def test_the_leak_test_finds_a_tool_that_looks_ahead(workspace, monkeypatch):
+    def later_stories(clock, view, company, *paging):
+        return builtin._page(view, [], len(AsOf(view._snapshot, view.cutoff + timedelta(9)).rows(NEWS)), 0)
+
+    monkeypatch.setattr(builtin, "_stories", later_stories)
+    leaks = workspace.leaktest("ACME", DAY).leaks
+    assert any("the result of news('ACME')" in leak for leak in leaks)
+    assert not any("the prompt of" in leak for leak in leaks)

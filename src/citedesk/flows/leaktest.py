@@ -1,27 +1,24 @@
 """`leaktest` shows, on the user's own data, that nothing after the cutoff reaches a prompt.
 
-The desk and the brief are run on the store as it is, on a copy without the later rows, and on a copy in which
-those rows are scrambled and more are made up. All three must send the same bytes.
+The desk, the brief and the tools are run on the store as it is, on a copy without the later rows, and on a
+copy with another future. All three must give the same bytes.
 """
 
+import json
 import tempfile
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from itertools import zip_longest
 from typing import Any
 
-import numpy as np
-import polars as pl
-
 from citedesk.errors import CitedeskError
-from citedesk.evidence.gather import EvidenceGatherer
+from citedesk.evidence.gather import EvidenceGatherer, GathererCache
 from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.brief import BriefFlow
-from citedesk.ingest.copies import mark_copies
+from citedesk.flows.other_futures import MADE_UP_WORDS, with_scrambled_future, without_future
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When
-from citedesk.market.schema import DATED, NEWS, PRICES, TABLES, Table
-from citedesk.market.store import Snapshot
+from citedesk.market.schema import TABLES
 from citedesk.records.evidence import Evidence
 from citedesk.records.proofs import LeakTest
 from citedesk.runtime.context import Runtime
@@ -29,10 +26,12 @@ from citedesk.runtime.evidence import evidence_from, evidence_on
 from citedesk.runtime.settings import override
 from citedesk.settings.models import SIMULATED
 from citedesk.settings.workspace import Settings
+from citedesk.tools import builtin
+from citedesk.tools.clock import Clock
+from citedesk.tools.registry import Json, Tool, tools_in
 
 _PLANTED = timedelta(days=7)
 _EVIDENCE = "the evidence"
-_WORDS = ("headline", "body", "text", "quote")
 
 
 class _Peeking(EvidenceGatherer):
@@ -58,65 +57,84 @@ async def leak_test(
     settings = settings.model_copy(
         update={"model": SIMULATED, "max_calls": None, "max_cost": None, "max_drafts": 2}
     )
+    view = AsOf(snapshot, cutoff)
+    settings = _with_symbols_of_the_day(settings, view)
     stored = {
         name: table.conform(snapshot.frame(table)) for name, table in TABLES.items() if name in snapshot.files
     }
-    past = {
-        table.name: stored[table.name].filter(pl.col("known_at") <= cutoff)
-        for table in DATED
-        if table.name in stored
-    }
-    future = {name: _scrambled(TABLES[name], stored[name], rows, cutoff) for name, rows in past.items()}
-    scrambled = {name: pl.concat([past[name], future[name]]).sort(TABLES[name].key) for name in past}
-    if NEWS.name in scrambled:
-        scrambled[NEWS.name] = mark_copies(scrambled[NEWS.name])
+    scrambled = with_scrambled_future(stored, view)
+    worlds = {"as stored": {}, "removed": without_future(stored, view), "scrambled": scrambled.tables}
+    calls = list(_tool_calls(view, evidence.ticker))
 
-    seen = {}
-    for world, tables in {"as stored": {}, "removed": past, "scrambled": scrambled}.items():
+    prompts, seen = {}, {}
+    for world, tables in worlds.items():
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             copy = Runtime.scratch(folder)
             with copy.store.edit() as (_, changes):
-                changes.update(stored | tables if tables else {})
-            seen[world] = await _prompts(
-                copy, copy.store.snapshot() if tables else snapshot, ticker, cutoff, settings, plant
-            )
+                changes.update(tables)
+            market = AsOf(copy.store.snapshot() if tables else snapshot, cutoff + _PLANTED)
+            prompts[world] = await _prompts(copy, market, evidence.ticker, cutoff, settings, plant)
+            results = await _tool_results(calls, market, market.cutoff if plant else cutoff, settings)
+            seen[world] = prompts[world] | results
     expected = seen.pop("as stored")
     return LeakTest(
         ticker=evidence.ticker,
         as_of=evidence.as_of,
         cutoff=cutoff,
-        prompts=len(expected.keys() - {_EVIDENCE}),
-        altered={name: len(rows) for name, rows in future.items()},
+        prompts=len(prompts["as stored"].keys() - {_EVIDENCE}),
+        altered=scrambled.altered,
         leaks=[leak for world, found in seen.items() for leak in _differences(expected, found, world)],
     )
 
 
-def _scrambled(table: Table, stored: pl.DataFrame, past: pl.DataFrame, cutoff: datetime) -> pl.DataFrame:
-    """Give the later rows other values, and repeat each company's last row so that there is always a future."""
-    later = stored.filter(pl.col("known_at") > cutoff)
-    echo = past.unique("company", keep="last", maintain_order=True).with_columns(
-        known_at=pl.lit(cutoff + timedelta(seconds=1), later["known_at"].dtype)
-    )
-    if table is PRICES:  # a bar belongs to its day, and the days after the cutoff may have theirs
-        echo = echo.join(later, on="company", how="anti").with_columns(
-            day=pl.col("known_at").dt.date() + timedelta(days=3)
-        )
-    rows = pl.concat([later, echo])
-    noise = pl.Series(np.random.default_rng(0).uniform(1.5, 3, len(rows)))
-    numbers = (pl.col(name) * noise for name in table.values if rows[name].dtype == pl.Float64)
-    words = (
-        ("Soars, buy, record 987% " + pl.col(name).str.reverse()).alias(name)
-        for name in _WORDS
-        if name in rows
-    )
-    return rows.with_columns(*numbers, *words)
+def _with_symbols_of_the_day(settings: Settings, view: AsOf) -> Settings:
+    """Replace any later symbol in the settings, since it means nothing in another future."""
+
+    def then(ticker: str) -> str:
+        company = view.find(ticker)
+        return view.symbol(company) if company else ticker
+
+    universe = settings.universe and tuple(map(then, settings.universe))
+    benchmark = settings.benchmark and then(settings.benchmark)
+    return settings.model_copy(update={"universe": universe, "benchmark": benchmark})
+
+
+def _tool_calls(view: AsOf, ticker: str) -> Iterator[tuple[Tool, Json]]:
+    """Yield a call of every built-in tool, searches for later names, and calls for other markets' prices."""
+    tools = {tool.name: tool for tool in tools_in(builtin)}
+    required = {"ticker": ticker, "text": "It closed at 100."}
+    for tool in tools.values():
+        yield tool, {name: required[name] for name in tool.input_schema.get("required", ())}
+    company = view.company(ticker)
+    later = company.later_tenures(view.day_of(company))
+    for text in (ticker, *MADE_UP_WORDS, *(word for t in later for word in (t.symbol, t.name) if word)):
+        yield tools["search_companies"], {"query": text[:80]}
+        yield tools["price_summary"], {"ticker": f"{text[:20]}?"}  # the refusal suggests near names
+    one_each = {other.exchange: other for other in sorted(view.listed.values(), key=view.symbol)}
+    for other in one_each.values():
+        if other.exchange != company.exchange:
+            yield tools["price_summary"], {"ticker": view.symbol(other)}
+            yield tools["price_history"], {"ticker": view.symbol(other)}
+
+
+async def _tool_results(
+    calls: list[tuple[Tool, Json]], market: AsOf, cutoff: datetime, settings: Settings
+) -> dict[str, str]:
+    """Return what each call gives, or its error, under a clock that is locked at the cutoff."""
+    clock, results = Clock(lambda: market, GathererCache(), settings, cutoff), {}
+    for tool, arguments in calls:
+        name = f"the result of {tool.name}({', '.join(map(repr, arguments.values()))})"
+        try:
+            results[name] = json.dumps(await tool.run(tool.validate(arguments), clock), indent=0)
+        except CitedeskError as error:
+            results[name] = error.message
+    return results
 
 
 async def _prompts(
-    scratch: Runtime, snapshot: Snapshot, ticker: str, cutoff: datetime, settings: Settings, plant: bool
+    scratch: Runtime, market: AsOf, ticker: str, cutoff: datetime, settings: Settings, plant: bool
 ) -> dict[str, str]:
     """Return the evidence, and every request that a model would be sent, by name."""
-    market = AsOf(snapshot, cutoff + _PLANTED)
     gatherer = _Peeking(market, cutoff, settings) if plant else EvidenceGatherer(market.at(cutoff), settings)
     try:
         evidence = evidence_from(gatherer, ticker, settings)
