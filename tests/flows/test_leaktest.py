@@ -7,8 +7,9 @@ import pytest
 
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
-from citedesk.market.schema import NEWS, PRICES
+from citedesk.market.schema import NEWS
 from citedesk.tools import builtin
+from citedesk.tools.clock import Clock
 from tests.support.markets import DAY, load, prices
 
 
@@ -59,12 +60,13 @@ def test_later_names_and_other_markets_pass_under_either_symbol(renamed):
     assert result.altered["symbols"] == 3
 
 
-@pytest.mark.parametrize("ticker", ["ACME", "BOLT"])
 @pytest.mark.parametrize(
-    ("method", "leaky", "shown"),
+    ("ticker", "method", "leaky", "shown"),
     [
-        ("name_on", lambda company, day: company.tenures[-1].name, "Renamed"),
-        ("symbol_on", lambda company, day: company.id, "LATER"),
+        ("ACME", "name_on", lambda company, day: company.tenures[-1].name, "Renamed Zeno"),
+        ("BOLT", "name_on", lambda company, day: company.tenures[-1].name, "Renamed"),
+        ("ACME", "symbol_on", lambda company, day: company.id, "ZENO"),
+        ("BOLT", "symbol_on", lambda company, day: company.id, "LATER"),
     ],
 )
 def test_the_leak_test_finds_a_later_name_or_symbol(renamed, monkeypatch, ticker, method, leaky, shown):
@@ -83,13 +85,15 @@ def test_the_leak_test_finds_a_later_symbol_in_a_source(renamed, monkeypatch):
 
 
 def test_the_leak_test_finds_another_markets_close_of_the_same_date(renamed, monkeypatch):
-    honest = AsOf.rows
+    honest = Clock.view
 
-    def by_date(view, table, *arguments, **options):
-        seen = AsOf(view._snapshot, view.cutoff + timedelta(hours=5)) if table is PRICES else view
-        return honest(seen, table, *arguments, **options)
+    def by_date(clock, ticker, as_of):
+        view = honest(clock, ticker, as_of)
+        if ticker != "BTC-USD":
+            return view
+        return AsOf(view._snapshot, view.calendar("24/7").close_on(view.cutoff.date()))
 
-    monkeypatch.setattr(AsOf, "rows", by_date)
+    monkeypatch.setattr(Clock, "view", by_date)
     assert any("BTC-USD" in leak for leak in renamed.leaktest("ACME", DAY).leaks)
 
 

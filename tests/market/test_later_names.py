@@ -6,7 +6,8 @@ import pytest
 from mcp import Client
 
 from citedesk import CitedeskError
-from tests.support.markets import DAY, load, prices
+from citedesk.market.schema import NEWS
+from tests.support.markets import CUTOFF, DAY, load, prices
 
 LATER_NAME = "ticker,name\nZENO,Zeno Robotics\n"
 
@@ -54,6 +55,11 @@ def test_no_evidence_report_or_backtest_gives_the_later_name(empty, companies):
     after = empty.evidence("ACME", "2024-07-01")
     assert after.name == "Zeno Robotics"
     assert after.facts["close"].source == "ZENO.csv"
+
+
+def test_a_story_filed_under_the_later_symbol_is_read_under_the_earlier_one(empty):
+    rename(empty, LATER_NAME)
+    assert empty._runtime.present().at(CUTOFF).rows(NEWS)["symbol"].to_list() == ["ACME"]
 
 
 def test_a_reused_symbol_changes_hands_on_the_exchanges_date(empty):

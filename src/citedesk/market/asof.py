@@ -12,7 +12,7 @@ from citedesk.errors import CitedeskError
 from citedesk.market.calendar import Calendar
 from citedesk.market.cutoff import When, resolve_cutoff
 from citedesk.market.identity import Company, replace_later_names
-from citedesk.market.schema import LEXICON, PRICES, Table
+from citedesk.market.schema import LEXICON, NAME, PRICES, Table
 from citedesk.market.store import Snapshot
 from citedesk.market.symbols import DEFAULT_EXCHANGE, normalize
 
@@ -82,12 +82,18 @@ class AsOf:
         return self._without_later_names(frame)
 
     def _without_later_names(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Hide later symbols and names in `source`: vendors file a company's past under them."""
-        if "source" not in rows.columns or not self._renamed:
+        """Hide later symbols and names, since vendors file a company's past under them."""
+        if not {"symbol", "source"}.intersection(rows.columns) or not self._renamed:
             return rows
         for key in self._renamed.keys() & set(rows["company"].unique()):
             company = self._renamed[key]
-            rows = replace_later_names(rows, company, self.day_of(company), "*")
+            day = self.day_of(company)
+            if "source" in rows.columns:
+                rows = replace_later_names(rows, company, day, "*")
+            if "symbol" in rows.columns:
+                later = pl.col("symbol").is_in([tenure.symbol for tenure in company.later_tenures(day)])
+                then = pl.when(later, company=key).then(pl.lit(company.symbol_on(day), NAME))
+                rows = rows.with_columns(symbol=then.otherwise("symbol"))
         return rows
 
     @cached_property
