@@ -84,5 +84,5 @@ def _sample(blocks: Iterable[bytes]) -> bytes:
     for block in blocks:
         sample += _LONG_ASCII.sub(lambda run: run[0][: 2 + len(run[0]) % 2] + run[0][-2:], block)
         if len(sample) > _SAMPLE:
-            return _WHOLE_CHARACTERS.findall(sample[:_SAMPLE])[0]
+            return bytes(_WHOLE_CHARACTERS.findall(sample[:_SAMPLE])[0])
     return sample
