@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line does
-SUITES = ("desk", "imports", "checker", "briefs", "lab", "models", "web", "soak", "scale")
+SUITES = ("desk", "imports", "limits", "checker", "briefs", "lab", "models", "web", "soak", "scale")
 
 missed = False
 for suite in sys.argv[1:] or SUITES:

@@ -60,7 +60,7 @@ def _read(path: Path) -> Any:
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise ValueError("it is over 1 MB")
-        text = decode(path.read_bytes())
+        text = decode(path.read_bytes(), name=path)
         return (
             json.loads(text)
             if path.suffix.lower() == ".json" or text.lstrip().startswith("{")

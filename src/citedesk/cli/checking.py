@@ -92,4 +92,4 @@ def _read(path: Path) -> str:
         raise CitedeskError("not_found", f"There is no file at {path}. Check the path.")
     if data.startswith((b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf")):
         raise CitedeskError("bad_file", f"{path} is not plain text. Save it as text or Markdown.")
-    return decode(data)
+    return decode(data, name=path)

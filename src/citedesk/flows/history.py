@@ -141,7 +141,7 @@ def _read_export(path: Path) -> RunRecord:
     try:
         if path.stat().st_size > _LARGEST_EXPORT:
             raise ValueError(f"it is over {_LARGEST_EXPORT >> 20} MB")
-        content = json.loads(decode(path.read_bytes()))
+        content = json.loads(decode(path.read_bytes(), name=path))
         if content["schema_version"] > SCHEMA_VERSION:
             raise CitedeskError(
                 "export_version", f"{path} was written by a newer citedesk. Upgrade to open it."

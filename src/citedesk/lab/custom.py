@@ -29,7 +29,7 @@ def lay_out(strategy: Strategy, panel: Panel, *, carry: bool) -> Floats:
         ticker: columns[company.id] for ticker, company in found.items() if company and company.id in columns
     }
     if unknown_tickers := sorted(found.keys() - column_of.keys()):
-        fix = "Leave them out, or import their prices."
+        fix = "Leave them out, import their prices, or name them in the universe, as a fund must be."
         raise CitedeskError(
             "unknown_ticker", f"Not in the backtest's universe: {', '.join(unknown_tickers[:8])}. {fix}"
         )

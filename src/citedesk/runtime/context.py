@@ -110,5 +110,5 @@ class Runtime:
 def _dotenv(folder: Path) -> dict[str, str]:
     """The file is read and never exported: the process's environment belongs to every workspace in it."""
     path = folder / ".env"
-    values = dotenv_values(stream=io.StringIO(decode(path.read_bytes()))) if path.is_file() else {}
+    values = dotenv_values(stream=io.StringIO(decode(path.read_bytes(), name=path))) if path.is_file() else {}
     return {name: value for name, value in values.items() if value}

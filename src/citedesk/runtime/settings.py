@@ -94,7 +94,7 @@ def write_starter(home: Path) -> StarterFile:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        table = tomllib.loads(decode(path.read_bytes())) if path.is_file() else {}
+        table = tomllib.loads(decode(path.read_bytes(), name=path)) if path.is_file() else {}
     except (tomllib.TOMLDecodeError, OSError) as error:
         raise CitedeskError("bad_config", f"{path} is not valid TOML: {error}.") from None
     return {key.replace("-", "_"): value for key, value in table.items()}
