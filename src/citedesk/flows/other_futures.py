@@ -94,7 +94,7 @@ def _renamed(stored: Tables, view: AsOf) -> tuple[pl.DataFrame, pl.DataFrame, di
     companies, symbols = (stored.get(table.name, table.empty()) for table in (COMPANIES, SYMBOLS))
     stocks = [company for company in view.listed.values() if company.kind == "stock"]
     in_use = {t.symbol for company in stocks for t in company.tenures if t.since <= view.day_of(company)}
-    in_use |= set(map(view.symbol, stocks))
+    in_use |= {company.tenures[0].symbol for company in stocks}
     others: dict[str, str] = {}
     new_names, changes = [], []
     for number, company in enumerate(reversed(stocks)):
