@@ -40,6 +40,8 @@ class _Template:
     measure: Callable[[FactValues], float] = lambda facts: 0
     may_repeat: bool = False
     """The sentence is used even if an earlier one has stated its first fact."""
+    annual: bool = False
+    """The sentence is for growth or a margin that is a year's, and not a quarter's."""
 
 
 def _beyond(value: float, low: float, high: float) -> int:
@@ -74,6 +76,20 @@ _TEMPLATES = (
             "The company <lost money|broke even|was profitable> in the quarter, with a net margin of {net_margin}."
         ),
         lambda facts: facts["net_margin"],
+    ),
+    _Template(
+        "fundamental",
+        Phrase("Annual revenue was {revenue_ttm}, <down|a change of|up> {revenue_growth} year on year."),
+        lambda facts: facts["revenue_growth"],
+        annual=True,
+    ),
+    _Template(
+        "fundamental",
+        Phrase(
+            "The company <lost money|broke even|was profitable> in the year, with a net margin of {net_margin}."
+        ),
+        lambda facts: facts["net_margin"],
+        annual=True,
     ),
     _Template(
         "fundamental",
@@ -153,16 +169,21 @@ _TEMPLATES = (
 def observe(assignment: Assignment) -> Iterator[Observation]:
     """Yield everything that the sources allow one to say, the more telling first."""
     values = {key: item.value for key, item in assignment.sources.items() if isinstance(item, Fact)}
-    yield from _about_facts(values, assignment.lang)
+    annual = {
+        key for key, item in assignment.sources.items() if isinstance(item, Fact) and item.span == "year"
+    }
+    yield from _about_facts(values, annual, assignment.lang)
     yield from _about_the_economy(values, assignment.lang)
     yield from _about_stories(assignment)
 
 
-def _about_facts(values: FactValues, lang: str) -> Iterator[Observation]:
+def _about_facts(values: FactValues, annual: set[str], lang: str) -> Iterator[Observation]:
     said: set[str] = set()
     for template in _TEMPLATES:
         text = translate(template.sentence, lang)
         cites = tuple(name for _, name, _, _ in Formatter().parse(text) if name)
+        if template.annual != bool(annual.intersection(cites)):
+            continue
         if values.keys() >= set(cites) and (cites[0] not in said or template.may_repeat):
             said.update(cites)
             lean = _sign(template.measure(values))

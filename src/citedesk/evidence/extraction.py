@@ -27,6 +27,20 @@ _SPECULATION = re.compile(
     re.I,
 )
 
+_PART_OF_YEAR = re.compile(
+    r"\b(?:year[\s-]to[\s-]date|ytd|so\sfar\sthis\s(?:fiscal\s)?year|(?:six|nine|6|9)[\s-]months?|(?:26|39)[\s-]weeks?"
+    r"|(?:twenty-six|thirty-nine)[\s-]weeks?|(?:first|second)[\s-]half|half[\s-]year|first\s(?:two|three)\squarters"
+    r"|(?:h[12]|[12]h|9m)(?:\d\d)?|semestre|semestral(?:es)?|(?:seis|nueve)\s(?:primeros\s)?meses|acumulad[oa]s?"
+    r"|en\slo\sque\sva\sde\saño)\b",
+    re.I,
+)
+_QUARTER_OR_YEAR = re.compile(
+    r"\b(?:quarter(?:ly)?|q[1-4]|(?:three|3|twelve|12)[\s-]months?|(?:13|thirteen)[\s-]weeks?|full[\s-]year|annual"
+    r"|trimestre|trimestral(?:es)?|anual(?:es)?)\b",
+    re.I,
+)
+_NEXT_CLAUSE = re.compile(r"[,;]\s|\s(?:and|while|but|y)\s")
+
 # A metric is the whole company's only after one of these, and not after a product's or a segment's name.
 _WHOLE = (
     r"(?:^|[,:;.]\s|\b(?:its|their|the|a|and|with|on|in|of|company['’]s|total|net|consolidated|record|quarterly|quarter"
@@ -90,6 +104,8 @@ class _Amount:
     """The sentence starts at this offset in the story."""
     mention: Mention
     upper: Mention | None
+    cumulative: bool
+    """It covers part of a year that is longer than a quarter, such as the year to date."""
 
     @property
     def text(self) -> str:
@@ -102,6 +118,8 @@ class _Amount:
         after = self.sentence[(self.upper or self.mention).figure.end :]
         sized_like_eps = figure.scale == 1 and figure.value < _LARGEST_EPS
         if sized_like_eps != (metric == "eps") or _SPECULATION.search(self.sentence):
+            return False
+        if self.cumulative and not guidance:  # it would pass for the quarter's result
             return False
         leads, trails = _NAMED[metric]
         per_share = metric == "eps" and _PER_SHARE.match(after) and _EARNED.search(before)
@@ -174,6 +192,7 @@ def _agrees(value: str, found: _Amount) -> bool:
 
 def _amounts(story: str) -> Iterator[_Amount]:
     """Yield the amounts of money that are levels, and not changes, comparisons or analysts' estimates."""
+    cumulative = False
     for passage in read(story):
         sentence, mentions = story[passage.start : passage.end], passage.mentions
         upper_ends = set()
@@ -193,4 +212,28 @@ def _amounts(story: str) -> Iterator[_Amount]:
                 mention.moves or mention.baseline or place in upper_ends or _OTHERS_VIEW.search(before)
             )
             if level and figure.unit in _MONEY and not mention.tabular:
-                yield _Amount(sentence, passage.start, mention, following if ranged else None)
+                covers = _is_cumulative(sentence, figure.start, figure.end, otherwise=cumulative)
+                yield _Amount(sentence, passage.start, mention, following if ranged else None, covers)
+        cumulative = _is_cumulative(sentence, len(sentence), len(sentence), otherwise=cumulative)
+
+
+def _is_cumulative(sentence: str, start: int, end: int, *, otherwise: bool) -> bool:
+    """Say whether the period of the text at (start, end) is a half-year, nine months or the year to date.
+
+    A period in the rest of its clause decides, and then the nearest one before it. With neither, the period
+    carries on from the sentence before.
+    """
+    rest_of_clause = _NEXT_CLAUSE.split(sentence[end:], maxsplit=1)[0]
+    for text in (rest_of_clause, sentence[:start]):
+        part, whole = (
+            max((match.end() for match in pattern.finditer(text)), default=0)
+            for pattern in (_PART_OF_YEAR, _QUARTER_OR_YEAR)
+        )
+        if part or whole:
+            return part > whole
+    return otherwise
+
+
+def names_part_of_year(period: str) -> bool:
+    """Say whether a period's words mean a half-year, nine months or the year to date."""
+    return _is_cumulative(period, 0, 0, otherwise=False)

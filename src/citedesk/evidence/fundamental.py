@@ -2,26 +2,34 @@
 
 import math
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 
 import polars as pl
 
+from citedesk.evidence.conflicts import withhold_doubtful_margins, withhold_doubtful_value
 from citedesk.evidence.section import Section
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import ACTIONS, STATEMENTS
 from citedesk.records.evidence import Fact
-from citedesk.signals.ledger import SAME_END, Ledger, StatementLine, conversion, lines_of
+from citedesk.signals.ledger import (
+    BALANCES,
+    PUBLIC_FLOAT,
+    SAME_END,
+    Ledger,
+    StatementLine,
+    conversion,
+    lines_of,
+)
 from citedesk.text.formatting import whole_currency
 
 _QUARTERLY = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
-_BALANCES = ("assets", "liabilities", "equity")
 _OLD_AFTER = timedelta(days=200)
 
 
 def add_statement_facts(section: Section, view: AsOf, company: Company, close: Fact, as_traded: bool) -> None:
     """Add the latest figures, their ratios, the valuation and the dividend, with a gap for what is missing."""
-    statements = view.rows(STATEMENTS, [company.id])
+    statements = view.rows(STATEMENTS, [company.id]).filter(pl.col("metric") != PUBLIC_FLOAT)
     if statements.is_empty():
         section.add_gap("no_statements")
         return
@@ -30,12 +38,11 @@ def add_statement_facts(section: Section, view: AsOf, company: Company, close: F
         ledger.add(line)
     newest = max(statements["period_end"])
     facts = _StatementFacts(section, ledger)
-    for metric in (*_QUARTERLY, *_BALANCES):
-        # An item that the newest statement lacks is missing: an older one would pass for current.
-        found = ledger.latest(metric, "quarter" if metric in _QUARTERLY else "instant")
-        if found and found.period_end >= newest - SAME_END:
+    for metric in (*_QUARTERLY, *BALANCES):
+        if found := facts.current(metric, "quarter" if metric in _QUARTERLY else "instant", newest):
             facts.add(metric, found.value, [found])
-    facts.add_ratios()
+    annual = facts.is_annual(newest)
+    facts.add_ratios("year" if annual else "quarter", newest)
     actions = view.rows(ACTIONS, [company.id])
     facts.add_valuation(close, actions.filter(kind="split"), as_traded, company.shares_each)
     paid = actions.filter(
@@ -44,9 +51,14 @@ def add_statement_facts(section: Section, view: AsOf, company: Company, close: F
     for row in paid.tail(1).iter_rows(named=True):
         section.add("dividend", row["value"], row["source"], row["known_at"], row["day"])
 
+    if annual:
+        section.add_gap("annual_only")
+    flows = ("revenue_ttm",) if annual else _QUARTERLY
     section.add_gap_for_missing(
-        "missing_items", (*_QUARTERLY, *_BALANCES, "revenue_growth", "net_income_ttm", "shares_diluted")
+        "missing_items", (*flows, *BALANCES, "revenue_growth", "net_income_ttm", "shares_diluted")
     )
+    withhold_doubtful_margins(section)
+    withhold_doubtful_value(section, view, company)
     if any(fact.assumed for fact in section.facts.values()):
         section.add_gap("assumed_filing")
     if view.cutoff.date() - newest > _OLD_AFTER:
@@ -78,20 +90,39 @@ class _StatementFacts:
             assumed=last.assumed,
         )
 
-    def add_ratios(self) -> None:
-        """Add growth, twelve-month totals and margins."""
+    def is_annual(self, newest: date) -> bool:
+        """Say whether the newest statement gives revenue or net income for a year, and neither for a quarter."""
+        spans = {
+            span
+            for span in ("quarter", "year")
+            for metric in ("revenue", "net_income")
+            if self.current(metric, span, newest)
+        }
+        return spans == {"year"}
+
+    def add_ratios(self, span: str, newest: date) -> None:
+        """Add twelve-month totals, and the growth and margins of the newest `quarter` or `year`."""
         for metric in ("revenue", "net_income"):
-            pair = next(self._ledger.year_on_year(metric), None)
-            current = pair and metric in self._facts and pair[0].period_end == self._facts[metric].period_end
-            if pair and current and pair[1].value > 0:
-                self.add(f"{metric}_growth", 100 * (pair[0].value / pair[1].value - 1), pair)
+            pair = next(self._ledger.year_on_year(metric, span), None)
+            if pair and pair[0] == self.current(metric, span, newest) and pair[1].value > 0:
+                self._add_ratio(f"{metric}_growth", 100 * (pair[0].value / pair[1].value - 1), pair, span)
             if year := self._ledger.trailing_year(metric):
                 self.add(f"{metric}_ttm", sum(line.value for line in year), year, whole_span=True)
-        revenue = self._ledger.latest("revenue", "quarter")
+        revenue = self.current("revenue", span, newest)
         for key, metric in (("operating_margin", "operating_income"), ("net_margin", "net_income")):
-            income = self._ledger.latest(metric, "quarter")
-            if income and revenue and revenue.value > 0 and {metric, "revenue"} <= self._facts.keys():
-                self.add(key, 100 * income.value / revenue.value, [income, revenue])
+            income = self.current(metric, span, newest)
+            if income and revenue and revenue.value > 0:
+                self._add_ratio(key, 100 * income.value / revenue.value, [income, revenue], span)
+
+    def current(self, metric: str, span: str, newest: date) -> StatementLine | None:
+        """Return the newest statement's line, or None if it has none: an older one would pass for current."""
+        found = self._ledger.latest(metric, span)
+        return found if found and found.period_end >= newest - SAME_END else None
+
+    def _add_ratio(self, key: str, value: float, lines: Sequence[StatementLine], span: str) -> None:
+        self.add(key, value, lines)
+        if span == "year" and (fact := self._facts.get(key)):
+            self._facts[key] = fact.model_copy(update={"span": span, "label": f"{fact.label}, annual"})
 
     def add_valuation(
         self, close: Fact, splits: pl.DataFrame, as_traded: bool, shares_each: float | None

@@ -42,6 +42,44 @@ GAP_MESSAGES = {
     "source_failed": Phrase("This data could not be read: {cause}"),
     "role_rejected": Phrase("Dropped: no draft passed the checks ({cause})."),
     "role_failed": Phrase("Dropped: the model gave no answer ({cause})."),
+    "annual_only": Phrase("The latest statements are annual, so growth and margins are the year's."),
+    "margin_over_100": Phrase(
+        "Revenue and the ratios that use it are withheld: income exceeds revenue. The revenue may be partial, such "
+        "as a bank's fees, or at another scale than the income. Import the total revenue, at the same scale."
+    ),
+    "net_margin_over_100": Phrase(
+        "The net margin is withheld: net income exceeds revenue, though operating income does not. It may hold a "
+        "one-off gain, or be at another scale. Check it against the filing, and import it again if it is wrong."
+    ),
+    "valuation_jump": Phrase(
+        "Valuation ratios are withheld: the close jumps on {day} as if by a split, and the share count was filed "
+        "before that. If it was one, import the split. Otherwise they return with the next filing."
+    ),
+    "valuation_below_float": Phrase(
+        "Valuation ratios are withheld: the public float filed for {day} is {times} times the market value that "
+        "the close and the share count give. The prices are probably adjusted for a later split: import them "
+        "again with --basis splits, and import the splits. Otherwise the share count is too low."
+    ),
+    "valuation_above_float": Phrase(
+        "Valuation ratios are withheld: the market value is {times} times the public float filed for {day}, and "
+        "far above revenue and equity too. A split may be counted twice: check the prices' --basis and the splits."
+    ),
+    "valuation_restated": Phrase(
+        "Valuation ratios are withheld: restated share counts show a {split} split that the closes do not, so the "
+        "prices are not as traded. Import them again with the right --basis, and import the splits."
+    ),
+    "valuation_too_high": Phrase(
+        "The statements' amounts and the valuation ratios are withheld: the market value is hundreds of times "
+        "revenue, income and equity. If the statements are in thousands or millions, import them again with --scale."
+    ),
+    "valuation_too_low": Phrase(
+        "The share count and the valuation ratios are withheld: the market value is a tiny part of revenue, income "
+        "or equity. Check the count's scale and share class, and the prices' --currency and --basis."
+    ),
+    "unrecorded_split": Phrase(
+        "Restated share counts and the closes show a {split} split that is not recorded, so returns across it are "
+        "wrong. Import the split."
+    ),
 }
 
 

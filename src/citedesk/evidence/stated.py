@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from citedesk.evidence.extraction import names_part_of_year
 from citedesk.evidence.section import Section
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
@@ -13,7 +14,12 @@ _CURRENT_FOR = timedelta(days=120)
 def add_stated_facts(section: Section, view: AsOf, company: Company) -> None:
     """Add the latest announcement and the latest guidance for each metric."""
     rows = view.rows(FIGURES, [company.id], after=view.cutoff - _CURRENT_FOR)
-    latest = {(row["metric"], row["guidance"]): row for row in rows.iter_rows(named=True)}
+    latest = {
+        (row["metric"], row["guidance"]): row
+        for row in rows.iter_rows(named=True)
+        # A store can hold year-to-date results from an older release, and they would pass for the quarter's.
+        if row["guidance"] or not names_part_of_year(row["period"] or "")
+    }
     for (metric, guidance), row in sorted(latest.items()):
         values = (
             {"guidance": row["low"], "guidance_high": row["high"]} if guidance else {"announced": row["low"]}

@@ -17,6 +17,9 @@ _SPANS = {0: "instant"} | dict.fromkeys(_QUARTER_DAYS, "quarter") | dict.fromkey
 SAME_END = timedelta(days=7)
 """Vendors round a period that ends on a Saturday to the end of its month."""
 _SURPRISE_CHANGES = 8
+BALANCES = ("assets", "liabilities", "equity")
+PUBLIC_FLOAT = "public_float"
+"""This is the value of the shares that outsiders hold, from an annual report's cover. It has its own date."""
 
 
 class StatementLine(NamedTuple):
@@ -71,11 +74,13 @@ class Ledger:
         """Return the latest diluted share count."""
         return self.latest("shares_diluted", "instant", "quarter", "year")
 
-    def year_on_year(self, metric: str) -> Iterator[tuple[StatementLine, StatementLine]]:
-        """Yield each quarter with the same quarter a year before, if there is one, newest first."""
-        quarters = self.history(metric, "quarter")
-        for at, line in enumerate(quarters):
-            for earlier in quarters[at + 4 : at : -1]:
+    def year_on_year(
+        self, metric: str, span: str = "quarter"
+    ) -> Iterator[tuple[StatementLine, StatementLine]]:
+        """Yield each quarter or year with the same period a year before, if there is one, newest first."""
+        periods = self.history(metric, span)
+        for at, line in enumerate(periods):
+            for earlier in periods[at + 4 : at : -1]:
                 if (line.period_end - earlier.period_end).days in _YEAR_DAYS:
                     yield line, earlier
                     break

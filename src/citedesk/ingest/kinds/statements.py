@@ -12,7 +12,8 @@ from citedesk.ingest.table_parser import TableParser
 from citedesk.text.tables import heading_scale
 
 ASSUMED_DELAY_DAYS = 90
-_METRICS = (*FLOWS, *BALANCES)
+_INSTANTS = (*BALANCES, "public_float")
+_METRICS = (*FLOWS, *_INSTANTS)
 _ROW = [LINE, ORIGIN, "symbol", "period_start", "period_end", "known_at", "day", "assumed", "currency"]
 
 
@@ -36,7 +37,7 @@ def read_statements(parser: TableParser) -> dict[str, pl.DataFrame]:
         .unpivot(list(_METRICS), index=_ROW, variable_name="metric")
         .drop_nulls("value")
         .with_columns(
-            period_start=pl.when(pl.col("metric").is_in(BALANCES))
+            period_start=pl.when(pl.col("metric").is_in(_INSTANTS))
             .then("period_end")
             .otherwise("period_start")
         )
@@ -82,7 +83,7 @@ def _filing_time(parser: TableParser) -> None:
 
 def _widen(parser: TableParser) -> None:
     parser.texts("metric")
-    found = {name: field_of(name) or ("", 0) for name in parser.frame["metric"].drop_nulls().unique()}
+    found = {name: field_of(name) or (name, 0) for name in parser.frame["metric"].drop_nulls().unique()}
     # Of two names for one item, such as total revenue and sales, the surer one is used.
     rank = pl.col("metric").replace_strict(
         {n: f[1] for n, f in found.items()}, default=0, return_dtype=pl.Int64

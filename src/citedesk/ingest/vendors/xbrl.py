@@ -5,11 +5,13 @@ its value.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 TAGS = {
     "revenue": "Revenues RevenueFromContractWithCustomerExcludingAssessedTax RevenuesNetOfInterestExpense "
-    "RevenueFromContractWithCustomerIncludingAssessedTax SalesRevenueNet Revenue RevenueFromContractsWithCustomers",
+    "RevenueFromContractWithCustomerIncludingAssessedTax SalesRevenueNet Revenue RevenueFromContractsWithCustomers "
+    "RevenueAndOperatingIncome",
     "operating_income": "OperatingIncomeLoss ProfitLossFromOperatingActivities",
     "net_income": "NetIncomeLoss ProfitLossAttributableToOwnersOfParent "
     "NetIncomeLossAvailableToCommonStockholdersBasic ProfitLoss",
@@ -22,12 +24,16 @@ TAGS = {
     "liabilities": "Liabilities",
     "equity": "StockholdersEquity EquityAttributableToOwnersOfParent Equity "
     "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
+    "public_float": "EntityPublicFloat",
 }
 """These are each metric's tags in US GAAP and IFRS, best first. Filers move between them."""
+_WITHIN_REVENUE = ("RevenuesNetOfInterestExpense", "PremiumsEarnedNet", "InsuranceRevenue")
+"""A bank's or an insurer's total revenue is at least each of these."""
 _ADDITIVE = ("revenue", "operating_income", "net_income", "operating_cash_flow")
 FORMS = ("10-", "20-F", "40-F", "6-K", "8-K", "S-1", "F-1")
 """Only these forms are read. Proxy statements are not, since their pay tables repeat net income at any scale.
 """
+_LEAST_SHARE_OF_TOTAL = 0.6
 _QUARTER = range(75, 120)
 
 
@@ -42,6 +48,11 @@ class ReportedValue(NamedTuple):
     end: date
     value: float
     form: str
+
+    @property
+    def place(self) -> tuple[str, date, date]:
+        """Return the filing and the period that the value belongs to."""
+        return self.accession, self.start, self.end
 
 
 def reporting_currency(facts: Mapping[str, Any]) -> str:
@@ -58,12 +69,12 @@ def entries(facts: Mapping[str, Any], metric: str, currency: str) -> Iterator[Re
     A later filing that repeats a value adds nothing.
     """
     unit = {"shares_diluted": "shares", "eps_diluted": f"{currency}/shares"}.get(metric, currency)
-    reported = sorted(
-        entry
-        for rank, tag in enumerate(TAGS[metric].split())
-        for row in _units(facts, tag).get(unit, ())
-        if row["form"].startswith(FORMS) and (entry := _entry(row, rank)).end < entry.filed
-    )
+    reported = [
+        entry for rank, tag in enumerate(TAGS[metric].split()) for entry in _reported(facts, tag, unit, rank)
+    ]
+    if metric == "revenue":
+        reported = _total_revenues(facts, unit, reported)
+    reported.sort()
     latest: dict[tuple[date, date], ReportedValue] = {}
     for entry in sorted([*reported, *(_quarters(reported) if metric in _ADDITIVE else ())]):
         before = latest.get((entry.start, entry.end))
@@ -74,9 +85,50 @@ def entries(facts: Mapping[str, Any], metric: str, currency: str) -> Iterator[Re
             yield entry
 
 
+def _reported(facts: Mapping[str, Any], tag: str, unit: str, rank: int = 0) -> Iterator[ReportedValue]:
+    for row in _units(facts, tag).get(unit, ()):
+        if row["form"].startswith(FORMS) and (entry := _entry(row, rank)).end < entry.filed:
+            yield entry
+
+
+def _total_revenues(
+    facts: Mapping[str, Any], unit: str, reported: list[ReportedValue]
+) -> list[ReportedValue]:
+    """Return the revenues without a bank's or an insurer's fee lines, which use the tags of others' totals.
+
+    A tag is a fee line throughout a filing if any of its values there is less than a part of the revenue. A
+    bank that tags no total has its net interest income plus its other income.
+    """
+
+    def by_period(tag: str) -> dict[tuple[str, date, date], ReportedValue]:
+        return {entry.place: entry for entry in _reported(facts, tag, unit)}
+
+    interest, other = by_period("InterestIncomeExpenseNet"), by_period("NoninterestIncome")
+    last_rank = len(TAGS["revenue"].split())
+    sums = [
+        entry._replace(rank=last_rank, value=entry.value + other[place].value)
+        for place, entry in interest.items()
+        if place in other
+    ]
+    banks = {entry.accession for entry in _reported(facts, "NoninterestExpense", unit)}
+    parts = [*sums, *(entry for entry in interest.values() if entry.accession in banks)]
+    parts += [entry for tag in _WITHIN_REVENUE for entry in _reported(facts, tag, unit)]
+    least = {entry.place: entry.value for entry in sorted(parts, key=attrgetter("value"))}
+    net_rank = TAGS["revenue"].split().index("RevenuesNetOfInterestExpense")
+    net = {entry.place: entry.value for entry in reported if entry.rank == net_rank}
+    partial = set()
+    for entry in reported:
+        floor = net.get(entry.place, least.get(entry.place))
+        # Losses on investments can take `Revenues`, the best tag, below the premiums or the interest in it.
+        share = _LEAST_SHARE_OF_TOTAL if entry.rank == 0 and entry.place not in net else 0.99
+        if floor is not None and floor > 0 and entry.value < share * floor:
+            partial.add((entry.accession, entry.rank))
+    return [entry for entry in reported if (entry.accession, entry.rank) not in partial] + sums
+
+
 def _units(facts: Mapping[str, Any], tag: str) -> dict[str, list[dict[str, Any]]]:
     units: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for taxonomy in ("us-gaap", "ifrs-full"):
+    for taxonomy in ("us-gaap", "ifrs-full", "dei"):
         for unit, rows in facts.get(taxonomy, {}).get(tag, {}).get("units", {}).items():
             units[unit] += rows
     return units
