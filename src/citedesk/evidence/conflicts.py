@@ -42,8 +42,6 @@ def withhold_doubtful_margins(section: Section) -> None:
 
 def withhold_doubtful_value(section: Section, view: AsOf, company: Company) -> None:
     """Withhold the market value and its multiples if the filings contradict it."""
-    if "market_cap" not in section.facts:
-        return
     calendar = view.calendar(company.exchange)
     grid = price_grid(
         view, [company.id], calendar, calendar.session_at(view.cutoff) - calendar.year - MAX_AGE

@@ -58,7 +58,8 @@ def add_statement_facts(section: Section, view: AsOf, company: Company, close: F
         "missing_items", (*flows, *BALANCES, "revenue_growth", "net_income_ttm", "shares_diluted")
     )
     withhold_doubtful_margins(section)
-    withhold_doubtful_value(section, view, company)
+    if as_traded and ledger.shares():
+        withhold_doubtful_value(section, view, company)
     if any(fact.assumed for fact in section.facts.values()):
         section.add_gap("assumed_filing")
     if view.cutoff.date() - newest > _OLD_AFTER:

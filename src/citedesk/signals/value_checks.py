@@ -89,7 +89,8 @@ def check_values(view: AsOf, grid: PriceGrid, timeline: Timeline) -> ValueChecks
     # The largest count that could apply is taken, so that a buyback or a reverse split raises no alarm.
     rolled_back = shares / _splits_between(grid, (stated["day"] + 1) * _DAY, now)
     multiple = stated["in_shares"] / np.fmax(np.fmax(shares, rolled_back), stated["shares_then"])
-    multiple[(stated["known"] < oldest) | (multiple > _MISTYPED_FLOAT)] = np.nan
+    mistyped = stated["in_shares"] > _MISTYPED_FLOAT * rolled_back
+    multiple[(stated["known"] < oldest) | mistyped] = np.nan
 
     revenue, income, equity = (filed.yearly(name, oldest) for name in ("revenue", "net_income", "equity"))
     # A small float alone is what a controlling holder leaves. It counts only beside multiples as unlikely.
