@@ -32,6 +32,10 @@ _READING = {
     ),
     "date_order": Flag(str, "ORDER", "dmy or mdy, where the dates leave it open."),
     "decimal": Flag(str, "MARK", "A point or a comma, where the numbers leave it open."),
+    "market": Flag(str, "MARKET", "Where symbols that name no market trade, such as NYSE, LSE, NSE or XETR."),
+    "currency": Flag(str, "CODE", "The currency of the amounts, such as GBP, or GBp for pence."),
+    "scale": Flag(str, "SCALE", "What statements' amounts are in: units, thousands, millions or billions."),
+    "encoding": Flag(str, "NAME", "The encoding of text that is not recognised, such as gbk or shift_jis."),
 }
 _MOST_FLAWS, _MOST_TICKERS = 25, 100
 
@@ -116,6 +120,8 @@ def _show_reading(file: "FileReport") -> None:
         f"{Path(file.path).name}: {file.rows:,} rows of {' and '.join(file.kinds) or 'nothing'}", style="bold"
     )
     out.print(f"Read as {file.format}.")
+    if file.layout:
+        out.print(f"Layout: {file.layout}.")
     out.print("Columns:", ", ".join(f"{heading!r} as {name}" for name, heading in file.columns.items()))
     if file.ignored:
         out.print("Ignored:", ", ".join(map(repr, file.ignored)))
@@ -125,20 +131,25 @@ def _show_reading(file: "FileReport") -> None:
 
 
 def _show(result: "ImportResult") -> None:
+    from citedesk.records.imports import DUPLICATE
+
     out, count = console(), len({file.path for file in result.files})
     for file in result.files[:_MOST_FLAWS] if result.dry_run else ():
         _show_reading(file)
     nothing = " Nothing was stored. Without --dry-run:" if result.dry_run else ""
     out.print(f"Read {count} file{'' if count == 1 else 's'}.{nothing}\n", style="bold")
     out.print(changes(result.tables))
+    _show_assumptions(result.files)
     # A folder of like files has like flaws: say each once.
     alike: dict[tuple[str, str], list[tuple[str, Flaw]]] = defaultdict(list)
     for file in result.files:
-        for flaw in file.flaws:
+        stated = {taken.why for taken in file.assumptions}
+        for flaw in (flaw for flaw in file.flaws if flaw.cause not in stated):
             alike[flaw.cause, flaw.effect if flaw.lines else flaw.effect[-20:]].append(
                 (Path(file.path).name, flaw)
             )
-    remarks = [_remark(found) for found in alike.values()]
+    # Rows that were dropped as duplicates come first, so that they are never among those cut off.
+    remarks = [_remark(alike[key]) for key in sorted(alike, key=lambda key: key[0] != DUPLICATE)]
     if len(remarks) > _MOST_FLAWS:
         remarks[_MOST_FLAWS:] = [f"{len(remarks) - _MOST_FLAWS} more: --json lists them all."]
     remarks += [
@@ -147,6 +158,24 @@ def _show(result: "ImportResult") -> None:
     ]
     if remarks:
         out.print("", table("|", (("-", remark) for remark in remarks)))
+    if result.import_id is not None:
+        out.print(
+            f"\nThis is import {result.import_id}. `citedesk imports undo {result.import_id}` takes it back."
+        )
+
+
+def _show_assumptions(files: list["FileReport"]) -> None:
+    """Say what was taken for each group of files that were read alike."""
+    groups: dict[tuple[tuple[str, str, str, str], ...], list[FileReport]] = defaultdict(list)
+    for file in files:
+        if file.assumptions:
+            groups[tuple((a.what, a.value, a.why, a.flag) for a in file.assumptions)].append(file)
+    for taken, alike in list(groups.items())[:_MOST_FLAWS]:
+        others = f" and {len(alike) - 1:,} more" if len(alike) > 1 else ""
+        console().print(f"\nAssumed for {Path(alike[0].path).name}{others}:", style="bold")
+        console().print(table("what|taken as|why|to change it", taken))
+    if len(groups) > _MOST_FLAWS:
+        console().print(f"{len(groups) - _MOST_FLAWS:,} more groups of files: --json lists them all.")
 
 
 def _remark(found: list[tuple[str, "Flaw"]]) -> str:

@@ -31,11 +31,15 @@ def import_files(
     dry_run: bool,
     **options: Any,
 ) -> ImportResult:
-    """Add files or folders to the store. `options` are the fields of `ImportOptions`."""
+    """Add files, folders or frames to the store. `options` are the fields of `ImportOptions`."""
+    from citedesk.ingest.frames import table_of_frame
     from citedesk.ingest.importer import import_paths
     from citedesk.ingest.options import ImportOptions
 
-    files = [Path(path).expanduser() for path in paths]
+    files = [
+        Path(path).expanduser() if isinstance(path, str | os.PathLike) else table_of_frame(path)
+        for path in paths
+    ]
     return import_paths(runtime.store, files, ImportOptions(**given(options)), on_progress, dry_run=dry_run)
 
 

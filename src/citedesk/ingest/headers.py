@@ -14,11 +14,11 @@ BALANCES = ("assets", "liabilities", "equity")
 
 # Each field's other headings, best first: where a file has two of them, the earlier one is used.
 _SYNONYMS = {
-    "symbol": "ticker tickers symbols simbolo stock tic code related instrument series_id series serie",
+    "symbol": "ticker tickers symbols simbolo stock tic code related instrument stock_symbol series_id series serie",
     "published_at": "published publishedat published_utc pub_date created_at created ts timestamp datetime "
     "date_time time_published published_date publish_date publication_date published_time posted_at created_utc "
     "fecha_hora fecha_y_hora fecha_publicacion fecha_de_publicacion publicado",
-    "date": "fecha day trade_date trading_date price_date session dia observation_date",
+    "date": "fecha dates day trade_date trading_date price_date session dia observation_date",
     "time": "hora",
     "open": "apertura open_price precio_de_apertura px_open",
     "high": "maximo max high_price px_high",
@@ -28,8 +28,8 @@ _SYNONYMS = {
     "adj_close": "adjusted_close close_adjusted cierre_ajustado cierre_aj adjusted",
     "volume": "vol volumen px_volume",
     "id": "id_noticia news_id story_id post_id",
-    "headline": "title titular titulo encabezado",
-    "body": "cuerpo summary description lead content resumen descripcion contenido",
+    "headline": "title titular titulo encabezado headlines headline_text article_title news_title news_headline",
+    "body": "cuerpo summary description lead content resumen descripcion contenido short_description article",
     "text": "texto message tweet post mensaje",
     "publisher": "source provider fuente medio",
     "url": "link enlace canonical_url article_url",
@@ -53,10 +53,15 @@ _SYNONYMS = {
     "metric": "item line_item concept concepto partida metrica field variable",
     "value": "amount valor importe",
     "currency": "reported_currency moneda divisa",
-    "ex_date": "ex_dividend_date ex_eff_date effective_date",
+    "ex_date": "ex_dividend_date ex_eff_date effective_date execution_date",
     "dividend": "dividends dividend_amount cash_amount div_cash dividendo",
     "stock_splits": "",
     "split": "split_ratio split_coefficient split_factor splits ratio",
+    "split_from": "denominator",
+    "split_to": "numerator",
+    "capital_gains": "",
+    "security_type": "asset_type quote_type instrument_type",
+    "etf": "is_etf",
     "type": "transaction_code transaction_type trade_type transaction kind action side tipo operacion",
     "insider": "insider_name owner_name owner reporting_owner directivo",
     "role": "position relationship officer_title cargo",
@@ -80,7 +85,7 @@ _SYNONYMS = {
     "ref": "company_id id_empresa",
     "name": "company_name company nombre empresa",
     "sector": "",
-    "exchange": "bolsa",
+    "exchange": "bolsa exchange_code primary_exchange mic",
     "old_symbol": "old_ticker old previous_ticker",
     "new_symbol": "new_ticker new",
     "since": "valid_from from desde",
@@ -110,7 +115,7 @@ KINDS: dict[str, tuple[tuple[str, ...], ...]] = {
     "statements": (("period_end", "date"), (*FLOWS[:4], *BALANCES, "operating_cash_flow", "metric")),
     "features": (FEATURE_INPUTS, WHEN),
     "prices": (("close", "adj_close"), WHEN),
-    "actions": (("dividend", "split", "stock_splits", "type"), ("ex_date", *WHEN)),
+    "actions": (("dividend", "split", "stock_splits", "split_to", "type"), ("ex_date", *WHEN)),
     "macro": (("value",), ("date", "period_end")),
     "lexicon": (("word",), ("polarity", "negative")),
     "companies": (("symbol",), ("name", "sector", "exchange", "cik", "adr_ratio")),
@@ -154,8 +159,12 @@ def field_of(heading: str) -> tuple[str, int] | None:
 def match_headings(headings: Sequence[str], mapping: Mapping[str, str] | None = None) -> dict[str, int]:
     """Return each field's position among the headings. `mapping` gives a field its heading, or "" for none."""
     places = {heading.strip().casefold(): place for place, heading in reversed(list(enumerate(headings)))}
-    mapping = {field: heading.strip().casefold() for field, heading in (mapping or {}).items()}
-    given = {field: places[heading] for field, heading in mapping.items() if heading and heading in places}
+    mapping = {field: heading.strip() for field, heading in (mapping or {}).items()}
+    given = {
+        field: headings.index(heading) if heading in headings else places[heading.casefold()]
+        for field, heading in mapping.items()
+        if heading and heading.casefold() in places
+    }
     found = [
         (match[1], place, match[0])
         for place, heading in enumerate(headings)

@@ -4,8 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+import polars as pl
+
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats import needs_context, read_file
+from citedesk.ingest.listings import Directory
 from citedesk.ingest.naming import DATA_SUFFIXES
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import RawTable, no_table
@@ -26,20 +29,23 @@ _MOST_ERRORS = 10
 
 def import_paths(
     store: Store,
-    paths: Sequence[Path],
+    paths: Sequence[Path | RawTable],
     options: ImportOptions,
     on_progress: OnProgress | None = None,
     *,
     dry_run: bool = False,
 ) -> ImportResult:
-    """Import files and folders, and report how each file was read.
+    """Import files, folders and the tables of data frames, and report how each file was read.
 
     A file that the user named must be readable. In a folder, a file with no known table is skipped.
     """
     progress = on_progress or (lambda *_: None)
-    files = dict(pair for path in paths for pair in _files(path))
+    files = dict(pair for path in paths if isinstance(path, Path) for pair in _files(path))
+    frames = {f"data frame {n}": table for n, table in enumerate(paths, 1) if isinstance(table, RawTable)}
+    sources = [*(str(path) for path in paths if isinstance(path, Path)), *frames]
+    companies = store.snapshot().frame(COMPANIES)
     total, done = sum(file.stat().st_size for file in files) or 1, 0
-    staging, context = Staging(), ImportContext.of(store.snapshot().frame(COMPANIES), options.ticker)
+    staging, context = Staging(), ImportContext.of(companies, options.ticker)
     skipped: dict[str, str] = {}
     errors: list[tuple[Path, CitedeskError]] = []
     for file in sorted(files, key=needs_context):
@@ -60,18 +66,25 @@ def import_paths(
         if len(errors) == _MOST_ERRORS:
             break
         done += file.stat().st_size
+    for name, frame in frames.items():
+        try:
+            staging.add(frame, name, options)
+        except CitedeskError as error:
+            errors.append((Path(name), error))
+    if not errors:
+        errors = _settle_markets(staging, companies)
     _check(staging, options, errors)
     if not staging.reports:
         reasons = "".join(
             f"\n  {Path(file).name}: {why}" for file, why in list(skipped.items())[:_MOST_ERRORS]
         )
-        raise CitedeskError("no_tables", f"No table to import in {', '.join(map(str, paths))}.{reasons}")
+        raise CitedeskError("no_tables", f"No table to import in {', '.join(sources)}.{reasons}")
 
     progress("saving", _READING)
     saved = save_import(
         store,
         staging.batches,
-        [str(path) for path in paths],
+        sources,
         basis_given=options.basis is not None,
         dry_run=dry_run,
     )
@@ -115,12 +128,33 @@ def _stage(file: Path, tables: list[RawTable], options: ImportOptions, staging: 
     return skipped
 
 
+def _settle_markets(staging: Staging, stored: pl.DataFrame) -> list[tuple[Path, CitedeskError]]:
+    """Add each table's market and currency to its report, and return the tables whose market is not known.
+
+    This waits until every file is read, because a companies table among them may say.
+    """
+    directory, errors = Directory([stored, *staging.batches.get("companies", ())]), []
+    for place, quoted in staging.quoted.items():
+        report = staging.reports[place]
+        try:
+            taken = directory.assumptions(quoted)
+        except CitedeskError as error:
+            errors.append((Path(report.path), error))
+            continue
+        if "prices" in report.kinds:
+            staging.reports[place] = report.model_copy(update={"assumptions": [*taken, *report.assumptions]})
+    return errors[:_MOST_ERRORS]
+
+
 def _check(staging: Staging, options: ImportOptions, errors: list[tuple[Path, CitedeskError]]) -> None:
     """Raise one error that names every file with a problem."""
     for name, heading in options.columns.items():
         if heading and staging.headings and heading.strip().casefold() not in staging.headings:
             seen = ", ".join(sorted(staging.headings)[:20])
             raise CitedeskError("bad_option", f"--map {name}={heading} fits no column. They are: {seen}.")
+    if options.scale is not None and not errors and not staging.batches.get("statements"):
+        fix = "Leave it out. For prices in pence, pass --currency GBp."
+        raise CitedeskError("bad_option", f"--scale is for statements, and there are none here. {fix}")
     if errors:
         causes = "\n".join(f"{file}: {error.message}" for file, error in errors)
         raise CitedeskError(errors[0][1].code, f"{causes} Nothing was imported.") from errors[0][1]

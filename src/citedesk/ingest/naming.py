@@ -10,6 +10,11 @@ _GENERIC = frozenset(
     "macro hist eod out copy form".split()
 )
 _PUBLISHERS = frozenset("CNBC WSJ FT BBC CNN WSB REUTERS YAHOO".split())
+_NAMED_LIKE_VENUES = frozenset(
+    "BATS.L BME.L BME.MC LSE.L JSE.L JSE.JO AMS.MC AMS.SW AMS.L ASX.AX BSE.NS BSE.BO NZX.NZ TASE.TA GPW.WA VIE.PA "
+    "CVE.TO FRA.DE SSE.L STO.AX TPE.WA SGX.SI".split()
+)
+"""These stocks have a market's name for a symbol, so `BATS_L` is not the stock `L` on the market `BATS`."""
 _COINS = frozenset("BTC ETH SOL XRP ADA BNB DOGE LTC".split())
 _WELL_KNOWN = {
     "s&p 500": "^GSPC", "dow jones": "^DJI", "nasdaq 100": "^NDX", "nasdaq composite": "^IXIC", "ibex 35": "^IBEX",
@@ -46,7 +51,9 @@ def ticker_in(name: str, *, capitals_only: bool = False) -> str | None:
 
 def _joined(first: str, second: str) -> str | None:
     """Return the symbol that two parts make, as in `NASDAQ_MSFT`, `SAN_MC`, `BRK_B` or `BTC_USD`."""
-    if first in VENUES and not second.isdecimal():
+    if f"{first}.{second}" in _NAMED_LIKE_VENUES:
+        return f"{first}.{second}"
+    if first in VENUES and (len(first) > 2 or first == "US") and not second.isdecimal():
         return normalize(f"{first}:{second}")
     if has_market_suffix(second) or second in ("A", "B"):
         return normalize(f"{first}.{second}")

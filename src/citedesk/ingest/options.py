@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.headers import KINDS, field_of
+from citedesk.market.calendar import market_named
 from citedesk.market.schema import BASES
 from citedesk.market.symbols import normalize
 from citedesk.text.formatting import HUNDREDTHS
@@ -62,6 +63,9 @@ class ImportOptions:
         except (ZoneInfoNotFoundError, ValueError, OSError):
             message = f"--tz {self.tz!r} is not a time zone. Use a name such as UTC or America/New_York."
             raise CitedeskError("bad_option", message) from None
+        if self.market is not None and market_named(self.market) is None:
+            fix = "Use an exchange's name or code, such as NYSE, LSE, NSE or XETR, or a suffix such as .L."
+            raise CitedeskError("bad_option", f"--market {self.market!r} is not a known market. {fix}")
         if self.currency is not None:
             object.__setattr__(self, "currency", _currency_code(self.currency))
         if self.scale is not None:

@@ -45,6 +45,13 @@ class RawTable:
         """Return the text that stood above the header."""
         return " ".join(cell for row in self.above for cell in row)
 
+    def first_row(self) -> list[str]:
+        """Return the first row's cells as text, or an empty list if there are no rows."""
+        if self.cells.is_empty():
+            return []
+        row = self.cells.row(0, named=True)
+        return [(text_of(row.get(str(place))) or "").strip() for place in range(len(self.headings))]
+
     @classmethod
     def of_frame(cls, frame: pl.DataFrame, format: str = "") -> Self:
         """Make a table from a data frame, whose column names become the headings."""
@@ -91,6 +98,11 @@ def text_of(value: object) -> str | None:
             (v for key in ("name", "displayName", "url") if isinstance(v := value.get(key), str)), None
         )
     return None if value is None else str(value)
+
+
+def written(cells: pl.Series) -> pl.Series:
+    """Return the cells as text, without the ".0" that a spreadsheet adds to an id such as 700."""
+    return cells.cast(pl.String).str.strip_suffix(".0") if cells.dtype.is_float() else cells.cast(pl.String)
 
 
 def too_large(limit: int = MAX_BYTES) -> CitedeskError:

@@ -10,6 +10,7 @@ import polars as pl
 
 from citedesk.ingest.headers import BALANCES, DATE_LIKE, FLOWS, field_of, kind_of, match_headings
 from citedesk.ingest.raw import LINE, RawTable, no_table, text_of
+from citedesk.ingest.sheets import is_security, security_blocks
 from citedesk.market.symbols import normalize
 
 _BAR = ("open", "high", "low", "close", "adj_close", "volume", "dividend", "stock_splits")
@@ -31,11 +32,13 @@ def to_long_format(table: RawTable, name: str, mapping: Mapping[str, str], kind:
         return table
     if len(dated := [n for n, h in enumerate(table.headings) if DATE_LIKE.fullmatch(h)]) and dated[0]:
         return _by_date(table, dated)
+    if blocks := security_blocks(table):
+        return _as(table, blocks.rows, f"{blocks.count:,} securities side by side")
     if tickers := _ticker_row(table):
         pairs = {n: (tickers[n], table.headings[n]) for n in range(1, len(tickers)) if tickers[n].strip()}
         # yfinance leaves out `Adj Close` when it has adjusted the other columns.
         adjusted = "adj_close" not in match_headings(table.headings[1:])
-        table.implied |= {"basis": "adjusted" if adjusted else "splits"}
+        table.implied |= {"basis": "adjusted" if adjusted else "splits", "basis_source": "yfinance's columns"}
         table.cells = table.cells.filter(pl.col("0").cast(pl.String).str.contains(r"\d"))
         return _by_ticker(table, 0, pairs)
     places = match_headings(table.headings, mapping)
@@ -55,10 +58,16 @@ def to_long_format(table: RawTable, name: str, mapping: Mapping[str, str], kind:
         return _by_vintage(table, when, others)
     if others and all(split := [_ticker_and_field(heading) for heading in others.values()]):
         return _by_ticker(table, when, {n: pair for n, pair in zip(others, split, strict=True) if pair})
-    if not others or not all(
-        _is_ticker(heading, alone=len(others) == 1 and not kind) for heading in others.values()
-    ):
+    tickers_at = {n: h for n, h in others.items() if _is_ticker(h, alone=len(others) == 1 and not kind)}
+    strays = [heading for n, heading in others.items() if n not in tickers_at]
+    if not tickers_at or (strays and not _can_be_left_out(strays, list(tickers_at.values()))):
         return table
+    if strays:
+        named = ", ".join(repr(heading[:30]) for heading in strays[:10])
+        table.remarks.append(
+            (f"{named} is not a ticker", "that column left out (head it with one to import it)")
+        )
+    others = tickers_at
     series = list(others.values())
     freds = table.headings[when] == "observation_date" or (
         table.headings[when] == "DATE" and series[0].isalnum() and len(series[0]) > 5
@@ -87,9 +96,17 @@ def _is_index(table: RawTable) -> bool:
 
 def _is_ticker(heading: str, *, alone: bool) -> bool:
     """Return whether a heading is a ticker, which it is if in capitals, or if short and one of several."""
+    if is_security(heading):
+        return True
     if normalize(heading) is None or (field_of(heading) and (alone or len(heading) > 4)):
         return False
     return heading.isupper() or heading[0].isdigit() or (not alone and len(heading.partition(".")[0]) <= 5)
+
+
+def _can_be_left_out(strays: Sequence[str], tickers: Sequence[str]) -> bool:
+    """Return whether a few columns that are not tickers stand among many that plainly are."""
+    plain = all(is_security(ticker) or ticker.isupper() for ticker in tickers)
+    return plain and len(tickers) > len(strays) and not any(map(field_of, strays))
 
 
 def _ticker_row(table: RawTable) -> list[str] | None:

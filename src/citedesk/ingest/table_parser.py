@@ -8,20 +8,36 @@ from datetime import date
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.layouts import Conventions, heading_key
-from citedesk.ingest.naming import ticker_in
+from citedesk.ingest.arranging import rewritten, wanted_rows
+from citedesk.ingest.layouts import Conventions
 from citedesk.ingest.numbers import decimal_mark, parse_numbers
 from citedesk.ingest.options import ImportOptions
-from citedesk.ingest.raw import LINE, RawTable
+from citedesk.ingest.placing import Placement, read_symbols
+from citedesk.ingest.raw import LINE, RawTable, written
 from citedesk.ingest.times import parse_times
-from citedesk.market.calendar import FIRST_DAY, LAST_DAY, build_calendar
+from citedesk.market.calendar import FIRST_DAY, LAST_DAY
 from citedesk.market.schema import NAME, UTC_TIME
-from citedesk.market.symbols import listing_of, normalize
-from citedesk.records.imports import Assumption, Flaw
+from citedesk.records.imports import DUPLICATE, Assumption, Flaw
 from citedesk.text.figures import CURRENCIES
 from citedesk.text.formatting import HUNDREDTHS
 
-_EMPTY_WORDS = ["", "-", "--", "—", "na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "none", "n/d", "."]
+_EMPTY_WORDS = [
+    "",
+    "-",
+    "--",
+    "—",
+    "na",
+    "n/a",
+    "#n/a",
+    "n.a.",
+    "nan",
+    "nat",
+    "null",
+    "none",
+    "n/d",
+    ".",
+    "#n/a n/a",
+]
 _EMPTY = [spelling for word in _EMPTY_WORDS for spelling in {word, word.upper(), word.title()}] + [
     "NaN",
     "NaT",
@@ -42,14 +58,21 @@ class TableParser:
         self.flaws: list[Flaw] = []
         self.assumptions: list[Assumption] = []
         self.unreadable_numbers: list[Flaw] = []
+        self.currency_source = ""  # why `currency` took what it did
+        self.placements: dict[str, Placement] = {}
         self.needs_ticker = False  # whether --ticker would have saved rows that were refused
         misfit = "a different number of cells from the header" if raw.delimiter else "not a JSON object"
         self._record(misfit, REFUSED, pl.Series(raw.malformed_lines))
-        self.frame = self._wanted_rows().select(LINE, **{field: str(n) for field, n in places.items()})
+        cells, passed_over = wanted_rows(raw, places)
+        for cause, lines in passed_over.items():
+            self._record(cause, REFUSED, lines)
+        self.frame = cells.select(LINE, **{field: str(place) for field, place in places.items()})
         raw.cells = pl.DataFrame()
         for field in places:
             if self.frame[field].dtype in (pl.String, pl.Categorical, pl.Enum):
                 self.set(**{field: _tidy(self.frame[field].cast(pl.String))})
+            if raw.layout and field in raw.layout.rewrite and field != "symbol":
+                self.set(**{field: rewritten(written(self.frame[field]), raw.layout.rewrite[field])})
         self._keep(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
         dates = [
             self.frame[name] for name in _DATES if name in places and self.frame[name].dtype == pl.String
@@ -114,25 +137,37 @@ class TableParser:
         return f"the convention of {self.raw.layout.name if self.raw.layout else self.raw.format}"
 
     def currency(self, *amounts: str) -> None:
-        """Set `currency` from its own column, or from a code or a sign in these columns' headings or cells."""
+        """Set `currency` from --currency, its own column, a code or a sign in these columns, or the layout."""
         present = [name for name in amounts if name in self.places]
         samples = [
             self.raw.title,
             *map(self.heading, present),
             *(str(self.frame[n].head(20).to_list()) for n in present),
         ]
-        found = _CURRENCY.search(" ".join(samples))
-        if not found and not self.has("currency"):
-            self.set(currency=pl.lit(None, NAME))
-            return
-        self.texts("currency")
-        given = pl.col("currency").replace({"GBX": "GBp", "GBx": "GBp", "ZAC": "ZAc"})
-        code = pl.when(given.is_in(list(HUNDREDTHS))).then(given).otherwise(given.str.to_uppercase())
-        named = found and (
-            "GBp" if found[0] in ("GBp", "GBX", "pence", "p") else CURRENCIES[found[0].lower()]
-        )
-        self.set(currency=code.fill_null(pl.lit(named, pl.String)))
-        self.clear(["currency"], ~pl.col("currency").str.contains("^[A-Za-z]{3}$"), "not a currency code")
+        named = self.raw.implied.get("currency")
+        self.currency_source = "the file's title"
+        if not named and (found := _CURRENCY.search(" ".join(samples))):
+            named = "GBp" if found[0] in ("GBp", "GBX", "pence", "p") else CURRENCIES[found[0].lower()]
+            self.currency_source = f"the file writes {found[0]!r}"
+        elif not named:
+            named, self.currency_source = self.conventions.currency, self.by_convention
+        if self.has("currency"):
+            self.texts("currency")
+            given = pl.col("currency").replace({"GBX": "GBp", "GBx": "GBp", "ZAC": "ZAc"})
+            code = pl.when(given.is_in(list(HUNDREDTHS))).then(given).otherwise(given.str.to_uppercase())
+            self.set(currency=code.fill_null(pl.lit(named, pl.String)))
+            self.clear(["currency"], ~pl.col("currency").str.contains("^[A-Za-z]{3}$"), "not a currency code")
+            self.currency_source = f"the column {self.heading('currency')!r}"
+        else:
+            self.set(currency=pl.lit(named, pl.String if named else NAME))
+        if self.options.currency:
+            if self.frame["currency"].drop_nulls().n_unique() > 1:
+                fix = "Leave the flag out, or ignore the column with --map currency=."
+                raise CitedeskError(
+                    "bad_option", f"it has several currencies, and --currency names one. {fix}"
+                )
+            self.set(currency=pl.lit(self.options.currency))
+            self.currency_source = "you gave it"
 
     def texts(self, *names: str) -> None:
         """Convert these columns to text. A column that is absent is added empty."""
@@ -140,7 +175,7 @@ class TableParser:
             if not self.has(name):
                 self.set(**{name: pl.lit(None, pl.String)})
                 continue
-            text = _written(self.frame[name])
+            text = written(self.frame[name])
             decomposed = text.str.contains("[\u0300-\u036f]").any()
             self.set(**{name: text.str.normalize("NFC") if decomposed else text})
 
@@ -176,33 +211,11 @@ class TableParser:
         """Set the column `into` to each cell's date as written, whatever time comes with it."""
         self.set(
             **{
-                into: self._times(name, earliest)["local"].dt.date()
+                into: self.times(name, earliest)["local"].dt.date()
                 if self.has(name)
                 else pl.lit(None, pl.Date)
             }
         )
-
-    def sessions(self, name: str) -> None:
-        """Set `day`. A time in UTC falls on the date that it was at the symbol's exchange, unless it is padding."""
-        times = self._times(name)
-        local = pl.col("local")
-        self.set(day=times["local"].dt.date())
-        if times.select(((pl.col("offset") == 0) & (local != local.dt.truncate("1d"))).any()).item():
-            exchanges = {
-                symbol: listing_of(symbol).exchange for symbol in self.frame["symbol"].drop_nulls().unique()
-            }
-            for exchange in set(exchanges.values()):
-                zone = self.options.tz or build_calendar(exchange).zone
-                there = times["local"].dt.replace_time_zone("UTC").dt.convert_time_zone(zone).dt.date()
-                own = self.frame["symbol"].is_in(
-                    [symbol for symbol, found in exchanges.items() if found == exchange]
-                )
-                # Never earlier than as written: west of Greenwich, midnight in UTC is padding.
-                self.set(
-                    day=pl.when(own & (times["offset"] == 0))
-                    .then(pl.max_horizontal(there, "day"))
-                    .otherwise("day")
-                )
 
     def moments(self, name: str) -> None:
         """Set `known_at` where the cell has a time, and `day` where it has only a date."""
@@ -218,7 +231,7 @@ class TableParser:
             name = "date"
         if name == "date" and self.has("time") and self.frame["date"].dtype in (pl.String, pl.Date):
             self.set(date=pl.concat_str("date", "time", separator=" ", ignore_nulls=True))
-        times = self._times(name)
+        times = self.times(name)
         # A program that pads a date writes 00:00:00. With a zone, it takes a whole file of them to tell.
         local = pl.col("local")
         midnight = local == local.dt.truncate("1d")
@@ -248,25 +261,6 @@ class TableParser:
         )
         self.set(known_at=result["known_at"], day=result["day"])
 
-    def symbols(
-        self, name: str = "symbol", *, capitals_only: bool = False, otherwise: str | None = None
-    ) -> None:
-        """Normalise the column, or make it from --ticker or the file's name. `NA` is a symbol like any other.
-
-        `otherwise` is for rows that have none.
-        """
-        given = normalize(self.options.ticker or "")
-        if not self.has(name):
-            self.set(**{name: pl.lit(given or self._implied_symbol(capitals_only), NAME)})
-            return
-        cells = _written(self.frame[name])
-        if otherwise and not given:
-            self.flag(cells.is_null(), "no ticker", f"filed under {otherwise}")
-        self.set(**{name: normalized(cells.fill_null(given or otherwise or ""))})
-        self.refuse(pl.col(name).is_null(), "no readable ticker")
-        if given and name == "symbol":
-            self.refuse(pl.col(name) != given, f"a ticker other than --ticker {given}")
-
     def distinct(self, key: list[str]) -> int:
         """Count the distinct keys by hash, in a tenth of the memory.
 
@@ -274,45 +268,33 @@ class TableParser:
         """
         return self.frame.select(key).hash_rows().sort().n_unique()
 
+    def symbols(
+        self, name: str = "symbol", *, capitals_only: bool = False, otherwise: str | None = None
+    ) -> None:
+        """Normalise the column, or make it from --ticker or the file's name. `NA` is a symbol like any other.
+
+        `otherwise` is for rows that have none.
+        """
+        read_symbols(self, name, capitals_only=capitals_only, otherwise=otherwise)
+
+    def drop_repeats(self, columns: list[str]) -> None:
+        """Keep only the last of the rows that are alike in these columns, and count the others."""
+        if self.distinct(columns) < len(self.frame):
+            last = self.frame.select(pl.struct(columns).is_last_distinct()).to_series()
+            self.flag(~last, DUPLICATE, "dropped")
+            self.frame = self.frame.filter(last)
+
     def keep_last(self, key: list[str], values: list[str]) -> None:
-        """Keep only the last row for each key, and record those dropped rows whose values differ from it."""
+        """Keep only the last row for each key, and record the others."""
         if self.distinct(key) < len(self.frame):
-            self.frame = self.frame.unique([*key, *values], keep="last", maintain_order=True)
+            self.drop_repeats([*key, *values])
             self.refuse(
                 ~pl.struct(key).is_last_distinct(), "a later line gives other values for the same thing"
             )
 
-    def _wanted_rows(self) -> pl.DataFrame:
-        """Return the raw cells without the rows that the vendor's layout passes over."""
-        cells, keys = self.raw.cells, [heading_key(heading) for heading in self.raw.headings]
-        for heading, values in self.raw.layout.keep.items() if self.raw.layout else ():
-            if heading_key(heading) in keys:
-                cell = pl.col(str(keys.index(heading_key(heading)))).cast(pl.String).str.strip_chars()
-                unwanted = (cell != "") & ~cell.str.to_uppercase().is_in([value.upper() for value in values])
-                self._record(
-                    f"a {heading} other than {', '.join(values)}", REFUSED, cells.filter(unwanted)[LINE]
-                )
-                cells = cells.remove(unwanted)
-        return cells
-
     def _keep(self, where: pl.Expr) -> None:
         if not self.frame.select(where.all()).item():  # filtering copies every column
             self.frame = self.frame.filter(where)
-
-    def _implied_symbol(self, capitals_only: bool) -> str:
-        if stated := normalize(self.raw.implied.get("ticker") or ""):
-            return stated
-        for place, name in (("sheet", self.raw.sheet), ("file", self.name)):
-            if symbol := ticker_in(
-                name, capitals_only=capitals_only or place == "sheet" or "kind" in self.raw.implied
-            ):
-                self.remark("no ticker column", f"{symbol} taken from the {place}'s name")
-                return symbol
-        if fallback := self.raw.implied.get("otherwise"):
-            self.remark("no ticker (--ticker gives one)", f"filed under {fallback}")
-            return fallback
-        fix = self.raw.implied.get("hint") or "Pass --ticker."
-        raise CitedeskError("no_ticker", f"it has no ticker column, and its name gives none. {fix}")
 
     def _filled(self, name: str) -> pl.Series:
         column = self.frame[name]
@@ -341,7 +323,8 @@ class TableParser:
         )
         return self.raw.delimiter == "," and not numbers.str.contains(",").any() and not any(commas)
 
-    def _times(self, name: str, earliest: date = FIRST_DAY) -> pl.DataFrame:
+    def times(self, name: str, earliest: date = FIRST_DAY) -> pl.DataFrame:
+        """Return the column as `parse_times` does, and record the cells that are not dates."""
         column = self._filled(name)
         local = pl.col("local")
         try:
@@ -372,21 +355,7 @@ class TableParser:
             )
 
 
-def normalized(symbols: pl.Series) -> pl.Series:
-    """Return the symbols in their stored spelling, with null for a cell that is not a symbol."""
-    names = symbols.cast(pl.String).cast(NAME)
-    spellings = {text: normalize(text) for text in names.drop_nulls().unique()}
-    if all(text == spelling for text, spelling in spellings.items()):
-        return names
-    return symbols.replace_strict(spellings, default=None, return_dtype=pl.String).cast(NAME)
-
-
 def _tidy(cells: pl.Series) -> pl.Series:
     if cells.str.contains(r"^\s|\s$|^$|\x00").any():
         return cells.str.replace_all("\x00", "", literal=True).str.strip_chars().replace("", None)
     return cells
-
-
-def _written(cells: pl.Series) -> pl.Series:
-    """Return the cells as text, without the ".0" that a spreadsheet adds to an id such as 700."""
-    return cells.cast(pl.String).str.strip_suffix(".0") if cells.dtype.is_float() else cells.cast(pl.String)

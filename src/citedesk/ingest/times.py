@@ -29,6 +29,7 @@ _STAMP = (
     r"\s*(?P<half>[ap])?(?:\.?m\.?)?)?"
     r"\s*(?P<zone>[a-z]{1,4})?\s*(?:(?P<sign>[-+−])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?$"
 )
+_TIME_FIRST = r"^\s*(\d\d?:\d\d(?::\d\d)?\s*(?:[ap]\.?m\.?)?(?:\s+(?:e[sd]?t|utc|gmt))?),?\s+(\S.*\d{4})\s*$"
 _NAIVE = pl.Datetime("us")
 _EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet's day number
 
@@ -57,6 +58,7 @@ def _parse(cells: pl.DataFrame, date_order: str | None) -> pl.DataFrame:
     text = text.str.replace(
         r"^\w{3} (\w{3} \d\d) ([\d:]{8} \S+) (\d{4})$", "${1} ${3} ${2}"
     )  # as Twitter writes
+    text = text.str.replace(_TIME_FIRST, "${2} ${1}")
     parts = cells.with_columns(part=text.str.extract_groups(_STAMP)).unnest("part")
 
     def number(name: str) -> pl.Expr:

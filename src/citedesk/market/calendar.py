@@ -14,7 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from citedesk.errors import CitedeskError
-from citedesk.market.symbols import ALWAYS_OPEN, VENUES, listing_of
+from citedesk.market.symbols import ALWAYS_OPEN, has_market_suffix, listing_of, suffix_of
 
 FIRST_DAY, LAST_DAY = date(1950, 1, 1), date(2060, 12, 31)
 
@@ -134,13 +134,32 @@ def holes_in(bar_days: Times, calendar: Calendar) -> CalendarMismatch:
 
 def exchange_code(name: str) -> str | None:
     """Return the calendar's code for a name such as `NASDAQ` or `xlon`, if there is one."""
+    if (suffix := suffix_of(name)) is not None:
+        return listing_of(f"X{suffix}").exchange
     import exchange_calendars
 
     name = name.strip().upper()
-    if name in VENUES:
-        return listing_of(f"X{VENUES[name]}").exchange
     known = name in exchange_calendars.get_calendar_names()
     return str(exchange_calendars.resolve_alias(name)) if known else None
+
+
+class Market(NamedTuple):
+    """A market is an exchange, with the suffix that its symbols take. That is "" where they take none."""
+
+    exchange: str
+    suffix: str
+
+
+def market_named(name: str) -> Market | None:
+    """Return the market that a name, a code or a suffix means, such as `NSE`, `XLON` or `.L`."""
+    written = name.strip().upper()
+    suffix = suffix_of(written)
+    if has_market_suffix(written) and (suffix is None or written.startswith(".")):
+        suffix = "." + written.rpartition(".")[2]
+    if suffix is not None:
+        return Market(listing_of(f"X{suffix}").exchange, suffix)
+    code = exchange_code(written)
+    return Market(code, suffix_of(code) or "") if code else None
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from citedesk.text.formatting import whole_currency
 
@@ -25,6 +26,8 @@ _SUFFIXES = {
     "BD": ("XBUD", "HUF"), "BK": ("XBKK", "THB"), "F": ("XFRA", "EUR"), "IC": ("XICE", "ISK"),
     "JK": ("XIDX", "IDR"), "KL": ("XKLS", "MYR"), "KQ": ("XKRX", "KRW"), "NE": ("XTSE", "CAD"),
     "SR": ("XSAU", "SAR"), "TWO": ("XTAI", "TWD"), "V": ("XTSE", "CAD"),
+    "SH": ("XSHG", "CNY"), "BJ": ("XSHG", "CNY"), "UK": ("XLON", "GBp"), "JP": ("XTKS", "JPY"),
+    "CN": ("XTSE", "CAD"),
 }  # fmt: skip
 _INDICES = {
     "^AEX": "AS", "^AXJO": "AX", "^MERV": "BA", "^NSEI": "NS", "^BSESN": "BO", "^BFX": "BR", "^OMXC25": "CO",
@@ -41,13 +44,35 @@ BENCHMARKS = {DEFAULT_EXCHANGE: "^GSPC", ALWAYS_OPEN: "BTC-USD"} | {
 VENUES = {
     name: suffix
     for suffix, names in {
-        "": "US UN UW NASDAQ NYSE NYSEARCA AMEX BATS XNAS XNYS", ".L": "LON LSE LN", ".MC": "BME SM",
-        ".DE": "ETR XETR XETRA GY GR", ".PA": "EPA FP", ".AS": "AMS", ".MI": "BIT MIL IM", ".SW": "SWX SIX",
-        ".TO": "TSX CN", ".AX": "ASX AU", ".HK": "HKG HKEX", ".T": "TYO JP JT", ".NS": "NSE", ".MX": "BMV",
+        "": "US UN UW UQ UR UA UP UF NASDAQ NYSE NYSEARCA AMEX BATS XNAS XNYS", ".L": "LON LSE LN", ".MC": "BME SM",
+        ".DE": "ETR XETR XETRA GY GR", ".PA": "EPA FP", ".AS": "AMS NA", ".MI": "BIT MIL IM", ".SW": "SWX SIX SW VX",
+        ".TO": "TSX CN CT", ".AX": "ASX AU", ".HK": "HKG HKEX HK", ".T": "TYO JP JT", ".NS": "NSE IN", ".MX": "BMV",
+        ".BO": "BSE IB", ".SS": "SSE SHA CG", ".SZ": "SZSE SHE CS", ".KS": "KRX KS", ".KQ": "KOSDAQ",
+        ".TW": "TWSE TPE TT", ".SI": "SGX SP", ".SA": "BVMF BMFBOVESPA BZ", ".ST": "STO OMXSTO SS",
+        ".CO": "CPH OMXCOP DC", ".HE": "HEL OMXHEX FH", ".OL": "OSL NO", ".BR": "EBR BB", ".LS": "ELI",
+        ".VI": "VIE AV", ".WA": "GPW WSE PW", ".JO": "JSE SJ", ".TA": "TASE TLV", ".NZ": "NZX NZE NZ",
+        ".IS": "BIST IST TI", ".JK": "IDX IJ", ".BK": "BKK TB", ".KL": "MYX KLSE MK", ".V": "TSXV CVE",
+        ".F": "FWB FRA", ".SR": "TADAWUL",
     }.items()
     for name in names.split()
 }  # fmt: skip
 """This maps the names that Google, TradingView and Bloomberg give a market to its suffix."""
+_OTHER_NAMES = {
+    name: suffix
+    for suffix, names in {
+        "": "USA OTC OTCMKTS OTCQX OTCQB PINK PNK CBOE ARCA ARCX XASE IEX IEXG NYSEAMERICAN NYSEMKT NYQ NMS NGM "
+        "NCM NGS PCX ASE BTS NAS NYS NSDQ NASDAQGS NASDAQGM NASDAQCM NASDAQNMS CBOEBZX NEWYORK",
+        ".L": "LONDON UK", ".NS": "XNSE NSI", ".BO": "BOM BOMBAY", ".SS": "SHH SHANGHAI SH",
+        ".SZ": "XSHE SHZ SHENZHEN", ".T": "TOKYO JPX", ".HK": "HONGKONG SEHK", ".TO": "TORONTO TOR", ".AX": "SYDNEY",
+        ".MC": "MADRID MCE", ".PA": "PARIS PAR", ".AS": "AMSTERDAM", ".MI": "MILAN", ".DE": "GER IBIS",
+        ".F": "FRANKFURT", ".SW": "ZURICH EBS",
+    }.items()
+    for name in names.split()
+}  # fmt: skip
+"""These name a market in an exchange column or in `--market`, though never within a symbol."""
+_US_ENDINGS = re.compile(r"WS|WT|WI|RT|PR[A-Z]?|P[A-Z]|OQ|NAS|NYSE?")
+"""After a point, these mark a US warrant, right or preferred share, or a US exchange."""
+_CHINESE_INDEX = re.compile(r"000\d{3}\.S[SH]|399\d{3}\.SZ")
 _SHARE_CLASSES = {"MKC.V"}
 """In these US symbols the share class looks like a market's suffix."""
 _VALID = re.compile(r"\^?[A-Z0-9][A-Z0-9.&=_-]{0,19}")
@@ -64,6 +89,7 @@ class Listing:
     """The kind is `stock`, `index` or `crypto`."""
 
 
+@lru_cache(maxsize=1 << 15)
 def normalize(text: str) -> str | None:
     """Return the stored spelling (`$brk/b` gives `BRK-B`), or None if the text is not a symbol."""
     symbol = _without_venue(unicodedata.normalize("NFKC", text).strip().upper().lstrip("$").rstrip("."))
@@ -86,6 +112,45 @@ def _without_venue(symbol: str) -> str:
     return bare.strip().removesuffix(".US").removesuffix(VENUES.get(venue, "")) + VENUES.get(venue, "")
 
 
+@lru_cache(maxsize=1 << 15)
+def unknown_venue(text: str) -> str | None:
+    """Return the market that a symbol is written with, as in `XYZ:ABC` or `ABC.XYZ`, if it is not a known one."""
+    written = text.strip().upper()
+    symbol = normalize(written) or ""
+    if has_market_suffix(symbol) and "." in symbol:
+        return None
+    first, colon, last = (part.strip() for part in written.rpartition(":"))
+    if colon and suffix_of(first) != "" and last not in VENUES:
+        return first
+    _, point, ending = symbol.rpartition(".")
+    return ending if point and not _US_ENDINGS.fullmatch(ending) else None
+
+
+def suffix_of(market: str) -> str | None:
+    """Return the suffix of a market such as `NSE` or `XLON`: "" for the US, and None for an unknown market."""
+    name = re.sub(r"[^A-Z0-9]", "", market.upper())
+    if name in VENUES or name in _OTHER_NAMES:
+        return VENUES.get(name, _OTHER_NAMES.get(name))
+    if name.startswith(("NASDAQGLOBAL", "NASDAQCAPITAL", "NEWYORKSTOCK")):
+        return ""
+    suffix = next((suffix for suffix, (code, _) in _SUFFIXES.items() if code == name), None)
+    return suffix and f".{suffix}"
+
+
+def is_bare(symbol: str) -> bool:
+    """Return whether nothing in the symbol says where it trades."""
+    return symbol != MARKET and symbol not in _INDICES and listing_of(symbol).exchange == DEFAULT_EXCHANGE
+
+
+def with_suffix(symbol: str, suffix: str) -> str:
+    """Return a bare stock's symbol on another market. Any other symbol is returned as it is."""
+    if not (suffix and is_bare(symbol) and is_us_stock(symbol)) or "." in symbol:
+        return symbol
+    if symbol.isdecimal() and suffix in (".SS", ".SH", ".SZ", ".KS", ".KQ"):
+        symbol = symbol.zfill(6)  # a spreadsheet drops the leading zeros
+    return normalize(symbol + suffix) or symbol
+
+
 def has_market_suffix(symbol: str) -> bool:
     """Return whether the symbol ends in a known market's suffix, such as `.L`."""
     return symbol.rpartition(".")[2] in _SUFFIXES
@@ -96,6 +161,7 @@ def currency_of(exchange: str) -> str | None:
     return next((currency for code, currency in _SUFFIXES.values() if code == exchange), None)
 
 
+@lru_cache(maxsize=1 << 15)
 def listing_of(symbol: str) -> Listing:
     """Return what to assume of a symbol when no companies table says otherwise."""
     if coin := _COIN.fullmatch(symbol):
@@ -104,7 +170,12 @@ def listing_of(symbol: str) -> Listing:
         return Listing("24/5", symbol[-5:-2], "index")
     suffix = _INDICES.get(symbol) or (symbol.rpartition(".")[2] if "." in symbol else "")
     exchange, currency = _SUFFIXES.get(suffix, (DEFAULT_EXCHANGE, "USD"))
-    if symbol.startswith("^") or symbol in _INDICES or symbol.endswith("=F"):
+    if (
+        symbol.startswith("^")
+        or symbol in _INDICES
+        or symbol.endswith("=F")
+        or _CHINESE_INDEX.fullmatch(symbol)
+    ):
         return Listing(exchange, whole_currency(currency)[0], "index")
     return Listing(exchange, currency, "stock")
 

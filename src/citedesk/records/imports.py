@@ -7,6 +7,9 @@ from pydantic import Field, computed_field
 from citedesk.i18n import StoredPhrase
 from citedesk.records.base import Record
 
+DUPLICATE = "a duplicate of another row"
+"""This is the cause given for rows that were dropped because a file has them twice."""
+
 
 class Flaw(Record):
     """A flaw counts the rows of a file that have the same thing wrong."""

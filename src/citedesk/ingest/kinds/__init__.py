@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 import polars as pl
 
-from citedesk.ingest.kinds import insiders, macro, prices, reference, statements, texts
+from citedesk.ingest.kinds import actions, insiders, macro, prices, reference, statements, texts
 from citedesk.ingest.table_parser import TableParser
 
 READERS: dict[str, Callable[[TableParser], dict[str, pl.DataFrame]]] = {
     "prices": prices.read_prices,
-    "actions": prices.read_actions,
+    "actions": actions.read_actions,
     "features": prices.read_features,
     "news": texts.read_news,
     "posts": texts.read_posts,

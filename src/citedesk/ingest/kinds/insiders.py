@@ -4,6 +4,7 @@ import polars as pl
 
 from citedesk.ingest.headers import WHEN
 from citedesk.ingest.table_parser import TableParser
+from citedesk.records.imports import DUPLICATE
 
 _DUE_IN = 2
 """A Form 4 is due this many business days after the trade."""
@@ -50,4 +51,8 @@ def read_insiders(parser: TableParser) -> dict[str, pl.DataFrame]:
         .then(pl.col("shares").sum().over(alike))
         .otherwise("shares")
     )
+    balanced = parser.frame.select(
+        pl.col("owned_after").is_not_null() & ~pl.struct(*alike, "owned_after").is_last_distinct()
+    )
+    parser.flag(balanced.to_series(), DUPLICATE, "dropped")
     return {"insiders": parser.frame}

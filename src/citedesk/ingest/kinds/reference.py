@@ -2,11 +2,13 @@
 
 import polars as pl
 
+from citedesk.ingest.placing import placed_exchange
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.calendar import exchange_code
 
-_KINDS = {"stock": "stock", "equity": "stock", "index": "index", "etf": "index", "crypto": "crypto", "adr": "stock",
-          "mutualfund": "index", "cryptocurrency": "crypto"}  # fmt: skip
+_KINDS = {"stock": "stock", "equity": "stock", "adr": "stock", "crypto": "crypto", "cryptocurrency": "crypto"}
+_FUND = r"(?i)\b(?:index|et[fnpcv]s?|cef|funds?|mutualfund|fondo)\b"
+_FUND_NAME = r"\b(?:ET[FN]|UCITS|(?i:index fund))\b"
 
 
 def read_companies(parser: TableParser) -> dict[str, pl.DataFrame]:
@@ -17,18 +19,38 @@ def read_companies(parser: TableParser) -> dict[str, pl.DataFrame]:
     codes = {name: exchange_code(name) for name in parser.frame["exchange"].drop_nulls().unique()}
     code = pl.col("exchange").replace_strict(codes, default=None, return_dtype=pl.String)
     unknown = pl.col("exchange").is_not_null() & code.is_null()
-    parser.flag(unknown, "an exchange with no calendar", "taken from the symbol's suffix, or New York")
+    parser.flag(unknown, "an exchange with no calendar", "taken from the symbol's suffix or --market")
     parser.currency()
     parser.numbers("cik", "adr_ratio")
     parser.clear(["adr_ratio"], pl.col("adr_ratio") <= 0, "a receipt for no shares")
     parser.flags("receipt")
     parser.set(
         receipt=pl.when(pl.col("type").str.to_lowercase() == "adr").then(True).otherwise("receipt"),
-        exchange=code,
-        kind=pl.col("type").str.to_lowercase().replace_strict(_KINDS, default=None, return_dtype=pl.String),
+        exchange=pl.coalesce(code, placed_exchange(parser)),
+        kind=security_kind(parser),
     )
     parser.keep_last(["symbol"], ["ref", "name"])
     return {"companies": parser.frame}
+
+
+def security_kind(parser: TableParser) -> pl.Expr:
+    """Return what the table says each security is. A fund is stored as an index, since neither is ranked."""
+    types = [pl.col(name).cast(pl.String) for name in ("security_type", "type") if parser.has(name)]
+    funds = [said.str.contains(_FUND) for said in types]
+    if parser.has("etf"):
+        funds.append(pl.col("etf").cast(pl.String).str.contains("(?i)^(?:1|t|y)"))
+    if parser.has("name"):
+        funds.append(pl.col("name").cast(pl.String).str.contains(_FUND_NAME))
+    if (
+        parser.has("capital_gains") and parser.frame["symbol"].n_unique() == 1
+    ):  # yfinance gives them for funds alone
+        funds.append(pl.col("capital_gains").is_not_null())
+    stated = [
+        said.str.to_lowercase().replace_strict(_KINDS, default=None, return_dtype=pl.String) for said in types
+    ]
+    return pl.coalesce(
+        *(pl.when(fund).then(pl.lit("index")) for fund in funds), *stated, pl.lit(None, pl.String)
+    )
 
 
 def read_symbols(parser: TableParser) -> dict[str, pl.DataFrame]:

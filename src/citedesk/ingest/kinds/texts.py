@@ -6,12 +6,15 @@ import polars as pl
 
 from citedesk.ingest.headers import WHEN
 from citedesk.ingest.naming import ticker_in
-from citedesk.ingest.table_parser import TableParser, normalized
+from citedesk.ingest.placing import normalized, on_market
+from citedesk.ingest.table_parser import TableParser
 from citedesk.market.schema import MOST_CASHTAGS
 from citedesk.market.symbols import MARKET, normalize
 
 _CASHTAG = r"\B\$(?:[A-Za-z]{1,6}(?:[./-][A-Za-z]\b|\.[A-Z]{2}\b|-USD\b)?|\d{4,6}\.[A-Z]{1,2})\b"
 _LISTED_AS = r"\((?:NASDAQ|NYSE|Nasdaq|AMEX)\s?:\s?[A-Z.]{1,6}\)|\B\$[A-Z]{1,5}\b"
+_MOST_TICKERS = 100
+"""A story is stored once for each ticker, and one that names more than this is about none of them."""
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&nbsp;": " "}
 
 
@@ -36,9 +39,17 @@ def read_news(parser: TableParser) -> dict[str, pl.DataFrame]:
                 .str.split(",")
             )
             parser.set(symbol=pl.col("symbol") if listed else several)
+            crowded = pl.col("symbol").list.len() > _MOST_TICKERS
+            parser.flag(crowded, f"a story with over {_MOST_TICKERS} tickers", f"filed under {MARKET}")
+            parser.set(
+                symbol=pl.when(crowded)
+                .then(pl.lit([MARKET]))
+                .otherwise(pl.col("symbol").cast(pl.List(pl.String)))
+            )
             parser.frame = parser.frame.explode("symbol", empty_as_null=True)
             parser.set(symbol=text.replace("", None))
     parser.symbols(otherwise=MARKET)
+    parser.drop_repeats(["symbol", "known_at", "day", "id", "headline", "body", "publisher", "url"])
     _file_under_named(parser)
     return {"news": parser.frame}
 
@@ -53,6 +64,7 @@ def read_posts(parser: TableParser) -> dict[str, pl.DataFrame]:
     parser.numbers("account_age_days")
     parser.set(text=pl.col("text").str.replace_many(_ENTITIES))
     _identify(parser, "text")
+    parser.drop_repeats(["symbol", "known_at", "day", "id", "text", "account_age_days"])
     given = (
         parser.options.ticker
         or parser.raw.implied.get("ticker")
@@ -62,7 +74,7 @@ def read_posts(parser: TableParser) -> dict[str, pl.DataFrame]:
     fallback = pl.concat_list(pl.col("symbol").fill_null(normalize(given or "") or ""))
     parser.set(symbol=pl.when(cashtags.list.len() > 0).then(cashtags).otherwise(fallback))
     parser.frame = parser.frame.with_row_index("post").explode("symbol", empty_as_null=True)
-    parser.set(symbol=normalized(parser.frame["symbol"]))
+    parser.set(symbol=on_market(normalized(parser.frame["symbol"]), parser.options.market))
     parser.needs_ticker = parser.frame["symbol"].has_nulls()
     parser.refuse(pl.col("symbol").is_null(), "no cashtag and no ticker (--ticker gives one)")
     rows = parser.frame.unique(["post", "symbol"], keep="first", maintain_order=True).with_columns(
