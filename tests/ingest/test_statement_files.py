@@ -9,6 +9,8 @@ from citedesk.ingest.formats import read_file
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.staging import Staging
 from citedesk.ingest.vendors.context import ImportContext
+from citedesk.records.imports import DUPLICATE
+from tests.evidence.filers import fact
 
 
 class Read:
@@ -16,7 +18,7 @@ class Read:
 
     def __init__(self, path, **options):
         staging, settled = Staging(), ImportOptions(**options)
-        (table,) = read_file(path, settled.columns, ImportContext(settled.ticker))
+        table = read_file(path, settled.columns, ImportContext(settled.ticker))[0]
         staging.add(table, path.name, settled)
         self.rows, self.report = staging.batches["statements"][0], staging.reports[0]
         self.assumed = {taken.what: taken.value for taken in self.report.assumptions}
@@ -176,3 +178,22 @@ def test_amounts_that_eps_shows_to_be_in_millions_ask_for_the_scale(read):
     with pytest.raises(CitedeskError, match="--scale millions"):
         read(PLAIN.format(1.5, 40e6))
     assert read(PLAIN.format(1.5, 40e6), scale="units").values("revenue") == {Q1: 720}
+
+
+def test_repeated_rows_are_counted(read):
+    found = read(FUNDQ + FUNDQ.splitlines()[1] + "\n")
+    assert found.values("operating_cash_flow") == {Q1: 70e6, Q2: 80e6}
+    assert found.count(DUPLICATE) == 1
+
+
+def test_flags_for_other_files_leave_edgars_facts_alone(read):
+    row = fact(720e6, "2024-03-31", "2024-05-02", "2024-01-01")
+    facts = {"cik": 7, "entityName": "Bolt", "facts": {"us-gaap": {"Revenues": {"units": {"USD": [row]}}}}}
+    found = read(facts, "facts.json", ticker="BOLT", scale="millions", currency="EUR")
+    assert found.values("revenue") == {Q1: 720e6}
+    assert found.assumed == {"currency": "USD"}
+
+
+def test_a_publication_date_is_the_filing_date_in_any_table(read):
+    found = read("ticker,period_end,publication_date,revenue\nBOLT,2024-03-31,2024-09-20,720\n")
+    assert str(found.rows["day"][0]) == "2024-09-20"

@@ -68,7 +68,7 @@ def check_values(view: AsOf, grid: PriceGrid, timeline: Timeline) -> ValueChecks
     """Check the market value of the grid's companies at each cutoff. The grid starts a year before the first."""
     filed = FiledFigures(view, grid.companies, timeline)
     now = timeline.cutoffs.astype(np.int64)[:, None]
-    oldest = now - _CURRENT_FOR.days * _DAY
+    oldest: Floats = now.astype(np.float64) - _CURRENT_FOR.days * _DAY
     counts = filed.newest("shares_diluted")
     count = filed.at_cutoffs(counts, shares=pl.col("value"), known=pl.col("known_at").dt.epoch())
     shares = count["shares"] * _splits_between(grid, count["known"], now)

@@ -70,7 +70,8 @@ def _refuse_release_dates(parser: TableParser) -> None:
 
 def set_filing_time(parser: TableParser) -> None:
     """Set when each row became known: at its filing or restatement, or else a fixed time after its period."""
-    parser.moments("filed")
+    published = parser.has("published_at") and "publi" in parser.heading("published_at").lower()
+    parser.moments("published_at" if published and not parser.has("filed") else "filed")
     filed = pl.coalesce("day", pl.col("known_at").dt.date())
     parser.clear(["known_at", "day"], filed <= pl.col("period_end"), "a filing date within its own period")
     parser.flag(

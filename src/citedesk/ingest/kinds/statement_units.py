@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 import polars as pl
 
@@ -18,19 +19,16 @@ _STATEMENT = ("symbol", "period_start", "period_end", "known_at", "day")
 
 
 def set_currency(parser: TableParser, items: tuple[str, ...]) -> None:
-    """Set each row's currency from the file, or else from `--currency` or the vendor's layout."""
+    """Set each row's currency from `--currency`, the file or the vendor's layout."""
+    if given := parser.options.currency:
+        # The flag may be meant for prices in the same import. A vendor's reply names its own currency, and
+        # statements are never in pence.
+        meant = None if "kind" in parser.raw.implied else whole_currency(given)[0]
+        parser.options = replace(parser.options, currency=meant)
     parser.currency(*items, "value")
-    stated = parser.frame["currency"].drop_nulls().unique().sort().cast(pl.String).to_list()
-    if stated:
-        parser.assume("currency", ", ".join(stated), "the file says so", "--currency")
-    if not parser.frame["currency"].has_nulls():
-        return
-    # Prices may be in pence, and come in the same import. Statements never are.
-    given = parser.options.currency and whole_currency(parser.options.currency)[0]
-    if code := given or parser.conventions.currency:
-        parser.set(currency=pl.col("currency").cast(pl.String).fill_null(code))
-        parser.assume("currency", code, "--currency" if given else parser.by_convention, "--currency")
-    else:
+    if stated := parser.frame["currency"].cast(pl.String).drop_nulls().unique().sort().to_list():
+        parser.assume("currency", ", ".join(stated), parser.currency_source, "--currency")
+    if parser.frame["currency"].has_nulls():
         parser.assume("currency", "that of the stock's prices", "the file names none", "--currency")
 
 
@@ -41,7 +39,7 @@ def apply_scale(parser: TableParser, items: tuple[str, ...]) -> None:
         return
     if scale := parser.options.multiplier:
         _multiply(parser, [name for name in scaled if name != "shares_diluted"], scale)
-        parser.assume("scale", _name(scale), "--scale", "--scale")
+        parser.assume("scale", _name(scale), "you gave it", "--scale")
         _scale_counts(parser, scale)
     elif not _apply_written_scales(parser, scaled):
         _apply_usual_scale(parser, scaled)
@@ -106,7 +104,7 @@ def _scale_counts(parser: TableParser, scale: float) -> None:
     elif parser.frame.select(pl.col("shares_diluted").median()).item() * scale > _MOST_SHARES:
         own, why = 1.0, f"in {_name(scale)} they would be too many"
     else:
-        own, why = scale, "--scale"
+        own, why = scale, "that of the amounts"
     _multiply(parser, ["shares_diluted"], own)
     parser.assume("scale of share counts", _name(own), why, "--scale")
 

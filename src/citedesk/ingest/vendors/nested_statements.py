@@ -9,6 +9,8 @@ from citedesk.ingest.headers import BALANCES, DATE_LIKE, FLOWS, field_of
 from citedesk.ingest.raw import RawTable
 
 _DEEPEST = 4
+_LONGEST = 100
+"""Text that is repeated on many rows is cut to this length."""
 _SHARED = {"ticker": ("ticker", "symbol"), "currency": ("financialCurrency", "currency")}
 """An object around the statements can give these. Yahoo's `currency` is the price's, so it comes second."""
 _ANNUAL_FRAMES = re.compile(r"income_?stmt|income_statement|financials|balance_?sheet|cash_?flow", re.I)
@@ -39,11 +41,13 @@ def _rows(node: Any, shared: Row, path: tuple[str, ...]) -> Iterator[Row]:
     elif cells := _frame_cells(node):
         period = _period(path, {day for day, _, _ in cells})
         for day, item, value in cells:
-            yield shared | period | {"period_end": _day(day), "metric": item, "value": value}
+            yield shared | period | {"period_end": _day(day), "metric": item[:_LONGEST], "value": value}
     else:
         shared = shared | _shared(node.get("info")) | _shared(node)
         for key, part in node.items():
-            named = {"ticker": key} if key.isupper() and not path and "ticker" not in shared else {}
+            named = (
+                {"ticker": key[:_LONGEST]} if key.isupper() and not path and "ticker" not in shared else {}
+            )
             yield from _rows(part, shared | named, (*path, key))
 
 
@@ -51,7 +55,7 @@ def _shared(node: Any) -> Row:
     if not isinstance(node, dict):
         return {}
     return {
-        field: node[key]
+        field: node[key][:_LONGEST]
         for field, keys in _SHARED.items()
         for key in keys[::-1]
         if isinstance(node.get(key), str)
@@ -59,7 +63,7 @@ def _shared(node: Any) -> Row:
 
 
 def _tiingo_rows(period: Row, shared: Row) -> Iterator[Row]:
-    when = shared | _shared(period) | {"date": period["date"], "quarter": period["quarter"]}
+    when = shared | _shared(period) | {key: str(period[key])[:_LONGEST] for key in ("date", "quarter")}
     for items in period["statementData"].values():
         for item in items or ():
             yield when | {"dataCode": item["dataCode"], "value": item["value"]}
@@ -105,4 +109,4 @@ def _day(key: str) -> str:
     """Return a key as a written date. pandas saves dates as milliseconds since 1970 unless told otherwise."""
     if _MILLISECONDS.fullmatch(key):
         return f"{datetime.fromtimestamp(int(key) / 1000, UTC):%Y-%m-%d}"
-    return key
+    return key[:_LONGEST]
