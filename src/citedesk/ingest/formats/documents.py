@@ -13,6 +13,7 @@ from citedesk.ingest.vendors import read_reply
 from citedesk.ingest.vendors.context import ImportContext
 
 _WRAPPED_AT_MOST = 4
+_SAID_OF_EVERY_ROW = ("ticker", "symbol", "currency", "adjusted")
 _SAME_FIELDS = "Give every row the same fields."
 
 
@@ -99,7 +100,7 @@ def _record_lists(node: Any, depth: int = 0) -> Iterator[list[dict[str, Any]]]:
         yield [row for key, rows in node.items() for row in _under({"ticker": key}, rows)]
     else:
         shared = {
-            key: value for key, value in node.items() if key.lower() in ("ticker", "symbol", "currency")
+            key: value for key, value in node.items() if key.lower() in _SAID_OF_EVERY_ROW
         }
         for value in values:
             yield from (_under(shared, rows) for rows in _record_lists(value, depth + 1))
