@@ -39,3 +39,14 @@ def recorded(data):
         return json.loads(gzip.decompress(content) if name.endswith(".gz") else content)
 
     return read
+
+
+@pytest.fixture
+def read(empty, tmp_path):
+    """Imports one file with this name and text, and returns its report."""
+
+    def import_one(name, text, **options):
+        (tmp_path / name).write_text(text if isinstance(text, str) else json.dumps(text), encoding="utf-8")
+        return empty.import_data(tmp_path / name, **options).files[0]
+
+    return import_one

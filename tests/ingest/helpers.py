@@ -31,3 +31,11 @@ def workbook(**sheets):
 
 def files(workspace):
     return {path.name: path.read_bytes() for path in (workspace.home / "store").iterdir()}
+
+
+def bars(report):
+    return [(row["symbol"], row["day"], float(row["close"])) for row in report.preview]
+
+
+def taken(report):
+    return {assumption.what: assumption.value for assumption in report.assumptions}

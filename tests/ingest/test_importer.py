@@ -166,7 +166,7 @@ def test_extra_columns_do_not_change_what_a_table_is(empty):
         "events": f"ticker,ex_date,type,value\nSAN,{DAY},Cash dividend,0.1\n",
         "accounts": "ticker,period_end,filed,period,metric,value (€m)\nSAN,2023-12-31,2024-02-01,FY,revenue,12\n",
     }
-    load(empty, tables)
+    load(empty, tables, market="BME")
     facts = empty.evidence("SAN", DAY).facts
     assert [(facts[key].value, facts[key].unit) for key in ("close", "dividend", "revenue_ttm")] == [
         (4.5, "EUR"),

@@ -140,7 +140,7 @@ def test_a_symbol_in_a_files_name(name, symbol):
 def test_what_contradicts_the_store_is_named_or_refused(workspace):
     close = workspace.evidence("ACME", DAY).facts["close"].value
     with pytest.raises(CitedeskError, match="in EUR, and the stored ones in USD"):
-        load(workspace, {"ACME": f"date,close\n{DAY},{close * 0.9:.2f} €\n"})
+        load(workspace, {"ACME": f"date,close\n{DAY},{close * 0.9:.2f} €\n"}, market="NYSE")
     for text in (
         f"date,close\n{DAY},{close * 1.1:.2f}\n",
         "period_end,filed,revenue\n2023-12-31,2024-06-01,950\n",

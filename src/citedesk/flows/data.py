@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from citedesk.journal.database import digest
+from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When
 from citedesk.market.identity import Company
 from citedesk.market.schema import PRICES
+from citedesk.market.symbols import normalize
 from citedesk.records.evidence import Evidence
 from citedesk.records.imports import Coverage, ImportResult
 from citedesk.records.runs import OnShare
@@ -52,7 +54,8 @@ def coverage_of(runtime: Runtime, tickers: Sequence[str] | None, as_of: When) ->
 
 def evidence_of(runtime: Runtime, ticker: str, as_of: When, overrides: Mapping[str, Any]) -> Evidence:
     """Gather what a model would see."""
-    return evidence_on(runtime.present(), ticker, as_of, override(runtime.settings, overrides))
+    market = runtime.present()
+    return evidence_on(market, _with_its_market(market, ticker), as_of, override(runtime.settings, overrides))
 
 
 def symbols_of(
@@ -92,6 +95,14 @@ def load_watchlist(path: str | os.PathLike[str]) -> list[str]:
     from citedesk.ingest.watchlist import read_watchlist
 
     return read_watchlist(Path(path).expanduser())
+
+
+def _with_its_market(market: AsOf, ticker: str) -> str:
+    """Return `BANKO.NS` for `BANKO`, if that has no prices and only one market lists such a symbol."""
+    if market.find(ticker):
+        return ticker
+    twins = [key for key in market.listed if "." in key and key.rpartition(".")[0] == normalize(ticker)]
+    return twins[0] if len(twins) == 1 else ticker
 
 
 def _stock(company: Company) -> Stock:

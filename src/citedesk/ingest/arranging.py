@@ -53,12 +53,8 @@ def wanted_rows(raw: RawTable, places: Mapping[str, int]) -> tuple[pl.DataFrame,
         unwanted = (cell != "") & rank.is_null()
         if same_bar and raw.layout and raw.layout.kind == "prices":
             unwanted |= (rank > rank.min().over(same_bar)).fill_null(False)
-        listed = ", ".join(values)
-        passed_over[
-            f"a {heading} other than the first found of {listed}"
-            if values[1:]
-            else f"a {heading} other than {listed}"
-        ] = cells.filter(unwanted)[LINE]
+        others = f" (or, on a day with none, {', '.join(values[1:])})" if len(values) > 1 else ""
+        passed_over[f"a {heading} other than {values[0]}{others}"] = cells.filter(unwanted)[LINE]
         cells = cells.remove(unwanted)
     return cells, passed_over
 

@@ -8,14 +8,14 @@ import polars as pl
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats import needs_context, read_file
-from citedesk.ingest.listings import Directory
+from citedesk.ingest.listings import Directory, stray_tickers
 from citedesk.ingest.naming import DATA_SUFFIXES
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.saving import save_import
 from citedesk.ingest.staging import Staging
 from citedesk.ingest.vendors.context import ImportContext
-from citedesk.market.schema import COMPANIES
+from citedesk.market.schema import COMPANIES, PRICES
 from citedesk.market.store import Store
 from citedesk.records.imports import ImportResult
 
@@ -57,7 +57,8 @@ def import_paths(
         try:
             if not files[file] and not _DATA_FILE.search(file.name):
                 raise no_table("its name is not that of a data file.")
-            skipped |= _stage(file, read_file(file, options.columns, context, advance), options, staging)
+            tables = read_file(file, options.columns, context, advance, encoding=options.encoding)
+            skipped |= _stage(file, tables, options, staging)
         except CitedeskError as error:
             # In a folder, --ticker could not be the answer for one file alone.
             if files[file] or error.code not in ("unknown_table", "no_ticker"):
@@ -80,6 +81,7 @@ def import_paths(
         )
         raise CitedeskError("no_tables", f"No table to import in {', '.join(sources)}.{reasons}")
 
+    strays = stray_tickers(staging.batches, lambda: store.snapshot().first_known(PRICES))
     progress("saving", _READING)
     saved = save_import(
         store,
@@ -93,7 +95,7 @@ def import_paths(
         files=staging.reports,
         skipped=skipped,
         tables=saved.counts,
-        notes=saved.notes,
+        notes=[*saved.notes, *strays],
         import_id=saved.import_id,
         dry_run=dry_run,
     )

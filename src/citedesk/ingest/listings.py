@@ -1,6 +1,6 @@
 """This module says which market and currency an import took for each table, and asks where it cannot know."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -97,6 +97,31 @@ class Directory:
             cause = f"{symbol} is on {exchange}, whose currency citedesk does not know"
             raise CitedeskError("unknown_market", f"{cause}. Pass --currency with its code.")
         return usual or implied.currency, "the market's usual one"
+
+
+def stray_tickers(
+    batches: Mapping[str, Sequence[pl.DataFrame]], stored: Callable[[], Collection[str]]
+) -> list[str]:
+    """Return a note for each table whose bare tickers have prices only under a market's suffix.
+
+    `stored` returns the symbols that already have prices, and is called only if they are needed.
+    """
+
+    def symbols(table: str) -> set[str]:
+        return {symbol for frame in batches.get(table, ()) for symbol in frame["symbol"].unique()}
+
+    tables = [table for table in ("news", "posts", "statements", "actions", "insiders") if batches.get(table)]
+    priced = {*stored(), *symbols("prices")} if tables else set()
+    suffixed = {symbol.rpartition(".")[0]: symbol for symbol in sorted(priced) if "." in symbol}
+    notes = []
+    for table in tables:
+        if strays := sorted((symbols(table) - priced) & suffixed.keys()):
+            twin = suffixed[strays[0]]
+            notes.append(
+                f"{strays[0]} has {table} but no prices, and {twin} has prices. If they are one stock, "
+                f"import its {table} with --market .{twin.rpartition('.')[2]}."
+            )
+    return notes
 
 
 def _named(exchange: str) -> str:

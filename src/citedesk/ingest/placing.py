@@ -26,6 +26,8 @@ class Placement(NamedTuple):
     """This is None where nothing names a market."""
     why: str = ""
     """This is the reason for the exchange or, where there is none, any reason to doubt that it is New York."""
+    stated: bool = False
+    """The user or an exchange column gave it, so it corrects whatever the store holds."""
 
 
 def read_symbols(
@@ -69,6 +71,10 @@ def read_symbols(
         }
     )
     parser.refuse(pl.col(name).is_null(), "no readable ticker")
+    if placer.suffixed:
+        parser.remark(
+            "its tickers name no market", f"stored with the market's suffix, as {placer.suffixed[0]} is"
+        )
     if given and had_column and name == "symbol":
         wanted, _ = placer.place(_respelt(parser, pl.Series([given]))[0], None)
         parser.refuse(pl.col(name) != wanted, f"a ticker other than --ticker {normalize(given)}")
@@ -92,25 +98,25 @@ def on_market(symbols: pl.Series, market: str | None) -> pl.Series:
 
 
 def placed_exchange(parser: "TableParser") -> pl.Expr:
-    """Return each row's exchange where the table names one that its symbol does not imply."""
+    """Return each row's exchange where that belongs in the companies table."""
     named = {
         symbol: placement.exchange
         for symbol, placement in parser.placements.items()
-        if placement.exchange and (placement.exchange != listing_of(symbol).exchange or _needs_record(symbol))
+        if placement.stated or (placement.exchange and _needs_record(symbol, placement.exchange))
     }
     return pl.col("symbol").cast(pl.String).replace_strict(named, default=None, return_dtype=pl.String)
 
 
-def doubt_about(symbol: str) -> str:
+def _doubt_about(symbol: str) -> str:
     """Return why a bare symbol does not look like a US one, or "" if it does."""
     if venue := unknown_venue(symbol):
         return f"the suffix of {symbol}, {venue!r}, is not a market that citedesk knows"
     return f"{symbol} is a number, as no US ticker is" if symbol[0].isdigit() else ""
 
 
-def _needs_record(symbol: str) -> bool:
-    """Return whether a later import would ask again about the symbol's market, unless the answer is stored."""
-    return is_bare(symbol) and bool(doubt_about(symbol))
+def _needs_record(symbol: str, exchange: str) -> bool:
+    """Return whether the symbol alone would leave its exchange wrong or in doubt."""
+    return exchange != listing_of(symbol).exchange or (is_bare(symbol) and bool(_doubt_about(symbol)))
 
 
 class _Placer:
@@ -120,6 +126,7 @@ class _Placer:
         self._placed, self._heading = placed, parser.heading("exchange")
         self._market: Market | None = None
         self._why = ""
+        self.suffixed: list[str] = []  # the bare symbols that were given their market's suffix
         given = normalize(parser.options.ticker or "") or ""
         self._asked = bool(parser.options.market) or ("." in given and not is_bare(given))
         if parser.options.market:
@@ -139,7 +146,7 @@ class _Placer:
             return symbol, Placement()
         stated = exchange_code(venue) if venue else None
         if stated and not (self._asked and self._market and self._market.exchange == stated):
-            return symbol, Placement(stated, f"the column {self._heading!r}")
+            return symbol, Placement(stated, f"the column {self._heading!r}", stated=True)
         if not is_bare(symbol):
             return symbol, Placement(listing_of(symbol).exchange, "the symbol says so")
         prefix = text.rpartition(":")[0]
@@ -148,12 +155,15 @@ class _Placer:
         if not unknown_venue(text) and re.search(r"(?i)[ .:]U[SNW](?: +equity)?$", text):
             return symbol, Placement(listing_of(symbol).exchange, "the symbol says so")
         if self._market:
-            return with_suffix(symbol, self._market.suffix), Placement(self._market.exchange, self._why)
+            suffixed = with_suffix(symbol, self._market.suffix)
+            if suffixed != symbol:
+                self.suffixed.append(suffixed)
+            return suffixed, Placement(self._market.exchange, self._why, self._asked and suffixed == symbol)
         if unknown := venue or (unknown_venue(text) if prefix else None):
             return symbol, Placement(
                 None, f"{symbol} is on {unknown[:40]!r}, which is not a market that citedesk knows"
             )
-        return symbol, Placement(None, doubt_about(symbol))
+        return symbol, Placement(None, _doubt_about(symbol))
 
 
 def _respelt(parser: "TableParser", texts: pl.Series) -> pl.Series:

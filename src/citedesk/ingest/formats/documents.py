@@ -99,9 +99,7 @@ def _record_lists(node: Any, depth: int = 0) -> Iterator[list[dict[str, Any]]]:
     elif all(key.isupper() for key in node) and all(isinstance(value, list) for value in values):
         yield [row for key, rows in node.items() for row in _under({"ticker": key}, rows)]
     else:
-        shared = {
-            key: value for key, value in node.items() if key.lower() in _SAID_OF_EVERY_ROW
-        }
+        shared = {key: value for key, value in node.items() if key.lower() in _SAID_OF_EVERY_ROW}
         for value in values:
             yield from (_under(shared, rows) for rows in _record_lists(value, depth + 1))
         if not depth and kind_of(match_headings(list(node))):  # JSON Lines with one line

@@ -21,7 +21,7 @@ def read_actions(parser: TableParser) -> dict[str, pl.DataFrame]:
             parser.set(**{name: pl.when(kind.str.contains(mark)).then("value")})
             parser.places[name] = parser.places["value"]
     parser.numbers("dividend")
-    parser.drop_repeats([name for name in parser.frame.columns if name != LINE])
+    parser.drop_repeats([name for name in parser.frame.columns if name not in (LINE, "stamp")])
     return {"actions": actions_in(parser)}
 
 

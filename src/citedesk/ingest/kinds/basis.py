@@ -39,7 +39,7 @@ def _from_signs(parser: TableParser) -> tuple[str, str]:
     if parser.has("turnover") and _differs_from_turnover(parser):
         return "adjusted", "the value traded ÷ the volume is far from the prices"
     if layout and layout.conventions.basis:
-        return layout.conventions.basis, layout.name
+        return layout.conventions.basis, parser.by_convention if layout.kind else layout.name
     if (parser.frame["volume"] % 1 != 0).any():
         return "adjusted", "the fractional volumes of Stooq"
     return "traded", "nothing says otherwise"

@@ -15,7 +15,7 @@ _LOCAL = pl.col("local")
 
 
 def key_by_session(parser: TableParser, *date_fields: str) -> None:
-    """Set `symbol`, and set `day` from the first of these columns that the table has."""
+    """Set `symbol`, `day` and the time as written (`stamp`), from the first of these columns present."""
     parser.symbols()
     times = parser.times(parser.first_of(*date_fields))
     parser.set(day=times["local"].dt.date())
@@ -31,6 +31,7 @@ def key_by_session(parser: TableParser, *date_fields: str) -> None:
                 _check_clock(parser, own, exchange)
             day = own.select(pl.when("clocked").then(_day_at(exchange, parser))).to_series()
             parser.set(day=pl.coalesce(day, "day"))
+    parser.set(stamp=times["local"])
     parser.refuse(pl.col("day").is_null(), "no date")
 
 
@@ -69,7 +70,10 @@ def _check_clock(parser: TableParser, times: pl.DataFrame, exchange: str) -> Non
 def check_daily(parser: TableParser) -> None:
     """Refuse a table whose bars are shorter or longer than a day."""
     bars = parser.frame
-    if len(bars) > 20 and parser.distinct(["symbol", "day"]) < len(bars) / 2.5:
+    sessions = parser.distinct(["symbol", "day"])
+    moments = ["symbol", "stamp", "time"] if parser.has("time") else ["symbol", "stamp"]
+    crowded = len(bars) > 20 and sessions < len(bars) / 2.5
+    if crowded or (sessions < len(bars) and parser.distinct(moments) > sessions * 1.5):
         cause = "it has several bars for one ticker and day"
         raise CitedeskError("not_daily", f"{cause}. Use daily bars, and a ticker column for several stocks.")
     days = bars["day"].unique().sort()

@@ -120,11 +120,17 @@ def layouts() -> dict[str, Layout]:
 def layout_of(
     headings: Sequence[str], fields: Collection[str] = (), file_name: str = "", first_row: Sequence[str] = ()
 ) -> Layout | None:
-    """Return the layout that a table has. Of several that fit, it is the one that asks the most."""
+    """Return the layout that a table has. Of several that fit, it is the one that asks the most.
+
+    In a tie, a special case comes before the layout that it is like.
+    """
     keys = [heading_key(heading) for heading in headings]
     present, cells = set(keys), dict(zip(keys, first_row, strict=False))
     fitting = [
-        ((len(marks), len(layout.cells), len(layout.file_name or ""), len(layout.fields)), layout)
+        (
+            (len(marks), len(layout.cells), bool(layout.file_name), len(layout.fields), bool(layout.like)),
+            layout,
+        )
         for layout, marks in _marked()
         if marks <= present
         and all(field in fields for field in layout.fields)
