@@ -53,6 +53,9 @@ EXPORTS = {
     ),
     "tradingview, renamed": ("OAK.csv", CHART.format(NEW_YORK_OPEN), "OAK", "splits", "USD"),
     "metatrader 5": ("OAK.NAS_Daily_202406040000_202406040000.csv", METATRADER, "OAK", "splits", "USD"),
+    "metatrader 4, with tabs": ("OAK.csv", "2024.06.04\t00:00\t9\t11\t8\t10\t70\n", "OAK", "splits", "USD"),
+    "nse, a few columns": ("TEAK.csv", f"Date,Series,Close\n{DAY},EQ,10\n", "TEAK.NS", "traded", "INR"),
+    "tradingview, its comma lost": ("NSE_TEAK_ 1D.csv", CHART.format(DAY), "TEAK.NS", "splits", "INR"),
     "metatrader 4": ("USDJPYm1440.csv", "2024.06.04,00:00,9,11,8,10,70\n", "USDJPY=X", "splits", "JPY"),
     "metatrader 5, chart": ("#OAKDaily.csv", "2024.06.04,9,11,8,10,70,0\n", "OAK", "splits", "USD"),
     "polygon": (
@@ -279,3 +282,13 @@ def test_a_set_of_headlines_is_market_wide(read, text, when):
 def test_a_refusal_names_the_nearest_layout_and_what_is_missing(read):
     with pytest.raises(CitedeskError, match=r"resembles NSE's bhavcopy.*table of prices.*lacks 'ClsPric'"):
         read("b.csv", f"TradDt,TckrSymb,SctySrs,OpnPric\n{DAY},TEAK,EQ,9\n")
+
+
+def test_a_files_own_decimal_mark_comes_before_its_vendors(read):
+    text = "Symbol;Series;Date;Close;Volume\nTEAK;EQ;04-Jun-2024;1.210,25;5.000\n"
+    assert read("b.csv", text).preview[0]["volume"] == "5000.0"
+
+
+def test_a_file_with_no_row_that_its_layout_wants_is_refused(read):
+    with pytest.raises(CitedeskError, match="a SctySrs other than EQ"):
+        read("b.csv", UDIFF.format("NSE", "N1"))

@@ -19,7 +19,8 @@ def arrange(raw: RawTable, name: str, options: ImportOptions) -> tuple[RawTable,
     """Return the table in long form with its vendor's layout recognised, and each field's position in it."""
     if "kind" in raw.implied:
         return raw, match_headings(raw.headings, options.columns)
-    if headings := missing_header(raw.headings):
+    has_header = any(len(row) >= len(raw.headings) and all(row) for row in raw.above)
+    if not has_header and (headings := missing_header(raw.headings)):
         _restore_first_row(raw, headings)
     read_title(raw)
     layout = _layout(raw, name, options)
@@ -47,7 +48,12 @@ def wanted_rows(raw: RawTable, places: Mapping[str, int]) -> tuple[pl.DataFrame,
     for heading, values in raw.layout.keep.items() if raw.layout else ():
         if heading_key(heading) not in keys:
             continue
-        cell = pl.col(str(keys.index(heading_key(heading)))).cast(pl.String).str.strip_chars()
+        cell = (
+            pl.col(str(keys.index(heading_key(heading))))
+            .cast(pl.String)
+            .str.normalize("NFKC")
+            .str.strip_chars(" \t.")
+        )
         ranks = {value.upper(): rank for rank, value in enumerate(values)}
         rank = cell.str.to_uppercase().replace_strict(ranks, default=None, return_dtype=pl.Int64)
         unwanted = (cell != "") & rank.is_null()
@@ -67,7 +73,15 @@ def rewritten(cells: pl.Series, rules: Sequence[tuple[str, str]]) -> pl.Series:
 
 
 def _layout(table: RawTable, name: str, options: ImportOptions) -> Layout | None:
-    return layout_of(table.headings, match_headings(table.headings, options.columns), name, table.first_row())
+    return layout_of(
+        table.headings, match_headings(table.headings, options.columns), name, _first_figures(table)
+    )
+
+
+def _first_figures(table: RawTable) -> list[str]:
+    """Return the first row of figures, which may come after a row of units or labels."""
+    rows = (table.row(number) for number in range(3))
+    return next((row for row in rows if any(cell[:1].isdigit() for cell in row)), [])
 
 
 def _places(table: RawTable, given: Mapping[str, str]) -> dict[str, int]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
-from citedesk.ingest.layouts import layout_of
+from citedesk.ingest.layouts import layout_of, missing_header
 from citedesk.ingest.raw import ORIGIN
 from citedesk.market.schema import FEATURE_INPUTS
 
@@ -179,7 +179,9 @@ def header_score(cells: Sequence[str], mapping: Mapping[str, str]) -> tuple[floa
     dates = len([cell for cell in cells[1:] if DATE_LIKE.fullmatch(cell)])
     if dates >= max(len(filled) - 2, 2) or (dates and not cells[0].strip() and dates == len(filled)):
         return 1.5, dates
-    layout = layout_of(cells)
+    if len(filled) > 5 and missing_header(cells):
+        return 0.5, 0  # a vendor's first row stands in, unless a real header is found
+    layout = layout_of(cells) if len(filled) > 1 else None
     named = len(match_headings(cells, {**layout.mapping(cells), **mapping} if layout else mapping))
     # Of two rows that name as much, the wider is the header, unless its other cells are numbers.
     worded = [cell for cell in filled if any(map(str.isalpha, cell))]

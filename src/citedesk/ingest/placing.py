@@ -30,6 +30,9 @@ class Placement(NamedTuple):
     """The user or an exchange column gave it, so it corrects whatever the store holds."""
 
 
+_UNSAID = Placement()
+
+
 def read_symbols(
     parser: "TableParser",
     name: str = "symbol",
@@ -144,6 +147,8 @@ class _Placer:
         symbol = normalize(text)
         if symbol is None or not self._placed:
             return symbol, Placement()
+        if symbol == text and text.isalpha() and not (venue or self._market):
+            return symbol, _UNSAID  # the usual case, of which one file can have thousands
         stated = exchange_code(venue) if venue else None
         if stated and not (self._asked and self._market and self._market.exchange == stated):
             return symbol, Placement(stated, f"the column {self._heading!r}", stated=True)
@@ -185,7 +190,9 @@ def _implied_symbol(parser: "TableParser", capitals_only: bool) -> str:
         return found[1]
     fallback = raw.implied.get("otherwise") or parser.conventions.ticker
     for place, name in (("sheet", raw.sheet), ("file", parser.name)):
-        strict = capitals_only or place == "sheet" or "kind" in raw.implied or bool(fallback)
+        strict = (
+            capitals_only or place == "sheet" or "kind" in raw.implied or bool(fallback) or parser.has("ref")
+        )
         if symbol := ticker_in(name, capitals_only=strict):
             parser.remark("no ticker column", f"{symbol} taken from the {place}'s name")
             return symbol

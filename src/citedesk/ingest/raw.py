@@ -45,11 +45,11 @@ class RawTable:
         """Return the text that stood above the header."""
         return " ".join(cell for row in self.above for cell in row)
 
-    def first_row(self) -> list[str]:
-        """Return the first row's cells as text, or an empty list if there are no rows."""
-        if self.cells.is_empty():
+    def row(self, number: int) -> list[str]:
+        """Return a row's cells as text, or an empty list if the table has no such row."""
+        if number >= len(self.cells):
             return []
-        row = self.cells.row(0, named=True)
+        row = self.cells.row(number, named=True)
         return [(text_of(row.get(str(place))) or "").strip() for place in range(len(self.headings))]
 
     @classmethod

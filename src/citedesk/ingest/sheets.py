@@ -57,7 +57,7 @@ def security_blocks(table: RawTable) -> Blocks | None:
     cells, fields = table.cells, table.headings
     names = next((row for row in table.above[::-1] if any(map(is_security, row))), None)
     if names is None and any(map(is_security, table.headings)):
-        names, fields, cells = table.headings, table.first_row(), table.cells.slice(1)
+        names, fields, cells = table.headings, table.row(0), table.cells.slice(1)
     if names is None:
         return None
     kinds = [(field_of(heading) or ("",))[0] for heading in fields]

@@ -85,7 +85,7 @@ class Staging:
 
 
 def _read(parser: TableParser, kind: str) -> dict[str, pl.DataFrame]:
-    had_rows = len(parser.frame) or parser.raw.malformed_lines
+    had_rows = len(parser.frame) or any(flaw.lines for flaw in parser.flaws)
     try:
         frames = READERS[kind](parser)
     except pl.exceptions.PolarsError as error:  # a Parquet column of a type that no cell could be

@@ -186,17 +186,16 @@ class TableParser:
         """
         present = [name for name in names if self.has(name)]
         own = {
-            name: self.options.decimal
-            or self.raw.implied.get("decimal")
-            or decimal_mark([self.frame[name]])
-            or self.conventions.decimal
+            name: self.options.decimal or self.raw.implied.get("decimal") or decimal_mark([self.frame[name]])
             for name in present
         }
         votes = Counter(filter(None, own.values())).most_common()
         shared = votes[0][0] if votes and (len(votes) == 1 or votes[0][1] > votes[1][1]) else None
         for name in present:
             column = self._filled(name)
-            values = parse_numbers(column, own[name] or shared or self._usual_mark(name, column))
+            values = parse_numbers(
+                column, own[name] or shared or self.conventions.decimal or self._usual_mark(name, column)
+            )
             if flaw := self._unreadable(name, column, values, "a number"):
                 self.unreadable_numbers.append(flaw)
             self.set(**{name: values})

@@ -128,7 +128,7 @@ def layout_of(
     present, cells = set(keys), dict(zip(keys, first_row, strict=False))
     fitting = [
         (
-            (len(marks), len(layout.cells), bool(layout.file_name), len(layout.fields), bool(layout.like)),
+            (len(marks), bool(layout.file_name), len(layout.cells), len(layout.fields), bool(layout.like)),
             layout,
         )
         for layout, marks in _marked()
