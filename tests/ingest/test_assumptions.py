@@ -156,3 +156,12 @@ def test_the_summary_states_assumptions_once_for_like_files(tmp_path, cli):
     assert "a duplicate of another row in 2 rows" in shown
     stated = json.loads(cli(*command, "--json").out)["files"][1]["assumptions"]
     assert {"what": "currency", "value": "GBP", "why": "you gave it", "flag": "--currency"} in stated
+
+
+def test_pence_for_the_prices_leaves_the_statements_beside_them_in_pounds(empty):
+    accounts = "ticker,period_end,filed,period,revenue\nTEAK,2023-12-31,2024-02-01,FY,12\n"
+    load(empty, {"bars": PLAIN, "accounts": accounts}, market="LSE", currency="GBX", scale="millions")
+    facts = empty.evidence("TEAK.L", DAY).facts
+    assert facts["close"].unit == "GBp"
+    assert facts["revenue_ttm"].unit == "GBP"
+    assert facts["revenue_ttm"].value == 12e6

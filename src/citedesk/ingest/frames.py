@@ -17,7 +17,7 @@ def table_of_frame(frame: object) -> RawTable:
     if isinstance(frame, pl.DataFrame):
         check_column_count(frame.width)
         return RawTable.of_frame(frame, "a polars frame")
-    import pandas as pd
+    import pandas as pd  # type: ignore[import-untyped]
 
     if isinstance(frame, pd.Series):
         frame = frame.to_frame()

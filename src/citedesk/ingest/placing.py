@@ -1,7 +1,6 @@
 """This module reads a table's tickers, and places each on the market that the file or the user names."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
@@ -9,39 +8,29 @@ from citedesk.errors import CitedeskError
 from citedesk.ingest.arranging import rewritten
 from citedesk.ingest.naming import ticker_in
 from citedesk.ingest.raw import written
+from citedesk.ingest.table_parser import Placement, TableParser
 from citedesk.market.calendar import Market, exchange_code, market_named
 from citedesk.market.schema import NAME
 from citedesk.market.symbols import is_bare, listing_of, normalize, suffix_of, unknown_venue, with_suffix
 
-if TYPE_CHECKING:
-    from citedesk.ingest.table_parser import TableParser
-
 _WITH_BLOOMBERG_CODE = re.compile(r"(\S+) +([A-Z][A-Z\d]) +(?i:equity)")
-
-
-class Placement(NamedTuple):
-    """A placement says where a table puts one of its symbols."""
-
-    exchange: str | None = None
-    """This is None where nothing names a market."""
-    why: str = ""
-    """This is the reason for the exchange or, where there is none, any reason to doubt that it is New York."""
-    stated: bool = False
-    """The user or an exchange column gave it, so it corrects whatever the store holds."""
 
 
 _UNSAID = Placement()
 
 
-def read_symbols(
-    parser: "TableParser",
+def read_tickers(
+    parser: TableParser,
     name: str = "symbol",
     *,
     capitals_only: bool = False,
     otherwise: str | None = None,
     placed: bool = True,
 ) -> None:
-    """Set the column to stored symbols, and the parser's `placements`. A macro series is not `placed`."""
+    """Set the column to stored symbols, or make it from --ticker or the file's name, and set `placements`.
+
+    `NA` is a symbol like any other. `otherwise` is for rows that have none. A macro series is not `placed`.
+    """
     given, had_column = parser.options.ticker, parser.has(name)
     if had_column:
         cells = written(parser.frame[name])
@@ -100,7 +89,7 @@ def on_market(symbols: pl.Series, market: str | None) -> pl.Series:
     return symbols.cast(pl.String).replace(placed).cast(NAME)
 
 
-def placed_exchange(parser: "TableParser") -> pl.Expr:
+def placed_exchange(parser: TableParser) -> pl.Expr:
     """Return each row's exchange where that belongs in the companies table."""
     named = {
         symbol: placement.exchange
@@ -125,7 +114,7 @@ def _needs_record(symbol: str, exchange: str) -> bool:
 class _Placer:
     """A placer applies one table's markets: the symbol's own, its row's, the user's, and then the vendor's."""
 
-    def __init__(self, parser: "TableParser", placed: bool) -> None:
+    def __init__(self, parser: TableParser, placed: bool) -> None:
         self._placed, self._heading = placed, parser.heading("exchange")
         self._market: Market | None = None
         self._why = ""
@@ -171,12 +160,12 @@ class _Placer:
         return symbol, Placement(None, _doubt_about(symbol))
 
 
-def _respelt(parser: "TableParser", texts: pl.Series) -> pl.Series:
+def _respelt(parser: TableParser, texts: pl.Series) -> pl.Series:
     rules = parser.raw.layout.rewrite.get("symbol", []) if parser.raw.layout else []
     return rewritten(texts, rules)
 
 
-def _implied_symbol(parser: "TableParser", capitals_only: bool) -> str:
+def _implied_symbol(parser: TableParser, capitals_only: bool) -> str:
     """Return the ticker of a table that has no column of them, as it is written."""
     raw = parser.raw
     if normalize(stated := raw.implied.get("ticker") or ""):

@@ -33,7 +33,7 @@ def to_long_format(table: RawTable, name: str, mapping: Mapping[str, str], kind:
     if len(dated := [n for n, h in enumerate(table.headings) if DATE_LIKE.fullmatch(h)]) and dated[0]:
         return _by_date(table, dated)
     if blocks := security_blocks(table):
-        return _as(table, blocks.rows, f"{blocks.count:,} securities side by side")
+        return _as(table, blocks.rows, f"{blocks.securities:,} securities side by side")
     if tickers := _ticker_row(table):
         pairs = {n: (tickers[n], table.headings[n]) for n in range(1, len(tickers)) if tickers[n].strip()}
         # yfinance leaves out `Adj Close` when it has adjusted the other columns.

@@ -21,7 +21,7 @@ class Blocks(NamedTuple):
     """These are the bars of several securities that stood side by side, in long form."""
 
     rows: pl.DataFrame
-    count: int
+    securities: int
 
 
 def is_security(text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date
+from typing import NamedTuple
 
 import polars as pl
 
@@ -12,7 +13,6 @@ from citedesk.ingest.arranging import rewritten, wanted_rows
 from citedesk.ingest.layouts import Conventions
 from citedesk.ingest.numbers import decimal_mark, parse_numbers
 from citedesk.ingest.options import ImportOptions
-from citedesk.ingest.placing import Placement, read_symbols
 from citedesk.ingest.raw import LINE, RawTable, written
 from citedesk.ingest.times import parse_times
 from citedesk.market.calendar import FIRST_DAY, LAST_DAY
@@ -47,6 +47,17 @@ _DATES = ("date", "period_start", "period_end", "filed", "traded", "ex_date", "s
 _SPANISH = re.compile(r"fecha|cierre|precio|[úu]ltimo|ingresos|t[íi]tulos|cantidad", re.I)
 _LINES_KEPT = 1_000
 REFUSED = "not imported"
+
+
+class Placement(NamedTuple):
+    """A placement says where a table puts one of its symbols."""
+
+    exchange: str | None = None
+    """This is None where nothing names a market."""
+    why: str = ""
+    """This is the reason for the exchange or, where there is none, any reason to doubt that it is New York."""
+    stated: bool = False
+    """The user or an exchange column gave it, so it corrects whatever the store holds."""
 
 
 class TableParser:
@@ -137,7 +148,7 @@ class TableParser:
         return f"the convention of {self.raw.layout.name if self.raw.layout else self.raw.format}"
 
     def currency(self, *amounts: str) -> None:
-        """Set `currency` from --currency, its own column, a code or a sign in these columns, or the layout."""
+        """Set `currency` from its own column, a code or a sign in these columns, or the layout."""
         present = [name for name in amounts if name in self.places]
         samples = [
             self.raw.title,
@@ -160,14 +171,6 @@ class TableParser:
             self.currency_source = f"the column {self.heading('currency')!r}"
         else:
             self.set(currency=pl.lit(named, pl.String if named else NAME))
-        if self.options.currency:
-            if self.frame["currency"].drop_nulls().n_unique() > 1:
-                fix = "Leave the flag out, or ignore the column with --map currency=."
-                raise CitedeskError(
-                    "bad_option", f"it has several currencies, and --currency names one. {fix}"
-                )
-            self.set(currency=pl.lit(self.options.currency))
-            self.currency_source = "you gave it"
 
     def texts(self, *names: str) -> None:
         """Convert these columns to text. A column that is absent is added empty."""
@@ -266,15 +269,6 @@ class TableParser:
         A collision can only make the count too low.
         """
         return self.frame.select(key).hash_rows().sort().n_unique()
-
-    def symbols(
-        self, name: str = "symbol", *, capitals_only: bool = False, otherwise: str | None = None
-    ) -> None:
-        """Normalise the column, or make it from --ticker or the file's name. `NA` is a symbol like any other.
-
-        `otherwise` is for rows that have none.
-        """
-        read_symbols(self, name, capitals_only=capitals_only, otherwise=otherwise)
 
     def drop_repeats(self, columns: list[str]) -> None:
         """Keep only the last of the rows that are alike in these columns, and count the others."""

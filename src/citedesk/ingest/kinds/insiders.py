@@ -3,6 +3,7 @@
 import polars as pl
 
 from citedesk.ingest.headers import WHEN
+from citedesk.ingest.placing import read_tickers
 from citedesk.ingest.table_parser import TableParser
 from citedesk.records.imports import DUPLICATE
 
@@ -18,7 +19,7 @@ def read_insiders(parser: TableParser) -> dict[str, pl.DataFrame]:
     parser.moments("filed")
     parser.days(traded, into="traded")
     parser.refuse(pl.col("traded").is_null(), "no date")
-    parser.symbols()
+    read_tickers(parser)
     if parser.has("headline") and not parser.has("role"):  # a column called "title"
         parser.set(role=pl.col("headline"))
     parser.set(shares_diluted=pl.col(parser.first_of("quantity", "shares_diluted")))

@@ -4,7 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from citedesk.ingest.placing import read_symbols
+from citedesk.ingest.placing import read_tickers
 from citedesk.ingest.table_parser import TableParser
 
 _DELAYS = ((300, 485), (80, 120), (25, 60), (5, 14), (0, 4))
@@ -21,7 +21,7 @@ def read_macro(parser: TableParser) -> dict[str, pl.DataFrame]:
         parser.set(**{when: month.str.replace(r"^(\pL{3,10})\.?[- ](\d\d|\d{4})$", "1-${1}-${2}")})
     parser.days(when, into="period", earliest=date(1700, 1, 1))
     parser.refuse(pl.col("period").is_null(), "no date")
-    read_symbols(parser, capitals_only=True, placed=False)
+    read_tickers(parser, capitals_only=True, placed=False)
     parser.texts("name", "unit")
     percent = parser.frame["value"].cast(pl.String).str.ends_with("%").fill_null(False)
     parser.numbers("value")

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from citedesk.errors import CitedeskError
 from citedesk.ingest.kinds.actions import actions_in
 from citedesk.ingest.kinds.basis import price_basis
 from citedesk.ingest.kinds.reference import security_kind
@@ -23,7 +24,7 @@ def read_prices(parser: TableParser) -> dict[str, pl.DataFrame]:
     """Return the daily bars, with any splits, dividends and listing details found beside them."""
     has_close = parser.has("close")
     key_by_session(parser, "date", "published_at", "time")
-    parser.currency("close")
+    _set_currency(parser)
     parser.numbers(*_BAR, "dividend")
     if parser.conventions.whole_currency:
         _in_whole_currency(parser)
@@ -62,6 +63,18 @@ def read_features(parser: TableParser) -> dict[str, pl.DataFrame]:
     parser.numbers(*FEATURE_INPUTS)
     parser.keep_last(["symbol", "day"], list(FEATURE_INPUTS))
     return {"features": parser.frame}
+
+
+def _set_currency(parser: TableParser) -> None:
+    """Set the currency from the file, unless the user has given one."""
+    parser.currency("close")
+    if not parser.options.currency:
+        return
+    if parser.frame["currency"].drop_nulls().n_unique() > 1:
+        fix = "Leave the flag out, or ignore the column with --map currency=."
+        raise CitedeskError("bad_option", f"it has several currencies, and --currency names one. {fix}")
+    parser.set(currency=pl.lit(parser.options.currency))
+    parser.currency_source = "you gave it"
 
 
 def _take_quotes(parser: TableParser) -> None:

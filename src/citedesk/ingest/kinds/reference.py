@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from citedesk.ingest.placing import placed_exchange
+from citedesk.ingest.placing import placed_exchange, read_tickers
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.calendar import exchange_code
 
@@ -13,7 +13,7 @@ _FUND_NAME = r"\b(?:ET[FN]|UCITS|(?i:index fund))\b"
 
 def read_companies(parser: TableParser) -> dict[str, pl.DataFrame]:
     """Return each company's details, such as its name, sector, exchange and currency."""
-    parser.symbols()
+    read_tickers(parser)
     _reference(parser)
     parser.texts("name", "sector", "exchange", "currency", "type")
     codes = {name: exchange_code(name) for name in parser.frame["exchange"].drop_nulls().unique()}
@@ -60,15 +60,15 @@ def read_symbols(parser: TableParser) -> dict[str, pl.DataFrame]:
     """
     if parser.has("old_symbol"):
         new = parser.first_of("new_symbol", "symbol")
-        parser.symbols("old_symbol")
-        parser.symbols(new)
+        read_tickers(parser, "old_symbol")
+        read_tickers(parser, new)
         parser.days("ex_date" if parser.has("ex_date") else "date", into="day")
         changes = parser.frame.with_columns(ref=pl.format("{}>{}", "old_symbol", new))
         before = changes.select("ref", symbol="old_symbol", until=pl.col("day"))
         # With no date, the new symbol still has to sort as the later one.
         after = changes.select("ref", symbol=new, since=pl.col("day").fill_null(pl.date(1, 1, 2)))
         return {"symbols": pl.concat([before, after], how="diagonal")}
-    parser.symbols()
+    read_tickers(parser)
     _reference(parser)
     parser.refuse(pl.col("ref").is_null(), "no company id")
     parser.days("since" if parser.has("since") else "period_start", into="since")

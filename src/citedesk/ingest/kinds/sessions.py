@@ -5,6 +5,7 @@ from datetime import time
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.placing import read_tickers
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.calendar import build_calendar
 from citedesk.market.symbols import ALWAYS_OPEN, DEFAULT_EXCHANGE, listing_of
@@ -16,7 +17,7 @@ _LOCAL = pl.col("local")
 
 def key_by_session(parser: TableParser, *date_fields: str) -> None:
     """Set `symbol`, `day` and the time as written (`stamp`), from the first of these columns present."""
-    parser.symbols()
+    read_tickers(parser)
     times = parser.times(parser.first_of(*date_fields))
     parser.set(day=times["local"].dt.date())
     # Midnight is how programs pad a date, whatever zone they write after it.

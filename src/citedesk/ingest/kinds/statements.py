@@ -13,6 +13,7 @@ from citedesk.ingest.kinds.statement_periods import (
 )
 from citedesk.ingest.kinds.statement_units import apply_scale, count_against_earnings, set_currency
 from citedesk.ingest.layouts import Layout, heading_key, layout_of
+from citedesk.ingest.placing import read_tickers
 from citedesk.ingest.raw import LINE, ORIGIN
 from citedesk.ingest.table_parser import TableParser
 
@@ -29,7 +30,7 @@ def read_statements(parser: TableParser) -> dict[str, pl.DataFrame]:
     parser.days(parser.first_of("period_end", "date"), into="period_end")
     parser.refuse(pl.col("period_end").is_null(), "no period end")
     _refuse_unnamed_companies(parser)
-    parser.symbols()
+    read_tickers(parser)
     set_currency(parser, _METRICS)
     set_period_start(parser)
     set_filing_time(parser)

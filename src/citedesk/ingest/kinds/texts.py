@@ -6,7 +6,7 @@ import polars as pl
 
 from citedesk.ingest.headers import WHEN
 from citedesk.ingest.naming import ticker_in
-from citedesk.ingest.placing import normalized, on_market
+from citedesk.ingest.placing import normalized, on_market, read_tickers
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.schema import MOST_CASHTAGS
 from citedesk.market.symbols import MARKET, normalize
@@ -48,7 +48,7 @@ def read_news(parser: TableParser) -> dict[str, pl.DataFrame]:
             )
             parser.frame = parser.frame.explode("symbol", empty_as_null=True)
             parser.set(symbol=text.replace("", None))
-    parser.symbols(otherwise=MARKET)
+    read_tickers(parser, otherwise=MARKET)
     parser.drop_repeats(["symbol", "known_at", "day", "id", "headline", "body", "publisher", "url"])
     _file_under_named(parser)
     return {"news": parser.frame}

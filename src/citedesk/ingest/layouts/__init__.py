@@ -25,6 +25,12 @@ class Conventions(BaseModel):
     currency: str | None = None
     scale: float | None = None
     """Statements' amounts are counted in units of this size."""
+    months: int | None = None
+    """Each statement covers this many months."""
+    year_to_date: list[str] = []
+    """The flows under these headings, in lower case, run from the start of the fiscal year."""
+    counts_follow_splits: bool = False
+    """Past share counts are restated for every later split."""
     tz: str | None = None
     date_order: str | None = None
     decimal: str | None = None
