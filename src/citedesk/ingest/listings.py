@@ -6,8 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.placing import Placement
-from citedesk.ingest.table_parser import TableParser
+from citedesk.ingest.table_parser import Placement, TableParser
 from citedesk.market.symbols import ALWAYS_OPEN, DEFAULT_EXCHANGE, currency_of, listing_of
 from citedesk.records.imports import Assumption
 from citedesk.text.formatting import HUNDREDTHS

@@ -11,6 +11,7 @@ from citedesk.ingest.headers import KINDS, field_of
 from citedesk.market.calendar import market_named
 from citedesk.market.schema import BASES
 from citedesk.market.symbols import normalize
+from citedesk.text.decoding import codec_named
 from citedesk.text.formatting import HUNDREDTHS
 
 HUNDREDTH_SPELLINGS = {"GBX": "GBp", "PENCE": "GBp", "ZAC": "ZAc", "ZAX": "ZAc"}
@@ -71,7 +72,7 @@ class ImportOptions:
         if self.scale is not None:
             _multiplier(self.scale)
         if self.encoding is not None:
-            _check_encoding(self.encoding)
+            codec_named(self.encoding)
 
     @property
     def multiplier(self) -> float | None:
@@ -98,14 +99,6 @@ def _currency_code(text: str) -> str:
         fix = "Use a code such as USD or GBP, or GBp for pence."
         raise CitedeskError("bad_option", f"--currency cannot be {text!r}. {fix}")
     return code
-
-
-def _check_encoding(name: str) -> None:
-    try:
-        "a".encode(name)
-    except (LookupError, ValueError):
-        message = f"--encoding {name!r} is not an encoding. Use a name such as utf-8, gbk or shift_jis."
-        raise CitedeskError("bad_option", message) from None
 
 
 def _by_field(name: str, heading: str) -> tuple[str, str]:

@@ -70,7 +70,7 @@ def _split_from_factors(parser: TableParser) -> None:
     elif parser.has("cumulative_split"):
         parser.numbers("cumulative_split")
         factor = pl.when(pl.col("cumulative_split") > 0).then("cumulative_split")
-        security = ["symbol", "ref"] if parser.has("ref") else ["symbol"]
+        security = "ref" if parser.has("ref") else "symbol"
         parser.set(
             split=(factor.forward_fill().shift() / factor).over(security, order_by="day").round_sig_figs(6)
         )

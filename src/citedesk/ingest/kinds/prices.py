@@ -31,6 +31,7 @@ def read_prices(parser: TableParser) -> dict[str, pl.DataFrame]:
     if parser.conventions.negative_is_quote:
         _take_quotes(parser)
     separate_share_classes(parser)
+    refuse_shared_symbols(parser)
     actions = actions_in(parser)
     if not has_close:
         parser.set(close=pl.col("adj_close"), **dict.fromkeys(_RANGE, pl.lit(None, pl.Float64)))
@@ -46,7 +47,6 @@ def read_prices(parser: TableParser) -> dict[str, pl.DataFrame]:
     parser.clear(["volume"], pl.col("volume") < 0, "a negative volume")
     _count_shares(parser)
     check_daily(parser)
-    refuse_shared_symbols(parser)
     parser.keep_last(["symbol", "day"], list(_BAR))
     basis = price_basis(parser)
     through = pl.col("day").max().over("symbol")

@@ -28,9 +28,10 @@ def refuse_shared_symbols(parser: TableParser) -> None:
     """Drop the bars of a day on which one ticker stands for several securities, since any could be the wrong one."""
     if parser.distinct(list(_BAR)) == len(parser.frame):
         return
+    priced = pl.coalesce("close", "adj_close").is_not_null()
     for name in ("ref", "exchange", "currency"):
         if parser.has(name):
-            several = pl.col(name).drop_nulls().n_unique().over(_BAR) > 1
+            several = pl.col(name).filter(priced).drop_nulls().n_unique().over(_BAR) > 1
             parser.refuse(several, f"one ticker and day with more than one {parser.heading(name)!r}")
 
 
