@@ -1,7 +1,6 @@
 """This module reads a table's tickers, and places each on the market that the file or the user names."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
@@ -9,34 +8,29 @@ from citedesk.errors import CitedeskError
 from citedesk.ingest.arranging import rewritten
 from citedesk.ingest.naming import ticker_in
 from citedesk.ingest.raw import written
+from citedesk.ingest.table_parser import Placement, TableParser
 from citedesk.market.calendar import Market, exchange_code, market_named
 from citedesk.market.schema import NAME
 from citedesk.market.symbols import is_bare, listing_of, normalize, suffix_of, unknown_venue, with_suffix
 
-if TYPE_CHECKING:
-    from citedesk.ingest.table_parser import TableParser
-
 _WITH_BLOOMBERG_CODE = re.compile(r"(\S+) +([A-Z][A-Z\d]) +(?i:equity)")
 
 
-class Placement(NamedTuple):
-    """A placement says where a table puts one of its symbols."""
-
-    exchange: str | None = None
-    """This is None where nothing names a market."""
-    why: str = ""
-    """This is the reason for the exchange or, where there is none, any reason to doubt that it is New York."""
+_UNSAID = Placement()
 
 
-def read_symbols(
-    parser: "TableParser",
+def read_tickers(
+    parser: TableParser,
     name: str = "symbol",
     *,
     capitals_only: bool = False,
     otherwise: str | None = None,
     placed: bool = True,
 ) -> None:
-    """Set the column to stored symbols, and the parser's `placements`. A macro series is not `placed`."""
+    """Set the column to stored symbols, or make it from --ticker or the file's name, and set `placements`.
+
+    `NA` is a symbol like any other. `otherwise` is for rows that have none. A macro series is not `placed`.
+    """
     given, had_column = parser.options.ticker, parser.has(name)
     if had_column:
         cells = written(parser.frame[name])
@@ -69,6 +63,10 @@ def read_symbols(
         }
     )
     parser.refuse(pl.col(name).is_null(), "no readable ticker")
+    if placer.suffixed:
+        parser.remark(
+            "its tickers name no market", f"stored with the market's suffix, as {placer.suffixed[0]} is"
+        )
     if given and had_column and name == "symbol":
         wanted, _ = placer.place(_respelt(parser, pl.Series([given]))[0], None)
         parser.refuse(pl.col(name) != wanted, f"a ticker other than --ticker {normalize(given)}")
@@ -91,35 +89,36 @@ def on_market(symbols: pl.Series, market: str | None) -> pl.Series:
     return symbols.cast(pl.String).replace(placed).cast(NAME)
 
 
-def placed_exchange(parser: "TableParser") -> pl.Expr:
-    """Return each row's exchange where the table names one that its symbol does not imply."""
+def placed_exchange(parser: TableParser) -> pl.Expr:
+    """Return each row's exchange where that belongs in the companies table."""
     named = {
         symbol: placement.exchange
         for symbol, placement in parser.placements.items()
-        if placement.exchange and (placement.exchange != listing_of(symbol).exchange or _needs_record(symbol))
+        if placement.stated or (placement.exchange and _needs_record(symbol, placement.exchange))
     }
     return pl.col("symbol").cast(pl.String).replace_strict(named, default=None, return_dtype=pl.String)
 
 
-def doubt_about(symbol: str) -> str:
+def _doubt_about(symbol: str) -> str:
     """Return why a bare symbol does not look like a US one, or "" if it does."""
     if venue := unknown_venue(symbol):
         return f"the suffix of {symbol}, {venue!r}, is not a market that citedesk knows"
     return f"{symbol} is a number, as no US ticker is" if symbol[0].isdigit() else ""
 
 
-def _needs_record(symbol: str) -> bool:
-    """Return whether a later import would ask again about the symbol's market, unless the answer is stored."""
-    return is_bare(symbol) and bool(doubt_about(symbol))
+def _needs_record(symbol: str, exchange: str) -> bool:
+    """Return whether the symbol alone would leave its exchange wrong or in doubt."""
+    return exchange != listing_of(symbol).exchange or (is_bare(symbol) and bool(_doubt_about(symbol)))
 
 
 class _Placer:
     """A placer applies one table's markets: the symbol's own, its row's, the user's, and then the vendor's."""
 
-    def __init__(self, parser: "TableParser", placed: bool) -> None:
+    def __init__(self, parser: TableParser, placed: bool) -> None:
         self._placed, self._heading = placed, parser.heading("exchange")
         self._market: Market | None = None
         self._why = ""
+        self.suffixed: list[str] = []  # the bare symbols that were given their market's suffix
         given = normalize(parser.options.ticker or "") or ""
         self._asked = bool(parser.options.market) or ("." in given and not is_bare(given))
         if parser.options.market:
@@ -137,9 +136,11 @@ class _Placer:
         symbol = normalize(text)
         if symbol is None or not self._placed:
             return symbol, Placement()
+        if symbol == text and text.isalpha() and not (venue or self._market):
+            return symbol, _UNSAID  # the usual case, of which one file can have thousands
         stated = exchange_code(venue) if venue else None
         if stated and not (self._asked and self._market and self._market.exchange == stated):
-            return symbol, Placement(stated, f"the column {self._heading!r}")
+            return symbol, Placement(stated, f"the column {self._heading!r}", stated=True)
         if not is_bare(symbol):
             return symbol, Placement(listing_of(symbol).exchange, "the symbol says so")
         prefix = text.rpartition(":")[0]
@@ -148,20 +149,23 @@ class _Placer:
         if not unknown_venue(text) and re.search(r"(?i)[ .:]U[SNW](?: +equity)?$", text):
             return symbol, Placement(listing_of(symbol).exchange, "the symbol says so")
         if self._market:
-            return with_suffix(symbol, self._market.suffix), Placement(self._market.exchange, self._why)
+            suffixed = with_suffix(symbol, self._market.suffix)
+            if suffixed != symbol:
+                self.suffixed.append(suffixed)
+            return suffixed, Placement(self._market.exchange, self._why, self._asked and suffixed == symbol)
         if unknown := venue or (unknown_venue(text) if prefix else None):
             return symbol, Placement(
                 None, f"{symbol} is on {unknown[:40]!r}, which is not a market that citedesk knows"
             )
-        return symbol, Placement(None, doubt_about(symbol))
+        return symbol, Placement(None, _doubt_about(symbol))
 
 
-def _respelt(parser: "TableParser", texts: pl.Series) -> pl.Series:
+def _respelt(parser: TableParser, texts: pl.Series) -> pl.Series:
     rules = parser.raw.layout.rewrite.get("symbol", []) if parser.raw.layout else []
     return rewritten(texts, rules)
 
 
-def _implied_symbol(parser: "TableParser", capitals_only: bool) -> str:
+def _implied_symbol(parser: TableParser, capitals_only: bool) -> str:
     """Return the ticker of a table that has no column of them, as it is written."""
     raw = parser.raw
     if normalize(stated := raw.implied.get("ticker") or ""):
@@ -175,7 +179,9 @@ def _implied_symbol(parser: "TableParser", capitals_only: bool) -> str:
         return found[1]
     fallback = raw.implied.get("otherwise") or parser.conventions.ticker
     for place, name in (("sheet", raw.sheet), ("file", parser.name)):
-        strict = capitals_only or place == "sheet" or "kind" in raw.implied or bool(fallback)
+        strict = (
+            capitals_only or place == "sheet" or "kind" in raw.implied or bool(fallback) or parser.has("ref")
+        )
         if symbol := ticker_in(name, capitals_only=strict):
             parser.remark("no ticker column", f"{symbol} taken from the {place}'s name")
             return symbol

@@ -21,7 +21,7 @@ def read_actions(parser: TableParser) -> dict[str, pl.DataFrame]:
             parser.set(**{name: pl.when(kind.str.contains(mark)).then("value")})
             parser.places[name] = parser.places["value"]
     parser.numbers("dividend")
-    parser.drop_repeats([name for name in parser.frame.columns if name != LINE])
+    parser.drop_repeats([name for name in parser.frame.columns if name not in (LINE, "stamp")])
     return {"actions": actions_in(parser)}
 
 
@@ -70,7 +70,7 @@ def _split_from_factors(parser: TableParser) -> None:
     elif parser.has("cumulative_split"):
         parser.numbers("cumulative_split")
         factor = pl.when(pl.col("cumulative_split") > 0).then("cumulative_split")
-        security = ["symbol", "ref"] if parser.has("ref") else ["symbol"]
+        security = "ref" if parser.has("ref") else "symbol"
         parser.set(
             split=(factor.forward_fill().shift() / factor).over(security, order_by="day").round_sig_figs(6)
         )
