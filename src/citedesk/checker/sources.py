@@ -13,7 +13,7 @@ from citedesk.records.evidence import Fact, Post, Story
 from citedesk.text.figures import CURRENCIES, Figure
 from citedesk.text.formatting import format_value, one_line, scale_of, whole_currency
 from citedesk.text.mentions import Mention
-from citedesk.text.periods import day_of
+from citedesk.text.periods import day_of, fill_period
 from citedesk.text.reader import read
 from citedesk.text.vocabulary import COPULAS, DIRECTIONS, FILLERS, LEVEL_LINKS, Kind
 
@@ -169,7 +169,7 @@ def _as_mention(fact: Fact, value: float) -> Mention:
     variety = fact.id.partition("_")[0]
     period |= {("variety", v) for v in ([variety] if variety in _OWN_VARIETIES else _OWN_VARIETIES)}
     if fact.span:
-        period |= {("span", fact.span)}
+        period = fill_period(frozenset({("span", fact.span)}), period)
     elif fact.id == "close":
         period |= day_of(fact.period_end)
     elif fact.topic == "fundamental" and "/" in fact.period:

@@ -21,6 +21,7 @@ from citedesk.signals.ledger import Ledger, StatementLine, conversion, lines_of
 from citedesk.signals.posts import POST_FIELDS, counted_posts
 from citedesk.signals.timeline import Timeline, values_at
 from citedesk.signals.tone import story_tones
+from citedesk.signals.value_checks import check_values
 
 _DAY = 86_400e6
 _FEATURES_LAST = timedelta(days=10)
@@ -83,6 +84,7 @@ def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices
     for column, when, ratio in splits.iter_rows():
         book[(counted_at[:, column] < when) & (when <= now[:, 0]), column] /= ratio
     price = np.where(grid.as_traded, grid.close[np.maximum(rows, 0)], np.nan)
+    price[check_values(view, grid, timeline).withheld] = np.nan
     return {
         "book_to_price": book / price,
         "sue": values_at(books["sue"], latest),

@@ -4,7 +4,16 @@ from typing import Any
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.raw import RawTable
-from citedesk.ingest.vendors import alphavantage, edgar, feeds, finnhub, fred, social, yahoo
+from citedesk.ingest.vendors import (
+    alphavantage,
+    edgar,
+    feeds,
+    finnhub,
+    fred,
+    nested_statements,
+    social,
+    yahoo,
+)
 from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.source import Source
 
@@ -22,13 +31,11 @@ SOURCES: tuple[type[Source], ...] = (
 
 def read_reply(document: Any, context: ImportContext) -> list[RawTable] | None:
     """Return the tables in a vendor's JSON reply, or None if the document is not from a known vendor."""
-    if not isinstance(document, dict):
-        return None
     try:
         for read in (yahoo.read, alphavantage.read, edgar.read, fred.read, social.read):
-            if (tables := read(document, context)) is not None:
+            if isinstance(document, dict) and (tables := read(document, context)) is not None:
                 return tables
+        return nested_statements.read(document)
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
         message = f"it starts like a vendor's reply, but is not a whole one ({error!r}). Download it again."
         raise CitedeskError("bad_file", message) from error
-    return None
