@@ -2,7 +2,6 @@
 
 import math
 import re
-from dataclasses import replace
 
 import polars as pl
 
@@ -19,16 +18,20 @@ _STATEMENT = ("symbol", "period_start", "period_end", "known_at", "day")
 
 
 def set_currency(parser: TableParser, items: tuple[str, ...]) -> None:
-    """Set each row's currency from `--currency`, the file or the vendor's layout."""
-    if given := parser.options.currency:
-        # The flag may be meant for prices in the same import. A vendor's reply names its own currency, and
-        # statements are never in pence.
-        meant = None if "kind" in parser.raw.implied else whole_currency(given)[0]
-        parser.options = replace(parser.options, currency=meant)
+    """Set each row's currency from the file or the vendor's layout, or else from `--currency`.
+
+    The flag may be meant for prices in the same import, so it never overrules the file, and never means pence.
+    """
     parser.currency(*items, "value")
     if stated := parser.frame["currency"].cast(pl.String).drop_nulls().unique().sort().to_list():
-        parser.assume("currency", ", ".join(stated), parser.currency_source, "--currency")
-    if parser.frame["currency"].has_nulls():
+        parser.assume("currency", ", ".join(stated), parser.currency_source, "--map currency=HEADING")
+    if not parser.frame["currency"].has_nulls():
+        return
+    if parser.options.currency:
+        code = whole_currency(parser.options.currency)[0]
+        parser.set(currency=pl.col("currency").cast(pl.String).fill_null(code))
+        parser.assume("currency", code, "you gave it", "--currency")
+    else:
         parser.assume("currency", "that of the stock's prices", "the file names none", "--currency")
 
 
