@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from citedesk.journal.database import digest
+from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When
 from citedesk.market.identity import Company
 from citedesk.market.schema import PRICES
+from citedesk.market.symbols import normalize
 from citedesk.records.evidence import Evidence
 from citedesk.records.imports import Coverage, ImportResult
 from citedesk.records.runs import OnShare
@@ -31,11 +33,15 @@ def import_files(
     dry_run: bool,
     **options: Any,
 ) -> ImportResult:
-    """Add files or folders to the store. `options` are the fields of `ImportOptions`."""
+    """Add files, folders or frames to the store. `options` are the fields of `ImportOptions`."""
+    from citedesk.ingest.frames import table_of_frame
     from citedesk.ingest.importer import import_paths
     from citedesk.ingest.options import ImportOptions
 
-    files = [Path(path).expanduser() for path in paths]
+    files = [
+        Path(path).expanduser() if isinstance(path, str | os.PathLike) else table_of_frame(path)
+        for path in paths
+    ]
     return import_paths(runtime.store, files, ImportOptions(**given(options)), on_progress, dry_run=dry_run)
 
 
@@ -48,7 +54,8 @@ def coverage_of(runtime: Runtime, tickers: Sequence[str] | None, as_of: When) ->
 
 def evidence_of(runtime: Runtime, ticker: str, as_of: When, overrides: Mapping[str, Any]) -> Evidence:
     """Gather what a model would see."""
-    return evidence_on(runtime.present(), ticker, as_of, override(runtime.settings, overrides))
+    market = runtime.present()
+    return evidence_on(market, _with_its_market(market, ticker), as_of, override(runtime.settings, overrides))
 
 
 def symbols_of(
@@ -88,6 +95,14 @@ def load_watchlist(path: str | os.PathLike[str]) -> list[str]:
     from citedesk.ingest.watchlist import read_watchlist
 
     return read_watchlist(Path(path).expanduser())
+
+
+def _with_its_market(market: AsOf, ticker: str) -> str:
+    """Return `BANKO.NS` for `BANKO`, if that has no prices and only one market lists such a symbol."""
+    if market.find(ticker):
+        return ticker
+    twins = [key for key in market.listed if "." in key and key.rpartition(".")[0] == normalize(ticker)]
+    return twins[0] if len(twins) == 1 else ticker
 
 
 def _stock(company: Company) -> Stock:

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.placing import Placer
+from citedesk.ingest.dating import Dater
 from citedesk.ingest.upsert import TURN
 from citedesk.market.import_log import Part, scan_rows
 from citedesk.market.schema import AS_IMPORTED, PRICES, Table
@@ -28,10 +28,10 @@ class LoggedRows:
         """Return every row that an import corrected."""
         return self._read(table, [(turn, part.retracted) for turn, part in self._parts_of(table)])
 
-    def bars(self, companies: Collection[str] | None, placer: Placer) -> pl.DataFrame | None:
+    def bars(self, companies: Collection[str] | None, dater: Dater) -> pl.DataFrame | None:
         """Return these companies' imported bars, or with None everyone's, as `build_prices` takes them."""
         symbols = {
-            tenure.symbol for key in companies or () for tenure in placer.identity.company(key).tenures
+            tenure.symbol for key in companies or () for tenure in dater.identity.company(key).tenures
         }
         # The same file imported again only moves to a later turn.
         latest = {(part.file, part.basis_given): (turn, part) for turn, part in self._parts_of(PRICES)}
@@ -43,8 +43,8 @@ class LoggedRows:
         if not scans:
             return None
         if companies is None:
-            return placer.place(PRICES, _collect(pl.concat(scans)))
-        bars = placer.place(PRICES, _collect(pl.concat(scans).filter(pl.col("symbol").is_in(list(symbols)))))
+            return dater.date_rows(PRICES, _collect(pl.concat(scans)))
+        bars = dater.date_rows(PRICES, _collect(pl.concat(scans).filter(pl.col("symbol").is_in(list(symbols)))))
         return bars.filter(pl.col("company").is_in(list(companies)))
 
     @property

@@ -8,7 +8,7 @@ import polars as pl
 from citedesk.ingest.copies import mark_copies_around
 from citedesk.ingest.corrections import corrected_rows
 from citedesk.ingest.logged_rows import LoggedRows, in_turn, numbered
-from citedesk.ingest.placing import Placer
+from citedesk.ingest.dating import Dater
 from citedesk.ingest.price_notes import (
     compare_prices,
     doubt_notes,
@@ -71,13 +71,13 @@ class Merge:
         self.notes: list[str] = []
         self._snapshot, self._logged, self._record = snapshot, logged, record
         self._basis_given, self._fetched = basis_given, fetched
-        self._placer = Placer(snapshot, snapshot.identity)
+        self._dater = Dater(snapshot, snapshot.identity)
         self._new_actions: set[str] = set()
 
         for table in (COMPANIES, SYMBOLS):
             self._update(table, batches.pop(table.name, []), remake=table.name in remake)
         self._update_lexicon(batches.pop(LEXICON.name, []), remake=LEXICON.name in remake)
-        self._placer.identity = Identity(self._current(COMPANIES), self._current(SYMBOLS))
+        self._dater.identity = Identity(self._current(COMPANIES), self._current(SYMBOLS))
         regrouped = self._regrouped()
         for table in DATED:
             stale = table.name in remake or (regrouped and table.name in snapshot.files)
@@ -87,7 +87,7 @@ class Merge:
                 self._update(table, batches.pop(table.name, []), remake=stale)
         if NEWS.name in self.tables:
             self._drop_readings_of_lost_stories()
-        if self.tables and (sessions := self._placer.calendars_to_keep()) is not None:
+        if self.tables and (sessions := self._dater.calendars_to_keep()) is not None:
             self.tables[SESSIONS.name] = sessions
 
     def _current(self, table: Table) -> pl.DataFrame:
@@ -106,7 +106,7 @@ class Merge:
         if not next(references).equals(next(references)):
             return True
         stored = {key for dated in DATED for key in self._snapshot.first_known(dated)}
-        pairs = ((self._snapshot.identity.company(key), self._placer.identity.company(key)) for key in stored)
+        pairs = ((self._snapshot.identity.company(key), self._dater.identity.company(key)) for key in stored)
         return any((was.exchange, was.currency) != (now.exchange, now.currency) for was, now in pairs)
 
     def _update(self, table: Table, frames: list[pl.DataFrame], *, remake: bool) -> None:
@@ -114,7 +114,7 @@ class Merge:
             self._keep(table, self._remade(table))
         if not frames:
             return
-        stored, new = self._current(table), self._placed(table, pl.concat(frames))
+        stored, new = self._current(table), self._dated(table, pl.concat(frames))
         frames.clear()
         corrected = stored.clear()
         if self._fetched:
@@ -138,18 +138,18 @@ class Merge:
             self._keep(table, result._replace(changed=pl.concat([result.changed, corrected])))
 
     def _remade(self, table: Table) -> Upserted:
-        """What a model has read or scored is not in the log, so its stored rows are only placed again."""
+        """What a model has read or scored is not in the log, so its stored rows are only dated again."""
         if table not in LOGGED:
-            rows = in_turn(self._placed(table, self._current(table)).lazy(), 0).collect()
+            rows = in_turn(self._dated(table, self._current(table)).lazy(), 0).collect()
             return upsert(table, table.empty(), rows, None)
         rows, retracted = (
-            self._placed(table, frame).with_columns(frame[TURN])
+            self._dated(table, frame).with_columns(frame[TURN])
             for frame in (self._logged.rows(table), self._logged.retracted(table))
         )
         return upsert(table, table.empty(), rows, retracted)
 
-    def _placed(self, table: Table, rows: pl.DataFrame) -> pl.DataFrame:
-        return table.conform(self._placer.place(table, rows))
+    def _dated(self, table: Table, rows: pl.DataFrame) -> pl.DataFrame:
+        return table.conform(self._dater.date_rows(table, rows))
 
     def _keep(self, table: Table, result: Upserted) -> None:
         """Sort a table, and work out what follows from its changed rows."""
@@ -177,7 +177,7 @@ class Merge:
             return
         bars = [
             found
-            for found in (self._logged.bars(None if remake else companies, self._placer), new)
+            for found in (self._logged.bars(None if remake else companies, self._dater), new)
             if found is not None
         ]
         if not bars and PRICES.name not in self._snapshot.files:
@@ -186,15 +186,15 @@ class Merge:
         affected = pl.lit(True) if remake else pl.col("company").is_in(list(companies))
         before, after = stored.filter(affected), stored.clear()
         if bars:
-            after, actions = build_prices(pl.concat(bars), self._current(ACTIONS), self._placer.identity)
+            after, actions = build_prices(pl.concat(bars), self._current(ACTIONS), self._dater.identity)
             if not actions.equals(self._current(ACTIONS)):
                 self.tables[ACTIONS.name] = actions
             self.notes += [*doubt_notes(before, after), *unshown_split_notes(after, actions)]
         if new is not None:
             self.counts[PRICES.name], notes = compare_prices(
-                before, after, new, self._snapshot.identity, self._placer.identity
+                before, after, new, self._snapshot.identity, self._dater.identity
             )
-            self.notes += [*notes, *hole_notes(after, self._placer)]
+            self.notes += [*notes, *hole_notes(after, self._dater)]
         if not after.equals(before):
             others = stored.remove(affected)
             self.tables[PRICES.name] = (
@@ -209,7 +209,7 @@ class Merge:
             [frame.with_columns(download=pl.lit(number, pl.Int64)) for number, frame in enumerate(frames)]
         )
         frames.clear()
-        bars = self._placer.place(PRICES, bars)
+        bars = self._dater.date_rows(PRICES, bars)
         early = bars["known_at"] > (self._fetched[0] - _QUOTES_LAG if self._fetched else datetime.now(UTC))
         if early.any():
             self.notes.append(f"{early.sum():,} bars of sessions that are not over yet were left out.")

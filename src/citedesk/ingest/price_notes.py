@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.placing import Placer
+from citedesk.ingest.dating import Dater
 from citedesk.market.calendar import holes_in
 from citedesk.market.doubts import describe_doubt
 from citedesk.market.history.inputs import FIELDS
@@ -86,10 +86,10 @@ def unshown_split_notes(prices: pl.DataFrame, actions: pl.DataFrame) -> Iterator
         )
 
 
-def hole_notes(prices: pl.DataFrame, placer: Placer) -> Iterator[str]:
+def hole_notes(prices: pl.DataFrame, dater: Dater) -> Iterator[str]:
     """Count the sessions that have no bar, and the bars that have no session."""
     holes = {
-        str(key): holes_in(bars["day"].to_numpy(), placer.calendar_of(str(key)))
+        str(key): holes_in(bars["day"].to_numpy(), dater.calendar_of(str(key)))
         for (key,), bars in prices.select("company", "day").group_by("company")
     }
     if missing := {key: len(found.missing) for key, found in holes.items() if len(found.missing)}:

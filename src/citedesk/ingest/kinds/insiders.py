@@ -3,7 +3,9 @@
 import polars as pl
 
 from citedesk.ingest.headers import WHEN
+from citedesk.ingest.placing import read_tickers
 from citedesk.ingest.table_parser import TableParser
+from citedesk.records.imports import DUPLICATE
 
 _DUE_IN = 2
 """A Form 4 is due this many business days after the trade."""
@@ -17,7 +19,7 @@ def read_insiders(parser: TableParser) -> dict[str, pl.DataFrame]:
     parser.moments("filed")
     parser.days(traded, into="traded")
     parser.refuse(pl.col("traded").is_null(), "no date")
-    parser.symbols()
+    read_tickers(parser)
     if parser.has("headline") and not parser.has("role"):  # a column called "title"
         parser.set(role=pl.col("headline"))
     parser.set(shares_diluted=pl.col(parser.first_of("quantity", "shares_diluted")))
@@ -50,4 +52,8 @@ def read_insiders(parser: TableParser) -> dict[str, pl.DataFrame]:
         .then(pl.col("shares").sum().over(alike))
         .otherwise("shares")
     )
+    balanced = parser.frame.select(
+        pl.col("owned_after").is_not_null() & ~pl.struct(*alike, "owned_after").is_last_distinct()
+    )
+    parser.flag(balanced.to_series(), DUPLICATE, "dropped")
     return {"insiders": parser.frame}

@@ -2,33 +2,55 @@
 
 import polars as pl
 
+from citedesk.ingest.placing import placed_exchange, read_tickers
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.calendar import exchange_code
 
-_KINDS = {"stock": "stock", "equity": "stock", "index": "index", "etf": "index", "crypto": "crypto", "adr": "stock",
-          "mutualfund": "index", "cryptocurrency": "crypto"}  # fmt: skip
+_KINDS = {"stock": "stock", "equity": "stock", "adr": "stock", "crypto": "crypto", "cryptocurrency": "crypto"}
+_FUND = r"(?i)\b(?:index|et[fnpcv]s?|cef|funds?|mutualfund|fondo)\b"
+_FUND_NAME = r"\b(?:ET[FN]|UCITS|(?i:index fund))\b"
 
 
 def read_companies(parser: TableParser) -> dict[str, pl.DataFrame]:
     """Return each company's details, such as its name, sector, exchange and currency."""
-    parser.symbols()
+    read_tickers(parser)
     _reference(parser)
     parser.texts("name", "sector", "exchange", "currency", "type")
     codes = {name: exchange_code(name) for name in parser.frame["exchange"].drop_nulls().unique()}
     code = pl.col("exchange").replace_strict(codes, default=None, return_dtype=pl.String)
     unknown = pl.col("exchange").is_not_null() & code.is_null()
-    parser.flag(unknown, "an exchange with no calendar", "taken from the symbol's suffix, or New York")
+    parser.flag(unknown, "an exchange with no calendar", "taken from the symbol's suffix or --market")
     parser.currency()
     parser.numbers("cik", "adr_ratio")
     parser.clear(["adr_ratio"], pl.col("adr_ratio") <= 0, "a receipt for no shares")
     parser.flags("receipt")
     parser.set(
         receipt=pl.when(pl.col("type").str.to_lowercase() == "adr").then(True).otherwise("receipt"),
-        exchange=code,
-        kind=pl.col("type").str.to_lowercase().replace_strict(_KINDS, default=None, return_dtype=pl.String),
+        exchange=pl.coalesce(code, placed_exchange(parser)),
+        kind=security_kind(parser),
     )
     parser.keep_last(["symbol"], ["ref", "name"])
     return {"companies": parser.frame}
+
+
+def security_kind(parser: TableParser) -> pl.Expr:
+    """Return what the table says each security is. A fund is stored as an index, since neither is ranked."""
+    types = [pl.col(name).cast(pl.String) for name in ("security_type", "type") if parser.has(name)]
+    funds = [said.str.contains(_FUND) for said in types]
+    if parser.has("etf"):
+        funds.append(pl.col("etf").cast(pl.String).str.contains("(?i)^(?:1|t|y)"))
+    if parser.has("name"):
+        funds.append(pl.col("name").cast(pl.String).str.contains(_FUND_NAME))
+    if (
+        parser.has("capital_gains") and parser.frame["symbol"].n_unique() == 1
+    ):  # yfinance gives them for funds alone
+        funds.append(pl.col("capital_gains").is_not_null())
+    stated = [
+        said.str.to_lowercase().replace_strict(_KINDS, default=None, return_dtype=pl.String) for said in types
+    ]
+    return pl.coalesce(
+        *(pl.when(fund).then(pl.lit("index")) for fund in funds), *stated, pl.lit(None, pl.String)
+    )
 
 
 def read_symbols(parser: TableParser) -> dict[str, pl.DataFrame]:
@@ -38,15 +60,15 @@ def read_symbols(parser: TableParser) -> dict[str, pl.DataFrame]:
     """
     if parser.has("old_symbol"):
         new = parser.first_of("new_symbol", "symbol")
-        parser.symbols("old_symbol")
-        parser.symbols(new)
+        read_tickers(parser, "old_symbol")
+        read_tickers(parser, new)
         parser.days("ex_date" if parser.has("ex_date") else "date", into="day")
         changes = parser.frame.with_columns(ref=pl.format("{}>{}", "old_symbol", new))
         before = changes.select("ref", symbol="old_symbol", until=pl.col("day"))
         # With no date, the new symbol still has to sort as the later one.
         after = changes.select("ref", symbol=new, since=pl.col("day").fill_null(pl.date(1, 1, 2)))
         return {"symbols": pl.concat([before, after], how="diagonal")}
-    parser.symbols()
+    read_tickers(parser)
     _reference(parser)
     parser.refuse(pl.col("ref").is_null(), "no company id")
     parser.days("since" if parser.has("since") else "period_start", into="since")
