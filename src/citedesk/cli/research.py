@@ -21,13 +21,14 @@ from citedesk.cli.flags import (
     open_workspace,
     with_flags,
 )
+from citedesk.cli.holdings import READING, MapFlag, columns_of
 from citedesk.cli.output import console, print_json, print_object, say
 from citedesk.errors import CitedeskError
 from citedesk.settings.desk import BriefOptions
 from citedesk.settings.portfolio import PortfolioOptions
 
 if TYPE_CHECKING:
-    from citedesk import Refusal, Research, Workspace
+    from citedesk import Holdings, Refusal, Research, Workspace
 
 _PORTFOLIO = flags_of(PortfolioOptions)
 Everything = Annotated[bool, typer.Option("--all", help="Every stock in the universe.")]
@@ -66,6 +67,7 @@ def analyze(
     holdings: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A broker's positions. It ends in a proposal.")
     ] = None,
+    pairs: MapFlag = None,
     fetch: FetchFlag = False,
     mermaid: Mermaid = False,
     as_json: JsonFlag = False,
@@ -79,9 +81,16 @@ def analyze(
     if mermaid:
         _draw(workspace.mermaid("analyze", **settings), as_json)
         return
+    if pairs and not holdings:
+        raise CitedeskError("usage", "--map names the columns of a holdings file. Add --holdings FILE.")
+    columns = columns_of(pairs)
+    reading = {name: value for name, value in settings.items() if name in READING}
     if fetch:
-        held = workspace.holdings(holdings, decimal=settings.get("decimal")).positions
-        _fetch_first(workspace, [*names, *(position.ticker for position in held)], as_of, settings)
+        from citedesk.records.portfolio import ISIN
+
+        positions = workspace.holdings(holdings, as_of, columns=columns, **reading).positions
+        held = [position.ticker for position in positions if not ISIN.fullmatch(position.ticker)]
+        _fetch_first(workspace, [*names, *held], as_of, settings)
     if not holdings and settings.keys().isdisjoint(_PORTFOLIO):
         _research(workspace, workspace.analyze_many, names, as_of, as_json, settings)
     from citedesk.cli.live import live_roles
@@ -89,8 +98,12 @@ def analyze(
 
     if everything:
         names = workspace.symbols(None, as_of, **settings)
+    if fetch:
+        _fetch_rates(workspace, workspace.holdings(holdings, as_of, columns=columns, **reading), names, as_of)
     with live_roles(quiet=True) as update:
-        proposal = workspace.propose(names or None, as_of, holdings=holdings, on_progress=update, **settings)
+        proposal = workspace.propose(
+            names or None, as_of, holdings=holdings, columns=columns, on_progress=update, **settings
+        )
     finish(proposal.analyses, as_json, proposal)
 
 
@@ -128,6 +141,19 @@ def _fetch_first(
         show_missing(
             run_fetch(workspace, tickers, benchmark=settings.get("benchmark"), as_of=as_of), stderr=True
         )
+
+
+def _fetch_rates(workspace: "Workspace", book: "Holdings", tickers: list[str], as_of: str | None) -> None:
+    """Fetch the exchange rates that the book needs, and those that it would need if it held these stocks."""
+    from citedesk.cli.fetching import show_missing
+
+    symbols = set(book.rate_symbols)
+    if stocks := workspace.stocks(tickers) if tickers else {}:
+        symbols.update(
+            workspace.holdings(dict.fromkeys(stocks, 1), as_of, currency=book.currency).rate_symbols
+        )
+    if symbols:
+        show_missing(workspace.fetch(sorted(symbols), kinds=["prices"], as_of=as_of), stderr=True)
 
 
 def _draw(drawing: str, as_json: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from citedesk.errors import CitedeskError
 from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.base import Flow, as_json_file
-from citedesk.flows.holdings import HoldingsSource, load_holdings
+from citedesk.flows.holdings import HoldingsSource, load_holdings, stop_at_conflicts, view_for
 from citedesk.i18n import Phrase, store_phrases
 from citedesk.journal.integrity import tampering
 from citedesk.market.cutoff import When
@@ -16,6 +16,7 @@ from citedesk.records.journal import RunRecord, RunSummary
 from citedesk.records.lab import Quote
 from citedesk.records.portfolio import Holdings, Proposal
 from citedesk.records.runs import Analysis, OnProgress, Refusal, Review, Usage
+from citedesk.risk.currencies import with_currencies
 from citedesk.risk.portfolio import Portfolio
 from citedesk.runtime.evidence import listed_tickers, with_facts
 from citedesk.runtime.run import Run
@@ -40,23 +41,26 @@ class ProposalFlow(Flow):
     ) -> Proposal:
         """With no tickers, it decides on the stocks held."""
         settings, market = self.settings, self.runtime.present()
-        holdings, names = load_holdings(source, settings.decimal), listed_tickers(tickers)
+        read, names = load_holdings(source, settings, columns), listed_tickers(tickers)
+        reviewed = [company for name in names or () if (company := market.find(name))]
+        holdings = with_currencies(market, read, settings.currency, reviewed)
         if names is None:
             names = list(
                 filter(market.find, dict.fromkeys(position.ticker for position in holdings.positions))
             )
+        view = view_for(market, names, as_of)
+        stop_at_conflicts(view, holdings)
         if not names:
             raise CitedeskError("usage", "There is no stock to decide on. Name some, or pass --all.")
-        view = market.at(max(market.cutoff_for(ticker, as_of)[0] for ticker in names))
         portfolio = Portfolio(view, holdings, list(filter(view.find, names)), settings, settings.capital)
 
         def with_position(evidence: Evidence) -> Evidence:
-            return with_facts(evidence, portfolio.position(evidence.ticker), holdings.source)
+            return with_facts(evidence, portfolio.position(evidence.ticker, evidence.cutoff), holdings.source)
 
         results = await AnalyzeFlow(self.runtime, self.overrides).execute(
             names, as_of, on_progress, with_position
         )
-        return self._propose(holdings, portfolio, results)
+        return self._propose(portfolio.holdings, portfolio, results)
 
     async def quote(self, tickers: Sequence[str] | None, as_of: When) -> Quote:
         return await AnalyzeFlow(self.runtime, self.overrides).quote(tickers, as_of)
@@ -126,6 +130,7 @@ class ProposalFlow(Flow):
                 value=portfolio.value and round(portfolio.value, 2),
                 trades=trades,
                 limits=limits,
+                rates=portfolio.rates,
                 notes=notes,
                 phrases=store_phrases(notes),
                 runs={result.ticker: result.run_id for result in decided},

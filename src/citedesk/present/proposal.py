@@ -11,6 +11,8 @@ from citedesk.records.portfolio import Proposal, Tally, TrackRecord, Trade
 from citedesk.records.runs import Analysis
 from citedesk.text.formatting import without_controls
 
+_LOCAL_FIELDS = ("local_price", "local_currency")
+"""A book in several currencies exports these as its last columns."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "＝", "＋", "－", "＠")
 
 
@@ -148,12 +150,16 @@ def trades_csv(proposal: Proposal) -> str:
     """Return the trades that change a weight, as a CSV file's text."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*Trade.model_fields, "currency", "as_of", "proposal", "approved_by"])
+    fields = [name for name in Trade.model_fields if name not in _LOCAL_FIELDS]
+    local = _LOCAL_FIELDS if any(trade.local_currency for trade in proposal.trades) else ()
+    writer.writerow([*fields, "currency", "as_of", "proposal", "approved_by", *local])
     approver = proposal.review.by if proposal.review else None
     about = [proposal.currency, proposal.as_of, proposal.run_id, approver]
     for trade in proposal.trades:
         if trade.target_weight != trade.weight:
-            writer.writerow(map(_spreadsheet_cell, [*dict(trade).values(), *about]))
+            values = dict(trade)
+            row = [*(values[name] for name in fields), *about, *(values[name] for name in local)]
+            writer.writerow(map(_spreadsheet_cell, row))
     return text.getvalue()
 
 

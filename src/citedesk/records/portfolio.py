@@ -1,5 +1,6 @@
 """These records hold holdings, the proposal that is made of them, and how past decisions turned out."""
 
+import re
 from datetime import date, datetime
 from typing import Literal
 
@@ -9,6 +10,11 @@ from citedesk.i18n import StoredPhrase
 from citedesk.records.base import Record
 from citedesk.records.evidence import Action
 from citedesk.records.runs import Analysis, Outcome, Refusal, Review, Usage
+
+ANY_DOLLAR = "$"
+"""A file's `$` stands for this until the stocks held show which dollar it is."""
+ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
+"""A position keeps its ISIN in the ticker's place until it is given a ticker."""
 
 
 class Position(Record):
@@ -21,6 +27,41 @@ class Position(Record):
     cost: float | None = None
     """With `cost_is_total`, this is the whole position's cost. Otherwise it may be the cost of one share."""
     cost_is_total: bool = False
+    name: str | None = None
+    line: int | None = None
+    """The position is on this line of its file."""
+    price: float | None = None
+    """This is the file's own price. Trades are sized at the store's."""
+    currency: str | None = None
+    """The price is in this currency. Like the next two, it is None where the file does not say."""
+    value_currency: str | None = None
+    cost_currency: str | None = None
+
+
+class Balance(Record):
+    """A balance is an amount of money in one currency."""
+
+    currency: str | None = None
+    amount: float
+
+
+class Skipped(Record):
+    """This is a row or a table of a holdings file that gave neither a position nor cash."""
+
+    line: int
+    sheet: str = ""
+    text: str
+    """This is the row's label, or the table's headings."""
+    reason: str
+    rows: int = 1
+
+
+class ExchangeRate(Record):
+    """This is the close of a currency pair, such as `EURUSD=X`, on one day."""
+
+    symbol: str
+    day: date
+    rate: float
 
 
 class Holdings(Record):
@@ -29,12 +70,25 @@ class Holdings(Record):
     positions: list[Position] = []
     by_weight: bool = False
     cash: float = 0
+    """The cash is in the book's currency."""
     other: float = 0
     """This is the value of what is neither a stock nor cash."""
     currencies: list[str] = []
     """These are the currencies that the file names."""
     source: str = "your holdings"
     notes: list[str] = []
+    currency: str | None = None
+    """The book is kept in this currency."""
+    cash_balances: list[Balance] = []
+    other_balances: list[Balance] = []
+    """This and `cash_balances` give `other` and `cash` in the currencies that they are held in."""
+    stated_cash: Balance | None = None
+    """This is all the cash as the file itself converts it."""
+    rate_symbols: list[str] = []
+    """These exchange rates convert the book to its currency."""
+    skipped: list[Skipped] = []
+    conflicts: list[str] = []
+    """Each of these stops a proposal, and says how to mend it."""
 
 
 class Trade(Record):
@@ -46,6 +100,7 @@ class Trade(Record):
     view: Action | None
     """The view is the decision, or None. The trade itself is `share_change`: a limit can sell some of a hold."""
     price: float | None
+    """The price is in the book's currency."""
     shares: float | None
     share_change: float | None
     weight: float
@@ -54,6 +109,9 @@ class Trade(Record):
     target_weight: float
     limits: list[str]
     """These limits moved the target away from the wanted weight."""
+    local_price: float | None = None
+    local_currency: str | None = None
+    """These two are set for a stock that trades in a currency other than the book's."""
 
 
 class LimitUse(Record):
@@ -78,6 +136,8 @@ class Proposal(Record):
     value: float | None
     trades: list[Trade]
     limits: list[LimitUse]
+    rates: list[ExchangeRate] = []
+    """These closes converted the book to its currency."""
     notes: list[str]
     phrases: list[StoredPhrase] = []
     """These let a page show the notes in the reader's language."""

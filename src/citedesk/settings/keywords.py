@@ -92,6 +92,8 @@ class PortfolioKeywords(LimitsKeywords, total=False):
     decide: str | None
     capital: float | None
     decimal: str | None
+    currency: str | None
+    ticker_map: Mapping[str, Any] | None
 
 
 class ToolKeywords(TypedDict, total=False):

@@ -59,3 +59,25 @@ class PortfolioOptions(Limits):
     decimal: Literal[".", ","] | None = setting(
         None, "The decimal mark, where the holdings leave it open.", flag="MARK"
     )
+    currency: str | None = setting(
+        None,
+        "The currency that the book is kept in, such as EUR.",
+        flag="CODE",
+        default_in_words="the holdings' own",
+        manual="portfolio.md#currencies",
+    )
+    ticker_map: dict[str, str] = setting(
+        {}, "The ticker for each ISIN or broker's symbol in the holdings.", manual="portfolio.md#holdings"
+    )
+
+    @field_validator("currency")
+    @classmethod
+    def _currency_code(cls, code: str | None) -> str | None:
+        """A book is kept in a whole currency, never in pence."""
+        if code is None:
+            return None
+        from babel.numbers import is_currency
+
+        if not is_currency(code.strip().upper()):
+            raise ValueError("give a currency's code, such as USD, EUR or GBP")
+        return code.strip().upper()

@@ -64,7 +64,8 @@ def _read_decision(workspace: Workspace, work: Work) -> Order:
 def _read_proposal(workspace: Workspace, work: Work) -> Order:
     """With no tickers it takes the stocks held, or else the universe."""
     with _as_file(work.holdings) as file:
-        held = list(workspace.stocks([position.ticker for position in workspace.holdings(file).positions]))
+        positions = workspace.holdings(file, work.as_of).positions
+    held = list(workspace.stocks([position.ticker for position in positions]))
     order = _read_decision(workspace, work.model_copy(update={"tickers": work.tickers or held}))
     return order._replace(settings=work.model_dump(include={"decide", "long_only"}) | order.settings)
 
