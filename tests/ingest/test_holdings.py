@@ -39,9 +39,9 @@ def test_holdings_read_right(tmp_path, text, expected):
         ("Action,Symbol,Quantity\nBuy,ACME,100\nSell,ACME,60", "as a history would"),
         ("Date,Symbol,Quantity\n2024-03-01,ACME,100\n2024-04-01,ACME,100", "as a history would"),
         ("Symbol,Quantity,Extra\nACME,100,\nCash,,9", "cash has no amount"),
-        ("Symbol,Quantity,Value\nACME,100,5\nStocks,,5", "No prices for 'STOCKS'"),
-        ("Symbol,Quantity,Value,Currency\nACME,100,5,USD\nCash,,9,JPY", "JPY and USD"),
-        ("Símbolo;Títulos;Valoración\nACME;100;\nEfectivo;;50.000,00 €", "EUR and USD"),
+        ("Symbol,Quantity,Value\nACME,100,3820\nStocks,,3820", "No prices for 'STOCKS'"),
+        ("Symbol,Quantity,Value,Currency\nACME,100,3820,USD\nCash,,9,JPY", "no rate from USD to JPY"),
+        ("Símbolo;Títulos;Valoración\nACME;100;\nEfectivo;;50.000,00 €", "no rate from USD to EUR"),
         ("ticker,weight\nACME,25%\nBOLT,20", "2000% of the book"),
     ],
 )

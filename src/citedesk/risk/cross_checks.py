@@ -119,7 +119,8 @@ def _against_own_price(
         ratios.append(abs(value) / expected)
     return (
         f"{_place(position)} has a stated value of {value:,.2f}, but {shares:,.10g} shares at its price of "
-        f"{price:,.10g} make {shares * price:,.2f}. {_cause(ratios[0])}"
+        f"{price:,.10g} make {shares * price:,.2f}. {_cause(ratios[0])} "
+        "If that is not its present price, pass --map price= to leave the column out."
     )
 
 
@@ -144,6 +145,8 @@ def _against_the_store(
         fits_before = abs(math.log(price / last / ratio)) < abs(math.log(price / last))
         if fits_before and _near(price / last / ratio, _SOME_WEEKS) and not _near(ratio, _SMALLEST_SPLIT):
             return f"{stated} The file seems to date from before its {ratio:g}-for-1 split of {day}: export it again."
+    if not position.value:  # a price with no value beside it may be the price paid
+        return None
     # An older close vouches for the file only if no step as large as a split has come since.
     steps = np.flatnonzero(np.abs(np.diff(np.log(closes))) > math.log(_SOME_WEEKS))
     since = closes[steps[-1] + 1 :] if len(steps) else closes
@@ -156,9 +159,9 @@ def _cause(ratio: float) -> str:
     """Name what most likely makes a stated value this many times the computed one."""
     size = max(ratio, 1 / ratio)
     if math.isclose(size, 100, rel_tol=2 * _NEAR_A_RATIO):
-        return "That is a mismatch of about 100 times: check for pence and pounds, a decimal mark, or a price given as the value."
+        return "That is a mismatch of about 100 times: check for pence, a decimal mark, or a price given as the value."
     if math.isclose(size, 1_000, rel_tol=2 * _NEAR_A_RATIO):
-        return "That is a mismatch of about 1,000 times: check the decimal mark (--decimal), and for values in thousands."
+        return "That is a mismatch of about 1,000 times: check --decimal, and for values in thousands."
     split = min(_SPLITS, key=lambda each: abs(math.log(size / each)))
     if math.isclose(size, split, rel_tol=_NEAR_A_RATIO):
         return (

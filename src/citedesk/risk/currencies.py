@@ -69,7 +69,7 @@ def with_currencies(
         "rate_symbols": sorted(
             {symbol for code in in_use if code for symbol in rate_symbols(code, currency)}
         ),
-        "notes": notes,
+        "notes": list(dict.fromkeys(notes)),
     }
     return holdings.model_copy(update=changes)
 
@@ -108,6 +108,14 @@ def _on_its_own_market(view: AsOf, position: Position, notes: list[str]) -> Posi
         and whole_currency(company.currency)[0] == currency
     ]
     if len(listings) != 1:
+        if company := view.find(position.ticker):
+            doubt = Phrase(
+                "{ticker} is held in {currency}, but its prices are in {quoted}. Check that it is the same stock.",
+                ticker=position.ticker,
+                currency=currency,
+                quoted=company.currency,
+            )
+            notes.append(doubt)
         return position
     ticker = view.symbol(listings[0])
     note = Phrase(
@@ -116,6 +124,5 @@ def _on_its_own_market(view: AsOf, position: Position, notes: list[str]) -> Posi
         currency=currency,
         ticker=ticker,
     )
-    if note not in notes:
-        notes.append(note)
+    notes.append(note)
     return position.model_copy(update={"ticker": ticker})

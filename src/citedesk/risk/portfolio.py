@@ -178,6 +178,14 @@ class Portfolio:
                     count=len(unplaced),
                 )
             )
+        estimated = [p.ticker for p in holdings.positions if p.shares is None and not holdings.by_weight]
+        if estimated:
+            self.notes.append(
+                Phrase(
+                    "The shares of {tickers} are worked out from their value. Check them before selling.",
+                    tickers=", ".join(estimated[:10]),
+                )
+            )
         if holdings.by_weight and self._capital is None:
             self.notes.append(
                 Phrase(

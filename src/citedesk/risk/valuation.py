@@ -76,7 +76,7 @@ class Valuation:
 
         One with no prices counts if the file has both its shares and their value. A subtotal has no shares.
         """
-        if position.shares == 0 or (position.shares and position.value):
+        if position.shares == 0 or (position.shares and position.value is not None):
             return self._view.owner(position.ticker)
         return self._view.company(position.ticker)
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
 from citedesk.ingest.holdings import vocabulary as words
 from citedesk.ingest.holdings.cash import CashRow, cash_among_positions, cash_in_sections
@@ -22,6 +23,7 @@ from citedesk.ingest.holdings.tables import (
 )
 from citedesk.ingest.holdings.totals import (
     agree,
+    conflicts_between_tables,
     conflicts_with_lots,
     conflicts_with_summary,
     conflicts_with_totals,
@@ -36,6 +38,7 @@ _REASONS = {
     Kind.TOTAL: "a total",
     Kind.LOT: "a lot of a position that another row sums up",
     Kind.LINKED: "a linked account, whose positions are listed by themselves",
+    Kind.SPENDABLE: "a part of the cash that another row gives",
     Kind.EMPTY: "nothing is held",
     Kind.TEXT: "text with no amount",
 }
@@ -47,12 +50,12 @@ def holdings_in(sheets: Sequence[Sheet], source: str, options: ReadingOptions) -
     tables = [table for sheet in sheets for table in find_tables(sheet, options)]
     _check_options(tables, options)
     listing = position_tables(tables)
+    if not listing:
+        raise _no_positions(tables)
     rest = [table for table in tables if table not in listing]
     kinds = {entry: kind for table in listing for entry, kind in classify(read_entries(table)).items()}
     stocks, others = ([entry for entry in kinds if kinds[entry] is kind] for kind in (Kind.STOCK, Kind.OTHER))
     apart = cash_in_sections(rest)
-    if not listing:
-        _refuse_unless_all_cash(tables, apart)
     by_weight = any(
         entry.shares is None and entry.value is None and entry.weight is not None for entry in stocks
     )
@@ -61,7 +64,11 @@ def holdings_in(sheets: Sequence[Sheet], source: str, options: ReadingOptions) -
         raise bad_holdings("several of its tables hold positions, and weights cannot be added up. Keep one.")
     positions = [_position(entry, by_weight) for entry in stocks]
     base = _base_currency(tables, kinds)
-    conflicts = [*conflicts_with_lots(kinds), *conflicts_with_summary(rest, kinds, base)]
+    conflicts = [
+        *conflicts_with_lots(kinds),
+        *conflicts_between_tables(kinds),
+        *conflicts_with_summary(rest, kinds, base),
+    ]
     cash: list[CashRow] = []
     if not by_weight:
         cash, repeated = _cash_counted_once(kinds, apart)
@@ -118,19 +125,14 @@ def _check_options(tables: Sequence[Table], options: ReadingOptions) -> None:
             )
 
 
-def _refuse_unless_all_cash(tables: Sequence[Table], cash: Sequence[CashRow]) -> None:
-    """Say why a file has no table of positions. A statement of an account that holds only cash needs none."""
-    securities = [table for table in tables if table.places.keys() & {"ticker", "isin", "shares"}]
-    if cash and (not securities or any(row.is_closing for row in cash)):
-        if not any(words.POSITIONS_SECTION.fullmatch(table.section) for table in tables):
-            if all(row.table.headings for row in cash):
-                return
-    for table in securities:
-        if sign := sign_of_history(table):
-            raise bad_holdings(f"{sign}, as a history would. Export the positions now held.")
-    raise bad_holdings(
-        "it needs a ticker column, and one of shares, weight or market value. "
-        "Name them with --map, as in --map ticker=Code --map shares=Units."
+def _no_positions(tables: Sequence[Table]) -> CitedeskError:
+    """Return the error that says why a file has no table of positions."""
+    for table in tables:
+        if table.places.keys() & {"ticker", "isin", "shares"} and (sign := sign_of_history(table)):
+            return bad_holdings(f"{sign}, as a history would. Export the positions now held.")
+    return bad_holdings(
+        "it needs a ticker column, and one of shares, weight or market value. Export the open positions, or "
+        "name the columns, as in --map ticker=Code --map shares=Units."
     )
 
 

@@ -58,14 +58,12 @@ def cash_among_positions(entry: Entry, kind: Kind) -> CashRow:
 def _stray_amount(entry: Entry, kind: Kind) -> CashRow:
     """Return the lone amount of a row that does not keep to the table's columns."""
     table, row = entry.table, entry.row
-    cells = [
-        cell
-        for place, cell in enumerate(row.cells)
-        if is_number(cell) and place != table.places.get("account")
-    ]
+    account = entry.text("account")
+    cells = [cell for cell in _parts_of(row) if is_number(cell) and cell != account]
     out_of_line = (
         kind is Kind.PENDING
         or len(row.cells) < len(table.headings)
+        or ":" in entry.label
         or is_number(entry.text("name"))
         or is_number(entry.text("ticker"))
     )

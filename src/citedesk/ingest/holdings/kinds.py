@@ -12,8 +12,9 @@ from citedesk.market.symbols import normalize
 
 _PLAIN_TICKER = re.compile(r"[A-Z]{1,5}(?:[-./][A-Z]{1,3})?|[a-z]{1,5}")
 _DATE = re.compile(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{2,4}")
+_COST_ROUNDING = 5e-4
 _HIGHEST_RATE = 2
-"""No currency in `CASH_CODES` is worth this many of another, the small ones aside, and few shares cost less."""
+"""Beside a currency's code, a price below this is an exchange rate and not a share's."""
 
 
 class Kind(Enum):
@@ -31,6 +32,8 @@ class Kind(Enum):
     TOTAL = auto()
     LOT = auto()
     LINKED = auto()
+    SPENDABLE = auto()
+    """A row such as "Cash available to trade" repeats some of the cash."""
     EMPTY = auto()
     TEXT = auto()
 
@@ -50,6 +53,10 @@ def classify(entries: list[Entry]) -> dict[Entry, Kind]:
             above.append(entry)
     for lot in [*_lots_under_a_summary(entries, kinds), *_lots_beside_a_summary(kinds)]:
         kinds[lot] = Kind.LOT
+    cash = [entry for entry, kind in kinds.items() if kind is Kind.CASH]
+    spendable = [entry for entry in cash if words.SPENDABLE.search(entry.label)]
+    for entry in spendable if len(spendable) < len(cash) else spendable[1:]:
+        kinds[entry] = Kind.SPENDABLE
     if Kind.CASH not in kinds.values() and Kind.SWEEP not in kinds.values():
         # "Total Cash" is the cash itself where no row gives its parts.
         totals = [entry for entry, kind in kinds.items() if kind is Kind.TOTAL]
@@ -64,7 +71,7 @@ def _kind_of(entry: Entry, above: list[Entry]) -> Kind:
     if _is_total(entry, above):
         return Kind.TOTAL
     if cash := _kind_of_cash(entry):
-        return cash if any(map(str.isdigit, "".join(entry.row.cells))) else Kind.TEXT
+        return cash if _gives_an_amount(entry) else Kind.TEXT
     if not entry.has_amount:
         return Kind.STOCK if _lacks_its_amount(entry) else Kind.TEXT
     if not entry.shares and not entry.value and not entry.weight and not normalize(entry.symbol):
@@ -84,6 +91,15 @@ def _kind_of(entry: Entry, above: list[Entry]) -> Kind:
     if not normalize(entry.symbol) and entry.shares and entry.value is not None:
         return Kind.OTHER
     return Kind.STOCK
+
+
+def _gives_an_amount(entry: Entry) -> bool:
+    """Return whether a row that speaks of cash gives some, readably or not, and is not just a title or small print."""
+    if any(map(is_number, entry.row.cells)):
+        return True
+    label, _, rest = entry.label.partition(":")
+    has_cell = entry.text("value") or entry.text("shares") or rest
+    return bool(has_cell and words.CASH_BALANCE.fullmatch(label))
 
 
 def _lacks_its_amount(entry: Entry) -> bool:
@@ -188,23 +204,30 @@ def _lots_beside_a_summary(kinds: dict[Entry, Kind]) -> list[Entry]:
 
 
 def _unmarked_lots(summary: Entry, lots: list[Entry]) -> list[Entry]:
+    """Return the lots if they add up to the summary, and their dates or their costs bear that out."""
     if not _adds_up(summary.shares, [lot.shares for lot in lots]):
         return []
     dated = [entry for entry in (summary, *lots) if _DATE.match(entry.text("acquired"))]
-    if dated:
-        return lots if dated == lots else []
-    if len(lots) == 1:
+    if summary in dated or (len(lots) == 1 and not dated):
         return []
-    if summary.cost is not None:
-        return lots if _adds_up(summary.cost, [lot.cost for lot in lots]) else []
-    if summary.average_cost is not None:
-        paid = [(lot.average_cost or 0) * (lot.shares or 0) for lot in lots]
-        return lots if _adds_up(summary.average_cost * (summary.shares or 0), list(paid)) else []
+    costs = [_cost_of(entry) for entry in (summary, *lots)]
+    if None not in costs:
+        return lots if _adds_up(costs[0], costs[1:], _COST_ROUNDING) else []
+    if dated == lots and len(lots) > 1:
+        return lots
     raise summary.error(
         f"the shares of {summary.label[:40]} equal those of its other rows, so it may be their summary. "
         "Keep one row for the stock."
     )
 
 
-def _adds_up(total: float | None, parts: list[float | None]) -> bool:
-    return total is not None and bool(parts) and math.isclose(total, sum(filter(None, parts)), rel_tol=1e-4)
+def _cost_of(entry: Entry) -> float | None:
+    if entry.average_cost is not None and entry.shares is not None:
+        return entry.average_cost * entry.shares
+    return entry.cost
+
+
+def _adds_up(total: float | None, parts: list[float | None], rounding: float = 1e-5) -> bool:
+    return (
+        total is not None and bool(parts) and math.isclose(total, sum(filter(None, parts)), rel_tol=rounding)
+    )

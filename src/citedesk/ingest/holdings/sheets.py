@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+import unicodedata
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,7 +53,7 @@ def read_sheets(path: Path, options: ReadingOptions) -> list[Sheet]:
     """Return the sheets of a file in any format that `import` reads."""
     try:
         content = b"".join(read_blocks(path, LARGEST_FILE))
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise CitedeskError("bad_file", f"it cannot be read ({error}). Export it again.") from error
     if not content.startswith(_BINARY_FORMATS):
         text = decode(content)
@@ -93,7 +95,7 @@ def _split(text: str, delimiter: str) -> Sheet:
                 )
     except csv.Error as error:
         raise CitedeskError("bad_file", f"from line {line}, {error}. Check the quoting there.") from error
-    return Sheet(rows, delimiter=delimiter)
+    return Sheet(_without_margin(rows), delimiter=delimiter)
 
 
 def _holds_rows(cell: str, delimiter: str, text: str) -> bool:
@@ -110,11 +112,19 @@ def _sheet_of(table: RawTable) -> Sheet:
     rows = [_row(line, cells) for line, cells in enumerate([*table.above, table.headings], 1)]
     cells = table.cells.drop(LINE).iter_rows()
     rows += [_row(line, values) for line, values in zip(table.cells[LINE], cells, strict=False)]
-    return Sheet(rows, table.sheet, decimal="." if table.from_json else None)
+    return Sheet(_without_margin(rows), table.sheet, decimal="." if table.from_json else None)
+
+
+def _without_margin(rows: list[Row]) -> list[Row]:
+    """Return the rows without the columns on their left that are empty throughout."""
+    starts = (next(place for place, cell in enumerate(row.cells) if cell) for row in rows if any(row.cells))
+    margin = min(starts, default=0)
+    return [Row(row.line, row.cells[margin:]) for row in rows]
 
 
 def _row(line: int, values: Iterable[object]) -> Row:
-    cells = [" ".join((text_of(value) or "").replace("\0", "").split()) for value in values]
+    texts = (unicodedata.normalize("NFKC", text_of(value) or "") for value in values)
+    cells = [" ".join(text.replace("\0", "").split()) for text in texts]
     check_column_count(len(cells))
     # A cell written as ="0700" keeps its zeros in a spreadsheet.
     return Row(line, [cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell for cell in cells])

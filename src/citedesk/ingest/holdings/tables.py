@@ -13,6 +13,7 @@ from citedesk.records.portfolio import Skipped
 
 AMOUNTS = ("shares", "value", "weight")
 """A position is given by one of these fields."""
+_NUMERIC = (*AMOUNTS, "price", "base_value", "cost", "average_cost", "total", "cash")
 _ROW_KINDS = ("header", "data", "total", "subtotal", "notes")
 _LONGEST_EXCERPT = 60
 
@@ -36,12 +37,14 @@ class Table:
         """Return each field's column. Use it only once the table has all its rows."""
         places = match_headings(self.headings, self.options.headings)
         value = places.get("value")
-        if value is not None and self.headings[value + 1 : value + 2] == [""] and "currency" not in places:
+        unnamed = [place for place, heading in enumerate(self.headings) if not heading]
+        if value is not None and unnamed and "currency" not in places:
             # One heading can span two columns: a currency and an amount, in either order.
+            beside = value + 1 if value + 1 in unnamed else unnamed[0]
             if self._holds_currencies(value):
-                places |= {"currency": value, "value": value + 1}
-            elif self._holds_currencies(value + 1):
-                places["currency"] = value + 1
+                places |= {"currency": value, "value": beside}
+            elif self._holds_currencies(beside):
+                places["currency"] = beside
         if "amount" in places:
             places.setdefault("shares" if "value" in places else "value", places["amount"])
         return places
@@ -57,6 +60,8 @@ class Table:
 
     def numbers(self, cells: list[str], heading: str) -> list[float | None]:
         """Return the numbers in cells of one column. Its own decimal mark comes before its neighbours'."""
+        if not any(cells):
+            return [None] * len(cells)
         mark = self.options.decimal or self.sheet.decimal or mark_of(cells) or self._usual_mark
         return numbers_in(cells, mark, heading)
 
@@ -76,9 +81,9 @@ class Table:
 
     @cached_property
     def _usual_mark(self) -> str | None:
-        amounts = [self.places[name] for name in (*AMOUNTS, "price", "cost") if name in self.places]
+        """Return the mark that the table's amounts show, or else the one that commas between cells imply."""
+        amounts = [self.places[name] for name in _NUMERIC if name in self.places]
         mark = mark_of(row.cell(place) for row in self.rows for place in amounts)
-        mark = mark or mark_of(cell for row in self.sheet.rows for cell in row.cells if cell.count(".") < 2)
         if mark or self.sheet.delimiter != ",":
             return mark
         has_commas = any("," in cell and is_number(cell) for row in self.rows for cell in row.cells)
@@ -105,15 +110,16 @@ def find_tables(sheet: Sheet, options: ReadingOptions) -> list[Table]:
         if framed and row.cell(0) in words.FRAMING:
             loose.rows.append(row)
         elif kind:
-            if kind == "header" or section not in sections:
-                sections[section] = Table(
+            key = section.casefold()
+            if kind == "header" or key not in sections:
+                sections[key] = Table(
                     sheet, options, row.line, row.cells[2:] if kind == "header" else [], section
                 )
-                tables.append(sections[section])
+                tables.append(sections[key])
             if kind != "header":
-                sections[section].rows.append(Row(row.line, row.cells[2:]))
+                sections[key].rows.append(Row(row.line, row.cells[2:]))
             if kind in ("total", "subtotal"):
-                sections[section].total_lines.add(row.line)
+                sections[key].total_lines.add(row.line)
         elif _is_header(row, current, after_gap):
             if current.rows and len(list(filter(None, current.rows[-1].cells))) == 1 and current is not loose:
                 loose.rows.append(current.rows.pop())  # the new table's title
@@ -136,6 +142,8 @@ def sign_of_history(table: Table) -> str | None:
     valued = has_valuation(table.headings)
     mapped = {heading.casefold() for heading in table.options.headings.values()}
     events = [heading for heading in activity_headings(table.headings) if heading.casefold() not in mapped]
+    if "average_cost" in table.places:  # a list of lots says when each was bought, and for what fee
+        events = [heading for heading in events if not words.LOT_HEADING.fullmatch(heading)]
     if events and not valued:
         return f"it has a column {events[0]!r}"
     dates = defaultdict(set)
@@ -148,6 +156,9 @@ def sign_of_history(table: Table) -> str | None:
             dates[security].add(table.text(row, "date"))
     if any(len(days) > 1 for days in dates.values()):
         return "it has a stock on several dates"
+    has_negatives = any(table.text(row, "shares").startswith(("-", "(")) for row in table.rows)
+    if has_negatives and not valued and len(set().union(*dates.values())) > 1:
+        return "it has several dates, and negative shares"
     return None
 
 
@@ -162,7 +173,10 @@ def position_tables(tables: list[Table]) -> list[Table]:
             raise bad_holdings(
                 f"{heading!r} could be shares or money. Pass --map shares={heading} or --map value={heading}."
             )
-    return found
+    if found and not named:  # a pension plan's funds can have names and no tickers
+        plans = [table for table in tables if table.places.keys() >= {"name", "shares", "value"}]
+        found += [table for table in plans if table not in candidates and not sign_of_history(table)]
+    return [table for table in tables if table in found]
 
 
 def _section_of(row: Row) -> tuple[str, str]:

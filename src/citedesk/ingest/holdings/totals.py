@@ -59,25 +59,34 @@ def conflicts_with_totals(kinds: Mapping[Entry, Kind], cash_elsewhere: float) ->
 
 
 def conflicts_with_lots(kinds: Mapping[Entry, Kind]) -> Iterator[str]:
-    """Describe each stock whose marked lots do not add up to its summary, or that two kinds of table list."""
+    """Describe each stock whose marked lots come to more shares than its summary has."""
     lots: dict[str, float] = defaultdict(float)
     held: dict[str, float] = defaultdict(float)
-    first_seen: dict[tuple[str, str, str, float], Entry] = {}
     for entry, kind in kinds.items():
         if kind is Kind.LOT and entry.text("level"):
             lots[entry.symbol] += entry.shares or 0
         elif kind is Kind.STOCK and entry.shares:
             held[entry.symbol] += entry.shares
-            key = (entry.table.sheet.name, entry.text("account"), entry.symbol, entry.shares)
-            first = first_seen.setdefault(key, entry)
-            if first.table.headings != entry.table.headings:
-                yield (
-                    f"{entry.symbol} has the same shares on {first.table.place_of(first.row.line)} and on line "
-                    f"{entry.row.line}, in tables of different kinds. Keep only the table of positions."
-                )
     for symbol, shares in lots.items():
         if symbol in held and abs(shares) > abs(held[symbol]) * (1 + _ROUNDING):
             yield f"The lots of {symbol} add up to {shares:,.10g} shares, but its summary has {held[symbol]:,.10g}."
+
+
+def conflicts_between_tables(kinds: Mapping[Entry, Kind]) -> Iterator[str]:
+    """Describe each stock that two tables list, where they cannot be two accounts."""
+    first_seen: dict[tuple[str, str], Entry] = {}
+    for entry in (entry for entry, kind in kinds.items() if kind is Kind.STOCK):
+        first = first_seen.setdefault((entry.text("account"), entry.symbol), entry)
+        if first.table is entry.table:
+            continue
+        places = f"{first.table.place_of(first.row.line)} and on {entry.table.place_of(entry.row.line)}"
+        is_repeated = first.shares == entry.shares and first.table.sheet is entry.table.sheet
+        if len({first.text("date"), entry.text("date")} - {""}) > 1:
+            yield f"{entry.symbol} has different dates on {places}. Keep only the latest table."
+        elif is_repeated and first.table.headings != entry.table.headings:
+            yield f"{entry.symbol} has the same shares on {places}, in tables of different kinds. Keep one of them."
+        elif is_repeated and entry.text("account"):
+            yield f"{entry.symbol} has the same shares in the same account on {places}. Keep one of the tables."
 
 
 def conflicts_with_summary(

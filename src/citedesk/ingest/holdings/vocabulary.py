@@ -61,9 +61,10 @@ ACTIVITY_HEADINGS = (
     "value_date ex_date pay_date date_sold closed_date sale_date transaction_type trans_code buy_sell trade_price "
     "t_price fill_price proceeds commission commissions ib_commission comm_fee fees_comm commissions_and_fees "
     "net_amount principal_amount order_id order_number trade_id transaction_id id_orden auftrags_id "
-    "fecha_operacion fecha_valor valutadatum tijd uhrzeit hora time"
+    "fecha_operacion fecha_valor valutadatum collateral_amount tijd uhrzeit hora time"
 )
 """A table with one of these lists events, unless it also has one of `VALUATION_HEADINGS`."""
+LOT_HEADING = re.compile(r"trade.?date|commissions?|time", re.I)
 VALUATION_HEADINGS = (
     "market_value current_value position_value mkt_val mkt_value last_price current_price mark_price "
     "market_price valor_de_mercado valoracion"
@@ -98,6 +99,7 @@ CURRENCY_NAME = re.compile(
     r"(?:[\w.]+ ){0,2}(?:d[oó]ll?ar|euro|pound|sterling|franc|yen|peso|kron[ae])e?s?", re.I
 )
 SWEEP_FUND = re.compile(r"\w+\*\*|[A-Z]{3}XX", re.I)
+SPENDABLE = re.compile(r"available|buying power|\bsettled|withdraw", re.I)
 PENDING = re.compile(r"pending(?: activity)?", re.I)
 LINKED_ACCOUNT = re.compile(r"brokerage ?link", re.I)
 """A retirement plan shows a linked account as one row, and that account lists the same money again."""
