@@ -142,6 +142,12 @@ def test_lots_with_their_trade_dates_and_fees_are_no_history(read):
     assert shares(read(text)) == {"ACME": 3}
 
 
+def test_a_subtotal_by_currency_is_not_cash(read):
+    book = read("Currency,Note,Symbol,Quantity,Value\nUSD,,ACME,5,50\nUSD,Total,,,50\n")
+    assert book.cash == 0
+    assert book.skipped[0].reason == "a total"
+
+
 def test_funds_with_no_ticker_in_a_table_of_their_own_count_at_their_value(read):
     book = read(
         exports.VANGUARD

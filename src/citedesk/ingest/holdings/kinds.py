@@ -113,8 +113,8 @@ def _is_total(entry: Entry, above: list[Entry]) -> bool:
     if entry.row.line in entry.table.total_lines:
         return True
     if not words.TOTAL_WORD.search(entry.label):
-        first = next(filter(None, entry.row.cells), "")
-        return not entry.symbol and not entry.shares and bool(words.TOTAL_WORD.match(first))
+        says_total = any(map(words.TOTAL_WORD.match, entry.row.cells))
+        return says_total and not entry.symbol and not entry.shares
     if not entry.shares and not (_has_company_name(entry) and "shares" not in entry.table.places):
         return True
     if entry.price is not None:
