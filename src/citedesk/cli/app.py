@@ -14,7 +14,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from citedesk.cli import agents, checking, data, doctor, fetching, lab, reading, research, runs, web
+from citedesk.cli import agents, checking, data, doctor, fetching, holdings, lab, reading, research, runs, web
 from citedesk.cli.flags import help_if_no_command
 from citedesk.cli.output import BAD_INPUT, print_object, say
 from citedesk.errors import CitedeskError, UnusedSettingWarning
@@ -32,6 +32,7 @@ app.command()(doctor.doctor)
 app.command("import")(data.import_files)
 app.command()(fetching.fetch)
 app.command()(data.data)
+app.command()(holdings.holdings)
 app.command()(research.evidence)
 app.command()(research.analyze)
 app.command()(research.brief)
