@@ -30,9 +30,7 @@ class LoggedRows:
 
     def bars(self, companies: Collection[str] | None, dater: Dater) -> pl.DataFrame | None:
         """Return these companies' imported bars, or with None everyone's, as `build_prices` takes them."""
-        symbols = {
-            tenure.symbol for key in companies or () for tenure in dater.identity.company(key).tenures
-        }
+        symbols = {tenure.symbol for key in companies or () for tenure in dater.identity.company(key).tenures}
         # The same file imported again only moves to a later turn.
         latest = {(part.file, part.basis_given): (turn, part) for turn, part in self._parts_of(PRICES)}
         scans = [
@@ -44,7 +42,9 @@ class LoggedRows:
             return None
         if companies is None:
             return dater.date_rows(PRICES, _collect(pl.concat(scans)))
-        bars = dater.date_rows(PRICES, _collect(pl.concat(scans).filter(pl.col("symbol").is_in(list(symbols)))))
+        bars = dater.date_rows(
+            PRICES, _collect(pl.concat(scans).filter(pl.col("symbol").is_in(list(symbols))))
+        )
         return bars.filter(pl.col("company").is_in(list(companies)))
 
     @property

@@ -7,8 +7,8 @@ import polars as pl
 
 from citedesk.ingest.copies import mark_copies_around
 from citedesk.ingest.corrections import corrected_rows
-from citedesk.ingest.logged_rows import LoggedRows, in_turn, numbered
 from citedesk.ingest.dating import Dater
+from citedesk.ingest.logged_rows import LoggedRows, in_turn, numbered
 from citedesk.ingest.price_notes import (
     compare_prices,
     doubt_notes,

@@ -130,7 +130,7 @@ class Experiment:
                 holdout.after[self.subject] if holdout else None,
                 gap,
                 panel.departed,
-                [*getattr(panel, "price_warnings", ()), *left_out(panel, options)],
+                [*panel.price_warnings, *left_out(panel, options)],
             ),
             signals={
                 name: signal_quality(np.nan_to_num(values), panel.live, ranked)
