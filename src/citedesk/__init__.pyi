@@ -15,6 +15,7 @@ from .records.evidence import Story as Story
 from .records.history import WeekOfDecisions as WeekOfDecisions
 from .records.import_log import ImportEntry as ImportEntry
 from .records.import_log import Undone as Undone
+from .records.imports import Assumption as Assumption
 from .records.imports import Coverage as Coverage
 from .records.imports import DataFlaw as DataFlaw
 from .records.imports import FetchResult as FetchResult
@@ -51,11 +52,14 @@ from .records.lines import Chat as Chat
 from .records.lines import Line as Line
 from .records.lines import ServerEntry as ServerEntry
 from .records.lines import ToolUse as ToolUse
+from .records.portfolio import Balance as Balance
+from .records.portfolio import ExchangeRate as ExchangeRate
 from .records.portfolio import Holdings as Holdings
 from .records.portfolio import LimitUse as LimitUse
 from .records.portfolio import Position as Position
 from .records.portfolio import Proposal as Proposal
 from .records.portfolio import Scored as Scored
+from .records.portfolio import Skipped as Skipped
 from .records.portfolio import Tally as Tally
 from .records.portfolio import TrackRecord as TrackRecord
 from .records.portfolio import Trade as Trade

@@ -61,3 +61,10 @@ def test_a_file_that_changes_its_encoding_far_down_is_refused_by_name(empty, tmp
     (tmp_path / "names.csv").write_bytes(f"ticker,name\n{line * 20_000}".encode() + line.encode("cp1252"))
     with pytest.raises(CitedeskError, match=r"names\.csv: not all of it is text in utf-8.*--encoding"):
         empty.import_data("names.csv")
+
+
+@pytest.mark.parametrize(("encoding", "stated"), [("cp1252", ["cp1252"]), ("utf-8", []), ("utf-16", [])])
+def test_the_summary_states_an_encoding_that_was_guessed(empty, tmp_path, encoding, stated):
+    (tmp_path / "names.csv").write_text("ticker,name\nGLE,Société Générale\n", encoding)
+    assumptions = empty.import_data("names.csv").files[0].assumptions
+    assert [taken.value for taken in assumptions if taken.flag == "--encoding"] == stated

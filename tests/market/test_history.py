@@ -139,6 +139,7 @@ def test_downloads_that_meet_at_an_unknown_split_are_not_spliced_and_every_resul
     assert gaps(workspace, 110) == set()
     assert min(weekly_returns(workspace)) > -0.15
     assert "cannot be reconciled" in " ".join(workspace.backtest(runs=1).verdict.warnings)
+    assert "cannot be reconciled" in " ".join(workspace.propose(["ACME"], DAYS[140]).notes)
     assert "price_break" in {flaw.code for flaw in workspace.coverage().flaws}
     load(workspace, {"actions": STOCK.actions()})
     assert gaps(workspace, 115) == set()

@@ -1,6 +1,7 @@
 """A proposal turns holdings and the desk's decisions into trades that wait for a person."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from citedesk.errors import CitedeskError
@@ -10,6 +11,7 @@ from citedesk.flows.holdings import HoldingsSource, load_holdings, stop_at_confl
 from citedesk.i18n import Phrase, store_phrases
 from citedesk.journal.integrity import tampering
 from citedesk.market.cutoff import When
+from citedesk.market.doubts import DOUBTS, describe_doubt
 from citedesk.present.proposal import trades_csv
 from citedesk.records.evidence import Action, Evidence
 from citedesk.records.journal import RunRecord, RunSummary
@@ -107,7 +109,7 @@ class ProposalFlow(Flow):
             raise CitedeskError(refused[0].error.code, refused[0].error.message)
         actions = {result.ticker: self._action(result) for result in decided}
         trades, limits = portfolio.trades(actions)
-        notes = list(portfolio.notes)
+        notes = [*portfolio.notes, *_doubts_about_prices(decided)]
         undecided = [refusal.ticker for refusal in refused] + [
             t for t, action in actions.items() if action is None
         ]
@@ -151,3 +153,16 @@ class ProposalFlow(Flow):
         if self.settings.decide == "rule":
             return result.rule.action
         return result.decision.action if result.decision else None
+
+
+def _doubts_about_prices(decided: list[Analysis]) -> list[Phrase]:
+    return [
+        Phrase(
+            "{ticker}: {doubt}",
+            ticker=result.ticker,
+            doubt=describe_doubt(gap.code, date.fromisoformat(gap.details["day"])),
+        )
+        for result in decided
+        for gap in result.gaps
+        if gap.code in DOUBTS
+    ]

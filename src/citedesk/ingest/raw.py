@@ -37,6 +37,8 @@ class RawTable:
     """Each pair is a cause and its effect on the table, for the import's report."""
     from_json: bool = False
     """In a JSON table, a number in quotation marks is taken to have a decimal point."""
+    guessed_encoding: str | None = None
+    """The file is not Unicode, and was taken to be in this encoding."""
     layout: Layout | None = None
     """This is the vendor's layout, once it has been recognised."""
 

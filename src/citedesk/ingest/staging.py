@@ -81,6 +81,10 @@ class Staging:
         elif options.market and kind != "macro":
             market = Assumption(what="market", value=options.market, why="you gave it", flag="--market")
             report = report.model_copy(update={"assumptions": [market, *report.assumptions]})
+        if table.guessed_encoding:
+            why = "a guess, as the file is not Unicode: check its accents with --dry-run"
+            guess = Assumption(what="encoding", value=table.guessed_encoding, why=why, flag="--encoding")
+            report = report.model_copy(update={"assumptions": [*report.assumptions, guess]})
         self.reports.append(report)
 
 

@@ -28,7 +28,7 @@ from citedesk.records.tools import Stock
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.settings import provider_settings, write_starter
-from citedesk.settings.keywords import FetchKeywords, PortfolioKeywords, SettingsKeywords, SignalKeywords
+from citedesk.settings.keywords import FetchKeywords, SettingsKeywords, SignalKeywords
 from citedesk.settings.workspace import Settings
 from citedesk.workspace.imports import Imports
 from citedesk.workspace.keywords import (
@@ -333,14 +333,15 @@ class Workspace:
         """
         return data.load_watchlist(path)
 
-    @warns_of_unused_settings
     def holdings(
         self,
         source: HoldingsSource,
         as_of: When = None,
         *,
         columns: Mapping[str, str] | None = None,
-        **settings: Unpack[PortfolioKeywords],
+        decimal: str | None = None,
+        currency: str | None = None,
+        ticker_map: Mapping[str, str] | None = None,
     ) -> Holdings:
         """Show how holdings are read: their positions, their cash, and the rows that were passed over.
 
@@ -348,11 +349,14 @@ class Workspace:
             source: A broker's file, or shares by ticker with `CASH` for the cash.
             as_of: The date of the exchange rates, where the cash is in several currencies.
             columns: The heading that holds each field, such as `{"shares": "Units"}`.
-            **settings: The book's currency, and the file's decimal mark.
+            decimal: The decimal mark, where the numbers leave it open.
+            currency: The currency that the book is kept in.
+            ticker_map: The ticker of each ISIN or name that the file gives in its place.
 
         Example:
             print(workspace.holdings({"AAPL": 100, "CASH": 5_000}).positions)
         """
+        settings = {"decimal": decimal, "currency": currency, "ticker_map": ticker_map}
         return show_holdings(self._runtime, source, as_of, columns, settings)
 
     @warns_of_unused_settings

@@ -49,22 +49,37 @@ def read_file(
             return read_workbook(read_whole(path), mapping)
         if start.startswith(b"%PDF"):
             raise no_table("it is a PDF. Export its table as CSV or xlsx.")
+        stated = encoding is not None
         encoding = codec_named(encoding) if encoding else encoding_of(read_blocks(path))
-        if encoding is None:
-            raise no_table(f"it is not text in Unicode, Windows-1252, Shift-JIS or GBK. {_NAME_THE_ENCODING}")
-        text = start.decode(encoding, errors="ignore").lstrip()
-        if text.startswith("<") and not _BRACKETED_HEADINGS.match(text):
-            text = xml_text(read_whole(path, MAX_XML).decode(encoding).encode())
-            return [read_ownership(text) if "<ownershipDocument" in text[:_OPENING] else read_feed(text)]
-        if text.startswith("{") or "".join(text[:200].split()).startswith(("[{", "[[", "[]")):
-            return read_json(io.TextIOWrapper(io.BytesIO(read_whole(path)), encoding).read(), context)
-        return [read_delimited(path, encoding, mapping, advance)]
+        tables = _read_text(
+            path, start.decode(encoding, errors="ignore").lstrip(), encoding, mapping, context, advance
+        )
+        if not stated and not encoding.startswith("utf"):
+            for table in tables:
+                table.guessed_encoding = encoding
+        return tables
     except UnicodeError as error:
         message = f"not all of it is text in {str(encoding).removesuffix('-sig')}. {_NAME_THE_ENCODING}"
         raise CitedeskError("bad_file", message) from error
     except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
         cause = str(error).partition("\n")[0]
         raise CitedeskError("bad_file", f"it cannot be read ({cause}). Export it again.") from error
+
+
+def _read_text(
+    path: Path,
+    opening: str,
+    encoding: str,
+    mapping: Mapping[str, str],
+    context: ImportContext,
+    advance: Callable[[int], None],
+) -> list[RawTable]:
+    if opening.startswith("<") and not _BRACKETED_HEADINGS.match(opening):
+        text = xml_text(read_whole(path, MAX_XML).decode(encoding).encode())
+        return [read_ownership(text) if "<ownershipDocument" in text[:_OPENING] else read_feed(text)]
+    if opening.startswith("{") or "".join(opening[:200].split()).startswith(("[{", "[[", "[]")):
+        return read_json(io.TextIOWrapper(io.BytesIO(read_whole(path)), encoding).read(), context)
+    return [read_delimited(path, encoding, mapping, advance)]
 
 
 def needs_context(path: Path) -> bool:
