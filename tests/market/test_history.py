@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from citedesk import Workspace
+from citedesk import CitedeskError, Workspace
 from tests.support.downloads import DAYS, DIVIDENDS, Stock
 from tests.support.markets import load, prices
 
@@ -291,3 +291,13 @@ def test_a_file_in_pounds_that_overlaps_one_in_pence_is_a_change_of_unit(empty):
     evidence = empty.evidence("KILN.L", DAYS[END])
     assert evidence.facts["close"].value == 400
     assert "price_unit" in {gap.code for gap in evidence.gaps}
+
+
+def test_later_prices_in_pounds_never_relabel_a_history_in_pence(empty):
+    pence = prices("KILN.L", [400] * 30, "2024-06-07")
+    load(empty, {"pence": pence})
+    with pytest.raises(CitedeskError, match="are in GBP, and the stored ones in GBp"):
+        load(empty, {"pounds": prices("KILN.L", [4.0] * 3)}, currency="GBP")
+    assert empty.evidence("KILN.L", "2024-06-07").facts["close"].unit == "GBp"
+    load(empty, {"pence": pence}, currency="GBP")  # the same closes again correct their currency
+    assert empty.evidence("KILN.L", "2024-06-07").facts["close"].unit == "GBP"

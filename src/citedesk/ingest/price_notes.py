@@ -31,15 +31,27 @@ def compare_prices(
         pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_new")) for name in wanted[2:])
     )
     change = TableChange(added=days - len(pairs), updated=len(updated), unchanged=len(pairs) - len(updated))
-    offered = old.join(imported.select(*key, "close"), on=key, suffix="_new")
-    for company in offered.filter(_far())["company"].unique().sort():
-        if (old_unit := was.company(company).currency) != (unit := now.company(company).currency):
-            message = f"These prices of {company} are in {unit}, and the stored ones in {old_unit}."
-            raise CitedeskError(
-                "other_currency", f"{message} Nothing was imported: give them another ticker."
-            )
+    _refuse_other_currencies(before, imported, was, now)
     far = updated.filter(_far(), pl.col("as_traded") == pl.col("as_traded_new")).sort(key)
     return change, [far_values_note("prices", far, "close")] if len(far) else []
+
+
+def _refuse_other_currencies(
+    before: pl.DataFrame, imported: pl.DataFrame, was: Identity, now: Identity
+) -> None:
+    """A stock has one currency. An import changes it only by giving the stored closes again, as a correction."""
+    for company in sorted(set(before["company"].unique()) & set(imported["company"].unique())):
+        old_unit, unit = was.company(company).currency, now.company(company).currency
+        if old_unit == unit:
+            continue
+        stored, offered = (rows.filter(company=company).select("day", "close") for rows in (before, imported))
+        shared = stored.join(offered, on="day", suffix="_new")
+        if shared.is_empty() or len(shared.filter(_far())):
+            raise CitedeskError(
+                "other_currency",
+                f"These prices of {company} are in {unit}, and the stored ones in {old_unit}. Nothing was imported: "
+                "convert them, give them another ticker, or take the stored ones back with `citedesk imports undo`.",
+            )
 
 
 def far_values_note(table: str, far: pl.DataFrame, column: str) -> str:
