@@ -177,3 +177,13 @@ def test_extra_columns_do_not_change_what_a_table_is(empty):
     ]
     with pytest.raises(CitedeskError, match="list of trades"):
         load(empty, {"trades": f"date,ticker,action,shares,price\n{DAY},SAN,buy,10,9\n"})
+
+
+@pytest.mark.parametrize(("name", "ticker"), [("EURUSD1440", "EURUSD=X"), ("XAUUSD1440", "XAUUSD=X")])
+def test_the_summary_names_the_ticker_that_a_metatrader_file_is_stored_under(
+    cli, empty, tmp_path, name, ticker
+):
+    (tmp_path / f"{name}.csv").write_text(
+        "2024.06.13,00:00,1.1,1.2,1.0,1.1,5\n2024.06.14,00:00,1.1,1.2,1.0,1.2,5\n"
+    )
+    assert f"Tickers: {ticker}\n" in cli("import", f"{name}.csv").out

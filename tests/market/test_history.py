@@ -256,13 +256,13 @@ def test_dividends_as_paid_add_nothing_to_a_file_that_shows_them_on_another_scal
     assert weekly_returns(fresh(bars, STOCK.actions())) == pytest.approx(weekly_returns(fresh(bars)))
 
 
-def test_a_table_of_dividends_adjusted_for_later_splits_is_restored(fresh):
+def test_a_table_of_dividends_adjusted_for_later_splits_is_restored_or_named(fresh):
     shares = np.cumprod(STOCK.ratios)
-    adjusted = Stock(STOCK.closes, STOCK.ratios, np.where(STOCK.dividends > 0, 1.0, 0))
-    paid = Stock(STOCK.closes, STOCK.ratios, adjusted.dividends * shares[-1] / shares)
-    workspace, right = (fresh(STOCK.download("traded"), STATEMENT, one.actions()) for one in (adjusted, paid))
-    assert workspace.evidence("ACME", DAYS[40]).facts["dividend"].value == 2
-    assert weekly_returns(workspace) == pytest.approx(weekly_returns(right))
+    adjusted = Stock(STOCK.closes, STOCK.ratios, STOCK.dividends * shares / shares[-1]).actions()
+    workspace = fresh(STOCK.download("splits"), STATEMENT, adjusted)
+    assert workspace.evidence("ACME", DAYS[40]).facts["dividend"].value == STOCK.dividends[30]
+    assert "seem adjusted" not in " ".join(workspace.notes)
+    assert "earlier ones seem adjusted" in " ".join(fresh(STOCK.download("traded"), adjusted).notes)
 
 
 def test_an_action_that_two_sources_date_differently_counts_once(fresh):

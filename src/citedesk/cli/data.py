@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import AsOfFlag, Flag, JsonFlag, open_workspace, with_flags
+from citedesk.cli.flags import AsOfFlag, Flag, JsonFlag, columns_of, open_workspace, with_flags
 from citedesk.cli.output import console, print_json, say, table
-from citedesk.errors import CitedeskError
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -59,10 +58,7 @@ def import_files(
     """Add files or folders to the store."""
     from citedesk.cli.live import progress_bar
 
-    if bad := [pair for pair in columns or () if "=" not in pair]:
-        raise CitedeskError("usage", f"--map {bad[0]} needs a heading, as in --map close=Settle.")
-    pairs = [pair for text in columns or () for pair in (text.split(",") if text.count("=") > 1 else [text])]
-    mapping = {name: heading for name, _, heading in (pair.partition("=") for pair in pairs)}
+    mapping = columns_of(columns)
     with progress_bar() as advance:
         result = open_workspace(context).import_data(
             *paths, columns=mapping, dry_run=dry_run, on_progress=advance, **options
@@ -139,6 +135,8 @@ def _show(result: "ImportResult") -> None:
     nothing = " Nothing was stored. Without --dry-run:" if result.dry_run else ""
     out.print(f"Read {count} file{'' if count == 1 else 's'}.{nothing}\n", style="bold")
     out.print(changes(result.tables))
+    if tickers := list(dict.fromkeys(ticker for file in result.files for ticker in file.tickers)):
+        out.print(f"\nTickers: {', '.join(tickers[:9])}{', ...' if len(tickers) > 9 else ''}")
     _show_assumptions(result.files)
     # A folder of like files has like flaws: say each once.
     alike: dict[tuple[str, str], list[tuple[str, Flaw]]] = defaultdict(list)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from citedesk.cli.output import BAD_INPUT, say
+from citedesk.errors import CitedeskError
 from citedesk.records.base import Options
 from citedesk.settings.declaring import Setting, settings_of
 from citedesk.settings.desk import DeskOptions, HorizonOptions, WritingOptions
@@ -129,3 +130,15 @@ def named_tickers(workspace: "Workspace", tickers: list[str] | None, watchlist: 
     for file in files:
         names += workspace.watchlist(file)
     return names
+
+
+def columns_of(pairs: list[str] | None) -> dict[str, str]:
+    """Return what `--map` was given. One flag can hold several pairs, separated by commas."""
+    columns = {}
+    for text in pairs or ():
+        for pair in text.split(",") if text.count("=") > 1 else [text]:
+            name, equals, heading = pair.partition("=")
+            if not equals:
+                raise CitedeskError("usage", f"--map {pair} needs a heading, as in --map FIELD=HEADING.")
+            columns[name] = heading
+    return columns

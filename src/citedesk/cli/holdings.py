@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import AsOfFlag, JsonFlag, flags_of, open_workspace, with_flags
+from citedesk.cli.flags import AsOfFlag, JsonFlag, columns_of, flags_of, open_workspace, with_flags
 from citedesk.cli.output import console, print_json, say, table
-from citedesk.errors import CitedeskError
 from citedesk.settings.portfolio import PortfolioOptions
 
 if TYPE_CHECKING:
@@ -42,18 +41,6 @@ def holdings(
         _show(book)
     for conflict in book.conflicts:
         say(f"This would stop a proposal: {conflict}", stderr=True)
-
-
-def columns_of(pairs: list[str] | None) -> dict[str, str]:
-    """Return what `--map` was given. One flag can hold several pairs, separated by commas."""
-    columns = {}
-    for text in pairs or ():
-        for pair in text.split(",") if text.count("=") > 1 else [text]:
-            name, equals, heading = pair.partition("=")
-            if not equals:
-                raise CitedeskError("usage", f"--map {pair} needs a heading, as in --map shares=Units.")
-            columns[name] = heading
-    return columns
 
 
 def _show(book: "Holdings") -> None:

@@ -16,12 +16,13 @@ from citedesk.cli.flags import (
     JsonFlag,
     Tickers,
     Watchlist,
+    columns_of,
     flags_of,
     named_tickers,
     open_workspace,
     with_flags,
 )
-from citedesk.cli.holdings import READING, MapFlag, columns_of
+from citedesk.cli.holdings import READING, MapFlag
 from citedesk.cli.output import console, print_json, print_object, say
 from citedesk.errors import CitedeskError
 from citedesk.settings.desk import BriefOptions

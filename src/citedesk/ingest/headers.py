@@ -37,7 +37,7 @@ _SYNONYMS = {
     "period_start": "start_date start inicio inicio_periodo inicio_del_periodo",
     "period_end": "fiscal_date_ending period_ending end_date end quarter_end period_end_date fin_periodo "
     "fin_del_periodo fin_de_periodo cierre_del_periodo fecha_fin",
-    "period": "fiscal_period fp frequency periodo form",
+    "period": "fiscal_period period_type fp frequency periodo form",
     "filed": "filing_date filed_at date_filed filed_date filed_on accepted_at accepted_date known_at realtime_start "
     "release_date vintage_date vintage fecha_presentacion fecha_de_presentacion presentado",
     "revenue": "revenues total_revenue sales net_sales ingresos ingresos_totales ventas cifra_de_negocio",

@@ -14,6 +14,7 @@ from citedesk.ingest.price_notes import (
     doubt_notes,
     far_values_note,
     hole_notes,
+    level_dividend_notes,
     unshown_split_notes,
 )
 from citedesk.ingest.repeated_actions import without_repeats
@@ -189,7 +190,11 @@ class Merge:
             after, actions = build_prices(pl.concat(bars), self._current(ACTIONS), self._dater.identity)
             if not actions.equals(self._current(ACTIONS)):
                 self.tables[ACTIONS.name] = actions
-            self.notes += [*doubt_notes(before, after), *unshown_split_notes(after, actions)]
+            self.notes += [
+                *doubt_notes(before, after),
+                *unshown_split_notes(after, actions),
+                *level_dividend_notes(actions, companies),
+            ]
         if new is not None:
             self.counts[PRICES.name], notes = compare_prices(
                 before, after, new, self._snapshot.identity, self._dater.identity

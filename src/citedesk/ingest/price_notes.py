@@ -98,6 +98,20 @@ def unshown_split_notes(prices: pl.DataFrame, actions: pl.DataFrame) -> Iterator
         )
 
 
+def level_dividend_notes(actions: pl.DataFrame, companies: set[str]) -> Iterator[str]:
+    """Dividends that run on level across a large split were probably adjusted for it."""
+    paid = pl.when(kind="dividend").then(pl.coalesce("paid", "value"))
+    step = paid.backward_fill().over("company") / paid.forward_fill().over("company")
+    level = actions.filter(pl.col("company").is_in(list(companies))).filter(
+        step.is_between(0.8, 1.25), ~pl.col("value").is_between(1 / 1.9, 1.9), kind="split"
+    )
+    for company, day in level.select("company", "day").head(_MOST_NAMED).iter_rows():
+        yield (
+            f"Check this: {company}'s dividends are about the same before and after its split of {day}, so the "
+            "earlier ones seem adjusted for it. If so, import the amounts that were paid, or prices with an Adj Close."
+        )
+
+
 def hole_notes(prices: pl.DataFrame, dater: Dater) -> Iterator[str]:
     """Count the sessions that have no bar, and the bars that have no session."""
     holes = {

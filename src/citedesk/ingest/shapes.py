@@ -23,6 +23,7 @@ _NOT_CLOSES = re.compile(
     re.I,
 )
 _SPAN = re.compile(r"(?:months|year|quarter|weeks)s? ended|meses", re.I)
+_PERIOD_LABEL = re.compile(r"\s*(?:[TL]TM|(?:FY|[QH][1-4])[ '\d-]*)\s*", re.I)
 _VINTAGE = re.compile(r"(\w+)_((?:19|20)\d{6})")
 
 
@@ -203,6 +204,8 @@ def _spans_above(table: RawTable) -> dict[int, str]:
         current = cell if _SPAN.search(cell) else current
         if current:
             spans |= dict.fromkeys(range(place, len(table.headings)), current)
+    for row in table.above:  # a label such as "TTM" speaks of its own column alone
+        spans |= {place: cell for place, cell in enumerate(row) if place and _PERIOD_LABEL.fullmatch(cell)}
     return spans
 
 

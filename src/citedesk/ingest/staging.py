@@ -75,6 +75,7 @@ class Staging:
             flaws=parser.flaws,
             layout=table.layout.name if table.layout else None,
             assumptions=parser.assumptions,
+            tickers=_first_tickers(conformed[kind]),
         )
         if kind == "prices" or (kind == "companies" and "kind" not in table.implied):
             self.quoted[len(self.reports)] = quoted_in(parser)
@@ -107,6 +108,12 @@ def _with_source(frame: pl.DataFrame, name: str) -> pl.DataFrame:
     if ORIGIN not in frame.columns:
         return frame.with_columns(source=pl.lit(name, NAME))
     return frame.with_columns(source=pl.concat_str(pl.lit(name), ORIGIN, separator=", ", ignore_nulls=True))
+
+
+def _first_tickers(rows: pl.DataFrame) -> list[str]:
+    if "symbol" not in rows.columns:
+        return []
+    return rows["symbol"].drop_nulls().unique(maintain_order=True).head(10).to_list()
 
 
 def _preview(rows: pl.DataFrame) -> list[dict[str, str]]:

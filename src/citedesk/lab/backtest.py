@@ -213,7 +213,8 @@ class Experiment:
     def _by_first_symbol(self) -> Indices | slice:
         """Return the order of columns that breaks ties and draws noise, which no later symbol can change."""
         first = [self.panel.view.listed[key].tenures[0].symbol for key in self.panel.grid.companies]
-        if first == sorted(first):
+        # The course ranks stocks without data in the order of today's symbols, which is the panel's own.
+        if first == sorted(first) or self.options.rank_missing:
             return slice(None)  # a slice spares copying the panel
         return np.argsort(first, kind="stable")
 

@@ -47,6 +47,8 @@ class FileReport(Record):
     layout: str | None = None
     """This names the vendor's layout that the file has, if it has a known one."""
     assumptions: list[Assumption] = []
+    tickers: list[str] = []
+    """These are its first ten tickers, as they are stored."""
 
 
 class TableChange(Record):

@@ -49,6 +49,15 @@ def with_currencies(
             )
         )
 
+    unpriced = [p for p in positions if p.value and not p.value_currency and not view.find(p.ticker)]
+    if unpriced and not (wanted or holdings.currency or holdings.currencies):
+        notes.append(
+            Phrase(
+                "The stated values name no currency, and are taken to be in {currency}. --currency changes that.",
+                currency=currency,
+            )
+        )
+
     def settled(balance: Balance) -> Balance:
         return Balance(currency=named(balance.currency) or unnamed, amount=balance.amount)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from textwrap import shorten
 
 from citedesk.ingest.holdings import vocabulary as words
 from citedesk.ingest.holdings.cells import currency_code, is_empty, is_number, mark_of, numbers_in
@@ -72,11 +73,18 @@ class Table:
     def skipped_row(self, row: Row, reason: str, label: str = "") -> Skipped:
         """Return the record of one row that is passed over."""
         text = label or " ".join(cell for cell in row.cells if not is_empty(cell))
-        return Skipped(line=row.line, sheet=self.sheet.name, text=text[:_LONGEST_EXCERPT], reason=reason)
+        return Skipped(
+            line=row.line,
+            sheet=self.sheet.name,
+            text=shorten(text, _LONGEST_EXCERPT, placeholder="…"),
+            reason=reason,
+        )
 
     def skipped_whole(self, reason: str, rows: int) -> Skipped:
         """Return the record of this table's being passed over."""
-        text = (self.section or ", ".join(filter(None, self.headings)))[:_LONGEST_EXCERPT]
+        text = shorten(
+            self.section or ", ".join(filter(None, self.headings)), _LONGEST_EXCERPT, placeholder="…"
+        )
         return Skipped(line=self.line, sheet=self.sheet.name, text=text, reason=reason, rows=rows)
 
     @cached_property

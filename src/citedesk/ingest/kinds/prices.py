@@ -38,7 +38,8 @@ def read_prices(parser: TableParser) -> dict[str, pl.DataFrame]:
     parser.refuse(pl.col("close").is_null(), "no close")
     if (parser.frame["close"] < 0).sum() > max(len(parser.frame) / 5, 1):
         raise no_table(
-            "many of its closes are negative, as returns or changes would be. Import the prices themselves."
+            "many of its closes are negative, as returns would be, or prices with dividends subtracted (qfq). "
+            "Import prices that are unadjusted, or adjusted by ratio (hfq)."
         )
     parser.refuse(pl.col("close") <= 0, "a close of zero or less")
     impossible = (pl.col("high") < pl.col("low")) | (pl.min_horizontal(_RANGE) <= 0)

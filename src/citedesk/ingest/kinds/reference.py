@@ -8,7 +8,6 @@ from citedesk.market.calendar import exchange_code
 
 _KINDS = {"stock": "stock", "equity": "stock", "adr": "stock", "crypto": "crypto", "cryptocurrency": "crypto"}
 _FUND = r"(?i)\b(?:index|et[fnpcv]s?|cef|funds?|mutualfund|fondo)\b"
-_FUND_NAME = r"\b(?:ET[FN]|UCITS|(?i:index fund))\b"
 
 
 def read_companies(parser: TableParser) -> dict[str, pl.DataFrame]:
@@ -39,11 +38,8 @@ def security_kind(parser: TableParser) -> pl.Expr:
     funds = [said.str.contains(_FUND) for said in types]
     if parser.has("etf"):
         funds.append(pl.col("etf").cast(pl.String).str.contains("(?i)^(?:1|t|y)"))
-    if parser.has("name"):
-        funds.append(pl.col("name").cast(pl.String).str.contains(_FUND_NAME))
-    if (
-        parser.has("capital_gains") and parser.frame["symbol"].n_unique() == 1
-    ):  # yfinance gives them for funds alone
+    # yfinance gives capital gains for funds alone.
+    if parser.has("capital_gains") and parser.frame["symbol"].n_unique() == 1:
         funds.append(pl.col("capital_gains").is_not_null())
     stated = [
         said.str.to_lowercase().replace_strict(_KINDS, default=None, return_dtype=pl.String) for said in types

@@ -13,6 +13,7 @@ from citedesk.text.tables import heading_scale
 _SCALE_NAMES = {1.0: "units", 1e3: "thousands", 1e6: "millions", 1e9: "billions"}
 _MOST_SHARES = 5e10
 """Very few companies have more shares than this, so a count that a scale takes past it was in units."""
+_FEWEST_SHARES = 50_000
 _STATEMENT = ("symbol", "period_start", "period_end", "known_at", "day")
 """The items of one statement may be on several rows, which have these in common."""
 
@@ -55,7 +56,10 @@ def _apply_usual_scale(parser: TableParser, scaled: list[str]) -> None:
         parser.assume("scale", _name(scale), parser.by_convention, "--scale")
     else:
         _refuse_unstated_scale(parser)
-        parser.assume("scale", "units", "the file names no scale", "--scale")
+        why = "the file names no scale"
+        if 0 < (parser.frame.select(pl.col("shares_diluted").median()).item() or 0) < _FEWEST_SHARES:
+            why += ". Check this: its share counts are too small for a listed company"
+        parser.assume("scale", "units", why, "--scale")
 
 
 def count_against_earnings() -> pl.Expr:

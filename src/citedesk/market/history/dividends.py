@@ -7,10 +7,7 @@ import numpy as np
 from citedesk.market.history.inputs import TRADED, Events, Floats, ImportedBars
 from citedesk.market.history.series import Series
 
-_CLEAR_SPLIT = math.log(1.9)
-"""After a smaller split, companies often keep the amount a share unchanged."""
-_SAME_AMOUNT = math.log(1.25)
-_NEXT_DIVIDEND_WITHIN_DAYS = 400
+_SAME_AMOUNT = math.log(1.1)
 
 
 def amounts_paid(bars: ImportedBars, series: list[Series], splits: Events, dividends: Events) -> Floats:
@@ -25,18 +22,17 @@ def amounts_paid(bars: ImportedBars, series: list[Series], splits: Events, divid
         paid[own] = dividends.value[own]
         if one.basis != TRADED:
             paid[own] *= one.scale / splits.product_by(dividends.day[own])
-    _restore_listed(paid, splits, dividends)
     return paid
 
 
-def _restore_listed(paid: Floats, splits: Events, dividends: Events) -> None:
-    """A table of dividends whose amounts run on level across a split was adjusted for it, as Yahoo's is."""
-    listed = np.flatnonzero(dividends.source == -1)
-    for day, ratio in zip(splits.day.tolist(), splits.value.tolist(), strict=True):
-        before, after = listed[dividends.day[listed] < day], np.flatnonzero(dividends.day >= day)
-        if abs(math.log(ratio)) < _CLEAR_SPLIT or not len(before) or not len(after):
-            continue
-        close_together = dividends.day[after[0]] - dividends.day[before[-1]] <= _NEXT_DIVIDEND_WITHIN_DAYS
-        step = math.log(dividends.value[after[0]] / dividends.value[before[-1]])
-        if close_together and abs(step) < _SAME_AMOUNT:
-            paid[before] *= ratio
+def restore_listed(paid: Floats, shown: Floats, splits: Events, dividends: Events) -> None:
+    """Take later splits out of a table's dividends, as Yahoo's need, where the adjusted closes show what was paid.
+
+    `shown` is each dividend's amount by the adjusted closes, or zero.
+    """
+    for place in np.flatnonzero((dividends.source == -1) & (shown > 0) & (paid > 0)).tolist():
+        later = splits.products_from(int(dividends.day[place]))
+        amounts = paid[place] * later / later[0]
+        misses = np.abs(np.log(amounts / shown[place]))
+        if misses[0] > _SAME_AMOUNT and misses.min() < _SAME_AMOUNT:
+            paid[place] = amounts[misses.argmin()]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from citedesk.market.doubts import BREAK, CONFLICT, DOUBTS, JUMP, SPLICE, UNIT
-from citedesk.market.history.dividends import amounts_paid
+from citedesk.market.history.dividends import amounts_paid, restore_listed
 from citedesk.market.history.inputs import ADJUSTED, TRADED, Events, Floats, ImportedBars, Integers, Mask
 from citedesk.market.history.scales import settle_scales
 from citedesk.market.history.series import Series, disagree, group_downloads
@@ -147,6 +147,7 @@ class _Chain:
             amounts_paid(self._bars, [one for one, _ in self._series], self._splits, dividends),
         )
         self._add_dividends_of_adjusted_series(income)
+        restore_listed(paid, self._amounts_shown(income, dividends), self._splits, dividends)
         self._add_listed_dividends(income, dividends, paid)
         self._add_dividends_at_joins(income)
         for at, _ in likely_splits(np.log(self._growth)):
@@ -215,6 +216,13 @@ class _Chain:
         implied = self._total_growth / self._growth
         shown = (income == 1) & (self._doubt == NO_DOUBT) & (np.abs(np.log(implied)) < _HIDDEN_SPLIT)
         income[shown] = implied[shown]
+
+    def _amounts_shown(self, income: Floats, dividends: Events) -> Floats:
+        """Return what each dividend paid by the adjusted closes, or zero where the traded price is not known."""
+        at = np.minimum(np.searchsorted(self._days, dividends.day), len(self._days) - 1)
+        prices = self._bars.close[self._rows[at]] * self._to_traded[at] * self._unit[at]
+        known = self._as_traded[at] & (self._days[at] == dividends.day) & (income[at] - 1 > _CLEAR_YIELD)
+        return np.where(known, (income[at] - 1) * prices, 0.0)
 
     def _add_listed_dividends(self, income: Floats, dividends: Events, paid: Floats) -> None:
         """Count each dividend that no adjusted close shows on or near its day."""
