@@ -58,7 +58,7 @@ def _price_flaws(view: AsOf, companies: Sequence[str]) -> Iterator[DataFlaw]:
                 traded = np.flatnonzero(grid.age[:, column] == 0)
                 days, values = calendar.days[grid.first + traded], grid.value[traded, column]
                 found = dict(_series_flaws(days, values)) | dict(_calendar_flaws(bars, calendar, newest))
-                if not grid.as_traded[column]:
+                if not grid.as_traded[column] and view.listed[key].kind == "stock":
                     found["adjusted_prices"] = Phrase(
                         "Levels are adjusted, so valuation is withheld. Import its splits."
                     )
