@@ -23,6 +23,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 FILES = {
     "my-data/new.csv": "date,ticker,close\n2025-05-09,NEWCO,5\n",
+    "positions.csv": "Symbol,Quantity\nAAPL,100\n",
     "AAPL.csv": "date,close\n2025-05-09,198.53\n",
     "odd.xlsx": "When,ticker,Settle,date,close\n2025-05-09,NEWCO,5,2025-05-09,5\n",
     **dict.fromkeys(

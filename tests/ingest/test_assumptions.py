@@ -135,9 +135,10 @@ def test_duplicates_are_counted(read, text):
 )
 def test_a_fund_is_not_a_stock(read, empty, text):
     read("bars.csv", PLAIN)
-    assert empty._runtime.present().company("TEAK").kind == "stock"
+    read("other.csv", f"date,ticker,close\n{DAY},OAK,10\n")
+    assert "TEAK" in empty.symbols(as_of=DAY)
     read("marks.csv", text)
-    assert empty._runtime.present().company("TEAK").kind != "stock"
+    assert "TEAK" not in empty.symbols(as_of=DAY)
 
 
 def test_a_story_under_thousands_of_tickers_is_stored_once(read):

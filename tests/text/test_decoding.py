@@ -1,4 +1,4 @@
-"""Files come out as they were written. A file with a single short word that is not ASCII can be misjudged."""
+"""Files come out as they were written. Short Western text never comes out as another script."""
 
 import pytest
 
@@ -6,7 +6,20 @@ from citedesk import CitedeskError
 from citedesk.text.decoding import decode
 from tests.support.encoded_files import CHINESE, JAPANESE, WESTERN, files_with
 
-WORDS = ["Nestlé", "Acme’s", "£5m", "5 €", "Año", "ÚLTIMO", "Größe", "“A” – B", "¿Qué?", "1\xa0234"]
+WORDS = [
+    "Nestlé",
+    "Acme’s",
+    "£5m",
+    "5 €",
+    "Año",
+    "ÚLTIMO",
+    "AÇÃO",
+    "L’Oréal",
+    "Größe",
+    "“A” – B",
+    "¿Qué?",
+    "1\xa0234",
+]
 
 
 @pytest.mark.parametrize(

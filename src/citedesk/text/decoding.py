@@ -6,9 +6,10 @@ from collections.abc import Iterable
 
 from citedesk.errors import CitedeskError
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_LEGACY = ("cp1252", "cp932", "gb18030")
-"""These are Windows' encodings for Western Europe, Japan and China. More candidates bring more wrong guesses."""
+_USUAL = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_EAST_ASIAN = ("cp932", "gb18030")
+_THREE_WIDE_CHARACTERS = re.compile(rb"(?:[\x81-\xfe][\x40-\xfe]){3}")
+"""Without these, chardet would read a short Western text such as "Símbolo;Último" as Japanese."""
 _SAMPLE_BYTES = 1 << 16
 _ASCII_LINE = re.compile(rb"^[\x01-\x09\x0b-\x7f]*\n", re.MULTILINE)
 
@@ -17,9 +18,9 @@ def encoding_of(blocks: Iterable[bytes]) -> str:
     """Return the name of the likeliest codec for a file's blocks of bytes."""
     import chardet
 
-    found = chardet.detect(
-        _sample(blocks), max_bytes=_SAMPLE_BYTES, include_encodings=_UNICODE + _LEGACY, compat_names=False
-    )
+    sample = _sample(blocks)
+    candidates = _USUAL + _EAST_ASIAN if _THREE_WIDE_CHARACTERS.search(sample) else _USUAL
+    found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=candidates, compat_names=False)
     return codec_named(found["encoding"] or "utf-8")
 
 
