@@ -95,6 +95,17 @@ class PriceGrid:
         grid = self.carry(self.spread(pl.col(name) / pl.col(name).first().over("column")))
         return np.nan_to_num(grid, copy=False, nan=1.0)
 
+    def splits_between(self, starts: Floats, ends: np.ndarray) -> Floats:
+        """Return the product of the recorded splits in (start, end], with times in microseconds.
+
+        `starts` is dates × companies, and `ends` is a column with one time for each date.
+        """
+        product = np.ones(starts.shape)
+        splits = self.actions.filter(kind="split").select("column", pl.col("known_at").dt.epoch(), "value")
+        for column, when, ratio in splits.iter_rows():
+            product[(starts[:, column] < when) & (when <= ends[:, 0]), column] *= ratio
+        return product
+
     def doubts(self) -> pl.DataFrame:
         """Return the `company`, `row`, `day` and `doubt` of each bar that has one."""
         return self.bars.select("company", "row", "day", "doubt").drop_nulls()

@@ -80,9 +80,7 @@ def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices
     now = timeline.cutoffs.astype(np.int64)[:, None]
     # A share count is restated for the splits before it was filed, and not for those since.
     book, counted_at = values_at(books["book"], latest), values_at(books["counted_at"].dt.epoch(), latest)
-    splits = grid.actions.filter(kind="split").select("column", pl.col("known_at").dt.epoch(), "value")
-    for column, when, ratio in splits.iter_rows():
-        book[(counted_at[:, column] < when) & (when <= now[:, 0]), column] /= ratio
+    book /= grid.splits_between(counted_at, now)
     within = np.maximum(rows, 0)
     price = np.where(grid.as_traded_at(within), grid.close[within], np.nan)
     price[check_values(view, grid, timeline).withheld] = np.nan

@@ -71,7 +71,7 @@ def check_values(view: AsOf, grid: PriceGrid, timeline: Timeline) -> ValueChecks
     oldest: Floats = now.astype(np.float64) - _CURRENT_FOR.days * _DAY
     counts = filed.newest("shares_diluted")
     count = filed.at_cutoffs(counts, shares=pl.col("value"), known=pl.col("known_at").dt.epoch())
-    shares = count["shares"] * _splits_between(grid, count["known"], now)
+    shares = count["shares"] * grid.splits_between(count["known"], now)
     rows = np.maximum(grid.calendar.last_closed(timeline.cutoffs) - grid.first, 0)
     value = grid.close[rows] * shares
 
@@ -87,7 +87,7 @@ def check_values(view: AsOf, grid: PriceGrid, timeline: Timeline) -> ValueChecks
         known=pl.col("known_at").dt.epoch(),
     )
     # The largest count that could apply is taken, so that a buyback or a reverse split raises no alarm.
-    rolled_back = shares / _splits_between(grid, (stated["day"] + 1) * _DAY, now)
+    rolled_back = shares / grid.splits_between((stated["day"] + 1) * _DAY, now)
     multiple = stated["in_shares"] / np.fmax(np.fmax(shares, rolled_back), stated["shares_then"])
     mistyped = stated["in_shares"] > _MISTYPED_FLOAT * rolled_back
     multiple[(stated["known"] < oldest) | mistyped] = np.nan
@@ -115,15 +115,6 @@ def _too_high(value: Floats, sizes: Floats) -> Mask:
     limit = np.select([measures > 1, measures == 1], [200, 50_000], np.nan)
     above: Mask = value > limit * np.fmax.reduce(sizes)
     return above
-
-
-def _splits_between(grid: PriceGrid, starts: Floats, ends: np.ndarray) -> Floats:
-    """Return the product of the recorded splits in (start, end], with times in microseconds."""
-    product = np.ones(starts.shape)
-    splits = grid.actions.filter(kind="split").select("column", pl.col("known_at").dt.epoch(), "value")
-    for column, when, ratio in splits.iter_rows():
-        product[(starts[:, column] < when) & (when <= ends[:, 0]), column] *= ratio
-    return product
 
 
 def _jump_days(grid: PriceGrid, rows: np.ndarray, counted_at: Floats) -> Floats:

@@ -35,10 +35,10 @@ def codec_named(name: str) -> str:
     return "utf-8-sig" if standard == "utf-8" else standard
 
 
-def decode(data: bytes, encoding: str | None = None, *, name: object = "The file") -> str:
+def decode(data: bytes, *, name: object = "The file") -> str:
     """Return the text of a whole file, with every line ending in `\\n`. An error calls the file `name`."""
     try:
-        text = data.decode(encoding or encoding_of([data]))
+        text = data.decode(encoding_of([data]))
     except UnicodeError:
         raise CitedeskError(
             "bad_file", f"{name} is not text in a known encoding. Save it as UTF-8."
