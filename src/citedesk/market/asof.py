@@ -12,7 +12,7 @@ from citedesk.errors import CitedeskError
 from citedesk.market.calendar import Calendar
 from citedesk.market.cutoff import When, resolve_cutoff
 from citedesk.market.identity import Company, replace_later_names
-from citedesk.market.schema import LEXICON, NAME, PRICES, Table
+from citedesk.market.schema import DOCUMENTS, LEXICON, NAME, PRICES, Table
 from citedesk.market.store import Snapshot
 from citedesk.market.symbols import DEFAULT_EXCHANGE, normalize
 
@@ -111,6 +111,12 @@ class AsOf:
         """Return when the companies' first and last visible rows became known."""
         known = self.rows(table, companies, columns=["day"])["known_at"]
         return (cast(datetime, known.min()), cast(datetime, known.max())) if len(known) else None
+
+    def passages(self, company: str, text_id: str) -> pl.DataFrame:
+        """Return the passages of one of a company's documents, which must be known by the cutoff."""
+        if text_id not in self.rows(DOCUMENTS, [company], columns=["text_id"])["text_id"]:
+            raise CitedeskError("unknown_document", "No such document was known by the cutoff.")
+        return self._snapshot.passages(text_id)
 
     def lexicon(self) -> pl.DataFrame:
         """Return the imported tone lexicon, which is empty if there is none."""

@@ -13,7 +13,18 @@ import polars as pl
 from citedesk.market.history.build import build_prices
 from citedesk.market.identity import Identity
 from citedesk.market.import_log import MIGRATION, Part, log_of, symbols_in, write_rows
-from citedesk.market.schema import ACTIONS, AS_IMPORTED, COMPANIES, IMPORT_LOG, LOGGED, PRICES, SYMBOLS, Table
+from citedesk.market.schema import (
+    ACTIONS,
+    AS_IMPORTED,
+    COMPANIES,
+    FIGURES,
+    IMPORT_LOG,
+    LOGGED,
+    PRICES,
+    STATEMENTS,
+    SYMBOLS,
+    Table,
+)
 
 _DOWNLOAD = ("series", "adjusted_through", "source", "basis")
 """In format 1, these columns tell the bars of one file from another's."""
@@ -31,7 +42,9 @@ def migrated_tables(folder: Path, files: Mapping[str, str]) -> dict[str, pl.Data
             return ACTIONS.conform(rows.with_columns(beside_prices=pl.col("source").is_in(price_files)))
         return rows
 
-    parts, tables = [], {ACTIONS.name: old(ACTIONS)}
+    parts = []
+    # These have gained columns.
+    tables = {table.name: table.conform(old(table)) for table in (ACTIONS, COMPANIES, STATEMENTS, FIGURES)}
     for table in (table for table in LOGGED if table.name in files):
         stored = old(table)
         rows = AS_IMPORTED[table.name].conform(stored)

@@ -108,6 +108,35 @@ STATEMENTS = _dated(
     values={"value": pl.Float64, "currency": pl.String, "assumed": pl.Boolean},
     extra={},
 )
+SEGMENTS = _dated(
+    "segments",
+    "end_of_day",
+    key={
+        "metric": pl.String,
+        "axis": pl.String,  # segment, product or region
+        "member": pl.String,
+        "period_start": pl.Date,
+        "period_end": pl.Date,
+    },
+    values={"value": pl.Float64, "label": pl.String, "currency": pl.String},
+    extra={},
+)
+# Its `source` is the file's name. The passages are kept apart, in the file that `text_id` names.
+DOCUMENTS = _dated(
+    "documents",
+    "end_of_day",
+    key={"text_id": pl.String},
+    values={"form": pl.String, "title": pl.String, "period_end": pl.Date, "passages": pl.Int32},
+    extra={},
+)
+# This is EDGAR's index of a company's reports, which dates a filing that is imported without a date.
+FILINGS = _dated(
+    "filings",
+    "end_of_day",
+    key={"accession": pl.String},
+    values={"form": pl.String, "file": pl.String, "period_end": pl.Date},
+    extra={},
+)
 ACTIONS = _dated(
     "actions",
     "close",
@@ -181,8 +210,8 @@ OUTCOMES = _dated(
 COMPANIES = _undated(
     "companies",
     key={"symbol": pl.String},
-    values=dict.fromkeys(("ref", "name", "sector", "exchange", "currency", "kind"), pl.String)
-    | {"cik": pl.Int64, "receipt": pl.Boolean, "adr_ratio": pl.Float64},
+    values=dict.fromkeys(("ref", "name", "sector", "industry", "exchange", "currency", "kind"), pl.String)
+    | {"cik": pl.Int64, "sic": pl.Int32, "receipt": pl.Boolean, "adr_ratio": pl.Float64},
 )
 SYMBOLS = _undated(
     "symbols", key={"ref": pl.String, "symbol": pl.String}, values={"since": pl.Date, "until": pl.Date}
@@ -207,9 +236,22 @@ IMPORT_LOG = _undated(
     },
 )
 
-DATED = (ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, INSIDERS, MACRO, FEATURES, TONES, FIGURES, OUTCOMES)
+_IMPORTED = (
+    ACTIONS,
+    PRICES,
+    NEWS,
+    POSTS,
+    STATEMENTS,
+    SEGMENTS,
+    DOCUMENTS,
+    FILINGS,
+    INSIDERS,
+    MACRO,
+    FEATURES,
+)
+DATED = (*_IMPORTED, TONES, FIGURES, OUTCOMES)
 TABLES = {table.name: table for table in (COMPANIES, SYMBOLS, LEXICON, SESSIONS, IMPORT_LOG, *DATED)}
-LOGGED = (COMPANIES, SYMBOLS, LEXICON, ACTIONS, PRICES, NEWS, POSTS, STATEMENTS, INSIDERS, MACRO, FEATURES)
+LOGGED = (COMPANIES, SYMBOLS, LEXICON, *_IMPORTED)
 """These tables come from imports, and can be made again from the log of them."""
 AS_IMPORTED = TABLES | {PRICES.name: IMPORTED_BARS}
 """This gives the columns that an import's rows have, by the name of the table that they go into."""

@@ -22,6 +22,7 @@ from filelock import FileLock
 
 from citedesk.errors import CitedeskError
 from citedesk.market.calendar import Calendar, build_calendar, stamp
+from citedesk.market.document_texts import text_path
 from citedesk.market.identity import Identity
 from citedesk.market.import_log import unused_files
 from citedesk.market.schema import COMPANIES, IMPORT_LOG, SESSIONS, SYMBOLS, TABLES, Table
@@ -35,7 +36,7 @@ class Snapshot:
     """A snapshot is the store at one moment. It holds its files open, so later imports cannot disturb it."""
 
     def __init__(self, folder: Path, files: Mapping[str, str]) -> None:
-        self.files = dict(files)
+        self.folder, self.files = folder, dict(files)
         with ExitStack() as stack:
             self._handles = {name: stack.enter_context((folder / f).open("rb")) for name, f in files.items()}
             weakref.finalize(self, stack.pop_all().close)
@@ -91,6 +92,14 @@ class Snapshot:
                     return self._read(table, lambda rows: choose(rows.select(columns)))
         part: pl.DataFrame = choose(self.frame(table, columns))
         return part
+
+    def passages(self, text_id: str) -> pl.DataFrame:
+        """Return the passages of a document."""
+        path = text_path(self.folder, text_id)
+        try:
+            return pl.read_parquet(path.read_bytes())
+        except (pl.exceptions.PolarsError, OSError) as error:
+            raise _damaged(path.name, error) from error
 
     def first_known(self, table: Table) -> dict[str, datetime]:
         """Return when each company's first row became known."""

@@ -4,6 +4,7 @@ from datetime import date, datetime
 from typing import Literal, get_args
 
 from citedesk.records.base import Record
+from citedesk.records.documents import Passage
 
 Analyst = Literal["fundamental", "technical", "news", "sentiment"]
 ANALYSTS: tuple[Analyst, ...] = get_args(Analyst)
@@ -57,6 +58,8 @@ class Story(Record):
     known_at: datetime
     publisher: str | None = None
     url: str | None = None
+    importance: float | None = None
+    """A higher value matters more to this company. A story about no one company has none."""
 
 
 class Post(Record):
@@ -121,6 +124,8 @@ class Evidence(Record):
     """These are the newest few stories that are about no one company."""
     posts: list[Post]
     """This is a sample of the week's posts. The facts count them all."""
+    passages: list[Passage] = []
+    """These are the parts of the company's documents that bear most on a decision."""
     gaps: list[Gap]
     rule: RuleAnswer
     blind: bool = False
