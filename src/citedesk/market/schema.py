@@ -118,7 +118,13 @@ SEGMENTS = _dated(
         "period_start": pl.Date,
         "period_end": pl.Date,
     },
-    values={"value": pl.Float64, "label": pl.String, "currency": pl.String},
+    values={
+        "value": pl.Float64,
+        "label": pl.String,
+        "currency": pl.String,
+        "assumed": pl.Boolean,
+        "subtotal": pl.Boolean,  # it is the sum of other members on its axis
+    },
     extra={},
 )
 # Its `source` is the file's name. The passages are kept apart, in the file that `text_id` names.

@@ -1,8 +1,8 @@
-"""This module keeps one company's statements as they stood at some moment."""
+"""This module keeps one company's statements as they stood at some moment, with the quarters that they imply."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, datetime, timedelta
 from itertools import islice, pairwise
 from operator import attrgetter
@@ -10,13 +10,22 @@ from typing import NamedTuple
 
 import polars as pl
 
+from citedesk.market.statement_items import ADDITIVE
 from citedesk.text.formatting import whole_currency
 
 _QUARTER_DAYS, _YEAR_DAYS = range(75, 120), range(350, 380)
-_SPANS = {0: "instant"} | dict.fromkeys(_QUARTER_DAYS, "quarter") | dict.fromkeys(_YEAR_DAYS, "year")
+_SPANS = (
+    {0: "instant"}
+    | dict.fromkeys(_QUARTER_DAYS, "quarter")
+    | dict.fromkeys(range(150, 300), "year_to_date")
+    | dict.fromkeys(_YEAR_DAYS, "year")
+)
+_DAY, _YEAR = timedelta(days=1), timedelta(days=365)
 SAME_END = timedelta(days=7)
 """Vendors round a period that ends on a Saturday to the end of its month."""
 _SURPRISE_CHANGES = 8
+_RECAST = 0.05
+"""A figure that is restated by more than this share is on a new basis, as after a business is sold."""
 BALANCES = ("assets", "liabilities", "equity")
 PUBLIC_FLOAT = "public_float"
 """This is the value of the shares that outsiders hold, from an annual report's cover. It has its own date."""
@@ -35,34 +44,191 @@ class StatementLine(NamedTuple):
     source: str
 
 
+class DerivedLine(StatementLine):
+    """This is a line that was worked out from others, and became known when the last of them did."""
+
+    __slots__ = ()
+
+
 def lines_of(statements: pl.DataFrame) -> Iterator[StatementLine]:
     """Return the rows of the statements table as lines."""
     return map(StatementLine._make, statements.select(StatementLine._fields).iter_rows())
 
 
-class Ledger:
-    """A ledger holds each period's current figures. Add lines in the order that they became known."""
+def span_of(start: date, end: date) -> str:
+    """Return `instant`, `quarter`, `year_to_date` (six or nine months), `year` or `other`."""
+    return _SPANS.get((end - start).days, "other")
 
-    def __init__(self) -> None:
+
+def same_day(one: date, other: date) -> bool:
+    """Say whether two dates are near enough to be the same start or end of a period."""
+    return abs(one - other) <= SAME_END
+
+
+def combine(
+    metric: str, start: date, end: date, value: float, operands: Collection[StatementLine], how: str
+) -> DerivedLine | None:
+    """Return a line that was worked out from `operands`, or None if they are in different currencies."""
+    currencies = {line.currency for line in operands if line.currency}
+    if len(currencies) > 1:
+        return None
+    last = max(operands, key=attrgetter("known_at"))
+    assumed = any(line.assumed for line in operands)
+    currency = next(iter(currencies), None)
+    source = f"{last.source}, {how}"
+    return DerivedLine(metric, start, end, last.known_at, round(value, 8), currency, assumed, source)
+
+
+class _Subtraction(NamedTuple):
+    """This records what a quarter was derived from, by which a later restatement of either side is noticed."""
+
+    whole: float
+    rest: float
+    known_at: datetime
+    comparable: bool
+
+
+class Ledger:
+    """A ledger holds each period's current figures. Add lines in the order that they became known.
+
+    For an `additive` metric, a quarter that nobody reported is derived as a longer period less the rest of it.
+    """
+
+    def __init__(self, additive: Collection[str] = ADDITIVE) -> None:
+        self._additive = additive
         self._lines: dict[tuple[str, str], list[StatementLine]] = defaultdict(list)
         self._first_known: dict[date, datetime] = {}
+        self._with_longer_periods: set[str] = set()
+        self._subtractions: dict[tuple[str, date], _Subtraction] = {}
+        self._recast: set[StatementLine] = set()
 
     def add(self, line: StatementLine) -> None:
         """Add a line. It replaces one for the same period, unless only the new line's filing date is assumed."""
-        held = self._lines[line.metric, _SPANS.get((line.period_end - line.period_start).days, "")]
-        place = len(held)
-        while (
-            place and held[place - 1].period_end >= line.period_end - SAME_END
-        ):  # it is nearly always the newest
+        span = _SPANS.get((line.period_end - line.period_start).days, "other")
+        self._put(line, span)
+        self._first_known.setdefault(line.period_end, line.known_at)
+        if span in ("year", "year_to_date") and line.metric in self._additive:
+            self._with_longer_periods.add(line.metric)
+        if line.metric in self._with_longer_periods:
+            for whole in self._periods_around(line):
+                self._derive_quarter(whole)
+
+    def fill(self, line: StatementLine) -> None:
+        """Add a line that other metrics imply, unless its period already has one that was reported."""
+        span = span_of(line.period_start, line.period_end)
+        held = self.find(line.metric, span, line.period_end)
+        if held is None or isinstance(held, DerivedLine):
+            self._put(line, span)
+
+    def _put(self, line: StatementLine, span: str) -> None:
+        held = self._lines[line.metric, span]
+        place, earliest = len(held), line.period_end - SAME_END
+        while place and held[place - 1].period_end >= earliest:  # it is nearly always the newest
             place -= 1
         if place == len(held) or held[place].period_end > line.period_end + SAME_END:
             held.insert(place, line)
-        elif held[place].assumed or not line.assumed:
-            held[place] = line
-        self._first_known.setdefault(line.period_end, line.known_at)
+            return
+        old = held[place]
+        if line.assumed and not old.assumed:
+            return
+        repeated = line.value == old.value and line.period_end == old.period_end
+        if repeated and not old.assumed and not isinstance(old, DerivedLine):
+            return  # a figure that a later filing repeats stays known from its first
+        if abs(line.value - old.value) > _RECAST * abs(old.value):
+            self._recast.add(line)
+        held[place] = line
+
+    def find(self, metric: str, span: str, end: date) -> StatementLine | None:
+        """Return the metric's line for the period that ends on or near a day."""
+        earliest, latest = end - SAME_END, end + SAME_END
+        for line in reversed(self._lines[metric, span]):
+            if line.period_end <= latest:
+                return line if line.period_end >= earliest else None
+        return None
+
+    def _periods_around(self, line: StatementLine) -> list[StatementLine]:
+        """Return the years and years to date that a line is part of, or is."""
+        found = []
+        start, end = line.period_start + SAME_END, line.period_end - SAME_END
+        for span in ("year_to_date", "year"):
+            for whole in reversed(self._lines[line.metric, span]):
+                if whole.period_end < end:
+                    break
+                if whole.period_start <= start:
+                    found.append(whole)
+        return found
+
+    def _derive_quarter(self, whole: StatementLine) -> None:
+        """Derive the last quarter of a longer period, or the first of a half year whose second was reported."""
+        last = self.find(whole.metric, "quarter", whole.period_end)
+        if last is None or isinstance(last, DerivedLine):
+            if rest := self._before_last_quarter(whole):
+                start = rest[-1].period_end + _DAY
+                self._subtract(whole, rest, start, whole.period_end, "less the quarters before")
+        elif (last.period_start - whole.period_start).days in _QUARTER_DAYS:
+            end = last.period_start - _DAY
+            first = self.find(whole.metric, "quarter", end)
+            if first is None or isinstance(first, DerivedLine):
+                self._subtract(whole, [last], whole.period_start, end, "less the quarter after")
+
+    def _before_last_quarter(self, whole: StatementLine) -> list[StatementLine]:
+        """Return the lines that cover a period up to its last quarter: a year to date, or quarters in a row."""
+        for line in reversed(self._lines[whole.metric, "year_to_date"]):
+            if line.period_end < whole.period_start:
+                break
+            a_quarter_short = (whole.period_end - line.period_end).days in _QUARTER_DAYS
+            if a_quarter_short and same_day(line.period_start, whole.period_start):
+                return [line]
+        quarters: list[StatementLine] = []
+        for line in reversed(self._lines[whole.metric, "quarter"]):
+            if line.period_end < whole.period_start:
+                break
+            if quarters and not same_day(line.period_end + _DAY, quarters[0].period_start):
+                break
+            if quarters or (whole.period_end - line.period_end).days in _QUARTER_DAYS:
+                quarters.insert(0, line)
+                if same_day(line.period_start, whole.period_start):
+                    return quarters
+        return []
+
+    def _subtract(
+        self, whole: StatementLine, rest: list[StatementLine], start: date, end: date, how: str
+    ) -> None:
+        """Keep `whole` less `rest` as a quarter, provided that the two are on the same basis.
+
+        If only one side has been restated, the difference would put the whole restatement into this quarter.
+        """
+        others = sum(line.value for line in rest)
+        quarter = combine(whole.metric, start, end, whole.value - others, [whole, *rest], how)
+        if quarter is None:
+            return
+        before = self._subtractions.get((whole.metric, end))
+        if before is None:
+            comparable = not self._recast_between(rest[-1], whole)
+        elif before.known_at == quarter.known_at:  # more lines of the same filing have come in
+            comparable = before.comparable
+        elif others != before.rest and (whole.value != before.whole or not before.comparable):
+            comparable = True
+        else:
+            return
+        self._subtractions[whole.metric, end] = _Subtraction(
+            whole.value, others, quarter.known_at, comparable
+        )
+        if comparable:
+            self._put(quarter, "quarter")
+
+    def _recast_between(self, part: StatementLine, whole: StatementLine) -> bool:
+        """Say whether the whole period's filing recast the year before, when the part's filing had not."""
+        old_whole, old_part = (
+            self.find(line.metric, span_of(line.period_start, line.period_end), line.period_end - _YEAR)
+            for line in (whole, part)
+        )
+        if old_whole is None or old_part is None or old_whole not in self._recast:
+            return False
+        return old_part.known_at < part.known_at < old_whole.known_at and old_part not in self._recast
 
     def history(self, metric: str, span: str) -> list[StatementLine]:
-        """Return a metric's lines, newest period first. `span` is `instant`, `quarter` or `year`."""
+        """Return a metric's lines for one kind of span (see `span_of`), newest period first."""
         return self._lines[metric, span][::-1]
 
     def latest(self, metric: str, *spans: str) -> StatementLine | None:
