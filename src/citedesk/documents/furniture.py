@@ -2,63 +2,130 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from typing import TypeVar
 
-from citedesk.documents.blocks import Block, Page, Paragraph, ends_sentence
-
-_PAGE_NUMBER = re.compile(
-    r"(?:page )?[-–— ]*(?:[A-Z]{1,3} ?[-–] ?)?(?:\d{1,3}|[ivx]{1,5})(?: of \d+)?[-–— .]*", re.I
+from citedesk.documents.blocks import (
+    BULLET,
+    STATEMENT_TITLE,
+    Block,
+    Page,
+    Paragraph,
+    Table,
+    ends_sentence,
+    is_scale_note,
 )
-_BACK_LINK = re.compile(r"(?:(?:back|return) to )?(?:the )?(?:table of )?contents|index", re.I)
-_DIGITS = re.compile(r"\d+")
-_EDGE = 3
-"""This many blocks at the top and at the bottom of a page may be furniture."""
-_LONGEST = 160
-_FEWEST_REPEATS = 4
+
+T = TypeVar("T")
+
+_NUMBER = r"(?:[A-Z]{1,3} ?[-–] ?)?\d{1,3}"
+_PAGE_NUMBER = re.compile(
+    rf"(?:page )?[-–— ]{{0,3}}(?:{_NUMBER}|[ivx]{{1,5}})(?: of \d+)?[-–— .]{{0,3}}", re.I
+)
+_NUMBER_AT_AN_END = re.compile(rf"^{_NUMBER}\b(?![,.]\d)|(?<![\d,.$]){_NUMBER}(?: ?(?:of|/) ?\d+)?$")
+_BACK_LINK = re.compile(
+    r"(?:(?:(?:back|return) to (?:the )?)(?:contents|index|top)|table of contents|index to financial statements) ?",
+    re.I,
+)
+_BARE_ITEM = re.compile(r"part [IV]+(?:, [IV]+)*|(?:part [IV]+,? )?item \d\d?[A-C]?(?:, \d\d?[A-C]?)*", re.I)
+_COLUMN_HEADER = re.compile(
+    r"\b(?:months|weeks|years?|quarters?) ended\b|(?:\b(?:19|20)\d\d\b.{1,20}){2}|^operator$", re.I
+)
+_EDGE = 7
+"""This many lines at the top and at the bottom of a page may be furniture."""
+_LONGEST = 220
 
 
-def without_furniture(pages: list[Page]) -> list[Block]:
-    """Return the blocks of all the pages, without what is only there because they are pages."""
+def without_running_lines(
+    pages: list[list[T]], text_of: Callable[[T], str], *, scales: bool = False
+) -> list[list[T]]:
+    """Return the pages without their numbers, or the lines that recur at the top or the bottom of the next page.
+
+    A running header is kept where it first appears, as it may be a heading there. One that gives a scale is
+    dropped only with `scales`.
+    """
     if len(pages) == 1:
-        return pages[0]
-    repeats = Counter(
-        key for page in pages for key in {_key(block) for block in page[:_EDGE] + page[-_EDGE:]}
-    )
+        return pages
+    pages = [list(page) for page in pages]
+    for end in (0, -1):
+        edges = [{_key(text_of(line)) for line in (page[-_EDGE:] if end else page[:_EDGE])} for page in pages]
+        repeats = Counter(
+            key for i, edge in enumerate(edges) for key in edge & set().union(*edges[i + 1 : i + 3])
+        )
+        running = {key for key, count in repeats.items() if key and count >= min(3, max(len(pages) - 2, 2))}
+        seen: set[str] = set()
+        for page in pages:
+            kept: list[T] = []
+            numbered = False
+            for _ in range(min(_EDGE, len(page))):
+                text = text_of(page[end])
+                key = _key(text)
+                is_number = not numbered and bool(_PAGE_NUMBER.fullmatch(text))
+                numbered = numbered or is_number
+                if not (
+                    is_number or _is_link(text) or (key in running and (scales or not is_scale_note(text)))
+                ):
+                    break
+                line = page.pop(end)
+                if end == 0 and key == text.lower() and key not in seen and not (is_number or _is_link(text)):
+                    kept.append(line)
+                seen.add(key)
+            page[:0] = kept
+    return pages
+
+
+def _is_link(text: str) -> bool:
+    return len(text) < 60 and not _BACK_LINK.sub("", text) and bool(text)
+
+
+def _key(text: str) -> str:
+    """Return what stays the same in a running line from page to page, or nothing if it cannot be one."""
+    if len(text) > _LONGEST or not any(map(str.isalpha, text)) or STATEMENT_TITLE.match(text):
+        return ""
+    if _BARE_ITEM.fullmatch(text):
+        return "item"
+    if _COLUMN_HEADER.search(text) and len(text) < 60:
+        return ""
+    return _NUMBER_AT_AN_END.sub("#", text).lower()
+
+
+def joined_pages(pages: list[Page]) -> list[Block]:
+    """Return the blocks of all the pages, without what is only there because they are pages."""
     blocks: list[Block] = []
-    for page in pages:
-        page = list(page)
-        for end in (0, -1):
-            for _ in range(_EDGE):
-                if page and _is_furniture(page[end], repeats):
-                    del page[end]
-        if blocks and page and _join(blocks[-1], page[0]):
-            del page[0]
+    for whole, page in zip(pages, without_running_lines(pages, _text_of, scales=True), strict=True):
+        kept = {id(block) for block in page}
+        dropped = [_text_of(block) for block in whole if id(block) not in kept]
+        scale = next(filter(is_scale_note, dropped), None)
+        for block in page:
+            if isinstance(block, Table):
+                block.page_scale = scale
+        if blocks and page and (joined := _joined(blocks[-1], page[0])):
+            blocks[-1] = joined
+            page = page[1:]
         blocks += page
     return blocks
 
 
-def _key(block: Block) -> str | None:
-    if isinstance(block, Paragraph) and len(block.text) <= _LONGEST:
-        return _DIGITS.sub("0", block.text.lower())
-    return None
+def _text_of(block: Block) -> str:
+    return block.text if isinstance(block, Paragraph) and not block.is_heading else ""
 
 
-def _is_furniture(block: Block, repeats: Counter[str | None]) -> bool:
-    if not isinstance(block, Paragraph) or (key := _key(block)) is None:
-        return False
-    if _PAGE_NUMBER.fullmatch(block.text) or _BACK_LINK.fullmatch(block.text):
-        return True
-    return repeats[key] >= _FEWEST_REPEATS and not ends_sentence(block.text)
+def _joined(last: Block, first: Block) -> Paragraph | None:
+    """Return the paragraph that a page break split into these two, if it did.
 
-
-def _join(last: Block, first: Block) -> bool:
-    """Add a page's first paragraph to the last one before it if they are one, and say whether they were."""
-    if not isinstance(last, Paragraph) or not isinstance(first, Paragraph) or last.page != first.page:
-        return False
-    if ends_sentence(last.text) or not (
-        first.text[0].islower() or (len(last.text) > 100 and not first.emphasis)
-    ):
-        return False
-    if last.emphasis == last.text:
-        last.emphasis = f"{last.text} {first.emphasis}".strip()
-    last.text = f"{last.text} {first.text}"
-    return True
+    In a PDF only a heading is joined, as other text is cited by its page.
+    """
+    if not isinstance(last, Paragraph) or not isinstance(first, Paragraph) or len(last.text) > 20_000:
+        return None
+    emphasized = last.emphasis == last.text
+    if BULLET.match(first.text) or first.is_heading or (last.page != first.page and not emphasized):
+        return None
+    if first.text[0].islower():
+        continues = not last.text.endswith((":", ";"))
+    else:
+        same_look = bool(first.emphasis) == emphasized
+        continues = same_look and len(last.text) > 100 and not ends_sentence(last.text)
+    if not continues:
+        return None
+    emphasis = f"{last.text} {first.emphasis}".strip() if emphasized else last.emphasis
+    return Paragraph(f"{last.text} {first.text}", emphasis, page=first.page)

@@ -1,49 +1,28 @@
 """This module finds a table's columns and headers among cells that only know how far they reach."""
 
 import re
-from bisect import bisect_right
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from citedesk.documents.blocks import Table
+from citedesk.documents.blocks import Table, is_scale_note, states_scale
+from citedesk.documents.cells import Cell, Row, is_amount, is_figure, is_marker, join_symbols
 
-_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩]|RMB|USD|EUR|CHF|Rs\.?)"
-_PREFIX = re.compile(rf"\(?{_CURRENCY} ?\(?|\(")
-_SUFFIX = re.compile(r"\)? ?(?:%|pts?\.?|bps?|x)? ?\)?")
-_FOOTNOTES = re.compile(r"(?:\([a-z]\),? ?)+|\*+")
-_FIGURE = re.compile(
-    rf"[(+−–-]? ?{_CURRENCY}? ?[(+−–-]? ?(?:\d[\d,.]*|\.\d+|[—–-]+) ?\)? ?(?:%|pts?\.?|bps?|x)? ?\)?"
-    r"(?: ?\(\w{1,2}\)| ?\*+)*|N/?[AM]|n/?[am]|n\.[am]\.|\*+"
+_MOST_HEADER_ROWS = 10
+_MOST_COLUMNS = 40
+_LONGEST_HEADER = 200
+_DATED = re.compile(r"(?:19|20)\d\d|ended", re.I)
+_PERIOD_WORDS = re.compile(
+    r"\b(?:end(?:ed|ing)|months|weeks|years?|quarters?|as of|fiscal|(?:19|20)\d\d"
+    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d\d?)\b",
+    re.I,
 )
-_YEAR = re.compile(r"(?:19|20)\d\d(?: ?\(\w\)| ?\*+)*")
-_MARKER = re.compile(r"\W{1,3}|\(?\w{1,3}[.)]|\w|(?:item|note) \d[\w.()]{0,6} ?[.:–—-]?", re.I)
-_INNER_SPACE = re.compile(r"(?<=[$€£¥₹(]) | (?=[)%])")
-_SCALE = re.compile(r"\b(?:thousands|millions|billions)\b|\b000['’]?s\b", re.I)
-_MOST_HEADER_ROWS = 8
-_MOST_COLUMNS = 60
-
-
-class Cell(NamedTuple):
-    """A cell reaches from `left` to `right`, in an HTML table's columns, a line's characters or a PDF's points."""
-
-    text: str
-    left: float
-    right: float
-
-
-Row = list[Cell]
-
-
-def is_figure(text: str) -> bool:
-    """Say whether a cell holds just a number, or a mark that stands for none."""
-    return len(text) < 40 and bool(_FIGURE.fullmatch(text))
 
 
 def holds_data(rows: list[Row]) -> bool:
     """Say whether these rows are a table of data, and not prose that a table only lays out."""
-    wide = [row for row in rows if len(row) > 2 or (len(row) == 2 and not _MARKER.fullmatch(row[0].text))]
+    wide = [row for row in rows if len(row) > 2 or (len(row) == 2 and not is_marker(row[0].text))]
     if len(wide) > 1:
         return True
-    return len(rows) > 1 and any(len(row) > 1 and is_figure(row[-1].text) for row in rows)
+    return len(rows) > 1 and any(is_figure(row[-1].text) for row in wide)
 
 
 def tables_from(rows: list[Row], *, measured: bool = False) -> list[Table]:
@@ -51,121 +30,105 @@ def tables_from(rows: list[Row], *, measured: bool = False) -> list[Table]:
 
     With `measured`, a cell reaches only as far as its words do, so a header may be narrower than its columns.
     """
-    rows = [_join_symbols(row) for row in rows]
-    label_edge = _label_edge(rows)
+    grid = _Grid.of([join_symbols(row) for row in rows], measured)
     tables = []
-    while rows:
-        start = _header_length(rows, label_edge)
-        end = _next_header(rows, start, label_edge)
-        tables.append(_table(rows[:start], rows[start:end], label_edge, measured))
-        rows = rows[end:]
+    start = 0
+    while start < len(rows):
+        body = grid.end_of_header(start)
+        end = grid.next_header(body)
+        tables.append(grid.table(start, body, end))
+        start = end
     return tables
 
 
-def _join_symbols(row: Row) -> Row:
-    """Join `$`, `)` and `%` to their numbers."""
-    joined: Row = []
-    for cell in row:
-        last = joined[-1] if joined else None
-        if last and _PREFIX.fullmatch(last.text) and is_figure(cell.text):
-            joined[-1] = Cell(last.text + cell.text, last.left, cell.right)
-        elif last and len(cell.text) < 7 and _SUFFIX.fullmatch(cell.text) and _takes_suffix(last.text):
-            space = " " if cell.text[0].isalpha() else ""
-            joined[-1] = last._replace(text=last.text + space + cell.text)
-        elif last and len(cell.text) < 12 and cell.text[0] == "(" and _FOOTNOTES.fullmatch(cell.text):
-            joined[-1] = last._replace(text=f"{last.text} {cell.text}")
-        else:
-            joined.append(cell)
-    return [
-        cell._replace(text=_INNER_SPACE.sub("", cell.text))
-        if " " in cell.text and is_figure(cell.text)
-        else cell
-        for cell in joined
-    ]
+@dataclass(frozen=True)
+class _Grid:
+    """A grid is a table's rows, each split into its label and its values."""
+
+    labels: list[str]
+    values: list[Row]
+    has_amounts: list[bool]
+    measured: bool
+
+    @classmethod
+    def of(cls, rows: list[Row], measured: bool) -> "_Grid":
+        edge = _label_edge(rows, measured)
+        labels = [row[0].text if row[0].left < edge else "" for row in rows]
+        values = [row[1:] if label else row for row, label in zip(rows, labels, strict=True)]
+        return cls(labels, values, [any(is_amount(cell.text) for cell in row) for row in values], measured)
+
+    def end_of_header(self, start: int) -> int:
+        """Return the first row from `start` on that is not a header."""
+        opening = range(start, min(start + _MOST_HEADER_ROWS + 1, len(self.labels)))
+        limit = next((row for row in opening if self.has_amounts[row]), opening[-1])
+        end = start
+        for row in range(start, limit):
+            values, label = self.values[row], self.labels[row]
+            if any(len(cell.text) > _LONGEST_HEADER for cell in values):
+                break
+            if values or states_scale(label):
+                end = row + 1
+            if label and values and not self._is_header(row + 1):
+                break
+        return end
+
+    def _is_header(self, row: int) -> bool:
+        """Say whether a row that follows a complete line of headers is one more."""
+        label = self.labels[row]
+        if not label or is_scale_note(label):
+            return True
+        short_words = all(len(cell.text) < 40 and not is_amount(cell.text) for cell in self.values[row])
+        return short_words and (self.measured or all(_DATED.search(cell.text) for cell in self.values[row]))
+
+    def next_header(self, body: int) -> int:
+        """Return where another set of headers starts, as when two years' tables are stacked."""
+        for row in range(body + 1, len(self.labels) - 1):
+            values, label = self.values[row], self.labels[row]
+            if not values or self.has_amounts[row]:
+                continue
+            dated = all(_DATED.search(cell.text) and len(cell.text) < 80 for cell in values)
+            unlabelled = not label or states_scale(label)
+            if (unlabelled and (dated or len(values) > 1)) or (dated and len(values) > 1):
+                above, below = self.has_amounts[max(body, row - 3) : row], self.has_amounts[row : row + 6]
+                if any(above) and any(below):
+                    return row
+        return len(self.labels)
+
+    def table(self, start: int, body: int, end: int) -> Table:
+        """Return the table whose headers are the rows from `start` to `body`."""
+        columns = _columns(self.values[body:end])
+        if not columns or len(columns) > _MOST_COLUMNS:
+            rows = [
+                [self.labels[row], *(cell.text for cell in self.values[row])] for row in range(start, end)
+            ]
+            return Table([], rows, [])
+        notes, corner, headers = [], [], []
+        for label, values in zip(self.labels[start:body], self.values[start:body], strict=True):
+            if not values:
+                notes.append(label)
+                continue
+            corner.append(label)
+            if len(values) == 1 and is_scale_note(values[0].text) and not _DATED.search(values[0].text):
+                notes.append(values[0].text)
+            else:
+                headers.append(values)
+        if headers and not self.measured:
+            columns = _with_empty_columns(columns, headers[-1])
+        names = _measured_headers(headers, columns) if self.measured else _spanned_headers(headers, columns)
+        header = [" ".join(filter(None, words)) for words in [corner, *names]]
+        rows = [_in_columns(self.labels[row], self.values[row], columns) for row in range(body, end)]
+        return Table(header if any(header) else [], rows, notes)
 
 
-def _takes_suffix(text: str) -> bool:
-    return is_figure(text) and not _YEAR.fullmatch(text)
-
-
-def _label_edge(rows: list[Row]) -> float:
+def _label_edge(rows: list[Row], measured: bool) -> float:
     """Return the place that a row's label starts to the left of."""
-    seconds = [row[1].left for row in rows if len(row) > 1 and _has_figures(row)]
-    seconds = seconds or [row[1].left for row in rows if len(row) > 1]
+    wide = [row for row in rows if len(row) > 1]
+    data = [row for row in wide if any(is_amount(cell.text) for cell in row[1:])] or wide
+    if not data:
+        return float("inf")
     first = min(row[0].left for row in rows)
-    return (first + min(seconds)) / 2 if seconds else float("inf")
-
-
-def _has_figures(row: Row) -> bool:
-    return any(_takes_suffix(cell.text) for cell in row[1:])
-
-
-def _values(row: Row, label_edge: float) -> Row:
-    return row[1:] if row[0].left <= label_edge else row
-
-
-def _is_data(row: Row, label_edge: float) -> bool:
-    return any(_takes_suffix(cell.text) for cell in _values(row, label_edge))
-
-
-def _header_length(rows: list[Row], label_edge: float) -> int:
-    """Return how many of the first rows are headers."""
-    opening = rows[: _MOST_HEADER_ROWS + 1]
-    first_data = next((i for i, row in enumerate(opening) if _is_data(row, label_edge)), None)
-    if first_data is None:
-        first_data = next((i + 1 for i, row in enumerate(opening[:-1]) if len(row) > 1), 0)
-    length = 0
-    for number, row in enumerate(rows[:first_data]):
-        if any(len(cell.text) > 200 for cell in _values(row, label_edge)):
-            break
-        if _values(row, label_edge) or _SCALE.search(row[0].text):
-            length = number + 1
-    return length
-
-
-def _next_header(rows: list[Row], start: int, label_edge: float) -> int:
-    """Return where the headers of another period start, as when two years' tables are stacked."""
-    for number in range(start + 1, len(rows) - 1):
-        row = rows[number]
-        values = _values(row, label_edge)
-        if not values or _is_data(row, label_edge):
-            continue
-        unlabelled = len(values) == len(row) or _SCALE.search(row[0].text)
-        dated = all(re.search(r"(?:19|20)\d\d|[Ee]nded", cell.text) for cell in values)
-        follows_figures = any(_is_data(above, label_edge) for above in rows[max(start, number - 3) : number])
-        ahead = rows[number : number + _MOST_HEADER_ROWS]
-        if follows_figures and unlabelled and (dated or len(values) > 1):
-            if any(_is_data(below, label_edge) for below in ahead):
-                return number
-    return len(rows)
-
-
-def _table(headers: list[Row], body: list[Row], label_edge: float, measured: bool) -> Table:
-    columns = _columns([_values(row, label_edge) for row in body])
-    if not columns or len(columns) > _MOST_COLUMNS:
-        return Table([], [[cell.text for cell in row] for row in headers + body], [])
-    notes = [row[0].text for row in headers if len(row) == 1 and not _values(row, label_edge)]
-    header = [""] * (len(columns) + 1)
-    for row in headers:
-        values = _values(row, label_edge)
-        if values and len(values) < len(row):
-            header[0] = f"{header[0]} {row[0].text}".strip()
-        if len(values) == 1 and values[0].text.startswith("(") and _SCALE.search(values[0].text):
-            notes.append(values[0].text)
-            continue
-        for cell in values:
-            for column in _columns_under(cell, columns):
-                header[column + 1] = f"{header[column + 1]} {cell.text}".strip()
-    rows = []
-    lefts = [column.left for column in columns]
-    for row in body:
-        values = _values(row, label_edge)
-        cells = [row[0].text if len(values) < len(row) else ""] + [""] * len(columns)
-        for cell in values:
-            column = _column_of(cell, columns, lefts) + 1
-            cells[column] = f"{cells[column]} {cell.text}".strip()
-        rows.append(cells if values else cells[:1])
-    return Table(header if any(header) else [], rows, notes)
+    second = min(row[1].left for row in data)
+    return (first + second) / 2 if measured else second
 
 
 def _columns(rows: list[Row]) -> list[Cell]:
@@ -173,22 +136,96 @@ def _columns(rows: list[Row]) -> list[Cell]:
     columns: list[Cell] = []
     for row in sorted(rows, key=len, reverse=True):
         for cell in row:
+            shared = [
+                i for i, column in enumerate(columns) if column.left < cell.right and cell.left < column.right
+            ]
+            if not shared:
+                columns.append(cell)
+            elif len(shared) == 1 and is_figure(cell.text):
+                columns[shared[0]] = _widened(columns[shared[0]], cell)
             if len(columns) > _MOST_COLUMNS:
                 return columns
-            if not any(column.left < cell.right and cell.left < column.right for column in columns):
-                columns.append(cell)
     return sorted(columns, key=lambda column: column.left)
 
 
-def _overlap(cell: Cell, column: Cell) -> float:
-    return min(cell.right, column.right) - max(cell.left, column.left)
+def _widened(column: Cell, cell: Cell) -> Cell:
+    if column.left <= cell.left and cell.right <= column.right:
+        return column
+    return Cell("", min(column.left, cell.left), max(column.right, cell.right))
 
 
-def _column_of(cell: Cell, columns: list[Cell], lefts: list[float]) -> int:
-    first = max(bisect_right(lefts, cell.left) - 1, 0)
-    return max(range(first, min(first + 2, len(columns))), key=lambda i: _overlap(cell, columns[i]))
+def _with_empty_columns(columns: list[Cell], header: Row) -> list[Cell]:
+    """Add the columns that have a header but no value, so that their headers join no other."""
+    if len(header) <= len(columns) or len(header) > _MOST_COLUMNS:
+        return columns
+    empty = [cell for cell in header if all(cell.overlap(column) <= 0 for column in columns)]
+    return sorted(columns + empty, key=lambda column: column.left)
 
 
-def _columns_under(cell: Cell, columns: list[Cell]) -> list[int]:
-    under = [i for i, column in enumerate(columns) if _overlap(cell, column) > 0]
-    return under or [max(range(len(columns)), key=lambda i: _overlap(cell, columns[i]))]
+def _nearest(cell: Cell, columns: list[Cell]) -> int:
+    return max(range(len(columns)), key=lambda i: cell.overlap(columns[i]))
+
+
+def _in_columns(label: str, values: Row, columns: list[Cell]) -> list[str]:
+    if not values:
+        return [label]
+    if len(values) == len(columns):
+        return [label, *(cell.text for cell in values)]
+    cells: list[list[str]] = [[] for _ in columns]
+    for cell in values:
+        cells[_nearest(cell, columns)].append(cell.text)
+    return [label, *(" ".join(words) for words in cells)]
+
+
+def _spanned_headers(headers: list[Row], columns: list[Cell]) -> list[list[str]]:
+    """Return each column's headers from the top down, where a header spans all of its columns."""
+    names: list[list[str]] = [[] for _ in columns]
+    for row in headers:
+        for cell in row:
+            under = [i for i, column in enumerate(columns) if cell.overlap(column) > 0]
+            for i in under or [_nearest(cell, columns)]:
+                names[i].append(cell.text)
+    return names
+
+
+def _measured_headers(headers: list[Row], columns: list[Cell]) -> list[list[str]]:
+    """Return each column's headers from the top down, where a header is centred over its columns."""
+    names: list[list[str]] = [[] for _ in columns]
+    columns = list(columns)
+    for row in reversed(headers):
+        row = row[: _MOST_COLUMNS + 1]
+        for number, cell in enumerate(row):
+            if len(row) == len(columns):
+                under = [number]
+            elif (
+                len(row) > len(columns) or not names[_nearest(cell, columns)] and len(row) * 2 > len(columns)
+            ):
+                under = [_nearest(cell, columns)]
+            else:
+                under = _centred_under(cell, row, columns)
+            if len(under) == 1 and not names[under[0]]:
+                columns[under[0]] = _widened(columns[under[0]], cell)
+            for i in under:
+                names[i].insert(0, cell.text)
+    return names
+
+
+def _centred_under(cell: Cell, row: Row, columns: list[Cell]) -> list[int]:
+    """Return the columns that a header stands over, of those that are nearer to it than to its neighbours."""
+    nearest = _nearest(cell, columns)
+    own = [i for i, column in enumerate(columns) if i == nearest or row[_nearest(column, row)] is cell]
+    pitch = (columns[-1].right - columns[0].left) / len(columns)
+    covered = [i for i in own if cell.overlap(columns[i]) > 0]
+    is_period = bool(_PERIOD_WORDS.search(cell.text))
+    if len(covered) == 1 and not is_period:
+        return covered
+    spans = [
+        range(first, last + 1)
+        for first in own
+        for last in own
+        if first <= nearest <= last
+        and abs((columns[first].left + columns[last].right) / 2 - cell.middle) < pitch / 3
+    ]
+    if spans:
+        return list(max(spans, key=len))
+    return own if is_period else covered or [nearest]

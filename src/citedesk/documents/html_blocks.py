@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from citedesk.documents.blocks import Page, Paragraph, clean
-from citedesk.documents.grids import Cell, holds_data, tables_from
+from citedesk.documents.blocks import BULLET, Page, Paragraph, clean, ends_sentence
+from citedesk.documents.cells import is_marker
+from citedesk.documents.html_tables import table_blocks
 from citedesk.documents.html import Element
 from citedesk.documents.plain_text import text_pages
 
@@ -21,8 +22,7 @@ _BLOCK_TAGS = _HEADING_TAGS | frozenset(
 _CELL_TAGS = ("td", "th")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _FOOTNOTE_MARK = re.compile(r"\(?(\d{1,2}(?:, ?\d{1,2})*)\)?")
-_WIDEST_SPAN = 200
-_LONGEST_DATA_CELL = 1500
+_SHORTEST_WRAPPED_LINE = 60
 
 
 class _Style(NamedTuple):
@@ -96,7 +96,9 @@ class _Reader:
         self._words: list[str] = []
         self._emphasis: list[str] = []
         self._in_opening = True
-        self._after_line_break = False
+        self._line_start = 0
+        self._open_rows = 0
+        self._open_headings = 0
         self._emphasized = [False]
 
     def read(self, root: Element) -> None:
@@ -123,6 +125,9 @@ class _Reader:
             self._add(" ")
         if style.break_before or tag in ("hr", "page"):
             self._end_page()
+        if tag == "li":
+            self._add("• ")
+        self._count_open(tag, 1)
         inherited = self._emphasized[-1] and not style.plain
         self._emphasized.append(inherited or style.emphasized or tag in _EMPHASIS_TAGS)
 
@@ -133,9 +138,16 @@ class _Reader:
             self._add(" ")
         if style.break_after:
             self._end_page()
+        self._count_open(element.tag, -1)
         self._emphasized.pop()
         if element.tail:
             self._add(element.tail)
+
+    def _count_open(self, tag: str, change: int) -> None:
+        if tag == "tr":
+            self._open_rows += change
+        elif tag in _HEADING_TAGS:
+            self._open_headings += change
 
     def _read_whole(self, element: Element) -> bool:
         """Read preformatted text or a table of data, and say whether the element was one."""
@@ -146,16 +158,9 @@ class _Reader:
             self.pages[-1] += first
             self.pages += others
             return True
-        if element.tag != "table" or next(element.iterdescendants("table", "pre"), None) is not None:
-            return False
-        rows = _rows(element)
-        if not holds_data(rows) or any(len(cell.text) > _LONGEST_DATA_CELL for row in rows for cell in row):
-            return False
-        for caption in element.iter("caption"):
-            if title := _cell_text(caption):
-                self.pages[-1].append(Paragraph(title, title))
-        self.pages[-1] += tables_from(rows)
-        return True
+        blocks = table_blocks(element) if element.tag == "table" else None
+        self.pages[-1] += blocks or []
+        return blocks is not None
 
     def _add(self, text: str) -> None:
         self._words.append(text)
@@ -163,7 +168,6 @@ class _Reader:
             if self._in_opening:
                 self._emphasis.append(text)
             return
-        self._after_line_break = False
         if self._in_opening:
             if self._emphasized[-1] or not any(map(str.isalpha, text)):
                 self._emphasis.append(text)
@@ -171,68 +175,36 @@ class _Reader:
                 self._in_opening = False
 
     def _break_line(self) -> None:
-        """End the paragraph at a blank line, or after a line that is all emphasized."""
-        if self._after_line_break or self._in_opening:
+        """End the paragraph, unless the line seems to be broken only because it was full."""
+        line = "".join(self._words[self._line_start :]).strip()
+        if self._in_opening or len(line) < _SHORTEST_WRAPPED_LINE or ends_sentence(line):
             self._end_paragraph()
         self._add(" ")
-        self._after_line_break = True
+        self._line_start = len(self._words)
 
     def _end_block(self, element: Element) -> None:
         """End the paragraph, unless it is only the bullet or number that a layout table sets beside its text."""
-        if element.tag not in ("tr", "table") and len(self._words) < 12:
-            so_far = "".join(self._words).strip()
-            if so_far and _MARKER.fullmatch(so_far) and next(element.iterancestors("td"), None) is not None:
-                self._add(" ")
-                return
-        self._end_paragraph()
+        if element.tag in ("tr", "table", "li") or not self._holds_only_marker():
+            self._end_paragraph()
+        else:
+            self._add(" ")
+
+    def _holds_only_marker(self) -> bool:
+        if not self._words or len(self._words) > 12:
+            return False
+        text = clean("".join(self._words))
+        return bool(BULLET.fullmatch(text)) or (self._open_rows > 0 and is_marker(text))
 
     def _end_paragraph(self) -> None:
         if not self._words:
             return
         if text := clean("".join(self._words)):
             emphasis = clean("".join(self._emphasis))
-            self.pages[-1].append(Paragraph(text, emphasis if any(map(str.isalpha, emphasis)) else ""))
-        self._words, self._emphasis, self._in_opening = [], [], True
+            emphasis = emphasis if any(map(str.isalpha, emphasis)) else ""
+            self.pages[-1].append(Paragraph(text, emphasis, is_heading=self._open_headings > 0))
+        self._words, self._emphasis, self._in_opening, self._line_start = [], [], True, 0
 
     def _end_page(self) -> None:
         self._end_paragraph()
         if self.pages[-1]:
             self.pages.append([])
-
-
-_MARKER = re.compile(r"\S|\W{2,3}|\(?\w{1,3}[.)]|(?:item|note)\s+\d[\w.()]{0,6}\s?[.:–—-]?", re.I)
-
-
-def _rows(table: Element) -> list[list[Cell]]:
-    """Return the cells that have text, each with the columns that it spans."""
-    rows = []
-    from_above: dict[int, tuple[int, int]] = {}
-    """For each column where a cell of an earlier row starts, this has the cell's last row and its width."""
-    for number, row in enumerate(table.iter("tr")):
-        cells = []
-        column = 0
-        for cell in row.iter("td", "th"):
-            while from_above and column in from_above and from_above[column][0] >= number:
-                column += from_above[column][1]
-            width = _span(cell.get("colspan"))
-            if (height := _span(cell.get("rowspan"))) > 1:
-                from_above[column] = (number + height - 1, width)
-            if (len(cell) or cell.text) and (text := _cell_text(cell)):
-                cells.append(Cell(text, column, column + width))
-            column += width
-        if cells:
-            rows.append(cells)
-    return rows
-
-
-@lru_cache(maxsize=256)
-def _span(attribute: str | None) -> int:
-    digits = re.match(r"\s*([0-9]{1,9})", attribute or "")
-    return min(max(int(digits[1]), 1), _WIDEST_SPAN) if digits else 1
-
-
-def _cell_text(cell: Element) -> str:
-    for block in cell.iter("br", "div", "p", "li"):
-        block.text = " " + (block.text or "")
-        block.tail = " " + (block.tail or "")
-    return clean(etree.tostring(cell, method="text", encoding=str, with_tail=False))

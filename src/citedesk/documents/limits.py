@@ -7,6 +7,7 @@ MAX_PAGES = 2_000
 MAX_PASSAGES = 20_000
 MAX_CHARACTERS = 20_000_000
 """This counts the text that a reader sees. A long 10-K has about a million."""
+MAX_MARKDOWN_CHARACTERS = 2_000_000
 MAX_TAGS = 3_000_000
 MAX_LINES = 400_000
 
