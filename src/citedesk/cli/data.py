@@ -20,9 +20,11 @@ _READING = {
     "kind": Flag(
         str,
         "KIND",
-        "prices, news, posts, statements, actions, insiders, macro, companies, symbols, features or lexicon.",
+        "prices, news, posts, statements, actions, insiders, macro, companies, symbols, features, lexicon or documents.",
     ),
-    "ticker": Flag(str, "TICKER", "For a file with no ticker column: a stock, a series, or MARKET."),
+    "ticker": Flag(str, "TICKER", "For a document, or a table with no ticker column: a stock, a series, or MARKET."),
+    "filed": Flag(str, "DATE", "When a document was filed or published: a date, or a time with its zone."),
+    "form": Flag(str, "FORM", "What a document is, such as 10-K or transcript, if it does not say."),
     "tz": Flag(str, "ZONE", "The zone of times that name none, such as UTC."),
     "basis": Flag(
         str,
@@ -44,7 +46,7 @@ def import_files(
     context: typer.Context,
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="CSV, xlsx, Parquet, JSON or feed files, or folders."),
+        typer.Argument(metavar="PATH...", help="Tables (CSV, xlsx, Parquet, JSON, feeds), documents (HTML, PDF, text, Markdown) or folders."),
     ],
     columns: Annotated[
         list[str] | None, typer.Option("--map", metavar="FIELD=HEADING", help="Name a column. Repeatable.")
@@ -112,13 +114,13 @@ def changes(tables: Mapping[str, "TableChange"]) -> "Table":
 
 def _show_reading(file: "FileReport") -> None:
     out = console()
-    out.print(
-        f"{Path(file.path).name}: {file.rows:,} rows of {' and '.join(file.kinds) or 'nothing'}", style="bold"
-    )
+    contents = "passages" if "documents" in file.kinds else f"rows of {' and '.join(file.kinds) or 'nothing'}"
+    out.print(f"{Path(file.path).name}: {file.rows:,} {contents}", style="bold")
     out.print(f"Read as {file.format}.")
     if file.layout:
         out.print(f"Layout: {file.layout}.")
-    out.print("Columns:", ", ".join(f"{heading!r} as {name}" for name, heading in file.columns.items()))
+    if file.columns:
+        out.print("Columns:", ", ".join(f"{heading!r} as {name}" for name, heading in file.columns.items()))
     if file.ignored:
         out.print("Ignored:", ", ".join(map(repr, file.ignored)))
     names = list(dict.fromkeys(name for row in file.preview for name in row))
@@ -180,7 +182,7 @@ def _remark(found: list[tuple[str, "Flaw"]]) -> str:
     (name, flaw), rows = found[0], sum(flaw.count for _, flaw in found)
     files = name if len(found) == 1 else f"{name} and {len(found) - 1} more"
     if not flaw.lines:
-        return f"{files}: {flaw.cause}; {flaw.effect}."
+        return f"{files}: {flaw.in_words}"
     lines = ", ".join(map(str, flaw.lines[:5]))
     if rows > len(flaw.lines[:5]):
         lines += ", ..."

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from citedesk.market.schema import ACTIONS, INSIDERS, MACRO, NEWS, POSTS, STATEMENTS, Table
+from citedesk.market.schema import ACTIONS, DOCUMENTS, INSIDERS, MACRO, NEWS, POSTS, STATEMENTS, Table
 
 _ANOTHER_ZONE = timedelta(hours=20)
 """This is short of a day, since some headlines come back every morning."""
@@ -39,6 +39,21 @@ def corrected_rows(table: Table, stored: pl.DataFrame, new: pl.DataFrame) -> pl.
     )
     pairs = absent.with_row_index().join(unseen, on=same, nulls_equal=True, suffix="_new")
     return absent[pairs.filter(_is_a_correction(table))["index"].unique().sort()]
+
+
+def replaced_documents(stored: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Return the stored documents that come again: the same text at another time, or the same file edited."""
+    others = stored.join(new, on=DOCUMENTS.key, how="anti")
+    redated = others.join(new, on=["company", "text_id"], how="semi")
+    edited = others.join(new, on=["company", "source", "known_at"], how="semi")
+    return pl.concat([redated, edited]).unique(DOCUMENTS.key, maintain_order=True)
+
+
+def figures_of(documents: pl.DataFrame, figures: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows of statements or segments that were read from these documents."""
+    files = documents.select("company", "known_at", file=pl.col("source").cast(pl.String))
+    pairs = figures.join(files, on=["company", "known_at"], maintain_order="left")
+    return pairs.filter(pl.col("source").cast(pl.String).str.starts_with(pl.col("file"))).drop("file")
 
 
 def _with_context(

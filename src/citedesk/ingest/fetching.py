@@ -12,22 +12,23 @@ from typing import Any
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.documents.staging import Origin, ReadDocument
 from citedesk.ingest.fetched_spans import FetchedSpans, Span
 from citedesk.ingest.headers import WHEN, match_headings
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.raw import RawTable
 from citedesk.ingest.saving import save_fetch
 from citedesk.ingest.staging import Staging
-from citedesk.ingest.vendors.source import NotCovered, Source, Wanted
+from citedesk.ingest.vendors.source import FetchedDocument, FilingIndex, NotCovered, Source, Wanted
 from citedesk.market.asof import AsOf
-from citedesk.market.schema import TABLES
+from citedesk.market.schema import DOCUMENTS, FILINGS, TABLES
 from citedesk.market.store import Store
 from citedesk.market.symbols import BENCHMARKS, MARKET, listing_of
 from citedesk.records.imports import FetchResult, Missing, TableChange
 from citedesk.settings.fetch import COMPANY_KINDS, FetchOptions
 
 _TABLES = {"releases": "news", "feeds": "news", "market_news": "news"}
-_HISTORY = {"prices": 1830, "statements": 1830, "macro": 1830, "releases": 130, "insiders": 100}
+_HISTORY = {"prices": 1830, "statements": 1830, "macro": 1830, "filings": 800, "releases": 130, "insiders": 100}
 """A first fetch goes back this many days. Other kinds go back a month."""
 _OVERLAP = {"prices": 7, "macro": 7}
 """An update asks again for this many days, to get corrections. Other kinds repeat the last day."""
@@ -128,9 +129,15 @@ class Fetch:
     def _ask(self, source: Source, wanted: Wanted, staging: Staging) -> str | None:
         """Stage a source's pages, and return why it failed, if it did. Pages from before a failure are kept."""
         options = ImportOptions(ticker=wanted.ticker)
+        unread = []
         try:
             for page in source.fetch(wanted):
-                staging.add(_as_table(page, wanted), _label(source, wanted.kind), options)
+                if isinstance(page, FilingIndex):
+                    staging.batches[FILINGS.name].append(page.rows)
+                elif isinstance(page, FetchedDocument):
+                    unread += _stage_document(page, wanted.ticker, staging)
+                else:
+                    staging.add(_as_table(page, wanted), _label(source, wanted.kind), options)
         except NotCovered:
             raise
         except Exception as error:  # a server can send anything, and a user's source can raise anything
@@ -140,7 +147,7 @@ class Fetch:
             if getattr(error, "lasting", False):
                 self._down[source.name] = cause
             return cause[:500]
-        return None
+        return "; ".join(unread)[:500] or None
 
     def _wanted(self, source: Source, ticker: str, kind: str) -> Wanted:
         """Return the request to make.
@@ -150,22 +157,26 @@ class Fetch:
         today, label = self._view.cutoff.date(), _label(source, kind)
         start = self._options.start or (self._as_of or today) - timedelta(_HISTORY.get(kind, 30))
         until = (today if kind in _UP_TO_TODAY else min(self._as_of or today, today)) + timedelta(1)
+        if kind == "filings":
+            held = self._view.rows(DOCUMENTS, [self._view.owner(ticker).id])["accession"].drop_nulls()
+            return Wanted(kind, ticker, start, until, update=False, held=frozenset(held))
         earlier = [span for span in self._spans.get(f"{label} {ticker}", ()) if span[0] <= start]
         if not earlier or earlier[-1][1] < start - _LONGEST_GAP:
             return Wanted(kind, ticker, start, until, update=False)
         owner = ticker if kind == "macro" else self._view.owner(ticker).id
         rows = self._view.rows(TABLES[_TABLES.get(kind, kind)], [owner], columns=["source"])
         days = rows["known_at"].filter(rows["source"].cast(pl.String).str.starts_with(label)).dt.date()
-        held = days.filter(days.is_between(earlier[-1][0], min(earlier[-1][1], until)))
-        if held.is_empty():
+        kept = days.filter(days.is_between(earlier[-1][0], min(earlier[-1][1], until)))
+        if kept.is_empty():
             return Wanted(kind, ticker, start, until, update=False)
-        return Wanted(kind, ticker, held[-1] - timedelta(_OVERLAP.get(kind, 1)), until, update=True)
+        return Wanted(kind, ticker, kept[-1] - timedelta(_OVERLAP.get(kind, 1)), until, update=True)
 
     def _save(self, outcomes: Sequence[_FetchOutcome], started: datetime, result: FetchResult) -> None:
         together = Staging()
         for outcome in outcomes:
             for name, frames in outcome.staging.batches.items():
                 together.batches[name] += frames
+            together.texts |= outcome.staging.texts
             if outcome.failures or (outcome.unset_keys and not outcome.source):
                 reason = "; ".join(outcome.failures) or f"needs {' or '.join(outcome.unset_keys)}"
                 failed = bool(outcome.failures)
@@ -182,7 +193,7 @@ class Fetch:
             result.notes.extend(_flaws(outcome))
         if together.batches:
             tickers = list(dict.fromkeys(outcome.ticker for outcome in outcomes if outcome.staging.batches))
-            saved = save_fetch(self._store, together.batches, tickers, (started, _now()), self._import_id)
+            saved = save_fetch(self._store, together, tickers, (started, _now()), self._import_id)
             self._import_id = saved.import_id
             result.notes.extend(saved.notes)
             for name, change in saved.counts.items():
@@ -190,12 +201,20 @@ class Fetch:
         self._fetched_spans.add({key: span for outcome in outcomes for key, span in outcome.spans.items()})
 
 
+def _stage_document(page: FetchedDocument, ticker: str, staging: Staging) -> list[str]:
+    """Stage a report, and return why it could not be read, if it could not."""
+    try:
+        document = ReadDocument.of(page.content, page.name, page.form)
+        document.stage(staging, Origin(ticker, page.known_at, page.accession))
+    except CitedeskError as error:
+        return [f"{page.name}: {error.message}"]
+    return []
+
+
 def _flaws(outcome: _FetchOutcome) -> list[str]:
     """Return a note for each thing that was wrong in the replies, once for each cause."""
     flaws = (flaw for report in outcome.staging.reports if report.rows for flaw in report.flaws)
-    return list(
-        dict.fromkeys(f"{outcome.ticker} {outcome.kind}: {flaw.cause}; {flaw.effect}." for flaw in flaws)
-    )
+    return list(dict.fromkeys(f"{outcome.ticker} {outcome.kind}: {flaw.in_words}" for flaw in flaws))
 
 
 def _label(source: Source, kind: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.documents.files import DocumentFiles
 from citedesk.ingest.formats import needs_context, read_file
 from citedesk.ingest.listings import Directory, stray_tickers
 from citedesk.ingest.naming import DATA_SUFFIXES
@@ -15,7 +16,7 @@ from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.saving import save_import
 from citedesk.ingest.staging import Staging
 from citedesk.ingest.vendors.context import ImportContext
-from citedesk.market.schema import COMPANIES, PRICES
+from citedesk.market.schema import COMPANIES, FILINGS, PRICES
 from citedesk.market.store import Store
 from citedesk.records.imports import ImportResult
 
@@ -37,10 +38,12 @@ def import_paths(
 ) -> ImportResult:
     """Import files, folders and the tables of data frames, and report how each file was read.
 
-    A file that the user named must be readable. In a folder, a file with no known table is skipped.
+    A file that the user named must be readable. In a folder, a file with no known table is skipped, and so is
+    a document that cannot be read, placed or dated, unless the folder's index lists it.
     """
     progress = on_progress or (lambda *_: None)
     files = dict(pair for path in paths if isinstance(path, Path) for pair in _files(path))
+    order = {file: place for place, file in enumerate(files)}
     frames = {f"data frame {n}": table for n, table in enumerate(paths, 1) if isinstance(table, RawTable)}
     sources = [*(str(path) for path in paths if isinstance(path, Path)), *frames]
     companies = store.snapshot().frame(COMPANIES)
@@ -48,20 +51,25 @@ def import_paths(
     staging, context = Staging(), ImportContext.of(companies, options.ticker)
     skipped: dict[str, str] = {}
     errors: list[tuple[Path, CitedeskError]] = []
-    for file in sorted(files, key=needs_context):
+    documents = DocumentFiles(store.snapshot(), options, staging, context)
+    indexes = documents.read_indexes(files)
+    texts = {file for file in files if file not in indexes and documents.includes(file)}
+    for file in sorted(files.keys() - indexes, key=lambda file: (file in texts, needs_context(file), order[file])):
 
         def advance(position: int, file: Path = file, done: int = done) -> None:
             progress(file.name, _READING * (done + position) / total)
 
         advance(0)
         try:
-            if not files[file] and not _DATA_FILE.search(file.name):
+            if file in texts:
+                documents.stage(file, named=files[file])
+            elif files[file] or _DATA_FILE.search(file.name):
+                tables = read_file(file, options.columns, context, advance, encoding=options.encoding)
+                skipped |= _stage(file, tables, options, staging)
+            else:
                 raise no_table("its name is not that of a data file.")
-            tables = read_file(file, options.columns, context, advance, encoding=options.encoding)
-            skipped |= _stage(file, tables, options, staging)
         except CitedeskError as error:
-            # In a folder, --ticker could not be the answer for one file alone.
-            if files[file] or error.code not in ("unknown_table", "no_ticker"):
+            if files[file] or not _may_skip(error, is_document=file in texts, is_listed=documents.is_listed(file)):
                 errors.append((file, error))
             skipped[str(file)] = error.message
         if len(errors) == _MOST_ERRORS:
@@ -75,6 +83,11 @@ def import_paths(
     if not errors:
         errors = _settle_markets(staging, companies)
     _check(staging, options, errors)
+    if options.filed is not None and not texts:
+        fix = "Leave it out. A table gives each row's date in a column."
+        raise CitedeskError("bad_option", f"--filed is for documents, and there are none here. {fix}")
+    if filings := [rows for rows in context.filings if len(rows)]:
+        staging.batches[FILINGS.name] += filings
     if not staging.reports:
         reasons = "".join(
             f"\n  {Path(file).name}: {why}" for file, why in list(skipped.items())[:_MOST_ERRORS]
@@ -85,7 +98,7 @@ def import_paths(
     progress("saving", _READING)
     saved = save_import(
         store,
-        staging.batches,
+        staging,
         sources,
         basis_given=options.basis is not None,
         dry_run=dry_run,
@@ -95,10 +108,18 @@ def import_paths(
         files=staging.reports,
         skipped=skipped,
         tables=saved.counts,
-        notes=[*saved.notes, *strays],
+        notes=[*documents.notes, *saved.notes, *strays],
         import_id=saved.import_id,
         dry_run=dry_run,
     )
+
+
+def _may_skip(error: CitedeskError, *, is_document: bool, is_listed: bool) -> bool:
+    """Say whether a folder's import goes on without the file. Folders hold licences and notes that are no data."""
+    if is_listed:
+        return error.code == "other_ticker"
+    # In a folder, --ticker could not be the answer for one file alone.
+    return is_document or error.code in ("unknown_table", "no_ticker")
 
 
 def _files(path: Path) -> Iterator[tuple[Path, bool]]:

@@ -109,7 +109,7 @@ def stray_tickers(
     def symbols(table: str) -> set[str]:
         return {symbol for frame in batches.get(table, ()) for symbol in frame["symbol"].unique()}
 
-    tables = [table for table in ("news", "posts", "statements", "actions", "insiders") if batches.get(table)]
+    tables = [table for table in ("news", "posts", "statements", "actions", "insiders", "documents") if batches.get(table)]
     priced = {*stored(), *symbols("prices")} if tables else set()
     suffixed = {symbol.rpartition(".")[0]: symbol for symbol in sorted(priced) if "." in symbol}
     notes = []

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 
 from citedesk.ingest.copies import mark_copies_around
-from citedesk.ingest.corrections import corrected_rows
+from citedesk.ingest.corrections import corrected_rows, figures_of, replaced_documents
 from citedesk.ingest.dating import Dater
 from citedesk.ingest.logged_rows import LoggedRows, in_turn, numbered
 from citedesk.ingest.price_notes import (
@@ -27,6 +27,8 @@ from citedesk.market.schema import (
     AS_IMPORTED,
     COMPANIES,
     DATED,
+    DOCUMENTS,
+    SEGMENTS,
     FIGURES,
     LEXICON,
     LOGGED,
@@ -74,6 +76,7 @@ class Merge:
         self._basis_given, self._fetched = basis_given, fetched
         self._dater = Dater(snapshot, snapshot.identity)
         self._new_actions: set[str] = set()
+        self._replaced_documents = DOCUMENTS.empty()
 
         for table in (COMPANIES, SYMBOLS):
             self._update(table, batches.pop(table.name, []), remake=table.name in remake)
@@ -121,7 +124,7 @@ class Merge:
         if self._fetched:
             new = self._known_by_fetch(table, new)
         elif table in LOGGED:
-            corrected = corrected_rows(table, stored, new)
+            corrected = self._corrected(table, stored, new)
         if table in LOGGED:
             as_imported = AS_IMPORTED[table.name].conform
             self._record(table, as_imported(new), as_imported(corrected) if len(corrected) else None)
@@ -130,13 +133,25 @@ class Merge:
         result = upsert(table, stored, *(in_turn(rows.lazy(), 0).collect() for rows in (new, corrected)))
         moved = min(len(corrected), result.change.added)
         if moved:
+            change = "another time or text" if table is DOCUMENTS else "another time"
             self.notes.append(
-                f"Rows of {table.name} that came with another time, and replace the earlier ones: {moved:,}."
+                f"Rows of {table.name} that came with {change}, and replace the earlier ones: {moved:,}."
             )
         counts = result.change + TableChange(added=-moved, updated=moved)
         self.counts[table.name] = counts
         if len(result.changed) or len(corrected):
             self._keep(table, result._replace(changed=pl.concat([result.changed, corrected])))
+
+    def _corrected(self, table: Table, stored: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+        """Return the stored rows that the new ones replace. A document takes its tagged figures with it."""
+        if table is DOCUMENTS:
+            self._replaced_documents = replaced_documents(stored, new)
+            return self._replaced_documents
+        corrected = corrected_rows(table, stored, new)
+        if table in (STATEMENTS, SEGMENTS) and len(self._replaced_documents):
+            tagged = figures_of(self._replaced_documents, stored)
+            return pl.concat([corrected, tagged]).unique(table.key, maintain_order=True)
+        return corrected
 
     def _remade(self, table: Table) -> Upserted:
         """What a model has read or scored is not in the log, so its stored rows are only dated again."""

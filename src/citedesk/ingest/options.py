@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from citedesk.errors import CitedeskError
@@ -25,7 +26,8 @@ _SCALES = {
     "crore": 1e7,
     "billion": 1e9,
 }
-_CHOICES = {"kind": tuple(KINDS), "basis": BASES, "date_order": ("dmy", "mdy"), "decimal": (".", ",")}
+DOCUMENTS_KIND = "documents"
+_CHOICES = {"kind": (*KINDS, DOCUMENTS_KIND), "basis": BASES, "date_order": ("dmy", "mdy"), "decimal": (".", ",")}
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class ImportOptions:
 
     kind: str | None = None
     ticker: str | None = None
+    filed: str | date | None = None
+    """A document became known at this time, or at the end of this day."""
+    form: str | None = None
     tz: str | None = None
     """Times that name no zone are taken to be in this one."""
     basis: str | None = None

@@ -9,7 +9,8 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.ingest.logged_rows import LoggedRows
 from citedesk.ingest.merge import Merge
-from citedesk.ingest.staging import Batches
+from citedesk.ingest.staging import Staging
+from citedesk.market.document_texts import remove_other_texts, write_texts
 from citedesk.market.import_log import (
     FETCH,
     IMPORT,
@@ -20,7 +21,7 @@ from citedesk.market.import_log import (
     symbols_in,
     write_rows,
 )
-from citedesk.market.schema import IMPORT_LOG, Table
+from citedesk.market.schema import DOCUMENTS, IMPORT_LOG, Table
 from citedesk.market.store import Snapshot, Store
 from citedesk.records.import_log import ImportEntry, Undone
 from citedesk.records.imports import TableChange
@@ -35,27 +36,27 @@ class Saved(NamedTuple):
 
 
 def save_import(
-    store: Store, batches: Batches, sources: Sequence[str], *, basis_given: bool, dry_run: bool
+    store: Store, staging: Staging, sources: Sequence[str], *, basis_given: bool, dry_run: bool
 ) -> Saved:
     """Merge the rows into the store, whole or not at all. `sources` names what the user imported."""
     if dry_run:
         snapshot = store.snapshot()
-        merge = Merge(snapshot, LoggedRows(store.folder, _parts(snapshot)), batches, basis_given=basis_given)
+        merge = Merge(snapshot, LoggedRows(store.folder, _parts(snapshot)), staging.batches, basis_given=basis_given)
         return Saved(None, merge.counts, merge.notes)
     return _save(
-        store, batches, Part(0, datetime.now(UTC), IMPORT, _as_text(sources), basis_given=basis_given)
+        store, staging, Part(0, datetime.now(UTC), IMPORT, _as_text(sources), basis_given=basis_given)
     )
 
 
 def save_fetch(
     store: Store,
-    batches: Batches,
+    staging: Staging,
     sources: Sequence[str],
     span: tuple[datetime, datetime],
     import_id: int | None,
 ) -> Saved:
     """Save some of a fetch's rows, under the id of those before them if there were any. `span` is when it ran."""
-    return _save(store, batches, Part(import_id or 0, span[1], FETCH, list(sources)), span)
+    return _save(store, staging, Part(import_id or 0, span[1], FETCH, list(sources)), span)
 
 
 def save_derived(store: Store, table: Table, rows: pl.DataFrame) -> None:
@@ -88,11 +89,20 @@ def undo_import(store: Store, reference: int | str) -> Undone:
         changes.update(merge.tables)
         changes[IMPORT_LOG.name] = log_of([*others, Part(entry.id, entry.at, entry.command, [])])
         rows = {name: len(table) for name, table in merge.tables.items() if name in entry.tables}
+    if DOCUMENTS.name in entry.tables:
+        _remove_unused_texts(store)
     return Undone(undone=entry, rows_left=rows)
 
 
+def _remove_unused_texts(store: Store) -> None:
+    """A text that a later import replaced is kept, since undoing that import would bring it back."""
+    with store.edit() as (snapshot, _):
+        logged = LoggedRows(store.folder, _parts(snapshot)).rows(DOCUMENTS)
+        remove_other_texts(store.folder, set(logged["text_id"]))
+
+
 def _save(
-    store: Store, batches: Batches, heading: Part, fetched: tuple[datetime, datetime] | None = None
+    store: Store, staging: Staging, heading: Part, fetched: tuple[datetime, datetime] | None = None
 ) -> Saved:
     with store.edit() as (snapshot, changes):
         parts, new = _parts(snapshot), list[Part]()
@@ -107,8 +117,10 @@ def _save(
 
         logged = LoggedRows(store.folder, parts)
         merge = Merge(
-            snapshot, logged, batches, record=record, basis_given=heading.basis_given, fetched=fetched
+            snapshot, logged, staging.batches, record=record, basis_given=heading.basis_given, fetched=fetched
         )
+        with store.writing():
+            write_texts(store.folder, staging.texts)
         standing = {(part.file, part.basis_given) for part in parts}
         repeated = all((part.file, part.basis_given) in standing for part in new)
         if not merge.tables and (fetched or repeated):  # it brought nothing that the log lacks

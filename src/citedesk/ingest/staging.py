@@ -30,6 +30,8 @@ class Staging:
 
     batches: Batches = field(default_factory=lambda: defaultdict(list))
     reports: list[FileReport] = field(default_factory=list)
+    texts: dict[str, bytes] = field(default_factory=dict)
+    """These are the documents' passages, packed for the store, by the id of their text."""
     headings: set[str] = field(default_factory=set)
     """These are all the headings seen, by which a `--map` that fits none is noticed."""
 
@@ -103,8 +105,13 @@ def _read(parser: TableParser, kind: str) -> dict[str, pl.DataFrame]:
     return frames
 
 
+def source_name(name: str) -> str:
+    """Return a file's name as it is stored. Under an ASCII locale, its accents arrive as surrogates."""
+    return os.fsencode(name).decode(errors="replace")
+
+
 def _with_source(frame: pl.DataFrame, name: str) -> pl.DataFrame:
-    name = os.fsencode(name).decode(errors="replace")  # under an ASCII locale, accents arrive as surrogates
+    name = source_name(name)
     if ORIGIN not in frame.columns:
         return frame.with_columns(source=pl.lit(name, NAME))
     return frame.with_columns(source=pl.concat_str(pl.lit(name), ORIGIN, separator=", ", ignore_nulls=True))

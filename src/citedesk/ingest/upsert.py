@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from citedesk.market.schema import COMPANIES, MACRO, Table
+from citedesk.market.schema import COMPANIES, DOCUMENTS, MACRO, Table
 from citedesk.records.imports import TableChange
 
 TURN = "turn"
@@ -59,6 +59,8 @@ def without_superseded(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
     """Drop the rows that other rows make pointless, whichever was imported first."""
     if "assumed" in table.columns and rows["assumed"].any():
         rows = _without_assumed_dates(table, rows)
+    if table is DOCUMENTS:  # one that was both imported and fetched has two times
+        rows = rows.filter(pl.col("known_at") == pl.min("known_at").over("company", "text_id"))
     if table is MACRO:  # FRED repeats each value at the start of every window that is asked for
         previous = pl.col("value").shift().over("company", "period", order_by="known_at")
         rows = rows.filter(pl.col("value").ne_missing(previous))

@@ -132,7 +132,7 @@ DOCUMENTS = _dated(
     "documents",
     "end_of_day",
     key={"text_id": pl.String},
-    values={"form": pl.String, "title": pl.String, "period_end": pl.Date, "passages": pl.Int32},
+    values={"form": pl.String, "title": pl.String, "period_end": pl.Date, "passages": pl.Int32, "accession": pl.String},
     extra={},
 )
 # This is EDGAR's index of a company's reports, which dates a filing that is imported without a date.
@@ -247,9 +247,9 @@ _IMPORTED = (
     PRICES,
     NEWS,
     POSTS,
+    DOCUMENTS,
     STATEMENTS,
     SEGMENTS,
-    DOCUMENTS,
     FILINGS,
     INSIDERS,
     MACRO,

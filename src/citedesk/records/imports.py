@@ -20,6 +20,11 @@ class Flaw(Record):
     lines: list[int] = []
     """These are the line numbers of the first thousand such rows."""
 
+    @property
+    def in_words(self) -> str:
+        """Return the cause, and any effect, to end a sentence."""
+        return f"{self.cause}; {self.effect}." if self.effect else f"{self.cause}."
+
 
 class Assumption(Record):
     """An assumption is something that an import took for a file, such as its currency."""
@@ -67,7 +72,7 @@ class ImportResult(Record):
 
     files: list[FileReport]
     skipped: dict[str, str]
-    """These files in a folder hold no known kind of table. Each is given with the reason."""
+    """These files in a folder hold no known kind of table, or are documents with no ticker or date. Each is given with the reason."""
     tables: dict[str, TableChange]
     notes: list[str]
     dry_run: bool = False

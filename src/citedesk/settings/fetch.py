@@ -9,7 +9,7 @@ from citedesk.market.symbols import normalize
 from citedesk.records.base import Options, listed
 from citedesk.settings.declaring import setting
 
-COMPANY_KINDS = ("prices", "news", "statements", "releases", "insiders", "posts", "feeds")
+COMPANY_KINDS = ("prices", "news", "statements", "filings", "releases", "insiders", "posts", "feeds")
 KINDS = (*COMPANY_KINDS, "market_news", "macro")
 
 
@@ -30,7 +30,7 @@ class FetchOptions(Options):
         None,
         "How far back to go.",
         flag="DATE",
-        default_in_words="five years of prices, a month of news and a quarter of filings",
+        default_in_words="five years of prices, two annual reports, a quarter of insiders' trades and a month of news",
     )
     feeds: tuple[str, ...] = setting((), "The addresses of RSS or Atom feeds. `{ticker}` is filled in.")
     series: tuple[str, ...] = setting(

@@ -179,6 +179,8 @@ class Workspace:
         *paths: ImportSource,
         kind: str | None = None,
         ticker: str | None = None,
+        filed: str | date | None = None,
+        form: str | None = None,
         tz: str | None = None,
         basis: str | None = None,
         date_order: str | None = None,
@@ -196,7 +198,9 @@ class Workspace:
         Args:
             *paths: The files and folders, and any polars or pandas frames.
             kind: The table that they hold, such as `prices`, where their headings leave it open.
-            ticker: The stock or series of a file that has no ticker column.
+            ticker: The stock of a document, or the stock or series of a table that has no ticker column.
+            filed: When a document was filed or published. A date means the end of that day.
+            form: What a document is, such as `10-K` or `transcript`, if it does not say.
             tz: The zone of times that name none.
             basis: Whether prices are as `traded`, adjusted for `splits`, or fully `adjusted`.
             date_order: Either `dmy` or `mdy`, where the dates leave it open.
@@ -219,6 +223,8 @@ class Workspace:
             dry_run=dry_run,
             kind=kind,
             ticker=ticker,
+            filed=filed,
+            form=form,
             tz=tz,
             basis=basis,
             date_order=date_order,

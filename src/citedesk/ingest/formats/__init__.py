@@ -22,6 +22,7 @@ from citedesk.ingest.vendors.ownership import read_ownership
 from citedesk.text.decoding import codec_named, encoding_of
 
 _OPENING = 2_048
+_UNREADABLE = (OSError, EOFError, zlib.error)
 _NAME_THE_ENCODING = "Name its encoding with --encoding, or save it as UTF-8."
 _BRACKETED_HEADINGS = re.compile(r"<[^<>]+> *[,;|]|<[^<>]+>(?:\t<[^<>/]+>)+\s*?[\r\n]+\s*+(?!<)")
 """MetaTrader and Stooq put each heading of a table in angle brackets."""
@@ -61,9 +62,21 @@ def read_file(
     except UnicodeError as error:
         message = f"not all of it is text in {str(encoding).removesuffix('-sig')}. {_NAME_THE_ENCODING}"
         raise CitedeskError("bad_file", message) from error
-    except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
-        cause = str(error).partition("\n")[0]
-        raise CitedeskError("bad_file", f"it cannot be read ({cause}). Export it again.") from error
+    except (*_UNREADABLE, pl.exceptions.PolarsError) as error:
+        raise _unreadable(error) from error
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """Return a file's unzipped content, or refuse it if it is over `limit` bytes."""
+    try:
+        return read_whole(path, limit)
+    except _UNREADABLE as error:
+        raise _unreadable(error) from error
+
+
+def _unreadable(error: Exception) -> CitedeskError:
+    cause = str(error).partition("\n")[0]
+    return CitedeskError("bad_file", f"it cannot be read ({cause}). Export it again.")
 
 
 def _read_text(
@@ -87,11 +100,16 @@ def needs_context(path: Path) -> bool:
 
     EDGAR's facts and FRED's observations do not name their ticker or series, and another file may.
     """
-    try:
-        start = _start(path)
-    except (OSError, EOFError, zlib.error):
-        return False
+    start = opening_of(path)
     return any(mark in start for mark in (b'"entityName"', b'"output_type"'))
+
+
+def opening_of(path: Path) -> bytes:
+    """Return the start of a file's unzipped content. An unreadable file has none, and fails when it is read."""
+    try:
+        return _start(path)
+    except _UNREADABLE:
+        return b""
 
 
 def _start(path: Path) -> bytes:

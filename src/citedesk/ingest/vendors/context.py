@@ -18,6 +18,8 @@ class ImportContext:
     """These are each filer's tickers, by its SEC number (CIK)."""
     filed_at: dict[str, datetime] = field(default_factory=dict)
     """This is when each filing became known, by its accession number."""
+    filings: list[pl.DataFrame] = field(default_factory=list)
+    """These are rows for the store's index of filings."""
     series: list[dict[str, str]] = field(default_factory=list)
     """These are FRED's descriptions of its series."""
 

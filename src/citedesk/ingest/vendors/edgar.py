@@ -1,49 +1,34 @@
-"""This module reads and fetches statements as filed, earnings releases and insiders' trades from SEC EDGAR."""
+"""This module reads and fetches reports, statements as filed, earnings releases and insiders' trades from SEC EDGAR."""
 
 import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, time
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
+from citedesk.documents.submissions import enclosures
 from citedesk.errors import CitedeskError
 from citedesk.ingest.raw import ORIGIN, RawTable
 from citedesk.ingest.vendors import xbrl
 from citedesk.ingest.vendors.client import Client, SourceError
 from citedesk.ingest.vendors.context import ImportContext
+from citedesk.ingest.vendors.edgar_index import ANNUAL_FORMS, Filing, filings, index_rows, reports_to_read
 from citedesk.ingest.vendors.markup import html_to_text, xml_text
 from citedesk.ingest.vendors.ownership import read_ownership
-from citedesk.ingest.vendors.source import NotCovered, Source, Wanted
+from citedesk.ingest.vendors.source import FetchedDocument, FilingIndex, NotCovered, Source, Wanted
 from citedesk.market.symbols import is_us_stock
 from citedesk.text.decoding import decode
 
 CONTACT = "CITEDESK_SEC_CONTACT"
-_NEW_YORK = ZoneInfo("America/New_York")
-_OPENS = time(6)
+_T = TypeVar("_T")
 _RELEASE_KEPT = 6_000
 """This many characters of a release are kept. The tables that follow are in the statements."""
 _EXHIBIT = re.compile(r"<TYPE>EX-99.*?<TEXT>(.*?)</TEXT>", re.S)
-
-
-class Filing(NamedTuple):
-    """A filing is one entry in a company's list of submissions."""
-
-    accession: str
-    form: str
-    known_at: datetime
-    items: str
-    document: str
-
-    @property
-    def is_release(self) -> bool:
-        """Return whether this is an earnings release, which is item 2.02 of Form 8-K."""
-        return self.form == "8-K" and "2.02" in self.items
-
-    def path(self, cik: int, name: str) -> str:
-        """Return the path of one of the filing's documents on the SEC's site."""
-        return f"/Archives/edgar/data/{cik}/{quote(self.accession.replace('-', ''), safe='')}/{quote(name, safe='')}"
+_SHAREHOLDERS_REPORT = re.compile(rb"Annual Report to (?:Stock|Share)(?:hold|own)ers")
+_OFTEN = 3
+"""An annual report that points this often to its report to shareholders has its discussion there."""
 
 
 def read(document: dict[str, Any], context: ImportContext) -> list[RawTable] | None:
@@ -56,6 +41,7 @@ def read(document: dict[str, Any], context: ImportContext) -> list[RawTable] | N
         found, tickers = filings(document["filings"]["recent"]), _share_classes(document["tickers"])
         context.filed_at |= {filing.accession: filing.known_at for filing in found}
         context.tickers[int(document["cik"])] = tickers
+        context.filings += [index_rows(found, ticker) for ticker in tickers]
         releases = [_release(document, f) | {"ticker": tickers} for f in found if f.is_release and tickers]
         return [
             _profile(document, tickers),
@@ -69,24 +55,6 @@ def read(document: dict[str, Any], context: ImportContext) -> list[RawTable] | N
         rows = ({"ticker": e["ticker"], "cik": e["cik_str"], "name": e["title"]} for e in document.values())
         return [RawTable.of_records(rows, "EDGAR's tickers", kind="companies")]
     return None
-
-
-def filings(columns: Mapping[str, list[str]]) -> list[Filing]:
-    """Return the filings in a page of submissions.
-
-    An acceptance time ends in Z, but is often New York's. Read as New York's, it is never too early.
-    """
-    names = ("accessionNumber", "form", "acceptanceDateTime", "filingDate", "items", "primaryDocument")
-    found = []
-    for accession, form, accepted, day, items, document in zip(
-        *(columns[name] for name in names), strict=True
-    ):
-        opening = datetime.combine(date.fromisoformat(day), _OPENS if accepted else time.max)
-        local = max(datetime.fromisoformat(accepted[:19] or day), opening)
-        found.append(
-            Filing(accession, form, local.replace(tzinfo=_NEW_YORK).astimezone(UTC), items or "", document)
-        )
-    return found
 
 
 def _share_classes(tickers: list[str]) -> list[str]:
@@ -148,7 +116,8 @@ def _release(filer: Mapping[str, Any], filing: Filing) -> dict[str, Any]:
 class Edgar(Source):
     """EDGAR gives US companies' filings to anyone who sends a name and an email."""
 
-    name, kinds, key, requests_per_second = "edgar", ("statements", "releases", "insiders"), CONTACT, 8
+    name, key, requests_per_second = "edgar", CONTACT, 8
+    kinds = ("statements", "filings", "releases", "insiders")
 
     def __init__(self, client: Client, settings: Mapping[str, Any]) -> None:
         super().__init__(client, settings)
@@ -161,8 +130,8 @@ class Edgar(Source):
         """Return whether the ticker is a US stock."""
         return is_us_stock(wanted.ticker)
 
-    def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
-        """Yield the company's statements, earnings releases or insiders' trades."""
+    def fetch(self, wanted: Wanted) -> Iterator[RawTable | FetchedDocument | FilingIndex]:
+        """Yield the company's statements, reports, earnings releases or insiders' trades."""
         if (filer := self._filer(wanted.ticker)) is None:  # a fund, say
             raise NotCovered
         cik, found = int(filer["cik"]), list(self._filings(filer, wanted.since))
@@ -175,8 +144,12 @@ class Edgar(Source):
                 yield from _statements(
                     self.client.json(f"{self._data}/api/xbrl/companyfacts/CIK{cik:010}.json"), context
                 )
+        elif wanted.kind == "filings":
+            yield FilingIndex(index_rows(found, wanted.ticker))
+            chosen = reports_to_read(recent, wanted.until, self.settings.get("start"))
+            yield from self._reports(cik, [f for f in chosen if f.accession not in wanted.held])
         elif wanted.kind == "releases":
-            releases = {filing: f"{filing.accession}.txt" for filing in recent if filing.is_release}
+            releases = {filing: filing.whole_submission for filing in recent if filing.is_release}
             for filing, document in self._documents(cik, releases):
                 exhibit = _EXHIBIT.search(decode(document))
                 body = exhibit and html_to_text(exhibit[1])[:_RELEASE_KEPT].rpartition(". ")[0]
@@ -189,18 +162,50 @@ class Edgar(Source):
                 if re.search(rf"<issuerCik>\s*0*{cik}\s*<", text):  # not its own stake in another company
                     yield read_ownership(text, filing.known_at)
 
+    def _reports(self, cik: int, chosen: Sequence[Filing]) -> Iterator[FetchedDocument]:
+        """Yield the text of each report and release."""
+
+        def documents(filing: Filing) -> list[FetchedDocument]:
+            if filing.is_release:
+                return self._exhibits(cik, filing, "EX-99")
+            report = self._report(cik, filing)
+            if filing.form in ANNUAL_FORMS and len(_SHAREHOLDERS_REPORT.findall(report.content)) >= _OFTEN:
+                return [report, *self._exhibits(cik, filing, "EX-13")]
+            return [report]
+
+        for _, found in _each(chosen, documents):
+            yield from found
+
+    def _report(self, cik: int, filing: Filing) -> FetchedDocument:
+        """Return a filing's main document, or the whole submission if EDGAR does not keep the two apart."""
+        name = filing.document or filing.whole_submission
+        try:
+            content = self.client.get(self._files + filing.path(cik, name))
+        except SourceError as error:
+            if error.lasting or not filing.document:
+                raise
+            return self._report(cik, filing._replace(document=""))
+        return FetchedDocument(name, content, filing.form, filing.known_at, filing.accession)
+
+    def _exhibits(self, cik: int, filing: Filing, kind: str) -> list[FetchedDocument]:
+        whole = decode(self.client.get(self._files + filing.path(cik, filing.whole_submission)))
+        return [
+            FetchedDocument(
+                f"{filing.accession}-{exhibit.form}.{'htm' if exhibit.is_html else 'txt'}",
+                exhibit.text.encode(),
+                exhibit.form,
+                filing.known_at,
+                filing.accession,
+            )
+            for exhibit in enclosures(whole)
+            if exhibit.is_prose and exhibit.form.startswith(kind)
+        ]
+
     def _documents(self, cik: int, names: Mapping[Filing, str]) -> Iterator[tuple[Filing, bytes]]:
-        """Yield each filing's document. A missing one does not hold up the rest, and is named at the end."""
-        lost = []
-        for filing, name in reversed(list(names.items())):
-            try:
-                yield filing, self.client.get(self._files + filing.path(cik, name))
-            except SourceError as error:
-                if error.lasting:
-                    raise
-                lost.append(f"for {filing.accession} {error.message}")
-        if lost:
-            raise SourceError("; ".join(lost))
+        """Yield each filing's named document, oldest first."""
+        return _each(
+            list(reversed(list(names))), lambda filing: self.client.get(self._files + filing.path(cik, names[filing]))
+        )
 
     def _filer(self, ticker: str) -> Any:
         with self._lock:
@@ -218,6 +223,20 @@ class Edgar(Source):
                 yield from filings(
                     self.client.json(f"{self._data}/submissions/{quote(page['name'], safe='')}")
                 )
+
+
+def _each(chosen: Sequence[Filing], get: Callable[[Filing], _T]) -> Iterator[tuple[Filing, _T]]:
+    """Yield what is got for each filing. A missing one does not hold up the rest, and is named at the end."""
+    lost = []
+    for filing in chosen:
+        try:
+            yield filing, get(filing)
+        except SourceError as error:
+            if error.lasting:
+                raise
+            lost.append(f"for {filing.accession} {error.message}")
+    if lost:
+        raise SourceError("; ".join(lost))
 
 
 def checked_contact(contact: str) -> str:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date
-from typing import Any, ClassVar
+from datetime import date, datetime
+from typing import Any, ClassVar, NamedTuple
+
+import polars as pl
 
 from citedesk.ingest.vendors.client import Client
 
@@ -22,6 +24,24 @@ class Wanted:
     until: date
     update: bool
     """This is true if the store already has the earlier history."""
+    held: frozenset[str] = frozenset()
+    """The store already has the text of the filings with these accession numbers."""
+
+
+class FetchedDocument(NamedTuple):
+    """This is a report or an exhibit, as EDGAR sent it."""
+
+    name: str
+    content: bytes
+    form: str
+    known_at: datetime
+    accession: str
+
+
+class FilingIndex(NamedTuple):
+    """These are rows for the store's index of filings."""
+
+    rows: pl.DataFrame
 
 
 class NotCovered(Exception):
