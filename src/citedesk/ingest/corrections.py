@@ -8,7 +8,8 @@ from datetime import timedelta
 
 import polars as pl
 
-from citedesk.market.schema import ACTIONS, INSIDERS, MACRO, NEWS, POSTS, STATEMENTS, Table
+from citedesk.market.schema import ACTIONS, INSIDERS, MACRO, NEWS, POSTS, SEGMENTS, STATEMENTS, Table
+from citedesk.market.statement_items import COVER_ITEMS
 
 _ANOTHER_ZONE = timedelta(hours=20)
 """This is short of a day, since some headlines come back every morning."""
@@ -18,6 +19,7 @@ _SAME_ROW = {
     NEWS.name: ["company", "headline"],
     POSTS.name: ["company", "text"],
     STATEMENTS.name: ["company", "metric", "period_start", "period_end", "value"],
+    SEGMENTS.name: [*(name for name in SEGMENTS.key if name != "known_at"), "value"],
     INSIDERS.name: [name for name in INSIDERS.key if name != "known_at"],
     MACRO.name: ["company", "period", "value", "source"],
     ACTIONS.name: ["company", "kind", "value", "source"],
@@ -34,25 +36,32 @@ def corrected_rows(table: Table, stored: pl.DataFrame, new: pl.DataFrame) -> pl.
     absent = candidates.join(new, on=table.key, how="anti", nulls_equal=True, maintain_order="left")
     if absent.is_empty():
         return absent
+    if table in (STATEMENTS, SEGMENTS):
+        reports = stored.join(absent.select("company").unique(), on="company", how="semi")
+        absent = absent.join(_with_report_end(reports).select(*table.key, "report_end"), on=table.key)
     unseen = _with_context(table, stored, candidates, new).join(
         candidates, on=table.key, how="anti", nulls_equal=True
     )
     pairs = absent.with_row_index().join(unseen, on=same, nulls_equal=True, suffix="_new")
-    return absent[pairs.filter(_is_a_correction(table))["index"].unique().sort()]
+    return absent[pairs.filter(_is_a_correction(table))["index"].unique().sort()].select(stored.columns)
+
+
+def _with_report_end(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add the end of the period that each row's report is about. Its earlier periods are for comparison."""
+    ends = pl.col("period_end").filter(~pl.col("metric").is_in(COVER_ITEMS))
+    return rows.with_columns(report_end=ends.max().over("company", "known_at"))
 
 
 def _with_context(
     table: Table, stored: pl.DataFrame, candidates: pl.DataFrame, new: pl.DataFrame
 ) -> pl.DataFrame:
     """Add to the new rows what their neighbours say about them."""
-    if table is STATEMENTS:
-        newest = pl.col("period_end").max().over("company", "known_at")
-        figure = ["company", "metric", "period_start", "period_end"]
+    if table in (STATEMENTS, SEGMENTS):
+        figure = [name for name in table.key if name != "known_at"]
         has_figure = pl.struct(figure).is_in(stored.select(pl.struct(figure)).to_series().implode())
         same = _SAME_ROW[table.name]
         has_value = pl.struct(same).is_in(candidates.select(pl.struct(same)).to_series().implode())
-        return new.with_columns(
-            comparative=pl.col("period_end") < newest,
+        return _with_report_end(new).with_columns(
             restates=(has_figure & ~has_value).any().over("company", "known_at", "period_end"),
         )
     if table is MACRO:  # FRED dates every value by the day that it was asked, unless told otherwise
@@ -69,14 +78,29 @@ def _with_context(
     return new
 
 
+def _is_the_same_report(same_source: pl.Expr) -> pl.Expr:
+    """Return whether a figure came again from its own report, and not from a later one that repeats it.
+
+    A later report repeats figures for comparison, or beside those that it restates. Two filings are two reports,
+    whatever they hold.
+    """
+    same_file = same_source & (pl.col("report_end") == pl.col("report_end_new"))
+    two_filings = pl.col("from_filing") & pl.col("from_filing_new")
+    earlier = pl.col("known_at_new") < pl.col("known_at")
+    comparative = (pl.col("period_end") < pl.col("report_end_new")) | (
+        earlier & pl.col("from_filing") & (pl.col("period_end") < pl.col("report_end"))
+    )
+    restated = pl.col("restates") & ~same_source & ~pl.col("assumed").fill_null(False)
+    repeated = two_filings.fill_null(False) | comparative.fill_null(False) | restated
+    return (same_file & pl.col("from_filing_new")).fill_null(False) | ~repeated
+
+
 def _is_a_correction(table: Table) -> pl.Expr:
     shift = (pl.col("known_at_new") - pl.col("known_at")).abs()
     same_source = pl.col("source") == pl.col("source_new")
-    if table is STATEMENTS:  # a later filing repeats figures, for comparison or beside those that it restates
-        later_filing = pl.col("comparative") | (
-            pl.col("restates") & ~same_source & ~pl.col("assumed").fill_null(False)
-        )
-        return ~later_filing & ~pl.col("assumed_new").fill_null(False) & (shift < _UNTIL_NEXT_YEAR)
+    if table in (STATEMENTS, SEGMENTS):
+        dated = ~pl.col("assumed_new").fill_null(False) & (shift < _UNTIL_NEXT_YEAR)
+        return dated & _is_the_same_report(same_source)
     if table is INSIDERS:
         return ~pl.col("assumed_new").fill_null(False)
     if table is MACRO:

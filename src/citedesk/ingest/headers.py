@@ -8,9 +8,12 @@ from functools import lru_cache
 from citedesk.ingest.layouts import layout_of, missing_header
 from citedesk.ingest.raw import ORIGIN
 from citedesk.market.schema import FEATURE_INPUTS
+from citedesk.market.statement_items import AXES, ITEMS, SHARE_COUNTS
 
-FLOWS = ("revenue", "operating_income", "net_income", "eps_diluted", "shares_diluted", "operating_cash_flow")
+FLOWS = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
 BALANCES = ("assets", "liabilities", "equity")
+"""These are the main items. Any other, such as cash, marks statements only beside the end of a period."""
+_STATEMENT_FIELDS = (*(item for item in ITEMS if item not in (*SHARE_COUNTS, "public_float")), "metric")
 
 # Each field's other headings, best first: where a file has two of them, the earlier one is used.
 _SYNONYMS = {
@@ -44,7 +47,49 @@ _SYNONYMS = {
     "operating_income": "operating_profit resultado_operativo beneficio_operativo resultado_de_explotacion",
     "net_income": "net_profit earnings beneficio_neto resultado_neto utilidad_neta ganancia_neta",
     "eps_diluted": "diluted_eps eps bpa_diluido bpa beneficio_por_accion",
-    "shares_diluted": "diluted_shares diluted_average_shares acciones_diluidas shares_outstanding shares acciones",
+    "shares_diluted": "diluted_shares diluted_average_shares weighted_average_diluted_shares "
+    "weighted_average_shs_out_dil acciones_diluidas shares acciones",
+    "shares_outstanding": "common_stock_shares_outstanding acciones_en_circulacion",
+    "cost_of_revenue": "cost_of_revenues cost_of_sales total_cost_of_sales cost_of_goods_sold cogs "
+    "coste_de_ventas costo_de_ventas",
+    "gross_profit": "gross_income beneficio_bruto utilidad_bruta ganancia_bruta",
+    "research_development": "research_and_development research_and_development_expense "
+    "research_and_development_expenses r&d r&d_expense r&d_expenses investigacion_y_desarrollo",
+    "pretax_income": "income_before_tax income_before_taxes income_before_income_taxes profit_before_tax "
+    "income_before_provision_for_income_taxes earnings_before_tax resultado_antes_de_impuestos",
+    "income_tax": "income_taxes income_tax_expense tax_provision provision_for_income_taxes tax_expense taxes "
+    "impuesto_sobre_beneficios impuestos",
+    "interest_expense": "interest_expenses finance_costs gastos_financieros",
+    "impairment": "impairments impairment_charges asset_impairment_charge asset_impairment deterioro",
+    "restructuring": "restructuring_charges restructuring_costs reestructuracion",
+    "net_interest_income": "margen_de_intereses",
+    "premiums_earned": "net_premiums_earned primas_devengadas",
+    "dividends_per_share": "dividend_per_share dps dividendo_por_accion",
+    "depreciation": "depreciation_and_amortization depreciation_&_amortization d&a "
+    "depreciation_depletion_and_amortization depreciation_amortization_depletion amortizaciones",
+    "stock_compensation": "stock_based_compensation share_based_compensation stock_based_compensation_expense "
+    "share_based_compensation_expense",
+    "capex": "capital_expenditure capital_expenditures capital_spending purchase_of_ppe "
+    "purchases_of_property_and_equipment purchases_of_property_plant_and_equipment inversiones_de_capital",
+    "free_cash_flow": "fcf flujo_de_caja_libre",
+    "buybacks": "share_buybacks share_repurchases stock_repurchases repurchases_of_common_stock "
+    "repurchase_of_capital_stock common_stock_repurchased payments_for_repurchase_of_common_stock "
+    "recompra_de_acciones",
+    "dividends_paid": "cash_dividends_paid common_stock_dividend_paid dividend_payout dividendos_pagados",
+    "cash": "cash_and_cash_equivalents cash_and_equivalents cash_&_equivalents cash_&_cash_equivalents "
+    "cash_and_cash_equivalents_at_carrying_value efectivo efectivo_y_equivalentes",
+    "short_term_investments": "other_short_term_investments inversiones_a_corto_plazo",
+    "long_term_investments": "inversiones_a_largo_plazo",
+    "deposits": "total_deposits customer_deposits depositos_de_clientes",
+    "short_term_debt": "current_debt deuda_a_corto_plazo",
+    "long_term_debt": "long_term_debt_noncurrent deuda_a_largo_plazo",
+    "debt": "total_debt short_long_term_debt_total total_borrowings deuda deuda_total deuda_financiera",
+    "segment": "segment_name business_segment operating_segment reportable_segment segments business_unit "
+    "business_line division segmento",
+    "product": "product_line product_name product_category producto",
+    "region": "geography geographic_region geographic_segment geographic_area country pais",
+    "axis": "",
+    "member": "",
     "operating_cash_flow": "cash_from_operations cash_flow_from_operations flujo_de_caja_operativo",
     "assets": "total_assets activos activos_totales activo_total activo",
     "liabilities": "total_liabilities total_liabilities_net_minority_interest pasivos pasivos_totales pasivo",
@@ -102,7 +147,7 @@ _SYNONYMS = {
     "negative": "",
 }
 _FIELDS = {
-    name if name == ORIGIN else name.replace("_", ""): (field, rank)
+    name if name == ORIGIN else re.sub("[_&]", "", name): (field, rank)
     for field, names in _SYNONYMS.items()
     for rank, name in enumerate([field, *names.split()])
 }
@@ -112,7 +157,8 @@ KINDS: dict[str, tuple[tuple[str, ...], ...]] = {
     "insiders": (("insider",), ("quantity", "shares_diluted"), ("traded", "filed", "period_start", *WHEN)),
     "news": (("headline",), WHEN),
     "posts": (("text", "body", "headline"), WHEN),
-    "statements": (("period_end", "date"), (*FLOWS[:4], *BALANCES, "operating_cash_flow", "metric")),
+    "statements": (("period_end", "date"), _STATEMENT_FIELDS),
+    "segments": (("period_end", "date"), _STATEMENT_FIELDS, AXES),
     "features": (FEATURE_INPUTS, WHEN),
     "prices": (("close", "adj_close"), WHEN),
     "actions": (("dividend", "split", "stock_splits", "split_to", "type"), ("ex_date", *WHEN)),
@@ -148,7 +194,7 @@ def field_of(heading: str) -> tuple[str, int] | None:
         and re.search(r"(?<!un)(?<!not )(?<!no )a[dj]just|\badj\b|ajust", asides)
     ):
         return "adj_close", found[1]
-    if found and found[0] in (*FLOWS, *BALANCES, "close"):  # "Revenue (YoY %)" is not the revenue
+    if found and found[0] in (*ITEMS, "close"):  # "Revenue (YoY %)" is not the revenue
         if "%" in heading or re.search(r"yoy|growth|change|margin|estimate|variaci", asides):
             return None
         if re.search(r"basic|b.sico|adjusted|non-gaap", unicodedata.normalize("NFC", asides)):
@@ -196,6 +242,8 @@ def missing_fields(kind: str, fields: Collection[str]) -> list[str]:
 def kind_of(fields: Collection[str]) -> str | None:
     """Return the kind of table that these fields make, or None if they make none."""
     fitting = [kind for kind in KINDS if not missing_fields(kind, fields)]
+    if not {"period_end", "metric", *FLOWS, *BALANCES} & set(fields):
+        fitting = [kind for kind in fitting if kind not in ("statements", "segments")]
     if "insider" in fields:
         return "insiders"
     if "forum" in fields and "posts" in fitting:

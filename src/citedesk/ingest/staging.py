@@ -59,6 +59,8 @@ class Staging:
         columns = {field: table.headings[place].strip() for field, place in places.items() if field != ORIGIN}
         parser = TableParser(name, table, places, options)
         frames = _read(parser, kind)
+        if kind not in frames:  # a table of statements may hold only segments, or the other way round
+            kind = next(iter(frames))
         conformed = {
             key: AS_IMPORTED[key].conform(_with_source(frame, name)) for key, frame in frames.items()
         }
@@ -117,5 +119,6 @@ def _first_tickers(rows: pl.DataFrame) -> list[str]:
 
 
 def _preview(rows: pl.DataFrame) -> list[dict[str, str]]:
-    shown = rows.head(_PREVIEWED).drop("source", "adjusted_through", "tags", "first_tag", strict=False)
+    hidden = ("source", "adjusted_through", "tags", "first_tag", "from_filing")
+    shown = rows.head(_PREVIEWED).drop(hidden, strict=False)
     return [{k: str(v)[:80] for k, v in row.items() if v is not None} for row in shown.iter_rows(named=True)]

@@ -106,7 +106,7 @@ STATEMENTS = _dated(
     "end_of_day",
     key={"metric": pl.String, "period_start": pl.Date, "period_end": pl.Date},
     values={"value": pl.Float64, "currency": pl.String, "assumed": pl.Boolean},
-    extra={},
+    extra={"from_filing": pl.Boolean},  # it was read from a filing's XBRL, and so has that filing's date
 )
 SEGMENTS = _dated(
     "segments",
@@ -125,7 +125,7 @@ SEGMENTS = _dated(
         "assumed": pl.Boolean,
         "subtotal": pl.Boolean,  # it is the sum of other members on its axis
     },
-    extra={},
+    extra={"from_filing": pl.Boolean},
 )
 # Its `source` is the file's name. The passages are kept apart, in the file that `text_id` names.
 DOCUMENTS = _dated(

@@ -47,7 +47,16 @@ INSTANTS = (*BALANCE_SHEET, "shares_outstanding", "public_float")
 """These are measured on one day, so their periods start and end on it."""
 COVER_ITEMS = ("shares_outstanding", "public_float")
 """These come from a report's cover and have dates of their own, which are not the ends of periods."""
-PAYMENTS = ("capex", "buybacks", "dividends_paid")
-"""These are kept as positive amounts, although a cash flow statement shows them as negative."""
+NEVER_NEGATIVE = (
+    "cost_of_revenue",
+    "research_development",
+    "interest_expense",
+    "depreciation",
+    "capex",
+    "buybacks",
+    "dividends_paid",
+    "dividends_per_share",
+)
+"""These costs and payments are kept as positive amounts, although statements often show them as negative."""
 AXES = ("segment", "product", "region")
 """A company's figures are broken down in these ways. Each covers the whole company, so they never add up."""

@@ -17,6 +17,7 @@ READERS: dict[str, Callable[[TableParser], dict[str, pl.DataFrame]]] = {
     "news": texts.read_news,
     "posts": texts.read_posts,
     "statements": statements.read_statements,
+    "segments": statements.read_statements,
     "insiders": insiders.read_insiders,
     "macro": macro.read_macro,
     "companies": reference.read_companies,

@@ -1,13 +1,15 @@
 """This module works out the period that each row of statements covers, and when it became known."""
 
 import re
+from collections.abc import Sequence
 
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.ingest.headers import FLOWS
 from citedesk.ingest.layouts import heading_key
+from citedesk.ingest.raw import ORIGIN
 from citedesk.ingest.table_parser import TableParser
+from citedesk.market.statement_items import INSTANTS
 
 ASSUMED_DELAY_DAYS = 90
 _TRAILING_YEAR = re.compile(r"(?<![a-z])[tl]tm(?![a-z])|trailing")
@@ -73,7 +75,10 @@ def set_filing_time(parser: TableParser) -> None:
     published = parser.has("published_at") and "publi" in parser.heading("published_at").lower()
     parser.moments("published_at" if published and not parser.has("filed") else "filed")
     filed = pl.coalesce("day", pl.col("known_at").dt.date())
-    parser.clear(["known_at", "day"], filed <= pl.col("period_end"), "a filing date within its own period")
+    if not parser.has(ORIGIN):  # a filing's cover can count the shares on the day of filing
+        parser.clear(
+            ["known_at", "day"], filed <= pl.col("period_end"), "a filing date within its own period"
+        )
     parser.flag(
         filed.is_null(), "no filing date", f"assumed known {ASSUMED_DELAY_DAYS} days after the period"
     )
@@ -92,31 +97,22 @@ def set_filing_time(parser: TableParser) -> None:
         )
 
 
-def quarters_from_year_to_date(parser: TableParser) -> None:
-    """Turn each flow that the vendor accumulates over the fiscal year into the quarter's own."""
+def start_of_each_item(parser: TableParser, items: Sequence[str]) -> pl.Expr:
+    """Return the start of an item's own period, for rows that name their item in `metric`.
+
+    A balance has none but its end, and some vendors accumulate cash flows over the fiscal year.
+    """
     quarter, end = pl.col("fiscal_quarter"), pl.col("period_end")
-    for name in FLOWS:
-        if heading_key(parser.heading(name)) not in parser.conventions.year_to_date:
-            continue
-        earlier = (
-            parser.frame.drop_nulls(name)
-            .select("symbol", quarter + 1, earlier_end=end, so_far=pl.col(name))
-            .sort("earlier_end", maintain_order=True)
-        )
-        line_order = parser.frame.with_row_index("place").sort("period_end")
-        joined = line_order.join_asof(
-            earlier,
-            left_on="period_end",
-            right_on="earlier_end",
-            by=["symbol", "fiscal_quarter"],
-            tolerance="120d",
-            check_sortedness=False,
-        ).sort("place")
-        parser.set(so_far=joined.select(pl.when(quarter == 1).then(0.0).otherwise("so_far")).to_series())
-        cause = f"a year-to-date {parser.heading(name)!r} without its fiscal quarter or the quarter before"
-        parser.clear([name], pl.col(name).is_not_null() & pl.col("so_far").is_null(), cause)
-        parser.set(**{name: pl.col(name) - pl.col("so_far")})
-        parser.frame = parser.frame.drop("so_far")
-        parser.remark(
-            f"{parser.heading(name)!r} runs from the start of the year", "the quarter before subtracted"
-        )
+    running = [name for name in items if heading_key(parser.heading(name)) in parser.conventions.year_to_date]
+    for name in running:
+        heading = repr(parser.heading(name))
+        unplaced = pl.col(name).is_not_null() & quarter.is_null()
+        parser.clear([name], unplaced, f"a year-to-date {heading} without its fiscal quarter")
+        parser.remark(f"{heading} runs from the start of the year", "kept as the year to date")
+    start = pl.when(pl.col("metric").is_in(INSTANTS)).then(end)
+    if not running:
+        return start.otherwise("period_start")
+    year_start = (end + pl.duration(days=1)).dt.offset_by(pl.format("-{}mo", 3 * quarter))
+    return (
+        start.when(pl.col("metric").is_in(running) & (quarter > 0)).then(year_start).otherwise("period_start")
+    )

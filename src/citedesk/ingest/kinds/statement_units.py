@@ -7,6 +7,7 @@ import polars as pl
 
 from citedesk.errors import CitedeskError
 from citedesk.ingest.table_parser import TableParser
+from citedesk.market.statement_items import PER_SHARE, SHARE_COUNTS
 from citedesk.text.formatting import whole_currency
 from citedesk.text.tables import heading_scale
 
@@ -14,7 +15,7 @@ _SCALE_NAMES = {1.0: "units", 1e3: "thousands", 1e6: "millions", 1e9: "billions"
 _MOST_SHARES = 5e10
 """Very few companies have more shares than this, so a count that a scale takes past it was in units."""
 _FEWEST_SHARES = 50_000
-_STATEMENT = ("symbol", "period_start", "period_end", "known_at", "day")
+_STATEMENT = ("symbol", "period_start", "period_end", "known_at", "day", "member")
 """The items of one statement may be on several rows, which have these in common."""
 
 
@@ -38,11 +39,11 @@ def set_currency(parser: TableParser, items: tuple[str, ...]) -> None:
 
 def apply_scale(parser: TableParser, items: tuple[str, ...]) -> None:
     """Multiply amounts and share counts, and never figures per share, by the scale that they are given in."""
-    scaled = [name for name in items if name != "eps_diluted"]
+    scaled = [name for name in items if name not in PER_SHARE]
     if "kind" in parser.raw.implied:  # a vendor's reply is in units, whatever the files beside it are in
         return
     if scale := parser.options.multiplier:
-        _multiply(parser, [name for name in scaled if name != "shares_diluted"], scale)
+        _multiply(parser, [name for name in scaled if name not in SHARE_COUNTS], scale)
         parser.assume("scale", _name(scale), "you gave it", "--scale")
         _scale_counts(parser, scale)
     elif not _apply_written_scales(parser, scaled):
@@ -62,9 +63,14 @@ def _apply_usual_scale(parser: TableParser, scaled: list[str]) -> None:
         parser.assume("scale", "units", why, "--scale")
 
 
+def of_statement(item: str) -> pl.Expr:
+    """Return an item's value on every row of its statement."""
+    return pl.col(item).max().over(_STATEMENT)
+
+
 def count_against_earnings() -> pl.Expr:
     """Return each share count over the one that its statement's net income ÷ EPS implies."""
-    income, eps = (pl.col(name).max().over(_STATEMENT) for name in ("net_income", "eps_diluted"))
+    income, eps = of_statement("net_income"), of_statement("eps_diluted")
     implied = pl.when(eps.abs() >= 0.05).then(income / eps)
     return pl.when(implied > 0).then(pl.col("shares_diluted") / implied)
 
@@ -88,7 +94,7 @@ def _apply_written_scales(parser: TableParser, names: list[str]) -> bool:
         if column in parser.places:
             heading = parser.heading(column)
             # "In millions, except shares, which are in thousands"
-            apart = name == "shares_diluted" and re.search(
+            apart = name in SHARE_COUNTS and re.search(
                 r"(?<!per.)share|(?<!por )acci", "".join(exception), re.I
             )
             scale = heading_scale(heading) or heading_scale(exception[0] if apart else general)
@@ -103,16 +109,17 @@ def _apply_written_scales(parser: TableParser, names: list[str]) -> bool:
 
 def _scale_counts(parser: TableParser, scale: float) -> None:
     """Scale the share counts to agree with net income ÷ EPS, or else like the amounts if that is possible."""
-    counts = parser.frame["shares_diluted"].drop_nulls()
-    if counts.is_empty():
+    names = list(filter(parser.has, SHARE_COUNTS))
+    usual = parser.frame.select(pl.coalesce(names).median()).item()
+    if usual is None:
         return
     if ratio := _usual_count_ratio(parser):
         own, why = max(1000.0 ** round(-math.log10(ratio) / 3), 1.0), "net income ÷ EPS"
-    elif parser.frame.select(pl.col("shares_diluted").median()).item() * scale > _MOST_SHARES:
+    elif usual * scale > _MOST_SHARES:
         own, why = 1.0, f"in {_name(scale)} they would be too many"
     else:
         own, why = scale, "that of the amounts"
-    _multiply(parser, ["shares_diluted"], own)
+    _multiply(parser, names, own)
     parser.assume("scale of share counts", _name(own), why, "--scale")
 
 
