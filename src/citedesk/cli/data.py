@@ -20,9 +20,12 @@ _READING = {
     "kind": Flag(
         str,
         "KIND",
-        "prices, news, posts, statements, actions, insiders, macro, companies, symbols, features, lexicon or documents.",
+        "prices, news, posts, statements, actions, insiders, macro, companies, symbols, features, lexicon "
+        "or documents.",
     ),
-    "ticker": Flag(str, "TICKER", "For a document, or a table with no ticker column: a stock, a series, or MARKET."),
+    "ticker": Flag(
+        str, "TICKER", "For a document, or a table with no ticker column: a stock, a series, or MARKET."
+    ),
     "filed": Flag(str, "DATE", "When a document was filed or published: a date, or a time with its zone."),
     "form": Flag(str, "FORM", "What a document is, such as 10-K or transcript, if it does not say."),
     "tz": Flag(str, "ZONE", "The zone of times that name none, such as UTC."),
@@ -46,7 +49,10 @@ def import_files(
     context: typer.Context,
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Tables (CSV, xlsx, Parquet, JSON, feeds), documents (HTML, PDF, text, Markdown) or folders."),
+        typer.Argument(
+            metavar="PATH...",
+            help="Tables (CSV, xlsx, Parquet, JSON, feeds), documents (HTML, PDF, text, Markdown) or folders.",
+        ),
     ],
     columns: Annotated[
         list[str] | None, typer.Option("--map", metavar="FIELD=HEADING", help="Name a column. Repeatable.")

@@ -28,7 +28,14 @@ from citedesk.records.imports import FetchResult, Missing, TableChange
 from citedesk.settings.fetch import COMPANY_KINDS, FetchOptions
 
 _TABLES = {"releases": "news", "feeds": "news", "market_news": "news"}
-_HISTORY = {"prices": 1830, "statements": 1830, "macro": 1830, "filings": 800, "releases": 130, "insiders": 100}
+_HISTORY = {
+    "prices": 1830,
+    "statements": 1830,
+    "macro": 1830,
+    "filings": 800,
+    "releases": 130,
+    "insiders": 100,
+}
 """A first fetch goes back this many days. Other kinds go back a month."""
 _OVERLAP = {"prices": 7, "macro": 7}
 """An update asks again for this many days, to get corrections. Other kinds repeat the last day."""

@@ -54,7 +54,9 @@ def import_paths(
     documents = DocumentFiles(store.snapshot(), options, staging, context)
     indexes = documents.read_indexes(files)
     texts = {file for file in files if file not in indexes and documents.includes(file)}
-    for file in sorted(files.keys() - indexes, key=lambda file: (file in texts, needs_context(file), order[file])):
+    for file in sorted(
+        files.keys() - indexes, key=lambda file: (file in texts, needs_context(file), order[file])
+    ):
 
         def advance(position: int, file: Path = file, done: int = done) -> None:
             progress(file.name, _READING * (done + position) / total)
@@ -69,7 +71,9 @@ def import_paths(
             else:
                 raise no_table("its name is not that of a data file.")
         except CitedeskError as error:
-            if files[file] or not _may_skip(error, is_document=file in texts, is_listed=documents.is_listed(file)):
+            if files[file] or not _may_skip(
+                error, is_document=file in texts, is_listed=documents.is_listed(file)
+            ):
                 errors.append((file, error))
             skipped[str(file)] = error.message
         if len(errors) == _MOST_ERRORS:

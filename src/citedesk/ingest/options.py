@@ -27,7 +27,12 @@ _SCALES = {
     "billion": 1e9,
 }
 DOCUMENTS_KIND = "documents"
-_CHOICES = {"kind": (*KINDS, DOCUMENTS_KIND), "basis": BASES, "date_order": ("dmy", "mdy"), "decimal": (".", ",")}
+_CHOICES = {
+    "kind": (*KINDS, DOCUMENTS_KIND),
+    "basis": BASES,
+    "date_order": ("dmy", "mdy"),
+    "decimal": (".", ","),
+}
 
 
 @dataclass(frozen=True)

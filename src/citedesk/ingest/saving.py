@@ -41,7 +41,9 @@ def save_import(
     """Merge the rows into the store, whole or not at all. `sources` names what the user imported."""
     if dry_run:
         snapshot = store.snapshot()
-        merge = Merge(snapshot, LoggedRows(store.folder, _parts(snapshot)), staging.batches, basis_given=basis_given)
+        merge = Merge(
+            snapshot, LoggedRows(store.folder, _parts(snapshot)), staging.batches, basis_given=basis_given
+        )
         return Saved(None, merge.counts, merge.notes)
     return _save(
         store, staging, Part(0, datetime.now(UTC), IMPORT, _as_text(sources), basis_given=basis_given)

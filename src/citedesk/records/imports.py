@@ -72,7 +72,7 @@ class ImportResult(Record):
 
     files: list[FileReport]
     skipped: dict[str, str]
-    """These files in a folder hold no known kind of table, or are documents with no ticker or date. Each is given with the reason."""
+    """These files in a folder are neither a known table nor a dated document. Each is given with the reason."""
     tables: dict[str, TableChange]
     notes: list[str]
     dry_run: bool = False

@@ -64,7 +64,9 @@ def read_index(path: Path, options: ImportOptions) -> dict[Path, Description]:
     table = read_file(path, {}, ImportContext(), encoding=options.encoding)[0]
     places = _places(table.headings)
     if "file" not in places:
-        raise CitedeskError("bad_file", "it has no column of files. Give it the header file,ticker,form,filed.")
+        raise CitedeskError(
+            "bad_file", "it has no column of files. Give it the header file,ticker,form,filed."
+        )
     if table.malformed_lines:
         cause = f"line {table.malformed_lines[0]} has a different number of cells from the header"
         raise CitedeskError("bad_file", f"{cause}. Put quotation marks around a name that has a comma.")

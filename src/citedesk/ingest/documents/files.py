@@ -10,7 +10,14 @@ import polars as pl
 
 from citedesk.documents.reading import MAX_BYTES
 from citedesk.errors import CitedeskError
-from citedesk.ingest.documents.descriptions import INDEX, Description, from_options, is_index, placed, read_index
+from citedesk.ingest.documents.descriptions import (
+    INDEX,
+    Description,
+    from_options,
+    is_index,
+    placed,
+    read_index,
+)
 from citedesk.ingest.documents.identifying import (
     IndexEntry,
     accepted_at,
@@ -24,7 +31,7 @@ from citedesk.ingest.formats import read_bytes
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.staging import Staging
 from citedesk.ingest.vendors.context import ImportContext
-from citedesk.market.schema import COMPANIES, FILINGS, PRICES
+from citedesk.market.schema import FILINGS, PRICES
 from citedesk.market.store import Snapshot
 from citedesk.records.imports import Assumption
 
@@ -34,7 +41,9 @@ _IN_AN_INDEX = f"or list it in its folder's {INDEX} (file,ticker,form,filed)"
 class DocumentFiles:
     """This picks out an import's documents. They are read after its tables, which may date or name them."""
 
-    def __init__(self, snapshot: Snapshot, options: ImportOptions, staging: Staging, context: ImportContext) -> None:
+    def __init__(
+        self, snapshot: Snapshot, options: ImportOptions, staging: Staging, context: ImportContext
+    ) -> None:
         self._snapshot, self._options, self._staging, self._context = snapshot, options, staging, context
         self._given = from_options(options)
         self._listed: dict[Path, Description] = {}
@@ -129,7 +138,9 @@ class DocumentFiles:
         return {*self._snapshot.first_known(PRICES), *(symbol for found in staged for symbol in found)}
 
 
-def _date_of(document: ReadDocument, content: bytes, entry: IndexEntry | None) -> tuple[date | datetime | None, str]:
+def _date_of(
+    document: ReadDocument, content: bytes, entry: IndexEntry | None
+) -> tuple[date | datetime | None, str]:
     """Return when a document became known, and how that is known. A date in its name may be its period's end."""
     if entry:
         return entry.known_at, "EDGAR's index of filings"

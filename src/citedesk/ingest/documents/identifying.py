@@ -16,6 +16,7 @@ _ACCESSION = re.compile(r"(\d{10})-?(\d\d)-?(\d{6})")
 _ACCEPTED = re.compile(rb"<ACCEPTANCE-DATETIME>(\d{14})")
 _PERIOD_END = re.compile(r"(?i)\b(?:end(?:ed|ing|s)?|as of|through|until|terminado el|al)\W*(?:on\W*)?$")
 _TITLE_LENGTH = 400
+_NEW_YORK = ZoneInfo("America/New_York")
 
 
 class IndexEntry(NamedTuple):
@@ -57,10 +58,9 @@ def accepted_at(content: bytes) -> datetime | None:
     if not found:
         return None
     try:
-        local = datetime.strptime(found[1].decode(), "%Y%m%d%H%M%S")
+        return datetime.strptime(found[1].decode(), "%Y%m%d%H%M%S").replace(tzinfo=_NEW_YORK)
     except ValueError:
         return None
-    return local.replace(tzinfo=ZoneInfo("America/New_York"))
 
 
 def day_of_call(document: ParsedDocument) -> date | None:

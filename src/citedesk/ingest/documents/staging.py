@@ -49,7 +49,9 @@ class ReadDocument:
         """Add the document's row, its passages and its tagged figures."""
         day = origin.filed.date() if isinstance(origin.filed, datetime) else origin.filed
         if day > datetime.now(UTC).date() + timedelta(days=1):
-            raise CitedeskError("bad_option", f"its date, {day}, is still to come. Give its date with --filed.")
+            raise CitedeskError(
+                "bad_option", f"its date, {day}, is still to come. Give its date with --filed."
+            )
         # The figures go first, since they can show that the date is wrong.
         figures = Staging()
         for table in self.inline.tables(origin.symbol, origin.filed) if self.inline else ():
@@ -81,7 +83,9 @@ class ReadDocument:
         flaws = [Flaw(cause=remark.removesuffix("."), effect="", count=count) for remark in parsed.remarks]
         if self.inline and self.inline.tickers and origin.symbol not in self.inline.tickers:
             cause = f"the filing gives its ticker as {' and '.join(self.inline.tickers)}"
-            flaws.append(Flaw(cause=cause, effect=f"it is stored under {origin.symbol} all the same", count=count))
+            flaws.append(
+                Flaw(cause=cause, effect=f"it is stored under {origin.symbol} all the same", count=count)
+            )
         described = [parsed.format, parsed.form, f"{parsed.pages:,} pages" if parsed.pages else None]
         return FileReport(
             path=path,

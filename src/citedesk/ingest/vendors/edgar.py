@@ -3,10 +3,9 @@
 import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import UTC, date, datetime, time
+from datetime import date
 from typing import Any, TypeVar
 from urllib.parse import quote
-from zoneinfo import ZoneInfo
 
 from citedesk.documents.submissions import enclosures
 from citedesk.errors import CitedeskError
@@ -204,7 +203,8 @@ class Edgar(Source):
     def _documents(self, cik: int, names: Mapping[Filing, str]) -> Iterator[tuple[Filing, bytes]]:
         """Yield each filing's named document, oldest first."""
         return _each(
-            list(reversed(list(names))), lambda filing: self.client.get(self._files + filing.path(cik, names[filing]))
+            list(reversed(list(names))),
+            lambda filing: self.client.get(self._files + filing.path(cik, names[filing])),
         )
 
     def _filer(self, ticker: str) -> Any:
