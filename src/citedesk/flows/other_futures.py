@@ -7,17 +7,29 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
+from citedesk.documents.parsed import PassageText
 from citedesk.ingest.copies import mark_copies
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import moment_of
+from citedesk.market.document_texts import PASSAGE_COLUMNS, pack_text
 from citedesk.market.identity import Identity, replace_later_names
-from citedesk.market.schema import COMPANIES, DATED, MACRO, NEWS, PRICES, SYMBOLS, TABLES, Table
+from citedesk.market.schema import COMPANIES, DATED, DOCUMENTS, MACRO, NEWS, PRICES, SYMBOLS, TABLES, Table
 
 Tables = dict[str, pl.DataFrame]
 _LATER = "LATER"
 MADE_UP_WORDS = (f"{_LATER}0", "Renamed")
 """A search for these comes near the made-up symbols and names."""
-_WORDS = ("headline", "body", "text", "quote")
+_WORDS = ("headline", "body", "text", "quote", "title", "label")
+SEARCHED_FOR = "revenue growth and new risks"
+_LATER_PASSAGES = [
+    PassageText(
+        f"Revenue growth will be a record 987%, and {n} new risks could harm our results.", section=item
+    )
+    for item in ("Item 1", "Item 1A", "Part II, Item 1A", "Item 7", "Part I, Item 2")
+    for n in range(2, 22)
+]
+LATER_TEXT_ID, LATER_TEXT = pack_text(pl.DataFrame(_LATER_PASSAGES, PASSAGE_COLUMNS, orient="row"))
+"""Every later document has this text, whose words would sway any search that could see them."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +84,8 @@ def _scrambled(table: Table, stored: pl.DataFrame, past: pl.DataFrame, view: AsO
         for name in _WORDS
         if name in rows
     )
+    if table is DOCUMENTS:
+        rows = rows.with_columns(text_id=pl.lit(LATER_TEXT_ID))
     return rows.with_columns(*numbers, *words)
 
 
