@@ -11,13 +11,17 @@ from citedesk.market.schema import NEWS, POSTS
 from citedesk.market.symbols import MARKET
 from citedesk.records.evidence import Post, Story
 from citedesk.settings.signals import SignalOptions
+from citedesk.signals.company_names import CompanyNames
+from citedesk.signals.headlines import read_story
 from citedesk.signals.posts import counted_posts
+from citedesk.signals.story_ranking import rank_stories
 from citedesk.signals.tone import model_tones, story_tones
 from citedesk.text.formatting import one_line
+from citedesk.text.leads import lead_of
 
 WEEK = timedelta(days=7)
 POSTS_SHOWN, MARKET_STORIES = 10, 4
-_LONGEST_HEADLINE, _LONGEST_LEAD, _LONGEST_POST = 200, 240, 200
+LONGEST_HEADLINE, LONGEST_LEAD, _LONGEST_POST = 200, 240, 200
 
 
 def gather_news(
@@ -30,7 +34,7 @@ def gather_news(
     if rows.is_empty():
         section.add_gap("no_news")
         return []
-    stories = stories_of(view, rows, options)
+    stories = ranked_stories(view, company, rows, options)
     if options.tone_model and (unscored := model_tones(view, rows, options.tone_model).null_count()):
         section.add_gap("unscored", count=unscored, model=options.tone_model)
     _summarise(
@@ -46,24 +50,59 @@ def market_news(view: AsOf, options: SignalOptions) -> list[Story]:
     return [story.model_copy(update={"ref": f"m{number}"}) for number, story in enumerate(stories, 1)]
 
 
+def ranked_stories(view: AsOf, company: Company, rows: pl.DataFrame, options: SignalOptions) -> list[Story]:
+    """Return the company's rows, which run newest first, as stories with their importance among themselves."""
+    stories = stories_of(view, rows, options)[::-1]
+    names = names_of(view, company, rows)
+    readings = [read_story(story.headline, story.lead, names) for story in stories]
+    ranks = rank_stories([story.known_at for story in stories], readings)
+    ranked = []
+    for story, (importance, best) in zip(stories, ranks, strict=True):
+        retells = None if best is None else stories[best].ref
+        ranked.append(story.model_copy(update={"importance": importance, "retells": retells}))
+    return ranked[::-1]
+
+
+def names_of(view: AsOf, company: Company, rows: pl.DataFrame) -> CompanyNames:
+    """Return the company's names, from the symbols and names that it had by the cutoff and from these stories."""
+    day = view.day_of(company)
+    later = company.later_tenures(day)
+    tenures = [tenure for tenure in company.tenures if tenure not in later]
+    names = [company.name_on(day), *(tenure.name for tenure in tenures)]
+    texts = [*rows["headline"].str.head(LONGEST_HEADLINE), *rows["body"].drop_nulls().str.head(LONGEST_LEAD)]
+    return CompanyNames([tenure.symbol for tenure in tenures], filter(None, names), texts)
+
+
+def headline_and_lead(headline: str, body: str | None) -> tuple[str, str]:
+    """Return a story's headline and lead as they are shown. A body that only repeats the headline gives no lead."""
+    lead = lead_of(body, LONGEST_LEAD) if body and body != headline else ""
+    return one_line(headline, LONGEST_HEADLINE), lead
+
+
 def stories_of(view: AsOf, rows: pl.DataFrame, options: SignalOptions, offset: int = 0) -> list[Story]:
     """Return the store's rows as stories that can be cited, numbered from `offset + 1`."""
     tones = story_tones(view, rows, options.tone_model)
-    return [
-        Story(
-            ref=f"n{number}",
-            id=row["id"],
-            headline=one_line(row["headline"], _LONGEST_HEADLINE),
-            lead=one_line(row["body"], _LONGEST_LEAD)
-            if row["body"] and row["body"] != row["headline"]
-            else "",
-            tone=round(float(tone), 6),
-            known_at=row["known_at"],
-            publisher=one_line(row["publisher"] or "", 40) or None,
-            url=row["url"],
+    stories = []
+    for number, (row, tone) in enumerate(zip(rows.iter_rows(named=True), tones, strict=True), offset + 1):
+        headline, lead = headline_and_lead(row["headline"], row["body"])
+        stories.append(
+            Story(
+                ref=f"n{number}",
+                id=row["id"],
+                headline=headline,
+                lead=lead,
+                tone=round(float(tone), 6),
+                known_at=row["known_at"],
+                publisher=publisher_of(row["publisher"]),
+                url=row["url"],
+            )
         )
-        for number, (row, tone) in enumerate(zip(rows.iter_rows(named=True), tones, strict=True), offset + 1)
-    ]
+    return stories
+
+
+def publisher_of(stored: str | None) -> str | None:
+    """Return a publisher's name as it is shown."""
+    return one_line(stored or "", 40) or None
 
 
 def gather_posts(

@@ -1,0 +1,168 @@
+"""This module turns 90 days of a company's stories and filings into the events that mattered."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+import numpy as np
+import polars as pl
+
+from citedesk.evidence.moves import EVENTS_FOR, Moves, daily_moves
+from citedesk.evidence.reports import FiledReport, filed_reports
+from citedesk.evidence.texts import headline_and_lead, names_of, publisher_of
+from citedesk.market.asof import AsOf
+from citedesk.market.calendar import Calendar, stamp
+from citedesk.market.identity import Company
+from citedesk.market.schema import NEWS
+from citedesk.records.events import Event
+from citedesk.signals.headlines import read_story
+from citedesk.signals.story_ranking import MATTERS, StoryGroup, breaks_news, group_stories
+
+MOST_EVENTS = 12
+_ONE_REPORTING_SEASON = timedelta(days=40)
+"""Stories and filings about results that are this close concern the same period."""
+_RUN_UP = timedelta(days=21)
+"""Stories from this long before the 90 days are read too, so that a late retelling is not taken for news."""
+_FILED_RESULTS = 7.5
+"""Results that are known only from a filing have this importance, which is that of a plain story about them."""
+_ALWAYS_KEPT, _LARGE_MOVE = 4.5, 3.0
+"""A lesser event, such as a product launch, and a story of the price alone are kept only after a large move."""
+_PER_POINT, _MOST_POINTS = 0.4, 10.0
+"""A session's main event gains this much for each point by which the stock left the market, up to a limit."""
+
+
+@dataclass
+class _Candidate:
+    """A candidate is an event before it has a move and a ref."""
+
+    origin: str
+    kind: str
+    known_at: datetime
+    importance: float
+    headline: str
+    lead: str
+    publisher: str | None = None
+    url: str | None = None
+    stories: int = 0
+    documents: list[str] = field(default_factory=list)
+
+
+def gather_events(view: AsOf, company: Company, market: Moves) -> list[Event]:
+    """Return the events that mattered most in the last 90 days, newest first. `market` has the market's returns."""
+    since = view.cutoff - EVENTS_FOR
+    candidates = _one_for_each_period(_told_in_stories(view, company, since - _RUN_UP))
+    for report in filed_reports(view, company, since - _ONE_REPORTING_SEASON):
+        _add_report(candidates, report)
+    calendar = view.calendar(company.exchange)
+    stock = daily_moves(view, calendar, [company.id])
+    events = [
+        _with_move(candidate, view, calendar, stock, market)
+        for candidate in candidates
+        if candidate.known_at > since
+    ]
+    kept = sorted(_worth_keeping(events), key=lambda event: -event.importance)[:MOST_EVENTS]
+    kept.sort(key=lambda event: event.known_at, reverse=True)
+    return [event.model_copy(update={"ref": f"e{number}"}) for number, event in enumerate(kept, 1)]
+
+
+def _told_in_stories(view: AsOf, company: Company, after: datetime) -> list[_Candidate]:
+    rows = view.rows(NEWS, [company.id], after=after).filter(pl.col("copy_of").is_null())
+    names = names_of(view, company, rows)
+    # Only a story whose headline names the company can tell one of its events.
+    rows = rows.filter(pl.Series(map(names.may_be_in, rows["headline"]), dtype=pl.Boolean))
+    texts = [headline_and_lead(*row) for row in rows.select("headline", "body").iter_rows()]
+    groups = group_stories(rows["known_at"].to_list(), [read_story(*text, names) for text in texts])
+    return [
+        _candidate(group, rows, texts)
+        for group in groups
+        if breaks_news(group.first.reading) and group.importance >= MATTERS
+    ]
+
+
+def _candidate(group: StoryGroup, rows: pl.DataFrame, texts: list[tuple[str, str]]) -> _Candidate:
+    best = group.ranked()[0]
+    return _Candidate(
+        origin=f"{rows['id'][group.first.place]} {group.first.known_at.isoformat()}",
+        kind=group.kind,
+        known_at=group.first.known_at,
+        importance=group.importance,
+        headline=texts[best.place][0],
+        lead=texts[best.place][1],
+        publisher=publisher_of(rows["publisher"][best.place]),
+        url=rows["url"][best.place],
+        stories=len(group.tellings),
+    )
+
+
+def _one_for_each_period(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Of the results in one season keep the most told. Later ones retell them, and earlier ones only foresaw them."""
+    results = [candidate for candidate in candidates if candidate.kind == "results"]
+    periods: list[_Candidate] = []
+    for candidate in sorted(results, key=lambda candidate: (-candidate.stories, candidate.known_at)):
+        same = _results_near(periods, candidate.known_at)
+        if same is None:
+            periods.append(candidate)
+        elif candidate.known_at > same.known_at:
+            same.stories += candidate.stories
+    return periods + [candidate for candidate in candidates if candidate.kind != "results"]
+
+
+def _results_near(candidates: list[_Candidate], moment: datetime) -> _Candidate | None:
+    results = (candidate for candidate in candidates if candidate.kind == "results")
+    return next((found for found in results if abs(found.known_at - moment) <= _ONE_REPORTING_SEASON), None)
+
+
+def _add_report(candidates: list[_Candidate], report: FiledReport) -> None:
+    """Join a release or a report to the stories about its results, or make it an event of its own."""
+    same = _results_near(candidates, report.known_at)
+    if same is None:
+        same = _Candidate(report.text_id, "results", report.known_at, _FILED_RESULTS, report.headline, "")
+        candidates.append(same)
+    same.documents.append(report.file)
+    if report.known_at < same.known_at:
+        same.origin, same.known_at = report.text_id, report.known_at
+    if report.lead and not same.stories and not same.lead:
+        same.headline, same.lead = report.headline, report.lead
+
+
+def _with_move(candidate: _Candidate, view: AsOf, calendar: Calendar, stock: Moves, market: Moves) -> Event:
+    # News that is stamped with the close itself came too late for that session.
+    session = int(np.searchsorted(calendar.closes, stamp(candidate.known_at), side="right"))
+    own, general = stock.get(session), market.get(session)
+    excess = None if own is None or general is None else own - general
+    return Event(
+        ref="",
+        id=hashlib.sha256(candidate.origin.encode()).hexdigest()[:12],
+        kind=candidate.kind,
+        headline=candidate.headline,
+        lead=candidate.lead,
+        publisher=candidate.publisher,
+        url=candidate.url,
+        known_at=candidate.known_at,
+        stories=candidate.stories,
+        documents=candidate.documents,
+        importance=round(candidate.importance, 3),
+        session=calendar.day(session) if session <= calendar.session_at(view.cutoff) else None,
+        stock_return=_rounded(own),
+        market_return=_rounded(general),
+        excess_return=_rounded(excess),
+    )
+
+
+def _worth_keeping(events: list[Event]) -> Iterator[Event]:
+    """Credit each session's move to its main event, and drop the events that are then still minor."""
+    credited = set()
+    for event in sorted(events, key=lambda event: (event.kind == "price_move", -event.importance)):
+        move = 0.0
+        if event.session not in credited:
+            credited.add(event.session)
+            move = abs((event.stock_return if event.excess_return is None else event.excess_return) or 0)
+        importance = round(event.importance + _PER_POINT * min(move, _MOST_POINTS), 3)
+        needs_move = event.kind == "price_move" or event.importance < _ALWAYS_KEPT
+        if move >= _LARGE_MOVE or not needs_move:
+            yield event.model_copy(update={"importance": importance})
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 6) + 0.0

@@ -1,0 +1,34 @@
+"""This module gives the return of a stock, or of a market, in each recent session."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+import numpy as np
+import polars as pl
+
+from citedesk.market.asof import AsOf
+from citedesk.market.calendar import Calendar
+from citedesk.market.doubts import HISTORY_RESTARTS
+from citedesk.market.prices import price_grid
+from citedesk.signals.scores import FEWEST_PEERS
+
+EVENTS_FOR = timedelta(days=90)
+Moves = dict[int, float]
+"""These are returns in percent, by the session's place in the calendar."""
+
+
+def daily_moves(view: AsOf, calendar: Calendar, companies: Sequence[str]) -> Moves:
+    """Return the companies' mean return in each session of the last 90 days.
+
+    A company counts only in a session for which it has that bar and the one before, so that several days never
+    pass for one. A session in which too few count is left out.
+    """
+    if not companies:
+        return {}
+    grid = price_grid(view, companies, calendar, calendar.session_at(view.cutoff - EVENTS_FOR) - 1)
+    closes = np.where(grid.age == 0, grid.value, np.nan)
+    returns = 100 * (closes[1:] / closes[:-1] - 1)
+    broken = grid.spread(pl.col("doubt").cast(pl.String).is_in(HISTORY_RESTARTS))[1:] == 1
+    returns[broken] = np.nan
+    enough = np.isfinite(returns).sum(axis=1) >= min(len(companies), FEWEST_PEERS)
+    return {grid.first + 1 + int(row): float(np.nanmean(returns[row])) for row in np.flatnonzero(enough)}
