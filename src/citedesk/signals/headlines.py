@@ -3,6 +3,7 @@
 import math
 import re
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from citedesk.signals.company_names import TICKER_TAG, CompanyNames, minor_words
@@ -27,8 +28,7 @@ _BESIDE = 3
 _NO_EVENT, _PLAIN_NEWS = 1.0, 1.5
 """A story starts with one of these scores, the higher if it has no sign of noise. Its event's weight is added."""
 _OTHERS_NEWS = 0.5
-_OUTSIDE_FORCES = frozenset(["policy", "regulatory"])
-"""These kinds can bear on a company that the headline does not name."""
+"""An event counts for this much if it seems another company's. A government's policy can bear on any."""
 _NEARLY_AS_WEIGHTY = 1.0
 _SECOND_KIND, _KIND_IN_LEAD, _LARGE_AMOUNT = 0.3, 0.4, 0.7
 _LEAD_OPENING = 3
@@ -95,7 +95,9 @@ def read_story(headline: str, lead: str, names: CompanyNames) -> Reading:
     weight, is_report = _weight(found), noise <= {"opinion", "hindsight"}
     if COMPANY not in words:
         part = _part_in_lead(lead, names)
-    if part <= _MENTIONED and not _OUTSIDE_FORCES.intersection(found):
+        if found[:1] == ("policy",):
+            part = max(part, _MENTIONED)
+    if part <= _MENTIONED and "policy" not in found:
         weight *= _OTHERS_NEWS
     elif part >= _IN_PASSING and is_report and found in ((), ("price_move",)):
         in_lead = _phrases_in(names.marked(lead))
@@ -170,6 +172,8 @@ def _noise_in(words: list[str], matches: list[Match], cues: list[Match]) -> froz
     """Return the kinds of noise. Advice that only follows the news, as in "Acme fails: time to sell?", is opinion."""
     news_ends = min((cue.end for cue in cues if cue.label != "price_move"), default=len(words))
     noise = set()
+    if COMPANY in words and ";" in words[: words.index(COMPANY)]:
+        noise.add("market_wrap")  # as in "Oil gains; Acme posts a loss"
     for match in matches:
         if match.label == "advice" and not CLAUSE_MARKS.isdisjoint(words[news_ends : match.start]):
             noise.add("opinion")
@@ -223,5 +227,5 @@ def _stem(word: str) -> str:
 
 def _amounts(words: list[str]) -> frozenset[str]:
     """Return the first two digits of each sum of money, so that a rounded sum agrees with its exact one."""
-    sums = (word for before, word in zip(words, words[1:], strict=False) if before == "$" and is_number(word))
+    sums = (word for before, word in pairwise(words) if before == "$" and is_number(word))
     return frozenset(re.sub(r"\D", "", word)[:2].rstrip("0") for word in sums)

@@ -14,9 +14,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 COMPANY, NUMBER, START = "@", "#", "^"
-CLAUSE_MARKS = frozenset(";:?")
+CLAUSE_MARKS = frozenset(";:?|")
 _GAP, _LONGEST_GAP = "...", 5
-_WORD = re.compile(r"\d+(?:[.,]\d+)+[^\W_]*|[^\W_]+|[&?:;$€£%]")
+_WORD = re.compile(r"\d+(?:[.,]\d+)+[^\W_]*|[^\W_]+|[&?:;|$€£%]")
 _FULL_STOP = re.compile(r"\.(?<=[a-z]{4}\.)(?= [A-Z])")
 _SAME_AS = {"&": "and", "€": "$", "£": "$", "bn": "billion", "bln": "billion", "mln": "million"}
 _SCALED = re.compile(r"([$€£]\s?\d[\d.,]*)\s?(?:([Bb])[Nn]?|[Mm][Nn]?)\b")
@@ -29,9 +29,9 @@ def word_file(name: str) -> dict[str, Any]:
 
 
 def split_words(text: str) -> list[str]:
-    """Return a text's words as they are written, except that `$5B` is `$ 5 billion` and a full stop is `;`."""
+    """Return a text's words as they are written, except that `$5B` is `$ 5 billion` and a full stop is `|`."""
     text = _SCALED.sub(lambda found: found[1] + (" billion" if found[2] else " million"), text)
-    return _WORD.findall(_FULL_STOP.sub(";", text))
+    return _WORD.findall(_FULL_STOP.sub("|", text))
 
 
 @lru_cache(maxsize=65_536)
@@ -120,7 +120,7 @@ def _follow(node: _Node, words: Sequence[str], start: int, at: int, found: list[
             _follow(following, words, start, at + 1, found)
     if node.after_gap:
         for place, word in enumerate(words[at : at + _LONGEST_GAP + 1], at + 1):
-            if word == ";":
+            if word in (";", "|"):
                 break
             for following in node.after_gap.get(word, ()):
                 _follow(following, words, start, place, found)

@@ -17,7 +17,7 @@ _PER_DOUBLING = 0.6
 _CANDIDATES_A_WORD = 4
 """A story is compared only with the latest few groups that have each of its words, so the work is linear."""
 _STORIES_THAT_DEFINE = 3
-_MANY_A_DAY = ("product", "partnership", "contract", "trial")
+_MANY_A_DAY = ("product", "partnership", "contract", "trial", "regulatory")
 """One word in common does not make two stories of these kinds one event."""
 _WITH_RESULTS = {"guidance": "results", "results": "guidance"}
 

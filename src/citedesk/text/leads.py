@@ -8,7 +8,7 @@ _OPENING = 2_000
 """The substance is looked for within this many characters."""
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*\.?"
 _DATE = rf"(?:{_MONTH} \d\d?,? \d{{4}}|\d\d? (?:de )?[A-Za-z]{{3,10}}\.? (?:de )?\d{{4}})"
-_WIRE = r"(?i:reuters|bloomberg|ap|afp|efe|europa press|business ?wire|globe ?newswire|pr ?newswire[\w-]*|accesswire|cnw)"
+_WIRE = r"(?i:reuters|bloomberg|ap|afp|efe|europa press|cnw|[a-z ]{0,12}wire(?:-\w+)?)"
 _DASH = r"\s*(?:--|[-–—]|\.-)\s*"
 _PLACE = r"(?:[A-Z][\w.'’]*(?:,? |/)){0,6}"
 _WIRE_CREDIT = re.compile(rf"[(/]\s?{_WIRE}\s?[)/](?:{_DASH})+")
