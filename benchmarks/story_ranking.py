@@ -5,12 +5,17 @@ lists were developed on one half of the companies, which a hash of the tickers c
 """
 
 import re
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
-from benchmarks.measure import Row, public_data
+from benchmarks.measure import Row, cpu_time, public_data
 from citedesk import Workspace
+from citedesk.signals.company_names import CompanyNames
+from citedesk.signals.headlines import read_story
+from citedesk.signals.story_ranking import rank_stories
 
 LABELS = Path(__file__).with_name("story_labels.csv")
 
@@ -28,6 +33,36 @@ def run(folder):
                 least=least,
                 baseline=Row("newest first", _share(newest, top), "%"),
             )
+    yield from _speed(workspace, Workspace(folder / "flooded"))
+
+
+def _speed(busy, flooded):
+    week = busy.evidence("UNH", "2025-05-16").news[::-1]
+
+    def rank():
+        names = CompanyNames(["UNH"], ["UnitedHealth Group"], [story.headline for story in week])
+        rank_stories([s.known_at for s in week], [read_story(s.headline, s.lead, names) for s in week])
+
+    yield Row(f"Ranking a week of {len(week)} stories", 1000 * cpu_time(rank, 10), "ms", 10)
+
+    # Real stories are dealt over 87 days, and every second headline is made to name the company.
+    news = pl.read_csv(public_data("dow-2025") / "news.csv").head(5_000)
+    named = pl.when(pl.int_range(pl.len()) % 2 == 0).then("UnitedHealth " + pl.col("headline"))
+    times = [datetime(2025, 5, 16, tzinfo=UTC) - timedelta(minutes=25 * n) for n in range(len(news))]
+    news = news.select("body", headline=named.otherwise("headline"), ticker=pl.lit("UNH"))
+    news.with_columns(published_at=pl.Series(times)).write_parquet(
+        path := flooded.home.with_name("news.parquet")
+    )
+    market = public_data("busy-news-2025")
+    flooded.import_data(market / "companies.csv", market / "prices.csv", path)
+    seconds, usual = (cpu_time(partial(one.evidence, "UNH", "2025-05-16"), 5) for one in (flooded, busy))
+    yield Row(
+        "`evidence` with 5,000 stories in 90 days",
+        seconds,
+        "s",
+        0.5,
+        baseline=Row("as in the data", usual, "s"),
+    )
 
 
 def places(workspace, week):

@@ -10,7 +10,7 @@ import polars as pl
 
 from citedesk.evidence.moves import EVENTS_FOR, Moves, daily_moves
 from citedesk.evidence.reports import FiledReport, filed_reports
-from citedesk.evidence.texts import headline_and_lead, names_of, publisher_of
+from citedesk.evidence.texts import LONGEST_HEADLINE, LONGEST_LEAD, headline_and_lead, names_of, publisher_of
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, stamp
 from citedesk.market.identity import Company
@@ -22,6 +22,7 @@ from citedesk.signals.story_ranking import MATTERS, StoryGroup, breaks_news, gro
 MOST_EVENTS = 12
 _ONE_REPORTING_SEASON = timedelta(days=40)
 """Stories and filings about results that are this close concern the same period."""
+_RELEASE_FILED_WITHIN = timedelta(days=7)
 _RUN_UP = timedelta(days=21)
 """Stories from this long before the 90 days are read too, so that a late retelling is not taken for news."""
 _FILED_RESULTS = 7.5
@@ -69,28 +70,32 @@ def gather_events(view: AsOf, company: Company, market: Moves) -> list[Event]:
 def _told_in_stories(view: AsOf, company: Company, after: datetime) -> list[_Candidate]:
     rows = view.rows(NEWS, [company.id], after=after).filter(pl.col("copy_of").is_null())
     names = names_of(view, company, rows)
-    # Only a story whose headline names the company can tell one of its events.
+    # Only a headline that names the company, and is not noise, can tell one of its events.
     rows = rows.filter(pl.Series(map(names.may_be_in, rows["headline"]), dtype=pl.Boolean))
-    texts = [headline_and_lead(*row) for row in rows.select("headline", "body").iter_rows()]
-    groups = group_stories(rows["known_at"].to_list(), [read_story(*text, names) for text in texts])
+    opening = pl.col("body").fill_null("").str.head(LONGEST_LEAD)
+    texts = rows.select(pl.col("headline").str.head(LONGEST_HEADLINE), opening).iter_rows()
+    readings = [read_story(headline, body, names) for headline, body in texts]
+    rows = rows.filter(pl.Series([reading.is_report for reading in readings], dtype=pl.Boolean))
+    groups = group_stories(rows["known_at"].to_list(), [reading for reading in readings if reading.is_report])
     return [
-        _candidate(group, rows, texts)
+        _candidate(group, rows)
         for group in groups
         if breaks_news(group.first.reading) and group.importance >= MATTERS
     ]
 
 
-def _candidate(group: StoryGroup, rows: pl.DataFrame, texts: list[tuple[str, str]]) -> _Candidate:
-    best = group.ranked()[0]
+def _candidate(group: StoryGroup, rows: pl.DataFrame) -> _Candidate:
+    best = rows.row(group.ranked()[0].place, named=True)
+    headline, lead = headline_and_lead(best["headline"], best["body"])
     return _Candidate(
         origin=f"{rows['id'][group.first.place]} {group.first.known_at.isoformat()}",
         kind=group.kind,
         known_at=group.first.known_at,
         importance=group.importance,
-        headline=texts[best.place][0],
-        lead=texts[best.place][1],
-        publisher=publisher_of(rows["publisher"][best.place]),
-        url=rows["url"][best.place],
+        headline=headline,
+        lead=lead,
+        publisher=publisher_of(best["publisher"]),
+        url=best["url"],
         stories=len(group.tellings),
     )
 
@@ -115,7 +120,8 @@ def _results_near(candidates: list[_Candidate], moment: datetime) -> _Candidate 
 
 def _add_report(candidates: list[_Candidate], report: FiledReport) -> None:
     """Join a release or a report to the stories about its results, or make it an event of its own."""
-    same = _results_near(candidates, report.known_at)
+    earliest = report.known_at - (_ONE_REPORTING_SEASON if report.is_periodic else _RELEASE_FILED_WITHIN)
+    same = _results_near([found for found in candidates if found.known_at >= earliest], report.known_at)
     if same is None:
         same = _Candidate(report.text_id, "results", report.known_at, _FILED_RESULTS, report.headline, "")
         candidates.append(same)

@@ -27,7 +27,9 @@ class FiledReport(NamedTuple):
     known_at: datetime
     headline: str
     lead: str
-    """Only a release has a lead. A periodic report opens with its cover page."""
+    """Only a press release has a lead. A form opens with its cover page."""
+    is_periodic: bool
+    """An annual or quarterly report can come weeks after the release that made its results known."""
 
 
 def filed_reports(view: AsOf, company: Company, after: datetime) -> list[FiledReport]:
@@ -59,4 +61,7 @@ def _as_report(view: AsOf, document: StoredDocument) -> FiledReport | None:
 
 
 def _report(document: StoredDocument, headline: str, lead: str) -> FiledReport:
-    return FiledReport(document.text_id, one_line(document.source), document.known_at, headline, lead)
+    is_periodic = document.form in _PERIODIC
+    return FiledReport(
+        document.text_id, one_line(document.source), document.known_at, headline, lead, is_periodic
+    )

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import compress
 
 from citedesk.signals.phrases import COMPANY, PhraseFinder, plain, split_words, word_file
 
@@ -62,7 +63,7 @@ class CompanyNames:
         words = list(map(plain, written))
         marked: list[str] = []
         done = 0
-        for at in [at for at, word in enumerate(written) if self._may_start_mention(word)]:
+        for at in compress(range(len(written)), map(self._may_start_mention, written)):
             if at >= done and (end := self._mention_end(written, words, at, shouted=text.isupper())):
                 if at > done or not marked:
                     marked += [*words[done:at], COMPANY]
@@ -184,7 +185,7 @@ def _short_names(words: list[str]) -> Iterator[str]:
 
 def _abbreviations(words: list[str]) -> Iterator[str]:
     """Yield the short forms that count only with their own capitals, such as IBM and AmEx."""
-    if len(words) > 2 and minor_words().isdisjoint(words):
+    if len(words) > 2 and {"and", "of", "de", "s"}.isdisjoint(words):
         yield "".join(word[0] for word in words).upper()
     if len(words) == 2:
         yield words[0][:2].title() + words[1][:2].title()

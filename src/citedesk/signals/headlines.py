@@ -157,6 +157,8 @@ def _kinds_of(cues: list[Match], matches: list[Match]) -> tuple[str, ...]:
     found = list(dict.fromkeys(cue.label for cue in cues))
     if "guidance" in found and ("rating" in found or "analyst_view" in found):
         found.remove("guidance")  # the forecasts that an analyst cuts are not the company's
+    if "results" in found and "trial" in found:
+        found.remove("results")  # a trial's results are not a quarter's
     if len(found) < 2:
         return tuple(found)
     background = min((match.start for match in matches if match.label == "background"), default=math.inf)

@@ -118,8 +118,8 @@ def _follow(node: _Node, words: Sequence[str], start: int, at: int, found: list[
     if node.next_word and at < len(words):
         for following in node.next_word.get(words[at], ()):
             _follow(following, words, start, at + 1, found)
-    if node.after_gap:
-        for place, word in enumerate(words[at : at + _LONGEST_GAP + 1], at + 1):
+    if node.after_gap and not node.after_gap.keys().isdisjoint(reach := words[at : at + _LONGEST_GAP + 1]):
+        for place, word in enumerate(reach, at + 1):
             if word in (";", "|"):
                 break
             for following in node.after_gap.get(word, ()):
