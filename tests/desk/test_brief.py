@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from citedesk.desk.assignment import most_relevant
 from tests.support.markets import DAY, load, prices
 from tests.support.model_server import Raw, answer
 
@@ -29,7 +30,7 @@ def test_whatever_the_model_writes_the_brief_has_its_figures_and_five_stories(wo
     assert brief.usage.calls == 1
     for key in ("return_20d", "market_return_20d", "volatility_20d", "news_tone"):
         assert f"](#{key})" in brief.report
-    stories = workspace.evidence("ACME", DAY).news
+    stories = most_relevant(workspace.evidence("ACME", DAY))
     for story in stories[:5]:
         assert story.headline in brief.report
     assert stories[5].headline not in brief.report

@@ -96,7 +96,7 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
         async with Client(server, mode=mode) as client:
             assert client.protocol_version == VERSIONS[mode]
             tools = (await client.list_tools()).tools
-            assert len(tools) == 13
+            assert len(tools) == 14
             for tool in tools:
                 needed = {
                     name: {"ticker": "acme", "text": "It is calm."}[name]
@@ -116,7 +116,7 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
 
     with target() as server:
         asyncio.run(session(server))
-    assert statuses(workspace) == ["ok"] * 14
+    assert statuses(workspace) == ["ok"] * 15
 
 
 @pytest.mark.parametrize(

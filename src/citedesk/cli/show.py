@@ -13,7 +13,8 @@ from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, show_
 from citedesk.present.labels import describe_gap, label, turn_label
 from citedesk.present.proposal import proposal_tables, ranking_table
 from citedesk.present.report import decision_detail, rule_detail, small_print
-from citedesk.records.evidence import Evidence, RuleAnswer
+from citedesk.records.events import Event
+from citedesk.records.evidence import Evidence, RuleAnswer, Story
 from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Brief, Refusal, Research, Usage
 from citedesk.text.formatting import format_value, one_line
@@ -100,14 +101,29 @@ def show_evidence(evidence: Evidence) -> None:
         for f in evidence.facts.values()
     )
     out.print(table("fact|>value|period|source|known at (UTC)", facts))
+    if evidence.events:
+        heading = "event|session|>stock|>market|kind|what happened"
+        out.print("", table(heading, map(_event_row, evidence.events)))
     if news := [*evidence.news, *evidence.market_news]:
-        stories = ((s.ref, f"{s.known_at:%m-%d %H:%M}", f"{s.tone:+.2f}", s.headline) for s in news)
-        out.print("", table("story|known at|>tone|headline", stories))
+        out.print("", table("story|known at|>tone|>importance|headline", map(_story_row, news)))
     if evidence.posts:
         posts = ((p.ref, f"{p.known_at:%m-%d %H:%M}", f"{p.lean:+d}", p.text) for p in evidence.posts)
         out.print("", table("post|known at|>lean|text", posts))
     if evidence.gaps:
         out.print("", table("gap|", ((gap.topic, gap.message) for gap in evidence.gaps)))
+
+
+def _event_row(event: Event) -> tuple[str, ...]:
+    moves = ("" if move is None else f"{move:+.1f}%" for move in (event.stock_return, event.market_return))
+    told = [f"{event.stories} stories"] if event.stories > 1 else []
+    sources = ", ".join([*told, *event.documents])
+    what = f"{event.headline} ({sources})" if sources else event.headline
+    return event.ref, str(event.session or "not closed"), *moves, event.kind.replace("_", " "), what
+
+
+def _story_row(story: Story) -> tuple[str, ...]:
+    importance = "" if story.importance is None else f"{story.importance:.1f}"
+    return story.ref, f"{story.known_at:%m-%d %H:%M}", f"{story.tone:+.2f}", importance, story.headline
 
 
 def spend(usage: Usage) -> str:

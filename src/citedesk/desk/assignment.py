@@ -9,6 +9,7 @@ from citedesk.catalog import make_fact
 from citedesk.desk.roles import Role
 from citedesk.records.evidence import Evidence, Fact, Post, Story
 from citedesk.records.runs import Note, Plan
+from citedesk.signals.story_order import are_ranked, by_importance
 
 LEVELS = ("entry", "stop", "target")
 
@@ -85,7 +86,9 @@ def proposed_facts(plan: Plan | None, evidence: Evidence) -> dict[str, Fact]:
 
 
 def most_relevant(evidence: Evidence) -> list[Story]:
-    """Order the stories: first those that name the company in their headline, and then the newest."""
+    """Order the stories by importance. Unranked ones that name the company come first, and then the newest."""
+    if are_ranked(evidence.news):
+        return by_importance(evidence.news)
     return sorted(
         evidence.news, key=lambda story: not names_company(story.headline, evidence.ticker, evidence.name)
     )

@@ -8,6 +8,7 @@ from citedesk.desk.assignment import Assignment, names_company
 from citedesk.evidence.economy import MACRO_PREFIX
 from citedesk.i18n import Phrase, translate
 from citedesk.records.evidence import Analyst, Fact, Story
+from citedesk.signals.story_order import by_importance, leads_an_event
 
 FactValues = Mapping[str, float]
 
@@ -199,10 +200,13 @@ def _about_the_economy(values: FactValues, lang: str) -> Iterator[Observation]:
 
 
 def _about_stories(assignment: Assignment) -> Iterator[Observation]:
-    """Quote the most favourable story and the most negative one, from those that name the company if any do."""
+    """Quote the stories that matter most or, if none tells an event, the most favourable and the most negative."""
     evidence = assignment.evidence
     stories = [item for item in assignment.sources.values() if isinstance(item, Story) and _quotable(item)]
     stories = [story for story in stories if story not in evidence.market_news]
+    if any(map(leads_an_event, stories)):
+        yield from _about_important_stories(stories, assignment.lang)
+        return
     naming = [story for story in stories if names_company(story.headline, evidence.ticker, evidence.name)]
     if not stories:
         return
@@ -214,6 +218,16 @@ def _about_stories(assignment: Assignment) -> Iterator[Observation]:
     if worst.tone < 0:
         sentence = Phrase("The most negative story: “{headline}”", headline=worst.headline)
         yield Observation("news", -1, translate(sentence, assignment.lang), (worst.ref,))
+
+
+def _about_important_stories(stories: list[Story], lang: str) -> Iterator[Observation]:
+    """Quote the story that matters most, and the next one if it tells another event that matters."""
+    first, *others = by_importance(stories)
+    sentence = Phrase("The week's main story: “{headline}”", headline=first.headline)
+    yield Observation("news", _sign(first.tone), translate(sentence, lang), (first.ref,))
+    for story in filter(leads_an_event, others[:1]):
+        sentence = Phrase("Also in the news: “{headline}”", headline=story.headline)
+        yield Observation("news", _sign(story.tone), translate(sentence, lang), (story.ref,))
 
 
 def _quotable(story: Story) -> bool:

@@ -63,6 +63,7 @@ class Blinder:
             "name": None,
             "facts": _rescaled(evidence.facts),
             "market_news": [],
+            "events": [],
             "news": [
                 story.model_copy(
                     update={

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from citedesk.errors import CitedeskError
 from citedesk.evidence.economy import macro_facts
+from citedesk.evidence.events import gather_events
 from citedesk.evidence.fundamental import add_statement_facts
 from citedesk.evidence.insiders import add_insider_facts
 from citedesk.evidence.memory import remembered
@@ -20,6 +21,7 @@ from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
 from citedesk.market.schema import PRICES
 from citedesk.market.universe import candidates
+from citedesk.records.events import Event
 from citedesk.records.evidence import ANALYSTS, Analyst, Evidence, Fact, Story, Week
 from citedesk.settings.signals import SignalOptions
 
@@ -39,8 +41,8 @@ class EvidenceGatherer:
         )
         self._lock = threading.Lock()
 
-    def evidence(self, ticker: str) -> Evidence:
-        """Return everything that is known of the stock at the cutoff."""
+    def evidence(self, ticker: str, *, events: bool = True) -> Evidence:
+        """Return everything that is known of the stock at the cutoff. A backtest does without the `events`."""
         view, company = self.view, self.view.company(ticker)
         base, sections = self._from_prices(company)
         close, as_traded = base.facts["close"], base.price_basis == "traded"
@@ -53,6 +55,7 @@ class EvidenceGatherer:
         posts = _isolated(
             sections["sentiment"], lambda s: gather_posts(s, view, company, base.as_of, self._options)
         )
+        happened = _isolated(sections["news"], lambda _: self.events(ticker)) if events else []
         self._peers_of(company).add_scores(company, sections)
         facts = {key: fact for section in sections.values() for key, fact in section.facts.items()}
         if self._options.memory:
@@ -66,6 +69,7 @@ class EvidenceGatherer:
                 "gaps": gaps,
                 "news": news or [],
                 "market_news": general or [],
+                "events": happened or [],
                 "posts": posts or [],
             }
         )
@@ -88,6 +92,11 @@ class EvidenceGatherer:
         today = self.view.calendar(company.exchange).local_day(self.view.cutoff)
         stories = _isolated(section, lambda s: gather_news(s, self.view, company, today, self._options))
         return Week(facts=section.facts, news=stories or [], gaps=section.gaps)
+
+    def events(self, ticker: str) -> list[Event]:
+        """Return the events that mattered in the last 90 days."""
+        company = self.view.company(ticker)
+        return gather_events(self.view, company, self._peers_of(company).market_moves)
 
     def universe(self, exchange: str) -> list[str]:
         """Return the symbols of the exchange's stocks that are not stale."""

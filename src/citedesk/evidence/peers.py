@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from citedesk.evidence.moves import Moves, daily_moves
 from citedesk.evidence.section import Section
 from citedesk.evidence.technical import SPAN, market_return
 from citedesk.market.asof import AsOf
@@ -46,24 +47,30 @@ class Peers:
         self.symbols = sorted(view.symbol(view.listed[key]) for key in self._members)
 
     @cached_property
-    def _market(self) -> tuple[float, str]:
+    def _market(self) -> tuple[float, str, list[str]]:
+        """Return the market's 20-session return, its name, and the companies that it is made of."""
         if not self._options.benchmark:
             columns = [self._column[key] for key in self._members]
             mean = market_return(self._scores.grid, columns, FEWEST_PEERS)
             if not np.isnan(mean):
-                return mean, f"mean of {len(columns)} stocks"
+                return mean, f"mean of {len(columns)} stocks", self._members
         benchmark = self._view.find(self._options.benchmark or BENCHMARKS.get(self._calendar.name, ""))
         if benchmark is None:
-            return np.nan, ""
+            return np.nan, "", []
         grid = price_grid(self._view, [benchmark.id], self._calendar, self._scores.grid.last - SPAN - MAX_AGE)
-        return market_return(grid, [0], 1), self._view.symbol(benchmark)
+        return market_return(grid, [0], 1), self._view.symbol(benchmark), [benchmark.id]
+
+    @cached_property
+    def market_moves(self) -> Moves:
+        """Return the same market's return in each recent session."""
+        return daily_moves(self._view, self._calendar, self._market[2])
 
     def add_market_return(self, section: Section) -> None:
         """Add the benchmark's return or the members' mean, or a gap if there is neither."""
         last, calendar = self._scores.grid.last, self._calendar
         known_at = moment_of(calendar.closes[last])
         section.add(
-            "market_return_20d", *self._market, known_at, calendar.day(last), calendar.day(last - SPAN)
+            "market_return_20d", *self._market[:2], known_at, calendar.day(last), calendar.day(last - SPAN)
         )
         if "market_return_20d" not in section.facts:
             if self._options.benchmark:

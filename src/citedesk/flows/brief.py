@@ -18,6 +18,7 @@ from citedesk.runtime.evidence import gatherers_for, listed_tickers
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.settings.workspace import Settings
+from citedesk.signals.story_order import most_important
 
 
 class BriefFlow(ResearchFlow[Brief]):
@@ -50,7 +51,8 @@ class BriefFlow(ResearchFlow[Brief]):
 
     def planned_work(self, evidence: Evidence) -> Iterator[tuple[Evidence, Sequence[Stage]]]:
         if evidence.news:
-            yield evidence.model_copy(update={"news": evidence.news[:STORIES]}), [(Turn(WRITER),)]
+            stories = most_important(evidence.news, STORIES)
+            yield evidence.model_copy(update={"news": stories}), [(Turn(WRITER),)]
 
     def mermaid(self) -> str:
         return _load_engine(self.settings).mermaid()

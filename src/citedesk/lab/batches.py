@@ -116,7 +116,7 @@ class Schedule:
                 yield DecisionBatch(run, row, columns, stocks)
 
     def _evidence(self, row: int, column: int) -> Evidence:
-        found = self._gatherer(row).evidence(self.panel.grid.companies[column])
+        found = self._gatherer(row).evidence(self.panel.grid.companies[column], events=False)
         seats = self.options.analysts
         left_out: dict[str, object] = {"closes": {}, "universe": []} | {
             field: []

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from citedesk.records.base import Record
 from citedesk.records.documents import Passage
+from citedesk.records.events import Event
 
 Analyst = Literal["fundamental", "technical", "news", "sentiment"]
 ANALYSTS: tuple[Analyst, ...] = get_args(Analyst)
@@ -60,6 +61,8 @@ class Story(Record):
     url: str | None = None
     importance: float | None = None
     """A higher value matters more to this company. A story about no one company has none."""
+    retells: str | None = None
+    """This is the ref of the story that best tells the same event, if that is another story."""
 
 
 class Post(Record):
@@ -122,6 +125,8 @@ class Evidence(Record):
     """These are the week's stories without copies, newest first."""
     market_news: list[Story] = []
     """These are the newest few stories that are about no one company."""
+    events: list[Event] = []
+    """These are the events that mattered in the last 90 days, newest first."""
     posts: list[Post]
     """This is a sample of the week's posts. The facts count them all."""
     passages: list[Passage] = []

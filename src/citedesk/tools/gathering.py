@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from citedesk.errors import CitedeskError
 from citedesk.records.evidence import Evidence, Story, Week
 from citedesk.records.tools import Facts, Page, PriceSummary, Scores, Stock
+from citedesk.signals.story_order import are_ranked
 from citedesk.tools.gate import Gate
 
 SERVER = "data"
@@ -35,9 +36,11 @@ class RemoteSource:
     def news(self, ticker: str) -> Week:
         """Return the week's stories and their tone."""
         tone = self._ask("weekly_tone", Facts, ticker=ticker)
-        return Week(
-            facts=tone.facts, gaps=tone.gaps, news=self._ask("news", Page[Story], ticker=ticker).items
-        )
+        page = self._ask("news", Page[Story], ticker=ticker)
+        if page.next_offset is not None and are_ranked(page.items):  # release 0.1.0 has no other order
+            page = self._ask("news", Page[Story], ticker=ticker, order="importance")
+        newest_first = sorted(page.items, key=lambda story: (len(story.ref), story.ref))
+        return Week(facts=tone.facts, gaps=tone.gaps, news=newest_first)
 
     def tickers(self) -> list[str]:
         """Return every ticker that the server lists."""

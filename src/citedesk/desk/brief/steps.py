@@ -12,6 +12,7 @@ from citedesk.desk.rules_writer import RulesWriter
 from citedesk.desk.stages import DeskResult
 from citedesk.records.evidence import Evidence, Week
 from citedesk.records.runs import Brief, Note
+from citedesk.signals.story_order import most_important
 from citedesk.stops import Ending, RunStopped, ending_of
 
 STORIES = 5
@@ -68,7 +69,7 @@ class BriefSteps:
         parts = {
             "facts": prices.facts | week.facts,
             "gaps": prices.gaps + week.gaps,
-            "news": week.news[:STORIES],
+            "news": most_important(week.news, STORIES),
         }
         self._desk = self.open_desk(prices.model_copy(update=parts))
         if not week.news:
