@@ -4,9 +4,10 @@ The store holds only what was reported. Missing quarters, gross profit, free cas
 effect of splits are worked out here, from the rows known by that moment.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from itertools import takewhile
@@ -26,6 +27,7 @@ from citedesk.signals.ledger import (
     same_day,
     span_of,
 )
+from citedesk.signals.segment_history import PartLine, current_parts
 from citedesk.signals.share_basis import ShareBasis, Split, changes_the_count
 
 Span = Literal["quarter", "year", "year_to_date", "instant"]
@@ -68,6 +70,8 @@ class SegmentLine(Line):
     label: str
     subtotal: bool
     """The part is the sum of other parts on its axis."""
+    superseded: bool = False
+    """A later filing divided this period into other parts."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +79,8 @@ class _Reported:
     """This is what the store holds for a company, with each list in the order that it became known."""
 
     lines: Mapping[str, Sequence[StatementLine]]
-    parts: Mapping[tuple[str, str], Sequence[tuple[StatementLine, str, bool]]]
-    """For each item and axis, these are lines whose metric is the member, with its label and subtotal flag."""
+    parts: Mapping[tuple[str, str], Sequence[PartLine]]
+    """These are the lines of the company's parts, by item and axis."""
     splits: Sequence[Split]
 
 
@@ -88,7 +92,7 @@ def history_of(view: AsOf, company: Company) -> "FinancialHistory":
     rows = view.rows(SEGMENTS, [company.id])
     details = rows.select("axis", "member", "label", "subtotal").iter_rows()
     for line, (axis, member, label, subtotal) in zip(lines_of(rows), details, strict=True):
-        parts[line.metric, axis].append((line._replace(metric=member), label or member, bool(subtotal)))
+        parts[line.metric, axis].append(PartLine(line, member, label or member, bool(subtotal)))
     splits = []
     if company.shares_each == 1:  # a receipt can be split without the shares that the statements count
         recorded = view.rows(ACTIONS, [company.id]).filter(kind="split").select("known_at", "value")
@@ -127,7 +131,7 @@ class FinancialHistory:
 
         It is a reported year, or last year plus the year to date less last year's, or four quarters in a row.
         """
-        if item not in (*ADDITIVE, *PER_SHARE):
+        if item not in (*ADDITIVE, *PER_SHARE):  # counts and balances cannot be added up
             return None
         ledger = self._ledger(item)
         choices = [ledger.latest(item, "year"), *_rolled_years(ledger, item)]
@@ -145,17 +149,7 @@ class FinancialHistory:
 
         Where a later filing divided a period up anew, the parts that it dropped are left out.
         """
-        filings: dict[date, dict[datetime, set[str]]] = defaultdict(lambda: defaultdict(set))
-        for line, _, _ in self._known_parts(item, axis):
-            if span_of(line.period_start, line.period_end) == span:
-                filings[line.period_end][line.known_at].add(line.metric)
-        dropped = set()
-        for end, members in filings.items():
-            *earlier, last = members.values()
-            if len(last) > 1 and not last <= set().union(*earlier):
-                dropped |= {(end, member) for member in set().union(*earlier) - last}
-        found = self._segment_lines(item, axis, [span])
-        return [line for line in found if (line.period_end, line.member) not in dropped]
+        return [line for line in self._segment_lines(item, axis, [span]) if not line.superseded]
 
     def all_segments(self) -> Iterator[SegmentLine]:
         """Yield every line of every part, including the parts that later filings dropped."""
@@ -166,11 +160,6 @@ class FinancialHistory:
     def _known(self, item: str) -> list[StatementLine]:
         return list(takewhile(lambda line: line.known_at <= self.moment, self._reported.lines.get(item, ())))
 
-    def _known_parts(self, item: str, axis: str) -> list[tuple[StatementLine, str, bool]]:
-        return [
-            part for part in self._reported.parts.get((item, axis), ()) if part[0].known_at <= self.moment
-        ]
-
     @cached_property
     def _basis(self) -> ShareBasis:
         splits = [split for split in self._reported.splits if split.moment <= self.moment]
@@ -180,7 +169,9 @@ class FinancialHistory:
         if item not in self._ledgers:
             ledger = self._ledgers[item] = Ledger(additive=(*ADDITIVE, *PER_SHARE))
             for line in self._known(item):
-                ledger.add(self._after_splits(line) if item in (*PER_SHARE, *SHARE_COUNTS) else line)
+                adjusted = self._after_splits(line) if item in (*PER_SHARE, *SHARE_COUNTS) else line
+                if item != "dividends_per_share" or not self._is_a_quarterly_rate(adjusted):
+                    ledger.add(adjusted)
             for computed in list(self._from_other_items(item)):
                 ledger.fill(computed)
         return self._ledgers[item]
@@ -231,6 +222,17 @@ class FinancialHistory:
         implied = income.value / count.value
         return abs(eps.value - implied) <= max(_EPS_TOLERANCE * abs(implied), _EPS_ROUNDING)
 
+    def _is_a_quarterly_rate(self, dividend: StatementLine) -> bool:
+        """Say whether a year's dividend per share is far below what was paid, as when one quarter's is tagged."""
+        span, end = span_of(dividend.period_start, dividend.period_end), dividend.period_end
+        paid, count = (
+            self._ledger(item).find(item, span, end) for item in ("dividends_paid", "shares_diluted")
+        )
+        if span == "quarter" or paid is None or count is None or dividend.value <= 0:
+            return False
+        quarters = (end - dividend.period_start).days / 91
+        return math.isclose(paid.value, dividend.value * count.value * quarters, rel_tol=0.2)
+
     def _fiscal_years(self, years: list[StatementLine]) -> list[StatementLine]:
         """Leave out the twelve months to each quarter's end, which some filers give for their cash flows."""
         ends = [line.period_end for line in self._current("revenue", "year")]
@@ -242,22 +244,19 @@ class FinancialHistory:
         return kept
 
     def _segment_lines(self, item: str, axis: str, spans: Sequence[str]) -> list[SegmentLine]:
-        parts = self._known_parts(item, axis)
-        latest = {line.metric: (label, subtotal) for line, label, subtotal in parts}
-        ledger = Ledger(additive=latest if item in ADDITIVE else ())
-        for line, _, _ in parts:
-            ledger.add(line)
+        parts = [
+            part for part in self._reported.parts.get((item, axis), ()) if part.line.known_at <= self.moment
+        ]
         found = [
             SegmentLine(
-                **asdict(_public(line._replace(metric=item))),
+                **vars(_public(part.line)),
                 axis=axis,
-                member=member,
-                label=label,
-                subtotal=subtotal,
+                member=part.member,
+                label=part.label,
+                subtotal=part.subtotal,
+                superseded=superseded,
             )
-            for member, (label, subtotal) in latest.items()
-            for span in spans
-            for line in ledger.history(member, span)
+            for part, superseded in current_parts(parts, spans)
         ]
         return sorted(found, key=lambda line: (line.period_end, line.period_start, line.value), reverse=True)
 

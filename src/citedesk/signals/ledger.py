@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from citedesk.market.statement_items import ADDITIVE
+from citedesk.market.statement_items import ADDITIVE, NEVER_NEGATIVE
 from citedesk.text.formatting import whole_currency
 
 _QUARTER_DAYS, _YEAR_DAYS = range(75, 120), range(350, 380)
@@ -200,7 +200,7 @@ class Ledger:
         """
         others = sum(line.value for line in rest)
         quarter = combine(whole.metric, start, end, whole.value - others, [whole, *rest], how)
-        if quarter is None:
+        if quarter is None or (quarter.value < 0 and whole.metric in NEVER_NEGATIVE):
             return
         before = self._subtractions.get((whole.metric, end))
         if before is None:

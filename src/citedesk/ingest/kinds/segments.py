@@ -1,7 +1,8 @@
 """This module tells the rows of a statements table that are about part of a company from those about all of it."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from itertools import accumulate, combinations
 
 import polars as pl
 
@@ -10,8 +11,10 @@ from citedesk.market.statement_items import AXES
 
 _WHOLE = r"(?i)^(?:(?:grand )?totale?s?|consolidated|consolidado|total (?:company|consolidated|group)|all)$"
 _PERIOD = ("symbol", "period_start", "period_end", "known_at", "day")
-_ROUNDING = 2e-4
-_MOST_MEMBERS = 200
+_ROUNDING = {1: 1e-9, 2: 2e-4}
+_MOST_ROUNDING = 1e-3
+"""More rounding is allowed for where more periods make a chance match unlikely."""
+_MOST_MEMBERS = 100
 """Subtotals are not looked for among more members than this."""
 
 Series = Mapping[Hashable, float]
@@ -80,17 +83,43 @@ def _subtotals(members: Mapping[str, Series]) -> Iterator[str]:
         if _is_sum_of_a_run(members[name], others):
             del leaves[name]
             yield name
+    yield from _coarser_breakdown(leaves)
+
+
+def _coarser_breakdown(members: Mapping[str, Series]) -> list[str]:
+    """Return the fewer members, if the first few add up to the rest, as products and services do to their kinds."""
+    names = list(members)
+    for cut in range(2, len(names) - 1):
+        first, rest = (
+            _total(members[name] for name in names[:cut]),
+            _total(members[name] for name in names[cut:]),
+        )
+        if _agree(first, rest):
+            return min(names[:cut], names[cut:], key=len)
+    return []
+
+
+def _total(members: Iterable[Series]) -> dict[Hashable, float]:
+    total: dict[Hashable, float] = defaultdict(float)
+    for series in members:
+        for period, value in series.items():
+            total[period] += value
+    return total
+
+
+def _agree(total: Series, parts: Series) -> bool:
+    slack = _ROUNDING.get(len(total), _MOST_ROUNDING)
+    return all(abs(value - parts.get(period, 0)) <= slack * abs(value) for period, value in total.items())
 
 
 def _is_sum_of_a_run(total: Series, others: list[Series]) -> bool:
-    for first in range(len(others)):
-        left, used = dict(total), 0
-        for series in others[first:]:
-            if not any(series.get(period) for period in total):
-                continue
-            left, used = {period: value - series.get(period, 0) for period, value in left.items()}, used + 1
-            # Rounding is allowed for only where several periods make a chance match unlikely.
-            slack = _ROUNDING if len(total) > 1 else 1e-9
-            if used > 1 and all(abs(left[period]) <= slack * abs(total[period]) for period in total):
-                return True
+    """Say whether two or more neighbours add up to the total. Its largest period finds the runs worth checking."""
+    period = max(total, key=lambda key: abs(total[key]))
+    others = [series for series in others if any(map(series.get, total))]
+    sums = list(accumulate((series.get(period, 0) for series in others), initial=0))
+    slack = _MOST_ROUNDING * abs(total[period])
+    for first, stop in combinations(range(len(sums)), 2):
+        near = stop - first > 1 and abs(sums[stop] - sums[first] - total[period]) <= slack
+        if near and _agree(total, _total(others[first:stop])):
+            return True
     return False

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from babel import Locale
 
@@ -33,7 +33,19 @@ _BEFORE_ELIMINATIONS = (
 """On a consolidation axis, these say only that the figure is a part's own. The others are reconciling items."""
 _WORDS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SMALL_WORDS = ("And", "Of", "The", "For", "In", "To", "From")
-_STANDARD_LABELS = {"NonUsMember": "Outside the US"}
+_STANDARD_LABELS = {"NonUsMember": "Outside the US", "ProductMember": "Products", "ServiceMember": "Services"}
+_GENERAL_WORDS = (
+    "and",
+    "net",
+    "sales",
+    "revenue",
+    "revenues",
+    "income",
+    "operating",
+    "segment",
+    "other",
+    "all",
+)
 _LONGEST_CELL = 120
 
 
@@ -62,7 +74,7 @@ class PartValue(NamedTuple):
 def part_values(facts: Sequence[Fact], groups: Mapping[Dimensions, Tagged]) -> Iterator[PartValue]:
     """Yield each part's revenue and profits, in the order in which the filing first shows the parts."""
     facts = [fact for fact in facts if fact.tag in SEGMENT_TAGS and _part(fact.context.dimensions)]
-    labels = _Labels(fact.element for fact in facts)
+    labels = _Labels(facts)
     ends = {fact.context.period[1] for fact in facts}
     for item in _ITEMS:
         shown = (fact for fact in facts if item == "revenue" or fact.tag in TAGS[item])
@@ -126,14 +138,22 @@ def _one_breakdown(parts: Mapping[Part, Values]) -> dict[tuple[str, ...], Values
 class _Labels:
     """This gives members readable names. The filing's labels are in another file, so its tables stand in."""
 
-    def __init__(self, elements: Iterable[Element]) -> None:
-        tables = (next(element.iterancestors("table"), None) for element in elements)
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        members: dict[Element, set[str]] = defaultdict(set)
+        for fact in facts:
+            row, part = next(fact.element.iterancestors("tr"), None), _part(fact.context.dimensions)
+            if row is not None and part:
+                members[row].add(part.member)
+        self._captions: dict[str, str] = {}
+        for row, (member, *others) in members.items():
+            caption = next(filter(None, map(_caption, row.iter("td", "th"))), "")
+            if not others and _speaks_of(caption, member):
+                self._captions.setdefault(member, caption)
+        tables = dict.fromkeys(next(row.iterancestors("table"), row) for row in members)
+        captions = (_caption(cell) for table in tables for cell in table.iter("td", "th"))
         self._written: dict[str, str] = {}
-        for table in dict.fromkeys(table for table in tables if table is not None):
-            for cell in table.iter("td", "th"):
-                if (len(cell) or cell.text) and len(text := text_in(cell)) < _LONGEST_CELL:
-                    text = re.sub(r"(?: ?\(\w\),?)+$|[:*]+$", "", text)
-                    self._written.setdefault(_letters(text), text)
+        for caption in sorted(dict.fromkeys(captions), key=str.isupper):
+            self._written.setdefault(_letters(caption), caption)
 
     def of(self, member: str) -> str:
         """Return a member's name as a table writes it, or else as its own words."""
@@ -142,11 +162,41 @@ class _Labels:
             return str(Locale("en").territories.get(name, name))
         if name in _STANDARD_LABELS:
             return _STANDARD_LABELS[name]
-        words = _WORDS.findall(re.sub(r"(?<=.)(?:(?<!Other)Segment)?Member$", "", name))
-        spelt = " ".join(
-            word.lower() if at and word in _SMALL_WORDS else word for at, word in enumerate(words)
-        )
-        return self._written.get(_letters(spelt)) or spelt or name
+        spelt = _spelt_out(member)
+        return self._written.get(_letters(spelt)) or self._captions.get(member) or spelt
+
+
+def _caption(cell: Element) -> str:
+    """Return a short cell's text without its footnote marks, or else nothing."""
+    if not (len(cell) or cell.text):
+        return ""
+    text = text_in(cell)
+    if text[:1].isalpha() and (
+        len(cell) > 1 or cell.find(".//br") is not None
+    ):  # its lines need spaces between
+        pieces = cast(list[object], cell.xpath(".//text() | .//br | .//div | .//p"))
+        text = " ".join("".join(piece if isinstance(piece, str) else " " for piece in pieces).split())
+    return re.sub(r"[®™]|(?: ?\(\w\),?)+$|[:*]+$", "", text).strip() if len(text) < _LONGEST_CELL else ""
+
+
+def _spelt_out(member: str) -> str:
+    name = member.rpartition(":")[2]
+    words = _WORDS.findall(re.sub(r"(?<=.)(?:(?<!Other)Segment)?Member$", "", name))
+    return (
+        " ".join(word.lower() if at and word in _SMALL_WORDS else word for at, word in enumerate(words))
+        or name
+    )
+
+
+def _speaks_of(caption: str, member: str) -> bool:
+    """Say whether a row's caption names a member, by sharing most of its own words, and is not just "Net sales"."""
+    words = re.findall(r"[a-z0-9]{3,}", caption.lower())
+    shared = [word for word in words if word.removesuffix("s") in member.lower().rpartition(":")[2]]
+    return (
+        2 * len(shared) >= len(words)
+        and any(word not in _GENERAL_WORDS for word in shared)
+        and words[0] != "total"
+    )
 
 
 def _letters(text: str) -> str:

@@ -1,5 +1,6 @@
 """This module reads a filing's statements and segments from the inline XBRL in its HTML."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -34,6 +35,7 @@ from citedesk.market.statement_items import PER_SHARE
 from citedesk.market.symbols import normalize
 
 _FORMAT = "inline XBRL"
+_PERIODIC = ("10-K", "10-Q", "20-F", "40-F")
 _STANDARD = ("us-gaap", "ifrs-full", "dei")
 _OWN_CAPEX = re.compile(
     r"(?:(?:Purchases?|Acquisitions?|Additions?|Payments?|Expenditures)(?:Of|For|To|ToAcquire)Property"
@@ -41,6 +43,7 @@ _OWN_CAPEX = re.compile(
     r"(?!.*(?:Incurred|Accru|Paid|Payable|Financ|Lease|Noncash|NonCash|Discontinued|Commit|Included))"
 )
 """A company that adds software or intangibles to its capex makes up a tag of its own, named like this."""
+_ROUNDING = 0.02
 _WHOLE_COMPANY: Dimensions = frozenset()
 _CLASS_AXES = ("StatementClassOfStockAxis", "ClassesOfShareCapitalAxis")
 _SECURITY = re.compile(
@@ -96,13 +99,19 @@ class InlineFiling:
             for kind, rows in (("statements", statements), ("segments", segments), ("companies", companies))
             if rows
         ]
+        if tables and (self.form or "").startswith(_PERIODIC) and not self._has_statements:
+            cause = "its statements are not in this file, and may be in an exhibit"
+            tables[0].remarks.append((cause, "none imported (`citedesk fetch` gets them from EDGAR)"))
         if tables and self.unreadable:
             tables[0].remarks.append((f"{self.unreadable:,} tagged numbers cannot be read", "those left out"))
         return tables
 
+    @property
+    def _has_statements(self) -> bool:
+        return any(fact.tag in HEADLINE_TAGS for fact in self.facts)
+
     def _check_filed(self, day: date) -> None:
-        has_statements = any(fact.tag in HEADLINE_TAGS for fact in self.facts)
-        if has_statements and self.period_end and day <= self.period_end:
+        if self._has_statements and self.period_end and day <= self.period_end:
             cause = f"it reports on the period to {self.period_end}, so it cannot have been filed on {day}"
             raise CitedeskError("bad_option", f"{cause}. Give the day of its filing with --filed.")
 
@@ -226,4 +235,12 @@ class _Figures:
 
 
 def _all_alike(classes: Mapping[str, Values]) -> bool:
-    return len({frozenset(values.items()) for values in classes.values()}) == 1
+    """Say whether there are classes, and they all have the same figures but for rounding."""
+    if not classes:
+        return False
+    first, *others = classes.values()
+    return all(
+        math.isclose(value, first.get(period, value), rel_tol=_ROUNDING)
+        for other in others
+        for period, value in other.items()
+    )

@@ -3,6 +3,7 @@
 Company facts and inline XBRL both go through it, so that they agree on every filing that they share.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
@@ -91,15 +92,15 @@ HEADLINE_TAGS = ("Assets", "Equity", "NetIncomeLoss", "ProfitLoss")
 
 _ANY_PERIOD = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow", "assets",
                "liabilities", "equity", "shares_diluted", *COVER_ITEMS)  # fmt: skip
-"""Other items are read only for the statements' periods, since the notes also tag them for the day of a deal."""
-_ONE_TAG = ("depreciation", "stock_compensation", "capex", "interest_expense", "restructuring")
-"""These items' tags differ in scope, so all of a filing's periods are read from the same one."""
+"""These are read for any period, each from the best tag that it has."""
 _WITHIN_REVENUE = "RevenuesNetOfInterestExpense PremiumsEarnedNet InsuranceRevenue OperatingLeaseLeaseIncome"
 """A bank's, an insurer's or a landlord's total revenue is at least each of these."""
 _LEAST_SHARE_OF_TOTAL = 0.6
 _OF_A_BANK = "NoninterestExpense NoninterestIncome Deposits DepositsFromCustomers"
 _CLAIMS = "PolicyholderBenefitsAndClaimsIncurredNet PolicyholderBenefitsAndClaimsIncurredHealthCare"
 
+_ROUNDED_IN_WORDS = 0.02
+"""A note may say "$6.0 billion" of a balance of $5,983 million."""
 _CURRENT_PORTION = (
     "LongTermDebtCurrent LongTermDebtAndCapitalLeaseObligationsCurrent CurrentPortionOfLongtermBorrowings"
 )
@@ -141,19 +142,24 @@ def has_passed(tag: str, end: date, filed: date) -> bool:
 
 
 def values_of(item: str, tagged: Tagged, ends: Iterable[date]) -> Values:
-    """Return an item's value for each period of one filing, whose statements' periods end on the days `ends`."""
-    if item in _RECIPES:
-        values = _RECIPES[item](tagged)
-    elif item in _ONE_TAG:
-        values = next((found for tag in TAGS[item] if (found := tagged(tag))), {})
-    else:
-        values = _best(tagged, _TAGS[item])
+    """Return an item's value for each period of one filing, whose statements' periods end on the days `ends`.
+
+    Most items are read only for those periods, since the notes also tag them for the day of a deal. They are
+    also read from one tag throughout, since their tags differ in scope, as cash does with restricted cash.
+    """
     if item in _ANY_PERIOD:
-        return values
+        return _revenue(tagged) if item == "revenue" else _best(tagged, _TAGS[item])
     days, instant = set(ends), item in INSTANTS
-    return {
-        (start, end): v for (start, end), v in values.items() if end in days and (start == end) == instant
-    }
+    choices = [_RECIPES[item](tagged)] if item in _RECIPES else map(tagged, TAGS[item])
+    in_statements = (
+        {
+            (start, end): value
+            for (start, end), value in values.items()
+            if end in days and (start == end) == instant
+        }
+        for values in choices
+    )
+    return max(in_statements, key=lambda values: max((end for _, end in values), default=date.min))
 
 
 def _best(tagged: Tagged, tags: str) -> dict[Period, float]:
@@ -222,10 +228,21 @@ def _current_portion(tagged: Tagged) -> Values:
 
 
 def _short_term_debt(tagged: Tagged) -> Values:
-    """Return the debt that is due within a year: borrowings, and the current portion of long-term debt."""
-    kinds = _total(_best(tagged, kind) for kind in _BORROWING_KINDS)
-    borrowings = kinds | _best(tagged, "ShortTermBorrowings ShorttermBorrowings")
-    return _total([borrowings, _current_portion(tagged)]) | _best(tagged, _TAGS["short_term_debt"])
+    """Return the debt that is due within a year: borrowings, and the current portion of long-term debt.
+
+    Some filers count that portion among their borrowings, which then equal it plus their commercial paper, or
+    equal the total that is tagged.
+    """
+    kinds, portion = _total(_best(tagged, kind) for kind in _BORROWING_KINDS), _current_portion(tagged)
+    borrowings = _best(tagged, "ShortTermBorrowings ShorttermBorrowings")
+    stated = _best(tagged, _TAGS["short_term_debt"])
+    totals = _total([kinds | borrowings, portion]) | stated
+    whole = _total([kinds, portion]) | stated
+    return totals | {
+        period: value
+        for period, value in borrowings.items()
+        if math.isclose(value, whole.get(period, 0), rel_tol=_ROUNDED_IN_WORDS)
+    }
 
 
 def _long_term_debt(tagged: Tagged) -> Values:
@@ -249,7 +266,6 @@ def _debt(tagged: Tagged) -> Values:
 
 
 _RECIPES: dict[str, Callable[[Tagged], Values]] = {
-    "revenue": _revenue,
     "cost_of_revenue": _cost_of_revenue,
     "net_interest_income": _net_interest_income,
     "impairment": _impairment,

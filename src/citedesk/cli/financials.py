@@ -1,0 +1,24 @@
+"""This command shows a company's financial history."""
+
+from typing import Annotated
+
+import typer
+
+from citedesk.cli.flags import AsOfFlag, JsonFlag, open_workspace
+from citedesk.cli.output import print_json, say
+
+
+def financials(
+    context: typer.Context,
+    ticker: Annotated[str, typer.Argument(metavar="TICKER")],
+    as_of: AsOfFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show quarters, years and segments as they were known on a date."""
+    found = open_workspace(context).financials(ticker, as_of)
+    if as_json:
+        print_json(found.to_json())
+    else:
+        from citedesk.cli.financial_tables import financial_text
+
+        say(financial_text(found))
