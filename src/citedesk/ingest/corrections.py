@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from citedesk.market.schema import ACTIONS, INSIDERS, MACRO, NEWS, POSTS, SEGMENTS, STATEMENTS, Table
+from citedesk.market.schema import ACTIONS, DOCUMENTS, INSIDERS, MACRO, NEWS, POSTS, SEGMENTS, STATEMENTS, Table
 from citedesk.market.statement_items import COVER_ITEMS
 
 _ANOTHER_ZONE = timedelta(hours=20)
@@ -50,6 +50,21 @@ def _with_report_end(rows: pl.DataFrame) -> pl.DataFrame:
     """Add the end of the period that each row's report is about. Its earlier periods are for comparison."""
     ends = pl.col("period_end").filter(~pl.col("metric").is_in(COVER_ITEMS))
     return rows.with_columns(report_end=ends.max().over("company", "known_at"))
+
+
+def replaced_documents(stored: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Return the stored documents that come again: the same text at another time, or the same file edited."""
+    others = stored.join(new, on=DOCUMENTS.key, how="anti")
+    redated = others.join(new, on=["company", "text_id"], how="semi")
+    edited = others.join(new, on=["company", "source", "known_at"], how="semi")
+    return pl.concat([redated, edited]).unique(DOCUMENTS.key, maintain_order=True)
+
+
+def figures_of(documents: pl.DataFrame, figures: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows of statements or segments that were read from these documents."""
+    files = documents.select("company", "known_at", file=pl.col("source").cast(pl.String))
+    pairs = figures.join(files, on=["company", "known_at"], maintain_order="left")
+    return pairs.filter(pl.col("source").cast(pl.String).str.starts_with(pl.col("file"))).drop("file")
 
 
 def _with_context(
