@@ -41,6 +41,7 @@ def read(tmp_path):
 
 
 Q1, Q2, YEAR = "2024-01-01/2024-03-31", "2024-04-01/2024-06-30", "2023-01-01/2023-12-31"
+YEAR_TO_DATE = {Q1: 70e6, "2024-01-01/2024-06-30": 150e6, "2024-01-01/2024-12-31": 330e6}
 FUNDQ = """gvkey,datadate,fqtr,indfmt,tic,curcdq,rdq,saleq,niq,epsfxq,cshfdq,oancfy,atq
 007,20240630,2,INDL,BOLT,CAD,20240801,760.5,64,1.6,40,150,3100
 007,20240630,2,FS,BOLT,CAD,20240801,1,1,1,1,1,1
@@ -54,8 +55,8 @@ def test_compustats_quarters_are_in_millions_with_cash_flow_for_the_year_to_date
     assert found.values("revenue")[Q2] == 760_500_000
     assert found.values("eps_diluted")[Q2] == 1.6
     assert found.values("shares_diluted")[Q2] == 40e6
-    assert found.values("operating_cash_flow") == {Q1: 70e6, Q2: 80e6}
-    assert found.count("the quarter before") == 1
+    assert found.values("operating_cash_flow") == YEAR_TO_DATE
+    assert found.count("runs from the start of the year") == 3
     assert str(found.rows["day"][0]) == "2024-08-01"
     assert found.assumed == {"currency": "CAD", "scale": "millions"}
 
@@ -182,7 +183,7 @@ def test_amounts_that_eps_shows_to_be_in_millions_ask_for_the_scale(read):
 
 def test_repeated_rows_are_counted(read):
     found = read(FUNDQ + FUNDQ.splitlines()[1] + "\n")
-    assert found.values("operating_cash_flow") == {Q1: 70e6, Q2: 80e6}
+    assert found.values("operating_cash_flow") == YEAR_TO_DATE
     assert found.count(DUPLICATE) == 1
 
 

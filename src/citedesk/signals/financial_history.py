@@ -18,6 +18,7 @@ from citedesk.market.identity import Company
 from citedesk.market.schema import ACTIONS, SEGMENTS, STATEMENTS
 from citedesk.market.statement_items import ADDITIVE, AXES, ITEMS, PER_SHARE, SHARE_COUNTS
 from citedesk.signals.ledger import (
+    LESS_EARLIER_QUARTERS,
     SAME_END,
     DerivedLine,
     Ledger,
@@ -290,5 +291,5 @@ def _public(line: StatementLine) -> Line:
         known_at=line.known_at,
         source=line.source,
         assumed=bool(line.assumed),
-        derived=isinstance(line, DerivedLine),
+        derived=isinstance(line, DerivedLine) or line.source.endswith(LESS_EARLIER_QUARTERS),
     )

@@ -26,6 +26,8 @@ SAME_END = timedelta(days=7)
 _SURPRISE_CHANGES = 8
 _RECAST = 0.05
 """A figure that is restated by more than this share is on a new basis, as after a business is sold."""
+LESS_EARLIER_QUARTERS = "less the quarters before"
+"""This ends a derived quarter's source. Release 0.1.0 stored such quarters, with nothing else to mark them."""
 BALANCES = ("assets", "liabilities", "equity")
 PUBLIC_FLOAT = "public_float"
 """This is the value of the shares that outsiders hold, from an annual report's cover. It has its own date."""
@@ -164,7 +166,7 @@ class Ledger:
         if last is None or isinstance(last, DerivedLine):
             if rest := self._before_last_quarter(whole):
                 start = rest[-1].period_end + _DAY
-                self._subtract(whole, rest, start, whole.period_end, "less the quarters before")
+                self._subtract(whole, rest, start, whole.period_end, LESS_EARLIER_QUARTERS)
         elif (last.period_start - whole.period_start).days in _QUARTER_DAYS:
             end = last.period_start - _DAY
             first = self.find(whole.metric, "quarter", end)
