@@ -8,11 +8,12 @@ import pytest
 
 from citedesk import Workspace
 from citedesk.agent.grounding import checker_for, faults_in
+from citedesk.cli.financial_tables import financial_text
 from citedesk.evidence.gather import GathererCache
 from citedesk.settings.signals import SignalOptions
 from citedesk.tools.clock import Clock
-from citedesk.tools.financials import financials
 from citedesk.tools.gate import LONGEST_RESULT
+from citedesk.tools.loading import BUILT_IN
 from tests.support.markets import load
 
 STATEMENTS = """ticker,segment,period_start,period_end,filed,revenue,net_income
@@ -36,6 +37,14 @@ def test_a_company_with_no_prices_is_shown_with_derived_cells_marked(empty, cli)
     assert {row["unit"] for row in rows} == {"USD"}
 
 
+def test_a_narrow_terminal_gets_the_columns_in_blocks(workspace):
+    found = workspace.financials("ACME")
+    narrow, wide = (financial_text(found, width).split("\n\n")[1:-1] for width in (60, 200))
+    assert max(len(line) for block in narrow for line in block.splitlines()) <= 60
+    assert len(narrow) > len(wide)
+    assert set(" ".join(narrow).replace("-", "").split()) == set(" ".join(wide).replace("-", "").split())
+
+
 def test_an_unknown_company_and_an_early_date_are_errors(workspace, cli):
     assert cli("financials", "ZZZZ", "--json").json["error"]["code"] == "unknown_ticker"
     assert "on or before 1999-01-04" in cli("financials", "ACME", "--as-of", "1999-01-04").err
@@ -43,7 +52,8 @@ def test_an_unknown_company_and_an_early_date_are_errors(workspace, cli):
 
 def call(workspace, **arguments):
     clock = Clock(workspace._runtime.present, GathererCache(), SignalOptions(), None)
-    return asyncio.run(financials.run(financials.validate({"ticker": "ACME"} | arguments), clock))
+    tool = BUILT_IN["financials"]
+    return asyncio.run(tool.run(tool.validate({"ticker": "ACME"} | arguments), clock))
 
 
 def test_an_agent_can_quote_the_tool(empty):

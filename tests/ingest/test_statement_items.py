@@ -84,3 +84,43 @@ def test_rows_under_a_merged_name_are_not_the_whole_companys(empty, read):
 
 def test_tickers_that_read_like_items_still_head_prices(read):
     assert read("closes.csv", "date,CASH,FCF\n2024-06-03,55.1,13.4\n").tickers == ["CASH", "FCF"]
+
+
+def test_yfinances_names(empty, read):
+    text = """,2024-12-31,2023-12-31
+Tax Effect Of Unusual Items,0,0
+Total Revenue,1000,900
+Cost Of Revenue,600,500
+Tax Provision,40,30
+Net Interest Income,3,2
+Capital Expenditure,-80,-70
+Repurchase Of Capital Stock,-50,0
+Ordinary Shares Number,70,71
+"""
+    read("frame.csv", text, ticker="ACME")
+    assert {row.item: row.value for row in empty.financials("ACME").rows if row.period_end.year == 2024} == {
+        "revenue": 1000,
+        "cost_of_revenue": 600,
+        "gross_profit": 400,
+        "income_tax": 40,
+        "capex": 80,
+        "buybacks": 50,
+        "shares_outstanding": 70,
+    }
+
+
+def test_alpha_vantages_years_and_quarters(empty, read):
+    def report(cash_flow, capex):
+        amounts = {"operatingCashflow": cash_flow, "capitalExpenditures": capex, "dividendPayout": "None"}
+        return [{"fiscalDateEnding": "2024-12-31", "reportedCurrency": "EUR"} | amounts]
+
+    read(
+        "reply.json",
+        {"symbol": "ACME", "annualReports": report("90", "20"), "quarterlyReports": report("30", "5")},
+    )
+    rows = empty.financials("ACME").rows
+    assert {row.span: row.value for row in rows if row.item == "free_cash_flow"} == {
+        "year": 70,
+        "quarter": 25,
+    }
+    assert {row.unit for row in rows} == {"EUR"}

@@ -76,6 +76,14 @@ def test_a_fourth_quarter_is_the_year_less_three_quarters_whose_ends_are_rounded
     assert values(found, "shares_diluted") == []
 
 
+@pytest.mark.parametrize("days", [("2024-07-25", "2024-08-02"), ("2024-08-02", "2024-07-25")])
+def test_a_figure_has_its_first_date_and_its_exact_period(history, days):
+    lines = "revenue 2024-04-01 2024-06-30 {} 10\nrevenue 2024-03-31 2024-06-29 {} 10"
+    (line,) = history(lines.format(*days)).lines("revenue", "quarter")
+    assert (line.period_start, line.period_end) == (date(2024, 3, 31), date(2024, 6, 29))
+    assert line.known_at.month == 7
+
+
 def test_a_restatement_counts_from_its_filing_and_moves_a_quarter_only_with_both_sides(history):
     found = history("""
         revenue 2023-01-01 2023-09-30 2023-11-01 60

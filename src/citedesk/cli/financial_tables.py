@@ -27,8 +27,8 @@ _YEAR = timedelta(days=365)
 Period = Sequence[FinancialRow]
 
 
-def financial_text(found: Financials) -> str:
-    """Return the latest quarters and years, and then the parts of the company."""
+def financial_text(found: Financials, width: int) -> str:
+    """Return the latest quarters and years, and then the parts of the company, within `width` columns."""
     name = f" ({one_line(found.name)})" if found.name else ""
     blocks = [f"{found.ticker}{name}, as known on {found.cutoff:%Y-%m-%d}"]
     quarters, years, so_far = (periods_of(found, span) for span in ("quarter", "year", "year_to_date"))
@@ -39,9 +39,11 @@ def financial_text(found: Financials) -> str:
         tables.insert(1, (f"{months} months to", same_months, 2))
     amounts = _Amounts(found)
     blocks[0] += f"\nAmounts are in {_SCALES[amounts.scale]} of {found.currency}, and shares in millions."
-    blocks += [_aligned(list(_statement(*table, amounts))) for table in tables if table[1]]
+    blocks += [_aligned(list(_statement(*table, amounts)), width) for table in tables if table[1]]
     for axis in AXES:
-        blocks += _parts(found, axis, amounts)
+        blocks += [_aligned(table, width) for table in _parts(found, axis, amounts)]
+    if len(blocks) == 1:
+        blocks.append(f"No quarter or year is known. Get them with `citedesk fetch {found.ticker}`.")
     return "\n\n".join([*blocks, "\n".join(_notes(found))])
 
 
@@ -88,7 +90,7 @@ def _statement(title: str, periods: Sequence[Period], most: int, amounts: _Amoun
                 yield from _if_any("  margin", [_share(one.get(item), one.get("revenue")) for one in shown])
 
 
-def _parts(found: Financials, axis: str, amounts: _Amounts) -> Iterator[str]:
+def _parts(found: Financials, axis: str, amounts: _Amounts) -> Iterator[list[list[str]]]:
     """Yield the revenue and profit of the parts on an axis, for the latest year and for any later period."""
     latest = {span: periods_of(found, span, axis) for span in ("quarter", "year_to_date", "year")}
     ends = {span: periods[0][0].period_end for span, periods in latest.items() if periods}
@@ -115,7 +117,7 @@ def _parts(found: Financials, axis: str, amounts: _Amounts) -> Iterator[str]:
         if len(names) > _MOST_PARTS:
             table.append([f"and {len(names) - _MOST_PARTS} smaller ones"])
         if names:
-            yield _aligned(table)
+            yield table
 
 
 def _notes(found: Financials) -> Iterator[str]:
@@ -123,7 +125,7 @@ def _notes(found: Financials) -> Iterator[str]:
         yield "* Derived from other figures, as a quarter is from the year to date."
     if any(row.assumed for row in found.rows):
         yield "Some rows came with no filing date, and count as known 90 days after their period."
-    yield f"Figures per share follow the splits known by then. --json has all {len(found.rows):,} rows, with sources."
+    yield f"Figures per share follow splits. --json has all {len(found.rows):,} rows, with their sources."
 
 
 def _is_in_quarters(so_far: Period, quarters: Sequence[Period]) -> bool:
@@ -164,8 +166,13 @@ def _name(item: str) -> str:
     return _NAMES.get(item, item.replace("_", " ").capitalize())
 
 
-def _aligned(table: Sequence[Sequence[str]]) -> str:
+def _aligned(table: Sequence[Sequence[str]], width: int) -> str:
+    """Return a table as text. One that is wider than `width` is given as its left half and then its right."""
     widths = [max(len(row[at]) for row in table if at < len(row)) for at in range(len(table[0]))]
+    if sum(widths) + len(widths) - 1 > width and len(widths) > 2:
+        middle = len(widths) // 2 + len(widths) % 2
+        halves = [row[:middle] for row in table], [[row[0], *row[middle:]] for row in table]
+        return "\n\n".join(_aligned(half, width) for half in halves)
     lines = [
         " ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
         for name, *cells in table

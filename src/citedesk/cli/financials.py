@@ -1,11 +1,14 @@
 """This command shows a company's financial history."""
 
+import shutil
 from typing import Annotated
 
 import typer
 
 from citedesk.cli.flags import AsOfFlag, JsonFlag, open_workspace
 from citedesk.cli.output import print_json, say
+
+_WHEN_PIPED = (200, 50)
 
 
 def financials(
@@ -21,4 +24,4 @@ def financials(
     else:
         from citedesk.cli.financial_tables import financial_text
 
-        say(financial_text(found))
+        say(financial_text(found, shutil.get_terminal_size(_WHEN_PIPED).columns))

@@ -20,6 +20,7 @@ _SPANS = (
     | dict.fromkeys(range(150, 300), "year_to_date")
     | dict.fromkeys(_YEAR_DAYS, "year")
 )
+_LONGER = ("year_to_date", "year")
 _DAY, _YEAR = timedelta(days=1), timedelta(days=365)
 SAME_END = timedelta(days=7)
 """Vendors round a period that ends on a Saturday to the end of its month."""
@@ -86,7 +87,6 @@ class _Subtraction(NamedTuple):
 
     whole: float
     rest: float
-    known_at: datetime
     comparable: bool
 
 
@@ -101,19 +101,33 @@ class Ledger:
         self._lines: dict[tuple[str, str], list[StatementLine]] = defaultdict(list)
         self._first_known: dict[date, datetime] = {}
         self._with_longer_periods: set[str] = set()
+        self._unsettled: list[StatementLine] = []
         self._subtractions: dict[tuple[str, date], _Subtraction] = {}
         self._recast: set[StatementLine] = set()
 
     def add(self, line: StatementLine) -> None:
         """Add a line. It replaces one for the same period, unless only the new line's filing date is assumed."""
+        if self._unsettled and line.known_at != self._unsettled[-1].known_at:
+            self._settle()
         span = _SPANS.get((line.period_end - line.period_start).days, "other")
         self._put(line, span)
         self._first_known.setdefault(line.period_end, line.known_at)
-        if span in ("year", "year_to_date") and line.metric in self._additive:
+        if span in _LONGER and line.metric in self._additive:
             self._with_longer_periods.add(line.metric)
         if line.metric in self._with_longer_periods:
-            for whole in self._periods_around(line):
-                self._derive_quarter(whole)
+            self._unsettled.append(line)
+
+    def _settle(self) -> None:
+        """Derive the quarters that the last filing's lines bear on. This waits until all its lines are in."""
+        lines, self._unsettled = self._unsettled, []
+        wholes = {whole for line in lines for whole in self._periods_around(line)}
+        for whole in sorted(wholes, key=attrgetter("period_end", "period_start")):
+            self._derive_quarter(whole)
+
+    def _held(self, metric: str, span: str) -> list[StatementLine]:
+        if self._unsettled:
+            self._settle()
+        return self._lines[metric, span]
 
     def fill(self, line: StatementLine) -> None:
         """Add a line that other metrics imply, unless its period already has one that was reported."""
@@ -133,9 +147,11 @@ class Ledger:
         old = held[place]
         if line.assumed and not old.assumed:
             return
-        repeated = line.value == old.value and line.period_end == old.period_end
-        if repeated and not old.assumed and not isinstance(old, DerivedLine):
-            return  # a figure that a later filing repeats stays known from its first
+        if line.value == old.value and not old.assumed and not isinstance(old, DerivedLine):
+            # A repeated figure stays known from its first report, whose period may have been rounded.
+            if not _in_whole_months(line):
+                held[place] = old._replace(period_start=line.period_start, period_end=line.period_end)
+            return
         if abs(line.value - old.value) > _RECAST * abs(old.value):
             self._recast.add(line)
         held[place] = line
@@ -143,7 +159,7 @@ class Ledger:
     def find(self, metric: str, span: str, end: date) -> StatementLine | None:
         """Return the metric's line for the period that ends on or near a day."""
         earliest, latest = end - SAME_END, end + SAME_END
-        for line in reversed(self._lines[metric, span]):
+        for line in reversed(self._held(metric, span)):
             if line.period_end <= latest:
                 return line if line.period_end >= earliest else None
         return None
@@ -152,7 +168,7 @@ class Ledger:
         """Return the years and years to date that a line is part of, or is."""
         found = []
         start, end = line.period_start + SAME_END, line.period_end - SAME_END
-        for span in ("year_to_date", "year"):
+        for span in _LONGER:
             for whole in reversed(self._lines[line.metric, span]):
                 if whole.period_end < end:
                     break
@@ -207,15 +223,11 @@ class Ledger:
         before = self._subtractions.get((whole.metric, end))
         if before is None:
             comparable = not self._recast_between(rest[-1], whole)
-        elif before.known_at == quarter.known_at:  # more lines of the same filing have come in
-            comparable = before.comparable
         elif others != before.rest and (whole.value != before.whole or not before.comparable):
             comparable = True
         else:
             return
-        self._subtractions[whole.metric, end] = _Subtraction(
-            whole.value, others, quarter.known_at, comparable
-        )
+        self._subtractions[whole.metric, end] = _Subtraction(whole.value, others, comparable)
         if comparable:
             self._put(quarter, "quarter")
 
@@ -231,11 +243,11 @@ class Ledger:
 
     def history(self, metric: str, span: str) -> list[StatementLine]:
         """Return a metric's lines for one kind of span (see `span_of`), newest period first."""
-        return self._lines[metric, span][::-1]
+        return self._held(metric, span)[::-1]
 
     def latest(self, metric: str, *spans: str) -> StatementLine | None:
         """Return the metric's line with the latest period end among these spans."""
-        found = [held[-1] for span in spans if (held := self._lines[metric, span])]
+        found = [held[-1] for span in spans if (held := self._held(metric, span))]
         return max(found, key=attrgetter("period_end"), default=None)
 
     def shares(self) -> StatementLine | None:
@@ -273,6 +285,11 @@ class Ledger:
         mean = sum(changes) / len(changes)
         spread = math.sqrt(sum((change - mean) ** 2 for change in changes) / (len(changes) - 1))
         return (changes[0] / spread, self._first_known[pairs[0][0].period_end]) if spread else None
+
+
+def _in_whole_months(line: StatementLine) -> bool:
+    starts_a_month = line.period_start.day == 1 or line.period_start == line.period_end
+    return starts_a_month and (line.period_end + _DAY).day == 1
 
 
 def conversion(statement_currency: str | None, price_currency: str) -> float | None:

@@ -91,7 +91,8 @@ def _count_shares_outstanding(parser: TableParser) -> None:
     A vendor gives both, but in separate files.
     """
     layout = parser.raw.layout
-    if not parser.has("shares_outstanding") or (layout and "shares_outstanding" in layout.columns):
+    from_vendor = "kind" in parser.raw.implied or (layout and "shares_outstanding" in layout.columns)
+    if from_vendor or not parser.has("shares_outstanding"):
         return
     if parser.frame["shares_diluted"].is_null().all():
         parser.set(shares_diluted=pl.col("shares_outstanding"))

@@ -1,4 +1,4 @@
-"""This module reads and fetches Alpha Vantage's daily prices and news."""
+"""This module reads and fetches Alpha Vantage's daily prices and news, and reads its saved statements."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -12,6 +12,7 @@ from citedesk.market.symbols import MARKET, is_us_stock
 
 _FORMAT = "Alpha Vantage's reply"
 _ERRORS = ("Error Message", "Information", "Note")
+_REPORTS = {"annualReports": "year", "quarterlyReports": "quarter"}
 _PAGE, _MOST_PAGES = 1_000, 10
 _COMPACT_DAYS = 140
 _RELEVANT = 0.2
@@ -27,6 +28,8 @@ def read(document: dict[str, Any], context: ImportContext) -> list[RawTable] | N
         return [_prices(document)]
     if "feed" in document and "sentiment_score_definition" in document:
         return [_news(document["feed"], context.ticker)]
+    if "symbol" in document and document.keys() & _REPORTS.keys():
+        return [_statements(document)]
     if len(document) == 1 and next(iter(document)) in _ERRORS:
         raise no_table("it is an error or a notice from Alpha Vantage, with no data. Download it again.")
     return None
@@ -40,6 +43,15 @@ def _prices(document: dict[str, Any]) -> RawTable:
     unfinished = day if "" < clock < "16:00" else None
     bars = ({"date": at} | bar for at, bar in document["Time Series (Daily)"].items() if at != unfinished)
     return RawTable.of_records(bars, _FORMAT, kind="prices", ticker=meta["Symbol"], basis="traded")
+
+
+def _statements(document: dict[str, Any]) -> RawTable:
+    rows = (
+        {"ticker": document["symbol"], "period": period} | report
+        for key, period in _REPORTS.items()
+        for report in document.get(key, ())
+    )
+    return RawTable.of_records(rows, _FORMAT, kind="statements", decimal=".")
 
 
 def _news(feed: list[dict[str, Any]], ticker: str | None, zone: str | None = None) -> RawTable:
