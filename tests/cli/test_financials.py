@@ -8,8 +8,8 @@ import pytest
 
 from citedesk import Workspace
 from citedesk.agent.grounding import checker_for, faults_in
-from citedesk.cli.financial_tables import financial_text
 from citedesk.evidence.gather import GathererCache
+from citedesk.present.financials import financial_text
 from citedesk.settings.signals import SignalOptions
 from citedesk.tools.clock import Clock
 from citedesk.tools.gate import LONGEST_RESULT

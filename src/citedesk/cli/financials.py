@@ -22,6 +22,6 @@ def financials(
     if as_json:
         print_json(found.to_json())
     else:
-        from citedesk.cli.financial_tables import financial_text
+        from citedesk.present.financials import financial_text
 
         say(financial_text(found, shutil.get_terminal_size(_WHEN_PIPED).columns))
