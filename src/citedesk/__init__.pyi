@@ -12,6 +12,8 @@ from .records.evidence import Gap as Gap
 from .records.evidence import Post as Post
 from .records.evidence import RuleAnswer as RuleAnswer
 from .records.evidence import Story as Story
+from .records.financials import FinancialRow as FinancialRow
+from .records.financials import Financials as Financials
 from .records.history import WeekOfDecisions as WeekOfDecisions
 from .records.import_log import ImportEntry as ImportEntry
 from .records.import_log import Undone as Undone

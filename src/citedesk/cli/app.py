@@ -20,6 +20,7 @@ from citedesk.cli import (
     data,
     doctor,
     fetching,
+    financials,
     holdings,
     imports,
     lab,
@@ -47,6 +48,7 @@ app.add_typer(imports.app, name="imports")
 app.command()(fetching.fetch)
 app.command()(data.data)
 app.command()(holdings.holdings)
+app.command()(financials.financials)
 app.command()(research.evidence)
 app.command()(research.analyze)
 app.command()(research.brief)

@@ -11,10 +11,10 @@ from citedesk.evidence.section import Section
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import ACTIONS, STATEMENTS
+from citedesk.market.statement_items import COVER_ITEMS
 from citedesk.records.evidence import Fact
 from citedesk.signals.ledger import (
     BALANCES,
-    PUBLIC_FLOAT,
     SAME_END,
     Ledger,
     StatementLine,
@@ -29,7 +29,7 @@ _OLD_AFTER = timedelta(days=200)
 
 def add_statement_facts(section: Section, view: AsOf, company: Company, close: Fact, as_traded: bool) -> None:
     """Add the latest figures, their ratios, the valuation and the dividend, with a gap for what is missing."""
-    statements = view.rows(STATEMENTS, [company.id]).filter(pl.col("metric") != PUBLIC_FLOAT)
+    statements = view.rows(STATEMENTS, [company.id]).filter(~pl.col("metric").is_in(COVER_ITEMS))
     if statements.is_empty():
         section.add_gap("no_statements")
         return

@@ -179,7 +179,11 @@ def _check(staging: Staging, options: ImportOptions, errors: list[tuple[Path, Ci
         if heading and staging.headings and heading.strip().casefold() not in staging.headings:
             seen = ", ".join(sorted(staging.headings)[:20])
             raise CitedeskError("bad_option", f"--map {name}={heading} fits no column. They are: {seen}.")
-    if options.scale is not None and not errors and not staging.batches.get("statements"):
+    if (
+        options.scale is not None
+        and not errors
+        and not any(map(staging.batches.get, ("statements", "segments")))
+    ):
         fix = "Leave it out. For prices in pence, pass --currency GBp."
         raise CitedeskError("bad_option", f"--scale is for statements, and there are none here. {fix}")
     if errors:

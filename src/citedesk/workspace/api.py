@@ -17,6 +17,7 @@ from citedesk.market.cutoff import When
 from citedesk.models.keys import provider_with_key
 from citedesk.records.claims import CheckResult
 from citedesk.records.evidence import Evidence
+from citedesk.records.financials import Financials
 from citedesk.records.imports import Coverage, FetchResult, ImportResult
 from citedesk.records.lab import Backtest, Demo, Quote
 from citedesk.records.lines import Chat, Confirm, Line, LineSource
@@ -364,6 +365,21 @@ class Workspace:
         """
         settings = {"decimal": decimal, "currency": currency, "ticker_map": ticker_map}
         return show_holdings(self._runtime, source, as_of, columns, settings)
+
+    def financials(self, ticker: str, as_of: When = None) -> Financials:
+        """Return a company's statements and segments for every period, as filed or derived.
+
+        Args:
+            ticker: The company. It needs statements, and not prices.
+            as_of: Later filings, restatements and splits are left out.
+
+        Example:
+            for row in workspace.financials("AAPL", "2025-05-09").rows[:8]:
+                print(row.item, row.period_end, row.value)
+        """
+        from citedesk.flows.financials import show_financials
+
+        return show_financials(self._runtime, ticker, as_of)
 
     @warns_of_unused_settings
     def evidence(self, ticker: str, as_of: When = None, **settings: Unpack[EvidenceKeywords]) -> Evidence:

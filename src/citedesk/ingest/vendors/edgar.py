@@ -74,8 +74,6 @@ def _statements(document: dict[str, Any], context: ImportContext) -> list[RawTab
         for entry in xbrl.entries(facts, metric, currency):
             forms.add(entry.form)
             origin = f"{entry.form} {entry.accession}"
-            if entry.derived:
-                origin += ", less the quarters before"
             rows.append(
                 {
                     "metric": metric,

@@ -34,7 +34,6 @@ class ReportedValue(NamedTuple):
     start: date
     end: date
     value: float
-    derived: bool = False
 
 
 def reporting_currency(facts: Mapping[str, Any]) -> str:
