@@ -20,10 +20,11 @@ _SCALE = re.compile(
     re.I,
 )
 BULLET = re.compile(r"[•·▪■●◦○‣⁃§Ø➢►✓] ?|[*o–—-] ")
-STATEMENT_TITLE = re.compile(
+_NAMED_STATEMENT = re.compile(r"consolidated (?:statements? of \w|balance sheets?\b)", re.I)
+_STATEMENT_TITLE = re.compile(
     r"(?:(?:unaudited|condensed|consolidated|combined|interim|group|and|u\.s\. gaap|gaap) ){0,5}"
     r"(?:statements? of \w|balance sheets?\b|(?:comprehensive )?income statements?\b|cash flows? statements?\b"
-    r"|(?:stock|share)holders['’] equity statements?\b|results of operations$)",
+    r"|(?:stock|share)holders['’] equity statements?\b)",
     re.I,
 )
 
@@ -76,6 +77,16 @@ def clean(text: str) -> str:
 def ends_sentence(text: str) -> bool:
     """Say whether a text ends with a full stop or the like."""
     return bool(_SENTENCE_END.search(text[-6:]))
+
+
+def is_statement_title(text: str) -> bool:
+    """Say whether a line is the title of a financial statement, perhaps after the company's name."""
+    if len(text) > 160 or text.endswith((".", ":", ",")):
+        return False
+    if _STATEMENT_TITLE.match(text):
+        return not text[0].islower()
+    named = _NAMED_STATEMENT.search(text)
+    return named is not None and text[: named.start()] == text[: named.start()].upper()
 
 
 def states_scale(text: str) -> bool:

@@ -7,12 +7,14 @@ _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩]|RMB|USD|EUR|CHF|Rs\.?)"
 _UNIT = r"(?:%|pts?\.?|bps?|x)"
 _PREFIX = re.compile(rf"\(?{_CURRENCY} ?\(?|\(")
 _SUFFIX = re.compile(rf"\)? ?{_UNIT}? ?\)?")
-_FOOTNOTES = re.compile(r"(?:\([a-z]\),? ?)+")
+_FOOTNOTES = re.compile(r"(?:\([a-z]\),? ?)+|[†‡]")
 _FIGURE = re.compile(
     rf"[(+−–-]? ?{_CURRENCY}? ?[(+−–-]? ?(?:[\d,.]*\d|[—–-]{{1,3}}|-0-) ?\)? ?{_UNIT}? ?\)?"
     r"(?: ?\(\w{1,2}\)| ?\*{1,3}){0,3}|N/?[AM]|n/?[am]|n\.[am]\.|\*{1,3}"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d(?: ?\(\w\)| ?\*{1,3}){0,3}")
+_FOOTNOTE_NUMBER = re.compile(r"\(\d\)")
+_RANGE_DASH = re.compile(r"(?<=[\d%]) ?(?:[–-]|to) ?")
 _INNER_SPACE = re.compile(r"(?<=[$€£¥₹(]) | (?=[)%])")
 _MARKER = re.compile(r"\W{1,3}|\(?\w{1,3}[.)]|\w|(?:items?|note) \d[\w.()]{0,6} ?[.:–—-]?", re.I)
 
@@ -44,6 +46,19 @@ def is_figure(text: str) -> bool:
 def is_amount(text: str) -> bool:
     """Say whether a cell holds a figure that is not a year."""
     return is_figure(text) and not _YEAR.fullmatch(text)
+
+
+def amounts_in(values: Row) -> Row:
+    """Return the cells that hold amounts. Among words, as in a row of headers, "(1)" marks a footnote."""
+    amounts = [cell for cell in values if is_amount(cell.text) or _is_range(cell.text)]
+    if len(amounts) < len(values) and all(_FOOTNOTE_NUMBER.fullmatch(cell.text) for cell in amounts):
+        return []
+    return amounts
+
+
+def _is_range(text: str) -> bool:
+    ends = _RANGE_DASH.split(text) if len(text) < 32 and ("%" in text or "$" in text) else []
+    return len(ends) == 2 and all(map(is_amount, ends))
 
 
 def is_prefix(text: str) -> bool:

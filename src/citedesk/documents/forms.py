@@ -40,7 +40,7 @@ _COVER_FORM = re.compile(
     r"\bFORM ?((?:10 ?[-–—] ?[KQ](?:SB|405|T)?|[24]0 ?[-–—] ?F|[68] ?[-–—] ?K)(?:/A)?)(?![\w-])", re.I
 )
 _COMMISSION = re.compile(r"securities and exchange commission|washington,? d\.? ?c", re.I)
-_EXHIBIT = re.compile(r"(?:exhibit |EX-)(\d{1,3}(?:\.\d{1,3})?)", re.I)
+EXHIBIT = re.compile(r"(?:exhibit |EX-)(\d{1,3}(?:\.\d{1,3})?)", re.I)
 _BLOCKS_BEFORE_A_COVER = 400
 """An annual report may open with a letter to shareholders."""
 
@@ -58,7 +58,7 @@ def form_on_cover(blocks: list[Block]) -> str | None:
     """Return the form or the exhibit that a document's first page says it is."""
     texts = [block.text for block in blocks[:_BLOCKS_BEFORE_A_COVER] if isinstance(block, Paragraph)]
     for text in texts[:3]:
-        if exhibit := _EXHIBIT.fullmatch(text):
+        if exhibit := EXHIBIT.fullmatch(text):
             return f"EX-{exhibit[1]}"
     for number, text in enumerate(texts):
         found = _COVER_FORM.search(text) if len(text) < 300 else None

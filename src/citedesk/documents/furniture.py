@@ -7,24 +7,22 @@ from typing import TypeVar
 
 from citedesk.documents.blocks import (
     BULLET,
-    STATEMENT_TITLE,
     Block,
     Page,
     Paragraph,
     Table,
     ends_sentence,
     is_scale_note,
+    is_statement_title,
 )
 
 T = TypeVar("T")
 
-_NUMBER = r"(?:[A-Z]{1,3} ?[-–] ?)?\d{1,3}"
-_PAGE_NUMBER = re.compile(
-    rf"(?:page )?[-–— ]{{0,3}}(?:{_NUMBER}|[ivx]{{1,5}})(?: of \d+)?[-–— .]{{0,3}}", re.I
-)
+_NUMBER = r"(?:(?:[A-Z]{1,3} ?[-–] ?)?\d{1,3}|\b[ivx]{1,5})"
+_PAGE_NUMBER = re.compile(rf"(?:page )?[-–— ]{{0,3}}{_NUMBER}(?: of \d+)?[-–— .]{{0,3}}", re.I)
 _NUMBER_AT_AN_END = re.compile(rf"^{_NUMBER}\b(?![,.]\d)|(?<![\d,.$]){_NUMBER}(?: ?(?:of|/) ?\d+)?$")
 _BACK_LINK = re.compile(
-    r"(?:(?:(?:back|return) to (?:the )?)(?:contents|index|top)|table of contents|index to financial statements) ?",
+    r"(?:back|return) to (?:the )?(?:table of )?(?:contents|index|top)|table of contents(?: index to .*)?",
     re.I,
 )
 _BARE_ITEM = re.compile(r"part [IV]+(?:, [IV]+)*|(?:part [IV]+,? )?item \d\d?[A-C]?(?:, \d\d?[A-C]?)*", re.I)
@@ -61,26 +59,21 @@ def without_running_lines(
                 text = text_of(page[end])
                 key = _key(text)
                 is_number = not numbered and bool(_PAGE_NUMBER.fullmatch(text))
+                is_link = bool(_BACK_LINK.fullmatch(text))
                 numbered = numbered or is_number
-                if not (
-                    is_number or _is_link(text) or (key in running and (scales or not is_scale_note(text)))
-                ):
+                if not (is_number or is_link or (key in running and (scales or not is_scale_note(text)))):
                     break
                 line = page.pop(end)
-                if end == 0 and key == text.lower() and key not in seen and not (is_number or _is_link(text)):
+                if end == 0 and key == text.lower() and key not in seen and not (is_number or is_link):
                     kept.append(line)
                 seen.add(key)
             page[:0] = kept
     return pages
 
 
-def _is_link(text: str) -> bool:
-    return len(text) < 60 and not _BACK_LINK.sub("", text) and bool(text)
-
-
 def _key(text: str) -> str:
     """Return what stays the same in a running line from page to page, or nothing if it cannot be one."""
-    if len(text) > _LONGEST or not any(map(str.isalpha, text)) or STATEMENT_TITLE.match(text):
+    if len(text) > _LONGEST or not any(map(str.isalpha, text)) or is_statement_title(text):
         return ""
     if _BARE_ITEM.fullmatch(text):
         return "item"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from citedesk.documents.blocks import Table, is_scale_note, states_scale
-from citedesk.documents.cells import Cell, Row, is_amount, is_figure, is_marker, join_symbols
+from citedesk.documents.cells import Cell, Row, amounts_in, is_amount, is_figure, is_marker, join_symbols
 
 _MOST_HEADER_ROWS = 10
 _MOST_COLUMNS = 40
@@ -55,7 +55,7 @@ class _Grid:
         edge = _label_edge(rows, measured)
         labels = [row[0].text if row[0].left < edge else "" for row in rows]
         values = [row[1:] if label else row for row, label in zip(rows, labels, strict=True)]
-        return cls(labels, values, [any(is_amount(cell.text) for cell in row) for row in values], measured)
+        return cls(labels, values, [bool(amounts_in(row)) for row in values], measured)
 
     def end_of_header(self, start: int) -> int:
         """Return the first row from `start` on that is not a header."""
@@ -86,9 +86,10 @@ class _Grid:
             values, label = self.values[row], self.labels[row]
             if not values or self.has_amounts[row]:
                 continue
-            dated = all(_DATED.search(cell.text) and len(cell.text) < 80 for cell in values)
+            dated = all(_is_period(cell.text) for cell in values)
             unlabelled = not label or states_scale(label)
-            if (unlabelled and (dated or len(values) > 1)) or (dated and len(values) > 1):
+            named = len(values) > 1 and not any(cell.text[0].islower() for cell in values)
+            if (unlabelled and (dated or named)) or (dated and named):
                 above, below = self.has_amounts[max(body, row - 3) : row], self.has_amounts[row : row + 6]
                 if any(above) and any(below):
                     return row
@@ -118,6 +119,10 @@ class _Grid:
         header = [" ".join(filter(None, words)) for words in [corner, *names]]
         rows = [_in_columns(self.labels[row], self.values[row], columns) for row in range(body, end)]
         return Table(header if any(header) else [], rows, notes)
+
+
+def _is_period(text: str) -> bool:
+    return len(text) < 80 and bool(_DATED.search(text) and _PERIOD_WORDS.search(text[:25]))
 
 
 def _label_edge(rows: list[Row], measured: bool) -> float:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from citedesk.documents.blocks import (
     BULLET,
-    STATEMENT_TITLE,
     Block,
     Paragraph,
     Table,
     ends_sentence,
     is_scale_note,
+    is_statement_title,
 )
 
 _LONGEST_HEADING = 200
@@ -23,7 +23,6 @@ _SUBTITLE = re.compile(
     re.I,
 )
 _RUN_IN_STOP = ".:–—-"
-_NAMED_STATEMENT = re.compile(r"(?:condensed )?consolidated (?:statements? of \w|balance sheets?\b)", re.I)
 
 
 class Group(NamedTuple):
@@ -69,7 +68,7 @@ def _add_title(paragraph: Paragraph, title: str, groups: list[Group]) -> None:
     if group.body or sum(len(line.text) for line in group.titles) > 500:
         group = Group(None, [], [])
         groups.append(group)
-    keeps_statement = group.heading and _is_statement(group.heading) and not _is_statement(title)
+    keeps_statement = group.heading and is_statement_title(group.heading) and not is_statement_title(title)
     if not keeps_statement:
         groups[-1] = group._replace(heading=title)
     if len(title) < len(paragraph.text) - 3:
@@ -80,18 +79,12 @@ def _add_title(paragraph: Paragraph, title: str, groups: list[Group]) -> None:
 
 def _group_of_table(table: Table, groups: list[Group]) -> Group:
     """Return the table's group, which is a new one if it is a statement with its title inside it."""
-    title = next(filter(_is_statement, [*table.notes, *table.header[:1]]), None)
+    title = next(filter(is_statement_title, [*table.notes, *table.header[:1]]), None)
     if title and groups[-1].body:
         groups.append(Group(title, [], []))
     elif title:
         groups[-1] = groups[-1]._replace(heading=title)
     return groups[-1]
-
-
-def _is_statement(text: str) -> bool:
-    if len(text) > 140 or text.endswith((".", ":")) or text.lower() == "results of operations":
-        return False
-    return bool(STATEMENT_TITLE.match(text) or _NAMED_STATEMENT.search(text))
 
 
 def _is_subtitle(text: str) -> bool:
@@ -123,7 +116,7 @@ def _title(blocks: list[Block], position: int, risk_section: str | None) -> str 
     text = block.text
     if block.is_heading and len(text) <= _LONGEST_CAPTION:
         return text
-    if block.speaker or _is_subtitle(text) or text[0].islower() or text.startswith("/s/"):
+    if block.speaker or _is_subtitle(text) or text[0].islower() or text.lower().startswith("/s/"):
         return None
     among_risks = block.section in (risk_section, None)
     emphasis = block.emphasis
@@ -159,7 +152,7 @@ def _looks_like_heading(blocks: list[Block], position: int, text: str) -> bool:
         or sum(map(str.isalpha, text)) < len(text) * 0.6
     ):
         return False
-    if _is_statement(text):
+    if is_statement_title(text):
         return True
     below = blocks[position + 1]
     above = blocks[position - 1] if position else None

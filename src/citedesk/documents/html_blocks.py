@@ -8,8 +8,8 @@ from lxml import etree
 
 from citedesk.documents.blocks import BULLET, Page, Paragraph, clean, ends_sentence
 from citedesk.documents.cells import is_marker
-from citedesk.documents.html_tables import table_blocks
 from citedesk.documents.html import Element
+from citedesk.documents.html_tables import table_blocks
 from citedesk.documents.plain_text import text_pages
 
 _UNSEEN_TAGS = "ix:header script style title template noscript svg select iframe noembed noframes".split()
@@ -46,10 +46,11 @@ def html_pages(root: Element) -> list[Page]:
 
 
 def _remove_unseen(root: Element) -> None:
-    for element in root.iter():
-        if _is_hidden(element.get("style")) or element.get("hidden") is not None:
-            element.clear(keep_tail=True)
     etree.strip_elements(root, *_UNSEEN_TAGS, with_tail=False)
+    for element in root.iterdescendants():
+        if _is_hidden(element.get("style")) or element.get("hidden") is not None:
+            element.tag = "template"
+    etree.strip_elements(root, "template", with_tail=False)
 
 
 @lru_cache(maxsize=4096)

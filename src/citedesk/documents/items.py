@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from citedesk.documents.blocks import Block, Paragraph, Table, ends_sentence
-from citedesk.documents.forms import ITEMS, family_of
+from citedesk.documents.forms import EXHIBIT, ITEMS, family_of
 
 ITEM_NUMBER = re.compile(
     r"(?:part (?P<part>[IV]{1,3}|[12])\b[ .,:|–—-]{0,4}(?:(?:financial|other) information[ .,:–—-]{0,4})?)?"
@@ -91,11 +91,14 @@ def _spread(blocks: list[Block], starts: dict[int, str | None], family: str) -> 
     for position, block in enumerate(blocks):
         section = starts.get(position, section)
         if position > last_start and len(text := _text(block)) < 100:
+            opens_page = block.page != blocks[position - 1].page
             if _SIGNATURES.fullmatch(text):
                 section = None
+            elif opens_page and (exhibit := EXHIBIT.match(text)):
+                section = f"Exhibit {exhibit[1]}"
             elif statements and section in (None, last_item) and _STATEMENTS.match(text):
                 section = statements
-            elif section == statements and re.fullmatch(r"exhibit (?:index|\d[\d.]*)", text, re.I):
+            elif section == statements and text.lower() in ("exhibit index", "index to exhibits"):
                 section = None
         block.section = section
 

@@ -6,8 +6,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from citedesk.documents.blocks import BULLET, STATEMENT_TITLE, Page, Paragraph, ends_sentence, is_scale_note
-from citedesk.documents.cells import Cell, Row, is_amount, is_figure, is_marker, is_prefix, join_symbols
+from citedesk.documents.blocks import (
+    BULLET,
+    Page,
+    Paragraph,
+    ends_sentence,
+    is_scale_note,
+    is_statement_title,
+)
+from citedesk.documents.cells import (
+    Cell,
+    Row,
+    amounts_in,
+    is_amount,
+    is_figure,
+    is_marker,
+    is_prefix,
+    join_symbols,
+)
 from citedesk.documents.furniture import without_running_lines
 from citedesk.documents.grids import tables_from
 from citedesk.documents.items import ITEM_NUMBER
@@ -45,8 +61,10 @@ class Line:
     @cached_property
     def is_data(self) -> bool:
         """A row of data has an amount after its first cell."""
+        if len(self.cells) == 1:
+            return False
         cells = join_symbols(self.cells)
-        amounts = [cell for cell in cells[1:] if is_amount(cell.text)]
+        amounts = amounts_in(cells[1:])
         return len(amounts) > 1 or (
             len(amounts) == 1 and (amounts[0] is cells[-1] or len(cells) in (3, 4, 5))
         )
@@ -115,24 +133,34 @@ def _is_label(line: Line, edge: float, right: float) -> bool:
     """Say whether a line could be a row's label with no values, such as "Current assets:"."""
     if len(line.cells) > 1 or line.left >= edge or ITEM_NUMBER.match(line.text):
         return False
-    if STATEMENT_TITLE.match(line.text) or (line.text.endswith(".") and len(line.text) > 60):
+    if is_statement_title(line.text) or (line.text.endswith(".") and len(line.text) > 60):
         return False
     return line.right < edge + (right - edge) / 3
 
 
 def _table_end(lines: list[Line], first: int) -> int:
     """Return the line after the last row of the table whose first row of data is given."""
-    last = first
+    row, end = lines[first], first + 1
     for number in range(first + 1, len(lines)):
-        line, row = lines[number], lines[last]
+        line = lines[number]
         step = line.top - lines[number - 1].top
-        if number - last > _MOST_LABEL_LINES + 1 or not 0 <= step < 5 * line.height:
+        if number - end > _MOST_LABEL_LINES or not 0 <= step < 5 * line.height:
             break
-        if line.is_data or (len(line.cells) == 1 and is_amount(line.text) and line.left >= _values_edge(row)):
-            last = number if line.is_data else last
+        if line.is_data:
+            row, end = line, number + 1
+        elif is_amount(line.text) and line.left >= _values_edge(row):
+            end = number + 1
+        elif number == end and step < 1.5 * line.height and _continues_cells(line, row):
+            end = number + 1
         elif not _is_label(line, _values_edge(row), row.right):
             break
-    return last + 1
+    return end
+
+
+def _continues_cells(line: Line, row: Line) -> bool:
+    """Say whether a line only carries on the words in some of a row's cells."""
+    starts = [cell.left for cell in row.cells[1:] if cell.text.count(" ") > 1]
+    return all(any(abs(cell.left - start) < 2 * line.height for start in starts) for cell in line.cells[-3:])
 
 
 def _table_start(lines: list[Line], earliest: int, first: int, end: int) -> int:
@@ -145,11 +173,11 @@ def _table_start(lines: list[Line], earliest: int, first: int, end: int) -> int:
         line = lines[number]
         if not -line.height < lines[number + 1].top - line.top < 4 * line.height or line.is_data:
             break
-        if STATEMENT_TITLE.match(line.text) or ITEM_NUMBER.match(line.text):
+        if is_statement_title(line.text) or ITEM_NUMBER.match(line.text):
             break
         over_values = line.left > edge - (edge - left) / 4 and line.right > edge
         in_columns = len(line.cells) > 1 and line.right > edge and not _is_prose(line)
-        if in_columns or (over_values and not _is_title(line, left, right)):
+        if in_columns or (over_values and not _is_prose(line) and not _is_title(line, left, right)):
             start = number
         elif not _is_label(line, edge, right) or start - number > _MOST_LABEL_LINES:
             break
@@ -161,7 +189,10 @@ def _table_start(lines: list[Line], earliest: int, first: int, end: int) -> int:
 
 
 def _is_prose(line: Line) -> bool:
-    return (len(line.cells) == 2 and is_marker(line.cells[0].text)) or len(line.cells[-1].text) > 70
+    last = line.cells[-1].text
+    if len(line.cells) == 2 and is_marker(line.cells[0].text):
+        return True
+    return len(last) > 70 and not is_scale_note(last)
 
 
 def _is_title(line: Line, left: float, right: float) -> bool:
@@ -211,6 +242,10 @@ def _starts_paragraph(above: Line, line: Line, leading: float, margin: float) ->
     if above.emphasis == above.text and line.emphasis and not ITEM_NUMBER.match(line.text):
         if _UNFINISHED.search(above.text[-10:].lower()):
             return False
+        if is_statement_title(above.text) or is_statement_title(line.text):
+            return True
+    if line.text.startswith("(") and line.text.endswith(")") and is_scale_note(line.text):
+        return True
     letter = (line.right - line.left) / len(line.text)
     first_word = line.text.partition(" ")[0]
     if len(above.text) < 30 or above.right + letter * (len(first_word) + 8) < margin:

@@ -59,6 +59,8 @@ def _passages(group: Group, standing_scales: dict[str | None, str]) -> Iterator[
                 yield from _prose(waiting, titles, group.heading)
                 titles = []
             heading = [group.heading] if group.heading and len(group.heading) < 200 else []
+            if introduction and heading and introduction[0].startswith(heading[0]):
+                heading = []
             caption = [*(titles or heading), *introduction]
         elif not block.header and len(above.header) == max(map(len, block.rows)):
             block.header, block.notes = above.header, above.notes

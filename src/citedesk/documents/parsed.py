@@ -8,10 +8,13 @@ class PassageText(NamedTuple):
     """A passage is a few paragraphs, or a table, short enough to quote. It never crosses a heading or a page."""
 
     text: str
-    """A table has its title and scale first, and then one row to a line, with ` | ` between the cells."""
+    """A table has its title and scale first, and then one row to a line, as in `| Revenue | $510 | $480 |`."""
     kind: Literal["text", "table"] = "text"
     section: str | None = None
-    """This is the item of an SEC form, such as `Item 1A`. A 10-Q's also has its part: `Part II, Item 1A`."""
+    """This is the item of an SEC form, such as `Item 1A`. A 10-Q's also has its part: `Part II, Item 1A`.
+
+    An exhibit in the same file as its form has a section such as `Exhibit 99.1`.
+    """
     heading: str | None = None
     speaker: str | None = None
     page: int | None = None
