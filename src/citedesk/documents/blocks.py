@@ -7,9 +7,8 @@ from citedesk.text.formatting import without_controls
 
 _HYPHENS = re.compile("[\ufffe\u2010\u2011]")
 """PDFium writes U+FFFE for a hyphen at the end of a line."""
-_UNSEEN = re.compile("[\xad\u200c\u200d\u2060-\u206f\ufe00-\ufe0f\ufff9-\ufffb\uffff\U000e0000-\U000e01ef]")
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
-_SYMBOL_FONT = re.compile("[\ue000-\uf8ff]")
+_UNSEEN = re.compile("[\xad\u2060-\u206f\ufff9-\ufffb\uffff\U000e0000-\U000e01ef]")
+_SYMBOL_FONT = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _LIGATURES = re.compile("[\ufb00-\ufb04]")
 _LIGATURE_LETTERS = {"\ufb00": "ff", "\ufb01": "fi", "\ufb02": "fl", "\ufb03": "ffi", "\ufb04": "ffl"}
 _SENTENCE_END = re.compile(r"[.!?:;。][\"'”’)\]]*$")
@@ -20,6 +19,7 @@ _SCALE = re.compile(
     re.I,
 )
 BULLET = re.compile(r"[•·▪■●◦○‣⁃§Ø➢►✓] ?|[*o–—-] ")
+_ABOUT_A_STATEMENT = re.compile(r"\b(?:data|location|classification)\b", re.I)
 _NAMED_STATEMENT = re.compile(r"consolidated (?:statements? of \w|balance sheets?\b)", re.I)
 _STATEMENT_TITLE = re.compile(
     r"(?:(?:unaudited|condensed|consolidated|combined|interim|group|and|u\.s\. gaap|gaap) ){0,5}"
@@ -68,7 +68,7 @@ def clean(text: str) -> str:
     text = " ".join(text.split())
     if text.isprintable() and (text.isascii() or max(text) < "\ufb00") and "\u2011" not in text:
         return text.replace("\u2010", "-")
-    text = _UNSEEN.sub("", without_controls(_TERMINAL_CODE.sub("", text)))
+    text = _UNSEEN.sub("", without_controls(text))
     text = _SYMBOL_FONT.sub("•", _HYPHENS.sub("-", text))
     text = _LIGATURES.sub(lambda ligature: _LIGATURE_LETTERS[ligature[0]], text)
     return " ".join(text.split())
@@ -81,7 +81,7 @@ def ends_sentence(text: str) -> bool:
 
 def is_statement_title(text: str) -> bool:
     """Say whether a line is the title of a financial statement, perhaps after the company's name."""
-    if len(text) > 160 or text.endswith((".", ":", ",")):
+    if len(text) > 160 or text.endswith((".", ":", ",")) or _ABOUT_A_STATEMENT.search(text):
         return False
     if _STATEMENT_TITLE.match(text):
         return not text[0].islower()

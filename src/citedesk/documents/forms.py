@@ -8,7 +8,8 @@ _ANNUAL = """
     1 business|description; 1A risk; 1B unresolved; 1C cyber; 2 propert|description; 3 legal;
     4 mine|submission|reserved|removed; 4A executive|information; 5 market; 6 selected|reserved|removed;
     7 management|combined; 7A qua; 8 financial|consolidated; 9 change|disagree; 9A control; 9B other; 9C disclosure;
-    10 director|trustee; 11 executive; 12 security; 13 certain; 14 principal|exhibit|control; 15 exhibit; 16 form|summary
+    10 director|trustee; 11 executive; 12 security; 13 certain; 14 principal|exhibit|control; 15 exhibit;
+    16 form|summary
 """
 _QUARTERLY_PART_1 = "1 financial|condensed|consolidated|unaudited|interim; 2 management; 3 qua; 4 control"
 _QUARTERLY_PART_2 = """
@@ -66,7 +67,7 @@ def form_on_cover(blocks: list[Block]) -> str | None:
             continue
         above = [*texts[max(number - 5, 0) : number], text[: found.start()]]
         under_commission = any(_COMMISSION.search(line) for line in above if len(line) < 120)
-        starts_line = found.start() == 0 or text[: found.start()].rstrip().endswith("20549")
+        starts_line = found.start() == 0 or above[-1].upper().endswith(("20549 ", "COMMISSION "))
         if (under_commission and starts_line) or (number < 8 and found[0] == text):
             return re.sub(" ?[-–—] ?", "-", found[1].upper())
     return None

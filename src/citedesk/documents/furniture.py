@@ -29,6 +29,7 @@ _BARE_ITEM = re.compile(r"part [IV]+(?:, [IV]+)*|(?:part [IV]+,? )?item \d\d?[A-
 _COLUMN_HEADER = re.compile(
     r"\b(?:months|weeks|years?|quarters?) ended\b|(?:\b(?:19|20)\d\d\b.{1,20}){2}|^operator$", re.I
 )
+_NUMBERED_HEADING = re.compile(r"(?:note|exhibit|table|schedule|article|section) [\dIVX.]+", re.I)
 _EDGE = 7
 """This many lines at the top and at the bottom of a page may be furniture."""
 _LONGEST = 220
@@ -77,7 +78,7 @@ def _key(text: str) -> str:
         return ""
     if _BARE_ITEM.fullmatch(text):
         return "item"
-    if _COLUMN_HEADER.search(text) and len(text) < 60:
+    if _NUMBERED_HEADING.fullmatch(text) or (_COLUMN_HEADER.search(text) and len(text) < 60):
         return ""
     return _NUMBER_AT_AN_END.sub("#", text).lower()
 
@@ -92,7 +93,7 @@ def joined_pages(pages: list[Page]) -> list[Block]:
         for block in page:
             if isinstance(block, Table):
                 block.page_scale = scale
-        if blocks and page and (joined := _joined(blocks[-1], page[0])):
+        if blocks and page and (joined := continued(blocks[-1], page[0])):
             blocks[-1] = joined
             page = page[1:]
         blocks += page
@@ -103,7 +104,7 @@ def _text_of(block: Block) -> str:
     return block.text if isinstance(block, Paragraph) and not block.is_heading else ""
 
 
-def _joined(last: Block, first: Block) -> Paragraph | None:
+def continued(last: Block, first: Block) -> Paragraph | None:
     """Return the paragraph that a page break split into these two, if it did.
 
     In a PDF only a heading is joined, as other text is cited by its page.
@@ -111,7 +112,12 @@ def _joined(last: Block, first: Block) -> Paragraph | None:
     if not isinstance(last, Paragraph) or not isinstance(first, Paragraph) or len(last.text) > 20_000:
         return None
     emphasized = last.emphasis == last.text
-    if BULLET.match(first.text) or first.is_heading or (last.page != first.page and not emphasized):
+    if (
+        BULLET.match(first.text)
+        or last.is_heading
+        or first.is_heading
+        or (last.page != first.page and not emphasized)
+    ):
         return None
     if first.text[0].islower():
         continues = not last.text.endswith((":", ";"))

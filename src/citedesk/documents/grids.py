@@ -10,7 +10,7 @@ _MOST_HEADER_ROWS = 10
 _MOST_COLUMNS = 40
 _LONGEST_HEADER = 200
 _DATED = re.compile(r"(?:19|20)\d\d|ended", re.I)
-_PERIOD_WORDS = re.compile(
+PERIOD_WORDS = re.compile(
     r"\b(?:end(?:ed|ing)|months|weeks|years?|quarters?|as of|fiscal|(?:19|20)\d\d"
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d\d?)\b",
     re.I,
@@ -122,7 +122,7 @@ class _Grid:
 
 
 def _is_period(text: str) -> bool:
-    return len(text) < 80 and bool(_DATED.search(text) and _PERIOD_WORDS.search(text[:25]))
+    return len(text) < 80 and bool(_DATED.search(text) and PERIOD_WORDS.search(text[:25]))
 
 
 def _label_edge(rows: list[Row], measured: bool) -> float:
@@ -200,11 +200,10 @@ def _measured_headers(headers: list[Row], columns: list[Cell]) -> list[list[str]
     for row in reversed(headers):
         row = row[: _MOST_COLUMNS + 1]
         for number, cell in enumerate(row):
+            is_lowest = not names[_nearest(cell, columns)]
             if len(row) == len(columns):
                 under = [number]
-            elif (
-                len(row) > len(columns) or not names[_nearest(cell, columns)] and len(row) * 2 > len(columns)
-            ):
+            elif len(row) > len(columns) or (is_lowest and len(row) * 2 > len(columns)):
                 under = [_nearest(cell, columns)]
             else:
                 under = _centred_under(cell, row, columns)
@@ -221,7 +220,7 @@ def _centred_under(cell: Cell, row: Row, columns: list[Cell]) -> list[int]:
     own = [i for i, column in enumerate(columns) if i == nearest or row[_nearest(column, row)] is cell]
     pitch = (columns[-1].right - columns[0].left) / len(columns)
     covered = [i for i in own if cell.overlap(columns[i]) > 0]
-    is_period = bool(_PERIOD_WORDS.search(cell.text))
+    is_period = bool(PERIOD_WORDS.search(cell.text))
     if len(covered) == 1 and not is_period:
         return covered
     spans = [
@@ -232,5 +231,5 @@ def _centred_under(cell: Cell, row: Row, columns: list[Cell]) -> list[int]:
         and abs((columns[first].left + columns[last].right) / 2 - cell.middle) < pitch / 3
     ]
     if spans:
-        return list(max(spans, key=len))
+        return list(max(spans, key=lambda span: span.stop - span.start))
     return own if is_period else covered or [nearest]

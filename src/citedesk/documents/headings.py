@@ -17,11 +17,17 @@ from citedesk.documents.blocks import (
 _LONGEST_HEADING = 200
 _LONGEST_CAPTION = 1000
 """A risk factor's caption is a sentence or two."""
+_FEWEST_FACTORS = 5
+"""With this many captions that are sentences, a short heading among them is no factor's caption."""
 _SUBTITLE = re.compile(
-    r"\(.*\)|unaudited|(?:(?:for|as) (?:of |at )?(?:the )?|at )?(?:[\w-]+ ){0,5}(?:years?|months|weeks|quarters?|periods?) ended\b.*"
-    r"|(?:as of |as at |at )?(?:january|february|march|april|may|june|july|august|september|october|november|december) \d.*",
+    r"\(.*\)|unaudited|(?:(?:for|as) (?:of |at )?(?:the )?|at )?"
+    r"(?:[\w-]+ ){0,5}(?:years?|months|weeks|quarters?|periods?) ended\b.*"
+    r"|(?:as of |as at |at )?"
+    r"(?:january|february|march|april|may|june|july|august|september|october|november|december) \d.*",
     re.I,
 )
+_AFTER_STOP = re.compile(r"(?<=[.:–—]) [\W\d]{1,20}$|(?<=[a-z]\.)[A-Z][a-z]*$")
+"""The emphasis may run on over a figure, or over a word that lost its space."""
 _RUN_IN_STOP = ".:–—-"
 
 
@@ -47,9 +53,11 @@ def groups_of(blocks: list[Block], risk_section: str | None) -> list[Group]:
             groups.append(Group(None, [], []))
             section = block.section
         group = groups[-1]
-        if section and section == risk_section and captions[section] >= 5 and _is_caption(group.heading):
-            if _is_within_factor(titles[position : position + 3]):
-                title = None
+        in_factor = (
+            section == risk_section and captions[section] >= _FEWEST_FACTORS and _is_caption(group.heading)
+        )
+        if in_factor and _is_within_factor(block, titles[position : position + 2]):
+            title = None
         if isinstance(block, Table):
             group = _group_of_table(block, groups)
             group.body.append(block)
@@ -71,7 +79,7 @@ def _add_title(paragraph: Paragraph, title: str, groups: list[Group]) -> None:
     keeps_statement = group.heading and is_statement_title(group.heading) and not is_statement_title(title)
     if not keeps_statement:
         groups[-1] = group._replace(heading=title)
-    if len(title) < len(paragraph.text) - 3:
+    if _is_run_in(paragraph, title):
         group.body.append(paragraph)
     else:
         group.titles.append(paragraph)
@@ -100,12 +108,18 @@ def _is_caption(title: str | None) -> bool:
     )
 
 
-def _is_within_factor(titles: list[str | None]) -> bool:
-    """Say whether the first of these titles only divides a risk factor, and starts neither one nor a class of them."""
+def _is_within_factor(block: Block, titles: list[str | None]) -> bool:
+    """Say whether a block's title only divides a risk factor, and starts neither one nor a class of them."""
     title, *following = titles
-    if title is None or _is_caption(title) or len(title) > 80 or "risk" in title.lower():
+    if not isinstance(block, Paragraph) or title is None or _is_caption(title) or len(title) > 80:
         return False
-    return not following or following[0] is None
+    if _is_run_in(block, title):
+        return len(title.split()) < 8 and not block.text.startswith(f"{title}.")
+    return "risk" not in title.lower() and not any(following)
+
+
+def _is_run_in(paragraph: Paragraph, title: str) -> bool:
+    return len(title) < len(paragraph.text) - 3
 
 
 def _title(blocks: list[Block], position: int, risk_section: str | None) -> str | None:
@@ -138,7 +152,7 @@ def _title(blocks: list[Block], position: int, risk_section: str | None) -> str 
 def _run_in_title(text: str, emphasis: str) -> str | None:
     """Return the emphasized words that open a paragraph, if a stop sets them apart from the rest."""
     rest = text[len(emphasis) :].lstrip()
-    words = re.sub(r"(?<=[.:–—]) [\W\d]{1,20}$", "", emphasis)
+    words = _AFTER_STOP.sub("", emphasis)
     if words[-1] in _RUN_IN_STOP:
         return words if len(words) > 40 and words[-1] == "." else words.rstrip(_RUN_IN_STOP + " ") or None
     return words if rest[:1] in _RUN_IN_STOP and rest[1:2] in ("", " ") else None

@@ -1,18 +1,16 @@
 """This module reads an HTML tree into pages of paragraphs and tables, as a browser would show them."""
 
-import re
-from functools import lru_cache
-from typing import NamedTuple
-
 from lxml import etree
 
 from citedesk.documents.blocks import BULLET, Page, Paragraph, clean, ends_sentence
 from citedesk.documents.cells import is_marker
-from citedesk.documents.html import Element
+from citedesk.documents.furniture import continued
+from citedesk.documents.html import Element, prefixed, text_in
+from citedesk.documents.html_styles import Style, apply_styles, style_of
 from citedesk.documents.html_tables import table_blocks
+from citedesk.documents.limits import MAX_CHARACTERS, MAX_LINES, too_large
 from citedesk.documents.plain_text import text_pages
 
-_UNSEEN_TAGS = "ix:header script style title template noscript svg select iframe noembed noframes".split()
 _HEADING_TAGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _EMPHASIS_TAGS = _HEADING_TAGS | frozenset("b strong i em u".split())
 _BLOCK_TAGS = _HEADING_TAGS | frozenset(
@@ -20,73 +18,17 @@ _BLOCK_TAGS = _HEADING_TAGS | frozenset(
     "li main nav ol p page pre section table tr ul".split()
 )
 _CELL_TAGS = ("td", "th")
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-_FOOTNOTE_MARK = re.compile(r"\(?(\d{1,2}(?:, ?\d{1,2})*)\)?")
 _SHORTEST_WRAPPED_LINE = 60
-
-
-class _Style(NamedTuple):
-    """This is what an element's `style` attribute says that bears on reading."""
-
-    emphasized: bool
-    plain: bool
-    block: bool
-    spaced: bool
-    break_before: bool
-    break_after: bool
 
 
 def html_pages(root: Element) -> list[Page]:
     """Return the pages of a tree, which is changed on the way. Page breaks and rules divide the pages."""
-    _remove_unseen(root)
-    _bracket_footnote_marks(root)
+    apply_styles(root)
+    if len(text_in(root).replace("  ", "")) > MAX_CHARACTERS:
+        raise too_large(f"{MAX_CHARACTERS:,} characters")
     reader = _Reader()
     reader.read(root)
     return reader.pages
-
-
-def _remove_unseen(root: Element) -> None:
-    etree.strip_elements(root, *_UNSEEN_TAGS, with_tail=False)
-    for element in root.iterdescendants():
-        if _is_hidden(element.get("style")) or element.get("hidden") is not None:
-            element.tag = "template"
-    etree.strip_elements(root, "template", with_tail=False)
-
-
-@lru_cache(maxsize=4096)
-def _is_hidden(style: str | None) -> bool:
-    return style is not None and bool(_HIDDEN.search(style))
-
-
-def _bracket_footnote_marks(root: Element) -> None:
-    """Write a raised 1 as "(1)", so that it does not become a digit of the number before it."""
-    for element in root.iter("sup", "span", "font"):
-        if element.tag == "sup" or _is_raised(element.get("style")):
-            text = "".join(element.itertext()) if len(element) < 3 else ""
-            if mark := _FOOTNOTE_MARK.fullmatch(text.strip()):
-                element.clear(keep_tail=True)
-                element.text = f" ({mark[1]}) " if text.endswith((" ", "\xa0")) else f" ({mark[1]})"
-
-
-@lru_cache(maxsize=4096)
-def _is_raised(style: str | None) -> bool:
-    compact = (style or "").lower().replace(" ", "")
-    return "vertical-align:super" in compact or ("position:relative" in compact and ";top:-" in f";{compact}")
-
-
-@lru_cache(maxsize=4096)
-def _style(attribute: str) -> _Style:
-    style = "".join(attribute.lower().split())
-    return _Style(
-        emphasized=bool(
-            re.search(r"font(?:-weight|-style)?:[^;]{0,30}?(?:bold|italic|[6-9]00\b)|:underline", style)
-        ),
-        plain=bool(re.search("font-weight:(?:normal|400)", style)),
-        block="display:block" in style,
-        spaced=bool(re.search(r"display:inline-block|(?:padding|margin)-(?:left|right):[1-9]", style)),
-        break_before=bool(re.search("break-before:(?:always|page)", style)),
-        break_after=bool(re.search("break-after:(?:always|page)", style)),
-    )
 
 
 class _Reader:
@@ -98,6 +40,7 @@ class _Reader:
         self._emphasis: list[str] = []
         self._in_opening = True
         self._line_start = 0
+        self._paragraphs = 0
         self._open_rows = 0
         self._open_headings = 0
         self._emphasized = [False]
@@ -105,7 +48,7 @@ class _Reader:
     def read(self, root: Element) -> None:
         walk = etree.iterwalk(root, events=("start", "end"))
         for event, element in walk:
-            style = _style(element.get("style", ""))
+            style = style_of(element.get("style", ""))
             if event == "end":
                 self._close(element, style)
                 continue
@@ -116,7 +59,7 @@ class _Reader:
                 self._add(element.text)
         self._end_paragraph()
 
-    def _open(self, element: Element, style: _Style) -> None:
+    def _open(self, element: Element, style: Style) -> None:
         tag = element.tag
         if tag in _BLOCK_TAGS or style.block:
             self._end_block(element)
@@ -132,7 +75,7 @@ class _Reader:
         inherited = self._emphasized[-1] and not style.plain
         self._emphasized.append(inherited or style.emphasized or tag in _EMPHASIS_TAGS)
 
-    def _close(self, element: Element, style: _Style) -> None:
+    def _close(self, element: Element, style: Style) -> None:
         if element.tag in _BLOCK_TAGS or style.block:
             self._end_block(element)
         elif style.spaced:
@@ -154,8 +97,8 @@ class _Reader:
         """Read preformatted text or a table of data, and say whether the element was one."""
         if element.tag == "pre":
             for mark in element.iter("page", "br"):
-                mark.text = ("\f" if mark.tag == "page" else "\n") + (mark.text or "")
-            first, *others = text_pages("".join(element.itertext())) or [[]]
+                mark.text = prefixed("<PAGE>" if mark.tag == "page" else "\n", mark.text)
+            first, *others = text_pages(text_in(element)) or [[]]
             self.pages[-1] += first
             self.pages += others
             return True
@@ -202,8 +145,25 @@ class _Reader:
         if text := clean("".join(self._words)):
             emphasis = clean("".join(self._emphasis))
             emphasis = emphasis if any(map(str.isalpha, emphasis)) else ""
-            self.pages[-1].append(Paragraph(text, emphasis, is_heading=self._open_headings > 0))
+            self._append(Paragraph(text, emphasis, is_heading=self._open_headings > 0))
         self._words, self._emphasis, self._in_opening, self._line_start = [], [], True, 0
+
+    def _append(self, paragraph: Paragraph) -> None:
+        """Add a paragraph. On a page that was converted from a PDF, each line has an element of its own."""
+        page = self.pages[-1]
+        self._paragraphs += 1
+        if self._paragraphs > MAX_LINES:
+            raise too_large(f"{MAX_LINES:,} paragraphs")
+        above = page[-1] if page else None
+        wraps = (
+            isinstance(above, Paragraph)
+            and len(above.text) > _SHORTEST_WRAPPED_LINE
+            and not ends_sentence(above.text)
+        )
+        if wraps and paragraph.text[0].islower() and (joined := continued(page[-1], paragraph)):
+            page[-1] = joined
+        else:
+            page.append(paragraph)
 
     def _end_page(self) -> None:
         self._end_paragraph()

@@ -9,13 +9,13 @@ from lxml import etree
 from citedesk.documents.blocks import Block, Paragraph, clean
 from citedesk.documents.cells import Cell, Row, is_figure
 from citedesk.documents.grids import holds_data, tables_from
-from citedesk.documents.html import Element
+from citedesk.documents.html import Element, prefixed, text_in
 from citedesk.documents.items import ITEM_NUMBER
 
 _WIDEST_SPAN = 200
 _LONGEST_DATA_CELL = 1500
 _LONGEST_FOOTER = 150
-_IS_MALFORMED = etree.XPath("boolean(td | th | */td[not(parent::tr)] | .//td//td | .//tr//tr)")
+_IS_MALFORMED = etree.XPath("boolean(td | th | */td[not(parent::tr)] | .//td[.//td] | .//tr[.//tr])")
 _LINE_TAGS = ("br", "div", "p", "li")
 
 
@@ -24,9 +24,8 @@ def table_blocks(table: Element) -> list[Block] | None:
     if next(table.iterdescendants("table", "pre"), None) is not None or _IS_MALFORMED(table):
         return None
     rows = _rows(table)
-    if len(rows) == 1 and len(rows[0]) > 1 and len(line := _joined(rows[0])) < _LONGEST_FOOTER:
-        if is_figure(rows[0][0].text) or is_figure(rows[0][-1].text):
-            return [Paragraph(line)]
+    if len(rows) == 1 and _is_footer(rows[0]):
+        return [Paragraph(_joined(rows[0]))]
     if not holds_data(rows) or any(len(cell.text) > _LONGEST_DATA_CELL for row in rows for cell in row):
         return None
     blocks: list[Block] = [Paragraph(title, title) for title in _outside_cells(table)]
@@ -37,6 +36,11 @@ def table_blocks(table: Element) -> list[Block] | None:
         else:
             blocks += tables_from(list(run))
     return blocks
+
+
+def _is_footer(row: Row) -> bool:
+    numbered = is_figure(row[0].text) or is_figure(row[-1].text)
+    return numbered and len(row) > 1 and len(_joined(row)) < _LONGEST_FOOTER
 
 
 def _joined(row: Row) -> str:
@@ -57,12 +61,12 @@ def _outside_cells(table: Element) -> list[str]:
 def _rows(table: Element) -> list[Row]:
     """Return the cells that have text, each with the columns that it spans."""
     for line in table.iter(*_LINE_TAGS):
-        line.text = " " + (line.text or "")
-        line.tail = " " + (line.tail or "")
+        line.text = prefixed(" ", line.text)
+        line.tail = prefixed(" ", line.tail)
     rows = []
     last_rows_and_widths: dict[int, tuple[int, int]] = {}
     for number, row in enumerate(table.iter("tr")):
-        cells = []
+        cells: Row = []
         column = 0
         for cell in row.iter("td", "th"):
             while column in last_rows_and_widths and last_rows_and_widths[column][0] >= number:
@@ -70,7 +74,12 @@ def _rows(table: Element) -> list[Row]:
             width = _span(cell.get("colspan"))
             if (height := _span(cell.get("rowspan"))) > 1 and column < _WIDEST_SPAN:
                 last_rows_and_widths[column] = (number + height - 1, width)
-            if (len(cell) or cell.text) and (text := _cell_text(cell)):
+            text = _cell_text(cell) if len(cell) or cell.text else ""
+            if cells and text.startswith("(") and text == clean(cell.findtext(".//sup") or ""):
+                # In a cell of its own, a footnote's mark would read as a negative number.
+                if not is_figure(cells[0].text) and len(cells[0].text) < _LONGEST_DATA_CELL:
+                    cells[0] = cells[0]._replace(text=f"{cells[0].text} {text}")
+            elif text:
                 cells.append(Cell(text, column, column + width))
             column += width
         if cells:
@@ -85,4 +94,4 @@ def _span(attribute: str | None) -> int:
 
 
 def _cell_text(cell: Element) -> str:
-    return clean(etree.tostring(cell, method="text", encoding=str, with_tail=False))
+    return clean(text_in(cell))

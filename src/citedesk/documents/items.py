@@ -13,9 +13,9 @@ from citedesk.documents.forms import EXHIBIT, ITEMS, family_of
 
 ITEM_NUMBER = re.compile(
     r"(?:part (?P<part>[IV]{1,3}|[12])\b[ .,:|–—-]{0,4}(?:(?:financial|other) information[ .,:–—-]{0,4})?)?"
-    r"i ?t ?e ?ms?\.? ?(?:no\. )?(?P<number>\d ?\. ?\d\d(?!\d)|\d\d?(?!\d)|I\b)"
-    r"(?:(?P<apart>[ .(-]{0,2})(?P<letter>[A-K])\b(?!['’&])\)?)?(?:\(?T\)|T\b)?"
-    r"(?:\.?(?:,| and| &|, and) \d\d?[A-C]?\b){0,4}(?P<stop>[ .:|–—-]{0,6})",
+    r"i ?t ?e ?ms?[ .:–—-]{0,3}(?:no\. )?(?P<number>\d ?\. ?\d\d(?!\d)|\d\d?(?!\d)|I\b)"
+    r"(?:(?P<apart>[ .(-]{0,2})(?P<letter>[A-K])(?:\b(?!['’&])|(?=(?-i:[A-Z][a-z])))\)?)?(?:\(?T\)|T\b)?"
+    r"(?:\.?(?:,| and| &|, and) \d\d?[A-C]?\b){0,4}[ .:|–—-]{0,6}",
     re.I,
 )
 _PART = re.compile(r"part ([IV]{1,3}|[12])\b[ .,:–—-]{0,4}(?:[A-Z][\w ()]{0,50})?\.?", re.I)
@@ -30,6 +30,8 @@ _STATEMENTS = re.compile(
     re.I,
 )
 _LONGEST_HEADING = 250
+_FULL_WEIGHT = 5
+"""A heading weighs this much if it is emphasized, has the form's title, and has text under it."""
 
 
 @dataclass(frozen=True)
@@ -112,10 +114,10 @@ def _headings(blocks: list[Block], family: str) -> list[_Heading]:
     taken = {heading.position for heading in chosen}
     for heading in candidates:
         # A few filers put an item out of order.
-        if heading.section not in found and heading.position not in taken and heading.weight >= 5:
-            if chosen[0].position < heading.position:
-                chosen.append(heading)
-                found.add(heading.section)
+        is_new = heading.section not in found and heading.position not in taken
+        if is_new and heading.weight >= _FULL_WEIGHT and chosen[0].position < heading.position:
+            chosen.append(heading)
+            found.add(heading.section)
     first = min(taken, default=0)
     before, after = (sum(len(_text(block)) for block in part) for part in (blocks[:first], blocks[first:]))
     is_index_at_end = before > 50_000 and before > 5 * after
@@ -144,12 +146,12 @@ def _candidates(blocks: list[Block], family: str) -> list[_Heading]:
         weight = 1.0
         weight += 1 if emphasized or block.text[:30].isupper() else 0
         weight += 1 if any(map(_is_content, following)) else 0
-        weight -= 0.9 if _CONTINUED.search(title) else 0
+        weight -= 2.5 if _CONTINUED.search(title) else 0
         weight -= 0.9 if any(map(_lists_items, blocks[max(position - 1, 0) : position + 3])) else 0
         for section, rank, titled in _readings(number, title, family):
             other_part = section.startswith("Part") and not section.startswith(f"Part {part},")
             bonus = (2 if titled else 0) - (0.5 if other_part else 0)
-            candidates.append(_Heading(position, section, rank, titled, weight + bonus))
+            candidates.append(_Heading(position, section, rank, titled, max(weight + bonus, 0.1)))
     return candidates
 
 

@@ -5,11 +5,11 @@ from citedesk.errors import CitedeskError
 MAX_BYTES = 100 << 20
 MAX_PAGES = 2_000
 MAX_PASSAGES = 20_000
-MAX_CHARACTERS = 20_000_000
+MAX_CHARACTERS = 10_000_000
 """This counts the text that a reader sees. A long 10-K has about a million."""
-MAX_MARKDOWN_CHARACTERS = 2_000_000
-MAX_TAGS = 3_000_000
-MAX_LINES = 400_000
+MAX_MARKDOWN_CHARACTERS = 1_000_000
+MAX_TAGS = 1_500_000
+MAX_LINES = 300_000
 
 
 def too_large(excess: str) -> CitedeskError:

@@ -49,6 +49,7 @@ def _passages(group: Group, standing_scales: dict[str | None, str]) -> Iterator[
     waiting: list[Paragraph] = []
     above: Table | None = None
     caption: list[str] = []
+    group_scale = next(filter(is_scale_note, titles), None)
     for block in group.body:
         if isinstance(block, Paragraph):
             waiting.append(block)
@@ -66,11 +67,17 @@ def _passages(group: Group, standing_scales: dict[str | None, str]) -> Iterator[
             block.header, block.notes = above.header, above.notes
         elif not block.notes and not states_scale(" ".join(block.header)):
             block.notes = list(filter(is_scale_note, [*above.notes, *above.header[:1]]))
-        yield from _table(
-            block, caption, group.heading, block.page_scale or standing_scales.get(block.section)
-        )
+        scale = group_scale or block.page_scale or standing_scales.get(block.section)
+        yield from _table(block, caption, group.heading, scale)
+        group_scale = _scale_of_several(caption) or group_scale
         titles, waiting, above = [], [], block
     yield from _prose(waiting, titles, group.heading)
+
+
+def _scale_of_several(caption: list[str]) -> str | None:
+    """Return the scale in a caption that introduces several tables, as "The following tables (in millions):" does."""
+    notes = (note for line in caption if "tables" in line for note in re.findall(r"\([^()]*\)", line))
+    return next(filter(states_scale, notes), None)
 
 
 def _take_introduction(paragraphs: list[Paragraph], table: Table) -> list[str]:
@@ -153,7 +160,7 @@ def _table(
     top = list(dict.fromkeys([*caption, *table.notes]))
     header = [_row(table.header)] if table.header else []
     rows = [_row(cells) for cells in table.rows]
-    if usual_scale and not any(map(states_scale, top + header + rows)) and any(map(_MONEY.search, rows)):
+    if usual_scale and not any(map(states_scale, top + header + rows[:2])) and any(map(_MONEY.search, rows)):
         top.append(usual_scale)
     top += header
     if sum(map(len, top)) > LONGEST_TABLE:
@@ -179,9 +186,10 @@ def _parts(rows: list[str], room: int) -> list[list[str]]:
         is_label = row.count("|") == 2
         full = length + len(row) > room or (length > target * 0.9 and is_label and total > room)
         if parts[-1] and full:
-            if parts[-1][-1] == label and len(parts[-1]) > 1 and not is_label:
+            carried: list[str] = [label] if label and len(label) < 150 and not is_label else []
+            if len(parts[-1]) > 1 and parts[-1][-1:] == carried:
                 parts[-1].pop()
-            parts.append([label] if label and len(label) < 150 and not is_label else [])
+            parts.append(carried)
             total -= length
             length = 0
         parts[-1].append(row)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from citedesk.documents.blocks import Page
+from citedesk.documents.layout import pages_from
 from citedesk.documents.limits import MAX_CHARACTERS, MAX_PAGES, too_large
-from citedesk.documents.lines import pages_from
 from citedesk.documents.pdf_lines import lines_of
 from citedesk.errors import CitedeskError
 

@@ -12,11 +12,15 @@ import re
 import sys
 from typing import Any
 
-import pypdfium2
-import pypdfium2.raw as pdfium
+import pypdfium2  # type: ignore[import-untyped]
+import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
 _MOST_MEMORY = 1 << 30
 _MOST_CHARACTERS_ON_A_PAGE = 500_000
+_WORDS_OF_A_STAMP = 12
+_SHAPES_OF_OUTLINED_LETTERS = 300
+_LEAST_A_WORD_COUNTS = 4
+"""A word takes memory however short it is, so it counts as at least this many characters."""
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")
 """PDFium marks a hyphen at the end of a line, and puts no line break after it."""
 _EMPHATIC_FONT = re.compile(rb"bold|black|heavy|demi|italic|oblique|-(?:bd|it)|medium|cmbx", re.I)
@@ -46,11 +50,12 @@ def main(most_pages: int, most_characters: int, most_seconds: int) -> None:
         except pypdfium2.PdfiumError:
             _write({"words": [], "drawn": True})
             continue
-        characters += text.count_chars()
-        if characters > most_characters or text.count_chars() > _MOST_CHARACTERS_ON_A_PAGE:
+        count = text.count_chars()
+        words = _words(text) if count <= _MOST_CHARACTERS_ON_A_PAGE else None
+        characters += max(count, _LEAST_A_WORD_COUNTS * len(words or []))
+        if words is None or characters > most_characters:
             _write({"problem": "characters"})
             return
-        words = _words(text)
         _write({"words": words, "drawn": _is_drawn(page, len(words))})
         page.close()
 
@@ -71,20 +76,16 @@ def _write(message: dict[str, Any]) -> None:
 
 
 def _is_drawn(page: Any, words: int) -> bool:
-    """Say whether a page has a picture in place of text. A scan may still bear a stamp of a few words."""
+    """Say whether a page has pictures in place of text. A scan may still bear a stamp of a few words."""
+    if words > _WORDS_OF_A_STAMP:
+        return False
+    images = [image.get_bounds() for image in page.get_objects(filter=[pdfium.FPDF_PAGEOBJ_IMAGE])]
     if words == 0:
-        return bool(pdfium.FPDFPage_CountObjects(page) > 0) and _has_picture(page)
-    return words < 12 and _has_picture(page)
-
-
-def _has_picture(page: Any) -> bool:
-    """Say whether images cover a third of the page, or it has so many shapes that they may be outlined letters."""
+        return bool(images) or bool(pdfium.FPDFPage_CountObjects(page) > _SHAPES_OF_OUTLINED_LETTERS)
     width, height = page.get_size()
-    covered = 0.0
-    for image in page.get_objects(filter=[pdfium.FPDF_PAGEOBJ_IMAGE]):
-        left, bottom, right, top = image.get_bounds()
-        covered += (right - left) * (top - bottom)
-    return bool(covered > width * height / 3 or pdfium.FPDFPage_CountObjects(page) > 300)
+    return bool(
+        sum((right - left) * (top - bottom) for left, bottom, right, top in images) > width * height / 2
+    )
 
 
 def _words(text_page: Any) -> list[tuple[str, int, int, int, int, bool, bool]]:
@@ -101,7 +102,7 @@ def _words(text_page: Any) -> list[tuple[str, int, int, int, int, bool, bool]]:
     angles = sorted(pdfium.FPDFText_GetCharAngle(handle, match.start()) for match in matches[::20])
     turns = round(angles[len(angles) // 2] / (math.pi / 2)) % 4 if angles else 0
     first, last = pdfium.FS_RECTF(), pdfium.FS_RECTF()
-    words = []
+    words: list[tuple[str, int, int, int, int, bool, bool]] = []
     last_right, last_top, emphasized = 0.0, math.inf, False
     for match in matches:
         start, end = match.span()

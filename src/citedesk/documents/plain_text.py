@@ -4,8 +4,9 @@ import re
 
 from citedesk.documents.blocks import Page, clean
 from citedesk.documents.cells import Cell, Row, is_figure, is_prefix
+from citedesk.documents.layout import pages_from
 from citedesk.documents.limits import MAX_CHARACTERS, MAX_LINES, too_large
-from citedesk.documents.lines import Line, cells_of, pages_from
+from citedesk.documents.lines import Line, cells_of
 
 _PAGE_TAG = re.compile(r"<PAGE>(?:[ \t]{0,20}\d{1,4}[ \t]{0,80}$)?", re.I | re.M)
 _LAYOUT_TAG = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN)>", re.I)
@@ -32,13 +33,8 @@ def _blank(match: re.Match[str]) -> str:
 
 def _lines(page: str) -> list[Line]:
     lines: list[Line] = []
-    top = 0
-    for text in page.split("\n"):
-        if text.strip() and not text.strip(_RULE_CHARACTERS):
-            top += 1 if len(text.split()) == 1 and lines and len(lines[-1].cells) == 1 else 0
-            continue
-        top += 1
-        if cells := _cells(text):
+    for top, text in enumerate(page.split("\n")):
+        if text.strip(_RULE_CHARACTERS) and (cells := _cells(text)):
             lines.append(Line(cells, top, 1))
     return lines
 

@@ -9,7 +9,7 @@ from citedesk.documents.blocks import Block, Paragraph, clean
 from citedesk.documents.forms import family_of, form_on_cover
 from citedesk.documents.furniture import joined_pages
 from citedesk.documents.headings import groups_of
-from citedesk.documents.html import parse_html
+from citedesk.documents.html import parse_html, text_in
 from citedesk.documents.html_blocks import html_pages
 from citedesk.documents.items import mark_items
 from citedesk.documents.limits import MAX_BYTES as MAX_BYTES
@@ -30,6 +30,7 @@ _PROLOG = re.compile(r"(?:\s+|<\?[^>]*>|<!--.*?(?:-->|\Z)|<xbrl>)*+", re.I | re.
 _HTML_START = re.compile(
     r"<(?:!doctype\s+html|html|head|body|div|p|h[1-6]|table|font|pre|meta|center)[\s>]", re.I
 )
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 _DATA_SUBMISSION = re.compile(r"(?:SUBMISSION TYPE:\s*|<TYPE>)(?:[345]|13F-\w+)(?:/A)?\s", re.I)
 _NARRATIVE_EXHIBIT = re.compile(r"EX-(?:13|99)\b")
 """These exhibits are the annual report to shareholders and press releases."""
@@ -114,7 +115,7 @@ def _read(content: bytes, name: str, encoding: str | None) -> _Reading:
         return _Reading("Markdown", [block for page in pages for block in page])
     if WRAPPER.match(text):
         return _read_submission(text)
-    return _read_html(text) if kind == "HTML" else _Reading("text", joined_pages(text_pages(text)))
+    return _read_html(text) if kind == "HTML" and "<" in text else _read_text(text)
 
 
 def _text(content: bytes, encoding: str | None) -> str:
@@ -129,13 +130,17 @@ def _text(content: bytes, encoding: str | None) -> str:
             ) from None
     if text.count("\0") > len(text) / 100:
         raise CitedeskError("bad_file", "it is not text. Save it as HTML, PDF, Markdown or UTF-8 text.")
-    return text.removeprefix("\ufeff")
+    return _TERMINAL_CODE.sub("", text).removeprefix("\ufeff").replace("\0", "").replace("\xa0", " ")
+
+
+def _read_text(text: str) -> _Reading:
+    return _Reading("text", joined_pages(text_pages(text)))
 
 
 def _read_html(text: str) -> _Reading:
     root = parse_html(text)
     tagged = (fact for fact in root.iter("ix:nonnumeric") if fact.get("name") == "dei:DocumentType")
-    form = next((clean("".join(fact.itertext())).upper()[:20] for fact in tagged), None)
+    form = next((clean(text_in(fact)).upper()[:20] for fact in tagged), None)
     title = clean(root.findtext("head/title") or "")
     return _Reading("HTML", joined_pages(html_pages(root)), form or None, title)
 
@@ -165,10 +170,7 @@ def _read_submission(text: str) -> _Reading:
 
 
 def _read_enclosure(enclosure: Enclosure) -> _Reading:
-    if enclosure.is_html:
-        reading = _read_html(enclosure.text)
-    else:
-        reading = _Reading("text", joined_pages(text_pages(enclosure.text)))
+    reading = _read_html(enclosure.text) if enclosure.is_html else _read_text(enclosure.text)
     reading.form = clean(enclosure.form) or reading.form
     return reading
 

@@ -6,19 +6,24 @@ from typing import Literal, NamedTuple
 
 from citedesk.documents.blocks import Block, Paragraph, ends_sentence
 
-_WORD = r"[A-ZÀ-ÖØ-ÞĀ-Ž][\w.'’-]{0,24}"
-_NAME = rf"{_WORD}(?: (?:(?:de|del|da|di|van|von|der|den|la|le|bin|al) ){{0,2}}[(\"“]?{_WORD}[)\"”]?){{0,4}}(?:,? (?:Jr|Sr)\.?)?"
+_WORD = r"[^\W\d_a-zß-ÿ][\w.'’-]{0,24}"
+_PARTICLES = r"(?:(?:de|del|da|di|van|von|der|den|la|le|bin|al) ){0,2}"
+_NICKNAME = rf"(?:[(\"“]{_WORD}[)\"”] )?"
+_JOB = r"(?:Chief|President|Chairman|Vice|Senior|Executive|Analyst|Director|Head)\b"
+_NAME = rf"{_WORD}(?: {_PARTICLES}{_NICKNAME}{_WORD}(?: (?!{_JOB}){_PARTICLES}{_WORD}){{0,3}})?(?:,? (?:Jr|Sr)\.?)?"
 _SIDE = r"<?(?:[QA] ?[-–—:] ?)?"
 _ROLE = re.compile(
-    r"\b(?:operator|moderator|analysts?|speaker|participant|representative|chief|officer|president|chair\w*|director|head"
-    r"|founder|treasurer|investor relations|executive|C[A-Z]O|[ES]?VP|IR|operador)\b",
+    r"\b(?:operator|moderator|analysts?|speaker|participant|representative|chief|officer|president|chair\w*|director"
+    r"|head|founder|treasurer|investor relations|executive|C[A-Z]O|[ES]?VP|IR|operador)\b",
     re.I,
 )
 _INLINE = re.compile(
-    rf"{_SIDE}(?P<name>{_NAME}|[A-Z][a-z]+(?: [a-z]+){{1,2}})(?P<title>(?: [-–—]{{1,2}} |, | \()[^:]{{2,90}})?>? ?: (?=\S)"
+    rf"{_SIDE}(?P<name>{_NAME}|[A-Z][a-z]+(?: [a-z]+){{1,2}})"
+    rf"(?P<title>(?: [-–—]{{1,2}} |, | \()[^:]{{2,90}})?>? ?: (?=\S)"
 )
 _OWN_LINE = re.compile(
-    rf"{_SIDE}(?P<name>{_NAME})(?P<title>(?: ?[–—] ?| --? |, | \()[^:?!]{{2,160}})?(?: \{{BIO [^}}]*\}})?(?: \[\d+\])?>?:?"
+    rf"{_SIDE}(?P<name>{_NAME})(?P<title>(?: ?[–—] ?| --? |, | \(| (?={_JOB}))[^:?!]{{2,160}})?"
+    r"(?: \{BIO [^}]*\})?(?: \[\d+\])?>?:?"
 )
 _PART_OF_CALL = re.compile(
     r"(?:(?:company|corporate|conference call|call|other) )?partici\w+|executives|analysts|presentation|contents"
