@@ -71,6 +71,11 @@ def is_marker(text: str) -> bool:
     return len(text) < 18 and bool(_MARKER.fullmatch(text))
 
 
+def leftmost_usual(places: list[float]) -> float:
+    """Return the least of these places, past the few that come from a label with a figure in it."""
+    return sorted(places)[len(places) // 8]
+
+
 def join_symbols(row: Row) -> Row:
     """Join `$`, `)` and `%` to their numbers, and a footnote's letter to what it follows."""
     joined = row[:1]

@@ -22,7 +22,8 @@ _INLINE = re.compile(
     rf"(?P<title>(?: [-–—]{{1,2}} |, | \()[^:]{{2,90}})?>? ?: (?=\S)"
 )
 _OWN_LINE = re.compile(
-    rf"{_SIDE}(?P<name>{_NAME})(?P<title>(?: ?[–—] ?| --? |, | \(| (?={_JOB}))[^:?!]{{2,160}})?"
+    rf"{_SIDE}(?P<name>{_NAME})"
+    rf"(?P<title>(?: ?[–—] ?| --? |, | \(| (?={_JOB}))[^:?!]{{2,160}})?"
     r"(?: \{BIO [^}]*\})?(?: \[\d+\])?>?:?"
 )
 _PART_OF_CALL = re.compile(
