@@ -30,6 +30,8 @@ class Staging:
 
     batches: Batches = field(default_factory=lambda: defaultdict(list))
     reports: list[FileReport] = field(default_factory=list)
+    texts: dict[str, bytes] = field(default_factory=dict)
+    """These are the documents' passages, packed for the store, by the id of their text."""
     headings: set[str] = field(default_factory=set)
     """These are all the headings seen, by which a `--map` that fits none is noticed."""
 
@@ -59,6 +61,8 @@ class Staging:
         columns = {field: table.headings[place].strip() for field, place in places.items() if field != ORIGIN}
         parser = TableParser(name, table, places, options)
         frames = _read(parser, kind)
+        if kind not in frames:  # a table of statements may hold only segments, or the other way round
+            kind = next(iter(frames))
         conformed = {
             key: AS_IMPORTED[key].conform(_with_source(frame, name)) for key, frame in frames.items()
         }
@@ -103,8 +107,13 @@ def _read(parser: TableParser, kind: str) -> dict[str, pl.DataFrame]:
     return frames
 
 
+def source_name(name: str) -> str:
+    """Return a file's name as it is stored. Under an ASCII locale, its accents arrive as surrogates."""
+    return os.fsencode(name).decode(errors="replace")
+
+
 def _with_source(frame: pl.DataFrame, name: str) -> pl.DataFrame:
-    name = os.fsencode(name).decode(errors="replace")  # under an ASCII locale, accents arrive as surrogates
+    name = source_name(name)
     if ORIGIN not in frame.columns:
         return frame.with_columns(source=pl.lit(name, NAME))
     return frame.with_columns(source=pl.concat_str(pl.lit(name), ORIGIN, separator=", ", ignore_nulls=True))
@@ -117,5 +126,6 @@ def _first_tickers(rows: pl.DataFrame) -> list[str]:
 
 
 def _preview(rows: pl.DataFrame) -> list[dict[str, str]]:
-    shown = rows.head(_PREVIEWED).drop("source", "adjusted_through", "tags", "first_tag", strict=False)
+    hidden = ("source", "adjusted_through", "tags", "first_tag", "from_filing")
+    shown = rows.head(_PREVIEWED).drop(hidden, strict=False)
     return [{k: str(v)[:80] for k, v in row.items() if v is not None} for row in shown.iter_rows(named=True)]
