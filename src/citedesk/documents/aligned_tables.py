@@ -13,6 +13,7 @@ from citedesk.documents.cells import (
     is_figure,
     is_marker,
     is_prefix,
+    leftmost_usual,
 )
 from citedesk.documents.grids import PERIOD_WORDS
 from citedesk.documents.items import ITEM_NUMBER
@@ -85,7 +86,7 @@ def _table_start(lines: list[Line], earliest: int, first: int, end: int) -> int:
     """Return the table's first line, going up from its first row of data through its headers."""
     data = [line for line in lines[first:end] if line.is_data]
     left, right = min(line.left for line in data), max(line.right for line in data)
-    edge = min(_values_edge(line) for line in data)
+    edge = leftmost_usual([_values_edge(line) for line in data])
     start = first
     for number in range(first - 1, max(earliest, first - _MOST_HEADER_LINES) - 1, -1):
         line = lines[number]

@@ -4,7 +4,16 @@ import re
 from dataclasses import dataclass
 
 from citedesk.documents.blocks import Table, is_scale_note, states_scale
-from citedesk.documents.cells import Cell, Row, amounts_in, is_amount, is_figure, is_marker, join_symbols
+from citedesk.documents.cells import (
+    Cell,
+    Row,
+    amounts_in,
+    is_amount,
+    is_figure,
+    is_marker,
+    join_symbols,
+    leftmost_usual,
+)
 
 _MOST_HEADER_ROWS = 10
 _MOST_COLUMNS = 40
@@ -132,8 +141,8 @@ def _label_edge(rows: list[Row], measured: bool) -> float:
     if not data:
         return float("inf")
     first = min(row[0].left for row in rows)
-    second = min(row[1].left for row in data)
-    return (first + second) / 2 if measured else second
+    seconds = [row[1].left for row in data]
+    return (first + leftmost_usual(seconds)) / 2 if measured else min(seconds)
 
 
 def _columns(rows: list[Row]) -> list[Cell]:

@@ -150,11 +150,13 @@ def _title(blocks: list[Block], position: int, risk_section: str | None) -> str 
 
 
 def _run_in_title(text: str, emphasis: str) -> str | None:
-    """Return the emphasized words that open a paragraph, if a stop sets them apart from the rest."""
+    """Return the emphasized words that open a paragraph, if a stop or a new sentence sets them apart."""
     rest = text[len(emphasis) :].lstrip()
     words = _AFTER_STOP.sub("", emphasis)
     if words[-1] in _RUN_IN_STOP:
         return words if len(words) > 40 and words[-1] == "." else words.rstrip(_RUN_IN_STOP + " ") or None
+    if len(words) > 50 and rest[:1].isupper():
+        return words
     return words if rest[:1] in _RUN_IN_STOP and rest[1:2] in ("", " ") else None
 
 

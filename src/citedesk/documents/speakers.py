@@ -28,8 +28,8 @@ _OWN_LINE = re.compile(
 )
 _PART_OF_CALL = re.compile(
     r"(?:(?:company|corporate|conference call|call|other) )?partici\w+|executives|analysts|presentation|contents"
-    r"|prepared remarks|management discussion section|questions?[ -](?:and|&)[ -]answers?(?: se\w+)?|q ?& ?a(?: session)?"
-    r"|disclaimer|definitions|forward-looking statements",
+    r"|prepared remarks|management discussion section|questions?[ -](?:and|&)[ -]answers?(?: se\w+)?"
+    r"|q ?& ?a(?: session)?|disclaimer|definitions|forward-looking statements",
     re.I,
 )
 _NOT_NAMES = frozenset(
