@@ -33,6 +33,8 @@ _CURRENCY = re.compile(r"US\$|[$€£¥₹]|\b(?:USD|EUR|GBP|RMB)")
 _PERCENT_NOTE = re.compile(r"%|\bpercent|\bporcentaje", re.I)
 _UNSCALED = re.compile(r"\bper\b.{0,25}\b(?:share|unit)|\beps\b|por acción|\bprice\b|\bratio\b", re.I)
 _EXCEPT = re.compile(r"\bexcept\b.*", re.I)
+_EXCEPTIONS = re.compile(r"(?:(?<=illions)|(?<=thousands)),? except\b[^)\n]*", re.I)
+"""In "(In millions, except shares, which are in thousands)", the table's scale is the first."""
 _PLAIN_CELL = re.compile(r"[\s$€£(-]*\d{1,3}(?:[.,]\d{1,3})*[\s%)]*")
 _FOOTNOTE = re.compile(r"(?<=[^\W\d])\s?\(\d\)")
 
@@ -62,7 +64,7 @@ def heading_scale(text: str) -> float | None:
 
 def scale_note(text: str) -> float | None:
     """Return the scale that a caption gives its table, as in "(in thousands)"."""
-    notes = _CAPTION_NOTE.findall(text)
+    notes = _CAPTION_NOTE.findall(_EXCEPTIONS.sub("", text)) or _CAPTION_NOTE.findall(text)
     return heading_scale(notes[-1]) if notes else None
 
 
