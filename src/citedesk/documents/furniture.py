@@ -7,30 +7,29 @@ from typing import TypeVar
 
 from citedesk.documents.blocks import (
     BULLET,
-    STATEMENT_TITLE,
     Block,
     Page,
     Paragraph,
     Table,
     ends_sentence,
     is_scale_note,
+    is_statement_title,
 )
 
 T = TypeVar("T")
 
-_NUMBER = r"(?:[A-Z]{1,3} ?[-–] ?)?\d{1,3}"
-_PAGE_NUMBER = re.compile(
-    rf"(?:page )?[-–— ]{{0,3}}(?:{_NUMBER}|[ivx]{{1,5}})(?: of \d+)?[-–— .]{{0,3}}", re.I
-)
+_NUMBER = r"(?:(?:[A-Z]{1,3} ?[-–] ?)?\d{1,3}|\b[ivx]{1,5})"
+_PAGE_NUMBER = re.compile(rf"(?:page )?[-–— ]{{0,3}}{_NUMBER}(?: of \d+)?[-–— .]{{0,3}}", re.I)
 _NUMBER_AT_AN_END = re.compile(rf"^{_NUMBER}\b(?![,.]\d)|(?<![\d,.$]){_NUMBER}(?: ?(?:of|/) ?\d+)?$")
 _BACK_LINK = re.compile(
-    r"(?:(?:(?:back|return) to (?:the )?)(?:contents|index|top)|table of contents|index to financial statements) ?",
+    r"(?:back|return) to (?:the )?(?:table of )?(?:contents|index|top)|table of contents(?: index to .*)?",
     re.I,
 )
 _BARE_ITEM = re.compile(r"part [IV]+(?:, [IV]+)*|(?:part [IV]+,? )?item \d\d?[A-C]?(?:, \d\d?[A-C]?)*", re.I)
 _COLUMN_HEADER = re.compile(
     r"\b(?:months|weeks|years?|quarters?) ended\b|(?:\b(?:19|20)\d\d\b.{1,20}){2}|^operator$", re.I
 )
+_NUMBERED_HEADING = re.compile(r"(?:note|exhibit|table|schedule|article|section) [\dIVX.]+", re.I)
 _EDGE = 7
 """This many lines at the top and at the bottom of a page may be furniture."""
 _LONGEST = 220
@@ -61,30 +60,25 @@ def without_running_lines(
                 text = text_of(page[end])
                 key = _key(text)
                 is_number = not numbered and bool(_PAGE_NUMBER.fullmatch(text))
+                is_link = bool(_BACK_LINK.fullmatch(text))
                 numbered = numbered or is_number
-                if not (
-                    is_number or _is_link(text) or (key in running and (scales or not is_scale_note(text)))
-                ):
+                if not (is_number or is_link or (key in running and (scales or not is_scale_note(text)))):
                     break
                 line = page.pop(end)
-                if end == 0 and key == text.lower() and key not in seen and not (is_number or _is_link(text)):
+                if end == 0 and key == text.lower() and key not in seen and not (is_number or is_link):
                     kept.append(line)
                 seen.add(key)
             page[:0] = kept
     return pages
 
 
-def _is_link(text: str) -> bool:
-    return len(text) < 60 and not _BACK_LINK.sub("", text) and bool(text)
-
-
 def _key(text: str) -> str:
     """Return what stays the same in a running line from page to page, or nothing if it cannot be one."""
-    if len(text) > _LONGEST or not any(map(str.isalpha, text)) or STATEMENT_TITLE.match(text):
+    if len(text) > _LONGEST or not any(map(str.isalpha, text)) or is_statement_title(text):
         return ""
     if _BARE_ITEM.fullmatch(text):
         return "item"
-    if _COLUMN_HEADER.search(text) and len(text) < 60:
+    if _NUMBERED_HEADING.fullmatch(text) or (_COLUMN_HEADER.search(text) and len(text) < 60):
         return ""
     return _NUMBER_AT_AN_END.sub("#", text).lower()
 
@@ -99,7 +93,7 @@ def joined_pages(pages: list[Page]) -> list[Block]:
         for block in page:
             if isinstance(block, Table):
                 block.page_scale = scale
-        if blocks and page and (joined := _joined(blocks[-1], page[0])):
+        if blocks and page and (joined := continued(blocks[-1], page[0])):
             blocks[-1] = joined
             page = page[1:]
         blocks += page
@@ -110,7 +104,7 @@ def _text_of(block: Block) -> str:
     return block.text if isinstance(block, Paragraph) and not block.is_heading else ""
 
 
-def _joined(last: Block, first: Block) -> Paragraph | None:
+def continued(last: Block, first: Block) -> Paragraph | None:
     """Return the paragraph that a page break split into these two, if it did.
 
     In a PDF only a heading is joined, as other text is cited by its page.
@@ -118,7 +112,12 @@ def _joined(last: Block, first: Block) -> Paragraph | None:
     if not isinstance(last, Paragraph) or not isinstance(first, Paragraph) or len(last.text) > 20_000:
         return None
     emphasized = last.emphasis == last.text
-    if BULLET.match(first.text) or first.is_heading or (last.page != first.page and not emphasized):
+    if (
+        BULLET.match(first.text)
+        or last.is_heading
+        or first.is_heading
+        or (last.page != first.page and not emphasized)
+    ):
         return None
     if first.text[0].islower():
         continues = not last.text.endswith((":", ";"))

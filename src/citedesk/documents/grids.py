@@ -4,13 +4,22 @@ import re
 from dataclasses import dataclass
 
 from citedesk.documents.blocks import Table, is_scale_note, states_scale
-from citedesk.documents.cells import Cell, Row, is_amount, is_figure, is_marker, join_symbols
+from citedesk.documents.cells import (
+    Cell,
+    Row,
+    amounts_in,
+    is_amount,
+    is_figure,
+    is_marker,
+    join_symbols,
+    leftmost_usual,
+)
 
 _MOST_HEADER_ROWS = 10
 _MOST_COLUMNS = 40
 _LONGEST_HEADER = 200
 _DATED = re.compile(r"(?:19|20)\d\d|ended", re.I)
-_PERIOD_WORDS = re.compile(
+PERIOD_WORDS = re.compile(
     r"\b(?:end(?:ed|ing)|months|weeks|years?|quarters?|as of|fiscal|(?:19|20)\d\d"
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d\d?)\b",
     re.I,
@@ -55,7 +64,7 @@ class _Grid:
         edge = _label_edge(rows, measured)
         labels = [row[0].text if row[0].left < edge else "" for row in rows]
         values = [row[1:] if label else row for row, label in zip(rows, labels, strict=True)]
-        return cls(labels, values, [any(is_amount(cell.text) for cell in row) for row in values], measured)
+        return cls(labels, values, [bool(amounts_in(row)) for row in values], measured)
 
     def end_of_header(self, start: int) -> int:
         """Return the first row from `start` on that is not a header."""
@@ -86,9 +95,10 @@ class _Grid:
             values, label = self.values[row], self.labels[row]
             if not values or self.has_amounts[row]:
                 continue
-            dated = all(_DATED.search(cell.text) and len(cell.text) < 80 for cell in values)
+            dated = all(_is_period(cell.text) for cell in values)
             unlabelled = not label or states_scale(label)
-            if (unlabelled and (dated or len(values) > 1)) or (dated and len(values) > 1):
+            named = len(values) > 1 and not any(cell.text[0].islower() for cell in values)
+            if (unlabelled and (dated or named)) or (dated and named):
                 above, below = self.has_amounts[max(body, row - 3) : row], self.has_amounts[row : row + 6]
                 if any(above) and any(below):
                     return row
@@ -120,6 +130,10 @@ class _Grid:
         return Table(header if any(header) else [], rows, notes)
 
 
+def _is_period(text: str) -> bool:
+    return len(text) < 80 and bool(_DATED.search(text) and PERIOD_WORDS.search(text[:25]))
+
+
 def _label_edge(rows: list[Row], measured: bool) -> float:
     """Return the place that a row's label starts to the left of."""
     wide = [row for row in rows if len(row) > 1]
@@ -127,8 +141,8 @@ def _label_edge(rows: list[Row], measured: bool) -> float:
     if not data:
         return float("inf")
     first = min(row[0].left for row in rows)
-    second = min(row[1].left for row in data)
-    return (first + second) / 2 if measured else second
+    seconds = [row[1].left for row in data]
+    return (first + leftmost_usual(seconds)) / 2 if measured else min(seconds)
 
 
 def _columns(rows: list[Row]) -> list[Cell]:
@@ -195,11 +209,10 @@ def _measured_headers(headers: list[Row], columns: list[Cell]) -> list[list[str]
     for row in reversed(headers):
         row = row[: _MOST_COLUMNS + 1]
         for number, cell in enumerate(row):
+            is_lowest = not names[_nearest(cell, columns)]
             if len(row) == len(columns):
                 under = [number]
-            elif (
-                len(row) > len(columns) or not names[_nearest(cell, columns)] and len(row) * 2 > len(columns)
-            ):
+            elif len(row) > len(columns) or (is_lowest and len(row) * 2 > len(columns)):
                 under = [_nearest(cell, columns)]
             else:
                 under = _centred_under(cell, row, columns)
@@ -216,7 +229,7 @@ def _centred_under(cell: Cell, row: Row, columns: list[Cell]) -> list[int]:
     own = [i for i, column in enumerate(columns) if i == nearest or row[_nearest(column, row)] is cell]
     pitch = (columns[-1].right - columns[0].left) / len(columns)
     covered = [i for i in own if cell.overlap(columns[i]) > 0]
-    is_period = bool(_PERIOD_WORDS.search(cell.text))
+    is_period = bool(PERIOD_WORDS.search(cell.text))
     if len(covered) == 1 and not is_period:
         return covered
     spans = [
@@ -227,5 +240,5 @@ def _centred_under(cell: Cell, row: Row, columns: list[Cell]) -> list[int]:
         and abs((columns[first].left + columns[last].right) / 2 - cell.middle) < pitch / 3
     ]
     if spans:
-        return list(max(spans, key=len))
+        return list(max(spans, key=lambda span: span.stop - span.start))
     return own if is_period else covered or [nearest]
