@@ -33,3 +33,5 @@ class ParsedDocument:
     pages: int | None = None
     remarks: list[str] = field(default_factory=list)
     """These sentences say what the reader could not do, such as find the form's items."""
+    tagged_html: str = field(default="", repr=False)
+    """This is the HTML of a filing that has inline XBRL, from which its statements can be read."""

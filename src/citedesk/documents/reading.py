@@ -49,6 +49,7 @@ class _Reading:
     pages: int | None = None
     exhibits: list[Block] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    tagged_html: str = ""
 
 
 def document_format(opening: bytes, name: str) -> Literal["HTML", "PDF", "Markdown"] | None:
@@ -101,7 +102,7 @@ def read_document(
     if not passages:
         raise CitedeskError("bad_file", "it has no text. Check that it was saved or downloaded whole.")
     title = None if family_of(form or "") else _title(blocks, reading.title)
-    return ParsedDocument(reading.format, passages, form, title, reading.pages, remarks)
+    return ParsedDocument(reading.format, passages, form, title, reading.pages, remarks, reading.tagged_html)
 
 
 def _read(content: bytes, name: str, encoding: str | None) -> _Reading:
@@ -142,7 +143,9 @@ def _read_html(text: str) -> _Reading:
     tagged = (fact for fact in root.iter("ix:nonnumeric") if fact.get("name") == "dei:DocumentType")
     form = next((clean(text_in(fact)).upper()[:20] for fact in tagged), None)
     title = clean(root.findtext("head/title") or "")
-    return _Reading("HTML", joined_pages(html_pages(root)), form or None, title)
+    is_tagged = next(root.iter("ix:nonnumeric", "ix:nonfraction"), None) is not None
+    blocks = joined_pages(html_pages(root))
+    return _Reading("HTML", blocks, form or None, title, tagged_html=text if is_tagged else "")
 
 
 def _read_submission(text: str) -> _Reading:
@@ -156,7 +159,11 @@ def _read_submission(text: str) -> _Reading:
     left_out = []
     for exhibit in found[1:]:
         if exhibit.is_prose and _NARRATIVE_EXHIBIT.match(exhibit.form):
-            for block in _read_enclosure(exhibit).blocks:
+            enclosed = _read_enclosure(exhibit)
+            reading.tagged_html += (
+                enclosed.tagged_html
+            )  # its figures use the main document's periods and units
+            for block in enclosed.blocks:
                 block.section = clean(exhibit.form).replace("EX-", "Exhibit ")
                 reading.exhibits.append(block)
         elif exhibit.is_prose and exhibit.form.startswith("EX-") and not exhibit.form.startswith("EX-101"):

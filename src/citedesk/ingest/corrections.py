@@ -8,7 +8,17 @@ from datetime import timedelta
 
 import polars as pl
 
-from citedesk.market.schema import ACTIONS, DOCUMENTS, INSIDERS, MACRO, NEWS, POSTS, SEGMENTS, STATEMENTS, Table
+from citedesk.market.schema import (
+    ACTIONS,
+    DOCUMENTS,
+    INSIDERS,
+    MACRO,
+    NEWS,
+    POSTS,
+    SEGMENTS,
+    STATEMENTS,
+    Table,
+)
 from citedesk.market.statement_items import COVER_ITEMS
 
 _ANOTHER_ZONE = timedelta(hours=20)

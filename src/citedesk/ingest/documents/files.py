@@ -118,7 +118,7 @@ class DocumentFiles:
                 return sorted(symbols, key=lambda symbol: symbol not in self._priced), "the filing's cover"
         first_word = re.match(r"[A-Z\d]+(?:\.[A-Z]{1,2})?(?![^\W_])", document.name)
         symbol = placed(first_word[0], self._options) if first_word else None
-        if symbol in self._priced and len(symbol) > 1:
+        if symbol and symbol in self._priced and len(symbol) > 1:
             return [symbol], "the file's name"
         return [], ""
 

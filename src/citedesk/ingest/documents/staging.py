@@ -16,7 +16,6 @@ from citedesk.ingest.vendors.inline_xbrl import InlineFiling, read_inline
 from citedesk.market.document_texts import PASSAGE_COLUMNS, pack_text
 from citedesk.market.schema import DOCUMENTS
 from citedesk.records.imports import Assumption, FileReport, Flaw
-from citedesk.text.decoding import decode
 
 _PREVIEWED, _PREVIEW_LENGTH = 3, 80
 
@@ -42,7 +41,7 @@ class ReadDocument:
     def of(cls, content: bytes, name: str, form: str | None, encoding: str | None = None) -> "ReadDocument":
         """Read a file's bytes."""
         parsed = read_document(content, name, form=form, encoding=encoding)
-        inline = read_inline(parse_html(decode(content))) if parsed.format == "HTML" else None
+        inline = read_inline(parse_html(parsed.tagged_html)) if parsed.tagged_html else None
         return cls(name, parsed, inline)
 
     def stage(self, staging: Staging, origin: Origin, path: str | None = None) -> None:
