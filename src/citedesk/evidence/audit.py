@@ -3,21 +3,26 @@
 from datetime import timedelta
 
 from citedesk.checker import Checker, Item
+from citedesk.documents.stored import PASSAGE_ID, find_passage
 from citedesk.market.asof import AsOf
 from citedesk.market.schema import NEWS
 from citedesk.records.claims import CheckResult
+from citedesk.records.documents import Passage
 from citedesk.records.evidence import Evidence, RuleAnswer
 
 _STORIES_FOR = timedelta(days=30)
 
 
 def audit(text: str, view: AsOf, evidence: Evidence) -> CheckResult:
-    """Check a text against the evidence, the rule's answer, and the last month's stories in full."""
+    """Check a text against the evidence, the rule's answer, the last month's stories in full, and any passage
+    whose id it cites.
+    """
     refs = {(story.id, story.known_at): story.ref for story in evidence.news}
     items = [
         *map(Item.of, evidence.facts.values()),
         *map(Item.of, evidence.posts),
         *map(Item.of, evidence.market_news),
+        *(passage_item(passage) for passage in _passages_for(text, view, evidence)),
     ]
     stories = view.rows(NEWS, [view.company(evidence.ticker).id], after=view.cutoff - _STORIES_FOR)
     for row in stories.iter_rows(named=True):
@@ -32,6 +37,22 @@ def audit(text: str, view: AsOf, evidence: Evidence) -> CheckResult:
         [*items, Item("rule", "\n\n".join(about))], about=f"{evidence.ticker} {evidence.name or ''}"
     )
     return checker.check(text).model_copy(update={"ticker": evidence.ticker, "as_of": evidence.as_of})
+
+
+def passage_item(passage: Passage) -> Item:
+    """Return a passage as a source for the checker. Its heading often says what the figures under it measure."""
+    if passage.heading is None or passage.heading in passage.text:
+        return Item(passage.id, passage.text)
+    return Item(passage.id, f"{passage.heading}\n\n{passage.text}")
+
+
+def _passages_for(text: str, view: AsOf, evidence: Evidence) -> list[Passage]:
+    """Return the evidence's passages and those that the text cites. The checker reports an id that is unknown."""
+    passages = {passage.id: passage for passage in evidence.passages}
+    for cited in dict.fromkeys(found[0] for found in PASSAGE_ID.finditer(text.lower())):
+        if cited not in passages and (found := find_passage(view, cited)):
+            passages[cited] = found.passage
+    return list(passages.values())
 
 
 def _in_words(rule: RuleAnswer) -> list[str]:

@@ -5,6 +5,20 @@ from typing import Literal
 
 from citedesk.records.base import Record
 
+PassageTopic = Literal[
+    "focus",
+    "results",
+    "outlook",
+    "new_risk",
+    "note",
+    "call",
+    "announcement",
+    "one_off",
+    "business",
+    "liquidity",
+    "legal",
+]
+
 
 class Passage(Record):
     """A passage is a short part of a document, or a story, that can be cited."""
@@ -25,3 +39,61 @@ class Passage(Record):
     kind: Literal["text", "table"] = "text"
     known_at: datetime
     text: str
+    topic: PassageTopic | None = None
+    """In the evidence, this says why the passage was chosen."""
+
+    @property
+    def place(self) -> str:
+        """Return where in its document the passage is, such as `Item 7 · Gross margin · page 31`."""
+        parts = (self.section, self.heading, self.speaker, f"page {self.page}" if self.page else None)
+        return " · ".join(filter(None, parts))
+
+
+class SearchResults(Record):
+    """These are the passages that best answer a query, the best first."""
+
+    query: str
+    cutoff: datetime
+    results: list[Passage]
+    tickers: list[str]
+    """The search kept to these companies. If there are none, it did not keep to any."""
+    documents_searched: int
+    stories_searched: int
+    notes: list[str] = []
+    """These sentences say what was left out, or why nothing could be found."""
+
+
+class PassageInContext(Record):
+    """This is one passage, with those that stand before and after it in its document."""
+
+    cutoff: datetime
+    before: list[Passage]
+    passage: Passage
+    after: list[Passage]
+
+
+class RiskChange(Record):
+    """This is one passage of the risk factors, with its sentences that the other filing does not have."""
+
+    change: Literal["new", "changed", "dropped"]
+    """A `changed` risk was there before, and now says more. A `dropped` one is in the earlier filing alone."""
+    passage_id: str
+    heading: str | None
+    sentences: list[str]
+
+
+class RiskChanges(Record):
+    """This says how the latest risk factors differ from those before them."""
+
+    document: str
+    form: str
+    known_at: datetime
+    compared_with: list[str]
+    """These are the earlier filings' names. With none, nothing could be compared."""
+    changes: list[RiskChange]
+    """The most substantial come first, and dropped risks come last."""
+    new_sentences: int = 0
+    """This counts all that are new, of which `changes` may hold only some."""
+    dropped_sentences: int = 0
+    note: str | None = None
+    """This says why there is nothing to show, or why the comparison is partial."""

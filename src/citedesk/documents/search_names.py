@@ -1,0 +1,74 @@
+"""This module says what companies are called, and which of them a query names."""
+
+import re
+from collections import defaultdict
+
+import polars as pl
+
+from citedesk.documents.search_index import stems_of
+from citedesk.documents.search_terms import vocabulary
+from citedesk.market.asof import AsOf
+from citedesk.market.identity import Company
+from citedesk.market.schema import DOCUMENTS, NEWS
+from citedesk.market.symbols import MARKET
+
+_WORD = re.compile(r"\$?[^\W_]+(?:[.-][A-Z]\b)?")
+_NAME_WORD = re.compile(r"[^\W_]+")
+_LEGAL_FORM = re.compile(
+    r"^the | (?:(?:inc|incorporated|corp|corporation|co|company|com|ltd|limited|plc|llc|lp|holdings?|group|sa|nv|ag|se"
+    r"|s a|n v|the|de|new|and|class [a-c]|common stock)(?: |$))+$"
+)
+_UNDER_THE_NAME = re.compile(r"\(exact name of registrant", re.I)
+_LONGEST_NAME, _SHORTEST_FIRST_WORD, _COVER_PASSAGES = 5, 4, 12
+
+
+def short_name(name: str) -> str:
+    """Return a company's name as a person would type it: `amazon` for `Amazon.com, Inc.`."""
+    return _LEGAL_FORM.sub("", " ".join(_NAME_WORD.findall(name.lower())))
+
+
+def names_in_reports(passages: pl.DataFrame) -> list[str]:
+    """Return the names that reports' covers give their company, which the store may know only by its symbol."""
+    covers = passages.filter(pl.col("number") <= _COVER_PASSAGES, pl.col("form").str.contains(r"^\d"))
+    text = "\n".join(covers["text"])
+    lines = [
+        text[max(note.start() - 200, 0) : note.start()].strip() for note in _UNDER_THE_NAME.finditer(text)
+    ]
+    return [short_name(line.rpartition("\n")[2]) for line in lines]
+
+
+def companies_named(view: AsOf, query: str) -> dict[Company, str]:
+    """Return the companies with documents or stories that the query names, each with the words that name it.
+
+    A symbol counts in capitals or after a `$`. A name's first word counts with a capital, if no other name starts
+    with it. A word that search knows, such as `AI` or `outlook`, names no company unless it has a `$`.
+    """
+    by_symbol: dict[str, Company] = {}
+    by_name: dict[str, list[Company]] = defaultdict(list)
+    by_first_word: dict[str, list[Company]] = defaultdict(list)
+    for key in sorted({*view.first_known(DOCUMENTS), *view.first_known(NEWS)} - {MARKET}):
+        company = view.listed.get(key) or view.owner(key)
+        by_symbol[view.symbol(company)] = company
+        if name := short_name(company.name or ""):
+            by_name[name].append(company)
+            by_first_word[name.split()[0]].append(company)
+
+    words, named = _WORD.findall(query), {}
+    for start, word in enumerate(words):
+        runs = [" ".join(words[start : start + length]).lower() for length in range(_LONGEST_NAME, 0, -1)]
+        name = next((run for run in runs if run in by_name), None)
+        namesakes = by_first_word.get(word.lower(), []) if len(word) >= _SHORTEST_FIRST_WORD else []
+        if word.startswith("$") and word[1:].upper() in by_symbol:
+            named[by_symbol[word[1:].upper()]] = word
+        elif name and not _is_ordinary(name):
+            named |= dict.fromkeys(by_name[name], name)
+        elif len(word) > 1 and word in by_symbol and not _is_ordinary(word):
+            named[by_symbol[word]] = word
+        elif len(namesakes) == 1 and word[0].isupper() and not _is_ordinary(word):
+            named[namesakes[0]] = word
+    return named
+
+
+def _is_ordinary(words: str) -> bool:
+    known = vocabulary()
+    return words.lower() in known.stop | known.instructions or known.knows(stems_of([words])[0])
