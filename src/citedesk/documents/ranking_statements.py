@@ -60,9 +60,9 @@ _STATEMENTS = {
     ),
 }
 _NOT_PRIMARY = (
-    r"parent company|guarantor|consolidating|selected (consolidated )?financial|quarterly (financial|results)"
+    r"parent company|guarantor|consolidating|index to|selected|summary|quarterly (financial|results)"
 )
-_FIGURES_IN_A_ROW = r"[0-9][0-9][)%]?[ |$(]+[0-9]"
+_FIGURES_IN_A_ROW = r"(?:[,.][0-9]+|[ ($][0-9]{3})[)%]?[ |$(]+[0-9]"
 _FEWEST_ROWS, _FEWEST_POINTS, _TITLE_POINTS, _TITLE_REACH = 3, 7, 3, 300
 
 

@@ -14,7 +14,7 @@ import polars as pl
 
 from citedesk.documents.form_parts import Part, in_part
 from citedesk.documents.ranking import Ranking
-from citedesk.documents.search_names import companies_named, names_in_reports, short_name
+from citedesk.documents.search_names import companies_named, names_in_reports, own_names
 from citedesk.documents.search_query import LONGEST_QUERY, read_query
 from citedesk.documents.stored import (
     STORY,
@@ -96,11 +96,6 @@ def search(view: AsOf, query: str, filters: Filters, limit: int) -> SearchResult
         stories_searched=stories["whole"].n_unique(),
         notes=notes,
     )
-
-
-def own_names(view: AsOf, company: Company) -> list[str]:
-    """Return what a query may call the company."""
-    return [view.symbol(company), short_name(company.name or "")]
 
 
 def _companies(view: AsOf, query: str, filters: Filters, notes: list[str]) -> dict[Company, str]:

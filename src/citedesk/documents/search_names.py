@@ -7,6 +7,7 @@ import polars as pl
 
 from citedesk.documents.search_index import stems_of
 from citedesk.documents.search_terms import vocabulary
+from citedesk.documents.stored import STORY
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import DOCUMENTS, NEWS
@@ -18,8 +19,14 @@ _LEGAL_FORM = re.compile(
     r"^the | (?:(?:inc|incorporated|corp|corporation|co|company|com|ltd|limited|plc|llc|lp|holdings?|group|sa|nv|ag|se"
     r"|s a|n v|the|de|new|and|class [a-c]|common stock)(?: |$))+$"
 )
-_UNDER_THE_NAME = re.compile(r"\(exact name of registrant", re.I)
-_LONGEST_NAME, _SHORTEST_FIRST_WORD, _COVER_PASSAGES = 5, 4, 12
+_SEC_COVER = r"(?i)securities\s+and\s+exchange\s+commission\s+washington"
+_REGISTRANT = re.compile(
+    r"(?:(?:\d?[A-Z][\w.'’-]{0,30}|&),? ){1,5}"
+    r"(?i:inc|incorporated|corp|corporation|company|co|plc|ltd|limited|n\.v|s\.a)\b"
+    r"|^.{2,60}(?=\s\((?i:exact name of registrant))",
+    re.M,
+)
+_LONGEST_NAME, _SHORTEST_FIRST_WORD, _COVER_PASSAGES = 5, 4, 6
 
 
 def short_name(name: str) -> str:
@@ -27,14 +34,17 @@ def short_name(name: str) -> str:
     return _LEGAL_FORM.sub("", " ".join(_NAME_WORD.findall(name.lower())))
 
 
+def own_names(view: AsOf, company: Company) -> list[str]:
+    """Return what a query may call the company."""
+    return [view.symbol(company), short_name(company.name or "")]
+
+
 def names_in_reports(passages: pl.DataFrame) -> list[str]:
     """Return the names that reports' covers give their company, which the store may know only by its symbol."""
-    covers = passages.filter(pl.col("number") <= _COVER_PASSAGES, pl.col("form").str.contains(r"^\d"))
-    text = "\n".join(covers["text"])
-    lines = [
-        text[max(note.start() - 200, 0) : note.start()].strip() for note in _UNDER_THE_NAME.finditer(text)
-    ]
-    return [short_name(line.rpartition("\n")[2]) for line in lines]
+    openings = passages.filter(pl.col("number") <= _COVER_PASSAGES, pl.col("form").ne_missing(STORY))
+    covers = openings.group_by("whole", maintain_order=True).agg(pl.col("text").str.join("\n"))["text"]
+    found = (_REGISTRANT.search(cover) for cover in covers.filter(covers.str.contains(_SEC_COVER)))
+    return [short_name(name[0]) for name in found if name]
 
 
 def companies_named(view: AsOf, query: str) -> dict[Company, str]:

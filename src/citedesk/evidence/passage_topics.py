@@ -18,112 +18,132 @@ class Cues(NamedTuple):
     in_heading: dict[str, float]
 
 
-_AMOUNT = r"(?:[$€£¥]|usd |eur |rmb ?) ?\d[\d,.]*(?: [mb]illion)?"
-FIGURE = rf"(?:{_AMOUNT}|\d ?(?:%|percent|basis points))"
-_MOVED = r"\b(?:increase|decrease|decline|grew|growth|rose|fell|up|down|higher|lower|improve|flat|unchanged)"
-_BECAUSE = r"due (?:primarily |mainly |largely )?to|driven (?:primarily )?by|result of|reflect|attributable to|offset by"
+_AMOUNT = r"(?:[$€£¥]|usd |eur |rmb ?) ?[0-9]"
+FIGURE = rf"(?:{_AMOUNT}|[0-9] ?(?:%|percent|basis points))"
+_THEN = r"(?:[^.\n]|\.[0-9])*?"
+"""This joins two cues within one sentence."""
+_MOVED = r" (?:increase|decrease|decline|grew|growth|rose|fell|up |down |higher|lower|improve|flat|unchanged)"
+_BECAUSE = r"due (?:primarily )?to|driven (?:primarily )?by|result of|reflect|attributable to|offset by"
 _SALES = r"(?:revenues?|sales)"
-_PROFIT = r"(?:gross (?:margin|profit)|operating (?:income|margin|profit|loss|earnings)|(?:earnings|income|loss) from operations|net (?:income|earnings|loss))"
-_SAME_SENTENCE = r"(?:[^.\n]|\.\d){0,160}"
+_PROFIT = (
+    r"(?:gross (?:margin|profit)|operating (?:income|margin|profit|loss|earnings|expenses)"
+    r"|(?:earnings|income|loss) from operations|net (?:income|earnings|loss))"
+)
+_PROSPECTS = (
+    rf"(?:{_SALES}|margin|earnings| eps|income|demand|growth|capital expenditures|next quarter|next year)"
+)
 _EXPECTS = (
-    r"\b(?:expects?|expected to|anticipates?|guidance|outlook|forecasts?|we project|reaffirm\w*|targeting)\b"
+    r"(?:expects? |expected to|anticipates? |guidance|outlook|forecasts? |we project|reaffirm|targeting)"
 )
 _ONE_OFF = (
     r"one-time|non-?recurring|impairment (?:charge|loss)|restructuring (?:charge|cost|program|plan)|write-?(?:down|off)"
-    r"|\bcharges? (?:of|for|related|associated)|[mb]illion charge|(?:gain|loss) on (?:the )?(?:sale|disposal|divest)"
-    r"|reach-forward loss|reversal of|reversed|severance"
+    r"| charges? (?:of|for|related|associated)|[mb]illion charge|(?:gain|loss) on (?:the )?(?:sale|disposal|divest)"
+    r"|forward loss|reversal of|reversed|severance|litigation (?:provision|charge)"
 )
-_RECENT = r"\b(?:quarter|three months)\b"
+_QUARTER = r"quarter|three months"
+_SIDELINES = r"non-gaap|constant currency|critical accounting|estimates|pension|cash flow|activities"
+_DOES = r" (?:designs?|manufactures?|provides?|operates?|sells?|serves?|offers?|markets|develops?)[ ,]"
+_COURTS = r"lawsuit|complaint|class action|investigation| court| jury|subpoena| fined|plaintiff"
 
 BOILERPLATE = (
-    r"forward-looking statements?|safe harbor|webcast|dial-in|replay of|listen-only|conference call (?:at|on|to|will)"
-    r"|investor relations|check mark|pursuant to the requirements|shall not be deemed|incorporated (?:herein )?by reference"
-    r"|should be read (?:in conjunction|together)|not (?:be considered )?(?:as )?a substitute for|accounting standards? update"
+    r"forward-looking statement|safe harbor|webcast|dial-in|replay of|listen-only|conference call (?:at|on|to|will)"
+    r"|investor relations|check mark|pursuant to the requirements|shall not be deemed|incorporated herein by reference"
+    r"|should be read (?:in conjunction|together)|a substitute for|accounting standards? update"
 )
 
 BUSINESS = Cues(
-    r"\b(?:is|are) (?:an?|the|one of|now|engaged|focused)\b|\b(?:designs?|manufactures?|provides?|operates?|sells?|serves?|offers?|develops?)\b",
+    rf" (?:is|are) (?:an?|the|one of|now|engaged|focused) |{_DOES}",
     {
-        r"\b(?:designs?|manufactures?|provides?|operates?|sells?|serves?|markets|develops?)\b": 0.5,
-        r"\bsegments\b": 1,
-        r"\b(?:leading|leaders?|largest|global)\b": 0.5,
+        _DOES: 0.5,
+        r"segments": 1,
+        r"leading|leader|largest|global": 0.5,
         r"sec\.gov|free of charge|website": -3,
     },
     {r"overview|background|general|our company|^business|who we are": 1},
 )
 SALES = Cues(
-    rf"{_SALES}{_SAME_SENTENCE}{_MOVED}",
+    rf"{_SALES}{_THEN}{_MOVED}",
     {
-        rf"(?:^|\n|\. |•|total |consolidated |worldwide |net ){_SALES} (?:for|in|of|was|were|increased|decreased|grew|rose|fell)": 2,
-        rf"{_SALES}{_SAME_SENTENCE}{FIGURE}": 1,
+        rf"(?:^|\n|\. |• |total |consolidated |worldwide |net ){_SALES} (?:for|in|of|was|were|{_MOVED[1:]})": 2,
+        rf"{_SALES}{_THEN}{FIGURE}": 1,
         _BECAUSE: 1,
-        _RECENT: 0.5,
+        _QUARTER: 0.5,
         r"cost of (?:sales|revenue)|percentage of": -0.5,
     },
-    {r"^(?:total |net |consolidated )*(?:revenues?|sales)$|summary|highlights|overview|consolidated": 3},
+    {
+        r"^(?:total |net |consolidated )*(?:revenues?|sales)$|summary|highlights|overview": 3,
+        f"cost of|{_SIDELINES}": -6,
+    },
 )
 PROFIT = Cues(
-    rf"{_PROFIT}{_SAME_SENTENCE}{_MOVED}",
-    {rf"{_PROFIT}{_SAME_SENTENCE}{FIGURE}": 1, _BECAUSE: 1.5, _RECENT: 0.5, r"non-gaap|segment": -0.5},
-    {rf"{_PROFIT}|operating costs|margin|before (?:provision for )?taxes": 3},
+    rf"{_PROFIT}{_THEN}{_MOVED}",
+    {rf"{_PROFIT}{_THEN}{FIGURE}": 1, _BECAUSE: 1.5, _QUARTER: 0.5, r"non-gaap|segment": -0.5},
+    {rf"{_PROFIT}|operating costs|margin|before (?:provision for )?taxes": 3, r"segment": -2, _SIDELINES: -6},
 )
 HEADLINE_RESULTS = Cues(
-    rf"(?:{_SALES}|{_PROFIT}|per (?:diluted )?share){_SAME_SENTENCE}{FIGURE}",
+    rf"(?:{_SALES}|{_PROFIT}|per (?:diluted )?share){_THEN}{FIGURE}",
     {
-        rf"{_SALES}{_SAME_SENTENCE}{FIGURE}": 2,
-        rf"(?:{_PROFIT}|per (?:diluted )?share|\beps\b){_SAME_SENTENCE}{FIGURE}": 1.5,
+        rf"{_SALES}{_THEN}{FIGURE}": 2,
+        rf"(?:{_PROFIT}|per (?:diluted )?share| eps){_THEN}{FIGURE}": 1.5,
         _MOVED: 0.5,
-        _RECENT: 0.5,
-        r"year to date|year-to-date|(?:six|nine) months|(?:26|39)-week": -0.5,
+        _QUARTER: 0.5,
+        _EXPECTS: -1,
     },
-    {},
+    {_SIDELINES: -3},
 )
 OUTLOOK = Cues(
-    rf"{_EXPECTS}{_SAME_SENTENCE}(?:{_SALES}|margin|earnings|\beps\b|demand|growth|capital expenditures|production|deliver|next (?:quarter|year)|full[- ]year)"
-    rf"|(?:{_SALES}|margins?|earnings|\beps\b|income){_SAME_SENTENCE}(?:expected to|guidance|outlook)",
+    rf"{_EXPECTS}{_THEN}{_PROSPECTS}|{_PROSPECTS}{_THEN}(?:expected to|guidance|outlook)",
     {
-        rf"{_EXPECTS}{_SAME_SENTENCE}{FIGURE}": 2,
+        rf"{_EXPECTS}{_THEN}{FIGURE}": 2,
         r"we (?:now |still |currently |continue to )?(?:expect|anticipate)|company (?:now )?expects": 1,
-        r"\bguidance\b|\boutlook\b|next quarter|full[- ]year|in the range of": 1,
-        r"to (?:be )?recogniz|amortiz|pension|contribut|tax benefit|fair value|impairment|actual results|sufficient|rating": -2,
+        r"guidance|outlook|next quarter|full[- ]year|in the range of": 1,
+        r"to (?:be )?recogniz|amortiz|pension|contribut|tax benefit|fair value|impairment|sufficient| rating": -2,
     },
-    {r"guidance|outlook|trends": 4},
+    {r"guidance|outlook": 4, _SIDELINES: -3},
+)
+TRENDS = Cues(
+    r"tariff|inflation|macroeconomic|demand|supply|uncertain|headwind|competiti|expect",
+    {r"tariff|export control|shortage|strike|headwind|slowdown": 1, r"expect|anticipate|will continue": 0.5},
+    {
+        r"trends|recent developments|environment|economic|tariff|challenges|factors affecting": 4,
+        _SIDELINES: -4,
+    },
 )
 LIQUIDITY = Cues(
-    r"liquidity|cash and cash equivalents|cash, cash equivalents|going concern|operating (?:activities|cash flow)",
+    r"liquidity|cash equivalents|going concern|operating (?:activities|cash flow)",
     {
-        r"going concern|substantial doubt|not in compliance|waiver": 5,
-        rf"(?:cash equivalents|marketable securities|investments|liquidity){_SAME_SENTENCE}{_AMOUNT}": 2,
-        rf"{_AMOUNT}{_SAME_SENTENCE}(?:cash equivalents|of cash|in cash)": 2,
-        r"sufficient|adequate": 1.5,
-        rf"operating (?:activities|cash flow){_SAME_SENTENCE}{_AMOUNT}": 1,
-        r"\bdebt\b|credit facilit|borrowing": 0.5,
+        r"going concern|substantial doubt|not in compliance": 5,
+        rf"(?:cash equivalents|liquidity){_THEN}{_AMOUNT}|{_AMOUNT}{_THEN}(?:cash equivalents|of cash)": 2.5,
+        r"sufficient|adequate": 1,
+        rf"operating (?:activities|cash flow){_THEN}{_AMOUNT}": 1.5,
+        r" debt|credit facilit|borrowing": 0.5,
+        r"foreign subsidiaries|repatriat": -1,
     },
     {r"liquidity|capital resources": 2},
 )
 ONE_OFF = Cues(
-    rf"(?:{_ONE_OFF}){_SAME_SENTENCE}{_AMOUNT}|{_AMOUNT}{_SAME_SENTENCE}(?:{_ONE_OFF})",
+    rf"(?:{_ONE_OFF}){_THEN}{_AMOUNT}|{_AMOUNT}{_THEN}(?:{_ONE_OFF})",
     {
         _ONE_OFF: 1,
         r"one-time|non-?recurring": 1.5,
-        r"\d billion": 1,
-        r"\b(?:recorded|recognized|incurred|announced)\b": 1,
-        r"would (?:result|have)|hypothetical|no impairment|not material|immaterial|sensitivity|prior year|fair value": -1.5,
+        r"[0-9] billion": 1,
+        r"recorded|recognized|incurred|announced": 1,
+        r"would result|hypothetical|no impairment|not material|sensitivity|prior year|fair value|payable": -1.5,
     },
     {r"restructuring|impairment|special items|recent developments": 1.5},
 )
 LEGAL = Cues(
-    r"lawsuit|complaint|class action|investigation|\bcourt\b|\bjury\b|subpoena|\bfined\b|plaintiffs",
+    rf"(?s)(?:{_COURTS}).*(?:{_COURTS})",
     {
-        r"\d billion": 2,
-        _AMOUNT: 1,
-        r"department of justice|\bdoj\b|commission|attorneys? general|antitrust|criminal": 1,
-        r"verdict|\bfined?\b|ruled|judgment|injunction|settle|accru|reserve|damages": 0.5,
-        r"ordinary course|from time to time": -2,
+        r"[0-9] billion": 1.5,
+        _AMOUNT: 0.5,
+        r"department of justice| doj|commission|attorneys? general|antitrust|criminal": 1,
+        r"verdict| fine|ruled|judgment|injunction|settle|accru|damages": 0.5,
+        r"ordinary course|from time to time|^\([0-9a-z]\)": -3,
     },
-    {r"legal|litigation|contingenc|investigation|proceedings": 2},
+    {rf"legal|litigation|contingenc|proceedings|antitrust|{_COURTS}": 2},
 )
-ANYTHING = Cues(r"\w", {FIGURE: 1, _BECAUSE: 0.5, r"resign|appoint|agreement|acqui|terminat|announce": 1}, {})
+ANYTHING = Cues(r".", {FIGURE: 1, _BECAUSE: 0.5, r"resign|appoint|agreement|acqui|terminat|announce": 1}, {})
 
 
 def points(cues: Cues) -> pl.Expr:

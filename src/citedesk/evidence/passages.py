@@ -14,8 +14,7 @@ import polars as pl
 from citedesk.documents.form_parts import ANNUAL_FORMS, QUARTERLY_FORM, in_part
 from citedesk.documents.ranking import Ranking
 from citedesk.documents.ranking_repeats import are_alike
-from citedesk.documents.search import own_names
-from citedesk.documents.search_names import names_in_reports
+from citedesk.documents.search_names import names_in_reports, own_names
 from citedesk.documents.search_query import read_query
 from citedesk.documents.stored import (
     NO_PASSAGES,
@@ -134,11 +133,12 @@ def _wanted(
     spoken = [*_best(call, topics.HEADLINE_RESULTS), *_best(call, topics.ANYTHING)]
     guidance = _best(release, topics.OUTLOOK), _best(call, topics.OUTLOOK)
     expectations = _best(discussion, topics.OUTLOOK, least=2) if recent.report_for_outlook else []
-    outlook = [*guidance[0], *guidance[1], *expectations]
+    trends = _best(discussion, topics.TRENDS, least=4)
+    outlook = [*guidance[0], *guidance[1], *expectations, *trends]
     notes = [_best(_prose([one], read), topics.ANYTHING) for one in recent.notes]
-    outside_risks = report.filter(~in_part("risk_factors"))
     one_offs = _best(pl.concat([release, discussion]), topics.ONE_OFF, least=2)
-    legal = _best(outside_risks, topics.LEGAL, least=2) or _best(annual, topics.LEGAL, least=2)
+    legal = _legal_matters(report) or _legal_matters(annual)
+    liquidity = _best(discussion, topics.LIQUIDITY, least=2)
     business = _best(annual.filter(in_part("business")).head(4), topics.BUSINESS, order_weight=1)
     return [
         ("results", results or sales),
@@ -150,18 +150,23 @@ def _wanted(
         ("call", spoken),
         *(("announcement", one) for one in announcements[:1]),
         ("one_off", one_offs),
-        ("liquidity", _best(discussion, topics.LIQUIDITY)),
+        ("liquidity", liquidity),
         ("results", sales),
         ("legal", legal),
         *(("note", note) for note in notes[1:]),
-        ("outlook", guidance[1] or outlook),
+        ("outlook", guidance[1] or trends or outlook),
         ("new_risk", risks),
         *(("announcement", one) for one in announcements[1:2]),
         ("call", spoken),
         ("results", results or sales),
         *(("note", note) for note in notes[:1]),
-        ("legal", legal),
         ("new_risk", risks),
+        ("outlook", outlook),
+        ("one_off", one_offs),
+        ("legal", legal),
+        ("results", profit),
+        ("results", sales),
+        ("liquidity", liquidity),
     ]
 
 
@@ -186,6 +191,13 @@ def _discussion(report: pl.DataFrame) -> pl.DataFrame:
     if report["section"].is_null().all():
         return report
     return report.filter(in_part("discussion"))
+
+
+def _legal_matters(report: pl.DataFrame) -> list[Passage]:
+    """A case that had news in the report's year comes before the history of an old one."""
+    year = pl.col("known_at").dt.offset_by("-3mo").dt.year().cast(pl.String)
+    news = pl.col("text").str.count_matches(year, literal=True).clip(upper_bound=3)
+    return _best(report.filter(~in_part("risk_factors")), topics.LEGAL, least=2, bonus=1.5 * news)
 
 
 def _releases(recent: _Recent, read: ReadTable) -> tuple[pl.DataFrame, list[list[Passage]]]:
@@ -215,9 +227,16 @@ def _new_risks(changes: RiskChanges, documents: Sequence[StoredDocument], read: 
 
 
 def _best(
-    passages: pl.DataFrame, cues: topics.Cues, *, least: float = 0, order_weight: float = 0.02
+    passages: pl.DataFrame,
+    cues: topics.Cues,
+    *,
+    least: float = 0,
+    order_weight: float = 0.02,
+    bonus: pl.Expr | float = 0,
 ) -> list[Passage]:
     """Return the few passages with the most points. Each that comes before one costs it `order_weight` of a point."""
-    scored = passages.with_columns(points=topics.points(cues)).filter(pl.col("points") >= least)
+    if passages.is_empty():
+        return []
+    scored = passages.with_columns(points=topics.points(cues) + bonus).filter(pl.col("points") >= least)
     ranked = scored.sort(pl.int_range(pl.len()) * order_weight - pl.col("points"), maintain_order=True)
     return [as_passage(row) for row in ranked.head(5).iter_rows(named=True)]

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from itertools import chain, pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
@@ -25,7 +25,8 @@ ReadTable = Callable[[StoredDocument], pl.DataFrame]
 
 _MOST_CHANGES, _MOST_DROPPED, _MOST_SENTENCES = 8, 3, 6
 _FEWEST_NEW_WORDS, _LEAST_NEW_SHARE, _MOST_KNOWN_PAIRS = 4, 0.4, 0.6
-_NEW_RISK_SHARE, _FAMILIAR_WORD, _EVENT_GAIN = 0.7, 0.15, 1.5
+_WHOLE_RISK_SHARE, _FAMILIAR_WORD, _EVENT_GAIN = 0.7, 0.15, 1.5
+_WHOLE_RISK_GAIN, _SAME_RISK_SHARE = 2.0, 0.75
 _FEWEST_SENTENCES = 3
 """A section with fewer only points elsewhere, or says that the company need not give its risks."""
 _OVER_A_YEAR = timedelta(days=500)
@@ -46,6 +47,7 @@ _SIGNPOST = re.compile(
 _EVENT = re.compile(
     r"\b(?:[Ii]n|[Oo]n|[Dd]uring|[Ss]ince)\b[\w ,]{1,40}\b20\d\d\b|\b[Ww]e (?:incurred|received|recorded|identified)\b"
 )
+_AMOUNT = re.compile(r"[$€£¥] ?\d|\d ?%")
 
 
 class _Sentence(NamedTuple):
@@ -54,8 +56,13 @@ class _Sentence(NamedTuple):
     text: str
     stems: Stems
 
+    @property
+    def risk(self) -> str:
+        """Return what stands for the sentence's risk factor, which is its heading if it has one."""
+        return self.heading or self.passage_id
 
-class _EarlierText:
+
+class _OtherSide:
     """This holds one side of a comparison, and says how much a sentence of the other side adds to it."""
 
     def __init__(self, known: Sequence[_Sentence]) -> None:
@@ -79,7 +86,10 @@ class _EarlierText:
         words = {stem for sentence in new for stem in sentence.stems}
         unseen = len(words - self._holders.keys())
         weight = unseen + _FAMILIAR_WORD * (len(words) - unseen)
-        return weight * _EVENT_GAIN if any(_EVENT.search(sentence.text) for sentence in new) else weight
+        for sign in (_EVENT, _AMOUNT):
+            if any(sign.search(sentence.text) for sentence in new):
+                weight *= _EVENT_GAIN
+        return weight
 
 
 def risk_changes(documents: Sequence[StoredDocument], read: ReadTable) -> RiskChanges | None:
@@ -96,8 +106,13 @@ def risk_changes(documents: Sequence[StoredDocument], read: ReadTable) -> RiskCh
     while not found.changes and found.form == QUARTERLY_FORM and len(reports) > 1:
         reports = reports[:-1]
         found = _compare(reports, read)
-    if found is latest or not found.changes:
+    if found is latest:
         return latest
+    if not found.changes:
+        both = (
+            f"{latest.note} Of {found.document}: {found.note}" if latest.note != found.note else latest.note
+        )
+        return latest.model_copy(update={"note": both})
     later = f"The reports after this one, up to {latest.document}, add nothing to it."
     return found.model_copy(update={"note": " ".join(filter(None, (found.note, later)))})
 
@@ -112,7 +127,9 @@ def _compare(reports: Sequence[StoredDocument], read: ReadTable) -> RiskChanges:
         document=report.source, form=report.form or "", known_at=report.known_at, compared_with=[], changes=[]
     )
     now = _risk_sentences(read(report))
-    if not now or (is_annual and len(now) < _FEWEST_SENTENCES):
+    if not now and not is_annual:
+        return result.model_copy(update={"note": "This quarterly report states no risk factors of its own."})
+    if is_annual and len(now) < _FEWEST_SENTENCES:
         return result.model_copy(update={"note": "No risk factors were found in this report itself."})
     then = [_risk_sentences(read(one)) for one in earlier]
     if not then or len(then[0]) < _FEWEST_SENTENCES:
@@ -120,10 +137,10 @@ def _compare(reports: Sequence[StoredDocument], read: ReadTable) -> RiskChanges:
         return result.model_copy(update={"note": note})
 
     old = list(chain.from_iterable(then))
-    added, added_count = _changes(now, _EarlierText(old), dropped=False)
+    added, added_count = _changes(now, _OtherSide(old), dropped=False)
     # A quarterly report gives only updates, so what it leaves out has not been dropped.
-    dropped, dropped_count = _changes(old, _EarlierText(now), dropped=True) if is_annual else ([], 0)
-    notes = [] if added or dropped else ["Nothing of substance has changed."]
+    dropped, dropped_count = _changes(old, _OtherSide(now), dropped=True) if is_annual else ([], 0)
+    notes = [] if added or dropped else ["No risk was added, extended or dropped."]
     if report.known_at - annual[0].known_at > _OVER_A_YEAR:
         notes.append(
             f"The earlier annual report is from {annual[0].known_at:%Y}, so some changes may be older."
@@ -139,32 +156,35 @@ def _compare(reports: Sequence[StoredDocument], read: ReadTable) -> RiskChanges:
     )
 
 
-def _changes(side: list[_Sentence], other: _EarlierText, *, dropped: bool) -> tuple[list[RiskChange], int]:
-    """Return the passages with sentences that the other side lacks, the most substantial first, and those
-    sentences' count.
+def _changes(side: list[_Sentence], other: _OtherSide, *, dropped: bool) -> tuple[list[RiskChange], int]:
+    """Return the passages with sentences that the other side lacks, the most substantial first, and the count of
+    those sentences. A sentence that is repeated counts once.
     """
-    lacking = {sentence.stems: sentence for sentence in side if other.lacks(sentence)}
+    lacking = {sentence.stems: sentence for sentence in reversed(side) if other.lacks(sentence)}
     by_passage: dict[str, list[_Sentence]] = defaultdict(list)
     for sentence in side:
         if lacking.get(sentence.stems) is sentence:
             by_passage[sentence.passage_id].append(sentence)
-    # A risk is new if nearly all that stands under its heading is.
-    under_heading = Counter(sentence.heading for sentence in side)
-    new_under_heading = Counter(sentence.heading for sentence in side if sentence.stems in lacking)
-    changes = []
+    in_risk = Counter(sentence.risk for sentence in side)
+    lacking_in_risk = Counter(sentence.risk for sentence in side if sentence.stems in lacking)
+    times_given = Counter[str]()
+    weighed = []
     for new in sorted(by_passage.values(), key=other.substance, reverse=True):
-        heading = new[0].heading
-        kind: Literal["new", "changed", "dropped"] = "changed"
-        if dropped:
-            kind = "dropped"
-        elif new_under_heading[heading] >= _NEW_RISK_SHARE * under_heading[heading]:
-            kind = "new"
+        risk = new[0].risk
+        is_whole_risk = lacking_in_risk[risk] >= _WHOLE_RISK_SHARE * in_risk[risk]
+        if dropped and (times_given[risk] or not is_whole_risk):  # a risk that is only shorter is not dropped
+            continue
         shown = sorted(new, key=lambda sentence: other.substance([sentence]), reverse=True)[:_MOST_SENTENCES]
-        texts = [sentence.text for sentence in new if sentence in shown]
-        changes.append(
-            RiskChange(change=kind, passage_id=new[0].passage_id, heading=heading, sentences=texts)
+        change = RiskChange(
+            change="dropped" if dropped else "new" if is_whole_risk else "changed",
+            passage_id=new[0].passage_id,
+            heading=new[0].heading,
+            sentences=[sentence.text for sentence in new if sentence in shown],
         )
-    return changes, len(lacking)
+        weight = other.substance(new) * _SAME_RISK_SHARE ** times_given[risk]
+        weighed.append((weight * _WHOLE_RISK_GAIN if is_whole_risk else weight, change))
+        times_given[risk] += 1
+    return [change for _, change in sorted(weighed, key=lambda pair: -pair[0])], len(lacking)
 
 
 def _risk_sentences(passages: pl.DataFrame) -> list[_Sentence]:
