@@ -106,7 +106,7 @@ STATEMENTS = _dated(
     "end_of_day",
     key={"metric": pl.String, "period_start": pl.Date, "period_end": pl.Date},
     values={"value": pl.Float64, "currency": pl.String, "assumed": pl.Boolean},
-    extra={},
+    extra={"from_filing": pl.Boolean},  # it was read from a filing's XBRL, and so has that filing's date
 )
 SEGMENTS = _dated(
     "segments",
@@ -118,15 +118,27 @@ SEGMENTS = _dated(
         "period_start": pl.Date,
         "period_end": pl.Date,
     },
-    values={"value": pl.Float64, "label": pl.String, "currency": pl.String},
-    extra={},
+    values={
+        "value": pl.Float64,
+        "label": pl.String,
+        "currency": pl.String,
+        "assumed": pl.Boolean,
+        "subtotal": pl.Boolean,  # it is the sum of other members on its axis
+    },
+    extra={"from_filing": pl.Boolean},
 )
 # Its `source` is the file's name. The passages are kept apart, in the file that `text_id` names.
 DOCUMENTS = _dated(
     "documents",
     "end_of_day",
     key={"text_id": pl.String},
-    values={"form": pl.String, "title": pl.String, "period_end": pl.Date, "passages": pl.Int32},
+    values={
+        "form": pl.String,
+        "title": pl.String,
+        "period_end": pl.Date,
+        "passages": pl.Int32,
+        "accession": pl.String,
+    },
     extra={},
 )
 # This is EDGAR's index of a company's reports, which dates a filing that is imported without a date.
@@ -241,9 +253,9 @@ _IMPORTED = (
     PRICES,
     NEWS,
     POSTS,
+    DOCUMENTS,
     STATEMENTS,
     SEGMENTS,
-    DOCUMENTS,
     FILINGS,
     INSIDERS,
     MACRO,
