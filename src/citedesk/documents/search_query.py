@@ -88,7 +88,7 @@ def _statements(concepts: list[Concept]) -> dict[str, float]:
     subjects = [concept.term for concept in concepts if concept.weight == 1]
     line_items = [term for term in subjects if term in known.statements_holding]
     held = [name for term in line_items for name in known.statements_holding[term]]
-    return {name: len(line_items) / len(subjects) for name in held}
+    return {name: sum(map(len, line_items)) / sum(map(len, subjects)) for name in held}
 
 
 def _words(text: str) -> list[_Word]:
