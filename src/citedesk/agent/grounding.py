@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 
 from citedesk.checker import Checker, Item
+from citedesk.evidence.audit import passage_item
+from citedesk.records.documents import Passage
 from citedesk.records.evidence import Fact
 from citedesk.text.formatting import one_line
 from citedesk.text.language import sentences
@@ -14,6 +17,8 @@ from citedesk.tools.registry import Json
 
 _CHECKING_TOOL = "check_claims"
 """Its result repeats the model's own figures, so it is no source for them."""
+_SEARCH_TOOL = "search"
+"""Its result repeats the model's own query, which is no source either."""
 _TOOL_CALL = re.compile(
     r"</?(?:tool_call|function|invoke)|\[TOOL_CALLS\]|\A\W{0,12}(?:json)?\W*\{.*\"(?:arguments|parameters)\"\s*:",
     re.S,
@@ -25,8 +30,11 @@ def checker_for(results: Sequence[tuple[str, Json]], said: Sequence[str]) -> Che
     items = [Item("your message", text) for text in said]
     for name, data in results:
         if not name.endswith(_CHECKING_TOOL):
-            facts: list[Item] = []
-            items += [Item(name, "\n\n".join(_as_text(data, "", facts))), *facts]
+            sources: list[Item] = []
+            given = {
+                key: value for key, value in data.items() if key != "query" or not name.endswith(_SEARCH_TOOL)
+            }
+            items += [Item(name, "\n\n".join(_as_text(given, "", sources))), *sources]
     return Checker(items, by_id=False)
 
 
@@ -68,19 +76,30 @@ class SentenceValve:
         self.shown = answer
 
 
-def _as_text(value: Any, name: str, facts: list[Item]) -> Iterator[str]:
-    """Yield strings as prose, and numbers as table rows labelled by their key. Facts are added to `facts`."""
+def _as_source(value: Json) -> Item | None:
+    """Return a fact or a passage as a source of its own, so that one table's scale is never applied to another."""
+    with suppress(ValidationError):
+        fact = Fact.model_validate(value)
+        return Item(fact.id, fact=fact)
+    with suppress(ValidationError):
+        passage = Passage.model_validate(value)
+        origin = f"{passage.document}, page {passage.page}." if passage.page else passage.document
+        return Item(passage.id, f"{passage_item(passage).text}\n\n{origin}")
+    return None
+
+
+def _as_text(value: Any, name: str, sources: list[Item]) -> Iterator[str]:
+    """Yield strings as prose, and numbers as table rows labelled by their key. Facts and passages go to `sources`."""
     if isinstance(value, list):
         for item in value:
-            yield from _as_text(item, name, facts)
+            yield from _as_text(item, name, sources)
     elif isinstance(value, dict):
-        try:
-            fact = Fact.model_validate(value)
-            facts.append(Item(fact.id, fact=fact))
-        except ValidationError:
-            day = f" on {value['day']}" if "day" in value else ""
-            for key, item in value.items():
-                yield from _as_text(item, key + day, facts)
+        if own_source := _as_source(value):
+            sources.append(own_source)
+            return
+        day = f" on {value['day']}" if "day" in value else ""
+        for key, item in value.items():
+            yield from _as_text(item, key + day, sources)
     elif isinstance(value, str):
         yield value
     elif isinstance(value, int | float) and not isinstance(value, bool):

@@ -1,19 +1,20 @@
 """These commands search documents and stories, and show a passage in its context."""
 
 import re
+from itertools import groupby
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from citedesk.cli.flags import AsOfFlag, JsonFlag, open_workspace
-from citedesk.cli.output import console, print_json, say
+from citedesk.cli.output import console, print_json, say, table
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from citedesk import Passage, SearchResults
 
-_WIDEST = 110
+_INDENT, _WIDEST = "   ", 120
 _SHORTEST_MARKED = 4
 
 
@@ -50,7 +51,7 @@ def search(
     for rank, result in enumerate(found.results, 1):
         _show_source(out, result, f"{rank}. ")
         _show_text(out, result, query=found.query)
-    say(_summary(found), *found.notes, stderr=True)
+    say("\n".join([_summary(found), *found.notes]), stderr=True)
 
 
 def passage(
@@ -88,43 +89,32 @@ def _show_source(out: "Console", passage: "Passage", number: str = "") -> None:
 
 
 def _show_text(out: "Console", passage: "Passage", *, query: str = "", style: str = "") -> None:
-    """Print a passage under its id, with the query's longer words marked. A table's columns are lined up."""
+    """Print a passage under its id, with the query's longer words marked and a table's cells in columns."""
     from rich.text import Text
 
     from citedesk.text.formatting import one_line
 
-    repeats_heading = passage.text.startswith(passage.place)
-    out.print(
-        f"   [{passage.id}] {'' if repeats_heading else one_line(passage.place, 160)}".rstrip(), style="dim"
-    )
-    width = min(out.width, _WIDEST) - 3
-    lines = passage.text.splitlines()
-    openings = {word[:6] for word in re.findall(r"\w+", query) if len(word) >= _SHORTEST_MARKED}
-    for line in _aligned(lines, out.width - 3) if passage.kind == "table" else lines:
-        text = Text(line, style)
+    place = "" if passage.text.startswith(passage.place) else one_line(passage.place, 160)
+    out.print(f"{_INDENT}[{passage.id}] {place}".rstrip(), style="dim")
+    openings = sorted({word[:6] for word in re.findall(r"\w+", query) if len(word) >= _SHORTEST_MARKED})
+    for are_rows, lines in groupby(passage.text.splitlines(), lambda line: line.startswith("| ")):
+        if are_rows:
+            _show_rows(out, list(lines), style)
+            continue
+        text = Text("\n".join(lines), style)
         if openings:
-            text.highlight_regex(rf"(?i)\b(?:{'|'.join(sorted(openings))})\w*", "cyan")
-        for part in text.wrap(out, out.width - 3 if passage.kind == "table" else width):
+            text.highlight_regex(rf"(?i)\b(?:{'|'.join(openings)})\w*", "cyan")
+        for part in text.wrap(out, min(out.width, _WIDEST) - len(_INDENT)):
             part.rstrip()
-            out.print(Text("   ") + part)
+            out.print(Text(_INDENT) + part)
     out.print()
 
 
-def _aligned(lines: list[str], width: int) -> list[str]:
-    """Return a table's lines with their cells in columns, or as they are if that would be too wide."""
-    rows = {
-        at: line.removeprefix("|").removesuffix("|").split("|")
-        for at, line in enumerate(lines)
-        if "|" in line
-    }
-    widths: dict[int, int] = {}
-    for cells in rows.values():
-        for column, cell in enumerate(cells):
-            widths[column] = max(widths.get(column, 0), len(cell.strip()))
-    if sum(widths.values()) + 2 * len(widths) > width:
-        return lines
-    aligned = list(lines)
-    for at, (label, *cells) in rows.items():
-        figures = (cell.strip().rjust(widths[column]) for column, cell in enumerate(cells, 1))
-        aligned[at] = "  ".join([label.strip().ljust(widths[0]), *figures])
-    return aligned
+def _show_rows(out: "Console", lines: list[str], style: str) -> None:
+    from rich.padding import Padding
+
+    rows = [[cell.strip() for cell in line.removesuffix("|").split("|")[1:]] for line in lines]
+    columns = table("|>" * (max(map(len, rows)) - 1), rows)
+    out.print(
+        Padding(columns, (0, 0, 0, len(_INDENT)), expand=False), style=style, width=min(out.width, _WIDEST)
+    )

@@ -27,6 +27,7 @@ _SAME_WEIGHT, _RELATED_WEIGHT = 0.9, 0.6
 _NEAR, _NEARNESS_WEIGHT = 8, 0.5
 _SHORTEST_TEXT, _USUAL_HEADING = 300, 60
 _CONTEXT_SHARE, _DISCUSSION_GAIN, _RISK_FACTOR_SHARE, _INTENT_GAIN = 0.15, 1.1, 0.85, 1.3
+_DISCLAIMER, _DISCLAIMER_SHARE = r"(?i)forward.looking|safe harbor|cautionary|exhibit index", 0.7
 _AMOUNT = r"[$€£¥] ?[0-9]|[0-9] ?%|[0-9],[0-9]{3}|[0-9] (million|billion)|approximately [0-9]"
 _LEAST_STATEMENT_GAIN, _STATEMENT_GAIN = 0.2, 0.8
 """These are shares of the best score that any passage has for its words alone."""
@@ -86,6 +87,9 @@ class Ranking:
         """Return how well each passage's kind suits the question, whatever its subject."""
         fitness = np.ones(len(self._passages))
         fitness[self._where(in_part("discussion"))] *= _DISCUSSION_GAIN
+        fitness[self._where(pl.col("heading").str.contains(_DISCLAIMER))] *= _DISCLAIMER_SHARE
+        if "business" in query.intents:
+            fitness[self._where(in_part("business"))] *= _INTENT_GAIN
         if "risk" not in query.intents:
             fitness[self._where(in_part("risk_factors"))] *= _RISK_FACTOR_SHARE
         if "reason" in query.intents:
@@ -101,8 +105,8 @@ class Ranking:
         """Other wordings share one rarity with the query's own, so that a rare synonym cannot outweigh it."""
         own = self._counts([concept.term])
         same = own + self._counts(concept.same)
-        related = same + self._counts(concept.related)
-        wordings = [self._bm25(own), _SAME_WEIGHT * self._bm25(same), _RELATED_WEIGHT * self._bm25(related)]
+        related = (_RELATED_WEIGHT * self._bm25(same + self._counts([term])) for term in concept.related)
+        wordings = [self._bm25(own), _SAME_WEIGHT * self._bm25(same), *related]
         return np.asarray(np.max(wordings, axis=0))
 
     def _counts(self, phrases: Sequence[Stems]) -> Scores:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from citedesk.documents.stored import STORY
+
 _Wording = set[tuple[str, ...]]
 
-_ALIKE = 0.7
+_ALIKE, _SAME_PARAGRAPH, _CLOSE_SCORE = 0.7, 0.6, 0.7
 _ALIKE_SHARE, _SAME_PAGE_SHARE = 0.6, 0.4
 _WORD = re.compile(r"[^\W\d_]+")
 _FIGURE = re.compile(r"\b(?!(?:19|20)\d\d\b)\d+(?:[.,]\d+)*")
@@ -31,12 +33,17 @@ class _Candidate:
     def resembles(self, other: "_Candidate") -> bool:
         return _share_wording(self.wording, other.wording)
 
-    def repeats(self, other: "_Candidate") -> bool:
-        """Say whether this is the other's paragraph, with its figures, in another of the company's documents."""
+    def is_version_of(self, other: "_Candidate") -> bool:
+        """Say whether this is the other's paragraph or table, in another of the company's documents."""
         if self.row["whole"] == other.row["whole"] or self.row["ticker"] != other.row["ticker"]:
             return False
-        shared = len(self.wording & other.wording) / max(len(self.wording), len(other.wording))
-        return shared >= _ALIKE and (self.figures <= other.figures or other.figures <= self.figures)
+        if STORY in (
+            self.row["form"],
+            other.row["form"],
+        ):  # two stories in like words may tell different events
+            return False
+        longer = max(len(self.wording), len(other.wording))
+        return len(self.wording & other.wording) >= _SAME_PARAGRAPH * longer
 
     def shares_page(self, other: "_Candidate") -> bool:
         place = self.row["whole"], self.row["page"]
@@ -48,16 +55,18 @@ def without_repeats(
 ) -> list[dict[str, Any]]:
     """Choose passages one by one, the best first, so that each adds something to those before it.
 
-    Of a paragraph that several documents repeat, only the most timely copy is given. A passage that is much like one
-    already chosen, or is on its page, has to be well ahead of the rest.
+    Of a paragraph or table that several documents repeat, the most timely version is given, and others only if their
+    figures differ. A passage that is much like one already chosen, or is on its page, has to be well ahead of the rest.
     """
     candidates = [_Candidate(*values) for values in zip(rows, scores, timeliness, strict=True)]
     chosen: list[dict[str, Any]] = []
     while candidates and len(chosen) < limit:
         best = max(candidates, key=lambda candidate: candidate.score)
-        copies = [best, *(other for other in candidates if other.repeats(best))]
-        best = max(copies, key=lambda copy: copy.timeliness)
+        versions = [best, *(other for other in candidates if other.is_version_of(best))]
+        close = (version for version in versions if version.score >= _CLOSE_SCORE * best.score)
+        best = max(close, key=lambda version: version.timeliness)
         chosen.append(best.row)
+        copies = [version for version in versions if version.figures <= best.figures]
         candidates = [other for other in candidates if other not in copies]
         for other in candidates:
             if other.shares_page(best):

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 
 import polars as pl
 
@@ -35,8 +36,14 @@ def short_name(name: str) -> str:
 
 
 def own_names(view: AsOf, company: Company) -> list[str]:
-    """Return what a query may call the company."""
-    return [view.symbol(company), short_name(company.name or "")]
+    """Return the symbol and the name that the store has for a company."""
+    return [view.symbol(company), *_with_initials([short_name(company.name or "")])]
+
+
+def _with_initials(names: Collection[str]) -> list[str]:
+    """Return the names, and the initials that they also go by, such as `jj` for `J&J`."""
+    initials = ("".join(word[0] for word in name.split()) for name in names if " " in name)
+    return [*names, *(letters for letters in initials if not _is_ordinary(letters))]
 
 
 def names_in_reports(passages: pl.DataFrame) -> list[str]:
@@ -44,7 +51,7 @@ def names_in_reports(passages: pl.DataFrame) -> list[str]:
     openings = passages.filter(pl.col("number") <= _COVER_PASSAGES, pl.col("form").ne_missing(STORY))
     covers = openings.group_by("whole", maintain_order=True).agg(pl.col("text").str.join("\n"))["text"]
     found = (_REGISTRANT.search(cover) for cover in covers.filter(covers.str.contains(_SEC_COVER)))
-    return [short_name(name[0]) for name in found if name]
+    return _with_initials({short_name(name[0]) for name in found if name})
 
 
 def companies_named(view: AsOf, query: str) -> dict[Company, str]:

@@ -42,7 +42,7 @@ class Query:
     statements: dict[str, float]
     """This says how much of the query each financial statement can answer, from 0 to 1."""
     intents: frozenset[str]
-    """The query may ask for a `reason`, a `quantity` or a `risk`."""
+    """The query may ask for a `reason`, a `quantity`, a `risk` or a description of the `business`."""
 
 
 class _Word(NamedTuple):
