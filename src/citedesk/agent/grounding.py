@@ -1,14 +1,17 @@
 """This module holds an answer to its own conversation's tool results."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 
 from citedesk.checker import Checker, Item
+from citedesk.checker.citations import reference
+from citedesk.documents.stored import PASSAGE_ID
 from citedesk.evidence.audit import passage_item
+from citedesk.records.claims import CheckResult
 from citedesk.records.documents import Passage
 from citedesk.records.evidence import Fact
 from citedesk.text.formatting import one_line
@@ -35,7 +38,22 @@ def checker_for(results: Sequence[tuple[str, Json]], said: Sequence[str]) -> Che
                 key: value for key, value in data.items() if key != "query" or not name.endswith(_SEARCH_TOOL)
             }
             items += [Item(name, "\n\n".join(_as_text(given, "", sources))), *sources]
-    return Checker(items, by_id=False)
+    return _AnswerChecker(items)
+
+
+class _AnswerChecker(Checker):
+    """An answer need not cite anything, but a passage that it does cite must have come up in the conversation."""
+
+    def __init__(self, items: list[Item]) -> None:
+        super().__init__(items, by_id=False)
+        self._passage_ids = {
+            found[0] for item in items for found in PASSAGE_ID.finditer(f"{item.id} {item.text}")
+        }
+
+    def check(self, text: str, cites: Collection[str] | None = None) -> CheckResult:
+        unknown = (found for found in PASSAGE_ID.finditer(text) if found[0] not in self._passage_ids)
+        invented = [reference(text, *found.span(), None) for found in unknown]
+        return CheckResult(claims=[*super().check(text, cites).claims, *invented])
 
 
 def faults_in(answer: str, checker: Checker | None) -> list[str]:

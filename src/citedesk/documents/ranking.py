@@ -6,6 +6,7 @@ a reason that was asked for, and when it is recent or from a year that the query
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 from citedesk.documents.form_parts import ANNUAL_FORMS, in_part
 from citedesk.documents.ranking_repeats import without_repeats
-from citedesk.documents.ranking_statements import statement_rows
+from citedesk.documents.ranking_statements import sheets_of, statement_rows
 from citedesk.documents.search_index import ROW, Places, Stems, WordIndex
 from citedesk.documents.search_query import Concept, Query
 from citedesk.documents.search_terms import vocabulary
@@ -55,15 +56,16 @@ class Ranking:
         """Return the best rows, without repeats. `among` keeps to the rows for which it is true."""
         if self._passages.is_empty():
             return []
-        scores = self.scores(query)
+        timeliness = self._timeliness(query)
+        scores = self._relevance(query) * timeliness
         if among is not None:
             scores = scores * self._where(among)
         order = np.argsort(-scores, kind="stable")[: 4 * limit + _SPARE_CANDIDATES]
         order = order[scores[order] > 0]
         rows = self._passages[order].to_dicts()
-        return without_repeats(rows, scores[order], self._timeliness(query)[order], limit)
+        return without_repeats(rows, scores[order], timeliness[order], limit)
 
-    def scores(self, query: Query) -> Scores:
+    def _relevance(self, query: Query) -> Scores:
         """Return each passage's score, which is 0 if it has nothing that the query asks for."""
         scores = self._nearness(query.concepts)
         for concept in query.concepts:
@@ -72,10 +74,14 @@ class Ranking:
         best = scores.max()
         for statement, share in query.statements.items():
             gain = _LEAST_STATEMENT_GAIN + _STATEMENT_GAIN * share
-            scores[statement_rows(self._passages, statement)] += best * gain
+            scores[statement_rows(self._sheets, statement)] += best * gain
         for phrase in query.required:
             scores[self._counts([phrase]) == 0] = 0
-        return scores * self._timeliness(query)
+        return scores
+
+    @cached_property
+    def _sheets(self) -> pl.DataFrame:
+        return sheets_of(self._passages)
 
     def _with_context(self, scores: Scores) -> Scores:
         """A passage that matches gains from the better of its neighbours, since a subject runs over several."""
@@ -104,7 +110,7 @@ class Ranking:
     def _concept_scores(self, concept: Concept) -> Scores:
         """Other wordings share one rarity with the query's own, so that a rare synonym cannot outweigh it."""
         own = self._counts([concept.term])
-        same = own + self._counts(concept.same)
+        same = self._counts([concept.term, *concept.same])
         related = (_RELATED_WEIGHT * self._bm25(same + self._counts([term])) for term in concept.related)
         wordings = [self._bm25(own), _SAME_WEIGHT * self._bm25(same), *related]
         return np.asarray(np.max(wordings, axis=0))

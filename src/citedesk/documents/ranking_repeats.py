@@ -10,7 +10,8 @@ from citedesk.documents.stored import STORY
 
 _Wording = set[tuple[str, ...]]
 
-_ALIKE, _SAME_PARAGRAPH, _CLOSE_SCORE = 0.7, 0.6, 0.7
+_ALIKE, _CLOSE_SCORE = 0.7, 0.7
+_SHARED_BY_VERSIONS, _SHARED_BY_COPIES = 0.35, 0.75
 _ALIKE_SHARE, _SAME_PAGE_SHARE = 0.6, 0.4
 _WORD = re.compile(r"[^\W\d_]+")
 _FIGURE = re.compile(r"\b(?!(?:19|20)\d\d\b)\d+(?:[.,]\d+)*")
@@ -21,6 +22,8 @@ class _Candidate:
     row: dict[str, Any]
     score: float
     timeliness: float
+    compared: int = 0
+    """The score allows for this many of the chosen passages."""
 
     @cached_property
     def wording(self) -> _Wording:
@@ -29,6 +32,17 @@ class _Candidate:
     @cached_property
     def figures(self) -> set[str]:
         return set(_FIGURE.findall(self.row["text"]))
+
+    def give_way_to(self, chosen: list["_Candidate"]) -> None:
+        """Lower the score for each passage that was chosen since it was last compared."""
+        for other in chosen[self.compared :]:
+            if self.is_version_of(other) and self.adds_nothing_to(other):
+                self.score = 0
+            elif self.shares_page(other):
+                self.score *= _SAME_PAGE_SHARE
+            elif self.resembles(other):
+                self.score *= _ALIKE_SHARE
+        self.compared = len(chosen)
 
     def resembles(self, other: "_Candidate") -> bool:
         return _share_wording(self.wording, other.wording)
@@ -42,8 +56,13 @@ class _Candidate:
             other.row["form"],
         ):  # two stories in like words may tell different events
             return False
-        longer = max(len(self.wording), len(other.wording))
-        return len(self.wording & other.wording) >= _SAME_PARAGRAPH * longer
+        return self.resembles(other) and self._shared_with(other) >= _SHARED_BY_VERSIONS
+
+    def adds_nothing_to(self, other: "_Candidate") -> bool:
+        return self._shared_with(other) >= _SHARED_BY_COPIES and self.figures <= other.figures
+
+    def _shared_with(self, other: "_Candidate") -> float:
+        return len(self.wording & other.wording) / max(len(self.wording), len(other.wording))
 
     def shares_page(self, other: "_Candidate") -> bool:
         place = self.row["whole"], self.row["page"]
@@ -55,25 +74,25 @@ def without_repeats(
 ) -> list[dict[str, Any]]:
     """Choose passages one by one, the best first, so that each adds something to those before it.
 
-    Of a paragraph or table that several documents repeat, the most timely version is given, and others only if their
-    figures differ. A passage that is much like one already chosen, or is on its page, has to be well ahead of the rest.
+    Of a paragraph or table that several documents repeat, the most timely version is given, and others only if they
+    differ. A passage that is much like one already chosen, or is on its page, has to be well ahead of the rest.
     """
     candidates = [_Candidate(*values) for values in zip(rows, scores, timeliness, strict=True)]
-    chosen: list[dict[str, Any]] = []
+    chosen: list[_Candidate] = []
     while candidates and len(chosen) < limit:
         best = max(candidates, key=lambda candidate: candidate.score)
-        versions = [best, *(other for other in candidates if other.is_version_of(best))]
-        close = (version for version in versions if version.score >= _CLOSE_SCORE * best.score)
-        best = max(close, key=lambda version: version.timeliness)
-        chosen.append(best.row)
-        copies = [version for version in versions if version.figures <= best.figures]
-        candidates = [other for other in candidates if other not in copies]
-        for other in candidates:
-            if other.shares_page(best):
-                other.score *= _SAME_PAGE_SHARE
-            elif other.resembles(best):
-                other.score *= _ALIKE_SHARE
-    return chosen
+        if best.compared < len(chosen):  # comparing texts is slow, so it waits until a passage is in the lead
+            best.give_way_to(chosen)
+            if best.score == 0:
+                candidates.remove(best)
+            continue
+        close = (other for other in candidates if other.score >= _CLOSE_SCORE * best.score)
+        timelier = [
+            other for other in close if other.timeliness > best.timeliness and other.is_version_of(best)
+        ]
+        chosen.append(max([best, *timelier], key=lambda version: version.timeliness))
+        candidates.remove(chosen[-1])
+    return [candidate.row for candidate in chosen]
 
 
 def are_alike(one: str, other: str) -> bool:

@@ -6,9 +6,7 @@ point for every usual line of a statement that it has, and a few for the title. 
 
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 
 class _Statement(NamedTuple):
@@ -66,8 +64,8 @@ _FIGURES_IN_A_ROW = r"(?:[,.][0-9]+|[ ($][0-9]{3})[)%]?[ |$(]+[0-9]"
 _FEWEST_ROWS, _FEWEST_POINTS, _TITLE_POINTS, _TITLE_REACH = 3, 7, 3, 300
 
 
-def statement_rows(passages: pl.DataFrame, statement: str) -> NDArray[np.bool_]:
-    """Say of each passage whether it is part of its document's `income`, `balance` or `cash_flow` statement."""
+def statement_rows(sheets: pl.DataFrame, statement: str) -> list[int]:
+    """Return the numbers of the rows that hold each document's `income`, `balance` or `cash_flow` statement."""
     title, lines = _STATEMENTS[statement]
     text, above = pl.col("text"), pl.col("above")
     points = (
@@ -80,21 +78,19 @@ def statement_rows(passages: pl.DataFrame, statement: str) -> NDArray[np.bool_]:
         ~ends & ends.shift(-1) & (pl.col("rows").list.first().shift(-1) <= pl.col("rows").list.last() + 3)
     )
     best = (
-        _sheets(passages)
+        sheets.lazy()
         .with_columns(
             points=points,
             rows=pl.when(overleaf).then(pl.concat_list("rows", pl.col("rows").shift(-1))).otherwise("rows"),
         )
         .filter(pl.col("points") >= _FEWEST_POINTS, pl.col("points") == pl.col("points").max().over("whole"))
         .unique("whole", keep="first")
+        .collect()
     )
-    found = np.zeros(len(passages), np.bool_)
-    for rows in best["rows"].to_list():
-        found[rows] = True
-    return found
+    return [row for rows in best["rows"].to_list() for row in rows]
 
 
-def _sheets(passages: pl.DataFrame) -> pl.DataFrame:
+def sheets_of(passages: pl.DataFrame) -> pl.DataFrame:
     """Return each page of figures or, where there are no pages, each table, with the words at its top."""
     text = pl.col("text")
     above = pl.concat_str(
@@ -106,10 +102,12 @@ def _sheets(passages: pl.DataFrame) -> pl.DataFrame:
     )
     table = pl.when(pl.col("page").is_null()).then(pl.struct("kind", "heading").rle_id())
     return (
-        passages.with_row_index("rows")
+        passages.lazy()
+        .with_row_index("rows")
         .with_columns(above=above, table=table)
         .filter(text.str.count_matches(_FIGURES_IN_A_ROW) >= _FEWEST_ROWS)
         .group_by("whole", "page", "table", maintain_order=True)
         .agg("rows", text.str.join("\n"), pl.col("above").str.join("\n"))
         .with_columns(pl.col("text", "above").str.to_lowercase())
+        .collect()
     )

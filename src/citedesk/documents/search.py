@@ -71,7 +71,7 @@ def search(view: AsOf, query: str, filters: Filters, limit: int) -> SearchResult
     ids = [company.id for company in companies] or None
     documents = _documents(view, ids, filters, notes)
     stories = story_table(_stories(view, ids, filters, notes))
-    passages = pl.concat([document_table(view, documents), stories], rechunk=True)
+    passages = pl.concat([document_table(view, documents), stories]).rechunk()
 
     if filters.document:
         companies = {view.owner(one.symbol): one.symbol for one in documents} | companies

@@ -28,6 +28,8 @@ CREATE VIRTUAL TABLE texts USING fts5(
 );
 CREATE VIRTUAL TABLE words USING fts5vocab(texts, instance);
 """
+_PLACES = "SELECT group_concat(doc * ? + offset) FROM words WHERE term = ?"
+"""One string is much quicker to fetch than a row for each place."""
 
 
 class WordIndex:
@@ -49,7 +51,8 @@ class WordIndex:
 
     def places_of_any(self, phrases: Sequence[Stems]) -> Places:
         """Return each place where any of the phrases starts."""
-        return np.unique(np.concatenate([np.empty(0, np.int64), *map(self.places, phrases)]))
+        places = np.sort(np.concatenate([np.empty(0, np.int64), *map(self.places, phrases)]))
+        return places[np.diff(places, prepend=-1) > 0]
 
     def counts(self, places: Places) -> NDArray[np.int64]:
         """Return how many of the places are in each text."""
@@ -57,8 +60,8 @@ class WordIndex:
 
     def _places_of(self, stem: str) -> Places:
         if stem not in self._found:
-            rows = self._database.execute("SELECT doc * ? + offset FROM words WHERE term = ?", (ROW, stem))
-            self._found[stem] = np.sort(np.array([place for (place,) in rows], np.int64))
+            (places,) = self._database.execute(_PLACES, (ROW, stem)).fetchone()
+            self._found[stem] = np.sort(np.fromstring(places or "", np.int64, sep=","))
         return self._found[stem]
 
 

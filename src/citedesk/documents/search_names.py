@@ -50,7 +50,7 @@ def names_in_reports(passages: pl.DataFrame) -> list[str]:
     """Return the names that reports' covers give their company, which the store may know only by its symbol."""
     openings = passages.filter(pl.col("number") <= _COVER_PASSAGES, pl.col("form").ne_missing(STORY))
     covers = openings.group_by("whole", maintain_order=True).agg(pl.col("text").str.join("\n"))["text"]
-    found = (_REGISTRANT.search(cover) for cover in covers.filter(covers.str.contains(_SEC_COVER)))
+    found = (_REGISTRANT.search(cover) for cover in covers.filter(covers.str.contains(_SEC_COVER)).head(2))
     return _with_initials({short_name(name[0]) for name in found if name})
 
 

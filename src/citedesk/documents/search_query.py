@@ -58,7 +58,9 @@ def read_query(text: str, own_names: Collection[str] = ()) -> Query:
     text, known = one_line(text[:LONGEST_QUERY]), vocabulary()
     required = [phrase for phrase in stems_of(_QUOTED.findall(text)) if phrase]
     question, _, directions = text.rpartition("?") if "?" in text else (text, "", "")
-    asked, added = (_without_names(_words(part), own_names) for part in (question, directions))
+    asked, added = (
+        _without_names(_words(part), own_names) if part else [] for part in (question, directions)
+    )
     concepts = [
         *_concepts(asked),
         *map(Concept, required),

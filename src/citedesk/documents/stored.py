@@ -1,7 +1,8 @@
 """This module gives the documents and stories that a view can see, as passages with ids.
 
-A document's passage has an id such as `d3f9c2a7b1e04_57`, which is made of a hash of the document's text and the
-passage's number. A story's is like `s20250513c41d9e02ab_1`: its day, a hash of its time and text, and a number.
+A document's passage has an id such as `d3f9c2a7b1e04x57`, which is made of a hash of the document's text and the
+passage's number. A story's is like `s20250513c41d9e02abx1`: its day, a hash of its time and text, and a number.
+An id is all letters and digits, so the checker never reads a part of one as a figure.
 """
 
 import hashlib
@@ -22,7 +23,7 @@ from citedesk.text.language import sentences
 
 STORY = "story"
 PASSAGE_ID = re.compile(
-    r"(?P<whole>d(?P<text_id>[0-9a-f]{12})|s(?P<day>\d{8})[0-9a-f]{10})_(?P<number>\d{1,7})"
+    r"(?P<whole>d(?P<text_id>[0-9a-f]{12})|s(?P<day>\d{8})[0-9a-f]{10})x(?P<number>\d{1,7})"
 )
 _LONGEST_STORY_PASSAGE = 1_500
 _COLUMNS: Columns = {
@@ -98,7 +99,7 @@ def as_passage(row: dict[str, Any]) -> Passage:
 
 def passage_id(row: dict[str, Any]) -> str:
     """Return the id of the passage in a row of a table of passages."""
-    return f"{row['whole']}_{row['number']}"
+    return f"{row['whole']}x{row['number']}"
 
 
 def passages_of(view: AsOf, document: StoredDocument) -> list[Passage]:

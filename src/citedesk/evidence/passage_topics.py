@@ -19,7 +19,7 @@ class Cues(NamedTuple):
 
 
 _AMOUNT = r"(?:[$€£¥]|usd |eur |rmb ?) ?[0-9]"
-FIGURE = rf"(?:{_AMOUNT}|[0-9] ?(?:%|percent|basis points))"
+_FIGURE = rf"(?:{_AMOUNT}|[0-9] ?(?:%|percent|basis points))"
 _THEN = r"(?:[^.\n]|\.[0-9])*?"
 """This joins two cues within one sentence."""
 _MOVED = r" (?:increase|decrease|decline|grew|growth|rose|fell|up |down |higher|lower|improve|flat|unchanged)"
@@ -40,32 +40,61 @@ _ONE_OFF = (
     r"| charges? (?:of|for|related|associated)|[mb]illion charge|(?:gain|loss) on (?:the )?(?:sale|disposal|divest)"
     r"|forward loss|reversal of|reversed|severance|litigation (?:provision|charge)"
 )
+_WHOLE_COMPANY = r"(?:^|\n|[.•] |total |consolidated |worldwide |net )"
 _QUARTER = r"quarter|three months"
-_SIDELINES = r"non-gaap|constant currency|critical accounting|estimates|pension|cash flow|activities"
+_SIDELINES = (
+    r"non-gaap|constant currency|critical accounting|estimates|pension|cash flow|activities|marketing"
+)
 _DOES = r" (?:designs?|manufactures?|provides?|operates?|sells?|serves?|offers?|markets|develops?)[ ,]"
 _COURTS = r"lawsuit|complaint|class action|investigation| court| jury|subpoena| fined|plaintiff"
 
-BOILERPLATE = (
+_BOILERPLATE = (
     r"forward-looking statement|safe harbor|webcast|dial-in|replay of|listen-only|conference call (?:at|on|to|will)"
     r"|investor relations|check mark|pursuant to the requirements|shall not be deemed|incorporated herein by reference"
     r"|should be read (?:in conjunction|together)|a substitute for|accounting standards? update"
 )
 
+_STOCK_HEADINGS = r"forward.looking|safe harbor|cautionary|contacts?$|conference call$"
+_SHORTEST_IN_REPORT, _SHORTEST_SPOKEN = 120, 40
+
+_words, _speaker = pl.col("words"), pl.col("speaker").str.to_lowercase()
+_is_long_enough = _words.str.len_chars() >= (
+    pl.when(pl.col("form").is_null() | (_speaker.is_not_null() & _words.str.contains(_FIGURE)))
+    .then(0)
+    .when(_speaker.is_not_null())
+    .then(_SHORTEST_SPOKEN)
+    .otherwise(_SHORTEST_IN_REPORT)
+)
+SAYS_SOMETHING = (
+    ((pl.col("kind") == "text") | pl.col("form").is_null() | pl.col("label").str.contains("guidance|outlook"))
+    & _is_long_enough
+    & _speaker.ne_missing("operator")
+    & pl.col("label").str.contains(_STOCK_HEADINGS).ne_missing(True)
+    & (
+        ~_words.str.contains(_BOILERPLATE) | _words.str.contains(_FIGURE)
+    )  # guidance may stand with its disclaimer
+)
+"""This is true of a passage that is worth a reader's time. Tables are left to the exhibits, except for guidance."""
+
+_year = pl.col("known_at").dt.offset_by("-3mo").dt.year().cast(pl.String)
+CURRENT = 1.5 * pl.col("text").str.count_matches(_year, literal=True).clip(upper_bound=3)
+"""These points go to a passage that tells of its report's own year, and not only of earlier ones."""
+
 BUSINESS = Cues(
-    rf" (?:is|are) (?:an?|the|one of|now|engaged|focused) |{_DOES}",
+    rf" (?:is|are) (?:an?|the|one of|now|engaged|focused) |incorporated|founded|{_DOES}",
     {
         _DOES: 0.5,
         r"segments": 1,
         r"leading|leader|largest|global": 0.5,
         r"sec\.gov|free of charge|website": -3,
     },
-    {r"overview|background|general|our company|^business|who we are": 1},
+    {r"overview|background|general|our company|^business|who we are": 1, r"competit|employees|regulat": -3},
 )
 SALES = Cues(
     rf"{_SALES}{_THEN}{_MOVED}",
     {
-        rf"(?:^|\n|\. |• |total |consolidated |worldwide |net ){_SALES} (?:for|in|of|was|were|{_MOVED[1:]})": 2,
-        rf"{_SALES}{_THEN}{FIGURE}": 1,
+        rf"{_WHOLE_COMPANY}{_SALES} (?:for|in|of|was|were|increased|decreased|grew|rose|fell)": 2,
+        rf"{_SALES}{_THEN}{_FIGURE}": 1,
         _BECAUSE: 1,
         _QUARTER: 0.5,
         r"cost of (?:sales|revenue)|percentage of": -0.5,
@@ -77,14 +106,14 @@ SALES = Cues(
 )
 PROFIT = Cues(
     rf"{_PROFIT}{_THEN}{_MOVED}",
-    {rf"{_PROFIT}{_THEN}{FIGURE}": 1, _BECAUSE: 1.5, _QUARTER: 0.5, r"non-gaap|segment": -0.5},
+    {rf"{_PROFIT}{_THEN}{_FIGURE}": 1, _BECAUSE: 1.5, _QUARTER: 0.5, r"non-gaap|segment": -0.5},
     {rf"{_PROFIT}|operating costs|margin|before (?:provision for )?taxes": 3, r"segment": -2, _SIDELINES: -6},
 )
 HEADLINE_RESULTS = Cues(
-    rf"(?:{_SALES}|{_PROFIT}|per (?:diluted )?share){_THEN}{FIGURE}",
+    rf"(?:{_SALES}|{_PROFIT}|per (?:diluted )?share){_THEN}{_FIGURE}",
     {
-        rf"{_SALES}{_THEN}{FIGURE}": 2,
-        rf"(?:{_PROFIT}|per (?:diluted )?share| eps){_THEN}{FIGURE}": 1.5,
+        rf"{_SALES}{_THEN}{_FIGURE}": 2,
+        rf"(?:{_PROFIT}|per (?:diluted )?share| eps){_THEN}{_FIGURE}": 1.5,
         _MOVED: 0.5,
         _QUARTER: 0.5,
         _EXPECTS: -1,
@@ -94,7 +123,7 @@ HEADLINE_RESULTS = Cues(
 OUTLOOK = Cues(
     rf"{_EXPECTS}{_THEN}{_PROSPECTS}|{_PROSPECTS}{_THEN}(?:expected to|guidance|outlook)",
     {
-        rf"{_EXPECTS}{_THEN}{FIGURE}": 2,
+        rf"{_EXPECTS}{_THEN}{_FIGURE}": 2,
         r"we (?:now |still |currently |continue to )?(?:expect|anticipate)|company (?:now )?expects": 1,
         r"guidance|outlook|next quarter|full[- ]year|in the range of": 1,
         r"to (?:be )?recogniz|amortiz|pension|contribut|tax benefit|fair value|impairment|sufficient| rating": -2,
@@ -143,7 +172,7 @@ LEGAL = Cues(
     },
     {rf"legal|litigation|contingenc|proceedings|antitrust|{_COURTS}": 2},
 )
-ANYTHING = Cues(r".", {FIGURE: 1, _BECAUSE: 0.5, r"resign|appoint|agreement|acqui|terminat|announce": 1}, {})
+ANYTHING = Cues(r".", {_FIGURE: 1, _BECAUSE: 0.5, r"resign|appoint|agreement|acqui|terminat|announce": 1}, {})
 
 
 def points(cues: Cues) -> pl.Expr:

@@ -3,6 +3,7 @@
 The choice depends on the documents alone, and so is kept for every date on which the same ones are known and recent.
 """
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from citedesk.documents.form_parts import ANNUAL_FORMS, QUARTERLY_FORM, in_part
+from citedesk.documents.form_parts import ANNUAL_FORMS, QUARTERLY_FORM, SHAREHOLDERS_REPORT, in_part
 from citedesk.documents.ranking import Ranking
 from citedesk.documents.ranking_repeats import are_alike
 from citedesk.documents.search_names import names_in_reports, own_names
@@ -35,8 +36,13 @@ _ANNUAL_FOR, _RESULTS_FOR, _CALLS_AND_NOTES_FOR, _NEWS_FOR = map(timedelta, (550
 _RELEASE_BEFORE_REPORT = timedelta(60)
 """A release or a call from longer before the latest report is about an earlier quarter."""
 _MOST_NOTES, _MOST_RELEASES, _MOST_FOCUS_DOCUMENTS, _MOST_CACHED = 3, 6, 20, 2_048
-_SHORTEST_IN_REPORT, _SHORTEST_SPOKEN = 120, 40
 _RELEASE_FORMS = ("8-K", "6-K", "EX-99")
+_RELEASE_TITLE = re.compile(r"\b(?:reports|announces)\b.*\b(?:results|quarter|earnings)\b", re.I)
+_KINDS = dict.fromkeys(ANNUAL_FORMS, "annual") | {
+    QUARTERLY_FORM: "quarterly",
+    "TRANSCRIPT": "call",
+    "NOTE": "note",
+}
 
 
 class FromDocuments(NamedTuple):
@@ -52,8 +58,9 @@ class _Recent(NamedTuple):
 
     annual: tuple[StoredDocument, ...]
     report: tuple[StoredDocument, ...]
-    """This is the latest annual or quarterly report."""
-    report_for_outlook: tuple[StoredDocument, ...]
+    """This is the latest annual or quarterly report, with any report to shareholders that came with it."""
+    report_is_new: bool
+    """What an older report expected has since happened, or not."""
     releases: tuple[StoredDocument, ...]
     call: tuple[StoredDocument, ...]
     notes: tuple[StoredDocument, ...]
@@ -94,22 +101,32 @@ def from_documents(view: AsOf, company: Company, focus: str | None = None) -> Fr
 
 
 def _recent(documents: Sequence[StoredDocument], cutoff: datetime) -> _Recent:
-    def newest(forms: tuple[str | None, ...], within: timedelta, most: int = 1) -> tuple[StoredDocument, ...]:
-        matching = [
-            one for one in reversed(documents) if one.form in forms and cutoff - one.known_at <= within
-        ]
-        return tuple(matching[:most])
+    def newest(kinds: tuple[str, ...], within: timedelta, most: int = 1) -> tuple[StoredDocument, ...]:
+        fresh = [one for one in reversed(documents) if cutoff - one.known_at <= within]
+        return tuple(one for one in fresh if _kind_of(one) in kinds)[:most]
 
-    reports = (*ANNUAL_FORMS, QUARTERLY_FORM)
-    releases = tuple({one.form for one in documents if one.form and one.form.startswith(_RELEASE_FORMS)})
+    report = newest(("annual", "quarterly"), _RESULTS_FOR)
+    exhibit = newest(("shareholders_report",), _RESULTS_FOR)
+    if report and exhibit and exhibit[0].known_at.date() >= report[0].known_at.date():
+        report += exhibit
     return _Recent(
-        annual=newest(ANNUAL_FORMS, _ANNUAL_FOR),
-        report=newest(reports, _RESULTS_FOR),
-        report_for_outlook=newest(reports, _NEWS_FOR),
-        releases=newest(releases, _NEWS_FOR, _MOST_RELEASES),
-        call=newest(("transcript",), _CALLS_AND_NOTES_FOR),
-        notes=newest((None,), _CALLS_AND_NOTES_FOR, _MOST_NOTES),
+        annual=newest(("annual",), _ANNUAL_FOR),
+        report=report,
+        report_is_new=bool(newest(("annual", "quarterly"), _NEWS_FOR)),
+        releases=newest(("release",), _NEWS_FOR, _MOST_RELEASES),
+        call=newest(("call",), _CALLS_AND_NOTES_FOR),
+        notes=newest(("note",), _CALLS_AND_NOTES_FOR, _MOST_NOTES),
     )
+
+
+def _kind_of(document: StoredDocument) -> str:
+    if document.form is None:
+        return "release" if _RELEASE_TITLE.search(document.title or "") else "note"
+    if document.form.startswith(_RELEASE_FORMS):
+        return "release"
+    if document.form.startswith(SHAREHOLDERS_REPORT):
+        return "shareholders_report"
+    return _KINDS.get(document.form.upper(), "other")
 
 
 def _answers(
@@ -129,15 +146,17 @@ def _wanted(
     discussion = _discussion(report)
     release, announcements = _releases(recent, read)
     results = _best(release, topics.HEADLINE_RESULTS)
-    sales, profit = _best(discussion, topics.SALES), _best(discussion, topics.PROFIT)
+    # A discussion gives the whole company's results before each segment's.
+    sales, profit = (_best(discussion, cues, order_weight=0.2) for cues in (topics.SALES, topics.PROFIT))
     spoken = [*_best(call, topics.HEADLINE_RESULTS), *_best(call, topics.ANYTHING)]
     guidance = _best(release, topics.OUTLOOK), _best(call, topics.OUTLOOK)
-    expectations = _best(discussion, topics.OUTLOOK, least=2) if recent.report_for_outlook else []
+    expectations = _best(discussion, topics.OUTLOOK, least=2) if recent.report_is_new else []
     trends = _best(discussion, topics.TRENDS, least=4)
     outlook = [*guidance[0], *guidance[1], *expectations, *trends]
-    notes = [_best(_prose([one], read), topics.ANYTHING) for one in recent.notes]
-    one_offs = _best(pl.concat([release, discussion]), topics.ONE_OFF, least=2)
-    legal = _legal_matters(report) or _legal_matters(annual)
+    notes = [_best(_prose([one], read), topics.ANYTHING, order_weight=1) for one in recent.notes]
+    one_offs = _best(pl.concat([release, discussion]), topics.ONE_OFF, least=3, bonus=topics.CURRENT)
+    cases = (one.filter(~in_part("risk_factors")) for one in (report, annual))
+    legal = [passage for one in cases for passage in _best(one, topics.LEGAL, least=2, bonus=topics.CURRENT)]
     liquidity = _best(discussion, topics.LIQUIDITY, least=2)
     business = _best(annual.filter(in_part("business")).head(4), topics.BUSINESS, order_weight=1)
     return [
@@ -175,15 +194,7 @@ def _prose(documents: Sequence[StoredDocument], read: ReadTable) -> pl.DataFrame
     passages = pl.concat([NO_PASSAGES, *map(read, documents)]).with_columns(
         words=pl.col("text").str.to_lowercase(), label=pl.col("heading").str.to_lowercase()
     )
-    form, length = pl.col("form"), pl.col("text").str.len_chars()
-    says_something = (
-        (pl.col("kind") == "text")
-        & (length >= pl.when(form == "transcript").then(_SHORTEST_SPOKEN).otherwise(_SHORTEST_IN_REPORT))
-        & (pl.col("speaker").str.to_lowercase().ne_missing("operator"))
-        # Guidance often stands in one passage with its disclaimer.
-        & (~pl.col("words").str.contains(topics.BOILERPLATE) | pl.col("words").str.contains(topics.FIGURE))
-    )
-    return passages.filter(form.is_null() | says_something)
+    return passages.filter(topics.SAYS_SOMETHING)
 
 
 def _discussion(report: pl.DataFrame) -> pl.DataFrame:
@@ -191,13 +202,6 @@ def _discussion(report: pl.DataFrame) -> pl.DataFrame:
     if report["section"].is_null().all():
         return report
     return report.filter(in_part("discussion"))
-
-
-def _legal_matters(report: pl.DataFrame) -> list[Passage]:
-    """A case that had news in the report's year comes before the history of an old one."""
-    year = pl.col("known_at").dt.offset_by("-3mo").dt.year().cast(pl.String)
-    news = pl.col("text").str.count_matches(year, literal=True).clip(upper_bound=3)
-    return _best(report.filter(~in_part("risk_factors")), topics.LEGAL, least=2, bonus=1.5 * news)
 
 
 def _releases(recent: _Recent, read: ReadTable) -> tuple[pl.DataFrame, list[list[Passage]]]:

@@ -165,8 +165,14 @@ def _changes(side: list[_Sentence], other: _OtherSide, *, dropped: bool) -> tupl
     for sentence in side:
         if lacking.get(sentence.stems) is sentence:
             by_passage[sentence.passage_id].append(sentence)
-    in_risk = Counter(sentence.risk for sentence in side)
-    lacking_in_risk = Counter(sentence.risk for sentence in side if sentence.stems in lacking)
+    in_risk, lacking_in_risk = (
+        Counter[str](),
+        Counter[str](),
+    )  # in words, so that a short heading decides nothing
+    for sentence in side:
+        in_risk[sentence.risk] += len(sentence.stems)
+        if sentence.stems in lacking:
+            lacking_in_risk[sentence.risk] += len(sentence.stems)
     times_given = Counter[str]()
     weighed = []
     for new in sorted(by_passage.values(), key=other.substance, reverse=True):
