@@ -160,4 +160,5 @@ class Ranking:
 def _gaps(places: Places, others: Places) -> Places:
     """Return how far each place is from the nearest of the others."""
     after = np.searchsorted(others, places).clip(max=len(others) - 1)
-    return np.minimum(np.abs(others[after] - places), np.abs(others[(after - 1).clip(min=0)] - places))
+    before = (after - 1).clip(min=0)
+    return np.asarray(np.minimum(np.abs(others[after] - places), np.abs(others[before] - places)))

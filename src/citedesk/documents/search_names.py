@@ -66,9 +66,9 @@ def companies_named(view: AsOf, query: str) -> dict[Company, str]:
     for key in sorted({*view.first_known(DOCUMENTS), *view.first_known(NEWS)} - {MARKET}):
         company = view.listed.get(key) or view.owner(key)
         by_symbol[view.symbol(company)] = company
-        if name := short_name(company.name or ""):
-            by_name[name].append(company)
-            by_first_word[name.split()[0]].append(company)
+        if short := short_name(company.name or ""):
+            by_name[short].append(company)
+            by_first_word[short.split()[0]].append(company)
 
     words, named = _WORD.findall(query), {}
     for start, word in enumerate(words):

@@ -42,9 +42,7 @@ _ONE_OFF = (
 )
 _WHOLE_COMPANY = r"(?:^|\n|[.•] |total |consolidated |worldwide |net )"
 _QUARTER = r"quarter|three months"
-_SIDELINES = (
-    r"non-gaap|constant currency|critical accounting|estimates|pension|cash flow|activities|marketing"
-)
+_SIDELINES = r"non-gaap|constant currency|critical accounting|estimates|pension|cash flow|activities|marketing|sensitiv"
 _DOES = r" (?:designs?|manufactures?|provides?|operates?|sells?|serves?|offers?|markets|develops?)[ ,]"
 _COURTS = r"lawsuit|complaint|class action|investigation| court| jury|subpoena| fined|plaintiff"
 
@@ -55,7 +53,7 @@ _BOILERPLATE = (
 )
 
 _STOCK_HEADINGS = r"forward.looking|safe harbor|cautionary|contacts?$|conference call$"
-_SHORTEST_IN_REPORT, _SHORTEST_SPOKEN = 120, 40
+_SHORTEST_IN_REPORT, _SHORTEST_SPOKEN, _OPENING = 120, 40, 400
 
 _words, _speaker = pl.col("words"), pl.col("speaker").str.to_lowercase()
 _is_long_enough = _words.str.len_chars() >= (
@@ -71,7 +69,7 @@ SAYS_SOMETHING = (
     & _speaker.ne_missing("operator")
     & pl.col("label").str.contains(_STOCK_HEADINGS).ne_missing(True)
     & (
-        ~_words.str.contains(_BOILERPLATE) | _words.str.contains(_FIGURE)
+        ~_words.str.head(_OPENING).str.contains(_BOILERPLATE) | _words.str.contains(_FIGURE)
     )  # guidance may stand with its disclaimer
 )
 """This is true of a passage that is worth a reader's time. Tables are left to the exhibits, except for guidance."""
@@ -135,7 +133,7 @@ TRENDS = Cues(
     {r"tariff|export control|shortage|strike|headwind|slowdown": 1, r"expect|anticipate|will continue": 0.5},
     {
         r"trends|recent developments|environment|economic|tariff|challenges|factors affecting": 4,
-        _SIDELINES: -4,
+        _SIDELINES: -6,
     },
 )
 LIQUIDITY = Cues(

@@ -145,7 +145,7 @@ def _wanted(
     report, annual, call = (_prose(one, read) for one in (recent.report, recent.annual, recent.call))
     discussion = _discussion(report)
     release, announcements = _releases(recent, read)
-    results = _best(release, topics.HEADLINE_RESULTS)
+    results = _best(release, topics.HEADLINE_RESULTS, order_weight=1.5)
     # A discussion gives the whole company's results before each segment's.
     sales, profit = (_best(discussion, cues, order_weight=0.2) for cues in (topics.SALES, topics.PROFIT))
     spoken = [*_best(call, topics.HEADLINE_RESULTS), *_best(call, topics.ANYTHING)]
@@ -163,14 +163,14 @@ def _wanted(
         ("results", results or sales),
         ("outlook", outlook),
         *(("note", note) for note in notes[:1]),
-        ("results", profit),
+        ("results", profit or results),
         ("new_risk", risks),
         ("business", business),
         ("call", spoken),
         *(("announcement", one) for one in announcements[:1]),
         ("one_off", one_offs),
         ("liquidity", liquidity),
-        ("results", sales),
+        ("results", sales or results),
         ("legal", legal),
         *(("note", note) for note in notes[1:]),
         ("outlook", guidance[1] or trends or outlook),
@@ -181,6 +181,7 @@ def _wanted(
         *(("note", note) for note in notes[:1]),
         ("new_risk", risks),
         ("outlook", outlook),
+        *(("announcement", one) for one in announcements[:1]),
         ("one_off", one_offs),
         ("legal", legal),
         ("results", profit),
@@ -212,7 +213,7 @@ def _releases(recent: _Recent, read: ReadTable) -> tuple[pl.DataFrame, list[list
         if not _best(passages, topics.HEADLINE_RESULTS, least=4):
             substance = pl.col("section").str.contains(r"2\.02|9\.01").not_()
             body = passages.filter(substance.fill_null(document.form != "8-K"))
-            announcements.append(_best(body, topics.ANYTHING, order_weight=1))
+            announcements.append(_best(body, topics.ANYTHING, order_weight=4))
         elif results.is_empty() and not any(
             report.known_at - document.known_at > _RELEASE_BEFORE_REPORT for report in recent.report
         ):

@@ -8,8 +8,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from itertools import chain, pairwise
-from typing import NamedTuple
+from itertools import chain, groupby, pairwise
+from typing import Literal, NamedTuple
 
 import polars as pl
 
@@ -26,7 +26,8 @@ ReadTable = Callable[[StoredDocument], pl.DataFrame]
 _MOST_CHANGES, _MOST_DROPPED, _MOST_SENTENCES = 8, 3, 6
 _FEWEST_NEW_WORDS, _LEAST_NEW_SHARE, _MOST_KNOWN_PAIRS = 4, 0.4, 0.6
 _WHOLE_RISK_SHARE, _FAMILIAR_WORD, _EVENT_GAIN = 0.7, 0.15, 1.5
-_WHOLE_RISK_GAIN, _SAME_RISK_SHARE = 2.0, 0.75
+_WHOLE_RISK_GAIN, _SAME_RISK_SHARE = 1.5, 0.75
+_LEAST_UNSEEN_SHARE = 0.15
 _FEWEST_SENTENCES = 3
 """A section with fewer only points elsewhere, or says that the company need not give its risks."""
 _OVER_A_YEAR = timedelta(days=500)
@@ -41,7 +42,8 @@ _PERIOD_WORDS = frozenset(
 _SIGNPOST = re.compile(
     r"\bform 10-[KQ]|\bform 20-F|\bitem \d|\brisk factors?\b|no material changes?|not (?:presently|currently) known"
     r"|^(?:see|refer to|please refer)\b|for (?:more|further|additional) (?:information|discussion|details)"
-    r"|any (?:one )?(?:or more )?of (?:these|those|the following) risks",
+    r"|any (?:one )?(?:or more )?of (?:these|those|the following) risks"
+    r"|carefully (?:consider|review)|(?:consider|review) carefully",
     re.I,
 )
 _EVENT = re.compile(
@@ -80,6 +82,13 @@ class _OtherSide:
         shared = Counter(chain.from_iterable(self._holders.get(word, ()) for word in words))
         added = len(words) - max(shared.values(), default=0)
         return added >= max(_FEWEST_NEW_WORDS, _LEAST_NEW_SHARE * len(words))
+
+    def lacks_subject(self, risk: Sequence[_Sentence]) -> bool:
+        """Say whether a risk has words that this text never uses, in its title or in number. A rewritten one has not."""
+        if not self._holders.keys() >= set(risk[0].stems):
+            return True
+        words = {stem for sentence in risk for stem in sentence.stems}
+        return len(words - self._holders.keys()) >= _LEAST_UNSEEN_SHARE * len(words)
 
     def substance(self, new: Sequence[_Sentence]) -> float:
         """Weigh sentences by the words that this text never uses. What has happened outweighs what might."""
@@ -161,36 +170,35 @@ def _changes(side: list[_Sentence], other: _OtherSide, *, dropped: bool) -> tupl
     those sentences. A sentence that is repeated counts once.
     """
     lacking = {sentence.stems: sentence for sentence in reversed(side) if other.lacks(sentence)}
-    by_passage: dict[str, list[_Sentence]] = defaultdict(list)
+    by_risk: dict[str, list[_Sentence]] = defaultdict(list)
     for sentence in side:
-        if lacking.get(sentence.stems) is sentence:
-            by_passage[sentence.passage_id].append(sentence)
-    in_risk, lacking_in_risk = (
-        Counter[str](),
-        Counter[str](),
-    )  # in words, so that a short heading decides nothing
-    for sentence in side:
-        in_risk[sentence.risk] += len(sentence.stems)
-        if sentence.stems in lacking:
-            lacking_in_risk[sentence.risk] += len(sentence.stems)
-    times_given = Counter[str]()
-    weighed = []
-    for new in sorted(by_passage.values(), key=other.substance, reverse=True):
-        risk = new[0].risk
-        is_whole_risk = lacking_in_risk[risk] >= _WHOLE_RISK_SHARE * in_risk[risk]
-        if dropped and (times_given[risk] or not is_whole_risk):  # a risk that is only shorter is not dropped
+        by_risk[sentence.risk].append(sentence)
+    weighed: list[tuple[float, RiskChange]] = []
+    for risk in by_risk.values():
+        new = [sentence for sentence in risk if lacking.get(sentence.stems) is sentence]
+        parts = [list(part) for _, part in groupby(new, lambda sentence: sentence.passage_id)]
+        is_whole = _words_in(new) >= _WHOLE_RISK_SHARE * _words_in(risk) and other.lacks_subject(risk)
+        if is_whole:  # its opening says what the risk is
+            opening = _change("dropped" if dropped else "new", parts.pop(0), other)
+            weighed.append((other.substance(new) * _WHOLE_RISK_GAIN, opening))
+        if dropped:  # a risk that is only shorter has not been dropped
             continue
-        shown = sorted(new, key=lambda sentence: other.substance([sentence]), reverse=True)[:_MOST_SENTENCES]
-        change = RiskChange(
-            change="dropped" if dropped else "new" if is_whole_risk else "changed",
-            passage_id=new[0].passage_id,
-            heading=new[0].heading,
-            sentences=[sentence.text for sentence in new if sentence in shown],
-        )
-        weight = other.substance(new) * _SAME_RISK_SHARE ** times_given[risk]
-        weighed.append((weight * _WHOLE_RISK_GAIN if is_whole_risk else weight, change))
-        times_given[risk] += 1
+        for before, part in enumerate(sorted(parts, key=other.substance, reverse=True)):
+            change = _change("new" if is_whole else "changed", part, other)
+            weighed.append((other.substance(part) * _SAME_RISK_SHARE**before, change))
     return [change for _, change in sorted(weighed, key=lambda pair: -pair[0])], len(lacking)
+
+
+def _change(
+    kind: Literal["new", "changed", "dropped"], part: list[_Sentence], other: _OtherSide
+) -> RiskChange:
+    shown = sorted(part, key=lambda sentence: other.substance([sentence]), reverse=True)[:_MOST_SENTENCES]
+    texts = [sentence.text for sentence in part if sentence in shown]
+    return RiskChange(change=kind, passage_id=part[0].passage_id, heading=part[0].heading, sentences=texts)
+
+
+def _words_in(part: list[_Sentence]) -> int:
+    return sum(len(sentence.stems) for sentence in part)
 
 
 def _risk_sentences(passages: pl.DataFrame) -> list[_Sentence]:
