@@ -84,7 +84,7 @@ class _OtherSide:
         return added >= max(_FEWEST_NEW_WORDS, _LEAST_NEW_SHARE * len(words))
 
     def lacks_subject(self, risk: Sequence[_Sentence]) -> bool:
-        """Say whether a risk has words that this text never uses, in its title or in number. A rewritten one has not."""
+        """Say whether a risk's title, or much of its text, has words that this side never uses."""
         if not self._holders.keys() >= set(risk[0].stems):
             return True
         words = {stem for sentence in risk for stem in sentence.stems}
