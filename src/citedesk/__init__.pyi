@@ -6,6 +6,11 @@ from .ingest.vendors.source import Source as Source
 from .ingest.vendors.source import Wanted as Wanted
 from .records.claims import CheckResult as CheckResult
 from .records.claims import Claim as Claim
+from .records.documents import Passage as Passage
+from .records.documents import PassageInContext as PassageInContext
+from .records.documents import RiskChange as RiskChange
+from .records.documents import RiskChanges as RiskChanges
+from .records.documents import SearchResults as SearchResults
 from .records.evidence import Evidence as Evidence
 from .records.evidence import Fact as Fact
 from .records.evidence import Gap as Gap

@@ -92,16 +92,16 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
                 else StdioServerParameters(command=sys.executable, args=arguments)
             )
 
+    story = workspace.search("contract", "ACME", DAY).results[0]
+    given = {"ticker": "acme", "text": "It is calm.", "query": "lawsuit", "id": story.id}
+
     async def session(server):
         async with Client(server, mode=mode) as client:
             assert client.protocol_version == VERSIONS[mode]
             tools = (await client.list_tools()).tools
-            assert len(tools) == 14
+            assert len(tools) == 17
             for tool in tools:
-                needed = {
-                    name: {"ticker": "acme", "text": "It is calm."}[name]
-                    for name in tool.input_schema.get("required", ())
-                }
+                needed = {name: given[name] for name in tool.input_schema.get("required", ())}
                 result = await client.call_tool(tool.name, needed)
                 assert not result.is_error, result
                 assert tool.annotations.read_only_hint, result
@@ -116,7 +116,7 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
 
     with target() as server:
         asyncio.run(session(server))
-    assert statuses(workspace) == ["ok"] * 15
+    assert statuses(workspace) == ["ok"] * 18
 
 
 @pytest.mark.parametrize(

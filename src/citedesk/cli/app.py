@@ -27,6 +27,7 @@ from citedesk.cli import (
     reading,
     research,
     runs,
+    search,
     web,
 )
 from citedesk.cli.flags import help_if_no_command
@@ -50,6 +51,8 @@ app.command()(data.data)
 app.command()(holdings.holdings)
 app.command()(financials.financials)
 app.command()(research.evidence)
+app.command()(search.search)
+app.command()(search.passage)
 app.command()(research.analyze)
 app.command()(research.brief)
 app.command()(checking.check)

@@ -11,6 +11,7 @@ from citedesk.evidence.events import gather_events
 from citedesk.evidence.fundamental import add_statement_facts
 from citedesk.evidence.insiders import add_insider_facts
 from citedesk.evidence.memory import remembered
+from citedesk.evidence.passages import FromDocuments, from_documents
 from citedesk.evidence.peers import Peers
 from citedesk.evidence.section import Section
 from citedesk.evidence.stated import add_stated_facts
@@ -41,8 +42,11 @@ class EvidenceGatherer:
         )
         self._lock = threading.Lock()
 
-    def evidence(self, ticker: str, *, events: bool = True) -> Evidence:
-        """Return everything that is known of the stock at the cutoff. A backtest does without the `events`."""
+    def evidence(self, ticker: str, *, events: bool = True, focus: str | None = None) -> Evidence:
+        """Return everything that is known of the stock at the cutoff.
+
+        A backtest does without the `events`. `focus` is a question, which adds the passages that best answer it.
+        """
         view, company = self.view, self.view.company(ticker)
         base, sections = self._from_prices(company)
         close, as_traded = base.facts["close"], base.price_basis == "traded"
@@ -56,6 +60,8 @@ class EvidenceGatherer:
             sections["sentiment"], lambda s: gather_posts(s, view, company, base.as_of, self._options)
         )
         happened = _isolated(sections["news"], lambda _: self.events(ticker)) if events else []
+        documents = _isolated(sections["fundamental"], lambda _: from_documents(view, company, focus))
+        passages, risk_changes = documents or FromDocuments((), None)
         self._peers_of(company).add_scores(company, sections)
         facts = {key: fact for section in sections.values() for key, fact in section.facts.items()}
         if self._options.memory:
@@ -71,6 +77,8 @@ class EvidenceGatherer:
                 "market_news": general or [],
                 "events": happened or [],
                 "posts": posts or [],
+                "passages": list(passages),
+                "risk_changes": risk_changes,
             }
         )
 

@@ -41,7 +41,7 @@ class _Peeking(EvidenceGatherer):
         super().__init__(market.at(cutoff), settings)
         self._ahead = EvidenceGatherer(market.at(cutoff + _PLANTED), settings)
 
-    def evidence(self, ticker: str, *, events: bool = True) -> Evidence:
+    def evidence(self, ticker: str, *, events: bool = True, focus: str | None = None) -> Evidence:
         ahead = self._ahead.news(ticker).news
         facts = super().evidence(ticker).facts | {"close": self._ahead.prices(ticker).facts["close"]}
         return super().evidence(ticker).model_copy(update={"news": ahead, "facts": facts})

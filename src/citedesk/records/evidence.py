@@ -4,7 +4,7 @@ from datetime import date, datetime
 from typing import Literal, get_args
 
 from citedesk.records.base import Record
-from citedesk.records.documents import Passage
+from citedesk.records.documents import Passage, RiskChanges
 from citedesk.records.events import Event
 
 Analyst = Literal["fundamental", "technical", "news", "sentiment"]
@@ -131,6 +131,8 @@ class Evidence(Record):
     """This is a sample of the week's posts. The facts count them all."""
     passages: list[Passage] = []
     """These are the parts of the company's documents that bear most on a decision."""
+    risk_changes: RiskChanges | None = None
+    """This says what is new in the risk factors, if there is a recent annual or quarterly report."""
     gaps: list[Gap]
     rule: RuleAnswer
     blind: bool = False

@@ -11,11 +11,11 @@ from types import ModuleType
 from typing import Any
 
 from citedesk.errors import CitedeskError
-from citedesk.tools import builtin, financials
+from citedesk.tools import builtin, documents, financials
 from citedesk.tools.registry import Tool, tools_in
 
 ENTRY_POINTS = "citedesk.tools"
-BUILT_IN = {found.name: found for found in (*tools_in(builtin), *tools_in(financials))}
+BUILT_IN = {found.name: found for found in (*tools_in(builtin), *tools_in(financials), *tools_in(documents))}
 _LOADING = threading.RLock()
 """It is held while a file runs. It is reentrant, because one file may load another."""
 
