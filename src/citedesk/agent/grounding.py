@@ -1,12 +1,18 @@
 """This module holds an answer to its own conversation's tool results."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 
 from citedesk.checker import Checker, Item
+from citedesk.checker.citations import reference
+from citedesk.documents.stored import PASSAGE_ID
+from citedesk.evidence.audit import passage_item
+from citedesk.records.claims import CheckResult
+from citedesk.records.documents import Passage
 from citedesk.records.evidence import Fact
 from citedesk.text.formatting import one_line
 from citedesk.text.language import sentences
@@ -14,6 +20,8 @@ from citedesk.tools.registry import Json
 
 _CHECKING_TOOL = "check_claims"
 """Its result repeats the model's own figures, so it is no source for them."""
+_SEARCH_TOOL = "search"
+"""Its result repeats the model's own query, which is no source either."""
 _TOOL_CALL = re.compile(
     r"</?(?:tool_call|function|invoke)|\[TOOL_CALLS\]|\A\W{0,12}(?:json)?\W*\{.*\"(?:arguments|parameters)\"\s*:",
     re.S,
@@ -25,9 +33,27 @@ def checker_for(results: Sequence[tuple[str, Json]], said: Sequence[str]) -> Che
     items = [Item("your message", text) for text in said]
     for name, data in results:
         if not name.endswith(_CHECKING_TOOL):
-            facts: list[Item] = []
-            items += [Item(name, "\n\n".join(_as_text(data, "", facts))), *facts]
-    return Checker(items, by_id=False)
+            sources: list[Item] = []
+            given = {
+                key: value for key, value in data.items() if key != "query" or not name.endswith(_SEARCH_TOOL)
+            }
+            items += [Item(name, "\n\n".join(_as_text(given, "", sources))), *sources]
+    return _AnswerChecker(items)
+
+
+class _AnswerChecker(Checker):
+    """An answer need not cite anything, but a passage that it does cite must have come up in the conversation."""
+
+    def __init__(self, items: list[Item]) -> None:
+        super().__init__(items, by_id=False)
+        self._passage_ids = {
+            found[0] for item in items for found in PASSAGE_ID.finditer(f"{item.id} {item.text}")
+        }
+
+    def check(self, text: str, cites: Collection[str] | None = None) -> CheckResult:
+        unknown = (found for found in PASSAGE_ID.finditer(text) if found[0] not in self._passage_ids)
+        invented = [reference(text, *found.span(), None) for found in unknown]
+        return CheckResult(claims=[*super().check(text, cites).claims, *invented])
 
 
 def faults_in(answer: str, checker: Checker | None) -> list[str]:
@@ -68,19 +94,30 @@ class SentenceValve:
         self.shown = answer
 
 
-def _as_text(value: Any, name: str, facts: list[Item]) -> Iterator[str]:
-    """Yield strings as prose, and numbers as table rows labelled by their key. Facts are added to `facts`."""
+def _as_source(value: Json) -> Item | None:
+    """Return a fact or a passage as a source of its own, so that one table's scale is never applied to another."""
+    with suppress(ValidationError):
+        fact = Fact.model_validate(value)
+        return Item(fact.id, fact=fact)
+    with suppress(ValidationError):
+        passage = Passage.model_validate(value)
+        origin = f"{passage.document}, page {passage.page}." if passage.page else passage.document
+        return Item(passage.id, f"{passage_item(passage).text}\n\n{origin}")
+    return None
+
+
+def _as_text(value: Any, name: str, sources: list[Item]) -> Iterator[str]:
+    """Yield strings as prose, and numbers as table rows labelled by their key. Facts and passages go to `sources`."""
     if isinstance(value, list):
         for item in value:
-            yield from _as_text(item, name, facts)
+            yield from _as_text(item, name, sources)
     elif isinstance(value, dict):
-        try:
-            fact = Fact.model_validate(value)
-            facts.append(Item(fact.id, fact=fact))
-        except ValidationError:
-            day = f" on {value['day']}" if "day" in value else ""
-            for key, item in value.items():
-                yield from _as_text(item, key + day, facts)
+        if own_source := _as_source(value):
+            sources.append(own_source)
+            return
+        day = f" on {value['day']}" if "day" in value else ""
+        for key, item in value.items():
+            yield from _as_text(item, key + day, sources)
     elif isinstance(value, str):
         yield value
     elif isinstance(value, int | float) and not isinstance(value, bool):
