@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from hashlib import sha256
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,6 +12,8 @@ from benchmarks.measure import Row, cpu_time, public_data
 from benchmarks.statements import corruptions, documents
 from citedesk.checker import Checker, Item
 from citedesk.signals.tone import tones
+
+SIGNS = {"negative": -1, "neutral": 0, "positive": 1}
 
 
 def run(folder):
@@ -59,6 +62,13 @@ def run(folder):
         least=0.65,
         baseline=Row("all neutral", macro_f1([("", sign) for _, sign in headlines()[1::2]])),
     )
+    spanish = spanish_headlines(half=1)
+    yield Row(
+        "tone, macro-F1 on FinancES's Spanish headlines, the half never looked at",
+        macro_f1(spanish),
+        least=0.5,
+        baseline=Row("all neutral", macro_f1([("", sign) for _, sign in spanish])),
+    )
 
 
 class _Digits:
@@ -97,11 +107,16 @@ def headlines():
         .select("Title", "Decisions")
         .rows()
     )
-    signs = {"negative": -1, "neutral": 0, "positive": 1}
     labelled = [
         (title, re.findall(r"['\"](negative|neutral|positive)['\"]", decisions)) for title, decisions in rows
     ]
-    return [(title, signs[labels[0]]) for title, labels in labelled if len(labels) == 1]
+    return [(title, SIGNS[labels[0]]) for title, labels in labelled if len(labels) == 1]
+
+
+def spanish_headlines(half):
+    """Return one half of the headlines, split by a hash of their text. The lexicon was developed on half 0."""
+    rows = pl.read_csv(public_data("finances-es/headlines.csv")).select("text", "tone").rows()
+    return [(text, SIGNS[tone]) for text, tone in rows if sha256(text.encode()).digest()[-1] % 2 == half]
 
 
 def macro_f1(labelled):

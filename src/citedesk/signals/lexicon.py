@@ -1,4 +1,4 @@
-"""This module holds the built-in finance lexicon, in English and Spanish. It is model-written."""
+"""This module holds the English half of the built-in finance lexicon. It is model-written."""
 
 from enum import IntEnum
 
@@ -48,11 +48,6 @@ def _nouns(words: str) -> list[str]:
     ]
 
 
-def _spanish_verbs(stems: str) -> list[str]:
-    """Return the common forms of Spanish -ar verbs, from their stems."""
-    return [stem + end for stem in stems.split() for end in ("a", "an", "ó", "aron", "ar", "ado")]
-
-
 PHRASES = {
     "sell-off": "selloff", "sell off": "selloff", "profit warning": "warning", "profit booking": "selloff",
     "profit-booking": "selloff", "profit-taking": "selloff", "profit taking": "selloff",
@@ -63,7 +58,7 @@ PHRASES = {
     "high court": "court", "in the red": "loss", "in red ": "loss ", "in the black": "profitable",
     "in green ": "profitable ", "job cuts": "layoffs", "rate cut": "ratecut", "write-down": "writedown",
     "write-off": "writedown", "class action": "lawsuit", "n't ": " not ", "n’t ": " not ",
-    "números rojos": "pérdidas", "al alza": "sube", "a la baja": "cae", "cash flow": "cashflow",
+    "cash flow": "cashflow",
 }  # fmt: skip
 """Each of these phrases is replaced by one word before the text is read."""
 
@@ -79,9 +74,6 @@ _GOOD = [
     "outperformer outperformance buy buying success successful resilient resilience healthy stellar confident "
     "confidence promising favourable favorable approval nod boom booming turnaround bright buoyant inflows "
     "strength firm firms firmer relief impressive multibagger bonus blowout tailwind tailwinds".split(),
-    *_spanish_verbs("super mejor recuper impuls logr gan aprob adjudic refuerz remont"),
-    *"bate batió récord sólido sólida sólidos fuerte fuertes alcista optimismo optimista positivo positiva "
-    "favorable éxito rentable aprueba aprobación recuperación consigue recompra sobreponderar comprar".split(),
 ]
 _BAD = [
     *_verbs(
@@ -99,11 +91,6 @@ _BAD = [
     "sluggish subdued muted tepid lacklustre lackluster overvalued underweight sell selling fined bankrupt "
     "crisis turmoil recession recordlow hit cautious caution tough dull panic rout blow unprofitable "
     "underperformer expensive illegal jittery choppy".split(),
-    *_spanish_verbs(
-        "decepcion empeor incumpl retras mult sancion demand investig cancel fracas castig amenaz"
-    ),
-    *"fraude escándalo quiebra despidos sanción retraso retrasos investigación débil débiles bajista negativo "
-    "negativa advierte advertencia suspende sufre huelga retirada deterioro vender infraponderar".split(),
 ]
 _UP = [
     *_verbs(
@@ -112,8 +99,6 @@ _UP = [
     ),
     *"up rise rises rose risen rising grow grows grew growing growth higher high highs leap leaps raises "
     "raised expansion uptick uptrend peak".split(),
-    *_spanish_verbs("aument avanz repunt dispar elev increment duplic ampli aceler"),
-    *"sube suben subió subida crece crecen creció crecimiento alza aumento máximo máximos".split(),
 ]
 _DOWN = [
     *_verbs(
@@ -122,19 +107,16 @@ _DOWN = [
     ),
     *"down fall falls fell fallen falling slide slides slid sliding sink sinks sank shed sheds shrink shrinks "
     "shrank cut cuts low lows lowest lose loses lost losing slower reduction downtrend".split(),
-    *_spanish_verbs("baj desplom recort rebaj fren"),
-    *"cae caen cayó caída caídas reduce redujo reducen hunde hunden hundió pierde pierden perdió retrocede "
-    "cede descenso disminuye desplome recorte mínimo mínimos".split(),
 ]
 _BURDEN = [
     *_nouns("cost expense debt provision npa tariff tax liability"),
-    *"inflation unemployment volatility costes gastos deuda aranceles inflación paro morosidad".split(),
+    *"inflation unemployment volatility".split(),
 ]
 _HARM = [
     *_nouns("loss deficit concern fear worry risk woe pressure uncertainty"),
-    *"losses pérdida pérdidas déficit temor temores riesgo riesgos dudas".split(),
+    "losses",
 ]
-_NOT = "not no never without neither nor unlikely cannot sin nunca tampoco ni".split()
+_NOT = "not no never without neither nor unlikely cannot".split()
 
 WORDS: dict[str, WordKind] = {
     word: kind
@@ -148,5 +130,5 @@ WORDS: dict[str, WordKind] = {
         (WordKind.NOT, _NOT),
     )
     for word in words
-    if word not in ("firm", "firms", "demanda", "super", "bag", "bar")  # mostly something else
+    if word not in ("firm", "firms", "bag", "bar")  # mostly something else
 }  # fmt: skip

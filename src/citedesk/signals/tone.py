@@ -1,5 +1,7 @@
 """This module measures a text's tone as (positive − negative) / (positive + negative + 1)."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -8,11 +10,15 @@ from citedesk.market.asof import AsOf
 from citedesk.market.prices import Floats, Mask
 from citedesk.market.schema import TONES
 from citedesk.signals.lexicon import PHRASES, WORDS, WordKind
+from citedesk.signals.spanish import spanish_lexicon
 
-_BUILT_IN = pl.Series(list(WORDS)), pl.Series([int(kind) for kind in WORDS.values()], dtype=pl.Int8)
+_PUNCTUATION = list(".;:,?!")
+_ENGLISH_MARKERS = "the of in and to for on with at from by is are was its as after says".split()
 _CHUNK = 20_000
 _REACH = 3
 """A negation or a burden bears on a word up to this many words away."""
+_LESS_REACH = 12
+"""In Spanish, "un 30% menos" turns round a word up to this many words before it."""
 
 
 def story_tones(view: AsOf, news: pl.DataFrame, model: str | None) -> Floats:
@@ -48,15 +54,68 @@ def tones(texts: pl.Series, lexicon: pl.DataFrame | None = None) -> Floats:
             for polarity in (1, -1)
         )
     else:
-        words, owner = _split(
-            lowered.str.replace_many(PHRASES, leftmost=True), r"[\w%]+(?:[.,]\d+%?)*|[.;:,?!]"
-        )
-        kinds = words.replace_strict(*_BUILT_IN, default=0, return_dtype=pl.Int8)
-        clause = np.cumsum(words.is_in(list(".;:,?!")).to_numpy()) + owner
-        polarity = _polarity(kinds.to_numpy(), clause)
+        polarity, owner = _built_in_polarity(lowered)
         positive, negative = polarity > 0, polarity < 0
     good, bad = (np.bincount(owner[found], minlength=len(texts)) for found in (positive, negative))
     return np.asarray((good - bad) / (good + bad + 1))
+
+
+def _built_in_polarity(texts: pl.Series) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the polarity of the words, and the number of the text that each is in."""
+    phrases = PHRASES | spanish_lexicon().phrases
+    words, owner = _split(texts.str.replace_many(phrases, leftmost=True), r"[\w%]+(?:[.,]\d+%?)*|[.;:,?!]")
+    known = _known_words()
+    place = words.cast(pl.Enum(known["word"]), strict=False).to_physical().fill_null(0).to_numpy()
+    kinds, language, stops = (known[name].to_numpy()[place] for name in ("kind", "language", "stop"))
+    spanish = (np.bincount(owner, weights=language) > 0)[owner]
+    clause = np.cumsum(stops) + owner
+    polarity = _polarity(kinds, clause, ahead=1)
+    if spanish.any():
+        polarity[spanish] = _spanish_polarity(words.filter(spanish), clause[spanish], owner[spanish])
+    return polarity, owner
+
+
+@cache
+def _known_words() -> pl.DataFrame:
+    """Return each word's kind in English, and its sign of language: 1 for Spanish and −1 for English.
+
+    The first row stands for any other word.
+    """
+    spanish = spanish_lexicon()
+    english = {word for word in (*WORDS, *_ENGLISH_MARKERS) if word not in spanish.exact}
+    language = dict.fromkeys(english, -1) | dict.fromkeys(spanish.markers - WORDS.keys(), 1)
+    words = ["", *sorted({*WORDS, *language, *_PUNCTUATION})]
+    return pl.DataFrame(
+        {
+            "word": words,
+            "kind": pl.Series([int(WORDS.get(word, WordKind.NEUTRAL)) for word in words], dtype=pl.Int8),
+            "language": pl.Series([language.get(word, 0) for word in words], dtype=pl.Int8),
+            "stop": [word in _PUNCTUATION for word in words],
+        }
+    )
+
+
+def _spanish_polarity(
+    words: pl.Series, clause: NDArray[np.int64], owner: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """Return the polarity of the words of Spanish texts, where what moves often follows its verb."""
+    lexicon = spanish_lexicon()
+    distinct = words.unique()
+    place = words.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    kinds = np.array([lexicon.kind_of(word) for word in distinct], dtype=np.int8)[place]
+    breaks = distinct.is_in(lexicon.breaks).to_numpy()[place]
+    counts = ~(distinct.is_in(lexicon.fillers) | distinct.str.contains(r"^[\d%]")).to_numpy()[place]
+    polarity = np.zeros(len(words), dtype=np.int64)
+    polarity[counts] = _polarity(kinds[counts], (clause + np.cumsum(breaks))[counts], ahead=2)
+    # "Gana 20 millones, un 30% menos" is bad news, and "pierde un 30% menos" is good.
+    last_scored = np.maximum.accumulate(np.where(polarity != 0, np.arange(len(words)), 0))
+    for less in ((words == "menos") & words.shift().str.ends_with("%")).arg_true():
+        verb = last_scored[less]
+        if owner[verb] == owner[less] and polarity[verb] and less - verb <= _LESS_REACH:
+            polarity[verb] = -polarity[verb]
+        else:
+            polarity[less] = -1
+    return polarity
 
 
 def _split(texts: pl.Series, pattern: str) -> tuple[pl.Series, NDArray[np.int64]]:
@@ -65,7 +124,9 @@ def _split(texts: pl.Series, pattern: str) -> tuple[pl.Series, NDArray[np.int64]
     return words["word"], words["index"].cast(pl.Int64).to_numpy()
 
 
-def _polarity(kinds: NDArray[np.int8], clause: NDArray[np.int64]) -> NDArray[np.int64]:
+def _polarity(kinds: NDArray[np.int8], clause: NDArray[np.int64], *, ahead: int) -> NDArray[np.int64]:
+    """Return each word's polarity. A burden may come up to `ahead` words after the word that moves it."""
+
     def near(mask: Mask, *, ahead: int) -> Mask:
         """Return where the mask holds for one of the few words before, or `ahead` after, in the same clause."""
         found = np.zeros_like(mask)
@@ -80,7 +141,7 @@ def _polarity(kinds: NDArray[np.int8], clause: NDArray[np.int64]) -> NDArray[np.
     harm = kinds == WordKind.HARM
     burden = harm | (kinds == WordKind.BURDEN)
     # "Loss narrows" and "cuts costs" are good news, and count once.
-    polarity = np.where(near(burden, ahead=1), -movement, movement)
+    polarity = np.where(near(burden, ahead=ahead), -movement, movement)
     polarity += (kinds == WordKind.GOOD).astype(np.int64) - (kinds == WordKind.BAD)
     moved = near(movement != 0, ahead=_REACH)
     polarity -= harm & ~moved
