@@ -1,71 +1,17 @@
-"""This module reads guidance and key figures out of a story, and keeps only those that the story bears out."""
+"""This module gives the results and guidance that a text states, and tests a model's reading against them."""
 
-import re
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from citedesk.catalog import STATED
-from citedesk.checker import Checker, Item
-from citedesk.text.figures import CURRENCIES, DOLLARS
-from citedesk.text.mentions import Mention, mask_periods
-from citedesk.text.reader import read
+from citedesk.evidence.wording.owners import Names
+from citedesk.evidence.wording.reader import FigureReader, Finding
+from citedesk.evidence.wording.tokens import tokenize
+from citedesk.text.figures import DOLLARS, Figure, find_figures
+from citedesk.text.language import dialect_of
 
-_FORWARD = re.compile(
-    r"\b(?:guid(?:ance|es?|ed|ing)|outlook|forecasts?|expects?|expecting|sees|projects|anticipates|targets"
-    r"|espera|prevé|previsi[oó]n(?:es)?)\b",
-    re.I,
-)
-_OTHERS_VIEW = re.compile(
-    r"\b(?:analysts?|consensus|wall\sstreet|estimates?|expected|expectations|analistas|consenso)\b", re.I
-)
-_RANGE = re.compile(r"\s?(?:[-–—]|to|and|a|y)\s?", re.I)
-_MONEY = frozenset(CURRENCIES.values())
-_CONTEXT = 45
-_LARGEST_EPS = 100_000
-_SPECULATION = re.compile(
-    r"\b(?:could|might|projected|estimated|(?:is|are)\sexpected|poised|podría|analysts\sexpect|to\sreport)\b",
-    re.I,
-)
-
-_PART_OF_YEAR = re.compile(
-    r"\b(?:year[\s-]to[\s-]date|ytd|so\sfar\sthis\s(?:fiscal\s)?year|(?:six|nine|6|9)[\s-]months?|(?:26|39)[\s-]weeks?"
-    r"|(?:twenty-six|thirty-nine)[\s-]weeks?|(?:first|second)[\s-]half|half[\s-]year|first\s(?:two|three)\squarters"
-    r"|(?:h[12]|[12]h|9m)(?:\d\d)?|semestre|semestral(?:es)?|(?:seis|nueve)\s(?:primeros\s)?meses|acumulad[oa]s?"
-    r"|en\slo\sque\sva\sde\saño)\b",
-    re.I,
-)
-_QUARTER_OR_YEAR = re.compile(
-    r"\b(?:quarter(?:ly)?|q[1-4]|(?:three|3|twelve|12)[\s-]months?|(?:13|thirteen)[\s-]weeks?|full[\s-]year|annual"
-    r"|trimestre|trimestral(?:es)?|anual(?:es)?)\b",
-    re.I,
-)
-_NEXT_CLAUSE = re.compile(r"[,;]\s|\s(?:and|while|but|y)\s")
-
-# A metric is the whole company's only after one of these, and not after a product's or a segment's name.
-_WHOLE = (
-    r"(?:^|[,:;.]\s|\b(?:its|their|the|a|and|with|on|in|of|company['’]s|total|net|consolidated|record|quarterly|quarter"
-    r"|annual|year|month|20\d\d|q[1-4]|diluted|adjusted|gaap|reported|reports|posted|posts|delivered|expects|sees"
-    r"|los|unos|con|el|un|sus?)\s)"
-)
-_LINK = (
-    r"(?:\s(?:of|was|were|is|at|to|came|in|rose|grew|fell|increased|declined|reached|totall?ed|guidance|outlook|between"
-    r"|about|roughly|by|year|on|over|[\d.]+%|del?|trimestre|anuales|fueron|fue|entre|diluido)|[,:]){0,8}\s?$"
-)
-_NAMES = {
-    "revenue": "revenues?|sales|ingresos|ventas",
-    "operating_income": r"operating\s(?:income|profit|loss)|resultado\soperativo",
-    "net_income": r"net\s(?:income|profit|loss|earnings)|beneficio\sneto|pérdida\sneta",
-    "eps": r"eps|bpa|earnings\sper\sshare",
-}
-_NAMED = {
-    metric: (
-        re.compile(rf"{_WHOLE}(?:{name}){_LINK}", re.I),
-        re.compile(rf"\s(?:in|of)\s(?:annual\s|quarterly\s)?(?:{name})\b", re.I),
-    )
-    for metric, name in _NAMES.items()
-}
-_EARNED = re.compile(rf"\b(?:earnings|earned|profit|loss){_LINK}", re.I)
-_PER_SHARE = re.compile(r"\s(?:per|a)\s(?:diluted\s)?share", re.I)
+_AS_A_MODEL_COPIES = str.maketrans("‘’“”\n", "''\"\" ")
+_LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
@@ -81,159 +27,120 @@ class CandidateFigure:
 
 @dataclass(frozen=True)
 class StatedFigure:
-    """This is a figure that the story has been confirmed to state."""
+    """This is a figure that the text has been confirmed to state."""
 
     metric: str
     guidance: bool
+    adjusted: bool
+    """The text calls it adjusted, non-GAAP, core or the like."""
     low: float
     high: float | None
     unit: str
     span: str
-    """The span is `quarter`, `year`, or empty."""
+    """The span is `quarter`, `half`, `year_to_date`, `year`, or empty."""
     period: str
-    """The period is in the story's own words."""
+    """The period is in the text's own words."""
     quote: str
 
 
-@dataclass(frozen=True)
-class _Amount:
-    """This is an amount of money in a story. If it starts a range, `upper` is the other end."""
-
-    sentence: str
-    start: int
-    """The sentence starts at this offset in the story."""
-    mention: Mention
-    upper: Mention | None
-    cumulative: bool
-    """It covers part of a year that is longer than a quarter, such as the year to date."""
-
-    @property
-    def text(self) -> str:
-        return self.sentence[self.mention.figure.start : self.mention.figure.end]
-
-    def fits(self, metric: str, guidance: bool) -> bool:
-        """Say whether the sentence gives the amount as this metric, and as guidance or as a result."""
-        figure = self.mention.figure
-        before = self.sentence[: figure.start]
-        after = self.sentence[(self.upper or self.mention).figure.end :]
-        sized_like_eps = figure.scale == 1 and figure.value < _LARGEST_EPS
-        if sized_like_eps != (metric == "eps") or _SPECULATION.search(self.sentence):
-            return False
-        if self.cumulative and not guidance:  # it would pass for the quarter's result
-            return False
-        leads, trails = _NAMED[metric]
-        per_share = metric == "eps" and _PER_SHARE.match(after) and _EARNED.search(before)
-        named = leads.search(before) or trails.match(after) or per_share
-        return bool(named) and guidance == bool(_FORWARD.search(before))
+def read_story(story: str, symbol: str = "", name: str | None = None, year: int | None = None) -> list[Finding]:
+    """Return the figures that a story of that year gives for a company, by default the one that it opens with."""
+    dialect = dialect_of(story)
+    if not symbol and (opening := tokenize(story[:_LONGEST_NAME], dialect).at(0)).has("word"):
+        symbol = opening.text
+    reader = FigureReader(Names.of(symbol, name, story), dialect, year=year, own_text=False)
+    return settled(reader.read(story))
 
 
-def propose(story: str) -> Iterator[CandidateFigure]:
-    """Yield what plain rules find, which is each amount whose clause names just one of the metrics."""
-    for found in _amounts(story):
-        fitting = [
-            (metric, ahead) for metric in STATED for ahead in (False, True) if found.fits(metric, ahead)
-        ]
-        if len(fitting) == 1:
-            yield CandidateFigure(found.sentence.strip(), *fitting[0], found.text)
+def span_of_words(period: str) -> str:
+    """Return the span that a period's words mean, such as `half` for "first six months"."""
+    return next((token.span for token in tokenize(period, dialect_of(period)) if token.span), "")
 
 
-def worth_reading(story: str) -> bool:
-    """Say whether anything in the story could be confirmed. If not, a model need not be asked."""
-    return any(
-        found.fits(metric, ahead) for found in _amounts(story) for metric in STATED for ahead in (False, True)
-    )
+def settled(findings: Sequence[Finding]) -> list[Finding]:
+    """Drop each finding that another in the same text shows to be the wrong one of its kind.
+
+    A later year's comes before an earlier one's, diluted EPS before basic, and then the first before the rest.
+    """
+    ranked = sorted(findings, key=lambda found: (not found.plain, not found.diluted))
+    kept = []
+    for found in findings:
+        rivals = [other for other in ranked if other.kind == found.kind]
+        years = [other.period.year for other in rivals if other.period.year and not found.guidance]
+        current = [other for other in rivals if not years or other.period.year in (None, max(years))]
+        if found in current and _agree(found, current[0]):
+            kept.append(found)
+    return kept
 
 
-def confirm(proposal: CandidateFigure, story: str, currency: str) -> StatedFigure | None:
-    """Return the figure as the story has it, if the quote is the story's and the whole of its sentence agrees."""
+def propose(story: str, findings: Sequence[Finding] | None = None) -> Iterator[CandidateFigure]:
+    """Yield what plain rules find, which is each figure whose wording leaves no doubt."""
+    for found in read_story(story) if findings is None else findings:
+        if found.plain:
+            value = story[found.figure.start : found.figure.end]
+            yield CandidateFigure(story[slice(*found.sentence)].strip(), found.metric, found.guidance, value)
+
+
+def confirm(
+    proposal: CandidateFigure, story: str, currency: str, findings: Sequence[Finding] | None = None
+) -> StatedFigure | None:
+    """Return the figure as the story has it, if the quote is the story's and the story's wording agrees."""
     quote = " ".join(proposal.quote.split())
-    at = story.find(quote)
-    if not quote or at < 0 or proposal.metric not in STATED:
-        return None
-    for found in _amounts(story):
-        figure = found.mention.figure
-        within = at <= found.start + figure.start and found.start + figure.end <= at + len(quote)
-        if within and found.fits(proposal.metric, proposal.guidance) and _agrees(proposal.value, found):
-            spans = {value for dimension, value in found.mention.period if dimension == "span"}
-            sign = -1 if found.mention.direction < 0 else 1
-            dollars = currency if currency.endswith("D") else "USD"  # "$" is the company's own dollar
+    plain_story, plain_quote = story.translate(_AS_A_MODEL_COPIES), quote.translate(_AS_A_MODEL_COPIES)
+    for found in read_story(story) if findings is None else findings:
+        figure = found.figure
+        at = plain_story.find(plain_quote, max(figure.end - len(quote), 0), figure.start + len(quote))
+        same = (found.metric, found.guidance) == (proposal.metric, proposal.guidance)
+        unit = _currency(figure, story, currency)
+        if quote and at >= 0 and same and unit and _is_value(proposal.value, found, story):
+            ends = sorted(_signed(end, found) for end in (figure, found.upper) if end)
             return StatedFigure(
-                metric=proposal.metric,
-                guidance=proposal.guidance,
-                low=sign * figure.value,
-                high=sign * found.upper.figure.value if found.upper else None,
-                unit=dollars if figure.unit == DOLLARS else figure.unit,
-                span=next((span for span in ("quarter", "year") if spans == {span}), ""),
-                period=_period_words(found),
-                quote=quote,
+                metric=found.metric,
+                guidance=found.guidance,
+                adjusted=found.adjusted,
+                low=ends[0],
+                high=ends[1] if found.upper else None,
+                unit=unit,
+                span=found.period.span,
+                period=found.period.words,
+                quote=story[at : at + len(quote)].replace("\n", " "),
             )
     return None
 
 
-def _period_words(found: _Amount) -> str:
-    """Return words such as "full-year 2025". The day on which something was said is not its period."""
-    spans = (span for span in mask_periods(found.sentence)[1] if span.period & found.mention.period)
-    return " ".join(
-        found.sentence[s.start : s.end] for s in spans if not {"day", "weekday"} & dict(s.period).keys()
-    )
+def _agree(one: Finding, other: Finding) -> bool:
+    """Say whether two findings are the same figure, perhaps rounded differently."""
+    step = max(one.figure.step, other.figure.step)
+    return one.loss == other.loss and abs(one.figure.value - other.figure.value) <= step * 0.5001
 
 
-def _agrees(value: str, found: _Amount) -> bool:
-    """Say whether the checker confirms the value, and it is this figure of the sentence and not another."""
-    lead = "el valor de " if re.search(r"millones|mil\b|dólares|euros", value) else "the amount of "
-    said = next((mention.figure for passage in read(lead + value) for mention in passage.mentions), None)
-    if said is None or (
-        abs(said.value - found.mention.figure.value) > 1e-9 * said.value and value != found.text
-    ):
+def _signed(figure: Figure, found: Finding) -> float:
+    # In a range such as "$(0.05) to $0.05" each end has its own sign.
+    own_signs = found.figure.sign < 0
+    negative = figure.sign < 0 if own_signs else found.loss
+    return -figure.value if negative else figure.value
+
+
+def _currency(figure: Figure, story: str, currency: str) -> str | None:
+    """Return the figure's currency, or None if that is in doubt. `currency` is the company's."""
+    unit = figure.unit
+    if not unit:
+        units = {other.unit for other in find_figures(story, dialect_of(story)) if other.scale > 1} - {""}
+        if len(units) != 1:
+            return currency if not units and currency == "EUR" else None
+        unit = units.pop()
+    if unit == DOLLARS:  # "$" is the company's own dollar
+        return currency if currency.endswith("D") else "USD"
+    return unit
+
+
+def _is_value(value: str, found: Finding, story: str) -> bool:
+    """Say whether a value, however it is spelt, is the found figure."""
+    figure = found.figure
+    if value == story[figure.start : figure.end]:
+        return True
+    said = next(iter(find_figures(value, dialect_of(story))), None)
+    if said is None or (said.sign < 0 and not found.loss):
         return False
-    checked = Checker([Item("story", found.sentence)], by_id=False).check(f"{lead}{value}")
-    return value == found.text or (checked.ok and bool(checked.claims))
-
-
-def _amounts(story: str) -> Iterator[_Amount]:
-    """Yield the amounts of money that are levels, and not changes, comparisons or analysts' estimates."""
-    cumulative = False
-    for passage in read(story):
-        sentence, mentions = story[passage.start : passage.end], passage.mentions
-        upper_ends = set()
-        for place, mention in enumerate(mentions):
-            figure, following = mention.figure, mentions[place + 1] if place + 1 < len(mentions) else None
-            ranged = (
-                following
-                and _RANGE.fullmatch(sentence, figure.end, following.figure.start)
-                and not mention.moves
-            )
-            if ranged and not mention.baseline:
-                upper_ends.add(place + 1)
-            before = sentence[
-                max(figure.start - _CONTEXT, mentions[place - 1].figure.end if place else 0) : figure.start
-            ]
-            level = not (
-                mention.moves or mention.baseline or place in upper_ends or _OTHERS_VIEW.search(before)
-            )
-            if level and figure.unit in _MONEY and not mention.tabular:
-                covers = _is_cumulative(sentence, figure.start, figure.end, otherwise=cumulative)
-                yield _Amount(sentence, passage.start, mention, following if ranged else None, covers)
-        cumulative = _is_cumulative(sentence, len(sentence), len(sentence), otherwise=cumulative)
-
-
-def _is_cumulative(sentence: str, start: int, end: int, *, otherwise: bool) -> bool:
-    """Say whether the period of the text at (start, end) is a half-year, nine months or the year to date.
-
-    A period in the rest of its clause decides, and then the nearest one before it. With neither, the period
-    carries on from the sentence before.
-    """
-    rest_of_clause = _NEXT_CLAUSE.split(sentence[end:], maxsplit=1)[0]
-    for text in (rest_of_clause, sentence[:start]):
-        part, whole = (
-            max((match.end() for match in pattern.finditer(text)), default=0)
-            for pattern in (_PART_OF_YEAR, _QUARTER_OR_YEAR)
-        )
-        if part or whole:
-            return part > whole
-    return otherwise
-
-
-def names_part_of_year(period: str) -> bool:
-    """Say whether a period's words mean a half-year, nine months or the year to date."""
-    return _is_cumulative(period, 0, 0, otherwise=False)
+    same_unit = said.unit in ("", figure.unit) or {said.unit, figure.unit} == {DOLLARS, "USD"} or not figure.unit
+    return same_unit and math.isclose(said.value, figure.value)

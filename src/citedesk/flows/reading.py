@@ -1,21 +1,24 @@
 """`extract` and `tone` have stories read, and keep what is found. A story is never paid for twice."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import polars as pl
 
 from citedesk.desk.assignment import names_company
-from citedesk.desk.reading import EXTRACT, TONE, Reading, Row, story_text
+from citedesk.desk.prompts import inert
+from citedesk.desk.reading import EXTRACT, TONE, Reading, Row, Text, story_text
+from citedesk.documents.stored import StoredDocument, documents_known
 from citedesk.errors import CitedeskError
+from citedesk.evidence.extraction import read_story
+from citedesk.evidence.releases import release_excerpts
 from citedesk.flows.base import Flow
 from citedesk.ingest.saving import save_derived
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When, parse_when
-from citedesk.market.identity import Company
-from citedesk.market.schema import FIGURES, NEWS
+from citedesk.market.schema import NEWS
 from citedesk.records.journal import RunRecord
 from citedesk.records.reading import StoriesRead
 from citedesk.records.runs import OnShare
@@ -25,13 +28,7 @@ from citedesk.settings.models import RULES
 from citedesk.stops import is_final
 
 _SAME_AS_THE_STORY = ("company", "symbol", "known_at", "day", "id")
-_NOT_SHOWN = ("company", "day", "model", "source")
-
-
-class _Story(NamedTuple):
-    row: Row
-    company: Company
-    text: str
+_NOT_SHOWN = ("company", "day", "model", "source", "text_id")
 
 
 class ReadingFlow(Flow):
@@ -46,9 +43,12 @@ class ReadingFlow(Flow):
         """Read the stories from `start` up to `as_of`, newest first."""
         names = listed_tickers(tickers)
         view = self.runtime.present().on(names[0] if names else None, as_of)
-        stories, found, done = self._stories(view, names, start), list[Row | None](), 0
+        companies = sorted({view.company(ticker).id for ticker in names}) if names else list(view.listed)
+        texts = self._texts(view, companies, _beginning(start))
+        stories = sorted(texts, key=lambda text: text.origin["known_at"], reverse=True)
+        found, done = list[Row | None](), 0
 
-        async def read(story: _Story) -> None:
+        async def read(story: Text) -> None:
             nonlocal done
             if any(map(is_final, run.stops)):
                 return
@@ -84,35 +84,20 @@ class ReadingFlow(Flow):
         """The rows that were kept are in the store, and not in the journal."""
         return super().stored_result(record) | {"kept": []}
 
-    def _stories(self, view: AsOf, tickers: list[str] | None, start: When) -> list[_Story]:
-        keys = sorted({view.company(ticker).id for ticker in tickers}) if tickers else list(view.listed)
-        news = view.rows(NEWS, keys).filter(
-            pl.col("copy_of").is_null(), pl.col("known_at") >= _beginning(start)
-        )
-        stories = []
-        for row in news.sort("known_at", descending=True, maintain_order=True).iter_rows(named=True):
-            company, text = view.listed[row["company"]], story_text(row["headline"], row["body"])
-            # A story that only mentions a company in passing has other companies' figures.
-            about = self.reading.table is not FIGURES or names_company(
-                row["headline"], row["symbol"], company.name
-            )
-            if about and self.reading.wanted(text):
-                stories.append(_Story(row, company, text))
-        return stories
+    def _texts(self, view: AsOf, companies: list[str], start: datetime) -> Iterator[Text]:
+        """Yield what there is to read."""
+        for row in _stories(view, companies, start):
+            yield _text(view, row, story_text(row["headline"], row["body"]))
 
-    async def _read(self, run: Run, story: _Story) -> list[Row | None]:
+    async def _read(self, run: Run, text: Text) -> list[Row | None]:
         reading, model = self.reading, self.settings.model
         if reading.by_rules and model == RULES:
-            reply = json.dumps(reading.by_rules(story.text))
+            reply = json.dumps(reading.by_rules(text))
         else:
-            request = reading.request(
-                story.text, story.company, story.row["symbol"], self.settings.max_tokens
-            )
+            request = reading.request(text, self.settings.max_tokens)
             reply = (await run.ask(request, reading.name, reuse=True)).text
-        origin = {name: story.row[name] for name in _SAME_AS_THE_STORY} | {"model": model, "source": model}
-        return [
-            values | origin if values else None for values in reading.read(reply, story.text, story.company)
-        ]
+        origin = text.origin | {"model": model, "source": model}
+        return [values | origin if values else None for values in reading.read(reply, text)]
 
     def _keep(self, found: Sequence[Row | None]) -> list[Row]:
         table = self.reading.table
@@ -125,10 +110,23 @@ class ReadingFlow(Flow):
 
 
 class ExtractFlow(ReadingFlow):
-    """This flow reads guidance and key figures out of stories."""
+    """This flow reads guidance and key figures out of stories, earnings releases and calls."""
 
     kind = "extract"
     reading = EXTRACT
+
+    def _texts(self, view: AsOf, companies: list[str], start: datetime) -> Iterator[Text]:
+        """Yield the stories and passages in which something could be confirmed. No other is worth a call."""
+        for row in _stories(view, companies, start):
+            name = _name_then(view, row)
+            # A story that only mentions a company in passing has other companies' figures.
+            if names_company(row["headline"], row["symbol"], name):
+                words = story_text(row["headline"], row["body"])
+                if findings := read_story(words, row["symbol"], name, row["day"].year):
+                    yield _text(view, row, words)._replace(findings=findings)
+        for document in documents_known(view, companies):
+            if document.known_at >= start:
+                yield from _passages(view, document)
 
 
 class ToneFlow(ReadingFlow):
@@ -142,3 +140,30 @@ def _beginning(start: When) -> datetime:
     first = parse_when(start) or date(1950, 1, 1)
     moment = first if isinstance(first, datetime) else datetime.combine(first, time.min)
     return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+
+
+def _stories(view: AsOf, companies: list[str], start: datetime) -> Iterator[Row]:
+    news = view.rows(NEWS, companies).filter(pl.col("copy_of").is_null(), pl.col("known_at") >= start)
+    return news.iter_rows(named=True)
+
+
+def _passages(view: AsOf, document: StoredDocument) -> Iterator[Text]:
+    day = view.calendar(view.listed[document.company].exchange).local_day(document.known_at)
+    row = document._asdict() | {"day": day}
+    for excerpt in release_excerpts(view, document, _name_then(view, row), inert):
+        text = _text(view, row | {"id": excerpt.id}, excerpt.text)
+        yield text._replace(findings=excerpt.findings, origin=text.origin | {"text_id": document.text_id})
+
+
+def _text(view: AsOf, row: Row, words: str) -> Text:
+    company = view.listed[row["company"]]
+    name = _name_then(view, row) or company.symbol_on(row["day"])
+    return Text(words, company, name, {column: row[column] for column in _SAME_AS_THE_STORY}, [])
+
+
+def _name_then(view: AsOf, row: Row) -> str | None:
+    """Return the name that the row's company had on the row's day."""
+    company = view.listed[row["company"]]
+    if not company.has_dated_symbols:
+        return company.name
+    return view.at(row["known_at"]).owner(company.symbol_on(row["day"])).name
