@@ -64,6 +64,7 @@ COMPARISONS = {
     "Acme is expected to report EPS of $1.15. Revenue is expected to be $33 billion.": "",
     "Revenue missed Wall Street's estimate of $33 billion.": "",
     "Acme beat forecasts with revenue of $34 billion.": "revenue 34e9",
+    "Analysts had expected $5.1 billion, but revenue was $5.3 billion.": "revenue 5.3e9",
     "Revenue could reach $50 billion.": "",
     "Morgan Hill sees Acme earning $3 a share, with revenue of $9 billion.": "",
 }
@@ -84,6 +85,8 @@ OWNERS = {
 }
 GUIDANCE = {
     "Acme sees full-year EPS of $3.10-$3.30.": "eps 3.1 3.3 guidance year",
+    "Acme expects adjusted EPS of 67-71 cents.": "eps 0.67 0.71 guidance adjusted",
+    "We expect EPS to be in the $0.63 to $0.65 range.": "eps 0.63 0.65 guidance",
     "Acme guided to sales of $5.1-5.3 billion.": "revenue 5.1e9 5.3e9 guidance",
     "Acme raised its 2025 revenue guidance to between $5 billion and $6 billion from $4 billion to $5 billion.": (
         "revenue 5e9 6e9 guidance year"
@@ -110,6 +113,12 @@ BASES = {
     "EPS grew 5% to $0.77; comparable EPS (non-GAAP) grew 1% to $0.73.": "eps 0.77; eps 0.73 adjusted",
     "Adjusted net income was $9 million, or $2 per share.": "net_income 9e6 adjusted; eps 2 adjusted",
     "Sales rose 5% on a comparable basis to $9 billion.": "revenue 9e9",
+    "EPS was $4.20 and increased 10%, and on a non-GAAP basis was $3.10.": "eps 4.2; eps 3.1 adjusted",
+    "On a non-GAAP(*) basis, the margin was 43%, net income was $9 million and EPS was $0.48.": (
+        "net_income 9e6 adjusted; eps 0.48 adjusted"
+    ),
+    "Acme reports Q1 adj. EPS 73c, consensus 72c": "eps 0.73 adjusted quarter",
+    "Acme had adjusted EPS1 of $0.81.": "eps 0.81 adjusted",
     "Comparable sales were $8 billion.": "",
 }
 PERIODS = {
@@ -122,6 +131,7 @@ PERIODS = {
     ),
     "Revenue was $1 billion for the quarter and $4 billion for the full year.": "revenue 1e9 quarter; revenue 4e9 year",
     "Acme reported revenue of $2 billion and EPS of $4 for the first half.": "revenue 2e9 half; eps 4 half",
+    "Sales rose to $4 billion, against $3 billion, or 15%, in fiscal 2021. EPS was $2.": "revenue 4e9; eps 2",
     "Fiscal 2025 third-quarter revenue was $1 billion.": "revenue 1e9 quarter",
     "Revenue in 2023 was $3 billion. Revenue in 2024 was $4 billion.": "revenue 4e9 year",
 }
@@ -149,7 +159,11 @@ def described(stated):
 
 
 def expected_in(text):
-    return {re.sub(r"-?[\d.]+(?:e\d)?", lambda n: f"{float(n[0]):g}", one) for one in CASES[text].split("; ") if one}
+    return {
+        re.sub(r"-?[\d.]+(?:e\d)?", lambda n: f"{float(n[0]):g}", one)
+        for one in CASES[text].split("; ")
+        if one
+    }
 
 
 def kept(candidates, text):

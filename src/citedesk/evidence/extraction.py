@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from citedesk.evidence.wording.owners import Names
 from citedesk.evidence.wording.reader import FigureReader, Finding
-from citedesk.evidence.wording.tokens import tokenize
+from citedesk.evidence.wording.tokens import names_a_measure, tokenize
 from citedesk.text.figures import DOLLARS, Figure, find_figures
 from citedesk.text.language import dialect_of
 
@@ -43,8 +43,12 @@ class StatedFigure:
     quote: str
 
 
-def read_story(story: str, symbol: str = "", name: str | None = None, year: int | None = None) -> list[Finding]:
+def read_story(
+    story: str, symbol: str = "", name: str | None = None, year: int | None = None
+) -> list[Finding]:
     """Return the figures that a story of that year gives for a company, by default the one that it opens with."""
+    if not names_a_measure(story):
+        return []
     dialect = dialect_of(story)
     if not symbol and (opening := tokenize(story[:_LONGEST_NAME], dialect).at(0)).has("word"):
         symbol = opening.text
@@ -142,5 +146,7 @@ def _is_value(value: str, found: Finding, story: str) -> bool:
     said = next(iter(find_figures(value, dialect_of(story))), None)
     if said is None or (said.sign < 0 and not found.loss):
         return False
-    same_unit = said.unit in ("", figure.unit) or {said.unit, figure.unit} == {DOLLARS, "USD"} or not figure.unit
+    same_unit = (
+        said.unit in ("", figure.unit) or {said.unit, figure.unit} == {DOLLARS, "USD"} or not figure.unit
+    )
     return same_unit and math.isclose(said.value, figure.value)

@@ -48,14 +48,10 @@ def release_excerpts(
         return []
     names = Names.of(document.symbol, name, whole)
     reader = FigureReader(names, dialect_of(whole), year=document.known_at.year, own_text=True)
-    excerpts, heading = [], None
+    excerpts = []
     for passage in passages:
-        if passage.heading != heading:
-            heading = passage.heading
-            reader.enter(heading or "")
-        lead = f"{clean(heading)}\n" if heading else ""
-        text = lead + "\n".join(clean(line) for line in passage.text.splitlines() if line.strip())
-        excerpts.append(Excerpt(passage.id, text, reader.read(text, start=len(lead))))
+        text = "\n".join(clean(line) for line in passage.text.splitlines() if line.strip())
+        excerpts.append(Excerpt(passage.id, text, reader.read(text, clean(passage.heading or ""))))
     return _first_of_each_kind(excerpts)
 
 

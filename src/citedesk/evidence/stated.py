@@ -31,7 +31,9 @@ def add_stated_facts(section: Section, view: AsOf, company: Company) -> None:
         for suffix, value, row in _latest(by_name[name]):
             key = f"{name}_{suffix}"
             day = view.calendar(company.exchange).local_day(row["known_at"])
-            place = f"passage {row['id']} of {files[row['text_id']]}" if row["text_id"] else f"story {row['id']}"
+            place = (
+                f"passage {row['id']} of {files[row['text_id']]}" if row["text_id"] else f"story {row['id']}"
+            )
             source = f"{place}, read by {row['source']}"
             if row["period"]:
                 source += f", for {row['period']}"
@@ -47,7 +49,9 @@ def _latest(rows: list[_Row]) -> Iterator[tuple[str, float, _Row]]:
     years = [row for row in results if row["span"] == YEAR]
     quarters = [row for row in results if row["span"] not in (YEAR, *PART_OF_YEAR)]
     announced = (quarters or years)[-1:]
-    to_date = [row for row in results if row["span"] in PART_OF_YEAR or (quarters and row["span"] == YEAR)][-1:]
+    to_date = [row for row in results if row["span"] in PART_OF_YEAR or (quarters and row["span"] == YEAR)][
+        -1:
+    ]
     yield from (("announced", row["low"], row) for row in announced)
     yield from (("to_date", row["low"], row) for row in to_date)
     for row in sorted((row for row in rows if row["guidance"]), key=lambda row: _recency(row, YEAR))[-1:]:
@@ -68,7 +72,11 @@ def _up_to_date(rows: list[_Row]) -> Iterator[_Row]:
         if row["adjusted"] is not None:
             yield row
         elif row["id"] not in read_again:
-            same = (found for found in read_story(row["quote"]) if math.isclose(found.figure.value, abs(row["low"])))
+            same = (
+                found
+                for found in read_story(row["quote"])
+                if math.isclose(found.figure.value, abs(row["low"]))
+            )
             span = span_of_words(row["period"] or "")
             yield row | {
                 "adjusted": any(found.adjusted for found in same),

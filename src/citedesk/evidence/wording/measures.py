@@ -13,8 +13,31 @@ _BEFORE_A_MEASURE = (
 _BEFORE_AN_AMOUNT = ("edge", "report", "expects", "outlook", "and", "clause", ",", "link", "be", "possessive")
 _IN_A_GAP = (
     *MODIFIERS,
-    *("per_share", "link", "be", "move", "percent", "hedge", "floor", "determiner", "preposition", "and", ","),
-    *("outlook", "expects", "passive", "own", "company", "possessive", "versus", "beat", "estimate", "amount"),
+    *(
+        "per_share",
+        "link",
+        "be",
+        "move",
+        "percent",
+        "hedge",
+        "floor",
+        "determiner",
+        "preposition",
+        "and",
+        ",",
+    ),
+    *(
+        "outlook",
+        "expects",
+        "passive",
+        "own",
+        "company",
+        "possessive",
+        "versus",
+        "beat",
+        "estimate",
+        "amount",
+    ),
     *("(", ")", "results"),
 )
 _HOLDERS = frozenset(
@@ -61,11 +84,15 @@ def measure_of(tokens: Tokens, place: int, levels: list[int]) -> Measure | None:
         return None
     tied = tokens.at(link).has("link", "be", "period", "date") or link == name
     tied = tied or tokens.before(link + 1, *_TAIL, "outlook") == name
+    tied = tied or (
+        tokens.at(link).text == "in" and tokens[place].upper is not None
+    )  # "in the $1 to $2 range"
     unknown = _unknown_words(tokens, name, link)
     if not tied or unknown is None:
         return None
     following = tokens.at(tokens.after(place, *_TAIL))
     odd_noun = following.has("word", "name") and not following.text.endswith(("ed", "ing"))
+    odd_noun = odd_noun and tokens[place].upper is None
     # Any verb can move a figure "to" its level, as in "sales ballooned 80% to".
     moved = tokens.at(link).has("to") and tokens.at(link - 1).has("percent") and unknown == 1
     return _measure(tokens, first, name, place, plain=(not unknown or moved) and not odd_noun)
@@ -94,8 +121,10 @@ def is_narrowed(tokens: Tokens, last: int) -> bool:
     """Say whether the words after an amount make it something else: a part's, an estimate or a difference."""
     end = tail_end(tokens, last)
     token = tokens.at(end)
-    if token.has("other_measure", "estimate", "excluding") or token.text in ("per", "each"):
-        return not token.has("excluding")
+    if token.has("other_measure"):  # unless it starts the next line of a list
+        return not tokens.at(end + 1).has("amount", "percent")
+    if token.has("estimate", "tied_to") or token.text in ("per", "each"):
+        return True
     if not token.has("preposition") or token.text in ("with", "to", "including", "con", "by"):
         return False
     noun_at = tokens.after(end, "determiner", "qualifier")
@@ -105,7 +134,9 @@ def is_narrowed(tokens: Tokens, last: int) -> bool:
         return token.text != "on"  # "on strong iPhone demand" gives a cause
     if token.text == "on":
         return tokens.at(end + 1).text in ("the", "its") and noun.has("word", "other_measure")
-    return noun.has("word", "other_measure") and not (token.text == "in" and tokens.at(noun_at - 1).has("qualifier"))
+    return noun.has("word", "other_measure") and not (
+        token.text == "in" and tokens.at(noun_at - 1).has("qualifier")
+    )
 
 
 def _measure(tokens: Tokens, first: int, name: int, last: int, *, plain: bool) -> Measure:
@@ -155,12 +186,16 @@ def _names_level(tokens: Tokens, place: int) -> bool:
 
 def _opens_aside(tokens: Tokens, place: int) -> bool:
     following = tokens.at(place + 1)
-    return tokens.at(place).has(",") and (following.has("excluding") or following.text in ("which", "including", "que"))
+    return tokens.at(place).has(",") and (
+        following.has("excluding") or following.text in ("which", "including", "que")
+    )
 
 
 def _is_whole(tokens: Tokens, first: int) -> bool:
     """Say whether the word before a measure's name leaves it the whole company's present figure."""
     lead = tokens.at(first - 1)
+    if tokens.at(tokens.before(first, "determiner")).has("item"):
+        return False  # "it includes a loss of"
     if lead.text in ("of", "de", "del") and tokens.at(first - 2).has("percent", "word", "part"):
         return False  # "a tenth of revenue"
     if tokens.at(first).has("report"):  # "the retailer reported"
@@ -174,7 +209,10 @@ def _unknown_words(tokens: Tokens, name: int, link: int) -> int | None:
     """Count the unknown words between a name and its amount, or return None if they show that it is not its level."""
     unknown, place = 0, name + 1
     while place <= link:
-        token, last = tokens[place], tokens.at(tokens.before(place, "determiner", "qualifier", "possessive", "own"))
+        token, last = (
+            tokens[place],
+            tokens.at(tokens.before(place, "determiner", "qualifier", "possessive", "own")),
+        )
         if _opens_aside(tokens, place) or token.has("excluding"):
             ends = (at for at in range(place + 1, link + 1) if tokens[at].has(",", "be", "move", "link"))
             place = next((at for at in ends if not tokens[at].has("preposition", "determiner")), link)
@@ -186,8 +224,14 @@ def _unknown_words(tokens: Tokens, name: int, link: int) -> int | None:
             return None
         elif not token.has(*_IN_A_GAP, "difference") and token.text not in _HOLDERS:
             # "Sales of phones" and "revenue backlog" are other things than sales and revenue.
-            is_verb = token.text.endswith(("ed", "ing", "ó", "aron", "eron")) or tokens.at(place + 1).has("percent")
-            if (last.has("preposition", "measure", "and") and not is_verb) or last.text in ("of", "from", "de"):
+            is_verb = token.text.endswith(("ed", "ing", "ó", "aron", "eron")) or tokens.at(place + 1).has(
+                "percent"
+            )
+            if (last.has("preposition", "measure", "and") and not is_verb) or last.text in (
+                "of",
+                "from",
+                "de",
+            ):
                 return None
             unknown += 1
         place += 1

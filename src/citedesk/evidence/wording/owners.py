@@ -70,7 +70,7 @@ class Names:
 def is_compared(tokens: Tokens, place: int) -> bool:
     """Say whether the token is part of what something is set against, as in "above the analysts' forecast"."""
     passed = (*MODIFIERS, "determiner", "possessive", "estimate", "name", "own", "company", "outsider")
-    passed += ("measure", "amount", "per_share", "outlook")
+    passed += ("measure", "amount", "percent", "per_share", "outlook")
     while True:
         place -= 1
         token = tokens.at(place)
@@ -78,6 +78,24 @@ def is_compared(tokens: Tokens, place: int) -> bool:
             return True
         if not token.has(*passed) and token.text not in ("of", "in", "for", "de", "del", "en", "lo"):
             return False
+
+
+def periods_announced(tokens: Tokens) -> list[Token]:
+    """Return the sentence's periods, but for those of what its figures are set against."""
+    periods, comparing = [], False
+    for place, token in enumerate(tokens):
+        if token.has("amount", "percent"):
+            comparing = is_compared(tokens, place) or (
+                comparing and tokens.at(place - 1).has("and", "(", "hedge")
+            )
+        elif token.has("clause", "happened", "expects", "outlook"):
+            comparing = False
+        elif token.has("period") and not is_compared(tokens, place):
+            if not (
+                comparing and tokens.at(tokens.before(place, "determiner", "earlier")).has("preposition")
+            ):
+                periods.append(token)
+    return periods
 
 
 def follow_owners(tokens: Tokens, owner: Owner, *, first: bool, own_text: bool) -> tuple[list[Owner], Owner]:
@@ -88,7 +106,7 @@ def follow_owners(tokens: Tokens, owner: Owner, *, first: bool, own_text: bool) 
     owners, lasting = [], owner
     for place, token in enumerate(tokens):
         following = tokens.at(tokens.after(place, *MODIFIERS))
-        if token.text == ";" and owner is Owner.ANALYSTS:
+        if token.text in (";", "but", "pero") and owner is Owner.ANALYSTS:
             owner = lasting
         elif token.has("estimate"):
             labels_amount = tokens.at(tokens.before(place, "per_share", "estimate", "measure")).has("amount")

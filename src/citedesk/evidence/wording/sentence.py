@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from citedesk.evidence.wording.measures import Measure, is_narrowed, link_before, measure_of, tail_end
-from citedesk.evidence.wording.owners import Owner, is_compared
+from citedesk.evidence.wording.owners import Owner, is_compared, periods_announced
 from citedesk.evidence.wording.tokens import MODIFIERS, Token, Tokens
 from citedesk.text.figures import Figure
 
@@ -56,7 +56,7 @@ def _level(tokens: Tokens, place: int, measure: Measure, previous: Level | None)
     amount, end = tokens[place], tail_end(tokens, measure.last)
     assert amount.figure
     own = Tokens(tokens[measure.first : end])
-    metric = _metric(measure.metric, amount.figure, per_share=own.any_has(0, len(own), "per_share"))
+    metric = _metric(measure.metric, amount.figure, per_share=own.mention("per_share"))
     clause = _clause_start(tokens, measure.first)
     guidance = _is_guidance(tokens, place, measure, previous)
     if not metric or tokens.any_has(clause, place, "unsure") or _is_unclear(tokens, place, measure, guidance):
@@ -64,7 +64,12 @@ def _level(tokens: Tokens, place: int, measure: Measure, previous: Level | None)
     adjusted = _is_adjusted(tokens, place, measure)
     if metric != measure.metric == "operating_income":  # "operating earnings of $2 a share"
         adjusted = True
-    if adjusted is None and previous and previous.adjusted and (previous.metric, metric) == ("net_income", "eps"):
+    if (
+        adjusted is None
+        and previous
+        and previous.adjusted
+        and (previous.metric, metric) == ("net_income", "eps")
+    ):
         adjusted = True  # "adjusted net income of $9 million and EPS of $2"
     swung = tokens.at(link_before(tokens, place) - 1).has("loss")
     return Level(
@@ -73,9 +78,10 @@ def _level(tokens: Tokens, place: int, measure: Measure, previous: Level | None)
         upper=amount.upper,
         loss=tokens[measure.name].has("loss") or swung or amount.figure.sign < 0,
         guidance=guidance,
-        unattributed=tokens.any_has(0, place, "passive") and not tokens.any_has(0, place, "outlook", "report"),
+        unattributed=tokens.any_has(0, place, "passive")
+        and not tokens.any_has(0, place, "outlook", "report"),
         adjusted=adjusted,
-        diluted=own.any_has(0, len(own), "diluted"),
+        diluted=own.mention("diluted"),
         period=_period(tokens, place, measure),
         plain=measure.plain,
     )
@@ -93,32 +99,40 @@ def _metric(named: str, figure: Figure, *, per_share: bool) -> str | None:
 
 def _restates(tokens: Tokens, previous: int, place: int) -> bool:
     """Say whether the amount goes on from the one before, as in "$9 million, or $2 a share"."""
-    link = tokens.at(tokens.before(place, "hedge", *MODIFIERS))
+    link = tokens.at(_restatement_link(tokens, place))
     renamed = tokens.any_has(previous, place, "measure", "other_measure")
     named_after = tokens.at(tokens.after(place, "preposition", *MODIFIERS)).has("measure")
     return link.has("and", "(", ",") and not renamed and not named_after
+
+
+def _restatement_link(tokens: Tokens, place: int) -> int:
+    """Return the place of the word before "an adjusted $2", or before "on an adjusted basis was $2"."""
+    link = tokens.before(place, "hedge", *MODIFIERS)
+    if tokens.at(link).has("be") and tokens.at(link - 1).has("adjusted", "gaap", "period"):
+        return tokens.before(link, "preposition", "determiner", *MODIFIERS)
+    return link
 
 
 def _restated(tokens: Tokens, place: int, level: Level, measure: Measure) -> Level | None:
     """Return the same measure per share, on another basis or for another period. Anything else is unclear."""
     amount, end = tokens[place], tail_end(tokens, place)
     assert amount.figure
-    own = Tokens(tokens[tokens.before(place, "hedge", *MODIFIERS) + 1 : end])
-    if is_narrowed(tokens, place) or own.any_has(0, len(own), "earlier", "rolling"):
+    own = Tokens(tokens[_restatement_link(tokens, place) + 1 : end])
+    if is_narrowed(tokens, place) or own.mention("earlier", "rolling"):
         return None
     if tokens.at(end).has("move", "difference") and not tokens.at(end + 1).has("percent"):
         return None
     period = next((token for token in own if token.has("period")), level.period)
     adjusted = level.adjusted
-    if own.any_has(0, len(own), "adjusted") or tokens.at(end).has("excluding") or _is_paired(tokens, measure):
+    if own.mention("adjusted") or tokens.at(end).has("excluding") or _is_paired(tokens, measure):
         adjusted = True
-    elif own.any_has(0, len(own), "gaap"):
+    elif own.mention("gaap"):
         adjusted = False
-    per_share = own.any_has(0, len(own), "per_share")
+    per_share = own.mention("per_share")
     metric = _metric(level.metric, amount.figure, per_share=per_share)
     if level.metric == "operating_income" and metric == "eps":
         return None
-    diluted = own.any_has(0, len(own), "diluted")
+    diluted = own.mention("diluted")
     other_span = bool(period and level.period and period.span != level.period.span)
     differs = metric != level.metric or bool(adjusted) != bool(level.adjusted) or other_span
     if not metric or not (differs or (diluted and not level.diluted)):
@@ -130,7 +144,9 @@ def _restated(tokens: Tokens, place: int, level: Level, measure: Measure) -> Lev
 def _is_paired(tokens: Tokens, measure: Measure) -> bool:
     """Say whether the name is of the form "GAAP and non-GAAP EPS", where the reported figure comes first."""
     first = measure.first
-    return tokens[first].has("adjusted") and tokens.at(first - 1).has("and") and tokens.at(first - 2).has("gaap")
+    return (
+        tokens[first].has("adjusted") and tokens.at(first - 1).has("and") and tokens.at(first - 2).has("gaap")
+    )
 
 
 def _is_companys(tokens: Tokens, measure: Measure, owner: Owner) -> bool:
@@ -145,7 +161,9 @@ def _is_current(tokens: Tokens, measure: Measure, previous: int, found: dict[int
     """Say whether the amount is for the period being announced, and not an earlier or a rolling one."""
     end = _end_with_restatements(tokens, measure.last)
     for place in range(_clause_start(tokens, measure.first), end):
-        if tokens[place].has("earlier", "rolling") and (place > measure.last or not is_compared(tokens, place)):
+        if tokens[place].has("earlier", "rolling") and (
+            place > measure.last or not is_compared(tokens, place)
+        ):
             belongs_to_previous = previous >= 0 and previous < place < tail_end(tokens, previous)
             if not belongs_to_previous:
                 return False
@@ -203,8 +221,12 @@ def _is_unclear(tokens: Tokens, place: int, measure: Measure, guidance: bool | N
         return True
     # "Acme lifts its outlook on sales of $5 billion" may give the reason or the outlook.
     cue = next((at for at in reversed(range(place)) if _looks_ahead(tokens, at)), place)
-    loose = cue < measure.first and not tokens[cue].has("expects") and not tokens.any_has(cue, place, "amount")
-    return loose and not amount.upper and tokens.at(measure.first - 1).text in ("on", "with", ",", "and", "con")
+    loose = (
+        cue < measure.first and not tokens[cue].has("expects") and not tokens.any_has(cue, place, "amount")
+    )
+    return (
+        loose and not amount.upper and tokens.at(measure.first - 1).text in ("on", "with", ",", "and", "con")
+    )
 
 
 def _is_adjusted(tokens: Tokens, place: int, measure: Measure) -> bool | None:
@@ -221,14 +243,17 @@ def _is_adjusted(tokens: Tokens, place: int, measure: Measure) -> bool | None:
     own.extend(tokens[measure.first : measure.name])
     after = tokens.at(tokens.after(end - 1, ","))
     next_amount = tokens.any_has(end, len(tokens), "amount", "percent") and tokens.at(end).has(",")
-    if any(token.has("adjusted", "excluding") for token in own) or (after.has("excluding") and not next_amount):
+    if any(token.has("adjusted", "excluding") for token in own) or (
+        after.has("excluding") and not next_amount
+    ):
         return True
     if any(token.has("gaap") for token in own) or tokens.at(measure.name - 1).text == "reported":
         return False
     for at in reversed(range(_clause_start(tokens, measure.first), measure.first)):
-        opens = tokens.at(at - 1).has("edge", ",", "clause", "and")
-        if opens and (tokens[at].has("excluding") or (tokens[at].has("adjusted") and " " in tokens[at].text)):
-            return True
+        sets_basis = tokens[at].text.endswith("basis") or tokens.at(at + 1).has(",")
+        opens = tokens.at(tokens.before(at, "preposition", "determiner")).has("edge", ",", "clause", "and")
+        if opens and (tokens[at].has("excluding") or (sets_basis and tokens[at].has("adjusted", "gaap"))):
+            return not tokens[at].has("gaap")
     return None
 
 
@@ -236,12 +261,13 @@ def _period(tokens: Tokens, place: int, measure: Measure) -> Token | None:
     """Return the amount's own period, or else the last one named before it, or else the one that ends a list."""
     end = _end_with_restatements(tokens, measure.last)
     own = [token for token in tokens[place:end] if token.has("period")]
-    before = [token for at, token in enumerate(tokens[:place]) if token.has("period") and not is_compared(tokens, at)]
+    announced = periods_announced(tokens)
+    before = [token for token in announced if token.start < tokens[place].start]
     if own or before:
         return own[0] if own else before[-1]
     for at in range(end, len(tokens)):
         if tokens[at].has("clause", "happened", "expects", "outlook", "earlier"):
             break
         if tokens[at].has("period") and tokens.at(at - 1).has("preposition", "determiner"):
-            return None if is_compared(tokens, at) else tokens[at]
+            return tokens[at] if tokens[at] in announced else None
     return None

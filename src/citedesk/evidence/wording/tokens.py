@@ -9,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 
 from citedesk.evidence.wording.spans import DATE, PERIOD, SPANS, year_in
-from citedesk.text.figures import CURRENCIES, PERCENT, POINTS, Figure, find_figures
+from citedesk.text.figures import CURRENCIES, DOLLARS, PERCENT, POINTS, Figure, find_figures
 from citedesk.text.language import Dialect, lowered
 from citedesk.text.mentions import mask_periods
 from citedesk.text.numerals import any_of
@@ -17,6 +17,11 @@ from citedesk.text.numerals import any_of
 _MONEY = frozenset(CURRENCIES.values())
 _PLAIN = str.maketrans({"-": " ", "‑": " ", "’": "'", "\xa0": " ", "\n": " ", "*": " "})
 _WORD = re.compile(r"'s\b|(?<=s)'(?!\w)|\w+(?:[&.]\w+)*|[,()?]")
+_FOOTNOTE = re.compile(r"[¹²³⁴⁵]|(?<=[a-z]{3})\d(?![\w.,%])|(?<=[a-z]{3}\s)\d(?=\s(?:of|was|were|is)\s)")
+_WIDEST_RANGE = 20
+"""The ends of a range are never this many times apart."""
+_RANGE_ENDS = ({"amount"}, {"amount", "number"})
+_SHORT_CENTS = re.compile(r"c\b|(?=\s?cps\b)")
 _DASH = re.compile(r"\s?[-–—]\s?")
 _QUALIFIERS = ("qualifier", "whole", "diluted", "basic", "gaap", "adjusted")
 METRICS = ("revenue", "operating_income", "net_income", "eps")
@@ -69,6 +74,10 @@ class Tokens(list[Token]):
             place += 1
         return place
 
+    def mention(self, *tags: str) -> bool:
+        """Say whether any token has one of these tags."""
+        return any(token.has(*tags) for token in self)
+
     def any_has(self, start: int, end: int, *tags: str) -> bool:
         """Say whether a token from `start` up to, but not including, `end` has one of these tags."""
         return any(token.has(*tags) for token in self[max(start, 0) : max(end, 0)])
@@ -85,6 +94,18 @@ def _terms() -> tuple[re.Pattern[str], dict[str, frozenset[str]]]:
     return pattern, {term: frozenset(found) for term, found in tags.items()}
 
 
+@cache
+def _measures() -> re.Pattern[str]:
+    return re.compile(
+        rf"\b{any_of(term for term, tags in _terms()[1].items() if tags.intersection(METRICS))}"
+    )
+
+
+def names_a_measure(text: str) -> bool:
+    """Say whether the text could name revenue or a profit. This is far quicker than reading it."""
+    return bool(_measures().search(lowered(text).translate(_PLAIN)))
+
+
 def tokenize(sentence: str, dialect: Dialect) -> Tokens:
     """Return the tokens that matter, with each range and each period as one token."""
     tokens = _without_asides(list(_scan(sentence, dialect)))
@@ -93,8 +114,12 @@ def tokenize(sentence: str, dialect: Dialect) -> Tokens:
 
 
 def _scan(sentence: str, dialect: Dialect) -> Iterator[Token]:
-    plain = lowered(sentence).translate(_PLAIN)
-    figures = {figure.start: figure for figure in find_figures(mask_periods(sentence)[0], dialect)}
+    plain = _FOOTNOTE.sub(" ", lowered(sentence).translate(_PLAIN))
+    found = find_figures(mask_periods(sentence)[0], dialect)
+    figures = {figure.start: figure for figure in found}
+    for start, figure in figures.items():
+        if not figure.unit and (cents := _SHORT_CENTS.match(plain, figure.end)):
+            figures[start] = replace(_in_cents(figure), end=cents.end(), soft=False)
     terms, tags_of = _terms()
     position = 0
     while position < len(plain):
@@ -130,6 +155,12 @@ def _scan(sentence: str, dialect: Dialect) -> Iterator[Token]:
         position = max(token.end, position + 1)
 
 
+def _in_cents(figure: Figure) -> Figure:
+    return replace(
+        figure, value=round(figure.value / 100, 9), step=figure.step / 100, unit=figure.unit or DOLLARS
+    )
+
+
 def _figure_tag(figure: Figure, dialect: Dialect) -> str | None:
     if figure.slot:
         return None
@@ -153,7 +184,9 @@ def _without_asides(tokens: list[Token]) -> list[Token]:
         start = opened.pop()
         inside = kept[start + 1 :]
         alone = inside[0] if len(inside) == 1 else EDGE
-        if alone.figure and alone.has("amount") and start and kept[start - 1].has("link", "be"):  # "EPS of ($0.16)"
+        if (
+            alone.figure and alone.has("amount") and start and kept[start - 1].has("link", "be")
+        ):  # "EPS of ($0.16)"
             kept[start:] = [replace(alone, figure=replace(alone.figure, sign=-1))]
         elif any(other.has("amount") for other in inside):
             kept.append(token)
@@ -187,7 +220,7 @@ def _with_ranges(tokens: Tokens, sentence: str) -> Tokens:
     for token in tokens:
         place = len(joined) - 1 if joined.at(len(joined) - 1).figure else len(joined) - 2
         first = joined.at(place)
-        if not (first.has("amount") and first.figure and token.has("amount", "number") and token.figure):
+        if not (first.figure and token.figure) or first.tags | token.tags not in _RANGE_ENDS:
             joined.append(token)
             continue
         between, link = sentence[first.end : token.start], joined.at(joined.before(place, "hedge"))
@@ -195,11 +228,24 @@ def _with_ranges(tokens: Tokens, sentence: str) -> Tokens:
         # "From $4 to $5" and "up $1 to $5" are movements.
         moves = link.has("versus", "move", "difference")
         word = between.strip().lower()
-        if _DASH.fullmatch(between) or (word in ("and", "y") and opened) or (word in ("to", "a") and not moves):
-            low, high = first.figure, token.figure
-            if low.scale == 1 and low.value * high.scale <= high.value:  # "$5.1-5.3 billion"
-                low = replace(low, value=low.value * high.scale, step=low.step * high.scale, scale=high.scale)
-            joined[place:] = [replace(first, end=token.end, figure=low, upper=high)]
+        if (
+            _DASH.fullmatch(between)
+            or (word in ("and", "y") and opened)
+            or (word in ("to", "a") and not moves)
+        ):
+            low = _lower_end(first.figure, token.figure)
+            joined[place:] = [
+                replace(first, end=token.end, tags=frozenset({"amount"}), figure=low, upper=token.figure)
+            ]
         else:
             joined.append(token)
     return joined
+
+
+def _lower_end(low: Figure, high: Figure) -> Figure:
+    """Give a range's first figure what only its second spells out, as in "$5.1-5.3 billion" or "67-71 cents"."""
+    if low.scale == 1 and low.value * high.scale <= high.value:
+        low = replace(low, value=low.value * high.scale, step=low.step * high.scale, scale=high.scale)
+    if high.scale == 1 and low.value > _WIDEST_RANGE * high.value > 0:
+        low = _in_cents(low)
+    return replace(low, unit=low.unit or high.unit)
