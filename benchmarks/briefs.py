@@ -1,10 +1,11 @@
-"""A brief for every company, and figures extracted from the sample market's stories."""
+"""A brief for every company, and figures extracted from the sample market's stories and real ones."""
 
 import os
 
 import polars as pl
 
 from benchmarks.measure import Row, command, public_data
+from benchmarks.stated_figures import real_stories
 from citedesk import Workspace, write_sample
 
 
@@ -27,6 +28,7 @@ def run(folder):
     sample.import_data(*write_sample(folder / "files"))
     news = pl.read_parquet(folder / "files" / "made-up-news.parquet").filter(pl.col("true_copy_of").is_null())
     yield from _extraction(sample, news, "rules", "2019-01-01")
+    yield from real_stories(folder)
     if model := os.environ.get("CITEDESK_TEST_MODEL"):
         yield from _extraction(sample, news, f"local:{model}", "2025-12-24")
 

@@ -1,5 +1,6 @@
 """Ordinary wording gives the company's own figures, and nothing else passes for one. The sentences are made up."""
 
+import random
 import re
 
 import pytest
@@ -18,7 +19,7 @@ LEVELS = {
     "EPS fell by $0.15 to $4.44.": "eps 4.44",
     "Acme posted a $2 billion increase in revenue.": "",
     "The strike cost Acme $2 billion in sales.": "",
-    "Revenue: US$5.96b (down 3.5% from 1Q 2024). Net income: US$1.87b (down 3.2%).": "revenue 5.96e9; net_income 1.87e9",
+    "Revenue: US$5.96b (down 3% from 1Q 2024). Net income: US$1.87b (down 3%).": "revenue 5.96e9; net_income 1.87e9",
     "Acme generated $22.5B in sales and $2.04 in EPS.": "revenue 22.5e9; eps 2.04",
     "Acme earned $1.2 billion, or 78 cents a share, on revenue of $12 billion.": (
         "net_income 1.2e9; eps 0.78; revenue 12e9"
@@ -65,6 +66,7 @@ COMPARISONS = {
     "Revenue missed Wall Street's estimate of $33 billion.": "",
     "Acme beat forecasts with revenue of $34 billion.": "revenue 34e9",
     "Analysts had expected $5.1 billion, but revenue was $5.3 billion.": "revenue 5.3e9",
+    "Acme beat sales and EPS estimates, reporting $11 billion in revenue.": "revenue 11e9",
     "Revenue could reach $50 billion.": "",
     "Morgan Hill sees Acme earning $3 a share, with revenue of $9 billion.": "",
 }
@@ -179,7 +181,7 @@ def test_the_rules_find_the_companys_figures_and_no_others(text):
 
 @pytest.mark.parametrize("text", CASES)
 def test_of_every_answer_that_a_model_could_give_only_the_right_ones_are_kept(text):
-    values = re.findall(r"\(?[$£]?\(?\d[\d.,]*\)?(?: ?(?:[bm]illion|millones|cents|bn|[bBm])\b)?", text)
+    values = re.findall(r"\(?[$£]?\(?\d[\d.,]*\)?(?: ?(?:[bm]illion|millones|cents|bn|[bBmc])\b)?", text)
     values += ["$5.1 billion", "5.100 millones"]  # the lower ends of ranges, spelt out
     answers = [
         CandidateFigure(text, metric, guidance, value)
@@ -205,3 +207,13 @@ def test_a_model_may_respell_a_value_and_straighten_a_quote(value):
 def test_a_profit_is_not_confirmed_as_a_loss():
     text = "Acme earned $0.78 a share."
     assert kept([CandidateFigure(text, "eps", False, "-$0.78")], text) == set()
+
+
+def test_jumbled_wording_is_read_without_an_error_and_quoted_truly():
+    words, shuffler = " ".join(CASES).split(), random.Random(1)
+    for _ in range(1_500):
+        start = shuffler.randrange(len(words))
+        text = " ".join([*words[start : start + 8], *shuffler.sample(words, 8)])
+        for candidate in propose(text):
+            assert candidate.value in candidate.quote
+            assert candidate.quote in text

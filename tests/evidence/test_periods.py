@@ -68,10 +68,12 @@ def test_a_later_quarter_takes_over_from_the_years(annual):
     ],
 )
 @pytest.mark.parametrize("order", [1, -1])
-def test_only_the_quarters_figures_are_extracted(rest, order):
+def test_the_quarters_figures_are_told_from_the_year_to_dates(rest, order):
     story = " ".join(["Second-quarter revenue was $980 million and EPS was $2.05.", rest][::order])
-    assert [found.value for found in propose(story)] == ["$980 million", "$2.05"]
-    assert confirm(CandidateFigure(rest, "revenue", False, "$2.9 billion"), story, "USD") is None
+    spans = {found.value: confirm(found, story, "USD").span for found in propose(story)}
+    assert [value for value, span in spans.items() if span == "quarter"] == ["$980 million", "$2.05"]
+    assert {span for span in spans.values() if span != "quarter"} in ({"half"}, {"year_to_date"})
+    assert confirm(CandidateFigure(rest, "revenue", False, "$2.9 billion"), story, "USD").span != "quarter"
 
 
 def test_guidance_for_half_a_year_is_still_extracted():

@@ -11,7 +11,7 @@ from citedesk.text.figures import DOLLARS, Figure, find_figures
 from citedesk.text.language import dialect_of
 
 _AS_A_MODEL_COPIES = str.maketrans("‘’“”\n", "''\"\" ")
-_LONGEST_NAME = 40
+_OPENING = 60
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,9 @@ def read_story(
     if not names_a_measure(story):
         return []
     dialect = dialect_of(story)
-    if not symbol and (opening := tokenize(story[:_LONGEST_NAME], dialect).at(0)).has("word"):
-        symbol = opening.text
+    if not symbol:
+        opening = tokenize(story[:_OPENING], dialect)
+        symbol = next((token.text for token in opening if token.has("word") and token.capital), "")
     reader = FigureReader(Names.of(symbol, name, story), dialect, year=year, own_text=False)
     return settled(reader.read(story))
 

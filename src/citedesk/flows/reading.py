@@ -118,11 +118,13 @@ class ExtractFlow(ReadingFlow):
     def _texts(self, view: AsOf, companies: list[str], start: datetime) -> Iterator[Text]:
         """Yield the stories and passages in which something could be confirmed. No other is worth a call."""
         for row in _stories(view, companies, start):
-            name = _name_then(view, row)
+            symbol, name = _called_then(view, row)
+            # A later name only recognises a story that already uses it, and is never shown to a model.
+            name = name or view.listed[row["company"]].name
             # A story that only mentions a company in passing has other companies' figures.
-            if names_company(row["headline"], row["symbol"], name):
+            if names_company(row["headline"], symbol, name):
                 words = story_text(row["headline"], row["body"])
-                if findings := read_story(words, row["symbol"], name, row["day"].year):
+                if findings := read_story(words, symbol, name, row["known_at"].year):
                     yield _text(view, row, words)._replace(findings=findings)
         for document in documents_known(view, companies):
             if document.known_at >= start:
@@ -148,22 +150,24 @@ def _stories(view: AsOf, companies: list[str], start: datetime) -> Iterator[Row]
 
 
 def _passages(view: AsOf, document: StoredDocument) -> Iterator[Text]:
-    day = view.calendar(view.listed[document.company].exchange).local_day(document.known_at)
-    row = document._asdict() | {"day": day}
-    for excerpt in release_excerpts(view, document, _name_then(view, row), inert):
+    row = document._asdict() | {"day": None}  # with no day, a stored row keeps its `known_at`
+    _, name = _called_then(view, row)
+    for excerpt in release_excerpts(view, document, name or view.listed[document.company].name, inert):
         text = _text(view, row | {"id": excerpt.id}, excerpt.text)
         yield text._replace(findings=excerpt.findings, origin=text.origin | {"text_id": document.text_id})
 
 
 def _text(view: AsOf, row: Row, words: str) -> Text:
-    company = view.listed[row["company"]]
-    name = _name_then(view, row) or company.symbol_on(row["day"])
-    return Text(words, company, name, {column: row[column] for column in _SAME_AS_THE_STORY}, [])
+    symbol, name = _called_then(view, row)
+    origin = {column: row[column] for column in _SAME_AS_THE_STORY}
+    return Text(words, view.listed[row["company"]], name or symbol, origin, [])
 
 
-def _name_then(view: AsOf, row: Row) -> str | None:
-    """Return the name that the row's company had on the row's day."""
+def _called_then(view: AsOf, row: Row) -> tuple[str, str | None]:
+    """Return the symbol and the name that the row's company had when the row became known."""
     company = view.listed[row["company"]]
     if not company.has_dated_symbols:
-        return company.name
-    return view.at(row["known_at"]).owner(company.symbol_on(row["day"])).name
+        return row["symbol"], company.name
+    then = view.at(row["known_at"])
+    symbol = then.symbol(company)
+    return symbol, then.owner(symbol).name

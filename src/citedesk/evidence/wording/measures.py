@@ -216,11 +216,7 @@ def _unknown_words(tokens: Tokens, name: int, link: int) -> int | None:
         if _opens_aside(tokens, place) or token.has("excluding"):
             ends = (at for at in range(place + 1, link + 1) if tokens[at].has(",", "be", "move", "link"))
             place = next((at for at in ends if not tokens[at].has("preposition", "determiner")), link)
-        elif token.has("estimate") and not is_compared(tokens, place):
-            return None
-        elif token.has("versus", "beat") and tokens[link].text in ("of", "de"):
-            return None
-        elif token.has("clause", "part", "outsider", "name", "other_measure", "unsure", "report"):
+        elif _parts_name_from_amount(tokens, place, link):
             return None
         elif not token.has(*_IN_A_GAP, "difference") and token.text not in _HOLDERS:
             # "Sales of phones" and "revenue backlog" are other things than sales and revenue.
@@ -236,3 +232,13 @@ def _unknown_words(tokens: Tokens, name: int, link: int) -> int | None:
             unknown += 1
         place += 1
     return unknown
+
+
+def _parts_name_from_amount(tokens: Tokens, place: int, link: int) -> bool:
+    """Say whether a word between a name and an amount makes the amount an estimate's, a rival's or a part's."""
+    token = tokens[place]
+    if token.has("estimate") and not is_compared(tokens, place):
+        return True
+    if token.has("versus", "beat") and tokens[link].text in ("of", "de"):
+        return True
+    return token.has("clause", "part", "outsider", "name", "other_measure", "unsure", "report")

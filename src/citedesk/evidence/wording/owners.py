@@ -10,6 +10,11 @@ _LEGAL_WORDS = frozenset(
     "the and inc corp corporation co com company companies group holding holdings ltd plc sa nv ag se".split()
 )
 _VERBS = ("report", "expects", "outlook", "earning", "beat")
+_IN_A_COMPARISON = (
+    *MODIFIERS,
+    *("determiner", "possessive", "estimate", "name", "own", "company", "outsider"),
+    *("measure", "amount", "percent", "per_share", "outlook"),
+)
 
 
 class Owner(Enum):
@@ -69,14 +74,17 @@ class Names:
 
 def is_compared(tokens: Tokens, place: int) -> bool:
     """Say whether the token is part of what something is set against, as in "above the analysts' forecast"."""
-    passed = (*MODIFIERS, "determiner", "possessive", "estimate", "name", "own", "company", "outsider")
-    passed += ("measure", "amount", "percent", "per_share", "outlook")
     while True:
         place -= 1
         token = tokens.at(place)
         if token.has("versus", "beat"):
             return True
-        if not token.has(*passed) and token.text not in ("of", "in", "for", "de", "del", "en", "lo"):
+        lists_measures = token.has("and") and tokens.at(place - 1).has("measure")
+        if (
+            not token.has(*_IN_A_COMPARISON)
+            and not lists_measures
+            and token.text not in ("of", "in", "for", "de", "del", "en", "lo")
+        ):
             return False
 
 
@@ -91,9 +99,8 @@ def periods_announced(tokens: Tokens) -> list[Token]:
         elif token.has("clause", "happened", "expects", "outlook"):
             comparing = False
         elif token.has("period") and not is_compared(tokens, place):
-            if not (
-                comparing and tokens.at(tokens.before(place, "determiner", "earlier")).has("preposition")
-            ):
+            trails = tokens.at(tokens.before(place, "determiner", "earlier")).has("preposition")
+            if not (comparing and trails):
                 periods.append(token)
     return periods
 

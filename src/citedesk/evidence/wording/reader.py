@@ -30,6 +30,9 @@ class Period(NamedTuple):
     year: int | None = None
 
 
+_NO_PERIOD = Period()
+
+
 @dataclass(frozen=True)
 class Finding:
     """This is a figure that a text gives as the whole company's result or guidance."""
@@ -58,8 +61,8 @@ class _Setting:
     """This is what a heading, a lead-in or the sentence before has set up for a sentence."""
 
     owner: Owner = Owner.COMPANY
-    results_period: Period = Period()
-    guidance_period: Period = Period()
+    results_period: Period = _NO_PERIOD
+    guidance_period: Period = _NO_PERIOD
     guidance: bool = False
     adjusted: bool = False
 

@@ -46,9 +46,11 @@ def levels_in(tokens: Tokens, owners: list[Owner]) -> list[Level]:
         if not measure or is_narrowed(tokens, measure.last):
             continue
         measures[place] = measure
-        if _is_companys(tokens, measure, owners[place]) and _is_current(tokens, measure, previous, found):
-            if level := _level(tokens, place, measure, found.get(previous)):
-                found[place] = level
+        wanted = _is_companys(tokens, measure, owners[place]) and _is_current(
+            tokens, measure, previous, found
+        )
+        if wanted and (level := _level(tokens, place, measure, found.get(previous))):
+            found[place] = level
     return list(found.values())
 
 

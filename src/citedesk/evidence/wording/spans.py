@@ -26,7 +26,8 @@ PERIOD = re.compile(
         | (?:f?q[1-4]|[1-4][qt]){_SHORT_YEAR}|(?:first\s)?(?:three|3)\smonths?
         | (?:1[23467]|twelve|thirteen|fourteen|sixteen)\sweeks?
         | (?:(?:primer|segundo|tercer|cuarto|último)\s)?trimestre|trimestral(?:es)?|hasta\smarzo)
-    | (?P<year>(?:full|fiscal|the|this|next)\s(?:fiscal\s)?year(?!\s(?:ago|earlier|before|over|on|to\sdate)\b)|annual|yearly
+    | (?P<year>(?:full|fiscal|the|this|next)\s(?:fiscal\s)?year(?!\s(?:ago|earlier|before|over|on|to\sdate)\b)
+        | annual|yearly
         | (?:twelve|12)\smonths?|(?:5[23]|fifty\s(?:two|three))\sweeks?|[fc]y{_SHORT_YEAR}|(?:fiscal\s)?{_YEAR}
         | anual(?:es)?|ejercicio|año)
     )(?!\w)""",

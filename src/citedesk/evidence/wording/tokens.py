@@ -117,9 +117,9 @@ def _scan(sentence: str, dialect: Dialect) -> Iterator[Token]:
     plain = _FOOTNOTE.sub(" ", lowered(sentence).translate(_PLAIN))
     found = find_figures(mask_periods(sentence)[0], dialect)
     figures = {figure.start: figure for figure in found}
-    for start, figure in figures.items():
-        if not figure.unit and (cents := _SHORT_CENTS.match(plain, figure.end)):
-            figures[start] = replace(_in_cents(figure), end=cents.end(), soft=False)
+    for bare in (figure for figure in found if not figure.unit):
+        if cents := _SHORT_CENTS.match(plain, bare.end):
+            figures[bare.start] = replace(_in_cents(bare), end=cents.end(), soft=False)
     terms, tags_of = _terms()
     position = 0
     while position < len(plain):
