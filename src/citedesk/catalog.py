@@ -29,6 +29,7 @@ def _window(length: int) -> Period:
 
 _WEEK, _MONTH = span_of(5, "session"), span_of(20, "session")
 _QUARTER, _YEAR = span_of(1, "quarter"), span_of(1, "year")
+_TO_DATE = span_of(6, "month") | span_of(9, "month") | span_of(26, "week") | span_of(39, "week")
 _NINETY_DAYS = span_of(90, "day")
 _YEAR_ON_YEAR = _QUARTER | _YEAR | {("versus", "year")}
 
@@ -110,6 +111,46 @@ _FUNDAMENTAL = {
     "eps_announced": FactSpec(Phrase("EPS as announced"), MONEY, "eps profit"),
     "eps_guidance": FactSpec(Phrase("EPS guidance"), MONEY, "eps profit"),
     "eps_guidance_high": FactSpec(Phrase("EPS guidance, top of the range"), MONEY, "eps profit"),
+    "revenue_to_date": FactSpec(Phrase("Revenue, year to date"), MONEY, "revenue", _TO_DATE),
+    "revenue_adjusted_announced": FactSpec(Phrase("Adjusted revenue as announced"), MONEY, "revenue"),
+    "revenue_adjusted_to_date": FactSpec(
+        Phrase("Adjusted revenue, year to date"), MONEY, "revenue", _TO_DATE
+    ),
+    "revenue_adjusted_guidance": FactSpec(Phrase("Adjusted revenue guidance"), MONEY, "revenue"),
+    "revenue_adjusted_guidance_high": FactSpec(
+        Phrase("Adjusted revenue guidance, top of the range"), MONEY, "revenue"
+    ),
+    "operating_income_to_date": FactSpec(
+        Phrase("Operating income, year to date"), MONEY, "operating", _TO_DATE
+    ),
+    "operating_income_adjusted_announced": FactSpec(
+        Phrase("Adjusted operating income as announced"), MONEY, "operating"
+    ),
+    "operating_income_adjusted_to_date": FactSpec(
+        Phrase("Adjusted operating income, year to date"), MONEY, "operating", _TO_DATE
+    ),
+    "operating_income_adjusted_guidance": FactSpec(
+        Phrase("Adjusted operating income guidance"), MONEY, "operating"
+    ),
+    "operating_income_adjusted_guidance_high": FactSpec(
+        Phrase("Adjusted operating income guidance, top of the range"), MONEY, "operating"
+    ),
+    "net_income_to_date": FactSpec(Phrase("Net income, year to date"), MONEY, "profit", _TO_DATE),
+    "net_income_adjusted_announced": FactSpec(Phrase("Adjusted net income as announced"), MONEY, "profit"),
+    "net_income_adjusted_to_date": FactSpec(
+        Phrase("Adjusted net income, year to date"), MONEY, "profit", _TO_DATE
+    ),
+    "net_income_adjusted_guidance": FactSpec(Phrase("Adjusted net income guidance"), MONEY, "profit"),
+    "net_income_adjusted_guidance_high": FactSpec(
+        Phrase("Adjusted net income guidance, top of the range"), MONEY, "profit"
+    ),
+    "eps_to_date": FactSpec(Phrase("EPS, year to date"), MONEY, "eps profit", _TO_DATE),
+    "eps_adjusted_announced": FactSpec(Phrase("Adjusted EPS as announced"), MONEY, "eps profit"),
+    "eps_adjusted_to_date": FactSpec(Phrase("Adjusted EPS, year to date"), MONEY, "eps profit", _TO_DATE),
+    "eps_adjusted_guidance": FactSpec(Phrase("Adjusted EPS guidance"), MONEY, "eps profit"),
+    "eps_adjusted_guidance_high": FactSpec(
+        Phrase("Adjusted EPS guidance, top of the range"), MONEY, "eps profit"
+    ),
 }
 STATED = ("revenue", "operating_income", "net_income", "eps")
 """These are the metrics that `extract` reads from stories."""

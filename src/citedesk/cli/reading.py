@@ -27,7 +27,7 @@ def extract(
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Read guidance and key figures out of stories, each with its quote."""
+    """Read guidance and key figures out of stories and earnings releases, each with its quote."""
     _read(partial(open_workspace(context).extract, tickers, start=start, as_of=as_of, **settings), as_json)
 
 
@@ -65,6 +65,8 @@ def _show(result: "StoriesRead") -> None:
             format_value(end, row["unit"]) for end in (row["low"], row["high"]) if end is not None
         )
         metric = f"{row['metric']} guidance" if row["guidance"] else row["metric"]
+        if row["adjusted"]:
+            metric = f"adjusted {metric}"
         return (
             row["symbol"],
             f"{row['known_at']:%Y-%m-%d}",

@@ -89,7 +89,7 @@ class Merge:
                 self._update_prices(batches.pop(table.name, []), remake=stale or ACTIONS.name in remake)
             else:
                 self._update(table, batches.pop(table.name, []), remake=stale)
-        if NEWS.name in self.tables:
+        if NEWS.name in self.tables or DOCUMENTS.name in self.tables:
             self._drop_readings_of_lost_stories()
         if self.tables and (sessions := self._dater.calendars_to_keep()) is not None:
             self.tables[SESSIONS.name] = sessions
@@ -254,13 +254,18 @@ class Merge:
             self.notes.append("The imported lexicon now scores tone, in place of the built-in one.")
 
     def _drop_readings_of_lost_stories(self) -> None:
-        """A figure or a tone must not outlive its story, or stay visible at the story's old time."""
-        story = ["company", "known_at", "id"]
+        """A figure or a tone must not outlive its story or document, or stay visible at its old time."""
+        key = ["company", "known_at", "text"]
         for table in (table for table in (TONES, FIGURES) if table.name in self._snapshot.files):
-            rows = self._current(table)
-            kept = rows.join(
-                self.tables[NEWS.name].select(story), on=story, how="semi", maintain_order="left"
+            texts = pl.concat(
+                [
+                    self._current(NEWS).select(*key[:2], text="id"),
+                    self._current(DOCUMENTS).select(*key[:2], text="text_id"),
+                ]
             )
+            rows = self._current(table)
+            read = rows.with_columns(text=pl.coalesce("text_id", "id") if table is FIGURES else "id")
+            kept = read.join(texts, on=key, how="semi", maintain_order="left").drop("text")
             if len(kept) < len(rows):
                 self.tables[table.name] = kept
 

@@ -187,10 +187,17 @@ MACRO = _dated(
 TONES = _dated(
     "tones", "end_of_day", key={"id": pl.String, "model": pl.String}, values={"tone": pl.Float64}, extra={}
 )
+# A figure from a document has its passage's `id`, and the document's `text_id`.
 FIGURES = _dated(
     "figures",
     "end_of_day",
-    key={"id": pl.String, "metric": pl.String, "guidance": pl.Boolean, "span": pl.String},
+    key={
+        "id": pl.String,
+        "metric": pl.String,
+        "guidance": pl.Boolean,
+        "adjusted": pl.Boolean,
+        "span": pl.String,
+    },
     values={
         "low": pl.Float64,
         "high": pl.Float64,
@@ -198,7 +205,7 @@ FIGURES = _dated(
         "period": pl.String,
         "quote": pl.String,
     },
-    extra={},
+    extra={"text_id": pl.String},
 )
 # A decision with what followed it, known from the close at the end of its horizon.
 OUTCOMES = _dated(

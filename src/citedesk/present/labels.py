@@ -36,7 +36,12 @@ _STANCES = {
     "reduce": Phrase("reduce"),
     "reject": Phrase("reject"),
 }
-_SPANS = {"quarter": Phrase("quarter"), "year": Phrase("year")}
+_SPANS = {
+    "quarter": Phrase("quarter"),
+    "half": Phrase("half-year"),
+    "year_to_date": Phrase("year to date"),
+    "year": Phrase("year"),
+}
 _REPORT_PARTS = {
     "as_of": Phrase("as of"),
     "decision": Phrase("Decision"),

@@ -15,10 +15,11 @@ class StoriesRead(Record):
     error: Failure | None
     model: str
     stories: int
+    """Each passage of a release that states figures counts as a story."""
     read: int
     """This is less than `stories` if a cap or the model stopped the run. The same command goes on from there."""
     kept: list[dict[str, Any]]
-    """These rows were stored, each with its story's `symbol`, `id` and `known_at`."""
+    """These rows were stored, each with its story's or passage's `symbol`, `id` and `known_at`."""
     discarded: int
     """This counts the answers that were unreadable, or that the story did not bear out."""
     usage: Usage
