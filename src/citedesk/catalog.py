@@ -1,7 +1,9 @@
 """This module lists every fact that the desk can state, with its name, its unit and what may be said of it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import partial
 
 from citedesk.i18n import Phrase, translate
 from citedesk.records.evidence import Fact, Topic
@@ -21,6 +23,10 @@ class FactSpec:
     period: Period = NO_PERIOD
     change: bool = False
     """It measures a movement or a distance, so something can have "fallen by" it."""
+    per_share: bool = False
+    """It is an amount for one share, and so scales with the price and not with the company's size."""
+    varieties: str = ""
+    """A sentence may call it by these of `text.vocabulary.VARIETIES`. Without any, its id decides."""
 
 
 def _window(length: int) -> Period:
@@ -51,9 +57,9 @@ _TECHNICAL = {
         Phrase("Close against the 50-session average"), "%", "price level", _window(50), change=True
     ),
     "ema_10": FactSpec(Phrase("10-session EMA"), MONEY, "price level", _window(10)),
-    "macd": FactSpec(Phrase("MACD line"), "", "macd"),
-    "macd_signal": FactSpec(Phrase("MACD signal line"), "", "macd"),
-    "macd_histogram": FactSpec(Phrase("MACD histogram"), "", "macd"),
+    "macd": FactSpec(Phrase("MACD line"), "", "macd", per_share=True),
+    "macd_signal": FactSpec(Phrase("MACD signal line"), "", "macd", per_share=True),
+    "macd_histogram": FactSpec(Phrase("MACD histogram"), "", "macd", per_share=True),
     "rsi_14": FactSpec(Phrase("RSI"), "", "rsi", _window(14)),
     "bollinger_upper": FactSpec(Phrase("Upper Bollinger band"), MONEY, "price level", _window(20)),
     "bollinger_middle": FactSpec(Phrase("Middle Bollinger band"), MONEY, "price level", _window(20)),
@@ -67,7 +73,7 @@ _FUNDAMENTAL = {
     "revenue": FactSpec(Phrase("Quarterly revenue"), MONEY, "revenue", _QUARTER),
     "operating_income": FactSpec(Phrase("Quarterly operating income"), MONEY, "operating", _QUARTER),
     "net_income": FactSpec(Phrase("Quarterly net income"), MONEY, "profit", _QUARTER),
-    "eps_diluted": FactSpec(Phrase("Quarterly diluted EPS"), MONEY, "eps profit", _QUARTER),
+    "eps_diluted": FactSpec(Phrase("Quarterly diluted EPS"), MONEY, "eps profit", _QUARTER, per_share=True),
     "operating_cash_flow": FactSpec(Phrase("Quarterly operating cash flow"), MONEY, "cash", _QUARTER),
     "revenue_growth": FactSpec(
         Phrase("Revenue growth, year on year"), "%", "revenue growth", _YEAR_ON_YEAR, change=True
@@ -88,7 +94,7 @@ _FUNDAMENTAL = {
     "ps_ratio": FactSpec(Phrase("Price to 12-month sales"), "x", "pe price revenue capitalisation"),
     "pb_ratio": FactSpec(Phrase("Price to book"), "x", "pe price equity capitalisation"),
     "book_to_price": FactSpec(Phrase("Book to price"), "", "price equity capitalisation"),
-    "dividend": FactSpec(Phrase("Latest dividend per share"), MONEY, "dividend"),
+    "dividend": FactSpec(Phrase("Latest dividend per share"), MONEY, "dividend", per_share=True),
     "insider_purchases": FactSpec(
         Phrase("Insiders' open-market purchases, 90 days"), MONEY, "", _NINETY_DAYS
     ),
@@ -107,10 +113,122 @@ _FUNDAMENTAL = {
     "net_income_announced": FactSpec(Phrase("Net income as announced"), MONEY, "profit"),
     "net_income_guidance": FactSpec(Phrase("Net income guidance"), MONEY, "profit"),
     "net_income_guidance_high": FactSpec(Phrase("Net income guidance, top of the range"), MONEY, "profit"),
-    "eps_announced": FactSpec(Phrase("EPS as announced"), MONEY, "eps profit"),
-    "eps_guidance": FactSpec(Phrase("EPS guidance"), MONEY, "eps profit"),
-    "eps_guidance_high": FactSpec(Phrase("EPS guidance, top of the range"), MONEY, "eps profit"),
+    "eps_announced": FactSpec(Phrase("EPS as announced"), MONEY, "eps profit", per_share=True),
+    "eps_guidance": FactSpec(Phrase("EPS guidance"), MONEY, "eps profit", per_share=True),
+    "eps_guidance_high": FactSpec(
+        Phrase("EPS guidance, top of the range"), MONEY, "eps profit", per_share=True
+    ),
 }
+_GROWTH = partial(FactSpec, unit="%", period=_YEAR_ON_YEAR, change=True)
+_VALUE = "pe price capitalisation"
+_RATIOS = {
+    "gross_margin": FactSpec(Phrase("Gross margin"), "%", "margin", _QUARTER, varieties="gross"),
+    "operating_income_growth": _GROWTH(
+        Phrase("Operating income growth, year on year"), subjects="operating growth"
+    ),
+    "operating_margin_year_ago": FactSpec(Phrase("Operating margin a year before"), "%", "operating margin"),
+    "eps_growth": _GROWTH(Phrase("EPS growth, year on year"), subjects="eps profit growth"),
+    "research_share": FactSpec(Phrase("R&D as a share of revenue"), "%", "research revenue", _QUARTER),
+    "tax_rate": FactSpec(Phrase("12-month effective tax rate"), "%", "tax", _YEAR),
+    "share_count_change": _GROWTH(
+        Phrase("Change in diluted shares, year on year"), subjects="share_count price payout growth"
+    ),
+    "operating_income_ttm": FactSpec(Phrase("12-month operating income"), MONEY, "operating", _YEAR),
+    "depreciation_ttm": FactSpec(Phrase("12-month depreciation and amortisation"), MONEY, "", _YEAR),
+    "ebitda_ttm": FactSpec(Phrase("12-month EBITDA"), MONEY, "operating", _YEAR),
+    "operating_cash_flow_ttm": FactSpec(Phrase("12-month operating cash flow"), MONEY, "cash", _YEAR),
+    "capex_ttm": FactSpec(Phrase("12-month capital expenditure"), MONEY, "capex", _YEAR),
+    "free_cash_flow_ttm": FactSpec(Phrase("12-month free cash flow"), MONEY, "cash", _YEAR, varieties="free"),
+    "buybacks_ttm": FactSpec(Phrase("12-month buybacks"), MONEY, "payout price return", _YEAR),
+    "dividends_paid_ttm": FactSpec(Phrase("12-month dividends paid"), MONEY, "dividend return", _YEAR),
+    "cash": FactSpec(Phrase("Cash and short-term investments"), MONEY, "cash"),
+    "long_term_investments": FactSpec(Phrase("Long-term investments"), MONEY, "cash assets"),
+    "debt": FactSpec(Phrase("Debt"), MONEY, "liabilities"),
+    "net_debt": FactSpec(Phrase("Debt less cash and short-term investments"), MONEY, "liabilities cash"),
+    "return_on_equity": FactSpec(Phrase("Return on equity"), "%", "return equity profit", _YEAR),
+    "return_on_capital": FactSpec(Phrase("Return on invested capital"), "%", "return capital profit", _YEAR),
+    "enterprise_value": FactSpec(Phrase("Enterprise value"), MONEY, "capitalisation"),
+    "ev_to_sales": FactSpec(Phrase("Enterprise value to 12-month sales"), "x", f"{_VALUE} revenue"),
+    "ev_to_ebit": FactSpec(Phrase("Enterprise value to 12-month EBIT"), "x", f"{_VALUE} operating"),
+    "ev_to_ebitda": FactSpec(Phrase("Enterprise value to 12-month EBITDA"), "x", f"{_VALUE} operating"),
+    "ev_to_free_cash_flow": FactSpec(
+        Phrase("Enterprise value to 12-month free cash flow"), "x", f"{_VALUE} cash", varieties="free"
+    ),
+    "free_cash_flow_yield": FactSpec(
+        Phrase("Free cash flow yield"), "%", "cash price capitalisation", _YEAR, varieties="free"
+    ),
+    "dividend_yield": FactSpec(Phrase("Dividend yield"), "%", "dividend price", _YEAR),
+    "cash_conversion": FactSpec(
+        Phrase("12-month operating cash flow as a share of net income"), "%", "cash profit", _YEAR
+    ),
+    "net_income_ttm_usual": FactSpec(
+        Phrase("12-month net income without the one-offs, calculated"), MONEY, "profit tax", _YEAR
+    ),
+    "pe_ratio_usual": FactSpec(
+        Phrase("Price to 12-month earnings without the one-offs, calculated"), "x", f"{_VALUE} profit tax"
+    ),
+}
+
+MOST_ONE_OFFS = 3
+ONE_OFF_MEASURES = {
+    "tax_rate": (Phrase("Effective tax rate"), "tax", ""),
+    "impairment": (Phrase("Impairment as a share of revenue"), "revenue impairment", ""),
+    "net_margin": (Phrase("Net margin"), "margin profit", "net"),
+    "operating_margin": (Phrase("Operating margin"), "operating margin", "operating"),
+}
+"""A one-off shows in one of these percentages. Each has a name, its subjects and its variety."""
+
+
+def _one_off_specs(number: int) -> Iterator[tuple[str, FactSpec]]:
+    """Yield the facts that can show a one-off. Number 1 is the newest."""
+    for key, (name, subjects, variety) in ONE_OFF_MEASURES.items():
+        actual = Phrase("{measure} in the period of one-off {number}", measure=name, number=number)
+        usual = Phrase("{measure} that is usual, beside one-off {number}", measure=name, number=number)
+        yield f"one_off_{number}_{key}", FactSpec(actual, "%", subjects, varieties=variety)
+        yield f"one_off_{number}_usual_{key}", FactSpec(usual, "%", subjects, varieties=variety)
+    effect = Phrase("Effect of one-off {number} on net income, calculated", number=number)
+    yield f"one_off_{number}_effect", FactSpec(effect, MONEY, "profit tax impairment", change=True)
+
+
+MULTIPLES = (
+    "pe_ratio",
+    "ps_ratio",
+    "pb_ratio",
+    "ev_to_sales",
+    "ev_to_ebit",
+    "ev_to_ebitda",
+    "ev_to_free_cash_flow",
+)
+
+
+def _own_past_specs(key: str) -> Iterator[tuple[str, FactSpec]]:
+    """Yield the facts that place a multiple in the stock's own past."""
+    spec = (_FUNDAMENTAL | _RATIOS)[key]
+    level = replace(spec, subjects=f"{spec.subjects} level")
+    yield f"{key}_median", replace(level, name=Phrase("{multiple}: its own past median", multiple=spec.name))
+    yield f"{key}_low", replace(level, name=Phrase("{multiple}: its own past low", multiple=spec.name))
+    yield f"{key}_high", replace(level, name=Phrase("{multiple}: its own past high", multiple=spec.name))
+    place = Phrase("{multiple}: the share of its own past that was lower", multiple=spec.name)
+    yield f"{key}_percentile", replace(level, name=place, unit="%")
+
+
+_FURTHER = {
+    **_RATIOS,
+    **{key: spec for number in range(1, MOST_ONE_OFFS + 1) for key, spec in _one_off_specs(number)},
+    **{key: spec for name in MULTIPLES for key, spec in _own_past_specs(name)},
+    "own_past_months": FactSpec(Phrase("Month-ends in the multiples' own past"), "count", ""),
+}
+FURTHER_FACTS = frozenset(_FURTHER)
+"""These fundamental facts follow all the others in the evidence. Release 0.1.0 had none of them."""
+NOT_FOR_SHORT_DESK = FURTHER_FACTS - {
+    "operating_income_growth",
+    "share_count_change",
+    "return_on_equity",
+    "net_debt",
+    "free_cash_flow_yield",
+    "pe_ratio_usual",
+}
+"""A desk whose prompts must stay small can do without these."""
 STATED = ("revenue", "operating_income", "net_income", "eps")
 """These are the metrics that `extract` reads from stories."""
 _NEWS = {
@@ -143,7 +261,7 @@ _MEMORY = dict.fromkeys(
 )
 _TOPICS: dict[Topic, dict[str, FactSpec]] = {
     "technical": _TECHNICAL,
-    "fundamental": _FUNDAMENTAL,
+    "fundamental": _FUNDAMENTAL | _FURTHER,
     "news": _NEWS,
     "sentiment": _SENTIMENT,
     "plan": _PLAN,

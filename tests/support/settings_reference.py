@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from pathlib import Path
+from types import UnionType
 from typing import Literal, get_args, get_origin
 
 from citedesk.records.base import Options
@@ -22,6 +23,7 @@ HEADER = '''"""These types give the settings as keyword arguments. None leaves a
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from types import UnionType
 from typing import Any, TypedDict
 '''
 
@@ -70,6 +72,8 @@ def _typed_dict(group):
 def _as_given(annotation):
     """Return the type that a caller may pass, which is wider than the one that is kept."""
     origin = get_origin(annotation)
+    if origin is UnionType:
+        return " | ".join(map(_as_given, get_args(annotation)))
     if origin is Literal:
         return "str"
     if origin is dict:

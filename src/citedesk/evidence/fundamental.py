@@ -1,162 +1,169 @@
 """This module computes facts from one company's statements, as filed by the cutoff."""
 
-import math
-from collections.abc import Sequence
-from datetime import date, timedelta
+from dataclasses import dataclass, field
+from datetime import timedelta
 
 import polars as pl
 
-from citedesk.evidence.conflicts import withhold_doubtful_margins, withhold_doubtful_value
+from citedesk.catalog import FURTHER_FACTS
+from citedesk.evidence import ratios
+from citedesk.evidence.conflicts import doubts_amounts, withhold_doubtful_margins, withhold_doubtful_value
+from citedesk.evidence.flags import add_flags
+from citedesk.evidence.gaps import gap
+from citedesk.evidence.lenders import lender_reason
+from citedesk.evidence.measures import Measure
 from citedesk.evidence.section import Section
+from citedesk.evidence.statements import QUARTERLY, Statements
+from citedesk.evidence.valuation import Quote, add_enterprise_value, add_market_value, add_yields
+from citedesk.evidence.worksheet import MISSING, Worksheet
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
-from citedesk.market.schema import ACTIONS, STATEMENTS
+from citedesk.market.schema import ACTIONS
 from citedesk.records.evidence import Fact
-from citedesk.signals.ledger import (
-    BALANCES,
-    PUBLIC_FLOAT,
-    SAME_END,
-    Ledger,
-    StatementLine,
-    conversion,
-    lines_of,
-)
+from citedesk.records.exhibits import Flag
+from citedesk.signals.financial_history import history_of
+from citedesk.signals.ledger import BALANCES, span_of
 from citedesk.text.formatting import whole_currency
 
-_QUARTERLY = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
 _OLD_AFTER = timedelta(days=200)
+_NOT_FOR_LENDERS = (
+    "gross_margin",
+    "operating_cash_flow_ttm",
+    "free_cash_flow_ttm",
+    "net_debt",
+    "enterprise_value",
+    "return_on_capital",
+)
+_UNREAD_FOR_LENDERS = ("depreciation_ttm", "capex_ttm", "cash", "long_term_investments", "debt")
+"""These serve only the ratios that a lender does not get."""
+_EXPECTED = ("gross_margin", "tax_rate", "free_cash_flow_ttm", "cash", "debt")
+"""A gap says when these are missing. Many companies have no R&D, buybacks or dividends to report."""
+_OF_ONE_PERIOD = frozenset(
+    "revenue_growth net_income_growth operating_margin net_margin gross_margin operating_income_growth "
+    "operating_margin_year_ago eps_growth research_share".split()
+)
+"""These are a quarter's, unless the statements are annual."""
 
 
-def add_statement_facts(section: Section, view: AsOf, company: Company, close: Fact, as_traded: bool) -> None:
-    """Add the latest figures, their ratios, the valuation and the dividend, with a gap for what is missing."""
-    statements = view.rows(STATEMENTS, [company.id]).filter(pl.col("metric") != PUBLIC_FLOAT)
-    if statements.is_empty():
-        section.add_gap("no_statements")
-        return
-    ledger = Ledger()
-    for line in lines_of(statements):
-        ledger.add(line)
-    newest = max(statements["period_end"])
-    facts = _StatementFacts(section, ledger)
-    for metric in (*_QUARTERLY, *BALANCES):
-        if found := facts.current(metric, "quarter" if metric in _QUARTERLY else "instant", newest):
-            facts.add(metric, found.value, [found])
-    annual = facts.is_annual(newest)
-    facts.add_ratios("year" if annual else "quarter", newest)
+@dataclass
+class Fundamentals:
+    """This holds what one company's statements say at a cutoff, set against its close."""
+
+    company: Company
+    statements: Statements
+    quote: Quote
+    sheet: Worksheet = field(default_factory=Worksheet)
+    flags: list[Flag] = field(default_factory=list)
+    lender: str | None = None
+    """If it is a bank or an insurer, this is the code of the gap that says so."""
+    absent: str | None = None
+    """If it has no statements, this is the code of the gap that says why."""
+
+
+def fundamentals_of(view: AsOf, company: Company, close: Measure, as_traded: bool) -> Fundamentals:
+    """Work out the latest figures, their ratios, the valuation and the flags."""
+    statements = Statements(history_of(view, company), whole_currency(company.currency)[0])
     actions = view.rows(ACTIONS, [company.id])
-    facts.add_valuation(close, actions.filter(kind="split"), as_traded, company.shares_each)
-    paid = actions.filter(
-        pl.col("kind") == "dividend", pl.col("known_at") > view.cutoff - timedelta(days=366)
-    )
-    for row in paid.tail(1).iter_rows(named=True):
-        section.add("dividend", row["paid"] or row["value"], row["source"], row["known_at"], row["day"])
+    splits = actions.filter(kind="split").select("known_at", "value").rows()
+    found = Fundamentals(company, statements, Quote(close, as_traded, company.shares_each, splits))
+    sheet = found.sheet
+    if statements.is_empty or not company.is_business:
+        if statements.is_empty:
+            sheet.add_gap("no_statements")
+        if not company.is_business:
+            sheet.add_gap("not_a_company")
+        found.absent = sheet.gaps[-1].code
+        return found
 
+    dividends = actions.filter(kind="dividend")
+    add_latest(sheet, statements, found.quote)
+    add_market_value(sheet, statements, found.quote)
+    _add_latest_dividend(sheet, view, dividends, company.currency)
+    _add_gaps_and_guards(found, view)
+
+    found.lender = lender_reason(company, statements)
+    withhold_for_lender(sheet, found.lender)
+    ratios.add_operating_ratios(sheet, statements)
+    ratios.add_totals(sheet, statements)
+    ratios.add_returns(sheet, statements)
+    add_enterprise_value(sheet, close)
+    add_yields(sheet, found.quote, dividends)
+    if not doubts_amounts(sheet):
+        found.flags = add_flags(sheet, statements, close)
+    return found
+
+
+def add_latest(sheet: Worksheet, statements: Statements, quote: Quote) -> None:
+    """Add the newest statement's main figures, with twelve-month totals, growth and margins."""
+    for item in (*QUARTERLY, *BALANCES):
+        sheet.put(item, statements.current(item, "quarter"))
+    eps = sheet.measures.get("eps_diluted")
+    if eps and any(known_at > eps.known_at for known_at, _ in quote.splits):
+        sheet.put(
+            "eps_diluted", statements.at(eps.known_at).current("eps_diluted", "quarter") or eps
+        )  # as filed
+    for item in ("revenue", "net_income"):
+        ratios.add_growth(sheet, statements, f"{item}_growth", item)
+        sheet.put(f"{item}_ttm", statements.trailing_year(item))
+    ratios.add_margin(sheet, statements, "operating_margin", "operating_income")
+    ratios.add_margin(sheet, statements, "net_margin", "net_income")
+
+
+def withhold_for_lender(sheet: Worksheet, reason: str | None) -> None:
+    """Keep out the measures that mean nothing for a bank or an insurer, if `reason` says that it is one."""
+    if reason:
+        sheet.withhold(reason, *_NOT_FOR_LENDERS, *_UNREAD_FOR_LENDERS)
+
+
+def add_statement_facts(
+    main: Section, further: Section, view: AsOf, company: Company, close: Fact, as_traded: bool
+) -> list[Flag]:
+    """Add the facts and gaps, and return the flags. `further` takes what follows everything else in the evidence."""
+    found = fundamentals_of(view, company, Measure.of_fact(close), as_traded)
+    sheet = found.sheet
+    for key, measure in sheet.measures.items():
+        (further if key in FURTHER_FACTS else main).facts[key] = _as_fact(measure)
+    main.gaps += sheet.gaps
+    if found.absent:
+        return []
+    if found.lender:
+        further.gaps.append(gap(found.lender, "fundamental", facts=", ".join(_NOT_FOR_LENDERS)))
+    further.gaps += [withheld for withheld in sheet.gaps_for_withheld() if withheld.code != found.lender]
+    if lacking := [
+        key for key in _EXPECTED if key not in sheet.measures and sheet.reason_for(key).code == MISSING
+    ]:
+        further.add_gap(MISSING, facts=", ".join(lacking))
+    return found.flags
+
+
+def _as_fact(measure: Measure) -> Fact:
+    fact = measure.as_fact()
+    if measure.id in _OF_ONE_PERIOD and span_of(measure.start, measure.end) == "year":
+        return fact.model_copy(update={"span": "year", "label": f"{fact.label}, annual"})
+    return fact
+
+
+def _add_latest_dividend(sheet: Worksheet, view: AsOf, dividends: pl.DataFrame, currency: str) -> None:
+    for row in dividends.tail(1).iter_rows(named=True):
+        if row["known_at"] > view.cutoff - timedelta(days=366):
+            amount, day = row["paid"] or row["value"], row["day"]
+            sheet.put("dividend", Measure("", amount, currency, day, day, row["source"], row["known_at"]))
+
+
+def _add_gaps_and_guards(found: Fundamentals, view: AsOf) -> None:
+    """Say what the statements lack, and withhold the figures that others contradict."""
+    sheet, statements = found.sheet, found.statements
+    annual = statements.span == "year"
     if annual:
-        section.add_gap("annual_only")
-    flows = ("revenue_ttm",) if annual else _QUARTERLY
-    section.add_gap_for_missing(
-        "missing_items", (*flows, *BALANCES, "revenue_growth", "net_income_ttm", "shares_diluted")
-    )
-    withhold_doubtful_margins(section)
-    if as_traded and ledger.shares():
-        withhold_doubtful_value(section, view, company)
-    if any(fact.assumed for fact in section.facts.values()):
-        section.add_gap("assumed_filing")
-    if view.cutoff.date() - newest > _OLD_AFTER:
-        section.add_gap("old_statements", day=newest)
-
-
-class _StatementFacts:
-    """This adds facts to a section from the lines of a company's statements."""
-
-    def __init__(self, section: Section, ledger: Ledger) -> None:
-        self._section, self._ledger = section, ledger
-        self._facts = section.facts
-        self._default_currency = whole_currency(section.currency)[0]
-
-    def add(
-        self, key: str, value: float, lines: Sequence[StatementLine], *, whole_span: bool = False
-    ) -> None:
-        """Add a fact about the first line's period, which became known when the last of its lines did."""
-        first, last = lines[0], max(lines, key=lambda line: line.known_at)
-        start = min(line.period_start for line in lines) if whole_span else first.period_start
-        self._section.add(
-            key,
-            value,
-            last.source,
-            last.known_at,
-            first.period_end,
-            start if start < first.period_end else None,
-            currency=first.currency or self._default_currency,
-            assumed=last.assumed,
-        )
-
-    def is_annual(self, newest: date) -> bool:
-        """Say whether the newest statement gives revenue or net income for a year, and neither for a quarter."""
-        spans = {
-            span
-            for span in ("quarter", "year")
-            for metric in ("revenue", "net_income")
-            if self.current(metric, span, newest)
-        }
-        return spans == {"year"}
-
-    def add_ratios(self, span: str, newest: date) -> None:
-        """Add twelve-month totals, and the growth and margins of the newest `quarter` or `year`."""
-        for metric in ("revenue", "net_income"):
-            pair = next(self._ledger.year_on_year(metric, span), None)
-            if pair and pair[0] == self.current(metric, span, newest) and pair[1].value > 0:
-                self._add_ratio(f"{metric}_growth", 100 * (pair[0].value / pair[1].value - 1), pair, span)
-            if year := self._ledger.trailing_year(metric):
-                self.add(f"{metric}_ttm", sum(line.value for line in year), year, whole_span=True)
-        revenue = self.current("revenue", span, newest)
-        for key, metric in (("operating_margin", "operating_income"), ("net_margin", "net_income")):
-            income = self.current(metric, span, newest)
-            if income and revenue and revenue.value > 0:
-                self._add_ratio(key, 100 * income.value / revenue.value, [income, revenue], span)
-
-    def current(self, metric: str, span: str, newest: date) -> StatementLine | None:
-        """Return the newest statement's line, or None if it has none: an older one would pass for current."""
-        found = self._ledger.latest(metric, span)
-        return found if found and found.period_end >= newest - SAME_END else None
-
-    def _add_ratio(self, key: str, value: float, lines: Sequence[StatementLine], span: str) -> None:
-        self.add(key, value, lines)
-        if span == "year" and (fact := self._facts.get(key)):
-            self._facts[key] = fact.model_copy(update={"span": span, "label": f"{fact.label}, annual"})
-
-    def add_valuation(
-        self, close: Fact, splits: pl.DataFrame, as_traded: bool, shares_each: float | None
-    ) -> None:
-        """Add the market value and its multiples, or a gap that says why they are withheld."""
-        shares = self._ledger.shares()
-        if shares is None or close.period_end - shares.period_end > timedelta(days=500):
-            return
-        self.add("shares_diluted", shares.value, [shares])
-        rate = conversion(shares.currency, close.unit)
-        if not as_traded:
-            self._section.add_gap("valuation_adjusted")
-        elif shares_each is None:
-            self._section.add_gap("valuation_receipt")
-        elif rate is None:
-            self._section.add_gap("valuation_currency", price=close.unit, statements=shares.currency)
-        else:
-            since = splits.filter(
-                pl.col("known_at").is_between(shares.known_at, close.known_at, closed="right")
-            )
-            worth = close.value * rate * shares.value / shares_each * math.prod(since["value"])
-            self._add_priced("market_cap", worth, close, self._facts["shares_diluted"])
-            for key, base in (
-                ("pe_ratio", "net_income_ttm"),
-                ("ps_ratio", "revenue_ttm"),
-                ("pb_ratio", "equity"),
-            ):
-                if base in self._facts and self._facts[base].value > 0:
-                    self._add_priced(key, worth / self._facts[base].value, close, self._facts[base])
-
-    def _add_priced(self, key: str, value: float, close: Fact, base: Fact) -> None:
-        source, known_at = f"{close.source}, {base.source}", max(close.known_at, base.known_at)
-        currency = self._facts["equity"].unit if "equity" in self._facts else self._default_currency
-        self._section.add(
-            key, value, source, known_at, close.period_end, currency=currency, assumed=base.assumed
-        )
+        sheet.add_gap("annual_only")
+    flows = ("revenue_ttm",) if annual else QUARTERLY
+    wanted = (*flows, *BALANCES, "revenue_growth", "net_income_ttm", "shares_diluted")
+    if absent := [key for key in wanted if key not in sheet.measures]:
+        sheet.add_gap("missing_items", facts=", ".join(absent))
+    withhold_doubtful_margins(sheet)
+    if found.quote.as_traded and statements.shares():
+        withhold_doubtful_value(sheet, view, found.company)
+    if any(measure.assumed for measure in sheet.measures.values()):
+        sheet.add_gap("assumed_filing")
+    if view.cutoff.date() - statements.newest > _OLD_AFTER:
+        sheet.add_gap("old_statements", day=statements.newest)

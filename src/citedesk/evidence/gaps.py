@@ -4,7 +4,40 @@ from citedesk.i18n import Phrase
 from citedesk.market.doubts import DOUBTS
 from citedesk.records.evidence import Gap
 
+WITHHELD_BECAUSE = {
+    "missing_inputs": Phrase("The statements known lack the items that are needed."),
+    "bank_or_insurer": Phrase(
+        "By its industry it is a bank or an insurer, for which some ratios mean nothing."
+    ),
+    "bank_shaped": Phrase(
+        "Its statements have the shape of a bank's or an insurer's, for which some ratios mean nothing."
+    ),
+    "negative_base": Phrase("The figure of a year before is not above zero."),
+    "loss_making": Phrase("It made a loss over the twelve months."),
+    "pretax_loss": Phrase("It made a loss before tax."),
+    "no_revenue": Phrase("It had no revenue."),
+    "burning_cash": Phrase("Its free cash flow over the twelve months is not above zero."),
+    "negative_equity": Phrase("Its equity is negative, or was a year before."),
+    "thin_capital": Phrase(
+        "Its equity or invested capital is too near zero for a return on it to mean anything."
+    ),
+    "cash_above_value": Phrase("Its net cash exceeds its market value."),
+    "unlike_currencies": Phrase("The figures that are needed are in different currencies."),
+    "possible_split": Phrase("The share count changed as if by a split, and none is recorded."),
+    "implausible": Phrase("The result is too large to be believed, so a scale or a unit may be wrong."),
+    "short_past": Phrase(
+        "The stock's own past needs twelve month-ends with prices as traded and statements."
+    ),
+    "short_prices": Phrase("There is too little price history."),
+    "few_peers": Phrase("Fewer than two peers have the figure, or they have it in different currencies."),
+}
+"""These reasons withhold ratios. A gap adds the ratios' names, and a table gives the reason beside a cell."""
+
 GAP_MESSAGES = {
+    **{
+        code: Phrase("{reason} Left out: {facts}.", reason=reason, facts="{facts}")
+        for code, reason in WITHHELD_BECAUSE.items()
+    },
     "missing_bars": Phrase("{count} of the last 21 sessions have no bar, and take the close before."),
     "old_close": Phrase("The latest session has no bar: the close is that of {day}."),
     **DOUBTS,
@@ -79,6 +112,15 @@ GAP_MESSAGES = {
         "Restated share counts and the closes show a {split} split that is not recorded, so returns across it are "
         "wrong. Import the split."
     ),
+    "not_a_company": Phrase(
+        "A fund, an index or a coin has no statements or valuation ratios. If it is a company, import a companies "
+        "table that gives its type as stock."
+    ),
+    "cash_alone": Phrase("The statements give no short-term investments, so cash is counted without any."),
+    "debt_taken_as_none": Phrase(
+        "The statements give no debt. Enterprise value counts none, as all liabilities are under 5% of market value."
+    ),
+    "absent_peers": Phrase("These peers in the settings have no recent prices by the cutoff: {tickers}."),
 }
 
 

@@ -49,6 +49,16 @@ class Company:
     """These run oldest first. Where changes carry no dates, the current symbol is last."""
     seems_fund: bool = False
     """No table gives its type, and its name or symbol is a fund's."""
+    industry: str | None = None
+    sic: int | None = None
+    """This is the code of its industry in the Standard Industrial Classification, which EDGAR uses."""
+    cik: int | None = None
+    """This is its number at the SEC, which all of its share classes have in common."""
+
+    @property
+    def is_business(self) -> bool:
+        """Say whether it is a company with statements, and not a fund, an index or a coin."""
+        return self.kind == "stock" and not self.seems_fund
 
     @property
     def has_dated_symbols(self) -> bool:
@@ -183,6 +193,9 @@ def _company(key: str, tenures: list[Tenure], row: dict[str, Any]) -> Company:
         shares_each=row.get("adr_ratio") or (None if receipt else 1.0),
         tenures=tuple(tenures),
         seems_fund=not row.get("kind") and looks_like_fund((t.symbol for t in tenures), row.get("name")),
+        industry=row.get("industry"),
+        sic=row.get("sic"),
+        cik=row.get("cik"),
     )
 
 

@@ -1,5 +1,7 @@
 """This module says how a setting is declared, and how its flag and its row in the manual are read from that."""
 
+from functools import reduce
+from operator import or_
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
@@ -57,7 +59,7 @@ def settings_of(options: type[Options]) -> dict[str, Setting]:
 
 def _without_none(annotation: Any) -> Any:
     if get_origin(annotation) in (Union, UnionType):
-        return next(member for member in get_args(annotation) if member is not NoneType)
+        return reduce(or_, (member for member in get_args(annotation) if member is not NoneType))
     return annotation
 
 

@@ -59,6 +59,16 @@ class SignalKeywords(TypedDict, total=False):
     post_company: str | None
 
 
+class PeerKeywords(TypedDict, total=False):
+    """These are the fields of `PeerOptions`."""
+
+    peers: str | Sequence[str] | Mapping[str, Any] | None
+
+
+class EvidenceKeywords(PeerKeywords, SignalKeywords, total=False):
+    """These are the fields of `EvidenceOptions`."""
+
+
 class HorizonKeywords(TypedDict, total=False):
     """These are the fields of `HorizonOptions`."""
 
@@ -131,7 +141,7 @@ class SettingsKeywords(
     PortfolioKeywords,
     BriefKeywords,
     HorizonKeywords,
-    SignalKeywords,
+    EvidenceKeywords,
     DeskKeywords,
     ModelKeywords,
     total=False,

@@ -1,5 +1,6 @@
 """These settings say what a stock is scored on and ranked against, and when the rule takes a side."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import field_validator
@@ -55,3 +56,35 @@ class SignalOptions(Options):
     )
 
     _listed = field_validator("analysts", "universe", mode="before")(listed)
+
+
+class PeerOptions(Options):
+    """This setting says which companies a stock is compared with. It changes no score."""
+
+    peers: tuple[str, ...] | dict[str, tuple[str, ...]] | None = setting(
+        None,
+        "The tickers that a stock is compared with. In the file it can be a table of such lists, by stock.",
+        flag="LIST",
+        default_in_words="those of its industry that are nearest in size",
+    )
+
+    @field_validator("peers", mode="before")
+    @classmethod
+    def _lists_of_tickers(cls, value: object) -> object:
+        if isinstance(value, Mapping):
+            lists = {ticker: listed(tickers) for ticker, tickers in value.items()}
+            if all(map(_is_list_of_text, lists.values())):
+                return lists
+        elif value is None or _is_list_of_text(listed(value)):
+            return listed(value)
+        raise ValueError(
+            'give a list of tickers, or a table of lists such as AAPL = ["MSFT"], with quotes around a key like "BP.L"'
+        )
+
+
+class EvidenceOptions(PeerOptions, SignalOptions):
+    """These settings decide the whole of the evidence, with its exhibits."""
+
+
+def _is_list_of_text(value: object) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)

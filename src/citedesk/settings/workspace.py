@@ -7,7 +7,7 @@ from citedesk.settings.declaring import setting
 from citedesk.settings.desk import BriefOptions, DeskOptions, HorizonOptions
 from citedesk.settings.models import ModelOptions
 from citedesk.settings.portfolio import PortfolioOptions
-from citedesk.settings.signals import SignalOptions
+from citedesk.settings.signals import EvidenceOptions
 from citedesk.settings.tools import AgentOptions, ServerOptions
 
 FILE = "citedesk.toml"
@@ -49,7 +49,7 @@ class Settings(
     PortfolioOptions,
     BriefOptions,
     HorizonOptions,
-    SignalOptions,
+    EvidenceOptions,
     DeskOptions,
     ModelOptions,
 ):

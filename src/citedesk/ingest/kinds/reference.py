@@ -11,16 +11,18 @@ _FUND = r"(?i)\b(?:index|et[fnpcv]s?|cef|funds?|mutualfund|fondo)\b"
 
 
 def read_companies(parser: TableParser) -> dict[str, pl.DataFrame]:
-    """Return each company's details, such as its name, sector, exchange and currency."""
+    """Return each company's details, such as its name, industry, exchange and currency."""
     read_tickers(parser)
     _reference(parser)
-    parser.texts("name", "sector", "exchange", "currency", "type")
+    parser.texts("name", "sector", "industry", "exchange", "currency", "type")
     codes = {name: exchange_code(name) for name in parser.frame["exchange"].drop_nulls().unique()}
     code = pl.col("exchange").replace_strict(codes, default=None, return_dtype=pl.String)
     unknown = pl.col("exchange").is_not_null() & code.is_null()
     parser.flag(unknown, "an exchange with no calendar", "taken from the symbol's suffix or --market")
     parser.currency()
-    parser.numbers("cik", "adr_ratio")
+    parser.numbers("cik", "sic", "adr_ratio")
+    known_code = pl.col("sic").is_between(100, 9999) & (pl.col("sic") % 1 == 0)
+    parser.clear(["sic"], ~known_code, "an SIC code that is not of three or four digits")
     parser.clear(["adr_ratio"], pl.col("adr_ratio") <= 0, "a receipt for no shares")
     parser.flags("receipt")
     parser.set(

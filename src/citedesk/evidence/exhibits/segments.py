@@ -1,0 +1,113 @@
+"""This module makes the exhibits of revenue and profit by segment, product and region."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from citedesk.evidence.exhibits.table import Table, Withheld, slugs_of
+from citedesk.evidence.gaps import WITHHELD_BECAUSE
+from citedesk.evidence.measures import Measure, growth, percent
+from citedesk.evidence.statements import Statements, period_tag
+from citedesk.i18n import Phrase
+from citedesk.records.exhibits import Exhibit
+from citedesk.signals.financial_history import SegmentLine, Span
+from citedesk.signals.ledger import same_day
+from citedesk.text.formatting import one_line
+
+_TITLES = {
+    "segment": Phrase("Revenue by segment"),
+    "product": Phrase("Revenue by product"),
+    "region": Phrase("Revenue by region"),
+}
+_PROFITS = {"operating_income": Phrase("Operating income"), "pretax_income": Phrase("Income before tax")}
+_MOST_PARTS = 20
+_OLDEST_DAYS = 450
+"""A breakdown is shown until the next annual report is well overdue."""
+
+
+def segments_exhibit(statements: Statements, axis: str) -> Exhibit | None:
+    """Return the newest period's breakdown along an axis: a fiscal year's, unless a quarter's is newer."""
+    by_span: dict[Span, list[SegmentLine]] = {
+        span: lines
+        for span in ("year", "quarter")
+        if (lines := statements.history.segments("revenue", axis, span))
+    }
+    if not by_span:
+        return None
+    span = max(by_span, key=lambda name: by_span[name][0].period_end)
+    end = by_span[span][0].period_end
+    if (statements.newest - end).days > _OLDEST_DAYS:
+        return None
+    parts = [line for line in by_span[span] if same_day(line.period_end, end)]
+    breakdown = _Breakdown(statements, axis, span, end, dict(slugs_of([part.member for part in parts])))
+    revenues = breakdown.read("revenue")
+    profit_item = next((item for item in _PROFITS if breakdown.read(item)), "operating_income")
+    profits = breakdown.read(profit_item)
+    whole = statements.ending("revenue", span, end)
+
+    period = (
+        Phrase("the year to {day}", day=end) if span == "year" else Phrase("the quarter to {day}", day=end)
+    )
+    columns = [Phrase("Revenue"), Phrase("Growth"), Phrase("Share"), _PROFITS[profit_item]]
+    columns += [Phrase("Profit growth"), Phrase("Margin")]
+    table = Table(f"by_{axis}", Phrase("{title}, {period}", title=_TITLES[axis], period=period), columns)
+    for part in parts[:_MOST_PARTS]:
+        revenue, revenue_before = revenues[part.member]
+        profit, profit_before = profits.get(part.member, (None, None))
+        figures = [
+            revenue,
+            _change(revenue, revenue_before),
+            _share(revenue, whole, "share"),
+            profit,
+            _change(profit, profit_before),
+            _share(profit, revenue, "margin"),
+        ]
+        table.add_row(one_line(part.label, 80), figures, subtotal=part.subtotal)
+    table.notes.append(
+        Phrase("Shares are of the company's revenue. The parts may overlap, and are not added up.")
+    )
+    if len(parts) > _MOST_PARTS:
+        table.notes.append(
+            Phrase("These are the largest {shown} of {count}.", shown=_MOST_PARTS, count=len(parts))
+        )
+    return table.exhibit()
+
+
+@dataclass(frozen=True)
+class _Breakdown:
+    """This reads the parts of one period along one axis."""
+
+    statements: Statements
+    axis: str
+    span: Span
+    end: date
+    slugs: dict[str, str]
+    """This gives each member its piece of an id."""
+
+    def read(self, item: str) -> dict[str, tuple[Measure, Measure | None]]:
+        """Return each member's figure for the period, with that of a year before if there is one."""
+        now, before = {}, {}
+        for line in self.statements.history.segments(item, self.axis, self.span):
+            if line.member in self.slugs and same_day(line.period_end, self.end):
+                now[line.member] = self._measure(line)
+            elif line.member in self.slugs and (self.end - line.period_end).days in range(350, 380):
+                before[line.member] = self._measure(line)
+        return {member: (figure, before.get(member)) for member, figure in now.items()}
+
+    def _measure(self, line: SegmentLine) -> Measure:
+        name = "revenue" if line.item == "revenue" else "profit"
+        tag = period_tag(line.period_start, line.period_end)
+        return self.statements.measure(line).named(f"{self.axis}_{self.slugs[line.member]}_{tag}_{name}")
+
+
+def _change(now: Measure | None, before: Measure | None) -> Measure | Withheld | None:
+    if now is None or before is None:
+        return None
+    if before.value <= 0:
+        return Withheld("negative_base", WITHHELD_BECAUSE["negative_base"])
+    change = growth(now, before)
+    return change.named(f"{now.id}_growth") if change else None
+
+
+def _share(part: Measure | None, whole: Measure | None, suffix: str) -> Measure | None:
+    share = percent(part, whole) if part and whole else None
+    return share.named(f"{part.id}_{suffix}") if part and share else None
