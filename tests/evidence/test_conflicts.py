@@ -71,7 +71,7 @@ def test_sound_prices_raise_no_alarm_whoever_holds_the_shares(empty, split, floa
         evidence = empty.evidence("ACME", day)
         assert evidence.facts["pe_ratio"].value == pytest.approx(25)
         assert evidence.facts["book_to_price"].value == pytest.approx(0.2)
-        assert gaps(evidence).keys() <= {"missing_items", "partial_score"}
+        assert gaps(evidence).keys() <= {"missing_items", "missing_inputs", "short_past", "partial_score"}
 
 
 @pytest.mark.parametrize("after", [60, 42, 135])

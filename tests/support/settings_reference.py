@@ -23,7 +23,6 @@ HEADER = '''"""These types give the settings as keyword arguments. None leaves a
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from types import UnionType
 from typing import Any, TypedDict
 '''
 

@@ -122,6 +122,10 @@ GAP_MESSAGES = {
     ),
     "absent_peers": Phrase("These peers in the settings have no recent prices by the cutoff: {tickers}."),
 }
+FURTHER_GAPS = frozenset(
+    {*WITHHELD_BECAUSE, "not_a_company", "cash_alone", "debt_taken_as_none", "absent_peers"}
+)
+"""These gaps go with the catalogue's `FURTHER_FACTS`. Release 0.1.0 had none of them."""
 
 
 def gap(code: str, topic: str, **details: object) -> Gap:
