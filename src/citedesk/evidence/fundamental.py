@@ -13,7 +13,7 @@ from citedesk.evidence.gaps import gap
 from citedesk.evidence.lenders import lender_reason
 from citedesk.evidence.measures import Measure
 from citedesk.evidence.section import Section
-from citedesk.evidence.statements import QUARTERLY, Statements
+from citedesk.evidence.statements import QUARTERLY, Statements, statements_of
 from citedesk.evidence.valuation import Quote, add_enterprise_value, add_market_value, add_yields
 from citedesk.evidence.worksheet import MISSING, Worksheet
 from citedesk.market.asof import AsOf
@@ -21,11 +21,11 @@ from citedesk.market.identity import Company
 from citedesk.market.schema import ACTIONS
 from citedesk.records.evidence import Fact
 from citedesk.records.exhibits import Flag
-from citedesk.signals.financial_history import history_of
 from citedesk.signals.ledger import BALANCES, span_of
-from citedesk.text.formatting import whole_currency
 
 _OLD_AFTER = timedelta(days=200)
+_YEARS_READ = 4
+"""These years hold all that the facts and the flags need."""
 _NOT_FOR_LENDERS = (
     "gross_margin",
     "operating_cash_flow_ttm",
@@ -62,7 +62,7 @@ class Fundamentals:
 
 def fundamentals_of(view: AsOf, company: Company, close: Measure, as_traded: bool) -> Fundamentals:
     """Work out the latest figures, their ratios, the valuation and the flags."""
-    statements = Statements(history_of(view, company), whole_currency(company.currency)[0])
+    statements = statements_of(view, company, _YEARS_READ)
     actions = view.rows(ACTIONS, [company.id])
     splits = actions.filter(kind="split").select("known_at", "value").rows()
     found = Fundamentals(company, statements, Quote(close, as_traded, company.shares_each, splits))

@@ -24,7 +24,7 @@ WITHHELD_BECAUSE = {
     "cash_above_value": Phrase("Its net cash exceeds its market value."),
     "unlike_currencies": Phrase("The figures that are needed are in different currencies."),
     "possible_split": Phrase("The share count changed as if by a split, and none is recorded."),
-    "implausible": Phrase("The result is too large to be believed, so a scale or a unit may be wrong."),
+    "implausible": Phrase("The figure is out of all proportion, so a scale or a unit may be wrong."),
     "short_past": Phrase(
         "The stock's own past needs twelve month-ends with prices as traded and statements."
     ),

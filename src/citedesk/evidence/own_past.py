@@ -95,7 +95,9 @@ def _month_ends(found: Fundamentals, view: AsOf) -> Iterator[tuple[date, Workshe
         close = found.quote.close._replace(
             value=float(grid.close[row, 0]), start=day, end=day, known_at=traded_at
         )
-        quote = replace(found.quote, close=close)
+        quote = replace(
+            found.quote, close=close, splits=[split for split in found.quote.splits if split[0] <= moment]
+        )
         if filed != filed_before:  # the statements are read again only after a filing
             filed_before, statements, latest = filed, found.statements.at(filings[filed - 1]), Worksheet()
             add_latest(latest, statements, quote)

@@ -16,6 +16,7 @@ _TOTALS = (
 )
 _DRIFT_IN_A_YEAR = 0.06
 """Buybacks and new shares can take a count this far from a split's exact ratio."""
+_MOST_TIMES_MORE_SHARES = 60
 _HIGHEST_RETURN = 200
 _HIGHEST_TAX_RATE = 60
 
@@ -130,10 +131,17 @@ def _add_share_count_change(sheet: Worksheet, statements: Statements) -> None:
     before = statements.year_before("shares_diluted", now) if now else None
     if now is None or before is None or (statements.newest - now.end).days > 120:
         sheet.put("share_count_change", None)
+    elif not is_near(now.value, before.value):
+        sheet.withhold("implausible", "share_count_change")
     elif looks_like_split(now, before):
         sheet.withhold("possible_split", "share_count_change", "eps_growth")
     else:
         sheet.put("share_count_change", growth(now, before))
+
+
+def is_near(count: float, other: float) -> bool:
+    """Say whether two share counts could be one company's. A count that was got by subtraction is far too small."""
+    return 0 < other < _MOST_TIMES_MORE_SHARES * count and count < _MOST_TIMES_MORE_SHARES * other
 
 
 def looks_like_split(now: Measure, before: Measure) -> bool:

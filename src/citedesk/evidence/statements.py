@@ -1,18 +1,27 @@
 """This module reads a company's financial history as measures, by the periods that an analyst asks for."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from citedesk.evidence.measures import Measure, total
+from citedesk.market.asof import AsOf
+from citedesk.market.identity import Company
 from citedesk.market.statement_items import BALANCE_SHEET, SHARE_COUNTS
-from citedesk.signals.financial_history import FinancialHistory, Line, Span
+from citedesk.signals.financial_history import FinancialHistory, Line, Span, history_of
 from citedesk.signals.ledger import BALANCES, SAME_END, same_day, span_of
+from citedesk.text.formatting import whole_currency
 
 QUARTERLY = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
 _SPANS: tuple[Span, ...] = ("instant", "quarter", "year")
+_TOTALS_NEED = timedelta(days=640)
 _SPAN_LETTERS = {"quarter": "q", "year": "y", "instant": "d"}
 _A_YEAR, _A_QUARTER = range(350, 380), range(75, 120)
 """These are the days between the ends of two periods that are a year or a quarter apart."""
+
+
+def statements_of(view: AsOf, company: Company, years: int) -> "Statements":
+    """Return a company's last few years of statements, as known at the view's cutoff."""
+    return Statements(history_of(view, company, years=years), whole_currency(company.currency)[0])
 
 
 class Statements:
@@ -37,8 +46,8 @@ class Statements:
         """Growth and margins are for this span. It is `year` if the newest statement gives no quarter."""
 
     def at(self, moment: datetime) -> "Statements":
-        """Return the statements as they were known at an earlier moment."""
-        return Statements(self.history.at(moment), self.currency)
+        """Return the statements as known at an earlier moment, as far back as twelve months' totals need them."""
+        return Statements(self.history.at(moment, moment.date() - _TOTALS_NEED), self.currency)
 
     def series(self, item: str, span: Span, most: int) -> list[Measure]:
         """Return an item's latest periods, newest first."""

@@ -50,7 +50,8 @@ def add_market_value(sheet: Worksheet, statements: Statements, quote: Quote) -> 
     """Add the share count, the market value and its multiples, or a gap that says why they are withheld."""
     line, close = statements.shares(), quote.close
     if line and any(known_at > line.known_at for known_at, _ in quote.splits):
-        line = statements.at(line.known_at).shares()  # as filed, since the close may be from before a split
+        # The count is taken as filed, since the close may be from before a split.
+        line = statements.at(line.known_at).shares() or line
     if line and close.end - line.period_end <= _COUNT_LASTS:
         sheet.put("shares_diluted", statements.measure(line))
         rate = conversion(line.currency, close.unit)

@@ -40,7 +40,7 @@ class Cell(Record):
     origin: int
     """This is a place in the exhibit's `origins`, which many cells share."""
     formula: str | None = Field(None, exclude_if=_is_empty)
-    """A calculated cell is this expression over the ids of the exhibit's cells, operands and series."""
+    """A calculated cell is this expression over the ids of cells, operands and series, in any of the exhibits."""
 
 
 class Row(Record):
@@ -65,7 +65,7 @@ class Exhibit(Record):
     notes: list[str] = Field([], exclude_if=_is_empty)
     reasons: dict[str, str] = Field({}, exclude_if=_is_empty)
     operands: list[Cell] = Field([], exclude_if=_is_empty)
-    """The formulas use these figures, which no row shows."""
+    """The formulas use these figures, which no other part of the exhibits holds."""
     series: dict[str, dict[str, float]] = Field({}, exclude_if=_is_empty)
     """The formulas use these past values, which are given by their ISO dates."""
     origins: list[Origin]

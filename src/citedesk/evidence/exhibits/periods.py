@@ -7,10 +7,9 @@ from citedesk.evidence.exhibits.table import Table, Withheld
 from citedesk.evidence.fundamental import Fundamentals
 from citedesk.evidence.gaps import WITHHELD_BECAUSE
 from citedesk.evidence.measures import Measure, growth, percent
-from citedesk.evidence.ratios import cash_on, looks_like_split
+from citedesk.evidence.ratios import cash_on, is_near, looks_like_split
 from citedesk.evidence.statements import Statements
 from citedesk.i18n import Phrase
-from citedesk.records.exhibits import Exhibit
 from citedesk.signals.financial_history import Span
 from citedesk.signals.ledger import same_day
 
@@ -57,17 +56,17 @@ _NOT_FOR_LENDERS = {
 _FROM_REVENUE = {"revenue", "revenue_growth", "gross_margin", "operating_margin", "net_margin"}
 
 
-def quarters_exhibit(found: Fundamentals) -> Exhibit | None:
+def quarters_table(found: Fundamentals) -> Table:
     """Return the last eight quarters, oldest first."""
-    return _exhibit(found, "quarters", Phrase("Quarters"), "quarter", 8)
+    return _table(found, "quarters", Phrase("Quarters"), "quarter", 8)
 
 
-def years_exhibit(found: Fundamentals) -> Exhibit | None:
+def years_table(found: Fundamentals) -> Table:
     """Return the last five fiscal years, oldest first."""
-    return _exhibit(found, "years", Phrase("Fiscal years"), "year", 5)
+    return _table(found, "years", Phrase("Fiscal years"), "year", 5)
 
 
-def _exhibit(found: Fundamentals, key: str, title: str, span: Span, most: int) -> Exhibit | None:
+def _table(found: Fundamentals, key: str, title: str, span: Span, most: int) -> Table:
     statements = found.statements
     ends = _period_ends(statements, span, most)
     table = Table(key, title, [end.isoformat() for end in ends])
@@ -82,7 +81,7 @@ def _exhibit(found: Fundamentals, key: str, title: str, span: Span, most: int) -
             table.add_row(label, figures)
     if found.lender:
         table.notes.append(WITHHELD_BECAUSE[found.lender])
-    return table.exhibit()
+    return table
 
 
 def _period_ends(statements: Statements, span: Span, most: int) -> list[date]:
@@ -115,6 +114,13 @@ def _figure(statements: Statements, row: str, span: Span, end: date) -> Measure 
         cash = cash_on(statements, statements.ending("cash", span, end))
         return _for_period(cash, row, span, end) if cash else None
     figure = statements.ending(row, span, end)
+    if (
+        row == "shares_diluted"
+        and figure
+        and (latest := statements.shares())
+        and not is_near(figure.value, latest.value)
+    ):
+        return _withheld("implausible")
     # A balance is in both exhibits at a year's end, and so takes each one's own kind of id.
     return _for_period(figure, row, span, end) if figure and figure.start == figure.end else figure
 

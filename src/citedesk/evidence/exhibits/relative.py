@@ -12,15 +12,14 @@ from citedesk.evidence.own_past import PastValues
 from citedesk.evidence.peers import PeerGroup
 from citedesk.evidence.worksheet import MISSING
 from citedesk.i18n import Phrase
-from citedesk.records.exhibits import Exhibit
 
 _VALUATION_ROWS = ("pe_ratio", "pe_ratio_usual", *MULTIPLES[1:], "free_cash_flow_yield", "dividend_yield")
 _FEW_PEERS = Withheld("few_peers", WITHHELD_BECAUSE["few_peers"])
 
 
-def valuation_exhibit(
+def valuation_table(
     found: Fundamentals, past: PastValues, group: PeerGroup, peers: Sequence[Profile]
-) -> Exhibit | None:
+) -> Table:
     """Return each multiple beside its own past and its peers' median."""
     sheet = found.sheet
     columns = [
@@ -61,10 +60,10 @@ def valuation_exhibit(
         table.notes.append(WITHHELD_BECAUSE["short_past"])
     if peers:
         table.notes.append(Phrase("{description}.", description=group.description))
-    return table.exhibit()
+    return table
 
 
-def one_offs_exhibit(found: Fundamentals) -> Exhibit | None:
+def one_offs_table(found: Fundamentals) -> Table:
     """Return the figures of each one-off, with the calculation of its effect."""
     measures = found.sheet.measures
     table = Table(
@@ -79,10 +78,10 @@ def one_offs_exhibit(found: Fundamentals) -> Exhibit | None:
                 table.add_row(
                     Phrase("{title}, {period}", title=name, period=actual.end), [actual, usual, effect]
                 )
-    return table.exhibit()
+    return table
 
 
-def peers_exhibit(own: Profile, group: PeerGroup, peers: Sequence[Profile]) -> Exhibit | None:
+def peers_table(own: Profile, group: PeerGroup, peers: Sequence[Profile]) -> Table | None:
     """Return the company, its peers and their median, with a row for each."""
     if not peers:
         return None
@@ -107,7 +106,7 @@ def peers_exhibit(own: Profile, group: PeerGroup, peers: Sequence[Profile]) -> E
         table.notes.append(
             Phrase("Growth and margins are for the periods to: {periods}.", periods=", ".join(periods))
         )
-    return table.exhibit()
+    return table
 
 
 def _peers_median(key: str, peers: Sequence[Profile], name: str) -> Measure | Withheld:

@@ -8,7 +8,6 @@ from citedesk.evidence.gaps import WITHHELD_BECAUSE
 from citedesk.evidence.measures import Measure, growth, percent
 from citedesk.evidence.statements import Statements, period_tag
 from citedesk.i18n import Phrase
-from citedesk.records.exhibits import Exhibit
 from citedesk.signals.financial_history import SegmentLine, Span
 from citedesk.signals.ledger import same_day
 from citedesk.text.formatting import one_line
@@ -24,7 +23,7 @@ _OLDEST_DAYS = 450
 """A breakdown is shown until the next annual report is well overdue."""
 
 
-def segments_exhibit(statements: Statements, axis: str) -> Exhibit | None:
+def segments_table(statements: Statements, axis: str) -> Table | None:
     """Return the newest period's breakdown along an axis: a fiscal year's, unless a quarter's is newer."""
     by_span: dict[Span, list[SegmentLine]] = {
         span: lines
@@ -69,7 +68,7 @@ def segments_exhibit(statements: Statements, axis: str) -> Exhibit | None:
         table.notes.append(
             Phrase("These are the largest {shown} of {count}.", shown=_MOST_PARTS, count=len(parts))
         )
-    return table.exhibit()
+    return table
 
 
 @dataclass(frozen=True)

@@ -40,16 +40,20 @@ class Table:
         if any(isinstance(figure, Measure) for figure in figures):
             self._rows.append((label, figures, subtotal))
 
-    def exhibit(self) -> Exhibit | None:
-        """Return the exhibit, or None if it has no figures."""
-        if not self._rows:
-            return None
+    def shown_ids(self) -> set[str]:
+        """Return the ids of the figures in the rows."""
+        return {
+            figure.id for _, figures, _ in self._rows for figure in figures if isinstance(figure, Measure)
+        }
+
+    def exhibit(self, taken: set[str]) -> Exhibit:
+        """Return the exhibit. `taken` holds the ids that some exhibit has, and gains those of this one's operands."""
         filled = [
             place
             for place in range(len(self.columns))
             if any(isinstance(figures[place], Measure) for _, figures, _ in self._rows)
         ]
-        cells, reasons, rows = _Cells(), dict[str, str](), []
+        cells, reasons, rows = _Cells(taken), dict[str, str](), []
         for label, figures, subtotal in self._rows:
             kept = [figures[place] for place in filled]
             rows.append(
@@ -83,12 +87,18 @@ class Table:
         )
 
 
+def exhibits_of(tables: Sequence[Table]) -> list[Exhibit]:
+    """Return the tables that have figures as exhibits, among which each figure appears once."""
+    taken = {key for table in tables for key in table.shown_ids()}
+    return [table.exhibit(taken) for table in tables if table.shown_ids()]
+
+
 class _Cells:
     """This makes an exhibit's cells, and gathers the operands and the origins that they refer to."""
 
-    def __init__(self) -> None:
+    def __init__(self, taken: set[str]) -> None:
         self.origins: dict[Origin, int] = {}
-        self._made: set[str] = set()
+        self._made = taken
         self._wanted: list[Measure] = []
 
     def shown(self, measure: Measure) -> Cell:
