@@ -44,7 +44,11 @@ def _one_off_flags(sheet: Worksheet, statements: Statements, close: Measure) -> 
         sentences, facts = [_describe(one_off)], cited[number]
         if number in inside:
             sentences.append(
-                _bearing_on_pe(sheet, adjusted=one_off.effect is not None, alone=len(effects) == 1)
+                _bearing_on_pe(
+                    sheet,
+                    adjusted=one_off.effect is not None,
+                    at_usual_rate=len(effects) == 1 and bool(one_off.usual),
+                )
             )
             shown = ["pe_ratio", "net_income_ttm_usual", "pe_ratio_usual"] if one_off.effect else ["pe_ratio"]
             facts += [key for key in shown if key in sheet.measures]
@@ -103,7 +107,7 @@ def _describe(one_off: OneOff) -> Phrase:
     )
 
 
-def _bearing_on_pe(sheet: Worksheet, *, adjusted: bool, alone: bool) -> Phrase:
+def _bearing_on_pe(sheet: Worksheet, *, adjusted: bool, at_usual_rate: bool) -> Phrase:
     """Say that a one-off is inside the twelve months, and what the P/E would be without it."""
     reported, usual = sheet.measures.get("pe_ratio"), sheet.measures.get("pe_ratio_usual")
     if reported is None:
@@ -111,14 +115,14 @@ def _bearing_on_pe(sheet: Worksheet, *, adjusted: bool, alone: bool) -> Phrase:
     if usual is None or not adjusted:
         return Phrase("That period is inside the twelve-month P/E of {pe:.1f}x.", pe=reported.value)
     values = {"pe": reported.value, "usual": usual.value}
-    if alone:
+    if at_usual_rate:
         return Phrase(
             "That period is inside the twelve-month P/E of {pe:.1f}x. Calculated at the usual rate, the P/E is "
             "{usual:.1f}x.",
             **values,
         )
     return Phrase(
-        "That period is inside the twelve-month P/E of {pe:.1f}x. Calculated without this and the other one-offs, "
+        "That period is inside the twelve-month P/E of {pe:.1f}x. Calculated without the one-offs, "
         "the P/E is {usual:.1f}x.",
         **values,
     )
