@@ -78,10 +78,9 @@ def add_enterprise_value(sheet: Worksheet, close: Measure) -> None:
     """Add the market value plus net debt, and its multiples."""
     if _has_no_debt_to_speak_of(sheet):
         sheet.add_gap("debt_taken_as_none")
-        calculate, operands = difference, ("market_cap", "cash")
+        sheet.derive("enterprise_value", priced(difference, close), "market_cap", "cash")
     else:
-        calculate, operands = total, ("market_cap", "net_debt")
-    sheet.derive("enterprise_value", priced(calculate, close), *operands)
+        sheet.derive("enterprise_value", priced(total, close), "market_cap", "net_debt")
     if "enterprise_value" in sheet.measures and sheet.measures["enterprise_value"].value <= 0:
         sheet.withhold("cash_above_value", "enterprise_value")
     for key, (base, reason) in _ENTERPRISE_MULTIPLES.items():
