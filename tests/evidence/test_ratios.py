@@ -212,7 +212,7 @@ TRUE = [
     "An enterprise value of $10.5 billion is 10 times EBITDA.",
     "It trades at an EV/EBITDA of {ev_to_ebitda} and {ev_to_free_cash_flow} free cash flow.",
     "The dividend yield is 1.1%.",
-    "A tax rate of 70% in that quarter, against a usual 20.0%, moved net income by {one_off_1_effect}.",
+    "A tax rate of 70% in that quarter, against a usual 20.0%, moved net income by {one_off_2_effect}.",
     "The tax charge cost $100 million.",
     "Without the charge, the P/E would be {pe_ratio_usual}.",
     "The P/E of {pe_ratio} compares with a median of {pe_ratio_median} and a high of {pe_ratio_high}.",

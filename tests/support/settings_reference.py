@@ -65,7 +65,8 @@ def _typed_dict(group):
         for name, setting in settings_of(group).items()
         if name not in inherited
     ]
-    return f'{heading}\n    """These are the fields of `{group.__name__}`."""\n\n{"".join(fields)}'
+    source = f'{heading}\n    """These are the fields of `{group.__name__}`."""\n\n{"".join(fields)}'
+    return source.rstrip() + "\n"
 
 
 def _as_given(annotation):
