@@ -6,12 +6,15 @@ from .ingest.vendors.source import Source as Source
 from .ingest.vendors.source import Wanted as Wanted
 from .records.claims import CheckResult as CheckResult
 from .records.claims import Claim as Claim
+from .records.comparison import StockComparison as StockComparison
 from .records.evidence import Evidence as Evidence
 from .records.evidence import Fact as Fact
 from .records.evidence import Gap as Gap
 from .records.evidence import Post as Post
 from .records.evidence import RuleAnswer as RuleAnswer
 from .records.evidence import Story as Story
+from .records.exhibits import Exhibit as Exhibit
+from .records.exhibits import Flag as Flag
 from .records.financials import FinancialRow as FinancialRow
 from .records.financials import Financials as Financials
 from .records.history import WeekOfDecisions as WeekOfDecisions

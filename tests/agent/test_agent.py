@@ -10,7 +10,7 @@ import pytest
 
 from citedesk import CitedeskError, Workspace
 from citedesk.evidence import gather
-from citedesk.evidence.peers import Peers
+from citedesk.evidence.universe_ranking import UniverseRanking
 from citedesk.tools.loading import BUILT_IN
 from tests.support.markets import DAY, load
 from tests.support.model_server import Raw, script
@@ -318,7 +318,9 @@ def test_a_server_that_is_down_slow_or_dies_gives_a_clear_message(workspace, ser
 
 def test_conversations_share_one_ranking_unless_their_settings_differ(workspace, server, monkeypatch):
     made = []
-    monkeypatch.setattr(gather, "Peers", lambda *arguments: made.append(Peers(*arguments)) or made[-1])
+    monkeypatch.setattr(
+        gather, "UniverseRanking", lambda *arguments: made.append(UniverseRanking(*arguments)) or made[-1]
+    )
     server.behave = script(SUMMARY, "It is calm.")
     for options in ({}, {"max_calls": 9}, {"analysts": "technical"}):
         assert workspace.chat("Well?", as_of=DAY, **server.options, **options).outcome == "success"

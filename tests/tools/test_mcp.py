@@ -96,10 +96,10 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
         async with Client(server, mode=mode) as client:
             assert client.protocol_version == VERSIONS[mode]
             tools = (await client.list_tools()).tools
-            assert len(tools) == 14
+            assert len(tools) == 16
             for tool in tools:
                 needed = {
-                    name: {"ticker": "acme", "text": "It is calm."}[name]
+                    name: {"ticker": "acme", "tickers": ["acme"], "text": "It is calm."}[name]
                     for name in tool.input_schema.get("required", ())
                 }
                 result = await client.call_tool(tool.name, needed)
@@ -116,7 +116,7 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
 
     with target() as server:
         asyncio.run(session(server))
-    assert statuses(workspace) == ["ok"] * 15
+    assert statuses(workspace) == ["ok"] * 17
 
 
 @pytest.mark.parametrize(

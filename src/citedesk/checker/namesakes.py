@@ -6,7 +6,22 @@ from citedesk.text.mentions import Mention
 
 _AVERAGES = "sma_50 sma_200 ema_10 vwma_20 bollinger_middle"
 _BANDS = "bollinger_lower bollinger_middle bollinger_upper"
+
+
+def _with_own_past(multiple: str) -> str:
+    return " ".join(f"{multiple}_{part}" for part in ("median", "low", "high", "percentile"))
+
+
 _FAMILIES = (
+    {
+        "ev/ebitda ebitda": f"ev_to_ebitda {_with_own_past('ev_to_ebitda')}",
+        "ev/ebit ebit": f"ev_to_ebit {_with_own_past('ev_to_ebit')}",
+        "ev/sales": f"ev_to_sales {_with_own_past('ev_to_sales')}",
+        "ev/fcf": f"ev_to_free_cash_flow {_with_own_past('ev_to_free_cash_flow')}",
+        "p/e pe price-to-earnings": f"pe_ratio_usual {_with_own_past('pe_ratio')}",
+        "p/s price-to-sales": _with_own_past("ps_ratio"),
+        "p/b price-to-book": _with_own_past("pb_ratio"),
+    },
     {
         "p/e pe price-to-earnings earnings beneficio beneficios": "pe_ratio",
         "p/s price-to-sales sales revenue ventas ingresos": "ps_ratio",

@@ -167,7 +167,10 @@ def _as_mention(fact: Fact, value: float) -> Mention:
     spec = CATALOG.get(fact.id)
     period = spec.period if spec else frozenset()
     variety = fact.id.partition("_")[0]
-    period |= {("variety", v) for v in ([variety] if variety in _OWN_VARIETIES else _OWN_VARIETIES)}
+    varieties = [variety] if variety in _OWN_VARIETIES else _OWN_VARIETIES
+    if spec and spec.varieties:
+        varieties = spec.varieties.split()
+    period |= {("variety", name) for name in varieties}
     if fact.span:
         period = fill_period(frozenset({("span", fact.span)}), period)
     elif fact.id == "close":

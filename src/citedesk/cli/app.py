@@ -17,6 +17,7 @@ import typer
 from citedesk.cli import (
     agents,
     checking,
+    comparing,
     data,
     doctor,
     fetching,
@@ -50,6 +51,7 @@ app.command()(data.data)
 app.command()(holdings.holdings)
 app.command()(financials.financials)
 app.command()(research.evidence)
+app.command()(comparing.compare)
 app.command()(research.analyze)
 app.command()(research.brief)
 app.command()(checking.check)

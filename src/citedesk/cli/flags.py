@@ -14,7 +14,7 @@ from citedesk.records.base import Options
 from citedesk.settings.declaring import Setting, settings_of
 from citedesk.settings.desk import DeskOptions, HorizonOptions, WritingOptions
 from citedesk.settings.models import ModelOptions
-from citedesk.settings.signals import SignalOptions
+from citedesk.settings.signals import PeerOptions, SignalOptions
 
 if TYPE_CHECKING:
     from citedesk import Workspace
@@ -68,7 +68,11 @@ def _flag_for(setting: Setting) -> Flag:
 MODEL = flags_of(ModelOptions, without=["training_cutoff"])
 WRITING = flags_of(WritingOptions)
 SIGNALS = flags_of(SignalOptions, without=["memory"])
-DESK = {**flags_of(DeskOptions, HorizonOptions, without=WRITING), **flags_of(SignalOptions, only=["memory"])}
+PEERS = flags_of(PeerOptions)
+DESK = {
+    **flags_of(DeskOptions, HorizonOptions, PeerOptions, without=WRITING),
+    **flags_of(SignalOptions, only=["memory"]),
+}
 
 
 def with_flags(*groups: Flags, defaults: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:

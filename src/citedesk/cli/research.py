@@ -9,6 +9,7 @@ import typer
 from citedesk.cli.flags import (
     DESK,
     MODEL,
+    PEERS,
     SIGNALS,
     WRITING,
     AsOfFlag,
@@ -36,7 +37,7 @@ Everything = Annotated[bool, typer.Option("--all", help="Every stock in the univ
 Mermaid = Annotated[bool, typer.Option("--mermaid", help="Print the flow as Mermaid, and run nothing.")]
 
 
-@with_flags(SIGNALS)
+@with_flags(SIGNALS, PEERS)
 def evidence(
     context: typer.Context,
     ticker: Annotated[str, typer.Argument(metavar="TICKER")],

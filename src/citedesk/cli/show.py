@@ -104,6 +104,11 @@ def show_evidence(evidence: Evidence) -> None:
     if evidence.events:
         heading = "event|session|>stock|>market|kind|what happened"
         out.print("", table(heading, map(_event_row, evidence.events)))
+    if evidence.flags:
+        out.print("", table("flag|", ((flag.code, flag.message) for flag in evidence.flags)))
+    if evidence.exhibits:
+        exhibits = ((e.id, str(len(e.cells())), e.title) for e in evidence.exhibits)
+        out.print("", table("exhibit (in --json)|>figures|", exhibits))
     if news := [*evidence.news, *evidence.market_news]:
         out.print("", table("story|known at|>tone|>importance|headline", map(_story_row, news)))
     if evidence.posts:

@@ -15,7 +15,6 @@ _LEGAL_FORMS = frozenset(
 """These end companies' names. Like every word here, they are written without a last s."""
 _COMMON_CAPITALS = frozenset("AI CEO CFO EPS ETF GDP IPO US".split())
 _WORDS_THAT_ARE_TICKERS = frozenset("a it on all so are now".split())
-_PER_SHARE = ("eps", "dividend", "macd")
 _WORD = re.compile(r"https?://\S+|\w+\.(?:com|org|net)\S*|[$@#][A-Za-z][\w.]*|[^\W\d_][\w&]*")
 _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
 _DATES = re.compile(rf"\b(?:(?=[A-Z])(?i:{_MONTH})|(?<=de )(?:{_MONTH}))\b\.?|\b\d{{4}}-\d\d-\d\d\b")
@@ -64,6 +63,13 @@ class Blinder:
             "facts": _rescaled(evidence.facts),
             "market_news": [],
             "events": [],
+            "exhibits": [],
+            "flags": [
+                flag.model_copy(
+                    update={"message": _DATES.sub(DATE, flag.message), "period": "", "phrase": None}
+                )
+                for flag in evidence.flags
+            ],
             "news": [
                 story.model_copy(
                     update={
@@ -92,7 +98,7 @@ def _rescaled(facts: dict[str, Fact]) -> dict[str, Fact]:
         if key not in CATALOG or key == "shares_diluted":
             continue
         scale = 1.0
-        if key.startswith(_PER_SHARE) or (CATALOG[key].unit == MONEY and fact.topic == "technical"):
+        if CATALOG[key].per_share or (CATALOG[key].unit == MONEY and fact.topic == "technical"):
             scale = a_share
         elif CATALOG[key].unit == MONEY:
             scale = a_company

@@ -11,11 +11,11 @@ from citedesk.evidence.events import gather_events
 from citedesk.evidence.fundamental import add_statement_facts
 from citedesk.evidence.insiders import add_insider_facts
 from citedesk.evidence.memory import remembered
-from citedesk.evidence.peers import Peers
 from citedesk.evidence.section import Section
 from citedesk.evidence.stated import add_stated_facts
 from citedesk.evidence.technical import FIELDS, HISTORY, PriceFacts
 from citedesk.evidence.texts import gather_news, gather_posts, market_news
+from citedesk.evidence.universe_ranking import UniverseRanking
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
@@ -35,7 +35,7 @@ class EvidenceGatherer:
     def __init__(self, view: AsOf, options: SignalOptions, *, moved: bool = False) -> None:
         """`moved` says that a later cutoff was asked for, which has not come yet."""
         self.view, self._options, self._moved = view, options, moved
-        self._peers: dict[tuple[str, ...], Peers] = {}
+        self._rankings: dict[tuple[str, ...], UniverseRanking] = {}
         self._members = cache(
             lambda exchange: tuple(candidates(view, exchange, options.universe, options.benchmark))
         )
@@ -46,7 +46,11 @@ class EvidenceGatherer:
         view, company = self.view, self.view.company(ticker)
         base, sections = self._from_prices(company)
         close, as_traded = base.facts["close"], base.price_basis == "traded"
-        _isolated(sections["fundamental"], lambda s: add_statement_facts(s, view, company, close, as_traded))
+        further = Section("fundamental", company.currency)
+        flags = _isolated(
+            sections["fundamental"],
+            lambda s: add_statement_facts(s, further, view, company, close, as_traded),
+        )
         _isolated(sections["fundamental"], lambda s: add_stated_facts(s, view, company))
         _isolated(sections["fundamental"], lambda s: add_insider_facts(s, view, company, base.as_of))
         _isolated(sections["news"], lambda s: s.facts.update(self._economy))
@@ -56,17 +60,17 @@ class EvidenceGatherer:
             sections["sentiment"], lambda s: gather_posts(s, view, company, base.as_of, self._options)
         )
         happened = _isolated(sections["news"], lambda _: self.events(ticker)) if events else []
-        self._peers_of(company).add_scores(company, sections)
-        facts = {key: fact for section in sections.values() for key, fact in section.facts.items()}
+        self._ranking_of(company).add_scores(company, sections)
+        in_order = [*sections.values(), further]
+        facts = {key: fact for section in in_order for key, fact in section.facts.items()}
         if self._options.memory:
             facts |= remembered(view.forgiving(), company)
-        gaps = list(
-            {gap.model_dump_json(): gap for section in sections.values() for gap in section.gaps}.values()
-        )
+        gaps = list({gap.model_dump_json(): gap for section in in_order for gap in section.gaps}.values())
         return base.model_copy(
             update={
                 "facts": facts,
                 "gaps": gaps,
+                "flags": flags or [],
                 "news": news or [],
                 "market_news": general or [],
                 "events": happened or [],
@@ -81,7 +85,7 @@ class EvidenceGatherer:
     def technical(self, ticker: str) -> Evidence:
         """Return the technical analyst's part of the evidence."""
         base, sections = self._from_prices(company := self.view.company(ticker))
-        self._peers_of(company).add_scores(company, sections)
+        self._ranking_of(company).add_scores(company, sections)
         section = sections["technical"]
         return base.model_copy(update={"facts": section.facts, "gaps": section.gaps})
 
@@ -96,12 +100,12 @@ class EvidenceGatherer:
     def events(self, ticker: str) -> list[Event]:
         """Return the events that mattered in the last 90 days."""
         company = self.view.company(ticker)
-        return gather_events(self.view, company, self._peers_of(company).market_moves)
+        return gather_events(self.view, company, self._ranking_of(company).market_moves)
 
     def universe(self, exchange: str) -> list[str]:
         """Return the symbols of the exchange's stocks that are not stale."""
         members = self._members(exchange)
-        return self._peers_of(self.view.listed[members[0]]).symbols if members else []
+        return self._ranking_of(self.view.listed[members[0]]).symbols if members else []
 
     @cached_property
     def _economy(self) -> dict[str, Fact]:
@@ -119,12 +123,12 @@ class EvidenceGatherer:
         if not grid.live[-1, 0]:
             raise self._stale(company)
         sections = {topic: Section(topic, company.currency) for topic in ANALYSTS}
-        technical, peers = sections["technical"], self._peers_of(company)
+        technical, ranking = sections["technical"], self._ranking_of(company)
         prices = PriceFacts(technical, grid)
         prices.add_returns()
         if indicators:
             prices.add_indicators()
-        peers.add_market_return(technical)
+        ranking.add_market_return(technical)
         base = Evidence(
             ticker=view.symbol(company),
             name=company.name_on(calendar.local_day(view.cutoff)),
@@ -134,26 +138,26 @@ class EvidenceGatherer:
             exchange=company.exchange,
             currency=company.currency,
             price_basis="traded" if grid.as_traded[0] else "adjusted",
-            universe=peers.symbols,
+            universe=ranking.symbols,
             facts=technical.facts,
             news=[],
             posts=[],
             gaps=technical.gaps,
-            rule=peers.rule(company),
+            rule=ranking.rule(company),
             closes=prices.closes(),
         )
         return base, sections
 
-    def _peers_of(self, company: Company) -> Peers:
+    def _ranking_of(self, company: Company) -> UniverseRanking:
         """An index, or a stock outside a named universe, is ranked among it without being part of it."""
         with self._lock:
             members = self._members(company.exchange)
             ranked = members if company.id in members else tuple(sorted({*members, company.id}))
-            if ranked not in self._peers:
-                self._peers[ranked] = Peers(
+            if ranked not in self._rankings:
+                self._rankings[ranked] = UniverseRanking(
                     self.view, self.view.calendar(company.exchange), ranked, set(members), self._options
                 )
-            return self._peers[ranked]
+            return self._rankings[ranked]
 
     def _stale(self, company: Company) -> CitedeskError:
         last = self.view.rows(PRICES, [company.id])["day"][-1]

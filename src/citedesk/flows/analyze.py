@@ -20,7 +20,7 @@ from citedesk.runtime.evidence import evidence_for_each, evidence_from, evidence
 from citedesk.runtime.models import ModelPool
 from citedesk.settings.desk import HorizonOptions
 from citedesk.settings.models import RULES, SIMULATED
-from citedesk.settings.signals import SignalOptions
+from citedesk.settings.signals import EvidenceOptions
 from citedesk.settings.workspace import Settings
 
 _MOST_RANKED = 500
@@ -69,7 +69,7 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
                 yield evidence, agenda(self.settings.analysts, self.settings)
 
     def evidence_under(self, settings: Settings, changed: set[str], recorded: Evidence) -> Evidence:
-        if changed.isdisjoint([*SignalOptions.model_fields, *HorizonOptions.model_fields]):
+        if changed.isdisjoint([*EvidenceOptions.model_fields, *HorizonOptions.model_fields]):
             return recorded
         position = {key: fact for key, fact in recorded.facts.items() if key.startswith("position_")}
         evidence = evidence_on(self.runtime.present(), recorded.ticker, recorded.cutoff, settings)

@@ -102,7 +102,7 @@ def _with_symbols_of_the_day(settings: Settings, view: AsOf) -> Settings:
 def _tool_calls(view: AsOf, ticker: str) -> Iterator[tuple[Tool, Json]]:
     """Yield a call of every built-in tool, searches for later names, and calls for other markets' prices."""
     tools = {tool.name: tool for tool in tools_in(builtin)}
-    required = {"ticker": ticker, "text": "It closed at 100."}
+    required = {"ticker": ticker, "tickers": [ticker], "text": "It closed at 100."}
     for tool in tools.values():
         yield tool, {name: required[name] for name in tool.input_schema.get("required", ())}
     company = view.company(ticker)

@@ -130,6 +130,8 @@ _SYNONYMS = {
     "ref": "company_id id_empresa",
     "name": "company_name company nombre empresa",
     "sector": "",
+    "industry": "industria gics_sub_industry gics_industry sub_industry sic_description",
+    "sic": "sic_code siccd",
     "exchange": "bolsa exchange_code primary_exchange mic",
     "old_symbol": "old_ticker old previous_ticker",
     "new_symbol": "new_ticker new",
@@ -164,7 +166,7 @@ KINDS: dict[str, tuple[tuple[str, ...], ...]] = {
     "actions": (("dividend", "split", "stock_splits", "split_to", "type"), ("ex_date", *WHEN)),
     "macro": (("value",), ("date", "period_end")),
     "lexicon": (("word",), ("polarity", "negative")),
-    "companies": (("symbol",), ("name", "sector", "exchange", "cik", "adr_ratio")),
+    "companies": (("symbol",), ("name", "sector", "industry", "sic", "exchange", "cik", "adr_ratio")),
     "symbols": (("symbol", "new_symbol"), ("ref", "id", "old_symbol")),
 }
 """A table of each kind needs one field from each of these groups. Earlier kinds take precedence."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from citedesk.catalog import FURTHER_FACTS
 from citedesk.desk.agenda import Stage, Turn, agenda
 from citedesk.desk.drafting import Desk
 from citedesk.desk.packing import shortened
@@ -16,6 +17,7 @@ from citedesk.desk.stages import run_stages
 from citedesk.desk.version import DESK_VERSION
 from citedesk.desk.writers import ModelWriter
 from citedesk.evidence.blinding import Blinder
+from citedesk.evidence.gaps import FURTHER_GAPS
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.journal.database import digest
 from citedesk.journal.decision_cache import CachedDecision, DecisionCache
@@ -124,7 +126,9 @@ class Schedule:
             if topic not in seats
         }
         facts = {key: fact for key, fact in found.facts.items() if fact.topic in (*seats, "technical")}
-        found = found.model_copy(update=left_out | {"facts": facts})
+        facts = {key: fact for key, fact in facts.items() if key not in FURTHER_FACTS}
+        gaps = [gap for gap in found.gaps if gap.code not in FURTHER_GAPS]
+        found = found.model_copy(update=left_out | {"facts": facts, "gaps": gaps, "flags": []})
         return self._blinder.blind(found) if self._blinder else found
 
     def _gatherer_on(self, row: int) -> EvidenceGatherer:

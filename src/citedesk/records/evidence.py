@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from citedesk.records.base import Record
 from citedesk.records.documents import Passage
 from citedesk.records.events import Event
+from citedesk.records.exhibits import Exhibit, Flag
 
 Analyst = Literal["fundamental", "technical", "news", "sentiment"]
 ANALYSTS: tuple[Analyst, ...] = get_args(Analyst)
@@ -131,6 +132,10 @@ class Evidence(Record):
     """This is a sample of the week's posts. The facts count them all."""
     passages: list[Passage] = []
     """These are the parts of the company's documents that bear most on a decision."""
+    flags: list[Flag] = []
+    """These warn of one-offs, of profit without cash, and of dilution."""
+    exhibits: list[Exhibit] = []
+    """These are the tables of a research note. A backtest's evidence has none."""
     gaps: list[Gap]
     rule: RuleAnswer
     blind: bool = False

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from citedesk.catalog import make_fact
 from citedesk.errors import CitedeskError
+from citedesk.evidence.exhibits.assembly import with_exhibits
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When, parse_when
@@ -25,7 +26,7 @@ def gatherers_for(
 
 def evidence_from(gatherer: EvidenceGatherer, ticker: str, settings: Settings) -> Evidence:
     """Gather a stock's evidence, and add the facts that come from the settings."""
-    evidence = gatherer.evidence(ticker)
+    evidence = with_exhibits(gatherer.evidence(ticker), gatherer.view, settings)
     if settings.horizon is None:
         return evidence
     return with_facts(evidence, {"horizon": settings.horizon}, "your settings")

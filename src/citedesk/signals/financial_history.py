@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from itertools import takewhile
-from typing import Literal
+from typing import Literal, cast
 
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
@@ -85,10 +85,14 @@ class _Reported:
     splits: Sequence[Split]
 
 
-def history_of(view: AsOf, company: Company) -> "FinancialHistory":
-    """Return a company's financial history as it was known at the view's cutoff."""
+def history_of(view: AsOf, company: Company, *, years: int | None = None) -> "FinancialHistory":
+    """Return a company's financial history as known at the view's cutoff. Its last few `years` are quicker to read."""
     lines, parts = defaultdict(list), defaultdict(list)
-    for line in lines_of(view.rows(STATEMENTS, [company.id])):
+    statements = view.rows(STATEMENTS, [company.id])
+    if years and len(statements):
+        newest = min(cast(date, statements["period_end"].max()), view.cutoff.date())
+        statements = statements.filter(statements["period_end"] >= newest - years * _YEAR)
+    for line in lines_of(statements):
         lines[line.metric].append(line)
     rows = view.rows(SEGMENTS, [company.id])
     details = rows.select("axis", "member", "label", "subtotal").iter_rows()
@@ -104,14 +108,17 @@ def history_of(view: AsOf, company: Company) -> "FinancialHistory":
 class FinancialHistory:
     """This holds a company's statements as known at `moment`. Each item is worked out when first asked for."""
 
-    def __init__(self, reported: _Reported, moment: datetime) -> None:
-        self._reported = reported
+    def __init__(self, reported: _Reported, moment: datetime, since: date = date.min) -> None:
+        self._reported, self._since = reported, since
         self.moment = moment
         self._ledgers: dict[str, Ledger] = {}
 
-    def at(self, moment: datetime) -> "FinancialHistory":
-        """Return the history as known at an earlier moment, without reading the store again."""
-        return FinancialHistory(self._reported, min(moment, self.moment))
+    def at(self, moment: datetime, since: date = date.min) -> "FinancialHistory":
+        """Return the history as known at an earlier moment, without reading the store again.
+
+        The company's periods that ended before `since` are left out.
+        """
+        return FinancialHistory(self._reported, min(moment, self.moment), max(since, self._since))
 
     def lines(self, item: str, span: Span) -> list[Line]:
         """Return an item's lines, newest period first.
@@ -159,7 +166,8 @@ class FinancialHistory:
                 yield from self._segment_lines(item, axis, _ALL_SPANS)
 
     def _known(self, item: str) -> list[StatementLine]:
-        return list(takewhile(lambda line: line.known_at <= self.moment, self._reported.lines.get(item, ())))
+        known = takewhile(lambda line: line.known_at <= self.moment, self._reported.lines.get(item, ()))
+        return [line for line in known if line.period_end >= self._since]
 
     @cached_property
     def _basis(self) -> ShareBasis:

@@ -27,6 +27,7 @@ from citedesk.records.tools import Bar, Facts, InsiderTrade, Observation, Page, 
 from citedesk.signals.posts import counted_posts
 from citedesk.signals.story_order import by_importance
 from citedesk.tools.clock import Clock
+from citedesk.tools.comparing import compare as compare
 from citedesk.tools.registry import tool
 
 Ticker = Annotated[str, Field(min_length=1, max_length=24, description="One symbol, such as AAPL.")]

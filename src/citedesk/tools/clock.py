@@ -7,7 +7,7 @@ from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer, GathererCache
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import parse_when
-from citedesk.settings.signals import SignalOptions
+from citedesk.settings.signals import EvidenceOptions
 
 
 class Clock:
@@ -17,7 +17,7 @@ class Clock:
         self,
         present: Callable[[], AsOf],
         gatherers: GathererCache,
-        options: SignalOptions,
+        options: EvidenceOptions,
         locked: datetime | None,
     ) -> None:
         self.options, self.locked = options, locked

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from citedesk.agent.conversation import Conversation
 from citedesk.flows import data
+from citedesk.flows.comparing import comparison_of
 from citedesk.flows.data import ImportSource
 from citedesk.flows.holdings import HoldingsSource, show_holdings
 from citedesk.flows.registry import load_flow
@@ -16,6 +17,7 @@ from citedesk.lab.custom import Strategy
 from citedesk.market.cutoff import When
 from citedesk.models.keys import provider_with_key
 from citedesk.records.claims import CheckResult
+from citedesk.records.comparison import StockComparison
 from citedesk.records.evidence import Evidence
 from citedesk.records.financials import Financials
 from citedesk.records.imports import Coverage, FetchResult, ImportResult
@@ -37,6 +39,7 @@ from citedesk.workspace.keywords import (
     BacktestKeywords,
     BriefKeywords,
     ChatKeywords,
+    CompareKeywords,
     EvidenceKeywords,
     LeakTestKeywords,
     McpKeywords,
@@ -394,6 +397,22 @@ class Workspace:
             print(workspace.evidence("AAPL", "2025-05-09").facts["return_20d"].value)
         """
         return data.evidence_of(self._runtime, ticker, as_of, settings)
+
+    @warns_of_unused_settings
+    def compare(
+        self, tickers: Sequence[str], as_of: When = None, **settings: Unpack[CompareKeywords]
+    ) -> StockComparison:
+        """Set stocks' growth, margins, valuation and returns side by side.
+
+        Args:
+            tickers: Several stocks, or one, which is compared with its peers.
+            as_of: Nothing that became known after this is included.
+            **settings: `peers`, and the `universe` and `benchmark` for a stock with no peers by industry.
+
+        Example:
+            print(workspace.compare(["AAPL", "MSFT"], "2025-05-09").companies[0].figures["pe_ratio"].text)
+        """
+        return comparison_of(self._runtime, tickers, as_of, settings)
 
     # Research
 

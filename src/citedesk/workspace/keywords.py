@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, TypeVar, cast, get_args
 
@@ -13,8 +13,15 @@ from citedesk.settings.workspace import Settings
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
-class EvidenceKeywords(groups.SignalKeywords, groups.HorizonKeywords, total=False):
+class EvidenceKeywords(groups.EvidenceKeywords, groups.HorizonKeywords, total=False):
     """These settings decide what a stock's evidence holds."""
+
+
+class CompareKeywords(groups.PeerKeywords, total=False):
+    """These settings decide a stock's peers."""
+
+    universe: str | Sequence[str] | None
+    benchmark: str | None
 
 
 class ModelRunKeywords(groups.ModelKeywords, groups.JournalKeywords, total=False):
@@ -53,7 +60,7 @@ class ScoreKeywords(ModelRunKeywords, groups.WritingKeywords, total=False):
     benchmark: str | None
 
 
-class McpKeywords(groups.SignalKeywords, groups.ServerKeywords, groups.JournalKeywords, total=False):
+class McpKeywords(groups.EvidenceKeywords, groups.ServerKeywords, groups.JournalKeywords, total=False):
     """These settings apply to the MCP server."""
 
 

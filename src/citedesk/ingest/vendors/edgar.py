@@ -96,7 +96,10 @@ def _statements(document: dict[str, Any], context: ImportContext) -> list[RawTab
 
 
 def _profile(filer: Mapping[str, Any], tickers: list[str]) -> RawTable:
-    rows = ({"ticker": ticker, "name": filer["name"], "cik": filer["cik"]} for ticker in tickers)
+    details = {"name": filer["name"], "cik": filer["cik"]}
+    if int(filer.get("sic") or 0):  # a filer with no industry has "" or "0000"
+        details |= {"sic": filer["sic"], "industry": filer.get("sicDescription")}
+    rows = ({"ticker": ticker, **details} for ticker in tickers)
     return RawTable.of_records(rows, "EDGAR's submissions", kind="companies")
 
 
