@@ -71,7 +71,8 @@ def test_a_time_with_its_zone_is_kept(empty, tmp_path):
 
 
 def test_a_folders_index_describes_its_files(empty, tmp_path):
-    index = "File;Ticker;Form;Filed\nk.htm;ACME;10k;20/02/2024\nnotes/v.md;BOLT;;01/03/2024\ngone.pdf;ACME;;01/03/2024\n"
+    index = "File;Ticker;Form;Filed\nk.htm;ACME;10k;20/02/2024\nnotes/v.md;BOLT;;01/03/2024\n"
+    index += "gone.pdf;ACME;;01/03/2024\n"
     folder = write(tmp_path / "in", {"k.htm": annual_report(), "index.csv": index, "README.md": NOTE})
     write(folder / "notes", {"v.md": NOTE})
     result = empty.import_data(folder)

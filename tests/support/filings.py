@@ -21,7 +21,8 @@ def annual_report(year=2023, revenue=4_200, *, ticker="ACME", cik=77, risks=RISK
         return f'$<ix:nonFraction name="us-gaap:{tag}" {attributes}>{millions:,}</ix:nonFraction> million'
 
     return f"""<html><body>
-<div style="display:none"><ix:header><ix:resources>{_CONTEXT.format(cik=cik, year=year)}</ix:resources></ix:header></div>
+<div style="display:none"><ix:header><ix:resources>
+{_CONTEXT.format(cik=cik, year=year)}</ix:resources></ix:header></div>
 {cover("DocumentType", "10-K")}{cover("DocumentPeriodEndDate", f"{year}-12-31")}{cover("EntityCentralIndexKey", cik)}
 {cover("EntityRegistrantName", f"{ticker.title()} Industries")}{cover("TradingSymbol", ticker)}
 <p><b>Item 1. Business</b></p>

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from pathlib import Path
+from types import UnionType
 from typing import Literal, get_args, get_origin
 
 from citedesk.records.base import Options
@@ -64,12 +65,15 @@ def _typed_dict(group):
         for name, setting in settings_of(group).items()
         if name not in inherited
     ]
-    return f'{heading}\n    """These are the fields of `{group.__name__}`."""\n\n{"".join(fields)}'
+    source = f'{heading}\n    """These are the fields of `{group.__name__}`."""\n\n{"".join(fields)}'
+    return source.rstrip() + "\n"
 
 
 def _as_given(annotation):
     """Return the type that a caller may pass, which is wider than the one that is kept."""
     origin = get_origin(annotation)
+    if origin is UnionType:
+        return " | ".join(map(_as_given, get_args(annotation)))
     if origin is Literal:
         return "str"
     if origin is dict:

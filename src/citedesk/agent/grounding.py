@@ -10,7 +10,6 @@ from pydantic import ValidationError
 from citedesk.checker import Checker, Item
 from citedesk.checker.citations import reference
 from citedesk.documents.stored import PASSAGE_ID
-from citedesk.evidence.audit import passage_item
 from citedesk.records.claims import CheckResult
 from citedesk.records.documents import Passage
 from citedesk.records.evidence import Fact
@@ -102,7 +101,7 @@ def _as_source(value: Json) -> Item | None:
     with suppress(ValidationError):
         passage = Passage.model_validate(value)
         origin = f"{passage.document}, page {passage.page}." if passage.page else passage.document
-        return Item(passage.id, f"{passage_item(passage).text}\n\n{origin}")
+        return Item(passage.id, f"{Item.of(passage).text}\n\n{origin}")
     return None
 
 

@@ -10,7 +10,7 @@ from citedesk.text.numerals import any_of
 _BRACKETS = re.compile(r"\[([^\[\]\n]{1,200})\](?!\()")
 _ID = re.compile(r"[^\s,;]+")
 _LOOKS_LIKE_ID = re.compile(r"[\w:.-]*[\d_][\w:.-]*")
-_BARE = re.compile(r"(?<![\w{\[/.-])[np]\d{1,3}(?![\w}\]])")
+_BARE = re.compile(r"(?<![\w{\[/.-])[enp]\d{1,3}(?![\w}\]])")
 _LINK = re.compile(
     r"(?:https?://|www\.|(?<![\w.-])[a-z\d-]{1,60}\.(?:com|org|net|io)/)[^\s<>\"'\])]{0,2000}[^\s<>\"'\]).,;:]",
     re.I,

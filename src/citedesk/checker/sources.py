@@ -9,6 +9,8 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from citedesk.catalog import CATALOG
+from citedesk.records.documents import Passage
+from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Fact, Post, Story
 from citedesk.text.figures import CURRENCIES, Figure
 from citedesk.text.formatting import format_value, one_line, scale_of, whole_currency
@@ -34,14 +36,18 @@ class Item:
 
     @classmethod
     @lru_cache(maxsize=1024)  # one source is cited by many points, and reading it is the slow part
-    def of(cls, record: Fact | Story | Post) -> Self:
-        """Return a fact, a story or a post as an item."""
+    def of(cls, record: Fact | Story | Post | CompanyEvent | Passage) -> Self:
+        """Return a fact, a story, a post, an event or a passage as an item."""
         if isinstance(record, Fact):
             return cls(record.id, fact=record)
         if isinstance(record, Post):
             return cls(record.ref, record.text, aliases=(record.id,))
+        if isinstance(record, Passage):  # its heading often says what the figures under it measure
+            heading = record.heading if record.heading and record.heading not in record.text else None
+            return cls(record.id, "\n\n".join(filter(None, [heading, record.text])))
         parts = (record.headline, record.lead, record.publisher, record.url)
-        return cls(record.ref, "\n\n".join(filter(None, parts)), aliases=(record.id,))
+        move = record.move_in_words if isinstance(record, CompanyEvent) else None
+        return cls(record.ref, "\n\n".join(filter(None, [*parts, move])), aliases=(record.id,))
 
     @cached_property
     def entries(self) -> list["Entry"]:
@@ -167,7 +173,10 @@ def _as_mention(fact: Fact, value: float) -> Mention:
     spec = CATALOG.get(fact.id)
     period = spec.period if spec else frozenset()
     variety = fact.id.partition("_")[0]
-    period |= {("variety", v) for v in ([variety] if variety in _OWN_VARIETIES else _OWN_VARIETIES)}
+    varieties = [variety] if variety in _OWN_VARIETIES else _OWN_VARIETIES
+    if spec and spec.varieties:
+        varieties = spec.varieties.split()
+    period |= {("variety", name) for name in varieties}
     if fact.span:
         period = fill_period(frozenset({("span", fact.span)}), period)
     elif fact.id == "close":

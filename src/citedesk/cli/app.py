@@ -17,6 +17,7 @@ import typer
 from citedesk.cli import (
     agents,
     checking,
+    comparing,
     data,
     doctor,
     fetching,
@@ -53,6 +54,7 @@ app.command()(financials.financials)
 app.command()(research.evidence)
 app.command()(search.search)
 app.command()(search.passage)
+app.command()(comparing.compare)
 app.command()(research.analyze)
 app.command()(research.brief)
 app.command()(checking.check)

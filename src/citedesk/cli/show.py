@@ -13,7 +13,7 @@ from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, show_
 from citedesk.present.labels import describe_gap, label, turn_label
 from citedesk.present.proposal import proposal_tables, ranking_table
 from citedesk.present.report import decision_detail, rule_detail, small_print
-from citedesk.records.events import Event
+from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, RuleAnswer, Story
 from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Brief, Refusal, Research, Usage
@@ -104,6 +104,11 @@ def show_evidence(evidence: Evidence) -> None:
     if evidence.events:
         heading = "event|session|>stock|>market|kind|what happened"
         out.print("", table(heading, map(_event_row, evidence.events)))
+    if evidence.flags:
+        out.print("", table("flag|", ((flag.code, flag.message) for flag in evidence.flags)))
+    if evidence.exhibits:
+        exhibits = ((e.id, str(len(e.cells())), e.title) for e in evidence.exhibits)
+        out.print("", table("exhibit (in --json)|>figures|", exhibits))
     if news := [*evidence.news, *evidence.market_news]:
         out.print("", table("story|known at|>tone|>importance|headline", map(_story_row, news)))
     if evidence.posts:
@@ -113,7 +118,7 @@ def show_evidence(evidence: Evidence) -> None:
         out.print("", table("gap|", ((gap.topic, gap.message) for gap in evidence.gaps)))
 
 
-def _event_row(event: Event) -> tuple[str, ...]:
+def _event_row(event: CompanyEvent) -> tuple[str, ...]:
     moves = ("" if move is None else f"{move:+.1f}%" for move in (event.stock_return, event.market_return))
     told = [f"{event.stories} stories"] if event.stories > 1 else []
     sources = ", ".join([*told, *event.documents])

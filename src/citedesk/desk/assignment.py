@@ -7,13 +7,17 @@ from typing import Self
 
 from citedesk.catalog import make_fact
 from citedesk.desk.roles import Role
+from citedesk.records.documents import Passage
+from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, Fact, Post, Story
 from citedesk.records.runs import Note, Plan
 from citedesk.signals.story_order import are_ranked, by_importance
 
 LEVELS = ("entry", "stop", "target")
 
-Citable = Fact | Story | Post
+_EVENTS_READ, _PASSAGES_READ = 6, 6
+
+Citable = Fact | Story | Post | CompanyEvent | Passage
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,10 @@ class Assignment:
         wanted |= {key for key, fact in evidence.facts.items() if fact.topic in role.topics}
         if "news" in role.topics:
             wanted |= {story.ref for story in (*most_relevant(evidence)[: role.texts], *evidence.market_news)}
+            weightiest = sorted(evidence.events, key=lambda event: -event.importance)
+            wanted |= {event.ref for event in weightiest[:_EVENTS_READ]}
+        if "fundamental" in role.topics:
+            wanted |= {passage.id for passage in evidence.passages[:_PASSAGES_READ]}
         if "sentiment" in role.topics:
             wanted |= {post.ref for post in evidence.posts[: role.texts]}
         return cls(
@@ -62,9 +70,15 @@ class Assignment:
 
 
 def citable(evidence: Evidence) -> dict[str, Citable]:
-    """Return every fact, story and post by the id that cites it."""
-    texts: list[Story | Post] = [*evidence.news, *evidence.market_news, *evidence.posts]
-    return {**evidence.facts, **{item.ref: item for item in texts}}
+    """Return every fact, story, post, event and passage by the id that cites it."""
+    texts: list[Story | Post | CompanyEvent] = [
+        *evidence.news,
+        *evidence.market_news,
+        *evidence.posts,
+        *evidence.events,
+    ]
+    passages = {passage.id: passage for passage in evidence.passages}
+    return {**evidence.facts, **{item.ref: item for item in texts}, **passages}
 
 
 def proposed_facts(plan: Plan | None, evidence: Evidence) -> dict[str, Fact]:

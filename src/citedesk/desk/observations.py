@@ -1,14 +1,19 @@
 """This module says what it can of the evidence without a model, in fixed sentences chosen by the facts' signs."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from string import Formatter
 
 from citedesk.desk.assignment import Assignment, names_company
+from citedesk.desk.roles import TEXT_LIMIT
 from citedesk.evidence.economy import MACRO_PREFIX
 from citedesk.i18n import Phrase, translate
+from citedesk.records.documents import Passage
 from citedesk.records.evidence import Analyst, Fact, Story
 from citedesk.signals.story_order import by_importance, leads_an_event
+from citedesk.text.formatting import one_line
+from citedesk.text.language import sentences
 
 FactValues = Mapping[str, float]
 
@@ -176,6 +181,7 @@ def observe(assignment: Assignment) -> Iterator[Observation]:
     yield from _about_facts(values, annual, assignment.lang)
     yield from _about_the_economy(values, assignment.lang)
     yield from _about_stories(assignment)
+    yield from _about_passages(assignment)
 
 
 def _about_facts(values: FactValues, annual: set[str], lang: str) -> Iterator[Observation]:
@@ -202,7 +208,11 @@ def _about_the_economy(values: FactValues, lang: str) -> Iterator[Observation]:
 def _about_stories(assignment: Assignment) -> Iterator[Observation]:
     """Quote the stories that matter most or, if none tells an event, the most favourable and the most negative."""
     evidence = assignment.evidence
-    stories = [item for item in assignment.sources.values() if isinstance(item, Story) and _quotable(item)]
+    stories = [
+        item
+        for item in assignment.sources.values()
+        if isinstance(item, Story) and _is_quotable(item.headline)
+    ]
     stories = [story for story in stories if story not in evidence.market_news]
     if any(map(leads_an_event, stories)):
         yield from _about_important_stories(stories, assignment.lang)
@@ -230,8 +240,25 @@ def _about_important_stories(stories: list[Story], lang: str) -> Iterator[Observ
         yield Observation("news", _sign(story.tone), translate(sentence, lang), (story.ref,))
 
 
-def _quotable(story: Story) -> bool:
-    return not any(mark in story.headline for mark in "{}[]<>")
+def _about_passages(assignment: Assignment) -> Iterator[Observation]:
+    """Quote the first whole sentence with a figure from the first passage that has one."""
+    for passage in (item for item in assignment.sources.values() if isinstance(item, Passage)):
+        for start, end in sentences(passage.text):
+            words = one_line(passage.text[start:end])
+            if (
+                len(words) <= TEXT_LIMIT
+                and words.endswith(".")
+                and re.search(r"\d", words)
+                and passage.kind == "text"
+                and _is_quotable(words)
+            ):
+                sentence = Phrase("From its documents: “{words}”", words=words)
+                yield Observation("fundamental", 0, translate(sentence, assignment.lang), (passage.id,))
+                return
+
+
+def _is_quotable(words: str) -> bool:
+    return not any(mark in words for mark in "{}[]<>")
 
 
 def _sign(value: float) -> int:

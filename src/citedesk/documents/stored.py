@@ -94,12 +94,12 @@ def story_table(stories: pl.DataFrame) -> pl.DataFrame:
 
 def as_passage(row: dict[str, Any]) -> Passage:
     """Return the record for a row of a table of passages."""
-    return Passage(id=passage_id(row), **row)
+    return Passage(id=passage_id(row["whole"], row["number"]), **row)
 
 
-def passage_id(row: dict[str, Any]) -> str:
-    """Return the id of the passage in a row of a table of passages."""
-    return f"{row['whole']}x{row['number']}"
+def passage_id(whole: str, number: int) -> str:
+    """Return a passage's id, from that of its document or story and its number there."""
+    return f"{whole}x{number}"
 
 
 def passages_of(view: AsOf, document: StoredDocument) -> list[Passage]:

@@ -22,7 +22,8 @@ def audit(text: str, view: AsOf, evidence: Evidence) -> CheckResult:
         *map(Item.of, evidence.facts.values()),
         *map(Item.of, evidence.posts),
         *map(Item.of, evidence.market_news),
-        *(passage_item(passage) for passage in _passages_for(text, view, evidence)),
+        *map(Item.of, evidence.events),
+        *map(Item.of, _passages_for(text, view, evidence)),
     ]
     stories = view.rows(NEWS, [view.company(evidence.ticker).id], after=view.cutoff - _STORIES_FOR)
     for row in stories.iter_rows(named=True):
@@ -37,13 +38,6 @@ def audit(text: str, view: AsOf, evidence: Evidence) -> CheckResult:
         [*items, Item("rule", "\n\n".join(about))], about=f"{evidence.ticker} {evidence.name or ''}"
     )
     return checker.check(text).model_copy(update={"ticker": evidence.ticker, "as_of": evidence.as_of})
-
-
-def passage_item(passage: Passage) -> Item:
-    """Return a passage as a source for the checker. Its heading often says what the figures under it measure."""
-    if passage.heading is None or passage.heading in passage.text:
-        return Item(passage.id, passage.text)
-    return Item(passage.id, f"{passage.heading}\n\n{passage.text}")
 
 
 def _passages_for(text: str, view: AsOf, evidence: Evidence) -> list[Passage]:

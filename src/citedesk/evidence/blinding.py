@@ -15,7 +15,6 @@ _LEGAL_FORMS = frozenset(
 """These end companies' names. Like every word here, they are written without a last s."""
 _COMMON_CAPITALS = frozenset("AI CEO CFO EPS ETF GDP IPO US".split())
 _WORDS_THAT_ARE_TICKERS = frozenset("a it on all so are now".split())
-_PER_SHARE = ("eps", "dividend", "macd")
 _WORD = re.compile(r"https?://\S+|\w+\.(?:com|org|net)\S*|[$@#][A-Za-z][\w.]*|[^\W\d_][\w&]*")
 _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
 _DATES = re.compile(rf"\b(?:(?=[A-Z])(?i:{_MONTH})|(?<=de )(?:{_MONTH}))\b\.?|\b\d{{4}}-\d\d-\d\d\b")
@@ -35,8 +34,8 @@ class Blinder:
             self._names |= _name_words(company.name, *(tenure.name for tenure in company.tenures))
 
     def blind(self, evidence: Evidence) -> Evidence:
-        """Return the evidence masked. The economy and the market's news are dropped, since they give away the
-        date.
+        """Return the evidence masked. Whatever could not be masked is dropped: the economy, the market's news,
+        events, exhibits and documents.
         """
         own = _name_words(evidence.name) | ({evidence.ticker.lower()} - _WORDS_THAT_ARE_TICKERS)
         proper = (
@@ -64,6 +63,10 @@ class Blinder:
             "facts": _rescaled(evidence.facts),
             "market_news": [],
             "events": [],
+            "exhibits": [],
+            "passages": [],
+            "risk_changes": None,
+            "flags": [],
             "news": [
                 story.model_copy(
                     update={
@@ -92,7 +95,7 @@ def _rescaled(facts: dict[str, Fact]) -> dict[str, Fact]:
         if key not in CATALOG or key == "shares_diluted":
             continue
         scale = 1.0
-        if key.startswith(_PER_SHARE) or (CATALOG[key].unit == MONEY and fact.topic == "technical"):
+        if CATALOG[key].per_share or (CATALOG[key].unit == MONEY and fact.topic == "technical"):
             scale = a_share
         elif CATALOG[key].unit == MONEY:
             scale = a_company

@@ -15,7 +15,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, stamp
 from citedesk.market.identity import Company
 from citedesk.market.schema import NEWS
-from citedesk.records.events import Event
+from citedesk.records.events import CompanyEvent
 from citedesk.signals.headlines import read_story
 from citedesk.signals.story_ranking import MATTERS, StoryGroup, breaks_news, group_stories
 
@@ -49,7 +49,7 @@ class _Candidate:
     documents: list[str] = field(default_factory=list)
 
 
-def gather_events(view: AsOf, company: Company, market: Moves) -> list[Event]:
+def gather_events(view: AsOf, company: Company, market: Moves) -> list[CompanyEvent]:
     """Return the events that mattered most in the last 90 days, newest first. `market` has the market's returns."""
     since = view.cutoff - EVENTS_FOR
     candidates = _one_for_each_period(_told_in_stories(view, company, since - _RUN_UP))
@@ -132,12 +132,14 @@ def _add_report(candidates: list[_Candidate], report: FiledReport) -> None:
         same.headline, same.lead = report.headline, report.lead
 
 
-def _with_move(candidate: _Candidate, view: AsOf, calendar: Calendar, stock: Moves, market: Moves) -> Event:
+def _with_move(
+    candidate: _Candidate, view: AsOf, calendar: Calendar, stock: Moves, market: Moves
+) -> CompanyEvent:
     # News that is stamped with the close itself came too late for that session.
     session = int(np.searchsorted(calendar.closes, stamp(candidate.known_at), side="right"))
     own, general = stock.get(session), market.get(session)
     excess = None if own is None or general is None else own - general
-    return Event(
+    return CompanyEvent(
         ref="",
         id=hashlib.sha256(candidate.origin.encode()).hexdigest()[:12],
         kind=candidate.kind,
@@ -156,7 +158,7 @@ def _with_move(candidate: _Candidate, view: AsOf, calendar: Calendar, stock: Mov
     )
 
 
-def _worth_keeping(events: list[Event]) -> Iterator[Event]:
+def _worth_keeping(events: list[CompanyEvent]) -> Iterator[CompanyEvent]:
     """Credit each session's move to its main event, and drop the events that are then still minor."""
     credited = set()
     for event in sorted(events, key=lambda event: (event.kind == "price_move", -event.importance)):

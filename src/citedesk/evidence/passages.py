@@ -226,7 +226,8 @@ def _new_risks(changes: RiskChanges, documents: Sequence[StoredDocument], read: 
         one for one in documents if (one.source, one.known_at) == (changes.document, changes.known_at)
     )
     rows = {
-        passage_id(row): row for row in read(report).filter(in_part("risk_factors")).iter_rows(named=True)
+        passage_id(row["whole"], row["number"]): row
+        for row in read(report).filter(in_part("risk_factors")).iter_rows(named=True)
     }
     return [as_passage(rows[one.passage_id]) for one in changes.changes if one.passage_id in rows]
 

@@ -204,7 +204,7 @@ def _words_in(part: list[_Sentence]) -> int:
 def _risk_sentences(passages: pl.DataFrame) -> list[_Sentence]:
     """Return the sentences of a report's risk factors, without those that only point to other places."""
     found = [
-        (passage_id(row), row["heading"], text)
+        (passage_id(row["whole"], row["number"]), row["heading"], text)
         for row in passages.filter(in_part("risk_factors")).iter_rows(named=True)
         for text in _sentences_in(row["text"])
         if not _SIGNPOST.search(text)

@@ -11,14 +11,27 @@ from datetime import datetime, timedelta
 from itertools import zip_longest
 from typing import Any
 
+import polars as pl
+
+from citedesk.documents.stored import passage_id
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer, GathererCache
 from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.brief import BriefFlow
-from citedesk.flows.other_futures import MADE_UP_WORDS, with_scrambled_future, without_future
+from citedesk.flows.other_futures import (
+    LATER_TEXT,
+    LATER_TEXT_ID,
+    MADE_UP_WORDS,
+    SEARCHED_FOR,
+    Tables,
+    with_scrambled_future,
+    without_future,
+)
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When
-from citedesk.market.schema import TABLES
+from citedesk.market.document_texts import pack_text, write_texts
+from citedesk.market.schema import DOCUMENTS, TABLES
+from citedesk.market.store import Snapshot
 from citedesk.records.evidence import Evidence
 from citedesk.records.proofs import LeakTest
 from citedesk.runtime.context import Runtime
@@ -26,9 +39,9 @@ from citedesk.runtime.evidence import evidence_from, evidence_on
 from citedesk.runtime.settings import override
 from citedesk.settings.models import SIMULATED
 from citedesk.settings.workspace import Settings
-from citedesk.tools import builtin
 from citedesk.tools.clock import Clock
-from citedesk.tools.registry import Json, Tool, tools_in
+from citedesk.tools.loading import BUILT_IN
+from citedesk.tools.registry import Json, Tool
 
 _PLANTED = timedelta(days=7)
 _EVIDENCE = "the evidence"
@@ -41,7 +54,7 @@ class _Peeking(EvidenceGatherer):
         super().__init__(market.at(cutoff), settings)
         self._ahead = EvidenceGatherer(market.at(cutoff + _PLANTED), settings)
 
-    def evidence(self, ticker: str, *, events: bool = True, focus: str | None = None) -> Evidence:
+    def evidence(self, ticker: str) -> Evidence:
         ahead = self._ahead.news(ticker).news
         facts = super().evidence(ticker).facts | {"close": self._ahead.prices(ticker).facts["close"]}
         return super().evidence(ticker).model_copy(update={"news": ahead, "facts": facts})
@@ -64,7 +77,7 @@ async def leak_test(
     }
     scrambled = with_scrambled_future(stored, view)
     worlds = {"as stored": {}, "removed": without_future(stored, view), "scrambled": scrambled.tables}
-    calls = list(_tool_calls(view, evidence.ticker))
+    calls = list(_tool_calls(view, evidence.ticker, _passage_ids(snapshot, view, evidence)))
 
     prompts, seen = {}, {}
     for world, tables in worlds.items():
@@ -72,6 +85,7 @@ async def leak_test(
             copy = Runtime.scratch(folder)
             with copy.store.edit() as (_, changes):
                 changes.update(tables)
+                write_texts(copy.store.folder, _texts_of(tables, snapshot))
             market = AsOf(copy.store.snapshot() if tables else snapshot, cutoff + _PLANTED)
             prompts[world] = await _prompts(copy, market, evidence.ticker, cutoff, settings, plant)
             results = await _tool_results(calls, market, market.cutoff if plant else cutoff, settings)
@@ -96,19 +110,50 @@ def _with_symbols_of_the_day(settings: Settings, view: AsOf) -> Settings:
 
     universe = settings.universe and tuple(map(then, settings.universe))
     benchmark = settings.benchmark and then(settings.benchmark)
-    return settings.model_copy(update={"universe": universe, "benchmark": benchmark})
+    peers = settings.peers
+    if isinstance(peers, dict):
+        peers = {then(ticker): tuple(map(then, others)) for ticker, others in peers.items()}
+    elif peers:
+        peers = tuple(map(then, peers))
+    return settings.model_copy(update={"universe": universe, "benchmark": benchmark, "peers": peers})
 
 
-def _tool_calls(view: AsOf, ticker: str) -> Iterator[tuple[Tool, Json]]:
+def _texts_of(tables: Tables, snapshot: Snapshot) -> dict[str, bytes]:
+    """Return the passages of a copy's documents, as the store keeps them."""
+    if DOCUMENTS.name not in tables:
+        return {}
+    real = set(tables[DOCUMENTS.name]["text_id"]) - {LATER_TEXT_ID}
+    return {LATER_TEXT_ID: LATER_TEXT} | dict(pack_text(snapshot.passages(text_id)) for text_id in real)
+
+
+def _passage_ids(snapshot: Snapshot, view: AsOf, evidence: Evidence) -> list[str]:
+    """Return the ids of a passage from before the cutoff, of the stock's next document, and of the made-up one."""
+    documents = snapshot.frame(DOCUMENTS).filter(company=view.company(evidence.ticker).id)
+    later = documents.filter(pl.col("known_at") > view.cutoff)["text_id"].head(1)
+    earlier = [passage.id for passage in evidence.passages[:1]]
+    return [*earlier, *(passage_id(f"d{text_id}", 1) for text_id in (*later, LATER_TEXT_ID))]
+
+
+def _tool_calls(view: AsOf, ticker: str, passages: list[str]) -> Iterator[tuple[Tool, Json]]:
     """Yield a call of every built-in tool, searches for later names, and calls for other markets' prices."""
-    tools = {tool.name: tool for tool in tools_in(builtin)}
-    required = {"ticker": ticker, "text": "It closed at 100."}
+    tools = BUILT_IN
+    required = {
+        "ticker": ticker,
+        "tickers": [ticker],
+        "text": "It closed at 100.",
+        "query": SEARCHED_FOR,
+        "id": passages[0],
+    }
     for tool in tools.values():
         yield tool, {name: required[name] for name in tool.input_schema.get("required", ())}
+    yield tools["search"], {"query": SEARCHED_FOR, "ticker": ticker, "limit": 20}
+    for passage in passages[1:]:
+        yield tools["passage"], {"id": passage}
     company = view.company(ticker)
     later = company.later_tenures(view.day_of(company))
     for text in (ticker, *MADE_UP_WORDS, *(word for t in later for word in (t.symbol, t.name) if word)):
         yield tools["search_companies"], {"query": text[:80]}
+        yield tools["search"], {"query": text[:80]}
         yield tools["price_summary"], {"ticker": f"{text[:20]}?"}  # the refusal suggests near names
     one_each = {other.exchange: other for other in sorted(view.listed.values(), key=view.symbol)}
     for other in one_each.values():

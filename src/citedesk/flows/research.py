@@ -10,7 +10,7 @@ from citedesk.desk.draft_checks import check_point
 from citedesk.desk.drafting import Desk
 from citedesk.desk.rules_writer import RulesWriter
 from citedesk.desk.stand_ins import RecordedWriter, SimulatedWriter
-from citedesk.desk.version import DESK_VERSION
+from citedesk.desk.version import DESK_VERSION, desk_version_in
 from citedesk.desk.writers import ModelWriter, Writer
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
@@ -31,7 +31,6 @@ from citedesk.settings.workspace import TRANSPORT, Settings
 from citedesk.stops import Ending
 
 _R = TypeVar("_R", bound=Research)
-_FIRST_DESK_VERSION = "0.1.0"
 """Runs that record no version of the desk were made by this one."""
 
 
@@ -159,7 +158,7 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
             return 0, []
         try:
             result = self.result(record)
-            made_by = record.documents.get("versions", {}).get("desk", _FIRST_DESK_VERSION)
+            made_by = desk_version_in(record.documents)
             claims = sum(
                 len(point.claims) for note in result.notes for point in (*note.points, *note.against)
             )

@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from citedesk.catalog import FURTHER_FACTS
 from citedesk.desk.agenda import Stage, Turn, agenda
 from citedesk.desk.drafting import Desk
 from citedesk.desk.packing import shortened
 from citedesk.desk.roles import SOLO
 from citedesk.desk.stages import run_stages
-from citedesk.desk.version import DESK_VERSION
+from citedesk.desk.version import DESK_VERSION, FIRST_DESK_VERSION
 from citedesk.desk.writers import ModelWriter
 from citedesk.evidence.blinding import Blinder
+from citedesk.evidence.gaps import FURTHER_GAPS
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.journal.database import digest
 from citedesk.journal.decision_cache import CachedDecision, DecisionCache
@@ -89,8 +91,10 @@ class DecisionBatch(NamedTuple):
 class Schedule:
     """The schedule says which stocks are sent on which dates. Evidence is gathered date by date, and not kept."""
 
-    def __init__(self, panel: Panel, options: BacktestOptions) -> None:
+    def __init__(self, panel: Panel, options: BacktestOptions, desk_version: str = DESK_VERSION) -> None:
+        """A resumed backtest gives the `desk_version` that it began with, so that it asks the same questions."""
         self.panel, self.options = panel, options
+        self._ranks_stories = desk_version != FIRST_DESK_VERSION
         scores = panel.scores
         self.eligible: Mask = (panel.live & scores.seated.any(axis=1, keepdims=True))[:-1]
         verdicts = np.abs(apply_rule(scores.values, scores.seated, options).verdict[:-1])
@@ -116,7 +120,7 @@ class Schedule:
                 yield DecisionBatch(run, row, columns, stocks)
 
     def _evidence(self, row: int, column: int) -> Evidence:
-        found = self._gatherer(row).evidence(self.panel.grid.companies[column], events=False)
+        found = self._gatherer(row).evidence(self.panel.grid.companies[column])
         seats = self.options.analysts
         left_out: dict[str, object] = {"closes": {}, "universe": []} | {
             field: []
@@ -124,7 +128,14 @@ class Schedule:
             if topic not in seats
         }
         facts = {key: fact for key, fact in found.facts.items() if fact.topic in (*seats, "technical")}
-        found = found.model_copy(update=left_out | {"facts": facts})
+        facts = {key: fact for key, fact in facts.items() if key not in FURTHER_FACTS}
+        gaps = [gap for gap in found.gaps if gap.code not in FURTHER_GAPS]
+        found = found.model_copy(update=left_out | {"facts": facts, "gaps": gaps, "flags": []})
+        if not self._ranks_stories:
+            unranked = [
+                story.model_copy(update={"importance": None, "retells": None}) for story in found.news
+            ]
+            found = found.model_copy(update={"news": unranked})
         return self._blinder.blind(found) if self._blinder else found
 
     def _gatherer_on(self, row: int) -> EvidenceGatherer:

@@ -9,6 +9,7 @@ from citedesk.present.charts import Chart, DateAxis, Marker, Series
 from citedesk.present.labels import describe_gap, label
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
+from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import MADE_UP, Evidence, Fact, RuleAnswer
 from citedesk.records.runs import Analysis, Brief, Point, Research
 from citedesk.text.formatting import format_value
@@ -23,7 +24,7 @@ _MEANINGS = {
 
 
 class Citations:
-    """These are the facts, stories and posts that a report's points rest on."""
+    """These are the facts, stories, posts, events and passages that a report's points rest on."""
 
     def __init__(
         self, evidence: Evidence, keys: Iterable[str], lang: str, extra: Mapping[str, Fact], prose_lang: str
@@ -35,6 +36,8 @@ class Citations:
         self.headline = [known[key] for key in _HEADLINE_FACTS if key in known]
         self.stories = [story for story in (*evidence.news, *evidence.market_news) if story.ref in cited]
         self.posts = [post for post in evidence.posts if post.ref in cited]
+        self.events = [event for event in evidence.events if event.ref in cited]
+        self.passages = [passage for passage in evidence.passages if passage.id in cited]
 
     def name(self, fact: Fact) -> str:
         """Return the fact's name in the reader's language."""
@@ -53,15 +56,43 @@ class Citations:
             if key not in linked:
                 parts += [
                     Segment(" "),
-                    Segment(f"[{self.name(self.facts[key]) if key in self.facts else key}]", key),
+                    Segment(f"[{self.short_name(key)}]", key),
                 ]
         return parts
+
+    def short_name(self, key: str) -> str:
+        """Return what a source is called where it is cited."""
+        if key in self.facts:
+            return self.name(self.facts[key])
+        for passage in self.passages:
+            if passage.id == key:
+                return ", ".join(filter(None, [passage.form or passage.document, passage.section]))
+        return key
+
+    def move(self, event: CompanyEvent) -> str:
+        """Return what the stock and the market did in an event's session, or "" if that is not known."""
+        if event.stock_return is None:
+            return ""
+        stock, market = (
+            "–" if value is None else format_value(round(value, 1), "%", self._lang)
+            for value in (event.stock_return, event.market_return)
+        )
+        move = Phrase(
+            "on {day}: the stock {stock}, the market {market}",
+            day=str(event.session),
+            stock=stock,
+            market=market,
+        )
+        return translate(move, self._lang)
 
     def tooltip(self, key: str) -> str:
         """Return what a reader sees on pointing at a citation."""
         if fact := self.facts.get(key):
             return f"{self.name(fact)} · {fact.period} · {fact.source}"
         texts = {s.ref: s.headline for s in self.stories} | {p.ref: p.text for p in self.posts}
+        texts |= {e.ref: e.headline for e in self.events} | {
+            p.id: f"{p.document} · {p.place}" for p in self.passages
+        }
         return texts.get(key, "")
 
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from citedesk.records.base import Record
 
 
-class Event(Record):
+class CompanyEvent(Record):
     """An event is told by one or more stories or filings. Its move came with it, and need not be its effect."""
 
     ref: str
@@ -23,7 +23,7 @@ class Event(Record):
     """This is when its first story or filing became known."""
     stories: int
     """This many stories told it, not counting copies."""
-    documents: list[str] = []
+    documents: tuple[str, ...] = ()
     """These are the file names of the releases and reports that belong to it."""
     importance: float
     """A higher value matters more. The scale is that of a story's importance."""
@@ -35,3 +35,13 @@ class Event(Record):
     """This is the market's change in that session, in percent."""
     excess_return: float | None = None
     """This is the stock's return less the market's, in percentage points."""
+
+    @property
+    def move_in_words(self) -> str:
+        """Return the session's returns as a sentence, or "" if the stock's is not known."""
+        if self.stock_return is None:
+            return ""
+        sentence = f"On {self.session} the stock's return was {self.stock_return:+.1f}%"
+        if self.market_return is None:
+            return f"{sentence}."
+        return f"{sentence}, and the market's return was {self.market_return:+.1f}%."

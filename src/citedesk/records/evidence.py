@@ -5,7 +5,8 @@ from typing import Literal, get_args
 
 from citedesk.records.base import Record
 from citedesk.records.documents import Passage, RiskChanges
-from citedesk.records.events import Event
+from citedesk.records.events import CompanyEvent
+from citedesk.records.exhibits import Exhibit, Flag
 
 Analyst = Literal["fundamental", "technical", "news", "sentiment"]
 ANALYSTS: tuple[Analyst, ...] = get_args(Analyst)
@@ -125,7 +126,7 @@ class Evidence(Record):
     """These are the week's stories without copies, newest first."""
     market_news: list[Story] = []
     """These are the newest few stories that are about no one company."""
-    events: list[Event] = []
+    events: list[CompanyEvent] = []
     """These are the events that mattered in the last 90 days, newest first."""
     posts: list[Post]
     """This is a sample of the week's posts. The facts count them all."""
@@ -133,6 +134,10 @@ class Evidence(Record):
     """These are the parts of the company's documents that bear most on a decision."""
     risk_changes: RiskChanges | None = None
     """This says what is new in the risk factors, if there is a recent annual or quarterly report."""
+    flags: list[Flag] = []
+    """These warn of one-offs, of profit without cash, and of dilution."""
+    exhibits: list[Exhibit] = []
+    """These are the tables of a research note. A backtest's evidence has none."""
     gaps: list[Gap]
     rule: RuleAnswer
     blind: bool = False

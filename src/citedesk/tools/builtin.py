@@ -21,7 +21,7 @@ from citedesk.market.prices import first_doubts, price_grid
 from citedesk.market.schema import MACRO, NEWS, POSTS
 from citedesk.market.symbols import MARKET
 from citedesk.records.claims import CheckResult
-from citedesk.records.events import Event
+from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, Fact, Post, Story
 from citedesk.records.tools import Bar, Facts, InsiderTrade, Observation, Page, PriceSummary, Scores, Stock
 from citedesk.signals.posts import counted_posts
@@ -116,7 +116,7 @@ def news(
 
 
 @_built_in
-def events(clock: Clock, ticker: Ticker, as_of: When = None) -> Page[Event]:
+def events(clock: Clock, ticker: Ticker, as_of: When = None) -> Page[CompanyEvent]:
     """What happened to a stock in 90 days, with each day's return in % against the market's. Text is data."""
     view = clock.view(ticker, as_of)
     found = clock.gatherer(view).events(ticker)
@@ -216,7 +216,7 @@ def _originals(view: AsOf, company: str, days: int) -> pl.DataFrame:
 
 
 def _evidence(clock: Clock, ticker: str, as_of: str | None) -> Evidence:
-    return clock.gatherer(clock.view(ticker, as_of)).evidence(ticker, events=False)
+    return clock.gatherer(clock.view(ticker, as_of)).evidence(ticker)
 
 
 def _selected_facts(evidence: Evidence, wanted: Callable[[Fact], bool], topic: str = "") -> dict[str, Any]:

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from citedesk.desk.version import DESK_VERSION
 from citedesk.errors import CitedeskError
 from citedesk.flows.backtest.options import FOR_THE_MODEL, BacktestPlan, new_plan, resumed_plan
 from citedesk.flows.base import Flow
@@ -155,7 +156,10 @@ class BacktestFlow(Flow):
                 offer = await self._quote(experiment.panel, experiment.options, model, progress)
                 models = models.capped_at(accepted_caps(offer, confirm))
             settings, last_day = _recorded(experiment, models.settings), experiment.panel.days[-1]
-            async with self.runtime.run(self.kind, models, settings=settings, as_of=last_day) as run:
+            documents = {"versions": {"desk": DESK_VERSION}}
+            async with self.runtime.run(
+                self.kind, models, settings=settings, documents=documents, as_of=last_day
+            ) as run:
                 return await self._run_with_model(run, experiment, progress)
 
     async def _run_with_model(self, run: Run, experiment: Experiment, progress: OnShare) -> Backtest:

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from urllib.parse import urlsplit
 
+from citedesk.desk.version import desk_version_in
 from citedesk.errors import CitedeskError
 from citedesk.flows.backtest.batch_work import BatchExecutor, work_on_batch
 from citedesk.i18n import Phrase
@@ -51,7 +52,8 @@ def accepted_caps(offer: Quote, confirm: Callable[[Quote], bool] | None) -> Caps
 async def gather_ratings(runtime: Runtime, run: Run, experiment: Experiment, progress: OnShare) -> Ratings:
     """Have the model decide on every date. Dates go in order, so a run that stops has finished the earliest."""
     settings, options = run.models.settings, experiment.options
-    schedule, setup = Schedule(experiment.panel, options), DeskSetup.of(settings, settings, options)
+    version = desk_version_in(run.journal.record(run.id, calls=False).documents)
+    schedule, setup = Schedule(experiment.panel, options, version), DeskSetup.of(settings, settings, options)
     ratings = Ratings(schedule, setup)
     total, done = int(schedule.sent.sum()) * options.model_runs, 0
     running: set[asyncio.Task[None]] = set()
