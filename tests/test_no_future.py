@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 
 from citedesk import CitedeskError, Workspace
 from citedesk.market.schema import DATED
+from tests.support.filings import RISKS, annual_report, load_document
 from tests.support.markets import CUTOFF, DAY, full_market, load, prices
 
 TODAY = CUTOFF.date()
+NEW_RISK = "New tariffs on imported steel could raise our costs by more than we can pass on to our customers."
 LATER = {
     "prices": pl.col("date") > TODAY,
     "statements": pl.col("filed") >= TODAY,
@@ -36,23 +38,38 @@ def additions(seconds, days):
         "rename": f"old_ticker,new_ticker,date\nACME,ZZZZ,{day}\nLYNX,AAAA,{day}\n",
         "listing": prices("NEWCO", [10, 11, 12], "2024-08-30"),
         "features": f"date,ticker,momentum,sue\n{day},ACME,9,9\n",
+        "event": f"ticker,published_at,headline\nACME,{moment.isoformat()},Acme CEO resigns amid steel probe\n",
+        "segments": f"ticker,segment,period_start,period_end,filed,revenue\nACME,Tools,2024-01-01,2024-03-31,{day},5\n",
+        "peer": f"ticker,period_start,period_end,filed,revenue\nBOLT,2024-01-01,2024-03-31,{day},1000000000\n",
+        "filing": (annual_report(2023, 9_900, risks=[*RISKS, NEW_RISK]), moment),
+        "note": ("Steel, steel and more steel: a mill will stop its deliveries.", moment),
     }
 
 
 @pytest.mark.parametrize("universe", [None, "ACME,BOLT,NEWCO"])
-def test_whatever_happens_after_the_cutoff_every_prompt_is_the_same(tmp_path, server, universe):
+def test_whatever_happens_after_the_cutoff_prompts_evidence_search_and_peers_are_the_same(
+    tmp_path, server, universe
+):
     homes = (tmp_path / str(number) for number in count())
 
     def prompts(tables):
         workspace = Workspace(next(homes), universe=universe, **server.options)
-        load(workspace, tables)
+        documents = {name: pair for name, pair in tables.items() if isinstance(pair, tuple)}
+        load(workspace, {name: table for name, table in tables.items() if name not in documents})
+        for name, (text, filed) in documents.items():
+            load_document(workspace, f"{name}.htm", text, filed)
         server.calls.clear()
         result = workspace.analyze("ACME", DAY)
-        return server.prompts(), result.report
+        found = workspace.search("steel deliveries to builders", "ACME", DAY, limit=20)
+        return server.prompts(), result.report, result.evidence, found, workspace.compare(["ACME"], DAY)
 
     past = {name: table.remove(LATER.get(name, pl.lit(False))) for name, table in full_market().items()}
+    past |= {f"{year}": (annual_report(year), f"{year + 1}-02-20") for year in (2022, 2023)}
     expected = prompts(past)
     assert len(expected[0]) == 12
+    assert expected[2].passages
+    assert expected[2].events
+    assert expected[3].results
 
     @settings(max_examples=5)
     @example(seed=1, seconds=1, days=1, added=set(additions(1, 1)))

@@ -7,9 +7,10 @@ import pytest
 
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
-from citedesk.market.schema import NEWS
+from citedesk.market.schema import DOCUMENTS
 from citedesk.tools import builtin
 from citedesk.tools.clock import Clock
+from tests.support.filings import annual_report, load_document
 from tests.support.markets import DAY, load, prices
 
 
@@ -36,6 +37,25 @@ def test_the_leak_test_finds_a_view_that_lets_one_table_through(workspace, monke
 
     monkeypatch.setattr(AsOf, "rows", leaky)
     assert not workspace.leaktest("ACME", DAY).ok
+
+
+def test_the_leak_test_covers_documents_and_their_ranking(workspace, monkeypatch):
+    load_document(workspace, "2022.htm", annual_report(2022), "2023-02-20")
+    load_document(workspace, "2023.htm", annual_report(2023), "2024-02-20")
+    result = workspace.leaktest("ACME", DAY)
+    assert result.leaks == []
+    assert result.altered["documents"] == 1
+    honest = AsOf.rows
+
+    def leaky(view, wanted, *arguments, **options):
+        seen = AsOf(view._snapshot, view.cutoff.replace(year=2030)) if wanted is DOCUMENTS else view
+        return honest(seen, wanted, *arguments, **options)
+
+    monkeypatch.setattr(AsOf, "rows", leaky)
+    leaks = " ".join(workspace.leaktest("ACME", DAY).leaks)
+    assert "the result of search(" in leaks
+    assert "the result of passage(" in leaks
+    assert "the evidence" in leaks
 
 
 @pytest.fixture
@@ -98,10 +118,12 @@ def test_the_leak_test_finds_another_markets_close_of_the_same_date(renamed, mon
 
 
 def test_the_leak_test_finds_a_tool_that_looks_ahead(workspace, monkeypatch):
-    def later_stories(clock, view, company, *paging):
-        return builtin._page(view, [], len(AsOf(view._snapshot, view.cutoff + timedelta(9)).rows(NEWS)), 0)
+    honest = builtin._originals
 
-    monkeypatch.setattr(builtin, "_stories", later_stories)
+    def later_stories(view, company, days):
+        return honest(AsOf(view._snapshot, view.cutoff + timedelta(9)), company, days + 9)
+
+    monkeypatch.setattr(builtin, "_originals", later_stories)
     leaks = workspace.leaktest("ACME", DAY).leaks
     assert any("the result of news('ACME')" in leak for leak in leaks)
     assert not any("the prompt of" in leak for leak in leaks)

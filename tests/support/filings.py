@@ -60,3 +60,11 @@ def submissions(entries, *, ticker="ACME", cik=77):
         "tickers": [ticker],
         "filings": {"recent": recent},
     }
+
+
+def load_document(workspace, name, text, filed, ticker="ACME"):
+    """Import a text by way of a file."""
+    path = workspace.home / "incoming" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return workspace.import_data(path, ticker=ticker, filed=filed)

@@ -13,11 +13,14 @@ from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, show_
 from citedesk.present.labels import describe_gap, label, turn_label
 from citedesk.present.proposal import proposal_tables, ranking_table
 from citedesk.present.report import decision_detail, rule_detail, small_print
+from citedesk.records.documents import Passage, RiskChanges
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, RuleAnswer, Story
 from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Brief, Refusal, Research, Usage
 from citedesk.text.formatting import format_value, one_line
+
+_EXCERPT = 160
 
 _COLOURS = {"buy": "bold green", "sell": "bold red"}
 _NEXT = {
@@ -109,6 +112,10 @@ def show_evidence(evidence: Evidence) -> None:
     if evidence.exhibits:
         exhibits = ((e.id, str(len(e.cells())), e.title) for e in evidence.exhibits)
         out.print("", table("exhibit (in --json)|>figures|", exhibits))
+    if evidence.passages:
+        out.print("", table("passage|topic|from|starts", map(_passage_row, evidence.passages)))
+    if evidence.risk_changes:
+        _show_risk_changes(evidence.risk_changes)
     if news := [*evidence.news, *evidence.market_news]:
         out.print("", table("story|known at|>tone|>importance|headline", map(_story_row, news)))
     if evidence.posts:
@@ -124,6 +131,20 @@ def _event_row(event: CompanyEvent) -> tuple[str, ...]:
     sources = ", ".join([*told, *event.documents])
     what = f"{event.headline} ({sources})" if sources else event.headline
     return event.ref, str(event.session or "not closed"), *moves, event.kind.replace("_", " "), what
+
+
+def _passage_row(passage: Passage) -> tuple[str, ...]:
+    origin = f"{passage.form or 'note'} {passage.known_at:%Y-%m-%d}"
+    return passage.id, (passage.topic or "").replace("_", " "), origin, one_line(passage.text, _EXCERPT)
+
+
+def _show_risk_changes(risks: RiskChanges) -> None:
+    out = console()
+    against = f", against {' and '.join(risks.compared_with)}" if risks.compared_with else ""
+    out.print("", f"Risk factors in {risks.document}{against}. {risks.note or ''}".rstrip())
+    if risks.changes:
+        rows = ((c.passage_id, c.change, one_line(" ".join(c.sentences), _EXCERPT)) for c in risks.changes)
+        out.print(table("passage|risk|says", rows))
 
 
 def _story_row(story: Story) -> tuple[str, ...]:
