@@ -25,6 +25,8 @@ from citedesk.signals.value_checks import check_values
 
 _DAY = 86_400e6
 _FEATURES_LAST = timedelta(days=10)
+_INCOME_PERIODS, _BALANCE_PERIODS = 32, 3
+"""The earnings surprise takes twelve quarters. There is room for gaps, and for two vendors' spellings of each end."""
 _BOOKS: Columns = {"company": pl.String, "known_at": UTC_TIME, "book": pl.Float64, "counted_at": UTC_TIME,
           "sue": pl.Float64, "reported_at": UTC_TIME}  # fmt: skip
 
@@ -99,7 +101,7 @@ def _book_values(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterato
     rows = view.rows(
         STATEMENTS, grid.companies, columns=[name for name in StatementLine._fields if name != "known_at"]
     )
-    for (key,), statements in rows.filter(needed).group_by("company"):
+    for (key,), statements in _recent(rows.filter(needed), first_cutoff).group_by("company"):
         ledger, company = Ledger(), view.listed[str(key)]
         for known_at, lines in groupby(lines_of(statements), lambda line: max(line.known_at, first_cutoff)):
             for line in lines:
@@ -110,6 +112,14 @@ def _book_values(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterato
             if equity and shares and each and (rate := conversion(equity.currency, company.currency)):
                 book, counted_at = equity.value / shares.value * each / rate, shares.known_at
             yield key, known_at, book, counted_at, *(ledger.surprise() or (None, None))
+
+
+def _recent(rows: pl.DataFrame, first_cutoff: datetime) -> pl.DataFrame:
+    """Leave out the periods that were too old by the first cutoff to bear on it, since each line takes time."""
+    earlier = pl.col("known_at") <= first_cutoff
+    age = pl.when(earlier).then("period_end").rank("dense", descending=True).over("company", "metric")
+    kept = pl.when(pl.col("metric") == "net_income").then(_INCOME_PERIODS).otherwise(_BALANCE_PERIODS)
+    return rows.filter(~earlier | (age <= kept))
 
 
 def _use_features(view: AsOf, grid: PriceGrid, timeline: Timeline, found: dict[str, Floats]) -> None:
