@@ -232,8 +232,14 @@ def test_a_missing_or_unreadable_report_is_named_and_the_others_are_kept(keyed, 
     assert "acme-20221231.htm: it has no text" in missing.reason
 
 
-def test_fetch_follows_an_annual_report_to_the_exhibit_that_holds_its_discussion(keyed, edgar):
-    pointer = ["Refer to the Annual Report to Stockholders, which is incorporated herein."] * 3
+@pytest.mark.parametrize(
+    "pointer",
+    [
+        ["Refer to the Annual Report to Stockholders, which is incorporated herein."] * 3,
+        ['<a href="acme-2023xex13.htm">Portions of the 2023 Annual Report</a>'],
+    ],
+)
+def test_fetch_follows_an_annual_report_to_the_exhibit_that_holds_its_discussion(keyed, edgar, pointer):
     edgar.routes["/acme-20231231.htm"] = annual_report(risks=pointer).encode()
     edgar.routes["-24-000004.txt"] = submission(
         ("10-K", "<p>x</p>"), ("EX-13", "<p>Margins rose.</p>")

@@ -10,6 +10,8 @@ from citedesk.documents.blocks import clean
 from citedesk.documents.html import Element, text_in
 
 _UNSEEN_TAGS = "ix:header script style title template noscript svg select iframe noembed noframes".split()
+_SITE_TAGS = ("nav", "dialog")
+"""These hold a site's menus and notices, which are no part of a page that is saved from it."""
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _CLASS_SELECTOR = re.compile(r"\s*\w*\.([\w-]+)\s*")
 _CSS_TOKEN = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|([{}])", re.S)
@@ -49,7 +51,7 @@ def apply_styles(root: Element) -> None:
     A raised 1 becomes "(1)" in a `sup` element, so that it is not read as a digit of the number before it.
     """
     _inline_classes(root)
-    etree.strip_elements(root, *_UNSEEN_TAGS, with_tail=False)
+    etree.strip_elements(root, *_UNSEEN_TAGS, *_SITE_TAGS, with_tail=False)
     for element in root.iterdescendants():
         style = element.get("style")
         if element.get("hidden") is not None or (style and _is_hidden(style)):

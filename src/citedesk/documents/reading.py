@@ -1,6 +1,7 @@
 """This module turns a document's bytes into passages."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Literal
@@ -19,6 +20,7 @@ from citedesk.documents.packing import passages_from
 from citedesk.documents.parsed import ParsedDocument
 from citedesk.documents.pdf import pdf_pages
 from citedesk.documents.plain_text import text_pages
+from citedesk.documents.saved_pages import WEB_ARCHIVE_SUFFIXES, page_in_archive, refuse_stand_in
 from citedesk.documents.speakers import mark_speakers
 from citedesk.documents.submissions import WRAPPER, Enclosure, enclosures
 from citedesk.errors import CitedeskError
@@ -36,6 +38,12 @@ _NARRATIVE_EXHIBIT = re.compile(r"EX-(?:13|99)\b")
 """These exhibits are the annual report to shareholders and press releases."""
 _RISK_SECTIONS = {"10-Q": "Part II, Item 1A", "20-F": "Item 3"}
 _LONGEST_TITLE = 200
+UNREAD_FORMATS = {
+    **dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pages"), "a word processor's file"),
+    **dict.fromkeys((".pptx", ".ppt", ".odp"), "a presentation"),
+    ".webarchive": "Safari's archive of a page",
+}
+"""These are the endings of documents that are refused by name, each with what it is."""
 
 
 @dataclass
@@ -57,13 +65,15 @@ def document_format(opening: bytes, name: str) -> Literal["HTML", "PDF", "Markdo
 
     Inline XBRL and EDGAR's SGML wrapper count as HTML. A feed, a Form 4 and other XML do not.
     """
-    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+    suffix = suffix_of(name)
     # Tags are ASCII, so this finds them in UTF-16 and after a byte-order mark too.
     start = opening.replace(b"\0", b"").decode("ascii", errors="ignore")
     if start.lstrip().startswith("%PDF-") or (suffix == ".pdf" and "%PDF-" in start):
         return "PDF"
     if suffix in (".md", ".markdown"):
         return "Markdown"
+    if suffix in WEB_ARCHIVE_SUFFIXES:
+        return "HTML"
     if WRAPPER.match(start):
         return None if _DATA_SUBMISSION.search(start) else "HTML"
     markup = _PROLOG.sub("", start, count=1)
@@ -73,6 +83,11 @@ def document_format(opening: bytes, name: str) -> Literal["HTML", "PDF", "Markdo
         return "PDF"
     is_other_xml = re.match(r"<(?:rss|feed|rdf:RDF|ownershipDocument)\b", markup)
     return "HTML" if suffix in (".htm", ".html", ".xhtml") and not is_other_xml else None
+
+
+def suffix_of(name: str) -> str:
+    """Return the ending of a file's name in small letters, without any `.gz`."""
+    return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
 def read_document(
@@ -107,6 +122,10 @@ def read_document(
 
 def _read(content: bytes, name: str, encoding: str | None) -> _Reading:
     kind = document_format(content[:_OPENING_BYTES], name)
+    if kind is None and (unread := UNREAD_FORMATS.get(suffix_of(name))):
+        raise CitedeskError("bad_file", f"it is {unread}, which is not read. Save it as a PDF or as HTML.")
+    if suffix_of(name) in WEB_ARCHIVE_SUFFIXES:
+        content = page_in_archive(content)
     if kind == "PDF":
         pages, remarks = pdf_pages(content)
         return _Reading("PDF", joined_pages(pages), pages=len(pages), remarks=remarks)
@@ -131,7 +150,8 @@ def _text(content: bytes, encoding: str | None) -> str:
             ) from None
     if text.count("\0") > len(text) / 100:
         raise CitedeskError("bad_file", "it is not text. Save it as HTML, PDF, Markdown or UTF-8 text.")
-    return _TERMINAL_CODE.sub("", text).removeprefix("\ufeff").replace("\0", "").replace("\xa0", " ")
+    text = _TERMINAL_CODE.sub("", text).removeprefix("\ufeff").replace("\0", "").replace("\xa0", " ")
+    return unicodedata.normalize("NFC", text)
 
 
 def _read_text(text: str) -> _Reading:
@@ -144,6 +164,8 @@ def _read_html(text: str) -> _Reading:
     form = next((clean(text_in(fact)).upper()[:20] for fact in tagged), None)
     title = clean(root.findtext("head/title") or "")
     is_tagged = next(root.iter("ix:nonnumeric", "ix:nonfraction"), None) is not None
+    if not is_tagged:
+        refuse_stand_in(title)
     blocks = joined_pages(html_pages(root))
     return _Reading("HTML", blocks, form or None, title, tagged_html=text if is_tagged else "")
 

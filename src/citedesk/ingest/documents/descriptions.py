@@ -1,5 +1,6 @@
 """This module reads what the user says of documents: in a folder's `index.csv`, or with --ticker and --filed."""
 
+import re
 from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -16,11 +17,16 @@ from citedesk.ingest.table_parser import TableParser
 from citedesk.ingest.vendors.context import ImportContext
 from citedesk.market.symbols import normalize
 from citedesk.text.decoding import encoding_of
+from citedesk.text.formatting import one_line
 
 INDEX = "index.csv"
 _FILE_HEADINGS = ("file", "filename", "file name", "file_name", "path", "document")
 _FORM_HEADINGS = ("form", "type", "form type", "form_type")
 _DATE_FIELDS = ("filed", "published_at", "date")
+_SEC_FORM = re.compile(
+    r"(?:FORM ?)?(?P<number>10|[24]0|[68])[ _–-]?(?P<letters>[KQ](?:SB|405|T)?|F)(?P<amended>[ /_-]?A)?"
+)
+_EXHIBIT = re.compile(r"EX(?:HIBIT)?[ _-]?(\d{1,3}(?:\.\d{1,3})?)")
 
 
 class Description(NamedTuple):
@@ -111,7 +117,11 @@ def _places(headings: list[str]) -> dict[str, int]:
 
 def _form(written: str | None) -> str | None:
     """SEC forms have a digit and are in capitals. Other kinds, such as `transcript`, are in small letters."""
-    name = " ".join((written or "").split())[:40]
+    name = one_line(written or "")[:40]
+    if form := _SEC_FORM.fullmatch(name.upper()):
+        return f"{form['number']}-{form['letters']}" + ("/A" if form["amended"] else "")
+    if exhibit := _EXHIBIT.fullmatch(name.upper()):
+        return f"EX-{exhibit[1]}"
     if any(map(str.isdigit, name)):
-        return {"10K": "10-K", "10Q": "10-Q", "8K": "8-K", "20F": "20-F"}.get(name.upper(), name.upper())
+        return name.upper()
     return name.lower() or None

@@ -35,6 +35,7 @@ from citedesk.market.schema import FILINGS, PRICES
 from citedesk.market.store import Snapshot
 from citedesk.records.imports import Assumption
 
+_PAGE_SUFFIXES = (".html", ".htm")
 _IN_AN_INDEX = f"or list it in its folder's {INDEX} (file,ticker,form,filed)"
 
 
@@ -87,6 +88,9 @@ class DocumentFiles:
         said = self._given.filled_from(listed) if named else listed.filled_from(self._given)
         content = read_bytes(file, MAX_BYTES)
         document = ReadDocument.of(content, file.name, said.form, self._options.encoding)
+        # EDGAR's viewer keeps the filing itself among its parts.
+        if not (named or self.is_listed(file) or document.inline) and _is_part_of_saved_page(file):
+            raise CitedeskError("bad_file", "it is a part of a page that a browser saved, and no document.")
         document.stage(self._staging, self._origin(document, content, said), str(file))
 
     def _origin(self, document: ReadDocument, content: bytes, said: Description) -> Origin:
@@ -108,7 +112,9 @@ class DocumentFiles:
             taken.append(Assumption(what="ticker", value=symbols[0], why=why, flag="--ticker"))
         if since:
             taken.append(Assumption(what="known from", value=str(filed), why=since, flag="--filed"))
-        return Origin(symbols[0], filed, entry.accession if entry else None, tuple(taken))
+        if entry:
+            return Origin(symbols[0], filed, entry.accession, tuple(taken), entry.known_at)
+        return Origin(symbols[0], filed, None, tuple(taken), accepted_at(content))
 
     def _symbols_in(self, document: ReadDocument) -> tuple[list[str], str]:
         """Return the tickers that the document may have, those with prices first, and what gave them."""
@@ -136,6 +142,14 @@ class DocumentFiles:
     def _priced(self) -> Collection[str]:
         staged = (frame["symbol"].unique() for frame in self._staging.batches.get(PRICES.name, ()))
         return {*self._snapshot.first_known(PRICES), *(symbol for found in staged for symbol in found)}
+
+
+def _is_part_of_saved_page(file: Path) -> bool:
+    """A browser saves the frames of `Results.html` in a folder such as `Results_files`, named in its own language."""
+    page = re.fullmatch(r"(.+)[_.-][^\W\d_]+", file.parent.name)
+    if page is None or not file.name.lower().endswith(_PAGE_SUFFIXES):
+        return False
+    return any(file.parent.with_name(page[1] + suffix).is_file() for suffix in _PAGE_SUFFIXES)
 
 
 def _date_of(

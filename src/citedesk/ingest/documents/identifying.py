@@ -1,7 +1,7 @@
 """This module finds the company and the date of a document that the user did not describe."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from pathlib import PurePath
 from typing import NamedTuple
@@ -16,7 +16,12 @@ _ACCESSION = re.compile(r"(\d{10})-?(\d\d)-?(\d{6})")
 _ACCEPTED = re.compile(rb"<ACCEPTANCE-DATETIME>(\d{14})")
 _PERIOD_END = re.compile(r"(?i)\b(?:end(?:ed|ing|s)?|as of|through|until|terminado el|al)\W*(?:on\W*)?$")
 _TITLE_LENGTH = 400
-_NEW_YORK = ZoneInfo("America/New_York")
+_BEFORE_OWN_DATE = re.compile(
+    r"(?i)(?:\bended|date of report(?: \([^()]*\))?|event reported\)?|immediate release)\W*$"
+)
+_AFTER_DATELINE = re.compile(r"(?i)\W{0,6}(?:PR ?Newswire|Globe Newswire|Business Wire|Access ?wire)")
+_COVER_PASSAGES = 4
+NEW_YORK = ZoneInfo("America/New_York")
 
 
 class IndexEntry(NamedTuple):
@@ -58,7 +63,7 @@ def accepted_at(content: bytes) -> datetime | None:
     if not found:
         return None
     try:
-        return datetime.strptime(found[1].decode(), "%Y%m%d%H%M%S").replace(tzinfo=_NEW_YORK)
+        return datetime.strptime(found[1].decode(), "%Y%m%d%H%M%S").replace(tzinfo=NEW_YORK)
     except ValueError:
         return None
 
@@ -72,16 +77,35 @@ def day_of_call(document: ParsedDocument) -> date | None:
         if passage.speaker:
             break
         opening.append(passage.text)
-    days = set()
-    for text in (line[:_TITLE_LENGTH] for line in opening[:3]):
-        for span in find_periods(text):
-            parts = dict(span.period)
-            if parts.keys() >= {"year", "month", "day"} and not _PERIOD_END.search(text[: span.start]):
-                days.add((int(parts["year"]), int(parts["month"]), int(parts["day"])))
-    try:
-        return date(*days.pop()) if len(days) == 1 else None
-    except ValueError:
-        return None
+    days = {
+        day
+        for text in opening[:3]
+        for day, before, _ in _dates_in(text[:_TITLE_LENGTH])
+        if not _PERIOD_END.search(before)
+    }
+    return days.pop() if len(days) == 1 else None
+
+
+def earliest_possible_day(document: ParsedDocument) -> date | None:
+    """Return the latest day that a document's opening tells of as past: its dateline, or the end of its period."""
+    days = [
+        day
+        for passage in document.passages[:_COVER_PASSAGES]
+        for day, before, after in _dates_in(passage.text)
+        if _BEFORE_OWN_DATE.search(before) or _AFTER_DATELINE.match(after)
+    ]
+    return max(filter(None, [*days, day_of_call(document)]), default=None)
+
+
+def _dates_in(text: str) -> Iterator[tuple[date, str, str]]:
+    """Yield each whole date, with the text before it and after it."""
+    for span in find_periods(text):
+        parts = dict(span.period)
+        try:
+            day = date(int(parts["year"]), int(parts["month"]), int(parts["day"]))
+        except (KeyError, ValueError):
+            continue
+        yield day, text[: span.start], text[span.end :]
 
 
 def _only(entries: pl.DataFrame) -> IndexEntry | None:

@@ -1,10 +1,11 @@
 """This module tells a document from a table."""
 
+import csv
 import re
 from collections import Counter
 from pathlib import Path
 
-from citedesk.documents.reading import document_format
+from citedesk.documents.reading import UNREAD_FORMATS, document_format, suffix_of
 from citedesk.ingest.formats import opening_of
 from citedesk.ingest.headers import match_headings
 from citedesk.ingest.options import DOCUMENTS_KIND, ImportOptions
@@ -14,6 +15,7 @@ _TEXT_FILE = re.compile(r"\.(?:txt|text)(?:\.gz)?$", re.I)
 _DELIMITERS = ",;\t|"
 _MOST = 0.8
 _LONGEST_HEADING = 40
+_SURELY_WHOLE = 500
 
 
 def is_document(path: Path, options: ImportOptions) -> bool:
@@ -21,11 +23,22 @@ def is_document(path: Path, options: ImportOptions) -> bool:
     if options.kind or options.columns:
         return options.kind == DOCUMENTS_KIND
     opening = opening_of(path)
-    if document_format(opening, path.name):
+    if document_format(opening, path.name) or suffix_of(path.name) in UNREAD_FORMATS:
         return True
     if not _TEXT_FILE.search(path.name):
         return False
-    return _is_prose(opening.decode(options.encoding or encoding_of([opening]), errors="ignore"))
+    text = opening.decode(options.encoding or encoding_of([opening]), errors="ignore")
+    if options.filed is not None:  # only a document has one date, and a note may have a table pasted into it
+        return not any(_is_all_rows(text, delimiter) for delimiter in _DELIMITERS) or _is_prose(text)
+    return _is_prose(text)
+
+
+def _is_all_rows(text: str, delimiter: str) -> bool:
+    """Say whether every line of a file's opening has the same columns."""
+    lines = text.splitlines()
+    whole_lines = lines[:-1] if len(text) > _SURELY_WHOLE else lines  # the last may have been cut short
+    widths = {len(row) for row in csv.reader(whole_lines, delimiter=delimiter) if row}
+    return len(widths) == 1 and widths != {1}
 
 
 def _is_prose(text: str) -> bool:

@@ -10,6 +10,7 @@ from citedesk.documents.html import parse_html
 from citedesk.documents.parsed import ParsedDocument
 from citedesk.documents.reading import read_document
 from citedesk.errors import CitedeskError
+from citedesk.ingest.documents.identifying import NEW_YORK, earliest_possible_day
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.staging import Staging, source_name
 from citedesk.ingest.vendors.inline_xbrl import InlineFiling, read_inline
@@ -27,6 +28,13 @@ class Origin(NamedTuple):
     filed: date | datetime
     accession: str | None = None
     assumptions: tuple[Assumption, ...] = ()
+    accepted: datetime | None = None
+    """This is when EDGAR accepted the filing, if its index or the submission's header says."""
+
+    @property
+    def day(self) -> date:
+        """Return the day on which it was filed."""
+        return self.filed.date() if isinstance(self.filed, datetime) else self.filed
 
 
 @dataclass(frozen=True)
@@ -46,10 +54,9 @@ class ReadDocument:
 
     def stage(self, staging: Staging, origin: Origin, path: str | None = None) -> None:
         """Add the document's row, its passages and its tagged figures."""
-        day = origin.filed.date() if isinstance(origin.filed, datetime) else origin.filed
-        if day > datetime.now(UTC).date() + timedelta(days=1):
+        if origin.day > datetime.now(UTC).date() + timedelta(days=1):
             raise CitedeskError(
-                "bad_option", f"its date, {day}, is still to come. Give its date with --filed."
+                "bad_option", f"its date, {origin.day}, is still to come. Give its date with --filed."
             )
         # The figures go first, since they can show that the date is wrong.
         figures = Staging()
@@ -85,6 +92,10 @@ class ReadDocument:
             flaws.append(
                 Flaw(cause=cause, effect=f"it is stored under {origin.symbol} all the same", count=count)
             )
+        accepted = origin.accepted and origin.accepted.astimezone(NEW_YORK).date()
+        if (own := accepted or earliest_possible_day(parsed)) and own > origin.day:
+            effect = f"it is known from {origin.day} all the same, so import it again if that date is wrong"
+            flaws.append(Flaw(cause=f"it seems to be from {own} or later", effect=effect, count=count))
         described = [parsed.format, parsed.form, f"{parsed.pages:,} pages" if parsed.pages else None]
         return FileReport(
             path=path,

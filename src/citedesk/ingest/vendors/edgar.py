@@ -13,7 +13,7 @@ from citedesk.ingest.raw import ORIGIN, RawTable
 from citedesk.ingest.vendors import xbrl
 from citedesk.ingest.vendors.client import Client, SourceError
 from citedesk.ingest.vendors.context import ImportContext
-from citedesk.ingest.vendors.edgar_index import ANNUAL_FORMS, Filing, filings, index_rows, reports_to_read
+from citedesk.ingest.vendors.edgar_index import Filing, filings, index_rows, reports_to_read
 from citedesk.ingest.vendors.markup import html_to_text, xml_text
 from citedesk.ingest.vendors.ownership import read_ownership
 from citedesk.ingest.vendors.source import FetchedDocument, FilingIndex, NotCovered, Source, Wanted
@@ -25,7 +25,8 @@ _T = TypeVar("_T")
 _RELEASE_KEPT = 6_000
 """This many characters of a release are kept. The tables that follow are in the statements."""
 _EXHIBIT = re.compile(r"<TYPE>EX-99.*?<TEXT>(.*?)</TEXT>", re.S)
-_SHAREHOLDERS_REPORT = re.compile(rb"Annual Report to (?:Stock|Share)(?:hold|own)ers")
+_SHAREHOLDERS_REPORT = re.compile(rb"(?i)Annual\s+Report\s+to\s+(?:Stock|Share)(?:hold|own)ers")
+_LINK_TO_EXHIBIT_13 = re.compile(rb'''(?i)href="[^"#]{0,200}ex(?:hibit|v)?[-_x]?13[^"#/]{0,40}\.htm"''')
 _OFTEN = 3
 """An annual report that points this often to its report to shareholders has its discussion there."""
 
@@ -169,7 +170,7 @@ class Edgar(Source):
             if filing.is_release:
                 return self._exhibits(cik, filing, "EX-99")
             report = self._report(cik, filing)
-            if filing.form in ANNUAL_FORMS and len(_SHAREHOLDERS_REPORT.findall(report.content)) >= _OFTEN:
+            if filing.form.startswith("10-K") and _has_shareholders_report(report.content):
                 return [report, *self._exhibits(cik, filing, "EX-13")]
             return [report]
 
@@ -224,6 +225,11 @@ class Edgar(Source):
                 yield from filings(
                     self.client.json(f"{self._data}/submissions/{quote(page['name'], safe='')}")
                 )
+
+
+def _has_shareholders_report(report: bytes) -> bool:
+    """Say whether a 10-K links to an exhibit 13 or, since older ones have no links, often points to it."""
+    return bool(_LINK_TO_EXHIBIT_13.search(report)) or len(_SHAREHOLDERS_REPORT.findall(report)) >= _OFTEN
 
 
 def _each(chosen: Sequence[Filing], get: Callable[[Filing], _T]) -> Iterator[tuple[Filing, _T]]:
