@@ -27,6 +27,8 @@ _SATURATION, _LENGTH_WEIGHT, _HEADING_WEIGHT = 1.2, 0.6, 2.0
 _SAME_WEIGHT, _RELATED_WEIGHT = 0.9, 0.6
 _NEAR, _NEARNESS_WEIGHT = 8, 0.5
 _SHORTEST_TEXT, _USUAL_HEADING = 300, 60
+_WORDS_IN_A_TABLE = 0.5
+"""About half of a table is figures and bars, which do not make it a text on more subjects."""
 _CONTEXT_SHARE, _DISCUSSION_GAIN, _RISK_FACTOR_SHARE, _INTENT_GAIN = 0.15, 1.1, 0.85, 1.3
 _DISCLAIMER, _DISCLAIMER_SHARE = r"(?i)forward.looking|safe harbor|cautionary|exhibit index", 0.7
 _AMOUNT = r"[$€£¥] ?[0-9]|[0-9] ?%|[0-9],[0-9]{3}|[0-9] (million|billion)|approximately [0-9]"
@@ -48,7 +50,9 @@ class Ranking:
         # A risk factor's heading is a whole sentence, in which one word says less.
         heading_lengths = headings.str.len_bytes().to_numpy().clip(min=_USUAL_HEADING)
         self._heading_weights = _HEADING_WEIGHT * _USUAL_HEADING / heading_lengths
-        lengths = passages["text"].str.len_bytes().to_numpy().clip(min=_SHORTEST_TEXT)
+        size = pl.col("text").str.len_bytes()
+        in_words = pl.when(pl.col("kind") == "table").then(size * _WORDS_IN_A_TABLE).otherwise(size)
+        lengths = passages.select(in_words).to_series().to_numpy().clip(min=_SHORTEST_TEXT)
         relative = lengths / lengths.mean() if len(lengths) else lengths
         self._length_norm = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * relative
 
