@@ -29,7 +29,7 @@ def search(
     form: Annotated[
         str | None,
         typer.Option(
-            "--form", metavar="FORM", help="Only a form such as 10-K, or transcript, note or story."
+            "--form", metavar="FORM", help="Only a form such as 10-K, or release, transcript, note or story."
         ),
     ] = None,
     section: Annotated[

@@ -6,14 +6,19 @@ import polars as pl
 
 Part = Literal["business", "risk_factors", "discussion", "legal"]
 
-ANNUAL_FORMS = ("10-K", "10-K405", "10-KT", "20-F")
-QUARTERLY_FORM = "10-Q"
+ANNUAL_FORMS = ("10-K", "10-K405", "10-KT", "10-KSB", "20-F", "40-F")
+QUARTERLY_FORMS = ("10-Q", "10-QT", "10-QSB")
 SHAREHOLDERS_REPORT = "EX-13"
 """Some companies give their discussion and their statements in this exhibit to the annual report."""
 _SECTIONS: dict[Part, dict[str, str]] = {
     "business": {"10-K": "Item 1", "20-F": r"Item 4(\.?[B-D])?"},
     "risk_factors": {"10-K": "Item 1A", "10-Q": "Part II, Item 1A", "20-F": r"Item 3(\.?D)?"},
-    "discussion": {"10-K": "Item 7", "10-Q": "Part I, Item 2", "20-F": r"Item 5(\.?[A-E])?"},
+    "discussion": {
+        "10-K": "Item 7",
+        "10-KSB": "Item 6",
+        "10-Q": "Part I, Item 2",
+        "20-F": r"Item 5(\.?[A-E])?",
+    },
     "legal": {"10-K": "Item 3", "10-Q": "Part II, Item 1", "20-F": r"Item 8(\.?A)?"},
 }
 

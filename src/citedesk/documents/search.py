@@ -13,6 +13,7 @@ from pathlib import PurePath
 import polars as pl
 
 from citedesk.documents.form_parts import Part, in_part
+from citedesk.documents.kinds import kind_of
 from citedesk.documents.ranking import Ranking
 from citedesk.documents.search_names import companies_named, names_in_reports, own_names
 from citedesk.documents.search_query import LONGEST_QUERY, read_query
@@ -55,7 +56,7 @@ class Filters:
     document: str | None = None
     """This is a file's name."""
     form: str | None = None
-    """This is a form such as `10-K`, or `transcript`, `note` or `story`."""
+    """This is a form such as `10-K`, or `release`, `transcript`, `note` or `story`."""
     section: str | None = None
     """This is an item such as `Item 1A`, or `business`, `risks`, `mda` or `legal`."""
 
@@ -85,6 +86,8 @@ def search(view: AsOf, query: str, filters: Filters, limit: int) -> SearchResult
             "No such document or story was known by the cutoff. Check the ticker, the filters and the date, "
             "or add some with `citedesk fetch` or `citedesk import`."
         )
+    elif in_section is not None and passages.filter(in_section).is_empty():
+        notes.append("None of the documents has that section, or their items were not found. Try without it.")
     elif not rows and wanted.required:
         notes.append("No passage has every quoted phrase. Try without the quotes.")
     return SearchResults(
@@ -123,7 +126,7 @@ def _documents(
                 "Check the name, the ticker and the date. Each result of a search names its document.",
             )
     if filters.form:
-        known = [one for one in known if _form_name(one.form or _NOTE).startswith(_form_name(filters.form))]
+        known = [one for one in known if _is_of_form(one, _form_name(filters.form))]
     first_copies = {one.text_id: one for one in reversed(known)}
     newest = sorted(first_copies.values(), key=lambda one: one.known_at, reverse=True)
     before = accumulate((one.passages for one in newest), initial=0)
@@ -168,5 +171,9 @@ def _file_name(name: str) -> str:
     return PurePath(name.strip()).name.casefold().removesuffix(".gz")
 
 
+def _is_of_form(document: StoredDocument, form: str) -> bool:
+    return kind_of(document) == form or _form_name(document.form or _NOTE).startswith(form)
+
+
 def _form_name(form: str) -> str:
-    return re.sub(r"[\s-]", "", form).casefold()
+    return re.sub(r"[\s-]", "", form).casefold().removeprefix("form")

@@ -27,7 +27,8 @@ _BECAUSE = r"due (?:primarily )?to|driven (?:primarily )?by|result of|reflect|at
 _SALES = r"(?:revenues?|sales)"
 _PROFIT = (
     r"(?:gross (?:margin|profit)|operating (?:income|margin|profit|loss|earnings|expenses)"
-    r"|(?:earnings|income|loss) from operations|net (?:income|earnings|loss))"
+    r"|\(?(?:earnings|income|loss)\)? from operations|net \(?(?:income|earnings|loss)\)?"
+    r"|profit for the (?:year|period)|(?:earnings|income) before (?:provision for |income )?taxes(?: on income)?)"
 )
 _PROSPECTS = (
     rf"(?:{_SALES}|margin|earnings| eps|income|demand|growth|capital expenditures|next quarter|next year)"
@@ -41,6 +42,7 @@ _ONE_OFF = (
     r"|forward loss|reversal of|reversed|severance|litigation (?:provision|charge)"
 )
 _WHOLE_COMPANY = r"(?:^|\n|[.•] |total |consolidated |worldwide |net )"
+_AS_SUBJECT = r" (?:for|in|of|was|were|increased|decreased|grew|rose|fell)"
 _QUARTER = r"quarter|three months"
 _SIDELINES = r"non-gaap|constant currency|critical accounting|estimates|pension|cash flow|activities|marketing|sensitiv"
 _DOES = r" (?:designs?|manufactures?|provides?|operates?|sells?|serves?|offers?|markets|develops?)[ ,]"
@@ -53,26 +55,33 @@ _BOILERPLATE = (
 )
 
 _STOCK_HEADINGS = r"forward.looking|safe harbor|cautionary|contacts?$|conference call$"
+_GOING_CONCERN = r"going concern|substantial doubt"
 _SHORTEST_IN_REPORT, _SHORTEST_SPOKEN, _OPENING = 120, 40, 400
 
 _words, _speaker = pl.col("words"), pl.col("speaker").str.to_lowercase()
 _is_long_enough = _words.str.len_chars() >= (
     pl.when(pl.col("form").is_null() | (_speaker.is_not_null() & _words.str.contains(_FIGURE)))
     .then(0)
-    .when(_speaker.is_not_null())
+    .when(
+        _speaker.is_not_null() | _words.str.contains(_GOING_CONCERN) | pl.col("form").str.starts_with("8-K")
+    )
     .then(_SHORTEST_SPOKEN)
     .otherwise(_SHORTEST_IN_REPORT)
 )
-SAYS_SOMETHING = (
-    ((pl.col("kind") == "text") | pl.col("form").is_null() | pl.col("label").str.contains("guidance|outlook"))
-    & _is_long_enough
-    & _speaker.ne_missing("operator")
+IS_FIT = (
+    _speaker.ne_missing("operator")
     & pl.col("label").str.contains(_STOCK_HEADINGS).ne_missing(True)
     & (
         ~_words.str.head(_OPENING).str.contains(_BOILERPLATE) | _words.str.contains(_FIGURE)
     )  # guidance may stand with its disclaimer
 )
-"""This is true of a passage that is worth a reader's time. Tables are left to the exhibits, except for guidance."""
+"""This is true of a passage that is no disclaimer or other formality."""
+SAYS_SOMETHING = (
+    ((pl.col("kind") == "text") | pl.col("form").is_null() | pl.col("label").str.contains("guidance|outlook"))
+    & _is_long_enough
+    & IS_FIT
+)
+"""This is true of a passage that is worth a reader's time. A filing's tables are chosen apart, except for guidance."""
 
 _year = pl.col("known_at").dt.offset_by("-3mo").dt.year().cast(pl.String)
 CURRENT = 1.5 * pl.col("text").str.count_matches(_year, literal=True).clip(upper_bound=3)
@@ -91,7 +100,7 @@ BUSINESS = Cues(
 SALES = Cues(
     rf"{_SALES}{_THEN}{_MOVED}",
     {
-        rf"{_WHOLE_COMPANY}{_SALES} (?:for|in|of|was|were|increased|decreased|grew|rose|fell)": 2,
+        rf"{_WHOLE_COMPANY}{_SALES}{_AS_SUBJECT}": 2,
         rf"{_SALES}{_THEN}{_FIGURE}": 1,
         _BECAUSE: 1,
         _QUARTER: 0.5,
@@ -103,10 +112,38 @@ SALES = Cues(
     },
 )
 PROFIT = Cues(
-    rf"{_PROFIT}{_THEN}{_MOVED}",
-    {rf"{_PROFIT}{_THEN}{_FIGURE}": 1, _BECAUSE: 1.5, _QUARTER: 0.5, r"non-gaap|segment": -0.5},
-    {rf"{_PROFIT}|operating costs|margin|before (?:provision for )?taxes": 3, r"segment": -2, _SIDELINES: -6},
+    rf"{_PROFIT}{_THEN}(?:{_MOVED}| compared (?:to|with))",
+    {
+        rf"(?:^|\n|[.•] |total |consolidated |our ){_PROFIT}{_AS_SUBJECT}": 2,
+        rf"{_PROFIT}{_THEN}{_FIGURE}": 1,
+        _BECAUSE: 1.5,
+        _QUARTER: 0.5,
+        r"non-gaap|segment": -0.5,
+    },
+    {
+        rf"{_PROFIT}|operating costs|margin|before (?:provision for )?taxes": 3,
+        r"segment": -2,
+        f"interest|{_SIDELINES}": -6,
+    },
 )
+_SALES_ROW = rf"\n\| (?:total |consolidated |net |operating )*{_SALES}[^|]{{0,30}}\| [^|%]*[0-9][^|%]*\|"
+TOTALS = Cues(
+    rf"(?s){_SALES_ROW}.*\n\| [^|]*(?:per [^|]{{0,20}}share|eps)",
+    {r"\n\| net \(?(?:income|earnings|loss)": 1},
+    {r"summary|overview|highlights|consolidated": 1, _SIDELINES: -6},
+)
+"""A table with both sales and earnings per share is the whole company's."""
+SALES_BY_PART = Cues(
+    rf"(?s){_SALES}.*\n\| (?:total(?: net)?(?: {_SALES})?|consolidated) \| [^|%]*[0-9][^|%]*\|",
+    {rf"\n\| total(?: net)? {_SALES} \|": 3, r"expenses|cost of|margin|income": -3},
+    {_SALES: 2, _SIDELINES: -6},
+)
+RESTATEMENT = Cues(
+    r"restat(?:e|ing|ement)\b|material weakness|no longer be relied",
+    {_FIGURE: 0.5, r"purpose|this amendment": 1},
+    {r"explanatory|restatement": 3},
+)
+"""Most amendments only add pay or an exhibit. One that corrects the statements is news."""
 HEADLINE_RESULTS = Cues(
     rf"(?:{_SALES}|{_PROFIT}|per (?:diluted )?share){_THEN}{_FIGURE}",
     {
@@ -139,7 +176,7 @@ TRENDS = Cues(
 LIQUIDITY = Cues(
     r"liquidity|cash equivalents|going concern|operating (?:activities|cash flow)",
     {
-        r"going concern|substantial doubt|not in compliance": 5,
+        f"{_GOING_CONCERN}|not in compliance": 5,
         rf"(?:cash equivalents|liquidity){_THEN}{_AMOUNT}|{_AMOUNT}{_THEN}(?:cash equivalents|of cash)": 2.5,
         r"sufficient|adequate": 1,
         rf"operating (?:activities|cash flow){_THEN}{_AMOUNT}": 1.5,
@@ -166,7 +203,8 @@ LEGAL = Cues(
         _AMOUNT: 0.5,
         r"department of justice| doj|commission|attorneys? general|antitrust|criminal": 1,
         r"verdict| fine|ruled|judgment|injunction|settle|accru|damages": 0.5,
-        r"ordinary course|from time to time|^\([0-9a-z]\)": -3,
+        r"ordinary course|from time to time": -3,
+        r"^\([0-9a-z]\)": -6,
     },
     {rf"legal|litigation|contingenc|proceedings|antitrust|{_COURTS}": 2},
 )

@@ -3,7 +3,6 @@
 The choice depends on the documents alone, and so is kept for every date on which the same ones are known and recent.
 """
 
-import re
 import threading
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -12,9 +11,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from citedesk.documents.form_parts import ANNUAL_FORMS, QUARTERLY_FORM, SHAREHOLDERS_REPORT, in_part
+from citedesk.documents.form_parts import in_part
+from citedesk.documents.kinds import Kind, kind_of
 from citedesk.documents.ranking import Ranking
 from citedesk.documents.ranking_repeats import are_alike
+from citedesk.documents.ranking_statements import sheets_of, statement_rows
 from citedesk.documents.search_names import names_in_reports, own_names
 from citedesk.documents.search_query import read_query
 from citedesk.documents.stored import (
@@ -25,6 +26,7 @@ from citedesk.documents.stored import (
     documents_known,
     passage_id,
 )
+from citedesk.documents.titled_parts import business_opening
 from citedesk.evidence import passage_topics as topics
 from citedesk.evidence.risk_changes import ReadTable, risk_changes
 from citedesk.market.asof import AsOf
@@ -36,13 +38,6 @@ _ANNUAL_FOR, _RESULTS_FOR, _CALLS_AND_NOTES_FOR, _NEWS_FOR = map(timedelta, (550
 _RELEASE_BEFORE_REPORT = timedelta(60)
 """A release or a call from longer before the latest report is about an earlier quarter."""
 _MOST_NOTES, _MOST_RELEASES, _MOST_FOCUS_DOCUMENTS, _MOST_CACHED = 3, 6, 20, 2_048
-_RELEASE_FORMS = ("8-K", "6-K", "EX-99")
-_RELEASE_TITLE = re.compile(r"\b(?:reports|announces)\b.*\b(?:results|quarter|earnings)\b", re.I)
-_KINDS = dict.fromkeys(ANNUAL_FORMS, "annual") | {
-    QUARTERLY_FORM: "quarterly",
-    "TRANSCRIPT": "call",
-    "NOTE": "note",
-}
 
 
 class FromDocuments(NamedTuple):
@@ -62,6 +57,7 @@ class _Recent(NamedTuple):
     report_is_new: bool
     """What an older report expected has since happened, or not."""
     releases: tuple[StoredDocument, ...]
+    amendment: tuple[StoredDocument, ...]
     call: tuple[StoredDocument, ...]
     notes: tuple[StoredDocument, ...]
 
@@ -101,9 +97,9 @@ def from_documents(view: AsOf, company: Company, focus: str | None = None) -> Fr
 
 
 def _recent(documents: Sequence[StoredDocument], cutoff: datetime) -> _Recent:
-    def newest(kinds: tuple[str, ...], within: timedelta, most: int = 1) -> tuple[StoredDocument, ...]:
+    def newest(kinds: tuple[Kind, ...], within: timedelta, most: int = 1) -> tuple[StoredDocument, ...]:
         fresh = [one for one in reversed(documents) if cutoff - one.known_at <= within]
-        return tuple(one for one in fresh if _kind_of(one) in kinds)[:most]
+        return tuple(one for one in fresh if kind_of(one) in kinds)[:most]
 
     report = newest(("annual", "quarterly"), _RESULTS_FOR)
     exhibit = newest(("shareholders_report",), _RESULTS_FOR)
@@ -114,19 +110,10 @@ def _recent(documents: Sequence[StoredDocument], cutoff: datetime) -> _Recent:
         report=report,
         report_is_new=bool(newest(("annual", "quarterly"), _NEWS_FOR)),
         releases=newest(("release",), _NEWS_FOR, _MOST_RELEASES),
-        call=newest(("call",), _CALLS_AND_NOTES_FOR),
+        amendment=newest(("amendment",), _NEWS_FOR),
+        call=newest(("transcript",), _CALLS_AND_NOTES_FOR),
         notes=newest(("note",), _CALLS_AND_NOTES_FOR, _MOST_NOTES),
     )
-
-
-def _kind_of(document: StoredDocument) -> str:
-    if document.form is None:
-        return "release" if _RELEASE_TITLE.search(document.title or "") else "note"
-    if document.form.startswith(_RELEASE_FORMS):
-        return "release"
-    if document.form.startswith(SHAREHOLDERS_REPORT):
-        return "shareholders_report"
-    return _KINDS.get(document.form.upper(), "other")
 
 
 def _answers(
@@ -146,21 +133,33 @@ def _wanted(
     discussion = _discussion(report)
     release, announcements = _releases(recent, read)
     results = _best(release, topics.HEADLINE_RESULTS, order_weight=1.5)
+    announcements = [
+        *filter(None, [_best(_prose(recent.amendment, read), topics.RESTATEMENT)]),
+        *announcements,
+    ]
+    totals, sales_by_part = _tables(recent.report, read)
     # A discussion gives the whole company's results before each segment's.
-    sales, profit = (_best(discussion, cues, order_weight=0.2) for cues in (topics.SALES, topics.PROFIT))
+    sales, profit = (_best(discussion, cues, order_weight=0.5) for cues in (topics.SALES, topics.PROFIT))
     spoken = [*_best(call, topics.HEADLINE_RESULTS), *_best(call, topics.ANYTHING)]
     guidance = _best(release, topics.OUTLOOK), _best(call, topics.OUTLOOK)
     expectations = _best(discussion, topics.OUTLOOK, least=2) if recent.report_is_new else []
     trends = _best(discussion, topics.TRENDS, least=4)
     outlook = [*guidance[0], *guidance[1], *expectations, *trends]
-    notes = [_best(_prose([one], read), topics.ANYTHING, order_weight=1) for one in recent.notes]
+    notes = [
+        _best(_rows([one], read).filter(topics.IS_FIT), topics.ANYTHING, order_weight=1)
+        for one in recent.notes
+    ]
     one_offs = _best(pl.concat([release, discussion]), topics.ONE_OFF, least=3, bonus=topics.CURRENT)
     cases = (one.filter(~in_part("risk_factors")) for one in (report, annual))
     legal = [passage for one in cases for passage in _best(one, topics.LEGAL, least=2, bonus=topics.CURRENT)]
     liquidity = _best(discussion, topics.LIQUIDITY, least=2)
-    business = _best(annual.filter(in_part("business")).head(4), topics.BUSINESS, order_weight=1)
+    business = _best(
+        business_opening(_rows(recent.annual, read)).filter(topics.SAYS_SOMETHING).head(4),
+        topics.BUSINESS,
+        order_weight=1,
+    )
     return [
-        ("results", results or sales),
+        ("results", results or totals or sales),
         ("outlook", outlook),
         *(("note", note) for note in notes[:1]),
         ("results", profit or results),
@@ -172,6 +171,7 @@ def _wanted(
         ("liquidity", liquidity),
         ("results", sales or results),
         ("legal", legal),
+        ("results", sales_by_part),
         *(("note", note) for note in notes[1:]),
         ("outlook", guidance[1] or trends or outlook),
         ("new_risk", risks),
@@ -190,12 +190,27 @@ def _wanted(
     ]
 
 
-def _prose(documents: Sequence[StoredDocument], read: ReadTable) -> pl.DataFrame:
-    """Return the passages of these documents that say something, with the columns that cues are matched in."""
-    passages = pl.concat([NO_PASSAGES, *map(read, documents)]).with_columns(
+def _rows(documents: Sequence[StoredDocument], read: ReadTable) -> pl.DataFrame:
+    """Return the passages of these documents, with the columns that cues are matched in."""
+    return pl.concat([NO_PASSAGES, *map(read, documents)]).with_columns(
         words=pl.col("text").str.to_lowercase(), label=pl.col("heading").str.to_lowercase()
     )
-    return passages.filter(topics.SAYS_SOMETHING)
+
+
+def _prose(documents: Sequence[StoredDocument], read: ReadTable) -> pl.DataFrame:
+    return _rows(documents, read).filter(topics.SAYS_SOMETHING)
+
+
+def _tables(report: Sequence[StoredDocument], read: ReadTable) -> tuple[list[Passage], list[Passage]]:
+    """Return the candidates for a table of the whole company's results, and for one of its sales by part.
+
+    Some discussions give figures only in tables, and some give no summary, so the income statement stands in.
+    """
+    rows = _rows(report, read)
+    tables = _discussion(rows).filter(kind="table")
+    statement = rows[statement_rows(sheets_of(rows), "income")].filter(kind="table")
+    totals = _best(tables, topics.TOTALS) or _best(statement, topics.ANYTHING, order_weight=4)
+    return totals, _best(tables, topics.SALES_BY_PART, order_weight=0.2)
 
 
 def _discussion(report: pl.DataFrame) -> pl.DataFrame:
@@ -222,14 +237,11 @@ def _releases(recent: _Recent, read: ReadTable) -> tuple[pl.DataFrame, list[list
 
 
 def _new_risks(changes: RiskChanges, documents: Sequence[StoredDocument], read: ReadTable) -> list[Passage]:
-    report = next(
-        one for one in documents if (one.source, one.known_at) == (changes.document, changes.known_at)
-    )
-    rows = {
-        passage_id(row["whole"], row["number"]): row
-        for row in read(report).filter(in_part("risk_factors")).iter_rows(named=True)
-    }
-    return [as_passage(rows[one.passage_id]) for one in changes.changes if one.passage_id in rows]
+    """Return the passages with new risks, which may be in the report or in an exhibit to it."""
+    ids = [one.passage_id for one in changes.changes if one.change != "dropped"]
+    holders = [one for one in documents if any(one.text_id in wanted for wanted in ids)]
+    rows = {passage_id(row["whole"], row["number"]): row for one in holders for row in read(one).to_dicts()}
+    return [as_passage(rows[wanted]) for wanted in ids]
 
 
 def _best(

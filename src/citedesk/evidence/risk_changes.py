@@ -8,15 +8,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import cache
 from itertools import chain, groupby, pairwise
 from typing import Literal, NamedTuple
 
 import polars as pl
 
-from citedesk.documents.form_parts import ANNUAL_FORMS, QUARTERLY_FORM, in_part
+from citedesk.documents.kinds import kind_of
 from citedesk.documents.search_index import Stems, stems_of
 from citedesk.documents.search_terms import vocabulary
 from citedesk.documents.stored import StoredDocument, passage_id
+from citedesk.documents.titled_parts import risk_factors, risk_factors_by_title
 from citedesk.records.documents import RiskChange, RiskChanges
 from citedesk.text.language import sentences
 from citedesk.text.periods import MONTHS
@@ -30,7 +32,7 @@ _WHOLE_RISK_GAIN, _SAME_RISK_SHARE = 1.5, 0.75
 _LEAST_UNSEEN_SHARE = 0.15
 _FEWEST_SENTENCES = 3
 """A section with fewer only points elsewhere, or says that the company need not give its risks."""
-_OVER_A_YEAR = timedelta(days=500)
+_OVER_A_YEAR, _FILED_TOGETHER = timedelta(days=500), timedelta(days=7)
 
 _WORD = re.compile(r"[^\W\d_]{2,}|[A-Z]\d+")
 _PERIOD_WORDS = frozenset(
@@ -107,14 +109,15 @@ def risk_changes(documents: Sequence[StoredDocument], read: ReadTable) -> RiskCh
     Most quarterly reports add nothing. The changes are then those of the last report that made any, back to the
     latest annual one.
     """
-    reports = [one for one in documents if one.form in (*ANNUAL_FORMS, QUARTERLY_FORM)]
+    reports = [one for one in documents if kind_of(one) in ("annual", "quarterly")]
     reports = list({one.text_id: one for one in reports}.values())
     if not reports:
         return None
-    latest = found = _compare(reports, read)
-    while not found.changes and found.form == QUARTERLY_FORM and len(reports) > 1:
+    risks = cache(lambda report: _risks_of(report, documents, read))
+    latest = found = _compare(reports, risks)
+    while not found.changes and kind_of(reports[-1]) == "quarterly" and len(reports) > 1:
         reports = reports[:-1]
-        found = _compare(reports, read)
+        found = _compare(reports, risks)
     if found is latest:
         return latest
     if not found.changes:
@@ -126,21 +129,38 @@ def risk_changes(documents: Sequence[StoredDocument], read: ReadTable) -> RiskCh
     return found.model_copy(update={"note": " ".join(filter(None, (found.note, later)))})
 
 
-def _compare(reports: Sequence[StoredDocument], read: ReadTable) -> RiskChanges:
+def _risks_of(
+    report: StoredDocument, documents: Sequence[StoredDocument], read: ReadTable
+) -> list[_Sentence]:
+    """Return a report's risks. An annual one may have no items, or leave them to its report to shareholders."""
+    in_item = _risk_sentences(risk_factors(read(report)))
+    if len(in_item) >= _FEWEST_SENTENCES or kind_of(report) == "quarterly":
+        return in_item
+    exhibits = [
+        one
+        for one in documents
+        if kind_of(one) == "shareholders_report" and abs(one.known_at - report.known_at) <= _FILED_TOGETHER
+    ]
+    return _risk_sentences(risk_factors_by_title(pl.concat(map(read, [report, *exhibits]))))
+
+
+def _compare(
+    reports: Sequence[StoredDocument], risks: Callable[[StoredDocument], list[_Sentence]]
+) -> RiskChanges:
     """Compare the last report with the annual report before it and, if it is quarterly, with the quarters between."""
     *before, report = reports
-    annual = [one for one in before if one.form in ANNUAL_FORMS][-1:]
-    is_annual = report.form in ANNUAL_FORMS
+    annual = [one for one in before if kind_of(one) == "annual"][-1:]
+    is_annual = kind_of(report) == "annual"
     earlier = annual if is_annual or not annual else before[before.index(annual[0]) :]
     result = RiskChanges(
         document=report.source, form=report.form or "", known_at=report.known_at, compared_with=[], changes=[]
     )
-    now = _risk_sentences(read(report))
+    now = risks(report)
     if not now and not is_annual:
         return result.model_copy(update={"note": "This quarterly report states no risk factors of its own."})
     if is_annual and len(now) < _FEWEST_SENTENCES:
         return result.model_copy(update={"note": "No risk factors were found in this report itself."})
-    then = [_risk_sentences(read(one)) for one in earlier]
+    then = [risks(one) for one in earlier]
     if not then or len(then[0]) < _FEWEST_SENTENCES:
         note = "No earlier annual report with risk factors is known, so what is new cannot be told."
         return result.model_copy(update={"note": note})
@@ -202,10 +222,10 @@ def _words_in(part: list[_Sentence]) -> int:
 
 
 def _risk_sentences(passages: pl.DataFrame) -> list[_Sentence]:
-    """Return the sentences of a report's risk factors, without those that only point to other places."""
+    """Return the sentences of these passages, without those that only point to other places."""
     found = [
         (passage_id(row["whole"], row["number"]), row["heading"], text)
-        for row in passages.filter(in_part("risk_factors")).iter_rows(named=True)
+        for row in passages.iter_rows(named=True)
         for text in _sentences_in(row["text"])
         if not _SIGNPOST.search(text)
     ]
