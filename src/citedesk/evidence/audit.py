@@ -1,5 +1,6 @@
 """This module checks any text against what was known of a stock."""
 
+import re
 from datetime import timedelta
 
 from citedesk.checker import Checker, Item
@@ -14,16 +15,16 @@ _STORIES_FOR = timedelta(days=30)
 
 
 def audit(text: str, view: AsOf, evidence: Evidence) -> CheckResult:
-    """Check a text against the evidence, the rule's answer, the last month's stories in full, and any passage
-    whose id it cites.
+    """Check a text against the evidence, the rule's answer, the last month's stories in full, and any event or
+    passage whose id it cites.
     """
     refs = {(story.id, story.known_at): story.ref for story in evidence.news}
     items = [
         *map(Item.of, evidence.facts.values()),
         *map(Item.of, evidence.posts),
         *map(Item.of, evidence.market_news),
-        *map(Item.of, evidence.events),
-        *map(Item.of, _passages_for(text, view, evidence)),
+        *(Item.of(event) for event in evidence.events if re.search(rf"\b{event.ref}\b", text)),
+        *map(Item.of, _passages_cited(text, view)),
     ]
     stories = view.rows(NEWS, [view.company(evidence.ticker).id], after=view.cutoff - _STORIES_FOR)
     for row in stories.iter_rows(named=True):
@@ -40,13 +41,10 @@ def audit(text: str, view: AsOf, evidence: Evidence) -> CheckResult:
     return checker.check(text).model_copy(update={"ticker": evidence.ticker, "as_of": evidence.as_of})
 
 
-def _passages_for(text: str, view: AsOf, evidence: Evidence) -> list[Passage]:
-    """Return the evidence's passages and those that the text cites. The checker reports an id that is unknown."""
-    passages = {passage.id: passage for passage in evidence.passages}
-    for cited in dict.fromkeys(found[0] for found in PASSAGE_ID.finditer(text.lower())):
-        if cited not in passages and (found := find_passage(view, cited)):
-            passages[cited] = found.passage
-    return list(passages.values())
+def _passages_cited(text: str, view: AsOf) -> list[Passage]:
+    """Return the passages whose ids the text gives. The checker reports an id that is unknown."""
+    ids = dict.fromkeys(found[0] for found in PASSAGE_ID.finditer(text.lower()))
+    return [found.passage for cited in ids if (found := find_passage(view, cited))]
 
 
 def _in_words(rule: RuleAnswer) -> list[str]:

@@ -96,7 +96,7 @@ def import_paths(
         reasons = "".join(
             f"\n  {Path(file).name}: {why}" for file, why in list(skipped.items())[:_MOST_ERRORS]
         )
-        raise CitedeskError("no_tables", f"No table to import in {', '.join(sources)}.{reasons}")
+        raise CitedeskError("no_tables", f"No table or document to import in {', '.join(sources)}.{reasons}")
 
     strays = stray_tickers(staging.batches, lambda: store.snapshot().first_known(PRICES))
     progress("saving", _READING)
