@@ -168,7 +168,7 @@ def test_a_filed_release_is_an_event(empty, tmp_path):
 def test_a_filed_release_joins_the_stories_about_it(empty, tmp_path):
     import_release(market(empty, *told("2024-06-13", RESULTS)), tmp_path)
     (event,) = empty.evidence("ACME", DAY).events
-    assert event.documents == ["release.html"]
+    assert event.documents == ("release.html",)
     assert event.stories == len(RESULTS)
     assert event.session == date(2024, 6, 12)
 
@@ -218,3 +218,50 @@ def test_unitedhealth_s_worst_week_reaches_the_news_analyst(data, tmp_path):
     departure = next(event for event in evidence.events if event.kind == "management")
     assert departure.session == date(2025, 5, 13)
     assert departure.stock_return == pytest.approx(-17.8, abs=0.05)
+
+
+def filed_statements(workspace, filed):
+    quarter = {"ticker": "ACME", "period_start": "2024-02-01", "period_end": "2024-04-30"}
+    load(
+        workspace,
+        {"statements": pl.DataFrame([quarter | {"filed": filed, "revenue": 5e8, "net_income": 4e7}])},
+    )
+
+
+@pytest.mark.parametrize("filed", ["2024-06-11", "2024-06-12"])
+def test_statements_with_a_date_and_no_time_are_an_event_of_the_busier_session(empty, filed):
+    heavy = pl.when(pl.col("date") == date(2024, 6, 12)).then(9e6).otherwise(1e6)
+    load(empty, {"prices": prices("ACME", [100] * len(DAYS)).with_columns(volume=heavy)})
+    filed_statements(empty, filed)
+    (event,) = empty.evidence("ACME", DAY).events
+    assert event.kind == "results"
+    assert event.session == date(2024, 6, 12)
+    assert empty.evidence("ACME", filed).events == []
+
+
+def test_a_release_in_edgars_index_dates_the_results_and_not_an_early_story(empty):
+    market(
+        empty,
+        ("2024-06-07T12:00:00Z", "Acme Q1 earnings are on everyone's mind"),
+        *told("2024-06-06", RESULTS[:1]),
+    )
+    releases = {
+        "published_at": ["2024-05-10T12:00:00Z", "2024-06-11T20:30:00Z"],
+        "headline": "Acme Inc. files its earnings release (Form 8-K)",
+    }
+    load(empty, {"news": pl.DataFrame(releases | {"ticker": "ACME", "source": "SEC EDGAR"})})
+    filed_statements(empty, "2024-06-13")
+    results, preliminary = empty.evidence("ACME", DAY).events
+    assert results.stock_return == pytest.approx(-10)
+    assert preliminary.session == date(2024, 5, 10)
+
+
+def test_results_are_kept_among_many_weightier_events(empty):
+    days = sessions("2024-04-02", DAY)[::4]
+    market(
+        empty, *[(f"{day}T12:00:00Z", f"Acme CEO resigns over a ${day.day} billion probe") for day in days]
+    )
+    filed_statements(empty, "2024-05-20")
+    events = empty.evidence("ACME", DAY).events
+    assert len(events) == MOST_EVENTS
+    assert "results" in [event.kind for event in events]

@@ -2,7 +2,7 @@ import pytest
 
 from citedesk.signals.company_names import CompanyNames
 from citedesk.signals.headlines import read_story
-from citedesk.signals.story_ranking import MATTERS
+from citedesk.signals.story_ranking import MATTERS, breaks_news
 
 ACME = CompanyNames(["ACME"], ["Acme Industries Inc."])
 
@@ -132,3 +132,22 @@ def test_the_lead_settles_an_everyday_word_in_a_title():
     target = CompanyNames(["TGT"], ["Target Corp"])
     assert score("Thieves Target Lenders In Cyberattack", target, "Three lenders lost data.") < MATTERS
     assert score("Thieves Hit Target In Cyberattack", target, "Target said it lost data.") >= MATTERS
+
+
+@pytest.mark.parametrize(
+    ("headline", "is_event"),
+    [
+        ("Acme: Falling Sales In Asia; Downgrade To Sell", False),
+        ("Acme: Strong Q2 Results, Thin Margins", False),
+        ("Acme likely to cut its outlook", False),
+        ("Acme expands its fraud prevention tools", False),
+        ("Acme to settle transactions on a blockchain", False),
+        ("Acme: regulators open an inquiry", True),
+        ("ACME INDUSTRIES : Raised to Buy by Bolt", True),
+        ("Acme settles a fraud case", True),
+        ("Acme lifts its annual targets", True),
+        ("Acme delays its annual report", True),
+    ],
+)
+def test_opinions_and_everyday_senses_of_a_word_are_no_events(headline, is_event):
+    assert breaks_news(read_story(headline, "", ACME)) is is_event

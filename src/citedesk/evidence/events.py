@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import polars as pl
 
-from citedesk.evidence.moves import EVENTS_FOR, Moves, daily_moves
+from citedesk.evidence.moves import EVENTS_FOR, Moves, daily_moves, traded_more_than_next
 from citedesk.evidence.reports import FiledReport, filed_reports
 from citedesk.evidence.texts import LONGEST_HEADLINE, LONGEST_LEAD, headline_and_lead, names_of, publisher_of
 from citedesk.market.asof import AsOf
@@ -23,6 +23,11 @@ MOST_EVENTS = 12
 _ONE_REPORTING_SEASON = timedelta(days=40)
 """Stories and filings about results that are this close concern the same period."""
 _RELEASE_FILED_WITHIN = timedelta(days=7)
+_ONE_ANNOUNCEMENT = timedelta(days=2)
+"""A story that comes longer than this before a release only foresaw it."""
+_NEXT_RESULTS_AFTER = timedelta(days=98)
+"""The next period's results cannot come sooner than this after a period's end."""
+_MAY_BE_OLD_NEWS = "The results may have been announced before this filing."
 _RUN_UP = timedelta(days=21)
 """Stories from this long before the 90 days are read too, so that a late retelling is not taken for news."""
 _FILED_RESULTS = 7.5
@@ -47,22 +52,33 @@ class _Candidate:
     url: str | None = None
     stories: int = 0
     documents: list[str] = field(default_factory=list)
+    released_at: datetime | None = None
+    has_timed_release: bool = False
+    untimed_days: set[date] = field(default_factory=set)
+    """These are the days of its filings whose time is not known."""
 
 
 def gather_events(view: AsOf, company: Company, market: Moves) -> list[CompanyEvent]:
     """Return the events that mattered most in the last 90 days, newest first. `market` has the market's returns."""
     since = view.cutoff - EVENTS_FOR
     candidates = _one_for_each_period(_told_in_stories(view, company, since - _RUN_UP))
-    for report in filed_reports(view, company, since - _ONE_REPORTING_SEASON):
-        _add_report(candidates, report)
+    reports = filed_reports(view, company, since - EVENTS_FOR)
+    # The newest release goes first, so that the stories join it and not an earlier one of preliminary figures.
+    for report in sorted(reports, key=lambda report: report.known_at, reverse=True):
+        if not report.is_periodic:
+            _add_release(candidates, report)
+    for report in reports:
+        if report.is_periodic:
+            _add_periodic_report(candidates, report)
     calendar = view.calendar(company.exchange)
     stock = daily_moves(view, calendar, [company.id])
     events = [
-        _with_move(candidate, view, calendar, stock, market)
+        _with_move(candidate, _session_of(candidate, view, company), view, calendar, stock, market)
         for candidate in candidates
         if candidate.known_at > since
     ]
-    kept = sorted(_worth_keeping(events), key=lambda event: -event.importance)[:MOST_EVENTS]
+    ranked = sorted(_worth_keeping(events), key=lambda event: (event.kind != "results", -event.importance))
+    kept = ranked[:MOST_EVENTS]
     kept.sort(key=lambda event: event.known_at, reverse=True)
     return [event.model_copy(update={"ref": f"e{number}"}) for number, event in enumerate(kept, 1)]
 
@@ -114,29 +130,78 @@ def _one_for_each_period(candidates: list[_Candidate]) -> list[_Candidate]:
 
 
 def _results_near(candidates: list[_Candidate], moment: datetime) -> _Candidate | None:
-    results = (candidate for candidate in candidates if candidate.kind == "results")
-    return next((found for found in results if abs(found.known_at - moment) <= _ONE_REPORTING_SEASON), None)
+    """Return the results that are nearest to a moment, if any are in its season."""
+    results = (found for found in candidates if found.kind == "results")
+    in_season = [found for found in results if abs(found.known_at - moment) <= _ONE_REPORTING_SEASON]
+    return min(in_season, key=lambda found: abs(found.known_at - moment), default=None)
 
 
-def _add_report(candidates: list[_Candidate], report: FiledReport) -> None:
-    """Join a release or a report to the stories about its results, or make it an event of its own."""
-    earliest = report.known_at - (_ONE_REPORTING_SEASON if report.is_periodic else _RELEASE_FILED_WITHIN)
-    same = _results_near([found for found in candidates if found.known_at >= earliest], report.known_at)
+def _add_release(candidates: list[_Candidate], release: FiledReport) -> None:
+    """Join an earnings release to the stories about its results, or make it an event of its own."""
+
+    def may_tell_it(found: _Candidate) -> bool:
+        if found.released_at:
+            return found.released_at - release.known_at <= _ONE_ANNOUNCEMENT
+        return found.known_at >= release.known_at - _RELEASE_FILED_WITHIN
+
+    same = _results_near(list(filter(may_tell_it, candidates)), release.known_at)
+    if same and release.known_at - same.known_at > _ONE_ANNOUNCEMENT:
+        same.origin, same.known_at = release.origin, release.known_at
+    same = _join(candidates, same, release)
+    same.released_at = release.known_at
+    if release.untimed_day is None:
+        same.has_timed_release = True
+    if release.lead and not same.stories and not same.lead:
+        same.headline, same.lead = release.headline, release.lead
+
+
+def _add_periodic_report(candidates: list[_Candidate], report: FiledReport) -> None:
+    """Join a report to the announcement of its period's results, or make it an event of its own."""
+    same: _Candidate | None
+    if end := report.period_end:
+        latest = max(end + _NEXT_RESULTS_AFTER, report.known_at.date())
+        of_period = [
+            found for found in candidates if found.kind == "results" and end < found.known_at.date() <= latest
+        ]
+        same = min(of_period, key=lambda found: abs(found.known_at - report.known_at), default=None)
+    else:
+        same = _results_near(candidates, report.known_at)
+    _join(candidates, same, report)
+
+
+def _join(candidates: list[_Candidate], same: _Candidate | None, report: FiledReport) -> _Candidate:
+    """Add a filing to the candidate `same`, or with None to a new one, and return that candidate."""
     if same is None:
-        same = _Candidate(report.text_id, "results", report.known_at, _FILED_RESULTS, report.headline, "")
+        lead = _MAY_BE_OLD_NEWS if report.is_periodic else ""
+        same = _Candidate(report.origin, "results", report.known_at, _FILED_RESULTS, report.headline, lead)
         candidates.append(same)
-    same.documents.append(report.file)
+    if report.file:
+        same.documents.append(report.file)
+    if report.untimed_day:
+        same.untimed_days.add(report.untimed_day)
     if report.known_at < same.known_at:
-        same.origin, same.known_at = report.text_id, report.known_at
-    if report.lead and not same.stories and not same.lead:
-        same.headline, same.lead = report.headline, report.lead
+        same.origin, same.known_at = report.origin, report.known_at
+    return same
+
+
+def _session_of(candidate: _Candidate, view: AsOf, company: Company) -> int:
+    """Return the first session to close after the news.
+
+    A filing with no time may have come before that day's close or after it. Results bring heavy trading, so it
+    goes to the busier of the two sessions.
+    """
+    calendar = view.calendar(company.exchange)
+    # News that is stamped with the close itself came too late for that session.
+    session = int(np.searchsorted(calendar.closes, stamp(candidate.known_at), side="right"))
+    before = session - 1
+    if candidate.has_timed_release or calendar.day(before) not in candidate.untimed_days:
+        return session
+    return before if traded_more_than_next(view, company, before) else session
 
 
 def _with_move(
-    candidate: _Candidate, view: AsOf, calendar: Calendar, stock: Moves, market: Moves
+    candidate: _Candidate, session: int, view: AsOf, calendar: Calendar, stock: Moves, market: Moves
 ) -> CompanyEvent:
-    # News that is stamped with the close itself came too late for that session.
-    session = int(np.searchsorted(calendar.closes, stamp(candidate.known_at), side="right"))
     own, general = stock.get(session), market.get(session)
     excess = None if own is None or general is None else own - general
     return CompanyEvent(
@@ -168,7 +233,7 @@ def _worth_keeping(events: list[CompanyEvent]) -> Iterator[CompanyEvent]:
             move = abs((event.stock_return if event.excess_return is None else event.excess_return) or 0)
         importance = round(event.importance + _PER_POINT * min(move, _MOST_POINTS), 3)
         needs_move = event.kind == "price_move" or event.importance < _ALWAYS_KEPT
-        if move >= _LARGE_MOVE or not needs_move:
+        if move >= _LARGE_MOVE or not needs_move or event.kind == "results":
             yield event.model_copy(update={"importance": importance})
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar
 from citedesk.market.doubts import HISTORY_RESTARTS
+from citedesk.market.identity import Company
 from citedesk.market.prices import price_grid
 from citedesk.signals.scores import FEWEST_PEERS
 
@@ -32,3 +33,10 @@ def daily_moves(view: AsOf, calendar: Calendar, companies: Sequence[str]) -> Mov
     returns[broken] = np.nan
     enough = np.isfinite(returns).sum(axis=1) >= min(len(companies), FEWEST_PEERS)
     return {grid.first + 1 + int(row): float(np.nanmean(returns[row])) for row in np.flatnonzero(enough)}
+
+
+def traded_more_than_next(view: AsOf, company: Company, session: int) -> bool:
+    """Say whether more shares were traded in a session than in the next. It is not so if either is unknown."""
+    grid = price_grid(view, [company.id], view.calendar(company.exchange), session, ["volume"])
+    volumes = grid.spread(pl.col("volume"))[session - grid.first :, 0]
+    return len(volumes) > 1 and bool(volumes[0] > volumes[1])

@@ -28,7 +28,10 @@ class CompanyEvent(Record):
     importance: float
     """A higher value matters more. The scale is that of a story's importance."""
     session: date | None = None
-    """This is the first session to close after it was known. It is None until that session has closed."""
+    """This is the first session to close after it was known. It is None until that session has closed.
+
+    Results whose filing has a date and no time go to that day's session if it was busier than the next.
+    """
     stock_return: float | None = None
     """This is the change of the close in that session, in percent. It is None if either bar is missing."""
     market_return: float | None = None

@@ -92,6 +92,8 @@ def read_story(headline: str, lead: str, names: CompanyNames) -> Reading:
         part = _MENTIONED
     cues = _event_cues(words, matches, part)
     found, noise = _kinds_of(cues, matches), _noise_in(words, matches, cues)
+    if _is_a_column(headline, words):
+        noise |= {"opinion"}
     weight, is_report = _weight(found), noise <= {"opinion", "hindsight"}
     if COMPANY not in words:
         part = _part_in_lead(lead, names)
@@ -141,7 +143,8 @@ def _general(word: str) -> str:
 
 def _event_cues(words: list[str], matches: list[Match], part: float) -> list[Match]:
     """Return the phrases that report an event, without those that report another company's own affairs."""
-    cues = [match for match in matches if match.label in kinds()]
+    harmless = {at for match in matches if match.label == "harmless" for at in range(match.start, match.end)}
+    cues = [match for match in matches if match.label in kinds() and match.end - 1 not in harmless]
     if part not in (_NAMED, _IN_PASSING):
         return cues
     return [
@@ -203,9 +206,21 @@ def _part_in(words: list[str], matches: list[Match], names: CompanyNames) -> flo
 
 def _may_be_a_mere_word(headline: str, lead: str, names: CompanyNames) -> bool:
     """Say whether only the capitals of a title suggest the company, as in "Thieves Target Banks"."""
-    if not names.is_everyday_word or not lead or re.search(r"\b[a-z]{5}", headline):
+    if not names.is_everyday_word or not lead or not _is_in_title_case(headline):
         return False
     return COMPANY not in names.marked(lead)
+
+
+def _is_a_column(headline: str, words: list[str]) -> bool:
+    """Say whether it is titled as an investor's thesis is: "Acme: Falling Sales, Thin Margins".
+
+    A newswire that starts with the name sets its colon apart, or goes on in lower case.
+    """
+    return words[:2] == [COMPANY, ":"] and " : " not in headline and _is_in_title_case(headline)
+
+
+def _is_in_title_case(headline: str) -> bool:
+    return not re.search(r"\b[a-z]{5}", headline)
 
 
 def _part_in_lead(lead: str, names: CompanyNames) -> float:
