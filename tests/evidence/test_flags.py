@@ -2,7 +2,8 @@ import polars as pl
 import pytest
 
 from citedesk.i18n import Phrase
-from tests.evidence.accounts import accounts, evidence_of, left_out
+from tests.evidence.accounts import DAY, accounts, closes, evidence_of, left_out
+from tests.support.markets import load
 
 TAXED = {"2024-09-30": {"income_tax": 140e6, "net_income": 60e6, "eps_diluted": 0.6}}
 BARE = {"pretax_income": None, "income_tax": None}
@@ -70,6 +71,32 @@ def test_a_margin_far_from_its_neighbours_is_flagged_and_not_adjusted_for(empty)
 )
 def test_seasons_and_lasting_changes_are_no_one_offs(empty, changes):
     assert evidence_of(empty, accounts(changes=changes, **BARE, **_earning(200e6, 60e6))).flags == []
+
+
+def test_the_newest_margin_is_no_one_off_if_sales_explain_it(empty):
+    boom = {"2024-12-31": _earning(700e6) | {"revenue": 1600e6}}
+    assert evidence_of(empty, accounts(changes=boom, **BARE)).flags == []
+
+
+def test_the_newest_margin_is_said_to_be_perhaps_a_lasting_one(empty):
+    (flag,) = evidence_of(empty, accounts(changes={"2024-12-31": _earning(20e6)}, **BARE)).flags
+    assert "may be the start of a lasting change" in flag.message
+
+
+def test_a_run_of_impairments_is_no_one_off(empty):
+    run = {f"2024-{end}": {"impairment": 150e6} for end in ("06-30", "09-30", "12-31")}
+    assert evidence_of(empty, accounts(changes=run)).flags == []
+
+
+def test_totals_and_effects_name_the_files_that_they_come_from(empty, tmp_path):
+    statements = accounts(changes=TAXED)
+    statements.head(15).write_csv(tmp_path / "old.csv")
+    statements.tail(1).write_csv(tmp_path / "new.csv")
+    empty.import_data(tmp_path / "old.csv", tmp_path / "new.csv")
+    load(empty, {"prices": closes()})
+    facts = empty.evidence("ACME", DAY).facts
+    assert facts["operating_cash_flow_ttm"].source == "new.csv, with old.csv"
+    assert facts["one_off_1_effect"].source == "old.csv, against the median of other periods"
 
 
 def test_annual_statements_show_a_one_off_too(empty):

@@ -1,5 +1,6 @@
 from datetime import date
 
+import polars as pl
 import pytest
 
 from citedesk.catalog import FURTHER_FACTS
@@ -244,3 +245,17 @@ def test_the_checker_takes_natural_sentences_about_the_ratios_and_refuses_wrong_
         sentence: faults(sentence) for sentence in [*TRUE, evidence.flags[0].message] if faults(sentence)
     } == {}
     assert [sentence for sentence in FALSE if not faults(sentence)] == []
+
+
+@pytest.mark.parametrize(("trade", "is_insurer"), [("insurer", True), ("toolmaker", False)])
+def test_an_insurer_with_no_industry_is_known_by_its_shape_and_its_stories(empty, trade, is_insurer):
+    statements = accounts(assets=12e9, liabilities=9.5e9, equity=2.5e9).drop(
+        "cost_of_revenue", "research_development"
+    )
+    stories = [
+        (f"2025-02-{day}T12:00:00Z", f"The {trade} Acme has news on day {day}") for day in range(10, 16)
+    ]
+    news = pl.DataFrame(stories, ["published_at", "headline"], orient="row").with_columns(
+        ticker=pl.lit("ACME")
+    )
+    assert ("enterprise_value" not in evidence_of(empty, statements, news=news).facts) is is_insurer

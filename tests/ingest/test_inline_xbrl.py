@@ -126,6 +126,10 @@ def test_a_banks_fees_are_not_its_revenue_and_interest_on_cash_makes_no_bank():
         ({"ShortTermBorrowings": 15, "CommercialPaper": 5, "LongTermDebtCurrent": 10, "LongTermDebt": 100}, 15, 90),
         ({"ShortTermBorrowings": 5, "CommercialPaper": 5, "LongTermDebtCurrent": 10, "LongTermDebt": 100}, 15, 90),
         ({"SecuredDebt": 30, "UnsecuredDebt": 60, "SeniorNotes": 60, "LineOfCredit": 10}, None, 100),
+        ({"LinesOfCreditCurrent": 10, "LineOfCredit": 10, "NotesPayable": 60}, 10, 60),
+        ({"DebtCurrent": 10, "NotesPayable": 60}, 10, 50),
+        ({"ShortTermBorrowings": 15, "LongTermDebtCurrent": 10, "LongTermDebtNoncurrent": 90,
+          "DebtLongtermAndShorttermCombinedAmount": 105}, 15, 90),
     ],
 )  # fmt: skip
 def test_no_debt_is_counted_twice(tags, short, long):
@@ -134,6 +138,41 @@ def test_no_debt_is_counted_twice(tags, short, long):
         filing.add(tag, value, YEAR_END)
     assert figures(filing).get("short_term_debt") == short
     assert figures(filing)["long_term_debt"] == long
+
+
+FEES = "RevenueFromContractWithCustomerExcludingAssessedTax"
+PLANT = "PaymentsToAcquirePropertyPlantAndEquipment"
+
+
+@pytest.mark.parametrize(
+    ("flows", "balances", "item", "value"),
+    [
+        ({"RegulatedAndUnregulatedOperatingRevenue": 100, FEES: 94}, {}, "revenue", 100),
+        ({"SalesRevenueGoodsNet": 70, "SalesRevenueServicesNet": 30}, {}, "revenue", 100),
+        ({"OperatingLeaseLeaseIncome": 96, FEES: 4}, {"RealEstateInvestmentPropertyNet": 900}, "revenue", 100),
+        ({"OperatingLeaseLeaseIncome": 2}, {}, "revenue", None),
+        ({"PaymentsToExploreAndDevelopOilAndGasProperties": 80, PLANT: 3}, {}, "capex", 83),
+        ({"PaymentsToDevelopRealEstateAssets": 50, "PaymentsForCapitalImprovements": 9}, {}, "capex", 59),
+        ({PLANT: 40, "PaymentsForCapitalImprovements": 9}, {}, "capex", 40),
+        ({"IncomeTaxExpenseBenefit": 2}, {}, "pretax_income", 10),
+        ({}, {"Investments": 30, "LongTermInvestments": 20, "AssetsCurrent": 90}, "short_term_investments", 30),
+        ({}, {"Investments": 30, "AssetsCurrent": 90}, "short_term_investments", None),
+    ],
+)  # fmt: skip
+def test_other_trades_tag_their_figures_in_other_ways(flows, balances, item, value):
+    filing = Filing().add("NetIncomeLoss", "8")
+    for period, tags in ((YEAR, flows), (YEAR_END, balances)):
+        for tag, amount in tags.items():
+            filing.add(tag, amount, period)
+    assert figures(filing).get(item) == value
+
+
+def test_basic_shares_stand_in_where_no_diluted_ones_are_tagged():
+    filing = Filing().add("NetIncomeLoss", "8", sign="-")
+    filing.add("WeightedAverageNumberOfSharesOutstandingBasic", "40", unit="shares")
+    assert figures(filing)["shares_diluted"] == 40
+    filing.add("WeightedAverageNumberOfDilutedSharesOutstanding", "42", unit="shares")
+    assert figures(filing)["shares_diluted"] == 42
 
 
 def test_capex_under_the_companys_own_tag():

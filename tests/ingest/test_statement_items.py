@@ -124,3 +124,18 @@ def test_alpha_vantages_years_and_quarters(empty, read):
         "quarter": 25,
     }
     assert {row.unit for row in rows} == {"EUR"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ticker,period_end,Net income (£m),Diluted EPS (p),Diluted shares (m)\nTSC.L,2024-12-31,150,15.0,1000\n",
+        "ticker,period_end,item,value\nTSC.L,2024-12-31,Net income (£m),150\nTSC.L,2024-12-31,Diluted EPS (pence),15\n",
+    ],
+)
+def test_earnings_in_pence_become_pounds(empty, tmp_path, text):
+    (tmp_path / "accounts.csv").write_text(text, encoding="utf-8")
+    empty.import_data(tmp_path / "accounts.csv")
+    found = {row.item: row.value for row in empty.financials("TSC.L").rows}
+    assert found["eps_diluted"] == pytest.approx(0.15)
+    assert found["net_income"] == 150e6

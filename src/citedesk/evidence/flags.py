@@ -42,6 +42,8 @@ def _one_off_flags(sheet: Worksheet, statements: Statements, close: Measure) -> 
     flags = []
     for number, one_off in numbered.items():
         sentences, facts = [_describe(one_off)], cited[number]
+        if one_off.cause == "margin" and same_day(one_off.actual.end, statements.newest):
+            sentences.append(Phrase("It is the newest period, so it may be the start of a lasting change."))
         if number in inside:
             sentences.append(
                 _bearing_on_pe(

@@ -81,7 +81,7 @@ def fundamentals_of(view: AsOf, company: Company, close: Measure, as_traded: boo
     _add_latest_dividend(sheet, view, dividends, company.currency)
     _add_gaps_and_guards(found, view)
 
-    found.lender = lender_reason(company, statements)
+    found.lender = lender_reason(view, company, statements)
     withhold_for_lender(sheet, found.lender)
     ratios.add_operating_ratios(sheet, statements)
     ratios.add_totals(sheet, statements)

@@ -1,9 +1,14 @@
 """This module recognises banks and insurers, for which cash flow, debt and gross profit mean something else."""
 
 import re
+from collections.abc import Callable
+
+import polars as pl
 
 from citedesk.evidence.statements import Statements
+from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
+from citedesk.market.schema import NEWS
 
 _LENDING_CODES = (range(6011, 6099), range(6111, 6163), range(6311, 6324), range(6331, 6400))
 """These SIC codes are those of banks, other lenders and insurers. Health plans (6324) have real margins."""
@@ -12,9 +17,11 @@ _FINANCE_CODES = range(6000, 6400)
 _LENDING = re.compile(r"(?i)\b(?:banks?|banking|bancos?|banca|thrifts?|savings|(?:re)?insur\w+|seguros)\b")
 _ONLY_SERVES_LENDERS = re.compile(r"(?i)broker|agent|software|technolog|health ?care|managed")
 _FINANCE = re.compile(r"(?i)financ|finanz|credit|capital markets|mortgage|\bbanc|\bbank|insur")
+_INSURANCE = r"(?i)\b(?:(?:re)?insur(?:ers?|ance)|underwriting|aseguradoras?)\b"
+_STORIES_READ, _FEWEST_STORIES, _SHARE_OF_STORIES = 200, 5, 0.1
 
 
-def lender_reason(company: Company, statements: Statements) -> str | None:
+def lender_reason(view: AsOf, company: Company, statements: Statements) -> str | None:
     """Return the code of the gap that says why this is taken for a bank or an insurer, or None if it is not."""
     if company.sic and company.sic not in _FINANCE_CODES:
         return None
@@ -26,11 +33,24 @@ def lender_reason(company: Company, statements: Statements) -> str | None:
     if said_to_lend:
         return "bank_or_insurer"
     described = " ".join(filter(None, (company.industry, company.sector, company.name)))
-    in_finance = bool(company.sic or _FINANCE.search(described))
-    return "bank_shaped" if _has_lenders_shape(statements, in_finance) else None
+
+    def is_in_finance() -> bool:
+        if company.sic or _FINANCE.search(described):
+            return True
+        return not (company.industry or company.sector) and _is_written_of_as_insurer(view, company)
+
+    return "bank_shaped" if _has_lenders_shape(statements, is_in_finance) else None
 
 
-def _has_lenders_shape(statements: Statements, in_finance: bool) -> bool:
+def _is_written_of_as_insurer(view: AsOf, company: Company) -> bool:
+    """Say whether many of its latest stories speak of insurance."""
+    stories = view.rows(NEWS, [company.id], columns=("headline", "body")).tail(_STORIES_READ)
+    text = pl.concat_str("headline", "body", separator=" ", ignore_nulls=True)
+    count = len(stories.filter(text.str.contains(_INSURANCE)))
+    return count >= max(_FEWEST_STORIES, _SHARE_OF_STORIES * len(stories))
+
+
+def _has_lenders_shape(statements: Statements, is_in_finance: Callable[[], bool]) -> bool:
     """Say whether it lives on deposits or premiums, or owes years of revenue on little equity and sells no goods."""
     assets, equity = statements.current("assets"), statements.current("equity")
     if assets is None:
@@ -58,6 +78,6 @@ def _has_lenders_shape(statements: Statements, in_finance: bool) -> bool:
     ):  # it has borrowed to build, as a utility or a landlord does
         return False
     years_owed, equity_share = (assets.value - equity.value) / yearly_revenue, equity.value / assets.value
-    if in_finance:
-        return years_owed >= 2 and 0 < equity_share <= 0.25
-    return years_owed >= 5 and 0 < equity_share <= 0.2
+    if years_owed >= 5 and 0 < equity_share <= 0.2:
+        return True
+    return years_owed >= 2 and 0 < equity_share <= 0.25 and is_in_finance()

@@ -11,12 +11,14 @@ from citedesk.evidence.measures import Measure, calculated, difference, median, 
 from citedesk.evidence.statements import Statements, period_tag
 from citedesk.records.exhibits import OneOffCause
 from citedesk.signals.financial_history import Span
+from citedesk.signals.ledger import naming_all
 
 _YEAR_AND_A_BIT = 400
 """Periods that ended within these days of the newest make up the twelve months, or are the base of its growth."""
 _READ = {"quarter": 13, "year": 6}
 _NEIGHBOURS = {"quarter": 8, "year": 4}
 _FEWEST_NEIGHBOURS = {"quarter": 4, "year": 2}
+_NEARBY = 4
 _SHARE_OF_PROFIT, _SHARE_OF_REVENUE = 0.2, 0.01
 """A one-off moves a period's profit by at least this share of the usual profit, and of revenue."""
 _TAX_POINTS, _MARGIN_POINTS, _SHARE_OF_MARGIN = 10, 4, 0.25
@@ -133,13 +135,18 @@ class _Comparison:
             above = self._margin()
         return [found for found in (above, below) if found]
 
+    def _credited(self, effect: Measure) -> Measure:
+        """Credit an effect to the period's own statement, and not to the last of those that it is held against."""
+        return effect._replace(source=f"{self._period.net.source}, against the median of other periods")
+
     def _usual(self, measures: Sequence[Measure]) -> Measure | None:
         """Return the neighbours' median, as a figure with no formula whose source says what it is."""
         usual = median(measures) if len(measures) >= self._fewest else None
         if usual is None:
             return None
         tag = period_tag(self._period.revenue.start, self._period.revenue.end)
-        source = f"the median of {len(measures)} other periods"
+        files = naming_all(usual.source.partition(", ")[0], [measure.source for measure in measures])
+        source = f"{files}, the median of {len(measures)} other periods"
         return usual._replace(id=f"usual_beside_{tag}", source=source, derived=True, formula="", operands=())
 
     def _tax(self) -> OneOff | None:
@@ -154,7 +161,7 @@ class _Comparison:
         if self._latest.tax_rate and _has_lasted(rate.value, usual.value, [self._latest.tax_rate.value]):
             return None
         effect = calculated(amount, pretax.unit, "{0} * ({1} - {2}) / 100", pretax, usual, rate)
-        return OneOff("tax", "tax_rate", rate, usual, effect, self._size(amount))
+        return OneOff("tax", "tax_rate", rate, usual, self._credited(effect), self._size(amount))
 
     def _non_operating(self) -> OneOff | None:
         """Find a swing between operating and net income.
@@ -186,7 +193,7 @@ class _Comparison:
             or not self._swing_stands_out()
         ):
             return None
-        formula = "100 * ({0} - {1}) / {2}"
+        effect, formula = self._credited(effect), "100 * ({0} - {1}) / {2}"
         usual = calculated(100 * expected / period.revenue.value, "%", formula, net, effect, period.revenue)
         return OneOff(
             "non_operating", "net_margin", period.margin(net), usual, effect, self._size(effect.value)
@@ -223,13 +230,14 @@ class _Comparison:
             for other in self._neighbours
             if other.impairment and other.impairment.value > charge.value / 3
         ]
-        if 2 * len(alike) >= len(self._neighbours):
-            return None  # it writes off this much as a matter of course
+        nearby = [other for other in self._neighbours[:_NEARBY] if other in alike]
+        if 2 * len(alike) >= len(self._neighbours) or len(nearby) >= 2:
+            return None  # it writes off this much as a matter of course, or has begun to
         effect = None
         if rate := self._usual(self._rates):
             rate = rate.named(f"tax_rate_{rate.id}")
             amount = -charge.value * (1 - rate.value / 100)
-            effect = calculated(amount, charge.unit, "-{0} * (1 - {1} / 100)", charge, rate)
+            effect = self._credited(calculated(amount, charge.unit, "-{0} * (1 - {1} / 100)", charge, rate))
         return OneOff(
             "impairment", "impairment", self._period.margin(charge), None, effect, self._size(charge.value)
         )
@@ -258,8 +266,22 @@ class _Comparison:
             return None
         if any(direction * (actual.value - other.value) < least for other in seasonal):
             return None
+        if self._follows_sales(actual.value - usual.value):
+            return None
         measure = "operating_margin" if operating else "net_margin"
         return OneOff("margin", measure, actual, usual, None, abs(actual.value - usual.value))
+
+    def _follows_sales(self, points: float) -> bool:
+        """Say whether the newest period's change in sales could alone have moved its margin by these points.
+
+        A later period shows whether a margin lasted. Until then, a gain or a charge shows only as a change in
+        costs, and profit that moves with sales and by less is operating leverage.
+        """
+        revenue, year_before = self._period.revenue, self._same_season[0].revenue
+        if self._latest.revenue.end > revenue.end:
+            return False
+        change_in_points = 100 * (revenue.value - year_before.value) / revenue.value
+        return change_in_points / points >= 1
 
     def _size(self, amount: float) -> float:
         return 100 * abs(amount) / self._period.revenue.value

@@ -8,7 +8,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.statement_items import BALANCE_SHEET, SHARE_COUNTS
 from citedesk.signals.financial_history import FinancialHistory, Line, Span, history_of
-from citedesk.signals.ledger import BALANCES, SAME_END, same_day, span_of
+from citedesk.signals.ledger import BALANCES, SAME_END, naming_all, same_day, span_of
 from citedesk.text.formatting import whole_currency
 
 QUARTERLY = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
@@ -81,7 +81,10 @@ class Statements:
         in_a_row = len(steps) == 3 and all(step in _A_QUARTER for step in steps)
         if line.derived and in_a_row and same_day(quarters[0].end, line.period_end):
             added = total(*quarters)
-            return added._replace(start=quarters[-1].start) if added else None
+            if added is None:
+                return None
+            source = naming_all(added.source, [quarter.source for quarter in quarters])
+            return added._replace(start=quarters[-1].start, source=source)
         return self.measure(line)
 
     def current_year(self, item: str) -> Measure | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime, timedelta
 from itertools import islice, pairwise
 from operator import attrgetter
@@ -68,6 +68,13 @@ def same_day(one: date, other: date) -> bool:
     return abs(one - other) <= SAME_END
 
 
+def naming_all(source: str, others: Iterable[str]) -> str:
+    """Return a source, followed by any other files that a figure draws on. A source starts with its file's name."""
+    files = dict.fromkeys(other.partition(", ")[0] for other in others)
+    rest = [file for file in files if file not in source]
+    return f"{source}, with {' and '.join(rest)}" if rest else source
+
+
 def combine(
     metric: str, start: date, end: date, value: float, operands: Collection[StatementLine], how: str
 ) -> DerivedLine | None:
@@ -78,7 +85,7 @@ def combine(
     last = max(operands, key=attrgetter("known_at"))
     assumed = any(line.assumed for line in operands)
     currency = next(iter(currencies), None)
-    source = f"{last.source}, {how}"
+    source = f"{naming_all(last.source, [line.source for line in operands])}, {how}"
     return DerivedLine(metric, start, end, last.known_at, round(value, 8), currency, assumed, source)
 
 

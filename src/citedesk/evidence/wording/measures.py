@@ -213,7 +213,10 @@ def _unknown_words(tokens: Tokens, name: int, link: int) -> int | None:
             tokens[place],
             tokens.at(tokens.before(place, "determiner", "qualifier", "possessive", "own")),
         )
-        if _opens_aside(tokens, place) or token.has("excluding"):
+        closing = next((at for at in range(place + 1, link) if tokens[at].has(",")), None)
+        if closing and _opens_aside(tokens, place) and tokens.at(closing + 1).has("be", "move"):
+            place = closing
+        elif _opens_aside(tokens, place) or token.has("excluding"):
             ends = (at for at in range(place + 1, link + 1) if tokens[at].has(",", "be", "move", "link"))
             place = next((at for at in ends if not tokens[at].has("preposition", "determiner")), link)
         elif _parts_name_from_amount(tokens, place, link):

@@ -15,6 +15,9 @@ _SCALE_NAMES = {1.0: "units", 1e3: "thousands", 1e6: "millions", 1e9: "billions"
 _MOST_SHARES = 5e10
 """Very few companies have more shares than this, so a count that a scale takes past it was in units."""
 _FEWEST_SHARES = 50_000
+_IN_HUNDREDTHS = (
+    r"(?i)[(\[,]\s*(?:p|c|¢|gbx|(?-i:GBp))\s*(?:[)\]]|$)|\b(?:pence|cents|c[eé]ntimos|centavos)\b"
+)
 _STATEMENT = ("symbol", "period_start", "period_end", "known_at", "day", "member")
 """The items of one statement may be on several rows, which have these in common."""
 
@@ -42,12 +45,26 @@ def apply_scale(parser: TableParser, items: tuple[str, ...]) -> None:
     scaled = [name for name in items if name not in PER_SHARE]
     if "kind" in parser.raw.implied:  # a vendor's reply is in units, whatever the files beside it are in
         return
+    _convert_hundredths(parser, [name for name in items if name in PER_SHARE])
     if scale := parser.options.multiplier:
         _multiply(parser, [name for name in scaled if name not in SHARE_COUNTS], scale)
         parser.assume("scale", _name(scale), "you gave it", "--scale")
         _scale_counts(parser, scale)
     elif not _apply_written_scales(parser, scaled):
         _apply_usual_scale(parser, scaled)
+
+
+def _convert_hundredths(parser: TableParser, names: list[str]) -> None:
+    """Turn figures per share that are in pence or cents, as "EPS (p)" is, into the statements' currency."""
+    parser.texts("unit", "label")
+    row_says_so = pl.concat_str("label", "unit", separator=", ", ignore_nulls=True).str.contains(
+        _IN_HUNDREDTHS
+    )
+    for name in names:
+        heading_says_so = name in parser.places and bool(re.search(_IN_HUNDREDTHS, parser.heading(name)))
+        in_hundredths = pl.col(name).is_not_null() & (row_says_so | heading_says_so)
+        parser.flag(in_hundredths, "a figure per share in pence or cents", "divided by 100")
+        parser.set(**{name: pl.when(in_hundredths).then(pl.col(name) / 100).otherwise(name)})
 
 
 def _apply_usual_scale(parser: TableParser, scaled: list[str]) -> None:

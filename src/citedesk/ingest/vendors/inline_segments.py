@@ -8,7 +8,8 @@ from typing import NamedTuple, cast
 from babel import Locale
 
 from citedesk.ingest.vendors.inline_facts import Dimensions, Element, Fact, text_in
-from citedesk.ingest.vendors.xbrl_tags import TAGS, Period, Tagged, Values, values_of
+from citedesk.ingest.vendors.xbrl_tags import TAGS, values_of
+from citedesk.ingest.vendors.xbrl_values import Period, Tagged, Values
 
 _ITEMS = ("revenue", "gross_profit", "operating_income", "pretax_income", "net_income")
 SEGMENT_TAGS = {tag for item in _ITEMS for tag in TAGS[item]} | {"InterestIncomeExpenseNet"}

@@ -24,13 +24,11 @@ from citedesk.ingest.vendors.xbrl import FORMS
 from citedesk.ingest.vendors.xbrl_tags import (
     HEADLINE_TAGS,
     TAGS,
-    Period,
-    Tagged,
-    Values,
     has_passed,
     unit_of,
     values_of,
 )
+from citedesk.ingest.vendors.xbrl_values import Period, Tagged, Values
 from citedesk.market.statement_items import PER_SHARE
 from citedesk.market.symbols import normalize
 

@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 from citedesk.ingest.vendors.xbrl_tags import (
     HEADLINE_TAGS,
     TAGS,
-    Period,
-    Values,
     has_passed,
     unit_of,
     values_of,
 )
+from citedesk.ingest.vendors.xbrl_values import Period, Values
 
 __all__ = ["FORMS", "TAGS", "entries", "reporting_currency"]
 

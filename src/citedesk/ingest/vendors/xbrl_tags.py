@@ -3,21 +3,17 @@
 Company facts and inline XBRL both go through it, so that they agree on every filing that they share.
 """
 
-import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from datetime import date
 
+from citedesk.ingest.vendors.xbrl_debt import DEBT_TAGS, long_term_debt, short_term_debt, total_debt
+from citedesk.ingest.vendors.xbrl_values import Period, Tagged, Values, best, largest, total
 from citedesk.market.statement_items import COVER_ITEMS, INSTANTS, PER_SHARE, SHARE_COUNTS
 
-Period = tuple[date, date]
-Values = Mapping[Period, float]
-Tagged = Callable[[str], Values]
-"""This returns what one filing gave under a tag, such as `Assets`, for each period."""
-
 _TAGS = {
-    "revenue": "Revenues RevenueFromContractWithCustomerExcludingAssessedTax RevenuesNetOfInterestExpense "
-    "RevenueFromContractWithCustomerIncludingAssessedTax SalesRevenueNet Revenue RevenueFromContractsWithCustomers "
-    "RevenueAndOperatingIncome RegulatedAndUnregulatedOperatingRevenue",
+    "revenue": "Revenues RegulatedAndUnregulatedOperatingRevenue RevenueFromContractWithCustomerExcludingAssessedTax "
+    "RevenuesNetOfInterestExpense RevenueFromContractWithCustomerIncludingAssessedTax SalesRevenueNet Revenue "
+    "RevenueFromContractsWithCustomers RevenueAndOperatingIncome",
     "cost_of_revenue": "CostOfRevenue CostOfGoodsAndServicesSold CostOfSales",
     "gross_profit": "GrossProfit",
     "net_interest_income": "InterestIncomeExpenseNet InterestRevenueExpense",
@@ -40,7 +36,7 @@ _TAGS = {
     "net_income": "NetIncomeLoss ProfitLossAttributableToOwnersOfParent "
     "NetIncomeLossAvailableToCommonStockholdersBasic ProfitLoss",
     "eps_diluted": "EarningsPerShareDiluted EarningsPerShareBasicAndDiluted DilutedEarningsLossPerShare "
-    "BasicAndDilutedEarningsLossPerShare",
+    "BasicAndDilutedEarningsLossPerShare NetIncomeLossNetOfTaxPerOutstandingLimitedPartnershipUnitDiluted",
     "dividends_per_share": "CommonStockDividendsPerShareDeclared CommonStockDividendsPerShareCashPaid "
     "DividendsRecognisedAsDistributionsToOwnersPerShare",
     "operating_cash_flow": "NetCashProvidedByUsedInOperatingActivities CashFlowsFromUsedInOperatingActivities "
@@ -53,8 +49,7 @@ _TAGS = {
     "capex": "PaymentsToAcquirePropertyPlantAndEquipment PaymentsToAcquireProductiveAssets "
     "PurchaseOfPropertyPlantAndEquipmentClassifiedAsInvestingActivities "
     "PurchaseOfPropertyPlantAndEquipmentIntangibleAssetsOtherThanGoodwillInvestmentPropertyAndOtherNoncurrentAssets "
-    "PaymentsToAcquireOilAndGasPropertyAndEquipment PaymentsToExploreAndDevelopOilAndGasProperties "
-    "PaymentsForCapitalImprovements PaymentsForConstructionInProcess PaymentsForProceedsFromProductiveAssets "
+    "PaymentsForProceedsFromProductiveAssets "
     "PaymentsToAcquireOtherPropertyPlantAndEquipment PaymentsToAcquireMachineryAndEquipment "
     "PaymentsToAcquireOtherProductiveAssets",
     "buybacks": "PaymentsForRepurchaseOfCommonStock PaymentsForRepurchaseOfEquity "
@@ -74,14 +69,12 @@ _TAGS = {
     "HeldToMaturitySecuritiesNoncurrent",
     "assets": "Assets",
     "deposits": "Deposits DepositsFromCustomers",
-    "short_term_debt": "DebtCurrent CurrentBorrowingsAndCurrentPortionOfNoncurrentBorrowings",
-    "long_term_debt": "LongTermDebtNoncurrent LongTermDebtAndCapitalLeaseObligations LongtermBorrowings",
-    "debt": "DebtLongtermAndShorttermCombinedAmount DebtAndCapitalLeaseObligations Borrowings",
+    **DEBT_TAGS,
     "liabilities": "Liabilities",
     "equity": "StockholdersEquity EquityAttributableToOwnersOfParent Equity "
     "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
     "shares_diluted": "WeightedAverageNumberOfDilutedSharesOutstanding AdjustedWeightedAverageShares "
-    "WeightedAverageNumberOfShareOutstandingBasicAndDiluted",
+    "WeightedAverageNumberOfShareOutstandingBasicAndDiluted WeightedAverageLimitedPartnershipUnitsOutstandingDiluted",
     "shares_outstanding": "EntityCommonStockSharesOutstanding",
     "public_float": "EntityPublicFloat",
 }
@@ -96,37 +89,27 @@ _ANY_PERIOD = ("revenue", "operating_income", "net_income", "eps_diluted", "oper
 _WITHIN_REVENUE = "RevenuesNetOfInterestExpense PremiumsEarnedNet InsuranceRevenue OperatingLeaseLeaseIncome"
 """A bank's, an insurer's or a landlord's total revenue is at least each of these."""
 _LEAST_SHARE_OF_TOTAL = 0.6
+_REVENUE_OF_A_TRADE = (
+    "RealEstateRevenueNet RegulatedOperatingRevenue ElectricUtilityRevenue OilAndGasRevenue "
+    "HealthCareOrganizationRevenue ContractsRevenue"
+)
+"""Each of these is the top line of a filer that tags no other."""
+_FROM_CONTRACTS = (
+    "RevenueFromContractWithCustomerExcludingAssessedTax RevenueFromContractWithCustomerIncludingAssessedTax"
+)
+_CAPEX_OF_A_TRADE = (
+    "PaymentsToExploreAndDevelopOilAndGasProperties PaymentsToAcquireOilAndGasPropertyAndEquipment",
+    "PaymentsToDevelopRealEstateAssets PaymentsForConstructionInProcess",
+    "PaymentsForCapitalImprovements",
+)
+"""These are the rival tags of each kind of capex that drillers, landlords and utilities show on its own line."""
+_BASIC = {
+    "eps_diluted": "EarningsPerShareBasic BasicEarningsLossPerShare",
+    "shares_diluted": "WeightedAverageNumberOfSharesOutstandingBasic WeightedAverageShares",
+}
+"""A filing that tags only these has one line for basic and diluted figures, as a loss-maker's does."""
 _OF_A_BANK = "NoninterestExpense NoninterestIncome Deposits DepositsFromCustomers"
 _CLAIMS = "PolicyholderBenefitsAndClaimsIncurredNet PolicyholderBenefitsAndClaimsIncurredHealthCare"
-
-_ROUNDED_IN_WORDS = 0.02
-"""A note may say "$6.0 billion" of a balance of $5,983 million."""
-_CURRENT_PORTION = (
-    "LongTermDebtCurrent LongTermDebtAndCapitalLeaseObligationsCurrent CurrentPortionOfLongtermBorrowings"
-)
-_CURRENT_KINDS = (
-    "ConvertibleDebtCurrent ConvertibleNotesPayableCurrent",
-    "NotesPayableCurrent SeniorNotesCurrent UnsecuredDebtCurrent",
-    "SecuredDebtCurrent LoansPayableCurrent LoansPayableToBankCurrent",
-)
-_BORROWING_KINDS = (
-    "CommercialPaper",
-    "OtherShortTermBorrowings ShortTermBankLoansAndNotesPayable LinesOfCreditCurrent",
-)
-_NONCURRENT_KINDS = (
-    "ConvertibleDebtNoncurrent ConvertibleLongTermNotesPayable",
-    "LongTermNotesAndLoans LongTermNotesPayable SeniorLongTermNotes UnsecuredLongTermDebt",
-    "SecuredLongTermDebt LongTermLoansPayable LongTermLoansFromBank",
-    "LongTermLineOfCredit",
-)
-_WITH_CURRENT_PORTION = "LongTermDebt LongTermDebtAndCapitalLeaseObligationsIncludingCurrentMaturities"
-_UNCLASSIFIED_KINDS = (
-    "UnsecuredDebt SeniorNotes NotesPayable",
-    "SecuredDebt",
-    "LoansPayable",
-    "LineOfCredit",
-)
-"""Each group of kinds holds the rival tags of one kind of debt, so that adding the groups counts none twice."""
 
 
 def unit_of(item: str, currency: str) -> str:
@@ -147,36 +130,62 @@ def values_of(item: str, tagged: Tagged, ends: Iterable[date]) -> Values:
     Most items are read only for those periods, since the notes also tag them for the day of a deal. They are
     also read from one tag throughout, since their tags differ in scope, as cash does with restricted cash.
     """
+    if item in _BASIC:
+        return best(tagged, _TAGS[item]) or best(tagged, _BASIC[item])
     if item in _ANY_PERIOD:
-        return _revenue(tagged) if item == "revenue" else _best(tagged, _TAGS[item])
+        return _revenue(tagged) if item == "revenue" else best(tagged, _TAGS[item])
     days, instant = set(ends), item in INSTANTS
-    choices = [_RECIPES[item](tagged)] if item in _RECIPES else map(tagged, TAGS[item])
-    in_statements = (
-        {
+
+    def in_statements(values: Values) -> Values:
+        return {
             (start, end): value
             for (start, end), value in values.items()
             if end in days and (start == end) == instant
         }
-        for values in choices
+
+    choices = [_RECIPES[item](tagged)] if item in _RECIPES else list(map(tagged, TAGS[item]))
+    if item in _LAST_RESORTS:
+        choices.append(_LAST_RESORTS[item](tagged))
+    found = max(
+        map(in_statements, choices), key=lambda values: max((end for _, end in values), default=date.min)
     )
-    return max(in_statements, key=lambda values: max((end for _, end in values), default=date.min))
+    return in_statements(_with_capex_of_a_trade(found, tagged)) if item == "capex" else found
 
 
-def _best(tagged: Tagged, tags: str) -> dict[Period, float]:
-    """Return each period's value under the first of the tags that has one."""
-    return {period: value for tag in reversed(tags.split()) for period, value in tagged(tag).items()}
+def _with_capex_of_a_trade(general: Values, tagged: Tagged) -> Values:
+    """Add what went on wells or buildings, where that is too large to be a part of the general line."""
+    of_trade = total(best(tagged, kind) for kind in _CAPEX_OF_A_TRADE)
+    return total(
+        [general, {period: value for period, value in of_trade.items() if value > general.get(period, -1)}]
+    )
 
 
-def _total(parts: Iterable[Values]) -> dict[Period, float]:
-    totals: dict[Period, float] = {}
-    for part in parts:
-        for period, value in part.items():
-            totals[period] = totals.get(period, 0) + value
-    return totals
+def _current_investments(tagged: Tagged) -> Values:
+    """Return the short-term investments that have no tag of their own.
+
+    They are tagged together with cash, or as plain investments beside the long-term ones.
+    """
+    cash, room = tagged("CashAndCashEquivalentsAtCarryingValue"), tagged("AssetsCurrent")
+    long_term = best(tagged, _TAGS["long_term_investments"])
+    plain = {
+        day: value
+        for day, value in best(tagged, "Investments MarketableSecurities").items()
+        if day in long_term and value != long_term[day] and value <= room.get(day, 0) - cash.get(day, 0)
+    }
+    with_cash = tagged("CashCashEquivalentsAndShortTermInvestments")
+    return plain | {
+        day: value - cash[day] for day, value in with_cash.items() if day in cash and value > cash[day]
+    }
 
 
-def _largest(parts: Iterable[Values]) -> dict[Period, float]:
-    return dict(sorted((pair for part in parts for pair in part.items()), key=lambda pair: pair[1]))
+def _income_plus_tax(tagged: Tagged) -> Values:
+    """Return the income before tax as net income plus tax, unless other lines stand between the two."""
+    if best(tagged, "IncomeLossFromDiscontinuedOperationsNetOfTax ProfitLossFromDiscontinuedOperations"):
+        return {}
+    minority = tagged("NetIncomeLossAttributableToNoncontrollingInterest")
+    income = best(tagged, "ProfitLoss" if minority else "ProfitLoss NetIncomeLoss")
+    tax = best(tagged, _TAGS["income_tax"])
+    return {period: value + tax[period] for period, value in income.items() if period in tax}
 
 
 def _revenue(tagged: Tagged) -> Values:
@@ -191,7 +200,7 @@ def _revenue(tagged: Tagged) -> Values:
     if tagged("NoninterestExpense"):
         parts.append(interest)
     net = tagged("RevenuesNetOfInterestExpense")
-    floors = {**_largest(parts), **net}
+    floors = {**largest(parts), **net}
 
     def is_partial(tag: str, period: Period, value: float) -> bool:
         # Losses on investments can take `Revenues`, the best tag, below the premiums or the interest in it.
@@ -201,75 +210,46 @@ def _revenue(tagged: Tagged) -> Values:
     totals = [
         tag for tag in TAGS["revenue"] if not any(is_partial(tag, *fact) for fact in tagged(tag).items())
     ]
-    return sums | _best(tagged, " ".join(totals))
+    return _revenue_with_no_total(tagged) | sums | best(tagged, " ".join(totals))
+
+
+def _revenue_with_no_total(tagged: Tagged) -> dict[Period, float]:
+    """Return a trade's own top line, or goods plus services as before 2018, or a landlord's rents plus its fees."""
+    rents = tagged("OperatingLeaseLeaseIncome")
+    fees = {period: value for period, value in best(tagged, _FROM_CONTRACTS).items() if period in rents}
+    # Others tag the little rent that they get, and may have their sales under a tag of their own.
+    of_landlord = total([rents, fees]) if tagged("RealEstateInvestmentPropertyNet") else {}
+    sales = total(map(tagged, ("SalesRevenueGoodsNet", "SalesRevenueServicesNet")))
+    return largest([of_landlord, sales, *map(tagged, _REVENUE_OF_A_TRADE.split())])
 
 
 def _cost_of_revenue(tagged: Tagged) -> Values:
     """Return the whole cost of revenue. An insurer's cost of goods leaves out its claims, so it is not that."""
-    if _best(tagged, _CLAIMS):
+    if best(tagged, _CLAIMS):
         return tagged("CostOfRevenue")
-    return _total(map(tagged, ("CostOfGoodsSold", "CostOfServices"))) | _best(
-        tagged, _TAGS["cost_of_revenue"]
-    )
+    return total(map(tagged, ("CostOfGoodsSold", "CostOfServices"))) | best(tagged, _TAGS["cost_of_revenue"])
 
 
 def _net_interest_income(tagged: Tagged) -> Values:
     """Return a bank's net interest income. Other companies use its tag for the interest on their cash."""
-    return _best(tagged, _TAGS["net_interest_income"]) if _best(tagged, _OF_A_BANK) else {}
+    return best(tagged, _TAGS["net_interest_income"]) if best(tagged, _OF_A_BANK) else {}
 
 
 def _impairment(tagged: Tagged) -> Values:
     """Return the largest impairment that is tagged, since the broader tags may or may not hold the narrower."""
-    return _largest(map(tagged, TAGS["impairment"]))
-
-
-def _current_portion(tagged: Tagged) -> Values:
-    return _total(_best(tagged, kind) for kind in _CURRENT_KINDS) | _best(tagged, _CURRENT_PORTION)
-
-
-def _short_term_debt(tagged: Tagged) -> Values:
-    """Return the debt that is due within a year: borrowings, and the current portion of long-term debt.
-
-    Some filers count that portion among their borrowings, which then equal it plus their commercial paper, or
-    equal the total that is tagged.
-    """
-    kinds, portion = _total(_best(tagged, kind) for kind in _BORROWING_KINDS), _current_portion(tagged)
-    borrowings = _best(tagged, "ShortTermBorrowings ShorttermBorrowings")
-    stated = _best(tagged, _TAGS["short_term_debt"])
-    totals = _total([kinds | borrowings, portion]) | stated
-    whole = _total([kinds, portion]) | stated
-    return totals | {
-        period: value
-        for period, value in borrowings.items()
-        if math.isclose(value, whole.get(period, 0), rel_tol=_ROUNDED_IN_WORDS)
-    }
-
-
-def _long_term_debt(tagged: Tagged) -> Values:
-    """Return the debt that is due after a year. Banks and landlords do not divide theirs, so theirs is all here."""
-    current = _current_portion(tagged)
-    whole = _total(_best(tagged, kind) for kind in _UNCLASSIFIED_KINDS) | _best(tagged, _WITH_CURRENT_PORTION)
-    remainder = {period: max(value - current.get(period, 0), 0) for period, value in whole.items()}
-    kinds = _total(_best(tagged, kind) for kind in _NONCURRENT_KINDS)
-    stated = _best(tagged, _WITH_CURRENT_PORTION)
-    return (
-        remainder
-        | {period: value for period, value in kinds.items() if period not in stated}
-        | _best(tagged, _TAGS["long_term_debt"])
-    )
-
-
-def _debt(tagged: Tagged) -> Values:
-    """Return the total debt where it is tagged. A "total" that is below the long-term debt is one loan's."""
-    least = _long_term_debt(tagged)
-    return {period: v for period, v in _best(tagged, _TAGS["debt"]).items() if v >= least.get(period, 0)}
+    return largest(map(tagged, TAGS["impairment"]))
 
 
 _RECIPES: dict[str, Callable[[Tagged], Values]] = {
     "cost_of_revenue": _cost_of_revenue,
     "net_interest_income": _net_interest_income,
     "impairment": _impairment,
-    "short_term_debt": _short_term_debt,
-    "long_term_debt": _long_term_debt,
-    "debt": _debt,
+    "short_term_debt": short_term_debt,
+    "long_term_debt": long_term_debt,
+    "debt": total_debt,
 }
+_LAST_RESORTS: dict[str, Callable[[Tagged], Values]] = {
+    "short_term_investments": _current_investments,
+    "pretax_income": _income_plus_tax,
+}
+"""These work an item out where a filing has none of its tags."""
