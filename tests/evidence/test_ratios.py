@@ -193,7 +193,7 @@ def test_blinding_rescales_amounts_and_keeps_ratios(empty):
         assert blind.facts[key].value == pytest.approx(evidence.facts[key].value / 2)
     assert values(blind)["eps_diluted"] == pytest.approx(3.36)
     assert blind.exhibits == []
-    assert "2024" not in blind.flags[0].model_dump_json()
+    assert blind.flags == []
 
 
 TRUE = [
@@ -258,4 +258,6 @@ def test_an_insurer_with_no_industry_is_known_by_its_shape_and_its_stories(empty
     news = pl.DataFrame(stories, ["published_at", "headline"], orient="row").with_columns(
         ticker=pl.lit("ACME")
     )
-    assert ("enterprise_value" not in evidence_of(empty, statements, news=news).facts) is is_insurer
+    companies = pl.DataFrame({"ticker": ["ACME"], "name": ["Acme Inc."]})
+    evidence = evidence_of(empty, statements, news=news, companies=companies)
+    assert ("enterprise_value" not in evidence.facts) is is_insurer

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import polars as pl
 
 from citedesk.evidence.statements import Statements
+from citedesk.evidence.texts import LONGEST_LEAD, names_of
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import NEWS
@@ -17,8 +18,8 @@ _FINANCE_CODES = range(6000, 6400)
 _LENDING = re.compile(r"(?i)\b(?:banks?|banking|bancos?|banca|thrifts?|savings|(?:re)?insur\w+|seguros)\b")
 _ONLY_SERVES_LENDERS = re.compile(r"(?i)broker|agent|software|technolog|health ?care|managed")
 _FINANCE = re.compile(r"(?i)financ|finanz|credit|capital markets|mortgage|\bbanc|\bbank|insur")
-_INSURANCE = r"(?i)\b(?:(?:re)?insur(?:ers?|ance)|underwriting|aseguradoras?)\b"
-_STORIES_READ, _FEWEST_STORIES, _SHARE_OF_STORIES = 200, 5, 0.1
+_INSURANCE = re.compile(r"(?i)\b(?:(?:re)?insur(?:ers?|ance)|underwriting|aseguradoras?)\b")
+_STORIES_READ, _FEWEST_STORIES, _SHARE_OF_STORIES = 200, 3, 0.1
 
 
 def lender_reason(view: AsOf, company: Company, statements: Statements) -> str | None:
@@ -43,11 +44,13 @@ def lender_reason(view: AsOf, company: Company, statements: Statements) -> str |
 
 
 def _is_written_of_as_insurer(view: AsOf, company: Company) -> bool:
-    """Say whether many of its latest stories speak of insurance."""
-    stories = view.rows(NEWS, [company.id], columns=("headline", "body")).tail(_STORIES_READ)
-    text = pl.concat_str("headline", "body", separator=" ", ignore_nulls=True)
-    count = len(stories.filter(text.str.contains(_INSURANCE)))
-    return count >= max(_FEWEST_STORIES, _SHARE_OF_STORIES * len(stories))
+    """Say whether many of the latest stories that name it speak of insurance."""
+    stories = view.rows(NEWS, [company.id]).tail(_STORIES_READ)
+    names = names_of(view, company, stories)
+    text = pl.concat_str("headline", "body", separator=" ", ignore_nulls=True).str.head(LONGEST_LEAD)
+    about_it = list(filter(names.may_be_in, stories.select(text).to_series()))
+    count = len(list(filter(_INSURANCE.search, about_it)))
+    return count >= max(_FEWEST_STORIES, _SHARE_OF_STORIES * len(about_it))
 
 
 def _has_lenders_shape(statements: Statements, is_in_finance: Callable[[], bool]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from citedesk.ingest.vendors.xbrl_tags import Period
+from citedesk.ingest.vendors.xbrl_values import Period
 
 Element = etree._Element
 Dimensions = frozenset[tuple[str, str]]
