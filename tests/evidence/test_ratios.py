@@ -1,5 +1,6 @@
 from datetime import date
 
+import polars as pl
 import pytest
 
 from citedesk.catalog import FURTHER_FACTS
@@ -192,7 +193,7 @@ def test_blinding_rescales_amounts_and_keeps_ratios(empty):
         assert blind.facts[key].value == pytest.approx(evidence.facts[key].value / 2)
     assert values(blind)["eps_diluted"] == pytest.approx(3.36)
     assert blind.exhibits == []
-    assert "2024" not in blind.flags[0].model_dump_json()
+    assert blind.flags == []
 
 
 TRUE = [
@@ -244,3 +245,19 @@ def test_the_checker_takes_natural_sentences_about_the_ratios_and_refuses_wrong_
         sentence: faults(sentence) for sentence in [*TRUE, evidence.flags[0].message] if faults(sentence)
     } == {}
     assert [sentence for sentence in FALSE if not faults(sentence)] == []
+
+
+@pytest.mark.parametrize(("trade", "is_insurer"), [("insurer", True), ("toolmaker", False)])
+def test_an_insurer_with_no_industry_is_known_by_its_shape_and_its_stories(empty, trade, is_insurer):
+    statements = accounts(assets=12e9, liabilities=9.5e9, equity=2.5e9).drop(
+        "cost_of_revenue", "research_development"
+    )
+    stories = [
+        (f"2025-02-{day}T12:00:00Z", f"The {trade} Acme has news on day {day}") for day in range(10, 16)
+    ]
+    news = pl.DataFrame(stories, ["published_at", "headline"], orient="row").with_columns(
+        ticker=pl.lit("ACME")
+    )
+    companies = pl.DataFrame({"ticker": ["ACME"], "name": ["Acme Inc."]})
+    evidence = evidence_of(empty, statements, news=news, companies=companies)
+    assert ("enterprise_value" not in evidence.facts) is is_insurer
