@@ -6,6 +6,8 @@ from .ingest.vendors.source import Source as Source
 from .ingest.vendors.source import Wanted as Wanted
 from .records.claims import CheckResult as CheckResult
 from .records.claims import Claim as Claim
+from .records.comparison import ComparedCompany as ComparedCompany
+from .records.comparison import ComparedFigure as ComparedFigure
 from .records.comparison import StockComparison as StockComparison
 from .records.documents import Passage as Passage
 from .records.documents import PassageInContext as PassageInContext
@@ -19,7 +21,10 @@ from .records.evidence import Gap as Gap
 from .records.evidence import Post as Post
 from .records.evidence import RuleAnswer as RuleAnswer
 from .records.evidence import Story as Story
+from .records.exhibits import CellOrigin as CellOrigin
 from .records.exhibits import Exhibit as Exhibit
+from .records.exhibits import ExhibitCell as ExhibitCell
+from .records.exhibits import ExhibitRow as ExhibitRow
 from .records.exhibits import Flag as Flag
 from .records.financials import FinancialRow as FinancialRow
 from .records.financials import Financials as Financials

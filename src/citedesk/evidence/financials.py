@@ -76,10 +76,12 @@ def _row(line: Line, default_currency: str) -> FinancialRow:
 
 
 def _no_statements(view: AsOf, ticker: str) -> CitedeskError:
+    if company := view.find(ticker):
+        ticker = view.symbol(company)
     missing = f"No statements for {ticker[:40]!r} on or before {view.cutoff:%Y-%m-%d}."
     fetch = f"`citedesk fetch {normalize(ticker) or 'TICKER'}`"
     fix = f"them with {fetch}, or import a filing or a table with `citedesk import PATH`."
-    if view.find(ticker):
+    if company:
         return CitedeskError("no_statements", f"{missing} Check the date, or get {fix}")
     if near := ", ".join(view.symbol(company) for company in view.search(ticker)):
         return CitedeskError("unknown_ticker", f"{missing} Did you mean {near}? If not, get {fix}")

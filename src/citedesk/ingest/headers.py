@@ -45,7 +45,7 @@ _SYNONYMS = {
     "release_date vintage_date vintage fecha_presentacion fecha_de_presentacion presentado",
     "revenue": "revenues total_revenue sales net_sales ingresos ingresos_totales ventas cifra_de_negocio",
     "operating_income": "operating_profit resultado_operativo beneficio_operativo resultado_de_explotacion",
-    "net_income": "net_profit earnings beneficio_neto resultado_neto utilidad_neta ganancia_neta",
+    "net_income": "net_profit profit_after_tax earnings beneficio_neto resultado_neto utilidad_neta ganancia_neta",
     "eps_diluted": "diluted_eps eps bpa_diluido bpa beneficio_por_accion",
     "shares_diluted": "diluted_shares diluted_average_shares weighted_average_diluted_shares "
     "weighted_average_shs_out_dil acciones_diluidas shares acciones",
@@ -83,7 +83,7 @@ _SYNONYMS = {
     "deposits": "total_deposits customer_deposits depositos_de_clientes",
     "short_term_debt": "current_debt deuda_a_corto_plazo",
     "long_term_debt": "long_term_debt_noncurrent deuda_a_largo_plazo",
-    "debt": "total_debt short_long_term_debt_total total_borrowings deuda deuda_total deuda_financiera",
+    "debt": "total_debt short_long_term_debt_total total_borrowings borrowings deuda deuda_total deuda_financiera",
     "segment": "segment_name business_segment operating_segment reportable_segment segments business_unit "
     "business_line division segmento",
     "product": "product_line product_name product_category producto",

@@ -17,7 +17,7 @@ def _is_empty(value: object) -> bool:
     return not value
 
 
-class Origin(Record):
+class CellOrigin(Record):
     """An origin says which period a figure is for, where it came from, and when it became known."""
 
     period: str
@@ -30,7 +30,7 @@ class Origin(Record):
     """Nobody reported the figure. It was worked out from others, in the way that `source` says."""
 
 
-class Cell(Record):
+class ExhibitCell(Record):
     """A cell is one figure of an exhibit, which can be cited by its id."""
 
     id: str
@@ -43,11 +43,11 @@ class Cell(Record):
     """A calculated cell is this expression over the ids of cells, operands and series, in any of the exhibits."""
 
 
-class Row(Record):
+class ExhibitRow(Record):
     """A row has a cell, or None, for each of the exhibit's columns."""
 
     label: str
-    cells: list[Cell | None]
+    cells: list[ExhibitCell | None]
     subtotal: bool = Field(False, exclude_if=_is_empty)
     """The row is the sum of other rows, and must not be added to them."""
     withheld: dict[int, str] = Field({}, exclude_if=_is_empty)
@@ -61,22 +61,22 @@ class Exhibit(Record):
     """This is `quarters`, `years`, `by_segment`, `by_product`, `by_region`, `one_offs`, `valuation` or `peers`."""
     title: str
     columns: list[str]
-    rows: list[Row]
+    rows: list[ExhibitRow]
     notes: list[str] = Field([], exclude_if=_is_empty)
     reasons: dict[str, str] = Field({}, exclude_if=_is_empty)
-    operands: list[Cell] = Field([], exclude_if=_is_empty)
+    operands: list[ExhibitCell] = Field([], exclude_if=_is_empty)
     """The formulas use these figures, which no other part of the exhibits holds."""
     series: dict[str, dict[str, float]] = Field({}, exclude_if=_is_empty)
     """The formulas use these past values, which are given by their ISO dates."""
-    origins: list[Origin]
+    origins: list[CellOrigin]
     phrases: list[StoredPhrase] = Field([], exclude_if=_is_empty)
     """With these, `restore_phrase` can translate the texts that have values in them."""
 
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[ExhibitCell]:
         """Return the cells that the rows show."""
         return [cell for row in self.rows for cell in row.cells if cell]
 
-    def origin_of(self, cell: Cell) -> Origin:
+    def origin_of(self, cell: ExhibitCell) -> CellOrigin:
         """Return a cell's period and source, and when it became known."""
         return self.origins[cell.origin]
 

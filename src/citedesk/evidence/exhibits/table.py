@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from citedesk.evidence.measures import Measure
 from citedesk.i18n import Phrase
-from citedesk.records.exhibits import Cell, Exhibit, Origin, Row
+from citedesk.records.exhibits import CellOrigin, Exhibit, ExhibitCell, ExhibitRow
 
 _LONGEST_SLUG = 20
 """With this, an id stays within the 60 characters that a placeholder may have."""
@@ -57,7 +57,7 @@ class Table:
         for label, figures, subtotal in self._rows:
             kept = [figures[place] for place in filled]
             rows.append(
-                Row(
+                ExhibitRow(
                     label=str(label),
                     cells=[cells.shown(figure) if isinstance(figure, Measure) else None for figure in kept],
                     subtotal=subtotal,
@@ -97,22 +97,22 @@ class _Cells:
     """This makes an exhibit's cells, and gathers the operands and the origins that they refer to."""
 
     def __init__(self, taken: set[str]) -> None:
-        self.origins: dict[Origin, int] = {}
+        self.origins: dict[CellOrigin, int] = {}
         self._made = taken
         self._wanted: list[Measure] = []
 
-    def shown(self, measure: Measure) -> Cell:
+    def shown(self, measure: Measure) -> ExhibitCell:
         """Return the cell of a figure."""
         self._made.add(measure.id)
         self._wanted += measure.operands
-        origin = Origin(
+        origin = CellOrigin(
             period=measure.period,
             source=measure.source,
             known_at=measure.known_at,
             assumed=measure.assumed,
             derived=measure.derived,
         )
-        return Cell(
+        return ExhibitCell(
             id=measure.id,
             value=float(f"{measure.value:.13g}") + 0.0,
             unit=measure.unit,
@@ -120,7 +120,7 @@ class _Cells:
             formula=measure.formula.format(*(operand.id for operand in measure.operands)) or None,
         )
 
-    def operands(self) -> list[Cell]:
+    def operands(self) -> list[ExhibitCell]:
         """Return the cells of the figures that formulas use and no row shows, with their own operands in turn."""
         found = []
         while self._wanted:
