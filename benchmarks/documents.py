@@ -40,6 +40,9 @@ def run(folder):
     yield Row(f"importing a 10-K: the median of {len(costs)}", statistics.median(costs), "s of CPU", 1)
     yield Row("the slowest of them", max(costs), "s of CPU", 1)
 
+    whole = command(folder / "command", "import", annual[0], repeats=1)
+    yield Row("`import` of one as a command, into an empty workspace", whole.cpu_seconds, "s of CPU")
+
     workspace = Workspace(folder / "large")
     _fill(workspace, [(row, gzip.decompress((filings / row["file"]).read_bytes())) for row in listed])
     waits = []
@@ -57,6 +60,26 @@ def run(folder):
     )
     yield Row(
         "importing a 10-K into that store", cpu_time(lambda: workspace.import_data(annual[0]), 1), "s of CPU"
+    )
+    workspace.import_data(_statements())
+    with_statements = command(workspace.home, "evidence", "S7", "--as-of", DAY)
+    yield Row("`evidence` once every company has five years' statements", with_statements.seconds, "s", 2)
+
+
+def _statements():
+    """Make five years of quarters for the companies that have no filings."""
+    random, tickers = np.random.default_rng(0), pl.Series([f"S{n}" for n in range(FILERS, COMPANIES)])
+    starts = pl.date_range(date(2020, 7, 1), date(2025, 4, 1), "3mo", eager=True).to_frame("period_start")
+    rows = tickers.to_frame("ticker").join(starts, how="cross")
+    end, revenue = pl.col("period_start").dt.offset_by("3mo").dt.offset_by("-1d"), pl.col("revenue")
+    return rows.with_columns(revenue=random.uniform(9e8, 11e8, len(rows))).with_columns(
+        period_end=end,
+        filed=end.dt.offset_by("30d"),
+        operating_income=revenue / 8,
+        net_income=revenue / 10,
+        operating_cash_flow=revenue / 9,
+        equity=revenue * 2,
+        shares_diluted=1e8,
     )
 
 

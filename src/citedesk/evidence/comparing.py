@@ -1,6 +1,6 @@
 """This module sets companies' growth, margins, valuation and returns side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -77,7 +77,7 @@ class Profile:
         return self.sheet.reason_for(key).code
 
 
-def profile_of(view: AsOf, company: Company) -> Profile:
+def profile_of(view: AsOf, company: Company, sound_values: Container[str] = ()) -> Profile:
     """Work out all that is compared of one company, whose latest close must be recent."""
     calendar = view.calendar(company.exchange)
     first = calendar.session_at(view.cutoff) - calendar.year - MAX_AGE
@@ -90,7 +90,7 @@ def profile_of(view: AsOf, company: Company) -> Profile:
             "stale_data", f"{cause}. Leave it out, pass an earlier --as-of, or get newer prices."
         )
     close = _close(grid, len(grid.age) - 1, company.currency).named("close")
-    found = fundamentals_of(view, company, close, bool(grid.as_traded[0]))
+    found = fundamentals_of(view, company, close, bool(grid.as_traded[0]), sound_values)
     spans = {"return_20d": 20, "return_3m": 3 * calendar.month, "return_12m": calendar.year}
     _add_price_returns(found.sheet, grid, close, spans)
     return Profile(view.symbol(company), view.day_of(company), view.cutoff, found)

@@ -1,5 +1,6 @@
 """This module computes facts from one company's statements, as filed by the cutoff."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -60,8 +61,13 @@ class Fundamentals:
     """If it has no statements, this is the code of the gap that says why."""
 
 
-def fundamentals_of(view: AsOf, company: Company, close: Measure, as_traded: bool) -> Fundamentals:
-    """Work out the latest figures, their ratios, the valuation and the flags."""
+def fundamentals_of(
+    view: AsOf, company: Company, close: Measure, as_traded: bool, sound_values: Container[str] = ()
+) -> Fundamentals:
+    """Work out the latest figures, their ratios, the valuation and the flags.
+
+    The companies in `sound_values` have already had their market value checked against their filings.
+    """
     statements = statements_of(view, company, _YEARS_READ)
     actions = view.rows(ACTIONS, [company.id])
     splits = actions.filter(kind="split").select("known_at", "value").rows()
@@ -79,7 +85,7 @@ def fundamentals_of(view: AsOf, company: Company, close: Measure, as_traded: boo
     add_latest(sheet, statements, found.quote)
     add_market_value(sheet, statements, found.quote)
     _add_latest_dividend(sheet, view, dividends, company.currency)
-    _add_gaps_and_guards(found, view)
+    _add_gaps_and_guards(found, view, value_is_sound=company.id in sound_values)
 
     found.lender = lender_reason(view, company, statements)
     withhold_for_lender(sheet, found.lender)
@@ -116,10 +122,16 @@ def withhold_for_lender(sheet: Worksheet, reason: str | None) -> None:
 
 
 def add_statement_facts(
-    main: Section, further: Section, view: AsOf, company: Company, close: Fact, as_traded: bool
+    main: Section,
+    further: Section,
+    view: AsOf,
+    company: Company,
+    close: Fact,
+    as_traded: bool,
+    sound_values: Container[str],
 ) -> list[Flag]:
     """Add the facts and gaps, and return the flags. `further` takes what follows everything else in the evidence."""
-    found = fundamentals_of(view, company, Measure.of_fact(close), as_traded)
+    found = fundamentals_of(view, company, Measure.of_fact(close), as_traded, sound_values)
     sheet = found.sheet
     for key, measure in sheet.measures.items():
         (further if key in FURTHER_FACTS else main).facts[key] = _as_fact(measure)
@@ -150,7 +162,7 @@ def _add_latest_dividend(sheet: Worksheet, view: AsOf, dividends: pl.DataFrame, 
             sheet.put("dividend", Measure("", amount, currency, day, day, row["source"], row["known_at"]))
 
 
-def _add_gaps_and_guards(found: Fundamentals, view: AsOf) -> None:
+def _add_gaps_and_guards(found: Fundamentals, view: AsOf, *, value_is_sound: bool) -> None:
     """Say what the statements lack, and withhold the figures that others contradict."""
     sheet, statements = found.sheet, found.statements
     annual = statements.span == "year"
@@ -161,7 +173,7 @@ def _add_gaps_and_guards(found: Fundamentals, view: AsOf) -> None:
     if absent := [key for key in wanted if key not in sheet.measures]:
         sheet.add_gap("missing_items", facts=", ".join(absent))
     withhold_doubtful_margins(sheet)
-    if found.quote.as_traded and statements.shares():
+    if found.quote.as_traded and statements.shares() and not value_is_sound:
         withhold_doubtful_value(sheet, view, found.company)
     if any(measure.assumed for measure in sheet.measures.values()):
         sheet.add_gap("assumed_filing")

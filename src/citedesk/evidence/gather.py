@@ -50,7 +50,9 @@ class EvidenceGatherer:
         further = Section("fundamental", company.currency)
         flags = _isolated(
             sections["fundamental"],
-            lambda s: add_statement_facts(s, further, view, company, close, as_traded),
+            lambda s: add_statement_facts(
+                s, further, view, company, close, as_traded, self.sound_values(ticker)
+            ),
         )
         _isolated(sections["fundamental"], lambda s: add_stated_facts(s, view, company))
         _isolated(sections["fundamental"], lambda s: add_insider_facts(s, view, company, base.as_of))
@@ -110,6 +112,10 @@ class EvidenceGatherer:
         """Return the events that mattered in the last 90 days."""
         company = self.view.company(ticker)
         return gather_events(self.view, company, self._ranking_of(company).market_moves)
+
+    def sound_values(self, ticker: str) -> set[str]:
+        """Return the ids of the companies ranked with this one whose market value agrees with their filings."""
+        return self._ranking_of(self.view.company(ticker)).sound_values
 
     def universe(self, exchange: str) -> list[str]:
         """Return the symbols of the exchange's stocks that are not stale."""

@@ -44,6 +44,10 @@ class UniverseRanking:
         self._members = [
             key for key in ranked if key in members and self._scores.inputs.live[0, self._column[key]]
         ]
+        # Checking a market value takes a while, and scoring has just done it for all of these.
+        self.sound_values = {
+            key for key, column in self._column.items() if self._scores.inputs.sound_value[0, column]
+        }
         self.symbols = sorted(view.symbol(view.listed[key]) for key in self._members)
 
     @cached_property

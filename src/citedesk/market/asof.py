@@ -47,7 +47,14 @@ class AsOf:
 
     def forgiving(self) -> "AsOf":
         """Return a view that takes an unreadable table as empty, for callers that report it as a gap."""
-        return AsOf(self._snapshot, self._cutoff, forgiving=True)
+        return self if self._forgiving else self._forgiving_twin
+
+    @cached_property
+    def _forgiving_twin(self) -> "AsOf":
+        twin = AsOf(self._snapshot, self._cutoff, forgiving=True)
+        if "listed" in vars(self):  # it takes a while to list thousands of companies
+            twin.listed = self.listed
+        return twin
 
     def cutoff_for(self, ticker: str | None, when: When) -> tuple[datetime, bool]:
         """Return what `when` means on the ticker's exchange, and whether it was moved back to the cutoff."""

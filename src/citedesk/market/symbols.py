@@ -156,6 +156,7 @@ def has_market_suffix(symbol: str) -> bool:
     return symbol.rpartition(".")[2] in _SUFFIXES
 
 
+@lru_cache(maxsize=256)
 def currency_of(exchange: str) -> str | None:
     """Return the currency that an exchange quotes in, if it is known."""
     return next((currency for code, currency in _SUFFIXES.values() if code == exchange), None)

@@ -69,26 +69,34 @@ class FiledFigures:
         found = self.at_cutoffs(self.newest(metric), value=value, known=pl.col("known_at").dt.epoch())
         return np.where(found["known"] >= oldest, found["value"], np.nan)
 
-    def restated_splits(self) -> Iterator[RestatedSplit]:
-        """Yield the splits that restated counts show, oldest first within a company.
+    def restated_splits(self, since: datetime) -> Iterator[RestatedSplit]:
+        """Yield the splits that counts restated since a moment show, oldest first within a company.
 
         A depositary receipt is left out, because its ratio can change with the split and hide it.
         """
         counts = self._rows.filter(metric="shares_diluted", assumed=False, each=1.0)
         period = ("company", "period_start", "period_end")
-        changed = counts.with_columns(
+        repeated = counts.filter(pl.struct(period).is_duplicated())
+        changed = repeated.with_columns(
             before=pl.col("value").shift().over(period), after=pl.col("known_at").shift().over(period)
-        ).filter((pl.col("value") / pl.col("before")).log().abs() > 0.3)
+        ).filter((pl.col("value") / pl.col("before")).log().abs() > 0.3, pl.col("known_at") >= since)
+        if changed.is_empty():
+            return
+        filed = counts.join(changed, on="company", how="semi", maintain_order="left").select(
+            "company", "known_at", "value"
+        )
+        counts_of = filed.rows_by_key("company")
         for row in changed.iter_rows(named=True):
             if ratio := split_ratio(row["value"] / row["before"], _ROUNDING):
                 # Counts filed in between that are nearer the old figure narrow down when the split was.
-                distance = (pl.col("value") / row["before"]).log().abs()
-                unsplit = counts.filter(
-                    pl.col("company") == row["company"],
-                    pl.col("known_at").is_between(row["after"], row["known_at"], closed="left"),
-                    distance < min(abs(np.log(ratio)) / 2, 0.2),
-                )
-                yield RestatedSplit(row["company"], unsplit["known_at"][-1], row["known_at"], ratio)
+                near = min(abs(np.log(ratio)) / 2, 0.2)
+                unsplit = [
+                    known_at
+                    for known_at, count in counts_of[row["company"]]
+                    if row["after"] <= known_at < row["known_at"]
+                    and abs(np.log(count / row["before"])) < near
+                ]
+                yield RestatedSplit(row["company"], unsplit[-1], row["known_at"], ratio)
 
 
 def split_ratio(multiple: float, tolerance: float) -> float | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 import polars as pl
@@ -36,6 +36,8 @@ class SignalInputs:
     """Each input is an array of dates × companies, with NaN where there is no data or the stock is stale."""
 
     live: Mask
+    sound_value: Mask
+    """This is where the market value agrees with the filings."""
     momentum: Floats
     last_week: Floats
     book_to_price: Floats
@@ -51,8 +53,9 @@ def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: Sign
     rows = grid.calendar.last_closed(timeline.cutoffs) - grid.first
     live = grid.live[np.maximum(rows, 0)] & (rows >= 0)[:, None]
     week_ago = grid.calendar.last_closed(timeline.starts) - grid.first
-    # Reading text is the table library's work and the ledgers are Python's, so the two overlap well.
-    with ThreadPoolExecutor(1) as pool:
+    # Texts and checks are the table library's work and the ledgers are Python's, so they overlap well.
+    with ThreadPoolExecutor(2) as pool:
+        checking = pool.submit(check_values, view, grid, timeline)
         texts = pool.submit(_texts, view, grid, timeline, options)
         found = {
             "momentum": grid.value_at(rows - grid.calendar.month) / grid.value_at(rows - grid.calendar.year)
@@ -60,9 +63,13 @@ def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: Sign
             "last_week": grid.value_at(rows) / grid.value_at(week_ago) - 1,
             **_fundamentals(view, grid, timeline, rows),
         }
+        checks = checking.result()
+        found["book_to_price"][checks.withheld] = np.nan
         _use_features(view, grid, timeline, found)
     return SignalInputs(
-        live, **{name: np.where(live, values, np.nan) for name, values in (found | texts.result()).items()}
+        live,
+        live & checks.sound,
+        **{name: np.where(live, values, np.nan) for name, values in (found | texts.result()).items()},
     )
 
 
@@ -85,7 +92,6 @@ def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices
     book /= grid.splits_between(counted_at, now)
     within = np.maximum(rows, 0)
     price = np.where(grid.as_traded_at(within), grid.close[within], np.nan)
-    price[check_values(view, grid, timeline).withheld] = np.nan
     return {
         "book_to_price": book / price,
         "sue": values_at(books["sue"], latest),
@@ -101,9 +107,13 @@ def _book_values(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterato
     rows = view.rows(
         STATEMENTS, grid.companies, columns=[name for name in StatementLine._fields if name != "known_at"]
     )
-    for (key,), statements in _recent(rows.filter(needed), first_cutoff).group_by("company"):
-        ledger, company = Ledger(), view.listed[str(key)]
-        for known_at, lines in groupby(lines_of(statements), lambda line: max(line.known_at, first_cutoff)):
+    rows = _recent(rows.filter(needed), first_cutoff)
+    every_line = lines_of(rows)  # one pass, since a frame for each of thousands of companies is slow
+    for count, key in rows["company"].rle().struct.unnest().iter_rows():
+        ledger, company = Ledger(), view.listed[key]
+        for known_at, lines in groupby(
+            islice(every_line, count), lambda line: max(line.known_at, first_cutoff)
+        ):
             for line in lines:
                 ledger.add(line)
             equity, shares = ledger.latest("equity", "instant"), ledger.shares()

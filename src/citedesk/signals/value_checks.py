@@ -63,6 +63,11 @@ class ValueChecks:
         against_filings = self.below_float | self.far_above_float | self.adjusted
         return against_filings | ~np.isnan(self.jump_day) | self.too_high | self.too_low
 
+    @property
+    def sound(self) -> Mask:
+        """Return where there is nothing to withhold or to warn of."""
+        return ~self.withheld & np.isnan(self.unrecorded_split)
+
 
 def check_values(view: AsOf, grid: PriceGrid, timeline: Timeline) -> ValueChecks:
     """Check the market value of the grid's companies at each cutoff. The grid starts a year before the first."""
@@ -77,7 +82,7 @@ def check_values(view: AsOf, grid: PriceGrid, timeline: Timeline) -> ValueChecks
 
     since = moment_of(timeline.cutoffs[0]) - _CURRENT_FOR
     floats = filed.newest(PUBLIC_FLOAT).filter(pl.col("known_at") >= since, pl.col("value") > 0)
-    splits = [split for split in filed.restated_splits() if split.known_at >= since]
+    splits = list(filed.restated_splits(since))
     closes = _PastCloses(view, grid, floats, splits)
     stated = filed.at_cutoffs(
         _with_price_and_count(floats, counts, closes),

@@ -1,5 +1,6 @@
 """This module adds the exhibits to a stock's evidence. It is the slow part, which a backtest leaves out."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 from citedesk.evidence.comparing import profile_of
@@ -21,17 +22,19 @@ _YEARS_READ = 7
 """Five years are shown, and their growth and twelve-month totals reach further back."""
 
 
-def with_exhibits(evidence: Evidence, view: AsOf, options: EvidenceOptions) -> Evidence:
+def with_exhibits(
+    evidence: Evidence, view: AsOf, options: EvidenceOptions, sound_values: Container[str]
+) -> Evidence:
     """Return the evidence with its exhibits, and with the facts that place each multiple in its own past."""
     view = view.forgiving()  # the evidence has a gap already for a table that cannot be read
     company = view.company(evidence.ticker)
-    own = profile_of(view, company)
+    own = profile_of(view, company, sound_values)
     found = replace(own.found, statements=statements_of(view, company, _YEARS_READ))
     sheet = found.sheet
     earlier = set(sheet.measures)
     past = add_own_past(found, view)
     group = choose_peers(view, company, options)
-    peers = [profile_of(view, peer) for peer in group.companies]
+    peers = [profile_of(view, peer, sound_values) for peer in group.companies]
 
     tables: list[Table | None] = []
     if not found.absent and not doubts_amounts(sheet):
