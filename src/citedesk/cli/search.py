@@ -1,7 +1,6 @@
 """These commands search documents and stories, and show a passage in its context."""
 
 import re
-from itertools import groupby
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -97,11 +96,11 @@ def _show_text(out: "Console", passage: "Passage", *, query: str = "", style: st
     place = "" if passage.text.startswith(passage.place) else one_line(passage.place, 160)
     out.print(f"{_INDENT}[{passage.id}] {place}".rstrip(), style="dim")
     openings = sorted({word[:6] for word in re.findall(r"\w+", query) if len(word) >= _SHORTEST_MARKED})
-    for are_rows, lines in groupby(passage.text.splitlines(), lambda line: line.startswith("| ")):
-        if are_rows:
-            _show_rows(out, list(lines), style)
+    for block in passage.blocks:
+        if isinstance(block, list):
+            _show_rows(out, block, style)
             continue
-        text = Text("\n".join(lines), style)
+        text = Text(block, style)
         if openings:
             text.highlight_regex(rf"(?i)\b(?:{'|'.join(openings)})\w*", "cyan")
         for part in text.wrap(out, min(out.width, _WIDEST) - len(_INDENT)):
@@ -110,10 +109,9 @@ def _show_text(out: "Console", passage: "Passage", *, query: str = "", style: st
     out.print()
 
 
-def _show_rows(out: "Console", lines: list[str], style: str) -> None:
+def _show_rows(out: "Console", rows: list[list[str]], style: str) -> None:
     from rich.padding import Padding
 
-    rows = [[cell.strip() for cell in line.removesuffix("|").split("|")[1:]] for line in lines]
     columns = table("|>" * (max(map(len, rows)) - 1), rows)
     out.print(
         Padding(columns, (0, 0, 0, len(_INDENT)), expand=False), style=style, width=min(out.width, _WIDEST)

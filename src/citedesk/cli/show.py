@@ -134,7 +134,7 @@ def _event_row(event: CompanyEvent) -> tuple[str, ...]:
 
 
 def _passage_row(passage: Passage) -> tuple[str, ...]:
-    origin = f"{passage.form or 'note'} {passage.known_at:%Y-%m-%d}"
+    origin = f"{passage.form or 'note'} {passage.day}"
     return passage.id, (passage.topic or "").replace("_", " "), origin, one_line(passage.text, _EXCERPT)
 
 

@@ -15,7 +15,7 @@ from citedesk.signals.story_order import are_ranked, by_importance
 
 LEVELS = ("entry", "stop", "target")
 
-_EVENTS_READ, _PASSAGES_READ = 6, 6
+_EVENTS_READ, _PASSAGES_READ = 5, 6
 
 Citable = Fact | Story | Post | CompanyEvent | Passage
 

@@ -114,7 +114,7 @@ def _event_line(event: CompanyEvent, *, whole: bool) -> str:
     if not whole:
         return f"{event.ref}: {inert(event.headline, _RECALLED)}"
     return inert(
-        f"{event.ref} ({event.known_at:%Y-%m-%d}): {event.headline} | {event.move_in_words}".strip(" |")
+        f"{event.ref}: {event.headline} | {event.move_in_words or event.session or 'since the last close'}"
     )
 
 
@@ -122,7 +122,7 @@ def _passage_lines(passage: Passage, *, whole: bool) -> str:
     """Each line of the text is marked as quoted, so that none can pose as a fact or as another passage."""
     if not whole:
         return f"{passage.id}: {inert(passage.text, _RECALLED)}"
-    about = ", ".join(filter(None, [passage.form or "note", f"{passage.known_at:%Y-%m-%d}", passage.place]))
+    about = ", ".join(filter(None, [passage.form or "note", str(passage.day), passage.place]))
     quoted = (f"  > {inert(line)}" for line in passage.text.splitlines() if line.strip())
     return "\n".join([f"{passage.id} ({inert(about, _LONGEST_PLACE)}):", *quoted])
 

@@ -26,7 +26,7 @@ WITHHELD_BECAUSE = {
     "possible_split": Phrase("The share count changed as if by a split, and none is recorded."),
     "implausible": Phrase("The figure is out of all proportion, so a scale or a unit may be wrong."),
     "short_past": Phrase(
-        "The stock's own past needs twelve month-ends with prices as traded and statements."
+        "Placing a multiple in its own past takes twelve month-ends of prices and statements."
     ),
     "short_prices": Phrase("There is too little price history."),
     "few_peers": Phrase("Fewer than two peers have the figure, or they have it in different currencies."),
@@ -38,6 +38,7 @@ GAP_MESSAGES = {
         code: Phrase("{reason} Left out: {facts}.", reason=reason, facts="{facts}")
         for code, reason in WITHHELD_BECAUSE.items()
     },
+    "short_past": WITHHELD_BECAUSE["short_past"],  # a list of every multiple would add nothing
     "missing_bars": Phrase("{count} of the last 21 sessions have no bar, and take the close before."),
     "old_close": Phrase("The latest session has no bar: the close is that of {day}."),
     **DOUBTS,

@@ -85,7 +85,9 @@ class EvidenceGatherer:
         news, fundamental = Section("news", company.currency), Section("fundamental", company.currency)
         added: dict[str, object] = {"events": _isolated(news, lambda _: self.events(evidence.ticker)) or []}
         if found := _isolated(fundamental, lambda _: from_documents(self.view, company, None)):
-            added |= {"passages": list(found.passages), "risk_changes": found.risk_changes}
+            day_of = self.view.calendar(company.exchange).local_day
+            passages = [one.model_copy(update={"day": day_of(one.known_at)}) for one in found.passages]
+            added |= {"passages": passages, "risk_changes": found.risk_changes}
         failures = [gap for gap in (*news.gaps, *fundamental.gaps) if gap not in evidence.gaps]
         return evidence.model_copy(update=added | {"gaps": [*evidence.gaps, *failures]})
 

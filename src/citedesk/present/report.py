@@ -74,7 +74,7 @@ class Citations:
         if event.stock_return is None:
             return ""
         stock, market = (
-            "–" if value is None else format_value(round(value, 1), "%", self._lang)
+            "–" if value is None else format_value(value, "%", self._lang)
             for value in (event.stock_return, event.market_return)
         )
         move = Phrase(

@@ -1,6 +1,7 @@
 """These records hold passages of documents and stories."""
 
-from datetime import datetime
+from datetime import date, datetime
+from itertools import groupby
 from typing import Literal
 
 from citedesk.records.base import Record
@@ -39,6 +40,8 @@ class Passage(Record):
     kind: Literal["text", "table"] = "text"
     known_at: datetime
     text: str
+    day: date | None = None
+    """In the evidence, this is the day on the stock's exchange on which it became known."""
     topic: PassageTopic | None = None
     """In the evidence, this says why the passage was chosen."""
 
@@ -47,6 +50,19 @@ class Passage(Record):
         """Return where in its document the passage is, such as `Item 7 · Gross margin · page 31`."""
         parts = (self.section, self.heading, self.speaker, f"page {self.page}" if self.page else None)
         return " · ".join(filter(None, parts))
+
+    @property
+    def blocks(self) -> list[str | list[list[str]]]:
+        """Return the text in order: each paragraph as a string, and each table as rows of cells."""
+        found: list[str | list[list[str]]] = []
+        for are_rows, lines in groupby(self.text.splitlines(), lambda line: line.startswith("| ")):
+            if are_rows:
+                found.append(
+                    [[cell.strip() for cell in line.removesuffix("|").split("|")[1:]] for line in lines]
+                )
+            else:
+                found += lines
+        return found
 
 
 class SearchResults(Record):

@@ -44,7 +44,7 @@ class CompanyEvent(Record):
         """Return the session's returns as a sentence, or "" if the stock's is not known."""
         if self.stock_return is None:
             return ""
-        sentence = f"On {self.session} the stock's return was {self.stock_return:+.1f}%"
+        sentence = f"On {self.session} the stock's return was {self.stock_return:+z.1f}%"
         if self.market_return is None:
             return f"{sentence}."
-        return f"{sentence}, and the market's return was {self.market_return:+.1f}%."
+        return f"{sentence}, and the market's return was {self.market_return:+z.1f}%."
