@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import TypeVar
 
 from citedesk.errors import CitedeskError
+from citedesk.evidence.comparing import Profile, profile_of
 from citedesk.evidence.economy import macro_facts
 from citedesk.evidence.events import gather_events
 from citedesk.evidence.fundamental import add_statement_facts
@@ -27,7 +28,7 @@ from citedesk.records.evidence import ANALYSTS, Analyst, Evidence, Fact, Story, 
 from citedesk.settings.signals import SignalOptions
 
 _T = TypeVar("_T")
-_MOST_CACHED = 8
+_MOST_CACHED, _MOST_PROFILES = 8, 500
 
 
 class EvidenceGatherer:
@@ -40,6 +41,8 @@ class EvidenceGatherer:
         self._members = cache(
             lambda exchange: tuple(candidates(view, exchange, options.universe, options.benchmark))
         )
+        self.profile = lru_cache(maxsize=_MOST_PROFILES)(self._profile_of)
+        """This gives what is compared of a company, which is a peer of many others."""
         self._lock = threading.Lock()
 
     def evidence(self, ticker: str) -> Evidence:
@@ -51,7 +54,7 @@ class EvidenceGatherer:
         flags = _isolated(
             sections["fundamental"],
             lambda s: add_statement_facts(
-                s, further, view, company, close, as_traded, self.sound_values(ticker)
+                s, further, view, company, close, as_traded, self.sound_values(company)
             ),
         )
         _isolated(sections["fundamental"], lambda s: add_stated_facts(s, view, company))
@@ -115,9 +118,13 @@ class EvidenceGatherer:
         company = self.view.company(ticker)
         return gather_events(self.view, company, self._ranking_of(company).market_moves)
 
-    def sound_values(self, ticker: str) -> set[str]:
+    def sound_values(self, company: Company) -> set[str]:
         """Return the ids of the companies ranked with this one whose market value agrees with their filings."""
-        return self._ranking_of(self.view.company(ticker)).sound_values
+        members = self._members(company.exchange)
+        return self._ranking_of(company).sound_values if company.id in members else set()
+
+    def _profile_of(self, company: Company) -> Profile:
+        return profile_of(self.view.forgiving(), company, self.sound_values(company))
 
     def universe(self, exchange: str) -> list[str]:
         """Return the symbols of the exchange's stocks that are not stale."""

@@ -1,6 +1,5 @@
 """This module adds the exhibits to a stock's evidence. It is the slow part, which a backtest leaves out."""
 
-from collections.abc import Container
 from dataclasses import replace
 
 from citedesk.evidence.comparing import profile_of
@@ -10,10 +9,10 @@ from citedesk.evidence.exhibits.relative import one_offs_table, peers_table, val
 from citedesk.evidence.exhibits.segments import segments_table
 from citedesk.evidence.exhibits.table import Table, exhibits_of
 from citedesk.evidence.gaps import gap
+from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.evidence.own_past import add_own_past
 from citedesk.evidence.peers import choose_peers
 from citedesk.evidence.statements import statements_of
-from citedesk.market.asof import AsOf
 from citedesk.market.statement_items import AXES
 from citedesk.records.evidence import Evidence
 from citedesk.settings.signals import EvidenceOptions
@@ -22,19 +21,19 @@ _YEARS_READ = 7
 """Five years are shown, and their growth and twelve-month totals reach further back."""
 
 
-def with_exhibits(
-    evidence: Evidence, view: AsOf, options: EvidenceOptions, sound_values: Container[str]
-) -> Evidence:
+def with_exhibits(evidence: Evidence, gatherer: EvidenceGatherer, options: EvidenceOptions) -> Evidence:
     """Return the evidence with its exhibits, and with the facts that place each multiple in its own past."""
-    view = view.forgiving()  # the evidence has a gap already for a table that cannot be read
+    view = gatherer.view.forgiving()  # the evidence has a gap already for a table that cannot be read
     company = view.company(evidence.ticker)
-    own = profile_of(view, company, sound_values)
+    own = profile_of(
+        view, company, gatherer.sound_values(company)
+    )  # its own copy, since facts are added to it
     found = replace(own.found, statements=statements_of(view, company, _YEARS_READ))
     sheet = found.sheet
     earlier = set(sheet.measures)
     past = add_own_past(found, view)
     group = choose_peers(view, company, options)
-    peers = [profile_of(view, peer, sound_values) for peer in group.companies]
+    peers = [gatherer.profile(peer) for peer in group.companies]
 
     tables: list[Table | None] = []
     if not found.absent and not doubts_amounts(sheet):
