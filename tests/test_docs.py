@@ -17,6 +17,7 @@ from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.fetch import FetchOptions
 from citedesk.settings.workspace import Settings
 from citedesk.tools.loading import BUILT_IN
+from tests.support.filings import annual_report
 from tests.support.model_server import Raw, varied
 
 ROOT = Path(__file__).parents[1]
@@ -24,6 +25,7 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*
 FILES = {
     "my-data/new.csv": "date,ticker,close\n2025-05-09,NEWCO,5\n",
     "positions.csv": "Symbol,Quantity\nAAPL,100\n",
+    "aapl-20240928.htm": annual_report(ticker="AAPL"),
     "AAPL.csv": "date,close\n2025-05-09,198.53\n",
     "odd.xlsx": "When,ticker,Settle,date,close\n2025-05-09,NEWCO,5,2025-05-09,5\n",
     **dict.fromkeys(

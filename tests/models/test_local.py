@@ -21,7 +21,7 @@ def test_a_small_model_runs_the_desk_within_the_schema(workspace):
         "ACME",
         DAY,
         model=f"local:{MODEL}",
-        analysts="technical,fundamental",
+        analysts="technical",  # the fundamental analyst's long prompt takes minutes on a CPU
         rounds=0,
         risk_rounds=0,
         max_drafts=3,

@@ -86,7 +86,7 @@ def _statements(view: AsOf, company: Company, after: datetime) -> Iterator[Filed
         newest = max(newest, end)
         if is_new and known_at > after and known_at.date() - end <= _FILED_WITHIN:
             headline = f"Statements filed for the period to {end}"
-            yield FiledReport(f"{company.id} {end}", known_at, headline, True, end, day)
+            yield FiledReport(f"{view.symbol(company)} {end}", known_at, headline, True, end, day)
 
 
 def _periodic_headline(form: str, period_end: date | None) -> str:
