@@ -63,7 +63,16 @@ class Checker:
     that need no source, such as the company's.
     """
 
-    def __init__(self, items: Iterable[Item], *, by_id: bool = True, about: str = "") -> None:
+    def __init__(
+        self,
+        items: Iterable[Item],
+        *,
+        by_id: bool = True,
+        about: str = "",
+        others: Iterable[str] = (),
+        allow_proposals: bool = False,
+    ) -> None:
+        self._others, self._allow_proposals = list(others), allow_proposals
         self._all = list(items)
         self._by_id = by_id
         self._about = f"{about} {' '.join(i.fact.label for i in self._all if i.fact)}".casefold()

@@ -33,6 +33,12 @@ class Item:
     text: str = ""
     fact: Fact | None = None
     aliases: tuple[str, ...] = ()
+    company: str = ""
+    """These are the symbol and the names of the company that it is about, where that is known."""
+    period_name: str = ""
+    """This is what the company calls a fact's period, such as `Q2 FY2025`."""
+    personal: bool = False
+    """A person said it in a conversation, so it supports only statements about that person."""
 
     @classmethod
     @lru_cache(maxsize=1024)  # one source is cited by many points, and reading it is the slow part
