@@ -15,6 +15,7 @@ SUITES = (
     "search_quality",
     "story_ranking",
     "checker",
+    "checker_natural",
     "briefs",
     "lab",
     "models",
