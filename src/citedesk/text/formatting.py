@@ -11,7 +11,7 @@ _SCALES = {1e12: Phrase("trillion"), 1e9: Phrase("billion"), 1e6: Phrase("millio
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 HUNDREDTHS = {"GBp": "GBP", "ZAc": "ZAR", "ILA": "ILS"}
 """Some exchanges quote in pence, cents or agorot, which are hundredths of these currencies."""
-_PLAIN_UNITS = ("", "%", "x", "count", "shares", "days")
+_PLAIN_UNITS = ("", "%", "pp", "x", "count", "shares", "days")
 _INVISIBLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff"
 _CONTROL = re.compile(rf"[{_INVISIBLE}]")
 _CONTROL_OR_ARABIC_MARK = re.compile(rf"[{_INVISIBLE}\u061c]")
