@@ -47,6 +47,8 @@ class CompanyNames:
         own_tags, other_tags = self._tagged_names(texts)
         known = [words for name in names if (words := _core(_plain_words(name)))]
         known = known or _learnt_name(own_tags, texts, self._symbols)
+        self.whole = list(dict.fromkeys(" ".join(words) for words in known))
+        """These are the names in plain words, without a legal form."""
         self._own_words = {word for words in known for word in words}
         self._names = {short for words in known for short in _short_names(words)}
         self._capitals = self._symbols | {short for words in known for short in _abbreviations(words)}

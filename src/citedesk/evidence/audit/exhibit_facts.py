@@ -1,0 +1,47 @@
+"""This module turns the cells of the exhibits into facts, each with a label that says what it is without its table."""
+
+from collections.abc import Iterator
+
+from citedesk.records.evidence import Evidence, Fact
+from citedesk.records.exhibits import Exhibit, ExhibitRow
+
+_OF_A_PART = {
+    "Revenue": "revenue",
+    "Growth": "revenue growth, year on year",
+    "Share": "share of revenue",
+    "Profit growth": "operating income growth, year on year",
+    "Margin": "operating margin",
+}
+_PEERS_MEDIAN = "Peers' median"
+
+
+def exhibit_facts(evidence: Evidence) -> Iterator[tuple[str, Fact]]:
+    """Yield each cell that is not already a fact of the evidence, with the symbol of the company that it is about."""
+    for exhibit in evidence.exhibits:
+        for row in exhibit.rows:
+            is_a_peer = exhibit.id == "peers" and row.label != _PEERS_MEDIAN
+            for column, cell in zip(exhibit.columns, row.cells, strict=True):
+                if cell and cell.id not in evidence.facts:
+                    origin = exhibit.origin_of(cell)
+                    fact = Fact(
+                        id=cell.id,
+                        label=_label(exhibit, row, column),
+                        value=cell.value,
+                        unit=cell.unit,
+                        period=origin.period,
+                        source=origin.source,
+                        known_at=origin.known_at,
+                        topic="fundamental",
+                        assumed=origin.assumed,
+                    )
+                    yield row.label if is_a_peer else evidence.ticker, fact
+
+
+def _label(exhibit: Exhibit, row: ExhibitRow, column: str) -> str:
+    if exhibit.id in ("quarters", "years"):
+        return row.label
+    if exhibit.id.startswith("by_"):
+        return f"{row.label} {_OF_A_PART.get(column, column.lower())}"
+    if exhibit.id == "peers":
+        return f"{column}: peers' median" if row.label == _PEERS_MEDIAN else column
+    return row.label if column == "Now" else f"{row.label}: {column.lower()}"
