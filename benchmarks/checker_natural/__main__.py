@@ -33,7 +33,8 @@ def main():
     for outcome in outcomes:
         if arguments.misses and not outcome.is_right and arguments.only in _heading(outcome.case):
             print(*_described(outcome), sep="\n", end="\n\n")
-    print(*rows, sep="\n")
+    for row in rows:
+        print(row, flush=True)
 
 
 def _heading(case):
@@ -71,6 +72,8 @@ def _source_lines(case):
         found = {match.cell.row for figure in figures for match in table.matches(figure)}
         header = rows[: table.cells[0].row]
         return [*lines[: -len(rows)], *header, *[rows[row] for row in sorted(found)][:_MOST_LINES]]
+    if case.original and case.original in case.source:
+        return []
     numbers = {figure.number.replace(",", "") for figure in figures if figure.significant_digits >= 2}
     return [line for line in lines if numbers & numbers_in(line)][:_MOST_LINES]
 

@@ -110,7 +110,8 @@ def _another_year(sentence, table, support):
         if cell.year and cell.year in sentence:
             for other in _in_other_years(table, cell):
                 changed = _written_as(figure, cell, other, table)
-                if changed and all(match.cell.year != cell.year for match in table.matches(changed)):
+                is_alike = changed and figure.value / 10 < changed.value < figure.value * 10
+                if is_alike and all(match.cell.year != cell.year for match in table.matches(changed)):
                     yield with_number(sentence, figure, changed.number)
 
 

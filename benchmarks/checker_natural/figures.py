@@ -16,8 +16,11 @@ _FIGURE = re.compile(
     r"(?: ?(?P<scale>thousand|[mb]illion|trillion|bn|[mMBT])\b|(?P<percent> ?%| percent\b(?!age)))?"
 )
 _ABBREVIATIONS = {"m": "million", "b": "billion", "bn": "billion", "t": "trillion"}
+_BOUND = re.compile(
+    r"\b(?:over|under|above|below|than|least|up to|exceed\w*|topped|(?:excess|north|shy|short) of)(?: approximately)? $"
+)
 _HEDGE = re.compile(
-    r"\b(?:approximately|about|around|roughly|nearly|almost|over|under|above|below|than|least|up to|near|some) $|~$"
+    rf"\b(?:approximately|about|around|roughly|nearly|almost|near|some) $|~$|{_BOUND.pattern}"
 )
 _SENTENCE_BREAK = re.compile(r"(?<!\b[A-Z]\.)(?<!Inc\.)(?<!No\.)(?<!vs\.)(?<=[.:]) +(?=[A-Z•])|\n")
 
@@ -32,6 +35,13 @@ class Figure(NamedTuple):
     is_percent: bool
     is_hedged: bool
     """A word such as "about" or "over" comes before it, so a figure near it may be as true."""
+    is_bound: bool
+    """That word is one such as "over", so a figure far from it may be true too."""
+
+    @property
+    def is_amount(self):
+        """Say whether it is written as a quantity, which the 737 of an aircraft's name is not."""
+        return bool(self.currency or self.scale or self.is_percent or not self.number.isdigit())
 
     @property
     def value(self):
@@ -70,6 +80,7 @@ def figures_in(text):
                 _ABBREVIATIONS.get(scale, scale),
                 is_percent=bool(found["percent"]),
                 is_hedged=bool(_HEDGE.search(text[: found.start()].lower())),
+                is_bound=bool(_BOUND.search(text[: found.start()].lower())),
             )
         )
     return figures

@@ -1,5 +1,6 @@
 """What the checker says of some cases, beside what matching digits says."""
 
+import math
 import re
 from itertools import groupby
 from typing import NamedTuple
@@ -83,4 +84,5 @@ def share_right(name, outcomes, least=None):
 
 
 def percent(flags):
-    return 100 * sum(flags) / len(flags)
+    """Return the share that is true. With no cases it is not a number, which meets no target."""
+    return 100 * sum(flags) / len(flags) if flags else math.nan
