@@ -143,6 +143,7 @@ def _tool_calls(view: AsOf, ticker: str, passages: list[str]) -> Iterator[tuple[
         "text": "It closed at 100.",
         "query": SEARCHED_FOR,
         "id": passages[0],
+        "formula": "close / pe_ratio_median",  # its second id makes the tool read the exhibits
     }
     for tool in tools.values():
         yield tool, {name: required[name] for name in tool.input_schema.get("required", ())}

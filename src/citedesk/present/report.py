@@ -1,14 +1,16 @@
 """This module makes the report of a decision or a brief."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from citedesk.catalog import CATALOG, fact_name
 from citedesk.i18n import Phrase, translate
+from citedesk.present.calculations import calculations_in, workings
 from citedesk.present.charts import Chart, DateAxis, Marker, Series
 from citedesk.present.labels import describe_gap, label
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
+from citedesk.records.claims import Calculation
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import MADE_UP, Evidence, Fact, RuleAnswer
 from citedesk.records.runs import Analysis, Brief, Point, Research
@@ -24,15 +26,16 @@ _MEANINGS = {
 
 
 class Citations:
-    """These are the facts, stories, posts, events and passages that a report's points rest on."""
+    """These are the facts, calculations, stories, posts, events and passages that a report's points rest on."""
 
     def __init__(
-        self, evidence: Evidence, keys: Iterable[str], lang: str, extra: Mapping[str, Fact], prose_lang: str
+        self, evidence: Evidence, keys: Iterable[str], lang: str, extra: Mapping[str, Fact], prose_lang: str, calculations: Sequence[Calculation] = (),
     ) -> None:
         self._lang, self._prose_lang = lang, prose_lang
         known = {**evidence.facts, **extra}
-        cited = {*_HEADLINE_FACTS, *extra, *keys}
+        cited = {*_HEADLINE_FACTS, *extra, *keys, *(key for found in calculations for key in found.operands)}
         self.facts = {key: fact for key, fact in known.items() if key in cited}
+        self.workings = workings(calculations, self.facts, lang)
         self.headline = [known[key] for key in _HEADLINE_FACTS if key in known]
         self.stories = [story for story in (*evidence.news, *evidence.market_news) if story.ref in cited]
         self.posts = [post for post in evidence.posts if post.ref in cited]
@@ -52,6 +55,10 @@ class Citations:
             for part in parts
             if part.source in self.facts or (part.source and part.source in part.text)
         }
+        for place, part in enumerate(parts):
+            if part.calculation:
+                linked.update(part.calculation.operands)
+                parts[place] = part._replace(source=self.workings[part.calculation.formula].id)
         for key in point.cites:
             if key not in linked:
                 parts += [
@@ -93,6 +100,7 @@ class Citations:
         texts |= {e.ref: e.headline for e in self.events} | {
             p.id: f"{p.document} · {p.place}" for p in self.passages
         }
+        texts |= {working.id: f"{working.formula} · {working.text}" for working in self.workings.values()}
         return texts.get(key, "")
 
 
@@ -186,7 +194,10 @@ def price_chart(evidence: Evidence, cited: Citations) -> Chart:
 def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
     """Return the template's name, without its extension, and what it is given."""
     lang, evidence = result.lang, result.evidence
-    cited = {key for note in result.notes for point in (*note.points, *note.against) for key in point.cites}
+    # The last note is the manager's, which a report shows first.
+    notes = [*result.notes[-1:], *result.notes[:-1]]
+    points = [point for note in notes for point in (*note.points, *note.against)]
+    cited, calculations = {key for point in points for key in point.cites}, calculations_in(points)
     shared = {
         "result": result,
         "evidence": evidence,
@@ -197,7 +208,7 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
     if not isinstance(result, Analysis):
         cited |= {"news_tone", *(story.ref for story in evidence.news)}
         return "brief", shared | {
-            "cited": Citations(evidence, cited, lang, {}, prose_lang),
+            "cited": Citations(evidence, cited, lang, {}, prose_lang, calculations),
             "has_news_gap": any(gap.topic == "news" for gap in result.gaps),
         }
     *others, manager = result.notes
@@ -210,7 +221,7 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
     }
     cited |= {f"score_{name}" for name in result.rule.scores}
     position = {key: fact for key, fact in evidence.facts.items() if fact.topic == "portfolio"}
-    sources = Citations(evidence, {*cited, *position}, lang, result.proposed, prose_lang)
+    sources = Citations(evidence, {*cited, *position}, lang, result.proposed, prose_lang, calculations)
     return "decision", shared | {
         "detail": decision_detail(result),
         "position": list(position.values()),

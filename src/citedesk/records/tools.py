@@ -88,3 +88,14 @@ class Scores(Facts):
     """These are a stock's scores, with the rule's answer."""
 
     rule: RuleAnswer
+
+
+class Calculated(Record):
+    """This is a formula's result, with the facts that it was worked out from."""
+
+    ticker: str
+    cutoff: datetime
+    formula: str
+    result: Fact
+    operands: list[Fact]
+    """Another stock's fact has that stock's symbol in its id, as in `MSFT.pe_ratio`."""

@@ -12,6 +12,7 @@ _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 HUNDREDTHS = {"GBp": "GBP", "ZAc": "ZAR", "ILA": "ILS"}
 """Some exchanges quote in pence, cents or agorot, which are hundredths of these currencies."""
 _PLAIN_UNITS = ("", "%", "pp", "x", "count", "shares", "days")
+_RATIO_UNITS = ("%", "pp", "x")
 _INVISIBLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff"
 _CONTROL = re.compile(rf"[{_INVISIBLE}]")
 _CONTROL_OR_ARABIC_MARK = re.compile(rf"[{_INVISIBLE}\u061c]")
@@ -35,7 +36,7 @@ def scale_of(value: float) -> float:
 
 def format_value(value: float, unit: str, lang: str = "en") -> str:
     """Write a value with its unit: `95359e6, "USD"` is `$95.36 billion`, or `95,36 mil millones de USD`."""
-    size = 1.0 if unit in ("%", "x") else scale_of(value)
+    size = 1.0 if unit in _RATIO_UNITS else scale_of(value)
     scaled = size in _SCALES
     amount = abs(value) / size
     decimals = 0 if unit in ("count", "shares", "days") and not scaled else 2
@@ -48,9 +49,25 @@ def format_value(value: float, unit: str, lang: str = "en") -> str:
     return sign + translate(_with_unit(text, unit, lang, scaled=scaled), lang)
 
 
+def format_calculated(value: float, unit: str, lang: str = "en") -> str:
+    """Write a formula's result as a person would round it: `15.9%`, `0.71x` or `250%`. Amounts are as for facts."""
+    if unit not in _RATIO_UNITS:
+        return format_value(value, unit, lang)
+    amount = abs(value)
+    if 0 < amount < 0.995:  # two digits that count, so that a small result never reads as zero
+        decimals = min(1 - math.floor(math.log10(amount)), 6)
+    else:
+        decimals = 1 if amount < 99.95 else 0
+    text = localize_number(f"{amount:,.{decimals}f}", lang)
+    sign = "−" if value < 0 and round(amount, decimals) else ""
+    return sign + translate(_with_unit(text, unit, lang, scaled=False), lang)
+
+
 def _with_unit(amount: str, unit: str, lang: str, *, scaled: bool) -> str:
     if unit == "%":
         return Phrase("{amount}%", amount=amount)
+    if unit == "pp":
+        return Phrase("{amount} percentage points", amount=amount)
     if unit == "x":
         return f"{amount}x"
     if unit == "GBp":

@@ -206,7 +206,7 @@ def scores(clock: Clock, ticker: Ticker, as_of: When = None) -> Scores:
 def check_claims(
     clock: Clock, text: Annotated[str, Field(max_length=4_000)], ticker: Ticker, as_of: When = None
 ) -> CheckResult:
-    """Check every figure in a text against the stock's data."""
+    """Check every figure in a text against the stock's data. `unchecked` lists what nothing could check."""
     return audit(text, clock.view(ticker, as_of), _evidence(clock, ticker, as_of))
 
 

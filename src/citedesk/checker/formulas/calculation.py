@@ -43,6 +43,11 @@ def calculate(formula: str, facts: Mapping[str, Fact]) -> Calculation:
     )
 
 
+def operands_of(formula: str) -> list[str]:
+    """Return the ids that a formula names, or raise a `FormulaError` if it cannot be read."""
+    return ids_in(parse(formula))
+
+
 def _fact(key: str, facts: Mapping[str, Fact]) -> Fact:
     if key not in facts:
         near = difflib.get_close_matches(key, list(facts), n=4)
@@ -92,5 +97,6 @@ def _is_change(node: Node) -> bool:
         case Call("cagr", _):
             return True
         case Sum((first,), (_,)):
-            return not isinstance(first, Constant)  # `1 - close / high_52w` is a distance, with no direction
+            # `1 - close / high_52w` is a distance with no direction, and `close - 2 * atr_14` is a level.
+            return not isinstance(first, Constant) and not inventions.has_factor(node)
     return growth_operands(node) is not None

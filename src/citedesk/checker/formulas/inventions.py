@@ -8,6 +8,7 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from itertools import combinations
 
 from citedesk.checker.formulas.syntax import (
     Call,
@@ -57,8 +58,7 @@ def require_plain_constants(tree: Node) -> None:
             raise FormulaError(
                 f"{write(node)} builds a number out of constants. Use a fact's id in its place."
             )
-        if isinstance(node, Sum):
-            _require_distinct_terms(node)
+        _require_distinct_terms(node)
     for key, uses in Counter(node.id for node in walk(tree) if isinstance(node, Name)).items():
         if uses > MOST_USES:
             raise FormulaError(
@@ -75,21 +75,29 @@ def _constants(node: Node) -> Iterator[float]:
             yield from _constants(child)
 
 
+def has_factor(node: Node) -> bool:
+    """Say whether any part of a node is scaled by a constant."""
+    return any(constant in FACTORS for constant in _constants(node))
+
+
 def _terms(node: Node) -> Iterator[Node]:
-    if isinstance(node, Sum):
+    """Yield what a node adds up or chooses among, looking through brackets and functions."""
+    if isinstance(node, Sum) or (isinstance(node, Call) and node.function != "cagr"):
         for child in children(node):
             yield from _terms(child)
     else:
         yield node
 
 
-def _require_distinct_terms(node: Sum) -> None:
+def _require_distinct_terms(node: Node) -> None:
     """Refuse a sum such as `close + close / 4`, which is the close times a factor of the writer's choice."""
-    terms = [frozenset(ids_in(term)) for term in _terms(node)]
-    if len(set(terms)) < len(terms):
-        raise FormulaError(
-            f"{write(node)} has terms that cancel, or that build a factor of your own. Use each fact once in a sum."
-        )
+    for one, other in combinations(_terms(node), 2):
+        ids, other_ids = set(ids_in(one)), set(ids_in(other))
+        if ids == other_ids or (ids & other_ids and (has_factor(one) or has_factor(other))):
+            raise FormulaError(
+                f"{write(node)} has terms that cancel, or that build a factor of your own. "
+                "Use each fact once in a sum."
+            )
 
 
 def require_dependence(tree: Node, values: Mapping[str, float]) -> None:
