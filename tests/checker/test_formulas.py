@@ -126,6 +126,8 @@ def test_pence_and_pounds_are_one_currency(formula, value, unit):
         ("abs(close, stop)", "takes one thing"),
         ("mean(close)", "two or more"),
         ("close / hihg_52w", "nearest are high_52w"),
+        ("close / eps", "nearest are eps_diluted"),
+        ("close / sma_200", "missing, has no meaning for this stock"),
         ("", "cannot be read"),
         ("close +", "cannot be read"),
         ("close // stop", "cannot be read"),
@@ -220,7 +222,10 @@ def test_no_formula_turns_the_close_into_a_target_of_the_writers_choice():
 def test_a_formula_that_gives_a_number_gives_another_when_its_facts_differ():
     """A writer who does not know the facts' values therefore cannot write a formula for a chosen number."""
     ids = ["close", "target", "revenue_growth", "pe_ratio"]
-    moved = {key: FACTS[key].model_copy(update={"value": FACTS[key].value * (1.01 + 0.013 * n)}) for n, key in enumerate(ids)}
+    moved = {
+        key: FACTS[key].model_copy(update={"value": FACTS[key].value * (1.01 + 0.013 * n)})
+        for n, key in enumerate(ids)
+    }
     found = list(accepted(ids, FACTS, 2_000))
     assert len(found) > 150
     assert [one.formula for one in found if calculate(one.formula, moved).value == one.value] == []
@@ -265,3 +270,5 @@ def test_a_result_becomes_a_fact_that_names_its_operands():
     result = fact_of(calculate("net_income / revenue", FACTS), FACTS)
     assert (result.label, result.value, result.unit) == ("Quarterly net income / Quarterly revenue", 25, "%")
     assert result.period == FACTS["net_income"].period
+    growth = fact_of(calculate("revenue - revenue_q20240330", FACTS), FACTS)
+    assert growth.label == "Quarterly revenue at 2025-03-29 − Quarterly revenue at 2024-03-30"

@@ -94,12 +94,13 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
 
     story = workspace.search("contract", "ACME", DAY).results[0]
     given = {"ticker": "acme", "tickers": ["acme"], "text": "It is calm.", "query": "lawsuit", "id": story.id}
+    given["formula"] = "close / sma_50 - 1"
 
     async def session(server):
         async with Client(server, mode=mode) as client:
             assert client.protocol_version == VERSIONS[mode]
             tools = (await client.list_tools()).tools
-            assert len(tools) == 18
+            assert len(tools) == 19
             for tool in tools:
                 needed = {name: given[name] for name in tool.input_schema.get("required", ())}
                 result = await client.call_tool(tool.name, needed)
@@ -116,7 +117,7 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
 
     with target() as server:
         asyncio.run(session(server))
-    assert statuses(workspace) == ["ok"] * 19
+    assert statuses(workspace) == ["ok"] * 20
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,13 @@ class Citations:
     """These are the facts, calculations, stories, posts, events and passages that a report's points rest on."""
 
     def __init__(
-        self, evidence: Evidence, keys: Iterable[str], lang: str, extra: Mapping[str, Fact], prose_lang: str, calculations: Sequence[Calculation] = (),
+        self,
+        evidence: Evidence,
+        keys: Iterable[str],
+        lang: str,
+        extra: Mapping[str, Fact],
+        prose_lang: str,
+        calculations: Sequence[Calculation] = (),
     ) -> None:
         self._lang, self._prose_lang = lang, prose_lang
         known = {**evidence.facts, **extra}

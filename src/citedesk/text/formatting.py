@@ -54,10 +54,9 @@ def format_calculated(value: float, unit: str, lang: str = "en") -> str:
     if unit not in _RATIO_UNITS:
         return format_value(value, unit, lang)
     amount = abs(value)
-    if 0 < amount < 0.995:  # two digits that count, so that a small result never reads as zero
-        decimals = min(1 - math.floor(math.log10(amount)), 6)
-    else:
-        decimals = 1 if amount < 99.95 else 0
+    decimals = 1 if amount < 99.95 else 0
+    if 1e-6 < amount < 0.995:  # two digits that count, so that a small result does not read as zero
+        decimals = 1 - math.floor(math.log10(amount))
     text = localize_number(f"{amount:,.{decimals}f}", lang)
     sign = "−" if value < 0 and round(amount, decimals) else ""
     return sign + translate(_with_unit(text, unit, lang, scaled=False), lang)

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from citedesk.checker import formulas
 from citedesk.errors import CitedeskError
+from citedesk.evidence.audit.exhibit_facts import exhibit_facts
 from citedesk.evidence.exhibits.assembly import with_exhibits
-from citedesk.evidence.exhibits.facts import cells_as_facts
 from citedesk.records.evidence import Fact
 from citedesk.records.tools import Calculated
 from citedesk.tools.builtin import Ticker, When
@@ -71,4 +71,8 @@ def _facts_of(clock: Clock, ticker: str, wanted: Collection[str], as_of: str | N
     if all(key in evidence.facts for key in wanted):
         return dict(evidence.facts)
     evidence = with_exhibits(evidence, gatherer, clock.options)
-    return cells_as_facts(evidence.exhibits) | evidence.facts
+    facts = dict(evidence.facts)
+    for symbol, cell in exhibit_facts(evidence):
+        is_a_peers = symbol != evidence.ticker
+        facts[cell.id] = cell.model_copy(update={"label": f"{symbol} {cell.label}"}) if is_a_peers else cell
+    return facts

@@ -16,7 +16,9 @@ from citedesk.tools.registry import Tool, tools_in
 
 ENTRY_POINTS = "citedesk.tools"
 BUILT_IN = {
-    found.name: found for module in (builtin, financials, comparing, calculating, documents) for found in tools_in(module)
+    found.name: found
+    for module in (builtin, financials, comparing, calculating, documents)
+    for found in tools_in(module)
 }
 _LOADING = threading.RLock()
 """It is held while a file runs. It is reentrant, because one file may load another."""

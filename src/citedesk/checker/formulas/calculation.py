@@ -4,6 +4,7 @@ import difflib
 import math
 from collections.abc import Mapping
 
+from citedesk.catalog import CATALOG
 from citedesk.checker.formulas import inventions
 from citedesk.checker.formulas.evaluation import evaluate, growth_operands
 from citedesk.checker.formulas.quantities import COUNTED, PER_SHARE, PURE, TOTAL, Quantity, quantity_of
@@ -50,12 +51,17 @@ def operands_of(formula: str) -> list[str]:
 
 def _fact(key: str, facts: Mapping[str, Fact]) -> Fact:
     if key not in facts:
-        near = difflib.get_close_matches(key, list(facts), n=4)
-        fix = f"The nearest are {', '.join(near)}." if near else "Use the id of a fact that you were given."
-        raise FormulaError(f"No fact has the id {key}. {fix}")
+        raise FormulaError(f"No fact has the id {key}. {_fix_for(key, list(facts))}")
     if not math.isfinite(facts[key].value):
         raise FormulaError(f"{key} has no finite value. Use another fact.")
     return facts[key]
+
+
+def _fix_for(key: str, known: list[str]) -> str:
+    if key.rpartition(".")[2] in CATALOG:
+        return "That figure is missing, has no meaning for this stock, or was not given to you. Use another."
+    near = difflib.get_close_matches(key, known, n=4) or [name for name in known if key in name][:4]
+    return f"The nearest are {', '.join(near)}." if near else "Use the id of a fact that you were given."
 
 
 def _multiplies_by_100(tree: Node) -> bool:

@@ -39,7 +39,8 @@ def _as_arithmetic(node: Node) -> Node:
             return Sum(tuple(map(_as_arithmetic, added)), tuple(map(_as_arithmetic, subtracted)))
         case Product(above, below):
             top, bottom = (
-                tuple(_as_arithmetic(factor) for factor in side if factor != Constant(100)) for side in (above, below)
+                tuple(_as_arithmetic(factor) for factor in side if factor != Constant(100))
+                for side in (above, below)
             )
             return top[0] if len(top) == 1 and not bottom else Product(top or (Constant(1),), bottom)
     return node
