@@ -9,7 +9,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.schema import MACRO
 from citedesk.records.evidence import Fact
 from citedesk.text.formatting import one_line
-from citedesk.text.tables import heading_scale
+from citedesk.text.tabular.notes import heading_scale
 
 MACRO_PREFIX = "macro_"
 MOST_SERIES = 8

@@ -10,7 +10,7 @@ from citedesk.ingest.holdings.options import bad_holdings
 from citedesk.ingest.holdings.sheets import Row
 from citedesk.ingest.holdings.tables import Table
 from citedesk.records.portfolio import ANY_DOLLAR, Skipped
-from citedesk.text.tables import heading_scale
+from citedesk.text.tabular.notes import heading_scale
 
 MOST_AS_FRACTIONS = 2.5
 """Weights that add up to more than this are in percent."""

@@ -14,7 +14,7 @@ from citedesk.ingest.table_parser import TableParser
 from citedesk.market.schema import BASIS, FEATURE_INPUTS
 from citedesk.market.symbols import ALWAYS_OPEN, DEFAULT_EXCHANGE, listing_of
 from citedesk.text.formatting import HUNDREDTHS
-from citedesk.text.tables import heading_scale
+from citedesk.text.tabular.notes import heading_scale
 
 _RANGE = ("open", "high", "low")
 _BAR = (*_RANGE, "close", "adj_close", "volume")

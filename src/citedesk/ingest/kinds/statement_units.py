@@ -9,7 +9,7 @@ from citedesk.errors import CitedeskError
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.statement_items import PER_SHARE, SHARE_COUNTS
 from citedesk.text.formatting import whole_currency
-from citedesk.text.tables import heading_scale
+from citedesk.text.tabular.notes import heading_scale
 
 _SCALE_NAMES = {1.0: "units", 1e3: "thousands", 1e6: "millions", 1e9: "billions"}
 _MOST_SHARES = 5e10

@@ -1,0 +1,10 @@
+"""This package reads tables as people paste them into typed cells.
+
+`delimited` and `plain` cut a text into rows, `blocks` tells headings from the body, `columns` puts headings over
+columns, `notes` and `units` settle each cell's scale and unit, and `finder` ties them together.
+"""
+
+from citedesk.text.tabular.cells import Cell, Table
+from citedesk.text.tabular.finder import find_tables
+
+__all__ = ["Cell", "Table", "find_tables"]

@@ -1,0 +1,232 @@
+"""This module finds a block's columns, puts each value in one, and puts the headings over them."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from citedesk.text.tabular.blocks import Block, split_row
+from citedesk.text.tabular.notes import read_note
+from citedesk.text.tabular.rows import Piece, Row
+from citedesk.text.tabular.times import CHANGE, is_time, period_of, years_in
+
+_MOST_HEADING_ROWS = 12
+_MOST_COLUMNS = 200
+_PART_OF_CHANGE = re.compile(r"[$%€£]|amount|percent(?:age)?|dollars?", re.I)
+
+
+@dataclass(slots=True)
+class Columns:
+    """These are a block's columns of values."""
+
+    count: int
+    extents: list[tuple[int, int]] = field(default_factory=list)
+    """These give each column's left and right, where the layout keeps positions."""
+    headings: list[list[str]] = field(default_factory=list)
+    """These are each column's headings from the top down."""
+    shared: list[str] = field(default_factory=list)
+    """These are the headings that stand over the whole table, or in its corner."""
+
+    def place(self, values: list[Piece]) -> list[int | None]:
+        """Return the column of each of a row's values, or None for each if that cannot be told."""
+        if len(values) == self.count:
+            return list(range(self.count))
+        if self.extents:
+            return [self.under(piece) for piece in values]
+        for wanted in (_is_level, _is_dated):
+            kept: list[int | None] = [i for i, texts in enumerate(self.headings) if wanted(texts)]
+            if len(kept) == len(values) > 1:
+                return kept  # The row leaves out its changes, or its reference to a note.
+        return [None] * len(values)
+
+    def under(self, piece: Piece) -> int | None:
+        """Return the one column that a piece overlaps."""
+        found = [
+            i for i, (left, right) in enumerate(self.extents) if left < piece.right and piece.left < right
+        ]
+        return found[0] if len(found) == 1 else None
+
+
+def _is_level(headings: list[str]) -> bool:
+    return not any(CHANGE.search(text) or text.lower() in ("note", "notes", "nota") for text in headings)
+
+
+def _is_dated(headings: list[str]) -> bool:
+    return _is_level(headings) and not any("%" in text for text in headings)
+
+
+def find_columns(block: Block) -> Columns:
+    """Return the columns of a block with their headings."""
+    filled = [(row, values) for row in block.body if (values := split_row(row)[1])]
+    counts = Counter(len(values) for _, values in filled)
+    if not counts or max(counts) > _MOST_COLUMNS:
+        return Columns(0)
+    rows = block.headings[-_MOST_HEADING_ROWS:]
+    extents = _extents(filled, max(counts))
+    columns = Columns(len(extents) or _count(counts, rows), extents)
+    columns.headings = [[] for _ in range(columns.count)]
+    width = filled[0][0].width
+    for row in reversed(rows):
+        placed = bool(extents) and row.width == width and (width > 0 or row.aligned)
+        _add_headings(columns, row, placed)
+    return columns
+
+
+def _count(counts: Counter[int], headings: list[Row]) -> int:
+    """Return the number of columns. A stray row with more values than there are headings does not set it."""
+    common, most = counts.most_common(1)[0][0], max(counts)
+    dated = max((sum(is_time(piece.text) for piece in row.pieces) for row in headings), default=0)
+    headed = any(len(row.pieces) > most or len(row.pieces) == most > common + 1 for row in headings)
+    if counts[most] * 5 < counts[common] and not headed and dated < most:
+        most = common
+    named = [
+        sum(bool(is_time(piece.text) and years_in(period_of(piece.text))) for piece in row.pieces)
+        for row in headings
+    ]
+    return min(max([most, *named]), _MOST_COLUMNS)
+
+
+def _extents(filled: list[tuple[Row, list[Piece]]], most: int) -> list[tuple[int, int]]:
+    """Return where each column lies, if every row keeps to the same positions."""
+    widths = {row.width for row, _ in filled}
+    if len(widths) != 1 or (widths == {0} and not all(row.aligned for row, _ in filled)):
+        return []
+    extents: list[tuple[int, int]] = []
+    for left, right in sorted({(piece.left, piece.right) for _, values in filled for piece in values}):
+        if extents and left < extents[-1][1]:
+            extents[-1] = (extents[-1][0], max(right, extents[-1][1]))
+        else:
+            extents.append((left, right))
+    tidy = widths != {0} and all(
+        piece.end - piece.start >= len(piece.text) for _, row in filled for piece in row
+    )
+    return extents if len(extents) == most or (tidy and most < len(extents) <= _MOST_COLUMNS) else []
+
+
+def _add_headings(columns: Columns, row: Row, placed: bool) -> None:
+    """Put one row of headings above those that the columns have."""
+    pieces = row.pieces
+    if placed:
+        corner = [piece for piece in pieces if piece.right <= columns.extents[0][0] and piece.left == 0]
+        if row.width:
+            corner = [piece for piece in pieces if piece.right <= columns.extents[0][0]]
+            if len(pieces) - bool(pieces[0].left == 0) == columns.count:
+                corner = [piece for piece in corner if piece.left == 0]
+    else:
+        corner = pieces[: _count_corner(pieces, columns)]
+    columns.shared[:0] = [piece.text for piece in corner]
+    pieces = pieces[len(corner) :]
+    texts = [piece.text for piece in pieces]
+    if not texts:
+        return
+    spread: list[str] | None
+    if len(texts) == columns.count:
+        spread = texts
+    elif placed:
+        spread = _spread_by_position(pieces, columns)
+    else:
+        spread = _spread(texts, columns)
+    if spread is None:
+        if len(set(texts)) == 1:
+            columns.shared.insert(0, texts[0])
+        return
+    for headings, text in zip(columns.headings, spread, strict=True):
+        if text:
+            headings.insert(0, text)
+
+
+def _count_corner(pieces: list[Piece], columns: Columns) -> int:
+    """Return how many of a ragged row's first headings stand over the labels."""
+    first = pieces[0].text
+    if len(pieces) > columns.count:
+        return len(pieces) - columns.count
+    if len(pieces) == 1 or pieces[0].left > 0:
+        return 0
+    if read_note(first) and not read_note(pieces[1].text) and not years_in(period_of(first)):
+        return int(first.startswith("(") or len(pieces) < columns.count or is_time(pieces[1].text))
+    dated = all(years_in(period_of(piece.text)) for piece in pieces[1:])
+    return int(dated and not years_in(period_of(first)) and len(pieces) < columns.count)
+
+
+def _spread(texts: list[str], columns: Columns) -> list[str] | None:
+    """Return the heading of each column, where a row has fewer headings than there are columns."""
+    count = columns.count
+    if len(texts) == 1:
+        return None
+    below = [" ".join(headings) for headings in columns.headings]
+    if not any(below):
+        if count % len(texts) == 0 and not any(CHANGE.search(text) for text in texts):
+            return [text for text in texts for _ in range(count // len(texts))]
+        if all(is_time(text) for text in texts) or CHANGE.search(texts[-1]):
+            return _with_changes(texts, count)
+        return None
+    for sizes in _groupings(columns):
+        if len(sizes) == len(texts):
+            return [text for text, size in zip(texts, sizes, strict=True) for _ in range(size)]
+    dated = [index for index, text in enumerate(below) if is_time(text)]
+    if len(dated) == len(texts) and all(is_time(text) for text in texts):
+        above = dict(zip(dated, texts, strict=True))
+        return [above.get(index, "") for index in range(count)]
+    if count % len(texts) == 0 and all(is_time(text) for text in texts) and len(dated) in (0, count):
+        return [text for text in texts for _ in range(count // len(texts))]
+    return None
+
+
+def _with_changes(texts: list[str], count: int) -> list[str] | None:
+    """Return headings for "2024 | 2023 | Change" over four columns, where the change has an amount and a rate."""
+    changes = sum(bool(CHANGE.search(text)) for text in texts)
+    if changes and len(texts) + changes == count:
+        return [text for text in texts for _ in range(2 if CHANGE.search(text) else 1)]
+    return None
+
+
+def _groupings(columns: Columns) -> list[list[int]]:
+    """Return the ways in which the headings so far fall into groups, each as the groups' sizes."""
+    tops = [headings[0] if headings else "" for headings in columns.headings]
+    kinds = [is_time(text) for text in tops]
+    cuts: list[int] = []
+    seen: set[str] = set()
+    for index, text in enumerate(tops):
+        if text in seen and (text == tops[0] or is_time(text)) and text != tops[index - 1]:
+            cuts.append(index)
+            seen = set()
+        seen.add(text)
+    turns = [index for index in range(1, len(tops)) if kinds[index] != kinds[index - 1]]
+    dated = [index for index in range(1, len(tops)) if kinds[index] or kinds[index - 1]]
+    ways = [cuts, sorted({*cuts, *turns}), dated]
+    sizes = [[end - start for start, end in pairwise([0, *way, len(tops)])] for way in ways]
+    return [*sizes, [len(list(group)) for _, group in groupby(tops)]]
+
+
+def _spread_by_position(pieces: list[Piece], columns: Columns) -> list[str] | None:
+    """Return the heading of each column, where a heading's place shows roughly what it spans."""
+    texts = [piece.text for piece in pieces]
+    places = [columns.under(piece) for piece in pieces]
+    below = [" ".join(headings) for headings in columns.headings]
+    if len(texts) == 1:
+        own = places[0] is not None and not is_time(texts[0])
+        if own and read_note(texts[0]):
+            return [texts[0] if i == places[0] else "" for i in range(columns.count)]
+        if not own or (is_time(below[places[0] or 0]) and not CHANGE.search(texts[0])):
+            return None
+    for sizes in _groupings(columns) if any(below) else []:
+        owners = [index for index, size in enumerate(sizes) for _ in range(size)]
+        if len(sizes) == len(texts) and all(at is None or owners[at] == i for i, at in enumerate(places)):
+            return [texts[owner] for owner in owners]
+    if None in places:
+        return _spread(texts, columns)
+    spread = [""] * columns.count
+    for place, text in zip(places, texts, strict=True):
+        spread[place or 0] = text
+    for index in range(1, columns.count):
+        before = spread[index - 1]
+        spans = is_time(before) or (CHANGE.search(before) and _PART_OF_CHANGE.fullmatch(below[index]))
+        if (
+            not spread[index]
+            and spans
+            and below[index]
+            and places[0] == 0
+            and not CHANGE.search(below[index])
+        ):
+            spread[index] = before
+    return spread
