@@ -69,11 +69,12 @@ def test_a_report_shows_the_working_and_lists_every_operand(workspace):
 
     close, high = (format_value(facts[key].value, "USD") for key in ("close", "high_52w"))
     shown = format_calculated(100 * (facts["close"].value / facts["high_52w"].value - 1), "%")
-    assert f"It is [*{shown}*](#calculation_1) from its high, or [*{shown}*](#calculation_1).\n" in text
+    figure = f'[*{shown}*](#calculation_1 "= close / high_52w - 1")'
+    assert f"It is {figure} from its high, or {figure}.\n" in text
     assert f"{close} / {high} − 1 = *{shown}*" in text
     assert f'title="close / high_52w - 1 · {close} / {high} − 1 = {shown}"' in page
     assert 'class="cite calculated" href="#calculation_1"' in page
-    for report, link in ((text, r"\]\(#(\w+)\)"), (page, r'href="#(\w+)"')):
+    for report, link in ((text, r"\]\(#(\w+)"), (page, r'href="#(\w+)"')):
         anchors = re.findall(r'id="(\w+)"', report)
         assert {"calculation_1", "close", "high_52w"} <= set(re.findall(link, report)) <= set(anchors)
         assert [anchor for anchor in anchors if "calculation" in anchor] == ["calculation_1"]

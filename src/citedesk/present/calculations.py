@@ -1,14 +1,14 @@
 """This module shows how each calculated figure of a report was worked out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from citedesk.checker.formulas import pieces
+from citedesk.checker.formulas import with_values
 from citedesk.present.prose import Segment
 from citedesk.records.claims import Calculation
 from citedesk.records.evidence import Fact
 from citedesk.records.runs import Point
-from citedesk.text.formatting import format_calculated, format_value
+from citedesk.text.formatting import format_calculated
 
 
 class Working(NamedTuple):
@@ -39,19 +39,9 @@ def workings(calculations: Iterable[Calculation], facts: Mapping[str, Fact], lan
         calculation.formula: Working(
             f"calculation_{number}",
             calculation.formula,
-            list(_steps(calculation, facts, lang)),
+            [Segment(text, key) for text, key in with_values(calculation, facts, lang)],
             format_calculated(calculation.value, calculation.unit, lang),
             [facts[key] for key in calculation.operands],
         )
         for number, calculation in enumerate(calculations, 1)
     }
-
-
-def _steps(calculation: Calculation, facts: Mapping[str, Fact], lang: str) -> Iterator[Segment]:
-    for place, (text, is_operand) in enumerate(pieces(calculation)):
-        if is_operand:
-            fact = facts[text]
-            shown = format_value(fact.value, fact.unit, lang)
-            yield Segment(f"({shown})" if fact.value < 0 and place else shown, text)
-        else:
-            yield Segment(text.replace(",", ";"))  # a comma could be read as part of a number

@@ -1,10 +1,12 @@
 """This module writes a calculation out for a reader, with something else in the place of each id."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from citedesk.checker.formulas.syntax import Call, Constant, Node, Product, Sum, parse, write
 from citedesk.records.claims import Calculation
+from citedesk.records.evidence import Fact
+from citedesk.text.formatting import format_value
 
 _SIGNS = str.maketrans({"*": "×", "-": "−"})
 
@@ -24,6 +26,19 @@ def pieces(calculation: Calculation) -> Iterator[Piece]:
             yield Piece(text, is_operand=True)
         elif text:
             yield Piece(text.translate(_SIGNS), is_operand=False)
+
+
+def with_values(
+    calculation: Calculation, facts: Mapping[str, Fact], lang: str
+) -> Iterator[tuple[str, str | None]]:
+    """Yield the text of each piece with the operands' values put in, and its id if it is an operand."""
+    for place, (text, is_operand) in enumerate(pieces(calculation)):
+        if is_operand:
+            fact = facts[text]
+            shown = format_value(fact.value, fact.unit, lang)
+            yield f"({shown})" if fact.value < 0 and place else shown, text
+        else:
+            yield text.replace(",", ";"), None  # a comma could be read as part of a number
 
 
 def _as_arithmetic(node: Node) -> Node:
