@@ -1,16 +1,14 @@
 """These checks decide whether a draft may go on: its form, citations, figures and price levels."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from citedesk.catalog import OUTCOME_IDS
 from citedesk.checker import Checker, Item
-from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import LEVELS, Assignment, Citable, proposed_facts
-from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft
+from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft, stance_in
 from citedesk.desk.roles import CALLED_IN_PROSE
+from citedesk.desk.submissions import Problem, Rejection, Submission
 from citedesk.present.prose import fill_in
 from citedesk.records.evidence import Evidence, Fact
 from citedesk.records.runs import Note, Plan, Point
@@ -18,6 +16,8 @@ from citedesk.text.formatting import one_line
 
 _FURTHEST_LEVEL = 2.0
 """A proposed level lies within this factor of the close."""
+_NAMED = re.compile(r"(?<=[{\[])\w+|\b[enp]\d+\b")
+"""This finds the ids that a text may be naming: placeholders, citations in brackets, and bare ones such as `n1`."""
 _MARKUP = re.compile(
     r"</?(?:tool|function|invoke|think)[\w:]*|<\||\[TOOL_CALLS\]|\"(?:arguments|parameters)\"\s*:", re.I
 )
@@ -34,21 +34,37 @@ _MEMORY = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Problem:
-    """A problem is one reason why a draft was sent back."""
-
-    kind: Literal["form", "citation", "figure", "levels", "cut_off"]
-    message: str
-    """The message is for the writer and the journal. It quotes the draft, so it must never reach a report."""
+_PointCheck = Callable[
+    [str, Sequence[str], Mapping[str, Citable], Evidence, str], tuple[Point, list[Problem]]
+]
 
 
-async def check_draft(text: str, turn: Turn, assignment: Assignment, drafts: int = 1) -> Note | list[Problem]:
+async def check_draft(submission: Submission) -> Note | Rejection:
     """Return the note that the draft makes, or everything that is wrong with it."""
+    return _judged(submission, check_point)
+
+
+def note_on_trust(submission: Submission) -> Note | None:
+    """Return the note that a draft makes if its figures are right, or None if its form is wrong."""
+    found = _judged(submission, _point_on_trust)
+    return found if isinstance(found, Note) else None
+
+
+def _point_on_trust(
+    text: str, cites: Sequence[str], sources: Mapping[str, Citable], evidence: Evidence, lang: str
+) -> tuple[Point, list[Problem]]:
+    text = one_line(text)
+    named = [key for key in _NAMED.findall(text) if key in sources]
+    cited = list(dict.fromkeys([*(key.strip("{}[] ") for key in cites), *named]))
+    return Point(text=text, draft=text, cites=cited), []
+
+
+def _judged(submission: Submission, check_point: _PointCheck) -> Note | Rejection:
+    turn, assignment = submission.turn, submission.assignment
     try:
-        draft = read_draft(text)
+        draft = read_draft(submission.text)
     except ValueError as error:
-        return [Problem("form", str(error))]
+        return Rejection([Problem("form", str(error))])
     role, problems = assignment.role, list[Problem]()
     stance = _stance(draft, assignment, problems)
     plan = _plan(draft, stance, assignment, problems) if role.proposes else None
@@ -68,7 +84,9 @@ async def check_draft(text: str, turn: Turn, assignment: Assignment, drafts: int
 
     points = [checked(point) for point in draft.points[: role.points]]
     against = [checked(point) for point in draft.against[:MOST_AGAINST]] if role.weighs_against else []
-    return list(dict.fromkeys(problems)) or Note(
+    if problems:
+        return Rejection(list(dict.fromkeys(problems)))
+    return Note(
         id=turn.id,
         role=role.name,
         round=turn.round,
@@ -77,7 +95,7 @@ async def check_draft(text: str, turn: Turn, assignment: Assignment, drafts: int
         against=_distinct(against),
         answers=draft.answers,
         plan=plan,
-        drafts=drafts,
+        drafts=submission.number,
     )
 
 
@@ -111,11 +129,10 @@ def _distinct(points: list[Point]) -> list[Point]:
 
 
 def _stance(draft: Draft, assignment: Assignment, problems: list[Problem]) -> str | None:
-    """The typed field alone decides. Prose is never searched for a verdict."""
     if assignment.role.stance is None:
         return None
     field, choices = assignment.role.stance
-    stance = str((draft.model_extra or {}).get(field)).strip().lower().replace(" ", "_")
+    stance = stance_in(draft, assignment.role)
     if stance not in choices:
         problems.append(Problem("form", f"`{field}` must be one of {', '.join(choices)}."))
     return stance

@@ -9,7 +9,10 @@ from typing import Any
 
 from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import Assignment
-from citedesk.desk.draft_checks import Problem, check_draft
+from citedesk.desk.draft_checks import check_draft
+from citedesk.desk.past_verdicts import PastVerdicts
+from citedesk.desk.submissions import Problem, Rejection, Submission
+from citedesk.desk.version import DESK_VERSION
 from citedesk.desk.writers import Writer
 from citedesk.evidence.gaps import gap
 from citedesk.journal import Journal
@@ -19,8 +22,8 @@ from citedesk.records.runs import Note, OnProgress, Progress, StepState, Usage
 from citedesk.settings.desk import DeskOptions
 from citedesk.stops import RunStopped, is_final, model_stop
 
-Check = Callable[[str, Turn, Assignment, int], Awaitable[Note | list[Problem]]]
-"""A check takes a draft's text, turn, assignment and number. It is async so that it may call a model."""
+Check = Callable[[Submission], Awaitable[Note | Rejection]]
+"""A check is async so that it may call a model."""
 _CUT_OFF = Problem("cut_off", "The answer ran out of tokens before it ended. Think less, and write less.")
 
 
@@ -38,6 +41,8 @@ class Desk:
     check: Check = check_draft
     suffix: str = ""
     """The suffix, such as `#2`, tells the steps of a repeat apart."""
+    past: PastVerdicts | None = None
+    """A run that another version began has these, and they stand in place of the check."""
 
     def heading(self, model: str) -> dict[str, Any]:
         """Return the fields that every result about a stock has."""
@@ -62,7 +67,7 @@ class DraftLoop:
     def __init__(self, desk: Desk, turn: Turn, earlier: Sequence[Note] = ()) -> None:
         self.assignment = Assignment.of(turn.role, desk.evidence, earlier, desk.options.lang, turn.round)
         self.result: Note | Gap | None = None
-        self.rejections: list[list[Problem]] = []
+        self.rejections: list[Rejection] = []
         self._desk, self._turn, self._step = desk, turn, turn.id + desk.suffix
         self._reply: Reply | None = None
 
@@ -81,7 +86,7 @@ class DraftLoop:
     async def write(self) -> None:
         """Get the next draft, or raise `RunStopped` if the run cannot go on without this role."""
         if self.rejections:
-            self.report("redrafting", self.rejections[-1][0].kind)
+            self.report("redrafting", self.rejections[-1].problems[0].kind)
         else:
             self.report("writing")
         self._reply = None
@@ -99,20 +104,22 @@ class DraftLoop:
         """Check the latest draft, if there is one."""
         if self._reply is None:
             return
-        number = len(self.rejections) + 1
-        found: Note | list[Problem]
-        if self._reply.finish == "length":
-            found = [_CUT_OFF]
-        else:
-            found = await self._desk.check(self._reply.text, self._turn, self.assignment, number)
+        desk = self._desk
+        submission = Submission(
+            self._reply.text, self._turn, self.assignment, self._step, tuple(self.rejections)
+        )
+        found = desk.past.verdict(submission) if desk.past else None
+        journalled = found is not None
+        if found is None:
+            found = Rejection([_CUT_OFF]) if self._reply.finish == "length" else await desk.check(submission)
+            problems = [] if isinstance(found, Note) else [asdict(problem) for problem in found.problems]
+            self._record("check", draft=submission.number, problems=problems, desk=DESK_VERSION)
         if isinstance(found, Note):
-            self._record("check", draft=number, problems=[])
-            self._settle(found)
+            self._settle(found, journalled=journalled)
             return
-        self._record("check", draft=number, problems=[asdict(problem) for problem in found])
         self.rejections.append(found)
-        if number >= self._desk.options.max_drafts:
-            kinds = ", ".join(sorted({problem.kind for problem in found}))
+        if submission.number >= desk.options.max_drafts:
+            kinds = ", ".join(sorted({problem.kind for problem in found.problems}))
             self._settle(gap("role_rejected", self._turn.id, cause=kinds))
 
     def report(self, state: StepState, detail: str = "") -> None:
@@ -122,9 +129,9 @@ class DraftLoop:
             about = {"run_id": desk.run_id, "ticker": desk.evidence.ticker, "step": self._turn.id}
             desk.on_progress(Progress(**about, state=state, detail=detail))
 
-    def _settle(self, result: Note | Gap) -> None:
+    def _settle(self, result: Note | Gap, *, journalled: bool = False) -> None:
         self.result = result
-        if self._desk.journal:
+        if self._desk.journal and not journalled:
             self._record("note" if isinstance(result, Note) else "gap", **result.model_dump(mode="json"))
         if isinstance(result, Note):
             self.report("done", result.stance or "")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from citedesk.desk.assignment import LEVELS, Assignment
-from citedesk.desk.roles import TEXT_LIMIT
+from citedesk.desk.roles import TEXT_LIMIT, Role
 
 MOST_CITES = 3
 MOST_AGAINST = 2
@@ -93,6 +93,13 @@ def read_draft(text: str) -> Draft:
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc'])) or 'the answer'}: {e['msg']}" for e in error.errors()[:4])
         raise ValueError(f"The answer does not fit the schema ({'; '.join(faults)}).") from None
+
+
+def stance_in(draft: Draft, role: Role) -> str | None:
+    """Return what the draft gives as the role's verdict. The typed field alone decides, and prose is never searched."""
+    if role.stance is None:
+        return None
+    return str((draft.model_extra or {}).get(role.stance[0])).strip().lower().replace(" ", "_")
 
 
 def choice(values: list[str]) -> dict[str, Any]:

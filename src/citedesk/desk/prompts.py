@@ -11,7 +11,7 @@ from citedesk.desk.roles import TEXT_LIMIT
 from citedesk.records.documents import Passage
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Fact, Post, Story
-from citedesk.records.runs import Note
+from citedesk.records.runs import Note, Point
 from citedesk.text.formatting import format_value, one_line
 
 # Every role shares this opening, so that a provider can cache it. Small models use placeholders only once
@@ -30,6 +30,8 @@ _LANGUAGES = {
     "ru": "Russian", "sv": "Swedish", "tr": "Turkish", "zh": "Chinese",
 }  # fmt: skip
 """Any other language is passed to the model as it was given."""
+REJECTED = "Your last answer was rejected."
+"""These words start what a redraft's prompt adds to the material, in every version."""
 _BLIND = "The stock and the date are withheld. Amounts are rescaled."
 _LONGEST_PLACE = 200
 _RECALLED = 110
@@ -81,7 +83,7 @@ def redraft_prompt(assignment: Assignment, problems: Sequence[str]) -> str:
     """List a draft's faults. The list ends with a point that would pass, for a weak model to hold on to."""
     lines = [
         "",
-        "Your last answer was rejected. Write it again without these faults:",
+        f"{REJECTED} Write it again without these faults:",
         *(f"- {p}" for p in problems),
     ]
     if fact := next((item for item in assignment.sources.values() if isinstance(item, Fact)), None):
@@ -130,9 +132,13 @@ def _passage_lines(passage: Passage, *, whole: bool) -> str:
 def _note_lines(note: Note) -> Iterator[str]:
     horizon = f" over {note.plan.horizon_sessions} sessions" if note.plan else ""
     yield f"{note.id}: {note.stance or ''}{horizon}".rstrip()
-    for point in note.points:
-        unspoken = [key for key in point.cites if f"{{{key}}}" not in point.draft]
-        yield f"- {inert(point.draft)}" + (f" [{', '.join(unspoken)}]" if unspoken else "")
+    yield from map(point_line, note.points)
+
+
+def point_line(point: Point) -> str:
+    """Write a checked point as a later role is shown it."""
+    unspoken = [key for key in point.cites if f"{{{key}}}" not in point.draft]
+    return f"- {inert(point.draft)}" + (f" [{', '.join(unspoken)}]" if unspoken else "")
 
 
 def inert(text: str, limit: int | None = None) -> str:

@@ -7,10 +7,10 @@ from statistics import fmean
 from typing import Any
 
 from citedesk.desk.assignment import Assignment
-from citedesk.desk.draft_checks import Problem
 from citedesk.desk.form import MOST_AGAINST
 from citedesk.desk.observations import Observation, observe
 from citedesk.desk.roles import CALLS, VIEWS, WRITER
+from citedesk.desk.submissions import Rejection
 from citedesk.i18n import Phrase, translate
 from citedesk.models.interface import Reply
 from citedesk.records.evidence import SIDES
@@ -31,9 +31,7 @@ class RulesWriter:
 
     threshold: float
 
-    async def draft(
-        self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
-    ) -> Reply:
+    async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
         """Return the role's answer as the JSON that a model would write."""
         role, rule = assignment.role, assignment.evidence.rule
         seen = list(observe(assignment))

@@ -1,4 +1,4 @@
-"""These writers stand in for a model: one errs on purpose, and one repeats a journal."""
+"""These writers stand in for a model: one errs on purpose, and two repeat a journal."""
 
 import json
 from collections.abc import Sequence
@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import cast
 
 from citedesk.desk.assignment import Assignment
-from citedesk.desk.draft_checks import Problem
 from citedesk.desk.rules_writer import RulesWriter
-from citedesk.desk.writers import ModelWriter, request_for
+from citedesk.desk.submissions import Rejection
+from citedesk.desk.writers import ModelWriter, Writer, request_for
 from citedesk.models.interface import Finish, Reply
 from citedesk.models.scripted import Scripted
 from citedesk.records.evidence import Fact
@@ -23,9 +23,7 @@ class SimulatedWriter:
     rules: RulesWriter
     model: ModelWriter
 
-    async def draft(
-        self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
-    ) -> Reply:
+    async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
         answer = json.loads((await self.rules.draft(assignment, step, rejections[1:])).text)
         if not rejections:
             answer["points"] = [{"text": "Insiders are said to be buying.", "cites": ["n404"]}]
@@ -44,9 +42,7 @@ class RecordedWriter:
     max_tokens: int
     changed_prompts: list[str] = field(default_factory=list)
 
-    async def draft(
-        self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
-    ) -> Reply:
+    async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
         request = asdict(request_for(assignment, rejections, self.max_tokens))
         tries = [
             call for call in self.calls if (call.step, call.request["attempt"]) == (step, request["attempt"])
@@ -62,3 +58,17 @@ class RecordedWriter:
             kind, _, message = (call.error or "").partition(": ")  # the journal stores the two in one column
             raise model_stop(kind, message)
         return Reply(call.reply or "", call.usage, cast(Finish, call.finish))
+
+
+@dataclass(frozen=True)
+class ResumingWriter:
+    """This writer takes up a run that another version began. What was answered is not asked again in new words."""
+
+    calls: Sequence[Call]
+    live: Writer
+
+    async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
+        for call in reversed(self.calls):
+            if (call.step, call.request["attempt"], call.status) == (step, len(rejections) + 1, "answered"):
+                return Reply(call.reply or "", call.usage, cast(Finish, call.finish))
+        return await self.live.draft(assignment, step, rejections)

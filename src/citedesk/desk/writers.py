@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from citedesk.desk.assignment import Assignment
-from citedesk.desk.draft_checks import Problem
 from citedesk.desk.form import schema_for
 from citedesk.desk.packing import packed_request, split_reply
 from citedesk.desk.prompts import redraft_prompt, system_prompt, user_prompt
+from citedesk.desk.submissions import Rejection
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model, Reply, Request
 from citedesk.records.runs import Usage
@@ -20,9 +20,7 @@ _MOST_PROBLEMS = 6
 class Writer(Protocol):
     """A writer drafts one role's answer on one stock."""
 
-    async def draft(
-        self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
-    ) -> Reply:
+    async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
         """Return a draft, or raise `RunStopped`. `rejections` holds what was wrong with each earlier draft."""
 
 
@@ -48,9 +46,7 @@ class ModelWriter:
     replies: list[tuple[str, Usage]] = field(default_factory=list)
     """This lists each reply's tier, and what it cost when it was made."""
 
-    async def draft(
-        self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
-    ) -> Reply:
+    async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
         request = request_for(assignment, rejections, self.max_tokens)
         return await self._ask(assignment.role.tier, request, step)
 
@@ -71,12 +67,14 @@ class ModelWriter:
         return reply
 
 
-def request_for(assignment: Assignment, rejections: Sequence[Sequence[Problem]], max_tokens: int) -> Request:
+def request_for(assignment: Assignment, rejections: Sequence[Rejection], max_tokens: int) -> Request:
     """Write the request for a role's next draft."""
     prompt = user_prompt(assignment)
     if rejections:
-        prompt += redraft_prompt(assignment, [problem.message for problem in rejections[-1][:_MOST_PROBLEMS]])
-    cut_off = any(problem.kind == "cut_off" for problems in rejections for problem in problems)
+        prompt += redraft_prompt(
+            assignment, [problem.message for problem in rejections[-1].problems[:_MOST_PROBLEMS]]
+        )
+    cut_off = any(problem.kind == "cut_off" for rejection in rejections for problem in rejection.problems)
     return Request(
         system=system_prompt(assignment),
         prompt=prompt,

@@ -2,15 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Generic, TypeVar, cast
 
 from citedesk.desk.agenda import Stage
 from citedesk.desk.assignment import citable
 from citedesk.desk.draft_checks import check_point
 from citedesk.desk.drafting import Desk
+from citedesk.desk.past_verdicts import JournalledVerdicts
 from citedesk.desk.rules_writer import RulesWriter
-from citedesk.desk.stand_ins import RecordedWriter, SimulatedWriter
-from citedesk.desk.version import DESK_VERSION, desk_version_in
+from citedesk.desk.stand_ins import RecordedWriter, ResumingWriter, SimulatedWriter
+from citedesk.desk.stored_claims import stored_faults
+from citedesk.desk.version import DESK_VERSION, made_by_this_version
 from citedesk.desk.writers import ModelWriter, Writer
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
@@ -31,7 +34,6 @@ from citedesk.settings.workspace import TRANSPORT, Settings
 from citedesk.stops import Ending
 
 _R = TypeVar("_R", bound=Research)
-"""Runs that record no version of the desk were made by this one."""
 
 
 class ResearchFlow(Flow, ABC, Generic[_R]):
@@ -101,7 +103,7 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
 
     async def resume(self, run: Run, on_progress: OnProgress | None) -> _R:
         """A change to a setting that bears on what is written starts a new run instead."""
-        record = self.runtime.journal.record(run.id, calls=False)
+        record = self.runtime.journal.record(run.id)
         before = Settings.model_validate(record.settings)
         after = override(before, self.overrides)
         changed = {name for name, value in after if value != getattr(before, name)} - TRANSPORT
@@ -115,20 +117,27 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         async with self.runtime.open_models(self.continuing(run.id, after)) as models:
             if changed:
                 with self.new_run(models, evidence) as fresh:
-                    return await self._carry_on(fresh, evidence, on_progress)
+                    return await self._carry_on(fresh, desk_for(fresh, evidence, on_progress))
             run.take_up(models, self.asked_caps)
             run.reopen(after.recorded())
-            return await self._carry_on(run, evidence, on_progress)
+            desk = desk_for(run, evidence, on_progress)
+            if not made_by_this_version(record.documents):
+                writer = ResumingWriter(record.calls, desk.writer)
+                desk = replace(desk, writer=writer, past=JournalledVerdicts(record))
+            return await self._carry_on(run, desk)
 
     async def replay(self, record: RunRecord) -> Replay:
-        """The run goes through every step and check again, and nothing is journalled."""
+        """The run goes through every step and check again, and nothing is journalled.
+
+        Where another version made the checks, their recorded verdicts are followed.
+        """
         original = self.result(record)
         settings = Settings.model_validate(record.settings | {"engine": "langgraph"})
         recorded = RecordedWriter(record.calls, settings.max_tokens)
         writer: Writer = RulesWriter(settings.threshold) if record.model == RULES else recorded
-        again = await self.write(
-            Desk(record.run_id, original.evidence, settings, writer), settings, checkpoints=False
-        )
+        past = None if made_by_this_version(record.documents) else JournalledVerdicts(record)
+        desk = Desk(record.run_id, original.evidence, settings, writer, past=past)
+        again = await self.write(desk, settings, checkpoints=False)
         report = markdown(again) if again.outcome == "published" else None
         return Replay(
             run_id=record.run_id,
@@ -158,16 +167,14 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
             return 0, []
         try:
             result = self.result(record)
-            made_by = desk_version_in(record.documents)
             claims = sum(
                 len(point.claims) for note in result.notes for point in (*note.points, *note.against)
             )
-            return claims, list(_faults(result, same_version=made_by == DESK_VERSION))
+            return claims, list(_faults(result, same_version=made_by_this_version(record.documents)))
         except (ValueError, KeyError, AttributeError, TypeError):  # whatever an edit has made of it
             return 0, ["The result or its evidence can no longer be read."]
 
-    async def _carry_on(self, run: Run, evidence: Evidence, on_progress: OnProgress | None) -> _R:
-        desk = desk_for(run, evidence, on_progress)
+    async def _carry_on(self, run: Run, desk: Desk) -> _R:
         return self.conclude(
             run, await self.write(desk, run.models.settings, checkpoints=bool(run.models.tiers))
         )
@@ -222,9 +229,12 @@ def _faults(result: Research, *, same_version: bool) -> Iterator[str]:
             yield f"The evidence {key} became known after the cutoff."
     for note in result.notes:
         for point in (*note.points, *note.against):
+            if not same_version:
+                yield from (f"{note.id}: {fault}" for fault in stored_faults(point, sources, result.lang))
+                continue
             again, faults = check_point(point.draft, point.cites, sources, evidence, result.lang)
             yield from (f"{note.id}: {fault.message}" for fault in faults)
-            if same_version and not faults and again.text != point.text:
+            if not faults and again.text != point.text:
                 yield f"{note.id}: {point.text!r} is not what its draft and its facts give."
     text = result.report or result.draft
     if text and same_version and markdown(result) != text:  # another version lays the report out its own way

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.journal.database import digest
 from citedesk.journal.decision_cache import CachedDecision, DecisionCache
 from citedesk.lab.panel import Panel
+from citedesk.lab.past_drafts import PastDrafts, ResumedBatch
 from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Mask
 from citedesk.models.interface import Model
@@ -35,6 +36,11 @@ from citedesk.stops import RunStopped, is_final
 
 DESK, ONE_CALL = "model", "model_one_call"
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+_NOT_IN_FIRST_VERSION = {
+    **dict.fromkeys(("events", "passages", "risk_changes", "flags", "exhibits"), True),
+    **{stories: {"__all__": {"importance", "retells"}} for stories in ("news", "market_news")},
+}
+"""The first release's evidence lacked these fields, so they are no part of the keys of its decisions."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +55,15 @@ class DeskSetup:
     retrying: bool
     own_prices: frozenset[str]
     """The user has priced these models. Those prices apply to decisions that were paid for earlier too."""
+    version: str = DESK_VERSION
+    """A resumed backtest keeps the version of the desk that it began with, and so finds its own decisions."""
+    past: PastDrafts | None = None
+    """It has these too, if that version is another."""
 
     @classmethod
-    def of(cls, model: ModelOptions, desk: DeskOptions, options: BacktestOptions) -> "DeskSetup":
+    def of(
+        cls, model: ModelOptions, desk: DeskOptions, options: BacktestOptions, version: str = DESK_VERSION
+    ) -> "DeskSetup":
         """Take from the settings what bears on a decision."""
         desk = DeskOptions(
             rounds=options.rounds[0],
@@ -66,17 +78,18 @@ class DeskSetup:
             include={"model", "quick_model", "temperature", "reasoning_effort", "max_tokens"}
         )
         sampling["max_drafts"] = desk.max_drafts
-        fingerprint = digest([DESK_VERSION, sampling, options.pack])
+        fingerprint = digest([version, sampling, options.pack])
         own_prices = frozenset(model.prices)
-        return cls(agendas, desk, fingerprint, sampling, options.retry_abandoned, own_prices)
+        return cls(agendas, desk, fingerprint, sampling, options.retry_abandoned, own_prices, version)
 
     def keys(self, strategy: str, batch: "DecisionBatch") -> list[str]:
         """Return each stock's key in the cache. No role reads the rule's answer, so thresholds are no part of it."""
         turns = [asdict(turn) for stage in self.agendas[strategy] for turn in stage]
         shared = digest([self.fingerprint, turns, batch.run])
-        return [
-            digest([shared, stock.model_dump_json(exclude={"rule", "universe"})]) for stock in batch.stocks
-        ]
+        left_out: dict[str, Any] = {"rule": True, "universe": True}
+        if self.version == FIRST_DESK_VERSION:
+            left_out |= _NOT_IN_FIRST_VERSION
+        return [digest([shared, stock.model_dump_json(exclude=left_out)]) for stock in batch.stocks]
 
 
 class DecisionBatch(NamedTuple):
@@ -155,7 +168,10 @@ async def decide_batch(
             len(pending) > 1
         ):  # a stock's part of a packed reply is a draft beyond those that it may have alone
             options = options.model_copy(update={"max_drafts": options.max_drafts + 1})
-        desks = [Desk(writer.run_id, stock, options, writer) for stock in pending.values()]
+        resumed = ResumedBatch(setup.past, writer) if setup.past else None
+        desks = [
+            Desk(writer.run_id, stock, options, resumed or writer, past=resumed) for stock in pending.values()
+        ]
         results = await run_stages(desks, setup.agendas[strategy], pack_writer=writer)
         if stop := next((stop for result in results for stop in result.stops if is_final(stop)), None):
             raise RunStopped(stop.code, stop.message)

@@ -8,13 +8,13 @@ from dataclasses import asdict
 
 import numpy as np
 
-from citedesk.desk.agenda import Stage, Turn
+from citedesk.desk.agenda import Stage
 from citedesk.desk.assignment import Assignment
-from citedesk.desk.draft_checks import Problem
 from citedesk.desk.drafting import Desk
 from citedesk.desk.packing import packed_request
 from citedesk.desk.roles import SOLO, TEXT_LIMIT
 from citedesk.desk.stages import run_stages
+from citedesk.desk.submissions import Rejection, Submission
 from citedesk.desk.writers import request_for
 from citedesk.journal import Journal
 from citedesk.lab.batches import DESK, DeskSetup, Schedule
@@ -129,9 +129,7 @@ class _CountingWriter:
             for stock in stocks
         }
 
-    async def draft(
-        self, assignment: Assignment, step: str, rejections: Sequence[Sequence[Problem]]
-    ) -> Reply:
+    async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
         self._count_expected([assignment], request_for(assignment, (), self._max_tokens))
         self._count_worst_alone(assignment, self._drafts + 1 if self._in_pack else self._drafts)
         return _NO_REPLY
@@ -172,9 +170,10 @@ class _CountingWriter:
         return self._all_evidence[id(assignment.evidence)] + notes + _LONGEST_COMPLAINT
 
 
-async def _usual_note(draft: str, turn: Turn, assignment: Assignment, number: int) -> Note:
+async def _usual_note(submission: Submission) -> Note:
     """Stand in for the check, and pass a note of the usual size for later roles to read."""
-    ids, text = list(assignment.sources), "x" * round(turn.role.characters * _FULLNESS)
+    turn = submission.turn
+    ids, text = list(submission.assignment.sources), "x" * round(turn.role.characters * _FULLNESS)
     points = [
         Point(text=text, draft=text, cites=ids[2 * n : 2 * n + 2] or ids[:1]) for n in range(turn.role.points)
     ]

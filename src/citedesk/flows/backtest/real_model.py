@@ -3,15 +3,17 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
 
-from citedesk.desk.version import desk_version_in
+from citedesk.desk.version import DESK_VERSION, desk_version_in
 from citedesk.errors import CitedeskError
 from citedesk.flows.backtest.batch_work import BatchExecutor, work_on_batch
 from citedesk.i18n import Phrase
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.batches import DESK, DecisionBatch, DeskSetup, Schedule
+from citedesk.lab.past_drafts import PastDrafts
 from citedesk.lab.real import Ratings
 from citedesk.lab.verdict import with_model
 from citedesk.models.cutoffs import training_cutoff
@@ -53,7 +55,12 @@ async def gather_ratings(runtime: Runtime, run: Run, experiment: Experiment, pro
     """Have the model decide on every date. Dates go in order, so a run that stops has finished the earliest."""
     settings, options = run.models.settings, experiment.options
     version = desk_version_in(run.journal.record(run.id, calls=False).documents)
-    schedule, setup = Schedule(experiment.panel, options, version), DeskSetup.of(settings, settings, options)
+    schedule, setup = (
+        Schedule(experiment.panel, options, version),
+        DeskSetup.of(settings, settings, options, version),
+    )
+    if version != DESK_VERSION:
+        setup = replace(setup, past=PastDrafts.of(run.journal.spending.calls(run.id)))
     ratings = Ratings(schedule, setup)
     total, done = int(schedule.sent.sum()) * options.model_runs, 0
     running: set[asyncio.Task[None]] = set()
