@@ -56,7 +56,12 @@ def _changed_digit(sentence, table, support):
 
 def _scale_word(sentence, table, support):
     for figure in support:
-        if table.scale and figure.scale and sentence[: figure.end].endswith(figure.scale):
+        if (
+            table.scale
+            and figure.scale
+            and not figure.is_bound
+            and sentence[: figure.end].endswith(figure.scale)
+        ):
             scale = _OTHER_SCALE[figure.scale]
             if not table.matches(figure._replace(scale=scale)):
                 yield _replaced(sentence, (figure.end - len(figure.scale), figure.end), scale)
@@ -140,7 +145,8 @@ def _levels(support):
     return [
         (figure, matches[0].cell)
         for figure, matches in support.items()
-        if not any(match.base for match in matches)
+        if not figure.is_bound
+        and not any(match.base for match in matches)
         and len({(match.cell.row, match.cell.year) for match in matches}) == 1
     ]
 

@@ -14,7 +14,8 @@ SCALE_NOTES = {
 _CELL = re.compile(rf"(?:Up|Down)?[-−–+($€£\s]*({NUMBER})[\s)%]*(?:pts)?")
 _COMMON_WORDS = {"and", "the", "for", "from", "net", "other", "total", "with", "year", "per", "end", "ended"}
 _COUNT_IN_WORDS = re.compile(
-    r"\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|half|double\w*|nil|zero)\b(?!(?: and \w+)?[- ](?:month|week))",
+    r"\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|half|double\w*|nil|zero)\b"
+    r"(?!(?: and \w+)?[- ](?:month|week))",
     re.I,
 )
 
