@@ -7,6 +7,7 @@ from citedesk.text.tabular.notes import read_note
 from citedesk.text.tabular.rows import Piece, Row
 from citedesk.text.tabular.times import CHANGE, is_time
 
+_SPAN = re.compile(r"\d\d?\s(?:months|weeks|meses)", re.I)
 _YEAR_LABEL = re.compile(
     r"(?:fiscal\s)?years?|fiscal|período|periodo|año|ejercicio|item|metric|concepto", re.I
 )
@@ -34,6 +35,8 @@ def names_years(row: Row, *, in_body: bool) -> bool:
     numbers = [piece for piece in row.pieces if piece.figure]
     if not numbers or not all(piece.is_year for piece in numbers):
         return False
+    if len(numbers) == 1 and any(piece.is_value and not piece.figure for piece in row.pieces):
+        return False
     label = row.pieces[0]
     if label.is_year or is_time(label.text) or read_note(label.text) or _YEAR_LABEL.fullmatch(label.text):
         return True
@@ -50,12 +53,12 @@ def has_values(row: Row, *, in_body: bool) -> bool:
         return False
     if in_body:
         return True
-    # Among headings, "(1)" is a footnote mark, "$000" a scale, and "12 months" a span.
+    # Among headings, "$000" is a scale, and "12 months" a span.
     return not all(_may_head(piece) for piece in values)
 
 
 def _may_head(piece: Piece) -> bool:
-    if not piece.is_value or piece.is_year:
+    if not piece.is_value or piece.is_year or _SPAN.fullmatch(piece.text):
         return True
     return piece.text.endswith(("000", "000)")) and not (piece.figure and piece.figure.value)
 
@@ -67,13 +70,13 @@ def split_blocks(rows: list[Row]) -> list[Block]:
     for row in rows:
         block = blocks[-1]
         if not has_values(row, in_body=bool(block.body)):
-            waiting.append(row)
+            waiting.append(_as_heading(row))
             continue
         count = _count_headings(waiting, first=not block.body)
         if count and block.body:
             block = Block()
             blocks.append(block)
-        block.headings += [_as_heading(heading) for heading in waiting[:count]]
+        block.headings += waiting[:count]
         block.body += [*waiting[count:], row]
         waiting = []
     blocks[-1].body += waiting

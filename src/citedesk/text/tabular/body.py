@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from citedesk.text.figures import PERCENT, Figure
 from citedesk.text.periods import NO_PERIOD, Period, fill_period
@@ -12,7 +13,7 @@ from citedesk.text.tabular.columns import Columns
 from citedesk.text.tabular.notes import Note
 from citedesk.text.tabular.rows import Piece, Row
 from citedesk.text.tabular.times import CHANGE, is_time, period_of, period_of_label, years_in
-from citedesk.text.tabular.units import MONEY, Measure, typed, wording_of
+from citedesk.text.tabular.units import Measure, Wording, typed, wording_of
 
 _FOOTNOTE = re.compile(
     r"\s?\((?:\d\d?|[a-z])(?:,\s?(?:\d|[a-z])){0,3}\)|\s?\((?:see\s)?notes?\s\d[^()]{0,20}\)|\s?\[\w\]|[*†‡¹²³\u200b]",
@@ -21,6 +22,15 @@ _FOOTNOTE = re.compile(
 _TOTAL = re.compile(r"(?:total|net cash)\b", re.I)
 _UNFINISHED = re.compile(r"(?:[,;(–-]|\b(?:and|or|of|to|for|from|in|on|at|by|the|with|before|de|y))\Z")
 _REFERENCE = re.compile(r"notes?|notas?|page|exhibit(?: no\.?| number)?", re.I)
+_YEAR_COLUMN = re.compile(r"(?:fiscal )?year|año|ejercicio", re.I)
+_BALANCE = re.compile(r"balance|outstanding|vested|saldo|^(?:as )?(?:at|of) ", re.I)
+_SHARE_OF_NEIGHBOUR = re.compile(r"(?:as a )?(?:%|percent(?:age)?)(?: of | de |$)", re.I)
+_RESULT = re.compile(
+    r"(?:gross (?:profit|margin)|(?:net|operating) \(?(?:income|earnings|loss|profit))", re.I
+)
+_FLOWS = re.compile(
+    r"(?:net |operating |other )?(?:revenues?|sales|costs?|expenses|income \(expenses?\))[a-z ]{0,14}:?", re.I
+)
 _MOST_SECTIONS = 3
 _LONGEST = 400
 
@@ -52,9 +62,16 @@ def entries(rows: list[Row]) -> Iterator[Entry]:
             continue
         label = _unwrapped(above, label)
         if above:
-            sections, above = above[-_MOST_SECTIONS:], []
+            dated = (
+                []
+                if any(map(period_of_label, above))
+                else [each for each in sections if period_of_label(each)]
+            )
+            sections, above = [*dated[-1:], *above[-_MOST_SECTIONS:]], []
+        elif sections and _RESULT.match(label) and _FLOWS.fullmatch(sections[-1]):
+            sections = sections[:-1]  # Operating income is not one of the expenses above it.
         yield Entry(label, " ".join(sections), values)
-        if sections and (not label or _TOTAL.match(label)):
+        if sections and (not label or _TOTAL.match(label) or label.lower() == "diluted"):
             sections = _after_total(sections, label)
 
 
@@ -77,35 +94,70 @@ def _after_total(sections: list[str], label: str) -> list[str]:
 
 def read_cells(rows: list[Row], columns: Columns, note: Note | None, period: Period) -> list[Cell]:
     """Return the cells of a block's body. `note` and `period` are those of the table as a whole."""
+    found = list(entries(rows))
     headings = [clean(" ".join(texts)) for texts in columns.headings]
     periods = [_column_period(texts, period) for texts in columns.headings]
-    dated_columns = any(years_in(period_of(heading)) for heading in headings)
-    corner = wording_of(" ".join(columns.shared))
+    for index in range(1, len(headings)):
+        if _SHARE_OF_NEIGHBOUR.match(headings[index]) and headings.count(headings[index]) > 1:
+            periods[index] = fill_period(
+                periods[index], periods[index - 1] if is_time(headings[index - 1]) else NO_PERIOD
+            )
+    common = frozenset.intersection(*periods) if periods else NO_PERIOD
+    if any(years_in(each) for each in periods) and not years_in(common):
+        common = NO_PERIOD
+    corner = wording_of(" ".join(columns.shared), column=True)
+    steps = [
+        piece.figure.step
+        for entry in found
+        for piece in entry.values
+        if piece.figure and piece.figure.unit != PERCENT
+    ]
+    coarse = 2 * sum(step >= 0.1 for step in steps) >= len(steps)
     tops: dict[int, Figure] = {}
+    seen: dict[int, str] = {}
     cells = []
-    for number, entry in enumerate(entries(rows)):
-        label, section = wording_of(entry.label), wording_of(entry.section)
-        if corner.measure is Measure.PERCENTAGE and not corner.note and section.measure is Measure.AMOUNT:
-            section = replace(section, measure=Measure.PERCENTAGE)
-        own_period = fill_period(period_of_label(entry.label), period_of_label(entry.section))
+    for number, (entry, own) in enumerate(zip(found, _row_periods(found, periods), strict=True)):
+        label, section = wording_of(entry.label), _under_corner(wording_of(entry.section), corner)
         for piece, column in zip(entry.values, columns.place(entry.values), strict=True):
             heading = "" if column is None else headings[column]
-            if piece.figure is None or _REFERENCE.fullmatch(heading):
-                continue
-            figure = piece.figure
-            if column is not None:
-                figure = _with_unit_from_above(figure, tops.get(column))
-                if piece.figure.unit:
-                    tops[column] = piece.figure
-                elif not figure.unit and column in tops and tops[column].unit == PERCENT:
-                    del tops[column]
-            figure, stated = typed(figure, label, section, wording_of(heading, column=True), note)
-            if column is not None:
-                when = fill_period(own_period, periods[column]) | years_in(period_of(heading))
-            else:
-                when = own_period if dated_columns else fill_period(own_period, period)
-            cells.append(Cell(figure, entry.label, entry.section, heading, when, number, column, stated))
+            if piece.is_year and _YEAR_COLUMN.fullmatch(heading):
+                own = period_of(piece.text)
+            elif piece.figure and not _REFERENCE.fullmatch(heading):
+                figure, when = piece.figure, fill_period(own, common)
+                if column is not None:
+                    # A "Margin" row among amounts has its own %, and starts no run.
+                    carries = column in tops or column not in seen or entry.section != seen[column]
+                    seen[column] = entry.section
+                    figure = _with_unit_from_above(figure, column, tops if carries else {})
+                    when = fill_period(own, periods[column]) | years_in(periods[column] - period)
+                above = wording_of(heading, column=True)
+                figure, stated = typed(figure, label, section, above, note, coarse=coarse)
+                cells.append(Cell(figure, entry.label, entry.section, heading, when, number, column, stated))
     return cells
+
+
+def _under_corner(section: Wording, corner: Wording) -> Wording:
+    """Return a section that has the measure of a corner such as "% of sales" or "Number of shares", if it has none."""
+    whole_table = corner.measure is Measure.SHARES and "number" in corner.text.lower()
+    whole_table = whole_table or (corner.measure is Measure.PERCENTAGE and not corner.note)
+    return (
+        replace(section, measure=corner.measure)
+        if whole_table and section.measure is Measure.AMOUNT
+        else section
+    )
+
+
+def _row_periods(found: list[Entry], columns: list[Period]) -> list[Period]:
+    """Return each row's own time. Movements between two balances are of the year in which the second falls."""
+    periods = [fill_period(period_of_label(entry.label), period_of_label(entry.section)) for entry in found]
+    balances = [i for i, entry in enumerate(found) if years_in(periods[i]) and _BALANCE.search(entry.label)]
+    if len({years_in(period) for period in columns}) > 1:
+        return periods
+    for opening, closing in pairwise(balances):
+        years = years_in(periods[closing])
+        for index in range(opening + 1, closing):
+            periods[index] = fill_period(periods[index], years)
+    return periods
 
 
 def _column_period(headings: list[str], shared: Period) -> Period:
@@ -116,10 +168,16 @@ def _column_period(headings: list[str], shared: Period) -> Period:
     return fill_period(period, shared if period or len(years_in(shared)) < 2 else NO_PERIOD)
 
 
-def _with_unit_from_above(figure: Figure, top: Figure | None) -> Figure:
-    """Return the figure as a percentage if it continues a column whose % is printed on the first row alone."""
-    if figure.unit or top is None or top.unit in MONEY or top.unit != PERCENT:
-        return figure
-    if figure.step == top.step and figure.value <= 100:
+def _with_unit_from_above(figure: Figure, column: int, tops: dict[int, Figure]) -> Figure:
+    """Return the figure as a percentage if it continues a column whose % is printed on the first row alone.
+
+    `tops` keeps each column's percentage for as long as the run lasts.
+    """
+    top = tops.get(column)
+    if figure.unit == PERCENT:
+        tops[column] = figure
+    elif top and not figure.unit and figure.step == top.step and figure.value < 1000:
         return replace(figure, unit=PERCENT)
+    else:
+        tops.pop(column, None)
     return figure

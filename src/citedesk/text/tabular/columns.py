@@ -5,13 +5,17 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
+from citedesk.text.figures import PERCENT
 from citedesk.text.tabular.blocks import Block, split_row
 from citedesk.text.tabular.notes import read_note
 from citedesk.text.tabular.rows import Piece, Row
 from citedesk.text.tabular.times import CHANGE, is_time, period_of, years_in
+from citedesk.text.tabular.units import Measure, wording_of
 
+_UNIFORM = (Measure.AMOUNT, Measure.PERCENTAGE, Measure.RATE)
 _MOST_HEADING_ROWS = 12
 _MOST_COLUMNS = 200
+_ONLY_A_NOTE = re.compile(r"\(|(?:dollars |amounts |\$ ?)?(?:in|en) ", re.I)
 _PART_OF_CHANGE = re.compile(r"[$%€£]|amount|percent(?:age)?|dollars?", re.I)
 
 
@@ -66,10 +70,25 @@ def find_columns(block: Block) -> Columns:
     columns = Columns(len(extents) or _count(counts, rows), extents)
     columns.headings = [[] for _ in range(columns.count)]
     width = filled[0][0].width
-    for row in reversed(rows):
+    full = next((values for _, values in filled if len(values) == columns.count), [])
+    units = [piece.figure is not None and piece.figure.unit == PERCENT for piece in full]
+    for index, row in reversed(list(enumerate(rows))):
+        above = [piece.text for piece in rows[index - 1].pieces] if index else []
         placed = bool(extents) and row.width == width and (width > 0 or row.aligned)
-        _add_headings(columns, row, placed)
+        _add_headings(columns, row, placed, above, units)
+    _share_lone_note(columns)
     return columns
+
+
+def _share_lone_note(columns: Columns) -> None:
+    """Give the whole table a note that has a cell to itself over one column, if all columns are amounts."""
+    notes = [(texts, text) for texts in columns.headings for text in texts if read_note(text)]
+    if len(notes) != 1 or not _ONLY_A_NOTE.match(notes[0][1]):
+        return
+    if all(wording_of(" ".join(texts), column=True).measure in _UNIFORM for texts in columns.headings):
+        texts, note = notes[0]
+        texts.remove(note)
+        columns.shared.append(note)
 
 
 def _count(counts: Counter[int], headings: list[Row]) -> int:
@@ -77,13 +96,22 @@ def _count(counts: Counter[int], headings: list[Row]) -> int:
     common, most = counts.most_common(1)[0][0], max(counts)
     dated = max((sum(is_time(piece.text) for piece in row.pieces) for row in headings), default=0)
     headed = any(len(row.pieces) > most or len(row.pieces) == most > common + 1 for row in headings)
+    headed = headed or any(
+        len(row.pieces) == most and not _may_be_corner(row.pieces[0].text) for row in headings
+    )
     if counts[most] * 5 < counts[common] and not headed and dated < most:
         most = common
     named = [
         sum(bool(is_time(piece.text) and years_in(period_of(piece.text))) for piece in row.pieces)
         for row in headings
     ]
+    if common in named and counts[most] == 1 and most > common + 2:
+        return common
     return min(max([most, *named]), _MOST_COLUMNS)
+
+
+def _may_be_corner(text: str) -> bool:
+    return bool(_ONLY_A_NOTE.match(text)) or wording_of(text, column=True).measure is Measure.AMOUNT
 
 
 def _extents(filled: list[tuple[Row, list[Piece]]], most: int) -> list[tuple[int, int]]:
@@ -97,14 +125,15 @@ def _extents(filled: list[tuple[Row, list[Piece]]], most: int) -> list[tuple[int
             extents[-1] = (extents[-1][0], max(right, extents[-1][1]))
         else:
             extents.append((left, right))
-    tidy = widths != {0} and all(
-        piece.end - piece.start >= len(piece.text) for _, row in filled for piece in row
-    )
+    tidy = widths != {0} and not any(piece.joined for _, values in filled for piece in values)
     return extents if len(extents) == most or (tidy and most < len(extents) <= _MOST_COLUMNS) else []
 
 
-def _add_headings(columns: Columns, row: Row, placed: bool) -> None:
-    """Put one row of headings above those that the columns have."""
+def _add_headings(columns: Columns, row: Row, placed: bool, above: list[str], percents: list[bool]) -> None:
+    """Put one row of headings over those that the columns have.
+
+    `above` is the next row up, and `percents` tells which columns of the body print a %.
+    """
     pieces = row.pieces
     if placed:
         corner = [piece for piece in pieces if piece.right <= columns.extents[0][0] and piece.left == 0]
@@ -116,6 +145,10 @@ def _add_headings(columns: Columns, row: Row, placed: bool) -> None:
         corner = pieces[: _count_corner(pieces, columns)]
     columns.shared[:0] = [piece.text for piece in corner]
     pieces = pieces[len(corner) :]
+    notes = [piece for piece in pieces if _ONLY_A_NOTE.match(piece.text) and read_note(piece.text)]
+    if not placed and len(notes) == 1 and len(pieces) < columns.count:
+        columns.shared.append(notes[0].text)
+        return
     texts = [piece.text for piece in pieces]
     if not texts:
         return
@@ -124,11 +157,20 @@ def _add_headings(columns: Columns, row: Row, placed: bool) -> None:
         spread = texts
     elif placed:
         spread = _spread_by_position(pieces, columns)
+    elif not any(columns.headings) and len(texts) > 1:
+        spread = _spread_lowest(texts, columns.count, above, percents)
     else:
         spread = _spread(texts, columns)
     if spread is None:
         if len(set(texts)) == 1:
             columns.shared.insert(0, texts[0])
+        return
+    if len(texts) < columns.count and any(
+        years_in(period_of(text)) and text in below
+        for text, below in zip(spread, columns.headings, strict=True)
+    ):
+        # The same dates came twice, so these are two halves of one row, and neither spans anything.
+        columns.headings = [[] for _ in spread]
         return
     for headings, text in zip(columns.headings, spread, strict=True):
         if text:
@@ -151,16 +193,10 @@ def _count_corner(pieces: list[Piece], columns: Columns) -> int:
 def _spread(texts: list[str], columns: Columns) -> list[str] | None:
     """Return the heading of each column, where a row has fewer headings than there are columns."""
     count = columns.count
+    below = [" ".join(headings) for headings in columns.headings]
     if len(texts) == 1:
         return None
-    below = [" ".join(headings) for headings in columns.headings]
-    if not any(below):
-        if count % len(texts) == 0 and not any(CHANGE.search(text) for text in texts):
-            return [text for text in texts for _ in range(count // len(texts))]
-        if all(is_time(text) for text in texts) or CHANGE.search(texts[-1]):
-            return _with_changes(texts, count)
-        return None
-    for sizes in _groupings(columns):
+    for sizes in _groupings(columns) if any(below) else []:
         if len(sizes) == len(texts):
             return [text for text, size in zip(texts, sizes, strict=True) for _ in range(size)]
     dated = [index for index, text in enumerate(below) if is_time(text)]
@@ -172,11 +208,24 @@ def _spread(texts: list[str], columns: Columns) -> list[str] | None:
     return None
 
 
-def _with_changes(texts: list[str], count: int) -> list[str] | None:
-    """Return headings for "2024 | 2023 | Change" over four columns, where the change has an amount and a rate."""
-    changes = sum(bool(CHANGE.search(text)) for text in texts)
-    if changes and len(texts) + changes == count:
-        return [text for text in texts for _ in range(2 if CHANGE.search(text) else 1)]
+def _spread_lowest(texts: list[str], count: int, above: list[str], percents: list[bool]) -> list[str] | None:
+    """Return the heading of each column from the lowest row of headings, where that is too short."""
+    changes = [bool(CHANGE.search(text)) for text in texts]
+    if any(changes) and len(texts) + sum(changes) == count:  # Each change has an amount and a rate.
+        return [text for text, change in zip(texts, changes, strict=True) for _ in range(1 + change)]
+    blanks = [""] * (count - len(texts))
+    above = [text for text in above if not read_note(text)]
+    if len(above) > 1 and all(is_time(text) for text in texts):
+        # In "Year ended | Change" over "2024 | 2023", the years stand under the first heading alone.
+        if is_time(above[0]) and not any(is_time(text) for text in above[1:]):
+            return texts + blanks
+        if is_time(above[-1]) and len(above) == len(blanks) + 1 and not any(map(is_time, above[:-1])):
+            return blanks + texts
+    size, rest = divmod(count, len(texts))
+    if not rest and not any(changes) and percents == percents[:size] * len(texts):
+        return [text for text in texts for _ in range(size)]
+    if not above and percents and all(percents[len(texts) :]) and not any(percents[: len(texts)]):
+        return texts + blanks
     return None
 
 
@@ -193,7 +242,8 @@ def _groupings(columns: Columns) -> list[list[int]]:
         seen.add(text)
     turns = [index for index in range(1, len(tops)) if kinds[index] != kinds[index - 1]]
     dated = [index for index in range(1, len(tops)) if kinds[index] or kinds[index - 1]]
-    ways = [cuts, sorted({*cuts, *turns}), dated]
+    apart = [index for index in range(1, len(tops)) if not (kinds[index] and kinds[index - 1])]
+    ways = [cuts, sorted({*cuts, *turns}), apart, dated]
     sizes = [[end - start for start, end in pairwise([0, *way, len(tops)])] for way in ways]
     return [*sizes, [len(list(group)) for _, group in groupby(tops)]]
 

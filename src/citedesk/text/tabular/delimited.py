@@ -130,5 +130,5 @@ def _join(one: Piece, other: Piece, dialect: Dialect) -> Piece | None:
     else:
         return None
     whole = read_piece(f"{one.text} {other.text}", one.start, other.end, dialect)
-    whole.left, whole.right = kept.left, kept.right
+    whole.left, whole.right, whole.joined = kept.left, kept.right, True
     return whole if whole.is_value else None

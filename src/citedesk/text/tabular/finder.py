@@ -8,7 +8,7 @@ from citedesk.text.language import Dialect
 from citedesk.text.periods import NO_PERIOD, Period
 from citedesk.text.tabular.blocks import Block, split_blocks, split_row
 from citedesk.text.tabular.body import clean, read_cells
-from citedesk.text.tabular.cells import Table
+from citedesk.text.tabular.cells import Cell, Table
 from citedesk.text.tabular.columns import find_columns
 from citedesk.text.tabular.delimited import Line, delimited_runs
 from citedesk.text.tabular.notes import Note, currency_in, notes_in_prose, read_note
@@ -38,6 +38,7 @@ def find_tables(text: str, dialect: Dialect) -> list[Table]:
     notes = [found for start, end in gaps for found in notes_in_prose(text, start, end)]
     places = [place for place, _ in notes]
     tables: list[Table] = []
+    priced = False
     for index, rows in enumerate(runs):
         floor = tables[-1].end if tables else 0
         ceiling = runs[index + 1][0].start if index + 1 < len(runs) else len(text) + _CAPTION
@@ -48,6 +49,9 @@ def find_tables(text: str, dialect: Dialect) -> list[Table]:
         reach = min(rows[-1].end + _JUST_BELOW, ceiling - _CAPTION // 3)
         if not has_own and at < len(places) and places[at] < reach:
             note = notes[at][1]
+        elif not has_own and priced and not _shows_currency(rows):
+            note = None  # The note was for tables of money, and this one counts something else.
+        priced = priced or _shows_currency(rows)
         for block in split_blocks(rows):
             table, note = _read_block(block, caption, note)
             tables.append(table)
@@ -63,11 +67,15 @@ def _runs(lines: list[Line], dialect: Dialect) -> Iterator[list[Row]]:
     yield from plain_runs(lines[position:], dialect)
 
 
+def _shows_currency(rows: list[Row]) -> bool:
+    return any(currency_in(piece.text) for row in rows for piece in row.pieces)
+
+
 def _caption(text: str, floor: int, start: int) -> str:
     """Return the short lines above a table, or the last sentence of the paragraph above it."""
     lines: list[str] = []
     for line in reversed(text[max(floor, start - _CAPTION) : start].split("\n")):
-        line = line.strip(" \t\r#*\u200b")
+        line = line.strip(" \t\r#*|-\u200b")
         if not line:
             continue
         if lines and (line.endswith(".") or len(lines) == 4):
@@ -86,11 +94,21 @@ def _read_block(block: Block, caption: str, note: Note | None) -> tuple[Table, N
     own = next((found for text in reversed(columns.shared) if (found := read_note(text))), None)
     note = own or note
     cells = read_cells(block.body, columns, note, _shared_period(columns.shared, caption))
+    if _lists_pages(cells):
+        cells = []
     units = (cell.figure.unit for cell in cells if cell.figure.unit in MONEY)
     currency = next(units, "") or currency_in(" ".join(columns.shared)) or (note.currency if note else "")
     titles = [clean(text) for text in columns.shared if not is_time(text) and not read_note(text)]
     caption = " ".join([caption, *titles]).strip()[-_CAPTION:]
     return Table(rows[0].start, rows[-1].end, caption, currency, cells, list(_prose(block))), note
+
+
+def _lists_pages(cells: list[Cell]) -> bool:
+    """Return whether the cells are the page numbers of a table of contents."""
+    if len(cells) < 6 or any(cell.column or cell.heading or cell.figure.unit for cell in cells):
+        return False
+    pages = [cell.figure.value / cell.figure.scale for cell in cells]
+    return pages == sorted(pages) and pages[-1] < 500 and all(page.is_integer() for page in pages)
 
 
 def _shared_period(shared: list[str], caption: str) -> Period:
@@ -107,7 +125,12 @@ def _prose(block: Block) -> Iterator[tuple[int, int]]:
     for row in block.headings + block.body:
         labels = len(split_row(row)[0])
         for index, piece in enumerate(row.pieces):
-            if (piece.is_value and index >= labels) or piece.is_year or is_time(piece.text):
+            if (
+                (piece.figure and index >= labels)
+                or piece.is_year
+                or piece.text == "-0-"
+                or is_time(piece.text)
+            ):
                 continue
             if _FIGURE_IN_LABEL.search(clean(piece.text)) or piece.text.count(" ") > (3 if index else 20):
                 yield piece.start, piece.end

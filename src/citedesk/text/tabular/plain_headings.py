@@ -29,7 +29,7 @@ def heading_rows(lines: list[Row], width: int, dialect: Dialect) -> list[Row]:
 
     Lines that hold no heading come back as they are.
     """
-    cut = [_cut(line, width, dialect) for line in lines]
+    cut = [_cut(line, width, dialect) for line in _with_changes_joined(lines)]
     marked = [index for index, row in enumerate(cut) if _is_heading(row)]
     if not marked:
         return lines
@@ -46,7 +46,43 @@ def heading_rows(lines: list[Row], width: int, dialect: Dialect) -> list[Row]:
         if not row.aligned:
             for piece in row.pieces:
                 piece.left = 0
-    return rows + lines[last:]
+    return rows + _with_changes_joined(lines)[last:]
+
+
+def _with_changes_joined(lines: list[Row]) -> list[Row]:
+    """Return the lines with each "%" joined to the "Change" below it."""
+    joined: list[Row] = []
+    for line in lines:
+        lower = line.pieces[0]
+        if joined and joined[-1].pieces[0].text in ("%", "$", "Percent") and _is_change(lower.text):
+            upper = joined.pop().pieces[0]
+            line = Row(upper.start, line.end, [Piece(upper.start, lower.end, f"{upper.text} {lower.text}")])
+        joined.append(line)
+    return joined
+
+
+def with_named_columns(rows: list[Row], width: int) -> list[Row]:
+    """Return the rows with the last lines made one row of headings, if there is just one for each column."""
+    lowest = rows[-1].pieces if rows else []
+    sections = int(len(lowest) == 1 and (lowest[0].text.endswith(":") or is_time(lowest[0].text)))
+    last = first = len(rows) - sections
+    while first and _may_name_column(rows[first - 1]):
+        first -= 1
+    dated = any(len(row.pieces) >= width for row in rows[:first])
+    if width < 3 or dated or last - first != width:
+        return rows
+    names = Row(rows[first].start, rows[last - 1].end, [row.pieces[0] for row in rows[first:last]])
+    names.pieces[0].left = 0
+    return [*rows[:first], names, *rows[last:]]
+
+
+def _may_name_column(row: Row) -> bool:
+    text = row.pieces[0].text
+    return (
+        len(row.pieces) == 1
+        and len(text) < 80
+        and not (is_time(text) or _is_note(text) or text.endswith(":"))
+    )
 
 
 def _cut(line: Row, width: int, dialect: Dialect) -> Row:

@@ -22,6 +22,8 @@ _NUMBER = re.compile(
 _NO_NUMBER = re.compile(rf"(?:{SYMBOL})?\s*(?:{NOTHING})\s*%?")
 _YEAR = re.compile(rf"(?:19[5-9]|20[0-7])\d[AEF]?{MARKS}")
 _WORDED = re.compile(rf"(?:{SYMBOL}|[-−–+(\s]){{0,6}}\d[\d.,]{{0,24}}\s?\)?\s?[^\d]{{1,20}}")
+_BOUND = r"(?:\$?\s?(?!(?:19|20)\d\d)\d[\d.,]{0,9}|—)\s?%?"
+_RANGE = re.compile(rf"(?=.*[.%$]){_BOUND}\s?(?:[-–]|to)\s?{_BOUND}")
 _LONGEST_VALUE = 60
 
 
@@ -34,9 +36,11 @@ class Piece:
     text: str
     figure: Figure | None = None
     is_value: bool = False
-    """This is true for a number, and for a dash that stands in for one."""
+    """This is true for a number, and for a dash or a range that stands in for one."""
     is_year: bool = False
     """This is true for a number that may be a year."""
+    joined: bool = False
+    """This is true if it was put together from several cells, so that its position says little."""
     left: int = 0
     right: int = 0
     """`left` and `right` place it across the row, in cells or in characters. `right` is just past its end."""
@@ -63,7 +67,7 @@ def read_piece(text: str, start: int, end: int, dialect: Dialect) -> Piece:
     piece.is_year = bool(_YEAR.fullmatch(text))
     if match := _NUMBER.fullmatch(text):
         piece.figure = _plain_number(match, start, end, dialect)
-    elif _NO_NUMBER.fullmatch(text):
+    elif _NO_NUMBER.fullmatch(text) or _RANGE.fullmatch(text):
         piece.is_value = True
         return piece
     elif not piece.is_year and _WORDED.fullmatch(text):

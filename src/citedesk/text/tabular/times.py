@@ -20,7 +20,9 @@ _LENGTH = re.compile(
     r"|(?P<whole>quarter|year|trimestre|ejercicio|año)s?(?= ?(?:end|terminad|cerrad)))"
 )
 _WHOLES = {"trimestre": "quarter", "ejercicio": "year", "año": "year"}
-_RUN_TOGETHER = re.compile(r"(?<=[a-z]{3})(?=\d)|(?<=,)(?=\d{4})|(?<=ended)(?=[a-z])")
+_RUN_TOGETHER = re.compile(
+    r"(?<=[a-z]{3})(?=\d)|(?<=,)(?=\d{4})|(?<=ended)(?=[a-z])|(?<=[a-z] [0-3]\d)(?=20\d\d\b)|(?<=[a-z] \d)(?=20\d\d\b)"
+)
 _MARK = re.compile(rf"(?<=\d{{4}})(?:[aef]\b|{MARKS})")
 _TIME_WORDS = re.compile(
     rf"\b(?:{any_of(MONTHS)}|{any_of(SMALL_NUMBERS)}|as|of|at|and|for|the|to|end(?:ed|ing)?|fiscal|calendar"

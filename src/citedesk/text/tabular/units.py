@@ -42,6 +42,7 @@ _MEASURES = [
             Measure.SHARES,
             r"^(?:(?!per\s?share).)*?(?:shares\s?(?:\w+\s){0,4}used|denominator|number\s?of\s?(?:\w+\s){0,2}"
             r"(?:shares|options|units|warrants|[rp]sus|awards))|número\s(?:medio\s)?de\sacciones"
+            r"|\banti-?dilutive\b|excluded\sfrom\s(?:\w+\s){0,3}diluted"
             r"|weighted[\s-]{0,3}average\s?(?:(?!price|per\b|value)[a-z-]+\s){0,4}shares",
         ),
         (
@@ -54,7 +55,7 @@ _MEASURES = [
         (
             Measure.SHARES,
             r"shares\s?(?:\w+\s){0,3}outstanding\W*(?:basic|diluted|$|at\b|as\b)|outstanding\sshares|share\scount"
-            r"|(?:basic|diluted|dilutive|average)\s(?:\w+\s)?shares|\b(?:anti-?)?dilutive\b|acciones\sen\scirculación",
+            r"|(?:basic|diluted|dilutive|average)\s(?:\w+\s)?shares|\bdilutive\b|acciones\sen\scirculación",
         ),
         (
             Measure.COUNT,
@@ -78,6 +79,7 @@ _UNIT_OF = {
     Measure.DAYS: "days",
     Measure.TIMES: MULTIPLE,
 }
+_TOO_LARGE = 2e14
 _LONGEST = 300
 
 
@@ -106,17 +108,24 @@ def wording_of(text: str, *, column: bool = False) -> Wording:
 
 
 def typed(
-    figure: Figure, label: Wording, section: Wording, heading: Wording, note: Note | None
+    figure: Figure, label: Wording, section: Wording, heading: Wording, note: Note | None, *, coarse: bool
 ) -> tuple[Figure, bool]:
-    """Return the figure with its unit and scale, and whether the table states that scale."""
+    """Return the figure with its unit and scale, and whether the table states that scale.
+
+    `coarse` says that the table's amounts have at most one decimal, so that one with more is a price or a ratio.
+    """
     if figure.scale != 1 or (figure.unit and figure.unit not in MONEY):
         return figure, True
     measure = _measure(figure, label, section, heading)
+    if measure is Measure.AMOUNT and coarse and figure.step < 0.1 and not (label.note or heading.note):
+        measure = Measure.RATE
     if measure is Measure.PERCENTAGE:
         return replace(figure, unit=PERCENT), True
     if measure in _UNIT_OF:
         return replace(figure, unit=_UNIT_OF[measure]), True
     scale = _scale(measure, label, section, heading, note)
+    if scale and figure.value * scale >= _TOO_LARGE:
+        scale = None  # It is a count that was written out in full.
     unit = figure.unit
     if measure in (Measure.AMOUNT, Measure.PER_SHARE):
         unit = unit or label.currency or heading.currency
@@ -142,7 +151,9 @@ def _measure(figure: Figure, label: Wording, section: Wording, heading: Wording)
                 return wording.measure
         if section.measure is Measure.PERCENTAGE and figure.value <= 1000 and not label.note:
             return Measure.PERCENTAGE
-        if section.measure in (Measure.SHARES, Measure.COUNT, *_UNIT_OF):
+        if section.measure in (Measure.SHARES, Measure.COUNT) or (
+            section.measure in _UNIT_OF and figure.value < 400
+        ):
             return section.measure
         if section.measure is Measure.RATE and figure.step < 1 and figure.value < 100:
             return Measure.RATE
