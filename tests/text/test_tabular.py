@@ -245,3 +245,14 @@ def test_any_text_gives_tables_in_order_with_their_cells_inside(text):
     for table in found:
         spans = [(cell.figure.start, cell.figure.end) for cell in table.cells] + table.prose
         assert all(0 <= table.start <= start < end <= table.end <= len(text) for start, end in spans)
+
+
+def test_a_stray_long_row_does_not_unsettle_the_others():
+    text = "2024 2023\nTolls 90 80\nDue after 5 years 30 20\nRoute 66 12 11\nUpkeep 20 10"
+    assert when(row(text, "Tolls")) == when(row(text, "Due after 5 years")) == [2024, 2023]
+    assert when(row(text, "Route")) == [None] * 3
+
+
+def test_a_footnote_mark_is_told_from_a_loss_of_one():
+    text = "2024 2023\nTolls (1) 90 80\nFines\n(2) 7 6\nUpkeep (1) 10"
+    assert amounts(tables(text)[0].cells) == [90, 80, 7, 6, -1, 10]

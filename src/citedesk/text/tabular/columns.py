@@ -105,8 +105,11 @@ def _count(counts: Counter[int], headings: list[Row]) -> int:
         sum(bool(is_time(piece.text) and years_in(period_of(piece.text))) for piece in row.pieces)
         for row in headings
     ]
-    if common in named and counts[most] == 1 and most > common + 2:
-        return common
+    for count in named:
+        widest = all(len(row.pieces) <= count + 1 for row in headings)
+        changes = any(CHANGE.search(piece.text) for row in headings for piece in row.pieces)
+        if counts[count] > counts[most] and widest and not changes and count > 1:
+            return count
     return min(max([most, *named]), _MOST_COLUMNS)
 
 

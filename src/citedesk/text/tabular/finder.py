@@ -54,7 +54,10 @@ def find_tables(text: str, dialect: Dialect) -> list[Table]:
         priced = priced or _shows_currency(rows)
         for block in split_blocks(rows):
             table, note = _read_block(block, caption, note)
-            tables.append(table)
+            if (
+                rows[0].width or len(table.cells) > 1
+            ):  # One number under some lines of text is a page's number.
+                tables.append(table)
     return tables
 
 

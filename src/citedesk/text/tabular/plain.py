@@ -51,6 +51,7 @@ def _lines_above(waiting: list[Row]) -> list[Row]:
         length = sum(len(part) for part in _GAP.findall(text[:LONGEST_LINE]))
         long_lines = long_lines + 1 if length > 100 else 0
         leads_in = text.endswith(":") and length > 60 and bool(re.search(r"follow|below|siguiente", text))
+        leads_in = leads_in or "he following table" in text
         if is_prose(text) or leads_in or long_lines > 2 or LIST_OR_STEP.match(text):
             break
         above.append(row)
@@ -74,7 +75,27 @@ def _accepted(run: list[Row]) -> Iterator[list[Row]]:
         return  # A few numbers are strewn among lines of text, as on a cover page.
     regular = wide > 1 or (wide > 0 and dated > 1) or set_out > 3
     if regular or ((announced or summed) and (set_out > 1 or len(labelled) > 2)):
-        yield list(_with_totals_apart(_without_page_numbers(run)))
+        yield list(_with_totals_apart(_without_page_numbers(_without_marks(run))))
+
+
+def _without_marks(run: list[Row]) -> list[Row]:
+    """Return the rows without each "(1)" after a label that makes its row one value too long."""
+    widths, marked = set(), {}
+    for index, row in enumerate(run):
+        values = split_row(row)[1]
+        if not has_values(row, in_body=True):
+            widths.add(sum(is_time(piece.text) for piece in row.pieces))
+        elif len(values) > 2 and FOOTNOTE_MARK.fullmatch(values[0].text):
+            marked[index] = values
+        else:
+            widths.add(len(values))
+    rows = list(run)
+    for index, values in marked.items():
+        if len(values) - 1 in widths and len(values) not in widths:
+            rows[index] = replace(
+                run[index], pieces=[piece for piece in run[index].pieces if piece is not values[0]]
+            )
+    return rows
 
 
 def _with_totals_apart(run: list[Row]) -> Iterator[Row]:

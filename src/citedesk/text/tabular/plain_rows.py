@@ -18,8 +18,9 @@ _OPENER = re.compile(rf"\(?(?:{SYMBOL})\(?|\(")
 _CLOSERS = frozenset({")", "%", ")%", "%)", "pts", "bps", "years"})
 _LAST_CHARACTERS = frozenset("0123456789)%$€£-–—−*xMBKmnAal(s.")
 _LEADS_TO_NUMBER = re.compile(
-    rf"(?:^|[\s(])(?:{MONTH}|notes?|item|level|tier|page|class|series|phase|fiscal|due|fy|q[1-4]|step|paso|topic|no\.|table"
-    rf"|{MONTH}\s?\d\d?,?|of|and|or|to|at|in|through|than|de|del|y|en)\Z",
+    rf"(?:^|[\s(—–-])(?:{MONTH}|notes?|item|level|tier|page|class|series|phase|fiscal|due|fy|q[1-4]|step|paso|topic|no\.|table"
+    rf"|{MONTH}\s?\d\d?,?|of|and|or|to|at|in|through|than|de|del|y|en"
+    r"|after|within|over|vs\.?|versus)\Z",
     re.I,
 )
 _SENTENCE_GOES_ON = re.compile(
