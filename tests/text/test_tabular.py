@@ -256,3 +256,8 @@ def test_a_stray_long_row_does_not_unsettle_the_others():
 def test_a_footnote_mark_is_told_from_a_loss_of_one():
     text = "2024 2023\nTolls (1) 90 80\nFines\n(2) 7 6\nUpkeep (1) 10"
     assert amounts(tables(text)[0].cells) == [90, 80, 7, 6, -1, 10]
+
+
+def test_a_number_that_names_something_stays_in_the_label():
+    text = "2024 2023\nSenior notes 65 60\nLevel 2 30 20"
+    assert amounts(row(text, "Senior notes") + row(text, "Level 2")) == [65, 60, 30, 20]

@@ -18,11 +18,12 @@ _OPENER = re.compile(rf"\(?(?:{SYMBOL})\(?|\(")
 _CLOSERS = frozenset({")", "%", ")%", "%)", "pts", "bps", "years"})
 _LAST_CHARACTERS = frozenset("0123456789)%$€£-–—−*xMBKmnAal(s.")
 _LEADS_TO_NUMBER = re.compile(
-    rf"(?:^|[\s(—–-])(?:{MONTH}|notes?|item|level|tier|page|class|series|phase|fiscal|due|fy|q[1-4]|step|paso|topic|no\.|table"
+    rf"(?:^|[\s(—–-])(?:{MONTH}|fiscal|due|fy|q[1-4]|topic|no\."
     rf"|{MONTH}\s?\d\d?,?|of|and|or|to|at|in|through|than|de|del|y|en"
     r"|after|within|over|vs\.?|versus)\Z",
     re.I,
 )
+_NUMBERED = re.compile(r"\b(?:note|item|level|tier|page|class|series|phase|step|paso|table) \d\d?\Z", re.I)
 _SENTENCE_GOES_ON = re.compile(
     r"(?:[=+×÷/*≈]|\b(?:is|was|were|are|be|by|from|the|a|with|for|about|approximately|totall?ed|reached|rose|fell"
     r"|grew|es|fue|son|un))\Z"
@@ -89,6 +90,8 @@ def _belongs_to_label(text: str, start: int, end: int) -> bool:
     if not before or start - len(before) > 1:
         return False
     if before.lower().endswith(("year", "año")) and re.fullmatch(YEAR, text[start:end]):
+        return True
+    if _NUMBERED.search(text, max(start - 10, 0), end):
         return True
     return bool(_LEADS_TO_NUMBER.search(before[-24:])) or bool(
         FOOTNOTE_MARK.fullmatch(text, start, end) and text[end : end + 3].strip().startswith("$")
