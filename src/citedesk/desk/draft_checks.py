@@ -1,16 +1,15 @@
 """These checks decide whether a draft may go on: its form, citations, figures and price levels."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 
 from citedesk.catalog import OUTCOME_IDS
-from citedesk.checker import Checker, Item
 from citedesk.desk.assignment import LEVELS, Assignment, Citable, proposed_facts
 from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft, stance_in
+from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.roles import CALLED_IN_PROSE
-from citedesk.desk.submissions import Problem, Rejection, Submission
-from citedesk.present.prose import fill_in
-from citedesk.records.evidence import Evidence, Fact
+from citedesk.desk.submissions import CheckedPoint, Problem, Rejection, Submission
 from citedesk.records.runs import Note, Plan, Point
 from citedesk.text.formatting import one_line
 
@@ -34,14 +33,24 @@ _MEMORY = re.compile(
 )
 
 
-_PointCheck = Callable[
-    [str, Sequence[str], Mapping[str, Citable], Evidence, str], tuple[Point, list[Problem]]
-]
+_PointCheck = Callable[[DraftPoint, Mapping[str, Citable]], CheckedPoint]
 
 
-async def check_draft(submission: Submission) -> Note | Rejection:
-    """Return the note that the draft makes, or everything that is wrong with it."""
-    return _judged(submission, check_point)
+@dataclass(frozen=True)
+class DraftChecks:
+    """These are the checks of all the drafts on one stock."""
+
+    reading: EvidenceReading
+
+    async def __call__(self, submission: Submission) -> Note | Rejection:
+        """Return the note that the draft makes, or everything that is wrong with it."""
+
+        def check_point(point: DraftPoint, sources: Mapping[str, Citable]) -> CheckedPoint:
+            return self.reading.checker_for(sources, submission.assignment.lang).check(
+                point.text, point.cites
+            )
+
+        return _judged(submission, check_point)
 
 
 def note_on_trust(submission: Submission) -> Note | None:
@@ -50,13 +59,11 @@ def note_on_trust(submission: Submission) -> Note | None:
     return found if isinstance(found, Note) else None
 
 
-def _point_on_trust(
-    text: str, cites: Sequence[str], sources: Mapping[str, Citable], evidence: Evidence, lang: str
-) -> tuple[Point, list[Problem]]:
-    text = one_line(text)
+def _point_on_trust(point: DraftPoint, sources: Mapping[str, Citable]) -> CheckedPoint:
+    text = one_line(point.text)
     named = [key for key in _NAMED.findall(text) if key in sources]
-    cited = list(dict.fromkeys([*(key.strip("{}[] ") for key in cites), *named]))
-    return Point(text=text, draft=text, cites=cited), []
+    cited = list(dict.fromkeys([*(key.strip("{}[] ") for key in point.cites), *named]))
+    return CheckedPoint(Point(text=text, draft=text, cites=cited), point.cites)
 
 
 def _judged(submission: Submission, check_point: _PointCheck) -> Note | Rejection:
@@ -76,11 +83,9 @@ def _judged(submission: Submission, check_point: _PointCheck) -> Note | Rejectio
     sources = assignment.sources | proposed_facts(plan, assignment.evidence)
 
     def checked(draft_point: DraftPoint) -> Point:
-        point, faults = check_point(
-            draft_point.text, draft_point.cites, sources, assignment.evidence, assignment.lang
-        )
-        problems.extend([*faults, *_prose_problems(point.draft, assignment)])
-        return point
+        found = check_point(draft_point, sources)
+        problems.extend([*found.problems, *_prose_problems(found.point.draft, assignment)])
+        return found.point
 
     points = [checked(point) for point in draft.points[: role.points]]
     against = [checked(point) for point in draft.against[:MOST_AGAINST]] if role.weighs_against else []
@@ -97,31 +102,6 @@ def _judged(submission: Submission, check_point: _PointCheck) -> Note | Rejectio
         plan=plan,
         drafts=submission.number,
     )
-
-
-def check_point(
-    text: str, cites: Sequence[str], sources: Mapping[str, Citable], evidence: Evidence, lang: str
-) -> tuple[Point, list[Problem]]:
-    """Return the point as it would be published, and what is wrong with its figures and citations."""
-    text, cites = one_line(text), [key.strip("{}[] ") for key in cites]
-    facts = {key: item for key, item in sources.items() if isinstance(item, Fact)}
-    checker = Checker(map(Item.of, sources.values()), about=f"{evidence.ticker} {evidence.name or ''}")
-    claims = checker.check(
-        text, [*cites, *(key for key in LEVELS if key in facts and key in text.lower())]
-    ).claims
-    problems = [
-        Problem("citation", f"There is no source {key[:40]!r}.") for key in cites if key not in sources
-    ]
-    for claim in claims:
-        if claim.verdict != "supported":
-            message = f"{claim.text!r} in {text[:70]!r}: {claim.reason}."
-            if claim.kind == "figure" and claim.source in facts:
-                message += f" If you mean that fact, write {{{claim.source}}} and no digits."
-            problems.append(Problem("citation" if claim.kind == "citation" else "figure", message))
-    cited = list(dict.fromkeys([*cites, *(claim.source for claim in claims if claim.source)]))
-    if not cited:
-        problems.append(Problem("citation", f"{text[:70]!r} cites nothing."))
-    return Point(text=fill_in(text, claims, facts, lang), draft=text, cites=cited, claims=claims), problems
 
 
 def _distinct(points: list[Point]) -> list[Point]:

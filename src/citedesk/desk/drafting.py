@@ -9,8 +9,9 @@ from typing import Any
 
 from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import Assignment
-from citedesk.desk.draft_checks import check_draft
+from citedesk.desk.draft_checks import DraftChecks
 from citedesk.desk.past_verdicts import PastVerdicts
+from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.submissions import Problem, Rejection, Submission
 from citedesk.desk.version import DESK_VERSION
 from citedesk.desk.writers import Writer
@@ -38,11 +39,16 @@ class Desk:
     journal: Journal | None = None
     """A backtest gives none, because it keeps only the calls and the ratings."""
     on_progress: OnProgress | None = None
-    check: Check = check_draft
+    check: Check | None = None
+    """By default, it is `DraftChecks` with a reading of the evidence that all the turns share."""
     suffix: str = ""
     """The suffix, such as `#2`, tells the steps of a repeat apart."""
     past: PastVerdicts | None = None
     """A run that another version began has these, and they stand in place of the check."""
+
+    def __post_init__(self) -> None:
+        if self.check is None:
+            object.__setattr__(self, "check", DraftChecks(EvidenceReading(self.evidence)))
 
     def heading(self, model: str) -> dict[str, Any]:
         """Return the fields that every result about a stock has."""
@@ -111,6 +117,7 @@ class DraftLoop:
         found = desk.past.verdict(submission) if desk.past else None
         journalled = found is not None
         if found is None:
+            assert desk.check is not None
             found = Rejection([_CUT_OFF]) if self._reply.finish == "length" else await desk.check(submission)
             problems = [] if isinstance(found, Note) else [asdict(problem) for problem in found.problems]
             self._record("check", draft=submission.number, problems=problems, desk=DESK_VERSION)

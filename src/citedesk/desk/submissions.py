@@ -6,6 +6,7 @@ from typing import Literal
 
 from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import Assignment
+from citedesk.records.runs import Point
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,16 @@ class Problem:
     kind: Literal["form", "citation", "figure", "levels", "cut_off"]
     message: str
     """The message is for the writer and the journal. It quotes the draft, so it must never reach a report."""
+
+
+@dataclass(frozen=True)
+class CheckedPoint:
+    """This is a point of a draft as it would be published, with what is wrong with it."""
+
+    point: Point
+    cites: Sequence[str]
+    """These are the ids that the writer gave. The point has those that code added too."""
+    problems: Sequence[Problem] = ()
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any, Generic, TypeVar, cast
 
 from citedesk.desk.agenda import Stage
 from citedesk.desk.assignment import citable
-from citedesk.desk.draft_checks import check_point
 from citedesk.desk.drafting import Desk
 from citedesk.desk.past_verdicts import JournalledVerdicts
+from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.rules_writer import RulesWriter
 from citedesk.desk.stand_ins import RecordedWriter, ResumingWriter, SimulatedWriter
 from citedesk.desk.stored_claims import stored_faults
@@ -227,14 +227,15 @@ def _faults(result: Research, *, same_version: bool) -> Iterator[str]:
     for key, item in sources.items():
         if item.known_at > evidence.cutoff:
             yield f"The evidence {key} became known after the cutoff."
+    checker = EvidenceReading(evidence).checker_for(sources, result.lang)
     for note in result.notes:
         for point in (*note.points, *note.against):
             if not same_version:
                 yield from (f"{note.id}: {fault}" for fault in stored_faults(point, sources, result.lang))
                 continue
-            again, faults = check_point(point.draft, point.cites, sources, evidence, result.lang)
-            yield from (f"{note.id}: {fault.message}" for fault in faults)
-            if not faults and again.text != point.text:
+            again = checker.check(point.draft, point.cites, mend_citations=False)
+            yield from (f"{note.id}: {fault.message}" for fault in again.problems)
+            if not again.problems and again.point.text != point.text:
                 yield f"{note.id}: {point.text!r} is not what its draft and its facts give."
     text = result.report or result.draft
     if text and same_version and markdown(result) != text:  # another version lays the report out its own way

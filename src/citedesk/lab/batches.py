@@ -10,8 +10,10 @@ import numpy as np
 
 from citedesk.catalog import FURTHER_FACTS
 from citedesk.desk.agenda import Stage, Turn, agenda
+from citedesk.desk.draft_checks import DraftChecks
 from citedesk.desk.drafting import Desk
 from citedesk.desk.packing import shortened
+from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.roles import SOLO
 from citedesk.desk.stages import run_stages
 from citedesk.desk.version import DESK_VERSION, FIRST_DESK_VERSION
@@ -157,12 +159,20 @@ class Schedule:
 
 
 async def decide_batch(
-    batch: DecisionBatch, strategy: str, setup: DeskSetup, writer: ModelWriter, cache: DecisionCache
+    batch: DecisionBatch,
+    strategy: str,
+    setup: DeskSetup,
+    writer: ModelWriter,
+    cache: DecisionCache,
+    readings: Sequence[EvidenceReading],
 ) -> list[CachedDecision]:
-    """Decide on each stock that the cache lacks. Raise `RunStopped` if the backtest cannot go on."""
+    """Decide on each stock that the cache lacks. Raise `RunStopped` if the backtest cannot go on.
+
+    The strategies share the `readings`, of which each stock has one.
+    """
     keys = setup.keys(strategy, batch)
     found = cache.find(keys, abandoned=not setup.retrying)
-    if pending := {key: stock for key, stock in zip(keys, batch.stocks, strict=True) if key not in found}:
+    if pending := {key: reading for key, reading in zip(keys, readings, strict=True) if key not in found}:
         options = setup.options
         if (
             len(pending) > 1
@@ -170,7 +180,15 @@ async def decide_batch(
             options = options.model_copy(update={"max_drafts": options.max_drafts + 1})
         resumed = ResumedBatch(setup.past, writer) if setup.past else None
         desks = [
-            Desk(writer.run_id, stock, options, resumed or writer, past=resumed) for stock in pending.values()
+            Desk(
+                writer.run_id,
+                reading.evidence,
+                options,
+                resumed or writer,
+                check=DraftChecks(reading),
+                past=resumed,
+            )
+            for reading in pending.values()
         ]
         results = await run_stages(desks, setup.agendas[strategy], pack_writer=writer)
         if stop := next((stop for result in results for stop in result.stops if is_final(stop)), None):

@@ -37,13 +37,15 @@ class Usage(Record):
 
 
 class Point(Record):
-    """A point is a checked sentence or two."""
+    """A point is a sentence or two whose figures and citations were checked."""
 
     text: str
     draft: str
     """This is the text as it was written, with placeholders. The claims' positions refer to it."""
     cites: list[str]
     claims: list[Claim] = []
+    unchecked: list[str] = []
+    """These sentences of the draft assert something that nothing checked, such as an event or a cause."""
 
 
 class Plan(Record):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import compress
 
@@ -12,6 +12,7 @@ TICKER_TAG = re.compile(r"\(\s*(?:[A-Za-z ]{2,14}:\s*([A-Z0-9]{1,6})|([A-Z]{1,5}
 """This is a symbol in brackets, such as `(NKE)` or `( NYSE:NKE )`."""
 _NAME_BEFORE_TAG = re.compile(r"(?:[A-Z0-9&][\w&.'’-]*,? +){1,5}$")
 _LONGEST_NAME = 60
+_MOST_NAME_WORDS = 3
 _TAGGED = "TaggedSymbol"
 """This word stands in for the company's own symbol in brackets."""
 _NAME_ENDINGS = frozenset("inc incorporated corp corporation co cos company companies ltd plc group".split())
@@ -52,6 +53,8 @@ class CompanyNames:
         self._own_words = {word for words in known for word in words}
         self._names = {short for words in known for short in _short_names(words)}
         self._capitals = self._symbols | {short for words in known for short in _abbreviations(words)}
+        self.spellings = sorted({*self._names, *map(" ".join, known)})
+        """These are its name without a legal form and its short names, in lower case."""
         self._openings = {name[:length] for name in self._names for length in range(1, len(name) + 1)}
         self._long = tuple(name for name in self._names if len(name) >= _LONG_ENOUGH_TO_EXTEND)
         self._namesake_marks = (_listed("namesake_marks") | self._marks_in(other_tags)) - self._own_words
@@ -139,6 +142,25 @@ class CompanyNames:
                 if not following.endswith("s") and following not in minor_words():
                     marks.add(following)
         return marks
+
+
+def companies_tagged(texts: Iterable[str], known_symbols: Collection[str]) -> dict[str, str]:
+    """Return the symbols that the texts give in brackets, each with the name before it, or "" if that is unclear.
+
+    Brackets also hold abbreviations, so a symbol counts only if it is known or comes with its exchange.
+    """
+    tagged: dict[str, Counter[str]] = {}
+    for text in texts:
+        for tag in TICKER_TAG.finditer(text):
+            if tag[1] or tag[2] in known_symbols:
+                before = text[max(tag.start() - _LONGEST_NAME, 0) : tag.start()]
+                tagged.setdefault(tag[1] or tag[2], Counter())[before] += 1
+    names = {}
+    for symbol, befores in tagged.items():
+        words = next(iter(_learnt_name(befores, (), {symbol})), [])
+        is_clear = 0 < len(words) <= _MOST_NAME_WORDS and words[0].startswith(symbol[0].lower())
+        names[symbol] = " ".join(words).title() if is_clear else ""
+    return names
 
 
 def _has_other_sense(written: list[str], words: list[str], at: int) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 
+from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.writers import ModelWriter
 from citedesk.journal import Journal
 from citedesk.journal.decision_cache import CachedDecision
@@ -19,7 +20,7 @@ async def work_on_batch(
     journal: Journal, models: ModelPool, run_id: str, setup: DeskSetup, batch: DecisionBatch
 ) -> BatchResult:
     """Decide the batch's stocks under each strategy."""
-    decisions = {}
+    decisions, readings = {}, [EvidenceReading(stock) for stock in batch.stocks]
     try:
         for strategy in setup.agendas:
             writer = ModelWriter(
@@ -30,7 +31,9 @@ async def work_on_batch(
                 batch.run,
                 reuse=not setup.retrying,
             )
-            decisions[strategy] = await decide_batch(batch, strategy, setup, writer, journal.decision_cache)
+            decisions[strategy] = await decide_batch(
+                batch, strategy, setup, writer, journal.decision_cache, readings
+            )
     except RunStopped as stop:
         return stop.failure
     return decisions

@@ -1,0 +1,101 @@
+"""This module holds one point to its sources, and reads each source once however many points cite it."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from citedesk.checker import Checker, Item
+from citedesk.desk.assignment import LEVELS, Citable
+from citedesk.desk.companies import other_names, own_names
+from citedesk.desk.submissions import CheckedPoint, Problem
+from citedesk.present.prose import fill_in
+from citedesk.records.claims import CheckResult, Claim
+from citedesk.records.evidence import Evidence, Fact
+from citedesk.records.runs import Point
+from citedesk.text.formatting import one_line
+
+
+class PointChecker:
+    """A point checker checks points against the sources that one role was shown."""
+
+    def __init__(
+        self, sources: Mapping[str, Citable], items: Sequence[Item], checker: Checker, lang: str
+    ) -> None:
+        self.items = items
+        self._sources, self._checker, self._lang = sources, checker, lang
+        self._facts = {key: source for key, source in sources.items() if isinstance(source, Fact)}
+
+    def check(self, text: str, cites: Sequence[str], *, mend_citations: bool = True) -> CheckedPoint:
+        """Return the point as it would be published, and what is wrong with its figures and citations.
+
+        With `mend_citations`, a fact whose value the point gives rightly is cited for it.
+        """
+        text, cites = one_line(text), [key.strip("{}[] ") for key in cites]
+        usable = [*cites, *(key for key in LEVELS if key in self._facts and key in text.lower())]
+        result = self._checker.check(text, usable)
+        if mend_citations and (forgotten := self._forgotten_facts(text, usable, result)):
+            result = self._checker.check(text, [*usable, *forgotten])
+        problems = [
+            Problem("citation", f"There is no source {key[:40]!r}.")
+            for key in cites
+            if key not in self._sources
+        ]
+        problems += [self._problem(claim, text) for claim in result.claims if claim.verdict != "supported"]
+        cited = list(dict.fromkeys([*cites, *(key for claim in result.claims for key in _rests_on(claim))]))
+        if not cited:
+            problems.append(Problem("citation", f"{text[:70]!r} cites nothing."))
+        filled = fill_in(text, result.claims, self._facts, self._lang)
+        point = Point(text=filled, draft=text, cites=cited, claims=result.claims, unchecked=result.unchecked)
+        return CheckedPoint(point, cites, problems)
+
+    def _forgotten_facts(self, text: str, cites: list[str], result: CheckResult) -> list[str]:
+        """Return the facts that would support the claims which nothing cited supports."""
+        lacking = {c.start for c in result.claims if c.verdict == "unsupported" and c.kind != "citation"}
+        if not lacking:
+            return []
+        claims = self._checker.check(text, [*cites, *self._facts]).claims
+        mended = [claim for claim in claims if claim.start in lacking and claim.verdict == "supported"]
+        return [key for claim in mended for key in _rests_on(claim) if key in self._facts]
+
+    def _problem(self, claim: Claim, text: str) -> Problem:
+        message = f"{claim.text!r} in {text[:70]!r}: {claim.reason}."
+        if claim.kind == "figure" and claim.source in self._facts:
+            message += f" If you mean that fact, write {{{claim.source}}} and no digits."
+        return Problem("citation" if claim.kind == "citation" else "figure", message)
+
+
+class EvidenceReading:
+    """This keeps the checker's reading of one stock's evidence, for all the drafts that are written from it."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self._items: dict[str, Item] = {}
+        self._checkers: dict[tuple[object, ...], PointChecker] = {}
+
+    def checker_for(self, sources: Mapping[str, Citable], lang: str) -> PointChecker:
+        """Return the checker of these sources, which are part of the evidence or the trader's levels."""
+        key = (lang, *sources, *(sources.get(level) for level in LEVELS))
+        if key not in self._checkers:
+            items = [self._item(name, source) for name, source in sources.items()]
+            checker = Checker(items, about=self._about, others=self._others)
+            self._checkers[key] = PointChecker(sources, items, checker, lang)
+        return self._checkers[key]
+
+    def _item(self, key: str, source: Citable) -> Item:
+        if key in LEVELS:  # these change from draft to draft
+            return Item.of(source)
+        if key not in self._items:
+            self._items[key] = Item.of(source)
+        return self._items[key]
+
+    @cached_property
+    def _about(self) -> str:
+        return own_names(self.evidence)
+
+    @cached_property
+    def _others(self) -> list[str]:
+        return other_names(self.evidence)
+
+
+def _rests_on(claim: Claim) -> list[str]:
+    operands = claim.calculation.operands if claim.calculation else []
+    return [claim.source, *operands] if claim.source else operands
