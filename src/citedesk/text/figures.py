@@ -14,6 +14,8 @@ from citedesk.text.vocabulary import NOT_A_NAME
 PERCENT, POINTS, MULTIPLE, DOLLARS = "%", "pp", "x", "$"
 MASK = "\ue000"
 """This stands in for each character of something already accounted for, such as a date."""
+GAP = "\u2060"
+"""This stands in for markup inside a figure, such as the braces of LaTeX's `1{,}234`. It is read as nothing."""
 
 _CODES = "USD EUR GBP JPY CNY HKD CAD AUD CHF INR MXN BRL KRW SEK PLN SGD".split()
 CURRENCIES = {code.lower(): code for code in _CODES} | {
@@ -49,6 +51,8 @@ _UNITS: dict[str, tuple[str, float]] = {name: (code, 1.0) for name, code in CURR
 }
 _SCALES = SCALE_WORDS | SCALE_LETTERS
 PLACEHOLDER = r"\{\{?\s?(?P<slot>[^{}\s]{1,60})\s?\}\}?"
+_TIMES = r"(?:\s(?:x|times)\s|\s?×\s{0,9}|x)[(\[]?[-−$€£\u2060]{0,2}\d"
+"""Between two numbers these multiply, and are no unit."""
 
 _FIGURE = re.compile(
     rf"""(?=[-−–+($€£¥₹\d.{{]|(?<![a-z])[a-z])
@@ -59,7 +63,7 @@ _FIGURE = re.compile(
     (?:(?P<digits>(?<![\d]){DIGITS})|(?P<words>{WORDS})|{PLACEHOLDER})
     (?P<early_close>(?(open)\s?\)|(?(inner_open)\s?\)|(?!))))?
     (?:[\s-]?(?P<scale>{any_of(_SCALES)})(?![a-zà-ÿ&]))?
-    (?:(?:[\s-]|\sde\s|\sof\s)?(?P<unit>{any_of(_UNITS)})(?:(?<!\w)|(?!\w|/[a-z]\b))(?<![$€£](?=\s?\d)))?
+    (?:(?!{_TIMES})(?:[\s-]|\sde\s|\sof\s)?(?P<unit>{any_of(_UNITS)})(?:(?<!\w)|(?!\w|/[a-z]\b))(?<![$€£](?=\s?\d)))?
     (?P<close>(?(open)\)|(?!)))?""",
     re.X,
 )
@@ -130,6 +134,10 @@ def mask_names(sentence: str) -> str:
 
 def find_figures(sentence: str, dialect: Dialect, *, accounting: bool = False) -> list[Figure]:
     """Return the figures of a sentence whose names and dates are masked. `accounting` reads (5) as −5."""
+    if GAP in sentence:
+        places = [place for place, character in enumerate(sentence) if character != GAP]
+        closed_up = find_figures(sentence.replace(GAP, ""), dialect, accounting=accounting)
+        return [replace(f, start=places[f.start], end=places[f.end - 1] + 1) for f in closed_up]
     matches = _FIGURE.finditer(lowered(sentence))
     found = [figure for match in matches if (figure := _figure(match, sentence, dialect, accounting))]
     for match in _MULTIPLIED.finditer(lowered(sentence)) if not accounting else ():
@@ -202,6 +210,13 @@ def _share_suffix(low: Figure, high: Figure) -> Figure:
     """In "10-15%" and "$1.2 to $1.4 billion" the first number takes what only the second spells out."""
     if low.slot or high.slot or low.unit not in ("", high.unit):
         return low
+    if (
+        high.unit == PERCENT
+        and not low.unit
+        and low.step < 1
+        and abs(low.value * 100 - high.value) <= high.step
+    ):
+        return low  # "0.25 or 25%" says one thing twice
     low = replace(low, unit=high.unit, soft=low.soft and not high.unit and high.scale == 1)
     if low.scale == 1 and high.scale != 1 and low.value * high.scale <= 20 * high.value:
         return replace(low, value=low.value * high.scale, step=low.step * high.scale, scale=high.scale)
