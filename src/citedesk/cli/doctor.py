@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import JsonFlag, flags_of, open_workspace, with_flags
+from citedesk.cli.flags import VERIFIER, JsonFlag, flags_of, open_workspace, with_flags
 from citedesk.cli.output import NO_RESULT, console, print_json, say, table
 from citedesk.settings.models import ModelOptions
 
@@ -23,7 +23,7 @@ def init(context: typer.Context, as_json: JsonFlag = False) -> None:
         say("Next: citedesk analyze AAPL --fetch, or citedesk import PATH.")
 
 
-@with_flags(flags_of(ModelOptions, only=["model", "quick_model", "base_url", "timeout"]))
+@with_flags(flags_of(ModelOptions, only=["model", "quick_model", "base_url", "timeout"]), VERIFIER)
 def doctor(
     context: typer.Context,
     call: Annotated[bool, typer.Option(help="Send the model one short request.")] = True,

@@ -13,7 +13,7 @@ from citedesk.errors import CitedeskError
 from citedesk.records.base import Options
 from citedesk.settings.declaring import Setting, settings_of
 from citedesk.settings.desk import DeskOptions, HorizonOptions, WritingOptions
-from citedesk.settings.models import ModelOptions
+from citedesk.settings.models import ModelOptions, VerifierOptions
 from citedesk.settings.signals import PeerOptions, SignalOptions
 
 if TYPE_CHECKING:
@@ -66,6 +66,7 @@ def _flag_for(setting: Setting) -> Flag:
 
 
 MODEL = flags_of(ModelOptions, without=["training_cutoff"])
+VERIFIER = flags_of(VerifierOptions)
 WRITING = flags_of(WritingOptions)
 SIGNALS = flags_of(SignalOptions, without=["memory"])
 PEERS = flags_of(PeerOptions)

@@ -68,7 +68,7 @@ async def leak_test(
     evidence, snapshot = evidence_on(runtime.present(), ticker, as_of, settings), runtime.store.snapshot()
     cutoff = evidence.cutoff
     settings = settings.model_copy(
-        update={"model": SIMULATED, "max_calls": None, "max_cost": None, "max_drafts": 2}
+        update={"model": SIMULATED, "verifier": None, "max_calls": None, "max_cost": None, "max_drafts": 2}
     )
     view = AsOf(snapshot, cutoff)
     settings = _with_symbols_of_the_day(settings, view)

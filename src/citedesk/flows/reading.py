@@ -58,7 +58,7 @@ class ReadingFlow(Flow):
                 if on_progress:
                     on_progress(f"{done:,} of {len(stories):,} stories", done / len(stories))
 
-        async with self.runtime.open_models(self.settings) as models:
+        async with self.runtime.open_models(self.settings, verifier=False) as models:
             if not models.tiers and not (self.reading.by_rules and self.settings.model == RULES):
                 message = f"`{self.kind}` cannot use {self.settings.model}. Name a model with --model."
                 raise CitedeskError("bad_option", message)

@@ -36,6 +36,13 @@ def open_model(name: str, options: ModelOptions, environment: Mapping[str, str])
     return model
 
 
+def open_verifier(
+    name: str, options: ModelOptions, environment: Mapping[str, str], *, prices_only: bool = False
+) -> Model:
+    """Return the model that the `verifier` setting names."""
+    return (price_list if prices_only else open_model)(name, options, environment)
+
+
 def price_list(name: str, options: ModelOptions, environment: Mapping[str, str]) -> Model:
     """Return a model that is fit only to be asked its prices. No key is needed, and no weights are loaded."""
     if name.startswith("local:"):

@@ -55,6 +55,8 @@ class CheckResult(Record):
     as_of: date | None = None
     unchecked: list[str] = []
     """These sentences assert something that nothing checked, such as an event, a cause or the writer's own target."""
+    verifier: str | None = None
+    """This names the model that gave a second opinion on the text. It is None if none did."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -75,9 +75,14 @@ class Runtime:
         return AsOf(self.store.snapshot(), datetime.now(UTC).replace(microsecond=0))
 
     def open_models(
-        self, settings: Settings, *, prices_only: bool = False
+        self, settings: Settings, *, prices_only: bool = False, verifier: bool = True
     ) -> AbstractAsyncContextManager[ModelPool]:
-        """Open the models that the settings name. With `prices_only` they need no key, and cannot be called."""
+        """Open the models that the settings name. With `prices_only` they need no key, and cannot be called.
+
+        Work that needs no verifier turns `verifier` off. Work that needs only the verifier sets `model` to `rules`.
+        """
+        if not verifier:
+            settings = settings.model_copy(update={"verifier": None})
         return open_models(self.journal, settings, self.environment, prices_only=prices_only)
 
     def run(
@@ -85,7 +90,7 @@ class Runtime:
         kind: str,
         models: ModelPool | None = None,
         *,
-        model: str = "none",
+        model: str | None = None,
         settings: Mapping[str, Any] | None = None,
         documents: Mapping[str, Any] | None = None,
         ticker: str | None = None,
@@ -94,12 +99,12 @@ class Runtime:
     ) -> Run:
         """Make a new run, which starts when it is entered with `with` or `async with`.
 
-        A run that has `models` is charged to their budget, and by default records their settings.
+        A run that has `models` is charged to their budget, and by default records their model and settings.
         """
         if models:
-            model = models.settings.model
+            model = model or models.settings.model
             settings = settings or models.settings.recorded()
-        start = RunStart(kind, model, settings or {}, documents or {}, ticker, as_of, line)
+        start = RunStart(kind, model or "none", settings or {}, documents or {}, ticker, as_of, line)
         return Run(new_run_id(), self.journal, self.path, start=start, models=models)
 
     def existing_run(self, reference: str, *, lock: bool = True) -> Run:

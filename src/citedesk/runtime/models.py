@@ -10,7 +10,7 @@ from citedesk.errors import CitedeskError
 from citedesk.journal import Journal
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model
-from citedesk.models.registry import open_model, price_list
+from citedesk.models.registry import open_model, open_verifier, price_list
 from citedesk.settings.models import RULES, SIMULATED, Caps
 from citedesk.settings.workspace import Settings
 
@@ -28,6 +28,8 @@ class ModelPool:
     caller: Caller
     _journal: Journal
     _budget_id: str | None = None
+    verifier: Model | None = None
+    """This is the model of the `verifier` setting. A quote asks it for prices, and a run uses `Run.verifier`."""
 
     def budget_id(self) -> str:
         """Return the budget, which is opened when the first run needs it."""
@@ -78,4 +80,10 @@ async def open_models(
             )
             stack.push_async_callback(models[name].close)
         tiers = {tier: models[name] for tier, name in names.items()}
-        yield ModelPool(settings, tiers, Caller(journal, settings), journal)
+        verifier = models.get(settings.verifier or "")
+        if settings.verifier and verifier is None:
+            verifier = await asyncio.to_thread(
+                open_verifier, settings.verifier, settings, environment, prices_only=prices_only
+            )
+            stack.push_async_callback(verifier.close)
+        yield ModelPool(settings, tiers, Caller(journal, settings), journal, verifier=verifier)

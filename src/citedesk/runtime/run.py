@@ -6,8 +6,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from citedesk.checker.second_opinion import Verifier
 from citedesk.journal import Journal
 from citedesk.models.interface import Reply, Request
+from citedesk.models.judge import ModelJudge
 from citedesk.records.journal import DecisionSummary
 from citedesk.records.runs import Failure, Usage
 from citedesk.runtime.files import PendingFiles
@@ -77,6 +79,23 @@ class Run:
         """Return the models that the run was given."""
         assert self._models is not None, "this run was opened without models"
         return self._models
+
+    @property
+    def verifier(self) -> Verifier | None:
+        """Return the verifier that the run's settings name, if any.
+
+        Its calls are this run's, so they count against the caps, and a resumed run does not repeat them.
+        It needs no writing model. For a replay, use `models.judge.recorded_verifier`.
+        """
+        models = self.models
+        model, name = models.verifier, models.settings.verifier
+        if model is None or name is None:
+            return None
+
+        async def ask(request: Request, step: str) -> Reply:
+            return await models.caller.ask(model, request, self.id, step)
+
+        return Verifier(name, ModelJudge(model.name, ask, models.settings.max_tokens))
 
     @property
     def usage(self) -> Usage:

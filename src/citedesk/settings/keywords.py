@@ -26,6 +26,12 @@ class ModelKeywords(TypedDict, total=False):
     training_cutoff: str | date | None
 
 
+class VerifierKeywords(TypedDict, total=False):
+    """These are the fields of `VerifierOptions`."""
+
+    verifier: str | None
+
+
 class WritingKeywords(TypedDict, total=False):
     """These are the fields of `WritingOptions`."""
 
@@ -143,6 +149,7 @@ class SettingsKeywords(
     HorizonKeywords,
     EvidenceKeywords,
     DeskKeywords,
+    VerifierKeywords,
     ModelKeywords,
     total=False,
 ):

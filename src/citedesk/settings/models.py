@@ -10,6 +10,8 @@ from citedesk.records.base import Options, plain_address
 from citedesk.settings.declaring import setting
 
 RULES, SIMULATED = "rules", "simulated"
+NLI = "nli:"
+"""This starts the name of a local model for natural language inference, which can only be a verifier."""
 
 
 class Caps(NamedTuple):
@@ -106,6 +108,17 @@ class ModelOptions(Options):
     def caps(self) -> Caps:
         """Return both caps together."""
         return Caps(self.max_calls, self.max_cost)
+
+
+class VerifierOptions(Options):
+    """This setting applies wherever a text is checked."""
+
+    verifier: str | None = setting(
+        None,
+        "A model that gives a second opinion on checked sentences: nli:ID or a chat model.",
+        flag="MODEL",
+        manual="verifier.md",
+    )
 
 
 def _lowest(*caps: Any) -> Any:

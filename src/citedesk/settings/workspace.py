@@ -5,7 +5,7 @@ from typing import Any
 from citedesk.records.base import Options
 from citedesk.settings.declaring import setting
 from citedesk.settings.desk import BriefOptions, DeskOptions, HorizonOptions
-from citedesk.settings.models import ModelOptions
+from citedesk.settings.models import ModelOptions, VerifierOptions
 from citedesk.settings.portfolio import PortfolioOptions
 from citedesk.settings.signals import EvidenceOptions
 from citedesk.settings.tools import AgentOptions, ServerOptions
@@ -51,6 +51,7 @@ class Settings(
     HorizonOptions,
     EvidenceOptions,
     DeskOptions,
+    VerifierOptions,
     ModelOptions,
 ):
     """A workspace's settings come from `citedesk.toml`, the environment and keyword arguments."""

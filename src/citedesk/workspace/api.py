@@ -41,6 +41,7 @@ from citedesk.workspace.keywords import (
     BriefKeywords,
     ChatKeywords,
     CompareKeywords,
+    DoctorKeywords,
     EvidenceKeywords,
     LeakTestKeywords,
     McpKeywords,
@@ -144,7 +145,7 @@ class Workspace:
         return write_starter(self.home)
 
     @warns_of_unused_settings
-    def doctor(self, *, call: bool = True, **settings: Unpack[ModelRunKeywords]) -> Checkup:
+    def doctor(self, *, call: bool = True, **settings: Unpack[DoctorKeywords]) -> Checkup:
         """Check the install, the settings, the data, the keys and the model.
 
         Args:
@@ -158,7 +159,7 @@ class Workspace:
         return wait_for(self.doctor_async(call=call, **settings))
 
     @warns_of_unused_settings
-    async def doctor_async(self, *, call: bool = True, **settings: Unpack[ModelRunKeywords]) -> Checkup:
+    async def doctor_async(self, *, call: bool = True, **settings: Unpack[DoctorKeywords]) -> Checkup:
         """Do what `doctor` does, without blocking the event loop."""
         from citedesk.flows.doctor import DoctorFlow
 

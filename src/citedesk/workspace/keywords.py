@@ -28,11 +28,17 @@ class ModelRunKeywords(groups.ModelKeywords, groups.JournalKeywords, total=False
     """These settings apply to any run that calls a model."""
 
 
+class DoctorKeywords(ModelRunKeywords, groups.VerifierKeywords, total=False):
+    """These settings name the models that a checkup tries."""
+
+
 class LeakTestKeywords(EvidenceKeywords, groups.DeskKeywords, groups.BriefKeywords, total=False):
     """These settings decide the prompts that a leak test compares."""
 
 
-class AnalyzeKeywords(EvidenceKeywords, ModelRunKeywords, groups.DeskKeywords, total=False):
+class AnalyzeKeywords(
+    EvidenceKeywords, ModelRunKeywords, groups.DeskKeywords, groups.VerifierKeywords, total=False
+):
     """These settings apply to a decision."""
 
 
@@ -41,7 +47,12 @@ class ProposeKeywords(AnalyzeKeywords, groups.PortfolioKeywords, total=False):
 
 
 class BriefKeywords(
-    groups.SignalKeywords, ModelRunKeywords, groups.WritingKeywords, groups.BriefKeywords, total=False
+    groups.SignalKeywords,
+    ModelRunKeywords,
+    groups.WritingKeywords,
+    groups.VerifierKeywords,
+    groups.BriefKeywords,
+    total=False,
 ):
     """These settings apply to a brief."""
 

@@ -79,7 +79,7 @@ class BacktestFlow(Flow):
         options, model = resumed_plan(self.runtime.settings, record.settings, self.overrides)
         experiment = await asyncio.to_thread(self._prepare, options, ignore_progress)
         _check_extras(options)
-        async with self.runtime.open_models(self.continuing(run.id, model)) as models:
+        async with self.runtime.open_models(self.continuing(run.id, model), verifier=False) as models:
             run.take_up(models, self.asked_caps)
             run.reopen(_recorded(experiment, model))
             return await self._run_with_model(run, experiment, ignore_progress)
@@ -151,7 +151,7 @@ class BacktestFlow(Flow):
         from citedesk.flows.backtest.real_model import accepted_caps, needs_a_cap
 
         _check_extras(experiment.options)
-        async with self.runtime.open_models(model) as models:
+        async with self.runtime.open_models(model, verifier=False) as models:
             if needs_a_cap(models):
                 offer = await self._quote(experiment.panel, experiment.options, model, progress)
                 models = models.capped_at(accepted_caps(offer, confirm))
@@ -183,7 +183,7 @@ class BacktestFlow(Flow):
         from citedesk.lab.batches import DeskSetup, Schedule
         from citedesk.lab.quote import Estimate
 
-        async with self.runtime.open_models(model, prices_only=True) as models:
+        async with self.runtime.open_models(model, prices_only=True, verifier=False) as models:
             estimate = Estimate(models.tiers, model, model.max_drafts, self.runtime.journal)
             schedule, setup = Schedule(panel, options), DeskSetup.of(model, model, options)
             return await estimate.of_backtest(schedule, setup, lambda share: progress("quoting", share))
