@@ -1,15 +1,16 @@
 """These checks decide whether a draft may go on: its form, citations, figures and price levels."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from citedesk.catalog import OUTCOME_IDS
 from citedesk.desk.assignment import LEVELS, Assignment, Citable, proposed_facts
 from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft, stance_in
+from citedesk.desk.mending import mend, same_side
 from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.roles import CALLED_IN_PROSE
-from citedesk.desk.submissions import CheckedPoint, Problem, Rejection, Submission
+from citedesk.desk.submissions import CheckedDraft, CheckedPoint, Problem, Rejection, Submission, latest_draft
 from citedesk.records.runs import Note, Plan, Point
 from citedesk.text.formatting import one_line
 
@@ -67,45 +68,61 @@ def _point_on_trust(point: DraftPoint, sources: Mapping[str, Citable]) -> Checke
 
 
 def _judged(submission: Submission, check_point: _PointCheck) -> Note | Rejection:
-    turn, assignment = submission.turn, submission.assignment
     try:
         draft = read_draft(submission.text)
     except ValueError as error:
-        return Rejection([Problem("form", str(error))])
-    role, problems = assignment.role, list[Problem]()
+        return Rejection([Problem("form", str(error))], reply=submission.text)
+    return _concluded(_checked(draft, submission, check_point), submission)
+
+
+def _checked(draft: Draft, submission: Submission, check_point: _PointCheck) -> CheckedDraft:
+    assignment, problems = submission.assignment, list[Problem]()
+    role = assignment.role
     stance = _stance(draft, assignment, problems)
     plan = _plan(draft, stance, assignment, problems) if role.proposes else None
     if draft.answers and draft.answers not in assignment.answerable:
         problems.append(Problem("citation", f"There is no turn {draft.answers[:40]!r} to answer."))
-    if role.weighs_against and not draft.against:
-        problems.append(Problem("form", "Give at least one point in `against`."))
-
     sources = assignment.sources | proposed_facts(plan, assignment.evidence)
 
-    def checked(draft_point: DraftPoint) -> Point:
-        found = check_point(draft_point, sources)
-        problems.extend([*found.problems, *_prose_problems(found.point.draft, assignment)])
-        return found.point
+    def check(point: DraftPoint) -> CheckedPoint:
+        found = check_point(point, sources)
+        return replace(found, problems=[*found.problems, *_prose_problems(found.point.draft, assignment)])
 
-    points = [checked(point) for point in draft.points[: role.points]]
-    against = [checked(point) for point in draft.against[:MOST_AGAINST]] if role.weighs_against else []
-    if problems:
-        return Rejection(list(dict.fromkeys(problems)))
+    earlier = latest_draft(submission.rejections)
+    if earlier and not same_side(earlier.stance, stance):  # its points argue for another verdict
+        earlier = None
+    points = mend(earlier.points if earlier else (), draft.points, role.points, check)
+    against = []
+    if role.weighs_against:
+        against = mend(earlier.against if earlier else (), draft.against, MOST_AGAINST, check)
+    if not points:
+        problems.append(Problem("form", "Give at least one point in `points`."))
+    if role.weighs_against and not against:
+        problems.append(Problem("form", "Give at least one point in `against`."))
+    names = {"answers", "horizon_sessions", *LEVELS, *(role.stance[:1] if role.stance else ())}
+    fields = draft.model_dump(include=names, exclude_none=True)
+    return CheckedDraft(stance, plan, draft.answers, fields, points, against, problems)
+
+
+def _concluded(draft: CheckedDraft, submission: Submission) -> Note | Rejection:
+    if problems := draft.all_problems:
+        return Rejection(problems, draft)
+    turn = submission.turn
     return Note(
         id=turn.id,
-        role=role.name,
+        role=turn.role.name,
         round=turn.round,
-        stance=stance,
-        points=_distinct(points),
-        against=_distinct(against),
+        stance=draft.stance,
+        points=_distinct(draft.points),
+        against=_distinct(draft.against),
         answers=draft.answers,
-        plan=plan,
+        plan=draft.plan,
         drafts=submission.number,
     )
 
 
-def _distinct(points: list[Point]) -> list[Point]:
-    return list({point.text: point for point in points}.values())
+def _distinct(points: Sequence[CheckedPoint]) -> list[Point]:
+    return list({checked.point.text: checked.point for checked in points}.values())
 
 
 def _stance(draft: Draft, assignment: Assignment, problems: list[Problem]) -> str | None:
@@ -115,6 +132,7 @@ def _stance(draft: Draft, assignment: Assignment, problems: list[Problem]) -> st
     stance = stance_in(draft, assignment.role)
     if stance not in choices:
         problems.append(Problem("form", f"`{field}` must be one of {', '.join(choices)}."))
+        return None
     return stance
 
 

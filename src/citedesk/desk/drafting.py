@@ -118,7 +118,11 @@ class DraftLoop:
         journalled = found is not None
         if found is None:
             assert desk.check is not None
-            found = Rejection([_CUT_OFF]) if self._reply.finish == "length" else await desk.check(submission)
+            found = (
+                Rejection([_CUT_OFF], reply=self._reply.text)
+                if self._reply.finish == "length"
+                else await desk.check(submission)
+            )
             problems = [] if isinstance(found, Note) else [asdict(problem) for problem in found.problems]
             self._record("check", draft=submission.number, problems=problems, desk=DESK_VERSION)
         if isinstance(found, Note):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Collection
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
@@ -33,7 +34,8 @@ class Draft(BaseModel):
 
     model_config = ConfigDict(extra="allow", allow_inf_nan=False)
 
-    points: list[DraftPoint] = Field(min_length=1)
+    points: list[DraftPoint]
+    """A redraft may have none, if the points that passed are kept."""
     against: list[DraftPoint] = []
     answers: str | None = None
     horizon_sessions: int | None = Field(None, ge=1, le=5 * HORIZONS[-1])
@@ -42,12 +44,13 @@ class Draft(BaseModel):
     target: float | None = None
 
 
-def schema_for(*assignments: Assignment) -> dict[str, Any]:
+def schema_for(*assignments: Assignment, may_be_empty: Collection[str] = ()) -> dict[str, Any]:
     """Return the schema of a role's answer.
 
     Ids are enumerated, so that a model held to the schema cannot cite what does not exist.
     A model writes in order, so a text comes before its citations, and reasons before verdicts. Several
-    assignments of one role share a schema, with all their ids.
+    assignments of one role share a schema, with all their ids. `may_be_empty` names the lists of points that a
+    redraft has nothing to mend in.
     """
     role = assignments[0].role
     ids = [key for key, _ in Counter(key for one in assignments for key in one.sources).most_common()]
@@ -60,7 +63,12 @@ def schema_for(*assignments: Assignment) -> dict[str, Any]:
     }
     point = object_of({"text": {"type": "string", "maxLength": role.characters}, "cites": cites})
     fields: dict[str, Any] = {"answers": choice(answerable)} if answerable else {}
-    fields["points"] = {"type": "array", "minItems": 1, "maxItems": role.points, "items": point}
+    fields["points"] = {
+        "type": "array",
+        "minItems": 0 if "points" in may_be_empty else 1,
+        "maxItems": role.points,
+        "items": point,
+    }
     if role.stance:
         fields[role.stance[0]] = choice(list(role.stance[1]))
     if role.proposes:
@@ -69,7 +77,7 @@ def schema_for(*assignments: Assignment) -> dict[str, Any]:
     if role.weighs_against:
         fields["against"] = {
             "type": "array",
-            "minItems": 1,
+            "minItems": 0 if "against" in may_be_empty else 1,
             "maxItems": min(MOST_AGAINST, role.points),
             "items": point,
         }

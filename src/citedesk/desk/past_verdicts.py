@@ -35,7 +35,7 @@ class JournalledVerdicts:
         if check is None or check.get("desk") == DESK_VERSION:
             return None
         if check["problems"]:
-            return Rejection([Problem(**problem) for problem in check["problems"]])
+            return Rejection([Problem(**problem) for problem in check["problems"]], reply=submission.text)
         if submission.step not in self._notes:  # it was killed between the two entries
             return None
         note = Note.model_validate(self._notes[submission.step])

@@ -3,8 +3,7 @@
 Nothing here knows the time or the store: the same evidence gives the same bytes.
 """
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.roles import TEXT_LIMIT
@@ -77,19 +76,6 @@ def user_prompt(assignment: Assignment) -> str:
     parts = [_BLIND if evidence.blind else f"Stock: {evidence.ticker}{name}, as of {evidence.as_of}."]
     parts += ["\n".join([f"<{tag}>", *lines, f"</{tag}>"]) for tag, lines in blocks.items() if lines]
     return "\n".join(parts)
-
-
-def redraft_prompt(assignment: Assignment, problems: Sequence[str]) -> str:
-    """List a draft's faults. The list ends with a point that would pass, for a weak model to hold on to."""
-    lines = [
-        "",
-        f"{REJECTED} Write it again without these faults:",
-        *(f"- {p}" for p in problems),
-    ]
-    if fact := next((item for item in assignment.sources.values() if isinstance(item, Fact)), None):
-        point = {"text": f"{fact.label}: {{{fact.id}}}.", "cites": [fact.id]}
-        lines.append(f"This is the form of a point that passes: {json.dumps(point)}")
-    return "\n".join(lines)
 
 
 def _fact_line(fact: Fact, assignment: Assignment) -> str:

@@ -1,12 +1,12 @@
 """A draft is submitted to a check, and comes back as a note or as a rejection."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import Assignment
-from citedesk.records.runs import Point
+from citedesk.records.runs import Plan, Point
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,41 @@ class CheckedPoint:
 
 
 @dataclass(frozen=True)
+class CheckedDraft:
+    """This is a draft that could be read, merged with the points that were kept from the one before."""
+
+    stance: str | None
+    """It is None if the role gives none, or if the draft's is not one of its choices."""
+    plan: Plan | None
+    answers: str | None
+    fields: Mapping[str, object]
+    """These are its fields other than the points, as the writer gave them."""
+    points: Sequence[CheckedPoint]
+    against: Sequence[CheckedPoint]
+    problems: Sequence[Problem]
+    """These are its faults that are not any one point's."""
+
+    @property
+    def all_problems(self) -> list[Problem]:
+        """Return its own faults and its points', each once."""
+        in_points = (problem for point in (*self.points, *self.against) for problem in point.problems)
+        return list(dict.fromkeys([*self.problems, *in_points]))
+
+
+@dataclass(frozen=True)
 class Rejection:
     """A rejection is a draft that was sent back, with all that is wrong with it."""
 
     problems: Sequence[Problem]
+    draft: CheckedDraft | None = None
+    """It is None if the reply could not be read, or if another version judged it."""
+    reply: str = ""
+    """This is the reply's text, for when there is no `draft` to show."""
+
+
+def latest_draft(rejections: Sequence[Rejection]) -> CheckedDraft | None:
+    """Return the last draft that could be read. Its points outlast a reply that was cut off or unreadable."""
+    return next((rejection.draft for rejection in reversed(rejections) if rejection.draft), None)
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,13 @@ from typing import Protocol
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.form import schema_for
 from citedesk.desk.packing import packed_request, split_reply
-from citedesk.desk.prompts import redraft_prompt, system_prompt, user_prompt
-from citedesk.desk.submissions import Rejection
+from citedesk.desk.prompts import system_prompt, user_prompt
+from citedesk.desk.redraft_prompt import redraft_prompt
+from citedesk.desk.submissions import Rejection, latest_draft
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model, Reply, Request
 from citedesk.records.runs import Usage
 from citedesk.stops import RunStopped, is_final
-
-_MOST_PROBLEMS = 6
 
 
 class Writer(Protocol):
@@ -71,14 +70,15 @@ def request_for(assignment: Assignment, rejections: Sequence[Rejection], max_tok
     """Write the request for a role's next draft."""
     prompt = user_prompt(assignment)
     if rejections:
-        prompt += redraft_prompt(
-            assignment, [problem.message for problem in rejections[-1].problems[:_MOST_PROBLEMS]]
-        )
+        prompt += redraft_prompt(assignment, rejections)
+    draft = latest_draft(rejections)
+    lists = {"points": draft.points, "against": draft.against} if draft else {}
+    sound = [name for name, points in lists.items() if points and not any(point.problems for point in points)]
     cut_off = any(problem.kind == "cut_off" for rejection in rejections for problem in rejection.problems)
     return Request(
         system=system_prompt(assignment),
         prompt=prompt,
-        schema=schema_for(assignment),
+        schema=schema_for(assignment, may_be_empty=sound),
         max_tokens=2 * max_tokens if cut_off else max_tokens,
         attempt=len(rejections) + 1,
     )

@@ -12,6 +12,7 @@ from citedesk.desk.agenda import Stage
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.drafting import Desk
 from citedesk.desk.packing import packed_request
+from citedesk.desk.redraft_prompt import LONGEST_REDRAFT
 from citedesk.desk.roles import SOLO, TEXT_LIMIT
 from citedesk.desk.stages import run_stages
 from citedesk.desk.submissions import Rejection, Submission
@@ -33,8 +34,7 @@ _PROMPT_CHARACTERS_PER_TOKEN, _PROSE_CHARACTERS_PER_TOKEN = 3, 4
 _FULLNESS = 0.85
 """An answer is expected to use this share of its allowance."""
 _LONGEST_NOTE = 3 * (2 * TEXT_LIMIT + 200)
-_LONGEST_COMPLAINT = 3_500
-"""This leaves room for the lessons too."""
+_LONGEST_LESSONS = 1_000
 _SECONDS_PER_TOKEN = {"local": 0.1, "hosted": 0.025}
 """These serve until the journal has the model's own pace."""
 _REHEARSAL = DeskOptions()
@@ -165,9 +165,9 @@ class _CountingWriter:
         )
 
     def _longest_prompt(self, assignment: Assignment) -> int:
-        """At worst a role is shown all the evidence, the longest notes and the longest list of faults."""
+        """At worst a role is shown all the evidence, the longest notes and its longest draft with the faults."""
         notes = len(assignment.notes) * _LONGEST_NOTE
-        return self._all_evidence[id(assignment.evidence)] + notes + _LONGEST_COMPLAINT
+        return self._all_evidence[id(assignment.evidence)] + notes + _LONGEST_LESSONS + LONGEST_REDRAFT
 
 
 async def _usual_note(submission: Submission) -> Note:
