@@ -32,6 +32,8 @@ LAYOUTS = {
     "aligned": "            2024     2023\nTolls ...  8,150    2,019\nUpkeep      (640)     (75)",
     "single spaces": "Years ended May 31, 2024 2023\r\nTolls $ 8,150 $ 2019\r\nUpkeep (1) $ (640) (75)\r\n12",
     "tabs": "\t2024\t2023\nTolls\t8,150\t2019\nCosts:\nUpkeep\t(640)\t(75)",
+    "double spaced": "| | 2024 | 2023 |\n\n| Tolls | 8,150 | 2019 |\n\n| Upkeep | (640) | (75) |",
+    "semicolons and empty rows": "Line;2024;2023\n;;\nTolls;8,150;2019\n  \nUpkeep;-640;-75",
     "commas": 'Line,2024,2023\nTolls,"8,150",2019\nUpkeep,-640,-75',
 }
 

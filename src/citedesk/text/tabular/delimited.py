@@ -66,14 +66,17 @@ def _delimiter(line: str) -> str:
 
 
 def _next_line(lines: list[Line], marks: list[str], index: int, mark: str) -> int | None:
-    """Return the run's next line. A heading such as "Revenues:" has no tab, and may stand between two rows."""
-    if index < len(lines) and marks[index] == mark:
+    """Return the run's next line. An empty row, or a heading such as "Revenues:", may stand between two rows."""
+    if marks[index : index + 1] == [mark]:
         return index
-    if mark != "|" and index + 1 < len(lines) and marks[index + 1] == mark:
-        text = lines[index].text.strip()
-        if text and len(text) < 80 and not text.endswith("."):
-            return index + 1
-    return None
+    if marks[index + 1 : index + 2] != [mark]:
+        return None
+    text = lines[index].text.strip()
+    if not text:
+        same_width = lines[index - 1].text.count(mark) == lines[index + 1].text.count(mark)
+        double_spaced = marks[index + 2 : index + 3] != [mark]
+        return index + 1 if same_width and (mark != "|" or double_spaced) else None
+    return index + 1 if mark != "|" and len(text) < 80 and not text.endswith(".") else None
 
 
 def _is_table(rows: list[Row], lines: list[Line], mark: str) -> bool:
