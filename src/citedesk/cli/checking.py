@@ -2,51 +2,47 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import DESK, SIGNALS, AsOfFlag, JsonFlag, open_workspace, with_flags
+from citedesk.cli.flags import DESK, MODEL, PEERS, SIGNALS, VERIFIER, AsOfFlag, JsonFlag, open_workspace, with_flags
 from citedesk.cli.output import NO_RESULT, console, print_json, say, table
 from citedesk.errors import CitedeskError
 
+if TYPE_CHECKING:
+    from citedesk.records.checks import TextCheck
 
-@with_flags(SIGNALS)
+_STANDARD_INPUT = Path("-")
+_MOST_INPUT = 100 << 20
+
+
+@with_flags(VERIFIER, MODEL, SIGNALS, PEERS)
 def check(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Text or Markdown; - reads standard input.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Text, Markdown, HTML or PDF; - reads standard input.")
+    ],
     source: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="What it should agree with. Repeatable.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="What it should agree with, in the same formats. Repeatable."),
     ] = None,
     ticker: Annotated[
-        str | None, typer.Option(metavar="TICKER", help="Or hold it to this stock's data.")
+        str | None, typer.Option(metavar="TICKER", help="Hold it to this stock's data and documents.")
     ] = None,
     as_of: AsOfFlag = None,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
     """Audit any text's figures and citations."""
-    from citedesk.text.formatting import one_line
-
-    text = _read(file)
-    sources = {str(path): _read(path) for path in source} if source else None
-    result = open_workspace(context).check(text, sources, ticker=ticker, as_of=as_of, **settings)
+    if [file, *(source or ())].count(_STANDARD_INPUT) > 1:
+        raise CitedeskError("usage", "Standard input can be read only once. Give the others as files.")
+    sources = {str(path): _file_or_input(path) for path in source} if source else None
+    result = open_workspace(context).check(_file_or_input(file), sources, ticker=ticker, as_of=as_of, **settings)
     if as_json:
         print_json(result.to_json())
     else:
-        rows, line, position = [], 1, 0
-        for claim in result.claims:
-            line, position = line + text.count("\n", position, claim.start), claim.start
-            verdict = claim.verdict if claim.verdict == "supported" else claim.verdict.upper()
-            rows.append((str(line), one_line(claim.text, 60), verdict, one_line(claim.reason)))
-        failed = len([claim for claim in result.claims if claim.verdict != "supported"])
-        if rows:
-            console().print(table(">line|claim|verdict|why", rows), "")
-        say(
-            f"{len(rows) - failed} of {len(rows)} claims are supported."
-            if rows
-            else "It has no figures to check."
-        )
+        _show_check(result)
     raise typer.Exit(0 if result.ok else NO_RESULT)
 
 
@@ -78,18 +74,26 @@ def leaktest(
     raise typer.Exit(0 if result.ok else NO_RESULT)
 
 
-def _read(path: Path) -> str:
-    from citedesk.records.claims import LONGEST_TEXT
-    from citedesk.text.decoding import decode
+def _file_or_input(path: Path) -> Path | bytes:
+    if path != _STANDARD_INPUT:
+        return path
+    content = sys.stdin.buffer.read(_MOST_INPUT + 1)
+    if len(content) > _MOST_INPUT:
+        raise CitedeskError("too_large", f"Standard input has over {_MOST_INPUT >> 20} MB. Check it in parts.")
+    return content
 
-    most = 4 * LONGEST_TEXT + 5  # more bytes than any text within the limit has
-    if str(path) == "-":
-        data = sys.stdin.buffer.read(most)
-    elif path.is_file():
-        with path.open("rb") as file:
-            data = file.read(most)
-    else:
-        raise CitedeskError("not_found", f"There is no file at {path}. Check the path.")
-    if data.startswith((b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf")):
-        raise CitedeskError("bad_file", f"{path} is not plain text. Save it as text or Markdown.")
-    return decode(data, name=path)
+
+def _show_check(result: "TextCheck") -> None:
+    from citedesk.cli.show import spend
+    from citedesk.present.check_text import claim_rows, place_heading, summary_of, unchecked_rows
+
+    place = place_heading(result)
+    if result.claims:
+        console().print(table(f">{place}|claim|verdict|why", claim_rows(result)), "")
+    if result.unchecked:
+        console().print(table(f">{place}|not checked", unchecked_rows(result)), "")
+    for note in result.notes:
+        say(note, stderr=True)
+    say(*summary_of(result))
+    if result.usage:
+        say(f"Run {result.run_id}: {spend(result.usage)}", stderr=True)

@@ -17,6 +17,7 @@ FLOWS = {
     "proposal": "citedesk.flows.proposal:ProposalFlow",
     "backtest": "citedesk.flows.backtest.flow:BacktestFlow",
     "chat": "citedesk.flows.chat:ChatFlow",
+    "check": "citedesk.flows.check.flow:CheckFlow",
     "extract": "citedesk.flows.reading:ExtractFlow",
     "tone": "citedesk.flows.reading:ToneFlow",
     "reflect": "citedesk.flows.scoring:ReflectFlow",

@@ -16,7 +16,7 @@ from citedesk.flows.registry import load_flow
 from citedesk.lab.custom import Strategy
 from citedesk.market.cutoff import When
 from citedesk.models.keys import provider_with_key
-from citedesk.records.claims import CheckResult
+from citedesk.records.checks import Sources, TextCheck, TextOrFile
 from citedesk.records.comparison import StockComparison
 from citedesk.records.documents import PassageInContext, SearchResults
 from citedesk.records.evidence import Evidence
@@ -40,6 +40,7 @@ from citedesk.workspace.keywords import (
     BacktestKeywords,
     BriefKeywords,
     ChatKeywords,
+    CheckKeywords,
     CompareKeywords,
     DoctorKeywords,
     EvidenceKeywords,
@@ -664,28 +665,45 @@ class Workspace:
     @warns_of_unused_settings
     def check(
         self,
-        text: str,
-        source: str | Mapping[str, str] | None = None,
+        text: TextOrFile,
+        source: Sources | None = None,
         *,
         ticker: str | None = None,
         as_of: When = None,
-        **settings: Unpack[EvidenceKeywords],
-    ) -> CheckResult:
-        """Audit a text's figures against source texts, or against a stock's data.
+        **settings: Unpack[CheckKeywords],
+    ) -> TextCheck:
+        """Audit a text's figures against sources, against a stock's data and documents, or against both.
 
         Args:
-            text: The text to check.
-            source: The text that it should agree with, or several by name.
-            ticker: The stock whose data it should agree with, in place of a source.
+            text: The text to check, as plain text, Markdown or HTML. A `str` is never a file's name: give a
+                file as a `Path` or as its `bytes`, which can be a PDF too.
+            source: What it should agree with, given in the same way; or several, in a list or by name.
+            ticker: The stock whose data and documents it should agree with.
             as_of: The date of that data.
-            **settings: The same as for `evidence`.
+            **settings: Those of `evidence`; and `verifier`, with the model's settings and caps. With a
+                verifier, the check is a journalled run.
 
         Example:
             print(workspace.check("Sales were $95 billion.", "Sales were $95.36 billion.").ok)
         """
-        from citedesk.flows.check import check_text
+        from citedesk.flows.check.flow import CheckFlow
 
-        return check_text(self._runtime, text, source, ticker, as_of, settings)
+        return CheckFlow(self._runtime, settings).blocking(text, source, ticker, as_of)
+
+    @warns_of_unused_settings
+    async def check_async(
+        self,
+        text: TextOrFile,
+        source: Sources | None = None,
+        *,
+        ticker: str | None = None,
+        as_of: When = None,
+        **settings: Unpack[CheckKeywords],
+    ) -> TextCheck:
+        """Do what `check` does, without blocking the event loop."""
+        from citedesk.flows.check.flow import CheckFlow
+
+        return await CheckFlow(self._runtime, settings).execute(text, source, ticker, as_of)
 
     @warns_of_unused_settings
     def leaktest(

@@ -65,6 +65,10 @@ class ChatKeywords(ResumeKeywords, groups.AgentKeywords, total=False):
     """These settings apply to a conversation, and to the flow that its line may run."""
 
 
+class CheckKeywords(EvidenceKeywords, ModelRunKeywords, groups.VerifierKeywords, total=False):
+    """These settings apply to a check, and to its verifier."""
+
+
 class ScoreKeywords(ModelRunKeywords, groups.WritingKeywords, total=False):
     """These settings apply to scoring, and to the reflections."""
 

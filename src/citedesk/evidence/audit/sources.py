@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from citedesk.checker import Checker, Item
+from citedesk.checker import Item
 from citedesk.documents.stored import PASSAGE_ID, STORY, find_passage
 from citedesk.evidence.audit.companies import (
     companies_spoken_of,
@@ -16,6 +16,7 @@ from citedesk.evidence.audit.companies import (
 )
 from citedesk.evidence.audit.exhibit_facts import exhibit_facts
 from citedesk.evidence.audit.fiscal_names import FiscalNames
+from citedesk.evidence.audit.grounds import Grounds
 from citedesk.evidence.audit.library import passages_bearing_on
 from citedesk.evidence.audit.named_times import times_named
 from citedesk.evidence.audit.price_facts import PriceHistory
@@ -52,7 +53,7 @@ class StockSources:
         self._about = every_name(self._view, company)
         self._others = other_companies(self._view, company)
         self._fiscal_names: dict[str, FiscalNames] = {}
-        self.items: dict[str, Item] = {}
+        self._items: dict[str, Item] = {}
         """These are the sources by their ids. Each check adds those that its text speaks of."""
         self._add(given)
         if evidence:
@@ -65,21 +66,23 @@ class StockSources:
         self._add(map(self._passage_item, _passages_cited(text, self._view)))
         for company in (self._company, *companies_spoken_of(text, self._view, self._others)):
             self._add(self._from_history(text, company))
-        result = self._checker().check(text)
+        result = self.grounds.check(text)
         years, stories_until = times_named(text, today).years, self._view.cutoff - _STORIES_FOR
         found = passages_bearing_on(_unsettled(text, result), self._view, self._company, years, stories_until)
         if found:
             self._add(map(self._passage_item, found))
-            result = self._checker().check(text)
+            result = self.grounds.check(text)
         return result.model_copy(update={"ticker": self._view.symbol(self._company), "as_of": today})
 
     def _add(self, items: Iterable[Item]) -> None:
         for item in items:
-            self.items.setdefault(item.id, item)
+            self._items.setdefault(item.id, item)
 
-    def _checker(self) -> Checker:
+    @property
+    def grounds(self) -> Grounds:
+        """Return all that the texts so far were held to."""
         others = [symbol_and_name(self._view, other) for other in self._others]
-        return Checker(self.items.values(), about=self._about, others=others, allow_proposals=True)
+        return Grounds(list(self._items.values()), by_id=True, about=self._about, others=others)
 
     def _from_evidence(self, evidence: Evidence) -> Iterator[Item]:
         for fact in evidence.facts.values():
@@ -107,7 +110,7 @@ class StockSources:
             )
             ref = refs.get((row["id"], row["known_at"]), row["id"])
             # A story that was published again under its id is a source each time.
-            key = row["id"] if row["id"] not in self.items else f"{row['id']}-{row['known_at']:%Y%m%d%H%M%S}"
+            key = row["id"] if row["id"] not in self._items else f"{row['id']}-{row['known_at']:%Y%m%d%H%M%S}"
             yield Item(key, story, aliases=(ref,))
 
     def _from_history(self, text: str, company: Company) -> Iterator[Item]:
