@@ -1,5 +1,6 @@
 """Nothing known after the cutoff reaches a prompt."""
 
+from dataclasses import asdict
 from datetime import date, timedelta
 from itertools import count
 
@@ -9,12 +10,17 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from citedesk import CitedeskError, Workspace
+from citedesk.flows.check.by_code import check_by_code
 from citedesk.market.schema import DATED
 from tests.support.filings import RISKS, annual_report, load_document
 from tests.support.markets import CUTOFF, DAY, full_market, load, prices
 
 TODAY = CUTOFF.date()
 NEW_RISK = "New tariffs on imported steel could raise our costs by more than we can pass on to our customers."
+ABOUT_LATER_THINGS = (
+    "Its RSI was 41 on June 13, and 55 on June 17, 2024. It lost 9% in June. Revenue was $9,900 million in 2023. "
+    "Tools revenue was $5, and BOLT's was $1 billion. NEWCO closed at $12. A mill will stop 70% of its steel."
+)
 LATER = {
     "prices": pl.col("date") > TODAY,
     "statements": pl.col("filed") >= TODAY,
@@ -46,8 +52,15 @@ def additions(seconds, days):
     }
 
 
+def sources_of_a_check(workspace):
+    """The verdicts on a text that speaks of later things, with every source that it was held to."""
+    runtime = workspace._runtime
+    result, grounds = check_by_code(runtime, runtime.settings, ABOUT_LATER_THINGS, None, "ACME", DAY)
+    return result, [asdict(item) for item in grounds.items], grounds.about, grounds.others
+
+
 @pytest.mark.parametrize("universe", [None, "ACME,BOLT,NEWCO"])
-def test_whatever_happens_after_the_cutoff_prompts_evidence_search_and_peers_are_the_same(
+def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_and_checks_are_the_same(
     tmp_path, server, universe
 ):
     homes = (tmp_path / str(number) for number in count())
@@ -61,7 +74,8 @@ def test_whatever_happens_after_the_cutoff_prompts_evidence_search_and_peers_are
         server.calls.clear()
         result = workspace.analyze("ACME", DAY)
         found = workspace.search("steel deliveries to builders", "ACME", DAY, limit=20)
-        return server.prompts(), result.report, result.evidence, found, workspace.compare(["ACME"], DAY)
+        compared, checked = workspace.compare(["ACME"], DAY), sources_of_a_check(workspace)
+        return server.prompts(), result.report, result.evidence, found, compared, checked
 
     past = {name: table.remove(LATER.get(name, pl.lit(False))) for name, table in full_market().items()}
     past |= {f"{year}": (annual_report(year), f"{year + 1}-02-20") for year in (2022, 2023)}
@@ -70,6 +84,7 @@ def test_whatever_happens_after_the_cutoff_prompts_evidence_search_and_peers_are
     assert expected[2].passages
     assert expected[2].events
     assert expected[3].results
+    assert {"revenue_q20240331_of_bolt", "close_d20240613"} < {item["id"] for item in expected[5][1]}
 
     @settings(max_examples=5)
     @example(seed=1, seconds=1, days=1, added=set(additions(1, 1)))

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
 from citedesk.errors import CitedeskError
-from citedesk.records.claims import CheckResult
+from citedesk.records.checks import TextCheck
 from citedesk.records.evidence import Evidence
 from citedesk.records.imports import Coverage
 from citedesk.records.journal import Entry, RunRecord, RunSummary, Total
@@ -46,7 +46,7 @@ class Queue(BaseModel):
 
 
 class Text(Request):
-    """This is a text to check, with either its source or a ticker."""
+    """This is a text to check, with its source, a ticker, or both."""
 
     text: str
     source: str | None = None
@@ -216,6 +216,6 @@ def evidence(ticker: Ticker, service: ServiceDependency, as_of: Name = None) -> 
 
 
 @router.post("/check", tags=["data"])
-def check(text: Text, service: ServiceDependency) -> CheckResult:
+def check(text: Text, service: ServiceDependency) -> TextCheck:
     """Audit a text's figures, against a source text or a stock's data."""
     return service.workspace.check(text.text, text.source, ticker=text.ticker, as_of=text.as_of)

@@ -15,7 +15,7 @@ from citedesk.evidence.audit.companies import (
     symbol_and_name,
 )
 from citedesk.evidence.audit.exhibit_facts import exhibit_facts
-from citedesk.evidence.audit.fiscal_names import FiscalNames
+from citedesk.evidence.audit.fiscal_names import FiscalNames, fiscal_names_of
 from citedesk.evidence.audit.grounds import Grounds
 from citedesk.evidence.audit.library import passages_bearing_on
 from citedesk.evidence.audit.named_times import times_named
@@ -134,11 +134,7 @@ class StockSources:
 
     def _fact_item(self, fact: Fact, company: Company) -> Item:
         if company.id not in self._fiscal_names:
-            history = history_of(self._view, company)
-            ends = {
-                line.period_end for item in ("revenue", "net_income") for line in history.lines(item, "year")
-            }
-            self._fiscal_names[company.id] = FiscalNames(sorted(ends))
+            self._fiscal_names[company.id] = fiscal_names_of(self._view, company)
         from_a_statement = fact.topic == "fundamental" and fact.known_at.date() > fact.period_end
         return Item(
             fact.id,
