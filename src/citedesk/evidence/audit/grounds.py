@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citedesk.checker import Checker, Item
+from citedesk.checker.formulas import check_report
 from citedesk.records.claims import CheckResult
 
 
@@ -17,8 +18,14 @@ class Grounds:
     others: Sequence[str] = ()
 
     def check(self, text: str) -> CheckResult:
-        """Return the verdicts on a text. Its writer may propose a stop or a target."""
+        """Return the verdicts on a text. Its writer may propose a stop or a target.
+
+        The calculated figures in one of our own reports are worked out again.
+        """
         checker = Checker(
             self.items, by_id=self.by_id, about=self.about, others=self.others, allow_proposals=True
         )
-        return checker.check(text)
+        if not self.by_id:
+            return checker.check(text)
+        facts = {item.id: item.fact for item in self.items if item.fact}
+        return check_report(text, facts, checker.check)
