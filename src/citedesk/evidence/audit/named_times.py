@@ -10,7 +10,7 @@ from citedesk.text.periods import MONTHS
 
 _MONTH, _YEAR = any_of(MONTHS), r"(?:19|20)\d\d"
 _DAY = r"[0-3]?\d"
-_THEN_YEAR = rf"(?:,?\s(?:del?\s)?(?P<year>{_YEAR})\b)?"
+_THEN_YEAR = rf"(?:,?\s(?:del?\s)?(?P<year>{_YEAR})\b(?![-/]\d))?"
 _DATES = (
     re.compile(rf"(?<!\d)(?P<year>{_YEAR})[-/年](?P<month>[01]?\d)[-/月](?P<day>{_DAY})(?!\d)"),
     re.compile(rf"\b(?P<month>{_MONTH})\.?\s(?P<day>{_DAY})(?:st|nd|rd|th)?\b{_THEN_YEAR}"),
