@@ -37,6 +37,7 @@ _SIGNATURES = {
 """These patterns tell a format that is not read by how its content starts, whatever the file is called."""
 _ALL_MARKUP = re.compile(r"\s*<(?:[!?]|[a-z][\w:-]*(?:\s[^<>]*)?/?>).*</[a-z][\w:-]*>\s*", re.I | re.S)
 _TABLE_TAG = re.compile(r"<(/?)table\b[^<>]*>", re.I)
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]{0,30}m")
 _A_DIGIT_IN_A_CELL = re.compile(r">[^<>]*\d")
 
 
@@ -148,6 +149,7 @@ def _from_document(content: bytes, name: str, file_name: str, encoding: str | No
 
 def _with_tables_read(text: str, name: str) -> Reading:
     """Return Markdown or plain text with any HTML tables in it as rows of cells. The rest stays as it is."""
+    text = _TERMINAL_CODE.sub(lambda code: " " * len(code[0]), text)  # its digits are no figures
     parts, done, start, depth = [], 0, 0, 0
     for tag in _TABLE_TAG.finditer(text):
         if not tag[1]:
