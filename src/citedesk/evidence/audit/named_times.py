@@ -22,6 +22,8 @@ _WHOLE_MONTH = re.compile(
     rf"\b(?:in|during|for|over|through|of|en|durante)\s(?P<month>{_MONTH})\b(?!\.?\s\d\d?\b){_THEN_YEAR}"
 )
 _YEARS = re.compile(rf"(?<![\d$.,])({_YEAR})(?!\d)|(?:fy\s?'?|[1-4]q|q[1-4]\s?['’])(\d\d)\b")
+_PART_OF_A_YEAR = re.compile(rf"quarter|trimestre|half|semestre|months|[qth][1-4]|[1-4][qth]|\b{_MONTH}\b|\d-\d\d-\d")
+_NEAR = 80
 _LENGTHS = {
     name: length
     for length, names in {
@@ -52,6 +54,8 @@ class NamedTimes:
     months: frozenset[date]
     """A month is given by its first day."""
     years: frozenset[int]
+    years_in_part: frozenset[int]
+    """These years are named beside a quarter, a half or a month."""
     spans: frozenset[tuple[int, str]]
     """A span is a count of `session`, `week`, `month` or `year`."""
 
@@ -70,10 +74,15 @@ def times_named(text: str, today: date) -> NamedTimes:
         (int(count) if count.isdecimal() else SMALL_NUMBERS[count], _LENGTHS[" ".join(length.split())])
         for count, length in _SPAN.findall(text)
     }
+    years = [
+        (int(found[1] or f"20{found[2]}"), text[max(found.start() - _NEAR, 0) : found.end() + _NEAR])
+        for found in _YEARS.finditer(text)
+    ]
     return NamedTimes(
         days=frozenset(filter(None, days)),
         months=frozenset(filter(None, months)),
-        years=frozenset(int(whole or f"20{short}") for whole, short in _YEARS.findall(text)),
+        years=frozenset(year for year, _ in years),
+        years_in_part=frozenset(year for year, around in years if _PART_OF_A_YEAR.search(around)),
         spans=frozenset(span for span in spans if span[0]),
     )
 

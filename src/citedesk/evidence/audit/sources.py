@@ -118,7 +118,7 @@ class StockSources:
         view, today = self._view, self._view.day_of(company)
         times = times_named(text, today)
         facts = list(
-            statement_facts(history_of(view, company), whole_currency(company.currency)[0], times.years)
+            statement_facts(history_of(view, company), whole_currency(company.currency)[0], times)
         )
         if company.id in view.listed:
             prices = PriceHistory(view, company)

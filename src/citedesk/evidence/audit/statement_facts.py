@@ -1,8 +1,9 @@
 """This module turns a company's statement history into facts, for the periods that a text may mean."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import date
 
+from citedesk.evidence.audit.named_times import NamedTimes
 from citedesk.evidence.exhibits.table import slugs_of
 from citedesk.evidence.statements import period_tag
 from citedesk.market.statement_items import SHARE_COUNTS
@@ -35,8 +36,8 @@ _RATIOS = {
 _RECENT_DAYS, _RECENT_DAYS_FOR_YEARS = 2 * 366, 5 * 366
 
 
-def statement_facts(history: FinancialHistory, currency: str, years: Collection[int]) -> Iterator[Fact]:
-    """Yield the last nine quarters, the last six years and the periods around `years`, with margins and shares.
+def statement_facts(history: FinancialHistory, currency: str, times: NamedTimes) -> Iterator[Fact]:
+    """Yield the last nine quarters, the last six years and the periods that are named, with margins and shares.
 
     Older periods that a text does not name are left out, since they could match a figure only by chance.
     """
@@ -44,7 +45,7 @@ def statement_facts(history: FinancialHistory, currency: str, years: Collection[
     newest = max(
         (line.period_end for line in every_line if line.period_start < line.period_end), default=None
     )
-    lines = [line for line in every_line if newest is None or _may_be_meant(line, newest, years)]
+    lines = [line for line in every_line if newest is None or _may_be_meant(line, newest, times)]
     slugs = slugs_of(sorted({line.member for line in lines if isinstance(line, SegmentLine)}))
     by_place = {(line.item, _part(line), line.period_start, line.period_end): line for line in lines}
     for line in lines:
@@ -69,10 +70,11 @@ def statement_facts(history: FinancialHistory, currency: str, years: Collection[
                     yield from _share(f"{key}_{tag}", label, line, whole)
 
 
-def _may_be_meant(line: Line, newest: date, years: Collection[int]) -> bool:
+def _may_be_meant(line: Line, newest: date, times: NamedTimes) -> bool:
     is_year = span_of(line.period_start, line.period_end) == "year"
     if (newest - line.period_end).days <= (_RECENT_DAYS_FOR_YEARS if is_year else _RECENT_DAYS) + 10:
         return True
+    years = times.years if is_year or line.period_start == line.period_end else times.years_in_part
     # A fiscal year overlaps two calendar years, and its growth needs the year before.
     return any(line.period_end.year + step in years for step in (-1, 0, 1, 2))
 

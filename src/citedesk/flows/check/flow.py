@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from citedesk.desk.version import DESK_VERSION, desk_version_in
+from citedesk.desk.version import DESK_VERSION, made_by_this_version
 from citedesk.evidence.audit import Grounds
 from citedesk.flows.base import Flow
 from citedesk.flows.check.by_code import check_by_code
@@ -106,7 +106,7 @@ class CheckFlow(Flow):
             result, grounds = self._recorded(record)
         except (ValueError, KeyError, TypeError):  # whatever an edit has made of it
             return 0, ["The result or its sources can no longer be read."]
-        if desk_version_in(record.documents) != DESK_VERSION:  # another version has its own verdicts
+        if not made_by_this_version(record.documents):  # another version has its own verdicts
             return 0, []
         recorded = {(claim.start, claim.end, claim.verdict) for claim in result.claims}
         claims = grounds.check(result.text).claims
