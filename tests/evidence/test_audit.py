@@ -25,7 +25,9 @@ SEGMENTS = """ticker,segment,period_start,period_end,filed,revenue
 ACME,Skates,2023-01-01,2023-03-31,2023-05-01,250000000
 ACME,Skates,2024-01-01,2024-03-31,2024-05-01,335000000
 """
-STORIES = "ticker,published_at,headline\nACME,2024-01-09T12:00Z,Acme buys a foundry in Sonora for $415 million\n"
+STORIES = (
+    "ticker,published_at,headline\nACME,2024-01-09T12:00Z,Acme buys a foundry in Sonora for $415 million\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +124,9 @@ def test_a_period_has_its_fiscal_name(period, name):
 
 
 def test_a_day_with_no_year_is_the_latest_and_none_is_after_today():
-    text = "On Dec. 3, el 4 de marzo, 2023-02-07, Tuesday, February 30 and July 1, 2024, over six weeks in May."
+    text = (
+        "On Dec. 3, el 4 de marzo, 2023-02-07, Tuesday, February 30 and July 1, 2024, over six weeks in May."
+    )
     found = times_named(text, date(2024, 6, 14))
     assert found.days == {date(2023, 12, 3), date(2024, 3, 4), date(2023, 2, 7), date(2024, 6, 11)}
     assert (found.spans, found.years) == ({(6, "week")}, {2023, 2024})

@@ -64,7 +64,9 @@ def test_a_str_is_never_a_path_and_can_be_html(empty):
     assert not empty.check(TRUE, "a.html").ok
     assert empty.check(TRUE, PAGE).ok
     assert empty.check(TRUE, ["It hauls gravel.", Path("a.html")]).ok
-    result = empty.check(f"<p style='width: 80%'>{TRUE.replace(' billion', '&nbsp;<b>billion</b>')}</p>", PAGE)
+    result = empty.check(
+        f"<p style='width: 80%'>{TRUE.replace(' billion', '&nbsp;<b>billion</b>')}</p>", PAGE
+    )
     (claim,) = result.claims
     assert result.ok
     assert result.to_json()["extracted_text"][claim.start : claim.end] == "$1.45 billion"
@@ -135,7 +137,9 @@ def verified(server):
 
 def test_with_a_verifier_it_is_a_run_that_verifies_and_replays(verified, server, cli):
     load(verified, {"prices": prices("ACME", [30, 31.37])})
-    result = verified.check("The Reno mill was closed, with revenue of $64 million.", STORY, ticker="ACME", as_of=DAY)
+    result = verified.check(
+        "The Reno mill was closed, with revenue of $64 million.", STORY, ticker="ACME", as_of=DAY
+    )
     assert not result.ok
     assert [claim.verdict for claim in result.claims if claim.kind == "statement"] == ["contradicted"]
     assert (result.verifier, result.usage.calls) == (verified.settings.verifier, 1)

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import DESK, MODEL, PEERS, SIGNALS, VERIFIER, AsOfFlag, JsonFlag, open_workspace, with_flags
+from citedesk.cli.flags import (
+    DESK,
+    MODEL,
+    PEERS,
+    SIGNALS,
+    VERIFIER,
+    AsOfFlag,
+    JsonFlag,
+    open_workspace,
+    with_flags,
+)
 from citedesk.cli.output import NO_RESULT, console, print_json, say, table
 from citedesk.errors import CitedeskError
 
@@ -38,7 +48,9 @@ def check(
     if [file, *(source or ())].count(_STANDARD_INPUT) > 1:
         raise CitedeskError("usage", "Standard input can be read only once. Give the others as files.")
     sources = {str(path): _file_or_input(path) for path in source} if source else None
-    result = open_workspace(context).check(_file_or_input(file), sources, ticker=ticker, as_of=as_of, **settings)
+    result = open_workspace(context).check(
+        _file_or_input(file), sources, ticker=ticker, as_of=as_of, **settings
+    )
     if as_json:
         print_json(result.to_json())
     else:
@@ -79,7 +91,9 @@ def _file_or_input(path: Path) -> Path | bytes:
         return path
     content = sys.stdin.buffer.read(_MOST_INPUT + 1)
     if len(content) > _MOST_INPUT:
-        raise CitedeskError("too_large", f"Standard input has over {_MOST_INPUT >> 20} MB. Check it in parts.")
+        raise CitedeskError(
+            "too_large", f"Standard input has over {_MOST_INPUT >> 20} MB. Check it in parts."
+        )
     return content
 
 

@@ -19,7 +19,12 @@ def place_heading(result: TextCheck) -> str:
 def claim_rows(result: TextCheck) -> list[tuple[str, str, str, str]]:
     """Return each claim's place, its words, its verdict and the reason."""
     return [
-        (_place(result, claim.start), one_line(claim.text, _LONGEST_CLAIM), _verdict(claim), one_line(claim.reason))
+        (
+            _place(result, claim.start),
+            one_line(claim.text, _LONGEST_CLAIM),
+            _verdict(claim),
+            one_line(claim.reason),
+        )
         for claim in result.claims
     ]
 

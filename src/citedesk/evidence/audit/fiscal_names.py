@@ -50,7 +50,9 @@ def fiscal_names_of(view: AsOf, company: Company) -> FiscalNames:
     annual report shows which, and without one a period answers to both.
     """
     history = history_of(view, company)
-    ends = sorted({line.period_end for item in ("revenue", "net_income") for line in history.lines(item, "year")})
+    ends = sorted(
+        {line.period_end for item in ("revenue", "net_income") for line in history.lines(item, "year")}
+    )
     if not ends or (ends[-1] - _OVERRUN).month > 2:
         return FiscalNames(ends)
     for document in reversed(documents_known(view, [company.id])):

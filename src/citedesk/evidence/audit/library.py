@@ -41,7 +41,9 @@ def passages_bearing_on(
     passages = pl.concat(tables).rechunk()
     if passages.is_empty():
         return []
-    return [as_passage(row) for row in passages[sorted(_best_rows(sentences, passages))].iter_rows(named=True)]
+    return [
+        as_passage(row) for row in passages[sorted(_best_rows(sentences, passages))].iter_rows(named=True)
+    ]
 
 
 def _best_rows(sentences: Sequence[str], passages: pl.DataFrame) -> set[int]:
@@ -66,7 +68,9 @@ def _best_rows(sentences: Sequence[str], passages: pl.DataFrame) -> set[int]:
     best: set[int] = set()
     for own in words:
         scores = sum((scores_of(terms[word]) for word in sorted(own) if terms[word]), np.zeros(index.size))
-        best.update(int(row) for row in np.argsort(-scores, kind="stable")[:_FOR_EACH_SENTENCE] if scores[row])
+        best.update(
+            int(row) for row in np.argsort(-scores, kind="stable")[:_FOR_EACH_SENTENCE] if scores[row]
+        )
     return best
 
 

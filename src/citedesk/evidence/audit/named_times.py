@@ -22,7 +22,9 @@ _WHOLE_MONTH = re.compile(
     rf"\b(?:in|during|for|over|through|of|en|durante)\s(?P<month>{_MONTH})\b(?!\.?\s\d\d?\b){_THEN_YEAR}"
 )
 _YEARS = re.compile(rf"(?<![\d$.,])({_YEAR})(?!\d)|(?:fy\s?'?|[1-4]q|q[1-4]\s?['’])(\d\d)\b")
-_PART_OF_A_YEAR = re.compile(rf"quarter|trimestre|half|semestre|months|[qth][1-4]|[1-4][qth]|\b{_MONTH}\b|\d-\d\d-\d")
+_PART_OF_A_YEAR = re.compile(
+    rf"quarter|trimestre|half|semestre|months|[qth][1-4]|[1-4][qth]|\b{_MONTH}\b|\d-\d\d-\d"
+)
 _NEAR = 80
 _LENGTHS = {
     name: length

@@ -117,9 +117,7 @@ class StockSources:
         """Yield a company's statements and prices. Another company's ids end in its symbol, as in the exhibits."""
         view, today = self._view, self._view.day_of(company)
         times = times_named(text, today)
-        facts = list(
-            statement_facts(history_of(view, company), whole_currency(company.currency)[0], times)
-        )
+        facts = list(statement_facts(history_of(view, company), whole_currency(company.currency)[0], times))
         if company.id in view.listed:
             prices = PriceHistory(view, company)
             facts += prices.facts(times)

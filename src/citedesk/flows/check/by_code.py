@@ -15,11 +15,18 @@ from citedesk.settings.workspace import Settings
 
 
 def check_by_code(
-    runtime: Runtime, settings: Settings, text: TextOrFile, source: Sources | None, ticker: str | None, as_of: When
+    runtime: Runtime,
+    settings: Settings,
+    text: TextOrFile,
+    source: Sources | None,
+    ticker: str | None,
+    as_of: When,
 ) -> tuple[TextCheck, Grounds]:
     """Check a text against its sources, a stock's data, or both. Return the result, and what it rests on."""
     if source is None and ticker is None:
-        raise CitedeskError("bad_option", "Say what to check it against: --source FILE, --ticker TICKER, or both.")
+        raise CitedeskError(
+            "bad_option", "Say what to check it against: --source FILE, --ticker TICKER, or both."
+        )
     reading, sources = read_text(text), [] if source is None else read_sources(source)
     notes = [note for one in (reading, *sources) for note in one.notes]
     notes += [f"{one.name} is empty." for one in (reading, *sources) if not one.text.strip()]
@@ -47,8 +54,12 @@ def _stock_sources(
     (gatherer,) = gatherers_for(runtime.present(), [ticker], as_of, settings)
     view = gatherer.view
     company = view.owner(ticker)
-    if not view.find(ticker) and any(company.id in view.first_known(kind) for kind in (STATEMENTS, DOCUMENTS)):
-        notes.append(f"{view.symbol(company)} has no prices by that date, so no price or multiple can be supported.")
+    if not view.find(ticker) and any(
+        company.id in view.first_known(kind) for kind in (STATEMENTS, DOCUMENTS)
+    ):
+        notes.append(
+            f"{view.symbol(company)} has no prices by that date, so no price or multiple can be supported."
+        )
         return StockSources(view, company, None, given)
     evidence = evidence_from(gatherer, ticker, settings)
     return StockSources(view, view.company(ticker), evidence, given)

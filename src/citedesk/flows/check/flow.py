@@ -31,7 +31,9 @@ class CheckFlow(Flow):
     kind = "check"
     result_type = TextCheck
 
-    def blocking(self, text: TextOrFile, source: Sources | None, ticker: str | None, as_of: When) -> TextCheck:
+    def blocking(
+        self, text: TextOrFile, source: Sources | None, ticker: str | None, as_of: When
+    ) -> TextCheck:
         """Do what `execute` does. Without a verifier, it needs no event loop."""
         if self.settings.verifier:
             return wait_for(self.execute(text, source, ticker, as_of))

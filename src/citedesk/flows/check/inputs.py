@@ -69,9 +69,13 @@ class Reading:
             yield Item(self.name, self.text)
         parts: dict[str, list[str]] = {}
         for passage in self.passages:
-            within = f"page {passage.page}" if passage.page else one_line(passage.heading or "", _LONGEST_HEADING)
+            within = (
+                f"page {passage.page}" if passage.page else one_line(passage.heading or "", _LONGEST_HEADING)
+            )
             part = parts.setdefault(", ".join(filter(None, [self.name, passage.section, within])), [])
-            if passage.heading and passage.heading not in passage.text:  # it often says what the figures measure
+            if (
+                passage.heading and passage.heading not in passage.text
+            ):  # it often says what the figures measure
                 part.append(passage.heading)
             part.append(passage.text)
         yield from (Item(place, "\n\n".join(texts)) for place, texts in parts.items())
