@@ -36,7 +36,8 @@ def other_companies(view: AsOf, company: Company) -> list[Company]:
     """Return the other companies that have prices, statements or documents by the cutoff."""
     unlisted = {*view.first_known(STATEMENTS), *view.first_known(DOCUMENTS)} - view.listed.keys()
     known = [*view.listed.values(), *map(view.owner, sorted(unlisted))]
-    return [other for other in known if other.id != company.id]
+    # An id can be a later symbol, so it must not decide the order.
+    return sorted((other for other in known if other.id != company.id), key=view.symbol)
 
 
 def companies_spoken_of(text: str, view: AsOf, others: list[Company]) -> list[Company]:
