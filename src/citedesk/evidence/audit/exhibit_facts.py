@@ -2,6 +2,10 @@
 
 from collections.abc import Iterator
 
+from citedesk.errors import CitedeskError
+from citedesk.evidence.comparing import COMPARED, profile_of
+from citedesk.market.asof import AsOf
+from citedesk.market.identity import Company
 from citedesk.records.evidence import Evidence, Fact
 from citedesk.records.exhibits import Exhibit, ExhibitRow
 
@@ -35,6 +39,29 @@ def exhibit_facts(evidence: Evidence) -> Iterator[tuple[str, Fact]]:
                         assumed=origin.assumed,
                     )
                     yield row.label if is_a_peer else evidence.ticker, fact
+
+
+def compared_facts(view: AsOf, company: Company) -> Iterator[Fact]:
+    """Yield what the exhibit of peers would show of a company, whether or not it is one of them."""
+    try:
+        measures = profile_of(view, company).sheet.measures
+    except CitedeskError as error:
+        if error.code != "stale_data":
+            raise
+        return
+    for key, label in COMPARED.items():
+        if found := measures.get(key):
+            yield Fact(
+                id=key,
+                label=str(label),
+                value=found.value,
+                unit=found.unit,
+                period=found.period,
+                source=found.source,
+                known_at=found.known_at,
+                topic="fundamental",
+                assumed=found.assumed,
+            )
 
 
 def _label(exhibit: Exhibit, row: ExhibitRow, column: str) -> str:

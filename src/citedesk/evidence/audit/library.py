@@ -23,7 +23,9 @@ _MOST_PASSAGES, _MOST_STORIES = 5_000, 3_000
 """No more than this is searched: about ten annual reports, with the newest and those of the named years first."""
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{2,}")
 _SATURATION, _LENGTH_WEIGHT, _SHORTEST_PASSAGE, _LONGEST_SENTENCE = 1.2, 0.5, 300, 600
-_FOR_EACH_SENTENCE = 5
+_FIGURE = re.compile(r"(?!(?:19|20)\d\d$)[0-9]{1,9}(?:,[0-9]{3}){0,4}(?:\.[0-9]{1,6})?")
+_BY_WORDS, _BY_FIGURE = 3, 1
+"""A sentence brings this many passages by its words, and this many more among those that have each figure."""
 _MOST_SEARCHES = 1_000
 """With more sentences than this, most passages would be chosen, so all are read."""
 
@@ -65,13 +67,44 @@ def _best_rows(sentences: Sequence[str], passages: pl.DataFrame) -> set[int]:
         rarity = math.log(1 + index.size / (1 + np.count_nonzero(counts)))
         return np.asarray(rarity * counts / (counts + damping))
 
+    numbers = _Numbers(texts)
     best: set[int] = set()
     for own in words:
         scores = sum((scores_of(terms[word]) for word in sorted(own) if terms[word]), np.zeros(index.size))
-        best.update(
-            int(row) for row in np.argsort(-scores, kind="stable")[:_FOR_EACH_SENTENCE] if scores[row]
-        )
+        best.update(_highest(scores, _BY_WORDS))
+        for figure in filter(_FIGURE.fullmatch, own):  # one row of a long table adds little to its score
+            best.update(_highest(scores * numbers.rounding_to(figure), _BY_FIGURE))
     return best
+
+
+def _highest(scores: NDArray[np.float64], most: int) -> list[int]:
+    return [int(row) for row in np.argsort(-scores, kind="stable")[:most] if scores[row]]
+
+
+class _Numbers:
+    """These are the numbers in some texts, without their scale, so that 7,286 is near to 7.3."""
+
+    def __init__(self, texts: pl.Series) -> None:
+        found = (
+            pl.DataFrame({"value": texts.str.extract_all(r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")})
+            .with_row_index("row")
+            .filter(pl.col("value").list.len() > 0)
+            .explode("value")
+            .with_columns(pl.col("value").str.replace_all(",", "").cast(pl.Float64))
+            .filter(pl.col("value").is_between(0, 1e18, closed="none"))
+        )
+        values = found["value"].to_numpy()
+        self._size, self._rows = len(texts), found["row"].to_numpy()
+        self._leading = values / 1000 ** np.floor(np.log10(values) / 3)
+
+    def rounding_to(self, figure: str) -> NDArray[np.bool_]:
+        """Return which texts have a number that can be rounded to this figure, at some scale."""
+        value, decimals = float(figure.replace(",", "")), len(figure.partition(".")[2])
+        held = np.zeros(self._size, dtype=bool)
+        if value:
+            scale = 1000 ** math.floor(math.log10(value) / 3)
+            held[self._rows[np.abs(self._leading - value / scale) <= 0.5 / 10**decimals / scale]] = True
+        return held
 
 
 def _documents(view: AsOf, company: Company, years: Collection[int]) -> list[StoredDocument]:

@@ -19,7 +19,7 @@ _DATES = (
     re.compile(rf"\b(?P<day>{_DAY})[/.](?P<month>[01]?\d)[/.](?P<year>{_YEAR})\b"),
 )
 _WHOLE_MONTH = re.compile(
-    rf"\b(?:in|during|for|over|through|of|en|durante)\s(?P<month>{_MONTH})\b(?!\.?\s\d\d?\b){_THEN_YEAR}"
+    rf"\b(?:in|during|for|over|through|of|since|its|their|the|en|durante)\s(?P<month>{_MONTH})\b(?!\.?\s\d\d?\b){_THEN_YEAR}"
 )
 _YEARS = re.compile(rf"(?<![\d$.,])({_YEAR})(?!\d)|(?:fy\s?'?|[1-4]q|q[1-4]\s?['’])(\d\d)\b")
 _PART_OF_A_YEAR = re.compile(

@@ -2,6 +2,7 @@
 
 import calendar as gregorian
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
@@ -55,7 +56,7 @@ class PriceHistory:
             "return_ytd", "Year-to-date price return", date(today.year - 1, 12, 31), latest
         )
         for first in sorted(times.months):
-            last = min(first.replace(day=gregorian.monthrange(first.year, first.month)[1]), latest)
+            last = min(_end_of_month(first), latest)
             yield from self._return(
                 f"return_m{first:%Y%m}", "Monthly price return", first - timedelta(1), last
             )
@@ -64,6 +65,28 @@ class PriceHistory:
                 f"return_y{year}", "Yearly price return", date(year - 1, 12, 31), date(year, 12, 31)
             )
         yield from self._dividends(times)
+
+    def extremes(self, times: NamedTimes) -> Iterator[Fact]:
+        """Yield the highest and lowest close of the last year, this year and each named month or year.
+
+        Each comes with the change from it to the latest close.
+        """
+        if not self._days:
+            return
+        latest = self._days[-1]
+        spans = [(latest - timedelta(365), latest), (date(latest.year, 1, 1), latest)]
+        spans += [(date(year, 1, 1), date(year, 12, 31)) for year in sorted(times.years)]
+        spans += [(first, _end_of_month(first)) for first in sorted(times.months)]
+        closes = self._grid.value[self._rows, 0] / self._grid.split_factor[-1, 0]
+        first_usable = int(np.searchsorted(self._rows, max(self._restarts, default=0)))
+        for start, end in spans:
+            places = range(max(bisect_left(self._days, start), first_usable), bisect_right(self._days, end))
+            for name, label, choose in (("high", "Peak or high", max), ("low", "Trough or low", min)):
+                if places:
+                    place = choose(places, key=lambda at: closes[at])
+                    key, day = f"closing_{name}_d{self._days[place]:%Y%m%d}", self._days[place]
+                    yield self._fact(key, f"{label} closing price", closes[place], self._company.currency, place)
+                    yield from self._return(f"return_since_{key}", f"Price change from the {name}", day, latest)
 
     def indicators(self, days: Iterable[date]) -> Iterator[Fact]:
         """Yield the indicators as they stood at the close of each of these days, if it is before the latest bar."""
@@ -147,3 +170,7 @@ class PriceHistory:
             known_at=moment_of(self._calendar.closes[self._grid.first + self._rows[place]]),
             topic="technical",
         )
+
+
+def _end_of_month(day: date) -> date:
+    return day.replace(day=gregorian.monthrange(day.year, day.month)[1])

@@ -14,7 +14,7 @@ from citedesk.evidence.audit.companies import (
     other_companies,
     symbol_and_name,
 )
-from citedesk.evidence.audit.exhibit_facts import exhibit_facts
+from citedesk.evidence.audit.exhibit_facts import compared_facts, exhibit_facts
 from citedesk.evidence.audit.fiscal_names import FiscalNames, fiscal_names_of
 from citedesk.evidence.audit.grounds import Grounds
 from citedesk.evidence.audit.library import passages_bearing_on
@@ -33,6 +33,7 @@ from citedesk.text.formatting import whole_currency
 from citedesk.text.language import sentences
 
 _STORIES_FOR = timedelta(days=30)
+_EXTREME = re.compile(r"\b(?:(?:high|low)(?:s|est)?|peak\w*|trough|bottom\w*|máximos?|mínimos?)\b", re.I)
 _INDICATOR = re.compile(r"\b(?:rsi|macd|[se]ma|atr|mfi|vwma|bollinger|average|media|relative strength)", re.I)
 
 
@@ -121,6 +122,10 @@ class StockSources:
         if company.id in view.listed:
             prices = PriceHistory(view, company)
             facts += prices.facts(times)
+            if _EXTREME.search(text):
+                facts += prices.extremes(times)
+            if company.id != self._company.id:
+                facts += compared_facts(view, company)
             about_indicators = [part for part in _sentences_of(text) if _INDICATOR.search(part)]
             facts += prices.indicators(times_named("\n".join(about_indicators), today).days)
         (slug,) = slugs_of([view.symbol(company)]).values()

@@ -1,6 +1,7 @@
 """This module turns a company's statement history into facts, for the periods that a text may mean."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 from citedesk.evidence.audit.named_times import NamedTimes
@@ -33,6 +34,7 @@ _RATIOS = {
     "income_tax": ("tax_rate", "Effective tax rate", "pretax_income"),
 }
 """Each of these items gives a ratio, which has an id, a label, and the item that it is a share of."""
+_A_YEAR = range(350, 380)
 _RECENT_DAYS, _RECENT_DAYS_FOR_YEARS = 2 * 366, 5 * 366
 
 
@@ -48,6 +50,9 @@ def statement_facts(history: FinancialHistory, currency: str, times: NamedTimes)
     lines = [line for line in every_line if newest is None or _may_be_meant(line, newest, times)]
     slugs = slugs_of(sorted({line.member for line in lines if isinstance(line, SegmentLine)}))
     by_place = {(line.item, _part(line), line.period_start, line.period_end): line for line in lines}
+    by_row = defaultdict(list)
+    for line in lines:
+        by_row[line.item, _part(line)].append(line)
     for line in lines:
         tag, part = period_tag(line.period_start, line.period_end), _part(line)
         label = _LABELS.get(line.item, line.item.replace("_", " ").capitalize())
@@ -59,6 +64,8 @@ def statement_facts(history: FinancialHistory, currency: str, times: NamedTimes)
             yield _fact(f"{prefix}_{name}", _of_part(line, label), line.value, unit, line)
             if line.item == "revenue" and (whole := by_place.get(("revenue", None, *period))):
                 yield from _share(f"{prefix}_revenue_share", f"{line.label} share of revenue", line, whole)
+            growth = f"{_of_part(line, label)} growth, year on year"
+            yield from _growth(f"{prefix}_{name}_growth", growth, line, by_row[line.item, part])
         else:
             yield _fact(f"{line.item}_{tag}", label, line.value, unit, line)
         if line.item in _RATIOS:
@@ -91,6 +98,13 @@ def _share(key: str, label: str, part: Line, whole: Line) -> Iterator[Fact]:
     if whole.value > 0 and part.currency == whole.currency:
         share = _fact(key, label, 100 * part.value / whole.value, "%", part)
         yield share.model_copy(update={"known_at": max(part.known_at, whole.known_at)})
+
+
+def _growth(key: str, label: str, now: Line, row: Iterable[Line]) -> Iterator[Fact]:
+    for before in row:
+        steps = (now.period_start - before.period_start, now.period_end - before.period_end)
+        if all(step.days in _A_YEAR for step in steps) and before.value > 0 and before.currency == now.currency:
+            yield _fact(key, label, 100 * (now.value / before.value - 1), "%", now)
 
 
 def _fact(key: str, label: str, value: float, unit: str, line: Line) -> Fact:
