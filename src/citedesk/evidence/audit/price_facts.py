@@ -85,8 +85,12 @@ class PriceHistory:
                 if places:
                     place = choose(places, key=lambda at: closes[at])
                     key, day = f"closing_{name}_d{self._days[place]:%Y%m%d}", self._days[place]
-                    yield self._fact(key, f"{label} closing price", closes[place], self._company.currency, place)
-                    yield from self._return(f"return_since_{key}", f"Price change from the {name}", day, latest)
+                    yield self._fact(
+                        key, f"{label} closing price", closes[place], self._company.currency, place
+                    )
+                    yield from self._return(
+                        f"return_since_{key}", f"Price change from the {name}", day, latest
+                    )
 
     def indicators(self, days: Iterable[date]) -> Iterator[Fact]:
         """Yield the indicators as they stood at the close of each of these days, if it is before the latest bar."""

@@ -103,7 +103,11 @@ def _share(key: str, label: str, part: Line, whole: Line) -> Iterator[Fact]:
 def _growth(key: str, label: str, now: Line, row: Iterable[Line]) -> Iterator[Fact]:
     for before in row:
         steps = (now.period_start - before.period_start, now.period_end - before.period_end)
-        if all(step.days in _A_YEAR for step in steps) and before.value > 0 and before.currency == now.currency:
+        if (
+            all(step.days in _A_YEAR for step in steps)
+            and before.value > 0
+            and before.currency == now.currency
+        ):
             yield _fact(key, label, 100 * (now.value / before.value - 1), "%", now)
 
 
