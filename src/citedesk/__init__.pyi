@@ -4,6 +4,7 @@ from .errors import UnusedSettingWarning as UnusedSettingWarning
 from .ingest.sample import write_sample as write_sample
 from .ingest.vendors.source import Source as Source
 from .ingest.vendors.source import Wanted as Wanted
+from .records.answers import AnswerSource as AnswerSource
 from .records.checks import TextCheck as TextCheck
 from .records.claims import Calculation as Calculation
 from .records.claims import CheckResult as CheckResult

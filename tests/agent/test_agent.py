@@ -46,6 +46,9 @@ def test_every_runner_answers_through_a_tool_and_is_checked_and_journalled(works
     assert result.outcome == "success", result.reason
     assert result.answer == f"It closed at ${close}.", result.reason
     assert result.turns == 1, result.reason
+    assert [(source.label, source.company, source.call) for source in result.sources] == [
+        ("Close", "ACME", 1)
+    ]
     assert result.usage.calls == 2
     assert result.usage.input_tokens == 2000
     assert result.usage.cache_read_tokens == 400

@@ -7,13 +7,13 @@ from datetime import date
 import pytest
 
 from citedesk import Workspace
-from citedesk.agent.grounding import checker_for, faults_in
 from citedesk.evidence.gather import GathererCache
 from citedesk.present.financials import financial_text
 from citedesk.settings.signals import SignalOptions
 from citedesk.tools.clock import Clock
 from citedesk.tools.gate import LONGEST_RESULT
 from citedesk.tools.loading import BUILT_IN
+from tests.support.answers import check_against
 from tests.support.markets import load
 
 STATEMENTS = """ticker,segment,period_start,period_end,filed,revenue,net_income
@@ -60,9 +60,9 @@ def test_an_agent_can_quote_the_tool(empty):
     load(empty, {"statements": STATEMENTS})
     page = call(empty)
     assert page["items"][0]["derived"] == ["revenue", "net_income"]
-    checker = checker_for([("financials", page)], [])
-    assert faults_in("Net income was $120 million.", checker) == []
-    assert faults_in("Net income was $130 million.", checker) != []
+    check = check_against(empty, ("financials", {"ticker": "ACME"}, page))
+    assert check.faults_in("Net income was $120 million.") == []
+    assert check.faults_in("Net income was $130 million.") != []
 
 
 def test_the_tools_result_is_bounded(empty):

@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 import pytest
 
 from citedesk import CitedeskError
-from citedesk.agent.grounding import checker_for, faults_in
 from citedesk.evidence.gather import GathererCache
 from citedesk.market.asof import AsOf
 from citedesk.market.store import Store
 from citedesk.tools.clock import Clock
 from citedesk.tools.gate import LONGEST_RESULT
 from citedesk.tools.loading import BUILT_IN
+from tests.support.answers import check_against
 from tests.support.library import add, annual_report
 from tests.support.markets import CUTOFF
 
@@ -45,7 +45,10 @@ def test_a_result_always_fits_through_the_gate(empty):
 def test_an_answer_is_grounded_by_the_results_and_not_by_the_query(empty):
     add(empty, "acme.txt", annual_report(), "2024-02-01")
     found = call(empty, "search", query="damages of $95 million")
-    checker, cited = checker_for([("search", found)], []), found["results"][0]["id"]
-    assert not faults_in(f"The plaintiff seeks damages of $90 million [{cited}].", checker)
-    assert faults_in(f"The plaintiff seeks damages of $95 million [{cited}].", checker)
-    assert faults_in("A customer has sued [d0123456789abx4].", checker)
+    check, cited = (
+        check_against(empty, ("search", {"query": found["query"]}, found)),
+        found["results"][0]["id"],
+    )
+    assert not check.faults_in(f"The plaintiff seeks damages of $90 million [{cited}].")
+    assert check.faults_in(f"The plaintiff seeks damages of $95 million [{cited}].")
+    assert check.faults_in("A customer has sued [d0123456789abx4].")

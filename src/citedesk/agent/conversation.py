@@ -7,12 +7,13 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel
 
-from citedesk.agent.grounding import SentenceValve, checker_for, faults_in
+from citedesk.agent.grounding import AnswerCheck
 from citedesk.agent.turn import ChatTurn
-from citedesk.checker import Checker
+from citedesk.agent.valve import SentenceValve
 from citedesk.errors import CitedeskError
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Message
+from citedesk.records.answers import Answer
 from citedesk.records.lines import Chat, Line, ToolUse
 from citedesk.stops import CAPPED, Ending, RunStopped, ending_of
 from citedesk.tools.gate import Gate
@@ -55,6 +56,7 @@ class Conversation:
     _max_drafts: int
     _instructions: str
     """These follow the line's own instructions."""
+    _check: AnswerCheck
     _on_handoff: Callable[[Json], Any] | None = None
     notes: list[str] = field(default_factory=list)
     """The notes say what the person should know of the line and its servers."""
@@ -106,6 +108,7 @@ class Conversation:
             self._max_tokens,
             f"turn_{audit.count(self.run_id, 'message')}",
             on_tool,
+            self._check.sources.add_result if self._check.sources else None,
         )
         answer, ending = None, Ending("success")
         try:
@@ -113,49 +116,47 @@ class Conversation:
                 most = line.max_turns_per_session
                 raise RunStopped(CAPPED, f"The conversation has had its maxTurnsPerSession, which is {most}.")
             kept.said.append(message)
+            if self._check.sources:
+                self._check.sources.add_message(message)
             answer = await self._answer(turn, on_text)
-            audit.add(self.run_id, "answer", text=answer)
+            audit.add(self.run_id, "answer", **answer.model_dump(mode="json", exclude_defaults=True))
         except RunStopped as stop:
             ending = ending_of([stop.failure])
             turn.messages.append(Message("assistant", f"(No answer was given: {ending.outcome}.)"))
         kept.messages, kept.results = turn.messages, kept.results + turn.results
         return self._finish(turn, answer, ending)
 
-    async def _answer(self, turn: ChatTurn, on_text: Callable[[str], None] | None) -> str:
-        kept = self._transcript
-
-        def checker() -> Checker | None:
-            checked = kept.line.check_answers and kept.line.mode == "ia_direct"  # a flow checks its own
-            return checker_for(kept.results + turn.results, kept.said) if checked else None
-
-        valve = SentenceValve(on_text, checker) if on_text else None
-        for draft in range(1, self._max_drafts + 1):
-            answer = await self._loop(turn, valve)
-            faults = faults_in(answer, checker())
+    async def _answer(self, turn: ChatTurn, on_text: Callable[[str], None] | None) -> Answer:
+        valve = SentenceValve(on_text, self._check.shown_so_far) if on_text else None
+        for number in range(1, self._max_drafts + 1):
+            draft = await self._loop(turn, valve)
+            answer, faults = await self._check.judge(draft, turn.name)
             problems = [{"kind": "figure", "message": fault} for fault in faults]
-            self._gate.journal.audit.add(self.run_id, "check", turn.name, draft=draft, problems=problems)
-            turn.messages.append(Message("assistant", answer or "(empty)"))
-            if not faults:
+            self._gate.journal.audit.add(self.run_id, "check", turn.name, draft=number, problems=problems)
+            if answer:
+                turn.messages.append(Message("assistant", answer.text))
                 if valve:
-                    valve.finish(answer)
+                    valve.finish(answer.text)
                 return answer
             again = "That answer was not shown. Give it again, with only figures from tool results:"
+            turn.messages.append(Message("assistant", draft or "(empty)"))
             turn.messages.append(Message("user", "\n- ".join([again, *faults[:6]])))
         turn.messages.pop()
         raise RunStopped("unchecked_answer", f"No answer passed the check in {self._max_drafts} tries.")
 
-    def _finish(self, turn: ChatTurn, answer: str | None, ending: Ending) -> Chat:
+    def _finish(self, turn: ChatTurn, answer: Answer | None, ending: Ending) -> Chat:
         kept = self._transcript
         chat = Chat(
             run_id=self.run_id,
             line_id=kept.line.line_id,
-            answer=answer,
+            answer=answer.text if answer else None,
             turns=len(kept.said),
             tool_calls=turn.uses,
             usage=self._gate.journal.spending.usage(self.run_id),
             cutoff=kept.cutoff,
             notes=self.notes,
             **ending.fields(),
+            **(answer.model_dump(exclude={"text"}) if answer else {}),
         )
         transcript = kept.model_dump(mode="json")
         self._run.finish(chat.model_dump(mode="json"), ending, documents={"transcript": transcript})

@@ -1,125 +1,94 @@
 """This module holds an answer to its own conversation's tool results."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from pydantic import ValidationError
+from citedesk.agent.filling import filled_answer, is_filled_in
+from citedesk.agent.sentence_check import check_sentences
+from citedesk.agent.sources.collection import Sources
+from citedesk.checker.second_opinion import Verifier
+from citedesk.records.answers import Answer
+from citedesk.records.claims import CheckResult, Claim
 
-from citedesk.checker import Checker, Item
-from citedesk.checker.citations import reference
-from citedesk.documents.stored import PASSAGE_ID
-from citedesk.records.claims import CheckResult
-from citedesk.records.documents import Passage
-from citedesk.records.evidence import Fact
-from citedesk.text.formatting import one_line
-from citedesk.text.language import sentences
-from citedesk.tools.registry import Json
-
-_CHECKING_TOOL = "check_claims"
-"""Its result repeats the model's own figures, so it is no source for them."""
-_SEARCH_TOOL = "search"
-"""Its result repeats the model's own query, which is no source either."""
+HOW_TO_WRITE_FIGURES = (
+    "Code fills in a fact's id, as in {close}, or a formula over ids, as in {= close / sma_50 - 1}, with its unit, "
+    "so do no arithmetic yourself. With several stocks write {MSFT.close}. "
+    "A past bar is {close_d20250131}, and its sentence must give its date."
+)
 _TOOL_CALL = re.compile(
     r"</?(?:tool_call|function|invoke)|\[TOOL_CALLS\]|\A\W{0,12}(?:json)?\W*\{.*\"(?:arguments|parameters)\"\s*:",
     re.S,
 )
+_MEANT_TO_BE_FILLED = re.compile(r"(?<![A-Za-z}])\{\s*(?:=|\w[\w.-]*\s*[-+*/}]|\w[\w.-]*\Z)[^{}\n]{0,200}\}?")
+"""This leaves JSON and TeX alone."""
+_NAME = re.compile(r"[A-Za-z][\w.]*")
+_MOST_SUGGESTED = 4
 
 
-def checker_for(results: Sequence[tuple[str, Json]], said: Sequence[str]) -> Checker:
-    """Return a checker whose sources are the tool results and the person's own messages."""
-    items = [Item("your message", text) for text in said]
-    for name, data in results:
-        if not name.endswith(_CHECKING_TOOL):
-            sources: list[Item] = []
-            given = {
-                key: value for key, value in data.items() if key != "query" or not name.endswith(_SEARCH_TOOL)
-            }
-            items += [Item(name, "\n\n".join(_as_text(given, "", sources))), *sources]
-    return _AnswerChecker(items)
+@dataclass(frozen=True)
+class AnswerCheck:
+    """This decides whether a draft may be shown. Without `sources`, its figures are not looked at."""
+
+    sources: Sources | None
+    lang: str = "en"
+    verifier: Verifier | None = None
+
+    def faults_in(self, draft: str) -> list[str]:
+        """Return a sentence for each reason that code has for not showing the draft."""
+        return self._faults(draft, self._check(draft))
+
+    def shown_so_far(self, draft: str) -> str | None:
+        """Return the beginning of a draft as a reader may see it, or None if it must be held back."""
+        if self.sources and self.verifier:  # it reads the whole answer, and may fault any sentence
+            return None
+        result = self._check(draft)
+        return None if self._faults(draft, result) else self._answer(draft, result).text
+
+    async def judge(self, draft: str, step: str) -> tuple[Answer | None, list[str]]:
+        """Return the answer that a whole draft gives, or None with its faults. A verifier may raise `RunStopped`."""
+        result = self._check(draft)
+        if self.sources and self.verifier and not self._faults(draft, result):
+            result = await self.verifier.review(draft, result, self.sources.items, step)
+        faults = self._faults(draft, result)
+        return (None if faults else self._answer(draft, result)), faults
+
+    def _check(self, draft: str) -> CheckResult:
+        if self.sources is None:
+            return CheckResult(claims=[])
+        result = check_sentences(draft, self.sources)
+        return result.model_copy(update={"claims": [*result.claims, *_unfilled(draft, result.claims)]})
+
+    def _faults(self, draft: str, result: CheckResult) -> list[str]:
+        if not draft.strip():
+            return ["The answer is empty."]
+        if _TOOL_CALL.search(draft):
+            return ["That is a tool call written as text. Call the tool properly, or answer in words."]
+        failed = [claim for claim in result.claims if claim.verdict != "supported"]
+        return [f"{claim.text!r}: {self._ambiguity(claim) or claim.reason}." for claim in failed]
+
+    def _ambiguity(self, claim: Claim) -> str | None:
+        """Return the ids to choose from, if a placeholder or a formula has a name that fits several facts."""
+        if self.sources and is_filled_in(claim):
+            for name in _NAME.findall(claim.text):
+                if len(ids := self.sources.named(name)) > 1:
+                    return f"{name} fits several facts, so write one of {', '.join(ids[-_MOST_SUGGESTED:])}"
+        return None
+
+    def _answer(self, draft: str, result: CheckResult) -> Answer:
+        return filled_answer(draft, result, self.sources, self.lang) if self.sources else Answer(text=draft)
 
 
-class _AnswerChecker(Checker):
-    """An answer need not cite anything, but a passage that it does cite must have come up in the conversation."""
-
-    def __init__(self, items: list[Item]) -> None:
-        super().__init__(items, by_id=False)
-        self._passage_ids = {
-            found[0] for item in items for found in PASSAGE_ID.finditer(f"{item.id} {item.text}")
-        }
-
-    def check(self, text: str, cites: Collection[str] | None = None) -> CheckResult:
-        unknown = (found for found in PASSAGE_ID.finditer(text) if found[0] not in self._passage_ids)
-        invented = [reference(text, *found.span(), None) for found in unknown]
-        return CheckResult(claims=[*super().check(text, cites).claims, *invented])
-
-
-def faults_in(answer: str, checker: Checker | None) -> list[str]:
-    """Return a sentence for each reason that the answer cannot be shown."""
-    if not answer.strip():
-        return ["The answer is empty."]
-    if _TOOL_CALL.search(answer):
-        return ["That is a tool call written as text. Call the tool properly, or answer in words."]
-    claims = checker.check(answer).claims if checker else []
-    return [f"{claim.text!r}: {claim.reason}." for claim in claims if claim.verdict != "supported"]
-
-
-class SentenceValve:
-    """The valve lets a streamed answer out a sentence at a time, and shuts at the first that fails the check."""
-
-    def __init__(self, show: Callable[[str], None], checker: Callable[[], Checker | None]) -> None:
-        self._show, self._checker = show, checker
-        self._text = self.shown = ""
-
-    def restart(self) -> None:
-        """Begin a new answer, on a new line if any of the last one was shown."""
-        if self.shown:
-            self._show("\n")
-        self._text = self.shown = ""
-
-    def feed(self, piece: str) -> None:
-        """Take the next piece, and show the sentences that are now complete if they pass."""
-        self._text += piece
-        whole = self._text[: max((start for start, _ in sentences(self._text)), default=0)]
-        if len(whole) > len(self.shown) and not faults_in(whole, self._checker()):
-            self.finish(whole)
-
-    def finish(self, answer: str) -> None:
-        """Show whatever has not yet been shown of an answer that has passed."""
-        if not answer.startswith(self.shown):
-            self.restart()
-        self._show(answer[len(self.shown) :])
-        self.shown = answer
-
-
-def _as_source(value: Json) -> Item | None:
-    """Return a fact or a passage as a source of its own, so that one table's scale is never applied to another."""
-    with suppress(ValidationError):
-        fact = Fact.model_validate(value)
-        return Item(fact.id, fact=fact)
-    with suppress(ValidationError):
-        passage = Passage.model_validate(value)
-        origin = f"{passage.document}, page {passage.page}." if passage.page else passage.document
-        return Item(passage.id, f"{Item.of(passage).text}\n\n{origin}")
-    return None
-
-
-def _as_text(value: Any, name: str, sources: list[Item]) -> Iterator[str]:
-    """Yield strings as prose, and numbers as table rows labelled by their key. Facts and passages go to `sources`."""
-    if isinstance(value, list):
-        for item in value:
-            yield from _as_text(item, name, sources)
-    elif isinstance(value, dict):
-        if own_source := _as_source(value):
-            sources.append(own_source)
-            return
-        day = f" on {value['day']}" if "day" in value else ""
-        for key, item in value.items():
-            yield from _as_text(item, key + day, sources)
-    elif isinstance(value, str):
-        yield value
-    elif isinstance(value, int | float) and not isinstance(value, bool):
-        label = one_line(name.replace("_", " ").replace("|", " ").replace("pct", "%"))
-        number = f"{value:.10f}" if isinstance(value, float) else str(value)
-        yield f"| | value |\n| {label} | {number} |"
+def _unfilled(draft: str, claims: list[Claim]) -> Iterator[Claim]:
+    """Yield a fault for whatever was meant to be filled in, and that the checker has not read as such."""
+    read = [claim for claim in claims if is_filled_in(claim)]
+    for found in _MEANT_TO_BE_FILLED.finditer(draft):
+        if not any(claim.start <= found.start() < claim.end for claim in read):
+            yield Claim(
+                text=found[0],
+                start=found.start(),
+                end=found.end(),
+                verdict="unsupported",
+                reason="no tool has given a fact with this id, so it cannot be filled in",
+                kind="placeholder",
+            )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from citedesk.agent.sources.source import ToolResult
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Message, Model, Reply, Request, ToolCall
 from citedesk.records.lines import ToolUse
@@ -36,6 +37,8 @@ class ChatTurn:
     max_tokens: int
     name: str
     on_tool: Callable[[ToolUse], None] | None = None
+    on_result: Callable[[ToolResult], None] | None = None
+    """This is given each result that can be a source."""
     uses: list[ToolUse] = field(default_factory=list)
     results: list[tuple[str, Json]] = field(default_factory=list)
     _asked: list[str] = field(default_factory=list)
@@ -71,6 +74,9 @@ class ChatTurn:
         result = await self.gate.call(self._real(name), arguments)
         if result.data is not None:
             self.results.append((self._real(name), result.data))
+            if self.on_result:
+                call = self.gate.journal.audit.count(self.gate.run_id, "tool")
+                self.on_result(ToolResult(self._real(name), arguments, result.data, call))
         self._note(name, result)
         return result
 

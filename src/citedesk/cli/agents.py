@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citedesk.cli.flags import MODEL, SIGNALS, WRITING, JsonFlag, flags_of, open_workspace, with_flags
+from citedesk.cli.flags import (
+    MODEL,
+    SIGNALS,
+    VERIFIER,
+    WRITING,
+    JsonFlag,
+    flags_of,
+    open_workspace,
+    with_flags,
+)
 from citedesk.cli.output import NO_RESULT, confirm, console, print_json, say
 from citedesk.settings.tools import AgentOptions, ServerOptions
 
@@ -46,7 +55,7 @@ def mcp(
     )
 
 
-@with_flags(flags_of(AgentOptions), MODEL, WRITING)
+@with_flags(flags_of(AgentOptions), MODEL, WRITING, VERIFIER)
 def chat(
     context: typer.Context,
     message: Annotated[
@@ -98,6 +107,8 @@ def chat(
 
 
 async def _turn(agent: "Conversation", text: str, as_json: bool) -> "Chat":
+    from citedesk.present.answers import lines_under
+
     errors, live = console(stderr=True), sys.stdout.isatty() and not as_json
     result = await agent.send(
         text,
@@ -112,6 +123,8 @@ async def _turn(agent: "Conversation", text: str, as_json: bool) -> "Chat":
         errors.print(f"No answer: {result.outcome}. {result.reason}", style="bold red")
     else:
         say("" if live else result.answer)
+        for row in lines_under(result):
+            errors.print(row, style="dim", soft_wrap=True)
     for note in result.notes[len(agent.notes) :]:
         errors.print(note, style="yellow")
     return result

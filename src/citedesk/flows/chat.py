@@ -9,10 +9,13 @@ from typing import Any, Literal
 
 from citedesk.agent.access import admit
 from citedesk.agent.conversation import AgentLoop, Conversation, Transcript
-from citedesk.agent.grounding import SentenceValve
+from citedesk.agent.grounding import HOW_TO_WRITE_FIGURES, AnswerCheck
 from citedesk.agent.line import RESEARCH, load_line
 from citedesk.agent.runners.direct import run_direct
+from citedesk.agent.sources.collection import Sources
+from citedesk.agent.sources.source import results_in
 from citedesk.agent.turn import ChatTurn
+from citedesk.agent.valve import SentenceValve
 from citedesk.desk.assignment import names_company
 from citedesk.desk.prompts import language_name
 from citedesk.errors import CitedeskError
@@ -92,7 +95,12 @@ class ChatFlow(Flow):
             redact = runtime.redactor([server.auth.variable for server in chosen.mcp_servers if server.auth])
             caller: Literal["flow", "tool"] = "flow" if chosen.mode == "aiflow" else "tool"
             gate = Gate(tools, allowed, clock, runtime.journal, run.id, caller, confirm, redact)
-            instructions = []
+            sources = self._sources(transcript, run, clock.now())
+            if settings.verifier and chosen.mode == "ia_direct" and not chosen.check_answers:
+                notes.append(
+                    "The verifier will not run, because the line checks no answers. Set its checkAnswers."
+                )
+            instructions = [HOW_TO_WRITE_FIGURES] if sources else []
             if transcript.cutoff or chosen.check_answers:
                 instructions.append(f"The date is {today}.")
             if settings.lang != "en":
@@ -106,6 +114,7 @@ class ChatFlow(Flow):
                 settings.max_tokens,
                 settings.max_drafts,
                 " ".join(instructions),
+                AnswerCheck(sources, settings.lang, run.verifier),
                 hook,
                 notes,
             )
@@ -121,6 +130,17 @@ class ChatFlow(Flow):
         """A handoff leaves the queue, and stays with the person who has taken it."""
         run.finish(record.documents["result"], Ending("handoff", record.reason))
         return Chat.model_validate(record.documents["result"])
+
+    def _sources(self, transcript: Transcript, run: Run, view: AsOf) -> Sources | None:
+        """Return what has come up so far, or None if the line checks no answers. A flow checks its own."""
+        if not transcript.line.check_answers or transcript.line.mode != "ia_direct":
+            return None
+        sources = Sources(view)
+        for message in transcript.said:
+            sources.add_message(message)
+        for result in results_in(self.runtime.journal.audit.events(run.id)):
+            sources.add_result(result)
+        return sources
 
     def _begun(self, source: LineSource, as_of: When) -> tuple[Transcript, Settings, list[str]]:
         line, notes = _load(source)

@@ -11,7 +11,9 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 from pydantic.alias_generators import to_camel
 
+from citedesk.records.answers import AnswerSource
 from citedesk.records.base import Record, plain_address
+from citedesk.records.claims import Claim
 from citedesk.records.runs import Failure, Usage
 
 ChatOutcome = Literal["success", "handoff", "capped", "error"]
@@ -101,3 +103,13 @@ class Chat(Record):
     cutoff: datetime | None
     """The conversation's clock is locked at this moment."""
     notes: list[str] = []
+    claims: list[Claim] = []
+    """These are the answer's figures and citations. Their `start` and `end` are places in `answer`."""
+    sources: list[AnswerSource] = []
+    """These are the sources that the claims name, in the order of their first use."""
+    unchecked: list[str] = []
+    """These sentences of the answer assert something that nothing checked."""
+    figures_checked: bool = False
+    """The answer's figures were held to the sources. That does not make the rest of it true."""
+    verifier: str | None = None
+    """This names the model that gave a second opinion on the answer. It is None if none did."""

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from citedesk.agent.grounding import SentenceValve
 from citedesk.agent.turn import ChatTurn
+from citedesk.agent.valve import SentenceValve
 from citedesk.models.interface import Message, Model, Request, Streaming
 
 

@@ -10,9 +10,9 @@ from typing import Any
 from mcp import Client
 from mcp.server.lowlevel import Server
 
-from citedesk.agent.grounding import SentenceValve
 from citedesk.agent.runners.relay import Relay, Upstream, relaying
 from citedesk.agent.turn import ChatTurn
+from citedesk.agent.valve import SentenceValve
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.models.interface import Model, arguments_of
 from citedesk.models.keys import key_for, redactor

@@ -5,6 +5,8 @@ from typing import Any
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
+from citedesk.present.answers import linked_pieces
+from citedesk.records.answers import Answer
 from citedesk.records.journal import RunRecord
 from citedesk.settings.models import RULES, SIMULATED
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
@@ -37,4 +39,13 @@ def say(service: ServiceDependency, fields: FormFields) -> Response:
 def conversation_context(service: Service, run: RunRecord) -> dict[str, Any]:
     """Return what the page of a conversation shows."""
     events = [event for event in run.events if event.kind in _SHOWN]
-    return {"events": events, "is_open": run.line in service.lines and run.outcome != "handoff"}
+    calls = [event.number for event in events if event.kind == "tool"]
+    return {
+        "events": events,
+        "answers": {
+            event.number: Answer.model_validate(event.body) for event in events if event.kind == "answer"
+        },
+        "call_numbers": {entry: call for call, entry in enumerate(calls, 1)},
+        "linked_pieces": linked_pieces,
+        "is_open": run.line in service.lines and run.outcome != "handoff",
+    }
