@@ -61,3 +61,10 @@ def test_a_fact_that_the_role_was_not_shown_is_not_cited_for_it(workspace, serve
     server.behave = lambda call: answer(call, text, ["rsi_14"]) if call.role == "technical" else None
     result = workspace.analyze("ACME", DAY, **server.options)
     assert [gap.topic for gap in result.gaps if gap.code == "role_rejected"] == ["technical"]
+
+
+def test_writers_are_told_of_formulas_and_their_schema_allows_one(workspace, server):
+    workspace.brief("ACME", DAY, **server.options)
+    (call,) = server.calls
+    assert "{= target / close - 1}" in call.text
+    assert call.schema["properties"]["points"]["items"]["properties"]["text"] == {"type": "string", "maxLength": 200}

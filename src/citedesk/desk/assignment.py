@@ -30,6 +30,8 @@ class Assignment:
     sources: dict[str, Citable]
     lang: str
     round: int | None = None
+    formulas: bool = True
+    """The role is told that it may write formulas."""
 
     @classmethod
     def of(

@@ -4,7 +4,7 @@ No framework is involved.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from citedesk.desk.agenda import Turn
@@ -45,6 +45,8 @@ class Desk:
     """The suffix, such as `#2`, tells the steps of a repeat apart."""
     past: PastVerdicts | None = None
     """A run that another version began has these, and they stand in place of the check."""
+    formulas: bool = True
+    """The roles are told that they may write formulas. A backtest's are not."""
 
     def __post_init__(self) -> None:
         if self.check is None:
@@ -71,7 +73,8 @@ class DraftLoop:
     """
 
     def __init__(self, desk: Desk, turn: Turn, earlier: Sequence[Note] = ()) -> None:
-        self.assignment = Assignment.of(turn.role, desk.evidence, earlier, desk.options.lang, turn.round)
+        assignment = Assignment.of(turn.role, desk.evidence, earlier, desk.options.lang, turn.round)
+        self.assignment = replace(assignment, formulas=desk.formulas)
         self.result: Note | Gap | None = None
         self.rejections: list[Rejection] = []
         self._desk, self._turn, self._step = desk, turn, turn.id + desk.suffix

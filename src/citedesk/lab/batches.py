@@ -186,7 +186,7 @@ async def decide_batch(
                 options,
                 resumed or writer,
                 check=DraftChecks(reading),
-                past=resumed,
+                past=resumed, formulas=False,
             )
             for reading in pending.values()
         ]

@@ -53,10 +53,10 @@ class Estimate:
         self._tiers, self._options, self._drafts, self._journal = tiers, options, drafts, journal
         self._tally: Tally = {tier: Counter() for tier in ("quick", "deep")}
 
-    async def add(self, stocks: Sequence[Evidence], stages: Sequence[Stage]) -> None:
+    async def add(self, stocks: Sequence[Evidence], stages: Sequence[Stage], *, formulas: bool = True) -> None:
         """Rehearse these stocks through these stages, as one pack."""
         counter = _CountingWriter(self._tally, stocks, self._drafts, self._options.max_tokens)
-        desks = [Desk("", stock, _REHEARSAL, counter, check=_usual_note) for stock in stocks]
+        desks = [Desk("", stock, _REHEARSAL, counter, check=_usual_note, formulas=formulas) for stock in stocks]
         await run_stages(desks, stages, pack_writer=counter)
 
     async def of_backtest(
@@ -77,7 +77,7 @@ class Estimate:
                         stock for key, stock in zip(keys, batch.stocks, strict=True) if key not in found
                     ]
                     if pending:
-                        await self.add(pending, stages)
+                        await self.add(pending, stages, formulas=False)
         advance(1)
         scale = float(sizes.sum() / max(sizes[rows].sum(), 1))
         return self.quote(int(sizes.sum()) * schedule.options.model_runs, round(cached * scale), scale)
