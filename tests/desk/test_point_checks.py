@@ -67,4 +67,7 @@ def test_writers_are_told_of_formulas_and_their_schema_allows_one(workspace, ser
     workspace.brief("ACME", DAY, **server.options)
     (call,) = server.calls
     assert "{= target / close - 1}" in call.text
-    assert call.schema["properties"]["points"]["items"]["properties"]["text"] == {"type": "string", "maxLength": 200}
+    assert call.schema["properties"]["points"]["items"]["properties"]["text"] == {
+        "type": "string",
+        "maxLength": 200,
+    }

@@ -11,6 +11,7 @@ from citedesk.cli.flags import (
     MODEL,
     PEERS,
     SIGNALS,
+    VERIFIER,
     WRITING,
     AsOfFlag,
     FetchFlag,
@@ -59,7 +60,7 @@ def evidence(
         show_evidence(found)
 
 
-@with_flags(DESK, WRITING, MODEL, SIGNALS, _PORTFOLIO)
+@with_flags(DESK, WRITING, MODEL, VERIFIER, SIGNALS, _PORTFOLIO)
 def analyze(
     context: typer.Context,
     tickers: Tickers = None,
@@ -109,7 +110,7 @@ def analyze(
     finish(proposal.analyses, as_json, proposal)
 
 
-@with_flags(flags_of(BriefOptions), WRITING, MODEL, SIGNALS)
+@with_flags(flags_of(BriefOptions), WRITING, MODEL, VERIFIER, SIGNALS)
 def brief(
     context: typer.Context,
     tickers: Tickers = None,

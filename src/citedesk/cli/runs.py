@@ -9,6 +9,7 @@ from citedesk.cli.flags import (
     DESK,
     MODEL,
     SIGNALS,
+    VERIFIER,
     WRITING,
     AsOfFlag,
     JsonFlag,
@@ -119,7 +120,7 @@ def show(
 
 
 @app.command()
-@with_flags(MODEL, DESK, WRITING, SIGNALS, defaults=False)
+@with_flags(MODEL, VERIFIER, DESK, WRITING, SIGNALS, defaults=False)
 def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settings: Any) -> None:
     """Finish a killed, capped or failed run, repeating no finished call.
 

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from citedesk.catalog import OUTCOME_IDS
+from citedesk.checker.second_opinion import Verifier
 from citedesk.desk.assignment import LEVELS, Assignment, Citable, proposed_facts
 from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft, stance_in
 from citedesk.desk.mending import mend, same_side
 from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.roles import CALLED_IN_PROSE
+from citedesk.desk.second_opinion import with_second_opinion
 from citedesk.desk.submissions import CheckedDraft, CheckedPoint, Problem, Rejection, Submission, latest_draft
 from citedesk.records.runs import Note, Plan, Point
 from citedesk.text.formatting import one_line
@@ -42,21 +44,30 @@ class DraftChecks:
     """These are the checks of all the drafts on one stock."""
 
     reading: EvidenceReading
+    verifier: Verifier | None = None
 
     async def __call__(self, submission: Submission) -> Note | Rejection:
-        """Return the note that the draft makes, or everything that is wrong with it."""
+        """Return the note that the draft makes, or all that is wrong with it. A verifier can raise `RunStopped`."""
+        assignment = submission.assignment
 
         def check_point(point: DraftPoint, sources: Mapping[str, Citable]) -> CheckedPoint:
-            return self.reading.checker_for(sources, submission.assignment.lang).check(
-                point.text, point.cites
-            )
+            return self.reading.checker_for(sources, assignment.lang).check(point.text, point.cites)
 
-        return _judged(submission, check_point)
+        draft = _checked(submission, check_point)
+        if isinstance(draft, Rejection):
+            return draft
+        # A draft that is going back anyway is reviewed too, so that one redraft can mend both kinds of fault.
+        if self.verifier and not (submission.is_last and draft.all_problems):
+            sources = assignment.sources | proposed_facts(draft.plan, assignment.evidence)
+            items = self.reading.checker_for(sources, assignment.lang).items
+            draft = await with_second_opinion(draft, self.verifier, items, submission.step)
+        return _concluded(draft, submission)
 
 
 def note_on_trust(submission: Submission) -> Note | None:
     """Return the note that a draft makes if its figures are right, or None if its form is wrong."""
-    found = _judged(submission, _point_on_trust)
+    draft = _checked(submission, _point_on_trust)
+    found = draft if isinstance(draft, Rejection) else _concluded(draft, submission)
     return found if isinstance(found, Note) else None
 
 
@@ -67,15 +78,11 @@ def _point_on_trust(point: DraftPoint, sources: Mapping[str, Citable]) -> Checke
     return CheckedPoint(Point(text=text, draft=text, cites=cited), point.cites)
 
 
-def _judged(submission: Submission, check_point: _PointCheck) -> Note | Rejection:
+def _checked(submission: Submission, check_point: _PointCheck) -> CheckedDraft | Rejection:
     try:
         draft = read_draft(submission.text)
     except ValueError as error:
         return Rejection([Problem("form", str(error))], reply=submission.text)
-    return _concluded(_checked(draft, submission, check_point), submission)
-
-
-def _checked(draft: Draft, submission: Submission, check_point: _PointCheck) -> CheckedDraft:
     assignment, problems = submission.assignment, list[Problem]()
     role = assignment.role
     stance = _stance(draft, assignment, problems)

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from citedesk.checker.second_opinion import Verifier
 from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.draft_checks import DraftChecks
@@ -48,9 +49,12 @@ class Desk:
     formulas: bool = True
     """The roles are told that they may write formulas. A backtest's are not."""
 
+    verifier: Verifier | None = None
+    """The default check gets a second opinion from it."""
+
     def __post_init__(self) -> None:
         if self.check is None:
-            object.__setattr__(self, "check", DraftChecks(EvidenceReading(self.evidence)))
+            object.__setattr__(self, "check", DraftChecks(EvidenceReading(self.evidence), self.verifier))
 
     def heading(self, model: str) -> dict[str, Any]:
         """Return the fields that every result about a stock has."""
@@ -60,6 +64,8 @@ class Desk:
             "as_of": self.evidence.as_of,
             "rule": self.evidence.rule,
             "model": model,
+            "verifier": self.verifier.name if self.verifier else None,
+            "desk_version": DESK_VERSION,
             "lang": self.options.lang,
             "usage": self.journal.spending.usage(self.run_id) if self.journal else Usage(),
             "evidence": self.evidence,
@@ -110,12 +116,17 @@ class DraftLoop:
             self._settle(gap("role_failed", self._turn.id, cause=stop.model_failure))
 
     async def check(self) -> None:
-        """Check the latest draft, if there is one."""
+        """Check the latest draft, if there is one. Raise `RunStopped` if the verifier cannot give its opinion."""
         if self._reply is None:
             return
         desk = self._desk
         submission = Submission(
-            self._reply.text, self._turn, self.assignment, self._step, tuple(self.rejections)
+            self._reply.text,
+            self._turn,
+            self.assignment,
+            self._step,
+            tuple(self.rejections),
+            is_last=len(self.rejections) + 1 >= desk.options.max_drafts,
         )
         found = desk.past.verdict(submission) if desk.past else None
         journalled = found is not None

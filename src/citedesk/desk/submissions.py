@@ -13,7 +13,7 @@ from citedesk.records.runs import Plan, Point
 class Problem:
     """A problem is one reason why a draft was sent back."""
 
-    kind: Literal["form", "citation", "figure", "levels", "cut_off"]
+    kind: Literal["form", "citation", "figure", "levels", "cut_off", "verifier"]
     message: str
     """The message is for the writer and the journal. It quotes the draft, so it must never reach a report."""
 
@@ -26,6 +26,8 @@ class CheckedPoint:
     cites: Sequence[str]
     """These are the ids that the writer gave. The point has those that code added too."""
     problems: Sequence[Problem] = ()
+    reviewed: bool = False
+    """The verifier has given its opinion on it."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ class Submission:
     """The journal files the turn's calls and checks under this name."""
     rejections: Sequence[Rejection] = ()
     """These are the turn's earlier drafts."""
+    is_last: bool = False
+    """The turn has no try after this one."""
 
     @property
     def number(self) -> int:

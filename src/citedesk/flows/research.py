@@ -19,6 +19,7 @@ from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.base import Flow
 from citedesk.market.cutoff import When
+from citedesk.models.judge import recorded_verifier
 from citedesk.present.report import html, markdown
 from citedesk.records.evidence import Evidence
 from citedesk.records.journal import DecisionSummary, RunRecord
@@ -136,8 +137,11 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         recorded = RecordedWriter(record.calls, settings.max_tokens)
         writer: Writer = RulesWriter(settings.threshold) if record.model == RULES else recorded
         past = None if made_by_this_version(record.documents) else JournalledVerdicts(record)
-        desk = Desk(record.run_id, original.evidence, settings, writer, past=past)
+        desk = Desk(
+            record.run_id, original.evidence, settings, writer, past=past, verifier=recorded_verifier(record)
+        )
         again = await self.write(desk, settings, checkpoints=False)
+        again = again.model_copy(update={"desk_version": original.desk_version})
         report = markdown(again) if again.outcome == "published" else None
         return Replay(
             run_id=record.run_id,
@@ -156,7 +160,9 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         names, settings = self.tickers_or_universe(tickers, as_of), self.settings
         gatherers = gatherers_for(self.runtime.present(), names, as_of, settings)
         async with self.runtime.open_models(settings, prices_only=True) as models:
-            estimate = Estimate(models.tiers, settings, settings.max_drafts, self.runtime.journal)
+            estimate = Estimate(
+                models.tiers, settings, settings.max_drafts, self.runtime.journal, models.verifier
+            )
             for ticker, gatherer in zip(names, gatherers, strict=True):
                 for evidence, stages in self.planned_work(evidence_from(gatherer, ticker, settings)):
                     await estimate.add([evidence], stages)
@@ -186,7 +192,15 @@ def desk_for(run: Run, evidence: Evidence, on_progress: OnProgress | None = None
     rules = RulesWriter(settings.threshold)
     model = ModelWriter(run.id, models.caller, models.tiers, settings.max_tokens)
     stand_ins: dict[str, Writer] = {RULES: rules, SIMULATED: SimulatedWriter(rules, model)}
-    return Desk(run.id, evidence, settings, stand_ins.get(settings.model, model), run.journal, on_progress)
+    return Desk(
+        run.id,
+        evidence,
+        settings,
+        stand_ins.get(settings.model, model),
+        run.journal,
+        on_progress,
+        verifier=run.verifier,
+    )
 
 
 def or_refusals(tickers: Sequence[str], results: Sequence[_R | CitedeskError]) -> list[_R | Refusal]:

@@ -35,7 +35,7 @@ class ReflectFlow(Flow):
         """Reflect on each outcome that has no reflection. Return the cost, and why it stopped if it did."""
         market = self.runtime.present()
         outcomes = market.on(None, as_of).rows(OUTCOMES).filter(pl.col("reflection").is_null())
-        async with self.runtime.open_models(self.settings, verifier=False) as models:
+        async with self.runtime.open_models(self.settings) as models:
             if not models.tiers:
                 raise CitedeskError("model_needed", "A reflection needs a model. Name one with --model.")
             async with self.runtime.run(self.kind, models, as_of=market.cutoff.date()) as run:

@@ -186,7 +186,8 @@ async def decide_batch(
                 options,
                 resumed or writer,
                 check=DraftChecks(reading),
-                past=resumed, formulas=False,
+                past=resumed,
+                formulas=False,
             )
             for reading in pending.values()
         ]

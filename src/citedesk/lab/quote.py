@@ -11,9 +11,10 @@ import numpy as np
 from citedesk.desk.agenda import Stage
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.drafting import Desk
+from citedesk.desk.form import MOST_AGAINST
 from citedesk.desk.packing import packed_request
 from citedesk.desk.redraft_prompt import LONGEST_REDRAFT
-from citedesk.desk.roles import SOLO, TEXT_LIMIT
+from citedesk.desk.roles import SOLO, TEXT_LIMIT, Role
 from citedesk.desk.stages import run_stages
 from citedesk.desk.submissions import Rejection, Submission
 from citedesk.desk.writers import request_for
@@ -21,6 +22,7 @@ from citedesk.journal import Journal
 from citedesk.lab.batches import DESK, DeskSetup, Schedule
 from citedesk.models.caller import ceiling, most_tokens
 from citedesk.models.interface import Model, Reply, Request
+from citedesk.models.judge import review_effort
 from citedesk.records.evidence import Evidence
 from citedesk.records.lab import Effort, Quote
 from citedesk.records.runs import Note, Point, Usage
@@ -37,6 +39,10 @@ _LONGEST_NOTE = 3 * (2 * TEXT_LIMIT + 200)
 _LONGEST_LESSONS = 1_000
 _SECONDS_PER_TOKEN = {"local": 0.1, "hosted": 0.025}
 """These serve until the journal has the model's own pace."""
+_VERIFIER = "verifier"
+"""Its calls are tallied as a tier of their own."""
+_MOST_SENTENCES = 4
+"""A point is meant to be one sentence, and the ceiling allows for this many."""
 _REHEARSAL = DeskOptions()
 _NO_REPLY = Reply("", Usage())
 
@@ -48,16 +54,40 @@ class Estimate:
     """Add the work, then ask for its `quote`."""
 
     def __init__(
-        self, tiers: Mapping[str, Model], options: ModelOptions, drafts: int, journal: Journal
+        self,
+        tiers: Mapping[str, Model],
+        options: ModelOptions,
+        drafts: int,
+        journal: Journal,
+        verifier: Model | None = None,
     ) -> None:
         self._tiers, self._options, self._drafts, self._journal = tiers, options, drafts, journal
-        self._tally: Tally = {tier: Counter() for tier in ("quick", "deep")}
+        self._tally: Tally = {tier: Counter() for tier in ("quick", "deep", _VERIFIER)}
+        if verifier:
+            self._tiers = {**tiers, _VERIFIER: verifier}
 
-    async def add(self, stocks: Sequence[Evidence], stages: Sequence[Stage], *, formulas: bool = True) -> None:
+    async def add(
+        self, stocks: Sequence[Evidence], stages: Sequence[Stage], *, formulas: bool = True
+    ) -> None:
         """Rehearse these stocks through these stages, as one pack."""
         counter = _CountingWriter(self._tally, stocks, self._drafts, self._options.max_tokens)
-        desks = [Desk("", stock, _REHEARSAL, counter, check=_usual_note, formulas=formulas) for stock in stocks]
-        await run_stages(desks, stages, pack_writer=counter)
+        desks = [
+            Desk("", stock, _REHEARSAL, counter, check=_usual_note, formulas=formulas) for stock in stocks
+        ]
+        results = await run_stages(desks, stages, pack_writer=counter)
+        if _VERIFIER in self._tiers:
+            roles = {turn.id: turn.role for stage in stages for turn in stage}
+            for note in (note for result in results for note in result.notes):
+                self._count_reviews(roles[note.id])
+
+    def _count_reviews(self, role: Role) -> None:
+        points, tokens = role.points + (MOST_AGAINST if role.weighs_against else 0), self._options.max_tokens
+        usual, most = (
+            review_effort(points, tokens),
+            review_effort(points * _MOST_SENTENCES, tokens, self._drafts),
+        )
+        for name in ("calls", "input", "output"):
+            self._tally[_VERIFIER].update({name: usual[name], f"most_{name}": most[f"most_{name}"]})
 
     async def of_backtest(
         self, schedule: Schedule, setup: DeskSetup, advance: Callable[[float], None]

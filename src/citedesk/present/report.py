@@ -163,13 +163,37 @@ def small_print(result: Research) -> str:
     sentences += [
         Phrase("This is research, not investment advice."),
         _authorship(result),
+        *_limits_of_checking(result),
         Phrase("Nothing known after {time} UTC was used.", time=cutoff),
     ]
     return translate(Phrase.joined(" ", sentences), result.lang)
 
 
+def _limits_of_checking(result: Research) -> list[Phrase]:
+    """Say whether a verifier ran, and how much is unchecked. A report of release 0.1.0 says neither."""
+    if result.desk_version is None:
+        return []
+    sentences = [Phrase("No verifier gave a second opinion.")]
+    if result.verifier:
+        sentences = [
+            Phrase("The verifier {name} gave a second opinion, which can be wrong.", name=result.verifier)
+        ]
+    points = [point for note in result.notes for point in (*note.points, *note.against)]
+    if count := sum(len(point.unchecked) for point in points):
+        sentences.append(
+            Phrase.plural(
+                "{count} sentence asserts something that nothing checked.",
+                "{count} sentences assert something that nothing checked.",
+                count,
+            )
+        )
+    return sentences
+
+
 def _authorship(result: Research) -> Phrase:
     models = " + ".join(dict.fromkeys(filter(None, [result.model, getattr(result, "quick_model", None)])))
+    if models == "rules" and result.verifier:
+        return Phrase("No model wrote this: it comes from the rule and from templates.")
     if isinstance(result, Brief) and (result.no_news or models == "rules"):
         return Phrase("No model was used: the prose comes from templates.")
     if models == "rules":

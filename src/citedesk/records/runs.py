@@ -148,6 +148,10 @@ class Research(Record):
     error: Failure | None = None
     rule: RuleAnswer
     model: str
+    verifier: str | None = None
+    """This model gave a second opinion on the notes' points. It is None if none was asked."""
+    desk_version: str | None = None
+    """This is the version of the desk that wrote the result. Release 0.1.0 recorded none."""
     lang: str = "en"
     notes: list[Note] = []
     gaps: list[Gap] = []

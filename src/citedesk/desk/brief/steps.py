@@ -73,7 +73,7 @@ class BriefSteps:
         }
         self._desk = self.open_desk(prices.model_copy(update=parts))
         if not week.news:
-            self._desk = replace(self._desk, writer=RulesWriter(threshold=0))
+            self._desk = replace(self._desk, writer=RulesWriter(threshold=0), verifier=None, check=None)
         self._loop = DraftLoop(self._desk, Turn(WRITER))
         return "write" if week.news else "no_news"
 
@@ -91,7 +91,10 @@ class BriefSteps:
 
     async def check(self) -> Literal["publish", "write", "abandon"]:
         """Check the draft, and name the next step."""
-        await self._loop.check()
+        try:
+            await self._loop.check()
+        except RunStopped as stop:
+            self._result.add(stop.failure)
         if isinstance(self._loop.result, Note):
             return "publish"
         return "abandon" if self._loop.result or self._result.stops else "write"

@@ -27,6 +27,9 @@ def new_plan(workspace: Settings, overrides: Mapping[str, Any]) -> BacktestPlan:
 
     Each comes after its own preset. Only the caller can ask for a model, since the workspace's would be a surprise.
     """
+    if "verifier" in overrides:
+        message = "A backtest keeps ratings and publishes no text, so it takes no verifier. Leave it out."
+        raise CitedeskError("bad_option", message)
     for_model, own = _split(overrides)
     model = override(workspace, for_model)
     shared = workspace.model_dump(include=set(SignalOptions.model_fields) - {"memory"}, exclude_unset=True)
