@@ -7,6 +7,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Literal
 
+from citedesk.checker import Item
 from citedesk.desk.form import object_of
 from citedesk.errors import CitedeskError, install_command
 from citedesk.flows.base import Flow
@@ -15,6 +16,7 @@ from citedesk.market.coverage import coverage
 from citedesk.market.schema import PRICES
 from citedesk.models.interface import Request
 from citedesk.models.keys import provider_with_key
+from citedesk.records.claims import CheckResult
 from citedesk.records.proofs import Checkup, Finding
 from citedesk.records.runs import Usage
 from citedesk.runtime.models import ModelPool
@@ -22,6 +24,7 @@ from citedesk.runtime.run import Run
 from citedesk.runtime.settings import override
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.fetch import FetchOptions
+from citedesk.settings.models import RULES
 from citedesk.settings.workspace import FILE
 from citedesk.stops import RunStopped, ending_of
 
@@ -29,6 +32,7 @@ Remark = tuple[Literal["ok", "note", "problem"], str]
 _EXTRAS = {
     "vendors": "yfinance",
     "local": "llguidance",
+    "verifier": "transformers",
     "google": "google.genai",
     "llamaindex": "workflows",
     "sdks": "claude_agent_sdk",
@@ -42,10 +46,11 @@ _PING = Request(
     schema=object_of({"ok": {"type": "boolean"}}),
     max_tokens=64,
 )
+_TRUTH, _FALSEHOOD = Item("story", "The board rejected the merger."), "The board approved the merger."
 
 
 class DoctorFlow(Flow):
-    """Only the call to the model makes a run."""
+    """Only a call to a model makes a run."""
 
     kind = "doctor"
 
@@ -66,10 +71,16 @@ class DoctorFlow(Flow):
                 remarks[topic] = [("problem", error.message)]
         settings = override(self.settings, {"retries": 1} | self.overrides)
         try:
-            async with self.runtime.open_models(settings) as models:
+            async with self.runtime.open_models(settings, verifier=False) as models:
                 remarks["model"] = await self._model(models, call)
         except CitedeskError as error:
             remarks["model"] = [("problem", error.message)]
+        if settings.verifier:
+            try:
+                async with self.runtime.open_models(override(settings, {"model": RULES})) as models:
+                    remarks["verifier"] = [await self._verifier(models, call)]
+            except CitedeskError as error:
+                remarks["verifier"] = [("problem", error.message)]
         findings = [
             Finding(topic=topic, status=status, message=message)
             for topic, found in remarks.items()
@@ -140,6 +151,24 @@ class DoctorFlow(Flow):
             answers = await asyncio.gather(*(_ping(run, name, tier) for name, tier in tier_of.items()))
             run.finish({}, ending_of(run.stops, otherwise="success"))
         return [*answers, *unpriced]
+
+    async def _verifier(self, models: ModelPool, call: bool) -> Remark:
+        """The call gives it one plainly false sentence, which it has to flag."""
+        name = models.settings.verifier
+        if not call:
+            return "ok", f"{name} is set up, and was not called."
+        today = self.runtime.present().cutoff.date()
+        async with self.runtime.run(self.kind, models, model=name, as_of=today) as run:
+            assert run.verifier is not None
+            result = CheckResult(claims=[], unchecked=[_FALSEHOOD])
+            with run.collecting_stops():
+                result = await run.verifier.review(_FALSEHOOD, result, [_TRUTH], "ping")
+            run.finish({}, ending_of(run.stops, otherwise="success"))
+        if run.stops:
+            return "problem", f"{name}: {run.stops[0].message}"
+        if result.ok:
+            return "problem", f"{name} let a plainly false sentence pass. Name another model with --verifier."
+        return "ok", f"{name} flagged a false sentence, as it should."
 
 
 async def _ping(run: Run, name: str, tier: str) -> Remark:

@@ -1,13 +1,15 @@
 """This module opens a model by its name. The heavy libraries load only here, and only when needed."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 
 from citedesk.errors import CitedeskError
 from citedesk.models.interface import Model
 from citedesk.models.keys import key_variables
 from citedesk.models.scripted import Scripted
 from citedesk.records.runs import Usage
-from citedesk.settings.models import ModelOptions
+from citedesk.settings.models import NLI, ModelOptions
 
 
 def open_model(name: str, options: ModelOptions, environment: Mapping[str, str]) -> Model:
@@ -18,6 +20,8 @@ def open_model(name: str, options: ModelOptions, environment: Mapping[str, str])
             "rules, simulated, PROVIDER:NAME (anthropic, openai, google, ollama, …), compat:NAME or local:ID"
         )
         raise CitedeskError("unknown_model", f"{name[:60]!r} is not a model. Write {forms}.")
+    if name.startswith(NLI):
+        raise CitedeskError("unknown_model", f"{name[:60]!r} cannot write. Give it to --verifier instead.")
     model: Model
     if kind == "local":
         from citedesk.models.local import LocalModel
@@ -39,8 +43,22 @@ def open_model(name: str, options: ModelOptions, environment: Mapping[str, str])
 def open_verifier(
     name: str, options: ModelOptions, environment: Mapping[str, str], *, prices_only: bool = False
 ) -> Model:
-    """Return the model that the `verifier` setting names."""
-    return (price_list if prices_only else open_model)(name, options, environment)
+    """Return the model that the `verifier` setting names. An NLI model may be named without its `nli:`."""
+    is_folder = Path(name).expanduser().is_dir()
+    source = name if is_folder else name.removeprefix(NLI).removeprefix("local:")
+    if not is_folder and (not source or not {":", "/"} & set(name)):
+        forms = "nli:facebook/bart-large-mnli, nli:FOLDER, PROVIDER:NAME, compat:NAME or local:ID"
+        raise CitedeskError("unknown_model", f"{name[:60]!r} cannot be the verifier. Write {forms}.")
+    if not is_folder and source == name and ":" in name:
+        return (price_list if prices_only else open_model)(name, options, environment)
+    if prices_only:
+        return Scripted(name=name)
+    from citedesk.models.nli import NliModel, is_nli_model
+
+    source = os.path.expanduser(source)  # noqa: PTH111 (a hub's name must keep its slash on Windows)
+    if name.startswith("local:") and not is_nli_model(source):
+        return open_model(name, options, environment)
+    return NliModel(source)
 
 
 def price_list(name: str, options: ModelOptions, environment: Mapping[str, str]) -> Model:
