@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from citedesk import CitedeskError
 from citedesk.checker import Checker, Item
 from citedesk.checker.second_opinion import CheckedText
 from citedesk.models.caller import most_tokens
@@ -163,3 +164,27 @@ def test_a_quote_s_ceiling_covers_a_long_review(options):
     effort = review_effort(3, 2_000)
     assert effort["calls"] == 1
     assert effort["most_input"] >= 2 * most_tokens(asdict(Request(**call.request)))
+
+
+def test_an_unchecked_sentence_is_found_though_it_was_wrapped(server, options):
+    server.behave = verifying(otherwise="supported")
+    text = checked("The Lyon site\nis  working again.", unchecked=["The Lyon site is working again."])
+    assert review([text], **options).results[0].unchecked == []
+
+
+@pytest.mark.parametrize("name", ["rules", "simulated", "bart", "nli:"])
+def test_a_name_that_is_no_verifier_is_refused(name):
+    with pytest.raises(CitedeskError, match="cannot be the verifier"):
+        review([], verifier=name)
+
+
+@pytest.mark.parametrize(("finding", "status"), [("contradicted", "ok"), ("supported", "problem")])
+def test_doctor_tries_the_verifier_on_a_false_sentence(workspace, server, options, finding, status):
+    server.behave = verifying(otherwise=finding)
+    assert [f.status for f in workspace.doctor(**options).findings if f.topic == "verifier"] == [status]
+
+
+def test_doctor_tells_the_verifier_s_fault_from_the_model_s(workspace):
+    found = {f.topic: f for f in workspace.doctor(verifier="anthropic:claude-haiku-4-5").findings}
+    assert (found["model"].status, found["verifier"].status) == ("note", "problem")
+    assert "ANTHROPIC_API_KEY" in found["verifier"].message

@@ -100,14 +100,14 @@ class Verifier:
         claims, supported, doubted = list(checked.result.claims), set[str](), set[str]()
         for (start, end, _), opinion in answers:
             written = checked.text[start:end]
-            (supported if opinion.finding == "supported" else doubted).add(written)
+            (supported if opinion.finding == "supported" else doubted).add(one_line(written))
             if opinion.finding in ("contradicted", "not_stated"):
                 claims.append(self._fault(written, start, opinion))
         cleared = supported - doubted
         return checked.result.model_copy(
             update={
                 "claims": sorted(claims, key=lambda claim: claim.start),
-                "unchecked": [text for text in checked.result.unchecked if text.strip() not in cleared],
+                "unchecked": [text for text in checked.result.unchecked if one_line(text) not in cleared],
                 "verifier": self.name,
             }
         )
@@ -132,14 +132,14 @@ def _sentences_to_review(checked: CheckedText) -> Iterator[_Sentence]:
     """Yield the sentences whose claims all passed, and the unchecked ones that have no fault."""
     text, claims = checked.text, sorted(checked.result.claims, key=lambda claim: claim.start)
     starts = [claim.start for claim in claims]
-    unchecked = {sentence.strip() for sentence in checked.result.unchecked}
+    unchecked = set(map(one_line, checked.result.unchecked))
     by_id = {name.lower(): item for item in checked.items for name in (*item.aliases, item.id)}
     for first, last in sentences(text):
         own = claims[bisect_left(starts, first) : bisect_left(starts, last)]
         written = text[first:last].strip()
         if any(claim.verdict != "supported" for claim in own) or written.startswith("|"):
             continue
-        if not own and written not in unchecked:
+        if not own and one_line(written) not in unchecked:
             continue
         start = text.index(written, first)
         end = start + len(written)
