@@ -87,6 +87,15 @@ def test_sources_are_chosen_by_what_the_text_speaks_of(acme):
     assert named["operating_margin_of_bolt"].company == "BOLT Bolt Works"
 
 
+def test_highs_growth_and_a_named_companys_margin_are_worked_out(acme):
+    items = sources_for(acme, "It is above its March high, unlike Bolt.").items
+    values = {item.id: round(item.fact.value, 2) for item in items if item.fact}
+    assert values["closing_high_d20240305"] == 53.15
+    assert values["return_since_closing_high_d20240305"] == 12.89
+    assert values["segment_skates_q20240331_revenue_growth"] == 34
+    assert values["operating_margin_of_bolt"] == 5
+
+
 def test_a_name_is_learnt_from_stories(empty):
     news = "ticker,published_at,headline\nQRX,2024-06-03T12:00Z,Why Quarrix (QRX) rose today\n"
     load(empty, {"prices": prices("QRX", [5, 6]), "news": news})
