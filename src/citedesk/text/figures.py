@@ -8,8 +8,20 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from citedesk.text.language import Dialect, lowered
-from citedesk.text.numerals import DIGITS, SCALE_LETTERS, SCALE_WORDS, WORDS, any_of, read_digits, read_words
-from citedesk.text.vocabulary import NOT_A_NAME
+from citedesk.text.names import name_around, name_spans
+from citedesk.text.numerals import (
+    DIGITS,
+    FRACTIONS,
+    HAN_START,
+    PERCENT_WORDS,
+    SCALE_LETTERS,
+    SCALE_WORDS,
+    WORDS,
+    any_of,
+    read_digits,
+    read_words,
+)
+from citedesk.text.proportions import find_proportions
 
 PERCENT, POINTS, MULTIPLE, DOLLARS = "%", "pp", "x", "$"
 MASK = "\ue000"
@@ -26,21 +38,24 @@ CURRENCIES = {code.lower(): code for code in _CODES} | {
 _UNITS: dict[str, tuple[str, float]] = {name: (code, 1.0) for name, code in CURRENCIES.items()} | {
     name: meaning
     for meaning, names in {
-        (PERCENT, 1.0): "%,％,percent,per cent,pct,por ciento",
-        (
-            POINTS,
-            1.0,
-        ): "percentage point,percentage points,pp,p.p.,ppt,pts,punto porcentual,puntos porcentuales",
-        (POINTS, 0.01): "basis point,basis points,bp,bps,pb,punto básico,puntos básicos",
-        (MULTIPLE, 1.0): "x,×,times,fold,veces",
-        (DOLLARS, 1.0): "dollar,dollars,dólar,dólares",
+        (PERCENT, 1.0): ",".join(["%", "pc", "パーセント", *PERCENT_WORDS]),
+        (POINTS, 1.0): "percentage point,percentage points,pp,p.p.,ppt,pts,punto porcentual,puntos porcentuales,"
+        "prozentpunkte,prozentpunkten,points de pourcentage,pontos percentuais,punti percentuali,个百分点",
+        (POINTS, 0.01): "basis point,basis points,bp,bps,pb,punto básico,puntos básicos,basispunkte,"
+        "points de base,pontos-base,punti base,个基点",
+        (MULTIPLE, 1.0): "x,×,times,fold,veces,fach,fois,vezes,volte,倍",
+        (DOLLARS, 1.0): "dollar,dollars,dólar,dólares,dollari,ドル,달러",
         (DOLLARS, 0.01): "cent,cents,¢,centavos",
-        ("EUR", 1.0): "euro,euros",
+        ("USD", 1.0): "us-dollar,美元,美金,米ドル",
+        ("HKD", 1.0): "港元,港币",
+        ("BRL", 1.0): "reais",
+        ("KRW", 1.0): "원",
+        ("EUR", 1.0): "euro,euros,欧元,ユーロ",
         ("EUR", 0.01): "céntimos,euro cents",
-        ("GBP", 1.0): "pounds,libras",
+        ("GBP", 1.0): "pounds,libras,英镑",
         ("GBP", 0.01): "pence,p,peniques",
-        ("JPY", 1.0): "yen,yenes",
-        ("CNY", 1.0): "yuan,yuanes",
+        ("JPY", 1.0): "yen,yenes,円,日元",
+        ("CNY", 1.0): "yuan,yuanes,元,人民币",
         ("INR", 1.0): "rupees",
         ("days", 1.0): "day,days,días,sessions,sesiones",
         ("weeks", 1.0): "week,weeks,semanas",
@@ -51,50 +66,33 @@ _UNITS: dict[str, tuple[str, float]] = {name: (code, 1.0) for name, code in CURR
 }
 _SCALES = SCALE_WORDS | SCALE_LETTERS
 PLACEHOLDER = r"\{\{?\s?(?P<slot>[^{}\s]{1,60})\s?\}\}?"
+_LATIN = r"a-zà-öø-ÿ\d_"
+"""Only these join a word. Chinese and Japanese put no space between a word and a number."""
 _TIMES = r"(?:\s(?:x|times)\s|\s?×\s{0,9}|x)[(\[]?[-−$€£\u2060]{0,2}\d"
 """Between two numbers these multiply, and are no unit."""
 
 _FIGURE = re.compile(
-    rf"""(?=[-−–+($€£¥₹\d.{{]|(?<![a-z])[a-z])
-    (?P<sign>(?<![\w%)])[-−–+]|\b(?:minus|negative)\s)?
+    rf"""(?=[-−–+($€£¥₹\d.{{{FRACTIONS}]|(?<![a-z])[a-z]|{HAN_START})
+    (?P<sign>(?<![{_LATIN}%)])[-−–+]|\b(?:minus|negative)\s)?
     (?P<open>\()?
     (?:(?P<currency>(?<![a-z]){any_of(CURRENCIES)}|[$€£¥₹])\s{{0,2}})?
     (?P<inner_sign>(?(currency)[-−]|(?!)))?(?P<inner_open>(?(currency)\(|(?!)))?
     (?:(?P<digits>(?<![\d]){DIGITS})|(?P<words>{WORDS})|{PLACEHOLDER})
     (?P<early_close>(?(open)\s?\)|(?(inner_open)\s?\)|(?!))))?
     (?:[\s-]?(?P<scale>{any_of(_SCALES)})(?![a-zà-ÿ&]))?
-    (?:(?!{_TIMES})(?:[\s-]|\sde\s|\sof\s)?(?P<unit>{any_of(_UNITS)})(?:(?<!\w)|(?!\w|/[a-z]\b))(?<![$€£](?=\s?\d)))?
+    (?:(?!{_TIMES})(?:[\s-]|\s(?:de|of|di)\s|\sd['’])?(?P<unit>(?!(?<!\d)pc\b){any_of(_UNITS)})
+       (?:(?<![{_LATIN}])|(?![{_LATIN}]|/[a-z]\b))(?<![$€£](?=\s?\d)))?
     (?P<close>(?(open)\)|(?!)))?""",
     re.X,
 )
-_NAMES = re.compile(
-    r"""\b(?:
-        https?://\S{1,2000} | id\s[\w-]{0,40}\d | macd\s?\(\d\d,\s?\d\d,\s?\d\)
-      | (?:rating|calificación)\s[−-]?[0-2]\b(?![.,]\d)
-      | (?:s&p(?:\s?/?\s?(?:asx|tsx|midcap|smallcap))?|russell|nasdaq|ftse|nikkei|ibex|cac|dax|stoxx|fortune|dow|csi
-           |nifty|mag(?:nificent)?)[\s-]?(?:7|seven|30|35|40|50|100|200|225|250|300|400|500|600|[123]000)\b
-           (?![.,]\d|\s?%)
-      | (?:form|item|note|section|chapter|rule|level|tier|phase|round|step|table|figure|page|ifrs|ias|asc|asu|topic
-           |nota|fase|ronda|no\.)\s\d{1,4}(?:[.-]\d{1,3}){0,2}\b(?![.,]\d|\s?%)
-      | (?:10-[kq]|[68]-k|20-f|13[dfg]|s-[14]|401\(?k\)?|24/7|12-1|7-eleven)(?!\w)
-      | \d\s(?:of|de)\s(?:the\s|los\s)?\d\s(?:risk\s)?(?:analysts|voices|analistas|voces)
-      | \d{1,3}(?:st|nd|rd|th|\.?[ºª]|-(?=,\s|\s(?:and|or|to)\s))
-    ) | \#\d{1,3}\b | \[\^?\d{1,3}(?:,\s?\d{1,3}){0,9}\]""",
+_OTHER_MARKS = str.maketrans("٫٬٪％－＋￥", ".,%%-+¥")
+_SPACED = re.compile(
+    rf"""(?<![\w.,])(?<!\d[ ])(?P<first>[1-9]\d{{0,2}})(?P<groups>(?:[ ]\d{{3}}){{1,4}})(?![ ]?\d|[.,]\d{{3}})
+        (?P<amount>(?:[.,]\d\d?)?\s(?:{any_of([*SCALE_WORDS, "euros", "dollars", *map(str.lower, _CODES)])}\b|€))?""",
     re.X,
 )
-_EXACT_NAMES = re.compile(r"(?<![\d$€£.,])(?:3M\b|\d{4,6}\.[A-Z]{1,2}\b|\d{1,4}[年月日])")
-_LIST_MARKER = re.compile(r"[\s#>*]{0,12}(?:\d{1,2}(?:\.\d)?[.)]|\(\d{1,2}\))(?=\s|\Z)")
-_MULTIPLES = {
-    "doubled": 100,
-    "duplicó": 100,
-    "duplicaron": 100,
-    "tripled": 200,
-    "triplicó": 200,
-    "halved": -50,
-}
-_MULTIPLIED = re.compile(rf"\b{any_of(_MULTIPLES)}\b(?!\sdown)")
+_HAS_SPACED = re.compile(r"\d \d{3}")
 _RANGE = re.compile(r"\s?(?:[-–—]|to|and|or|a|al|y el|y|o)\s?", re.I)
-_WORD_BEFORE = re.compile(r"([A-Za-zÀ-ÿ][A-Za-zÀ-ÿ\d/&]{0,30})([ -]?)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,20 +112,14 @@ class Figure:
     slot: str | None = None
     """This is the id in a placeholder such as `{close}`, which has no value of its own."""
     follows: str = ""
-    """This is the word before, where the two may be a name: `iphone` in `iPhone 16`."""
+    """This is the word before, where the two may be a name: `iphone` in `iPhone 16`, `kursziel` in `Kursziel 310`."""
     soft: bool = False
-    """This is true for what is probably no figure at all, such as part of a name or a small count in words.
-    """
+    """This is true for a number that is known to be part of a name, and for a small count in words."""
 
 
 def mask_names(sentence: str) -> str:
     """Blank out what has digits and is no figure: links, index names, form numbers, list markers."""
-    found = [
-        _LIST_MARKER.match(sentence),
-        *_NAMES.finditer(lowered(sentence)),
-        *_EXACT_NAMES.finditer(sentence),
-    ]
-    for start, end in (match.span() for match in found if match):
+    for start, end in list(name_spans(sentence)):
         sentence = sentence[:start] + MASK * (end - start) + sentence[end:]
     return sentence
 
@@ -138,22 +130,55 @@ def find_figures(sentence: str, dialect: Dialect, *, accounting: bool = False) -
         places = [place for place, character in enumerate(sentence) if character != GAP]
         closed_up = find_figures(sentence.replace(GAP, ""), dialect, accounting=accounting)
         return [replace(f, start=places[f.start], end=places[f.end - 1] + 1) for f in closed_up]
-    matches = _FIGURE.finditer(lowered(sentence))
-    found = [figure for match in matches if (figure := _figure(match, sentence, dialect, accounting))]
-    for match in _MULTIPLIED.finditer(lowered(sentence)) if not accounting else ():
-        change = _MULTIPLES[match[0]]
-        found.append(Figure(*match.span(), abs(change), abs(change) / 5, 1 if change > 0 else -1, PERCENT))
-    found.sort(key=lambda figure: figure.start)
+    text = lowered(sentence) if sentence.isascii() else lowered(sentence).translate(_OTHER_MARKS)
+    if _HAS_SPACED.search(text):
+        text = _SPACED.sub(lambda match: _join_groups(match, dialect), text)
+    found = [figure for match in _FIGURE.finditer(text) if (figure := _figure(match, sentence, dialect, accounting))]
+    if not accounting:
+        found = _with_proportions(found, text)
+    if not sentence.isascii():
+        found = _join_myriads(found)
     for index, (low, high) in reversed(list(enumerate(pairwise(found)))):
         if _RANGE.fullmatch(sentence, low.end, high.start):
             found[index] = _share_suffix(low, found[index + 1])
     return found
 
 
+def _join_groups(match: re.Match[str], dialect: Dialect) -> str:
+    """Bind "12 500" with a space that does not break, unless it may as well be two numbers in a row."""
+    is_one = " 0" in match["groups"] or match["amount"] or (dialect.decimal == "," and len(match["first"]) < 3)
+    if not is_one:
+        return match[0]
+    return match["first"] + match["groups"].replace(" ", "\u202f") + (match["amount"] or "")
+
+
+def _with_proportions(figures: list[Figure], text: str) -> list[Figure]:
+    """Add the proportions in words. "Two-thirds" takes the place of its "two"; "two and a half" stays whole."""
+    for start, end, value, step, sign, is_multiple in find_proportions(text):
+        if not any(f.start < end and start < f.end and (f.start < start or f.end >= end) for f in figures):
+            figures = [figure for figure in figures if not start <= figure.start < end]
+            figures.append(Figure(start, end, value, step, sign, MULTIPLE if is_multiple else PERCENT))
+    return sorted(figures, key=lambda figure: figure.start)
+
+
+def _join_myriads(figures: list[Figure]) -> list[Figure]:
+    """Make one figure of an amount that is written in falling scales, such as 3兆5000億円."""
+    joined: list[Figure] = []
+    for figure in figures:
+        last = joined[-1] if joined else None
+        if last and last.end == figure.start and not last.unit and figure.value < last.scale >= 1e4:
+            joined[-1] = replace(figure, start=last.start, value=last.value + figure.value, sign=last.sign)
+        else:
+            joined.append(figure)
+    return joined
+
+
 def _figure(match: re.Match[str], sentence: str, dialect: Dialect, accounting: bool) -> Figure | None:
     unit, worth = _UNITS.get(" ".join((match["unit"] or "").split()), ("", 1.0))
     if match["currency"] and (not unit or unit in ("days", "weeks", "months", "years", DOLLARS)):
         unit, worth = CURRENCIES.get(match["currency"], ""), 1.0
+    if match.string.endswith("百分之", 0, match.start()):
+        unit = PERCENT
     scale = _SCALES.get(" ".join((match["scale"] or "").split()), 1.0)
     closed = match["early_close"] or match["close"]
     # In prose a bracket is an aside, as in "sales (5%)", unless it cuts through the figure: $(5), (5)%.
@@ -174,36 +199,19 @@ def _figure(match: re.Match[str], sentence: str, dialect: Dialect, accounting: b
         if match["words"] == "once" and not dialect.spanish:
             return None
         value, step = read_words(match["words"])
-        soft = value <= 4 and scale == 1 and (not unit or unit.islower()) and unit != POINTS
+        is_count = unit in ("", "days", "weeks", "months", "years") or match["unit"] in ("times", "veces")
+        soft = value <= 4 and step == 1 and scale == 1 and is_count
         return Figure(start, end, value * scale * worth, step * scale * worth, sign, unit, scale, soft=soft)
 
     number = read_digits(match["digits"], dialect.decimal)
-    if number is None:
+    if number is None and bare:
         return None
-    value, step = number
-    follows, soft = _name_before(match, sentence) if bare and not sign else ("", False)
-    soft = soft or (bare and step == 1 and "a" <= match.string[end : end + 1] <= "z")  # 5G, 3nm
+    # An amount with its marks out of place, such as $1,23,4, is still a claim.
+    value, step = number or (float(re.sub(r"\D", "", match["digits"])), 1.0)
+    follows, soft = name_around(sentence, *match.span("digits")) if bare and not sign else ("", False)
     return Figure(
         start, end, value * scale * worth, step * scale * worth, sign, unit, scale, None, follows, soft
     )
-
-
-def _name_before(match: re.Match[str], text: str) -> tuple[str, bool]:
-    """Return the word that may form a name with this number, and whether it surely does."""
-    start = match.start()
-    before = _WORD_BEFORE.search(text, max(start - 33, 0), start)
-    if not before or before[1].lower() in NOT_A_NAME or "," in match["digits"]:
-        return "", False
-    word, gap = before.groups()
-    if gap != " ":
-        return word.lower(), True
-    if word.islower():
-        return "", False
-    # A capital says little at the start of a sentence, or in a headline set in title case.
-    earlier = text[max(before.start() - 60, 0) : before.start()].split()
-    later = text[match.end() : match.end() + 30].split()
-    plain_case = any(other.islower() for other in (*earlier[-3:], *later[:1]))
-    return word.lower(), not word.istitle() or (bool(earlier) and plain_case)
 
 
 def _share_suffix(low: Figure, high: Figure) -> Figure:
