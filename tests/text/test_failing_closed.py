@@ -80,7 +80,10 @@ def test_a_number_after_an_unknown_name_is_a_claim_that_keeps_the_word():
 
 
 def test_a_placeholder_is_no_identifier():
-    assert [figure.slot for figure in figures("It is {close_50_sma} or {{ ret_20d }}.")] == ["close_50_sma", "ret_20d"]
+    assert [figure.slot for figure in figures("It is {close_50_sma} or {{ ret_20d }}.")] == [
+        "close_50_sma",
+        "ret_20d",
+    ]
 
 
 @pytest.mark.parametrize(

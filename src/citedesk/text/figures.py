@@ -39,7 +39,10 @@ _UNITS: dict[str, tuple[str, float]] = {name: (code, 1.0) for name, code in CURR
     name: meaning
     for meaning, names in {
         (PERCENT, 1.0): ",".join(["%", "pc", "パーセント", *PERCENT_WORDS]),
-        (POINTS, 1.0): "percentage point,percentage points,pp,p.p.,ppt,pts,punto porcentual,puntos porcentuales,"
+        (
+            POINTS,
+            1.0,
+        ): "percentage point,percentage points,pp,p.p.,ppt,pts,punto porcentual,puntos porcentuales,"
         "prozentpunkte,prozentpunkten,points de pourcentage,pontos percentuais,punti percentuali,个百分点",
         (POINTS, 0.01): "basis point,basis points,bp,bps,pb,punto básico,puntos básicos,basispunkte,"
         "points de base,pontos-base,punti base,个基点",
@@ -133,7 +136,11 @@ def find_figures(sentence: str, dialect: Dialect, *, accounting: bool = False) -
     text = lowered(sentence) if sentence.isascii() else lowered(sentence).translate(_OTHER_MARKS)
     if _HAS_SPACED.search(text):
         text = _SPACED.sub(lambda match: _join_groups(match, dialect), text)
-    found = [figure for match in _FIGURE.finditer(text) if (figure := _figure(match, sentence, dialect, accounting))]
+    found = [
+        figure
+        for match in _FIGURE.finditer(text)
+        if (figure := _figure(match, sentence, dialect, accounting))
+    ]
     if not accounting:
         found = _with_proportions(found, text)
     if not sentence.isascii():
@@ -146,7 +153,9 @@ def find_figures(sentence: str, dialect: Dialect, *, accounting: bool = False) -
 
 def _join_groups(match: re.Match[str], dialect: Dialect) -> str:
     """Bind "12 500" with a space that does not break, unless it may as well be two numbers in a row."""
-    is_one = " 0" in match["groups"] or match["amount"] or (dialect.decimal == "," and len(match["first"]) < 3)
+    is_one = (
+        " 0" in match["groups"] or match["amount"] or (dialect.decimal == "," and len(match["first"]) < 3)
+    )
     if not is_one:
         return match[0]
     return match["first"] + match["groups"].replace(" ", "\u202f") + (match["amount"] or "")

@@ -11,7 +11,8 @@ from citedesk.text.numerals import SCALE_WORDS, SMALL_NUMBERS, any_of
 from citedesk.text.vocabulary import NOT_A_NAME
 
 _NO_AMOUNT = (
-    rf"(?![\w%]|[.,]\d|\s?[%€$£](?!\s?\d)|\s(?:{any_of(SCALE_WORDS)}|percent|per\scent|points|bps|times|dollars)\b)"
+    r"(?![\w%]|[.,]\d|\s?[%€$£](?!\s?\d)"
+    rf"|\s(?:{any_of(SCALE_WORDS)}|percent|per\scent|points|bps|times|dollars)\b)"
 )
 """A number that goes on, or has a unit or a scale, is an amount whatever word is before it."""
 _CLAUSES = r"(?:\([a-z\d]{1,4}\)){0,4}"
@@ -38,17 +39,17 @@ _DIVISIONS = _any(
     "sections chapters articles paragraphs exhibits pages footnotes topics asus secciones artículos páginas"
 )
 _REFERENCES = rf"""
-    {_DIVISION}\s(?:no\.\s)?{_CODE}(?:\s(?:and|or)\s\d{{1,3}}\([a-z]\))? | {_DIVISIONS}\s{_listed(_CODE)}
+    {_DIVISION}\)?\s(?:no\.\s)?{_CODE}(?:\s(?:and|or)\s\d{{1,3}}\([a-z]\))? | {_DIVISIONS}\s{_listed(_CODE)}
   | {_any("level levels tier tiers phase phases scope stage pillar fase")}\s{_listed(_RANK)}
   | {_any("step round paso ronda nota")}\s{_SHORT} | steps\s{_listed(_SHORT)}
   | (?:(?<=see\s)|(?<=in\s)|(?<=under\s)|(?<=\())
     (?:(?:note|item|table|figure)\s{_SHORT}|(?:notes|items|tables)\s{_listed(_SHORT)})
   | \d{{1,2}}\s(?:u\.s\.c|c\.?f\.?r)\.?\s(?:§\s?)?{_CODE} | \d:\d\d-[a-z]{{2}}-\d{{3,6}}
-  | no\.\s{_CODE} | (?<![\d.]\s)(?<!\.)pp?\.\s{_listed(_CODE)}
-  | (?:file|registration|identification|patent)\s(?:no\.|number):?\s\d[\d,-]{{3,14}}\d
+  | nos?\.\s{_CODE} | (?<![\d.]\s)(?<!\.)pp?\.\s{_listed(_CODE)}
+  | (?:file|registration|identification|id|patent|case)\s(?:no\.|number):?\s\d[\d,-]{{3,14}}\d
 """
 _INDEXES = rf"""
-    (?:s&p(?:\s?/?\s?(?:asx|tsx|midcap|smallcap))?|russell|nasdaq|ftse|nikkei|ibex|cac|dax|stoxx|fortune|dow|csi
+    (?:s&p(?:\s?/?\s?(?:asx|tsx|midcap|smallcap))?|poor['’]s|russell|nasdaq|ftse|nikkei|ibex|cac|dax|stoxx|fortune|dow|csi
        |nifty|mag(?:nificent)?)[\s-]?(?:7|seven|30|35|40|50|100|200|225|250|300|400|500|600|[123]000){_NO_AMOUNT}
   | (?:10-[kq]|[68]-k|11-k|[24]0-f|13[dfg]|def\s14a|s-[1348]|40[13]\(?[kb]\)?|10b5-1|24/7|12-1|7-eleven|7[0-8]7\smax
        |six\sflags|five\sbelow)(?!\w)
@@ -103,7 +104,8 @@ _NUMBERED = re.compile(
           | \d\d-\d{7}\b | \d{10}-\d\d-\d{6}\b | 0\d\d-\d{5}\b
           | \d{1,5}\s(?:[A-Z][\w.]{0,20}\s){1,3}(?<!Wall\s)
             (?:Street|Avenue|Boulevard|Road|Drive|Parkway|Expressway|Plaza|Way)(?=,|\n|\Z))
-      | (?<=[a-z])\([1-9]\) | \(1\)(?=\s[a-z]{2})(?!\s(?:[mb]illion|percent))  # a footnote; the first of a list
+      | (?:(?<=[a-z])|(?<=[a-z]\.))\([1-9]\)  # a footnote
+      | \(1\)(?=\s[a-z]{2})(?!\s(?:[mb]illion|percent))
       | §§?\s?\d{1,4}(?:\.\d{1,4})? | \#\d{1,3}\b | \[\^?\d{1,3}(?:,\s?\d{1,3}){0,9}\]
       | (?:(?<=[:;,]\s)|(?<=\band\s)|(?<=\bor\s))\([1-9]\)(?=\s[A-Za-z]{2})(?!\s(?:[mb]illion|percent))
     )""",
@@ -129,8 +131,10 @@ _PRODUCTS = frozenset(
 _MEASURES = NOT_A_NAME | frozenset(
     "pt tp ebit ebitda ev/ebitda eps fcf capex opex yoy qoq mom ytd cagr pe peg roa roi roic nav arr aum level".split()
 )
-_WORD_BEFORE = re.compile(r"([A-Za-zÀ-ÿ][A-Za-zÀ-ÿ\d/&]{0,30})([ -]?)$")
-_NAME_ENDING = re.compile(r"(?:nm|[A-Za-z]|(?![KMGT][WB]|[MK][TG]|SF|HP)[A-Z]{2}|[A-Za-z]{1,4}\d\w{0,9})\b(?<!\ds)")
+_WORD_BEFORE = re.compile(r"([A-Za-zÀ-ÿ][A-Za-zÀ-ÿ\d/&]{0,30})[®™]?([ -]?)$")
+_NAME_ENDING = re.compile(
+    r"(?:nm|[A-Za-z]|(?![KMGT][WB]|[MK][TG]|SF|HP)[A-Z]{2}|[A-Za-z]{1,4}\d\w{0,9})\b(?<!\ds)"
+)
 
 
 def name_spans(sentence: str) -> Iterator[tuple[int, int]]:

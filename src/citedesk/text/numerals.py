@@ -83,7 +83,9 @@ SCALE_LETTERS = {
     "bil": 1e9, "t": 1e12, "tn": 1e12, "trn": 1e12, "md": 1e9,
 }  # fmt: skip
 
-PERCENT_WORDS = "percent,per cent,pct,por ciento,prozent,pour cent,por cento,per cento,percento,procent".split(",")
+PERCENT_WORDS = (
+    "percent,per cent,pct,por ciento,prozent,pour cent,por cento,per cento,percento,procent".split(",")
+)
 
 FRACTIONS = "¼-¾⅐-⅞"
 DIGITS = (
@@ -104,7 +106,7 @@ WORDS = (
     rf"|(?:half\sa|medio)(?=\s(?:{_SCALE}|percent|percentage|punto)\b)"
     rf"|(?:an?|un)(?=\s{_SCALE}\b)|un(?=\spor\sciento|\spunto\s)"
     rf"|{_OTHER}(?:(?:-|\set?\s){_OTHER}){{0,3}}(?=\s(?:{_SCALE}|{any_of(PERCENT_WORDS)})\b))(?:\b|(?=fold\b))"
-    rf"|(?<=百分之){_HAN_NUMBER}|(?<![\d{_HAN}])(?!千万){_HAN_NUMBER}(?=[万萬亿億兆倍円]|[美日港欧]?元|个百分点)"
+    rf"|(?<=百分之){_HAN_NUMBER}|(?<![\d统唯第{_HAN}])(?!千万){_HAN_NUMBER}(?=[万萬亿億兆倍円]|[美日港欧]?元|个百分点)"
 )
 
 

@@ -45,8 +45,12 @@ _OF_A_WHOLE = re.compile(r"\s(?:of|del?|higher|lower|more|less|larger|smaller|as
 _LEADS_TO_A_SHARE = re.compile(
     r"\b(?:by|than|about|around|roughly|nearly|almost|approximately|over|under|up|down|rose|fell|(?:cut|split)\sin)\s$"
 )
-_ENDS_A_PHRASE = re.compile(r"\s?(?:[^\w\s]|\Z)|\s(?:to|in|from|since|and|the|its|their|over|on|at|last|this)\b")
-_PART_OF_A_PERIOD = re.compile(r"\b(?:first|second|1st|2nd|back|front|latter|last|the|other|fiscal|upper|lower)[\s-]$")
+_ENDS_A_PHRASE = re.compile(
+    r"\s?(?:[^\w\s]|\Z)|\s(?:to|in|from|since|and|the|its|their|over|on|at|last|this)\b"
+)
+_PART_OF_A_PERIOD = re.compile(
+    r"\b(?:first|second|1st|2nd|back|front|latter|last|the|other|fiscal|upper|lower)[\s-]$"
+)
 
 
 class Proportion(NamedTuple):
@@ -72,7 +76,9 @@ def find_proportions(text: str) -> Iterator[Proportion]:
         elif match["twice"]:
             yield Proportion(start, end, 2, 0.2, is_multiple=True)
         elif _is_share(match, text):
-            share = 50 if match["half"] else 100 * SMALL_NUMBERS.get(match["count"], 1) / _PARTS[match["part"]]
+            share = (
+                50 if match["half"] else 100 * SMALL_NUMBERS.get(match["count"], 1) / _PARTS[match["part"]]
+            )
             if share < 100:
                 yield Proportion(start, end, share, min(share / 10, 5))
 
