@@ -66,6 +66,8 @@ _SAME_SPAN = {
 
 _MONTH = rf"{any_of(MONTHS)}\b\.?"
 _YEAR = r"(?:19|20)\d\d"
+_LATIN = r"a-zà-ÿ\d_"
+"""Chinese and Japanese put no space around a date, so their letters do not count as part of its word."""
 _NOT_AN_AMOUNT = (
     rf"(?![.,]?\d|\s?[%€$£]|\s(?:{any_of(SCALE_WORDS)}|percent|dollars|euros|units|shares\b(?!\s\w+ed\b)"
     r"|employees|stores|jobs|people|workers|points|unidades|empleados|tiendas|puntos)\b)"
@@ -74,7 +76,7 @@ _COUNT = rf"\d{{1,3}}|{any_of(SMALL_NUMBERS)}"
 _ONE_LENGTH = any_of(name for name in _LENGTHS if not name.endswith("s") or name == "mes")
 _LINE = r"(?:simple\s|exponential\s)?(?:moving|averages?|sma|ema|ma|vwma|rsi|atr|mfi|high|low|range|line)\b"
 _PATTERN = re.compile(
-    rf"""(?<![\w$€£¥₹.,])(?=\w)(?<![$€£]\s)(?:
+    rf"""(?<![{_LATIN}$€£¥₹.,])(?=\w)(?<![$€£]\s)(?:
       (?P<iso>(?P<iso_year>{_YEAR})-(?P<iso_month>[01]\d)-(?P<iso_day>[0-3]\d)(?:t[\d:.+z-]{{5,21}})?)
     | (?P<clock>\d\d?:\d\d(?::\d\d)?|\d\d?\s?[ap]\.?m\b)
     | (?P<slashed>\d\d?[/.-]\d\d?[/.-](?P<slashed_year>{_YEAR})|\d\d?/\d\d?/\d\d)
@@ -99,7 +101,7 @@ _PATTERN = re.compile(
     | (?P<adjective>{any_of(_ADJECTIVES)})
     | (?:the|this|last|past|latest|recent|an?|el|la|est[ae]|últim[oa]|del)\s(?:fiscal\s)?
         (?P<bare>{_ONE_LENGTH})(?![\s-](?:on|over|to)[\s-][yqd])
-    )(?!\w)""",
+    )(?![{_LATIN}])""",
     re.X,
 )
 _BASELINE = re.compile(
@@ -131,6 +133,8 @@ class PeriodSpan:
     start: int
     end: int
     period: Period
+    base: Period = NO_PERIOD
+    """This is the time that it names as the base of a comparison, as in "up from 2023"."""
 
 
 def find_periods(sentence: str) -> Iterator[PeriodSpan]:
@@ -145,8 +149,10 @@ def find_periods(sentence: str) -> Iterator[PeriodSpan]:
             continue  # a reading, not a length
         period = frozenset(_dimensions(match))
         if _BASELINE.search(before):
-            period = frozenset(pair for pair in period if pair[0] == "versus")
-        yield PeriodSpan(match.start(), match.end(), period)
+            versus = frozenset(pair for pair in period if pair[0] == "versus")
+            yield PeriodSpan(match.start(), match.end(), versus, period - versus)
+        else:
+            yield PeriodSpan(match.start(), match.end(), period)
 
 
 def _is_amount(before: str, after: str) -> bool:
@@ -205,8 +211,25 @@ def day_of(day: date) -> Period:
 
 def conflict(one: Period, other: Period) -> bool:
     """Return whether both periods speak of some dimension and have no value of it in common."""
+    if not one or not other:
+        return False
     shared = {dimension for dimension, _ in one} & {dimension for dimension, _ in other}
     return bool(shared - {dimension for dimension, _ in one & other})
+
+
+def values_of(period: Period, dimension: str) -> list[int]:
+    """Return the numbers that a period gives one dimension, such as its years, in order."""
+    return sorted(value for name, value in period if name == dimension and isinstance(value, int))
+
+
+def only(period: Period, *dimensions: str) -> Period:
+    """Return the part of a period that is in these dimensions."""
+    return frozenset(pair for pair in period if pair[0] in dimensions)
+
+
+def without(period: Period, *dimensions: str) -> Period:
+    """Return the period with these dimensions left open."""
+    return frozenset(pair for pair in period if pair[0] not in dimensions)
 
 
 def fill_period(period: Period, fallback: Period) -> Period:

@@ -1,12 +1,12 @@
-"""This module reads a whole text into passages of figures."""
+"""This module reads a whole text into sentences and tables."""
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
 
+from citedesk.text.cells import read_cell
 from citedesk.text.language import Dialect, dialect_of, sentences
-from citedesk.text.mentions import Mention, read_sentence
-from citedesk.text.tables import TABLE, read_table, scale_note
+from citedesk.text.sentences import Passage, read_sentence
+from citedesk.text.tabular import find_tables
 
 # Same-length stand-ins, so that positions in the text hold.
 _PLAIN = str.maketrans({"*": " ", "`": " ", "．": ".", "，": ",", "＄": "$", "‑": "-", "\u200b": " "})
@@ -18,30 +18,17 @@ _LONGEST = 2_000
 """A longer sentence is read in pieces, which keeps the time linear."""
 
 
-@dataclass(frozen=True)
-class Passage:
-    """A passage is a sentence or a table. Its figures' positions count from `start`."""
-
-    start: int
-    end: int
-    mentions: list[Mention]
-
-
 def read(text: str, percent_slots: Container[str] = ()) -> Iterator[Passage]:
-    """Yield the passages that hold a figure."""
+    """Yield the text's sentences and tables. The sentences inside a table come after it."""
     text = _MARKUP.sub(_unmarked, text).translate(_PLAIN)
     dialect = dialect_of(text)
-    tables = list(TABLE.finditer(text)) if "|" in text else []
-    general_scale = scale_note(TABLE.sub("", text)) if tables else None
     position = 0
-    for table in tables:
-        yield from _prose(text, position, table.start(), dialect, percent_slots)
-        scale = scale_note(text[position : table.start()]) or general_scale
-        mentions, prose = read_table(table[0], dialect, scale)
-        yield Passage(table.start(), table.end(), mentions)
-        for start, end in prose:
-            yield from _prose(text, table.start() + start, table.start() + end, dialect, percent_slots)
-        position = table.end()
+    for table in find_tables(text, dialect):
+        yield from _prose(text, position, table.start, dialect, percent_slots)
+        yield Passage(table.start, table.end, [read_cell(cell, table) for cell in table.cells])
+        for start, end in table.prose:
+            yield from _prose(text, start, end, dialect, percent_slots)
+        position = table.end
     yield from _prose(text, position, len(text), dialect, percent_slots)
 
 
@@ -56,6 +43,6 @@ def _prose(text: str, first: int, last: int, dialect: Dialect, slots: Container[
         while start < end:
             cut = end if end - start <= _LONGEST else max(text.rfind(" ", start, start + _LONGEST), 0)
             cut = cut if cut > start else start + _LONGEST
-            if mentions := read_sentence(text[start:cut], dialect, slots):
-                yield Passage(start, cut, mentions)
+            if not text[start:cut].isspace():
+                yield read_sentence(text[start:cut], start, dialect, slots)
             start = cut

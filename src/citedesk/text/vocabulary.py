@@ -110,6 +110,25 @@ BREAKS = (COMPARISONS - {"from", "desde"}) | _words(
     "y pero mientras con tras aunque pese"
 )
 
+NEGATORS = _words(
+    "not never cannot didn't doesn't don't hasn't haven't hadn't isn't wasn't weren't aren't won't failed fails "
+    "stopped ceased denied denies nunca"
+)
+FORECASTS = _words(
+    "expect expects expected expecting forecast forecasts forecasted forecasting guide guides guided guiding "
+    "guidance outlook projects projected projecting anticipate anticipates anticipated predicts predicted "
+    "prevé prevén previsión espera esperan pronostica"
+)
+"""These words make the figures after them forecasts."""
+MAY_FORECAST = FORECASTS | _words(
+    "will would could may might should plan plans planned intend intends estimate estimates estimated consensus "
+    "expectation expectations projection projections target targets targeting aims goal future remaining due "
+    "mature matures maturities maturity thereafter commitment commitments committed scheduled sees see "
+    "believe believes likely poised set ahead upcoming next warned warns warning assumes assumptions potential "
+    "estimación consenso próximo"
+)
+"""A sentence or a table that has one of these may be about the future."""
+
 SUBJECTS: dict[str, str] = {
     phrase: subject
     for subject, phrases in {
@@ -129,7 +148,7 @@ SUBJECTS: dict[str, str] = {
         "equity": "equity,book,roe,patrimonio,valor contable",
         "cash": "cash,fcf,caja,efectivo",
         "capex": "capex,capital expenditure,capital expenditures,capital spending",
-        "research": "r d,i d",  # R&D and I+D, which are read as two words
+        "research": "r&d,i+d",
         "tax": "tax rate,tax charge,tasa impositiva,tipo impositivo",
         "impairment": "impairment,write-down,deterioro",
         "capital": "invested capital,roic,capital invertido",

@@ -1,0 +1,70 @@
+"""This module reads a table's cells as mentions, where row labels and column headings say what a sentence would."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from citedesk.text.figures import PERCENT, POINTS
+from citedesk.text.mentions import Mention, mask_periods, subjects_in
+from citedesk.text.tabular import Cell, Table
+from citedesk.text.terms import Terms, terms_in, words_in
+from citedesk.text.vocabulary import DIRECTIONS, MAY_FORECAST, Kind
+
+_CHANGE = re.compile(r"chang|vari[ae]|growth|increase|decrease|\binc\b|\bchg\b|better|favou?rable|y/y|yoy", re.I)
+_LONGEST_LABEL = 300
+
+
+class _Label(NamedTuple):
+    """A label is what a row's first cell, a heading, a section or a caption says of the cells that it leads to."""
+
+    words: frozenset[str]
+    terms: Terms
+    subjects: frozenset[str]
+    signs: frozenset[int]
+    """These are the signs that its words give an amount, such as -1 for "Net loss"."""
+    is_size: bool
+    is_change: bool
+
+
+@lru_cache(maxsize=4096)
+def _label(text: str) -> _Label:
+    masked = mask_periods(text)[0]
+    words = words_in(masked)
+    cues = {DIRECTIONS[word] for word in words if word in DIRECTIONS}
+    return _Label(
+        frozenset(words),
+        terms_in(masked),
+        subjects_in(words),
+        frozenset(sign for sign, kind in cues if kind in (Kind.NOUN, Kind.RESULT)),
+        is_size=(0, Kind.SIZE) in cues,
+        is_change=bool(_CHANGE.search(text)),
+    )
+
+
+def read_cell(cell: Cell, table: Table) -> Mention:
+    """Return the cell with what its table says of it. Its position counts from the table's start."""
+    texts = (cell.label, cell.heading, cell.section, table.caption)
+    row, column, section, caption = (_label(text[:_LONGEST_LABEL]) for text in texts)
+    figure = replace(cell.figure, start=cell.figure.start - table.start, end=cell.figure.end - table.start)
+    mention = Mention(
+        figure,
+        period=cell.period,
+        terms=(row.terms or section.terms) | column.terms,
+        context=row.terms | column.terms | section.terms | caption.terms,
+        subjects=row.subjects | section.subjects | column.subjects,
+        focus=row.subjects,
+        words=row.words,
+        noun=table.currency,
+        tabular=True,
+        moves=column.is_change,
+        cue="change" if row.is_change or section.is_change else "",
+        magnitude=(row.is_size or section.is_size) and not row.is_change,
+        may_forecast=any(not MAY_FORECAST.isdisjoint(label.words) for label in (row, column, section, caption)),
+        scale_unknown=not cell.scale_stated and figure.scale == 1 and figure.unit not in (PERCENT, POINTS),
+    )
+    if (column.signs if column.is_change else row.signs | column.signs) == {-1}:  # "Net loss | 500"
+        mention.sign = -1
+    elif column.is_change or row.is_change:
+        mention.sign = 1
+    return mention

@@ -1,0 +1,62 @@
+"""This module reads whose figures a sentence gives: a company's, or a segment's."""
+
+import re
+from dataclasses import dataclass
+
+from citedesk.text.measures import MEASURES, PARTS
+from citedesk.text.periods import MONTHS
+from citedesk.text.terms import NO_TERMS, Terms, terms_in
+
+_CAPITALISED = r"(?:[A-ZÁÉÍÓÚ]|[ie][A-Z])[\w&-]{1,30}"
+_OWNER = re.compile(
+    rf"""(?<![\w&-])(?P<name>{_CAPITALISED}(?:\s(?:&\s)?{_CAPITALISED}){{0,3}})\.?(?:\s\([A-Za-z:.\s]{{1,16}}\))?
+    (?: (?P<possessive>['’]s\b|(?<=s)['’](?=\s))
+      | ,?\s(?:(?:also|has|had|just)\s)?
+        (?P<reports>reported(?!\sthat)|reports(?!\sthat)|posted|posts|earned|earns|generated|booked|closed|trades
+          |shares|stock|ganó|facturó|cerró)\b
+      | \s(?:(?:unit|segment|division|business)\s)?(?:(?:net|gross|operating|quarterly|total)\s)?
+        (?:revenues?|sales|earnings|profits?|income|margins?|EPS|had|rose|fell|grew|gained|lost|jumped|dropped|declined
+          |climbed|surged|plunged|tumbled|slid|rallied|returned|is\s(?:up|down)|was\s(?:up|down))\b
+    )""",
+    re.X,
+)
+_NAMES_NOBODY = (
+    MEASURES
+    | terms_in(" ".join(MONTHS))
+    | terms_in(
+        "monday tuesday wednesday thursday friday rival peer gross operating adjusted gaap diluted basic eps "
+        "stock rsi macd mfi atr sma ema vwma bollinger ttm ytd h q management board analyst analysts wall street "
+        "investor investors insider insiders market other common free flow holdings ebitda p/e momentum volume"
+    )
+    | {"net"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    """An owner is a name that a sentence gives figures to, as in "Acme's margin" or "Acme earned"."""
+
+    end: int
+    terms: Terms
+    surely_a_name: bool
+    """The first word of a sentence has a capital whatever it is, so "Shipments rose" may name nobody."""
+    reports: bool
+    """It does what only a company does, such as reporting results."""
+
+
+def find_owners(sentence: str) -> list[Owner]:
+    """Return the owners that a sentence names, in order."""
+    owners = []
+    for match in _OWNER.finditer(sentence):
+        if terms := name_terms(match["name"]):
+            first_word = " " not in match["name"] and not sentence[: match.start()].strip(" \t\n-•#>0123456789.)")
+            plain = first_word and match["name"].istitle() and terms.isdisjoint(PARTS)
+            reports = bool(match["reports"]) and match["reports"] not in ("shares", "stock")
+            sure = not plain or reports or bool(match["possessive"])
+            owners.append(Owner(match.end("name"), terms, sure, reports))
+    return owners
+
+
+def name_terms(name: str) -> Terms:
+    """Return the terms that tell a name from others: `Acme Holdings Inc.` has one."""
+    return terms_in(name) - _NAMES_NOBODY if name else NO_TERMS

@@ -1,0 +1,197 @@
+"""This module reads what a sentence says of each of its figures: who, what, when and how much."""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
+
+from citedesk.text.clauses import Clause, find_clauses
+from citedesk.text.directions import read_direction
+from citedesk.text.figures import PERCENT, POINTS, Figure, find_figures
+from citedesk.text.language import Dialect
+from citedesk.text.mentions import Mention, mask_periods, subjects_in
+from citedesk.text.owners import Owner, find_owners
+from citedesk.text.periods import NO_PERIOD, PeriodSpan, fill_period
+from citedesk.text.terms import NO_TERMS, Terms
+from citedesk.text.timing import assign_periods, pair_respectively, settle_times
+from citedesk.text.vocabulary import (
+    COMPARISONS,
+    COPULAS,
+    DIRECTIONS,
+    FILLERS,
+    FORECASTS,
+    LEVEL_LINKS,
+    MAY_FORECAST,
+    NEGATORS,
+    VARIETIES,
+)
+
+_TWO_VARIETIES = re.compile(r"(?:operating|net|gross),? (?:and |or )?(?:operating|net|gross) ", re.I)
+_REACH = 8
+"""This many words before a figure can bear on it."""
+_LONGEST_FRAGMENT = 4
+"""A clause of this many words, with no verb, is taken for part of a name, as in "selling, general and ..."."""
+_OPENS_ASIDE = frozenset("despite although though because after while due with including offset but".split())
+_COMPARED_WITH_FORECAST = frozenset("than above below beat beating missed topped ahead versus vs".split())
+
+
+@dataclass(slots=True)
+class Passage:
+    """A passage is a sentence or a table. The positions of all that it holds count from `start`."""
+
+    start: int
+    end: int
+    mentions: list[Mention]
+    clauses: list[Clause] = field(default_factory=list)
+    """A table has none."""
+    times: list[PeriodSpan] = field(default_factory=list)
+    owners: list[Owner] = field(default_factory=list)
+    terms: Terms = NO_TERMS
+    words: frozenset[str] = frozenset()
+
+
+def read_sentence(sentence: str, start: int, dialect: Dialect, percent_slots: Container[str] = ()) -> Passage:
+    """Read the sentence that begins at `start`. `percent_slots` names the placeholders that hold a percentage."""
+    masked, periods = mask_periods(sentence)
+    clauses = find_clauses(masked, find_figures(masked, dialect), periods)
+    passage = Passage(start, start + len(sentence), [], clauses, owners=find_owners(sentence))
+    for clause in clauses:
+        if periods or "quarter" in clause.words:
+            settle_times(clause, sentence)
+            passage.times += [part for part in clause.parts if isinstance(part, PeriodSpan)]
+        passage.terms |= clause.terms
+    passage.words = frozenset(word for clause in clauses for word in clause.words)
+    if any(clause.figures for clause in clauses):
+        _read_figures(passage, sentence, dialect, percent_slots)
+    return passage
+
+
+def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slots: Container[str]) -> None:
+    setting, topic = NO_PERIOD, frozenset[str]()
+    waiting: list[Clause] = []  # the clauses without a figure since the last that had one
+    for clause, following in pairwise([*passage.clauses, Clause(0)]):
+        own = subjects_in(clause.words)
+        if not clause.figures:
+            if not clause.terms or (not passage.mentions and clause.opener not in _OPENS_ASIDE):
+                setting = fill_period(clause.period, setting)  # "In 2024, ..." sets the time for what follows
+            topic |= own
+            waiting.append(clause)
+            continue
+        inherited = topic if _continues(clause.words) else frozenset()
+        topic = own or inherited
+        mentions = list(_mentions_of(clause, topic, inherited, dialect, percent_slots))
+        _name(mentions, clause, waiting, following, passage.mentions)
+        assign_periods(clause, mentions, setting)
+        if passage.mentions and _continues(clause.words):
+            _carry_period(passage.mentions[-1], mentions)
+        varieties = {VARIETIES[pair] for pair in map(" ".join, pairwise(clause.words)) if pair in VARIETIES}
+        if len(varieties) == 1 == len(mentions) and not _TWO_VARIETIES.search(sentence):
+            mentions[0].period |= {("variety", varieties.pop())}
+        passage.mentions += mentions
+        waiting = []
+    _share_within_sentence(passage, sentence)
+
+
+def _mentions_of(
+    clause: Clause, topic: frozenset[str], focus: frozenset[str], dialect: Dialect, percent_slots: Container[str]
+) -> Iterator[Mention]:
+    runs: list[list[str]] = [[]]
+    for part in clause.parts:
+        if isinstance(part, Figure):
+            runs.append([])
+        elif isinstance(part, str):
+            runs[-1].append(part)
+    vocabulary, forecast = frozenset(clause.words), False
+    for place, figure in enumerate(clause.figures):
+        before, after = runs[place][: -_REACH - 1 : -1], runs[place + 1][:3]
+        # A subject just after the previous figure was that figure's: "a 30x multiple is steep for 5% growth".
+        leading = before[::-1]
+        if place and subjects_in(leading[:2]):
+            leading = leading[2:]
+        trailing = subjects_in(after[: 3 if after[:1] in (["of"], ["in"], ["de"]) else 2])
+        focus = (subjects_in(leading) | trailing) or (frozenset() if place and len(before) > 3 else focus)
+        forecast = forecast or _forecasts(runs[place])
+        mention = Mention(
+            figure, subjects=topic, focus=focus, words=vocabulary, before=before, after=after, forecast=forecast
+        )
+        if not NEGATORS.isdisjoint(before):
+            mention.denied = list(takewhile(lambda word: word not in NEGATORS, before))[::-1]
+        percent = figure.unit in (PERCENT, POINTS) or figure.slot in percent_slots
+        read_direction(mention, before, after, dialect, percent)
+        yield mention
+
+
+def _forecasts(words: list[str]) -> bool:
+    """Say whether the words before a figure make it a forecast. "Sales beat forecasts at" does not."""
+    return not FORECASTS.isdisjoint(words) and _COMPARED_WITH_FORECAST.isdisjoint(words)
+
+
+def _continues(words: list[str]) -> bool:
+    """Return whether a clause has no subject of its own, like "up 5%" or "against $100 million"."""
+    return all(w in FILLERS or w in DIRECTIONS or w in COMPARISONS or w in ("to", "in", "or") for w in words)
+
+
+def _carry_period(previous: Mention, mentions: list[Mention]) -> None:
+    """In "$5 million in 2024, up 3%", the change is 2024's too."""
+    for mention in mentions:
+        if not mention.baseline and not previous.baseline and mention.moves:
+            mention.period = fill_period(mention.period, frozenset(p for p in previous.period if p[0] == "year"))
+
+
+def _name(
+    mentions: list[Mention], clause: Clause, waiting: list[Clause], following: Clause, earlier: list[Mention]
+) -> None:
+    """Give each figure the terms beside it. One that has none of its own measures what an earlier one does."""
+    runs = list(clause.runs)
+    for fragment in reversed(waiting):
+        if runs[0] and not _is_fragment(fragment):
+            break
+        if not earlier or not mentions[0].baseline:
+            runs[0] |= fragment.terms
+    if following.opener == "and" and not following.figures and runs[-1] and _is_fragment(following):
+        runs[-1] |= following.terms
+    for place, mention in enumerate(mentions):
+        left, right = runs[place], runs[place + 1]
+        mention.terms = left | right
+        others = [*earlier[-_REACH:], *mentions[max(place - _REACH, 0) : place]]
+        if others and _goes_on(mention, left, right, first=place == 0):
+            alike = [other for other in others if other.figure.unit == mention.figure.unit]
+            mention.terms |= (alike if mention.baseline and alike else others)[-1].terms
+
+
+def _is_fragment(clause: Clause) -> bool:
+    if len(clause.words) > _LONGEST_FRAGMENT or clause.opener in _OPENS_ASIDE:
+        return False
+    return _OPENS_ASIDE.isdisjoint(clause.words[:1]) and not any(
+        word in COPULAS or (word in DIRECTIONS and word.endswith("ed")) for word in clause.words
+    )
+
+
+def _goes_on(mention: Mention, left: Terms, right: Terms, *, first: bool) -> bool:
+    """Say whether the figure is a further figure for the thing before it, as "up 5%" or "from $4 million" is."""
+    if mention.baseline:
+        return not left or not first
+    if not first and not LEVEL_LINKS.isdisjoint(mention.before[:2]):
+        return True
+    if left:
+        return False
+    moved_by = mention.moves and mention.cue not in mention.after
+    return not right or moved_by or mention.figure.unit == PERCENT or "or" in mention.before
+
+
+def _share_within_sentence(passage: Passage, sentence: str) -> None:
+    against = NO_PERIOD.union(*(span.base for span in passage.times))
+    may_forecast = not MAY_FORECAST.isdisjoint(passage.words)
+    for mention in passage.mentions:
+        mention.context, mention.against, mention.may_forecast = passage.terms, against, may_forecast
+        for owner in passage.owners:
+            if owner.end <= mention.figure.start:
+                mention.owner = owner
+        if mention.moves and "between" in passage.words:
+            mention.period = NO_PERIOD.union(*(span.period for span in passage.times))
+    if "respectiv" in sentence:
+        pair_respectively(passage.mentions, passage.times)
+        subjects = frozenset[str]().union(*(mention.subjects for mention in passage.mentions))
+        for mention in passage.mentions:
+            mention.subjects = mention.focus = subjects
+            mention.terms, mention.listed, mention.owner = passage.terms, True, None

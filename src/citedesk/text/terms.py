@@ -1,0 +1,66 @@
+"""This module reduces words to terms, so that two wordings of one thing can be compared."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from citedesk.text.measures import EMPTY_WORDS, SYNONYMS
+from citedesk.text.vocabulary import DIRECTIONS, HEDGES, NEGATORS, Kind
+
+Terms = frozenset[str]
+NO_TERMS: Terms = frozenset()
+WORD = r"[^\W\d_]+(?:[/&+-][^\W\d_]+){0,3}(?:(?<=n)['’]t\b)?"
+_WORD = re.compile(WORD)
+_LONGEST_WORD = 40
+
+
+def _phrases_by_first_word() -> dict[str, list[tuple[list[str], Terms]]]:
+    found: dict[str, list[tuple[list[str], Terms]]] = defaultdict(list)
+    for terms, phrases in SYNONYMS.items():
+        for phrase in phrases.split(","):
+            words = _WORD.findall(phrase)
+            found[words[0]].append((words, frozenset(terms.split())))
+    return {first: sorted(known, key=lambda pair: -len(pair[0])) for first, known in found.items()}
+
+
+_PHRASES = _phrases_by_first_word()
+_MOVEMENTS = {word for word, (_, kind) in DIRECTIONS.items() if kind not in (Kind.RESULT, Kind.SIZE)}
+_EMPTY = EMPTY_WORDS | _MOVEMENTS | set(HEDGES) | NEGATORS
+
+
+def find_terms(words: Sequence[str]) -> Iterator[tuple[int, int, Terms]]:
+    """Yield the terms of words in lower case, each with the places of its first word and of the word after it."""
+    place = 0
+    while place < len(words):
+        length, terms = 1, None
+        for phrase, meaning in _PHRASES.get(words[place], ()):
+            if len(phrase) == 1 or words[place : place + len(phrase)] == phrase:
+                length, terms = len(phrase), meaning
+                break
+        if terms := terms or _terms_of_word(words[place]):
+            yield place, place + length, terms
+        place += length
+
+
+def terms_in(text: str) -> Terms:
+    """Return the terms of a label, a name or a sentence."""
+    return NO_TERMS.union(*(terms for _, _, terms in find_terms(words_in(text))))
+
+
+def words_in(text: str) -> list[str]:
+    """Return a text's words in lower case."""
+    return _WORD.findall(text.lower())
+
+
+@lru_cache(maxsize=50_000)
+def _terms_of_word(word: str) -> Terms:
+    if word in _EMPTY or not 1 < len(word) <= _LONGEST_WORD:
+        return NO_TERMS
+    parts = re.split(r"[/+-]", word)
+    if len(parts) > 1 and parts[0] != "non":
+        return terms_in(" ".join(parts))
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    # A stemmer keeps its word as state, so threads cannot share one.
+    return frozenset({EnglishStemmer().stemWord("".join(parts))})
