@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
-from citedesk.checker.compare import interval
+from citedesk.checker.amounts import POINT_WORDS, interval
+from citedesk.checker.signs import goes_against
 from citedesk.checker.sources import Entry
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 
 MOST_OPERANDS = 6
+_RATIO_WORDS = frozenset("ratio turnover coverage multiple".split())
+_ANNUALISED = frozenset("annualised annualized annually run-rate".split())
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,19 @@ def runs_against(claim: Mention, operands: Sequence[Operand]) -> bool:
     return not derivation(claim, others) and bool(derivation(replace(claim, sign=-claim.sign), others))
 
 
+def out_of_order(level: Operand, operands: Sequence[Operand]) -> bool:
+    """Say whether a sentence such as "it rose to 46% from 59%" has its two figures the wrong way round."""
+    new = level.mention
+    for old in operands:
+        if old.mention.baseline and old.unit == level.unit and old.mention.terms >= new.terms and new.trend_word:
+            return goes_against(new.trend, new.trend_word, old.values()[0], level.values()[0])
+    return False
+
+
 def _results(claim: Mention, operands: Sequence[Operand]) -> Iterator[tuple[str, float, bool, Operand]]:
-    unit = claim.figure.unit or (POINTS if claim.noun in ("point", "points", "puntos") else "")
+    unit = claim.figure.unit or (POINTS if claim.noun in POINT_WORDS else "")
+    for operand in operands:
+        yield from _restatements(claim, operand)
     for reading in (0, 1):
         for first, second in permutations(operands, 2):
             a, b = first.values()[reading], second.values()[reading]
@@ -75,7 +89,8 @@ def _results(claim: Mention, operands: Sequence[Operand]) -> Iterator[tuple[str,
                     yield "change", (b - a) / abs(a) * 100, True, second
                 if a < 0 and b < 0 and (like or unit == PERCENT):  # "the loss widened by"
                     yield "change", (a - b) if like else (b / a - 1) * 100, True, second
-            if a and unit in (PERCENT, MULTIPLE) and not claim.moves:
+            is_ratio = unit in (PERCENT, MULTIPLE) or (not unit and not _RATIO_WORDS.isdisjoint(claim.words))
+            if a and is_ratio and not claim.moves:
                 yield "ratio", b / a * (100 if unit == PERCENT else 1), False, second
         if invites_arithmetic(claim, operands):  # a change is no sum
             continue
@@ -86,6 +101,18 @@ def _results(claim: Mention, operands: Sequence[Operand]) -> Iterator[tuple[str,
                 yield "sum", total, False, group[0]
                 if claim.words & {"average", "averaged", "mean", "media", "promedio"}:
                     yield "mean", total / size, False, group[0]
+
+
+def _restatements(claim: Mention, operand: Operand) -> Iterator[tuple[str, float, bool, Operand]]:
+    """Yield what one figure is in other terms: a multiple as a yield, or a quarter's amount for a whole year."""
+    value, source = operand.values()[1], operand.entry.mention
+    if value and claim.figure.unit == PERCENT and "yield" in claim.words and "pe" in source.subjects:
+        yield "inverse", 100 / value, False, operand
+    for_a_year = ("span", "year") in claim.period or not _ANNUALISED.isdisjoint(claim.words)
+    if for_a_year and claim.figure.unit == operand.mention.figure.unit != PERCENT:
+        for span, times in (("quarter", 4), ("month", 12)):
+            if ("span", span) in source.period:
+                yield "yearly rate", value * times, False, operand
 
 
 def _ordered(earlier: Operand, later: Operand) -> bool:

@@ -1,11 +1,10 @@
-"""This module checks what a sentence says of one fact against another, or against a convention."""
+"""This module checks what a sentence says of one fact against another."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from citedesk.checker.arithmetic import Operand
-from citedesk.text.mentions import Mention
 
 _COMPARISON = re.compile(
     r"\b(?:(?P<more>above|exceeds|beats?|ahead of|outpace[sd]|outperform(?:s|ed)|higher than|por encima|mejor que)"
@@ -16,9 +15,6 @@ _NOT_ASSERTED = re.compile(
     r"\b(?:and|but|while|with|if|unless|until|not|no|never|would|could|may|should|must|break\w*|move|needs?|by"
     r"|y|pero|si|con)\b|n['’]t\b|[;:]",
     re.I,
-)
-_ZONES = re.compile(
-    r"over(?:sold|bought)|threshold|midline|neutral|between|sobre(?:venta|compra)|umbral|entre", re.I
 )
 
 
@@ -40,10 +36,3 @@ def false_comparisons(sentence: str, stated: Sequence[Operand]) -> Iterator[tupl
                     words[0].span(),
                     f"{one.id} is {left.entry.shown}, and {other.id} is {right.entry.shown}",
                 )
-
-
-def is_convention(mention: Mention, sentence: str, stated: Sequence[Operand]) -> bool:
-    """Say whether this is an oscillator's usual mark, such as 30 or 70, named beside its sourced reading."""
-    usual = mention.figure.value in (20, 30, 50, 70, 80) and not mention.figure.unit
-    reading = any(operand.entry.mention.subjects & {"rsi", "mfi"} for operand in stated)
-    return usual and reading and bool(_ZONES.search(sentence))

@@ -1,28 +1,28 @@
-"""This module holds what a text may rely on, indexed by value."""
+"""This module holds what a text may rely on: facts and texts, each read once into its figures."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from datetime import date, timedelta
+from functools import cached_property
 from typing import Self
 
-from citedesk.catalog import CATALOG
+from citedesk.checker.fact_reading import read_fact
+from citedesk.checker.implied_scale import with_implied_scale
 from citedesk.records.documents import Passage
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Fact, Post, Story
-from citedesk.text.figures import CURRENCIES, Figure
-from citedesk.text.formatting import format_value, one_line, scale_of, whole_currency
+from citedesk.text import sentences
+from citedesk.text.figures import CURRENCIES
+from citedesk.text.formatting import format_value, one_line, scale_of
 from citedesk.text.mentions import Mention
-from citedesk.text.periods import day_of, fill_period
+from citedesk.text.owners import Owner, name_terms
+from citedesk.text.periods import Period, day_of, find_periods, only
 from citedesk.text.reader import read
-from citedesk.text.vocabulary import COPULAS, DIRECTIONS, FILLERS, LEVEL_LINKS, Kind
+from citedesk.text.terms import Terms
 
-_MOST_CANDIDATES = 300
-_MOVEMENTS = {word for word, (_, kind) in DIRECTIONS.items() if kind not in (Kind.RESULT, Kind.SIZE)}
-_NO_CONTENT = FILLERS | COPULAS | LEVEL_LINKS | _MOVEMENTS | {"in", "for", "on"}
-_OWN_VARIETIES = ("net", "operating")
+_OWN_VOICE = frozenset("we our company".split())
+_OWNER_LASTS = 3
+"""A company that a sentence names is taken to own the figures of this many sentences after it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,39 +39,78 @@ class Item:
     """This is what the company calls a fact's period, such as `Q2 FY2025`."""
     personal: bool = False
     """A person said it in a conversation, so it supports only statements about that person."""
+    dated: date | None = None
+    """This is the day on which a story or a post came out."""
 
     @classmethod
-    @lru_cache(maxsize=1024)  # one source is cited by many points, and reading it is the slow part
     def of(cls, record: Fact | Story | Post | CompanyEvent | Passage) -> Self:
         """Return a fact, a story, a post, an event or a passage as an item."""
         if isinstance(record, Fact):
             return cls(record.id, fact=record)
+        day = record.known_at.date()
         if isinstance(record, Post):
-            return cls(record.ref, record.text, aliases=(record.id,))
+            return cls(record.ref, record.text, aliases=(record.id,), dated=day)
         if isinstance(record, Passage):  # its heading often says what the figures under it measure
             heading = record.heading if record.heading and record.heading not in record.text else None
             return cls(record.id, "\n\n".join(filter(None, [heading, record.text])))
         parts = (record.headline, record.lead, record.publisher, record.url)
         move = record.move_in_words if isinstance(record, CompanyEvent) else None
-        return cls(record.ref, "\n\n".join(filter(None, [*parts, move])), aliases=(record.id,))
+        return cls(record.ref, "\n\n".join(filter(None, [*parts, move])), aliases=(record.id,), dated=day)
+
+    @cached_property
+    def passages(self) -> list[sentences.Passage]:
+        """Return the sentences and the tables of its text."""
+        return with_implied_scale(list(read(self.text))) if self.text else []
 
     @cached_property
     def entries(self) -> list["Entry"]:
         """Return the figures that the item states."""
         if self.fact:
-            # A writer is shown the value rounded, and may rescale that: 95.36 billion as 95,360 million.
-            shown, size = format_value(self.fact.value, self.fact.unit), scale_of(self.fact.value)
-            values = dict.fromkeys(
-                [self.fact.value, round(self.fact.value / size, 2) * size if size > 1 else self.fact.value]
-            )
-            return [Entry(self, _as_mention(self.fact, value), shown) for value in values]
+            shown = format_value(self.fact.value, self.fact.unit)
+            return [Entry(self, read_fact(self.fact, self.period_name), shown, self.company)]
         found = []
-        for passage in read(self.text):
+        carried: Owner | None = None
+        since_named = 0
+        for passage in self.passages:
+            since_named += 1
+            if since_named > _OWNER_LASTS or not passage.clauses or not _OWN_VOICE.isdisjoint(passage.words):
+                carried = None
+            group = (self.id, None if passage.clauses else passage.start)
             for mention in passage.mentions:
                 if mention.figure.slot is None:
                     start, end = passage.start + mention.figure.start, passage.start + mention.figure.end
-                    found.append(Entry(self, mention, one_line(self.text[start:end])))
-        return found + _at_implied_scale(found)
+                    found.append(Entry(self, mention, one_line(self.text[start:end]), group, carried, start))
+            if reporting := [owner for owner in passage.owners if owner.is_company]:
+                carried, since_named = reporting[0], 0
+        return found
+
+    def entries_of(self, passage: sentences.Passage) -> list["Entry"]:
+        """Return the figures of one of its sentences."""
+        return [self._entry_by_mention[id(m)] for m in passage.mentions if m.figure.slot is None]
+
+    @cached_property
+    def _entry_by_mention(self) -> dict[int, "Entry"]:
+        return {id(entry.mention): entry for entry in self.entries}
+
+    def has_day(self, day: Period) -> bool:
+        """Say whether it names this day of the year, or is dated by it."""
+        return only(day, "month", "day") in self.days
+
+    @cached_property
+    def days(self) -> set[Period]:
+        """Return the days of the year that it names, and those on which it came out or the day before."""
+        periods = [span.period | span.base for passage in self.passages for span in passage.times]
+        periods += [entry.mention.period for entry in self.entries]
+        if known := self.dated or (self.fact.known_at.date() if self.fact else None):
+            periods += [day_of(known), day_of(known - timedelta(days=1))]
+        if self.fact:
+            periods += [span.period for span in find_periods(self.fact.period.replace("/", " "))]
+        return {only(period, "month", "day") for period in periods if only(period, "day")}
+
+    @cached_property
+    def company_terms(self) -> Terms:
+        """Return the terms of its company's names."""
+        return name_terms(self.company)
 
     @cached_property
     def currencies(self) -> frozenset[str]:
@@ -92,110 +131,33 @@ class Entry:
     item: Item
     mention: Mention
     shown: str
+    group: object
+    """Entries of one group that have the same terms are one thing at different times."""
+    earlier_owner: Owner | None = None
+    """This is the company that the sentences just before it speak of."""
+    position: int = 0
 
+    @property
+    def value(self) -> float:
+        """Return the value with its sign."""
+        return self.mention.figure.value * (self.mention.direction or 1)
 
-class Index:
-    """An index finds the figures of some sources by their value or by the words around them."""
+    @property
+    def is_labelled(self) -> bool:
+        """Say whether a label, and not a sentence, says what it is."""
+        return self.mention.tabular or self.item.fact is not None
 
-    def __init__(self, items: Iterable[Item]) -> None:
-        distinct = {_identity(entry): entry for item in items for entry in reversed(item.entries)}
-        self._entries = sorted(distinct.values(), key=lambda entry: entry.mention.figure.value)
-        self._values = [entry.mention.figure.value for entry in self._entries]
-
-    def twins(self, claim: Mention) -> list[Entry]:
-        """Return the figures that a source states in the very words of the claim, but for their direction."""
-        key = content_words(claim)
-        return self._by_content_words.get(key, [])[:_MOST_CANDIDATES] if key else []
-
-    @cached_property
-    def _by_content_words(self) -> dict[frozenset[str], list[Entry]]:
-        found = defaultdict(list)
-        for entry in self._entries:
-            found[content_words(entry.mention)].append(entry)
-        return found
-
-    def between(self, low: float, high: float) -> list[Entry]:
-        """Return the figures whose size is in this range."""
-        first, last = bisect_left(self._values, low), bisect_right(self._values, high)
-        return self._entries[first : min(last, first + _MOST_CANDIDATES)]
-
-    def nearest(self, value: float, each_side: int = 25) -> Iterator[Entry]:
-        """Return the figures nearest to a value, the closest first."""
-        at = bisect_left(self._values, value)
-        near = self._entries[max(at - each_side, 0) : at + each_side]
-        return iter(sorted(near, key=lambda entry: abs(entry.mention.figure.value - value)))
-
-
-def _at_implied_scale(entries: list[Entry]) -> list[Entry]:
-    """Return the cells of a table that states no scale, at the one which the prose around it gives the same
-    amounts.
-    """
-    cells = [
-        e
-        for e in entries
-        if e.mention.tabular and e.mention.figure.scale == 1 and e.mention.figure.unit != "%"
-    ]
-    values = sorted(entry.mention.figure.value for entry in cells)
-    prose = [e.mention.figure for e in entries if not e.mention.tabular] if cells else []
-    amounts = {(f.value, f.step / 2) for f in prose if f.scale > 1 and f.value >= 10 * f.step}
-
-    def matches(scale: float) -> int:
-        matched = [
-            value
-            for value, half in amounts
-            if bisect_left(values, (value - half) / scale) < bisect_right(values, (value + half) / scale)
-        ]
-        return len(matched)
-
-    scale = max((1.0, 1e3, 1e6, 1e9), key=matches)
-    if scale == 1 or matches(scale) < 2:
-        return []
-    figures = (
-        replace(f := e.mention.figure, value=f.value * scale, step=f.step * scale, scale=scale) for e in cells
-    )
-    return [
-        replace(e, mention=replace(e.mention, figure=figure))
-        for e, figure in zip(cells, figures, strict=True)
-    ]
-
-
-def content_words(mention: Mention) -> frozenset[str]:
-    """Return the words around a figure that say what it measures."""
-    return mention.words - _NO_CONTENT
+    def as_shown(self) -> "Entry | None":
+        """Return a large fact as rounded for a writer, who may rescale 95.36 billion as 95,360 million."""
+        figure = self.mention.figure
+        size = scale_of(figure.value)
+        if self.item.fact is None or size == 1:
+            return None
+        rounded = replace(figure, value=round(figure.value / size, 2) * size)
+        return replace(self, mention=replace(self.mention, figure=rounded))
 
 
 def fold(text: str) -> str:
     """Normalise case, apostrophes and Markdown, so that one text can be found in another."""
     text = re.sub(r"\[|\](?:\([^\s()]{1,2000}\))?", "", text)
     return " ".join(text.casefold().replace("’", "'").replace("\\", "").split())
-
-
-def _identity(entry: Entry) -> tuple[object, ...]:
-    m, f = entry.mention, entry.mention.figure
-    return entry.item.id, f.value, f.unit, f.follows, m.direction, m.trend, m.period, m.subjects, m.words
-
-
-def _as_mention(fact: Fact, value: float) -> Mention:
-    spec = CATALOG.get(fact.id)
-    period = spec.period if spec else frozenset()
-    variety = fact.id.partition("_")[0]
-    varieties = [variety] if variety in _OWN_VARIETIES else _OWN_VARIETIES
-    if spec and spec.varieties:
-        varieties = spec.varieties.split()
-    period |= {("variety", name) for name in varieties}
-    if fact.span:
-        period = fill_period(frozenset({("span", fact.span)}), period)
-    elif fact.id == "close":
-        period |= day_of(fact.period_end)
-    elif fact.topic == "fundamental" and "/" in fact.period:
-        year = fact.period_end.year  # a fiscal year may be named for the calendar year after
-        period |= {("year", year), ("year", year + 1)}
-    unit, worth = whole_currency("" if fact.unit in ("count", "shares") else fact.unit)
-    value = abs(value) * worth
-    return Mention(
-        Figure(0, 0, value, 0.0, -1 if fact.value < 0 else 0, unit),
-        sign=1 if fact.value > 0 else 0,
-        moves=bool(spec and spec.change),
-        period=period,
-        subjects=frozenset(spec.subjects.split() if spec else ()),
-    )

@@ -5,13 +5,15 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from citedesk.text.figures import PERCENT, POINTS
+from citedesk.text.figures import CURRENCIES
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
 from citedesk.text.tabular import Cell, Table
 from citedesk.text.terms import Terms, terms_in, words_in
 from citedesk.text.vocabulary import DIRECTIONS, MAY_FORECAST, Kind
 
 _CHANGE = re.compile(r"chang|vari[ae]|growth|increase|decrease|\binc\b|\bchg\b|better|favou?rable|y/y|yoy", re.I)
+_INCOME_IN_BRACKETS = re.compile(r"\((?:gains?|income|benefit|profit|credit|increase)\)", re.I)
+_USUAL_SCALES = (1e3, 1e6)
 _LONGEST_LABEL = 300
 
 
@@ -47,6 +49,8 @@ def read_cell(cell: Cell, table: Table) -> Mention:
     texts = (cell.label, cell.heading, cell.section, table.caption)
     row, column, section, caption = (_label(text[:_LONGEST_LABEL]) for text in texts)
     figure = replace(cell.figure, start=cell.figure.start - table.start, end=cell.figure.end - table.start)
+    if figure.value and _INCOME_IN_BRACKETS.search(cell.label[:_LONGEST_LABEL]) and not column.is_change:
+        figure = replace(figure, sign=0)  # either sign may be the gain, and writers give the size alone
     mention = Mention(
         figure,
         period=cell.period,
@@ -61,8 +65,10 @@ def read_cell(cell: Cell, table: Table) -> Mention:
         cue="change" if row.is_change or section.is_change else "",
         magnitude=(row.is_size or section.is_size) and not row.is_change,
         may_forecast=any(not MAY_FORECAST.isdisjoint(label.words) for label in (row, column, section, caption)),
-        scale_unknown=not cell.scale_stated and figure.scale == 1 and figure.unit not in (PERCENT, POINTS),
     )
+    amount = not figure.unit or figure.unit in CURRENCIES.values()
+    if amount and not cell.scale_stated and figure.scale == 1 and "pershare" not in mention.terms:
+        mention.likely_scales = _USUAL_SCALES
     if (column.signs if column.is_change else row.signs | column.signs) == {-1}:  # "Net loss | 500"
         mention.sign = -1
     elif column.is_change or row.is_change:

@@ -52,7 +52,9 @@ def read_direction(
             if len(content) <= 3 or between[-1] in ("from", "attributable", "per", "before"):
                 _set(mention, word, sign, moves=False)
         elif level:
-            mention.trend = mention.trend or (0 if mention.baseline else sign)
+            if not mention.trend and not mention.baseline:
+                mention.trend = sign
+                mention.trend_word = word if link in ("to", "a", "hasta") and len(content) <= 3 else ""
             continue  # "the loss narrowed to $5 million": look on for the sign
         elif _governs(kind, between, content):
             _set(mention, word, sign, moves=True)

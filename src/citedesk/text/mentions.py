@@ -27,6 +27,8 @@ class Mention:
     """The figure is the size of a movement: "fell 5%"."""
     trend: int = 0
     """The figure is where a movement ended: -1 for "fell to 5%"."""
+    trend_word: str = ""
+    """This is the word that gave the trend, if the figure is where it went "to"."""
     magnitude: bool = False
     """The words name an amount that needs no sign."""
     baseline: bool = False
@@ -62,8 +64,8 @@ class Mention:
     """These are the words since the last figure of its clause, nearest first."""
     after: Sequence[str] = ()
     tabular: bool = False
-    scale_unknown: bool = False
-    """It is a cell of a table that does not say whether it is in units, thousands or millions."""
+    likely_scales: tuple[float, ...] = ()
+    """A cell of a table that states no scale may be in units, or in one of these."""
 
     @property
     def direction(self) -> int:

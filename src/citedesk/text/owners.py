@@ -40,8 +40,14 @@ class Owner:
     terms: Terms
     surely_a_name: bool
     """The first word of a sentence has a capital whatever it is, so "Shipments rose" may name nobody."""
-    reports: bool
+    reports: bool = False
     """It does what only a company does, such as reporting results."""
+    possesses: bool = False
+
+    @property
+    def is_company(self) -> bool:
+        """Say whether it is named as a company is, and not as a part of one."""
+        return (self.reports or self.possesses) and self.terms.isdisjoint(PARTS)
 
 
 def find_owners(sentence: str) -> list[Owner]:
@@ -53,7 +59,7 @@ def find_owners(sentence: str) -> list[Owner]:
             plain = first_word and match["name"].istitle() and terms.isdisjoint(PARTS)
             reports = bool(match["reports"]) and match["reports"] not in ("shares", "stock")
             sure = not plain or reports or bool(match["possessive"])
-            owners.append(Owner(match.end("name"), terms, sure, reports))
+            owners.append(Owner(match.end("name"), terms, sure, reports, bool(match["possessive"])))
     return owners
 
 

@@ -74,7 +74,7 @@ _NOT_AN_AMOUNT = (
 )
 _COUNT = rf"\d{{1,3}}|{any_of(SMALL_NUMBERS)}"
 _ONE_LENGTH = any_of(name for name in _LENGTHS if not name.endswith("s") or name == "mes")
-_LINE = r"(?:simple\s|exponential\s)?(?:moving|averages?|sma|ema|ma|vwma|rsi|atr|mfi|high|low|range|line)\b"
+_LINE = r"(?:simple\s|exponential\s)?(?:moving|averages?|[sed]?mas?|vwma|rsi|atr|mfi|high|low|range|line)\b"
 _PATTERN = re.compile(
     rf"""(?<![{_LATIN}$€£¥₹.,])(?=\w)(?<![$€£]\s)(?:
       (?P<iso>(?P<iso_year>{_YEAR})-(?P<iso_month>[01]\d)-(?P<iso_day>[0-3]\d)(?:t[\d:.+z-]{{5,21}})?)
@@ -95,7 +95,7 @@ _PATTERN = re.compile(
         | (?:media|rsi|atr|mfi|ema|sma)\s(?:móvil\s)?(?:exponencial\s)?de\s
           (?P<line_length2>\d{{1,3}})\s(?:sesiones|días)
         | (?P<line_length3>\d{{1,3}})(?:[\s-](?:day|session|period|week)s?)?
-          (?=(?:-?\s(?:and|or)\s\d{{1,3}}[\s-]\w{{3,7}})?\s{_LINE}))
+          (?=(?:-?,?\s(?:(?:and|or)\s)?\d{{1,3}}(?:[\s-](?:day|session|week)s?)?){{0,2}}\s{_LINE}))
     | (?P<span>(?:\d\d?[-–])?(?P<count>{_COUNT})(?P<joint>[\s-])(?P<length>{any_of(_LENGTHS)}))
     | (?P<weekday>{any_of(_WEEKDAYS)})
     | (?P<adjective>{any_of(_ADJECTIVES)})

@@ -15,12 +15,14 @@ from citedesk.text.periods import NO_PERIOD, PeriodSpan, fill_period
 from citedesk.text.terms import NO_TERMS, Terms
 from citedesk.text.timing import assign_periods, pair_respectively, settle_times
 from citedesk.text.vocabulary import (
+    CAUSES,
     COMPARISONS,
     COPULAS,
     DIRECTIONS,
     FILLERS,
     FORECASTS,
     LEVEL_LINKS,
+    LOST,
     MAY_FORECAST,
     NEGATORS,
     VARIETIES,
@@ -31,7 +33,7 @@ _REACH = 8
 """This many words before a figure can bear on it."""
 _LONGEST_FRAGMENT = 4
 """A clause of this many words, with no verb, is taken for part of a name, as in "selling, general and ..."."""
-_OPENS_ASIDE = frozenset("despite although though because after while due with including offset but".split())
+_OPENS_ASIDE = CAUSES | frozenset("despite although though after while with including offset but".split())
 _COMPARED_WITH_FORECAST = frozenset("than above below beat beating missed topped ahead versus vs".split())
 
 
@@ -187,6 +189,10 @@ def _share_within_sentence(passage: Passage, sentence: str) -> None:
         for owner in passage.owners:
             if owner.end <= mention.figure.start:
                 mention.owner = owner
+        if mention.owner and mention.owner.is_company:
+            mention.terms -= mention.owner.terms
+        if mention.cue in LOST and mention.figure.unit != PERCENT:
+            mention.terms |= {"profit"}
         if mention.moves and "between" in passage.words:
             mention.period = NO_PERIOD.union(*(span.period for span in passage.times))
     if "respectiv" in sentence:

@@ -87,6 +87,13 @@ DIRECTIONS: dict[str, tuple[int, Kind]] = {
 }
 SIGNED_NAMES = _words("growth crecimiento") | (_words(_GAINS) - _words("gana ganó ganaron ganado earned"))
 """These name quantities that can be negative, as in "growth of −3%"."""
+LOST = _words("lost lose loses losing pierde perdió perdieron perdido")
+"""With an amount of money, these name a loss. With a percentage they name a fall."""
+BETTER_OR_WORSE = _words(
+    _regular("improve strengthen weaken recover narrow widen")
+    + " improvement mejora mejoró mejoraron empeoró empeoraron"
+)
+"""These do not say which way a cost or a loss went."""
 RELATIVE = dict.fromkeys(_words("above more más encima"), 1) | dict.fromkeys(
     _words("below under beneath less menos debajo"), -1
 )
@@ -105,9 +112,17 @@ FILLERS = frozenset(HEDGES) | _words(
 COPULAS = _words("is are was were been totaled totalled es fue son fueron")
 LEVEL_LINKS = _words("to at from toward towards reaching hasta desde al")
 COMPARISONS = _words("from against versus vs compared desde frente")
-BREAKS = (COMPARISONS - {"from", "desde"}) | _words(
-    "and but while whereas with which after despite although though because yet including offset due "
-    "y pero mientras con tras aunque pese"
+CAUSES = _words(
+    "because due driven thanks owing reflecting resulting primarily mainly largely principally amid porque debido "
+    "gracias"
+)
+BREAKS = (
+    (COMPARISONS - {"from", "desde"})
+    | CAUSES
+    | _words(
+        "and but while whereas with which after despite although though yet including offset "
+        "y pero mientras con tras aunque pese"
+    )
 )
 
 NEGATORS = _words(

@@ -1,0 +1,189 @@
+"""This module gives a verdict on every figure of a text: from a source, from its rows, or from the text's own sums."""
+
+import re
+from bisect import bisect_left, insort
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from citedesk.checker.amounts import MONEY, interval
+from citedesk.checker.arithmetic import (
+    MOST_OPERANDS,
+    Operand,
+    derivation,
+    invites_arithmetic,
+    out_of_order,
+    runs_against,
+)
+from citedesk.checker.derived import derive
+from citedesk.checker.findings import Finding
+from citedesk.checker.matching import NO_SOURCE
+from citedesk.checker.statements import Sentence
+from citedesk.checker.what import contrasts
+from citedesk.checker.worked_steps import Step, read_steps
+from citedesk.text.figures import MULTIPLE, PERCENT, POINTS, Figure
+from citedesk.text.mentions import Mention
+
+_STATED_SCALE = re.compile(r"\bin\s(?:\S{1,4}\s)?(thousand|million|billion)s\b", re.I)
+_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
+_WRONG_WAY = Finding("contradicted", "wrong direction: the figures beside it go the other way")
+_MOST_RESTATED = 20
+
+
+@dataclass(eq=False)
+class Checked:
+    """This is one figure of the text, with the verdict on it so far."""
+
+    mention: Mention
+    sentence: Sentence
+    finding: Finding = NO_SOURCE
+    is_constant: bool = False
+    """It is part of a formula, as the 100 of a percentage is, and so it is no claim."""
+    in_step: bool = False
+
+    @property
+    def operand(self) -> Operand | None:
+        """Return it as something that the text may calculate with, if it passed."""
+        finding = self.finding
+        if not finding.supported or finding.entry is None or self.mention.figure.soft or finding.kind == "formula":
+            return None
+        entry = finding.entry if finding.kind != "derived" else replace(finding.entry, mention=self.mention)
+        return Operand(self.mention, entry)
+
+
+class FigureCheck:
+    """This checks the figures of one text. What an earlier or a later line works out, another may restate."""
+
+    def __init__(self, text: str, figures: Sequence[Sequence[Checked]]) -> None:
+        """`figures` has those of each sentence. Placeholders and formulas have their verdicts already."""
+        self._text, self._figures = text, figures
+        stated = _STATED_SCALE.search(text)
+        self._stated_scale = _SCALES[stated[1].lower()] if stated else None
+        self._worked_out: list[tuple[float, int, Checked]] = []
+
+    def run(self) -> None:
+        """Give every figure its verdict."""
+        steps = self._steps()
+        for sentence in self._figures:
+            for checked in sentence:
+                if not checked.mention.figure.slot and not checked.is_constant:
+                    checked.finding = checked.sentence.matcher.find(checked.mention, self._stated_scale)
+        earlier: list[Operand] = []
+        for sentence in self._figures:
+            earlier = self._check_arithmetic(sentence, earlier)
+            for checked in sentence:
+                for step, operands, results in steps.get(checked, ()):
+                    self._check_step(step, operands, results)
+        for sentence in self._figures:
+            for checked in sentence:
+                if not checked.finding.supported and not checked.mention.figure.slot and not checked.in_step:
+                    checked.finding = self._restated(checked) or checked.finding
+
+    def _steps(self) -> dict[Checked, list[tuple[Step, list[Checked], list[Checked]]]]:
+        """Return the text's worked steps, each under its last figure, and mark their constants."""
+        placed: dict[Figure, Checked] = {}
+        for checked in (checked for sentence in self._figures for checked in sentence):
+            figure, offset = checked.mention.figure, checked.sentence.passage.start
+            if not figure.slot and not checked.mention.tabular:
+                placed[replace(figure, start=figure.start + offset, end=figure.end + offset)] = checked
+        steps: dict[Checked, list[tuple[Step, list[Checked], list[Checked]]]] = {}
+        for step in read_steps(self._text, sorted(placed, key=lambda figure: figure.start)):
+            for figure in step.constants:
+                placed[figure].is_constant = True
+            operands, results = [placed[f] for f in step.operands], [placed[f] for f in step.results]
+            if last := max([*step.operands, *step.results], key=lambda figure: figure.start, default=None):
+                steps.setdefault(placed[last], []).append((step, operands, results))
+        return steps
+
+    def _check_step(self, step: Step, operands: list[Checked], results: list[Checked]) -> None:
+        for operand in operands:
+            if not operand.finding.supported:
+                found = self._restated(operand, as_operand=True) or operand.sentence.matcher.find_operand(operand.mention)
+                operand.finding = found if found.supported else operand.finding
+        entry = next((operand.finding.entry for operand in operands if operand.finding.entry), None)
+        if step.value is None or not operands:
+            return
+        if not all(operand.finding.supported for operand in operands):
+            finding = Finding("unsupported", "it is worked out from a figure that has no source", None, "derived")
+        elif step.holds:
+            finding = Finding("supported", "the step that leads to it holds", entry, "derived")
+        else:
+            reason = f"{'near miss' if step.near_miss else 'wrong arithmetic'}: the step comes to {step.value:,.6g}"
+            finding = Finding("contradicted", reason, entry, "derived", near_miss=step.near_miss)
+        for result in results:
+            if not result.finding.supported or finding.verdict == "contradicted":
+                result.finding, result.in_step = finding, True
+            if result.finding.supported:
+                self._remember(result)
+
+    def _check_arithmetic(self, sentence: Sequence[Checked], earlier: list[Operand]) -> list[Operand]:
+        """Check what a sentence works out from figures that it states or names, and return its sourced figures."""
+        for checked in sentence:
+            if _is_open(checked):
+                found = derive(checked.mention, checked.sentence.passage, checked.sentence.text, checked.sentence.matcher)
+                if found and (found.supported or checked.finding.verdict == "unsupported"):
+                    checked.finding = found
+                    self._remember(checked)
+        own = [operand for checked in sentence if (operand := checked.operand)]
+        if not sentence or sentence[0].mention.tabular:
+            return own
+        places = [operand.mention.figure.start for operand in own]
+        for checked in sentence:
+            mention, operand = checked.mention, checked.operand
+            first = max(bisect_left(places, mention.figure.start) - MOST_OPERANDS // 2, 0)
+            near = own[first : first + MOST_OPERANDS]
+            if _is_open(checked):
+                checked.finding = _from_operands(mention, near if len(near) > 1 else [*earlier[-2:], *near], checked.finding)
+                self._remember(checked)
+            elif operand and (out_of_order(operand, near) or (not operand.entry.mention.moves and runs_against(mention, own))):
+                checked.finding = _WRONG_WAY
+        return own
+
+    def _remember(self, checked: Checked) -> None:
+        if checked.finding.supported and checked.finding.kind == "derived":
+            insort(self._worked_out, (checked.mention.figure.value, len(self._worked_out), checked))
+
+    def _restated(self, checked: Checked, *, as_operand: bool = False) -> Finding | None:
+        """Return the verdict on a figure that repeats, rounds or bounds one that the text has worked out."""
+        claim = checked.mention
+        low, high = interval(claim)
+        for factor in _factors(claim, as_operand=as_operand):
+            first = bisect_left(self._worked_out, (low * factor,))
+            for value, _, other in self._worked_out[first : first + _MOST_RESTATED]:
+                if value > high * factor:
+                    break
+                if as_operand or _is_restatement(claim, other.mention, factor):
+                    return Finding("supported", "the text works it out", other.finding.entry, "derived")
+        return None
+
+
+def _is_open(checked: Checked) -> bool:
+    figure = checked.mention.figure
+    return not checked.finding.supported and not figure.slot and not figure.soft and not checked.is_constant
+
+
+def _factors(claim: Mention, *, as_operand: bool) -> tuple[float, ...]:
+    """Return the factors between a figure and its restatement: a fraction as a percentage, or a scale left out."""
+    if claim.figure.unit in (PERCENT, POINTS):
+        return 1.0, 0.01
+    if claim.figure.scale > 1:
+        return 1.0, 1e-6, 1e-3
+    return (1.0, 1e3, 1e6, 1e9, 100.0) if as_operand or claim.figure.unit in MONEY else (1.0, 100.0)
+
+
+def _is_restatement(claim: Mention, other: Mention, factor: float) -> bool:
+    units = {claim.figure.unit, other.figure.unit}
+    if factor < 1 and other.figure.scale > 1:
+        return False
+    alike = len(units - {""}) <= 1 or units == {PERCENT, POINTS} or units <= MONEY | {MULTIPLE}
+    reversed_ = claim.moves and other.moves and claim.direction * other.direction < 0
+    return alike and not reversed_ and not contrasts(claim, other)
+
+
+def _from_operands(claim: Mention, operands: list[Operand], finding: Finding) -> Finding:
+    # A sum has no direction of its own, so it cannot outweigh a source that gives the other one.
+    directed = invites_arithmetic(claim, operands) or finding.fault != "direction"
+    if directed and (found := derivation(claim, operands)):
+        return Finding("supported", f"the {found[0]} of figures stated with it", found[1].entry, "derived")
+    if invites_arithmetic(claim, operands) and all(claim.terms == operand.mention.terms for operand in operands):
+        return Finding("contradicted", "wrong arithmetic: it does not follow from the figures beside it")
+    return finding

@@ -1,0 +1,175 @@
+"""This module finds the figures of some sources by their value, or by what they measure."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from citedesk.checker.sources import Entry, Item
+from citedesk.text.periods import Period, only
+from citedesk.text.sentences import Passage
+from citedesk.text.terms import Terms
+
+MOST_CANDIDATES = 120
+"""No claim is compared with more figures or rows than this, which keeps the time linear in the sources."""
+_MOST_IN_A_ROW = 60
+_SHORTLIST = 12
+
+
+@dataclass(eq=False, slots=True)
+class Row:
+    """A row is one thing's figures at different times: a table's row, a fact's history or a sentence's figures."""
+
+    terms: Terms
+    entries: list[Entry] = field(default_factory=list)
+
+
+class Index:
+    """An index holds the figures of some sources in order of size, and their rows by term."""
+
+    def __init__(self, items: Iterable[Item]) -> None:
+        self.items = list(items)
+        self._rows: dict[object, Row] = {}
+        entries = []
+        for item in self.items:
+            for entry in item.entries:
+                row = self._rows.setdefault(_row_key(entry), Row(entry.mention.terms))
+                if len(row.entries) < _MOST_IN_A_ROW:
+                    row.entries.append(entry)
+                entries += [entry, *_rescaled(entry)]
+        self._entries = sorted(entries, key=lambda entry: entry.mention.figure.value)
+        self._values = [entry.mention.figure.value for entry in self._entries]
+        self._shortlists: dict[Terms, list[Row]] = {}
+
+    def between(self, low: float, high: float) -> list[Entry]:
+        """Return the figures whose size is in this range."""
+        first, last = bisect_left(self._values, low), bisect_right(self._values, high)
+        return self._entries[first : min(last, first + MOST_CANDIDATES)]
+
+    def count_between(self, low: float, high: float) -> int:
+        """Return how many figures have a size in this range."""
+        return bisect_right(self._values, high) - bisect_left(self._values, low)
+
+    def row_of(self, entry: Entry) -> Row:
+        """Return the row that a figure is in."""
+        return self._rows[_row_key(entry)]
+
+    def rows_of_group(self, group: object) -> list[Row]:
+        """Return the rows of one table, in order."""
+        return self._rows_by_group.get(group, [])
+
+    def rows_about(self, terms: Terms) -> list[Row]:
+        """Return the few rows whose terms are most like these."""
+        if terms not in self._shortlists:
+            shared: dict[Row, float] = defaultdict(float)
+            for term in sorted(terms):
+                weight = self.weight(term)
+                for row in self._rows_by_term.get(term, ()):
+                    shared[row] += weight
+            ranked = sorted(shared, key=lambda row: 0.2 * len(row.terms) - shared[row])
+            self._shortlists[terms] = ranked[:_SHORTLIST]
+        return self._shortlists[terms]
+
+    def weight(self, term: str) -> float:
+        """Return how much a term says. One that many rows have says less."""
+        return self._weights.get(term, 1.0)
+
+    def knows(self, term: str) -> bool:
+        """Say whether any figure in the sources is described with this term."""
+        return term in self._weights
+
+    def sentences_about(self, terms: Terms) -> list[tuple[float, Item, Passage]]:
+        """Return the sentences that have at least half of these terms, each with its share of them, best first."""
+        shared: Counter[int] = Counter()
+        for term in terms:
+            shared.update(self._sentences_by_term.get(term, ()))
+        best = sorted(place for place, count in shared.items() if 2 * count >= len(terms))
+        best.sort(key=lambda place: -shared[place])
+        return [(shared[place] / len(terms), *self.sentences[place]) for place in best[:_SHORTLIST]]
+
+    def has_day(self, day: Period) -> bool:
+        """Say whether any source names this day of the year, or is dated by it."""
+        return only(day, "month", "day") in self._days
+
+    @cached_property
+    def dates_events(self) -> bool:
+        """Say whether the sources date any event, so that one which they do not date is in doubt."""
+        told = (only(span.period, "day") for _, passage in self.sentences for span in passage.times if passage.terms)
+        return any(item.dated for item in self.items) or any(told)
+
+    @cached_property
+    def _days(self) -> set[Period]:
+        return {day for item in self.items for day in item.days}
+
+    @cached_property
+    def sentences(self) -> list[tuple[Item, Passage]]:
+        """Return the sentences of every text that may support a statement."""
+        texts = (item for item in self.items if not item.personal)
+        return [(item, passage) for item in texts for passage in item.passages if passage.clauses]
+
+    @cached_property
+    def _sentences_by_term(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = defaultdict(list)
+        for place, (_, passage) in enumerate(self.sentences):
+            for term in passage.terms:
+                if len(found[term]) < MOST_CANDIDATES:
+                    found[term].append(place)
+        return found
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """Return every row, in the sources' order."""
+        return list(self._rows.values())
+
+    @cached_property
+    def owners(self) -> set[Terms]:
+        """Return the names that the sources give figures to."""
+        named = (owner for item in self.items for passage in item.passages for owner in passage.owners)
+        return {owner.terms for owner in named if owner.surely_a_name}
+
+    @cached_property
+    def _rows_by_group(self) -> dict[object, list[Row]]:
+        found: dict[object, list[Row]] = defaultdict(list)
+        for row in self.rows:
+            if len(found[row.entries[0].group]) < MOST_CANDIDATES:
+                found[row.entries[0].group].append(row)
+        return found
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        counts = Counter(term for row in self.rows for term in row.terms)
+        return {term: 1 / (1 + math.log(count) / 8) for term, count in counts.items()}
+
+    @cached_property
+    def _rows_by_term(self) -> dict[str, list[Row]]:
+        """Return each term's rows. Where it has too many, those with the fewest other terms are kept."""
+        found: dict[str, list[Row]] = defaultdict(list)
+        for row in sorted(self.rows, key=lambda row: len(row.terms)):
+            for term in row.terms:
+                if len(found[term]) < MOST_CANDIDATES:
+                    found[term].append(row)
+        return found
+
+
+def _row_key(entry: Entry) -> object:
+    mention = entry.mention
+    return entry.group, mention.terms, mention.context if mention.tabular else None
+
+
+def _rescaled(entry: Entry) -> list[Entry]:
+    """Return the other sizes at which a writer may fairly give the figure."""
+    if shown := entry.as_shown():
+        return [shown]
+    figure = entry.mention.figure
+    return [
+        replace(
+            entry,
+            mention=replace(
+                entry.mention,
+                figure=replace(figure, value=figure.value * scale, step=figure.step * scale, scale=scale),
+            ),
+        )
+        for scale in entry.mention.likely_scales
+    ]

@@ -1,0 +1,163 @@
+"""This module finds the source of one figure, or the most telling reason why it has none."""
+
+from dataclasses import replace
+
+from citedesk.checker.amounts import MONEY, interval, is_near_miss, is_round, unit_fault
+from citedesk.checker.catalogued import crosses_threshold, is_about_another, is_catalogued
+from citedesk.checker.findings import CONTRADICTIONS, Fault, Finding, blame
+from citedesk.checker.index import Index
+from citedesk.checker.signs import against_its_row, sign_fault
+from citedesk.checker.sources import Entry
+from citedesk.checker.what import fit, is_same_thing, named_rows, naming_fault
+from citedesk.checker.when import time_fault
+from citedesk.checker.who import Companies
+from citedesk.text.formatting import scale_of
+from citedesk.text.mentions import Mention
+
+_SCALE_ERRORS = (1e3, 1e-3, 1e2, 1e-2, 1e6, 1e-6, 1e9, 1e-9)
+_PRINTED_SCALES = (1e3, 1e6, 1e9)
+_MOST_TRIED = 25
+NO_SOURCE = Finding("unsupported", "no source cited has this figure")
+
+
+class Matcher:
+    """A matcher holds figures to the sources in one index."""
+
+    def __init__(self, index: Index, companies: Companies) -> None:
+        self.index, self.companies = index, companies
+
+    def find(self, claim: Mention, stated_scale: float | None = None) -> Finding:
+        """Return the verdict on a figure that is taken straight from a source.
+
+        `stated_scale` is what the text says that its own amounts are in, if it says.
+        """
+        faults: list[tuple[Fault, Entry]] = []
+        for entry in self._equal_in_value(claim, stated_scale):
+            found = self.fault(claim, entry)
+            if found is None:
+                if earlier := against_its_row(claim, entry, self.index.row_of(entry).entries):
+                    reason = f"wrong direction: {entry.item.id} has {earlier.shown} before {entry.shown}"
+                    return Finding("contradicted", reason, entry, fault="direction")
+                return _support(entry)
+            faults.append((found, entry))
+        if claim.hedge in ("above", "below") and (entry := self._within_bound(claim)):
+            return Finding("supported", f"{entry.item.id} has {entry.shown}", entry)
+        if claim.figure.soft:
+            return self._miscounted(claim)
+        return self._diagnose(claim, faults)
+
+    def find_operand(self, claim: Mention) -> Finding:
+        """Return the verdict on a figure inside a worked step, where it goes without its sign, unit and scale."""
+        bare = replace(claim.figure, sign=0, unit="" if claim.figure.unit in MONEY else claim.figure.unit)
+        low, high = interval(claim)
+        for scale in (1.0, *_PRINTED_SCALES) if claim.figure.scale == 1 else (1.0,):
+            for entry in self.index.between(low * scale, high * scale):
+                fits = scale in (1, entry.mention.figure.scale, scale_of(entry.mention.figure.value)) or claim.figure.step < 1
+                if fits and not entry.item.personal and unit_fault(replace(claim, figure=bare), entry) is None:
+                    return _support(entry)
+        return NO_SOURCE
+
+    def fault(self, claim: Mention, entry: Entry) -> Fault | None:
+        """Return what is wrong with the claim, given that the values agree."""
+        found = unit_fault(claim, entry)
+        if found == "kind":
+            return found
+        return self.identity_fault(claim, entry) or found or sign_fault(claim, entry)
+
+    def identity_fault(self, claim: Mention, entry: Entry) -> Fault | None:
+        """Return the fault, if the figure is somebody else's, of another time, or of another thing."""
+        if found := self.companies.fault(claim, entry, self.index) or time_fault(claim, entry):
+            return found
+        if is_catalogued(entry):
+            return "subject" if is_about_another(claim, entry) else None
+        return naming_fault(claim, entry, self.index)
+
+    def _equal_in_value(self, claim: Mention, stated_scale: float | None) -> list[Entry]:
+        """Return the figures that the claim is a fair way of writing, those that it names best first."""
+        low, high = interval(claim)
+        entries = self.index.between(low, high)
+        if claim.figure.scale == 1:
+            # A cell may be quoted as it is printed, with no claim to a scale or with the table's own.
+            for scale in _PRINTED_SCALES:
+                if not claim.figure.unit or claim.likely_scales or scale == stated_scale:
+                    printed = self.index.between(low * scale, high * scale)
+                    entries += [e for e in printed if e.mention.tabular and e.mention.figure.scale == scale]
+        if len(entries) > _MOST_TRIED:  # too many to try, so the rows that it names go first
+            named = (entry for row in self.index.rows_about(claim.terms) for entry in row.entries)
+            entries += [entry for entry in named if low <= entry.mention.figure.value <= high]
+            entries = [entry for entry in entries if not claim.context.isdisjoint(entry.mention.context)] or entries
+        if len(entries) > 1:
+            entries.sort(key=lambda entry: -fit(claim, entry, self.index) - is_catalogued(entry))
+        return entries[:_MOST_TRIED]
+
+    def _within_bound(self, claim: Mention) -> Entry | None:
+        """Return the figure that a round bound is true of, as "above 25" is of a P/E of 31."""
+        for entry in self.index.between(0, 100):
+            if crosses_threshold(claim, entry):
+                return entry
+        if not is_round(claim):
+            return None
+        value = claim.figure.value
+        low, high = (value, 2 * value) if claim.hedge == "above" else (value / 2, value)
+        for entry in self.index.between(low, high):
+            if self._is_named(claim, entry) and self.fault(claim, entry) is None:
+                return entry
+        return None
+
+    def _is_named(self, claim: Mention, entry: Entry) -> bool:
+        if is_catalogued(entry) and (claim.focus & entry.mention.subjects) - {"price", "level", "capitalisation"}:
+            return len(entry.mention.subjects & claim.focus) > len(entry.mention.subjects) / 2 or "pe" in claim.focus
+        return is_same_thing(claim, entry)
+
+    def _diagnose(self, claim: Mention, faults: list[tuple[Fault, Entry]]) -> Finding:
+        for found, entry in faults:
+            if found in CONTRADICTIONS:
+                return blame(found, entry)
+        low, high = interval(claim)
+        if high - low < claim.figure.value / 8:
+            for slip in _SCALE_ERRORS:
+                for entry in self.index.between(low * slip, high * slip)[:_MOST_TRIED]:
+                    shared = claim.terms & entry.mention.terms or claim.subjects & entry.mention.subjects
+                    if shared and not entry.mention.likely_scales and self.fault(claim, entry) is None:
+                        return Finding("contradicted", f"wrong scale: {entry.item.id} has {entry.shown}", entry)
+        if stated := self._stated_otherwise(claim):
+            near = is_near_miss(claim, stated.value)
+            reason = f"{'near miss' if near else 'wrong value'}: {stated.item.id} has {stated.shown}"
+            return Finding("contradicted", reason, stated, near_miss=near)
+        telling = [(found, entry) for found, entry in faults if found not in ("kind", "chance")] or faults
+        return blame(*telling[0]) if telling else NO_SOURCE
+
+    def _stated_otherwise(self, claim: Mention) -> Entry | None:
+        """Return the nearest figure that a source gives for the same thing at the same time."""
+        value = claim.figure.value
+        named = [entry for _, row in named_rows(claim, self.index)[:3] for entry in row.entries]
+        named = [entry for entry in named if is_same_thing(claim, entry)]
+        close = self.index.between(value * 0.995, value * 1.005)[:_MOST_TRIED]
+        named += [entry for entry in close if is_near_miss(claim, entry.value) and self._shares_subject(claim, entry)]
+        rivals = [
+            entry
+            for entry in named
+            if entry.mention.moves == claim.moves
+            and (entry.is_labelled or entry.mention.baseline == claim.baseline)
+            and not claim.hedge
+            and self.fault(claim, entry) in (None, "direction")
+        ]
+        return min(rivals, key=lambda entry: abs(entry.mention.figure.value - value), default=None)
+
+    def _shares_subject(self, claim: Mention, entry: Entry) -> bool:
+        return bool(claim.terms & entry.mention.terms or claim.subjects & entry.mention.subjects)
+
+    def _miscounted(self, claim: Mention) -> Finding:
+        """A small count in words is let pass, unless a source counts the same thing otherwise."""
+        if claim.figure.value > 1 and not claim.figure.follows and claim.noun.endswith("s"):
+            for entry in self.index.between(2, 12):
+                source = entry.mention
+                if source.noun == claim.noun and not source.figure.follows and is_same_thing(claim, entry):
+                    return Finding("contradicted", f"wrong value: {entry.item.id} has {entry.shown}", entry)
+        return NO_SOURCE
+
+
+def _support(entry: Entry) -> Finding:
+    assumed = entry.mention.likely_scales and entry.mention.figure.scale > 1
+    note = ", in a table that states no scale" if assumed else ""
+    return Finding("supported", f"{entry.item.id} has {entry.shown}{note}", entry)

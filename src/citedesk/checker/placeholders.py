@@ -1,0 +1,102 @@
+"""This module checks the figures that code fills in: placeholders such as `{close}`, and formulas."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from citedesk.checker.amounts import unit_fault
+from citedesk.checker.catalogued import is_about_another, is_catalogued
+from citedesk.checker.findings import Fault, Finding, blame
+from citedesk.checker.formulas import FORMULA, FormulaError, calculate, is_change
+from citedesk.checker.matching import Matcher
+from citedesk.checker.signs import sign_fault
+from citedesk.checker.sources import Entry, Item
+from citedesk.checker.what import contrasts
+from citedesk.checker.when import time_fault
+from citedesk.records.claims import Calculation, Claim
+from citedesk.records.evidence import Fact
+from citedesk.text.figures import PERCENT, POINTS
+from citedesk.text.formatting import format_value, scale_of
+from citedesk.text.mentions import Mention
+
+_BRACE = re.compile(r"\{[^{}]{0,60}\}?|\}")
+_PREFIXES = "$€£¥+-−"
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A formula is a `{= ...}` in a text, with its value or the reason why it has none."""
+
+    start: int
+    calculation: Calculation | None
+    error: str = ""
+
+
+def work_out_formulas(text: str, facts: Mapping[str, Fact]) -> tuple[str, dict[str, Formula]]:
+    """Return the text with a placeholder of the same length for each formula, and the formulas by those ids."""
+    formulas: dict[str, Formula] = {}
+    pieces, position = [], 0
+    for match in FORMULA.finditer(text):
+        start = match.start()
+        if start > position and text[start - 1] in _PREFIXES:
+            start -= 1
+        slot = f"={chr(0x4E00 + len(formulas) % 20_000)}"  # one letter, so that the shortest formula has room
+        try:
+            formulas[slot] = Formula(start, calculate(match["formula"], facts))
+        except FormulaError as error:
+            formulas[slot] = Formula(start, None, str(error))
+        stand_in = f"{text[start : match.start()]}{{{slot}}}"
+        pieces += [text[position:start], stand_in.rjust(match.end() - start)[start - match.end() :]]
+        position = match.end()
+    return "".join([*pieces, text[position:]]), formulas
+
+
+def check_formula(claim: Mention, formula: Formula, items: Mapping[str, Item]) -> Finding:
+    """Return the verdict on a formula, whose value must have the unit and the direction that its words give it."""
+    calculation = formula.calculation
+    if calculation is None:
+        return Finding("unsupported", formula.error, kind="formula")
+    entry = items[calculation.operands[0].lower()].entries[0]
+    shown = format_value(calculation.value, calculation.unit)
+    written, unit = claim.figure.unit, calculation.unit
+    if claim.figure.scale not in (1, scale_of(calculation.value)):
+        return Finding("contradicted", f"wrong scale: it comes to {shown}", entry, "formula")
+    if written and (written in (PERCENT, POINTS) or unit in (PERCENT, POINTS)) and written != unit:
+        return Finding("contradicted", f"wrong unit: it comes to {shown}", entry, "formula")
+    sign = claim.figure.sign or (claim.sign if claim.asserts_sign else 0)
+    if sign * calculation.value < 0 or (sign < 0 and claim.moves and not is_change(calculation)):
+        return Finding("contradicted", f"wrong direction or sign: it comes to {shown}", entry, "formula")
+    return Finding("supported", f"{calculation.formula} comes to {shown}", entry, "formula")
+
+
+def check_placeholder(claim: Mention, item: Item | None, matcher: Matcher) -> Finding:
+    """Return the verdict on a placeholder, whose fact must be what its words say that it is."""
+    if item is None or item.fact is None:
+        return Finding("unsupported", "no fact has this id", kind="placeholder")
+    entry = item.entries[0]
+    if claim.figure.scale not in (1, scale_of(item.fact.value)):
+        return Finding("contradicted", f"wrong scale: {item.id} is {entry.shown}", entry, "placeholder")
+    if found := _fault(claim, entry, matcher):
+        return blame(found, entry, "placeholder")
+    return Finding("supported", f"{item.id} is {entry.shown}", entry, "placeholder")
+
+
+def _fault(claim: Mention, entry: Entry, matcher: Matcher) -> Fault | None:
+    if claim.figure.unit and (found := unit_fault(claim, entry)):
+        return found
+    if found := sign_fault(claim, entry) or matcher.companies.fault(claim, entry, matcher.index):
+        return found
+    if is_about_another(claim, entry) if is_catalogued(entry) else contrasts(claim, entry.mention):
+        return "subject"
+    return time_fault(claim, entry)
+
+
+def stray_braces(text: str, claims: list[Claim]) -> list[Claim]:
+    """Return a claim for whatever was meant for a placeholder and cannot be read as one."""
+    covered = {at for claim in claims if "{" in claim.text for at in range(claim.start, claim.end)}
+    reason = "not a placeholder: write one as {fact_id}, or a formula as {= a / b - 1}"
+    return [
+        Claim(text=m[0], start=m.start(), end=m.end(), verdict="unsupported", reason=reason, kind="placeholder")
+        for m in _BRACE.finditer(text)
+        if m.start() not in covered
+    ]

@@ -1,0 +1,63 @@
+"""This module finds a stock's price, and the levels that it is compared with, among the sources."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from citedesk.checker.amounts import MONEY
+from citedesk.checker.catalogued import is_catalogued
+from citedesk.checker.index import Index
+from citedesk.checker.matching import Matcher
+from citedesk.checker.sources import Entry
+from citedesk.text.mentions import Mention
+from citedesk.text.periods import Period, only
+from citedesk.text.terms import terms_in
+
+_CLOSING = frozenset({"close", "closed", "cerró"})
+_AVERAGES = frozenset("average averages sma smas ema ma mas dma vwma line trendline media medias".split())
+_LEVELS = (
+    (_AVERAGES, terms_in("average EMA")),
+    (frozenset({"high", "highs", "peak", "máximo"}), terms_in("high")),
+    (frozenset({"low", "lows", "trough", "mínimo"}), terms_in("low")),
+    (frozenset({"upper"}), terms_in("upper")),
+    (frozenset({"target"}), terms_in("target")),
+    (frozenset({"cost", "paid", "bought", "purchase", "entry"}), terms_in("bought paid cost")),
+)
+"""Each kind of level has the words that a claim names it by, and the terms that a source does."""
+
+
+def last_price(claim: Mention, matcher: Matcher) -> Entry | None:
+    """Return the latest close of the company that the claim is about, if the sources have one."""
+    whose = replace(claim, after=())
+    closes = [
+        entry
+        for row in matcher.index.rows_about(terms_in("close"))
+        for entry in row.entries
+        if _is_a_price(entry)
+        and not _CLOSING.isdisjoint(entry.mention.words)
+        and not only(entry.mention.period, "window")
+        and not matcher.companies.fault(whose, entry, matcher.index)
+    ]
+    catalogued = [entry for entry in closes if is_catalogued(entry)]
+    if catalogued:
+        return max(catalogued, key=lambda entry: entry.item.fact.period if entry.item.fact else "")
+    return closes[0] if len({entry.value for entry in closes}) == 1 else None
+
+
+def levels_named(words: Collection[str], period: Period, index: Index) -> list[Entry]:
+    """Return the price levels that these words name, such as the 50-day average."""
+    windows = only(period, "window")
+    found = []
+    for names, terms in _LEVELS:
+        if names.isdisjoint(words) or (names is _AVERAGES and not windows):
+            continue
+        for row in index.rows_about(terms):
+            for entry in row.entries:
+                known = only(entry.mention.period, "window")
+                if _is_a_price(entry) and (windows & known if names is _AVERAGES else not windows - known):
+                    found.append(entry)
+    return [entry for entry in found if is_catalogued(entry)] or found[:4]
+
+
+def _is_a_price(entry: Entry) -> bool:
+    figure = entry.mention.figure
+    return figure.unit in MONEY and figure.scale == 1 and figure.value < 1e6 and not entry.mention.moves

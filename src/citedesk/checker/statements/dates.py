@@ -1,0 +1,76 @@
+"""This module checks the date that a sentence gives an event."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from citedesk.checker.findings import Finding
+from citedesk.checker.sources import Item
+from citedesk.checker.statements.sentence import Sentence, Statement
+from citedesk.text.formatting import one_line
+from citedesk.text.periods import Period, PeriodSpan, conflict, day_of, only
+from citedesk.text.sentences import Passage
+from citedesk.text.vocabulary import MAY_FORECAST
+
+_DATES_AN_EVENT = ("on ", "el ")
+_DATES_BY_YEAR = ("since ", "until ", "in ", "desde ", "en ")
+_SAME_EVENT, _SAME_WORDS = 0.6, 0.99
+"""A source's sentence tells the same event if it has this share of the terms, and for a bare year all of them."""
+_DAYS_TO_BE_TOLD = 4
+"""A story may come out this many days after its event, or the day before it."""
+
+
+def dates(sentence: Sentence) -> Iterator[Statement]:
+    """Yield a verdict on each day, or year, that the sentence says something happened on."""
+    for span in sentence.passage.times[:6]:
+        said = only(span.period | span.base, "year", "month", "day")
+        before = sentence.text[max(span.start - 10, 0) : span.start].lower()
+        if only(said, "day") and before.endswith(_DATES_AN_EVENT):
+            yield from _check_day(said, span, sentence)
+        elif said and not only(said, "day") and before.endswith(_DATES_BY_YEAR) and not sentence.passage.mentions:
+            yield from _against_tellings(said, span, sentence, _SAME_WORDS)
+
+
+def _check_day(said: Period, span: PeriodSpan, sentence: Sentence) -> Iterator[Statement]:
+    if told := _against_tellings(said, span, sentence, _SAME_EVENT):
+        yield from told
+        return
+    index = sentence.matcher.index
+    if MAY_FORECAST.isdisjoint(sentence.passage.words) and index.dates_events and not index.has_day(said):
+        yield Statement(span.start, span.end, Finding("unsupported", "no source has this date", kind="date"))
+
+
+def _against_tellings(said: Period, span: PeriodSpan, sentence: Sentence, share: float) -> list[Statement]:
+    """Return the verdict of the sources' sentences that tell the same event and date it."""
+    terms = sentence.passage.terms - sentence.company_terms
+    if len(terms) < 2:
+        return []
+    alike = sentence.matcher.index.sentences_about(terms)
+    dimension = "day" if only(said, "day") else "month" if only(said, "month") else "year"
+    others = []
+    for shared, item, passage in alike:
+        told = [period for period in _dates_of(item, passage) if only(period, dimension)]
+        if any(not conflict(said, period) for period in told):
+            if shared < share:
+                return []
+            finding = Finding("supported", f"{item.id} has this date", kind="date")
+            return [Statement(span.start, span.end, finding, item.id)]
+        if told and shared >= share and (dimension == "day" or len(passage.terms - terms) <= 2):
+            others.append((item, passage))
+    if not others or (dimension == "day" and any(item.has_day(said) for item, _ in others)):
+        return []
+    item, passage = others[0]
+    when = f"on {item.dated} " if item.dated else ""
+    reason = f"wrong date: {item.id} {when}says: {one_line(item.text[passage.start : passage.end], 120)}"
+    return [Statement(span.start, span.end, Finding("contradicted", reason, kind="date"), item.id)]
+
+
+def _dates_of(item: Item, passage: Passage) -> Iterator[Period]:
+    for span in passage.times:
+        yield only(span.period | span.base, "year", "month", "day")
+    if item.dated:
+        yield from _days_around(item.dated)
+
+
+def _days_around(day: date) -> Iterator[Period]:
+    for offset in range(-_DAYS_TO_BE_TOLD, 2):
+        yield day_of(day + timedelta(days=offset))

@@ -1,0 +1,82 @@
+"""This module catches a clause that retells one of the sources with a negation added or dropped, or its verb reversed."""
+
+from collections.abc import Iterator
+
+from citedesk.checker.findings import Finding
+from citedesk.checker.sources import Item
+from citedesk.checker.statements.sentence import Sentence, Statement
+from citedesk.text.clauses import Clause
+from citedesk.text.formatting import one_line
+from citedesk.text.sentences import Passage
+from citedesk.text.terms import Terms, terms_in
+from citedesk.text.vocabulary import MAY_FORECAST, NEGATORS
+
+_NEGATORS = NEGATORS | {"no", "without", "neither", "nor"}
+_OPPOSITES = [
+    (frozenset(one.split()), frozenset(other.split()))
+    for one, other in (
+        ("beat beats beating topped tops exceeded surpassed", "missed misses missing miss lagged lags"),
+        ("upgraded upgrades upgrade", "downgraded downgrades downgrade"),
+        (
+            "raised raises raising lifted lifts boosted boosts hiked hikes",
+            "cut cuts lowered lowers slashed slashes trimmed trims reduced reduces",
+        ),
+        ("approved approves cleared clears", "rejected rejects blocked blocks"),
+        ("won wins", "lost loses"),
+        ("bought buys purchased acquired acquires", "sold sells divested"),
+        ("reaffirmed reaffirms reiterated maintained maintains", "suspended suspends withdrew withdraws pulled"),
+        ("hired hires appointed appoints", "fired fires ousted ousts"),
+        ("resumed resumes", "halted halts paused pauses"),
+    )
+]
+_OPPOSITE_OF = {word: (own, other) for pair in _OPPOSITES for own, other in (pair, pair[::-1]) for word in own}
+_ALIKE = 0.75
+"""A source's clause retells a claim's if it has this share of the claim's terms."""
+
+
+def denials(sentence: Sentence) -> Iterator[Statement]:
+    """Yield a verdict on each clause that the sources tell only the other way round."""
+    for clause in sentence.passage.clauses:
+        verb = next((word for word in clause.words if word in _OPPOSITE_OF), "")
+        terms = clause.terms - terms_in(verb) - sentence.company_terms
+        if len(terms) < (1 if verb else 2):
+            continue
+        retellings = list(_retellings(terms, sentence))
+        opposed = [told for told in retellings if _says_otherwise(clause, verb, told[2], terms)]
+        if opposed and len(opposed) == len([told for told in retellings if _takes_a_side(verb, told[2])]):
+            item, passage, other = opposed[0]
+            words = one_line(item.text[passage.start + other.start : passage.start + other.end], 100)
+            finding = Finding("contradicted", f"{item.id} says otherwise: {words}", kind="statement")
+            yield Statement(clause.start, clause.end, finding, item.id)
+
+
+def _retellings(terms: Terms, sentence: Sentence) -> Iterator[tuple[Item, Passage, Clause]]:
+    """Yield the clauses of the sources that state, as a fact, nearly all that these terms name."""
+    whose = sentence.company_terms
+    for share, item, passage in sentence.matcher.index.sentences_about(terms):
+        companies = [owner.terms for owner in passage.owners if owner.is_company]
+        if share < _ALIKE or (whose and companies and whose.isdisjoint(passage.terms)):
+            continue
+        for clause in passage.clauses:
+            stated = MAY_FORECAST.isdisjoint(set(clause.words) - _NAMES_A_FORECAST) and "if" not in clause.words
+            if stated and len(terms & clause.terms) >= _ALIKE * len(terms):
+                yield item, passage, clause
+
+
+_NAMES_A_FORECAST = frozenset("guidance outlook forecast estimates consensus expectations target".split())
+
+
+def _takes_a_side(verb: str, other: Clause) -> bool:
+    return not verb or any(not side.isdisjoint(other.words) for side in _OPPOSITE_OF[verb])
+
+
+def _says_otherwise(clause: Clause, verb: str, other: Clause, terms: Terms) -> bool:
+    denied, told_denied = (not _NEGATORS.isdisjoint(one.words) for one in (clause, other))
+    if verb:
+        same, opposite = (not side.isdisjoint(other.words) for side in _OPPOSITE_OF[verb])
+        if same == opposite:
+            return False
+        return denied != told_denied if same else not denied and not told_denied
+    # With no verb to compare, the two must say little else, since a negation may belong to the rest.
+    little_else = len(other.terms - clause.terms) <= max(len(terms) - 1, 2) and terms <= other.terms
+    return denied != told_denied and little_else and not clause.figures and (denied or len(terms) > 2)

@@ -1,0 +1,78 @@
+"""This module holds a sentence under check, and the verdict on one of its statements."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from citedesk.checker.findings import Finding
+from citedesk.checker.matching import Matcher
+from citedesk.checker.sources import Entry
+from citedesk.text.clauses import Clause
+from citedesk.text.figures import PERCENT, Figure
+from citedesk.text.mentions import Mention, subjects_in
+from citedesk.text.periods import NO_PERIOD, fill_period
+from citedesk.text.sentences import Passage
+from citedesk.text.terms import Terms
+from citedesk.text.timing import whole_year_if_fiscal
+from citedesk.text.vocabulary import FORECASTS
+
+_HYPOTHETICAL = FORECASTS | frozenset(
+    "if unless until whether would could might should will can must needs need risk risks watch assume assuming "
+    "suppose si podría debería".split()
+)
+
+
+class Statement(NamedTuple):
+    """A statement is a stretch of a sentence, counted from the sentence's start, with the verdict on it."""
+
+    start: int
+    end: int
+    finding: Finding
+    source: str | None = None
+    """This is the id of the text that decided it, where no figure did."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """This is a sentence of the text under check, with the matcher for the sources that it may use."""
+
+    text: str
+    passage: Passage
+    matcher: Matcher
+
+    @property
+    def is_hypothetical(self) -> bool:
+        """Say whether it asks, supposes or forecasts, and so asserts nothing that the sources could deny."""
+        return not _HYPOTHETICAL.isdisjoint(self.passage.words) or self.text.rstrip().endswith("?")
+
+    @property
+    def company_terms(self) -> Terms:
+        """Return the terms that only name a company."""
+        named = (owner.terms for owner in self.passage.owners if owner.is_company)
+        return self.matcher.companies.own.union(*named)
+
+    def subject_of(self, clause: Clause, terms: Terms) -> Mention:
+        """Return who, what and when a clause is about, as a mention that has no value."""
+        times = self.passage.times
+        period = fill_period(clause.period, NO_PERIOD.union(*(span.period for span in times)))
+        owners = [owner for owner in self.passage.owners if owner.end <= clause.end]
+        return Mention(
+            Figure(0, 0, 0.0, 0.0, unit=PERCENT),
+            period=whole_year_if_fiscal(period),
+            against=NO_PERIOD.union(*(span.base for span in times)),
+            owner=owners[-1] if owners else None,
+            terms=terms - self.company_terms,
+            context=self.passage.terms,
+            subjects=subjects_in(clause.words),
+            words=frozenset(clause.words),
+        )
+
+
+def judged(start: int, end: int, outcomes: Iterable[tuple[bool, Entry, str]]) -> list[Statement]:
+    """Return the verdict, if the sources agree among themselves. Each outcome is a truth, a figure and a reason."""
+    found = list(outcomes)
+    if len({is_true for is_true, _, _ in found}) != 1:
+        return []
+    is_true, entry, reason = found[0]
+    finding = Finding("supported", reason, entry, "statement")
+    return [Statement(start, end, finding if is_true else replace(finding, verdict="contradicted"))]

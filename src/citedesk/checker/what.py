@@ -1,0 +1,150 @@
+"""This module decides whether a claim and a source's figure measure the same thing, from the terms of each."""
+
+from citedesk.checker.amounts import interval, unit_fault
+from citedesk.checker.findings import Fault
+from citedesk.checker.index import Index, Row
+from citedesk.checker.sources import Entry
+from citedesk.text.measures import CONTRASTS, MEASURES
+from citedesk.text.mentions import Mention
+from citedesk.text.terms import terms_in
+
+_CONTRASTED = frozenset[str]().union(*CONTRASTS)
+_GENERAL = frozenset("revenue profit net operating gross cost asset".split())
+_MOST_NAMED = 4
+_CLEARLY_BETTER = 0.7
+"""A row that fits a claim better by this much, which is about one term, is the one that the claim names."""
+_SELDOM, _OFTEN = 0.01, 0.15
+"""These divide the chances that a made-up figure of the claim's precision would equal some figure in the sources."""
+_NEIGHBOURHOOD = 1.5
+
+
+def fit(claim: Mention, entry: Entry, index: Index) -> float:
+    """Return how well the claim's terms name the figure. Each term that they share counts for about 1."""
+    source = entry.mention
+    score = 0.0
+    for term in claim.terms & source.context | claim.terms & source.terms:
+        score += index.weight(term) * (1.0 if term in source.terms else 0.5)
+    unsaid = 0
+    for term in source.terms - claim.terms:
+        if term in claim.context:
+            score += 0.2 * index.weight(term)
+        else:
+            unsaid += 1
+    return score - min(unsaid, 3) * (0.4 if entry.is_labelled else 0.1)
+
+
+def named_rows(claim: Mention, index: Index) -> list[tuple[float, Row]]:
+    """Return the rows that the claim's terms may name, each with its fit, the best first."""
+    fits = [(fit(claim, row.entries[0], index), row) for row in index.rows_about(claim.terms)]
+    return sorted(fits, key=lambda pair: -pair[0])
+
+
+def is_same_thing(claim: Mention, entry: Entry) -> bool:
+    """Say whether each of the two has all the terms of the other, so that they surely measure one thing."""
+    source = entry.mention
+    return bool(source.terms) and source.terms <= claim.terms <= source.terms | source.context
+
+
+def contrasts(claim: Mention, source: Mention) -> bool:
+    """Say whether the two are given different names from one set, such as revenue and profit, or east and west."""
+    said, known = claim.terms & _CONTRASTED, source.terms & _CONTRASTED
+    if not said or not known or said == known:
+        return False
+    around = source.context if source.tabular else source.terms
+    for names in CONTRASTS:
+        own, other = said & names, known & names
+        if own and other and own.isdisjoint(around) and other.isdisjoint(claim.terms):
+            if names is not MEASURES or own.isdisjoint(source.context) or other.isdisjoint(claim.context):
+                return True
+    return False
+
+
+def naming_fault(claim: Mention, entry: Entry, index: Index) -> Fault | None:
+    """Return the fault, if the claim names something else, or names too little for a figure so easily met."""
+    source = entry.mention
+    if contrasts(claim, source) or _swaps_one_thing(claim, entry, index):
+        return "subject"
+    if is_same_thing(claim, entry):
+        return None
+    own, chance = fit(claim, entry, index), _chance(claim, index)
+    best = own
+    rows = named_rows(claim, index)
+    if any(_is_the_part_named(claim, row, entry) for _, row in rows):
+        return "subject"
+    for score, row in rows:
+        if score <= own:
+            break
+        if rival := next((other for other in row.entries if _could_be(claim, other)), None):
+            if score - own >= _CLEARLY_BETTER and not claim.listed and _displaces(claim, rival, entry, chance):
+                return "subject"
+            best = max(best, score)
+    if chance < _SELDOM or not claim.terms:
+        return None if chance < 1 or claim.context & source.context else "chance"
+    if claim.terms.isdisjoint(source.context) and claim.context.isdisjoint(source.terms):
+        return "chance" if source.terms or chance > _OFTEN else None
+    if chance > _OFTEN and best - own >= _CLEARLY_BETTER and own < 0.7 * best:
+        return "chance"
+    if chance > 1 and len(claim.terms & source.context) < min(len(claim.terms), 6) / 2:
+        return "chance"
+    return None
+
+
+def _is_the_part_named(claim: Mention, row: Row, whole: Entry) -> bool:
+    """Say whether the claim is about a part that has a row of its own, as in "Devices revenue", and not the whole."""
+    part = row.terms - _GENERAL
+    if not part or not whole.mention.terms <= _GENERAL or not part.isdisjoint(whole.mention.context) or claim.listed:
+        return False
+    if not part <= terms_in(" ".join(claim.before[::-1])) and not (claim.moves and part <= claim.terms):
+        return False
+    other = row.entries[0]
+    beside = other.group == whole.group and (row.terms & _GENERAL <= whole.mention.terms)
+    return beside and bool(whole.mention.terms) and _could_be(claim, other) and not other.mention.moves
+
+
+def best_rows(claim: Mention, index: Index) -> list[Row]:
+    """Return the rows that the claim names best, if it names any."""
+    rows = [(score, row) for score, row in named_rows(claim, index) if not contrasts(claim, row.entries[0].mention)]
+    rows = [
+        (score, row)
+        for score, row in rows
+        if score > 0 and not any(_is_the_part_named(claim, other, row.entries[0]) for _, other in rows)
+    ]
+    return [row for score, row in rows if score > rows[0][0] - _CLEARLY_BETTER][:_MOST_NAMED]
+
+
+def _could_be(claim: Mention, other: Entry) -> bool:
+    """Say whether the claim could be this figure, or a change worked out from it."""
+    return unit_fault(claim, other) is None or (claim.moves and other.is_labelled)
+
+
+def _displaces(claim: Mention, rival: Entry, entry: Entry, chance: float) -> bool:
+    """Say whether the claim names the rival so exactly that the other figure's equal value is beside the point."""
+    named, source = rival.mention, entry.mention
+    if not named.terms <= claim.context and len(named.terms - claim.context) > len(named.terms) / 3:
+        return False
+    telling = (claim.terms & named.terms) - source.terms
+    if rival.is_labelled and not entry.is_labelled:
+        telling -= source.context
+    if source.terms <= claim.context:
+        return bool(telling - source.context) and source.terms <= named.terms
+    exact = claim.terms <= named.context
+    return exact or (bool(telling) and chance >= _SELDOM) or len(telling) > 1
+
+
+def _swaps_one_thing(claim: Mention, entry: Entry, index: Index) -> bool:
+    """Say whether the claim is the source's own clause, with the thing measured replaced by one that it never names."""
+    source = entry.mention
+    dropped, added = source.terms - claim.context, claim.terms - source.context
+    if entry.is_labelled or not dropped or not added or len(added) > 2 or not claim.terms & source.terms:
+        return False
+    return dropped <= MEASURES and not any(index.knows(term) or term in MEASURES for term in added)
+
+
+def _chance(claim: Mention, index: Index) -> float:
+    """Return how many of the sources' figures a made-up one of this size and precision would be expected to equal."""
+    value = claim.figure.value
+    if not value:
+        return 0.0
+    low, high = interval(claim)
+    near = index.count_between(value / _NEIGHBOURHOOD, value * _NEIGHBOURHOOD)
+    return near * (high - low) / (value * (_NEIGHBOURHOOD - 1 / _NEIGHBOURHOOD))

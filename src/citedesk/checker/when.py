@@ -1,0 +1,100 @@
+"""This module decides whether a claim and a source's figure are about the same time."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from citedesk.checker.findings import Fault
+from citedesk.checker.sources import Entry
+from citedesk.text.mentions import Mention
+from citedesk.text.periods import Period, conflict, only, values_of, without
+
+_LAST_MONTH_OF_A_LATE_YEAR = 3
+"""A fiscal year that ends by this month may be named for the calendar year before."""
+_PAST = frozenset("was were reported posted had earned generated came totaled totalled delivered achieved".split())
+
+
+def time_fault(claim: Mention, entry: Entry) -> Fault | None:
+    """Return the fault, if they are for different periods or only one of them is a forecast."""
+    source = entry.mention
+    if claim.forecast and not source.may_forecast and not _is_dated_alike(claim, entry):
+        return "forecast"
+    if source.forecast and not claim.may_forecast and not _PAST.isdisjoint(claim.words):
+        return "forecast"
+    if conflict(only(claim.period, "variety"), source.period):
+        return "subject"
+    return "period" if other_time(claim.period, source.period) else None
+
+
+def _is_dated_alike(claim: Mention, entry: Entry) -> bool:
+    """A table of payments to come says that they are forecasts only by their years."""
+    return entry.mention.tabular and bool(only(claim.period, "year") & entry.mention.period)
+
+
+def other_time(said: Period, known: Period) -> bool:
+    """Say whether two periods differ, given that fiscal years need not be numbered as the calendar's."""
+    if not conflict(said, known):
+        return False
+    if conflict(without(said, "year"), known):
+        return True
+    if only(said, "month") and set(values_of(said, "year")) & set(values_of(known, "calendar_year")):
+        return False
+    return not (_is_fiscal_name(said, known) or _is_fiscal_name(known, said))
+
+
+def _is_fiscal_name(name: Period, dated: Period) -> bool:
+    """Say whether a name such as "Q1 2025" can be that of a period that ends in another calendar year."""
+    months, quarters = values_of(dated, "month"), values_of(name, "quarter")
+    if not months or only(name, "month") or only(dated, "ends", "variety"):
+        return False
+    years = [(year - other) for year in values_of(name, "year") for other in values_of(dated, "year")]
+    last_month = months[0] + 3 * (4 - quarters[0]) if quarters else months[0]
+    if 1 in years and last_month > 12:
+        return True
+    fiscal = bool(quarters or only(name, "calendar"))
+    return -1 in years and fiscal and last_month <= _LAST_MONTH_OF_A_LATE_YEAR
+
+
+def month_count(entry: Entry) -> int | None:
+    """Return when the figure's period ends, in months since year 0, if its source says."""
+    period = entry.mention.period
+    if ends := values_of(period, "ends"):
+        day = date.fromordinal(ends[0] - 6)  # a period of 13 weeks can run into the next month
+        return 12 * day.year + day.month
+    years, months, quarters = (values_of(period, name) for name in ("year", "month", "quarter"))
+    if len(years) != 1:
+        return None
+    return 12 * years[0] + (months[-1] if months else 3 * quarters[0] if quarters else 12)
+
+
+def earlier_ones(entry: Entry, row: Sequence[Entry], claim: Mention) -> Iterator[Entry]:
+    """Yield the figures of a row that the claim may be comparing this one with.
+
+    They are those of the time that it names, or else the period before and the same period a year before.
+    """
+    source, now = entry.mention, month_count(entry)
+    alike = [
+        other
+        for other in row
+        if other.mention.moves == source.moves
+        and (other.mention.figure.unit == "%") == (source.figure.unit == "%")
+        and not conflict(only(other.mention.period, "span"), source.period)
+        and other.position != entry.position + (other.item is not entry.item)
+    ]
+    if now is None:
+        if not source.baseline:
+            yield from (other for other in alike if other.mention.baseline)
+        return
+    gaps = {other: now - then for other in alike if (then := month_count(other)) is not None and then < now}
+    if only(claim.against, "year") and gaps:
+        yield from (other for other in gaps if not other_time(claim.against, other.mention.period))
+    elif len(values_of(claim.period, "year")) > 1:
+        yield from (other for other in gaps if not other_time(claim.period, other.mention.period))
+    elif gaps:
+        wanted = {min(gaps.values()), 11, 12, 13}
+        if ("versus", "year") in claim.period:
+            wanted = {11, 12, 13}
+        elif ("versus", "quarter") in claim.period:
+            wanted = {2, 3, 4}
+        yield from (other for other, gap in gaps.items() if gap in wanted)
+    else:
+        yield from (other for other in alike if other.mention.baseline and month_count(other) is None)
