@@ -26,7 +26,7 @@ def read_fact(fact: Fact, period_name: str = "") -> Mention:
     named = NO_PERIOD.union(*(span.period for span in mask_periods(period_name)[1])) if period_name else NO_PERIOD
     if spec := CATALOG.get(fact.id):
         mention.moves, mention.subjects = spec.change, frozenset(spec.subjects.split())
-        mention.period = fill_period(_catalogue_period(fact, spec), without(named, "span"))
+        mention.period = _catalogue_period(fact, spec, named)
         mention.terms = mention.context = _TECHNICAL_TERMS.get(fact.id, mention.terms)
     else:
         mention.period = fill_period(mention.period, _dated_period(fact, named))
@@ -51,7 +51,7 @@ def _read_label(label: str) -> Mention:
     )
 
 
-def _catalogue_period(fact: Fact, spec: FactSpec) -> Period:
+def _catalogue_period(fact: Fact, spec: FactSpec, named: Period) -> Period:
     variety = fact.id.partition("_")[0]
     varieties = spec.varieties.split() or ([variety] if variety in _OWN_VARIETIES else _OWN_VARIETIES)
     period = spec.period | {("variety", name) for name in varieties}
@@ -59,9 +59,11 @@ def _catalogue_period(fact: Fact, spec: FactSpec) -> Period:
         return fill_period(frozenset({("span", fact.span)}), period)
     if fact.id == "close":
         return period | day_of(fact.period_end)
+    if fact.topic == "fundamental" and named:
+        return period | without(_dated_period(fact, named), "span")
     if fact.topic == "fundamental" and "/" in fact.period:
         year = fact.period_end.year  # a fiscal year may be named for the calendar year after
-        return period | {("year", year), ("year", year + 1)} | _months_near(fact.period_end)
+        return period | {("year", year), ("year", year + 1)} | without(_dated_period(fact, named), "span")
     return period
 
 
@@ -77,8 +79,8 @@ def _dated_period(fact: Fact, named: Period) -> Period:
     period = without(named, "span") | _months_near(end) | {("ends", end.toordinal())}
     if not only(named, "year"):
         period |= {("year", end.year)}
-    elif ("year", end.year) not in named:
-        period |= {("calendar_year", end.year)}
+    else:
+        period |= {("calendar", "fiscal"), ("calendar_year", end.year)}
     if days > 20:
         return period | span_of(round(days / _DAYS_IN_A_MONTH), "month")
     return period | (span_of(1, "week") if days > 3 else NO_PERIOD)

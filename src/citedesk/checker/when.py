@@ -36,7 +36,8 @@ def other_time(said: Period, known: Period) -> bool:
         return False
     if conflict(without(said, "year"), known):
         return True
-    if only(said, "month") and set(values_of(said, "year")) & set(values_of(known, "calendar_year")):
+    by_the_calendar = only(said, "month") or not only(said, "calendar", "quarter")
+    if by_the_calendar and set(values_of(said, "year")) & set(values_of(known, "calendar_year")):
         return False
     return not (_is_fiscal_name(said, known) or _is_fiscal_name(known, said))
 
@@ -44,7 +45,7 @@ def other_time(said: Period, known: Period) -> bool:
 def _is_fiscal_name(name: Period, dated: Period) -> bool:
     """Say whether a name such as "Q1 2025" can be that of a period that ends in another calendar year."""
     months, quarters = values_of(dated, "month"), values_of(name, "quarter")
-    if not months or only(name, "month") or only(dated, "ends", "variety"):
+    if not months or only(name, "month") or only(dated, "calendar_year", "variety"):
         return False
     years = [(year - other) for year in values_of(name, "year") for other in values_of(dated, "year")]
     last_month = months[0] + 3 * (4 - quarters[0]) if quarters else months[0]
