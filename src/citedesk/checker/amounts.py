@@ -56,16 +56,16 @@ def unit_fault(claim: Mention, entry: Entry) -> Fault | None:
         return "kind"  # the 16 of "iPhone 16"
     if said == known:
         return None
-    if said in _MONEY and known in _MONEY:
+    if said in MONEY and known in MONEY:
         return None if _same_currency(said, known) else "currency"
-    if said in _MONEY and not known and not entry.item.fact:
+    if said in MONEY and not known and not entry.item.fact:
         # An amount with no sign of its own takes the currency of its table or text.
         around = entry.item.currencies
         if source.tabular and not around:
             return None
         if around and (source.tabular or source.figure.scale > 1):
             return None if any(_same_currency(said, other) for other in around) else "currency"
-    if not said and (known in _MONEY or known == MULTIPLE or (known == "days" and entry.item.fact)):
+    if not said and (known in MONEY or known == MULTIPLE or (known == "days" and entry.item.fact)):
         return None
     if not said and known == POINTS and claim.noun in POINT_WORDS:
         return None

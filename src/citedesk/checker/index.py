@@ -10,7 +10,7 @@ from functools import cached_property
 from citedesk.checker.sources import Entry, Item
 from citedesk.text.periods import Period, only
 from citedesk.text.sentences import Passage
-from citedesk.text.terms import Terms
+from citedesk.text.terms import NO_TERMS, Terms
 
 MOST_CANDIDATES = 120
 """No claim is compared with more figures or rows than this, which keeps the time linear in the sources."""
@@ -96,8 +96,11 @@ class Index:
     @cached_property
     def dates_events(self) -> bool:
         """Say whether the sources date any event, so that one which they do not date is in doubt."""
-        told = (only(span.period, "day") for _, passage in self.sentences for span in passage.times if passage.terms)
-        return any(item.dated for item in self.items) or any(told)
+        return any(item.dated for item in self.items) or any(
+            only(span.period, "day") and item.text.endswith(("on ", "On ", "el ", "El "), 0, passage.start + span.start)
+            for item, passage in self.sentences
+            for span in passage.times
+        )
 
     @cached_property
     def _days(self) -> set[Period]:
@@ -128,6 +131,12 @@ class Index:
         """Return the names that the sources give figures to."""
         named = (owner for item in self.items for passage in item.passages for owner in passage.owners)
         return {owner.terms for owner in named if owner.surely_a_name}
+
+    @cached_property
+    def company_terms(self) -> Terms:
+        """Return the terms of the names that the sources treat as companies'."""
+        named = (owner for _, passage in self.sentences for owner in passage.owners)
+        return NO_TERMS.union(*(owner.terms for owner in named if owner.reports))
 
     @cached_property
     def _rows_by_group(self) -> dict[object, list[Row]]:

@@ -16,7 +16,7 @@ from citedesk.text.figures import CURRENCIES
 from citedesk.text.formatting import format_value, one_line, scale_of
 from citedesk.text.mentions import Mention
 from citedesk.text.owners import Owner, name_terms
-from citedesk.text.periods import Period, day_of, find_periods, only
+from citedesk.text.periods import Period, conflict, day_of, find_periods, only
 from citedesk.text.reader import read
 from citedesk.text.terms import Terms
 
@@ -94,18 +94,22 @@ class Item:
 
     def has_day(self, day: Period) -> bool:
         """Say whether it names this day of the year, or is dated by it."""
-        return only(day, "month", "day") in self.days
+        return any(not conflict(day, known) for known in self.days.get(only(day, "month", "day"), ()))
 
     @cached_property
-    def days(self) -> set[Period]:
-        """Return the days of the year that it names, and those on which it came out or the day before."""
+    def days(self) -> dict[Period, set[Period]]:
+        """Return the dates that it names, the day that it came out and the day before, by their month and day."""
         periods = [span.period | span.base for passage in self.passages for span in passage.times]
         periods += [entry.mention.period for entry in self.entries]
         if known := self.dated or (self.fact.known_at.date() if self.fact else None):
             periods += [day_of(known), day_of(known - timedelta(days=1))]
         if self.fact:
             periods += [span.period for span in find_periods(self.fact.period.replace("/", " "))]
-        return {only(period, "month", "day") for period in periods if only(period, "day")}
+        found: dict[Period, set[Period]] = {}
+        for period in set(periods):
+            if only(period, "day"):
+                found.setdefault(only(period, "month", "day"), set()).add(only(period, "year"))
+        return found
 
     @cached_property
     def company_terms(self) -> Terms:

@@ -44,8 +44,18 @@ def _label(text: str) -> _Label:
     )
 
 
-def read_cell(cell: Cell, table: Table) -> Mention:
-    """Return the cell with what its table says of it. Its position counts from the table's start."""
+def read_cells(table: Table) -> list[Mention]:
+    """Return each cell with what its table says of it. Positions count from the table's start."""
+    states_a_scale = any(cell.figure.scale > 1 for cell in table.cells)
+    mentions = [_read_cell(cell, table) for cell in table.cells]
+    for cell, mention in zip(table.cells, mentions, strict=True):
+        amount = not cell.figure.unit or cell.figure.unit in CURRENCIES.values()
+        if amount and not states_a_scale and not cell.scale_stated and "pershare" not in mention.terms:
+            mention.likely_scales = _USUAL_SCALES
+    return mentions
+
+
+def _read_cell(cell: Cell, table: Table) -> Mention:
     texts = (cell.label, cell.heading, cell.section, table.caption)
     row, column, section, caption = (_label(text[:_LONGEST_LABEL]) for text in texts)
     figure = replace(cell.figure, start=cell.figure.start - table.start, end=cell.figure.end - table.start)
@@ -66,9 +76,6 @@ def read_cell(cell: Cell, table: Table) -> Mention:
         magnitude=(row.is_size or section.is_size) and not row.is_change,
         may_forecast=any(not MAY_FORECAST.isdisjoint(label.words) for label in (row, column, section, caption)),
     )
-    amount = not figure.unit or figure.unit in CURRENCIES.values()
-    if amount and not cell.scale_stated and figure.scale == 1 and "pershare" not in mention.terms:
-        mention.likely_scales = _USUAL_SCALES
     if (column.signs if column.is_change else row.signs | column.signs) == {-1}:  # "Net loss | 500"
         mention.sign = -1
     elif column.is_change or row.is_change:

@@ -175,7 +175,7 @@ either end ended ending ends equal equals even exactly experienced far figure fi
 following follows for from full further fy generated get given gives got group had half has have having he held hence
 her here his hit how however i if in inc include included includes including indeed instead into is it item its itself
 just largely last latest less like line llc ltd made mainly make makes may meanwhile might million millions billion
-billions thousand thousands modest modestly month months more moreover most mostly much must my near nearly need net
+billions thousand thousands modest modestly month months more moreover most mostly much must my near nearly need negative net
 next no nor not note now number of off offset offsetting on once one only or our out over overall partially partly
 past per percent percentage period periods places plc plus point points posted preceding previous previously primarily
 principally prior provided put quarter quarterly quarters rate reach reached reaches recent recently recognized record

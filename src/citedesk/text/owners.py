@@ -14,8 +14,8 @@ _OWNER = re.compile(
       | ,?\s(?:(?:also|has|had|just)\s)?
         (?P<reports>reported(?!\sthat)|reports(?!\sthat)|posted|posts|earned|earns|generated|booked|closed|trades
           |shares|stock|ganó|facturó|cerró)\b
-      | \s(?:(?:unit|segment|division|business)\s)?(?:(?:net|gross|operating|quarterly|total)\s)?
-        (?:revenues?|sales|earnings|profits?|income|margins?|EPS|had|rose|fell|grew|gained|lost|jumped|dropped|declined
+      | \s(?:(?:net|gross|operating|quarterly|total)\s)?
+        (?:unit|segment|division|business|revenues?|sales|earnings|profits?|income|margins?|EPS|had|rose|fell|grew|gained|lost|jumped|dropped|declined
           |climbed|surged|plunged|tumbled|slid|rallied|returned|is\s(?:up|down)|was\s(?:up|down))\b
     )""",
     re.X,

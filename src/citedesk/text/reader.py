@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 
-from citedesk.text.cells import read_cell
+from citedesk.text.cells import read_cells
 from citedesk.text.language import Dialect, dialect_of, sentences
 from citedesk.text.sentences import Passage, read_sentence
 from citedesk.text.tabular import find_tables
@@ -25,7 +25,7 @@ def read(text: str, percent_slots: Container[str] = ()) -> Iterator[Passage]:
     position = 0
     for table in find_tables(text, dialect):
         yield from _prose(text, position, table.start, dialect, percent_slots)
-        yield Passage(table.start, table.end, [read_cell(cell, table) for cell in table.cells])
+        yield Passage(table.start, table.end, read_cells(table))
         for start, end in table.prose:
             yield from _prose(text, start, end, dialect, percent_slots)
         position = table.end

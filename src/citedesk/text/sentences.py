@@ -158,7 +158,10 @@ def _name(
         others = [*earlier[-_REACH:], *mentions[max(place - _REACH, 0) : place]]
         if others and _goes_on(mention, left, right, first=place == 0):
             alike = [other for other in others if other.figure.unit == mention.figure.unit]
-            mention.terms |= (alike if mention.baseline and alike else others)[-1].terms
+            other = (alike if mention.baseline and alike else others)[-1]
+            mention.terms |= other.terms
+            if not mention.cue and not other.moves and other.figure.unit == mention.figure.unit:
+                mention.sign, mention.cue, mention.magnitude = other.sign, other.cue, other.magnitude
 
 
 def _is_fragment(clause: Clause) -> bool:

@@ -62,7 +62,7 @@ _GAINS = (
     "ganancias gana ganó ganaron ganado superávit rentabilidad rindió"
 )
 _LOSSES = (
-    "loss losses lost lose loses losing deficit pérdida pérdidas pierde perdió perdieron perdido déficit"
+    "loss losses lost lose loses losing deficit negative pérdida pérdidas pierde perdió perdieron perdido déficit"
 )
 _SIZES = (
     "move moved change changed swing difference gap expense expenses cost costs charge charges outflow used "

@@ -57,7 +57,7 @@ def _against_tellings(said: Period, span: PeriodSpan, sentence: Sentence, share:
         if told and shared >= share and (dimension == "day" or len(passage.terms - terms) <= 2):
             others.append((item, passage))
     if not others or (dimension == "day" and any(item.has_day(said) for item, _ in others)):
-        return []
+        return []  # the source may give the day in another sentence
     item, passage = others[0]
     when = f"on {item.dated} " if item.dated else ""
     reason = f"wrong date: {item.id} {when}says: {one_line(item.text[passage.start : passage.end], 120)}"

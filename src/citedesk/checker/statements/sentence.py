@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from citedesk.checker.findings import Finding
@@ -45,10 +46,11 @@ class Sentence:
         """Say whether it asks, supposes or forecasts, and so asserts nothing that the sources could deny."""
         return not _HYPOTHETICAL.isdisjoint(self.passage.words) or self.text.rstrip().endswith("?")
 
-    @property
+    @cached_property
     def company_terms(self) -> Terms:
         """Return the terms that only name a company."""
-        named = (owner.terms for owner in self.passage.owners if owner.is_company)
+        known = self.matcher.index.company_terms
+        named = (owner.terms for owner in self.passage.owners if owner.is_company or owner.terms <= known)
         return self.matcher.companies.own.union(*named)
 
     def subject_of(self, clause: Clause, terms: Terms) -> Mention:
