@@ -83,7 +83,7 @@ class Checker:
         passages = list(read(blank_latex(_without(plain, claims)), percent))
         sentences = list(self._sentences(plain, passages, claims, standing))
         figures = [self._figures_of(sentence, formulas) for sentence in sentences]
-        FigureCheck(plain, figures).run()
+        FigureCheck(plain, figures, is_our_own=self._by_id or bool(self._facts)).run()
 
         unchecked, previous = [], ""
         for sentence, own in zip(sentences, figures, strict=True):

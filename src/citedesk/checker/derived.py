@@ -10,8 +10,9 @@ from citedesk.checker.findings import Finding
 from citedesk.checker.index import Row
 from citedesk.checker.matching import Matcher
 from citedesk.checker.prices import last_price, levels_named
+from citedesk.checker.signs import denies, is_said_by_size
 from citedesk.checker.sources import Entry
-from citedesk.checker.what import best_rows, is_same_thing
+from citedesk.checker.what import best_rows, is_same_thing, naming_fault
 from citedesk.checker.when import earlier_ones, month_count, other_time, time_fault
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
@@ -39,6 +40,7 @@ _RATIOS = [
 ]
 """Each usual ratio has the terms that name it, its numerator and its denominator."""
 _REVENUE = frozenset({"revenue"})
+_SMALL_TABLE, _SELDOM = 60, 0.02
 _FEW_PERIODS = 3
 """A claim that names no period may be about any of so few. Of a longer history it is about the latest."""
 
@@ -68,9 +70,13 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
         results += _ratios(claim, sentence, matcher)
     if not claim.moves and not (_TOTALS | _MEANS).isdisjoint(passage.words):
         results += _totals(claim, passage, rows, matcher)
+    if sign is not None and not any(_has_size(claim, result) for result in results):
+        results += _unnamed_changes(claim, matcher)
     opposed = None
     for result in results:
         if _has_size(claim, result):
+            if denies(claim, result.operands[0].mention):
+                return Finding("contradicted", f"wrong negation: it is {_describe(result)}", result.operands[0], "derived")
             if not result.has_direction or (sign or 0) * result.value >= 0:
                 return Finding("supported", _describe(result), result.operands[0], "derived")
             opposed = result
@@ -131,21 +137,38 @@ def _moves(word: str) -> bool:
 def _changes(claim: Mention, row: Row, matcher: Matcher) -> Iterator[_Result]:
     for new, old in changes_of(claim, row, matcher):
         yield from _between(claim, new, old, has_direction=True)
-    undated = [e for e in row.entries if e.mention.tabular and not e.mention.moves and month_count(e) is None]
+    if any(month_count(entry) for entry in row.entries):
+        return
+    undated = [entry for entry in row.entries if entry.mention.tabular and not entry.mention.moves]
     for new, old in pairwise(undated[:_FEW_PERIODS]):
+        if (new.mention.figure.unit == PERCENT) != (old.mention.figure.unit == PERCENT):
+            continue
         yield from _between(claim, new, old, has_direction=False)
         if claim.figure.unit == PERCENT:  # the columns may run either way
             yield from _between(claim, old, new, has_direction=False)
 
 
+def _unnamed_changes(claim: Mention, matcher: Matcher) -> list[_Result]:
+    """Return the changes along a small table's other rows, for a claim that calls its row by an unknown name.
+
+    The figure has to be too precise to equal one of them by chance.
+    """
+    index = matcher.index
+    low, high = interval(claim)
+    if len(index.rows) > _SMALL_TABLE or (high - low) * len(index.rows) > _SELDOM * claim.figure.value:
+        return []
+    rows = [row for row in index.rows if row.entries[0].mention.tabular]
+    results = [result for row in rows for result in _changes(claim, row, matcher) if _has_size(claim, result)]
+    return [result for result in results if not naming_fault(claim, result.operands[0], index)]
+
+
 def _between(claim: Mention, new: Entry, old: Entry, *, has_direction: bool) -> Iterator[_Result]:
     unit = POINTS if claim.noun in POINT_WORDS else claim.figure.unit
     later, earlier = new.value, old.value
-    if later <= 0 and earlier <= 0 and (new.mention.magnitude or claim.magnitude or claim.sign * later <= 0):
-        # A cost in brackets, or a loss, rises when its size does.
-        signed = "profit" in new.mention.terms and claim.words.isdisjoint({"loss", "losses"})
-        later, earlier, has_direction = -later, -earlier, has_direction and not signed
-    elif later * earlier < 0 or later < 0:
+    by_size = is_said_by_size(claim, new)
+    if later <= 0 and earlier <= 0 and by_size:
+        later, earlier = -later, -earlier
+    elif min(later, earlier) < 0 and (by_size or "profit" not in claim.terms or "other" in claim.words):
         has_direction = False
     rounding = (new.mention.figure.step + old.mention.figure.step) / 2
     if new.mention.figure.unit == PERCENT:

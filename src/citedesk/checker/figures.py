@@ -17,6 +17,7 @@ from citedesk.checker.arithmetic import (
 from citedesk.checker.derived import derive
 from citedesk.checker.findings import Finding
 from citedesk.checker.matching import NO_SOURCE
+from citedesk.checker.signs import denies
 from citedesk.checker.statements import Sentence
 from citedesk.checker.what import contrasts
 from citedesk.checker.worked_steps import Step, read_steps
@@ -25,7 +26,7 @@ from citedesk.text.mentions import Mention
 
 _STATED_SCALE = re.compile(r"\bin\s(?:\S{1,4}\s)?(thousand|million|billion)s\b", re.I)
 _SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
-_WRONG_WAY = Finding("contradicted", "wrong direction: the figures beside it go the other way")
+_WRONG_WAY = Finding("contradicted", "wrong direction: the figures beside it go the other way", fault="direction")
 _MOST_RESTATED = 20
 
 
@@ -53,8 +54,12 @@ class Checked:
 class FigureCheck:
     """This checks the figures of one text. What an earlier or a later line works out, another may restate."""
 
-    def __init__(self, text: str, figures: Sequence[Sequence[Checked]]) -> None:
-        """`figures` has those of each sentence. Placeholders and formulas have their verdicts already."""
+    def __init__(self, text: str, figures: Sequence[Sequence[Checked]], *, is_our_own: bool) -> None:
+        """`figures` has those of each sentence. Placeholders and formulas have their verdicts already.
+
+        A text that we will publish has to give every amount its scale.
+        """
+        self._printed_scale_may_go_unsaid = not is_our_own
         self._text, self._figures = text, figures
         stated = _STATED_SCALE.search(text)
         self._stated_scale = _SCALES[stated[1].lower()] if stated else None
@@ -67,6 +72,8 @@ class FigureCheck:
             for checked in sentence:
                 if not checked.mention.figure.slot and not checked.is_constant:
                     checked.finding = checked.sentence.matcher.find(checked.mention, self._stated_scale)
+        if self._printed_scale_may_go_unsaid:
+            self._accept_as_printed()
         earlier: list[Operand] = []
         for sentence in self._figures:
             earlier = self._check_arithmetic(sentence, earlier)
@@ -75,8 +82,19 @@ class FigureCheck:
                     self._check_step(step, operands, results)
         for sentence in self._figures:
             for checked in sentence:
-                if not checked.finding.supported and not checked.mention.figure.slot and not checked.in_step:
+                if _is_open(checked) and not checked.in_step and checked.finding.fault not in ("direction", "denied"):
                     checked.finding = self._restated(checked) or checked.finding
+
+    def _accept_as_printed(self) -> None:
+        """Pass the amounts of a text that gives several as their table prints them, as a filing's own notes do."""
+        failed = [c for sentence in self._figures for c in sentence if _is_open(c) and c.mention.figure.scale == 1]
+        for scale in _SCALES.values() if len(failed) > 1 else ():
+            retried = {checked: checked.sentence.matcher.find(checked.mention, scale) for checked in failed}
+            passed = {checked: found for checked, found in retried.items() if found.supported}
+            if len({checked.mention.figure.value for checked in passed}) > 1:
+                for checked, found in passed.items():
+                    checked.finding = replace(found, reason=f"{found.reason}, whose scale the text leaves unsaid")
+                return
 
     def _steps(self) -> dict[Checked, list[tuple[Step, list[Checked], list[Checked]]]]:
         """Return the text's worked steps, each under its last figure, and mark their constants."""
@@ -119,10 +137,15 @@ class FigureCheck:
         """Check what a sentence works out from figures that it states or names, and return its sourced figures."""
         for checked in sentence:
             if _is_open(checked):
-                found = derive(checked.mention, checked.sentence.passage, checked.sentence.text, checked.sentence.matcher)
+                found = _from_rows(checked)
                 if found and (found.supported or checked.finding.verdict == "unsupported"):
                     checked.finding = found
                     self._remember(checked)
+            elif (entry := checked.finding.entry) and entry.mention.tabular and entry.mention.moves:
+                # A column of changes may be printed without signs, or by their effect on profit. Its row decides.
+                found = _from_rows(checked)
+                if found and found.fault == "direction":
+                    checked.finding = found
         own = [operand for checked in sentence if (operand := checked.operand)]
         if not sentence or sentence[0].mention.tabular:
             return own
@@ -161,6 +184,11 @@ def _is_open(checked: Checked) -> bool:
     return not checked.finding.supported and not figure.slot and not figure.soft and not checked.is_constant
 
 
+def _from_rows(checked: Checked) -> Finding | None:
+    sentence = checked.sentence
+    return derive(checked.mention, sentence.passage, sentence.text, sentence.matcher)
+
+
 def _factors(claim: Mention, *, as_operand: bool) -> tuple[float, ...]:
     """Return the factors between a figure and its restatement: a fraction as a percentage, or a scale left out."""
     if claim.figure.unit in (PERCENT, POINTS):
@@ -182,6 +210,8 @@ def _is_restatement(claim: Mention, other: Mention, factor: float) -> bool:
 def _from_operands(claim: Mention, operands: list[Operand], finding: Finding) -> Finding:
     # A sum has no direction of its own, so it cannot outweigh a source that gives the other one.
     directed = invites_arithmetic(claim, operands) or finding.fault != "direction"
+    if operands and denies(claim, operands[0].mention):
+        return finding
     if directed and (found := derivation(claim, operands)):
         return Finding("supported", f"the {found[0]} of figures stated with it", found[1].entry, "derived")
     if invites_arithmetic(claim, operands) and all(claim.terms == operand.mention.terms for operand in operands):

@@ -27,9 +27,9 @@ def sign_fault(claim: Mention, entry: Entry) -> Fault | None:
         return "level"
     if _opposed(claim, source):
         return "direction"
-    if _denies(claim, source) and _HIDES_NEGATION.isdisjoint(source.words):
+    if denies(claim, source) and _HIDES_NEGATION.isdisjoint(source.words):
         return "denied"
-    if _denies(source, claim) and not claim.denied and _moves_after_negation(source):
+    if denies(source, claim) and not claim.denied and _moves_after_negation(source):
         return "denied"
     return None
 
@@ -91,7 +91,14 @@ def _is_worded_negative(claim: Mention) -> bool:
     return claim.magnitude or any(DIRECTIONS.get(word, (1,))[0] <= 0 for word in claim.words)
 
 
-def _denies(one: Mention, other: Mention) -> bool:
+def is_said_by_size(claim: Mention, entry: Entry) -> bool:
+    """Say whether the claim speaks of a negative amount by its size, as of a loss or a cost that has "risen"."""
+    if not claim.words.isdisjoint({"loss", "losses", "used", "deficit"}):
+        return True
+    return "profit" not in claim.terms and (entry.mention.magnitude or claim.magnitude or "cost" in claim.terms)
+
+
+def denies(one: Mention, other: Mention) -> bool:
     """Say whether a negation bears on the figure itself, as in "did not rise 5%" or "never recalled the 900"."""
     if one.denied is None or not _NOT_DENIAL.isdisjoint(one.denied) or "level" in other.subjects:
         return False

@@ -64,7 +64,7 @@ def _read_cell(cell: Cell, table: Table) -> Mention:
     mention = Mention(
         figure,
         period=cell.period,
-        terms=(row.terms or section.terms) | column.terms,
+        terms=(row.terms or section.terms) | column.terms or caption.terms,
         context=row.terms | column.terms | section.terms | caption.terms,
         subjects=row.subjects | section.subjects | column.subjects,
         focus=row.subjects,

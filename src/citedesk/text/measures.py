@@ -187,6 +187,7 @@ there therefore these they third fourth this those though through thus to today 
 totalled totalling totals toward trailing under until upon us usd used using value values variance versus very via vs
 was we weak week weeks well went were what when where whereas whether which while who whose will with within works
 worth would year years year-end year-over-year year-on-year yet you your yoy unaudited except
+summarizes summarises summary sets forth presents presented shown indicated components consist consists consisted
 al año años como con de del desde durante el en entre era es esta este está frente fue fueron ha han hasta la las lo
 los mes meses más para pero por que se semana ser sin sobre son su sus tras trimestre un una unas unos y
 """

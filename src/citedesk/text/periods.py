@@ -96,7 +96,7 @@ _PATTERN = re.compile(
           (?P<line_length2>\d{{1,3}})\s(?:sesiones|días)
         | (?P<line_length3>\d{{1,3}})(?:[\s-](?:day|session|period|week)s?)?
           (?=(?:-?,?\s(?:(?:and|or)\s)?\d{{1,3}}(?:[\s-](?:day|session|week)s?)?){{0,2}}\s{_LINE}))
-    | (?P<span>(?:\d\d?[-–])?(?P<count>{_COUNT})(?P<joint>[\s-])(?P<length>{any_of(_LENGTHS)}))
+    | (?P<span>(?:\d\d?[-–]|(?P<other_count>three|six|nine)-?\sand\s)?(?P<count>{_COUNT})(?P<joint>[\s-])(?P<length>{any_of(_LENGTHS)}))
     | (?P<weekday>{any_of(_WEEKDAYS)})
     | (?P<adjective>{any_of(_ADJECTIVES)})
     | (?:the|this|last|past|latest|recent|an?|el|la|est[ae]|últim[oa]|del)\s(?:fiscal\s)?
@@ -186,6 +186,8 @@ def _dimensions(match: re.Match[str]) -> Iterator[tuple[str, int | str]]:
     if "span" in found:
         count = int(found["count"]) if found["count"].isdecimal() else SMALL_NUMBERS.get(found["count"], 0)
         yield from span_of(count, _LENGTHS.get(" ".join(found["length"].split()), ""))
+    if "other_count" in found:  # "the three and six months"
+        yield from span_of(SMALL_NUMBERS[found["other_count"]], _LENGTHS.get(found["length"], ""))
     if "weekday" in found:
         yield from (("span", "day"), ("weekday", _WEEKDAYS.get(found["weekday"], 0)))
     if "adjective" in found:

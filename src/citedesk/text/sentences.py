@@ -160,6 +160,8 @@ def _name(
             alike = [other for other in others if other.figure.unit == mention.figure.unit]
             other = (alike if mention.baseline and alike else others)[-1]
             mention.terms |= other.terms
+            if other.moves and not mention.trend and [w for w in mention.before if w not in FILLERS] == ["to"]:
+                mention.trend, mention.trend_word = other.sign, other.cue  # "rose 5% to $3 million"
             if not mention.cue and not other.moves and other.figure.unit == mention.figure.unit:
                 mention.sign, mention.cue, mention.magnitude = other.sign, other.cue, other.magnitude
 
