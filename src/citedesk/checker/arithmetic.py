@@ -64,7 +64,7 @@ def out_of_order(level: Operand, operands: Sequence[Operand]) -> bool:
     """Say whether a sentence such as "it rose to 46% from 59%" has its two figures the wrong way round."""
     new = level.mention
     for old in operands:
-        if old.mention.baseline and old.unit == level.unit and old.mention.terms >= new.terms and new.trend_word:
+        if old.mention.baseline and old.unit == level.unit and old.mention.terms >= new.terms and new.trend_word and new.trend:
             return goes_against(new.trend, new.trend_word, old.values()[0], level.values()[0])
     return False
 

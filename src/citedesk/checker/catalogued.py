@@ -3,6 +3,7 @@
 from citedesk.catalog import CATALOG
 from citedesk.checker.namesakes import misnamed
 from citedesk.checker.sources import Entry
+from citedesk.checker.what import contrasts
 from citedesk.text.measures import PARTS
 from citedesk.text.mentions import Mention
 from citedesk.text.terms import terms_in
@@ -17,10 +18,17 @@ def is_catalogued(entry: Entry) -> bool:
     return entry.item.fact is not None and entry.item.fact.id in CATALOG
 
 
+def is_known_by_subject(entry: Entry) -> bool:
+    """Say whether the entry is a fact that sentences speak of in so many ways that only its subjects tell."""
+    return is_catalogued(entry) or (entry.item.fact is not None and entry.item.fact.topic == "technical")
+
+
 def is_about_another(claim: Mention, entry: Entry) -> bool:
     """Say whether the claim gives the fact's value to another measure, or to a part of the company."""
     source = entry.mention
     if entry.item.fact and misnamed(claim, entry.item.fact.id):
+        return True
+    if not is_catalogued(entry) and contrasts(claim, source):
         return True
     if source.subjects & _OF_THE_WHOLE and _names_a_part(claim):
         return True

@@ -126,7 +126,7 @@ def _sign_of_change(claim: Mention, passage: Passage) -> int | None:
         return None
     signs = {sign for word in passage.words if (sign := DIRECTIONS.get(word, (0, None))[0]) and _moves(word)}
     if not signs and _CHANGES.isdisjoint(passage.words) and not claim.figure.sign:
-        return None
+        return 0 if only(claim.period, "versus") else None
     return claim.figure.sign or (signs.pop() if len(signs) == 1 and len(passage.mentions) == 1 else 0)
 
 
@@ -165,7 +165,7 @@ def _unnamed_changes(claim: Mention, matcher: Matcher) -> list[_Result]:
 def _between(claim: Mention, new: Entry, old: Entry, *, has_direction: bool) -> Iterator[_Result]:
     unit = POINTS if claim.noun in POINT_WORDS else claim.figure.unit
     later, earlier = new.value, old.value
-    by_size = is_said_by_size(claim, new)
+    by_size = is_said_by_size(claim, new) or (new.mention.sign < 0 and not claim.moves)
     if later <= 0 and earlier <= 0 and by_size:
         later, earlier = -later, -earlier
     elif min(later, earlier) < 0 and (by_size or "profit" not in claim.terms or "other" in claim.words):
@@ -200,7 +200,7 @@ def _ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[_Result
     named = _ratio_named(claim, sentence)
     if named is None:
         return
-    above, below = (replace(claim, terms=terms, context=terms, moves=False, before=()) for terms in named)
+    above, below = (replace(claim, terms=terms, context=terms, moves=False, before=(), listed=False) for terms in named)
     factor = 1 if claim.figure.unit in (MULTIPLE, "") and claim.noun not in POINT_WORDS else 100
     for row in best_rows(_as_amount(above), matcher.index)[:2]:
         wholes = best_rows(_as_amount(below), matcher.index)[:3] if below.terms else _totals_below(row, matcher)
@@ -232,7 +232,7 @@ def _ratio_named(claim: Mention, sentence: str) -> tuple[Terms, Terms] | None:
             if (whole or "total" in part_of[1].lower()) and (whole <= claim.terms or not whole):
                 return claim.terms - whole or claim.terms, whole
     if "margin" in claim.subjects:
-        return claim.terms, _REVENUE
+        return claim.terms - _REVENUE, _REVENUE
     return None
 
 

@@ -24,13 +24,13 @@ _BOUND = re.compile(r"\b(?:or (?:more|less|higher|lower|above|below|greater)|thr
 _CONDITION = re.compile(r"\b(?:if|unless|until|would|should|watch(?:ing)? for|si|salvo que)\b", re.I)
 _CROSSING = frozenset("above below under over through past beyond toward towards debajo encima".split())
 _PROPOSER = re.compile(
-    r"\b(?:we|our|i|my|you|recommend\w*|suggest\w*|consider|set|place|use|keep|nuestr[oa]|recomendamos)\b"
+    r"\b(?:we|our|i|my|you|recommend\w*|suggest\w*|consider|set|place|use|keep|limit|traders?|investors? (?:c|sh)ould|stop[- ]loss|nuestr[oa]|recomendamos)\b"
     r"|^\W*(?:stop|target|entry|price target|take[- ]profit|buy|sell|add|trim|enter|exit|accumulate)\b",
     re.I,
 )
 _LEVEL_NAMES = frozenset(
     "stop stops stop-loss target targets aim aiming entry enter exit take-profit buy sell add trim accumulate "
-    "buyers sellers objetivo entrada".split()
+    "profits buyers sellers objetivo entrada".split()
 )
 _SIZE_NAMES = frozenset("position allocation allocate portfolio size sizing risk stop stop-loss trim exposure".split())
 _HEARSAY = re.compile(r"\b(?:analysts?|consensus|street|raised|lifted|lowered|cut|reiterated|maintained)\b", re.I)

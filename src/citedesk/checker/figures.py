@@ -5,7 +5,7 @@ from bisect import bisect_left, insort
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from citedesk.checker.amounts import MONEY, interval
+from citedesk.checker.amounts import MONEY, interval, is_round
 from citedesk.checker.arithmetic import (
     MOST_OPERANDS,
     Operand,
@@ -57,9 +57,9 @@ class FigureCheck:
     def __init__(self, text: str, figures: Sequence[Sequence[Checked]], *, is_our_own: bool) -> None:
         """`figures` has those of each sentence. Placeholders and formulas have their verdicts already.
 
-        A text that we will publish has to give every amount its scale.
+        A text that we will publish has to give every amount its scale, and to round its results rightly.
         """
-        self._printed_scale_may_go_unsaid = not is_our_own
+        self._is_our_own = is_our_own
         self._text, self._figures = text, figures
         stated = _STATED_SCALE.search(text)
         self._stated_scale = _SCALES[stated[1].lower()] if stated else None
@@ -72,7 +72,7 @@ class FigureCheck:
             for checked in sentence:
                 if not checked.mention.figure.slot and not checked.is_constant:
                     checked.finding = checked.sentence.matcher.find(checked.mention, self._stated_scale)
-        if self._printed_scale_may_go_unsaid:
+        if not self._is_our_own:
             self._accept_as_printed()
         earlier: list[Operand] = []
         for sentence in self._figures:
@@ -83,7 +83,7 @@ class FigureCheck:
         for sentence in self._figures:
             for checked in sentence:
                 if _is_open(checked) and not checked.in_step and checked.finding.fault not in ("direction", "denied"):
-                    checked.finding = self._restated(checked) or checked.finding
+                    checked.finding = self._restated(checked) or self._bound_of_another(checked) or checked.finding
 
     def _accept_as_printed(self) -> None:
         """Pass the amounts of a text that gives several as their table prints them, as a filing's own notes do."""
@@ -124,6 +124,9 @@ class FigureCheck:
             finding = Finding("unsupported", "it is worked out from a figure that has no source", None, "derived")
         elif step.holds:
             finding = Finding("supported", "the step that leads to it holds", entry, "derived")
+        elif step.near_miss and not self._is_our_own:  # people and models cut digits off where they should round
+            reason = f"near miss: the step comes to {step.value:,.6g}"
+            finding = Finding("supported", reason, entry, "derived", near_miss=True)
         else:
             reason = f"{'near miss' if step.near_miss else 'wrong arithmetic'}: the step comes to {step.value:,.6g}"
             finding = Finding("contradicted", reason, entry, "derived", near_miss=step.near_miss)
@@ -176,6 +179,18 @@ class FigureCheck:
                     break
                 if as_operand or _is_restatement(claim, other.mention, factor):
                     return Finding("supported", "the text works it out", other.finding.entry, "derived")
+        return None
+
+    def _bound_of_another(self, checked: Checked) -> Finding | None:
+        """Return the verdict on a round bound, such as "more than 20%", that a figure worked out in the text meets."""
+        claim, value = checked.mention, checked.mention.figure.value
+        if claim.hedge not in ("above", "below") or not is_round(claim):
+            return None
+        low, high = (value, 2 * value) if claim.hedge == "above" else (value / 2, value)
+        first = bisect_left(self._worked_out, (low,))
+        for known, _, other in self._worked_out[first : first + _MOST_RESTATED]:
+            if known <= high and _is_restatement(claim, other.mention, 1.0):
+                return Finding("supported", "it is true of a figure that the text works out", other.finding.entry, "derived")
         return None
 
 

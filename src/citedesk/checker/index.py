@@ -1,6 +1,7 @@
 """This module finds the figures of some sources by their value, or by what they measure."""
 
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -8,9 +9,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from citedesk.checker.sources import Entry, Item
+from citedesk.text.figures import PERCENT, POINTS
 from citedesk.text.periods import Period, only
 from citedesk.text.sentences import Passage
-from citedesk.text.terms import NO_TERMS, Terms
+from citedesk.text.terms import NO_TERMS, Terms, terms_in
 
 MOST_CANDIDATES = 120
 """No claim is compared with more figures or rows than this, which keeps the time linear in the sources."""
@@ -41,6 +43,8 @@ class Index:
                 entries += [entry, *_rescaled(entry)]
         self._entries = sorted(entries, key=lambda entry: entry.mention.figure.value)
         self._values = [entry.mention.figure.value for entry in self._entries]
+        figures = (entry.mention.figure for entry in self._entries)
+        self._percentages = [figure.value for figure in figures if figure.unit in (PERCENT, POINTS)]
         self._shortlists: dict[Terms, list[Row]] = {}
 
     def between(self, low: float, high: float) -> list[Entry]:
@@ -48,9 +52,12 @@ class Index:
         first, last = bisect_left(self._values, low), bisect_right(self._values, high)
         return self._entries[first : min(last, first + MOST_CANDIDATES)]
 
-    def count_between(self, low: float, high: float) -> int:
-        """Return how many figures have a size in this range."""
-        return bisect_right(self._values, high) - bisect_left(self._values, low)
+    def count_between(self, low: float, high: float, unit: str) -> int:
+        """Return how many percentages, or how many other figures, have a size in this range."""
+        percentages = bisect_right(self._percentages, high) - bisect_left(self._percentages, low)
+        if unit in (PERCENT, POINTS):
+            return percentages
+        return bisect_right(self._values, high) - bisect_left(self._values, low) - percentages
 
     def row_of(self, entry: Entry) -> Row:
         """Return the row that a figure is in."""
@@ -131,6 +138,14 @@ class Index:
         """Return the names that the sources give figures to."""
         named = (owner for item in self.items for passage in item.passages for owner in passage.owners)
         return {owner.terms for owner in named if owner.surely_a_name}
+
+    @cached_property
+    def name_terms(self) -> Terms:
+        """Return the terms of the words that the sources give a capital in mid-sentence, and never write without."""
+        text = "\n".join(item.text for item in self.items)
+        lower = set(re.findall(r"\b[a-z]+", text))
+        names = {name for name in re.findall(r"\b[a-z]+,? ([A-Z][a-z]+)", text) if name.lower() not in lower}
+        return terms_in(" . ".join(sorted(names)))
 
     @cached_property
     def company_terms(self) -> Terms:

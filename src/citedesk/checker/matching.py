@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from citedesk.checker.amounts import MONEY, interval, is_near_miss, is_round, unit_fault
-from citedesk.checker.catalogued import crosses_threshold, is_about_another, is_catalogued
+from citedesk.checker.catalogued import crosses_threshold, is_about_another, is_catalogued, is_known_by_subject
 from citedesk.checker.findings import CONTRADICTIONS, Fault, Finding, blame
 from citedesk.checker.index import Index
 from citedesk.checker.signs import against_its_row, sign_fault
@@ -11,6 +11,7 @@ from citedesk.checker.sources import Entry
 from citedesk.checker.what import fit, is_same_thing, named_rows, naming_fault
 from citedesk.checker.when import time_fault
 from citedesk.checker.who import Companies
+from citedesk.text.figures import PERCENT
 from citedesk.text.formatting import scale_of
 from citedesk.text.mentions import Mention
 
@@ -68,7 +69,7 @@ class Matcher:
         """Return the fault, if the figure is somebody else's, of another time, or of another thing."""
         if found := self.companies.fault(claim, entry, self.index) or time_fault(claim, entry):
             return found
-        if is_catalogued(entry):
+        if is_known_by_subject(entry):
             return "subject" if is_about_another(claim, entry) else None
         return naming_fault(claim, entry, self.index)
 
@@ -140,6 +141,7 @@ class Matcher:
             if entry.mention.moves == claim.moves
             and (entry.is_labelled or entry.mention.baseline == claim.baseline)
             and not claim.hedge
+            and (claim.figure.unit in (*MONEY, PERCENT) or claim.figure.unit == entry.mention.figure.unit)
             and self.fault(claim, entry) in (None, "direction")
         ]
         return min(rivals, key=lambda entry: abs(entry.mention.figure.value - value), default=None)

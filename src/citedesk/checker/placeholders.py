@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from citedesk.checker.amounts import unit_fault
-from citedesk.checker.catalogued import is_about_another, is_catalogued
+from citedesk.checker.catalogued import is_about_another, is_known_by_subject
 from citedesk.checker.findings import Fault, Finding, blame
 from citedesk.checker.formulas import FORMULA, FormulaError, calculate, is_change
 from citedesk.checker.matching import Matcher
@@ -86,7 +86,7 @@ def _fault(claim: Mention, entry: Entry, matcher: Matcher) -> Fault | None:
         return found
     if found := sign_fault(claim, entry) or matcher.companies.fault(claim, entry, matcher.index):
         return found
-    if is_about_another(claim, entry) if is_catalogued(entry) else contrasts(claim, entry.mention):
+    if is_about_another(claim, entry) if is_known_by_subject(entry) else contrasts(claim, entry.mention):
         return "subject"
     return time_fault(claim, entry)
 

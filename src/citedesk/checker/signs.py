@@ -39,7 +39,7 @@ def _is_surely_a_level(claim: Mention, entry: Entry) -> bool:
     if entry.item.fact:
         return True
     if not source.tabular:
-        return bool(source.trend_word) and claim.cue not in claim.after
+        return bool(source.trend and source.trend_word) and claim.cue not in claim.after
     # In "revenue rose $5 million" the row of revenue is no source, but in "rose $5 million on deals" that of deals is.
     subject = terms_in(" ".join(claim.before))
     named = bool(source.terms) and source.terms <= subject and claim.cue not in claim.after
@@ -114,7 +114,7 @@ def _moves_after_negation(source: Mention) -> bool:
 
 def against_its_row(claim: Mention, entry: Entry, row: Sequence[Entry]) -> Entry | None:
     """Return the earlier figure that shows a claim such as "fell to $5 million" to be the wrong way round."""
-    if not claim.trend_word or not entry.is_labelled:
+    if not claim.trend or not claim.trend_word or not entry.is_labelled:
         return None
     earlier = list(earlier_ones(entry, row, claim))
     if earlier and all(goes_against(claim.trend, claim.trend_word, old.value, entry.value) for old in earlier):
@@ -124,6 +124,4 @@ def against_its_row(claim: Mention, entry: Entry, row: Sequence[Entry]) -> Entry
 
 def goes_against(sign: int, word: str, old: float, new: float) -> bool:
     """Say whether a word of movement is untrue of these two values. A loss or a cost that grows has "risen"."""
-    if old < 0 and new < 0:
-        return word not in BETTER_OR_WORSE and sign * (abs(new) - abs(old)) < 0
-    return word not in BETTER_OR_WORSE - {"narrowed", "widened"} and sign * (new - old) < 0 < old * new
+    return word not in BETTER_OR_WORSE and sign * (abs(new) - abs(old)) < 0 < old * new

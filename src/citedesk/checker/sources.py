@@ -18,9 +18,10 @@ from citedesk.text.mentions import Mention
 from citedesk.text.owners import Owner, name_terms
 from citedesk.text.periods import Period, conflict, day_of, find_periods, only
 from citedesk.text.reader import read
-from citedesk.text.terms import Terms
+from citedesk.text.terms import NO_TERMS, Terms
 
 _OWN_VOICE = frozenset("we our company".split())
+_FEW_TERMS = 4
 _OWNER_LASTS = 3
 """A company that a sentence names is taken to own the figures of this many sentences after it."""
 
@@ -70,16 +71,19 @@ class Item:
             return [Entry(self, read_fact(self.fact, self.period_name), shown, self.company)]
         found = []
         carried: Owner | None = None
-        since_named = 0
+        since_named, previous = 0, NO_TERMS
         for passage in self.passages:
             since_named += 1
             if since_named > _OWNER_LASTS or not passage.clauses or not _OWN_VOICE.isdisjoint(passage.words):
                 carried = None
             group = (self.id, None if passage.clauses else passage.start)
             for mention in passage.mentions:
+                if passage.clauses and len(passage.terms) <= _FEW_TERMS:  # it leans on the sentence before
+                    mention.context |= previous
                 if mention.figure.slot is None:
                     start, end = passage.start + mention.figure.start, passage.start + mention.figure.end
                     found.append(Entry(self, mention, one_line(self.text[start:end]), group, carried, start))
+            previous = passage.terms
             if reporting := [owner for owner in passage.owners if owner.is_company]:
                 carried, since_named = reporting[0], 0
         return found

@@ -10,6 +10,8 @@ from citedesk.text.terms import terms_in
 
 _CONTRASTED = frozenset[str]().union(*CONTRASTS)
 _GENERAL = frozenset("revenue profit net operating gross cost asset".split())
+UNDERSTOOD = frozenset({"net", "diluted"})
+"""A claim that leaves these out, and has nothing in their place, still means the same thing."""
 _MOST_NAMED = 4
 _CLEARLY_BETTER = 0.7
 """A row that fits a claim better by this much, which is about one term, is the one that the claim names."""
@@ -28,7 +30,7 @@ def fit(claim: Mention, entry: Entry, index: Index) -> float:
     for term in source.terms - claim.terms:
         if term in claim.context:
             score += 0.2 * index.weight(term)
-        else:
+        elif term not in UNDERSTOOD:
             unsaid += 1
     return score - min(unsaid, 3) * (0.4 if entry.is_labelled else 0.1)
 
@@ -42,7 +44,7 @@ def named_rows(claim: Mention, index: Index) -> list[tuple[float, Row]]:
 def is_same_thing(claim: Mention, entry: Entry) -> bool:
     """Say whether each of the two has all the terms of the other, so that they surely measure one thing."""
     source = entry.mention
-    return bool(source.terms) and source.terms <= claim.terms <= source.terms | source.context
+    return bool(claim.terms) and source.terms - UNDERSTOOD <= claim.terms <= source.terms | source.context
 
 
 def contrasts(claim: Mention, source: Mention) -> bool:
@@ -84,7 +86,8 @@ def naming_fault(claim: Mention, entry: Entry, index: Index) -> Fault | None:
         return "chance" if source.terms or chance > _OFTEN else None
     if chance > _OFTEN and best - own >= _CLEARLY_BETTER and own < 0.7 * best:
         return "chance"
-    if chance > 1 and len(claim.terms & source.context) < min(len(claim.terms), 6) / 2:
+    known = [term for term in claim.terms if index.knows(term)]
+    if chance > 1 and own < best and len(claim.terms & source.context) < min(len(known), 6) / 2:
         return "chance"
     return None
 
@@ -120,6 +123,9 @@ def _could_be(claim: Mention, other: Entry) -> bool:
 def _displaces(claim: Mention, rival: Entry, entry: Entry, chance: float) -> bool:
     """Say whether the claim names the rival so exactly that the other figure's equal value is beside the point."""
     named, source = rival.mention, entry.mention
+    if not entry.is_labelled and not rival.is_labelled and named.context != source.context:
+        # Prose words one thing in many ways, so another sentence has to be about exactly this, and this one not.
+        return is_same_thing(claim, rival) and 2 * len(claim.terms & source.context) <= len(claim.terms)
     if not named.terms <= claim.context and len(named.terms - claim.context) > len(named.terms) / 3:
         return False
     telling = (claim.terms & named.terms) - source.terms
@@ -146,5 +152,5 @@ def _chance(claim: Mention, index: Index) -> float:
     if not value:
         return 0.0
     low, high = interval(claim)
-    near = index.count_between(value / _NEIGHBOURHOOD, value * _NEIGHBOURHOOD)
+    near = index.count_between(value / _NEIGHBOURHOOD, value * _NEIGHBOURHOOD, claim.figure.unit)
     return near * (high - low) / (value * (_NEIGHBOURHOOD - 1 / _NEIGHBOURHOOD))

@@ -7,10 +7,10 @@ from citedesk.checker.findings import Fault
 from citedesk.checker.sources import Entry
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import Period, conflict, only, values_of, without
+from citedesk.text.vocabulary import PAST
 
 _LAST_MONTH_OF_A_LATE_YEAR = 3
 """A fiscal year that ends by this month may be named for the calendar year before."""
-_PAST = frozenset("was were reported posted had earned generated came totaled totalled delivered achieved".split())
 
 
 def time_fault(claim: Mention, entry: Entry) -> Fault | None:
@@ -18,7 +18,7 @@ def time_fault(claim: Mention, entry: Entry) -> Fault | None:
     source = entry.mention
     if claim.forecast and not source.may_forecast and not _is_dated_alike(claim, entry):
         return "forecast"
-    if source.forecast and not claim.may_forecast and not _PAST.isdisjoint(claim.words):
+    if source.forecast and not claim.may_forecast and not PAST.isdisjoint(claim.words):
         return "forecast"
     if conflict(only(claim.period, "variety"), source.period):
         return "subject"

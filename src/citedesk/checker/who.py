@@ -46,7 +46,7 @@ class Companies:
     def _is_known(self, owner: Owner, index: Index) -> bool:
         if owner.terms & (self.own | self._other_terms):
             return True
-        return any(owner.terms & known for known in index.owners)
+        return owner.terms <= index.name_terms or any(owner.terms & known for known in index.owners)
 
     def _is_anothers_fact(self, claim: Mention, named: Terms, entry: Entry) -> bool:
         company = entry.item.company_terms or self.own

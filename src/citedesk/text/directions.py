@@ -13,6 +13,7 @@ from citedesk.text.vocabulary import (
     Kind,
 )
 
+_TAKES_UP = frozenset("make makes made making take takes took add adds added set".split())
 _GIVES_BACK = frozenset("gave gives given pulled pulls pull fell".split())
 
 
@@ -41,7 +42,7 @@ def read_direction(
     for distance, word in enumerate(before):
         if word == "back" and _GIVES_BACK.intersection(before[distance + 1 : distance + 2]):
             word = "fell"
-        if word not in DIRECTIONS:
+        if word not in DIRECTIONS or _is_idiom(before, distance):
             continue
         sign, kind = DIRECTIONS[word]
         between = before[:distance]
@@ -52,17 +53,26 @@ def read_direction(
             if len(content) <= 3 or between[-1] in ("from", "attributable", "per", "before"):
                 _set(mention, word, sign, moves=False)
         elif level:
-            if not mention.trend and not mention.baseline:
+            if mention.baseline and link == "from" and len(content) <= 3:
+                mention.trend_word = mention.trend_word or word
+            elif not mention.trend and not mention.baseline:
                 mention.trend = sign
                 mention.trend_word = word if link in ("to", "a", "hasta") and len(content) <= 3 else ""
             continue  # "the loss narrowed to $5 million": look on for the sign
         elif _governs(kind, between, content):
             _set(mention, word, sign, moves=True)
         break
-    if percent and not mention.sign:
+    if not mention.sign:
         word = next((word for word in after[:2] if word != "por"), "")
-        if word in RELATIVE:
+        if word in RELATIVE and (percent or word in ("above", "below")):
             _set(mention, word, RELATIVE[word], moves=True)
+
+
+def _is_idiom(before: list[str], place: int) -> bool:
+    """Say whether a word gives no direction where it stands, as in "makes up 5%" or "loss before income taxes"."""
+    if before[place] == "up":
+        return not _TAKES_UP.isdisjoint(before[place + 1 : place + 2])
+    return before[place] == "income" and place > 0 and before[place - 1] in ("tax", "taxes")
 
 
 def _governs(kind: Kind, between: list[str], content: list[str]) -> bool:

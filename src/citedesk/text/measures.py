@@ -51,7 +51,7 @@ SYNONYMS: dict[str, str] = {
     "compensation stock": "stock-based compensation,share-based compensation,stock compensation,sbc,"
     "share-based payment,share-based payments,equity-based compensation,stock based compensation",
     "cash": "cash,cash and cash equivalents,cash and equivalents,cash equivalents,caja,efectivo",
-    "cash flow": "cash flow,cash flows,cashflow,flujo de caja",
+    "cash flow": "outflow,outflows,inflow,inflows,cash flow,cash flows,cashflow,flujo de caja",
     "cash flow free": "fcf,free cash flow,flujo de caja libre",
     "cash flow operating": "ocf,cash from operations,operating activities",
     "investing": "investing",
@@ -158,6 +158,7 @@ CONTRASTS = (
             "america europe asia china japan india",
             "service product",
             "ceo cfo",
+            "open close",
         ),
     ),
 )
@@ -175,7 +176,7 @@ either end ended ending ends equal equals even exactly experienced far figure fi
 following follows for from full further fy generated get given gives got group had half has have having he held hence
 her here his hit how however i if in inc include included includes including indeed instead into is it item its itself
 just largely last latest less like line llc ltd made mainly make makes may meanwhile might million millions billion
-billions thousand thousands modest modestly month months more moreover most mostly much must my near nearly need negative net
+billions thousand thousands modest modestly month months more moreover most mostly much must my near nearly need negative positive net
 next no nor not note now number of off offset offsetting on once one only or our out over overall partially partly
 past per percent percentage period periods places plc plus point points posted preceding previous previously primarily
 principally prior provided put quarter quarterly quarters rate reach reached reaches recent recently recognized record
@@ -187,6 +188,7 @@ there therefore these they third fourth this those though through thus to today 
 totalled totalling totals toward trailing under until upon us usd used using value values variance versus very via vs
 was we weak week weeks well went were what when where whereas whether which while who whose will with within works
 worth would year years year-end year-over-year year-on-year yet you your yoy unaudited except
+january february march april june july august september october november december
 summarizes summarises summary sets forth presents presented shown indicated components consist consists consisted
 al año años como con de del desde durante el en entre era es esta este está frente fue fueron ha han hasta la las lo
 los mes meses más para pero por que se semana ser sin sobre son su sus tras trimestre un una unas unos y

@@ -51,7 +51,7 @@ _ADJECTIVES = {
         "week": "weekly,semanal",
         "month": "monthly,mensual",
         "quarter": "quarterly,trimestral,trimestrales",
-        "year": "annual,yearly,full-year,full year,ttm,anual,anuales",
+        "year": "annual,yearly,full-year,full year,full fiscal year,ttm,anual,anuales",
         "ytd": "year-to-date,year to date,ytd,en lo que va de año",
     }.items()
     for name in names.split(",")
@@ -84,6 +84,7 @@ _PATTERN = re.compile(
         | (?P<month2>{_MONTH})\s{{1,2}}(?P<day2>[0-3]?\d)(?:st|nd|rd|th)?\b{_NOT_AN_AMOUNT}
         | (?P<month3>{_MONTH})(?=,?\s(?:de\s)?{_YEAR}))
         (?:(?:\s?,\s?|[\s-](?:del?\s)?)(?P<date_year>{_YEAR})\b)?)
+    | (?P<month_quarter>{_MONTH})[\s-]quarter
     | (?P<quarter>(?:[qt](?P<q>[1-4])|(?P<q2>[1-4])[qt]
         | (?P<q3>{any_of(_ORDINALS)})[\s-](?:fiscal\s)?(?:quarter|trimestre))
         (?:\s?(?:of\s|del?\s)?(?:fiscal\s|[fc]y\s?)?(?P<quarter_year>{_YEAR}|(?<=[qty])\d\d|['’]\d\d))?)
@@ -91,7 +92,7 @@ _PATTERN = re.compile(
     | (?P<year>{_YEAR})(?:[/–-]\d\d(?!\d))?s?{_NOT_AN_AMOUNT}
     | (?P<yearly>year[\s-](?:on|over)[\s-]year|yoy|y/y|interanual(?:es)?|a\syear\s(?:earlier|ago|before))
     | (?P<sequential>quarter[\s-](?:on|over)[\s-]quarter|qoq|q/q|sequentially|intertrimestral)
-    | (?P<line>(?:sma|ema|vwma|rsi|atr|mfi)[\s(_-]?(?P<line_length>9|10|12|14|20|26|50|100|200)\)?(?![.,]\d)
+    | (?P<line>(?:sma|ema|vwma|rsi|atr|mfi)(?:\s?\(|[\s_-])?(?P<line_length>9|10|12|14|20|26|50|100|200)\)?(?![.,]\d)
         | (?:media|rsi|atr|mfi|ema|sma)\s(?:móvil\s)?(?:exponencial\s)?de\s
           (?P<line_length2>\d{{1,3}})\s(?:sesiones|días)
         | (?P<line_length3>\d{{1,3}})(?:[\s-](?:day|session|period|week)s?)?
@@ -174,6 +175,8 @@ def _dimensions(match: re.Match[str]) -> Iterator[tuple[str, int | str]]:
         yield from (("month", int(found["iso_month"])), ("day", int(found["iso_day"])))
     if "month" in found:
         yield "month", MONTHS.get(found["month"].rstrip("."), 0)
+    if "month_quarter" in found:
+        yield from (("month", MONTHS.get(found["month_quarter"].rstrip("."), 0)), ("span", "quarter"))
     if "day" in found:
         yield "day", int(found["day"])
     if "q" in found:

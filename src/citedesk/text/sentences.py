@@ -9,9 +9,10 @@ from citedesk.text.clauses import Clause, find_clauses
 from citedesk.text.directions import read_direction
 from citedesk.text.figures import PERCENT, POINTS, Figure, find_figures
 from citedesk.text.language import Dialect
+from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
 from citedesk.text.owners import Owner, find_owners
-from citedesk.text.periods import NO_PERIOD, PeriodSpan, fill_period
+from citedesk.text.periods import NO_PERIOD, PeriodSpan, fill_period, only, without
 from citedesk.text.terms import NO_TERMS, Terms
 from citedesk.text.timing import assign_periods, pair_respectively, settle_times
 from citedesk.text.vocabulary import (
@@ -25,6 +26,7 @@ from citedesk.text.vocabulary import (
     LOST,
     MAY_FORECAST,
     NEGATORS,
+    PAST,
     VARIETIES,
 )
 
@@ -33,7 +35,7 @@ _REACH = 8
 """This many words before a figure can bear on it."""
 _LONGEST_FRAGMENT = 4
 """A clause of this many words, with no verb, is taken for part of a name, as in "selling, general and ..."."""
-_OPENS_ASIDE = CAUSES | frozenset("despite although though after while with including offset but".split())
+_OPENS_ASIDE = CAUSES | frozenset("despite although though after with including excluding offset compared versus which".split())
 _COMPARED_WITH_FORECAST = frozenset("than above below beat beating missed topped ahead versus vs".split())
 
 
@@ -75,15 +77,17 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
         own = subjects_in(clause.words)
         if not clause.figures:
             if not clause.terms or (not passage.mentions and clause.opener not in _OPENS_ASIDE):
-                setting = fill_period(clause.period, setting)  # "In 2024, ..." sets the time for what follows
+                # "In 2024, ..." sets the time for what follows.
+                setting = fill_period(without(clause.period, "window"), setting)
             topic |= own
             waiting.append(clause)
             continue
         inherited = topic if _continues(clause.words) else frozenset()
         topic = own or inherited
         mentions = list(_mentions_of(clause, topic, inherited, dialect, percent_slots))
-        _name(mentions, clause, waiting, following, passage.mentions)
-        assign_periods(clause, mentions, setting)
+        leads = [] if passage.mentions and mentions[0].baseline else _leads(clause, waiting)
+        _name(mentions, clause, leads, following, passage.mentions)
+        assign_periods(clause, mentions, fill_period(NO_PERIOD.union(*(lead.period for lead in leads)), setting))
         if passage.mentions and _continues(clause.words):
             _carry_period(passage.mentions[-1], mentions)
         varieties = {VARIETIES[pair] for pair in map(" ".join, pairwise(clause.words)) if pair in VARIETIES}
@@ -120,6 +124,9 @@ def _mentions_of(
             mention.denied = list(takewhile(lambda word: word not in NEGATORS, before))[::-1]
         percent = figure.unit in (PERCENT, POINTS) or figure.slot in percent_slots
         read_direction(mention, before, after, dialect, percent)
+        if before[:1] == ["del"] and after[:1] == ["al"]:  # "bajó del 5 % al 4 %"
+            mention.baseline, mention.moves, mention.sign = True, False, 0
+            mention.trend_word, mention.cue = mention.cue, ""
         yield mention
 
 
@@ -137,19 +144,16 @@ def _carry_period(previous: Mention, mentions: list[Mention]) -> None:
     """In "$5 million in 2024, up 3%", the change is 2024's too."""
     for mention in mentions:
         if not mention.baseline and not previous.baseline and mention.moves:
-            mention.period = fill_period(mention.period, frozenset(p for p in previous.period if p[0] == "year"))
+            mention.period = fill_period(mention.period, only(previous.period, "year", "quarter", "month", "span"))
 
 
 def _name(
-    mentions: list[Mention], clause: Clause, waiting: list[Clause], following: Clause, earlier: list[Mention]
+    mentions: list[Mention], clause: Clause, leads: list[Clause], following: Clause, earlier: list[Mention]
 ) -> None:
     """Give each figure the terms beside it. One that has none of its own measures what an earlier one does."""
     runs = list(clause.runs)
-    for fragment in reversed(waiting):
-        if runs[0] and not _is_fragment(fragment):
-            break
-        if not earlier or not mentions[0].baseline:
-            runs[0] |= fragment.terms
+    for lead in leads:
+        runs[0] |= lead.terms
     if following.opener == "and" and not following.figures and runs[-1] and _is_fragment(following):
         runs[-1] |= following.terms
     for place, mention in enumerate(mentions):
@@ -160,25 +164,46 @@ def _name(
             alike = [other for other in others if other.figure.unit == mention.figure.unit]
             other = (alike if mention.baseline and alike else others)[-1]
             mention.terms |= other.terms
-            if other.moves and not mention.trend and [w for w in mention.before if w not in FILLERS] == ["to"]:
-                mention.trend, mention.trend_word = other.sign, other.cue  # "rose 5% to $3 million"
+            # The verb of "rose 5% to $3 million" and of "rose from 2% to 3%" is the last figure's too.
+            verb = other.cue if other.moves else other.trend_word if other.baseline else ""
+            if verb in DIRECTIONS and [word for word in mention.before if word not in FILLERS] in (["to"], ["al"]):
+                mention.trend, mention.trend_word = DIRECTIONS[verb][0], verb
             if not mention.cue and not other.moves and other.figure.unit == mention.figure.unit:
                 mention.sign, mention.cue, mention.magnitude = other.sign, other.cue, other.magnitude
 
 
+def _leads(clause: Clause, waiting: list[Clause]) -> list[Clause]:
+    """Return the clauses before this one that hold the start of its subject."""
+    leads, terms = [], clause.runs[0]
+    if terms and _is_aside(clause):
+        return []
+    for earlier in reversed(waiting[-_REACH:]):
+        if _is_aside(earlier) and (terms or earlier is not waiting[0]):
+            continue
+        if terms and not _is_fragment(earlier) and (terms & MEASURES or _has_verb(earlier)):
+            break
+        leads.append(earlier)
+        terms |= earlier.terms
+    return leads
+
+
+def _is_aside(clause: Clause) -> bool:
+    return clause.opener in _OPENS_ASIDE or not _OPENS_ASIDE.isdisjoint(clause.words[:1])
+
+
 def _is_fragment(clause: Clause) -> bool:
-    if len(clause.words) > _LONGEST_FRAGMENT or clause.opener in _OPENS_ASIDE:
-        return False
-    return _OPENS_ASIDE.isdisjoint(clause.words[:1]) and not any(
-        word in COPULAS or (word in DIRECTIONS and word.endswith("ed")) for word in clause.words
-    )
+    return len(clause.words) <= _LONGEST_FRAGMENT and not _is_aside(clause) and not _has_verb(clause)
+
+
+def _has_verb(clause: Clause) -> bool:
+    return any(word in COPULAS or (word in DIRECTIONS and word.endswith("ed")) for word in clause.words)
 
 
 def _goes_on(mention: Mention, left: Terms, right: Terms, *, first: bool) -> bool:
     """Say whether the figure is a further figure for the thing before it, as "up 5%" or "from $4 million" is."""
     if mention.baseline:
         return not left or not first
-    if not first and not LEVEL_LINKS.isdisjoint(mention.before[:2]):
+    if not first and not LEVEL_LINKS.isdisjoint([*mention.before[:2], *mention.before[-1:]]):
         return True
     if left:
         return False
@@ -188,9 +213,11 @@ def _goes_on(mention: Mention, left: Terms, right: Terms, *, first: bool) -> boo
 
 def _share_within_sentence(passage: Passage, sentence: str) -> None:
     against = NO_PERIOD.union(*(span.base for span in passage.times))
-    may_forecast = not MAY_FORECAST.isdisjoint(passage.words)
+    looks_ahead = next((clause.start for clause in passage.clauses if MAY_FORECAST.intersection(clause.words)), None)
     for mention in passage.mentions:
-        mention.context, mention.against, mention.may_forecast = passage.terms, against, may_forecast
+        mention.context, mention.against = passage.terms, against
+        if looks_ahead is not None:
+            mention.may_forecast = looks_ahead <= mention.figure.start or PAST.isdisjoint(mention.before)
         for owner in passage.owners:
             if owner.end <= mention.figure.start:
                 mention.owner = owner

@@ -7,10 +7,11 @@ from citedesk.text.clauses import Clause, period_of
 from citedesk.text.figures import Figure
 from citedesk.text.measures import EMPTY_WORDS
 from citedesk.text.mentions import Mention
-from citedesk.text.periods import MONTHS, NO_PERIOD, Period, PeriodSpan, fill_period, only, without
+from citedesk.text.periods import NO_PERIOD, Period, PeriodSpan, fill_period, only, without
 from citedesk.text.vocabulary import COMPARISONS, DIRECTIONS
 
 _LEADS_TO_BASE = COMPARISONS | {"than", "since", "relative"}
+_EARLIER = ("previous", "prior", "preceding")
 _POSSESSIVES = frozenset("its their our su sus".split())
 _FISCAL: Period = frozenset({("calendar", "fiscal")})
 _QUARTER: Period = frozenset({("span", "quarter")})
@@ -20,8 +21,8 @@ _YEAR: Period = frozenset({("span", "year")})
 def settle_times(clause: Clause, sentence: str) -> None:
     """Complete the clause's expressions of time from the words around them.
 
-    After "compared with the three months ended", a date is the base of a comparison. "The June quarter" is a
-    quarter, and "fiscal 2024" is named by the company's own calendar.
+    After "compared with the three months ended", a date is the base of a comparison.
+    "Fiscal 2024" is named by the company's own calendar.
     """
     in_base = moved = False
     previous = ""
@@ -32,18 +33,35 @@ def settle_times(clause: Clause, sentence: str) -> None:
             period = part.period
             if previous in ("fiscal", "fy") or sentence[part.start : part.start + 2].lower() == "fy":
                 period |= _FISCAL
-            if in_base or (previous == "over" and moved and only(period, "year")):
+            if in_base or part.base or (moved and _is_measured_from(clause, place)):
                 versus = only(period, "versus")
-                clause.parts[place] = replace(part, period=versus, base=part.base | (period - versus))
+                base = part.base | (period - versus)
+                clause.parts[place] = replace(part, period=versus | _one_before(base, clause), base=base)
             elif period != part.period:
                 clause.parts[place] = replace(part, period=period)
         elif part in ("quarter", "trimestre") and not in_base:
-            month = {("month", MONTHS[previous])} if previous in MONTHS else set()
-            clause.parts[place] = PeriodSpan(clause.start, clause.start, _QUARTER | month)
+            clause.parts[place] = PeriodSpan(clause.start, clause.start, _QUARTER)
+        elif part in ("quarter", "year") and previous in _EARLIER and "same" not in clause.words:
+            clause.parts[place] = PeriodSpan(clause.start, clause.start, frozenset({("versus", part)}))
         else:
             in_base = part in _LEADS_TO_BASE or (in_base and part in EMPTY_WORDS and part != "to")
             moved = moved or part in DIRECTIONS
         previous = part if isinstance(part, str) else ""
+
+
+def _is_measured_from(clause: Clause, place: int) -> bool:
+    """Say whether a time is a change's base, as in "up 5% on the first quarter of 2024"."""
+    span = clause.parts[place]
+    before = [part for part in clause.parts[max(place - 2, 0) : place] if part not in ("the", "fiscal")]
+    dated = isinstance(span, PeriodSpan) and only(span.period, "year") and not only(span.period, "day")
+    return bool(dated) and before[-1:] in (["on"], ["over"])
+
+
+def _one_before(base: Period, clause: Clause) -> Period:
+    """Return the kind of comparison that "than last year" or "from last quarter" makes."""
+    if base not in (_YEAR, _QUARTER) or "same" in clause.words:
+        return NO_PERIOD
+    return frozenset(("versus", value) for _, value in base)
 
 
 def assign_periods(clause: Clause, mentions: Sequence[Mention], setting: Period) -> None:

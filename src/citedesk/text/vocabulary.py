@@ -41,7 +41,7 @@ _UP_VERBS = (
     + " sube suben subió subieron subido subiendo crece crecen creció crecieron crecido creciendo"
 )
 _DOWN_VERBS = (
-    _regular("decrease decline plunge tumble slump retreat narrow reduce plummet dive crash weaken")
+    _regular("decrease decline plunge tumble slump retreat narrow reduce plummet dive crash weaken compress erode")
     + " fall falls fell fallen falling drop drops dropped dropping slide slides slid sliding slip slips "
     + "slipped dip dips dipped sink sinks sank sunk shed sheds shrink shrinks shrank shrunk cut cuts slashed "
     + "contracted lowered lowers trimmed eased tanked slowed depreciated "
@@ -58,7 +58,7 @@ _DOWN_NOUNS = (
     "pullback drawdown downside cut caída bajada descenso disminución retroceso desplome recorte reducción"
 )
 _GAINS = (
-    "profit profits income earnings earned surplus return returned returns beneficio beneficios ganancia "
+    "profit profits income earnings earned positive surplus return returned returns beneficio beneficios ganancia "
     "ganancias gana ganó ganaron ganado superávit rentabilidad rindió"
 )
 _LOSSES = (
@@ -66,7 +66,7 @@ _LOSSES = (
 )
 _SIZES = (
     "move moved change changed swing difference gap expense expenses cost costs charge charges outflow used "
-    "paid spent payments purchases repurchases repurchased depreciation amortization allowance less "
+    "burn burned burnt outflows paid spent payments purchases repurchases repurchased depreciation amortization allowance less "
     "movimiento cambio varió variación diferencia gasto gastos coste costes"
 )
 
@@ -77,7 +77,7 @@ DIRECTIONS: dict[str, tuple[int, Kind]] = {
         (_DOWN_VERBS, (-1, Kind.VERB)),
         (_UP_NOUNS, (1, Kind.NOUN)),
         (_DOWN_NOUNS, (-1, Kind.NOUN)),
-        ("up higher positive arriba", (1, Kind.ADVERB)),
+        ("up higher arriba", (1, Kind.ADVERB)),
         ("down lower off abajo", (-1, Kind.ADVERB)),
         (_GAINS, (1, Kind.RESULT)),
         (_LOSSES, (-1, Kind.RESULT)),
@@ -90,7 +90,7 @@ SIGNED_NAMES = _words("growth crecimiento") | (_words(_GAINS) - _words("gana gan
 LOST = _words("lost lose loses losing pierde perdió perdieron perdido")
 """With an amount of money, these name a loss. With a percentage they name a fall."""
 BETTER_OR_WORSE = _words(
-    _regular("improve strengthen weaken recover narrow widen")
+    _regular("improve strengthen weaken recover")
     + " improvement mejora mejoró mejoraron empeoró empeoraron"
 )
 """These do not say which way a cost or a loss went."""
@@ -135,6 +135,7 @@ FORECASTS = _words(
     "prevé prevén previsión espera esperan pronostica"
 )
 """These words make the figures after them forecasts."""
+PAST = _words("was were reported posted had earned generated came totaled totalled delivered achieved rose fell grew")
 MAY_FORECAST = FORECASTS | _words(
     "will would could may might should plan plans planned intend intends estimate estimates estimated consensus "
     "expectation expectations projection projections target targets targeting aims goal future remaining due "

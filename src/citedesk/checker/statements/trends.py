@@ -8,9 +8,11 @@ from citedesk.checker.index import Row
 from citedesk.checker.signs import goes_against
 from citedesk.checker.sources import Entry
 from citedesk.checker.statements.sentence import Sentence, Statement, judged
+from citedesk.checker.what import UNDERSTOOD
 from citedesk.checker.when import earlier_ones, month_count, time_fault
 from citedesk.text.clauses import Clause
 from citedesk.text.figures import PERCENT
+from citedesk.text.measures import MEASURES, PARTS
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import only
 from citedesk.text.terms import Terms, terms_in
@@ -20,11 +22,9 @@ _PACE = re.compile(r"\b(single|double|triple)[- ]digits?\b", re.I)
 _PACES = {"single": (0, 10), "double": (10, 100), "triple": (100, 1000)}
 _PACE_TERMS = terms_in("single double triple digit pace clip low mid high")
 _OF_A_RATE = frozenset("slowed accelerated accelerating accelerates eased recovered recovering rebounded".split())
-_UNSAID = frozenset({"net", "diluted"})
-"""A claim that leaves these out still means the same thing."""
 _RETURN = terms_in("return")
 _RESULT = re.compile(
-    r"\b(?:(?P<swing>swung|swings|turned|returned|slipped|fell|dipped)\s(?:back\s)?(?:in)?to|posted|reported|made"
+    r"\b(?:(?P<swing>swung|swings|turned|returned|slipped|fell|dipped)\s(?:back\s)?(?:in)?to|(?:in)?to(?=\san?\s(?:net|operating))|posted|reported|made"
     r"|booked|recorded|ran)\s(?:an?\s)?(?:quarterly\s|annual\s)?(?P<result>(?:net\s|operating\s)?(?:loss|profit))\b"
     r"(?!\s(?:on|from|margin|growth))"
     r"|\b(?P<state>lost money|losing money|loss-making|unprofitable|profitable)\b"
@@ -101,7 +101,7 @@ def _is_recent(claim: Mention, entry: Entry, row: Row) -> bool:
 def _rows_of(terms: Terms, sentence: Sentence) -> list[Row]:
     """Return the rows that measure exactly what the terms name."""
     rows = sentence.matcher.index.rows_about(terms) if terms else []
-    return [row for row in rows if row.terms - _UNSAID <= terms <= row.terms | _table_context(row)]
+    return [row for row in rows if row.terms - UNDERSTOOD <= terms <= row.terms | _table_context(row)]
 
 
 def _table_context(row: Row) -> Terms:
@@ -121,7 +121,8 @@ def signs_of_results(sentence: Sentence) -> Iterator[Statement]:
             terms = terms_in(sentence.text[clause.start : match.start()])
         else:
             terms = terms_in(match["measure"] or match["result"] or "profit")
-            if clause.terms - terms - sentence.company_terms - terms_in(said) - terms_in("money"):
+            others = clause.terms - terms - sentence.company_terms - terms_in(said) - terms_in("money")
+            if others and (" " not in (match["result"] or "") or _names_a_part(others, sentence)):
                 continue  # it is said of something else, such as a segment
         claim = sentence.subject_of(clause, terms)
         outcomes = []
@@ -132,6 +133,11 @@ def signs_of_results(sentence: Sentence) -> Iterator[Statement]:
                 if entry.is_labelled and (month_count(entry) or latest) == latest:
                     outcomes += _outcome(entry, row, claim, sign, swung=bool(match["swing"]))
         yield from judged(*match.span(), outcomes)
+
+
+def _names_a_part(terms: Terms, sentence: Sentence) -> bool:
+    has_a_profit = any("profit" in row.terms for row in sentence.matcher.index.rows_about(terms - MEASURES))
+    return has_a_profit or bool(terms & PARTS) or any(not owner.is_company for owner in sentence.passage.owners)
 
 
 def _outcome(entry: Entry, row: Row, claim: Mention, sign: int, *, swung: bool) -> list[tuple[bool, Entry, str]]:
