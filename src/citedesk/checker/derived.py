@@ -12,7 +12,7 @@ from citedesk.checker.matching import Matcher
 from citedesk.checker.prices import last_price, levels_named
 from citedesk.checker.signs import denies, is_said_by_size
 from citedesk.checker.sources import Entry
-from citedesk.checker.what import best_rows, is_same_thing, naming_fault
+from citedesk.checker.what import UNDERSTOOD, best_rows, is_same_thing, naming_fault
 from citedesk.checker.when import earlier_ones, month_count, other_time, time_fault
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
@@ -23,6 +23,7 @@ from citedesk.text.vocabulary import BETTER_OR_WORSE, DIRECTIONS, Kind
 
 _CHANGES = frozenset("change changed difference variance cambio variación".split())
 _TOTALS = frozenset("total totaled totalled totaling combined together all add adds aggregate sum cumulative".split())
+_GAPS = frozenset("exceed exceeds exceeded exceeding outweigh outweighs than gap difference minus".split())
 _MEANS = frozenset("average averaged mean media promedio".split())
 _PART_OF = re.compile(
     r"(?:%|percent|percentage|share|proportion|portion|third|half|quarter)\s(?:of|del?)\s([^\d,;.()]{1,60})", re.I
@@ -70,6 +71,9 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
         results += _ratios(claim, sentence, matcher)
     if not claim.moves and not (_TOTALS | _MEANS).isdisjoint(passage.words):
         results += _totals(claim, passage, rows, matcher)
+    if not _GAPS.isdisjoint(claim.words):
+        pairs = (group for group in _named_together(claim, passage, matcher) if len(group) == 2)
+        results += (result for one, other in pairs for result in _between(claim, one, other, has_direction=False))
     if sign is not None and not any(_has_size(claim, result) for result in results):
         results += _unnamed_changes(claim, matcher)
     opposed = None
@@ -114,7 +118,10 @@ def current_ones(claim: Mention, entries: Sequence[Entry], matcher: Matcher) -> 
         return levels
     if len(values_of(claim.period, "year")) > 1:
         return levels
-    latest = {only(entry.mention.period, "span"): entry for entry in sorted(levels, key=lambda e: months[e] or 0)}
+    latest = {
+        (only(entry.mention.period, "span"), entry.mention.figure.unit): entry
+        for entry in sorted(levels, key=lambda entry: months[entry] or 0)
+    }
     return list(latest.values())
 
 
@@ -250,15 +257,16 @@ def _share(part: Entry, whole: Row, factor: int) -> _Result | None:
     if part.mention.moves or part.mention.figure.unit == PERCENT or part in whole.entries:
         return None
     for other in whole.entries:
-        amount = not other.mention.moves and other.mention.figure.unit != PERCENT and other.value
-        if amount and _same_time(part, other) and part.item.company == other.item.company:
+        if other.value and _same_time(part, other):
             return _Result("ratio", factor * part.value / other.value, (part, other))
     return None
 
 
 def _same_time(one: Entry, other: Entry) -> bool:
     periods = [only(entry.mention.period, "year", "month", "quarter", "span") for entry in (one, other)]
-    return not conflict(*periods) and one.mention.baseline == other.mention.baseline
+    alike = (one.mention.figure.unit == PERCENT) == (other.mention.figure.unit == PERCENT)
+    alike = alike and (one.mention.baseline, one.mention.moves) == (other.mention.baseline, other.mention.moves)
+    return alike and one.item.company == other.item.company and not conflict(*periods)
 
 
 def _totals(claim: Mention, passage: Passage, rows: list[Row], matcher: Matcher) -> Iterator[_Result]:
@@ -267,12 +275,7 @@ def _totals(claim: Mention, passage: Passage, rows: list[Row], matcher: Matcher)
     groups: list[list[Entry]] = []
     for row in rows:
         groups.append([e for e in row.entries if not e.mention.moves and not other_time(times, e.mention.period)])
-    named = [row for row in matcher.index.rows_about(passage.terms) if row.terms <= passage.terms][:4]
-    for size in (2, 3):
-        for together in combinations(named, size):
-            for first in current_ones(claim, together[0].entries, matcher):
-                others = (next((e for e in row.entries if _same_time(first, e)), None) for row in together[1:])
-                groups.append([first, *filter(None, others)])
+    groups += _named_together(claim, passage, matcher)
     for _, item, sentence in matcher.index.sentences_about(passage.terms & _names_in(passage) or passage.terms)[:2]:
         groups.append([entry for entry in item.entries_of(sentence) if not entry.mention.moves])
     for group in groups:
@@ -283,6 +286,18 @@ def _totals(claim: Mention, passage: Passage, rows: list[Row], matcher: Matcher)
                 yield _Result("mean", total / len(amounts), amounts)
             if not _TOTALS.isdisjoint(passage.words):
                 yield _Result("sum", total, amounts)
+
+
+def _named_together(claim: Mention, passage: Passage, matcher: Matcher) -> Iterator[list[Entry]]:
+    """Yield the figures, for one time, of each two or three rows that the sentence names in full."""
+    rows = matcher.index.rows_about(passage.terms)
+    named = [row for row in rows if row.terms - UNDERSTOOD <= passage.terms and row.entries[0].is_labelled][:4]
+    for size in (2, 3):
+        for together in combinations(named, size):
+            for first in current_ones(claim, together[0].entries, matcher):
+                others = [next((e for e in row.entries if _same_time(first, e)), None) for row in together[1:]]
+                if all(others):
+                    yield [first, *filter(None, others)]
 
 
 def _names_in(passage: Passage) -> Terms:

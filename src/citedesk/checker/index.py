@@ -25,6 +25,7 @@ class Row:
     """A row is one thing's figures at different times: a table's row, a fact's history or a sentence's figures."""
 
     terms: Terms
+    company: Terms
     entries: list[Entry] = field(default_factory=list)
 
 
@@ -37,7 +38,8 @@ class Index:
         entries = []
         for item in self.items:
             for entry in item.entries:
-                row = self._rows.setdefault(_row_key(entry), Row(entry.mention.terms))
+                key = _row_key(entry)
+                row = self._rows.get(key) or self._rows.setdefault(key, Row(entry.mention.terms, item.company_terms))
                 if len(row.entries) < _MOST_IN_A_ROW:
                     row.entries.append(entry)
                 entries += [entry, *_rescaled(entry)]
@@ -45,6 +47,7 @@ class Index:
         self._values = [entry.mention.figure.value for entry in self._entries]
         figures = (entry.mention.figure for entry in self._entries)
         self._percentages = [figure.value for figure in figures if figure.unit in (PERCENT, POINTS)]
+        self._main_company = next((item.company_terms for item in self.items if item.company), NO_TERMS)
         self._shortlists: dict[Terms, list[Row]] = {}
 
     def between(self, low: float, high: float) -> list[Entry]:
@@ -75,6 +78,10 @@ class Index:
                 weight = self.weight(term)
                 for row in self._rows_by_term.get(term, ()):
                     shared[row] += weight
+            for row in shared:
+                # Peers have rows with the same terms, which count only when the peer is named.
+                if row.company and row.company != self._main_company:
+                    shared[row] += -1 if row.company.isdisjoint(terms) else 1
             ranked = sorted(shared, key=lambda row: 0.2 * len(row.terms) - shared[row])
             self._shortlists[terms] = ranked[:_SHORTLIST]
         return self._shortlists[terms]
@@ -138,6 +145,11 @@ class Index:
         """Return the names that the sources give figures to."""
         named = (owner for item in self.items for passage in item.passages for owner in passage.owners)
         return {owner.terms for owner in named if owner.surely_a_name}
+
+    @cached_property
+    def has_peers(self) -> bool:
+        """Say whether the sources have the facts of more than one company."""
+        return any(row.company and row.company != self._main_company for row in self.rows)
 
     @cached_property
     def name_terms(self) -> Terms:

@@ -83,6 +83,8 @@ class Matcher:
                 if not claim.figure.unit or claim.likely_scales or scale == stated_scale:
                     printed = self.index.between(low * scale, high * scale)
                     entries += [e for e in printed if e.mention.tabular and e.mention.figure.scale == scale]
+        if len(entries) > 1:
+            entries = [entry for entry in entries if unit_fault(claim, entry) != "kind"] or entries[:1]
         if len(entries) > _MOST_TRIED:  # too many to try, so the rows that it names go first
             named = (entry for row in self.index.rows_about(claim.terms) for entry in row.entries)
             entries += [entry for entry in named if low <= entry.mention.figure.value <= high]

@@ -8,6 +8,7 @@ from typing import Self
 
 from citedesk.checker.fact_reading import read_fact
 from citedesk.checker.implied_scale import with_implied_scale
+from citedesk.documents.stored import STORY
 from citedesk.records.documents import Passage
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Fact, Post, Story
@@ -53,7 +54,7 @@ class Item:
             return cls(record.ref, record.text, aliases=(record.id,), dated=day)
         if isinstance(record, Passage):  # its heading often says what the figures under it measure
             heading = record.heading if record.heading and record.heading not in record.text else None
-            return cls(record.id, "\n\n".join(filter(None, [heading, record.text])))
+            return cls(record.id, "\n\n".join(filter(None, [heading, record.text])), dated=day if record.form == STORY else None)
         parts = (record.headline, record.lead, record.publisher, record.url)
         move = record.move_in_words if isinstance(record, CompanyEvent) else None
         return cls(record.ref, "\n\n".join(filter(None, [*parts, move])), aliases=(record.id,), dated=day)

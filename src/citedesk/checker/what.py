@@ -37,7 +37,8 @@ def fit(claim: Mention, entry: Entry, index: Index) -> float:
 
 def named_rows(claim: Mention, index: Index) -> list[tuple[float, Row]]:
     """Return the rows that the claim's terms may name, each with its fit, the best first."""
-    fits = [(fit(claim, row.entries[0], index), row) for row in index.rows_about(claim.terms)]
+    asked = claim.terms | claim.owner.terms if claim.owner and index.has_peers else claim.terms
+    fits = [(fit(claim, row.entries[0], index), row) for row in index.rows_about(asked)]
     return sorted(fits, key=lambda pair: -pair[0])
 
 
@@ -143,7 +144,7 @@ def _swaps_one_thing(claim: Mention, entry: Entry, index: Index) -> bool:
     dropped, added = source.terms - claim.context, claim.terms - source.context
     if entry.is_labelled or not dropped or not added or len(added) > 2 or not claim.terms & source.terms:
         return False
-    return dropped <= MEASURES and not any(index.knows(term) or term in MEASURES for term in added)
+    return dropped <= MEASURES - {"price", "cost"} and not any(index.knows(term) or term in MEASURES for term in added)
 
 
 def _chance(claim: Mention, index: Index) -> float:

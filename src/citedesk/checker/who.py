@@ -31,7 +31,27 @@ class Companies:
         named = self._owner_named(claim, index)
         if entry.item.fact:
             return "owner" if self._is_anothers_fact(claim, named, entry) else None
+        if entry.item.dated and self.own and self._is_anothers_news(claim, named, entry):
+            return "owner"
         return "owner" if self._is_anothers_figure(claim, named, entry, index) else None
+
+    def _is_anothers_news(self, claim: Mention, named: Terms, entry: Entry) -> bool:
+        """Say whether a story gives the figure to another company. One filed under this company often does."""
+        if (named and not named & self.own) or self.own & entry.mention.terms:
+            return False
+        passages = [passage for passage in entry.item.passages if passage.start <= entry.position]
+        subjects = (owner.terms for passage in passages for owner in passage.owners if owner.is_subject)
+        others = self._other_terms.union(*subjects) - self.own
+        for passage in reversed(passages):
+            told = NO_TERMS.union(*(c.terms for c in passage.clauses if passage.start + c.start <= entry.position))
+            if told & self.own and not (passage is passages[0] and len(told & others) > 1 and len(passages) > 1):
+                return False
+            if told & others:
+                return claim.context.isdisjoint(told & others)
+        # The story never got to this company, so it is no source for what the company itself did.
+        if not self.own & claim.context or any(self.own & passage.terms for passage in entry.item.passages):
+            return False
+        return any(owner.surely_a_name and claim.context.isdisjoint(owner.terms) for p in passages for owner in p.owners)
 
     def _owner_named(self, claim: Mention, index: Index) -> Terms:
         """Return the name that the claim gives its figure to, if it gives one."""

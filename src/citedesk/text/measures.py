@@ -187,7 +187,7 @@ stands stated statement still stood strong strongly substantial substantially su
 there therefore these they third fourth this those though through thus to today together too total totaled totaling
 totalled totalling totals toward trailing under until upon us usd used using value values variance versus very via vs
 was we weak week weeks well went were what when where whereas whether which while who whose will with within works
-worth would year years year-end year-over-year year-on-year yet you your yoy unaudited except
+worth would year years year-end year-over-year year-on-year yet you your yoy unaudited except mid early late every
 january february march april june july august september october november december
 summarizes summarises summary sets forth presents presented shown indicated components consist consists consisted
 al año años como con de del desde durante el en entre era es esta este está frente fue fueron ha han hasta la las lo

@@ -9,11 +9,12 @@ from citedesk.text.terms import NO_TERMS, Terms, terms_in
 
 _CAPITALISED = r"(?:[A-ZÁÉÍÓÚ]|[ie][A-Z])[\w&-]{1,30}"
 _OWNER = re.compile(
-    rf"""(?<![\w&-])(?P<name>{_CAPITALISED}(?:\s(?:&\s)?{_CAPITALISED}){{0,3}})\.?(?:\s\([A-Za-z:.\s]{{1,16}}\))?
-    (?: (?P<possessive>['’]s\b|(?<=s)['’](?=\s))
-      | ,?\s(?:(?:also|has|had|just)\s)?
+    rf"""(?<![\w&-])(?P<name>{_CAPITALISED}(?:\s(?:&\s)?{_CAPITALISED}){{0,3}})\.?
+    (?: \s?\((?P<symbol>[A-Za-z]{{2,10}}:\s?[A-Z.]{{1,6}}|[A-Z]{{2,5}})\)
+      | (?P<possessive>['’]s\b|(?<=s)['’](?=\s))
+      | ,?\s{{1,2}}(?:(?:also|has|had|just)\s)?
         (?P<reports>reported(?!\sthat)|reports(?!\sthat)|posted|posts|earned|earns|generated|booked|closed|trades
-          |shares|stock|ganó|facturó|cerró)\b
+          |shares|[Ss]tock|ganó|facturó|cerró)\b
       | \s(?:(?:net|gross|operating|quarterly|total)\s)?
         (?:unit|segment|division|business|revenues?|sales|earnings|profits?|income|margins?|EPS|had|rose|fell|grew|gained|lost|jumped|dropped|declined
           |climbed|surged|plunged|tumbled|slid|rallied|returned|is\s(?:up|down)|was\s(?:up|down))\b
@@ -43,6 +44,13 @@ class Owner:
     reports: bool = False
     """It does what only a company does, such as reporting results."""
     possesses: bool = False
+    is_listed: bool = False
+    """It is given a symbol in brackets, or a stock."""
+
+    @property
+    def is_subject(self) -> bool:
+        """Say whether it is surely a company, so that the figures after it are likely to be its own."""
+        return self.surely_a_name and (self.reports or self.is_listed)
 
     @property
     def is_company(self) -> bool:
@@ -57,9 +65,10 @@ def find_owners(sentence: str) -> list[Owner]:
         if terms := name_terms(match["name"]):
             first_word = " " not in match["name"] and not sentence[: match.start()].strip(" \t\n-•#>0123456789.)")
             plain = first_word and match["name"].istitle() and terms.isdisjoint(PARTS)
-            reports = bool(match["reports"]) and match["reports"] not in ("shares", "stock")
-            sure = not plain or reports or bool(match["possessive"])
-            owners.append(Owner(match.end("name"), terms, sure, reports, bool(match["possessive"])))
+            listed = bool(match["symbol"]) or match["reports"] in ("shares", "stock", "Stock")
+            reports, possesses = bool(match["reports"]) and not listed, bool(match["possessive"])
+            sure = not plain or reports or possesses or bool(match["symbol"])
+            owners.append(Owner(match.end("name"), terms, sure, reports, possesses, listed))
     return owners
 
 

@@ -211,13 +211,20 @@ def _goes_on(mention: Mention, left: Terms, right: Terms, *, first: bool) -> boo
     return not right or moved_by or mention.figure.unit == PERCENT or "or" in mention.before
 
 
+def _may_govern(clause: Clause, mention: Mention) -> bool:
+    """Say whether a clause that points to the future can make the figure a forecast."""
+    if clause.start <= mention.figure.start < clause.end:
+        return True
+    compares = not _COMPARED_WITH_FORECAST.isdisjoint(clause.words)
+    return not compares and (clause.start < mention.figure.start or PAST.isdisjoint(mention.before))
+
+
 def _share_within_sentence(passage: Passage, sentence: str) -> None:
     against = NO_PERIOD.union(*(span.base for span in passage.times))
-    looks_ahead = next((clause.start for clause in passage.clauses if MAY_FORECAST.intersection(clause.words)), None)
+    ahead = [clause for clause in passage.clauses if not MAY_FORECAST.isdisjoint(clause.words)]
     for mention in passage.mentions:
         mention.context, mention.against = passage.terms, against
-        if looks_ahead is not None:
-            mention.may_forecast = looks_ahead <= mention.figure.start or PAST.isdisjoint(mention.before)
+        mention.may_forecast = any(_may_govern(clause, mention) for clause in ahead[:_REACH])
         for owner in passage.owners:
             if owner.end <= mention.figure.start:
                 mention.owner = owner

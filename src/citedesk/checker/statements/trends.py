@@ -136,7 +136,9 @@ def signs_of_results(sentence: Sentence) -> Iterator[Statement]:
 
 
 def _names_a_part(terms: Terms, sentence: Sentence) -> bool:
-    has_a_profit = any("profit" in row.terms for row in sentence.matcher.index.rows_about(terms - MEASURES))
+    has_a_profit = any(
+        "profit" in row.terms and row.entries[0].is_labelled for row in sentence.matcher.index.rows_about(terms - MEASURES)
+    )
     return has_a_profit or bool(terms & PARTS) or any(not owner.is_company for owner in sentence.passage.owners)
 
 
