@@ -44,6 +44,7 @@ def verdicts(text, source=SOURCE):
         "Growth of between 10 and 15% is expected.",
         "Cash and equivalents were $12.3 million in 2024.",
         "Cash grew 25%, from $9,876 thousand to $12,345 thousand.",
+        "Cash grew 25%.",
         "The tax rate rose 2.5 points, from 19.0% to 21.5%.",
         "Dividends per share were 42 cents in 2024.",
         "Other income was -$250 thousand in 2024.",
@@ -69,7 +70,7 @@ def test_correct_text_passes(text):
         ("Other income was $250 thousand in 2024.", "contradicted"),
         ("Cash fell 25%, from $9,876 thousand to $12,345 thousand.", "contradicted"),
         ("It had an 81% return.", "unsupported"),
-        ("Cash grew 25%.", "unsupported"),
+        ("Cash grew 44%.", "contradicted"),
         ("Headcount doubled.", "unsupported"),
     ],
 )

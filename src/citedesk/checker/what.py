@@ -84,7 +84,8 @@ def naming_fault(claim: Mention, entry: Entry, index: Index) -> Fault | None:
     if chance < _SELDOM or not claim.terms:
         return None if chance < 1 or claim.context & source.context else "chance"
     if claim.terms.isdisjoint(source.context) and claim.context.isdisjoint(source.terms):
-        return "chance" if source.terms or chance > _OFTEN else None
+        comparable = source.terms and claim.spanish == source.spanish  # few terms are shared between languages
+        return "chance" if comparable or chance > _OFTEN else None
     if chance > _OFTEN and best - own >= _CLEARLY_BETTER and own < 0.7 * best:
         return "chance"
     known = [term for term in claim.terms if index.knows(term)]

@@ -122,6 +122,8 @@ SYNONYMS: dict[str, str] = {
     "india": "india,indian",
     "ceo": "ceo,chief executive,chief executive officer",
     "cfo": "cfo,chief financial officer,finance chief",
+    "verdict": "verdict,veredicto",
+    "disagreement": "disagreement,desacuerdo",
     "consensus": "consensus,estimates,expectations,consenso",
 }
 """Each key is the terms that stand for the phrases. Any other word stands for itself, without its ending."""

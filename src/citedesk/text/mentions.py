@@ -63,6 +63,7 @@ class Mention:
     before: Sequence[str] = ()
     """These are the words since the last figure of its clause, nearest first."""
     after: Sequence[str] = ()
+    spanish: bool = False
     tabular: bool = False
     likely_scales: tuple[float, ...] = ()
     """A cell of a table that states no scale may be in units, or in one of these."""

@@ -120,6 +120,7 @@ def _mentions_of(
         mention = Mention(
             figure, subjects=topic, focus=focus, words=vocabulary, before=before, after=after, forecast=forecast
         )
+        mention.spanish = dialect.spanish
         if not NEGATORS.isdisjoint(before):
             mention.denied = list(takewhile(lambda word: word not in NEGATORS, before))[::-1]
         percent = figure.unit in (PERCENT, POINTS) or figure.slot in percent_slots
