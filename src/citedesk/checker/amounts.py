@@ -21,7 +21,14 @@ def interval(claim: Mention) -> tuple[float, float]:
     """
     value, step = claim.figure.value, claim.figure.step
     coarse = step
-    while claim.hedge and value > 0 and coarse * 10 <= value and _divides(coarse * 10, value):
+    has_decimals = step < claim.figure.scale and claim.figure.scale > 1  # the zero of "3.0 billion" is meant
+    while (
+        claim.hedge
+        and not has_decimals
+        and value > 0
+        and coarse * 10 <= value
+        and _divides(coarse * 10, value)
+    ):
         coarse *= 10
     slack = coarse / 2 if claim.hedge == "about" else step / 2
     if value:

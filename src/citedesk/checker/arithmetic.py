@@ -11,7 +11,18 @@ from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 
 MOST_OPERANDS = 6
-_RATIO_WORDS = frozenset("ratio turnover coverage multiple".split())
+_RATIO_WORDS = frozenset(
+    "ratio turnover coverage multiple margin margins rate yield share percentage or representing represents payout "
+    "return margen".split()
+)
+_CHANGE_WORDS = frozenset(
+    "change difference gap net leaving leaves less more growth increase decrease decline upside downside premium "
+    "discount spread free exceeds exceeded diferencia".split()
+)
+_SUM_WORDS = frozenset(
+    "total totaled totalled totaling totalling sum combined together all altogether aggregate bringing making "
+    "average averaged mean media promedio returned suma".split()
+)
 _ANNUALISED = frozenset("annualised annualized annually run-rate".split())
 
 
@@ -64,7 +75,13 @@ def out_of_order(level: Operand, operands: Sequence[Operand]) -> bool:
     """Say whether a sentence such as "it rose to 46% from 59%" has its two figures the wrong way round."""
     new = level.mention
     for old in operands:
-        if old.mention.baseline and old.unit == level.unit and old.mention.terms >= new.terms and new.trend_word and new.trend:
+        if (
+            old.mention.baseline
+            and old.unit == level.unit
+            and old.mention.terms >= new.terms
+            and new.trend_word
+            and new.trend
+        ):
             return goes_against(new.trend, new.trend_word, old.values()[0], level.values()[0])
     return False
 
@@ -73,15 +90,26 @@ def _results(claim: Mention, operands: Sequence[Operand]) -> Iterator[tuple[str,
     unit = claim.figure.unit or (POINTS if claim.noun in POINT_WORDS else "")
     for operand in operands:
         yield from _restatements(claim, operand)
+    if claim.baseline or (claim.listed and not claim.moves):
+        return
+    # Some two of a sentence's figures give almost any other, so its words have to say what was done.
+    is_change = claim.moves or bool(claim.figure.sign) or not _CHANGE_WORDS.isdisjoint(claim.words)
+    is_ratio = (
+        unit == MULTIPLE or not _RATIO_WORDS.isdisjoint(claim.words) or claim.noun in ("of", "de", "del")
+    )
     for reading in (0, 1):
         for first, second in permutations(operands, 2):
             a, b = first.values()[reading], second.values()[reading]
             if first.unit != second.unit:
-                if second.unit == PERCENT and first.unit == unit:
+                if (
+                    second.unit == PERCENT
+                    and first.unit == unit
+                    and second.mention.noun in ("of", "de", "del")
+                ):
                     yield "share", a * b / 100, False, first
                 continue
             like = unit == first.unit or (first.unit == PERCENT and unit == POINTS)
-            if not _ordered(second, first):
+            if is_change and not _ordered(second, first):
                 ordered = _ordered(first, second)
                 if like:
                     yield "difference", b - a, ordered, second
@@ -89,10 +117,9 @@ def _results(claim: Mention, operands: Sequence[Operand]) -> Iterator[tuple[str,
                     yield "change", (b - a) / abs(a) * 100, True, second
                 if a < 0 and b < 0 and (like or unit == PERCENT):  # "the loss widened by"
                     yield "change", (a - b) if like else (b / a - 1) * 100, True, second
-            is_ratio = unit in (PERCENT, MULTIPLE) or (not unit and not _RATIO_WORDS.isdisjoint(claim.words))
-            if a and is_ratio and not claim.moves:
+            if a and is_ratio and unit in (PERCENT, MULTIPLE, "") and not claim.moves:
                 yield "ratio", b / a * (100 if unit == PERCENT else 1), False, second
-        if invites_arithmetic(claim, operands):  # a change is no sum
+        if invites_arithmetic(claim, operands) or _SUM_WORDS.isdisjoint(claim.words):  # a change is no sum
             continue
         alike = [operand for operand in operands if operand.unit == unit]
         for size in range(2, len(alike) + 1):

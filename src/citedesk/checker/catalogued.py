@@ -1,5 +1,7 @@
 """This module decides whether a claim is about a fact of the catalogue, which lists each fact's subjects."""
 
+from itertools import pairwise
+
 from citedesk.catalog import CATALOG
 from citedesk.checker.namesakes import misnamed
 from citedesk.checker.sources import Entry
@@ -49,7 +51,7 @@ def _names_a_part(claim: Mention) -> bool:
     words = [*claim.before[::-1], "", *claim.after]
     return any(
         terms_in(word) & PARTS and terms_in(following) & {"revenue", "profit", "gross", "operating"}
-        for word, following in zip(words, words[1:], strict=False)
+        for word, following in pairwise(words)
     )
 
 

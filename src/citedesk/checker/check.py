@@ -78,7 +78,9 @@ class Checker:
         standing = None if cites is None else {*cites, *(claim.source for claim in claims if claim.source)}
         plain, formulas = work_out_formulas(text, self._facts) if self._by_id or self._facts else (text, {})
         percent = self._percent | {
-            slot for slot, formula in formulas.items() if formula.calculation and formula.calculation.unit == PERCENT
+            slot
+            for slot, formula in formulas.items()
+            if formula.calculation and formula.calculation.unit == PERCENT
         }
         passages = list(read(blank_latex(_without(plain, claims)), percent))
         sentences = list(self._sentences(plain, passages, claims, standing))
@@ -112,7 +114,9 @@ class Checker:
             ids = {source for _, source in own} if standing is None else set(standing)
             matcher = self._everything if standing is None and not ids else self._matcher(ids, passage)
             if previous and passage.mentions and not passage.terms and passage.clauses:
-                for mention in passage.mentions:  # "The increase was $5 million" goes on from the sentence before
+                for (
+                    mention
+                ) in passage.mentions:  # "The increase was $5 million" goes on from the sentence before
                     mention.context = previous.terms
             yield Sentence(text[passage.start : passage.end], passage, matcher)
             previous = passage
@@ -152,7 +156,9 @@ class Checker:
         kept, chosen = [], False
         for checked in figures:
             mention, finding, sentence = checked.mention, checked.finding, checked.sentence.text
-            if checked.is_constant or (mention.figure.soft and (mention.figure.follows or finding.verdict == "unsupported")):
+            if checked.is_constant or (
+                mention.figure.soft and (mention.figure.follows or finding.verdict == "unsupported")
+            ):
                 continue
             if not finding.supported and not mention.figure.slot and not mention.tabular:
                 if is_convention(mention, sentence, previous):

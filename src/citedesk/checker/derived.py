@@ -22,11 +22,14 @@ from citedesk.text.terms import Terms, terms_in
 from citedesk.text.vocabulary import BETTER_OR_WORSE, DIRECTIONS, Kind
 
 _CHANGES = frozenset("change changed difference variance cambio variación".split())
-_TOTALS = frozenset("total totaled totalled totaling combined together all add adds aggregate sum cumulative".split())
+_TOTALS = frozenset(
+    "total totaled totalled totaling combined together all add adds aggregate sum cumulative".split()
+)
 _GAPS = frozenset("exceed exceeds exceeded exceeding outweigh outweighs than gap difference minus".split())
 _MEANS = frozenset("average averaged mean media promedio".split())
 _PART_OF = re.compile(
-    r"(?:%|percent|percentage|share|proportion|portion|third|half|quarter)\s(?:of|del?)\s([^\d,;.()]{1,60})", re.I
+    r"(?:%|percent|percentage|share|proportion|portion|third|half|quarter)\s(?:of|del?)\s([^\d,;.()]{1,60})",
+    re.I,
 )
 _RATIOS = [
     (terms_in(name), terms_in(numerator), terms_in(denominator))
@@ -73,14 +76,21 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
         results += _totals(claim, passage, rows, matcher)
     if not _GAPS.isdisjoint(claim.words):
         pairs = (group for group in _named_together(claim, passage, matcher) if len(group) == 2)
-        results += (result for one, other in pairs for result in _between(claim, one, other, has_direction=False))
+        results += (
+            result for one, other in pairs for result in _between(claim, one, other, has_direction=False)
+        )
     if sign is not None and not any(_has_size(claim, result) for result in results):
         results += _unnamed_changes(claim, matcher)
     opposed = None
     for result in results:
         if _has_size(claim, result):
             if denies(claim, result.operands[0].mention):
-                return Finding("contradicted", f"wrong negation: it is {_describe(result)}", result.operands[0], "derived")
+                return Finding(
+                    "contradicted",
+                    f"wrong negation: it is {_describe(result)}",
+                    result.operands[0],
+                    "derived",
+                )
             if not result.has_direction or (sign or 0) * result.value >= 0:
                 return Finding("supported", _describe(result), result.operands[0], "derived")
             opposed = result
@@ -207,10 +217,12 @@ def _ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[_Result
     named = _ratio_named(claim, sentence)
     if named is None:
         return
-    above, below = (replace(claim, terms=terms, context=terms, moves=False, before=(), listed=False) for terms in named)
+    above, below = (
+        replace(claim, terms=terms, context=terms, moves=False, before=(), listed=False) for terms in named
+    )
     factor = 1 if claim.figure.unit in (MULTIPLE, "") and claim.noun not in POINT_WORDS else 100
     for row in best_rows(_as_amount(above), matcher.index)[:2]:
-        wholes = best_rows(_as_amount(below), matcher.index)[:3] if below.terms else _totals_below(row, matcher)
+        wholes = _wholes(_as_amount(below), matcher) if below.terms else _totals_below(row, matcher)
         for whole in wholes:
             shares = {part: share for part in row.entries if (share := _share(part, whole, factor))}
             for part in current_ones(above, list(shares), matcher):
@@ -218,7 +230,16 @@ def _ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[_Result
                     yield shares[part]
                     continue
                 for old in earlier_ones(part, list(shares), claim):
-                    yield _Result("change in the ratio", shares[part].value - shares[old].value, (part, old), True)
+                    yield _Result(
+                        "change in the ratio", shares[part].value - shares[old].value, (part, old), True
+                    )
+
+
+def _wholes(denominator: Mention, matcher: Matcher) -> list[Row]:
+    """Return the rows that are the denominator itself, and not one of its parts."""
+    rows = best_rows(denominator, matcher.index)
+    exact = [row for row in rows if row.terms - UNDERSTOOD <= denominator.terms]
+    return (exact or rows[:1])[:3]
 
 
 def _as_amount(claim: Mention) -> Mention:
@@ -228,7 +249,7 @@ def _as_amount(claim: Mention) -> Mention:
 def _ratio_named(claim: Mention, sentence: str) -> tuple[Terms, Terms] | None:
     """Return the terms of the numerator and of the denominator. Those of a plain "total" are empty."""
     for name, numerator, denominator in _RATIOS:
-        if name <= claim.terms:
+        if name <= claim.terms and "statutory" not in claim.words:
             return numerator, denominator
     if claim.figure.unit not in (PERCENT, POINTS) and claim.noun not in POINT_WORDS:
         return None
@@ -248,7 +269,8 @@ def _totals_below(row: Row, matcher: Matcher) -> list[Row]:
     totals = (
         other
         for other in matcher.index.rows_of_group(first.group)
-        if other.entries[0].position > first.position and "total" in (other.entries[0].mention.words or {"total"})
+        if other.entries[0].position > first.position
+        and "total" in (other.entries[0].mention.words or {"total"})
     )
     return [other for other, _ in zip(totals, range(2), strict=False)]
 
@@ -257,7 +279,7 @@ def _share(part: Entry, whole: Row, factor: int) -> _Result | None:
     if part.mention.moves or part.mention.figure.unit == PERCENT or part in whole.entries:
         return None
     for other in whole.entries:
-        if other.value and _same_time(part, other):
+        if other.value and other.is_labelled == part.is_labelled and _same_time(part, other):
             return _Result("ratio", factor * part.value / other.value, (part, other))
     return None
 
@@ -265,7 +287,10 @@ def _share(part: Entry, whole: Row, factor: int) -> _Result | None:
 def _same_time(one: Entry, other: Entry) -> bool:
     periods = [only(entry.mention.period, "year", "month", "quarter", "span") for entry in (one, other)]
     alike = (one.mention.figure.unit == PERCENT) == (other.mention.figure.unit == PERCENT)
-    alike = alike and (one.mention.baseline, one.mention.moves) == (other.mention.baseline, other.mention.moves)
+    alike = alike and (one.mention.baseline, one.mention.moves) == (
+        other.mention.baseline,
+        other.mention.moves,
+    )
     return alike and one.item.company == other.item.company and not conflict(*periods)
 
 
@@ -274,9 +299,13 @@ def _totals(claim: Mention, passage: Passage, rows: list[Row], matcher: Matcher)
     times = frozenset().union(*(span.period | span.base for span in passage.times))
     groups: list[list[Entry]] = []
     for row in rows:
-        groups.append([e for e in row.entries if not e.mention.moves and not other_time(times, e.mention.period)])
+        groups.append(
+            [e for e in row.entries if not e.mention.moves and not other_time(times, e.mention.period)]
+        )
     groups += _named_together(claim, passage, matcher)
-    for _, item, sentence in matcher.index.sentences_about(passage.terms & _names_in(passage) or passage.terms)[:2]:
+    for _, item, sentence in matcher.index.sentences_about(
+        passage.terms & _names_in(passage) or passage.terms
+    )[:2]:
         groups.append([entry for entry in item.entries_of(sentence) if not entry.mention.moves])
     for group in groups:
         amounts = tuple(entry for entry in group if unit_fault(claim, entry) is None)
@@ -291,11 +320,15 @@ def _totals(claim: Mention, passage: Passage, rows: list[Row], matcher: Matcher)
 def _named_together(claim: Mention, passage: Passage, matcher: Matcher) -> Iterator[list[Entry]]:
     """Yield the figures, for one time, of each two or three rows that the sentence names in full."""
     rows = matcher.index.rows_about(passage.terms)
-    named = [row for row in rows if row.terms - UNDERSTOOD <= passage.terms and row.entries[0].is_labelled][:4]
+    named = [row for row in rows if row.terms - UNDERSTOOD <= passage.terms and row.entries[0].is_labelled][
+        :4
+    ]
     for size in (2, 3):
         for together in combinations(named, size):
             for first in current_ones(claim, together[0].entries, matcher):
-                others = [next((e for e in row.entries if _same_time(first, e)), None) for row in together[1:]]
+                others = [
+                    next((e for e in row.entries if _same_time(first, e)), None) for row in together[1:]
+                ]
                 if all(others):
                     yield [first, *filter(None, others)]
 
@@ -310,7 +343,11 @@ def _has_size(claim: Mention, result: _Result) -> bool:
     scales: tuple[float, ...] = (1.0,)
     if claim.figure.unit not in (PERCENT, POINTS, MULTIPLE) and result.name != "ratio":
         scales += source.likely_scales
-        if claim.figure.scale == 1 and source.tabular and claim.figure.step >= source.figure.step / source.figure.scale:
+        if (
+            claim.figure.scale == 1
+            and source.tabular
+            and claim.figure.step >= source.figure.step / source.figure.scale
+        ):
             scales += (1 / source.figure.scale,)  # as the table prints its amounts
     return any(low - result.slack <= abs(result.value) * scale <= high + result.slack for scale in scales)
 

@@ -20,11 +20,14 @@ _RULE_OF_THUMB = re.compile(
     r"|ideal(?:ly)?|indicates?|suggests?|means|se considera|suele)\b",
     re.I,
 )
-_BOUND = re.compile(r"\b(?:or (?:more|less|higher|lower|above|below|greater)|threshold|benchmark|between)\b", re.I)
+_BOUND = re.compile(
+    r"\b(?:or (?:more|less|higher|lower|above|below|greater)|threshold|benchmark|between)\b", re.I
+)
 _CONDITION = re.compile(r"\b(?:if|unless|until|would|should|watch(?:ing)? for|si|salvo que)\b", re.I)
 _CROSSING = frozenset("above below under over through past beyond toward towards debajo encima".split())
 _PROPOSER = re.compile(
-    r"\b(?:we|our|i|my|you|recommend\w*|suggest\w*|consider|set|place|use|keep|limit|traders?|investors? (?:c|sh)ould|stop[- ]loss|nuestr[oa]|recomendamos)\b"
+    r"\b(?:we|our|i|my|you|recommend\w*|suggest\w*|consider|set|place|use|keep|limit"
+    r"|traders?|investors? (?:c|sh)ould|stop[- ]loss|nuestr[oa]|recomendamos)\b"
     r"|^\W*(?:stop|target|entry|price target|take[- ]profit|buy|sell|add|trim|enter|exit|accumulate)\b",
     re.I,
 )
@@ -32,8 +35,12 @@ _LEVEL_NAMES = frozenset(
     "stop stops stop-loss target targets aim aiming entry enter exit take-profit buy sell add trim accumulate "
     "profits buyers sellers objetivo entrada".split()
 )
-_SIZE_NAMES = frozenset("position allocation allocate portfolio size sizing risk stop stop-loss trim exposure".split())
-_HEARSAY = re.compile(r"\b(?:analysts?|consensus|street|raised|lifted|lowered|cut|reiterated|maintained)\b", re.I)
+_SIZE_NAMES = frozenset(
+    "position allocation allocate portfolio size sizing risk stop stop-loss trim exposure".split()
+)
+_HEARSAY = re.compile(
+    r"\b(?:analysts?|consensus|street|raised|lifted|lowered|cut|reiterated|maintained)\b", re.I
+)
 
 
 def is_convention(claim: Mention, sentence: str, previous: str) -> bool:

@@ -23,7 +23,9 @@ def read_fact(fact: Fact, period_name: str = "") -> Mention:
     unit, worth = whole_currency("" if fact.unit in ("count", "shares") else fact.unit)
     figure = Figure(0, 0, abs(fact.value) * worth, 0.0, -1 if fact.value < 0 else 0, unit)
     mention = replace(_read_label(fact.label), figure=figure, sign=1 if fact.value > 0 else 0)
-    named = NO_PERIOD.union(*(span.period for span in mask_periods(period_name)[1])) if period_name else NO_PERIOD
+    named = (
+        NO_PERIOD.union(*(span.period for span in mask_periods(period_name)[1])) if period_name else NO_PERIOD
+    )
     if spec := CATALOG.get(fact.id):
         mention.moves, mention.subjects = spec.change, frozenset(spec.subjects.split())
         mention.period = _catalogue_period(fact, spec, named)

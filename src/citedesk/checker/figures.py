@@ -26,7 +26,9 @@ from citedesk.text.mentions import Mention
 
 _STATED_SCALE = re.compile(r"\bin\s(?:\S{1,4}\s)?(thousand|million|billion)s\b", re.I)
 _SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
-_WRONG_WAY = Finding("contradicted", "wrong direction: the figures beside it go the other way", fault="direction")
+_WRONG_WAY = Finding(
+    "contradicted", "wrong direction: the figures beside it go the other way", fault="direction"
+)
 _MOST_RESTATED = 20
 
 
@@ -45,7 +47,12 @@ class Checked:
     def operand(self) -> Operand | None:
         """Return it as something that the text may calculate with, if it passed."""
         finding = self.finding
-        if not finding.supported or finding.entry is None or self.mention.figure.soft or finding.kind == "formula":
+        if (
+            not finding.supported
+            or finding.entry is None
+            or self.mention.figure.soft
+            or finding.kind == "formula"
+        ):
             return None
         entry = finding.entry if finding.kind != "derived" else replace(finding.entry, mention=self.mention)
         return Operand(self.mention, entry)
@@ -82,18 +89,28 @@ class FigureCheck:
                     self._check_step(step, operands, results)
         for sentence in self._figures:
             for checked in sentence:
-                if _is_open(checked) and not checked.in_step and checked.finding.fault not in ("direction", "denied"):
-                    checked.finding = self._restated(checked) or self._bound_of_another(checked) or checked.finding
+                if (
+                    _is_open(checked)
+                    and not checked.in_step
+                    and checked.finding.fault not in ("direction", "denied")
+                ):
+                    checked.finding = (
+                        self._restated(checked) or self._bound_of_another(checked) or checked.finding
+                    )
 
     def _accept_as_printed(self) -> None:
         """Pass the amounts of a text that gives several as their table prints them, as a filing's own notes do."""
-        failed = [c for sentence in self._figures for c in sentence if _is_open(c) and c.mention.figure.scale == 1]
+        failed = [
+            c for sentence in self._figures for c in sentence if _is_open(c) and c.mention.figure.scale == 1
+        ]
         for scale in _SCALES.values() if len(failed) > 1 else ():
             retried = {checked: checked.sentence.matcher.find(checked.mention, scale) for checked in failed}
             passed = {checked: found for checked, found in retried.items() if found.supported}
             if len({checked.mention.figure.value for checked in passed}) > 1:
                 for checked, found in passed.items():
-                    checked.finding = replace(found, reason=f"{found.reason}, whose scale the text leaves unsaid")
+                    checked.finding = replace(
+                        found, reason=f"{found.reason}, whose scale the text leaves unsaid"
+                    )
                 return
 
     def _steps(self) -> dict[Checked, list[tuple[Step, list[Checked], list[Checked]]]]:
@@ -115,16 +132,22 @@ class FigureCheck:
     def _check_step(self, step: Step, operands: list[Checked], results: list[Checked]) -> None:
         for operand in operands:
             if not operand.finding.supported:
-                found = self._restated(operand, as_operand=True) or operand.sentence.matcher.find_operand(operand.mention)
+                found = self._restated(operand, as_operand=True) or operand.sentence.matcher.find_operand(
+                    operand.mention
+                )
                 operand.finding = found if found.supported else operand.finding
         entry = next((operand.finding.entry for operand in operands if operand.finding.entry), None)
         if step.value is None or not operands:
             return
         if not all(operand.finding.supported for operand in operands):
-            finding = Finding("unsupported", "it is worked out from a figure that has no source", None, "derived")
+            finding = Finding(
+                "unsupported", "it is worked out from a figure that has no source", None, "derived"
+            )
         elif step.holds:
             finding = Finding("supported", "the step that leads to it holds", entry, "derived")
-        elif step.near_miss and not self._is_our_own:  # people and models cut digits off where they should round
+        elif (
+            step.near_miss and not self._is_our_own
+        ):  # people and models cut digits off where they should round
             reason = f"near miss: the step comes to {step.value:,.6g}"
             finding = Finding("supported", reason, entry, "derived", near_miss=True)
         else:
@@ -158,9 +181,14 @@ class FigureCheck:
             first = max(bisect_left(places, mention.figure.start) - MOST_OPERANDS // 2, 0)
             near = own[first : first + MOST_OPERANDS]
             if _is_open(checked):
-                checked.finding = _from_operands(mention, near if len(near) > 1 else [*earlier[-2:], *near], checked.finding)
+                checked.finding = _from_operands(
+                    mention, near if len(near) > 1 else [*earlier[-2:], *near], checked.finding
+                )
                 self._remember(checked)
-            elif operand and (out_of_order(operand, near) or (not operand.entry.mention.moves and runs_against(mention, own))):
+            elif operand and (
+                out_of_order(operand, near)
+                or (not operand.entry.mention.moves and runs_against(mention, own))
+            ):
                 checked.finding = _WRONG_WAY
         return own
 
@@ -190,7 +218,12 @@ class FigureCheck:
         first = bisect_left(self._worked_out, (low,))
         for known, _, other in self._worked_out[first : first + _MOST_RESTATED]:
             if known <= high and _is_restatement(claim, other.mention, 1.0):
-                return Finding("supported", "it is true of a figure that the text works out", other.finding.entry, "derived")
+                return Finding(
+                    "supported",
+                    "it is true of a figure that the text works out",
+                    other.finding.entry,
+                    "derived",
+                )
         return None
 
 
@@ -229,6 +262,8 @@ def _from_operands(claim: Mention, operands: list[Operand], finding: Finding) ->
         return finding
     if directed and (found := derivation(claim, operands)):
         return Finding("supported", f"the {found[0]} of figures stated with it", found[1].entry, "derived")
-    if invites_arithmetic(claim, operands) and all(claim.terms == operand.mention.terms for operand in operands):
+    if invites_arithmetic(claim, operands) and all(
+        claim.terms == operand.mention.terms for operand in operands
+    ):
         return Finding("contradicted", "wrong arithmetic: it does not follow from the figures beside it")
     return finding

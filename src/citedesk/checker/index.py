@@ -39,7 +39,9 @@ class Index:
         for item in self.items:
             for entry in item.entries:
                 key = _row_key(entry)
-                row = self._rows.get(key) or self._rows.setdefault(key, Row(entry.mention.terms, item.company_terms))
+                row = self._rows.get(key) or self._rows.setdefault(
+                    key, Row(entry.mention.terms, item.company_terms)
+                )
                 if len(row.entries) < _MOST_IN_A_ROW:
                     row.entries.append(entry)
                 entries += [entry, *_rescaled(entry)]
@@ -111,7 +113,8 @@ class Index:
     def dates_events(self) -> bool:
         """Say whether the sources date any event, so that one which they do not date is in doubt."""
         return any(item.dated for item in self.items) or any(
-            only(span.period, "day") and item.text.endswith(("on ", "On ", "el ", "El "), 0, passage.start + span.start)
+            only(span.period, "day")
+            and item.text.endswith(("on ", "On ", "el ", "El "), 0, passage.start + span.start)
             for item, passage in self.sentences
             for span in passage.times
         )

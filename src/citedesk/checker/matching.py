@@ -3,13 +3,18 @@
 from dataclasses import replace
 
 from citedesk.checker.amounts import MONEY, interval, is_near_miss, is_round, unit_fault
-from citedesk.checker.catalogued import crosses_threshold, is_about_another, is_catalogued, is_known_by_subject
+from citedesk.checker.catalogued import (
+    crosses_threshold,
+    is_about_another,
+    is_catalogued,
+    is_known_by_subject,
+)
 from citedesk.checker.findings import CONTRADICTIONS, Fault, Finding, blame
 from citedesk.checker.index import Index
 from citedesk.checker.signs import against_its_row, sign_fault
 from citedesk.checker.sources import Entry
-from citedesk.checker.what import fit, is_same_thing, named_rows, naming_fault
-from citedesk.checker.when import time_fault
+from citedesk.checker.what import fit, is_easily_met, is_same_thing, named_rows, names_a_part_of, naming_fault
+from citedesk.checker.when import is_outdated, time_fault
 from citedesk.checker.who import Companies
 from citedesk.text.figures import PERCENT
 from citedesk.text.formatting import scale_of
@@ -17,6 +22,7 @@ from citedesk.text.mentions import Mention
 
 _SCALE_ERRORS = (1e3, 1e-3, 1e2, 1e-2, 1e6, 1e-6, 1e9, 1e-9)
 _PRINTED_SCALES = (1e3, 1e6, 1e9)
+_LATEST = frozenset("latest recent now currently último última".split())
 _MOST_TRIED = 25
 NO_SOURCE = Finding("unsupported", "no source cited has this figure")
 
@@ -41,8 +47,8 @@ class Matcher:
                     return Finding("contradicted", reason, entry, fault="direction")
                 return _support(entry)
             faults.append((found, entry))
-        if claim.hedge in ("above", "below") and (entry := self._within_bound(claim)):
-            return Finding("supported", f"{entry.item.id} has {entry.shown}", entry)
+        if claim.hedge in ("above", "below") and (bounded := self._within_bound(claim)):
+            return _support(bounded)
         if claim.figure.soft:
             return self._miscounted(claim)
         return self._diagnose(claim, faults)
@@ -53,8 +59,15 @@ class Matcher:
         low, high = interval(claim)
         for scale in (1.0, *_PRINTED_SCALES) if claim.figure.scale == 1 else (1.0,):
             for entry in self.index.between(low * scale, high * scale):
-                fits = scale in (1, entry.mention.figure.scale, scale_of(entry.mention.figure.value)) or claim.figure.step < 1
-                if fits and not entry.item.personal and unit_fault(replace(claim, figure=bare), entry) is None:
+                fits = (
+                    scale in (1, entry.mention.figure.scale, scale_of(entry.mention.figure.value))
+                    or claim.figure.step < 1
+                )
+                if (
+                    fits
+                    and not entry.item.personal
+                    and unit_fault(replace(claim, figure=bare), entry) is None
+                ):
                     return _support(entry)
         return NO_SOURCE
 
@@ -70,7 +83,13 @@ class Matcher:
         if found := self.companies.fault(claim, entry, self.index) or time_fault(claim, entry):
             return found
         if is_known_by_subject(entry):
-            return "subject" if is_about_another(claim, entry) else None
+            elsewhere = is_about_another(claim, entry) or names_a_part_of(claim, entry, self.index)
+            return "subject" if elsewhere else None
+        must_be_latest = entry.item.fact and (
+            not _LATEST.isdisjoint(claim.words) or is_easily_met(claim, self.index)
+        )
+        if must_be_latest and is_outdated(claim, entry, self.index.row_of(entry).entries):
+            return "period"
         return naming_fault(claim, entry, self.index)
 
     def _equal_in_value(self, claim: Mention, stated_scale: float | None) -> list[Entry]:
@@ -88,7 +107,9 @@ class Matcher:
         if len(entries) > _MOST_TRIED:  # too many to try, so the rows that it names go first
             named = (entry for row in self.index.rows_about(claim.terms) for entry in row.entries)
             entries += [entry for entry in named if low <= entry.mention.figure.value <= high]
-            entries = [entry for entry in entries if not claim.context.isdisjoint(entry.mention.context)] or entries
+            entries = [
+                entry for entry in entries if not claim.context.isdisjoint(entry.mention.context)
+            ] or entries
         if len(entries) > 1:
             entries.sort(key=lambda entry: -fit(claim, entry, self.index) - is_catalogued(entry))
         return entries[:_MOST_TRIED]
@@ -108,8 +129,15 @@ class Matcher:
         return None
 
     def _is_named(self, claim: Mention, entry: Entry) -> bool:
-        if is_catalogued(entry) and (claim.focus & entry.mention.subjects) - {"price", "level", "capitalisation"}:
-            return len(entry.mention.subjects & claim.focus) > len(entry.mention.subjects) / 2 or "pe" in claim.focus
+        if is_catalogued(entry) and (claim.focus & entry.mention.subjects) - {
+            "price",
+            "level",
+            "capitalisation",
+        }:
+            return (
+                len(entry.mention.subjects & claim.focus) > len(entry.mention.subjects) / 2
+                or "pe" in claim.focus
+            )
         return is_same_thing(claim, entry)
 
     def _diagnose(self, claim: Mention, faults: list[tuple[Fault, Entry]]) -> Finding:
@@ -122,7 +150,9 @@ class Matcher:
                 for entry in self.index.between(low * slip, high * slip)[:_MOST_TRIED]:
                     shared = claim.terms & entry.mention.terms or claim.subjects & entry.mention.subjects
                     if shared and not entry.mention.likely_scales and self.fault(claim, entry) is None:
-                        return Finding("contradicted", f"wrong scale: {entry.item.id} has {entry.shown}", entry)
+                        return Finding(
+                            "contradicted", f"wrong scale: {entry.item.id} has {entry.shown}", entry
+                        )
         if stated := self._stated_otherwise(claim):
             near = is_near_miss(claim, stated.value)
             reason = f"{'near miss' if near else 'wrong value'}: {stated.item.id} has {stated.shown}"
@@ -136,7 +166,11 @@ class Matcher:
         named = [entry for _, row in named_rows(claim, self.index)[:3] for entry in row.entries]
         named = [entry for entry in named if is_same_thing(claim, entry)]
         close = self.index.between(value * 0.995, value * 1.005)[:_MOST_TRIED]
-        named += [entry for entry in close if is_near_miss(claim, entry.value) and self._shares_subject(claim, entry)]
+        named += [
+            entry
+            for entry in close
+            if is_near_miss(claim, entry.value) and self._shares_subject(claim, entry)
+        ]
         rivals = [
             entry
             for entry in named

@@ -96,7 +96,9 @@ def stray_braces(text: str, claims: list[Claim]) -> list[Claim]:
     covered = {at for claim in claims if "{" in claim.text for at in range(claim.start, claim.end)}
     reason = "not a placeholder: write one as {fact_id}, or a formula as {= a / b - 1}"
     return [
-        Claim(text=m[0], start=m.start(), end=m.end(), verdict="unsupported", reason=reason, kind="placeholder")
+        Claim(
+            text=m[0], start=m.start(), end=m.end(), verdict="unsupported", reason=reason, kind="placeholder"
+        )
         for m in _BRACE.finditer(text)
         if m.start() not in covered
     ]

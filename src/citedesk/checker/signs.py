@@ -17,7 +17,9 @@ _ASSERTS = COPULAS | frozenset(
     "total exceed exceeded top achieve achieved deliver delivered".split()
 )
 _HIDES_NEGATION = NEGATORS | {"no", "without", "exclude", "excludes", "excluding", "excluded", "unrecognized"}
-_NOT_DENIAL = frozenset("only more less than far just much on with at given despite because as until since".split())
+_NOT_DENIAL = frozenset(
+    "only more less than far just much on with at given despite because as until since".split()
+)
 
 
 def sign_fault(claim: Mention, entry: Entry) -> Fault | None:
@@ -95,7 +97,9 @@ def is_said_by_size(claim: Mention, entry: Entry) -> bool:
     """Say whether the claim speaks of a negative amount by its size, as of a loss or a cost that has "risen"."""
     if not claim.words.isdisjoint({"loss", "losses", "used", "deficit"}):
         return True
-    return "profit" not in claim.terms and (entry.mention.magnitude or claim.magnitude or "cost" in claim.terms)
+    return "profit" not in claim.terms and (
+        entry.mention.magnitude or claim.magnitude or "cost" in claim.terms
+    )
 
 
 def denies(one: Mention, other: Mention) -> bool:
@@ -105,7 +109,9 @@ def denies(one: Mention, other: Mention) -> bool:
     words = [word for word in one.denied if word not in FILLERS and word != "to"]
     if not words:
         return True
-    return len(words) <= 4 and (words[0] in _ASSERTS or words[0] in DIRECTIONS or bool(terms_in(words[0]) & other.terms))
+    return len(words) <= 4 and (
+        words[0] in _ASSERTS or words[0] in DIRECTIONS or bool(terms_in(words[0]) & other.terms)
+    )
 
 
 def _moves_after_negation(source: Mention) -> bool:
@@ -117,7 +123,9 @@ def against_its_row(claim: Mention, entry: Entry, row: Sequence[Entry]) -> Entry
     if not claim.trend or not claim.trend_word or not entry.is_labelled:
         return None
     earlier = list(earlier_ones(entry, row, claim))
-    if earlier and all(goes_against(claim.trend, claim.trend_word, old.value, entry.value) for old in earlier):
+    if earlier and all(
+        goes_against(claim.trend, claim.trend_word, old.value, entry.value) for old in earlier
+    ):
         return earlier[0]
     return None
 

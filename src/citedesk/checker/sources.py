@@ -54,7 +54,11 @@ class Item:
             return cls(record.ref, record.text, aliases=(record.id,), dated=day)
         if isinstance(record, Passage):  # its heading often says what the figures under it measure
             heading = record.heading if record.heading and record.heading not in record.text else None
-            return cls(record.id, "\n\n".join(filter(None, [heading, record.text])), dated=day if record.form == STORY else None)
+            return cls(
+                record.id,
+                "\n\n".join(filter(None, [heading, record.text])),
+                dated=day if record.form == STORY else None,
+            )
         parts = (record.headline, record.lead, record.publisher, record.url)
         move = record.move_in_words if isinstance(record, CompanyEvent) else None
         return cls(record.ref, "\n\n".join(filter(None, [*parts, move])), aliases=(record.id,), dated=day)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from citedesk.checker.statements import Sentence, Statement
 from citedesk.checker.sources import fold
+from citedesk.checker.statements import Sentence, Statement
 from citedesk.text.vocabulary import CAUSES, DIRECTIONS
 
 _ASSERTS_NOTHING = re.compile(r"\s*#|.*[:?]\W*$", re.S)
@@ -22,13 +22,15 @@ def asserts_more(sentence: Sentence, statements: Sequence[Statement]) -> bool:
     for clause in passage.clauses:
         if any(not figure.soft for figure in clause.figures):
             continue
-        if any(clause.start <= found.start < clause.end and found.finding.kind != "date" for found in statements):
+        if any(
+            clause.start <= found.start < clause.end and found.finding.kind != "date" for found in statements
+        ):
             continue
         moves = any(word in DIRECTIONS for word in clause.words)
         enough = 1 if clause.opener in CAUSES or moves or not has_claims else 2
         if len(clause.terms - named if has_claims else clause.terms) >= enough:
             return True
-    return not has_claims or all(mention.figure.soft for mention in passage.mentions) and not statements
+    return not has_claims or (all(mention.figure.soft for mention in passage.mentions) and not statements)
 
 
 def _is_quoted(sentence: Sentence) -> bool:

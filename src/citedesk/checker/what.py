@@ -56,9 +56,10 @@ def contrasts(claim: Mention, source: Mention) -> bool:
     around = source.context if source.tabular else source.terms
     for names in CONTRASTS:
         own, other = said & names, known & names
-        if own and other and own.isdisjoint(around) and other.isdisjoint(claim.terms):
-            if names is not MEASURES or own.isdisjoint(source.context) or other.isdisjoint(claim.context):
-                return True
+        if not own or not other or own & around or other & claim.terms:
+            continue
+        if names is not MEASURES or own.isdisjoint(source.context) or other.isdisjoint(claim.context):
+            return True
     return False
 
 
@@ -71,22 +72,27 @@ def naming_fault(claim: Mention, entry: Entry, index: Index) -> Fault | None:
         return None
     own, chance = fit(claim, entry, index), _chance(claim, index)
     best = own
-    rows = named_rows(claim, index)
-    if any(_is_the_part_named(claim, row, entry) for _, row in rows):
+    if names_a_part_of(claim, entry, index):
         return "subject"
-    for score, row in rows:
+    for score, row in named_rows(claim, index):
         if score <= own:
             break
         if rival := next((other for other in row.entries if _could_be(claim, other)), None):
-            if score - own >= _CLEARLY_BETTER and not claim.listed and _displaces(claim, rival, entry, chance):
+            if (
+                score - own >= _CLEARLY_BETTER
+                and not claim.listed
+                and _displaces(claim, rival, entry, chance)
+            ):
                 return "subject"
             best = max(best, score)
     if chance < _SELDOM or not claim.terms:
         return None if chance < 1 or claim.context & source.context else "chance"
     if claim.terms.isdisjoint(source.context) and claim.context.isdisjoint(source.terms):
-        comparable = source.terms and claim.spanish == source.spanish  # few terms are shared between languages
+        comparable = (
+            source.terms and claim.spanish == source.spanish
+        )  # few terms are shared between languages
         return "chance" if comparable or chance > _OFTEN else None
-    if chance > _OFTEN and best - own >= _CLEARLY_BETTER and own < 0.7 * best:
+    if best - own >= (0.5 if chance > 1 else _CLEARLY_BETTER if chance > _OFTEN else 2) and own < 0.75 * best:
         return "chance"
     known = [term for term in claim.terms if index.knows(term)]
     if chance > 1 and own < best and len(claim.terms & source.context) < min(len(known), 6) / 2:
@@ -94,10 +100,27 @@ def naming_fault(claim: Mention, entry: Entry, index: Index) -> Fault | None:
     return None
 
 
+def names_a_part_of(claim: Mention, whole: Entry, index: Index) -> bool:
+    """Say whether the figure is the whole company's, while the claim is about a part that has figures of its own."""
+    if not whole.mention.terms <= _GENERAL or claim.terms <= _GENERAL:
+        return False
+    return any(_is_the_part_named(claim, row, whole) for row in index.rows_about(claim.terms))
+
+
+def is_easily_met(claim: Mention, index: Index) -> bool:
+    """Say whether the figure is so rough that it may well equal one of the sources' by chance."""
+    return _chance(claim, index) >= _SELDOM
+
+
 def _is_the_part_named(claim: Mention, row: Row, whole: Entry) -> bool:
     """Say whether the claim is about a part that has a row of its own, as in "Devices revenue", and not the whole."""
     part = row.terms - _GENERAL
-    if not part or not whole.mention.terms <= _GENERAL or not part.isdisjoint(whole.mention.context) or claim.listed:
+    if (
+        not part
+        or not whole.mention.terms <= _GENERAL
+        or not part.isdisjoint(whole.mention.context)
+        or claim.listed
+    ):
         return False
     if not part <= terms_in(" ".join(claim.before[::-1])) and not (claim.moves and part <= claim.terms):
         return False
@@ -108,7 +131,11 @@ def _is_the_part_named(claim: Mention, row: Row, whole: Entry) -> bool:
 
 def best_rows(claim: Mention, index: Index) -> list[Row]:
     """Return the rows that the claim names best, if it names any."""
-    rows = [(score, row) for score, row in named_rows(claim, index) if not contrasts(claim, row.entries[0].mention)]
+    rows = [
+        (score, row)
+        for score, row in named_rows(claim, index)
+        if not contrasts(claim, row.entries[0].mention)
+    ]
     rows = [
         (score, row)
         for score, row in rows
@@ -145,7 +172,9 @@ def _swaps_one_thing(claim: Mention, entry: Entry, index: Index) -> bool:
     dropped, added = source.terms - claim.context, claim.terms - source.context
     if entry.is_labelled or not dropped or not added or len(added) > 2 or not claim.terms & source.terms:
         return False
-    return dropped <= MEASURES - {"price", "cost"} and not any(index.knows(term) or term in MEASURES for term in added)
+    return dropped <= MEASURES - {"price", "cost"} and not any(
+        index.knows(term) or term in MEASURES for term in added
+    )
 
 
 def _chance(claim: Mention, index: Index) -> float:

@@ -9,6 +9,10 @@ from citedesk.text.mentions import Mention
 from citedesk.text.periods import Period, conflict, only, values_of, without
 from citedesk.text.vocabulary import PAST
 
+_A_DAY: Period = frozenset({("span", "day")})
+_LOOKS_BACK = frozenset(
+    "previous previously prior earlier before ago peak peaked trough once between range ranged hace anterior".split()
+)
 _LAST_MONTH_OF_A_LATE_YEAR = 3
 """A fiscal year that ends by this month may be named for the calendar year before."""
 
@@ -22,7 +26,34 @@ def time_fault(claim: Mention, entry: Entry) -> Fault | None:
         return "forecast"
     if conflict(only(claim.period, "variety"), source.period):
         return "subject"
+    of_one_day = (
+        claim.moves
+        and only(source.period, "day")
+        and not only(source.period, "span")
+        and not entry.is_labelled
+    )
+    if of_one_day and "return" in source.terms and (claim.against or other_time(claim.period, _A_DAY)):
+        return "period"
     return "period" if other_time(claim.period, source.period) else None
+
+
+def is_outdated(claim: Mention, entry: Entry, row: Sequence[Entry]) -> bool:
+    """Say whether a fact has been followed by another, while the claim names no time and so means the latest."""
+    dated = only(claim.period, "year", "quarter", "month", "day", "weekday")
+    if (
+        dated
+        or claim.baseline
+        or not _LOOKS_BACK.isdisjoint(claim.words)
+        or (then := month_count(entry)) is None
+    ):
+        return False
+    source = entry.mention
+    return any(
+        (other.mention.moves, other.mention.figure.unit) == (source.moves, source.figure.unit)
+        and not conflict(only(other.mention.period, "span"), source.period)
+        and (month_count(other) or 0) > then
+        for other in row
+    )
 
 
 def _is_dated_alike(claim: Mention, entry: Entry) -> bool:

@@ -43,21 +43,30 @@ class Companies:
         subjects = (owner.terms for passage in passages for owner in passage.owners if owner.is_subject)
         others = self._other_terms.union(*subjects) - self.own
         for passage in reversed(passages):
-            told = NO_TERMS.union(*(c.terms for c in passage.clauses if passage.start + c.start <= entry.position))
-            if told & self.own and not (passage is passages[0] and len(told & others) > 1 and len(passages) > 1):
+            told = NO_TERMS.union(
+                *(c.terms for c in passage.clauses if passage.start + c.start <= entry.position)
+            )
+            if told & self.own and not (
+                passage is passages[0] and len(told & others) > 1 and len(passages) > 1
+            ):
                 return False
             if told & others:
                 return claim.context.isdisjoint(told & others)
         # The story never got to this company, so it is no source for what the company itself did.
         if not self.own & claim.context or any(self.own & passage.terms for passage in entry.item.passages):
             return False
-        return any(owner.surely_a_name and claim.context.isdisjoint(owner.terms) for p in passages for owner in p.owners)
+        return any(
+            owner.surely_a_name and claim.context.isdisjoint(owner.terms)
+            for p in passages
+            for owner in p.owners
+        )
 
     def _owner_named(self, claim: Mention, index: Index) -> Terms:
         """Return the name that the claim gives its figure to, if it gives one."""
-        if claim.after[:1] in (["for"], ["at"], ("for",), ("at",)):  # "against 35x for Microsoft"
-            if later := terms_in(" ".join(claim.after[1:])) & (self._other_terms | self.own):
-                return later
+        if claim.noun in ("for", "at") and (
+            later := terms_in(" ".join(claim.after)) & (self._other_terms | self.own)
+        ):
+            return later  # "against 35x for Microsoft"
         owner = claim.owner
         if owner and (owner.surely_a_name or self._is_known(owner, index)):
             return owner.terms

@@ -11,7 +11,9 @@ from citedesk.text.tabular import Cell, Table
 from citedesk.text.terms import Terms, terms_in, words_in
 from citedesk.text.vocabulary import DIRECTIONS, MAY_FORECAST, Kind
 
-_CHANGE = re.compile(r"chang|vari[ae]|growth|increase|decrease|\binc\b|\bchg\b|better|favou?rable|y/y|yoy", re.I)
+_CHANGE = re.compile(
+    r"chang|vari[ae]|growth|increase|decrease|\binc\b|\bchg\b|better|favou?rable|y/y|yoy", re.I
+)
 _INCOME_IN_BRACKETS = re.compile(r"\((?:gains?|income|benefit|profit|credit|increase)\)", re.I)
 _USUAL_SCALES = (1e3, 1e6)
 _LONGEST_LABEL = 300
@@ -74,7 +76,9 @@ def _read_cell(cell: Cell, table: Table) -> Mention:
         moves=column.is_change,
         cue="change" if row.is_change or section.is_change else "",
         magnitude=(row.is_size or section.is_size) and not row.is_change,
-        may_forecast=any(not MAY_FORECAST.isdisjoint(label.words) for label in (row, column, section, caption)),
+        may_forecast=any(
+            not MAY_FORECAST.isdisjoint(label.words) for label in (row, column, section, caption)
+        ),
     )
     if (column.signs if column.is_change else row.signs | column.signs) == {-1}:  # "Net loss | 500"
         mention.sign = -1

@@ -1,5 +1,7 @@
 """This module reads which way a figure goes, and whether it is a change, a level or what a level is compared with."""
 
+from itertools import takewhile
+
 from citedesk.text.language import Dialect
 from citedesk.text.mentions import Mention
 from citedesk.text.vocabulary import (
@@ -23,7 +25,8 @@ def read_direction(
     """Set the mention's sign, trend, hedge and whether it is a baseline. `before` has the nearest word first."""
     links = LEVEL_LINKS | {"a"} if dialect.spanish else LEVEL_LINKS
     lead = next((i for i, word in enumerate(before) if word not in FILLERS or word in links), len(before))
-    mention.hedge = next((HEDGES[word] for word in before[:lead] if word in HEDGES), "")
+    hedges = takewhile(lambda word: word not in ("the", "its"), before[:lead])  # "under the 1% tax" has none
+    mention.hedge = next((HEDGES[word] for word in hedges if word in HEDGES), "")
     mention.noun = after[0] if after else ""
     link = before[lead] if lead < len(before) else ""
     mention.baseline = link in COMPARISONS or bool(before and before[-1] in COMPARISONS - {"from", "desde"})

@@ -108,7 +108,7 @@ SYNONYMS: dict[str, str] = {
     "discontinued": "discontinued operations,discontinued operation,discontinued",
     "federal": "federal",
     "state": "state",
-    "domestic": "domestic,united states",
+    "domestic": "domestic,united states,u s",
     "foreign": "foreign,international,overseas,abroad",
     "north": "north,northern",
     "south": "south,southern",
@@ -168,30 +168,30 @@ CONTRASTS = (
 
 EMPTY_WORDS = _set(
     """
-a about above according accordingly across actual actually additional additionally after again against ago all almost
-along already also although altogether among amount amounted amounting amounts an and annual annually another answer any
-approx approximately are around as at attributable aggregate balance based basis be because been before being below
-beginning between both brought but by calculate calculated calculating calculation came can change changed changes co
-combined come comes company companies company's compared comparable comparison consolidated corp corporation corresponding
-could currently data day days decimal despite did difference do does dollar dollars driven due during each earlier
-either end ended ending ends equal equals even exactly experienced far figure figures finally firm first fiscal
-following follows for from full further fy generated get given gives got group had half has have having he held hence
-her here his hit how however i if in inc include included includes including indeed instead into is it item its itself
-just largely last latest less like line llc ltd made mainly make makes may meanwhile might million millions billion
-billions thousand thousands modest modestly month months more moreover most mostly much must my near nearly need negative positive net
-next no nor not note now number of off offset offsetting on once one only or our out over overall partially partly
-past per percent percentage period periods places plc plus point points posted preceding previous previously primarily
-principally prior provided put quarter quarterly quarters rate reach reached reaches recent recently recognized record
-recorded reflecting reflects related relating report reported reporting reports represent represented representing
-represents respectively result resulted resulting results robust roughly rounded same saw say says said second see seen
-sharp sharply she should showed shown shows significant significantly since sits slight slightly so solid some stand
-stands stated statement still stood strong strongly substantial substantially such table than that the their them then
-there therefore these they third fourth this those though through thus to today together too total totaled totaling
-totalled totalling totals toward trailing under until upon us usd used using value values variance versus very via vs
-was we weak week weeks well went were what when where whereas whether which while who whose will with within works
-worth would year years year-end year-over-year year-on-year yet you your yoy unaudited except mid early late every
-january february march april june july august september october november december
-summarizes summarises summary sets forth presents presented shown indicated components consist consists consisted
+a about above according accordingly across actual actually additional additionally after again against aggregate ago
+all almost along already also although altogether among amount amounted amounting amounts an and annual annually
+another answer any approx approximately april are around as at attributable august balance based basis be because been
+before beginning being below between billion billions both brought but by calculate calculated calculating calculation
+came can change changed changes co combined come comes companies company comparable compared comparison components
+consist consisted consists consolidated corp corporation corresponding could currently data day days december decimal
+despite did difference do does dollar dollars driven due during each earlier early either end ended ending ends equal
+equals even every exactly except experienced far february figure figures finally firm first fiscal following follows
+for forth fourth from full further fy generated get given gives got group had half has have having he held hence her
+here his hit how however i if in inc include included includes including indeed indicated instead into is it item its
+itself january july june just largely last late latest less like line llc ltd made mainly make makes march may
+meanwhile mid might million millions modest modestly month months more moreover most mostly much must my near nearly
+need negative net next no nor not note november now number october of off offset offsetting on once one only or our
+out over overall partially partly past per percent percentage period periods places plc plus point points positive
+posted preceding presented presents previous previously primarily principally prior provided put quarter quarterly
+quarters rate reach reached reaches recent recently recognized record recorded reflecting reflects related relating
+report reported reporting reports represent represented representing represents respectively result resulted resulting
+results robust roughly rounded said same saw say says second see seen september sets sharp sharply she should showed
+shown shows significant significantly since sits slight slightly so solid some stand stands stated statement still
+stood strong strongly substantial substantially such summarises summarizes summary table than that the their them then
+there therefore these they third this those though thousand thousands through thus to today together too total totaled
+totaling totalled totalling totals toward trailing unaudited under until upon us usd used using value values variance
+versus very via vs was we weak week weeks well went were what when where whereas whether which while who whose will
+with within works worth would year year-end year-on-year year-over-year years yet you your yoy
 al año años como con de del desde durante el en entre era es esta este está frente fue fueron ha han hasta la las lo
 los mes meses más para pero por que se semana ser sin sobre son su sus tras trimestre un una unas unos y
 """

@@ -63,7 +63,9 @@ def find_owners(sentence: str) -> list[Owner]:
     owners = []
     for match in _OWNER.finditer(sentence):
         if terms := name_terms(match["name"]):
-            first_word = " " not in match["name"] and not sentence[: match.start()].strip(" \t\n-•#>0123456789.)")
+            first_word = " " not in match["name"] and not sentence[: match.start()].strip(
+                " \t\n-•#>0123456789.)"
+            )
             plain = first_word and match["name"].istitle() and terms.isdisjoint(PARTS)
             listed = bool(match["symbol"]) or match["reports"] in ("shares", "stock", "Stock")
             reports, possesses = bool(match["reports"]) and not listed, bool(match["possessive"])

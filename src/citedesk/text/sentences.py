@@ -35,7 +35,9 @@ _REACH = 8
 """This many words before a figure can bear on it."""
 _LONGEST_FRAGMENT = 4
 """A clause of this many words, with no verb, is taken for part of a name, as in "selling, general and ..."."""
-_OPENS_ASIDE = CAUSES | frozenset("despite although though after with including excluding offset compared versus which".split())
+_OPENS_ASIDE = CAUSES | frozenset(
+    "despite although though after with including excluding offset compared versus which".split()
+)
 _COMPARED_WITH_FORECAST = frozenset("than above below beat beating missed topped ahead versus vs".split())
 
 
@@ -87,7 +89,9 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
         mentions = list(_mentions_of(clause, topic, inherited, dialect, percent_slots))
         leads = [] if passage.mentions and mentions[0].baseline else _leads(clause, waiting)
         _name(mentions, clause, leads, following, passage.mentions)
-        assign_periods(clause, mentions, fill_period(NO_PERIOD.union(*(lead.period for lead in leads)), setting))
+        assign_periods(
+            clause, mentions, fill_period(NO_PERIOD.union(*(lead.period for lead in leads)), setting)
+        )
         if passage.mentions and _continues(clause.words):
             _carry_period(passage.mentions[-1], mentions)
         varieties = {VARIETIES[pair] for pair in map(" ".join, pairwise(clause.words)) if pair in VARIETIES}
@@ -99,7 +103,11 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
 
 
 def _mentions_of(
-    clause: Clause, topic: frozenset[str], focus: frozenset[str], dialect: Dialect, percent_slots: Container[str]
+    clause: Clause,
+    topic: frozenset[str],
+    focus: frozenset[str],
+    dialect: Dialect,
+    percent_slots: Container[str],
 ) -> Iterator[Mention]:
     runs: list[list[str]] = [[]]
     for part in clause.parts:
@@ -118,7 +126,13 @@ def _mentions_of(
         focus = (subjects_in(leading) | trailing) or (frozenset() if place and len(before) > 3 else focus)
         forecast = forecast or _forecasts(runs[place])
         mention = Mention(
-            figure, subjects=topic, focus=focus, words=vocabulary, before=before, after=after, forecast=forecast
+            figure,
+            subjects=topic,
+            focus=focus,
+            words=vocabulary,
+            before=before,
+            after=after,
+            forecast=forecast,
         )
         mention.spanish = dialect.spanish
         if not NEGATORS.isdisjoint(before):
@@ -145,7 +159,9 @@ def _carry_period(previous: Mention, mentions: list[Mention]) -> None:
     """In "$5 million in 2024, up 3%", the change is 2024's too."""
     for mention in mentions:
         if not mention.baseline and not previous.baseline and mention.moves:
-            mention.period = fill_period(mention.period, only(previous.period, "year", "quarter", "month", "span"))
+            mention.period = fill_period(
+                mention.period, only(previous.period, "year", "quarter", "month", "span")
+            )
 
 
 def _name(
@@ -167,7 +183,10 @@ def _name(
             mention.terms |= other.terms
             # The verb of "rose 5% to $3 million" and of "rose from 2% to 3%" is the last figure's too.
             verb = other.cue if other.moves else other.trend_word if other.baseline else ""
-            if verb in DIRECTIONS and [word for word in mention.before if word not in FILLERS] in (["to"], ["al"]):
+            if verb in DIRECTIONS and [word for word in mention.before if word not in FILLERS] in (
+                ["to"],
+                ["al"],
+            ):
                 mention.trend, mention.trend_word = DIRECTIONS[verb][0], verb
             if not mention.cue and not other.moves and other.figure.unit == mention.figure.unit:
                 mention.sign, mention.cue, mention.magnitude = other.sign, other.cue, other.magnitude

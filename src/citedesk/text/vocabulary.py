@@ -41,7 +41,9 @@ _UP_VERBS = (
     + " sube suben subió subieron subido subiendo crece crecen creció crecieron crecido creciendo"
 )
 _DOWN_VERBS = (
-    _regular("decrease decline plunge tumble slump retreat narrow reduce plummet dive crash weaken compress erode")
+    _regular(
+        "decrease decline plunge tumble slump retreat narrow reduce plummet dive crash weaken compress erode"
+    )
     + " fall falls fell fallen falling drop drops dropped dropping slide slides slid sliding slip slips "
     + "slipped dip dips dipped sink sinks sank sunk shed sheds shrink shrinks shrank shrunk cut cuts slashed "
     + "contracted lowered lowers trimmed eased tanked slowed depreciated "
@@ -61,12 +63,11 @@ _GAINS = (
     "profit profits income earnings earned positive surplus return returned returns beneficio beneficios ganancia "
     "ganancias gana ganó ganaron ganado superávit rentabilidad rindió"
 )
-_LOSSES = (
-    "loss losses lost lose loses losing deficit negative pérdida pérdidas pierde perdió perdieron perdido déficit"
-)
+_LOSSES = "loss losses lost lose loses losing deficit negative pérdida pérdidas pierde perdió perdieron perdido déficit"
 _SIZES = (
     "move moved change changed swing difference gap expense expenses cost costs charge charges outflow used "
-    "burn burned burnt outflows paid spent payments purchases repurchases repurchased depreciation amortization allowance less "
+    "burn burned burnt outflows paid spent payments purchases repurchases repurchased "
+    "depreciation amortization allowance less "
     "movimiento cambio varió variación diferencia gasto gastos coste costes"
 )
 
@@ -90,8 +91,7 @@ SIGNED_NAMES = _words("growth crecimiento") | (_words(_GAINS) - _words("gana gan
 LOST = _words("lost lose loses losing pierde perdió perdieron perdido")
 """With an amount of money, these name a loss. With a percentage they name a fall."""
 BETTER_OR_WORSE = _words(
-    _regular("improve strengthen weaken recover")
-    + " improvement mejora mejoró mejoraron empeoró empeoraron"
+    _regular("improve strengthen weaken recover") + " improvement mejora mejoró mejoraron empeoró empeoraron"
 )
 """These do not say which way a cost or a loss went."""
 RELATIVE = dict.fromkeys(_words("above more más encima"), 1) | dict.fromkeys(
@@ -135,7 +135,9 @@ FORECASTS = _words(
     "prevé prevén previsión espera esperan pronostica"
 )
 """These words make the figures after them forecasts."""
-PAST = _words("was were reported posted had earned generated came totaled totalled delivered achieved rose fell grew")
+PAST = _words(
+    "was were reported posted had earned generated came totaled totalled delivered achieved rose fell grew"
+)
 MAY_FORECAST = FORECASTS | _words(
     "will would could may might should plan plans planned intend intends estimate estimates estimated consensus "
     "expectation expectations projection projections target targets targeting aims goal future remaining due "

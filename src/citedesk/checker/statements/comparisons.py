@@ -23,15 +23,26 @@ _COMPARISON = re.compile(
     r"|(?P<behind>underperform(?:s|ed|ing)|lag(?:s|ged|ging)|trail(?:s|ed|ing)|behind))\b",
     re.I,
 )
-_BREAK = re.compile(r"[;:()—]|,\s(?!\d)|\b(?:but|while|whereas|though|although|yet|with|after|because|pero)\b", re.I)
-_THE_STOCK = terms_in("stock price close closed trades traded trading sits remains holds holding firmly comfortably")
-_THE_STOCK |= terms_in("stays hovers finished slipped broke broken moved back cotiza cerró current name lies keeps")
+_BREAK = re.compile(
+    r"[;:()—]|,\s(?!\d)|\b(?:but|while|whereas|though|although|yet|with|after|because|pero)\b", re.I
+)
+_THE_STOCK = terms_in(
+    "stock price close closed trades traded trading sits remains holds holding firmly comfortably"
+)
+_THE_STOCK |= terms_in(
+    "stays hovers finished slipped broke broken moved back cotiza cerró current name lies keeps"
+)
 _THE_MARKET = re.compile(r"\b(?:market|index|benchmark|s&p|dow|mercado|índice)\b", re.I)
-_NOT_A_STATE = re.compile(r"\b(?:a|an|any)\s(?:\w+\s)?(?:break|move|close|drop|dip|rally|push)\b|\bto\s\w+\s$", re.I)
-_ZONE = re.compile(r"\b(?:(?P<low>oversold|sobreventa|sobrevendid[oa])|overbought|sobrecompra(?:d[oa])?)\b", re.I)
+_NOT_A_STATE = re.compile(
+    r"\b(?:a|an|any)\s(?:\w+\s)?(?:break|move|close|drop|dip|rally|push)\b|\bto\s\w+\s$", re.I
+)
+_ZONE = re.compile(
+    r"\b(?:(?P<low>oversold|sobreventa|sobrevendid[oa])|overbought|sobrecompra(?:d[oa])?)\b", re.I
+)
 _NOT_IN_ZONE = NEGATORS | frozenset(
     "no nor neither near nearing approaching approach toward towards from out short below above between without "
-    "before room shy away close yet far threshold level line either exited exiting avoids off ni sin cerca lejos".split()
+    "before room shy away close yet far threshold level line either exited exiting "
+    "avoids off ni sin cerca lejos".split()
 )
 _FAR_FROM_OVERSOLD, _FAR_FROM_OVERBOUGHT = 35, 65
 
@@ -90,12 +101,18 @@ def _sides(left: str, right: str, sentence: Sentence) -> Iterator[tuple[Entry, E
         yield from [(macd, signal)] if macd and signal and not dated else []
     elif one.terms and other.terms and one.terms != other.terms and not sentence.passage.mentions:
         times = NO_PERIOD.union(*(span.period for span in sentence.passage.times))
-        firsts, seconds = (_amounts(replace(side, period=side.period or times), sentence) for side in (one, other))
+        firsts, seconds = (
+            _amounts(replace(side, period=side.period or times), sentence) for side in (one, other)
+        )
         for first in firsts:
             for second in seconds:
                 alike = first.group == second.group and first.mention.terms != second.mention.terms
                 percent = {entry.mention.figure.unit == "%" for entry in (first, second)}
-                if alike and len(percent) == 1 and not other_time(first.mention.period, second.mention.period):
+                if (
+                    alike
+                    and len(percent) == 1
+                    and not other_time(first.mention.period, second.mention.period)
+                ):
                     yield first, second
 
 
@@ -105,7 +122,9 @@ def _owner_terms(side: Mention) -> frozenset[str]:
 
 def _amounts(side: Mention, sentence: Sentence) -> list[Entry]:
     """Return the latest positive amounts of the rows that a side of the comparison names in all its terms."""
-    rows = [row for row in best_rows(side, sentence.matcher.index) if side.terms <= row.entries[0].mention.context]
+    rows = [
+        row for row in best_rows(side, sentence.matcher.index) if side.terms <= row.entries[0].mention.context
+    ]
     entries = [entry for row in rows for entry in current_ones(side, row.entries, sentence.matcher)]
     latest = max((month_count(entry) or 0 for entry in entries), default=0)
     return [e for e in entries if e.is_labelled and e.value > 0 and (month_count(e) or latest) == latest]
@@ -115,11 +134,15 @@ def _against_the_market(left: str, right: str, sentence: Sentence) -> Iterator[t
     side = _side(left, sentence)
     if not _THE_MARKET.search(right) or not side.terms - _owner_terms(side) <= _THE_STOCK:
         return
-    stock, market = _fact("return_20d", "return", sentence), _fact("market_return_20d", "market return", sentence)
+    stock, market = (
+        _fact("return_20d", "return", sentence),
+        _fact("market_return_20d", "market return", sentence),
+    )
     times = NO_PERIOD.union(*(span.period for span in sentence.passage.times))
-    if stock and market and not other_time(times, stock.mention.period) and not only(times, "year", "month"):
-        if not sentence.matcher.companies.fault(side, stock, sentence.matcher.index):
-            yield stock, market
+    if not stock or not market or other_time(times, stock.mention.period) or only(times, "year", "month"):
+        return
+    if not sentence.matcher.companies.fault(side, stock, sentence.matcher.index):
+        yield stock, market
 
 
 def _fact(key: str, name: str, sentence: Sentence) -> Entry | None:

@@ -26,7 +26,12 @@ def dates(sentence: Sentence) -> Iterator[Statement]:
         before = sentence.text[max(span.start - 10, 0) : span.start].lower()
         if only(said, "day") and before.endswith(_DATES_AN_EVENT):
             yield from _check_day(said, span, sentence)
-        elif said and not only(said, "day") and before.endswith(_DATES_BY_YEAR) and not sentence.passage.mentions:
+        elif (
+            said
+            and not only(said, "day")
+            and before.endswith(_DATES_BY_YEAR)
+            and not sentence.passage.mentions
+        ):
             yield from _against_tellings(said, span, sentence, _SAME_WORDS)
 
 

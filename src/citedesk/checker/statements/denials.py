@@ -1,4 +1,4 @@
-"""This module catches a clause that retells one of the sources with a negation added or dropped, or its verb reversed."""
+"""This module catches a clause that retells a source with a negation added or dropped, or its verb reversed."""
 
 from collections.abc import Iterator
 
@@ -24,12 +24,17 @@ _OPPOSITES = [
         ("approved approves cleared clears", "rejected rejects blocked blocks"),
         ("won wins", "lost loses"),
         ("bought buys purchased acquired acquires", "sold sells divested"),
-        ("reaffirmed reaffirms reiterated maintained maintains", "suspended suspends withdrew withdraws pulled"),
+        (
+            "reaffirmed reaffirms reiterated maintained maintains",
+            "suspended suspends withdrew withdraws pulled",
+        ),
         ("hired hires appointed appoints", "fired fires ousted ousts"),
         ("resumed resumes", "halted halts paused pauses"),
     )
 ]
-_OPPOSITE_OF = {word: (own, other) for pair in _OPPOSITES for own, other in (pair, pair[::-1]) for word in own}
+_OPPOSITE_OF = {
+    word: (own, other) for pair in _OPPOSITES for own, other in (pair, pair[::-1]) for word in own
+}
 _ALIKE = 0.75
 """A source's clause retells a claim's if it has this share of the claim's terms."""
 
@@ -58,7 +63,9 @@ def _retellings(terms: Terms, sentence: Sentence) -> Iterator[tuple[Item, Passag
         if share < _ALIKE or (whose and companies and whose.isdisjoint(passage.terms)):
             continue
         for clause in passage.clauses:
-            stated = MAY_FORECAST.isdisjoint(set(clause.words) - _NAMES_A_FORECAST) and "if" not in clause.words
+            stated = (
+                MAY_FORECAST.isdisjoint(set(clause.words) - _NAMES_A_FORECAST) and "if" not in clause.words
+            )
             if stated and len(terms & clause.terms) >= _ALIKE * len(terms):
                 yield item, passage, clause
 

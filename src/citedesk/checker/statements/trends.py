@@ -21,7 +21,9 @@ from citedesk.text.vocabulary import BETTER_OR_WORSE, CAUSES, COPULAS, DIRECTION
 _PACE = re.compile(r"\b(single|double|triple)[- ]digits?\b", re.I)
 _PACES = {"single": (0, 10), "double": (10, 100), "triple": (100, 1000)}
 _PACE_TERMS = terms_in("single double triple digit pace clip low mid high")
-_OF_A_RATE = frozenset("slowed accelerated accelerating accelerates eased recovered recovering rebounded".split())
+_OF_A_RATE = frozenset(
+    "slowed accelerated accelerating accelerates eased recovered recovering rebounded".split()
+)
 _RETURN = terms_in("return")
 _RESULT = re.compile(
     r"\b(?:(?P<swing>swung|swings|turned|returned|slipped|fell|dipped)\s(?:back\s)?(?:in)?to|(?:in)?to(?=\san?\s(?:net|operating))|posted|reported|made"
@@ -81,9 +83,9 @@ def _changes(claim: Mention, word: str, sentence: Sentence) -> Iterator[tuple[En
         margin = "margin" in claim.subjects
         for entry in row.entries:
             usable = entry.mention.moves and entry.mention.direction and entry.mention.figure.unit == PERCENT
-            if usable and not margin and not time_fault(claim, entry) and _is_recent(claim, entry, row):
-                if not matcher.companies.fault(claim, entry, matcher.index):
-                    yield entry, entry.value, f"{entry.item.id} has a change of {entry.value:+.1f}%"
+            usable = usable and not margin and not time_fault(claim, entry) and _is_recent(claim, entry, row)
+            if usable and not matcher.companies.fault(claim, entry, matcher.index):
+                yield entry, entry.value, f"{entry.item.id} has a change of {entry.value:+.1f}%"
         for new, old in changes_of(claim, row, matcher):
             if margin == (new.mention.figure.unit == PERCENT) and old.value and new.value != old.value:
                 size = 100 * abs(new.value / old.value - 1)
@@ -137,12 +139,17 @@ def signs_of_results(sentence: Sentence) -> Iterator[Statement]:
 
 def _names_a_part(terms: Terms, sentence: Sentence) -> bool:
     has_a_profit = any(
-        "profit" in row.terms and row.entries[0].is_labelled for row in sentence.matcher.index.rows_about(terms - MEASURES)
+        "profit" in row.terms and row.entries[0].is_labelled
+        for row in sentence.matcher.index.rows_about(terms - MEASURES)
     )
-    return has_a_profit or bool(terms & PARTS) or any(not owner.is_company for owner in sentence.passage.owners)
+    return (
+        has_a_profit or bool(terms & PARTS) or any(not owner.is_company for owner in sentence.passage.owners)
+    )
 
 
-def _outcome(entry: Entry, row: Row, claim: Mention, sign: int, *, swung: bool) -> list[tuple[bool, Entry, str]]:
+def _outcome(
+    entry: Entry, row: Row, claim: Mention, sign: int, *, swung: bool
+) -> list[tuple[bool, Entry, str]]:
     reason = f"{entry.item.id} has {entry.shown}"
     if not swung or sign * entry.value <= 0:
         return [(sign * entry.value > 0, entry, reason)]

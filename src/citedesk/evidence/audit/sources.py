@@ -112,7 +112,7 @@ class StockSources:
             ref = refs.get((row["id"], row["known_at"]), row["id"])
             # A story that was published again under its id is a source each time.
             key = row["id"] if row["id"] not in self._items else f"{row['id']}-{row['known_at']:%Y%m%d%H%M%S}"
-            yield Item(key, story, aliases=(ref,))
+            yield Item(key, story, aliases=(ref,), dated=row["known_at"].date())
 
     def _from_history(self, text: str, company: Company) -> Iterator[Item]:
         """Yield a company's statements and prices. Another company's ids end in its symbol, as in the exhibits."""
