@@ -141,7 +141,8 @@ class Sources:
         if fact and source.ticker and _is_of_a_statement(fact):
             period_name = self._companies.period_name(source.ticker, fact.period)
         company = source.owner or self._companies.described(source.ticker)
-        return Item(key, source.text, fact, company=company, period_name=period_name)
+        dated = None if source.is_passage else source.day
+        return Item(key, source.text, fact, company=company, period_name=period_name, dated=dated)
 
     def _same_as(self, source: Source, name: str) -> str | None:
         """Return the id under which an earlier result gave the same source, if one did."""
