@@ -1,94 +1,96 @@
-"""This module finds the few sentences, table rows and facts that bear most on a statement."""
+"""This module cuts a source into excerpts that stand alone: sentences, and facts and table rows put into words."""
 
-import math
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
+from datetime import date
+from itertools import groupby
 
-import snowballstemmer
-
+from citedesk.catalog import CATALOG
 from citedesk.checker.sources import Item
 from citedesk.records.evidence import Fact
-from citedesk.text.formatting import format_value, one_line
-from citedesk.text.language import sentences
+from citedesk.text.formatting import format_day, format_value, one_line
+from citedesk.text.language import dialect_of, sentences
+from citedesk.text.tabular import Cell, Table, find_tables
 
-LONGEST_EXCERPT = 600
-_TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{2,}")
-_COMMON = frozenset(
-    "a an and are as at be been by for from had has have in is it its of on or that the this to was were which "
-    "with al con de del el en la las los por que se su un una".split()
-)
-_RULE = re.compile(r"[\s|:-]*")
+_LONGEST = 600
+_SCALES = {1e3: " thousand", 1e6: " million", 1e9: " billion"}
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    """An excerpt is one sentence, table row or fact of a source, in words that stand alone."""
+    """An excerpt is one sentence, table row or fact of a source."""
 
     source: str
     text: str
+    label: str = ""
+    """This says what a fact or a row measures."""
 
 
-class _Reading(NamedTuple):
-    """These are an item's excerpts, and for each term the numbers of those that hold it."""
-
-    excerpts: list[Excerpt]
-    holding: dict[str, list[int]]
-
-
-def best_excerpts(statement: str, items: Sequence[Item], most: int, characters: int) -> list[Excerpt]:
-    """Return the excerpts that share the most rare terms with a statement, the best first."""
-    readings = [_read(item) for item in items]
-    total = sum(len(reading.excerpts) for reading in readings)
-    scores: dict[tuple[int, int], float] = defaultdict(float)
-    for term in sorted(terms_of(statement)):
-        places = [(n, at) for n, reading in enumerate(readings) for at in reading.holding.get(term, ())]
-        for place in places:
-            scores[place] += math.log(1 + total / len(places))
-    if total <= most:
-        for n, reading in enumerate(readings):
-            for at in range(len(reading.excerpts)):
-                scores.setdefault((n, at), 0)
-    chosen: list[Excerpt] = []
-    for n, at in sorted(scores, key=lambda place: (-scores[place], place))[:most]:
-        excerpt = readings[n].excerpts[at]
-        characters -= len(excerpt.text)
-        if characters < 0:
-            break
-        chosen.append(excerpt)
-    return chosen
+def excerpts_of(item: Item) -> Iterator[Excerpt]:
+    """Yield an item's excerpts in order."""
+    if item.fact:
+        yield Excerpt(item.id, one_line(_fact_in_words(item.fact, item), _LONGEST), item.fact.label)
+        return
+    position = 0
+    for table in find_tables(item.text, dialect_of(item.text)):
+        if not table.cells:
+            continue
+        yield from _prose(item, position, table.start)
+        for _, row in groupby(table.cells, lambda cell: cell.row):
+            cells = list(row)
+            yield Excerpt(item.id, one_line(_row_in_words(cells, table), _LONGEST), cells[0].label)
+        for start, end in table.prose:
+            yield from _prose(item, start, end)
+        position = table.end
+    yield from _prose(item, position, len(item.text))
 
 
-def terms_of(text: str) -> set[str]:
-    """Return a text's numbers, and the stems of its telling words."""
-    return {_stem(word) for word in _TERM.findall(text.casefold()) if word not in _COMMON}
-
-
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    return str(snowballstemmer.stemmer("english").stemWord(word[:40]))
-
-
-@lru_cache(maxsize=1024)
-def _read(item: Item) -> _Reading:
-    texts = [_fact_in_words(item.fact, item)] if item.fact else _pieces(item.text)
-    excerpts = [Excerpt(item.id, one_line(text, LONGEST_EXCERPT)) for text in texts if text.strip()]
-    holding = defaultdict(list)
-    for number, excerpt in enumerate(excerpts):
-        for term in terms_of(excerpt.text):
-            holding[term].append(number)
-    return _Reading(excerpts, holding)
-
-
-def _pieces(text: str) -> Iterator[str]:
+def _prose(item: Item, first: int, last: int) -> Iterator[Excerpt]:
+    """Yield sentences. A long one comes in pieces, so that none of it is lost."""
+    text = item.text[first:last]
     for start, end in sentences(text):
-        if not _RULE.fullmatch(text, start, end):
-            yield text[start:end]
+        sentence, at = one_line(text[start:end]), 0
+        while at < len(sentence):
+            cut = at + _LONGEST
+            if cut < len(sentence):
+                cut = max(sentence.rfind(" ", at, cut), at + _LONGEST // 2)
+            yield Excerpt(item.id, sentence[at:cut].strip())
+            at = cut
+
+
+def _row_in_words(cells: list[Cell], table: Table) -> str:
+    subject = ": ".join(filter(None, [cells[0].section.rstrip(": "), cells[0].label])) or table.caption
+    values = [f"{_amount(cell)} for {cell.heading}" if cell.heading else _amount(cell) for cell in cells]
+    return f"{subject} was {', and '.join(values)}."
+
+
+def _amount(cell: Cell) -> str:
+    """Brackets stay as they are printed, since they mark an expense as often as a loss."""
+    figure = cell.figure
+    scale = figure.scale if figure.scale in _SCALES else 1
+    number = f"{figure.value / scale:,.4f}".rstrip("0").rstrip(".")
+    amount = (f"({number})" if figure.sign < 0 else number) + _SCALES.get(scale, "")
+    if figure.unit == "USD":
+        return f"${amount}"
+    return amount + "%" if figure.unit == "%" else f"{amount} {figure.unit}".strip()
 
 
 def _fact_in_words(fact: Fact, item: Item) -> str:
-    period = item.period_name or fact.period.replace("/", " to ")
-    return f"{item.company} {fact.label} ({period}) was {format_value(fact.value, fact.unit)}."
+    symbol, _, name = item.company.partition(" ")
+    owner = f"For {name} ({symbol}), " if name else f"For {symbol}, " if symbol else ""
+    value = format_value(abs(fact.value), fact.unit)
+    if fact.id in CATALOG and CATALOG[fact.id].change and fact.value:
+        value = f"{'a rise' if fact.value > 0 else 'a fall'} of {value}"
+    elif fact.value < 0:
+        value = f"negative, at -{value}"
+    return f"{owner}{fact.label} was {value} {_period_in_words(fact, item.period_name)}."
+
+
+def _period_in_words(fact: Fact, name: str) -> str:
+    first, _, _ = fact.period.rpartition("/")
+    last = format_day(fact.period_end)
+    if not first:
+        return f"on {last}"
+    if name:
+        return f"in {name}, which ended on {last}"
+    return f"from {format_day(date.fromisoformat(first))} to {last}"

@@ -37,6 +37,8 @@ class Question(NamedTuple):
 
     sentence: str
     items: Sequence[Item]
+    used: Sequence[str]
+    """These are the ids of the items in which code found the sentence's figures."""
 
 
 class Opinion(NamedTuple):
@@ -146,7 +148,7 @@ def _sentences_to_review(checked: CheckedText) -> Iterator[_Sentence]:
         items = _sources_of(own, checked, by_id)
         if not _ABOUT_THE_PERSON.search(written):
             items = [item for item in items if not item.personal]
-        yield _Sentence(start, end, Question(_as_read(text, start, end, own, by_id), items))
+        yield _Sentence(start, end, Question(_as_read(text, start, end, own, by_id), items, _used_by(own)))
 
 
 def _sources_of(claims: list[Claim], checked: CheckedText, by_id: dict[str, Item]) -> Sequence[Item]:
@@ -154,9 +156,14 @@ def _sources_of(claims: list[Claim], checked: CheckedText, by_id: dict[str, Item
     cited = [*(checked.cites or ()), *(c.source for c in claims if c.kind == "citation" and c.source)]
     if not cited:
         return checked.items
-    cited += [claim.source for claim in claims if claim.source]
-    cited += [name for claim in claims if claim.calculation for name in claim.calculation.operands]
+    cited += _used_by(claims)
     return list(dict.fromkeys(by_id[name.lower()] for name in cited if name.lower() in by_id))
+
+
+def _used_by(claims: list[Claim]) -> list[str]:
+    sources = [claim.source for claim in claims if claim.source and claim.kind != "citation"]
+    operands = [name for claim in claims if claim.calculation for name in claim.calculation.operands]
+    return list(dict.fromkeys([*sources, *operands]))
 
 
 def _as_read(text: str, start: int, end: int, claims: list[Claim], by_id: dict[str, Item]) -> str:

@@ -8,9 +8,11 @@ import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple, cast, get_args
 
-from citedesk.checker.excerpts import Excerpt, best_excerpts
+from citedesk.checker.excerpts import Excerpt
+from citedesk.checker.premises import Allowance, Premises
 from citedesk.checker.second_opinion import Finding, Opinion, Question, Verifier
 from citedesk.models.caller import most_tokens
 from citedesk.models.interface import Finish, Reply, Request
@@ -39,14 +41,8 @@ For each statement give a `finding`, and in `excerpt` the number of the excerpt 
 Code has checked the arithmetic and the rounding. Answer in JSON."""
 
 
-class _Allowance(NamedTuple):
-    """A sentence is shown with at most so many excerpts, of so many characters in all."""
-
-    excerpts: int
-    characters: int
-
-
-_FOR_CHAT, _FOR_NLI = _Allowance(16, 3_000), _Allowance(3, 1_000)
+_FOR_CHAT = Allowance(excerpts=16, characters=3_000, only_close=False)
+_FOR_NLI = Allowance(excerpts=3, characters=800, only_close=True)
 
 
 class _Case(NamedTuple):
@@ -64,7 +60,11 @@ class ModelJudge:
 
     async def opinions(self, questions: Sequence[Question], step: str) -> list[Opinion]:
         allowance = _FOR_NLI if self.model_name.startswith(NLI) else _FOR_CHAT
-        cases = [_Case(q.sentence, best_excerpts(q.sentence, q.items, *allowance)) for q in questions]
+        premises_in = cache(Premises)  # most sentences share their sources
+        cases = [
+            _Case(sentence, premises_in(tuple(items)).choose(sentence, used, allowance))
+            for sentence, items, used in questions
+        ]
         found = []
         for first in range(0, len(cases), BATCH):
             found += await self._ask_about(cases[first : first + BATCH], step + STEP_SUFFIX)
