@@ -65,14 +65,13 @@ def _row_in_words(cells: list[Cell], table: Table) -> str:
 
 
 def _amount(cell: Cell) -> str:
-    """Brackets stay as they are printed, since they mark an expense as often as a loss."""
+    """A sign is said in words, since brackets mark an expense as often as a loss."""
     figure = cell.figure
     scale = figure.scale if figure.scale in _SCALES else 1
     number = f"{figure.value / scale:,.4f}".rstrip("0").rstrip(".")
-    amount = (f"({number})" if figure.sign < 0 else number) + _SCALES.get(scale, "")
-    if figure.unit == "USD":
-        return f"${amount}"
-    return amount + "%" if figure.unit == "%" else f"{amount} {figure.unit}".strip()
+    amount = number + _SCALES.get(scale, "")
+    amount = {"USD": f"${amount}", "%": f"{amount}%", "": amount}.get(figure.unit, f"{amount} {figure.unit}")
+    return f"{amount} (deducted or negative)" if figure.sign < 0 else amount
 
 
 def _fact_in_words(fact: Fact, item: Item) -> str:

@@ -19,7 +19,7 @@ _COMMON = frozenset(
 )
 _BEARS_ON = 0.35
 """An excerpt bears on a sentence if it has this share of the weight of the sentence's terms."""
-_NEARLY_AS_GOOD = 0.8
+_NEARLY_AS_GOOD, _MOST_CLOSE = 0.8, 3
 
 
 class Allowance(NamedTuple):
@@ -59,7 +59,10 @@ class Premises:
         self._names = frozenset[str]().union(*map(_terms_of, {item.company for item in items}))
 
     def choose(self, sentence: str, used: Collection[str], allowance: Allowance) -> list[Excerpt]:
-        """Return a sentence's excerpts, the best first. `used` has the ids that code found its figures in."""
+        """Return short sources whole, or else the best excerpts. `used` has the ids that hold the figures."""
+        is_short = len(self._excerpts) <= allowance.excerpts and self._characters <= allowance.characters
+        if is_short and not (allowance.only_close and any(excerpt.label for excerpt in self._excerpts)):
+            return self._excerpts
         matches = self._matches(sentence)
         best_of: dict[str, Excerpt] = {}
         for match in matches:
@@ -67,11 +70,10 @@ class Premises:
         chosen = [found for source in used if (found := self._facts.get(source) or best_of.get(source))]
         if not allowance.only_close:
             chosen += [match.excerpt for match in matches[: allowance.excerpts]]
-            chosen += self._excerpts if self._characters <= allowance.characters else []
         else:
             candidates = [match for match in matches if not used or match.excerpt.source in used]
             least = max(_BEARS_ON, _NEARLY_AS_GOOD * candidates[0].share) if candidates else 0
-            chosen += [match.excerpt for match in candidates if match.share >= least]
+            chosen += [match.excerpt for match in candidates[:_MOST_CLOSE] if match.share >= least]
         return _within(chosen, allowance)
 
     def _matches(self, sentence: str) -> list[_Match]:
@@ -87,7 +89,9 @@ class Premises:
             for number in self._holding.get(term, ()):
                 shares[number] += share
         for number in shares:
-            if label := _terms_of(self._excerpts[number].label):  # "Revenue" fits better than "Cost of revenue"
+            if label := _terms_of(
+                self._excerpts[number].label
+            ):  # "Revenue" fits better than "Cost of revenue"
                 shares[number] *= 0.5 + len(label & terms) / len(label)
         ranked = sorted(shares, key=lambda number: (-shares[number], number))
         return [_Match(self._excerpts[number], shares[number]) for number in ranked]

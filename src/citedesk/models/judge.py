@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, cast, get_args
 
 from citedesk.checker.excerpts import Excerpt
 from citedesk.checker.premises import Allowance, Premises
+from citedesk.checker.restating import in_the_figures_of
 from citedesk.checker.second_opinion import Finding, Opinion, Question, Verifier
 from citedesk.models.caller import most_tokens
 from citedesk.models.interface import Finish, Reply, Request
@@ -42,12 +43,14 @@ Code has checked the arithmetic and the rounding. Answer in JSON."""
 
 
 _FOR_CHAT = Allowance(excerpts=16, characters=3_000, only_close=False)
-_FOR_NLI = Allowance(excerpts=3, characters=800, only_close=True)
+_FOR_NLI = Allowance(excerpts=12, characters=800, only_close=True)
 
 
 class _Case(NamedTuple):
     sentence: str
     excerpts: list[Excerpt]
+    shown: list[str]
+    """These are the excerpts' texts as the model sees them."""
 
 
 @dataclass(frozen=True)
@@ -59,16 +62,19 @@ class ModelJudge:
     max_tokens: int
 
     async def opinions(self, questions: Sequence[Question], step: str) -> list[Opinion]:
-        allowance = _FOR_NLI if self.model_name.startswith(NLI) else _FOR_CHAT
         premises_in = cache(Premises)  # most sentences share their sources
-        cases = [
-            _Case(sentence, premises_in(tuple(items)).choose(sentence, used, allowance))
-            for sentence, items, used in questions
-        ]
+        cases = [self._case(question, premises_in(tuple(question.items))) for question in questions]
         found = []
         for first in range(0, len(cases), BATCH):
             found += await self._ask_about(cases[first : first + BATCH], step + STEP_SUFFIX)
         return found
+
+    def _case(self, question: Question, premises: Premises) -> _Case:
+        sentence, is_nli = question.sentence, self.model_name.startswith(NLI)
+        excerpts = premises.choose(sentence, question.used, _FOR_NLI if is_nli else _FOR_CHAT)
+        texts = [excerpt.text for excerpt in excerpts]
+        shown = in_the_figures_of(sentence, texts) if is_nli else texts
+        return _Case(sentence, excerpts, shown) if shown else _Case(sentence, [], [])
 
     async def _ask_about(self, cases: Sequence[_Case], step: str) -> list[Opinion]:
         request = _request(cases, self.max_tokens)
@@ -104,8 +110,10 @@ def review_effort(sentences: int, max_tokens: int, reviews: int = 1) -> Counter[
     `reviews` of them at their longest, each asked twice. `ModelPool.verifier` has the prices.
     """
     calls = math.ceil(sentences / BATCH)
-    excerpt = Excerpt("x" * 60, "x" * (_FOR_CHAT.characters // _FOR_CHAT.excerpts))
-    longest = _Case("x" * _LONGEST_SENTENCE, [excerpt] * _FOR_CHAT.excerpts)
+    text = "x" * (_FOR_CHAT.characters // _FOR_CHAT.excerpts)
+    longest = _Case(
+        "x" * _LONGEST_SENTENCE, [Excerpt("", text)] * _FOR_CHAT.excerpts, [text] * _FOR_CHAT.excerpts
+    )
     most_calls = calls * reviews * _TRIES
     return Counter(
         calls=calls,
@@ -121,7 +129,7 @@ def _request(cases: Sequence[_Case], max_tokens: int) -> Request:
     statements = {
         f"s{number}": {
             "statement": one_line(case.sentence, _LONGEST_SENTENCE),
-            "excerpts": {str(n): excerpt.text for n, excerpt in enumerate(case.excerpts, 1)},
+            "excerpts": {str(n): text for n, text in enumerate(case.shown, 1)},
         }
         for number, case in enumerate(cases, 1)
     }

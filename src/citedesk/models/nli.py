@@ -79,13 +79,11 @@ class NliModel:
         }
 
     async def _most_contrary(self, case: dict[str, Any]) -> int:
-        """Return the number of the first excerpt that contradicts a statement alone, or else of the first."""
-        if len(case["excerpts"]) > 1:
-            for number, text in case["excerpts"].items():
-                (alone,) = await self._score([(text, case["statement"])])
-                if alone.contradiction > CONTRADICTED_OVER:
-                    return int(number)
-        return 1
+        """Return the number of the excerpt that, taken alone, most contradicts a statement."""
+        if len(case["excerpts"]) == 1:
+            return 1
+        alone = await self._score([(text, case["statement"]) for text in case["excerpts"].values()])
+        return 1 + alone.index(max(alone, key=lambda scores: scores.contradiction))
 
     async def _score(self, pairs: Sequence[tuple[str, str]]) -> list[Scores]:
         """Pairs of like length go together, which saves padding. A run can be interrupted between batches."""
