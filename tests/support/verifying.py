@@ -18,7 +18,12 @@ def verifying(findings=None, otherwise="undecided"):
 
     def opinion(case):
         found = [finding for words, finding in (findings or {}).items() if words in case["statement"]]
-        return {"finding": found[0] if found else otherwise, "excerpt": min(len(case["excerpts"]), 1)}
+        said = set(case["statement"].split())
+        shared = {int(key): len(said & set(text.split())) for key, text in case["excerpts"].items()}
+        return {
+            "finding": found[0] if found else otherwise,
+            "excerpt": max(shared, key=shared.get, default=0),
+        }
 
     def behave(call):
         asked = statements(call)

@@ -70,7 +70,10 @@ def _amount(cell: Cell) -> str:
     scale = figure.scale if figure.scale in _SCALES else 1
     number = f"{figure.value / scale:,.4f}".rstrip("0").rstrip(".")
     amount = number + _SCALES.get(scale, "")
-    amount = {"USD": f"${amount}", "%": f"{amount}%", "": amount}.get(figure.unit, f"{amount} {figure.unit}")
+    if figure.unit in ("$", "€", "£", "¥"):
+        amount = figure.unit + amount
+    elif figure.unit:
+        amount += "%" if figure.unit == "%" else f" {figure.unit}"
     return f"{amount} (deducted or negative)" if figure.sign < 0 else amount
 
 

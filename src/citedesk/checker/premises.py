@@ -7,19 +7,16 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import snowballstemmer
-
 from citedesk.checker.excerpts import Excerpt, excerpts_of
 from citedesk.checker.sources import Item
+from citedesk.text.terms import terms_in
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{2,}")
-_COMMON = frozenset(
-    "a an and are as at be been by did for from had has have in is it its not of on or that the this to was were "
-    "which with al con de del el en la las los por que se su un una".split()
-)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _BEARS_ON = 0.35
 """An excerpt bears on a sentence if it has this share of the weight of the sentence's terms."""
 _NEARLY_AS_GOOD, _MOST_CLOSE = 0.8, 3
+_LONG, _CANDIDATES = 12, 20
+"""A sentence with this many terms draws on several excerpts, which are picked from so many matches."""
 
 
 class Allowance(NamedTuple):
@@ -70,6 +67,8 @@ class Premises:
         chosen = [found for source in used if (found := self._facts.get(source) or best_of.get(source))]
         if not allowance.only_close:
             chosen += [match.excerpt for match in matches[: allowance.excerpts]]
+        elif len(_terms_of(sentence)) >= _LONG and not self._facts:
+            chosen = _covering(sentence, [match.excerpt for match in matches[:_CANDIDATES]])
         else:
             candidates = [match for match in matches if not used or match.excerpt.source in used]
             least = max(_BEARS_ON, _NEARLY_AS_GOOD * candidates[0].share) if candidates else 0
@@ -97,6 +96,19 @@ class Premises:
         return [_Match(self._excerpts[number], shares[number]) for number in ranked]
 
 
+def _covering(sentence: str, candidates: list[Excerpt]) -> list[Excerpt]:
+    """Return a few excerpts that between them hold most of a sentence's terms, or none if there are no such."""
+    terms = missing = _terms_of(sentence)
+    chosen: list[Excerpt] = []
+    while candidates and len(chosen) < _MOST_CLOSE:
+        gains = [len(missing & _terms_of(excerpt.text)) for excerpt in candidates]
+        if max(gains) < 2:
+            break
+        chosen.append(candidates[gains.index(max(gains))])
+        missing -= _terms_of(chosen[-1].text)
+    return chosen if 2 * len(missing) < len(terms) else []
+
+
 def _within(excerpts: list[Excerpt], allowance: Allowance) -> list[Excerpt]:
     """Return the first excerpts that fit, without repeating a text."""
     kept: dict[str, Excerpt] = {}
@@ -121,10 +133,5 @@ def _read(item: Item) -> _Reading:
 
 @lru_cache(maxsize=4096)
 def _terms_of(text: str) -> frozenset[str]:
-    """Return a text's numbers, and the stems of its telling words."""
-    return frozenset(_stem(word[:40]) for word in _WORD.findall(text.casefold()) if word not in _COMMON)
-
-
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    """Return a text's terms and its numbers."""
+    return terms_in(text).union(_NUMBER.findall(text))

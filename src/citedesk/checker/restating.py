@@ -15,7 +15,7 @@ def in_the_figures_of(sentence: str, texts: Sequence[str]) -> list[str] | None:
     model would take it for a contradiction.
     """
     amounts = [figure for figure in find_figures(sentence, dialect_of(sentence)) if _is_amount(figure)]
-    restated, found = [], set()
+    restated, found = [], set[int]()
     for text in texts:
         parts, position = [], 0
         for stated in find_figures(text, dialect_of(text)):

@@ -43,7 +43,7 @@ Code has checked the arithmetic and the rounding. Answer in JSON."""
 
 
 _FOR_CHAT = Allowance(excerpts=16, characters=3_000, only_close=False)
-_FOR_NLI = Allowance(excerpts=12, characters=800, only_close=True)
+_FOR_NLI = Allowance(excerpts=12, characters=1_400, only_close=True)
 
 
 class _Case(NamedTuple):
