@@ -1,18 +1,16 @@
 """This module finds the figures of some sources by their value, or by what they measure."""
 
 import math
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from citedesk.checker.prose import Prose
 from citedesk.checker.sources import Entry, Item
 from citedesk.text.figures import PERCENT, POINTS
-from citedesk.text.periods import Period, only
-from citedesk.text.sentences import Passage
-from citedesk.text.terms import NO_TERMS, Terms, terms_in
+from citedesk.text.terms import NO_TERMS, Terms
 
 MOST_CANDIDATES = 120
 """No claim is compared with more figures or rows than this, which keeps the time linear in the sources."""
@@ -50,6 +48,8 @@ class Index:
         figures = (entry.mention.figure for entry in self._entries)
         self._percentages = [figure.value for figure in figures if figure.unit in (PERCENT, POINTS)]
         self._main_company = next((item.company_terms for item in self.items if item.company), NO_TERMS)
+        self.fits: dict[tuple[Terms, Terms, Terms], list[tuple[float, Row]]] = {}
+        """These are the rows that claims have named, kept since one claim asks for them many times."""
         self._shortlists: dict[Terms, list[Row]] = {}
 
     def between(self, low: float, high: float) -> list[Entry]:
@@ -96,47 +96,10 @@ class Index:
         """Say whether any figure in the sources is described with this term."""
         return term in self._weights
 
-    def sentences_about(self, terms: Terms) -> list[tuple[float, Item, Passage]]:
-        """Return the sentences that have at least half of these terms, each with its share of them, best first."""
-        shared: Counter[int] = Counter()
-        for term in terms:
-            shared.update(self._sentences_by_term.get(term, ()))
-        best = sorted(place for place, count in shared.items() if 2 * count >= len(terms))
-        best.sort(key=lambda place: -shared[place])
-        return [(shared[place] / len(terms), *self.sentences[place]) for place in best[:_SHORTLIST]]
-
-    def has_day(self, day: Period) -> bool:
-        """Say whether any source names this day of the year, or is dated by it."""
-        return only(day, "month", "day") in self._days
-
     @cached_property
-    def dates_events(self) -> bool:
-        """Say whether the sources date any event, so that one which they do not date is in doubt."""
-        return any(item.dated for item in self.items) or any(
-            only(span.period, "day")
-            and item.text.endswith(("on ", "On ", "el ", "El "), 0, passage.start + span.start)
-            for item, passage in self.sentences
-            for span in passage.times
-        )
-
-    @cached_property
-    def _days(self) -> set[Period]:
-        return {day for item in self.items for day in item.days}
-
-    @cached_property
-    def sentences(self) -> list[tuple[Item, Passage]]:
-        """Return the sentences of every text that may support a statement."""
-        texts = (item for item in self.items if not item.personal)
-        return [(item, passage) for item in texts for passage in item.passages if passage.clauses]
-
-    @cached_property
-    def _sentences_by_term(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = defaultdict(list)
-        for place, (_, passage) in enumerate(self.sentences):
-            for term in passage.terms:
-                if len(found[term]) < MOST_CANDIDATES:
-                    found[term].append(place)
-        return found
+    def prose(self) -> Prose:
+        """Return the index of the same sources' sentences."""
+        return Prose(self.items)
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -144,29 +107,9 @@ class Index:
         return list(self._rows.values())
 
     @cached_property
-    def owners(self) -> set[Terms]:
-        """Return the names that the sources give figures to."""
-        named = (owner for item in self.items for passage in item.passages for owner in passage.owners)
-        return {owner.terms for owner in named if owner.surely_a_name}
-
-    @cached_property
     def has_peers(self) -> bool:
         """Say whether the sources have the facts of more than one company."""
         return any(row.company and row.company != self._main_company for row in self.rows)
-
-    @cached_property
-    def name_terms(self) -> Terms:
-        """Return the terms of the words that the sources give a capital in mid-sentence, and never write without."""
-        text = "\n".join(item.text for item in self.items)
-        lower = set(re.findall(r"\b[a-z]+", text))
-        names = {name for name in re.findall(r"\b[a-z]+,? ([A-Z][a-z]+)", text) if name.lower() not in lower}
-        return terms_in(" . ".join(sorted(names)))
-
-    @cached_property
-    def company_terms(self) -> Terms:
-        """Return the terms of the names that the sources treat as companies'."""
-        named = (owner for _, passage in self.sentences for owner in passage.owners)
-        return NO_TERMS.union(*(owner.terms for owner in named if owner.reports))
 
     @cached_property
     def _rows_by_group(self) -> dict[object, list[Row]]:

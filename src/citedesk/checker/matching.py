@@ -22,7 +22,7 @@ from citedesk.text.mentions import Mention
 
 _SCALE_ERRORS = (1e3, 1e-3, 1e2, 1e-2, 1e6, 1e-6, 1e9, 1e-9)
 _PRINTED_SCALES = (1e3, 1e6, 1e9)
-_LATEST = frozenset("latest recent now currently último última".split())
+_LATEST = frozenset("latest recent now currently is are stands sits último última".split())
 _MOST_TRIED = 25
 NO_SOURCE = Finding("unsupported", "no source cited has this figure")
 

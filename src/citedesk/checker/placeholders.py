@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from citedesk.checker.amounts import unit_fault
 from citedesk.checker.catalogued import is_about_another, is_known_by_subject
 from citedesk.checker.findings import Fault, Finding, blame
-from citedesk.checker.formulas import FORMULA, FormulaError, calculate, is_change
+from citedesk.checker.formulas import FORMULA, FormulaError, calculate
 from citedesk.checker.matching import Matcher
 from citedesk.checker.signs import sign_fault
 from citedesk.checker.sources import Entry, Item
@@ -20,6 +20,7 @@ from citedesk.text.formatting import format_value, scale_of
 from citedesk.text.mentions import Mention
 
 _BRACE = re.compile(r"\{[^{}]{0,60}\}?|\}")
+_SIZE_OF_A_FALL = re.compile(r"1 ?- ?\S+ ?/ ?\S+|\((\w+) ?- ?\w+\) ?/ ?\1|\w+ ?- ?close")
 _PREFIXES = "$€£¥+-−"
 
 
@@ -64,9 +65,18 @@ def check_formula(claim: Mention, formula: Formula, items: Mapping[str, Item]) -
     if written and (written in (PERCENT, POINTS) or unit in (PERCENT, POINTS)) and written != unit:
         return Finding("contradicted", f"wrong unit: it comes to {shown}", entry, "formula")
     sign = claim.figure.sign or (claim.sign if claim.asserts_sign else 0)
-    if sign * calculation.value < 0 or (sign < 0 and claim.moves and not is_change(calculation)):
+    if _goes_against(sign, calculation):
         return Finding("contradicted", f"wrong direction or sign: it comes to {shown}", entry, "formula")
     return Finding("supported", f"{calculation.formula} comes to {shown}", entry, "formula")
+
+
+def _goes_against(sign: int, calculation: Calculation) -> bool:
+    """Say whether the words' direction is untrue of the result. `1 - a / b` gives the size of a fall."""
+    if sign < 0 and calculation.formula.startswith("abs("):
+        return False
+    if sign < 0 and _SIZE_OF_A_FALL.fullmatch(calculation.formula):
+        return calculation.value < 0
+    return sign * calculation.value < 0
 
 
 def check_placeholder(claim: Mention, item: Item | None, matcher: Matcher) -> Finding:

@@ -38,8 +38,11 @@ def fit(claim: Mention, entry: Entry, index: Index) -> float:
 def named_rows(claim: Mention, index: Index) -> list[tuple[float, Row]]:
     """Return the rows that the claim's terms may name, each with its fit, the best first."""
     asked = claim.terms | claim.owner.terms if claim.owner and index.has_peers else claim.terms
-    fits = [(fit(claim, row.entries[0], index), row) for row in index.rows_about(asked)]
-    return sorted(fits, key=lambda pair: -pair[0])
+    key = (asked, claim.terms, claim.context)
+    if key not in index.fits:
+        fits = [(fit(claim, row.entries[0], index), row) for row in index.rows_about(asked)]
+        index.fits[key] = sorted(fits, key=lambda pair: -pair[0])
+    return index.fits[key]
 
 
 def is_same_thing(claim: Mention, entry: Entry) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 
 from citedesk.checker.findings import Fault
 from citedesk.checker.sources import Entry
@@ -38,22 +39,28 @@ def time_fault(claim: Mention, entry: Entry) -> Fault | None:
 
 
 def is_outdated(claim: Mention, entry: Entry, row: Sequence[Entry]) -> bool:
-    """Say whether a fact has been followed by another, while the claim names no time and so means the latest."""
-    dated = only(claim.period, "year", "quarter", "month", "day", "weekday")
-    if (
-        dated
-        or claim.baseline
-        or not _LOOKS_BACK.isdisjoint(claim.words)
-        or (then := month_count(entry)) is None
-    ):
+    """Say whether a fact is too old for a claim that names no date, and so means the latest or the year before it."""
+    source, then = entry.mention, month_count(entry)
+    if then is None or only(claim.period, "year", "quarter", "month", "day", "weekday"):
         return False
-    source = entry.mention
-    return any(
-        (other.mention.moves, other.mention.figure.unit) == (source.moves, source.figure.unit)
+    latest = max(
+        month_count(other) or then
+        for other in (entry, *row)
+        if (other.mention.moves, other.mention.figure.unit) == (source.moves, source.figure.unit)
         and not conflict(only(other.mention.period, "span"), source.period)
-        and (month_count(other) or 0) > then
-        for other in row
     )
+    if claim.baseline and not claim.moves and ("versus", "year") in claim.period:
+        return not 11 <= latest - then <= 13
+    return (
+        latest > then
+        and not claim.baseline
+        and _LOOKS_BACK.isdisjoint(claim.words)
+        and not _is_of_a_year_ago(claim)
+    )
+
+
+def _is_of_a_year_ago(claim: Mention) -> bool:
+    return not claim.moves and bool(only(claim.period, "versus"))
 
 
 def _is_dated_alike(claim: Mention, entry: Entry) -> bool:
@@ -61,6 +68,7 @@ def _is_dated_alike(claim: Mention, entry: Entry) -> bool:
     return entry.mention.tabular and bool(only(claim.period, "year") & entry.mention.period)
 
 
+@lru_cache(maxsize=16_384)
 def other_time(said: Period, known: Period) -> bool:
     """Say whether two periods differ, given that fiscal years need not be numbered as the calendar's."""
     if not conflict(said, known):
@@ -88,7 +96,11 @@ def _is_fiscal_name(name: Period, dated: Period) -> bool:
 
 def month_count(entry: Entry) -> int | None:
     """Return when the figure's period ends, in months since year 0, if its source says."""
-    period = entry.mention.period
+    return _month_count(entry.mention.period)
+
+
+@lru_cache(maxsize=4096)
+def _month_count(period: Period) -> int | None:
     if ends := values_of(period, "ends"):
         day = date.fromordinal(ends[0] - 6)  # a period of 13 weeks can run into the next month
         return 12 * day.year + day.month

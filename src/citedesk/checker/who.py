@@ -75,7 +75,9 @@ class Companies:
     def _is_known(self, owner: Owner, index: Index) -> bool:
         if owner.terms & (self.own | self._other_terms):
             return True
-        return owner.terms <= index.name_terms or any(owner.terms & known for known in index.owners)
+        return owner.terms <= index.prose.name_terms or any(
+            owner.terms & known for known in index.prose.owners
+        )
 
     def _is_anothers_fact(self, claim: Mention, named: Terms, entry: Entry) -> bool:
         company = entry.item.company_terms or self.own
@@ -110,7 +112,7 @@ class Companies:
 
     def _is_known_apart(self, whose: Terms, index: Index) -> bool:
         """Say whether the name is known to have figures of its own."""
-        return bool(whose & self._other_terms) or any(whose & known for known in index.owners)
+        return bool(whose & self._other_terms) or any(whose & known for known in index.prose.owners)
 
 
 def _first_owner(entry: Entry) -> Terms:

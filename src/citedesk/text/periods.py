@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from citedesk.text.language import lowered
 from citedesk.text.numerals import SCALE_WORDS, SMALL_NUMBERS, any_of
@@ -16,6 +17,7 @@ Two dimensions are not time, but are held in the same way: an indicator's `windo
 """
 
 NO_PERIOD: Period = frozenset()
+_REMEMBERED = 16_384
 
 
 def _numbered(names: str) -> dict[str, int]:
@@ -102,7 +104,7 @@ _PATTERN = re.compile(
     | (?P<weekday>{any_of(_WEEKDAYS)})
     | (?P<adjective>{any_of(_ADJECTIVES)})
     | (?:the|this|last|past|latest|recent|an?|el|la|est[ae]|últim[oa]|del)\s(?:fiscal\s)?
-        (?P<bare>{_ONE_LENGTH})(?![\s-](?:on|over|to)[\s-][yqd])
+        (?!(?<=\ba\s)quarter\sof\b|(?<=\bby\sa\s)quarter)(?P<bare>{_ONE_LENGTH})(?![\s-](?:on|over|to)[\s-][yqd])
     )(?![{_LATIN}])""",
     re.X,
 )
@@ -215,6 +217,7 @@ def day_of(day: date) -> Period:
     )
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def conflict(one: Period, other: Period) -> bool:
     """Return whether both periods speak of some dimension and have no value of it in common."""
     if not one or not other:
@@ -223,16 +226,19 @@ def conflict(one: Period, other: Period) -> bool:
     return bool(shared - {dimension for dimension, _ in one & other})
 
 
-def values_of(period: Period, dimension: str) -> list[int]:
+@lru_cache(maxsize=_REMEMBERED)
+def values_of(period: Period, dimension: str) -> tuple[int, ...]:
     """Return the numbers that a period gives one dimension, such as its years, in order."""
-    return sorted(value for name, value in period if name == dimension and isinstance(value, int))
+    return tuple(sorted(value for name, value in period if name == dimension and isinstance(value, int)))
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def only(period: Period, *dimensions: str) -> Period:
     """Return the part of a period that is in these dimensions."""
     return frozenset(pair for pair in period if pair[0] in dimensions)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def without(period: Period, *dimensions: str) -> Period:
     """Return the period with these dimensions left open."""
     return frozenset(pair for pair in period if pair[0] not in dimensions)

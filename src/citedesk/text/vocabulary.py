@@ -129,6 +129,7 @@ NEGATORS = _words(
     "not never cannot didn't doesn't don't hasn't haven't hadn't isn't wasn't weren't aren't won't failed fails "
     "stopped ceased denied denies nunca"
 )
+DENIALS = NEGATORS | {"no", "without", "neither", "nor"}
 FORECASTS = _words(
     "expect expects expected expecting forecast forecasts forecasted forecasting guide guides guided guiding "
     "guidance outlook projects projected projecting anticipate anticipates anticipated predicts predicted "

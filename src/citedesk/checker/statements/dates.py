@@ -40,7 +40,11 @@ def _check_day(said: Period, span: PeriodSpan, sentence: Sentence) -> Iterator[S
         yield from told
         return
     index = sentence.matcher.index
-    if MAY_FORECAST.isdisjoint(sentence.passage.words) and index.dates_events and not index.has_day(said):
+    if (
+        MAY_FORECAST.isdisjoint(sentence.passage.words)
+        and index.prose.dates_events
+        and not index.prose.has_day(said)
+    ):
         yield Statement(span.start, span.end, Finding("unsupported", "no source has this date", kind="date"))
 
 
@@ -49,7 +53,7 @@ def _against_tellings(said: Period, span: PeriodSpan, sentence: Sentence, share:
     terms = sentence.passage.terms - sentence.company_terms
     if len(terms) < 2:
         return []
-    alike = sentence.matcher.index.sentences_about(terms)
+    alike = sentence.matcher.index.prose.sentences_about(terms)
     dimension = "day" if only(said, "day") else "month" if only(said, "month") else "year"
     others = []
     for shared, item, passage in alike:

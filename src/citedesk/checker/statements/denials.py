@@ -9,9 +9,8 @@ from citedesk.text.clauses import Clause
 from citedesk.text.formatting import one_line
 from citedesk.text.sentences import Passage
 from citedesk.text.terms import Terms, terms_in
-from citedesk.text.vocabulary import MAY_FORECAST, NEGATORS
+from citedesk.text.vocabulary import DENIALS, MAY_FORECAST
 
-_NEGATORS = NEGATORS | {"no", "without", "neither", "nor"}
 _OPPOSITES = [
     (frozenset(one.split()), frozenset(other.split()))
     for one, other in (
@@ -35,6 +34,7 @@ _OPPOSITES = [
 _OPPOSITE_OF = {
     word: (own, other) for pair in _OPPOSITES for own, other in (pair, pair[::-1]) for word in own
 }
+_NAMES_A_FORECAST = frozenset("guidance outlook forecast estimates consensus expectations target".split())
 _ALIKE = 0.75
 """A source's clause retells a claim's if it has this share of the claim's terms."""
 
@@ -45,6 +45,8 @@ def denials(sentence: Sentence) -> Iterator[Statement]:
         verb = next((word for word in clause.words if word in _OPPOSITE_OF), "")
         terms = clause.terms - terms_in(verb) - sentence.company_terms
         if len(terms) < (1 if verb else 2):
+            continue
+        if not verb and DENIALS.isdisjoint(clause.words) and not sentence.matcher.index.prose.denies(terms):
             continue
         retellings = list(_retellings(terms, sentence))
         opposed = [told for told in retellings if _says_otherwise(clause, verb, told[2], terms)]
@@ -58,7 +60,7 @@ def denials(sentence: Sentence) -> Iterator[Statement]:
 def _retellings(terms: Terms, sentence: Sentence) -> Iterator[tuple[Item, Passage, Clause]]:
     """Yield the clauses of the sources that state, as a fact, nearly all that these terms name."""
     whose = sentence.company_terms
-    for share, item, passage in sentence.matcher.index.sentences_about(terms):
+    for share, item, passage in sentence.matcher.index.prose.sentences_about(terms):
         companies = [owner.terms for owner in passage.owners if owner.is_company]
         if share < _ALIKE or (whose and companies and whose.isdisjoint(passage.terms)):
             continue
@@ -70,15 +72,12 @@ def _retellings(terms: Terms, sentence: Sentence) -> Iterator[tuple[Item, Passag
                 yield item, passage, clause
 
 
-_NAMES_A_FORECAST = frozenset("guidance outlook forecast estimates consensus expectations target".split())
-
-
 def _takes_a_side(verb: str, other: Clause) -> bool:
     return not verb or any(not side.isdisjoint(other.words) for side in _OPPOSITE_OF[verb])
 
 
 def _says_otherwise(clause: Clause, verb: str, other: Clause, terms: Terms) -> bool:
-    denied, told_denied = (not _NEGATORS.isdisjoint(one.words) for one in (clause, other))
+    denied, told_denied = (not DENIALS.isdisjoint(one.words) for one in (clause, other))
     if verb:
         same, opposite = (not side.isdisjoint(other.words) for side in _OPPOSITE_OF[verb])
         if same == opposite:

@@ -49,7 +49,7 @@ class Sentence:
     @cached_property
     def company_terms(self) -> Terms:
         """Return the terms that only name a company."""
-        known = self.matcher.index.company_terms
+        known = self.matcher.index.prose.company_terms
         named = (owner.terms for owner in self.passage.owners if owner.is_company or owner.terms <= known)
         return self.matcher.companies.own.union(*named)
 

@@ -1,0 +1,100 @@
+"""This module works out how much a row changed, and how far the price is from a level."""
+
+from collections.abc import Iterator
+from itertools import pairwise, permutations
+
+from citedesk.checker.amounts import MONEY, POINT_WORDS, interval, unit_fault
+from citedesk.checker.derived.results import FEW_PERIODS, Result, current_ones, has_size
+from citedesk.checker.index import Row
+from citedesk.checker.matching import Matcher
+from citedesk.checker.prices import last_price, levels_named
+from citedesk.checker.signs import is_said_by_size
+from citedesk.checker.sources import Entry
+from citedesk.checker.what import naming_fault
+from citedesk.checker.when import earlier_ones, month_count
+from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
+from citedesk.text.mentions import Mention
+
+_SMALL_TABLE, _SELDOM = 60, 0.02
+
+
+def changes_of(claim: Mention, row: Row, matcher: Matcher) -> Iterator[tuple[Entry, Entry]]:
+    """Yield the later and the earlier figure of each change along a row that the claim may be about."""
+    for new in current_ones(claim, row.entries, matcher):
+        for old in earlier_ones(new, row.entries, claim):
+            yield new, old
+
+
+def changes_along(claim: Mention, row: Row, matcher: Matcher) -> Iterator[Result]:
+    for new, old in changes_of(claim, row, matcher):
+        yield from between(claim, new, old, has_direction=True)
+    if any(month_count(entry) for entry in row.entries):
+        return
+    undated = [entry for entry in row.entries if entry.mention.tabular and not entry.mention.moves]
+    for new, old in pairwise(undated[:FEW_PERIODS]):
+        if (new.mention.figure.unit == PERCENT) != (old.mention.figure.unit == PERCENT):
+            continue
+        yield from between(claim, new, old, has_direction=False)
+        if claim.figure.unit == PERCENT:  # the columns may run either way
+            yield from between(claim, old, new, has_direction=False)
+
+
+def unnamed_changes(claim: Mention, matcher: Matcher) -> list[Result]:
+    """Return the changes along a small table's other rows, for a claim that calls its row by an unknown name.
+
+    The figure has to be too precise to equal one of them by chance.
+    """
+    index = matcher.index
+    low, high = interval(claim)
+    if len(index.rows) > _SMALL_TABLE or (high - low) * len(index.rows) > _SELDOM * claim.figure.value:
+        return []
+    rows = [row for row in index.rows if row.entries[0].mention.tabular and _may_give(claim, row)]
+    results = [
+        result for row in rows for result in changes_along(claim, row, matcher) if has_size(claim, result)
+    ]
+    return [result for result in results if not naming_fault(claim, result.operands[0], index)]
+
+
+def _may_give(claim: Mention, row: Row) -> bool:
+    """Say whether two of a row's figures differ by about the claim, at any scale. This is a quick first look."""
+    size = claim.figure.value
+    for one, other in permutations([entry.value for entry in row.entries[:8]], 2):
+        gap = abs(one - other)
+        sizes = (gap, 100 * gap / abs(other or 1), gap * 1e3, gap * 1e6, gap / 1e3, gap / 1e6)
+        if any(abs(candidate - size) <= 0.05 * size for candidate in sizes):
+            return True
+    return False
+
+
+def between(claim: Mention, new: Entry, old: Entry, *, has_direction: bool) -> Iterator[Result]:
+    unit = POINTS if claim.noun in POINT_WORDS else claim.figure.unit
+    later, earlier = new.value, old.value
+    by_size = is_said_by_size(claim, new) or (new.mention.sign < 0 and not claim.moves)
+    if later <= 0 and earlier <= 0 and by_size:
+        later, earlier = -later, -earlier
+    elif min(later, earlier) < 0 and (by_size or "profit" not in claim.terms or "other" in claim.words):
+        has_direction = False
+    rounding = (new.mention.figure.step + old.mention.figure.step) / 2
+    if new.mention.figure.unit == PERCENT:
+        if unit in (PERCENT, POINTS):
+            yield Result("change", later - earlier, (new, old), has_direction)
+    elif unit == PERCENT and earlier:
+        slack = min(100 * rounding / abs(earlier), claim.figure.step / 2)
+        yield Result("change", 100 * (later - earlier) / abs(earlier), (new, old), has_direction, slack)
+    elif unit == MULTIPLE and earlier:
+        yield Result("ratio", later / earlier, (new, old))
+    elif unit_fault(claim, new) is None:
+        yield Result("change", later - earlier, (new, old), has_direction)
+
+
+def price_gaps(claim: Mention, matcher: Matcher) -> Iterator[Result]:
+    """Yield how far the price is from a level that the claim names, as in "6% below its 50-day average"."""
+    if price := last_price(claim, matcher):
+        for level in levels_named(claim.words, claim.period | claim.against, matcher.index):
+            if claim.figure.unit == PERCENT and level.value and price.value:
+                if claim.words.isdisjoint({"upside", "downside"}):
+                    yield Result("gap", 100 * (price.value / level.value - 1), (price, level), True)
+                else:
+                    yield Result("gap", 100 * (level.value / price.value - 1), (level, price), True)
+            elif claim.figure.unit in MONEY:
+                yield Result("gap", price.value - level.value, (price, level))

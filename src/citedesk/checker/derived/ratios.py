@@ -1,0 +1,105 @@
+"""This module works out margins, shares of a whole and the usual ratios, from the rows that a claim names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from citedesk.checker.amounts import POINT_WORDS
+from citedesk.checker.derived.results import Result, current_ones, same_time
+from citedesk.checker.index import Row
+from citedesk.checker.matching import Matcher
+from citedesk.checker.sources import Entry
+from citedesk.checker.what import UNDERSTOOD, best_rows
+from citedesk.checker.when import earlier_ones
+from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
+from citedesk.text.mentions import Mention
+from citedesk.text.terms import Terms, terms_in
+
+_PART_OF = re.compile(
+    r"(?:%|percent|percentage|share|proportion|portion|third|half|quarter)\s(?:of|del?)\s([^\d,;.()]{1,60})",
+    re.I,
+)
+_RATIOS = [
+    (terms_in(name), terms_in(numerator), terms_in(denominator))
+    for name, numerator, denominator in (
+        ("current ratio", "current assets", "current liabilities"),
+        ("effective tax", "income tax expense", "income before taxes"),
+        ("debt equity", "debt", "equity"),
+        ("payout", "dividends", "net income"),
+        ("return equity", "net income", "equity"),
+        ("return assets", "net income", "assets"),
+    )
+]
+"""Each usual ratio has the terms that name it, its numerator and its denominator."""
+_REVENUE = frozenset({"revenue"})
+
+
+def ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[Result]:
+    named = _ratio_named(claim, sentence)
+    if named is None:
+        return
+    above, below = (
+        replace(claim, terms=terms, context=terms, moves=False, before=(), listed=False) for terms in named
+    )
+    factor = 1 if claim.figure.unit in (MULTIPLE, "") and claim.noun not in POINT_WORDS else 100
+    for row in best_rows(_as_amount(above), matcher.index)[:2]:
+        wholes = _wholes(_as_amount(below), matcher) if below.terms else _totals_below(row, matcher)
+        for whole in wholes:
+            shares = {part: share for part in row.entries if (share := _share(part, whole, factor))}
+            for part in current_ones(above, list(shares), matcher):
+                if not claim.moves:
+                    yield shares[part]
+                    continue
+                for old in earlier_ones(part, list(shares), claim):
+                    yield Result(
+                        "change in the ratio", shares[part].value - shares[old].value, (part, old), True
+                    )
+
+
+def _wholes(denominator: Mention, matcher: Matcher) -> list[Row]:
+    """Return the rows that are the denominator itself, and not one of its parts."""
+    rows = best_rows(denominator, matcher.index)
+    exact = [row for row in rows if row.terms - UNDERSTOOD <= denominator.terms]
+    return (exact or rows[:1])[:3]
+
+
+def _as_amount(claim: Mention) -> Mention:
+    return replace(claim, figure=replace(claim.figure, unit=""))
+
+
+def _ratio_named(claim: Mention, sentence: str) -> tuple[Terms, Terms] | None:
+    """Return the terms of the numerator and of the denominator. Those of a plain "total" are empty."""
+    for name, numerator, denominator in _RATIOS:
+        if name <= claim.terms and "statutory" not in claim.words:
+            return numerator, denominator
+    if claim.figure.unit not in (PERCENT, POINTS) and claim.noun not in POINT_WORDS:
+        return None
+    for part_of in _PART_OF.finditer(sentence, 0, claim.figure.end + 70):
+        if part_of.start() < claim.figure.end or part_of[0][0].isalpha():
+            whole = terms_in(" ".join(part_of[1].split()[:4]))
+            whole = whole & _REVENUE or whole
+            if (whole or "total" in part_of[1].lower()) and (whole <= claim.terms or not whole):
+                return claim.terms - whole or claim.terms, whole
+    if "margin" in claim.subjects:
+        return claim.terms - _REVENUE, _REVENUE
+    return None
+
+
+def _totals_below(row: Row, matcher: Matcher) -> list[Row]:
+    first = row.entries[0]
+    totals = (
+        other
+        for other in matcher.index.rows_of_group(first.group)
+        if other.entries[0].position > first.position
+        and "total" in (other.entries[0].mention.words or {"total"})
+    )
+    return [other for other, _ in zip(totals, range(2), strict=False)]
+
+
+def _share(part: Entry, whole: Row, factor: int) -> Result | None:
+    if part.mention.moves or part.mention.figure.unit == PERCENT or part in whole.entries:
+        return None
+    for other in whole.entries:
+        if other.value and other.is_labelled == part.is_labelled and same_time(part, other):
+            return Result("ratio", factor * part.value / other.value, (part, other))
+    return None

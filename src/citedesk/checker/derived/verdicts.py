@@ -1,0 +1,80 @@
+"""This module gives the verdict on a figure, from all that follows from the rows that it names."""
+
+from citedesk.checker.amounts import is_near_miss
+from citedesk.checker.derived.changes import between, changes_along, price_gaps, unnamed_changes
+from citedesk.checker.derived.ratios import ratios
+from citedesk.checker.derived.results import Result, describe, has_size
+from citedesk.checker.derived.totals import MEANS, TOTALS, named_together, totals
+from citedesk.checker.findings import Finding
+from citedesk.checker.matching import Matcher
+from citedesk.checker.signs import denies
+from citedesk.checker.what import best_rows, is_same_thing
+from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
+from citedesk.text.mentions import Mention
+from citedesk.text.periods import only
+from citedesk.text.sentences import Passage
+from citedesk.text.vocabulary import BETTER_OR_WORSE, DIRECTIONS, Kind
+
+_CHANGES = frozenset("change changed difference variance cambio variación".split())
+_GAPS = frozenset("exceed exceeds exceeded exceeding outweigh outweighs than gap difference minus".split())
+
+
+def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) -> Finding | None:
+    """Return the verdict on a figure that may follow from the rows that it names, or None if they are silent."""
+    rows = best_rows(claim, matcher.index)
+    sign = _sign_of_change(claim, passage)
+    results: list[Result] = []
+    if sign is not None:
+        results += [result for row in rows for result in changes_along(claim, row, matcher)]
+        results += price_gaps(claim, matcher)
+    changes = list(results)
+    if claim.figure.unit in (PERCENT, POINTS, MULTIPLE, ""):
+        results += ratios(claim, sentence, matcher)
+    if not claim.moves and not (TOTALS | MEANS).isdisjoint(passage.words):
+        results += totals(claim, passage, rows, matcher)
+    if not _GAPS.isdisjoint(claim.words):
+        pairs = (group for group in named_together(claim, passage, matcher) if len(group) == 2)
+        results += (
+            result for one, other in pairs for result in between(claim, one, other, has_direction=False)
+        )
+    if sign is not None and not any(has_size(claim, result) for result in results):
+        results += unnamed_changes(claim, matcher)
+    opposed = None
+    for result in results:
+        if has_size(claim, result):
+            if denies(claim, result.operands[0].mention):
+                return Finding(
+                    "contradicted",
+                    f"wrong negation: it is {describe(result)}",
+                    result.operands[0],
+                    "derived",
+                )
+            if not result.has_direction or (sign or 0) * result.value >= 0:
+                return Finding("supported", describe(result), result.operands[0], "derived")
+            opposed = result
+    if opposed:
+        reason = f"wrong direction: {describe(opposed)} goes the other way"
+        return Finding("contradicted", reason, opposed.operands[0], "derived", "direction")
+    known = [r for r in changes if r.has_direction and claim.moves and is_same_thing(claim, r.operands[0])]
+    if known and not claim.hedge and not known[0].operands[0].mention.likely_scales:
+        nearest = min(known, key=lambda result: abs(abs(result.value) - claim.figure.value))
+        near = is_near_miss(claim, nearest.value)
+        reason = f"{'near miss' if near else 'wrong value'}: {describe(nearest)} is {nearest.value:,.2f}"
+        return Finding("contradicted", reason, nearest.operands[0], "derived", near_miss=near)
+    return None
+
+
+def _sign_of_change(claim: Mention, passage: Passage) -> int | None:
+    """Return the direction in which the figure is a change, 0 if that is open, or None if it is no change."""
+    if claim.moves:
+        return 0 if claim.cue in BETTER_OR_WORSE else claim.direction
+    if claim.trend_word or claim.baseline:
+        return None
+    signs = {sign for word in passage.words if (sign := DIRECTIONS.get(word, (0, None))[0]) and _moves(word)}
+    if not signs and _CHANGES.isdisjoint(passage.words) and not claim.figure.sign:
+        return 0 if only(claim.period, "versus") else None
+    return claim.figure.sign or (signs.pop() if len(signs) == 1 and len(passage.mentions) == 1 else 0)
+
+
+def _moves(word: str) -> bool:
+    return DIRECTIONS[word][1] is not Kind.RESULT
