@@ -141,7 +141,7 @@ class Checker:
             checked, slot = Checked(mention, sentence), mention.figure.slot
             item = self._items.get(slot.lower()) if slot else None
             if slot in formulas:
-                checked.finding = check_formula(mention, formulas[slot], self._items)
+                checked.finding = check_formula(mention, formulas[slot], self._items, sentence.matcher)
             elif item and not item.fact:  # "{n1}" for "[n1]"
                 checked.finding = Finding("supported", "the source exists", kind="citation")
             elif slot and (self._by_id or self._facts):

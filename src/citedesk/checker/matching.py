@@ -13,7 +13,15 @@ from citedesk.checker.findings import CONTRADICTIONS, Fault, Finding, blame
 from citedesk.checker.index import Index
 from citedesk.checker.signs import against_its_row, sign_fault
 from citedesk.checker.sources import Entry
-from citedesk.checker.what import fit, is_easily_met, is_same_thing, named_rows, names_a_part_of, naming_fault
+from citedesk.checker.what import (
+    contrasts,
+    fit,
+    is_easily_met,
+    is_same_thing,
+    named_rows,
+    names_a_part_of,
+    naming_fault,
+)
 from citedesk.checker.when import is_outdated, time_fault
 from citedesk.checker.who import Companies
 from citedesk.text.figures import PERCENT
@@ -82,6 +90,8 @@ class Matcher:
         """Return the fault, if the figure is somebody else's, of another time, or of another thing."""
         if found := self.companies.fault(claim, entry, self.index) or time_fault(claim, entry):
             return found
+        if entry.item.personal:
+            return "subject" if contrasts(claim, entry.mention) and "price" not in claim.terms else None
         if is_known_by_subject(entry):
             elsewhere = is_about_another(claim, entry) or names_a_part_of(claim, entry, self.index)
             return "subject" if elsewhere else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from citedesk.checker.amounts import unit_fault
 from citedesk.checker.catalogued import is_about_another, is_known_by_subject
 from citedesk.checker.findings import Fault, Finding, blame
-from citedesk.checker.formulas import FORMULA, FormulaError, calculate
+from citedesk.checker.formulas import FORMULA, FormulaError, calculate, is_change
 from citedesk.checker.matching import Matcher
 from citedesk.checker.signs import sign_fault
 from citedesk.checker.sources import Entry, Item
@@ -15,9 +15,10 @@ from citedesk.checker.what import contrasts
 from citedesk.checker.when import time_fault
 from citedesk.records.claims import Calculation, Claim
 from citedesk.records.evidence import Fact
-from citedesk.text.figures import PERCENT, POINTS
+from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.formatting import format_value, scale_of
 from citedesk.text.mentions import Mention
+from citedesk.text.vocabulary import RELATIVE
 
 _BRACE = re.compile(r"\{[^{}]{0,60}\}?|\}")
 _SIZE_OF_A_FALL = re.compile(r"1 ?- ?\S+ ?/ ?\S+|\((\w+) ?- ?\w+\) ?/ ?\1|\w+ ?- ?close")
@@ -52,12 +53,15 @@ def work_out_formulas(text: str, facts: Mapping[str, Fact]) -> tuple[str, dict[s
     return "".join([*pieces, text[position:]]), formulas
 
 
-def check_formula(claim: Mention, formula: Formula, items: Mapping[str, Item]) -> Finding:
+def check_formula(claim: Mention, formula: Formula, items: Mapping[str, Item], matcher: Matcher) -> Finding:
     """Return the verdict on a formula, whose value must have the unit and the direction that its words give it."""
     calculation = formula.calculation
     if calculation is None:
         return Finding("unsupported", formula.error, kind="formula")
-    entry = items[calculation.operands[0].lower()].entries[0]
+    operands = [items[key.lower()].entries[0] for key in calculation.operands]
+    entry = operands[0]
+    if all(matcher.companies.fault(claim, operand, matcher.index) for operand in operands):
+        return blame("owner", entry, "formula")
     shown = format_value(calculation.value, calculation.unit)
     written, unit = claim.figure.unit, calculation.unit
     if claim.figure.scale not in (1, scale_of(calculation.value)):
@@ -65,9 +69,17 @@ def check_formula(claim: Mention, formula: Formula, items: Mapping[str, Item]) -
     if written and (written in (PERCENT, POINTS) or unit in (PERCENT, POINTS)) and written != unit:
         return Finding("contradicted", f"wrong unit: it comes to {shown}", entry, "formula")
     sign = claim.figure.sign or (claim.sign if claim.asserts_sign else 0)
+    if claim.moves and sign > 0 and claim.noun not in RELATIVE and not _may_be_a_change(calculation):
+        return Finding(
+            "contradicted", f"it comes to {shown}, a level and not the size of a change", entry, "formula"
+        )
     if _goes_against(sign, calculation):
         return Finding("contradicted", f"wrong direction or sign: it comes to {shown}", entry, "formula")
     return Finding("supported", f"{calculation.formula} comes to {shown}", entry, "formula")
+
+
+def _may_be_a_change(calculation: Calculation) -> bool:
+    return is_change(calculation) or "-" in calculation.formula or calculation.unit == MULTIPLE
 
 
 def _goes_against(sign: int, calculation: Calculation) -> bool:

@@ -63,10 +63,10 @@ class Prose:
         return {day for item in self.items for day in item.days}
 
     @cached_property
-    def owners(self) -> set[Terms]:
-        """Return the names that the sources give figures to."""
+    def owner_terms(self) -> Terms:
+        """Return the terms of the names that the sources give figures to."""
         named = (owner for item in self.items for passage in item.passages for owner in passage.owners)
-        return {owner.terms for owner in named if owner.surely_a_name}
+        return NO_TERMS.union(*(owner.terms for owner in named if owner.surely_a_name))
 
     @cached_property
     def name_terms(self) -> Terms:

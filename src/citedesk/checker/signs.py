@@ -39,7 +39,7 @@ def sign_fault(claim: Mention, entry: Entry) -> Fault | None:
 def _is_surely_a_level(claim: Mention, entry: Entry) -> bool:
     source = entry.mention
     if entry.item.fact:
-        return True
+        return source.figure.unit != POINTS
     if not source.tabular:
         return bool(source.trend and source.trend_word) and claim.cue not in claim.after
     # In "revenue rose $5 million" the row of revenue is no source, but in "rose $5 million on deals" that of deals is.

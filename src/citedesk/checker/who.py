@@ -10,24 +10,32 @@ from citedesk.text.mentions import Mention
 from citedesk.text.owners import Owner, name_terms
 from citedesk.text.terms import NO_TERMS, Terms, terms_in
 
-_THE_PERSON = frozenset("you your yours tu tus usted compraste compró pagaste tienes".split())
-_PRICE_WORDS = frozenset("close closed closes closing trades traded trading cerró cotiza".split())
+_YOUR = frozenset("your yours tu tus".split())
+_YOU_DID = frozenset(
+    "bought paid own owned hold held have had invested sold said mentioned gave entered set asked want".split()
+)
+_SPANISH_YOU_DID = frozenset("compraste pagaste tienes invertiste vendiste dijiste".split())
+_IN_MANY_NAMES = terms_in(
+    "home american international general first united global energy target travelers bank national systems "
+    "technologies communications motors products services industries health financial capital business machines "
+    "platforms networks resources brands stores express chase new public southern western eastern northern dow"
+)
+"""These words of companies' names are too common to name one alone."""
 
 
 class Companies:
     """These are the company that a text is about, and the others that are known by name."""
 
     def __init__(self, about: str, others: Iterable[str]) -> None:
-        self.own = name_terms(about)
+        self.own = name_terms(about) - _IN_MANY_NAMES or name_terms(about)
         self._has_name = len(about.split()) > 1
-        self._others = {terms for other in others if (terms := _first_names(other) - self.own)}
-        self._other_terms = NO_TERMS.union(*self._others)
+        named = (name_terms(" ".join(other.split()[:3])) for other in others)
+        self._others = NO_TERMS.union(*named) - _IN_MANY_NAMES - self.own
 
     def fault(self, claim: Mention, entry: Entry, index: Index) -> Fault | None:
         """Return the fault, if the figure is somebody else's."""
         if entry.item.personal:
-            said_of_them = not _THE_PERSON.isdisjoint(claim.words) and _PRICE_WORDS.isdisjoint(claim.before)
-            return None if said_of_them else "person"
+            return None if _is_said_of_the_person(claim) else "person"
         named = self._owner_named(claim, index)
         if entry.item.fact:
             return "owner" if self._is_anothers_fact(claim, named, entry) else None
@@ -35,49 +43,25 @@ class Companies:
             return "owner"
         return "owner" if self._is_anothers_figure(claim, named, entry, index) else None
 
-    def _is_anothers_news(self, claim: Mention, named: Terms, entry: Entry) -> bool:
-        """Say whether a story gives the figure to another company. One filed under this company often does."""
-        if (named and not named & self.own) or self.own & entry.mention.terms:
-            return False
-        passages = [passage for passage in entry.item.passages if passage.start <= entry.position]
-        subjects = (owner.terms for passage in passages for owner in passage.owners if owner.is_subject)
-        others = self._other_terms.union(*subjects) - self.own
-        for passage in reversed(passages):
-            told = NO_TERMS.union(
-                *(c.terms for c in passage.clauses if passage.start + c.start <= entry.position)
-            )
-            if told & self.own and not (
-                passage is passages[0] and len(told & others) > 1 and len(passages) > 1
-            ):
-                return False
-            if told & others:
-                return claim.context.isdisjoint(told & others)
-        # The story never got to this company, so it is no source for what the company itself did.
-        if not self.own & claim.context or any(self.own & passage.terms for passage in entry.item.passages):
-            return False
-        return any(
-            owner.surely_a_name and claim.context.isdisjoint(owner.terms)
-            for p in passages
-            for owner in p.owners
-        )
-
     def _owner_named(self, claim: Mention, index: Index) -> Terms:
         """Return the name that the claim gives its figure to, if it gives one."""
-        if claim.noun in ("for", "at") and (
-            later := terms_in(" ".join(claim.after)) & (self._other_terms | self.own)
-        ):
-            return later  # "against 35x for Microsoft"
+        if claim.noun in ("for", "at"):  # "against 35x for Microsoft"
+            later = terms_in(" ".join(claim.after)) & claim.names
+            if known := later & self._others or later & self.own:
+                return known
         owner = claim.owner
         if owner and (owner.surely_a_name or self._is_known(owner, index)):
             return owner.terms
-        return claim.terms & self._other_terms if claim.context.isdisjoint(self.own) else NO_TERMS
+        return claim.terms & claim.names & self._others if claim.context.isdisjoint(self.own) else NO_TERMS
 
     def _is_known(self, owner: Owner, index: Index) -> bool:
-        if owner.terms & (self.own | self._other_terms):
+        """Say whether a sentence's first word is known from elsewhere to be a name."""
+        if owner.terms & self.own or self._has_own_figures(owner.terms, index):
             return True
-        return owner.terms <= index.prose.name_terms or any(
-            owner.terms & known for known in index.prose.owners
-        )
+        return owner.terms <= index.prose.name_terms
+
+    def _has_own_figures(self, name: Terms, index: Index) -> bool:
+        return bool(name & self._others or name & index.prose.owner_terms)
 
     def _is_anothers_fact(self, claim: Mention, named: Terms, entry: Entry) -> bool:
         company = entry.item.company_terms or self.own
@@ -86,41 +70,71 @@ class Companies:
             return company.isdisjoint(named or claim.context)
         if not named or named & company:
             return False
-        return bool(named & (self._other_terms | PARTS)) or (self._has_name and bool(claim.owner))
+        if named & self._others or named & PARTS:
+            return True
+        # Where only the symbol is known, a name that is nobody else's may be the company's own.
+        return claim.owner is not None and (self._has_name or len(entry.item.company.split()) > 1)
+
+    def _is_anothers_news(self, claim: Mention, named: Terms, entry: Entry) -> bool:
+        """Say whether a story gives the figure to another company. One filed under this company often does.
+
+        The figure is taken to belong to the company that the story named last before it.
+        """
+        if (named and not named & self.own) or self.own & entry.mention.terms:
+            return False
+        story = entry.item.passages
+        so_far = [passage for passage in story if passage.start <= entry.position]
+        owners = [owner for passage in so_far for owner in passage.owners]
+        subjects = NO_TERMS.union(*(owner.terms for owner in owners if owner.is_subject)) - self.own
+        for passage in reversed(so_far):
+            clauses = (clause for clause in passage.clauses if passage.start + clause.start <= entry.position)
+            told = NO_TERMS.union(*(clause.terms for clause in clauses))
+            others = told & subjects | told & passage.names & self._others
+            lists_many = passage is so_far[0] and len(so_far) > 1 and len(others) > 1
+            if told & self.own and not lists_many:
+                return False
+            if others:
+                return claim.context.isdisjoint(others)
+        # A story that never names the company is no source for what the company itself did.
+        if self.own.isdisjoint(claim.context) or any(self.own & passage.terms for passage in story):
+            return False
+        return any(owner.surely_a_name and claim.context.isdisjoint(owner.terms) for owner in owners)
 
     def _is_anothers_figure(self, claim: Mention, named: Terms, entry: Entry, index: Index) -> bool:
         source = entry.mention
         whose = self.own if named & self.own or not named else named
         if not whose or whose & source.terms:
             return False
-        if source.owner and (source.owner.surely_a_name or source.owner.terms & self._other_terms):
-            if source.owner.terms & (whose | claim.terms):
+        owner = source.owner
+        if owner and (owner.surely_a_name or owner.terms & self._others):
+            if owner.terms & whose or owner.terms & claim.terms:
                 return False
-            if source.owner.reports or source.owner.terms & self._other_terms:
-                return bool(named) or source.owner.terms.isdisjoint(claim.context)
-            return bool(named) and whose.isdisjoint(source.context) and self._is_known_apart(whose, index)
+            if owner.reports or owner.terms & self._others:
+                return bool(named) or owner.terms.isdisjoint(claim.context)
+            return bool(named) and whose.isdisjoint(source.context) and self._has_own_figures(whose, index)
         if whose & source.context:
             return False
-        if self.own and (source.terms & self._other_terms) - claim.context:
+        if self.own and (source.terms & source.names & self._others) - claim.context:
             return True
         if earlier := entry.earlier_owner:
             another = earlier.terms.isdisjoint(whose | claim.context)
-            known = earlier.terms & self._other_terms or (named and self._is_known_apart(whose, index))
+            known = earlier.terms & self._others or (named and self._has_own_figures(whose, index))
             return another and bool(known) and whose.isdisjoint(_first_owner(entry))
         company = entry.item.company_terms or self.own
-        return bool(company) and company.isdisjoint(whose) and bool(whose & (self._other_terms | self.own))
+        return bool(company) and company.isdisjoint(whose) and bool(whose & self._others or whose & self.own)
 
-    def _is_known_apart(self, whose: Terms, index: Index) -> bool:
-        """Say whether the name is known to have figures of its own."""
-        return bool(whose & self._other_terms) or any(whose & known for known in index.prose.owners)
+
+def _is_said_of_the_person(claim: Mention) -> bool:
+    """Say whether the figure is given as the person's own, as in "your cost of $250" or "you paid $250"."""
+    before = claim.before[:6]
+    if not _YOUR.isdisjoint(before) or not _SPANISH_YOU_DID.isdisjoint(before):
+        return True
+    if "you" in claim.after and not _YOU_DID.isdisjoint(claim.after):  # "the $250 you paid"
+        return True
+    return "you" in claim.words and not _YOU_DID.isdisjoint(claim.words) and "that" not in before
 
 
 def _first_owner(entry: Entry) -> Terms:
     """Return the name that a text opens with, which is what the rest of it is about unless it says otherwise."""
     owners = entry.item.passages[0].owners
     return owners[0].terms if owners else NO_TERMS
-
-
-def _first_names(company: str) -> Terms:
-    """Return a company's symbol and the first word of its name. The rest, such as "Systems", is shared by many."""
-    return name_terms(" ".join(company.split()[:2]))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from citedesk.text.figures import CURRENCIES
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
+from citedesk.text.owners import capitalised_terms
 from citedesk.text.tabular import Cell, Table
 from citedesk.text.terms import Terms, terms_in, words_in
 from citedesk.text.vocabulary import DIRECTIONS, MAY_FORECAST, Kind
@@ -24,6 +25,7 @@ class _Label(NamedTuple):
 
     words: frozenset[str]
     terms: Terms
+    names: Terms
     subjects: frozenset[str]
     signs: frozenset[int]
     """These are the signs that its words give an amount, such as -1 for "Net loss"."""
@@ -39,6 +41,7 @@ def _label(text: str) -> _Label:
     return _Label(
         frozenset(words),
         terms_in(masked),
+        capitalised_terms(masked),
         subjects_in(words),
         frozenset(sign for sign, kind in cues if kind in (Kind.NOUN, Kind.RESULT)),
         is_size=(0, Kind.SIZE) in cues,
@@ -68,6 +71,7 @@ def _read_cell(cell: Cell, table: Table) -> Mention:
         period=cell.period,
         terms=(row.terms or section.terms) | column.terms or caption.terms,
         context=row.terms | column.terms | section.terms | caption.terms,
+        names=row.names | column.names,
         subjects=row.subjects | section.subjects | column.subjects,
         focus=row.subjects,
         words=row.words,

@@ -160,7 +160,7 @@ CONTRASTS = (
             "america europe asia china japan india",
             "service product",
             "ceo cfo",
-            "open close",
+            "open close high low",
         ),
     ),
 )

@@ -44,6 +44,8 @@ class Mention:
     """These terms say what it measures. They are those beside it, or its row's and its column's in a table."""
     context: Terms = NO_TERMS
     """These are all the terms of its sentence, or of its row, column, section and caption."""
+    names: Terms = NO_TERMS
+    """These are the terms of its sentence's words that have a capital."""
     listed: bool = False
     """It is one of several that "respectively" pairs with their names, so its terms are those of them all."""
     denied: Sequence[str] | None = None

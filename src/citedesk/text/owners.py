@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from citedesk.text.measures import MEASURES, PARTS
 from citedesk.text.periods import MONTHS
 from citedesk.text.terms import NO_TERMS, Terms, terms_in
 
 _CAPITALISED = r"(?:[A-ZÁÉÍÓÚ]|[ie][A-Z])[\w&-]{1,30}"
+_CAPITALISED_WORD = re.compile(rf"\b{_CAPITALISED}")
+_terms_of_name = lru_cache(maxsize=20_000)(terms_in)
 _OWNER = re.compile(
     rf"""(?<![\w&-])(?P<name>{_CAPITALISED}(?:\s(?:&\s)?{_CAPITALISED}){{0,3}})\.?
     (?: \s?\((?P<symbol>[A-Za-z]{{2,10}}:\s?[A-Z.]{{1,6}}|[A-Z]{{2,5}})\)
@@ -77,3 +80,8 @@ def find_owners(sentence: str) -> list[Owner]:
 def name_terms(name: str) -> Terms:
     """Return the terms that tell a name from others: `Acme Holdings Inc.` has one."""
     return terms_in(name) - _NAMES_NOBODY if name else NO_TERMS
+
+
+def capitalised_terms(sentence: str) -> Terms:
+    """Return the terms of the words that have a capital, which may be names."""
+    return NO_TERMS.union(*map(_terms_of_name, _CAPITALISED_WORD.findall(sentence)))

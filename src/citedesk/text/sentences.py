@@ -11,7 +11,7 @@ from citedesk.text.figures import PERCENT, POINTS, Figure, find_figures
 from citedesk.text.language import Dialect
 from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
-from citedesk.text.owners import Owner, find_owners
+from citedesk.text.owners import Owner, capitalised_terms, find_owners
 from citedesk.text.periods import NO_PERIOD, PeriodSpan, fill_period, only, without
 from citedesk.text.terms import NO_TERMS, Terms
 from citedesk.text.timing import assign_periods, pair_respectively, settle_times
@@ -53,6 +53,8 @@ class Passage:
     times: list[PeriodSpan] = field(default_factory=list)
     owners: list[Owner] = field(default_factory=list)
     terms: Terms = NO_TERMS
+    names: Terms = NO_TERMS
+    """These are the terms of the words that have a capital."""
     words: frozenset[str] = frozenset()
 
 
@@ -61,6 +63,7 @@ def read_sentence(sentence: str, start: int, dialect: Dialect, percent_slots: Co
     masked, periods = mask_periods(sentence)
     clauses = find_clauses(masked, find_figures(masked, dialect), periods)
     passage = Passage(start, start + len(sentence), [], clauses, owners=find_owners(sentence))
+    passage.names = capitalised_terms(sentence)
     for clause in clauses:
         if periods or "quarter" in clause.words:
             settle_times(clause, sentence)
@@ -74,6 +77,7 @@ def read_sentence(sentence: str, start: int, dialect: Dialect, percent_slots: Co
 
 def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slots: Container[str]) -> None:
     setting, topic = NO_PERIOD, frozenset[str]()
+    companies = NO_TERMS.union(*(owner.terms for owner in passage.owners if owner.is_company))
     waiting: list[Clause] = []  # the clauses without a figure since the last that had one
     for clause, following in pairwise([*passage.clauses, Clause(0)]):
         own = subjects_in(clause.words)
@@ -84,11 +88,15 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
             topic |= own
             waiting.append(clause)
             continue
-        inherited = topic if _continues(clause.words) else frozenset()
+        # In "Acme's margin is 10%, and Bolt's is 4%", only the owner is new.
+        only_an_owner = bool(passage.mentions) and not own and clause.terms <= passage.names
+        inherited = topic if only_an_owner or _continues(clause.words) else frozenset()
         topic = own or inherited
         mentions = list(_mentions_of(clause, topic, inherited, dialect, percent_slots))
         leads = [] if passage.mentions and mentions[0].baseline else _leads(clause, waiting)
         _name(mentions, clause, leads, following, passage.mentions)
+        if only_an_owner and not clause.terms.isdisjoint(companies):
+            mentions[0].terms |= passage.mentions[-1].terms
         assign_periods(
             clause, mentions, fill_period(NO_PERIOD.union(*(lead.period for lead in leads)), setting)
         )
@@ -243,13 +251,13 @@ def _share_within_sentence(passage: Passage, sentence: str) -> None:
     against = NO_PERIOD.union(*(span.base for span in passage.times))
     ahead = [clause for clause in passage.clauses if not MAY_FORECAST.isdisjoint(clause.words)]
     for mention in passage.mentions:
-        mention.context, mention.against = passage.terms, against
+        mention.context, mention.names, mention.against = passage.terms, passage.names, against
         mention.may_forecast = any(_may_govern(clause, mention) for clause in ahead[:_REACH])
         for owner in passage.owners:
             if owner.end <= mention.figure.start:
                 mention.owner = owner
-        if mention.owner and mention.owner.is_company:
-            mention.terms -= mention.owner.terms
+            if owner.end <= mention.figure.start and owner.is_company:
+                mention.terms -= owner.terms
         if mention.cue in LOST and mention.figure.unit != PERCENT:
             mention.terms |= {"profit"}
         if mention.moves and "between" in passage.words:

@@ -2,6 +2,7 @@
 
 from citedesk.checker.amounts import is_near_miss
 from citedesk.checker.derived.changes import between, changes_along, price_gaps, unnamed_changes
+from citedesk.checker.derived.holdings import holding_values
 from citedesk.checker.derived.ratios import ratios
 from citedesk.checker.derived.results import Result, describe, has_size
 from citedesk.checker.derived.totals import MEANS, TOTALS, named_together, totals
@@ -28,6 +29,7 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
         results += [result for row in rows for result in changes_along(claim, row, matcher)]
         results += price_gaps(claim, matcher)
     changes = list(results)
+    results += holding_values(claim, passage, matcher)
     if claim.figure.unit in (PERCENT, POINTS, MULTIPLE, ""):
         results += ratios(claim, sentence, matcher)
     if not claim.moves and not (TOTALS | MEANS).isdisjoint(passage.words):
@@ -43,12 +45,8 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
     for result in results:
         if has_size(claim, result):
             if denies(claim, result.operands[0].mention):
-                return Finding(
-                    "contradicted",
-                    f"wrong negation: it is {describe(result)}",
-                    result.operands[0],
-                    "derived",
-                )
+                reason = f"wrong negation: it is {describe(result)}"
+                return Finding("contradicted", reason, result.operands[0], "derived", "denied")
             if not result.has_direction or (sign or 0) * result.value >= 0:
                 return Finding("supported", describe(result), result.operands[0], "derived")
             opposed = result
