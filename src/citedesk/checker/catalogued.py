@@ -5,13 +5,13 @@ from itertools import pairwise
 from citedesk.catalog import CATALOG
 from citedesk.checker.namesakes import misnamed
 from citedesk.checker.sources import Entry
-from citedesk.checker.what import contrasts
 from citedesk.text.measures import PARTS
 from citedesk.text.mentions import Mention
 from citedesk.text.terms import terms_in
 from citedesk.text.vocabulary import VAGUE_SUBJECTS
 
 _THRESHOLDS = {"rsi": range(0, 101, 10), "mfi": range(0, 101, 10), "macd": (0,), "tone": (0,)}
+_PRICES_OF_A_DAY = terms_in("open close high low")
 _OF_THE_WHOLE = frozenset({"revenue", "profit", "operating", "margin"})
 
 
@@ -22,7 +22,10 @@ def is_catalogued(entry: Entry) -> bool:
 
 def is_known_by_subject(entry: Entry) -> bool:
     """Say whether the entry is a fact that sentences speak of in so many ways that only its subjects tell."""
-    return is_catalogued(entry) or (entry.item.fact is not None and entry.item.fact.topic == "technical")
+    fact = entry.item.fact
+    if fact is None:
+        return False
+    return fact.id in CATALOG or fact.topic == "technical" or entry.mention.subjects == {"price", "return"}
 
 
 def is_about_another(claim: Mention, entry: Entry) -> bool:
@@ -30,7 +33,8 @@ def is_about_another(claim: Mention, entry: Entry) -> bool:
     source = entry.mention
     if entry.item.fact and misnamed(claim, entry.item.fact.id):
         return True
-    if not is_catalogued(entry) and contrasts(claim, source):
+    said, known = claim.terms & _PRICES_OF_A_DAY, source.terms & _PRICES_OF_A_DAY
+    if not is_catalogued(entry) and said and known and said.isdisjoint(known):
         return True
     if source.subjects & _OF_THE_WHOLE and _names_a_part(claim):
         return True
@@ -57,12 +61,18 @@ def _names_a_part(claim: Mention) -> bool:
 
 def _by_chance(claim: Mention, entry: Entry) -> bool:
     """A round figure is near some fact or other, so its clause has to be about the fact that it is near."""
-    figure = claim.figure
-    rounded = not figure.slot and figure.value < 100 * figure.step
-    about = claim.subjects & entry.mention.subjects or (
-        claim.sign and entry.mention.moves and not claim.focus
-    )
-    return bool(rounded and entry.item.fact and entry.mention.subjects and not about)
+    figure, source = claim.figure, entry.mention
+    if (
+        figure.slot
+        or figure.value >= 100 * figure.step
+        or not source.subjects
+        or claim.subjects & source.subjects
+    ):
+        return False
+    if claim.focus or not source.moves:
+        return True
+    # A move with no subject, as in "a 6% rebound", is the price's unless it has words for something else.
+    return not claim.sign or ("return" not in source.subjects and bool(claim.terms - source.terms))
 
 
 def crosses_threshold(claim: Mention, entry: Entry) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from citedesk.checker.amounts import MONEY, is_round
-from citedesk.text.figures import PERCENT
+from citedesk.text.figures import MULTIPLE, PERCENT
 from citedesk.text.mentions import Mention
 from citedesk.text.vocabulary import COPULAS
 
@@ -28,18 +28,26 @@ _CROSSING = frozenset("above below under over through past beyond toward towards
 _PROPOSER = re.compile(
     r"\b(?:we|our|i|my|you|recommend\w*|suggest\w*|consider|set|place|use|keep|limit"
     r"|traders?|investors? (?:c|sh)ould|stop[- ]loss|nuestr[oa]|recomendamos)\b"
-    r"|^\W*(?:stop|target|entry|price target|take[- ]profit|buy|sell|add|trim|enter|exit|accumulate)\b",
+    r"|\b(?:a|with)\s(?:\S+\s){0,3}stop\b"
+    r"|(?:^|:)\W*(?:wait|stop|target|entry|price target|take[- ]profit|buy|sell|add|trim|enter|exit|accumulate)\b",
     re.I,
 )
 _LEVEL_NAMES = frozenset(
     "stop stops stop-loss target targets aim aiming entry enter exit take-profit buy sell add trim accumulate "
     "profits buyers sellers objetivo entrada".split()
 )
+_PROPOSES_A_TRADE = re.compile(
+    rf"\b(?:{'|'.join(sorted(_LEVEL_NAMES))}|risk|position|allocat\w+|portfolio)\b", re.I
+)
+_FACTUAL = frozenset(
+    "close closed closing trades traded trading current currently average sma ema high low band earned paid was "
+    "were support resistance".split()
+)
 _SIZE_NAMES = frozenset(
     "position allocation allocate portfolio size sizing risk stop stop-loss trim exposure".split()
 )
 _HEARSAY = re.compile(
-    r"\b(?:analysts?|consensus|street|raised|lifted|lowered|cut|reiterated|maintained)\b", re.I
+    r"\b(?:analysts?(?!\W*:)|consensus|street|raised|lifted|lowered|cut|reiterated|maintained)\b", re.I
 )
 
 
@@ -62,9 +70,23 @@ def is_writers_own(claim: Mention, sentence: str) -> bool:
         return False
     if _CONDITION.search(sentence) and not _CROSSING.isdisjoint(claim.before[:2]):
         return True
-    if not _PROPOSER.search(sentence):
+    if not _PROPOSER.search(sentence) or not _PROPOSES_A_TRADE.search(sentence):
         return False
     if claim.figure.unit == PERCENT:
         return is_round(claim) and not _SIZE_NAMES.isdisjoint(claim.words) and not claim.moves
-    near = [*claim.before[:6], *claim.after[:2]]
-    return claim.figure.unit in MONEY and not _LEVEL_NAMES.isdisjoint(near)
+    if claim.figure.unit == MULTIPLE:
+        return is_round(claim) and "atr" in claim.after
+    if not _LEVEL_NAMES.isdisjoint([*claim.before[:2], *claim.after[:1]]):
+        return claim.figure.unit in MONEY
+    # In a plan, any price is the writer's unless its words make it a fact, as in "it closed at $250".
+    return (
+        claim.figure.unit in MONEY
+        and not claim.subjects - {"level", "target", "price", "profit"}
+        and not _states_a_price(claim)
+    )
+
+
+def _states_a_price(claim: Mention) -> bool:
+    if not _CROSSING.isdisjoint(claim.before[:1]):
+        return False
+    return not _FACTUAL.isdisjoint([*claim.before[:4], *claim.after[:2]])

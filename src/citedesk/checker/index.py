@@ -107,6 +107,15 @@ class Index:
         return list(self._rows.values())
 
     @cached_property
+    def facts(self) -> dict[str, list[Entry]]:
+        """Return the typed facts by their ids. Several companies may each have one of an id."""
+        found: dict[str, list[Entry]] = defaultdict(list)
+        for item in self.items:
+            if item.fact:
+                found[item.fact.id] += item.entries
+        return found
+
+    @cached_property
     def has_peers(self) -> bool:
         """Say whether the sources have the facts of more than one company."""
         return any(row.company and row.company != self._main_company for row in self.rows)

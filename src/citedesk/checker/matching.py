@@ -22,7 +22,7 @@ from citedesk.checker.what import (
     names_a_part_of,
     naming_fault,
 )
-from citedesk.checker.when import is_outdated, time_fault
+from citedesk.checker.when import has_a_better_year, is_outdated, time_fault
 from citedesk.checker.who import Companies
 from citedesk.text.figures import PERCENT
 from citedesk.text.formatting import scale_of
@@ -92,15 +92,22 @@ class Matcher:
             return found
         if entry.item.personal:
             return "subject" if contrasts(claim, entry.mention) and "price" not in claim.terms else None
+        if entry.item.fact and self._is_of_another_time(claim, entry):
+            return "period"
         if is_known_by_subject(entry):
             elsewhere = is_about_another(claim, entry) or names_a_part_of(claim, entry, self.index)
             return "subject" if elsewhere else None
-        must_be_latest = entry.item.fact and (
-            not _LATEST.isdisjoint(claim.words) or is_easily_met(claim, self.index)
-        )
-        if must_be_latest and is_outdated(claim, entry, self.index.row_of(entry).entries):
-            return "period"
         return naming_fault(claim, entry, self.index)
+
+    def _is_of_another_time(self, claim: Mention, entry: Entry) -> bool:
+        """Say whether another fact of the same row is the one that the claim's time means."""
+        row = self.index.row_of(entry).entries
+        if len(row) == 1 or (entry.item.fact and entry.item.fact.topic == "technical"):
+            return False
+        if has_a_better_year(claim, entry, row):
+            return True
+        means_the_latest = claim.trend or claim.baseline or not _LATEST.isdisjoint(claim.words)
+        return bool(means_the_latest or is_easily_met(claim, self.index)) and is_outdated(claim, entry, row)
 
     def _equal_in_value(self, claim: Mention, stated_scale: float | None) -> list[Entry]:
         """Return the figures that the claim is a fair way of writing, those that it names best first."""
@@ -155,7 +162,7 @@ class Matcher:
             if found in CONTRADICTIONS:
                 return blame(found, entry)
         low, high = interval(claim)
-        if high - low < claim.figure.value / 8:
+        if high - low < claim.figure.value / 8 and (claim.figure.unit or claim.figure.value > 100):
             for slip in _SCALE_ERRORS:
                 for entry in self.index.between(low * slip, high * slip)[:_MOST_TRIED]:
                     shared = claim.terms & entry.mention.terms or claim.subjects & entry.mention.subjects

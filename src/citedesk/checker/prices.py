@@ -43,6 +43,12 @@ def last_price(claim: Mention, matcher: Matcher) -> Entry | None:
     return closes[0] if len({entry.value for entry in closes}) == 1 else None
 
 
+def catalogue_fact(key: str, claim: Mention, matcher: Matcher) -> Entry | None:
+    """Return the catalogue's fact of this id for the company that the claim is about, if the sources have it."""
+    entries = matcher.index.facts.get(key, [])
+    return next((e for e in entries if not matcher.companies.fault(claim, e, matcher.index)), None)
+
+
 def levels_named(words: Collection[str], period: Period, index: Index) -> list[Entry]:
     """Return the price levels that these words name, such as the 50-day average."""
     windows = only(period, "window")
@@ -55,6 +61,8 @@ def levels_named(words: Collection[str], period: Period, index: Index) -> list[E
                 known = only(entry.mention.period, "window")
                 if _is_a_price(entry) and (windows & known if names is _AVERAGES else not windows - known):
                     found.append(entry)
+    named = terms_in(" ".join(words))
+    found.sort(key=lambda entry: -len(named & entry.mention.context))
     return [entry for entry in found if is_catalogued(entry)] or found[:4]
 
 

@@ -1,5 +1,6 @@
 """This module finds the sentences of some sources by their terms, and knows the names and the dates in them."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -31,6 +32,25 @@ class Prose:
             shared.update(self._places_by_term.get(term, ()))
         best = sorted([(-count, place) for place, count in shared.items() if 2 * count >= len(terms)])
         return [(-count / len(terms), *self.sentences[place]) for count, place in best[:_SHORTLIST]]
+
+    def stories_about(self, terms: Terms) -> list[tuple[float, Item]]:
+        """Return the dated texts that have any of these terms, each with its share of them. Rare terms weigh most."""
+        tellers = {
+            term: {
+                item
+                for place in self._places_by_term.get(term, ())
+                if (item := self.sentences[place][0]).dated
+            }
+            for term in terms
+        }
+        weights = {term: 1 / math.log(max(len(items), 1) + 2) for term, items in tellers.items()}
+        shares: dict[Item, float] = defaultdict(float)
+        for term, items in tellers.items():
+            for item in items:
+                shares[item] += weights[term] / sum(weights.values())
+        return sorted(
+            ((round(share, 6), item) for item, share in shares.items()), key=lambda pair: pair[1].id
+        )
 
     def denies(self, terms: Terms) -> bool:
         """Say whether a clause with a negation has all of these terms."""

@@ -23,7 +23,11 @@ def time_fault(claim: Mention, entry: Entry) -> Fault | None:
     source = entry.mention
     if claim.forecast and not source.may_forecast and not _is_dated_alike(claim, entry):
         return "forecast"
-    if source.forecast and not claim.may_forecast and not PAST.isdisjoint(claim.words):
+    if (
+        (source.forecast or "target" in source.terms)
+        and not claim.may_forecast
+        and not PAST.isdisjoint(claim.words)
+    ):
         return "forecast"
     if conflict(only(claim.period, "variety"), source.period):
         return "subject"
@@ -43,19 +47,33 @@ def is_outdated(claim: Mention, entry: Entry, row: Sequence[Entry]) -> bool:
     source, then = entry.mention, month_count(entry)
     if then is None or only(claim.period, "year", "quarter", "month", "day", "weekday"):
         return False
-    latest = max(
+    months = {
         month_count(other) or then
         for other in (entry, *row)
         if (other.mention.moves, other.mention.figure.unit) == (source.moves, source.figure.unit)
         and not conflict(only(other.mention.period, "span"), source.period)
-    )
+    }
+    latest = max(months)
     if claim.baseline and not claim.moves and ("versus", "year") in claim.period:
-        return not 11 <= latest - then <= 13
+        a_year_ago = {month for month in months if 11 <= latest - month <= 13}
+        return bool(a_year_ago) and then not in a_year_ago
     return (
         latest > then
         and not claim.baseline
         and _LOOKS_BACK.isdisjoint(claim.words)
         and not _is_of_a_year_ago(claim)
+    )
+
+
+def has_a_better_year(claim: Mention, entry: Entry, row: Sequence[Entry]) -> bool:
+    """Say whether a quarter fits only as a fiscal name, while the row has the calendar's quarter of that name."""
+    quarters = values_of(claim.period, "quarter")
+    if not quarters or only(claim.period, "calendar") or not conflict(claim.period, entry.mention.period):
+        return False
+    by_the_calendar = claim.period | {("month", 3 * quarters[0])}
+    return any(
+        only(other.mention.period, "month") and not conflict(by_the_calendar, other.mention.period)
+        for other in row
     )
 
 

@@ -15,6 +15,7 @@ _YOU_DID = frozenset(
     "bought paid own owned hold held have had invested sold said mentioned gave entered set asked want".split()
 )
 _SPANISH_YOU_DID = frozenset("compraste pagaste tienes invertiste vendiste dijiste".split())
+_COMPANY_MEASURES = frozenset("revenue profit dividend buyback guidance".split())
 _IN_MANY_NAMES = terms_in(
     "home american international general first united global energy target travelers bank national systems "
     "technologies communications motors products services industries health financial capital business machines "
@@ -96,7 +97,8 @@ class Companies:
             if others:
                 return claim.context.isdisjoint(others)
         # A story that never names the company is no source for what the company itself did.
-        if self.own.isdisjoint(claim.context) or any(self.own & passage.terms for passage in story):
+        is_its_own = self.own & claim.context or claim.terms & _COMPANY_MEASURES
+        if not is_its_own or any(self.own & passage.terms for passage in story):
             return False
         return any(owner.surely_a_name and claim.context.isdisjoint(owner.terms) for owner in owners)
 

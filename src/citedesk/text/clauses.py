@@ -80,6 +80,8 @@ def _tokens(text: str, figures: Sequence[Figure], periods: Sequence[PeriodSpan])
     placed: list[Figure | PeriodSpan] = [*figures, *periods]
     for part in sorted(placed, key=lambda part: part.start):
         tokens += [(match.start(), match[0]) for match in _TOKEN.finditer(text, position, part.start)]
+        if isinstance(part, PeriodSpan) and part.indicator:
+            tokens.append((part.start, part.indicator))
         tokens.append((part.start, part))
         position = max(position, part.end)
     return tokens + [(match.start(), match[0]) for match in _TOKEN.finditer(text, position)]

@@ -16,6 +16,7 @@ from citedesk.text.vocabulary import (
 )
 
 _TAKES_UP = frozenset("make makes made making take takes took add adds added set".split())
+_THROWS_OFF = frozenset("threw throws throwing paid pays wrote written laid lay spun took".split())
 _GIVES_BACK = frozenset("gave gives given pulled pulls pull fell".split())
 
 
@@ -75,6 +76,8 @@ def _is_idiom(before: list[str], place: int) -> bool:
     """Say whether a word gives no direction where it stands, as in "makes up 5%" or "loss before income taxes"."""
     if before[place] == "up":
         return not _TAKES_UP.isdisjoint(before[place + 1 : place + 2])
+    if before[place] == "off":
+        return not _THROWS_OFF.isdisjoint(before[place + 1 : place + 2])
     return before[place] == "income" and place > 0 and before[place - 1] in ("tax", "taxes")
 
 

@@ -122,6 +122,11 @@ SYNONYMS: dict[str, str] = {
     "india": "india,indian",
     "ceo": "ceo,chief executive,chief executive officer",
     "cfo": "cfo,chief financial officer,finance chief",
+    "guidance": "guidance,outlook,forecast,forecasts,previsión,previsiones",
+    "suspend": "suspend,suspends,suspended,suspending,suspension,withdraw,withdraws,withdrew,withdrawn",
+    "resign": "resign,resigns,resigned,resignation,steps down,stepped down,step down,stepping down,departure",
+    "investigation": "investigation,investigations,investigating,investigated,probe,probes,probing,inquiry",
+    "lawsuit": "lawsuit,lawsuits,sued,sues,suit,class action",
     "verdict": "verdict,veredicto",
     "disagreement": "disagreement,desacuerdo",
     "consensus": "consensus,estimates,expectations,consenso",
@@ -136,7 +141,7 @@ MEASURES = _set(
 """These terms name a thing that is measured."""
 PARTS = _set(
     "service product license domestic foreign north south east west america europe asia china japan india cloud "
-    "segment divis subscript advertis hardwar softwar retail wholesal onlin iphon"
+    "segment divis subscript advertis hardwar softwar retail wholesal onlin iphon stream"
 )
 """Before "revenue" or "profit", these terms name a part of a company."""
 CONTRASTS = (
@@ -160,7 +165,6 @@ CONTRASTS = (
             "america europe asia china japan india",
             "service product",
             "ceo cfo",
-            "open close high low",
         ),
     ),
 )
@@ -192,6 +196,7 @@ there therefore these they third this those though thousand thousands through th
 totaling totalled totalling totals toward trailing unaudited under until upon us usd used using value values variance
 versus very via vs was we weak week weeks well went were what when where whereas whether which while who whose will
 with within works worth would year year-end year-on-year year-over-year years yet you your yoy
+face faces faced facing managed management
 al año años como con de del desde durante el en entre era es esta este está frente fue fueron ha han hasta la las lo
 los mes meses más para pero por que se semana ser sin sobre son su sus tras trimestre un una unas unos y
 """

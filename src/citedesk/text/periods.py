@@ -118,6 +118,7 @@ _AS_TIME = re.compile(
     r"|en|últim[oa]s|próxim[oa]s|primeros|durante|a)\s$",
     re.I,
 )
+_INDICATOR = re.compile(r"\A(?:sma|ema|vwma|rsi|atr|mfi|media)")
 _NEXT_WORD = re.compile(r"\A ([a-z]+)")
 _LEADS_TO_AMOUNT = frozenset("is at near target stop entry reach reaches reached hit hits".split())
 _LEADS_TO_YEAR = frozenset(
@@ -139,6 +140,8 @@ class PeriodSpan:
     period: Period
     base: Period = NO_PERIOD
     """This is the time that it names as the base of a comparison, as in "up from 2023"."""
+    indicator: str = ""
+    """This is the name that comes with a window, such as `rsi` in "RSI (14)"."""
 
 
 def find_periods(sentence: str) -> Iterator[PeriodSpan]:
@@ -152,7 +155,11 @@ def find_periods(sentence: str) -> Iterator[PeriodSpan]:
         if match["line_length"] and match[0][:3] in ("rsi", "mfi") and match["line_length"] != "14":
             continue  # a reading, not a length
         period = frozenset(_dimensions(match))
-        if _BASELINE.search(before):
+        if match["line"]:
+            yield PeriodSpan(
+                match.start(), match.end(), period, indicator="".join(_INDICATOR.findall(match[0]))
+            )
+        elif _BASELINE.search(before):
             versus = frozenset(pair for pair in period if pair[0] == "versus")
             yield PeriodSpan(match.start(), match.end(), versus, period - versus)
         else:

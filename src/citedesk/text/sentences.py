@@ -9,14 +9,13 @@ from citedesk.text.clauses import Clause, find_clauses
 from citedesk.text.directions import read_direction
 from citedesk.text.figures import PERCENT, POINTS, Figure, find_figures
 from citedesk.text.language import Dialect
-from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
+from citedesk.text.naming import is_aside, leading_clauses, name_figures
 from citedesk.text.owners import Owner, capitalised_terms, find_owners
 from citedesk.text.periods import NO_PERIOD, PeriodSpan, fill_period, only, without
 from citedesk.text.terms import NO_TERMS, Terms
 from citedesk.text.timing import assign_periods, pair_respectively, settle_times
 from citedesk.text.vocabulary import (
-    CAUSES,
     COMPARISONS,
     COPULAS,
     DIRECTIONS,
@@ -31,13 +30,9 @@ from citedesk.text.vocabulary import (
 )
 
 _TWO_VARIETIES = re.compile(r"(?:operating|net|gross),? (?:and |or )?(?:operating|net|gross) ", re.I)
+_LINKS = FILLERS | COMPARISONS | LEVEL_LINKS | COPULAS | {"in", "or"}
 _REACH = 8
 """This many words before a figure can bear on it."""
-_LONGEST_FRAGMENT = 4
-"""A clause of this many words, with no verb, is taken for part of a name, as in "selling, general and ..."."""
-_OPENS_ASIDE = CAUSES | frozenset(
-    "despite although though after with including excluding offset compared versus which".split()
-)
 _COMPARED_WITH_FORECAST = frozenset("than above below beat beating missed topped ahead versus vs".split())
 
 
@@ -65,7 +60,7 @@ def read_sentence(sentence: str, start: int, dialect: Dialect, percent_slots: Co
     passage = Passage(start, start + len(sentence), [], clauses, owners=find_owners(sentence))
     passage.names = capitalised_terms(sentence)
     for clause in clauses:
-        if periods or "quarter" in clause.words:
+        if periods or "quarter" in clause.words or "year" in sentence:
             settle_times(clause, sentence)
             passage.times += [part for part in clause.parts if isinstance(part, PeriodSpan)]
         passage.terms |= clause.terms
@@ -82,7 +77,7 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
     for clause, following in pairwise([*passage.clauses, Clause(0)]):
         own = subjects_in(clause.words)
         if not clause.figures:
-            if not clause.terms or (not passage.mentions and clause.opener not in _OPENS_ASIDE):
+            if not clause.terms or (not passage.mentions and not is_aside(clause)):
                 # "In 2024, ..." sets the time for what follows.
                 setting = fill_period(without(clause.period, "window"), setting)
             topic |= own
@@ -93,8 +88,8 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
         inherited = topic if only_an_owner or _continues(clause.words) else frozenset()
         topic = own or inherited
         mentions = list(_mentions_of(clause, topic, inherited, dialect, percent_slots))
-        leads = [] if passage.mentions and mentions[0].baseline else _leads(clause, waiting)
-        _name(mentions, clause, leads, following, passage.mentions)
+        leads = [] if passage.mentions and mentions[0].baseline else leading_clauses(clause, waiting)
+        name_figures(mentions, clause, leads, following, passage.mentions)
         if only_an_owner and not clause.terms.isdisjoint(companies):
             mentions[0].terms |= passage.mentions[-1].terms
         assign_periods(
@@ -160,7 +155,7 @@ def _forecasts(words: list[str]) -> bool:
 
 def _continues(words: list[str]) -> bool:
     """Return whether a clause has no subject of its own, like "up 5%" or "against $100 million"."""
-    return all(w in FILLERS or w in DIRECTIONS or w in COMPARISONS or w in ("to", "in", "or") for w in words)
+    return all(word in _LINKS or word in DIRECTIONS for word in words)
 
 
 def _carry_period(previous: Mention, mentions: list[Mention]) -> None:
@@ -170,73 +165,6 @@ def _carry_period(previous: Mention, mentions: list[Mention]) -> None:
             mention.period = fill_period(
                 mention.period, only(previous.period, "year", "quarter", "month", "span")
             )
-
-
-def _name(
-    mentions: list[Mention], clause: Clause, leads: list[Clause], following: Clause, earlier: list[Mention]
-) -> None:
-    """Give each figure the terms beside it. One that has none of its own measures what an earlier one does."""
-    runs = list(clause.runs)
-    for lead in leads:
-        runs[0] |= lead.terms
-    if following.opener == "and" and not following.figures and runs[-1] and _is_fragment(following):
-        runs[-1] |= following.terms
-    for place, mention in enumerate(mentions):
-        left, right = runs[place], runs[place + 1]
-        mention.terms = left | right
-        others = [*earlier[-_REACH:], *mentions[max(place - _REACH, 0) : place]]
-        if others and _goes_on(mention, left, right, first=place == 0):
-            alike = [other for other in others if other.figure.unit == mention.figure.unit]
-            other = (alike if mention.baseline and alike else others)[-1]
-            mention.terms |= other.terms
-            # The verb of "rose 5% to $3 million" and of "rose from 2% to 3%" is the last figure's too.
-            verb = other.cue if other.moves else other.trend_word if other.baseline else ""
-            if verb in DIRECTIONS and [word for word in mention.before if word not in FILLERS] in (
-                ["to"],
-                ["al"],
-            ):
-                mention.trend, mention.trend_word = DIRECTIONS[verb][0], verb
-            if not mention.cue and not other.moves and other.figure.unit == mention.figure.unit:
-                mention.sign, mention.cue, mention.magnitude = other.sign, other.cue, other.magnitude
-
-
-def _leads(clause: Clause, waiting: list[Clause]) -> list[Clause]:
-    """Return the clauses before this one that hold the start of its subject."""
-    leads, terms = [], clause.runs[0]
-    if terms and _is_aside(clause):
-        return []
-    for earlier in reversed(waiting[-_REACH:]):
-        if _is_aside(earlier) and (terms or earlier is not waiting[0]):
-            continue
-        if terms and not _is_fragment(earlier) and (terms & MEASURES or _has_verb(earlier)):
-            break
-        leads.append(earlier)
-        terms |= earlier.terms
-    return leads
-
-
-def _is_aside(clause: Clause) -> bool:
-    return clause.opener in _OPENS_ASIDE or not _OPENS_ASIDE.isdisjoint(clause.words[:1])
-
-
-def _is_fragment(clause: Clause) -> bool:
-    return len(clause.words) <= _LONGEST_FRAGMENT and not _is_aside(clause) and not _has_verb(clause)
-
-
-def _has_verb(clause: Clause) -> bool:
-    return any(word in COPULAS or (word in DIRECTIONS and word.endswith("ed")) for word in clause.words)
-
-
-def _goes_on(mention: Mention, left: Terms, right: Terms, *, first: bool) -> bool:
-    """Say whether the figure is a further figure for the thing before it, as "up 5%" or "from $4 million" is."""
-    if mention.baseline:
-        return not left or not first
-    if not first and not LEVEL_LINKS.isdisjoint([*mention.before[:2], *mention.before[-1:]]):
-        return True
-    if left:
-        return False
-    moved_by = mention.moves and mention.cue not in mention.after
-    return not right or moved_by or mention.figure.unit == PERCENT or "or" in mention.before
 
 
 def _may_govern(clause: Clause, mention: Mention) -> bool:

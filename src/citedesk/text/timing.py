@@ -41,8 +41,10 @@ def settle_times(clause: Clause, sentence: str) -> None:
                 clause.parts[place] = replace(part, period=period)
         elif part in ("quarter", "trimestre") and not in_base:
             clause.parts[place] = PeriodSpan(clause.start, clause.start, _QUARTER)
-        elif part in ("quarter", "year") and previous in _EARLIER and "same" not in clause.words:
+        elif part in ("quarter", "year") and previous in _EARLIER:
             clause.parts[place] = PeriodSpan(clause.start, clause.start, frozenset({("versus", part)}))
+        elif part in ("prior-year", "year-ago", "year-earlier"):
+            clause.parts[place] = PeriodSpan(clause.start, clause.start, frozenset({("versus", "year")}))
         else:
             in_base = part in _LEADS_TO_BASE or (in_base and part in EMPTY_WORDS and part != "to")
             moved = moved or part in DIRECTIONS
@@ -59,8 +61,10 @@ def _is_measured_from(clause: Clause, place: int) -> bool:
 
 def _one_before(base: Period, clause: Clause) -> Period:
     """Return the kind of comparison that "than last year" or "from last quarter" makes."""
-    if base not in (_YEAR, _QUARTER) or "same" in clause.words:
+    if base not in (_YEAR, _QUARTER):
         return NO_PERIOD
+    if "same" in clause.words:
+        return frozenset({("versus", "year")})
     return frozenset(("versus", value) for _, value in base)
 
 

@@ -35,7 +35,7 @@ def _spanish(stems: str) -> str:
 _UP_VERBS = (
     _regular("increase gain climb jump surge soar advance improve expand widen raise boost spike rebound")
     + " "
-    + _regular("appreciate accelerate skyrocket strengthen recover")
+    + _regular("appreciate accelerate skyrocket strengthen recover lift hike")
     + " rise rises rose risen rising grow grows grew grown growing rally rallies rallied rallying leapt "
     + _spanish("aument avanz mejor repunt increment dispar elev revaloriz")
     + " sube suben subió subieron subido subiendo crece crecen creció crecieron crecido creciendo"
@@ -46,7 +46,7 @@ _DOWN_VERBS = (
     )
     + " fall falls fell fallen falling drop drops dropped dropping slide slides slid sliding slip slips "
     + "slipped dip dips dipped sink sinks sank sunk shed sheds shrink shrinks shrank shrunk cut cuts slashed "
-    + "contracted lowered lowers trimmed eased tanked slowed depreciated "
+    + "contracted cutting lowered lowers lowering slashes trims trimmed eased tanked slowed depreciated "
     + _spanish("baj desplom recort rebaj empeor")
     + " cae caen cayó cayeron caído cayendo disminuye disminuyó disminuyeron desciende descendió descendieron"
     + " retrocede retrocedió retrocedieron reduce redujo redujeron cede cedió hunde hundió"
@@ -95,7 +95,7 @@ BETTER_OR_WORSE = _words(
 )
 """These do not say which way a cost or a loss went."""
 RELATIVE = dict.fromkeys(_words("above more más encima"), 1) | dict.fromkeys(
-    _words("below under beneath less menos debajo"), -1
+    _words("below under beneath short shy off less menos debajo"), -1
 )
 """After a percentage these give its sign: "5% below its average"."""
 
@@ -144,7 +144,7 @@ MAY_FORECAST = FORECASTS | _words(
     "expectation expectations projection projections target targets targeting aims goal future remaining due "
     "mature matures maturities maturity thereafter commitment commitments committed scheduled sees see "
     "believe believes likely poised set ahead upcoming next warned warns warning assumes assumptions potential "
-    "estimación consenso próximo"
+    "modeling modelling looking street analysts objective pt estimación consenso próximo"
 )
 """A sentence or a table that has one of these may be about the future."""
 

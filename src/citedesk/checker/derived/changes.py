@@ -7,14 +7,17 @@ from citedesk.checker.amounts import MONEY, POINT_WORDS, interval, unit_fault
 from citedesk.checker.derived.results import FEW_PERIODS, Result, current_ones, has_size
 from citedesk.checker.index import Row
 from citedesk.checker.matching import Matcher
-from citedesk.checker.prices import last_price, levels_named
+from citedesk.checker.prices import catalogue_fact, last_price, levels_named
 from citedesk.checker.signs import is_said_by_size
 from citedesk.checker.sources import Entry
 from citedesk.checker.what import naming_fault
-from citedesk.checker.when import earlier_ones, month_count
+from citedesk.checker.when import earlier_ones, month_count, time_fault
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 
+_LAGS = frozenset(
+    "lag lags lagged lagging trail trails trailed trailing behind underperformed below worse".split()
+)
 _SMALL_TABLE, _SELDOM = 60, 0.02
 
 
@@ -98,3 +101,14 @@ def price_gaps(claim: Mention, matcher: Matcher) -> Iterator[Result]:
                     yield Result("gap", 100 * (level.value / price.value - 1), (level, price), True)
             elif claim.figure.unit in MONEY:
                 yield Result("gap", price.value - level.value, (price, level))
+
+
+def lead_over_the_market(claim: Mention, matcher: Matcher) -> Iterator[Result]:
+    """Yield by how many points the stock's return differs from the market's."""
+    if "market" not in claim.subjects or (claim.figure.unit != POINTS and claim.noun not in POINT_WORDS):
+        return
+    stock, market = (catalogue_fact(key, claim, matcher) for key in ("return_20d", "market_return_20d"))
+    if stock and market and not time_fault(claim, stock):
+        lead = stock.value - market.value
+        if (lead < 0) == bool(claim.words & _LAGS):
+            yield Result("difference", lead, (stock, market))

@@ -8,10 +8,12 @@ from citedesk.checker.amounts import POINT_WORDS
 from citedesk.checker.derived.results import Result, current_ones, same_time
 from citedesk.checker.index import Row
 from citedesk.checker.matching import Matcher
+from citedesk.checker.prices import catalogue_fact, last_price
 from citedesk.checker.sources import Entry
 from citedesk.checker.what import UNDERSTOOD, best_rows
 from citedesk.checker.when import earlier_ones
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
+from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention
 from citedesk.text.terms import Terms, terms_in
 
@@ -35,6 +37,10 @@ _REVENUE = frozenset({"revenue"})
 
 
 def ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[Result]:
+    if "yield" in claim.words and not claim.words.isdisjoint({"dividend", "payout"}):
+        dividend, price = catalogue_fact("dividend", claim, matcher), last_price(claim, matcher)
+        if dividend and price and price.value:
+            yield Result("yearly yield", 400 * dividend.value / price.value, (dividend, price))
     named = _ratio_named(claim, sentence)
     if named is None:
         return
@@ -72,6 +78,8 @@ def _ratio_named(claim: Mention, sentence: str) -> tuple[Terms, Terms] | None:
     for name, numerator, denominator in _RATIOS:
         if name <= claim.terms and "statutory" not in claim.words:
             return numerator, denominator
+    if claim.figure.unit == MULTIPLE and (whole := terms_in(" ".join(claim.after)) & MEASURES):
+        return (claim.terms - whole, whole) if claim.terms & MEASURES - whole else None  # "3 times equity"
     if claim.figure.unit not in (PERCENT, POINTS) and claim.noun not in POINT_WORDS:
         return None
     for part_of in _PART_OF.finditer(sentence, 0, claim.figure.end + 70):

@@ -1,7 +1,13 @@
 """This module gives the verdict on a figure, from all that follows from the rows that it names."""
 
 from citedesk.checker.amounts import is_near_miss
-from citedesk.checker.derived.changes import between, changes_along, price_gaps, unnamed_changes
+from citedesk.checker.derived.changes import (
+    between,
+    changes_along,
+    lead_over_the_market,
+    price_gaps,
+    unnamed_changes,
+)
 from citedesk.checker.derived.holdings import holding_values
 from citedesk.checker.derived.ratios import ratios
 from citedesk.checker.derived.results import Result, describe, has_size
@@ -29,6 +35,7 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
         results += [result for row in rows for result in changes_along(claim, row, matcher)]
         results += price_gaps(claim, matcher)
     changes = list(results)
+    results += lead_over_the_market(claim, matcher)
     results += holding_values(claim, passage, matcher)
     if claim.figure.unit in (PERCENT, POINTS, MULTIPLE, ""):
         results += ratios(claim, sentence, matcher)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from citedesk.checker.findings import Finding
-from citedesk.checker.sources import Item
 from citedesk.checker.statements.sentence import Sentence, Statement
 from citedesk.text.formatting import one_line
 from citedesk.text.periods import Period, PeriodSpan, conflict, day_of, only
@@ -36,16 +35,30 @@ def dates(sentence: Sentence) -> Iterator[Statement]:
 
 
 def _check_day(said: Period, span: PeriodSpan, sentence: Sentence) -> Iterator[Statement]:
-    if told := _against_tellings(said, span, sentence, _SAME_EVENT):
+    prose = sentence.matcher.index.prose
+    if told := _against_tellings(said, span, sentence, _SAME_EVENT) or _against_stories(said, span, sentence):
         yield from told
-        return
-    index = sentence.matcher.index
-    if (
-        MAY_FORECAST.isdisjoint(sentence.passage.words)
-        and index.prose.dates_events
-        and not index.prose.has_day(said)
-    ):
+    elif MAY_FORECAST.isdisjoint(sentence.passage.words) and prose.dates_events and not prose.has_day(said):
         yield Statement(span.start, span.end, Finding("unsupported", "no source has this date", kind="date"))
+
+
+def _against_stories(said: Period, span: PeriodSpan, sentence: Sentence) -> list[Statement]:
+    """Return a fault if the story that best tells the event came out days away, and none near the date tells it."""
+    terms = sentence.passage.terms - sentence.company_terms
+    if len(terms) < 2 or not MAY_FORECAST.isdisjoint(
+        sentence.passage.words - {"guidance", "outlook", "forecast"}
+    ):
+        return []
+    near, best, teller = 0.0, 0.0, None
+    for share, item in sentence.matcher.index.prose.stories_about(terms):
+        if item.has_day(said) or any(not conflict(said, day) for day in _days_around(item.dated)):
+            near = max(near, share)
+        elif share > best:
+            best, teller = share, item
+    if teller is None or best < _SAME_EVENT or near > best / 2:
+        return []
+    reason = f"wrong date: {teller.id} tells of it on {teller.dated}, and no source near this date does"
+    return [Statement(span.start, span.end, Finding("unsupported", reason, kind="date"), teller.id)]
 
 
 def _against_tellings(said: Period, span: PeriodSpan, sentence: Sentence, share: float) -> list[Statement]:
@@ -57,7 +70,7 @@ def _against_tellings(said: Period, span: PeriodSpan, sentence: Sentence, share:
     dimension = "day" if only(said, "day") else "month" if only(said, "month") else "year"
     others = []
     for shared, item, passage in alike:
-        told = [period for period in _dates_of(item, passage) if only(period, dimension)]
+        told = [period for period in _dates_of(passage) if only(period, dimension)]
         if any(not conflict(said, period) for period in told):
             if shared < share:
                 return []
@@ -68,18 +81,16 @@ def _against_tellings(said: Period, span: PeriodSpan, sentence: Sentence, share:
     if not others or (dimension == "day" and any(item.has_day(said) for item, _ in others)):
         return []  # the source may give the day in another sentence
     item, passage = others[0]
-    when = f"on {item.dated} " if item.dated else ""
-    reason = f"wrong date: {item.id} {when}says: {one_line(item.text[passage.start : passage.end], 120)}"
+    reason = f"wrong date: {item.id} says: {one_line(item.text[passage.start : passage.end], 120)}"
     return [Statement(span.start, span.end, Finding("contradicted", reason, kind="date"), item.id)]
 
 
-def _dates_of(item: Item, passage: Passage) -> Iterator[Period]:
+def _dates_of(passage: Passage) -> Iterator[Period]:
     for span in passage.times:
         yield only(span.period | span.base, "year", "month", "day")
-    if item.dated:
-        yield from _days_around(item.dated)
 
 
-def _days_around(day: date) -> Iterator[Period]:
-    for offset in range(-_DAYS_TO_BE_TOLD, 2):
-        yield day_of(day + timedelta(days=offset))
+def _days_around(day: date | None) -> list[Period]:
+    if day is None:
+        return []
+    return [day_of(day + timedelta(days=offset)) for offset in range(-_DAYS_TO_BE_TOLD, 2)]

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from citedesk.checker.findings import Finding
 from citedesk.checker.sources import Item
 from citedesk.checker.statements.sentence import Sentence, Statement
+from citedesk.checker.when import other_time
 from citedesk.text.clauses import Clause
 from citedesk.text.formatting import one_line
+from citedesk.text.measures import MEASURES
 from citedesk.text.sentences import Passage
 from citedesk.text.terms import Terms, terms_in
 from citedesk.text.vocabulary import DENIALS, MAY_FORECAST
@@ -28,6 +30,10 @@ _OPPOSITES = [
             "suspended suspends withdrew withdraws pulled",
         ),
         ("hired hires appointed appoints", "fired fires ousted ousts"),
+        (
+            "rose rises grew grows increased increases increase climbed climbs expanded",
+            "fell falls shrank shrinks decreased decreases decrease declined declines dropped drops contracted",
+        ),
         ("resumed resumes", "halted halts paused pauses"),
     )
 ]
@@ -35,6 +41,7 @@ _OPPOSITE_OF = {
     word: (own, other) for pair in _OPPOSITES for own, other in (pair, pair[::-1]) for word in own
 }
 _NAMES_A_FORECAST = frozenset("guidance outlook forecast estimates consensus expectations target".split())
+_MOVES = frozenset[str]().union(*_OPPOSITE_OF["rose"])
 _ALIKE = 0.75
 """A source's clause retells a claim's if it has this share of the claim's terms."""
 
@@ -46,15 +53,40 @@ def denials(sentence: Sentence) -> Iterator[Statement]:
         terms = clause.terms - terms_in(verb) - sentence.company_terms
         if len(terms) < (1 if verb else 2):
             continue
+        if verb in _MOVES:
+            yield from _reversed_trend(clause, verb, terms, sentence)
+            continue
         if not verb and DENIALS.isdisjoint(clause.words) and not sentence.matcher.index.prose.denies(terms):
             continue
         retellings = list(_retellings(terms, sentence))
         opposed = [told for told in retellings if _says_otherwise(clause, verb, told[2], terms)]
         if opposed and len(opposed) == len([told for told in retellings if _takes_a_side(verb, told[2])]):
-            item, passage, other = opposed[0]
-            words = one_line(item.text[passage.start + other.start : passage.start + other.end], 100)
-            finding = Finding("contradicted", f"{item.id} says otherwise: {words}", kind="statement")
-            yield Statement(clause.start, clause.end, finding, item.id)
+            yield _contradiction(clause, *opposed[0])
+
+
+def _reversed_trend(clause: Clause, verb: str, terms: Terms, sentence: Sentence) -> Iterator[Statement]:
+    """Yield a verdict on "revenue fell", if all the sentences that say which way that very thing went say it rose."""
+    if clause.figures or not terms & MEASURES - {"price"} or not DENIALS.isdisjoint(clause.words):
+        return
+    claim = sentence.subject_of(clause, terms)
+    rows = sentence.matcher.index.rows_about(terms)
+    if any(row.company & sentence.matcher.companies.own and row.entries[0].item.fact for row in rows):
+        return  # the company's own facts decide
+    told = [
+        (item, passage, other)
+        for item, passage, other in _retellings(terms, sentence)
+        if other.terms - sentence.company_terms == terms
+        and _takes_a_side(verb, other)
+        and not other_time(claim.period, other.period)
+    ]
+    if told and all(_says_otherwise(clause, verb, other, terms) for _, _, other in told):
+        yield _contradiction(clause, *told[0])
+
+
+def _contradiction(clause: Clause, item: Item, passage: Passage, other: Clause) -> Statement:
+    words = one_line(item.text[passage.start + other.start : passage.start + other.end], 100)
+    finding = Finding("contradicted", f"{item.id} says otherwise: {words}", kind="statement")
+    return Statement(clause.start, clause.end, finding, item.id)
 
 
 def _retellings(terms: Terms, sentence: Sentence) -> Iterator[tuple[Item, Passage, Clause]]:
@@ -83,6 +115,7 @@ def _says_otherwise(clause: Clause, verb: str, other: Clause, terms: Terms) -> b
         if same == opposite:
             return False
         return denied != told_denied if same else not denied and not told_denied
-    # With no verb to compare, the two must say little else, since a negation may belong to the rest.
-    little_else = len(other.terms - clause.terms) <= max(len(terms) - 1, 2) and terms <= other.terms
-    return denied != told_denied and little_else and not clause.figures and (denied or len(terms) > 2)
+    if denied == told_denied or clause.figures or not terms <= other.terms:
+        return False
+    # A source's negation may belong to the rest of its clause, so that clause has to say little else.
+    return denied or (len(terms) > 2 and len(other.terms - clause.terms) <= 2)

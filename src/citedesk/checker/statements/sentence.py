@@ -17,9 +17,9 @@ from citedesk.text.terms import Terms
 from citedesk.text.timing import whole_year_if_fiscal
 from citedesk.text.vocabulary import FORECASTS
 
-_HYPOTHETICAL = FORECASTS | frozenset(
-    "if unless until whether would could might should will can must needs need risk risks watch assume assuming "
-    "suppose si podría debería".split()
+_CONDITIONS = frozenset("if unless until whether assume assuming suppose si".split())
+_HYPOTHETICAL = (FORECASTS - {"guidance", "outlook", "forecast", "forecasts"}) | frozenset(
+    "would could might should will can must needs need watch calls points implies likely podría debería".split()
 )
 
 
@@ -42,9 +42,16 @@ class Sentence:
     matcher: Matcher
 
     @property
-    def is_hypothetical(self) -> bool:
-        """Say whether it asks, supposes or forecasts, and so asserts nothing that the sources could deny."""
-        return not _HYPOTHETICAL.isdisjoint(self.passage.words) or self.text.rstrip().endswith("?")
+    def hypothetical_from(self) -> int:
+        """Return where it starts to ask, suppose or forecast, after which the sources can deny nothing of it."""
+        if self.text.rstrip().endswith("?") or not _CONDITIONS.isdisjoint(self.passage.words):
+            return 0
+        clauses = (clause for clause in self.passage.clauses if not _HYPOTHETICAL.isdisjoint(clause.words))
+        return next((clause.start for clause in clauses), len(self.text))
+
+    def clause_at(self, position: int) -> Clause:
+        """Return the clause that a position is in."""
+        return next(clause for clause in self.passage.clauses if position < clause.end)
 
     @cached_property
     def company_terms(self) -> Terms:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from citedesk.checker.derived import changes_of, current_ones
 from citedesk.checker.index import Row
@@ -21,12 +22,19 @@ from citedesk.text.vocabulary import BETTER_OR_WORSE, CAUSES, COPULAS, DIRECTION
 _PACE = re.compile(r"\b(single|double|triple)[- ]digits?\b", re.I)
 _PACES = {"single": (0, 10), "double": (10, 100), "triple": (100, 1000)}
 _PACE_TERMS = terms_in("single double triple digit pace clip low mid high")
+_MANNER = terms_in(
+    "steadily markedly notably meaningfully materially marginally nicely further again continue"
+)
 _OF_A_RATE = frozenset(
     "slowed accelerated accelerating accelerates eased recovered recovering rebounded".split()
 )
+_COMPARATIVES = dict.fromkeys(("higher", "wider", "larger", "bigger", "fatter"), 1) | dict.fromkeys(
+    ("lower", "thinner", "narrower", "smaller", "slimmer"), -1
+)
 _RETURN = terms_in("return")
 _RESULT = re.compile(
-    r"\b(?:(?P<swing>swung|swings|turned|returned|slipped|fell|dipped)\s(?:back\s)?(?:in)?to|(?:in)?to(?=\san?\s(?:net|operating))|posted|reported|made"
+    r"\b(?:(?P<swing>swung|swings|turned|returned|slipped|fell|dipped)\s(?:back\s)?(?:in)?to|(?:in)?to(?=\san?\s(?:net|operating))"
+    r"|post(?:ed)?|report(?:ed)?|made|make"
     r"|booked|recorded|ran)\s(?:an?\s)?(?:quarterly\s|annual\s)?(?P<result>(?:net\s|operating\s)?(?:loss|profit))\b"
     r"(?!\s(?:on|from|margin|growth))"
     r"|\b(?P<state>lost money|losing money|loss-making|unprofitable|profitable)\b"
@@ -43,7 +51,9 @@ def trends(sentence: Sentence) -> Iterator[Statement]:
             continue
         word, sign = move
         pace = _PACE.search(sentence.text, clause.start, clause.end)
-        claim = sentence.subject_of(clause, clause.terms - _PACE_TERMS if pace else clause.terms)
+        claim = sentence.subject_of(
+            clause, clause.terms - terms_in(word) - (_PACE_TERMS if pace else _MANNER)
+        )
         denied = not NEGATORS.isdisjoint(clause.words)
         outcomes = []
         for entry, change, reason in _changes(claim, word, sentence):
@@ -57,6 +67,10 @@ def trends(sentence: Sentence) -> Iterator[Statement]:
 
 def _movement(clause: Clause) -> tuple[str, int] | None:
     """Return the clause's one word of movement and its sign. "Growth slowed" is about a rate, and has none."""
+    if comparative := next(
+        (w for w, then in pairwise(clause.words) if w in _COMPARATIVES and then == "than"), ""
+    ):
+        return (comparative, _COMPARATIVES[comparative]) if only(clause.period, "versus") else None
     moves = [w for w in clause.words if w in DIRECTIONS and DIRECTIONS[w][1] not in (Kind.RESULT, Kind.SIZE)]
     if len(moves) != 1 or moves[0] in _OF_A_RATE:
         return None
@@ -114,16 +128,25 @@ def _table_context(row: Row) -> Terms:
 def signs_of_results(sentence: Sentence) -> Iterator[Statement]:
     """Yield a verdict on each statement that a result was a loss or a profit, or that it swung to one."""
     for match in _RESULT.finditer(sentence.text):
-        clause = next(clause for clause in sentence.passage.clauses if match.start() < clause.end)
-        if not NEGATORS.isdisjoint(clause.words) or (clause.figures and not match["swing"]):
+        clause = sentence.clause_at(match.start())
+        denied = not NEGATORS.isdisjoint(clause.words)
+        if (clause.figures and not match["swing"]) or (denied and (match["swing"] or "any" in clause.words)):
             continue
         said = match[0].lower()
         sign = -1 if re.search("los[st]|losing|unprofitable|negative", said) else 1
+        if denied:
+            sign = -sign
         if match["sign"]:
             terms = terms_in(sentence.text[clause.start : match.start()])
         else:
             terms = terms_in(match["measure"] or match["result"] or "profit")
-            others = clause.terms - terms - sentence.company_terms - terms_in(said) - terms_in("money")
+            others = (
+                clause.terms
+                - terms
+                - sentence.company_terms
+                - terms_in(said)
+                - terms_in("money generate produce post")
+            )
             if others and (" " not in (match["result"] or "") or _names_a_part(others, sentence)):
                 continue  # it is said of something else, such as a segment
         claim = sentence.subject_of(clause, terms)
