@@ -1,12 +1,11 @@
 """This module decides whether a claim is about a fact of the catalogue, which lists each fact's subjects."""
 
-from itertools import pairwise
-
 from citedesk.catalog import CATALOG
 from citedesk.checker.namesakes import misnamed
 from citedesk.checker.sources import Entry
-from citedesk.text.measures import PARTS
+from citedesk.checker.what import part_named
 from citedesk.text.mentions import Mention
+from citedesk.text.periods import only
 from citedesk.text.terms import terms_in
 from citedesk.text.vocabulary import VAGUE_SUBJECTS
 
@@ -36,7 +35,7 @@ def is_about_another(claim: Mention, entry: Entry) -> bool:
     said, known = claim.terms & _PRICES_OF_A_DAY, source.terms & _PRICES_OF_A_DAY
     if not is_catalogued(entry) and said and known and said.isdisjoint(known):
         return True
-    if source.subjects & _OF_THE_WHOLE and _names_a_part(claim):
+    if source.subjects & _OF_THE_WHOLE and part_named(claim):
         return True
     if "adjusted" in claim.terms and "adjusted" not in source.terms and "one" not in source.words:
         return bool(source.subjects & {"eps", "profit", "operating"}) and "one-offs" not in source.words
@@ -48,15 +47,6 @@ def is_about_another(claim: Mention, entry: Entry) -> bool:
     if source.subjects and not whose & source.subjects and whose - vague:
         return True
     return _by_chance(claim, entry)
-
-
-def _names_a_part(claim: Mention) -> bool:
-    """Say whether a word such as "services" or "China" stands just before the name of the measure."""
-    words = [*claim.before[::-1], "", *claim.after]
-    return any(
-        terms_in(word) & PARTS and terms_in(following) & {"revenue", "profit", "gross", "operating"}
-        for word, following in pairwise(words)
-    )
 
 
 def _by_chance(claim: Mention, entry: Entry) -> bool:
@@ -72,6 +62,8 @@ def _by_chance(claim: Mention, entry: Entry) -> bool:
     if claim.focus or not source.moves:
         return True
     # A move with no subject, as in "a 6% rebound", is the price's unless it has words for something else.
+    if only(claim.period, "span") & source.period and "return" in source.subjects:
+        return False
     return not claim.sign or ("return" not in source.subjects and bool(claim.terms - source.terms))
 
 

@@ -81,7 +81,7 @@ def is_writers_own(claim: Mention, sentence: str) -> bool:
     # In a plan, any price is the writer's unless its words make it a fact, as in "it closed at $250".
     return (
         claim.figure.unit in MONEY
-        and not claim.subjects - {"level", "target", "price", "profit"}
+        and not claim.subjects - {"level", "target", "price", "profit", "atr"}
         and not _states_a_price(claim)
     )
 

@@ -61,12 +61,11 @@ def _catalogue_period(fact: Fact, spec: FactSpec, named: Period) -> Period:
         return fill_period(frozenset({("span", fact.span)}), period)
     if fact.id == "close":
         return period | day_of(fact.period_end)
-    if fact.topic == "fundamental" and named:
-        return period | without(_dated_period(fact, named), "span")
-    if fact.topic == "fundamental" and "/" in fact.period:
-        year = fact.period_end.year  # a fiscal year may be named for the calendar year after
-        return period | {("year", year), ("year", year + 1)} | without(_dated_period(fact, named), "span")
-    return period
+    if fact.topic != "fundamental" or not (named or "/" in fact.period):
+        return period
+    if not named:  # a fiscal year may be named for the calendar year after
+        period |= {("year", fact.period_end.year), ("year", fact.period_end.year + 1)}
+    return fill_period(period, _dated_period(fact, named))
 
 
 def _dated_period(fact: Fact, named: Period) -> Period:

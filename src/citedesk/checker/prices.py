@@ -52,16 +52,18 @@ def catalogue_fact(key: str, claim: Mention, matcher: Matcher) -> Entry | None:
 def levels_named(words: Collection[str], period: Period, index: Index) -> list[Entry]:
     """Return the price levels that these words name, such as the 50-day average."""
     windows = only(period, "window")
+    named = terms_in(" ".join(sorted(words)))
     found = []
     for names, terms in _LEVELS:
         if names.isdisjoint(words) or (names is _AVERAGES and not windows):
             continue
-        for row in index.rows_about(terms):
+        for row in dict.fromkeys([*index.rows_about(terms), *index.rows_about(terms | named)]):
+            if row.terms.isdisjoint(terms):
+                continue
             for entry in row.entries:
                 known = only(entry.mention.period, "window")
                 if _is_a_price(entry) and (windows & known if names is _AVERAGES else not windows - known):
                     found.append(entry)
-    named = terms_in(" ".join(words))
     found.sort(key=lambda entry: -len(named & entry.mention.context))
     return [entry for entry in found if is_catalogued(entry)] or found[:4]
 

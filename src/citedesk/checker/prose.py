@@ -25,12 +25,17 @@ class Prose:
             (item, passage) for item in self.items for passage in item.passages if passage.clauses
         ]
 
-    def sentences_about(self, terms: Terms) -> list[tuple[float, Item, Passage]]:
-        """Return the sentences that have at least half of these terms, each with its share of them, best first."""
+    def sentences_about(self, terms: Terms, *, saying: Terms = NO_TERMS) -> list[tuple[float, Item, Passage]]:
+        """Return the sentences that have at least half of these terms, each with its share of them, best first.
+
+        With `saying`, they must also have one of those words.
+        """
         shared: Counter[int] = Counter()
         for term in terms:
             shared.update(self._places_by_term.get(term, ()))
         best = sorted([(-count, place) for place, count in shared.items() if 2 * count >= len(terms)])
+        if saying:
+            best = [(count, place) for count, place in best if saying & self.sentences[place][1].words]
         return [(-count / len(terms), *self.sentences[place]) for count, place in best[:_SHORTLIST]]
 
     def stories_about(self, terms: Terms) -> list[tuple[float, Item]]:

@@ -106,7 +106,12 @@ def is_said_by_size(claim: Mention, entry: Entry) -> bool:
 
 def denies(one: Mention, other: Mention) -> bool:
     """Say whether a negation bears on the figure itself, as in "did not rise 5%" or "never recalled the 900"."""
-    if one.denied is None or not _NOT_DENIAL.isdisjoint(one.denied) or "level" in other.subjects:
+    if (
+        one.denied is None
+        or one.hedge in ("above", "below")
+        or not _NOT_DENIAL.isdisjoint(one.denied)
+        or "level" in other.subjects
+    ):
         return False
     words = [word for word in one.denied if word not in FILLERS and word != "to"]
     if not words:

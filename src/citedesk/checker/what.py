@@ -1,17 +1,20 @@
 """This module decides whether a claim and a source's figure measure the same thing, from the terms of each."""
 
+from itertools import pairwise
+
 from citedesk.checker.amounts import interval, unit_fault
 from citedesk.checker.findings import Fault
 from citedesk.checker.index import Index, Row
 from citedesk.checker.sources import Entry
-from citedesk.text.measures import CONTRASTS, MEASURES
+from citedesk.text.measures import CONTRASTS, MEASURES, PARTS
 from citedesk.text.mentions import Mention
-from citedesk.text.terms import terms_in
+from citedesk.text.terms import NO_TERMS, Terms, find_terms, terms_in
 
 _CONTRASTED = frozenset[str]().union(*CONTRASTS)
 _GENERAL = frozenset("revenue profit net operating gross cost asset".split())
 UNDERSTOOD = frozenset({"net", "diluted"})
 """A claim that leaves these out, and has nothing in their place, still means the same thing."""
+_WHOLES = frozenset({"revenue", "profit", "gross", "operating"})
 _MOST_NAMED = 4
 _CLEARLY_BETTER = 0.7
 """A row that fits a claim better by this much, which is about one term, is the one that the claim names."""
@@ -73,6 +76,12 @@ def naming_fault(claim: Mention, entry: Entry, index: Index) -> Fault | None:
         return "subject"
     if is_same_thing(claim, entry):
         return None
+    if (
+        (entry.item.fact or entry.item.dated)
+        and "revenue" in source.terms
+        and part_named(claim) - source.context
+    ):
+        return "subject"  # a story or a fact says when it is about a part, though a table's caption may not
     own, chance = fit(claim, entry, index), _chance(claim, index)
     best = own
     if names_a_part_of(claim, entry, index):
@@ -110,6 +119,14 @@ def names_a_part_of(claim: Mention, whole: Entry, index: Index) -> bool:
     return any(_is_the_part_named(claim, row, whole) for row in index.rows_about(claim.terms))
 
 
+def part_named(claim: Mention) -> Terms:
+    """Return the terms such as "services" or "China" that stand just before the name of a claim's measure."""
+    terms = [found for _, _, found in find_terms([*claim.before[::-1], "", *claim.after])]
+    return NO_TERMS.union(
+        *(one & PARTS for one, following in pairwise([*terms, NO_TERMS]) if (one | following) & _WHOLES)
+    )
+
+
 def is_easily_met(claim: Mention, index: Index) -> bool:
     """Say whether the figure is so rough that it may well equal one of the sources' by chance."""
     return _chance(claim, index) >= _SELDOM
@@ -117,7 +134,7 @@ def is_easily_met(claim: Mention, index: Index) -> bool:
 
 def _is_the_part_named(claim: Mention, row: Row, whole: Entry) -> bool:
     """Say whether the claim is about a part that has a row of its own, as in "Devices revenue", and not the whole."""
-    part = row.terms - _GENERAL
+    part = row.terms - _GENERAL - MEASURES
     if (
         not part
         or not whole.mention.terms <= _GENERAL

@@ -45,7 +45,7 @@ def time_fault(claim: Mention, entry: Entry) -> Fault | None:
 def is_outdated(claim: Mention, entry: Entry, row: Sequence[Entry]) -> bool:
     """Say whether a fact is too old for a claim that names no date, and so means the latest or the year before it."""
     source, then = entry.mention, month_count(entry)
-    if then is None or only(claim.period, "year", "quarter", "month", "day", "weekday"):
+    if then is None or claim.is_dated or only(claim.period, "weekday"):
         return False
     months = {
         month_count(other) or then

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from citedesk.checker.findings import Fault
 from citedesk.checker.index import Index
-from citedesk.checker.sources import Entry
+from citedesk.checker.sources import Entry, Item
 from citedesk.text.measures import PARTS
 from citedesk.text.mentions import Mention
-from citedesk.text.owners import Owner, name_terms
+from citedesk.text.owners import NAMES_NOBODY, Owner, name_terms
+from citedesk.text.sentences import Passage
 from citedesk.text.terms import NO_TERMS, Terms, terms_in
 
 _YOUR = frozenset("your yours tu tus".split())
@@ -43,6 +44,14 @@ class Companies:
         if entry.item.dated and self.own and self._is_anothers_news(claim, named, entry):
             return "owner"
         return "owner" if self._is_anothers_figure(claim, named, entry, index) else None
+
+    def is_story_about_own(self, story: Item, sentence: Passage) -> bool:
+        """Say whether a story's sentence names the company, or follows a headline that names it and no other."""
+        if not self._has_name or self.own & sentence.terms:
+            return True
+        headline = story.passages[0]
+        subjects = (owner for owner in (*headline.owners, *sentence.owners) if owner.is_subject)
+        return bool(self.own & headline.terms) and all(owner.terms & self.own for owner in subjects)
 
     def _owner_named(self, claim: Mention, index: Index) -> Terms:
         """Return the name that the claim gives its figure to, if it gives one."""
@@ -97,10 +106,13 @@ class Companies:
             if others:
                 return claim.context.isdisjoint(others)
         # A story that never names the company is no source for what the company itself did.
-        is_its_own = self.own & claim.context or claim.terms & _COMPANY_MEASURES
-        if not is_its_own or any(self.own & passage.terms for passage in story):
+        if not self._has_name or any(self.own & passage.terms for passage in story):
             return False
-        return any(owner.surely_a_name and claim.context.isdisjoint(owner.terms) for owner in owners)
+        if any(claim.names & passage.names - NAMES_NOBODY for passage in so_far):
+            return False
+        if claim.terms & _COMPANY_MEASURES:
+            return True
+        return bool(self.own & claim.context) and any(owner.surely_a_name for owner in owners)
 
     def _is_anothers_figure(self, claim: Mention, named: Terms, entry: Entry, index: Index) -> bool:
         source = entry.mention

@@ -10,7 +10,8 @@ from citedesk.text.periods import NO_PERIOD, Period, PeriodSpan
 from citedesk.text.terms import NO_TERMS, WORD, Terms, find_terms
 from citedesk.text.vocabulary import BREAKS, COMPARISONS
 
-_TOKEN = re.compile(rf"{WORD}|[,;()—·]|\s[–-]\s")
+_TOKEN = re.compile(rf"{WORD}|[,;()—·]|\s[–-]\s|:(?=\s+(?:[^\W\d]+\s){{3}})")
+"""A colon ends a clause only where a sentence follows it, and not in "Net loss: $5 million"."""
 
 Part = str | Figure | PeriodSpan
 

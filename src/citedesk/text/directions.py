@@ -44,7 +44,7 @@ def read_direction(
             break
 
     for distance, word in enumerate(before):
-        if word == "back" and _GIVES_BACK.intersection(before[distance + 1 : distance + 2]):
+        if word in ("back", "up") and _GIVES_BACK.intersection(before[distance + 1 : distance + 2]):
             word = "fell"
         if word not in DIRECTIONS or _is_idiom(before, distance):
             continue

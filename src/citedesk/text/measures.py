@@ -127,9 +127,12 @@ SYNONYMS: dict[str, str] = {
     "resign": "resign,resigns,resigned,resignation,steps down,stepped down,step down,stepping down,departure",
     "investigation": "investigation,investigations,investigating,investigated,probe,probes,probing,inquiry",
     "lawsuit": "lawsuit,lawsuits,sued,sues,suit,class action",
+    "samestore": "same-store,same store,comps,like-for-like",
+    "samestore revenue": "comparable sales,comp sales,comparable store sales,comparable-store sales",
+    "organic": "organic,organically",
     "verdict": "verdict,veredicto",
     "disagreement": "disagreement,desacuerdo",
-    "consensus": "consensus,estimates,expectations,consenso",
+    "consensus": "consensus,estimates,consensus estimate,consensus estimates,expectations,consenso",
 }
 """Each key is the terms that stand for the phrases. Any other word stands for itself, without its ending."""
 
@@ -141,7 +144,7 @@ MEASURES = _set(
 """These terms name a thing that is measured."""
 PARTS = _set(
     "service product license domestic foreign north south east west america europe asia china japan india cloud "
-    "segment divis subscript advertis hardwar softwar retail wholesal onlin iphon stream"
+    "segment divis subscript advertis hardwar softwar retail wholesal onlin iphon stream samestore organic"
 )
 """Before "revenue" or "profit", these terms name a part of a company."""
 CONTRASTS = (
@@ -196,7 +199,8 @@ there therefore these they third this those though thousand thousands through th
 totaling totalled totalling totals toward trailing unaudited under until upon us usd used using value values variance
 versus very via vs was we weak week weeks well went were what when where whereas whether which while who whose will
 with within works worth would year year-end year-on-year year-over-year years yet you your yoy
-face faces faced facing managed management
+comfortably easily handily narrowly steadily markedly notably meaningfully materially marginally nicely
+continue continues continued face faces faced facing managed management
 al año años como con de del desde durante el en entre era es esta este está frente fue fueron ha han hasta la las lo
 los mes meses más para pero por que se semana ser sin sobre son su sus tras trimestre un una unas unos y
 """

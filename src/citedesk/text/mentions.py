@@ -38,6 +38,8 @@ class Mention:
     period: Period = NO_PERIOD
     against: Period = NO_PERIOD
     """This is the time that a change is measured from."""
+    is_dated: bool = False
+    """Its sentence names a year, a quarter or a month somewhere."""
     owner: Owner | None = None
     """This is the company or the segment that its sentence gives it to."""
     terms: Terms = NO_TERMS

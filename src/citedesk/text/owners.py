@@ -24,13 +24,14 @@ _OWNER = re.compile(
     )""",
     re.X,
 )
-_NAMES_NOBODY = (
+NAMES_NOBODY = (
     MEASURES
     | terms_in(" ".join(MONTHS))
     | terms_in(
         "monday tuesday wednesday thursday friday rival peer gross operating adjusted gaap diluted basic eps "
         "stock rsi macd mfi atr sma ema vwma bollinger ttm ytd h q management board analyst analysts wall street "
-        "investor investors insider insiders market other common free flow holdings ebitda p/e momentum volume"
+        "investor investors insider insiders market other common free flow holdings ebitda p/e momentum volume "
+        "guidance"
     )
     | {"net"}
 )
@@ -79,7 +80,7 @@ def find_owners(sentence: str) -> list[Owner]:
 
 def name_terms(name: str) -> Terms:
     """Return the terms that tell a name from others: `Acme Holdings Inc.` has one."""
-    return terms_in(name) - _NAMES_NOBODY if name else NO_TERMS
+    return terms_in(name) - NAMES_NOBODY if name else NO_TERMS
 
 
 def capitalised_terms(sentence: str) -> Terms:

@@ -100,7 +100,7 @@ _PATTERN = re.compile(
         | (?P<line_length3>\d{{1,3}})(?:[\s-](?:day|session|period|week)s?)?
           (?=(?:-?,?\s(?:(?:and|or)\s)?\d{{1,3}}(?:[\s-](?:day|session|week)s?)?){{0,2}}\s{_LINE}))
     | (?P<span>(?:\d\d?[-–]|(?P<other_count>three|six|nine)-?\sand\s)?(?P<count>{_COUNT})
-        (?P<joint>[\s-])(?P<length>{any_of(_LENGTHS)}))
+        (?P<joint>[\s-])(?:(?:reported|fiscal|calendar|full)\s)?(?P<length>{any_of(_LENGTHS)}))
     | (?P<weekday>{any_of(_WEEKDAYS)})
     | (?P<adjective>{any_of(_ADJECTIVES)})
     | (?:the|this|last|past|latest|recent|an?|el|la|est[ae]|últim[oa]|del)\s(?:fiscal\s)?

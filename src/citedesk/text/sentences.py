@@ -85,7 +85,7 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
             continue
         # In "Acme's margin is 10%, and Bolt's is 4%", only the owner is new.
         only_an_owner = bool(passage.mentions) and not own and clause.terms <= passage.names
-        inherited = topic if only_an_owner or _continues(clause.words) else frozenset()
+        inherited = topic if only_an_owner or not clause.terms or _continues(clause.words) else frozenset()
         topic = own or inherited
         mentions = list(_mentions_of(clause, topic, inherited, dialect, percent_slots))
         leads = [] if passage.mentions and mentions[0].baseline else leading_clauses(clause, waiting)
@@ -169,16 +169,22 @@ def _carry_period(previous: Mention, mentions: list[Mention]) -> None:
 
 def _may_govern(clause: Clause, mention: Mention) -> bool:
     """Say whether a clause that points to the future can make the figure a forecast."""
-    if clause.start <= mention.figure.start < clause.end:
+    if not MAY_FORECAST.isdisjoint([*mention.before, *mention.after[:2]]):
         return True
-    compares = not _COMPARED_WITH_FORECAST.isdisjoint(clause.words)
-    return not compares and (clause.start < mention.figure.start or PAST.isdisjoint(mention.before))
+    if (
+        not _COMPARED_WITH_FORECAST.isdisjoint(clause.words)
+        and not clause.start <= mention.figure.start < clause.end
+    ):
+        return False
+    return clause.end <= mention.figure.start or PAST.isdisjoint(mention.words)
 
 
 def _share_within_sentence(passage: Passage, sentence: str) -> None:
     against = NO_PERIOD.union(*(span.base for span in passage.times))
     ahead = [clause for clause in passage.clauses if not MAY_FORECAST.isdisjoint(clause.words)]
+    is_dated = any(only(span.period, "year", "quarter", "month") for span in passage.times)
     for mention in passage.mentions:
+        mention.is_dated = is_dated
         mention.context, mention.names, mention.against = passage.terms, passage.names, against
         mention.may_forecast = any(_may_govern(clause, mention) for clause in ahead[:_REACH])
         for owner in passage.owners:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from citedesk.text.measures import EMPTY_WORDS, SYNONYMS
-from citedesk.text.vocabulary import DIRECTIONS, HEDGES, LOST, NEGATORS, Kind
+from citedesk.text.vocabulary import DENIALS, DIRECTIONS, HEDGES, LOST, Kind
 
 Terms = frozenset[str]
 NO_TERMS: Terms = frozenset()
@@ -26,7 +26,7 @@ def _phrases_by_first_word() -> dict[str, list[tuple[list[str], Terms]]]:
 
 _PHRASES = _phrases_by_first_word()
 _MOVEMENTS = {word for word, (_, kind) in DIRECTIONS.items() if kind not in (Kind.RESULT, Kind.SIZE)}
-_EMPTY = EMPTY_WORDS | _MOVEMENTS | set(HEDGES) | NEGATORS | LOST
+_EMPTY = EMPTY_WORDS | _MOVEMENTS | set(HEDGES) | DENIALS | LOST
 
 
 def find_terms(words: Sequence[str]) -> Iterator[tuple[int, int, Terms]]:

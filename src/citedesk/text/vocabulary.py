@@ -36,7 +36,7 @@ _UP_VERBS = (
     _regular("increase gain climb jump surge soar advance improve expand widen raise boost spike rebound")
     + " "
     + _regular("appreciate accelerate skyrocket strengthen recover lift hike")
-    + " rise rises rose risen rising grow grows grew grown growing rally rallies rallied rallying leapt "
+    + " rise rises rose risen rising grow grows grew grown growing rally rallies rallied rallying leapt added "
     + _spanish("aument avanz mejor repunt increment dispar elev revaloriz")
     + " sube suben subió subieron subido subiendo crece crecen creció crecieron crecido creciendo"
 )
@@ -104,10 +104,10 @@ HEDGES = dict.fromkeys(
            "alrededor aproximadamente torno"),
     "about",
 ) | dict.fromkeys(
-    _words("over above more exceeding exceeds exceeded least topped más encima superior supera"), "above"
-) | dict.fromkeys(_words("under below less fewer menos debajo inferior"), "below")  # fmt: skip
+    _words("over above more exceeding exceeds exceeded least topped north más encima superior supera"), "above"
+) | dict.fromkeys(_words("under below less fewer south menos debajo inferior"), "below")  # fmt: skip
 FILLERS = frozenset(HEDGES) | _words(
-    "a an the its another just only than by of further net un una el la de del en otro solo que por"
+    "a an the its his her their our another just only than by of further net un una el la de del en otro solo que por"
 )
 COPULAS = _words("is are was were been totaled totalled es fue son fueron")
 LEVEL_LINKS = _words("to at from toward towards reaching hasta desde al")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from citedesk.checker.amounts import POINT_WORDS
+from citedesk.checker.amounts import MONEY, POINT_WORDS
 from citedesk.checker.derived.results import Result, current_ones, same_time
 from citedesk.checker.index import Row
 from citedesk.checker.matching import Matcher
@@ -15,6 +15,7 @@ from citedesk.checker.when import earlier_ones
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention
+from citedesk.text.sentences import Passage
 from citedesk.text.terms import Terms, terms_in
 
 _PART_OF = re.compile(
@@ -37,10 +38,6 @@ _REVENUE = frozenset({"revenue"})
 
 
 def ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[Result]:
-    if "yield" in claim.words and not claim.words.isdisjoint({"dividend", "payout"}):
-        dividend, price = catalogue_fact("dividend", claim, matcher), last_price(claim, matcher)
-        if dividend and price and price.value:
-            yield Result("yearly yield", 400 * dividend.value / price.value, (dividend, price))
     named = _ratio_named(claim, sentence)
     if named is None:
         return
@@ -111,3 +108,15 @@ def _share(part: Entry, whole: Row, factor: int) -> Result | None:
         if other.value and other.is_labelled == part.is_labelled and same_time(part, other):
             return Result("ratio", factor * part.value / other.value, (part, other))
     return None
+
+
+def yearly_dividend(claim: Mention, passage: Passage, matcher: Matcher) -> Iterator[Result]:
+    """Yield a quarterly dividend's yearly rate, or its yield."""
+    if passage.words.isdisjoint({"dividend", "payout"}) or not (
+        dividend := catalogue_fact("dividend", claim, matcher)
+    ):
+        return
+    if claim.figure.unit in MONEY and ("annual" in claim.terms or ("span", "year") in claim.period):
+        yield Result("yearly rate", 4 * dividend.value, (dividend,))
+    elif "yield" in claim.terms and (price := last_price(claim, matcher)) and price.value:
+        yield Result("yearly yield", 400 * dividend.value / price.value, (dividend, price))

@@ -1,5 +1,7 @@
 """This module gives the verdict on a figure, from all that follows from the rows that it names."""
 
+from itertools import permutations
+
 from citedesk.checker.amounts import is_near_miss
 from citedesk.checker.derived.changes import (
     between,
@@ -9,7 +11,7 @@ from citedesk.checker.derived.changes import (
     unnamed_changes,
 )
 from citedesk.checker.derived.holdings import holding_values
-from citedesk.checker.derived.ratios import ratios
+from citedesk.checker.derived.ratios import ratios, yearly_dividend
 from citedesk.checker.derived.results import Result, describe, has_size
 from citedesk.checker.derived.totals import MEANS, TOTALS, named_together, totals
 from citedesk.checker.findings import Finding
@@ -36,16 +38,16 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
         results += price_gaps(claim, matcher)
     changes = list(results)
     results += lead_over_the_market(claim, matcher)
+    results += yearly_dividend(claim, passage, matcher)
     results += holding_values(claim, passage, matcher)
     if claim.figure.unit in (PERCENT, POINTS, MULTIPLE, ""):
         results += ratios(claim, sentence, matcher)
     if not claim.moves and not (TOTALS | MEANS).isdisjoint(passage.words):
         results += totals(claim, passage, rows, matcher)
-    if not _GAPS.isdisjoint(claim.words):
-        pairs = (group for group in named_together(claim, passage, matcher) if len(group) == 2)
-        results += (
-            result for one, other in pairs for result in between(claim, one, other, has_direction=False)
-        )
+    if not _GAPS.isdisjoint(claim.words) or claim.figure.unit == MULTIPLE:
+        for pair in named_together(claim, passage, matcher):
+            for one, other in permutations(pair, 2) if len(pair) == 2 else ():
+                results += between(claim, one, other, has_direction=False)
     if sign is not None and not any(has_size(claim, result) for result in results):
         results += unnamed_changes(claim, matcher)
     opposed = None

@@ -6,7 +6,12 @@ from citedesk.checker.statements.comparisons import comparisons
 from citedesk.checker.statements.dates import dates
 from citedesk.checker.statements.denials import denials
 from citedesk.checker.statements.ratings import ratings
-from citedesk.checker.statements.readings import highs_and_lows, insiders, oscillator_zones
+from citedesk.checker.statements.readings import (
+    highs_and_lows,
+    insiders,
+    oscillator_zones,
+    valuation_against_peers,
+)
 from citedesk.checker.statements.sentence import Sentence, Statement
 from citedesk.checker.statements.trends import signs_of_results, trends
 
@@ -18,6 +23,7 @@ _CHECKS = (
     oscillator_zones,
     highs_and_lows,
     insiders,
+    valuation_against_peers,
     ratings,
     denials,
 )

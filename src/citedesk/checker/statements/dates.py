@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from citedesk.checker.findings import Finding
+from citedesk.checker.sources import Item
 from citedesk.checker.statements.sentence import Sentence, Statement
 from citedesk.text.formatting import one_line
 from citedesk.text.periods import Period, PeriodSpan, conflict, day_of, only
@@ -36,29 +37,30 @@ def dates(sentence: Sentence) -> Iterator[Statement]:
 
 def _check_day(said: Period, span: PeriodSpan, sentence: Sentence) -> Iterator[Statement]:
     prose = sentence.matcher.index.prose
-    if told := _against_tellings(said, span, sentence, _SAME_EVENT) or _against_stories(said, span, sentence):
+    near, elsewhere, teller = _stories_telling(said, sentence)
+    told = _against_tellings(said, span, sentence, _SAME_EVENT)
+    if told and (told[0].finding.supported or near < _SAME_EVENT):
         yield from told
+    elif teller and elsewhere >= _SAME_EVENT and near <= elsewhere / 2:
+        reason = f"wrong date: {teller.id} tells of it on {teller.dated}, and no source near this date does"
+        yield Statement(span.start, span.end, Finding("unsupported", reason, kind="date"), teller.id)
     elif MAY_FORECAST.isdisjoint(sentence.passage.words) and prose.dates_events and not prose.has_day(said):
         yield Statement(span.start, span.end, Finding("unsupported", "no source has this date", kind="date"))
 
 
-def _against_stories(said: Period, span: PeriodSpan, sentence: Sentence) -> list[Statement]:
-    """Return a fault if the story that best tells the event came out days away, and none near the date tells it."""
+def _stories_telling(said: Period, sentence: Sentence) -> tuple[float, float, Item | None]:
+    """Return how well a story near the date tells the event, how well one of another date does, and that story."""
     terms = sentence.passage.terms - sentence.company_terms
-    if len(terms) < 2 or not MAY_FORECAST.isdisjoint(
+    near, elsewhere, teller = 0.0, 0.0, None
+    if len(terms) > 1 and MAY_FORECAST.isdisjoint(
         sentence.passage.words - {"guidance", "outlook", "forecast"}
     ):
-        return []
-    near, best, teller = 0.0, 0.0, None
-    for share, item in sentence.matcher.index.prose.stories_about(terms):
-        if item.has_day(said) or any(not conflict(said, day) for day in _days_around(item.dated)):
-            near = max(near, share)
-        elif share > best:
-            best, teller = share, item
-    if teller is None or best < _SAME_EVENT or near > best / 2:
-        return []
-    reason = f"wrong date: {teller.id} tells of it on {teller.dated}, and no source near this date does"
-    return [Statement(span.start, span.end, Finding("unsupported", reason, kind="date"), teller.id)]
+        for share, item in sentence.matcher.index.prose.stories_about(terms):
+            if item.has_day(said) or any(not conflict(said, day) for day in _days_around(item.dated)):
+                near = max(near, share)
+            elif share > elsewhere:
+                elsewhere, teller = share, item
+    return near, elsewhere, teller
 
 
 def _against_tellings(said: Period, span: PeriodSpan, sentence: Sentence, share: float) -> list[Statement]:

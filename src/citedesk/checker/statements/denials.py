@@ -10,7 +10,7 @@ from citedesk.text.clauses import Clause
 from citedesk.text.formatting import one_line
 from citedesk.text.measures import MEASURES
 from citedesk.text.sentences import Passage
-from citedesk.text.terms import Terms, terms_in
+from citedesk.text.terms import NO_TERMS, Terms, terms_in
 from citedesk.text.vocabulary import DENIALS, MAY_FORECAST
 
 _OPPOSITES = [
@@ -41,6 +41,7 @@ _OPPOSITE_OF = {
     word: (own, other) for pair in _OPPOSITES for own, other in (pair, pair[::-1]) for word in own
 }
 _NAMES_A_FORECAST = frozenset("guidance outlook forecast estimates consensus expectations target".split())
+_AGAINST_CONSENSUS = NO_TERMS.union(*_OPPOSITE_OF["beat"])
 _MOVES = frozenset[str]().union(*_OPPOSITE_OF["rose"])
 _ALIKE = 0.75
 """A source's clause retells a claim's if it has this share of the claim's terms."""
@@ -51,6 +52,8 @@ def denials(sentence: Sentence) -> Iterator[Statement]:
     for clause in sentence.passage.clauses:
         verb = next((word for word in clause.words if word in _OPPOSITE_OF), "")
         terms = clause.terms - terms_in(verb) - sentence.company_terms
+        if verb in _AGAINST_CONSENSUS and terms & MEASURES:
+            terms = terms & MEASURES
         if len(terms) < (1 if verb else 2):
             continue
         if verb in _MOVES:
@@ -58,7 +61,7 @@ def denials(sentence: Sentence) -> Iterator[Statement]:
             continue
         if not verb and DENIALS.isdisjoint(clause.words) and not sentence.matcher.index.prose.denies(terms):
             continue
-        retellings = list(_retellings(terms, sentence))
+        retellings = list(_retellings(terms, verb, sentence))
         opposed = [told for told in retellings if _says_otherwise(clause, verb, told[2], terms)]
         if opposed and len(opposed) == len([told for told in retellings if _takes_a_side(verb, told[2])]):
             yield _contradiction(clause, *opposed[0])
@@ -74,7 +77,7 @@ def _reversed_trend(clause: Clause, verb: str, terms: Terms, sentence: Sentence)
         return  # the company's own facts decide
     told = [
         (item, passage, other)
-        for item, passage, other in _retellings(terms, sentence)
+        for item, passage, other in _retellings(terms, verb, sentence)
         if other.terms - sentence.company_terms == terms
         and _takes_a_side(verb, other)
         and not other_time(claim.period, other.period)
@@ -89,12 +92,14 @@ def _contradiction(clause: Clause, item: Item, passage: Passage, other: Clause) 
     return Statement(clause.start, clause.end, finding, item.id)
 
 
-def _retellings(terms: Terms, sentence: Sentence) -> Iterator[tuple[Item, Passage, Clause]]:
+def _retellings(terms: Terms, verb: str, sentence: Sentence) -> Iterator[tuple[Item, Passage, Clause]]:
     """Yield the clauses of the sources that state, as a fact, nearly all that these terms name."""
-    whose = sentence.company_terms
-    for share, item, passage in sentence.matcher.index.prose.sentences_about(terms):
+    whose, verbs = sentence.company_terms, NO_TERMS.union(*_OPPOSITE_OF.get(verb, ()))
+    for share, item, passage in sentence.matcher.index.prose.sentences_about(terms, saying=verbs):
         companies = [owner.terms for owner in passage.owners if owner.is_company]
         if share < _ALIKE or (whose and companies and whose.isdisjoint(passage.terms)):
+            continue
+        if item.dated and not sentence.matcher.companies.is_story_about_own(item, passage):
             continue
         for clause in passage.clauses:
             stated = (

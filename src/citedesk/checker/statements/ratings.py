@@ -21,7 +21,7 @@ _SIDES = {
 }
 _NAME = any_of(_SIDES)
 _RATING = re.compile(
-    rf"""\b(?:(?:grade[sd]?|grading|cuts?|cutting|raise[sd]|lower(?:s|ed)|moved|rating)\b[^.;]{{0,60}}?\bto\s
+    rf"""\b(?:(?:(?:up|down)grad\w{{1,3}}|cuts?|cutting|raise[sd]|lower(?:s|ed)|moved|rating)\b[^.;]{{0,60}}?\bto\s
       | (?:maintain|reiterat|reaffirm|initiat|rate)\w{{0,4}}\b[^.;]{{0,40}}?\s(?=\w[\w -]{{2,20}}\b))
     ["“'‘]?(?P<after_verb>{_NAME})\b(?![ -](?:back|the|side|off|its|on\s[a-z]))
     | \b(?P<before_noun>{_NAME})["”'’]?\srating\b""",

@@ -25,6 +25,10 @@ _EXTREME = re.compile(
 )
 _NEAR = 0.12
 """A price is near a high or a low if it is within this share of it."""
+_AGAINST_PEERS = re.compile(
+    r"\b(?:(?P<more>premium to|more expensive than)|discount to|cheaper than)\s(?:its\s|the\s)?peer", re.I
+)
+_MULTIPLES = {"pe_ratio": {"p/e", "earnings"}, "ps_ratio": {"p/s", "sales"}, "pb_ratio": {"p/b", "book"}}
 _INSIDERS = re.compile(
     r"\binsiders\s(?:\w+\s){0,3}?(?:net\s)?(?:(?P<buy>buyers|buying)|sellers|selling)\b", re.I
 )
@@ -85,3 +89,19 @@ def insiders(sentence: Sentence) -> Iterator[Statement]:
         yield from judged(
             *said.span(), [(is_true, own, f"insiders bought {bought.shown} and sold {sold.shown}")]
         )
+
+
+def valuation_against_peers(sentence: Sentence) -> Iterator[Statement]:
+    """Yield a verdict on "it trades at a premium to its peers", if the multiples that it may mean all agree."""
+    said = _AGAINST_PEERS.search(sentence.text)
+    if not said or sentence.passage.words & DENIALS:
+        return
+    claim = sentence.subject_of(sentence.clause_at(said.start()), frozenset())
+    named = [key for key, words in _MULTIPLES.items() if words & sentence.passage.words]
+    outcomes = []
+    for key in named or _MULTIPLES:
+        own, peers = (catalogue_fact(name, claim, sentence.matcher) for name in (key, f"{key}_peer_median"))
+        if own and peers:
+            reason = f"{own.item.id} has {own.shown}, against {peers.shown}"
+            outcomes.append(((own.value > peers.value) == bool(said["more"]), own, reason))
+    yield from judged(*said.span(), outcomes)

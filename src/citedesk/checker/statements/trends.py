@@ -16,15 +16,12 @@ from citedesk.text.figures import PERCENT
 from citedesk.text.measures import MEASURES, PARTS
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import only
-from citedesk.text.terms import Terms, terms_in
+from citedesk.text.terms import NO_TERMS, Terms, terms_in
 from citedesk.text.vocabulary import BETTER_OR_WORSE, CAUSES, COPULAS, DIRECTIONS, NEGATORS, Kind
 
 _PACE = re.compile(r"\b(single|double|triple)[- ]digits?\b", re.I)
 _PACES = {"single": (0, 10), "double": (10, 100), "triple": (100, 1000)}
 _PACE_TERMS = terms_in("single double triple digit pace clip low mid high")
-_MANNER = terms_in(
-    "steadily markedly notably meaningfully materially marginally nicely further again continue"
-)
 _OF_A_RATE = frozenset(
     "slowed accelerated accelerating accelerates eased recovered recovering rebounded".split()
 )
@@ -52,7 +49,7 @@ def trends(sentence: Sentence) -> Iterator[Statement]:
         word, sign = move
         pace = _PACE.search(sentence.text, clause.start, clause.end)
         claim = sentence.subject_of(
-            clause, clause.terms - terms_in(word) - (_PACE_TERMS if pace else _MANNER)
+            clause, clause.terms - terms_in(word) - (_PACE_TERMS if pace else NO_TERMS)
         )
         denied = not NEGATORS.isdisjoint(clause.words)
         outcomes = []
