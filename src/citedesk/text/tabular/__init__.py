@@ -1,7 +1,8 @@
 """This package reads tables as people paste them into typed cells.
 
 `delimited` and `plain` cut a text into rows, `blocks` tells headings from the body, `columns` puts headings over
-columns, `notes` and `units` settle each cell's scale and unit, and `finder` ties them together.
+columns, `notes`, `marks` and `units` settle each cell's scale and unit, `times` and `balances` its period, and
+`finder` ties them together.
 """
 
 from citedesk.text.tabular.cells import Cell, Table

@@ -11,6 +11,7 @@ _SPAN = re.compile(r"\d\d?\s(?:months|weeks|meses)", re.I)
 _YEAR_LABEL = re.compile(
     r"(?:fiscal\s)?years?|fiscal|período|periodo|año|ejercicio|item|metric|concepto", re.I
 )
+_ROW_OF_DATES = re.compile(r"(?:maturity|expiry|expiration|grant|issue|vesting) dates?|maturity", re.I)
 
 
 @dataclass(slots=True)
@@ -88,6 +89,8 @@ def _count_headings(rows: list[Row], *, first: bool) -> int:
     count = 0
     for index, row in enumerate(rows, 1):
         texts = [piece.text for piece in row.pieces]
+        if not first and _ROW_OF_DATES.fullmatch(texts[0]) and any(map(is_time, texts[1:])):
+            break
         if first:
             heads = len(texts) > 1 or row.pieces[0].left > 0 < row.width or _is_note_or_time(texts[0], count)
         else:

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 
-from citedesk.text.figures import PERCENT, Figure
+from citedesk.text.figures import PERCENT
 from citedesk.text.periods import NO_PERIOD, Period, fill_period
+from citedesk.text.tabular.balances import is_first_of_month, names_opening, opening_of, with_movements_dated
 from citedesk.text.tabular.blocks import split_row
 from citedesk.text.tabular.cells import Cell
 from citedesk.text.tabular.columns import Columns
+from citedesk.text.tabular.marks import doubtful_values, mark_percentages
 from citedesk.text.tabular.notes import Note
-from citedesk.text.tabular.rows import Piece, Row
+from citedesk.text.tabular.rows import Entry, Row
 from citedesk.text.tabular.times import CHANGE, is_time, period_of, period_of_label, years_in
 from citedesk.text.tabular.units import Measure, Wording, typed, wording_of
 
@@ -23,7 +24,9 @@ _TOTAL = re.compile(r"(?:total|net cash)\b", re.I)
 _UNFINISHED = re.compile(r"(?:[,;(–-]|\b(?:and|or|of|to|for|from|in|on|at|by|the|with|before|de|y))\Z")
 _REFERENCE = re.compile(r"notes?|notas?|page|exhibit(?: no\.?| number)?", re.I)
 _YEAR_COLUMN = re.compile(r"(?:fiscal )?year|año|ejercicio", re.I)
-_BALANCE = re.compile(r"balance|outstanding|vested|saldo|^(?:as )?(?:at|of) ", re.I)
+_COLUMN_OF_YEARS = re.compile(
+    r"\byear (?:of|built|acquired)|\b(?:maturity|expiration|expiry|date|since)\Z", re.I
+)
 _SHARE_OF_NEIGHBOUR = re.compile(r"(?:as a )?(?:%|percent(?:age)?)(?: of | de |$)", re.I)
 _RESULT = re.compile(
     r"(?:gross (?:profit|margin)|(?:net|operating) \(?(?:income|earnings|loss|profit))", re.I
@@ -33,15 +36,6 @@ _FLOWS = re.compile(
 )
 _MOST_SECTIONS = 3
 _LONGEST = 400
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """An entry is a row of values with the words that lead to it."""
-
-    label: str
-    section: str
-    values: list[Piece]
 
 
 def clean(text: str) -> str:
@@ -70,7 +64,11 @@ def entries(rows: list[Row]) -> Iterator[Entry]:
             sections, above = [*dated[-1:], *above[-_MOST_SECTIONS:]], []
         elif sections and _RESULT.match(label) and _FLOWS.fullmatch(sections[-1]):
             sections = sections[:-1]  # Operating income is not one of the expenses above it.
-        yield Entry(label, " ".join(sections), values)
+        period = period_of_label(label)
+        for section in reversed(sections):
+            period = fill_period(period, period_of_label(section))
+        period = fill_period(period, period_of_label(" ".join(sections)))  # A date may wrap.
+        yield Entry(label, " ".join(sections), values, period)
         if sections and (not label or _TOTAL.match(label) or label.lower() == "diluted"):
             sections = _after_total(sections, label)
 
@@ -113,25 +111,31 @@ def read_cells(rows: list[Row], columns: Columns, note: Note | None, period: Per
         if piece.figure and piece.figure.unit != PERCENT
     ]
     coarse = 2 * sum(step >= 0.1 for step in steps) >= len(steps)
-    tops: dict[int, Figure] = {}
-    seen: dict[int, str] = {}
+    places = [columns.place(entry.values) for entry in found]
+    mark_percentages(found, places, headings)
+    doubtful = doubtful_values(found, places, headings)
+    openings = [names_opening(heading) for heading in headings]
     cells = []
     for number, (entry, own) in enumerate(zip(found, _row_periods(found, periods), strict=True)):
         label, section = wording_of(entry.label), _under_corner(wording_of(entry.section), corner)
-        for piece, column in zip(entry.values, columns.place(entry.values), strict=True):
+        opens = names_opening(entry.label) or is_first_of_month(own)
+        for piece, column in zip(entry.values, places[number], strict=True):
             heading = "" if column is None else headings[column]
             if piece.is_year and _YEAR_COLUMN.fullmatch(heading):
                 own = period_of(piece.text)
+            elif piece.is_year and _COLUMN_OF_YEARS.search(heading) and not period_of(heading):
+                continue
             elif piece.figure and not _REFERENCE.fullmatch(heading):
-                figure, when = piece.figure, fill_period(own, common)
+                when = fill_period(own, common)
                 if column is not None:
-                    # A "Margin" row among amounts has its own %, and starts no run.
-                    carries = column in tops or column not in seen or entry.section != seen[column]
-                    seen[column] = entry.section
-                    figure = _with_unit_from_above(figure, column, tops if carries else {})
                     when = fill_period(own, periods[column]) | years_in(periods[column] - period)
+                if opens:
+                    when = opening_of(when, period_of_label(entry.label))
+                elif column is not None and openings[column]:
+                    when = opening_of(when, NO_PERIOD)
                 above = wording_of(heading, column=True)
-                figure, stated = typed(figure, label, section, above, note, coarse=coarse)
+                applies = None if piece.start in doubtful else note
+                figure, stated = typed(piece.figure, label, section, above, applies, coarse=coarse)
                 cells.append(Cell(figure, entry.label, entry.section, heading, when, number, column, stated))
     return cells
 
@@ -148,16 +152,11 @@ def _under_corner(section: Wording, corner: Wording) -> Wording:
 
 
 def _row_periods(found: list[Entry], columns: list[Period]) -> list[Period]:
-    """Return each row's own time. Movements between two balances are of the year in which the second falls."""
-    periods = [fill_period(period_of_label(entry.label), period_of_label(entry.section)) for entry in found]
-    balances = [i for i, entry in enumerate(found) if years_in(periods[i]) and _BALANCE.search(entry.label)]
+    """Return each row's own time. Where the columns are years, the rows do not date each other."""
+    periods = [entry.period for entry in found]
     if len({years_in(period) for period in columns}) > 1:
         return periods
-    for opening, closing in pairwise(balances):
-        years = years_in(periods[closing])
-        for index in range(opening + 1, closing):
-            periods[index] = fill_period(periods[index], years)
-    return periods
+    return with_movements_dated([entry.label for entry in found], periods)
 
 
 def _column_period(headings: list[str], shared: Period) -> Period:
@@ -166,18 +165,3 @@ def _column_period(headings: list[str], shared: Period) -> Period:
     if CHANGE.search(" ".join(headings)) and len(years := years_in(period)) > 1:
         period = (period - years) | {max(years)}
     return fill_period(period, shared if period or len(years_in(shared)) < 2 else NO_PERIOD)
-
-
-def _with_unit_from_above(figure: Figure, column: int, tops: dict[int, Figure]) -> Figure:
-    """Return the figure as a percentage if it continues a column whose % is printed on the first row alone.
-
-    `tops` keeps each column's percentage for as long as the run lasts.
-    """
-    top = tops.get(column)
-    if figure.unit == PERCENT:
-        tops[column] = figure
-    elif top and not figure.unit and figure.step == top.step and figure.value < 1000:
-        return replace(figure, unit=PERCENT)
-    else:
-        tops.pop(column, None)
-    return figure

@@ -10,12 +10,12 @@ from citedesk.text.tabular.blocks import Block, split_row
 from citedesk.text.tabular.notes import read_note
 from citedesk.text.tabular.rows import Piece, Row
 from citedesk.text.tabular.times import CHANGE, is_time, period_of, years_in
-from citedesk.text.tabular.units import Measure, wording_of
+from citedesk.text.tabular.units import MONEY, Measure, wording_of
 
-_UNIFORM = (Measure.AMOUNT, Measure.PERCENTAGE, Measure.RATE)
+_UNIFORM = (Measure.AMOUNT, Measure.PERCENTAGE, Measure.RATE, Measure.RATIO)
 _MOST_HEADING_ROWS = 12
 _MOST_COLUMNS = 200
-_ONLY_A_NOTE = re.compile(r"\(|(?:dollars |amounts |\$ ?)?(?:in|en) ", re.I)
+_ONLY_A_NOTE = re.compile(r"\(|(?:dollars? |[$€£] ?)?(?:amounts )?(?:in|en) ", re.I)
 _PART_OF_CHANGE = re.compile(r"[$%€£]|amount|percent(?:age)?|dollars?", re.I)
 
 
@@ -71,24 +71,42 @@ def find_columns(block: Block) -> Columns:
     columns.headings = [[] for _ in range(columns.count)]
     width = filled[0][0].width
     full = next((values for _, values in filled if len(values) == columns.count), [])
-    units = [piece.figure is not None and piece.figure.unit == PERCENT for piece in full]
+    units = [piece.figure.unit if piece.figure else "" for piece in full]
     for index, row in reversed(list(enumerate(rows))):
         above = [piece.text for piece in rows[index - 1].pieces] if index else []
         placed = bool(extents) and row.width == width and (width > 0 or row.aligned)
         _add_headings(columns, row, placed, above, units)
-    _share_lone_note(columns)
+    _share_lone_note(columns, {row.pieces[-1].text for row in rows if _has_one_heading(row)})
     return columns
 
 
-def _share_lone_note(columns: Columns) -> None:
-    """Give the whole table a note that has a cell to itself over one column, if all columns are amounts."""
-    notes = [(texts, text) for texts in columns.headings for text in texts if read_note(text)]
-    if len(notes) != 1 or not _ONLY_A_NOTE.match(notes[0][1]):
+def _has_one_heading(row: Row) -> bool:
+    return len(row.pieces) == 1 or (len(row.pieces) == 2 and row.pieces[0].left == 0)
+
+
+def _share_lone_note(columns: Columns, alone: set[str]) -> None:
+    """Give the whole table the one note that stands over a column, unless it is that column's own.
+
+    `alone` has the headings that have a row to themselves.
+    """
+    notes = [(texts, text, note) for texts in columns.headings for text in texts if (note := read_note(text))]
+    if len(notes) != 1:
         return
-    if all(wording_of(" ".join(texts), column=True).measure in _UNIFORM for texts in columns.headings):
-        texts, note = notes[0]
-        texts.remove(note)
-        columns.shared.append(note)
+    texts, text, note = notes[0]
+    measures = [wording_of(" ".join(each), column=True).measure for each in columns.headings]
+    uniform = all(measure in _UNIFORM for measure in measures)
+    if not _ONLY_A_NOTE.match(text):
+        # "Payments due by period (in millions)" is a title if it stands above a full row of headings.
+        spans = uniform and text in alone and text != texts[-1] and all(columns.headings)
+    elif uniform or text not in alone or note.shares_only:
+        spans = uniform
+    else:
+        under = wording_of(" ".join(each for each in texts if each != text), column=True).measure
+        may_be_own = under in (Measure.SHARES, Measure.COUNT) or texts is columns.headings[-1]
+        spans = bool(note.currency or note.exceptions) or not may_be_own
+    if spans:
+        texts.remove(text)
+        columns.shared.append(text)
 
 
 def _count(counts: Counter[int], headings: list[Row]) -> int:
@@ -132,10 +150,10 @@ def _extents(filled: list[tuple[Row, list[Piece]]], most: int) -> list[tuple[int
     return extents if len(extents) == most or (tidy and most < len(extents) <= _MOST_COLUMNS) else []
 
 
-def _add_headings(columns: Columns, row: Row, placed: bool, above: list[str], percents: list[bool]) -> None:
+def _add_headings(columns: Columns, row: Row, placed: bool, above: list[str], units: list[str]) -> None:
     """Put one row of headings over those that the columns have.
 
-    `above` is the next row up, and `percents` tells which columns of the body print a %.
+    `above` is the next row up, and `units` are those that the body's first full row prints.
     """
     pieces = row.pieces
     if placed:
@@ -161,7 +179,7 @@ def _add_headings(columns: Columns, row: Row, placed: bool, above: list[str], pe
     elif placed:
         spread = _spread_by_position(pieces, columns)
     elif not any(columns.headings) and len(texts) > 1:
-        spread = _spread_lowest(texts, columns.count, above, percents)
+        spread = _spread_lowest(texts, columns.count, above, units)
     else:
         spread = _spread(texts, columns)
     if spread is None:
@@ -211,11 +229,15 @@ def _spread(texts: list[str], columns: Columns) -> list[str] | None:
     return None
 
 
-def _spread_lowest(texts: list[str], count: int, above: list[str], percents: list[bool]) -> list[str] | None:
+def _spread_lowest(texts: list[str], count: int, above: list[str], units: list[str]) -> list[str] | None:
     """Return the heading of each column from the lowest row of headings, where that is too short."""
     changes = [bool(CHANGE.search(text)) for text in texts]
     if any(changes) and len(texts) + sum(changes) == count:  # Each change has an amount and a rate.
         return [text for text, change in zip(texts, changes, strict=True) for _ in range(1 + change)]
+    if changes[-1] and all(map(is_time, texts[:-1])) and (size := _group_size(units, len(texts) - 1)):
+        dated = [text for text in texts[:-1] for _ in range(size)]
+        return dated + texts[-1:] * (count - len(dated))
+    percents = [unit == PERCENT for unit in units]
     blanks = [""] * (count - len(texts))
     above = [text for text in above if not read_note(text)]
     if len(above) > 1 and all(is_time(text) for text in texts):
@@ -230,6 +252,19 @@ def _spread_lowest(texts: list[str], count: int, above: list[str], percents: lis
     if not above and percents and all(percents[len(texts) :]) and not any(percents[: len(texts)]):
         return texts + blanks
     return None
+
+
+def _group_size(units: list[str], groups: int) -> int:
+    """Return how many columns each date spans, if the units repeat for each date and then show no more money."""
+    priced = [index for index, unit in enumerate(units) if unit in MONEY]
+    if groups < 2 or not priced:
+        return 0
+    sizes = [
+        size
+        for size in range(1, (len(units) - 1) // groups + 1)
+        if priced[-1] < size * groups and units[: size * groups] == units[:size] * groups
+    ]
+    return sizes[0] if len(sizes) == 1 else 0
 
 
 def _groupings(columns: Columns) -> list[list[int]]:
@@ -271,6 +306,9 @@ def _spread_by_position(pieces: list[Piece], columns: Columns) -> list[str] | No
     spread = [""] * columns.count
     for place, text in zip(places, texts, strict=True):
         spread[place or 0] = text
+    size, rest = divmod(columns.count, len(texts))
+    if not rest and not any(below) and is_time(texts[0]) and places == list(range(0, columns.count, size)):
+        return [text for text in texts for _ in range(size)]  # Each is followed by as many blank cells.
     for index in range(1, columns.count):
         before = spread[index - 1]
         spans = is_time(before) or (CHANGE.search(before) and _PART_OF_CHANGE.fullmatch(below[index]))

@@ -21,12 +21,17 @@ _LINE = re.compile(r"^.*$", re.M)
 _MAY_HOLD_TABLE = re.compile(r"[|\t]|[\d)%€—xMBK\"-][ \r\u00a0]{0,200}$", re.M)
 _SENTENCE_START = re.compile(r"[a-z)\d]{2}\.\s+(?=[A-Z])")
 _FIGURE_IN_LABEL = re.compile(r"\d")
+_LONE_RETURN = re.compile(r"\r(?!\r?\n)")
+_FULL_WIDTH = re.compile("[！-～]")
+_TO_ASCII = ord("！") - ord("!")
 _CAPTION = 300
 _JUST_BELOW = 200
 
 
 def find_tables(text: str, dialect: Dialect) -> list[Table]:
     """Return the tables of a text in order. They do not overlap."""
+    # Each stand-in is one character long, so that positions in the text hold.
+    text = _FULL_WIDTH.sub(lambda wide: chr(ord(wide[0]) - _TO_ASCII), _LONE_RETURN.sub("\n", text))
     if "\n" not in text or not _MAY_HOLD_TABLE.search(text):
         return []
     runs = list(_runs([Line(line.start(), line[0]) for line in _LINE.finditer(text)], dialect))

@@ -18,8 +18,9 @@ _HEADING_SCALES = [
     )
 ]
 _SCALE = re.compile(
-    r"""(?P<billions>billions|miles\sde\smillones|(?:in|usd|eur|[(\[$€£])\s?['’]?(?:billion|bn|b)\b)
-    | (?P<millions>millions|(?<![\d]\s)millones|(?:in|usd|eur|gbp|rmb|[($€£])\s?['’]?\s?(?:million|mn|mm|m)\b|\bm€)
+    r"""(?P<billions>billions|miles\sde\smillones|(?:in|usd|eur|[(\[$€£])\s?['’]?(?:billion|bn)\b
+        | (?:\bin|usd|eur|[$€£])\s?['’]?b\b)
+    | (?P<millions>millions|(?<![\d]\s)millones|(?:in|usd|eur|gbp|rmb|[($€£])\s?['’]?\s?(?:million|mn|mm|m)\b|\bm€|\bnumber\sm\b)
     | (?P<thousands>thousands|(?:in|[($€£])\s?(?:thousand|k)\b|(?<![\d,.])(?<!\d\s)['’]?000['’]?s?\b|\(1,000s?\)
         | (?:\ben\s|\()miles\b|\bmiles\sde\b)""",
     re.X,
@@ -34,6 +35,8 @@ _IN_PROSE = re.compile(
 _NOTE_END = re.compile(r"[)|]|\.\s+[a-z]{3}|\n\s*\n|:")
 _EXCEPT = re.compile(r"except|salvo|other than|excluding")
 _PER_SHARE = re.compile(r"per[\s-]{0,2}(?:common\s?|ordinary\s?)?(?:share|unit)|por acción")
+_PER_SCALE = re.compile(r"\bper\s(?:\S{1,3}\s?)?(?:thousand|[mb]illion|m\b)")
+_DENOMINATED = re.compile(r"\S{1,12}[\s-]denominated")
 _SHARES = re.compile(r"share(?!holder|-based)|acciones")
 _MONEY = re.compile(r"dollar|[$€£]|euro|usd|dólar")
 _CURRENCY = re.compile(
@@ -63,7 +66,7 @@ def heading_scale(text: str) -> float | None:
 
 def currency_in(text: str) -> str:
     """Return the first currency that a text names, or ""."""
-    found = _CURRENCY.search(text)
+    found = _CURRENCY.search(_DENOMINATED.sub("", text))
     name = found[0].lower() if found else ""
     return CURRENCIES.get(_CURRENCY_WORDS.get(name, name), "")
 
@@ -71,7 +74,7 @@ def currency_in(text: str) -> str:
 @lru_cache(maxsize=4096)
 def read_note(text: str) -> Note | None:
     """Return the note in a heading or a label, if it has one."""
-    lower = text.lower()
+    lower = _PER_SCALE.sub("", text.lower())
     scales = list(_SCALE.finditer(lower))
     if not scales:
         return None

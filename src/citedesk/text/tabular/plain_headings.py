@@ -136,13 +136,20 @@ def _shape(row: Row) -> str:
 def _with_dates_joined(rows: list[Row]) -> list[Row]:
     """Return the rows with each "June 30," joined to the "2024" below, if days and years take turns."""
     shapes = [_shape(row) for row in rows]
-    years = [index for index, row in enumerate(rows) if len(row.pieces) == 1 and row.pieces[0].is_year]
+    years = [index for index, row in enumerate(rows) if _is_year_line(row)]
     if len(years) < 2 or not all(index and shapes[index - 1] in ("day", "span") for index in years):
         return rows
     joined: list[Row] = []
     for index, row in enumerate(rows):
         if index in years:
             day, year = joined.pop().pieces[0], row.pieces[0]
-            row = Row(day.start, year.end, [Piece(day.start, year.end, f"{day.text} {year.text}")])
-        joined.append(row)
+            joined.append(Row(day.start, year.end, [Piece(day.start, year.end, f"{day.text} {year.text}")]))
+            joined += [Row(piece.start, piece.end, [piece]) for piece in row.pieces[1:]]
+        else:
+            joined.append(row)
     return joined
+
+
+def _is_year_line(row: Row) -> bool:
+    """Return whether a line is one year, perhaps with the "% Change" of the next column run on."""
+    return row.pieces[0].is_year and all(_is_change(piece.text) for piece in row.pieces[1:])

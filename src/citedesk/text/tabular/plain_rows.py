@@ -11,7 +11,7 @@ from citedesk.text.tabular.times import MONTH, YEAR, is_time
 
 _TOKEN = re.compile(r"[^\s\u200b]+")
 _VALUE_TOKEN = re.compile(
-    rf"(?:{SYMBOL}|[-−–+(]){{0,3}}(?:\d(?:[\d.,]{{0,24}}\d)?|\.\d{{1,9}})(?:[)%€x*]|[MBK]|bn|m){{0,3}}(?:\(\w\))?\$?"
+    rf"(?:{SYMBOL}|[-−–+(]){{0,3}}(?:\d(?:[\d.,]{{0,24}}\d)?|\.\d{{1,9}})[-−]?(?:[)%€x*]|[MBK]|bn|m){{0,3}}(?:\(\w\))?\$?"
     rf"|\$?(?:{NOTHING})%?"
 )
 _OPENER = re.compile(rf"\(?(?:{SYMBOL})\(?|\(")

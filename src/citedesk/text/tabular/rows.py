@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from citedesk.text.figures import CURRENCIES, PERCENT, Figure, find_figures
 from citedesk.text.language import Dialect
 from citedesk.text.numerals import read_digits
+from citedesk.text.periods import Period
 
 SYMBOL = r"(?:US|CA|HK|[CASR])?\$|[€£¥₹]|USD|EUR|GBP|RMB"
 NOTHING = r"[-–—−]{1,3}|-0-|[Nn]/?[AaMm]|[Nn]\.[AaMmDd]\.?|[Nn]il|\*{1,3}"
@@ -14,9 +15,9 @@ MARKS = r"(?:\s?\((?:\d|[a-z])(?:,\s?(?:\d|[a-z])){0,3}\)|\s?\[\w\]|[*†‡¹²
 """These are footnote marks."""
 
 _NUMBER = re.compile(
-    rf"""(?P<sign>[-−–+])?\s?(?P<open>\()?\s?(?:(?P<before>{SYMBOL})\s*)?(?P<inner>[-−–+(])?\s*
+    rf"""(?!-0-)(?P<sign>[-−–+])?\s?(?P<open>\()?\s?(?:(?P<before>{SYMBOL})\s*)?(?P<inner>[-−–+(])?\s*
     (?P<digits>\d{{1,3}}(?:[ \u00a0\u202f\u2009]\d{{3}}){{1,4}}(?:[.,]\d{{1,6}})?|\d(?:[\d.,]{{0,24}}\d)?|\.\d{{1,9}})
-    \s*\)?\s*(?P<after>%|[€$£])?\s?\)?(?P<marks>{MARKS})""",
+    (?P<trailing>(?<!^(?:19|20)\d\d)[-−])?\s*\)?\s*(?P<after>%|[€$£])?\s?\)?(?P<marks>{MARKS})""",
     re.X,
 )
 _NO_NUMBER = re.compile(rf"(?:{SYMBOL})?\s*(?:{NOTHING})\s*%?")
@@ -59,6 +60,17 @@ class Row:
     """This is true if spaces set the pieces out in columns."""
 
 
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An entry is a row of values with the words that lead to it."""
+
+    label: str
+    section: str
+    values: list[Piece]
+    period: Period
+    """This is the time that its label and its sections name."""
+
+
 def read_piece(text: str, start: int, end: int, dialect: Dialect) -> Piece:
     """Return the piece for a cell's text. A bracket or minus makes its number negative."""
     piece = Piece(start, end, text)
@@ -80,7 +92,7 @@ def _plain_number(match: re.Match[str], start: int, end: int, dialect: Dialect) 
     number = read_digits(match["digits"].replace(" ", ""), dialect.decimal)
     if number is None:
         return None
-    written = match["sign"] or match["open"] or match["inner"]
+    written = match["sign"] or match["open"] or match["inner"] or match["trailing"]
     sign = 1 if written == "+" else -1 if written else 0
     symbol = match["before"] or match["after"] or ""
     unit = PERCENT if match["after"] == "%" else CURRENCIES.get(symbol.lower(), "")

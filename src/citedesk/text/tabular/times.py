@@ -34,6 +34,10 @@ _DATED = re.compile(
     r"\b(?:balances?|outstanding|as of|at|ended|ending|exercisable|(?:un|non-?)?vested|saldo|al)\b", re.I
 )
 _DUE = re.compile(r"\b(?:due|matur|expir|shares|par value|respectively)", re.I)
+_AFTER_YEAR = re.compile(rf"(?<=\b{YEAR})(?= )|[$€£¥₹%]")
+"""A heading's year is no amount, whatever unit stands beside it, as in "2024 £m" and "2024 Shares"."""
+_UNIT_AT_END = re.compile(r"(?<=\d)\s\(?(?:us|[acs])?[$€£]\s?(?:['’]?000|m|bn|million)?\)?\Z")
+_COMPARATIVE = re.compile(rf"\({YEAR}(?:/\d\d)?\s?[:–-]\s[^)]{{0,80}}\)")
 _CALENDAR = frozenset({"year", "month", "day", "quarter", "half", "span"})
 _LONGEST = 300
 
@@ -42,6 +46,7 @@ _LONGEST = 300
 def period_of(text: str) -> Period:
     """Return the time that a heading names. "Three months ended" gives a span."""
     text = _RUN_TOGETHER.sub(" ", _MARK.sub("", " ".join(text[:_LONGEST].lower().split())))
+    text = _AFTER_YEAR.sub(";", text)
     period = NO_PERIOD
     for length in _LENGTH.finditer(text):
         if length["whole"]:
@@ -65,12 +70,15 @@ def is_time(text: str) -> bool:
     """Return whether a text names a time and nothing else, as "Year ended June 30," and "Q1 2024" do."""
     if len(text) > 80:
         return False
-    words = " ".join(_LETTERS.findall(_RUN_TOGETHER.sub(" ", _MARK.sub("", text.lower()))))
+    words = " ".join(
+        _LETTERS.findall(_RUN_TOGETHER.sub(" ", _MARK.sub("", _UNIT_AT_END.sub("", text.lower()))))
+    )
     return not _TIME_WORDS.sub("", words).strip() and bool(period_of(text))
 
 
 def period_of_label(text: str) -> Period:
     """Return the time that a row is about: that of "Balance at June 30, 2024", but none for "Notes due 2030"."""
+    text = _COMPARATIVE.sub("", text)
     if is_time(text) or (_DATED.search(text) and not _DUE.search(text)):
         return period_of(text)
     return NO_PERIOD

@@ -18,6 +18,8 @@ class Measure(Enum):
     PERCENTAGE = auto()
     RATE = auto()
     """A rate, margin or ratio has no scale, but its name is also given to amounts: "Gross margin"."""
+    RATIO = auto()
+    """A ratio is one amount divided by another, and never an amount itself: "Net debt to EBITDA"."""
     PER_SHARE = auto()
     SHARES = auto()
     COUNT = auto()
@@ -37,7 +39,14 @@ _MEASURES = [
         (Measure.YEARS, r"(?:\bin|\(|\ben)\s?(?:years|años)|\b(?:life|lives|term)\W{1,3}years"),
         (Measure.MONTHS, r"(?:\bin|\()\s?months"),
         (Measure.DAYS, r"(?:\bin\s|\()days|^days\s(?:sales|payable|in|of)\b"),
-        (Measure.TIMES, r"\((?:x|times|veces)\)"),
+        (Measure.TIMES, r"\((?:x|(?:in\s|number\sof\s)?times|veces)\)"),
+        (
+            Measure.RATIO,
+            r"\bratio\W*(?:\([^)]*\))?\d?$|^ratio\s(?:of|de)\b|\b(?:interest|dividend|charges?|service)\scover(?:age)?\W*\d?$"
+            r"|^(?:(?:total|net|gross|adjusted|senior|long-term)\s){0,3}"
+            r"(?:(?:debt|borrowings|ebitd?a?|ev|price|loans?)(?:[\s-]to[\s-]|\s?[/:÷]\s?)(?:[a-z]+\s){0,2}"
+            r"(?:ebit|equity|capital|assets|interest|earnings|book|value)|(?:leverage|gearing)\W*\d?$)",
+        ),
         (
             Measure.SHARES,
             r"^(?:(?!per\s?share).)*?(?:shares\s?(?:\w+\s){0,4}used|denominator|number\s?of\s?(?:\w+\s){0,2}"
@@ -67,6 +76,7 @@ _MEASURES = [
     )
 ]
 _SHARE_COLUMN = re.compile(r"\b(?:shares|options|units|[rp]sus|warrants|acciones)\b")
+_COUNT_COLUMN = re.compile(r"\bnumber\b|\bno\.")
 _MONEY_COLUMN = re.compile(r"value|amount|cost|expense|capital|[$€£]")
 _KIND_OF_SHARE = re.compile(r"\b(?:basic|diluted|básic[oa]|diluid[oa])\b", re.I)
 _EXCEPTING = re.compile(r"(?:except|salvo)[^)]*")
@@ -103,6 +113,8 @@ def wording_of(text: str, *, column: bool = False) -> Wording:
         measure = Measure.AMOUNT  # "Common stock, $0.01 par value per share" is an amount of capital.
     if column and measure is Measure.AMOUNT and _SHARE_COLUMN.search(lower):
         measure = Measure.AMOUNT if _MONEY_COLUMN.search(lower) else Measure.SHARES
+    if column and measure is Measure.AMOUNT and _COUNT_COLUMN.search(lower) and not currency_in(text):
+        measure = Measure.COUNT
     currency = "" if re.search(r"[$€£]\s?[.1-9]|[$€£]\s?0\.", text) else currency_in(text)
     return Wording(text, measure, read_note(text), currency)
 
@@ -121,6 +133,8 @@ def typed(
         measure = Measure.RATE
     if measure is Measure.PERCENTAGE:
         return replace(figure, unit=PERCENT), True
+    if measure is Measure.RATIO:
+        return figure, True
     if measure in _UNIT_OF:
         return replace(figure, unit=_UNIT_OF[measure]), True
     scale = _scale(measure, label, section, heading, note)
@@ -147,6 +161,9 @@ def _measure(figure: Figure, label: Wording, section: Wording, heading: Wording)
             if wording.measure is Measure.RATE:
                 if figure.step < 1 and figure.value < 100 and not wording.note:
                     return Measure.RATE
+            elif wording.measure is Measure.RATIO:
+                if figure.value < 1000:
+                    return Measure.RATIO
             elif wording.measure is not Measure.AMOUNT:
                 return wording.measure
         if section.measure is Measure.PERCENTAGE and figure.value <= 1000 and not label.note:
@@ -155,7 +172,7 @@ def _measure(figure: Figure, label: Wording, section: Wording, heading: Wording)
             section.measure in _UNIT_OF and figure.value < 400
         ):
             return section.measure
-        if section.measure is Measure.RATE and figure.step < 1 and figure.value < 100:
+        if section.measure in (Measure.RATE, Measure.RATIO) and figure.step < 1 and figure.value < 100:
             return Measure.RATE
     if has_cents and (section.measure is Measure.PER_SHARE or _KIND_OF_SHARE.search(label.text)):
         return Measure.PER_SHARE
