@@ -90,6 +90,7 @@ def test_an_opening_balance_is_also_of_the_year_before(label):
         ("Year ended June 30, 2024", [2023, 2024], [7]),
         ("Three months ended June 30, 2024", [2024], [4]),
         ("Three months ended March 31, 2024", [2023, 2024], [1]),
+        ("2024-19-31", [2023, 2024], []),
         ("52 weeks ended February 3, 2024", [2023, 2024], []),
     ],
 )

@@ -14,7 +14,7 @@ _OPENING = re.compile(
     re.I,
 )
 _MONTHS_IN = {"month": 1, "quarter": 3, "6 months": 6, "9 months": 9}
-_DAYS_IN = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+_MONTH_ENDS = frozenset({*enumerate((31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31), 1), (2, 29)})
 _NEW_YEARS_DAY: Period = frozenset({("month", 1), ("day", 1)})
 
 
@@ -51,7 +51,7 @@ def opening_of(period: Period, own: Period) -> Period:
     length = next((months for span, months in _MONTHS_IN.items() if ("span", span) in period), 12)
     months, days = values_of(period, "month"), values_of(period, "day")
     opened = without(period, "month", "day") | only(own, "month", "day")
-    if len(months) == len(days) == 1 and not only(own, "month") and days[0] >= _DAYS_IN[months[0] - 1]:
+    if (*months, *days) in _MONTH_ENDS and not only(own, "month"):
         opened |= {("month", (months[0] - length) % 12 + 1), ("day", 1)}
     if only(own, "month"):
         crosses_year = length == 12 or own >= _NEW_YEARS_DAY

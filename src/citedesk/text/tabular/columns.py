@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
 
-from citedesk.text.figures import PERCENT
 from citedesk.text.tabular.blocks import Block, split_row
 from citedesk.text.tabular.notes import read_note
 from citedesk.text.tabular.rows import Piece, Row
+from citedesk.text.tabular.spans import groupings, spread_lowest
 from citedesk.text.tabular.times import CHANGE, is_time, period_of, years_in
-from citedesk.text.tabular.units import MONEY, Measure, wording_of
+from citedesk.text.tabular.units import Measure, wording_of
 
 _UNIFORM = (Measure.AMOUNT, Measure.PERCENTAGE, Measure.RATE, Measure.RATIO)
 _MOST_HEADING_ROWS = 12
@@ -179,7 +178,7 @@ def _add_headings(columns: Columns, row: Row, placed: bool, above: list[str], un
     elif placed:
         spread = _spread_by_position(pieces, columns)
     elif not any(columns.headings) and len(texts) > 1:
-        spread = _spread_lowest(texts, columns.count, above, units)
+        spread = spread_lowest(texts, columns.count, above, units)
     else:
         spread = _spread(texts, columns)
     if spread is None:
@@ -217,7 +216,7 @@ def _spread(texts: list[str], columns: Columns) -> list[str] | None:
     below = [" ".join(headings) for headings in columns.headings]
     if len(texts) == 1:
         return None
-    for sizes in _groupings(columns) if any(below) else []:
+    for sizes in groupings(columns.headings) if any(below) else []:
         if len(sizes) == len(texts):
             return [text for text, size in zip(texts, sizes, strict=True) for _ in range(size)]
     dated = [index for index, text in enumerate(below) if is_time(text)]
@@ -227,63 +226,6 @@ def _spread(texts: list[str], columns: Columns) -> list[str] | None:
     if count % len(texts) == 0 and all(is_time(text) for text in texts) and len(dated) in (0, count):
         return [text for text in texts for _ in range(count // len(texts))]
     return None
-
-
-def _spread_lowest(texts: list[str], count: int, above: list[str], units: list[str]) -> list[str] | None:
-    """Return the heading of each column from the lowest row of headings, where that is too short."""
-    changes = [bool(CHANGE.search(text)) for text in texts]
-    if any(changes) and len(texts) + sum(changes) == count:  # Each change has an amount and a rate.
-        return [text for text, change in zip(texts, changes, strict=True) for _ in range(1 + change)]
-    if changes[-1] and all(map(is_time, texts[:-1])) and (size := _group_size(units, len(texts) - 1)):
-        dated = [text for text in texts[:-1] for _ in range(size)]
-        return dated + texts[-1:] * (count - len(dated))
-    percents = [unit == PERCENT for unit in units]
-    blanks = [""] * (count - len(texts))
-    above = [text for text in above if not read_note(text)]
-    if len(above) > 1 and all(is_time(text) for text in texts):
-        # In "Year ended | Change" over "2024 | 2023", the years stand under the first heading alone.
-        if is_time(above[0]) and not any(is_time(text) for text in above[1:]):
-            return texts + blanks
-        if is_time(above[-1]) and len(above) == len(blanks) + 1 and not any(map(is_time, above[:-1])):
-            return blanks + texts
-    size, rest = divmod(count, len(texts))
-    if not rest and not any(changes) and percents == percents[:size] * len(texts):
-        return [text for text in texts for _ in range(size)]
-    if not above and percents and all(percents[len(texts) :]) and not any(percents[: len(texts)]):
-        return texts + blanks
-    return None
-
-
-def _group_size(units: list[str], groups: int) -> int:
-    """Return how many columns each date spans, if the units repeat for each date and then show no more money."""
-    priced = [index for index, unit in enumerate(units) if unit in MONEY]
-    if groups < 2 or not priced:
-        return 0
-    sizes = [
-        size
-        for size in range(1, (len(units) - 1) // groups + 1)
-        if priced[-1] < size * groups and units[: size * groups] == units[:size] * groups
-    ]
-    return sizes[0] if len(sizes) == 1 else 0
-
-
-def _groupings(columns: Columns) -> list[list[int]]:
-    """Return the ways in which the headings so far fall into groups, each as the groups' sizes."""
-    tops = [headings[0] if headings else "" for headings in columns.headings]
-    kinds = [is_time(text) for text in tops]
-    cuts: list[int] = []
-    seen: set[str] = set()
-    for index, text in enumerate(tops):
-        if text in seen and (text == tops[0] or is_time(text)) and text != tops[index - 1]:
-            cuts.append(index)
-            seen = set()
-        seen.add(text)
-    turns = [index for index in range(1, len(tops)) if kinds[index] != kinds[index - 1]]
-    dated = [index for index in range(1, len(tops)) if kinds[index] or kinds[index - 1]]
-    apart = [index for index in range(1, len(tops)) if not (kinds[index] and kinds[index - 1])]
-    ways = [cuts, sorted({*cuts, *turns}), apart, dated]
-    sizes = [[end - start for start, end in pairwise([0, *way, len(tops)])] for way in ways]
-    return [*sizes, [len(list(group)) for _, group in groupby(tops)]]
 
 
 def _spread_by_position(pieces: list[Piece], columns: Columns) -> list[str] | None:
@@ -297,7 +239,7 @@ def _spread_by_position(pieces: list[Piece], columns: Columns) -> list[str] | No
             return [texts[0] if i == places[0] else "" for i in range(columns.count)]
         if not own or (is_time(below[places[0] or 0]) and not CHANGE.search(texts[0])):
             return None
-    for sizes in _groupings(columns) if any(below) else []:
+    for sizes in groupings(columns.headings) if any(below) else []:
         owners = [index for index, size in enumerate(sizes) for _ in range(size)]
         if len(sizes) == len(texts) and all(at is None or owners[at] == i for i, at in enumerate(places)):
             return [texts[owner] for owner in owners]

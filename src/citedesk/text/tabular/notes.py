@@ -20,7 +20,8 @@ _HEADING_SCALES = [
 _SCALE = re.compile(
     r"""(?P<billions>billions|miles\sde\smillones|(?:in|usd|eur|[(\[$€£])\s?['’]?(?:billion|bn)\b
         | (?:\bin|usd|eur|[$€£])\s?['’]?b\b)
-    | (?P<millions>millions|(?<![\d]\s)millones|(?:in|usd|eur|gbp|rmb|[($€£])\s?['’]?\s?(?:million|mn|mm|m)\b|\bm€|\bnumber\sm\b)
+    | (?P<millions>millions|(?<![\d]\s)millones|(?:in|usd|eur|gbp|rmb|[($€£])\s?['’]?\s?(?:million|mn|mm|m)\b
+        | \bm€|\bnumber\sm\b)
     | (?P<thousands>thousands|(?:in|[($€£])\s?(?:thousand|k)\b|(?<![\d,.])(?<!\d\s)['’]?000['’]?s?\b|\(1,000s?\)
         | (?:\ben\s|\()miles\b|\bmiles\sde\b)""",
     re.X,
