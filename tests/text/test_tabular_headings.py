@@ -200,3 +200,20 @@ def test_lone_returns_trailing_minus_and_full_width_digits(text):
     cells = row(text, "Fares")
     assert amounts(cells) == [-1250, 75]
     assert when(cells) == [[2024], [2023]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Line,2024,2023,Remarks\nFares,12.5,11.5,final\nFuel,3.5,4.5,draft",
+        "Line,2024,2023,\nFares,12.5,11.5,\nFuel,3.5,4.5,",
+        "Line ,FY2024 ,FY2023 \nFares,12.5,11.5\nFuel,3.5,4.5",
+    ],
+)
+def test_untidy_commas_keep_their_headings(text):
+    assert when(row(text, "Fares")) == [[2024], [2023]]
+
+
+def test_the_last_of_a_list_of_numbers_is_no_column():
+    text = "Line, 2024 £m, 2023 £m\nFares, 12.5, 11.5\nFuel, 3.5, 4.5\nTotal, 16.0, 16.0"
+    assert find_tables(text, dialect_of(text)) == []

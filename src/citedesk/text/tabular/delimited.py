@@ -19,7 +19,7 @@ _CELLS = {
 }
 _QUOTED = re.compile(r'"[^"]{0,500}"')
 _GROUPED = re.compile(r"(?<![\d.])\d{1,3},\d{3}(?!\d)")
-_TIGHT_COMMA = re.compile(r'(?:^|[^\d\s]|\d{4}|\.\d{1,9}),["\w$(,-]')
+_TIGHT_COMMA = re.compile(r'(?:^|\D|\d{4}|\.\d{1,9}),["\w$(,-]')
 _LIST_ITEM = re.compile(r"\s*(?:[-*•·]|\(?\w{1,2}[.)])\t")
 
 

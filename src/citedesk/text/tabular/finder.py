@@ -18,7 +18,7 @@ from citedesk.text.tabular.times import is_time, period_of, period_of_label, yea
 from citedesk.text.tabular.units import MONEY
 
 _LINE = re.compile(r"^.*$", re.M)
-_MAY_HOLD_TABLE = re.compile(r"[|\t]|[\d)%€—xMBK\"-][ \r\u00a0]{0,200}$", re.M)
+_MAY_HOLD_TABLE = re.compile(r"[|\t]|[\d)%€—xMBK\"-][ \r\u00a0]{0,200}$|,(?!\d{3},)-?[\d.]{1,20},", re.M)
 _SENTENCE_START = re.compile(r"[a-z)\d]{2}\.\s+(?=[A-Z])")
 _FIGURE_IN_LABEL = re.compile(r"\d")
 _LONE_RETURN = re.compile(r"\r(?!\r?\n)")

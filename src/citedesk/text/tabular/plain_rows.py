@@ -25,7 +25,7 @@ _LEADS_TO_NUMBER = re.compile(
 )
 _NUMBERED = re.compile(r"\b(?:note|item|level|tier|page|class|series|phase|step|paso|table) \d\d?\Z", re.I)
 _SENTENCE_GOES_ON = re.compile(
-    r"(?:[=+×÷/*≈]|\b(?:is|was|were|are|be|by|from|the|a|with|for|about|approximately|totall?ed|reached|rose|fell"
+    r"(?:[=+×÷/*≈]|,\s-?[\d.]{1,16},|\b(?:is|was|were|are|be|by|from|the|a|with|for|about|approximately|totall?ed|reached|rose|fell"
     r"|grew|es|fue|son|un))\Z"
 )
 LIST_OR_STEP = re.compile(
