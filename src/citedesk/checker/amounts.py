@@ -76,6 +76,14 @@ def unit_fault(claim: Mention, entry: Entry) -> Fault | None:
         return None
     if not said and known == POINTS and claim.noun in POINT_WORDS:
         return None
+    if (
+        said == PERCENT
+        and not known
+        and source.tabular
+        and source.figure.scale == 1
+        and source.figure.step < 1
+    ):
+        return None if source.figure.value < 100 and not source.noun else "kind"  # its heading's % was lost
     if said == POINTS and known == PERCENT and source.tabular and source.moves:
         return None  # tables print a change in points with a percent sign
     if not known and source.tabular and said in ("days", "weeks", "months", "years", MULTIPLE):

@@ -7,6 +7,7 @@ from itertools import combinations, permutations
 from citedesk.checker.amounts import POINT_WORDS, interval
 from citedesk.checker.signs import goes_against
 from citedesk.checker.sources import Entry
+from citedesk.checker.when import is_later
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 
@@ -82,6 +83,8 @@ def out_of_order(level: Operand, operands: Sequence[Operand]) -> bool:
             and new.trend_word
             and new.trend
         ):
+            if is_later(old.entry, level.entry):
+                return True
             return goes_against(new.trend, new.trend_word, old.values()[0], level.values()[0])
     return False
 

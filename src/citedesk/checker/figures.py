@@ -1,11 +1,10 @@
 """This module gives a verdict on every figure of a text: from a source, from its rows, or from the text's own sums."""
 
 import re
-from bisect import bisect_left, insort
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from citedesk.checker.amounts import MONEY, interval, is_round
 from citedesk.checker.arithmetic import (
     MOST_OPERANDS,
     Operand,
@@ -17,11 +16,11 @@ from citedesk.checker.arithmetic import (
 from citedesk.checker.derived import derive
 from citedesk.checker.findings import Finding
 from citedesk.checker.matching import NO_SOURCE
+from citedesk.checker.own_results import OwnResults
 from citedesk.checker.signs import denies
 from citedesk.checker.statements import Sentence
-from citedesk.checker.what import contrasts
 from citedesk.checker.worked_steps import Step, read_steps
-from citedesk.text.figures import MULTIPLE, PERCENT, POINTS, Figure
+from citedesk.text.figures import Figure
 from citedesk.text.mentions import Mention
 
 _STATED_SCALE = re.compile(r"\bin\s(?:\S{1,4}\s)?(thousand|million|billion)s\b", re.I)
@@ -29,7 +28,6 @@ _SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
 _WRONG_WAY = Finding(
     "contradicted", "wrong direction: the figures beside it go the other way", fault="direction"
 )
-_MOST_RESTATED = 20
 
 
 @dataclass(eq=False)
@@ -70,47 +68,41 @@ class FigureCheck:
         self._text, self._figures = text, figures
         stated = _STATED_SCALE.search(text)
         self._stated_scale = _SCALES[stated[1].lower()] if stated else None
-        self._worked_out: list[tuple[float, int, Checked]] = []
+        self._own = OwnResults()
 
     def run(self) -> None:
         """Give every figure its verdict."""
         steps = self._steps()
-        for sentence in self._figures:
-            for checked in sentence:
-                if not checked.mention.figure.slot and not checked.is_constant:
-                    checked.finding = checked.sentence.matcher.find(checked.mention, self._stated_scale)
+        everything = [checked for sentence in self._figures for checked in sentence]
+        for checked in everything:
+            if not checked.mention.figure.slot and not checked.is_constant:
+                checked.finding = checked.sentence.matcher.find(checked.mention, self._stated_scale)
         if not self._is_our_own:
-            self._accept_as_printed()
+            self._accept_as_printed([c for c in everything if _is_open(c) and c.mention.figure.scale == 1])
         earlier: list[Operand] = []
         for sentence in self._figures:
-            earlier = self._check_arithmetic(sentence, earlier)
+            earlier = [*earlier, *self._check_arithmetic(sentence, earlier)][-2:]
             for checked in sentence:
                 for step, operands, results in steps.get(checked, ()):
                     self._check_step(step, operands, results)
-        for sentence in self._figures:
-            for checked in sentence:
-                if (
-                    _is_open(checked)
-                    and not checked.in_step
-                    and checked.finding.fault not in ("direction", "denied")
+                if _may_follow(checked) and (
+                    checked.finding.verdict == "unsupported" or checked.finding.fault
                 ):
-                    checked.finding = (
-                        self._restated(checked) or self._bound_of_another(checked) or checked.finding
-                    )
+                    checked.finding = self._own.combined(checked.mention) or checked.finding
+                self._own.add(checked.mention, checked.finding)
+        for checked in filter(_may_follow, everything):  # a text often gives its result before its working
+            found = self._own.restated(checked.mention) or self._own.bounded(checked.mention)
+            checked.finding = found or checked.finding
 
-    def _accept_as_printed(self) -> None:
+    def _accept_as_printed(self, failed: list[Checked]) -> None:
         """Pass the amounts of a text that gives several as their table prints them, as a filing's own notes do."""
-        failed = [
-            c for sentence in self._figures for c in sentence if _is_open(c) and c.mention.figure.scale == 1
-        ]
         for scale in _SCALES.values() if len(failed) > 1 else ():
             retried = {checked: checked.sentence.matcher.find(checked.mention, scale) for checked in failed}
             passed = {checked: found for checked, found in retried.items() if found.supported}
             if len({checked.mention.figure.value for checked in passed}) > 1:
                 for checked, found in passed.items():
-                    checked.finding = replace(
-                        found, reason=f"{found.reason}, whose scale the text leaves unsaid"
-                    )
+                    reason = f"{found.reason}, whose scale the text leaves unsaid"
+                    checked.finding = replace(found, reason=reason)
                 return
 
     def _steps(self) -> dict[Checked, list[tuple[Step, list[Checked], list[Checked]]]]:
@@ -132,32 +124,37 @@ class FigureCheck:
     def _check_step(self, step: Step, operands: list[Checked], results: list[Checked]) -> None:
         for operand in operands:
             if not operand.finding.supported:
-                found = self._restated(operand, as_operand=True) or operand.sentence.matcher.find_operand(
-                    operand.mention
-                )
+                restated = self._own.restated(operand.mention, as_operand=True)
+                found = restated or operand.sentence.matcher.find_operand(operand.mention)
                 operand.finding = found if found.supported else operand.finding
-        entry = next((operand.finding.entry for operand in operands if operand.finding.entry), None)
         if step.value is None or not operands:
             return
-        if not all(operand.finding.supported for operand in operands):
-            finding = Finding(
-                "unsupported", "it is worked out from a figure that has no source", None, "derived"
-            )
-        elif step.holds:
-            finding = Finding("supported", "the step that leads to it holds", entry, "derived")
-        elif (
-            step.near_miss and not self._is_our_own
-        ):  # people and models cut digits off where they should round
-            reason = f"near miss: the step comes to {step.value:,.6g}"
-            finding = Finding("supported", reason, entry, "derived", near_miss=True)
-        else:
-            reason = f"{'near miss' if step.near_miss else 'wrong arithmetic'}: the step comes to {step.value:,.6g}"
-            finding = Finding("contradicted", reason, entry, "derived", near_miss=step.near_miss)
+        if all(operand.mention.figure.value in (1, 100) for operand in operands):
+            for operand in operands:  # "subtract 1 and multiply by 100" works on an earlier result
+                operand.is_constant = True
+            return
+        finding = self._verdict_on(step, operands)
         for result in results:
             if not result.finding.supported or finding.verdict == "contradicted":
                 result.finding, result.in_step = finding, True
-            if result.finding.supported:
-                self._remember(result)
+            self._own.add(result.mention, result.finding)
+
+    def _verdict_on(self, step: Step, operands: list[Checked]) -> Finding:
+        if not all(operand.finding.supported for operand in operands):
+            return Finding(
+                "unsupported", "it is worked out from a figure that has no source", None, "derived"
+            )
+        entry = next((operand.finding.entry for operand in operands if operand.finding.entry), None)
+        if step.holds:
+            return Finding("supported", "the step that leads to it holds", entry, "derived")
+        reason = (
+            f"{'near miss' if step.near_miss else 'wrong arithmetic'}: the step comes to {step.value:,.6g}"
+        )
+        # People and models often cut a result's digits off where they should round.
+        passes = step.near_miss and not self._is_our_own
+        return Finding(
+            "supported" if passes else "contradicted", reason, entry, "derived", near_miss=step.near_miss
+        )
 
     def _check_arithmetic(self, sentence: Sequence[Checked], earlier: list[Operand]) -> list[Operand]:
         """Check what a sentence works out from figures that it states or names, and return its sourced figures."""
@@ -166,7 +163,6 @@ class FigureCheck:
                 found = _from_rows(checked)
                 if found and (found.supported or checked.finding.verdict == "unsupported"):
                     checked.finding = found
-                    self._remember(checked)
             elif (entry := checked.finding.entry) and entry.mention.tabular and entry.mention.moves:
                 # A column of changes may be printed without signs, or by their effect on profit. Its row decides.
                 found = _from_rows(checked)
@@ -182,9 +178,8 @@ class FigureCheck:
             near = own[first : first + MOST_OPERANDS]
             if _is_open(checked):
                 checked.finding = _from_operands(
-                    mention, near if len(near) > 1 else [*earlier[-2:], *near], checked.finding
+                    mention, near if len(near) > 1 else [*earlier, *near], checked.finding
                 )
-                self._remember(checked)
             elif operand and (
                 out_of_order(operand, near)
                 or (not operand.entry.mention.moves and runs_against(mention, own))
@@ -192,67 +187,20 @@ class FigureCheck:
                 checked.finding = _WRONG_WAY
         return own
 
-    def _remember(self, checked: Checked) -> None:
-        if checked.finding.supported and checked.finding.kind == "derived":
-            insort(self._worked_out, (checked.mention.figure.value, len(self._worked_out), checked))
-
-    def _restated(self, checked: Checked, *, as_operand: bool = False) -> Finding | None:
-        """Return the verdict on a figure that repeats, rounds or bounds one that the text has worked out."""
-        claim = checked.mention
-        low, high = interval(claim)
-        for factor in _factors(claim, as_operand=as_operand):
-            first = bisect_left(self._worked_out, (low * factor,))
-            for value, _, other in self._worked_out[first : first + _MOST_RESTATED]:
-                if value > high * factor:
-                    break
-                if as_operand or _is_restatement(claim, other.mention, factor):
-                    return Finding("supported", "the text works it out", other.finding.entry, "derived")
-        return None
-
-    def _bound_of_another(self, checked: Checked) -> Finding | None:
-        """Return the verdict on a round bound, such as "more than 20%", that a figure worked out in the text meets."""
-        claim, value = checked.mention, checked.mention.figure.value
-        if claim.hedge not in ("above", "below") or not is_round(claim):
-            return None
-        low, high = (value, 2 * value) if claim.hedge == "above" else (value / 2, value)
-        first = bisect_left(self._worked_out, (low,))
-        for known, _, other in self._worked_out[first : first + _MOST_RESTATED]:
-            if known <= high and _is_restatement(claim, other.mention, 1.0):
-                return Finding(
-                    "supported",
-                    "it is true of a figure that the text works out",
-                    other.finding.entry,
-                    "derived",
-                )
-        return None
-
 
 def _is_open(checked: Checked) -> bool:
     figure = checked.mention.figure
     return not checked.finding.supported and not figure.slot and not figure.soft and not checked.is_constant
 
 
+def _may_follow(checked: Checked) -> bool:
+    """Say whether a figure that failed may yet follow from the text's other figures."""
+    return _is_open(checked) and not checked.in_step and checked.finding.fault not in ("direction", "denied")
+
+
 def _from_rows(checked: Checked) -> Finding | None:
     sentence = checked.sentence
     return derive(checked.mention, sentence.passage, sentence.text, sentence.matcher)
-
-
-def _factors(claim: Mention, *, as_operand: bool) -> tuple[float, ...]:
-    """Return the factors between a figure and its restatement: a fraction as a percentage, or a scale left out."""
-    if claim.figure.unit in (PERCENT, POINTS):
-        return 1.0, 0.01
-    if claim.figure.scale > 1:
-        return 1.0, 1e-6, 1e-3
-    return (1.0, 1e3, 1e6, 1e9, 100.0) if as_operand or claim.figure.unit in MONEY else (1.0, 100.0)
-
-
-def _is_restatement(claim: Mention, other: Mention, factor: float) -> bool:
-    units = {claim.figure.unit, other.figure.unit}
-    if factor < 1 and other.figure.scale > 1:
-        return False
-    alike = len(units - {""}) <= 1 or units == {PERCENT, POINTS} or units <= MONEY | {MULTIPLE}
-    reversed_ = claim.moves and other.moves and claim.direction * other.direction < 0
-    return alike and not reversed_ and not contrasts(claim, other)
 
 
 def _from_operands(claim: Mention, operands: list[Operand], finding: Finding) -> Finding:

@@ -97,7 +97,7 @@ class Matcher:
         if is_known_by_subject(entry):
             elsewhere = is_about_another(claim, entry) or names_a_part_of(claim, entry, self.index)
             return "subject" if elsewhere else None
-        return naming_fault(claim, entry, self.index)
+        return naming_fault(claim, entry, self.index, self.companies)
 
     def _is_of_another_time(self, claim: Mention, entry: Entry) -> bool:
         """Say whether another fact of the same row is the one that the claim's time means."""

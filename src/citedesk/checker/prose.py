@@ -98,8 +98,16 @@ class Prose:
         """Return the terms of the words that the sources give a capital in mid-sentence, and never write without."""
         text = "\n".join(item.text for item in self.items)
         lower = set(re.findall(r"\b[a-z]+", text))
-        names = {name for name in re.findall(r"\b[a-z]+,? ([A-Z][a-z]+)", text) if name.lower() not in lower}
+        names = {
+            name for name in re.findall(r"\b[a-z]+,? ([A-Z][a-z]\w+)", text) if name.lower() not in lower
+        }
         return terms_in(" . ".join(sorted(names)))
+
+    @cached_property
+    def listed_terms(self) -> Terms:
+        """Return the terms of the names that the sources give a symbol or a stock."""
+        named = (owner for _, passage in self.sentences for owner in passage.owners)
+        return NO_TERMS.union(*(owner.terms for owner in named if owner.is_subject))
 
     @cached_property
     def company_terms(self) -> Terms:

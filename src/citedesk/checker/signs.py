@@ -12,6 +12,8 @@ from citedesk.text.vocabulary import BETTER_OR_WORSE, COPULAS, DIRECTIONS, FILLE
 
 _SIGNED_TERMS = frozenset({"profit", "ebitda", "workingcapital", "flow"})
 """For these a bracket is a true minus. Elsewhere it only shows that an amount is subtracted."""
+_CASH_IN = frozenset("provided generated inflow inflows".split())
+_CASH_OUT = frozenset("used outflow outflows burned spent".split())
 _ASSERTS = COPULAS | frozenset(
     "be reach reached hit report reported post posted earn earned generate generated have had pay paid paying "
     "total exceed exceeded top achieve achieved deliver delivered".split()
@@ -27,6 +29,14 @@ def sign_fault(claim: Mention, entry: Entry) -> Fault | None:
     source = entry.mention
     if claim.moves and not source.moves and _is_surely_a_level(claim, entry):
         return "level"
+    if (
+        source.moves
+        and not source.tabular
+        and not entry.item.fact
+        and _is_a_share(claim)
+        and source.noun != "of"
+    ):
+        return "subject"
     if _opposed(claim, source):
         return "direction"
     if denies(claim, source) and _HIDES_NEGATION.isdisjoint(source.words):
@@ -34,6 +44,10 @@ def sign_fault(claim: Mention, entry: Entry) -> Fault | None:
     if denies(source, claim) and not claim.denied and _moves_after_negation(source):
         return "denied"
     return None
+
+
+def _is_a_share(mention: Mention) -> bool:
+    return mention.figure.unit == PERCENT and mention.noun == "of" and not mention.moves
 
 
 def _is_surely_a_level(claim: Mention, entry: Entry) -> bool:
@@ -80,6 +94,11 @@ def _opposed_to_cell(claim: Mention, cell: Mention) -> bool:
     if claim.figure.sign < 0:
         # A row that is called a loss has its sign in its name already.
         return not cell.figure.sign and (cell.sign >= 0 or cell.words <= claim.words) and not cell.magnitude
+    said = bool(claim.words & _CASH_IN) - bool(claim.words & _CASH_OUT)
+    if said and cell.terms & {"operating", "investing", "financing"} and cell.terms & {"cash", "activ"}:
+        # A row that is called "cash used" has its sign in its name, and may print it or not.
+        known = -1 if cell.words & _CASH_OUT and not cell.words & _CASH_IN else cell.figure.sign or 1
+        return said != known
     signed = percent or not _SIGNED_TERMS.isdisjoint(cell.terms)
     if not signed or cell.magnitude or "interest" in cell.terms or "tax" in cell.terms:
         return False

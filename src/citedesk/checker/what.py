@@ -6,6 +6,7 @@ from citedesk.checker.amounts import interval, unit_fault
 from citedesk.checker.findings import Fault
 from citedesk.checker.index import Index, Row
 from citedesk.checker.sources import Entry
+from citedesk.checker.who import Companies
 from citedesk.text.measures import CONTRASTS, MEASURES, PARTS
 from citedesk.text.mentions import Mention
 from citedesk.text.terms import NO_TERMS, Terms, find_terms, terms_in
@@ -69,7 +70,7 @@ def contrasts(claim: Mention, source: Mention) -> bool:
     return False
 
 
-def naming_fault(claim: Mention, entry: Entry, index: Index) -> Fault | None:
+def naming_fault(claim: Mention, entry: Entry, index: Index, companies: Companies) -> Fault | None:
     """Return the fault, if the claim names something else, or names too little for a figure so easily met."""
     source = entry.mention
     if contrasts(claim, source) or _swaps_one_thing(claim, entry, index):
@@ -89,7 +90,8 @@ def naming_fault(claim: Mention, entry: Entry, index: Index) -> Fault | None:
     for score, row in named_rows(claim, index):
         if score <= own:
             break
-        if rival := next((other for other in row.entries if _could_be(claim, other)), None):
+        rival = next((other for other in row.entries if _could_be(claim, other)), None)
+        if rival and not companies.fault(claim, rival, index):
             if (
                 score - own >= _CLEARLY_BETTER
                 and not claim.listed
@@ -172,6 +174,8 @@ def _could_be(claim: Mention, other: Entry) -> bool:
 def _displaces(claim: Mention, rival: Entry, entry: Entry, chance: float) -> bool:
     """Say whether the claim names the rival so exactly that the other figure's equal value is beside the point."""
     named, source = rival.mention, entry.mention
+    if source.listed or (source.tabular and claim.terms <= source.context and not named.terms <= claim.terms):
+        return False
     if not entry.is_labelled and not rival.is_labelled and named.context != source.context:
         # Prose words one thing in many ways, so another sentence has to be about exactly this, and this one not.
         return is_same_thing(claim, rival) and 2 * len(claim.terms & source.context) <= len(claim.terms)
@@ -180,9 +184,11 @@ def _displaces(claim: Mention, rival: Entry, entry: Entry, chance: float) -> boo
     telling = (claim.terms & named.terms) - source.terms
     if rival.is_labelled and not entry.is_labelled:
         telling -= source.context
-    if source.terms <= claim.context:
+    if source.terms <= claim.terms:
         return bool(telling - source.context) and source.terms <= named.terms
-    exact = claim.terms <= named.context
+    exact = claim.terms <= named.context and bool(telling - source.context or source.terms - claim.context)
+    if source.terms <= claim.context:
+        return exact and bool(telling)
     return exact or (bool(telling) and chance >= _SELDOM) or len(telling) > 1
 
 

@@ -23,11 +23,7 @@ def time_fault(claim: Mention, entry: Entry) -> Fault | None:
     source = entry.mention
     if claim.forecast and not source.may_forecast and not _is_dated_alike(claim, entry):
         return "forecast"
-    if (
-        (source.forecast or "target" in source.terms)
-        and not claim.may_forecast
-        and not PAST.isdisjoint(claim.words)
-    ):
+    if (source.forecast or "target" in source.terms) and not claim.may_forecast and _is_past(claim):
         return "forecast"
     if conflict(only(claim.period, "variety"), source.period):
         return "subject"
@@ -81,6 +77,10 @@ def _is_of_a_year_ago(claim: Mention) -> bool:
     return not claim.moves and bool(only(claim.period, "versus"))
 
 
+def _is_past(claim: Mention) -> bool:
+    return not PAST.isdisjoint(claim.words) or any(word.endswith("ed") for word in claim.before[:5])
+
+
 def _is_dated_alike(claim: Mention, entry: Entry) -> bool:
     """A table of payments to come says that they are forecasts only by their years."""
     return entry.mention.tabular and bool(only(claim.period, "year") & entry.mention.period)
@@ -126,6 +126,12 @@ def _month_count(period: Period) -> int | None:
     if len(years) != 1:
         return None
     return 12 * years[0] + (months[-1] if months else 3 * quarters[0] if quarters else 12)
+
+
+def is_later(one: Entry, other: Entry) -> bool:
+    """Say whether two figures are one table's or one company's, and the first is for a later time."""
+    first, second = month_count(one), month_count(other)
+    return one.is_labelled and one.group == other.group and first is not None and first > (second or first)
 
 
 def earlier_ones(entry: Entry, row: Sequence[Entry], claim: Mention) -> Iterator[Entry]:

@@ -7,7 +7,7 @@ from citedesk.checker.index import Index
 from citedesk.checker.sources import Entry, Item
 from citedesk.text.measures import PARTS
 from citedesk.text.mentions import Mention
-from citedesk.text.owners import NAMES_NOBODY, Owner, name_terms
+from citedesk.text.owners import NAMES_NOBODY, Owner, name_terms, words_with_capitals
 from citedesk.text.sentences import Passage
 from citedesk.text.terms import NO_TERMS, Terms, terms_in
 
@@ -38,11 +38,14 @@ class Companies:
         """Return the fault, if the figure is somebody else's."""
         if entry.item.personal:
             return None if _is_said_of_the_person(claim) else "person"
-        named = self._owner_named(claim, index)
+        named = self.owner_named(claim, index)
         if entry.item.fact:
             return "owner" if self._is_anothers_fact(claim, named, entry) else None
-        if entry.item.dated and self.own and self._is_anothers_news(claim, named, entry):
-            return "owner"
+        if entry.item.dated and self.own:
+            if self._is_anothers_news(claim, named, entry):
+                return "owner"
+            if claim.owner and claim.owner.only_acts and not named & self.own:
+                return None  # the story names it, perhaps by its symbol alone where it gives the figure
         return "owner" if self._is_anothers_figure(claim, named, entry, index) else None
 
     def is_story_about_own(self, story: Item, sentence: Passage) -> bool:
@@ -53,7 +56,7 @@ class Companies:
         subjects = (owner for owner in (*headline.owners, *sentence.owners) if owner.is_subject)
         return bool(self.own & headline.terms) and all(owner.terms & self.own for owner in subjects)
 
-    def _owner_named(self, claim: Mention, index: Index) -> Terms:
+    def owner_named(self, claim: Mention, index: Index) -> Terms:
         """Return the name that the claim gives its figure to, if it gives one."""
         if claim.noun in ("for", "at"):  # "against 35x for Microsoft"
             later = terms_in(" ".join(claim.after)) & claim.names
@@ -65,10 +68,12 @@ class Companies:
         return claim.terms & claim.names & self._others if claim.context.isdisjoint(self.own) else NO_TERMS
 
     def _is_known(self, owner: Owner, index: Index) -> bool:
-        """Say whether a sentence's first word is known from elsewhere to be a name."""
-        if owner.terms & self.own or self._has_own_figures(owner.terms, index):
+        """Say whether a word that need not be a name is known from elsewhere to be one."""
+        if owner.terms & self.own or owner.terms & self._others:
             return True
-        return owner.terms <= index.prose.name_terms
+        if owner.only_acts:  # it matters only among stories, where any name may be another company's
+            return self._has_name and owner.terms <= index.prose.name_terms | index.prose.listed_terms
+        return self._has_own_figures(owner.terms, index) or owner.terms <= index.prose.name_terms
 
     def _has_own_figures(self, name: Terms, index: Index) -> bool:
         return bool(name & self._others or name & index.prose.owner_terms)
@@ -90,29 +95,34 @@ class Companies:
 
         The figure is taken to belong to the company that the story named last before it.
         """
-        if (named and not named & self.own) or self.own & entry.mention.terms:
-            return False
         story = entry.item.passages
+        if named and not named & self.own:
+            return not any(named & passage.terms for passage in story)
+        if self.own & terms_in(" ".join(entry.mention.after)):
+            return False
         so_far = [passage for passage in story if passage.start <= entry.position]
-        owners = [owner for passage in so_far for owner in passage.owners]
-        subjects = NO_TERMS.union(*(owner.terms for owner in owners if owner.is_subject)) - self.own
+        subjects = (
+            owner for passage in story for owner in passage.owners if owner.is_subject or owner.is_symbol
+        )
+        others = self._others.union(*(owner.terms for owner in subjects)) - self.own
         for passage in reversed(so_far):
-            clauses = (clause for clause in passage.clauses if passage.start + clause.start <= entry.position)
-            told = NO_TERMS.union(*(clause.terms for clause in clauses))
-            others = told & subjects | told & passage.names & self._others
-            lists_many = passage is so_far[0] and len(so_far) > 1 and len(others) > 1
-            if told & self.own and not lists_many:
-                return False
-            if others:
-                return claim.context.isdisjoint(others)
-        # A story that never names the company is no source for what the company itself did.
-        if not self._has_name or any(self.own & passage.terms for passage in story):
+            told = entry.item.text[passage.start : min(passage.end, entry.position)]
+            for word in reversed(words_with_capitals(told)):
+                if word & self.own:
+                    # A headline that lists several companies does not say whose the next sentences are.
+                    return (
+                        passage is story[0]
+                        and len(so_far) > 1
+                        and len(passage.names & others - claim.context) > 2
+                    )
+                if word & others and not _is_in_passing(word, self.own, passage):
+                    return claim.context.isdisjoint(word)
+        # Nothing before the figure names the company, so the story is no source for what the company itself did.
+        if not self._has_name or any(
+            claim.names & passage.names - NAMES_NOBODY - self.own for passage in so_far
+        ):
             return False
-        if any(claim.names & passage.names - NAMES_NOBODY for passage in so_far):
-            return False
-        if claim.terms & _COMPANY_MEASURES:
-            return True
-        return bool(self.own & claim.context) and any(owner.surely_a_name for owner in owners)
+        return bool(claim.terms & _COMPANY_MEASURES or named)
 
     def _is_anothers_figure(self, claim: Mention, named: Terms, entry: Entry, index: Index) -> bool:
         source = entry.mention
@@ -146,6 +156,12 @@ def _is_said_of_the_person(claim: Mention) -> bool:
     if "you" in claim.after and not _YOU_DID.isdisjoint(claim.after):  # "the $250 you paid"
         return True
     return "you" in claim.words and not _YOU_DID.isdisjoint(claim.words) and "that" not in before
+
+
+def _is_in_passing(other: Terms, own: Terms, sentence: Passage) -> bool:
+    """Say whether the company is the sentence's subject, and the other is only mentioned along the way."""
+    owners = [owner.terms for owner in sentence.owners if not owner.is_listed]
+    return any(own & terms for terms in owners) and not any(other & terms for terms in owners)
 
 
 def _first_owner(entry: Entry) -> Terms:

@@ -77,6 +77,7 @@ def _read_cell(cell: Cell, table: Table) -> Mention:
         words=row.words,
         noun=table.currency,
         tabular=True,
+        listed=not (row.terms or section.terms or column.terms),
         moves=column.is_change,
         cue="change" if row.is_change or section.is_change else "",
         magnitude=(row.is_size or section.is_size) and not row.is_change,

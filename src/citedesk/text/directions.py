@@ -68,7 +68,7 @@ def read_direction(
         break
     if not mention.sign:
         word = next((word for word in after[:2] if word != "por"), "")
-        if word in RELATIVE and (percent or word in ("above", "below")):
+        if word in RELATIVE and (percent or word in ("above", "below") or after[1:2] == ["than"]):
             _set(mention, word, RELATIVE[word], moves=True)
 
 

@@ -25,7 +25,7 @@ SYNONYMS: dict[str, str] = {
     "ebitda": "ebitda,oibda",
     "operating": "operating,operations,operativo,operativa",
     "nonoperating": "non-operating,nonoperating",
-    "cost": "cost,costs,expense,expenses,expenditure,expenditures,spending,spend,spent,charge,charges,outlays,"
+    "cost": "cost,costs,expense,expenses,expenditure,expenditures,spending,charge,charges,outlays,"
     "gasto,gastos,coste,costes",
     "cost cogs": "cogs,cost of sales,cost of revenue,cost of revenues,costs of revenue,costs of revenues,"
     "cost of goods sold,cost of goods,cost of products sold,cost of net revenue,cost of net revenues,"
@@ -84,7 +84,7 @@ SYNONYMS: dict[str, str] = {
     "multiple": "p/e,pe,price-to-earnings",
     "average": "average,averaged,weighted-average,mean,media,promedio",
     "average moving": "sma,smas,moving average,moving averages,media móvil",
-    "shipment": "shipment,shipments,shipped,deliveries,delivered,entregas",
+    "shipment": "shipment,shipments,shipped,deliveries,entregas",
     "acquisition": "acquisition,acquisitions,acquired,acquire,takeover,adquisición",
     "customer": "customer,customers,client,clients,clientes",
     "service": "service,services,servicios",
@@ -93,7 +93,7 @@ SYNONYMS: dict[str, str] = {
     "unit": "unit,units,unidades",
     "contract": "contract,contracts,contrato",
     "tariff": "tariff,tariffs,levy,levies,duties,arancel,aranceles",
-    "paid": "paid,pay,pays,paying,payment,payments",
+    "paid": "paid,spend,spent,pay,pays,paying,payment,payments",
     "sold": "sold,sell,sells,sale,disposal,disposals",
     "bought": "bought,buy,buys,purchase,purchases,purchased",
     "adjusted": "adjusted,non-gaap,underlying,ajustado,ajustada",
@@ -165,7 +165,8 @@ CONTRASTS = (
             "federal state foreign",
             "domestic foreign",
             "north south east west",
-            "america europe asia china japan india",
+            "america europe asia china japan india vietnam mexico canada brazil germani franc itali spain korea taiwan "
+            "singapor australia indonesia thailand russia ukrain israel ireland switzerland",
             "service product",
             "ceo cfo",
         ),

@@ -49,7 +49,7 @@ class Mention:
     names: Terms = NO_TERMS
     """These are the terms of its sentence's words that have a capital."""
     listed: bool = False
-    """It is one of several that "respectively" pairs with their names, so its terms are those of them all."""
+    """Its terms are not its own alone: they are a whole table's, or those of a list that ends in "respectively"."""
     denied: Sequence[str] | None = None
     """These are the words between a negation and the figure, if there is a negation just before it."""
     forecast: bool = False

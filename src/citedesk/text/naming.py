@@ -39,11 +39,15 @@ def name_figures(
             other = (alike if mention.baseline and alike else others)[-1]
             mention.terms |= other.terms
             _carry_direction(other, mention)
+        elif others and not left and not mention.cue:  # "spent $5 million on plant and $3 million on deals"
+            mention.magnitude = others[-1].magnitude
 
 
 def _carry_direction(previous: Mention, mention: Mention) -> None:
     """Give a figure the verb or the sign of the one that it goes on from, where it has none of its own."""
     words = [word for word in mention.before if word not in FILLERS]
+    if words == ["to"] and previous.hedge == "about":  # "roughly $5 to $6"
+        mention.hedge = mention.hedge or previous.hedge
     verb = previous.cue if previous.moves else previous.trend_word if previous.baseline else ""
     if verb in DIRECTIONS and words in (["to"], ["al"]):  # "rose 5% to $3 million", "rose from 2% to 3%"
         mention.trend, mention.trend_word = DIRECTIONS[verb][0], verb

@@ -19,11 +19,19 @@ _OWNER = re.compile(
         (?P<reports>reported(?!\sthat)|reports(?!\sthat)|posted|posts|earned|earns|generated|booked|closed|trades
           |shares|[Ss]tock|ganó|facturó|cerró)\b
       | \s(?:(?:net|gross|operating|quarterly|total)\s)?
-        (?:unit|segment|division|business|revenues?|sales|earnings|profits?|income|margins?|EPS|had|rose|fell|grew|gained|lost|jumped|dropped|declined
-          |climbed|surged|plunged|tumbled|slid|rallied|returned|is\s(?:up|down)|was\s(?:up|down))\b
+        (?:unit|segment|division|business|revenues?|sales|earnings|profits?|income|margins?|EPS|had|rose|fell|grew|gained|lost
+          |jumped|dropped|declined|climbed|surged|plunged|tumbled|slid|rallied|returned
+          |is\s(?:up|down)|was\s(?:up|down))\b
+      | \s(?P<verb>[a-z]{{2,20}})\b
     )""",
     re.X,
 )
+_OPENS_A_CLAUSE = re.compile(r"(?:\A[\s\-•#>\d.)]*|[:;]\s+|\b(?:while|whereas|but|and|as)\s)\Z")
+_SPEAKS = frozenset(
+    "said says notes noted argues argued sees saw thinks believes warned warns told wrote called calls rates "
+    "estimates analyst analysts and or of in".split()
+)
+"""A name before one of these is a speaker's, or only the start of a phrase."""
 NAMES_NOBODY = (
     MEASURES
     | terms_in(" ".join(MONTHS))
@@ -31,7 +39,7 @@ NAMES_NOBODY = (
         "monday tuesday wednesday thursday friday rival peer gross operating adjusted gaap diluted basic eps "
         "stock rsi macd mfi atr sma ema vwma bollinger ttm ytd h q management board analyst analysts wall street "
         "investor investors insider insiders market other common free flow holdings ebitda p/e momentum volume "
-        "guidance"
+        "guidance ceo cfo ai gdp cpi nyse nasdaq"
     )
     | {"net"}
 )
@@ -50,6 +58,10 @@ class Owner:
     possesses: bool = False
     is_listed: bool = False
     """It is given a symbol in brackets, or a stock."""
+    only_acts: bool = False
+    """It is just the subject of some verb, so it owns the figures only if it is known to be a company."""
+    is_symbol: bool = False
+    """It is written as a stock's symbol is."""
 
     @property
     def is_subject(self) -> bool:
@@ -66,15 +78,18 @@ def find_owners(sentence: str) -> list[Owner]:
     """Return the owners that a sentence names, in order."""
     owners = []
     for match in _OWNER.finditer(sentence):
-        if terms := name_terms(match["name"]):
-            first_word = " " not in match["name"] and not sentence[: match.start()].strip(
-                " \t\n-•#>0123456789.)"
-            )
-            plain = first_word and match["name"].istitle() and terms.isdisjoint(PARTS)
+        name, start, end = match["name"], match.start(), match.end("name")
+        terms, is_symbol = name_terms(name), name.isupper() and len(name) in (3, 4)
+        if terms and match["verb"]:
+            if match["verb"] not in _SPEAKS and _OPENS_A_CLAUSE.search(sentence, max(start - 12, 0), start):
+                owners.append(Owner(end, terms, surely_a_name=False, only_acts=True, is_symbol=is_symbol))
+        elif terms:
+            is_first_word = " " not in name and not sentence[:start].strip(" \t\n-•#>0123456789.)")
+            plain = is_first_word and name.istitle() and terms.isdisjoint(PARTS)
             listed = bool(match["symbol"]) or match["reports"] in ("shares", "stock", "Stock")
             reports, possesses = bool(match["reports"]) and not listed, bool(match["possessive"])
             sure = not plain or reports or possesses or bool(match["symbol"])
-            owners.append(Owner(match.end("name"), terms, sure, reports, possesses, listed))
+            owners.append(Owner(end, terms, sure, reports, possesses, listed, is_symbol=is_symbol))
     return owners
 
 
@@ -85,4 +100,9 @@ def name_terms(name: str) -> Terms:
 
 def capitalised_terms(sentence: str) -> Terms:
     """Return the terms of the words that have a capital, which may be names."""
-    return NO_TERMS.union(*map(_terms_of_name, _CAPITALISED_WORD.findall(sentence)))
+    return NO_TERMS.union(*words_with_capitals(sentence))
+
+
+def words_with_capitals(text: str) -> list[Terms]:
+    """Return the terms of each word that has a capital, in order."""
+    return [_terms_of_name(word) for word in _CAPITALISED_WORD.findall(text)]

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 
 from citedesk.text.clauses import Clause, find_clauses
 from citedesk.text.directions import read_direction
-from citedesk.text.figures import PERCENT, POINTS, Figure, find_figures
+from citedesk.text.figures import DOLLARS, PERCENT, POINTS, Figure, find_figures
 from citedesk.text.language import Dialect
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
 from citedesk.text.naming import is_aside, leading_clauses, name_figures
@@ -19,6 +19,7 @@ from citedesk.text.vocabulary import (
     COMPARISONS,
     COPULAS,
     DIRECTIONS,
+    ESTIMATES,
     FILLERS,
     FORECASTS,
     LEVEL_LINKS,
@@ -31,6 +32,7 @@ from citedesk.text.vocabulary import (
 
 _TWO_VARIETIES = re.compile(r"(?:operating|net|gross),? (?:and |or )?(?:operating|net|gross) ", re.I)
 _LINKS = FILLERS | COMPARISONS | LEVEL_LINKS | COPULAS | {"in", "or"}
+_CENTS_IN_A_DOLLAR = re.compile(r"(?:of|on|in) (?:each|every|the) (?:sales |revenue )?dollar")
 _REACH = 8
 """This many words before a figure can bear on it."""
 _COMPARED_WITH_FORECAST = frozenset("than above below beat beating missed topped ahead versus vs".split())
@@ -135,9 +137,16 @@ def _mentions_of(
             words=vocabulary,
             before=before,
             after=after,
-            forecast=forecast,
         )
         mention.spanish = dialect.spanish
+        mention.forecast = forecast or _is_the_estimate(before, after)
+        if (
+            figure.unit == DOLLARS
+            and figure.value < 1
+            and _CENTS_IN_A_DOLLAR.match(" ".join(runs[place + 1][:4]))
+        ):
+            mention.figure = replace(figure, value=100 * figure.value, step=100 * figure.step, unit=PERCENT)
+            mention.subjects = mention.focus = frozenset({"margin"})
         if not NEGATORS.isdisjoint(before):
             mention.denied = list(takewhile(lambda word: word not in NEGATORS, before))[::-1]
         percent = figure.unit in (PERCENT, POINTS) or figure.slot in percent_slots
@@ -151,6 +160,13 @@ def _mentions_of(
 def _forecasts(words: list[str]) -> bool:
     """Say whether the words before a figure make it a forecast. "Sales beat forecasts at" does not."""
     return not FORECASTS.isdisjoint(words) and _COMPARED_WITH_FORECAST.isdisjoint(words)
+
+
+def _is_the_estimate(before: list[str], after: list[str]) -> bool:
+    """Say whether the figure is what was expected, as in "estimates of $5", "the $5 consensus" or "looking for $5"."""
+    if before[:2] == ["for", "looking"] or (before[:1] == ["of"] and not ESTIMATES.isdisjoint(before[1:2])):
+        return True
+    return not ESTIMATES.isdisjoint(after[:1]) and after[1:2] != ["to"]
 
 
 def _continues(words: list[str]) -> bool:
@@ -186,9 +202,11 @@ def _share_within_sentence(passage: Passage, sentence: str) -> None:
     for mention in passage.mentions:
         mention.is_dated = is_dated
         mention.context, mention.names, mention.against = passage.terms, passage.names, against
-        mention.may_forecast = any(_may_govern(clause, mention) for clause in ahead[:_REACH])
+        mention.may_forecast = mention.forecast or any(
+            _may_govern(clause, mention) for clause in ahead[:_REACH]
+        )
         for owner in passage.owners:
-            if owner.end <= mention.figure.start:
+            if owner.end <= mention.figure.start and not (owner.only_acts and mention.owner):
                 mention.owner = owner
             if owner.end <= mention.figure.start and owner.is_company:
                 mention.terms -= owner.terms

@@ -77,6 +77,11 @@ def assign_periods(clause: Clause, mentions: Sequence[Mention], setting: Period)
     for place, (mention, period) in enumerate(zip(mentions, own, strict=True)):
         # In "$1 million was left of its $5 million plan", the plan's size is not of the sentence's date.
         describes = place > 0 and not _POSSESSIVES.isdisjoint(mention.before[:1])
+        just_before = period_of(clause.parts[max(cuts[place] - 2, 0) : cuts[place]])
+        if mention.before[:1] == ["s"] and only(
+            just_before, "versus"
+        ):  # "it exceeded the prior year's $5 million"
+            mention.baseline, period = True, period | just_before
         if not mention.baseline and not describes:
             period = fill_period(fill_period(period, opening), fill_period(ending, setting))
         mention.period = whole_year_if_fiscal(period)

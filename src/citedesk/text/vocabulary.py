@@ -35,14 +35,15 @@ def _spanish(stems: str) -> str:
 _UP_VERBS = (
     _regular("increase gain climb jump surge soar advance improve expand widen raise boost spike rebound")
     + " "
-    + _regular("appreciate accelerate skyrocket strengthen recover lift hike")
+    + _regular("appreciate accelerate skyrocket strengthen recover lift hike swell balloon rocket")
     + " rise rises rose risen rising grow grows grew grown growing rally rallies rallied rallying leapt added "
     + _spanish("aument avanz mejor repunt increment dispar elev revaloriz")
     + " sube suben subió subieron subido subiendo crece crecen creció crecieron crecido creciendo"
 )
 _DOWN_VERBS = (
     _regular(
-        "decrease decline plunge tumble slump retreat narrow reduce plummet dive crash weaken compress erode"
+        "decrease decline plunge tumble slump retreat narrow reduce plummet dive crash weaken compress erode "
+        "crater collapse nosedive dwindle soften"
     )
     + " fall falls fell fallen falling drop drops dropped dropping slide slides slid sliding slip slips "
     + "slipped dip dips dipped sink sinks sank sunk shed sheds shrink shrinks shrank shrunk cut cuts slashed "
@@ -105,7 +106,7 @@ HEDGES = dict.fromkeys(
     "about",
 ) | dict.fromkeys(
     _words("over above more exceeding exceeds exceeded least topped north más encima superior supera"), "above"
-) | dict.fromkeys(_words("under below less fewer south menos debajo inferior"), "below")  # fmt: skip
+) | dict.fromkeys(_words("under below less fewer south within menos debajo inferior"), "below")  # fmt: skip
 FILLERS = frozenset(HEDGES) | _words(
     "a an the its his her their our another just only than by of further net un una el la de del en otro solo que por"
 )
@@ -133,18 +134,20 @@ DENIALS = NEGATORS | {"no", "without", "neither", "nor"}
 FORECASTS = _words(
     "expect expects expected expecting forecast forecasts forecasted forecasting guide guides guided guiding "
     "guidance outlook projects projected projecting anticipate anticipates anticipated predicts predicted "
-    "prevé prevén previsión espera esperan pronostica"
+    "modeling modelling prevé prevén previsión espera esperan pronostica"
 )
 """These words make the figures after them forecasts."""
 PAST = _words(
     "was were reported posted had earned generated came totaled totalled delivered achieved rose fell grew"
 )
+ESTIMATES = _words("estimate estimates consensus expectation expectations expected consenso")
+"""Right beside a figure, these make it the estimate and not the result."""
 MAY_FORECAST = FORECASTS | _words(
     "will would could may might should plan plans planned intend intends estimate estimates estimated consensus "
     "expectation expectations projection projections target targets targeting aims goal future remaining due "
     "mature matures maturities maturity thereafter commitment commitments committed scheduled sees see "
     "believe believes likely poised set ahead upcoming next warned warns warning assumes assumptions potential "
-    "modeling modelling looking street analysts objective pt estimación consenso próximo"
+    "looking street analysts objective pt estimación consenso próximo"
 )
 """A sentence or a table that has one of these may be about the future."""
 
@@ -177,7 +180,7 @@ SUBJECTS: dict[str, str] = {
         "market": "market,index,benchmark,universe,peers,mercado,índice,universo",
         "capitalisation": "market cap,market capitalization,market capitalisation,market value,valuation,"
         "enterprise value,capitalización,valoración",
-        "volatility": "volatility,volatile,volatilidad",
+        "volatility": "volatility,volatile,vol,volatilidad",
         "volume": "volume,volumen",
         "rsi": "rsi,relative strength",
         "mfi": "mfi,money flow",

@@ -13,11 +13,14 @@ from citedesk.checker.sources import Entry
 from citedesk.checker.what import naming_fault
 from citedesk.checker.when import earlier_ones, month_count, time_fault
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
+from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention
 
 _LAGS = frozenset(
     "lag lags lagged lagging trail trails trailed trailing behind underperformed below worse".split()
 )
+_BEATS = frozenset("beat beats beating topped ahead above exceeded".split())
+_MISSES = frozenset("missed miss missing short below shy".split())
 _SMALL_TABLE, _SELDOM = 60, 0.02
 
 
@@ -55,7 +58,9 @@ def unnamed_changes(claim: Mention, matcher: Matcher) -> list[Result]:
     results = [
         result for row in rows for result in changes_along(claim, row, matcher) if has_size(claim, result)
     ]
-    return [result for result in results if not naming_fault(claim, result.operands[0], index)]
+    return [
+        result for result in results if not naming_fault(claim, result.operands[0], index, matcher.companies)
+    ]
 
 
 def _may_give(claim: Mention, row: Row) -> bool:
@@ -112,3 +117,22 @@ def lead_over_the_market(claim: Mention, matcher: Matcher) -> Iterator[Result]:
         lead = stock.value - market.value
         if (lead < 0) == bool(claim.words & _LAGS):
             yield Result("difference", lead, (stock, market))
+
+
+def against_the_estimate(claim: Mention, matcher: Matcher) -> Iterator[Result]:
+    """Yield by how much a result differs from the estimate that a source gives in the same sentence."""
+    if claim.context.isdisjoint({"consensus", "street"}) or claim.words.isdisjoint(_BEATS | _MISSES):
+        return
+    about = claim.context & MEASURES | {"consensus"}
+    for share, item, passage in matcher.index.prose.sentences_about(about)[:6]:
+        entries = [
+            e for e in item.entries_of(passage) if not e.mention.moves and e.mention.figure.unit in MONEY
+        ]
+        for actual, estimate in pairwise(entries if share == 1 else ()):
+            as_said = (actual.value > estimate.value) == claim.words.isdisjoint(_MISSES)
+            if (
+                estimate.mention.forecast
+                and as_said
+                and not matcher.companies.fault(claim, actual, matcher.index)
+            ):
+                yield from between(claim, actual, estimate, has_direction=False)

@@ -19,7 +19,8 @@ from citedesk.text.sentences import Passage
 from citedesk.text.terms import Terms, terms_in
 
 _PART_OF = re.compile(
-    r"(?:%|percent|percentage|share|proportion|portion|third|half|quarter)\s(?:of|del?)\s([^\d,;.()]{1,60})",
+    r"(?:%|percent|percentage|share|proportion|portion|third|half|quarter)\s(?:of|del?)\s"
+    r"(?:(?:our|its|the)\s)?(?:\S{0,3}[\d.,]+\s?\w{0,7}\s(?:of|in)\s)?([^\d,;.()]{1,60})",
     re.I,
 )
 _RATIOS = [
@@ -38,6 +39,7 @@ _REVENUE = frozenset({"revenue"})
 
 
 def ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[Result]:
+    """Yield the ratio that the claim names, or the change in it."""
     named = _ratio_named(claim, sentence)
     if named is None:
         return
@@ -46,7 +48,7 @@ def ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[Result]:
     )
     factor = 1 if claim.figure.unit in (MULTIPLE, "") and claim.noun not in POINT_WORDS else 100
     for row in best_rows(_as_amount(above), matcher.index)[:2]:
-        wholes = _wholes(_as_amount(below), matcher) if below.terms else _totals_below(row, matcher)
+        wholes = _wholes(_as_amount(below), row, matcher)
         for whole in wholes:
             shares = {part: share for part in row.entries if (share := _share(part, whole, factor))}
             for part in current_ones(above, list(shares), matcher):
@@ -59,11 +61,11 @@ def ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[Result]:
                     )
 
 
-def _wholes(denominator: Mention, matcher: Matcher) -> list[Row]:
-    """Return the rows that are the denominator itself, and not one of its parts."""
+def _wholes(denominator: Mention, part: Row, matcher: Matcher) -> list[Row]:
+    """Return the rows that are the denominator itself, or else the totals that stand below the part."""
     rows = best_rows(denominator, matcher.index)
-    exact = [row for row in rows if row.terms - UNDERSTOOD <= denominator.terms]
-    return (exact or rows[:1])[:3]
+    exact = [row for row in rows if row.terms - UNDERSTOOD <= denominator.terms and row is not part]
+    return exact[:3] or [*rows[:1], *_totals_below(part, matcher)]
 
 
 def _as_amount(claim: Mention) -> Mention:
@@ -79,13 +81,14 @@ def _ratio_named(claim: Mention, sentence: str) -> tuple[Terms, Terms] | None:
         return (claim.terms - whole, whole) if claim.terms & MEASURES - whole else None  # "3 times equity"
     if claim.figure.unit not in (PERCENT, POINTS) and claim.noun not in POINT_WORDS:
         return None
-    for part_of in _PART_OF.finditer(sentence, 0, claim.figure.end + 70):
-        if part_of.start() < claim.figure.end or part_of[0][0].isalpha():
-            whole = terms_in(" ".join(part_of[1].split()[:4]))
-            whole = whole & _REVENUE or whole
-            if (whole or "total" in part_of[1].lower()) and (whole <= claim.terms or not whole):
+    # Its own "of revenue" comes first. Without one, it shares that of a figure before it in a list.
+    for part_of in reversed(list(_PART_OF.finditer(sentence, 0, claim.figure.end + 70))):
+        if part_of.start() < claim.figure.end or (not claim.after and part_of[0][0].isalpha()):
+            words = " ".join(part_of[1].split()[:5])
+            whole = terms_in(words) & _REVENUE or terms_in(words)
+            if "margin" not in claim.subjects or part_of.start() >= claim.figure.start:
                 return claim.terms - whole or claim.terms, whole
-    if "margin" in claim.subjects:
+    if "margin" in claim.subjects or ("margin" in sentence and not claim.terms & MEASURES - {"profit"}):
         return claim.terms - _REVENUE, _REVENUE
     return None
 
@@ -110,8 +113,10 @@ def _share(part: Entry, whole: Row, factor: int) -> Result | None:
     return None
 
 
-def yearly_dividend(claim: Mention, passage: Passage, matcher: Matcher) -> Iterator[Result]:
-    """Yield a quarterly dividend's yearly rate, or its yield."""
+def yields(claim: Mention, passage: Passage, matcher: Matcher) -> Iterator[Result]:
+    """Yield the earnings yield, or a quarterly dividend's yearly rate or yield."""
+    if {"yield", "profit"} <= claim.terms and (multiple := catalogue_fact("pe_ratio", claim, matcher)):
+        yield Result("inverse", 100 / (multiple.value or 1), (multiple,))
     if passage.words.isdisjoint({"dividend", "payout"}) or not (
         dividend := catalogue_fact("dividend", claim, matcher)
     ):

@@ -4,14 +4,16 @@ from itertools import permutations
 
 from citedesk.checker.amounts import is_near_miss
 from citedesk.checker.derived.changes import (
+    against_the_estimate,
     between,
     changes_along,
     lead_over_the_market,
     price_gaps,
     unnamed_changes,
 )
+from citedesk.checker.derived.definitions import defined_amounts
 from citedesk.checker.derived.holdings import holding_values
-from citedesk.checker.derived.ratios import ratios, yearly_dividend
+from citedesk.checker.derived.ratios import ratios, yields
 from citedesk.checker.derived.results import Result, describe, has_size
 from citedesk.checker.derived.totals import MEANS, TOTALS, named_together, totals
 from citedesk.checker.findings import Finding
@@ -25,6 +27,7 @@ from citedesk.text.sentences import Passage
 from citedesk.text.vocabulary import BETTER_OR_WORSE, DIRECTIONS, Kind
 
 _CHANGES = frozenset("change changed difference variance cambio variación".split())
+_DISTANCES = frozenset("between within away cushion from gap".split())
 _GAPS = frozenset("exceed exceeds exceeded exceeding outweigh outweighs than gap difference minus".split())
 
 
@@ -35,10 +38,13 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
     results: list[Result] = []
     if sign is not None:
         results += [result for row in rows for result in changes_along(claim, row, matcher)]
+    if sign is not None or not _DISTANCES.isdisjoint(claim.words):
         results += price_gaps(claim, matcher)
     changes = list(results)
     results += lead_over_the_market(claim, matcher)
-    results += yearly_dividend(claim, passage, matcher)
+    results += yields(claim, passage, matcher)
+    results += defined_amounts(claim, matcher)
+    results += against_the_estimate(claim, matcher)
     results += holding_values(claim, passage, matcher)
     if claim.figure.unit in (PERCENT, POINTS, MULTIPLE, ""):
         results += ratios(claim, sentence, matcher)

@@ -99,7 +99,10 @@ def _retellings(terms: Terms, verb: str, sentence: Sentence) -> Iterator[tuple[I
         companies = [owner.terms for owner in passage.owners if owner.is_company]
         if share < _ALIKE or (whose and companies and whose.isdisjoint(passage.terms)):
             continue
-        if item.dated and not sentence.matcher.companies.is_story_about_own(item, passage):
+        if sentence.other_company:
+            if sentence.other_company.isdisjoint(passage.terms):
+                continue
+        elif item.dated and not sentence.matcher.companies.is_story_about_own(item, passage):
             continue
         for clause in passage.clauses:
             stated = (

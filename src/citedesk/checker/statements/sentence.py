@@ -60,6 +60,15 @@ class Sentence:
         named = (owner.terms for owner in self.passage.owners if owner.is_company or owner.terms <= known)
         return self.matcher.companies.own.union(*named)
 
+    @cached_property
+    def other_company(self) -> Terms:
+        """Return the name that it opens with, if that is known to be another company's than the text is about."""
+        companies = self.matcher.companies
+        named = companies.owner_named(
+            self.subject_of(self.passage.clauses[0], frozenset()), self.matcher.index
+        )
+        return named if companies.own and named.isdisjoint(companies.own) else frozenset()
+
     def subject_of(self, clause: Clause, terms: Terms) -> Mention:
         """Return who, what and when a clause is about, as a mention that has no value."""
         times = self.passage.times
