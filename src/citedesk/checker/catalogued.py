@@ -11,6 +11,7 @@ from citedesk.text.vocabulary import VAGUE_SUBJECTS
 
 _THRESHOLDS = {"rsi": range(0, 101, 10), "mfi": range(0, 101, 10), "macd": (0,), "tone": (0,)}
 _PRICES_OF_A_DAY = terms_in("open close high low")
+_A_PART = frozenset("segment division unit desk arm subsidiary segmento división".split())
 _OF_THE_WHOLE = frozenset({"revenue", "profit", "operating", "margin"})
 
 
@@ -35,7 +36,11 @@ def is_about_another(claim: Mention, entry: Entry) -> bool:
     said, known = claim.terms & _PRICES_OF_A_DAY, source.terms & _PRICES_OF_A_DAY
     if not is_catalogued(entry) and said and known and said.isdisjoint(known):
         return True
-    if source.subjects & _OF_THE_WHOLE and part_named(claim):
+    if source.subjects & _OF_THE_WHOLE and (part_named(claim) or not _A_PART.isdisjoint(claim.before)):
+        return True
+    if "pershare" in source.terms and "net" in claim.terms and "pershare" not in claim.context:
+        return True
+    if "market" in source.subjects and claim.owner and not claim.baseline and "market" not in claim.subjects:
         return True
     if "adjusted" in claim.terms and "adjusted" not in source.terms and "one" not in source.words:
         return bool(source.subjects & {"eps", "profit", "operating"}) and "one-offs" not in source.words

@@ -19,6 +19,7 @@ _LEVELS = (
     (frozenset({"high", "highs", "peak", "máximo"}), terms_in("high")),
     (frozenset({"low", "lows", "trough", "mínimo"}), terms_in("low")),
     (frozenset({"upper"}), terms_in("upper")),
+    (frozenset({"lower"}), terms_in("Bollinger")),
     (frozenset({"target"}), terms_in("target")),
     (frozenset({"cost", "paid", "bought", "purchase", "entry"}), terms_in("bought paid cost")),
 )
@@ -62,10 +63,19 @@ def levels_named(words: Collection[str], period: Period, index: Index) -> list[E
                 continue
             for entry in row.entries:
                 known = only(entry.mention.period, "window")
-                if _is_a_price(entry) and (windows & known if names is _AVERAGES else not windows - known):
+                if "lower" in names and not {"lower", "band"} <= entry.mention.words & set(words):
+                    continue
+                if _is_a_price(entry) and (
+                    windows & known if names is _AVERAGES else not (known and windows - known)
+                ):
                     found.append(entry)
     found.sort(key=lambda entry: -len(named & entry.mention.context))
     return [entry for entry in found if is_catalogued(entry)] or found[:4]
+
+
+def names_a_level(words: Collection[str]) -> bool:
+    """Say whether these words name a level such as an average, a band or a target."""
+    return not {"average", "sma", "ema", "band", "target"}.isdisjoint(words)
 
 
 def _is_a_price(entry: Entry) -> bool:

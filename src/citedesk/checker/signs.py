@@ -65,7 +65,7 @@ def _is_surely_a_level(claim: Mention, entry: Entry) -> bool:
 def _opposed(claim: Mention, source: Mention) -> bool:
     if claim.trend * source.trend < 0 and BETTER_OR_WORSE.isdisjoint({claim.trend_word, source.trend_word}):
         return True
-    if claim.trend and claim.trend_word and source.baseline and source.trend_word:
+    if claim.trend and claim.trend_word and source.baseline and source.before[:1] == ["from"]:
         return True  # the claim has it as where a move ended, and the source as where it began
     if claim.figure.slot:  # code writes the value with its sign, so only the writer's own can be wrong
         stated = (claim.figure.sign, claim.sign if claim.asserts_sign else 0)

@@ -136,7 +136,7 @@ def is_easily_met(claim: Mention, index: Index) -> bool:
 
 def _is_the_part_named(claim: Mention, row: Row, whole: Entry) -> bool:
     """Say whether the claim is about a part that has a row of its own, as in "Devices revenue", and not the whole."""
-    part = row.terms - _GENERAL - MEASURES
+    part = row.terms - _GENERAL - MEASURES - {"pershare", "diluted"}
     if (
         not part
         or not whole.mention.terms <= _GENERAL

@@ -77,6 +77,7 @@ SYNONYMS: dict[str, str] = {
     "layoff": "layoff,layoffs,lay off,lays off,laid off,laying off,job cuts,redundancies,despidos",
     "penalty": "fine,fined,fines,penalty,penalties,multa",
     "stock": "stock,stocks,share,shares,acción,acciones",
+    "stock diluted": "share count",
     "price": "price,prices,precio,cotización",
     "target price": "price target,target price,price objective,pt,precio objetivo",
     "marketcap": "market cap,market capitalization,market capitalisation,capitalización",

@@ -3,8 +3,8 @@
 from citedesk.text.clauses import Clause
 from citedesk.text.figures import PERCENT
 from citedesk.text.measures import MEASURES
-from citedesk.text.mentions import Mention
-from citedesk.text.terms import Terms
+from citedesk.text.mentions import Mention, subjects_in
+from citedesk.text.terms import NO_TERMS, Terms
 from citedesk.text.vocabulary import (
     CAUSES,
     COPULAS,
@@ -32,6 +32,8 @@ def name_figures(
         runs[-1] |= following.terms
     for place, mention in enumerate(mentions):
         left, right = runs[place], runs[place + 1]
+        if mention.noun == "on" and place + 1 < len(mentions):  # "it made $5 million on sales of $9 million"
+            right, mention.focus = NO_TERMS, subjects_in(list(mention.before[::-1]))
         mention.terms = left | right
         others = [*earlier[-_MOST_LOOKED_BACK:], *mentions[max(place - _MOST_LOOKED_BACK, 0) : place]]
         if others and _goes_on(mention, left, right, first=place == 0):
@@ -93,6 +95,8 @@ def _goes_on(mention: Mention, left: Terms, right: Terms, *, first: bool) -> boo
     if not first and not LEVEL_LINKS.isdisjoint([*mention.before[:2], *mention.before[-1:]]):
         return True
     if left:
+        return False
+    if right & MEASURES and mention.noun not in ("of", "in", "de", "del"):  # "on 8% revenue growth"
         return False
     moved_by = mention.moves and mention.cue not in mention.after
     return not right or moved_by or mention.figure.unit == PERCENT or "or" in mention.before

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from citedesk.text.clauses import Clause, find_clauses
 from citedesk.text.directions import read_direction
-from citedesk.text.figures import DOLLARS, PERCENT, POINTS, Figure, find_figures
+from citedesk.text.figures import DOLLARS, MULTIPLE, PERCENT, POINTS, Figure, find_figures
 from citedesk.text.language import Dialect
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
 from citedesk.text.naming import is_aside, leading_clauses, name_figures
@@ -87,7 +87,9 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
             continue
         # In "Acme's margin is 10%, and Bolt's is 4%", only the owner is new.
         only_an_owner = bool(passage.mentions) and not own and clause.terms <= passage.names
-        inherited = topic if only_an_owner or not clause.terms or _continues(clause.words) else frozenset()
+        another_multiple = not own and clause.figures[0].unit == MULTIPLE
+        goes_on = only_an_owner or another_multiple or not clause.terms or _continues(clause.words)
+        inherited = topic if goes_on else frozenset()
         topic = own or inherited
         mentions = list(_mentions_of(clause, topic, inherited, dialect, percent_slots))
         leads = [] if passage.mentions and mentions[0].baseline else leading_clauses(clause, waiting)
@@ -154,6 +156,8 @@ def _mentions_of(
         if before[:1] == ["del"] and after[:1] == ["al"]:  # "bajó del 5 % al 4 %"
             mention.baseline, mention.moves, mention.sign = True, False, 0
             mention.trend_word, mention.cue = mention.cue, ""
+        if after[:1] == ["s"] and figure.value % 10 == 0:  # "in the low 60s"
+            mention.hedge = "above"
         yield mention
 
 

@@ -176,8 +176,9 @@ SUBJECTS: dict[str, str] = {
         "capital": "invested capital,roic,capital invertido",
         "share_count": "share count,dilution,dilución",
         "dividend": "dividend,dividends,dividendo,dividendos",
-        "price": "stock,shares,price,close,closed,acción,acciones,precio,cierre,cerró,cotización",
-        "market": "market,index,benchmark,universe,peers,mercado,índice,universo",
+        "price": "stock,shares,price,close,closed,finished,settled,ended the,"
+        "acción,acciones,precio,cierre,cerró,cotización",
+        "market": "market,dow,s&p,index,benchmark,universe,peers,mercado,índice,universo",
         "capitalisation": "market cap,market capitalization,market capitalisation,market value,valuation,"
         "enterprise value,capitalización,valoración",
         "volatility": "volatility,volatile,vol,volatilidad",

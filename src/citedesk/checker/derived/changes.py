@@ -7,7 +7,7 @@ from citedesk.checker.amounts import MONEY, POINT_WORDS, interval, unit_fault
 from citedesk.checker.derived.results import FEW_PERIODS, Result, current_ones, has_size
 from citedesk.checker.index import Row
 from citedesk.checker.matching import Matcher
-from citedesk.checker.prices import catalogue_fact, last_price, levels_named
+from citedesk.checker.prices import catalogue_fact, last_price, levels_named, names_a_level
 from citedesk.checker.signs import is_said_by_size
 from citedesk.checker.sources import Entry
 from citedesk.checker.what import naming_fault
@@ -17,10 +17,11 @@ from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention
 
 _LAGS = frozenset(
-    "lag lags lagged lagging trail trails trailed trailing behind underperformed below worse".split()
+    "lag lags lagged lagging trail trails trailed trailing behind underperformance underperformed below worse".split()
 )
 _BEATS = frozenset("beat beats beating topped ahead above exceeded".split())
 _MISSES = frozenset("missed miss missing short below shy".split())
+_TO_A_LEVEL = frozenset({"upside", "downside", "overhead"})
 _SMALL_TABLE, _SELDOM = 60, 0.02
 
 
@@ -97,15 +98,22 @@ def between(claim: Mention, new: Entry, old: Entry, *, has_direction: bool) -> I
 
 def price_gaps(claim: Mention, matcher: Matcher) -> Iterator[Result]:
     """Yield how far the price is from a level that the claim names, as in "6% below its 50-day average"."""
-    if price := last_price(claim, matcher):
-        for level in levels_named(claim.words, claim.period | claim.against, matcher.index):
-            if claim.figure.unit == PERCENT and level.value and price.value:
-                if claim.words.isdisjoint({"upside", "downside"}):
-                    yield Result("gap", 100 * (price.value / level.value - 1), (price, level), True)
-                else:
-                    yield Result("gap", 100 * (level.value / price.value - 1), (level, price), True)
-            elif claim.figure.unit in MONEY:
-                yield Result("gap", price.value - level.value, (price, level))
+    levels = levels_named(claim.words, claim.period | claim.against, matcher.index)
+    if claim.figure.unit in MONEY and "apart" in claim.words:
+        upper, lower = (catalogue_fact(f"bollinger_{band}", claim, matcher) for band in ("upper", "lower"))
+        if upper and lower and "bollinger" in claim.words:
+            yield Result("gap", upper.value - lower.value, (upper, lower))
+    price = last_price(claim, matcher) if levels else None
+    # In "the average is 6% higher" and "6% upside", it is the level that is measured from the price.
+    from_the_price = bool(claim.words & _TO_A_LEVEL) or names_a_level(claim.before)
+    if price is None or not price.value:
+        return
+    for level in levels:
+        if claim.figure.unit in MONEY:
+            yield Result("gap", price.value - level.value, (price, level))
+        elif claim.figure.unit == PERCENT and level.value:
+            end, start = (level, price) if from_the_price else (price, level)
+            yield Result("gap", 100 * (end.value / start.value - 1), (end, start), has_direction=True)
 
 
 def lead_over_the_market(claim: Mention, matcher: Matcher) -> Iterator[Result]:

@@ -46,6 +46,10 @@ def ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[Result]:
     above, below = (
         replace(claim, terms=terms, context=terms, moves=False, before=(), listed=False) for terms in named
     )
+    if below.terms <= {"stock", "price", "close"} and (atr := catalogue_fact("atr_14", claim, matcher)):
+        price = last_price(claim, matcher)
+        if price and price.value and "atr" in claim.subjects:
+            yield Result("ratio", 100 * atr.value / price.value, (atr, price))
     factor = 1 if claim.figure.unit in (MULTIPLE, "") and claim.noun not in POINT_WORDS else 100
     for row in best_rows(_as_amount(above), matcher.index)[:2]:
         wholes = _wholes(_as_amount(below), row, matcher)

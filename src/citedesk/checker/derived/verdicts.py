@@ -27,7 +27,7 @@ from citedesk.text.sentences import Passage
 from citedesk.text.vocabulary import BETTER_OR_WORSE, DIRECTIONS, Kind
 
 _CHANGES = frozenset("change changed difference variance cambio variación".split())
-_DISTANCES = frozenset("between within away cushion from gap".split())
+_DISTANCES = frozenset("apart overhead between within away cushion from gap".split())
 _GAPS = frozenset("exceed exceeds exceeded exceeding outweigh outweighs than gap difference minus".split())
 
 

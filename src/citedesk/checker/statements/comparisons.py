@@ -17,9 +17,9 @@ from citedesk.text.vocabulary import DIRECTIONS, NEGATORS
 
 _COMPARISON = re.compile(
     r"\b(?:(?P<more>above|exceed(?:s|ed|ing)?|outs(?:old|ells)|(?:higher|larger|greater|bigger|more) than|por encima"
-    r"|(?P<ahead>out(?:perform|pac)(?:e?s|ed|ing)|outr[au]n|beat(?:s|en|ing)?|ahead of))"
+    r"|(?P<ahead>out(?:perform|pac)(?:e?s|ed|ing)|outr[au]n|beat(?:s|en|ing)?|ahead of|better than))"
     r"|below|under|beneath|(?:lower|smaller|less) than|por debajo"
-    r"|(?P<behind>underperform(?:s|ed|ing)|lag(?:s|ged|ging)|trail(?:s|ed|ing)|behind))\b",
+    r"|(?P<behind>underperform(?:s|ed|ing)|lag(?:s|ged|ging)|trail(?:s|ed|ing)|behind|worse than))\b",
     re.I,
 )
 _BREAK = re.compile(
