@@ -180,10 +180,7 @@ class FigureCheck:
                 checked.finding = _from_operands(
                     mention, near if len(near) > 1 else [*earlier, *near], checked.finding
                 )
-            elif operand and (
-                out_of_order(operand, near)
-                or (not operand.entry.mention.moves and runs_against(mention, own))
-            ):
+            elif operand and _goes_the_wrong_way(checked, operand, near):
                 checked.finding = _WRONG_WAY
         return own
 
@@ -196,6 +193,12 @@ def _is_open(checked: Checked) -> bool:
 def _may_follow(checked: Checked) -> bool:
     """Say whether a figure that failed may yet follow from the text's other figures."""
     return _is_open(checked) and not checked.in_step and checked.finding.fault not in ("direction", "denied")
+
+
+def _goes_the_wrong_way(checked: Checked, operand: Operand, near: list[Operand]) -> bool:
+    """Say whether the figures beside a figure belie its direction, unless a source states that very change."""
+    is_stated = operand.entry.mention.moves and checked.finding.kind != "derived"
+    return out_of_order(operand, near) or (not is_stated and runs_against(checked.mention, near))
 
 
 def _from_rows(checked: Checked) -> Finding | None:

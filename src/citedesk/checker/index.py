@@ -77,24 +77,16 @@ class Index:
         if terms not in self._shortlists:
             shared: dict[Row, float] = defaultdict(float)
             for term in sorted(terms):
-                weight = self.weight(term)
+                weight = self.weights.get(term, 1.0)
                 for row in self._rows_by_term.get(term, ()):
                     shared[row] += weight
             for row in shared:
+                shared[row] -= 0.2 * len(row.terms)
                 # Peers have rows with the same terms, which count only when the peer is named.
                 if row.company and row.company != self._main_company:
                     shared[row] += -1 if row.company.isdisjoint(terms) else 1
-            ranked = sorted(shared, key=lambda row: 0.2 * len(row.terms) - shared[row])
-            self._shortlists[terms] = ranked[:_SHORTLIST]
+            self._shortlists[terms] = sorted(shared, key=shared.__getitem__, reverse=True)[:_SHORTLIST]
         return self._shortlists[terms]
-
-    def weight(self, term: str) -> float:
-        """Return how much a term says. One that many rows have says less."""
-        return self._weights.get(term, 1.0)
-
-    def knows(self, term: str) -> bool:
-        """Say whether any figure in the sources is described with this term."""
-        return term in self._weights
 
     @cached_property
     def prose(self) -> Prose:
@@ -129,7 +121,8 @@ class Index:
         return found
 
     @cached_property
-    def _weights(self) -> dict[str, float]:
+    def weights(self) -> dict[str, float]:
+        """Return how much each term of the rows says. One that many rows have says less."""
         counts = Counter(term for row in self.rows for term in row.terms)
         return {term: 1 / (1 + math.log(count) / 8) for term, count in counts.items()}
 

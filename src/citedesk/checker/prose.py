@@ -97,11 +97,11 @@ class Prose:
     def name_terms(self) -> Terms:
         """Return the terms of the words that the sources give a capital in mid-sentence, and never write without."""
         text = "\n".join(item.text for item in self.items)
-        lower = set(re.findall(r"\b[a-z]+", text))
+        lower = {word.strip(".,;:()") for word in set(text.split())}
         names = {
             name for name in re.findall(r"\b[a-z]+,? ([A-Z][a-z]\w+)", text) if name.lower() not in lower
         }
-        return terms_in(" . ".join(sorted(names)))
+        return NO_TERMS.union(*map(terms_in, names))
 
     @cached_property
     def listed_terms(self) -> Terms:

@@ -10,7 +10,7 @@ from citedesk.text.mentions import Mention
 from citedesk.text.terms import terms_in
 from citedesk.text.vocabulary import BETTER_OR_WORSE, COPULAS, DIRECTIONS, FILLERS, NEGATORS
 
-_SIGNED_TERMS = frozenset({"profit", "ebitda", "workingcapital", "flow"})
+_SIGNED_TERMS = frozenset({"profit", "ebitda", "workingcapital", "flow", "activ"})
 """For these a bracket is a true minus. Elsewhere it only shows that an amount is subtracted."""
 _CASH_IN = frozenset("provided generated inflow inflows".split())
 _CASH_OUT = frozenset("used outflow outflows burned spent".split())
@@ -93,7 +93,7 @@ def _opposed_to_cell(claim: Mention, cell: Mention) -> bool:
         return is_change and claim.direction * (cell.direction or 1) < 0
     if claim.figure.sign < 0:
         # A row that is called a loss has its sign in its name already.
-        return not cell.figure.sign and (cell.sign >= 0 or cell.words <= claim.words) and not cell.magnitude
+        return not cell.figure.sign and (cell.sign >= 0 or cell.words <= claim.words)
     said = bool(claim.words & _CASH_IN) - bool(claim.words & _CASH_OUT)
     if said and cell.terms & {"operating", "investing", "financing"} and cell.terms & {"cash", "activ"}:
         # A row that is called "cash used" has its sign in its name, and may print it or not.

@@ -26,17 +26,19 @@ _NEIGHBOURHOOD = 1.5
 
 def fit(claim: Mention, entry: Entry, index: Index) -> float:
     """Return how well the claim's terms name the figure. Each term that they share counts for about 1."""
-    source = entry.mention
-    score = 0.0
-    for term in claim.terms & source.context | claim.terms & source.terms:
-        score += index.weight(term) * (1.0 if term in source.terms else 0.5)
-    unsaid = 0
-    for term in source.terms - claim.terms:
-        if term in claim.context:
-            score += 0.2 * index.weight(term)
+    source, weights = entry.mention, index.weights
+    score, unsaid = 0.0, 0
+    for term in source.terms:
+        if term in claim.terms:
+            score += weights[term]
+        elif term in claim.context:
+            score += 0.2 * weights[term]
         elif term not in UNDERSTOOD:
             unsaid += 1
-    return score - min(unsaid, 3) * (0.4 if entry.is_labelled else 0.1)
+    for term in (claim.terms & source.context) - source.terms:
+        score += 0.5 * weights.get(term, 1.0)
+    # Rounding makes the sum the same in whatever order the terms come.
+    return round(score - min(unsaid, 3) * (0.4 if entry.is_labelled else 0.1), 6)
 
 
 def named_rows(claim: Mention, index: Index) -> list[tuple[float, Row]]:
@@ -108,7 +110,7 @@ def naming_fault(claim: Mention, entry: Entry, index: Index, companies: Companie
         return "chance" if comparable or chance > _OFTEN else None
     if best - own >= (0.5 if chance > 1 else _CLEARLY_BETTER if chance > _OFTEN else 2) and own < 0.75 * best:
         return "chance"
-    known = [term for term in claim.terms if index.knows(term)]
+    known = [term for term in claim.terms if term in index.weights]
     if chance > 1 and own < best and len(claim.terms & source.context) < min(len(known), 6) / 2:
         return "chance"
     return None
@@ -153,17 +155,14 @@ def _is_the_part_named(claim: Mention, row: Row, whole: Entry) -> bool:
 
 def best_rows(claim: Mention, index: Index) -> list[Row]:
     """Return the rows that the claim names best, if it names any."""
-    rows = [
-        (score, row)
-        for score, row in named_rows(claim, index)
-        if not contrasts(claim, row.entries[0].mention)
-    ]
-    rows = [
-        (score, row)
-        for score, row in rows
-        if score > 0 and not any(_is_the_part_named(claim, other, row.entries[0]) for _, other in rows)
-    ]
-    return [row for score, row in rows if score > rows[0][0] - _CLEARLY_BETTER][:_MOST_NAMED]
+    best: list[tuple[float, Row]] = []
+    for score, row in named_rows(claim, index):
+        if score <= 0 or len(best) == _MOST_NAMED or (best and score <= best[0][0] - _CLEARLY_BETTER):
+            break
+        first = row.entries[0]
+        if not contrasts(claim, first.mention) and not names_a_part_of(claim, first, index):
+            best.append((score, row))
+    return [row for _, row in best]
 
 
 def _could_be(claim: Mention, other: Entry) -> bool:
@@ -199,7 +198,7 @@ def _swaps_one_thing(claim: Mention, entry: Entry, index: Index) -> bool:
     if entry.is_labelled or not dropped or not added or len(added) > 2 or not claim.terms & source.terms:
         return False
     return dropped <= MEASURES - {"price", "cost"} and not any(
-        index.knows(term) or term in MEASURES for term in added
+        term in index.weights or term in MEASURES for term in added
     )
 
 

@@ -29,11 +29,7 @@ class Clause:
     figures: list[Figure] = field(default_factory=list)
     runs: list[Terms] = field(default_factory=lambda: [NO_TERMS])
     """These are the terms before the first figure, between each two, and after the last."""
-
-    @property
-    def terms(self) -> Terms:
-        """Return all of its terms."""
-        return NO_TERMS.union(*self.runs)
+    terms: Terms = NO_TERMS
 
     @property
     def period(self) -> Period:
@@ -72,6 +68,8 @@ def find_clauses(masked: str, figures: Sequence[Figure], periods: Sequence[Perio
         if place in terms:
             clause.runs[-1] |= terms[place]
     clause.end = len(masked)
+    for clause in clauses:
+        clause.terms = NO_TERMS.union(*clause.runs)
     return clauses
 
 

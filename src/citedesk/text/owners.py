@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from citedesk.text.measures import MEASURES, PARTS
 from citedesk.text.periods import MONTHS
@@ -10,7 +9,6 @@ from citedesk.text.terms import NO_TERMS, Terms, terms_in
 
 _CAPITALISED = r"(?:[A-ZÁÉÍÓÚ]|[ie][A-Z])[\w&-]{1,30}"
 _CAPITALISED_WORD = re.compile(rf"\b{_CAPITALISED}")
-_terms_of_name = lru_cache(maxsize=20_000)(terms_in)
 _OWNER = re.compile(
     rf"""(?<![\w&-])(?P<name>{_CAPITALISED}(?:\s(?:&\s)?{_CAPITALISED}){{0,3}})\.?
     (?: \s?\((?P<symbol>[A-Za-z]{{2,10}}:\s?[A-Z.]{{1,6}}|[A-Z]{{2,5}})\)
@@ -105,4 +103,4 @@ def capitalised_terms(sentence: str) -> Terms:
 
 def words_with_capitals(text: str) -> list[Terms]:
     """Return the terms of each word that has a capital, in order."""
-    return [_terms_of_name(word) for word in _CAPITALISED_WORD.findall(text)]
+    return [terms_in(word) for word in _CAPITALISED_WORD.findall(text)]

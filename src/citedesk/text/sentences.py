@@ -33,6 +33,7 @@ from citedesk.text.vocabulary import (
 _TWO_VARIETIES = re.compile(r"(?:operating|net|gross),? (?:and |or )?(?:operating|net|gross) ", re.I)
 _LINKS = FILLERS | COMPARISONS | LEVEL_LINKS | COPULAS | {"in", "or"}
 _CENTS_IN_A_DOLLAR = re.compile(r"(?:of|on|in) (?:each|every|the) (?:sales |revenue )?dollar")
+_NO_CLAUSE = Clause(0)
 _REACH = 8
 """This many words before a figure can bear on it."""
 _COMPARED_WITH_FORECAST = frozenset("than above below beat beating missed topped ahead versus vs".split())
@@ -76,7 +77,7 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
     setting, topic = NO_PERIOD, frozenset[str]()
     companies = NO_TERMS.union(*(owner.terms for owner in passage.owners if owner.is_company))
     waiting: list[Clause] = []  # the clauses without a figure since the last that had one
-    for clause, following in pairwise([*passage.clauses, Clause(0)]):
+    for clause, following in pairwise([*passage.clauses, _NO_CLAUSE]):
         own = subjects_in(clause.words)
         if not clause.figures:
             if not clause.terms or (not passage.mentions and not is_aside(clause)):

@@ -27,22 +27,25 @@ def _phrases_by_first_word() -> dict[str, list[tuple[list[str], Terms]]]:
 _PHRASES = _phrases_by_first_word()
 _MOVEMENTS = {word for word, (_, kind) in DIRECTIONS.items() if kind not in (Kind.RESULT, Kind.SIZE)}
 _EMPTY = EMPTY_WORDS | _MOVEMENTS | set(HEDGES) | DENIALS | LOST
+_NEVER_A_TERM = _EMPTY - _PHRASES.keys() | {""}
 
 
 def find_terms(words: Sequence[str]) -> Iterator[tuple[int, int, Terms]]:
     """Yield the terms of words in lower case, each with the places of its first word and of the word after it."""
-    place = 0
-    while place < len(words):
-        length, terms = 1, None
-        for phrase, meaning in _PHRASES.get(words[place], ()):
+    after = 0
+    for place, word in enumerate(words):
+        if place < after or word in _NEVER_A_TERM:
+            continue
+        after, terms = place + 1, None
+        for phrase, meaning in _PHRASES.get(word, ()):
             if len(phrase) == 1 or words[place : place + len(phrase)] == phrase:
-                length, terms = len(phrase), meaning
+                after, terms = place + len(phrase), meaning
                 break
-        if terms := terms or _terms_of_word(words[place]):
-            yield place, place + length, terms
-        place += length
+        if terms := terms or _terms_of_word(word):
+            yield place, after, terms
 
 
+@lru_cache(maxsize=8192)
 def terms_in(text: str) -> Terms:
     """Return the terms of a label, a name or a sentence."""
     return NO_TERMS.union(*(terms for _, _, terms in find_terms(words_in(text))))

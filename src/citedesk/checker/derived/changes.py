@@ -81,7 +81,9 @@ def between(claim: Mention, new: Entry, old: Entry, *, has_direction: bool) -> I
     by_size = is_said_by_size(claim, new) or (new.mention.sign < 0 and not claim.moves)
     if later <= 0 and earlier <= 0 and by_size:
         later, earlier = -later, -earlier
-    elif min(later, earlier) < 0 and (by_size or "profit" not in claim.terms or "other" in claim.words):
+    elif min(later, earlier) < 0 and (
+        by_size or claim.terms.isdisjoint({"profit", "cash"}) or "other" in claim.words
+    ):
         has_direction = False
     rounding = (new.mention.figure.step + old.mention.figure.step) / 2
     if new.mention.figure.unit == PERCENT:

@@ -22,6 +22,11 @@ _COMPARISON = re.compile(
     r"|(?P<behind>underperform(?:s|ed|ing)|lag(?:s|ged|ging)|trail(?:s|ed|ing)|behind|worse than))\b",
     re.I,
 )
+COMPARING_WORDS = frozenset(
+    "above below under beneath than ahead behind encima debajo exceed exceeds exceeded exceeding outsold outsells "
+    "outperforms outperformed outperforming outpaces outpaced outpacing outran outrun beat beats beaten beating "
+    "underperforms underperformed underperforming lags lagged lagging trails trailed trailing".split()
+)
 _BREAK = re.compile(
     r"[;:()—]|,\s(?!\d)|\b(?:but|while|whereas|though|although|yet|with|after|because|pero)\b", re.I
 )

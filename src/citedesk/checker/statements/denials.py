@@ -51,6 +51,8 @@ def denials(sentence: Sentence) -> Iterator[Statement]:
     """Yield a verdict on each clause that the sources tell only the other way round."""
     for clause in sentence.passage.clauses:
         verb = next((word for word in clause.words if word in _OPPOSITE_OF), "")
+        if not clause.terms or (clause.figures and (not verb or verb in _MOVES)):
+            continue  # its figures are held to their own direction and negation
         terms = clause.terms - terms_in(verb) - sentence.company_terms
         if verb in _AGAINST_CONSENSUS and terms & MEASURES:
             terms = terms & MEASURES
@@ -69,7 +71,7 @@ def denials(sentence: Sentence) -> Iterator[Statement]:
 
 def _reversed_trend(clause: Clause, verb: str, terms: Terms, sentence: Sentence) -> Iterator[Statement]:
     """Yield a verdict on "revenue fell", if all the sentences that say which way that very thing went say it rose."""
-    if clause.figures or not terms & MEASURES - {"price"} or not DENIALS.isdisjoint(clause.words):
+    if not terms & MEASURES - {"price"} or not DENIALS.isdisjoint(clause.words):
         return
     claim = sentence.subject_of(clause, terms)
     rows = sentence.matcher.index.rows_about(terms)
@@ -123,7 +125,7 @@ def _says_otherwise(clause: Clause, verb: str, other: Clause, terms: Terms) -> b
         if same == opposite:
             return False
         return denied != told_denied if same else not denied and not told_denied
-    if denied == told_denied or clause.figures or not terms <= other.terms:
+    if denied == told_denied or not terms <= other.terms:
         return False
     # A source's negation may belong to the rest of its clause, so that clause has to say little else.
     return denied or (len(terms) > 2 and len(other.terms - clause.terms) <= 2)

@@ -19,6 +19,7 @@ _SIDES = {
     }.items()
     for name in names.split(",")
 }
+RATING_WORDS = {name.split()[-1] for name in _SIDES}
 _NAME = any_of(_SIDES)
 _RATING = re.compile(
     rf"""\b(?:(?:(?:up|down)grad\w{{1,3}}|cuts?|cutting|raise[sd]|lower(?:s|ed)|moved|rating)\b[^.;]{{0,60}}?\bto\s
