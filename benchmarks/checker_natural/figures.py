@@ -10,6 +10,7 @@ _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
 _NOT_A_FIGURE = re.compile(
     rf"\d{{4}}-\d\d-\d\d|{_MONTH} \d\d?\b|\b\d\d? {_MONTH}|{YEAR.pattern}|\b(?:[Nn]ote|Item|Topic|ASC|IFRS) \d+\w?"
     r"|\b10-[KQ]\b|\b(?:Q|FY|H)\d+|\b\d+[- ](?:week|day|month|session)s?\b|^\(?\d\)|S&P 500|\b[A-Z]+-\d+\w*"
+    r"|§ ?[\w.-]+|\bExhibits? [\d.]+(?: and [\d.]+)?|\bITEM \d+\w?|\b[A-Z]\d[A-Z]\b"
 )
 _FIGURE = re.compile(
     rf"(?P<currency>[$€£] ?)?(?<![\d.])(?P<number>{NUMBER})"

@@ -16,6 +16,7 @@ from citedesk.checker.arithmetic import (
 from citedesk.checker.derived import derive
 from citedesk.checker.findings import Finding
 from citedesk.checker.matching import NO_SOURCE
+from citedesk.checker.originals import altered_figures
 from citedesk.checker.own_results import OwnResults
 from citedesk.checker.signs import denies
 from citedesk.checker.statements import Sentence
@@ -93,6 +94,11 @@ class FigureCheck:
         for checked in filter(_may_follow, everything):  # a text often gives its result before its working
             found = self._own.restated(checked.mention) or self._own.bounded(checked.mention)
             checked.finding = found or checked.finding
+        for sentence in filter(None, self._figures):
+            altered = altered_figures(sentence[0].sentence)
+            for place, finding in altered.items():
+                if sentence[place].finding.verdict != "contradicted":
+                    sentence[place].finding = finding
 
     def _accept_as_printed(self, failed: list[Checked]) -> None:
         """Pass the amounts of a text that gives several as their table prints them, as a filing's own notes do."""

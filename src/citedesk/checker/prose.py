@@ -62,12 +62,14 @@ class Prose:
         rarest = min((self._denied_by_term.get(term, []) for term in terms), key=len)
         return any(terms <= denied for denied in rarest)
 
+    def with_terms(self, terms: Terms) -> list[tuple[Item, Passage]]:
+        """Return the sentences that have exactly these terms."""
+        return self._sentences_by_terms.get(terms, [])[:_MOST_WITH_A_TERM]
+
     def has_sentence(self, text: str, terms: Terms) -> bool:
         """Say whether a source has this very sentence, which has these terms."""
-        return any(
-            _bare(item.text[passage.start : passage.end]) == _bare(text)
-            for item, passage in self._sentences_by_terms.get(terms, [])[:_SHORTLIST]
-        )
+        same = self.with_terms(terms)[:_SHORTLIST]
+        return any(_bare(item.text[passage.start : passage.end]) == _bare(text) for item, passage in same)
 
     def has_day(self, day: Period) -> bool:
         """Say whether any source names this day of the year, or is dated by it."""

@@ -85,6 +85,9 @@ def naming_fault(claim: Mention, entry: Entry, index: Index, companies: Companie
         and part_named(claim) - source.context
     ):
         return "subject"  # a story or a fact says when it is about a part, though a table's caption may not
+    part = source.terms - _GENERAL - MEASURES - UNDERSTOOD - {"stock"}
+    if entry.item.fact and source.terms & _WHOLES and part and part.isdisjoint(claim.context):
+        return "subject"  # a segment's figure has to be given its segment
     own, chance = fit(claim, entry, index), _chance(claim, index)
     best = own
     if names_a_part_of(claim, entry, index):
@@ -104,9 +107,8 @@ def naming_fault(claim: Mention, entry: Entry, index: Index, companies: Companie
     if chance < _SELDOM or not claim.terms:
         return None if chance < 1 or claim.context & source.context else "chance"
     if claim.terms.isdisjoint(source.context) and claim.context.isdisjoint(source.terms):
-        comparable = (
-            source.terms and claim.spanish == source.spanish
-        )  # few terms are shared between languages
+        # Few terms are shared between languages.
+        comparable = source.terms and claim.spanish == source.spanish
         return "chance" if comparable or chance > _OFTEN else None
     if best - own >= (0.5 if chance > 1 else _CLEARLY_BETTER if chance > _OFTEN else 2) and own < 0.75 * best:
         return "chance"

@@ -1,16 +1,17 @@
 """This module decides whether a claim and a source's figure are about the same time."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 
 from citedesk.checker.findings import Fault
 from citedesk.checker.sources import Entry
 from citedesk.text.mentions import Mention
-from citedesk.text.periods import Period, conflict, only, values_of, without
+from citedesk.text.periods import Period, conflict, day_of, only, values_of, without
 from citedesk.text.vocabulary import PAST
 
 _A_DAY: Period = frozenset({("span", "day")})
+_DAYS_TO_BE_RETOLD = 14
 _LOOKS_BACK = frozenset(
     "previous previously prior earlier before ago peak peaked trough once between range ranged hace anterior".split()
 )
@@ -27,15 +28,22 @@ def time_fault(claim: Mention, entry: Entry) -> Fault | None:
         return "forecast"
     if conflict(only(claim.period, "variety"), source.period):
         return "subject"
-    of_one_day = (
-        claim.moves
-        and only(source.period, "day")
-        and not only(source.period, "span")
-        and not entry.is_labelled
-    )
-    if of_one_day and "return" in source.terms and (claim.against or other_time(claim.period, _A_DAY)):
+    if not entry.is_labelled and _is_another_days_move(claim, entry):
         return "period"
     return "period" if other_time(claim.period, source.period) else None
+
+
+def _is_another_days_move(claim: Mention, entry: Entry) -> bool:
+    """Say whether a story's figure is one session's return, or was told too early or too late for the claim's day."""
+    source = entry.mention
+    if only(source.period, "day"):
+        is_a_days_return = "return" in source.terms and not only(source.period, "span")
+        return is_a_days_return and bool(claim.against or other_time(claim.period, _A_DAY))
+    told = entry.item.dated
+    if told is None or not claim.moves or not only(claim.period, "day") or entry.item.has_day(claim.period):
+        return False
+    day = only(claim.period, "year", "month", "day")
+    return all(conflict(day, day_of(told - timedelta(days=ago))) for ago in range(-1, _DAYS_TO_BE_RETOLD))
 
 
 def is_outdated(claim: Mention, entry: Entry, row: Sequence[Entry]) -> bool:
@@ -57,7 +65,7 @@ def is_outdated(claim: Mention, entry: Entry, row: Sequence[Entry]) -> bool:
         latest > then
         and not claim.baseline
         and _LOOKS_BACK.isdisjoint(claim.words)
-        and not _is_of_a_year_ago(claim)
+        and (source.moves or not _is_of_a_year_ago(claim))
     )
 
 

@@ -81,7 +81,7 @@ def _sign_of_change(claim: Mention, passage: Passage) -> int | None:
     """Return the direction in which the figure is a change, 0 if that is open, or None if it is no change."""
     if claim.moves:
         return 0 if claim.cue in BETTER_OR_WORSE else claim.direction
-    if claim.trend_word or claim.baseline:
+    if claim.trend_word or claim.baseline or claim.before[:2] == ["of", "rate"]:
         return None
     signs = {sign for word in passage.words if (sign := DIRECTIONS.get(word, (0, None))[0]) and _moves(word)}
     if not signs and _CHANGES.isdisjoint(passage.words) and not claim.figure.sign:
