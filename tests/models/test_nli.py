@@ -99,4 +99,4 @@ def test_a_real_model_tells_false_from_true_and_from_unknown():
     (claim,) = result.claims
     assert (claim.text, claim.verdict) == (FALSE, "contradicted")
     assert "rejected the merger" in claim.reason
-    assert result.unchecked == [FALSE, unknown]
+    assert result.unchecked == [unknown]

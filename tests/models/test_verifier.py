@@ -47,7 +47,7 @@ def test_each_finding_has_its_effect(server, options):
     text = asserting(false, invented, true, view)
     (result,) = review([text], **options).results
     assert faults(result) == [(false, "contradicted"), (invented, "unsupported")]
-    assert result.unchecked == [false, invented, view]
+    assert result.unchecked == [view]
     assert (result.verifier, result.ok, len(server.calls)) == ("compat:mock", False, 1)
     claim = next(claim for claim in result.claims if claim.text == false)
     assert (claim.kind, claim.source, text.text[claim.start : claim.end]) == ("statement", "n1", false)

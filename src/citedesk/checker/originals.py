@@ -29,7 +29,8 @@ def altered_figures(sentence: Sentence) -> dict[int, Finding]:
         entries = [original[place] for original in originals]
         if not any(low <= entry.mention.figure.value <= high for entry in entries):
             near = is_near_miss(claim, entries[0].value)
-            reason = f"{'near miss' if near else 'wrong value'}: {entries[0].item.id} has {entries[0].shown} in this sentence"
+            fault = "near miss" if near else "wrong value"
+            reason = f"{fault}: {entries[0].item.id} has {entries[0].shown} in this sentence"
             altered[place] = Finding("contradicted", reason, entries[0], near_miss=near)
     return altered
 

@@ -99,13 +99,14 @@ class Verifier:
         ]
 
     def _apply(self, checked: CheckedText, answers: list[tuple[_Sentence, Opinion]]) -> CheckResult:
-        claims, supported, doubted = list(checked.result.claims), set[str](), set[str]()
+        claims, settled, doubted = list(checked.result.claims), set[str](), set[str]()
         for (start, end, _), opinion in answers:
             written = checked.text[start:end]
-            (supported if opinion.finding == "supported" else doubted).add(one_line(written))
-            if opinion.finding in ("contradicted", "not_stated"):
+            is_faulted = opinion.finding in ("contradicted", "not_stated")
+            (settled if is_faulted or opinion.finding == "supported" else doubted).add(one_line(written))
+            if is_faulted:
                 claims.append(self._fault(written, start, opinion))
-        cleared = supported - doubted
+        cleared = settled - doubted
         return checked.result.model_copy(
             update={
                 "claims": sorted(claims, key=lambda claim: claim.start),

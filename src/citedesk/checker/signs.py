@@ -149,9 +149,9 @@ def against_its_row(claim: Mention, entry: Entry, row: Sequence[Entry]) -> Entry
     if not claim.trend or not claim.trend_word or not entry.is_labelled:
         return None
     earlier = list(earlier_ones(entry, row, claim))
-    if earlier and all(
-        goes_against(claim.trend, claim.trend_word, old.value, entry.value) for old in earlier
-    ):
+    # The row has its cells as they are printed, while this one may have been given a likely scale.
+    new = entry.value / (entry.mention.figure.scale if entry.mention.likely_scales else 1)
+    if earlier and all(goes_against(claim.trend, claim.trend_word, old.value, new) for old in earlier):
         return earlier[0]
     return None
 

@@ -77,7 +77,8 @@ def naming_fault(claim: Mention, entry: Entry, index: Index, companies: Companie
     source = entry.mention
     if contrasts(claim, source) or _swaps_one_thing(claim, entry, index):
         return "subject"
-    if is_same_thing(claim, entry):
+    is_a_name = claim.before[:1] == ["the"] and not claim.figure.unit and claim.figure.step == 1  # "the 737"
+    if is_same_thing(claim, entry) or (is_a_name and not source.tabular and not source.figure.unit):
         return None
     if (
         (entry.item.fact or entry.item.dated)
@@ -190,7 +191,16 @@ def _displaces(claim: Mention, rival: Entry, entry: Entry, chance: float) -> boo
     exact = claim.terms <= named.context and bool(telling - source.context or source.terms - claim.context)
     if source.terms <= claim.context:
         return exact and bool(telling)
-    return exact or (bool(telling) and chance >= _SELDOM) or len(telling) > 1
+    return (
+        exact
+        or (bool(telling) and chance >= _SELDOM)
+        or (len(telling) > 1 and not _has_a_strange_name(claim, named, source))
+    )
+
+
+def _has_a_strange_name(claim: Mention, *sources: Mention) -> bool:
+    """Say whether the claim has a name that neither figure has, which may be its own name for a row."""
+    return bool((claim.terms & claim.names).difference(*(source.context for source in sources)))
 
 
 def _swaps_one_thing(claim: Mention, entry: Entry, index: Index) -> bool:

@@ -170,7 +170,7 @@ def small_print(result: Research) -> str:
 
 
 def _limits_of_checking(result: Research) -> list[Phrase]:
-    """Say whether a verifier ran, and how much is unchecked. A report of release 0.1.0 says neither."""
+    """Say whether a verifier ran, and whether anything is unchecked. A report of release 0.1.0 says neither."""
     if result.desk_version is None:
         return []
     sentences = [Phrase("No verifier gave a second opinion.")]
@@ -179,13 +179,9 @@ def _limits_of_checking(result: Research) -> list[Phrase]:
             Phrase("The verifier {name} gave a second opinion, which can be wrong.", name=result.verifier)
         ]
     points = [point for note in result.notes for point in (*note.points, *note.against)]
-    if count := sum(len(point.unchecked) for point in points):
+    if any(point.unchecked for point in points):
         sentences.append(
-            Phrase.plural(
-                "{count} sentence asserts something that nothing checked.",
-                "{count} sentences assert something that nothing checked.",
-                count,
-            )
+            Phrase("Some sentences assert things that nothing checked, such as causes and opinions.")
         )
     return sentences
 
