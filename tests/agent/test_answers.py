@@ -54,6 +54,22 @@ def test_a_formula_is_filled_in_wherever_the_answer_goes(workspace, server):
     assert workspace.runs.verify("last").ok
 
 
+def test_the_persons_own_numbers_go_into_a_formula_about_the_person(workspace, server):
+    close = workspace.evidence("ACME", DAY).facts["close"].value
+    question = "I bought 40 shares at $250. How am I doing?"
+    draft = "Your result is {= 40 * (close - 250)}, or {= 100 * (close / 250 - 1)} on your cost."
+    server.behave = script(LOOK[0], draft)
+    chat = workspace.chat(question, as_of=DAY, **server.options)
+    assert f"${40 * abs(close - 250):,.2f}" in chat.answer
+    assert f"{100 * abs(close / 250 - 1):.1f}" in chat.answer
+    assert {source.label for source in chat.sources if source.personal} == {"Your shares", "Your price"}
+    assert workspace.runs.verify("last").ok
+
+    for false in ("ACME's gap to its high is {= 250 - close}.", "Your result is {= 41 * (close - 250)}."):
+        server.behave = script(LOOK[0], false)
+        assert workspace.chat(question, as_of=DAY, **server.options).answer is None
+
+
 def test_a_continued_conversation_keeps_its_sources_and_their_companies(workspace, server):
     story = workspace.evidence("ACME", DAY).news[0].headline
     server.behave = script(("news", ACME), "Noted.")

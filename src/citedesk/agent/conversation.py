@@ -22,6 +22,7 @@ from citedesk.tools.registry import Json
 AgentLoop = Callable[[ChatTurn, SentenceValve | None], Awaitable[str]]
 """A loop works a turn through to a text, or raises `RunStopped`."""
 _LONGEST_MESSAGE = 50_000
+_MOST_FAULTS_SHOWN = 20
 
 
 class Transcript(BaseModel):
@@ -140,7 +141,7 @@ class Conversation:
                 return answer
             again = "That answer was not shown. Give it again, with only figures from tool results:"
             turn.messages.append(Message("assistant", draft or "(empty)"))
-            turn.messages.append(Message("user", "\n- ".join([again, *faults[:6]])))
+            turn.messages.append(Message("user", "\n- ".join([again, *faults[:_MOST_FAULTS_SHOWN]])))
         turn.messages.pop()
         raise RunStopped("unchecked_answer", f"No answer passed the check in {self._max_drafts} tries.")
 

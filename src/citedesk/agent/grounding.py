@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from citedesk.agent.filling import filled_answer, is_filled_in
 from citedesk.agent.sentence_check import check_sentences
 from citedesk.agent.sources.collection import Sources
+from citedesk.agent.sources.person import with_their_ids
 from citedesk.checker.second_opinion import Verifier
 from citedesk.records.answers import Answer
 from citedesk.records.claims import CheckResult, Claim
@@ -14,6 +15,7 @@ from citedesk.records.claims import CheckResult, Claim
 HOW_TO_WRITE_FIGURES = (
     "Code fills in a fact's id, as in {close}, or a formula over ids, as in {= close / sma_50 - 1}, with its unit, "
     "so do no arithmetic yourself. With several stocks write {MSFT.close}. "
+    "The person's own numbers may go in a formula as they are. "
     "A past bar is {close_d20250131}, and its sentence must give its date."
 )
 _TOOL_CALL = re.compile(
@@ -36,22 +38,28 @@ class AnswerCheck:
 
     def faults_in(self, draft: str) -> list[str]:
         """Return a sentence for each reason that code has for not showing the draft."""
+        draft = self._with_ids(draft)
         return self._faults(draft, self._check(draft))
 
     def shown_so_far(self, draft: str) -> str | None:
         """Return the beginning of a draft as a reader may see it, or None if it must be held back."""
         if self.sources and self.verifier:  # it reads the whole answer, and may fault any sentence
             return None
+        draft = self._with_ids(draft)
         result = self._check(draft)
         return None if self._faults(draft, result) else self._answer(draft, result).text
 
     async def judge(self, draft: str, step: str) -> tuple[Answer | None, list[str]]:
         """Return the answer that a whole draft gives, or None with its faults. A verifier may raise `RunStopped`."""
+        draft = self._with_ids(draft)
         result = self._check(draft)
         if self.sources and self.verifier and not self._faults(draft, result):
             result = await self.verifier.review(draft, result, self.sources.items, step)
         faults = self._faults(draft, result)
         return (None if faults else self._answer(draft, result)), faults
+
+    def _with_ids(self, draft: str) -> str:
+        return with_their_ids(draft, self.sources.given) if self.sources else draft
 
     def _check(self, draft: str) -> CheckResult:
         if self.sources is None:
@@ -65,7 +73,9 @@ class AnswerCheck:
         if _TOOL_CALL.search(draft):
             return ["That is a tool call written as text. Call the tool properly, or answer in words."]
         failed = [claim for claim in result.claims if claim.verdict != "supported"]
-        return [f"{claim.text!r}: {self._ambiguity(claim) or claim.reason}." for claim in failed]
+        return [
+            f"{claim.text!r}: {(self._ambiguity(claim) or claim.reason).rstrip('.')}." for claim in failed
+        ]
 
     def _ambiguity(self, claim: Claim) -> str | None:
         """Return the ids to choose from, if a placeholder or a formula has a name that fits several facts."""

@@ -16,6 +16,7 @@ from citedesk.text.periods import find_periods
 
 _DATED_ID = re.compile(r"_d\d{8}")
 _BRACES = re.compile(r"\{[^{}]*\}")
+_THE_PERSON = re.compile(r"\b(?:you|your|tus?|usted)\b", re.I)
 _BRACKETS = re.compile(r"\[[^\[\]\n]{1,200}\](?!\()")
 _REFERENCE = re.compile(r"(?<![\w.-])(?:[A-Z][\w.-]{0,23}\.)?[enp]\d{1,6}\b")
 """A story, an event or a post is cited as `n1`, or as `AAPL.n1`."""
@@ -45,6 +46,7 @@ def check_sentences(text: str, sources: Sources) -> CheckResult:
             # The sentences before it may say whose figures these are, or hold the operands of a sum.
             again = checker.check(plain[paragraph:end], cites).claims
             own = [moved(claim, paragraph) for claim in again if paragraph + claim.start >= start]
+        own = [_held_to_the_person(claim, plain[start:end], sources) for claim in own]
         claims += (_held_to_subject(claim, subject, sources) for claim in own)
         claims += (_citation(text, span, own, sources) for span in spans)
         if any(words in one_line(plain[start:end]) for words in result.unchecked):
@@ -61,6 +63,15 @@ def _gives_a_time(words: str) -> bool:
     """Say whether the words name a day or a month, or a fact by its day."""
     parts = {part for span in find_periods(words) for part, _ in span.period}
     return "month" in parts or bool(_DATED_ID.search(words))
+
+
+def _held_to_the_person(claim: Claim, sentence: str, sources: Sources) -> Claim:
+    """Refuse a formula that uses the person's numbers in a sentence that is not about the person."""
+    uses_theirs = claim.calculation and not sources.given.keys().isdisjoint(claim.calculation.operands)
+    if not uses_theirs or _THE_PERSON.search(_BRACES.sub("", sentence)):
+        return claim
+    reason = "it uses a number that only the person gave, so its sentence must be about them"
+    return claim.model_copy(update={"verdict": "unsupported", "reason": reason})
 
 
 def _held_to_subject(claim: Claim, subject: str, sources: Sources) -> Claim:

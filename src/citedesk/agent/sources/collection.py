@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from citedesk.agent.sources.built_in import READERS
 from citedesk.agent.sources.companies import Companies
+from citedesk.agent.sources.person import facts_given
 from citedesk.agent.sources.source import Source, ToolResult
 from citedesk.agent.sources.unknown import read_unknown
 from citedesk.checker import Checker, Item
@@ -35,7 +36,9 @@ class Sources:
     """
 
     def __init__(self, view: AsOf) -> None:
-        self._companies = Companies(view)
+        self._companies, self._today = Companies(view), view.cutoff.date()
+        self.given: dict[str, Fact] = {}
+        """These are the numbers that the person gave, by the ids under which a formula can use them."""
         self._kept: dict[str, _Kept] = {}
         self._namesakes: dict[str, list[str]] = defaultdict(list)
         """These are the ids of the sources that came with one name, which a number then tells apart."""
@@ -53,6 +56,11 @@ class Sources:
         shown = AnswerSource(id=key, label=one_line(text, _LONGEST_LABEL), text=_cut(text), personal=True)
         self._keep(_Kept(Item(key, text, personal=True), shown))
         self._undated.add(key)
+        for fact in facts_given(text, self._today):
+            self.given[fact.id] = fact
+            shown = AnswerSource(id=fact.id, label=fact.label, text=_cut(text), personal=True)
+            self._keep(_Kept(Item(fact.id, fact=fact, personal=True), shown))
+            self._undated.add(fact.id)
 
     def add_result(self, result: ToolResult) -> None:
         """Add the facts and texts in a tool's result."""
