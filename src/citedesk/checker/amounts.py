@@ -9,7 +9,7 @@ MONEY = frozenset(CURRENCIES.values())
 POINT_WORDS = ("point", "points", "punto", "puntos")
 _DOLLARS = frozenset({DOLLARS, "USD", "CAD", "AUD", "HKD", "SGD", "MXN"})
 _DUST = 1e-9
-_NEAR = 0.005
+NEAR = 0.005
 """A figure that fails by less than this share of itself, and in its last digit alone, is a near miss."""
 
 
@@ -20,16 +20,8 @@ def interval(claim: Mention) -> tuple[float, float]:
     covers up to 20: any bound is true of something, so only a near one counts as taken from the source.
     """
     value, step = claim.figure.value, claim.figure.step
-    coarse = step
     has_decimals = step < claim.figure.scale and claim.figure.scale > 1  # the zero of "3.0 billion" is meant
-    while (
-        claim.hedge
-        and not has_decimals
-        and value > 0
-        and coarse * 10 <= value
-        and _divides(coarse * 10, value)
-    ):
-        coarse *= 10
+    coarse = _last_nonzero_place(value, step) if claim.hedge and not has_decimals else step
     slack = coarse / 2 if claim.hedge == "about" else step / 2
     if value:
         slack = min(slack, max(value / 10, step / 2), value / 3)
@@ -44,7 +36,7 @@ def interval(claim: Mention) -> tuple[float, float]:
 def is_near_miss(claim: Mention, value: float) -> bool:
     """Say whether the claim is only just not a fair way of writing this value."""
     gap = abs(claim.figure.value - abs(value))
-    return gap <= _NEAR * abs(value) and gap <= 5 * claim.figure.step
+    return gap <= NEAR * abs(value) and gap <= 5 * claim.figure.step
 
 
 def is_round(claim: Mention) -> bool:
@@ -76,13 +68,8 @@ def unit_fault(claim: Mention, entry: Entry) -> Fault | None:
         return None
     if not said and known == POINTS and claim.noun in POINT_WORDS:
         return None
-    if (
-        said == PERCENT
-        and not known
-        and source.tabular
-        and source.figure.scale == 1
-        and source.figure.step < 1
-    ):
+    is_a_bare_decimal = not known and source.figure.scale == 1 and source.figure.step < 1
+    if said == PERCENT and source.tabular and is_a_bare_decimal:
         return None if source.figure.value < 100 and not source.noun else "kind"  # its heading's % was lost
     if said == POINTS and known == PERCENT and source.tabular and source.moves:
         return None  # tables print a change in points with a percent sign
@@ -93,6 +80,13 @@ def unit_fault(claim: Mention, entry: Entry) -> Fault | None:
 
 def _same_currency(one: str, other: str) -> bool:
     return one == other or (DOLLARS in (one, other) and {one, other} <= _DOLLARS)
+
+
+def _last_nonzero_place(value: float, step: float) -> float:
+    """Return what the last digit that is not a zero is worth: 100 for 2,500."""
+    while value > 0 and step * 10 <= value and _divides(step * 10, value):
+        step *= 10
+    return step
 
 
 def _divides(step: float, value: float) -> bool:

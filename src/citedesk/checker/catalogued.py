@@ -57,12 +57,8 @@ def is_about_another(claim: Mention, entry: Entry) -> bool:
 def _by_chance(claim: Mention, entry: Entry) -> bool:
     """A round figure is near some fact or other, so its clause has to be about the fact that it is near."""
     figure, source = claim.figure, entry.mention
-    if (
-        figure.slot
-        or figure.value >= 100 * figure.step
-        or not source.subjects
-        or claim.subjects & source.subjects
-    ):
+    is_precise = figure.slot or figure.value >= 100 * figure.step  # it has three digits or more
+    if is_precise or not source.subjects or claim.subjects & source.subjects:
         return False
     if claim.focus or not source.moves:
         return True

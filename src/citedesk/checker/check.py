@@ -114,9 +114,8 @@ class Checker:
             ids = {source for _, source in own} if standing is None else set(standing)
             matcher = self._everything if standing is None and not ids else self._matcher(ids, passage)
             if previous and passage.mentions and not passage.terms and passage.clauses:
-                for (
-                    mention
-                ) in passage.mentions:  # "The increase was $5 million" goes on from the sentence before
+                # "The increase was $5 million" goes on from the sentence before.
+                for mention in passage.mentions:
                     mention.context = previous.terms
             yield Sentence(text[passage.start : passage.end], passage, matcher)
             previous = passage
@@ -156,9 +155,10 @@ class Checker:
         kept, chosen = [], False
         for checked in figures:
             mention, finding, sentence = checked.mention, checked.finding, checked.sentence.text
-            if checked.is_constant or (
-                mention.figure.soft and (mention.figure.follows or finding.verdict == "unsupported")
-            ):
+            is_name_or_count = mention.figure.soft and (
+                mention.figure.follows or finding.verdict == "unsupported"
+            )
+            if checked.is_constant or is_name_or_count:
                 continue
             if not finding.supported and not mention.figure.slot and not mention.tabular:
                 if is_convention(mention, sentence, previous):

@@ -59,9 +59,9 @@ def outside_sources(text: str, items: Collection[Item], own_names: str, *, named
 
     With `named`, do the same for publishers and quotations.
     """
-    found = (
-        [(match.span(), "link") for match in _LINK.finditer(text)] if "/" in text or "www." in text else []
-    )
+    found = []
+    if "/" in text or "www." in text:
+        found += [(match.span(), "link") for match in _LINK.finditer(text)]
     if named:
         found += [(match.span(match.lastgroup or 0), "publisher") for match in _ATTRIBUTION.finditer(text)]
         found += [(match.span("words"), "quotation") for match in _QUOTATION.finditer(text)]

@@ -10,7 +10,7 @@ from citedesk.text.figures import Figure
 from citedesk.text.formatting import whole_currency
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
 from citedesk.text.periods import NO_PERIOD, Period, day_of, fill_period, only, span_of, without
-from citedesk.text.terms import NO_TERMS, terms_in, words_in
+from citedesk.text.terms import terms_in, words_in
 
 _OWN_VARIETIES = ("net", "operating")
 _CHANGES = frozenset("growth change return move gain".split())
@@ -23,9 +23,8 @@ def read_fact(fact: Fact, period_name: str = "") -> Mention:
     unit, worth = whole_currency("" if fact.unit in ("count", "shares") else fact.unit)
     figure = Figure(0, 0, abs(fact.value) * worth, 0.0, -1 if fact.value < 0 else 0, unit)
     mention = replace(_read_label(fact.label), figure=figure, sign=1 if fact.value > 0 else 0)
-    named = (
-        NO_PERIOD.union(*(span.period for span in mask_periods(period_name)[1])) if period_name else NO_PERIOD
-    )
+    _, times = mask_periods(period_name)
+    named = NO_PERIOD.union(*(span.period for span in times))
     if spec := CATALOG.get(fact.id):
         mention.moves, mention.subjects = spec.change, frozenset(spec.subjects.split())
         mention.period = _catalogue_period(fact, spec, named)
@@ -39,7 +38,7 @@ def read_fact(fact: Fact, period_name: str = "") -> Mention:
 def _read_label(label: str) -> Mention:
     masked, times = mask_periods(label)
     words = words_in(masked)
-    terms = terms_in(masked) or NO_TERMS
+    terms = terms_in(masked)
     return Mention(
         Figure(0, 0, 0.0, 0.0),
         moves=not _CHANGES.isdisjoint(words) and "on" not in words[1:2],  # but for "return on equity"

@@ -21,11 +21,15 @@ from citedesk.checker.own_results import OwnResults
 from citedesk.checker.signs import denies
 from citedesk.checker.statements import Sentence
 from citedesk.checker.worked_steps import Step, read_steps
+from citedesk.records.claims import Verdict
 from citedesk.text.figures import Figure
 from citedesk.text.mentions import Mention
 
 _STATED_SCALE = re.compile(r"\bin\s(?:\S{1,4}\s)?(thousand|million|billion)s\b", re.I)
 _SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
+_CARRIED_OVER = 2
+"""A sentence may calculate with this many of the figures before it."""
+_NO_OPERAND = Finding("unsupported", "it is worked out from a figure that has no source", kind="derived")
 _WRONG_WAY = Finding(
     "contradicted", "wrong direction: the figures beside it go the other way", fault="direction"
 )
@@ -41,17 +45,15 @@ class Checked:
     is_constant: bool = False
     """It is part of a formula, as the 100 of a percentage is, and so it is no claim."""
     in_step: bool = False
+    """Its verdict is that on the worked step which leads to it."""
 
     @property
     def operand(self) -> Operand | None:
         """Return it as something that the text may calculate with, if it passed."""
         finding = self.finding
-        if (
-            not finding.supported
-            or finding.entry is None
-            or self.mention.figure.soft
-            or finding.kind == "formula"
-        ):
+        if not finding.supported or finding.entry is None:
+            return None
+        if self.mention.figure.soft or finding.kind == "formula":
             return None
         entry = finding.entry if finding.kind != "derived" else replace(finding.entry, mention=self.mention)
         return Operand(self.mention, entry)
@@ -82,13 +84,12 @@ class FigureCheck:
             self._accept_as_printed([c for c in everything if _is_open(c) and c.mention.figure.scale == 1])
         earlier: list[Operand] = []
         for sentence in self._figures:
-            earlier = [*earlier, *self._check_arithmetic(sentence, earlier)][-2:]
+            earlier = [*earlier, *self._check_arithmetic(sentence, earlier)][-_CARRIED_OVER:]
             for checked in sentence:
                 for step, operands, results in steps.get(checked, ()):
                     self._check_step(step, operands, results)
-                if _may_follow(checked) and (
-                    checked.finding.verdict == "unsupported" or checked.finding.fault
-                ):
+                is_refuted = checked.finding.verdict == "contradicted" and not checked.finding.fault
+                if _may_follow(checked) and not is_refuted:
                     checked.finding = self._own.combined(checked.mention) or checked.finding
                 self._own.add(checked.mention, checked.finding)
         for checked in filter(_may_follow, everything):  # a text often gives its result before its working
@@ -147,20 +148,16 @@ class FigureCheck:
 
     def _verdict_on(self, step: Step, operands: list[Checked]) -> Finding:
         if not all(operand.finding.supported for operand in operands):
-            return Finding(
-                "unsupported", "it is worked out from a figure that has no source", None, "derived"
-            )
+            return _NO_OPERAND
         entry = next((operand.finding.entry for operand in operands if operand.finding.entry), None)
         if step.holds:
             return Finding("supported", "the step that leads to it holds", entry, "derived")
-        reason = (
-            f"{'near miss' if step.near_miss else 'wrong arithmetic'}: the step comes to {step.value:,.6g}"
-        )
+        fault = "near miss" if step.near_miss else "wrong arithmetic"
+        reason = f"{fault}: the step comes to {step.value:,.6g}"
         # People and models often cut a result's digits off where they should round.
         passes = step.near_miss and not self._is_our_own
-        return Finding(
-            "supported" if passes else "contradicted", reason, entry, "derived", near_miss=step.near_miss
-        )
+        verdict: Verdict = "supported" if passes else "contradicted"
+        return Finding(verdict, reason, entry, "derived", near_miss=step.near_miss)
 
     def _check_arithmetic(self, sentence: Sequence[Checked], earlier: list[Operand]) -> list[Operand]:
         """Check what a sentence works out from figures that it states or names, and return its sourced figures."""
@@ -183,15 +180,15 @@ class FigureCheck:
             first = max(bisect_left(places, mention.figure.start) - MOST_OPERANDS // 2, 0)
             near = own[first : first + MOST_OPERANDS]
             if _is_open(checked):
-                checked.finding = _from_operands(
-                    mention, near if len(near) > 1 else [*earlier, *near], checked.finding
-                )
+                operands = near if len(near) > 1 else [*earlier, *near]
+                checked.finding = _from_operands(mention, operands, checked.finding)
             elif operand and _goes_the_wrong_way(checked, operand, near):
                 checked.finding = _WRONG_WAY
         return own
 
 
 def _is_open(checked: Checked) -> bool:
+    """Say whether a figure is a claim that nothing has supported yet."""
     figure = checked.mention.figure
     return not checked.finding.supported and not figure.slot and not figure.soft and not checked.is_constant
 
@@ -219,8 +216,7 @@ def _from_operands(claim: Mention, operands: list[Operand], finding: Finding) ->
         return finding
     if directed and (found := derivation(claim, operands)):
         return Finding("supported", f"the {found[0]} of figures stated with it", found[1].entry, "derived")
-    if invites_arithmetic(claim, operands) and all(
-        claim.terms == operand.mention.terms for operand in operands
-    ):
+    same_thing = all(claim.terms == operand.mention.terms for operand in operands)
+    if same_thing and invites_arithmetic(claim, operands):
         return Finding("contradicted", "wrong arithmetic: it does not follow from the figures beside it")
     return finding

@@ -16,6 +16,8 @@ MOST_CANDIDATES = 120
 """No claim is compared with more figures or rows than this, which keeps the time linear in the sources."""
 _MOST_IN_A_ROW = 60
 _SHORTLIST = 12
+_COST_OF_A_TERM = 0.2
+"""Of two rows that share as many terms with a claim, the one with fewer others comes first."""
 
 
 @dataclass(eq=False, slots=True)
@@ -37,9 +39,9 @@ class Index:
         for item in self.items:
             for entry in item.entries:
                 key = _row_key(entry)
-                row = self._rows.get(key) or self._rows.setdefault(
-                    key, Row(entry.mention.terms, item.company_terms)
-                )
+                if key not in self._rows:
+                    self._rows[key] = Row(entry.mention.terms, item.company_terms)
+                row = self._rows[key]
                 if len(row.entries) < _MOST_IN_A_ROW:
                     row.entries.append(entry)
                 entries += [entry, *_rescaled(entry)]
@@ -81,7 +83,7 @@ class Index:
                 for row in self._rows_by_term.get(term, ()):
                     shared[row] += weight
             for row in shared:
-                shared[row] -= 0.2 * len(row.terms)
+                shared[row] -= _COST_OF_A_TERM * len(row.terms)
                 # Peers have rows with the same terms, which count only when the peer is named.
                 if row.company and row.company != self._main_company:
                     shared[row] += -1 if row.company.isdisjoint(terms) else 1
@@ -147,13 +149,8 @@ def _rescaled(entry: Entry) -> list[Entry]:
     if shown := entry.as_shown():
         return [shown]
     figure = entry.mention.figure
-    return [
-        replace(
-            entry,
-            mention=replace(
-                entry.mention,
-                figure=replace(figure, value=figure.value * scale, step=figure.step * scale, scale=scale),
-            ),
-        )
-        for scale in entry.mention.likely_scales
-    ]
+    rescaled = []
+    for scale in entry.mention.likely_scales:
+        larger = replace(figure, value=figure.value * scale, step=figure.step * scale, scale=scale)
+        rescaled.append(replace(entry, mention=replace(entry.mention, figure=larger)))
+    return rescaled

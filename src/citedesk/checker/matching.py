@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from citedesk.checker.amounts import MONEY, interval, is_near_miss, is_round, unit_fault
+from citedesk.checker.amounts import MONEY, NEAR, interval, is_near_miss, is_round, unit_fault
 from citedesk.checker.catalogued import (
     crosses_threshold,
     is_about_another,
@@ -31,7 +31,11 @@ from citedesk.text.mentions import Mention
 _SCALE_ERRORS = (1e3, 1e-3, 1e2, 1e-2, 1e6, 1e-6, 1e9, 1e-9)
 _PRINTED_SCALES = (1e3, 1e6, 1e9)
 _LATEST = frozenset("latest recent now currently is are stands sits último última".split())
+_TOO_WIDE_TO_NAME = frozenset({"price", "level", "capitalisation"})
 _MOST_TRIED = 25
+_MOST_ROWS_TRIED = 3
+_ROUGH = 1 / 8
+"""A figure that stands for a range wider than this share of itself is too rough to show a slip of scale."""
 NO_SOURCE = Finding("unsupported", "no source cited has this figure")
 
 
@@ -64,18 +68,13 @@ class Matcher:
     def find_operand(self, claim: Mention) -> Finding:
         """Return the verdict on a figure inside a worked step, where it goes without its sign, unit and scale."""
         bare = replace(claim.figure, sign=0, unit="" if claim.figure.unit in MONEY else claim.figure.unit)
+        operand = replace(claim, figure=bare)
         low, high = interval(claim)
         for scale in (1.0, *_PRINTED_SCALES) if claim.figure.scale == 1 else (1.0,):
             for entry in self.index.between(low * scale, high * scale):
-                fits = (
-                    scale in (1, entry.mention.figure.scale, scale_of(entry.mention.figure.value))
-                    or claim.figure.step < 1
-                )
-                if (
-                    fits
-                    and not entry.item.personal
-                    and unit_fault(replace(claim, figure=bare), entry) is None
-                ):
+                source = entry.mention.figure
+                fits = scale in (1, source.scale, scale_of(source.value)) or claim.figure.step < 1
+                if fits and not entry.item.personal and unit_fault(operand, entry) is None:
                     return _support(entry)
         return NO_SOURCE
 
@@ -124,9 +123,8 @@ class Matcher:
         if len(entries) > _MOST_TRIED:  # too many to try, so the rows that it names go first
             named = (entry for row in self.index.rows_about(claim.terms) for entry in row.entries)
             entries += [entry for entry in named if low <= entry.mention.figure.value <= high]
-            entries = [
-                entry for entry in entries if not claim.context.isdisjoint(entry.mention.context)
-            ] or entries
+            related = [entry for entry in entries if not claim.context.isdisjoint(entry.mention.context)]
+            entries = related or entries
         if len(entries) > 1:
             entries.sort(key=lambda entry: -fit(claim, entry, self.index) - is_catalogued(entry))
         return entries[:_MOST_TRIED]
@@ -146,30 +144,18 @@ class Matcher:
         return None
 
     def _is_named(self, claim: Mention, entry: Entry) -> bool:
-        if is_catalogued(entry) and (claim.focus & entry.mention.subjects) - {
-            "price",
-            "level",
-            "capitalisation",
-        }:
-            return (
-                len(entry.mention.subjects & claim.focus) > len(entry.mention.subjects) / 2
-                or "pe" in claim.focus
-            )
+        shared = claim.focus & entry.mention.subjects
+        if is_catalogued(entry) and shared - _TOO_WIDE_TO_NAME:
+            return len(shared) > len(entry.mention.subjects) / 2 or "pe" in claim.focus
         return is_same_thing(claim, entry)
 
     def _diagnose(self, claim: Mention, faults: list[tuple[Fault, Entry]]) -> Finding:
+        """Return the most telling reason why no source supports the claim."""
         for found, entry in faults:
             if found in CONTRADICTIONS:
                 return blame(found, entry)
-        low, high = interval(claim)
-        if high - low < claim.figure.value / 8 and (claim.figure.unit or claim.figure.value > 100):
-            for slip in _SCALE_ERRORS:
-                for entry in self.index.between(low * slip, high * slip)[:_MOST_TRIED]:
-                    shared = claim.terms & entry.mention.terms or claim.subjects & entry.mention.subjects
-                    if shared and not entry.mention.likely_scales and self.fault(claim, entry) is None:
-                        return Finding(
-                            "contradicted", f"wrong scale: {entry.item.id} has {entry.shown}", entry
-                        )
+        if slipped := self._at_another_scale(claim):
+            return Finding("contradicted", f"wrong scale: {slipped.item.id} has {slipped.shown}", slipped)
         if stated := self._stated_otherwise(claim):
             near = is_near_miss(claim, stated.value)
             reason = f"{'near miss' if near else 'wrong value'}: {stated.item.id} has {stated.shown}"
@@ -177,16 +163,29 @@ class Matcher:
         telling = [(found, entry) for found, entry in faults if found not in ("kind", "chance")] or faults
         return blame(*telling[0]) if telling else NO_SOURCE
 
+    def _at_another_scale(self, claim: Mention) -> Entry | None:
+        """Return the figure that the claim would be, but for a slip such as millions for billions."""
+        low, high = interval(claim)
+        is_a_small_count = not claim.figure.unit and claim.figure.value <= 100
+        if is_a_small_count or high - low >= _ROUGH * claim.figure.value:
+            return None
+        for slip in _SCALE_ERRORS:
+            for entry in self.index.between(low * slip, high * slip)[:_MOST_TRIED]:
+                comparable = _shares_subject(claim, entry) and not entry.mention.likely_scales
+                if comparable and self.fault(claim, entry) is None:
+                    return entry
+        return None
+
     def _stated_otherwise(self, claim: Mention) -> Entry | None:
         """Return the nearest figure that a source gives for the same thing at the same time."""
         value = claim.figure.value
-        named = [entry for _, row in named_rows(claim, self.index)[:3] for entry in row.entries]
+        named = [
+            entry for _, row in named_rows(claim, self.index)[:_MOST_ROWS_TRIED] for entry in row.entries
+        ]
         named = [entry for entry in named if is_same_thing(claim, entry)]
-        close = self.index.between(value * 0.995, value * 1.005)[:_MOST_TRIED]
+        close = self.index.between(value * (1 - NEAR), value * (1 + NEAR))[:_MOST_TRIED]
         named += [
-            entry
-            for entry in close
-            if is_near_miss(claim, entry.value) and self._shares_subject(claim, entry)
+            entry for entry in close if is_near_miss(claim, entry.value) and _shares_subject(claim, entry)
         ]
         rivals = [
             entry
@@ -199,9 +198,6 @@ class Matcher:
         ]
         return min(rivals, key=lambda entry: abs(entry.mention.figure.value - value), default=None)
 
-    def _shares_subject(self, claim: Mention, entry: Entry) -> bool:
-        return bool(claim.terms & entry.mention.terms or claim.subjects & entry.mention.subjects)
-
     def _miscounted(self, claim: Mention) -> Finding:
         """A small count in words is let pass, unless a source counts the same thing otherwise."""
         if claim.figure.value > 1 and not claim.figure.follows and claim.noun.endswith("s"):
@@ -210,6 +206,10 @@ class Matcher:
                 if source.noun == claim.noun and not source.figure.follows and is_same_thing(claim, entry):
                     return Finding("contradicted", f"wrong value: {entry.item.id} has {entry.shown}", entry)
         return NO_SOURCE
+
+
+def _shares_subject(claim: Mention, entry: Entry) -> bool:
+    return bool(claim.terms & entry.mention.terms or claim.subjects & entry.mention.subjects)
 
 
 def _support(entry: Entry) -> Finding:

@@ -37,9 +37,8 @@ def altered_figures(sentence: Sentence) -> dict[int, Finding]:
 
 def _is_a_copy(one: Passage, other: Passage) -> bool:
     """Say whether two sentences have the same words and times in the same order, and as many figures."""
-    if len(one.mentions) != len(other.mentions) or any(
-        m.figure.slot for m in (*one.mentions, *other.mentions)
-    ):
+    has_placeholders = any(mention.figure.slot for mention in (*one.mentions, *other.mentions))
+    if has_placeholders or len(one.mentions) != len(other.mentions):
         return False
     times = [[(span.period, span.base) for span in passage.times] for passage in (one, other)]
     words = [[clause.words for clause in passage.clauses] for passage in (one, other)]

@@ -46,7 +46,7 @@ class OwnResults:
             for other, finding in self._between(least, most):
                 is_plain = other.figure.scale == 1 and other.figure.unit != PERCENT
                 if as_operand or (_is_restatement(claim, other) and (place == 0 or is_plain or least > low)):
-                    return Finding("supported", "the text works it out", finding.entry, "derived")
+                    return _follows("the text works it out", finding)
         return None
 
     def bounded(self, claim: Mention) -> Finding | None:
@@ -57,9 +57,7 @@ class OwnResults:
         low, high = (value, 2 * value) if claim.hedge == "above" else (value / 2, value)
         for other, finding in self._between(low, high):
             if _is_restatement(claim, other):
-                return Finding(
-                    "supported", "it is true of a figure that the text works out", finding.entry, "derived"
-                )
+                return _follows("it is true of a figure that the text works out", finding)
         return None
 
     def combined(self, claim: Mention) -> Finding | None:
@@ -79,9 +77,7 @@ class OwnResults:
                 if (allowed := allowed - 1) < 0:
                     return None
                 if low <= abs(value) <= high:
-                    return Finding(
-                        "supported", f"the {name} of two figures before it", finding.entry, "derived"
-                    )
+                    return _follows(f"the {name} of two figures before it", finding)
         return None
 
     def _between(self, low: float, high: float) -> Iterator[tuple[Mention, Finding]]:
@@ -91,9 +87,16 @@ class OwnResults:
                 yield mention, finding
 
 
+def _follows(reason: str, earlier: Finding) -> Finding:
+    return Finding("supported", reason, earlier.entry, "derived")
+
+
 def _combinations(claim: Mention, one: Mention, other: Mention) -> Iterator[tuple[str, float]]:
     """Yield what two figures give in the claim's unit. A change has a direction, and is left to stricter checks."""
     a, b, unit = one.figure.value, other.figure.value, claim.figure.unit
+    is_a_small_decimal = (
+        not unit and claim.figure.scale == 1 and claim.figure.step < 1 and claim.figure.value < 100
+    )
     in_percent = one.figure.unit == PERCENT
     if in_percent != (other.figure.unit == PERCENT) or not a or not b:
         return
@@ -102,9 +105,7 @@ def _combinations(claim: Mention, one: Mention, other: Mention) -> Iterator[tupl
             yield "difference", a - b
     elif unit == PERCENT and not claim.moves:
         yield "ratio", 100 * min(a, b) / max(a, b)
-    elif unit == MULTIPLE or (
-        not unit and claim.figure.scale == 1 and claim.figure.step < 1 and claim.figure.value < 100
-    ):
+    elif unit == MULTIPLE or is_a_small_decimal:
         yield from (("ratio", a / b), ("ratio", b / a))
     elif unit not in (PERCENT, POINTS) and not claim.moves:
         yield from (("sum", a + b), ("difference", a - b))

@@ -70,9 +70,8 @@ def check_formula(claim: Mention, formula: Formula, items: Mapping[str, Item], m
         return Finding("contradicted", f"wrong unit: it comes to {shown}", entry, "formula")
     sign = claim.figure.sign or (claim.sign if claim.asserts_sign else 0)
     if claim.moves and sign > 0 and claim.noun not in RELATIVE and not _may_be_a_change(calculation):
-        return Finding(
-            "contradicted", f"it comes to {shown}, a level and not the size of a change", entry, "formula"
-        )
+        reason = f"it comes to {shown}, a level and not the size of a change"
+        return Finding("contradicted", reason, entry, "formula")
     if _goes_against(sign, calculation):
         return Finding("contradicted", f"wrong direction or sign: it comes to {shown}", entry, "formula")
     return Finding("supported", f"{calculation.formula} comes to {shown}", entry, "formula")

@@ -12,6 +12,8 @@ from citedesk.text.mentions import Mention
 from citedesk.text.periods import Period, only
 from citedesk.text.terms import terms_in
 
+_MOST_LEVELS = 4
+_HIGHEST_PRICE = 1e6
 _CLOSING = frozenset({"close", "closed", "cerró"})
 _AVERAGES = frozenset("average averages sma smas ema ma mas dma vwma line trendline media medias".split())
 _LEVELS = (
@@ -65,12 +67,11 @@ def levels_named(words: Collection[str], period: Period, index: Index) -> list[E
                 known = only(entry.mention.period, "window")
                 if "lower" in names and not {"lower", "band"} <= entry.mention.words & set(words):
                     continue
-                if _is_a_price(entry) and (
-                    windows & known if names is _AVERAGES else not (known and windows - known)
-                ):
+                same_window = windows & known if names is _AVERAGES else not known or windows <= known
+                if same_window and _is_a_price(entry):
                     found.append(entry)
     found.sort(key=lambda entry: -len(named & entry.mention.context))
-    return [entry for entry in found if is_catalogued(entry)] or found[:4]
+    return [entry for entry in found if is_catalogued(entry)] or found[:_MOST_LEVELS]
 
 
 def names_a_level(words: Collection[str]) -> bool:
@@ -80,4 +81,9 @@ def names_a_level(words: Collection[str]) -> bool:
 
 def _is_a_price(entry: Entry) -> bool:
     figure = entry.mention.figure
-    return figure.unit in MONEY and figure.scale == 1 and figure.value < 1e6 and not entry.mention.moves
+    return (
+        figure.unit in MONEY
+        and figure.scale == 1
+        and figure.value < _HIGHEST_PRICE
+        and not entry.mention.moves
+    )

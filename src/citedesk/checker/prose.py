@@ -40,22 +40,18 @@ class Prose:
 
     def stories_about(self, terms: Terms) -> list[tuple[float, Item]]:
         """Return the dated texts that have any of these terms, each with its share of them. Rare terms weigh most."""
-        tellers = {
-            term: {
-                item
-                for place in self._places_by_term.get(term, ())
-                if (item := self.sentences[place][0]).dated
-            }
-            for term in terms
-        }
-        weights = {term: 1 / math.log(max(len(items), 1) + 2) for term, items in tellers.items()}
         shares: dict[Item, float] = defaultdict(float)
-        for term, items in tellers.items():
-            for item in items:
-                shares[item] += weights[term] / sum(weights.values())
-        return sorted(
-            ((round(share, 6), item) for item, share in shares.items()), key=lambda pair: pair[1].id
-        )
+        total = 0.0
+        for term in sorted(terms):
+            tellers = dict.fromkeys(self.sentences[place][0] for place in self._places_by_term.get(term, ()))
+            stories = [item for item in tellers if item.dated]
+            weight = 1 / math.log(max(len(stories), 1) + 2)
+            total += weight
+            for story in stories:
+                shares[story] += weight
+        return [
+            (round(shares[story] / total, 6), story) for story in sorted(shares, key=lambda item: item.id)
+        ]
 
     def denies(self, terms: Terms) -> bool:
         """Say whether a clause with a negation has all of these terms."""

@@ -19,6 +19,7 @@ _ASSERTS = COPULAS | frozenset(
     "total exceed exceeded top achieve achieved deliver delivered".split()
 )
 _HIDES_NEGATION = NEGATORS | {"no", "without", "exclude", "excludes", "excluding", "excluded", "unrecognized"}
+_REACH_OF_A_NEGATION = 4
 _NOT_DENIAL = frozenset(
     "only more less than far just much on with at given despite because as until since".split()
 )
@@ -29,13 +30,7 @@ def sign_fault(claim: Mention, entry: Entry) -> Fault | None:
     source = entry.mention
     if claim.moves and not source.moves and _is_surely_a_level(claim, entry):
         return "level"
-    if (
-        source.moves
-        and not source.tabular
-        and not entry.item.fact
-        and _is_a_share(claim)
-        and source.noun != "of"
-    ):
+    if source.moves and not entry.is_labelled and _is_a_share(claim) and source.noun != "of":
         return "subject"
     if _opposed(claim, source):
         return "direction"
@@ -118,26 +113,23 @@ def is_said_by_size(claim: Mention, entry: Entry) -> bool:
     """Say whether the claim speaks of a negative amount by its size, as of a loss or a cost that has "risen"."""
     if not claim.words.isdisjoint({"loss", "losses", "used", "deficit"}):
         return True
-    return "profit" not in claim.terms and (
-        entry.mention.magnitude or claim.magnitude or "cost" in claim.terms
-    )
+    if "profit" in claim.terms:
+        return False
+    return entry.mention.magnitude or claim.magnitude or "cost" in claim.terms
 
 
 def denies(one: Mention, other: Mention) -> bool:
     """Say whether a negation bears on the figure itself, as in "did not rise 5%" or "never recalled the 900"."""
-    if (
-        one.denied is None
-        or one.hedge in ("above", "below")
-        or not _NOT_DENIAL.isdisjoint(one.denied)
-        or "level" in other.subjects
-    ):
+    if one.denied is None or one.hedge in ("above", "below"):
+        return False
+    if not _NOT_DENIAL.isdisjoint(one.denied) or "level" in other.subjects:
         return False
     words = [word for word in one.denied if word not in FILLERS and word != "to"]
     if not words:
         return True
-    return len(words) <= 4 and (
-        words[0] in _ASSERTS or words[0] in DIRECTIONS or bool(terms_in(words[0]) & other.terms)
-    )
+    verb = words[0]
+    is_its_verb = verb in _ASSERTS or verb in DIRECTIONS or bool(terms_in(verb) & other.terms)
+    return is_its_verb and len(words) <= _REACH_OF_A_NEGATION
 
 
 def _moves_after_negation(source: Mention) -> bool:

@@ -15,12 +15,11 @@ def asserts_more(sentence: Sentence, statements: Sequence[Statement]) -> bool:
         return False
     named = sentence.company_terms.union(*(mention.terms for mention in passage.mentions))
     has_claims = bool(passage.mentions or statements)
+    judged = [found.start for found in statements if found.finding.kind != "date"]
     for clause in passage.clauses:
         if any(not figure.soft for figure in clause.figures):
             continue
-        if any(
-            clause.start <= found.start < clause.end and found.finding.kind != "date" for found in statements
-        ):
+        if any(clause.start <= start < clause.end for start in judged):
             continue
         moves = any(word in DIRECTIONS for word in clause.words)
         enough = 1 if clause.opener in CAUSES or moves or not has_claims else 2

@@ -19,9 +19,16 @@ _WHOLES = frozenset({"revenue", "profit", "gross", "operating"})
 _MOST_NAMED = 4
 _CLEARLY_BETTER = 0.7
 """A row that fits a claim better by this much, which is about one term, is the one that the claim names."""
+_NEARLY_AS_GOOD = 0.75
+_ENOUGH_TERMS = 6
 _SELDOM, _OFTEN = 0.01, 0.15
 """These divide the chances that a made-up figure of the claim's precision would equal some figure in the sources."""
 _NEIGHBOURHOOD = 1.5
+"""The figures within this factor of a claim show how crowded its part of the scale is."""
+_SAID_NEARBY, _KNOWN_NEARBY = 0.2, 0.5
+"""A term counts for this much if it is only elsewhere in the claim's sentence, or elsewhere around the figure."""
+_UNSAID_OF_A_LABEL, _UNSAID_OF_PROSE, _MOST_UNSAID = 0.4, 0.1, 3
+"""Each of the first few terms of a figure that the claim leaves out costs this much."""
 
 
 def fit(claim: Mention, entry: Entry, index: Index) -> float:
@@ -32,13 +39,14 @@ def fit(claim: Mention, entry: Entry, index: Index) -> float:
         if term in claim.terms:
             score += weights[term]
         elif term in claim.context:
-            score += 0.2 * weights[term]
+            score += _SAID_NEARBY * weights[term]
         elif term not in UNDERSTOOD:
             unsaid += 1
     for term in (claim.terms & source.context) - source.terms:
-        score += 0.5 * weights.get(term, 1.0)
+        score += _KNOWN_NEARBY * weights.get(term, 1.0)
+    cost = _UNSAID_OF_A_LABEL if entry.is_labelled else _UNSAID_OF_PROSE
     # Rounding makes the sum the same in whatever order the terms come.
-    return round(score - min(unsaid, 3) * (0.4 if entry.is_labelled else 0.1), 6)
+    return round(score - min(unsaid, _MOST_UNSAID) * cost, 6)
 
 
 def named_rows(claim: Mention, index: Index) -> list[tuple[float, Row]]:
@@ -80,43 +88,58 @@ def naming_fault(claim: Mention, entry: Entry, index: Index, companies: Companie
     is_a_name = claim.before[:1] == ["the"] and not claim.figure.unit and claim.figure.step == 1  # "the 737"
     if is_same_thing(claim, entry) or (is_a_name and not source.tabular and not source.figure.unit):
         return None
-    if (
-        (entry.item.fact or entry.item.dated)
-        and "revenue" in source.terms
-        and part_named(claim) - source.context
-    ):
-        return "subject"  # a story or a fact says when it is about a part, though a table's caption may not
-    part = source.terms - _GENERAL - MEASURES - UNDERSTOOD - {"stock"}
-    if entry.item.fact and source.terms & _WHOLES and part and part.isdisjoint(claim.context):
-        return "subject"  # a segment's figure has to be given its segment
+    if _confuses_part_and_whole(claim, entry) or names_a_part_of(claim, entry, index):
+        return "subject"
     own, chance = fit(claim, entry, index), _chance(claim, index)
     best = own
-    if names_a_part_of(claim, entry, index):
-        return "subject"
     for score, row in named_rows(claim, index):
         if score <= own:
             break
         rival = next((other for other in row.entries if _could_be(claim, other)), None)
         if rival and not companies.fault(claim, rival, index):
-            if (
-                score - own >= _CLEARLY_BETTER
-                and not claim.listed
-                and _displaces(claim, rival, entry, chance)
-            ):
+            is_clearly_better = score - own >= _CLEARLY_BETTER and not claim.listed
+            if is_clearly_better and _displaces(claim, rival, entry, chance):
                 return "subject"
             best = max(best, score)
+    return "chance" if _may_be_chance(claim, source, index, chance, own, best) else None
+
+
+def _confuses_part_and_whole(claim: Mention, entry: Entry) -> bool:
+    """Say whether a segment is given the company's revenue, or the company a segment's fact."""
+    source = entry.mention
+    # A story or a fact says when it is about a part, though a table's caption may not.
+    says_its_part = entry.item.fact or entry.item.dated
+    if says_its_part and "revenue" in source.terms and part_named(claim) - source.context:
+        return True
+    part = source.terms - _GENERAL - MEASURES - UNDERSTOOD - {"stock"}
+    return bool(entry.item.fact and source.terms & _WHOLES and part) and part.isdisjoint(claim.context)
+
+
+def _may_be_chance(
+    claim: Mention, source: Mention, index: Index, chance: float, own: float, best: float
+) -> bool:
+    """Say whether the values may agree by luck. The likelier that is, the better the claim has to name the figure.
+
+    `own` is how well the claim fits this figure, and `best` how well it fits any.
+    """
     if chance < _SELDOM or not claim.terms:
-        return None if chance < 1 or claim.context & source.context else "chance"
+        return chance >= 1 and claim.context.isdisjoint(source.context)
     if claim.terms.isdisjoint(source.context) and claim.context.isdisjoint(source.terms):
         # Few terms are shared between languages.
-        comparable = source.terms and claim.spanish == source.spanish
-        return "chance" if comparable or chance > _OFTEN else None
-    if best - own >= (0.5 if chance > 1 else _CLEARLY_BETTER if chance > _OFTEN else 2) and own < 0.75 * best:
-        return "chance"
+        comparable = bool(source.terms) and claim.spanish == source.spanish
+        return comparable or chance > _OFTEN
+    if best - own >= _lead_that_matters(chance) and own < _NEARLY_AS_GOOD * best:
+        return True
     known = [term for term in claim.terms if term in index.weights]
-    if chance > 1 and own < best and len(claim.terms & source.context) < min(len(known), 6) / 2:
-        return "chance"
-    return None
+    shares_too_few = len(claim.terms & source.context) < min(len(known), _ENOUGH_TERMS) / 2
+    return chance > 1 and own < best and shares_too_few
+
+
+def _lead_that_matters(chance: float) -> float:
+    """Return by how many terms another row has to fit better, to cast doubt on a figure that is this easily met."""
+    if chance > 1:
+        return 0.5
+    return _CLEARLY_BETTER if chance > _OFTEN else 2
 
 
 def names_a_part_of(claim: Mention, whole: Entry, index: Index) -> bool:
@@ -142,12 +165,7 @@ def is_easily_met(claim: Mention, index: Index) -> bool:
 def _is_the_part_named(claim: Mention, row: Row, whole: Entry) -> bool:
     """Say whether the claim is about a part that has a row of its own, as in "Devices revenue", and not the whole."""
     part = row.terms - _GENERAL - MEASURES - {"pershare", "diluted"}
-    if (
-        not part
-        or not whole.mention.terms <= _GENERAL
-        or not part.isdisjoint(whole.mention.context)
-        or claim.listed
-    ):
+    if not part or not part.isdisjoint(whole.mention.context) or claim.listed:
         return False
     if not part <= terms_in(" ".join(claim.before[::-1])) and not (claim.moves and part <= claim.terms):
         return False
@@ -191,11 +209,9 @@ def _displaces(claim: Mention, rival: Entry, entry: Entry, chance: float) -> boo
     exact = claim.terms <= named.context and bool(telling - source.context or source.terms - claim.context)
     if source.terms <= claim.context:
         return exact and bool(telling)
-    return (
-        exact
-        or (bool(telling) and chance >= _SELDOM)
-        or (len(telling) > 1 and not _has_a_strange_name(claim, named, source))
-    )
+    if exact or (telling and chance >= _SELDOM):
+        return True
+    return len(telling) > 1 and not _has_a_strange_name(claim, named, source)
 
 
 def _has_a_strange_name(claim: Mention, *sources: Mention) -> bool:

@@ -6,12 +6,15 @@ from functools import lru_cache
 
 from citedesk.checker.findings import Fault
 from citedesk.checker.sources import Entry
+from citedesk.text.figures import PERCENT
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import Period, conflict, day_of, only, values_of, without
 from citedesk.text.vocabulary import PAST
 
 _A_DAY: Period = frozenset({("span", "day")})
 _DAYS_TO_BE_RETOLD = 14
+_A_QUARTER, _A_YEAR = (2, 3, 4), (11, 12, 13)
+"""These are the months between the ends of two periods, which a calendar of weeks can shift by one."""
 _LOOKS_BACK = frozenset(
     "previous previously prior earlier before ago peak peaked trough once between range ranged hace anterior".split()
 )
@@ -59,7 +62,7 @@ def is_outdated(claim: Mention, entry: Entry, row: Sequence[Entry]) -> bool:
     }
     latest = max(months)
     if claim.baseline and not claim.moves and ("versus", "year") in claim.period:
-        a_year_ago = {month for month in months if 11 <= latest - month <= 13}
+        a_year_ago = {month for month in months if latest - month in _A_YEAR}
         return bool(a_year_ago) and then not in a_year_ago
     return (
         latest > then
@@ -152,9 +155,9 @@ def earlier_ones(entry: Entry, row: Sequence[Entry], claim: Mention) -> Iterator
         other
         for other in row
         if other.mention.moves == source.moves
-        and (other.mention.figure.unit == "%") == (source.figure.unit == "%")
+        and (other.mention.figure.unit == PERCENT) == (source.figure.unit == PERCENT)
         and not conflict(only(other.mention.period, "span"), source.period)
-        and other.position != entry.position + (other.item is not entry.item)
+        and (other.item is not entry.item or other.position != entry.position)
     ]
     if now is None:
         if not source.baseline:
@@ -166,11 +169,11 @@ def earlier_ones(entry: Entry, row: Sequence[Entry], claim: Mention) -> Iterator
     elif len(values_of(claim.period, "year")) > 1:
         yield from (other for other in gaps if not other_time(claim.period, other.mention.period))
     elif gaps:
-        wanted = {min(gaps.values()), 11, 12, 13}
+        wanted = {min(gaps.values()), *_A_YEAR}
         if ("versus", "year") in claim.period:
-            wanted = {11, 12, 13}
+            wanted = set(_A_YEAR)
         elif ("versus", "quarter") in claim.period:
-            wanted = {2, 3, 4}
+            wanted = set(_A_QUARTER)
         yield from (other for other, gap in gaps.items() if gap in wanted)
     else:
         yield from (other for other in alike if other.mention.baseline and month_count(other) is None)

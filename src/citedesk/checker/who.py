@@ -110,17 +110,13 @@ class Companies:
             for word in reversed(words_with_capitals(told)):
                 if word & self.own:
                     # A headline that lists several companies does not say whose the next sentences are.
-                    return (
-                        passage is story[0]
-                        and len(so_far) > 1
-                        and len(passage.names & others - claim.context) > 2
-                    )
+                    is_an_earlier_headline = passage is story[0] and len(so_far) > 1
+                    return is_an_earlier_headline and len(passage.names & others - claim.context) > 2
                 if word & others and not _is_in_passing(word, self.own, passage):
                     return claim.context.isdisjoint(word)
         # Nothing before the figure names the company, so the story is no source for what the company itself did.
-        if not self._has_name or any(
-            claim.names & passage.names - NAMES_NOBODY - self.own for passage in so_far
-        ):
+        names = claim.names - NAMES_NOBODY - self.own
+        if not self._has_name or any(names & passage.names for passage in so_far):
             return False
         return bool(claim.terms & _COMPANY_MEASURES or named)
 

@@ -39,10 +39,8 @@ _UNITS: dict[str, tuple[str, float]] = {name: (code, 1.0) for name, code in CURR
     name: meaning
     for meaning, names in {
         (PERCENT, 1.0): ",".join(["%", "pc", "パーセント", *PERCENT_WORDS]),
-        (
-            POINTS,
-            1.0,
-        ): "percentage point,percentage points,pp,p.p.,ppt,pts,punto porcentual,puntos porcentuales,"
+        (POINTS, 1.0): "percentage point,percentage points,pp,p.p.,ppt,pts,punto porcentual,"
+        "puntos porcentuales,"
         "prozentpunkte,prozentpunkten,points de pourcentage,pontos percentuais,punti percentuali,个百分点",
         (POINTS, 0.01): "basis point,basis points,bp,bps,pb,punto básico,puntos básicos,basispunkte,"
         "points de base,pontos-base,punti base,个基点",

@@ -97,9 +97,8 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
         name_figures(mentions, clause, leads, following, passage.mentions)
         if only_an_owner and not clause.terms.isdisjoint(companies):
             mentions[0].terms |= passage.mentions[-1].terms
-        assign_periods(
-            clause, mentions, fill_period(NO_PERIOD.union(*(lead.period for lead in leads)), setting)
-        )
+        lead_period = NO_PERIOD.union(*(lead.period for lead in leads))
+        assign_periods(clause, mentions, fill_period(lead_period, setting))
         if passage.mentions and _continues(clause.words):
             _carry_period(passage.mentions[-1], mentions)
         varieties = {VARIETIES[pair] for pair in map(" ".join, pairwise(clause.words)) if pair in VARIETIES}
@@ -143,11 +142,8 @@ def _mentions_of(
         )
         mention.spanish = dialect.spanish
         mention.forecast = forecast or _is_the_estimate(before, after)
-        if (
-            figure.unit == DOLLARS
-            and figure.value < 1
-            and _CENTS_IN_A_DOLLAR.match(" ".join(runs[place + 1][:4]))
-        ):
+        is_in_cents = figure.unit == DOLLARS and figure.value < 1
+        if is_in_cents and _CENTS_IN_A_DOLLAR.match(" ".join(runs[place + 1][:4])):
             mention.figure = replace(figure, value=100 * figure.value, step=100 * figure.step, unit=PERCENT)
             mention.subjects = mention.focus = frozenset({"margin"})
         if not NEGATORS.isdisjoint(before):
@@ -192,10 +188,8 @@ def _may_govern(clause: Clause, mention: Mention) -> bool:
     """Say whether a clause that points to the future can make the figure a forecast."""
     if not MAY_FORECAST.isdisjoint([*mention.before, *mention.after[:2]]):
         return True
-    if (
-        not _COMPARED_WITH_FORECAST.isdisjoint(clause.words)
-        and not clause.start <= mention.figure.start < clause.end
-    ):
+    is_inside = clause.start <= mention.figure.start < clause.end
+    if not is_inside and not _COMPARED_WITH_FORECAST.isdisjoint(clause.words):
         return False
     return clause.end <= mention.figure.start or PAST.isdisjoint(mention.words)
 

@@ -78,9 +78,7 @@ def assign_periods(clause: Clause, mentions: Sequence[Mention], setting: Period)
         # In "$1 million was left of its $5 million plan", the plan's size is not of the sentence's date.
         describes = place > 0 and not _POSSESSIVES.isdisjoint(mention.before[:1])
         just_before = period_of(clause.parts[max(cuts[place] - 2, 0) : cuts[place]])
-        if mention.before[:1] == ["s"] and only(
-            just_before, "versus"
-        ):  # "it exceeded the prior year's $5 million"
+        if mention.before[:1] == ["s"] and only(just_before, "versus"):  # "the prior year's $5 million"
             mention.baseline, period = True, period | just_before
         if not mention.baseline and not describes:
             period = fill_period(fill_period(period, opening), fill_period(ending, setting))

@@ -23,6 +23,9 @@ _BEATS = frozenset("beat beats beating topped ahead above exceeded".split())
 _MISSES = frozenset("missed miss missing short below shy".split())
 _TO_A_LEVEL = frozenset({"upside", "downside", "overhead"})
 _SMALL_TABLE, _SELDOM = 60, 0.02
+"""Unnamed rows are tried if there are at most so many, and a made-up figure would pass at most so often."""
+_MOST_COLUMNS, _MOST_SENTENCES = 8, 6
+_ROUGHLY = 0.05
 
 
 def changes_of(claim: Mention, row: Row, matcher: Matcher) -> Iterator[tuple[Entry, Entry]]:
@@ -33,6 +36,7 @@ def changes_of(claim: Mention, row: Row, matcher: Matcher) -> Iterator[tuple[Ent
 
 
 def changes_along(claim: Mention, row: Row, matcher: Matcher) -> Iterator[Result]:
+    """Yield the changes along a row. Between columns that have no dates, a change has no direction."""
     for new, old in changes_of(claim, row, matcher):
         yield from between(claim, new, old, has_direction=True)
     if any(month_count(entry) for entry in row.entries):
@@ -67,23 +71,23 @@ def unnamed_changes(claim: Mention, matcher: Matcher) -> list[Result]:
 def _may_give(claim: Mention, row: Row) -> bool:
     """Say whether two of a row's figures differ by about the claim, at any scale. This is a quick first look."""
     size = claim.figure.value
-    for one, other in permutations([entry.value for entry in row.entries[:8]], 2):
+    for one, other in permutations([entry.value for entry in row.entries[:_MOST_COLUMNS]], 2):
         gap = abs(one - other)
         sizes = (gap, 100 * gap / abs(other or 1), gap * 1e3, gap * 1e6, gap / 1e3, gap / 1e6)
-        if any(abs(candidate - size) <= 0.05 * size for candidate in sizes):
+        if any(abs(candidate - size) <= _ROUGHLY * size for candidate in sizes):
             return True
     return False
 
 
 def between(claim: Mention, new: Entry, old: Entry, *, has_direction: bool) -> Iterator[Result]:
+    """Yield the change from one figure to another, in the claim's unit."""
     unit = POINTS if claim.noun in POINT_WORDS else claim.figure.unit
     later, earlier = new.value, old.value
     by_size = is_said_by_size(claim, new) or (new.mention.sign < 0 and not claim.moves)
+    has_a_true_sign = bool(claim.terms & {"profit", "cash"}) and "other" not in claim.words
     if later <= 0 and earlier <= 0 and by_size:
         later, earlier = -later, -earlier
-    elif min(later, earlier) < 0 and (
-        by_size or claim.terms.isdisjoint({"profit", "cash"}) or "other" in claim.words
-    ):
+    elif min(later, earlier) < 0 and (by_size or not has_a_true_sign):
         has_direction = False
     rounding = (new.mention.figure.step + old.mention.figure.step) / 2
     if new.mention.figure.unit == PERCENT:
@@ -134,15 +138,13 @@ def against_the_estimate(claim: Mention, matcher: Matcher) -> Iterator[Result]:
     if claim.context.isdisjoint({"consensus", "street"}) or claim.words.isdisjoint(_BEATS | _MISSES):
         return
     about = claim.context & MEASURES | {"consensus"}
-    for share, item, passage in matcher.index.prose.sentences_about(about)[:6]:
+    for share, item, passage in matcher.index.prose.sentences_about(about)[:_MOST_SENTENCES]:
         entries = [
             e for e in item.entries_of(passage) if not e.mention.moves and e.mention.figure.unit in MONEY
         ]
         for actual, estimate in pairwise(entries if share == 1 else ()):
             as_said = (actual.value > estimate.value) == claim.words.isdisjoint(_MISSES)
-            if (
-                estimate.mention.forecast
-                and as_said
-                and not matcher.companies.fault(claim, actual, matcher.index)
-            ):
+            if not as_said or not estimate.mention.forecast:
+                continue
+            if not matcher.companies.fault(claim, actual, matcher.index):
                 yield from between(claim, actual, estimate, has_direction=False)

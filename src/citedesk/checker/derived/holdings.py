@@ -25,6 +25,5 @@ def holding_values(claim: Mention, passage: Passage, matcher: Matcher) -> Iterat
         for cost in costs:
             yield Result("product", count.value * cost.value, (cost, count))
             if price:
-                yield Result(
-                    "gain", count.value * (price.value - cost.value), (price, cost, count), has_direction=True
-                )
+                gain = count.value * (price.value - cost.value)
+                yield Result("gain", gain, (price, cost, count), has_direction=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from citedesk.checker.amounts import MONEY, POINT_WORDS
 from citedesk.checker.derived.results import Result, current_ones, same_time
@@ -35,6 +36,8 @@ _RATIOS = [
     )
 ]
 """Each usual ratio has the terms that name it, its numerator and its denominator."""
+_REACH = 70
+"""The words that name a figure's whole end within this many characters of it."""
 _REVENUE = frozenset({"revenue"})
 
 
@@ -60,9 +63,8 @@ def ratios(claim: Mention, sentence: str, matcher: Matcher) -> Iterator[Result]:
                     yield shares[part]
                     continue
                 for old in earlier_ones(part, list(shares), claim):
-                    yield Result(
-                        "change in the ratio", shares[part].value - shares[old].value, (part, old), True
-                    )
+                    change = shares[part].value - shares[old].value
+                    yield Result("change in the ratio", change, (part, old), has_direction=True)
 
 
 def _wholes(denominator: Mention, part: Row, matcher: Matcher) -> list[Row]:
@@ -86,7 +88,7 @@ def _ratio_named(claim: Mention, sentence: str) -> tuple[Terms, Terms] | None:
     if claim.figure.unit not in (PERCENT, POINTS) and claim.noun not in POINT_WORDS:
         return None
     # Its own "of revenue" comes first. Without one, it shares that of a figure before it in a list.
-    for part_of in reversed(list(_PART_OF.finditer(sentence, 0, claim.figure.end + 70))):
+    for part_of in reversed(list(_PART_OF.finditer(sentence, 0, claim.figure.end + _REACH))):
         if part_of.start() < claim.figure.end or (not claim.after and part_of[0][0].isalpha()):
             words = " ".join(part_of[1].split()[:5])
             whole = terms_in(words) & _REVENUE or terms_in(words)
@@ -105,7 +107,7 @@ def _totals_below(row: Row, matcher: Matcher) -> list[Row]:
         if other.entries[0].position > first.position
         and "total" in (other.entries[0].mention.words or {"total"})
     )
-    return [other for other, _ in zip(totals, range(2), strict=False)]
+    return list(islice(totals, 2))
 
 
 def _share(part: Entry, whole: Row, factor: int) -> Result | None:
@@ -121,9 +123,10 @@ def yields(claim: Mention, passage: Passage, matcher: Matcher) -> Iterator[Resul
     """Yield the earnings yield, or a quarterly dividend's yearly rate or yield."""
     if {"yield", "profit"} <= claim.terms and (multiple := catalogue_fact("pe_ratio", claim, matcher)):
         yield Result("inverse", 100 / (multiple.value or 1), (multiple,))
-    if passage.words.isdisjoint({"dividend", "payout"}) or not (
-        dividend := catalogue_fact("dividend", claim, matcher)
-    ):
+    if passage.words.isdisjoint({"dividend", "payout"}):
+        return
+    dividend = catalogue_fact("dividend", claim, matcher)
+    if dividend is None:
         return
     if claim.figure.unit in MONEY and ("annual" in claim.terms or ("span", "year") in claim.period):
         yield Result("yearly rate", 4 * dividend.value, (dividend,))

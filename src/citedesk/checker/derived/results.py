@@ -28,21 +28,20 @@ class Result:
 
 
 def has_size(claim: Mention, result: Result) -> bool:
+    """Say whether the claim is a fair way of writing the result, whatever its sign."""
     low, high = interval(claim)
     source = result.operands[0].mention
     scales: tuple[float, ...] = (1.0,)
     if claim.figure.unit not in (PERCENT, POINTS, MULTIPLE) and result.name != "ratio":
         scales += source.likely_scales
-        if (
-            claim.figure.scale == 1
-            and source.tabular
-            and claim.figure.step >= source.figure.step / source.figure.scale
-        ):
+        printed_step = source.figure.step / source.figure.scale
+        if claim.figure.scale == 1 and source.tabular and claim.figure.step >= printed_step:
             scales += (1 / source.figure.scale,)  # as the table prints its amounts
     return any(low - result.slack <= abs(result.value) * scale <= high + result.slack for scale in scales)
 
 
 def describe(result: Result) -> str:
+    """Return how the result was worked out, for the reason of a verdict."""
     first, *others = result.operands
     if result.name.startswith("change"):
         return f"the {result.name} from {others[0].shown} to {first.shown} in {first.item.id}"
@@ -72,10 +71,13 @@ def current_ones(claim: Mention, entries: Sequence[Entry], matcher: Matcher) -> 
 
 
 def same_time(one: Entry, other: Entry) -> bool:
+    """Say whether two figures are of one kind, one company and one time, so that they can be combined."""
     periods = [only(entry.mention.period, "year", "month", "quarter", "span") for entry in (one, other)]
     alike = (one.mention.figure.unit == PERCENT) == (other.mention.figure.unit == PERCENT)
-    alike = alike and (one.mention.baseline, one.mention.moves) == (
-        other.mention.baseline,
-        other.mention.moves,
-    )
-    return alike and one.item.company == other.item.company and not conflict(*periods)
+    if (
+        not alike
+        or one.mention.baseline != other.mention.baseline
+        or one.mention.moves != other.mention.moves
+    ):
+        return False
+    return one.item.company == other.item.company and not conflict(*periods)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from citedesk.checker.amounts import unit_fault
+from citedesk.checker.arithmetic import MEANS
 from citedesk.checker.derived.results import Result, current_ones, same_time
 from citedesk.checker.index import Row
 from citedesk.checker.matching import Matcher
@@ -17,7 +18,7 @@ from citedesk.text.terms import Terms
 TOTALS = frozenset(
     "total totaled totalled totaling combined together all add adds aggregate sum cumulative".split()
 )
-MEANS = frozenset("average averaged mean media promedio".split())
+_MOST_SENTENCES, _MOST_ROWS = 2, 4
 
 
 def totals(claim: Mention, passage: Passage, rows: list[Row], matcher: Matcher) -> Iterator[Result]:
@@ -29,9 +30,8 @@ def totals(claim: Mention, passage: Passage, rows: list[Row], matcher: Matcher) 
             [e for e in row.entries if not e.mention.moves and not other_time(times, e.mention.period)]
         )
     groups += named_together(claim, passage, matcher)
-    for _, item, sentence in matcher.index.prose.sentences_about(
-        passage.terms & _names_in(passage) or passage.terms
-    )[:2]:
+    about = passage.terms & _names_in(passage) or passage.terms
+    for _, item, sentence in matcher.index.prose.sentences_about(about)[:_MOST_SENTENCES]:
         groups.append([entry for entry in item.entries_of(sentence) if not entry.mention.moves])
     for group in groups:
         amounts = tuple(entry for entry in group if unit_fault(claim, entry) is None)
@@ -46,11 +46,9 @@ def totals(claim: Mention, passage: Passage, rows: list[Row], matcher: Matcher) 
 def named_together(claim: Mention, passage: Passage, matcher: Matcher) -> Iterator[list[Entry]]:
     """Yield the figures, for one time, of each two or three rows that the sentence names in full."""
     rows = matcher.index.rows_about(passage.terms)
-    named = [row for row in rows if row.terms - UNDERSTOOD <= passage.terms and row.entries[0].is_labelled][
-        :4
-    ]
+    named = [row for row in rows if row.terms - UNDERSTOOD <= passage.terms and row.entries[0].is_labelled]
     for size in (2, 3):
-        for together in combinations(named, size):
+        for together in combinations(named[:_MOST_ROWS], size):
             for first in current_ones(claim, together[0].entries, matcher):
                 others = [next((e for e in row.entries if same_time(first, e)), None) for row in together[1:]]
                 if all(others):

@@ -3,6 +3,7 @@
 from itertools import permutations
 
 from citedesk.checker.amounts import is_near_miss
+from citedesk.checker.arithmetic import MEANS
 from citedesk.checker.derived.changes import (
     against_the_estimate,
     between,
@@ -15,7 +16,7 @@ from citedesk.checker.derived.definitions import defined_amounts
 from citedesk.checker.derived.holdings import holding_values
 from citedesk.checker.derived.ratios import ratios, yields
 from citedesk.checker.derived.results import Result, describe, has_size
-from citedesk.checker.derived.totals import MEANS, TOTALS, named_together, totals
+from citedesk.checker.derived.totals import TOTALS, named_together, totals
 from citedesk.checker.findings import Finding
 from citedesk.checker.matching import Matcher
 from citedesk.checker.signs import denies
@@ -56,6 +57,11 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
                 results += between(claim, one, other, has_direction=False)
     if sign is not None and not any(has_size(claim, result) for result in results):
         results += unnamed_changes(claim, matcher)
+    return _verdict_from(claim, results, sign) or _wrong_change(claim, changes)
+
+
+def _verdict_from(claim: Mention, results: list[Result], sign: int | None) -> Finding | None:
+    """Return the verdict, if any result has the claim's size."""
     opposed = None
     for result in results:
         if has_size(claim, result):
@@ -68,6 +74,11 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
     if opposed:
         reason = f"wrong direction: {describe(opposed)} goes the other way"
         return Finding("contradicted", reason, opposed.operands[0], "derived", "direction")
+    return None
+
+
+def _wrong_change(claim: Mention, changes: list[Result]) -> Finding | None:
+    """Return a contradiction, if the very thing that the claim names changed by another amount."""
     known = [r for r in changes if r.has_direction and claim.moves and is_same_thing(claim, r.operands[0])]
     if known and not claim.hedge and not known[0].operands[0].mention.likely_scales:
         nearest = min(known, key=lambda result: abs(abs(result.value) - claim.figure.value))

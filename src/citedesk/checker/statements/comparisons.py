@@ -37,13 +37,15 @@ _THE_MARKET = re.compile(r"\b(?:market|index|benchmark|s&p|dow|mercado|índice)\
 _NOT_A_STATE = re.compile(
     r"\b(?:a|an|any)\s(?:\w+\s)?(?:break|move|close|drop|dip|rally|push)\b|\bto\s\w+\s$", re.I
 )
+_A_FIGURE = re.compile(r"\W*\d[\d.,]*\s?(?![\d\s-]|day|and|[sed]ma)", re.I)
+_MOST_COMPARISONS = 6
 _WINDOW = re.compile(r"\b(50|100|200)(?:[- ]?(?:day|session|d\b)|-(?=,? (?:and|or)))", re.I)
 
 
 def comparisons(sentence: Sentence) -> Iterator[Statement]:
     """Yield a verdict on each comparison whose two sides the sources both have."""
     text = sentence.text
-    words = list(_COMPARISON.finditer(text))[:6]
+    words = list(_COMPARISON.finditer(text))[:_MOST_COMPARISONS]
     subject = ""
     for place, word in enumerate(words):
         start = words[place - 1].end() if place else 0
@@ -55,9 +57,7 @@ def comparisons(sentence: Sentence) -> Iterator[Statement]:
             left = left.rpartition(" and ")[2]
         subject = left
         denied = not NEGATORS.isdisjoint(words_in(left))
-        if (_NOT_A_STATE.search(left) and not denied) or re.match(
-            r"\W*\d[\d.,]*\s?(?![\d\s-]|day|and|[sed]ma)", right, re.I
-        ):
+        if (_NOT_A_STATE.search(left) and not denied) or _A_FIGURE.match(right):
             continue
         more = bool(word["more"]) != denied
         if word["ahead"] or word["behind"]:
@@ -110,21 +110,16 @@ def _sides(left: str, right: str, sentence: Sentence) -> Iterator[tuple[Entry, E
             for second in seconds:
                 alike = first.group == second.group and first.mention.terms != second.mention.terms
                 percent = {entry.mention.figure.unit == "%" for entry in (first, second)}
-                if (
-                    alike
-                    and len(percent) == 1
-                    and not other_time(first.mention.period, second.mention.period)
-                ):
+                same_time = not other_time(first.mention.period, second.mention.period)
+                if alike and same_time and len(percent) == 1:
                     yield first, second
 
 
 def _is_the_stock(side: Mention, sentence: Sentence) -> bool:
     """Say whether a side's words are for the stock or its price, and not for an indicator or a result."""
-    named = bool(side.words & _THE_STOCK or terms_in(" ".join(side.words)) & sentence.company_terms)
-    return (named or side.words <= DIRECTIONS.keys() | {"remains", "is", "still"}) and side.subjects <= {
-        "price",
-        "return",
-    }
+    named = bool(side.words & _THE_STOCK or terms_in(" ".join(sorted(side.words))) & sentence.company_terms)
+    is_only_a_verb = side.words <= DIRECTIONS.keys() | {"remains", "is", "still"}
+    return (named or is_only_a_verb) and side.subjects <= {"price", "return"}
 
 
 def _amounts(side: Mention, sentence: Sentence) -> list[Entry]:

@@ -15,23 +15,20 @@ _DATES_AN_EVENT = ("on ", "el ")
 _DATES_BY_YEAR = ("since ", "until ", "in ", "desde ", "en ")
 _SAME_EVENT, _SAME_WORDS = 0.6, 0.99
 """A source's sentence tells the same event if it has this share of the terms, and for a bare year all of them."""
+_MOST_DATES = 6
 _DAYS_TO_BE_TOLD = 4
 """A story may come out this many days after its event, or the day before it."""
 
 
 def dates(sentence: Sentence) -> Iterator[Statement]:
     """Yield a verdict on each day, or year, that the sentence says something happened on."""
-    for span in sentence.passage.times[:6]:
+    has_figures = bool(sentence.passage.mentions)
+    for span in sentence.passage.times[:_MOST_DATES]:
         said = only(span.period | span.base, "year", "month", "day")
         before = sentence.text[max(span.start - 10, 0) : span.start].lower()
         if only(said, "day") and before.endswith(_DATES_AN_EVENT):
             yield from _check_day(said, span, sentence)
-        elif (
-            said
-            and not only(said, "day")
-            and before.endswith(_DATES_BY_YEAR)
-            and not sentence.passage.mentions
-        ):
+        elif said and not only(said, "day") and before.endswith(_DATES_BY_YEAR) and not has_figures:
             yield from _against_tellings(said, span, sentence, _SAME_WORDS)
 
 
@@ -52,9 +49,8 @@ def _stories_telling(said: Period, sentence: Sentence) -> tuple[float, float, It
     """Return how well a story near the date tells the event, how well one of another date does, and that story."""
     terms = sentence.passage.terms - sentence.company_terms
     near, elsewhere, teller = 0.0, 0.0, None
-    if len(terms) > 1 and MAY_FORECAST.isdisjoint(
-        sentence.passage.words - {"guidance", "outlook", "forecast"}
-    ):
+    is_past = MAY_FORECAST.isdisjoint(sentence.passage.words - {"guidance", "outlook", "forecast"})
+    if len(terms) > 1 and is_past:
         for share, item in sentence.matcher.index.prose.stories_about(terms):
             if item.has_day(said) or any(not conflict(said, day) for day in _days_around(item.dated)):
                 near = max(near, share)

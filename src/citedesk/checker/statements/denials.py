@@ -107,9 +107,8 @@ def _retellings(terms: Terms, verb: str, sentence: Sentence) -> Iterator[tuple[I
         elif item.dated and not sentence.matcher.companies.is_story_about_own(item, passage):
             continue
         for clause in passage.clauses:
-            stated = (
-                MAY_FORECAST.isdisjoint(set(clause.words) - _NAMES_A_FORECAST) and "if" not in clause.words
-            )
+            words = set(clause.words) - _NAMES_A_FORECAST
+            stated = MAY_FORECAST.isdisjoint(words) and "if" not in words
             if stated and len(terms & clause.terms) >= _ALIKE * len(terms):
                 yield item, passage, clause
 

@@ -59,11 +59,8 @@ def oscillator_zones(sentence: Sentence) -> Iterator[Statement]:
 def highs_and_lows(sentence: Sentence) -> Iterator[Statement]:
     """Yield a verdict on "it trades near its 52-week high"."""
     said = _EXTREME.search(sentence.text)
-    if (
-        not said
-        or sentence.passage.words & DENIALS
-        or any(only(t.period, "month") for t in sentence.passage.times)
-    ):
+    is_dated = any(only(span.period, "month") for span in sentence.passage.times)
+    if not said or is_dated or sentence.passage.words & DENIALS:
         return
     clause = sentence.clause_at(said.start())
     claim = sentence.subject_of(clause, frozenset())
@@ -86,9 +83,8 @@ def insiders(sentence: Sentence) -> Iterator[Statement]:
     if bought and sold:
         own, other = (bought, sold) if said["buy"] else (sold, bought)
         is_true = own.value > (other.value if "net" in sentence.passage.words else 0)
-        yield from judged(
-            *said.span(), [(is_true, own, f"insiders bought {bought.shown} and sold {sold.shown}")]
-        )
+        reason = f"insiders bought {bought.shown} and sold {sold.shown}"
+        yield from judged(*said.span(), [(is_true, own, reason)])
 
 
 def valuation_against_peers(sentence: Sentence) -> Iterator[Statement]:

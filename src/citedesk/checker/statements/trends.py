@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from citedesk.checker.derived import changes_of, current_ones
 from citedesk.checker.index import Row
-from citedesk.checker.signs import goes_against
 from citedesk.checker.sources import Entry
 from citedesk.checker.statements.sentence import Sentence, Statement, judged
 from citedesk.checker.what import UNDERSTOOD
@@ -28,6 +27,7 @@ _OF_A_RATE = frozenset(
 _COMPARATIVES = dict.fromkeys(("higher", "wider", "larger", "bigger", "fatter"), 1) | dict.fromkeys(
     ("lower", "thinner", "narrower", "smaller", "slimmer"), -1
 )
+_OF_ANY_RESULT = terms_in("money generate produce post")
 _RETURN = terms_in("return")
 _RESULT = re.compile(
     r"\b(?:(?P<swing>swung|swings|turned|returned|slipped|fell|dipped)\s(?:back\s)?(?:in)?to|(?:in)?to(?=\san?\s(?:net|operating))"
@@ -48,9 +48,8 @@ def trends(sentence: Sentence) -> Iterator[Statement]:
             continue
         word, sign = move
         pace = _PACE.search(sentence.text, clause.start, clause.end)
-        claim = sentence.subject_of(
-            clause, clause.terms - terms_in(word) - (_PACE_TERMS if pace else NO_TERMS)
-        )
+        terms = clause.terms - terms_in(word) - (_PACE_TERMS if pace else NO_TERMS)
+        claim = sentence.subject_of(clause, terms)
         denied = not NEGATORS.isdisjoint(clause.words)
         outcomes = []
         for entry, change, reason in _changes(claim, word, sentence):
@@ -64,10 +63,9 @@ def trends(sentence: Sentence) -> Iterator[Statement]:
 
 def _movement(clause: Clause) -> tuple[str, int] | None:
     """Return the clause's one word of movement and its sign. "Growth slowed" is about a rate, and has none."""
-    if comparative := next(
-        (w for w, then in pairwise(clause.words) if w in _COMPARATIVES and then == "than"), ""
-    ):
-        return (comparative, _COMPARATIVES[comparative]) if only(clause.period, "versus") else None
+    for comparative, following in pairwise(clause.words):
+        if comparative in _COMPARATIVES and following == "than":
+            return (comparative, _COMPARATIVES[comparative]) if only(clause.period, "versus") else None
     moves = [w for w in clause.words if w in DIRECTIONS and DIRECTIONS[w][1] not in (Kind.RESULT, Kind.SIZE)]
     if len(moves) != 1 or moves[0] in _OF_A_RATE:
         return None
@@ -98,11 +96,10 @@ def _changes(claim: Mention, word: str, sentence: Sentence) -> Iterator[tuple[En
             if usable and not matcher.companies.fault(claim, entry, matcher.index):
                 yield entry, entry.value, f"{entry.item.id} has a change of {entry.value:+.1f}%"
         for new, old in changes_of(claim, row, matcher):
-            if margin == (new.mention.figure.unit == PERCENT) and old.value and new.value != old.value:
-                size = 100 * abs(new.value / old.value - 1)
-                rose = not goes_against(1, "rose", old.value, new.value) and new.value * old.value > 0
-                if new.value > 0 and old.value > 0:
-                    yield new, size if rose else -size, f"{new.item.id} has {new.shown} after {old.shown}"
+            is_comparable = new.value > 0 and old.value > 0 and margin == (new.mention.figure.unit == PERCENT)
+            if is_comparable and new.value != old.value:
+                change = 100 * (new.value / old.value - 1)
+                yield new, change, f"{new.item.id} has {new.shown} after {old.shown}"
 
 
 def _is_recent(claim: Mention, entry: Entry, row: Row) -> bool:
@@ -137,13 +134,7 @@ def signs_of_results(sentence: Sentence) -> Iterator[Statement]:
             terms = terms_in(sentence.text[clause.start : match.start()])
         else:
             terms = terms_in(match["measure"] or match["result"] or "profit")
-            others = (
-                clause.terms
-                - terms
-                - sentence.company_terms
-                - terms_in(said)
-                - terms_in("money generate produce post")
-            )
+            others = clause.terms - terms - sentence.company_terms - terms_in(said) - _OF_ANY_RESULT
             if others and (" " not in (match["result"] or "") or _names_a_part(others, sentence)):
                 continue  # it is said of something else, such as a segment
         claim = sentence.subject_of(clause, terms)
