@@ -12,6 +12,7 @@ from citedesk.checker.when import is_later
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import values_of
+from citedesk.text.terms import NO_TERMS, terms_in
 
 MOST_OPERANDS = 6
 _RATIO_WORDS = frozenset(
@@ -27,6 +28,7 @@ _SUM_WORDS = frozenset(
     "average averaged mean media promedio returned suma".split()
 )
 MEANS = frozenset("average averaged mean media promedio".split())
+_ARITHMETIC_TERMS = NO_TERMS.union(*map(terms_in, _RATIO_WORDS | _CHANGE_WORDS | _SUM_WORDS))
 _OF = ("of", "de", "del")
 _AS_STATED, _AS_SOURCED = 0, 1
 """These are the places of an operand's two values."""
@@ -70,6 +72,12 @@ def derivation(claim: Mention, operands: Sequence[Operand]) -> tuple[str, Operan
         if low <= abs(result) <= high and not (directed and sign * result < 0):
             return name, operand
     return None
+
+
+def names_something_new(claim: Mention, *others: Mention) -> bool:
+    """Say whether the claim is about a thing that the others' sentences never name, and so cannot be their result."""
+    known = _ARITHMETIC_TERMS.union(*(other.context for other in others))
+    return bool(claim.terms - known) and all(claim.terms.isdisjoint(other.terms) for other in others)
 
 
 def invites_arithmetic(claim: Mention, operands: Sequence[Operand]) -> bool:

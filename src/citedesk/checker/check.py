@@ -11,6 +11,7 @@ from citedesk.checker.figures import Checked, FigureCheck
 from citedesk.checker.findings import Finding
 from citedesk.checker.index import Index
 from citedesk.checker.matching import Matcher
+from citedesk.checker.memo import Memo
 from citedesk.checker.placeholders import (
     Formula,
     check_formula,
@@ -59,7 +60,7 @@ class Checker:
         self._items = {name.lower(): item for item in self._all for name in item.aliases}
         self._items |= {item.id.lower(): item for item in self._all}
         self._percent = {item.id for item in self._all if item.fact and item.fact.unit == PERCENT}
-        self._matchers: dict[frozenset[Item], Matcher] = {}
+        self._matchers: Memo[frozenset[Item], Matcher] = Memo(_MOST_MATCHERS)
 
     @cached_property
     def _everything(self) -> Matcher:
@@ -75,7 +76,8 @@ class Checker:
         With `cites` None, a sentence that cites nothing may draw on any source.
         """
         claims = list(citations.references(text, self._items)) if self._by_id else []
-        standing = None if cites is None else {*cites, *(claim.source for claim in claims if claim.source)}
+        cited = [claim.source for claim in claims if claim.source]
+        standing = None if cites is None else self._known([*cites, *cited])
         plain, formulas = work_out_formulas(text, self._facts) if self._by_id or self._facts else (text, {})
         percent = self._percent | {
             slot
@@ -85,7 +87,8 @@ class Checker:
         passages = list(read(blank_latex(_without(plain, claims)), percent))
         sentences = list(self._sentences(plain, passages, claims, standing))
         figures = [self._figures_of(sentence, formulas) for sentence in sentences]
-        FigureCheck(plain, figures, is_our_own=self._by_id or bool(self._facts)).run()
+        is_our_own = self._by_id or bool(self._facts)
+        FigureCheck(plain, figures, is_our_own=is_our_own).run()
 
         unchecked, previous = [], ""
         for sentence, own in zip(sentences, figures, strict=True):
@@ -93,17 +96,23 @@ class Checker:
             statements = self._statements(sentence, own)
             claims += (self._figure_claim(text, checked, formulas) for checked in kept)
             claims += (_statement_claim(text, sentence.passage, found) for found in statements)
-            if exempt or (sentence.passage.clauses and asserts_more(sentence, statements)):
+            # A step shows that its sum is right, and not that its result is what the words call it.
+            is_renamed = is_our_own and any(checked.in_step and checked.finding.supported for checked in own)
+            if (
+                exempt
+                or is_renamed
+                or asserts_more(sentence, [checked.mention for checked in kept], statements)
+            ):
                 unchecked.append(one_line(text[sentence.passage.start : sentence.passage.end]))
             previous = sentence.text
-        usable = self._all if standing is None else self._known(standing)
+        usable = self._all if standing is None else standing
         claims += citations.outside_sources(text, usable, self._about, named=self._by_id)
         if self._by_id:
-            claims += stray_braces(text, claims)
+            claims += stray_braces(text, claims, [passage for passage in passages if not passage.clauses])
         return CheckResult(claims=sorted(claims, key=lambda claim: claim.start), unchecked=unchecked)
 
     def _sentences(
-        self, text: str, passages: list[Passage], cited: list[Claim], standing: set[str] | None
+        self, text: str, passages: list[Passage], cited: list[Claim], standing: frozenset[Item] | None
     ) -> Iterator[Sentence]:
         """Yield each passage with the sources that it may use."""
         inline = [(claim.start, claim.source) for claim in cited if claim.source]
@@ -111,8 +120,12 @@ class Checker:
         previous = None
         for passage in passages:
             own = inline[bisect_left(starts, passage.start) : bisect_left(starts, passage.end)]
-            ids = {source for _, source in own} if standing is None else set(standing)
-            matcher = self._everything if standing is None and not ids else self._matcher(ids, passage)
+            filled = self._known(mention.figure.slot for mention in passage.mentions if mention.figure.slot)
+            if standing is None and not own:
+                matcher = self._everything
+            else:
+                items = self._known(source for _, source in own) if standing is None else standing
+                matcher = self._matcher(items if filled <= items else items | filled)
             if previous and passage.mentions and not passage.terms and passage.clauses:
                 # "The increase was $5 million" goes on from the sentence before.
                 for mention in passage.mentions:
@@ -120,18 +133,14 @@ class Checker:
             yield Sentence(text[passage.start : passage.end], passage, matcher)
             previous = passage
 
-    def _matcher(self, ids: set[str], passage: Passage) -> Matcher:
-        slots = {mention.figure.slot for mention in passage.mentions if mention.figure.slot}
-        items = self._known(ids | slots)
-        key = frozenset(items)
-        if key not in self._matchers:
-            if len(self._matchers) == _MOST_MATCHERS:
-                self._matchers.clear()
-            self._matchers[key] = Matcher(Index(items), self._companies)
-        return self._matchers[key]
+    def _matcher(self, items: frozenset[Item]) -> Matcher:
+        def build() -> Matcher:
+            return Matcher(Index(sorted(items, key=lambda item: item.id.lower())), self._companies)
 
-    def _known(self, ids: Iterable[str]) -> list[Item]:
-        return [self._items[key] for key in sorted({name.lower() for name in ids}) if key in self._items]
+        return self._matchers.get(items, build)
+
+    def _known(self, ids: Iterable[str]) -> frozenset[Item]:
+        return frozenset(self._items[key] for key in map(str.lower, ids) if key in self._items)
 
     def _figures_of(self, sentence: Sentence, formulas: dict[str, Formula]) -> list[Checked]:
         """Return the sentence's figures, with the verdicts on those that code fills in."""

@@ -14,6 +14,11 @@ _ZONES = re.compile(
     r"|sobre(?:venta|compra)|umbral|entre",
     re.I,
 )
+_OF_AN_OSCILLATOR = frozenset({"level", "price", "return"})
+_SAID_OF_A_MARK = COPULAS | frozenset(
+    "as means marks signals suggests indicates implies shows flags counts points levels lines thresholds zones "
+    "bounds limits".split()
+)
 _STATES_A_READING = COPULAS | frozenset("sits stands remains reads rose fell hit reached at of está".split())
 _RULE_OF_THUMB = re.compile(
     r"\b(?:generally|typically|usually|commonly|often|considered|regarded|viewed|rule of thumb|threshold|benchmark"
@@ -55,10 +60,18 @@ def is_convention(claim: Mention, sentence: str, previous: str) -> bool:
     """Say whether this is an oscillator's usual mark, such as 30 or 70, and not its reading."""
     if claim.figure.value not in _OSCILLATOR_MARKS or claim.figure.unit or not _ZONES.search(sentence):
         return False
+    if claim.trend_word or _is_of_something_else(claim):  # "it climbed to 70" is a reading
+        return False
     link = claim.before[1:2] if claim.hedge else claim.before[:1]
     if not _STATES_A_READING.isdisjoint(link) and not claim.subjects.isdisjoint({"rsi", "mfi"}):
         return "threshold" in claim.words or claim.denied is not None
     return bool(_OSCILLATOR.search(sentence) or _OSCILLATOR.search(previous))
+
+
+def _is_of_something_else(claim: Mention) -> bool:
+    """Say whether the number counts something, as in "80 stores", or is given to a measure such as the P/E."""
+    counts = claim.noun.endswith("s") and claim.noun not in _SAID_OF_A_MARK
+    return counts or bool(claim.focus - _OF_AN_OSCILLATOR and claim.focus.isdisjoint({"rsi", "mfi"}))
 
 
 def is_writers_own(claim: Mention, sentence: str) -> bool:

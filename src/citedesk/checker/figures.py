@@ -71,7 +71,7 @@ class FigureCheck:
         self._text, self._figures = text, figures
         stated = _STATED_SCALE.search(text)
         self._stated_scale = _SCALES[stated[1].lower()] if stated else None
-        self._own = OwnResults()
+        self._own = OwnResults(is_our_own=is_our_own)
 
     def run(self) -> None:
         """Give every figure its verdict."""
@@ -180,7 +180,8 @@ class FigureCheck:
             first = max(bisect_left(places, mention.figure.start) - MOST_OPERANDS // 2, 0)
             near = own[first : first + MOST_OPERANDS]
             if _is_open(checked):
-                operands = near if len(near) > 1 else [*earlier, *near]
+                goes_on = self._own.may_lead_to(mention, *(other.mention for other in earlier))
+                operands = [*earlier, *near] if len(near) < 2 and goes_on else near
                 checked.finding = _from_operands(mention, operands, checked.finding)
             elif operand and _goes_the_wrong_way(checked, operand, near):
                 checked.finding = _WRONG_WAY

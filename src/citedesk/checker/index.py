@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from citedesk.checker.memo import Memo
 from citedesk.checker.prose import Prose
 from citedesk.checker.sources import Entry, Item
 from citedesk.text.figures import PERCENT, POINTS
@@ -16,6 +17,7 @@ MOST_CANDIDATES = 120
 """No claim is compared with more figures or rows than this, which keeps the time linear in the sources."""
 _MOST_IN_A_ROW = 60
 _SHORTLIST = 12
+_MOST_REMEMBERED = 1024
 _COST_OF_A_TERM = 0.2
 """Of two rows that share as many terms with a claim, the one with fewer others comes first."""
 
@@ -50,9 +52,9 @@ class Index:
         figures = (entry.mention.figure for entry in self._entries)
         self._percentages = [figure.value for figure in figures if figure.unit in (PERCENT, POINTS)]
         self._main_company = next((item.company_terms for item in self.items if item.company), NO_TERMS)
-        self.fits: dict[tuple[Terms, Terms, Terms], list[tuple[float, Row]]] = {}
+        self.fits: Memo[tuple[Terms, Terms, Terms], list[tuple[float, Row]]] = Memo(_MOST_REMEMBERED)
         """These are the rows that claims have named, kept since one claim asks for them many times."""
-        self._shortlists: dict[Terms, list[Row]] = {}
+        self._shortlists: Memo[Terms, list[Row]] = Memo(_MOST_REMEMBERED)
 
     def between(self, low: float, high: float) -> list[Entry]:
         """Return the figures whose size is in this range."""
@@ -76,19 +78,25 @@ class Index:
 
     def rows_about(self, terms: Terms) -> list[Row]:
         """Return the few rows whose terms are most like these."""
-        if terms not in self._shortlists:
-            shared: dict[Row, float] = defaultdict(float)
-            for term in sorted(terms):
-                weight = self.weights.get(term, 1.0)
-                for row in self._rows_by_term.get(term, ()):
-                    shared[row] += weight
-            for row in shared:
-                shared[row] -= _COST_OF_A_TERM * len(row.terms)
-                # Peers have rows with the same terms, which count only when the peer is named.
-                if row.company and row.company != self._main_company:
-                    shared[row] += -1 if row.company.isdisjoint(terms) else 1
-            self._shortlists[terms] = sorted(shared, key=shared.__getitem__, reverse=True)[:_SHORTLIST]
-        return self._shortlists[terms]
+        return self._shortlists.get(terms, lambda: self._shortlist(terms))
+
+    def _shortlist(self, terms: Terms) -> list[Row]:
+        shared: dict[Row, float] = defaultdict(float)
+        for term in sorted(terms):
+            weight = self.weights.get(term, 1.0)
+            for row in self._rows_by_term.get(term, ()):
+                shared[row] += weight
+        for row in shared:
+            shared[row] -= _COST_OF_A_TERM * len(row.terms)
+            # Peers have rows with the same terms, which count only when the peer is named.
+            if row.company and row.company != self._main_company:
+                shared[row] += -1 if row.company.isdisjoint(terms) else 1
+        return sorted(shared, key=shared.__getitem__, reverse=True)[:_SHORTLIST]
+
+    @cached_property
+    def personal(self) -> list[Entry]:
+        """Return the figures that the person gave, in order."""
+        return [entry for item in self.items if item.personal for entry in item.entries]
 
     @cached_property
     def prose(self) -> Prose:

@@ -193,6 +193,7 @@ class Matcher:
             if entry.mention.moves == claim.moves
             and (entry.is_labelled or entry.mention.baseline == claim.baseline)
             and not claim.hedge
+            and not _have_other_owners(claim, entry.mention)
             and (claim.figure.unit in (*MONEY, PERCENT) or claim.figure.unit == entry.mention.figure.unit)
             and self.fault(claim, entry) in (None, "direction")
         ]
@@ -206,6 +207,14 @@ class Matcher:
                 if source.noun == claim.noun and not source.figure.follows and is_same_thing(claim, entry):
                     return Finding("contradicted", f"wrong value: {entry.item.id} has {entry.shown}", entry)
         return NO_SOURCE
+
+
+def _have_other_owners(claim: Mention, source: Mention) -> bool:
+    """Say whether each names a company, and not the same. That may be two names for one, but is no contradiction."""
+    said, known = claim.owner, source.owner
+    if not said or not known or not said.is_company or not known.is_company:
+        return False
+    return said.terms.isdisjoint(source.context) and known.terms.isdisjoint(claim.context)
 
 
 def _shares_subject(claim: Mention, entry: Entry) -> bool:

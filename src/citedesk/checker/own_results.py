@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from citedesk.checker.amounts import MONEY, interval, is_round
+from citedesk.checker.arithmetic import names_something_new
 from citedesk.checker.findings import Finding
 from citedesk.checker.what import contrasts
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
@@ -23,7 +24,9 @@ _SPREAD = 3.0
 class OwnResults:
     """These are the figures of one text that have passed."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_our_own: bool) -> None:
+        """In a text that we will publish, a result keeps its scale, and cannot be given to something else."""
+        self._is_our_own = is_our_own
         self._worked_out: list[tuple[float, int, Mention, Finding]] = []
         self._recent: deque[tuple[Mention, Finding]] = deque(maxlen=_MOST_RECENT)
 
@@ -45,7 +48,10 @@ class OwnResults:
         for place, (least, most) in enumerate(ranges):
             for other, finding in self._between(least, most):
                 is_plain = other.figure.scale == 1 and other.figure.unit != PERCENT
-                if as_operand or (_is_restatement(claim, other) and (place == 0 or is_plain or least > low)):
+                may_be_rescaled = (is_plain or least > low) and not (
+                    self._is_our_own and claim.figure.unit in MONEY
+                )
+                if as_operand or (self._restates(claim, other) and (place == 0 or may_be_rescaled)):
                     return _follows("the text works it out", finding)
         return None
 
@@ -56,7 +62,7 @@ class OwnResults:
             return None
         low, high = (value, 2 * value) if claim.hedge == "above" else (value / 2, value)
         for other, finding in self._between(low, high):
-            if _is_restatement(claim, other):
+            if self._restates(claim, other):
                 return _follows("it is true of a figure that the text works out", finding)
         return None
 
@@ -76,9 +82,16 @@ class OwnResults:
             for name, value in _combinations(claim, first, second):
                 if (allowed := allowed - 1) < 0:
                     return None
-                if low <= abs(value) <= high:
+                if low <= abs(value) <= high and self.may_lead_to(claim, first, second):
                     return _follows(f"the {name} of two figures before it", finding)
         return None
+
+    def may_lead_to(self, claim: Mention, *earlier: Mention) -> bool:
+        """Say whether the claim's words let it follow from these earlier figures."""
+        return not self._is_our_own or not names_something_new(claim, *earlier)
+
+    def _restates(self, claim: Mention, other: Mention) -> bool:
+        return _is_restatement(claim, other) and self.may_lead_to(claim, other)
 
     def _between(self, low: float, high: float) -> Iterator[tuple[Mention, Finding]]:
         first = bisect_left(self._worked_out, (low,))

@@ -18,10 +18,13 @@ from citedesk.records.evidence import Fact
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.formatting import format_value, scale_of
 from citedesk.text.mentions import Mention
+from citedesk.text.sentences import Passage
 from citedesk.text.vocabulary import RELATIVE
 
 _BRACE = re.compile(r"\{[^{}]{0,60}\}?|\}")
 _SIZE_OF_A_FALL = re.compile(r"1 ?- ?\S+ ?/ ?\S+|\((\w+) ?- ?\w+\) ?/ ?\1|\w+ ?- ?close")
+_MALFORMED = "not a placeholder: write one as {fact_id}, or a formula as {= a / b - 1}"
+_IN_A_TABLE = "a placeholder or a formula cannot stand in a table: write it in a sentence"
 _PREFIXES = "$€£¥+-−"
 
 
@@ -112,14 +115,19 @@ def _fault(claim: Mention, entry: Entry, matcher: Matcher) -> Fault | None:
     return time_fault(claim, entry)
 
 
-def stray_braces(text: str, claims: list[Claim]) -> list[Claim]:
+def stray_braces(text: str, claims: list[Claim], tables: list[Passage]) -> list[Claim]:
     """Return a claim for whatever was meant for a placeholder and cannot be read as one."""
     covered = {at for claim in claims if "{" in claim.text for at in range(claim.start, claim.end)}
-    reason = "not a placeholder: write one as {fact_id}, or a formula as {= a / b - 1}"
+    in_tables = {m.start() for table in tables for m in _BRACE.finditer(text, table.start, table.end)}
     return [
         Claim(
-            text=m[0], start=m.start(), end=m.end(), verdict="unsupported", reason=reason, kind="placeholder"
+            text=match[0],
+            start=match.start(),
+            end=match.end(),
+            verdict="unsupported",
+            reason=_IN_A_TABLE if match.start() in in_tables else _MALFORMED,
+            kind="placeholder",
         )
-        for m in _BRACE.finditer(text)
-        if m.start() not in covered
+        for match in _BRACE.finditer(text)
+        if match.start() not in covered
     ]

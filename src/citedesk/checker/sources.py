@@ -1,6 +1,7 @@
 """This module holds what a text may rely on: facts and texts, each read once into its figures."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -95,11 +96,30 @@ class Item:
 
     def entries_of(self, passage: sentences.Passage) -> list["Entry"]:
         """Return the figures of one of its sentences."""
-        return [self._entry_by_mention[id(m)] for m in passage.mentions if m.figure.slot is None]
+        return [
+            self._entry_at[passage.start + m.figure.start] for m in passage.mentions if m.figure.slot is None
+        ]
 
     @cached_property
-    def _entry_by_mention(self) -> dict[int, "Entry"]:
-        return {id(entry.mention): entry for entry in self.entries}
+    def _entry_at(self) -> dict[int, "Entry"]:
+        # Two threads may each read the text, so a figure is known by its place and not by its identity.
+        return {entry.position: entry for entry in self.entries if not entry.mention.tabular}
+
+    def passages_up_to(self, position: int, most: int) -> list[sentences.Passage]:
+        """Return the last few passages that start at or before a position."""
+        end = bisect_right(self.passages, position, key=lambda passage: passage.start)
+        return self.passages[max(end - most, 0) : end]
+
+    @cached_property
+    def terms(self) -> Terms:
+        """Return all the terms of its sentences."""
+        return NO_TERMS.union(*(passage.terms for passage in self.passages))
+
+    @cached_property
+    def companies_named(self) -> Terms:
+        """Return the terms of the companies that its sentences have for their subjects."""
+        owners = (owner for passage in self.passages for owner in passage.owners)
+        return NO_TERMS.union(*(owner.terms for owner in owners if owner.is_subject or owner.is_symbol))
 
     def has_day(self, day: Period) -> bool:
         """Say whether it names this day of the year, or is dated by it."""

@@ -52,11 +52,12 @@ def fit(claim: Mention, entry: Entry, index: Index) -> float:
 def named_rows(claim: Mention, index: Index) -> list[tuple[float, Row]]:
     """Return the rows that the claim's terms may name, each with its fit, the best first."""
     asked = claim.terms | claim.owner.terms if claim.owner and index.has_peers else claim.terms
-    key = (asked, claim.terms, claim.context)
-    if key not in index.fits:
+
+    def ranked() -> list[tuple[float, Row]]:
         fits = [(fit(claim, row.entries[0], index), row) for row in index.rows_about(asked)]
-        index.fits[key] = sorted(fits, key=lambda pair: -pair[0])
-    return index.fits[key]
+        return sorted(fits, key=lambda pair: -pair[0])
+
+    return index.fits.get((asked, claim.terms, claim.context), ranked)
 
 
 def is_same_thing(claim: Mention, entry: Entry) -> bool:
@@ -90,6 +91,8 @@ def naming_fault(claim: Mention, entry: Entry, index: Index, companies: Companie
         return None
     if _confuses_part_and_whole(claim, entry) or names_a_part_of(claim, entry, index):
         return "subject"
+    if _names_the_total_of(claim, entry, index):
+        return "subject"
     own, chance = fit(claim, entry, index), _chance(claim, index)
     best = own
     for score, row in named_rows(claim, index):
@@ -113,6 +116,20 @@ def _confuses_part_and_whole(claim: Mention, entry: Entry) -> bool:
         return True
     part = source.terms - _GENERAL - MEASURES - UNDERSTOOD - {"stock"}
     return bool(entry.item.fact and source.terms & _WHOLES and part) and part.isdisjoint(claim.context)
+
+
+def _names_the_total_of(claim: Mention, part: Entry, index: Index) -> bool:
+    """Say whether the claim is about a table's row such as "Total revenue", and the figure is one of its parts."""
+    source = part.mention
+    if not source.tabular or "total" not in claim.before or "total" in source.words or claim.listed:
+        return False
+    if not claim.terms < source.terms or source.terms - UNDERSTOOD <= claim.context:
+        return False
+    others = (row.entries[0] for _, row in named_rows(claim, index))
+    return any(
+        other.group == part.group and "total" in other.mention.words and is_same_thing(claim, other)
+        for other in others
+    )
 
 
 def _may_be_chance(

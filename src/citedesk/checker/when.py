@@ -131,7 +131,7 @@ def month_count(entry: Entry) -> int | None:
 @lru_cache(maxsize=4096)
 def _month_count(period: Period) -> int | None:
     if ends := values_of(period, "ends"):
-        day = date.fromordinal(ends[0] - 6)  # a period of 13 weeks can run into the next month
+        day = date.fromordinal(max(ends[0] - 6, 1))  # a period of 13 weeks can run into the next month
         return 12 * day.year + day.month
     years, months, quarters = (values_of(period, name) for name in ("year", "month", "quarter"))
     if len(years) != 1:

@@ -11,6 +11,8 @@ from citedesk.text.owners import NAMES_NOBODY, Owner, name_terms, words_with_cap
 from citedesk.text.sentences import Passage
 from citedesk.text.terms import NO_TERMS, Terms, terms_in
 
+_MOST_LOOKED_BACK = 40
+"""A figure's owner is looked for in this many sentences before it, and then in the headline."""
 _YOUR = frozenset("your yours tu tus".split())
 _YOU_DID = frozenset(
     "bought paid own owned hold held have had invested sold said mentioned gave entered set asked want".split()
@@ -97,14 +99,13 @@ class Companies:
         """
         story = entry.item.passages
         if named and not named & self.own:
-            return not any(named & passage.terms for passage in story)
+            return named.isdisjoint(entry.item.terms)
         if self.own & terms_in(" ".join(entry.mention.after)):
             return False
-        so_far = [passage for passage in story if passage.start <= entry.position]
-        subjects = (
-            owner for passage in story for owner in passage.owners if owner.is_subject or owner.is_symbol
-        )
-        others = self._others.union(*(owner.terms for owner in subjects)) - self.own
+        so_far = entry.item.passages_up_to(entry.position, _MOST_LOOKED_BACK)
+        if so_far[0] is not story[0]:
+            so_far.insert(0, story[0])
+        others = (self._others | entry.item.companies_named) - self.own
         for passage in reversed(so_far):
             told = entry.item.text[passage.start : min(passage.end, entry.position)]
             for word in reversed(words_with_capitals(told)):

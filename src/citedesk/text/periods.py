@@ -141,7 +141,7 @@ class PeriodSpan:
     base: Period = NO_PERIOD
     """This is the time that it names as the base of a comparison, as in "up from 2023"."""
     indicator: str = ""
-    """This is the name that comes with a window, such as `rsi` in "RSI (14)"."""
+    """This is a word of it that bears on the figure, such as `rsi` in "RSI (14)" or `latest` in "latest quarter"."""
 
 
 def find_periods(sentence: str) -> Iterator[PeriodSpan]:
@@ -162,6 +162,8 @@ def find_periods(sentence: str) -> Iterator[PeriodSpan]:
         elif _BASELINE.search(before):
             versus = frozenset(pair for pair in period if pair[0] == "versus")
             yield PeriodSpan(match.start(), match.end(), versus, period - versus)
+        elif match["bare"] and match[0].startswith("latest"):
+            yield PeriodSpan(match.start(), match.end(), period, indicator="latest")
         else:
             yield PeriodSpan(match.start(), match.end(), period)
 

@@ -16,7 +16,7 @@ def holding_values(claim: Mention, passage: Passage, matcher: Matcher) -> Iterat
     """Yield the value of the person's holding, its cost and its gain, for a sentence about the person."""
     if claim.figure.unit not in MONEY or passage.words.isdisjoint({"you", "your", "tu", "tus"}):
         return
-    said = [entry for item in matcher.index.items if item.personal for entry in item.entries][-_MOST_SAID:]
+    said = matcher.index.personal[-_MOST_SAID:]
     price = last_price(claim, matcher)
     costs = [entry for entry in said if entry.mention.figure.unit in MONEY]
     for count in (entry for entry in said if not entry.mention.figure.unit):

@@ -40,6 +40,7 @@ class _Reading:
     """This operand is taken at the most that rounds to it."""
 
     def worth(self, node: Node) -> float:
+        """Return the value that a figure has in this reading."""
         figure = node.figure
         assert figure is not None
         value = figure.value + (figure.step / 2 if figure is self.nudged else 0)

@@ -57,6 +57,7 @@ class _Reader:
     end: int = 0
 
     def take(self, token: Token) -> None:
+        """Read the next token."""
         if token.figure:
             self._figure(token, token.figure.slot is None)
         elif token.kind in ("word", "share"):

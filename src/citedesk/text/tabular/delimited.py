@@ -32,6 +32,7 @@ class Line:
 
     @property
     def end(self) -> int:
+        """Return the position after its text."""
         return self.start + len(self.text)
 
 

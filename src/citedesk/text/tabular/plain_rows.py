@@ -204,6 +204,7 @@ def _row(line: Line, values: list[Piece]) -> Row:
 
 
 def is_prose(text: str) -> bool:
+    """Say whether a line is a sentence, and not a row's label."""
     if len(text) > _LONGEST_LABEL:
         return True
     return bool(_SENTENCE_END.search(text[-3:])) and text.count(" ") > 3
