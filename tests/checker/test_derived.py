@@ -1,7 +1,5 @@
 """A figure that no source prints passes only if it follows from the rows that it names, or from the text's own."""
 
-
-
 from tests.checker.cases import (
     STATEMENT,
     against,

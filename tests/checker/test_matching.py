@@ -1,6 +1,5 @@
 """A figure is supported only by one with the same owner, subject, time and sign."""
 
-
 import pytest
 
 from citedesk.checker import Item

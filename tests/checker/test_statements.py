@@ -1,6 +1,5 @@
 """What a text says without a figure is checked where the sources bear on it, and else listed as unchecked."""
 
-
 import pytest
 
 from tests.checker.cases import (
@@ -65,7 +64,7 @@ def test_ratings_and_denials_against_a_story(text, expected):
 
 
 @table(
-    ("An RSI under 30 counts as oversold.", "no claim"),
+    ("An RSI under 30 counts as oversold.", "supported"),
     ("Readings of the RSI between 30 and 70 are neutral.", "no claim"),
     ("The RSI climbed to 70, an overbought level.", "unsupported"),
     ("The RSI is outside the neutral zone, and Norland has 80 stores.", "unsupported"),

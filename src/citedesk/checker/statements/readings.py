@@ -15,7 +15,8 @@ _ZONE = re.compile(
 )
 _NOT_IN_ZONE = DENIALS | frozenset(
     "near nearing approaching approach toward towards from out short below above between before room shy away "
-    "over under beyond means close yet far threshold level line either exited exiting avoids off ni sin cerca lejos".split()
+    "over under beyond means close yet far threshold level line either exited exiting avoids off "
+    "ni sin cerca lejos".split()
 )
 _FAR_FROM_OVERSOLD, _FAR_FROM_OVERBOUGHT = 35, 65
 _EXTREME = re.compile(
