@@ -85,9 +85,20 @@ def test_a_random_figure_in_a_true_sentence_seldom_passes():
     assert sum(passed) < 0.02 * len(passed)
 
 
-def test_a_placeholder_in_a_table_is_refused_with_its_remedy():
-    text = "| Measure | Value |\n|---|---|\n| Close | {close} |"
-    assert outcome(evidence(*market()), text).endswith("cannot stand in a table: write it in a sentence")
+def test_a_placeholder_in_a_table_is_held_to_its_row():
+    checker, heading = evidence(*market()), "| Measure | Value |\n|---|---|\n"
+    result = checker.check(
+        f"{heading}| Close | {{close}} |\n| Gap to the average | {{= close / sma_50 - 1}} |"
+    )
+    assert [(claim.kind, claim.verdict) for claim in result.claims] == [
+        ("placeholder", "supported"),
+        ("formula", "supported"),
+    ]
+    assert [claim.text for claim in result.claims] == ["{close}", "{= close / sma_50 - 1}"]
+    assert outcome(checker, f"{heading}| Revenue | {{close}} |").startswith("unsupported: wrong subject")
+    assert "alone in a cell" in outcome(
+        checker, "| Measure | Value at {close} |\n|---|---|\n| Close | 84.37 |"
+    )
 
 
 @pytest.mark.parametrize("value", [0, -3e6, 1e300])

@@ -132,3 +132,42 @@ def test_what_nothing_checked_is_listed(text):
 def test_what_is_checked_or_copied_or_asserts_nothing_is_not_listed(text):
     checker = evidence(*market(), story("n1", "Norland opened a foundry in Leeds."))
     assert checker.check(text).unchecked == []
+
+
+REVIEW = (
+    "Operating expenses rose on higher freight costs and a decrease in supplier rebates. "
+    "The net loss was $4.1 million in 2024, compared with $9.3 million in 2023. "
+    "We are not a party to any material lawsuit. Higher wages could hurt our margins."
+)
+
+
+@table(
+    ("It recorded higher freight costs.", "no claim"),
+    ("It recorded lower freight costs.", "contradicted"),
+    ("The year saw an increase in supplier rebates, which helped.", "contradicted"),
+    ("It reported a smaller net loss in 2024.", "no claim"),
+    ("It reported a larger net loss in 2024.", "contradicted"),
+    ("It reported lower wages.", "no claim"),
+    ("The company is a party to a material lawsuit.", "contradicted"),
+    ("The company is not a party to a material lawsuit.", "no claim"),
+)
+def test_a_trend_or_a_denial_is_held_to_the_sources_own_words(text, expected):
+    assert outcome(against(REVIEW), text).startswith(expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Moody's better view does little for a stock that closed at {close}.",
+        "Trump's tariffs have pushed the stock to a close of {close}.",
+        "The RSI at {rsi_14} below its usual floor is a warning.",
+    ],
+)
+def test_a_name_or_a_comparison_nearby_does_not_change_what_a_fact_is(text):
+    assert outcome(evidence(*market()), text) == "supported"
+
+
+def test_a_days_return_is_not_of_the_quarter_that_the_sentence_began_with():
+    checker = against("On 2024-04-23 the stock's return was +6.1%. The Q1 contract is worth $40 million.")
+    text = "It beat Q1 estimates and won a $40 million contract; the stock returned +6.1% on 2024-04-23."
+    assert outcome(checker, text) == "supported"

@@ -5,6 +5,7 @@ from typing import Literal
 
 from citedesk.checker.sources import Entry
 from citedesk.records.claims import ClaimKind, Verdict
+from citedesk.text.periods import only, values_of
 
 Fault = Literal[
     "kind", "unit", "currency", "direction", "level", "denied", "forecast", "period", "subject", "owner", "person",
@@ -49,4 +50,17 @@ class Finding:
 def blame(fault: Fault, entry: Entry, kind: ClaimKind = "figure") -> Finding:
     """Return the finding for a figure that has this entry's value, and this fault."""
     reason = _REASONS[fault].format(id=entry.item.id, shown=entry.shown)
+    if fault == "period" and (period := _in_words(entry)):
+        reason = f"wrong period: {entry.shown} in {entry.item.id} is for {period}"
     return Finding("contradicted" if fault in CONTRADICTIONS else "unsupported", reason, entry, kind, fault)
+
+
+def _in_words(entry: Entry) -> str:
+    """Return the period of a fact, or the year or the quarter that a text gives a figure, if it gives just one."""
+    if fact := entry.item.fact:
+        return entry.item.period_name or fact.period.replace("/", " to ")
+    period = entry.mention.period
+    years, quarters = values_of(period, "year"), values_of(period, "quarter")
+    if len(years) != 1 or only(period, "month"):
+        return ""
+    return f"Q{quarters[0]} {years[0]}" if quarters else str(years[0])

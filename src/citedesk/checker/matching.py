@@ -32,6 +32,7 @@ _SCALE_ERRORS = (1e3, 1e-3, 1e2, 1e-2, 1e6, 1e-6, 1e9, 1e-9)
 _PRINTED_SCALES = (1e3, 1e6, 1e9)
 _LATEST = frozenset("latest recent now currently is are stands sits último última".split())
 _TOO_WIDE_TO_NAME = frozenset({"price", "level", "capitalisation"})
+_WORKED_OUT = frozenset("change difference total combined sum percentage rate amount value".split())
 _MOST_TRIED = 25
 _MOST_ROWS_TRIED = 3
 _ROUGH = 1 / 8
@@ -182,7 +183,9 @@ class Matcher:
         named = [
             entry for _, row in named_rows(claim, self.index)[:_MOST_ROWS_TRIED] for entry in row.entries
         ]
-        named = [entry for entry in named if is_same_thing(claim, entry)]
+        named = [
+            entry for entry in named if is_same_thing(claim, entry) and not _may_be_worked_out(claim, entry)
+        ]
         close = self.index.between(value * (1 - NEAR), value * (1 + NEAR))[:_MOST_TRIED]
         named += [
             entry for entry in close if is_near_miss(claim, entry.value) and _shares_subject(claim, entry)
@@ -207,6 +210,11 @@ class Matcher:
                 if source.noun == claim.noun and not source.figure.follows and is_same_thing(claim, entry):
                     return Finding("contradicted", f"wrong value: {entry.item.id} has {entry.shown}", entry)
         return NO_SOURCE
+
+
+def _may_be_worked_out(claim: Mention, entry: Entry) -> bool:
+    """Say whether a word such as "change" or "total" may make the claim another figure than the row's own."""
+    return entry.mention.tabular and not claim.words & _WORKED_OUT <= entry.mention.words
 
 
 def _have_other_owners(claim: Mention, source: Mention) -> bool:

@@ -24,7 +24,7 @@ from citedesk.text.vocabulary import RELATIVE
 _BRACE = re.compile(r"\{[^{}]{0,60}\}?|\}")
 _SIZE_OF_A_FALL = re.compile(r"1 ?- ?\S+ ?/ ?\S+|\((\w+) ?- ?\w+\) ?/ ?\1|\w+ ?- ?close")
 _MALFORMED = "not a placeholder: write one as {fact_id}, or a formula as {= a / b - 1}"
-_IN_A_TABLE = "a placeholder or a formula cannot stand in a table: write it in a sentence"
+_IN_A_TABLE = "in a table, a placeholder or a formula must be alone in a cell below the headings"
 _PREFIXES = "$€£¥+-−"
 
 

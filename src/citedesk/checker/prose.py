@@ -53,10 +53,12 @@ class Prose:
             (round(shares[story] / total, 6), story) for story in sorted(shares, key=lambda item: item.id)
         ]
 
-    def denies(self, terms: Terms) -> bool:
-        """Say whether a clause with a negation has all of these terms."""
-        rarest = min((self._denied_by_term.get(term, []) for term in terms), key=len)
-        return any(terms <= denied for denied in rarest)
+    def denied_within(self, terms: Terms) -> Terms:
+        """Return the most terms that a source denies together and that are all among these."""
+        denied = [
+            found for term in sorted(terms) for found in self._denied_by_term.get(term, ()) if found <= terms
+        ]
+        return max(denied, key=len, default=NO_TERMS)
 
     def with_terms(self, terms: Terms) -> list[tuple[Item, Passage]]:
         """Return the sentences that have exactly these terms."""
@@ -134,9 +136,8 @@ class Prose:
         found: dict[str, list[Terms]] = defaultdict(list)
         for _, passage in self.sentences:
             for clause in passage.clauses if passage.words & DENIALS else ():
-                for term in clause.terms if not DENIALS.isdisjoint(clause.words) else ():
-                    if len(found[term]) < _MOST_WITH_A_TERM:
-                        found[term].append(clause.terms)
+                if (terms := clause.denied_terms) and len(found[min(terms)]) < _MOST_WITH_A_TERM:
+                    found[min(terms)].append(terms)
         return found
 
 

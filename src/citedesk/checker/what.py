@@ -16,6 +16,7 @@ _GENERAL = frozenset("revenue profit net operating gross cost asset".split())
 UNDERSTOOD = frozenset({"net", "diluted"})
 """A claim that leaves these out, and has nothing in their place, still means the same thing."""
 _WHOLES = frozenset({"revenue", "profit", "gross", "operating"})
+_TELLING_TERMS = 2
 _MOST_NAMED = 4
 _CLEARLY_BETTER = 0.7
 """A row that fits a claim better by this much, which is about one term, is the one that the claim names."""
@@ -139,6 +140,8 @@ def _may_be_chance(
 
     `own` is how well the claim fits this figure, and `best` how well it fits any.
     """
+    if not source.tabular and len(claim.terms & source.context) >= max(len(claim.terms) - 1, _TELLING_TERMS):
+        return False  # its own sentence says nearly all that the claim does
     if chance < _SELDOM or not claim.terms:
         return chance >= 1 and claim.context.isdisjoint(source.context)
     if claim.terms.isdisjoint(source.context) and claim.context.isdisjoint(source.terms):

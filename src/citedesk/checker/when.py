@@ -52,7 +52,7 @@ def _is_another_days_move(claim: Mention, entry: Entry) -> bool:
 def is_outdated(claim: Mention, entry: Entry, row: Sequence[Entry]) -> bool:
     """Say whether a fact is too old for a claim that names no date, and so means the latest or the year before it."""
     source, then = entry.mention, month_count(entry)
-    if then is None or claim.is_dated or only(claim.period, "weekday"):
+    if then is None or claim.is_dated or only(claim.period, "year", "quarter", "month", "weekday"):
         return False
     months = {
         month_count(other) or then

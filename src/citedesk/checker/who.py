@@ -18,6 +18,8 @@ _YOU_DID = frozenset(
     "bought paid own owned hold held have had invested sold said mentioned gave entered set asked want".split()
 )
 _SPANISH_YOU_DID = frozenset("compraste pagaste tienes invertiste vendiste dijiste".split())
+_JUST_BEFORE = 25
+"""A name this many characters before a figure, as in "Agentforce brought in $5 million", is taken to own it."""
 _COMPANY_MEASURES = frozenset("revenue profit dividend buyback guidance".split())
 _IN_MANY_NAMES = terms_in(
     "home american international general first united global energy target travelers bank national systems "
@@ -65,16 +67,18 @@ class Companies:
             if known := later & self._others or later & self.own:
                 return known
         owner = claim.owner
-        if owner and (owner.surely_a_name or self._is_known(owner, index)):
+        if owner and (owner.surely_a_name or self._is_known(owner, claim, index)):
             return owner.terms
         return claim.terms & claim.names & self._others if claim.context.isdisjoint(self.own) else NO_TERMS
 
-    def _is_known(self, owner: Owner, index: Index) -> bool:
+    def _is_known(self, owner: Owner, claim: Mention, index: Index) -> bool:
         """Say whether a word that need not be a name is known from elsewhere to be one."""
         if owner.terms & self.own or owner.terms & self._others:
             return True
         if owner.only_acts:  # it matters only among stories, where any name may be another company's
-            return self._has_name and owner.terms <= index.prose.name_terms | index.prose.listed_terms
+            is_just_before = not owner.possesses and claim.figure.start - owner.end <= _JUST_BEFORE
+            is_a_name = is_just_before and owner.terms <= index.prose.name_terms
+            return self._has_name and (is_a_name or owner.terms <= index.prose.listed_terms)
         return self._has_own_figures(owner.terms, index) or owner.terms <= index.prose.name_terms
 
     def _has_own_figures(self, name: Terms, index: Index) -> bool:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 from citedesk.text.figures import Figure
 from citedesk.text.language import lowered
 from citedesk.text.periods import NO_PERIOD, Period, PeriodSpan
 from citedesk.text.terms import NO_TERMS, WORD, Terms, find_terms
-from citedesk.text.vocabulary import BREAKS, COMPARISONS
+from citedesk.text.vocabulary import BREAKS, COMPARISONS, DENIALS
 
 _TOKEN = re.compile(rf"{WORD}|[,;()—·]|\s[–-]\s|:(?=\s+(?:[^\W\d]+\s){{3}})")
 """A colon ends a clause only where a sentence follows it, and not in "Net loss: $5 million"."""
+_DENIAL_REACHES = 8
 
 Part = str | Figure | PeriodSpan
 
@@ -30,6 +32,12 @@ class Clause:
     runs: list[Terms] = field(default_factory=lambda: [NO_TERMS])
     """These are the terms before the first figure, between each two, and after the last."""
     terms: Terms = NO_TERMS
+
+    @property
+    def denied_terms(self) -> Terms:
+        """Return the terms of the few words after its first negation, if it has one."""
+        denied = list(dropwhile(lambda word: word not in DENIALS, self.words))[1 : _DENIAL_REACHES + 1]
+        return NO_TERMS.union(*(terms for _, _, terms in find_terms(denied)))
 
     @property
     def period(self) -> Period:

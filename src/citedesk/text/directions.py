@@ -68,7 +68,10 @@ def read_direction(
         break
     if not mention.sign:
         word = next((word for word in after[:2] if word != "por"), "")
-        if word in RELATIVE and (percent or word in ("above", "below") or after[1:2] == ["than"]):
+        is_a_gap = percent or word in ("above", "below") or after[1:2] == ["than"]
+        if (
+            word in RELATIVE and is_a_gap and (percent or before[:1] != ["at"])
+        ):  # but for "at 4 above its signal"
             _set(mention, word, RELATIVE[word], moves=True)
 
 

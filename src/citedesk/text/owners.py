@@ -24,6 +24,13 @@ _OWNER = re.compile(
     )""",
     re.X,
 )
+_OWNS_A_MEASURE = re.compile(
+    r"""\s(?:\S{1,20}(?<![sd])\s|(?:gross|diluted|adjusted|reported|consolidated)\s){0,3}?
+    (?:[$€£{\d]|is\b|was\b|(?:revenue|sales|earnings|profit|income|loss|margin|eps|stock|share|price|p/e|multiple
+       |dividend|cash|debt|assets|equity|growth|return|rsi|market\scap|buyback|guidance|ingresos))""",
+    re.I | re.X,
+)
+"""In "Acme's quarterly sales" the name owns the figure. In "Trump's tariffs hit sales" it need not."""
 _OPENS_A_CLAUSE = re.compile(r"(?:\A[\s\-•#>\d.)]*|[:;]\s+|\b(?:while|whereas|but|and|as)\s)\Z")
 _SPEAKS = frozenset(
     "said says notes noted argues argued sees saw thinks believes warned warns told wrote called calls rates "
@@ -81,6 +88,8 @@ def find_owners(sentence: str) -> list[Owner]:
         if terms and match["verb"]:
             if match["verb"] not in _SPEAKS and _OPENS_A_CLAUSE.search(sentence, max(start - 12, 0), start):
                 owners.append(Owner(end, terms, surely_a_name=False, only_acts=True, is_symbol=is_symbol))
+        elif terms and match["possessive"] and not _OWNS_A_MEASURE.match(sentence, match.end()):
+            owners.append(Owner(end, terms, surely_a_name=False, possesses=True, only_acts=True))
         elif terms:
             is_first_word = " " not in name and not sentence[:start].strip(" \t\n-•#>0123456789.)")
             plain = is_first_word and name.istitle() and terms.isdisjoint(PARTS)

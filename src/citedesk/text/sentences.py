@@ -79,6 +79,8 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
     waiting: list[Clause] = []  # the clauses without a figure since the last that had one
     for clause, following in pairwise([*passage.clauses, _NO_CLAUSE]):
         own = subjects_in(clause.words)
+        if clause.opener == ";" and passage.mentions:
+            setting = NO_PERIOD
         if not clause.figures:
             if not clause.terms or (not passage.mentions and not is_aside(clause)):
                 # "In 2024, ..." sets the time for what follows.
@@ -205,7 +207,9 @@ def _share_within_sentence(passage: Passage, sentence: str) -> None:
             _may_govern(clause, mention) for clause in ahead[:_REACH]
         )
         for owner in passage.owners:
-            if owner.end <= mention.figure.start and not (owner.only_acts and mention.owner):
+            if owner.end <= mention.figure.start and (
+                not owner.only_acts or not mention.owner or mention.owner.only_acts
+            ):
                 mention.owner = owner
             if owner.end <= mention.figure.start and owner.is_company:
                 mention.terms -= owner.terms

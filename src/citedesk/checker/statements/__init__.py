@@ -13,6 +13,7 @@ from citedesk.checker.statements.readings import (
     valuation_against_peers,
 )
 from citedesk.checker.statements.sentence import Sentence, Statement
+from citedesk.checker.statements.told_trends import told_trends
 from citedesk.checker.statements.trends import signs_of_results, trends
 
 __all__ = ["Sentence", "Statement", "check_statements"]
@@ -20,6 +21,7 @@ _CHECKS = [
     (check, frozenset(words.split()))
     for check, words in (
         (trends, ""),
+        (told_trends, ""),
         (denials, ""),
         (signs_of_results, "loss profit money loss-making unprofitable profitable negative positive"),
         (comparisons, " ".join(COMPARING_WORDS)),

@@ -30,10 +30,6 @@ _OPPOSITES = [
             "suspended suspends withdrew withdraws pulled",
         ),
         ("hired hires appointed appoints", "fired fires ousted ousts"),
-        (
-            "rose rises grew grows increased increases increase climbed climbs expanded",
-            "fell falls shrank shrinks decreased decreases decrease declined declines dropped drops contracted",
-        ),
         ("resumed resumes", "halted halts paused pauses"),
     )
 ]
@@ -42,7 +38,6 @@ _OPPOSITE_OF = {
 }
 _NAMES_A_FORECAST = frozenset("guidance outlook forecast estimates consensus expectations target".split())
 _AGAINST_CONSENSUS = NO_TERMS.union(*_OPPOSITE_OF["beat"])
-_MOVES = frozenset[str]().union(*_OPPOSITE_OF["rose"])
 _ALIKE = 0.75
 """A source's clause retells a claim's if it has this share of the claim's terms."""
 
@@ -51,17 +46,10 @@ def denials(sentence: Sentence) -> Iterator[Statement]:
     """Yield a verdict on each clause that the sources tell only the other way round."""
     for clause in sentence.passage.clauses:
         verb = next((word for word in clause.words if word in _OPPOSITE_OF), "")
-        if not clause.terms or (clause.figures and (not verb or verb in _MOVES)):
+        if not clause.terms or (clause.figures and not verb):
             continue  # its figures are held to their own direction and negation
-        terms = clause.terms - terms_in(verb) - sentence.company_terms
-        if verb in _AGAINST_CONSENSUS and terms & MEASURES:
-            terms = terms & MEASURES
+        terms = _terms_at_issue(clause, verb, sentence)
         if len(terms) < (1 if verb else 2):
-            continue
-        if verb in _MOVES:
-            yield from _reversed_trend(clause, verb, terms, sentence)
-            continue
-        if not verb and DENIALS.isdisjoint(clause.words) and not sentence.matcher.index.prose.denies(terms):
             continue
         retellings = list(_retellings(terms, verb, sentence))
         opposed = [told for told in retellings if _says_otherwise(clause, verb, told[2], terms)]
@@ -69,23 +57,14 @@ def denials(sentence: Sentence) -> Iterator[Statement]:
             yield _contradiction(clause, *opposed[0])
 
 
-def _reversed_trend(clause: Clause, verb: str, terms: Terms, sentence: Sentence) -> Iterator[Statement]:
-    """Yield a verdict on "revenue fell", if all the sentences that say which way that very thing went say it rose."""
-    if not terms & MEASURES - {"price"} or not DENIALS.isdisjoint(clause.words):
-        return
-    claim = sentence.subject_of(clause, terms)
-    rows = sentence.matcher.index.rows_about(terms)
-    if any(row.company & sentence.matcher.companies.own and row.entries[0].item.fact for row in rows):
-        return  # the company's own facts decide
-    told = [
-        (item, passage, other)
-        for item, passage, other in _retellings(terms, verb, sentence)
-        if other.terms - sentence.company_terms == terms
-        and _takes_a_side(verb, other)
-        and not other_time(claim.period, other.period)
-    ]
-    if told and all(_says_otherwise(clause, verb, other, terms) for _, _, other in told):
-        yield _contradiction(clause, *told[0])
+def _terms_at_issue(clause: Clause, verb: str, sentence: Sentence) -> Terms:
+    """Return the terms that the clause says its verb of, or denies, or asserts while a source denies them."""
+    if verb:
+        terms = clause.terms - terms_in(verb) - sentence.company_terms
+        return terms & MEASURES if verb in _AGAINST_CONSENSUS and terms & MEASURES else terms
+    if DENIALS.isdisjoint(clause.words):
+        return sentence.matcher.index.prose.denied_within(clause.terms)
+    return clause.denied_terms - sentence.company_terms
 
 
 def _contradiction(clause: Clause, item: Item, passage: Passage, other: Clause) -> Statement:
@@ -124,7 +103,5 @@ def _says_otherwise(clause: Clause, verb: str, other: Clause, terms: Terms) -> b
         if same == opposite:
             return False
         return denied != told_denied if same else not denied and not told_denied
-    if denied == told_denied or not terms <= other.terms:
-        return False
-    # A source's negation may belong to the rest of its clause, so that clause has to say little else.
-    return denied or (len(terms) > 2 and len(other.terms - clause.terms) <= 2)
+    is_a_heading = len(other.words) <= len(terms) + 1
+    return denied != told_denied and not is_a_heading and not other_time(clause.period, other.period)
