@@ -8,8 +8,9 @@ UV := $(BIN)/python -m uv
 demo: install
 	$(BIN)/citedesk demo
 
+# There is a worker for each core, so libraries' own threads would only wait for each other.
 test: install
-	$(BIN)/pytest -q -n auto
+	POLARS_MAX_THREADS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .
