@@ -76,7 +76,7 @@ def _is_of_something_else(claim: Mention) -> bool:
 
 def is_writers_own(claim: Mention, sentence: str) -> bool:
     """Say whether the writer chose this number, as a rule of thumb, a condition, a stop or a target."""
-    bounded = claim.hedge in ("above", "below") or bool(_BOUND.search(sentence))
+    bounded = claim.hedge in ("above", "below") or "typically" in claim.words or bool(_BOUND.search(sentence))
     if is_round(claim) and claim.figure.unit not in MONEY and bounded and _RULE_OF_THUMB.search(sentence):
         return True
     if claim.figure.scale > 1 or _HEARSAY.search(sentence):

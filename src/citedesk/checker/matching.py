@@ -33,6 +33,8 @@ _PRINTED_SCALES = (1e3, 1e6, 1e9)
 _LATEST = frozenset("latest recent now currently is are stands sits último última".split())
 _TOO_WIDE_TO_NAME = frozenset({"price", "level", "capitalisation"})
 _WORKED_OUT = frozenset("change difference total combined sum percentage rate amount value".split())
+_FEW_ROWS = 30
+"""Among more rows than this, a claim that names nothing cannot be said to be about any one of them."""
 _MOST_TRIED = 25
 _MOST_ROWS_TRIED = 3
 _ROUGH = 1 / 8
@@ -153,7 +155,7 @@ class Matcher:
     def _diagnose(self, claim: Mention, faults: list[tuple[Fault, Entry]]) -> Finding:
         """Return the most telling reason why no source supports the claim."""
         for found, entry in faults:
-            if found in CONTRADICTIONS:
+            if found in CONTRADICTIONS and (claim.terms or len(self.index.rows) <= _FEW_ROWS):
                 return blame(found, entry)
         if slipped := self._at_another_scale(claim):
             return Finding("contradicted", f"wrong scale: {slipped.item.id} has {slipped.shown}", slipped)
@@ -162,7 +164,7 @@ class Matcher:
             reason = f"{'near miss' if near else 'wrong value'}: {stated.item.id} has {stated.shown}"
             return Finding("contradicted", reason, stated, near_miss=near)
         telling = [(found, entry) for found, entry in faults if found not in ("kind", "chance")] or faults
-        return blame(*telling[0]) if telling else NO_SOURCE
+        return replace(blame(*telling[0]), verdict="unsupported", fault=None) if telling else NO_SOURCE
 
     def _at_another_scale(self, claim: Mention) -> Entry | None:
         """Return the figure that the claim would be, but for a slip such as millions for billions."""

@@ -132,6 +132,7 @@ _MEASURES = NOT_A_NAME | frozenset(
     "pt tp ebit ebitda ev/ebitda eps fcf capex opex yoy qoq mom ytd cagr pe peg roa roi roic nav arr aum level".split()
 )
 _WORD_BEFORE = re.compile(r"([A-Za-zÀ-ÿ][A-Za-zÀ-ÿ\d/&]{0,30})[®™]?([ -]?)$")
+_INSIDE_A_WORD = re.compile(r"(?<=[a-z]{2})\d[a-z]{3}")
 _NAME_ENDING = re.compile(
     r"(?:nm|[A-Za-z]|(?![KMGT][WB]|[MK][TG]|SF|HP)[A-Z]{2}|[A-Za-z]{1,4}\d\w{0,9})\b(?<!\ds)"
 )
@@ -153,6 +154,8 @@ def name_around(text: str, start: int, end: int) -> tuple[str, bool]:
     digits = text[start:end]
     is_whole = digits.isdecimal()
     ends_in_letters = is_whole and bool(_NAME_ENDING.match(text, end))  # 5G, 3nm
+    if len(digits) == 1 and _INSIDE_A_WORD.match(text, start):
+        return "", True  # net2phone
     before = _WORD_BEFORE.search(text, max(start - 33, 0), start)
     is_code = before is not None and len(before[0]) == 1  # the A of A100 is no article
     if not before or (before[1].lower() in _MEASURES and not is_code) or "," in digits:

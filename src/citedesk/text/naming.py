@@ -1,10 +1,12 @@
 """This module decides which of a sentence's words say what each of its figures measures."""
 
+from itertools import takewhile
+
 from citedesk.text.clauses import Clause
 from citedesk.text.figures import PERCENT
 from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention, subjects_in
-from citedesk.text.terms import NO_TERMS, Terms
+from citedesk.text.terms import NO_TERMS, Terms, terms_in
 from citedesk.text.vocabulary import (
     CAUSES,
     COPULAS,
@@ -36,6 +38,9 @@ def name_figures(
         left, right = runs[place], runs[place + 1]
         if mention.noun == "on" and place + 1 < len(mentions):  # "it made $5 million on sales of $9 million"
             right, mention.focus = NO_TERMS, subjects_in(list(mention.before[::-1]))
+        elif place + 1 < len(mentions) and mentions[place + 1].before[:1] == ["of"]:
+            # In "500 options at an average price of $9", the price is the next figure's.
+            right &= terms_in(" ".join(takewhile(lambda word: word not in ("at", "with"), mention.after)))
         mention.terms = left | right
         mention.words |= _BY_SIZE & {word for lead in leads for word in lead.words}
         others = [*earlier[-_MOST_LOOKED_BACK:], *mentions[max(place - _MOST_LOOKED_BACK, 0) : place]]

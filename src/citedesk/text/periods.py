@@ -92,7 +92,7 @@ _PATTERN = re.compile(
         (?:\s?(?:of\s|del?\s)?(?:fiscal\s|[fc]y\s?)?(?P<quarter_year>{_YEAR}|(?<=[qty])\d\d|['’]\d\d))?)
     | (?P<fiscal>(?:[fc]y\s?'?|f|h[12]\s?|[12]h)(?P<fiscal_year>{_YEAR}|\d\d))
     | (?P<year>{_YEAR})(?:[/–-]\d\d(?!\d))?s?{_NOT_AN_AMOUNT}
-    | (?P<yearly>year[\s-](?:on|over)[\s-]year|yoy|y/y|interanual(?:es)?|a\syear\s(?:earlier|ago|before))
+    | (?P<yearly>year[\s-](?:on|over)[\s-]year|yoy|y/y|interanual(?:es)?|a\syear\s(?:earlier|ago|before|later))
     | (?P<sequential>quarter[\s-](?:on|over)[\s-]quarter|qoq|q/q|sequentially|intertrimestral)
     | (?P<line>(?:sma|ema|vwma|rsi|atr|mfi)(?:\s?\(|[\s_-])?(?P<line_length>9|10|12|14|20|26|50|100|200)\)?(?![.,]\d)
         | (?:media|rsi|atr|mfi|ema|sma)\s(?:móvil\s)?(?:exponencial\s)?de\s
@@ -123,7 +123,7 @@ _NEXT_WORD = re.compile(r"\A ([a-z]+)")
 _LEADS_TO_AMOUNT = frozenset("is at near target stop entry reach reaches reached hit hits".split())
 _LEADS_TO_YEAR = frozenset(
     "in of for the its our their a by since from to through until during and or fiscal year early late than vs "
-    "versus with on en de del para desde hasta y el".split()
+    "ended ending versus with on en de del para desde hasta y el".split()
 )
 _DATED_THINGS = frozenset(
     "results was is has as includes reflects increases figures estimates levels highs lows plans targets goals "

@@ -152,6 +152,10 @@ def _mentions_of(
             mention.denied = list(takewhile(lambda word: word not in NEGATORS, before))[::-1]
         percent = figure.unit in (PERCENT, POINTS) or figure.slot in percent_slots
         read_direction(mention, before, after, dialect, percent)
+        if (
+            place and before[-1:] == ["from"] and "to" in runs[place - 1]
+        ):  # "to a loss of $5 from a profit of $3"
+            mention.baseline = True
         if before[:1] == ["del"] and after[:1] == ["al"]:  # "bajó del 5 % al 4 %"
             mention.baseline, mention.moves, mention.sign = True, False, 0
             mention.trend_word, mention.cue = mention.cue, ""

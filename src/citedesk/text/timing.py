@@ -81,7 +81,7 @@ def assign_periods(clause: Clause, mentions: Sequence[Mention], setting: Period)
         if mention.before[:1] == ["s"] and only(just_before, "versus"):  # "the prior year's $5 million"
             mention.baseline, period = True, period | just_before
         if not mention.baseline and not describes:
-            period = fill_period(fill_period(period, opening), ending)
+            period = fill_period(fill_period(period, opening), NO_PERIOD if only(period, "year") else ending)
             # A figure with a day of its own is not of the quarter that the sentence began with.
             period = fill_period(period, only(setting, "year") if only(period, "day") else setting)
         mention.period = whole_year_if_fiscal(period)

@@ -80,7 +80,8 @@ def _verdict_from(claim: Mention, results: list[Result], sign: int | None) -> Fi
 def _wrong_change(claim: Mention, changes: list[Result]) -> Finding | None:
     """Return a contradiction, if the very thing that the claim names changed by another amount."""
     known = [r for r in changes if r.has_direction and claim.moves and is_same_thing(claim, r.operands[0])]
-    if known and not claim.hedge and not known[0].operands[0].mention.likely_scales:
+    is_vague = claim.terms <= {"cost"} or ("net" in claim.words and "profit" not in claim.terms)
+    if known and not is_vague and not claim.hedge and not known[0].operands[0].mention.likely_scales:
         nearest = min(known, key=lambda result: abs(abs(result.value) - claim.figure.value))
         near = is_near_miss(claim, nearest.value)
         reason = f"{'near miss' if near else 'wrong value'}: {describe(nearest)} is {nearest.value:,.2f}"

@@ -80,6 +80,8 @@ def _retellings(terms: Terms, verb: str, sentence: Sentence) -> Iterator[tuple[I
         companies = [owner.terms for owner in passage.owners if owner.is_company]
         if share < _ALIKE or (whose and companies and whose.isdisjoint(passage.terms)):
             continue
+        if item.text[passage.start : passage.end].rstrip().endswith(":"):
+            continue  # it only leads to what follows, which may be "None"
         if sentence.other_company:
             if sentence.other_company.isdisjoint(passage.terms):
                 continue
