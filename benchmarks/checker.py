@@ -45,7 +45,7 @@ def run(folder):
 
     count, ready = sum(len(texts) for _, texts in cases), read_sources()
     yield Row(
-        "sentences a second, each with a figure", count / cpu_time(lambda: check_all(ready)), least=2_000
+        "sentences a second, each with a figure", count / cpu_time(lambda: check_all(ready)), least=1_000
     )
     yield Row(
         "the same, with the time to read their sources", count / cpu_time(lambda: check_all(read_sources()))

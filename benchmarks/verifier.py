@@ -1,10 +1,10 @@
-"""Measure the checker with and without a verifier, on the development halves of two sets."""
+"""Measure the checker with and without a verifier, on the set-aside halves of two sets."""
 
 import argparse
 import tempfile
 
 from benchmarks.checker_natural.analyst import analyst_cases
-from benchmarks.checker_natural.cases import DEVELOPMENT
+from benchmarks.checker_natural.cases import SET_ASIDE
 from benchmarks.checker_natural.published import published_cases
 from benchmarks.measure import public_data
 from citedesk import Workspace
@@ -19,7 +19,7 @@ def main():
         workspace = Workspace(folder)
         if arguments.set == "analyst":
             workspace.import_data(*map(public_data, ("dow-2025", "sec-edgar", "filings")))
-        cases = analyst_cases(DEVELOPMENT) + published_cases(DEVELOPMENT)
+        cases = analyst_cases(SET_ASIDE) + published_cases(SET_ASIDE)
         passes = [
             (case.is_true, *_passes(workspace, case, arguments.verifier))
             for case in cases

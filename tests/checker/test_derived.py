@@ -88,3 +88,17 @@ def test_a_draft_cannot_give_its_own_result_to_something_else(text, expected):
 def test_a_worked_step_in_a_draft_leaves_the_name_of_its_result_unchecked():
     text = "Our target is $84.37 × 4 = $337.48."
     assert evidence(*market()).check(text, ["close"]).unchecked == [text]
+
+
+@table(
+    ("Total costs rose 25% in 2024.", "supported"),
+    ("Freight costs rose 50% in 2024.", "supported"),
+    ("Freight costs rose 25% in 2024.", "contradicted"),
+)
+def test_a_total_without_a_label_and_a_restated_column_still_make_rows(text, expected):
+    source = (
+        "The costs of the distribution network were as follows (in thousands):\n\n"
+        "| | 2024 | 2023 (restated) |\n|---|---|---|\n"
+        "| Freight costs | 300 | 200 |\n| Storage | 200 | 200 |\n| | 500 | 400 |"
+    )
+    assert outcome(against(source), text).startswith(expected)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from citedesk.text.figures import CURRENCIES
+from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
 from citedesk.text.owners import capitalised_terms
 from citedesk.text.tabular import Cell, Table
@@ -69,7 +70,7 @@ def _read_cell(cell: Cell, table: Table) -> Mention:
     mention = Mention(
         figure,
         period=cell.period,
-        terms=(row.terms or section.terms) | column.terms or caption.terms,
+        terms=(row.terms or section.terms) | column.terms or caption.terms & MEASURES or caption.terms,
         context=row.terms | column.terms | section.terms | caption.terms,
         names=row.names | column.names,
         subjects=row.subjects | section.subjects | column.subjects,

@@ -131,6 +131,8 @@ SYNONYMS: dict[str, str] = {
     "samestore": "same-store,same store,comps,like-for-like",
     "samestore revenue": "comparable sales,comp sales,comparable store sales,comparable-store sales",
     "organic": "organic,organically",
+    "forfeit": "forfeiture,forfeitures,forfeited",
+    "cancel": "canceled,cancelled,cancellation,cancellations",
     "verdict": "verdict,veredicto",
     "disagreement": "disagreement,desacuerdo",
     "consensus": "consensus,estimates,consensus estimate,consensus estimates,expectations,consenso",
@@ -203,6 +205,7 @@ versus very via vs was we weak week weeks well went were what when where whereas
 with within works worth would year year-end year-on-year year-over-year years yet you your yoy
 comfortably easily handily narrowly steadily markedly notably meaningfully materially marginally nicely
 continue continues continued face faces faced facing managed management
+restated revised recast reclassified audited
 al año años como con de del desde durante el en entre era es esta este está frente fue fueron ha han hasta la las lo
 los mes meses más para pero por que se semana ser sin sobre son su sus tras trimestre un una unas unos y
 """
