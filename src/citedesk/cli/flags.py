@@ -12,7 +12,7 @@ from citedesk.cli.output import BAD_INPUT, say
 from citedesk.errors import CitedeskError
 from citedesk.records.base import Options
 from citedesk.settings.declaring import Setting, settings_of
-from citedesk.settings.desk import DeskOptions, HorizonOptions, WritingOptions
+from citedesk.settings.desk import DeskOptions, HorizonOptions, NoteOptions, WritingOptions
 from citedesk.settings.models import ModelOptions, VerifierOptions
 from citedesk.settings.signals import PeerOptions, SignalOptions
 
@@ -71,7 +71,7 @@ WRITING = flags_of(WritingOptions)
 SIGNALS = flags_of(SignalOptions, without=["memory"])
 PEERS = flags_of(PeerOptions)
 DESK = {
-    **flags_of(DeskOptions, HorizonOptions, PeerOptions, without=WRITING),
+    **flags_of(DeskOptions, NoteOptions, HorizonOptions, PeerOptions, without=WRITING),
     **flags_of(SignalOptions, only=["memory"]),
 }
 

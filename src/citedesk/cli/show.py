@@ -12,7 +12,8 @@ from rich.text import Text
 from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, show_table, table
 from citedesk.present.labels import describe_gap, label, turn_label
 from citedesk.present.proposal import proposal_tables, ranking_table
-from citedesk.present.report import decision_detail, rule_detail, small_print
+from citedesk.present.report import decision_detail, rule_detail
+from citedesk.present.small_print import small_print
 from citedesk.records.documents import Passage, RiskChanges
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, RuleAnswer, Story

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 from citedesk.desk.roles import DEBATERS, JUDGE, MANAGER, RISK_VOICES, ROLES, TRADER, VIEWS, Role
 from citedesk.records.evidence import ANALYSTS
+from citedesk.records.note import Depth
 from citedesk.settings.desk import DeskOptions
+from citedesk.settings.models import RULES, SIMULATED
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,12 @@ Stage = tuple[Turn, ...]
 """A stage's turns are taken side by side. Each sees the stages before, and none of its own."""
 
 
-def agenda(analysts: Collection[str], options: DeskOptions) -> list[Stage]:
+def writes_at_length(model: str, depth: Depth) -> bool:
+    """Say whether the roles write for a research note. Templates have no more to say at full depth."""
+    return depth == "full" and model not in (RULES, SIMULATED)
+
+
+def agenda(analysts: Collection[str], options: DeskOptions, *, at_length: bool = False) -> list[Stage]:
     """Return the stages of one decision, with the user's own roles beside the analysts."""
     own = [
         Role(

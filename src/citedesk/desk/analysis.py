@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
 
-from citedesk.desk.agenda import Stage, agenda
+from citedesk.desk.agenda import Stage, agenda, writes_at_length
 from citedesk.desk.assignment import proposed_facts
 from citedesk.desk.drafting import Desk
 from citedesk.desk.stages import DeskResult, run_stages
+from citedesk.present.note.compose import compose
 from citedesk.records.evidence import action_of
 from citedesk.records.runs import Analysis, Decision, Failure, Stability
 from citedesk.stops import Ending, ending_of
@@ -29,7 +30,8 @@ async def analyze(
     desk: Desk, analysts: Collection[str], schedule: Scheduler, model: str, quick_model: str | None
 ) -> Analysis:
     """Run the desk as many times as `repeat` says, and report its most common action."""
-    evidence, repeats = desk.evidence, await _repeats(desk, agenda(analysts, desk.options), schedule)
+    stages = agenda(analysts, desk.options, at_length=writes_at_length(model, desk.depth.depth))
+    evidence, repeats = desk.evidence, await _repeats(desk, stages, schedule)
     if repeats[-1].stops:
         result, stability = repeats[-1], None
     else:
@@ -38,7 +40,7 @@ async def analyze(
     proposed = {
         key: fact for note in result.notes for key, fact in proposed_facts(note.plan, evidence).items()
     }
-    return Analysis(
+    analysis = Analysis(
         **desk.heading(model),
         **ending.fields(),
         decision=_decision(result) if ending.outcome == "published" else None,
@@ -47,7 +49,13 @@ async def analyze(
         proposed=proposed,
         gaps=[*(gap for gap in evidence.gaps if gap.topic in analysts), *result.dropped],
         stability=stability,
+        depth=desk.depth.depth,
+        why_quick=desk.depth.why_quick,
+        earlier=desk.earlier,
     )
+    if analysis.depth == "quick" or analysis.decision is None:
+        return analysis
+    return analysis.model_copy(update={"note": compose(analysis)})
 
 
 async def _repeats(desk: Desk, stages: Sequence[Stage], schedule: Scheduler) -> list[DeskResult]:

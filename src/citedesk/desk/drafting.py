@@ -4,7 +4,7 @@ No framework is involved.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from citedesk.checker.second_opinion import Verifier
@@ -19,8 +19,9 @@ from citedesk.desk.writers import Writer
 from citedesk.evidence.gaps import gap
 from citedesk.journal import Journal
 from citedesk.models.interface import Reply
+from citedesk.records.earlier_note import EarlierNote
 from citedesk.records.evidence import Evidence, Gap
-from citedesk.records.runs import Note, OnProgress, Progress, StepState, Usage
+from citedesk.records.runs import ChosenDepth, Note, OnProgress, Progress, StepState, Usage
 from citedesk.settings.desk import DeskOptions
 from citedesk.stops import RunStopped, is_final, model_stop
 
@@ -51,6 +52,9 @@ class Desk:
 
     verifier: Verifier | None = None
     """The default check gets a second opinion from it."""
+    depth: ChosenDepth = field(default_factory=ChosenDepth)
+    earlier: EarlierNote | None = None
+    """The research note compares itself with this one. No role sees it."""
 
     def __post_init__(self) -> None:
         if self.check is None:

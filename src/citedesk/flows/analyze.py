@@ -5,13 +5,16 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import date, timedelta
 from functools import partial
+from typing import Any
 
 from citedesk.desk.agenda import Stage, agenda
 from citedesk.desk.analysis import Scheduler, analyze, run_directly
 from citedesk.desk.drafting import Desk
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
-from citedesk.flows.research import ResearchFlow, desk_for, or_refusals
+from citedesk.flows.depth import choose_depth
+from citedesk.flows.earlier_note import earlier_note
+from citedesk.flows.research import ResearchFlow, desk_for, on_terms, or_refusals
 from citedesk.market.cutoff import When
 from citedesk.records.evidence import Evidence
 from citedesk.records.history import WeekOfDecisions
@@ -63,6 +66,14 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
         async with self._scheduler(checkpoints=checkpoints) as schedule:
             return await _decide(desk, settings, schedule)
 
+    async def terms_for(self, models: ModelPool, stocks: Sequence[Evidence]) -> list[dict[str, Any]]:
+        chosen = await choose_depth(models, stocks)
+        terms = [{"depth": chosen.model_dump(mode="json")} for _ in stocks]
+        for evidence, documents in zip(stocks, terms, strict=True):
+            if chosen.depth == "full" and (earlier := earlier_note(self.runtime, evidence)):
+                documents["earlier"] = earlier.model_dump(mode="json")
+        return terms
+
     def planned_work(self, evidence: Evidence) -> Iterator[tuple[Evidence, Sequence[Stage]]]:
         if evidence.rule.seated:
             for _ in range(self.settings.repeat):
@@ -101,12 +112,14 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
     ) -> list[Analysis]:
         async with self._scheduler(checkpoints=bool(models.tiers)) as schedule:
 
-            async def decide(evidence: Evidence) -> Analysis:
-                async with self.new_run(models, evidence) as run:
-                    desk = desk_for(run, evidence, on_progress)
+            async def decide(stock: tuple[Evidence, dict[str, Any]]) -> Analysis:
+                evidence, terms = stock
+                async with self.new_run(models, evidence, terms) as run:
+                    desk = on_terms(desk_for(run, evidence, on_progress), terms)
                     return self.conclude(run, await _decide(desk, models.settings, schedule))
 
-            return await models.each(decide, stocks, _CALLS_AT_ONCE)
+            each_with_terms = list(zip(stocks, await self.terms_for(models, stocks), strict=True))
+            return await models.each(decide, each_with_terms, _CALLS_AT_ONCE)
 
     @asynccontextmanager
     async def _scheduler(self, *, checkpoints: bool) -> AsyncIterator[Scheduler]:

@@ -1,38 +1,37 @@
 """The flows that write about one stock share their resuming, review, publishing, replay and rechecking."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Generic, TypeVar, cast
 
 from citedesk.desk.agenda import Stage
-from citedesk.desk.assignment import citable
 from citedesk.desk.drafting import Desk
 from citedesk.desk.past_verdicts import JournalledVerdicts
-from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.rules_writer import RulesWriter
 from citedesk.desk.stand_ins import RecordedWriter, ResumingWriter, SimulatedWriter
-from citedesk.desk.stored_claims import stored_faults
 from citedesk.desk.version import DESK_VERSION, made_by_this_version
 from citedesk.desk.writers import ModelWriter, Writer
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.base import Flow
+from citedesk.flows.publishing import finish, publish
+from citedesk.flows.rechecking import faults_in
 from citedesk.market.cutoff import When
 from citedesk.models.judge import recorded_verifier
-from citedesk.present.report import html, markdown
+from citedesk.present.report import markdown
+from citedesk.records.earlier_note import EarlierNote
 from citedesk.records.evidence import Evidence
-from citedesk.records.journal import DecisionSummary, RunRecord
+from citedesk.records.journal import RunRecord
 from citedesk.records.lab import Quote
 from citedesk.records.proofs import Replay
-from citedesk.records.runs import Analysis, Failure, OnProgress, Refusal, Research, Review
+from citedesk.records.runs import Analysis, ChosenDepth, Failure, OnProgress, Refusal, Research, Review
 from citedesk.runtime.evidence import evidence_from, gatherers_for, listed_tickers, universe_on
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.runtime.settings import override
 from citedesk.settings.models import RULES, SIMULATED
 from citedesk.settings.workspace import TRANSPORT, Settings
-from citedesk.stops import Ending
 
 _R = TypeVar("_R", bound=Research)
 
@@ -76,9 +75,14 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         named = listed_tickers(tickers)
         return universe_on(self.runtime.present(), as_of, self.settings) if named is None else named
 
-    def new_run(self, models: ModelPool, evidence: Evidence) -> Run:
+    async def terms_for(self, models: ModelPool, stocks: Sequence[Evidence]) -> list[dict[str, Any]]:
+        """Return, for each stock, what its run settles at the start besides its evidence, as documents."""
+        return [{} for _ in stocks]
+
+    def new_run(self, models: ModelPool, evidence: Evidence, terms: Mapping[str, Any] | None = None) -> Run:
         """Make a run that keeps its evidence, so that it resumes from the same bytes whatever is imported later."""
         documents = {"evidence": evidence.model_dump(mode="json"), "versions": {"desk": DESK_VERSION}}
+        documents |= terms or {}
         return self.runtime.run(
             self.kind, models, documents=documents, ticker=evidence.ticker, as_of=evidence.as_of
         )
@@ -86,15 +90,15 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
     def conclude(self, run: Run, result: _R) -> _R:
         """Finish a run. One that got as far as a report is published, or held for review."""
         if result.outcome != "published":
-            return _finish(run, result)
+            return finish(run, result)
         held = result.model_copy(update={"outcome": "awaiting_review", "draft": markdown(result)})
-        return _finish(run, held) if run.models.settings.review else _publish(run, held)
+        return finish(run, held) if run.models.settings.review else publish(run, held)
 
     def conclude_review(self, run: Run, record: RunRecord, review: Review) -> _R:
         result = self.result(record).model_copy(update={"review": review})
         if review.approved:
-            return _publish(run, result)
-        return _finish(run, result.model_copy(update={"outcome": "rejected", "reason": review.reason}))
+            return publish(run, result)
+        return finish(run, result.model_copy(update={"outcome": "rejected", "reason": review.reason}))
 
     def result(self, record: RunRecord) -> _R:
         return cast(_R, super().result(record))
@@ -117,11 +121,14 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         evidence = self.evidence_under(after, changed, Evidence.model_validate(record.documents["evidence"]))
         async with self.runtime.open_models(self.continuing(run.id, after)) as models:
             if changed:
-                with self.new_run(models, evidence) as fresh:
-                    return await self._carry_on(fresh, desk_for(fresh, evidence, on_progress))
+                (terms,) = await self.terms_for(models, [evidence])
+                with self.new_run(models, evidence, terms) as fresh:
+                    return await self._carry_on(
+                        fresh, on_terms(desk_for(fresh, evidence, on_progress), terms)
+                    )
             run.take_up(models, self.asked_caps)
             run.reopen(after.recorded())
-            desk = desk_for(run, evidence, on_progress)
+            desk = on_terms(desk_for(run, evidence, on_progress), record.documents)
             if not made_by_this_version(record.documents):
                 writer = ResumingWriter(record.calls, desk.writer)
                 desk = replace(desk, writer=writer, past=JournalledVerdicts(record))
@@ -140,7 +147,7 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         desk = Desk(
             record.run_id, original.evidence, settings, writer, past=past, verifier=recorded_verifier(record)
         )
-        again = await self.write(desk, settings, checkpoints=False)
+        again = await self.write(on_terms(desk, record.documents), settings, checkpoints=False)
         again = again.model_copy(update={"desk_version": original.desk_version})
         report = markdown(again) if again.outcome == "published" else None
         return Replay(
@@ -176,7 +183,7 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
             claims = sum(
                 len(point.claims) for note in result.notes for point in (*note.points, *note.against)
             )
-            return claims, list(_faults(result, same_version=made_by_this_version(record.documents)))
+            return claims, list(faults_in(result, same_version=made_by_this_version(record.documents)))
         except (ValueError, KeyError, AttributeError, TypeError):  # whatever an edit has made of it
             return 0, ["The result or its evidence can no longer be read."]
 
@@ -203,6 +210,16 @@ def desk_for(run: Run, evidence: Evidence, on_progress: OnProgress | None = None
     )
 
 
+def on_terms(desk: Desk, documents: Mapping[str, Any]) -> Desk:
+    """Return the desk with the depth and the earlier note that its run settled. A run that recorded none is quick."""
+    earlier = documents.get("earlier")
+    return replace(
+        desk,
+        depth=ChosenDepth.model_validate(documents.get("depth", {})),
+        earlier=EarlierNote.model_validate(earlier) if earlier else None,
+    )
+
+
 def or_refusals(tickers: Sequence[str], results: Sequence[_R | CitedeskError]) -> list[_R | Refusal]:
     """Put a refusal in the place of each ticker whose run could not start."""
     return [
@@ -211,46 +228,3 @@ def or_refusals(tickers: Sequence[str], results: Sequence[_R | CitedeskError]) -
         else item
         for ticker, item in zip(tickers, results, strict=True)
     ]
-
-
-def _publish(run: Run, result: _R) -> _R:
-    """The Markdown is the very text that was held, whatever version of citedesk approves it."""
-    name, text = f"reports/{result.ticker.lstrip('^')}-{result.as_of}-{result.run_id}", result.draft or ""
-    files = {
-        "markdown": run.files.add("markdown", f"{name}.md", text.encode()),
-        "html": run.files.add("html", f"{name}.html", html(result).encode()),
-    }
-    return _finish(
-        run, result.model_copy(update={"outcome": "published", "report": text, "draft": None, "files": files})
-    )
-
-
-def _finish(run: Run, result: _R) -> _R:
-    summary = DecisionSummary(rule_action=result.rule.action, rule_verdict=result.rule.verdict)
-    if isinstance(result, Analysis):
-        rating = result.decision.rating if result.decision else None
-        agreement = result.stability.agreement if result.stability else None
-        summary = summary.model_copy(update={"rating": rating, "agreement": agreement})
-    run.finish(result.stored(), Ending(result.outcome, result.reason), summary=summary)
-    return result
-
-
-def _faults(result: Research, *, same_version: bool) -> Iterator[str]:
-    evidence = result.evidence
-    sources = citable(evidence) | (result.proposed if isinstance(result, Analysis) else {})
-    for key, item in sources.items():
-        if item.known_at > evidence.cutoff:
-            yield f"The evidence {key} became known after the cutoff."
-    checker = EvidenceReading(evidence).checker_for(sources, result.lang)
-    for note in result.notes:
-        for point in (*note.points, *note.against):
-            if not same_version:
-                yield from (f"{note.id}: {fault}" for fault in stored_faults(point, sources, result.lang))
-                continue
-            again = checker.check(point.draft, point.cites, mend_citations=False)
-            yield from (f"{note.id}: {fault.message}" for fault in again.problems)
-            if not again.problems and again.point.text != point.text:
-                yield f"{note.id}: {point.text!r} is not what its draft and its facts give."
-    text = result.report or result.draft
-    if text and same_version and markdown(result) != text:  # another version lays the report out its own way
-        yield "The report is not what the run's checked notes give."

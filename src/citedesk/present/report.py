@@ -10,10 +10,11 @@ from citedesk.present.charts import Chart, DateAxis, Marker, Series
 from citedesk.present.labels import describe_gap, label
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
+from citedesk.present.small_print import small_print
 from citedesk.records.claims import Calculation
 from citedesk.records.events import CompanyEvent
-from citedesk.records.evidence import MADE_UP, Evidence, Fact, RuleAnswer
-from citedesk.records.runs import Analysis, Brief, Point, Research
+from citedesk.records.evidence import Evidence, Fact, RuleAnswer
+from citedesk.records.runs import Analysis, Point, Research
 from citedesk.text.formatting import format_value
 
 _MOST_MARKED_STORIES = 20
@@ -151,53 +152,6 @@ def decision_detail(result: Analysis) -> str:
         share, repeats = result.stability.agreement, len(result.stability.ratings)
         parts.append(Phrase("{share:.0%} of {count} repeats agree", share=share, count=repeats))
     return translate(Phrase.joined(", ", parts), result.lang)
-
-
-def small_print(result: Research) -> str:
-    """Return the disclaimer, with who wrote the report and what it could know."""
-    evidence = result.evidence
-    cutoff = f"{evidence.cutoff:%Y-%m-%d %H:%M}"
-    sentences = []
-    if evidence.facts["close"].source.startswith(MADE_UP):
-        sentences.append(Phrase("The data is made up."))
-    sentences += [
-        Phrase("This is research, not investment advice."),
-        _authorship(result),
-        *_limits_of_checking(result),
-        Phrase("Nothing known after {time} UTC was used.", time=cutoff),
-    ]
-    return translate(Phrase.joined(" ", sentences), result.lang)
-
-
-def _limits_of_checking(result: Research) -> list[Phrase]:
-    """Say whether a verifier ran, and whether anything is unchecked. A report of release 0.1.0 says neither."""
-    if result.desk_version is None:
-        return []
-    sentences = [Phrase("No verifier gave a second opinion.")]
-    if result.verifier:
-        sentences = [
-            Phrase("The verifier {name} gave a second opinion, which can be wrong.", name=result.verifier)
-        ]
-    points = [point for note in result.notes for point in (*note.points, *note.against)]
-    if any(point.unchecked for point in points):
-        sentences.append(
-            Phrase("Some sentences assert things that nothing checked, such as causes and opinions.")
-        )
-    return sentences
-
-
-def _authorship(result: Research) -> Phrase:
-    models = " + ".join(dict.fromkeys(filter(None, [result.model, getattr(result, "quick_model", None)])))
-    if models == "rules" and result.verifier:
-        return Phrase("No model wrote this: it comes from the rule and from templates.")
-    if isinstance(result, Brief) and (result.no_news or models == "rules"):
-        return Phrase("No model was used: the prose comes from templates.")
-    if models == "rules":
-        return Phrase("No model was used: the decision is the rule's, and the prose comes from templates.")
-    return Phrase(
-        "Written by {model}. Code checked every figure against its source, but not the reasoning.",
-        model=models,
-    )
 
 
 def price_chart(evidence: Evidence, cited: Citations) -> Chart:

@@ -67,6 +67,11 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, extra="forbid", allow_inf_nan=False)
 
 
+def is_empty(value: object) -> bool:
+    """Say whether a field can be left out of the JSON."""
+    return not value
+
+
 def listed(value: object) -> object:
     """Split a list that is given as one string, as a flag or a variable has to be."""
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value

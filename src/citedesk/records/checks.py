@@ -8,6 +8,7 @@ from functools import cached_property
 
 from pydantic import Field, computed_field
 
+from citedesk.records.base import is_empty
 from citedesk.records.claims import CheckResult
 from citedesk.records.runs import Failure, Outcome, Usage
 
@@ -16,27 +17,23 @@ TextOrFile = str | bytes | os.PathLike[str]
 Sources = TextOrFile | Sequence[TextOrFile] | Mapping[str, TextOrFile]
 
 
-def _is_empty(value: object) -> bool:
-    return not value
-
-
 class TextCheck(CheckResult):
     """This holds the checker's verdicts on a whole text. With a verifier it is the result of a run."""
 
     text: str = Field("", exclude=True, repr=False)
     """The claims' `start` and `end` are places in this text. It is left out of the JSON."""
-    extracted_text: str | None = Field(None, exclude_if=_is_empty, repr=False)
+    extracted_text: str | None = Field(None, exclude_if=is_empty, repr=False)
     """This repeats `text` if that was read out of HTML or a PDF, and so is not the file's own."""
-    page_starts: dict[int, int] = Field({}, exclude_if=_is_empty, repr=False)
+    page_starts: dict[int, int] = Field({}, exclude_if=is_empty, repr=False)
     """Each page of a PDF starts at this place in the text."""
-    notes: list[str] = Field([], exclude_if=_is_empty)
+    notes: list[str] = Field([], exclude_if=is_empty)
     """These sentences say what could not be read, such as a source's scanned pages."""
-    run_id: str | None = Field(None, exclude_if=_is_empty)
-    outcome: Outcome | None = Field(None, exclude_if=_is_empty)
+    run_id: str | None = Field(None, exclude_if=is_empty)
+    outcome: Outcome | None = Field(None, exclude_if=is_empty)
     """If it is `capped` or `error`, the verifier did not finish, and the verdicts are code's alone."""
-    reason: str | None = Field(None, exclude_if=_is_empty)
-    error: Failure | None = Field(None, exclude_if=_is_empty)
-    usage: Usage | None = Field(None, exclude_if=_is_empty)
+    reason: str | None = Field(None, exclude_if=is_empty)
+    error: Failure | None = Field(None, exclude_if=is_empty)
+    usage: Usage | None = Field(None, exclude_if=is_empty)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -5,16 +5,12 @@ from typing import Literal
 
 from pydantic import Field, computed_field
 
-from citedesk.records.base import Record
+from citedesk.records.base import Record, is_empty
 
 Verdict = Literal["supported", "contradicted", "unsupported"]
 ClaimKind = Literal["figure", "placeholder", "derived", "citation", "formula", "date", "statement"]
 LONGEST_TEXT = 5_000_000
 """A text to check, or a source, can have this many characters."""
-
-
-def _is_empty(value: object) -> bool:
-    return not value
 
 
 class Calculation(Record):
@@ -41,9 +37,9 @@ class Claim(Record):
     kind: ClaimKind = "figure"
     unsigned: bool = False
     """This marks a placeholder whose sign the words already give, as in "fell {return_20d}"."""
-    near_miss: bool = Field(False, exclude_if=_is_empty)
+    near_miss: bool = Field(False, exclude_if=is_empty)
     """The figure fails only just, as 64.85 does for 64.84."""
-    calculation: Calculation | None = Field(None, exclude_if=_is_empty)
+    calculation: Calculation | None = Field(None, exclude_if=is_empty)
     """A formula that could be worked out has its value here."""
 
 

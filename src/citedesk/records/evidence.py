@@ -3,7 +3,9 @@
 from datetime import date, datetime
 from typing import Literal, get_args
 
-from citedesk.records.base import Record
+from pydantic import Field
+
+from citedesk.records.base import Record, is_empty
 from citedesk.records.documents import Passage, RiskChanges
 from citedesk.records.events import CompanyEvent
 from citedesk.records.exhibits import Exhibit, Flag
@@ -132,6 +134,10 @@ class Evidence(Record):
     """This is a sample of the week's posts. The facts count them all."""
     passages: list[Passage] = []
     """These are the parts of the company's documents that bear most on a decision."""
+    surroundings: dict[str, tuple[str, str]] = Field({}, exclude_if=is_empty)
+    """This gives the text before and after each passage, by its id. It is for readers, and no role sees it."""
+    focus: str | None = Field(None, exclude_if=is_empty)
+    """The user asked the desk to attend to this, and some of the passages were chosen for it."""
     risk_changes: RiskChanges | None = None
     """This says what is new in the risk factors, if there is a recent annual or quarterly report."""
     flags: list[Flag] = []

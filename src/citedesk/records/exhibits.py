@@ -6,15 +6,11 @@ from typing import Literal
 from pydantic import Field
 
 from citedesk.i18n import StoredPhrase
-from citedesk.records.base import Record
+from citedesk.records.base import Record, is_empty
 
 PeerBasis = Literal["setting", "sic", "sic_group", "industry", "sector", "universe"]
 FlagCode = Literal["one_off", "profit_without_cash", "dilution"]
 OneOffCause = Literal["tax", "impairment", "non_operating", "margin"]
-
-
-def _is_empty(value: object) -> bool:
-    return not value
 
 
 class CellOrigin(Record):
@@ -24,9 +20,9 @@ class CellOrigin(Record):
     """The period is an ISO date, or an interval `start/end`."""
     source: str
     known_at: datetime
-    assumed: bool = Field(False, exclude_if=_is_empty)
+    assumed: bool = Field(False, exclude_if=is_empty)
     """The statement had no filing date, so `known_at` is 90 days after its period."""
-    derived: bool = Field(False, exclude_if=_is_empty)
+    derived: bool = Field(False, exclude_if=is_empty)
     """Nobody reported the figure. It was worked out from others, in the way that `source` says."""
 
 
@@ -39,7 +35,7 @@ class ExhibitCell(Record):
     unit: str
     origin: int
     """This is a place in the exhibit's `origins`, which many cells share."""
-    formula: str | None = Field(None, exclude_if=_is_empty)
+    formula: str | None = Field(None, exclude_if=is_empty)
     """A calculated cell is this expression over the ids of cells, operands and series, in any of the exhibits."""
 
 
@@ -48,9 +44,9 @@ class ExhibitRow(Record):
 
     label: str
     cells: list[ExhibitCell | None]
-    subtotal: bool = Field(False, exclude_if=_is_empty)
+    subtotal: bool = Field(False, exclude_if=is_empty)
     """The row is the sum of other rows, and must not be added to them."""
-    withheld: dict[int, str] = Field({}, exclude_if=_is_empty)
+    withheld: dict[int, str] = Field({}, exclude_if=is_empty)
     """This gives the reason for an empty cell, by its column, as a key of the exhibit's `reasons`."""
 
 
@@ -62,14 +58,14 @@ class Exhibit(Record):
     title: str
     columns: list[str]
     rows: list[ExhibitRow]
-    notes: list[str] = Field([], exclude_if=_is_empty)
-    reasons: dict[str, str] = Field({}, exclude_if=_is_empty)
-    operands: list[ExhibitCell] = Field([], exclude_if=_is_empty)
+    notes: list[str] = Field([], exclude_if=is_empty)
+    reasons: dict[str, str] = Field({}, exclude_if=is_empty)
+    operands: list[ExhibitCell] = Field([], exclude_if=is_empty)
     """The formulas use these figures, which no other part of the exhibits holds."""
-    series: dict[str, dict[str, float]] = Field({}, exclude_if=_is_empty)
+    series: dict[str, dict[str, float]] = Field({}, exclude_if=is_empty)
     """The formulas use these past values, which are given by their ISO dates."""
     origins: list[CellOrigin]
-    phrases: list[StoredPhrase] = Field([], exclude_if=_is_empty)
+    phrases: list[StoredPhrase] = Field([], exclude_if=is_empty)
     """With these, `restore_phrase` can translate the texts that have values in them."""
 
     def cells(self) -> list[ExhibitCell]:

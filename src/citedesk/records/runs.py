@@ -4,9 +4,15 @@ from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from typing import Any, Literal
 
-from citedesk.records.base import SCHEMA_VERSION, Record
-from citedesk.records.claims import Claim
+from pydantic import Field
+
+from citedesk.i18n import StoredPhrase
+from citedesk.records.base import SCHEMA_VERSION, Record, is_empty
+from citedesk.records.earlier_note import EarlierNote
 from citedesk.records.evidence import Action, Evidence, Fact, Gap, RuleAnswer
+from citedesk.records.note import Depth, ResearchNote
+from citedesk.records.points import Condition, Scenario
+from citedesk.records.points import Point as Point
 
 Outcome = Literal["published", "awaiting_review", "rejected", "abandoned", "capped", "error"]
 StepState = Literal["writing", "redrafting", "done", "dropped", "skipped"]
@@ -36,18 +42,6 @@ class Usage(Record):
         )
 
 
-class Point(Record):
-    """A point is a sentence or two whose figures and citations were checked."""
-
-    text: str
-    draft: str
-    """This is the text as it was written, with placeholders. The claims' positions refer to it."""
-    cites: list[str]
-    claims: list[Claim] = []
-    unchecked: list[str] = []
-    """These sentences of the draft assert something that nothing checked, such as an event or a cause."""
-
-
 class Plan(Record):
     """A plan holds the price levels that the trader proposes. Nothing executes it."""
 
@@ -71,6 +65,27 @@ class Note(Record):
     """This is the id of the turn that this one replies to."""
     plan: Plan | None = None
     drafts: int = 1
+    headline: Point | None = Field(None, exclude_if=is_empty)
+    """At full depth the manager writes this, and the thesis, the scenarios and the conditions."""
+    thesis: list[Point] = Field([], exclude_if=is_empty)
+    scenarios: list[Scenario] = Field([], exclude_if=is_empty)
+    conditions: list[Condition] = Field([], exclude_if=is_empty)
+    withdrawn: list[str] = Field([], exclude_if=is_empty)
+    """These parts, such as `scenarios`, were left out because the last draft still had faults in them."""
+
+    def every_point(self) -> list[Point]:
+        """Return all of its checked prose."""
+        reasons = [reason for scenario in self.scenarios for reason in scenario.reasons.values()]
+        written = [self.headline, *self.thesis, *self.points, *self.against, *reasons]
+        return [point for point in (*written, *(one.reason for one in self.conditions)) if point]
+
+
+class ChosenDepth(Record):
+    """This is the depth that a decision is made at."""
+
+    depth: Depth = "quick"
+    why_quick: StoredPhrase | None = None
+    """This says what kept the decision from full depth, if `auto` chose."""
 
 
 class Decision(Record):
@@ -185,6 +200,18 @@ class Analysis(Research):
     quick_model: str | None = None
     proposed: dict[str, Fact] = {}
     """These are the trader's levels, as later roles could cite them."""
+    depth: Depth = "quick"
+    why_quick: StoredPhrase | None = Field(None, exclude_if=is_empty)
+    """This says what kept the decision from full depth, if `auto` chose."""
+    earlier: EarlierNote | None = Field(None, exclude_if=is_empty)
+    """The note compares itself with this one. No role sees it."""
+    note: ResearchNote | None = None
+    """This is the research note of a decision at full depth. The report is its Markdown."""
+
+    @property
+    def by_model(self) -> bool:
+        """Say whether a model wrote the roles' notes, and not templates."""
+        return self.model not in ("rules", "simulated")
 
 
 class Brief(Research):

@@ -65,6 +65,21 @@ class DeskOptions(WritingOptions):
     )
 
 
+class NoteOptions(Options):
+    """These settings apply to the research note."""
+
+    depth: Literal["auto", "full", "quick"] = setting(
+        "auto",
+        "full writes the research note, and quick a short report. auto is full if the cap and the model allow.",
+        flag="DEPTH",
+        manual="note.md#depth",
+    )
+    focus: str | None = setting(
+        None, "What the desk should attend to, such as 'tariffs and China'.", flag="TEXT", max_length=300
+    )
+    pdf: bool = setting(False, "Also save the report as a PDF. It needs the pdf extra.", flag="")
+
+
 class BriefOptions(Options):
     """These settings apply to the weekly brief alone."""
 

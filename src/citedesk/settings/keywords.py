@@ -75,6 +75,14 @@ class EvidenceKeywords(PeerKeywords, SignalKeywords, total=False):
     """These are the fields of `EvidenceOptions`."""
 
 
+class NoteKeywords(TypedDict, total=False):
+    """These are the fields of `NoteOptions`."""
+
+    depth: str | None
+    focus: str | None
+    pdf: bool | None
+
+
 class HorizonKeywords(TypedDict, total=False):
     """These are the fields of `HorizonOptions`."""
 
@@ -147,6 +155,7 @@ class SettingsKeywords(
     PortfolioKeywords,
     BriefKeywords,
     HorizonKeywords,
+    NoteKeywords,
     EvidenceKeywords,
     DeskKeywords,
     VerifierKeywords,

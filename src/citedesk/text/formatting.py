@@ -36,12 +36,17 @@ def scale_of(value: float) -> float:
 
 def format_value(value: float, unit: str, lang: str = "en") -> str:
     """Write a value with its unit: `95359e6, "USD"` is `$95.36 billion`, or `95,36 mil millones de USD`."""
+    decimals = 0 if unit in ("count", "shares", "days") and scale_of(value) == 1 else 2
+    if is_currency(unit) and 0 < abs(value) < 0.1:
+        decimals = min(2 - math.floor(math.log10(abs(value))), 10)
+    return format_with_decimals(value, unit, decimals, lang)
+
+
+def format_with_decimals(value: float, unit: str, decimals: int, lang: str = "en") -> str:
+    """Write a value with its unit and this many decimals, which follow the scale of a large amount."""
     size = 1.0 if unit in _RATIO_UNITS else scale_of(value)
     scaled = size in _SCALES
     amount = abs(value) / size
-    decimals = 0 if unit in ("count", "shares", "days") and not scaled else 2
-    if is_currency(unit) and 0 < amount < 0.1:
-        decimals = min(2 - math.floor(math.log10(amount)), 10)
     text = localize_number(f"{amount:,.{decimals}f}", lang)
     if scaled:
         text += " " + translate(_SCALES[size], lang)
@@ -57,9 +62,7 @@ def format_calculated(value: float, unit: str, lang: str = "en") -> str:
     decimals = 1 if amount < 99.95 else 0
     if 1e-6 < amount < 0.995:  # two digits that count, so that a small result does not read as zero
         decimals = 1 - math.floor(math.log10(amount))
-    text = localize_number(f"{amount:,.{decimals}f}", lang)
-    sign = "−" if value < 0 and round(amount, decimals) else ""
-    return sign + translate(_with_unit(text, unit, lang, scaled=False), lang)
+    return format_with_decimals(value, unit, decimals, lang)
 
 
 def _with_unit(amount: str, unit: str, lang: str, *, scaled: bool) -> str:

@@ -37,7 +37,12 @@ class LeakTestKeywords(EvidenceKeywords, groups.DeskKeywords, groups.BriefKeywor
 
 
 class AnalyzeKeywords(
-    EvidenceKeywords, ModelRunKeywords, groups.DeskKeywords, groups.VerifierKeywords, total=False
+    EvidenceKeywords,
+    ModelRunKeywords,
+    groups.DeskKeywords,
+    groups.NoteKeywords,
+    groups.VerifierKeywords,
+    total=False,
 ):
     """These settings apply to a decision."""
 

@@ -1,0 +1,1 @@
+"""Each module here writes one or more sections of the note."""
