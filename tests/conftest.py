@@ -36,6 +36,27 @@ def _isolated(monkeypatch, tmp_path):
     monkeypatch.setattr("citedesk.models.caller.FIRST_WAIT", 0.001)
 
 
+@pytest.fixture(autouse=True)
+def _depth(request, monkeypatch, _isolated):
+    """A test that has the mock server runs the short desk, unless it asks for another depth.
+
+    It is set in the environment, where it reaches every workspace and process and no command refuses it.
+    """
+    asked = set(request.fixturenames)
+    if asked & {"server", "quick_depth"} and "default_depth" not in asked:
+        monkeypatch.setenv("CITEDESK_DEPTH", "quick")
+
+
+@pytest.fixture
+def quick_depth():
+    """Have a test with no server run the short desk."""
+
+
+@pytest.fixture
+def default_depth():
+    """Leave the depth at its default in a test that has the server."""
+
+
 @pytest.fixture
 def empty():
     return Workspace()

@@ -152,6 +152,8 @@ class ModelServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.options = {"model": "compat:mock", "base_url": f"{self.url}/v1"}
         self.flags = ["--model", "compat:mock", "--base-url", f"{self.url}/v1"]
+        self.full_options = self.options | {"depth": "full"}
+        self.full_flags = [*self.flags, "--depth", "full"]
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
