@@ -64,7 +64,10 @@ class Blinder:
             "market_news": [],
             "events": [],
             "exhibits": [],
+            "latest_story_at": None,
             "passages": [],
+            "surroundings": {},
+            "focus": None,
             "risk_changes": None,
             "flags": [],
             "news": [

@@ -9,6 +9,7 @@ from citedesk.errors import CitedeskError
 from citedesk.evidence.comparing import Profile, profile_of
 from citedesk.evidence.economy import macro_facts
 from citedesk.evidence.events import gather_events
+from citedesk.evidence.focus import stories_on
 from citedesk.evidence.fundamental import add_statement_facts
 from citedesk.evidence.insiders import add_insider_facts
 from citedesk.evidence.memory import remembered
@@ -21,11 +22,13 @@ from citedesk.evidence.universe_ranking import UniverseRanking
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
-from citedesk.market.schema import PRICES
+from citedesk.market.schema import NEWS, PRICES
 from citedesk.market.universe import candidates
+from citedesk.records.documents import Passage
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import ANALYSTS, Analyst, Evidence, Fact, Story, Week
 from citedesk.settings.signals import SignalOptions
+from citedesk.text.formatting import one_line
 
 _T = TypeVar("_T")
 _MOST_CACHED, _MOST_PROFILES = 8, 500
@@ -82,17 +85,34 @@ class EvidenceGatherer:
             }
         )
 
-    def with_events_and_passages(self, evidence: Evidence) -> Evidence:
-        """Add 90 days' events and what the company's documents say, which a backtest does without."""
-        company = self.view.company(evidence.ticker)
+    def with_events_and_passages(self, evidence: Evidence, focus: str | None = None) -> Evidence:
+        """Add 90 days' events and what the company's documents say, which a backtest does without.
+
+        `focus` is what the user wants attended to. Passages and stories about it come first.
+        """
+        view, company = self.view, self.view.company(evidence.ticker)
+        focus = one_line(focus or "") or None
         news, fundamental = Section("news", company.currency), Section("fundamental", company.currency)
-        added: dict[str, object] = {"events": _isolated(news, lambda _: self.events(evidence.ticker)) or []}
-        if found := _isolated(fundamental, lambda _: from_documents(self.view, company, None)):
-            day_of = self.view.calendar(company.exchange).local_day
-            passages = [one.model_copy(update={"day": day_of(one.known_at)}) for one in found.passages]
-            added |= {"passages": passages, "risk_changes": found.risk_changes}
-        failures = [gap for gap in (*news.gaps, *fundamental.gaps) if gap not in evidence.gaps]
-        return evidence.model_copy(update=added | {"gaps": [*evidence.gaps, *failures]})
+        told = _isolated(news, lambda _: view.span(NEWS, [company.id]))
+        added: dict[str, object] = {
+            "events": _isolated(news, lambda _: self.events(evidence.ticker)) or [],
+            "latest_story_at": told[1] if told else None,
+            "focus": focus,
+        }
+        passages: list[Passage] = []
+        if found := _isolated(fundamental, lambda _: from_documents(view, company, focus)):
+            passages += found.passages
+            added |= {"risk_changes": found.risk_changes, "surroundings": found.surroundings}
+        if focus and (stories := _isolated(news, lambda _: stories_on(focus, view, company, evidence.news))):
+            passages = sorted([*passages, *stories.passages], key=lambda one: one.topic != "focus")
+            added["news"] = stories.week
+        day_of = view.calendar(company.exchange).local_day
+        added["passages"] = [one.model_copy(update={"day": day_of(one.known_at)}) for one in passages]
+        gaps = list(evidence.gaps)
+        for gap in (*news.gaps, *fundamental.gaps):
+            if gap not in gaps:
+                gaps.append(gap)
+        return evidence.model_copy(update=added | {"gaps": gaps})
 
     def prices(self, ticker: str) -> Evidence:
         """Return the half of a brief's evidence that comes from prices, with the rule's answer."""

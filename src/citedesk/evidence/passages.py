@@ -24,10 +24,10 @@ from citedesk.documents.stored import (
     as_passage,
     document_table,
     documents_known,
-    passage_id,
 )
 from citedesk.documents.titled_parts import business_opening
 from citedesk.evidence import passage_topics as topics
+from citedesk.evidence.passage_places import passages_of_changes, surroundings_of
 from citedesk.evidence.risk_changes import ReadTable, risk_changes
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
@@ -46,6 +46,8 @@ class FromDocuments(NamedTuple):
     passages: tuple[Passage, ...]
     """The most useful come first."""
     risk_changes: RiskChanges | None
+    surroundings: dict[str, tuple[str, str]]
+    """This gives the text before and after each passage, by its id."""
 
 
 class _Recent(NamedTuple):
@@ -70,10 +72,11 @@ def from_documents(view: AsOf, company: Company, focus: str | None = None) -> Fr
     """Return the passages that bear most on a decision, and what is new in the risk factors.
 
     `focus` is a user's question. The passages that best answer it come first, in addition to the others.
+    The passages of the changed risk factors that won no place come last, so that every change can be cited.
     """
     documents = documents_known(view, [company.id])
     if not documents:
-        return FromDocuments((), None)
+        return FromDocuments((), None, {})
     recent, names = _recent(documents, view.cutoff), own_names(view, company)
     key = (tuple(documents), recent, focus, *names)
     if found := _kept.get(key):
@@ -83,12 +86,15 @@ def from_documents(view: AsOf, company: Company, focus: str | None = None) -> Fr
     changes = risk_changes(documents, read) if recent.annual or recent.report else None
     chosen = list(_answers(focus, names, documents, read)) if focus else []
     most = len(chosen) + MOST_PASSAGES
-    risks = _new_risks(changes, documents, read) if changes else []
+    changed_risks = passages_of_changes(changes, documents, read) if changes else []
+    risks = [one for one in changed_risks if one.topic == "new_risk"]
     for topic, candidates in _wanted(recent, risks, read):
         fresh = (one for one in candidates if not any(are_alike(one.text, other.text) for other in chosen))
         if len(chosen) < most and (passage := next(fresh, None)):
             chosen.append(passage.model_copy(update={"topic": topic}))
-    found = FromDocuments(tuple(chosen), changes)
+    placed = {one.id for one in chosen}
+    chosen += [one for one in changed_risks if one.id not in placed]
+    found = FromDocuments(tuple(chosen), changes, surroundings_of(chosen, documents, read))
     with _lock:
         _kept[key] = found
         if len(_kept) > _MOST_CACHED:
@@ -234,14 +240,6 @@ def _releases(recent: _Recent, read: ReadTable) -> tuple[pl.DataFrame, list[list
         ):
             results = passages
     return results, [candidates for candidates in announcements if candidates]
-
-
-def _new_risks(changes: RiskChanges, documents: Sequence[StoredDocument], read: ReadTable) -> list[Passage]:
-    """Return the passages with new risks, which may be in the report or in an exhibit to it."""
-    ids = [one.passage_id for one in changes.changes if one.change != "dropped"]
-    holders = [one for one in documents if any(one.text_id in wanted for wanted in ids)]
-    rows = {passage_id(row["whole"], row["number"]): row for one in holders for row in read(one).to_dicts()}
-    return [as_passage(rows[wanted]) for wanted in ids]
 
 
 def _best(

@@ -11,6 +11,7 @@ PassageTopic = Literal[
     "results",
     "outlook",
     "new_risk",
+    "dropped_risk",
     "note",
     "call",
     "announcement",

@@ -130,6 +130,8 @@ class Evidence(Record):
     """These are the newest few stories that are about no one company."""
     events: list[CompanyEvent] = []
     """These are the events that mattered in the last 90 days, newest first."""
+    latest_story_at: datetime | None = Field(None, exclude_if=is_empty)
+    """This is when the newest story about the company became known. With None, none has been imported."""
     posts: list[Post]
     """This is a sample of the week's posts. The facts count them all."""
     passages: list[Passage] = []

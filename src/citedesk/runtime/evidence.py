@@ -26,7 +26,7 @@ def gatherers_for(
 
 def evidence_from(gatherer: EvidenceGatherer, ticker: str, settings: Settings) -> Evidence:
     """Gather a stock's evidence, and add the facts that come from the settings."""
-    evidence = gatherer.with_events_and_passages(gatherer.evidence(ticker))
+    evidence = gatherer.with_events_and_passages(gatherer.evidence(ticker), settings.focus)
     evidence = with_exhibits(evidence, gatherer, settings)
     if settings.horizon is None:
         return evidence
