@@ -2,10 +2,13 @@
 
 from citedesk.i18n import Phrase
 from citedesk.present.labels import label
-from citedesk.present.note.ledger import CLOSES
 from citedesk.present.note.outlook import Outlook
+from citedesk.present.note.sections.call import call_section, position_section
+from citedesk.present.note.sections.conditions import conditions_section
+from citedesk.present.note.sections.price_chart import chart_section
+from citedesk.present.note.sections.scenarios import summary_section, workings_section
 from citedesk.present.note.writing import NoteWriter
-from citedesk.records.note import Block, LineChart, Section, Text
+from citedesk.records.note import Section, Text
 
 
 def headline(note: NoteWriter, outlook: Outlook) -> Text:
@@ -13,22 +16,27 @@ def headline(note: NoteWriter, outlook: Outlook) -> Text:
     manager = note.said_by("manager")
     if manager and manager.headline:
         return note.text(note.point(manager.headline))
-    assert note.analysis.decision is not None
-    return note.text(label(note.analysis.decision.action, note.lang))
+    return note.text(label(outlook.action, note.lang))
 
 
 def page_one(note: NoteWriter, outlook: Outlook) -> list[Section]:
     """Return the sections that stand alone as the note's first page."""
     manager = note.said_by("manager")
     points = [*manager.thesis, *manager.points] if manager else []
-    blocks: list[Block] = [note.paragraph(note.point(point)) for point in points]
-    blocks.append(LineChart(id="price", title=note.ledger.series[CLOSES].label, series=[CLOSES]))
-    return [Section(id="thesis", title=note.words(Phrase("Reasons")), blocks=blocks, place="page_one")]
+    thesis = [note.paragraph(note.point(point)) for point in points]
+    return [
+        call_section(note, outlook),
+        Section(id="thesis", title=note.words(Phrase("Reasons")), blocks=[*thesis], place="page_one"),
+        summary_section(note, outlook),
+        chart_section(note, outlook),
+        conditions_section(note, outlook),
+        position_section(note),
+    ]
 
 
 def scenario_sections(note: NoteWriter, outlook: Outlook) -> list[Section]:
     """Return the scenarios' workings."""
-    return []
+    return [workings_section(note, outlook)]
 
 
 def appendix(note: NoteWriter) -> list[Section]:

@@ -1,0 +1,61 @@
+"""This module finds a company's own past figures in the ledger, and the one-offs that distort them."""
+
+import re
+from datetime import date
+from typing import Literal
+
+from citedesk.evidence.arithmetic import operands_in, work_out
+from citedesk.i18n import Phrase
+from citedesk.present.note.ledger import CLOSES
+from citedesk.present.note.writing import NoteWriter
+from citedesk.records.exhibits import Flag
+from citedesk.records.note import Figure
+
+LOWEST_CLOSE, HIGHEST_CLOSE = "lowest_close_charted", "highest_close_charted"
+FEWEST_CLOSES = 40
+"""A price range of fewer sessions than this says too little about how far a stock moves."""
+
+
+def past_figures(note: NoteWriter, item: str, span: Literal["q", "y"]) -> list[Figure]:
+    """Return an item's figures in the table of quarters or of years, oldest first."""
+    wanted = re.compile(rf"{item}_{span}\d{{8}}")
+    shown = {cell.id for exhibit in note.evidence.exhibits for cell in exhibit.cells()}
+    return [note.ledger.figures[key] for key in sorted(filter(wanted.fullmatch, shown))]
+
+
+def days_of(period: str) -> tuple[date, date]:
+    """Return the first and last days of a period, which is one date or an interval."""
+    start, _, end = period.partition("/")
+    return date.fromisoformat(start), date.fromisoformat(end or start)
+
+
+def one_offs_between(note: NoteWriter, start: date, end: date) -> list[Flag]:
+    """Return the flags of the one-offs whose periods ended within these days."""
+    flags = [flag for flag in note.evidence.flags if flag.code == "one_off"]
+    return [flag for flag in flags if start <= days_of(flag.period)[1] <= end]
+
+
+def effect_of(flag: Flag) -> str | None:
+    """Return the id of what a one-off added to net income, if the statements show it."""
+    return next((key for key in flag.facts if key.endswith("_effect")), None)
+
+
+def value_of(note: NoteWriter, formula: str) -> float:
+    """Return what a formula over the ledger's figures comes to, without entering it."""
+    return work_out(formula, {key: note.value(key) for key in operands_in(formula)})
+
+
+def has_gap(note: NoteWriter, *codes: str) -> bool:
+    """Say whether the evidence has a gap of one of these kinds."""
+    return any(gap.code in codes for gap in note.evidence.gaps)
+
+
+def enter_price_range(note: NoteWriter) -> bool:
+    """Enter the lowest and highest closes of the chart, and say whether there are enough closes to have a range."""
+    closes = note.evidence.closes
+    if len(closes) < FEWEST_CLOSES or min(closes.values()) <= 0:
+        return False
+    unit, day = note.evidence.facts["close"].unit, note.day(min(closes))
+    note.ledger.calculate(LOWEST_CLOSE, Phrase("Lowest close since {day}", day=day), f"min({CLOSES})", unit)
+    note.ledger.calculate(HIGHEST_CLOSE, Phrase("Highest close since {day}", day=day), f"max({CLOSES})", unit)
+    return True

@@ -1,0 +1,186 @@
+"""This module writes the scenarios: their summary on page one, and their workings in the body."""
+
+from citedesk.evidence.scenarios import SCENARIO_TITLES, agrees_with, basis_of
+from citedesk.i18n import Phrase
+from citedesk.present.note.history import has_gap
+from citedesk.present.note.outlook import Outlook
+from citedesk.present.note.past_scenarios import MULTIPLE_NOW, enter_margin_now
+from citedesk.present.note.writing import NoteWriter
+from citedesk.records.note import Block, Heading, NamedGap, Paragraph, Section, Table
+
+_GROWTH, _MARGIN = Phrase("Revenue growth"), Phrase("Net margin")
+_VALUE, _UPSIDE = Phrase("Value a share"), Phrase("Against the close")
+
+
+def summary_section(note: NoteWriter, outlook: Outlook) -> Section:
+    """Return the three cases in brief, or a named gap. A fund or a coin has neither."""
+    blocks: list[Block] = []
+    if outlook.scenarios:
+        titles = _assumptions(outlook) | {"value": _VALUE, "upside": _UPSIDE}
+        rows = [
+            note.row(
+                SCENARIO_TITLES[scenario.name],
+                *(note.cell(f"{scenario.name}_{part}") for part in titles),
+                strong=scenario.name == "base",
+            )
+            for scenario in outlook.scenarios
+        ]
+        columns = [note.words(title) for title in (Phrase("Case"), *titles.values())]
+        blocks = [Table(id="scenario_summary", title="", columns=columns, rows=rows)]
+        blocks += _about_mechanical_cases(note, outlook) if outlook.ranges else []
+    elif not has_gap(note, "not_a_company"):
+        blocks = [_why_there_are_none(note)]
+    title = note.words(Phrase("Value in twelve months"))
+    return Section(id="scenario_summary", title=title, blocks=blocks, place="page_one")
+
+
+def workings_section(note: NoteWriter, outlook: Outlook) -> Section:
+    """Return each case's arithmetic beside today's figures, and the reasons for its assumptions."""
+    blocks: list[Block] = []
+    if outlook.scenarios:
+        reasons = _reasons_of_code(note, outlook) if outlook.ranges else _reasons_of_manager(note, outlook)
+        blocks = [note.paragraph(*_method(note, outlook)), _workings(note, outlook), *reasons]
+    return Section(id="scenarios", title=note.words(Phrase("Scenarios")), blocks=blocks)
+
+
+def _on_earnings(outlook: Outlook) -> bool:
+    return outlook.scenarios[0].margin is not None
+
+
+def _assumptions(outlook: Outlook) -> dict[str, Phrase]:
+    if _on_earnings(outlook):
+        return {"growth": _GROWTH, "margin": _MARGIN, "multiple": Phrase("Price to earnings")}
+    return {"growth": _GROWTH, "multiple": Phrase("Price to sales")}
+
+
+def _about_mechanical_cases(note: NoteWriter, outlook: Outlook) -> list[Block]:
+    sentences = [
+        Phrase("These cases are mechanical: code made them from the company's own past, and no news enters.")
+    ]
+    upside = note.value("base_upside")
+    if not agrees_with(outlook.action, upside):
+        sentences.append(Phrase("The base case does not bear out the call, which was not derived from it."))
+    if note.value("bear_upside") > 0:
+        sentences.append(Phrase("Even the bear case is above the close, so this range understates the risk."))
+    elif note.value("bull_upside") < 0:
+        sentences.append(
+            Phrase("Even the bull case is below the close: the price counts on a better future.")
+        )
+    blocks: list[Block] = [Paragraph(text=note.text(*sentences), style="plain" if sentences[1:] else "small")]
+    if manager := note.said_by("manager"):
+        if "scenarios" in manager.withdrawn:
+            missing = Phrase(
+                "The fund manager's scenarios did not pass the checks, so code's stand in for them."
+            )
+        else:
+            missing = Phrase("The fund manager gave no scenarios, so code's stand in for them.")
+        blocks.append(note.gap(missing))
+    return blocks
+
+
+def _why_there_are_none(note: NoteWriter) -> NamedGap:
+    command = "citedesk import FILE"
+    if has_gap(note, "no_statements"):
+        return note.gap(
+            Phrase("There are no scenarios, as no financial statements were known. Import them."), command
+        )
+    if basis_of(note.evidence):
+        return note.gap(
+            Phrase("There are no scenarios, as too few prices give a range. Import more of them."), command
+        )
+    if note.has("revenue", "market_cap") and note.value("revenue") > 0 and not note.has("revenue_ttm"):
+        missing = Phrase(
+            "There are no scenarios, as they need twelve months of revenue and a recent quarter is missing. Import it."
+        )
+        return note.gap(missing, command)
+    return note.gap(
+        Phrase(
+            "There are no scenarios, as they need revenue and a market value. The appendix says what was missing."
+        )
+    )
+
+
+def _method(note: NoteWriter, outlook: Outlook) -> list[str]:
+    if _on_earnings(outlook):
+        method = Phrase(
+            "Each case grows the last twelve months' revenue for a year, applies a net margin, and values that "
+            "profit at a multiple."
+        )
+    else:
+        method = Phrase(
+            "With no lasting profit to value, each case grows the last twelve months' revenue for a year and "
+            "values it at a multiple of sales."
+        )
+    sentences = [method, Phrase("The share count is held as it is, and dividends are not counted.")]
+    if any(flag.code == "dilution" for flag in note.evidence.flags):
+        sentences.append(Phrase("The count has been rising, and more new shares would lower every value."))
+    return sentences
+
+
+def _workings(note: NoteWriter, outlook: Outlook) -> Table:
+    """Set each step of the three cases beside the figure that it starts from."""
+    titles, notes = _assumptions(outlook), []
+    steps = [("growth", _GROWTH, "revenue_growth"), ("revenue", Phrase("12-month revenue"), "revenue_ttm")]
+    if _on_earnings(outlook):
+        usual = "_usual" if note.has("net_income_ttm_usual", "pe_ratio_usual") else ""
+        multiple = MULTIPLE_NOW if note.has(MULTIPLE_NOW) else f"pe_ratio{usual}"
+        steps += [
+            ("margin", _MARGIN, enter_margin_now(note)),
+            ("net_income", Phrase("12-month net income"), f"net_income_ttm{usual}"),
+            ("multiple", titles["multiple"], multiple),
+        ]
+        if multiple == MULTIPLE_NOW:
+            notes.append(Phrase("Today's multiple is of the profit that the base case's margin would leave."))
+        if usual:
+            notes.append(Phrase("Today's margin, profit and multiple are without the flagged one-offs."))
+    else:
+        steps.append(("multiple", titles["multiple"], "ps_ratio"))
+    steps += [
+        ("market_value", Phrase("Market value"), "market_cap"),
+        ("value", _VALUE, "close"),
+        ("upside", _UPSIDE, ""),
+    ]
+    if note.has("revenue_growth"):
+        notes.insert(0, Phrase("Today's growth is that of the latest period, year on year."))
+    rows = [
+        note.row(
+            title,
+            note.cell(today) if note.has(today) else "",
+            *(note.cell(f"{scenario.name}_{part}") for scenario in outlook.scenarios),
+            strong=part == "value",
+        )
+        for part, title, today in steps
+    ]
+    columns = ["", Phrase("Today"), *(SCENARIO_TITLES[scenario.name] for scenario in outlook.scenarios)]
+    return Table(
+        id="scenarios",
+        title=note.words(Phrase("From assumptions to a value in twelve months")),
+        columns=[note.words(title) for title in columns],
+        rows=rows,
+        notes=[note.words(sentence) for sentence in notes],
+    )
+
+
+def _reasons_of_code(note: NoteWriter, outlook: Outlook) -> list[Block]:
+    items = [
+        _titled(note, title, Phrase.joined(" ", outlook.ranges[part].reason))
+        for part, title in _assumptions(outlook).items()
+    ]
+    return [Heading(text=note.words(Phrase("Where the assumptions come from"))), note.bullets(items)]
+
+
+def _reasons_of_manager(note: NoteWriter, outlook: Outlook) -> list[Block]:
+    blocks: list[Block] = []
+    for scenario in outlook.scenarios:
+        items = [
+            _titled(note, title, note.point(scenario.reasons[part]))
+            for part, title in _assumptions(outlook).items()
+            if part in scenario.reasons
+        ]
+        if items:
+            blocks += [Heading(text=note.words(SCENARIO_TITLES[scenario.name])), note.bullets(items)]
+    return blocks
+
+
+def _titled(note: NoteWriter, title: str, words: str) -> str:
+    return Phrase.joined(": ", [note.strong(title), words])
