@@ -7,7 +7,7 @@ import re
 import pytest
 
 from citedesk import CitedeskError
-from citedesk.desk.form import read_draft
+from citedesk.desk.form import Draft, read_draft
 from tests.support.markets import DAY
 
 MODEL = os.environ.get("CITEDESK_TEST_MODEL")
@@ -32,7 +32,7 @@ def test_a_small_model_runs_the_desk_within_the_schema(workspace):
     assert result.usage.cost_usd == 0
     assert result.usage.output_tokens > 0
     for call in calls:
-        cited = {key for point in read_draft(call.reply).points for key in point.cites}
+        cited = {key for point in read_draft(call.reply, Draft).points for key in point.cites}
         assert all(f'"{key}"' in json.dumps(call.request["schema"]) for key in cited)
 
 

@@ -108,6 +108,8 @@ def check_placeholder(claim: Mention, item: Item | None, matcher: Matcher) -> Fi
 def _fault(claim: Mention, entry: Entry, matcher: Matcher) -> Fault | None:
     if claim.figure.unit and (found := unit_fault(claim, entry)):
         return found
+    if entry.item.assumed:
+        return sign_fault(claim, entry)
     if found := sign_fault(claim, entry) or matcher.companies.fault(claim, entry, matcher.index):
         return found
     if is_about_another(claim, entry) if is_known_by_subject(entry) else contrasts(claim, entry.mention):

@@ -42,6 +42,8 @@ class Item:
     """This is what the company calls a fact's period, such as `Q2 FY2025`."""
     personal: bool = False
     """A person said it in a conversation, so it supports only statements about that person."""
+    assumed: bool = False
+    """The writer assumed this fact, so its placeholder is held only to its unit and its direction."""
     dated: date | None = None
     """This is the day on which a story or a post came out."""
 

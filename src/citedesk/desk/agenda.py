@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from citedesk.desk.long_roles import LONG_ROLES, with_room
 from citedesk.desk.roles import DEBATERS, JUDGE, MANAGER, RISK_VOICES, ROLES, TRADER, VIEWS, Role
 from citedesk.records.evidence import ANALYSTS
 from citedesk.records.note import Depth
@@ -44,9 +45,11 @@ def agenda(analysts: Collection[str], options: DeskOptions, *, at_length: bool =
         )
         for name, role in sorted(options.roles.items())
     ]
+    if at_length:
+        own = [with_room(role) for role in own]
     roles = {
         name: replace(role, reads=(*role.reads, *options.roles)) if ANALYSTS[0] in role.reads else role
-        for name, role in ROLES.items()
+        for name, role in (LONG_ROLES if at_length else ROLES).items()
     }
 
     def rounds(speakers: Sequence[str], count: int) -> list[Stage]:

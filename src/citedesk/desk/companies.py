@@ -1,5 +1,8 @@
 """This module tells the checker whom a stock's evidence is about, and which other companies it knows of."""
 
+from datetime import date, timedelta
+
+from citedesk.evidence.audit.fiscal_names import FiscalNames
 from citedesk.records.evidence import Evidence
 from citedesk.signals.company_names import CompanyNames, companies_tagged
 
@@ -21,6 +24,12 @@ def other_names(evidence: Evidence) -> list[str]:
     peers = rows[1:-1]  # they stand between the company's own row and their median
     names = dict.fromkeys(peers, "") | companies_tagged(_texts(evidence), {*evidence.universe, *peers})
     return [f"{symbol} {name}".strip() for symbol, name in names.items() if symbol != evidence.ticker]
+
+
+def fiscal_names(evidence: Evidence) -> FiscalNames:
+    """Return the company's names for its periods. A year that ends in January or February answers to two."""
+    ends = [date.fromisoformat(day) for one in evidence.exhibits if one.id == "years" for day in one.columns]
+    return FiscalNames(ends, (0, 1) if ends and (ends[-1] - timedelta(days=10)).month <= 2 else (0,))
 
 
 def _texts(evidence: Evidence) -> list[str]:

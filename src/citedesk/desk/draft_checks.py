@@ -1,40 +1,24 @@
 """These checks decide whether a draft may go on: its form, citations, figures and price levels."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from citedesk.catalog import OUTCOME_IDS
 from citedesk.checker.second_opinion import Verifier
-from citedesk.desk.assignment import LEVELS, Assignment, Citable, proposed_facts
-from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft, stance_in
+from citedesk.desk.assignment import LEVELS, Citable, proposed_facts
+from citedesk.desk.field_checks import checked_fields, prose_problems
+from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft
+from citedesk.desk.long_checks import check_long_draft, checked_long_draft, concluded_at_length
+from citedesk.desk.long_roles import LongRole
 from citedesk.desk.mending import mend, same_side
 from citedesk.desk.point_checks import EvidenceReading
-from citedesk.desk.roles import CALLED_IN_PROSE
-from citedesk.desk.second_opinion import with_second_opinion
+from citedesk.desk.second_opinion import reviewed
 from citedesk.desk.submissions import CheckedDraft, CheckedPoint, Problem, Rejection, Submission, latest_draft
-from citedesk.records.runs import Note, Plan, Point
+from citedesk.records.runs import Note, Point
 from citedesk.text.formatting import one_line
 
-_FURTHEST_LEVEL = 2.0
-"""A proposed level lies within this factor of the close."""
 _NAMED = re.compile(r"(?<=[{\[])\w+|\b[enp]\d+\b")
 """This finds the ids that a text may be naming: placeholders, citations in brackets, and bare ones such as `n1`."""
-_MARKUP = re.compile(
-    r"</?(?:tool|function|invoke|think)[\w:]*|<\||\[TOOL_CALLS\]|\"(?:arguments|parameters)\"\s*:", re.I
-)
-_SAYS = (
-    r"(?:['’]s?\s(?:argument|claim|point|assertion)"
-    r"|\s(?:has\s)?(?:argue|claim|sa(?:y|id)|contend|insist|assert|afirma|sostiene|dice|argumenta))"
-)
-_HEARSAY = {role: re.compile(rf"\b(?:{names}){_SAYS}", re.I) for role, names in CALLED_IN_PROSE.items()}
-_OPPONENT = re.compile(r"\b(?:my\sopponent|mi\s(?:oponente|rival)|you\s(?:argue|claim|sa(?:y|id)))", re.I)
-_MEMORY = re.compile(
-    r"\b(?:(?:past|previous|prior)\slessons?|lessons?\s(?:learn|from\s(?:the\spast|past|our|last))|we\slearn(?:ed|t)|our\s(?:last|previous|past)"
-    r"\s(?:call|trade|decision)|lecciones\s(?:aprendidas|pasadas))",
-    re.I,
-)
-
 
 _PointCheck = Callable[[DraftPoint, Mapping[str, Citable]], CheckedPoint]
 
@@ -49,6 +33,8 @@ class DraftChecks:
     async def __call__(self, submission: Submission) -> Note | Rejection:
         """Return the note that the draft makes, or all that is wrong with it. A verifier can raise `RunStopped`."""
         assignment = submission.assignment
+        if isinstance(assignment.role, LongRole):
+            return await check_long_draft(submission, self.reading, self.verifier)
 
         def check_point(point: DraftPoint, sources: Mapping[str, Citable]) -> CheckedPoint:
             return self.reading.checker_for(sources, assignment.lang).check(point.text, point.cites)
@@ -60,14 +46,19 @@ class DraftChecks:
         if self.verifier and not (submission.is_last and draft.all_problems):
             sources = assignment.sources | proposed_facts(draft.plan, assignment.evidence)
             items = self.reading.checker_for(sources, assignment.lang).items
-            draft = await with_second_opinion(draft, self.verifier, items, submission.step)
+            again = await reviewed([*draft.points, *draft.against], self.verifier, items, submission.step)
+            draft = replace(draft, points=again[: len(draft.points)], against=again[len(draft.points) :])
         return _concluded(draft, submission)
 
 
 def note_on_trust(submission: Submission) -> Note | None:
     """Return the note that a draft makes if its figures are right, or None if its form is wrong."""
-    draft = _checked(submission, _point_on_trust)
-    found = draft if isinstance(draft, Rejection) else _concluded(draft, submission)
+    if isinstance(submission.assignment.role, LongRole):
+        long = checked_long_draft(submission, lambda point, sources, _: _point_on_trust(point, sources))
+        found = long if isinstance(long, Rejection) else concluded_at_length(long, submission)
+    else:
+        draft = _checked(submission, _point_on_trust)
+        found = draft if isinstance(draft, Rejection) else _concluded(draft, submission)
     return found if isinstance(found, Note) else None
 
 
@@ -80,20 +71,16 @@ def _point_on_trust(point: DraftPoint, sources: Mapping[str, Citable]) -> Checke
 
 def _checked(submission: Submission, check_point: _PointCheck) -> CheckedDraft | Rejection:
     try:
-        draft = read_draft(submission.text)
+        draft = read_draft(submission.text, Draft)
     except ValueError as error:
         return Rejection([Problem("form", str(error))], reply=submission.text)
-    assignment, problems = submission.assignment, list[Problem]()
-    role = assignment.role
-    stance = _stance(draft, assignment, problems)
-    plan = _plan(draft, stance, assignment, problems) if role.proposes else None
-    if draft.answers and draft.answers not in assignment.answerable:
-        problems.append(Problem("citation", f"There is no turn {draft.answers[:40]!r} to answer."))
+    assignment, role = submission.assignment, submission.assignment.role
+    stance, plan, problems = checked_fields(draft, assignment)
     sources = assignment.sources | proposed_facts(plan, assignment.evidence)
 
     def check(point: DraftPoint) -> CheckedPoint:
         found = check_point(point, sources)
-        return replace(found, problems=[*found.problems, *_prose_problems(found.point.draft, assignment)])
+        return replace(found, problems=[*found.problems, *prose_problems(found.point.draft, assignment)])
 
     earlier = latest_draft(submission.rejections)
     if earlier and not same_side(earlier.stance, stance):  # its points argue for another verdict
@@ -130,50 +117,3 @@ def _concluded(draft: CheckedDraft, submission: Submission) -> Note | Rejection:
 
 def _distinct(points: Sequence[CheckedPoint]) -> list[Point]:
     return list({checked.point.text: checked.point for checked in points}.values())
-
-
-def _stance(draft: Draft, assignment: Assignment, problems: list[Problem]) -> str | None:
-    if assignment.role.stance is None:
-        return None
-    field, choices = assignment.role.stance
-    stance = stance_in(draft, assignment.role)
-    if stance not in choices:
-        problems.append(Problem("form", f"`{field}` must be one of {', '.join(choices)}."))
-        return None
-    return stance
-
-
-def _plan(draft: Draft, action: str | None, assignment: Assignment, problems: list[Problem]) -> Plan | None:
-    if draft.horizon_sessions is None:
-        problems.append(Problem("form", "Give `horizon_sessions`."))
-        return None
-    if action == "hold":  # no view, so nothing to enter or stop out of
-        return Plan(horizon_sessions=draft.horizon_sessions)
-    close = assignment.evidence.facts["close"].value
-    for name in LEVELS:
-        level = getattr(draft, name)
-        if level is not None and not close / _FURTHEST_LEVEL <= level <= close * _FURTHEST_LEVEL:
-            problems.append(
-                Problem("levels", f"`{name}` must be a price near the close of {close:g}, or null.")
-            )
-    side, entry = 1 if action == "buy" else -1, draft.entry or close
-    for name, level, expected in (("stop", draft.stop, -side), ("target", draft.target, side)):
-        if level is not None and (level - entry) * expected <= 0:
-            where = "above" if expected > 0 else "below"
-            problems.append(
-                Problem("levels", f"A {action}'s `{name}` must be {where} its entry of {entry:g}, or null.")
-            )
-    return Plan(
-        horizon_sessions=draft.horizon_sessions, entry=draft.entry, stop=draft.stop, target=draft.target
-    )
-
-
-def _prose_problems(text: str, assignment: Assignment) -> Iterator[Problem]:
-    if _MARKUP.search(text):
-        yield Problem("form", "A text must be plain prose. You have no tools.")
-    if _MEMORY.search(text) and assignment.sources.keys().isdisjoint(OUTCOME_IDS):
-        yield Problem("citation", "There are no past lessons or decisions to draw on.")
-    if assignment.role.rivals and not assignment.answerable:
-        patterns = [_OPPONENT, *(_HEARSAY[rival] for rival in assignment.role.rivals if rival in _HEARSAY)]
-        if any(pattern.search(text) for pattern in patterns):
-            yield Problem("citation", "Nobody has spoken against you yet: rebut nothing.")

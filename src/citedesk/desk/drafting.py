@@ -11,6 +11,8 @@ from citedesk.checker.second_opinion import Verifier
 from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.draft_checks import DraftChecks
+from citedesk.desk.long_assignment import long_assignment
+from citedesk.desk.long_roles import LongRole
 from citedesk.desk.past_verdicts import PastVerdicts
 from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.submissions import Problem, Rejection, Submission
@@ -76,6 +78,13 @@ class Desk:
         }
 
 
+def assignment_for(turn: Turn, evidence: Evidence, earlier: Sequence[Note], lang: str) -> Assignment:
+    """Choose what a turn is shown. `earlier` is every note of the stages before, in order."""
+    if isinstance(turn.role, LongRole):
+        return long_assignment(turn.role, evidence, earlier, lang, turn.round)
+    return Assignment.of(turn.role, evidence, earlier, lang, turn.round)
+
+
 class DraftLoop:
     """A draft loop is a turn in progress. `write` and `check` alternate until there is a `result`.
 
@@ -83,8 +92,9 @@ class DraftLoop:
     """
 
     def __init__(self, desk: Desk, turn: Turn, earlier: Sequence[Note] = ()) -> None:
-        assignment = Assignment.of(turn.role, desk.evidence, earlier, desk.options.lang, turn.round)
-        self.assignment = replace(assignment, formulas=desk.formulas)
+        self.assignment = assignment_for(turn, desk.evidence, earlier, desk.options.lang)
+        if not desk.formulas:
+            self.assignment = replace(self.assignment, formulas=False)
         self.result: Note | Gap | None = None
         self.rejections: list[Rejection] = []
         self._desk, self._turn, self._step = desk, turn, turn.id + desk.suffix

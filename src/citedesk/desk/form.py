@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
@@ -42,6 +42,9 @@ class Draft(BaseModel):
     entry: float | None = None
     stop: float | None = None
     target: float | None = None
+
+
+_D = TypeVar("_D", bound=Draft)
 
 
 def schema_for(*assignments: Assignment, may_be_empty: Collection[str] = ()) -> dict[str, Any]:
@@ -94,10 +97,10 @@ def read_json(text: str) -> Any:
         raise ValueError("The answer must be one JSON object and nothing else. You have no tools.") from None
 
 
-def read_draft(text: str) -> Draft:
-    """Read a reply as a draft, or raise a ValueError worded for its writer."""
+def read_draft(text: str, form: type[_D]) -> _D:
+    """Read a reply as a draft of that form, or raise a ValueError worded for its writer."""
     try:
-        return Draft.model_validate(read_json(text))
+        return form.model_validate(read_json(text))
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc'])) or 'the answer'}: {e['msg']}" for e in error.errors()[:4])
         raise ValueError(f"The answer does not fit the schema ({'; '.join(faults)}).") from None

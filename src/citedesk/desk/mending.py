@@ -49,7 +49,7 @@ def _side(stance: str) -> str:
 
 def _checked_again(old: CheckedPoint, check: Callable[[DraftPoint], CheckedPoint]) -> CheckedPoint:
     """A point that reads as it did keeps its second opinion, if it had one."""
-    again = check(DraftPoint(text=old.point.draft, cites=list(old.cites)))
+    again = check(DraftPoint.model_construct(text=old.point.draft, cites=list(old.cites)))
     return old if not again.problems and again.point.text == old.point.text else again
 
 

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from citedesk.desk.assignment import proposed_facts
-from citedesk.desk.form import read_draft, stance_in
+from citedesk.desk.assumptions import assumed_facts
+from citedesk.desk.form import Draft, read_draft, stance_in
+from citedesk.desk.long_form import LongDraft
+from citedesk.desk.long_roles import LongRole
 from citedesk.desk.submissions import Problem, Rejection, Submission
 from citedesk.desk.version import DESK_VERSION
 from citedesk.present.prose import fill_in
@@ -46,14 +49,19 @@ class JournalledVerdicts:
         replies = [call.reply for call in self._calls if call.step == submission.step and call.reply]
         if not replies:  # templates wrote it, and the note is all that is kept of them
             return True
+        is_long = isinstance(submission.turn.role, LongRole)
         written, stances = set[str](), set[str | None]()
         for reply in replies:
             try:
-                draft = read_draft(reply)
+                draft = read_draft(reply, LongDraft if is_long else Draft)
             except ValueError:
                 continue
             written |= {one_line(point.text) for point in (*draft.points, *draft.against)}
             stances.add(stance_in(draft, submission.turn.role))
+        if (
+            is_long
+        ):  # its paragraphs are tidied before they are checked, so they are not the reply's very words
+            return note.stance in stances
         return note.stance in stances and written >= {point.draft for point in (*note.points, *note.against)}
 
 
@@ -61,7 +69,10 @@ def _filled_in_again(note: Note, submission: Submission) -> Note:
     assignment = submission.assignment
     proposed = {key: item for key, item in assignment.sources.items() if isinstance(item, Fact)}
     facts: Mapping[str, Fact] = (
-        assignment.evidence.facts | proposed | proposed_facts(note.plan, assignment.evidence)
+        assignment.evidence.facts
+        | proposed
+        | proposed_facts(note.plan, assignment.evidence)
+        | assumed_facts(note.scenarios, note.conditions, assignment.evidence)
     )
 
     def filled(point: Point) -> Point:

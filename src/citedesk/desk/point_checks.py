@@ -1,12 +1,16 @@
 """This module holds one point to its sources, and reads each source once however many points cite it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from citedesk.checker import Checker, Item
 from citedesk.desk.assignment import LEVELS, Citable
-from citedesk.desk.companies import other_names, own_names
+from citedesk.desk.assumptions import is_assumed, passed_off, with_placeholders
+from citedesk.desk.companies import fiscal_names, other_names, own_names
 from citedesk.desk.submissions import CheckedPoint, Problem
+from citedesk.evidence.audit.exhibit_facts import exhibit_facts
+from citedesk.evidence.audit.fiscal_names import FiscalNames
 from citedesk.present.prose import fill_in
 from citedesk.records.claims import CheckResult, Claim
 from citedesk.records.evidence import Evidence, Fact
@@ -23,8 +27,12 @@ class PointChecker:
         self.items = items
         self._sources, self._checker, self._lang = sources, checker, lang
         self._facts = {key: source for key, source in sources.items() if isinstance(source, Fact)}
+        self._assumed = {key: fact for key, fact in self._facts.items() if is_assumed(fact)}
+        self._on_record = dict.fromkeys(key for key in sources if key not in self._assumed)
 
-    def check(self, text: str, cites: Sequence[str], *, mend_citations: bool = True) -> CheckedPoint:
+    def check(
+        self, text: str, cites: Sequence[str], *, mend_citations: bool = True, must_cite: bool = True
+    ) -> CheckedPoint:
         """Return the point as it would be published, and what is wrong with its figures and citations.
 
         With `mend_citations`, a fact whose value the point gives rightly is cited for it.
@@ -32,7 +40,7 @@ class PointChecker:
         text, cites = one_line(text), [key.strip("{}[] ") for key in cites]
         usable = [*cites, *(key for key in LEVELS if key in self._facts and key in text.lower())]
         result = self._checker.check(text, usable)
-        if mend_citations and (forgotten := self._forgotten_facts(text, usable, result)):
+        if mend_citations and (forgotten := self._forgotten(text, usable, result, self._facts)):
             result = self._checker.check(text, [*usable, *forgotten])
         problems = [
             Problem("citation", f"There is no source {key[:40]!r}.")
@@ -41,20 +49,35 @@ class PointChecker:
         ]
         problems += [self._problem(claim, text) for claim in result.claims if claim.verdict != "supported"]
         cited = list(dict.fromkeys([*cites, *(key for claim in result.claims for key in _rests_on(claim))]))
-        if not cited:
+        if must_cite and not cited:
             problems.append(Problem("citation", f"{text[:70]!r} cites nothing."))
         filled = fill_in(text, result.claims, self._facts, self._lang)
         point = Point(text=filled, draft=text, cites=cited, claims=result.claims, unchecked=result.unchecked)
         return CheckedPoint(point, cites, problems)
 
-    def _forgotten_facts(self, text: str, cites: list[str], result: CheckResult) -> list[str]:
-        """Return the facts that would support the claims which nothing cited supports."""
+    def check_paragraph(self, text: str, cites: Sequence[str], *, is_reason: bool = False) -> CheckedPoint:
+        """Check a long role's paragraph. It may be all reasoning, and a text that it draws on is cited for it."""
+        text, given = one_line(text), [key.strip("{}[] ") for key in cites]
+        usable = [*given, *(key for key in LEVELS if key in self._facts and key in text.lower())]
+        result = self._checker.check(text, usable)
+        given += self._forgotten(text, usable, result, self._on_record)
+        found = self.check(text, given, mend_citations=False, must_cite=False)
+        failed = [claim for claim in found.point.claims if claim.verdict != "supported"]
+        if failed and (rewritten := with_placeholders(text, failed, self._assumed)) != text:
+            found = self.check(rewritten, given, mend_citations=False, must_cite=False)
+        misstated = passed_off(found.point, self._assumed, in_a_reason=is_reason)
+        return replace(found, problems=[*found.problems, *(Problem("figure", fault) for fault in misstated)])
+
+    def _forgotten(
+        self, text: str, cites: list[str], result: CheckResult, among: Collection[str]
+    ) -> list[str]:
+        """Return those of some sources that would support the claims which nothing cited supports."""
         lacking = {c.start for c in result.claims if c.verdict == "unsupported" and c.kind != "citation"}
         if not lacking:
             return []
-        claims = self._checker.check(text, [*cites, *self._facts]).claims
+        claims = self._checker.check(text, [*cites, *among]).claims
         mended = [claim for claim in claims if claim.start in lacking and claim.verdict == "supported"]
-        return [key for claim in mended for key in _rests_on(claim) if key in self._facts]
+        return [key for claim in mended for key in _rests_on(claim) if key in among]
 
     def _problem(self, claim: Claim, text: str) -> Problem:
         message = f"{claim.text!r} in {text[:70]!r}: {claim.reason}."
@@ -72,8 +95,9 @@ class EvidenceReading:
         self._checkers: dict[tuple[object, ...], PointChecker] = {}
 
     def checker_for(self, sources: Mapping[str, Citable], lang: str) -> PointChecker:
-        """Return the checker of these sources, which are part of the evidence or the trader's levels."""
-        key = (lang, *sources, *(sources.get(level) for level in LEVELS))
+        """Return the checker of these sources, which are part of the evidence, the trader's levels or assumptions."""
+        changing = (source for name, source in sources.items() if name in LEVELS or is_assumed(source))
+        key = (lang, *sources, *changing)
         if key not in self._checkers:
             items = [self._item(name, source) for name, source in sources.items()]
             checker = Checker(items, about=self._about, others=self._others)
@@ -83,9 +107,35 @@ class EvidenceReading:
     def _item(self, key: str, source: Citable) -> Item:
         if key in LEVELS:  # these change from draft to draft
             return Item.of(source)
+        if is_assumed(source):
+            return replace(Item.of(source), assumed=True)
         if key not in self._items:
-            self._items[key] = Item.of(source)
+            self._items[key] = self._read(source)
         return self._items[key]
+
+    def _read(self, source: Citable) -> Item:
+        """A figure from a statement answers to its fiscal name, and a peer's figure belongs to that peer."""
+        if not isinstance(source, Fact) or source.topic != "fundamental":
+            return Item.of(source)
+        if peer := self._peers.get(source.id):
+            return replace(Item.of(source), company=peer)
+        from_a_statement = source.known_at.date() > source.period_end
+        return replace(
+            Item.of(source), period_name=self._fiscal_names.of(source.period) if from_a_statement else ""
+        )
+
+    @cached_property
+    def _peers(self) -> dict[str, str]:
+        """Return the symbol and the name of the peer that each cell of theirs is about."""
+        named = {other.split()[0]: other for other in self._others}
+        cells = exhibit_facts(self.evidence)
+        return {
+            fact.id: named.get(symbol, symbol) for symbol, fact in cells if symbol != self.evidence.ticker
+        }
+
+    @cached_property
+    def _fiscal_names(self) -> FiscalNames:
+        return fiscal_names(self.evidence)
 
     @cached_property
     def _about(self) -> str:

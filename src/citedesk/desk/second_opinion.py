@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from citedesk.checker import Item
 from citedesk.checker.second_opinion import CheckedText, Verifier
-from citedesk.desk.submissions import CheckedDraft, CheckedPoint, Problem
+from citedesk.desk.submissions import CheckedPoint, Problem
 from citedesk.records.claims import CheckResult
 
 
-async def with_second_opinion(
-    draft: CheckedDraft, verifier: Verifier, items: Sequence[Item], step: str
-) -> CheckedDraft:
-    """Return the draft with the verifier's faults, or raise `RunStopped`. A kept point is not reviewed twice."""
-    points = [*draft.points, *draft.against]
+async def reviewed(
+    checked: Sequence[CheckedPoint], verifier: Verifier, items: Sequence[Item], step: str
+) -> list[CheckedPoint]:
+    """Return the points with the verifier's faults, or raise `RunStopped`. A kept point is not reviewed twice."""
+    points = list(checked)
     waiting = [place for place, point in enumerate(points) if not point.problems and not point.reviewed]
     results = await verifier.review_all([_as_text(points[place], items) for place in waiting], step)
     for place, result in zip(waiting, results, strict=True):
         points[place] = _reviewed(points[place], result)
-    return replace(draft, points=points[: len(draft.points)], against=points[len(draft.points) :])
+    return points
 
 
 def _as_text(checked: CheckedPoint, items: Sequence[Item]) -> CheckedText:

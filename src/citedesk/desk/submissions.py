@@ -13,7 +13,7 @@ from citedesk.records.runs import Plan, Point
 class Problem:
     """A problem is one reason why a draft was sent back."""
 
-    kind: Literal["form", "citation", "figure", "levels", "cut_off", "verifier"]
+    kind: Literal["form", "citation", "figure", "levels", "cut_off", "verifier", "scenarios", "conditions"]
     message: str
     """The message is for the writer and the journal. It quotes the draft, so it must never reach a report."""
 

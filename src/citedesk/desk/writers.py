@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from citedesk.desk import long_form, long_prompts
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.form import schema_for
+from citedesk.desk.long_assignment import LongAssignment
+from citedesk.desk.long_redraft_prompt import long_redraft_prompt
 from citedesk.desk.packing import packed_request, split_reply
 from citedesk.desk.prompts import system_prompt, user_prompt
 from citedesk.desk.redraft_prompt import redraft_prompt
@@ -13,6 +16,7 @@ from citedesk.desk.submissions import Rejection, latest_draft
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model, Reply, Request
 from citedesk.records.runs import Usage
+from citedesk.settings.models import ModelOptions
 from citedesk.stops import RunStopped, is_final
 
 
@@ -68,17 +72,35 @@ class ModelWriter:
 
 def request_for(assignment: Assignment, rejections: Sequence[Rejection], max_tokens: int) -> Request:
     """Write the request for a role's next draft."""
+    if isinstance(assignment, LongAssignment):
+        request = _long_request(assignment, rejections, max_tokens)
+    else:
+        request = _quick_request(assignment, rejections, max_tokens)
+    cut_off = any(problem.kind == "cut_off" for rejection in rejections for problem in rejection.problems)
+    return replace(
+        request, max_tokens=request.max_tokens * (2 if cut_off else 1), attempt=len(rejections) + 1
+    )
+
+
+def _quick_request(assignment: Assignment, rejections: Sequence[Rejection], max_tokens: int) -> Request:
     prompt = user_prompt(assignment)
     if rejections:
         prompt += redraft_prompt(assignment, rejections)
     draft = latest_draft(rejections)
     lists = {"points": draft.points, "against": draft.against} if draft else {}
     sound = [name for name, points in lists.items() if points and not any(point.problems for point in points)]
-    cut_off = any(problem.kind == "cut_off" for rejection in rejections for problem in rejection.problems)
+    schema = schema_for(assignment, may_be_empty=sound)
+    return Request(system=system_prompt(assignment), prompt=prompt, schema=schema, max_tokens=max_tokens)
+
+
+def _long_request(assignment: LongAssignment, rejections: Sequence[Rejection], max_tokens: int) -> Request:
+    """The manager's page does not fit the default limit, so it gets twice that. A limit that the user set stands."""
+    prompt = long_prompts.user_prompt(assignment)
+    if rejections:
+        prompt += long_redraft_prompt(rejections)
+    if assignment.role.concludes and max_tokens == ModelOptions.model_fields["max_tokens"].default:
+        max_tokens *= 2
+    schema = long_form.schema_for(assignment, is_redraft=latest_draft(rejections) is not None)
     return Request(
-        system=system_prompt(assignment),
-        prompt=prompt,
-        schema=schema_for(assignment, may_be_empty=sound),
-        max_tokens=2 * max_tokens if cut_off else max_tokens,
-        attempt=len(rejections) + 1,
+        system=long_prompts.system_prompt(assignment), prompt=prompt, schema=schema, max_tokens=max_tokens
     )
