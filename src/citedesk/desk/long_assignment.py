@@ -7,6 +7,7 @@ from citedesk.desk.assignment import Assignment, Citable, citable, most_relevant
 from citedesk.desk.long_roles import LongRole
 from citedesk.desk.source_lines import Quoted, short_text, whole_text
 from citedesk.evidence.audit.exhibit_facts import exhibit_facts
+from citedesk.evidence.price_path import notable_closes
 from citedesk.records.documents import Passage
 from citedesk.records.evidence import Evidence, Fact
 from citedesk.records.runs import Note
@@ -37,8 +38,9 @@ class LongAssignment(Assignment):
 
 
 def facts_and_cells(evidence: Evidence) -> dict[str, Fact]:
-    """Return every fact, and every cell of the exhibits as a fact."""
-    return {**evidence.facts, **{fact.id: fact for _, fact in exhibit_facts(evidence)}}
+    """Return every fact, a few past closes, and every cell of the exhibits as a fact."""
+    cells = {fact.id: fact for _, fact in exhibit_facts(evidence)}
+    return {**evidence.facts, **notable_closes(evidence), **cells}
 
 
 def long_assignment(
@@ -53,6 +55,8 @@ def long_assignment(
         for key, fact in evidence.facts.items()
         if key in facts and (key in role.facts or fact.topic in role.topics)
     ]
+    if "technical" in role.topics:
+        listed += notable_closes(evidence).values()
     events = sorted(evidence.events, key=lambda event: -event.importance)
     studied = {
         "events": _fitting(events, whole_text if "news" in role.topics else short_text, role.event_room),
@@ -98,13 +102,13 @@ def _stories_for(role: LongRole, evidence: Evidence) -> list[Quoted]:
 
 
 def _passages_for(role: LongRole, evidence: Evidence) -> list[Passage]:
-    """Those on the user's focus come first."""
+    """Those on the user's focus come first, and tables last, since the exhibits have most of what they hold."""
     wanted = [
         passage
         for passage in evidence.passages
         if "fundamental" in role.topics or passage.topic in role.passage_topics
     ]
-    return sorted(wanted, key=lambda passage: passage.topic != "focus")
+    return sorted(wanted, key=lambda passage: (passage.topic != "focus", passage.kind == "table"))
 
 
 def _fitting(items: Iterable[Quoted], write: Callable[[Quoted], str], room: int) -> dict[str, str]:

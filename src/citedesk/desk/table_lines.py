@@ -29,7 +29,14 @@ def table_lines(exhibit: Exhibit, names: FiscalNames, *, whole: bool = True) -> 
         return _peers(exhibit)
     if exhibit.id == "valuation":
         rows = [row for row in exhibit.rows if any(row.cells[1:])]  # today's multiples are among the facts
-        return [f"{exhibit.title}:", *(_spelt_out(row, exhibit.columns) for row in rows)] if rows else []
+        return (
+            [
+                f"{exhibit.title}. {' '.join(exhibit.notes)}",
+                *(_spelt_out(row, exhibit.columns) for row in rows),
+            ]
+            if rows
+            else []
+        )
     return _parts(exhibit)
 
 

@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 from citedesk.catalog import CATALOG, fact_name
 from citedesk.evidence.arithmetic import Operand, operands_in, work_out
+from citedesk.evidence.price_path import notable_closes
 from citedesk.i18n import Phrase, translate
 from citedesk.present.note.exhibit_figures import exhibit_figures, exhibit_series
 from citedesk.records.evidence import Evidence, Fact
@@ -28,6 +29,8 @@ class Ledger:
             self.assume(
                 fact.id, CATALOG[fact.id].name, fact.value, fact.unit, Phrase("the trader's proposal")
             )
+        for past in notable_closes(evidence).values():
+            self.close_on(past.period_end)
         self.series = exhibit_series(evidence, lang)
         close = evidence.facts["close"]
         self.add_series(CLOSES, CATALOG["close"].name, close.unit, close.source, evidence.closes)

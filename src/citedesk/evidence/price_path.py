@@ -1,0 +1,26 @@
+"""This module picks the few past closes from which a writer can tell the price's path."""
+
+from datetime import date
+from itertools import pairwise
+
+from citedesk.records.evidence import Evidence, Fact
+
+_MONTHS = 6
+
+
+def notable_closes(evidence: Evidence) -> dict[str, Fact]:
+    """Return the latest month-end closes, and the highest and lowest of the chart, under ids like `close_d20250430`."""
+    closes, today = evidence.closes, evidence.facts["close"]
+    days = sorted(closes)
+    month_ends = [day for day, after in pairwise(days) if day.month != after.month]
+    labels: dict[date, str] = dict.fromkeys(month_ends[-_MONTHS:], "Close at the month's end")
+    if len(days) > 1:
+        labels[max(days, key=closes.__getitem__)] = "Highest close of the chart"
+        labels[min(days, key=closes.__getitem__)] = "Lowest close of the chart"
+    facts = (
+        today.model_copy(
+            update={"id": f"close_d{day:%Y%m%d}", "label": label, "value": closes[day], "period": str(day)}
+        )
+        for day, label in sorted(labels.items())
+    )
+    return {fact.id: fact for fact in facts}
