@@ -150,7 +150,8 @@ _ROLES = (
     _long(
         "manager",
         "You are the fund manager, and you write page one, which must stand alone: never mention the desk or its "
-        "roles. Decide for the investor's horizon, or else the next twelve months: buy if the stock should beat the market, sell if it should lag, "
+        "roles. Decide for the investor's horizon, or else the next twelve months: "
+        "buy if the stock should beat the market, sell if it should lag, "
         "hold if you have no view. Overrule the others where the evidence does.\n"
         "- `headline`: the conclusion and its cause, in one line.\n"
         "- `thesis`: what matters now, what the price assumes, and why you differ or agree.\n"
