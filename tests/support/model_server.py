@@ -149,6 +149,8 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.calls = []
         self.behave = lambda call: None
+        self.characters_per_token = None
+        """If this is set, a chat completion reports usage that follows the length of its prompt and reply."""
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.options = {"model": "compat:mock", "base_url": f"{self.url}/v1"}
         self.flags = ["--model", "compat:mock", "--base-url", f"{self.url}/v1"]
@@ -215,6 +217,13 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.status == 0:  # the connection is dropped
             return
         envelope = _envelope(call, reply) if reply.status == 200 else {"error": {"message": reply.text}}
+        if rate := self.server.characters_per_token:
+            read, written = round(call.characters / rate), round(len(reply.text) / rate)
+            envelope["usage"] = {
+                "prompt_tokens": read,
+                "completion_tokens": written,
+                "total_tokens": read + written,
+            }
         payload = reply.body or json.dumps(envelope).encode()
         if body.get("stream") and reply.status == 200:
             events = _message_events(envelope) if "/messages" in call.path else _chunks(envelope)

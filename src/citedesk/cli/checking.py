@@ -58,7 +58,7 @@ def check(
     raise typer.Exit(0 if result.ok else NO_RESULT)
 
 
-@with_flags(DESK, SIGNALS)
+@with_flags({name: flag for name, flag in DESK.items() if name != "pdf"}, SIGNALS)
 def leaktest(
     context: typer.Context,
     ticker: Annotated[str, typer.Argument(metavar="TICKER")],

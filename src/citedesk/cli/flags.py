@@ -12,7 +12,7 @@ from citedesk.cli.output import BAD_INPUT, say
 from citedesk.errors import CitedeskError
 from citedesk.records.base import Options
 from citedesk.settings.declaring import Setting, settings_of
-from citedesk.settings.desk import DeskOptions, HorizonOptions, NoteOptions, WritingOptions
+from citedesk.settings.desk import DeskOptions, FocusOptions, HorizonOptions, NoteOptions, WritingOptions
 from citedesk.settings.models import ModelOptions, VerifierOptions
 from citedesk.settings.signals import PeerOptions, SignalOptions
 
@@ -65,11 +65,13 @@ def _flag_for(setting: Setting) -> Flag:
     return Flag(kind, setting.flag or "", " ".join(sentences), setting.default)
 
 
-MODEL = flags_of(ModelOptions, without=["training_cutoff"])
+MODEL = flags_of(ModelOptions, without=["training_cutoff", "context_window"])
+CONTEXT_WINDOW = flags_of(ModelOptions, only=["context_window"])
 VERIFIER = flags_of(VerifierOptions)
 WRITING = flags_of(WritingOptions)
 SIGNALS = flags_of(SignalOptions, without=["memory"])
 PEERS = flags_of(PeerOptions)
+FOCUS = flags_of(FocusOptions)
 DESK = {
     **flags_of(DeskOptions, NoteOptions, HorizonOptions, PeerOptions, without=WRITING),
     **flags_of(SignalOptions, only=["memory"]),

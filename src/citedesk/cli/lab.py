@@ -23,7 +23,10 @@ _SAMPLE = {
 }
 
 
-@with_flags(flags_of(BacktestOptions, ModelOptions), flags_of(WritingOptions, only=["max_drafts"]))
+@with_flags(
+    flags_of(BacktestOptions, ModelOptions, without=["context_window"]),
+    flags_of(WritingOptions, only=["max_drafts"]),
+)
 def backtest(
     context: typer.Context,
     csv: Annotated[
@@ -50,7 +53,7 @@ def backtest(
         if as_json:
             print_json(offer.to_json())
         else:
-            _show_quote(offer, stderr=False)
+            show_quote(offer, stderr=False)
         return
     with progress_bar() as advance:
         result = workspace.backtest(
@@ -141,7 +144,8 @@ def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
         out.print(path, soft_wrap=True)
 
 
-def _show_quote(offer: "Quote", *, stderr: bool) -> None:
+def show_quote(offer: "Quote", *, stderr: bool) -> None:
+    """Show what a model's work is expected to take, and the most that it can."""
     from citedesk.present.tables import quote_table
 
     show_table(quote_table(offer), stderr=stderr)
@@ -150,5 +154,5 @@ def _show_quote(offer: "Quote", *, stderr: bool) -> None:
 def _ask(offer: "Quote") -> bool:
     if not sys.stdin.isatty():
         return False
-    _show_quote(offer, stderr=True)
+    show_quote(offer, stderr=True)
     return confirm("Go ahead, with the ceiling as the cap?")

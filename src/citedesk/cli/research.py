@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from citedesk.cli.flags import (
+    CONTEXT_WINDOW,
     DESK,
+    FOCUS,
     MODEL,
     PEERS,
     SIGNALS,
@@ -25,20 +27,21 @@ from citedesk.cli.flags import (
     with_flags,
 )
 from citedesk.cli.holdings import READING, MapFlag
+from citedesk.cli.lab import show_quote
 from citedesk.cli.output import console, print_json, print_object, say
 from citedesk.errors import CitedeskError
 from citedesk.settings.desk import BriefOptions
 from citedesk.settings.portfolio import PortfolioOptions
 
 if TYPE_CHECKING:
-    from citedesk import Holdings, Refusal, Research, Workspace
+    from citedesk import Holdings, Quote, Refusal, Research, Workspace
 
 _PORTFOLIO = flags_of(PortfolioOptions)
 Everything = Annotated[bool, typer.Option("--all", help="Every stock in the universe.")]
 Mermaid = Annotated[bool, typer.Option("--mermaid", help="Print the flow as Mermaid, and run nothing.")]
 
 
-@with_flags(SIGNALS, PEERS)
+@with_flags(SIGNALS, PEERS, FOCUS)
 def evidence(
     context: typer.Context,
     ticker: Annotated[str, typer.Argument(metavar="TICKER")],
@@ -60,7 +63,7 @@ def evidence(
         show_evidence(found)
 
 
-@with_flags(DESK, WRITING, MODEL, VERIFIER, SIGNALS, _PORTFOLIO)
+@with_flags(DESK, WRITING, MODEL, CONTEXT_WINDOW, VERIFIER, SIGNALS, _PORTFOLIO)
 def analyze(
     context: typer.Context,
     tickers: Tickers = None,
@@ -73,6 +76,9 @@ def analyze(
     pairs: MapFlag = None,
     fetch: FetchFlag = False,
     mermaid: Mermaid = False,
+    quote: Annotated[
+        bool, typer.Option("--quote", help="Show the depth and what the model would take, and call nothing.")
+    ] = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
@@ -94,7 +100,15 @@ def analyze(
         positions = workspace.holdings(holdings, as_of, columns=columns, **reading).positions
         held = [position.ticker for position in positions if not ISIN.fullmatch(position.ticker)]
         _fetch_first(workspace, [*names, *held], as_of, settings)
-    if not holdings and settings.keys().isdisjoint(_PORTFOLIO):
+    proposes = bool(holdings) or not settings.keys().isdisjoint(_PORTFOLIO)
+    if quote:
+        if not names and not everything:
+            book = workspace.holdings(holdings, as_of, columns=columns, **reading)
+            names = list(workspace.stocks([position.ticker for position in book.positions]))
+        flow = "proposal" if proposes else "analyze"
+        _show_quote(workspace.quote_flow(flow, None if everything else names, as_of, **settings), as_json)
+        return
+    if not proposes:
         _research(workspace, workspace.analyze_many, names, as_of, as_json, settings)
     from citedesk.cli.live import live_roles
     from citedesk.cli.show import finish
@@ -157,6 +171,13 @@ def _fetch_rates(workspace: "Workspace", book: "Holdings", tickers: list[str], a
         )
     if symbols:
         show_missing(workspace.fetch(sorted(symbols), kinds=["prices"], as_of=as_of), stderr=True)
+
+
+def _show_quote(offer: "Quote", as_json: bool) -> None:
+    if as_json:
+        print_json(offer.to_json())
+    else:
+        show_quote(offer, stderr=False)
 
 
 def _draw(drawing: str, as_json: bool) -> None:

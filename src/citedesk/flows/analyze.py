@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
-from citedesk.desk.agenda import Stage, agenda
+from citedesk.desk.agenda import Stage, agenda, writes_at_length
 from citedesk.desk.analysis import Scheduler, analyze, run_directly
 from citedesk.desk.drafting import Desk
 from citedesk.errors import CitedeskError
@@ -18,13 +18,15 @@ from citedesk.flows.research import ResearchFlow, desk_for, on_terms, or_refusal
 from citedesk.market.cutoff import When
 from citedesk.records.evidence import Evidence
 from citedesk.records.history import WeekOfDecisions
-from citedesk.records.runs import Analysis, OnProgress, Refusal
-from citedesk.runtime.evidence import evidence_for_each, evidence_from, evidence_on
+from citedesk.records.lab import Quote
+from citedesk.records.runs import Analysis, ChosenDepth, OnProgress, Refusal
+from citedesk.runtime.evidence import evidence_for_each, evidence_from, evidence_on, gatherers_for
 from citedesk.runtime.models import ModelPool
+from citedesk.runtime.run import Run
 from citedesk.settings.desk import HorizonOptions
 from citedesk.settings.models import RULES, SIMULATED
 from citedesk.settings.signals import EvidenceOptions
-from citedesk.settings.workspace import Settings
+from citedesk.settings.workspace import TRANSPORT, Settings
 
 _MOST_RANKED = 500
 _CALLS_AT_ONCE = 4
@@ -36,6 +38,7 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
 
     kind = "analyze"
     result_type = Analysis
+    in_proposal = False
 
     async def execute(
         self,
@@ -67,20 +70,49 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
             return await _decide(desk, settings, schedule)
 
     async def terms_for(self, models: ModelPool, stocks: Sequence[Evidence]) -> list[dict[str, Any]]:
-        chosen = await choose_depth(models, stocks)
+        chosen = await choose_depth(models, stocks, in_proposal=self.in_proposal)
         terms = [{"depth": chosen.model_dump(mode="json")} for _ in stocks]
         for evidence, documents in zip(stocks, terms, strict=True):
             if chosen.depth == "full" and (earlier := earlier_note(self.runtime, evidence)):
                 documents["earlier"] = earlier.model_dump(mode="json")
         return terms
 
-    def planned_work(self, evidence: Evidence) -> Iterator[tuple[Evidence, Sequence[Stage]]]:
+    def planned_work(
+        self, evidence: Evidence, *, at_length: bool = False
+    ) -> Iterator[tuple[Evidence, Sequence[Stage]]]:
         if evidence.rule.seated:
             for _ in range(self.settings.repeat):
-                yield evidence, agenda(self.settings.analysts, self.settings)
+                yield evidence, agenda(self.settings.analysts, self.settings, at_length=at_length)
+
+    async def quote(self, tickers: Sequence[str] | None, as_of: When) -> Quote:
+        """The quote is for the depth that a run would choose, under the same caps."""
+        from citedesk.lab.quote import Estimate
+
+        names, settings = self.tickers_or_universe(tickers, as_of), self.settings
+        gatherers = gatherers_for(self.runtime.present(), names, as_of, settings)
+        stocks = [evidence_from(one, name, settings) for name, one in zip(names, gatherers, strict=True)]
+        async with self.runtime.open_models(settings, prices_only=True) as models:
+            chosen = await choose_depth(models.capped_at(settings.caps), stocks, in_proposal=self.in_proposal)
+            at_length = writes_at_length(settings.model, chosen.depth)
+            estimate = Estimate(
+                models.tiers, settings, settings.max_drafts, self.runtime.journal, models.verifier
+            )
+            for stock in stocks:
+                for evidence, stages in self.planned_work(stock, at_length=at_length):
+                    await (
+                        estimate.add_note(evidence, stages) if at_length else estimate.add([evidence], stages)
+                    )
+            return estimate.quote(len(names)).model_copy(update=dict(chosen))
+
+    async def resume(self, run: Run, on_progress: OnProgress | None) -> Analysis:
+        """Naming the depth that `auto` chose is no change, so the run goes on and nothing is paid for twice."""
+        settled = ChosenDepth.model_validate(self.runtime.journal.document(run.id, "depth") or {})
+        if self.overrides.keys() - TRANSPORT == {"depth"} and self.overrides["depth"] == settled.depth:
+            del self.overrides["depth"]
+        return await super().resume(run, on_progress)
 
     def evidence_under(self, settings: Settings, changed: set[str], recorded: Evidence) -> Evidence:
-        if changed.isdisjoint([*EvidenceOptions.model_fields, *HorizonOptions.model_fields]):
+        if changed.isdisjoint([*EvidenceOptions.model_fields, *HorizonOptions.model_fields, "focus"]):
             return recorded
         position = {key: fact for key, fact in recorded.facts.items() if key.startswith("position_")}
         evidence = evidence_on(self.runtime.present(), recorded.ticker, recorded.cutoff, settings)
@@ -105,7 +137,9 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
     def mermaid(self) -> str:
         from citedesk.desk.graph import draw
 
-        return draw(agenda(self.settings.analysts, self.settings))
+        settings = self.settings
+        at_length = writes_at_length(settings.model, "quick" if settings.depth == "quick" else "full")
+        return draw(agenda(settings.analysts, settings, at_length=at_length))
 
     async def _decide_each(
         self, models: ModelPool, stocks: Sequence[Evidence], on_progress: OnProgress | None

@@ -7,12 +7,14 @@ copy with another future. All three must give the same bytes.
 import json
 import tempfile
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from datetime import datetime, timedelta
 from itertools import zip_longest
 from typing import Any
 
 import polars as pl
 
+from citedesk.desk.agenda import agenda
 from citedesk.documents.stored import passage_id
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer, GathererCache
@@ -27,6 +29,7 @@ from citedesk.flows.other_futures import (
     with_scrambled_future,
     without_future,
 )
+from citedesk.lab.rehearsal import rehearse_note
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When
 from citedesk.market.document_texts import pack_text, write_texts
@@ -44,7 +47,7 @@ from citedesk.tools.loading import BUILT_IN
 from citedesk.tools.registry import Json, Tool
 
 _PLANTED = timedelta(days=7)
-_EVIDENCE = "the evidence"
+_EVIDENCE, _NOTE = "the evidence", "the research note"
 
 
 class _Peeking(EvidenceGatherer):
@@ -95,7 +98,7 @@ async def leak_test(
         ticker=evidence.ticker,
         as_of=evidence.as_of,
         cutoff=cutoff,
-        prompts=len(prompts["as stored"].keys() - {_EVIDENCE}),
+        prompts=len(prompts["as stored"].keys() - {_EVIDENCE, _NOTE}),
         altered=scrambled.altered,
         leaks=[leak for world, found in seen.items() for leak in _differences(expected, found, world)],
     )
@@ -187,7 +190,7 @@ async def _prompts(
     except CitedeskError as error:  # only a leak can make the past depend on the future
         return {_EVIDENCE: error.message}
     async with scratch.open_models(settings) as models:
-        await AnalyzeFlow(scratch).run_on(models, gatherer, ticker)
+        analysis = await AnalyzeFlow(scratch).run_on(models, gatherer, ticker)
         await BriefFlow(scratch).run_on(models, gatherer, ticker)
     calls = [call for run in scratch.journal.runs() for call in scratch.journal.spending.calls(run.run_id)]
     requests = {
@@ -196,7 +199,20 @@ async def _prompts(
         )
         for call in calls
     }
-    return dict(sorted(requests.items())) | {_EVIDENCE: evidence.model_dump_json(indent=0)}
+    found = {_EVIDENCE: evidence.model_dump_json(indent=0)}
+    if analysis.note:
+        found[_NOTE] = analysis.note.model_dump_json(indent=0)
+        requests |= await _long_prompts(evidence, settings)
+    return dict(sorted(requests.items())) | found
+
+
+async def _long_prompts(evidence: Evidence, settings: Settings) -> dict[str, str]:
+    """Return the requests of the roles that write at length, which the simulated model never takes."""
+    stages = agenda(settings.analysts, settings, at_length=True)
+    return {
+        f"the prompt of {call.step} at full depth": "\n".join(map(str, asdict(call.request).values()))
+        for call in await rehearse_note(evidence, stages, settings, settings.max_tokens)
+    }
 
 
 def _differences(expected: dict[str, str], found: dict[str, str], world: str) -> Iterator[str]:

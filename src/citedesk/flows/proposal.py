@@ -26,6 +26,12 @@ from citedesk.settings.models import RULES
 from citedesk.stops import Ending
 
 
+class _Decisions(AnalyzeFlow):
+    """These decisions are made for a proposal, which bears on their depth."""
+
+    in_proposal = True
+
+
 class ProposalFlow(Flow):
     """Each stock is decided in a run of its own, and then the proposal's run records the trades."""
 
@@ -59,13 +65,13 @@ class ProposalFlow(Flow):
         def with_position(evidence: Evidence) -> Evidence:
             return with_facts(evidence, portfolio.position(evidence.ticker, evidence.cutoff), holdings.source)
 
-        results = await AnalyzeFlow(self.runtime, self.overrides).execute(
+        results = await _Decisions(self.runtime, self.overrides).execute(
             names, as_of, on_progress, with_position
         )
         return self._propose(portfolio.holdings, portfolio, results)
 
     async def quote(self, tickers: Sequence[str] | None, as_of: When) -> Quote:
-        return await AnalyzeFlow(self.runtime, self.overrides).quote(tickers, as_of)
+        return await _Decisions(self.runtime, self.overrides).quote(tickers, as_of)
 
     def stored_result(self, record: RunRecord) -> dict[str, Any]:
         stored = super().stored_result(record)
@@ -110,6 +116,8 @@ class ProposalFlow(Flow):
         actions = {result.ticker: self._action(result) for result in decided}
         trades, limits = portfolio.trades(actions)
         notes = [*portfolio.notes, *_doubts_about_prices(decided)]
+        if why_quick := decided[0].why_quick:  # the stocks share one depth
+            notes.append(Phrase.from_stored(why_quick))
         undecided = [refusal.ticker for refusal in refused] + [
             t for t, action in actions.items() if action is None
         ]

@@ -168,6 +168,12 @@ class Spending:
         """Return the caps of the budget that a run is charged to."""
         return Caps.of(self._budget(run_id))
 
+    def left_in(self, budget_id: str, max_cost: float | None) -> float | None:
+        """Return what a budget can still spend under its own cap and this one, or None if there is neither."""
+        (budget,) = self._db.run("SELECT * FROM budgets WHERE id = ?", budget_id)
+        cap = Caps(max_cost=max_cost).lowered_to(Caps.of(budget)).max_cost
+        return None if cap is None else max(cap - float(budget["cost"]), 0.0)
+
     def _budget(self, run_id: str) -> dict[str, Any]:
         return self._db.run(
             "SELECT b.*, COALESCE(line, kind) AS line FROM budgets b JOIN runs r ON r.budget_id = b.id WHERE r.id = ?",

@@ -19,6 +19,7 @@ from citedesk.desk.stages import run_stages
 from citedesk.desk.version import DESK_VERSION, FIRST_DESK_VERSION
 from citedesk.desk.writers import ModelWriter
 from citedesk.evidence.blinding import Blinder
+from citedesk.evidence.exhibits.assembly import with_exhibits
 from citedesk.evidence.gaps import FURTHER_GAPS
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.journal.database import digest
@@ -29,10 +30,12 @@ from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Mask
 from citedesk.models.interface import Model
 from citedesk.records.evidence import Evidence
-from citedesk.records.runs import Usage
+from citedesk.records.note import Depth
+from citedesk.records.runs import ChosenDepth, Usage
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.desk import DeskOptions
 from citedesk.settings.models import ModelOptions
+from citedesk.settings.signals import EvidenceOptions, SignalOptions
 from citedesk.signals.rule import apply_rule
 from citedesk.stops import RunStopped, is_final
 
@@ -61,6 +64,7 @@ class DeskSetup:
     """A resumed backtest keeps the version of the desk that it began with, and so finds its own decisions."""
     past: PastDrafts | None = None
     """It has these too, if that version is another."""
+    depth: Depth = "quick"
 
     @classmethod
     def of(
@@ -73,16 +77,29 @@ class DeskSetup:
             max_drafts=desk.max_drafts,
             roles=desk.roles,
         )
-        agendas: dict[str, list[Stage]] = {DESK: agenda(options.analysts, desk), ONE_CALL: [(Turn(SOLO),)]}
+        full = options.depth == "full"
+        agendas: dict[str, list[Stage]] = {
+            DESK: agenda(options.analysts, desk, at_length=full),
+            ONE_CALL: [(Turn(SOLO),)],
+        }
         if options.pack > 1:
             agendas = {name: shortened(stages) for name, stages in agendas.items()}
         sampling = model.model_dump(
             include={"model", "quick_model", "temperature", "reasoning_effort", "max_tokens"}
         )
         sampling["max_drafts"] = desk.max_drafts
-        fingerprint = digest([version, sampling, options.pack])
+        fingerprint = digest([version, sampling, options.depth if full else options.pack])
         own_prices = frozenset(model.prices)
-        return cls(agendas, desk, fingerprint, sampling, options.retry_abandoned, own_prices, version)
+        return cls(
+            agendas,
+            desk,
+            fingerprint,
+            sampling,
+            options.retry_abandoned,
+            own_prices,
+            version,
+            depth=options.depth,
+        )
 
     def keys(self, strategy: str, batch: "DecisionBatch") -> list[str]:
         """Return each stock's key in the cache. No role reads the rule's answer, so thresholds are no part of it."""
@@ -136,6 +153,8 @@ class Schedule:
 
     def _evidence(self, row: int, column: int) -> Evidence:
         found = self._gatherer(row).evidence(self.panel.grid.companies[column])
+        if self.options.depth == "full":
+            return self._with_all_that_a_note_reads(found, self._gatherer(row))
         seats = self.options.analysts
         left_out: dict[str, object] = {"closes": {}, "universe": []} | {
             field: []
@@ -152,6 +171,10 @@ class Schedule:
             ]
             found = found.model_copy(update={"news": unranked})
         return self._blinder.blind(found) if self._blinder else found
+
+    def _with_all_that_a_note_reads(self, evidence: Evidence, gatherer: EvidenceGatherer) -> Evidence:
+        options = EvidenceOptions(**self.options.model_dump(include=set(SignalOptions.model_fields)))
+        return with_exhibits(gatherer.with_events_and_passages(evidence), gatherer, options)
 
     def _gatherer_on(self, row: int) -> EvidenceGatherer:
         cutoff = moment_of(self.panel.grid.calendar.closes[self.panel.sessions[row]])
@@ -187,7 +210,8 @@ async def decide_batch(
                 resumed or writer,
                 check=DraftChecks(reading),
                 past=resumed,
-                formulas=False,
+                formulas=setup.depth == "full",
+                depth=ChosenDepth(depth=setup.depth),
             )
             for reading in pending.values()
         ]

@@ -1,6 +1,5 @@
 """A quote says what a real model's work would take, by writing its prompts and sending none."""
 
-import json
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -14,27 +13,34 @@ from citedesk.desk.drafting import Desk
 from citedesk.desk.form import MOST_AGAINST
 from citedesk.desk.packing import packed_request
 from citedesk.desk.redraft_prompt import LONGEST_REDRAFT
-from citedesk.desk.roles import SOLO, TEXT_LIMIT, Role
+from citedesk.desk.roles import SOLO, TEXT_LIMIT
 from citedesk.desk.stages import run_stages
-from citedesk.desk.submissions import Rejection, Submission
+from citedesk.desk.submissions import Rejection
 from citedesk.desk.writers import request_for
 from citedesk.journal import Journal
 from citedesk.lab.batches import DESK, DeskSetup, Schedule
+from citedesk.lab.rehearsal import (
+    FULLNESS,
+    NO_REPLY,
+    PROSE_CHARACTERS_PER_TOKEN,
+    answer_sentences,
+    answer_tokens,
+    longest_answer,
+    prompt_tokens,
+    rehearse_note,
+    usual_note,
+)
 from citedesk.models.caller import ceiling, most_tokens
 from citedesk.models.interface import Model, Reply, Request
 from citedesk.models.judge import review_effort
 from citedesk.records.evidence import Evidence
 from citedesk.records.lab import Effort, Quote
-from citedesk.records.runs import Note, Point, Usage
+from citedesk.records.runs import Usage
 from citedesk.settings.desk import DeskOptions
 from citedesk.settings.models import ModelOptions
 
 EXACT_UP_TO = 10_000
 """Past this many stock-dates, evenly spaced dates stand for the rest."""
-_PROMPT_CHARACTERS_PER_TOKEN, _PROSE_CHARACTERS_PER_TOKEN = 3, 4
-"""Prompts are dense with ids, figures and JSON, which take more tokens than prose does."""
-_FULLNESS = 0.85
-"""An answer is expected to use this share of its allowance."""
 _LONGEST_NOTE = 3 * (2 * TEXT_LIMIT + 200)
 _LONGEST_LESSONS = 1_000
 _SECONDS_PER_TOKEN = {"local": 0.1, "hosted": 0.025}
@@ -44,7 +50,6 @@ _VERIFIER = "verifier"
 _MOST_SENTENCES = 4
 """A point is meant to be one sentence, and the ceiling allows for this many."""
 _REHEARSAL = DeskOptions()
-_NO_REPLY = Reply("", Usage())
 
 Tally = dict[str, Counter[str]]
 """For each tier, a tally counts `calls`, `input` and `output`, and the most of each."""
@@ -72,19 +77,39 @@ class Estimate:
         """Rehearse these stocks through these stages, as one pack."""
         counter = _CountingWriter(self._tally, stocks, self._drafts, self._options.max_tokens)
         desks = [
-            Desk("", stock, _REHEARSAL, counter, check=_usual_note, formulas=formulas) for stock in stocks
+            Desk("", stock, _REHEARSAL, counter, check=usual_note, formulas=formulas) for stock in stocks
         ]
         results = await run_stages(desks, stages, pack_writer=counter)
         if _VERIFIER in self._tiers:
             roles = {turn.id: turn.role for stage in stages for turn in stage}
             for note in (note for result in results for note in result.notes):
-                self._count_reviews(roles[note.id])
+                role = roles[note.id]
+                self._count_reviews(role.points + (MOST_AGAINST if role.weighs_against else 0))
 
-    def _count_reviews(self, role: Role) -> None:
-        points, tokens = role.points + (MOST_AGAINST if role.weighs_against else 0), self._options.max_tokens
+    async def add_note(self, evidence: Evidence, stages: Sequence[Stage]) -> None:
+        """Rehearse one stock through stages whose roles write at length."""
+        everything = _all_evidence(evidence)
+        for call in await rehearse_note(evidence, stages, _REHEARSAL, self._options.max_tokens):
+            request = call.request
+            # At worst the notes that it reads are twice as long and cite all else, and its own draft comes back.
+            longest = 2 * most_tokens(asdict(request)) + everything
+            redraft = LONGEST_REDRAFT + 2 * longest_answer(request.schema or {})
+            self._tally[call.role.tier].update(
+                calls=1,
+                input=prompt_tokens(request),
+                output=answer_tokens(request),
+                most_calls=self._drafts,
+                most_input=self._drafts * (longest + redraft),
+                most_output=self._drafts * 2 * request.max_tokens,
+            )
+            if _VERIFIER in self._tiers:
+                self._count_reviews(answer_sentences(request))
+
+    def _count_reviews(self, sentences: int) -> None:
+        tokens = self._options.max_tokens
         usual, most = (
-            review_effort(points, tokens),
-            review_effort(points * _MOST_SENTENCES, tokens, self._drafts),
+            review_effort(sentences, tokens),
+            review_effort(sentences * _MOST_SENTENCES, tokens, self._drafts),
         )
         for name in ("calls", "input", "output"):
             self._tally[_VERIFIER].update({name: usual[name], f"most_{name}": most[f"most_{name}"]})
@@ -106,11 +131,14 @@ class Estimate:
                     pending = [
                         stock for key, stock in zip(keys, batch.stocks, strict=True) if key not in found
                     ]
-                    if pending:
-                        await self.add(pending, stages, formulas=False)
+                    if pending and setup.depth == "full" and strategy == DESK:
+                        await self.add_note(pending[0], stages)  # at full depth, a batch has one stock
+                    elif pending:
+                        await self.add(pending, stages, formulas=setup.depth == "full")
         advance(1)
         scale = float(sizes.sum() / max(sizes[rows].sum(), 1))
-        return self.quote(int(sizes.sum()) * schedule.options.model_runs, round(cached * scale), scale)
+        offer = self.quote(int(sizes.sum()) * schedule.options.model_runs, round(cached * scale), scale)
+        return offer.model_copy(update={"depth": setup.depth})
 
     def quote(self, decisions: int, cached: int = 0, scale: float = 1) -> Quote:
         """Price the work that was added. `scale` makes up for the dates that were not rehearsed."""
@@ -154,15 +182,12 @@ class _CountingWriter:
     def __init__(self, tally: Tally, stocks: Sequence[Evidence], drafts: int, max_tokens: int) -> None:
         self._tally, self._drafts, self._max_tokens = tally, drafts, max_tokens
         self._in_pack = len(stocks) > 1
-        self._all_evidence = {
-            id(stock): most_tokens(asdict(request_for(Assignment.of(SOLO, stock, (), "en"), (), 0)))
-            for stock in stocks
-        }
+        self._all_evidence = {id(stock): _all_evidence(stock) for stock in stocks}
 
     async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
         self._count_expected([assignment], request_for(assignment, (), self._max_tokens))
         self._count_worst_alone(assignment, self._drafts + 1 if self._in_pack else self._drafts)
-        return _NO_REPLY
+        return NO_REPLY
 
     async def draft_pack(self, assignments: Sequence[Assignment], step: str) -> list[Reply]:
         request = packed_request(assignments, self._max_tokens)
@@ -174,17 +199,16 @@ class _CountingWriter:
         )
         for assignment in assignments:  # at worst, each stock is then redone alone
             self._count_worst_alone(assignment, self._drafts)
-        return [_NO_REPLY for _ in assignments]
+        return [NO_REPLY for _ in assignments]
 
     def _count_expected(self, assignments: Sequence[Assignment], request: Request) -> None:
         role = assignments[0].role
         points = role.points + 1 if role.weighs_against else role.points
-        written = len(assignments) * points * (role.characters * _FULLNESS + 60)
-        sent = len(request.system + request.prompt + json.dumps(request.schema))
+        written = len(assignments) * points * (role.characters * FULLNESS + 60)
         self._tally[role.tier].update(
             calls=1,
-            input=sent // _PROMPT_CHARACTERS_PER_TOKEN,
-            output=round(written / _PROSE_CHARACTERS_PER_TOKEN),
+            input=prompt_tokens(request),
+            output=round(written / PROSE_CHARACTERS_PER_TOKEN),
         )
 
     def _count_worst_alone(self, assignment: Assignment, drafts: int) -> None:
@@ -200,14 +224,9 @@ class _CountingWriter:
         return self._all_evidence[id(assignment.evidence)] + notes + _LONGEST_LESSONS + LONGEST_REDRAFT
 
 
-async def _usual_note(submission: Submission) -> Note:
-    """Stand in for the check, and pass a note of the usual size for later roles to read."""
-    turn = submission.turn
-    ids, text = list(submission.assignment.sources), "x" * round(turn.role.characters * _FULLNESS)
-    points = [
-        Point(text=text, draft=text, cites=ids[2 * n : 2 * n + 2] or ids[:1]) for n in range(turn.role.points)
-    ]
-    return Note(id=turn.id, role=turn.role.name, stance="neutral", points=points)
+def _all_evidence(stock: Evidence) -> int:
+    """Bound the tokens of a request that shows all the evidence."""
+    return most_tokens(asdict(request_for(Assignment.of(SOLO, stock, (), "en"), (), 0)))
 
 
 def _price(model: Model, tokens_in: int, tokens_out: int) -> float | None:

@@ -21,7 +21,7 @@ from citedesk.risk.engine import Weights, book
 from citedesk.signals.rule import TOP_RATING, Sides
 
 PENDING, ABANDONED = 9, 8
-_COMPARED = ("blind", "pack", "screen", "memory")
+_COMPARED = ("blind", "pack", "screen", "memory", "depth")
 _IMMATERIAL = {
     "preset",
     "start",
@@ -139,6 +139,7 @@ class Ratings:
         }
         return ModelReport(
             name=name,
+            depth=options.depth,
             runs=options.model_runs,
             periods=int(done.sum()),
             periods_planned=len(done),
@@ -183,7 +184,8 @@ class Ratings:
 
     def _compare(self, model: str, other: Decided) -> Comparison | None:
         """Compare with an earlier backtest of the model that differs in one of `_COMPARED`, and in nothing else."""
-        differs = [key for key, value in self._settings.items() if other.settings.get(key, value) != value]
+        recorded = {"depth": "quick"} | other.settings  # one that recorded no depth was quick
+        differs = [key for key, value in self._settings.items() if recorded.get(key, value) != value]
         if other.model != model or len(differs) != 1 or differs[0] not in _COMPARED:
             return None
         theirs = np.frombuffer(zlib.decompress(base64.b64decode(other.ratings)), dtype=np.int8)
@@ -201,7 +203,7 @@ class Ratings:
         whole = other.days == self._panel.days[:-1] and other.tickers == list(self._panel.grid.companies)
         return Comparison(
             run_id=other.run_id,
-            differs=f"{differs[0]} = {str(other.settings.get(differs[0])).lower()}",
+            differs=f"{differs[0]} = {str(recorded.get(differs[0])).lower()}",
             setting=differs[0],
             decisions=int(shared.sum()),
             same_action=float((np.sign(mine) == np.sign(theirs))[shared].mean()),

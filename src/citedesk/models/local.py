@@ -58,7 +58,7 @@ class _Weights:
         )
         self._model.to("cuda" if gpu else "cpu").eval()
         config = self._model.config.get_text_config()
-        self._context = getattr(config, "max_position_embeddings", 2048)
+        self._context = _context_of(self._model.config)
         self._vocabulary = llguidance.hf.from_tokenizer(self._tokenizer, n_vocab=config.vocab_size)
         self._digits = {token for text, token in self._tokenizer.get_vocab().items() if text.isdecimal()}
         parameters = inspect.signature(self._model.forward).parameters
@@ -116,6 +116,24 @@ def _choose(logits: Any, allowed: bytes, temperature: float) -> int:
     if temperature == 0:
         return int(logits.argmax())
     return int(torch.multinomial(torch.softmax(logits / temperature, dim=-1), 1))
+
+
+def context_and_parameters(source: str) -> tuple[int | None, int | None]:
+    """Return a model's context in tokens and its size, or None for both if it has not been downloaded.
+
+    Only its configuration is read, and no weights are loaded.
+    """
+    try:
+        config = transformers.AutoConfig.from_pretrained(source, local_files_only=True)
+        with torch.device("meta"):
+            outline = transformers.AutoModelForCausalLM.from_config(config)
+    except (OSError, ValueError):
+        return None, None
+    return _context_of(config), outline.num_parameters()
+
+
+def _context_of(config: Any) -> int:
+    return int(getattr(config.get_text_config(), "max_position_embeddings", 2048))
 
 
 @lru_cache(maxsize=2)

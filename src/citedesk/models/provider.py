@@ -124,6 +124,11 @@ class ProviderModel:
             return None
         return float(priced.total_price)
 
+    @property
+    def context_window(self) -> int | None:
+        """Return the context in tokens that the bundled tables give. They know nothing of a `compat:` server."""
+        return None if self.name.startswith("compat:") else self._client.profile.get("context_window")
+
     async def close(self) -> None:
         with suppress(AttributeError, TypeError):  # not every SDK's client closes, or closes this way
             await self._client.client.close()  # type: ignore[attr-defined]

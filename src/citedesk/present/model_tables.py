@@ -48,7 +48,11 @@ def _returns_table(model: ModelReport) -> Table:
     note = Phrase(
         "Net of trading and model costs. model is the desk; model_one_call is one call on the same evidence."
     )
-    return Table(title, columns, rows, note)
+    if model.depth == "full":
+        depth = Phrase("The desk ran at full depth, with the exhibits and the filings' passages.")
+    else:
+        depth = Phrase("The desk ran at quick depth. To test the research note's desk, add --depth full.")
+    return Table(title, columns, rows, Phrase.joined(" ", [note, depth]))
 
 
 def _decisions_table(model: ModelReport) -> Table:

@@ -195,7 +195,14 @@ def quote_table(quote: Quote) -> Table:
         ]
         for name, effort in [(Phrase("expected"), quote.expected), (Phrase("ceiling"), quote.ceiling)]
     ]
-    notes = [Phrase("The expected figures allow for no redrafts and no reasoning tokens.")]
+    notes = []
+    if quote.depth == "full":
+        notes.append(Phrase("The desk would run at full depth."))
+    elif quote.depth == "quick":
+        notes.append(Phrase("The desk would run at quick depth."))
+    if quote.why_quick:
+        notes.append(Phrase.from_stored(quote.why_quick))
+    notes.append(Phrase("The expected figures allow for no redrafts and no reasoning tokens."))
     if quote.sampled:
         notes.append(Phrase("They are scaled from some dates."))
     title = Phrase(

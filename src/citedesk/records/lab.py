@@ -14,6 +14,7 @@ from pydantic import PrivateAttr
 from citedesk.errors import CitedeskError
 from citedesk.i18n import StoredPhrase
 from citedesk.records.base import Record
+from citedesk.records.note import Depth
 from citedesk.records.runs import Analysis, Failure, Outcome, Usage
 
 
@@ -154,6 +155,10 @@ class Quote(Record):
     expected: Effort
     """This is the effort if no draft is sent back."""
     ceiling: Effort
+    depth: Depth | None = None
+    """The desk would work at this depth. A brief has none."""
+    why_quick: StoredPhrase | None = None
+    """This says what would keep the desk from full depth, if `auto` chose."""
 
 
 class ModelRow(Record):
@@ -207,6 +212,7 @@ class ModelReport(Record):
     """
 
     name: str
+    depth: Depth = "quick"
     runs: int
     periods: int
     periods_planned: int

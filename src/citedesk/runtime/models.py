@@ -37,6 +37,12 @@ class ModelPool:
             self._budget_id = self._journal.spending.open_budget(self.settings.caps)
         return self._budget_id
 
+    def money_left(self) -> float | None:
+        """Return what can still be spent, in US dollars, or None if cost has no cap."""
+        if self._budget_id is None:
+            return self.settings.max_cost
+        return self._journal.spending.left_in(self._budget_id, self.settings.max_cost)
+
     def charged_to(self, run_id: str) -> "ModelPool":
         """Return the same models, with new runs charged to the budget of an earlier one."""
         return replace(self, _budget_id=self._journal.spending.budget_of(run_id))

@@ -99,6 +99,12 @@ class BacktestOptions(SignalOptions):
         gt=0,
     )
 
+    depth: Literal["quick", "full"] = setting(
+        "quick",
+        "The depth of a real desk. full reads the exhibits and filings, writes at length, and costs more.",
+        flag="DEPTH",
+        manual="model-backtests.md#depth",
+    )
     pack: int = setting(
         1,
         "How many stocks of one date go into each call to a model.",
@@ -135,10 +141,21 @@ class BacktestOptions(SignalOptions):
     def _rounds(cls, value: object) -> object:
         return str(value).replace(",", " ").split() if isinstance(value, str | int) else value
 
+    @field_validator("depth", mode="before")
+    @classmethod
+    def _auto_is_quick(cls, value: object) -> object:
+        return "quick" if value == "auto" else value
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.exit_threshold is not None and self.exit_threshold > self.threshold:
             raise ValueError("exit_threshold cannot be above threshold")
         if self.start and self.end and self.start >= self.end:
             raise ValueError("start must come before end")
+        if self.depth == "full" and self.pack > 1:
+            raise ValueError("--pack shortens every answer, so it cannot go with --depth full. Leave one out")
+        if self.depth == "full" and self.blind:
+            raise ValueError(
+                "--blind cannot mask the filings and exhibits that --depth full reads. Leave one out"
+            )
         return self

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from citedesk.records.base import Options, plain_address
 from citedesk.records.evidence import Analyst
 from citedesk.settings.declaring import setting
+from citedesk.text.formatting import one_line
 
 
 class OwnRole(Options):
@@ -65,8 +66,21 @@ class DeskOptions(WritingOptions):
     )
 
 
-class NoteOptions(Options):
-    """These settings apply to the research note."""
+class FocusOptions(Options):
+    """The focus decides which passages and stories the evidence holds."""
+
+    focus: str | None = setting(
+        None, "What the desk should attend to, such as 'tariffs and China'.", flag="TEXT", max_length=300
+    )
+
+    @field_validator("focus")
+    @classmethod
+    def _on_one_line(cls, focus: str | None) -> str | None:
+        return one_line(focus or "") or None
+
+
+class DepthOptions(Options):
+    """The depth decides between the research note and the quick report."""
 
     depth: Literal["auto", "full", "quick"] = setting(
         "auto",
@@ -74,9 +88,11 @@ class NoteOptions(Options):
         flag="DEPTH",
         manual="note.md#depth",
     )
-    focus: str | None = setting(
-        None, "What the desk should attend to, such as 'tariffs and China'.", flag="TEXT", max_length=300
-    )
+
+
+class NoteOptions(FocusOptions, DepthOptions):
+    """These settings apply to the research note."""
+
     pdf: bool = setting(False, "Also save the report as a PDF. It needs the pdf extra.", flag="")
 
 

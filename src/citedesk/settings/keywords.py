@@ -20,6 +20,7 @@ class ModelKeywords(TypedDict, total=False):
     temperature: float | None
     reasoning_effort: str | None
     max_tokens: int | None
+    context_window: int | None
     timeout: float | None
     retries: int | None
     concurrency: int | None
@@ -75,11 +76,21 @@ class EvidenceKeywords(PeerKeywords, SignalKeywords, total=False):
     """These are the fields of `EvidenceOptions`."""
 
 
-class NoteKeywords(TypedDict, total=False):
-    """These are the fields of `NoteOptions`."""
+class DepthKeywords(TypedDict, total=False):
+    """These are the fields of `DepthOptions`."""
 
     depth: str | None
+
+
+class FocusKeywords(TypedDict, total=False):
+    """These are the fields of `FocusOptions`."""
+
     focus: str | None
+
+
+class NoteKeywords(FocusKeywords, DepthKeywords, total=False):
+    """These are the fields of `NoteOptions`."""
+
     pdf: bool | None
 
 
@@ -192,6 +203,7 @@ class BacktestKeywords(SignalKeywords, total=False):
     seed: int | None
     limits: bool | None
     capital: float | None
+    depth: str | None
     pack: int | None
     screen: bool | None
     screen_margin: float | None

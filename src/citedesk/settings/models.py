@@ -91,6 +91,15 @@ class ModelOptions(Options):
         ge=16,
         le=200_000,
     )
+    context_window: int | None = setting(
+        None,
+        "The tokens that the model's server takes in one call. It helps to choose the depth.",
+        flag="N",
+        default_in_words="the model's, if known",
+        manual="models.md#depth",
+        ge=256,
+        le=10**8,
+    )
     timeout: float = setting(120, "How long one call to a server may take.", flag="SECONDS", gt=0)
     retries: int = setting(6, "How often a call is tried again after a 429 or a 5xx.", flag="N", ge=0, le=50)
     concurrency: int = setting(8, "How many calls are made at once.", flag="N", ge=1, le=1_000)

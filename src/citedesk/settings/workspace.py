@@ -21,6 +21,8 @@ TRANSPORT = frozenset(
         "max_cost",
         "prices",
         "training_cutoff",
+        "context_window",
+        "pdf",
         "engine",
         "review",
         "database",

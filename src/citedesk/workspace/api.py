@@ -394,7 +394,7 @@ class Workspace:
         Args:
             ticker: The stock.
             as_of: Nothing that became known after this is included.
-            **settings: The signals' settings, and `horizon`.
+            **settings: The signals' settings, `horizon` and `focus`.
 
         Example:
             print(workspace.evidence("AAPL", "2025-05-09").facts["return_20d"].value)
@@ -482,7 +482,7 @@ class Workspace:
             ticker: The stock.
             as_of: The desk sees nothing that became known after this.
             on_progress: Is called whenever a role starts, is sent back or finishes.
-            **settings: The model's, the desk's and the signals' settings.
+            **settings: The model's, the desk's and the signals' settings, and the note's `depth`, `focus` and `pdf`.
 
         Example:
             result = workspace.analyze("AAPL", "2025-05-09", model=MODEL, max_cost=0.50)

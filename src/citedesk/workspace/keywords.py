@@ -13,7 +13,7 @@ from citedesk.settings.workspace import Settings
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
-class EvidenceKeywords(groups.EvidenceKeywords, groups.HorizonKeywords, total=False):
+class EvidenceKeywords(groups.EvidenceKeywords, groups.HorizonKeywords, groups.FocusKeywords, total=False):
     """These settings decide what a stock's evidence holds."""
 
 
@@ -32,7 +32,9 @@ class DoctorKeywords(ModelRunKeywords, groups.VerifierKeywords, total=False):
     """These settings name the models that a checkup tries."""
 
 
-class LeakTestKeywords(EvidenceKeywords, groups.DeskKeywords, groups.BriefKeywords, total=False):
+class LeakTestKeywords(
+    EvidenceKeywords, groups.DeskKeywords, groups.DepthKeywords, groups.BriefKeywords, total=False
+):
     """These settings decide the prompts that a leak test compares."""
 
 

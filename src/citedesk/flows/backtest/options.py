@@ -41,6 +41,8 @@ def new_plan(workspace: Settings, overrides: Mapping[str, Any]) -> BacktestPlan:
         options = override(override(options, PRESETS[preset]), layer, origin)
     if for_model.get("model") not in (None, RULES, SIMULATED):
         return BacktestPlan(options, model)
+    if own.get("depth") == "full":
+        raise CitedeskError("bad_option", "--depth full is for a real model. Name one with --model.")
     if idle := [name for name in _NEED_A_MODEL if own.get(name)]:
         raise CitedeskError("bad_option", f"--{idle[0]} is for a real model. Name one with --model.")
     return BacktestPlan(options, None)
