@@ -1,4 +1,4 @@
-"""`demo` makes the sample market, one decision and a backtest, in a workspace of their own."""
+"""`demo` makes the sample market, one research note and a backtest, in a workspace of their own."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.backtest.flow import BacktestFlow
 from citedesk.flows.data import import_files
 from citedesk.ingest.sample import write_sample
+from citedesk.ingest.sample.filings import write_filings
 from citedesk.records.evidence import Evidence
 from citedesk.records.lab import Demo
 from citedesk.records.runs import OnShare, ignore_progress
@@ -26,7 +27,9 @@ def run_demo(home: Path, on_progress: OnShare | None) -> Demo:
         runtime, files, lambda doing, share: report(f"importing: {doing}", 0.2 + share / 2), dry_run=False
     )
     report("analyzing", 0.7)
-    analysis = wait_for(AnalyzeFlow(runtime).execute_one(_worth_showing(runtime), DAY))
+    ticker = _worth_showing(runtime)
+    import_files(runtime, write_filings(home / "sample", [ticker]), None, dry_run=False)
+    analysis = wait_for(AnalyzeFlow(runtime).execute_one(ticker, DAY))
     report("backtesting", 0.8)
     return Demo(home=str(home), analysis=analysis, backtest=BacktestFlow(runtime).execute_blocking())
 

@@ -105,6 +105,11 @@ class Accounts:
     shares: Floats
     surprise: Floats
 
+    @property
+    def operating_cash_flow(self) -> Floats:
+        """Return the cash that operations brought in."""
+        return (self.net_income + 0.06 * self.revenue).round(-5)
+
     def known(self, calendar: Calendar, first: int) -> Indices:
         """Return the first session at whose close each filing is known."""
         return np.searchsorted(calendar.days, self.filed, side="right") - first
@@ -138,7 +143,7 @@ def make_accounts(companies: Companies, random: np.random.Generator) -> Accounts
 
 
 def statements_table(companies: Companies, accounts: Accounts) -> pl.DataFrame:
-    """Return the statements. Hidden columns give each one's company and session, for the stories on it."""
+    """Return the statements. Hidden columns give each one's company, quarter and session."""
     quarter, company = np.indices(accounts.filed.shape).reshape(2, -1)
     session = np.searchsorted(companies.days, accounts.filed.ravel())
     shares = accounts.shares[company] * np.where(
@@ -159,8 +164,9 @@ def statements_table(companies: Companies, accounts: Accounts) -> pl.DataFrame:
             "assets": 2.5 * equity,
             "liabilities": 1.5 * equity,
             "equity": equity,
-            "operating_cash_flow": (income + 0.06 * accounts.revenue.ravel()).round(-5),
+            "operating_cash_flow": accounts.operating_cash_flow.ravel(),
             "_company": company,
+            "_quarter": quarter,
             "_session": session,
             "_surprise": accounts.surprise.ravel(),
         }

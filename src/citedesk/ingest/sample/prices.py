@@ -102,6 +102,7 @@ def price_tables(
         bars.append(rows.with_columns(*cents, volume=volume))
         events = rows.select(
             "ticker",
+            _company=company,
             ex_date="date",
             dividend=pl.when(pl.Series(ex_dates)).then((pl.col("close") * payout).round_sig_figs(3)),
             split=pl.when(pl.Series(session == companies.split[company])).then(float(ratio)),
