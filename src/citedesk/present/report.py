@@ -8,6 +8,7 @@ from citedesk.i18n import Phrase, translate
 from citedesk.present.calculations import calculations_in, workings
 from citedesk.present.charts import Chart, DateAxis, Marker, Series
 from citedesk.present.labels import describe_gap, label
+from citedesk.present.note.markdown import note_markdown
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
 from citedesk.present.small_print import small_print
@@ -113,6 +114,8 @@ class Citations:
 
 def markdown(result: Research) -> str:
     """Return the report as Markdown, in the run's language."""
+    if isinstance(result, Analysis) and result.note:
+        return note_markdown(result.note)
     template, context = _layout(result, result.lang)
     return render(f"{template}.md", result.lang, **context)
 
