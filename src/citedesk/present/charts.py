@@ -74,9 +74,9 @@ class Chart:
         xs = [x for series in self.series for x, _ in series.points] + [marker.x for marker in self.markers]
         ys = [y for series in self.series for _, y in series.points]
         ys += [y for marker in self.markers for y in marker.whisker or (marker.y,)]
-        self.y_ticks = _round_steps(min(ys), max(ys))
-        self.x = _scale(min(xs), max(xs), _LEFT, self.width - _RIGHT)
-        self.y = _scale(self.y_ticks[0], self.y_ticks[-1], self.height - _BOTTOM, _TOP)
+        self.y_ticks = round_steps(min(ys), max(ys))
+        self.x = linear_scale(min(xs), max(xs), _LEFT, self.width - _RIGHT)
+        self.y = linear_scale(self.y_ticks[0], self.y_ticks[-1], self.height - _BOTTOM, _TOP)
 
     def x_labels(self, lang: str) -> Mapping[float, str]:
         """Return the horizontal axis's labels by position."""
@@ -94,7 +94,9 @@ class Chart:
         return " ".join(f"{self.x(x)},{self.y(y)}" for x, y in series.points)
 
 
-def _scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:
+def linear_scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:
+    """Return a function that places a value between two pixels."""
+
     def to_pixel(value: float) -> float:
         share = (value - low) / (high - low) if high > low else 0.5
         return round(start + (end - start) * share, 1)
@@ -102,7 +104,7 @@ def _scale(low: float, high: float, start: float, end: float) -> Callable[[float
     return to_pixel
 
 
-def _round_steps(low: float, high: float) -> list[float]:
+def round_steps(low: float, high: float) -> list[float]:
     """Return about five evenly spaced round numbers that cover the range."""
     rough = (high - low or abs(high) or 1) / 5
     power = 10.0 ** math.floor(math.log10(rough))

@@ -10,7 +10,7 @@ from citedesk.checker.formulas.working import Piece
 from citedesk.evidence.arithmetic import Operand, work_out
 from citedesk.i18n import Phrase, localize_number, translate
 from citedesk.records.claims import Calculation
-from citedesk.records.note import Figure, ResearchNote
+from citedesk.records.note import Figure, ResearchNote, Series
 from citedesk.text.formatting import format_value
 
 _PERCENTAGES = ("%", "pp")
@@ -48,25 +48,27 @@ class Working:
         return "".join(operand(text) if is_operand else text for text, is_operand in self.pieces)
 
     def with_values(self) -> str:
-        """Return the arithmetic with each operand's value in it. A series goes by its name."""
-        return self.written(self._value)
-
-    def with_names(self) -> str:
-        """Return the formula with each operand's label in it."""
-        return self.written(lambda key: f"[{label_of(key, self._note)}]")
+        """Return the arithmetic with each operand's value in it. A series, or a lone operand, goes by its name."""
+        if len(self.pieces) == 1 and self.pieces[0].is_operand:
+            return self._note.figures[self.pieces[0].text].label
+        parts: list[str] = []
+        for text, is_operand in self.pieces:
+            shown = self._value(text) if is_operand else text
+            follows_a_sign = "".join(parts).rstrip().endswith(tuple("+−×/^"))
+            parts.append(f"({shown})" if is_operand and shown.startswith("−") and follows_a_sign else shown)
+        return "".join(parts)
 
     def _value(self, key: str) -> str:
         if key in self._note.series:
-            return self._note.series[key].label
+            return described(self._note.series[key])
         operand = self._note.figures[key]
         unit = "" if operand.unit in _PERCENTAGES and not self._keeps_percent_signs else operand.unit
-        shown = format_value(operand.value, unit, self._note.lang)
-        return f"({shown})" if operand.value < 0 and len(self.pieces) > 1 else shown
+        return format_value(operand.value, unit, self._note.lang)
 
 
-def label_of(key: str, note: ResearchNote) -> str:
-    """Return the label of a figure or a series."""
-    return note.series[key].label if key in note.series else note.figures[key].label
+def described(series: Series) -> str:
+    """Return a series' label with its first and last days."""
+    return f"{series.label}, {min(series.values)} – {max(series.values)}" if series.values else series.label
 
 
 def exact_value(figure: Figure, lang: str) -> str:
