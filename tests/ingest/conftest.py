@@ -10,11 +10,16 @@ from tests.ingest.helpers import CONTACT, KEY
 from tests.support.vendor_server import VendorServer
 
 
-@pytest.fixture
-def vendors(empty, monkeypatch, tmp_path):
+@pytest.fixture(scope="session")
+def _yahoo_cache(tmp_path_factory):
+    """yfinance keeps its databases open for the whole process, so their folder has to outlast each test."""
     import yfinance
 
-    yfinance.set_tz_cache_location(str(tmp_path))
+    yfinance.set_tz_cache_location(str(tmp_path_factory.mktemp("yfinance")))
+
+
+@pytest.fixture
+def vendors(empty, monkeypatch, _yahoo_cache):
     monkeypatch.setattr("citedesk.ingest.vendors.client.FIRST_WAIT", 0.001)
     server = VendorServer()
     empty.home.mkdir(exist_ok=True)

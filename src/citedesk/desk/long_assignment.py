@@ -106,7 +106,8 @@ def _passages_for(role: LongRole, evidence: Evidence) -> list[Passage]:
     wanted = [
         passage
         for passage in evidence.passages
-        if "fundamental" in role.topics or passage.topic in role.passage_topics
+        if passage.topic in role.passage_topics
+        or ("fundamental" in role.topics and passage.topic != "dropped_risk")
     ]
     return sorted(wanted, key=lambda passage: (passage.topic != "focus", passage.kind == "table"))
 

@@ -67,7 +67,7 @@ def steps_of(scenario: Scenario, evidence: Evidence) -> list[Step]:
         add("multiple", Phrase("assumed price to earnings"), "x", scenario.multiple)
     add("market_value", Phrase("market value in a year"), currency, f"{valued} * {name}_multiple")
     add("value", Phrase("value a share"), facts["close"].unit, f"close * {name}_market_value / market_cap")
-    add("upside", Phrase("value against the close"), "%", f"100 * ({name}_value / close - 1)")
+    add("upside", Phrase("change from the close"), "%", f"100 * ({name}_value / close - 1)")
     return steps
 
 
