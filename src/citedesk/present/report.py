@@ -9,8 +9,10 @@ from citedesk.present.calculations import calculations_in, workings
 from citedesk.present.charts import Chart, DateAxis, Marker, Series
 from citedesk.present.labels import describe_gap, label
 from citedesk.present.note.markdown import note_markdown
+from citedesk.present.note.page import NotePage
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
+from citedesk.present.review_status import review_state, review_status
 from citedesk.present.small_print import small_print
 from citedesk.records.claims import Calculation
 from citedesk.records.events import CompanyEvent
@@ -128,8 +130,23 @@ def html(result: Research) -> str:
 
 def html_parts(result: Research, lang: str) -> tuple[str, dict[str, Any]]:
     """Return the template's name and what it is given, with labels in this language."""
+    status = {"review_state": review_state(result), "review_status": review_status(result, lang)}
+    if isinstance(result, Analysis) and result.note:
+        return "note.html", status | {"note": result.note, "page": NotePage(result.note)}
     template, context = _layout(result.model_copy(update={"lang": lang}), result.lang)
-    return f"{template}.html", context | {"chart": price_chart(result.evidence, context["cited"])}
+    return f"{template}.html", context | status | {"chart": price_chart(result.evidence, context["cited"])}
+
+
+def quick_notice(result: Analysis) -> str:
+    """Say that a report is quick, and why. A research note says nothing, and nor does a report of release 0.1.0."""
+    if result.depth != "quick" or result.desk_version is None:
+        return ""
+    if result.why_quick is None:
+        return translate(
+            Phrase("This is the quick report that was asked for, not a research note."), result.lang
+        )
+    sentences = [Phrase("This is a quick report, not a research note."), Phrase.from_stored(result.why_quick)]
+    return translate(Phrase.joined(" ", sentences), result.lang)
 
 
 def rule_detail(rule: RuleAnswer, lang: str) -> str:
@@ -206,6 +223,7 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
     position = {key: fact for key, fact in evidence.facts.items() if fact.topic == "portfolio"}
     sources = Citations(evidence, {*cited, *position}, lang, result.proposed, prose_lang, calculations)
     return "decision", shared | {
+        "quick_notice": quick_notice(result),
         "detail": decision_detail(result),
         "position": list(position.values()),
         "manager": manager,

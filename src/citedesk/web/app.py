@@ -30,7 +30,10 @@ _STATUSES = {
     "journal": 503,
 }
 _ASSETS = {
-    "app.css": ("text/css", ["present/templates/style.css", "web/static/app.css"]),
+    "app.css": (
+        "text/css",
+        ["present/templates/style.css", "web/static/app.css", "present/templates/note.css"],
+    ),
     "app.js": ("text/javascript", ["web/static/app.js"]),
     "icon.svg": ("image/svg+xml", ["web/static/icon.svg"]),
 }

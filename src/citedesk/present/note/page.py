@@ -1,0 +1,138 @@
+"""This module prepares a research note for `templates/note.html`, in which every figure and citation opens."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
+
+from citedesk.present.note.charts import svg
+from citedesk.present.note.workings import Working, exact_value, period_of
+from citedesk.records.note import BarChart, Block, Figure, LineChart, ResearchNote, Span, Table, Text, plain
+from citedesk.text.formatting import format_value
+
+_WIDE_CHART, _NARROW_CHART = 720, 350
+_LONGEST_UNBROKEN_CELL = 16
+_LONGEST_UNBROKEN_FIGURE = 28
+_CLINGS_BEFORE = re.compile(r"[(\[“¿¡]+$")
+_CLINGS_AFTER = re.compile(r"[.,;:!?)\]”]*")
+_RULE_OF_A_TABLE = re.compile(r"[|:\s-]+")
+
+
+class Workings(NamedTuple):
+    """A calculation's popover shows its formula in letters, its arithmetic, and which operand each letter is."""
+
+    formula: str
+    arithmetic: str
+    letters: dict[str, str]
+
+
+class NotePage:
+    """A page gives each figure, series and source a popover, and writes the buttons that open them."""
+
+    def __init__(self, note: ResearchNote) -> None:
+        self.note = note
+        self.sources = sorted(note.sources.values(), key=lambda source: source.number)
+        self._popovers = {key: f"f{place}" for place, key in enumerate([*note.figures, *note.series])}
+        self._popovers |= {source.id: f"s{source.number}" for source in self.sources}
+
+    def popover(self, key: str) -> str:
+        """Return the HTML id of the popover of a figure, a series or a source."""
+        return self._popovers[key]
+
+    def text(self, text: Text) -> Markup:
+        """Return spans as HTML. A button keeps the punctuation around it on its own line."""
+        words, parts = [span.text for span in text], []
+        for place, span in enumerate(text):
+            if not (span.figure or span.source):
+                parts.append((span, Markup(), Markup()))
+                continue
+            before = after = ""
+            if place and _is_plain(text[place - 1]):
+                found = _CLINGS_BEFORE.search(words[place - 1])
+                before = found[0] if found else ""
+                words[place - 1] = words[place - 1].removesuffix(before)
+            if place + 1 < len(text) and _is_plain(text[place + 1]):
+                after = _CLINGS_AFTER.findall(words[place + 1])[0]
+                words[place + 1] = words[place + 1].removeprefix(after)
+            parts.append((span, escape(before), escape(after)))
+        return Markup().join(self._span(*part, shown) for part, shown in zip(parts, words, strict=True))
+
+    def _span(self, span: Span, before: Markup, after: Markup, words: str) -> Markup:
+        html = escape(words)
+        if key := span.figure or span.source:
+            if span.figure:
+                kind: str = self.note.figures[key].kind
+            else:
+                kind = "citation" if span.is_citation else "fact"
+            html = Markup('<button class="{}" popovertarget="{}">{}</button>').format(
+                kind, self.popover(key), words
+            )
+        if span.strong:
+            html = Markup("<b>{}</b>").format(html)
+        if (before or after) and len(words) <= _LONGEST_UNBROKEN_FIGURE:
+            return Markup('<span class="whole">{}{}{}</span>').format(before, html, after)
+        return before + html + after
+
+    def value(self, figure: Figure) -> str:
+        """Write a figure in full, in the note's language."""
+        return exact_value(figure, self.note.lang)
+
+    def period(self, figure: Figure) -> str:
+        """Write a figure's day, or its first and last days."""
+        return period_of(figure)
+
+    def values_of(self, key: str) -> list[tuple[str, str]]:
+        """Return a series' days and values, the latest first."""
+        series = self.note.series[key]
+        latest_first = sorted(series.values.items(), reverse=True)
+        return [(str(day), format_value(value, series.unit, self.note.lang)) for day, value in latest_first]
+
+    def workings(self, figure: Figure) -> Workings:
+        """Return how a calculation was worked out."""
+        working = Working(figure, self.note)
+        letters = {
+            key: ascii_uppercase[place % 26] + "′" * (place // 26)
+            for place, key in enumerate(figure.operands)
+        }
+        return Workings(working.written(letters.__getitem__), working.with_values(), letters)
+
+    def chart(self, block: LineChart | BarChart, *, wide: bool) -> Markup:
+        """Draw a chart for the page's whole width, or for a phone or half of the page."""
+        width = _WIDE_CHART if wide else _NARROW_CHART
+        height = 260 if isinstance(block, LineChart) and wide else 220
+        return Markup(svg(block, self.note, width=width, height=height, popover_of=self.popover))
+
+    @staticmethod
+    def groups(blocks: Sequence[Block]) -> Iterator[list[Block]]:
+        """Yield each block by itself, except that charts which follow one another stand in pairs."""
+        for are_charts, run in groupby(blocks, lambda block: isinstance(block, LineChart | BarChart)):
+            found, size = list(run), 2 if are_charts else 1
+            yield from (found[start : start + size] for start in range(0, len(found), size))
+
+    @staticmethod
+    def column_styles(table: Table) -> list[str]:
+        """Return each column's class: none for figures, `short` for words that stay on a line, or else `words`."""
+        styles = []
+        for place in range(len(table.columns)):
+            longest = max((len(plain(row.cells[place])) for row in table.rows), default=0)
+            prose = "short" if longest <= _LONGEST_UNBROKEN_CELL else "words"
+            styles.append(prose if place in table.prose_columns else "")
+        return styles
+
+    @staticmethod
+    def parts_of(passage: str) -> Iterator[str | list[list[str]]]:
+        """Yield a passage's paragraphs as text, and each of its tables as rows of cells."""
+        lines = filter(None, map(str.strip, passage.splitlines()))
+        for is_table, run in groupby(lines, lambda line: line.startswith("|") and line.endswith("|")):
+            if is_table:
+                rows = [line for line in run if not _RULE_OF_A_TABLE.fullmatch(line)]
+                yield [[cell.strip() for cell in row[1:-1].split("|")] for row in rows]
+            else:
+                yield from run
+
+
+def _is_plain(span: Span) -> bool:
+    return not (span.figure or span.source)
