@@ -7,6 +7,7 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line does
 SUITES = (
     "desk",
+    "note",
     "imports",
     "updates",
     "limits",

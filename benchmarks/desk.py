@@ -1,4 +1,4 @@
-"""One decision on a stock with all four kinds of data and 20 stories that week."""
+"""One quick decision on a stock with all four kinds of data and 20 stories that week."""
 
 import time
 
@@ -22,7 +22,9 @@ def run(folder):
             for salt in range(8):  # what the mock cites decides what later roles are shown
                 server.calls.clear()
                 server.behave = lambda call, salt=salt: time.sleep(0.1) or filled(call.schema, salt)
-                workspace.analyze("ACME", DAY, rounds=rounds, risk_rounds=rounds, **server.options)
+                workspace.analyze(
+                    "ACME", DAY, rounds=rounds, risk_rounds=rounds, depth="quick", **server.options
+                )
                 sizes.append(sum(call.characters for call in server.calls))
             if rounds == 1:
                 yield Row("model calls", len(server.calls), most=12)
@@ -34,7 +36,7 @@ def run(folder):
                 limit,
             )
         server.behave = lambda call: None
-        cost = command(folder, "analyze", "ACME", "--as-of", DAY, *server.flags)
+        cost = command(folder, "analyze", "ACME", "--as-of", DAY, "--depth", "quick", *server.flags)
     floor = python("-c", f"{_LIBRARIES}, langgraph.graph, pydantic_ai.models.openai")
     yield Row(
         "`analyze` with a mock model, CPU",
@@ -42,7 +44,10 @@ def run(folder):
         "s",
         baseline=Row(_FLOOR, floor.cpu_seconds, "s"),
     )
-    cost, floor = command(folder, "analyze", "ACME", "--as-of", DAY), python("-c", _LIBRARIES)
+    cost, floor = (
+        command(folder, "analyze", "ACME", "--as-of", DAY, "--depth", "quick"),
+        python("-c", _LIBRARIES),
+    )
     yield Row(
         "`analyze` with `rules`, CPU", cost.cpu_seconds, "s", 2, baseline=Row(_FLOOR, floor.cpu_seconds, "s")
     )

@@ -65,7 +65,7 @@ def blocks(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if list(blocks(page))], ids=lambda page: page.name)
-def test_its_examples_run(page, market, empty, server, cli, monkeypatch, tmp_path):
+def test_its_examples_run(page, market, empty, server, default_depth, cli, monkeypatch, tmp_path):
     shutil.copytree(market.home / "store", empty.home / "store")
     close = market.evidence("AAPL", "2025-05-09").facts["close"].value
     (tmp_path / "other-tools-report.md").write_text(f"It closed at ${close:.2f}.")

@@ -59,14 +59,14 @@ def sources_of_a_check(workspace):
     return result, [asdict(item) for item in grounds.items], grounds.about, grounds.others
 
 
-@pytest.mark.parametrize("universe", [None, "ACME,BOLT,NEWCO"])
+@pytest.mark.parametrize(("universe", "depth"), [(None, "full"), ("ACME,BOLT,NEWCO", "quick")])
 def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_and_checks_are_the_same(
-    tmp_path, server, universe
+    tmp_path, server, universe, depth
 ):
     homes = (tmp_path / str(number) for number in count())
 
     def prompts(tables):
-        workspace = Workspace(next(homes), universe=universe, **server.options)
+        workspace = Workspace(next(homes), universe=universe, depth=depth, focus="steel", **server.options)
         documents = {name: pair for name, pair in tables.items() if isinstance(pair, tuple)}
         load(workspace, {name: table for name, table in tables.items() if name not in documents})
         for name, (text, filed) in documents.items():
@@ -75,12 +75,13 @@ def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_and_che
         result = workspace.analyze("ACME", DAY)
         found = workspace.search("steel deliveries to builders", "ACME", DAY, limit=20)
         compared, checked = workspace.compare(["ACME"], DAY), sources_of_a_check(workspace)
-        return server.prompts(), result.report, result.evidence, found, compared, checked
+        return server.prompts(), result.report, result.evidence, found, compared, checked, result.note
 
     past = {name: table.remove(LATER.get(name, pl.lit(False))) for name, table in full_market().items()}
     past |= {f"{year}": (annual_report(year), f"{year + 1}-02-20") for year in (2022, 2023)}
     expected = prompts(past)
     assert len(expected[0]) == 12
+    assert (expected[6] is not None) == (depth == "full")
     assert expected[2].passages
     assert expected[2].events
     assert expected[3].results
@@ -103,6 +104,13 @@ def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_and_che
 
     check()
     assert prompts(past | {"post": additions(0, 1)["post"]}) != expected  # at the cutoff is not after it
+
+
+def test_a_note_on_a_later_date_does_not_reach_an_earlier_one(workspace):
+    alone = workspace.analyze("ACME", DAY)
+    later = workspace.analyze("ACME", "2024-07-12")
+    assert later.earlier is not None
+    assert workspace.analyze("ACME", DAY).note == alone.note
 
 
 def test_a_view_moves_earlier_and_never_later(workspace):

@@ -7,5 +7,6 @@ def test_every_fault_and_kill_ends_in_a_named_outcome_with_every_call_accounted_
     assert found.outcomes.total() == 60
     assert len(found.faults) == 9
     assert {"published", "success"} <= found.outcomes.keys() <= NAMED
+    assert found.depths.keys() == {"quick", "full"}
     assert found.unaccounted == 0
     assert found.unchecked == 0

@@ -24,9 +24,10 @@ def test_the_demo_keeps_to_its_own_workspace(empty, cli):
     assert done.code == 0
     assert "made-up" in done.out
     assert [path.name for path in empty.home.iterdir()] == ["demo"]
-    pages = [
-        Path(line).read_text(encoding="utf-8") for line in done.out.splitlines() if line.endswith(".html")
-    ]
+    lines = done.out.splitlines()
+    pages = [Path(line).read_text(encoding="utf-8") for line in set(lines) if line.endswith(".html")]
+    assert lines[-1].endswith(".html")
+    assert "backtest" not in Path(lines[-1]).name
     assert len(pages) == 2
     for page in pages:
         assert re.search("made.up", page)

@@ -27,6 +27,15 @@ def test_the_leak_test_passes_and_fails_on_a_planted_leak(workspace, cli, day):
     assert workspace.runs.list() == []
 
 
+def test_the_leak_test_covers_the_long_prompts_and_the_note_at_full_depth(workspace):
+    full = " ".join(workspace.leaktest("ACME", DAY, plant_leak=True, focus="steel").leaks)
+    assert "the prompt of manager at full depth" in full
+    assert "the research note" in full
+    quick = " ".join(workspace.leaktest("ACME", DAY, plant_leak=True, depth="quick").leaks)
+    assert "the prompt of manager" in quick
+    assert "full depth" not in quick
+
+
 @pytest.mark.parametrize("table", ["statements", "news", "posts", "actions"])
 def test_the_leak_test_finds_a_view_that_lets_one_table_through(workspace, monkeypatch, table):
     honest = AsOf.rows

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
+from tests.support.long_answers import completed, is_long
+
 FILLER = "The evidence is mixed and deserves a careful second look before anyone acts on it. " * 10
 ROLE_MARKS = {
     **{f"the {name} analyst": name for name in ("fundamental", "technical", "news", "sentiment")},
@@ -105,11 +107,15 @@ def filled_pack(call, salt=0):
 
 def varied(call, salt=0):
     """A valid answer to any call, which depends on its prompt alone."""
-    return (
-        filled_pack(call, salt)
-        if "$defs" in call.schema
-        else filled(call.schema, salt + zlib.crc32(call.text.encode()))
-    )
+    return at_its_limits(call, salt if "$defs" in call.schema else salt + zlib.crc32(call.text.encode()))
+
+
+def at_its_limits(call, salt=0):
+    """A valid answer of the greatest length, for a pack, a quick role or a long one."""
+    if "$defs" in call.schema:
+        return filled_pack(call, salt)
+    reply = filled(call.schema, salt)
+    return completed(reply, call) if is_long(call) else reply
 
 
 def filled(schema, salt=0):
@@ -133,7 +139,7 @@ def filled(schema, salt=0):
 
 def answer(call, text=None, cites=None, **fields):
     """A valid answer, but for the given first point and fields."""
-    reply = filled(call.schema) | fields
+    reply = at_its_limits(call) | fields
     if text:
         reply["points"] = [{"text": text, "cites": cites or reply["points"][0]["cites"]}]
     return reply
@@ -210,9 +216,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         call = Call(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         self.server.calls.append(call)
-        reply = self.server.behave(call) or (
-            filled_pack(call) if "$defs" in call.schema else filled(call.schema)
-        )
+        reply = self.server.behave(call) or at_its_limits(call)
         reply = reply if isinstance(reply, Raw) else Raw(json.dumps(reply))
         if reply.status == 0:  # the connection is dropped
             return

@@ -25,6 +25,8 @@ NAMED = {"published", "abandoned", "capped", "error", "success", "handoff"}
 @dataclass
 class Findings:
     outcomes: Counter
+    depths: Counter
+    """This counts the published decisions by their depth."""
     faults: Counter
     interrupted: int
     """This many runs were cut off by a kill."""
@@ -65,6 +67,7 @@ def soak(workspace, runs, kills, seed=0):
     unverified = [record for record in records if not workspace.runs.verify(record.run_id).ok]
     return Findings(
         outcomes=Counter(record.outcome for record in records),
+        depths=Counter(r.documents["depth"]["depth"] for r in records if r.outcome == "published"),
         faults=faults,
         interrupted=len(interrupted),
         received=len(server.calls),
@@ -121,7 +124,12 @@ async def _work(workspace, runs):
             chat(n, as_of=DAY)
             if n % 2
             else decide(
-                workspace.analyze_async(TICKERS[n // 2 % 12], DAY, max_calls=14 if n % 10 == 0 else None)
+                workspace.analyze_async(
+                    TICKERS[n // 2 % 12],
+                    DAY,
+                    max_calls=14 if n % 10 == 0 else None,
+                    depth="quick" if n % 4 else "full",
+                )
             )
             for n in range(len(earlier), runs)
         ),

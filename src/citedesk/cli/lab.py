@@ -19,6 +19,9 @@ _SAMPLE = {
     "companies": Flag(int, "N", "How many companies. Default: 120."),
     "years": Flag(int, "N", "How many years, up to the end of 2025. Default: 7."),
     "effects": Flag(float, "X", "Multiplies the planted effects: 0 plants none. Default: 1."),
+    "filings": Flag(
+        int, "N", "Also write made-up reports and releases for the first N companies. Default: 0."
+    ),
     "seed": Flag(int, "N", "Another seed gives another market. Default: 0."),
 }
 
@@ -89,7 +92,7 @@ def sample(
     if as_json:
         print_object(files=[str(file) for file in files])
     else:
-        say(f"Wrote {len(files)} tables of made-up data. Next: citedesk import {folder}")
+        say(f"Wrote {len(files)} files of made-up data. Next: citedesk import {folder}")
 
 
 def demo(context: typer.Context, as_json: JsonFlag = False) -> None:
@@ -110,13 +113,15 @@ def demo(context: typer.Context, as_json: JsonFlag = False) -> None:
     show_result(made.analysis)
     out.print()
     _show(made.backtest, only=("strategies",))
-    out.print("\nOpen the two .html pages above in a browser. To go on with this market:", style="bold")
+    out.print("\nTo go on with this market:", style="bold")
     for command in (
         f"evidence {made.analysis.ticker} --as-of {made.analysis.as_of}",
         "backtest --exit-threshold 0.25 --min-hold 2",
         "serve",
     ):
         out.print(f'  citedesk --home "{made.home}" {command}', soft_wrap=True)
+    out.print(f"\nOpen the research note on {made.analysis.ticker} in a browser:", style="bold")
+    out.print(made.analysis.files["html"], soft_wrap=True)
 
 
 def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:

@@ -30,7 +30,7 @@ from citedesk.cli.holdings import READING, MapFlag
 from citedesk.cli.lab import show_quote
 from citedesk.cli.output import console, print_json, print_object, say
 from citedesk.errors import CitedeskError
-from citedesk.settings.desk import BriefOptions
+from citedesk.settings.desk import BriefOptions, PdfOptions
 from citedesk.settings.portfolio import PortfolioOptions
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ def analyze(
     finish(proposal.analyses, as_json, proposal)
 
 
-@with_flags(flags_of(BriefOptions), WRITING, MODEL, VERIFIER, SIGNALS)
+@with_flags(flags_of(BriefOptions, PdfOptions), WRITING, MODEL, VERIFIER, SIGNALS)
 def brief(
     context: typer.Context,
     tickers: Tickers = None,

@@ -10,7 +10,14 @@ from dataclasses import asdict
 
 from citedesk.desk.agenda import agenda
 from citedesk.i18n import Phrase
-from citedesk.lab.rehearsal import PlannedCall, answer_sentences, answer_tokens, prompt_tokens, rehearse_note
+from citedesk.lab.rehearsal import (
+    FULLNESS,
+    PlannedCall,
+    answer_sentences,
+    answer_tokens,
+    prompt_tokens,
+    rehearse_note,
+)
 from citedesk.models.caller import ceiling, most_tokens
 from citedesk.models.capacity import capacity_of
 from citedesk.models.judge import review_effort
@@ -90,8 +97,8 @@ def _beyond_models(models: ModelPool, calls: Sequence[PlannedCall]) -> Phrase | 
 
 
 def _cut_off(models: ModelPool, calls: Sequence[PlannedCall]) -> Phrase | None:
-    """Say so if an answer of the usual length would run out of tokens."""
-    shortfall = max(answer_tokens(call.request) / call.request.max_tokens for call in calls)
+    """Say so if an answer that uses all of its allowance would run out of tokens."""
+    shortfall = max(answer_tokens(call.request) / FULLNESS / call.request.max_tokens for call in calls)
     if shortfall <= 1:
         return None
     return Phrase(

@@ -9,12 +9,13 @@ from typing import Any
 from citedesk.desk.agenda import Stage
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.drafting import Desk
+from citedesk.desk.long_roles import LongRole
 from citedesk.desk.roles import Role
 from citedesk.desk.stages import run_stages
 from citedesk.desk.submissions import Rejection, Submission
 from citedesk.desk.writers import request_for
 from citedesk.models.interface import Reply, Request
-from citedesk.records.evidence import Evidence
+from citedesk.records.evidence import Evidence, Fact
 from citedesk.records.runs import ChosenDepth, Note, Point, Usage
 from citedesk.settings.desk import DeskOptions
 
@@ -50,7 +51,10 @@ async def rehearse_note(
 async def usual_note(submission: Submission) -> Note:
     """Stand in for the check, and pass a note of the usual size for later roles to read."""
     turn = submission.turn
-    ids, text = list(submission.assignment.sources), "x" * round(turn.role.characters * FULLNESS)
+    sources, text = submission.assignment.sources, "x" * round(turn.role.characters * FULLNESS)
+    ids = list(sources)
+    if isinstance(turn.role, LongRole):  # it cites texts, which later roles are then reminded of
+        ids = [key for key, item in sources.items() if not isinstance(item, Fact)]
     points = [
         Point(text=text, draft=text, cites=ids[2 * n : 2 * n + 2] or ids[:1]) for n in range(turn.role.points)
     ]

@@ -90,10 +90,14 @@ class DepthOptions(Options):
     )
 
 
-class NoteOptions(FocusOptions, DepthOptions):
-    """These settings apply to the research note."""
+class PdfOptions(Options):
+    """This setting applies to any report."""
 
     pdf: bool = setting(False, "Also save the report as a PDF. It needs the pdf extra.", flag="")
+
+
+class NoteOptions(PdfOptions, FocusOptions, DepthOptions):
+    """These settings apply to the research note."""
 
 
 class BriefOptions(Options):

@@ -88,10 +88,14 @@ class FocusKeywords(TypedDict, total=False):
     focus: str | None
 
 
-class NoteKeywords(FocusKeywords, DepthKeywords, total=False):
-    """These are the fields of `NoteOptions`."""
+class PdfKeywords(TypedDict, total=False):
+    """These are the fields of `PdfOptions`."""
 
     pdf: bool | None
+
+
+class NoteKeywords(PdfKeywords, FocusKeywords, DepthKeywords, total=False):
+    """These are the fields of `NoteOptions`."""
 
 
 class HorizonKeywords(TypedDict, total=False):

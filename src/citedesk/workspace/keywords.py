@@ -59,6 +59,7 @@ class BriefKeywords(
     groups.WritingKeywords,
     groups.VerifierKeywords,
     groups.BriefKeywords,
+    groups.PdfKeywords,
     total=False,
 ):
     """These settings apply to a brief."""
