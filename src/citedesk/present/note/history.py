@@ -6,13 +6,14 @@ from typing import Literal
 
 from citedesk.evidence.arithmetic import operands_in, work_out
 from citedesk.i18n import Phrase
+from citedesk.market.doubts import CONFLICT, JUMP
 from citedesk.present.note.ledger import CLOSES
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.exhibits import Flag
 from citedesk.records.note import Figure
 
 LOWEST_CLOSE, HIGHEST_CLOSE = "lowest_close_charted", "highest_close_charted"
-FEWEST_CLOSES = 40
+_FEWEST_CLOSES = 40
 """A price range of fewer sessions than this says too little about how far a stock moves."""
 
 
@@ -50,12 +51,30 @@ def has_gap(note: NoteWriter, *codes: str) -> bool:
     return any(gap.code in codes for gap in note.evidence.gaps)
 
 
+def prices_are_doubted(note: NoteWriter) -> bool:
+    """Say whether a move on the chart may be a split that nobody recorded, or a disagreement between files."""
+    first = str(min(note.evidence.closes))
+    doubts = [gap for gap in note.evidence.gaps if gap.code in (JUMP, CONFLICT, "unrecorded_split")]
+    return any(gap.code == CONFLICT or gap.details.get("day", first) >= first for gap in doubts)
+
+
 def enter_price_range(note: NoteWriter) -> bool:
-    """Enter the lowest and highest closes of the chart, and say whether there are enough closes to have a range."""
+    """Enter the lowest and highest closes of the chart, and say whether its closes are fit to have a range."""
     closes = note.evidence.closes
-    if len(closes) < FEWEST_CLOSES or min(closes.values()) <= 0:
+    if len(closes) < _FEWEST_CLOSES or min(closes.values()) <= 0 or prices_are_doubted(note):
         return False
     unit, day = note.evidence.facts["close"].unit, note.day(min(closes))
     note.ledger.calculate(LOWEST_CLOSE, Phrase("Lowest close since {day}", day=day), f"min({CLOSES})", unit)
     note.ledger.calculate(HIGHEST_CLOSE, Phrase("Highest close since {day}", day=day), f"max({CLOSES})", unit)
     return True
+
+
+def enter_charted_return(note: NoteWriter) -> str | None:
+    """Enter the price's change over the whole chart and return its id, if the chart is fit to have one."""
+    if not enter_price_range(note):
+        return None
+    first = min(note.evidence.closes)
+    label = Phrase("Change in the price since {day}", day=note.day(first))
+    return note.ledger.calculate("return_charted", label, f"100 * (close / {note.ledger.close_on(first)} - 1)", "%")
+
+

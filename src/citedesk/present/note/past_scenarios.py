@@ -27,6 +27,9 @@ MARGIN_NOW, MULTIPLE_NOW = "net_margin_twelve_months", "multiple_at_base_margin"
 _FEWEST_QUARTERS, _MOST_YEARS = 4, 3
 _FASTEST_GROWTH = 30.0
 """Past growth or decline of more than this many percent a year is not carried forward."""
+_LEAST_SWING, _MOST_SWING = 1.2, 2.0
+"""The bear and bull cases divide and multiply today's multiple by a factor between these two."""
+_CONVENTION = Phrase("a fixed convention")
 _WIDEST_OWN_RANGE = 3.0
 """A multiple whose high was more than this many times its low followed swings in profit, and not in price."""
 
@@ -45,9 +48,7 @@ def past_ranges(note: NoteWriter) -> dict[str, Range]:
 
     A company that is valued on its sales has no `margin`.
     """
-    if basis_of(note.evidence) is None or not enter_price_range(note):
-        return {}
-    if note.value(LOWEST_CLOSE) == note.value(HIGHEST_CLOSE):
+    if basis_of(note.evidence) is None:
         return {}
     if not _has_lasting_profit(note):
         return {"growth": _growth(note), "multiple": _multiple(note, "ps_ratio", "ps_ratio")}
@@ -80,7 +81,7 @@ def _growth(note: NoteWriter) -> Range:
     past = quarters if len(quarters) >= min(_FEWEST_QUARTERS, len(years)) else years
     if not past:
         label = Phrase("Revenue growth where none is known")
-        flat = note.ledger.assume("growth_unknown", label, 0.0, "%", Phrase("a fixed convention"))
+        flat = note.ledger.assume("growth_unknown", label, 0.0, "%", _CONVENTION)
         return Range(flat, flat, flat, [Phrase("No earlier revenue is known, so revenue is held as it is.")])
     ranked = [figure.id for figure in sorted(past, key=lambda figure: figure.value)]
     half = max(len(ranked) // 2, 1)
@@ -103,35 +104,40 @@ def _growth(note: NoteWriter) -> Range:
     if all(abs(value_of(note, formula)) <= _FASTEST_GROWTH for formula in formulas):
         return Range(formulas[0], formulas[1], formulas[2], [reason])
     label = Phrase("The fastest growth or decline that is carried forward")
-    limit = note.ledger.assume("growth_limit", label, _FASTEST_GROWTH, "%", Phrase("a fixed convention"))
+    limit = note.ledger.assume("growth_limit", label, _FASTEST_GROWTH, "%", _CONVENTION)
     bear, base, bull = (f"max(-{limit}, min({limit}, {formula}))" for formula in formulas)
     held = Phrase("No case grows or shrinks by more than {limit}.", limit=note.show(limit))
     return Range(bear, base, bull, [reason, held])
 
 
 def _margin(note: NoteWriter) -> Range:
-    past = _twelve_month_margins(note)
-    inside = one_offs_between(note, *days_of(note.evidence.facts["net_income_ttm"].period))
-    if past and not all(map(effect_of, inside)):
-        base = _of("median", past)
-        reason = [
-            Phrase("The last twelve months hold an unusual period, so the base case is the earlier median.")
-        ]
-    else:
-        base, reason = MARGIN_NOW, [Phrase("The base case keeps the margin of the last twelve months.")]
+    past, (base, first) = _twelve_month_margins(note), _base_margin(note)
     if not past:
-        return Range(base, base, base, [*reason, Phrase("No other twelve months are known to give a range.")])
+        return Range(base, base, base, [first, Phrase("No other twelve months are known to give a range.")])
     bear, bull = _of("min", [base, *past]), _of("max", [base, *past])
-    reason.append(
-        Phrase("The bear and bull cases are its lowest and highest profitable twelve months of recent years.")
-    )
+    reason = [
+        first,
+        Phrase("The bear and bull cases are its lowest and highest profitable twelve months of recent years."),
+    ]
     if any(flag.code == "one_off" for flag in note.evidence.flags):
         reason.append(Phrase("Flagged one-offs are left out."))
     middle = value_of(note, base)
-    if value_of(note, bear) < middle / 2 or value_of(note, bull) > middle * 1.5:
-        bear, bull = f"max({bear}, {base} / 2)", f"min({bull}, {base} * 3 / 2)"
-        reason.append(Phrase("Neither departs from the base case by more than half of it."))
+    if max(middle - value_of(note, bear), value_of(note, bull) - middle) > middle / 4:
+        bear, bull = f"max({bear}, {base} * 3 / 4)", f"min({bull}, {base} * 5 / 4)"
+        reason.append(Phrase("Neither departs from the base case by more than a quarter of it."))
     return Range(bear, base, bull, reason)
+
+
+def _base_margin(note: NoteWriter) -> tuple[str, str]:
+    """Return the formula of the margin that can be expected to last, and a sentence that says what it is."""
+    inside = one_offs_between(note, *days_of(note.evidence.facts["net_income_ttm"].period))
+    periods = past_figures(note, "net_margin", "q") or past_figures(note, "net_margin", "y")
+    usual = [figure.id for figure in periods if not one_offs_between(note, *days_of(figure.period))]
+    if usual and not all(map(effect_of, inside)) and value_of(note, median := _of("median", usual)) > 0:
+        return median, Phrase(
+            "The last twelve months hold an unusual period, so the base case is the median of the other periods."
+        )
+    return MARGIN_NOW, Phrase("The base case keeps the margin of the last twelve months.")
 
 
 def _twelve_month_margins(note: NoteWriter) -> list[str]:
@@ -168,34 +174,68 @@ def _are_consecutive(quarters: list[Figure]) -> bool:
 def _multiple(note: NoteWriter, today: str, ratio: str) -> Range:
     """Use the multiple's own past if it is a guide, and otherwise move today's as far as the price has ranged."""
     low, median, high = (f"{ratio}_{part}" for part in ("low", "median", "high"))
-    if not note.has(low, median, high):
-        why_not = Phrase("Too little of the multiple's own past is known to use it.")
-    elif not note.value(low) < note.value(today) < note.value(high):
-        why_not = Phrase(
+    if why_not := _why_own_past_is_no_guide(note, today, low, high):
+        swing, reason = _price_swing(note)
+        keeps = Phrase("The base case keeps today's multiple.")
+        return Range(f"{today} / {swing}", today, f"{today} * {swing}", [keeps, reason, why_not])
+    reasons: list[str] = [
+        Phrase(
+            "The base case goes halfway from today's multiple to its own median of {median}. The bear and bull "
+            "cases are its lowest and highest month-ends.",
+            median=note.show(median),
+        )
+    ]
+    if min(note.value(today) / note.value(low), note.value(high) / note.value(today)) < _LEAST_SWING:
+        least = _enter_swing(note, _LEAST_SWING)
+        low, high = f"min({low}, {today} / {least})", f"max({high}, {today} * {least})"
+        reasons.append(Phrase("Each is at least a factor of {factor} from today's.", factor=note.show(least)))
+    return Range(low, f"mean({today}, {median})", high, reasons)
+
+
+def _why_own_past_is_no_guide(note: NoteWriter, today: str, low: str, high: str) -> str | None:
+    if not note.has(low, high):
+        return Phrase("Too little of the multiple's own past is known to use it.")
+    if not note.value(low) < note.value(today) < note.value(high):
+        return Phrase(
             "Today's multiple is outside its own past range of {low} to {high}, so a return to that range is "
             "not assumed.",
             low=note.show(low),
             high=note.show(high),
         )
-    elif note.value(high) > _WIDEST_OWN_RANGE * note.value(low):
-        why_not = Phrase("The multiple's own past ranges too widely to be a guide.")
-    else:
-        reason = Phrase(
-            "The base case goes halfway from today's multiple to its own median of {median}. The bear and bull "
-            "cases are its lowest and highest month-ends.",
-            median=note.show(median),
+    if note.value(high) > _WIDEST_OWN_RANGE * note.value(low):
+        return Phrase("The multiple's own past ranges too widely to be a guide.")
+    return None
+
+
+def _price_swing(note: NoteWriter) -> tuple[str, str]:
+    """Enter the factor that moves today's multiple, and return its id with a sentence that says what it is."""
+    formula = f"sqrt({HIGHEST_CLOSE} / {LOWEST_CLOSE})"
+    swing = value_of(note, formula) if enter_price_range(note) else 1.0
+    if swing < _LEAST_SWING:
+        key = _enter_swing(note, _LEAST_SWING)
+        return key, Phrase(
+            "The bear and bull cases divide and multiply it by {factor}, as the prices known give no wider range.",
+            factor=note.show(key),
         )
-        return Range(low, f"mean({today}, {median})", high, [reason])
+    if swing > _MOST_SWING:
+        key = _enter_swing(note, _MOST_SWING)
+        return key, Phrase(
+            "The bear and bull cases divide and multiply it by {factor}, though the price has ranged further.",
+            factor=note.show(key),
+        )
     label = Phrase("Half the price range: the square root of the highest close over the lowest")
-    swing = note.ledger.calculate("price_swing", label, f"sqrt({HIGHEST_CLOSE} / {LOWEST_CLOSE})", "x")
-    reason = Phrase(
-        "The base case keeps today's multiple. The bear and bull cases set it as far apart as the stock's lowest "
-        "and highest closes since {day}, {low} and {high}.",
+    return note.ledger.calculate("price_swing", label, formula, "x"), Phrase(
+        "The bear and bull cases set it as far apart as the stock's lowest and highest closes since {day}, "
+        "{low} and {high}.",
         day=note.day(min(note.evidence.closes)),
         low=note.show(LOWEST_CLOSE),
         high=note.show(HIGHEST_CLOSE),
     )
-    return Range(f"{today} / {swing}", today, f"{today} * {swing}", [reason, why_not])
+
+
+def _enter_swing(note: NoteWriter, factor: float) -> str:
+    label = Phrase("The factor by which the bear and bull cases move the multiple")
+    return note.ledger.assume("multiple_swing", label, factor, "x", _CONVENTION)
 
 
 def _of(function: str, operands: list[str]) -> str:

@@ -3,6 +3,7 @@
 Each threshold is a level that the company or its stock has set itself, or zero. They are not the rule's triggers.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -15,6 +16,7 @@ from citedesk.present.note.history import (
     enter_price_range,
     one_offs_between,
     past_figures,
+    prices_are_doubted,
     value_of,
 )
 from citedesk.present.note.writing import NoteWriter
@@ -22,6 +24,9 @@ from citedesk.records.evidence import Action
 from citedesk.records.points import Condition
 
 _MOST_CONDITIONS, _FEWEST_PERIODS = 4, 3
+_RECENT_PERIODS = 5
+"""Five quarters hold every season, and the latest quarter's own a year before."""
+_THIN_MARGIN = 5.0
 _NEAREST_LEVEL = 0.04
 """A price level within this share of the close would be crossed by noise."""
 
@@ -60,7 +65,7 @@ def _watches(note: NoteWriter, comparison: Literal["<", ">"], moves_to: Action) 
     for fact, formula, meaning in levels:
         threshold = value_of(note, formula) if formula else 0.0
         condition = Condition(fact=fact, comparison=comparison, threshold=threshold, moves_to=moves_to)
-        if condition_fault(condition, None, note.evidence) is None and threshold != note.value(fact):
+        if condition_fault(condition, None, note.evidence) is None and not math.isclose(threshold, note.value(fact), rel_tol=1e-3):
             watches.setdefault(fact, Watch(condition, formula, meaning))
     return list(watches.values())
 
@@ -70,7 +75,8 @@ def _warnings(note: NoteWriter) -> Iterator[_Level]:
         weakest = _extreme(note, "operating_margin", "min")
         if weakest and value_of(note, weakest) > 0:
             yield _Level("operating_margin", weakest, Phrase("That would be a new low for recent periods."))
-        yield _Level("operating_margin", None, Phrase("Operations would be losing money."))
+        if note.value("operating_margin") < _THIN_MARGIN:
+            yield _Level("operating_margin", None, Phrase("Operations would be losing money."))
     weakest = _extreme(note, "revenue_growth", "min")
     if weakest and value_of(note, weakest) > 0:
         yield _Level("revenue_growth", weakest, Phrase("That would be a new low for recent periods."))
@@ -91,24 +97,22 @@ def _recoveries(note: NoteWriter) -> Iterator[_Level]:
 
 
 def _extreme(note: NoteWriter, fact: str, function: str) -> str | None:
-    """Return the formula of a figure's lowest or highest period, which no season alone would pass."""
-    past = past_figures(note, fact, "q") or past_figures(note, fact, "y")
-    if fact == "operating_margin":
-        past = [
-            figure
-            for figure in past
-            if not any(
-                flag.cause in ("margin", "impairment")
-                for flag in one_offs_between(note, *days_of(figure.period))
-            )
-        ]
-    if len(past) < _FEWEST_PERIODS:
+    """Return the formula of a figure's lowest or highest recent period. A margin's one-offs are left out."""
+    past = (past_figures(note, fact, "q") or past_figures(note, fact, "y"))[-_RECENT_PERIODS:]
+    usual = [figure for figure in past if fact != "operating_margin" or not _is_unusual(note, figure.period)]
+    if len(usual) < _FEWEST_PERIODS or usual[-1] != past[-1] or not note.has(fact):
         return None
-    return f"{function}({', '.join(figure.id for figure in past)})"
+    return f"{function}({', '.join(figure.id for figure in usual)})"
+
+
+def _is_unusual(note: NoteWriter, period: str) -> bool:
+    return any(flag.cause in ("margin", "impairment") for flag in one_offs_between(note, *days_of(period)))
 
 
 def _price_levels(note: NoteWriter, *, above: bool) -> Iterator[_Level]:
     """Yield the levels on one side of the close, nearest first. The end of the range serves however near it is."""
+    if prices_are_doubted(note):
+        return
     close, side = note.value("close"), 1 if above else -1
     averages = {
         "sma_50": Phrase("That is today's 50-session average."),

@@ -3,6 +3,7 @@
 from citedesk.i18n import Phrase
 from citedesk.present.labels import label
 from citedesk.present.note.outlook import Outlook
+from citedesk.present.note.sections.missing import page_one_warnings
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.evidence import Action
 from citedesk.records.note import Block, Paragraph, Section, Table
@@ -33,6 +34,7 @@ def call_section(note: NoteWriter, outlook: Outlook) -> Section:
     blocks: list[Block] = [
         Table(id="call", title="", columns=columns, rows=[note.row(*shown)], prose_columns=calls),
         Paragraph(text=note.text(*_kind_of_call(note)), style="small"),
+        *page_one_warnings(note),
     ]
     if focus := note.evidence.focus:
         blocks.append(note.paragraph(_focus(note, focus)))

@@ -1,11 +1,14 @@
 """This module lists the sections that hold the desk's conclusion and its debate."""
 
-from citedesk.i18n import Phrase
-from citedesk.present.labels import label
 from citedesk.present.note.outlook import Outlook
+from citedesk.present.note.sections.argument import reason_sections, thesis_section
 from citedesk.present.note.sections.call import call_section, position_section
 from citedesk.present.note.sections.conditions import conditions_section
+from citedesk.present.note.sections.debate import debate_section
+from citedesk.present.note.sections.headline import headline_of_code
+from citedesk.present.note.sections.missing import missing_section
 from citedesk.present.note.sections.price_chart import chart_section
+from citedesk.present.note.sections.rule import rule_section
 from citedesk.present.note.sections.scenarios import summary_section, workings_section
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Section, Text
@@ -16,19 +19,17 @@ def headline(note: NoteWriter, outlook: Outlook) -> Text:
     manager = note.said_by("manager")
     if manager and manager.headline:
         return note.text(note.point(manager.headline))
-    return note.text(label(outlook.action, note.lang))
+    return note.text(*headline_of_code(note, outlook.action))
 
 
 def page_one(note: NoteWriter, outlook: Outlook) -> list[Section]:
     """Return the sections that stand alone as the note's first page."""
-    manager = note.said_by("manager")
-    points = [*manager.thesis, *manager.points] if manager else []
-    thesis = [note.paragraph(note.point(point)) for point in points]
     return [
         call_section(note, outlook),
-        Section(id="thesis", title=note.words(Phrase("Reasons")), blocks=[*thesis], place="page_one"),
+        thesis_section(note),
         summary_section(note, outlook),
         chart_section(note, outlook),
+        *reason_sections(note, outlook.action),
         conditions_section(note, outlook),
         position_section(note),
     ]
@@ -40,5 +41,5 @@ def scenario_sections(note: NoteWriter, outlook: Outlook) -> list[Section]:
 
 
 def appendix(note: NoteWriter) -> list[Section]:
-    """Return the debate, and how the rule reached its answer."""
-    return []
+    """Return the debate, how the rule reached its answer, and what was missing."""
+    return [debate_section(note), rule_section(note), missing_section(note)]

@@ -84,10 +84,6 @@ def _why_there_are_none(note: NoteWriter) -> NamedGap:
         return note.gap(
             Phrase("There are no scenarios, as no financial statements were known. Import them."), command
         )
-    if basis_of(note.evidence):
-        return note.gap(
-            Phrase("There are no scenarios, as too few prices give a range. Import more of them."), command
-        )
     if note.has("revenue", "market_cap") and note.value("revenue") > 0 and not note.has("revenue_ttm"):
         missing = Phrase(
             "There are no scenarios, as they need twelve months of revenue and a recent quarter is missing. Import it."

@@ -1,0 +1,53 @@
+"""This module gives the turns of a model's desk that the note's body does not."""
+
+from citedesk.i18n import Phrase
+from citedesk.present.labels import label, turn_label
+from citedesk.present.note.writing import NoteWriter
+from citedesk.records.note import Block, Heading, Section
+from citedesk.records.runs import Note, Plan
+
+_IN_THE_BODY = (
+    "fundamental",
+    "news",
+    "technical",
+    "manager",
+    "risk_aggressive",
+    "risk_neutral",
+    "risk_conservative",
+)
+"""The last turn of each of these roles stands in the section that it is about."""
+
+
+def debate_section(note: NoteWriter) -> Section:
+    """Return the other turns in the order in which they were taken. Templates have no debate to show."""
+    shown_already = [note.said_by(role) for role in _IN_THE_BODY]
+    blocks: list[Block] = []
+    for turn in note.analysis.notes if note.analysis.by_model else ():
+        if turn in shown_already or not (turn.points or turn.plan):
+            continue
+        blocks.append(Heading(text=_title(note, turn)))
+        blocks += [note.paragraph(note.point(point)) for point in (*turn.points, *turn.against)]
+        if turn.plan and turn.stance != "hold":
+            blocks.append(note.paragraph(*_plan(note, turn.plan)))
+    return Section(id="debate", title=note.words(Phrase("The debate")), blocks=blocks, place="appendix")
+
+
+def _title(note: NoteWriter, turn: Note) -> str:
+    rounds = len([other for other in note.analysis.notes if other.role == turn.role])
+    name = turn_label(turn.id.partition("#")[0] if rounds > 1 else turn.role, note.lang)
+    if turn.role == "facilitator" and turn.stance in ("bull", "bear"):
+        bull_won = turn.stance == "bull"
+        winner = (
+            Phrase("the bull has the better case") if bull_won else Phrase("the bear has the better case")
+        )
+        return f"{name}: {note.words(winner)}"
+    return f"{name}: {label(turn.stance, note.lang)}" if turn.stance else name
+
+
+def _plan(note: NoteWriter, plan: Plan) -> list[str]:
+    name, by = Phrase("Proposed horizon, in sessions"), Phrase("the trader's proposal")
+    horizon = note.ledger.assume("plan_horizon", name, plan.horizon_sessions, "count", by)
+    parts = [
+        f"{note.ledger.figures[key].label}: {note.show(key)}." for key in (*note.analysis.proposed, horizon)
+    ]
+    return [*parts, Phrase("A proposal, not data and not an order.")]

@@ -1,0 +1,90 @@
+"""This module judges a company's situation from its figures, so that the headline, thesis and reasons agree."""
+
+from datetime import date, timedelta
+from typing import Literal
+
+from citedesk.market.doubts import CONFLICT, JUMP
+from citedesk.present.note.history import has_gap, one_offs_between, prices_are_doubted
+from citedesk.present.note.writing import NoteWriter
+from citedesk.records.events import CompanyEvent
+
+Direction = Literal["up", "flat", "down"]
+
+_SHARP_MOVE, _NOTABLE_DAY, _SHOCK = 15.0, 3.0, 10.0
+"""These are moves in percent: over twenty sessions, and in one session against the market."""
+_FLAT_GROWTH, _FLAT_MARGIN = 1.0, 0.5
+_YEAR_IN_DAYS = 365
+
+
+def direction_of(change: float, flat_within: float) -> Direction:
+    """Return the way in which a change goes, if it is large enough to mention."""
+    if abs(change) < flat_within:
+        return "flat"
+    return "up" if change > 0 else "down"
+
+
+def sharp_move(note: NoteWriter) -> Direction:
+    """Say whether the last twenty sessions' move is the first thing that a reader must know."""
+    if not note.has("return_20d") or prices_are_doubted(note):
+        return "flat"
+    return direction_of(note.value("return_20d"), _SHARP_MOVE)
+
+
+def revenue_direction(note: NoteWriter) -> Direction | None:
+    """Return the way in which revenue went over the last year, if that is known."""
+    return direction_of(note.value("revenue_growth"), _FLAT_GROWTH) if note.has("revenue_growth") else None
+
+
+def margin_direction(note: NoteWriter) -> Direction | None:
+    """Return the way in which the operating margin went over the last year, if that is known."""
+    if not note.has("operating_margin", "operating_margin_year_ago"):
+        return None
+    now, before = note.value("operating_margin"), note.value("operating_margin_year_ago")
+    # Half a point is little on a wide margin, and much on a thin one.
+    return direction_of(now - before, min(_FLAT_MARGIN, max(abs(before) / 25, 0.1)))
+
+
+def comparison_is_distorted(note: NoteWriter, fact: str, *, above_the_line: bool = False) -> bool:
+    """Say whether a one-off lies in a fact's period or in that of a year before, or only one in operations."""
+    end = note.evidence.facts[fact].period_end
+    slack, year = timedelta(days=14), timedelta(days=_YEAR_IN_DAYS)
+    flags = [flag for day in (end, end - year) for flag in one_offs_between(note, day - slack, day + slack)]
+    return any(not above_the_line or flag.cause in ("margin", "impairment") for flag in flags)
+
+
+def is_loss_making(note: NoteWriter) -> bool:
+    """Say whether the company lost money over the last twelve months."""
+    return note.has("net_income_ttm") and note.value("net_income_ttm") < 0
+
+
+def largest_moves(note: NoteWriter) -> list[CompanyEvent]:
+    """Return an event for each session in which the stock moved notably against the market, the largest first."""
+    if prices_are_doubted(note):
+        return []
+    by_session: dict[date | None, CompanyEvent] = {}
+    for event in sorted(note.evidence.events, key=lambda event: -event.importance):
+        if event.stock_return and abs(_own_move(event)) >= _NOTABLE_DAY <= abs(event.stock_return):
+            by_session.setdefault(event.session, event)
+    return sorted(by_session.values(), key=lambda event: -abs(_own_move(event)))
+
+
+def shocks(note: NoteWriter) -> list[CompanyEvent]:
+    """Return the events that came with a fall of a tenth or more in one session, the largest first."""
+    return [event for event in largest_moves(note) if _own_move(event) <= -_SHOCK]
+
+
+def statements_predate_a_fall(note: NoteWriter) -> bool:
+    """Say whether the stock has been hit hard since the period that its latest statements cover."""
+    if not note.has("revenue"):
+        return False
+    end = note.evidence.facts["revenue"].period_end
+    return sharp_move(note) == "down" or any(event.session and event.session > end for event in shocks(note))
+
+
+def statements_are_current(note: NoteWriter) -> bool:
+    """Say whether there are statements, and recent enough ones to describe the company as it is."""
+    return note.has("revenue") and not has_gap(note, "old_statements")
+
+
+def _own_move(event: CompanyEvent) -> float:
+    return event.excess_return if event.excess_return is not None else event.stock_return or 0.0
