@@ -2,30 +2,36 @@
 
 from collections.abc import Iterator
 
-from citedesk.desk.assignment import citable
-from citedesk.desk.point_checks import EvidenceReading
-from citedesk.desk.stored_claims import stored_faults
+from citedesk.desk.rechecking import point_faults
+from citedesk.flows.note_figures import figure_faults
+from citedesk.flows.note_texts import text_faults
+from citedesk.present.note.compose import compose
 from citedesk.present.report import markdown
 from citedesk.records.runs import Analysis, Research
 
 
 def faults_in(result: Research, *, same_version: bool) -> Iterator[str]:
     """Yield a sentence for each way in which a result does not follow from its evidence."""
-    evidence = result.evidence
-    sources = citable(evidence) | (result.proposed if isinstance(result, Analysis) else {})
-    for key, item in sources.items():
-        if item.known_at > evidence.cutoff:
-            yield f"The evidence {key} became known after the cutoff."
-    checker = EvidenceReading(evidence).checker_for(sources, result.lang)
-    for note in result.notes:
-        for point in (*note.points, *note.against):
-            if not same_version:
-                yield from (f"{note.id}: {fault}" for fault in stored_faults(point, sources, result.lang))
-                continue
-            again = checker.check(point.draft, point.cites, mend_citations=False)
-            yield from (f"{note.id}: {fault.message}" for fault in again.problems)
-            if not again.problems and again.point.text != point.text:
-                yield f"{note.id}: {point.text!r} is not what its draft and its facts give."
+    yield from point_faults(result, same_version=same_version)
+    if isinstance(result, Analysis):
+        yield from _note_faults(result, same_version=same_version)
     text = result.report or result.draft
     if text and same_version and markdown(result) != text:  # another version lays the report out its own way
         yield "The report is not what the run's checked notes give."
+
+
+def figures_checked(result: Research) -> int:
+    """Count the claims of the roles' prose, and the figures of the research note."""
+    claims = sum(len(point.claims) for note in result.notes for point in note.every_point())
+    return claims + (len(result.note.figures) if isinstance(result, Analysis) and result.note else 0)
+
+
+def _note_faults(analysis: Analysis, *, same_version: bool) -> Iterator[str]:
+    if analysis.note is None:
+        if analysis.depth == "full" and analysis.decision and (analysis.report or analysis.draft):
+            yield "The run was made at full depth, but its research note is missing."
+        return
+    yield from figure_faults(analysis.note, analysis)
+    yield from text_faults(analysis.note, analysis)
+    if same_version and analysis.decision and compose(analysis) != analysis.note:
+        yield "The research note is not what the run's evidence and checked notes give."

@@ -16,7 +16,7 @@ from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.base import Flow
 from citedesk.flows.publishing import finish, publish
-from citedesk.flows.rechecking import faults_in
+from citedesk.flows.rechecking import faults_in, figures_checked
 from citedesk.market.cutoff import When
 from citedesk.models.judge import recorded_verifier
 from citedesk.present.report import markdown
@@ -180,10 +180,8 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
             return 0, []
         try:
             result = self.result(record)
-            claims = sum(
-                len(point.claims) for note in result.notes for point in (*note.points, *note.against)
-            )
-            return claims, list(faults_in(result, same_version=made_by_this_version(record.documents)))
+            faults = faults_in(result, same_version=made_by_this_version(record.documents))
+            return figures_checked(result), list(faults)
         except (ValueError, KeyError, AttributeError, TypeError):  # whatever an edit has made of it
             return 0, ["The result or its evidence can no longer be read."]
 

@@ -75,6 +75,6 @@ def enter_charted_return(note: NoteWriter) -> str | None:
         return None
     first = min(note.evidence.closes)
     label = Phrase("Change in the price since {day}", day=note.day(first))
-    return note.ledger.calculate("return_charted", label, f"100 * (close / {note.ledger.close_on(first)} - 1)", "%")
-
-
+    return note.ledger.calculate(
+        "return_charted", label, f"100 * (close / {note.ledger.close_on(first)} - 1)", "%"
+    )

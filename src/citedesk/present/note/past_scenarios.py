@@ -117,7 +117,9 @@ def _margin(note: NoteWriter) -> Range:
     bear, bull = _of("min", [base, *past]), _of("max", [base, *past])
     reason = [
         first,
-        Phrase("The bear and bull cases are its lowest and highest profitable twelve months of recent years."),
+        Phrase(
+            "The bear and bull cases are its lowest and highest profitable twelve months of recent years."
+        ),
     ]
     if any(flag.code == "one_off" for flag in note.evidence.flags):
         reason.append(Phrase("Flagged one-offs are left out."))

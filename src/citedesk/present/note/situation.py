@@ -3,7 +3,6 @@
 from datetime import date, timedelta
 from typing import Literal
 
-from citedesk.market.doubts import CONFLICT, JUMP
 from citedesk.present.note.history import has_gap, one_offs_between, prices_are_doubted
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.events import CompanyEvent

@@ -65,7 +65,9 @@ def _watches(note: NoteWriter, comparison: Literal["<", ">"], moves_to: Action) 
     for fact, formula, meaning in levels:
         threshold = value_of(note, formula) if formula else 0.0
         condition = Condition(fact=fact, comparison=comparison, threshold=threshold, moves_to=moves_to)
-        if condition_fault(condition, None, note.evidence) is None and not math.isclose(threshold, note.value(fact), rel_tol=1e-3):
+        if condition_fault(condition, None, note.evidence) is None and not math.isclose(
+            threshold, note.value(fact), rel_tol=1e-3
+        ):
             watches.setdefault(fact, Watch(condition, formula, meaning))
     return list(watches.values())
 

@@ -4,10 +4,8 @@ from citedesk.i18n import Phrase
 from citedesk.present.note.history import enter_charted_return
 from citedesk.present.note.situation import (
     comparison_is_distorted,
-    direction_of,
     is_loss_making,
     margin_direction,
-    prices_are_doubted,
     revenue_direction,
     sharp_move,
     shocks,

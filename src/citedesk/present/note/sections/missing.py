@@ -41,8 +41,12 @@ def missing_section(note: NoteWriter) -> Section:
         for place, sentence in enumerate(sentences)
     ]
     columns = [note.words(Phrase("Part")), note.words(Phrase("What is missing or doubtful"))]
-    blocks: list[Block] = [Table(id="missing", title="", columns=columns, rows=rows, prose_columns=[0, 1])] if rows else []
-    return Section(id="missing", title=note.words(Phrase("What was missing")), blocks=blocks, place="appendix")
+    blocks: list[Block] = (
+        [Table(id="missing", title="", columns=columns, rows=rows, prose_columns=[0, 1])] if rows else []
+    )
+    return Section(
+        id="missing", title=note.words(Phrase("What was missing")), blocks=blocks, place="appendix"
+    )
 
 
 def _described(note: NoteWriter, gap: Gap) -> str:

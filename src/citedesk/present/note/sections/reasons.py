@@ -4,7 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from citedesk.i18n import Phrase
-from citedesk.present.note.history import HIGHEST_CLOSE, days_of, enter_price_range, past_figures, prices_are_doubted
+from citedesk.present.note.history import (
+    HIGHEST_CLOSE,
+    days_of,
+    enter_price_range,
+    past_figures,
+    prices_are_doubted,
+)
 from citedesk.present.note.situation import (
     comparison_is_distorted,
     shocks,
@@ -36,10 +42,14 @@ def reasons_of_code(note: NoteWriter) -> tuple[list[str], list[str]]:
     """Return the weightiest reasons for the stock, and those against it."""
     finders = [_record, _earnings, _segments, _cash, _capital, _price_paid, _own_past]
     finders = [*(finders if statements_are_current(note) else []), _trend, _risk]
-    found = sorted((reason for finder in finders for reason in finder(note)), key=lambda reason: -abs(reason.weight))
+    found = sorted(
+        (reason for finder in finders for reason in finder(note)), key=lambda reason: -abs(reason.weight)
+    )
     favourable = [reason.sentence for reason in found if reason.weight > 0]
     unfavourable = [reason.sentence for reason in found if reason.weight < 0]
-    if len(unfavourable) < _MOST_REASONS:  # this one cites a source, which must not be listed if it is left out
+    if (
+        len(unfavourable) < _MOST_REASONS
+    ):  # this one cites a source, which must not be listed if it is left out
         unfavourable += _disputes(note)
     return favourable[:_MOST_REASONS], unfavourable[:_MOST_REASONS]
 
@@ -60,7 +70,9 @@ def _record(note: NoteWriter) -> Iterator[Reason]:
     elif growth[-1] > 0 and 2 * len([value for value in growth if value < 0]) >= len(growth):
         yield Reason(
             -1,
-            Phrase("Sales are only recovering: revenue fell on the year in at least half of recent quarters."),
+            Phrase(
+                "Sales are only recovering: revenue fell on the year in at least half of recent quarters."
+            ),
         )
 
 
@@ -175,21 +187,53 @@ def _segments(note: NoteWriter) -> Iterator[Reason]:
                     "day": note.day(end),
                 }
     if parts and min(parts) <= -_SHRINKING:
-        yield Reason(-2, Phrase("A large part is shrinking: {part}, at {share} of revenue, fell {change} in the period to {day}.", **parts[min(parts)]))
+        yield Reason(
+            -2,
+            Phrase(
+                "A large part is shrinking: {part}, at {share} of revenue, fell {change} in the period to {day}.",
+                **parts[min(parts)],
+            ),
+        )
     if parts and max(parts) >= _FAST_GROWTH:
-        yield Reason(2, Phrase("A large part is growing fast: {part}, at {share} of revenue, rose {change} in the period to {day}.", **parts[max(parts)]))
+        yield Reason(
+            2,
+            Phrase(
+                "A large part is growing fast: {part}, at {share} of revenue, rose {change} in the period to {day}.",
+                **parts[max(parts)],
+            ),
+        )
 
 
 def _price_paid(note: NoteWriter) -> Iterator[Reason]:
     multiple = "pe_ratio_usual" if note.has("pe_ratio_usual") else "pe_ratio"
-    if note.has(multiple, "revenue_growth") and note.value(multiple) >= _HIGH_MULTIPLE and note.value("revenue_growth") < _FAST_GROWTH:
-        yield Reason(-3, Phrase("The multiple is high for single-digit growth or less, and leaves little room to disappoint."))
-    if note.has("dividend_yield", "dividends_paid_ttm", "free_cash_flow_ttm") and note.value("dividend_yield") >= _GOOD_DIVIDEND:
+    if (
+        note.has(multiple, "revenue_growth")
+        and note.value(multiple) >= _HIGH_MULTIPLE
+        and note.value("revenue_growth") < _FAST_GROWTH
+    ):
+        yield Reason(
+            -3,
+            Phrase(
+                "The multiple is high for single-digit growth or less, and leaves little room to disappoint."
+            ),
+        )
+    if (
+        note.has("dividend_yield", "dividends_paid_ttm", "free_cash_flow_ttm")
+        and note.value("dividend_yield") >= _GOOD_DIVIDEND
+    ):
         rate = note.show("dividend_yield")
         if note.value("dividends_paid_ttm") <= note.value("free_cash_flow_ttm"):
-            yield Reason(1, Phrase("Holders are paid to wait: the dividend yields {rate}, and free cash flow covers it.", rate=rate))
+            yield Reason(
+                1,
+                Phrase(
+                    "Holders are paid to wait: the dividend yields {rate}, and free cash flow covers it.",
+                    rate=rate,
+                ),
+            )
         else:
-            yield Reason(-2, Phrase("The dividend yields {rate}, but free cash flow does not cover it.", rate=rate))
+            yield Reason(
+                -2, Phrase("The dividend yields {rate}, but free cash flow does not cover it.", rate=rate)
+            )
 
 
 def _own_past(note: NoteWriter) -> Iterator[Reason]:
@@ -253,10 +297,18 @@ def _trend(note: NoteWriter) -> Iterator[Reason]:
 
 def _risk(note: NoteWriter) -> Iterator[Reason]:
     if any(event.kind in _DISPUTES for event in shocks(note)):
-        yield Reason(-4, Phrase("A sharp fall came with legal or regulatory news, whose cost no figure here measures."))
-    if note.has("volatility_20d") and note.value("volatility_20d") >= _HIGH_VOLATILITY and not prices_are_doubted(note):
+        yield Reason(
+            -4, Phrase("A sharp fall came with legal or regulatory news, whose cost no figure here measures.")
+        )
+    if (
+        note.has("volatility_20d")
+        and note.value("volatility_20d") >= _HIGH_VOLATILITY
+        and not prices_are_doubted(note)
+    ):
         rate = note.show("volatility_20d")
-        yield Reason(-2, Phrase("With volatility at {rate} a year, a position can lose much in days.", rate=rate))
+        yield Reason(
+            -2, Phrase("With volatility at {rate} a year, a position can lose much in days.", rate=rate)
+        )
 
 
 def _disputes(note: NoteWriter) -> list[str]:
@@ -264,6 +316,9 @@ def _disputes(note: NoteWriter) -> list[str]:
     if len(disputes) < 2 or any(event in disputes for event in shocks(note)):
         return []
     source = note.cite(max(disputes, key=lambda event: event.importance).ref)
-    return [Phrase("Legal or regulatory matters keep coming up{source}, and no figure here measures them.", source=source)]
-
-
+    return [
+        Phrase(
+            "Legal or regulatory matters keep coming up{source}, and no figure here measures them.",
+            source=source,
+        )
+    ]

@@ -18,7 +18,9 @@ _INPUTS: dict[Analyst, dict[str, Phrase]] = {
 }
 _MEANINGS = {
     "book_to_price": Phrase("Value is book value against the price."),
-    "sue": Phrase("Earnings surprise is the latest change in earnings against its usual size, and fades with time."),
+    "sue": Phrase(
+        "Earnings surprise is the latest change in earnings against its usual size, and fades with time."
+    ),
     "momentum_12_1": Phrase("Momentum is the year's return without its last month."),
     "return_5d": Phrase("Reversal bets against last week's move: a fall counts in favour."),
     "news_tone": Phrase("This adds up the tone of the week's stories."),
@@ -82,7 +84,9 @@ def _inputs(note: NoteWriter, topic: Analyst) -> list[str]:
 
 def _name(note: NoteWriter, topic: Analyst) -> str:
     names = [_INPUTS[topic][key] for key in _inputs(note, topic) or _INPUTS[topic]]
-    return Phrase("a blend of {first} and {second}", first=names[0], second=names[1]) if names[1:] else names[0]
+    return (
+        Phrase("a blend of {first} and {second}", first=names[0], second=names[1]) if names[1:] else names[0]
+    )
 
 
 def _names(note: NoteWriter, topics: list[Analyst]) -> str:

@@ -1,6 +1,6 @@
 """This module writes the scenarios: their summary on page one, and their workings in the body."""
 
-from citedesk.evidence.scenarios import SCENARIO_TITLES, agrees_with, basis_of
+from citedesk.evidence.scenarios import SCENARIO_TITLES, agrees_with
 from citedesk.i18n import Phrase
 from citedesk.present.note.history import has_gap
 from citedesk.present.note.outlook import Outlook

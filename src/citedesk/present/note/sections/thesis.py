@@ -149,7 +149,10 @@ def _return(note: NoteWriter) -> str:
         return ""
     move, fell = note.show("return_20d", unsigned=True), note.value("return_20d") < 0
     # A benchmark's own note has no other market to be set against.
-    if not note.has("market_return_20d") or note.evidence.facts["market_return_20d"].source == note.evidence.ticker:
+    if (
+        not note.has("market_return_20d")
+        or note.evidence.facts["market_return_20d"].source == note.evidence.ticker
+    ):
         if fell:
             return Phrase("The price has fallen {move} in 20 sessions.", move=move)
         return Phrase("The price has risen {move} in 20 sessions.", move=move)
@@ -164,12 +167,25 @@ def _return(note: NoteWriter) -> str:
 def _events(note: NoteWriter) -> list[str]:
     """Tell of the shocks in the order in which they came, or else of the one largest move that came with news."""
     if falls := sorted(shocks(note)[:_MOST_SHOCKS], key=lambda event: event.known_at):
-        return [Phrase("It fell {move} on {day}, with the news “{headline}”{source}.", **_told(note, event)) for event in falls]
+        return [
+            Phrase("It fell {move} on {day}, with the news “{headline}”{source}.", **_told(note, event))
+            for event in falls
+        ]
     for event in largest_moves(note)[:1]:
         values = _told(note, event)
         if (event.stock_return or 0) < 0:
-            return [Phrase("Its largest move on news in 90 days was a fall of {move} on {day}: “{headline}”{source}.", **values)]
-        return [Phrase("Its largest move on news in 90 days was a rise of {move} on {day}: “{headline}”{source}.", **values)]
+            return [
+                Phrase(
+                    "Its largest move on news in 90 days was a fall of {move} on {day}: “{headline}”{source}.",
+                    **values,
+                )
+            ]
+        return [
+            Phrase(
+                "Its largest move on news in 90 days was a rise of {move} on {day}: “{headline}”{source}.",
+                **values,
+            )
+        ]
     return []
 
 
