@@ -3,7 +3,6 @@
 Each threshold is a level that the company or its stock has set itself, or zero. They are not the rule's triggers.
 """
 
-import math
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -26,7 +25,7 @@ from citedesk.records.points import Condition
 _MOST_CONDITIONS, _FEWEST_PERIODS = 4, 3
 _RECENT_PERIODS = 5
 """Five quarters hold every season, and the latest quarter's own a year before."""
-_THIN_MARGIN = 5.0
+_THIN_MARGIN, _NEAREST_POINTS = 5.0, 0.25
 _NEAREST_LEVEL = 0.04
 """A price level within this share of the close would be crossed by noise."""
 
@@ -65,11 +64,18 @@ def _watches(note: NoteWriter, comparison: Literal["<", ">"], moves_to: Action) 
     for fact, formula, meaning in levels:
         threshold = value_of(note, formula) if formula else 0.0
         condition = Condition(fact=fact, comparison=comparison, threshold=threshold, moves_to=moves_to)
-        if condition_fault(condition, None, note.evidence) is None and not math.isclose(
-            threshold, note.value(fact), rel_tol=1e-3
+        if condition_fault(condition, None, note.evidence) is None and not _is_as_good_as_met(
+            note, condition
         ):
             watches.setdefault(fact, Watch(condition, formula, meaning))
     return list(watches.values())
+
+
+def _is_as_good_as_met(note: NoteWriter, condition: Condition) -> bool:
+    """Say whether a past level is so near today's that passing it would tell nothing."""
+    now = note.evidence.facts[condition.fact]
+    nearest = _NEAREST_POINTS if now.unit == "%" and condition.threshold else abs(now.value) / 1000
+    return abs(now.value - condition.threshold) <= nearest
 
 
 def _warnings(note: NoteWriter) -> Iterator[_Level]:
