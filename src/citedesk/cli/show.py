@@ -10,9 +10,11 @@ from rich.console import Console
 from rich.text import Text
 
 from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, show_table, table
+from citedesk.cli.page_one import CALL_STYLES, show_page_one
 from citedesk.present.labels import describe_gap, label, turn_label
 from citedesk.present.proposal import proposal_tables, ranking_table
-from citedesk.present.report import decision_detail, rule_detail
+from citedesk.present.report import decision_detail, quick_notice, rule_detail
+from citedesk.present.review_status import review_status
 from citedesk.present.small_print import small_print
 from citedesk.records.documents import Passage, RiskChanges
 from citedesk.records.events import CompanyEvent
@@ -23,7 +25,7 @@ from citedesk.text.formatting import format_value, one_line
 
 _EXCERPT = 160
 
-_COLOURS = {"buy": "bold green", "sell": "bold red"}
+_HAS_A_REPORT = ("published", "awaiting_review")
 _NEXT = {
     "awaiting_review": "Not published. See `citedesk runs show {run}`, then `runs approve` or `runs reject`.",
     "abandoned": "See why: citedesk runs show {run}",
@@ -81,6 +83,8 @@ def _show_ranking(results: Sequence[Analysis]) -> None:
     out = console()
     for reason, count in Counter(result.reason for result in results if result.reason).most_common(3):
         out.print(f"{count} with no report: {reason}", style="red")
+    for notice in dict.fromkeys(quick_notice(result) for result in results if result.why_quick):
+        out.print(notice, style="yellow")
     out.print(spend(Usage.total(result.usage for result in results)), style="dim")
     _show_folder(results, out)
 
@@ -93,6 +97,8 @@ def show_evidence(evidence: Evidence) -> None:
     out.print(
         f"Cutoff {evidence.cutoff:%Y-%m-%d %H:%M} UTC, prices {basis}, a universe of {len(evidence.universe)}"
     )
+    if evidence.focus:
+        out.print(f"Focus: {one_line(evidence.focus)}")
     out.print(_rule(evidence.rule, "en"), "")
     facts = (
         (
@@ -160,27 +166,39 @@ def spend(usage: Usage) -> str:
 
 
 def show_result(result: Research) -> None:
-    """Print a decision or a brief in short, with the paths of its report."""
-    out, lang = console(), result.lang
-    out.print("", _heading(result.evidence, lang), sep="\n")
-    if result.outcome not in ("published", "awaiting_review"):
-        out.print(Text.assemble((f"No report: {result.outcome}. ", "bold red"), result.reason or ""))
-    elif isinstance(result, Analysis) and result.decision:
-        action = result.decision.action
-        detail = f" ({decision_detail(result)})"
-        answer = (label(action, lang), _COLOURS.get(action, "bold"))
-        out.print(Text.assemble(f"{label('decision', lang)}: ", answer, detail))
-    out.print(_rule(result.rule, lang))
-    if result.outcome in ("published", "awaiting_review"):
-        for name, lines in _sections(result).items():
-            if lines:
-                out.print(Text(f"\n{label(name, lang)}", "bold"), table("|", (("-", line) for line in lines)))
-        out.print(f"\n{small_print(result)}", style="dim")
+    """Print a research note's first page, or another result in short, with the paths of its report."""
+    out = console()
+    if isinstance(result, Analysis) and result.note and result.outcome in _HAS_A_REPORT:
+        show_page_one(result.note, review_status(result), out)
+    else:
+        _show_in_short(result, out)
     out.print(f"Run {result.run_id}: {spend(result.usage)}", style="dim")
     if step := _NEXT.get(result.outcome):
         out.print(step.format(run=result.run_id), soft_wrap=True)
     for path in result.files.values():
         out.print(path, soft_wrap=True)
+
+
+def _show_in_short(result: Research, out: Console) -> None:
+    lang = result.lang
+    out.print("", _heading(result.evidence, lang), sep="\n")
+    if result.desk_version and (result.outcome in _HAS_A_REPORT or result.review):
+        out.print(review_status(result), style="dim")
+    if result.outcome not in _HAS_A_REPORT:
+        out.print(Text.assemble((f"No report: {result.outcome}. ", "bold red"), result.reason or ""))
+    elif isinstance(result, Analysis) and result.decision:
+        action = result.decision.action
+        detail = f" ({decision_detail(result)})"
+        answer = (label(action, lang), CALL_STYLES.get(action, "bold"))
+        out.print(Text.assemble(f"{label('decision', lang)}: ", answer, detail))
+    out.print(_rule(result.rule, lang))
+    if result.outcome in _HAS_A_REPORT:
+        for name, lines in _sections(result).items():
+            if lines:
+                out.print(Text(f"\n{label(name, lang)}", "bold"), table("|", (("-", line) for line in lines)))
+        if isinstance(result, Analysis) and (notice := quick_notice(result)):
+            out.print(f"\n{notice}", style="yellow" if result.why_quick else "dim")
+        out.print(f"\n{small_print(result)}", style="dim")
 
 
 def _sections(result: Research) -> dict[str, list[str]]:
@@ -225,5 +243,5 @@ def _heading(evidence: Evidence, lang: str) -> Text:
 
 
 def _rule(rule: RuleAnswer, lang: str) -> Text:
-    answer = (label(rule.action or "no_answer", lang), _COLOURS.get(rule.action or "", "bold"))
+    answer = (label(rule.action or "no_answer", lang), CALL_STYLES.get(rule.action or "", "bold"))
     return Text.assemble(f"{label('rule', lang)}: ", answer, f" ({rule_detail(rule, lang)})")

@@ -58,6 +58,10 @@ class Work(Caps):
     model: str | None = Field(
         None, max_length=200, description="Name one of those that `GET /api/v1/models` lists."
     )
+    depth: Literal["auto", "full", "quick"] | None = Field(
+        None, description="A decision at full depth is a research note. A brief has no depth."
+    )
+    focus: str | None = Field(None, max_length=300, description="A decision looks into this above all.")
     rounds: int | None = Field(None, ge=0, le=10)
     repeat: int | None = Field(None, ge=1, le=20)
     review: bool | None = None

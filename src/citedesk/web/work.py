@@ -58,7 +58,9 @@ def _read_brief(workspace: Workspace, work: Work) -> Order:
 
 def _read_decision(workspace: Workspace, work: Work) -> Order:
     order = _read_brief(workspace, work)
-    return order._replace(settings=work.model_dump(include={"rounds", "repeat"}) | order.settings)
+    return order._replace(
+        settings=work.model_dump(include={"depth", "focus", "rounds", "repeat"}) | order.settings
+    )
 
 
 def _read_proposal(workspace: Workspace, work: Work) -> Order:
@@ -71,7 +73,7 @@ def _read_proposal(workspace: Workspace, work: Work) -> Order:
 
 
 def _read_backtest(workspace: Workspace, work: Work) -> Order:
-    settings = work.model_dump(include={"start", "end", "every", "cost_bp", "long_only", "pack"})
+    settings = work.model_dump(include={"start", "end", "every", "cost_bp", "long_only", "pack", "depth"})
     settings |= {"universe": work.tickers or None} | _model_settings(workspace, work)
     if settings.get("model") in (RULES, SIMULATED):
         settings["pack"] = None

@@ -40,7 +40,7 @@ def draw_bars(canvas: Canvas, chart: BarChart, note: ResearchNote, height: float
         shown = format_rounded(figure.value, figure.unit, note.lang)
         name = f"{chart.bars[series].label}, {chart.categories[category]}: {shown}"
         bars.append(_Bar(category, series, figure, axis.label(figure.value, digits), name))
-    top = canvas.legend(axis.caption(), [one.label for one in chart.bars])
+    top = canvas.legend(axis.caption(chart.title), [one.label for one in chart.bars])
     slot = (canvas.width - axis.width) / len(chart.categories)
     names = [wrapped(name, slot - 2, most_lines=2) for name in chart.categories]
     if all(" ".join(lines) == name for lines, name in zip(names, chart.categories, strict=True)):

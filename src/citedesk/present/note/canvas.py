@@ -124,12 +124,12 @@ class ValueAxis:
             return translate(Phrase("{amount}%", amount=number), self._lang)
         return number + self._suffix
 
-    def caption(self) -> str:
-        """Return the unit and the scale, as far as the labels leave them out."""
+    def caption(self, title: str) -> str:
+        """Return the unit and the scale, as far as the labels and the chart's title leave them out."""
         unit = self._unit if is_currency(self._unit) or self._unit == "pp" else ""
         unit = Phrase("pence") if unit == "GBp" else unit
         if self.scale == 1:
-            return translate(unit, self._lang)
+            return "" if f"({self._unit})" in title else translate(unit, self._lang)
         scale = _SCALES[self.scale]
         caption = (
             Phrase("{unit}, in {scale}", unit=unit, scale=scale)

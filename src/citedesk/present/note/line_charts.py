@@ -38,7 +38,7 @@ def draw_lines(canvas: Canvas, chart: LineChart, note: ResearchNote, height: flo
     labels = [_label_of(level, note, canvas.width) for level in chart.levels]
     values = [value for one in series for value in one.values.values()]
     axis = ValueAxis([*values, *(label.value for label in labels)], series[0].unit, note.lang)
-    top = canvas.legend(axis.caption(), [one.label for one in series]) + 12
+    top = canvas.legend(axis.caption(chart.title), [one.label for one in series]) + 12
     bottom = max(height - 22, top + 120, top + sum(label.height for label in labels))
     gutter = max((text_width(line) + 16 for label in labels for line in label.lines), default=10)
     right = canvas.width - gutter

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from citedesk.present.note.charts import svg
+from citedesk.present.note.tables import is_key_figures
 from citedesk.present.note.workings import Working, exact_value, period_of
 from citedesk.records.note import BarChart, Block, Figure, LineChart, ResearchNote, Span, Table, Text, plain
 from citedesk.text.formatting import format_value
@@ -31,6 +32,8 @@ class Workings(NamedTuple):
 
 class NotePage:
     """A page gives each figure, series and source a popover, and writes the buttons that open them."""
+
+    is_key_figures = staticmethod(is_key_figures)
 
     def __init__(self, note: ResearchNote) -> None:
         self.note = note

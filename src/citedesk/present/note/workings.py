@@ -11,7 +11,7 @@ from citedesk.evidence.arithmetic import Operand, work_out
 from citedesk.i18n import Phrase, localize_number, translate
 from citedesk.records.claims import Calculation
 from citedesk.records.note import Figure, ResearchNote, Series
-from citedesk.text.formatting import format_value
+from citedesk.text.formatting import format_value, format_with_decimals, scale_of
 
 _PERCENTAGES = ("%", "pp")
 _TOKEN = re.compile(r"(?P<name>[^\W\d]\w*)|(?P<number>\d[\d.]*(?:e[+-]?\d+)?)|\*\*|.")
@@ -62,8 +62,9 @@ class Working:
         if key in self._note.series:
             return described(self._note.series[key])
         operand = self._note.figures[key]
-        unit = "" if operand.unit in _PERCENTAGES and not self._keeps_percent_signs else operand.unit
-        return format_value(operand.value, unit, self._note.lang)
+        if operand.unit in _PERCENTAGES and not self._keeps_percent_signs:
+            return format_value(operand.value, "", self._note.lang)
+        return exact_value(operand, self._note.lang)
 
 
 def described(series: Series) -> str:
@@ -72,8 +73,12 @@ def described(series: Series) -> str:
 
 
 def exact_value(figure: Figure, lang: str) -> str:
-    """Write a figure with more digits than the note's text gives it."""
-    return format_value(figure.value, figure.unit, lang)
+    """Write a figure with more digits than the note's text gives it. Billions keep their millions, as in a filing."""
+    size = scale_of(figure.value)
+    if size == 1 or figure.unit in (*_PERCENTAGES, "x"):
+        return format_value(figure.value, figure.unit, lang)
+    decimals = f"{figure.value / size:.3f}".partition(".")[2].rstrip("0")
+    return format_with_decimals(figure.value, figure.unit, len(decimals), lang)
 
 
 def period_of(figure: Figure) -> str:
