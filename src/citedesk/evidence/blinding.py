@@ -68,6 +68,8 @@ class Blinder:
             "passages": [],
             "surroundings": {},
             "focus": None,
+            "market": None,
+            "report_days": [],
             "risk_changes": None,
             "flags": [],
             "news": [

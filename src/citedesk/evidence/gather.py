@@ -13,6 +13,7 @@ from citedesk.evidence.focus import stories_on
 from citedesk.evidence.fundamental import add_statement_facts
 from citedesk.evidence.insiders import add_insider_facts
 from citedesk.evidence.memory import remembered
+from citedesk.evidence.next_report import report_days
 from citedesk.evidence.passages import from_documents
 from citedesk.evidence.section import Section
 from citedesk.evidence.stated import add_stated_facts
@@ -98,6 +99,8 @@ class EvidenceGatherer:
             "events": _isolated(news, lambda _: self.events(evidence.ticker)) or [],
             "latest_story_at": told[1] if told else None,
             "focus": focus,
+            "market": self._ranking_of(company).market_for(company),
+            "report_days": _isolated(fundamental, lambda _: report_days(view.forgiving(), company)) or [],
         }
         passages: list[Passage] = []
         if found := _isolated(fundamental, lambda _: from_documents(view, company, focus)):

@@ -1,7 +1,7 @@
 """This module gives the return of a stock, or of a market, in each recent session."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar
 from citedesk.market.doubts import HISTORY_RESTARTS
 from citedesk.market.identity import Company
-from citedesk.market.prices import price_grid
+from citedesk.market.prices import Mask, PriceGrid, price_grid
 from citedesk.signals.scores import FEWEST_PEERS
 
 EVENTS_FOR = timedelta(days=90)
@@ -29,10 +29,32 @@ def daily_moves(view: AsOf, calendar: Calendar, companies: Sequence[str]) -> Mov
     grid = price_grid(view, companies, calendar, calendar.session_at(view.cutoff - EVENTS_FOR) - 1)
     closes = np.where(grid.age == 0, grid.value, np.nan)
     returns = 100 * (closes[1:] / closes[:-1] - 1)
-    broken = grid.spread(pl.col("doubt").cast(pl.String).is_in(HISTORY_RESTARTS))[1:] == 1
-    returns[broken] = np.nan
+    returns[_restarts(grid)[1:]] = np.nan
     enough = np.isfinite(returns).sum(axis=1) >= min(len(companies), FEWEST_PEERS)
     return {grid.first + 1 + int(row): float(np.nanmean(returns[row])) for row in np.flatnonzero(enough)}
+
+
+def market_levels(grid: PriceGrid, columns: list[int]) -> dict[date, float]:
+    """Return the columns' equal-weighted daily return over the last year, compounded from 100.
+
+    The levels start after the last session in which too few of the columns have a price.
+    """
+    year = slice(-grid.calendar.year - 1, None)
+    closes = np.where(grid.live[year, columns], grid.value[year, columns], np.nan)
+    returns = closes[1:] / closes[:-1] - 1
+    returns[_restarts(grid)[year, columns][1:]] = np.nan
+    too_few = np.flatnonzero(np.isfinite(returns).sum(axis=1) < min(len(columns), FEWEST_PEERS))
+    returns = returns[too_few[-1] + 1 :] if len(too_few) else returns
+    if not len(returns):
+        return {}
+    levels = 100 * np.cumprod([1, *(1 + np.nanmean(returns, axis=1))])
+    days = grid.calendar.days[grid.last - len(returns) : grid.last + 1].tolist()
+    return {day: round(level, 4) for day, level in zip(days, levels.tolist(), strict=True)}
+
+
+def _restarts(grid: PriceGrid) -> Mask:
+    """Return where a bar cannot be compared with the one before it."""
+    return np.asarray(grid.spread(pl.col("doubt").cast(pl.String).is_in(HISTORY_RESTARTS)) == 1)
 
 
 def traded_more_than_next(view: AsOf, company: Company, session: int) -> bool:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from citedesk.evidence.moves import Moves, daily_moves
+from citedesk.evidence.moves import Moves, daily_moves, market_levels
 from citedesk.evidence.section import Section
 from citedesk.evidence.technical import SPAN, market_return
 from citedesk.market.asof import AsOf
@@ -12,7 +12,7 @@ from citedesk.market.calendar import Calendar, moment_of, stamp
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
 from citedesk.market.symbols import BENCHMARKS
-from citedesk.records.evidence import ANALYSTS, Action, Analyst, RuleAnswer
+from citedesk.records.evidence import ANALYSTS, Action, Analyst, MarketLevels, RuleAnswer
 from citedesk.settings.signals import SignalOptions
 from citedesk.signals.rule import apply_rule
 from citedesk.signals.scores import FEWEST_PEERS, Scores, score
@@ -68,6 +68,23 @@ class UniverseRanking:
     def market_moves(self) -> Moves:
         """Return the same market's return in each recent session."""
         return daily_moves(self._view, self._calendar, self._market[2])
+
+    @cached_property
+    def _market_levels(self) -> MarketLevels | None:
+        _, name, companies = self._market
+        if len(companies) > 1:
+            grid, columns, name = self._scores.grid, [self._column[key] for key in companies], ""
+        elif companies:
+            first = self._scores.grid.last - self._calendar.year - MAX_AGE
+            grid, columns = price_grid(self._view, companies, self._calendar, first), [0]
+        else:
+            return None
+        levels = market_levels(grid, columns)
+        return MarketLevels(name=name, stocks=len(companies), levels=levels) if levels else None
+
+    def market_for(self, company: Company) -> MarketLevels | None:
+        """Return the same market's course over the last year. A benchmark is not compared with itself."""
+        return None if self._market[2] == [company.id] else self._market_levels
 
     def add_market_return(self, section: Section) -> None:
         """Add the benchmark's return or the members' mean, or a gap if there is neither."""

@@ -212,6 +212,25 @@ class Journal:
             earliest[row["ticker"], row["as_of"], row["model"], horizon] = row["id"]
         return list(earliest.values())
 
+    def published_ids(
+        self, kind: str, ticker: str, until: date, limit: int, models: Sequence[str], *, among: bool
+    ) -> list[tuple[str, date]]:
+        """Return the ids and dates of a stock's published runs as of that day or before, the latest first.
+
+        Their model is one of `models` or, if `among` is false, none of them.
+        """
+        marks = ", ".join("?" for _ in models)
+        rows = self._db.run(
+            "SELECT id, as_of FROM runs WHERE kind = ? AND ticker = ? AND as_of <= ? AND outcome = 'published' "
+            f"AND model {'IN' if among else 'NOT IN'} ({marks}) ORDER BY as_of DESC, started_at DESC LIMIT ?",
+            kind,
+            ticker,
+            until.isoformat(),
+            *models,
+            limit,
+        )
+        return [(str(row["id"]), date.fromisoformat(row["as_of"])) for row in rows]
+
     def resolve(self, reference: str) -> str:
         """Return a run's id, given the id, any unambiguous start of it, or `last`."""
         reference = one_line(reference)

@@ -3,7 +3,11 @@
 from datetime import date, datetime
 
 from citedesk.records.base import Record
+from citedesk.records.evidence import Fact
 from citedesk.records.points import Condition
+
+KEY_FIGURES = ("revenue_growth", "operating_margin", "net_income_ttm", "free_cash_flow_ttm", "pe_ratio")
+"""A note shows how these have changed since the note before. A split changes none of them."""
 
 
 class EarlierNote(Record):
@@ -15,3 +19,6 @@ class EarlierNote(Record):
     model: str
     rating: int
     conditions: list[Condition] = []
+    """These come without their reasons, which cite the earlier evidence."""
+    facts: dict[str, Fact] = {}
+    """These are its close and key figures, as they were known then."""

@@ -101,6 +101,24 @@ class RuleAnswer(Record):
     """The scores rank the stock against this."""
 
 
+class MarketLevels(Record):
+    """These levels follow the market that a stock is compared with. The ratio of two is its price return."""
+
+    name: str
+    """This is the benchmark's symbol. It is empty if the market is the mean of the store's stocks."""
+    stocks: int
+    levels: dict[date, float]
+    """The first level is 100."""
+
+
+class ReportDay(Record):
+    """This is the first day on which a filing gave a period's results."""
+
+    day: date
+    is_release: bool
+    """Otherwise it is the day of the annual or quarterly report, which a release may have come weeks before."""
+
+
 class Week(Record):
     """This holds a stock's news in the seven days before a cutoff."""
 
@@ -152,3 +170,7 @@ class Evidence(Record):
     """Names, symbols, dates and levels are masked, and prompts give no dates."""
     closes: dict[date, float]
     """The chart shows these closes. They cover up to a year, and are restated for splits up to the cutoff."""
+    market: MarketLevels | None = Field(None, exclude_if=is_empty)
+    """This gives the market's course over the same year. It is for readers, and no role sees it."""
+    report_days: list[ReportDay] = Field([], exclude_if=is_empty)
+    """The company reported its results on these days of the last fifteen months, the oldest first."""

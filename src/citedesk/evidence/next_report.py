@@ -1,0 +1,77 @@
+"""This module estimates when a company will next report, from when it has reported before."""
+
+from datetime import date, timedelta
+from itertools import pairwise
+from typing import NamedTuple
+
+from citedesk.evidence.reports import filed_reports
+from citedesk.market.asof import AsOf
+from citedesk.market.identity import Company
+from citedesk.records.evidence import Evidence, Fact, ReportDay
+
+_LOOKED_BACK = timedelta(days=460)
+_QUARTER, _HALF, _YEAR = timedelta(weeks=13), timedelta(weeks=26), timedelta(weeks=52)
+"""These are whole weeks, since companies keep to a day of the week."""
+_ONE_SEASON = timedelta(days=50)
+"""Filings that are closer than this give the same period's results."""
+
+
+class NextReport(NamedTuple):
+    """This is an estimate of the day of the next report."""
+
+    day: date
+    basis: ReportDay
+    """The estimate counts on from this report."""
+    a_year_on: bool
+    """The basis is the same report of a year before. Otherwise it is the latest one."""
+
+
+def report_days(view: AsOf, company: Company) -> list[ReportDay]:
+    """Return the first day on which each recent period's results were filed, the oldest first."""
+    if not company.is_business:
+        return []
+    day_of = view.calendar(company.exchange).local_day
+    reports = filed_reports(view, company, view.cutoff - _LOOKED_BACK)
+    days: list[ReportDay] = []
+    for report in sorted(reports, key=lambda report: (report.known_at, report.is_periodic)):
+        day = day_of(report.known_at)
+        if not days or day - days[-1].day > _ONE_SEASON:
+            days.append(ReportDay(day=day, is_release=not report.is_periodic))
+    return days
+
+
+def next_report(evidence: Evidence) -> NextReport | None:
+    """Return the estimate, which may have passed if the store is behind. With no filing dates there is none."""
+    days, interval = evidence.report_days, _interval(evidence)
+    if not days or interval is None:
+        return None
+    latest = days[-1]
+    due = latest.day + interval
+    told = [event.known_at.date() for event in evidence.events if event.kind == "results"]
+    if any(day - latest.day > _ONE_SEASON and abs(day - due) <= _ONE_SEASON for day in told):
+        due += interval  # stories have told those results, ahead of their filing
+    for report in days:
+        if abs(report.day + _YEAR - due) < _QUARTER / 2:
+            return NextReport(report.day + _YEAR, report, a_year_on=True)
+    return NextReport(due, latest, a_year_on=False)
+
+
+def latest_period(evidence: Evidence) -> Fact | None:
+    """Return a fact whose period is that of the latest statement of income."""
+    keys = ("revenue", "net_income", "revenue_ttm", "net_income_ttm")
+    return next((evidence.facts[key] for key in keys if key in evidence.facts), None)
+
+
+def length_of(fact: Fact) -> timedelta:
+    """Return the length of a fact's period."""
+    return fact.period_end - date.fromisoformat(fact.period.partition("/")[0])
+
+
+def _interval(evidence: Evidence) -> timedelta | None:
+    """Return how often the company reports. The shortest sign counts, since the store may lack some reports."""
+    lengths = [later.day - earlier.day for earlier, later in pairwise(evidence.report_days)]
+    if latest := latest_period(evidence):
+        lengths.append(length_of(latest))
+    if not lengths:
+        return None
+    return min((_QUARTER, _HALF, _YEAR), key=lambda usual: abs(usual - min(lengths)))
