@@ -192,12 +192,20 @@ def export(
     context: typer.Context,
     run: Run,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: RUN.json, or RUN.csv.")
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Default: RUN.json, or RUN.csv.",
+        ),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write a run as one file, which `verify` and `replay` take; or an approved proposal as CSV or JSON."""
+    """Write a run as one file, which `verify` and `replay` take; or an approved proposal as CSV or JSON.
 
+    For a decision or a brief, a FILE that ends in .pdf, .html or .md gets the report, and .xlsx or .csv its tables.
+    """
     path = str(open_workspace(context).runs.export(run, output))
     if as_json:
         print_object(file=path)

@@ -84,6 +84,12 @@ class Flow:
 
     def export(self, record: RunRecord, format: str) -> bytes:
         """Return the run as a file's content. By default it is the whole record, which `verify` takes."""
+        if format in ("pdf", "xlsx"):
+            raise CitedeskError(
+                "bad_option",
+                f"Run {record.run_id} is a {record.kind}, and only a decision or a brief exports as .{format}. "
+                "Name a .json file.",
+            )
         return as_json_file(record)
 
     def recheck(self, record: RunRecord) -> tuple[int, list[str]]:

@@ -30,6 +30,7 @@ from citedesk.stops import RunStopped, ending_of
 
 Remark = tuple[Literal["ok", "note", "problem"], str]
 _EXTRAS = {
+    "pdf": "typst",
     "vendors": "yfinance",
     "local": "llguidance",
     "verifier": "transformers",

@@ -1,26 +1,48 @@
 """This module ends a run on one stock, and saves its report."""
 
+import logging
 from typing import TypeVar
 
-from citedesk.present.report import html
+from citedesk.flows.exporting import report_file
 from citedesk.records.journal import DecisionSummary
 from citedesk.records.runs import Analysis, Research
 from citedesk.runtime.run import Run
 from citedesk.stops import Ending
+from citedesk.text.formatting import one_line
 
 _R = TypeVar("_R", bound=Research)
 
 
-def publish(run: Run, result: _R) -> _R:
-    """Save the report. The Markdown is the very text that was held, whatever version of citedesk approves it."""
-    name, text = f"reports/{result.ticker.lstrip('^')}-{result.as_of}-{result.run_id}", result.draft or ""
-    files = {
-        "markdown": run.files.add("markdown", f"{name}.md", text.encode()),
-        "html": run.files.add("html", f"{name}.html", html(result).encode()),
-    }
-    return finish(
-        run, result.model_copy(update={"outcome": "published", "report": text, "draft": None, "files": files})
+def publish(run: Run, result: _R, *, pdf: bool) -> _R:
+    """Save the report. The Markdown is the very text that was held, whatever version of citedesk approves it.
+
+    A PDF that cannot be made is logged as a warning, since the report has been paid for and is whole without it.
+    """
+    name = f"reports/{result.ticker.lstrip('^')}-{result.as_of}-{result.run_id}"
+    published = result.model_copy(
+        update={"outcome": "published", "report": result.draft or "", "draft": None}
     )
+    files = {
+        "markdown": run.files.add("markdown", f"{name}.md", report_file(published, "md")),
+        "html": run.files.add("html", f"{name}.html", report_file(published, "html")),
+    }
+    if pdf and (content := _pdf_if_possible(published)):
+        files["pdf"] = run.files.add("pdf", f"{name}.pdf", content)
+    return finish(run, published.model_copy(update={"files": files}))
+
+
+def _pdf_if_possible(result: Research) -> bytes | None:
+    try:
+        return report_file(result, "pdf")
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a crash inside Typst is no `Exception`
+        logging.getLogger(__name__).warning(
+            "The report is saved, but not as a PDF. %s\nTo try again: citedesk runs export %s -o note.pdf",
+            one_line(str(error)),
+            result.run_id,
+        )
+        return None
 
 
 def finish(run: Run, result: _R) -> _R:

@@ -15,10 +15,13 @@ from citedesk.desk.writers import ModelWriter, Writer
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.base import Flow
+from citedesk.flows.exporting import REPORT_FORMATS, report_file
 from citedesk.flows.publishing import finish, publish
 from citedesk.flows.rechecking import faults_in, figures_checked
+from citedesk.journal.integrity import tampering
 from citedesk.market.cutoff import When
 from citedesk.models.judge import recorded_verifier
+from citedesk.present.pdf.typesetting import require_typst
 from citedesk.present.report import markdown
 from citedesk.records.earlier_note import EarlierNote
 from citedesk.records.evidence import Evidence
@@ -81,6 +84,8 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
 
     def new_run(self, models: ModelPool, evidence: Evidence, terms: Mapping[str, Any] | None = None) -> Run:
         """Make a run that keeps its evidence, so that it resumes from the same bytes whatever is imported later."""
+        if models.settings.pdf:
+            require_typst()
         documents = {"evidence": evidence.model_dump(mode="json"), "versions": {"desk": DESK_VERSION}}
         documents |= terms or {}
         return self.runtime.run(
@@ -92,12 +97,13 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         if result.outcome != "published":
             return finish(run, result)
         held = result.model_copy(update={"outcome": "awaiting_review", "draft": markdown(result)})
-        return finish(run, held) if run.models.settings.review else publish(run, held)
+        settings = run.models.settings
+        return finish(run, held) if settings.review else publish(run, held, pdf=settings.pdf)
 
     def conclude_review(self, run: Run, record: RunRecord, review: Review) -> _R:
         result = self.result(record).model_copy(update={"review": review})
         if review.approved:
-            return publish(run, result)
+            return publish(run, result, pdf=record.settings.get("pdf", False))
         return finish(run, result.model_copy(update={"outcome": "rejected", "reason": review.reason}))
 
     def result(self, record: RunRecord) -> _R:
@@ -118,6 +124,8 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
             raise CitedeskError(
                 "unknown_price", "The cost of its calls so far is unknown. Cap it with --max-calls."
             )
+        if after.pdf:
+            require_typst()
         evidence = self.evidence_under(after, changed, Evidence.model_validate(record.documents["evidence"]))
         async with self.runtime.open_models(self.continuing(run.id, after)) as models:
             if changed:
@@ -174,6 +182,16 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
                 for evidence, stages in self.planned_work(evidence_from(gatherer, ticker, settings)):
                     await estimate.add([evidence], stages)
             return estimate.quote(len(names))
+
+    def export(self, record: RunRecord, format: str) -> bytes:
+        """It also gives the report and its tables, unless the run has been altered."""
+        if format not in REPORT_FORMATS:
+            return super().export(record, format)
+        if faults := tampering(record):
+            raise CitedeskError(
+                "altered", f"Run {record.run_id} was altered: {faults[0]} It exports only as .json."
+            )
+        return report_file(self.result(record), format)
 
     def recheck(self, record: RunRecord) -> tuple[int, list[str]]:
         if "result" not in record.documents:

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from citedesk.i18n import Phrase, restore_phrase
 from citedesk.present.cells import Table, cell, count_cell, range_cell
 from citedesk.present.labels import term
+from citedesk.present.sheets.cells import csv_text
 from citedesk.records.portfolio import Proposal, Tally, TrackRecord, Trade
 from citedesk.records.runs import Analysis
-from citedesk.text.formatting import without_controls
 
 _LOCAL_FIELDS = ("local_price", "local_currency")
 """A book in several currencies exports these as its last columns."""
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "＝", "＋", "－", "＠")
 
 
 def ranked(results: Sequence[Analysis]) -> list[Analysis]:
@@ -169,9 +168,4 @@ def _spreadsheet_cell(value: object) -> object:
         return f"{value:.10f}".rstrip("0").rstrip(".")
     if isinstance(value, list):
         value = " ".join(value)
-    if not isinstance(value, str):
-        return value
-    text = without_controls(value)  # first, since one could hide a formula's sign
-    if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS):
-        return f"'{text}"
-    return text
+    return csv_text(value) if isinstance(value, str) else value

@@ -238,6 +238,9 @@ class Runs:
     def export(self, run: str, path: str | os.PathLike[str] | None = None) -> Path:
         """Write a run as one JSON file, which `verify` and `replay` take. An approved proposal gives its trades.
 
+        For a decision or a brief, a path that ends in `.pdf`, `.html` or `.md` gives the report, and one that
+        ends in `.xlsx` or `.csv` gives its tables. Each shows the review status.
+
         Args:
             run: The run.
             path: The default is the run's id, with `.json`, or `.csv` for a proposal. A proposal is written as
@@ -253,7 +256,8 @@ class Runs:
 
         Args:
             run: The run.
-            format: Either `json`, or for a proposal `csv`.
+            format: `json`; for a proposal also `csv`; for a decision or a brief also `pdf`, `html`, `md`, `xlsx`
+                or `csv`.
 
         Example:
             print(len(workspace.runs.exported("last")))

@@ -1,0 +1,1 @@
+"""This package writes a report's tables and figures as a workbook or as CSV."""
