@@ -2,7 +2,7 @@
 
 from citedesk.i18n import Phrase, translate
 from citedesk.records.evidence import MADE_UP
-from citedesk.records.runs import Brief, Research
+from citedesk.records.runs import Analysis, Brief, Research
 
 
 def small_print(result: Research) -> str:
@@ -25,6 +25,8 @@ def _limits_of_checking(result: Research) -> list[Phrase]:
     """Say whether a verifier ran, and whether anything is unchecked. A report of release 0.1.0 says neither."""
     if result.desk_version is None:
         return []
+    if isinstance(result, Analysis) and result.depth == "full" and not result.by_model:
+        return []  # a research note shows none of the templates' points, which are what the checks read
     sentences = [Phrase("No verifier gave a second opinion.")]
     if result.verifier:
         sentences = [
@@ -40,6 +42,10 @@ def _limits_of_checking(result: Research) -> list[Phrase]:
 
 def _authorship(result: Research) -> Phrase:
     models = " + ".join(dict.fromkeys(filter(None, [result.model, getattr(result, "quick_model", None)])))
+    if models == "rules" and isinstance(result, Analysis) and result.depth == "full":
+        return Phrase(
+            "No model wrote this: the call is the rule's, and code wrote the prose and the scenarios."
+        )
     if models == "rules" and result.verifier:
         return Phrase("No model wrote this: it comes from the rule and from templates.")
     if isinstance(result, Brief) and (result.no_news or models == "rules"):

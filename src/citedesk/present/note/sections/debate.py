@@ -4,7 +4,7 @@ from citedesk.i18n import Phrase
 from citedesk.present.labels import label, turn_label
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Block, Heading, Section
-from citedesk.records.runs import Note, Plan
+from citedesk.records.runs import Note
 
 _IN_THE_BODY = (
     "fundamental",
@@ -23,12 +23,10 @@ def debate_section(note: NoteWriter) -> Section:
     shown_already = [note.said_by(role) for role in _IN_THE_BODY]
     blocks: list[Block] = []
     for turn in note.analysis.notes if note.analysis.by_model else ():
-        if turn in shown_already or not (turn.points or turn.plan):
+        if turn in shown_already or not turn.points:
             continue
         blocks.append(Heading(text=_title(note, turn)))
         blocks += [note.paragraph(note.point(point)) for point in (*turn.points, *turn.against)]
-        if turn.plan and turn.stance != "hold":
-            blocks.append(note.paragraph(*_plan(note, turn.plan)))
     return Section(id="debate", title=note.words(Phrase("The debate")), blocks=blocks, place="appendix")
 
 
@@ -42,12 +40,3 @@ def _title(note: NoteWriter, turn: Note) -> str:
         )
         return f"{name}: {note.words(winner)}"
     return f"{name}: {label(turn.stance, note.lang)}" if turn.stance else name
-
-
-def _plan(note: NoteWriter, plan: Plan) -> list[str]:
-    name, by = Phrase("Proposed horizon, in sessions"), Phrase("the trader's proposal")
-    horizon = note.ledger.assume("plan_horizon", name, plan.horizon_sessions, "count", by)
-    parts = [
-        f"{note.ledger.figures[key].label}: {note.show(key)}." for key in (*note.analysis.proposed, horizon)
-    ]
-    return [*parts, Phrase("A proposal, not data and not an order.")]

@@ -5,6 +5,7 @@ from citedesk.i18n import Phrase
 from citedesk.present.note.history import has_gap
 from citedesk.present.note.outlook import Outlook
 from citedesk.present.note.past_scenarios import MULTIPLE_NOW, enter_margin_now
+from citedesk.present.note.situation import statements_predate_a_fall
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Block, Heading, NamedGap, Paragraph, Section, Table
 
@@ -57,8 +58,13 @@ def _about_mechanical_cases(note: NoteWriter, outlook: Outlook) -> list[Block]:
     sentences = [
         Phrase("These cases are mechanical: code made them from the company's own past, and no news enters.")
     ]
-    upside = note.value("base_upside")
-    if not agrees_with(outlook.action, upside):
+    if statements_predate_a_fall(note):
+        sentences.append(
+            Phrase(
+                "Their growth and margins date from before the fall, so even the bear case may be too kind."
+            )
+        )
+    if not agrees_with(outlook.action, note.value("base_upside")):
         sentences.append(Phrase("The base case does not bear out the call, which was not derived from it."))
     if note.value("bear_upside") > 0:
         sentences.append(Phrase("Even the bear case is above the close, so this range understates the risk."))

@@ -1,5 +1,7 @@
 """This module writes a thesis from the evidence, where no model has: the business, the stock, and the rule."""
 
+import re
+
 from citedesk.i18n import Phrase
 from citedesk.present.note.history import days_of, has_gap, one_offs_between, past_figures, prices_are_doubted
 from citedesk.present.note.sections.rule import rule_in_words
@@ -194,23 +196,24 @@ def _told(note: NoteWriter, event: CompanyEvent) -> dict[str, str]:
     assert event.session is not None
     assert event.stock_return is not None
     move = note.ledger.fact(
-        f"{event.ref}_stock_return",
-        Phrase("The stock's return on {day}", day=note.day(event.session)),
+        f"move_d{event.session:%Y%m%d}",
+        Phrase("Price return on {day}", day=note.day(event.session)),
         event.stock_return,
         "%",
         period=str(event.session),
         source=note.evidence.facts["close"].source,
-        known_at=note.evidence.cutoff,
+        known_at=note.evidence.facts["close"].known_at,
     )
     return {
         "day": note.day(event.session),
         "move": note.show(move, unsigned=True),
-        "headline": note.verbatim(_without_byline(event.headline), _LONGEST_HEADLINE),
+        "headline": note.verbatim(_without_byline(event.headline, note.evidence.ticker), _LONGEST_HEADLINE),
         "source": note.cite(event.ref),
     }
 
 
-def _without_byline(headline: str) -> str:
-    """Drop what follows the last dash of a headline that is too long, which is a publisher's or a company's name."""
-    main = headline.rpartition(" - ")[0]
-    return main if len(headline) > _LONGEST_HEADLINE and 2 * len(main) > len(headline) else headline
+def _without_byline(headline: str, ticker: str) -> str:
+    """Drop the tag after a headline's last dash, if it only names the stock or makes the headline too long."""
+    main, _, tag = headline.rpartition(" - ")
+    is_spare = ticker in re.findall(r"[\w.]+", tag) or len(headline) > _LONGEST_HEADLINE
+    return main if is_spare and len(main) > len(tag) else headline
