@@ -19,8 +19,6 @@ from citedesk.records.note import Figure, ResearchNote
 from citedesk.records.points import SCENARIO_NAMES
 from citedesk.records.runs import Analysis
 
-_EVENT_MOVES = ("stock_return", "market_return", "excess_return")
-
 
 def figure_faults(note: ResearchNote, analysis: Analysis) -> Iterator[str]:
     """Yield a sentence for each figure, series, scenario or condition that does not follow from the run."""
@@ -100,7 +98,9 @@ def _further_facts(analysis: Analysis) -> dict[str, float]:
         f"close_d{day:%Y%m%d}": close for day, close in evidence.closes.items()
     }
     for event in evidence.events:
-        values |= {f"{event.ref}_{move}": getattr(event, move) for move in _EVENT_MOVES}
+        if event.session:
+            values[f"move_d{event.session:%Y%m%d}"] = event.stock_return
+            values[f"market_move_d{event.session:%Y%m%d}"] = event.market_return
     values["rule_disagreement"] = evidence.rule.disagreement
     return {key: value for key, value in values.items() if value is not None}
 

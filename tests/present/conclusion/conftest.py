@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 from citedesk import Workspace
@@ -15,7 +16,8 @@ def sample_market(tmp_path_factory):
 @pytest.fixture(scope="package")
 def sample_analyses(sample_market):
     """The rule's analyses of a few made-up stocks."""
-    tickers = sample_market.evidence("GENE", DAY).universe[:5]
+    prices = pl.read_parquet(sample_market.home / "sample" / "made-up-prices.parquet")
+    tickers = prices.filter(pl.col("date").cast(pl.String) == DAY)["ticker"].sort()[:4]
     return [sample_market.analyze(ticker, DAY, model="rules", depth="full") for ticker in tickers]
 
 

@@ -54,7 +54,7 @@ def test_a_multiple_outside_its_past_is_moved_by_the_price_range_instead(by_rule
 
 
 def test_a_one_off_of_unknown_size_is_kept_out_of_the_margin_and_of_the_multiple(by_rule):
-    *earlier, latest = cells(by_rule, "net_margin_q").values()
+    *earlier, _ = cells(by_rule, "net_margin_q").values()
     facts = by_rule.evidence.facts
     flag = Flag(code="one_off", cause="margin", period=facts["revenue"].period, message="", facts=[])
     inflated = with_facts(by_rule, net_income_ttm=3 * facts["net_income_ttm"].value, pe_ratio_low=1e6)
