@@ -101,6 +101,10 @@ def _further_facts(analysis: Analysis) -> dict[str, float]:
         if event.session:
             values[f"move_d{event.session:%Y%m%d}"] = event.stock_return
             values[f"market_move_d{event.session:%Y%m%d}"] = event.market_return
+    if evidence.market:
+        values |= {f"market_level_d{day:%Y%m%d}": level for day, level in evidence.market.levels.items()}
+    if analysis.earlier:
+        values |= {f"earlier_{key}": fact.value for key, fact in analysis.earlier.facts.items()}
     values["rule_disagreement"] = evidence.rule.disagreement
     return {key: value for key, value in values.items() if value is not None}
 
@@ -125,6 +129,8 @@ def _assumption_faults(note: ResearchNote, analysis: Analysis) -> Iterator[str]:
         step.id: step.value for scenario in note.scenarios for step in steps_of(scenario, analysis.evidence)
     }
     expected |= {f"condition_{number}": one.threshold for number, one in enumerate(note.conditions, 1)}
+    for number, earlier in enumerate(analysis.earlier.conditions if analysis.earlier else [], 1):
+        expected[f"earlier_threshold_{number}"] = earlier.threshold
     for key, value in expected.items():
         if key in note.figures and not _same(note.figures[key].value, value):
             yield f"The note's figure {key} is not what its scenario or its condition says."
