@@ -7,8 +7,8 @@ from tests.support.markets import DAY, load
 from tests.support.model_server import answer
 
 
-def test_the_report_leads_with_the_decision_and_every_link_has_its_source(workspace):
-    result = workspace.analyze("ACME", DAY)
+def test_the_quick_report_leads_with_the_decision_and_every_link_has_its_source(workspace):
+    result = workspace.analyze("ACME", DAY, depth="quick")
     page = Path(result.files["html"]).read_text(encoding="utf-8")
     order = [
         "Decision",

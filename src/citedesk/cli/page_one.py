@@ -51,7 +51,7 @@ class _PageOne:
         text = Text(style=style)
         for span in spans:
             kind = self._note.figures[span.figure].kind if span.figure else None
-            styles = {"bold": span.strong, "italic": kind == "calculation", "dim": span.is_citation}
+            styles = {"bold": span.strong, "dim": span.is_citation}
             words = span.text + ("†" if kind == "assumption" else "")
             text.append(words, " ".join(name for name, applies in styles.items() if applies))
             self._has_assumption |= kind == "assumption"

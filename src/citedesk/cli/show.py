@@ -11,6 +11,7 @@ from rich.text import Text
 
 from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, show_table, table
 from citedesk.cli.page_one import CALL_STYLES, show_page_one
+from citedesk.present.brief_opening import opening_of
 from citedesk.present.labels import describe_gap, label, turn_label
 from citedesk.present.proposal import proposal_tables, ranking_table
 from citedesk.present.report import decision_detail, quick_notice, rule_detail
@@ -206,10 +207,12 @@ def _sections(result: Research) -> dict[str, list[str]]:
     gaps = [f"{turn_label(gap.topic, lang)}. {describe_gap(gap, lang)}" for gap in result.gaps]
     points = [point.text for point in last.points]
     if isinstance(result, Brief):
+        opening = opening_of(result)
         stories = [
-            f"{story.headline} ({label('tone', lang)} {story.tone:+.2f})" for story in result.evidence.news
+            f"{story.headline} ({label('tone', lang)} {story.tone:+.2f})" for story in opening.other_stories
         ]
-        return {"week": points, "stories": stories or [label("quiet", lang)], "gaps": gaps}
+        week = [*map(str, opening.events), *filter(None, [opening.notice]), *points]
+        return {"week": week, "stories": stories, "gaps": gaps}
     return {"reasons": points, "against": [point.text for point in last.against], "gaps": gaps}
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from citedesk.catalog import CATALOG, fact_name
 from citedesk.i18n import Phrase, translate
+from citedesk.present.brief_opening import opening_of
 from citedesk.present.calculations import calculations_in, workings
 from citedesk.present.charts import Chart, DateAxis, Marker, Series
 from citedesk.present.labels import describe_gap, label
@@ -209,6 +210,7 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
         cited |= {"news_tone", *(story.ref for story in evidence.news)}
         return "brief", shared | {
             "cited": Citations(evidence, cited, lang, {}, prose_lang, calculations),
+            "opening": opening_of(result),
             "has_news_gap": any(gap.topic == "news" for gap in result.gaps),
         }
     *others, manager = result.notes
