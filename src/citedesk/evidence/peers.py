@@ -18,6 +18,9 @@ from citedesk.records.exhibits import PeerBasis
 from citedesk.settings.signals import EvidenceOptions
 from citedesk.text.formatting import one_line, whole_currency
 
+NEAREST_IN_SIZE = Phrase(
+    "No peers by industry were known, so these are the universe's stocks nearest in size"
+)
 _MOST_PEERS, _MOST_NAMED, _ENOUGH = 8, 12, 3
 _SIZE_LASTS = timedelta(days=500)
 _CLASS_IN_SYMBOL = re.compile(r"-(?:[A-Z]|P[A-Z]|PR[A-Z]?)(?=$|\.)")
@@ -68,10 +71,7 @@ def choose_peers(view: AsOf, company: Company, options: EvidenceOptions) -> Peer
     members = [
         view.listed[key] for key in candidates(view, company.exchange, options.universe, options.benchmark)
     ]
-    description = Phrase(
-        "No peers by industry were known, so these are the universe's stocks nearest in size"
-    )
-    return PeerGroup("universe", description, _nearest(view, company, [members]))
+    return PeerGroup("universe", NEAREST_IN_SIZE, _nearest(view, company, [members]))
 
 
 def _named_for(

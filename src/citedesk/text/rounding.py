@@ -1,13 +1,21 @@
 """This module rounds figures as a person would in a research note."""
 
 from citedesk.i18n import localize_number
-from citedesk.text.formatting import format_calculated, format_value, format_with_decimals, scale_of
+from citedesk.text.formatting import (
+    format_calculated,
+    format_value,
+    format_with_decimals,
+    is_currency,
+    scale_of,
+)
 
 _RATIOS = ("%", "pp", "x")
 
 
 def format_rounded(value: float, unit: str, lang: str = "en") -> str:
     """Write a figure for a sentence: `5.1%`, `30.7x`, `$95.4 billion`, `$2.99 trillion` or `$198.53`."""
+    if unit in ("%", "pp") and 0.05 <= abs(value) < 1:  # as in a table, so that the two agree
+        return format_with_decimals(value, unit, 1, lang)
     if unit in _RATIOS:
         return format_calculated(value, unit, lang)
     size = scale_of(value)
@@ -16,13 +24,16 @@ def format_rounded(value: float, unit: str, lang: str = "en") -> str:
         return format_with_decimals(value, unit, 2 if amount < 9.995 else 1 if amount < 99.95 else 0, lang)
     if unit == "" and abs(value) >= 10:
         return format_with_decimals(value, unit, 0, lang)
+    if is_currency(unit) and value == round(value, 2):  # a loss of four cents a share needs no more decimals
+        return format_with_decimals(value, unit, 2, lang)
     return format_value(value, unit, lang)
 
 
 def format_cell(value: float, unit: str, lang: str = "en", *, scale: float = 1.0) -> str:
     """Write a figure for a table. With a `scale`, the table names the unit and the cell has only digits."""
     if scale > 1:
-        return localize_number(f"{value / scale:z,.1f}", lang).replace("-", "−")
+        decimals = 1 if scale >= 1e9 else 0
+        return localize_number(f"{value / scale:z,.{decimals}f}", lang).replace("-", "−")
     if unit in _RATIOS:
         return format_with_decimals(value, unit, 1 if abs(value) < 999.95 else 0, lang)
     return format_rounded(value, unit, lang)

@@ -3,17 +3,18 @@
 from datetime import date
 
 from citedesk.evidence.conflicts import doubts_revenue
+from citedesk.evidence.exhibits.growth import growth_or_reason
 from citedesk.evidence.exhibits.table import Table, Withheld
 from citedesk.evidence.fundamental import Fundamentals
 from citedesk.evidence.gaps import WITHHELD_BECAUSE
-from citedesk.evidence.measures import Measure, growth, percent
+from citedesk.evidence.measures import Measure, percent
 from citedesk.evidence.ratios import cash_on, is_near, looks_like_split
 from citedesk.evidence.statements import Statements
 from citedesk.i18n import Phrase
 from citedesk.signals.financial_history import Span
 from citedesk.signals.ledger import same_day
 
-_ROWS = {
+ROWS = {
     "revenue": Phrase("Revenue"),
     "revenue_growth": Phrase("Revenue growth, year on year"),
     "net_interest_income": Phrase("Net interest income"),
@@ -37,6 +38,7 @@ _ROWS = {
     "equity": Phrase("Equity"),
     "shares_diluted": Phrase("Diluted shares"),
 }
+"""These are the rows that the exhibits can have, with their labels."""
 _GROWTH = {"revenue_growth": "revenue", "eps_growth": "eps_diluted"}
 _SHARES = {
     "gross_margin": ("gross_profit", "revenue"),
@@ -54,6 +56,9 @@ _NOT_FOR_LENDERS = {
     "debt",
 }
 _FROM_REVENUE = {"revenue", "revenue_growth", "gross_margin", "operating_margin", "net_margin"}
+_TINY_PRETAX = Withheld(
+    "tiny_pretax", Phrase("The income before tax is too small for a rate to mean anything.")
+)
 
 
 def quarters_table(found: Fundamentals) -> Table:
@@ -75,7 +80,7 @@ def _table(found: Fundamentals, key: str, title: str, span: Span, most: int) -> 
         left_out |= _FROM_REVENUE
     if found.sheet.reason_for("shares_diluted").code == "valuation_too_low":
         left_out.add("shares_diluted")
-    for row, label in _ROWS.items():
+    for row, label in ROWS.items():
         if row not in left_out:
             figures = [_figure(statements, row, span, end) for end in ends]
             table.add_row(label, figures)
@@ -107,7 +112,9 @@ def _figure(statements: Statements, row: str, span: Span, end: date) -> Measure 
         share = percent(part, whole)
         if share is None:
             return _withheld("pretax_loss" if row == "tax_rate" else "no_revenue")
-        if share.value > 100 and row != "tax_rate":
+        if row == "tax_rate" and abs(share.value) > 100:
+            return _TINY_PRETAX
+        if share.value > 100:
             return _withheld("implausible")
         return _for_period(share, row, span, end)
     if row == "cash_and_investments":
@@ -132,10 +139,8 @@ def _growth(statements: Statements, row: str, span: Span, end: date) -> Measure 
         return None
     if row == "eps_growth" and _has_unrecorded_split(statements, span, now, before):
         return _withheld("possible_split")
-    change = growth(now, before)
-    if change is None:
-        return _withheld("negative_base" if before.value <= 0 else "unlike_currencies")
-    return _for_period(change, row, span, end)
+    change = growth_or_reason(now, before)
+    return change if isinstance(change, Withheld) else _for_period(change, row, span, end)
 
 
 def _has_unrecorded_split(statements: Statements, span: Span, *earnings: Measure) -> bool:

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from datetime import date
 
+from citedesk.evidence.exhibits.growth import growth_or_reason
 from citedesk.evidence.exhibits.table import Table, Withheld, slugs_of
-from citedesk.evidence.gaps import WITHHELD_BECAUSE
-from citedesk.evidence.measures import Measure, growth, percent
+from citedesk.evidence.measures import Measure, percent
 from citedesk.evidence.statements import Statements, period_tag
 from citedesk.i18n import Phrase
 from citedesk.signals.financial_history import SegmentLine, Span
 from citedesk.signals.ledger import same_day
 from citedesk.text.formatting import one_line
 
-_TITLES = {
+TITLES = {
     "segment": Phrase("Revenue by segment"),
     "product": Phrase("Revenue by product"),
     "region": Phrase("Revenue by region"),
@@ -48,7 +48,7 @@ def segments_table(statements: Statements, axis: str) -> Table | None:
     )
     columns = [Phrase("Revenue"), Phrase("Growth"), Phrase("Share"), _PROFITS[profit_item]]
     columns += [Phrase("Profit growth"), Phrase("Margin")]
-    table = Table(f"by_{axis}", Phrase("{title}, {period}", title=_TITLES[axis], period=period), columns)
+    table = Table(f"by_{axis}", Phrase("{title}, {period}", title=TITLES[axis], period=period), columns)
     for part in parts[:_MOST_PARTS]:
         revenue, revenue_before = revenues[part.member]
         profit, profit_before = profits.get(part.member, (None, None))
@@ -101,10 +101,8 @@ class _Breakdown:
 def _change(now: Measure | None, before: Measure | None) -> Measure | Withheld | None:
     if now is None or before is None:
         return None
-    if before.value <= 0:
-        return Withheld("negative_base", WITHHELD_BECAUSE["negative_base"])
-    change = growth(now, before)
-    return change.named(f"{now.id}_growth") if change else None
+    change = growth_or_reason(now, before)
+    return change if isinstance(change, Withheld) else change.named(f"{now.id}_growth")
 
 
 def _share(part: Measure | None, whole: Measure | None, suffix: str) -> Measure | None:
