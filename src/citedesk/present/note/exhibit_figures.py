@@ -10,6 +10,7 @@ from citedesk.evidence.comparing import COMPARED
 from citedesk.evidence.exhibits.periods import ROWS
 from citedesk.evidence.exhibits.table import slugs_of
 from citedesk.i18n import Phrase, restore_phrase, translate
+from citedesk.market.statement_items import BALANCE_SHEET
 from citedesk.records.evidence import Evidence
 from citedesk.records.exhibits import Exhibit, ExhibitCell
 from citedesk.records.note import Figure, Series
@@ -175,6 +176,8 @@ class _Labels:
         if dated is None:
             return name
         day = format_day(date.fromisoformat(dated["end"]), self._lang)
+        if dated["item"] in (*BALANCE_SHEET, "cash_and_investments"):
+            return Phrase.joined(", ", [name, day])
         if dated["span"] == "q":
             return Phrase("{name}, quarter to {day}", name=name, day=day)
         if dated["span"] == "y":

@@ -12,7 +12,6 @@ from citedesk.records.note import BarChart, Bars, Row, Table
 _SHORT_LABELS = {
     "revenue_growth": Phrase("Revenue growth"),
     "eps_growth": Phrase("EPS growth"),
-    "tax_rate": Phrase("Tax rate"),
     "capex": Phrase("Capex"),
     "dividends_paid": Phrase("Dividends"),
     "cash_and_investments": Phrase("Cash"),
@@ -72,7 +71,7 @@ def _row(note: NoteWriter, periods: Periods, row: str, scale: AmountScale) -> Ro
     cells = []
     for place, key in enumerate(keys):
         if key is None:
-            is_ratio = row.endswith(("_growth", "_margin", "_rate"))
+            is_ratio = row.endswith(("_growth", "_margin"))
             cells.append(NOT_MEANINGFUL if is_ratio and place in periods.rows[row].withheld else NOT_KNOWN)
         else:
             cells.append(note.cell(key) if row == "eps_diluted" else scale.cell(note, key))

@@ -129,7 +129,9 @@ def _missing(note: NoteWriter, accounts: Accounts) -> list[Block]:
     known = {row for periods in (accounts.quarters, accounts.years) if periods for row in periods.rows}
     sentences: list[str] = []
     if accounts.years is None:
-        sentences.append(Phrase("No fiscal year's statements were known, so there is no longer record."))
+        sentences.append(
+            Phrase("No fiscal year's statements were known, so the record is only these quarters.")
+        )
     if accounts.quarters is None:
         sentences.append(Phrase("No quarter's statements were known."))
     elif accounts.quarters.has_a_break():

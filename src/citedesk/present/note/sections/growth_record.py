@@ -6,6 +6,9 @@ from citedesk.i18n import Phrase
 from citedesk.present.note.sections.statement_periods import Accounts, Periods, compounded
 from citedesk.present.note.writing import NoteWriter
 
+_FASTEST_GUIDE = 40
+"""Earnings that change by more than this percentage a year are rebounding or collapsing, and are no guide."""
+
 
 @dataclass(frozen=True)
 class GrowthRecord:
@@ -13,6 +16,7 @@ class GrowthRecord:
 
     rates: list[str] = field(default_factory=list)
     sentences: list[str] = field(default_factory=list)
+    is_of_revenue: bool = False
 
 
 def growth_record(note: NoteWriter, accounts: Accounts, main: str) -> GrowthRecord:
@@ -21,14 +25,14 @@ def growth_record(note: NoteWriter, accounts: Accounts, main: str) -> GrowthReco
         return _of_book_value(note, accounts.latest)
     if main == "pe_ratio":
         record = _of_row(note, accounts, "eps_diluted", "eps_growth", Phrase("EPS"))
-        if record.rates:
+        if record.rates and all(abs(note.value(key)) <= _FASTEST_GUIDE for key in record.rates):
             return record
     return _of_row(note, accounts, "revenue", "revenue_growth", Phrase("revenue"))
 
 
 def _of_row(note: NoteWriter, accounts: Accounts, row: str, growth_row: str, name: Phrase) -> GrowthRecord:
     long, recent = compounded(note, accounts.years, row), _recent(note, accounts.latest, growth_row, name)
-    sentences = []
+    sentences: list[str] = []
     if long:
         values = {
             "name": name,
@@ -51,7 +55,8 @@ def _of_row(note: NoteWriter, accounts: Accounts, row: str, growth_row: str, nam
                 rate=note.show(recent),
             )
         )
-    return GrowthRecord([key for key in (long.figure if long else None, recent) if key], list(sentences))
+    rates = [key for key in (long.figure if long else None, recent) if key]
+    return GrowthRecord(rates, sentences, is_of_revenue=row == "revenue")
 
 
 def _recent(note: NoteWriter, periods: Periods, row: str, name: Phrase) -> str | None:

@@ -24,7 +24,8 @@ _FEWEST_MONTHS_FOR_AN_EXIT = 36
 _HIGHEST_LASTING_YIELD = 10
 """A yield above this percentage is a special dividend, or is about to be cut."""
 _SAME_MULTIPLE = 0.04
-_CLEAR_DIFFERENCE = 1.0
+_CLEAR_DIFFERENCE = 2.5
+"""Rates of growth within this many percentage points count as alike, since the assumptions are no finer."""
 _ASSUMED_BY = Phrase("a round figure that the note assumes, and not a forecast")
 
 
@@ -71,8 +72,11 @@ def implied_growth(note: NoteWriter, accounts: Accounts, main: str) -> list[Bloc
     record = growth_record(note, accounts, main)
     if main == "pe_ratio" and unadjusted_one_offs(note):
         verdict: str = Phrase("The starting earnings include a one-off, so treat the comparison with care.")
+    elif record.rates:
+        weigh = _verdict_from_revenue if main == "pe_ratio" and record.is_of_revenue else _verdict
+        verdict = weigh(note.value(needed), [note.value(key) for key in record.rates])
     else:
-        verdict = _verdict(note.value(needed), [note.value(key) for key in record.rates])
+        verdict = Phrase("The statements known give no record of growth to hold that against.")
     caveat = (
         Phrase("Sales are worth that multiple only if they come to earn a profit.")
         if main == "ps_ratio"
@@ -86,15 +90,27 @@ def implied_growth(note: NoteWriter, accounts: Accounts, main: str) -> list[Bloc
 
 
 def _verdict(needed: float, achieved: list[float]) -> str:
-    if not achieved:
-        return ""
+    """Hold the growth that is needed against rates that the same figure has had."""
     if needed > max(achieved) + _CLEAR_DIFFERENCE:
         return Phrase("On these assumptions, the price asks for more than that.")
     if needed < min(achieved) - _CLEAR_DIFFERENCE:
         return Phrase("On these assumptions, the price asks for less than that.")
-    if max(achieved) - min(achieved) > 2 * _CLEAR_DIFFERENCE:
-        return Phrase("On these assumptions, the price needs the better of those rates to be the guide.")
+    if needed > min(achieved) + _CLEAR_DIFFERENCE:
+        return Phrase("On these assumptions, the price needs something like the better of those rates.")
+    if needed < max(achieved) - _CLEAR_DIFFERENCE:
+        return Phrase("On these assumptions, about the lower of those rates would do.")
     return Phrase("On these assumptions, the price asks for about the same again.")
+
+
+def _verdict_from_revenue(needed: float, achieved: list[float]) -> str:
+    """Hold the growth that earnings need against that of revenue, which they match at a constant margin."""
+    if needed > max(achieved) + _CLEAR_DIFFERENCE:
+        return Phrase(
+            "Revenue at that pace would not be enough: it would take wider margins or fewer shares too."
+        )
+    if needed < min(achieved) - _CLEAR_DIFFERENCE:
+        return Phrase("Revenue at that pace would be enough, if margins hold.")
+    return Phrase("Revenue at that pace would be about enough, if margins hold.")
 
 
 class _Grid:
@@ -118,19 +134,23 @@ class _Grid:
             for place, multiple in enumerate(self._round_exits(), 1)
         ]
         self.central = rounded[1]
-        self._exits = {self._now: Phrase("{multiple}, as today", multiple=note.cell(self._now))}
+        self._exits: dict[str, str] = {
+            self._now: Phrase("{multiple}, as today", multiple=note.cell(self._now))
+        }
         """These are the ids of the exit multiples, with the names of their rows."""
-        if self._has_long_past():
-            self.central = f"{main}_median"
-            self._exits[self.central] = Phrase("{multiple}, its own median", multiple=note.cell(self.central))
+        median = f"{main}_median"
+        if note.has(median) and note.value(median) <= _BASES[main].round_multiples[-1]:
+            self._exits[median] = Phrase("{multiple}, its own median", multiple=note.cell(median))
+            if len(note.ledger.series[f"{main}_past"].values) >= _FEWEST_MONTHS_FOR_AN_EXIT:
+                self.central = median
         for key in rounded:
-            is_distinct = all(
-                abs(note.value(key) / note.value(other) - 1) > _SAME_MULTIPLE for other in self._exits
-            )
-            if is_distinct:
-                self._exits[key] = Phrase.joined("", [note.cell(key)])
+            alike = [
+                one for one in self._exits if abs(note.value(key) / note.value(one) - 1) <= _SAME_MULTIPLE
+            ]
+            if not alike:
+                self._exits[key] = note.cell(key)
             elif key == self.central:
-                self.central = self._now
+                self.central = alike[0]
 
     def growth(self, required: str, exit_multiple: str) -> str:
         """Enter the yearly growth that one required return and one exit multiple need, and return its id."""
@@ -183,9 +203,3 @@ class _Grid:
         inner = range(1, len(basis.round_multiples) - 1)
         middle = min(inner, key=lambda place: abs(math.log(basis.round_multiples[place] / aim)))
         return basis.round_multiples[middle - 1 : middle + 2]
-
-    def _has_long_past(self) -> bool:
-        past = self._note.ledger.series.get(f"{self._main}_past")
-        if past is None or len(past.values) < _FEWEST_MONTHS_FOR_AN_EXIT:
-            return False
-        return self._note.value(f"{self._main}_median") <= _BASES[self._main].round_multiples[-1]

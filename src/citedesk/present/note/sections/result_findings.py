@@ -9,7 +9,7 @@ from citedesk.present.note.sections.statement_periods import Accounts, Periods, 
 from citedesk.present.note.writing import NoteWriter
 
 _TREND_QUARTERS = 4
-_STEADY_RANGE, _CLEAR_CHANGE_OF_PACE = 4.0, 2.0
+_STEADY_RANGE, _CLEAR_CHANGE_OF_PACE = 3.0, 2.0
 _FLAT_GROWTH, _FLAT_MARGIN, _FLAT_MARGIN_OVER_YEARS = 0.5, 0.25, 1.0
 """These limits are in percentage points."""
 _MARGINS = {"operating_margin": Phrase("The operating margin"), "net_margin": Phrase("The net margin")}
