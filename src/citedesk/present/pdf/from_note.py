@@ -29,10 +29,12 @@ from citedesk.records.note import (
 )
 from citedesk.text.formatting import one_line
 
-_LONGEST_EXCERPT, _LONGEST_MARK = 220, 72
+_LONGEST_EXCERPT, _LONGEST_MARK = 160, 64
 _FONT = "Libertinus Serif"
 _CHART_SIZES = {"wide": (680, 210), "narrow": (330, 200)}
 """The template takes the one that suits the room it has."""
+_MAY_FOLLOW_PAGE_ONE = ("reasons", "against")
+"""These sections go to the top of page two if page one cannot hold them."""
 _LISTS = {
     "assumption": Phrase("Assumptions"),
     "calculation": Phrase("Calculations"),
@@ -55,7 +57,11 @@ class _Contents:
     def data(self) -> Data:
         note = self._note
         headline = self._spans(note.headline)
-        page_one = [self._section(section) for section in note.sections if section.place == "page_one"]
+        page_one = [
+            {"blocks": self._section(section), "may_follow": section.id in _MAY_FOLLOW_PAGE_ONE}
+            for section in note.sections
+            if section.place == "page_one"
+        ]
         later = [
             block
             for section in note.sections

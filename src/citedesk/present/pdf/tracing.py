@@ -9,7 +9,7 @@ from citedesk.records.note import ResearchNote
 _FILE = re.compile(r"\S.*\.[A-Za-z]\w{1,7}")
 _FILING = re.compile(r"\S+ \d{10}-\d\d-\d{6}")
 """This is a form with its accession number."""
-_MOST_FILES, _MOST_FILINGS, _MOST_PERIODS = 6, 2, 2
+_MOST_FILES, _MOST_FILINGS, _MOST_PERIODS, _MOST_NAMES = 6, 2, 2, 5
 
 
 def source_note(keys: Iterable[str], note: ResearchNote) -> str:
@@ -40,7 +40,7 @@ def names_of(keys: Iterable[str], note: ResearchNote) -> str:
             days = [day for period in periods for day in period.split("/")]
             periods = [f"{min(days)}/{max(days)}"]
         names.append(f"{label} ({', '.join(periods).replace('/', ' – ')})" if periods else label)
-    return "; ".join(names)
+    return "; ".join(names if len(names) <= _MOST_NAMES else [names[0], "…", names[-1]])
 
 
 def _sources_of(keys: Iterable[str], note: ResearchNote) -> Iterator[str]:

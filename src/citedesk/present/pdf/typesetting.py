@@ -1,16 +1,17 @@
 """This module runs Typst on the template. A report reaches it only as JSON, so no text is ever markup."""
 
 import json
-from importlib.resources import files
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.i18n import Phrase, translate
 
 Data = dict[str, Any]
-"""This is a part of a document in the form that `report.typ` reads. The template lists the forms."""
+"""This is a part of a document in the form that the template reads."""
 
+_TEMPLATE = Path(__file__).parent / "template" / "report.typ"
 _BOXES = Phrase(
     "Some characters have no font on the computer that made this file. The HTML report shows them."
 )
@@ -32,17 +33,16 @@ def typeset(document: Data, lang: str) -> bytes:
     require_typst()
     import typst
 
-    template = files(__package__).joinpath("report.typ").read_bytes()
     attempts = [(False, ""), (True, ""), (True, translate(_BOXES, lang))]
     for system_fonts, notice in attempts:
         try:
             return typst.compile(
-                template,
+                _TEMPLATE,
                 format="pdf",
                 ignore_system_fonts=not system_fonts,
                 sys_inputs={"report": json.dumps(document | {"notice": notice})},
                 pdf_standards=[] if notice else ["a-2b"],
-                pdf_tags=False,  # tags for a note's thousand cells would triple the file's size
+                pdf_tags=False,  # a tag for each of a note's cells would swell the file
             )
         except typst.TypstError as error:
             cause = error.message
