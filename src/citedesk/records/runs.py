@@ -9,6 +9,7 @@ from pydantic import Field
 from citedesk.i18n import StoredPhrase
 from citedesk.records.base import SCHEMA_VERSION, Record, is_empty
 from citedesk.records.earlier_note import EarlierNote
+from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Action, Evidence, Fact, Gap, RuleAnswer
 from citedesk.records.note import Depth, ResearchNote
 from citedesk.records.points import Condition, Scenario
@@ -220,3 +221,7 @@ class Brief(Research):
     drafts: int
     no_news: bool
     """The week had no news, so no model was called."""
+    news_status: Literal["stories", "quiet", "none_imported", "none_for_stock", "ended"] | None = None
+    """This says whether the week had stories, was quiet, or lacks imported news. It is None if that is not known."""
+    events: list[CompanyEvent] = []
+    """The brief opens with these events of the week, the weightiest first."""
