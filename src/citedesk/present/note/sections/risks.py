@@ -1,0 +1,240 @@
+"""This section gives the risks: those that the company states, those of its price, and those of its debt."""
+
+import shlex
+from datetime import date
+
+from citedesk.i18n import Phrase
+from citedesk.market.symbols import ALWAYS_OPEN
+from citedesk.present.note.ledger import CLOSES
+from citedesk.present.note.price_returns import last_close_day
+from citedesk.present.note.quoting import best_quote, counting, quote_from
+from citedesk.present.note.voices import paragraphs_of
+from citedesk.present.note.writing import NoteWriter
+from citedesk.records.documents import Passage, RiskChange
+from citedesk.records.note import Block, Heading, Section
+
+_MOST_CHANGES, _LONGEST_TITLE = 3, 220
+_FEWEST_CLOSES = 20
+_NEAR_THE_HIGH = 1.0
+_HEAVY_DEBT = 3.0
+"""Net debt of more than this many years' EBITDA is worth a warning."""
+_AMOUNT = r"[$€£¥] ?\d|\d ?%"
+_CONCRETE = counting(
+    r"\w", _AMOUNT, r"\b20\d\d\b", r"\b(?:tariffs?|fine[sd]?|ban|lawsuits?|imposed|announced)\b"
+)
+_LEGAL = counting(
+    r"lawsuit|complaint|class action|investigation|court|jury|subpoena|fine|plaintiff|prosecut|settle",
+    _AMOUNT,
+    r"billion|criminal|antitrust",
+    r"alleg|opened|filed|seeks|reached|ruled",
+)
+_STRAINED = counting(
+    r"going concern|substantial doubt|not in compliance|covenant (?:breach|violation)"
+    r"|downgrade|may not be (?:able|sufficient)"
+)
+_ADVICE = {
+    "proceed": Phrase("go ahead with the trade"),
+    "reduce": Phrase("take a smaller position"),
+    "reject": Phrase("do not make the trade"),
+}
+
+
+def risks(note: NoteWriter) -> Section:
+    """Return the section."""
+    blocks = _stated_risks(note)
+    for sentences in (_price_risk(note), _balance_sheet_risk(note)):
+        if sentences:
+            blocks.append(note.paragraph(*sentences))
+    team: list[Block] = []
+    for role in ("risk_conservative", "risk_neutral", "risk_aggressive"):
+        if said := note.said_by(role):
+            team += paragraphs_of(note, role, _ADVICE.get(said.stance or ""))
+    if team:
+        blocks += [Heading(text=note.words(Phrase("How the risk team weighs them"))), *team]
+    return Section(id="risks", title=note.words(Phrase("Risks")), blocks=blocks)
+
+
+def _stated_risks(note: NoteWriter) -> list[Block]:
+    """Return what is new in the risk factors or, failing that, what the filings say of lawsuits and of cash."""
+    evidence, found = note.evidence, note.evidence.risk_changes
+    if any(gap.code == "not_a_company" for gap in evidence.gaps):
+        return []
+    command = f"citedesk fetch {shlex.quote(evidence.ticker)} --kinds filings"
+    if found is None:
+        missing = Phrase(
+            "The store has no recent annual or quarterly report, so its risk factors are not covered."
+        )
+        return [*_legal_and_liquidity(note), note.gap(missing, command)]
+    filed = next((one.day for one in evidence.passages if one.document == found.document), None)
+    day = note.day(filed or found.known_at.date())
+    if not found.compared_with:
+        missing = Phrase(
+            "What is new in the risk factors is not known: the report of {day} could not be compared with an "
+            "earlier annual one.",
+            day=day,
+        )
+        return [*_legal_and_liquidity(note), note.gap(missing, command)]
+    citable = {passage.id for passage in evidence.passages}
+    changes = [change for change in found.changes if change.passage_id in citable]
+    if added := _added(note, changes):
+        opening = Phrase(
+            "The report of {day} says this in its risk factors, which earlier ones did not.", day=day
+        )
+        return [note.paragraph(opening), *added, *_dropped(note, changes)]
+    nothing = Phrase("The report of {day} adds nothing of substance to the risk factors.", day=day)
+    return [note.paragraph(nothing), *_dropped(note, changes), *_legal_and_liquidity(note)]
+
+
+def _added(note: NoteWriter, changes: list[RiskChange]) -> list[Block]:
+    """Quote the most substantial change to each of the first few risks."""
+    by_risk: dict[str, RiskChange] = {}
+    for change in changes:
+        if change.change != "dropped":
+            by_risk.setdefault(change.heading or change.passage_id, change)
+    return [block for change in list(by_risk.values())[:_MOST_CHANGES] for block in _change(note, change)]
+
+
+def _dropped(note: NoteWriter, changes: list[RiskChange]) -> list[Block]:
+    for change in changes:
+        if change.change == "dropped" and change.heading:
+            sentence = Phrase(
+                "The report no longer lists this risk: “{risk}”{source}",
+                risk=note.verbatim(change.heading, _LONGEST_TITLE),
+                source=note.cite(change.passage_id),
+            )
+            return [note.paragraph(sentence)]
+    return []
+
+
+def _change(note: NoteWriter, change: RiskChange) -> list[Block]:
+    own = [sentence for sentence in change.sentences if sentence != change.heading] or change.sentences
+    quote = best_quote(change.passage_id, "\n".join(own), _CONCRETE)
+    if quote is None:
+        return []
+    lead = Phrase("New risk.") if change.change == "new" else Phrase("Added to a known risk.")
+    title = (
+        note.verbatim(change.heading, _LONGEST_TITLE) if change.heading and change.heading not in own else ""
+    )
+    return [note.paragraph(note.strong(lead), title), note.quotation(quote.source, quote.words)]
+
+
+def _legal_and_liquidity(note: NoteWriter) -> list[Block]:
+    """Quote the filings on a lawsuit, and on liquidity if they show strain. A routine assurance is no risk."""
+    blocks: list[Block] = []
+    topics = {
+        "liquidity": (Phrase("Liquidity."), _STRAINED),
+        "legal": (Phrase("Legal proceedings."), _LEGAL),
+    }
+    for topic, (lead, score) in topics.items():
+        passages = {one.id: one for one in note.evidence.passages if one.topic == topic}
+        quotes = filter(None, (quote_from(passage, score) for passage in passages.values()))
+        if quote := max(quotes, key=lambda quote: quote.score, default=None):
+            blocks.append(note.paragraph(note.strong(lead), _from_where(note, passages[quote.source])))
+            blocks.append(note.quotation(quote.source, quote.words))
+    return blocks
+
+
+def _from_where(note: NoteWriter, passage: Passage) -> str:
+    return Phrase("The filing of {day} says:", day=note.day(passage.day or passage.known_at.date()))
+
+
+def _price_risk(note: NoteWriter) -> list[str]:
+    closes, sentences = note.evidence.closes, []
+    if note.has("volatility_20d"):
+        sessions = 365 if note.evidence.exchange == ALWAYS_OPEN else 252
+        daily = note.ledger.calculate(
+            "daily_volatility",
+            Phrase("20-session volatility, for one day"),
+            f"volatility_20d / sqrt({sessions})",
+            "%",
+        )
+        sentences.append(
+            Phrase(
+                "Volatility over the last 20 sessions was {yearly} a year, or about {daily} a day.",
+                yearly=note.show("volatility_20d"),
+                daily=note.show(daily),
+            )
+        )
+    if len(closes) >= _FEWEST_CLOSES:
+        sentences += _falls(note)
+    return [note.strong(Phrase("The price.")), *sentences] if sentences else []
+
+
+def _falls(note: NoteWriter) -> list[str]:
+    closes, ledger = note.evidence.closes, note.ledger
+    since, (peak, trough) = note.day(min(closes)), _largest_fall(closes)
+    if peak == trough:
+        return []
+    label = Phrase("Largest fall from a high since {day}", day=since)
+    fall = ledger.calculate("largest_fall_of_closes", label, f"largest_fall({CLOSES})", "%")
+    sentences: list[str] = [
+        Phrase(
+            "The largest fall since {since} was {fall}, from {peak} to {trough}.",
+            since=since,
+            fall=note.show(fall, unsigned=True),
+            peak=note.day(peak),
+            trough=note.day(trough),
+        )
+    ]
+    label = Phrase("Close against the highest since {day}", day=since)
+    below = ledger.calculate("close_vs_highest", label, f"100 * (close / max({CLOSES}) - 1)", "%")
+    if trough == last_close_day(note.evidence):
+        sentences.append(Phrase("The price has recovered none of that."))
+    elif note.value(below) > -_NEAR_THE_HIGH:
+        sentences.append(Phrase("The price is now at or near its high."))
+    else:
+        sentences.append(
+            Phrase("The price is now {gap} below its high.", gap=note.show(below, unsigned=True))
+        )
+    return sentences
+
+
+def _largest_fall(closes: dict[date, float]) -> tuple[date, date]:
+    """Return the days on which the largest fall from a high began and ended."""
+    high = peak = trough = min(closes)
+    for day in sorted(closes):
+        if closes[day] >= closes[high]:
+            high = day
+        if closes[day] / closes[high] < closes[trough] / closes[peak]:
+            peak, trough = high, day
+    return peak, trough
+
+
+def _balance_sheet_risk(note: NoteWriter) -> list[str]:
+    """Return sentences only where the balance sheet is a risk. A lender has none of the measures of debt."""
+    sentences = []
+    if note.has("equity") and note.value("equity") < 0:
+        shortfall = note.show("equity", unsigned=True)
+        sentences.append(Phrase("Shareholders' equity is negative, by {amount}.", amount=shortfall))
+    if note.has("free_cash_flow_ttm", "cash") and note.value("free_cash_flow_ttm") < 0:
+        sentences.append(
+            Phrase(
+                "Operations and investment used {burn} of cash in twelve months, and {cash} is left.",
+                burn=note.show("free_cash_flow_ttm", unsigned=True),
+                cash=note.show("cash"),
+            )
+        )
+    if note.has("net_debt", "ebitda_ttm") and note.value("net_debt") > 0:
+        sentences += _debt(note)
+    return [note.strong(Phrase("The balance sheet.")), *sentences] if sentences else []
+
+
+def _debt(note: NoteWriter) -> list[Phrase]:
+    debt, earnings = note.evidence.facts["net_debt"], note.evidence.facts["ebitda_ttm"]
+    if earnings.value <= 0:
+        unserved = Phrase(
+            "Debt exceeds cash by {debt}, and there was no operating profit to serve it, even before depreciation.",
+            debt=note.show(debt.id),
+        )
+        return [unserved]
+    if debt.unit != earnings.unit or debt.value / earnings.value <= _HEAVY_DEBT:
+        return []
+    times = note.ledger.calculate(
+        "net_debt_to_ebitda", Phrase("Net debt to 12-month EBITDA"), "net_debt / ebitda_ttm", "x"
+    )
+    heavy = Phrase(
+        "Debt exceeds cash by {debt}, which is {times} a year's operating profit before depreciation.",
+        debt=note.show(debt.id),
+        times=note.show(times),
+    )
+    return [heavy]
