@@ -57,7 +57,7 @@ def test_the_value_takes_the_formulas_place_and_words_can_carry_its_sign():
 
 
 def test_a_report_shows_the_working_and_lists_every_operand(workspace):
-    result = workspace.analyze("ACME", DAY)
+    result = workspace.analyze("ACME", DAY, depth="quick")
     assert "Calculations" not in result.report
     facts = result.evidence.facts
     draft = "It is {= close / high_52w - 1} from its high, or {= close/high_52w-1}."

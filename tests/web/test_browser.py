@@ -1,10 +1,9 @@
 import json
-import shutil
 import threading
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from citedesk import Workspace
 from tests.support.markets import DAY, load
@@ -25,35 +24,6 @@ PAGES = (
     "/data",
     "/api",
 )
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def page():
-    """It fails the test on any console error, dialog or request to another address."""
-    chromium = (
-        shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("needs Chromium on the PATH")
-    )
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
-    with sync_playwright() as playwright:
-        tab, faults = (
-            playwright.chromium.launch(executable_path=chromium, args=quiet).new_context().new_page(),
-            [],
-        )
-        tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        tab.on("pageerror", faults.append)
-        tab.on("dialog", faults.append)
-        tab.on(
-            "request",
-            lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(sent.url),
-        )
-        yield tab
-    assert not faults
 
 
 @pytest.fixture

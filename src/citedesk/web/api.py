@@ -1,5 +1,6 @@
 """This module holds the JSON API. `/openapi.json` describes it."""
 
+import urllib.parse
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -15,7 +16,7 @@ from citedesk.records.lab import Quote
 from citedesk.records.lines import Chat
 from citedesk.records.portfolio import Proposal, TrackRecord
 from citedesk.records.proofs import Verification
-from citedesk.records.runs import Failure
+from citedesk.records.runs import Failure, Research
 from citedesk.web.context import Before, Day, ServiceDependency
 from citedesk.web.requests import Answer, Caps, Message, Request, Ticker, Work
 from citedesk.web.tasks import Question, Task
@@ -53,6 +54,15 @@ class Text(Request):
     ticker: Ticker | None = None
     as_of: str | None = None
 
+
+ReportFormat = Literal["html", "md", "pdf", "xlsx", "csv"]
+_MEDIA_TYPES = {
+    "html": "text/html",
+    "md": "text/markdown",
+    "pdf": "application/pdf",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv",
+}
 
 router = APIRouter(
     prefix="/api/v1",
@@ -129,6 +139,23 @@ def trades(run_id: str, service: ServiceDependency, format: Literal["csv", "json
         name,
         "text/csv" if format == "csv" else "application/json",
     )
+
+
+@router.get(
+    "/runs/{run_id}/report",
+    tags=["runs"],
+    response_class=Response,
+    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
+)
+def report(run_id: str, service: ServiceDependency, format: ReportFormat = "html") -> Response:
+    """Download a decision's or a brief's report, or its tables, with its review status."""
+    record = service.runs.get(run_id, calls=False)
+    result = service.result_of(record)
+    if not isinstance(result, Research):
+        raise CitedeskError("not_found", f"Run {record.run_id} is not a finished decision or brief.")
+    name = urllib.parse.quote(f"{result.ticker.lstrip('^')}-{result.as_of}-{record.run_id}.{format}", safe="")
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(service.runs.exported(record.run_id, format), 200, headers, _MEDIA_TYPES[format])
 
 
 @router.post("/runs/{run_id}/resume", status_code=202, tags=["runs"])

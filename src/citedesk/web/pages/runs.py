@@ -12,8 +12,8 @@ from citedesk.present.tearsheet import tear_sheet_context
 from citedesk.present.trace import event_summary
 from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal
-from citedesk.records.runs import Research
-from citedesk.web.api import Name
+from citedesk.records.runs import Analysis, Research
+from citedesk.web.api import Name, ReportFormat, report
 from citedesk.web.context import Before, FormFields, PageDependency, ServiceDependency
 from citedesk.web.pages.chat import conversation_context
 from citedesk.web.requests import Answer, Caps
@@ -53,7 +53,16 @@ def show(run_id: str, service: ServiceDependency, page: PageDependency) -> Respo
         template, context = "tearsheet.html", tear_sheet_context(result, run.documents["curves"])
     elif isinstance(result, Research) and (result.report or result.draft):
         template, context = html_parts(result, page.lang)
+        context["downloads"] = {"pdf": "PDF", "html": "HTML", "md": "Markdown"}
+        if isinstance(result, Analysis) and result.note:
+            context["downloads"] |= {"xlsx": "Excel", "csv": "CSV"}
     return page(template, run=run, resumable=service.runs.resumable(run.run_id), **context)
+
+
+@router.get("/runs/{run_id}/report")
+def download(run_id: str, service: ServiceDependency, format: ReportFormat = "html") -> Response:
+    """Download a report as the API does, except that a refusal is a page."""
+    return report(run_id, service, format)
 
 
 @router.get("/runs/{run_id}/trace")
