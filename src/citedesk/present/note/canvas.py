@@ -11,6 +11,7 @@ from citedesk.text.formatting import is_currency, one_line, scale_of
 FONT = "Inter, 'Helvetica Neue', Arial, 'Liberation Sans', sans-serif"
 LINE_HEIGHT = 13
 _CHARACTER_WIDTH = 6.2
+_NOT_IN_XML = str.maketrans("", "", "\ufffe\uffff")
 _COLOURS = {
     "ink": "#1c2127",
     "soft": "#5d6672",
@@ -102,7 +103,7 @@ class Canvas:
         size = {"viewBox": f"0 0 {self.width} {height:.0f}", "width": self.width, "height": round(height)}
         role = "group" if self._buttons else "img"
         self._root.attrib |= _spelled({**size, "font_family": font, "font_size": 11, "role": role})
-        return tostring(self._root, encoding="unicode", short_empty_elements=False)
+        return tostring(self._root, encoding="unicode", short_empty_elements=False).translate(_NOT_IN_XML)
 
 
 class ValueAxis:
