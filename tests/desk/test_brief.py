@@ -33,7 +33,7 @@ def test_whatever_the_model_writes_the_brief_has_its_figures_and_five_stories(wo
     stories = most_relevant(workspace.evidence("ACME", DAY))
     for story in stories[:5]:
         assert story.headline in brief.report
-    assert stories[5].headline not in brief.report
+    assert brief.report.count('<a id="n') == 5
 
 
 @ENGINES
@@ -44,7 +44,7 @@ def test_a_week_without_news_calls_no_model(empty, server, engine):
     assert brief.no_news
     assert brief.drafts == 0
     assert server.calls == []
-    for part in ("No news this week.", "No model was used", "#return_20d"):
+    for part in ("No news has been imported", "No model was used", "#return_20d"):
         assert part in brief.report
 
 

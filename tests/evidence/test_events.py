@@ -80,12 +80,12 @@ def test_stories_without_importance_keep_their_old_order(empty):
     assert [story.ref for story in order] == ["n2", "n3", "n1"]
 
 
-def test_a_brief_keeps_and_quotes_the_stories_that_matter(empty):
+def test_a_brief_keeps_and_leads_with_the_stories_that_matter(empty):
     brief = busy_week(empty).brief("ACME", DAY)
     assert "Acme recalls its heaters" in [story.headline for story in brief.evidence.news]
     main = max(brief.evidence.news, key=lambda story: story.importance)
     assert main.headline in RESULTS
-    assert any(main.ref in point.cites for point in brief.notes[-1].points)
+    assert brief.events[0].headline == main.headline
 
 
 def test_an_event_has_its_stories_and_its_day_s_move(empty):

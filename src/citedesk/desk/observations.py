@@ -48,6 +48,7 @@ class _Template:
     """The sentence is used even if an earlier one has stated its first fact."""
     annual: bool = False
     """The sentence is for growth or a margin that is a year's, and not a quarter's."""
+    applies: Callable[[FactValues], bool] = lambda facts: True
 
 
 def _beyond(value: float, low: float, high: float) -> int:
@@ -59,8 +60,17 @@ def _beyond(value: float, low: float, high: float) -> int:
     return 0
 
 
+def _lean_of_score(facts: FactValues, topic: Analyst) -> int:
+    return _beyond(facts[f"score_{topic}"], -0.5, 0.5)
+
+
 def _score(topic: Analyst, sentence: Phrase) -> _Template:
-    return _Template(topic, sentence, lambda facts: _beyond(facts[f"score_{topic}"], -0.5, 0.5))
+    return _Template(topic, sentence, lambda facts: _lean_of_score(facts, topic))
+
+
+def _score_opposes_trend(facts: FactValues) -> bool:
+    """Say whether the technical score favours a stock that has been falling, or the other way round."""
+    return _lean_of_score(facts, "technical") * facts.get("return_20d", 0) < 0
 
 
 _TEMPLATES = (
@@ -108,11 +118,20 @@ _TEMPLATES = (
         Phrase("Insiders bought {insider_purchases} on the open market and sold {insider_sales}."),
         lambda facts: facts["insider_purchases"] - facts["insider_sales"],
     ),
+    _Template(
+        "technical",
+        Phrase(
+            "The technical score is {score_technical}, <despite the recent rise|near neutral|despite the recent fall>. "
+            "It does not read the trend: it bets on short-term reversal, and its momentum skips the last month."
+        ),
+        lambda facts: _lean_of_score(facts, "technical"),
+        applies=_score_opposes_trend,
+    ),
     _score(
         "technical",
         Phrase(
-            "The technical score is {score_technical}, <against the stock|near neutral|in its favour>: "
-            "it weighs the year's momentum, if it is known, and expects last week's move to reverse."
+            "The technical score is {score_technical}, <against the stock|near neutral|in its favour>. "
+            "It does not read the trend: it bets on short-term reversal, and on the year's momentum if that is known."
         ),
     ),
     _Template(
@@ -191,7 +210,8 @@ def _about_facts(values: FactValues, annual: set[str], lang: str) -> Iterator[Ob
         cites = tuple(name for _, name, _, _ in Formatter().parse(text) if name)
         if template.annual != bool(annual.intersection(cites)):
             continue
-        if values.keys() >= set(cites) and (cites[0] not in said or template.may_repeat):
+        is_new = cites[0] not in said or template.may_repeat
+        if is_new and values.keys() >= set(cites) and template.applies(values):
             said.update(cites)
             lean = _sign(template.measure(values))
             yield Observation(template.topic, lean, _choose_words(text, lean), cites)

@@ -40,7 +40,9 @@ class RulesWriter:
         side = SIDES.get(rule.action or "", 0)
         answer: dict[str, Any] = {"answers": assignment.answerable[-1]} if assignment.answerable else {}
         stance = None
-        if role is WRITER:
+        if role.name == WRITER.name:
+            if assignment.evidence.events:  # the brief opens with those, and a quoted story would repeat one
+                seen = [item for item in seen if item.cites[0] in assignment.evidence.facts]
             points = [item for item in seen if item.cites != ("close",)] or seen
         elif role.topics:
             score = fmean(rule.scores.get(topic, 0) for topic in role.topics)

@@ -1,7 +1,7 @@
 """This module turns 90 days of a company's stories and filings into the events that mattered."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
@@ -230,11 +230,28 @@ def _worth_keeping(events: list[CompanyEvent]) -> Iterator[CompanyEvent]:
         move = 0.0
         if event.session not in credited:
             credited.add(event.session)
-            move = abs((event.stock_return if event.excess_return is None else event.excess_return) or 0)
+            move = _size_of_move(event)
         importance = round(event.importance + _PER_POINT * min(move, _MOST_POINTS), 3)
         needs_move = event.kind == "price_move" or event.importance < _ALWAYS_KEPT
         if move >= _LARGE_MOVE or not needs_move or event.kind == "results":
             yield event.model_copy(update={"importance": importance})
+
+
+def uncapped_importance(events: Sequence[CompanyEvent]) -> dict[str, float]:
+    """Return each event's importance by its ref, with all of a session's move credited to its main event.
+
+    Over 90 days the credit has a limit. Within one week, the larger of two great moves should still come first.
+    """
+    weights, credited = {}, set()
+    for event in sorted(events, key=lambda event: -event.importance):
+        beyond_limit = 0.0 if event.session in credited else max(_size_of_move(event) - _MOST_POINTS, 0)
+        credited.add(event.session)
+        weights[event.ref] = event.importance + _PER_POINT * beyond_limit
+    return weights
+
+
+def _size_of_move(event: CompanyEvent) -> float:
+    return abs((event.stock_return if event.excess_return is None else event.excess_return) or 0)
 
 
 def _rounded(value: float | None) -> float | None:

@@ -13,6 +13,7 @@ from citedesk.evidence.focus import stories_on
 from citedesk.evidence.fundamental import add_statement_facts
 from citedesk.evidence.insiders import add_insider_facts
 from citedesk.evidence.memory import remembered
+from citedesk.evidence.news_coverage import NewsCoverage
 from citedesk.evidence.next_report import report_days
 from citedesk.evidence.passages import from_documents
 from citedesk.evidence.section import Section
@@ -47,6 +48,7 @@ class EvidenceGatherer:
         )
         self.profile = lru_cache(maxsize=_MOST_PROFILES)(self._profile_of)
         """This gives what is compared of a company, which is a peer of many others."""
+        self._news_coverage = NewsCoverage(view)
         self._lock = threading.Lock()
 
     def evidence(self, ticker: str) -> Evidence:
@@ -134,7 +136,17 @@ class EvidenceGatherer:
         section = Section("news", company.currency)
         today = self.view.calendar(company.exchange).local_day(self.view.cutoff)
         stories = _isolated(section, lambda s: gather_news(s, self.view, company, today, self._options))
-        return Week(facts=section.facts, news=stories or [], gaps=section.gaps)
+        gaps = [self._news_coverage.explained(gap, company) for gap in section.gaps]
+        return Week(facts=section.facts, news=stories or [], gaps=gaps)
+
+    def events_for_brief(self, ticker: str) -> list[CompanyEvent]:
+        """Return the events, without the work of finding them if none can be this week's or they cannot be read."""
+        company = self.view.company(ticker)
+
+        def gather(_: Section) -> list[CompanyEvent]:
+            return [] if self._news_coverage.week_is_empty(company) else self.events(ticker)
+
+        return _isolated(Section("news", company.currency), gather) or []
 
     def events(self, ticker: str) -> list[CompanyEvent]:
         """Return the events that mattered in the last 90 days."""

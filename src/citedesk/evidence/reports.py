@@ -22,7 +22,7 @@ _MAY_BE_RELEASES = ("EX-99", "8-K", "6-K")
 _RESULTS_ITEM = "Item 2.02"
 _OPENING_PASSAGES = 6
 _SENTENCE_END = re.compile(r"\n|(?<=[a-z]{3}\.) (?=[A-Z])")
-_EDGAR = "SEC EDGAR"
+EDGAR_PUBLISHER = "SEC EDGAR"
 """This is the publisher of the story that the import makes of each earnings release in EDGAR's index."""
 _FILED_WITHIN = timedelta(days=130)
 """A period that is first seen later than this after its end is a later statement's comparison, and no news."""
@@ -60,7 +60,7 @@ def _documents(view: AsOf, company: Company, after: datetime) -> Iterator[FiledR
 
 def _indexed_releases(view: AsOf, company: Company, after: datetime) -> Iterator[FiledReport]:
     rows = view.rows(NEWS, [company.id], after=after, columns=("id", "headline", "publisher"))
-    for row in rows.filter(publisher=_EDGAR).iter_rows(named=True):
+    for row in rows.filter(publisher=EDGAR_PUBLISHER).iter_rows(named=True):
         if announces_results(row["headline"]):
             headline = lead_of(row["headline"], LONGEST_HEADLINE)
             yield FiledReport(row["id"], row["known_at"], headline, is_periodic=False)

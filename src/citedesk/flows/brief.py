@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import ExitStack, asynccontextmanager
 
-from citedesk.desk.agenda import Stage, Turn
-from citedesk.desk.brief.steps import STORIES, BriefData, BriefSteps, Engine, RecordedData
+from citedesk.desk.agenda import Stage
+from citedesk.desk.brief.material import with_the_week, writers_turn
+from citedesk.desk.brief.steps import BriefData, BriefSteps, Engine, RecordedData
 from citedesk.desk.drafting import Desk
-from citedesk.desk.roles import WRITER
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.research import ResearchFlow, desk_for, or_refusals
@@ -18,7 +18,6 @@ from citedesk.runtime.evidence import gatherers_for, listed_tickers
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.settings.workspace import Settings
-from citedesk.signals.story_order import most_important
 
 
 class BriefFlow(ResearchFlow[Brief]):
@@ -51,8 +50,8 @@ class BriefFlow(ResearchFlow[Brief]):
 
     def planned_work(self, evidence: Evidence) -> Iterator[tuple[Evidence, Sequence[Stage]]]:
         if evidence.news:
-            stories = most_important(evidence.news, STORIES)
-            yield evidence.model_copy(update={"news": stories}), [(Turn(WRITER),)]
+            week = with_the_week(evidence, evidence.news, evidence.events)
+            yield week, [(writers_turn(week),)]
 
     def mermaid(self) -> str:
         return _load_engine(self.settings).mermaid()

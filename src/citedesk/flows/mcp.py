@@ -99,7 +99,8 @@ class RemoteGatherFlow(Flow):
                     redact=runtime.redactor(),
                     keep_results=False,
                 )
-                yield RemoteSource(gate, when.isoformat() if when else None, asyncio.get_running_loop())
+                moment, loop = when.isoformat() if when else None, asyncio.get_running_loop()
+                yield RemoteSource(gate, moment, loop, has_events=f"{SERVER}.events" in named)
 
 
 def local_tools(runtime: Runtime, settings: Settings, more: Sequence[str] = ()) -> dict[str, Tool]:

@@ -11,7 +11,7 @@ from citedesk.i18n import Phrase, translate
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Story
 from citedesk.records.runs import Research
-from citedesk.text.formatting import format_day
+from citedesk.text.formatting import format_day, format_with_decimals
 
 _LISTING_AFTER_HEADLINE = re.compile(r" - (?:(?! - ).)*\( ?[A-Z]+:[A-Z./]+ ?\)$")
 """Some publishers end every headline with the company's name and its listing."""
@@ -97,7 +97,8 @@ def _move(event: CompanyEvent, lang: str, *, is_repeat: bool) -> str:
 
 
 def _signed(percent: float, lang: str) -> str:
-    return translate(Phrase("{change:+z.1f}%", change=percent), lang).replace("-", "−")
+    rounded = round(percent, 1)
+    return ("+" if rounded > 0 else "") + format_with_decimals(rounded + 0.0, "%", 1, lang)
 
 
 def _missing_news(details: dict[str, str], ticker: str, lang: str) -> Phrase | None:

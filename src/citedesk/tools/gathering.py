@@ -7,6 +7,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from citedesk.errors import CitedeskError
+from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, Story, Week
 from citedesk.records.tools import Facts, Page, PriceSummary, Scores, Stock
 from citedesk.signals.story_order import are_ranked
@@ -14,7 +15,8 @@ from citedesk.tools.gate import Gate
 
 SERVER = "data"
 USES = tuple(
-    f"{SERVER}.{name}" for name in ("price_summary", "scores", "news", "weekly_tone", "search_companies")
+    f"{SERVER}.{name}"
+    for name in ("price_summary", "scores", "news", "weekly_tone", "events", "search_companies")
 )
 _M = TypeVar("_M", bound=BaseModel)
 
@@ -26,6 +28,8 @@ class RemoteSource:
     gate: Gate
     as_of: str | None
     loop: asyncio.AbstractEventLoop
+    has_events: bool
+    """A server of release 0.1.0 has no such tool, and another may have been told not to offer it."""
 
     def prices(self, ticker: str) -> Evidence:
         """Return the stock's price facts and the rule's answer."""
@@ -41,6 +45,10 @@ class RemoteSource:
             page = self._ask("news", Page[Story], ticker=ticker, order="importance")
         newest_first = sorted(page.items, key=lambda story: (len(story.ref), story.ref))
         return Week(facts=tone.facts, gaps=tone.gaps, news=newest_first)
+
+    def events_for_brief(self, ticker: str) -> list[CompanyEvent]:
+        """Return the events of the last 90 days."""
+        return self._ask("events", Page[CompanyEvent], ticker=ticker).items if self.has_events else []
 
     def tickers(self) -> list[str]:
         """Return every ticker that the server lists."""

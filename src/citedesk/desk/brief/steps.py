@@ -5,17 +5,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
-from citedesk.desk.agenda import Turn
+from citedesk.desk.brief.material import with_the_week, writers_turn
 from citedesk.desk.drafting import Desk, DraftLoop
-from citedesk.desk.roles import WRITER
 from citedesk.desk.rules_writer import RulesWriter
 from citedesk.desk.stages import DeskResult
+from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, Week
 from citedesk.records.runs import Brief, Note
-from citedesk.signals.story_order import most_important
 from citedesk.stops import Ending, RunStopped, ending_of
-
-STORIES = 5
 
 
 class BriefData(Protocol):
@@ -24,6 +21,8 @@ class BriefData(Protocol):
     def prices(self, ticker: str) -> Evidence: ...
 
     def news(self, ticker: str) -> Week: ...
+
+    def events_for_brief(self, ticker: str) -> list[CompanyEvent]: ...
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,9 @@ class RecordedData:
     def news(self, ticker: str) -> Week:
         return Week(facts={}, news=self.evidence.news, gaps=[])
 
+    def events_for_brief(self, ticker: str) -> list[CompanyEvent]:
+        return self.evidence.events
+
 
 @dataclass
 class BriefSteps:
@@ -51,6 +53,7 @@ class BriefSteps:
 
     _prices: Evidence = field(init=False)
     _week: Week = field(init=False)
+    _events: list[CompanyEvent] = field(init=False)
     _desk: Desk = field(init=False)
     _loop: DraftLoop = field(init=False)
     _result: DeskResult = field(init=False, default_factory=DeskResult)
@@ -60,21 +63,21 @@ class BriefSteps:
         self._prices = await asyncio.to_thread(self.data.prices, self.ticker)
 
     async def gather_news(self) -> None:
-        """Get the week's stories."""
-        self._week = await asyncio.to_thread(self.data.news, self.ticker)
+        """Get the week's stories, and the events."""
+        self._week, self._events = await asyncio.to_thread(
+            lambda: (self.data.news(self.ticker), self.data.events_for_brief(self.ticker))
+        )
 
     def join(self) -> Literal["write", "no_news"]:
         """Put the two halves together, and name the next step."""
         prices, week = self._prices, self._week
-        parts = {
-            "facts": prices.facts | week.facts,
-            "gaps": prices.gaps + week.gaps,
-            "news": most_important(week.news, STORIES),
-        }
-        self._desk = self.open_desk(prices.model_copy(update=parts))
+        joined = prices.model_copy(
+            update={"facts": prices.facts | week.facts, "gaps": prices.gaps + week.gaps}
+        )
+        self._desk = self.open_desk(with_the_week(joined, week.news, self._events))
         if not week.news:
             self._desk = replace(self._desk, writer=RulesWriter(threshold=0), verifier=None, check=None)
-        self._loop = DraftLoop(self._desk, Turn(WRITER))
+        self._loop = DraftLoop(self._desk, writers_turn(self._desk.evidence))
         return "write" if week.news else "no_news"
 
     async def no_news(self) -> None:
@@ -115,7 +118,16 @@ class BriefSteps:
             gaps=[gap for gap in evidence.gaps if gap.code != "no_news"],
             drafts=len(self._loop.rejections) + len(result.notes) if evidence.news else 0,
             no_news=not evidence.news,
+            news_status=_news_status(evidence),
+            events=evidence.events,
         )
+
+
+def _news_status(evidence: Evidence) -> str | None:
+    """It is None if the news could not be read, or came from a release that did not say why there was none."""
+    if evidence.news:
+        return "stories"
+    return next((gap.details.get("status") for gap in evidence.gaps if gap.code == "no_news"), None)
 
 
 @dataclass(frozen=True)
