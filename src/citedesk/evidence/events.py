@@ -58,8 +58,13 @@ class _Candidate:
     """These are the days of its filings whose time is not known."""
 
 
-def gather_events(view: AsOf, company: Company, market: Moves) -> list[CompanyEvent]:
-    """Return the events that mattered most in the last 90 days, newest first. `market` has the market's returns."""
+def gather_events(
+    view: AsOf, company: Company, market: Moves, *, if_any_within: timedelta = EVENTS_FOR
+) -> list[CompanyEvent]:
+    """Return the events that mattered most in the last 90 days, newest first. `market` has the market's returns.
+
+    A caller that only wants recent events gets none, and sooner, unless one may be within `if_any_within`.
+    """
     since = view.cutoff - EVENTS_FOR
     candidates = _one_for_each_period(_told_in_stories(view, company, since - _RUN_UP))
     reports = filed_reports(view, company, since - EVENTS_FOR)
@@ -70,6 +75,8 @@ def gather_events(view: AsOf, company: Company, market: Moves) -> list[CompanyEv
     for report in reports:
         if report.is_periodic:
             _add_periodic_report(candidates, report)
+    if not any(candidate.known_at > view.cutoff - if_any_within for candidate in candidates):
+        return []
     calendar = view.calendar(company.exchange)
     stock = daily_moves(view, calendar, [company.id])
     events = [

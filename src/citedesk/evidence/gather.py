@@ -19,7 +19,7 @@ from citedesk.evidence.passages import from_documents
 from citedesk.evidence.section import Section
 from citedesk.evidence.stated import add_stated_facts
 from citedesk.evidence.technical import FIELDS, HISTORY, PriceFacts
-from citedesk.evidence.texts import gather_news, gather_posts, market_news
+from citedesk.evidence.texts import WEEK, gather_news, gather_posts, market_news
 from citedesk.evidence.universe_ranking import UniverseRanking
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
@@ -144,7 +144,11 @@ class EvidenceGatherer:
         company = self.view.company(ticker)
 
         def gather(_: Section) -> list[CompanyEvent]:
-            return [] if self._news_coverage.week_is_empty(company) else self.events(ticker)
+            if self._news_coverage.week_is_empty(company):
+                return []
+            return gather_events(
+                self.view, company, self._ranking_of(company).market_moves, if_any_within=WEEK
+            )
 
         return _isolated(Section("news", company.currency), gather) or []
 

@@ -31,7 +31,8 @@ def daily_moves(view: AsOf, calendar: Calendar, companies: Sequence[str]) -> Mov
     returns = 100 * (closes[1:] / closes[:-1] - 1)
     returns[_restarts(grid)[1:]] = np.nan
     enough = np.isfinite(returns).sum(axis=1) >= min(len(companies), FEWEST_PEERS)
-    return {grid.first + 1 + int(row): float(np.nanmean(returns[row])) for row in np.flatnonzero(enough)}
+    sessions = grid.first + 1 + np.flatnonzero(enough)
+    return dict(zip(sessions.tolist(), np.nanmean(returns[enough], axis=1).tolist(), strict=True))
 
 
 def market_levels(grid: PriceGrid, columns: list[int]) -> dict[date, float]:

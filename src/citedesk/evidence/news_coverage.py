@@ -3,6 +3,7 @@
 Only rows known by the cutoff count, so a later import of later news does not change the answer.
 """
 
+from collections.abc import Container
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
@@ -13,7 +14,7 @@ from citedesk.evidence.reports import EDGAR_PUBLISHER
 from citedesk.evidence.texts import WEEK
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
-from citedesk.market.schema import DOCUMENTS, FILINGS, NEWS, STATEMENTS
+from citedesk.market.schema import DOCUMENTS, FILINGS, NEWS, STATEMENTS, Table
 from citedesk.records.evidence import Gap
 
 _LONGEST_QUIET = timedelta(days=90)
@@ -43,10 +44,15 @@ class NewsCoverage:
     def week_is_empty(self, company: Company) -> bool:
         """Say whether the week brought the company no story and no filing, and so no event."""
         after = self._view.cutoff - WEEK
-        tables = (NEWS, STATEMENTS, DOCUMENTS, FILINGS)
+        tables = (table for table, companies in self._dated_tables if company.id in companies)
         return all(
             self._view.rows(table, [company.id], after=after, columns=["day"]).is_empty() for table in tables
         )
+
+    @cached_property
+    def _dated_tables(self) -> list[tuple[Table, Container[str]]]:
+        """Return each table that can date an event, with the companies that have rows in it."""
+        return [(table, self._view.first_known(table)) for table in (NEWS, STATEMENTS, DOCUMENTS, FILINGS)]
 
     @cached_property
     def _store_has_this_week(self) -> bool:
