@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -53,14 +54,26 @@ class Checker:
         others: Iterable[str] = (),
         allow_proposals: bool = False,
     ) -> None:
-        self._all = list(items)
+        self._all, others = list(items), list(others)
         self._by_id, self._allow_proposals = by_id, allow_proposals
         self._companies = Companies(about, others)
         self._about = f"{about} {' '.join(i.fact.label for i in self._all if i.fact)}".casefold()
+        self._others = " ".join(others).casefold()
         self._items = {name.lower(): item for item in self._all for name in item.aliases}
         self._items |= {item.id.lower(): item for item in self._all}
         self._percent = {item.id for item in self._all if item.fact and item.fact.unit == PERCENT}
         self._matchers: Memo[frozenset[Item], Matcher] = Memo(_MOST_MATCHERS)
+        self._trusts_citations = False
+
+    def trusting_citations(self) -> "Checker":
+        """Return a checker that takes a cited story's figure, copied with its decimals, to be no coincidence."""
+        return self._trusting
+
+    @cached_property
+    def _trusting(self) -> "Checker":
+        other = copy(self)
+        other._trusts_citations, other._matchers = True, Memo(_MOST_MATCHERS)
+        return other
 
     @cached_property
     def _everything(self) -> Matcher:
@@ -106,7 +119,7 @@ class Checker:
                 unchecked.append(one_line(text[sentence.passage.start : sentence.passage.end]))
             previous = sentence.text
         usable = self._all if standing is None else standing
-        claims += citations.outside_sources(text, usable, self._about, named=self._by_id)
+        claims += citations.outside_sources(text, usable, self._about, self._others, named=self._by_id)
         if self._by_id:
             claims += stray_braces(text, claims, [passage for passage in passages if not passage.clauses])
         return CheckResult(claims=sorted(claims, key=lambda claim: claim.start), unchecked=unchecked)
@@ -135,7 +148,8 @@ class Checker:
 
     def _matcher(self, items: frozenset[Item]) -> Matcher:
         def build() -> Matcher:
-            return Matcher(Index(sorted(items, key=lambda item: item.id.lower())), self._companies)
+            index = Index(sorted(items, key=lambda item: item.id.lower()))
+            return Matcher(index, self._companies, trusts_citations=self._trusts_citations)
 
         return self._matchers.get(items, build)
 

@@ -25,6 +25,12 @@ _ATTRIBUTION = re.compile(
     rf"\s(?:(?i:the|a|el|la)\s)?(?P<name>{_NAME})"
     rf"|\[(?P<bracketed>{_NAME})\](?!\()|\b(?P<outlet>{any_of(_OUTLETS.split(','))})\b"
 )
+_A_TIME = re.compile(
+    r"(?:January|February|March|April|May|June|July|August|September|October|November|December|Q[1-4]|FY\d*)\b"
+)
+_OPINES = re.compile(
+    r"(?:['’]s?)?\s(?:\w+\s)?(?:analysts?|said|says|report|upgrad|downgrad|rates|expects|sees)", re.I
+)
 _QUOTATION = re.compile(
     r'(?<![\w=])[“"«](?P<words>(?:[^\s“”"«»]{1,40}\s){3,60}[^\s“”"«»]{1,40}?)[.,;…]?[”"»]'
 )
@@ -54,16 +60,23 @@ def reference(text: str, start: int, end: int, item: Item | None) -> Claim:
     )
 
 
-def outside_sources(text: str, items: Collection[Item], own_names: str, *, named: bool) -> Iterator[Claim]:
+def outside_sources(
+    text: str, items: Collection[Item], own_names: str, other_companies: str, *, named: bool
+) -> Iterator[Claim]:
     """Yield the links that the text credits and its sources never mention.
 
-    With `named`, do the same for publishers and quotations.
+    With `named`, do the same for publishers and quotations. A bank among the other companies is no publisher.
     """
     found = []
     if "/" in text or "www." in text:
         found += [(match.span(), "link") for match in _LINK.finditer(text)]
     if named:
-        found += [(match.span(match.lastgroup or 0), "publisher") for match in _ATTRIBUTION.finditer(text)]
+        for match in _ATTRIBUTION.finditer(text):
+            is_a_company = match["outlet"] and fold(match["outlet"]) in other_companies
+            if not _A_TIME.match(match["name"] or "") and not (
+                is_a_company and not _OPINES.match(text, match.end())
+            ):
+                found.append((match.span(match.lastgroup or 0), "publisher"))
         found += [(match.span("words"), "quotation") for match in _QUOTATION.finditer(text)]
     for (start, end), what in found:
         name = fold(re.sub(r"['’]s\b.*", "", text[start:end]) if what == "publisher" else text[start:end])

@@ -45,8 +45,8 @@ NO_SOURCE = Finding("unsupported", "no source cited has this figure")
 class Matcher:
     """A matcher holds figures to the sources in one index."""
 
-    def __init__(self, index: Index, companies: Companies) -> None:
-        self.index, self.companies = index, companies
+    def __init__(self, index: Index, companies: Companies, *, trusts_citations: bool = False) -> None:
+        self.index, self.companies, self._trusts_citations = index, companies, trusts_citations
 
     def find(self, claim: Mention, stated_scale: float | None = None) -> Finding:
         """Return the verdict on a figure that is taken straight from a source.
@@ -99,7 +99,11 @@ class Matcher:
         if is_known_by_subject(entry):
             elsewhere = is_about_another(claim, entry) or names_a_part_of(claim, entry, self.index)
             return "subject" if elsewhere else None
-        return naming_fault(claim, entry, self.index, self.companies)
+        found = naming_fault(claim, entry, self.index, self.companies)
+        is_copied = (
+            entry.item.dated and claim.figure.step < 1 and claim.figure.step == entry.mention.figure.step
+        )
+        return None if found == "chance" and self._trusts_citations and is_copied else found
 
     def _is_of_another_time(self, claim: Mention, entry: Entry) -> bool:
         """Say whether another fact of the same row is the one that the claim's time means."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
 from citedesk.checker.amounts import unit_fault
 from citedesk.checker.catalogued import is_about_another, is_known_by_subject
@@ -19,10 +20,13 @@ from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.formatting import format_value, scale_of
 from citedesk.text.mentions import Mention
 from citedesk.text.sentences import Passage
+from citedesk.text.terms import terms_in
 from citedesk.text.vocabulary import RELATIVE
 
 _BRACE = re.compile(r"\{[^{}]{0,60}\}?|\}")
 _SIZE_OF_A_FALL = re.compile(r"1 ?- ?\S+ ?/ ?\S+|\((\w+) ?- ?\w+\) ?/ ?\1|\w+ ?- ?close")
+_A_DIFFERENCE = re.compile(r"\w+ - \w+")
+_ENDS_A_REFERENCE = frozenset("and against but while of".split())
 _MALFORMED = "not a placeholder: write one as {fact_id}, or a formula as {= a / b - 1}"
 _IN_A_TABLE = "in a table, a placeholder or a formula must be alone in a cell below the headings"
 _PREFIXES = "$€£¥+-−"
@@ -75,9 +79,22 @@ def check_formula(claim: Mention, formula: Formula, items: Mapping[str, Item], m
     if claim.moves and sign > 0 and claim.noun not in RELATIVE and not _may_be_a_change(calculation):
         reason = f"it comes to {shown}, a level and not the size of a change"
         return Finding("contradicted", reason, entry, "formula")
-    if _goes_against(sign, calculation):
+    if _goes_against(sign, calculation) and not _is_measured_from_its_first(claim, calculation, operands):
         return Finding("contradicted", f"wrong direction or sign: it comes to {shown}", entry, "formula")
     return Finding("supported", f"{calculation.formula} comes to {shown}", entry, "formula")
+
+
+def _is_measured_from_its_first(claim: Mention, calculation: Calculation, operands: list[Entry]) -> bool:
+    """Say whether a difference is given the other way round, as in "the stop is {= close - stop} below the close"."""
+    if not _A_DIFFERENCE.fullmatch(calculation.formula) or claim.noun not in RELATIVE:
+        return False
+    reference = list(takewhile(lambda word: word not in _ENDS_A_REFERENCE, claim.after[1:4]))
+    named, first, second = (
+        terms_in(" ".join(reference)),
+        operands[0].mention.terms,
+        operands[-1].mention.terms,
+    )
+    return reference[:1] == ["it"] or (bool(named & first) and named.isdisjoint(second))
 
 
 def _may_be_a_change(calculation: Calculation) -> bool:

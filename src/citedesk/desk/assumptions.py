@@ -84,21 +84,30 @@ def passed_off(point: Point, assumed: Mapping[str, Fact], *, in_a_reason: bool) 
 
     A reason stands beside its assumption. Any other sentence has to say that it looks ahead.
     """
+    said_so_until = -1  # a sentence that follows one about the assumptions goes on from it
     for claim in point.claims:
         used = claim.calculation.operands if claim.calculation else [claim.source]
         if assumed.keys().isdisjoint(used):
             continue
-        start, end = next((span for span in sentences(point.draft) if span[1] > claim.start), (0, None))
+        start, end = next(
+            (span for span in sentences(point.draft) if span[1] > claim.start), (0, len(point.draft))
+        )
         before, after = point.draft[start : claim.start], point.draft[claim.end : end]
         as_history = (_REPORTS.search(before) and not _UNREAL.search(before)) or _DATED_IN_THE_PAST.match(
             after
         )
         words = re.sub(r"\{[^{}]*\}", "", before + after)
-        if as_history or _ATTRIBUTES.search(before) or not (in_a_reason or _LOOKS_AHEAD.search(words)):
+        if (
+            as_history
+            or _ATTRIBUTES.search(before)
+            or not (in_a_reason or start <= said_so_until or _LOOKS_AHEAD.search(words))
+        ):
             yield (
                 f"{claim.text!r} in {point.draft[:70]!r}: it rests on your own assumption, and reads as a fact. "
                 'Say whose figure it is, as in "our base case assumes".'
             )
+        else:
+            said_so_until = end + 1
 
 
 def _spells_out(written: re.Match[str], fact: Fact) -> bool:

@@ -20,9 +20,12 @@ def other_names(evidence: Evidence) -> list[str]:
     """Return the symbol, and the name if it is known, of each peer and each company that a story gives a symbol."""
     if evidence.blind:
         return []
-    rows = [row.label for exhibit in evidence.exhibits if exhibit.id == "peers" for row in exhibit.rows]
-    peers = rows[1:-1]  # they stand between the company's own row and their median
-    names = dict.fromkeys(peers, "") | companies_tagged(_texts(evidence), {*evidence.universe, *peers})
+    rows = [row for exhibit in evidence.exhibits if exhibit.id == "peers" for row in exhibit.rows]
+    peers = {
+        row.label: row.name or "" for row in rows[1:-1]
+    }  # between the company's own row and their median
+    names = peers | companies_tagged(_texts(evidence), {*evidence.universe, *peers})
+    names |= {symbol: name for symbol, name in peers.items() if name}
     return [f"{symbol} {name}".strip() for symbol, name in names.items() if symbol != evidence.ticker]
 
 

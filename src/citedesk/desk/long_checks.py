@@ -16,6 +16,7 @@ from citedesk.desk.field_checks import checked_fields, prose_problems
 from citedesk.desk.form import MOST_AGAINST, DraftPoint, read_draft
 from citedesk.desk.long_form import MOST_THESIS, DraftCondition, DraftScenario, LongDraft
 from citedesk.desk.mending import mend, same_side
+from citedesk.desk.paragraph_checks import ParagraphChecker
 from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.roles import CALLS
 from citedesk.desk.second_opinion import reviewed
@@ -71,8 +72,8 @@ async def check_long_draft(
     lang = submission.assignment.lang
 
     def check(paragraph: DraftPoint, sources: Mapping[str, Citable], is_reason: bool) -> CheckedPoint:
-        checker = reading.checker_for(sources, lang)
-        return checker.check_paragraph(paragraph.text, paragraph.cites, is_reason=is_reason)
+        checker = ParagraphChecker(reading.checker_for(sources, lang), reading.evidence.as_of)
+        return checker.check(paragraph.text, paragraph.cites, is_reason=is_reason)
 
     draft = checked_long_draft(submission, check)
     if isinstance(draft, Rejection):

@@ -19,7 +19,7 @@ a value: write only {backlog}.
 - Write arithmetic as {= a / b - 1}, {= a / b} or {= a - b}, with ids, + - * /, sum, mean and cagr(newer, older). Code \
 sets the unit, so never * 100.
 - Copy any other figure exactly from an event, story or passage, and put its id in `cites`.
-- Add no number of your own: no estimate, probability or mental arithmetic."""
+- Put no number of your own in a text: no estimate, probability or mental arithmetic."""
 _ON_EARNINGS = (
     "`growth` is revenue growth in %, `margin` the net margin in %, and `multiple` the P/E at the end. Code works out "
     "{revenue_ttm} × (1 + growth) × margin × multiple, and sets it against {market_cap}."

@@ -61,7 +61,8 @@ def _debater(name: str, claim: str) -> LongRole:
 def _risk_voice(name: str, job: str, facts: tuple[str, ...], **material: Any) -> LongRole:
     task = (
         f"You are the {name.removeprefix('risk_')} voice on the risk team. {job} Two other voices cover the rest, "
-        "so keep to that. Then advise on the trader's proposal: proceed as proposed, reduce its size, or reject it."
+        "so keep to that. Then advise on the trader's proposal: proceed with a normal position, "
+        "reduce it, or reject it."
     )
     return _long(name, task, 1, 600, facts=(*facts, *_POSITION), **material)
 
@@ -96,7 +97,7 @@ _ROLES = (
         600,
         facts=_PRICE[:4],
         passage_topics=("focus", "outlook", "announcement", "call", "note"),
-        passage_room=2_500,
+        passage_room=4_000,
         event_room=4_200,
         story_room=4_200,
     ),
@@ -120,9 +121,9 @@ _ROLES = (
     ),
     _long(
         TRADER,
-        "You are the trader. Propose buy (it will beat the market), sell (it will lag) or hold, and a horizon in "
-        "sessions. Take the judge's finding as read, and add timing and levels. Levels are optional (null): a buy "
-        "needs stop < entry < target, a sell the reverse, and a hold has none. "
+        "You are the trader. Propose buy (it will beat the market), sell (it will lag, so own less) or hold, "
+        "and a horizon in sessions. Take the judge's finding as read, and add timing and levels. "
+        "Levels are optional (null): a buy needs stop < entry < target, a sell the reverse, and a hold has none. "
         "In text they are {entry}, {stop}, {target}.",
         1,
         600,
@@ -142,10 +143,11 @@ _ROLES = (
     ),
     _risk_voice(
         "risk_conservative",
-        "You fear a loss most. Find the danger that the desk has passed over, in the filings or the balance sheet.",
+        "You fear a loss most. Find the danger in your material that the desk has passed over.",
         ("close", *_BALANCE),
         passage_topics=("new_risk", "legal", "liquidity"),
         passage_room=2_600,
+        event_room=700,
     ),
     _long(
         "manager",

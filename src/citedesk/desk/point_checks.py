@@ -6,7 +6,7 @@ from functools import cached_property
 
 from citedesk.checker import Checker, Item
 from citedesk.desk.assignment import LEVELS, Citable
-from citedesk.desk.assumptions import is_assumed, passed_off, with_placeholders
+from citedesk.desk.assumptions import is_assumed
 from citedesk.desk.companies import fiscal_names, other_names, own_names
 from citedesk.desk.submissions import CheckedPoint, Problem
 from citedesk.evidence.audit.exhibit_facts import exhibit_facts
@@ -24,60 +24,52 @@ class PointChecker:
     def __init__(
         self, sources: Mapping[str, Citable], items: Sequence[Item], checker: Checker, lang: str
     ) -> None:
-        self.items = items
-        self._sources, self._checker, self._lang = sources, checker, lang
+        self.sources, self.items, self.checker, self._lang = sources, items, checker, lang
         self._facts = {key: source for key, source in sources.items() if isinstance(source, Fact)}
-        self._assumed = {key: fact for key, fact in self._facts.items() if is_assumed(fact)}
-        self._on_record = dict.fromkeys(key for key in sources if key not in self._assumed)
 
-    def check(
-        self, text: str, cites: Sequence[str], *, mend_citations: bool = True, must_cite: bool = True
-    ) -> CheckedPoint:
+    def check(self, text: str, cites: Sequence[str], *, mend_citations: bool = True) -> CheckedPoint:
         """Return the point as it would be published, and what is wrong with its figures and citations.
 
         With `mend_citations`, a fact whose value the point gives rightly is cited for it.
         """
         text, cites = one_line(text), [key.strip("{}[] ") for key in cites]
-        usable = [*cites, *(key for key in LEVELS if key in self._facts and key in text.lower())]
-        result = self._checker.check(text, usable)
-        if mend_citations and (forgotten := self._forgotten(text, usable, result, self._facts)):
-            result = self._checker.check(text, [*usable, *forgotten])
-        problems = [
-            Problem("citation", f"There is no source {key[:40]!r}.")
-            for key in cites
-            if key not in self._sources
-        ]
-        problems += [self._problem(claim, text) for claim in result.claims if claim.verdict != "supported"]
-        cited = list(dict.fromkeys([*cites, *(key for claim in result.claims for key in _rests_on(claim))]))
-        if must_cite and not cited:
-            problems.append(Problem("citation", f"{text[:70]!r} cites nothing."))
-        filled = fill_in(text, result.claims, self._facts, self._lang)
-        point = Point(text=filled, draft=text, cites=cited, claims=result.claims, unchecked=result.unchecked)
-        return CheckedPoint(point, cites, problems)
+        result = self.checker.check(text, self.usable(text, cites))
+        if mend_citations and (forgotten := self.forgotten(text, cites, result, self._facts)):
+            result = self.checker.check(text, [*self.usable(text, cites), *forgotten])
+        found = self.as_checked(text, cites, result)
+        if found.point.cites:
+            return found
+        return replace(
+            found, problems=[*found.problems, Problem("citation", f"{text[:70]!r} cites nothing.")]
+        )
 
-    def check_paragraph(self, text: str, cites: Sequence[str], *, is_reason: bool = False) -> CheckedPoint:
-        """Check a long role's paragraph. It may be all reasoning, and a text that it draws on is cited for it."""
-        text, given = one_line(text), [key.strip("{}[] ") for key in cites]
-        usable = [*given, *(key for key in LEVELS if key in self._facts and key in text.lower())]
-        result = self._checker.check(text, usable)
-        given += self._forgotten(text, usable, result, self._on_record)
-        found = self.check(text, given, mend_citations=False, must_cite=False)
-        failed = [claim for claim in found.point.claims if claim.verdict != "supported"]
-        if failed and (rewritten := with_placeholders(text, failed, self._assumed)) != text:
-            found = self.check(rewritten, given, mend_citations=False, must_cite=False)
-        misstated = passed_off(found.point, self._assumed, in_a_reason=is_reason)
-        return replace(found, problems=[*found.problems, *(Problem("figure", fault) for fault in misstated)])
+    def usable(self, text: str, cites: Sequence[str]) -> list[str]:
+        """Return the sources that a text may draw on: those that it cites, and the price levels that it names."""
+        return [*cites, *(key for key in LEVELS if key in self._facts and key in text.lower())]
 
-    def _forgotten(
-        self, text: str, cites: list[str], result: CheckResult, among: Collection[str]
+    def forgotten(
+        self, text: str, cites: Sequence[str], result: CheckResult, among: Collection[str]
     ) -> list[str]:
         """Return those of some sources that would support the claims which nothing cited supports."""
         lacking = {c.start for c in result.claims if c.verdict == "unsupported" and c.kind != "citation"}
         if not lacking:
             return []
-        claims = self._checker.check(text, [*cites, *among]).claims
+        claims = self.checker.check(text, [*self.usable(text, cites), *among]).claims
         mended = [claim for claim in claims if claim.start in lacking and claim.verdict == "supported"]
         return [key for claim in mended for key in _rests_on(claim) if key in among]
+
+    def as_checked(self, text: str, cites: Sequence[str], result: CheckResult) -> CheckedPoint:
+        """Return a text with its values filled in, and with the faults that the checker found in it."""
+        problems = [
+            Problem("citation", f"There is no source {key[:40]!r}.")
+            for key in cites
+            if key not in self.sources
+        ]
+        problems += [self._problem(claim, text) for claim in result.claims if claim.verdict != "supported"]
+        cited = list(dict.fromkeys([*cites, *(key for claim in result.claims for key in _rests_on(claim))]))
+        filled = fill_in(text, result.claims, self._facts, self._lang)
+        point = Point(text=filled, draft=text, cites=cited, claims=result.claims, unchecked=result.unchecked)
+        return CheckedPoint(point, cites, problems)
 
     def _problem(self, claim: Claim, text: str) -> Problem:
         message = f"{claim.text!r} in {text[:70]!r}: {claim.reason}."

@@ -85,7 +85,8 @@ def _peers(exhibit: Exhibit) -> list[str]:
     for row in exhibit.rows[1:_MOST_ROWS]:
         cells = [row.cells[place] for place in columns.values()]
         if (named := next((cell.id for cell in cells if cell), "")) and "_of_" in named:
-            lines.append(" | ".join([named.rpartition("_of_")[2], *map(_value, cells)]))
+            name = f" ({inert(row.name, _LONGEST_LABEL)})" if row.name else ""
+            lines.append(" | ".join([named.rpartition("_of_")[2] + name, *map(_value, cells)]))
     if not lines:
         return []
     return [f"{inert(exhibit.title)}. A cell is column_of_row.", " | ".join(["row", *columns]), *lines]

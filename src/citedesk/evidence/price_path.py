@@ -15,8 +15,8 @@ def notable_closes(evidence: Evidence) -> dict[str, Fact]:
     month_ends = [day for day, after in pairwise(days) if day.month != after.month]
     labels: dict[date, str] = dict.fromkeys(month_ends[-_MONTHS:], "Close at the month's end")
     if len(days) > 1:
-        labels[max(days, key=closes.__getitem__)] = "Highest close of the chart"
-        labels[min(days, key=closes.__getitem__)] = "Lowest close of the chart"
+        labels[max(days, key=closes.__getitem__)] = "Closing high of the chart"
+        labels[min(days, key=closes.__getitem__)] = "Closing low of the chart"
     facts = (
         today.model_copy(
             update={"id": f"close_d{day:%Y%m%d}", "label": label, "value": closes[day], "period": str(day)}

@@ -48,6 +48,8 @@ class ExhibitRow(Record):
     """The row is the sum of other rows, and must not be added to them."""
     withheld: dict[int, str] = Field({}, exclude_if=is_empty)
     """This gives the reason for an empty cell, by its column, as a key of the exhibit's `reasons`."""
+    name: str | None = Field(None, exclude_if=is_empty)
+    """A peer's label is its symbol, and this is its name."""
 
 
 class Exhibit(Record):
