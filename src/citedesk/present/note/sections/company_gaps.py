@@ -40,6 +40,12 @@ def why_no_multiples(note: NoteWriter) -> NamedGap:
     """Return the gap that stands for the valuation of a company that has statements."""
     if doubt := gap_coded(note, "valuation_", "margin_over_100"):
         return note.gap(describe_gap(doubt, note.lang))
+    if note.has("market_cap", "net_income_ttm"):
+        return note.gap(
+            Phrase(
+                "Its earnings, sales and equity are too small or negative for a multiple to mean anything."
+            )
+        )
     sentence = Phrase(
         "A multiple needs a recent share count, with twelve months' results or a positive equity."
     )

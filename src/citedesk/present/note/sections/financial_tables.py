@@ -85,7 +85,7 @@ def _marks(periods: Periods, place: int) -> str:
     if cell is None:
         return ""
     origin = periods.exhibit.origin_of(cell)
-    return ("†" if origin.derived else "") + ("‡" if origin.assumed else "")
+    return ("*" if origin.derived else "") + ("‡" if origin.assumed else "")
 
 
 def _notes(periods: Periods, rows: Sequence[str], marks: str) -> list[str]:
@@ -94,8 +94,8 @@ def _notes(periods: Periods, rows: Sequence[str], marks: str) -> list[str]:
         notes.append(Phrase("Growth is on the same quarter a year before."))
     if "cash_and_investments" in rows:
         notes.append(Phrase("Cash includes short-term investments."))
-    if "†" in marks:
-        notes.append(Phrase("† Derived from a longer period, less its other quarters."))
+    if "*" in marks:
+        notes.append(Phrase("* Derived from a longer period, less its other quarters."))
     elif not periods.are_years and _has_derived(periods, "operating_cash_flow", rows):
         notes.append(Phrase("Some cash flows are derived from the year to date, less its other quarters."))
     if "‡" in marks:

@@ -10,6 +10,7 @@ import math
 from dataclasses import dataclass
 
 from citedesk.i18n import Phrase
+from citedesk.present.note.sections.company_gaps import command_for
 from citedesk.present.note.sections.flag_warnings import unadjusted_one_offs
 from citedesk.present.note.sections.growth_record import growth_record
 from citedesk.present.note.sections.multiples import NAMES
@@ -48,6 +49,11 @@ _BASES = {
 
 def implied_growth(note: NoteWriter, accounts: Accounts, main: str) -> list[Block]:
     """Return the growth that the price needs on central assumptions, the record beside it, and a grid of others."""
+    if main == "pb_ratio" and not accounts.is_lender:  # only a lender's book says what it can earn
+        sentence = Phrase(
+            "The growth that the price implies needs twelve months' earnings or sales to start from."
+        )
+        return [note.gap(sentence, None if note.has("net_income_ttm") else command_for(note, "statements"))]
     grid = _Grid(note, main)
     needed = grid.growth("middle", grid.central)
     values = {

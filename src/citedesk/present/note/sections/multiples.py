@@ -21,11 +21,10 @@ _HIGHEST_MULTIPLE = 200
 
 
 def main_multiple(note: NoteWriter, accounts: Accounts) -> str | None:
-    """Return the id of the P/E if it means something, or else of the multiple of sales, or of a lender's book."""
-    if note.has("pe_ratio") and note.value("pe_ratio") <= _HIGHEST_MULTIPLE:
-        return "pe_ratio"
+    """Return the id of the P/E if it means something, or else of P/S or P/B. A lender's book comes first."""
     others = ("pb_ratio", "ps_ratio") if accounts.is_lender else ("ps_ratio", "pb_ratio")
-    return next((key for key in others if note.has(key)), None)
+    telling = (key for key in ("pe_ratio", *others) if note.has(key) and note.value(key) <= _HIGHEST_MULTIPLE)
+    return next(telling, None)
 
 
 def multiple_cell(note: NoteWriter, key: str) -> str:

@@ -10,6 +10,7 @@ from citedesk.present.note.writing import NoteWriter
 
 _TREND_QUARTERS = 4
 _STEADY_RANGE, _CLEAR_CHANGE_OF_PACE = 3.0, 2.0
+_NO_CHANGE = 0.05
 _FLAT_GROWTH, _FLAT_MARGIN, _FLAT_MARGIN_OVER_YEARS = 0.5, 0.25, 1.0
 """These limits are in percentage points."""
 _MARGINS = {"operating_margin": Phrase("The operating margin"), "net_margin": Phrase("The net margin")}
@@ -56,7 +57,9 @@ def _latest_revenue(note: NoteWriter, periods: Periods) -> str:
     if growth is None:
         return Phrase("In {period}, revenue was {amount}.", **values)
     values["growth"] = note.show(growth, unsigned=True)
-    if note.value(growth) >= 0:
+    if abs(note.value(growth)) < _NO_CHANGE:
+        return Phrase("In {period}, revenue was flat on the year, at {amount}.", **values)
+    if note.value(growth) > 0:
         return Phrase("In {period}, revenue rose {growth} on the year, to {amount}.", **values)
     return Phrase("In {period}, revenue fell {growth} on the year, to {amount}.", **values)
 
@@ -116,6 +119,8 @@ def _trend_of_margin(note: NoteWriter, quarters: Periods, row: str) -> str:
     if len(earlier) < _TREND_QUARTERS or any(_has_one_off(note, key, row) for key in (*keys, *earlier)):
         return ""
     changes = [note.value(now) - note.value(before) for now, before in zip(keys, earlier, strict=True)]
+    if max(map(abs, changes)) < _FLAT_MARGIN:
+        return Phrase("It has hardly moved on the year in the last four quarters.")
     if min(changes) > 0:
         growth = [note.value(key) for key in quarters.unbroken("revenue_growth", _TREND_QUARTERS)]
         is_growing = len(growth) == _TREND_QUARTERS and min(growth) > 0
@@ -160,7 +165,9 @@ def _latest_earnings(note: NoteWriter, periods: Periods) -> str:
     values = {"eps": note.show(key), "period": latest}
     if growth:
         values["growth"] = note.show(growth, unsigned=True)
-        if note.value(growth) >= 0:
+        if abs(note.value(growth)) < _NO_CHANGE:
+            return Phrase("In {period}, diluted EPS was flat on the year, at {eps}.", **values)
+        if note.value(growth) > 0:
             return Phrase("In {period}, diluted EPS rose {growth}, to {eps}.", **values)
         return Phrase("In {period}, diluted EPS fell {growth}, to {eps}.", **values)
     if before and min(note.value(key), note.value(before)) <= 0:

@@ -63,6 +63,8 @@ def _why_not_earnings(note: NoteWriter, main: str) -> str:
         return Phrase("There is no P/E, because the statements known do not cover twelve months in a row.")
     if note.value("net_income_ttm") <= 0:
         return Phrase("There is no P/E, because it made a loss over the twelve months.")
+    if not note.has("pe_ratio"):
+        return ""
     return Phrase("Its earnings are too thin for the P/E to be a guide.")
 
 
