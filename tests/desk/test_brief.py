@@ -1,5 +1,6 @@
 """A weekly brief is the same on either engine."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,7 @@ def test_whatever_the_model_writes_the_brief_has_its_figures_and_five_stories(wo
     stories = most_relevant(workspace.evidence("ACME", DAY))
     for story in stories[:5]:
         assert story.headline in brief.report
-    assert brief.report.count('<a id="n') == 5
+    assert len(re.findall(r'<a id="n\d', brief.report)) == 5
 
 
 @ENGINES
