@@ -129,11 +129,13 @@ def _assumption_faults(note: ResearchNote, analysis: Analysis) -> Iterator[str]:
         step.id: step.value for scenario in note.scenarios for step in steps_of(scenario, analysis.evidence)
     }
     expected |= {f"condition_{number}": one.threshold for number, one in enumerate(note.conditions, 1)}
-    for number, earlier in enumerate(analysis.earlier.conditions if analysis.earlier else [], 1):
-        expected[f"earlier_threshold_{number}"] = earlier.threshold
     for key, value in expected.items():
         if key in note.figures and not _same(note.figures[key].value, value):
             yield f"The note's figure {key} is not what its scenario or its condition says."
+    thresholds = [one.threshold for one in analysis.earlier.conditions] if analysis.earlier else []
+    for key, figure in note.figures.items():
+        if key.startswith("earlier_threshold_") and figure.value not in thresholds:
+            yield f"The note's figure {key} is no threshold of the earlier note."
 
 
 def _conclusion_faults(note: ResearchNote, analysis: Analysis) -> Iterator[str]:

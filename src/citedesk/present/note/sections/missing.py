@@ -11,7 +11,7 @@ from citedesk.records.note import Block, Paragraph, Section, Table
 
 _ON_PAGE_ONE = (CONFLICT, JUMP, "unrecorded_split", "old_close", "old_statements")
 """A reader of page one alone would be misled without these."""
-_SAID_ELSEWHERE = ("no_statements", "not_a_company", "own_history", "short_past")
+_SAID_ELSEWHERE = ("no_statements", "not_a_company", "own_history", "short_past", "no_market", "no_benchmark")
 _TOPICS = {
     "technical": Phrase("Prices"),
     "fundamental": Phrase("Statements and valuation"),
@@ -30,8 +30,10 @@ def page_one_warnings(note: NoteWriter) -> list[Block]:
 def missing_section(note: NoteWriter) -> Section:
     """Return a row for each gap, grouped by the kind of data or by the role that was dropped."""
     groups: dict[str, list[str]] = {}
+    # With no events either, the part on what happened says that there is no news.
+    said = (*_ON_PAGE_ONE, *_SAID_ELSEWHERE, *([] if note.evidence.events else ["no_news"]))
     for gap in note.analysis.gaps:
-        if gap.code not in (*_ON_PAGE_ONE, *_SAID_ELSEWHERE):
+        if gap.code not in said:
             role = turn_label(gap.topic, note.lang)
             title = role if gap.code.startswith("role_") else _TOPICS.get(gap.topic, role)
             groups.setdefault(title, []).append(_described(note, gap))

@@ -1,5 +1,7 @@
 """This module draws page one's price chart, with the events that moved the stock and the scenarios' values."""
 
+from datetime import date
+
 from citedesk.evidence.scenarios import SCENARIO_TITLES
 from citedesk.i18n import Phrase
 from citedesk.present.note.ledger import CLOSES
@@ -32,7 +34,7 @@ def chart_section(note: NoteWriter, outlook: Outlook) -> Section:
 
 def _marks(note: NoteWriter) -> list[Mark]:
     """Mark the most important event of each of a few sessions, in the order of time."""
-    chosen = {}
+    chosen: dict[date, str] = {}
     for event in sorted(note.evidence.events, key=lambda event: -event.importance):
         if event.session and event.session in note.evidence.closes and len(chosen) < _MOST_MARKS:
             chosen.setdefault(event.session, event.ref)

@@ -113,7 +113,10 @@ def _method(note: NoteWriter, outlook: Outlook) -> list[str]:
             "With no lasting profit to value, each case grows the last twelve months' revenue for a year and "
             "values it at a multiple of sales."
         )
-    sentences = [method, Phrase("The share count is held as it is, and dividends are not counted.")]
+    sentences: list[str] = [
+        method,
+        Phrase("The share count is held as it is, and dividends are not counted."),
+    ]
     if any(flag.code == "dilution" for flag in note.evidence.flags):
         sentences.append(Phrase("The count has been rising, and more new shares would lower every value."))
     return sentences
