@@ -5,6 +5,7 @@ from datetime import date
 from citedesk.i18n import Phrase
 from citedesk.market.doubts import CONFLICT, JUMP
 from citedesk.present.labels import describe_gap, turn_label
+from citedesk.present.note.sections.company_gaps import gap_coded
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.evidence import Gap
 from citedesk.records.note import Block, Paragraph, Section, Table
@@ -32,8 +33,9 @@ def missing_section(note: NoteWriter) -> Section:
     groups: dict[str, list[str]] = {}
     # With no events either, the part on what happened says that there is no news.
     said = (*_ON_PAGE_ONE, *_SAID_ELSEWHERE, *([] if note.evidence.events else ["no_news"]))
+    why_no_valuation = None if note.has("market_cap") else gap_coded(note, "valuation_")
     for gap in note.analysis.gaps:
-        if gap.code not in said:
+        if gap.code not in said and gap != why_no_valuation:
             role = turn_label(gap.topic, note.lang)
             title = role if gap.code.startswith("role_") else _TOPICS.get(gap.topic, role)
             groups.setdefault(title, []).append(_described(note, gap))

@@ -28,7 +28,11 @@ def summary_section(note: NoteWriter, outlook: Outlook) -> Section:
         ]
         columns = [note.words(title) for title in (Phrase("Case"), *titles.values())]
         blocks = [Table(id="scenario_summary", title="", columns=columns, rows=rows)]
-        blocks += _about_mechanical_cases(note, outlook) if outlook.ranges else []
+        if outlook.ranges:
+            blocks += _about_mechanical_cases(note, outlook)
+        else:
+            whose = Phrase("The fund manager, a model, made the assumptions. Code worked out the values.")
+            blocks.append(Paragraph(text=note.text(whose), style="small"))
     elif not has_gap(note, "not_a_company"):
         blocks = [_why_there_are_none(note)]
     title = note.words(Phrase("Value in twelve months"))
@@ -97,7 +101,7 @@ def _why_there_are_none(note: NoteWriter) -> NamedGap:
         return note.gap(missing, command)
     return note.gap(
         Phrase(
-            "There are no scenarios, as they need revenue and a market value. The appendix says what was missing."
+            "There are no scenarios, as they need revenue and a market value. The later pages say what was missing."
         )
     )
 

@@ -175,6 +175,8 @@ def _events(note: NoteWriter) -> list[str]:
         ]
     for event in largest_moves(note)[:1]:
         values = _told(note, event)
+        if event.kind == "results" and not event.stories:  # a filing's title says nothing more
+            return [_on_results(values, fell=(event.stock_return or 0) < 0)]
         if (event.stock_return or 0) < 0:
             return [
                 Phrase(
@@ -189,6 +191,13 @@ def _events(note: NoteWriter) -> list[str]:
             )
         ]
     return []
+
+
+def _on_results(told: dict[str, str], *, fell: bool) -> str:
+    values = {name: told[name] for name in ("move", "day", "source")}
+    if fell:
+        return Phrase("It fell {move} on {day}, on its results{source}.", **values)
+    return Phrase("It rose {move} on {day}, on its results{source}.", **values)
 
 
 def _told(note: NoteWriter, event: CompanyEvent) -> dict[str, str]:
