@@ -14,7 +14,7 @@ from citedesk.records.note import Figure
 from citedesk.records.runs import Analysis
 
 DATE = r"\d{4}-\d\d-\d\d|(?:\d{1,2} (?:de )?)?[^\W\d]{3,}\.? (?:de )?(?:19|20)\d\d|\b20\d\d\b(?![.,]\d|%)"
-WINDOW = r"12-1\b|\d+[- ](?:session|sesion|day|día|week|semana|month|mes)"
+WINDOW = r"la de 200|12-1\b|\d+[- ](?:session|sesion|day|día|week|semana|month|mes)"
 FORM = r"\b(?:10-[KQ]|8-K|20-F|6-K|40-F)\b"
 ROUND = r"(?:round|ronda) \d"
 
