@@ -61,8 +61,8 @@ def _debater(name: str, claim: str) -> LongRole:
 def _risk_voice(name: str, job: str, facts: tuple[str, ...], **material: Any) -> LongRole:
     task = (
         f"You are the {name.removeprefix('risk_')} voice on the risk team. {job} Two other voices cover the rest, "
-        "so keep to that. Then advise on the trader's proposal: proceed with a normal position, "
-        "reduce it, or reject it."
+        "so keep to that. Write about the stock, for a reader who has not seen the trader's proposal. Only `advice` is "
+        "about that: proceed with a normal position, reduce it, or reject it."
     )
     return _long(name, task, 1, 600, facts=(*facts, *_POSITION), **material)
 
@@ -137,7 +137,7 @@ _ROLES = (
     ),
     _risk_voice(
         "risk_neutral",
-        "You weigh the gain against the risk. Test the size of the bet and its levels against how this stock moves.",
+        "You weigh the gain against the risk. Say what a holder must be ready for, given how this stock moves.",
         (*_PRICE, "atr_14"),
         event_room=700,
     ),
