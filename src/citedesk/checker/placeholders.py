@@ -94,7 +94,7 @@ def _is_measured_from_its_first(claim: Mention, calculation: Calculation, operan
         operands[0].mention.terms,
         operands[-1].mention.terms,
     )
-    return reference[:1] == ["it"] or (bool(named & first) and named.isdisjoint(second))
+    return reference[:1] == ["it"] or (bool(named & first) and named.isdisjoint(second - first))
 
 
 def _may_be_a_change(calculation: Calculation) -> bool:
