@@ -31,7 +31,7 @@ def test_annual_statements_give_annual_growth_and_margins(annual):
 
 
 def test_the_report_speaks_of_the_year(annual):
-    result = annual.analyze("ACME", DAY)
+    result = annual.analyze("ACME", DAY, depth="quick")
     assert result.outcome == "published"
     assert not [gap for gap in result.gaps if gap.code.startswith("role_")]
     assert "Annual revenue was" in result.report

@@ -45,6 +45,7 @@ def evidence_for(tmp_path_factory):
     tables = {
         "prices": pl.concat([long, closes("YEARLY", 28.8), *others]),
         "statements": pl.concat(COMPANIES.values(), how="diagonal_relaxed"),
+        "companies": "ticker,name\nPAPER,Paper Mills\n",
         "years": YEARS,
         "segments": PARTS,
     }

@@ -60,7 +60,7 @@ def test_book_value_implies_no_growth_for_a_company_that_does_not_lend(evidence_
 def test_named_peers_are_compared_on_a_few_measures(evidence_for):
     written = Written(evidence_for("GROW", ("FLAT", "PAPER")))
     assert "a discount of 13.4% to the peers' median of 15.6x" in written.prose  # 640 / 739.2
-    assert list(written.rows("peers")) == ["GROW", "FLAT", "PAPER", "Peers' median"]
+    assert list(written.rows("peers")) == ["GROW", "FLAT", "PAPER · Paper Mills", "Peers' median"]
     assert len(written.table("peers").columns) <= 8
 
 

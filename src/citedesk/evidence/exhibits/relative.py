@@ -12,6 +12,7 @@ from citedesk.evidence.own_past import PastValues
 from citedesk.evidence.peers import PeerGroup
 from citedesk.evidence.worksheet import MISSING
 from citedesk.i18n import Phrase
+from citedesk.text.formatting import one_line
 
 _VALUATION_ROWS = ("pe_ratio", "pe_ratio_usual", *MULTIPLES[1:], "free_cash_flow_yield", "dividend_yield")
 _FEW_PEERS = Withheld("few_peers", WITHHELD_BECAUSE["few_peers"])
@@ -96,6 +97,8 @@ def peers_table(own: Profile, group: PeerGroup, peers: Sequence[Profile]) -> Tab
                 code = profile.reason_code(key)
                 figures.append(Withheld(code, profile.sheet.explain(code)))
         table.add_row(profile.ticker, figures)
+        if name := profile.found.company.name_on(profile.as_of):
+            table.names[profile.ticker] = one_line(name, 80)
     table.add_row(
         Phrase("Peers' median"), [_peers_median(key, peers, f"peer_median_{key}") for key in COMPARED]
     )

@@ -31,6 +31,8 @@ class Table:
     columns: Sequence[str]
     notes: list[str] = field(default_factory=list)
     series: dict[str, dict[str, float]] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
+    """This gives a company's name for each row whose label is its symbol."""
     _rows: list[tuple[str, Sequence[Measure | Withheld | None], bool]] = field(default_factory=list)
 
     def add_row(
@@ -59,6 +61,7 @@ class Table:
             rows.append(
                 ExhibitRow(
                     label=str(label),
+                    name=self.names.get(label),
                     cells=[cells.shown(figure) if isinstance(figure, Measure) else None for figure in kept],
                     subtotal=subtotal,
                     withheld={

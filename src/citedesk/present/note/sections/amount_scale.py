@@ -10,7 +10,7 @@ from citedesk.records.note import Figure, Row, plain
 NOT_KNOWN = "–"
 NOT_MEANINGFUL = Phrase("n.m.")
 _NAMES = {1e9: Phrase("billions"), 1e6: Phrase("millions"), 1e3: Phrase("thousands")}
-_BILLIONS_FROM, _MILLIONS_FROM = 80e9, 200e6
+_BILLIONS_FROM, _MILLIONS_FROM = 80e9, 400e6
 """A year's revenue must reach these for a quarter's smaller items to keep some digits at the scale."""
 
 

@@ -72,7 +72,7 @@ def _doubts(note: NoteWriter) -> list[Block]:
 
 def _results(note: NoteWriter, accounts: Accounts, prose: _Prose) -> list[Block]:
     latest = accounts.latest
-    rows = _LENDERS_RESULTS if accounts.is_lender else _RESULTS
+    rows: tuple[str, ...] = _LENDERS_RESULTS if accounts.is_lender else _RESULTS
     if "operating_margin" not in shown_rows(note, latest, rows):
         rows = tuple("net_margin" if row == "operating_margin" else row for row in rows)
     title = Phrase("Revenue by fiscal year") if latest.are_years else Phrase("Revenue by quarter")

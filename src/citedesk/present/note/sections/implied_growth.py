@@ -148,7 +148,7 @@ class _Grid:
         if note.has(median) and note.value(median) <= _BASES[main].round_multiples[-1]:
             self._exits[median] = Phrase("{multiple}, its own median", multiple=note.cell(median))
             if len(note.ledger.series[f"{main}_past"].values) >= _FEWEST_MONTHS_FOR_AN_EXIT:
-                self.central = median
+                self.central = min(median, self._now, key=note.value)  # it counts on no rise in the multiple
         for key in rounded:
             alike = [
                 one for one in self._exits if abs(note.value(key) / note.value(one) - 1) <= _SAME_MULTIPLE

@@ -36,7 +36,7 @@ _NO_MEANING = ("loss_making", "negative_", "no_revenue", "thin_capital", "bank_"
 """A figure that is withheld with one of these codes has no meaning. Any other is only not known."""
 _MEDIAN = "Peers' median"
 _IN_LINE = 0.1
-_MOST_BY_SIZE = 4
+_MOST_BY_SIZE, _LONGEST_NAME = 4, 26
 
 
 def has_true_peers(note: NoteWriter) -> bool:
@@ -117,7 +117,7 @@ def _table(note: NoteWriter, exhibit: Exhibit, wanted: tuple[str, ...]) -> Table
     is_true = has_true_peers(note)
     rows = [
         note.row(
-            words_of(exhibit, row.label) if row.label == _MEDIAN else note.verbatim(row.label),
+            words_of(exhibit, row.label) if row.label == _MEDIAN else _company(note, row),
             *(_cell(note, row, key, place) for key, place in places.items()),
             strong=row.label in (note.evidence.ticker, _MEDIAN),
         )
@@ -135,6 +135,11 @@ def _table(note: NoteWriter, exhibit: Exhibit, wanted: tuple[str, ...]) -> Table
         rows=rows,
         notes=[note.words(latest), *key_to_blanks(note, rows)],
     )
+
+
+def _company(note: NoteWriter, row: ExhibitRow) -> str:
+    ticker = note.verbatim(row.label)
+    return f"{ticker} · {note.verbatim(row.name, _LONGEST_NAME)}" if row.name else ticker
 
 
 def _cell(note: NoteWriter, row: ExhibitRow, key: str, place: int) -> str:
