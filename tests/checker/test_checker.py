@@ -200,7 +200,7 @@ def test_the_command_against_files(cli, tmp_path):
 def test_our_own_reports_pass_against_the_store_on_their_date_alone(workspace, lang):
     for report in (
         workspace.brief("ACME", DAY, lang=lang).report,
-        workspace.analyze("ACME", DAY, lang=lang).report,
+        workspace.analyze("ACME", DAY, lang=lang, depth="quick").report,
     ):
         claims = workspace.check(report, ticker="ACME", as_of=DAY).claims
         assert len(claims) > 10
