@@ -211,7 +211,6 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
         return "brief", shared | {
             "cited": Citations(evidence, cited, lang, {}, prose_lang, calculations),
             "opening": opening_of(result),
-            "has_news_gap": any(gap.topic == "news" for gap in result.gaps),
         }
     *others, manager = result.notes
     debate = ("bull", "bear", "facilitator")

@@ -13,6 +13,7 @@ from citedesk.records.note import Level, LineChart, ResearchNote
 from citedesk.text.rounding import format_rounded
 
 _Pixel = Callable[[float], float]
+_MARK_COLOUR = "tone2"
 _BADGE_RADIUS = 8
 _LONGEST_STEP = 8
 """A line breaks where two of its days are more than this many usual steps apart."""
@@ -133,10 +134,10 @@ def _draw_marks(
         if mark.source:
             badges.append((at_x, _free_height(at_x, at_y, badges, bottom)))
             numbered.append((mark.source, mark.title))
-            canvas.line(at_x, at_y, *badges[-1], "tone1")
-        canvas.shape("circle", fill="tone1", stroke="paper", cx=at_x, cy=at_y, r=3.2)
+            canvas.line(at_x, at_y, *badges[-1], _MARK_COLOUR)
+        canvas.shape("circle", fill=_MARK_COLOUR, stroke="paper", cx=at_x, cy=at_y, r=3.2)
     for (source, title), (at_x, at_y) in zip(numbered, badges, strict=True):
-        canvas.shape("circle", fill="paper", stroke="tone1", cx=at_x, cy=at_y, r=_BADGE_RADIUS)
+        canvas.shape("circle", fill="paper", stroke=_MARK_COLOUR, cx=at_x, cy=at_y, r=_BADGE_RADIUS)
         canvas.text(at_x, at_y - 0.7, str(note.sources[source].number), "middle", "ink", font_size=9.5)
         canvas.button(source, title, at_x - 11, at_y - 11, 22, 22)
 

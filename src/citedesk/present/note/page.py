@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from citedesk.present.note.charts import svg
-from citedesk.present.note.tables import is_key_figures
+from citedesk.present.note.tables import is_key_figures, runs_through_time
 from citedesk.present.note.workings import Working, exact_value, period_of
 from citedesk.records.note import BarChart, Block, Figure, LineChart, ResearchNote, Span, Table, Text, plain
 from citedesk.text.formatting import format_value
@@ -34,6 +34,7 @@ class NotePage:
     """A page gives each figure, series and source a popover, and writes the buttons that open them."""
 
     is_key_figures = staticmethod(is_key_figures)
+    runs_through_time = staticmethod(runs_through_time)
 
     def __init__(self, note: ResearchNote) -> None:
         self.note = note
