@@ -20,6 +20,7 @@ from citedesk.records.note import (
     Paragraph,
     Quotation,
     ResearchNote,
+    Section,
     Source,
     Span,
     Table,
@@ -51,14 +52,21 @@ class _MarkdownNote:
         dated = self._words(Phrase("Research note as of {day}", day=format_day(note.as_of, note.lang)))
         yield f"**{label(note.action, note.lang)}** · {dated}"
         yield "> " + self._line(note.headline)
-        for section in note.sections:
+        yield from self._sections([section for section in note.sections if section.place == "page_one"])
+        yield f"*{markdown_text(note.small_print)}*"
+        yield self._words(
+            Phrase("A fact is in plain type, a *calculation* is in italics, and an assumption† has a dagger.")
+        )
+        yield "---"
+        yield from self._sections([section for section in note.sections if section.place != "page_one"])
+        yield from self._sources()
+        yield from self._figures()
+
+    def _sections(self, sections: list[Section]) -> Iterator[str]:
+        for section in sections:
             if blocks := [written for block in section.blocks if (written := self._block(block))]:
                 yield f"## {markdown_text(section.title)}"
                 yield from blocks
-        yield from self._sources()
-        yield from self._figures()
-        yield "---"
-        yield f"*{markdown_text(note.small_print)}*"
 
     def _words(self, phrase: str) -> str:
         return translate(phrase, self._note.lang)
@@ -128,14 +136,14 @@ class _MarkdownNote:
             yield "\n".join(f"{source.number}. {_source(source)}" for source in sources)
 
     def _figures(self) -> Iterator[str]:
-        """Yield the key, then the trace of each figure in the prose and on page one, and of every assumption."""
+        """Yield the trace of each figure in the prose and on page one, and of every assumption."""
         note, traced = self._note, self._traced()
         if not note.figures:
             return
         yield f"## {self._words(Phrase('Where the figures come from'))}"
         yield self._words(
             Phrase(
-                "A fact is in plain type, a *calculation* is in italics, and an assumption† has a dagger. "
+                "These are the assumptions, and the figures of the text and of page one. "
                 "The HTML page traces every figure, in the tables and the charts too."
             )
         )

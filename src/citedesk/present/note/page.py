@@ -15,7 +15,7 @@ from citedesk.records.note import BarChart, Block, Figure, LineChart, ResearchNo
 from citedesk.text.formatting import format_value
 
 _WIDE_CHART, _NARROW_CHART = 720, 350
-_LONGEST_UNBROKEN_CELL = 16
+_LONGEST_UNBROKEN_CELL = 24
 _LONGEST_UNBROKEN_FIGURE = 28
 _CLINGS_BEFORE = re.compile(r"[(\[“¿¡]+$")
 _CLINGS_AFTER = re.compile(r"[.,;:!?)\]”]*")
