@@ -48,6 +48,7 @@ def test_markdown_tells_the_kinds_of_number_apart_and_traces_them():
     assert "| Assumed growth | 5.00% | the manager |" in text
     assert "| Revenue | $110 billion | 2025-01-01 – 2025-03-31 | statements.csv |" in text
     assert "1. [Acme](https://news.test/a) (Acme, 2025-05-01 20:30 UTC)" in text
+    assert "“Acme sells anvils. Segment · 2025; Anvils · 70”" in text
     assert '<td style="text-align:right"><strong>110.0</strong></td>' in as_html(NOTE)
 
 

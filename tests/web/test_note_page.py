@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from citedesk import Workspace
 from citedesk.present.report import html
+from citedesk.records.note import plain
 from tests.present.notes import HOSTILE, sample_note
 from tests.support.markets import DAY
 from tests.support.web import running
@@ -21,6 +22,8 @@ def test_figures_and_citations_open_on_a_phone_and_hostile_words_stay_words(work
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert page.locator("script, img, a[href^=javascript], a[href*=evil]").count() == 0
     expect(page.get_by_role("heading", level=1)).to_contain_text(HOSTILE)
+
+    expect(page.locator("#section-thesis p")).to_contain_text(plain(result.note.sections[0].blocks[0].text))
 
     page.get_by_role("table").get_by_role("button", name="10.0%").last.click()
     place = page.evaluate("scrollY")

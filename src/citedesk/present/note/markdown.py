@@ -9,6 +9,7 @@ from itertools import groupby
 
 from citedesk.i18n import Phrase, translate
 from citedesk.present.labels import label
+from citedesk.present.note.tables import parts_of
 from citedesk.present.note.workings import Working, exact_value, period_of
 from citedesk.present.pages import markdown_text, web_link
 from citedesk.records.note import (
@@ -206,5 +207,14 @@ def _source(source: Source) -> str:
     named = f"[{title}]({address})" if address else _STARTS_A_BLOCK.sub(r"\1\3\\\2\4", title)
     details = markdown_text(", ".join(filter(None, [source.origin, f"{source.known_at:%Y-%m-%d %H:%M} UTC"])))
     if source.kind in ("passage", "post"):
-        return f"{named} ({details}): “{markdown_text(one_line(source.text, _EXCERPT))}”"
+        return f"{named} ({details}): “{markdown_text(_excerpt(source.text))}”"
     return f"{named} ({details})"
+
+
+def _excerpt(passage: str) -> str:
+    """Return a passage's opening on one line, with a table's rows run together."""
+    parts = (
+        part if isinstance(part, str) else "; ".join(" · ".join(filter(None, row)) for row in part)
+        for part in parts_of(passage)
+    )
+    return one_line(" ".join(parts), _EXCERPT)

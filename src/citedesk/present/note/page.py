@@ -1,15 +1,14 @@
 """This module prepares a research note for `templates/note.html`, in which every figure and citation opens."""
 
-import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 from string import ascii_uppercase
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
 from citedesk.present.note.charts import svg
-from citedesk.present.note.tables import is_key_figures, runs_through_time
+from citedesk.present.note.tables import is_key_figures, parts_of, runs_through_time
 from citedesk.present.note.workings import Working, exact_value, period_of
 from citedesk.records.note import BarChart, Block, Figure, LineChart, ResearchNote, Span, Table, Text, plain
 from citedesk.text.formatting import format_value
@@ -17,9 +16,8 @@ from citedesk.text.formatting import format_value
 _WIDE_CHART, _NARROW_CHART = 720, 350
 _LONGEST_UNBROKEN_CELL = 24
 _LONGEST_UNBROKEN_FIGURE = 28
-_CLINGS_BEFORE = re.compile(r"[(\[“¿¡]+$")
-_CLINGS_AFTER = re.compile(r"[.,;:!?)\]”]*")
-_RULE_OF_A_TABLE = re.compile(r"[|:\s-]+")
+_PUNCTUATION = ".,;:!?)]”»"
+_BUTTON = Markup('<button class="{}" popovertarget="{}">{}</button>')
 
 
 class Workings(NamedTuple):
@@ -34,6 +32,7 @@ class NotePage:
     """A page gives each figure, series and source a popover, and writes the buttons that open them."""
 
     is_key_figures = staticmethod(is_key_figures)
+    parts_of = staticmethod(parts_of)
     runs_through_time = staticmethod(runs_through_time)
 
     def __init__(self, note: ResearchNote) -> None:
@@ -47,38 +46,32 @@ class NotePage:
         return self._popovers[key]
 
     def text(self, text: Text) -> Markup:
-        """Return spans as HTML. A button keeps the punctuation around it on its own line."""
-        words, parts = [span.text for span in text], []
-        for place, span in enumerate(text):
-            if not (span.figure or span.source):
-                parts.append((span, Markup(), Markup()))
-                continue
-            before = after = ""
-            if place and _is_plain(text[place - 1]):
-                found = _CLINGS_BEFORE.search(words[place - 1])
-                before = found[0] if found else ""
-                words[place - 1] = words[place - 1].removesuffix(before)
-            if place + 1 < len(text) and _is_plain(text[place + 1]):
-                after = _CLINGS_AFTER.findall(words[place + 1])[0]
-                words[place + 1] = words[place + 1].removeprefix(after)
-            parts.append((span, escape(before), escape(after)))
-        return Markup().join(self._span(*part, shown) for part, shown in zip(parts, words, strict=True))
+        """Return spans as HTML. A line can break beside any button, so each is bound to the punctuation after it."""
+        parts, taken = [], 0
+        for span, following in zip_longest(text, text[1:]):
+            words, taken = span.text[taken:], 0
+            html = self._span(span, words)
+            if (
+                _opens(span)
+                and following
+                and not _opens(following)
+                and len(words) <= _LONGEST_UNBROKEN_FIGURE
+            ):
+                taken = len(following.text) - len(following.text.lstrip(_PUNCTUATION))
+            if taken:
+                html = Markup('<span class="whole">{}{}</span>').format(html, following.text[:taken])
+            parts.append(html)
+        return Markup().join(parts)
 
-    def _span(self, span: Span, before: Markup, after: Markup, words: str) -> Markup:
+    def _span(self, span: Span, words: str) -> Markup:
         html = escape(words)
-        if key := span.figure or span.source:
-            if span.figure:
-                kind: str = self.note.figures[key].kind
-            else:
-                kind = "citation" if span.is_citation else "fact"
-            html = Markup('<button class="{}" popovertarget="{}">{}</button>').format(
-                kind, self.popover(key), words
+        if span.figure:
+            html = _BUTTON.format(self.note.figures[span.figure].kind, self.popover(span.figure), words)
+        elif span.source:
+            html = _BUTTON.format(
+                "citation" if span.is_citation else "fact", self.popover(span.source), words
             )
-        if span.strong:
-            html = Markup("<b>{}</b>").format(html)
-        if (before or after) and len(words) <= _LONGEST_UNBROKEN_FIGURE:
-            return Markup('<span class="whole">{}{}{}</span>').format(before, html, after)
-        return before + html + after
+        return Markup("<b>{}</b>").format(html) if span.strong else html
 
     def value(self, figure: Figure) -> str:
         """Write a figure in full, in the note's language."""
@@ -126,17 +119,6 @@ class NotePage:
             styles.append(prose if place in table.prose_columns else "")
         return styles
 
-    @staticmethod
-    def parts_of(passage: str) -> Iterator[str | list[list[str]]]:
-        """Yield a passage's paragraphs as text, and each of its tables as rows of cells."""
-        lines = filter(None, map(str.strip, passage.splitlines()))
-        for is_table, run in groupby(lines, lambda line: line.startswith("|") and line.endswith("|")):
-            if is_table:
-                rows = [line for line in run if not _RULE_OF_A_TABLE.fullmatch(line)]
-                yield [[cell.strip() for cell in row[1:-1].split("|")] for row in rows]
-            else:
-                yield from run
 
-
-def _is_plain(span: Span) -> bool:
-    return not (span.figure or span.source)
+def _opens(span: Span) -> bool:
+    return bool(span.figure or span.source)
