@@ -120,8 +120,9 @@ def test_a_failed_analyst_is_a_named_gap_and_leaves_no_figure(workspace, server)
 
 def test_an_unreadable_source_is_a_named_gap(workspace):
     next((workspace.home / "store").glob("news-*")).write_bytes(b"not parquet")
-    result = workspace.analyze("ACME", DAY)
+    result = workspace.analyze("ACME", DAY, depth="quick")
     assert "**News analyst.** This data could not be read" in result.report
+    assert "could not be read" in workspace.analyze("ACME", DAY).report
     assert "news" not in result.rule.scores
 
 

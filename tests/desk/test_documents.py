@@ -50,7 +50,7 @@ def test_a_figure_that_the_passage_lacks_is_refused(with_call, server):
 
 
 def test_with_no_model_the_report_quotes_a_document(with_call):
-    assert "we expect $540 million" in with_call.analyze("ACME", DAY).report.replace("\\", "")
+    assert "we expect $540 million" in with_call.analyze("ACME", DAY, depth="quick").report.replace("\\", "")
 
 
 def test_a_document_cannot_leave_its_block_or_add_markup_to_a_report(workspace, server):

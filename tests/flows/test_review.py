@@ -33,7 +33,9 @@ def test_a_held_run_is_published_from_another_process(workspace, server, cli, sp
     assert len(server.calls) == calls
     assert done["review"]["by"] == "Ana"
     assert done["review"]["reason"] == "Fair"
-    assert Path(done["files"]["markdown"]).read_text(encoding="utf-8") == done["report"]
+    status, _, text = Path(done["files"]["markdown"]).read_text(encoding="utf-8").partition("\n\n")
+    assert status.startswith("> **Approved")
+    assert text == done["report"]
     assert workspace.runs.verify("last").ok
 
 

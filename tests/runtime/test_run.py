@@ -43,7 +43,7 @@ def test_a_run_holds_its_lock_and_one_that_raises_is_left_unfinished_with_no_fil
     assert empty.runs.summary("last").outcome == "published"
 
 
-@pytest.mark.parametrize("failing", ["citedesk.flows.research.html", "citedesk.journal.Journal.finish"])
+@pytest.mark.parametrize("failing", ["citedesk.flows.exporting.html", "citedesk.journal.Journal.finish"])
 def test_a_failed_approval_publishes_nothing_and_can_be_given_again(workspace, monkeypatch, failing):
     held = workspace.analyze("ACME", DAY, review=True)
 
@@ -68,7 +68,9 @@ def test_a_report_that_a_kill_left_hidden_appears_when_its_run_is_next_read(work
         with pytest.raises(SystemExit):
             workspace.runs.approve(held.run_id, by="Ana")
     result = workspace.runs.resume(held.run_id)
-    assert Path(result.files["markdown"]).read_text(encoding="utf-8") == held.draft
+    status, _, text = Path(result.files["markdown"]).read_text(encoding="utf-8").partition("\n\n")
+    assert status.startswith("> **Approved")
+    assert text == held.draft
     assert sorted(path.suffix for path in (workspace.home / "reports").iterdir()) == [".html", ".md"]
 
 

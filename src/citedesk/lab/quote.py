@@ -11,6 +11,7 @@ from citedesk.desk.agenda import Stage
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.drafting import Desk
 from citedesk.desk.form import MOST_AGAINST
+from citedesk.desk.long_redraft_prompt import LONGEST_LONG_REDRAFT
 from citedesk.desk.packing import packed_request
 from citedesk.desk.redraft_prompt import LONGEST_REDRAFT
 from citedesk.desk.roles import SOLO, TEXT_LIMIT
@@ -25,7 +26,6 @@ from citedesk.lab.rehearsal import (
     PROSE_CHARACTERS_PER_TOKEN,
     answer_sentences,
     answer_tokens,
-    longest_answer,
     prompt_tokens,
     rehearse_note,
     usual_note,
@@ -91,15 +91,14 @@ class Estimate:
         everything = _all_evidence(evidence)
         for call in await rehearse_note(evidence, stages, _REHEARSAL, self._options.max_tokens):
             request = call.request
-            # At worst the notes that it reads are twice as long and cite all else, and its own draft comes back.
+            # At worst the notes that it reads are twice as long and cite all else.
             longest = 2 * most_tokens(asdict(request)) + everything
-            redraft = LONGEST_REDRAFT + 2 * longest_answer(request.schema or {})
             self._tally[call.role.tier].update(
                 calls=1,
                 input=prompt_tokens(request),
                 output=answer_tokens(request),
                 most_calls=self._drafts,
-                most_input=self._drafts * (longest + redraft),
+                most_input=self._drafts * (longest + LONGEST_LONG_REDRAFT),
                 most_output=self._drafts * 2 * request.max_tokens,
             )
             if _VERIFIER in self._tiers:
