@@ -40,15 +40,14 @@
     let headline = text(size: 13.5pt, weight: "semibold", fill: navy, spans(report.headline))
     block(below: 0.9em, par(justify: false, headline))
   }
-  for notice in (report.status_in_full, report.notice) {
-    if notice != "" { callout(red, wash, notice) }
-  }
+  if report.status_in_full != "" { callout(red, wash, report.status_in_full) }
   for data in opening {
     if is-strip(data) { draw-strip(data) } else if data.type != "heading" { draw((data,)) }
   }
   two-columns(sections)
-  if report.small_print != "" {
-    block(above: 1.2em, text(size: 7.4pt, fill: soft, par(leading: 0.4em, report.small_print)))
+  let small-print = (report.small_print + " " + report.notice).trim()
+  if small-print != "" {
+    block(above: 1.2em, text(size: 7.4pt, fill: soft, par(leading: 0.4em, small-print)))
   }
 }
 
