@@ -159,7 +159,7 @@ def test_a_quick_report_is_set_from_its_markdown(quick):
     assert not re.search(r"</?a\b|\]\(#|\*\*|\\", text)
 
 
-def test_many_filings_are_counted_and_many_periods_are_spanned():
+def test_many_filings_are_counted_and_a_long_run_is_named_by_its_ends():
     figures = {
         f"q{n}": fact(f"q{n}", "Revenue", n).model_copy(
             update={
@@ -172,4 +172,4 @@ def test_many_filings_are_counted_and_many_periods_are_spanned():
     note = sample_note().model_copy(update={"figures": figures})
     assert source_note(["q0"], note) == "Source: a.json; 10-Q 0000320193-20-000057."
     assert source_note(figures, note) == "Source: a.json; 3 filings (10-Q)."
-    assert names_of(figures, note) == "Revenue (2020-03-31 – 2022-03-31)"
+    assert names_of(figures, note) == "Revenue (2020-03-31); …; Revenue (2022-03-31)"

@@ -31,8 +31,11 @@ from citedesk.text.formatting import one_line
 
 _LONGEST_EXCERPT, _LONGEST_MARK = 160, 64
 _FONT = "Libertinus Serif"
-_CHART_SIZES = {"wide": (680, 210), "narrow": (330, 200)}
-"""The template takes the one that suits the room it has."""
+_CHART_SIZES = {
+    "line_chart": {"wide": (680, 200), "narrow": (330, 230)},
+    "bar_chart": {"wide": (680, 150), "narrow": (330, 190)},
+}
+"""A chart is drawn in two sizes, and the template takes the one that suits the room it has."""
 _MAY_FOLLOW_PAGE_ONE = ("reasons", "against")
 """These sections go to the top of page two if page one cannot hold them."""
 _LISTS = {
@@ -136,7 +139,7 @@ class _Contents:
             "title": chart.title,
             "svg": {
                 name: svg(chart, self._note, width=width, height=height, font=_FONT)
-                for name, (width, height) in _CHART_SIZES.items()
+                for name, (width, height) in _CHART_SIZES[chart.type].items()
             },
             "marks": marks,
             "notes": source_note(shown, self._note),

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from citedesk.i18n import Phrase, translate
+from citedesk.present.note.workings import period_of
 from citedesk.records.note import ResearchNote
 
 _FILE = re.compile(r"\S.*\.[A-Za-z]\w{1,7}")
 _FILING = re.compile(r"\S+ \d{10}-\d\d-\d{6}")
 """This is a form with its accession number."""
-_MOST_FILES, _MOST_FILINGS, _MOST_PERIODS, _MOST_NAMES = 6, 2, 2, 5
+_YEAR = re.compile(r"\b\d{4}\b")
+_DATE_AND_AFTER = re.compile(r"\b(?:\d\d? (?:de )?\w+ (?:de )?)?\d{4}\b.*")
+_MOST_FILES, _MOST_FILINGS, _LONGEST_RUN = 6, 2, 2
 
 
 def source_note(keys: Iterable[str], note: ResearchNote) -> str:
-    """Name the files and filings that some figures and series rest on, and who made their assumptions."""
+    """Name the files and filings that some figures and series rest on."""
     named = dict.fromkeys(part for source in _sources_of(keys, note) for part in _documents_in(source))
     filings = [part for part in named if _FILING.fullmatch(part)]
     files = [part for part in named if part not in filings]
@@ -28,19 +32,25 @@ def source_note(keys: Iterable[str], note: ResearchNote) -> str:
 
 
 def names_of(keys: Iterable[str], note: ResearchNote) -> str:
-    """Name figures and series with their periods. A long run of one figure is named once, with its whole span."""
-    periods_by_label: dict[str, list[str]] = {}
-    for key in keys:
-        periods = periods_by_label.setdefault((note.figures.get(key) or note.series[key]).label, [])
-        if key in note.figures and note.figures[key].period:
-            periods.append(note.figures[key].period)
+    """Name figures and series with their periods. Of a long run of one measure, only the ends are named."""
     names = []
-    for label, periods in periods_by_label.items():
-        if len(periods) > _MOST_PERIODS:
-            days = [day for period in periods for day in period.split("/")]
-            periods = [f"{min(days)}/{max(days)}"]
-        names.append(f"{label} ({', '.join(periods).replace('/', ' – ')})" if periods else label)
-    return "; ".join(names if len(names) <= _MOST_NAMES else [names[0], "…", names[-1]])
+    for _, run in groupby((_name_of(key, note) for key in keys), _measure_in):
+        alike = list(run)
+        names += alike if len(alike) <= _LONGEST_RUN else [alike[0], "…", alike[-1]]
+    return "; ".join(names)
+
+
+def _measure_in(name: str) -> str:
+    return _DATE_AND_AFTER.sub("", name)
+
+
+def _name_of(key: str, note: ResearchNote) -> str:
+    if key in note.series:
+        return note.series[key].label
+    figure = note.figures[key]
+    if not figure.period or _YEAR.search(figure.label):
+        return figure.label
+    return f"{figure.label} ({period_of(figure)})"
 
 
 def _sources_of(keys: Iterable[str], note: ResearchNote) -> Iterator[str]:
@@ -51,8 +61,8 @@ def _sources_of(keys: Iterable[str], note: ResearchNote) -> Iterator[str]:
             yield note.series[key].source
         elif operands := note.figures[key].operands:
             reached += [operand for operand in operands if operand not in reached]
-        elif source := note.figures[key].source:
-            yield source
+        elif note.figures[key].kind == "fact" and note.figures[key].source:
+            yield note.figures[key].source
 
 
 def _documents_in(source: str) -> list[str]:

@@ -30,7 +30,12 @@ class Contents(NamedTuple):
 def contents_of(result: Research) -> Contents:
     """Return a run's tables and figures. A run with neither a note nor exhibits is refused."""
     if isinstance(result, Analysis) and (note := result.note):
-        tables = [block for block in note.blocks() if isinstance(block, Table)]
+        tables = [
+            block.model_copy(update={"title": block.title or section.title})
+            for section in note.sections
+            for block in section.blocks
+            if isinstance(block, Table)
+        ]
         return Contents(
             note.ticker, note.name, note.as_of, note.lang, tables, note.figures, note.series, note.small_print
         )

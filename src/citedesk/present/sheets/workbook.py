@@ -22,7 +22,7 @@ from citedesk.text.formatting import format_day, one_line
 _HEAD_ROW = 3
 """Above a sheet's headings stand its title, the report that it belongs to, and an empty row."""
 _LONGEST_SHEET_NAME = 31
-_NOT_IN_A_SHEET_NAME = re.compile(r"[\[\]:*?/\\']")
+_NOT_IN_A_SHEET_NAME = re.compile(r"[\[\]:*?/\\]")
 _VALUE_COLUMN = 3
 _NARROWEST, _WIDEST = 13, 60
 
@@ -66,7 +66,7 @@ class _Writer:
         created = datetime.combine(contents.as_of, time(), UTC)  # so that the same run gives the same bytes
         self._book.set_properties({"title": self._report, "created": created, "status": self._status})
         cover = self._new_sheet(Phrase("Contents"))
-        sheets = [self._new_sheet(table.title or table.id) for table in contents.tables]
+        sheets = [self._new_sheet(table.title) for table in contents.tables]
         figures = self._new_sheet(Phrase("Figures"))
         if contents.series:
             self._write_series(self._new_sheet(Phrase("Series")))
@@ -86,7 +86,7 @@ class _Writer:
         row = _HEAD_ROW
         for sheet, table in zip(sheets, self._contents.tables, strict=True):
             link = f"internal:{quote_sheetname(sheet.name)}!A1"
-            cover.write_url(row, 0, link, string=table.title or sheet.name)
+            cover.write_url(row, 0, link, string=table.title)
             row += 1
         for kind, name in _KINDS.items():
             row += 1
@@ -168,7 +168,7 @@ class _Writer:
         """Add a sheet that has its title, and under it the report's name and review status."""
         title = translate(title, self._contents.lang)
         taken = {"history", *(name.casefold() for name in self._book.sheetnames)}  # Excel keeps that name
-        words = _NOT_IN_A_SHEET_NAME.sub(" ", re.split(r", | \(", title)[0])
+        words = _NOT_IN_A_SHEET_NAME.sub(" ", re.split(r", | \(", title)[0]).replace("'", "’")
         name, count = one_line(words, _LONGEST_SHEET_NAME - 1), 1
         while not name or name.casefold() in taken:
             count += 1

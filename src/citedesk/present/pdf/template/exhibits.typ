@@ -15,14 +15,14 @@
 }
 
 // Return the least and the natural width of each column. Figures never wrap, and words do.
-#let column-needs(data) = data.columns.enumerate().map(((place, head)) => {
+#let column-needs(data, room) = data.columns.enumerate().map(((place, head)) => {
   let widest(bodies) = calc.max(0pt, ..bodies.map(body => measure(body).width + 0.5pt))
   let head-word = widest(head.split().map(strong))
   let natural = calc.max(widest(data.rows.map(row => cell-of(row, row.cells.at(place), linking: false))), head-word)
   if place in data.prose_columns {
     let longest-word(row) = words(row.cells.at(place)).split().sorted(key: str.len).at(-1, default: "")
     let word = calc.max(widest(data.rows.map(longest-word).map(strong)), head-word)
-    (least: calc.max(calc.min(natural, 9em.to-absolute()), calc.min(word, 18em.to-absolute())), natural: natural)
+    (least: calc.max(calc.min(natural, room / 6), calc.min(word, 18em.to-absolute())), natural: natural)
   } else {
     (least: natural, natural: calc.max(natural, calc.min(widest((strong(head),)), 7em.to-absolute())))
   }
@@ -45,9 +45,12 @@
   set text(size: 0.88em, number-width: "tabular", hyphenate: false)
   set par(justify: false, leading: 0.42em)
   context {
-    let count = data.columns.len()
-    let gutter = 0.8em.to-absolute()
-    let needs = column-needs(data).map(need => (least: need.least + gutter, natural: need.natural + gutter))
+    // Words that follow a column of figures stand further off, or they would seem to belong to it.
+    let indent(place) = if place > 0 and place in data.prose_columns and place - 1 not in data.prose_columns { 1.6em } else { 0.4em }
+    let needs = column-needs(data, region.width).enumerate().map(((place, need)) => {
+      let gutter = (indent(place) + 0.4em).to-absolute()
+      (least: need.least + gutter, natural: need.natural + gutter)
+    })
     let shrink = calc.min(1, region.width / needs.map(need => need.least).sum())
     let has-head = data.columns.any(head => head != "")
     let first-row = if has-head { 1 } else { 0 }
@@ -60,7 +63,7 @@
     let drawn = text(size: shrink * 1em, table(
       columns: column-widths(needs, region.width / shrink).map(width => width * shrink),
       align: (x, y) => (if x in data.prose_columns { left } else { right }) + if y < first-row { bottom } else { top },
-      inset: (x: 0.4em, y: 0.36em),
+      inset: (x, y) => (left: indent(x), right: 0.4em, y: 0.36em),
       stroke: (x, y) => if y == 0 { (top: 0.5pt + navy) },
       ..if has-head {
         (table.header(..data.columns.map(head => table.cell(fill: navy, text(fill: white, weight: "bold", head)))),)
