@@ -12,9 +12,10 @@ from python_calamine import CalamineWorkbook
 from citedesk.present.sheets.contents import Contents
 from citedesk.present.sheets.formulas import Address, spreadsheet_formula
 from citedesk.present.sheets.long_csv import long_csv
+from citedesk.present.sheets.number_formats import number_format
 from citedesk.present.sheets.workbook import workbook
 from citedesk.records.note import Row, Span, Table
-from tests.present.notes import calculation, sample_note
+from tests.present.notes import calculation, fact, sample_note
 
 ADDRESSES = {
     "a": Address("A1", "USD"),
@@ -71,6 +72,13 @@ def formulas_of(content, sheet):
 )
 def test_a_formula_keeps_its_meaning_where_percentages_are_fractions(formula, unit, expected):
     assert spreadsheet_formula(calculation("c", "C", 0, unit, formula), ADDRESSES) == expected
+
+
+def test_an_amount_is_shown_in_the_scale_of_the_notes_table():
+    revenue = fact("revenue", "Revenue", 22_749e6)
+    assert number_format(revenue, "en") == number_format(revenue, "en", "22.7") == '#,##0.00,,," bn"'
+    assert number_format(revenue, "en", "22,749") == '#,##0.0,," m"'
+    assert number_format(fact("close", "Close", 198.53), "en", "$198.53") == "#,##0.00"
 
 
 def test_a_workbook_has_whole_values_units_and_every_figure():

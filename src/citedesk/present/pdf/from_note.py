@@ -98,10 +98,7 @@ class _Contents:
             case Bullets():
                 return {"type": "bullets", "items": [self._spans(item) for item in block.items]}
             case Quotation():
-                source = self._note.sources[block.source]
-                citation = Span(text=f"[{source.number}]", source=source.id)
-                origin = self._spans([Span(text=f"{source.title}, {source.known_at:%Y-%m-%d} "), citation])
-                return {"type": "quotation", "text": block.text, "origin": origin}
+                return self._quotation(block)
             case NamedGap():
                 return {"type": "gap", "text": block.text, "command": block.command}
             case Table():
@@ -109,6 +106,13 @@ class _Contents:
             case LineChart() | BarChart():
                 return self._chart(block)
         assert_never(block)
+
+    def _quotation(self, quotation: Quotation) -> Data:
+        source = self._note.sources[quotation.source]
+        named = source.title if source.kind == "passage" else source.origin
+        origin = ", ".join(filter(None, [named, f"{source.known_at:%Y-%m-%d} "]))
+        spans = [Span(text=origin), Span(text=f"[{source.number}]", source=source.id)]
+        return {"type": "quotation", "text": quotation.text, "origin": self._spans(spans)}
 
     def _table(self, table: Table, on_page_one: bool) -> Data:
         """After page one a source note traces a table's figures, and only its assumptions and prose get entries."""

@@ -3,18 +3,22 @@
 from citedesk.i18n import Phrase, translate
 from citedesk.records.note import Figure
 from citedesk.text.formatting import is_currency, scale_of
+from citedesk.text.rounding import format_cell
 
 _RATIOS = {"%": "0.0%", "pp": '0.0" pp"', "x": '0.0"x"'}
 _MILLIONS = Phrase.in_context("short for millions", "m")
 _BILLIONS = Phrase.in_context("short for billions", "bn")
 
 
-def number_format(figure: Figure, lang: str, largest: float = 0.0) -> str:
-    """Return a figure's number format. `largest` is the largest amount beside it, whose scale it shares."""
+def number_format(figure: Figure, lang: str, in_the_note: str = "") -> str:
+    """Return a figure's number format. If the note's table scales it, as its cell shows, so does the format."""
     if figure.unit in _RATIOS:
         return _RATIOS[figure.unit]
     size = abs(figure.value)
-    scale = scale_of(max(size, largest))
+    scale = scale_of(size)
+    for named in (1e9, 1e6):
+        if in_the_note == format_cell(figure.value, figure.unit, lang, scale=named):
+            scale = named
     if scale >= 1e9:
         return f'#,##0.00,,," {translate(_BILLIONS, lang)}"'
     if scale == 1e6:

@@ -106,11 +106,9 @@ class _Writer:
         self._write_head(sheet, [*table.columns, Phrase("Unit")], [*table.prose_columns, len(table.columns)])
         for number, row in enumerate(table.rows, _HEAD_ROW + 1):
             figures = self._figures_in(row)
-            labels = {figure.label for figure in figures.values()}
-            largest = max(abs(figure.value) for figure in figures.values()) if len(labels) == 1 else 0.0
             for column, cell in enumerate(row.cells):
                 if column in figures:
-                    self._figure(sheet, number, column, figures[column], largest, bold=row.strong)
+                    self._figure(sheet, number, column, figures[column], plain(cell), bold=row.strong)
                 elif cell:
                     align = "left" if column in table.prose_columns else "right"
                     self._text(
@@ -193,10 +191,10 @@ class _Writer:
         return {column: self._contents.figures[span.figure] for column, span in spans if span and span.figure}
 
     def _figure(
-        self, sheet: Any, row: int, column: int, figure: Figure, largest: float = 0.0, *, bold: bool = False
+        self, sheet: Any, row: int, column: int, figure: Figure, in_the_note: str = "", *, bold: bool = False
     ) -> None:
         """Write a figure. A formula comes with its value, for programs that read and do not calculate."""
-        shown_as = number_format(figure, self._contents.lang, largest)
+        shown_as = number_format(figure, self._contents.lang, in_the_note)
         look = self._format(num_format=shown_as, bold=bold, valign="top", **_LOOKS[figure.kind])
         if self._homes[figure.id] == (sheet.name, row, column):
             formula = spreadsheet_formula(figure, {key: self._address(key, sheet) for key in figure.operands})

@@ -2,8 +2,10 @@
 
 #import "exhibits.typ": *
 
-// The closing lists run down two columns, like an index.
-#let draw-lists(data) = columns(2, gutter: 6mm, {
+#let is-long(lists) = lists.groups.map(group => group.entries.len()).sum() > 30
+
+// Long closing lists run down two columns, like an index.
+#let draw-lists(data) = columns(if is-long(data) { 2 } else { 1 }, gutter: 6mm, {
   set text(size: 7.2pt)
   set par(justify: false, leading: 0.36em)
   for group in data.groups {

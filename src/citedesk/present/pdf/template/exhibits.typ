@@ -22,7 +22,7 @@
   if place in data.prose_columns {
     let longest-word(row) = words(row.cells.at(place)).split().sorted(key: str.len).at(-1, default: "")
     let word = calc.max(widest(data.rows.map(longest-word).map(strong)), head-word)
-    (least: calc.max(calc.min(natural, room / 6), calc.min(word, 18em.to-absolute())), natural: natural)
+    (least: calc.max(calc.min(natural, room / 5), calc.min(word, 18em.to-absolute())), natural: natural)
   } else {
     (least: natural, natural: calc.max(natural, calc.min(widest((strong(head),)), 7em.to-absolute())))
   }
