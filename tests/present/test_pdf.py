@@ -107,6 +107,16 @@ def test_a_long_and_wide_table_repeats_its_head_and_stays_within_the_margins(typ
         assert max(edges) < page.get_width() - MARGIN + 4  # a stop or a hyphen may hang out
 
 
+def test_reasons_that_page_one_cannot_hold_open_page_two(typeset):
+    note = sample_note()
+    blocks = [Paragraph(text=[Span(text="Orders rose again. " * 40)])] * 20
+    reasons = Section(id="reasons", title="Reasons", blocks=blocks, place="page_one")
+    last = Section(id="conditions", title="What would change the call", blocks=blocks[:1], place="page_one")
+    sections = [note.sections[0], reasons, last, *note.sections[1:]]
+    text = " ".join(pages_of(typeset(note.model_copy(update={"sections": sections}))))
+    assert text.index("What would change the call") < text.index("Reasons") < text.index("Financials")
+
+
 def test_a_long_thesis_is_set_smaller_to_stay_on_page_one(typeset):
     paragraphs = [Paragraph(text=[Span(text="The margin held up well again. " * 18)])] * 9
     first, second, *_ = pages_of(typeset(with_section(*paragraphs, place="page_one")))

@@ -78,6 +78,7 @@ def test_an_amount_is_shown_in_the_scale_of_the_notes_table():
     revenue = fact("revenue", "Revenue", 22_749e6)
     assert number_format(revenue, "en") == number_format(revenue, "en", "22.7") == '#,##0.00,,," bn"'
     assert number_format(revenue, "en", "22,749") == '#,##0.0,," m"'
+    assert number_format(fact("cash", "Cash", 450_000), "en", "450") == '#,##0.0," k"'
     assert number_format(fact("close", "Close", 198.53), "en", "$198.53") == "#,##0.00"
 
 
@@ -95,9 +96,9 @@ def test_a_workbook_has_whole_values_units_and_every_figure():
 
 
 def test_calculations_refer_to_the_one_cell_in_which_an_assumption_is_typed():
-    content = workbook(contents(titles=["Results", "Again"]), "")
-    assert formulas_of(content, 2) == {"B6": "Figures!D5*(1+B5)"}
-    assert formulas_of(content, 3) == {"B5": "Results!B5", "B6": "Results!B6", "C6": "Results!C6"}
+    content = workbook(contents(titles=["Summary", "Results"]), "")
+    assert formulas_of(content, 3) == {"B6": "Figures!D5*(1+B5)"}
+    assert formulas_of(content, 2) == {"B5": "Results!B5", "B6": "Results!B6", "C6": "Results!C6"}
     in_the_list = formulas_of(content, 4)
     assert in_the_list["D12"] == "MAX(Series!$B$5:$B$124)"
     assert "D13" not in in_the_list, "a model's formula has units that a spreadsheet lacks"

@@ -29,7 +29,7 @@ from citedesk.records.note import (
 )
 from citedesk.text.formatting import one_line
 
-_LONGEST_EXCERPT, _LONGEST_MARK = 160, 64
+_LONGEST_EXCERPT, _LONGEST_TITLE = 160, 64
 _FONT = "Libertinus Serif"
 _CHART_SIZES = {
     "line_chart": {"wide": (680, 200), "narrow": (330, 230)},
@@ -109,7 +109,7 @@ class _Contents:
 
     def _quotation(self, quotation: Quotation) -> Data:
         source = self._note.sources[quotation.source]
-        named = source.title if source.kind == "passage" else source.origin
+        named = one_line(source.title, _LONGEST_TITLE) if source.kind == "passage" else source.origin
         origin = ", ".join(filter(None, [named, f"{source.known_at:%Y-%m-%d} "]))
         spans = [Span(text=origin), Span(text=f"[{source.number}]", source=source.id)]
         return {"type": "quotation", "text": quotation.text, "origin": self._spans(spans)}
@@ -154,7 +154,7 @@ class _Contents:
         source = self._note.sources[mark.source or ""]
         return [
             {"text": f"[{source.number}]", "kind": "linked", "link": f"source:{source.id}"},
-            {"text": f" {one_line(mark.title, _LONGEST_MARK)}"},
+            {"text": f" {one_line(mark.title, _LONGEST_TITLE)}"},
         ]
 
     def _spans(self, text: Text, *, listed: bool = True) -> list[Data]:

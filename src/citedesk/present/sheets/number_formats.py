@@ -16,13 +16,15 @@ def number_format(figure: Figure, lang: str, in_the_note: str = "") -> str:
         return _RATIOS[figure.unit]
     size = abs(figure.value)
     scale = scale_of(size)
-    for named in (1e9, 1e6):
-        if in_the_note == format_cell(figure.value, figure.unit, lang, scale=named):
+    for named in (1e9, 1e6, 1e3):
+        if size >= 1 and in_the_note == format_cell(figure.value, figure.unit, lang, scale=named):
             scale = named
     if scale >= 1e9:
         return f'#,##0.00,,," {translate(_BILLIONS, lang)}"'
     if scale == 1e6:
         return f'#,##0.0,," {translate(_MILLIONS, lang)}"'
+    if scale == 1e3:
+        return '#,##0.0," k"'
     if 0 < size < 0.1:
         return "0.00########"
     if figure.value.is_integer() and not is_currency(figure.unit):

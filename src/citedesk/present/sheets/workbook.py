@@ -1,7 +1,8 @@
 """This module writes a report's tables as an Excel workbook, in which calculations are live formulas.
 
-Each figure has one home: the first table's cell that shows it, or else its row in the list of figures. Every
-other cell that shows it refers to that one, so a change made there reaches all that depends on it.
+Each figure has one home: the last table's cell that shows it, since workings come after summaries, or else its
+row in the list of figures. Every other cell that shows it refers to that one, so a change made there reaches all
+that depends on it.
 """
 
 import io
@@ -73,7 +74,7 @@ class _Writer:
         for sheet, table in zip(sheets, contents.tables, strict=True):
             for number, row in enumerate(table.rows, _HEAD_ROW + 1):
                 for column, figure in self._figures_in(row).items():
-                    self._homes.setdefault(figure.id, _Place(sheet.name, number, column))
+                    self._homes[figure.id] = _Place(sheet.name, number, column)
         for number, key in enumerate(contents.figures, _HEAD_ROW + 1):
             self._homes.setdefault(key, _Place(figures.name, number, _VALUE_COLUMN))
         for sheet, table in zip(sheets, contents.tables, strict=True):
@@ -94,7 +95,7 @@ class _Writer:
         explanations = (
             Phrase("Cells hold unrounded values in whole units. Only their formats shorten them."),
             Phrase(
-                "Change an assumption where it is typed as a number, and the formulas follow. Words do not."
+                "Change an assumption in its last table, or else among the figures. Formulas follow, and words do not."
             ),
             Phrase("The sheet of figures gives each one's period, source and formula."),
             self._contents.small_print,
