@@ -14,7 +14,7 @@ _R = TypeVar("_R", bound=Research)
 
 
 def publish(run: Run, result: _R, *, pdf: bool) -> _R:
-    """Save the report. The Markdown is the very text that was held, whatever version of citedesk approves it.
+    """Save the report. Under its status, the Markdown is the very text that was held, whatever version approves it.
 
     A PDF that cannot be made is logged as a warning, since the report has been paid for and is whole without it.
     """
