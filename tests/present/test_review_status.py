@@ -39,6 +39,11 @@ def test_every_format_shows_the_status(workspace, capsys, kind):
         on_top = "" if result is published else f"> **{status}**\n\n"
         assert markdown_with_status(result) == on_top + published.report
 
+    old = {"desk_version": None}
+    assert markdown_with_status(approved.model_copy(update=old)) == published.report
+    assert markdown_with_status(rejected.model_copy(update=old)).startswith("> **Rejected by Bo")
+    assert "Rejected by Bo" in html(rejected.model_copy(update=old))
+
     hostile = published.model_copy(update={"review": Review(approved=True, by="<img>\n# [a](b)", at=AT)})
     assert "<img>" not in html(hostile)
     assert markdown_with_status(hostile).startswith(r"> **Approved by \<img\> # \[a\](b) on")

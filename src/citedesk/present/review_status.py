@@ -38,9 +38,10 @@ def markdown_with_status(result: Research) -> str:
     """Return the stored report or draft as a file should hold it, under its status if review was asked for.
 
     The stored text itself never changes, since it is what the reviewer read and what a replay reproduces.
-    A report of release 0.1.0 is saved as that release saved it.
+    A published report of release 0.1.0 is saved as that release saved it.
     """
     text = result.report or result.draft or ""
-    if review_state(result) == "unreviewed" or result.desk_version is None:
+    state = review_state(result)
+    if state == "unreviewed" or (state == "approved" and result.desk_version is None):
         return text
     return f"> **{markdown_text(review_status(result))}**\n\n{text}"

@@ -100,7 +100,8 @@ class Canvas:
         """Return the finished SVG."""
         self._title.text = one_line(title)
         self._root.extend(self._buttons)
-        size = {"viewBox": f"0 0 {self.width} {height:.0f}", "width": self.width, "height": round(height)}
+        self._root.set("viewBox", f"0 0 {self.width} {height:.0f}")
+        size = {"width": self.width, "height": round(height)}
         role = "group" if self._buttons else "img"
         self._root.attrib |= _spelled({**size, "font_family": font, "font_size": 11, "role": role})
         return tostring(self._root, encoding="unicode", short_empty_elements=False).translate(_NOT_IN_XML)
