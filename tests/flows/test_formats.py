@@ -114,6 +114,7 @@ def test_runs_of_the_first_release_export_as_reports(empty):
         for suffix in ("md", "html", "pdf"):
             assert " Industries" in text_of(runs.export(ids[name], f"old.{suffix}")), (name, suffix)
     assert runs.exported(ids["published"], "md").decode() == runs.result(ids["published"]).report
+    assert runs.exported(ids["rejected"], "md").startswith(b"> **Rejected by")
     with pytest.raises(CitedeskError, match="has no tables"):
         runs.export(ids["published"], "old.xlsx")
     with pytest.raises(CitedeskError, match="only a decision or a brief"):
