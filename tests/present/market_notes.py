@@ -20,8 +20,9 @@ def daily(values):
 
 
 def facts_of(end=TODAY, start=None, **values):
+    known_at = min(CUTOFF, CUTOFF - (TODAY - end) + timedelta(30))
     return {
-        key: make_fact(key, value, end=end, start=start, source="a.csv", known_at=CUTOFF, currency="USD")
+        key: make_fact(key, value, end=end, start=start, source="a.csv", known_at=known_at, currency="USD")
         for key, value in values.items()
     }
 

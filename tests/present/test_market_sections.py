@@ -102,11 +102,9 @@ def test_results_and_guidance_are_quoted_only_from_documents_of_the_latest_perio
 
     def text(days_ago):
         passages = [passage("a", "results", results, days_ago), passage("b", "outlook", outlook, days_ago)]
-        return words(
-            happened(writer(evidence_of(facts=quarter(revenue=980e6, eps_diluted=-0.5), passages=passages)))
-        )
+        return words(happened(writer(evidence_of(facts=quarter(revenue=980e6), passages=passages))))
 
-    assert "quarter to 31 March 2024 was $980 million. The company lost $0.50 a share." in text(30)
+    assert "The last results in the store are for the period to 31 March 2024." in text(30)
     assert f"> {results}\nOn the outlook, the company said:\n> {outlook}" in text(30)
     assert ">" not in text(120)
     assert "No guidance was found" in text(120)
@@ -253,3 +251,29 @@ def test_only_a_models_paragraphs_and_levels_are_shown():
     assert by_model.ledger.figures["stop"].kind == "assumption"
     by_rules = text(writer(evidence, notes=notes, **decided))
     assert not any(part in by_rules for part in ("Words of", "Take care", "Proposed"))
+
+
+@pytest.mark.parametrize(
+    ("headline", "is_guidance"),
+    [
+        ("Acme chief steps down, company suspends annual forecast", True),
+        ("Acme raises its full-year sales outlook on demand", True),
+        ("Acme slides as analyst cuts rating on draft guidance", False),
+        ("Acme cuts prices after regulator issues guidance", False),
+    ],
+)
+def test_only_the_companys_own_guidance_is_taken_from_a_story(headline, is_guidance):
+    events = [event("e1", headline, 3)]
+    assert (f"> {headline}" in words(happened(writer(evidence_of(events=events))))) == is_guidance
+    events.insert(0, event("e0", "Acme reports", 1, kind="results"))
+    assert ">" not in words(happened(writer(evidence_of(events=events))))
+
+
+def test_a_fall_on_legal_news_is_a_risk_and_the_start_of_an_old_case_is_not():
+    old = passage("a", "legal", "In December 2018, Kove filed a complaint against us in the district court.")
+    events = [event("e1", "Acme is sued", 2, -1), event("e2", "Acme faces a criminal probe", 3, -11)]
+    text = words(risks(writer(evidence_of(events=events, passages=[old]))))
+    assert text.startswith(
+        "In the news. The stock fell sharply on 11 June 2024, with this news: Acme faces a"
+    )
+    assert "Kove" not in text

@@ -43,7 +43,7 @@ def test_it_gives_the_calls_the_returns_the_changes_and_the_conditions_met():
         market=market([100, 100, 102]),
         events=[event("e1", "Acme is sued", 1), event("e2", "Old news", 5)],
     )
-    before = earlier(facts=then, conditions=conditions, model="some-model")
+    before = earlier(facts=then, conditions=conditions, model="some-model", conditions_change_the_call=True)
     note = writer(evidence, earlier=before, decision=Decision(action="sell", rating=-1))
     assert lines(since_the_last_note(note)) == [
         "The last note, of 12 June 2024, was written by some-model. Its call was Buy. The call is now Sell. The price "
@@ -52,10 +52,10 @@ def test_it_gives_the_calls_the_returns_the_changes_and_the_conditions_met():
         "- 13 June 2024: Acme is sued [1]",
         " | Then | Now",
         "Operating margin | 30.0% | 27.0%",
-        "Condition | Moves the call to | Now | Met?",
-        "Operating margin below 28.0% | Sell | 27.0% | Met",
-        "Close below $80.00 | Sell | $90.00 | Not met",
-        "Price to 12-month earnings above 40.0x | Sell |  | Cannot be tested",
+        "Condition | Now | Met? | Moves the call to",
+        "Operating margin below 28.0% | 27.0% | Met | Sell",
+        "Close below $80.00 | $90.00 | Not met | Sell",
+        "Price to 12-month earnings above 40.0x |  | Cannot be tested | Sell",
     ]
 
 
@@ -65,8 +65,9 @@ def test_a_split_is_neither_a_fall_nor_a_condition_met():
         since_the_last_note(writer(evidence_of([100, 105, 110], quarter(eps_diluted=1)), earlier=before))
     )
     assert "The price return since is 10.0%." in text
-    assert "Close below $80.00, restated for a split | Sell | $110.00 | Not met" in text
-    assert "EPS below $3.00 | Sell |  | Cannot be tested" in text
+    assert "Sell" not in text  # code chose these conditions, and they change no call
+    assert "Close below $80.00, restated for a split | $110.00 | Not met" in text
+    assert "EPS below $3.00 |  | Cannot be tested" in text
 
 
 def test_a_note_from_before_the_closes_gets_no_return_and_no_test_of_a_price():

@@ -27,7 +27,7 @@ _ONE_ANNOUNCEMENT = timedelta(days=2)
 """A story that comes longer than this before a release only foresaw it."""
 _NEXT_RESULTS_AFTER = timedelta(days=98)
 """The next period's results cannot come sooner than this after a period's end."""
-_MAY_BE_OLD_NEWS = "The results may have been announced before this filing."
+MAY_BE_OLD_NEWS = "The results may have been announced before this filing."
 _RUN_UP = timedelta(days=21)
 """Stories from this long before the 90 days are read too, so that a late retelling is not taken for news."""
 _FILED_RESULTS = 7.5
@@ -179,7 +179,7 @@ def _add_periodic_report(candidates: list[_Candidate], report: FiledReport) -> N
 def _join(candidates: list[_Candidate], same: _Candidate | None, report: FiledReport) -> _Candidate:
     """Add a filing to the candidate `same`, or with None to a new one, and return that candidate."""
     if same is None:
-        lead = _MAY_BE_OLD_NEWS if report.is_periodic else ""
+        lead = MAY_BE_OLD_NEWS if report.is_periodic else ""
         same = _Candidate(report.origin, "results", report.known_at, _FILED_RESULTS, report.headline, lead)
         candidates.append(same)
     if report.file:

@@ -70,6 +70,7 @@ def _read(journal: Journal, run_id: str, cutoff: datetime) -> EarlierNote | None
             model=result["model"],
             rating=result["decision"]["rating"],
             conditions=[condition | {"reason": None} for condition in conditions],
+            conditions_change_the_call=any(turn.get("conditions") for turn in result.get("notes", [])),
             facts={key: fact for key, fact in evidence["facts"].items() if key in kept},
         )
     except (AttributeError, KeyError, TypeError, ValueError):

@@ -20,5 +20,7 @@ class EarlierNote(Record):
     rating: int
     conditions: list[Condition] = []
     """These come without their reasons, which cite the earlier evidence."""
+    conditions_change_the_call: bool = False
+    """The fund manager set the conditions. Otherwise code chose them, only as reasons to look again."""
     facts: dict[str, Fact] = {}
     """These are its close and key figures, as they were known then."""

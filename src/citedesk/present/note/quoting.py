@@ -27,7 +27,7 @@ class Quote(NamedTuple):
 def best_quote(source: str, text: str, score: Score) -> Quote | None:
     """Return the sentence with the highest score above zero, with a neighbour where that helps and fits."""
     best = None
-    for line in text.splitlines():
+    for line in (line.lstrip("•◦▪●· ") for line in text.splitlines()):
         parts = [] if line.startswith(("|", "*")) else [line[start:end] for start, end in sentences(line)]
         for place, sentence in enumerate(parts):
             points = score(sentence) if len(sentence.split()) >= _FEWEST_WORDS else 0

@@ -4,6 +4,7 @@ import shlex
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from citedesk.evidence.events import MAY_BE_OLD_NEWS
 from citedesk.evidence.moves import EVENTS_FOR
 from citedesk.i18n import Phrase
 from citedesk.market.doubts import JUMP
@@ -63,7 +64,9 @@ def day_of(event: CompanyEvent, evidence: Evidence) -> date:
 
 def headline_of(note: NoteWriter, event: CompanyEvent) -> str:
     """Return what an event was, with its citation."""
-    if event.kind == "results" and not event.stories:
+    if event.lead == MAY_BE_OLD_NEWS:
+        what = note.words(Phrase("Results filed, which may have been announced earlier"))
+    elif event.kind == "results" and not event.stories:
         what = note.words(Phrase("Results filed"))
     else:
         what = note.verbatim(without_tickers(event.headline), _LONGEST_HEADLINE)

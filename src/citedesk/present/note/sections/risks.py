@@ -1,5 +1,6 @@
 """This section gives the risks: those that the company states, those of its price, and those of its debt."""
 
+import re
 import shlex
 from datetime import date
 
@@ -7,7 +8,8 @@ from citedesk.i18n import Phrase
 from citedesk.market.symbols import ALWAYS_OPEN
 from citedesk.present.note.ledger import CLOSES
 from citedesk.present.note.price_returns import last_close_day
-from citedesk.present.note.quoting import best_quote, counting, quote_from
+from citedesk.present.note.quoting import Score, best_quote, counting, quote_from
+from citedesk.present.note.sections.happened import day_of, headline_of
 from citedesk.present.note.voices import paragraphs_of
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.documents import Passage, RiskChange
@@ -16,6 +18,9 @@ from citedesk.records.note import Block, Heading, Section
 _MOST_CHANGES, _LONGEST_TITLE = 3, 220
 _FEWEST_CLOSES = 20
 _NEAR_THE_HIGH = 1.0
+_RISKY_EVENTS = ("legal", "regulatory", "incident", "distress")
+_NOTABLE_FALL = 4.0
+"""A fall is notable if it is this many percentage points beyond any of the market's."""
 _HEAVY_DEBT = 3.0
 """Net debt of more than this many years' EBITDA is worth a warning."""
 _AMOUNT = r"[$€£¥] ?\d|\d ?%"
@@ -41,10 +46,12 @@ _ADVICE = {
 
 def risks(note: NoteWriter) -> Section:
     """Return the section."""
-    blocks = _stated_risks(note)
-    for sentences in (_price_risk(note), _balance_sheet_risk(note)):
+    stated = _stated_risks(note)
+    blocks: list[Block] = [block for block in stated if block.type != "gap"]
+    for sentences in (_risk_in_the_news(note), _price_risk(note), _balance_sheet_risk(note)):
         if sentences:
             blocks.append(note.paragraph(*sentences))
+    blocks += [block for block in stated if block.type == "gap"]
     team: list[Block] = []
     for role in ("risk_conservative", "risk_neutral", "risk_aggressive"):
         if said := note.said_by(role):
@@ -121,9 +128,9 @@ def _change(note: NoteWriter, change: RiskChange) -> list[Block]:
 def _legal_and_liquidity(note: NoteWriter) -> list[Block]:
     """Quote the filings on a lawsuit, and on liquidity if they show strain. A routine assurance is no risk."""
     blocks: list[Block] = []
-    topics = {
+    topics: dict[str, tuple[Phrase, Score]] = {
         "liquidity": (Phrase("Liquidity."), _STRAINED),
-        "legal": (Phrase("Legal proceedings."), _LEGAL),
+        "legal": (Phrase("Legal proceedings."), lambda sentence: _live_case(sentence, note.evidence.as_of)),
     }
     for topic, (lead, score) in topics.items():
         passages = {one.id: one for one in note.evidence.passages if one.topic == topic}
@@ -132,6 +139,32 @@ def _legal_and_liquidity(note: NoteWriter) -> list[Block]:
             blocks.append(note.paragraph(note.strong(lead), _from_where(note, passages[quote.source])))
             blocks.append(note.quotation(quote.source, quote.words))
     return blocks
+
+
+def _live_case(sentence: str, today: date) -> float:
+    """Score a sentence on a lawsuit. One that only tells how a case began years ago is of no use."""
+    years = [int(year) for year in re.findall(r"\b20\d\d\b", sentence)]
+    is_history = bool(years) and max(years) < today.year - 1 and not re.search(_AMOUNT, sentence)
+    return 0 if is_history else _LEGAL(sentence)
+
+
+def _risk_in_the_news(note: NoteWriter) -> list[str]:
+    """Point to the worst fall that came with news of a lawsuit, a regulator, an accident or distress."""
+    falls = {
+        event.ref: event.stock_return - min(event.market_return or 0, 0)
+        for event in note.evidence.events
+        if event.kind in _RISKY_EVENTS and event.stock_return is not None
+    }
+    worst = min(falls, key=falls.__getitem__, default=None)
+    if worst is None or falls[worst] > -_NOTABLE_FALL:
+        return []
+    event = next(event for event in note.evidence.events if event.ref == worst)
+    sentence = Phrase(
+        "The stock fell sharply on {day}, with this news: {headline}.",
+        day=note.day(day_of(event, note.evidence)),
+        headline=headline_of(note, event),
+    )
+    return [note.strong(Phrase("In the news.")), sentence]
 
 
 def _from_where(note: NoteWriter, passage: Passage) -> str:

@@ -44,10 +44,10 @@ def _calls(note: NoteWriter, earlier: EarlierNote) -> list[str]:
     if action_of(then) != action_of(now):
         return [first, Phrase("The call is now {call}.", call=note.strong(label(action_of(now), note.lang)))]
     if abs(now) > abs(then):
-        return [first, Phrase("The call stands, with more conviction.")]
+        return [first, Phrase("The call is unchanged, with more conviction.")]
     if abs(now) < abs(then):
-        return [first, Phrase("The call stands, with less conviction.")]
-    return [first, Phrase("The call stands.")]
+        return [first, Phrase("The call is unchanged, with less conviction.")]
+    return [first, Phrase("The call is unchanged.")]
 
 
 def _performance(note: NoteWriter, earlier: EarlierNote) -> list[str]:
@@ -131,13 +131,18 @@ def _conditions(note: NoteWriter, earlier: EarlierNote) -> list[Block]:
     known = [condition for condition in earlier.conditions if condition.fact in CATALOG]
     if not known:
         return []
-    columns = [Phrase("Condition"), Phrase("Moves the call to"), Phrase("Now"), Phrase("Met?")]
+    rows = [_condition(note, earlier, condition, number) for number, condition in enumerate(known, 1)]
+    columns = [Phrase("Condition"), Phrase("Now"), Phrase("Met?")]
+    title = Phrase("What the last note said to watch")
+    if earlier.conditions_change_the_call:
+        columns.append(Phrase("Moves the call to"))
+        title = Phrase("What the last note said would change its call")
     table = Table(
         id="since_conditions",
-        title=note.words(Phrase("What the last note said would change its call")),
+        title=note.words(title),
         columns=[note.words(column) for column in columns],
-        rows=[_condition(note, earlier, condition, number) for number, condition in enumerate(known, 1)],
-        prose_columns=[0, 1, 3],
+        rows=rows,
+        prose_columns=[0, *range(2, len(columns))],
     )
     return [table]
 
@@ -158,13 +163,12 @@ def _condition(note: NoteWriter, earlier: EarlierNote, condition: Condition, num
         words = Phrase("{figure} below {threshold}", figure=name, threshold=threshold)
     else:
         words = Phrase("{figure} above {threshold}", figure=name, threshold=threshold)
-    moves_to = label(condition.moves_to, note.lang)
+    moves_to = [label(condition.moves_to, note.lang)] if earlier.conditions_change_the_call else []
     if now is None or now.unit != unit or restated is None:
-        return note.row(words, moves_to, "", Phrase("Cannot be tested"))
+        return note.row(words, "", Phrase("Cannot be tested"), *moves_to)
     is_met = condition.model_copy(update={"threshold": note.value(restated)}).is_met_by(now.value)
-    return note.row(
-        words, moves_to, note.cell(key), Phrase("Met") if is_met else Phrase("Not met"), strong=is_met
-    )
+    verdict = Phrase("Met") if is_met else Phrase("Not met")
+    return note.row(words, note.cell(key), verdict, *moves_to, strong=is_met)
 
 
 def _in_todays_shares(
