@@ -63,7 +63,7 @@ def _risk_in_the_news(note: NoteWriter) -> list[str]:
 
 
 def _price_risk(note: NoteWriter) -> list[str]:
-    closes, sentences = note.evidence.closes, []
+    closes, sentences = note.evidence.closes, list[str]()
     if note.has("volatility_20d"):
         sessions = 365 if note.evidence.exchange == ALWAYS_OPEN else 252
         daily = note.ledger.calculate(
