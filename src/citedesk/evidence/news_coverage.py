@@ -3,7 +3,6 @@
 Only rows known by the cutoff count, so a later import of later news does not change the answer.
 """
 
-from collections.abc import Container
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
@@ -14,7 +13,7 @@ from citedesk.evidence.reports import EDGAR_PUBLISHER
 from citedesk.evidence.texts import WEEK
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
-from citedesk.market.schema import DOCUMENTS, FILINGS, NEWS, STATEMENTS, Table
+from citedesk.market.schema import DOCUMENTS, FILINGS, NEWS, STATEMENTS
 from citedesk.records.evidence import Gap
 
 _LONGEST_QUIET = timedelta(days=90)
@@ -43,16 +42,14 @@ class NewsCoverage:
 
     def week_is_empty(self, company: Company) -> bool:
         """Say whether the week brought the company no story and no filing, and so no event."""
-        after = self._view.cutoff - WEEK
-        tables = (table for table, companies in self._dated_tables if company.id in companies)
-        return all(
-            self._view.rows(table, [company.id], after=after, columns=["day"]).is_empty() for table in tables
-        )
+        return company.id not in self._companies_of_the_week
 
     @cached_property
-    def _dated_tables(self) -> list[tuple[Table, Container[str]]]:
-        """Return each table that can date an event, with the companies that have rows in it."""
-        return [(table, self._view.first_known(table)) for table in (NEWS, STATEMENTS, DOCUMENTS, FILINGS)]
+    def _companies_of_the_week(self) -> set[str]:
+        after = self._view.cutoff - WEEK
+        tables = (NEWS, STATEMENTS, DOCUMENTS, FILINGS)
+        frames = (self._view.rows(table, after=after, columns=["day"]) for table in tables)
+        return {company for frame in frames for company in frame["company"].unique()}
 
     @cached_property
     def _store_has_this_week(self) -> bool:
