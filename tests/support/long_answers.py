@@ -31,10 +31,11 @@ def _scenarios(call, action, schema):
     scenarios = {}
     for name, spread in _SPREADS.items():
         fields = schema["properties"][name]["properties"]
-        on_sales = _shown(call, "ps_ratio") * _BASE_UPSIDES[action] * spread / (1 + _GROWTH / 100)
-        numbers = {"growth": _GROWTH, "multiple": on_sales}
+        today = _shown(call, "pb_ratio" if "valued on its book" in call.text else "ps_ratio")
+        multiple = today * _BASE_UPSIDES[action] * spread / (1 + _GROWTH / 100)
+        numbers = {"growth": _GROWTH, "multiple": multiple}
         if "margin" in fields:
-            numbers |= {"margin": _MARGIN, "multiple": on_sales * 100 / _MARGIN}
+            numbers |= {"margin": _MARGIN, "multiple": multiple * 100 / _MARGIN}
         reasons = {f"{key}_reason": _reason(fields[f"{key}_reason"]) for key in numbers}
         scenarios[name] = {key: round(number, 3) for key, number in numbers.items()} | reasons
     return scenarios

@@ -40,22 +40,23 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
 
 @contextmanager
 def live_roles(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
-    """Yield a function that shows each role's state. With `quiet`, a log gets nothing."""
+    """Yield a function that shows each role's state, if the report has its turn. A `quiet` log gets nothing."""
     terminal = console(stderr=True)
     latest: dict[tuple[str, str], Progress] = {}
     started, spinner = time.monotonic(), Spinner("line")
 
     def draw() -> Table:
         grid = Table.grid(padding=(0, 1))
-        for event in list(latest.values())[-_ROWS_SHOWN:]:
+        shown = [event for event in list(latest.values()) if event.in_report]
+        for event in shown[-_ROWS_SHOWN:]:
             mark = Text(*_MARKS[event.state]) if event.state in _MARKS else spinner
             grid.add_row(mark, event.ticker, turn_label(event.step), Text(_status(event), "dim"))
-        grid.add_row(spinner if not latest else "", Text(f"{time.monotonic() - started:.0f} s", "dim"))
+        grid.add_row(spinner if not shown else "", Text(f"{time.monotonic() - started:.0f} s", "dim"))
         return grid
 
     def update(event: Progress) -> None:
         latest[event.run_id, event.step] = event
-        if not terminal.is_terminal and not quiet and event.state != "writing":
+        if event.in_report and not terminal.is_terminal and not quiet and event.state != "writing":
             terminal.print(f"{event.ticker} {turn_label(event.step)}: {_status(event)}")
 
     try:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from citedesk.desk.long_form import MOST_CONDITIONS, DraftCondition, DraftScenario
 from citedesk.desk.submissions import CheckedPoint, Problem
+from citedesk.evidence.bases import Basis, basis_of
 from citedesk.evidence.conditions import condition_fault
-from citedesk.evidence.scenarios import basis_of, scenario_faults
+from citedesk.evidence.scenarios import scenario_faults
 from citedesk.records.evidence import Action, Evidence
 from citedesk.records.points import SCENARIO_NAMES, Condition, Scenario, ScenarioName
 
@@ -66,8 +67,8 @@ def outlook_of(
 ) -> Outlook:
     """Check a draft's numbers. A draft may go without scenarios or conditions, and the note then says so."""
     outlook = Outlook()
-    if scenarios and basis_of(evidence):
-        _add_scenarios(outlook, scenarios, action, evidence)
+    if scenarios and (basis := basis_of(evidence)):
+        _add_scenarios(outlook, scenarios, basis, action, evidence)
     for number, written in enumerate((conditions or [])[: 2 * MOST_CONDITIONS], 1):
         fields = written.model_dump(exclude={"reason"}) | {"fact": written.fact.strip("{} ")}
         condition = Condition.model_validate(fields)
@@ -81,12 +82,15 @@ def outlook_of(
 
 
 def _add_scenarios(
-    outlook: Outlook, written: Mapping[ScenarioName, DraftScenario], action: Action | None, evidence: Evidence
+    outlook: Outlook,
+    written: Mapping[ScenarioName, DraftScenario],
+    basis: Basis,
+    action: Action | None,
+    evidence: Evidence,
 ) -> None:
-    on_earnings = basis_of(evidence) == "earnings"
-    assumptions = ("growth", "margin", "multiple") if on_earnings else ("growth", "multiple")
+    assumptions = basis.assumptions
     if len(written) < len(SCENARIO_NAMES) or (
-        on_earnings and any(one.margin is None for one in written.values())
+        basis.has_margin and any(one.margin is None for one in written.values())
     ):
         faults = [f"Give a bear, a base and a bull case, each with {', '.join(assumptions)}."]
         outlook.problems["scenarios"] = [Problem("scenarios", fault) for fault in faults]
@@ -95,7 +99,7 @@ def _add_scenarios(
         Scenario(
             name=name,
             growth=written[name].growth,
-            margin=written[name].margin if on_earnings else None,
+            margin=written[name].margin if basis.has_margin else None,
             multiple=written[name].multiple,
         )
         for name in SCENARIO_NAMES

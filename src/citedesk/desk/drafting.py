@@ -166,7 +166,8 @@ class DraftLoop:
         desk = self._desk
         if desk.on_progress:
             about = {"run_id": desk.run_id, "ticker": desk.evidence.ticker, "step": self._turn.id}
-            desk.on_progress(Progress(**about, state=state, detail=detail))
+            in_report = desk.depth.depth == "quick" or isinstance(self._turn.role, LongRole)
+            desk.on_progress(Progress(**about, state=state, detail=detail, in_report=in_report))
 
     def _settle(self, result: Note | Gap, *, journalled: bool = False) -> None:
         self.result = result

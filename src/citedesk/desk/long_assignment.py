@@ -7,6 +7,7 @@ from citedesk.desk.assignment import Assignment, Citable, citable, most_relevant
 from citedesk.desk.long_roles import LongRole
 from citedesk.desk.source_lines import Quoted, short_text, whole_text
 from citedesk.evidence.audit.exhibit_facts import exhibit_facts
+from citedesk.evidence.bases import basis_of
 from citedesk.evidence.price_path import notable_closes
 from citedesk.records.documents import Passage
 from citedesk.records.evidence import Evidence, Fact
@@ -50,10 +51,12 @@ def long_assignment(
     notes = tuple({note.role: note for note in earlier if note.role in role.reads}.values())
     facts = {key: fact for key, fact in facts_and_cells(evidence).items() if not key.startswith(_OF_THE_RULE)}
     levels = {key: fact for note in notes for key, fact in proposed_facts(note.plan, evidence).items()}
+    basis = basis_of(evidence) if role.concludes else None
+    wanted = (*role.facts, *(basis.further_facts if basis else ()))
     listed = [
         fact
         for key, fact in evidence.facts.items()
-        if key in facts and (key in role.facts or fact.topic in role.topics)
+        if key in facts and (key in wanted or fact.topic in role.topics)
     ]
     if "technical" in role.topics:
         listed += notable_closes(evidence).values()

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from citedesk.desk.assignment import LEVELS
 from citedesk.desk.form import HORIZONS, MOST_AGAINST, Draft, DraftPoint, choice, object_of
 from citedesk.desk.long_assignment import LongAssignment
+from citedesk.evidence.bases import basis_of
 from citedesk.evidence.conditions import can_be_watched
-from citedesk.evidence.scenarios import basis_of
 from citedesk.records.evidence import SIDES, Action, Fact
 from citedesk.records.points import SCENARIO_NAMES, ScenarioName
 
@@ -81,9 +81,7 @@ def schema_for(assignment: LongAssignment, *, is_redraft: bool = False) -> dict[
     fields: dict[str, Any] = {"answers": choice(assignment.answerable)} if assignment.answerable else {}
     if role.concludes:
         if basis := basis_of(assignment.evidence):
-            scenario = _scenario(
-                ("growth", "margin", "multiple") if basis == "earnings" else ("growth", "multiple")
-            )
+            scenario = _scenario(basis.assumptions)
             fields["scenarios"] = _or_null(object_of(dict.fromkeys(SCENARIO_NAMES, scenario)))
         fields |= stance | {"conditions": _or_null(_conditions(assignment)), "headline": _text(_HEADLINE)}
         fields["thesis"] = paragraphs(MOST_THESIS, _THESIS)

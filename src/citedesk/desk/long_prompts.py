@@ -5,7 +5,8 @@ from citedesk.desk.long_assignment import LongAssignment
 from citedesk.desk.prompts import inert, language_name
 from citedesk.desk.source_lines import fact_line, note_lines
 from citedesk.desk.table_lines import table_lines
-from citedesk.evidence.scenarios import WIDEST_HOLD, basis_of
+from citedesk.evidence.bases import basis_of
+from citedesk.evidence.scenarios import WIDEST_HOLD
 from citedesk.records.evidence import Fact
 
 # Every role shares this opening, so that a provider can cache it.
@@ -21,19 +22,10 @@ sets the unit, so never * 100.
 - Copy any other figure exactly from an event, story or passage. Cite one where you use it, as in "... fell [e2].", \
 and list it in `cites`.
 - Put no number of your own in a text: no estimate, probability or mental arithmetic."""
-_ON_EARNINGS = (
-    "`growth` is revenue growth in %, `margin` the net margin in %, and `multiple` the P/E at the end. Code works out "
-    "{revenue_ttm} × (1 + growth) × margin × multiple, and sets it against {market_cap}."
-)
-_ON_SALES = (
-    "It makes a loss, so it is valued on sales: `growth` is revenue growth in %, and `multiple` the price to sales at "
-    "the end. Code works out {revenue_ttm} × (1 + growth) × multiple, and sets it against {market_cap}."
-)
 _OF_SCENARIOS = (
     "Values must rise from bear to bull. The base case must be above the close for a buy, below it for a sell, and "
     f"within {WIDEST_HOLD:g}% for a hold. Give each assumption a reason that ties it to the record. In text, write "
-    "{base_value} for the value a share, {base_upside} for its signed distance from the close, and {base_growth}, "
-    "{base_margin}, {base_multiple}; likewise for bear and bull."
+    "{base_value} for the value a share, {base_upside} for its signed distance from the close, and "
 )
 _LONGEST_FOCUS = 300
 
@@ -43,8 +35,11 @@ def system_prompt(assignment: LongAssignment) -> str:
     role = assignment.role
     lines = [HOUSE_RULES, role.instructions]
     if role.concludes and (basis := basis_of(assignment.evidence)):
-        method = _ON_EARNINGS if basis == "earnings" else _ON_SALES
-        lines.append(f"- `scenarios`: your assumptions for the next twelve months. {method} {_OF_SCENARIOS}")
+        placeholders = ", ".join(f"{{base_{name}}}" for name in basis.assumptions)
+        lines.append(
+            f"- `scenarios`: your assumptions for the next twelve months. {basis.instructions} "
+            f"{_OF_SCENARIOS}{placeholders}; likewise for bear and bull."
+        )
     if not role.concludes:
         most = "one paragraph" if role.points == 1 else f"up to {role.points} paragraphs, each"
         lines.append(f"In `points`, write {most} of at most {role.characters} characters.")
@@ -63,6 +58,8 @@ def user_prompt(assignment: LongAssignment) -> str:
     names = fiscal_names(evidence)
     facts = {key: item for key, item in assignment.sources.items() if isinstance(item, Fact)}
     sees_figures = "fundamental" in role.topics or role.concludes
+    basis = basis_of(evidence) if role.concludes else None
+    further_rows = basis.further_rows if basis else ()
     blocks = {
         "readers_focus": [inert(evidence.focus, _LONGEST_FOCUS)] if evidence.focus else [],
         "facts": [fact_line(fact, evidence) for fact in assignment.listed],
@@ -70,7 +67,9 @@ def user_prompt(assignment: LongAssignment) -> str:
             line
             for exhibit in evidence.exhibits
             if exhibit.id in (*role.tables, *role.trends)
-            for line in table_lines(exhibit, names, whole=exhibit.id in role.tables)
+            for line in table_lines(
+                exhibit, names, whole=exhibit.id in role.tables, further_rows=further_rows
+            )
         ],
         "flags": [flag.message for flag in evidence.flags if sees_figures],
         **assignment.texts,

@@ -21,10 +21,12 @@ _MEASURE = re.compile(r"_(?:revenue|profit)(?:_growth|_share|_margin)?$")
 _SHORT_SCALES = {" trillion": "tn", " billion": "bn", " million": "m"}
 
 
-def table_lines(exhibit: Exhibit, names: FiscalNames, *, whole: bool = True) -> list[str]:
-    """Write an exhibit. Unless it is `whole`, only the main rows of quarters and years are written."""
+def table_lines(
+    exhibit: Exhibit, names: FiscalNames, *, whole: bool = True, further_rows: tuple[str, ...] = ()
+) -> list[str]:
+    """Write an exhibit. Unless it is `whole`, quarters and years have only their main rows and `further_rows`."""
     if exhibit.id in ("quarters", "years"):
-        return _periods(exhibit, names, whole=whole)
+        return _periods(exhibit, names, None if whole else (*_MAIN_ROWS, *further_rows))
     if exhibit.id == "peers":
         return _peers(exhibit)
     if exhibit.id == "valuation":
@@ -40,7 +42,7 @@ def table_lines(exhibit: Exhibit, names: FiscalNames, *, whole: bool = True) -> 
     return _parts(exhibit)
 
 
-def _periods(exhibit: Exhibit, names: FiscalNames, *, whole: bool) -> list[str]:
+def _periods(exhibit: Exhibit, names: FiscalNames, only: tuple[str, ...] | None) -> list[str]:
     first = exhibit.cells()[0].id
     letter = first[-9]  # an id ends in a letter for the length of its period, and then the period's last day
     heads = []
@@ -54,7 +56,7 @@ def _periods(exhibit: Exhibit, names: FiscalNames, *, whole: bool) -> list[str]:
     ]
     for row in exhibit.rows:
         stem = next(cell.id for cell in row.cells if cell)[:-10]
-        if whole or stem in _MAIN_ROWS:
+        if only is None or stem in only:
             lines.append(" | ".join([stem, *map(_value, row.cells)]))
     return lines
 

@@ -1,17 +1,17 @@
 """This module turns a scenario's assumptions into a value, and checks that three scenarios make sense together.
 
-Revenue grows for a year, earns a net margin, and is then valued at a multiple. The share count is held as it is.
+Revenue or book value grows for a year, and it or its profit is then valued at a multiple. The share count is held.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from citedesk.evidence.arithmetic import work_out
+from citedesk.evidence.bases import EARNINGS, Basis, basis_without_profit
+from citedesk.evidence.exhibits.year_apart import cells_a_year_apart
 from citedesk.i18n import Phrase
 from citedesk.records.evidence import Action, Evidence
 from citedesk.records.points import Scenario, ScenarioName
-
-Basis = Literal["earnings", "sales"]
 
 WIDEST_HOLD = 20.0
 """The base case of a hold lies within this many percent of the close."""
@@ -34,18 +34,20 @@ class Step(NamedTuple):
     formula: str | None = None
 
 
-def basis_of(evidence: Evidence) -> Basis | None:
-    """Say what the company can be valued on. A loss-maker is valued on its sales, and a fund on nothing."""
-    if not {"close", "market_cap", "revenue_ttm", "ps_ratio"} <= evidence.facts.keys():
-        return None
-    return "earnings" if "pe_ratio" in evidence.facts else "sales"
+def basis_of_scenario(scenario: Scenario, evidence: Evidence) -> Basis:
+    """Return the basis that a scenario's assumptions are about, or raise a ValueError if the evidence has none."""
+    basis = basis_without_profit(evidence) if scenario.margin is None else EARNINGS
+    if basis is None:
+        raise ValueError(f"The evidence on {evidence.ticker} has no figure for a scenario to start from.")
+    return basis
 
 
 def steps_of(scenario: Scenario, evidence: Evidence) -> list[Step]:
     """Return a scenario's assumptions and all that follows from them, under ids such as `base_upside`."""
     name, facts = scenario.name, evidence.facts
-    currency = facts["revenue_ttm"].unit
-    values = {key: facts[key].value for key in ("close", "market_cap", "revenue_ttm")}
+    basis = basis_of_scenario(scenario, evidence)
+    grown, currency = basis.grown, facts[basis.grown.fact].unit
+    values = {key: facts[key].value for key in ("close", "market_cap", grown.fact)}
     steps = []
 
     def add(part: str, label: Phrase, unit: str, given: float | str) -> None:
@@ -55,16 +57,14 @@ def steps_of(scenario: Scenario, evidence: Evidence) -> list[Step]:
         title = Phrase("{scenario}: {figure}", scenario=SCENARIO_TITLES[name], figure=label)
         steps.append(Step(key, title, values[key], unit, formula))
 
-    add("growth", Phrase("assumed revenue growth"), "%", scenario.growth)
-    add("revenue", Phrase("revenue in a year"), currency, f"revenue_ttm * (1 + {name}_growth / 100)")
-    if scenario.margin is None:
-        valued = f"{name}_revenue"
-        add("multiple", Phrase("assumed price to sales"), "x", scenario.multiple)
-    else:
-        valued = f"{name}_net_income"
+    add("growth", grown.growth_label, "%", scenario.growth)
+    add(grown.row, grown.label, currency, f"{grown.fact} * (1 + {name}_growth / 100)")
+    valued = f"{name}_{grown.row}"
+    if scenario.margin is not None:
         add("margin", Phrase("assumed net margin"), "%", scenario.margin)
-        add("net_income", Phrase("net income in a year"), currency, f"{name}_revenue * {name}_margin / 100")
-        add("multiple", Phrase("assumed price to earnings"), "x", scenario.multiple)
+        add("net_income", Phrase("net income in a year"), currency, f"{valued} * {name}_margin / 100")
+        valued = f"{name}_net_income"
+    add("multiple", basis.multiple_label, "x", scenario.multiple)
     add("market_value", Phrase("market value in a year"), currency, f"{valued} * {name}_multiple")
     add("value", Phrase("value a share"), facts["close"].unit, f"close * {name}_market_value / market_cap")
     add("upside", Phrase("change from the close"), "%", f"100 * ({name}_value / close - 1)")
@@ -107,6 +107,14 @@ def _faults_of_assumptions(scenarios: Sequence[Scenario], evidence: Evidence) ->
             yield f"The {one.name} case's `margin` must be a percentage from 0.1 to 100: a loss has no P/E."
         if not 0 < one.multiple < 10_000:
             yield f"The {one.name} case's `multiple` must be above zero, and under 10,000."
-    actual = evidence.facts.get("revenue_growth")
-    if actual and abs(actual.value) >= _FAST_GROWTH and all(0 < abs(one.growth) < 0.5 for one in scenarios):
+    actual = _latest_growth(basis_of_scenario(scenarios[0], evidence).grown.row, evidence)
+    if abs(actual) >= _FAST_GROWTH and all(0 < abs(one.growth) < 0.5 for one in scenarios):
         yield "Each `growth` is under half a percent. Give percentages as 5 and not 0.05."
+
+
+def _latest_growth(row: str, evidence: Evidence) -> float:
+    """Return a row's latest growth over a year, in percent, or zero if none is known."""
+    if fact := evidence.facts.get(f"{row}_growth"):
+        return fact.value
+    pairs = cells_a_year_apart(evidence, row, "q") or cells_a_year_apart(evidence, row, "y")
+    return 100 * (pairs[-1].later.value / pairs[-1].earlier.value - 1) if pairs else 0.0

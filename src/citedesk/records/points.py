@@ -27,11 +27,11 @@ class Scenario(Record):
 
     name: ScenarioName
     growth: float
-    """This is the growth of twelve-month revenue, in percent."""
+    """This is the growth of twelve-month revenue, or of equity for a company valued on its book, in percent."""
     margin: float | None
-    """This is the net margin, in percent. It is None for a company that is valued on its sales."""
+    """This is the net margin, in percent. It is None for a company that is valued on its sales or its book."""
     multiple: float
-    """This is the price to earnings a year from now, or with no `margin` the price to sales."""
+    """This is the price to earnings a year from now, or with no `margin` the price to sales or to book."""
     reasons: dict[str, Point] = {}
     """The writer's reasons are under `growth`, `margin` and `multiple`. Scenarios that code made have none."""
 

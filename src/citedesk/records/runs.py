@@ -132,6 +132,8 @@ class Progress(Record):
     step: str
     state: StepState
     detail: str = ""
+    in_report: bool = True
+    """It is False where a template stands in for the role and the research note leaves its turn out."""
 
 
 OnProgress = Callable[[Progress], None]

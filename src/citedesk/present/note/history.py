@@ -5,6 +5,8 @@ from datetime import date
 from typing import Literal
 
 from citedesk.evidence.arithmetic import operands_in, work_out
+from citedesk.evidence.bases import Grown
+from citedesk.evidence.exhibits.year_apart import cells_a_year_apart
 from citedesk.i18n import Phrase
 from citedesk.market.doubts import CONFLICT, JUMP
 from citedesk.present.note.ledger import CLOSES
@@ -22,6 +24,21 @@ def past_figures(note: NoteWriter, item: str, span: Literal["q", "y"]) -> list[F
     wanted = re.compile(rf"{item}_{span}\d{{8}}")
     shown = {cell.id for exhibit in note.evidence.exhibits for cell in exhibit.cells()}
     return [note.ledger.figures[key] for key in sorted(filter(wanted.fullmatch, shown))]
+
+
+def past_growth(note: NoteWriter, grown: Grown, span: Literal["q", "y"]) -> dict[str, date]:
+    """Return the ids of a figure's year-on-year growth rates, oldest first, each with the day that it is dated from.
+
+    Rates that the table of quarters or of years does not give are worked out and entered.
+    """
+    if given := past_figures(note, f"{grown.row}_growth", span):
+        return {figure.id: days_of(figure.period)[0] for figure in given}
+    rates = {}
+    for day, earlier, later in cells_a_year_apart(note.evidence, grown.row, span):
+        label = Phrase("{figure} in the year to {day}", figure=grown.growth_title, day=note.day(day))
+        key, formula = f"{grown.row}_growth_{span}{day:%Y%m%d}", f"100 * ({later.id} / {earlier.id} - 1)"
+        rates[note.ledger.calculate(key, label, formula, "%")] = day
+    return rates
 
 
 def days_of(period: str) -> tuple[date, date]:

@@ -7,7 +7,7 @@ assumption of a worse case is above that of a better one, so the cases are alway
 from itertools import pairwise
 from typing import NamedTuple
 
-from citedesk.evidence.scenarios import basis_of
+from citedesk.evidence.bases import EARNINGS, Grown, basis_of, basis_without_profit
 from citedesk.i18n import Phrase
 from citedesk.present.note.history import (
     HIGHEST_CLOSE,
@@ -17,6 +17,7 @@ from citedesk.present.note.history import (
     enter_price_range,
     one_offs_between,
     past_figures,
+    past_growth,
     value_of,
 )
 from citedesk.present.note.writing import NoteWriter
@@ -46,19 +47,24 @@ class Range(NamedTuple):
 def past_ranges(note: NoteWriter) -> dict[str, Range]:
     """Return the ranges of `growth`, `margin` and `multiple`, or none if the company cannot be valued.
 
-    A company that is valued on its sales has no `margin`.
+    A company that is valued on its sales or its book has no `margin`.
     """
-    if basis_of(note.evidence) is None:
-        return {}
     if not _has_lasting_profit(note):
-        return {"growth": _growth(note), "multiple": _multiple(note, "ps_ratio", "ps_ratio")}
+        basis = basis_without_profit(note.evidence)
+        if basis is None:
+            return {}
+        return {"growth": _growth(note, basis.grown), "multiple": _multiple(note, basis.ratio, basis.ratio)}
     margin = _margin(note)
     today = "pe_ratio_usual" if note.has("pe_ratio_usual") else "pe_ratio"
     if margin.base != MARGIN_NOW:  # a multiple of distorted profit must not be applied to the usual profit
         label = Phrase("Price to earnings at the base case's margin")
         formula = f"market_cap / (revenue_ttm * {margin.base} / 100)"
         today = note.ledger.calculate(MULTIPLE_NOW, label, formula, "x")
-    return {"growth": _growth(note), "margin": margin, "multiple": _multiple(note, today, "pe_ratio")}
+    return {
+        "growth": _growth(note, EARNINGS.grown),
+        "margin": margin,
+        "multiple": _multiple(note, today, "pe_ratio"),
+    }
 
 
 def enter_margin_now(note: NoteWriter) -> str:
@@ -71,22 +77,22 @@ def enter_margin_now(note: NoteWriter) -> str:
 
 
 def _has_lasting_profit(note: NoteWriter) -> bool:
-    if basis_of(note.evidence) != "earnings":
+    if basis_of(note.evidence) is not EARNINGS:
         return False
     return note.value(enter_margin_now(note)) > 0
 
 
-def _growth(note: NoteWriter) -> Range:
-    quarters, years = (past_figures(note, "revenue_growth", span) for span in ("q", "y"))
+def _growth(note: NoteWriter, grown: Grown) -> Range:
+    quarters, years = past_growth(note, grown, "q"), past_growth(note, grown, "y")
     past = quarters if len(quarters) >= min(_FEWEST_QUARTERS, len(years)) else years
     if not past:
-        label = Phrase("Revenue growth where none is known")
+        label = Phrase("Growth where none is known")
         flat = note.ledger.assume("growth_unknown", label, 0.0, "%", _CONVENTION)
-        return Range(flat, flat, flat, [Phrase("No earlier revenue is known, so revenue is held as it is.")])
-    ranked = [figure.id for figure in sorted(past, key=lambda figure: figure.value)]
+        return Range(flat, flat, flat, [grown.no_past])
+    ranked = sorted(past, key=note.value)
     half = max(len(ranked) // 2, 1)
     formulas = [_of("mean", ranked[:half]), _of("median", ranked), _of("mean", ranked[-half:])]
-    since = note.day(days_of(past[0].period)[0])
+    since = note.day(min(past.values()))
     if len(past) == 1:
         reason = Phrase("Only one period's growth is known, and every case carries it forward.")
     elif past is quarters:

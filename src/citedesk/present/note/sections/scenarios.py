@@ -1,23 +1,26 @@
 """This module writes the scenarios: their summary on page one, and their workings in the body."""
 
-from citedesk.evidence.scenarios import SCENARIO_TITLES, agrees_with
+from citedesk.evidence.bases import BOOK, Basis, Grown
+from citedesk.evidence.scenarios import SCENARIO_TITLES, agrees_with, basis_of_scenario
 from citedesk.i18n import Phrase
-from citedesk.present.note.history import has_gap
+from citedesk.present.note.history import has_gap, past_growth
 from citedesk.present.note.outlook import Outlook
 from citedesk.present.note.past_scenarios import MULTIPLE_NOW, enter_margin_now
 from citedesk.present.note.situation import statements_predate_a_fall
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Block, Heading, NamedGap, Paragraph, Section, Table
 
-_GROWTH, _MARGIN = Phrase("Revenue growth"), Phrase("Net margin")
+_MARGIN = Phrase("Net margin")
 _VALUE, _UPSIDE = Phrase("Value a share"), Phrase("Against the close")
+_BUYBACK = 1.0
+"""A share count that fell by more than this many percent in a year is worth a word."""
 
 
 def summary_section(note: NoteWriter, outlook: Outlook) -> Section:
     """Return the three cases in brief, or a named gap. A fund or a coin has neither."""
     blocks: list[Block] = []
     if outlook.scenarios:
-        titles = _assumptions(outlook) | {"value": _VALUE, "upside": _UPSIDE}
+        titles = _assumptions(note, outlook) | {"value": _VALUE, "upside": _UPSIDE}
         rows = [
             note.row(
                 SCENARIO_TITLES[scenario.name],
@@ -48,14 +51,14 @@ def workings_section(note: NoteWriter, outlook: Outlook) -> Section:
     return Section(id="scenarios", title=note.words(Phrase("Scenarios")), blocks=blocks)
 
 
-def _on_earnings(outlook: Outlook) -> bool:
-    return outlook.scenarios[0].margin is not None
+def _basis(note: NoteWriter, outlook: Outlook) -> Basis:
+    return basis_of_scenario(outlook.scenarios[0], note.evidence)
 
 
-def _assumptions(outlook: Outlook) -> dict[str, Phrase]:
-    if _on_earnings(outlook):
-        return {"growth": _GROWTH, "margin": _MARGIN, "multiple": Phrase("Price to earnings")}
-    return {"growth": _GROWTH, "multiple": Phrase("Price to sales")}
+def _assumptions(note: NoteWriter, outlook: Outlook) -> dict[str, Phrase]:
+    basis = _basis(note, outlook)
+    titles = {"growth": basis.grown.growth_title, "margin": _MARGIN, "multiple": basis.multiple_title}
+    return {part: titles[part] for part in basis.assumptions}
 
 
 def _about_mechanical_cases(note: NoteWriter, outlook: Outlook) -> list[Block]:
@@ -65,7 +68,7 @@ def _about_mechanical_cases(note: NoteWriter, outlook: Outlook) -> list[Block]:
     if statements_predate_a_fall(note):
         sentences.append(
             Phrase(
-                "Their growth and margins date from before the fall, so even the bear case may be too kind."
+                "The figures behind them date from before the fall, so even the bear case may be too kind."
             )
         )
     if not agrees_with(outlook.action, note.value("base_upside")):
@@ -94,7 +97,11 @@ def _why_there_are_none(note: NoteWriter) -> NamedGap:
         return note.gap(
             Phrase("There are no scenarios, as no financial statements were known. Import them."), command
         )
-    if note.has("revenue", "market_cap") and note.value("revenue") > 0 and not note.has("revenue_ttm"):
+    if (
+        note.has("revenue", "market_cap")
+        and note.value("revenue") > 0
+        and "revenue_ttm" not in note.evidence.facts
+    ):
         missing = Phrase(
             "There are no scenarios, as they need twelve months of revenue and a recent quarter is missing. Import it."
         )
@@ -107,20 +114,13 @@ def _why_there_are_none(note: NoteWriter) -> NamedGap:
 
 
 def _method(note: NoteWriter, outlook: Outlook) -> list[str]:
-    if _on_earnings(outlook):
-        method = Phrase(
-            "Each case grows the last twelve months' revenue for a year, applies a net margin, and values that "
-            "profit at a multiple."
-        )
-    else:
-        method = Phrase(
-            "With no lasting profit to value, each case grows the last twelve months' revenue for a year and "
-            "values it at a multiple of sales."
-        )
+    basis = _basis(note, outlook)
     sentences: list[str] = [
-        method,
+        basis.method,
         Phrase("The share count is held as it is, and dividends are not counted."),
     ]
+    if basis is BOOK and note.has("share_count_change") and note.value("share_count_change") < -_BUYBACK:
+        sentences.append(Phrase("The count has been falling, and fewer shares would raise every value."))
     if any(flag.code == "dilution" for flag in note.evidence.flags):
         sentences.append(Phrase("The count has been rising, and more new shares would lower every value."))
     return sentences
@@ -128,28 +128,29 @@ def _method(note: NoteWriter, outlook: Outlook) -> list[str]:
 
 def _workings(note: NoteWriter, outlook: Outlook) -> Table:
     """Set each step of the three cases beside the figure that it starts from."""
-    titles, notes = _assumptions(outlook), []
-    steps = [("growth", _GROWTH, "revenue_growth"), ("revenue", Phrase("12-month revenue"), "revenue_ttm")]
-    if _on_earnings(outlook):
+    basis, notes = _basis(note, outlook), []
+    grown, growth_today = basis.grown, _growth_today(note, basis.grown)
+    steps = [("growth", grown.growth_title, growth_today), (grown.row, grown.title, grown.fact)]
+    if basis.has_margin:
         usual = "_usual" if note.has("net_income_ttm_usual", "pe_ratio_usual") else ""
         multiple = MULTIPLE_NOW if note.has(MULTIPLE_NOW) else f"pe_ratio{usual}"
         steps += [
             ("margin", _MARGIN, enter_margin_now(note)),
             ("net_income", Phrase("12-month net income"), f"net_income_ttm{usual}"),
-            ("multiple", titles["multiple"], multiple),
+            ("multiple", basis.multiple_title, multiple),
         ]
         if multiple == MULTIPLE_NOW:
             notes.append(Phrase("Today's multiple is of the profit that the base case's margin would leave."))
         if usual:
             notes.append(Phrase("Today's margin, profit and multiple are without the flagged one-offs."))
     else:
-        steps.append(("multiple", titles["multiple"], "ps_ratio"))
+        steps.append(("multiple", basis.multiple_title, basis.ratio))
     steps += [
         ("market_value", Phrase("Market value"), "market_cap"),
         ("value", _VALUE, "close"),
         ("upside", _UPSIDE, ""),
     ]
-    if note.has("revenue_growth"):
+    if growth_today:
         notes.insert(0, Phrase("Today's growth is that of the latest period, year on year."))
     rows = [
         note.row(
@@ -170,10 +171,19 @@ def _workings(note: NoteWriter, outlook: Outlook) -> Table:
     )
 
 
+def _growth_today(note: NoteWriter, grown: Grown) -> str:
+    """Return the id of the latest period's growth, or nothing if it is not known."""
+    if note.has(fact := f"{grown.row}_growth"):
+        return fact
+    rates = past_growth(note, grown, "y") | past_growth(note, grown, "q")
+    latest = note.evidence.facts[grown.fact].period_end
+    return next((key for key, day in rates.items() if day == latest), "")
+
+
 def _reasons_of_code(note: NoteWriter, outlook: Outlook) -> list[Block]:
     items = [
         _titled(note, title, Phrase.joined(" ", outlook.ranges[part].reason))
-        for part, title in _assumptions(outlook).items()
+        for part, title in _assumptions(note, outlook).items()
     ]
     return [Heading(text=note.words(Phrase("Where the assumptions come from"))), note.bullets(items)]
 
@@ -183,7 +193,7 @@ def _reasons_of_manager(note: NoteWriter, outlook: Outlook) -> list[Block]:
     for scenario in outlook.scenarios:
         items = [
             _titled(note, title, note.point(scenario.reasons[part]))
-            for part, title in _assumptions(outlook).items()
+            for part, title in _assumptions(note, outlook).items()
             if part in scenario.reasons
         ]
         if items:
