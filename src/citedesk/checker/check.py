@@ -9,7 +9,7 @@ from functools import cached_property
 from citedesk.checker import citations
 from citedesk.checker.exemptions import is_convention, is_writers_own
 from citedesk.checker.figures import Checked, FigureCheck
-from citedesk.checker.findings import Finding
+from citedesk.checker.findings import Fault, Finding
 from citedesk.checker.index import Index
 from citedesk.checker.matching import Matcher
 from citedesk.checker.memo import Memo
@@ -63,17 +63,19 @@ class Checker:
         self._items |= {item.id.lower(): item for item in self._all}
         self._percent = {item.id for item in self._all if item.fact and item.fact.unit == PERCENT}
         self._matchers: Memo[frozenset[Item], Matcher] = Memo(_MOST_MATCHERS)
-        self._trusts_citations = False
+        self._overlooked = frozenset[Fault]()
+        self._lenient: dict[frozenset[Fault], Checker] = {}
 
-    def trusting_citations(self) -> "Checker":
-        """Return a checker that takes a cited story's figure, copied with its decimals, to be no coincidence."""
-        return self._trusting
+    def overlooking(self, *faults: Fault) -> "Checker":
+        """Return a checker that lets these faults pass in what a text cites.
 
-    @cached_property
-    def _trusting(self) -> "Checker":
-        other = copy(self)
-        other._trusts_citations, other._matchers = True, Memo(_MOST_MATCHERS)
-        return other
+        A match by `chance` is overlooked only for a story's figure that was copied with its decimals.
+        """
+        overlooked = frozenset(faults)
+        if overlooked not in self._lenient:
+            other = self._lenient[overlooked] = copy(self)
+            other._overlooked, other._matchers = overlooked, Memo(_MOST_MATCHERS)
+        return self._lenient[overlooked]
 
     @cached_property
     def _everything(self) -> Matcher:
@@ -149,7 +151,7 @@ class Checker:
     def _matcher(self, items: frozenset[Item]) -> Matcher:
         def build() -> Matcher:
             index = Index(sorted(items, key=lambda item: item.id.lower()))
-            return Matcher(index, self._companies, trusts_citations=self._trusts_citations)
+            return Matcher(index, self._companies, self._overlooked)
 
         return self._matchers.get(items, build)
 

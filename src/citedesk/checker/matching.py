@@ -45,8 +45,10 @@ NO_SOURCE = Finding("unsupported", "no source cited has this figure")
 class Matcher:
     """A matcher holds figures to the sources in one index."""
 
-    def __init__(self, index: Index, companies: Companies, *, trusts_citations: bool = False) -> None:
-        self.index, self.companies, self._trusts_citations = index, companies, trusts_citations
+    def __init__(
+        self, index: Index, companies: Companies, overlooked: frozenset[Fault] = frozenset()
+    ) -> None:
+        self.index, self.companies, self._overlooked = index, companies, overlooked
 
     def find(self, claim: Mention, stated_scale: float | None = None) -> Finding:
         """Return the verdict on a figure that is taken straight from a source.
@@ -90,11 +92,13 @@ class Matcher:
 
     def identity_fault(self, claim: Mention, entry: Entry) -> Fault | None:
         """Return the fault, if the figure is somebody else's, of another time, or of another thing."""
-        if found := self.companies.fault(claim, entry, self.index) or time_fault(claim, entry):
+        if found := self.counted(self.companies.fault(claim, entry, self.index)):
+            return found
+        if found := self.counted(time_fault(claim, entry)):
             return found
         if entry.item.personal:
             return "subject" if contrasts(claim, entry.mention) and "price" not in claim.terms else None
-        if entry.item.fact and self._is_of_another_time(claim, entry):
+        if entry.item.fact and self.counted("period") and self._is_of_another_time(claim, entry):
             return "period"
         if is_known_by_subject(entry):
             elsewhere = is_about_another(claim, entry) or names_a_part_of(claim, entry, self.index)
@@ -103,7 +107,11 @@ class Matcher:
         is_copied = (
             entry.item.dated and claim.figure.step < 1 and claim.figure.step == entry.mention.figure.step
         )
-        return None if found == "chance" and self._trusts_citations and is_copied else found
+        return self.counted(found) if is_copied else found
+
+    def counted(self, fault: Fault | None) -> Fault | None:
+        """Return a fault, unless it is one that this matcher overlooks."""
+        return None if fault in self._overlooked else fault
 
     def _is_of_another_time(self, claim: Mention, entry: Entry) -> bool:
         """Say whether another fact of the same row is the one that the claim's time means."""

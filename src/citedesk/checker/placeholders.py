@@ -131,7 +131,7 @@ def _fault(claim: Mention, entry: Entry, matcher: Matcher) -> Fault | None:
         return found
     if is_about_another(claim, entry) if is_known_by_subject(entry) else contrasts(claim, entry.mention):
         return "subject"
-    return time_fault(claim, entry)
+    return matcher.counted(time_fault(claim, entry))
 
 
 def stray_braces(text: str, claims: list[Claim], tables: list[Passage]) -> list[Claim]:

@@ -72,7 +72,7 @@ async def check_long_draft(
     lang = submission.assignment.lang
 
     def check(paragraph: DraftPoint, sources: Mapping[str, Citable], is_reason: bool) -> CheckedPoint:
-        checker = ParagraphChecker(reading.checker_for(sources, lang), reading.evidence.as_of)
+        checker = ParagraphChecker(reading.checker_for(sources, lang), reading.evidence)
         return checker.check(paragraph.text, paragraph.cites, is_reason=is_reason)
 
     draft = checked_long_draft(submission, check)

@@ -5,25 +5,21 @@ A paragraph may be all reasoning, and so cite nothing. A source that it draws on
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
-from functools import partial
 
-from citedesk.checker import Checker
 from citedesk.desk.assumptions import is_assumed, passed_off, with_placeholders
 from citedesk.desk.point_checks import PointChecker
 from citedesk.desk.second_reading import read_again
 from citedesk.desk.submissions import CheckedPoint, Problem
 from citedesk.records.claims import CheckResult
-from citedesk.records.evidence import Fact
+from citedesk.records.evidence import Evidence, Fact
 from citedesk.text.formatting import one_line
 
 
 class ParagraphChecker:
     """A paragraph checker uses a point checker's sources."""
 
-    def __init__(self, points: PointChecker, today: date) -> None:
-        self._points, self._today = points, today
-        self._checker: Checker = points.checker.trusting_citations()
+    def __init__(self, points: PointChecker, evidence: Evidence) -> None:
+        self._points, self._evidence = points, evidence
         sources = points.sources
         self._assumed = {
             key: item for key, item in sources.items() if isinstance(item, Fact) and is_assumed(item)
@@ -47,8 +43,8 @@ class ParagraphChecker:
         return replace(found, problems=[*found.problems, *(Problem("figure", fault) for fault in misstated)])
 
     def _result(self, text: str, cites: Sequence[str]) -> CheckResult:
-        check = partial(self._checker.check, cites=self._points.usable(text, cites))
-        return self._without_retellings(read_again(text, check(text), check, self._today))
+        usable = self._points.usable(text, cites)
+        return self._without_retellings(read_again(text, usable, self._points.checker, self._evidence))
 
     def _without_retellings(self, result: CheckResult) -> CheckResult:
         """Leave a clause with no figure unchecked where it only seems to go against a story or a passage.

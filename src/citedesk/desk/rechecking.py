@@ -24,7 +24,7 @@ def point_faults(result: Research, *, same_version: bool) -> Iterator[str]:
     checker = EvidenceReading(evidence).checker_for(sources, result.lang)
     # Which points are reasons is not asked again: a reason may say all that any other paragraph may.
     check = (
-        partial(ParagraphChecker(checker, evidence.as_of).check, is_reason=True)
+        partial(ParagraphChecker(checker, evidence).check, is_reason=True)
         if _is_long(result)
         else checker.check
     )

@@ -1,19 +1,23 @@
 """This module reads a refused figure again, in the few words that are its own.
 
 A paragraph's sentences hold several subjects and periods, and the checker can give a figure its neighbour's. A refusal
-therefore stands only if the figure also fails in its own clause.
+therefore stands only if the figure also fails in its own clause. Its value is never in doubt here: that is code's, or
+a cited text's.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 
+from citedesk.checker import Checker
+from citedesk.checker.findings import Fault
 from citedesk.records.claims import CheckResult, Claim
+from citedesk.records.evidence import Evidence
 from citedesk.text.language import sentences
 
 _NEW_CLAUSE = re.compile(
-    r"[;:—]|,\s(?:and|but|so|yet|y|pero)\s|\s(?:but|while|whereas|when|though|although|because|which|against|versus"
-    r"|after|pero|mientras|cuando|aunque|porque|frente)\s|,\s(?=\w+(?:ed|ing)\s)"
+    r"[;:—]|,\s(?:and|but|so|yet|then|y|pero)\s|\s(?:but|while|whereas|when|though|although|because|which|against"
+    r"|versus|after|pero|mientras|cuando|aunque|porque|frente)\s|,\s(?=\w+(?:ed|ing)\s)"
     r"|\s(?:and|y)\s(?=(?:an?|the|its|una?|el|la|su)\s)",
     re.I,
 )
@@ -23,46 +27,83 @@ _WHEN_OR_WHOSE = re.compile(
 _ITS_NAME = re.compile(
     r"(?:\s(?!(?:the|a|an|and|or|but|is|was|are|were|that|to|el|la|y|es|fue)\b)[\w'’/-]+){1,3}", re.I
 )
-_LAST_YEAR = re.compile(r"\blast year\b", re.I)
+_NAMES_A_PERIOD = re.compile(
+    r"\b(?:(?:19|20)\d\d|FY\s?\d+|Q[1-4]|(?:first|second|third|fourth|latest|this)[\s-]quarter|quarterly|annual"
+    r"|full-year|trailing|(?:\d+|twelve)[\s-](?:month|session|day|week)s?|currently|today|trimestral"
+    r"|(?:primer|segundo|tercer|cuarto|último)\strimestre|(?:\d+|doce)\s(?:meses|sesiones|días)"
+    r"|(?-i:January|February|March|April|May|June|July|August|September|October|November|December)"
+    r"|enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre)\b",
+    re.I,
+)
+"""Without one of these, a clause's time is relative, as "a year ago" is, and too loose to refuse a figure by."""
+_A_NAME = re.compile(r"(?<=\s)[A-Z]\w+")
+_USUAL_WINDOW = re.compile(
+    r"(?:5|10|12|14|20|50|52|60|90|200|twelve|eight|doce|ocho|cinco)(?:\s(?P<noun>\w+))?", re.I
+)
+_OF_A_WINDOW = re.compile(
+    r"sesiones|sessions?|días|days?|semanas|weeks?|meses|months?|trimestres|quarters", re.I
+)
+_AN_AVERAGE = re.compile(r"\b(?:medias?|averages?)\b", re.I)
+_OF_A_WHOLE = re.compile(r"\sof\s(?:the|its|their|all|total|revenue|sales|profits?|earnings|assets|\{)", re.I)
 _YEARS_NAMED = range(-30, 11)
 """A bare number is a year if it is this near to today's."""
 
 
-def read_again(
-    text: str, result: CheckResult, check: Callable[[str], CheckResult], today: date
-) -> CheckResult:
-    """Return the result without the refusals that a figure's own clause clears."""
+def read_again(text: str, cites: Sequence[str], checker: Checker, evidence: Evidence) -> CheckResult:
+    """Check a paragraph, and return the result without the refusals that a figure's own clause clears."""
+    result = checker.overlooking("chance").check(text, cites)
     figures = [claim for claim in result.claims if claim.kind in ("figure", "placeholder", "formula")]
+    own_events = {event.ref for event in evidence.events}
     claims = []
     for claim in result.claims:
-        if claim.verdict == "unsupported" and _is_a_year(claim, today):
-            continue
-        if claim.verdict == "unsupported" and claim in figures:
-            claim = next(_passes_alone(text, claim, figures, check, today), claim)
-        claims.append(claim)
+        if claim.verdict == "supported" or claim not in figures:
+            claims.append(claim)
+        elif not _is_a_time(text, claim, evidence.as_of):
+            before, after = _own_words(text, claim, figures)
+            overlooked: list[Fault] = ["chance"]
+            if not _NAMES_A_PERIOD.search(f"{before} {after}"):
+                overlooked.append("period")
+            if claim.source in own_events and not _A_NAME.search(before):
+                overlooked.append("owner")
+            alone = checker.overlooking(*overlooked).check(f"{before}{claim.text}{after}.", cites)
+            claims.append(_as_cleared(claim, alone))
     return result.model_copy(update={"claims": claims})
 
 
-def _is_a_year(claim: Claim, today: date) -> bool:
-    return claim.kind == "figure" and claim.text.isdecimal() and int(claim.text) - today.year in _YEARS_NAMED
+def _is_a_time(text: str, claim: Claim, today: date) -> bool:
+    """Say whether a number that no source has is only a year, a usual window, or "a quarter" of a year."""
+    if claim.kind != "figure" or claim.verdict != "unsupported":
+        return False
+    if claim.text.isdecimal() and int(claim.text) - today.year in _YEARS_NAMED:
+        return True
+    if claim.text.lower() in ("a quarter", "one quarter"):
+        return text.startswith(" of ", claim.end) and not _OF_A_WHOLE.match(text, claim.end)
+    window = _USUAL_WINDOW.fullmatch(claim.text)
+    if window and window["noun"]:
+        return bool(_OF_A_WINDOW.fullmatch(window["noun"]))
+    start, _ = _sentence_of(text, claim)
+    return bool(
+        window and _AN_AVERAGE.search(text, start, claim.start) and text[: claim.start].endswith(" de ")
+    )
 
 
-def _passes_alone(
-    text: str, claim: Claim, figures: Sequence[Claim], check: Callable[[str], CheckResult], today: date
-) -> Iterator[Claim]:
-    """Yield the claim as its own clause supports it, if it does. It has to be the same source's figure."""
-    if claim.source is None:
-        return
-    start, end = next((span for span in sentences(text) if span[1] > claim.start), (0, len(text)))
+def _own_words(text: str, claim: Claim, figures: Sequence[Claim]) -> tuple[str, str]:
+    """Return the words of a figure's clause that stand before it, and the few after it that name or date it."""
+    start, end = _sentence_of(text, claim)
     start = max([start, *(other.end for other in figures if other.end <= claim.start)])
     end = min([end, *(other.start for other in figures if other.start >= claim.end)])
-    before = _NEW_CLAUSE.split(text[start : claim.start])[-1].lstrip(", ")
     rest = _NEW_CLAUSE.split(text[claim.end : end])[0]
     following = _WHEN_OR_WHOSE.match(rest) or _ITS_NAME.match(rest)
-    # "Last year" can be a length of time, or any part of the year before.
-    before, after = (
-        _LAST_YEAR.sub(f"in {today.year - 1}", words) for words in (before, following[0] if following else "")
-    )
-    for alone in check(f"{before}{claim.text}{after}.").claims:
-        if (alone.text, alone.verdict, alone.source) == (claim.text, "supported", claim.source):
-            yield alone.model_copy(update={"start": claim.start, "end": claim.end})
+    return _NEW_CLAUSE.split(text[start : claim.start])[-1].lstrip(", "), following[0] if following else ""
+
+
+def _as_cleared(claim: Claim, alone: CheckResult) -> Claim:
+    """Return the claim as its own clause supports it, or else as it is. It has to stay the same source's figure."""
+    for found in alone.claims:
+        if (found.text, found.source, found.verdict) == (claim.text, claim.source, "supported"):
+            return found.model_copy(update={"start": claim.start, "end": claim.end})
+    return claim
+
+
+def _sentence_of(text: str, claim: Claim) -> tuple[int, int]:
+    return next((span for span in sentences(text) if span[1] > claim.start), (0, len(text)))
