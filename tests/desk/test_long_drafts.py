@@ -290,3 +290,19 @@ def test_sound_prose_is_not_refused_for_its_neighbours(evidence, text):
 def test_a_figure_that_is_wrong_in_its_own_clause_is_refused(evidence, text):
     _, faults, _ = take_turn(evidence, "fundamental", {"points": paragraphs(text), "view": "neutral"})
     assert faults
+
+
+@pytest.mark.parametrize(
+    ("text", "passes"),
+    [
+        ("Operating margin moved to {operating_margin} in the past year.", True),
+        ("A quarter of stable margins would settle it.", True),
+        ("Cotiza sobre sus medias de 50 y 200 sesiones.", True),
+        ("A quarter of revenue comes from one customer.", False),
+        ("Twelve-month revenue was {revenue}.", False),
+        ("Profit tripled.", False),
+    ],
+)
+def test_loose_words_of_time_pass_and_named_periods_and_proportions_do_not(evidence, text, passes):
+    _, faults, _ = take_turn(evidence, "fundamental", {"points": paragraphs(text), "view": "neutral"})
+    assert (faults == []) is passes

@@ -21,7 +21,7 @@ a value: write only {backlog}.
 sets the unit, so never * 100.
 - Copy any other figure exactly from an event, story or passage. Cite one where you use it, as in "... fell [e2].", \
 and list it in `cites`.
-- Put no number of your own in a text: no estimate, probability or mental arithmetic."""
+- Put no number of your own in a text: no estimate, probability or mental arithmetic, such as "doubled"."""
 _OF_SCENARIOS = (
     "Values must rise from bear to bull. The base case must be above the close for a buy, below it for a sell, and "
     f"within {WIDEST_HOLD:g}% for a hold. Give each assumption a reason that ties it to the record. In text, write "
@@ -73,7 +73,9 @@ def user_prompt(assignment: LongAssignment) -> str:
         ],
         "flags": [flag.message for flag in evidence.flags if sees_figures],
         **assignment.texts,
-        "gaps": [gap.message for gap in evidence.gaps if gap.topic in role.topics],
+        "gaps": [
+            gap.message for gap in evidence.gaps if gap.topic in role.topics and gap.code != "partial_score"
+        ],
         "notes": [line for note in assignment.notes for line in note_lines(note, facts)],
     }
     parts = [_opening(assignment)]
