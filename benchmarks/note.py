@@ -1,7 +1,10 @@
 """The research note on the fullest real evidence, with a mock model that fills every answer to its limit."""
 
+import compileall
 import time
+from pathlib import Path
 
+import citedesk
 from benchmarks.measure import Row, command, public_data
 from citedesk import Workspace
 from tests.support.model_server import ModelServer, at_its_limits
@@ -22,6 +25,7 @@ def run(folder):
     with ModelServer() as server:
         for ticker, day in STOCKS.items():
             yield from _with_the_mock(workspace, server, ticker, day)
+    compileall.compile_dir(Path(citedesk.__file__).parent, quiet=1)  # as pip does when it installs
     for ticker, day in STOCKS.items():
         cost = command(workspace.home, "analyze", ticker, "--as-of", day)
         yield Row(f"{ticker} with `rules`, CPU", cost.cpu_seconds, "s", 3)

@@ -36,6 +36,12 @@ def test_a_small_model_runs_the_desk_within_the_schema(workspace):
         assert all(f'"{key}"' in json.dumps(call.request["schema"]) for key in cited)
 
 
+def test_a_small_model_is_not_asked_for_a_research_note(workspace):
+    result = workspace.analyze("ACME", DAY, model=f"local:{MODEL}", max_calls=0)
+    assert result.depth == "quick"
+    assert 0.01 < result.why_quick.values["size"] < 7
+
+
 def test_a_folder_that_holds_no_model_is_named(workspace, tmp_path):
     with pytest.raises(CitedeskError, match="Cannot load"):
         workspace.analyze("ACME", DAY, model=f"local:{tmp_path}")

@@ -49,9 +49,15 @@ def translations(language: str) -> "GNUTranslations":
 
 def month_name(day: date, lang: str) -> str:
     """Return the full name of the day's month."""
+    return _month_name(day.month, label_language(lang))
+
+
+@cache
+def _month_name(month: int, language: str) -> str:
+    """A research note dates hundreds of figures, and Babel is slow to look a name up."""
     from babel import Locale
 
-    return str(Locale.parse(label_language(lang)).months["format"]["wide"][day.month])
+    return str(Locale.parse(language).months["format"]["wide"][month])
 
 
 def localize_number(number: str, lang: str) -> str:
