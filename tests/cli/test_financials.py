@@ -11,8 +11,8 @@ from citedesk.evidence.gather import GathererCache
 from citedesk.present.financials import financial_text
 from citedesk.settings.signals import SignalOptions
 from citedesk.tools.clock import Clock
-from citedesk.tools.gate import LONGEST_RESULT
 from citedesk.tools.loading import BUILT_IN
+from citedesk.tools.registry import LONGEST_RESULT
 from tests.support.answers import check_against
 from tests.support.markets import load
 

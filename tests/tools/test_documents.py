@@ -9,8 +9,8 @@ from citedesk.evidence.gather import GathererCache
 from citedesk.market.asof import AsOf
 from citedesk.market.store import Store
 from citedesk.tools.clock import Clock
-from citedesk.tools.gate import LONGEST_RESULT
 from citedesk.tools.loading import BUILT_IN
+from citedesk.tools.registry import LONGEST_RESULT
 from tests.support.answers import check_against
 from tests.support.library import add, annual_report
 from tests.support.markets import CUTOFF

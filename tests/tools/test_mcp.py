@@ -14,6 +14,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from citedesk import CitedeskError, Workspace
+from tests.support.host_drafts import draft_with
 from tests.support.markets import DAY, load, prices
 
 TOKEN = "a-long-enough-test-token"
@@ -95,12 +96,13 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
     story = workspace.search("contract", "ACME", DAY).results[0]
     given = {"ticker": "acme", "tickers": ["acme"], "text": "It is calm.", "query": "lawsuit", "id": story.id}
     given["formula"] = "close / sma_50 - 1"
+    given["draft"] = draft_with()
 
     async def session(server):
         async with Client(server, mode=mode) as client:
             assert client.protocol_version == VERSIONS[mode]
             tools = (await client.list_tools()).tools
-            assert len(tools) == 19
+            assert len(tools) == 21
             for tool in tools:
                 needed = {name: given[name] for name in tool.input_schema.get("required", ())}
                 result = await client.call_tool(tool.name, needed)
@@ -117,7 +119,7 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
 
     with target() as server:
         asyncio.run(session(server))
-    assert statuses(workspace) == ["ok"] * 20
+    assert statuses(workspace) == ["ok"] * 22
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from citedesk.tools.clock import Clock
 from citedesk.tools.gate import Gate
 from citedesk.tools.gathering import SERVER, USES, RemoteSource
 from citedesk.tools.loading import BUILT_IN, load_tools
-from citedesk.tools.registry import Tool
+from citedesk.tools.registry import Tool, tools_in
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
@@ -52,11 +52,13 @@ class McpServerFlow(Flow):
     @contextmanager
     def server(self, as_of: When) -> Iterator["Server[Any]"]:
         """Yield the server as an object, with its clock locked at `as_of` if that is given."""
+        from citedesk.flows import note_tools
         from citedesk.tools.server import build_server
 
         runtime, settings = self.runtime, self.settings
-        tools = local_tools(runtime, settings)
-        allowed = list(BUILT_IN if settings.mcp_tools is None else settings.mcp_tools)
+        tools = local_tools(runtime, settings, [note_tools.__name__])
+        for_notes = [tool.name for tool in tools_in(note_tools)]
+        allowed = list([*BUILT_IN, *for_notes] if settings.mcp_tools is None else settings.mcp_tools)
         if unknown := [name for name in allowed if name not in tools]:
             raise CitedeskError(
                 "bad_option", f"mcp_tools names {unknown[0]}, and the tools are: {', '.join(tools)}."
@@ -66,7 +68,9 @@ class McpServerFlow(Flow):
             gate = Gate(
                 tools, allowed, clock, runtime.journal, run_id, redact=runtime.redactor(), keep_results=False
             )
-            yield build_server(gate)
+            yield build_server(
+                gate, [note_tools.note_prompt(settings)] if set(for_notes) <= set(allowed) else []
+            )
 
 
 class RemoteGatherFlow(Flow):

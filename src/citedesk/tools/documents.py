@@ -13,8 +13,7 @@ from citedesk.documents.stored import passage_in_context
 from citedesk.records.documents import Passage, PassageInContext, SearchResults
 from citedesk.tools.builtin import When
 from citedesk.tools.clock import Clock
-from citedesk.tools.gate import LONGEST_RESULT
-from citedesk.tools.registry import tool
+from citedesk.tools.registry import LONGEST_RESULT, tool
 
 _ROOM = LONGEST_RESULT - 2 * LONGEST_QUERY
 """The passages of one result take no more characters than this, which leaves room for the query and the notes."""

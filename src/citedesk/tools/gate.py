@@ -14,11 +14,8 @@ from citedesk.journal.database import digest
 from citedesk.records.lines import Confirm
 from citedesk.text.formatting import without_controls
 from citedesk.tools.clock import Clock
-from citedesk.tools.registry import Json, Tool
+from citedesk.tools.registry import LONGEST_ARGUMENTS, Json, Tool
 
-LONGEST_RESULT = 30_000
-"""The length is in characters of JSON."""
-_LONGEST_ARGUMENTS = 20_000
 _DEEPEST_RESULT = 40
 
 
@@ -83,9 +80,9 @@ class Gate:
             )
         tool = self.tools[name]
         try:
-            if len(json.dumps(arguments, default=str)) > _LONGEST_ARGUMENTS:
+            if len(json.dumps(arguments, default=str, ensure_ascii=False)) > tool.longest_arguments:
                 raise CitedeskError(
-                    "too_large", f"The arguments are over {_LONGEST_ARGUMENTS:,} characters. Send less."
+                    "too_large", f"The arguments are over {tool.longest_arguments:,} characters. Send less."
                 )
             values = tool.validate(arguments)
             if tool.confirm:
@@ -102,10 +99,10 @@ class Gate:
         except Exception as error:  # a user's function can fail in any way
             return Result("error", without_controls(self.redact(f"{name} failed: {error!r}"))[:500])
         text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-        if len(text) > LONGEST_RESULT:
+        if len(text) > tool.longest_result:
             return Result(
                 "error",
-                f"The result is over {LONGEST_RESULT:,} characters. Ask for less. "
+                f"The result is over {tool.longest_result:,} characters. Ask for less. "
                 f"It begins: {self.redact(text)[:2_000]}",
             )
         safe = self.redact(text)
@@ -118,7 +115,7 @@ class Gate:
             "tool",
             without_controls(name[:80]),
             status=result.status,
-            arguments=self.redact(json.dumps(arguments, default=str))[:_LONGEST_ARGUMENTS],
+            arguments=self.redact(json.dumps(arguments, default=str))[:LONGEST_ARGUMENTS],
             result=result.text if kept else digest(result.text),
             ms=round(seconds * 1_000, 2),
         )

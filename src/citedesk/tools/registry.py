@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 ToolType = Literal["tool", "flow", "mixed"]
+LONGEST_ARGUMENTS, LONGEST_RESULT = 20_000, 30_000
+"""These limits are in characters of JSON. A tool may have its own."""
 _F = TypeVar("_F", bound=Callable[..., Any])
 _TOOL_ATTRIBUTE = "__citedesk_tool__"
 _PLAIN_NAME = re.compile(r"[a-zA-Z](?:_?[a-zA-Z0-9]){0,31}\w{0,20}")
@@ -42,13 +44,21 @@ class Tool:
     timeout: float = 30
     barred: str | None = None
     """If this is set, it is the reason that the tool may not run, whatever the allow-list says."""
+    longest_arguments: int = LONGEST_ARGUMENTS
+    longest_result: int = LONGEST_RESULT
 
 
 @overload
 def tool(function: _F, /) -> _F: ...
 @overload
 def tool(
-    *, type: ToolType = "tool", confirm: bool = False, read_only: bool = False, timeout: float = 30
+    *,
+    type: ToolType = "tool",
+    confirm: bool = False,
+    read_only: bool = False,
+    timeout: float = 30,
+    longest_arguments: int = LONGEST_ARGUMENTS,
+    longest_result: int = LONGEST_RESULT,
 ) -> Callable[[_F], _F]: ...
 def tool(function: _F | None = None, /, **traits: Any) -> _F | Callable[[_F], _F]:
     """Make a typed function, sync or async, a tool. Its docstring is what a model is told.
