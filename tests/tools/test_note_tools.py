@@ -222,7 +222,8 @@ def test_later_data_changes_nothing_and_others_words_are_inert(workspace):
 
 
 def test_a_stock_with_only_prices_has_no_scenarios_and_no_news_analyst(empty):
-    load(empty, {"prices": prices("ACME", [50 + day % 17 for day in range(700)])})
+    bars = prices("ACME", [50 + day % 17 for day in range(700)])
+    load(empty, {"prices": bars})
     with host_of(empty) as host:
         evidence = host.call("note_evidence")
         assert evidence["analysts"] == ["technical"]
@@ -230,8 +231,7 @@ def test_a_stock_with_only_prices_has_no_scenarios_and_no_news_analyst(empty):
         news = {"view": "neutral", "points": paragraphs("It is quiet.")}
         assert places(host.check(draft_with(news=news))) == [("news", "")]
         assert host.check(draft_with())["note"].startswith("# ACME")
-        load(empty, {"new": prices("NEWCO", [5, 6])})
-        assert "too little data for a note" in host.call("note_evidence", ticker="NEWCO")
+        assert "too little data for a note" in host.call("note_evidence", as_of=str(bars["date"][1]))
 
 
 @pytest.mark.parametrize(
