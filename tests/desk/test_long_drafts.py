@@ -296,6 +296,7 @@ def test_a_figure_that_is_wrong_in_its_own_clause_is_refused(evidence, text):
     ("text", "passes"),
     [
         ("Operating margin moved to {operating_margin} in the past year.", True),
+        ("A richer mix would not support today's {pe_ratio}.", True),
         ("A quarter of stable margins would settle it.", True),
         ("Cotiza sobre sus medias de 50 y 200 sesiones.", True),
         ("A quarter of revenue comes from one customer.", False),

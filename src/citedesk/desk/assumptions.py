@@ -37,6 +37,9 @@ _DATED_IN_THE_PAST = re.compile(
     r"\s(?:\w+\s){0,3}?(?:last\s(?:quarter|year)|in\sthe\s(?:last|latest|past)\b|a\syear\sago|el\saño\spasado)",
     re.I,
 )
+_A_VALUE = re.compile(
+    r"\bg[ai]ves?\s\{(?:bear|base|bull)_(?:value|upside)\}|\{(?:bear|base|bull)_value\}\sa\sshare"
+)
 _UNREAL = re.compile(r"\b(?:if|unless|once|until|si)\b", re.I)
 _WRITTEN = re.compile(
     r"(?P<sign>[-−+])?(?P<money>[$€£¥])?(?P<digits>\d[\d,]*(?:\.\d+)?)\s?(?P<unit>%|x|×|times|billion|million)?"
@@ -96,11 +99,12 @@ def passed_off(point: Point, assumed: Mapping[str, Fact], *, in_a_reason: bool) 
         as_history = (_REPORTS.search(before) and not _UNREAL.search(before)) or _DATED_IN_THE_PAST.match(
             after
         )
+        gives_a_value = _A_VALUE.search(point.draft, start, end)
         words = re.sub(r"\{[^{}]*\}", "", before + after)
         if (
             as_history
             or _ATTRIBUTES.search(before)
-            or not (in_a_reason or start <= said_so_until or _LOOKS_AHEAD.search(words))
+            or not (in_a_reason or gives_a_value or start <= said_so_until or _LOOKS_AHEAD.search(words))
         ):
             yield (
                 f"{claim.text!r} in {point.draft[:70]!r}: it rests on your own assumption, and reads as a fact. "

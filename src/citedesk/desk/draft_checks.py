@@ -59,7 +59,7 @@ def note_on_trust(submission: Submission) -> Note | None:
     else:
         draft = _checked(submission, _point_on_trust)
         found = draft if isinstance(draft, Rejection) else _concluded(draft, submission)
-    return found if isinstance(found, Note) else None
+    return found if isinstance(found, Note) else found.salvaged
 
 
 def _point_on_trust(point: DraftPoint, sources: Mapping[str, Citable]) -> CheckedPoint:

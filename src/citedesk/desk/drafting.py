@@ -152,7 +152,10 @@ class DraftLoop:
                 else await desk.check(submission)
             )
             problems = [] if isinstance(found, Note) else [asdict(problem) for problem in found.problems]
-            self._record("check", draft=submission.number, problems=problems, desk=DESK_VERSION)
+            verdict = {"problems": problems}
+            if isinstance(found, Rejection) and found.salvaged:
+                found, verdict = found.salvaged, {"problems": [], "withdrawn": problems}
+            self._record("check", draft=submission.number, **verdict, desk=DESK_VERSION)
         if isinstance(found, Note):
             self._settle(found, journalled=journalled)
             return

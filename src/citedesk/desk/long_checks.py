@@ -160,7 +160,7 @@ def checked_long_draft(
 
 
 def concluded_at_length(draft: CheckedLongDraft, submission: Submission) -> Note | Rejection:
-    """Return the note of a draft with no faults, or of a last one that makes a case without its faulty parts."""
+    """Return the note of a draft with no faults. A last draft is salvaged if it makes a case without its faulty parts."""
     sound = {name: _sound(points) for name, points in draft.prose.items()}
     stands = not draft.problems and (sound["points"] or sound["thesis"])
     if draft.all_problems and not (submission.is_last and stands):
@@ -168,7 +168,7 @@ def concluded_at_length(draft: CheckedLongDraft, submission: Submission) -> Note
     scenarios, conditions = draft.outlook.with_reasons(draft.reasons)
     faulty = [name for name, points in draft.prose.items() if any(point.problems for point in points)]
     turn = submission.turn
-    return Note(
+    note = Note(
         id=turn.id,
         role=turn.role.name,
         round=turn.round,
@@ -184,6 +184,7 @@ def concluded_at_length(draft: CheckedLongDraft, submission: Submission) -> Note
         conditions=conditions,
         withdrawn=[*faulty, *draft.outlook.problems],
     )
+    return Rejection(draft.all_problems, draft, salvaged=note) if draft.all_problems else note
 
 
 def _sources_of(draft: CheckedLongDraft, submission: Submission) -> dict[str, Citable]:

@@ -36,6 +36,14 @@ _NAMES_A_PERIOD = re.compile(
     re.I,
 )
 """Without one of these, a clause's time is relative, as "a year ago" is, and too loose to refuse a figure by."""
+_POINTS_TO_IT = re.compile(
+    r"\b(?:today['’]s|(?:the|its)\s(?:current|trailing|underlying|present|usual))\s$", re.I
+)
+"""In "profit would not support today's {pe_ratio}", the words before these do not name the figure."""
+_OF_A_REPORT = re.compile(
+    r"\b(?:quarterly|annual|\w+-quarter)\s(?=(?:report|results|filing|release)\b)", re.I
+)
+"""A stock's move "on the quarterly report" is a day's, and not a quarter's."""
 _A_NAME = re.compile(r"(?<=\s)[A-Z]\w+")
 _USUAL_WINDOW = re.compile(
     r"(?:5|10|12|14|20|50|52|60|90|200|twelve|eight|doce|ocho|cinco)(?:\s(?P<noun>\w+))?", re.I
@@ -59,7 +67,7 @@ def read_again(text: str, cites: Sequence[str], checker: Checker, evidence: Evid
         if claim.verdict == "supported" or claim not in figures:
             claims.append(claim)
         elif not _is_a_time(text, claim, evidence.as_of):
-            before, after = _own_words(text, claim, figures)
+            before, after = (_OF_A_REPORT.sub("", words) for words in _own_words(text, claim, figures))
             overlooked: list[Fault] = ["chance"]
             if not _NAMES_A_PERIOD.search(f"{before} {after}"):
                 overlooked.append("period")
@@ -94,7 +102,10 @@ def _own_words(text: str, claim: Claim, figures: Sequence[Claim]) -> tuple[str, 
     end = min([end, *(other.start for other in figures if other.start >= claim.end)])
     rest = _NEW_CLAUSE.split(text[claim.end : end])[0]
     following = _WHEN_OR_WHOSE.match(rest) or _ITS_NAME.match(rest)
-    return _NEW_CLAUSE.split(text[start : claim.start])[-1].lstrip(", "), following[0] if following else ""
+    before = _NEW_CLAUSE.split(text[start : claim.start])[-1].lstrip(", ")
+    if stands_as_a_noun := _POINTS_TO_IT.search(before):
+        before = stands_as_a_noun[0]
+    return before, following[0] if following else ""
 
 
 def _as_cleared(claim: Claim, alone: CheckResult) -> Claim:

@@ -62,7 +62,12 @@ def _named(item: Quoted) -> str:
     if isinstance(item, Passage):
         about = [item.form or "note", f"filed {item.day}", item.place]
         return f"{item.id} ({inert(', '.join(filter(None, about)), _LONGEST_PLACE)})"
-    about = [f"{item.known_at:%Y-%m-%d}", item.publisher or ""]
+    day = item.known_at.date()
+    if (
+        isinstance(item, CompanyEvent) and item.session
+    ):  # a filing with no time is known only once its day is over
+        day = min(day, item.session)
+    about = [str(day), item.publisher or ""]
     return f"{item.ref} ({inert(', '.join(filter(None, about)), _LONGEST_PLACE)})"
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from citedesk.desk.agenda import Turn
 from citedesk.desk.assignment import Assignment
-from citedesk.records.runs import Plan, Point
+from citedesk.records.runs import Note, Plan, Point
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ class Rejection:
     """It is None if the reply could not be read, or if another version judged it."""
     reply: str = ""
     """This is the reply's text, for when there is no `draft` to show."""
+    salvaged: Note | None = None
+    """A long role's last draft can stand without its faulty parts, as this note."""
 
 
 def latest_draft(rejections: Sequence[Rejection]) -> CheckedDraft | None:
