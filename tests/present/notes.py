@@ -19,8 +19,8 @@ from citedesk.records.note import (
     Section,
     Series,
     Source,
-    Span,
     Table,
+    TextSpan,
 )
 
 HOSTILE = "<script>alert(1)</script> <img src=x onerror=alert(1)> [x](https://evil.test) | *b* `c` https://evil.test"
@@ -71,14 +71,17 @@ FIGURES = [
 
 def sample_note(others_words="Acme", lang="en"):
     """Return the note, with these words wherever other people's can stand."""
-    words, cite = Span(text=others_words, verbatim=True), Span(text="[1]", source="n1")
-    growth = Span(text="10.0%", figure="growth")
+    words, cite = TextSpan(text=others_words, verbatim=True), TextSpan(text="[1]", source="n1")
+    growth = TextSpan(text="10.0%", figure="growth")
     table = Table(
         id="results",
         title="Results",
         columns=["USD billion", others_words, *(f"Q{number} FY2024" for number in range(1, 9))],
         rows=[
-            Row(cells=[[Span(text="Revenue")], *[[Span(text="110.0", figure="revenue")]] * 9], strong=True),
+            Row(
+                cells=[[TextSpan(text="Revenue")], *[[TextSpan(text="110.0", figure="revenue")]] * 9],
+                strong=True,
+            ),
             Row(cells=[[words], [], *[[growth]] * 8]),
         ],
         notes=[others_words],
@@ -100,32 +103,32 @@ def sample_note(others_words="Acme", lang="en"):
         ],
     )
     thesis = [
-        Span(text="Revenue grew "),
+        TextSpan(text="Revenue grew "),
         growth,
-        Span(text=" to "),
-        Span(text="$110 billion", figure="revenue"),
-        Span(text=". "),
+        TextSpan(text=" to "),
+        TextSpan(text="$110 billion", figure="revenue"),
+        TextSpan(text=". "),
         words,
-        Span(text=" "),
+        TextSpan(text=" "),
         cite,
-        Span(text=". At "),
-        Span(text="5.0%", figure="assumed"),
-        Span(text=" it reaches "),
-        Span(text="$116 billion", figure="next"),
-        Span(text=", a change of "),
-        Span(text="−5.0 percentage points", figure="slowing"),
-        Span(text=" "),
-        Span(text="[2]", source="d1"),
-        Span(text="."),
+        TextSpan(text=". At "),
+        TextSpan(text="5.0%", figure="assumed"),
+        TextSpan(text=" it reaches "),
+        TextSpan(text="$116 billion", figure="next"),
+        TextSpan(text=", a change of "),
+        TextSpan(text="−5.0 percentage points", figure="slowing"),
+        TextSpan(text=" "),
+        TextSpan(text="[2]", source="d1"),
+        TextSpan(text="."),
     ]
     body = [
         Heading(text=others_words),
         table,
         bars,
-        Bullets(items=[[Span(text="Tariffs: ", strong=True), words]]),
+        Bullets(items=[[TextSpan(text="Tariffs: ", strong=True), words]]),
         Quotation(text=others_words, source="d1"),
         Paragraph(text=[words], style="warning"),
-        Paragraph(text=[Span(text="Dividends are not counted.")], style="small"),
+        Paragraph(text=[TextSpan(text="Dividends are not counted.")], style="small"),
         NamedGap(text="No peers are known.", command="citedesk import peers.csv"),
     ]
     closes = {FIRST_DAY + timedelta(days): 151.0 - abs(60 - days) / 2 for days in range(120)}
@@ -157,7 +160,7 @@ def sample_note(others_words="Acme", lang="en"):
         as_of=date(2025, 5, 9),
         lang=lang,
         action="buy",
-        headline=[words, Span(text=" grows "), growth],
+        headline=[words, TextSpan(text=" grows "), growth],
         sections=[
             Section(id="thesis", title="Thesis", blocks=[Paragraph(text=thesis), price], place="page_one"),
             Section(id="financials", title="Financials", blocks=body),

@@ -22,7 +22,7 @@ from citedesk.records.note import (
     ResearchNote,
     Section,
     Series,
-    Span,
+    TextSpan,
 )
 from tests.present.notes import FIRST_DAY, HOSTILE, calculation, sample_note
 
@@ -71,7 +71,7 @@ def test_other_peoples_words_add_nothing_to_the_markdown_s_structure(words):
 
 def test_words_after_a_citation_cannot_turn_it_into_a_link():
     for words in ("(//evil.test)", ": //evil.test"):
-        page = as_html(with_paragraph(Span(text="[1]", source="n1"), Span(text=words, verbatim=True)))
+        page = as_html(with_paragraph(TextSpan(text="[1]", source="n1"), TextSpan(text=words, verbatim=True)))
         assert f"<p>[1]{words}</p>" in page
 
 

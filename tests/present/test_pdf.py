@@ -10,7 +10,7 @@ import pytest
 from citedesk import Workspace
 from citedesk.present.pdf.document import pdf
 from citedesk.present.pdf.tracing import names_of, source_note
-from citedesk.records.note import Paragraph, Row, Section, Span, Table
+from citedesk.records.note import Paragraph, Row, Section, Table, TextSpan
 from citedesk.records.runs import Review
 from tests.present.notes import fact, sample_note
 from tests.support.markets import DAY, full_market, load
@@ -43,12 +43,12 @@ def with_section(*blocks, place="body"):
 
 
 def long_table(rows, columns):
-    cells = [[Span(text="$110.00 billion", figure="revenue")]] * columns
+    cells = [[TextSpan(text="$110.00 billion", figure="revenue")]] * columns
     return Table(
         id="long",
         title="Long",
         columns=["Heading", *(f"Column{number}" for number in range(columns))],
-        rows=[Row(cells=[[Span(text=f"Line{number}")], *cells]) for number in range(rows)],
+        rows=[Row(cells=[[TextSpan(text=f"Line{number}")], *cells]) for number in range(rows)],
     )
 
 
@@ -97,7 +97,7 @@ def test_the_same_note_gives_the_same_bytes_with_no_time_in_them(typeset):
 
 
 def test_a_long_and_wide_table_repeats_its_head_and_stays_within_the_margins(typeset):
-    content = typeset(with_section(long_table(120, 12), Paragraph(text=[Span(text="x" * 400)])))
+    content = typeset(with_section(long_table(120, 12), Paragraph(text=[TextSpan(text="x" * 400)])))
     with_rows = [page for page in pages_of(content) if re.search(r"Line\d", page)]
     assert len(with_rows) > 1
     assert all("Heading Column0" in page for page in with_rows)
@@ -109,7 +109,7 @@ def test_a_long_and_wide_table_repeats_its_head_and_stays_within_the_margins(typ
 
 def test_reasons_that_page_one_cannot_hold_open_page_two(typeset):
     note = sample_note()
-    blocks = [Paragraph(text=[Span(text="Orders rose again. " * 40)])] * 20
+    blocks = [Paragraph(text=[TextSpan(text="Orders rose again. " * 40)])] * 20
     reasons = Section(id="reasons", title="Reasons", blocks=blocks, place="page_one")
     last = Section(id="conditions", title="What would change the call", blocks=blocks[:1], place="page_one")
     sections = [note.sections[0], reasons, last, *note.sections[1:]]
@@ -118,7 +118,7 @@ def test_reasons_that_page_one_cannot_hold_open_page_two(typeset):
 
 
 def test_a_long_thesis_is_set_smaller_to_stay_on_page_one(typeset):
-    paragraphs = [Paragraph(text=[Span(text="The margin held up well again. " * 18)])] * 9
+    paragraphs = [Paragraph(text=[TextSpan(text="The margin held up well again. " * 18)])] * 9
     first, second, *_ = pages_of(typeset(with_section(*paragraphs, place="page_one")))
     assert "The margin held" in first
     assert "The margin held" not in second

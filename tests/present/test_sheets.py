@@ -14,7 +14,7 @@ from citedesk.present.sheets.formulas import Address, spreadsheet_formula
 from citedesk.present.sheets.long_csv import long_csv
 from citedesk.present.sheets.number_formats import number_format
 from citedesk.present.sheets.workbook import workbook
-from citedesk.records.note import Row, Span, Table
+from citedesk.records.note import Row, Table, TextSpan
 from tests.present.notes import calculation, fact, sample_note
 
 ADDRESSES = {
@@ -29,9 +29,15 @@ ADDRESSES = {
 def contents(words="Acme", titles=("Results",)):
     note = sample_note(words)
     rows = [
-        Row(cells=[[Span(text=words)], [Span(text="5.0%", figure="assumed")], [Span(text=words)]]),
         Row(
-            cells=[[Span(text="Next")], [Span(text="116", figure="next")], [Span(text="−12", figure="loss")]]
+            cells=[[TextSpan(text=words)], [TextSpan(text="5.0%", figure="assumed")], [TextSpan(text=words)]]
+        ),
+        Row(
+            cells=[
+                [TextSpan(text="Next")],
+                [TextSpan(text="116", figure="next")],
+                [TextSpan(text="−12", figure="loss")],
+            ]
         ),
     ]
     tables = [Table(id="t", title=title, columns=["", "Base", words], rows=rows) for title in titles]

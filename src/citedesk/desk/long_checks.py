@@ -160,7 +160,7 @@ def checked_long_draft(
 
 
 def concluded_at_length(draft: CheckedLongDraft, submission: Submission) -> Note | Rejection:
-    """Return the note of a draft with no faults. A last draft is salvaged if it makes a case without its faulty parts."""
+    """Return the note of a sound draft. A last draft is salvaged if it makes a case without its faulty parts."""
     sound = {name: _sound(points) for name, points in draft.prose.items()}
     stands = not draft.problems and (sound["points"] or sound["thesis"])
     if draft.all_problems and not (submission.is_last and stands):

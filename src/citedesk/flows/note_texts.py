@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from citedesk.i18n import localize_number
 from citedesk.present.note.compose import ids_shown
 from citedesk.present.note.sources import citable_sources
-from citedesk.records.note import Figure, ResearchNote, Span
+from citedesk.records.note import Figure, ResearchNote, TextSpan
 from citedesk.records.runs import Analysis
 from citedesk.text.formatting import format_value, format_with_decimals
 from citedesk.text.rounding import format_cell, format_rounded
@@ -39,7 +39,7 @@ def text_faults(note: ResearchNote, analysis: Analysis) -> Iterator[str]:
             yield f"The note's source {key} is not the evidence's."
 
 
-def _cites_by_its_number(span: Span, note: ResearchNote) -> bool:
+def _cites_by_its_number(span: TextSpan, note: ResearchNote) -> bool:
     source = note.sources.get(span.source or "")
     return source is not None and span.text == f"[{source.number}]"
 

@@ -65,7 +65,7 @@ class Source(Record):
     """A passage stands between these two in its document."""
 
 
-class Span(Record):
+class TextSpan(Record):
     """A span is a stretch of text. It can show a figure, or cite a source."""
 
     text: str
@@ -82,7 +82,7 @@ class Span(Record):
         return self.source is not None and self.text.startswith("[")
 
 
-Text = list[Span]
+Text = list[TextSpan]
 
 
 class Heading(Record):

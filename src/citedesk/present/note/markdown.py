@@ -23,9 +23,9 @@ from citedesk.records.note import (
     ResearchNote,
     Section,
     Source,
-    Span,
     Table,
     Text,
+    TextSpan,
 )
 from citedesk.text.formatting import format_day, one_line, without_controls
 
@@ -85,7 +85,7 @@ class _MarkdownNote:
             case Quotation():
                 return f"> “{markdown_text(block.text)}” [{self._note.sources[block.source].number}]"
             case NamedGap():
-                words = self._line([Span(text=block.text)])
+                words = self._line([TextSpan(text=block.text)])
                 return f"{words}\n\n    {one_line(block.command)}" if block.command else words
             case Table():
                 return self._table(block)
@@ -117,7 +117,7 @@ class _MarkdownNote:
             written += words
         return written
 
-    def _kind(self, place: int, span: Span) -> tuple[str, int]:
+    def _kind(self, place: int, span: TextSpan) -> tuple[str, int]:
         if span.is_citation:
             return "citation", place
         if span.figure and (kind := self._note.figures[span.figure].kind) != "fact":
@@ -128,7 +128,7 @@ class _MarkdownNote:
         rows = [[self._spans(cell, strong=row.strong).strip() for cell in row.cells] for row in table.rows]
         grid = _grid([markdown_text(name) for name in table.columns], rows, table.prose_columns)
         title = _between("**", markdown_text(table.title))
-        notes = self._line([Span(text=" ".join(table.notes))])
+        notes = self._line([TextSpan(text=" ".join(table.notes))])
         return "\n\n".join(filter(None, [title, grid, notes]))
 
     def _sources(self) -> Iterator[str]:

@@ -10,7 +10,17 @@ from markupsafe import Markup, escape
 from citedesk.present.note.charts import svg
 from citedesk.present.note.tables import is_key_figures, parts_of, runs_through_time
 from citedesk.present.note.workings import Working, exact_value, period_of
-from citedesk.records.note import BarChart, Block, Figure, LineChart, ResearchNote, Span, Table, Text, plain
+from citedesk.records.note import (
+    BarChart,
+    Block,
+    Figure,
+    LineChart,
+    ResearchNote,
+    Table,
+    Text,
+    TextSpan,
+    plain,
+)
 from citedesk.text.formatting import format_value
 
 _WIDE_CHART, _NARROW_CHART = 720, 350
@@ -63,7 +73,7 @@ class NotePage:
             parts.append(html)
         return Markup().join(parts)
 
-    def _span(self, span: Span, words: str) -> Markup:
+    def _span(self, span: TextSpan, words: str) -> Markup:
         html = escape(words)
         if span.figure:
             html = _BUTTON.format(self.note.figures[span.figure].kind, self.popover(span.figure), words)
@@ -120,5 +130,5 @@ class NotePage:
         return styles
 
 
-def _opens(span: Span) -> bool:
+def _opens(span: TextSpan) -> bool:
     return bool(span.figure or span.source)

@@ -8,7 +8,7 @@ from citedesk.i18n import Phrase, translate
 from citedesk.present.note.ledger import Ledger
 from citedesk.present.note.sources import citable_sources
 from citedesk.records.claims import Calculation, Claim
-from citedesk.records.note import Bullets, Figure, NamedGap, Paragraph, Quotation, Row, Source, Span, Text
+from citedesk.records.note import Bullets, Figure, NamedGap, Paragraph, Quotation, Row, Source, Text, TextSpan
 from citedesk.records.points import Point
 from citedesk.records.runs import Analysis, Note
 from citedesk.text.formatting import format_day, one_line
@@ -34,7 +34,7 @@ class NoteWriter:
         self.sources: dict[str, Source] = {}
         """These are the sources that have been cited so far."""
         self._citable = citable_sources(analysis.evidence, analysis.lang)
-        self._spans: list[Span] = []
+        self._spans: list[TextSpan] = []
         self._formulas: dict[str, str] = {}
 
     def has(self, *keys: str) -> bool:
@@ -55,18 +55,18 @@ class NoteWriter:
         """Return a figure for a sentence. `unsigned` is for words that give the direction, as in "fell 3%"."""
         figure = self.ledger.figures[key]
         value = abs(figure.value) if unsigned else figure.value
-        return self._slot(Span(text=format_rounded(value, figure.unit, self.lang), figure=key))
+        return self._slot(TextSpan(text=format_rounded(value, figure.unit, self.lang), figure=key))
 
     def cell(self, key: str, *, scale: float = 1.0) -> str:
         """Return a figure for a table. With a `scale` such as 1e9, the table has to name the unit."""
         figure = self.ledger.figures[key]
         return self._slot(
-            Span(text=format_cell(figure.value, figure.unit, self.lang, scale=scale), figure=key)
+            TextSpan(text=format_cell(figure.value, figure.unit, self.lang, scale=scale), figure=key)
         )
 
     def cite(self, key: str) -> str:
         """Return a reference to a story, an event, a post or a passage, with the space before it."""
-        return " " + self._slot(Span(text=f"[{self.source(key).number}]", source=key))
+        return " " + self._slot(TextSpan(text=f"[{self.source(key).number}]", source=key))
 
     def source(self, key: str) -> Source:
         """Return a story, an event, a post or a passage, and list it among the note's sources."""
@@ -80,7 +80,7 @@ class NoteWriter:
 
     def verbatim(self, words: str, limit: int | None = None) -> str:
         """Return other people's words, such as a name or a headline. They never go into a sentence otherwise."""
-        return self._slot(Span(text=one_line(words, limit), verbatim=True))
+        return self._slot(TextSpan(text=one_line(words, limit), verbatim=True))
 
     def day(self, day: date) -> str:
         """Return a date in words."""
@@ -117,7 +117,7 @@ class NoteWriter:
             if place % 2:
                 spans.append(self._spans[int(part)])
             elif part:
-                spans.append(Span(text=part))
+                spans.append(TextSpan(text=part))
         return spans
 
     def paragraph(self, *sentences: str) -> Paragraph:
@@ -140,12 +140,12 @@ class NoteWriter:
         """Return a named gap, which says what is missing and how to get it."""
         return NamedGap(text=translate(sentence, self.lang), command=command)
 
-    def _slot(self, span: Span) -> str:
+    def _slot(self, span: TextSpan) -> str:
         self._spans.append(span)
         return f"\x01{len(self._spans) - 1}\x02"
 
     def _prose(self, words: str) -> str:
-        return self._slot(Span(text=words, verbatim=True)) if words else ""
+        return self._slot(TextSpan(text=words, verbatim=True)) if words else ""
 
     def _claim(self, claim: Claim) -> str:
         """Return a claim as the reader sees it. A figure that the writer copied keeps its words, and gains a link."""
@@ -159,8 +159,8 @@ class NoteWriter:
         if claim.kind == "date":
             return self._prose(claim.text)
         if key in self._citable:
-            return self._slot(Span(text=claim.text, source=self.source(key).id, verbatim=True))
-        return self._slot(Span(text=claim.text, figure=key, verbatim=True))
+            return self._slot(TextSpan(text=claim.text, source=self.source(key).id, verbatim=True))
+        return self._slot(TextSpan(text=claim.text, figure=key, verbatim=True))
 
     def _calculated(self, calculation: Calculation) -> str:
         key = self._formulas.setdefault(calculation.formula, f"calculation_{len(self._formulas) + 1}")

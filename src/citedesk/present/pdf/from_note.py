@@ -23,9 +23,9 @@ from citedesk.records.note import (
     ResearchNote,
     Section,
     Source,
-    Span,
     Table,
     Text,
+    TextSpan,
 )
 from citedesk.text.formatting import one_line
 
@@ -111,7 +111,7 @@ class _Contents:
         source = self._note.sources[quotation.source]
         named = one_line(source.title, _LONGEST_TITLE) if source.kind == "passage" else source.origin
         origin = ", ".join(filter(None, [named, f"{source.known_at:%Y-%m-%d} "]))
-        spans = [Span(text=origin), Span(text=f"[{source.number}]", source=source.id)]
+        spans = [TextSpan(text=origin), TextSpan(text=f"[{source.number}]", source=source.id)]
         return {"type": "quotation", "text": quotation.text, "origin": self._spans(spans)}
 
     def _table(self, table: Table, on_page_one: bool) -> Data:
@@ -160,7 +160,7 @@ class _Contents:
     def _spans(self, text: Text, *, listed: bool = True) -> list[Data]:
         return [self._span(span, listed) for span in text]
 
-    def _span(self, span: Span, listed: bool) -> Data:
+    def _span(self, span: TextSpan, listed: bool) -> Data:
         data: Data = {"text": span.text, "strong": span.strong}
         if span.figure:
             figure = self._note.figures[span.figure]

@@ -9,7 +9,7 @@ from citedesk.present.note.exhibit_figures import words_of
 from citedesk.present.note.ledger import Ledger
 from citedesk.present.small_print import small_print
 from citedesk.records.exhibits import Exhibit
-from citedesk.records.note import Figure, Row, Series, Span, Table, Text
+from citedesk.records.note import Figure, Row, Series, Table, Text, TextSpan
 from citedesk.records.runs import Analysis, Research
 from citedesk.text.rounding import format_cell
 
@@ -54,7 +54,7 @@ def contents_of(result: Research) -> Contents:
     )
 
 
-def lone_figure(cell: Text) -> Span | None:
+def lone_figure(cell: Text) -> TextSpan | None:
     """Return the figure that a cell shows, if it shows nothing else."""
     spans = [span for span in cell if span.text.strip()]
     return spans[0] if len(spans) == 1 and spans[0].figure else None
@@ -67,10 +67,10 @@ def _as_table(exhibit: Exhibit, lang: str) -> Table:
     rows = []
     for row in exhibit.rows:
         cells = [
-            [Span(text=format_cell(cell.value, cell.unit, lang), figure=cell.id)] if cell else []
+            [TextSpan(text=format_cell(cell.value, cell.unit, lang), figure=cell.id)] if cell else []
             for cell in row.cells
         ]
-        rows.append(Row(cells=[[Span(text=words(row.label))], *cells], strong=row.subtotal))
+        rows.append(Row(cells=[[TextSpan(text=words(row.label))], *cells], strong=row.subtotal))
     return Table(
         id=exhibit.id,
         title=words(exhibit.title),
