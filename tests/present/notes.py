@@ -12,13 +12,13 @@ from citedesk.records.note import (
     LineChart,
     Mark,
     NamedGap,
+    NoteSource,
     Paragraph,
     Quotation,
     ResearchNote,
     Row,
     Section,
     Series,
-    Source,
     Table,
     TextSpan,
 )
@@ -132,7 +132,7 @@ def sample_note(others_words="Acme", lang="en"):
         NamedGap(text="No peers are known.", command="citedesk import peers.csv"),
     ]
     closes = {FIRST_DAY + timedelta(days): 151.0 - abs(60 - days) / 2 for days in range(120)}
-    story = Source(
+    story = NoteSource(
         id="n1",
         number=1,
         kind="story",
@@ -142,7 +142,7 @@ def sample_note(others_words="Acme", lang="en"):
         url="https://news.test/a",
         known_at=KNOWN,
     )
-    passage = Source(
+    passage = NoteSource(
         id="d1",
         number=2,
         kind="passage",

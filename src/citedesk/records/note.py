@@ -46,7 +46,7 @@ class Series(Record):
     values: dict[date, float]
 
 
-class Source(Record):
+class NoteSource(Record):
     """A source is a text that the note cites or quotes. All of its words are other people's."""
 
     id: str
@@ -219,7 +219,7 @@ class ResearchNote(Record):
     figures: dict[str, Figure]
     """These are the figures that the note shows, and the operands of their formulas."""
     series: dict[str, Series] = {}
-    sources: dict[str, Source] = {}
+    sources: dict[str, NoteSource] = {}
 
     def blocks(self) -> Iterator[Block]:
         """Yield the blocks of every section, in order."""

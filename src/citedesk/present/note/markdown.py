@@ -18,11 +18,11 @@ from citedesk.records.note import (
     Figure,
     Heading,
     NamedGap,
+    NoteSource,
     Paragraph,
     Quotation,
     ResearchNote,
     Section,
-    Source,
     Table,
     Text,
     TextSpan,
@@ -202,7 +202,7 @@ def _grid(names: list[str], rows: list[list[str]], prose_columns: Sequence[int])
     return "\n".join(map(line, [names, rules, *rows]))
 
 
-def _source(source: Source) -> str:
+def _source(source: NoteSource) -> str:
     title, address = markdown_text(source.title), web_link(source.url)
     named = f"[{title}]({address})" if address else _STARTS_A_BLOCK.sub(r"\1\3\\\2\4", title)
     details = markdown_text(", ".join(filter(None, [source.origin, f"{source.known_at:%Y-%m-%d %H:%M} UTC"])))

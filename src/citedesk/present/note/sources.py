@@ -3,14 +3,14 @@
 from citedesk.i18n import Phrase, translate
 from citedesk.records.documents import Passage
 from citedesk.records.evidence import Evidence
-from citedesk.records.note import Source
+from citedesk.records.note import NoteSource
 from citedesk.text.formatting import one_line, without_controls
 
 
-def citable_sources(evidence: Evidence, lang: str) -> dict[str, Source]:
+def citable_sources(evidence: Evidence, lang: str) -> dict[str, NoteSource]:
     """Return the evidence's stories, events, posts and passages by the ids that cite them. None has its number yet."""
     told = [
-        Source(
+        NoteSource(
             id=item.ref,
             number=0,
             kind=kind,
@@ -25,7 +25,7 @@ def citable_sources(evidence: Evidence, lang: str) -> dict[str, Source]:
     ]
     title = translate(Phrase("A post"), lang)
     posts = [
-        Source(
+        NoteSource(
             id=post.ref, number=0, kind="post", title=title, text=one_line(post.text), known_at=post.known_at
         )
         for post in evidence.posts
@@ -34,9 +34,9 @@ def citable_sources(evidence: Evidence, lang: str) -> dict[str, Source]:
     return {source.id: source for source in (*told, *posts, *passages)}
 
 
-def _of_passage(passage: Passage, evidence: Evidence) -> Source:
+def _of_passage(passage: Passage, evidence: Evidence) -> NoteSource:
     before, after = evidence.surroundings.get(passage.id, ("", ""))
-    return Source(
+    return NoteSource(
         id=passage.id,
         number=0,
         kind="passage",

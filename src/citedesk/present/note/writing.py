@@ -8,7 +8,17 @@ from citedesk.i18n import Phrase, translate
 from citedesk.present.note.ledger import Ledger
 from citedesk.present.note.sources import citable_sources
 from citedesk.records.claims import Calculation, Claim
-from citedesk.records.note import Bullets, Figure, NamedGap, Paragraph, Quotation, Row, Source, Text, TextSpan
+from citedesk.records.note import (
+    Bullets,
+    Figure,
+    NamedGap,
+    NoteSource,
+    Paragraph,
+    Quotation,
+    Row,
+    Text,
+    TextSpan,
+)
 from citedesk.records.points import Point
 from citedesk.records.runs import Analysis, Note
 from citedesk.text.formatting import format_day, one_line
@@ -31,7 +41,7 @@ class NoteWriter:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.evidence, self.lang = analysis, analysis.evidence, analysis.lang
         self.ledger = Ledger(analysis.evidence, analysis.proposed, analysis.lang)
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, NoteSource] = {}
         """These are the sources that have been cited so far."""
         self._citable = citable_sources(analysis.evidence, analysis.lang)
         self._spans: list[TextSpan] = []
@@ -68,7 +78,7 @@ class NoteWriter:
         """Return a reference to a story, an event, a post or a passage, with the space before it."""
         return " " + self._slot(TextSpan(text=f"[{self.source(key).number}]", source=key))
 
-    def source(self, key: str) -> Source:
+    def source(self, key: str) -> NoteSource:
         """Return a story, an event, a post or a passage, and list it among the note's sources."""
         if key not in self.sources:
             self.sources[key] = self._citable[key].model_copy(update={"number": len(self.sources) + 1})

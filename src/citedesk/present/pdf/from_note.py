@@ -18,11 +18,11 @@ from citedesk.records.note import (
     LineChart,
     Mark,
     NamedGap,
+    NoteSource,
     Paragraph,
     Quotation,
     ResearchNote,
     Section,
-    Source,
     Table,
     Text,
     TextSpan,
@@ -212,7 +212,7 @@ def _heading(text: str, level: int) -> Data:
     return {"type": "heading", "level": level, "text": text}
 
 
-def _source_entry(source: Source) -> Data:
+def _source_entry(source: NoteSource) -> Data:
     origin = ", ".join(filter(None, [source.origin, f"{source.known_at:%Y-%m-%d %H:%M} UTC"]))
     excerpt = f" “{one_line(source.text, _LONGEST_EXCERPT)}”" if source.text.strip() else ""
     return {
