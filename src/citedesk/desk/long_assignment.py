@@ -8,7 +8,7 @@ from citedesk.desk.long_roles import LongRole
 from citedesk.desk.source_lines import Quoted, short_text, whole_text
 from citedesk.evidence.audit.exhibit_facts import exhibit_facts
 from citedesk.evidence.bases import basis_of
-from citedesk.evidence.price_path import notable_closes
+from citedesk.evidence.price_path import event_moves, notable_closes
 from citedesk.records.documents import Passage
 from citedesk.records.evidence import Evidence, Fact
 from citedesk.records.runs import Note
@@ -39,9 +39,9 @@ class LongAssignment(Assignment):
 
 
 def facts_and_cells(evidence: Evidence) -> dict[str, Fact]:
-    """Return every fact, a few past closes, and every cell of the exhibits as a fact."""
+    """Return every fact, a few past closes and moves, and every cell of the exhibits as a fact."""
     cells = {fact.id: fact for _, fact in exhibit_facts(evidence)}
-    return {**evidence.facts, **notable_closes(evidence), **cells}
+    return {**evidence.facts, **notable_closes(evidence), **event_moves(evidence), **cells}
 
 
 def long_assignment(

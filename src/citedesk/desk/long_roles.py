@@ -72,7 +72,8 @@ _ROLES = (
         "fundamental",
         "You are the fundamental analyst. The reader has the tables, so explain them: what drives growth and margins, "
         "and whether that is a trend; the quality of earnings and cash; the balance sheet; and what the valuation "
-        "asks you to believe. Compare like periods, and look through one-offs. Then give your view.",
+        "asks you to believe. Compare like periods, look through one-offs, and use the measures that suit the "
+        "industry, such as return on equity for a bank. Then give your view.",
         4,
         700,
         facts=("close",),
@@ -86,7 +87,7 @@ _ROLES = (
         "Then give your view.",
         2,
         450,
-        event_room=700,
+        event_room=1_000,
     ),
     _long(
         "news",
@@ -98,7 +99,7 @@ _ROLES = (
         facts=_PRICE[:4],
         passage_topics=("focus", "outlook", "announcement", "call", "note"),
         passage_room=4_000,
-        event_room=4_200,
+        event_room=4_800,
         story_room=4_200,
     ),
     _long(
@@ -132,14 +133,15 @@ _ROLES = (
     ),
     _risk_voice(
         "risk_aggressive",
-        "You fear a missed gain most. Say which feared risk is already in the price, and what caution would cost.",
-        (*_PRICE, "pe_ratio", "pe_ratio_usual", "ps_ratio"),
+        "You fear a missed gain most. Say which feared risk may be overdone, and why. Leave the valuation to others.",
+        _PRICE,
+        event_room=1_000,
     ),
     _risk_voice(
         "risk_neutral",
         "You weigh the gain against the risk. Say what a holder must be ready for, given how this stock moves.",
         (*_PRICE, "atr_14"),
-        event_room=700,
+        event_room=1_000,
     ),
     _risk_voice(
         "risk_conservative",
@@ -147,7 +149,7 @@ _ROLES = (
         ("close", *_BALANCE),
         passage_topics=("new_risk", "legal", "liquidity"),
         passage_room=2_600,
-        event_room=700,
+        event_room=1_000,
     ),
     _long(
         "manager",
@@ -156,10 +158,12 @@ _ROLES = (
         "buy if the stock should beat the market, sell if it should lag, "
         "hold if you have no view. Overrule the others where the evidence does.\n"
         "- `headline`: the conclusion and its cause, in one line.\n"
-        "- `thesis`: what matters now, what the price assumes, and why you differ or agree.\n"
+        "- `thesis`: what matters now, what the price assumes, and why you differ or agree. If the reader has "
+        "a focus, one paragraph answers it.\n"
         "- `points`: the evidence for the call that the thesis did not use. Give each figure once on the page.\n"
         "- `against`: the best case against the call, put fairly, and why it does not win.\n"
-        "- `conditions`: facts whose crossing a threshold would change the call. None may be met today. A threshold is "
+        "- `conditions`: consistent with your base case, facts whose "
+        "crossing a threshold would change the call. None may be met today. A threshold is "
         "a plain number in the fact's unit (28 for 28%), and is {condition_1}, {condition_2} and so on in text.",
         3,
         400,

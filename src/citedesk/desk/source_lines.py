@@ -1,6 +1,7 @@
 """This module writes the sources of a long role as the lines of its prompt. Other people's words are made inert."""
 
 from citedesk.desk.prompts import inert
+from citedesk.evidence.price_path import move_ids
 from citedesk.records.documents import Passage
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, Fact, Post, Story
@@ -37,7 +38,7 @@ def whole_text(item: Quoted) -> str:
         return "\n".join([f"{_named(item)}:", *quoted])
     parts = [inert(item.headline, _LONGEST_HEADLINE), inert(item.lead, _LONGEST_LEAD)]
     if isinstance(item, CompanyEvent):
-        parts.append(item.move_in_words)
+        parts.append(_move(item))
     return f"{_named(item)}: {' | '.join(filter(None, parts))}"
 
 
@@ -45,7 +46,7 @@ def short_text(item: Quoted) -> str:
     """Write the start of a text, for a role that has another's note on it."""
     if isinstance(item, Post | Passage):
         return f"{_named(item)}: {inert(item.text, _RECALLED)}"
-    move = f" | {item.move_in_words}" if isinstance(item, CompanyEvent) and item.move_in_words else ""
+    move = f" | {_move(item)}" if isinstance(item, CompanyEvent) and _move(item) else ""
     return f"{_named(item)}: {inert(item.headline, _LONGEST_HEADLINE)}{move}"
 
 
@@ -54,6 +55,16 @@ def note_lines(note: Note, facts: dict[str, Fact]) -> list[str]:
     horizon = f" over {note.plan.horizon_sessions} sessions" if note.plan else ""
     heading = f"{note.id}: {note.stance or ''}{horizon}".rstrip()
     return [heading, *(_point_line(point, facts) for point in note.points)]
+
+
+def _move(event: CompanyEvent) -> str:
+    if event.session is None or event.stock_return is None:
+        return ""
+    own_id, market_id = move_ids(event.session)
+    words = f"On {event.session} the stock moved {{{own_id} → {shown(event.stock_return, '%')}}}"
+    if event.market_return is None:
+        return words
+    return f"{words}, and the market {{{market_id} → {shown(event.market_return, '%')}}}"
 
 
 def _named(item: Quoted) -> str:

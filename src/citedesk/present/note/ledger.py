@@ -1,15 +1,17 @@
 """The ledger holds every figure and series of a note. A section can show a number only by entering it here."""
 
+import math
 from collections.abc import Mapping
 from datetime import date, datetime
 
 from citedesk.catalog import CATALOG, fact_name
 from citedesk.evidence.arithmetic import Operand, operands_in, work_out
-from citedesk.evidence.price_path import notable_closes
+from citedesk.evidence.price_path import event_moves, notable_closes
 from citedesk.i18n import Phrase, translate
 from citedesk.present.note.exhibit_figures import exhibit_figures, exhibit_series
 from citedesk.records.evidence import Evidence, Fact
 from citedesk.records.note import Figure, Series
+from citedesk.text.formatting import format_day
 
 CLOSES = "closes"
 """This is the id of the series of daily closes."""
@@ -31,6 +33,12 @@ class Ledger:
             )
         for past in notable_closes(evidence).values():
             self.close_on(past.period_end)
+        for move in event_moves(evidence).values():
+            label = Phrase("Price return on {day}", day=format_day(move.period_end, lang))
+            if move.id.startswith("market"):
+                label = Phrase("The market's price return on {day}", day=format_day(move.period_end, lang))
+            self.figures[move.id] = self._of_fact(move).model_copy(update={"label": translate(label, lang)})
+        self._show_formulas_of_facts()
         self.series = exhibit_series(evidence, lang)
         close = evidence.facts["close"]
         self.add_series(CLOSES, CATALOG["close"].name, close.unit, close.source, evidence.closes)
@@ -115,6 +123,15 @@ class Ledger:
                 figures[key] = self.figures[key]
                 waiting += figures[key].operands
         return figures, series
+
+    def _show_formulas_of_facts(self) -> None:
+        """Make a ratio such as `net_margin` the calculation that the table of quarters or years has for it."""
+        for key, fact in self._evidence.facts.items():
+            for letter in "qy":
+                cell = self.figures.get(f"{key}_{letter}{fact.period_end:%Y%m%d}")
+                if cell and cell.formula and math.isclose(cell.value, fact.value, rel_tol=1e-10):
+                    worked = {"kind": cell.kind, "formula": cell.formula, "operands": cell.operands}
+                    self.figures[key] = self.figures[key].model_copy(update=worked)
 
     def _of_fact(self, fact: Fact) -> Figure:
         return Figure(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 
+from citedesk.evidence.price_path import move_ids
 from citedesk.i18n import Phrase, translate
 from citedesk.present.note.ledger import Ledger
 from citedesk.present.note.sources import citable_sources
@@ -168,16 +169,28 @@ class NoteWriter:
             return self.show(key, unsigned=claim.unsigned)
         if claim.kind == "date":
             return self._prose(claim.text)
+        if move := self._move_copied_by(claim):
+            return self.show(move, unsigned=claim.text[0] not in "-−")
         if key in self._citable:
             return self._slot(TextSpan(text=claim.text, source=self.source(key).id, verbatim=True))
         return self._slot(TextSpan(text=claim.text, figure=key, verbatim=True))
 
+    def _move_copied_by(self, claim: Claim) -> str | None:
+        """Return the id of the return that a figure from an event repeats. The event's story does not have it."""
+        for event in self.evidence.events:
+            if event.ref == claim.source and event.session:
+                for key in move_ids(event.session):
+                    if self.has(key) and claim.text.lstrip("+-−") == f"{abs(self.value(key)):.1f}%":
+                        return key
+        return None
+
     def _calculated(self, calculation: Calculation) -> str:
         key = self._formulas.setdefault(calculation.formula, f"calculation_{len(self._formulas) + 1}")
+        names = (self.ledger.figures[operand].label for operand in calculation.operands)
         self.ledger.figures[key] = Figure(
             id=key,
             kind="calculation",
-            label=self.words(Phrase("A calculation in the text")),
+            label=self.words(Phrase("From: {operands}", operands="; ".join(dict.fromkeys(names)))),
             value=calculation.value,
             unit=calculation.unit,
             formula=calculation.formula,
