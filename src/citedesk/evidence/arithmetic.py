@@ -47,6 +47,7 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "median": _of_all(statistics.median),
     "min": _of_all(min),
     "percent_below": _percent_below,
+    "round": lambda value, decimals: round(value, int(decimals)),
     "sqrt": math.sqrt,
 }
 _OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {

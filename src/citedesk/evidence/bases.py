@@ -23,8 +23,6 @@ class Grown:
     label: Phrase
     growth_title: Phrase
     growth_label: Phrase
-    no_past: Phrase
-    """This sentence says that it is held as it is, for want of an earlier figure."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,10 @@ class Basis:
     """This is the id of today's multiple."""
     multiple_title: Phrase
     multiple_label: Phrase
+    per_share: str
+    """This names the step that the multiple is applied to, as in `base_eps`."""
+    per_share_title: Phrase
+    per_share_label: Phrase
     method: Phrase
     """This explains the arithmetic to the reader."""
     instructions: str
@@ -58,7 +60,6 @@ _REVENUE = Grown(
     label=Phrase("revenue in a year"),
     growth_title=Phrase("Revenue growth"),
     growth_label=Phrase("assumed revenue growth"),
-    no_past=Phrase("No earlier revenue is known, so revenue is held as it is."),
 )
 _EQUITY = Grown(
     fact="equity",
@@ -67,7 +68,6 @@ _EQUITY = Grown(
     label=Phrase("book value in a year"),
     growth_title=Phrase("Growth in book value"),
     growth_label=Phrase("assumed growth in book value"),
-    no_past=Phrase("No book value of a year before is known, so book value is held as it is."),
 )
 
 EARNINGS = Basis(
@@ -75,6 +75,9 @@ EARNINGS = Basis(
     ratio="pe_ratio",
     multiple_title=Phrase("Price to earnings"),
     multiple_label=Phrase("assumed price to earnings"),
+    per_share="eps",
+    per_share_title=Phrase("Earnings a share"),
+    per_share_label=Phrase("earnings a share in a year"),
     method=Phrase(
         "Each case grows the last twelve months' revenue for a year, applies a net margin, and values that "
         "profit at a multiple."
@@ -90,6 +93,9 @@ SALES = Basis(
     ratio="ps_ratio",
     multiple_title=Phrase("Price to sales"),
     multiple_label=Phrase("assumed price to sales"),
+    per_share="sales_per_share",
+    per_share_title=Phrase("Sales a share"),
+    per_share_label=Phrase("sales a share in a year"),
     method=Phrase(
         "With no lasting profit to value, each case grows the last twelve months' revenue for a year and "
         "values it at a multiple of sales."
@@ -104,9 +110,12 @@ BOOK = Basis(
     ratio="pb_ratio",
     multiple_title=Phrase("Price to book"),
     multiple_label=Phrase("assumed price to book"),
+    per_share="book_per_share",
+    per_share_title=Phrase("Book value a share"),
+    per_share_label=Phrase("book value a share in a year"),
     method=Phrase(
-        "As a bank or an insurer with no twelve months of lasting profit on record, it is valued on its book. Each "
-        "case grows shareholders' equity for a year, after dividends and buybacks, and values it at a multiple."
+        "With no P/E to use, it is valued on its book, as banks and insurers often are. Each case grows "
+        "shareholders' equity for a year, after dividends and buybacks, and values it at a multiple."
     ),
     instructions=(
         "It is a bank or an insurer with no P/E, so it is valued on its book: `growth` is the growth of total equity "

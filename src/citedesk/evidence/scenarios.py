@@ -1,8 +1,10 @@
 """This module turns a scenario's assumptions into a value, and checks that three scenarios make sense together.
 
-Revenue or book value grows for a year, and it or its profit is then valued at a multiple. The share count is held.
+Revenue or book value grows for a year, and it or its profit, a share, is then valued at a multiple. The share count is
+held.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -47,7 +49,7 @@ def steps_of(scenario: Scenario, evidence: Evidence) -> list[Step]:
     name, facts = scenario.name, evidence.facts
     basis = basis_of_scenario(scenario, evidence)
     grown, currency = basis.grown, facts[basis.grown.fact].unit
-    values = {key: facts[key].value for key in ("close", "market_cap", grown.fact)}
+    values = {key: fact.value for key, fact in facts.items()}
     steps = []
 
     def add(part: str, label: Phrase, unit: str, given: float | str) -> None:
@@ -64,11 +66,23 @@ def steps_of(scenario: Scenario, evidence: Evidence) -> list[Step]:
         add("margin", Phrase("assumed net margin"), "%", scenario.margin)
         add("net_income", Phrase("net income in a year"), currency, f"{valued} * {name}_margin / 100")
         valued = f"{name}_net_income"
+    add(basis.per_share, basis.per_share_label, facts["close"].unit, a_share(valued, evidence))
     add("multiple", basis.multiple_label, "x", scenario.multiple)
-    add("market_value", Phrase("market value in a year"), currency, f"{valued} * {name}_multiple")
-    add("value", Phrase("value a share"), facts["close"].unit, f"close * {name}_market_value / market_cap")
+    add("value", Phrase("value a share"), facts["close"].unit, f"{name}_{basis.per_share} * {name}_multiple")
     add("upside", Phrase("change from the close"), "%", f"100 * ({name}_value / close - 1)")
     return steps
+
+
+def a_share(amount: str, evidence: Evidence) -> str:
+    """Return the formula of an amount for each share, in the close's unit.
+
+    The count as filed does not serve after a split, for a depositary receipt or for a price in pence. The count that
+    the market value implies then takes its place.
+    """
+    close, worth, count = (evidence.facts.get(key) for key in ("close", "market_cap", "shares_diluted"))
+    if close and worth and count and math.isclose(close.value * count.value, worth.value):
+        return f"{amount} / shares_diluted"
+    return f"{amount} / (market_cap / close)"
 
 
 def upside_of(scenario: Scenario, evidence: Evidence) -> float:

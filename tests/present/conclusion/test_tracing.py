@@ -101,7 +101,7 @@ def reword_a_source(note):
         ),
         (figure("base_value", formula="base_value", operands=["base_value"]), "rests on itself"),
         (figure("base_value", formula="__import__('os')"), "base_value cannot be worked out"),
-        (lambda note: note["figures"].pop("base_market_value"), "base_value cannot be worked out"),
+        (lambda note: note["figures"].pop("base_eps"), "base_value cannot be worked out"),
         (figure("close", value=1.0), "figure close is not the evidence's"),
         (figure("close", unit="EUR"), "figure close is not the evidence's"),
         (figure("close", kind="assumption"), "figure close is not the evidence's"),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from citedesk.present.note.outlook import enter_outlook
+from citedesk.present.note.scenario_rounding import reprint_scenarios
 from citedesk.present.note.sections.company import company_sections
 from citedesk.present.note.sections.front import appendix, headline, page_one, scenario_sections
 from citedesk.present.note.sections.market import closing_sections, what_happened
@@ -42,7 +43,9 @@ def compose(analysis: Analysis) -> ResearchNote:
         sources=writer.sources,
     )
     figures, series = writer.ledger.needed_for(list(ids_shown(note)))
-    return note.model_copy(update={"figures": figures, "series": series})
+    note = note.model_copy(update={"figures": figures, "series": series})
+    reprint_scenarios(note)
+    return note
 
 
 def ids_shown(note: ResearchNote) -> Iterator[str]:

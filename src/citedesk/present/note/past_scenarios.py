@@ -1,35 +1,34 @@
 """This module makes a bear, a base and a bull case from a company's own past, where no model has made them.
 
-Each assumption is a formula over figures of the ledger, with a sentence that says where it came from. No
-assumption of a worse case is above that of a better one, so the cases are always in order.
+Each assumption is a formula over figures of the ledger, rounded as it is printed, with a sentence that says where it
+came from. Every assumption of a worse case is below that of a better one, and a bear case is a worse business.
 """
 
+from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from citedesk.evidence.bases import EARNINGS, Grown, basis_of, basis_without_profit
+from citedesk.evidence.bases import EARNINGS, Basis, Grown, basis_of, basis_without_profit
 from citedesk.i18n import Phrase
 from citedesk.present.note.history import (
-    HIGHEST_CLOSE,
-    LOWEST_CLOSE,
     days_of,
     effect_of,
-    enter_price_range,
     one_offs_between,
     past_figures,
     past_growth,
     value_of,
 )
+from citedesk.present.note.scenario_rounding import decimals_for
+from citedesk.present.note.situation import statements_predate_a_collapse
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Figure
 
 MARGIN_NOW, MULTIPLE_NOW = "net_margin_twelve_months", "multiple_at_base_margin"
 
-_FEWEST_QUARTERS, _MOST_YEARS = 4, 3
+_FEWEST_RATES, _MOST_YEARS = 4, 3
 _FASTEST_GROWTH = 30.0
 """Past growth or decline of more than this many percent a year is not carried forward."""
-_LEAST_SWING, _MOST_SWING = 1.2, 2.0
-"""The bear and bull cases divide and multiply today's multiple by a factor between these two."""
+_THINNEST_MARGIN = 0.1
 _CONVENTION = Phrase("a fixed convention")
 _WIDEST_OWN_RANGE = 3.0
 """A multiple whose high was more than this many times its low followed swings in profit, and not in price."""
@@ -44,25 +43,39 @@ class Range(NamedTuple):
     reason: list[str]
 
 
+def why_the_past_is_no_guide(note: NoteWriter) -> str | None:
+    """Return why code gives no values for a company that could be valued, or None if it gives some."""
+    basis = _basis(note)
+    if basis is None:
+        return None
+    if statements_predate_a_collapse(note):
+        return Phrase(
+            "No value is given: it would rest on statements from before the fall, and nothing known replaces them."
+        )
+    if not _growth_rates(note, basis.grown):
+        return Phrase("No value is given: fewer than four periods of growth are known to draw cases from.")
+    return None
+
+
 def past_ranges(note: NoteWriter) -> dict[str, Range]:
-    """Return the ranges of `growth`, `margin` and `multiple`, or none if the company cannot be valued.
+    """Return the ranges of `growth`, `margin` and `multiple`, or none if the past cannot value the company.
 
     A company that is valued on its sales or its book has no `margin`.
     """
-    if not _has_lasting_profit(note):
-        basis = basis_without_profit(note.evidence)
-        if basis is None:
-            return {}
-        return {"growth": _growth(note, basis.grown), "multiple": _multiple(note, basis.ratio, basis.ratio)}
-    margin = _margin(note)
+    basis = _basis(note)
+    if basis is None or why_the_past_is_no_guide(note):
+        return {}
+    growth = _growth(note, basis)
+    if basis is not EARNINGS:
+        return {"growth": growth, "multiple": _multiple(note, basis.ratio, basis.ratio)}
+    base, reason = _base_margin(note)
     today = "pe_ratio_usual" if note.has("pe_ratio_usual") else "pe_ratio"
-    if margin.base != MARGIN_NOW:  # a multiple of distorted profit must not be applied to the usual profit
+    if base != MARGIN_NOW:  # a multiple of distorted profit must not be applied to the usual profit
         label = Phrase("Price to earnings at the base case's margin")
-        formula = f"market_cap / (revenue_ttm * {margin.base} / 100)"
-        today = note.ledger.calculate(MULTIPLE_NOW, label, formula, "x")
+        today = note.ledger.calculate(MULTIPLE_NOW, label, f"market_cap / (revenue_ttm * {base} / 100)", "x")
     return {
-        "growth": _growth(note, EARNINGS.grown),
-        "margin": margin,
+        "growth": growth,
+        "margin": _margin(note, base, reason, growth),
         "multiple": _multiple(note, today, "pe_ratio"),
     }
 
@@ -76,64 +89,62 @@ def enter_margin_now(note: NoteWriter) -> str:
     return note.ledger.calculate(MARGIN_NOW, label, f"100 * {income} / revenue_ttm", "%")
 
 
-def _has_lasting_profit(note: NoteWriter) -> bool:
-    if basis_of(note.evidence) is not EARNINGS:
-        return False
-    return note.value(enter_margin_now(note)) > 0
+def _basis(note: NoteWriter) -> Basis | None:
+    """Return the basis of code's cases, which is earnings only if some are left without the one-offs."""
+    if basis_of(note.evidence) is EARNINGS and note.value(enter_margin_now(note)) >= _THINNEST_MARGIN:
+        return EARNINGS
+    return basis_without_profit(note.evidence)
 
 
-def _growth(note: NoteWriter, grown: Grown) -> Range:
-    quarters, years = past_growth(note, grown, "q"), past_growth(note, grown, "y")
-    past = quarters if len(quarters) >= min(_FEWEST_QUARTERS, len(years)) else years
-    if not past:
-        label = Phrase("Growth where none is known")
-        flat = note.ledger.assume("growth_unknown", label, 0.0, "%", _CONVENTION)
-        return Range(flat, flat, flat, [grown.no_past])
-    ranked = sorted(past, key=note.value)
-    half = max(len(ranked) // 2, 1)
-    formulas = [_of("mean", ranked[:half]), _of("median", ranked), _of("mean", ranked[-half:])]
-    since = note.day(min(past.values()))
-    if len(past) == 1:
-        reason = Phrase("Only one period's growth is known, and every case carries it forward.")
-    elif past is quarters:
-        reason = Phrase(
-            "The base case is the median year-on-year growth of its quarters since {day}. The bear case is the "
-            "average of the weaker half, and the bull case that of the stronger half.",
-            day=since,
-        )
-    else:
-        reason = Phrase(
-            "The base case is the median growth of its years since {day}. The bear case is the average of the "
-            "weaker half, and the bull case that of the stronger half.",
-            day=since,
-        )
-    if all(abs(value_of(note, formula)) <= _FASTEST_GROWTH for formula in formulas):
-        return Range(formulas[0], formulas[1], formulas[2], [reason])
-    label = Phrase("The fastest growth or decline that is carried forward")
-    limit = note.ledger.assume("growth_limit", label, _FASTEST_GROWTH, "%", _CONVENTION)
-    bear, base, bull = (f"max(-{limit}, min({limit}, {formula}))" for formula in formulas)
-    held = Phrase("No case grows or shrinks by more than {limit}.", limit=note.show(limit))
-    return Range(bear, base, bull, [reason, held])
+def _growth_rates(note: NoteWriter, grown: Grown) -> dict[str, date]:
+    """Return the growth rates of the quarters, or else of the years, if there are enough to show a range."""
+    spans = (past_growth(note, grown, "q"), past_growth(note, grown, "y"))
+    return next((rates for rates in spans if len(rates) >= _FEWEST_RATES), {})
 
 
-def _margin(note: NoteWriter) -> Range:
-    past, (base, first) = _twelve_month_margins(note), _base_margin(note)
-    if not past:
-        return Range(base, base, base, [first, Phrase("No other twelve months are known to give a range.")])
-    bear, bull = _of("min", [base, *past]), _of("max", [base, *past])
-    reason = [
-        first,
+def _growth(note: NoteWriter, basis: Basis) -> Range:
+    past = _growth_rates(note, basis.grown)
+    ranked, latest = sorted(past, key=note.value), list(past)[-1]
+    half = len(ranked) // 2
+    weak = f"min({_of('mean', ranked[:half])}, {latest})"
+    strong = f"max({_of('mean', ranked[-half:])}, {latest})"
+    formulas = [weak, _of("median", ranked), strong]
+    reasons: list[str] = [
         Phrase(
-            "The bear and bull cases are its lowest and highest profitable twelve months of recent years."
+            "The base case is its median year-on-year growth since {day}. The bear and bull cases average the "
+            "weaker and the stronger half, and are widened to take in the latest period and to lie two points or "
+            "more from the base.",
+            day=note.day(min(past.values())),
+        )
+    ]
+    if any(abs(value_of(note, formula)) > _FASTEST_GROWTH for formula in formulas):
+        label = Phrase("The fastest growth or decline that is carried forward")
+        limit = note.ledger.assume("growth_limit", label, _FASTEST_GROWTH, "%", _CONVENTION)
+        formulas = [f"max(-{limit}, min({limit}, {formula}))" for formula in formulas]
+        reasons.append(Phrase("Past rates beyond {limit} count as that.", limit=note.show(limit)))
+    weak, base, strong = formulas
+    bear = f"min({weak}, {base} - 2)"
+    if not basis.has_margin and value_of(note, bear) > 0:
+        bear = f"min({bear}, 0)"
+        reasons.append(Phrase("As every period grew, the bear case is that growth stops."))
+    return _rounded(Range(bear, base, f"max({strong}, {base} + 2)", reasons), 1)
+
+
+def _margin(note: NoteWriter, base: str, about_the_base: str, growth: Range) -> Range:
+    past = _twelve_month_margins(note)
+    lowest = f"max({_of('min', [base, *past])}, {base} * 3 / 4)"
+    highest = f"min({_of('max', [base, *past])}, {base} * 5 / 4)"
+    bear = f"min({lowest}, {base} * 0.9 / max(1, 1 + {growth.bear} / 100))"
+    bull = f"max({highest}, {base} * 1.05)"
+    reasons = [
+        about_the_base,
+        Phrase(
+            "The bear and bull cases start from its worst and best profitable twelve months, within a quarter of "
+            "the base. The bear's is then cut until profit is at least a tenth below today's, and the bull's is at "
+            "least a twentieth above the base."
         ),
     ]
-    if any(flag.code == "one_off" for flag in note.evidence.flags):
-        reason.append(Phrase("Flagged one-offs are left out."))
-    middle = value_of(note, base)
-    if max(middle - value_of(note, bear), value_of(note, bull) - middle) > middle / 4:
-        bear, bull = f"max({bear}, {base} * 3 / 4)", f"min({bull}, {base} * 5 / 4)"
-        reason.append(Phrase("Neither departs from the base case by more than a quarter of it."))
-    return Range(bear, base, bull, reason)
+    return _rounded(Range(bear, base, bull, reasons), decimals_for(value_of(note, base)))
 
 
 def _base_margin(note: NoteWriter) -> tuple[str, str]:
@@ -141,7 +152,11 @@ def _base_margin(note: NoteWriter) -> tuple[str, str]:
     inside = one_offs_between(note, *days_of(note.evidence.facts["net_income_ttm"].period))
     periods = past_figures(note, "net_margin", "q") or past_figures(note, "net_margin", "y")
     usual = [figure.id for figure in periods if not one_offs_between(note, *days_of(figure.period))]
-    if usual and not all(map(effect_of, inside)) and value_of(note, median := _of("median", usual)) > 0:
+    if (
+        usual
+        and not all(map(effect_of, inside))
+        and value_of(note, median := _of("median", usual)) >= _THINNEST_MARGIN
+    ):
         return median, Phrase(
             "The last twelve months hold an unusual period, so the base case is the median of the other periods."
         )
@@ -180,24 +195,19 @@ def _are_consecutive(quarters: list[Figure]) -> bool:
 
 
 def _multiple(note: NoteWriter, today: str, ratio: str) -> Range:
-    """Use the multiple's own past if it is a guide, and otherwise move today's as far as the price has ranged."""
+    """Use the multiple's own past if it is a guide, and otherwise move today's by a fifth."""
     low, median, high = (f"{ratio}_{part}" for part in ("low", "median", "high"))
+    bear, bull, decimals = f"{today} * 0.8", f"{today} * 1.2", decimals_for(note.value(today))
     if why_not := _why_own_past_is_no_guide(note, today, low, high):
-        swing, reason = _price_swing(note)
-        keeps = Phrase("The base case keeps today's multiple.")
-        return Range(f"{today} / {swing}", today, f"{today} * {swing}", [keeps, reason, why_not])
-    reasons: list[str] = [
-        Phrase(
-            "The base case goes halfway from today's multiple to its own median of {median}. The bear and bull "
-            "cases are its lowest and highest month-ends.",
-            median=note.show(median),
-        )
-    ]
-    if min(note.value(today) / note.value(low), note.value(high) / note.value(today)) < _LEAST_SWING:
-        least = _enter_swing(note, _LEAST_SWING)
-        low, high = f"min({low}, {today} / {least})", f"max({high}, {today} * {least})"
-        reasons.append(Phrase("Each is at least a factor of {factor} from today's.", factor=note.show(least)))
-    return Range(low, f"mean({today}, {median})", high, reasons)
+        keeps = Phrase("The base case keeps today's multiple, and the others are a fifth below and above it.")
+        return _rounded(Range(bear, today, bull, [keeps, why_not]), decimals)
+    reason = Phrase(
+        "The base case goes halfway from today's multiple to its own median of {median}. The others are a fifth "
+        "below and above today's, or its lowest and highest month-ends where those lie further out.",
+        median=note.show(median),
+    )
+    cases = Range(f"min({low}, {bear})", f"mean({today}, {median})", f"max({high}, {bull})", [reason])
+    return _rounded(cases, decimals)
 
 
 def _why_own_past_is_no_guide(note: NoteWriter, today: str, low: str, high: str) -> str | None:
@@ -215,35 +225,9 @@ def _why_own_past_is_no_guide(note: NoteWriter, today: str, low: str, high: str)
     return None
 
 
-def _price_swing(note: NoteWriter) -> tuple[str, str]:
-    """Enter the factor that moves today's multiple, and return its id with a sentence that says what it is."""
-    formula = f"sqrt({HIGHEST_CLOSE} / {LOWEST_CLOSE})"
-    swing = value_of(note, formula) if enter_price_range(note) else 1.0
-    if swing < _LEAST_SWING:
-        key = _enter_swing(note, _LEAST_SWING)
-        return key, Phrase(
-            "The bear and bull cases divide and multiply it by {factor}, as the prices known give no wider range.",
-            factor=note.show(key),
-        )
-    if swing > _MOST_SWING:
-        key = _enter_swing(note, _MOST_SWING)
-        return key, Phrase(
-            "The bear and bull cases divide and multiply it by {factor}, though the price has ranged further.",
-            factor=note.show(key),
-        )
-    label = Phrase("Half the price range: the square root of the highest close over the lowest")
-    return note.ledger.calculate("price_swing", label, formula, "x"), Phrase(
-        "The bear and bull cases set it as far apart as the stock's lowest and highest closes since {day}, "
-        "{low} and {high}.",
-        day=note.day(min(note.evidence.closes)),
-        low=note.show(LOWEST_CLOSE),
-        high=note.show(HIGHEST_CLOSE),
-    )
-
-
-def _enter_swing(note: NoteWriter, factor: float) -> str:
-    label = Phrase("The factor by which the bear and bull cases move the multiple")
-    return note.ledger.assume("multiple_swing", label, factor, "x", _CONVENTION)
+def _rounded(cases: Range, decimals: int) -> Range:
+    bear, base, bull = (f"round({formula}, {decimals})" for formula in (cases.bear, cases.base, cases.bull))
+    return Range(bear, base, bull, cases.reason)
 
 
 def _of(function: str, operands: list[str]) -> str:

@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 from typing import Literal
 
+from citedesk.i18n import Phrase
 from citedesk.present.note.history import has_gap, one_offs_between, prices_are_doubted
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.events import CompanyEvent
@@ -11,6 +12,7 @@ Direction = Literal["up", "flat", "down"]
 
 _SHARP_MOVE, _NOTABLE_DAY, _SHOCK = 15.0, 3.0, 10.0
 """These are moves in percent: over twenty sessions, and in one session against the market."""
+_COLLAPSE = 25.0
 _FLAT_GROWTH, _FLAT_MARGIN = 1.0, 0.5
 _YEAR_IN_DAYS = 365
 
@@ -77,7 +79,34 @@ def statements_predate_a_fall(note: NoteWriter) -> bool:
     if not note.has("revenue"):
         return False
     end = note.evidence.facts["revenue"].period_end
-    return sharp_move(note) == "down" or any(event.session and event.session > end for event in shocks(note))
+    since = any(event.session and event.session > end for event in shocks(note))
+    return sharp_move(note) == "down" or (since and eve_of_the_shocks(note) is not None)
+
+
+def eve_of_the_shocks(note: NoteWriter) -> date | None:
+    """Return the last session before the first shock, if the price is still a tenth or more below its close."""
+    closes = note.evidence.closes
+    first = min((event.session for event in shocks(note) if event.session), default=None)
+    eve = max((day for day in closes if first and day < first), default=None)
+    return eve if eve and 100 * (note.value("close") / closes[eve] - 1) <= -_SHOCK else None
+
+
+def enter_fall_since(note: NoteWriter, eve: date) -> str:
+    """Enter the price's change since the last session before the shocks, and return its id."""
+    label = Phrase("Change in the price since {day}", day=note.day(eve))
+    formula = f"100 * (close / {note.ledger.close_on(eve)} - 1)"
+    return note.ledger.calculate("return_since_shocks", label, formula, "%")
+
+
+def statements_predate_a_collapse(note: NoteWriter) -> bool:
+    """Say whether the fall since the latest statements came with a change of guidance, or took a quarter off."""
+    if not statements_predate_a_fall(note):
+        return False
+    eve = eve_of_the_shocks(note)
+    if eve and any(event.kind == "guidance" for event in shocks(note)):
+        return True
+    falls = [enter_fall_since(note, eve)] if eve else []
+    return any(note.has(key) and note.value(key) <= -_COLLAPSE for key in (*falls, "return_20d"))
 
 
 def statements_are_current(note: NoteWriter) -> bool:

@@ -1,27 +1,37 @@
 """This module writes the scenarios: their summary on page one, and their workings in the body."""
 
+import math
+
 from citedesk.evidence.bases import BOOK, Basis, Grown
-from citedesk.evidence.scenarios import SCENARIO_TITLES, agrees_with, basis_of_scenario
+from citedesk.evidence.scenarios import SCENARIO_TITLES, a_share, agrees_with, basis_of_scenario
 from citedesk.i18n import Phrase
-from citedesk.present.note.history import has_gap, past_growth
+from citedesk.present.note.history import past_growth, value_of
 from citedesk.present.note.outlook import Outlook
-from citedesk.present.note.past_scenarios import MULTIPLE_NOW, enter_margin_now
+from citedesk.present.note.past_scenarios import MULTIPLE_NOW, enter_margin_now, why_the_past_is_no_guide
+from citedesk.present.note.scenario_rounding import decimals_for
 from citedesk.present.note.situation import statements_predate_a_fall
 from citedesk.present.note.writing import NoteWriter
-from citedesk.records.note import Block, Heading, NamedGap, Paragraph, Section, Table
+from citedesk.records.note import Block, Heading, Paragraph, Section, Table
 
 _MARGIN = Phrase("Net margin")
 _VALUE, _UPSIDE = Phrase("Value a share"), Phrase("Against the close")
 _BUYBACK = 1.0
 """A share count that fell by more than this many percent in a year is worth a word."""
+_SAME_MULTIPLE = 0.015
+"""A multiple within this share of today's differs from it only by rounding."""
+_MOST_OF_THE_RANGE = 0.6
 
 
 def summary_section(note: NoteWriter, outlook: Outlook) -> Section:
-    """Return the three cases in brief, or a named gap. A fund or a coin has neither."""
+    """Return today's figures and the three cases in brief, with the way from the close to the base case."""
     blocks: list[Block] = []
     if outlook.scenarios:
-        titles = _assumptions(note, outlook) | {"value": _VALUE, "upside": _UPSIDE}
-        rows = [
+        basis = _basis(note, outlook)
+        titles = {basis.per_share: basis.per_share_title, "multiple": basis.multiple_title}
+        titles |= {"value": _VALUE, "upside": _UPSIDE}
+        today = (_enter_per_share_today(note, basis), _enter_multiple_today(note, basis), "close")
+        rows = [note.row(Phrase("Today"), *map(note.cell, today), "")]
+        rows += [
             note.row(
                 SCENARIO_TITLES[scenario.name],
                 *(note.cell(f"{scenario.name}_{part}") for part in titles),
@@ -30,16 +40,29 @@ def summary_section(note: NoteWriter, outlook: Outlook) -> Section:
             for scenario in outlook.scenarios
         ]
         columns = [note.words(title) for title in (Phrase("Case"), *titles.values())]
-        blocks = [Table(id="scenario_summary", title="", columns=columns, rows=rows)]
-        if outlook.ranges:
-            blocks += _about_mechanical_cases(note, outlook)
-        else:
-            whose = Phrase("The fund manager, a model, made the assumptions. Code worked out the values.")
-            blocks.append(Paragraph(text=note.text(whose), style="small"))
-    elif not has_gap(note, "not_a_company"):
-        blocks = [_why_there_are_none(note)]
-    title = note.words(Phrase("Value in twelve months"))
-    return Section(id="scenario_summary", title=title, blocks=blocks, place="page_one")
+        sentences = [
+            _bridge(note, basis),
+            *(_about_mechanical_cases(note, outlook) if outlook.ranges else []),
+        ]
+        blocks = [
+            Table(id="scenario_summary", title="", columns=columns, rows=rows),
+            Paragraph(text=note.text(*sentences), style="small"),
+        ]
+    title = Phrase("Range of values in twelve months") if outlook.ranges else Phrase("Value in twelve months")
+    return Section(id="scenario_summary", title=note.words(title), blocks=blocks, place="page_one")
+
+
+def why_there_are_no_values(note: NoteWriter, outlook: Outlook) -> str:
+    """Return a sentence for a company with statements and no scenarios, and nothing for any other."""
+    if outlook.scenarios or not note.has("revenue"):
+        return ""
+    if reason := why_the_past_is_no_guide(note):
+        return reason
+    if note.has("market_cap") and not note.has("revenue_ttm"):
+        return Phrase(
+            "No value is given: it needs twelve months of revenue, and a recent quarter is missing."
+        )
+    return Phrase("No value is given: it needs revenue and a market value.")
 
 
 def workings_section(note: NoteWriter, outlook: Outlook) -> Section:
@@ -61,10 +84,62 @@ def _assumptions(note: NoteWriter, outlook: Outlook) -> dict[str, Phrase]:
     return {part: titles[part] for part in basis.assumptions}
 
 
-def _about_mechanical_cases(note: NoteWriter, outlook: Outlook) -> list[Block]:
-    sentences = [
-        Phrase("These cases are mechanical: code made them from the company's own past, and no news enters.")
+def _multiple_today(note: NoteWriter, basis: Basis) -> str:
+    """Return the id of the multiple that the cases start from, which for earnings is without the one-offs."""
+    candidates = (MULTIPLE_NOW, "pe_ratio_usual") if basis.has_margin else ()
+    return next((key for key in candidates if note.has(key)), basis.ratio)
+
+
+def _enter_multiple_today(note: NoteWriter, basis: Basis) -> str:
+    """Return the id of today's multiple for a table. A small one gains decimals, so that its row multiplies out."""
+    multiple = _multiple_today(note, basis)
+    if (decimals := decimals_for(note.value(multiple))) == 1:
+        return multiple
+    label = Phrase("{figure}, today", figure=basis.multiple_title)
+    return note.ledger.calculate("today_multiple", label, f"round({multiple}, {decimals})", "x")
+
+
+def _enter_per_share_today(note: NoteWriter, basis: Basis) -> str:
+    """Enter the figure a share that today's multiple is of, and return its id."""
+    multiple, close = _multiple_today(note, basis), note.evidence.facts["close"]
+    amount = {"pe_ratio": "net_income_ttm", "pe_ratio_usual": "net_income_ttm_usual"}.get(multiple)
+    formula = a_share(amount or basis.grown.fact, note.evidence)
+    if not math.isclose(value_of(note, f"{formula} * {multiple}"), close.value):
+        formula = f"close / {multiple}"
+    label = Phrase("{figure}, today", figure=basis.per_share_title)
+    return note.ledger.calculate(f"today_{basis.per_share}", label, formula, close.unit)
+
+
+def _bridge(note: NoteWriter, basis: Basis) -> str:
+    """Say how much of the way from the close to the base case is the business, and how much the multiple."""
+    today = _multiple_today(note, basis)
+    if abs(note.value("base_multiple") / note.value(today) - 1) < _SAME_MULTIPLE:
+        return Phrase("The base case keeps today's multiple, so its change comes from the business alone.")
+    label, unit = Phrase("The base case at today's multiple"), note.evidence.facts["close"].unit
+    unchanged = note.ledger.calculate(
+        "base_value_at_todays_multiple", label, f"base_{basis.per_share} * {today}", unit
+    )
+    values = {"unchanged": note.show(unchanged), "value": note.show("base_value")}
+    if note.value("base_multiple") < note.value(today):
+        return Phrase(
+            "At today's multiple the base case would be worth {unchanged}; the lower multiple takes it to {value}.",
+            **values,
+        )
+    return Phrase(
+        "At today's multiple the base case would be worth {unchanged}; the higher multiple takes it to {value}.",
+        **values,
+    )
+
+
+def _about_mechanical_cases(note: NoteWriter, outlook: Outlook) -> list[str]:
+    sentences: list[str] = [
+        Phrase(
+            "The cases are mechanical, from the company's own past. They are no target, and no news enters."
+        )
     ]
+    of_the_multiple = math.log(value_of(note, "bull_multiple / bear_multiple"))
+    if of_the_multiple >= _MOST_OF_THE_RANGE * math.log(value_of(note, "bull_value / bear_value")):
+        sentences.append(Phrase("Most of the range is the multiple, and not the business."))
     if statements_predate_a_fall(note):
         sentences.append(
             Phrase(
@@ -73,44 +148,16 @@ def _about_mechanical_cases(note: NoteWriter, outlook: Outlook) -> list[Block]:
         )
     if not agrees_with(outlook.action, note.value("base_upside")):
         sentences.append(Phrase("The base case does not bear out the call, which was not derived from it."))
-    if note.value("bear_upside") > 0:
-        sentences.append(Phrase("Even the bear case is above the close, so this range understates the risk."))
-    elif note.value("bull_upside") < 0:
+    if note.value("bull_upside") < 0:
         sentences.append(
             Phrase("Even the bull case is below the close: the price counts on a better future.")
         )
-    blocks: list[Block] = [Paragraph(text=note.text(*sentences), style="plain" if sentences[1:] else "small")]
     if manager := note.said_by("manager"):
         if "scenarios" in manager.withdrawn:
-            missing = Phrase(
-                "The fund manager's scenarios did not pass the checks, so code's stand in for them."
-            )
+            sentences.append(Phrase("The desk's own scenarios did not pass the checks."))
         else:
-            missing = Phrase("The fund manager gave no scenarios, so code's stand in for them.")
-        blocks.append(note.gap(missing))
-    return blocks
-
-
-def _why_there_are_none(note: NoteWriter) -> NamedGap:
-    command = "citedesk import FILE"
-    if has_gap(note, "no_statements"):
-        return note.gap(
-            Phrase("There are no scenarios, as no financial statements were known. Import them."), command
-        )
-    if (
-        note.has("revenue", "market_cap")
-        and note.value("revenue") > 0
-        and "revenue_ttm" not in note.evidence.facts
-    ):
-        missing = Phrase(
-            "There are no scenarios, as they need twelve months of revenue and a recent quarter is missing. Import it."
-        )
-        return note.gap(missing, command)
-    return note.gap(
-        Phrase(
-            "There are no scenarios, as they need revenue and a market value. The later pages say what was missing."
-        )
-    )
+            sentences.append(Phrase("The desk made no scenarios of its own."))
+    return sentences
 
 
 def _method(note: NoteWriter, outlook: Outlook) -> list[str]:
@@ -133,22 +180,18 @@ def _workings(note: NoteWriter, outlook: Outlook) -> Table:
     steps = [("growth", grown.growth_title, growth_today), (grown.row, grown.title, grown.fact)]
     if basis.has_margin:
         usual = "_usual" if note.has("net_income_ttm_usual", "pe_ratio_usual") else ""
-        multiple = MULTIPLE_NOW if note.has(MULTIPLE_NOW) else f"pe_ratio{usual}"
         steps += [
             ("margin", _MARGIN, enter_margin_now(note)),
             ("net_income", Phrase("12-month net income"), f"net_income_ttm{usual}"),
-            ("multiple", basis.multiple_title, multiple),
         ]
-        if multiple == MULTIPLE_NOW:
-            notes.append(Phrase("Today's multiple is of the profit that the base case's margin would leave."))
+        if note.has(MULTIPLE_NOW):
+            notes.append(Phrase("Today's earnings a share and multiple are at the base case's margin."))
         if usual:
             notes.append(Phrase("Today's margin, profit and multiple are without the flagged one-offs."))
-    else:
-        steps.append(("multiple", basis.multiple_title, basis.ratio))
     steps += [
-        ("market_value", Phrase("Market value"), "market_cap"),
+        (basis.per_share, basis.per_share_title, _enter_per_share_today(note, basis)),
+        ("multiple", basis.multiple_title, _enter_multiple_today(note, basis)),
         ("value", _VALUE, "close"),
-        ("upside", _UPSIDE, ""),
     ]
     if growth_today:
         notes.insert(0, Phrase("Today's growth is that of the latest period, year on year."))
