@@ -2,22 +2,17 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
-import numpy as np
-import polars as pl
-
-from citedesk.evidence.moves import EVENTS_FOR, Moves, daily_moves, traded_more_than_next
+from citedesk.evidence.event_days import EventDays
+from citedesk.evidence.event_stories import Candidate, CompanyStories
+from citedesk.evidence.moves import EVENTS_FOR, Moves, daily_moves, largest_moves
 from citedesk.evidence.reports import FiledReport, filed_reports
-from citedesk.evidence.texts import LONGEST_HEADLINE, LONGEST_LEAD, headline_and_lead, names_of, publisher_of
 from citedesk.market.asof import AsOf
-from citedesk.market.calendar import Calendar, stamp
+from citedesk.market.calendar import Calendar
 from citedesk.market.identity import Company
-from citedesk.market.schema import NEWS
 from citedesk.records.events import CompanyEvent
-from citedesk.signals.headlines import read_story
-from citedesk.signals.story_ranking import MATTERS, StoryGroup, breaks_news, group_stories
+from citedesk.signals.stated_moves import contradicts
 
 MOST_EVENTS = 12
 _ONE_REPORTING_SEASON = timedelta(days=40)
@@ -38,26 +33,6 @@ _PER_POINT, _MOST_POINTS = 0.4, 10.0
 """A session's main event gains this much for each point by which the stock left the market, up to a limit."""
 
 
-@dataclass
-class _Candidate:
-    """A candidate is an event before it has a move and a ref."""
-
-    origin: str
-    kind: str
-    known_at: datetime
-    importance: float
-    headline: str
-    lead: str
-    publisher: str | None = None
-    url: str | None = None
-    stories: int = 0
-    documents: list[str] = field(default_factory=list)
-    released_at: datetime | None = None
-    has_timed_release: bool = False
-    untimed_days: set[date] = field(default_factory=set)
-    """These are the days of its filings whose time is not known."""
-
-
 def gather_events(
     view: AsOf, company: Company, market: Moves, *, if_any_within: timedelta = EVENTS_FOR
 ) -> list[CompanyEvent]:
@@ -66,7 +41,8 @@ def gather_events(
     A caller that only wants recent events gets none, and sooner, unless one may be within `if_any_within`.
     """
     since = view.cutoff - EVENTS_FOR
-    candidates = _one_for_each_period(_told_in_stories(view, company, since - _RUN_UP))
+    stories = CompanyStories(view, company, since - _RUN_UP)
+    candidates = _one_for_each_period(stories.candidates())
     reports = filed_reports(view, company, since - EVENTS_FOR)
     # The newest release goes first, so that the stories join it and not an earlier one of preliminary figures.
     for report in sorted(reports, key=lambda report: report.known_at, reverse=True):
@@ -79,54 +55,23 @@ def gather_events(
         return []
     calendar = view.calendar(company.exchange)
     stock = daily_moves(view, calendar, [company.id])
-    events = [
-        _with_move(candidate, _session_of(candidate, view, company), view, calendar, stock, market)
-        for candidate in candidates
-        if candidate.known_at > since
-    ]
+    days = EventDays(view, company, stock)
+    dated = [(one, _session_of(one, days, calendar)) for one in candidates if one.known_at > since]
+    explained = {session for _, session in dated}
+    for session in largest_moves(stock):
+        if session not in explained and (told := stories.of_move(session, stock[session], days)):
+            dated.append((told, session))
+    events = [_with_move(one, session, view, calendar, stock, market) for one, session in dated]
     ranked = sorted(_worth_keeping(events), key=lambda event: (event.kind != "results", -event.importance))
     kept = ranked[:MOST_EVENTS]
     kept.sort(key=lambda event: event.known_at, reverse=True)
     return [event.model_copy(update={"ref": f"e{number}"}) for number, event in enumerate(kept, 1)]
 
 
-def _told_in_stories(view: AsOf, company: Company, after: datetime) -> list[_Candidate]:
-    rows = view.rows(NEWS, [company.id], after=after).filter(pl.col("copy_of").is_null())
-    names = names_of(view, company, rows)
-    # Only a headline that names the company, and is not noise, can tell one of its events.
-    rows = rows.filter(pl.Series(map(names.may_be_in, rows["headline"]), dtype=pl.Boolean))
-    opening = pl.col("body").fill_null("").str.head(LONGEST_LEAD)
-    texts = rows.select(pl.col("headline").str.head(LONGEST_HEADLINE), opening).iter_rows()
-    readings = [read_story(headline, body, names) for headline, body in texts]
-    rows = rows.filter(pl.Series([reading.is_report for reading in readings], dtype=pl.Boolean))
-    groups = group_stories(rows["known_at"].to_list(), [reading for reading in readings if reading.is_report])
-    return [
-        _candidate(group, rows)
-        for group in groups
-        if breaks_news(group.first.reading) and group.importance >= MATTERS
-    ]
-
-
-def _candidate(group: StoryGroup, rows: pl.DataFrame) -> _Candidate:
-    best = rows.row(group.ranked()[0].place, named=True)
-    headline, lead = headline_and_lead(best["headline"], best["body"])
-    return _Candidate(
-        origin=f"{rows['id'][group.first.place]} {group.first.known_at.isoformat()}",
-        kind=group.kind,
-        known_at=group.first.known_at,
-        importance=group.importance,
-        headline=headline,
-        lead=lead,
-        publisher=publisher_of(best["publisher"]),
-        url=best["url"],
-        stories=len(group.tellings),
-    )
-
-
-def _one_for_each_period(candidates: list[_Candidate]) -> list[_Candidate]:
+def _one_for_each_period(candidates: list[Candidate]) -> list[Candidate]:
     """Of the results in one season keep the most told. Later ones retell them, and earlier ones only foresaw them."""
     results = [candidate for candidate in candidates if candidate.kind == "results"]
-    periods: list[_Candidate] = []
+    periods: list[Candidate] = []
     for candidate in sorted(results, key=lambda candidate: (-candidate.stories, candidate.known_at)):
         same = _results_near(periods, candidate.known_at)
         if same is None:
@@ -136,17 +81,17 @@ def _one_for_each_period(candidates: list[_Candidate]) -> list[_Candidate]:
     return periods + [candidate for candidate in candidates if candidate.kind != "results"]
 
 
-def _results_near(candidates: list[_Candidate], moment: datetime) -> _Candidate | None:
+def _results_near(candidates: list[Candidate], moment: datetime) -> Candidate | None:
     """Return the results that are nearest to a moment, if any are in its season."""
     results = (found for found in candidates if found.kind == "results")
     in_season = [found for found in results if abs(found.known_at - moment) <= _ONE_REPORTING_SEASON]
     return min(in_season, key=lambda found: abs(found.known_at - moment), default=None)
 
 
-def _add_release(candidates: list[_Candidate], release: FiledReport) -> None:
+def _add_release(candidates: list[Candidate], release: FiledReport) -> None:
     """Join an earnings release to the stories about its results, or make it an event of its own."""
 
-    def may_tell_it(found: _Candidate) -> bool:
+    def may_tell_it(found: Candidate) -> bool:
         if found.released_at:
             return found.released_at - release.known_at <= _ONE_ANNOUNCEMENT
         return found.known_at >= release.known_at - _RELEASE_FILED_WITHIN
@@ -162,9 +107,9 @@ def _add_release(candidates: list[_Candidate], release: FiledReport) -> None:
         same.headline, same.lead = release.headline, release.lead
 
 
-def _add_periodic_report(candidates: list[_Candidate], report: FiledReport) -> None:
+def _add_periodic_report(candidates: list[Candidate], report: FiledReport) -> None:
     """Join a report to the announcement of its period's results, or make it an event of its own."""
-    same: _Candidate | None
+    same: Candidate | None
     if end := report.period_end:
         latest = max(end + _NEXT_RESULTS_AFTER, report.known_at.date())
         of_period = [
@@ -176,11 +121,11 @@ def _add_periodic_report(candidates: list[_Candidate], report: FiledReport) -> N
     _join(candidates, same, report)
 
 
-def _join(candidates: list[_Candidate], same: _Candidate | None, report: FiledReport) -> _Candidate:
+def _join(candidates: list[Candidate], same: Candidate | None, report: FiledReport) -> Candidate:
     """Add a filing to the candidate `same`, or with None to a new one, and return that candidate."""
     if same is None:
         lead = MAY_BE_OLD_NEWS if report.is_periodic else ""
-        same = _Candidate(report.origin, "results", report.known_at, _FILED_RESULTS, report.headline, lead)
+        same = Candidate(report.origin, "results", report.known_at, _FILED_RESULTS, report.headline, lead)
         candidates.append(same)
     if report.file:
         same.documents.append(report.file)
@@ -191,26 +136,33 @@ def _join(candidates: list[_Candidate], same: _Candidate | None, report: FiledRe
     return same
 
 
-def _session_of(candidate: _Candidate, view: AsOf, company: Company) -> int:
-    """Return the first session to close after the news.
+def _session_of(candidate: Candidate, days: EventDays, calendar: Calendar) -> int:
+    """Return the session that traded on the news.
 
-    A filing with no time may have come before that day's close or after it. Results bring heavy trading, so it
-    goes to the busier of the two sessions.
+    A filing with no time may have come before that day's close or after it, so it goes to the busier session.
     """
-    calendar = view.calendar(company.exchange)
-    # News that is stamped with the close itself came too late for that session.
-    session = int(np.searchsorted(calendar.closes, stamp(candidate.known_at), side="right"))
+    session = days.first_after(candidate.known_at)
     before = session - 1
-    if candidate.has_timed_release or calendar.day(before) not in candidate.untimed_days:
+    if candidate.has_timed_release:
         return session
-    return before if traded_more_than_next(view, company, before) else session
+    if calendar.day(before) in candidate.untimed_days:
+        return before if days.was_busier(before, session) else session
+    if not candidate.tellings:
+        return session
+    first = min(candidate.tellings, key=lambda story: story.known_at)
+    if first.known_at != candidate.known_at:  # a filing came first
+        return session
+    return days.of_story(first.known_at, first.headline, first.lead, of_results=candidate.kind == "results")
 
 
 def _with_move(
-    candidate: _Candidate, session: int, view: AsOf, calendar: Calendar, stock: Moves, market: Moves
+    candidate: Candidate, session: int, view: AsOf, calendar: Calendar, stock: Moves, market: Moves
 ) -> CompanyEvent:
     own, general = stock.get(session), market.get(session)
     excess = None if own is None or general is None else own - general
+    if candidate.tellings and contradicts(candidate.headline, own):
+        fitting = (story for story in candidate.tellings if not contradicts(story.headline, own))
+        candidate.take_words_from(next(fitting, candidate.tellings[0]))
     return CompanyEvent(
         ref="",
         id=hashlib.sha256(candidate.origin.encode()).hexdigest()[:12],

@@ -1,7 +1,9 @@
 """This module gives the return of a stock, or of a market, in each recent session."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
+from statistics import median
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -16,6 +18,8 @@ from citedesk.signals.scores import FEWEST_PEERS
 EVENTS_FOR = timedelta(days=90)
 Moves = dict[int, float]
 """These are returns in percent, by the session's place in the calendar."""
+_Key = TypeVar("_Key")
+_MOST_LARGE_MOVES, _LARGE_MOVE, _TIMES_THE_USUAL = 3, 4.0, 3.0
 
 
 def daily_moves(view: AsOf, calendar: Calendar, companies: Sequence[str]) -> Moves:
@@ -58,8 +62,16 @@ def _restarts(grid: PriceGrid) -> Mask:
     return np.asarray(grid.spread(pl.col("doubt").cast(pl.String).is_in(HISTORY_RESTARTS)) == 1)
 
 
-def traded_more_than_next(view: AsOf, company: Company, session: int) -> bool:
-    """Say whether more shares were traded in a session than in the next. It is not so if either is unknown."""
+def traded_more_than(view: AsOf, company: Company, session: int, later: int) -> bool:
+    """Say whether more shares were traded in a session than in a later one. It is not so if either is unknown."""
     grid = price_grid(view, [company.id], view.calendar(company.exchange), session, ["volume"])
     volumes = grid.spread(pl.col("volume"))[session - grid.first :, 0]
-    return len(volumes) > 1 and bool(volumes[0] > volumes[1])
+    return len(volumes) > later - session and bool(volumes[0] > volumes[later - session])
+
+
+def largest_moves(moves: Mapping[_Key, float]) -> list[_Key]:
+    """Return the few sessions whose returns were large, and far beyond the usual one. The largest is first."""
+    sizes = {session: abs(change) for session, change in moves.items()}
+    least = max(_LARGE_MOVE, _TIMES_THE_USUAL * median(sizes.values())) if sizes else 0
+    large = [session for session, size in sizes.items() if size >= least]
+    return sorted(large, key=lambda session: -sizes[session])[:_MOST_LARGE_MOVES]

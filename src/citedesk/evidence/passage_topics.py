@@ -201,9 +201,11 @@ LEGAL = Cues(
     {
         r"[0-9] billion": 1.5,
         _AMOUNT: 0.5,
-        r"department of justice| doj|commission|attorneys? general|antitrust|criminal": 1,
+        r"department of justice| doj| ftc|commission|attorneys? general|antitrust|criminal": 1,
         r"verdict| fine|ruled|judgment|injunction|settle|accru|damages": 0.5,
         r"ordinary course|from time to time": -3,
+        r"patent": -1,
+        r"income tax": -3,
         r"^\([0-9a-z]\)": -6,
     },
     {rf"legal|litigation|contingenc|proceedings|antitrust|{_COURTS}": 2},

@@ -30,7 +30,8 @@ class CompanyEvent(Record):
     session: date | None = None
     """This is the first session to close after it was known. It is None until that session has closed.
 
-    Results whose filing has a date and no time go to that day's session if it was busier than the next.
+    Results whose filing has a date and no time go to that day's session if it was busier than the next. A recap
+    goes to the earlier session that it describes.
     """
     stock_return: float | None = None
     """This is the change of the close in that session, in percent. It is None if either bar is missing."""
