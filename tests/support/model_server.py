@@ -48,7 +48,12 @@ class Call:
 
     @property
     def role(self):
-        return next((role for mark, role in ROLE_MARKS.items() if mark in self.text), "writer")
+        """A prompt opens with its own role's mark, and the notes that it quotes may hold others."""
+        text = self.text
+        return min(
+            ((text.index(mark), role) for mark, role in ROLE_MARKS.items() if mark in text),
+            default=(0, "writer"),
+        )[1]
 
     @property
     def tools(self):

@@ -112,6 +112,8 @@ def _passages_for(role: LongRole, evidence: Evidence) -> list[Passage]:
         if passage.topic in role.passage_topics
         or ("fundamental" in role.topics and passage.topic != "dropped_risk")
     ]
+    if "fundamental" not in role.topics:
+        wanted.sort(key=lambda passage: role.passage_topics.index(passage.topic))
     return sorted(wanted, key=lambda passage: (passage.topic != "focus", passage.kind == "table"))
 
 

@@ -49,13 +49,22 @@ def _long(name: str, instructions: str, points: int, characters: int, **changes:
     )
 
 
-def _debater(name: str, claim: str) -> LongRole:
+def _debater(name: str, claim: str, **material: Any) -> LongRole:
     task = (
         f"You are the {name}. Make the strongest honest case that the stock will {claim} the market. Build an "
         "argument, and do not list the analysts' points again: say what the price gets wrong, which analyst's "
         "reading you dispute and why, and what will make others see it. Answer the best fact against you."
     )
-    return _long(name, task, 3, 550, facts=(*_PRICE[:4], *_COMPANY), trends=("quarters",), recall_room=2_200)
+    return _long(
+        name,
+        task,
+        3,
+        550,
+        facts=(*_PRICE[:4], *_COMPANY),
+        trends=("quarters",),
+        recall_room=2_200,
+        **material,
+    )
 
 
 def _risk_voice(name: str, job: str, facts: tuple[str, ...], **material: Any) -> LongRole:
@@ -110,7 +119,7 @@ _ROLES = (
         story_room=2_200,
     ),
     _debater("bull", "beat"),
-    _debater("bear", "lag"),
+    _debater("bear", "lag", passage_topics=("legal", "new_risk"), passage_room=2_800),
     _long(
         JUDGE,
         "You judge the debate. Do not sum it up. Name the question on which the bull and the bear really differ, say "
@@ -148,7 +157,7 @@ _ROLES = (
         "You fear a loss most. Find the danger in your material that the desk has passed over.",
         ("close", *_BALANCE),
         passage_topics=("new_risk", "legal", "liquidity"),
-        passage_room=2_600,
+        passage_room=4_200,
         event_room=1_000,
     ),
     _long(
