@@ -9,6 +9,7 @@ from rich.text import Text
 
 from citedesk.i18n import Phrase, translate
 from citedesk.present.labels import label
+from citedesk.present.note.sources import origin_of
 from citedesk.present.note.tables import is_key_figures
 from citedesk.records import note as records
 from citedesk.text.formatting import format_day, one_line
@@ -84,10 +85,7 @@ class _PageOne:
 
     def footnotes(self) -> list[RenderableType]:
         sources = sorted((self._note.sources[key] for key in self._cited), key=lambda source: source.number)
-        lines = [
-            (f"[{source.number}]", f"{one_line(source.title, _LONGEST_SOURCE)} ({source.known_at:%Y-%m-%d})")
-            for source in sources
-        ]
+        lines = [(f"[{source.number}]", _named(source, self._note.lang)) for source in sources]
         if self._has_assumption:
             lines.insert(0, ("†", translate(Phrase("Assumption"), self._note.lang)))
         return [_hanging([(mark, Text(words, "dim")) for mark, words in lines]), ""] if lines else []
@@ -102,6 +100,11 @@ class _PageOne:
         for row in block.rows:
             table.add_row(*map(self.text, row.cells), style="bold" if row.strong else None)
         return table
+
+
+def _named(source: records.NoteSource, lang: str) -> str:
+    title, origin = one_line(source.title, _LONGEST_SOURCE), one_line(origin_of(source, lang))
+    return f"{title} ({origin})" if origin else title
 
 
 def _hanging(items: list[tuple[str, Text]]) -> Table:

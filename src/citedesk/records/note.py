@@ -5,6 +5,7 @@ A note is complete in itself. Markdown, HTML, PDF and spreadsheets are made from
 
 from collections.abc import Iterator
 from datetime import date, datetime
+from string import ascii_uppercase
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -54,12 +55,14 @@ class NoteSource(Record):
     """The note cites its sources by these numbers, which count from 1 in the order of first use."""
     kind: Literal["story", "event", "post", "passage"]
     title: str
-    """This is a headline, or a document's form and the place in it."""
+    """This is a headline, or a name such as `10-Q filed 2 May 2025` with the place in that document."""
     text: str
     origin: str = ""
     """This is a publisher, or a document's file name."""
     url: str | None = None
     known_at: datetime
+    day: date | None = Field(None, exclude_if=is_empty)
+    """A document became known on this day at its exchange."""
     before: str = Field("", exclude_if=is_empty)
     after: str = Field("", exclude_if=is_empty)
     """A passage stands between these two in its document."""
@@ -153,7 +156,10 @@ class Mark(Record):
 
 
 class Level(Record):
-    """A level is a figure that a chart draws as a horizontal line."""
+    """A level is a figure that a chart draws as a horizontal line.
+
+    If the chart's first series is this figure's past, such as `pe_ratio_past`, that series runs on to it instead.
+    """
 
     label: str
     figure: str
@@ -168,6 +174,10 @@ class LineChart(Record):
     series: list[str]
     marks: list[Mark] = []
     levels: list[Level] = []
+
+    def lettered_marks(self) -> dict[str, Mark]:
+        """Return the marks in the order of time, under letters. Numbers would be taken for citations."""
+        return dict(zip(ascii_uppercase, sorted(self.marks, key=lambda mark: mark.day), strict=False))
 
 
 class Bars(Record):
@@ -225,6 +235,11 @@ class ResearchNote(Record):
         """Yield the blocks of every section, in order."""
         for section in self.sections:
             yield from section.blocks
+
+    def annex(self) -> list[Section]:
+        """Return the sections that stand after the note proper, from the debate on. With no debate there are none."""
+        ids = [section.id for section in self.sections]
+        return self.sections[ids.index("debate") :] if "debate" in ids else []
 
     def texts(self) -> Iterator[Text]:
         """Yield the headline, and every paragraph, item and cell."""

@@ -14,6 +14,7 @@ _FLAT_THICKNESS = 15
 class _Bar(NamedTuple):
     category: int
     series: int
+    colour: str
     figure: Figure
     label: str
     """This is the value in the axis's scale."""
@@ -35,12 +36,14 @@ def draw_bars(canvas: Canvas, chart: BarChart, note: ResearchNote, height: float
     axis = ValueAxis([0.0, *values], placed[0][2].unit, note.lang)
     largest = max(map(abs, values)) / axis.scale
     digits = ",.0f" if largest >= 999.95 else ",.1f" if largest >= 10 or axis.is_ratio else ",.2f"
+    # The last series is the latest, as where a year before stands beside now, so it is the darkest.
+    colours = [tone(place) for place in reversed(range(len(chart.bars)))]
     bars = []
     for category, series, figure in sorted(placed, key=lambda item: item[:2]):
         shown = format_rounded(figure.value, figure.unit, note.lang)
         name = f"{chart.bars[series].label}, {chart.categories[category]}: {shown}"
-        bars.append(_Bar(category, series, figure, axis.label(figure.value, digits), name))
-    top = canvas.legend(axis.caption(chart.title), [one.label for one in chart.bars])
+        bars.append(_Bar(category, series, colours[series], figure, axis.label(figure.value, digits), name))
+    top = canvas.legend(axis.caption(chart.title), [one.label for one in chart.bars], colours)
     slot = (canvas.width - axis.width) / len(chart.categories)
     names = [wrapped(name, slot - 2, most_lines=2) for name in chart.categories]
     if all(" ".join(lines) == name for lines, name in zip(names, chart.categories, strict=True)):
@@ -72,7 +75,7 @@ def _draw_upright(
         left = axis.width + slot * (bar.category + 0.5) + thickness * (bar.series - count / 2)
         end = y(bar.figure.value)
         start, length = min(end, y(0)), max(abs(end - y(0)), 0.8)
-        canvas.shape("rect", fill=tone(bar.series), x=left + 0.5, y=start, width=thickness - 1, height=length)
+        canvas.shape("rect", fill=bar.colour, x=left + 0.5, y=start, width=thickness - 1, height=length)
         if has_labels:
             beyond = end + (8 if bar.figure.value < 0 else -8)
             canvas.text(left + thickness / 2, beyond, bar.label, "middle", "ink", font_size=10)
@@ -82,7 +85,7 @@ def _draw_upright(
 
 
 def _draw_flat(canvas: Canvas, bars: list[_Bar], chart: BarChart, top: float) -> float:
-    names = [wrapped(name, canvas.width * 0.36, most_lines=2) for name in chart.categories]
+    names = [wrapped(name, canvas.width * 0.36, most_lines=5) for name in chart.categories]
     left = max((text_width(line) for lines in names for line in lines), default=0) + 8
     count, values = len(chart.bars), [0.0, *(bar.figure.value for bar in bars)]
     slot = max(count * _FLAT_THICKNESS, max(map(len, names)) * LINE_HEIGHT) + 8
@@ -97,9 +100,7 @@ def _draw_flat(canvas: Canvas, bars: list[_Bar], chart: BarChart, top: float) ->
         y = top + slot * (bar.category + 0.5) + _FLAT_THICKNESS * (bar.series - count / 2)
         end = x(bar.figure.value)
         near, length = min(end, x(0)), max(abs(end - x(0)), 0.8)
-        canvas.shape(
-            "rect", fill=tone(bar.series), x=near, y=y + 0.5, width=length, height=_FLAT_THICKNESS - 1
-        )
+        canvas.shape("rect", fill=bar.colour, x=near, y=y + 0.5, width=length, height=_FLAT_THICKNESS - 1)
         beyond, anchor = (end - 4, "end") if bar.figure.value < 0 else (end + 4, "start")
         canvas.text(beyond, y + _FLAT_THICKNESS / 2, bar.label, anchor, "ink", font_size=10)
         canvas.button(bar.figure.id, bar.name, left, y, canvas.width - left, _FLAT_THICKNESS)

@@ -20,7 +20,7 @@ _COLOURS = {
     "tone0": "#23507f",
     "tone1": "#7c9fc4",
     "tone2": "#c9843a",
-    "tone3": "#8b6aa8",
+    "tone3": "#4d9188",
     "tone4": "#98a1ab",
     "tone5": "#b5564d",
 }
@@ -29,7 +29,7 @@ _SCALES = {1e6: Phrase("millions"), 1e9: Phrase("billions"), 1e12: Phrase("trill
 
 
 def tone(place: int) -> str:
-    """Return the colour of a chart's first, second or later series."""
+    """Return the colour of a chart's first, second or later series. The first is the darkest."""
     return f"tone{place % 6}"
 
 
@@ -81,7 +81,7 @@ class Canvas:
             SubElement(frame, "button", popovertarget=self._popover_of(key), title=one_line(name))
             self._buttons.append(frame)
 
-    def legend(self, caption: str, names: Sequence[str]) -> float:
+    def legend(self, caption: str, names: Sequence[str], colours: Sequence[str]) -> float:
         """Write the axis's unit and, if there are several series, their names. Return the height that they take."""
         x, y = 0.0, 7.0
         if caption:
@@ -91,7 +91,7 @@ class Canvas:
             shown = "".join(wrapped(name, self.width - 16, 1))
             if x and x + 14 + text_width(shown) > self.width:
                 x, y = 0, y + LINE_HEIGHT + 3
-            self.shape("rect", fill=tone(place), x=x, y=y - 4.5, width=9, height=9, rx=1.5)
+            self.shape("rect", fill=colours[place], x=x, y=y - 4.5, width=9, height=9, rx=1.5)
             self.text(x + 14, y, shown, colour="ink")
             x += text_width(shown) + 26
         return y + 9 if x else 0

@@ -1,4 +1,4 @@
-"""This module draws series through time, with labelled levels and numbered marks."""
+"""This module draws series through time, with labelled levels and lettered marks."""
 
 import math
 import statistics
@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from citedesk.present.charts import DateAxis, linear_scale
 from citedesk.present.note.canvas import LINE_HEIGHT, Canvas, ValueAxis, text_width, tone, wrapped
-from citedesk.records.note import Level, LineChart, ResearchNote
+from citedesk.records.note import Level, LineChart, ResearchNote, Series
 from citedesk.text.rounding import format_rounded
 
 _Pixel = Callable[[float], float]
 _MARK_COLOUR = "tone2"
-_BADGE_RADIUS = 8
+_BADGE_RADIUS = 7
 _LONGEST_STEP = 8
 """A line breaks where two of its days are more than this many usual steps apart."""
 
@@ -25,6 +25,7 @@ class _LevelLabel(NamedTuple):
     level: Level
     value: float
     lines: list[str]
+    ends_the_line: bool
 
     @property
     def height(self) -> float:
@@ -36,10 +37,17 @@ def draw_lines(canvas: Canvas, chart: LineChart, note: ResearchNote, height: flo
     series = [note.series[key] for key in chart.series if note.series[key].values]
     if not series:
         return 1
-    labels = [_label_of(level, note, canvas.width) for level in chart.levels]
+    labels = [_label_of(level, chart, note, canvas.width) for level in chart.levels]
+    today = next((label.value for label in labels if label.ends_the_line), None)
+    if today is not None:
+        series[0] = _run_on(series[0], note.as_of, today)
     values = [value for one in series for value in one.values.values()]
     axis = ValueAxis([*values, *(label.value for label in labels)], series[0].unit, note.lang)
-    top = canvas.legend(axis.caption(chart.title), [one.label for one in series]) + 12
+    colours = [tone(place) for place in range(len(series))]
+    lane = (
+        canvas.legend(axis.caption(chart.title), [one.label for one in series], colours) + _BADGE_RADIUS + 1
+    )
+    top = lane + (_BADGE_RADIUS + 8 if chart.marks else 4)
     bottom = max(height - 22, top + 120, top + sum(label.height for label in labels))
     gutter = max((text_width(line) + 16 for label in labels for line in label.lines), default=10)
     right = canvas.width - gutter
@@ -51,15 +59,22 @@ def draw_lines(canvas: Canvas, chart: LineChart, note: ResearchNote, height: flo
     for place, one in reversed(list(enumerate(series))):
         for stretch in _stretches(sorted(one.values)):
             points = [(x(day.toordinal()), y(one.values[day])) for day in stretch]
-            _draw_stretch(canvas, points, tone(place))
-    _draw_marks(canvas, chart, note, x, y, bottom)
+            _draw_stretch(canvas, points, colours[place])
+    if today is not None:
+        canvas.shape("circle", fill=colours[0], cx=x(note.as_of.toordinal()), cy=y(today), r=3.4)
+    _draw_marks(canvas, chart, series[0], x, y, (lane, top))
     return bottom + 22
 
 
-def _label_of(level: Level, note: ResearchNote, chart_width: float) -> _LevelLabel:
+def _run_on(series: Series, day: date, value: float) -> Series:
+    return series.model_copy(update={"values": series.values | {day: value}})
+
+
+def _label_of(level: Level, chart: LineChart, note: ResearchNote, chart_width: float) -> _LevelLabel:
     figure = note.figures[level.figure]
     name = wrapped(level.label, min(chart_width * 0.24, 125), most_lines=3)
-    return _LevelLabel(level, figure.value, [*name, format_rounded(figure.value, figure.unit, note.lang)])
+    lines = [*name, format_rounded(figure.value, figure.unit, note.lang)]
+    return _LevelLabel(level, figure.value, lines, ends_the_line=chart.series[0] == f"{level.figure}_past")
 
 
 def _draw_days(canvas: Canvas, labels: dict[float, str], x: _Pixel, bottom: float) -> None:
@@ -109,7 +124,8 @@ def _draw_levels(
     free = down[1]
     for label, wanted in zip(reversed(labels), reversed(tops), strict=True):
         top = free = min(wanted, free - label.height)
-        canvas.line(left, y(label.value), right, y(label.value), "soft", stroke_dasharray="3 3")
+        if not label.ends_the_line:
+            canvas.line(left, y(label.value), right, y(label.value), "soft", stroke_dasharray="3 3")
         canvas.line(right, y(label.value), right + 9, top + label.height / 2, "soft", stroke_width=0.7)
         *name, value = label.lines
         for place, line in enumerate(name):
@@ -120,34 +136,32 @@ def _draw_levels(
 
 
 def _draw_marks(
-    canvas: Canvas, chart: LineChart, note: ResearchNote, x: _Pixel, y: _Pixel, bottom: float
+    canvas: Canvas, chart: LineChart, series: Series, x: _Pixel, y: _Pixel, heights: tuple[float, float]
 ) -> None:
-    """Mark each day on the first series. A mark with a source has a badge with that source's number."""
-    values = note.series[chart.series[0]].values
-    badges: list[tuple[float, float]] = []
-    numbered = []
-    for mark in sorted(chart.marks, key=lambda mark: mark.day):
-        day = max((day for day in values if day <= mark.day), default=None)
-        if day is None:
-            continue
-        at_x, at_y = x(day.toordinal()), y(values[day])
+    """Mark each day with a dot. Its letter stands in a lane above the plot, where it cannot hide the line."""
+    lane, top = heights
+    placed = []
+    for letter, mark in chart.lettered_marks().items():
+        if day := max((day for day in series.values if day <= mark.day), default=None):
+            placed.append((letter, mark, x(day.toordinal()), y(series.values[day])))
+    badges = _spread([at_x for *_, at_x, _ in placed], canvas.width - _BADGE_RADIUS - 1)
+    for (letter, mark, at_x, at_y), badge in zip(placed, badges, strict=True):
+        canvas.line(badge, lane + _BADGE_RADIUS, at_x, top, _MARK_COLOUR, stroke_width=0.5)
+        canvas.line(at_x, top, at_x, at_y, _MARK_COLOUR, stroke_width=0.5)
+        canvas.shape("circle", fill=_MARK_COLOUR, cx=at_x, cy=at_y, r=2.1)
+        canvas.shape("circle", fill="paper", stroke=_MARK_COLOUR, cx=badge, cy=lane, r=_BADGE_RADIUS)
+        canvas.text(badge, lane - 0.7, letter, "middle", "ink", font_size=9.5)
         if mark.source:
-            badges.append((at_x, _free_height(at_x, at_y, badges, bottom)))
-            numbered.append((mark.source, mark.title))
-            canvas.line(at_x, at_y, *badges[-1], _MARK_COLOUR)
-        canvas.shape("circle", fill=_MARK_COLOUR, stroke="paper", cx=at_x, cy=at_y, r=3.2)
-    for (source, title), (at_x, at_y) in zip(numbered, badges, strict=True):
-        canvas.shape("circle", fill="paper", stroke=_MARK_COLOUR, cx=at_x, cy=at_y, r=_BADGE_RADIUS)
-        canvas.text(at_x, at_y - 0.7, str(note.sources[source].number), "middle", "ink", font_size=9.5)
-        canvas.button(source, title, at_x - 11, at_y - 11, 22, 22)
+            canvas.button(mark.source, mark.title, badge - 8, lane - 8, 16, 24)
 
 
-def _free_height(x: float, y: float, taken: list[tuple[float, float]], bottom: float) -> float:
-    """Return the nearest height above or below a point at which a badge touches no other."""
+def _spread(wanted: list[float], furthest: float) -> list[float]:
+    """Move ascending places apart until no two badges touch, and none is past the furthest."""
     size = 2 * _BADGE_RADIUS + 2
-    for step in range(12):
-        for height in (y - 24 - step * size, y + 24 + step * size):
-            is_inside = size <= height <= bottom - _BADGE_RADIUS
-            if is_inside and all(math.dist((x, height), other) >= size for other in taken):
-                return height
-    return y
+    places = list(wanted)
+    for at in range(1, len(places)):
+        places[at] = max(places[at], places[at - 1] + size)
+    for at in reversed(range(len(places))):
+        places[at] = min(places[at], furthest)
+        furthest = places[at] - size
+    return places

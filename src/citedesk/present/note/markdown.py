@@ -9,7 +9,10 @@ from itertools import groupby
 
 from citedesk.i18n import Phrase, translate
 from citedesk.present.labels import label
-from citedesk.present.note.tables import parts_of
+from citedesk.present.note.closing_lists import WHAT_IS_LISTED, by_source, listed_figures
+from citedesk.present.note.excerpts import Excerpts
+from citedesk.present.note.filings import Filings
+from citedesk.present.note.sources import origin_of
 from citedesk.present.note.workings import Working, exact_value, period_of
 from citedesk.present.pages import markdown_text, web_link
 from citedesk.records.note import (
@@ -30,7 +33,6 @@ from citedesk.records.note import (
 from citedesk.text.formatting import format_day, one_line, without_controls
 
 _ASSUMED = "†"
-_EXCERPT = 240
 _WIDEST_PADDING = 44
 """A column is padded so that the raw table lines up, but no further than this."""
 _STARTS_A_BLOCK = re.compile(r"^(\d+)([.)])(?=\s|$)|^()([#+=-])")
@@ -59,7 +61,14 @@ class _MarkdownNote:
             Phrase("A fact is in plain type, a *calculation* is in italics, and an assumption† has a dagger.")
         )
         yield "---"
-        yield from self._sections([section for section in note.sections if section.place != "page_one"])
+        annex = note.annex()
+        yield from self._sections(
+            [one for one in note.sections if one.place != "page_one" and one not in annex]
+        )
+        if annex:
+            yield "---"
+            yield "# " + self._words(Phrase("Annex"))
+            yield from self._sections(annex)
         yield from self._sources()
         yield from self._figures()
 
@@ -133,51 +142,47 @@ class _MarkdownNote:
 
     def _sources(self) -> Iterator[str]:
         if sources := sorted(self._note.sources.values(), key=lambda source: source.number):
-            yield f"## {self._words(Phrase('Sources'))}"
-            yield "\n".join(f"{source.number}. {_source(source)}" for source in sources)
+            excerpts, lang = Excerpts(self._note), self._note.lang
+            yield "## " + self._words(Phrase("Sources"))
+            yield "\n".join(f"{one.number}. {_source(one, excerpts.of(one), lang)}" for one in sources)
 
     def _figures(self) -> Iterator[str]:
-        """Yield the trace of each figure in the prose and on page one, and of every assumption."""
-        note, traced = self._note, self._traced()
-        if not note.figures:
+        """Yield the assumptions, the arithmetic of page one and of a model's formulas, and page one's facts."""
+        note, listed, filings = self._note, listed_figures(self._note), Filings.of(self._note)
+        if not any(listed.values()):
             return
-        yield f"## {self._words(Phrase('Where the figures come from'))}"
-        yield self._words(
-            Phrase(
-                "These are the assumptions, and the figures of the text and of page one. "
-                "The HTML page traces every figure, in the tables and the charts too."
+        yield "## " + self._words(Phrase("Where the figures come from"))
+        yield self._words(WHAT_IS_LISTED)
+        if assumed := by_source(listed["assumption"], filings, note.lang):
+            yield _between("**", self._words(Phrase("Assumptions")))
+            yield "\n".join(
+                "- " + self._line([TextSpan(text=f"{who}: " + "; ".join(map(self._with_value, figures)))])
+                for who, figures in assumed.items()
             )
-        )
-        if assumed := [figure for figure in traced if figure.kind == "assumption"]:
-            names = [Phrase("Assumption"), Phrase("Value"), Phrase("Assumed by")]
-            yield self._listing(names, [(one, [one.source]) for one in assumed])
-        if calculated := [figure for figure in traced if figure.formula]:
+        if calculated := listed["calculation"]:
             names = [Phrase("Calculation"), Phrase("Value"), Phrase("Arithmetic")]
-            yield self._listing(names, [(one, [Working(one, note).with_values()]) for one in calculated])
-        if facts := [figure for figure in traced if figure.kind == "fact"]:
+            rows = [(one, [markdown_text(Working(one, note).with_values())]) for one in calculated]
+            yield self._listing(names, rows)
+        if facts := listed["fact"]:
             names = [Phrase("Fact"), Phrase("Value"), Phrase("Period"), Phrase("Source")]
-            yield self._listing(names, [(one, [period_of(one), one.source]) for one in facts])
+            rows = [(one, [markdown_text(period_of(one)), self._read_in(one, filings)]) for one in facts]
+            yield self._listing(names, rows)
+
+    def _with_value(self, figure: Figure) -> str:
+        return f"{figure.label} {exact_value(figure, self._note.lang)}"
+
+    def _read_in(self, fact: Figure, filings: Filings) -> str:
+        named, lang = filings.named(fact.source), self._note.lang
+        linked = [_linked(filing.name(lang), filing.url) for filing in named.filings]
+        return ", ".join([*linked, *map(markdown_text, [*named.others, *named.remarks])])
 
     def _listing(self, names: Sequence[str], figures: Sequence[tuple[Figure, list[str]]]) -> str:
+        """Each figure comes with its further cells, which are already Markdown."""
         rows = [
-            [markdown_text(cell) for cell in (figure.label, exact_value(figure, self._note.lang), *more)]
+            [markdown_text(figure.label), markdown_text(exact_value(figure, self._note.lang)), *more]
             for figure, more in figures
         ]
         return _grid([self._words(name) for name in names], rows, [0, 2, 3])
-
-    def _traced(self) -> list[Figure]:
-        note, texts = self._note, [self._note.headline]
-        for section in note.sections:
-            for block in section.blocks:
-                if isinstance(block, Paragraph):
-                    texts.append(block.text)
-                elif isinstance(block, Bullets):
-                    texts += block.items
-                elif isinstance(block, Table) and section.place == "page_one":
-                    texts += [cell for row in block.rows for cell in row.cells]
-        keys = [span.figure for text in texts for span in text if span.figure]
-        keys += sorted(key for key, figure in note.figures.items() if figure.kind == "assumption")
-        return [note.figures[key] for key in dict.fromkeys(keys)]
 
 
 def _between(marks: str, words: str) -> str:
@@ -202,19 +207,13 @@ def _grid(names: list[str], rows: list[list[str]], prose_columns: Sequence[int])
     return "\n".join(map(line, [names, rules, *rows]))
 
 
-def _source(source: NoteSource) -> str:
-    title, address = markdown_text(source.title), web_link(source.url)
-    named = f"[{title}]({address})" if address else _STARTS_A_BLOCK.sub(r"\1\3\\\2\4", title)
-    details = markdown_text(", ".join(filter(None, [source.origin, f"{source.known_at:%Y-%m-%d %H:%M} UTC"])))
-    if source.kind in ("passage", "post"):
-        return f"{named} ({details}): “{markdown_text(_excerpt(source.text))}”"
-    return f"{named} ({details})"
+def _linked(words: str, url: str | None) -> str:
+    address = web_link(url)
+    return f"[{markdown_text(words)}]({address})" if address else markdown_text(words)
 
 
-def _excerpt(passage: str) -> str:
-    """Return a passage's opening on one line, with a table's rows run together."""
-    parts = (
-        part if isinstance(part, str) else "; ".join(" · ".join(filter(None, row)) for row in part)
-        for part in parts_of(passage)
-    )
-    return one_line(" ".join(parts), _EXCERPT)
+def _source(source: NoteSource, excerpt: str, lang: str) -> str:
+    written = _STARTS_A_BLOCK.sub(r"\1\3\\\2\4", _linked(source.title, source.url))
+    if origin := origin_of(source, lang):
+        written += f" ({markdown_text(origin)})"
+    return f"{written}: “{markdown_text(excerpt)}”" if excerpt else written

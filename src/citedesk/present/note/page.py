@@ -8,6 +8,9 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from citedesk.present.note.charts import svg
+from citedesk.present.note.excerpts import Excerpts, row_in_words, split_sentences
+from citedesk.present.note.filings import Filings
+from citedesk.present.note.sources import origin_of
 from citedesk.present.note.tables import is_key_figures, parts_of, runs_through_time
 from citedesk.present.note.workings import Working, exact_value, period_of
 from citedesk.records.note import (
@@ -43,10 +46,13 @@ class NotePage:
 
     is_key_figures = staticmethod(is_key_figures)
     parts_of = staticmethod(parts_of)
+    origin_of = staticmethod(origin_of)
+    row_in_words = staticmethod(row_in_words)
+    split_sentences = staticmethod(split_sentences)
     runs_through_time = staticmethod(runs_through_time)
 
     def __init__(self, note: ResearchNote) -> None:
-        self.note = note
+        self.note, self.excerpts, self.filings = note, Excerpts(note), Filings.of(note)
         self.sources = sorted(note.sources.values(), key=lambda source: source.number)
         self._popovers = {key: f"f{place}" for place, key in enumerate([*note.figures, *note.series])}
         self._popovers |= {source.id: f"s{source.number}" for source in self.sources}
@@ -109,7 +115,7 @@ class NotePage:
     def chart(self, block: LineChart | BarChart, *, wide: bool) -> Markup:
         """Draw a chart for the page's whole width, or for a phone or half of the page."""
         width = _WIDE_CHART if wide else _NARROW_CHART
-        height = 260 if isinstance(block, LineChart) and wide else 220
+        height = (300 if wide else 260) if isinstance(block, LineChart) else 220
         return Markup(svg(block, self.note, width=width, height=height, popover_of=self.popover))
 
     @staticmethod

@@ -5,20 +5,19 @@ from typing import assert_never
 from citedesk.i18n import Phrase, translate
 from citedesk.present.labels import label
 from citedesk.present.note.charts import svg
-from citedesk.present.note.workings import Working, exact_value
-from citedesk.present.pages import web_link
-from citedesk.present.pdf.tracing import names_of, source_note
+from citedesk.present.note.filings import Filings
+from citedesk.present.note.sources import origin_of
+from citedesk.present.pdf.closing import ClosingLists
+from citedesk.present.pdf.tracing import source_note
 from citedesk.present.pdf.typesetting import Data
 from citedesk.records.note import (
     BarChart,
     Block,
     Bullets,
-    Figure,
     Heading,
     LineChart,
     Mark,
     NamedGap,
-    NoteSource,
     Paragraph,
     Quotation,
     ResearchNote,
@@ -27,22 +26,17 @@ from citedesk.records.note import (
     Text,
     TextSpan,
 )
-from citedesk.text.formatting import one_line
+from citedesk.text.formatting import format_day, one_line
 
-_LONGEST_EXCERPT, _LONGEST_TITLE = 160, 64
+_LONGEST_TITLE = 140
 _FONT = "Libertinus Serif"
 _CHART_SIZES = {
-    "line_chart": {"wide": (680, 200), "narrow": (330, 230)},
-    "bar_chart": {"wide": (680, 150), "narrow": (330, 190)},
+    "line_chart": {"wide": (680, 175), "narrow": (330, 250), "tall": (680, 250)},
+    "bar_chart": {"wide": (680, 140), "narrow": (330, 190)},
 }
-"""A chart is drawn in two sizes, and the template takes the one that suits the room it has."""
+"""A chart is drawn in several sizes, and the template takes the one that suits the room it has."""
 _MAY_FOLLOW_PAGE_ONE = ("reasons", "against")
 """These sections go to the top of page two if page one cannot hold them."""
-_LISTS = {
-    "assumption": Phrase("Assumptions"),
-    "calculation": Phrase("Calculations"),
-    "fact": Phrase("Facts"),
-}
 
 
 def note_contents(note: ResearchNote) -> Data:
@@ -51,11 +45,11 @@ def note_contents(note: ResearchNote) -> Data:
 
 
 class _Contents:
-    """This goes through a note once, and keeps track of the figures that need an entry in the closing lists."""
+    """This turns each part of a note into the template's data."""
 
     def __init__(self, note: ResearchNote) -> None:
-        self._note = note
-        self._listed: dict[str, Figure] = {}
+        self._note, self._filings = note, Filings.of(note)
+        self._lists = ClosingLists(note, self._filings)
 
     def data(self) -> Data:
         note = self._note
@@ -65,18 +59,18 @@ class _Contents:
             for section in note.sections
             if section.place == "page_one"
         ]
-        later = [
-            block
-            for section in note.sections
-            if section.place != "page_one"
-            for block in self._section(section)
-        ]
+        later: list[Data] = []
+        for section in note.sections:
+            if section in note.annex()[:1]:
+                later.append({"type": "annex", "text": self._words(Phrase("Annex"))})
+            if section.place != "page_one":
+                later += self._section(section)
         return {
             "kicker": self._words(Phrase("Research note")),
             "call": {"action": note.action, "text": label(note.action, note.lang)},
             "headline": headline,
             "page_one": page_one,
-            "blocks": [*later, *self._closing_lists()],
+            "blocks": [*later, *self._lists.blocks()],
             "small_print": note.small_print,
             "key": [
                 {"text": self._words(Phrase("Fact")), "kind": "fact"},
@@ -109,33 +103,31 @@ class _Contents:
 
     def _quotation(self, quotation: Quotation) -> Data:
         source = self._note.sources[quotation.source]
-        named = one_line(source.title, _LONGEST_TITLE) if source.kind == "passage" else source.origin
-        origin = ", ".join(filter(None, [named, f"{source.known_at:%Y-%m-%d} "]))
+        origin = origin_of(source, self._note.lang) + " "
+        if source.kind == "passage":
+            origin = one_line(source.title.partition(" · ")[0], _LONGEST_TITLE) + " "
         spans = [TextSpan(text=origin), TextSpan(text=f"[{source.number}]", source=source.id)]
         return {"type": "quotation", "text": quotation.text, "origin": self._spans(spans)}
 
     def _table(self, table: Table, on_page_one: bool) -> Data:
-        """After page one a source note traces a table's figures, and only its assumptions and prose get entries."""
+        """After page one, a source note traces a table's figures."""
         rows, shown = [], list[str]()
         for row in table.rows:
-            cells = [
-                self._spans(cell, listed=on_page_one or column in table.prose_columns)
-                for column, cell in enumerate(row.cells)
-            ]
-            rows.append({"cells": cells, "strong": row.strong})
+            rows.append({"cells": [self._spans(cell) for cell in row.cells], "strong": row.strong})
             shown += [span.figure for cell in row.cells for span in cell if span.figure]
+        traced = "" if on_page_one else source_note(shown, self._note, self._filings)
         return {
             "type": "table",
             "title": table.title,
             "columns": table.columns,
             "prose_columns": table.prose_columns,
             "rows": rows,
-            "notes": " ".join([*table.notes, "" if on_page_one else source_note(shown, self._note)]).strip(),
+            "notes": " ".join([*table.notes, traced]).strip(),
         }
 
     def _chart(self, chart: LineChart | BarChart) -> Data:
         if isinstance(chart, LineChart):
-            shown, marks = chart.series, [self._mark(mark) for mark in chart.marks if mark.source]
+            shown, marks = chart.series, [self._mark(*item) for item in chart.lettered_marks().items()]
         else:
             shown, marks = [key for bars in chart.bars for key in bars.figures if key], []
         return {
@@ -146,63 +138,32 @@ class _Contents:
                 for name, (width, height) in _CHART_SIZES[chart.type].items()
             },
             "marks": marks,
-            "notes": source_note(shown, self._note),
+            "notes": source_note(shown, self._note, self._filings),
         }
 
-    def _mark(self, mark: Mark) -> list[Data]:
-        """A chart numbers a mark as its source is numbered, and this says what happened."""
-        source = self._note.sources[mark.source or ""]
-        return [
-            {"text": f"[{source.number}]", "kind": "linked", "link": f"source:{source.id}"},
-            {"text": f" {one_line(mark.title, _LONGEST_TITLE)}"},
+    def _mark(self, letter: str, mark: Mark) -> list[Data]:
+        """Return a line of the chart's key, which says what happened on a lettered day."""
+        day = format_day(mark.day, self._note.lang)
+        spans = [
+            TextSpan(text=letter, strong=True),
+            TextSpan(text=f" {day}: {one_line(mark.title, _LONGEST_TITLE)} "),
         ]
+        if mark.source:
+            spans.append(TextSpan(text=f"[{self._note.sources[mark.source].number}]", source=mark.source))
+        return self._spans(spans)
 
-    def _spans(self, text: Text, *, listed: bool = True) -> list[Data]:
-        return [self._span(span, listed) for span in text]
+    def _spans(self, text: Text) -> list[Data]:
+        return [self._span(span) for span in text]
 
-    def _span(self, span: TextSpan, listed: bool) -> Data:
+    def _span(self, span: TextSpan) -> Data:
         data: Data = {"text": span.text, "strong": span.strong}
         if span.figure:
-            figure = self._note.figures[span.figure]
-            data["kind"] = figure.kind
-            if listed or figure.kind == "assumption":
-                self._listed.setdefault(figure.id, figure)
-            if figure.id in self._listed:
-                data["link"] = f"figure:{figure.id}"
+            data["kind"] = self._note.figures[span.figure].kind
+            if span.figure in self._lists.figures:
+                data["link"] = f"figure:{span.figure}"
         elif span.source:
             data |= {"kind": "citation" if span.is_citation else "fact", "link": f"source:{span.source}"}
         return data
-
-    def _closing_lists(self) -> list[Data]:
-        sources = sorted(self._note.sources.values(), key=lambda source: source.number)
-        figures = []
-        for kind, title in _LISTS.items():
-            entries = [self._figure_entry(one) for one in self._listed.values() if one.kind == kind]
-            figures.append((title, entries))
-        groups = [
-            {"title": self._words(title), "entries": entries}
-            for title, entries in [(Phrase("Cited texts"), list(map(_source_entry, sources))), *figures]
-            if entries
-        ]
-        if not groups:
-            return []
-        return [_heading(self._words(Phrase("Sources and workings")), 1), {"type": "lists", "groups": groups}]
-
-    def _figure_entry(self, figure: Figure) -> Data:
-        note = self._note
-        value = {
-            "text": exact_value(figure, note.lang),
-            "kind": figure.kind,
-            "strong": True,
-        }
-        text: list[Data] = [{"text": f"{names_of([figure.id], note)}: "}, value]
-        if figure.formula:
-            text.append({"text": f" = {Working(figure, note).with_values()}"})
-            detail = f"{names_of(figure.operands, note)}. {source_note([figure.id], note)}"
-        else:
-            known = f"{figure.known_at:%Y-%m-%d %H:%M} UTC" if figure.known_at else ""
-            detail = " · ".join(filter(None, [figure.source, known]))
-        return {"anchor": f"figure:{figure.id}", "text": text, "detail": detail}
 
     def _words(self, phrase: Phrase) -> str:
         return translate(phrase, self._note.lang)
@@ -210,16 +171,3 @@ class _Contents:
 
 def _heading(text: str, level: int) -> Data:
     return {"type": "heading", "level": level, "text": text}
-
-
-def _source_entry(source: NoteSource) -> Data:
-    origin = ", ".join(filter(None, [source.origin, f"{source.known_at:%Y-%m-%d %H:%M} UTC"]))
-    excerpt = f" “{one_line(source.text, _LONGEST_EXCERPT)}”" if source.text.strip() else ""
-    return {
-        "anchor": f"source:{source.id}",
-        "text": [
-            {"text": f"[{source.number}] ", "strong": True},
-            {"text": source.title, "url": web_link(source.url)},
-        ],
-        "detail": f"{origin}.{excerpt}",
-    }

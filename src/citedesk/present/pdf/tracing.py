@@ -5,30 +5,30 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from citedesk.i18n import Phrase, translate
+from citedesk.present.note.filings import Filings
 from citedesk.present.note.workings import period_of
 from citedesk.records.note import ResearchNote
 
-_FILE = re.compile(r"\S.*\.[A-Za-z]\w{1,7}")
-_FILING = re.compile(r"\S+ \d{10}-\d\d-\d{6}")
-"""This is a form with its accession number."""
 _YEAR = re.compile(r"\b\d{4}\b")
 _DATE_AND_AFTER = re.compile(r"\b(?:\d\d? (?:de )?\w+ (?:de )?)?\d{4}\b.*")
 _MOST_FILES, _MOST_FILINGS, _LONGEST_RUN = 6, 2, 2
 
 
-def source_note(keys: Iterable[str], note: ResearchNote) -> str:
-    """Name the files and filings that some figures and series rest on."""
-    named = dict.fromkeys(part for source in _sources_of(keys, note) for part in _documents_in(source))
-    filings = [part for part in named if _FILING.fullmatch(part)]
-    files = [part for part in named if part not in filings]
+def source_note(keys: Iterable[str], note: ResearchNote, known: Filings) -> str:
+    """Name the filings and files that some figures and series rest on, but not how each was derived."""
+    sources = [known.named(source) for source in dict.fromkeys(_sources_of(keys, note))]
+    filings = list(dict.fromkeys(filing for source in sources for filing in source.filings))
+    others = [one.others if one.filings or one.others else one.remarks[:1] for one in sources]
+    files = list(dict.fromkeys(name for names in others for name in names))
     if len(files) > _MOST_FILES + 1:
         files[_MOST_FILES:] = [Phrase("{count} other sources", count=len(files) - _MOST_FILES)]
+    named = [filing.name(note.lang) for filing in filings]
     if len(filings) > _MOST_FILINGS:
-        forms = ", ".join(sorted({filing.split()[0] for filing in filings}))
-        filings = [Phrase("{count} filings ({forms})", count=len(filings), forms=forms)]
-    if not named:
+        forms = ", ".join(sorted({filing.form for filing in filings}))
+        named = [Phrase("{count} filings ({forms})", count=len(filings), forms=forms)]
+    if not named + files:
         return ""
-    return translate(Phrase("Source: {sources}.", sources=Phrase.joined("; ", files + filings)), note.lang)
+    return translate(Phrase("Source: {sources}.", sources=Phrase.joined("; ", named + files)), note.lang)
 
 
 def names_of(keys: Iterable[str], note: ResearchNote) -> str:
@@ -63,9 +63,3 @@ def _sources_of(keys: Iterable[str], note: ResearchNote) -> Iterator[str]:
             reached += [operand for operand in operands if operand not in reached]
         elif note.figures[key].kind == "fact" and note.figures[key].source:
             yield note.figures[key].source
-
-
-def _documents_in(source: str) -> list[str]:
-    """Keep a source's files and filings, and drop how a figure was derived. A source with neither stays whole."""
-    parts = [part.removeprefix("with ") for part in source.split(", ")]
-    return [part for part in parts if _FILE.fullmatch(part) or _FILING.fullmatch(part)] or [source]

@@ -2,28 +2,46 @@
 
 #import "exhibits.typ": *
 
-#let is-long(lists) = lists.groups.map(group => group.entries.len()).sum() > 30
-
-// Long closing lists run down two columns, like an index.
-#let draw-lists(data) = columns(if is-long(data) { 2 } else { 1 }, gutter: 6mm, {
-  set text(size: 7.2pt)
+#let lists-at(data, size) = {
+  heading(level: 1, data.title)
+  set text(size: size)
   set par(justify: false, leading: 0.36em)
+  block(sticky: true, text(fill: soft, data.notes))
   for group in data.groups {
-    heading(level: 2, outlined: false, text(size: 9pt, group.title))
-    for entry in group.entries {
-      block(width: 100%, breakable: false, spacing: 0.45em, inset: (bottom: 0.45em), stroke: (bottom: hairline), {
-        anchor(entry.anchor) + spans(entry.text) + h(0.6em) + text(fill: soft, entry.detail)
-      })
-    }
+    let entry(items) = block(width: 100%, breakable: false, spacing: 0.55em, spans(items))
+    // The left column ends where half of the list's letters have been set, so the two end level.
+    let lengths = group.entries.map(items => words(items).len() + 40)
+    let imbalance(count) = calc.abs(2 * lengths.slice(0, count).sum() - lengths.sum())
+    let at-left = range(1, lengths.len() + 1).sorted(key: imbalance).first()
+    let halves = (group.entries.slice(0, at-left), group.entries.slice(at-left)).filter(half => half != ())
+    heading(level: 2, outlined: false, text(size: 8.5pt, group.title))
+    grid(columns: halves.map(_ => 1fr), column-gutter: 6mm, ..halves.map(half => half.map(entry).join()))
   }
-})
+}
+
+// The lists shrink a little to end on this page. If only their last lines would still run over, they get a page.
+#let draw-lists(data) = {
+  [#block(height: 0pt, spacing: 0pt)<before-lists>]
+  context {
+    let room = page-height + margin.top - locate(<before-lists>).position().y - 8mm
+    let height-at(size) = measure(lists-at(data, size), width: page-width).height
+    let size = (7.6pt, 7pt).find(size => height-at(size) <= room)
+    if size == none and height-at(7.6pt) - room < page-height / 4 { pagebreak(weak: true) }
+    lists-at(data, if size == none { 7.6pt } else { size })
+  }
+}
+
+#let draw-annex(data) = {
+  pagebreak(weak: true)
+  block(width: 100%, fill: wash, inset: (x: 4mm, y: 3mm), text(size: 13pt, weight: "bold", fill: navy, data.text))
+}
 
 #let callout(colour, fill, body) = block(
   width: 100%, breakable: false, fill: fill, stroke: (left: 1.6pt + colour), inset: (x: 0.8em, y: 0.6em), body,
 )
 
 #let draw-paragraph(data) = {
-  if data.style == "warning" { callout(red, rgb("#fcf1f0"), spans(data.text)) }
+  if data.style == "warning" { callout(red, wash, spans(data.text)) }
   else if data.style == "small" { text(size: 0.82em, fill: soft, par(spans(data.text))) }
   else { par(spans(data.text)) }
 }
@@ -49,7 +67,14 @@
   table: data => block(above: 1.1em, below: 1.1em, draw-table(data)),
   chart: data => block(above: 1.1em, below: 1.1em, draw-chart(data)),
   lists: draw-lists,
+  annex: draw-annex,
 )
+
+// A short paragraph stays on the page of the exhibit that it introduces, or of the box that remarks on it.
+#let leads-into(data, next) = {
+  let is-short = data.type == "paragraph" and words(data.text).len() < 450
+  is-short and next.type in ("table", "chart", "gap", "quotation")
+}
 
 // Two charts in a row stand side by side.
 #let draw(blocks) = while blocks != () {
@@ -57,6 +82,8 @@
   if data.type == "chart" and blocks != () and blocks.first().type == "chart" {
     let pair = (data, blocks.remove(0)).map(draw-chart)
     block(above: 1.1em, below: 1.1em, breakable: false, grid(columns: (1fr, 1fr), column-gutter: 6mm, ..pair))
+  } else if blocks != () and leads-into(data, blocks.first()) {
+    block(sticky: true, width: 100%, draw-paragraph(data))
   } else {
     painters.at(data.type)(data)
   }

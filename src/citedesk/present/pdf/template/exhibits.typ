@@ -80,14 +80,14 @@
   }
 })
 
-#let draw-chart(data) = block(breakable: false, {
+#let draw-chart(data, shape: "wide") = block(breakable: false, {
   caption(data.title)
   block(below: 0.4em, layout(region => {
-    let drawing = if region.width < 0.7 * page-width { data.svg.narrow } else { data.svg.wide }
+    let drawing = if region.width < 0.7 * page-width { data.svg.narrow } else { data.svg.at(shape, default: data.svg.wide) }
     image(bytes(drawing), format: "svg", width: 100%, alt: data.title)
   }))
   set par(justify: false, spacing: 0.4em)
-  text(size: 7.2pt, par(leading: 0.4em, data.marks.map(spans).join(linebreak())))
+  if data.marks != () { text(size: 7.4pt, par(leading: 0.4em, data.marks.map(spans).join(h(0.6em) + " "))) }
   footnote-of(data)
 })
 

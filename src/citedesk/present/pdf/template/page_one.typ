@@ -34,7 +34,10 @@
   block(above: 1.3em, layouts.sorted(key: height-of).first())
 }
 
-#let contents(report, opening, sections) = {
+#let is-chart(section) = section.blocks.map(data => data.type) == ("heading", "chart")
+
+// With a `shape`, the price chart runs across the foot of the page. Without one, it stands in the right column.
+#let contents(report, opening, sections, shape: none) = {
   masthead(report)
   if report.headline != () {
     let headline = text(size: 13.5pt, weight: "semibold", fill: navy, spans(report.headline))
@@ -44,14 +47,16 @@
   for data in opening {
     if is-strip(data) { draw-strip(data) } else if data.type != "heading" { draw((data,)) }
   }
-  two-columns(sections)
+  let across = if shape == none { () } else { sections.filter(is-chart) }
+  two-columns(sections.filter(section => section not in across))
+  for section in across { block(above: 1.3em, draw-chart(section.blocks.last(), shape: shape)) }
   let small-print = (report.small_print + " " + report.notice).trim()
   if small-print != "" {
     block(above: 1.2em, text(size: 7.4pt, fill: soft, par(leading: 0.4em, small-print)))
   }
 }
 
-// Page one is set in the largest type that fits it. If none does, the sections that may follow it do so.
+// Page one has the largest chart and type that fit it. If none does, the sections that may follow it do so.
 // If it fills too little of the page, the rest of the report starts at once.
 #let page-one(report) = context {
   let (opening, sections) = ((), report.page_one)
@@ -61,9 +66,11 @@
     if size != none { text(size: size, body) }
   }
   let whole = contents(report, opening, sections)
-  let (drawn, following) = (fitting(whole, (10.5pt, 10pt, 9.5pt, 9pt, 8.6pt)), ())
+  let (drawn, following) = (fitting(contents(report, opening, sections, shape: "tall"), (10pt,)), ())
+  if drawn == none { drawn = fitting(contents(report, opening, sections, shape: "wide"), (10pt, 9.5pt, 9pt, 8.6pt)) }
+  if drawn == none { drawn = fitting(whole, (9.5pt, 9pt, 8.6pt)) }
   if drawn == none {
-    let shorter = contents(report, opening, sections.filter(section => not section.may_follow))
+    let shorter = contents(report, opening, sections.filter(section => not section.may_follow), shape: "wide")
     drawn = fitting(shorter, (10.5pt, 10pt, 9.5pt, 9pt, 8.6pt, 8.2pt))
     following = sections.filter(section => section.may_follow)
   }

@@ -3,17 +3,17 @@
 // A span has `text`, and may have `kind`, `strong`, `em`, `blockquote`, `url`, `link` (to an anchor) and `anchor`.
 
 #let (ink, soft, navy, blue) = (rgb("#1c2127"), rgb("#5d6672"), rgb("#14304f"), rgb("#1756a9"))
-#let (purple, amber, red, green) = (rgb("#6b2d91"), rgb("#9a4a00"), rgb("#b3261e"), rgb("#14733f"))
-#let (hairline, wash, yellow) = (0.3pt + rgb("#cfd4da"), rgb("#f1f4f8"), rgb("#fff3c4"))
+#let (red, green) = (rgb("#b3261e"), rgb("#14733f"))
+#let (hairline, wash) = (0.3pt + rgb("#cfd4da"), rgb("#f1f4f8"))
 #let margin = (x: 17mm, top: 20mm, bottom: 18mm)
 #let (page-width, page-height) = (210mm - 2 * margin.x, 297mm - margin.top - margin.bottom)
-#let (body-size, side-width) = (10pt, 78mm)
+#let (body-size, side-width) = (10pt, 82mm)
 
 #let of-kind(kind, body) = {
-  if kind == "calculation" { text(fill: purple, style: "italic", body) }
-  else if kind == "assumption" { highlight(fill: yellow, extent: 0.8pt, text(fill: amber, body + sym.wj + "†")) }
+  if kind == "calculation" { text(style: "italic", body) }
+  else if kind == "assumption" { body + sym.wj + super(typographic: false, size: 0.75em, baseline: -0.25em, "†") }
   else if kind == "citation" { text(fill: blue, size: 0.8em, body) }
-  else if kind == "linked" { text(fill: blue, body) }
+  else if kind == "detail" { text(fill: soft, body) }
   else { body }
 }
 
