@@ -18,6 +18,7 @@ from citedesk.records.note import (
     Bars,
     Level,
     LineChart,
+    Mark,
     Paragraph,
     ResearchNote,
     Section,
@@ -45,10 +46,10 @@ def test_markdown_tells_the_kinds_of_number_apart_and_traces_them():
     text = re.sub(" +", " ", note_markdown(NOTE))
     assert "Revenue grew *10.0%* to $110 billion. Acme [1]. At 5.0%† it reaches *$116 billion*" in text
     assert "| Revenue growth | 10.00% | $110 billion / $100 billion − 1 |" in text
-    assert "| Assumed growth | 5.00% | the manager |" in text
+    assert "- the manager: Assumed growth 5.00%" in text
     assert "| Revenue | $110 billion | 2025-01-01 – 2025-03-31 | statements.csv |" in text
-    assert "1. [Acme](https://news.test/a) (Acme, 2025-05-01 20:30 UTC)" in text
-    assert "“Acme sells anvils. Segment · 2025; Anvils · 70”" in text
+    assert "1. [Acme](https://news.test/a) (Acme, 1 May 2025)" in text
+    assert "2. 10-Q · Item 2 (acme-10q.htm, 1 May 2025)" in text
     assert '<td style="text-align:right"><strong>110.0</strong></td>' in as_html(NOTE)
 
 
@@ -112,6 +113,26 @@ def test_a_line_breaks_at_a_gap_and_a_lone_day_is_a_dot():
         note = NOTE.model_copy(update={"series": {"s": series}})
         assert len(shapes(chart, note, "polyline")) == lines
         assert len(shapes(chart, note, "circle")) == 1
+
+
+def test_marks_are_lettered_by_date_and_stand_clear_of_the_line_and_of_each_other():
+    marks = [Mark(day=FIRST_DAY + timedelta(days), title="A day") for days in (119, 60, 118, 61)]
+    chart = LineChart(id="a", title="A", series=["closes"], marks=marks)
+    letters = [text for text in shapes(chart, NOTE, "text", width=350) if text.text in tuple("ABCD")]
+    assert [text.text for text in letters] == list("ABCD")
+    assert all(float(right.get("x")) - float(left.get("x")) >= 15 for left, right in pairwise(letters))
+    (line,) = shapes(chart, NOTE, "polyline", width=350)
+    highest = min(float(point.split(",")[1]) for point in line.get("points").split())
+    assert all(float(text.get("y")) + 4 < highest for text in letters)
+
+
+def test_a_figure_s_past_runs_on_to_its_value_today():
+    past = Series(label="S", unit="USD", source="", values={date(2025, 3, 31): 300, date(2025, 4, 30): 310})
+    note = NOTE.model_copy(update={"series": {"close_past": past}})
+    chart = LineChart(id="a", title="A", series=["close_past"], levels=[Level(label="Now", figure="close")])
+    (line,) = shapes(chart, note, "polyline")
+    first, second, today = (float(point.split(",")[1]) for point in line.get("points").split())
+    assert (today - first) / (first - second) == pytest.approx(15, rel=0.01)
 
 
 def test_bars_start_at_zero_and_are_labelled_in_the_note_s_language():

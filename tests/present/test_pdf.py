@@ -8,6 +8,7 @@ import pypdfium2
 import pytest
 
 from citedesk import Workspace
+from citedesk.present.note.filings import Filings
 from citedesk.present.pdf.document import pdf
 from citedesk.present.pdf.tracing import names_of, source_note
 from citedesk.records.note import Paragraph, Row, Section, Table, TextSpan
@@ -60,8 +61,8 @@ def test_every_kind_of_block_and_of_number_is_drawn_and_traced(typeset):
     assert "Feb 2025" in text, "a chart's labels need a font"
     assert "Source: statements.csv." in text
     assert "10.00% = $110 billion / $100 billion − 1" in text
-    assert "Assumed growth: 5.00%† the manager" in text
-    assert "[2] 10-Q · Item 2 acme-10q.htm, 2025-05-01 20:30 UTC" in text
+    assert "Assumed growth: 5.00%†. Source: the manager" in text
+    assert "[2] 10-Q · Item 2 (acme-10q.htm, 1 May 2025)" in text
 
 
 def test_a_citation_and_a_calculation_lead_to_their_entries(typeset):
@@ -73,9 +74,9 @@ def test_a_citation_and_a_calculation_lead_to_their_entries(typeset):
         left, bottom, right, top = text.get_charbox(text.search(shown).get_next()[0] + 1)
         link = raw.FPDFLink_GetLinkAtPoint(first, (left + right) / 2, (bottom + top) / 2)
         destination = pypdfium2.PdfDest(raw.FPDFLink_GetDest(document, link), document)
-        _, y, *_ = destination.get_view()[1]
+        left_edge, y, *_ = destination.get_view()[1]
         page = document[destination.get_index()].get_textpage()
-        reached[shown] = page.get_text_bounded(0, y - 20, 300, y)
+        reached[shown] = page.get_text_bounded(left_edge, y - 12, left_edge + 250, y + 10)
     assert "[2] 10-Q" in reached["[2]"]
     assert "Next revenue" in reached["$116 billion"]
     assert "Assumed growth" in reached["5.0%"]
@@ -148,6 +149,12 @@ def test_every_page_has_the_review_status_and_its_number(typeset, changes, statu
         assert f"{number} / {len(pages)}" in page
 
 
+def test_the_debate_opens_an_annex_on_a_page_of_its_own(typeset):
+    (annex,) = (page for page in pages_of(typeset(sample_note())) if "The debate" in page)
+    assert "Annex" in annex
+    assert "Financials" not in annex
+
+
 def test_a_character_that_no_font_has_is_reported_in_the_file(typeset):
     notice = "Some characters have no font"
     assert notice in pages_of(typeset(sample_note("Acme \U0003fff0")))[0]
@@ -173,13 +180,14 @@ def test_many_filings_are_counted_and_a_long_run_is_named_by_its_ends():
     figures = {
         f"q{n}": fact(f"q{n}", "Revenue", n).model_copy(
             update={
-                "source": f"a.json, 10-Q 0000320193-2{n}-000057, less the rest",
+                "source": f"a.json, 10-Q 0000320193-2{n}-000057",
+                "known_at": datetime(2020 + n, 5, 1, 20, tzinfo=UTC),
                 "period": f"202{n}-03-31",
             }
         )
         for n in range(3)
     }
     note = sample_note().model_copy(update={"figures": figures})
-    assert source_note(["q0"], note) == "Source: a.json; 10-Q 0000320193-20-000057."
-    assert source_note(figures, note) == "Source: a.json; 3 filings (10-Q)."
+    assert source_note(["q0"], note, Filings.of(note)) == "Source: 10-Q filed 1 May 2020."
+    assert source_note(figures, note, Filings.of(note)) == "Source: 3 filings (10-Q)."
     assert names_of(figures, note) == "Revenue (2020-03-31); …; Revenue (2022-03-31)"

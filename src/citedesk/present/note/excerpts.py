@@ -19,7 +19,7 @@ _COMMON = frozenset(
 )
 _STEM = 5
 """Words are compared by this many letters, so that `deliveries` meets `delivery`."""
-_WORTH_OF_A_NUMBER = 3
+_WORTH_OF_A_NUMBER, _LEAST_IN_COMMON = 3, 2
 _LONGEST_EXCERPT, _MOST_EXCERPTS = 300, 2
 
 
@@ -92,7 +92,7 @@ def _sentences_of(source: NoteSource) -> Iterator[str]:
 def _supporting(source: NoteSource, uses: list[_Use]) -> dict[str, str]:
     """Return the best sentence for each use, with the figure copied from it. Those with a figure come first.
 
-    A use has none if no sentence shares anything with it, or if a story's headline bears it out as well.
+    A use has none if no sentence shares enough with it, or if a story's headline bears it out as well.
     """
     candidates = [words for words in _sentences_of(source) if words not in source.title]
     if source.kind != "passage":
@@ -101,7 +101,7 @@ def _supporting(source: NoteSource, uses: list[_Use]) -> dict[str, str]:
     for use in sorted(uses, key=lambda use: not use.figure):
         scores = {words: _score(use, words) for words in candidates}
         best = max(scores, key=scores.__getitem__, default=source.title)
-        if best != source.title and any(scores[best]):
+        if best != source.title and scores[best] >= (False, _LEAST_IN_COMMON):
             found.setdefault(best, use.figure)
     return found
 

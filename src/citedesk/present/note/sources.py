@@ -86,7 +86,8 @@ def _of_passage(
     elif re.fullmatch(SEC_FORM, name) and passage.day:
         name, url = Filing(name, passage.day).name(lang), filings.address_of(name, passage.day)
     page = translate(Phrase("page {number}", number=passage.page), lang) if passage.page else ""
-    place = [name, passage.section, heading, passage.speaker, page]
+    section = None if heading.startswith(f"{passage.section}.") else passage.section
+    place = [name, section, heading, passage.speaker, page]
     return NoteSource(
         id=passage.id,
         number=0,

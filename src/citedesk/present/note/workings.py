@@ -22,6 +22,7 @@ _FUNCTIONS = {
     "mean": Phrase.in_context("a function", "mean"),
     "median": Phrase.in_context("a function", "median"),
     "percent_below": Phrase.in_context("a function", "share below"),
+    "round": Phrase.in_context("a function", "rounded"),
     "sqrt": "√",
 }
 

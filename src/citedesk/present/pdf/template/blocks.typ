@@ -70,21 +70,29 @@
   annex: draw-annex,
 )
 
-// A short paragraph stays on the page of the exhibit that it introduces, or of the box that remarks on it.
-#let leads-into(data, next) = {
-  let is-short = data.type == "paragraph" and words(data.text).len() < 450
-  is-short and next.type in ("table", "chart", "gap", "quotation")
+// A box stays on the page of what it remarks on, and a short paragraph on that of the exhibit that it introduces.
+// A line that opens a section stays with whatever follows it.
+#let leads-into(data, next, opens: false) = {
+  let length = if data.type == "paragraph" and data.style == "plain" { words(data.text).len() } else { none }
+  let is-box = next.type == "gap" or next.at("style", default: none) == "warning"
+  if length == none { return is-box and data.type == "table" and data.rows.len() <= 4 }
+  if opens and length < 130 and next.type not in ("heading", "annex", "lists") { return true }
+  length < 450 and (is-box or next.type in ("table", "chart", "quotation"))
 }
 
 // Two charts in a row stand side by side.
-#let draw(blocks) = while blocks != () {
-  let data = blocks.remove(0)
-  if data.type == "chart" and blocks != () and blocks.first().type == "chart" {
-    let pair = (data, blocks.remove(0)).map(draw-chart)
-    block(above: 1.1em, below: 1.1em, breakable: false, grid(columns: (1fr, 1fr), column-gutter: 6mm, ..pair))
-  } else if blocks != () and leads-into(data, blocks.first()) {
-    block(sticky: true, width: 100%, draw-paragraph(data))
-  } else {
-    painters.at(data.type)(data)
+#let draw(blocks) = {
+  let opens = false
+  while blocks != () {
+    let data = blocks.remove(0)
+    if data.type == "chart" and blocks != () and blocks.first().type == "chart" {
+      let pair = (data, blocks.remove(0)).map(draw-chart)
+      block(above: 1.1em, below: 1.1em, breakable: false, grid(columns: (1fr, 1fr), column-gutter: 6mm, ..pair))
+    } else if blocks != () and leads-into(data, blocks.first(), opens: opens) {
+      block(sticky: true, width: 100%, painters.at(data.type)(data))
+    } else {
+      painters.at(data.type)(data)
+    }
+    opens = data.type == "heading"
   }
 }
