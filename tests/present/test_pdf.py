@@ -10,7 +10,7 @@ import pytest
 from citedesk import Workspace
 from citedesk.present.note.filings import Filings
 from citedesk.present.pdf.document import pdf
-from citedesk.present.pdf.tracing import names_of, source_note
+from citedesk.present.pdf.tracing import name_of, source_note
 from citedesk.records.note import Paragraph, Row, Section, Table, TextSpan
 from citedesk.records.runs import Review
 from tests.present.notes import fact, sample_note
@@ -76,7 +76,7 @@ def test_a_citation_and_a_calculation_lead_to_their_entries(typeset):
         destination = pypdfium2.PdfDest(raw.FPDFLink_GetDest(document, link), document)
         left_edge, y, *_ = destination.get_view()[1]
         page = document[destination.get_index()].get_textpage()
-        reached[shown] = page.get_text_bounded(left_edge, y - 12, left_edge + 250, y + 10)
+        reached[shown] = page.get_text_bounded(left_edge, y - 20, left_edge + 250, y)
     assert "[2] 10-Q" in reached["[2]"]
     assert "Next revenue" in reached["$116 billion"]
     assert "Assumed growth" in reached["5.0%"]
@@ -176,7 +176,7 @@ def test_a_quick_report_is_set_from_its_markdown(quick):
     assert not re.search(r"</?a\b|\]\(#|\*\*|\\", text)
 
 
-def test_many_filings_are_counted_and_a_long_run_is_named_by_its_ends():
+def test_many_filings_are_counted_and_a_figure_is_named_with_its_period():
     figures = {
         f"q{n}": fact(f"q{n}", "Revenue", n).model_copy(
             update={
@@ -190,4 +190,4 @@ def test_many_filings_are_counted_and_a_long_run_is_named_by_its_ends():
     note = sample_note().model_copy(update={"figures": figures})
     assert source_note(["q0"], note, Filings.of(note)) == "Source: 10-Q filed 1 May 2020."
     assert source_note(figures, note, Filings.of(note)) == "Source: 3 filings (10-Q)."
-    assert names_of(figures, note) == "Revenue (2020-03-31); …; Revenue (2022-03-31)"
+    assert name_of(figures["q0"]) == "Revenue (2020-03-31)"

@@ -50,7 +50,8 @@ class Excerpts:
         """Return the sentences that were cited, for a list of sources. Those that the note quotes are left out."""
         chosen = [words for words in self._cited[source.id] if not self._is_quoted(source, words)]
         shown = sorted(chosen[:_MOST_EXCERPTS], key=list(_sentences_of(source)).index)
-        return " … ".join(_shortened(words, self._cited[source.id][words]) for words in shown)
+        joined = " … ".join(_shortened(words, self._cited[source.id][words]) for words in shown)
+        return re.sub("…(?: …)+", "…", joined)
 
     def _is_quoted(self, source: NoteSource, words: str) -> bool:
         quotations = (one.text.removesuffix("…") for one in self._quoted if one.source == source.id)

@@ -15,7 +15,8 @@ SEC_FORM = r"(?:10-[KQ]T?|[68]-K|[24]0-F|EX-\d[\d.]*)(?:/A)?"
 _FILING = re.compile(rf"(?P<form>{SEC_FORM})(?: (?P<accession>\d{{10}}-\d\d-\d{{6}}))?")
 _FILE = re.compile(r"\S.*\.[A-Za-z]\w{1,7}")
 _FILER = re.compile(r"CIK(\d{10})")
-_BETWEEN_PARTS = re.compile(r", (?!less |menos )")
+_BETWEEN_PARTS = re.compile(r", (?!less its |less last |menos los mismos )")
+"""One derivation has a comma within it."""
 _BETWEEN_FILES = re.compile(r"(?<=\w) and (?=\S)|, ")
 _EDGAR_ZONE = ZoneInfo("America/New_York")
 _ADJUSTED = " (adjusted)"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from citedesk.present.charts import DateAxis, linear_scale
 from citedesk.present.note.canvas import LINE_HEIGHT, Canvas, ValueAxis, text_width, tone, wrapped
+from citedesk.present.note.scenario_rounding import as_printed
 from citedesk.records.note import Level, LineChart, ResearchNote, Series
 from citedesk.text.rounding import format_rounded
 
@@ -73,7 +74,7 @@ def _run_on(series: Series, day: date, value: float) -> Series:
 def _label_of(level: Level, chart: LineChart, note: ResearchNote, chart_width: float) -> _LevelLabel:
     figure = note.figures[level.figure]
     name = wrapped(level.label, min(chart_width * 0.24, 125), most_lines=3)
-    lines = [*name, format_rounded(figure.value, figure.unit, note.lang)]
+    lines = [*name, as_printed(figure, note.lang) or format_rounded(figure.value, figure.unit, note.lang)]
     return _LevelLabel(level, figure.value, lines, ends_the_line=chart.series[0] == f"{level.figure}_past")
 
 

@@ -7,7 +7,7 @@ from citedesk.present.note.filings import Filings
 from citedesk.present.note.sources import origin_of
 from citedesk.present.note.workings import Working, exact_value
 from citedesk.present.pages import web_link
-from citedesk.present.pdf.tracing import names_of
+from citedesk.present.pdf.tracing import name_of
 from citedesk.present.pdf.typesetting import Data
 from citedesk.records.note import Figure, NoteSource, ResearchNote
 
@@ -50,10 +50,8 @@ class ClosingLists:
         ]
 
     def _calculation(self, figure: Figure) -> list[Data]:
-        """A model's formula is named by its operands, so they are not named again."""
-        operands = "" if figure.by_model else f" ({names_of(figure.operands, self._note)})"
         arithmetic = f" = {Working(figure, self._note).with_values()}"
-        return [*self._with_value(figure), {"text": arithmetic}, {"text": operands, "kind": "detail"}]
+        return [*self._with_value(figure), {"text": arithmetic}]
 
     def _grouped(self, figures: list[Figure]) -> list[list[Data]]:
         """Return an entry for each source, with all the figures that come from it."""
@@ -69,6 +67,6 @@ class ClosingLists:
 
     def _with_value(self, figure: Figure) -> list[Data]:
         return [
-            {"text": f"{names_of([figure.id], self._note)}: ", "anchor": f"figure:{figure.id}"},
+            {"text": f"{name_of(figure)}: ", "anchor": f"figure:{figure.id}"},
             {"text": exact_value(figure, self._note.lang), "kind": figure.kind, "strong": True},
         ]

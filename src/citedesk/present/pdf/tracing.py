@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
 from citedesk.i18n import Phrase, translate
 from citedesk.present.note.filings import Filings
 from citedesk.present.note.workings import period_of
-from citedesk.records.note import ResearchNote
+from citedesk.records.note import Figure, ResearchNote
 
 _YEAR = re.compile(r"\b\d{4}\b")
-_DATE_AND_AFTER = re.compile(r"\b(?:\d\d? (?:de )?\w+ (?:de )?)?\d{4}\b.*")
-_MOST_FILES, _MOST_FILINGS, _LONGEST_RUN = 6, 2, 2
+_MOST_FILES, _MOST_FILINGS = 6, 2
 
 
 def source_note(keys: Iterable[str], note: ResearchNote, known: Filings) -> str:
@@ -31,23 +29,8 @@ def source_note(keys: Iterable[str], note: ResearchNote, known: Filings) -> str:
     return translate(Phrase("Source: {sources}.", sources=Phrase.joined("; ", named + files)), note.lang)
 
 
-def names_of(keys: Iterable[str], note: ResearchNote) -> str:
-    """Name figures and series with their periods. Of a long run of one measure, only the ends are named."""
-    names = []
-    for _, run in groupby((_name_of(key, note) for key in keys), _measure_in):
-        alike = list(run)
-        names += alike if len(alike) <= _LONGEST_RUN else [alike[0], "…", alike[-1]]
-    return "; ".join(names)
-
-
-def _measure_in(name: str) -> str:
-    return _DATE_AND_AFTER.sub("", name)
-
-
-def _name_of(key: str, note: ResearchNote) -> str:
-    if key in note.series:
-        return note.series[key].label
-    figure = note.figures[key]
+def name_of(figure: Figure) -> str:
+    """Name a figure with its period, unless its label gives that."""
     if not figure.period or _YEAR.search(figure.label):
         return figure.label
     return f"{figure.label} ({period_of(figure)})"

@@ -26,7 +26,7 @@
     let room = page-height + margin.top - locate(<before-lists>).position().y - 8mm
     let height-at(size) = measure(lists-at(data, size), width: page-width).height
     let size = (7.6pt, 7pt).find(size => height-at(size) <= room)
-    if size == none and height-at(7.6pt) - room < page-height / 4 { pagebreak(weak: true) }
+    if size == none and height-at(7.6pt) - room < page-height / 3 { pagebreak(weak: true) }
     lists-at(data, if size == none { 7.6pt } else { size })
   }
 }
@@ -46,10 +46,9 @@
   else { par(spans(data.text)) }
 }
 
-#let draw-gap(data) = callout(soft, wash, text(size: 0.92em, {
-  set par(justify: false)
-  data.text
-  if data.command != none { linebreak(); raw(data.command) }
+#let draw-gaps(gaps) = callout(soft, wash, text(size: 0.92em, {
+  set par(justify: false, spacing: 0.7em)
+  for gap in gaps { par(gap.text + if gap.command != none { linebreak(); raw(gap.command) }) }
 }))
 
 #let draw-quotation(data) = callout(navy, none, {
@@ -63,7 +62,6 @@
   paragraph: draw-paragraph,
   bullets: data => list(tight: false, spacing: 0.7em, ..data.items.map(spans)),
   quotation: draw-quotation,
-  gap: draw-gap,
   table: data => block(above: 1.1em, below: 1.1em, draw-table(data)),
   chart: data => block(above: 1.1em, below: 1.1em, draw-chart(data)),
   lists: draw-lists,
@@ -77,10 +75,11 @@
   let is-box = next.type == "gap" or next.at("style", default: none) == "warning"
   if length == none { return is-box and data.type == "table" and data.rows.len() <= 4 }
   if opens and length < 130 and next.type not in ("heading", "annex", "lists") { return true }
-  length < 450 and (is-box or next.type in ("table", "chart", "quotation"))
+  if next.type == "chart" { return length < 130 }
+  length < 450 and (is-box or next.type in ("table", "quotation"))
 }
 
-// Two charts in a row stand side by side.
+// Two charts in a row stand side by side, and gaps in a row share a box.
 #let draw(blocks) = {
   let opens = false
   while blocks != () {
@@ -88,6 +87,10 @@
     if data.type == "chart" and blocks != () and blocks.first().type == "chart" {
       let pair = (data, blocks.remove(0)).map(draw-chart)
       block(above: 1.1em, below: 1.1em, breakable: false, grid(columns: (1fr, 1fr), column-gutter: 6mm, ..pair))
+    } else if data.type == "gap" {
+      let gaps = (data,)
+      while blocks != () and blocks.first().type == "gap" { gaps.push(blocks.remove(0)) }
+      draw-gaps(gaps)
     } else if blocks != () and leads-into(data, blocks.first(), opens: opens) {
       block(sticky: true, width: 100%, painters.at(data.type)(data))
     } else {

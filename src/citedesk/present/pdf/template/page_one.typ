@@ -66,7 +66,7 @@
     if size != none { text(size: size, body) }
   }
   let whole = contents(report, opening, sections)
-  let (drawn, following) = (fitting(contents(report, opening, sections, shape: "tall"), (10pt,)), ())
+  let (drawn, following) = (fitting(contents(report, opening, sections, shape: "tall"), (10pt, 9.5pt)), ())
   if drawn == none { drawn = fitting(contents(report, opening, sections, shape: "wide"), (10pt, 9.5pt, 9pt, 8.6pt)) }
   if drawn == none { drawn = fitting(whole, (9.5pt, 9pt, 8.6pt)) }
   if drawn == none {
