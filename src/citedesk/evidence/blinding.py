@@ -69,6 +69,7 @@ class Blinder:
             "surroundings": {},
             "focus": None,
             "market": None,
+            "past_closes": {},
             "report_days": [],
             "risk_changes": None,
             "flags": [],

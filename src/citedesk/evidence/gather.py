@@ -14,8 +14,9 @@ from citedesk.evidence.fundamental import add_statement_facts
 from citedesk.evidence.insiders import add_insider_facts
 from citedesk.evidence.memory import remembered
 from citedesk.evidence.news_coverage import NewsCoverage
-from citedesk.evidence.next_report import report_days
+from citedesk.evidence.next_report import latest_period, report_days
 from citedesk.evidence.passages import from_documents
+from citedesk.evidence.price_history import past_closes
 from citedesk.evidence.section import Section
 from citedesk.evidence.stated import add_stated_facts
 from citedesk.evidence.technical import FIELDS, HISTORY, PriceFacts
@@ -104,6 +105,8 @@ class EvidenceGatherer:
             "market": self._ranking_of(company).market_for(company),
             "report_days": _isolated(fundamental, lambda _: report_days(view.forgiving(), company)) or [],
         }
+        if latest_period(evidence) is None:
+            added["past_closes"] = past_closes(view, company)
         passages: list[Passage] = []
         if found := _isolated(fundamental, lambda _: from_documents(view, company, focus)):
             passages += found.passages

@@ -50,10 +50,23 @@ def next_report(evidence: Evidence) -> NextReport | None:
     told = [event.known_at.date() for event in evidence.events if event.kind == "results"]
     if any(day - latest.day > _ONE_SEASON and abs(day - due) <= _ONE_SEASON for day in told):
         due += interval  # stories have told those results, ahead of their filing
-    for report in days:
-        if abs(report.day + _YEAR - due) < _QUARTER / 2:
-            return NextReport(report.day + _YEAR, report, a_year_on=True)
+    year_before = next((one for one in days if abs(one.day + _YEAR - due) < _QUARTER / 2), None)
+    announced = _last_announced(evidence)
+    if (
+        announced
+        and not (year_before or latest).is_release
+        and abs(announced + interval - due) <= _ONE_SEASON
+    ):
+        return NextReport(announced + interval, ReportDay(day=announced, is_release=True), a_year_on=False)
+    if year_before:
+        return NextReport(year_before.day + _YEAR, year_before, a_year_on=True)
     return NextReport(due, latest, a_year_on=False)
+
+
+def _last_announced(evidence: Evidence) -> date | None:
+    """Return the day on which stories told the latest results, which can be weeks before they were filed."""
+    told = [event for event in evidence.events if event.kind == "results" and event.stories]
+    return max((min(event.known_at.date(), event.session or date.max) for event in told), default=None)
 
 
 def latest_period(evidence: Evidence) -> Fact | None:

@@ -108,11 +108,11 @@ class PriceFacts:
             "no_range" if long_enough else "short_history", ["atr_14", "vwma_20", "mfi_14"]
         )
 
-    def closes(self) -> dict[date, float]:
-        """Return the last year's closes, for the chart."""
+    def closes(self, sessions: int | None = None) -> dict[date, float]:
+        """Return the last year's closes, for the chart, or those of this many sessions."""
         grid, close = self._grid, self._close
         rows = np.flatnonzero(grid.age[:, 0] == 0)
-        rows = rows[rows >= max(len(close) - self._year, self._first_usable)]
+        rows = rows[rows >= max(len(close) - (sessions or self._year), self._first_usable)]
         days = grid.calendar.days[grid.first + rows].tolist()
         return {day: float(f"{value:.7g}") for day, value in zip(days, close[rows].tolist(), strict=True)}
 

@@ -95,13 +95,14 @@ def _further_facts(analysis: Analysis) -> dict[str, float]:
     """Return the values that a run holds outside its facts and exhibits, under the ids that a note gives them."""
     evidence = analysis.evidence
     values: dict[str, float | None] = {
-        f"close_d{day:%Y%m%d}": close for day, close in evidence.closes.items()
+        f"close_d{day:%Y%m%d}": close for day, close in (evidence.past_closes | evidence.closes).items()
     }
     for event in evidence.events:
         if event.session:
             values[f"move_d{event.session:%Y%m%d}"] = event.stock_return
             values[f"market_move_d{event.session:%Y%m%d}"] = event.market_return
     if evidence.market:
+        values["market_stocks"] = evidence.market.stocks
         values |= {f"market_level_d{day:%Y%m%d}": level for day, level in evidence.market.levels.items()}
     if analysis.earlier:
         values |= {f"earlier_{key}": fact.value for key, fact in analysis.earlier.facts.items()}

@@ -170,6 +170,8 @@ class Evidence(Record):
     """Names, symbols, dates and levels are masked, and prompts give no dates."""
     closes: dict[date, float]
     """The chart shows these closes. They cover up to a year, and are restated for splits up to the cutoff."""
+    past_closes: dict[date, float] = Field({}, exclude_if=is_empty)
+    """With no statements, these are five years' year-end closes and the ends of their largest fall, for readers."""
     market: MarketLevels | None = Field(None, exclude_if=is_empty)
     """This gives the market's course over the same year. It is for readers, and no role sees it."""
     report_days: list[ReportDay] = Field([], exclude_if=is_empty)

@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
 from typing import NamedTuple
 
-from citedesk.records.documents import Passage
+from citedesk.evidence.next_report import latest_period
+from citedesk.records.documents import Passage, PassageTopic
+from citedesk.records.evidence import Evidence
 from citedesk.text.formatting import one_line
 from citedesk.text.language import sentences
 
 LONGEST_QUOTATION = 360
-_FEWEST_WORDS = 6
-_LEANS_ON_THE_LAST = re.compile(r"(?:This|These|That|Those|Such|It|They|The (?:increase|decrease|decline))\b")
+FIGURE = r"[$€£¥] ?\d|\d ?(?:%|percent|million|billion)"
+_FEWEST_WORDS, _LEAST_SCORE = 6, 2
+_SUM = re.compile(r"[$€£] ?(\d[\d,]*(?:\.\d+)?) ?(billion|million|bn|[bm])\b", re.I)
+_LEANS_ON_THE_LAST = re.compile(
+    r"(?:This|These|That|Those|Such|It|They|The (?:increase|decrease|decline))\b"
+    r"|.{0,40} (?:in|de)creased .{0,30}primarily (?:due|driven)"
+)
 _LIST_OF_TICKERS = re.compile(r"\s-\s(?:(?!\s-\s).){1,60}\(\s?[A-Z]+:\s?[\w.]+\s?\).*$")
 
 Score = Callable[[str], float]
@@ -46,6 +54,31 @@ def quote_from(passage: Passage, score: Score) -> Quote | None:
     else:
         lines = [line for line in lines if line != passage.heading or line.endswith(".")]
     return best_quote(passage.id, "\n".join(lines), score)
+
+
+def quote_of_the_period(evidence: Evidence, topics: tuple[PassageTopic, ...], score: Score) -> Quote | None:
+    """Return the best quote from the documents that came after the latest period. Older ones tell of another."""
+    latest = latest_period(evidence)
+    ended = latest.period_end if latest else date.min
+    current = [one for one in evidence.passages if one.topic in topics and one.known_at.date() > ended]
+    quotes = [quote for one in current if (quote := quote_from(one, score)) and quote.score >= _LEAST_SCORE]
+    return max(quotes, key=lambda quote: quote.score, default=None)
+
+
+def first_sentence(lead: str) -> str:
+    """Return a story's first sentence, or "" if that is cut off or too short to stand alone."""
+    start, end = next(sentences(lead), (0, 0))
+    sentence = one_line(lead[start:end])
+    is_whole = sentence.endswith(".") and not sentence.endswith("..") and len(sentence) <= LONGEST_QUOTATION
+    return sentence if is_whole and len(sentence.split()) >= _FEWEST_WORDS else ""
+
+
+def sums_in(text: str) -> list[float]:
+    """Return the sums of money that a text gives in millions or billions."""
+    return [
+        float(number.replace(",", "")) * (1e9 if scale[0] in "bB" else 1e6)
+        for number, scale in _SUM.findall(text)
+    ]
 
 
 def counting(*patterns: str) -> Score:

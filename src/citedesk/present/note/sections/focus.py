@@ -9,13 +9,13 @@ from citedesk.present.note.quoting import Score, quote_from
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Block, Section
 
-_MOST_QUOTED = 3
+_MOST_QUOTED = 2
 _OTHER_WORDING, _RELATED_WORDING = 0.9, 0.5
 _LEAST_SHARE_OF_THE_BEST = 0.5
 
 
 def focus(note: NoteWriter) -> Section:
-    """Return the section, which has no blocks if the user gave no focus."""
+    """Return the section, which has no blocks if the user gave no focus, or if a model's thesis has answered it."""
     blocks = _blocks(note, note.evidence.focus) if note.evidence.focus else []
     return Section(id="focus", title=note.words(Phrase("Focus")), blocks=blocks)
 
@@ -24,6 +24,8 @@ def _blocks(note: NoteWriter, subject: str) -> list[Block]:
     evidence, asked = note.evidence, note.verbatim(subject)
     score = _share_of(subject, [evidence.ticker, *(evidence.name or "").split()[:1]])
     chosen = [one for one in evidence.passages if one.topic == "focus"]
+    if chosen and note.said_by("manager"):
+        return []
     chosen.sort(key=lambda one: one.known_at, reverse=True)
     quotes = sorted(filter(None, (quote_from(one, score) for one in chosen)), key=lambda quote: -quote.score)
     if quotes:
@@ -44,8 +46,11 @@ def _blocks(note: NoteWriter, subject: str) -> list[Block]:
         return [note.paragraph(opening)]
     missing = Phrase("Nothing on it was found in the company's documents, or in the last 90 days' stories.")
     return [
-        note.paragraph(Phrase("The desk was asked to attend to “{focus}”.", focus=asked)),
-        note.gap(missing, f"citedesk import FILE --ticker {shlex.quote(evidence.ticker)}"),
+        note.paragraph(Phrase("The desk was asked to attend to “{focus}”.", focus=asked), missing),
+        note.gap(
+            Phrase("No document on the focus was available."),
+            f"citedesk import FILE --ticker {shlex.quote(evidence.ticker)}",
+        ),
     ]
 
 

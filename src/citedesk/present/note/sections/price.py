@@ -5,7 +5,9 @@ from datetime import timedelta
 
 from citedesk.catalog import CATALOG
 from citedesk.evidence.next_report import NextReport, latest_period, length_of, next_report
+from citedesk.evidence.price_history import largest_fall
 from citedesk.i18n import Phrase
+from citedesk.present.note.price_returns import last_close_day, past_close
 from citedesk.present.note.voices import paragraphs_of
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Block, Heading, Section, Table
@@ -13,14 +15,13 @@ from citedesk.records.note import Block, Heading, Section, Table
 _FLAT = 1.5
 """A close within this many percent of an average is at it."""
 _SHARP_FALL, _FAR_BELOW_THE_HIGH = -10.0, 0.8
-_ONE_SIDED_SELLING, _ONE_SIDED_BUYING = 30, 70
 _FEWEST_CLOSES = 20
 _OVERDUE = timedelta(days=14)
 
 
 def price_and_calendar(note: NoteWriter) -> Section:
     """Return the section. The chart of the price is on page one."""
-    blocks = [*_trend(note), *paragraphs_of(note, "technical"), *_plan(note)]
+    blocks = [*_trend(note), *_plan(note)]
     if calendar := _calendar(note):
         blocks += [Heading(text=note.words(Phrase("The next report"))), *calendar]
     title = Phrase("Price and calendar") if calendar else Phrase("Price and trend")
@@ -28,17 +29,20 @@ def price_and_calendar(note: NoteWriter) -> Section:
 
 
 def _trend(note: NoteWriter) -> list[Block]:
+    """Name the trend, unless a model's analyst does, and give the largest fall."""
+    falls = _largest_fall(note)
     if note.has("sma_50", "close_vs_sma_50"):
         if note.has("sma_200"):
             label = Phrase("Close against the 200-session average")
             note.ledger.calculate("close_vs_sma_200", label, "100 * (close / sma_200 - 1)", "%")
-        averages = _against_the_averages(note)
-        return [note.paragraph(_direction(note), *averages, _range(note), _one_sidedness(note))]
+        if said := paragraphs_of(note, "technical"):
+            return said
+        return [note.paragraph(_direction(note), *_against_the_averages(note), *falls)]
     missing = note.gap(
         Phrase("There is too little price history to speak of a trend, which takes 50 sessions."),
         f"citedesk fetch {shlex.quote(note.evidence.ticker)} --kinds prices",
     )
-    return [note.paragraph(_range(note)), missing] if _range(note) else [missing]
+    return [*(paragraphs_of(note, "technical") or ([note.paragraph(*falls)] if falls else [])), missing]
 
 
 def _direction(note: NoteWriter) -> str:
@@ -98,33 +102,45 @@ def _against_the_averages(note: NoteWriter) -> list[str]:
     return [below if gaps[0] < 0 else above]
 
 
-def _range(note: NoteWriter) -> str:
-    closes = note.evidence.closes
+def _largest_fall(note: NoteWriter) -> list[str]:
+    """Give the largest fall from a high, and how far below that high the price now is."""
+    closes = note.evidence.past_closes | note.evidence.closes
     if len(closes) < _FEWEST_CLOSES:
-        return ""
-    low, high = min(closes, key=closes.__getitem__), max(closes, key=closes.__getitem__)
-    return Phrase(
-        "Since {since} the stock has closed as low as {low}, on {low_day}, and as high as {high}, on {high_day}.",
-        since=note.day(min(closes)),
-        low=note.show(note.ledger.close_on(low)),
-        low_day=note.day(low),
-        high=note.show(note.ledger.close_on(high)),
-        high_day=note.day(high),
-    )
-
-
-def _one_sidedness(note: NoteWriter) -> str:
-    """Say what an extreme RSI means, without the indicator."""
-    if note.has("rsi_14") and note.value("rsi_14") < _ONE_SIDED_SELLING:
-        return Phrase("Recent losses have far outweighed gains, which is no sign that the fall is over.")
-    if note.has("rsi_14") and note.value("rsi_14") > _ONE_SIDED_BUYING:
-        return Phrase("Recent gains have far outweighed losses, which is no sign that the rise will go on.")
-    return ""
+        return []
+    peak, trough = largest_fall(closes)
+    if peak == trough:
+        return []
+    high, low, since = past_close(note, peak), past_close(note, trough), note.day(min(closes))
+    label = Phrase("Largest fall from a high since {day}", day=since)
+    fall = note.ledger.calculate("largest_fall_of_closes", label, f"100 * ({low} / {high} - 1)", "%")
+    sentences: list[str] = [
+        Phrase(
+            "The largest fall since {since} was {fall}, from {high} on {peak} to {low} on {trough}.",
+            since=since,
+            fall=note.show(fall, unsigned=True),
+            high=note.show(high),
+            peak=note.day(peak),
+            low=note.show(low),
+            trough=note.day(trough),
+        )
+    ]
+    if trough == last_close_day(note.evidence):
+        return sentences
+    if note.value("close") >= closes[peak]:
+        return [*sentences, Phrase("The price has since made that good.")]
+    label = Phrase("Close against that of {day}", day=note.day(peak))
+    below = note.ledger.calculate("close_vs_peak", label, f"100 * (close / {high} - 1)", "%")
+    return [
+        *sentences,
+        Phrase("The price is still {gap} below that high.", gap=note.show(below, unsigned=True)),
+    ]
 
 
 def _plan(note: NoteWriter) -> list[Block]:
     decision = note.analysis.decision
     levels = [key for key in ("entry", "stop", "target") if key in note.analysis.proposed]
+    if note.has("base_value") and "target" in levels:  # the base case's value is the note's one target
+        levels.remove("target")
     if not (decision and decision.plan and levels and note.said_by("trader")):
         return []
     rows = []
@@ -167,7 +183,7 @@ def _calendar(note: NoteWriter) -> list[Block]:
         return [note.gap(undated, command)]
     if evidence.as_of - estimate.day > _OVERDUE:
         late = Phrase(
-            "By its past dates, a report was due about {day}. It is late, or it is missing from the store.",
+            "By its past dates, a report was due about {day}. It is late, or has not been imported.",
             day=note.day(estimate.day),
         )
         return [note.gap(late, command)]
