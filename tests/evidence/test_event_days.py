@@ -99,3 +99,11 @@ def test_a_large_move_gets_its_story_from_an_event_of_another_day(workspace):
 )
 def test_only_a_move_of_the_stock_is_read_from_a_headline(headline, expected):
     assert stated_move(headline) == expected
+
+
+def test_earlier_years_are_kept_as_their_last_closes_and_the_largest_fall(empty):
+    days = sessions("2022-06-01", END)
+    closes = [{date(2023, 3, 1): 120, date(2023, 3, 2): 90}.get(day, 100) for day in days]
+    load(empty, {"prices": prices("ACME", closes, END)})
+    kept = empty.evidence("ACME", END).past_closes
+    assert list(map(str, kept)) == ["2022-06-01", "2022-12-30", "2023-03-01", "2023-03-02", "2023-12-29", END]

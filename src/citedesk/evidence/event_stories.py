@@ -22,7 +22,7 @@ _TALK = re.compile(
 )
 _APPOINTS = re.compile(r"\b(?:name|appoint|tap|hire|pick|promote)(?:s|d|ed|ped)\b", re.I)
 _TO_A_LESSER_POST = re.compile(
-    r"\bto (?:head|lead|run|oversee)\b(?!.*\b(?:company|group|as ceo)\b)|\b(?:unit|division|subsidiary|head of)\b"
+    r"\bto (?:head|lead|run|oversee)\b(?!.*\b(?:company|group|as ceo)\b)|\b(?:unit|division|subsidiary|head of|board)\b"
     r"|\bas (?!(?:new|next|its|interim|acting|group|permanent|the|chairman|president|company)\b)[a-z]+ (?:ceo|chief)\b",
     re.I,
 )

@@ -14,7 +14,7 @@ from citedesk.records.note import Block
 from citedesk.text.periods import MONTHS
 
 _MOST_CHANGES, _LONGEST_TITLE, _LONGEST_NAME = 2, 220, 60
-_NEW_RISK, _LAWSUIT, _STRAIN = 9.0, 8.0, 15.0
+_NEW_RISK, _LAWSUIT, _STRAIN = 9.0, 9.5, 15.0
 """These are weights, on the scale of an event's importance."""
 _AMOUNT = r"[$€£¥] ?\d|\d ?%"
 _CONCRETE = counting(
@@ -131,7 +131,8 @@ def _live_case(note: NoteWriter, sentence: str) -> float:
     if any(sign.search(sentence) for sign in (_OVER_AND_DONE, _UNEXPLAINED, _SUM_WITH_NO_SCALE)):
         return 0
     has_large_sum = bool(sums_in(sentence)) and not is_small_beside_revenue(note, sentence)
-    if _is_stale(sentence, note.evidence.as_of) or not (has_large_sum or AUTHORITIES.search(sentence)):
+    is_an_authoritys_step = AUTHORITIES.search(sentence) and _MONTH_AND_YEAR.search(sentence)
+    if _is_stale(sentence, note.evidence.as_of) or not (has_large_sum or is_an_authoritys_step):
         return 0
     return _AT_STAKE(sentence)
 

@@ -34,7 +34,7 @@ _THEMES: tuple[tuple[Phrase, tuple[str, ...], str], ...] = (
 )
 """Each has a name, the kinds of event that can point to it, and the words that the headline must have."""
 _IN_ITS_FAVOUR = re.compile(
-    r"\b(?:wins?|won|clears?|cleared|approv\w*|nod|dismiss\w*|pauses|reverses|lifts|relief|exempt\w*|favou?r\w*|settles"
+    r"\b(?:wins?|won|defeats|beats|clears?|cleared|approv\w*|nod|dismiss\w*|pauses|reverses|lifts|relief|exempt\w*|favou?r\w*|settles"
     r"|(?:drops|ends|closes) (?:\S+ ){0,3}(?:probe|case|(?:law)?suit|investigation))\b",
     re.I,
 )
