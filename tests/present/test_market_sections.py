@@ -195,7 +195,7 @@ def test_a_story_gives_the_results_only_while_no_statement_does():
     )
     for end, is_quoted in ((date(2023, 12, 31), True), (date(2024, 3, 31), False)):
         evidence = evidence_of(facts=quarter(end, revenue=980e6), events=[told])
-        assert ("$900 million" in words(happened(writer(evidence)))) == is_quoted
+        assert (f"> {told.lead}" in words(happened(writer(evidence)))) == is_quoted
 
 
 def test_a_focus_quotes_the_sentences_that_bear_on_it():
