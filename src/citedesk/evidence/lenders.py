@@ -18,8 +18,11 @@ _FINANCE_CODES = range(6000, 6400)
 _LENDING = re.compile(r"(?i)\b(?:banks?|banking|bancos?|banca|thrifts?|savings|(?:re)?insur\w+|seguros)\b")
 _ONLY_SERVES_LENDERS = re.compile(r"(?i)broker|agent|software|technolog|health ?care|managed")
 _FINANCE = re.compile(r"(?i)financ|finanz|credit|capital markets|mortgage|\bbanc|\bbank|insur")
-_INSURANCE = re.compile(r"(?i)\b(?:(?:re)?insur(?:ers?|ance)|underwriting|aseguradoras?)\b")
-_STORIES_READ, _FEWEST_STORIES, _SHARE_OF_STORIES = 200, 3, 0.1
+_INSURANCE = re.compile(
+    r"(?i)\b(?:(?:re)?insur(?:ers?|ance)|underwriting|aseguradoras?|combined ratio|catastrophe loss(?:es)?"
+    r"|property\W+(?:and )?casualty|liability coverage)\b"
+)
+_STORIES_READ, _FEWEST_STORIES, _SHARE_OF_STORIES = 200, 3, 0.05
 
 
 def lender_reason(view: AsOf, company: Company, statements: Statements) -> str | None:

@@ -75,15 +75,18 @@ class _Period:
         return abs((self.revenue.end - other.revenue.end).days)
 
 
-def find_one_offs(statements: Statements) -> list[OneOff]:
-    """Return the one-offs of the last five quarters, or two years if the statements are annual, newest first."""
+def find_one_offs(statements: Statements, *, earlier_years: int = 0) -> list[OneOff]:
+    """Return the one-offs of the last five quarters, or two years if the statements are annual, newest first.
+
+    With `earlier_years`, the search goes back by that many years more.
+    """
     span = statements.span
-    periods = list(_periods(statements, _READ[span]))
+    periods = list(_periods(statements, _READ[span] + earlier_years * (4 if span == "quarter" else 1)))
     if len(periods) <= _FEWEST_NEIGHBOURS[span]:
         return []
     found: list[OneOff] = []
     for period in periods:
-        if (statements.newest - period.revenue.end).days in range(_YEAR_AND_A_BIT):
+        if (statements.newest - period.revenue.end).days in range(_YEAR_AND_A_BIT + 365 * earlier_years):
             others = [other for other in periods if other is not period]
             found += _Comparison(period, others, span).one_offs()
     return found

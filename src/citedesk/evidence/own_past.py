@@ -2,8 +2,8 @@
 
 import statistics
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -13,6 +13,7 @@ from citedesk.evidence import ratios
 from citedesk.evidence.conflicts import withhold_doubtful_margins
 from citedesk.evidence.fundamental import Fundamentals, add_latest, withhold_for_lender
 from citedesk.evidence.measures import Measure
+from citedesk.evidence.one_offs import OneOff, find_one_offs
 from citedesk.evidence.valuation import add_enterprise_value, add_market_value
 from citedesk.evidence.worksheet import Worksheet
 from citedesk.market.asof import AsOf
@@ -26,21 +27,41 @@ from citedesk.signals.value_checks import check_values
 _MOST_MONTHS, _FEWEST_MONTHS = 60, 12
 _TOTAL_LASTS = timedelta(days=500)
 
-PastValues = dict[str, dict[date, float]]
-"""This holds each multiple's values by the day of the month's last session."""
+_SPOILT_BY = {
+    "pe_ratio": ("tax", "non_operating", "impairment", "margin"),
+    "ev_to_ebit": ("impairment", "margin"),
+    "ev_to_ebitda": ("impairment", "margin"),
+}
+"""These causes of a one-off change the base of each multiple."""
 
 
-def add_own_past(found: Fundamentals, view: AsOf) -> PastValues:
+@dataclass(frozen=True)
+class OwnPast:
+    """This holds each multiple's values by the day of the month's last session."""
+
+    values: dict[str, dict[date, float]]
+    has_one_offs: bool
+    """Some months were adjusted for a one-off, or left out because of one."""
+
+
+def add_own_past(found: Fundamentals, view: AsOf) -> OwnPast:
     """Add the median, range and percentile of each multiple's last five years, and return the values behind them."""
     sheet = found.sheet
-    past: PastValues = {key: {} for key in MULTIPLES if key in sheet.measures}
-    for day, then in _month_ends(found, view) if past else ():
+    past: dict[str, dict[date, float]] = {key: {} for key in MULTIPLES if key in sheet.measures}
+    months = list(_month_ends(found, view)) if past else []
+    one_offs = find_one_offs(found.statements, earlier_years=_MOST_MONTHS // 12) if months else []
+    spoilt = set()
+    for day, then in months:
         for key, values in past.items():
             if (figure := then.measures.get(key)) and day - figure.operands[1].end <= _TOTAL_LASTS:
-                values[day] = float(f"{figure.value:.5g}")
+                value = _without_one_offs(figure, one_offs)
+                if value != figure.value:
+                    spoilt.add(key)
+                if value is not None:
+                    values[day] = float(f"{value:.5g}")
     for key in list(past):
         if len(past[key]) >= _FEWEST_MONTHS:
-            _add_place(sheet, sheet.measures[key], past[key])
+            _add_place(sheet, key, past[key])
         else:
             sheet.withhold("short_past", f"{key}_median")
             del past[key]
@@ -48,23 +69,41 @@ def add_own_past(found: Fundamentals, view: AsOf) -> PastValues:
         key = max(past, key=lambda name: len(past[name]))
         count = sheet.measures[f"{key}_median"]._replace(value=len(past[key]), unit="count", formula="")
         sheet.put("own_past_months", count)
-    return past
+    return OwnPast(past, bool(spoilt & past.keys()))
 
 
-def _add_place(sheet: Worksheet, now: Measure, past: dict[date, float]) -> None:
-    values, series = list(past.values()), f"{now.id}_past"
+def comparable_today(key: str, known: Container[str]) -> str:
+    """Return the id of today's figure that a multiple's past is like. For the P/E, that is without one-offs."""
+    return "pe_ratio_usual" if key == "pe_ratio" and "pe_ratio_usual" in known else key
+
+
+def _without_one_offs(multiple: Measure, one_offs: list[OneOff]) -> float | None:
+    """Return a month's multiple without the one-offs in its twelve months, or None if their size is not known."""
+    worth, base = multiple.operands
+    inside = [
+        one_off
+        for one_off in one_offs
+        if one_off.cause in _SPOILT_BY.get(multiple.id, ()) and base.start < one_off.actual.end <= base.end
+    ]
+    if not inside:
+        return multiple.value
+    effects = [one_off.effect.value for one_off in inside if one_off.effect]
+    if multiple.id != "pe_ratio" or len(effects) < len(inside) or base.value <= sum(effects):
+        return None
+    return worth.value / (base.value - sum(effects))
+
+
+def _add_place(sheet: Worksheet, key: str, past: dict[date, float]) -> None:
+    now = sheet.measures[comparable_today(key, sheet.measures)]
+    values, series = list(past.values()), f"{key}_past"
     source = f"{len(values)} month-ends, each as known then"
     summary = now._replace(start=min(past), end=max(past), source=source, assumed=False, operands=())
-    sheet.put(
-        f"{now.id}_median", summary._replace(value=statistics.median(values), formula=f"median({series})")
-    )
-    sheet.put(f"{now.id}_low", summary._replace(value=min(values), formula=f"min({series})"))
-    sheet.put(f"{now.id}_high", summary._replace(value=max(values), formula=f"max({series})"))
+    sheet.put(f"{key}_median", summary._replace(value=statistics.median(values), formula=f"median({series})"))
+    sheet.put(f"{key}_low", summary._replace(value=min(values), formula=f"min({series})"))
+    sheet.put(f"{key}_high", summary._replace(value=max(values), formula=f"max({series})"))
     lower = 100 * len([value for value in values if value < now.value]) / len(values)
     formula = f"percent_below({series}, {{0}})"
-    sheet.put(
-        f"{now.id}_percentile", summary._replace(value=lower, unit="%", formula=formula, operands=(now,))
-    )
+    sheet.put(f"{key}_percentile", summary._replace(value=lower, unit="%", formula=formula, operands=(now,)))
 
 
 def _month_ends(found: Fundamentals, view: AsOf) -> Iterator[tuple[date, Worksheet]]:

@@ -8,7 +8,7 @@ from pydantic import Field
 from citedesk.i18n import StoredPhrase
 from citedesk.records.base import Record, is_empty
 
-PeerBasis = Literal["setting", "sic", "sic_group", "industry", "sector", "universe"]
+PeerBasis = Literal["setting", "sic", "sic_group", "industry", "sector", "lenders", "universe"]
 FlagCode = Literal["one_off", "profit_without_cash", "dilution"]
 OneOffCause = Literal["tax", "impairment", "non_operating", "margin"]
 
@@ -60,6 +60,8 @@ class Exhibit(Record):
     title: str
     columns: list[str]
     rows: list[ExhibitRow]
+    basis: PeerBasis | None = Field(None, exclude_if=is_empty)
+    """The exhibit of peers says how they were chosen. Companies that are only alike in size make no exhibit."""
     notes: list[str] = Field([], exclude_if=is_empty)
     reasons: dict[str, str] = Field({}, exclude_if=is_empty)
     operands: list[ExhibitCell] = Field([], exclude_if=is_empty)

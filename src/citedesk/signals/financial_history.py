@@ -28,6 +28,7 @@ from citedesk.signals.ledger import (
     same_day,
     span_of,
 )
+from citedesk.signals.misnamed_income import is_really_pretax
 from citedesk.signals.segment_history import PartLine, current_parts
 from citedesk.signals.share_basis import ShareBasis, Split, changes_the_count
 
@@ -166,6 +167,19 @@ class FinancialHistory:
                 yield from self._segment_lines(item, axis, _ALL_SPANS)
 
     def _known(self, item: str) -> list[StatementLine]:
+        """Return an item's lines. Operating income that is really income before tax is counted as that."""
+        if item not in ("operating_income", "pretax_income") or not self._operating_is_pretax:
+            return self._as_stored(item)
+        if item == "operating_income":
+            return []
+        renamed = [line._replace(metric=item) for line in self._as_stored("operating_income")]
+        return sorted([*renamed, *self._as_stored(item)], key=lambda line: line.known_at)
+
+    @cached_property
+    def _operating_is_pretax(self) -> bool:
+        return is_really_pretax(self._as_stored("operating_income"), self._as_stored("pretax_income"))
+
+    def _as_stored(self, item: str) -> list[StatementLine]:
         known = takewhile(lambda line: line.known_at <= self.moment, self._reported.lines.get(item, ()))
         return [line for line in known if line.period_end >= self._since]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from citedesk.evidence.comparing import profile_of
+from citedesk.evidence.comparing import Profile, profile_of
 from citedesk.evidence.conflicts import doubts_amounts, doubts_revenue
 from citedesk.evidence.exhibits.periods import quarters_table, years_table
 from citedesk.evidence.exhibits.relative import one_offs_table, peers_table, valuation_table
@@ -11,14 +11,17 @@ from citedesk.evidence.exhibits.table import Table, exhibits_of
 from citedesk.evidence.gaps import gap
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.evidence.own_past import add_own_past
-from citedesk.evidence.peers import choose_peers
+from citedesk.evidence.peers import PeerGroup, choose_peers
 from citedesk.evidence.statements import statements_of
+from citedesk.i18n import Phrase
 from citedesk.market.statement_items import AXES
 from citedesk.records.evidence import Evidence
 from citedesk.settings.signals import EvidenceOptions
 
 _YEARS_READ = 7
 """Five years are shown, and their growth and twelve-month totals reach further back."""
+_LIKE_CAPITAL = 2
+"""Lenders are alike if their equity's shares of their assets are within this factor. An insurer's is far higher."""
 
 
 def with_exhibits(evidence: Evidence, gatherer: EvidenceGatherer, options: EvidenceOptions) -> Evidence:
@@ -32,8 +35,7 @@ def with_exhibits(evidence: Evidence, gatherer: EvidenceGatherer, options: Evide
     sheet = found.sheet
     earlier = set(sheet.measures)
     past = add_own_past(found, view)
-    group = choose_peers(view, company, options)
-    peers = [gatherer.profile(peer) for peer in group.companies]
+    group, peers = _real_peers(own, choose_peers(view, company, options), gatherer)
 
     tables: list[Table | None] = []
     if not found.absent and not doubts_amounts(sheet):
@@ -53,3 +55,29 @@ def with_exhibits(evidence: Evidence, gatherer: EvidenceGatherer, options: Evide
         "exhibits": exhibits_of(list(filter(None, tables))),
     }
     return evidence.model_copy(update=changes)
+
+
+def _real_peers(
+    own: Profile, group: PeerGroup, gatherer: EvidenceGatherer
+) -> tuple[PeerGroup, list[Profile]]:
+    """Return the peers. Of companies that are only near in size, a lender keeps those like it, and others none."""
+    if group.basis != "universe":
+        return group, [gatherer.profile(peer) for peer in group.companies]
+    capital = _lenders_capital(own)
+    if capital is None:
+        return replace(group, companies=[]), []
+    alike = [
+        peer
+        for peer in map(gatherer.profile, group.companies)
+        if (theirs := _lenders_capital(peer)) and 1 / _LIKE_CAPITAL <= theirs / capital <= _LIKE_CAPITAL
+    ]
+    description = Phrase("Banks or insurers with a similar balance sheet")
+    return PeerGroup("lenders", description, [peer.found.company for peer in alike]), alike
+
+
+def _lenders_capital(profile: Profile) -> float | None:
+    """Return equity as a share of assets, if the company is a bank or an insurer."""
+    equity, assets = map(profile.sheet.measures.get, ("equity", "assets"))
+    if not profile.found.lender or equity is None or assets is None or min(equity.value, assets.value) <= 0:
+        return None
+    return equity.value / assets.value

@@ -7,7 +7,7 @@ from citedesk.evidence.exhibits.growth import growth_or_reason
 from citedesk.evidence.exhibits.table import Table, Withheld
 from citedesk.evidence.fundamental import Fundamentals
 from citedesk.evidence.gaps import WITHHELD_BECAUSE
-from citedesk.evidence.measures import Measure, percent
+from citedesk.evidence.measures import Measure, calculated, percent
 from citedesk.evidence.ratios import cash_on, is_near, looks_like_split
 from citedesk.evidence.statements import Statements
 from citedesk.i18n import Phrase
@@ -36,6 +36,8 @@ ROWS = {
     "debt": Phrase("Debt"),
     "deposits": Phrase("Deposits"),
     "equity": Phrase("Equity"),
+    "return_on_equity": Phrase("Return on equity, at a yearly rate"),
+    "book_value_per_share": Phrase("Book value per share"),
     "shares_diluted": Phrase("Diluted shares"),
 }
 """These are the rows that the exhibits can have, with their labels."""
@@ -46,7 +48,13 @@ _SHARES = {
     "net_margin": ("net_income", "revenue"),
     "tax_rate": ("income_tax", "pretax_income"),
 }
-_ONLY_FOR_LENDERS = {"net_interest_income", "premiums_earned", "deposits"}
+_ONLY_FOR_LENDERS = {
+    "net_interest_income",
+    "premiums_earned",
+    "deposits",
+    "return_on_equity",
+    "book_value_per_share",
+}
 _NOT_FOR_LENDERS = {
     "gross_margin",
     "operating_cash_flow",
@@ -58,6 +66,11 @@ _NOT_FOR_LENDERS = {
 _FROM_REVENUE = {"revenue", "revenue_growth", "gross_margin", "operating_margin", "net_margin"}
 _TINY_PRETAX = Withheld(
     "tiny_pretax", Phrase("The income before tax is too small for a rate to mean anything.")
+)
+
+_CASH_ALONE = Withheld(
+    "cash_without_investments",
+    Phrase("That day's short-term investments are not known, so its cash is left out."),
 )
 
 
@@ -79,7 +92,7 @@ def _table(found: Fundamentals, key: str, title: str, span: Span, most: int) -> 
     if doubts_revenue(found.sheet):
         left_out |= _FROM_REVENUE
     if found.sheet.reason_for("shares_diluted").code == "valuation_too_low":
-        left_out.add("shares_diluted")
+        left_out |= {"shares_diluted", "book_value_per_share"}
     for row, label in ROWS.items():
         if row not in left_out:
             figures = [_figure(statements, row, span, end) for end in ends]
@@ -118,8 +131,9 @@ def _figure(statements: Statements, row: str, span: Span, end: date) -> Measure 
             return _withheld("implausible")
         return _for_period(share, row, span, end)
     if row == "cash_and_investments":
-        cash = cash_on(statements, statements.ending("cash", span, end))
-        return _for_period(cash, row, span, end) if cash else None
+        return _cash_and_investments(statements, span, end)
+    if row in ("return_on_equity", "book_value_per_share"):
+        return _on_equity(statements, row, span, end)
     figure = statements.ending(row, span, end)
     if (
         row == "shares_diluted"
@@ -130,6 +144,37 @@ def _figure(statements: Statements, row: str, span: Span, end: date) -> Measure 
         return _withheld("implausible")
     # A balance is in both exhibits at a year's end, and so takes each one's own kind of id.
     return _for_period(figure, row, span, end) if figure and figure.start == figure.end else figure
+
+
+def _cash_and_investments(statements: Statements, span: Span, end: date) -> Measure | Withheld | None:
+    """Return the sum. A cash flow statement gives earlier days' cash alone, which must not pass for it."""
+    cash = cash_on(statements, statements.ending("cash", span, end))
+    if cash is None:
+        return None
+    newest = statements.series("short_term_investments", "instant", 1)
+    if not cash.operands and newest and newest[0].end > cash.end and newest[0].value > 0:
+        return _CASH_ALONE
+    return _for_period(cash, "cash_and_investments", span, end)
+
+
+def _on_equity(statements: Statements, row: str, span: Span, end: date) -> Measure | Withheld | None:
+    """Return a lender's closing equity for each diluted share, or the period's return on it at a yearly rate."""
+    equity = _figure(statements, "equity", span, end)
+    other = _figure(statements, "net_income" if row == "return_on_equity" else "shares_diluted", span, end)
+    if not isinstance(equity, Measure) or not isinstance(other, Measure):
+        return None
+    if equity.value <= 0:
+        return _withheld("negative_equity")
+    if row == "book_value_per_share" and other.value > 0:
+        figure = calculated(equity.value / other.value, equity.unit, "{0} / {1}", equity, other)
+    elif other.unit == equity.unit:
+        times = 400 if span == "quarter" else 100
+        figure = calculated(
+            times * other.value / equity.value, "%", f"{times} * {{0}} / {{1}}", other, equity
+        )
+    else:
+        return None
+    return _for_period(figure, row, span, end)
 
 
 def _growth(statements: Statements, row: str, span: Span, end: date) -> Measure | Withheld | None:

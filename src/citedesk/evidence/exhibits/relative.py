@@ -8,19 +8,20 @@ from citedesk.evidence.exhibits.table import Table, Withheld, slugs_of
 from citedesk.evidence.fundamental import Fundamentals
 from citedesk.evidence.gaps import WITHHELD_BECAUSE
 from citedesk.evidence.measures import Measure, median
-from citedesk.evidence.own_past import PastValues
+from citedesk.evidence.own_past import OwnPast
 from citedesk.evidence.peers import PeerGroup
 from citedesk.evidence.worksheet import MISSING
 from citedesk.i18n import Phrase
 from citedesk.text.formatting import one_line
 
 _VALUATION_ROWS = ("pe_ratio", "pe_ratio_usual", *MULTIPLES[1:], "free_cash_flow_yield", "dividend_yield")
+WITHOUT_ONE_OFFS = Phrase(
+    "Past earnings are without one-offs. A month is left out if the size of one is not known."
+)
 _FEW_PEERS = Withheld("few_peers", WITHHELD_BECAUSE["few_peers"])
 
 
-def valuation_table(
-    found: Fundamentals, past: PastValues, group: PeerGroup, peers: Sequence[Profile]
-) -> Table:
+def valuation_table(found: Fundamentals, past: OwnPast, group: PeerGroup, peers: Sequence[Profile]) -> Table:
     """Return each multiple beside its own past and its peers' median."""
     sheet = found.sheet
     columns = [
@@ -41,12 +42,13 @@ def valuation_table(
         own: list[Measure | Withheld | None] = [
             sheet.measures.get(f"{key}_{part}") for part in ("median", "low", "high", "percentile")
         ]
-        if key in MULTIPLES and key not in past:
+        if key in MULTIPLES and key not in past.values:
             own[0] = Withheld("short_past", WITHHELD_BECAUSE["short_past"])
         among_peers = None if key == "pe_ratio_usual" else _peers_median(key, peers, f"{key}_peer_median")
         table.add_row(CATALOG[key].name, [sheet.measures[key], *own, among_peers])
     table.series = {
-        f"{key}_past": {str(day): value for day, value in values.items()} for key, values in past.items()
+        f"{key}_past": {str(day): value for day, value in values.items()}
+        for key, values in past.values.items()
     }
     if months := sheet.measures.get("own_past_months"):
         note = Phrase(
@@ -56,7 +58,7 @@ def valuation_table(
             start=months.start,
             end=months.end,
         )
-        table.notes.append(note)
+        table.notes += [note, WITHOUT_ONE_OFFS] if past.has_one_offs else [note]
     else:
         table.notes.append(WITHHELD_BECAUSE["short_past"])
     if peers:
@@ -86,7 +88,7 @@ def peers_table(own: Profile, group: PeerGroup, peers: Sequence[Profile]) -> Tab
     """Return the company, its peers and their median, with a row for each."""
     if not peers:
         return None
-    table = Table("peers", group.description, list(COMPARED.values()))
+    table = Table("peers", group.description, list(COMPARED.values()), basis=group.basis)
     slugs = slugs_of([profile.ticker for profile in (own, *peers)])
     for profile in (own, *peers):
         figures: list[Measure | Withheld] = []

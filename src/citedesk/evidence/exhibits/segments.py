@@ -18,6 +18,8 @@ TITLES = {
     "region": Phrase("Revenue by region"),
 }
 _PROFITS = {"operating_income": Phrase("Operating income"), "pretax_income": Phrase("Income before tax")}
+REST_OF_THE_WORLD = Phrase("Rest of the world")
+_NEARLY_ALL = 0.98
 _MOST_PARTS = 20
 _OLDEST_DAYS = 450
 """A breakdown is shown until the next annual report is well overdue."""
@@ -60,7 +62,7 @@ def segments_table(statements: Statements, axis: str) -> Table | None:
             _change(profit, profit_before),
             _share(profit, revenue, "margin"),
         ]
-        table.add_row(one_line(part.label, 80), figures, subtotal=part.subtotal)
+        table.add_row(_label_of(part, parts, whole), figures, subtotal=part.subtotal)
     table.notes.append(
         Phrase("Shares are of the company's revenue. The parts may overlap, and are not added up.")
     )
@@ -69,6 +71,18 @@ def segments_table(statements: Statements, axis: str) -> Table | None:
             Phrase("These are the largest {shown} of {count}.", shown=_MOST_PARTS, count=len(parts))
         )
     return table
+
+
+def _label_of(part: SegmentLine, parts: list[SegmentLine], whole: Measure | None) -> str:
+    """Return a part's name. Some filers tag as outside the US only what is left after the countries they name."""
+    abroad = [
+        other for other in parts if other.member.startswith("country:") and other.member != "country:US"
+    ]
+    if part.member.endswith(":NonUsMember") and abroad and not part.subtotal:
+        at_home = sum(other.value for other in parts if other.member == "country:US")
+        if whole is not None and at_home and at_home + part.value < _NEARLY_ALL * whole.value:
+            return REST_OF_THE_WORLD
+    return one_line(part.label, 80)
 
 
 @dataclass(frozen=True)

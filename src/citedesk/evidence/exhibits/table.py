@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from citedesk.evidence.measures import Measure
 from citedesk.i18n import Phrase
-from citedesk.records.exhibits import CellOrigin, Exhibit, ExhibitCell, ExhibitRow
+from citedesk.records.exhibits import CellOrigin, Exhibit, ExhibitCell, ExhibitRow, PeerBasis
 
 _LONGEST_SLUG = 20
 """With this, an id stays within the 60 characters that a placeholder may have."""
@@ -33,6 +33,7 @@ class Table:
     series: dict[str, dict[str, float]] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
     """This gives a company's name for each row whose label is its symbol."""
+    basis: PeerBasis | None = None
     _rows: list[tuple[str, Sequence[Measure | Withheld | None], bool]] = field(default_factory=list)
 
     def add_row(
@@ -77,6 +78,7 @@ class Table:
             title=str(self.title),
             columns=[str(self.columns[place]) for place in filled],
             rows=rows,
+            basis=self.basis,
             notes=[str(note) for note in self.notes],
             reasons={key: str(reason) for key, reason in reasons.items()},
             operands=cells.operands(),

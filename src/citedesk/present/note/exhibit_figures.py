@@ -9,6 +9,7 @@ from citedesk.evidence.arithmetic import operands_in
 from citedesk.evidence.comparing import COMPARED
 from citedesk.evidence.exhibits.periods import ROWS
 from citedesk.evidence.exhibits.table import slugs_of
+from citedesk.evidence.own_past import comparable_today
 from citedesk.i18n import Phrase, restore_phrase, translate
 from citedesk.market.statement_items import BALANCE_SHEET
 from citedesk.records.evidence import Evidence
@@ -86,8 +87,8 @@ def exhibit_figures(evidence: Evidence, lang: str) -> dict[str, Figure]:
 
 
 def exhibit_series(evidence: Evidence, lang: str) -> dict[str, Series]:
-    """Return each multiple's values at earlier month-ends, under ids such as `pe_ratio_past`."""
-    return {
+    """Return each multiple's earlier month-ends (`pe_ratio_past`), and the same up to today (`pe_ratio_path`)."""
+    series = {
         key: Series(
             label=translate(CATALOG[key.removesuffix("_past")].name, lang),
             unit=evidence.facts[key.removesuffix("_past")].unit,
@@ -97,6 +98,13 @@ def exhibit_series(evidence: Evidence, lang: str) -> dict[str, Series]:
         for exhibit in evidence.exhibits
         for key, values in exhibit.series.items()
     }
+    for key, past in list(series.items()):
+        multiple = key.removesuffix("_past")
+        today = evidence.facts[comparable_today(multiple, evidence.facts)]
+        series[f"{multiple}_path"] = past.model_copy(
+            update={"values": past.values | {today.period_end: today.value}}
+        )
+    return series
 
 
 def exhibit_named(evidence: Evidence, key: str) -> Exhibit | None:
@@ -176,7 +184,7 @@ class _Labels:
         if dated is None:
             return name
         day = format_day(date.fromisoformat(dated["end"]), self._lang)
-        if dated["item"] in (*BALANCE_SHEET, "cash_and_investments"):
+        if dated["item"] in (*BALANCE_SHEET, "cash_and_investments", "book_value_per_share"):
             return Phrase.joined(", ", [name, day])
         if dated["span"] == "q":
             return Phrase("{name}, quarter to {day}", name=name, day=day)

@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 
-from citedesk.evidence.exhibits.segments import TITLES
+from citedesk.evidence.exhibits.segments import REST_OF_THE_WORLD, TITLES
 from citedesk.i18n import Phrase
 from citedesk.present.note.exhibit_figures import exhibit_named, period_in_words, words_of
 from citedesk.present.note.sections.amount_scale import NOT_KNOWN, NOT_MEANINGFUL, AmountScale, key_to_blanks
+from citedesk.present.note.sections.nesting import nested
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.exhibits import Exhibit, ExhibitRow
-from citedesk.records.note import BarChart, Bars, Block, Row, Table
+from citedesk.records.note import Block, Row, Table
 
-_MOST_ROWS, _MOST_BARS, _LONGEST_NAME = 10, 7, 44
+_MOST_ROWS, _MOST_TABLES, _LONGEST_NAME = 10, 2, 44
+_FLAT_GROWTH = 0.5
+_OWN_WORDS = (REST_OF_THE_WORLD, Phrase("Outside the US"), Phrase("Products"), Phrase("Services"))
+"""These names of parts are not the company's, and so are translated."""
 
 
 @dataclass(frozen=True)
@@ -32,28 +36,37 @@ class _Breakdown:
     def __init__(self, note: NoteWriter, axis: str, exhibit: Exhibit) -> None:
         self.axis, self.exhibit = axis, exhibit
         self.parts = [_part_of(row) for row in exhibit.rows]
-        self.separate = [part for part in self.parts if not part.is_subtotal and note.value(part.revenue) > 0]
-        """These parts are neither sums of others nor deductions, such as rebates."""
+        share = self.parts[0].share
+        whole = note.value(note.ledger.figures[share].operands[1]) if share else None
+        self.rows = nested(exhibit.rows, whole)
+        """These are the rows to show, each with whether it is a part of the subtotal above it."""
+        self.shows_subtotals_only = all(row.subtotal for row, _ in self.rows)
+        self.separate = [
+            part
+            for part in self.parts
+            if part.is_subtotal == self.shows_subtotals_only and note.value(part.revenue) > 0
+        ]
+        """These parts do not overlap, and are not deductions such as rebates."""
         self.amounts = {note.value(part.revenue) for part in self.separate}
         self.period = period_in_words(note.ledger.figures[self.parts[0].revenue].period, note.lang)
 
 
 def breakdown_blocks(note: NoteWriter) -> list[Block]:
-    """Return what the parts show, a chart of the main breakdown, and a table for each that adds something."""
+    """Return a table for each breakdown that adds something, under what it shows. There are two at most."""
     shown: list[_Breakdown] = []
     for axis in TITLES:
         if exhibit := exhibit_named(note.evidence, f"by_{axis}"):
             breakdown = _Breakdown(note, axis, exhibit)
             if len(breakdown.separate) > 1 and not any(_repeats(breakdown, other) for other in shown):
                 shown.append(breakdown)
-    if not shown:
-        return []
-    main = shown[0]
-    findings = [_largest(note, main), *_drivers(note, main), _profits(note, main)]
-    if len(shown) > 1 and shown[1].axis == "product" and len(shown[1].separate) > 2:
-        findings += _product_drivers(note, shown[1])
-    blocks: list[Block] = [note.paragraph(*findings)] if any(findings) else []
-    return [*blocks, _chart(note, main), *(_table(note, breakdown) for breakdown in shown)]
+    blocks: list[Block] = []
+    for breakdown in shown[:_MOST_TABLES]:
+        findings = [_largest(note, breakdown), *_drivers(note, breakdown), _profits(note, breakdown)]
+        if any(findings) and (breakdown is shown[0] or len(breakdown.separate) > 2):
+            blocks += [note.paragraph(*findings), _table(note, breakdown)]
+        elif breakdown is shown[0]:
+            blocks.append(_table(note, breakdown))
+    return blocks
 
 
 def _part_of(row: ExhibitRow) -> _Part:
@@ -82,7 +95,8 @@ def _repeats(breakdown: _Breakdown, earlier: _Breakdown) -> bool:
 
 
 def _name(note: NoteWriter, part: _Part) -> str:
-    return note.verbatim(part.name, _LONGEST_NAME)
+    own = next((words for words in _OWN_WORDS if words == part.name), None)
+    return own or note.verbatim(part.name, _LONGEST_NAME)
 
 
 def _year_before(note: NoteWriter, part: _Part) -> str | None:
@@ -93,8 +107,15 @@ def _largest(note: NoteWriter, breakdown: _Breakdown) -> str:
     part = breakdown.separate[0]
     if part.share is None:
         return ""
-    values = {"period": breakdown.period, "name": _name(note, part), "share": note.show(part.share)}
-    return Phrase("In {period}, the largest part was {name}, with {share} of revenue.", **values)
+    values = {"name": _name(note, part), "share": note.show(part.share)}
+    if part.growth is None:
+        return Phrase("{name} brought {share} of revenue.", **values)
+    if abs(note.value(part.growth)) < _FLAT_GROWTH:
+        return Phrase("{name} brought {share} of revenue, and was flat on the year.", **values)
+    values["change"] = note.show(part.growth, unsigned=True)
+    if note.value(part.growth) > 0:
+        return Phrase("{name} brought {share} of revenue, and grew {change}.", **values)
+    return Phrase("{name} brought {share} of revenue, and shrank {change}.", **values)
 
 
 def _movers(note: NoteWriter, breakdown: _Breakdown) -> tuple[_Part | None, _Part | None]:
@@ -117,28 +138,14 @@ def _moved(note: NoteWriter, part: _Part) -> dict[str, str]:
 
 
 def _drivers(note: NoteWriter, breakdown: _Breakdown) -> list[str]:
+    """Name the parts that added and lost the most, unless that is the largest, whose growth has been given."""
     best, worst = _movers(note, breakdown)
+    said = breakdown.separate[0] if breakdown.separate[0].share else None
     sentences: list[str] = []
-    if best and best == breakdown.separate[0] and best.share:
-        sentences.append(
-            Phrase("It also added the most, growing {change} on the year.", **_moved(note, best))
-        )
-    elif best:
+    if best and best != said:
         sentences.append(Phrase("{name} added the most, growing {change} on the year.", **_moved(note, best)))
-    if worst:
+    if worst and worst != said:
         sentences.append(Phrase("The largest drag was {name}, down {change}.", **_moved(note, worst)))
-    return sentences
-
-
-def _product_drivers(note: NoteWriter, products: _Breakdown) -> list[str]:
-    best, worst = _movers(note, products)
-    sentences: list[str] = []
-    if best:
-        sentences.append(Phrase("Among products, {name} added the most, up {change}.", **_moved(note, best)))
-    if worst:
-        sentences.append(
-            Phrase("The product that lost the most was {name}, down {change}.", **_moved(note, worst))
-        )
     return sentences
 
 
@@ -164,20 +171,6 @@ def _profits(note: NoteWriter, breakdown: _Breakdown) -> str:
     return Phrase.joined(" ", sentences)
 
 
-def _chart(note: NoteWriter, breakdown: _Breakdown) -> BarChart:
-    parts = breakdown.separate[:_MOST_BARS]
-    bars = [Bars(label=note.words(Phrase("Latest")), figures=[part.revenue for part in parts])]
-    if any(part.growth for part in parts):
-        before = [_year_before(note, part) for part in parts]
-        bars.insert(0, Bars(label=note.words(Phrase("A year before")), figures=before))
-    return BarChart(
-        id=f"revenue_by_{breakdown.axis}",
-        title=note.words(_title(breakdown)),
-        categories=[part.name for part in parts],
-        bars=bars,
-    )
-
-
 def _title(breakdown: _Breakdown) -> Phrase:
     return Phrase("{title}, {period}", title=TITLES[breakdown.axis], period=breakdown.period)
 
@@ -186,12 +179,10 @@ def _table(note: NoteWriter, breakdown: _Breakdown) -> Table:
     exhibit = breakdown.exhibit
     scale = AmountScale.of(note, note.ledger.figures[breakdown.parts[0].revenue])
     places = [place for place, column in enumerate(exhibit.columns) if column != "Profit growth"]
-    rows = [_row(note, row, places, scale) for row in exhibit.rows[:_MOST_ROWS]]
+    rows = [_row(note, row, places, scale, is_part) for row, is_part in breakdown.rows[:_MOST_ROWS]]
     notes: list[str] = []
-    if len(exhibit.rows) > _MOST_ROWS:
+    if len(breakdown.rows) > _MOST_ROWS or breakdown.shows_subtotals_only:
         notes.append(Phrase("Only the largest parts are shown."))
-    if any(row.subtotal for row in exhibit.rows[:_MOST_ROWS]):
-        notes.append(Phrase("A subtotal includes other parts, so the rows do not add up."))
     return Table(
         id=exhibit.id,
         title=note.words(scale.titled(_title(breakdown))),
@@ -201,14 +192,12 @@ def _table(note: NoteWriter, breakdown: _Breakdown) -> Table:
     )
 
 
-def _row(note: NoteWriter, row: ExhibitRow, places: list[int], scale: AmountScale) -> Row:
-    name = note.verbatim(row.label, _LONGEST_NAME)
+def _row(note: NoteWriter, row: ExhibitRow, places: list[int], scale: AmountScale, is_part: bool) -> Row:
+    name = _name(note, _part_of(row))
     cells = []
     for place in places:
         if cell := row.cells[place]:
             cells.append(scale.cell(note, cell.id))
         else:
             cells.append(NOT_MEANINGFUL if place in row.withheld else NOT_KNOWN)
-    return note.row(
-        Phrase("{name} (subtotal)", name=name) if row.subtotal else name, *cells, strong=row.subtotal
-    )
+    return note.row(Phrase("of which {name}", name=name) if is_part else name, *cells)

@@ -2,9 +2,7 @@
 
 import re
 
-from citedesk.i18n import Phrase
 from citedesk.present.note.sections.breakdowns import breakdown_blocks
-from citedesk.present.note.sections.company_gaps import command_for
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Block
 from citedesk.text.language import sentences
@@ -13,27 +11,22 @@ _LONGEST_QUOTATION = 420
 _FORMALITY = re.compile(
     r"(?i)fiscal year|\b(?:was|were|is) (?:re)?(?:incorporated|founded|organi[sz]ed)|changed its name|by reference"
     r"|\bitem \d|\bpages? \d|form 10-k|this (?:annual )?report|website|decision maker|unless the context"
+    r"|herein|holding company|are organi[sz]ed|\bwe (?:seek|strive|aim|believe)|\bmission\b|guided by"
+)
+_AN_ACTIVITY = re.compile(
+    r"(?i)\b(?:design|develop(?:s|ment)?\b|manufactur|make|maker|build|produce|sell|sale of|market|distribut|suppl|provid|offer"
+    r"|operates?\b|owns?\b|engaged|explor|lend|underwrit|deliver|retailer|bank|insur)"
 )
 _LEANS_ON_THE_LAST = re.compile(r"(?:And|But|It|This|These|That|Those|Since (?:that|then))\b")
 
 
-def business(note: NoteWriter, *, name_gaps: bool = True) -> list[Block]:
-    """Return a few words of the annual report and the breakdowns of revenue, with a gap for what is missing."""
-    quotation, breakdowns = _quotation(note), breakdown_blocks(note)
-    blocks = [*quotation, *breakdowns]
-    if not name_gaps or (quotation and breakdowns):
-        return blocks
-    if quotation:
-        missing = Phrase("No breakdown of revenue by segment or product was known.")
-    elif breakdowns:
-        missing = Phrase("No annual report that describes the business was known.")
-    else:
-        missing = Phrase("No annual report was known, so the business and its segments are not described.")
-    return [*blocks, note.gap(missing, command_for(note, "filings"))]
+def business(note: NoteWriter) -> list[Block]:
+    """Return a few words of the annual report, and the breakdowns of revenue. Either can be missing."""
+    return [*_quotation(note), *breakdown_blocks(note)]
 
 
 def description_in(text: str) -> str:
-    """Return a passage's first run of whole sentences that describe a business, without headings or formalities."""
+    """Return a passage's first run of whole sentences that say what a business does, without formalities or slogans."""
     for line in text.splitlines():
         kept: list[str] = []
         for start, end in sentences(line):
@@ -42,7 +35,7 @@ def description_in(text: str) -> str:
             if (
                 describes
                 and not _FORMALITY.search(sentence)
-                and (kept or not _LEANS_ON_THE_LAST.match(sentence))
+                and (kept or (_AN_ACTIVITY.search(sentence) and not _LEANS_ON_THE_LAST.match(sentence)))
             ):
                 if kept and len(" ".join([*kept, sentence])) > _LONGEST_QUOTATION:
                     break

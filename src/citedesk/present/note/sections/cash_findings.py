@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from citedesk.i18n import Phrase
 from citedesk.present.note.exhibit_figures import period_in_words
-from citedesk.present.note.sections.statement_periods import Accounts
+from citedesk.present.note.sections.statement_periods import Accounts, Periods, has_one_off
 from citedesk.present.note.writing import NoteWriter
 
 _FLOWS = ("operating_cash_flow", "capex", "free_cash_flow", "net_income", "buybacks", "dividends_paid")
@@ -24,37 +24,32 @@ class _Year:
 
 
 def cash_findings(note: NoteWriter, accounts: Accounts) -> list[str]:
-    """Return the findings on cash conversion, payouts, the share count and leverage."""
-    year = _latest_year(note, accounts)
-    return [_cash_flow(note, year), _payouts(note, year), _share_count(note), _leverage(note, accounts)]
+    """Return the findings on cash flow, with a turn in it first, and on leverage."""
+    turn = "" if accounts.latest.are_years else _turn_in_cash_flow(note, accounts.latest)
+    return [turn, _cash_flow(note, _latest_year(note, accounts)), _leverage(note, accounts)]
 
 
-def lender_findings(note: NoteWriter, accounts: Accounts) -> list[str]:
-    """Return the findings on the return, equity and payouts of a bank or an insurer, whose cash flow says little."""
-    findings: list[str] = []
-    if note.has("return_on_equity"):
-        findings.append(
-            Phrase("It earned {rate} on its equity over twelve months.", rate=note.show("return_on_equity"))
+def payout_findings(note: NoteWriter, accounts: Accounts) -> list[str]:
+    """Return the findings on buybacks, dividends and the share count."""
+    return [_payouts(note, _latest_year(note, accounts)), _share_count(note)]
+
+
+def _turn_in_cash_flow(note: NoteWriter, quarters: Periods) -> str:
+    """Speak of an operating cash flow that changed sign on the quarter, unless it had that sign a year before too."""
+    keys, last_year = quarters.unbroken("operating_cash_flow", 2), quarters.year_before("operating_cash_flow")
+    if len(keys) < 2 or note.value(keys[0]) * note.value(keys[1]) >= 0:
+        return ""
+    if last_year and note.value(last_year) * note.value(keys[1]) > 0:
+        return ""
+    values = {"before": note.show(keys[0], unsigned=True), "now": note.show(keys[1], unsigned=True)}
+    if note.value(keys[1]) > 0:
+        return Phrase(
+            "Operating cash flow turned positive in the latest quarter, at {now}, after an outflow of {before}.",
+            **values,
         )
-    if _alike(note, "equity", "assets") and note.value("equity") > 0:
-        share = note.ledger.calculate(
-            "equity_to_assets", Phrase("Equity as a share of assets"), "100 * equity / assets", "%"
-        )
-        findings.append(
-            Phrase(
-                "Equity of {equity} is {share} of its assets.",
-                equity=note.show("equity"),
-                share=note.show(share),
-            )
-        )
-    return [
-        *findings,
-        _payouts(note, _latest_year(note, accounts)),
-        _share_count(note),
-        Phrase(
-            "As it is taken for a bank or an insurer, gross margin, free cash flow and net debt are left out."
-        ),
-    ]
+    return Phrase(
+        "Operations used {now} of cash in the latest quarter, after bringing in {before}.", **values
+    )
 
 
 def _latest_year(note: NoteWriter, accounts: Accounts) -> _Year:
@@ -82,7 +77,9 @@ def _cash_flow(note: NoteWriter, year: _Year) -> str:
         if free
         else Phrase("Operating cash flow as a share of net income")
     )
-    share = _share(note, "cash_to_net_income", label, cash, year.ids.get("net_income"))
+    profit = year.ids.get("net_income")
+    is_distorted = profit is not None and has_one_off(note, profit)
+    share = None if is_distorted else _share(note, "cash_to_net_income", label, cash, profit)
     if share is None:
         return Phrase("In {period}, {flow} was {amount}.", **values)
     sentences = [
@@ -147,19 +144,26 @@ def _share_count(note: NoteWriter) -> str:
 
 
 def _leverage(note: NoteWriter, accounts: Accounts) -> str:
-    sentences = [_net_debt(note, accounts)]
-    if note.has("net_debt", "long_term_investments") and 0 < note.value("net_debt") < 2 * note.value(
-        "long_term_investments"
-    ):
-        sentences.append(
-            Phrase(
-                "That leaves out {amount} of long-term investments.",
-                amount=note.show("long_term_investments"),
-            )
-        )
+    sentences = [_net_cash_with_investments(note, accounts) or _net_debt(note, accounts)]
     if note.has("equity") and note.value("equity") < 0:
         sentences.append(Phrase("Equity is negative, at {equity}.", equity=note.show("equity")))
     return Phrase.joined(" ", filter(None, sentences))
+
+
+def _net_cash_with_investments(note: NoteWriter, accounts: Accounts) -> str:
+    """Give the net cash of a company whose long-term investments are more than its net debt."""
+    if not _alike(note, "net_debt", "long_term_investments"):
+        return ""
+    if not 0 < note.value("net_debt") < note.value("long_term_investments"):
+        return ""
+    label, unit = Phrase("Cash and all investments, less debt"), note.ledger.figures["net_debt"].unit
+    net = note.ledger.calculate("net_cash_with_investments", label, "long_term_investments - net_debt", unit)
+    return Phrase(
+        "On {day} it had net cash of {amount}, counting {investments} of long-term investments.",
+        day=note.day(accounts.latest.ends[-1]),
+        amount=note.show(net),
+        investments=note.show("long_term_investments"),
+    )
 
 
 def _net_debt(note: NoteWriter, accounts: Accounts) -> str:

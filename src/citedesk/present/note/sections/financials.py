@@ -2,36 +2,41 @@
 
 from collections.abc import Sequence
 
+from citedesk.evidence.exhibits.periods import ROWS
 from citedesk.i18n import Phrase
 from citedesk.present.labels import describe_gap
-from citedesk.present.note.sections.cash_findings import cash_findings, lender_findings
+from citedesk.present.note.sections.cash_findings import cash_findings, payout_findings
 from citedesk.present.note.sections.company_gaps import command_for, gap_coded
-from citedesk.present.note.sections.financial_tables import period_chart, period_table, shown_rows
+from citedesk.present.note.sections.financial_tables import (
+    missing_periods,
+    period_chart,
+    period_table,
+    shown_rows,
+)
 from citedesk.present.note.sections.flag_warnings import flag_warnings
-from citedesk.present.note.sections.result_findings import growth_findings, profit_findings
+from citedesk.present.note.sections.lender_findings import lender_findings
+from citedesk.present.note.sections.result_findings import latest_findings, main_margin
 from citedesk.present.note.sections.statement_periods import Accounts, Periods
+from citedesk.present.note.sections.yearly_findings import yearly_findings
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Block, Heading, Paragraph, Text
 
-_RESULTS = (
-    "revenue",
-    "revenue_growth",
-    "gross_margin",
-    "operating_margin",
-    "net_income",
-    "eps_diluted",
-    "eps_growth",
-)
+_RESULTS = ("revenue", "revenue_growth", "gross_margin", "operating_margin", "net_income", "eps_diluted")
 _LENDERS_RESULTS = (
     *("revenue", "revenue_growth", "net_interest_income", "premiums_earned"),
-    *("net_income", "net_margin", "eps_diluted", "eps_growth"),
+    *("net_income", "net_margin", "eps_diluted"),
 )
-_CASH = (
-    *("operating_cash_flow", "capex", "free_cash_flow", "buybacks", "dividends_paid"),
-    *("cash_and_investments", "debt", "shares_diluted"),
+_CASH = ("operating_cash_flow", "free_cash_flow", "cash_and_investments", "debt")
+_USES_OF_CASH = ("capex", "free_cash_flow", "buybacks", "dividends_paid", "shares_diluted")
+_LENDERS_CAPITAL = ("return_on_equity", "book_value_per_share", "equity", "deposits")
+_LENDERS_PAYOUTS = (
+    "return_on_equity",
+    "book_value_per_share",
+    "buybacks",
+    "dividends_paid",
+    "shares_diluted",
 )
-_LENDERS_CAPITAL = ("buybacks", "dividends_paid", "deposits", "equity", "shares_diluted")
-_FEWEST_ROWS = 3
+_FEWEST_ROWS = 2
 
 
 def financials(note: NoteWriter, accounts: Accounts) -> list[Block]:
@@ -71,57 +76,66 @@ def _doubts(note: NoteWriter) -> list[Block]:
 
 
 def _results(note: NoteWriter, accounts: Accounts, prose: _Prose) -> list[Block]:
-    latest = accounts.latest
-    rows: tuple[str, ...] = _LENDERS_RESULTS if accounts.is_lender else _RESULTS
-    if "operating_margin" not in shown_rows(note, latest, rows):
-        rows = tuple("net_margin" if row == "operating_margin" else row for row in rows)
-    title = Phrase("Revenue by fiscal year") if latest.are_years else Phrase("Revenue by quarter")
+    """Return the latest periods under what they show, a chart of margins, and the fiscal years under theirs."""
+    latest, years, margin = accounts.latest, accounts.years, main_margin(accounts)
+    rows: tuple[str, ...] = _LENDERS_RESULTS
+    if not accounts.is_lender:
+        rows = tuple(margin if row == "operating_margin" else row for row in _RESULTS)
+    over_years = yearly_findings(note, years, margin) if years else []
     blocks: list[Block] = [
         Heading(text=note.words(Phrase("Growth and margins"))),
-        *prose.paragraph(growth_findings(note, accounts)),
-        *prose.paragraph(profit_findings(note, accounts)),
+        *prose.paragraph([*latest_findings(note, accounts), *(over_years if latest.are_years else [])]),
         *flag_warnings(note, "one_off"),
-        *period_chart(note, latest, "revenue", title, ["revenue"]),
+        *_table(note, latest, "results", rows),
     ]
-    for periods in filter(None, (accounts.quarters, accounts.years)):
-        title = Phrase("Results by fiscal year") if periods.are_years else Phrase("Results by quarter")
-        if shown := shown_rows(note, periods, rows):
-            blocks.append(period_table(note, periods, "results", title, shown))
+    if not accounts.is_lender:
+        blocks += period_chart(note, latest, "margins", ["gross_margin", margin])
+    if years and not latest.are_years:
+        blocks += [*prose.paragraph(over_years), *_table(note, years, "results", rows)]
     return blocks
 
 
 def _cash(note: NoteWriter, accounts: Accounts, prose: _Prose) -> list[Block]:
-    findings = lender_findings(note, accounts) if accounts.is_lender else cash_findings(note, accounts)
-    blocks = [*prose.paragraph(findings), *flag_warnings(note, "profit_without_cash", "dilution")]
-    blocks += _cash_chart(note, accounts)
-    for periods in filter(None, (accounts.quarters, accounts.years)):
-        shown = shown_rows(note, periods, _LENDERS_CAPITAL if accounts.is_lender else _CASH)
-        if len(shown) < _FEWEST_ROWS and not accounts.is_lender:
-            shown = shown_rows(note, periods, (*_CASH[:-1], "equity", _CASH[-1]))
-        if shown:
-            blocks.append(period_table(note, periods, "cash", _cash_title(accounts, periods), shown))
-    heading = Phrase("Capital and returns") if accounts.is_lender else Phrase("Cash flow and balance sheet")
+    """Return the cash that the latest periods brought in, and then what the fiscal years did with it."""
+    latest, is_lender = accounts.latest, accounts.is_lender
+    recent, yearly = (_LENDERS_CAPITAL, _LENDERS_PAYOUTS) if is_lender else (_CASH, _USES_OF_CASH)
+    findings = lender_findings(note, accounts) if is_lender else cash_findings(note, accounts)
+    payouts, warnings = (
+        payout_findings(note, accounts),
+        flag_warnings(note, "profit_without_cash", "dilution"),
+    )
+    by_year = _table(note, accounts.years, "cash", yearly) if accounts.years and not latest.are_years else []
+    if by_year:
+        by_quarter = _table(note, latest, "cash", recent)
+        blocks = [*prose.paragraph(findings), *by_quarter, *prose.paragraph(payouts), *warnings, *by_year]
+    else:
+        both = [row for row in ROWS if row in (*recent, *yearly)]
+        blocks = [*prose.paragraph([*findings, *payouts]), *warnings, *_table(note, latest, "cash", both)]
+    if is_lender and not latest.at("return_on_equity"):
+        heading = Phrase("Capital")
+    elif is_lender:
+        heading = Phrase("Capital and returns")
+    elif latest.at("operating_cash_flow") or by_year:
+        heading = Phrase("Cash flow and balance sheet")
+    else:
+        heading = Phrase("Balance sheet")
     return [Heading(text=note.words(heading)), *blocks] if blocks else []
 
 
-def _cash_title(accounts: Accounts, periods: Periods) -> str:
-    if accounts.is_lender:
-        return Phrase("Capital by fiscal year") if periods.are_years else Phrase("Capital by quarter")
-    return (
-        Phrase("Cash and capital by fiscal year")
-        if periods.are_years
-        else Phrase("Cash and capital by quarter")
-    )
-
-
-def _cash_chart(note: NoteWriter, accounts: Accounts) -> Sequence[Block]:
-    """Draw profit beside free cash flow, by years if they are known, since those have no seasons."""
-    for periods in filter(None, (accounts.years, accounts.quarters)):
-        title = Phrase("Net income and free cash flow")
-        charts = period_chart(note, periods, "free_cash_flow", title, ["net_income", "free_cash_flow"])
-        if charts and len(charts[0].bars) == 2:
-            return charts
-    return []
+def _table(note: NoteWriter, periods: Periods, name: str, rows: Sequence[str]) -> list[Block]:
+    """Return a table of the rows that have figures, under a title that promises no more than they give."""
+    shown = shown_rows(note, periods, rows)
+    if len(shown) < _FEWEST_ROWS:
+        return []
+    if name == "results":
+        subject = Phrase("Results")
+    elif "return_on_equity" in shown:
+        subject = Phrase("Capital and returns")
+    elif {"operating_cash_flow", "free_cash_flow"} & set(shown):
+        subject = Phrase("Cash flow")
+    else:
+        subject = Phrase("Capital")
+    return [period_table(note, periods, name, subject, shown)]
 
 
 def _missing(note: NoteWriter, accounts: Accounts) -> list[Block]:
@@ -134,8 +148,8 @@ def _missing(note: NoteWriter, accounts: Accounts) -> list[Block]:
         )
     if accounts.quarters is None:
         sentences.append(Phrase("No quarter's statements were known."))
-    elif accounts.quarters.has_a_break():
-        sentences.append(Phrase("The run of quarters has a gap in it."))
+    else:
+        sentences += missing_periods(accounts.quarters, note.lang)
     if not accounts.is_lender and "free_cash_flow" not in known:
         sentences.append(Phrase("The statements known do not give free cash flow."))
     if not accounts.is_lender and not {"debt", "cash_and_investments"} & known:

@@ -4,6 +4,7 @@ from datetime import date
 
 from citedesk.i18n import Phrase
 from citedesk.present.note.exhibit_figures import period_in_words
+from citedesk.present.note.sections.filed_one_offs import filed_sentence
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.exhibits import Flag, FlagCode
 from citedesk.records.note import Block, Paragraph
@@ -51,17 +52,14 @@ def _one_offs(note: NoteWriter, flags: list[Flag]) -> list[str]:
         reported, usual = note.show("net_income_ttm"), note.show("net_income_ttm_usual")
         sentences.append(
             Phrase(
-                "Twelve months' net income is {reported} as reported, and {usual} as adjusted.",
+                "Twelve months' net income is {reported} as reported, and an estimated {usual} without one-offs.",
                 reported=reported,
                 usual=usual,
             )
         )
     if unadjusted_one_offs(note):
         sentences.append(
-            Phrase(
-                "The figures alone do not show whether that will recur, so twelve months' earnings are "
-                "not adjusted for it."
-            )
+            Phrase("Twelve months' earnings are as reported, since the effect after tax is not known.")
         )
     return sentences
 
@@ -76,22 +74,42 @@ def _what_stood_out(note: NoteWriter, flag: Flag) -> str:
         return Phrase("In {period}, the tax rate was {actual}, against a usual {usual}.", **values)
     if flag.cause == "non_operating":
         return Phrase(
-            "In {period}, tax or items outside operations put the net margin at {actual}, against a usual {usual}.",
+            "In {period}, tax or items outside operations put the net margin at {actual}, where that operating "
+            "income would usually leave {usual}.",
             **values,
         )
     if flag.facts[0].endswith("operating_margin"):
-        return Phrase("In {period}, the operating margin was {actual}, against a usual {usual}.", **values)
-    return Phrase("In {period}, the net margin was {actual}, against a usual {usual}.", **values)
+        return Phrase(
+            "In {period}, the operating margin was {actual}, against a median of {usual} around it.", **values
+        )
+    return Phrase(
+        "In {period}, the net margin was {actual}, against a median of {usual} around it.", **values
+    )
 
 
 def _effect(note: NoteWriter, flag: Flag) -> str:
+    """Give the company's own words for a one-off if it has filed an amount near the estimate, or else the estimate."""
     effect = _fact_of(flag, "_effect")
+    size = note.value(effect) if effect else _departure_in_money(note, flag)
+    if size and (filed := filed_sentence(note, size, _end_of(flag.period))):
+        key, words = filed
+        return Phrase(
+            "The company reports: “{words}”{source}", words=note.verbatim(words), source=note.cite(key)
+        )
     if effect is None:
         return ""
     amount = note.show(effect, unsigned=True)
     if note.value(effect) < 0:
-        return Phrase("That cost about {amount} of net income.", amount=amount)
-    return Phrase("That added about {amount} to net income.", amount=amount)
+        return Phrase("That cost an estimated {amount} of net income.", amount=amount)
+    return Phrase("That added an estimated {amount} to net income.", amount=amount)
+
+
+def _departure_in_money(note: NoteWriter, flag: Flag) -> float | None:
+    """Return by how much of its period's revenue a margin left its usual level."""
+    usual, operands = _fact_of(flag, "_usual_"), note.ledger.figures[flag.facts[0]].operands
+    if usual is None or len(operands) != 2:
+        return None
+    return (note.value(flag.facts[0]) - note.value(usual)) / 100 * note.value(operands[1])
 
 
 def _profit_without_cash(note: NoteWriter) -> list[str]:

@@ -1,84 +1,133 @@
-"""This module gives the growth that a company has really had, to set beside the growth that its price implies."""
+"""This module gives the growth that a company has really had, without letting one year or one quarter make it."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass
+from itertools import pairwise
 
+from citedesk.evidence.exhibits.periods import ROWS
 from citedesk.i18n import Phrase
-from citedesk.present.note.sections.statement_periods import Accounts, Periods, compounded
+from citedesk.present.note.sections.statement_periods import Accounts, Periods, has_one_off
 from citedesk.present.note.writing import NoteWriter
 
 _FASTEST_GUIDE = 40
-"""Earnings that change by more than this percentage a year are rebounding or collapsing, and are no guide."""
+"""A figure that changes by more than this percentage a year is rebounding or collapsing, and is no guide."""
+_WIDEST_SPREAD = 15
+"""Quarters whose rates of growth are more percentage points apart than this have no typical rate."""
+_MOST_FROM_THE_FIRST_YEAR, _A_JUMP = 2 / 3, 0.15
+_FEWEST_YEARS = 3
 
 
 @dataclass(frozen=True)
-class GrowthRecord:
-    """These are the ids of some yearly rates of growth, with the sentences that state them."""
+class Compounded:
+    """This is a figure's yearly growth from one fiscal year to a later one."""
 
-    rates: list[str] = field(default_factory=list)
-    sentences: list[str] = field(default_factory=list)
-    is_of_revenue: bool = False
-
-
-def growth_record(note: NoteWriter, accounts: Accounts, main: str) -> GrowthRecord:
-    """Return the record of the figure behind a multiple. Revenue stands in where that of earnings would mislead."""
-    if main == "pb_ratio":
-        return _of_book_value(note, accounts.latest)
-    if main == "pe_ratio":
-        record = _of_row(note, accounts, "eps_diluted", "eps_growth", Phrase("EPS"))
-        if record.rates and all(abs(note.value(key)) <= _FASTEST_GUIDE for key in record.rates):
-            return record
-    return _of_row(note, accounts, "revenue", "revenue_growth", Phrase("revenue"))
+    figure: str
+    first_year: str
+    last_year: str
 
 
-def _of_row(note: NoteWriter, accounts: Accounts, row: str, growth_row: str, name: Phrase) -> GrowthRecord:
-    long, recent = compounded(note, accounts.years, row), _recent(note, accounts.latest, growth_row, name)
-    sentences: list[str] = []
-    if long:
-        values = {
-            "name": name,
-            "rate": note.show(long.figure),
-            "first": long.first_year,
-            "last": long.last_year,
-        }
-        sentences.append(
-            Phrase("From fiscal {first} to {last}, growth in {name} was {rate} a year.", **values)
-        )
-    if recent and accounts.latest.are_years:
-        sentences.append(
-            Phrase("In the latest year, growth in {name} was {rate}.", name=name, rate=note.show(recent))
-        )
-    elif recent:
-        sentences.append(
-            Phrase(
-                "Over the last four quarters, the median growth in {name} was {rate}.",
-                name=name,
-                rate=note.show(recent),
-            )
-        )
-    rates = [key for key in (long.figure if long else None, recent) if key]
-    return GrowthRecord(rates, sentences, is_of_revenue=row == "revenue")
+@dataclass(frozen=True)
+class Pace:
+    """This is the id of a yearly rate of growth, with the words that say when the company had it."""
+
+    figure: str
+    when: Phrase
 
 
-def _recent(note: NoteWriter, periods: Periods, row: str, name: Phrase) -> str | None:
-    """Return the latest year's growth, or the median of four quarters', which one odd quarter cannot move far."""
-    if periods.are_years:
-        return periods.at(row)
-    keys = periods.unbroken(row, 4)
-    if len(keys) < 4:
+def compounded(
+    note: NoteWriter, years: Periods | None, row: str, *, per_share: bool = False
+) -> Compounded | None:
+    """Enter a row's yearly growth over three or more fiscal years in a row, none of them negative.
+
+    A first year is left out if the jump from it is most of the whole change, and so is an end year whose EPS
+    holds a one-off.
+    """
+    keys = years.unbroken(row, len(years.ends)) if years else []
+    if years is None or len(keys) < _FEWEST_YEARS or min(map(note.value, keys)) <= 0:
         return None
-    label = Phrase("Median growth in {name} over the last four quarters", name=name)
-    return note.ledger.calculate(f"{row}_recent", label, f"median({', '.join(keys)})", "%")
-
-
-def _of_book_value(note: NoteWriter, periods: Periods) -> GrowthRecord:
-    rows = ("equity", "shares_diluted")
-    keys = [key for row in rows for key in (periods.at(row), periods.year_before(row)) if key]
-    if len(keys) < 4 or min(map(note.value, keys)) <= 0 or not note.has("share_count_change"):
-        return GrowthRecord()  # without a change in the share count, a split may lie between the two
-    equity, equity_before, shares, shares_before = keys
-    formula = f"100 * (({equity} / {shares}) / ({equity_before} / {shares_before}) - 1)"
-    rate = note.ledger.calculate(
-        "book_value_growth", Phrase("Growth in book value per share over a year"), formula, "%"
+    if len(years.unbroken(f"{row.removesuffix('_diluted')}_growth", len(keys))) < len(keys) - 1:
+        return None  # a year's growth was withheld, as for a split that is not recorded
+    places = list(range(-len(keys), 0))
+    while row == "eps_diluted" and places and has_one_off(note, keys[places[-1]]):
+        places.pop()
+    if _is_the_first_years_doing([note.value(keys[place]) for place in places]):
+        places.pop(0)
+    if len(places) < _FEWEST_YEARS:
+        return None
+    first, last = keys[places[0]], keys[places[-1]]
+    ratio, name = f"{last} / {first}", ROWS[row]
+    if per_share:
+        shares = [years.at("shares_diluted", place) for place in (places[0], places[-1])]
+        if None in shares or not note.has("share_count_change"):
+            return None
+        ratio, name = f"{ratio} * {shares[0]} / {shares[1]}", Phrase("Sales per share")
+    first_year, last_year = years.year_of(places[0]), years.year_of(places[-1])
+    label = Phrase(
+        "{name}: yearly growth, fiscal {first} to {last}", name=name, first=first_year, last=last_year
     )
-    sentence = Phrase("Over the last year, growth in book value per share was {rate}.", rate=note.show(rate))
-    return GrowthRecord([rate], [sentence])
+    key = f"{row}_per_share_compounded" if per_share else f"{row}_compounded"
+    formula = f"100 * (({ratio}) ** (1 / {len(places) - 1}) - 1)"
+    return Compounded(note.ledger.calculate(key, label, formula, "%"), first_year, last_year)
+
+
+def growth_record(note: NoteWriter, accounts: Accounts, main: str) -> list[Pace]:
+    """Return the rates at which the figure behind a multiple has grown, for each share."""
+    if main == "pb_ratio":
+        paces = _of_book_value(note, accounts.latest)
+    elif main == "ps_ratio":
+        paces = _over_years(compounded(note, accounts.years, "revenue", per_share=True))
+    else:
+        paces = [
+            *_over_years(compounded(note, accounts.years, "eps_diluted")),
+            *_recent_eps(note, accounts.latest),
+        ]
+    return [pace for pace in paces if abs(note.value(pace.figure)) <= _FASTEST_GUIDE]
+
+
+def _is_the_first_years_doing(values: list[float]) -> bool:
+    steps = [math.log(later / earlier) for earlier, later in pairwise(values)]
+    if len(steps) < 2 or abs(steps[0]) < _A_JUMP:
+        return False
+    return steps[0] * sum(steps) > 0 and abs(steps[0]) > _MOST_FROM_THE_FIRST_YEAR * abs(sum(steps))
+
+
+def _over_years(record: Compounded | None) -> list[Pace]:
+    if record is None:
+        return []
+    return [
+        Pace(
+            record.figure,
+            Phrase("its pace from fiscal {first} to {last}", first=record.first_year, last=record.last_year),
+        )
+    ]
+
+
+def _recent_eps(note: NoteWriter, quarters: Periods) -> list[Pace]:
+    """Return the median growth of the last four quarters that no one-off distorts, if three of them agree."""
+    if quarters.are_years:
+        return []
+    keys = [
+        key
+        for key in quarters.unbroken("eps_growth", 4)
+        if not any(has_one_off(note, eps) for eps in note.ledger.figures[key].operands)
+    ]
+    rates = [note.value(key) for key in keys]
+    if len(keys) < 3 or max(rates) - min(rates) > _WIDEST_SPREAD:
+        return []
+    label = Phrase("Median growth in EPS in recent quarters, without one-offs")
+    rate = note.ledger.calculate("eps_growth_recent", label, f"median({', '.join(keys)})", "%")
+    return [Pace(rate, Phrase("its median in recent quarters"))]
+
+
+def _of_book_value(note: NoteWriter, periods: Periods) -> list[Pace]:
+    rate = book_value_growth(note, periods)
+    return [Pace(rate, Phrase("its pace over the last year"))] if rate else []
+
+
+def book_value_growth(note: NoteWriter, periods: Periods) -> str | None:
+    """Enter the growth of a lender's book value per share over the last year, and return its id."""
+    now, before = periods.at("book_value_per_share"), periods.year_before("book_value_per_share")
+    if now is None or before is None or not note.has("share_count_change"):
+        return None  # without a change in the share count, a split may lie between the two
+    label = Phrase("Growth in book value per share over a year")
+    return note.ledger.calculate("book_value_per_share_growth", label, f"100 * ({now} / {before} - 1)", "%")

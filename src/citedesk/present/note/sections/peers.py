@@ -4,7 +4,6 @@ import shlex
 
 from citedesk.evidence.comparing import COMPARED
 from citedesk.evidence.exhibits.growth import is_meaningful
-from citedesk.evidence.peers import NEAREST_IN_SIZE
 from citedesk.i18n import Phrase
 from citedesk.present.note.exhibit_figures import exhibit_named, words_of
 from citedesk.present.note.sections.amount_scale import NOT_KNOWN, NOT_MEANINGFUL, key_to_blanks
@@ -20,8 +19,6 @@ _HEADS = {
     "operating_margin": Phrase("Operating margin"),
     "net_margin": Phrase("Net margin"),
     "return_on_equity": Phrase("ROE"),
-    "return_3m": Phrase("3-month return"),
-    "return_12m": Phrase("12-month return"),
 }
 _MEASURES = (
     "market_cap",
@@ -36,36 +33,26 @@ _NO_MEANING = ("loss_making", "negative_", "no_revenue", "thin_capital", "bank_"
 """A figure that is withheld with one of these codes has no meaning. Any other is only not known."""
 _MEDIAN = "Peers' median"
 _IN_LINE = 0.1
-_MOST_BY_SIZE, _LONGEST_NAME = 4, 26
-
-
-def has_true_peers(note: NoteWriter) -> bool:
-    """Say whether the peers were named or share the industry, and are not merely of a like size."""
-    exhibit = exhibit_named(note.evidence, "peers")
-    return exhibit is not None and exhibit.title != NEAREST_IN_SIZE
+_LONGEST_NAME = 40
 
 
 def peers(note: NoteWriter, main: str | None, *, is_lender: bool = False) -> list[Block]:
     """Return the comparison with peers. `main` is the multiple that the company is valued on, if it has one."""
     exhibit = exhibit_named(note.evidence, "peers")
-    heading = Heading(text=note.words(Phrase("Against peers")))
-    command = f"citedesk analyze {shlex.quote(note.evidence.ticker)} --peers TICKER,TICKER"
     table = _table(note, exhibit, _LENDERS_MEASURES if is_lender else _MEASURES) if exhibit else None
-    if has_true_peers(note) and table:
+    if table:
         findings = [_on_multiple(note, main), _on_performance(note, is_lender)] if main else []
+        heading = Heading(text=note.words(Phrase("Against peers")))
         return [heading, *([note.paragraph(*findings)] if any(findings) else []), table]
     if main is None:
         return []
-    if table is None:
-        sentence = Phrase(
-            "No peers had prices and statements on this date. Fetch or import some, and name them."
+    command = f"citedesk analyze {shlex.quote(note.evidence.ticker)} --peers TICKER,TICKER"
+    return [
+        note.gap(
+            Phrase("No company in the same business was known, so there is no comparison with peers."),
+            command,
         )
-        return [heading, note.gap(sentence, command)]
-    sentence = Phrase(
-        "No peers by industry were known. The companies below are only the nearest in size, so no conclusion is "
-        "drawn from them. Name its real peers for a comparison."
-    )
-    return [heading, note.gap(sentence, command), table]
+    ]
 
 
 def _on_multiple(note: NoteWriter, main: str) -> str:
@@ -102,35 +89,29 @@ def _on_performance(note: NoteWriter, is_lender: bool) -> str:
 
 
 def _table(note: NoteWriter, exhibit: Exhibit, wanted: tuple[str, ...]) -> Table | None:
-    """Return the measures that at least half of the companies have, with the price's return over the longest time."""
+    """Return the measures that most of the companies have."""
     companies = [row for row in exhibit.rows if row.label != _MEDIAN]
     known = {}
     for key, name in COMPARED.items():
         if name in exhibit.columns:
             place = exhibit.columns.index(name)
-            if 2 * sum(bool(row.cells[place]) for row in companies) >= len(companies):
+            if 2 * sum(bool(row.cells[place]) for row in companies) > len(companies):
                 known[key] = place
-    returns = [key for key in ("return_12m", "return_3m") if key in known]
-    places = {key: known[key] for key in (*wanted, *returns[:1]) if key in known}
+    places = {key: known[key] for key in wanted if key in known}
     if not places or len(companies) < 2:
         return None
-    is_true = has_true_peers(note)
     rows = [
         note.row(
             words_of(exhibit, row.label) if row.label == _MEDIAN else _company(note, row),
             *(_cell(note, row, key, place) for key, place in places.items()),
             strong=row.label in (note.evidence.ticker, _MEDIAN),
         )
-        for row in (exhibit.rows if is_true else companies[: 1 + _MOST_BY_SIZE])
+        for row in exhibit.rows
     ]
-    latest = Phrase(
-        "Growth and margins are for each company's latest period, and returns leave out dividends."
-    )
+    latest = Phrase("Growth and margins are for each company's latest period.")
     return Table(
         id="peers",
-        title=note.words(
-            words_of(exhibit, exhibit.title) if is_true else Phrase("Companies nearest in size")
-        ),
+        title=note.words(words_of(exhibit, exhibit.title)),
         columns=["", *(note.words(_HEADS[key]) for key in places)],
         rows=rows,
         notes=[note.words(latest), *key_to_blanks(note, rows)],

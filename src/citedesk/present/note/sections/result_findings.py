@@ -5,47 +5,59 @@ A finding is one or more sentences that stand or fall together. An empty one has
 
 from citedesk.i18n import Phrase
 from citedesk.present.note.exhibit_figures import period_in_words
-from citedesk.present.note.sections.statement_periods import Accounts, Periods, compounded
+from citedesk.present.note.sections.statement_periods import Accounts, Periods, has_one_off
 from citedesk.present.note.writing import NoteWriter
 
 _TREND_QUARTERS = 4
 _STEADY_RANGE, _CLEAR_CHANGE_OF_PACE = 3.0, 2.0
 _NO_CHANGE = 0.05
-_FLAT_GROWTH, _FLAT_MARGIN, _FLAT_MARGIN_OVER_YEARS = 0.5, 0.25, 1.0
+_FLAT_MARGIN = 0.25
 """These limits are in percentage points."""
 _MARGINS = {"operating_margin": Phrase("The operating margin"), "net_margin": Phrase("The net margin")}
 
 
-def growth_findings(note: NoteWriter, accounts: Accounts) -> list[str]:
-    """Return the latest revenue, the trend of its growth, and the longer record."""
-    findings = [_latest_revenue(note, accounts.latest)]
-    if not accounts.latest.are_years:
-        findings = [Phrase.joined(" ", filter(None, [*findings, _trend_of_growth(note, accounts.latest)]))]
-    if record := compounded(note, accounts.years, "revenue"):
-        values = {
-            "first": record.first_year,
-            "last": record.last_year,
-            "rate": note.show(record.figure, unsigned=True),
-        }
-        if abs(note.value(record.figure)) < _FLAT_GROWTH:
-            findings.append(Phrase("Revenue in fiscal {last} was much the same as in {first}.", **values))
-        elif note.value(record.figure) > 0:
-            findings.append(Phrase("From fiscal {first} to {last}, revenue grew {rate} a year.", **values))
-        else:
-            findings.append(Phrase("From fiscal {first} to {last}, revenue shrank {rate} a year.", **values))
-    return findings
+def latest_findings(note: NoteWriter, accounts: Accounts) -> list[str]:
+    """Return what the newest period shows: a turn in profit first, and then revenue, the margin and earnings."""
+    latest, row = accounts.latest, main_margin(accounts)
+    revenue, margin = [_latest_revenue(note, latest)], [_latest_margin(note, latest, row)]
+    turn = ""
+    if not latest.are_years:
+        turn = _turn_in_profit(note, latest)
+        revenue.append(_trend_of_growth(note, latest))
+        margin.append(_trend_of_margin(note, latest, row) if margin[0] else "")
+    together = [Phrase.joined(" ", filter(None, sentences)) for sentences in (revenue, margin)]
+    return [turn, *together, _latest_earnings(note, latest)]
 
 
-def profit_findings(note: NoteWriter, accounts: Accounts) -> list[str]:
-    """Return the latest margin, its trend over quarters and years, and the latest earnings."""
-    latest = accounts.latest
-    row = "operating_margin" if latest.at("operating_margin") and not accounts.is_lender else "net_margin"
-    margin = [_latest_margin(note, latest, row)]
-    if margin[0] and not latest.are_years:
-        margin.append(_trend_of_margin(note, latest, row))
-    if margin[0] and accounts.years:
-        margin.append(_margin_over_years(note, accounts.years, row))
-    return [Phrase.joined(" ", filter(None, margin)), _latest_earnings(note, latest)]
+def main_margin(accounts: Accounts) -> str:
+    """Return the row of the margin that the company is judged on. A lender's operating margin says little."""
+    return (
+        "operating_margin"
+        if accounts.latest.at("operating_margin") and not accounts.is_lender
+        else "net_margin"
+    )
+
+
+def _turn_in_profit(note: NoteWriter, quarters: Periods) -> str:
+    """Set a loss against the quarter before, which the comparison with a year before can hide."""
+    keys = quarters.unbroken("net_income", 2)
+    if len(keys) < 2 or min(map(note.value, keys)) >= 0:
+        return ""
+    before, now = map(note.value, keys)
+    values = {"before": note.show(keys[0], unsigned=True), "now": note.show(keys[1], unsigned=True)}
+    if now >= 0:
+        return Phrase(
+            "It returned to a profit, of {now}, after a loss of {before} in the quarter before.", **values
+        )
+    if before >= 0:
+        return Phrase(
+            "It fell to a loss of {now}, from a profit of {before} in the quarter before.", **values
+        )
+    if now < before:
+        return Phrase("The net loss widened to {now}, from {before} in the quarter before.", **values)
+    if now > before:
+        return Phrase("The net loss narrowed to {now}, from {before} in the quarter before.", **values)
+    return ""
 
 
 def _latest_revenue(note: NoteWriter, periods: Periods) -> str:
@@ -116,7 +128,9 @@ def _trend_of_margin(note: NoteWriter, quarters: Periods, row: str) -> str:
     """Hold each of the last four quarters against its own season, unless a one-off or a loss blurs that."""
     keys = quarters.unbroken(row, _TREND_QUARTERS)
     earlier = [key for place in range(-len(keys), 0) if (key := quarters.year_before(row, place))]
-    if len(earlier) < _TREND_QUARTERS or any(_has_one_off(note, key, row) for key in (*keys, *earlier)):
+    if len(earlier) < _TREND_QUARTERS or any(
+        has_one_off(note, key, above_the_line=row == "operating_margin") for key in (*keys, *earlier)
+    ):
         return ""
     changes = [note.value(now) - note.value(before) for now, before in zip(keys, earlier, strict=True)]
     if max(map(abs, changes)) < _FLAT_MARGIN:
@@ -138,22 +152,7 @@ def _trend_of_margin(note: NoteWriter, quarters: Periods, row: str) -> str:
         return Phrase("That is its first gain after three quarters of decline, and not yet a trend.")
     if changes[-1] <= -_FLAT_MARGIN and min(changes[:-1]) > 0:
         return Phrase("That is its first decline after three quarters of gains.")
-    return Phrase("Over the last four quarters it has moved both ways, with no trend.")
-
-
-def _margin_over_years(note: NoteWriter, years: Periods, row: str) -> str:
-    keys = years.unbroken(row, len(years.ends))
-    if len(keys) < 3:
-        return ""
-    values = {
-        "then": note.show(keys[0]),
-        "now": note.show(keys[-1]),
-        "first": years.year_of(-len(keys)),
-        "last": years.year_of(-1),
-    }
-    if abs(note.value(keys[-1]) - note.value(keys[0])) < _FLAT_MARGIN_OVER_YEARS:
-        return Phrase("In fiscal {last} it was {now}, much as in {first}.", **values)
-    return Phrase("Over the longer run it went from {then} in fiscal {first} to {now} in {last}.", **values)
+    return ""
 
 
 def _latest_earnings(note: NoteWriter, periods: Periods) -> str:
@@ -174,10 +173,3 @@ def _latest_earnings(note: NoteWriter, periods: Periods) -> str:
         values["before"] = note.show(before)
         return Phrase("In {period}, diluted EPS was {eps}, against {before} a year before.", **values)
     return Phrase("In {period}, diluted EPS was {eps}.", **values)
-
-
-def _has_one_off(note: NoteWriter, key: str, row: str) -> bool:
-    """Say whether a flagged one-off is in a margin. Tax and items outside operations leave the operating one alone."""
-    end = note.ledger.figures[key].period[-10:]
-    causes = {flag.cause for flag in note.evidence.flags if flag.cause and flag.period.endswith(end)}
-    return bool(causes - {"tax", "non_operating"} if row == "operating_margin" else causes)

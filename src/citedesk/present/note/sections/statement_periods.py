@@ -54,14 +54,31 @@ class Periods:
                 break
         return found
 
-    def has_a_break(self) -> bool:
-        """Say whether a period is missing between two that are known."""
-        return any(self._is_after_a_break(place) for place in range(1, len(self.ends)))
+    def slots(self) -> list[tuple[date, int | None]]:
+        """Return each period's end with its place. A period that is missing between two others has no place."""
+        length = timedelta(days=365.25 if self.are_years else 91.3)
+        slots: list[tuple[date, int | None]] = []
+        for place, end in enumerate(self.ends):
+            if place and self._is_after_a_break(place):
+                before = self.ends[place - 1]
+                slots += [(before + step * length, None) for step in range(1, round((end - before) / length))]
+            slots.append((end, place))
+        return slots
 
     def months(self, lang: str) -> list[str]:
-        """Return a short name for each period, such as `Mar 2025`."""
-        days = [end - _OVERRUN for end in self.ends]
+        """Return a short name for each slot, such as `Mar 2025`."""
+        days = [end - _OVERRUN for end, _ in self.slots()]
         return [f"{month_name(day, lang)[:3]} {day.year}" for day in days]
+
+    def missing(self, lang: str) -> list[Phrase]:
+        """Name each period that is missing between two that are known."""
+        days = [end - _OVERRUN for end, place in self.slots() if place is None]
+        if self.are_years:
+            return [Phrase("fiscal {year}", year=str(day.year)) for day in days]
+        return [
+            Phrase("the quarter to {month} {year}", month=month_name(day, lang), year=str(day.year))
+            for day in days
+        ]
 
     def year_of(self, place: int) -> str:
         """Return the calendar year in which a period ends, by which a fiscal year is known."""
@@ -95,28 +112,8 @@ class Accounts:
         return cls(quarters, years, latest, gap_coded(note, "bank_or_insurer", "bank_shaped") is not None)
 
 
-@dataclass(frozen=True)
-class Compounded:
-    """This is a figure's yearly growth from one fiscal year to a later one."""
-
-    figure: str
-    first_year: str
-    last_year: str
-
-
-def compounded(note: NoteWriter, years: Periods | None, row: str) -> Compounded | None:
-    """Enter a row's yearly growth over the fiscal years. It takes three in a row, and no tiny or negative end."""
-    keys = years.unbroken(row, len(years.ends)) if years else []
-    if years is None or len(keys) < 3:
-        return None
-    first, last = note.ledger.figures[keys[0]], note.ledger.figures[keys[-1]]
-    if first.unit != last.unit or min(first.value, last.value) <= 0:
-        return None
-    if len(years.unbroken(f"{row.removesuffix('_diluted')}_growth", len(keys))) < len(keys) - 1:
-        return None  # a year's growth was withheld, as for a split that is not recorded
-    first_year, last_year = years.year_of(-len(keys)), years.year_of(-1)
-    label = Phrase(
-        "{name}: yearly growth, fiscal {first} to {last}", name=ROWS[row], first=first_year, last=last_year
-    )
-    formula = f"100 * (({last.id} / {first.id}) ** (1 / {len(keys) - 1}) - 1)"
-    return Compounded(note.ledger.calculate(f"{row}_compounded", label, formula, "%"), first_year, last_year)
+def has_one_off(note: NoteWriter, key: str, *, above_the_line: bool = False) -> bool:
+    """Say whether a flagged one-off is in a figure's period. Tax and items outside operations are below the line."""
+    start, _, end = note.ledger.figures[key].period.partition("/")
+    causes = {flag.cause for flag in note.evidence.flags if flag.cause and start < flag.period[-10:] <= end}
+    return bool(causes - {"tax", "non_operating"} if above_the_line else causes)

@@ -2,12 +2,16 @@
 
 import shlex
 
+from citedesk.evidence.exhibits.relative import WITHOUT_ONE_OFFS
+from citedesk.evidence.own_past import comparable_today
 from citedesk.i18n import Phrase
+from citedesk.present.note.exhibit_figures import exhibit_named
 from citedesk.present.note.sections.amount_scale import NOT_KNOWN, key_to_blanks
 from citedesk.present.note.sections.company_gaps import why_no_multiples
+from citedesk.present.note.sections.flag_warnings import unadjusted_one_offs
 from citedesk.present.note.sections.implied_growth import implied_growth
 from citedesk.present.note.sections.multiples import NAMES, main_multiple, multiple_cell
-from citedesk.present.note.sections.peers import has_true_peers, peers
+from citedesk.present.note.sections.peers import peers
 from citedesk.present.note.sections.statement_periods import Accounts
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Block, Level, LineChart, Table
@@ -21,6 +25,9 @@ _COLUMNS = {
 }
 """A multiple's id and these endings give the ids of a row's figures."""
 _NEAR_THE_MEDIAN = 0.1
+_MORE_THAN_EPS = 1.015
+_TELLING_GAP_TO_EPS = (1.03, 1.25)
+"""A P/E on EPS is worth giving between these factors of that on net income. Beyond, the shares are not alike."""
 
 
 def valuation(note: NoteWriter, accounts: Accounts) -> list[Block]:
@@ -29,8 +36,13 @@ def valuation(note: NoteWriter, accounts: Accounts) -> list[Block]:
     if main is None:
         return [why_no_multiples(note), *peers(note, None, is_lender=accounts.is_lender)]
     blocks: list[Block] = [
-        note.paragraph(_price(note, main), _why_not_earnings(note, main), _against_its_past(note, main)),
-        *_table(note, main),
+        note.paragraph(
+            _price(note, main),
+            _on_reported_eps(note, accounts, main),
+            _why_not_earnings(note, accounts, main),
+            _against_its_past(note, main),
+        ),
+        *_table(note, main, accounts.is_lender),
         _chart_or_gap(note, main),
     ]
     return [*blocks, *implied_growth(note, accounts, main), *peers(note, main, is_lender=accounts.is_lender)]
@@ -56,9 +68,49 @@ def _price(note: NoteWriter, main: str) -> str:
     )
 
 
-def _why_not_earnings(note: NoteWriter, main: str) -> str:
+def _on_reported_eps(note: NoteWriter, accounts: Accounts, main: str) -> str:
+    """Check the P/E, which is on net income, against EPS. Some sources give net income before minorities' share."""
+    quarters = accounts.latest
+    keys = [] if quarters.are_years else quarters.unbroken("eps_diluted", 4)
+    income, shares = quarters.at("net_income"), quarters.at("shares_diluted")
+    if (
+        main != "pe_ratio"
+        or len(keys) < 4
+        or note.ledger.figures[keys[-1]].unit != note.ledger.figures["close"].unit
+    ):
+        return ""
+    earned, (least, most) = sum(map(note.value, keys)), _TELLING_GAP_TO_EPS
+    if earned <= 0 or not least <= note.value("close") / earned / note.value(main) <= most:
+        return ""
+    formula = f"close / ({' + '.join(keys)})"
+    on_eps = note.show(
+        note.ledger.calculate("pe_ratio_on_eps", Phrase("P/E on four quarters' diluted EPS"), formula, "x")
+    )
+    if (
+        income
+        and shares
+        and note.value(income) > _MORE_THAN_EPS * abs(note.value(keys[-1])) * note.value(shares)
+    ):
+        return Phrase(
+            "That is on net income, part of which seems to belong to minority or preferred holders: on reported EPS "
+            "the P/E is {multiple}.",
+            multiple=on_eps,
+        )
+    return Phrase(
+        "That is on net income and today's share count: on reported EPS the P/E is {multiple}.",
+        multiple=on_eps,
+    )
+
+
+def _why_not_earnings(note: NoteWriter, accounts: Accounts, main: str) -> str:
+    if main == "pe_ratio" and unadjusted_one_offs(note):
+        return Phrase(
+            "Those earnings include a one-off and are not adjusted for it, so the P/E is a poor guide."
+        )
     if main == "pe_ratio":
         return ""
+    if not note.has("net_income_ttm") and (missing := accounts.latest.missing(note.lang)):
+        return Phrase("There is no P/E, because the figures for {period} are missing.", period=missing[-1])
     if not note.has("net_income_ttm"):
         return Phrase("There is no P/E, because the statements known do not cover twelve months in a row.")
     if note.value("net_income_ttm") <= 0:
@@ -69,11 +121,12 @@ def _why_not_earnings(note: NoteWriter, main: str) -> str:
 
 
 def _against_its_past(note: NoteWriter, main: str) -> str:
-    if not note.has(f"{main}_median"):
+    if not note.has(f"{main}_median") or (main == "pe_ratio" and unadjusted_one_offs(note)):
         return ""
-    now, median = note.value(main), note.value(f"{main}_median")
+    today = comparable_today(main, note.ledger)
+    now, median = note.value(today), note.value(f"{main}_median")
     values = {
-        "name": NAMES[main],
+        "name": NAMES[today],
         "median": note.show(f"{main}_median"),
         "since": note.day(min(note.ledger.series[f"{main}_past"].values)),
     }
@@ -102,15 +155,15 @@ def _against_its_past(note: NoteWriter, main: str) -> str:
     )
 
 
-def _table(note: NoteWriter, main: str) -> list[Block]:
+def _table(note: NoteWriter, main: str, is_lender: bool) -> list[Block]:
     """Return the multiples that add something. With only today's values, they stand side by side in one row."""
     left_out = {"ev_to_ebit"} if note.has("ev_to_ebitda") else set()
     if main == "pe_ratio":
         left_out.add("ev_to_sales")
+    if main != "pb_ratio":  # book value says little of most companies, and sales little of a lender
+        left_out.add("ps_ratio" if is_lender and main != "ps_ratio" else "pb_ratio")
     keys = [key for key in NAMES if note.has(key) and key not in left_out]
     endings = [ending for ending in _COLUMNS if any(note.has(key + ending) for key in keys)]
-    if not has_true_peers(note) and "_peer_median" in endings:
-        endings.remove("_peer_median")
     if len(keys) == 1 and len(endings) == 1:
         return []
     if len(endings) == 1:
@@ -121,22 +174,20 @@ def _table(note: NoteWriter, main: str) -> list[Block]:
         rows = [
             note.row(
                 NAMES[key],
-                *(multiple_cell(note, key + end) if note.has(key + end) else NOT_KNOWN for end in endings),
-                strong=key == main,
+                *(_cell(note, key, ending) for ending in endings),
+                strong=key == comparable_today(main, note.ledger),
             )
             for key in keys
         ]
     notes = [Phrase("Multiples are on reported figures, and not on forecasts.")]
-    if "_median" in endings:
-        notes.append(
-            Phrase(
-                "Its own past is month-ends, each as it was known then, at which the multiple had a meaning."
-            )
-        )
+    exhibit = exhibit_named(note.evidence, "valuation")
+    if exhibit and WITHOUT_ONE_OFFS in exhibit.notes:
+        notes.append(WITHOUT_ONE_OFFS)
+    has_yield = any(key.endswith("_yield") for key in keys)
     return [
         Table(
             id="multiples",
-            title=note.words(Phrase("Multiples and yields")),
+            title=note.words(Phrase("Multiples and yields") if has_yield else Phrase("Multiples")),
             columns=[note.words(column) for column in columns],
             rows=rows,
             notes=[*map(note.words, notes), *key_to_blanks(note, rows)],
@@ -144,10 +195,19 @@ def _table(note: NoteWriter, main: str) -> list[Block]:
     ]
 
 
+def _cell(note: NoteWriter, key: str, ending: str) -> str:
+    """Return a cell. The P/E's past is without one-offs, so it stands in the row that is without them too."""
+    if ending in ("_low", "_median", "_high") and note.has("pe_ratio_usual"):
+        if key == "pe_ratio":
+            return ""
+        key = key.removesuffix("_usual")
+    return multiple_cell(note, key + ending) if note.has(key + ending) else NOT_KNOWN
+
+
 def _chart_or_gap(note: NoteWriter, main: str) -> Block:
     if f"{main}_past" not in note.ledger.series:
         sentence = Phrase(
-            "Setting the {name} against its own past takes twelve month-ends of prices and statements.",
+            "Too little history was known to set the {name} against its own past.",
             name=NAMES[main],
         )
         return note.gap(
@@ -155,10 +215,10 @@ def _chart_or_gap(note: NoteWriter, main: str) -> Block:
         )
     return LineChart(
         id="own_past",
-        title=note.words(Phrase("{name} at each month-end, as it was known then", name=NAMES[main])),
-        series=[f"{main}_past"],
+        title=note.words(Phrase("{name} at each month-end, and today", name=NAMES[main])),
+        series=[f"{main}_path"],
         levels=[
-            Level(label=note.words(_COLUMNS[""]), figure=main),
+            Level(label=note.words(_COLUMNS[""]), figure=comparable_today(main, note.ledger)),
             Level(label=note.words(_COLUMNS["_median"]), figure=f"{main}_median"),
         ],
     )
