@@ -55,7 +55,9 @@ def test_every_cell_can_be_cited_and_recomputed_from_the_json(empty):
     tickers = ("BOLT", "BRK-B")
     load(empty, {"others": pl.concat(map(accounts, tickers)), "bars": pl.concat(map(closes, tickers))})
     prices = closes(close=lambda day: 90 + day.month, start="2023-06-01")
-    evidence = Evidence.model_validate(evidence_of(empty, accounts(changes=odd), prices).to_json())
+    industries = "ticker,industry\nACME,Tools\nBOLT,Tools\nBRK-B,Tools\n"
+    found = evidence_of(empty, accounts(changes=odd), prices, companies=industries)
+    evidence = Evidence.model_validate(found.to_json())
     assert [exhibit.id for exhibit in evidence.exhibits] == ["quarters", "one_offs", "valuation", "peers"]
     assert_sound(evidence)
     quarters = exhibit_of(evidence, "quarters")

@@ -1,6 +1,8 @@
 import pytest
 
 from citedesk.present.note.sections.business import description_in
+from citedesk.present.note.sections.nesting import nested
+from citedesk.records.exhibits import ExhibitCell, ExhibitRow
 from tests.present.company.reading import Written
 
 
@@ -16,6 +18,7 @@ from tests.present.company.reading import Written
             "We sell anvils to coyotes.",
         ),
         ("Overview\nWe have these three reportable segments:", ""),
+        ("We seek to be the best-loved company on Earth. We are guided by four principles of our own.", ""),
     ],
 )
 def test_the_quotation_is_whole_sentences_without_headings_or_formalities(passage, quoted):
@@ -24,11 +27,8 @@ def test_the_quotation_is_whole_sentences_without_headings_or_formalities(passag
 
 def test_the_parts_that_drive_and_drag_are_named(evidence_for):
     written = Written(evidence_for("GROW"))
-    assert "the largest part was Tools, with 59.1% of revenue" in written.prose
-    assert (
-        "Cloud added the most, growing 50.0% on the year. The largest drag was Tools, down 7.1%."
-        in written.prose
-    )
+    assert "Tools brought 59.1% of revenue, and shrank 7.1%." in written.prose
+    assert "Cloud added the most, growing 50.0% on the year." in written.prose
     assert "The most profit came from Cloud, at a margin of 40.0%." in written.prose
     assert written.rows("by_segment")["Cloud"] == ["450", "50.0%", "40.9%", "180", "40.0%"]
 
@@ -39,16 +39,31 @@ def test_regions_that_repeat_the_segments_are_left_out(evidence_for):
     assert Written(evidence).table("by_region") is None
 
 
-def test_the_chart_sets_each_part_beside_the_year_before(evidence_for):
+def test_a_parts_year_before_is_named_in_the_workings(evidence_for):
     written = Written(evidence_for("GROW"))
-    before, now = written.of_type("bar_chart")[0].bars
-    assert [written.figures[key].value for key in (*before.figures, *now.figures)] == [
-        700e6,
-        300e6,
-        650e6,
-        450e6,
+    (growth,) = written.table("by_segment").rows[1].cells[2]
+    before = written.figures[written.figures[growth.figure].operands[1]]
+    assert (before.label, before.value) == ("Cloud · Revenue, quarter to 31 December 2023", 300e6)
+
+
+@pytest.mark.parametrize(
+    ("amounts", "shown"),
+    [
+        ({"GOODS": 70, "phones": 50, "care": 30, "pads": 20}, ["GOODS", "  phones", "  pads", "care"]),
+        ({"GOODS": 55, "HELP": 45, "shops": 50, "ads": 32, "cloud": 18}, ["shops", "ads", "cloud"]),
+        ({"DRUGS": 60, "TOOLS": 35, "one": 21, "two": 9}, ["DRUGS", "TOOLS"]),
+    ],
+)
+def test_parts_stand_under_their_subtotal_or_one_level_is_shown(amounts, shown):
+    rows = [
+        ExhibitRow(
+            label=name,
+            cells=[ExhibitCell(id=name, value=value, unit="USD", origin=0)],
+            subtotal=name.isupper(),
+        )
+        for name, value in amounts.items()
     ]
-    assert written.figures[before.figures[1]].label == "Cloud · Revenue, quarter to 31 December 2023"
+    assert ["  " * is_part + row.label for row, is_part in nested(rows, 100)] == shown
 
 
 def test_a_stock_without_statements_gets_one_gap_with_a_command(evidence_for):

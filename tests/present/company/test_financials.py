@@ -1,3 +1,9 @@
+from datetime import date
+from types import SimpleNamespace
+
+import pytest
+
+from citedesk.present.note.sections.filed_one_offs import filed_sentence
 from citedesk.records.claims import Claim
 from citedesk.records.points import Point
 from citedesk.records.runs import Note
@@ -53,17 +59,23 @@ def test_a_bank_has_no_gross_margin_or_free_cash_flow(evidence_for):
     assert "Deposits" in rows
     assert not rows & {"Gross margin", "Free cash flow", "Debt"}
     assert "It earned 21.3% on its equity" in written.prose
+    assert written.rows("quarters_cash")["Return on equity"][-1] == "21.3%"  # 4 * 160 / 3000
+    assert "Book value is $30.00 a share." in written.prose
 
 
 def test_growth_from_a_tiny_base_is_not_a_number(evidence_for):
     written = Written(evidence_for("TINY"))
-    assert written.rows("quarters_results")["EPS growth"][-1] == "n.m."
+    assert written.rows("quarters_results")["Revenue growth"][-1] == "n.m."
     assert written.table("quarters_results").notes[-1].startswith("n.m.: not meaningful")
 
 
 def test_a_missing_quarter_is_named_and_no_trend_runs_across_it(evidence_for):
     written = Written(evidence_for("HOLE"))
-    assert "A period is missing between two of these." in written.table("quarters_results").notes
+    table, (chart,) = written.table("quarters_results"), written.of_type("bar_chart")
+    assert "The figures for the quarter to June 2024 are missing." in table.notes
+    assert table.columns[-3] == chart.categories[-3] == "Jun 2024"
+    assert written.rows("quarters_results")["Revenue"][-4:] == ["1,000", "–", "1,000", "1,000"]
+    assert [bars.figures[-3] for bars in chart.bars] == [None, None]
     assert "four quarters" not in written.prose
 
 
@@ -100,3 +112,38 @@ def test_small_figures_are_rounded_alike_in_prose_and_tables():
         "22,749",
         "95.4",
     )
+
+
+def test_a_multiple_is_printed_as_it_was_set_in_prose_and_tables():
+    for value, shown in ((1.85, "1.85x"), (0.6512, "0.65x"), (2.2341, "2.2x"), (27.84, "27.8x")):
+        assert format_rounded(value, "x") == format_cell(value, "x") == shown
+
+
+def test_turning_points_come_first(evidence_for):
+    prose = Written(evidence_for("TURN")).prose
+    assert prose.startswith(
+        "The net loss widened to $30.0 million, from $10.0 million in the quarter before."
+    )
+    assert "Operating cash flow turned positive in the latest quarter, at $220 million" in prose
+    assert "net cash of $400 million, counting $1.40 billion of long-term investments" in prose
+
+
+def test_cash_alone_does_not_pass_for_cash_and_investments(evidence_for):
+    assert Written(evidence_for("TURN")).rows("quarters_cash")["Cash"][2:5] == ["500", "–", "500"]
+
+
+def test_one_years_jump_does_not_make_the_record(evidence_for):
+    prose = Written(evidence_for("JUMP")).prose
+    assert "From fiscal 2021 to 2024, revenue grew 2.0% a year." in prose
+    assert "EPS has been flat for three years: $1.02 in fiscal 2022 and $1.04 in 2024." in prose
+
+
+@pytest.mark.parametrize(("filed", "is_quoted"), [("$98 million", True), ("$40 million", False)])
+def test_the_filed_amount_of_a_one_off_replaces_the_estimate(evidence_for, filed, is_quoted):
+    evidence = evidence_for("TAXED")
+    text = f"Sales rose by $100 million. We recorded a one-time tax charge of {filed} in Ireland."
+    writer = SimpleNamespace(
+        evidence=SimpleNamespace(passages=[SimpleNamespace(id="d1", text=text, known_at=evidence.cutoff)])
+    )
+    found = filed_sentence(writer, evidence.facts["one_off_1_effect"].value, date(2024, 9, 30))
+    assert found == (("d1", text.partition(". ")[2]) if is_quoted else None)

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from citedesk.records.note import plain
+from tests.evidence.accounts import DAY
 from tests.present.company.conftest import COMPANIES
 from tests.present.company.reading import Written
 
@@ -11,50 +12,64 @@ DATES = re.compile(r"\d\d? (de )?\w+ (de )?20\d\d|20\d\d")
 
 def test_a_holder_who_gets_the_implied_growth_earns_the_required_return(evidence_for):
     written = Written(evidence_for("GROW"))
-    returns, *rows = written.table("implied_growth").rows
-    assert len(rows) >= 3
+    rows = written.table("implied_growth").rows
+    assert len(rows) == 3
     for row in rows:
-        (exit_multiple,) = (written.figures[span.figure].value for span in row.cells[0] if span.figure)
-        for (required,), (cell,) in zip(returns.cells[1:], row.cells[1:], strict=True):
-            assert written.figures[required.figure].kind == "assumption"
-            earnings = 4 * 1.848 * (1 + written.figures[cell.figure].value / 100) ** 5
-            shares_held = 1.01**5  # a dividend of 1 on a close of 100 is reinvested
-            wanted = 100 * (1 + written.figures[required.figure].value / 100) ** 5
-            assert shares_held * earnings * exit_multiple == pytest.approx(wanted)
+        exit_multiple, growth = (written.figures[cell[0].figure] for cell in row.cells)
+        assert exit_multiple.kind == "assumption"
+        earnings = 4 * 1.848 * (1 + growth.value / 100) ** 5
+        shares_held = 1.01**5  # a dividend of 1 on a close of 100 is reinvested
+        assert shares_held * earnings * exit_multiple.value == pytest.approx(100 * 1.09**5)
 
 
 def test_the_implied_growth_starts_from_earnings_without_the_one_off(evidence_for):
     written = Written(evidence_for("TAXED"))
     assert "18.5x twelve months' earnings as reported and 15.6x without the one-offs" in written.prose
-    assert "Exit P/E of 15.6x, as today" in written.rows("implied_growth")
+    assert written.rows("implied_growth")["15.0x"] == ["8.8%"]  # 1.09 / 1.01 * (15.625 / 15) ** (1 / 5)
 
 
-def test_a_long_past_gives_the_chart_and_the_central_exit_multiple(evidence_for):
+def test_a_one_off_does_not_inflate_a_multiples_past(evidence_for):
+    written = Written(evidence_for("TAXED"))
+    assert written.rows("multiples")["P/E without one-offs"] == ["15.6x"] * 4
+    assert any("without one-offs" in words for words in written.table("multiples").notes)
+
+
+def test_a_long_past_gives_a_chart_that_ends_today_and_an_exit_multiple(evidence_for):
     written = Written(evidence_for("FLAT"))
     assert written.rows("multiples")["P/E"] == ["15.6x", "10.0x", "10.0x", "15.6x"]
-    assert written.of_type("line_chart")[0].series == ["pe_ratio_past"]
+    (drawn,) = written.of_type("line_chart")[0].series
+    assert str(max(written.writer.ledger.series[drawn].values)) == DAY
     # 1.09 / 1.01 * (15.625 / 10) ** (1 / 5) is 1.180.
-    assert "end on a P/E of 10.0x, earnings per share must grow 18.0% a year" in written.prose
-    assert "the price asks for more than that" in written.prose
+    assert "its own median of 10.0x, earnings per share must grow 18.0% a year" in written.prose
 
 
-def test_a_record_that_beats_the_implied_growth_is_said_to(evidence_for):
+def test_the_record_gives_the_multiple_that_the_stock_must_end_on(evidence_for):
     prose = Written(evidence_for("YEARLY")).prose
-    assert "must grow 9.0% a year. From fiscal 2022 to 2024, growth in EPS was 20.0% a year." in prose
-    assert "the price asks for less than that" in prose
+    # 20 * (1.09 / 1.2) ** 5 is 12.4.
+    assert (
+        "20.0% a year, its pace from fiscal 2022 to 2024, is enough unless the P/E falls below 12.4x" in prose
+    )
+    assert "must grow 9.0%" not in prose
+
+
+def test_net_income_that_is_more_than_eps_counts_is_pointed_out(evidence_for):
+    assert (
+        "minority or preferred holders: on reported EPS the P/E is 16.7x"
+        in Written(evidence_for("MINOR")).prose
+    )
+    assert "reported EPS" not in Written(evidence_for("FLAT")).prose
 
 
 def test_a_loss_maker_with_negative_equity_is_valued_on_sales_alone(evidence_for):
     written = Written(evidence_for("LOSS"))
     assert "There is no P/E, because it made a loss" in written.prose
-    assert "sales per share must grow" in written.prose
+    assert "P/S" in written.table("multiples").columns
     assert not {"P/E", "P/B"} & set(written.table("multiples").columns)
 
 
-def test_book_value_implies_no_growth_for_a_company_that_does_not_lend(evidence_for):
-    written = Written(evidence_for("HOLE"))
-    assert written.table("implied_growth") is None
-    assert any("needs twelve months' earnings or sales" in gap for gap in written.gaps())
+@pytest.mark.parametrize("ticker", ["HOLE", "LOSS"])
+def test_no_growth_is_implied_without_a_record_or_a_multiple_to_end_on(evidence_for, ticker):
+    assert Written(evidence_for(ticker)).table("implied_growth") is None
 
 
 def test_named_peers_are_compared_on_a_few_measures(evidence_for):
@@ -64,11 +79,18 @@ def test_named_peers_are_compared_on_a_few_measures(evidence_for):
     assert len(written.table("peers").columns) <= 8
 
 
-def test_no_conclusion_is_drawn_from_companies_that_are_only_of_a_like_size(evidence_for):
-    written = Written(evidence_for("GROW", "by size"))
-    assert "peers" not in written.prose
-    assert "Peers' median" not in [*written.rows("peers"), *written.table("multiples").columns]
-    assert any("only the nearest in size" in gap for gap in written.gaps())
+def test_companies_that_are_only_of_a_like_size_are_no_peers(evidence_for):
+    evidence = evidence_for("GROW", "by size")
+    assert not [cell.id for exhibit in evidence.exhibits for cell in exhibit.cells() if "peer" in cell.id]
+    written = Written(evidence)
+    assert written.table("peers") is None
+    assert "citedesk analyze GROW --peers TICKER,TICKER" in written.gaps().values()
+
+
+def test_a_bank_with_no_industry_is_compared_with_banks_alone(evidence_for):
+    evidence = evidence_for("BANK", "by size")
+    assert evidence.exhibits[-1].basis == "lenders"
+    assert list(Written(evidence).rows("peers")) == ["BANK", "RIVAL"]
 
 
 @pytest.mark.parametrize("lang", ["en", "es"])

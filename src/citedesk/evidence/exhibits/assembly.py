@@ -20,8 +20,8 @@ from citedesk.settings.signals import EvidenceOptions
 
 _YEARS_READ = 7
 """Five years are shown, and their growth and twelve-month totals reach further back."""
-_LIKE_CAPITAL = 2
-"""Lenders are alike if their equity's shares of their assets are within this factor. An insurer's is far higher."""
+_LIKE_SHAPE = 1.5
+"""Lenders are alike if their equity and revenue, as shares of assets, are within this factor."""
 
 
 def with_exhibits(evidence: Evidence, gatherer: EvidenceGatherer, options: EvidenceOptions) -> Evidence:
@@ -63,21 +63,31 @@ def _real_peers(
     """Return the peers. Of companies that are only near in size, a lender keeps those like it, and others none."""
     if group.basis != "universe":
         return group, [gatherer.profile(peer) for peer in group.companies]
-    capital = _lenders_capital(own)
-    if capital is None:
+    shape = _lenders_shape(own)
+    if shape is None:
         return replace(group, companies=[]), []
     alike = [
         peer
         for peer in map(gatherer.profile, group.companies)
-        if (theirs := _lenders_capital(peer)) and 1 / _LIKE_CAPITAL <= theirs / capital <= _LIKE_CAPITAL
+        if (theirs := _lenders_shape(peer))
+        and all(
+            1 / _LIKE_SHAPE <= one / other <= _LIKE_SHAPE for one, other in zip(theirs, shape, strict=True)
+        )
     ]
     description = Phrase("Banks or insurers with a similar balance sheet")
     return PeerGroup("lenders", description, [peer.found.company for peer in alike]), alike
 
 
-def _lenders_capital(profile: Profile) -> float | None:
-    """Return equity as a share of assets, if the company is a bank or an insurer."""
+def _lenders_shape(profile: Profile) -> tuple[float, float] | None:
+    """Return equity and a year's revenue as shares of assets, if the company is a bank or an insurer."""
     equity, assets = map(profile.sheet.measures.get, ("equity", "assets"))
-    if not profile.found.lender or equity is None or assets is None or min(equity.value, assets.value) <= 0:
+    revenue = profile.found.statements.current("revenue") if profile.found.lender else None
+    if (
+        revenue is None
+        or equity is None
+        or assets is None
+        or min(equity.value, assets.value, revenue.value) <= 0
+    ):
         return None
-    return equity.value / assets.value
+    yearly_revenue = revenue.value * 365 / (revenue.end - revenue.start).days
+    return equity.value / assets.value, yearly_revenue / assets.value

@@ -14,8 +14,8 @@ _FORMALITY = re.compile(
     r"|herein|holding company|are organi[sz]ed|\bwe (?:seek|strive|aim|believe)|\bmission\b|guided by"
 )
 _AN_ACTIVITY = re.compile(
-    r"(?i)\b(?:design|develop(?:s|ment)?\b|manufactur|make|maker|build|produce|sell|sale of|market|distribut|suppl|provid|offer"
-    r"|operates?\b|owns?\b|engaged|explor|lend|underwrit|deliver|retailer|bank|insur)"
+    r"(?i)\b(?:design|develop(?:s|ment)?\b|manufactur|make|maker|build|produce|sell|sale of|market"
+    r"|distribut|suppl|provid|offer|operates?\b|owns?\b|engaged|explor|lend|underwrit|deliver|retailer|bank|insur)"
 )
 _LEANS_ON_THE_LAST = re.compile(r"(?:And|But|It|This|These|That|Those|Since (?:that|then))\b")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from citedesk.evidence.exhibits.periods import ROWS
 from citedesk.i18n import Phrase
 from citedesk.present.labels import describe_gap
+from citedesk.present.note.margin_change import margin_change
 from citedesk.present.note.sections.cash_findings import cash_findings, payout_findings
 from citedesk.present.note.sections.company_gaps import command_for, gap_coded
 from citedesk.present.note.sections.financial_tables import (
@@ -15,7 +16,7 @@ from citedesk.present.note.sections.financial_tables import (
 )
 from citedesk.present.note.sections.flag_warnings import flag_warnings
 from citedesk.present.note.sections.lender_findings import lender_findings
-from citedesk.present.note.sections.result_findings import latest_findings, main_margin
+from citedesk.present.note.sections.result_findings import latest_findings
 from citedesk.present.note.sections.statement_periods import Accounts, Periods
 from citedesk.present.note.sections.yearly_findings import yearly_findings
 from citedesk.present.note.writing import NoteWriter
@@ -77,7 +78,8 @@ def _doubts(note: NoteWriter) -> list[Block]:
 
 def _results(note: NoteWriter, accounts: Accounts, prose: _Prose) -> list[Block]:
     """Return the latest periods under what they show, a chart of margins, and the fiscal years under theirs."""
-    latest, years, margin = accounts.latest, accounts.years, main_margin(accounts)
+    latest, years, change = accounts.latest, accounts.years, margin_change(note)
+    margin = change.row if change else "net_margin"
     rows: tuple[str, ...] = _LENDERS_RESULTS
     if not accounts.is_lender:
         rows = tuple(margin if row == "operating_margin" else row for row in _RESULTS)
@@ -104,13 +106,15 @@ def _cash(note: NoteWriter, accounts: Accounts, prose: _Prose) -> list[Block]:
         payout_findings(note, accounts),
         flag_warnings(note, "profit_without_cash", "dilution"),
     )
-    by_year = _table(note, accounts.years, "cash", yearly) if accounts.years and not latest.are_years else []
-    if by_year:
-        by_quarter = _table(note, latest, "cash", recent)
+    years = None if latest.are_years else accounts.years
+    by_quarter = _table(note, latest, "cash", recent)
+    by_year = _table(note, years, "cash", yearly) if years else []
+    if by_quarter and by_year:
         blocks = [*prose.paragraph(findings), *by_quarter, *prose.paragraph(payouts), *warnings, *by_year]
     else:
         both = [row for row in ROWS if row in (*recent, *yearly)]
-        blocks = [*prose.paragraph([*findings, *payouts]), *warnings, *_table(note, latest, "cash", both)]
+        table = _table(note, years if years and by_year else latest, "cash", both)
+        blocks = [*prose.paragraph([*findings, *payouts]), *warnings, *table]
     if is_lender and not latest.at("return_on_equity"):
         heading = Phrase("Capital")
     elif is_lender:

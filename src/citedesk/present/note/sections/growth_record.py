@@ -39,8 +39,8 @@ def compounded(
 ) -> Compounded | None:
     """Enter a row's yearly growth over three or more fiscal years in a row, none of them negative.
 
-    A first year is left out if the jump from it is most of the whole change, and so is an end year whose EPS
-    holds a one-off.
+    A first year is left out if the jump from it is most of the whole change, and for a figure per share so is
+    an end year that holds a one-off.
     """
     keys = years.unbroken(row, len(years.ends)) if years else []
     if years is None or len(keys) < _FEWEST_YEARS or min(map(note.value, keys)) <= 0:
@@ -48,7 +48,7 @@ def compounded(
     if len(years.unbroken(f"{row.removesuffix('_diluted')}_growth", len(keys))) < len(keys) - 1:
         return None  # a year's growth was withheld, as for a split that is not recorded
     places = list(range(-len(keys), 0))
-    while row == "eps_diluted" and places and has_one_off(note, keys[places[-1]]):
+    while (per_share or row == "eps_diluted") and places and has_one_off(note, keys[places[-1]]):
         places.pop()
     if _is_the_first_years_doing([note.value(keys[place]) for place in places]):
         places.pop(0)

@@ -101,7 +101,8 @@ class _Holding:
                 required=required,
             )
         return Phrase(
-            "Take a holder who wants {required} a year for five years, with no dividend.", required=required
+            "Take a holder who wants {required} a year for five years, counting no dividend.",
+            required=required,
         )
 
     def at_a_lower_multiple(self) -> str:

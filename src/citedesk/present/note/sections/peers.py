@@ -41,7 +41,11 @@ def peers(note: NoteWriter, main: str | None, *, is_lender: bool = False) -> lis
     exhibit = exhibit_named(note.evidence, "peers")
     table = _table(note, exhibit, _LENDERS_MEASURES if is_lender else _MEASURES) if exhibit else None
     if table:
-        findings = [_on_multiple(note, main), _on_performance(note, is_lender)] if main else []
+        findings = (
+            [_on_multiple(note, main) or _against_the_one_peer(note, main), _on_performance(note, is_lender)]
+            if main
+            else []
+        )
         heading = Heading(text=note.words(Phrase("Against peers")))
         return [heading, *([note.paragraph(*findings)] if any(findings) else []), table]
     if main is None:
@@ -70,6 +74,27 @@ def _on_multiple(note: NoteWriter, main: str) -> str:
             "On {name}, it trades at a premium of {gap} to the peers' median of {median}.", **values
         )
     return Phrase("On {name}, it trades at a discount of {gap} to the peers' median of {median}.", **values)
+
+
+def _against_the_one_peer(note: NoteWriter, main: str) -> str:
+    """Give the multiple of the only peer that has one, since one figure makes no median."""
+    exhibit = exhibit_named(note.evidence, "peers")
+    others = [
+        (row.label, cell.id)
+        for row in (exhibit.rows[1:] if exhibit else [])
+        for cell in row.cells
+        if cell and cell.id.startswith(f"{main}_of_")
+    ]
+    if len(others) != 1:
+        return ""
+    ((ticker, key),) = others
+    values = {
+        "name": NAMES[main],
+        "own": note.show(main),
+        "theirs": note.show(key),
+        "peer": note.verbatim(ticker),
+    }
+    return Phrase("Its {name} of {own} compares with {theirs} for {peer}.", **values)
 
 
 def _on_performance(note: NoteWriter, is_lender: bool) -> str:

@@ -5,6 +5,7 @@ A finding is one or more sentences that stand or fall together. An empty one has
 
 from citedesk.i18n import Phrase
 from citedesk.present.note.exhibit_figures import period_in_words
+from citedesk.present.note.margin_change import MARGIN_NAMES, MarginChange, margin_change
 from citedesk.present.note.sections.statement_periods import Accounts, Periods, has_one_off
 from citedesk.present.note.writing import NoteWriter
 
@@ -13,29 +14,19 @@ _STEADY_RANGE, _CLEAR_CHANGE_OF_PACE = 3.0, 2.0
 _NO_CHANGE = 0.05
 _FLAT_MARGIN = 0.25
 """These limits are in percentage points."""
-_MARGINS = {"operating_margin": Phrase("The operating margin"), "net_margin": Phrase("The net margin")}
 
 
 def latest_findings(note: NoteWriter, accounts: Accounts) -> list[str]:
     """Return what the newest period shows: a turn in profit first, and then revenue, the margin and earnings."""
-    latest, row = accounts.latest, main_margin(accounts)
-    revenue, margin = [_latest_revenue(note, latest)], [_latest_margin(note, latest, row)]
-    turn = ""
+    latest, change = accounts.latest, margin_change(note)
+    turn, revenue = "", [_latest_revenue(note, latest)]
+    margin = [_latest_margin(note, change)] if change else []
     if not latest.are_years:
         turn = _turn_in_profit(note, latest)
         revenue.append(_trend_of_growth(note, latest))
-        margin.append(_trend_of_margin(note, latest, row) if margin[0] else "")
+        margin.append(_trend_of_margin(note, latest, change.row) if change else "")
     together = [Phrase.joined(" ", filter(None, sentences)) for sentences in (revenue, margin)]
     return [turn, *together, _latest_earnings(note, latest)]
-
-
-def main_margin(accounts: Accounts) -> str:
-    """Return the row of the margin that the company is judged on. A lender's operating margin says little."""
-    return (
-        "operating_margin"
-        if accounts.latest.at("operating_margin") and not accounts.is_lender
-        else "net_margin"
-    )
 
 
 def _turn_in_profit(note: NoteWriter, quarters: Periods) -> str:
@@ -108,18 +99,14 @@ def _trend_of_growth(note: NoteWriter, quarters: Periods) -> str:
     return Phrase("Growth in the quarter before was {rate}.", rate=note.show(keys[-2]))
 
 
-def _latest_margin(note: NoteWriter, periods: Periods, row: str) -> str:
-    now, before = periods.at(row), periods.year_before(row)
-    if now is None:
-        return ""
-    values = {"margin": _MARGINS[row], "now": note.show(now)}
-    if before is None:
+def _latest_margin(note: NoteWriter, change: MarginChange) -> str:
+    values = {"margin": MARGIN_NAMES[change.row], "now": note.show(change.now)}
+    if change.before is None:
         return Phrase("{margin} was {now}.", **values)
-    values["before"] = note.show(before)
-    change = note.value(now) - note.value(before)
-    if abs(change) < _FLAT_MARGIN:
+    values["before"] = note.show(change.before)
+    if change.direction == "flat":
         return Phrase("{margin} held at {now}, against {before} a year before.", **values)
-    if change > 0:
+    if change.direction == "up":
         return Phrase("{margin} improved to {now} from {before} a year before.", **values)
     return Phrase("{margin} fell to {now} from {before} a year before.", **values)
 

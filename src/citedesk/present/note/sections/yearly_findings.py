@@ -1,6 +1,7 @@
 """This module says what a company's fiscal years show of its earnings, its growth and its margins."""
 
 from citedesk.i18n import Phrase
+from citedesk.present.note.margin_change import MARGIN_NAMES
 from citedesk.present.note.sections.growth_record import compounded
 from citedesk.present.note.sections.statement_periods import Periods, has_one_off
 from citedesk.present.note.writing import NoteWriter
@@ -9,11 +10,7 @@ _FLAT_YEARS, _FLAT_EARNINGS = 3, 1.04
 """Earnings are flat if the highest of the last three years is within this factor of the lowest."""
 _FLAT_GROWTH, _CLEAR_CHANGE_OF_MARGIN = 0.5, 2.0
 """These limits are in percentage points."""
-_MARGINS = {
-    "gross_margin": Phrase("The gross margin"),
-    "operating_margin": Phrase("The operating margin"),
-    "net_margin": Phrase("The net margin"),
-}
+_MARGINS = {**MARGIN_NAMES, "gross_margin": Phrase("The gross margin")}
 
 
 def yearly_findings(note: NoteWriter, years: Periods, margin: str) -> list[str]:
