@@ -21,7 +21,7 @@ from citedesk.text.formatting import one_line, whole_currency
 NEAREST_IN_SIZE = Phrase(
     "No peers by industry were known, so these are the universe's stocks nearest in size"
 )
-_MOST_PEERS, _MOST_NAMED, _ENOUGH = 8, 12, 3
+MOST_PEERS, _MOST_NAMED, _ENOUGH = 8, 12, 3
 _SIZE_LASTS = timedelta(days=500)
 _CLASS_IN_SYMBOL = re.compile(r"-(?:[A-Z]|P[A-Z]|PR[A-Z]?)(?=$|\.)")
 _CLASS_IN_NAME = re.compile(r"(?i)\W+(?:(?:class|cl|series|serie|clase)\W+[a-z]\b.*|[abc]\W*)$")
@@ -41,7 +41,9 @@ class PeerGroup:
     """The settings name these tickers, which have no recent prices."""
 
 
-def choose_peers(view: AsOf, company: Company, options: EvidenceOptions) -> PeerGroup:
+def choose_peers(
+    view: AsOf, company: Company, options: EvidenceOptions, *, most_by_size: int = MOST_PEERS
+) -> PeerGroup:
     """Return the peers in the settings, or else those of the narrowest industry with three, or else the universe's."""
     if (named := _named_for(view, company, options.peers)) is not None:
         found = {ticker: view.find(ticker) for ticker in named}
@@ -71,7 +73,7 @@ def choose_peers(view: AsOf, company: Company, options: EvidenceOptions) -> Peer
     members = [
         view.listed[key] for key in candidates(view, company.exchange, options.universe, options.benchmark)
     ]
-    return PeerGroup("universe", NEAREST_IN_SIZE, _nearest(view, company, [members]))
+    return PeerGroup("universe", NEAREST_IN_SIZE, _nearest(view, company, [members], most_by_size))
 
 
 def _named_for(
@@ -110,7 +112,9 @@ def _same_words(one: str | None, other: str) -> bool:
     return one is not None and one.casefold().split() == other.casefold().split()
 
 
-def _nearest(view: AsOf, company: Company, tiers: list[list[Company]]) -> list[Company]:
+def _nearest(
+    view: AsOf, company: Company, tiers: list[list[Company]], most: int = MOST_PEERS
+) -> list[Company]:
     """Return the live companies of the narrowest tiers, and within a tier those nearest in size."""
     tier_of = {other.id: place for place, tier in reversed(list(enumerate(tiers))) for other in tier}
     alive = _alive(view, [view.listed[key] for key in tier_of if key != company.id])
@@ -123,7 +127,7 @@ def _nearest(view: AsOf, company: Company, tiers: list[list[Company]]) -> list[C
         abroad = other.exchange != company.exchange
         return tier_of[other.id], distance, abroad, -size[2] if size else 0.0, view.symbol(other)
 
-    return _distinct(company, sorted(alive, key=order), sizes, _MOST_PEERS)
+    return _distinct(company, sorted(alive, key=order), sizes, most)
 
 
 def _alive(view: AsOf, companies: list[Company]) -> list[Company]:

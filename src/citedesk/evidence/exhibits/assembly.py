@@ -11,7 +11,7 @@ from citedesk.evidence.exhibits.table import Table, exhibits_of
 from citedesk.evidence.gaps import gap
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.evidence.own_past import add_own_past
-from citedesk.evidence.peers import PeerGroup, choose_peers
+from citedesk.evidence.peers import MOST_PEERS, PeerGroup, choose_peers
 from citedesk.evidence.statements import statements_of
 from citedesk.i18n import Phrase
 from citedesk.market.statement_items import AXES
@@ -20,6 +20,7 @@ from citedesk.settings.signals import EvidenceOptions
 
 _YEARS_READ = 7
 """Five years are shown, and their growth and twelve-month totals reach further back."""
+_SEARCHED_FOR_LENDERS = 24
 _LIKE_SHAPE = 1.5
 """Lenders are alike if their equity and revenue, as shares of assets, are within this factor."""
 
@@ -35,7 +36,8 @@ def with_exhibits(evidence: Evidence, gatherer: EvidenceGatherer, options: Evide
     sheet = found.sheet
     earlier = set(sheet.measures)
     past = add_own_past(found, view)
-    group, peers = _real_peers(own, choose_peers(view, company, options), gatherer)
+    candidates = choose_peers(view, company, options, most_by_size=_SEARCHED_FOR_LENDERS)
+    group, peers = _real_peers(own, candidates, gatherer)
 
     tables: list[Table | None] = []
     if not found.absent and not doubts_amounts(sheet):
@@ -73,7 +75,7 @@ def _real_peers(
         and all(
             1 / _LIKE_SHAPE <= one / other <= _LIKE_SHAPE for one, other in zip(theirs, shape, strict=True)
         )
-    ]
+    ][:MOST_PEERS]
     description = Phrase("Banks or insurers with a similar balance sheet")
     return PeerGroup("lenders", description, [peer.found.company for peer in alike]), alike
 

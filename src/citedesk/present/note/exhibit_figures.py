@@ -68,7 +68,7 @@ def exhibit_figures(evidence: Evidence, lang: str) -> dict[str, Figure]:
     for exhibit in evidence.exhibits:
         for cell, label in labels.of(exhibit):
             origin = exhibit.origin_of(cell)
-            source = _source_in_words(origin.source, lang)
+            source = source_in_words(origin.source, lang)
             if origin.assumed:
                 source = translate(Phrase("{source}, with an assumed filing date", source=source), lang)
             figures[cell.id] = Figure(
@@ -126,7 +126,7 @@ def period_in_words(period: str, lang: str) -> Phrase:
     return Phrase("the quarter to {day}", day=format_day(last, lang))
 
 
-def _source_in_words(source: str, lang: str) -> str:
+def source_in_words(source: str, lang: str) -> str:
     """Return a source in the reader's language, in which a derived figure says how it was derived."""
 
     def counted(found: re.Match[str]) -> str:

@@ -33,7 +33,6 @@ _NO_MEANING = ("loss_making", "negative_", "no_revenue", "thin_capital", "bank_"
 """A figure that is withheld with one of these codes has no meaning. Any other is only not known."""
 _MEDIAN = "Peers' median"
 _IN_LINE = 0.1
-_LONGEST_NAME = 40
 
 
 def peers(note: NoteWriter, main: str | None, *, is_lender: bool = False) -> list[Block]:
@@ -145,7 +144,7 @@ def _table(note: NoteWriter, exhibit: Exhibit, wanted: tuple[str, ...]) -> Table
 
 def _company(note: NoteWriter, row: ExhibitRow) -> str:
     ticker = note.verbatim(row.label)
-    return f"{ticker} · {note.verbatim(row.name, _LONGEST_NAME)}" if row.name else ticker
+    return f"{ticker} · {note.verbatim(row.name)}" if row.name else ticker
 
 
 def _cell(note: NoteWriter, row: ExhibitRow, key: str, place: int) -> str:
