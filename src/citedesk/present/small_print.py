@@ -44,7 +44,7 @@ def _authorship(result: Research) -> Phrase:
     models = " + ".join(dict.fromkeys(filter(None, [result.model, getattr(result, "quick_model", None)])))
     if models == "rules" and isinstance(result, Analysis) and result.depth == "full":
         return Phrase(
-            "No model wrote this: the call is the rule's, and code wrote the prose and the scenarios."
+            "No AI model wrote this: the call is the rule's, and code wrote the prose and the scenarios."
         )
     if models == "rules" and result.verifier:
         return Phrase("No model wrote this: it comes from the rule and from templates.")

@@ -7,6 +7,7 @@ from citedesk.present.note.scenario_rounding import reprint_scenarios
 from citedesk.present.note.sections.company import company_sections
 from citedesk.present.note.sections.front import appendix, headline, page_one, scenario_sections
 from citedesk.present.note.sections.market import closing_sections, what_happened
+from citedesk.present.note.sections.missing import with_gaps_gathered
 from citedesk.present.note.writing import NoteWriter
 from citedesk.present.small_print import small_print
 from citedesk.records.note import BarChart, LineChart, ResearchNote
@@ -28,6 +29,7 @@ def compose(analysis: Analysis) -> ResearchNote:
         *closing_sections(writer),
         *appendix(writer),
     ]
+    sections = with_gaps_gathered(writer, sections)
     note = ResearchNote(
         ticker=analysis.ticker,
         name=one_line(analysis.evidence.name) if analysis.evidence.name else None,
@@ -35,7 +37,7 @@ def compose(analysis: Analysis) -> ResearchNote:
         lang=analysis.lang,
         action=analysis.decision.action,
         headline=conclusion,
-        sections=[section for section in sections if section.blocks],
+        sections=sections,
         small_print=small_print(analysis),
         scenarios=outlook.scenarios,
         conditions=outlook.conditions,

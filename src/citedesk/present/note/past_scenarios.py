@@ -53,7 +53,7 @@ def why_the_past_is_no_guide(note: NoteWriter) -> str | None:
             "No value is given: it would rest on statements from before the fall, and nothing known replaces them."
         )
     if not _growth_rates(note, basis.grown):
-        return Phrase("No value is given: fewer than four periods of growth are known to draw cases from.")
+        return Phrase("No value is given: too few past periods are known to draw cases from.")
     return None
 
 

@@ -1,27 +1,18 @@
 """This module judges a company's situation from its figures, so that the headline, thesis and reasons agree."""
 
 from datetime import date, timedelta
-from typing import Literal
 
 from citedesk.i18n import Phrase
-from citedesk.present.note.history import has_gap, one_offs_between, prices_are_doubted
+from citedesk.present.note.history import days_of, has_gap, one_offs_between, prices_are_doubted
+from citedesk.present.note.margin_change import Direction, MarginChange, direction_of
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.events import CompanyEvent
-
-Direction = Literal["up", "flat", "down"]
 
 _SHARP_MOVE, _NOTABLE_DAY, _SHOCK = 15.0, 3.0, 10.0
 """These are moves in percent: over twenty sessions, and in one session against the market."""
 _COLLAPSE = 25.0
-_FLAT_GROWTH, _FLAT_MARGIN = 1.0, 0.5
+_FLAT_GROWTH = 1.0
 _YEAR_IN_DAYS = 365
-
-
-def direction_of(change: float, flat_within: float) -> Direction:
-    """Return the way in which a change goes, if it is large enough to mention."""
-    if abs(change) < flat_within:
-        return "flat"
-    return "up" if change > 0 else "down"
 
 
 def sharp_move(note: NoteWriter) -> Direction:
@@ -36,21 +27,23 @@ def revenue_direction(note: NoteWriter) -> Direction | None:
     return direction_of(note.value("revenue_growth"), _FLAT_GROWTH) if note.has("revenue_growth") else None
 
 
-def margin_direction(note: NoteWriter) -> Direction | None:
-    """Return the way in which the operating margin went over the last year, if that is known."""
-    if not note.has("operating_margin", "operating_margin_year_ago"):
-        return None
-    now, before = note.value("operating_margin"), note.value("operating_margin_year_ago")
-    # Half a point is little on a wide margin, and much on a thin one.
-    return direction_of(now - before, min(_FLAT_MARGIN, max(abs(before) / 25, 0.1)))
+def margin_is_distorted(note: NoteWriter, margin: MarginChange) -> bool:
+    """Say whether a one-off lies in either of the two margins that are compared."""
+    periods = [note.ledger.figures[key].period for key in (margin.now, margin.before) if key]
+    return any(is_unusual(note, margin.row, period) for period in periods)
 
 
-def comparison_is_distorted(note: NoteWriter, fact: str, *, above_the_line: bool = False) -> bool:
-    """Say whether a one-off lies in a fact's period or in that of a year before, or only one in operations."""
+def is_unusual(note: NoteWriter, row: str, period: str) -> bool:
+    """Say whether a period's margin holds a one-off. Tax and the like leave the operating margin alone."""
+    flags = one_offs_between(note, *days_of(period))
+    return any(row == "net_margin" or flag.cause in ("margin", "impairment") for flag in flags)
+
+
+def comparison_is_distorted(note: NoteWriter, fact: str) -> bool:
+    """Say whether a one-off lies in a fact's period or in that of a year before."""
     end = note.evidence.facts[fact].period_end
     slack, year = timedelta(days=14), timedelta(days=_YEAR_IN_DAYS)
-    flags = [flag for day in (end, end - year) for flag in one_offs_between(note, day - slack, day + slack)]
-    return any(not above_the_line or flag.cause in ("margin", "impairment") for flag in flags)
+    return any(one_offs_between(note, day - slack, day + slack) for day in (end, end - year))
 
 
 def is_loss_making(note: NoteWriter) -> bool:

@@ -13,11 +13,12 @@ from citedesk.present.note.history import (
     LOWEST_CLOSE,
     days_of,
     enter_price_range,
-    one_offs_between,
     past_figures,
     prices_are_doubted,
     value_of,
 )
+from citedesk.present.note.margin_change import margin_change
+from citedesk.present.note.situation import is_unusual
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.evidence import Action
 from citedesk.records.points import Condition
@@ -26,8 +27,10 @@ _MOST_CONDITIONS, _FEWEST_PERIODS = 4, 3
 _RECENT_PERIODS = 5
 """Five quarters hold every season, and the latest quarter's own a year before."""
 _THIN_MARGIN, _NEAREST_POINTS = 5.0, 0.25
-_NEAREST_LEVEL = 0.04
-"""A price level within this share of the close would be crossed by noise."""
+_NEAREST_LEVEL, _FURTHEST_LEVEL = 0.04, 0.2
+"""An average nearer the close than the first share would be crossed by noise. A level beyond the second is remote."""
+_FURTHEST_GROWTH, _FURTHEST_MARGIN = 6.0, 3.0
+"""A past rate or margin more than this many points from today's is out of the next report's reach."""
 
 
 class Watch(NamedTuple):
@@ -43,6 +46,11 @@ class _Level(NamedTuple):
     fact: str
     formula: str | None
     meaning: str
+
+
+class _Extreme(NamedTuple):
+    formula: str
+    since: str
 
 
 def watch_list(note: NoteWriter, action: Action) -> list[Watch]:
@@ -79,61 +87,82 @@ def _is_as_good_as_met(note: NoteWriter, condition: Condition) -> bool:
 
 
 def _warnings(note: NoteWriter) -> Iterator[_Level]:
-    if note.has("operating_margin") and note.value("operating_margin") > 0:
-        weakest = _extreme(note, "operating_margin", "min")
-        if weakest and value_of(note, weakest) > 0:
-            yield _Level("operating_margin", weakest, Phrase("That would be a new low for recent periods."))
-        if note.value("operating_margin") < _THIN_MARGIN:
-            yield _Level("operating_margin", None, Phrase("Operations would be losing money."))
-    weakest = _extreme(note, "revenue_growth", "min")
-    if weakest and value_of(note, weakest) > 0:
-        yield _Level("revenue_growth", weakest, Phrase("That would be a new low for recent periods."))
-    yield _Level("revenue_growth", None, Phrase("Sales would be shrinking."))
-    if weakest:
-        yield _Level("revenue_growth", weakest, Phrase("That would be a new low for recent periods."))
+    margin = margin_change(note)
+    if margin and note.value(margin.now) > 0:
+        if (weakest := _extreme(note, margin.row, "min")) and value_of(note, weakest.formula) > 0:
+            meaning = Phrase(
+                "Costs would take more of sales than in any period known since {day}.", day=weakest.since
+            )
+            yield _Level(margin.row, weakest.formula, meaning)
+        if note.value(margin.now) < _THIN_MARGIN:
+            yield _Level(margin.row, None, Phrase("It would be losing money."))
+    slowest = _extreme(note, "revenue_growth", "min")
+    shrinking = _Level("revenue_growth", None, Phrase("Sales would be shrinking."))
+    is_near_zero = note.has("revenue_growth") and note.value("revenue_growth") <= _FURTHEST_GROWTH
+    if is_near_zero and (slowest is None or value_of(note, slowest.formula) <= 0):
+        yield shrinking
+    if slowest:
+        meaning = Phrase("Growth would be the weakest known since {day}.", day=slowest.since)
+        yield _Level("revenue_growth", slowest.formula, meaning)
     yield from _price_levels(note, above=False)
 
 
 def _recoveries(note: NoteWriter) -> Iterator[_Level]:
-    yield _Level("operating_margin", None, Phrase("Operations would be making money."))
+    margin = margin_change(note)
+    if margin:
+        yield _Level(margin.row, None, Phrase("Sales would be covering those costs."))
     yield _Level("free_cash_flow_ttm", None, Phrase("The business would be funding itself."))
     yield _Level("revenue_growth", None, Phrase("Sales would be growing."))
-    for fact in ("revenue_growth", "operating_margin"):
-        if strongest := _extreme(note, fact, "max"):
-            yield _Level(fact, strongest, Phrase("That would be a new high for recent periods."))
+    if fastest := _extreme(note, "revenue_growth", "max"):
+        meaning = Phrase("Growth would be the strongest known since {day}.", day=fastest.since)
+        yield _Level("revenue_growth", fastest.formula, meaning)
+    if margin and (widest := _extreme(note, margin.row, "max")):
+        meaning = Phrase(
+            "Costs would take less of sales than in any period known since {day}.", day=widest.since
+        )
+        yield _Level(margin.row, widest.formula, meaning)
     yield from _price_levels(note, above=True)
 
 
-def _extreme(note: NoteWriter, fact: str, function: str) -> str | None:
-    """Return the formula of a figure's lowest or highest recent period. A margin's one-offs are left out."""
+def _extreme(note: NoteWriter, fact: str, function: str) -> _Extreme | None:
+    """Return a figure's lowest or highest recent period, if it is within reach and no one-off distorts the run."""
     past = (past_figures(note, fact, "q") or past_figures(note, fact, "y"))[-_RECENT_PERIODS:]
-    usual = [figure for figure in past if fact != "operating_margin" or not _is_unusual(note, figure.period)]
-    if len(usual) < _FEWEST_PERIODS or usual[-1] != past[-1] or not note.has(fact):
+    is_margin = fact != "revenue_growth"
+    while is_margin and any(is_unusual(note, fact, figure.period) for figure in past):
+        past = past[1:]
+    if len(past) < _FEWEST_PERIODS or not note.has(fact):
         return None
-    return f"{function}({', '.join(figure.id for figure in usual)})"
-
-
-def _is_unusual(note: NoteWriter, period: str) -> bool:
-    return any(flag.cause in ("margin", "impairment") for flag in one_offs_between(note, *days_of(period)))
+    formula = f"{function}({', '.join(figure.id for figure in past)})"
+    if abs(value_of(note, formula) - note.value(fact)) > (
+        _FURTHEST_MARGIN if is_margin else _FURTHEST_GROWTH
+    ):
+        return None
+    return _Extreme(formula, note.day(days_of(past[0].period)[0]))
 
 
 def _price_levels(note: NoteWriter, *, above: bool) -> Iterator[_Level]:
-    """Yield the levels on one side of the close, nearest first. The end of the range serves however near it is."""
+    """Yield the levels within reach on one side of the close, nearest first."""
     if prices_are_doubted(note):
         return
     close, side = note.value("close"), 1 if above else -1
-    averages = {
-        "sma_50": Phrase("That is today's 50-session average."),
-        "sma_200": Phrase("That is today's 200-session average."),
-    }
-    clear = [
-        key for key in averages if note.has(key) and side * (note.value(key) / close - 1) >= _NEAREST_LEVEL
-    ]
-    for key in sorted(clear, key=lambda key: abs(note.value(key) - close)):
-        yield _Level("close", key, averages[key])
+    averages = {"sma_50": Phrase("50-session average"), "sma_200": Phrase("200-session average")}
+    levels = {}
+    for key, name in averages.items():
+        if note.has(key) and side * (note.value(key) / close - 1) >= _NEAREST_LEVEL:
+            if above:
+                levels[key] = Phrase(
+                    "Regaining its {average} would suggest that the trend is turning up.", average=name
+                )
+            else:
+                levels[key] = Phrase(
+                    "Losing its {average} would suggest that the trend is turning down.", average=name
+                )
     if enter_price_range(note):
         day = note.day(min(note.evidence.closes))
         if above:
-            yield _Level("close", HIGHEST_CLOSE, Phrase("That is its highest close since {day}.", day=day))
+            levels[HIGHEST_CLOSE] = Phrase("It would have broken above every close since {day}.", day=day)
         else:
-            yield _Level("close", LOWEST_CLOSE, Phrase("That is its lowest close since {day}.", day=day))
+            levels[LOWEST_CLOSE] = Phrase("It would have broken below every close since {day}.", day=day)
+    for key in sorted(levels, key=lambda key: abs(note.value(key) - close)):
+        if abs(note.value(key) / close - 1) <= _FURTHEST_LEVEL:
+            yield _Level("close", key, levels[key])

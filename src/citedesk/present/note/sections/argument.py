@@ -5,7 +5,7 @@ from citedesk.present.note.sections.reasons import reasons_of_code
 from citedesk.present.note.sections.thesis import thesis_of_code
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.evidence import Action
-from citedesk.records.note import Block, Section
+from citedesk.records.note import Block, Paragraph, Section
 from citedesk.records.runs import Note
 
 
@@ -22,7 +22,7 @@ def thesis_section(note: NoteWriter) -> Section:
             )
         else:
             missing = Phrase("The fund manager gave no thesis. Code wrote this summary instead.")
-        blocks = [note.gap(missing), *thesis_of_code(note)]
+        blocks = [Paragraph(text=note.text(missing), style="warning"), *thesis_of_code(note)]
     else:
         blocks = thesis_of_code(note)
     return _section(note, "thesis", Phrase("Thesis"), blocks)

@@ -8,6 +8,7 @@ from citedesk.present.note.history import (
     days_of,
     past_figures,
 )
+from citedesk.present.note.sections.statement_periods import Accounts
 from citedesk.present.note.situation import (
     comparison_is_distorted,
 )
@@ -71,7 +72,7 @@ def _earnings(note: NoteWriter) -> Iterator[Reason]:
     if note.has("operating_margin", "operating_margin_year_ago"):
         now, before = note.value("operating_margin"), note.value("operating_margin_year_ago")
         if before + _CLEAR_GAP < now < 0 and note.has("revenue_growth") and note.value("revenue_growth") > 0:
-            yield Reason(3, Phrase("Losses are narrowing as sales grow, which is how a turnaround starts."))
+            yield Reason(3, Phrase("The operating loss is a smaller share of sales than a year before."))
 
 
 def _segments(note: NoteWriter) -> Iterator[Reason]:
@@ -113,6 +114,9 @@ def _cash(note: NoteWriter) -> Iterator[Reason]:
     if not note.has("free_cash_flow_ttm"):
         return
     flow, amount = note.value("free_cash_flow_ttm"), note.show("free_cash_flow_ttm", unsigned=True)
+    profit = "net_income_ttm_usual" if note.has("net_income_ttm_usual") else "net_income_ttm"
+    if flow < 0:
+        yield from _turn_in_cash(note)
     if flow < 0 and note.has("cash"):
         values = {"amount": amount, "cash": note.show("cash")}
         yield Reason(
@@ -129,19 +133,33 @@ def _cash(note: NoteWriter) -> Iterator[Reason]:
                 share=share,
             ),
         )
-    elif note.has("net_income_ttm") and flow >= note.value("net_income_ttm") > 0:
+    elif note.has(profit) and flow >= note.value(profit) > 0:
         yield Reason(
             2,
             Phrase(
                 "Its profit is backed by cash: free cash flow of {amount} exceeds net income.", amount=amount
             ),
         )
-    elif note.has("net_income_ttm") and flow < note.value("net_income_ttm") / 2:
+    elif note.has(profit) and flow < note.value(profit) / 2:
         yield Reason(
             -2,
             Phrase(
                 "Free cash flow of {amount} is under half of net income, so the shares are dearer than the P/E says.",
                 amount=amount,
+            ),
+        )
+
+
+def _turn_in_cash(note: NoteWriter) -> Iterator[Reason]:
+    accounts = Accounts.of(note)
+    flows = accounts.quarters.unbroken("operating_cash_flow", 2) if accounts and accounts.quarters else []
+    if len(flows) == 2 and note.value(flows[0]) < 0 < note.value(flows[1]):
+        yield Reason(
+            3,
+            Phrase(
+                "Operations brought in {amount} of cash in the latest quarter, after using {before} in the one before.",
+                amount=note.show(flows[1]),
+                before=note.show(flows[0], unsigned=True),
             ),
         )
 

@@ -1,9 +1,12 @@
-"""This module writes the top of page one: the call beside the plain rule's, and what the reader brought to it."""
+"""This module writes the top of page one: the call, the rule's cross-check, and what the reader brought to it."""
 
 from citedesk.i18n import Phrase
 from citedesk.present.labels import label
+from citedesk.present.note.history import has_gap
 from citedesk.present.note.outlook import Outlook
 from citedesk.present.note.sections.missing import page_one_warnings
+from citedesk.present.note.sections.rule import SIGNALS, is_price_signal
+from citedesk.present.note.sections.scenarios import why_there_are_no_values
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.evidence import Action
 from citedesk.records.note import Block, Paragraph, Section, Table
@@ -12,28 +15,21 @@ _LONGEST_FOCUS = 200
 
 
 def call_section(note: NoteWriter, outlook: Outlook) -> Section:
-    """Return the table of the call, with what kind of call it is."""
-    cells = {}
-    if note.analysis.by_model:
-        cells[Phrase("The desk's call")] = _in_plain_words(note, outlook.action)
-        cells[Phrase("The plain rule")] = _in_plain_words(note, note.analysis.rule.action)
-    else:
-        cells[Phrase("The rule's call")] = _in_plain_words(note, outlook.action)
-    calls = list(range(len(cells)))
-    columns = [note.words(title) for title in cells]
-    shown = [*cells.values()]
-    titles = {
-        "close": note.ledger.figures["close"].label,
-        "market_cap": Phrase("Market value"),
-        "base_value": Phrase("Base case, mechanical") if outlook.ranges else Phrase("Base-case value"),
-    }
+    """Return the table of the one call, with what kind of call it is and the rule's cross-check."""
+    kind, call = _the_call(note, outlook.action)
+    columns, shown = [note.words(kind)], [call]
+    titles = {"close": note.ledger.figures["close"].label, "market_cap": Phrase("Market value")}
+    if not outlook.ranges:  # a mechanical value would be read as a target
+        titles["base_value"] = Phrase("Base-case value")
     for key, title in titles.items():
         if note.has(key):
             columns.append(note.words(title))
             shown.append(note.show(key))
     blocks: list[Block] = [
-        Table(id="call", title="", columns=columns, rows=[note.row(*shown)], prose_columns=calls),
-        Paragraph(text=note.text(*_kind_of_call(note)), style="small"),
+        Table(id="call", title="", columns=columns, rows=[note.row(*shown)]),
+        Paragraph(
+            text=note.text(*_kind_of_call(note), why_there_are_no_values(note, outlook)), style="small"
+        ),
         *page_one_warnings(note),
     ]
     if focus := note.evidence.focus:
@@ -60,38 +56,57 @@ def position_section(note: NoteWriter) -> Section:
     return Section(id="position", title=note.words(Phrase("Your position")), blocks=blocks, place="page_one")
 
 
-def _in_plain_words(note: NoteWriter, action: Action | None) -> str:
-    call = note.strong(label(action or "no_answer", note.lang))
+def _the_call(note: NoteWriter, action: Action) -> tuple[str, str]:
+    """Return whose call it is, and the call in plain words. With nothing to compare, no market is spoken of."""
+    if is_price_signal(note):
+        return Phrase("Price signal"), Phrase(
+            "{call}, against its own past", call=note.strong(SIGNALS[action])
+        )
+    call, by_model = note.strong(label(action, note.lang)), note.analysis.by_model
+    whose = Phrase("The desk's call") if by_model else Phrase("The rule's call")
+    if action == "hold" and by_model:
+        return whose, Phrase("{call}: neither add nor sell", call=call)
+    if action == "hold":
+        return whose, Phrase("{call}: no clear signal", call=call)
+    if note.analysis.rule.basis == "own_history" and not by_model:
+        return whose, Phrase("{call}, against its own past", call=call)
+    if by_model and has_gap(note, "no_market", "no_benchmark"):
+        return whose, call
     if action == "buy":
-        return Phrase("{call}: expected to beat the market", call=call)
-    if action == "sell":
-        return Phrase("{call}: expected to lag the market", call=call)
-    return Phrase("{call}: no view either way", call=call) if action else call
+        return whose, Phrase("{call}: expected to beat the market", call=call)
+    return whose, Phrase("{call}: expected to lag the market", call=call)
+
+
+def _about_the_rule(note: NoteWriter) -> list[str]:
+    analysis = note.analysis
+    if analysis.by_model:
+        answer = note.strong(label(analysis.rule.action or "no_answer", note.lang))
+        return [
+            Phrase(
+                "Quantitative cross-check: {answer}. That is a fixed rule's ranking for about a week ahead, and no "
+                "valuation.",
+                answer=answer,
+            )
+        ]
+    if is_price_signal(note):
+        return [
+            Phrase(
+                "This note rests on prices alone. The signal looks about a week ahead, and is no valuation."
+            )
+        ]
+    if analysis.model == "simulated":
+        return [
+            Phrase("No model was used: this call comes from a simulated desk, which adds noise to the rule.")
+        ]
+    return [
+        Phrase(
+            "No AI model was used, so the only call is the rule's: a ranking for about a week ahead, and no valuation."
+        )
+    ]
 
 
 def _kind_of_call(note: NoteWriter) -> list[str]:
-    analysis = note.analysis
-    sentences: list[str] = (
-        [] if analysis.by_model else [Phrase("No model was used, so the only call is the rule's.")]
-    )
-    if analysis.model == "simulated":
-        sentences = [
-            Phrase("No model was used: this call comes from a simulated desk, which adds noise to the rule.")
-        ]
-    if analysis.rule.basis == "universe":
-        sentences.append(
-            Phrase(
-                "The rule is a short-horizon ranking of this stock against the others in the universe, and not a "
-                "valuation."
-            )
-        )
-    else:
-        sentences.append(
-            Phrase(
-                "The rule is a short-horizon ranking, and not a valuation. With too few others to compare, it "
-                "ranks today against this ticker's own past."
-            )
-        )
+    analysis, sentences = note.analysis, _about_the_rule(note)
     if analysis.stability and analysis.stability.agreement < 1:
         sentences.append(Phrase("The desk was run several times, and not every run reached this call."))
     elif analysis.stability:

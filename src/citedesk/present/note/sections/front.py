@@ -6,7 +6,6 @@ from citedesk.present.note.sections.call import call_section, position_section
 from citedesk.present.note.sections.conditions import conditions_section
 from citedesk.present.note.sections.debate import debate_section
 from citedesk.present.note.sections.headline import headline_of_code
-from citedesk.present.note.sections.missing import missing_section
 from citedesk.present.note.sections.price_chart import chart_section
 from citedesk.present.note.sections.rule import rule_section
 from citedesk.present.note.sections.scenarios import summary_section, workings_section
@@ -41,5 +40,5 @@ def scenario_sections(note: NoteWriter, outlook: Outlook) -> list[Section]:
 
 
 def appendix(note: NoteWriter) -> list[Section]:
-    """Return the debate, how the rule reached its answer, and what was missing."""
-    return [debate_section(note), rule_section(note), missing_section(note)]
+    """Return the debate, and how the rule reached its answer."""
+    return [debate_section(note), rule_section(note)]

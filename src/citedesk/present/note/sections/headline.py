@@ -1,16 +1,20 @@
 """This module writes a note's headline, where no model has: the company's situation, and then the call."""
 
+from datetime import date
+
 from citedesk.i18n import Phrase
 from citedesk.present.note.history import enter_charted_return
+from citedesk.present.note.margin_change import margin_change
+from citedesk.present.note.sections.rule import is_price_signal
 from citedesk.present.note.situation import (
-    comparison_is_distorted,
+    enter_fall_since,
+    eve_of_the_shocks,
     is_loss_making,
-    margin_direction,
+    margin_is_distorted,
     revenue_direction,
     sharp_move,
     shocks,
     statements_are_current,
-    statements_predate_a_fall,
 )
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.evidence import Action
@@ -24,6 +28,19 @@ _DESK_SAYS = {
     "buy": Phrase("The desk says buy."),
     "hold": Phrase("The desk says hold."),
     "sell": Phrase("The desk says sell."),
+}
+_SIGNAL_IS = {
+    "buy": Phrase("The price signal is positive."),
+    "hold": Phrase("The price signal is neutral."),
+    "sell": Phrase("The price signal is negative."),
+}
+_KINDS_OF_SHOCK = {
+    "results": Phrase("its results"),
+    "guidance": Phrase("a change of guidance"),
+    "management": Phrase("a change of management"),
+    "legal": Phrase("legal news"),
+    "regulatory": Phrase("regulatory news"),
+    "deal": Phrase("news of a deal"),
 }
 _LOSSES = {
     "up": Phrase("Sales are growing, but the company is losing money."),
@@ -49,23 +66,36 @@ _SALES_AND_MARGIN = {
 
 def headline_of_code(note: NoteWriter, action: Action) -> list[str]:
     """Return the headline's sentences."""
+    if is_price_signal(note):
+        return [_situation(note), _SIGNAL_IS[action]]
     return [_situation(note), (_RULE_SAYS if note.analysis.model == "rules" else _DESK_SAYS)[action]]
 
 
 def _situation(note: NoteWriter) -> str:
+    if eve := eve_of_the_shocks(note):
+        return _after_shocks(note, eve)
     if sharp_move(note) != "flat":
         return _sharp_move(note)
-    if statements_predate_a_fall(note):
-        return Phrase("The stock has had a sharp fall since its latest statements.")
     sales = revenue_direction(note)
     if statements_are_current(note) and is_loss_making(note):
         return _LOSSES[sales]
     if statements_are_current(note) and sales:
-        distorted = note.has("operating_margin") and comparison_is_distorted(
-            note, "operating_margin", above_the_line=True
-        )
-        return _SALES_AND_MARGIN[sales, None if distorted else margin_direction(note)]
+        margin = margin_change(note)
+        is_telling = margin is not None and not margin_is_distorted(note, margin)
+        return _SALES_AND_MARGIN[sales, margin.direction if margin and is_telling else None]
     return _whole_chart(note)
+
+
+def _after_shocks(note: NoteWriter, eve: date) -> str:
+    """Measure the fall from before the first shock, and name what came with the shocks, in order."""
+    values = {"move": note.show(enter_fall_since(note, eve), unsigned=True), "day": note.day(eve)}
+    events = sorted(shocks(note), key=lambda event: event.known_at)
+    kinds = dict.fromkeys(event.kind for event in events if event.kind in _KINDS_OF_SHOCK)
+    if not kinds:
+        return Phrase("The price is down {move} since {day}.", **values)
+    *others, last = (_KINDS_OF_SHOCK[kind] for kind in kinds)
+    news = Phrase("{others} and {last}", others=Phrase.joined(", ", others), last=last) if others else last
+    return Phrase("The price is down {move} since {day}, after {news}.", news=news, **values)
 
 
 def _whole_chart(note: NoteWriter) -> str:
@@ -82,6 +112,4 @@ def _sharp_move(note: NoteWriter) -> str:
     move = note.show("return_20d", unsigned=True)
     if sharp_move(note) == "up":
         return Phrase("The price is up {move} in 20 sessions.", move=move)
-    if len(shocks(note)) > 1:
-        return Phrase("The stock is down {move} in 20 sessions, amid a run of shocks.", move=move)
     return Phrase("The price is down {move} in 20 sessions.", move=move)

@@ -49,9 +49,7 @@ def _price_paid(note: NoteWriter) -> Iterator[Reason]:
     ):
         yield Reason(
             -3,
-            Phrase(
-                "The multiple is high for single-digit growth or less, and leaves little room to disappoint."
-            ),
+            Phrase("The multiple is high for so little growth, and leaves no room to disappoint."),
         )
     if (
         note.has("dividend_yield", "dividends_paid_ttm", "free_cash_flow_ttm")
@@ -78,7 +76,9 @@ def _own_past(note: NoteWriter) -> Iterator[Reason]:
         ("ps_ratio", "pb_ratio") if note.has("net_income_ttm_usual") else ("pe_ratio", "ps_ratio", "pb_ratio")
     )
     ratio = next((key for key in ratios if note.has(f"{key}_percentile", f"{key}_median")), None)
-    if ratio is None:
+    if ratio is None or statements_predate_a_fall(
+        note
+    ):  # a fall makes any multiple of old figures look cheap
         return
     names = {"pe_ratio": Phrase("earnings"), "ps_ratio": Phrase("sales"), "pb_ratio": Phrase("book value")}
     values = {"base": names[ratio], "median": note.show(f"{ratio}_median")}
@@ -86,14 +86,6 @@ def _own_past(note: NoteWriter) -> Iterator[Reason]:
         yield Reason(
             -2,
             Phrase("It is dear by its own standards: its median price has been {median} {base}.", **values),
-        )
-    elif note.value(f"{ratio}_percentile") <= _CHEAP and statements_predate_a_fall(note):
-        yield Reason(
-            2,
-            Phrase(
-                "It is cheap against its own median of {median} {base}, but only if the business holds up.",
-                **values,
-            ),
         )
     elif note.value(f"{ratio}_percentile") <= _CHEAP:
         yield Reason(
@@ -116,7 +108,7 @@ def _trend(note: NoteWriter) -> Iterator[Reason]:
         yield Reason(
             -2,
             Phrase(
-                "The price is {fall} below its high of {day}, and has much ground to regain.",
+                "The price is {fall} below its high of {day}.",
                 fall=fall,
                 day=day,
             ),
@@ -132,7 +124,16 @@ def _trend(note: NoteWriter) -> Iterator[Reason]:
 
 
 def _risk(note: NoteWriter) -> Iterator[Reason]:
-    if any(event.kind in _DISPUTES for event in shocks(note)):
+    kinds = {event.kind for event in shocks(note)}
+    if "guidance" in kinds:
+        yield Reason(
+            -4, Phrase("A sharp fall came with a change of guidance, so past profit is a poor guide.")
+        )
+    if "management" in kinds:
+        yield Reason(
+            -4, Phrase("A sharp fall came with a change of management, so plans and targets may change.")
+        )
+    if kinds.intersection(_DISPUTES):
         yield Reason(
             -4, Phrase("A sharp fall came with legal or regulatory news, whose cost no figure here measures.")
         )

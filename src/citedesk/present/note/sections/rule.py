@@ -2,8 +2,9 @@
 
 from citedesk.i18n import Phrase
 from citedesk.present.note.writing import NoteWriter
-from citedesk.records.evidence import Analyst
-from citedesk.records.note import Block, Section, Table
+from citedesk.records.evidence import Action, Analyst
+from citedesk.records.note import Block, Section
+from citedesk.settings.signals import SignalOptions
 from citedesk.signals.rule import TOP_RATING
 
 _LEANS = 0.5
@@ -16,16 +17,15 @@ _INPUTS: dict[Analyst, dict[str, Phrase]] = {
     "news": {"news_tone": Phrase("news tone")},
     "sentiment": {"post_lean": Phrase("the mood of posts")},
 }
-_MEANINGS = {
-    "book_to_price": Phrase("Value is book value against the price."),
-    "sue": Phrase(
-        "Earnings surprise is the latest change in earnings against its usual size, and fades with time."
-    ),
-    "momentum_12_1": Phrase("Momentum is the year's return without its last month."),
-    "return_5d": Phrase("Reversal bets against last week's move: a fall counts in favour."),
-    "news_tone": Phrase("This adds up the tone of the week's stories."),
-    "post_lean": Phrase("This is how far the week's posts lean to buying."),
-}
+SIGNALS = {"buy": Phrase("Positive"), "hold": Phrase("Neutral"), "sell": Phrase("Negative")}
+"""These are the words for the rule's answer where prices are all that it has."""
+
+
+def is_price_signal(note: NoteWriter) -> bool:
+    """Say whether the note's call is only the rule's reading of one price history."""
+    rule = note.analysis.rule
+    alone = rule.basis == "own_history" and list(rule.scores) == ["technical"]
+    return alone and note.analysis.model == "rules" and not note.has("revenue")
 
 
 def rule_in_words(note: NoteWriter) -> list[str]:
@@ -34,20 +34,21 @@ def rule_in_words(note: NoteWriter) -> list[str]:
     scores = {topic: score for topic, score in rule.scores.items() if _inputs(note, topic)}
     favourable = [topic for topic, score in scores.items() if score >= _LEANS]
     unfavourable = [topic for topic, score in scores.items() if score <= -_LEANS]
-    if rule.action == "buy":
-        sentences: list[str] = [Phrase("The rule says buy, as its signals lean clearly that way on balance.")]
-    elif rule.action == "sell":
-        sentences = [Phrase("The rule says sell, as its signals lean clearly that way on balance.")]
-    elif favourable and unfavourable:
-        sentences = [Phrase("The rule says hold, as its signals conflict.")]
+    sentences: list[str] = []
+    if is_price_signal(note):
+        sentences = _parts_of_the_signal(note)
     else:
-        sentences = [Phrase("The rule says hold, as its signals are too weak or too uneven to act on.")]
-    if favourable:
-        sentences.append(Phrase("It scores well on {signals}.", signals=_names(note, favourable)))
-    if unfavourable:
-        sentences.append(Phrase("It scores poorly on {signals}.", signals=_names(note, unfavourable)))
-    if list(scores) == ["technical"]:
-        sentences.append(Phrase("Prices are all that the rule has to go on."))
+        sentences = [_answer_in_words(rule.action, conflict=bool(favourable and unfavourable))]
+        others = (
+            Phrase("Against other stocks") if rule.basis == "universe" else Phrase("Against its own past")
+        )
+        if favourable:
+            signals = _names(note, favourable)
+            sentences.append(Phrase("{others}, it scores well on {signals}.", others=others, signals=signals))
+        if unfavourable:
+            sentences.append(Phrase("It scores poorly on {signals}.", signals=_names(note, unfavourable)))
+        if list(scores) == ["technical"]:
+            sentences.append(Phrase("Prices are all that the rule has to go on."))
     if "technical" in favourable and note.has("return_5d") and note.value("return_5d") <= -_SHARP_WEEK:
         sentences.append(
             Phrase(
@@ -59,16 +60,40 @@ def rule_in_words(note: NoteWriter) -> list[str]:
     return sentences
 
 
+def _parts_of_the_signal(note: NoteWriter) -> list[str]:
+    inputs = [key for key in _inputs(note, "technical") if note.has(key)]
+    if "return_5d" not in inputs:
+        return []
+    week = note.show("return_5d")
+    if "momentum_12_1" not in inputs:
+        return [Phrase("The signal bets on a reversal of last week's return, {week}.", week=week)]
+    return [
+        Phrase(
+            "The signal bets on more of the year's return up to a month ago, {year}, and on a reversal of last "
+            "week's, {week}.",
+            year=note.show("momentum_12_1"),
+            week=week,
+        )
+    ]
+
+
+def _answer_in_words(action: Action | None, *, conflict: bool) -> str:
+    if action == "buy":
+        return Phrase("The rule says buy.")
+    if action == "sell":
+        return Phrase("The rule says sell.")
+    if conflict:
+        return Phrase("The rule says hold, as its signals conflict.")
+    return Phrase("The rule says hold, as its signals are too weak or too uneven to act on.")
+
+
 def rule_section(note: NoteWriter) -> Section:
-    """Return the rule's scores, each named for what it is, and how they make its answer."""
+    """Return the rule's scores and its thresholds, in a paragraph."""
     rule = note.analysis.rule
     blocks: list[Block] = []
-    if rule.verdict is not None and rule.disagreement is not None:
-        blocks = [
-            note.paragraph(*_method(note)),
-            _scores(note),
-            note.paragraph(*_answer(note, rule.disagreement)),
-        ]
+    topics = [topic for topic in rule.scores if note.has(f"score_{topic}")]
+    if topics and rule.verdict is not None and rule.disagreement is not None:
+        blocks = [note.paragraph(*_scores(note, topics), *_thresholds(note, rule.verdict, rule.disagreement))]
     title = note.words(Phrase("How the rule reached its answer"))
     return Section(id="rule", title=title, blocks=blocks, place="appendix")
 
@@ -96,72 +121,67 @@ def _names(note: NoteWriter, topics: list[Analyst]) -> str:
     )
 
 
-def _method(note: NoteWriter) -> list[str]:
-    if note.analysis.rule.basis == "universe":
-        ranking = Phrase(
-            "Each signal ranks the stock against the others in the universe, and zero is the middle."
+def _scores(note: NoteWriter, topics: list[Analyst]) -> list[str]:
+    rule = note.analysis.rule
+    each = [
+        Phrase("{score} on {signals}", score=note.show(f"score_{topic}"), signals=_name(note, topic))
+        for topic in topics
+    ]
+    listed = Phrase.joined("; ", each)
+    if rule.basis == "universe":
+        ranked = Phrase(
+            "Ranked against other stocks, with zero as the middle, it scores {scores}.", scores=listed
         )
     else:
-        ranking = Phrase(
-            "Each signal ranks today against this ticker's own last three years, and zero is the middle."
+        ranked = Phrase(
+            "Ranked against its own last three years, with zero as the middle, it scores {scores}.",
+            scores=listed,
         )
-    return [ranking, Phrase("A score adds up its signals, and a higher one favours the stock.")]
+    if rule.seated == 1:
+        return [ranked]
+    capped = " + ".join(f"max(-{TOP_RATING}, min({TOP_RATING}, score_{topic}))" for topic in topics)
+    label = Phrase("The rule's average score")
+    mean = note.show(note.ledger.calculate("rule_verdict", label, f"({capped}) / {rule.seated}", ""))
+    if len(topics) < rule.seated:
+        return [
+            ranked,
+            Phrase(
+                "Capped at two either way, and with zero for a missing score, they average {mean}.", mean=mean
+            ),
+        ]
+    return [ranked, Phrase("With each score capped at two either way, they average {mean}.", mean=mean)]
 
 
-def _scores(note: NoteWriter) -> Table:
-    rows = []
-    for topic in note.analysis.rule.scores:
-        name = note.words(_name(note, topic))
-        name = name[0].upper() + name[1:]
-        if inputs := _inputs(note, topic):
-            meaning = Phrase.joined(" ", [_MEANINGS[key] for key in inputs])
-            rows.append(note.row(name, note.cell(f"score_{topic}"), meaning))
-        else:
-            rows.append(note.row(name, "", Phrase("There was nothing to rank, so it counts as zero.")))
-    columns = [
-        note.words(title) for title in (Phrase("Signals"), Phrase("Score"), Phrase("What they measure"))
-    ]
-    return Table(
-        id="rule",
-        title=note.words(Phrase("The rule's scores")),
-        columns=columns,
-        rows=rows,
-        prose_columns=[0, 2],
-    )
-
-
-def _answer(note: NoteWriter, disagreement: float) -> list[str]:
-    rule = note.analysis.rule
-    keys = [f"score_{topic}" for topic in rule.scores if note.has(f"score_{topic}")]
-    if not keys:
-        return [Phrase("With no score for this ticker, the rule holds.")]
-    capped = " + ".join(f"max(-{TOP_RATING}, min({TOP_RATING}, {key}))" for key in keys)
-    mean = note.ledger.calculate(
-        "rule_verdict", Phrase("The rule's average score"), f"({capped}) / {rule.seated}", ""
-    )
+def _thresholds(note: NoteWriter, verdict: float, disagreement: float) -> list[str]:
+    """State the default thresholds. An analysis does not hold its own, but its answer can show that they differed."""
+    rule, defaults, by = note.analysis.rule, SignalOptions(), Phrase("the rule's default settings")
+    level = note.ledger.assume("rule_threshold", Phrase("The rule's threshold"), defaults.threshold, "", by)
     sentences: list[str] = [
-        Phrase("With each score capped at two either way, they average {mean}.", mean=note.show(mean))
+        Phrase("By default it buys at {level} or more, and sells as far below zero.", level=note.show(level))
     ]
-    if rule.seated > 1:
+    too_uneven = disagreement >= defaults.max_disagreement
+    if too_uneven:
+        label = Phrase("The standard deviation of the rule's rounded scores")
         spread = note.ledger.fact(
             "rule_disagreement",
-            Phrase("The standard deviation of the rule's rounded scores"),
+            label,
             disagreement,
             "",
             period=str(note.evidence.as_of),
             source=Phrase("the plain rule"),
             known_at=note.evidence.cutoff,
         )
-        sentences.append(
+        label = Phrase("The spread of scores at which the rule holds")
+        limit = note.ledger.assume("rule_disagreement_limit", label, defaults.max_disagreement, "", by)
+        sentences = [
             Phrase(
-                "Rounded to whole numbers, they differ by a standard deviation of {spread}.",
+                "By default it buys at {level} or more and sells as far below zero, but holds if the scores' spread "
+                "reaches {limit}, and here it is {spread}.",
+                level=note.show(level),
+                limit=note.show(limit),
                 spread=note.show(spread),
             )
-        )
-    sentences.append(
-        Phrase(
-            "The rule buys or sells only if the average is far enough from zero and the scores agree well enough, "
-            "and otherwise holds."
-        )
-    )
+        ]
+    if (abs(verdict) >= defaults.threshold and not too_uneven) != (rule.action != "hold"):
+        sentences.append(Phrase("This run had other thresholds."))
     return sentences

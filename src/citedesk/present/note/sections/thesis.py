@@ -4,13 +4,13 @@ import re
 
 from citedesk.i18n import Phrase
 from citedesk.present.note.history import days_of, has_gap, one_offs_between, past_figures, prices_are_doubted
-from citedesk.present.note.sections.rule import rule_in_words
+from citedesk.present.note.margin_change import MARGIN_NAMES, direction_of, margin_change
+from citedesk.present.note.sections.rule import is_price_signal, rule_in_words
 from citedesk.present.note.situation import (
-    comparison_is_distorted,
-    direction_of,
+    eve_of_the_shocks,
     is_loss_making,
     largest_moves,
-    margin_direction,
+    margin_is_distorted,
     revenue_direction,
     sharp_move,
     shocks,
@@ -35,9 +35,14 @@ def thesis_of_code(note: NoteWriter) -> list[Block]:
             "The latest statements predate the fall, so they may no longer describe the business."
         )
         business.insert(0, warning)
-    if not business and has_gap(note, "no_statements") and not has_gap(note, "not_a_company"):
+    if (
+        not business
+        and has_gap(note, "no_statements")
+        and not has_gap(note, "not_a_company")
+        and not is_price_signal(note)
+    ):
         stock.append(Phrase("No financial statements were known, so nothing here speaks for the business."))
-    stock_first = sharp_move(note) != "flat" or statements_predate_a_fall(note)
+    stock_first = sharp_move(note) != "flat" or eve_of_the_shocks(note) is not None
     paragraphs = [*([stock, business] if stock_first else [business, stock]), rule_in_words(note)]
     return [note.paragraph(*sentences) for sentences in paragraphs if any(sentences)]
 
@@ -78,23 +83,23 @@ def _growth(note: NoteWriter) -> list[str]:
 
 
 def _margin(note: NoteWriter) -> list[str]:
-    if not note.has("operating_margin"):
+    margin = margin_change(note)
+    if margin is None:
         return []
-    now, direction = note.show("operating_margin"), margin_direction(note)
-    if direction is None:
-        return [Phrase("The operating margin was {now}.", now=now)]
-    before = note.show("operating_margin_year_ago")
-    sentence = {
-        "up": Phrase(
-            "The operating margin improved to {now} from {before} a year before.", now=now, before=before
-        ),
-        "flat": Phrase("The operating margin held at {now}.", now=now),
-        "down": Phrase(
-            "The operating margin fell to {now} from {before} a year before.", now=now, before=before
-        ),
-    }[direction]
-    if comparison_is_distorted(note, "operating_margin", above_the_line=True):
+    values = {"margin": MARGIN_NAMES[margin.row], "now": note.show(margin.now)}
+    if margin.before is None:
+        return [Phrase("{margin} was {now}.", **values)]
+    values["before"] = note.show(margin.before)
+    if margin.direction == "flat":
+        sentence = Phrase("{margin} held at {now}, against {before} a year before.", **values)
+    elif margin.direction == "up":
+        sentence = Phrase("{margin} improved to {now} from {before} a year before.", **values)
+    else:
+        sentence = Phrase("{margin} fell to {now} from {before} a year before.", **values)
+    if margin_is_distorted(note, margin):
         return [sentence, Phrase("An unusual period distorts that comparison.")]
+    if has_gap(note, "bank_or_insurer", "bank_shaped") and note.has("return_on_equity"):
+        return [sentence, Phrase("Its return on equity is {rate}.", rate=note.show("return_on_equity"))]
     return [sentence]
 
 
@@ -142,13 +147,20 @@ def _balance_sheet(note: NoteWriter) -> list[str]:
     if negative_equity:
         return [Phrase("Its debt exceeds its cash by {amount}, and its equity is negative.", amount=amount)]
     if note.has("free_cash_flow_ttm") and note.value("net_debt") < note.value("free_cash_flow_ttm"):
-        return [Phrase("Its net debt of {amount} is less than a year's free cash flow.", amount=amount)]
+        return []  # so little debt is no part of the case
     return [Phrase("Its debt exceeds its cash by {amount}.", amount=amount)]
 
 
 def _return(note: NoteWriter) -> str:
+    if eve := eve_of_the_shocks(note):  # twenty sessions could start in the middle of the fall
+        before = note.show(note.ledger.close_on(eve))
+        return Phrase(
+            "The price was {close} on {day}, before the first shock.", close=before, day=note.day(eve)
+        )
     if not note.has("return_20d") or prices_are_doubted(note):
         return ""
+    if is_price_signal(note) and sharp_move(note) != "flat":
+        return ""  # the headline has said it, and there is no market to add
     move, fell = note.show("return_20d", unsigned=True), note.value("return_20d") < 0
     # A benchmark's own note has no other market to be set against.
     if (
@@ -178,26 +190,16 @@ def _events(note: NoteWriter) -> list[str]:
         if event.kind == "results" and not event.stories:  # a filing's title says nothing more
             return [_on_results(values, fell=(event.stock_return or 0) < 0)]
         if (event.stock_return or 0) < 0:
-            return [
-                Phrase(
-                    "Its largest move on news in 90 days was a fall of {move} on {day}: “{headline}”{source}.",
-                    **values,
-                )
-            ]
-        return [
-            Phrase(
-                "Its largest move on news in 90 days was a rise of {move} on {day}: “{headline}”{source}.",
-                **values,
-            )
-        ]
+            return [Phrase("It fell {move} on {day}, with the news “{headline}”{source}.", **values)]
+        return [Phrase("It rose {move} on {day}, with the news “{headline}”{source}.", **values)]
     return []
 
 
 def _on_results(told: dict[str, str], *, fell: bool) -> str:
     values = {name: told[name] for name in ("move", "day", "source")}
     if fell:
-        return Phrase("It fell {move} on {day}, on its results{source}.", **values)
-    return Phrase("It rose {move} on {day}, on its results{source}.", **values)
+        return Phrase("It fell {move} on {day}, as its results were filed{source}.", **values)
+    return Phrase("It rose {move} on {day}, as its results were filed{source}.", **values)
 
 
 def _told(note: NoteWriter, event: CompanyEvent) -> dict[str, str]:
