@@ -8,6 +8,10 @@ def section(note, key):
     return next((one for one in note.sections if one.id == key), None)
 
 
+def gaps_of(note):
+    return [block for block in note.blocks() if block.type == "gap"]
+
+
 def words(note, *keys):
     """Return all that these sections say, or page one if none is named."""
     chosen = [one for one in note.sections if (one.id in keys if keys else one.place == "page_one")]

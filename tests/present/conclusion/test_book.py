@@ -61,9 +61,9 @@ def test_code_s_cases_grow_equity_as_it_has_grown(bank):
     analysis = with_facts(bank, **past, **own, equity=112, market_cap=224)
     note = compose(analysis)
     assert [(one.growth, one.margin, one.multiple) for one in note.scenarios] == [
-        (3, None, 1.2),
+        (0, None, 1.2),
         (5, None, 1.8),
-        (9, None, 2.5),
+        (12, None, 2.5),
     ]
     assert note.figures["base_upside"].value == pytest.approx(100 * (1.05 * 1.8 / 2 - 1))
     assert not [fault for fault in figure_faults(note, analysis) if "scenario" in fault or "base_" in fault]
@@ -113,11 +113,12 @@ def test_growth_of_the_book_given_as_fractions_is_sent_back(bank):
 def test_another_company_that_lacks_a_quarter_is_told_to_import_it(by_rule):
     note = compose(lacking_a_quarter(by_rule))
     assert note.scenarios == []
-    assert "a recent quarter is missing" in words(note, "scenario_summary")
+    assert "a recent quarter is missing" in words(note, "call")
 
 
-def test_jpmorgan_is_valued_on_its_book(real):
-    figures = real["JPM"].note.figures
-    assert figures["equity_growth_q20250331"].value == pytest.approx(4.39, abs=0.01)
-    assert figures["bear_value"].value < figures["close"].value < figures["bull_value"].value
-    assert list(figure_faults(real["JPM"].note, real["JPM"])) == []
+def test_jpmorgan_s_three_periods_of_book_growth_give_no_value(real):
+    note = real["JPM"].note
+    assert basis_of(real["JPM"].evidence) is BOOK
+    assert note.scenarios == []
+    assert "too few past periods" in words(note, "call")
+    assert "operating margin" not in words(note).lower()
