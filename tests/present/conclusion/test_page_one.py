@@ -183,7 +183,9 @@ def test_an_overruled_trade_takes_one_line_and_its_levels_are_gone(by_model):
             else turn
             for turn in by_model.notes
         ]
-        return compose(by_model.model_copy(update={"notes": turns, "proposed": {"target": level}}))
+        decision = by_model.decision.model_copy(update={"plan": None})
+        changes = {"notes": turns, "proposed": {"target": level}, "decision": decision}
+        return compose(by_model.model_copy(update=changes))
 
     assert "target" in note_with_trader(by_model.decision.action).figures
     overruled = note_with_trader(other)

@@ -126,7 +126,7 @@ def _growth(note: NoteWriter, basis: Basis) -> Range:
     bear = f"min({weak}, {base} - 2)"
     if not basis.has_margin and value_of(note, bear) > 0:
         bear = f"min({bear}, 0)"
-        reasons.append(Phrase("As every period grew, the bear case is that growth stops."))
+        reasons.append(Phrase("The bear case is then cut to no growth."))
     return _rounded(Range(bear, base, f"max({strong}, {base} + 2)", reasons), 1)
 
 

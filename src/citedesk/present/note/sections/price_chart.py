@@ -6,8 +6,10 @@ from citedesk.evidence.scenarios import SCENARIO_TITLES
 from citedesk.i18n import Phrase
 from citedesk.present.note.ledger import CLOSES
 from citedesk.present.note.outlook import Outlook
+from citedesk.present.note.sections.happened import headline_of
 from citedesk.present.note.writing import NoteWriter
-from citedesk.records.note import Block, Level, LineChart, Mark, Section
+from citedesk.records.events import CompanyEvent
+from citedesk.records.note import Block, Level, LineChart, Mark, Section, plain
 
 _MOST_MARKS = 5
 
@@ -34,8 +36,15 @@ def chart_section(note: NoteWriter, outlook: Outlook) -> Section:
 
 def _marks(note: NoteWriter) -> list[Mark]:
     """Mark the most important event of each of a few sessions, in the order of time."""
-    chosen: dict[date, str] = {}
+    chosen: dict[date, CompanyEvent] = {}
     for event in sorted(note.evidence.events, key=lambda event: -event.importance):
         if event.session and event.session in note.evidence.closes and len(chosen) < _MOST_MARKS:
-            chosen.setdefault(event.session, event.ref)
-    return [Mark(day=day, title=note.source(ref).title, source=ref) for day, ref in sorted(chosen.items())]
+            chosen.setdefault(event.session, event)
+    return [
+        Mark(day=day, title=_title(note, event), source=event.ref) for day, event in sorted(chosen.items())
+    ]
+
+
+def _title(note: NoteWriter, event: CompanyEvent) -> str:
+    """Return the words that the table of events has for an event, without their citation."""
+    return plain([span for span in note.text(headline_of(note, event)) if span.source is None]).strip()

@@ -58,7 +58,7 @@ def why_there_are_no_values(note: NoteWriter, outlook: Outlook) -> str:
         return ""
     if reason := why_the_past_is_no_guide(note):
         return reason
-    if note.has("market_cap") and not note.has("revenue_ttm"):
+    if note.has("market_cap") and "revenue_ttm" not in note.evidence.facts:
         return Phrase(
             "No value is given: it needs twelve months of revenue, and a recent quarter is missing."
         )

@@ -20,6 +20,7 @@ from citedesk.present.note.writing import NoteWriter
 from citedesk.records.events import CompanyEvent
 from citedesk.records.note import Block
 from citedesk.signals.ledger import span_of
+from citedesk.signals.stated_moves import contradicts
 
 _LONGEST_HEADLINE, _MOST_SHOCKS = 120, 3
 _CHANGE_OF_PACE = 2.0
@@ -181,22 +182,28 @@ def _return(note: NoteWriter) -> str:
 def _events(note: NoteWriter) -> list[str]:
     """Tell of the shocks in the order in which they came, or else of the one largest move that came with news."""
     if falls := sorted(shocks(note)[:_MOST_SHOCKS], key=lambda event: event.known_at):
-        return [
-            Phrase("It fell {move} on {day}, with the news “{headline}”{source}.", **_told(note, event))
-            for event in falls
-        ]
-    for event in largest_moves(note)[:1]:
-        values = _told(note, event)
-        if event.kind == "results" and not event.stories:  # a filing's title says nothing more
-            return [_on_results(values, fell=(event.stock_return or 0) < 0)]
-        if (event.stock_return or 0) < 0:
-            return [Phrase("It fell {move} on {day}, with the news “{headline}”{source}.", **values)]
-        return [Phrase("It rose {move} on {day}, with the news “{headline}”{source}.", **values)]
-    return []
+        return [_move_on(note, event) for event in falls]
+    return [_move_on(note, event) for event in largest_moves(note)[:1]]
 
 
-def _on_results(told: dict[str, str], *, fell: bool) -> str:
-    values = {name: told[name] for name in ("move", "day", "source")}
+def _move_on(note: NoteWriter, event: CompanyEvent) -> str:
+    """Tell of an event's move, with its headline unless that says nothing more or reports another move."""
+    values, fell = _told(note, event), (event.stock_return or 0) < 0
+    headline = values.pop("headline")
+    if event.kind == "results" and not event.stories:
+        return _on_results(values, fell=fell)
+    if contradicts(event.headline, event.stock_return):
+        if fell:
+            return Phrase("It fell {move} on {day}{source}.", **values)
+        return Phrase("It rose {move} on {day}{source}.", **values)
+    if fell:
+        return Phrase(
+            "It fell {move} on {day}, with the news “{headline}”{source}.", headline=headline, **values
+        )
+    return Phrase("It rose {move} on {day}, with the news “{headline}”{source}.", headline=headline, **values)
+
+
+def _on_results(values: dict[str, str], *, fell: bool) -> str:
     if fell:
         return Phrase("It fell {move} on {day}, as its results were filed{source}.", **values)
     return Phrase("It rose {move} on {day}, as its results were filed{source}.", **values)
