@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
 from citedesk.i18n import Phrase, translate
-from citedesk.present.note.exhibit_figures import _source_in_words
+from citedesk.present.note.exhibit_figures import source_in_words
 from citedesk.records.note import ResearchNote
 from citedesk.text.formatting import format_day
 
@@ -112,7 +112,7 @@ class Filings:
         elif part.endswith(_ADJUSTED):
             words = Phrase("{file} (adjusted)", file=part.removesuffix(_ADJUSTED))
         elif not part.startswith("derived as"):
-            return _source_in_words(part, self._lang)
+            return source_in_words(part, self._lang)
         return translate(words, self._lang)
 
 
