@@ -41,3 +41,16 @@ def margin_change(note: NoteWriter) -> MarginChange | None:
         return None
     direction = direction_of(note.value(now) - note.value(before), _FLAT_WITHIN) if before else None
     return MarginChange(row, now, before, direction)
+
+
+def margin_in_words(note: NoteWriter, change: MarginChange) -> str:
+    """Return a sentence that gives the margin and its change."""
+    values = {"margin": MARGIN_NAMES[change.row], "now": note.show(change.now)}
+    if change.before is None:
+        return Phrase("{margin} was {now}.", **values)
+    values["before"] = note.show(change.before)
+    if change.direction == "flat":
+        return Phrase("{margin} held at {now}, against {before} a year before.", **values)
+    if change.direction == "up":
+        return Phrase("{margin} improved to {now} from {before} a year before.", **values)
+    return Phrase("{margin} fell to {now} from {before} a year before.", **values)

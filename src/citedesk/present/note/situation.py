@@ -2,9 +2,9 @@
 
 from datetime import date, timedelta
 
-from citedesk.i18n import Phrase
 from citedesk.present.note.history import days_of, has_gap, one_offs_between, prices_are_doubted
 from citedesk.present.note.margin_change import Direction, MarginChange, direction_of
+from citedesk.present.note.price_returns import before_the_first_shock, stock_return
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.events import CompanyEvent
 
@@ -73,32 +73,17 @@ def statements_predate_a_fall(note: NoteWriter) -> bool:
         return False
     end = note.evidence.facts["revenue"].period_end
     since = any(event.session and event.session > end for event in shocks(note))
-    return sharp_move(note) == "down" or (since and eve_of_the_shocks(note) is not None)
-
-
-def eve_of_the_shocks(note: NoteWriter) -> date | None:
-    """Return the last session before the first shock, if the price is still a tenth or more below its close."""
-    closes = note.evidence.closes
-    first = min((event.session for event in shocks(note) if event.session), default=None)
-    eve = max((day for day in closes if first and day < first), default=None)
-    return eve if eve and 100 * (note.value("close") / closes[eve] - 1) <= -_SHOCK else None
-
-
-def enter_fall_since(note: NoteWriter, eve: date) -> str:
-    """Enter the price's change since the last session before the shocks, and return its id."""
-    label = Phrase("Change in the price since {day}", day=note.day(eve))
-    formula = f"100 * (close / {note.ledger.close_on(eve)} - 1)"
-    return note.ledger.calculate("return_since_shocks", label, formula, "%")
+    return sharp_move(note) == "down" or (since and before_the_first_shock(note) is not None)
 
 
 def statements_predate_a_collapse(note: NoteWriter) -> bool:
     """Say whether the fall since the latest statements came with a change of guidance, or took a quarter off."""
     if not statements_predate_a_fall(note):
         return False
-    eve = eve_of_the_shocks(note)
+    eve = before_the_first_shock(note)
     if eve and any(event.kind == "guidance" for event in shocks(note)):
         return True
-    falls = [enter_fall_since(note, eve)] if eve else []
+    falls = [stock_return(note, eve)] if eve else []
     return any(note.has(key) and note.value(key) <= -_COLLAPSE for key in (*falls, "return_20d"))
 
 

@@ -16,7 +16,7 @@ _WHAT_THEY_LOOK_AT = {
 """A risk voice's advice is about the trader's proposal, which the reader of the body has not met."""
 
 
-def paragraphs_of(note: NoteWriter, role: str, advice: str | None = None) -> list[Block]:
+def paragraphs_of(note: NoteWriter, role: str) -> list[Block]:
     """Return what a model wrote in this role, led by its name or its subject. Templates give nothing."""
     said = note.said_by(role)
     points = without_overruled_levels(note, said.points) if said else []

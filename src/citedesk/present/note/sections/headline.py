@@ -5,10 +5,9 @@ from datetime import date
 from citedesk.i18n import Phrase
 from citedesk.present.note.history import enter_charted_return
 from citedesk.present.note.margin_change import margin_change
+from citedesk.present.note.price_returns import before_the_first_shock, stock_return
 from citedesk.present.note.sections.rule import is_price_signal
 from citedesk.present.note.situation import (
-    enter_fall_since,
-    eve_of_the_shocks,
     is_loss_making,
     margin_is_distorted,
     revenue_direction,
@@ -72,7 +71,7 @@ def headline_of_code(note: NoteWriter, action: Action) -> list[str]:
 
 
 def _situation(note: NoteWriter) -> str:
-    if eve := eve_of_the_shocks(note):
+    if eve := before_the_first_shock(note):
         return _after_shocks(note, eve)
     if sharp_move(note) != "flat":
         return _sharp_move(note)
@@ -88,8 +87,10 @@ def _situation(note: NoteWriter) -> str:
 
 def _after_shocks(note: NoteWriter, eve: date) -> str:
     """Measure the fall from before the first shock, and name what came with the shocks, in order."""
-    values = {"move": note.show(enter_fall_since(note, eve), unsigned=True), "day": note.day(eve)}
-    events = sorted(shocks(note), key=lambda event: event.known_at)
+    values = {"move": note.show(stock_return(note, eve), unsigned=True), "day": note.day(eve)}
+    events = sorted(
+        (one for one in shocks(note) if one.session and one.session > eve), key=lambda one: one.known_at
+    )
     kinds = dict.fromkeys(event.kind for event in events if event.kind in _KINDS_OF_SHOCK)
     if not kinds:
         return Phrase("The price is down {move} since {day}.", **values)

@@ -6,6 +6,7 @@ from datetime import date
 from citedesk.evidence.gaps import WITHHELD_BECAUSE
 from citedesk.i18n import Phrase
 from citedesk.market.doubts import CONFLICT, JUMP
+from citedesk.market.symbols import ALWAYS_OPEN
 from citedesk.present.labels import describe_gap, turn_label
 from citedesk.present.note.history import has_gap
 from citedesk.present.note.sections.company_gaps import gap_coded
@@ -47,7 +48,11 @@ def with_gaps_gathered(note: NoteWriter, sections: list[Section]) -> list[Sectio
     missing = Section(
         id="missing", title=note.words(Phrase("What was missing")), blocks=blocks, place="appendix"
     )
-    return [section for section in (*map(_without_gaps, sections), missing) if section.blocks]
+    kept = [section for section in map(_without_gaps, sections) if section.blocks]
+    ids = [section.id for section in kept]
+    if blocks:  # it closes the note proper, to which the debate is an annex
+        kept.insert(ids.index("debate") if "debate" in ids else len(kept), missing)
+    return kept
 
 
 def _gaps_of(section: Section) -> list[NamedGap]:
@@ -105,7 +110,7 @@ def _doubts(note: NoteWriter) -> list[str]:
         if gap.code.startswith("role_"):
             doubts.append(Phrase.joined(": ", [turn_label(gap.topic, note.lang), _described(note, gap)]))
         elif gap.code == "adjusted_prices":
-            if not has_gap(note, "not_a_company"):
+            if note.evidence.exchange != ALWAYS_OPEN:  # a coin has no splits or dividends
                 doubts.append(
                     Phrase("The prices are adjusted ones, so past levels may not be those that traded.")
                 )

@@ -71,10 +71,8 @@ def _price_paid(note: NoteWriter) -> Iterator[Reason]:
 
 
 def _own_past(note: NoteWriter) -> Iterator[Reason]:
-    """Set the price against the stock's own past. A one-off in the earnings would make the P/E look out of line."""
-    ratios = (
-        ("ps_ratio", "pb_ratio") if note.has("net_income_ttm_usual") else ("pe_ratio", "ps_ratio", "pb_ratio")
-    )
+    """Set the price against the stock's own past."""
+    ratios = ("pe_ratio", "ps_ratio", "pb_ratio")
     ratio = next((key for key in ratios if note.has(f"{key}_percentile", f"{key}_median")), None)
     if ratio is None or statements_predate_a_fall(
         note

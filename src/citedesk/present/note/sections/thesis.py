@@ -4,10 +4,11 @@ import re
 
 from citedesk.i18n import Phrase
 from citedesk.present.note.history import days_of, has_gap, one_offs_between, past_figures, prices_are_doubted
-from citedesk.present.note.margin_change import MARGIN_NAMES, direction_of, margin_change
+from citedesk.present.note.margin_change import direction_of, margin_change, margin_in_words
+from citedesk.present.note.price_returns import before_the_first_shock
 from citedesk.present.note.sections.rule import is_price_signal, rule_in_words
+from citedesk.present.note.sections.statement_periods import Accounts
 from citedesk.present.note.situation import (
-    eve_of_the_shocks,
     is_loss_making,
     largest_moves,
     margin_is_distorted,
@@ -43,7 +44,7 @@ def thesis_of_code(note: NoteWriter) -> list[Block]:
         and not is_price_signal(note)
     ):
         stock.append(Phrase("No financial statements were known, so nothing here speaks for the business."))
-    stock_first = sharp_move(note) != "flat" or eve_of_the_shocks(note) is not None
+    stock_first = sharp_move(note) != "flat" or before_the_first_shock(note) is not None
     paragraphs = [*([stock, business] if stock_first else [business, stock]), rule_in_words(note)]
     return [note.paragraph(*sentences) for sentences in paragraphs if any(sentences)]
 
@@ -87,20 +88,12 @@ def _margin(note: NoteWriter) -> list[str]:
     margin = margin_change(note)
     if margin is None:
         return []
-    values = {"margin": MARGIN_NAMES[margin.row], "now": note.show(margin.now)}
-    if margin.before is None:
-        return [Phrase("{margin} was {now}.", **values)]
-    values["before"] = note.show(margin.before)
-    if margin.direction == "flat":
-        sentence = Phrase("{margin} held at {now}, against {before} a year before.", **values)
-    elif margin.direction == "up":
-        sentence = Phrase("{margin} improved to {now} from {before} a year before.", **values)
-    else:
-        sentence = Phrase("{margin} fell to {now} from {before} a year before.", **values)
+    sentence = margin_in_words(note, margin)
     if margin_is_distorted(note, margin):
         return [sentence, Phrase("An unusual period distorts that comparison.")]
-    if has_gap(note, "bank_or_insurer", "bank_shaped") and note.has("return_on_equity"):
-        return [sentence, Phrase("Its return on equity is {rate}.", rate=note.show("return_on_equity"))]
+    accounts = Accounts.of(note)
+    if accounts and accounts.is_lender and (rate := accounts.latest.at("return_on_equity")):
+        return [sentence, Phrase("It earned a return on equity of {rate} a year.", rate=note.show(rate))]
     return [sentence]
 
 
@@ -147,13 +140,14 @@ def _balance_sheet(note: NoteWriter) -> list[str]:
         return [Phrase("Its cash exceeds its debt by {amount}.", amount=amount)]
     if negative_equity:
         return [Phrase("Its debt exceeds its cash by {amount}, and its equity is negative.", amount=amount)]
-    if note.has("free_cash_flow_ttm") and note.value("net_debt") < note.value("free_cash_flow_ttm"):
+    covers = [key for key in ("free_cash_flow_ttm", "long_term_investments") if note.has(key)]
+    if any(note.value("net_debt") < note.value(key) for key in covers):
         return []  # so little debt is no part of the case
     return [Phrase("Its debt exceeds its cash by {amount}.", amount=amount)]
 
 
 def _return(note: NoteWriter) -> str:
-    if eve := eve_of_the_shocks(note):  # twenty sessions could start in the middle of the fall
+    if eve := before_the_first_shock(note):  # twenty sessions could start in the middle of the fall
         before = note.show(note.ledger.close_on(eve))
         return Phrase(
             "The price was {close} on {day}, before the first shock.", close=before, day=note.day(eve)
