@@ -56,6 +56,9 @@ def why_there_are_no_values(note: NoteWriter, outlook: Outlook) -> str:
     """Return a sentence for a company with statements and no scenarios, and nothing for any other."""
     if outlook.scenarios or not note.has("revenue"):
         return ""
+    manager = note.said_by("manager")
+    if manager and "scenarios" in manager.withdrawn:
+        return Phrase("The desk's own scenarios did not pass the checks.")
     if reason := why_the_past_is_no_guide(note):
         return reason
     if note.has("market_cap") and "revenue_ttm" not in note.evidence.facts:
