@@ -8,7 +8,9 @@ import httpx
 import pytest
 
 from citedesk import CitedeskError, Workspace
+from citedesk.records.runs import Progress
 from citedesk.web.app import create_app
+from citedesk.web.tasks import Task, Tasks
 from tests.support.markets import DAY
 from tests.support.model_server import script
 from tests.support.web import running
@@ -141,6 +143,19 @@ def test_schemathesis_finds_no_server_error(workspace):
         done = subprocess.run([*command, "--phases", "coverage,fuzzing"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-4_000:]
     assert re.search(r"Tested: 2\d", done.stdout)
+
+
+def test_progress_leaves_out_the_turns_that_the_note_leaves_out(empty, monkeypatch):
+    steps = [
+        Progress(run_id="r", ticker=ticker, step="news", state="writing", in_report=shown)
+        for ticker, shown in (("KEPT", True), ("GONE", False))
+    ]
+    task = Task(task_id="t", kind="analyze", title="A", state="running", steps=steps)
+    monkeypatch.setattr(Tasks, "get", lambda *_: task)
+    with running(empty) as url:
+        page = httpx.get(f"{url}/tasks/t").text
+    assert "KEPT" in page
+    assert "GONE" not in page
 
 
 def test_a_second_click_joins_the_first(web, server):

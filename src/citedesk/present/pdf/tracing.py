@@ -16,7 +16,7 @@ def source_note(keys: Iterable[str], note: ResearchNote, known: Filings) -> str:
     """Name the filings and files that some figures and series rest on, but not how each was derived."""
     sources = [known.named(source) for source in dict.fromkeys(_sources_of(keys, note))]
     filings = list(dict.fromkeys(filing for source in sources for filing in source.filings))
-    others = [one.others if one.filings or one.others else one.remarks[:1] for one in sources]
+    others = [one.others if one.filings or one.others else [", ".join(one.remarks)] for one in sources]
     files = list(dict.fromkeys(name for names in others for name in names))
     if len(files) > _MOST_FILES + 1:
         files[_MOST_FILES:] = [Phrase("{count} other sources", count=len(files) - _MOST_FILES)]
