@@ -126,15 +126,6 @@ def test_marks_are_lettered_by_date_and_stand_clear_of_the_line_and_of_each_othe
     assert all(float(text.get("y")) + 4 < highest for text in letters)
 
 
-def test_a_figure_s_past_runs_on_to_its_value_today():
-    past = Series(label="S", unit="USD", source="", values={date(2025, 3, 31): 300, date(2025, 4, 30): 310})
-    note = NOTE.model_copy(update={"series": {"close_past": past}})
-    chart = LineChart(id="a", title="A", series=["close_past"], levels=[Level(label="Now", figure="close")])
-    (line,) = shapes(chart, note, "polyline")
-    first, second, today = (float(point.split(",")[1]) for point in line.get("points").split())
-    assert (today - first) / (first - second) == pytest.approx(15, rel=0.01)
-
-
 def test_bars_start_at_zero_and_are_labelled_in_the_note_s_language():
     chart = BarChart(
         id="a",

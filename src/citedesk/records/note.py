@@ -156,10 +156,7 @@ class Mark(Record):
 
 
 class Level(Record):
-    """A level is a figure that a chart draws as a horizontal line.
-
-    If the chart's first series is this figure's past, such as `pe_ratio_past`, that series runs on to it instead.
-    """
+    """A level is a figure that a chart draws as a horizontal line."""
 
     label: str
     figure: str

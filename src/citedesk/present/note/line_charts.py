@@ -26,7 +26,6 @@ class _LevelLabel(NamedTuple):
     level: Level
     value: float
     lines: list[str]
-    ends_the_line: bool
 
     @property
     def height(self) -> float:
@@ -38,10 +37,7 @@ def draw_lines(canvas: Canvas, chart: LineChart, note: ResearchNote, height: flo
     series = [note.series[key] for key in chart.series if note.series[key].values]
     if not series:
         return 1
-    labels = [_label_of(level, chart, note, canvas.width) for level in chart.levels]
-    today = next((label.value for label in labels if label.ends_the_line), None)
-    if today is not None:
-        series[0] = _run_on(series[0], note.as_of, today)
+    labels = [_label_of(level, note, canvas.width) for level in chart.levels]
     values = [value for one in series for value in one.values.values()]
     axis = ValueAxis([*values, *(label.value for label in labels)], series[0].unit, note.lang)
     colours = [tone(place) for place in range(len(series))]
@@ -61,21 +57,15 @@ def draw_lines(canvas: Canvas, chart: LineChart, note: ResearchNote, height: flo
         for stretch in _stretches(sorted(one.values)):
             points = [(x(day.toordinal()), y(one.values[day])) for day in stretch]
             _draw_stretch(canvas, points, colours[place])
-    if today is not None:
-        canvas.shape("circle", fill=colours[0], cx=x(note.as_of.toordinal()), cy=y(today), r=3.4)
     _draw_marks(canvas, chart, series[0], x, y, (lane, top))
     return bottom + 22
 
 
-def _run_on(series: Series, day: date, value: float) -> Series:
-    return series.model_copy(update={"values": series.values | {day: value}})
-
-
-def _label_of(level: Level, chart: LineChart, note: ResearchNote, chart_width: float) -> _LevelLabel:
+def _label_of(level: Level, note: ResearchNote, chart_width: float) -> _LevelLabel:
     figure = note.figures[level.figure]
     name = wrapped(level.label, min(chart_width * 0.24, 125), most_lines=3)
     lines = [*name, as_printed(figure, note.lang) or format_rounded(figure.value, figure.unit, note.lang)]
-    return _LevelLabel(level, figure.value, lines, ends_the_line=chart.series[0] == f"{level.figure}_past")
+    return _LevelLabel(level, figure.value, lines)
 
 
 def _draw_days(canvas: Canvas, labels: dict[float, str], x: _Pixel, bottom: float) -> None:
@@ -125,8 +115,7 @@ def _draw_levels(
     free = down[1]
     for label, wanted in zip(reversed(labels), reversed(tops), strict=True):
         top = free = min(wanted, free - label.height)
-        if not label.ends_the_line:
-            canvas.line(left, y(label.value), right, y(label.value), "soft", stroke_dasharray="3 3")
+        canvas.line(left, y(label.value), right, y(label.value), "soft", stroke_dasharray="3 3")
         canvas.line(right, y(label.value), right + 9, top + label.height / 2, "soft", stroke_width=0.7)
         *name, value = label.lines
         for place, line in enumerate(name):
