@@ -158,6 +158,9 @@ def test_a_cut_in_guidance_keeps_its_figures_when_guidance_is_later_withdrawn():
     ]
     expected = f"Guidance was cut on 15 May 2024: “{figures}” [2] Guidance was withdrawn on 11 June 2024 [1]."
     assert expected in lines(happened(writer(evidence_of(events=events))))
+    retold = Note(id="news", role="news", points=[Point(text="It cut.", draft="It cut.", cites=["e1", "e2"])])
+    by_model = writer(evidence_of(events=events), notes=[retold], model="some-model")
+    assert "Guidance was" not in words(happened(by_model))
 
 
 @pytest.mark.parametrize(

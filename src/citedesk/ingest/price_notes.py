@@ -13,6 +13,7 @@ from citedesk.market.identity import Identity
 from citedesk.records.imports import TableChange
 
 _CORRECTION = 1.02
+_LEAST_SHIFT, _FEWEST_SHIFTED = 0.001, 20
 _MOST_NAMED = 5
 
 
@@ -33,7 +34,27 @@ def compare_prices(
     change = TableChange(added=days - len(pairs), updated=len(updated), unchanged=len(pairs) - len(updated))
     _refuse_other_currencies(before, imported, was, now)
     far = updated.filter(_far(), pl.col("as_traded") == pl.col("as_traded_new")).sort(key)
-    return change, [far_values_note("prices", far, "close")] if len(far) else []
+    return change, [far_values_note("prices", far, "close")] if len(far) else _shifted_notes(pairs)
+
+
+def _shifted_notes(pairs: pl.DataFrame) -> list[str]:
+    """Warn of many closes that are all a little below, or all a little above, the stored ones.
+
+    Corrections go both ways. A shift to one side is what an adjustment for dividends leaves.
+    """
+    shift = pl.col("close_new") / pl.col("close") - 1
+    moved = pairs.filter("as_traded", "as_traded_new", shift.abs() > _LEAST_SHIFT)
+    one_sided = (pl.len() >= _FEWEST_SHIFTED) & (shift.sign().n_unique() == 1)
+    shifted = moved.filter(one_sided.over("company")).sort("company", "day")
+    if shifted.is_empty():
+        return []
+    first = shifted.row(0, named=True)
+    which = "this file" if first["close_new"] < first["close"] else "the earlier file"
+    return [
+        f"Check this: {len(shifted):,} closes differ a little from the stored ones, to one side, such as "
+        f"{first['company']}'s {first['close_new']:,.10g} for {first['close']:,.10g}. So {which} seems adjusted for "
+        "dividends, though it was taken as traded. If so, undo its import and repeat it with --basis adjusted."
+    ]
 
 
 def _refuse_other_currencies(

@@ -41,7 +41,7 @@ _MOST_CHANGES = 2
 
 
 def guidance(note: NoteWriter) -> list[Block]:
-    """Return the guidance that is in force, from the documents and then from later stories."""
+    """Return the guidance that is in force, from the documents and then from later stories that no analyst retells."""
     evidence = note.evidence
     blocks: list[Block] = []
     if stated := [key for key in evidence.facts if key.endswith("_guidance") and key in CATALOG]:
@@ -53,11 +53,13 @@ def guidance(note: NoteWriter) -> list[Block]:
             note.paragraph(Phrase("On the outlook, the company said:")),
             note.quotation(own.source, own.words),
         ]
+    analyst = note.said_by("news")
+    explained = {key for point in analyst.points for key in point.cites} if analyst else set()
     changed = []
     for event in evidence.events:
         if given_at and event.known_at <= given_at:
             break
-        if change := change_of_guidance(event):
+        if event.ref not in explained and (change := change_of_guidance(event)):
             changed.append((event, change))
         if event.kind == "results":  # results replace the guidance that came before them
             break

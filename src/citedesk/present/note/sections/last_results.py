@@ -7,7 +7,7 @@ from datetime import timedelta
 from citedesk.evidence.next_report import latest_period, length_of
 from citedesk.i18n import Phrase
 from citedesk.present.note.quoting import FIGURE, best_quote, counting, quote_of_the_period, sums_in
-from citedesk.present.note.sections.guidance import guidance
+from citedesk.present.note.sections.guidance import change_of_guidance, guidance
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Fact
@@ -41,7 +41,7 @@ def last_results(note: NoteWriter) -> list[Block]:
     blocks = [*results, *guided, *_conflict(note)]
     if blocks:
         blocks.insert(0, Heading(text=note.words(Phrase("The last results and guidance"))))
-    if latest_period(note.evidence) and not guided:
+    if latest_period(note.evidence) and not guided and not any(map(change_of_guidance, note.evidence.events)):
         blocks.append(
             note.gap(Phrase("No guidance for the coming periods was found in the filings and stories."))
         )
