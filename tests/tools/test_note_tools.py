@@ -132,7 +132,7 @@ def test_a_whole_desks_draft_becomes_a_note_and_nothing_is_saved(host):
     assert result["faults"] == []
     note = result["note"]
     assert "**Buy** · Research note as of 14 June 2024" in note
-    assert f"The base case is *${close * 1.25:.2f}* a share, and the stop is ${close * 0.9:.2f}" in note
+    assert f"The base case is *${close * 1.25:.0f}* a share, and the stop is ${close * 0.9:.2f}" in note
     for words in (
         "Its net margin is",
         "The bull argues from hope.",

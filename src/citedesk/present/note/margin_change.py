@@ -1,14 +1,17 @@
 """This module chooses the margin that a note speaks of, and judges its change, so that every page agrees."""
 
+from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from citedesk.i18n import Phrase
-from citedesk.present.note.sections.statement_periods import Accounts
+from citedesk.present.note.exhibit_figures import exhibit_named
+from citedesk.present.note.history import days_of, has_gap, past_figures
 from citedesk.present.note.writing import NoteWriter
 
 Direction = Literal["up", "flat", "down"]
 
 MARGIN_NAMES = {"operating_margin": Phrase("The operating margin"), "net_margin": Phrase("The net margin")}
+_A_YEAR = range(350, 380)
 _FLAT_WITHIN = 0.25
 """A margin has held if it moved by less than this many points in a year."""
 
@@ -31,16 +34,25 @@ def direction_of(change: float, flat_within: float) -> Direction:
 
 def margin_change(note: NoteWriter) -> MarginChange | None:
     """Return the operating margin's change, or the net margin's for a lender or where that alone is known."""
-    accounts = Accounts.of(note)
-    if accounts is None:
-        return None
-    latest = accounts.latest
-    row = "operating_margin" if latest.at("operating_margin") and not accounts.is_lender else "net_margin"
-    now, before = latest.at(row), latest.year_before(row)
-    if now is None:
-        return None
-    direction = direction_of(note.value(now) - note.value(before), _FLAT_WITHIN) if before else None
-    return MarginChange(row, now, before, direction)
+    span, end = _latest_period(note)
+    rows = ("net_margin",) if has_gap(note, "bank_or_insurer", "bank_shaped") else tuple(MARGIN_NAMES)
+    for row in rows:
+        by_end = {days_of(figure.period)[1]: figure.id for figure in past_figures(note, row, span)}
+        if end in by_end:
+            now = by_end[end]
+            before = next((key for day, key in by_end.items() if (end - day).days in _A_YEAR), None)
+            change = note.value(now) - note.value(before) if before else None
+            return MarginChange(
+                row, now, before, None if change is None else direction_of(change, _FLAT_WITHIN)
+            )
+    return None
+
+
+def _latest_period(note: NoteWriter) -> tuple[Literal["q", "y"], date]:
+    """Return the span and the end of the last quarter, or of a fiscal year that has ended since."""
+    tables = (exhibit_named(note.evidence, key) for key in ("quarters", "years"))
+    quarter, year = (date.fromisoformat(table.columns[-1]) if table else date.min for table in tables)
+    return ("y", year) if year > quarter + timedelta(days=7) else ("q", quarter)
 
 
 def margin_in_words(note: NoteWriter, change: MarginChange) -> str:

@@ -105,7 +105,7 @@ def _never_known(note: NoteWriter) -> list[NamedGap]:
 def _doubts(note: NoteWriter) -> list[str]:
     """Describe the run's own gaps that are material and that no section has named."""
     why_no_valuation = None if note.has("market_cap") else gap_coded(note, "valuation_")
-    doubts = []
+    doubts: list[str] = []
     for gap in note.analysis.gaps:
         if gap.code.startswith("role_"):
             doubts.append(Phrase.joined(": ", [turn_label(gap.topic, note.lang), _described(note, gap)]))
