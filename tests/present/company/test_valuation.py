@@ -12,10 +12,10 @@ DATES = re.compile(r"\d\d? (de )?\w+ (de )?20\d\d|20\d\d")
 
 def test_a_holder_who_gets_the_implied_growth_earns_the_required_return(evidence_for):
     written = Written(evidence_for("GROW"))
-    rows = written.table("implied_growth").rows
-    assert len(rows) == 3
-    for row in rows:
-        exit_multiple, growth = (written.figures[cell[0].figure] for cell in row.cells)
+    exits, needed = (row.cells[1:] for row in written.table("implied_growth").rows)
+    assert len(exits) == 3
+    for cells in zip(exits, needed, strict=True):
+        exit_multiple, growth = (written.figures[cell[0].figure] for cell in cells)
         assert exit_multiple.kind == "assumption"
         earnings = 4 * 1.848 * (1 + growth.value / 100) ** 5
         shares_held = 1.01**5  # a dividend of 1 on a close of 100 is reinvested
@@ -25,7 +25,10 @@ def test_a_holder_who_gets_the_implied_growth_earns_the_required_return(evidence
 def test_the_implied_growth_starts_from_earnings_without_the_one_off(evidence_for):
     written = Written(evidence_for("TAXED"))
     assert "18.5x twelve months' earnings as reported and 15.6x without the one-offs" in written.prose
-    assert written.rows("implied_growth")["15.0x"] == ["8.8%"]  # 1.09 / 1.01 * (15.625 / 15) ** (1 / 5)
+    assert [cells[1] for cells in written.rows("implied_growth").values()] == [
+        "15.0x",
+        "8.8%",
+    ]  # 1.09 / 1.01 * (15.625 / 15) ** (1 / 5)
 
 
 def test_a_one_off_does_not_inflate_a_multiples_past(evidence_for):

@@ -115,15 +115,22 @@ def _cash(note: NoteWriter, accounts: Accounts, prose: _Prose) -> list[Block]:
         both = [row for row in ROWS if row in (*recent, *yearly)]
         table = _table(note, years if years and by_year else latest, "cash", both)
         blocks = [*prose.paragraph([*findings, *payouts]), *warnings, *table]
-    if is_lender and not latest.at("return_on_equity"):
-        heading = Phrase("Capital")
-    elif is_lender:
-        heading = Phrase("Capital and returns")
-    elif latest.at("operating_cash_flow") or by_year:
-        heading = Phrase("Cash flow and balance sheet")
-    else:
-        heading = Phrase("Balance sheet")
+    heading = _cash_heading(accounts)
     return [Heading(text=note.words(heading)), *blocks] if blocks else []
+
+
+def _cash_heading(accounts: Accounts) -> Phrase:
+    """Return a heading that names only what the statements give."""
+    known = {row for periods in (accounts.quarters, accounts.years) if periods for row in periods.rows}
+    if accounts.is_lender:
+        return Phrase("Capital and returns") if "return_on_equity" in known else Phrase("Capital")
+    if not {"operating_cash_flow", "free_cash_flow"} & known:
+        return Phrase("Capital")
+    return (
+        Phrase("Cash flow and balance sheet")
+        if {"debt", "cash_and_investments"} & known
+        else Phrase("Cash flow")
+    )
 
 
 def _table(note: NoteWriter, periods: Periods, name: str, rows: Sequence[str]) -> list[Block]:

@@ -76,7 +76,7 @@ class _Holding:
     """This is a share that is held for five years to earn the required return."""
 
     def __init__(self, note: NoteWriter, main: str) -> None:
-        self._note, self._main, self._now = note, main, comparable_today(main, note.ledger)
+        self._note, self._main, self._now = note, main, comparable_today(main, note.ledger.figures)
         self._names = {"name": NAMES[main], "figure": _GROWS[main]}
         self._has_yield = (
             note.has("dividend_yield") and note.value("dividend_yield") <= _HIGHEST_LASTING_YIELD
@@ -169,16 +169,22 @@ class _Holding:
         others = [multiple for multiple in _ROUND_MULTIPLES if abs(multiple / now - 1) > _SAME_MULTIPLE]
         lower, higher = [one for one in others if one < now][-2:], [one for one in others if one > now][:1]
         label = Phrase("{name} in five years", name=NAMES[self._main])
-        rows = []
-        for place, multiple in enumerate([*lower, *higher], 1):
-            key = note.ledger.assume(f"implied_exit_{place}", label, multiple, "x", _ASSUMED_BY)
-            rows.append(note.row(note.cell(key), note.cell(self._growth_at(key))))
+        exits = [
+            note.ledger.assume(f"implied_exit_{place}", label, multiple, "x", _ASSUMED_BY)
+            for place, multiple in enumerate([*lower, *higher], 1)
+        ]
+        heads = [Phrase("Well below today's"), Phrase("Below today's")][2 - len(lower) :]
+        heads += [Phrase("Above today's")] if higher else []
+        rows = [
+            note.row(label, *map(note.cell, exits)),
+            note.row(Phrase("Growth needed"), *(note.cell(self._growth_at(key)) for key in exits)),
+        ]
         return Table(
             id="implied_growth",
             title=note.words(
                 Phrase("Yearly growth in {figure} that the price needs", figure=_GROWS[self._main])
             ),
-            columns=[note.words(label), note.words(Phrase("Growth needed"))],
+            columns=["", *map(note.words, heads)],
             rows=rows,
             notes=[
                 note.words(Phrase("Each further point of required return needs about a point more growth."))

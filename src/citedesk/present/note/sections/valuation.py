@@ -123,7 +123,7 @@ def _why_not_earnings(note: NoteWriter, accounts: Accounts, main: str) -> str:
 def _against_its_past(note: NoteWriter, main: str) -> str:
     if not note.has(f"{main}_median") or (main == "pe_ratio" and unadjusted_one_offs(note)):
         return ""
-    today = comparable_today(main, note.ledger)
+    today = comparable_today(main, note.ledger.figures)
     now, median = note.value(today), note.value(f"{main}_median")
     values = {
         "name": NAMES[today],
@@ -175,7 +175,7 @@ def _table(note: NoteWriter, main: str, is_lender: bool) -> list[Block]:
             note.row(
                 NAMES[key],
                 *(_cell(note, key, ending) for ending in endings),
-                strong=key == comparable_today(main, note.ledger),
+                strong=key == comparable_today(main, note.ledger.figures),
             )
             for key in keys
         ]
@@ -218,7 +218,7 @@ def _chart_or_gap(note: NoteWriter, main: str) -> Block:
         title=note.words(Phrase("{name} at each month-end, and today", name=NAMES[main])),
         series=[f"{main}_path"],
         levels=[
-            Level(label=note.words(_COLUMNS[""]), figure=comparable_today(main, note.ledger)),
+            Level(label=note.words(_COLUMNS[""]), figure=comparable_today(main, note.ledger.figures)),
             Level(label=note.words(_COLUMNS["_median"]), figure=f"{main}_median"),
         ],
     )
