@@ -5,7 +5,7 @@ A finding is one or more sentences that stand or fall together. An empty one has
 
 from citedesk.i18n import Phrase
 from citedesk.present.note.exhibit_figures import period_in_words
-from citedesk.present.note.margin_change import MARGIN_NAMES, MarginChange, margin_change
+from citedesk.present.note.margin_change import margin_change, margin_in_words
 from citedesk.present.note.sections.statement_periods import Accounts, Periods, has_one_off
 from citedesk.present.note.writing import NoteWriter
 
@@ -20,7 +20,7 @@ def latest_findings(note: NoteWriter, accounts: Accounts) -> list[str]:
     """Return what the newest period shows: a turn in profit first, and then revenue, the margin and earnings."""
     latest, change = accounts.latest, margin_change(note)
     turn, revenue = "", [_latest_revenue(note, latest)]
-    margin = [_latest_margin(note, change)] if change else []
+    margin = [margin_in_words(note, change)] if change else []
     if not latest.are_years:
         turn = _turn_in_profit(note, latest)
         revenue.append(_trend_of_growth(note, latest))
@@ -97,18 +97,6 @@ def _trend_of_growth(note: NoteWriter, quarters: Periods) -> str:
                 "Growth has weakened for two quarters running, from {rate}.", rate=note.show(keys[-3])
             )
     return Phrase("Growth in the quarter before was {rate}.", rate=note.show(keys[-2]))
-
-
-def _latest_margin(note: NoteWriter, change: MarginChange) -> str:
-    values = {"margin": MARGIN_NAMES[change.row], "now": note.show(change.now)}
-    if change.before is None:
-        return Phrase("{margin} was {now}.", **values)
-    values["before"] = note.show(change.before)
-    if change.direction == "flat":
-        return Phrase("{margin} held at {now}, against {before} a year before.", **values)
-    if change.direction == "up":
-        return Phrase("{margin} improved to {now} from {before} a year before.", **values)
-    return Phrase("{margin} fell to {now} from {before} a year before.", **values)
 
 
 def _trend_of_margin(note: NoteWriter, quarters: Periods, row: str) -> str:

@@ -7,7 +7,6 @@ from typing import Self
 from citedesk.evidence.exhibits.periods import ROWS
 from citedesk.i18n import Phrase, month_name
 from citedesk.present.note.exhibit_figures import exhibit_named
-from citedesk.present.note.sections.company_gaps import gap_coded
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.exhibits import Exhibit
 
@@ -109,7 +108,8 @@ class Accounts:
             return None
         if years and years.ends[-1] > latest.ends[-1] + _OVERRUN:
             latest = years
-        return cls(quarters, years, latest, gap_coded(note, "bank_or_insurer", "bank_shaped") is not None)
+        is_lender = any(gap.code in ("bank_or_insurer", "bank_shaped") for gap in note.evidence.gaps)
+        return cls(quarters, years, latest, is_lender)
 
 
 def has_one_off(note: NoteWriter, key: str, *, above_the_line: bool = False) -> bool:
