@@ -39,7 +39,7 @@ def test_one_tickers_prices_alone_give_buys_and_sells(data, empty):
     empty.import_data(data / "stocknet-2014" / "prices" / "AAPL.csv")
     actions = {empty.evidence("AAPL", f"2015-{month:02}-15").rule.action for month in range(1, 13)}
     assert {"buy", "sell"} <= actions
-    report = empty.analyze("AAPL", "2015-05-08").report
+    report = empty.analyze("AAPL", "2015-05-08", depth="quick").report
     assert all(
         part in report for part in ("#score_technical", "#return_20d", "its own last three years", "adjusted")
     )

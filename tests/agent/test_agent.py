@@ -214,7 +214,7 @@ def test_the_support_example(workspace, server, chat, answer, status):
 def test_aiflow_mode_answers_with_a_named_flow(workspace):
     answer = workspace.chat("What of Acme this week?", line(mode="aiflow"), as_of=DAY).answer
     assert answer == workspace.brief("ACME", DAY).report
-    assert "Decision" in workspace.chat("$BOLT", line(mode="aiflow", flow="analyze"), as_of=DAY).answer
+    assert "Research note" in workspace.chat("$BOLT", line(mode="aiflow", flow="analyze"), as_of=DAY).answer
     (workspace.home / "mine.py").write_text(
         'from citedesk import tool\n@tool(type="flow")\ndef shout(message: str) -> str:\n    return message.upper()\n'
     )

@@ -114,7 +114,7 @@ def test_fred_gives_gdp_as_it_was_known(keyed, vendors, recorded, monkeypatch):
     assert [(f.value, f.unit) for f in gdp[1:]] == [
         (pytest.approx(float(r["value"]) * 1e9), "USD") for r in quarter[:2]
     ]
-    assert "$19.41 trillion" in keyed.analyze("ACME", "2020-07-31").report
+    assert "$19.41 trillion" in keyed.analyze("ACME", "2020-07-31", depth="quick").report
     assert not keyed.fetch(kinds="macro", series="GDP").tables["macro"].added
 
 

@@ -51,12 +51,12 @@ def _conditions(call, action, schema):
     ]
     return [
         {"fact": fact, "comparison": comparison, "threshold": threshold} | common
-        for fact, comparison, threshold in crossings[: schema["maxItems"]]
+        for fact, comparison, threshold in crossings[: schema.get("maxItems", 1)]
     ]
 
 
 def _reason(schema):
-    return ("The record points this way, though it is short. " * 9)[: schema["maxLength"]]
+    return ("The record points this way, though it is short. " * 9)[: schema.get("maxLength", 80)]
 
 
 def _shown(call, key):

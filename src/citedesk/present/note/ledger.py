@@ -43,7 +43,7 @@ class Ledger:
         close = evidence.facts["close"]
         self.add_series(CLOSES, CATALOG["close"].name, close.unit, close.source, evidence.closes)
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: object) -> bool:
         return key in self.figures
 
     def value(self, key: str) -> float:
