@@ -26,7 +26,7 @@ def test_each_event_of_the_week_is_one_line_and_the_brief_keeps_its_size(empty, 
     assert [event.kind for event in brief.events] == ["results", "legal"]
     assert brief.news_status == "stories"
     results, lawsuit, *points = lines_of(brief)
-    assert "told in 6 stories" in results
+    assert "told in several stories" in results
     assert "On 12 June 2024, the stock moved −10.0% and the market +1.0%." in results
     assert LAWSUIT in lawsuit
     assert 1 <= len(points) <= 3

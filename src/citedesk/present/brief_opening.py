@@ -74,7 +74,7 @@ def opening_of(brief: Research) -> Opening:
 def _origin(event: CompanyEvent, lang: str) -> str:
     parts = [event.publisher, f"{event.known_at:%Y-%m-%d %H:%M} UTC"]
     if event.stories > 1:
-        parts.append(translate(Phrase("told in {count} stories", count=event.stories), lang))
+        parts.append(translate(Phrase("told in several stories"), lang))
     return ", ".join(filter(None, parts))
 
 
