@@ -27,6 +27,8 @@ _JSON_STYLE = {"whitespace_flexible": False, "item_separator": ", ", "key_separa
 class LocalModel:
     """This is a `local:` model. It costs nothing, and generates in a thread."""
 
+    enumerates_ids = True
+
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.name = name
         self._temperature = options.temperature or 0.0

@@ -39,6 +39,7 @@ from citedesk.models.interface import (
 )
 from citedesk.models.keys import key_for, key_variables, redactor
 from citedesk.models.redaction import RedactedStream, redacted_reply
+from citedesk.models.traits import OWN_SERVERS
 from citedesk.records.runs import Usage
 from citedesk.settings.models import ModelOptions
 from citedesk.text.formatting import one_line
@@ -62,6 +63,7 @@ class ProviderModel:
 
     def __init__(self, name: str, options: ModelOptions, environment: Mapping[str, str]) -> None:
         self.name = name
+        self.enumerates_ids = name.partition(":")[0] in OWN_SERVERS
         self._options = options
         self._redact = redactor(environment)
         self._client = _connect(name, options.base_url, environment)
