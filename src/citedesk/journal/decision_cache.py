@@ -16,6 +16,8 @@ class CachedDecision(NamedTuple):
     """This is the decision's share of what the calls cost when they were made."""
     tokens: dict[str, dict[str, float]]
     """This is its share of their tokens, by tier and kind."""
+    fault: str | None = None
+    """This says how the provider failed the decision or one of its roles. Such a decision is never kept."""
 
 
 class DecisionCache:
@@ -36,7 +38,7 @@ class DecisionCache:
     def keep(self, decisions: Mapping[str, CachedDecision]) -> None:
         """Store the decisions by key. One that is already there is replaced only if it was abandoned."""
         with self._db.transaction():
-            for key, (rating, cost, tokens) in decisions.items():
+            for key, (rating, cost, tokens, _) in decisions.items():
                 self._db.run("DELETE FROM judgements WHERE key = ? AND rating IS NULL", key)
                 self._db.run(
                     "INSERT INTO judgements VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",

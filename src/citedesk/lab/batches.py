@@ -24,6 +24,7 @@ from citedesk.evidence.gaps import FURTHER_GAPS
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.journal.database import digest
 from citedesk.journal.decision_cache import CachedDecision, DecisionCache
+from citedesk.lab.losses import fault_in
 from citedesk.lab.panel import Panel
 from citedesk.lab.past_drafts import PastDrafts, ResumedBatch
 from citedesk.market.calendar import moment_of
@@ -222,9 +223,8 @@ async def decide_batch(
         share = None if None in costs else round(math.fsum(filter(None, costs)) / len(pending), 10)
         tokens = _tokens_each(writer.replies, len(pending))
         for key, result in zip(pending, results, strict=True):
-            found[key] = CachedDecision(result.rating, share, tokens)
-            # What a passing fault cost is tried again next time.
-            if not result.stops and all(gap.code != "role_failed" for gap in result.dropped):
+            found[key] = CachedDecision(result.rating, share, tokens, fault_in(result))
+            if found[key].fault is None:  # what a passing fault cost is tried again next time
                 settled[key] = found[key]
         cache.keep(settled)
     return [_repriced(found[key], writer.tiers, setup.own_prices) for key in keys]

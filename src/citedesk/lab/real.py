@@ -13,6 +13,7 @@ from citedesk.journal.decision_cache import CachedDecision
 from citedesk.lab import verdict
 from citedesk.lab.batches import DESK, ONE_CALL, DecisionBatch, DeskSetup, Schedule
 from citedesk.lab.books import hold_on
+from citedesk.lab.losses import Losses
 from citedesk.lab.scoring import Track, annual_sharpe, performance, track
 from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Floats, Mask
@@ -20,7 +21,7 @@ from citedesk.records.lab import Comparison, Decided, Holdout, ModelReport, Mode
 from citedesk.risk.engine import Weights, book
 from citedesk.signals.rule import TOP_RATING, Sides
 
-PENDING, ABANDONED = 9, 8
+PENDING, ABANDONED, LOST = 9, 8, 7
 _COMPARED = ("blind", "pack", "screen", "memory", "depth")
 _IMMATERIAL = {
     "preset",
@@ -46,11 +47,15 @@ class Ratings:
         )
         self.values = {name: waiting.copy() for name in (DESK, ONE_CALL)}
         self._costs = {name: np.zeros(waiting.shape) for name in self.values}
+        self.losses = {name: Losses() for name in self.values}
+        self._faulty_periods = np.zeros(len(schedule.sent), dtype=bool)
 
     def add(self, strategy: str, batch: DecisionBatch, decisions: Sequence[CachedDecision]) -> None:
         """Take in a finished batch."""
         cells = batch.run, batch.row, batch.columns
-        self.values[strategy][cells] = [ABANDONED if d.rating is None else d.rating for d in decisions]
+        self.values[strategy][cells] = [_value_of(decision) for decision in decisions]
+        self.losses[strategy].add(decisions)
+        self._faulty_periods[batch.row] |= any(decision.fault for decision in decisions)
         self._costs[strategy][cells] = [np.nan if d.cost_usd is None else d.cost_usd for d in decisions]
 
     def with_lessons(self, batch: DecisionBatch) -> DecisionBatch:
@@ -80,14 +85,16 @@ class Ratings:
 
     @property
     def finished(self) -> Mask:
-        """Mark the periods up to the first that lacks a decision."""
+        """Mark the periods up to the first that lacks a decision. If too many were lost, a lost one is lacking."""
         pending = np.any([(values == PENDING).any(axis=(0, 2)) for values in self.values.values()], axis=0)
+        if any(losses.too_many for losses in self.losses.values()):
+            pending |= self._faulty_periods
         return np.asarray(np.cumsum(pending) == 0)
 
     def books(self, run: int = 0) -> Iterator[tuple[str, Weights]]:
         """Yield each strategy's weights in one run."""
         for name in self.values:
-            sides = np.vstack([self._sides(name)[run], np.zeros_like(self._panel.live[-1:], dtype=np.int8)])
+            sides = np.vstack([self._held(name, run), np.zeros_like(self._panel.live[-1:], dtype=np.int8)])
             yield name, book(hold_on(sides, sides, self._panel.live, self._options), self._options.long_only)
 
     def tracks(self) -> dict[str, list[Track]]:
@@ -160,6 +167,13 @@ class Ratings:
         values = self.values[strategy]
         return np.asarray(np.sign(values) * (np.abs(values) <= TOP_RATING), dtype=np.int8)
 
+    def _held(self, strategy: str, run: int) -> Sides:
+        """A lost decision is no decision to leave a stock, so the one before it stands."""
+        sides, lost = self._sides(strategy)[run], self.values[strategy][run] == LOST
+        for row in np.flatnonzero(lost[1:].any(axis=1)) + 1:
+            sides[row, lost[row]] = sides[row - 1, lost[row]]
+        return sides
+
     def _known(self, values: Sides) -> Sides:
         return np.where(self._schedule.eligible, values, PENDING).astype(np.int8)
 
@@ -174,6 +188,8 @@ class Ratings:
             holds=int((valid & (sides == 0)).sum()),
             sells=int((sides < 0).sum()),
             abandoned=int((values == ABANDONED).sum()),
+            lost=self.losses[strategy].lost,
+            short_of_a_role=self.losses[strategy].short_of_a_role,
             not_reached=int((values == PENDING).sum()),
             screened_out=int((self._schedule.eligible & ~sent).sum()) * len(values),
             cost_usd=None if np.isnan(cost) else round(float(cost), 6),
@@ -209,3 +225,9 @@ class Ratings:
             same_action=float((np.sign(mine) == np.sign(theirs))[shared].mean()),
             net_pct=other.net_pct if whole else None,
         )
+
+
+def _value_of(decision: CachedDecision) -> int:
+    if decision.rating is not None:
+        return decision.rating
+    return LOST if decision.fault else ABANDONED

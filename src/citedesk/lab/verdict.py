@@ -205,7 +205,16 @@ def _model_warnings(model: ModelReport) -> Iterator[Phrase]:
                 "{strategy}: {abandoned:,} of {total:,} decisions were abandoned, and hold no position.",
                 strategy=term(row.strategy),
                 abandoned=row.abandoned,
-                total=row.buys + row.holds + row.sells + row.abandoned,
+                total=row.buys + row.holds + row.sells + row.abandoned + row.lost,
+            )
+        if row.lost or row.short_of_a_role:
+            yield Phrase(
+                "{strategy}: {lost:,} of {total:,} decisions were lost to the provider, and {short:,} more "
+                "lacked a role. They are not kept, so the same command asks for them again.",
+                strategy=term(row.strategy),
+                lost=row.lost,
+                short=row.short_of_a_role,
+                total=row.buys + row.holds + row.sells + row.abandoned + row.lost,
             )
     if any(row.abandoned for row in model.rows):
         yield Phrase("To ask for those again, add --retry-abandoned.")

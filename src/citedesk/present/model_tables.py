@@ -62,6 +62,7 @@ def _decisions_table(model: ModelReport) -> Table:
         Phrase("hold"),
         Phrase("sell"),
         Phrase("abandoned"),
+        Phrase("lost"),
         Phrase("screened out"),
         Phrase("not reached"),
         Phrase("changed between runs"),
@@ -69,7 +70,7 @@ def _decisions_table(model: ModelReport) -> Table:
     ]
     rows = []
     for row in model.rows:
-        counts = row.buys, row.holds, row.sells, row.abandoned, row.screened_out, row.not_reached
+        counts = row.buys, row.holds, row.sells, row.abandoned, row.lost, row.screened_out, row.not_reached
         cost = cell(row.cost_usd, ",.4f" if 0 < (row.cost_usd or 0) < 1 else ",.2f")
         rows.append([term(row.strategy), *map(count_cell, counts), cell(row.changed_decisions, ".1%"), cost])
     note = Phrase("A stock that was abandoned or screened out has no position.")

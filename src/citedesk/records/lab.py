@@ -169,6 +169,10 @@ class ModelRow(Record):
     holds: int
     sells: int
     abandoned: int
+    lost: int = 0
+    """The provider gave no answer for these, so the stock's decision before stands."""
+    short_of_a_role: int = 0
+    """These were made without a role for which the provider gave no answer."""
     not_reached: int
     screened_out: int
     cost_usd: float | None

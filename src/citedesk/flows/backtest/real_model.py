@@ -76,6 +76,9 @@ async def gather_ratings(runtime: Runtime, run: Run, experiment: Experiment, pro
         done += len(batch.stocks)
         progress(Phrase("asking {model}", model=settings.model), done / total)
 
+    def going_on() -> bool:
+        return not run.stops and not any(losses.is_an_outage for losses in ratings.losses.values())
+
     async def until_running(most: int) -> None:
         while len(running) > most:
             for task in (await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED))[0]:
@@ -89,13 +92,14 @@ async def gather_ratings(runtime: Runtime, run: Run, experiment: Experiment, pro
             for row in range(len(schedule.sent)):
                 batches = schedule.batches(row)
                 await until_running(0 if options.memory else at_once)  # a lesson needs its decision
-                while not run.stops and (batch := await asyncio.to_thread(next, batches, None)):
+                while going_on() and (batch := await asyncio.to_thread(next, batches, None)):
                     running.add(asyncio.create_task(decide(batch)))
                     await until_running(at_once - 1)
             await until_running(0)
         finally:
             for task in running:
                 task.cancel()
+    run.stops += [losses.failure(name) for name, losses in ratings.losses.items() if losses.too_many]
     return ratings
 
 
