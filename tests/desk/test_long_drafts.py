@@ -297,6 +297,10 @@ def test_a_figure_that_is_wrong_in_its_own_clause_is_refused(evidence, text):
     [
         ("Operating margin moved to {operating_margin} in the past year.", True),
         ("A richer mix would not support today's {pe_ratio}.", True),
+        ("Assets are {times(assets / equity)} equity.", True),
+        ("The multiple of {pe_ratio} will fall as profit grows.", True),
+        ("The stock returned {return_5d} on a 90-day pause in tariffs.", True),
+        ("In March 2019, revenue was {revenue}.", False),
         ("A quarter of stable margins would settle it.", True),
         ("Cotiza sobre sus medias de 50 y 200 sesiones.", True),
         ("A quarter of revenue comes from one customer.", False),

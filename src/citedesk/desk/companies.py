@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from citedesk.evidence.audit.exhibit_facts import PEERS_MEDIAN
 from citedesk.evidence.audit.fiscal_names import FiscalNames
 from citedesk.records.evidence import Evidence
 from citedesk.signals.company_names import CompanyNames, companies_tagged
@@ -21,9 +22,7 @@ def other_names(evidence: Evidence) -> list[str]:
     if evidence.blind:
         return []
     rows = [row for exhibit in evidence.exhibits if exhibit.id == "peers" for row in exhibit.rows]
-    peers = {
-        row.label: row.name or "" for row in rows[1:-1]
-    }  # between the company's own row and their median
+    peers = {row.label: row.name or "" for row in rows if row.label != PEERS_MEDIAN}
     names = peers | companies_tagged(_texts(evidence), {*evidence.universe, *peers})
     names |= {symbol: name for symbol, name in peers.items() if name}
     return [f"{symbol} {name}".strip() for symbol, name in names.items() if symbol != evidence.ticker]

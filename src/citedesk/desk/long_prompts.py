@@ -20,7 +20,7 @@ to your part. Name a gap only if it bears on your conclusion: the reader has not
 - Write a fact or a table's cell as {id}, and code fills in its value and unit. `{backlog → $2.1 billion}` shows you \
 a value: write only {backlog}. Put a direction in words, as in "fell {x}" or "{x} below", and code drops the minus.
 - Write arithmetic as {= a / b - 1}, {= a / b} or {= a - b}, with ids, + - * /, sum, mean and cagr(newer, older). Code \
-sets the unit, so never * 100: a ratio shows as a percentage, and times(a / b) as a multiple.
+sets the unit, so never * 100: a ratio shows as a percentage, and {= times(a / b)} as a multiple.
 - Copy any other figure exactly from an event, story or passage. Cite one where you use it, as in "... fell [e2].", \
 and list it in `cites`.
 - Put no number of your own in a text: no estimate, probability or mental arithmetic, such as "doubled"."""

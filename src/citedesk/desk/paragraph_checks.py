@@ -3,6 +3,7 @@
 A paragraph may be all reasoning, and so cite nothing. A source that it draws on is cited for it.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +15,9 @@ from citedesk.records.claims import CheckResult
 from citedesk.records.evidence import Evidence, Fact
 from citedesk.text.formatting import one_line
 
+_BARE_FORMULA = re.compile(r"\{(?=\s*\w+(?:\(|\s[-+*/]\s))")
+"""A writer may leave the sign off a formula, as in `{times(a / b)}`."""
+
 
 class ParagraphChecker:
     """A paragraph checker uses a point checker's sources."""
@@ -21,16 +25,15 @@ class ParagraphChecker:
     def __init__(self, points: PointChecker, evidence: Evidence) -> None:
         self._points, self._evidence = points, evidence
         sources = points.sources
-        self._assumed = {
-            key: item for key, item in sources.items() if isinstance(item, Fact) and is_assumed(item)
-        }
+        self._facts = {key: item for key, item in sources.items() if isinstance(item, Fact)}
+        self._assumed = {key: fact for key, fact in self._facts.items() if is_assumed(fact)}
         self._on_record = dict.fromkeys(key for key in sources if key not in self._assumed)
 
     def check(
         self, text: str, cites: Sequence[str], *, is_reason: bool = False, mend_citations: bool = True
     ) -> CheckedPoint:
         """Return the paragraph as it would be published, and what is wrong with it."""
-        text, cites = one_line(text), [key.strip("{}[] ") for key in cites]
+        text, cites = _BARE_FORMULA.sub("{= ", one_line(text)), [key.strip("{}[] ") for key in cites]
         result = self._result(text, cites)
         if mend_citations and (forgotten := self._points.forgotten(text, cites, result, self._on_record)):
             cites = list(dict.fromkeys([*cites, *forgotten]))
@@ -44,7 +47,9 @@ class ParagraphChecker:
 
     def _result(self, text: str, cites: Sequence[str]) -> CheckResult:
         usable = self._points.usable(text, cites)
-        return self._without_retellings(read_again(text, usable, self._points.checker, self._evidence))
+        return self._without_retellings(
+            read_again(text, usable, self._points.checker, self._evidence, self._facts)
+        )
 
     def _without_retellings(self, result: CheckResult) -> CheckResult:
         """Leave a clause with no figure unchecked where it only seems to go against a story or a passage.

@@ -6,13 +6,14 @@ a cited text's.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from citedesk.checker import Checker
 from citedesk.checker.findings import Fault
+from citedesk.i18n import month_name
 from citedesk.records.claims import CheckResult, Claim
-from citedesk.records.evidence import Evidence
+from citedesk.records.evidence import Evidence, Fact
 from citedesk.text.language import sentences
 
 _NEW_CLAUSE = re.compile(
@@ -40,6 +41,10 @@ _POINTS_TO_IT = re.compile(
     r"\b(?:today['’]s|(?:the|its)\s(?:current|trailing|underlying|present|usual))\s$", re.I
 )
 """In "profit would not support today's {pe_ratio}", the words before these do not name the figure."""
+_A_LENGTH_OF_SOMETHING = re.compile(r"\ban?\s\d+-(?:day|week|month|year)\s(?!period|basis)")
+"""In "rose 15% on a 90-day pause", the days are the pause's."""
+_NAMED_BEFORE = re.compile(r"\b(?:of|was|were|is|are|de|del|fue|es)\s$")
+_A_VERB = re.compile(r"\s(?:will|would|could|should|may|might|can|must|has|have|had|\w+(?:ed|s))\b")
 _OF_A_REPORT = re.compile(
     r"\b(?:quarterly|annual|\w+-quarter)\s(?=(?:report|results|filing|release)\b)", re.I
 )
@@ -57,7 +62,9 @@ _YEARS_NAMED = range(-30, 11)
 """A bare number is a year if it is this near to today's."""
 
 
-def read_again(text: str, cites: Sequence[str], checker: Checker, evidence: Evidence) -> CheckResult:
+def read_again(
+    text: str, cites: Sequence[str], checker: Checker, evidence: Evidence, facts: Mapping[str, Fact]
+) -> CheckResult:
     """Check a paragraph, and return the result without the refusals that a figure's own clause clears."""
     result = checker.overlooking("chance").check(text, cites)
     figures = [claim for claim in result.claims if claim.kind in ("figure", "placeholder", "formula")]
@@ -69,13 +76,23 @@ def read_again(text: str, cites: Sequence[str], checker: Checker, evidence: Evid
         elif not _is_a_time(text, claim, evidence.as_of):
             before, after = (_OF_A_REPORT.sub("", words) for words in _own_words(text, claim, figures))
             overlooked: list[Fault] = ["chance"]
-            if not _NAMES_A_PERIOD.search(f"{before} {after}"):
+            if not _names_a_period(before, after, facts.get(claim.source or "")):
                 overlooked.append("period")
             if claim.source in own_events and not _A_NAME.search(before):
                 overlooked.append("owner")
             alone = checker.overlooking(*overlooked).check(f"{before}{claim.text}{after}.", cites)
             claims.append(_as_cleared(claim, alone))
     return result.model_copy(update={"claims": claims})
+
+
+def _names_a_period(before: str, after: str, fact: Fact | None) -> bool:
+    """Say whether a clause names a period, other than the very month in which its fact's period ends."""
+    clause = f"{before} {_A_LENGTH_OF_SOMETHING.sub('', after)}"
+    if fact:
+        for lang in ("en", "es"):
+            own_month = rf"\b{month_name(fact.period_end, lang)}(?:\sde)?\s{fact.period_end.year}\b"
+            clause = re.sub(own_month, "", clause, flags=re.I)
+    return bool(_NAMES_A_PERIOD.search(clause))
 
 
 def _is_a_time(text: str, claim: Claim, today: date) -> bool:
@@ -101,8 +118,10 @@ def _own_words(text: str, claim: Claim, figures: Sequence[Claim]) -> tuple[str, 
     start = max([start, *(other.end for other in figures if other.end <= claim.start)])
     end = min([end, *(other.start for other in figures if other.start >= claim.end)])
     rest = _NEW_CLAUSE.split(text[claim.end : end])[0]
-    following = _WHEN_OR_WHOSE.match(rest) or _ITS_NAME.match(rest)
     before = _NEW_CLAUSE.split(text[start : claim.start])[-1].lstrip(", ")
+    following = _WHEN_OR_WHOSE.match(rest)
+    if not following and not (_NAMED_BEFORE.search(before) and _A_VERB.match(rest)):
+        following = _ITS_NAME.match(rest)
     if stands_as_a_noun := _POINTS_TO_IT.search(before):
         before = stands_as_a_noun[0]
     return before, following[0] if following else ""

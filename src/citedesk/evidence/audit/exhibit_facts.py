@@ -16,14 +16,14 @@ _OF_A_PART = {
     "Profit growth": "operating income growth, year on year",
     "Margin": "operating margin",
 }
-_PEERS_MEDIAN = "Peers' median"
+PEERS_MEDIAN = "Peers' median"
 
 
 def exhibit_facts(evidence: Evidence) -> Iterator[tuple[str, Fact]]:
     """Yield each cell that is not already a fact of the evidence, with the symbol of the company that it is about."""
     for exhibit in evidence.exhibits:
         for row in exhibit.rows:
-            is_a_peer = exhibit.id == "peers" and row.label != _PEERS_MEDIAN
+            is_a_peer = exhibit.id == "peers" and row.label != PEERS_MEDIAN
             for column, cell in zip(exhibit.columns, row.cells, strict=True):
                 if cell and cell.id not in evidence.facts:
                     origin = exhibit.origin_of(cell)
@@ -70,5 +70,5 @@ def _label(exhibit: Exhibit, row: ExhibitRow, column: str) -> str:
     if exhibit.id.startswith("by_"):
         return f"{row.label} {_OF_A_PART.get(column, column.lower())}"
     if exhibit.id == "peers":
-        return f"{column}: peers' median" if row.label == _PEERS_MEDIAN else column
+        return f"{column}: peers' median" if row.label == PEERS_MEDIAN else column
     return row.label if column == "Now" else f"{row.label}: {column.lower()}"
