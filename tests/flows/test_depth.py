@@ -142,7 +142,7 @@ def test_a_models_context_comes_from_the_tables_or_from_ollamas_default(workspac
 def test_full_is_obeyed_and_resumes_at_full_depth(workspace, server, priced):
     capped = workspace.analyze("ACME", DAY, depth="full", max_cost=0.12, **priced)
     assert capped.outcome == "capped"
-    done = workspace.runs.resume(capped.run_id, max_cost=1, pdf=False, context_window=256)
+    done = workspace.runs.resume(capped.run_id, max_cost=1, pdf=False, context_window=8_192)
     assert (done.run_id, done.depth, len(server.calls)) == (capped.run_id, "full", 12)
 
 

@@ -19,11 +19,15 @@ from citedesk.lab.rehearsal import (
     rehearse_note,
 )
 from citedesk.models.caller import ceiling, most_tokens
-from citedesk.models.capacity import capacity_of
+from citedesk.models.capacity import Capacity, capacity_of
+from citedesk.models.context_guard import served_by_ollama
+from citedesk.models.interface import Model
 from citedesk.models.judge import review_effort
+from citedesk.models.traits import expected_thinking
 from citedesk.records.evidence import Evidence
 from citedesk.records.runs import ChosenDepth, Usage
 from citedesk.runtime.models import ModelPool
+from citedesk.settings.models import ModelOptions
 
 MOST_NOTES_IN_A_PROPOSAL = 3
 """A proposal on more stocks than this is read for its trades, so `auto` gives each stock a quick report."""
@@ -49,10 +53,25 @@ async def choose_depth(
             if evidence.rule.seated:
                 calls += await rehearse_note(evidence, stages, settings, settings.max_tokens)
         if calls:
-            reason = _beyond_models(models, calls) or _cut_off(models, calls) or _beyond_cap(models, calls)
+            reason = (
+                await _beyond_models(models, calls) or _cut_off(models, calls) or _beyond_cap(models, calls)
+            )
     if reason is None:
         return ChosenDepth(depth="full")
     return ChosenDepth(depth="quick", why_quick=reason.stored)
+
+
+async def real_capacity(model: Model, options: ModelOptions) -> tuple[Capacity, bool]:
+    """Return what is known of a model, and whether its context is the one that Ollama reports.
+
+    The `context_window` setting can lower that context. It cannot raise it, as it does not set the server up.
+    """
+    capacity, served = capacity_of(model, options), await served_by_ollama(model)
+    if served is None:
+        return capacity, False
+    if served.context is None or served.context > (options.context_window or served.context):
+        return capacity._replace(parameters=served.parameters), False
+    return Capacity(served.context, served.parameters), True
 
 
 def _too_many(stocks: int) -> Phrase | None:
@@ -64,10 +83,10 @@ def _too_many(stocks: int) -> Phrase | None:
     )
 
 
-def _beyond_models(models: ModelPool, calls: Sequence[PlannedCall]) -> Phrase | None:
+async def _beyond_models(models: ModelPool, calls: Sequence[PlannedCall]) -> Phrase | None:
     """Say so if a tier's model is too small, or its context cannot hold a prompt together with its reply."""
     for tier, model in models.tiers.items():
-        capacity = capacity_of(model, models.settings)
+        capacity, from_ollama = await real_capacity(model, models.settings)
         if capacity.parameters is not None and capacity.parameters < _FEWEST_PARAMETERS:
             return Phrase(
                 "{model} has {size:.2g} billion parameters, and a research note asks for {fewest:.0f} billion or "
@@ -81,6 +100,12 @@ def _beyond_models(models: ModelPool, calls: Sequence[PlannedCall]) -> Phrase | 
         if capacity.context is None or needed <= capacity.context:
             continue
         figures = {"needed": _rounded_up(needed, 1_000), "model": model.name, "context": capacity.context}
+        if from_ollama:
+            return Phrase(
+                "A research note needs a context of about {needed:,} tokens, and Ollama gives {model} {context:,}. "
+                "Raise OLLAMA_CONTEXT_LENGTH on the server, or the model's num_ctx.",
+                **figures,
+            )
         if capacity.assumed:
             return Phrase(
                 "A research note needs a context of about {needed:,} tokens, and Ollama gives {model} {context:,} "
@@ -134,8 +159,9 @@ def _beyond_cap(models: ModelPool, calls: Sequence[PlannedCall]) -> Phrase | Non
 def _expected_cost(models: ModelPool, call: PlannedCall) -> float:
     settings, request = models.settings, call.request
     written = answer_tokens(request) * _REASONING.get(settings.reasoning_effort or "", 1)
-    usage = Usage(input_tokens=prompt_tokens(request), output_tokens=min(written, request.max_tokens))
-    cost = models.tiers[call.role.tier].cost(usage) or 0.0
+    model = models.tiers[call.role.tier]
+    written = min(written, request.max_tokens) + expected_thinking(model)
+    cost = model.cost(Usage(input_tokens=prompt_tokens(request), output_tokens=written)) or 0.0
     if models.verifier is None:
         return cost
     review = review_effort(answer_sentences(request), settings.max_tokens)

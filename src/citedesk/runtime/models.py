@@ -9,6 +9,7 @@ from typing import TypeVar
 from citedesk.errors import CitedeskError
 from citedesk.journal import Journal
 from citedesk.models.caller import Caller
+from citedesk.models.context_guard import guarded
 from citedesk.models.interface import Model
 from citedesk.models.registry import open_model, open_verifier, price_list
 from citedesk.settings.models import RULES, SIMULATED, Caps
@@ -81,10 +82,11 @@ async def open_models(
     async with AsyncExitStack() as stack:
         models = {}
         for name in dict.fromkeys(names.values()):
-            models[name] = await asyncio.to_thread(
+            model = await asyncio.to_thread(
                 price_list if prices_only else open_model, name, settings, environment
             )
-            stack.push_async_callback(models[name].close)
+            stack.push_async_callback(model.close)
+            models[name] = guarded(model, settings, environment, may_load=not prices_only)
         tiers = {tier: models[name] for tier, name in names.items()}
         verifier = models.get(settings.verifier or "")
         if settings.verifier and verifier is None:
@@ -92,4 +94,7 @@ async def open_models(
                 open_verifier, settings.verifier, settings, environment, prices_only=prices_only
             )
             stack.push_async_callback(verifier.close)
+            # `context_window` describes the models that write.
+            unset = settings.model_copy(update={"context_window": None})
+            verifier = guarded(verifier, unset, environment, may_load=not prices_only)
         yield ModelPool(settings, tiers, Caller(journal, settings), journal, verifier=verifier)
