@@ -108,6 +108,7 @@ from .records.portfolio import Trade as Trade
 from .records.proofs import Checkup as Checkup
 from .records.proofs import Finding as Finding
 from .records.proofs import LeakTest as LeakTest
+from .records.proofs import LivePlan as LivePlan
 from .records.proofs import Replay as Replay
 from .records.proofs import StarterFile as StarterFile
 from .records.proofs import Verification as Verification

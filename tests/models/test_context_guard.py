@@ -108,9 +108,9 @@ def test_a_conversation_that_loses_its_first_message_is_stopped(workspace, ollam
 
 def test_a_count_that_the_prompt_cache_has_lowered_is_no_cut(workspace, ollama):
     ollama.context, ollama.counts_cached, ollama.behave = 32_768, False, script("Yes. It is.")
-    result, shown = streamed(workspace, words(12_000), ollama)
+    result, shown = streamed(workspace, words(9_000), ollama)
     assert result.answer == shown == "Yes. It is."
-    assert result.usage.input_tokens < 1_500
+    assert result.usage.input_tokens < 1_000
     assert ollama.calls[0].body["stream"]
 
 

@@ -94,4 +94,4 @@ def test_inherited_tracing_uploads_nothing(workspace, server, spawn):
     process = spawn("analyze", "ACME", "--as-of", DAY, *server.flags, **tracing)
     process.communicate()
     assert process.returncode == 0
-    assert len(seen) == 12
+    assert len(seen) == 12 + 1  # the calls, and the question whether the server is Ollama

@@ -2,22 +2,22 @@
 
 import asyncio
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from importlib.util import find_spec
-from typing import Literal
 
 from citedesk.checker import Item
 from citedesk.desk.form import object_of
 from citedesk.errors import CitedeskError, install_command
 from citedesk.flows.base import Flow
+from citedesk.flows.live.remarks import Remark
 from citedesk.ingest.vendors import SOURCES
 from citedesk.market.coverage import coverage
 from citedesk.market.schema import PRICES
 from citedesk.models.interface import Request
 from citedesk.models.keys import provider_with_key
 from citedesk.records.claims import CheckResult
-from citedesk.records.proofs import Checkup, Finding
+from citedesk.records.proofs import Checkup, Finding, LivePlan
 from citedesk.records.runs import Usage
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
@@ -28,7 +28,6 @@ from citedesk.settings.models import RULES
 from citedesk.settings.workspace import FILE
 from citedesk.stops import RunStopped, ending_of
 
-Remark = tuple[Literal["ok", "note", "problem"], str]
 _EXTRAS = {
     "pdf": "typst",
     "vendors": "yfinance",
@@ -55,7 +54,19 @@ class DoctorFlow(Flow):
 
     kind = "doctor"
 
-    async def execute(self, *, call: bool = True) -> Checkup:
+    async def execute(
+        self, *, call: bool = True, live: bool = False, on_plan: Callable[[LivePlan], None] | None = None
+    ) -> Checkup:
+        """Return what was found. A `live` checkup makes its own calls, in place of the one short request."""
+        if not live:
+            return await self._examine(call)
+        from citedesk.flows.live.checkup import LiveCheckup
+
+        settings = override(self.settings, {"retries": 2} | self.overrides)
+        checkup = LiveCheckup(self.runtime, settings, await self._examine(call=False))
+        return await checkup.execute(call=call, on_plan=on_plan)
+
+    async def _examine(self, call: bool) -> Checkup:
         """Examine each part in turn. A part that cannot even be examined is a problem, and the rest go on."""
         parts = {
             "install": _install,
@@ -120,7 +131,7 @@ class DoctorFlow(Flow):
         )
 
     def _sources(self) -> Iterator[Remark]:
-        """Only their keys are looked at: nothing but `fetch` asks a source anything."""
+        """Only their keys are looked at: a source is asked nothing without `--live`."""
         lacking = [
             source for source in SOURCES if source.key and not self.runtime.environment.get(source.key)
         ]

@@ -16,7 +16,7 @@ async def require_matching_workers(client: Any) -> int:
     # Functions of the standard library are pickled by name, so any Python can run them.
     pythons = await client.run(platform.python_version, on_error="return")
     releases = await client.run(version, "citedesk", on_error="return")
-    python, release = _minor(platform.python_version()), version("citedesk")
+    python, release = _python_here(), _release_here()
     for worker, their_python in pythons.items():
         theirs = releases.get(worker, release)  # the worker may have left between the two questions
         if (_minor(their_python), theirs) != (python, release):
@@ -27,6 +27,14 @@ async def require_matching_workers(client: Any) -> int:
                 f"Give every worker Python {python} and citedesk {release}, as here.",
             )
     return len(pythons)
+
+
+def _python_here() -> str:
+    return _minor(platform.python_version())
+
+
+def _release_here() -> str:
+    return version("citedesk")
 
 
 def _minor(python: object) -> str:

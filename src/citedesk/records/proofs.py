@@ -77,11 +77,25 @@ class Finding(Record):
     message: str
 
 
+class LivePlan(Record):
+    """This says what a live checkup will ask, and the caps that it runs under."""
+
+    models: list[str]
+    most_calls: int
+    most_cost_usd: float | None
+    """This is None if a model's price is unknown."""
+    sources: list[str]
+    servers: list[str]
+
+
 class Checkup(Record):
     """A checkup holds what `doctor` found in a workspace."""
 
     home: str
     findings: list[Finding]
+    plan: LivePlan | None = None
+    """Only a live checkup has a plan and a usage."""
+    usage: Usage | None = None
 
     @computed_field  # type: ignore[prop-decorator]
     @property

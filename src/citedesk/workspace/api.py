@@ -25,7 +25,7 @@ from citedesk.records.imports import Coverage, FetchResult, ImportResult
 from citedesk.records.lab import Backtest, Demo, Quote
 from citedesk.records.lines import Chat, Confirm, Line, LineSource
 from citedesk.records.portfolio import Holdings, Proposal
-from citedesk.records.proofs import Checkup, LeakTest, StarterFile
+from citedesk.records.proofs import Checkup, LeakTest, LivePlan, StarterFile
 from citedesk.records.reading import StoriesRead
 from citedesk.records.runs import Analysis, Brief, OnProgress, OnShare, Refusal
 from citedesk.records.tools import Stock
@@ -146,25 +146,41 @@ class Workspace:
         return write_starter(self.home)
 
     @warns_of_unused_settings
-    def doctor(self, *, call: bool = True, **settings: Unpack[DoctorKeywords]) -> Checkup:
+    def doctor(
+        self,
+        *,
+        call: bool = True,
+        live: bool = False,
+        on_plan: Callable[[LivePlan], None] | None = None,
+        **settings: Unpack[DoctorKeywords],
+    ) -> Checkup:
         """Check the install, the settings, the data, the keys and the model.
 
         Args:
-            call: Whether to send the model one short request.
+            call: Whether to send the model one short request. With `live`, whether to go beyond the plan.
+            live: Whether to try the models and every source, and make the result safe to share.
+            on_plan: Is called with what a live checkup will ask and can cost, before it asks anything.
             **settings: The model's settings.
 
         Example:
             for finding in workspace.doctor().findings:
                 print(finding.status, finding.message)
         """
-        return wait_for(self.doctor_async(call=call, **settings))
+        return wait_for(self.doctor_async(call=call, live=live, on_plan=on_plan, **settings))
 
     @warns_of_unused_settings
-    async def doctor_async(self, *, call: bool = True, **settings: Unpack[DoctorKeywords]) -> Checkup:
+    async def doctor_async(
+        self,
+        *,
+        call: bool = True,
+        live: bool = False,
+        on_plan: Callable[[LivePlan], None] | None = None,
+        **settings: Unpack[DoctorKeywords],
+    ) -> Checkup:
         """Do what `doctor` does, without blocking the event loop."""
         from citedesk.flows.doctor import DoctorFlow
 
-        return await DoctorFlow(self._runtime, settings).execute(call=call)
+        return await DoctorFlow(self._runtime, settings).execute(call=call, live=live, on_plan=on_plan)
 
     def demo(self, *, on_progress: OnShare | None = None) -> Demo:
         """Make up a market in the `demo` folder of this workspace, analyze one stock and run a backtest.
