@@ -36,7 +36,13 @@ def test_the_quoted_input_against_a_real_tokenizer(workspace, server, run, setti
 def test_even_when_every_draft_is_redone_the_ceiling_holds(workspace, server, run):
     settings = {"pack": 3, "universe": "ACME,BOLT,CRUX"} | PRICED
     quote = workspace.quote(**SPAN | server.options | settings)
-    server.behave = lambda call: varied(call) if "rejected" in call.text else Raw("{", finish="length")
+
+    def cut_off_until_the_last(call):
+        if "rejected" in call.text:
+            return varied(call)
+        return Raw("{", finish="length" if "<s2>" in call.text else "stop")
+
+    server.behave = cut_off_until_the_last
     result = run(confirm=lambda _: True, **settings)
     assert result.outcome == "published"
     assert quote.expected.calls < len(server.calls) <= quote.ceiling.calls

@@ -42,7 +42,7 @@ def _resolved(node, schema):
 
 def _answer(form, prompt, material, salt):
     turn, call = iter(range(salt, 10**12)), SimpleNamespace(text=prompt)
-    ids = re.findall(r"^([a-z]\d+)\b", material, re.M)
+    ids = re.findall(r"^([enmp]\d+|\w+x\d+)(?= \(|:)", material, re.M)
     if not is_long(call):
         ids = re.findall(r"^[^`\n]*\{(\w+)\} = ", material, re.M) + ids
     most_cites = int(re.search(r"`cites` has (?:1|up) to (\d+)", prompt)[1])

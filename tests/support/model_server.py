@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
+from tests.support.fixed_answers import fixed_answer, is_fixed
 from tests.support.long_answers import completed, is_long
 
 FILLER = "The evidence is mixed and deserves a careful second look before anyone acts on it. " * 10
@@ -117,6 +118,8 @@ def varied(call, salt=0):
 
 def at_its_limits(call, salt=0):
     """A valid answer of the greatest length, for a pack, a quick role or a long one."""
+    if is_fixed(call):
+        return fixed_answer(call, salt)
     if "$defs" in call.schema:
         return filled_pack(call, salt)
     reply = filled(call.schema, salt)

@@ -48,7 +48,7 @@ _D = TypeVar("_D", bound=Draft)
 
 
 def schema_for(*assignments: Assignment, may_be_empty: Collection[str] = ()) -> dict[str, Any]:
-    """Return the schema of a role's answer.
+    """Return the schema of a role's answer, for a model that `enumerates_ids`. `fixed_form` has the others'.
 
     Ids are enumerated, so that a model held to the schema cannot cite what does not exist.
     A model writes in order, so a text comes before its citations, and reasons before verdicts. Several
@@ -76,7 +76,7 @@ def schema_for(*assignments: Assignment, may_be_empty: Collection[str] = ()) -> 
         fields[role.stance[0]] = choice(list(role.stance[1]))
     if role.proposes:
         fields["horizon_sessions"] = {"type": "integer", "enum": list(HORIZONS)}
-        fields |= {name: {"anyOf": [{"type": "number"}, {"type": "null"}]} for name in LEVELS}
+        fields |= {name: or_null({"type": "number"}) for name in LEVELS}
     if role.weighs_against:
         fields["against"] = {
             "type": "array",
@@ -116,6 +116,11 @@ def stance_in(draft: Draft, role: Role) -> str | None:
 def choice(values: list[str]) -> dict[str, Any]:
     """Return the schema of a string that is one of these values."""
     return {"type": "string", "enum": values}
+
+
+def or_null(schema: dict[str, Any]) -> dict[str, Any]:
+    """Return the schema of a value that may also be null."""
+    return {"anyOf": [schema, {"type": "null"}]}
 
 
 def object_of(fields: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from citedesk.desk.assignment import LEVELS
-from citedesk.desk.form import HORIZONS, MOST_AGAINST, Draft, DraftPoint, choice, object_of
+from citedesk.desk.form import HORIZONS, MOST_AGAINST, Draft, DraftPoint, choice, object_of, or_null
 from citedesk.desk.long_assignment import LongAssignment
 from citedesk.evidence.bases import basis_of
 from citedesk.evidence.conditions import can_be_watched
@@ -15,10 +15,11 @@ from citedesk.records.points import SCENARIO_NAMES, ScenarioName
 MOST_THESIS, MOST_CONDITIONS = 3, 3
 LONGEST_PARAGRAPH = 1_600
 """A reply is read up to about twice the lengths that its schema asks for, since few providers enforce those."""
-_THESIS, _AGAINST, _HEADLINE, _REASON = 750, 450, 110, 180
-_MOST_CITES = 4
+THESIS, AGAINST, HEADLINE, REASON = 750, 450, 110, 180
+"""Each of the manager's texts is asked for in at most so many characters."""
+MOST_CITES = 4
 
-Reason = Annotated[str, StringConstraints(strip_whitespace=True, max_length=3 * _REASON)]
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, max_length=3 * REASON)]
 
 
 class DraftParagraph(DraftPoint):
@@ -65,13 +66,13 @@ class LongDraft(Draft):
 
 
 def schema_for(assignment: LongAssignment, *, is_redraft: bool = False) -> dict[str, Any]:
-    """Return the schema of a long role's answer. A model writes in order, so reasons come before verdicts.
+    """Return the schema of a long role's answer, with its ids enumerated. Reasons come before verdicts.
 
     A redraft may leave a list empty, since what passed is kept.
     """
     role = assignment.role
     texts = [key for key, item in assignment.sources.items() if not isinstance(item, Fact)]
-    cites = {"type": "array", "maxItems": _MOST_CITES, "items": choice(texts or ["close"])}
+    cites = {"type": "array", "maxItems": MOST_CITES, "items": choice(texts or ["close"])}
 
     def paragraphs(most: int, characters: int) -> dict[str, Any]:
         paragraph = object_of({"text": _text(characters), "cites": cites})
@@ -82,41 +83,41 @@ def schema_for(assignment: LongAssignment, *, is_redraft: bool = False) -> dict[
     if role.concludes:
         if basis := basis_of(assignment.evidence):
             scenario = _scenario(basis.assumptions)
-            fields["scenarios"] = _or_null(object_of(dict.fromkeys(SCENARIO_NAMES, scenario)))
-        fields |= stance | {"conditions": _or_null(_conditions(assignment)), "headline": _text(_HEADLINE)}
-        fields["thesis"] = paragraphs(MOST_THESIS, _THESIS)
+            fields["scenarios"] = or_null(object_of(dict.fromkeys(SCENARIO_NAMES, scenario)))
+        fields |= stance | {"conditions": or_null(_conditions(assignment)), "headline": _text(HEADLINE)}
+        fields["thesis"] = paragraphs(MOST_THESIS, THESIS)
     fields["points"] = paragraphs(role.points, role.characters)
     fields |= stance
     if role.proposes:
         fields["horizon_sessions"] = {"type": "integer", "enum": list(HORIZONS)}
-        fields |= dict.fromkeys(LEVELS, _or_null({"type": "number"}))
+        fields |= {name: or_null({"type": "number"}) for name in LEVELS}
     if role.weighs_against:
-        fields["against"] = paragraphs(MOST_AGAINST, _AGAINST)
+        fields["against"] = paragraphs(MOST_AGAINST, AGAINST)
     return object_of(fields)
 
 
 def _scenario(assumptions: tuple[str, ...]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name in assumptions:
-        fields |= {f"{name}_reason": _text(_REASON), name: {"type": "number"}}
+        fields |= {f"{name}_reason": _text(REASON), name: {"type": "number"}}
     return object_of(fields)
 
 
+def watchable(assignment: LongAssignment) -> list[str]:
+    """Return the ids of the facts in the prompt that a condition can watch."""
+    return [fact.id for fact in assignment.listed if can_be_watched(fact.id, assignment.evidence)]
+
+
 def _conditions(assignment: LongAssignment) -> dict[str, Any]:
-    watchable = [fact.id for fact in assignment.listed if can_be_watched(fact.id, assignment.evidence)]
     condition = {
-        "fact": choice(watchable),
+        "fact": choice(watchable(assignment)),
         "comparison": choice(["<", ">"]),
         "threshold": {"type": "number"},
         "moves_to": choice(list(SIDES)),
-        "reason": _text(_REASON),
+        "reason": _text(REASON),
     }
     return {"type": "array", "maxItems": MOST_CONDITIONS, "items": object_of(condition)}
 
 
 def _text(characters: int) -> dict[str, Any]:
     return {"type": "string", "maxLength": characters}
-
-
-def _or_null(schema: dict[str, Any]) -> dict[str, Any]:
-    return {"anyOf": [schema, {"type": "null"}]}

@@ -38,8 +38,8 @@ _OF_SCENARIOS = (
 _LONGEST_FOCUS = 300
 
 
-def system_prompt(assignment: LongAssignment) -> str:
-    """Write the house rules and the role's instructions."""
+def system_prompt(assignment: LongAssignment, *, with_turn: bool = True) -> str:
+    """Write the house rules and the role's instructions. Without the turn's lines, they suit every round."""
     role = assignment.role
     lines = [HOUSE_RULES, role.instructions]
     if role.concludes and (basis := basis_of(assignment.evidence)):
@@ -51,15 +51,22 @@ def system_prompt(assignment: LongAssignment) -> str:
     if not role.concludes:
         most = "one paragraph" if role.points == 1 else f"up to {role.points} paragraphs, each"
         lines.append(f"In `points`, write {most} of at most {role.characters} characters.")
-    if role.rivals and assignment.answerable:
-        lines.append("Reply to the turn that you name in `answers`, and do not repeat your own.")
-    elif role.rivals:
-        lines.append("Your rivals write at the same time as you, so do not report what they say.")
+    if with_turn:
+        lines += turn_lines(assignment)
     if not assignment.lang.lower().startswith("en"):
         lines.append(f"Write each text in {language_name(assignment.lang)}.")
     if label_language(assignment.lang) == "es":
         lines.append(_IN_SPANISH)
     return "\n".join(lines)
+
+
+def turn_lines(assignment: LongAssignment) -> list[str]:
+    """Tell a role that has rivals whether any of them has spoken yet."""
+    if assignment.answerable:
+        return ["Reply to the turn that you name in `answers`, and do not repeat your own."]
+    if assignment.role.rivals:
+        return ["Your rivals write at the same time as you, so do not report what they say."]
+    return []
 
 
 def user_prompt(assignment: LongAssignment) -> str:

@@ -43,16 +43,18 @@ class RecordedWriter:
     changed_prompts: list[str] = field(default_factory=list)
 
     async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
-        request = asdict(request_for(assignment, rejections, self.max_tokens))
         tries = [
-            call for call in self.calls if (call.step, call.request["attempt"]) == (step, request["attempt"])
+            call for call in self.calls if (call.step, call.request["attempt"]) == (step, len(rejections) + 1)
         ]
         call = next(
             (call for call in reversed(tries) if call.status == "answered"), tries[-1] if tries else None
         )
         if call is None or call.status == "sent":
             raise RunStopped(CAPPED, "The record ends here.")
-        if call.request != request:
+        requests = (
+            request_for(assignment, rejections, self.max_tokens, fixed=fixed) for fixed in (False, True)
+        )
+        if call.request not in map(asdict, requests):
             self.changed_prompts.append(step)
         if call.status != "answered":
             kind, _, message = (call.error or "").partition(": ")  # the journal stores the two in one column

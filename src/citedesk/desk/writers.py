@@ -1,23 +1,24 @@
 """A writer is whoever drafts a role's answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Protocol
 
-from citedesk.desk import long_form, long_prompts
+from citedesk.desk import fixed_form, long_form, long_prompts
 from citedesk.desk.assignment import Assignment
 from citedesk.desk.form import schema_for
 from citedesk.desk.long_assignment import LongAssignment
 from citedesk.desk.long_redraft_prompt import long_redraft_prompt
-from citedesk.desk.packing import packed_request, split_reply
-from citedesk.desk.prompts import system_prompt, user_prompt
+from citedesk.desk.packing import first_drafts, packed_request
+from citedesk.desk.prompts import system_prompt, turn_lines, user_prompt
 from citedesk.desk.redraft_prompt import redraft_prompt
 from citedesk.desk.submissions import Rejection, latest_draft
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Model, Reply, Request
+from citedesk.models.traits import enumerates_ids
 from citedesk.records.runs import Usage
 from citedesk.settings.models import ModelOptions
-from citedesk.stops import RunStopped, is_final
 
 
 class Writer(Protocol):
@@ -50,35 +51,59 @@ class ModelWriter:
     """This lists each reply's tier, and what it cost when it was made."""
 
     async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
-        request = request_for(assignment, rejections, self.max_tokens)
-        return await self._ask(assignment.role.tier, request, step)
+        write = partial(request_for, assignment, rejections, self.max_tokens)
+        return await self._ask(assignment.role.tier, write, step)
 
     async def draft_pack(self, assignments: Sequence[Assignment], step: str) -> list[Reply]:
-        request = packed_request(assignments, self.max_tokens)
-        try:
-            text = (await self._ask(assignments[0].role.tier, request, step)).text
-        except RunStopped as stop:
-            if is_final(stop.failure):
-                raise
-            text = ""  # each stock is then asked alone, which may fare better
-        return split_reply(text, len(assignments))
+        async def ask(stocks: Sequence[Assignment], room: int) -> Reply:
+            return await self._ask(stocks[0].role.tier, partial(packed_request, stocks, room), step)
 
-    async def _ask(self, tier: str, request: Request, step: str) -> Reply:
-        request = replace(request, repetition=self.repetition)
-        reply = await self.caller.ask(self.tiers[tier], request, self.run_id, step, reuse=self.reuse)
+        return await first_drafts(assignments, self.max_tokens, ask)
+
+    async def _ask(self, tier: str, write: Callable[..., Request], step: str) -> Reply:
+        """Ask in the form that suits the model.
+
+        Earlier versions enumerated the ids for every model, and a reply that they paid for is not bought again.
+        """
+        model, reply = self.tiers[tier], None
+        request = replace(write(fixed=False), repetition=self.repetition)
+        if not enumerates_ids(model):
+            reply = self.caller.recall(model, request, self.run_id, step, reuse=self.reuse)
+            request = replace(write(fixed=True), repetition=self.repetition)
+        if reply is None:
+            reply = await self.caller.ask(model, request, self.run_id, step, reuse=self.reuse)
         self.replies.append((tier, reply.usage))
         return reply
 
 
-def request_for(assignment: Assignment, rejections: Sequence[Rejection], max_tokens: int) -> Request:
-    """Write the request for a role's next draft."""
+def request_for(
+    assignment: Assignment, rejections: Sequence[Rejection], max_tokens: int, *, fixed: bool = False
+) -> Request:
+    """Write the request for a role's next draft, with the role's `fixed` schema or with one that lists its ids."""
     if isinstance(assignment, LongAssignment):
         request = _long_request(assignment, rejections, max_tokens)
     else:
         request = _quick_request(assignment, rejections, max_tokens)
+    if fixed:
+        request = _with_fixed_schema(request, assignment)
     cut_off = any(problem.kind == "cut_off" for rejection in rejections for problem in rejection.problems)
     return replace(
         request, max_tokens=request.max_tokens * (2 if cut_off else 1), attempt=len(rejections) + 1
+    )
+
+
+def _with_fixed_schema(request: Request, assignment: Assignment) -> Request:
+    """What changes from turn to turn goes last, so that a provider can cache all that comes before it."""
+    if isinstance(assignment, LongAssignment):
+        system = long_prompts.system_prompt(assignment, with_turn=False)
+        turn = long_prompts.turn_lines(assignment)
+    else:
+        system, turn = system_prompt(assignment, with_turn=False), turn_lines(assignment)
+    return replace(
+        request,
+        system=f"{system}\n{fixed_form.limits_of(assignment.role)}",
+        prompt="\n".join([request.prompt, *turn, *fixed_form.choices_in(assignment)]),
+        schema=fixed_form.schema_of(assignment.role),
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -12,7 +12,7 @@ from citedesk.desk.assignment import Assignment
 from citedesk.desk.drafting import Desk
 from citedesk.desk.form import MOST_AGAINST
 from citedesk.desk.long_redraft_prompt import LONGEST_LONG_REDRAFT
-from citedesk.desk.packing import packed_request
+from citedesk.desk.packing import MOST_PACK_CALLS, MOST_PACK_READINGS, packed_request
 from citedesk.desk.redraft_prompt import LONGEST_REDRAFT
 from citedesk.desk.roles import SOLO, TEXT_LIMIT
 from citedesk.desk.stages import run_stages
@@ -33,6 +33,7 @@ from citedesk.lab.rehearsal import (
 from citedesk.models.caller import ceiling, most_tokens
 from citedesk.models.interface import Model, Reply, Request
 from citedesk.models.judge import review_effort
+from citedesk.models.traits import enumerates_ids, expected_thinking, thinking_room
 from citedesk.records.evidence import Evidence
 from citedesk.records.lab import Effort, Quote
 from citedesk.records.runs import Usage
@@ -68,6 +69,8 @@ class Estimate:
     ) -> None:
         self._tiers, self._options, self._drafts, self._journal = tiers, options, drafts, journal
         self._tally: Tally = {tier: Counter() for tier in ("quick", "deep", _VERIFIER)}
+        self._fixed = {tier for tier, model in tiers.items() if not enumerates_ids(model)}
+        """These tiers are asked with fixed schemas."""
         if verifier:
             self._tiers = {**tiers, _VERIFIER: verifier}
 
@@ -75,7 +78,7 @@ class Estimate:
         self, stocks: Sequence[Evidence], stages: Sequence[Stage], *, formulas: bool = True
     ) -> None:
         """Rehearse these stocks through these stages, as one pack."""
-        counter = _CountingWriter(self._tally, stocks, self._drafts, self._options.max_tokens)
+        counter = _CountingWriter(self._tally, stocks, self._drafts, self._options.max_tokens, self._fixed)
         desks = [
             Desk("", stock, _REHEARSAL, counter, check=usual_note, formulas=formulas) for stock in stocks
         ]
@@ -90,12 +93,13 @@ class Estimate:
         """Rehearse one stock through stages whose roles write at length."""
         everything = _all_evidence(evidence)
         for call in await rehearse_note(evidence, stages, _REHEARSAL, self._options.max_tokens):
-            request = call.request
+            request, fixed = call.request, call.role.tier in self._fixed
+            sent = request_for(call.assignment, (), self._options.max_tokens, fixed=fixed)
             # At worst the notes that it reads are twice as long and cite all else.
-            longest = 2 * most_tokens(asdict(request)) + everything
+            longest = 2 * most_tokens(asdict(sent)) + everything
             self._tally[call.role.tier].update(
                 calls=1,
-                input=prompt_tokens(request),
+                input=prompt_tokens(sent),
                 output=answer_tokens(request),
                 most_calls=self._drafts,
                 most_input=self._drafts * (longest + LONGEST_LONG_REDRAFT),
@@ -146,7 +150,10 @@ class Estimate:
             self._journal.spending.seconds_per_token(options.model)
             or _SECONDS_PER_TOKEN["local" if local else "hosted"]
         )
-        expected, most = self._effort("", _price, scale), self._effort("most_", _dearest, scale)
+        expected, most = (
+            self._effort("", _price, expected_thinking, scale),
+            self._effort("most_", _dearest, thinking_room, scale),
+        )
         at_once = 1 if local else min(options.concurrency, max(2 * decisions, 1))
         usual = expected.output_tokens * pace / at_once
         slowest = most.output_tokens * pace if local else most.calls * options.timeout / at_once
@@ -159,12 +166,20 @@ class Estimate:
             ceiling=most.model_copy(update={"seconds": round(max(slowest, usual))}),
         )
 
-    def _effort(self, prefix: str, price: Callable[[Model, int, int], float | None], scale: float) -> Effort:
-        """Add up the tiers. With no model there are none, and so no effort."""
+    def _effort(
+        self,
+        prefix: str,
+        price: Callable[[Model, int, int], float | None],
+        thinking: Callable[[Model], int],
+        scale: float,
+    ) -> Effort:
+        """Add up the tiers, with the `thinking` of each call. With no model there are none, and so no effort."""
         calls, tokens_in, tokens_out = (
             {tier: round(self._tally[tier][prefix + name] * scale) for tier in self._tiers}
             for name in ("calls", "input", "output")
         )
+        for tier, model in self._tiers.items():
+            tokens_out[tier] += calls[tier] * thinking(model)
         costs = [price(model, tokens_in[tier], tokens_out[tier]) for tier, model in self._tiers.items()]
         return Effort(
             calls=sum(calls.values()),
@@ -178,23 +193,26 @@ class Estimate:
 class _CountingWriter:
     """This writer counts each request in place of sending it."""
 
-    def __init__(self, tally: Tally, stocks: Sequence[Evidence], drafts: int, max_tokens: int) -> None:
-        self._tally, self._drafts, self._max_tokens = tally, drafts, max_tokens
+    def __init__(
+        self, tally: Tally, stocks: Sequence[Evidence], drafts: int, max_tokens: int, fixed: Collection[str]
+    ) -> None:
+        self._tally, self._drafts, self._max_tokens, self._fixed = tally, drafts, max_tokens, fixed
         self._in_pack = len(stocks) > 1
         self._all_evidence = {id(stock): _all_evidence(stock) for stock in stocks}
 
     async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
-        self._count_expected([assignment], request_for(assignment, (), self._max_tokens))
+        fixed = assignment.role.tier in self._fixed
+        self._count_expected([assignment], request_for(assignment, (), self._max_tokens, fixed=fixed))
         self._count_worst_alone(assignment, self._drafts + 1 if self._in_pack else self._drafts)
         return NO_REPLY
 
     async def draft_pack(self, assignments: Sequence[Assignment], step: str) -> list[Reply]:
-        request = packed_request(assignments, self._max_tokens)
+        request = packed_request(assignments, self._max_tokens, fixed=assignments[0].role.tier in self._fixed)
         self._count_expected(assignments, request)
         self._tally[assignments[0].role.tier].update(
-            most_calls=1,
-            most_input=sum(map(self._longest_prompt, assignments)),
-            most_output=request.max_tokens,
+            most_calls=MOST_PACK_CALLS,
+            most_input=MOST_PACK_READINGS * sum(map(self._longest_prompt, assignments)),
+            most_output=MOST_PACK_CALLS * 2 * request.max_tokens,
         )
         for assignment in assignments:  # at worst, each stock is then redone alone
             self._count_worst_alone(assignment, self._drafts)

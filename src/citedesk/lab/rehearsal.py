@@ -36,6 +36,8 @@ class PlannedCall:
     step: str
     role: Role
     request: Request
+    """Its schema enumerates the ids and holds the answer's limits."""
+    assignment: Assignment
 
 
 async def rehearse_note(
@@ -95,5 +97,6 @@ class _ListingWriter:
     calls: list[PlannedCall] = field(default_factory=list)
 
     async def draft(self, assignment: Assignment, step: str, rejections: Sequence[Rejection]) -> Reply:
-        self.calls.append(PlannedCall(step, assignment.role, request_for(assignment, (), self.max_tokens)))
+        request = request_for(assignment, (), self.max_tokens)
+        self.calls.append(PlannedCall(step, assignment.role, request, assignment))
         return NO_REPLY

@@ -39,9 +39,9 @@ class Caller:
         A run never repeats a request of its own. With `reuse`, it does not repeat another run's either.
         """
         asked = asdict(request)
-        key = digest([step, model.name, *self._sampling, asked])
-        if earlier := self._spending.answer(key, None if reuse else run_id):
-            return Reply(earlier.reply or "", earlier.usage, cast(Finish, earlier.finish))
+        key = self._key(model, asked, step)
+        if earlier := self._earlier(key, None if reuse else run_id):
+            return earlier
         attempt = 0
         while True:
             try:
@@ -57,6 +57,19 @@ class Caller:
                     min(backoff if error.retry_after is None else error.retry_after, LONGEST_WAIT)
                 )
                 attempt += 1
+
+    def recall(
+        self, model: Model, request: Request, run_id: str, step: str, *, reuse: bool = False
+    ) -> Reply | None:
+        """Return the earlier reply that `ask` would use, or None. Nothing is sent."""
+        return self._earlier(self._key(model, asdict(request), step), None if reuse else run_id)
+
+    def _key(self, model: Model, asked: dict[str, Any], step: str) -> str:
+        return digest([step, model.name, *self._sampling, asked])
+
+    def _earlier(self, key: str, run_id: str | None) -> Reply | None:
+        call = self._spending.answer(key, run_id)
+        return Reply(call.reply or "", call.usage, cast(Finish, call.finish)) if call else None
 
     def _retries_for(self, error: ModelError) -> int:
         if error.kind in ("throttled", "server_error", "garbled"):

@@ -40,7 +40,8 @@ For each statement give a `finding`, and in `excerpt` the number of the excerpt 
 - not_stated: it asserts as fact an event or a cause that the excerpts do not mention.
 - undecided: anything else, such as an opinion, a forecast, advice, or a figure that the excerpts do not settle.
 Code has checked the arithmetic and the rounding. Answer in JSON."""
-
+_AS_A_LIST = "`opinions` has one entry for every statement, with its `key`, such as s1."
+_FINDING = {"type": "string", "enum": list(get_args(Finding))}
 
 _FOR_CHAT = Allowance(excerpts=16, characters=3_000, only_close=False)
 _FOR_NLI = Allowance(excerpts=12, characters=1_400, only_close=True)
@@ -60,6 +61,8 @@ class ModelJudge:
     model_name: str
     ask: Ask
     max_tokens: int
+    fixed_schema: bool = False
+    """If this is set, every call has the same schema, whatever its statements and their excerpts."""
 
     async def opinions(self, questions: Sequence[Question], step: str) -> list[Opinion]:
         premises_in = cache(Premises)  # most sentences share their sources
@@ -77,7 +80,7 @@ class ModelJudge:
         return _Case(sentence, excerpts, shown) if shown else _Case(sentence, [], [])
 
     async def _ask_about(self, cases: Sequence[_Case], step: str) -> list[Opinion]:
-        request = _request(cases, self.max_tokens)
+        request = _request(cases, self.max_tokens, fixed=self.fixed_schema)
         for attempt in range(1, _TRIES + 1):
             reply = await self.ask(replace(request, attempt=attempt), step)
             if reply.finish == "stop" and (opinions := _read(reply.text, cases)):
@@ -125,7 +128,7 @@ def review_effort(sentences: int, max_tokens: int, reviews: int = 1) -> Counter[
     )
 
 
-def _request(cases: Sequence[_Case], max_tokens: int) -> Request:
+def _request(cases: Sequence[_Case], max_tokens: int, *, fixed: bool = False) -> Request:
     statements = {
         f"s{number}": {
             "statement": one_line(case.sentence, _LONGEST_SENTENCE),
@@ -133,14 +136,18 @@ def _request(cases: Sequence[_Case], max_tokens: int) -> Request:
         }
         for number, case in enumerate(cases, 1)
     }
+    prompt = json.dumps(statements, ensure_ascii=False)
+    if fixed:
+        opinion = _object({"key": {"type": "string"}, "finding": _FINDING, "excerpt": {"type": "integer"}})
+        schema = _object({"opinions": {"type": "array", "items": opinion}})
+        return Request(f"{_INSTRUCTIONS}\n{_AS_A_LIST}", prompt, schema, max_tokens)
     schema = _object({key: _opinion_schema(case) for key, case in zip(statements, cases, strict=True)})
-    return Request(_INSTRUCTIONS, json.dumps(statements, ensure_ascii=False), schema, max_tokens)
+    return Request(_INSTRUCTIONS, prompt, schema, max_tokens)
 
 
 def _opinion_schema(case: _Case) -> dict[str, Any]:
-    finding = {"type": "string", "enum": list(get_args(Finding))}
     return _object(
-        {"finding": finding, "excerpt": {"type": "integer", "enum": list(range(len(case.excerpts) + 1))}}
+        {"finding": _FINDING, "excerpt": {"type": "integer", "enum": list(range(len(case.excerpts) + 1))}}
     )
 
 
@@ -157,6 +164,8 @@ def _read(text: str, cases: Sequence[_Case]) -> list[Opinion] | None:
     """Return an opinion for every case, or None if any is missing or malformed."""
     try:
         answers = json.loads(text[text.index("{") : text.rindex("}") + 1])
+        if "opinions" in answers:
+            answers = {opinion["key"]: opinion for opinion in answers["opinions"]}
         return [_opinion(answers[f"s{number}"], case) for number, case in enumerate(cases, 1)]
     except (ValueError, LookupError, TypeError, RecursionError):
         return None

@@ -10,6 +10,7 @@ from citedesk.checker.second_opinion import Verifier
 from citedesk.journal import Journal
 from citedesk.models.interface import Reply, Request
 from citedesk.models.judge import ModelJudge
+from citedesk.models.traits import enumerates_ids
 from citedesk.records.journal import DecisionSummary
 from citedesk.records.runs import Failure, Usage
 from citedesk.runtime.files import PendingFiles
@@ -95,7 +96,10 @@ class Run:
         async def ask(request: Request, step: str) -> Reply:
             return await models.caller.ask(model, request, self.id, step)
 
-        return Verifier(name, ModelJudge(model.name, ask, models.settings.max_tokens))
+        judge = ModelJudge(
+            model.name, ask, models.settings.max_tokens, fixed_schema=not enumerates_ids(model)
+        )
+        return Verifier(name, judge)
 
     @property
     def usage(self) -> Usage:
