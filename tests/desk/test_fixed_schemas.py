@@ -83,11 +83,14 @@ def test_the_prompt_names_what_the_schema_does_not(workspace, server, hosted):
 
 
 def test_packs_of_any_size_share_their_schemas(workspace, server, hosted):
-    workspace.backtest(**ONE_PACK | hosted)
+    workspace.backtest(**ONE_PACK | hosted | {"universe": "ACME,BOLT,CRUX"})
     schemas = _schemas(server.calls)
     assert len(schemas) == 7
     server.calls.clear()
-    assert workspace.backtest(**ONE_PACK | hosted | {"universe": "ACME,BOLT"}).model.rows[0].abandoned == 0
+    assert (
+        workspace.backtest(**ONE_PACK | hosted | {"universe": "ACME,BOLT", "pack": 2}).model.rows[0].abandoned
+        == 0
+    )
     assert _schemas(server.calls) == schemas
 
 

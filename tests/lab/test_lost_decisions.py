@@ -37,7 +37,7 @@ def test_many_lost_decisions_are_an_error_that_resuming_mends(workspace, server,
 )
 def test_dropped_roles_count_too(run, server, reply, cause):
     server.behave = failing("bull", reply=reply)
-    result = run(universe="ACME,BOLT", retries=0)
+    result = run(universe="ACME,BOLT", retries=0, pack=1)
     assert (result.outcome, result.model.rows[0].short_of_a_role) == ("error", 6)
     assert cause in result.reason
 
