@@ -6,7 +6,7 @@ import json
 import pytest
 
 from citedesk import Workspace
-from tests.support import model_server
+from tests.support import model_server, model_streams
 from tests.support.markets import DAY
 from tests.support.model_server import script
 
@@ -20,8 +20,8 @@ def _awkward_server(monkeypatch):
     """Make the server escape the key in tool arguments, and stream three characters at a time."""
     envelope, message_events, chunks = (
         model_server._envelope,
-        model_server._message_events,
-        model_server._chunks,
+        model_streams._message_events,
+        model_streams._chunks,
     )
 
     def threes(text):
@@ -53,8 +53,8 @@ def _awkward_server(monkeypatch):
                 yield chunk.replace(f" {KEY}", piece)
 
     monkeypatch.setattr(model_server, "_envelope", escaped_envelope)
-    monkeypatch.setattr(model_server, "_message_events", split_events)
-    monkeypatch.setattr(model_server, "_chunks", split_chunks)
+    monkeypatch.setattr(model_streams, "_message_events", split_events)
+    monkeypatch.setattr(model_streams, "_chunks", split_chunks)
 
 
 def files_with_the_key(workspace):

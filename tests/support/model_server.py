@@ -1,86 +1,34 @@
-"""A loopback server that speaks Chat Completions, Responses and Messages to the real SDKs."""
+"""A loopback server that speaks Chat Completions, Responses, Messages and Gemini's API to the real SDKs.
+
+It refuses what the services refuse: see `model_rules`.
+"""
 
 import json
-import re
 import threading
 import time
-import zlib
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
-from tests.support.fixed_answers import fixed_answer, is_fixed
-from tests.support.long_answers import completed, is_long
+from tests.support.model_answers import FILLER, answer, at_its_limits, filled, filled_pack, varied
+from tests.support.model_calls import ROLE_MARKS, Call, Raw
+from tests.support.model_envelopes import envelope as _envelope
+from tests.support.model_rules import Rules
+from tests.support.model_streams import events
 
-FILLER = "The evidence is mixed and deserves a careful second look before anyone acts on it. " * 10
-ROLE_MARKS = {
-    **{f"the {name} analyst": name for name in ("fundamental", "technical", "news", "sentiment")},
-    **{f"the {name} voice": f"risk_{name}" for name in ("aggressive", "neutral", "conservative")},
-    "are the bull": "bull",
-    "are the bear": "bear",
-    "judge the debate": "facilitator",
-    "are the trader": "trader",
-    "fund manager": "manager",
-    "decide alone": "solo",
-}
-
-
-@dataclass
-class Call:
-    path: str
-    headers: dict
-    body: dict
-    started: float = field(default_factory=time.monotonic)
-    ended: float = 0.0
-
-    @property
-    def text(self):
-        """Every word of the prompt."""
-        return "\n".join(
-            _strings([self.body.get(key) for key in ("system", "instructions", "messages", "input")])
-        )
-
-    @property
-    def schema(self):
-        return next(_found(self.body, "schema"), None) or json.loads(
-            re.search(r'\{"type": "object".*\}', self.text)[0]
-        )
-
-    @property
-    def role(self):
-        """A prompt opens with its own role's mark, and the notes that it quotes may hold others."""
-        text = self.text
-        return min(
-            ((text.index(mark), role) for mark, role in ROLE_MARKS.items() if mark in text),
-            default=(0, "writer"),
-        )[1]
-
-    @property
-    def tools(self):
-        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
-
-    @property
-    def step(self):
-        """How many rounds of tool calls the conversation has had."""
-        return len(set(re.findall(r"call_(\d+)_", json.dumps(self.body))))
-
-    @property
-    def characters(self):
-        return len(self.text) + len(json.dumps(self.schema))
-
-
-@dataclass
-class Raw:
-    """A reply other than a well-formed answer."""
-
-    text: str = ""
-    finish: str = "stop"
-    status: int = 200
-    headers: dict = field(default_factory=dict)
-    body: bytes | None = None
-    tools: tuple = ()
-    """Calls, as pairs of a name and its arguments."""
+__all__ = [
+    "FILLER",
+    "ROLE_MARKS",
+    "Call",
+    "ModelServer",
+    "Raw",
+    "answer",
+    "at_its_limits",
+    "filled",
+    "filled_pack",
+    "script",
+    "varied",
+]
 
 
 def script(*steps):
@@ -98,61 +46,6 @@ def script(*steps):
     return behave
 
 
-def filled_pack(call, salt=0):
-    """For each stock of a pack, a valid answer that cites that stock's own sources."""
-    shape, answers = call.schema["$defs"]["answer"], {}
-    for label, block in re.findall(r"<(s\d+)>\n(.*?)\n</\1>", call.text, re.S):
-        ids = re.findall(r"\{(\w+)\} = ", block) + re.findall(r"^([nmp]\d+)\b", block, re.M)
-        shape["properties"]["points"]["items"]["properties"]["cites"]["items"]["enum"] = ids
-        shape["properties"] |= dict.fromkeys(
-            shape["properties"].keys() & {"against"}, shape["properties"]["points"]
-        )
-        answers[label] = filled(shape, salt + zlib.crc32(block.encode()))
-    return answers
-
-
-def varied(call, salt=0):
-    """A valid answer to any call, which depends on its prompt alone."""
-    return at_its_limits(call, salt if "$defs" in call.schema else salt + zlib.crc32(call.text.encode()))
-
-
-def at_its_limits(call, salt=0):
-    """A valid answer of the greatest length, for a pack, a quick role or a long one."""
-    if is_fixed(call):
-        return fixed_answer(call, salt)
-    if "$defs" in call.schema:
-        return filled_pack(call, salt)
-    reply = filled(call.schema, salt)
-    return completed(reply, call) if is_long(call) else reply
-
-
-def filled(schema, salt=0):
-    """A valid answer at the schema's limits. It cites as many different sources as it can."""
-    turn = iter(range(salt, 10**12))
-
-    def fill(node):
-        if "anyOf" in node:
-            return None
-        if "enum" in node:
-            return node["enum"][next(turn) % len(node["enum"])]
-        if node["type"] == "object":
-            return {name: fill(child) for name, child in node["properties"].items()}
-        if node["type"] == "array":
-            return [fill(node["items"]) for _ in range(node.get("maxItems", 1))]
-        start = next(turn) % 40
-        return FILLER[start : start + node.get("maxLength", 80)]
-
-    return fill(schema)
-
-
-def answer(call, text=None, cites=None, **fields):
-    """A valid answer, but for the given first point and fields."""
-    reply = at_its_limits(call) | fields
-    if text:
-        reply["points"] = [{"text": text, "cites": cites or reply["points"][0]["cites"]}]
-    return reply
-
-
 class ModelServer(ThreadingHTTPServer):
     """Set `behave` to a function from a `Call` to an answer, a `Raw` reply, or None for a filled schema."""
 
@@ -163,6 +56,7 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.calls = []
         self.behave = lambda call: None
+        self.rules = Rules()
         self.characters_per_token = None
         """If this is set, a chat completion reports usage that follows the length of its prompt and reply."""
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -205,6 +99,17 @@ class ModelServer(ThreadingHTTPServer):
             self.behave = behave
             released.set()
 
+    def reply_to(self, call):
+        """Return the service's refusal, or else what `behave` answers, as the call's model would give it."""
+        if refusal := self.rules.refusal(call):
+            call.refusal = refusal.text
+            return refusal
+        reply = self.behave(call) or at_its_limits(call)
+        return self.rules.as_given(call, reply if isinstance(reply, Raw) else Raw(json.dumps(reply)))
+
+    def refusals(self):
+        return [call.refusal for call in self.calls if call.refusal]
+
     def of(self, role):
         return [call for call in self.calls if call.role == role]
 
@@ -224,11 +129,12 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         call = Call(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         self.server.calls.append(call)
-        reply = self.server.behave(call) or at_its_limits(call)
-        reply = reply if isinstance(reply, Raw) else Raw(json.dumps(reply))
+        reply = self.server.reply_to(call)
         if reply.status == 0:  # the connection is dropped
             return
         envelope = _envelope(call, reply) if reply.status == 200 else {"error": {"message": reply.text}}
+        if call.service == "anthropic" and reply.status == 200:
+            envelope["usage"] |= self.server.rules.cached(call)
         if rate := self.server.characters_per_token:
             read, written = round(call.characters / rate), round(len(reply.text) / rate)
             envelope["usage"] = {
@@ -238,8 +144,10 @@ class _Handler(BaseHTTPRequestHandler):
             }
         payload = reply.body or json.dumps(envelope).encode()
         if body.get("stream") and reply.status == 200:
-            events = _message_events(envelope) if "/messages" in call.path else _chunks(envelope)
-            payload, reply.headers = "".join(events).encode(), {"Content-Type": "text/event-stream"}
+            payload, reply.headers = (
+                "".join(events(call, envelope)).encode(),
+                {"Content-Type": "text/event-stream"},
+            )
         call.ended = time.monotonic()
         with suppress(OSError):  # the client may have been killed
             self.send_response(reply.status)
@@ -251,114 +159,3 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
-
-
-def _envelope(call, reply):
-    """Every reply reports 1,000 tokens in, 200 of them cached, and 100 out, 30 of them reasoning."""
-    common = {"id": f"reply_{id(call)}", "model": call.body["model"]}
-    # A tool goes by whatever name the SDK has offered it under.
-    calls = [
-        (f"call_{call.step}_{n}", next((t for t in call.tools if t.endswith(f"__{name}")), name), arguments)
-        for n, (name, arguments) in enumerate(reply.tools)
-    ]
-    if "/messages" in call.path:
-        return common | {
-            "type": "message",
-            "role": "assistant",
-            "content": [{"type": "tool_use", "id": i, "name": n, "input": a} for i, n, a in calls]
-            or [{"type": "text", "text": reply.text}],
-            "stop_reason": "tool_use" if calls else "end_turn",
-            "usage": {"input_tokens": 800, "cache_read_input_tokens": 200, "output_tokens": 100},
-        }
-    cached, reasoning = {"cached_tokens": 200}, {"reasoning_tokens": 30}
-    if "/responses" in call.path:
-        content = [{"type": "output_text", "text": reply.text, "annotations": []}]
-        usage = {"input_tokens": 1000, "output_tokens": 100, "total_tokens": 1100}
-        return common | {
-            "object": "response",
-            "created_at": 1,
-            "status": "completed",
-            "output": [
-                {"type": "function_call", "id": i, "call_id": i, "name": n, "arguments": json.dumps(a)}
-                for i, n, a in calls
-            ]
-            or [
-                {"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}
-            ],
-            "usage": usage | {"input_tokens_details": cached, "output_tokens_details": reasoning},
-        }
-    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}
-    message = {"role": "assistant", "content": reply.text}
-    if calls:
-        functions = ((i, {"name": n, "arguments": json.dumps(a)}) for i, n, a in calls)
-        message["tool_calls"] = [
-            {"index": n, "id": i, "type": "function", "function": f} for n, (i, f) in enumerate(functions)
-        ]
-    return common | {
-        "object": "chat.completion",
-        "created": 1,
-        "choices": [{"index": 0, "message": message, "finish_reason": reply.finish}],
-        "usage": usage | {"prompt_tokens_details": cached, "completion_tokens_details": reasoning},
-    }
-
-
-def _message_events(message):
-    events = [{"type": "message_start", "message": message | {"content": [], "stop_reason": None}}]
-    for index, block in enumerate(message["content"]):
-        text = block["type"] == "text"
-        delta = (
-            {"type": "text_delta", "text": block["text"]}
-            if text
-            else {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
-        )
-        events += [
-            {
-                "type": "content_block_start",
-                "index": index,
-                "content_block": block | ({"text": ""} if text else {"input": {}}),
-            },
-            {"type": "content_block_delta", "index": index, "delta": delta},
-            {"type": "content_block_stop", "index": index},
-        ]
-    ending = {
-        "type": "message_delta",
-        "delta": {"stop_reason": message["stop_reason"]},
-        "usage": message["usage"],
-    }
-    return [
-        f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
-        for event in (*events, ending, {"type": "message_stop"})
-    ]
-
-
-def _chunks(completion):
-    """A word at a time."""
-    (choice,) = completion["choices"]
-    words = [{"content": word} for word in re.findall(r"\s*\S+", choice["message"]["content"])]
-    deltas = [
-        *((word, None) for word in words),
-        ({"tool_calls": choice["message"].get("tool_calls")}, choice["finish_reason"]),
-    ]
-    for delta, finish in deltas:
-        chunk = {
-            "object": "chat.completion.chunk",
-            "choices": [{"index": 0, "delta": delta, "finish_reason": finish}],
-        }
-        yield f"data: {json.dumps(completion | chunk | ({} if finish else {'usage': None}))}\n\n"
-    yield "data: [DONE]\n\n"
-
-
-def _strings(node):
-    if isinstance(node, str):
-        yield node
-    elif isinstance(node, list):
-        for child in node:
-            yield from _strings(child)
-    elif isinstance(node, dict):
-        yield from _strings([node.get("content"), node.get("text"), node.get("output")])
-
-
-def _found(node, key):
-    if isinstance(node, dict):
-        for name, child in node.items():
-            yield from [child] if name == key else _found(child, key)

@@ -135,12 +135,12 @@ class Conversation:
             problems = [{"kind": "figure", "message": fault} for fault in faults]
             self._gate.journal.audit.add(self.run_id, "check", turn.name, draft=number, problems=problems)
             if answer:
-                turn.messages.append(Message("assistant", answer.text))
+                turn.messages.append(Message("assistant", answer.text, native=turn.last_native))
                 if valve:
                     valve.finish(answer.text)
                 return answer
             again = "That answer was not shown. Give it again, with only figures from tool results:"
-            turn.messages.append(Message("assistant", draft or "(empty)"))
+            turn.messages.append(Message("assistant", draft or "(empty)", native=turn.last_native))
             turn.messages.append(Message("user", "\n- ".join([again, *faults[:_MOST_FAULTS_SHOWN]])))
         turn.messages.pop()
         raise RunStopped("unchecked_answer", f"No answer passed the check in {self._max_drafts} tries.")

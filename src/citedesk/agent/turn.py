@@ -41,6 +41,8 @@ class ChatTurn:
     """This is given each result that can be a source."""
     uses: list[ToolUse] = field(default_factory=list)
     results: list[tuple[str, Json]] = field(default_factory=list)
+    last_native: str | None = None
+    """This is the provider's own form of the latest answer, if it wants that back on later turns."""
     _asked: list[str] = field(default_factory=list)
     _steps: int = 0
 

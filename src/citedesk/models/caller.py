@@ -10,6 +10,7 @@ from citedesk.journal import Journal
 from citedesk.journal.database import digest
 from citedesk.journal.spending import Reservation
 from citedesk.models.interface import Finish, Model, ModelError, Reply, Request
+from citedesk.models.traits import thinking_room, token_limit
 from citedesk.records.journal import CallStatus
 from citedesk.records.runs import Usage
 from citedesk.settings.models import ModelOptions
@@ -18,6 +19,8 @@ from citedesk.stops import RunStopped, model_stop
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
 _FRAMING_TOKENS = 1_000
 """This allows for what a provider wraps around a prompt."""
+_ROOM_STEP = 1_000
+"""Under a tight cap, a model's room to think is cut by this many tokens at a time."""
 
 
 class Caller:
@@ -37,19 +40,54 @@ class Caller:
         """Return the model's reply, or raise `RunStopped` at a cap or once retrying is spent or pointless.
 
         A run never repeats a request of its own. With `reuse`, it does not repeat another run's either.
+        A reply that was cut off with less room to think than the model should have is asked for once more.
         """
-        asked = asdict(request)
-        key = self._key(model, asked, step)
-        if earlier := self._earlier(key, None if reuse else run_id):
-            return earlier
-        attempt = 0
+        key, within = self._key(model, request, step), None if reuse else run_id
+        reply = self._stored(key, within) or await self._ask_afresh(model, request, run_id, step, key)
+        if reply.finish != "length":
+            return reply
+        key = _roomier(key)
+        if roomier := self._stored(key, within):
+            return roomier
+        # Servers count a little differently, so a reply that came near its whole limit is taken to have had it.
+        if (
+            0.9 * request.max_tokens
+            <= reply.usage.output_tokens
+            < 0.9 * token_limit(model, request.max_tokens)
+        ):
+            return await self._ask_afresh(model, request, run_id, step, key, least_room=thinking_room(model))
+        return reply
+
+    def recall(
+        self, model: Model, request: Request, run_id: str, step: str, *, reuse: bool = False
+    ) -> Reply | None:
+        """Return the earlier reply to a request, if there is one. Nothing is sent."""
+        key, within = self._key(model, request, step), None if reuse else run_id
+        reply = self._stored(key, within)
+        if reply and reply.finish == "length":
+            return self._stored(_roomier(key), within) or reply
+        return reply
+
+    def _key(self, model: Model, request: Request, step: str) -> str:
+        """The room to think is no part of the key, so a reply is found again whatever room it had."""
+        return digest([step, model.name, *self._sampling, asdict(request)])
+
+    def _stored(self, key: str, run_id: str | None) -> Reply | None:
+        earlier = self._spending.answer(key, run_id)
+        return Reply(earlier.reply or "", earlier.usage, cast(Finish, earlier.finish)) if earlier else None
+
+    async def _ask_afresh(
+        self, model: Model, request: Request, run_id: str, step: str, key: str, least_room: int = 0
+    ) -> Reply:
+        asked, attempt = asdict(request), 0
         while True:
             try:
                 async with self._slots:
-                    return await self._send(
-                        model, request, await self._reserve(model, asked, run_id, step, key)
-                    )
+                    reservation, limit = await self._reserve(model, asked, run_id, step, key, least_room)
+                    return await self._send(model, replace(request, max_tokens=limit), reservation)
             except ModelError as error:
+                if error.mended:
+                    continue
                 if attempt >= self._retries_for(error):
                     raise model_stop(error.kind, str(error)) from error
                 backoff = FIRST_WAIT * 2**attempt * random.uniform(0.5, 1)
@@ -58,19 +96,6 @@ class Caller:
                 )
                 attempt += 1
 
-    def recall(
-        self, model: Model, request: Request, run_id: str, step: str, *, reuse: bool = False
-    ) -> Reply | None:
-        """Return the earlier reply that `ask` would use, or None. Nothing is sent."""
-        return self._earlier(self._key(model, asdict(request), step), None if reuse else run_id)
-
-    def _key(self, model: Model, asked: dict[str, Any], step: str) -> str:
-        return digest([step, model.name, *self._sampling, asked])
-
-    def _earlier(self, key: str, run_id: str | None) -> Reply | None:
-        call = self._spending.answer(key, run_id)
-        return Reply(call.reply or "", call.usage, cast(Finish, call.finish)) if call else None
-
     def _retries_for(self, error: ModelError) -> int:
         if error.kind in ("throttled", "server_error", "garbled"):
             return self._retries
@@ -78,17 +103,27 @@ class Caller:
         return min(self._retries, 2) if error.kind in ("timeout", "unreachable") else 0
 
     async def _reserve(
-        self, model: Model, asked: dict[str, Any], run_id: str, step: str, key: str
-    ) -> Reservation:
-        """Calls in flight are charged at their ceiling, so room may open up as they settle."""
-        most = ceiling(model, most_tokens(asked), asked["max_tokens"])
+        self, model: Model, asked: dict[str, Any], run_id: str, step: str, key: str, least_room: int
+    ) -> tuple[Reservation, int]:
+        """Return a reservation, and the limit on the reply that it pays for.
+
+        Calls in flight are charged at their ceiling, so money may be freed as they settle. If none is in flight,
+        the model gets as much room to think as the cap can still pay for.
+        """
+        tokens, room = most_tokens(asked), thinking_room(model)
         while True:
+            limit = asked["max_tokens"] + room
+            most = ceiling(model, tokens, limit)
             try:
-                return self._spending.reserve(run_id, step, key, model.name, asked, most, self._caps)
+                return self._spending.reserve(run_id, step, key, model.name, asked, most, self._caps), limit
             except RunStopped:
-                if not self._in_flight:
+                if self._in_flight:
+                    await next(iter(self._in_flight)).wait()
+                    room = thinking_room(model)
+                elif room > least_room:
+                    room = max(room - _ROOM_STEP, least_room)
+                else:
                     raise
-                await next(iter(self._in_flight)).wait()
 
     async def _send(self, model: Model, request: Request, reservation: Reservation) -> Reply:
         settled = asyncio.Event()
@@ -99,7 +134,10 @@ class Caller:
             maybe_billed = error.kind in ("timeout", "garbled")
             cost = reservation.cost if maybe_billed or reservation.cost is None else 0.0
             status: CallStatus = "throttled" if error.kind == "throttled" else "failed"
-            self._spending.settle(reservation, status, Usage(cost_usd=cost), error=f"{error.kind}: {error}")
+            used = Usage(cost_usd=cost)
+            if error.usage is not None:
+                used = error.usage.model_copy(update={"cost_usd": model.cost(error.usage)})
+            self._spending.settle(reservation, status, used, error=f"{error.kind}: {error}")
             raise
         else:
             cost = model.cost(reply.usage) if reply.usage.input_tokens else None
@@ -116,6 +154,10 @@ class Caller:
         finally:
             self._in_flight.remove(settled)
             settled.set()
+
+
+def _roomier(key: str) -> str:
+    return digest([key, "with room to think"])
 
 
 def most_tokens(request: dict[str, Any]) -> int:

@@ -9,9 +9,20 @@ from citedesk.records.runs import Usage
 
 Finish = Literal["stop", "length", "filtered"]
 FailureKind = Literal[
-    "throttled", "server_error", "garbled", "timeout", "unreachable", "too_long", "rejected", "unusable"
+    "throttled",
+    "server_error",
+    "garbled",
+    "timeout",
+    "unreachable",
+    "too_long",
+    "overflow",
+    "rejected",
+    "unusable",
 ]
-"""`unusable` is a wrong key, name or address: no other call to the model will fare better."""
+"""`unusable` is a wrong key, name or address: no other call to the model will fare better.
+
+`overflow` is a prompt that the server would cut, or has cut, without an error.
+"""
 _STATUSES: dict[int, FailureKind] = {
     401: "unusable",
     403: "unusable",
@@ -91,10 +102,22 @@ def failure_kind_of(status: int) -> FailureKind:
 class ModelError(Exception):
     """A call to a model failed. Its `kind` decides whether it is tried again."""
 
-    def __init__(self, kind: FailureKind, message: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self,
+        kind: FailureKind,
+        message: str,
+        retry_after: float | None = None,
+        usage: Usage | None = None,
+        *,
+        mended: bool = False,
+    ) -> None:
         super().__init__(message)
         self.kind: FailureKind = kind
         self.retry_after = retry_after
+        self.usage = usage
+        """If a reply came and had to be discarded, this is what it used."""
+        self.mended = mended
+        """The model will put the request in another way next time, so asking again is not a retry."""
 
 
 class Model(Protocol):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from citedesk.models.redaction import Redactor
 
 _VARIABLES = {
+    "azure": ("AZURE_OPENAI_API_KEY", "AZURE_API_KEY"),
     "compat": ("CITEDESK_API_KEY",),
     "google": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     "huggingface": ("HF_TOKEN",),

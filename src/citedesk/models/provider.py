@@ -2,11 +2,10 @@
 
 import asyncio
 import copy
-import inspect
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
 os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")  # nothing phones home
@@ -14,37 +13,27 @@ os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")  # nothing phones hom
 import genai_prices
 from pydantic_ai import exceptions
 from pydantic_ai.direct import model_request, model_request_stream
-from pydantic_ai.messages import (
-    ModelMessage,
-    ModelResponse,
-    PartDeltaEvent,
-    PartStartEvent,
-    TextPart,
-    TextPartDelta,
-)
-from pydantic_ai.models import Model as Client
-from pydantic_ai.models import infer_model
-from pydantic_ai.providers import Provider, infer_provider_class
+from pydantic_ai.messages import ModelMessage, ModelResponse, ThinkingPart
 from pydantic_ai.settings import ModelSettings
 
-from citedesk.errors import CitedeskError, missing_extra
 from citedesk.models import messages
-from citedesk.models.interface import (
-    FailureKind,
-    Finish,
-    ModelError,
-    Reply,
-    Request,
-    failure_kind_of,
-)
-from citedesk.models.keys import key_for, key_variables, redactor
-from citedesk.models.redaction import RedactedStream, redacted_reply
+from citedesk.models.connecting import connect
+from citedesk.models.failures import Feature, explained, refused_features
+from citedesk.models.habits import Habits, Manner
+from citedesk.models.interface import FailureKind, Finish, ModelError, Reply, Request, failure_kind_of
+from citedesk.models.keys import redactor
+from citedesk.models.redaction import redacted_reply
+from citedesk.models.streaming import show_answer
+from citedesk.models.thinking import EXPECTED_THINKING, room_for, without_thinking
 from citedesk.models.traits import OWN_SERVERS
 from citedesk.records.runs import Usage
 from citedesk.settings.models import ModelOptions
-from citedesk.text.formatting import one_line
 
-_OLLAMA = "http://localhost:11434/v1"
+_STORING = ("openai", "openai-responses", "azure-responses")
+"""These providers keep each request and its reply unless they are told not to."""
+_OLLAMA_EFFORTS = {"minimal": "low", "xhigh": "high", "max": "high"}
+_CLAUDE_CACHE_WRITE = 1.25
+"""Anthropic charges this many times the price of input for writing to its cache."""
 _FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "filtered"}
 _FAILURE_KINDS: dict[type[Exception], FailureKind] = {
     TimeoutError: "timeout",
@@ -63,25 +52,50 @@ class ProviderModel:
 
     def __init__(self, name: str, options: ModelOptions, environment: Mapping[str, str]) -> None:
         self.name = name
-        self.enumerates_ids = name.partition(":")[0] in OWN_SERVERS
+        self._kind = name.partition(":")[0]
+        self.enumerates_ids = self._kind in OWN_SERVERS
         self._options = options
         self._redact = redactor(environment)
-        self._client = _connect(name, options.base_url, environment)
+        self._client = connect(name, options, environment)
         self._listeners: tuple[Callable[[], None], Callable[[str], None]] | None = None
-        self._native_schema = bool(self._client.profile.get("supports_json_schema_output"))
+        self._habits = Habits(name, self._client.profile, options)
+        if self._kind in OWN_SERVERS:  # its name says little, and its context is short: wait for a sign
+            self._habits.thinks = False
+
+    @property
+    def thinks(self) -> bool:
+        """Say whether the model is known to think before it answers."""
+        return self._habits.thinks
+
+    @property
+    def thinking_room(self) -> int:
+        """Return the tokens to add to a request's limit. A limit that the user set stands."""
+        if not self.thinks or self._options.limits_tokens:
+            return 0
+        return room_for(self._options.reasoning_effort, own_server=self._kind in OWN_SERVERS)
+
+    @property
+    def expected_thinking(self) -> int:
+        """Return the tokens that a reply is expected to spend on thinking that was not asked for."""
+        return EXPECTED_THINKING if self.thinks and not self._options.reasoning_effort else 0
+
+    @property
+    def _native_schema(self) -> bool:
+        return self._habits.manner.schema_mode == "native"
 
     async def complete(self, request: Request) -> Reply:
-        native_schema = self._native_schema
+        manner = self._habits.next_manner()
+        history, parameters = messages.encoded(request, self.name, manner.schema_mode)
         arguments: dict[str, Any] = {
             "model_settings": self._settings(request),
-            "model_request_parameters": messages.parameters(request, native_schema=native_schema),
+            "model_request_parameters": parameters,
             "instrument": False,
         }
         try:
             async with asyncio.timeout(self._options.timeout):
-                response = await self._request(messages.history(request), arguments)
+                response = await self._request(history, arguments)
         except Exception as error:  # a server can send anything, and the SDKs fail on it in many ways
-            raise self._explain(error, native_schema and request.schema is not None) from None
+            raise self._explain(error, request.schema is not None, manner) from None
         return self._reply(response, request)
 
     def streaming(self, on_start: Callable[[], None], on_text: Callable[[str], None]) -> "ProviderModel":
@@ -94,23 +108,19 @@ class ProviderModel:
             return await model_request(self._client, history, **arguments)
         on_start, on_text = self._listeners
         on_start()
-        shown = RedactedStream(self._redact, on_text)
+        may_think_aloud = self._kind in OWN_SERVERS and self._habits.thinks_aloud is not False
         async with model_request_stream(self._client, history, **arguments) as stream:
-            async for event in stream:
-                if isinstance(event, PartStartEvent) and isinstance(event.part, TextPart):
-                    shown.feed(event.part.content)
-                elif isinstance(event, PartDeltaEvent) and isinstance(event.delta, TextPartDelta):
-                    shown.feed(event.delta.content_delta)
-            shown.finish()
+            await show_answer(stream, self._redact, on_text, may_think_aloud=may_think_aloud)
             return stream.get()
 
     def cost(self, usage: Usage) -> float | None:
         if price := self._options.prices.get(self.name):
             read, written = usage.cache_read_tokens, usage.cache_write_tokens
+            usual_write = price.input * (_CLAUDE_CACHE_WRITE if "claude" in self.name else 1)
             return (
                 max(usage.input_tokens - read - written, 0) * price.input
                 + read * (price.input if price.cache_read is None else price.cache_read)
-                + written * (price.input if price.cache_write is None else price.cache_write)
+                + written * (usual_write if price.cache_write is None else price.cache_write)
                 + usage.output_tokens * price.output
             ) / 1e6
         if self.name.startswith("compat:"):  # anyone's server can call a model anything
@@ -137,17 +147,25 @@ class ProviderModel:
 
     def _settings(self, request: Request) -> ModelSettings:
         # Writing to a cache costs extra, and outside a conversation only the instructions recur.
-        settings = ModelSettings(
-            max_tokens=request.max_tokens,
-            max_retries=0,
-            timeout=self._options.timeout,
-            cache={"messages": bool(request.messages)},
-        )
-        if self._options.temperature is not None:
-            settings["temperature"] = self._options.temperature
-        if self._options.reasoning_effort:
-            settings["thinking"] = self._options.reasoning_effort
-        return settings
+        settings: dict[str, Any] = {
+            "max_tokens": request.max_tokens,
+            "max_retries": 0,
+            "timeout": self._options.timeout,
+            "cache": {"messages": bool(request.messages)},
+        }
+        manner = self._habits.next_manner()
+        if manner.temperature is not None:
+            settings["temperature"] = manner.temperature
+        # pydantic-ai drops `thinking` for a name that it does not know, as Ollama's and Azure's often are.
+        if manner.effort and self._kind == "ollama":
+            settings["openai_reasoning_effort"] = _OLLAMA_EFFORTS.get(manner.effort, manner.effort)
+        elif manner.effort and self._kind == "azure" and not self._client.profile.get("supports_thinking"):
+            settings["openai_reasoning_effort"] = manner.effort
+        elif manner.effort:
+            settings["thinking"] = manner.effort
+        if self._kind in _STORING:
+            settings["openai_store"] = False
+        return cast(ModelSettings, settings)
 
     def _reply(self, response: ModelResponse, request: Request) -> Reply:
         used = response.usage
@@ -160,29 +178,58 @@ class ProviderModel:
             cache_write_tokens=used.cache_write_tokens,
         )
         calls = [(call.tool_call_id, call.tool_name, call.args) for call in response.tool_calls]
-        text = response.text or ""
+        written = messages.answer_of(response)
+        text = without_thinking(written)
+        self._learn_from(response, usage, thought_aloud=text != written)
         if calls and request.schema:  # some servers deliver a structured answer this way
             text, calls = response.tool_calls[0].args_as_json_str(), []
         finish = _FINISHES.get(response.finish_reason, "stop")
-        native = messages.native_form(response) if calls else None
+        wants_thinking_back = self._client.profile.get("openai_chat_send_back_thinking_parts") == "field"
+        native = messages.native_form(response) if calls or (request.tools and wants_thinking_back) else None
         return redacted_reply(self._redact, text, usage, finish, calls, native)
 
-    def _explain(self, error: Exception, sent_schema: bool) -> ModelError:
-        message = one_line(self._redact(str(error) or type(error).__name__), 400)
+    def _learn_from(self, response: ModelResponse, usage: Usage, *, thought_aloud: bool) -> None:
+        """A model that no table knows shows that it thinks by spending its limit on something but the answer."""
+        habits, text = self._habits, response.text or ""
+        if thought_aloud or (text and habits.thinks_aloud is None and response.finish_reason != "length"):
+            habits.thinks_aloud = thought_aloud
+        if response.finish_reason == "length" and (
+            habits.thinks_aloud
+            or any(isinstance(part, ThinkingPart) for part in response.parts)
+            or 2 * usage.reasoning_tokens > usage.output_tokens
+            or not text.lstrip().startswith(("{", "```"))
+        ):
+            habits.thinks = True
+
+    def _explain(self, error: Exception, sent_schema: bool, sent: Manner | None = None) -> ModelError:
+        """A server that refuses a feature of the request is asked again at once without it, at no charge."""
+        said = self._redact(str(error) or type(error).__name__)
         status = getattr(error, "status_code", None)
         kind = _failure_kind(error, status)
-        # Servers share no error code for a schema that they cannot take, so their words are all that we have.
-        if kind == "rejected" and sent_schema and ("response_format" in message or "schema" in message):
-            self._native_schema = False
-            kind = "throttled"  # the caller asks again at no charge, and the schema then goes in the prompt
-        if status in (401, 403):
-            message = (
-                f"the key was refused. Check {key_variables(self.name.partition(':')[0])[0]}. ({message})"
-            )
-        return ModelError(kind, message, getattr(error, "retry_after", None))
+        failure = explained(self.name, kind, status, said, getattr(error, "retry_after", None))
+        if failure.kind not in ("rejected", "server_error"):
+            return failure
+        features: list[Feature] = (
+            ["schema"] if kind == "rejected" and _refuses_schema(error) else refused_features(status, said)
+        )
+        for feature in features:
+            if feature == "schema" and not sent_schema:
+                continue
+            if self._habits.give_up(feature, sent or self._habits.manner):
+                return ModelError("throttled", str(failure), 0, mended=True)
+        return failure
+
+
+def _refuses_schema(error: Exception) -> bool:
+    """Say whether a schema was too much for the provider, or for its SDK, which then sent nothing."""
+    if isinstance(error, exceptions.ModelSchemaTooComplexError):
+        return True
+    return type(error) in (ValueError, exceptions.UserError) and "schema" in str(error).lower()
 
 
 def _failure_kind(error: Exception, status: int | None) -> FailureKind:
+    if _refuses_schema(error):
+        return "rejected"
     for error_type, kind in _FAILURE_KINDS.items():
         if isinstance(error, error_type):
             return kind
@@ -191,57 +238,3 @@ def _failure_kind(error: Exception, status: int | None) -> FailureKind:
     if status and status != 200:
         return failure_kind_of(status)
     return "garbled"
-
-
-def _connect(name: str, base_url: str | None, environment: Mapping[str, str]) -> Client:
-    kind, _, model = name.partition(":")
-    key = key_for(kind, environment)
-    if kind == "compat":
-        return _compatible(model, base_url, key)
-
-    def provider(provider_name: str) -> Provider[Any]:
-        cls = infer_provider_class(provider_name)
-        url = base_url or environment.get(f"{kind.partition('-')[0].upper()}_BASE_URL")
-        given = {"api_key": key, "base_url": url or (_OLLAMA if kind == "ollama" else None)}
-        accepted = inspect.signature(cls).parameters
-        if key is None and kind.partition("-")[0] in ("anthropic", "openai"):
-            raise exceptions.UserError("no key")
-        return cls(**{argument: value for argument, value in given.items() if value and argument in accepted})
-
-    try:
-        return infer_model(name, provider)
-    except ImportError as error:
-        if kind.startswith("google"):
-            raise missing_extra(name, "google") from error
-        raise CitedeskError("missing_extra", f"{name} needs another package. {error}") from error
-    except ValueError as error:
-        message = (
-            f"{kind!r} is not a provider. Use one such as anthropic, openai, google, ollama, compat or local."
-        )
-        raise CitedeskError("unknown_model", message) from error
-    except exceptions.UserError as error:
-        fix = f"Set {key_variables(kind)[0]} in the environment or in .env." if key is None else str(error)
-        raise CitedeskError(
-            "missing_key" if key is None else "unknown_model", f"Cannot use {name}. {fix}"
-        ) from error
-
-
-def _compatible(model: str, base_url: str | None, key: str | None) -> Client:
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
-    from pydantic_ai.providers.openai import OpenAIProvider
-
-    if base_url is None:
-        raise CitedeskError(
-            "bad_option", "A compat: model needs its server: add --base-url http://HOST:PORT/v1."
-        )
-    # Whatever the model is called, assume nothing of OpenAI's about it, and never send it OpenAI's key.
-    profile = OpenAIModelProfile(
-        supports_json_schema_output=True,
-        json_schema_transformer=None,
-        supports_thinking=True,
-        openai_chat_supports_max_completion_tokens=False,
-    )
-    return OpenAIChatModel(
-        model, provider=OpenAIProvider(base_url=base_url, api_key=key or "none"), profile=profile
-    )

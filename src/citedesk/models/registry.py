@@ -65,4 +65,8 @@ def price_list(name: str, options: ModelOptions, environment: Mapping[str, str])
     """Return a model that is fit only to be asked its prices. No key is needed, and no weights are loaded."""
     if name.startswith("local:"):
         return Scripted(name=name)
-    return open_model(name, options, {key_variables(name.partition(":")[0])[0]: "unused", **environment})
+    unused = {
+        key_variables(name.partition(":")[0])[0]: "unused",
+        "AZURE_OPENAI_ENDPOINT": "https://unused.invalid",
+    }
+    return open_model(name, options, {**unused, **environment})

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from citedesk.models.interface import Message, Model, Reply, Request, ToolCall, arguments_of
+from citedesk.models.traits import thinking_room
 from citedesk.records.runs import Usage
 
 _LONGEST_ANSWER = 1_500
@@ -16,6 +17,11 @@ class SchemaTools:
 
     name: str
     model: Model
+
+    @property
+    def thinking_room(self) -> int:
+        """Return the wrapped model's room to think."""
+        return thinking_room(self.model)
 
     async def complete(self, request: Request) -> Reply:
         reply = await self.model.complete(flatten(request))

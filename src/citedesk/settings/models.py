@@ -12,6 +12,8 @@ from citedesk.settings.declaring import setting
 RULES, SIMULATED = "rules", "simulated"
 NLI = "nli:"
 """This starts the name of a local model for natural language inference, which can only be a verifier."""
+_ALL_SET_ONLY_IN_A_RECORD = {"quick_model", "base_url", "temperature", "reasoning_effort", "training_cutoff"}
+"""A run's record holds every setting, chosen or not."""
 
 
 class Caps(NamedTuple):
@@ -88,6 +90,8 @@ class ModelOptions(Options):
         2_000,
         "The most tokens in one reply, reasoning included. A draft that is cut off gets twice as many.",
         flag="N",
+        default_in_words="2,000, and room to think for a model that does",
+        manual="models.md#thinking",
         ge=16,
         le=200_000,
     )
@@ -112,6 +116,14 @@ class ModelOptions(Options):
     )
 
     _plain = field_validator("base_url")(plain_address)
+
+    @property
+    def limits_tokens(self) -> bool:
+        """Say whether the user chose `max_tokens`."""
+        if self.max_tokens != ModelOptions.model_fields["max_tokens"].default:
+            return True
+        is_from_record = self.model_fields_set >= _ALL_SET_ONLY_IN_A_RECORD
+        return "max_tokens" in self.model_fields_set and not is_from_record
 
     @property
     def caps(self) -> Caps:

@@ -20,6 +20,7 @@ async def run_direct(model: Model, turn: ChatTurn, valve: SentenceValve | None) 
             model, Request(turn.system, "", None, turn.max_tokens, messages=list(turn.messages), tools=tools)
         )
         if not reply.tool_calls:
+            turn.last_native = reply.native
             return reply.text
         results = await asyncio.gather(*(turn.use(call.name, call.arguments) for call in reply.tool_calls))
         turn.messages.append(Message("assistant", reply.text, reply.tool_calls, reply.native))

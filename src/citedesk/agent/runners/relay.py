@@ -21,6 +21,7 @@ from starlette.types import Receive, Scope, Send
 from citedesk.agent.runners.wire import CHAT_COMPLETIONS, MESSAGES, RESPONSES, read_reply
 from citedesk.agent.turn import ChatTurn
 from citedesk.http_server import serving
+from citedesk.models.failures import explained
 from citedesk.models.interface import FailureKind, ModelError, Reply, Request, failure_kind_of
 from citedesk.models.redaction import Redactor
 from citedesk.records.runs import Usage
@@ -43,6 +44,8 @@ class Upstream:
     timeout: float
     cost: Callable[[Usage], float | None]
     redact: Redactor
+    thinks: bool = False
+    thinking_room: int = 0
 
 
 @dataclass
@@ -71,6 +74,10 @@ class Relay:
             return _refusal()
         body, limit = await incoming.json(), _TOKEN_LIMITS[incoming.url.path]
         body[limit] = min(body.get(limit) or self.turn.max_tokens, self.turn.max_tokens)
+        if incoming.url.path == RESPONSES:
+            body["store"] = False
+            if self.upstream.thinks:  # with nothing stored, its thinking can only come back in the request
+                body["include"] = sorted({*(body.get("include") or ()), "reasoning.encrypted_content"})
         forward = _Forward(self.upstream.name, self, incoming)
         try:
             reply = await self.turn.ask(forward, Request("", json.dumps(body), None, body[limit]))
@@ -93,6 +100,10 @@ class _Forward:
     incoming: Incoming
     response: Response = field(init=False)
 
+    @property
+    def thinking_room(self) -> int:
+        return self.relay.upstream.thinking_room
+
     async def complete(self, request: Request) -> Reply:
         upstream, path = self.relay.upstream, self.incoming.url.path
         headers = {
@@ -104,7 +115,7 @@ class _Forward:
             {"x-api-key": upstream.key} if path == MESSAGES else {"authorization": f"Bearer {upstream.key}"}
         )
         url = upstream.base_url.rstrip("/") + path.removeprefix("/v1")
-        body = json.loads(request.prompt)
+        body = json.loads(request.prompt) | {_TOKEN_LIMITS[path]: request.max_tokens}
         try:
             answer = await self.relay.http.post(
                 url, params=self.incoming.url.query, headers=headers, json=body
@@ -114,9 +125,9 @@ class _Forward:
             raise ModelError(kind, upstream.redact(repr(error))) from None
         if answer.status_code != 200:
             wait = answer.headers.get("retry-after", "")
-            message = upstream.redact(answer.text)[:400]
-            raise ModelError(
-                failure_kind_of(answer.status_code), message, float(wait) if wait.isdecimal() else None
+            status, said = answer.status_code, upstream.redact(answer.text)
+            raise explained(
+                self.name, failure_kind_of(status), status, said, float(wait) if wait.isdecimal() else None
             )
         try:
             reply, text = read_reply(path, answer.text, upstream.redact, streamed=bool(body.get("stream")))

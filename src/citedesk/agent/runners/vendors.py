@@ -16,6 +16,8 @@ from citedesk.agent.valve import SentenceValve
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.models.interface import Model, arguments_of
 from citedesk.models.keys import key_for, redactor
+from citedesk.models.thinking import without_thinking
+from citedesk.models.traits import thinking_room
 from citedesk.settings.models import ModelOptions
 from citedesk.tools.server import describe, tool_server
 
@@ -179,12 +181,14 @@ def vendor_runner(
         options.timeout,
         model.cost,
         redactor(environment),
+        getattr(model, "thinks", False),
+        thinking_room(model),
     )
 
     async def run(turn: ChatTurn, valve: SentenceValve | None) -> str:
         async with relaying(turn, upstream) as relay:
             # The SDK joins the reply's blocks of text, and a key could have been split between two.
-            return upstream.redact(await vendor.loop(turn, relay, model_id))
+            return upstream.redact(without_thinking(await vendor.loop(turn, relay, model_id)))
 
     return run
 

@@ -43,7 +43,9 @@ def _read_message(body: Any, redact: Redactor) -> Reply:
 
 
 def _read_response(body: Any, redact: Redactor) -> Reply:
-    parts = [part for item in body["output"] if item["type"] == "message" for part in item["content"]]
+    said = [item for item in body["output"] if item["type"] == "message"]
+    answers = [item for item in said if item.get("phase") != "commentary"] or said
+    parts = [part for item in answers for part in item["content"]]
     calls = [item for item in body["output"] if item["type"] == "function_call"]
     return redacted_reply(
         redact,
