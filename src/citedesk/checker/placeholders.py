@@ -127,7 +127,9 @@ def _fault(claim: Mention, entry: Entry, matcher: Matcher) -> Fault | None:
         return found
     if entry.item.assumed:
         return sign_fault(claim, entry)
-    if found := sign_fault(claim, entry) or matcher.companies.fault(claim, entry, matcher.index):
+    if found := matcher.counted(sign_fault(claim, entry)) or matcher.companies.fault(
+        claim, entry, matcher.index
+    ):
         return found
     if is_about_another(claim, entry) if is_known_by_subject(entry) else contrasts(claim, entry.mention):
         return "subject"

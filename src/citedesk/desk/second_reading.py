@@ -45,6 +45,9 @@ _A_LENGTH_OF_SOMETHING = re.compile(r"\ban?\s\d+-(?:day|week|month|year)\s(?!per
 """In "rose 15% on a 90-day pause", the days are the pause's."""
 _NAMED_BEFORE = re.compile(r"\b(?:of|was|were|is|are|de|del|fue|es)\s$")
 _A_VERB = re.compile(r"\s(?:will|would|could|should|may|might|can|must|has|have|had|\w+(?:ed|s))\b")
+_TO_A_LEVEL = re.compile(r"\b(?:below|above|under|over|towards?|near|past|beyond|bajo|sobre|hacia)\s$", re.I)
+_AN_EXTREME = re.compile(r"\b(?:recent|previous|prior)\s(?:low|high|peak|level|pace|rate)\sof\s$", re.I)
+"""In "growth falls below the recent low of {x}", no word near the figure says what it measures."""
 _OF_A_REPORT = re.compile(
     r"\b(?:quarterly|annual|\w+-quarter)\s(?=(?:report|results|filing|release)\b)", re.I
 )
@@ -80,6 +83,8 @@ def read_again(
                 overlooked.append("period")
             if claim.source in own_events and not _A_NAME.search(before):
                 overlooked.append("owner")
+            if claim.kind != "figure" and (_TO_A_LEVEL.search(before) or text.startswith(" of ", claim.end)):
+                overlooked.append("level")
             alone = checker.overlooking(*overlooked).check(f"{before}{claim.text}{after}.", cites)
             claims.append(_as_cleared(claim, alone))
     return result.model_copy(update={"claims": claims})
@@ -124,6 +129,8 @@ def _own_words(text: str, claim: Claim, figures: Sequence[Claim]) -> tuple[str, 
         following = _ITS_NAME.match(rest)
     if stands_as_a_noun := _POINTS_TO_IT.search(before):
         before = stands_as_a_noun[0]
+    elif _AN_EXTREME.search(before):
+        before = ""
     return before, following[0] if following else ""
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from citedesk.text.figures import MASK, Figure, mask_names
 from citedesk.text.owners import Owner
 from citedesk.text.periods import NO_PERIOD, Period, PeriodSpan, find_periods
-from citedesk.text.terms import NO_TERMS, Terms
+from citedesk.text.terms import NO_TERMS, Terms, is_a_mere_article
 from citedesk.text.vocabulary import SIGNED_NAMES, SUBJECTS
 
 _SLOT = re.compile(r"\{[^{}\s]{1,62}\}")
@@ -100,7 +100,7 @@ def subjects_in(words: list[str]) -> frozenset[str]:
         return frozenset()
     found, index = set(), 0
     while index < len(words):
-        if words[index] in _OPENERS:
+        if words[index] in _OPENERS and not is_a_mere_article(words, index):
             pair = " ".join(words[index : index + 2])
             phrase = pair if pair in SUBJECTS else words[index]
             found.add(SUBJECTS.get(phrase, ""))

@@ -30,11 +30,18 @@ _EMPTY = EMPTY_WORDS | _MOVEMENTS | set(HEDGES) | DENIALS | LOST
 _NEVER_A_TERM = _EMPTY - _PHRASES.keys() | {""}
 
 
+def is_a_mere_article(words: Sequence[str], place: int) -> bool:
+    """Say whether this is the "a" of "a share count" or "a share price", which does not mean "per share"."""
+    if words[place] != "a" or place + 2 >= len(words):
+        return False
+    return words[place + 1] == "share" and words[place + 2] in ("count", "price", "buyback", "repurchase")
+
+
 def find_terms(words: Sequence[str]) -> Iterator[tuple[int, int, Terms]]:
     """Yield the terms of words in lower case, each with the places of its first word and of the word after it."""
     after = 0
     for place, word in enumerate(words):
-        if place < after or word in _NEVER_A_TERM:
+        if place < after or word in _NEVER_A_TERM or is_a_mere_article(words, place):
             continue
         after, terms = place + 1, None
         for phrase, meaning in _PHRASES.get(word, ()):

@@ -174,9 +174,9 @@ SUBJECTS: dict[str, str] = {
         "tax": "tax rate,tax charge,tasa impositiva,tipo impositivo",
         "impairment": "impairment,write-down,deterioro",
         "capital": "invested capital,roic,capital invertido",
-        "share_count": "share count,a share count,dilution,dilución",
+        "share_count": "share count,dilution,dilución",
         "dividend": "dividend,dividends,dividendo,dividendos",
-        "price": "stock,shares,price,a share price,close,closed,finished,settled,ended the,"
+        "price": "stock,shares,price,close,closed,finished,settled,ended the,"
         "acción,acciones,precio,cierre,cerró,cotización",
         "market": "market,dow,s&p,index,benchmark,universe,peers,mercado,índice,universo",
         "capitalisation": "market cap,market capitalization,market capitalisation,market value,valuation,"
