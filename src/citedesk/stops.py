@@ -8,7 +8,7 @@ from citedesk.records.runs import Failure
 
 CAPPED = "capped"
 HANDOFF = "handoff"
-_FINAL = (CAPPED, "model_unusable", "model_unreachable")
+_FINAL = (CAPPED, "model_unusable", "model_unreachable", "model_overflow")
 
 
 class RunStopped(Exception):

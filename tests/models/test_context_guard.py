@@ -48,7 +48,7 @@ def test_a_prompt_that_cannot_fit_is_not_sent(workspace, ollama, work, model):
         "chat": lambda: workspace.chat("How is ACME?", as_of=DAY, **options),
         "backtest": lambda: workspace.backtest(**SPAN, **options, pack=6, max_calls=1_000),
     }[work]()
-    assert result.outcome == "error"
+    assert (result.outcome, result.error.code) == ("error", "model_overflow")
     assert names_the_settings(result.reason)
     assert ollama.calls == []
     assert ollama.own_requests.count("/api/generate") == 1
@@ -84,7 +84,9 @@ def test_the_setting_is_kept_to_on_any_server_and_cannot_raise_ollamas_context(w
 def test_a_cut_is_seen_in_the_usage(workspace, ollama, model, own_api, context, message, half):
     ollama.context, ollama.has_own_api, ollama.cuts_to_half = context, own_api, half
     ollama.behave = script("Half an answer.")
-    result = workspace.chat(message, LINE, **ollama.options | {"model": model})
+    prices = {model: {"input": 1, "output": 1}}
+    result = workspace.chat(message, LINE, prices=prices, **ollama.options | {"model": model})
+    assert result.usage.cost_usd > 0.001  # the reply that is discarded was still paid for
     assert (result.outcome, ollama.overflows) == ("error", 1)
     assert names_the_settings(result.reason)
     assert "Half an answer" not in str(workspace.runs.get(result.run_id).to_json())

@@ -12,13 +12,15 @@ from typing import Any
 from citedesk.models.capacity import OLLAMA_CONTEXT
 from citedesk.models.interface import Model, ModelError, Reply, Request, Streaming
 from citedesk.models.ollama import OllamaApi, ServedModel
-from citedesk.models.prompt_size import PromptSize, size_of
+from citedesk.models.prompt_size import PromptSize
 from citedesk.records.runs import Usage
 from citedesk.settings.models import ModelOptions
 
 _SHORTEST_REPLY = 16
 _FAR_FEWER = 0.6
 """A count below this share of the least that was sent is not down to the tokenizer."""
+_USUAL_CHARACTERS_A_TOKEN = 4.5
+"""A count with no more characters to a token than this is ordinary, and needs no closer look."""
 _SMALLEST_CONTEXT = 1_024
 """A lower count is what a cache left to read, or a placeholder, rather than the size of a context."""
 _KEPT_TOKENS = 8
@@ -52,7 +54,7 @@ class ContextGuard:
         return self._answers[0]
 
     async def complete(self, request: Request) -> Reply:
-        served, size = await self.served(), size_of(request)
+        served, size = await self.served(), PromptSize(request)
         real = served.context if served else None
         is_ollama = served is not None or self.name.startswith("ollama:")
         limit = min(filter(None, (real, self._setting)), default=None)
@@ -127,26 +129,32 @@ def _sign_of_overflow(
     read = usage.input_tokens
     if not read:
         return None
-    cut = f"The server read only {read:,} tokens of a prompt of {size.least:,} or more"
     if context is not None and read <= context < read + usage.output_tokens:
         return f"The prompt and its reply overflowed the server's context of {context:,} tokens"
-    if not confirmed and read < size.least and any(_is_at(read, usual) for usual in _USUAL_CONTEXTS):
-        return cut
+    if not confirmed and any(_is_at(read, usual) for usual in _USUAL_CONTEXTS) and read < size.least:
+        return _read_only(read, size)
     if context is None:
         if ollama and size.most > OLLAMA_CONTEXT == read:
             return f"The prompt filled Ollama's default context of {read:,} tokens"
-        if ollama and size.most > OLLAMA_CONTEXT:
-            return cut if read < size.least * _FAR_FEWER else None
-        return cut if _SMALLEST_CONTEXT <= read < size.least * _FAR_FEWER else None
+        could_be_cut = read >= _SMALLEST_CONTEXT or (ollama and size.most > OLLAMA_CONTEXT)
+        return _read_only(read, size) if could_be_cut and _is_far_fewer(read, size) else None
     if size.most <= context:
         return None
-    if read < size.least * _FAR_FEWER:
-        return cut
+    if _is_far_fewer(read, size):
+        return _read_only(read, size)
     if _is_at(read, context // 2):
         return f"The server cut the prompt to half of its context of {context:,} tokens"
     if ollama and read <= context < read + size.longest_earlier_message:
         return f"The server may have dropped earlier messages to fit its context of {context:,} tokens"
     return None
+
+
+def _is_far_fewer(read: int, size: PromptSize) -> bool:
+    return read * _USUAL_CHARACTERS_A_TOKEN < size.characters and read < size.least * _FAR_FEWER
+
+
+def _read_only(read: int, size: PromptSize) -> str:
+    return f"The server read only {read:,} tokens of a prompt of {size.least:,} or more"
 
 
 def _is_at(read: int, limit: int) -> bool:
@@ -155,4 +163,4 @@ def _is_at(read: int, limit: int) -> bool:
 
 def _overflow(message: str, usage: Usage | None = None) -> ModelError:
     """This ends the run, which can be resumed. Leaving the role out would hide the cause from the user."""
-    return ModelError("unusable", message)
+    return ModelError("overflow", message, usage=usage)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import NamedTuple
+from functools import cached_property
 
 from citedesk.models.interface import Message, Request
 
@@ -14,27 +14,35 @@ _MARGIN = 1.15
 _TOKENS_AROUND_A_MESSAGE = 16
 
 
-class PromptSize(NamedTuple):
-    """These are the bounds, in tokens."""
-
-    least: int
-    most: int
-    longest_earlier_message: int
-    """This is the most for any one message before the last, or 0 if there is none."""
-
-
-def size_of(request: Request) -> PromptSize:
-    """Return the bounds of a request's prompt.
+class PromptSize:
+    """This has the bounds of a request's prompt, in tokens. Each takes milliseconds, so it is counted when needed.
 
     Servers enforce a schema without showing it to the model, and each words a tool's arguments in its own way, so
     neither counts towards the least.
     """
-    messages = [_written(message) for message in request.messages] or [request.prompt]
-    purposes = [f"{tool['name']} {tool['description']}" for tool in request.tools]
-    least = sum(len(_LARGEST_PIECES.findall(text)) for text in (request.system, *messages, *purposes))
-    each = [_most(text) for text in messages]
-    most = _most(request.system) + sum(each) + sum(_most(json.dumps(tool)) for tool in request.tools)
-    return PromptSize(least, most, max(each[:-1], default=0))
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._messages = [_written(message) for message in request.messages] or [request.prompt]
+        purposes = [f"{tool['name']} {tool['description']}" for tool in request.tools]
+        self._shown = [request.system, *self._messages, *purposes]
+        self.characters = sum(map(len, self._shown))
+
+    @cached_property
+    def least(self) -> int:
+        """Return the fewest tokens that the prompt can have."""
+        return sum(len(_LARGEST_PIECES.findall(text)) for text in self._shown)
+
+    @cached_property
+    def most(self) -> int:
+        """Return the most tokens that the prompt is likely to have."""
+        tools = map(json.dumps, self._request.tools)
+        return sum(map(_most, (self._request.system, *self._messages, *tools)))
+
+    @property
+    def longest_earlier_message(self) -> int:
+        """Return the most for any one message before the last, or 0 if there is none."""
+        return max(map(_most, self._messages[:-1]), default=0)
 
 
 def _most(text: str) -> int:

@@ -49,6 +49,7 @@ _FIXES = {
     CAPPED: "Raise --max-calls or --max-cost, unless an earlier call failed.",
     "model_unreachable": "Check that the server is running, and --base-url.",
     "model_unusable": "Check its name, key and address.",
+    "model_overflow": "Then try again.",
     "model_timeout": "Raise --timeout, or use a smaller model.",
     "model_throttled": "Wait a minute, or check your plan's limits.",
     "model_server_error": "Try again later, or look in the server's log.",
