@@ -16,6 +16,18 @@ class CitedeskError(Exception):
         return self.message
 
 
+class BatchWaiting(CitedeskError):
+    """A backtest with `detach` has left a batch with the provider. Resume the run to collect it."""
+
+    def __init__(self, run_id: str, calls: int) -> None:
+        message = (
+            f"Run {run_id} is waiting for {calls:,} calls in batches. To go on: citedesk runs resume {run_id}"
+        )
+        super().__init__("batch_waiting", message)
+        self.args = run_id, calls
+        self.run_id, self.calls = run_id, calls
+
+
 class UnusedSettingWarning(UserWarning):
     """A method was given a setting that has no effect on it."""
 

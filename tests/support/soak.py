@@ -1,4 +1,4 @@
-"""Decisions and conversations against a model that fails in every way, in a process that keeps being killed.
+"""Decisions, conversations and batches against a model that fails in every way, in a process that keeps being killed.
 
 Run as a module, it is that process: it finishes whatever was cut off, and then goes on.
 """
@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from citedesk import Workspace
+from tests.support.batch_soak import BatchFindings, soak_batches
 from tests.support.markets import DAY, TICKERS
 from tests.support.model_server import ModelServer, Raw, answer
 
@@ -35,6 +36,8 @@ class Findings:
     """Calls that the mock received and the journal lacks."""
     unchecked: int
     """Published runs and answers that hold an invented figure, or fail `verify`."""
+    batches: BatchFindings
+    """Their unaccounted calls and unverified runs are in the counts above too."""
 
 
 def soak(workspace, runs, kills, seed=0):
@@ -65,25 +68,33 @@ def soak(workspace, runs, kills, seed=0):
     said += [path.read_text(encoding="utf-8") for path in workspace.home.glob("reports/*")]
     invented = [text for text in said if INVENTED in text]
     unverified = [record for record in records if not workspace.runs.verify(record.run_id).ok]
+    batches = soak_batches(
+        workspace,
+        stocks=min(max(runs // 30, 2), len(TICKERS)),
+        kills=max(kills // 3, 1),
+        chance=chance,
+        misbehave=lambda call: _misbehave(call, chance, Counter(), stall=0),
+    )
     return Findings(
         outcomes=Counter(record.outcome for record in records),
         depths=Counter(r.documents["depth"]["depth"] for r in records if r.outcome == "published"),
         faults=faults,
         interrupted=len(interrupted),
         received=len(server.calls),
-        unaccounted=(received - journalled).total(),
-        unchecked=len(invented) + len(unverified),
+        unaccounted=(received - journalled).total() + batches.unaccounted + batches.paid_twice,
+        unchecked=len(invented) + len(unverified) + batches.unverified,
+        batches=batches,
     )
 
 
-def _misbehave(call, chance, faults):
+def _misbehave(call, chance, faults, stall=TIMEOUT * 1.2):
     fault = chance.choices(
         ["none", "throttle", "fail", "stall", "truncate", "rubbish", "garble", "drop", "invent"],
         [70, 5, 3, 1, 4, 4, 3, 4, 6],
     )[0]
     faults[fault] += 1
     if fault == "stall":
-        time.sleep(TIMEOUT * 1.2)
+        time.sleep(stall)
     if fault == "invent":
         return Raw(f"It rose {INVENTED}.") if call.tools else answer(call, f"It rose {INVENTED}.")
     usual = None

@@ -1,6 +1,8 @@
 """These commands run backtests, and make up a market to try them on."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
@@ -8,12 +10,13 @@ import typer
 
 from citedesk.cli.flags import Flag, JsonFlag, flags_of, open_workspace, with_flags
 from citedesk.cli.output import NO_RESULT, confirm, console, print_json, print_object, say, show_table
+from citedesk.errors import BatchWaiting
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.desk import WritingOptions
 from citedesk.settings.models import ModelOptions
 
 if TYPE_CHECKING:
-    from citedesk import Backtest, Quote
+    from citedesk import Backtest, Quote, Workspace
 
 _SAMPLE = {
     "companies": Flag(int, "N", "How many companies. Default: 120."),
@@ -58,7 +61,7 @@ def backtest(
         else:
             show_quote(offer, stderr=False)
         return
-    with progress_bar() as advance:
+    with leaving_batches(workspace, as_json), progress_bar() as advance:
         result = workspace.backtest(
             signal=signal, confirm=lambda offer: yes or _ask(offer), on_progress=advance, **settings
         )
@@ -68,6 +71,24 @@ def backtest(
             result.files[name] = str((csv / f"{name}.csv").absolute())
             rows.write_csv(result.files[name])
     finish_backtest(result, as_json)
+
+
+@contextmanager
+def leaving_batches(workspace: "Workspace", as_json: bool) -> Iterator[None]:
+    """Say how to collect a batch that is still out when the command leaves, by `--detach` or by Ctrl-C."""
+    try:
+        yield
+    except BatchWaiting as waiting:
+        if as_json:
+            print_object(run_id=waiting.run_id, outcome=None, calls_in_batches=waiting.calls)
+        else:
+            say(waiting.message)
+        raise typer.Exit(NO_RESULT) from None
+    except KeyboardInterrupt:
+        for run in workspace.runs.list(kind="backtest"):
+            if run.calls_in_batches:
+                say(BatchWaiting(run.run_id, run.calls_in_batches).message, stderr=True)
+        raise
 
 
 def finish_backtest(result: "Backtest", as_json: bool) -> NoReturn:

@@ -1,5 +1,6 @@
 """These commands look at past runs and finish them."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +19,7 @@ from citedesk.cli.flags import (
     with_flags,
 )
 from citedesk.cli.output import NO_RESULT, console, print_json, print_object, say, show_table, table
+from citedesk.errors import BatchWaiting
 
 if TYPE_CHECKING:
     from citedesk.records.journal import RunSummary
@@ -99,13 +101,20 @@ def show(
         return
     out, result = console(), runs.result(record.run_id) if record.documents.get("result") else None
     about = " ".join(str(part) for part in (record.kind, record.ticker, record.as_of) if part)
-    out.print(f"{record.run_id}: {about} with {record.model}: {record.outcome or 'unfinished'}", style="bold")
+    out.print(f"{record.run_id}: {about} with {record.model}: {_state(record)}", style="bold")
     out.print(*filter(None, (record.reason, spend(runs.summary(record.run_id).usage))), "", sep="\n")
+    if record.calls_in_batches:
+        out.print(BatchWaiting(record.run_id, record.calls_in_batches).message)
+        out.print("Until then they count at the most that they could cost.\n")
     rows = [(event.at[11:19], event.step, event.kind, event_summary(event)) for event in record.events]
-    rows += [
+    unanswered = Counter(
         (f"{c.started_at:%H:%M:%S}", c.step, c.status, c.error or "")
         for c in record.calls
         if c.status != "answered"
+    )
+    rows += [
+        (at, step, status if count == 1 else f"{status} ×{count}", error)
+        for (at, step, status, error), count in unanswered.items()
     ]
     out.print(table("UTC|step|event|", sorted(rows, key=lambda row: row[0])))
     if isinstance(result, Proposal):
@@ -121,20 +130,28 @@ def show(
 
 @app.command()
 @with_flags(MODEL, VERIFIER, DESK, WRITING, SIGNALS, defaults=False)
-def resume(context: typer.Context, run: Run, as_json: JsonFlag = False, **settings: Any) -> None:
+def resume(
+    context: typer.Context,
+    run: Run,
+    detach: Annotated[
+        bool, typer.Option("--detach", help="Leave again as soon as a backtest has a batch out.")
+    ] = False,
+    as_json: JsonFlag = False,
+    **settings: Any,
+) -> None:
     """Finish a killed, capped or failed run, repeating no finished call.
 
     It keeps its recorded settings. A flag that changes what is written, such as --model, starts a new run.
     """
-    from citedesk.cli.lab import finish_backtest
+    from citedesk.cli.lab import finish_backtest, leaving_batches
     from citedesk.cli.live import live_roles
     from citedesk.cli.show import finish
     from citedesk.records.runs import Research
 
     workspace = open_workspace(context)
     run_id = workspace.runs.summary(run).run_id
-    with live_roles(quiet=as_json) as update:
-        result = workspace.runs.resume(run_id, on_progress=update, **settings)
+    with leaving_batches(workspace, as_json), live_roles(quiet=as_json) as update:
+        result = workspace.runs.resume(run_id, on_progress=update, detach=detach, **settings)
     if not isinstance(result, Research):
         finish_backtest(result, as_json)
     if result.run_id != run_id:
@@ -257,6 +274,10 @@ def _reviewed(result: "Research | Proposal | Chat", as_json: bool) -> None:
         say(f"Conversation {result.run_id} has left the queue.")
 
 
+def _state(run: "RunSummary") -> str:
+    return run.outcome or ("waiting" if run.calls_in_batches else "unfinished")
+
+
 def _spent(run: "RunSummary") -> tuple[str, str, str]:
     cost = "?" if run.usage.cost_usd is None else f"{run.usage.cost_usd:.4f}"
-    return run.outcome or "unfinished", str(run.usage.calls), cost
+    return _state(run), str(run.usage.calls), cost

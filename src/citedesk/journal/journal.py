@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from citedesk.errors import CitedeskError
 from citedesk.journal.audit import Audit, call_digests
+from citedesk.journal.batches import Batches
 from citedesk.journal.database import Database, Sqlite, digest, encode, now, timestamp
 from citedesk.journal.decision_cache import DecisionCache
 from citedesk.journal.integrity import tampering
@@ -44,6 +45,7 @@ class Journal:
         self._locks = folder / "locks"
         self._version = version("citedesk")
         self.audit = Audit(self._db)
+        self.batches = Batches(self._db, self.audit)
         self.decision_cache = DecisionCache(self._db)
         self.pins = Pins(self._db)
         self.spending = Spending(self._db)
@@ -285,7 +287,12 @@ class Journal:
         return summaries
 
     def _summary_fields(self, row: dict[str, Any]) -> dict[str, Any]:
-        return _unpacked(row) | {"run_id": row["id"], "usage": self.spending.usage(row["id"])}
+        batches = self.batches.open(row["id"]) if row["kind"] == "backtest" else []
+        return _unpacked(row) | {
+            "run_id": row["id"],
+            "usage": self.spending.usage(row["id"]),
+            "calls_in_batches": sum(len(batch.call_ids) for batch in batches),
+        }
 
     def _seal(
         self,

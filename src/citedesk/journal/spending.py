@@ -136,7 +136,8 @@ class Spending:
 
     def seconds_per_token(self, model: str) -> float | None:
         """Return how fast the model has written lately, waiting included, or None if it has not been used."""
-        recent = "SELECT id FROM runs WHERE model = ? ORDER BY started_at DESC LIMIT 5"
+        unbatched = "NOT EXISTS (SELECT 1 FROM events WHERE run_id = runs.id AND kind = 'batch_planned')"
+        recent = f"SELECT id FROM runs WHERE model = ? AND {unbatched} ORDER BY started_at DESC LIMIT 5"
         rows = self._db.run(
             f"SELECT started_at, finished_at, output_tokens FROM calls WHERE run_id IN ({recent}) "
             "AND output_tokens > 0 LIMIT 200",

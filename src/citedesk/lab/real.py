@@ -33,6 +33,8 @@ _IMMATERIAL = {
     "screen_margin",
     "retry_abandoned",
     "scheduler",
+    "batch",
+    "detach",
 }
 
 

@@ -203,6 +203,14 @@ def quote_table(quote: Quote) -> Table:
     if quote.why_quick:
         notes.append(Phrase.from_stored(quote.why_quick))
     notes.append(Phrase("The expected figures allow for no redrafts and no reasoning tokens."))
+    if quote.batch_stages:
+        notes.append(
+            Phrase(
+                "Prices are those of batches. There are {stages} stages, one after another, and more for "
+                "redrafts. Each is taken to last an hour, and can last a day.",
+                stages=quote.batch_stages,
+            )
+        )
     if quote.sampled:
         notes.append(Phrase("They are scaled from some dates."))
     title = Phrase(

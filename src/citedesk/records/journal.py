@@ -9,7 +9,7 @@ from citedesk.records.runs import Outcome, Usage
 
 AnyOutcome = Outcome | Literal["success", "handoff"]
 CallStatus = Literal["sent", "answered", "failed", "throttled"]
-"""A call left at `sent` was in flight when its process died."""
+"""A call left at `sent` was in flight when its process died, or is in a batch. A `throttled` one was not served."""
 
 
 class DecisionSummary(Record):
@@ -37,6 +37,8 @@ class RunSummary(DecisionSummary):
     started_at: datetime
     finished_at: datetime | None
     usage: Usage
+    calls_in_batches: int = 0
+    """So many of its calls are with a provider, and count at their ceiling until the run is resumed."""
 
 
 class Total(Record):

@@ -159,6 +159,8 @@ class Quote(Record):
     """The desk would work at this depth. A brief has none."""
     why_quick: StoredPhrase | None = None
     """This says what would keep the desk from full depth, if `auto` chose."""
+    batch_stages: int | None = None
+    """With `batch`, this many stages wait for the provider, one after another."""
 
 
 class ModelRow(Record):

@@ -122,6 +122,13 @@ class BacktestOptions(SignalOptions):
         False, "Show the fund manager how the backtest's own last decisions turned out.", flag=""
     )
     retry_abandoned: bool = setting(False, "Ask again where an earlier backtest got no valid draft.", flag="")
+    batch: bool = setting(
+        False,
+        "Use the provider's batch API: half the price, and up to a day for each stage.",
+        flag="",
+        manual="model-backtests.md#half-price-batches",
+    )
+    detach: bool = setting(False, "Leave as soon as a batch is out. `runs resume` collects it.", flag="")
     scheduler: str | None = setting(
         None, "The address of a Dask scheduler.", flag="URL", manual="model-backtests.md#on-a-cluster"
     )
@@ -152,6 +159,16 @@ class BacktestOptions(SignalOptions):
             raise ValueError("exit_threshold cannot be above threshold")
         if self.start and self.end and self.start >= self.end:
             raise ValueError("start must come before end")
+        if self.batch and self.memory:
+            raise ValueError(
+                "--memory makes each date wait for the last, so it cannot go with --batch. Leave one out"
+            )
+        if self.batch and self.scheduler:
+            raise ValueError(
+                "--batch leaves the work to the provider, so it cannot go with --scheduler. Leave one out"
+            )
+        if self.detach and not self.batch:
+            raise ValueError("--detach is for a backtest with --batch")
         if self.depth == "full" and self.pack > 1:
             raise ValueError("--pack shortens every answer, so it cannot go with --depth full. Leave one out")
         if self.depth == "full" and self.blind:

@@ -213,6 +213,8 @@ class BacktestKeywords(SignalKeywords, total=False):
     screen_margin: float | None
     blind: bool | None
     retry_abandoned: bool | None
+    batch: bool | None
+    detach: bool | None
     scheduler: str | None
 
 

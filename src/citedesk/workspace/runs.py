@@ -207,7 +207,12 @@ class Runs:
         return self._history.resumable(run)
 
     def resume(
-        self, run: str, *, on_progress: OnProgress | None = None, **settings: Unpack[ResumeKeywords]
+        self,
+        run: str,
+        *,
+        on_progress: OnProgress | None = None,
+        detach: bool = False,
+        **settings: Unpack[ResumeKeywords],
     ) -> Resumed:
         """Finish a killed, capped or failed run under its recorded settings, repeating no finished call.
 
@@ -217,6 +222,7 @@ class Runs:
         Args:
             run: The run.
             on_progress: Is called whenever a role starts, is sent back or finishes.
+            detach: If a backtest has a batch out, raise `BatchWaiting` in place of waiting for it.
             **settings: New caps, or another address. A setting that would change what is written, such as the
                 model, starts a new run instead.
 
@@ -224,13 +230,18 @@ class Runs:
             capped = workspace.analyze("AAPL", "2025-05-09", model=MODEL, max_calls=5)
             print(workspace.runs.resume(capped.run_id, max_calls=30).outcome)
         """
-        return wait_for(self.resume_async(run, on_progress=on_progress, **settings))
+        return wait_for(self.resume_async(run, on_progress=on_progress, detach=detach, **settings))
 
     async def resume_async(
-        self, run: str, *, on_progress: OnProgress | None = None, **settings: Unpack[ResumeKeywords]
+        self,
+        run: str,
+        *,
+        on_progress: OnProgress | None = None,
+        detach: bool = False,
+        **settings: Unpack[ResumeKeywords],
     ) -> Resumed:
         """Do what `resume` does, without blocking the event loop."""
-        result: Resumed = await self._history.resume(run, settings, on_progress)
+        result: Resumed = await self._history.resume(run, {**settings, "detach": detach or None}, on_progress)
         return result
 
     # Exporting and testing

@@ -2,7 +2,8 @@
 
 import asyncio
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -22,6 +23,7 @@ from citedesk.records.lab import Backtest, Decided, Quote, Trial
 from citedesk.records.runs import OnProgress, OnShare, ignore_progress
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.files import find_file
+from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.runtime.settings import override
 from citedesk.settings.backtest import BacktestOptions
@@ -79,10 +81,10 @@ class BacktestFlow(Flow):
         options, model = resumed_plan(self.runtime.settings, record.settings, self.overrides)
         experiment = await asyncio.to_thread(self._prepare, options, ignore_progress)
         _check_extras(options)
-        async with self.runtime.open_models(self.continuing(run.id, model), verifier=False) as models:
+        async with self._open_models(self.continuing(run.id, model), options) as models:
             run.take_up(models, self.asked_caps)
             run.reopen(_recorded(experiment, model))
-            return await self._run_with_model(run, experiment, ignore_progress)
+            return await self._run_with_model(run, experiment, ignore_progress, on_progress)
 
     async def quote(self, tickers: Sequence[str] | None, as_of: When) -> Quote:
         """Its stocks and dates come from its settings. With no real model, the quote is for nothing."""
@@ -151,7 +153,7 @@ class BacktestFlow(Flow):
         from citedesk.flows.backtest.real_model import accepted_caps, needs_a_cap
 
         _check_extras(experiment.options)
-        async with self.runtime.open_models(model, verifier=False) as models:
+        async with self._open_models(model, experiment.options) as models:
             if needs_a_cap(models):
                 offer = await self._quote(experiment.panel, experiment.options, model, progress)
                 models = models.capped_at(accepted_caps(offer, confirm))
@@ -162,10 +164,12 @@ class BacktestFlow(Flow):
             ) as run:
                 return await self._run_with_model(run, experiment, progress)
 
-    async def _run_with_model(self, run: Run, experiment: Experiment, progress: OnShare) -> Backtest:
+    async def _run_with_model(
+        self, run: Run, experiment: Experiment, progress: OnShare, on_batch: OnProgress | None = None
+    ) -> Backtest:
         from citedesk.flows.backtest.real_model import gather_ratings, with_model_results
 
-        ratings = await gather_ratings(self.runtime, run, experiment, progress)
+        ratings = await gather_ratings(self.runtime, run, experiment, progress, on_batch)
         experiment = replace(experiment, real=ratings if ratings.finished.all() else None)
 
         def finish() -> Backtest:
@@ -183,10 +187,28 @@ class BacktestFlow(Flow):
         from citedesk.lab.batches import DeskSetup, Schedule
         from citedesk.lab.quote import Estimate
 
-        async with self.runtime.open_models(model, prices_only=True, verifier=False) as models:
+        async with self._open_models(model, options, prices_only=True) as models:
             estimate = Estimate(models.tiers, model, model.max_drafts, self.runtime.journal)
             schedule, setup = Schedule(panel, options), DeskSetup.of(model, model, options)
-            return await estimate.of_backtest(schedule, setup, lambda share: progress("quoting", share))
+            offer = await estimate.of_backtest(schedule, setup, lambda share: progress("quoting", share))
+        if not options.batch:
+            return offer
+        from citedesk.flows.backtest.provider_batches import with_waiting_time
+
+        return with_waiting_time(offer, setup, packed=options.pack > 1)
+
+    @asynccontextmanager
+    async def _open_models(
+        self, model: Settings, options: BacktestOptions, *, prices_only: bool = False
+    ) -> AsyncIterator[ModelPool]:
+        async with self.runtime.open_models(model, prices_only=prices_only, verifier=False) as models:
+            if not options.batch:
+                yield models
+                return
+            from citedesk.flows.backtest.provider_batches import at_batch_prices
+
+            async with at_batch_prices(self.runtime, models, prices_only=prices_only) as batched:
+                yield batched
 
     def _report(self, run: Run, experiment: Experiment) -> Backtest:
         return experiment.report(
@@ -202,7 +224,7 @@ def _check_extras(options: BacktestOptions) -> None:
 
 def _recorded(experiment: Experiment, model: Settings) -> dict[str, Any]:
     """The last day is pinned, so that a resumed backtest does not grow with the store."""
-    own = experiment.options.model_dump(mode="json", exclude_unset=True) | {
+    own = experiment.options.model_dump(mode="json", exclude_unset=True, exclude={"detach"}) | {
         "end": str(experiment.panel.days[-1])
     }
     return own | model.model_dump(mode="json", include=set(FOR_THE_MODEL))

@@ -12,7 +12,8 @@ from citedesk.settings.workspace import FILE, TRANSPORT, Settings
 
 FOR_THE_MODEL = frozenset({*ModelOptions.model_fields, "max_drafts"})
 """These settings of a backtest are the workspace's, and not its `[backtest]` table's."""
-_NEED_A_MODEL = ("pack", "screen", "blind", "memory", "retry_abandoned", "scheduler")
+_NEED_A_MODEL = ("pack", "screen", "blind", "memory", "retry_abandoned", "scheduler", "batch")
+_HAVE_BATCHES = ("openai", "openai-responses", "anthropic", "google")
 
 
 class BacktestPlan(NamedTuple):
@@ -40,6 +41,8 @@ def new_plan(workspace: Settings, overrides: Mapping[str, Any]) -> BacktestPlan:
             raise CitedeskError("bad_option", f"There is no preset {preset!r}. Use {' or '.join(PRESETS)}.")
         options = override(override(options, PRESETS[preset]), layer, origin)
     if for_model.get("model") not in (None, RULES, SIMULATED):
+        if options.batch:
+            _check_batches(model)
         return BacktestPlan(options, model)
     if own.get("depth") == "full":
         raise CitedeskError("bad_option", "--depth full is for a real model. Name one with --model.")
@@ -52,7 +55,7 @@ def resumed_plan(
     workspace: Settings, recorded: Mapping[str, Any], overrides: Mapping[str, Any]
 ) -> tuple[BacktestOptions, Settings]:
     """Return the settings that a backtest recorded, whatever the workspace's have become since."""
-    if changed := overrides.keys() - TRANSPORT:
+    if changed := overrides.keys() - TRANSPORT - {"detach"}:
         message = (
             f"A backtest resumes as it began. To change {min(changed)}, start another: it reuses what it can."
         )
@@ -62,6 +65,13 @@ def resumed_plan(
         exclude_unset=True, exclude={*FOR_THE_MODEL - TRANSPORT, "max_calls", "max_cost"}
     )
     return override(BacktestOptions(), own), override(override(Settings(), current), for_model)
+
+
+def _check_batches(model: Settings) -> None:
+    for name in filter(None, (model.model, model.quick_model)):
+        if name.partition(":")[0] not in _HAVE_BATCHES:
+            fix = "Use a model of openai:, anthropic: or google:, or leave out --batch."
+            raise CitedeskError("bad_option", f"--batch cannot be used with {name[:60]}. {fix}")
 
 
 def _split(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

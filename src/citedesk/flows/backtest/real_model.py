@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from citedesk.desk.version import DESK_VERSION, desk_version_in
 from citedesk.errors import CitedeskError
-from citedesk.flows.backtest.batch_work import BatchExecutor, work_on_batch
+from citedesk.flows.backtest.batch_work import BatchExecutor, BatchResult, work_on_batch
 from citedesk.i18n import Phrase
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.batches import DESK, DecisionBatch, DeskSetup, Schedule
@@ -18,7 +18,7 @@ from citedesk.lab.real import Ratings
 from citedesk.lab.verdict import with_model
 from citedesk.models.cutoffs import training_cutoff
 from citedesk.records.lab import Backtest, Decided, Quote
-from citedesk.records.runs import Failure, OnShare, Usage
+from citedesk.records.runs import Failure, OnProgress, OnShare, Progress, Usage
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
@@ -51,7 +51,9 @@ def accepted_caps(offer: Quote, confirm: Callable[[Quote], bool] | None) -> Caps
     return Caps(offer.ceiling.calls, offer.ceiling.cost_usd)
 
 
-async def gather_ratings(runtime: Runtime, run: Run, experiment: Experiment, progress: OnShare) -> Ratings:
+async def gather_ratings(
+    runtime: Runtime, run: Run, experiment: Experiment, progress: OnShare, on_batch: OnProgress | None = None
+) -> Ratings:
     """Have the model decide on every date. Dates go in order, so a run that stops has finished the earliest."""
     settings, options = run.models.settings, experiment.options
     version = desk_version_in(run.journal.record(run.id, calls=False).documents)
@@ -63,21 +65,51 @@ async def gather_ratings(runtime: Runtime, run: Run, experiment: Experiment, pro
         setup = replace(setup, past=PastDrafts.of(run.journal.spending.calls(run.id)))
     ratings = Ratings(schedule, setup)
     total, done = int(schedule.sent.sum()) * options.model_runs, 0
-    running: set[asyncio.Task[None]] = set()
 
-    async def decide(batch: DecisionBatch) -> None:
+    def take_in(batch: DecisionBatch, result: BatchResult) -> None:
         nonlocal done
-        result = await execute(ratings.with_lessons(batch) if options.memory else batch)
         if isinstance(result, Failure):
             run.stops.append(result)
             return
         for strategy, decisions in result.items():
             ratings.add(strategy, batch, decisions)
-        done += len(batch.stocks)
+        done += len(batch.stocks) if DESK in result else 0
         progress(Phrase("asking {model}", model=settings.model), done / total)
+
+    def waiting(calls: int) -> None:
+        progress(Phrase("waiting for {calls:,} calls in batches", calls=calls), done / (total + 1))
+        if on_batch:
+            on_batch(
+                Progress(run_id=run.id, ticker="", step="batch", state="writing", detail=f"{calls:,} calls")
+            )
 
     def going_on() -> bool:
         return not run.stops and not any(losses.is_an_outage for losses in ratings.losses.values())
+
+    if options.batch:
+        from citedesk.flows.backtest.provider_batches import decide_in_batches
+
+        await decide_in_batches(run, schedule, setup, take_in, waiting, going_on)
+    else:
+        await _decide_call_by_call(runtime, run, schedule, setup, ratings, take_in, going_on)
+    run.stops += [losses.failure(name) for name, losses in ratings.losses.items() if losses.too_many]
+    return ratings
+
+
+async def _decide_call_by_call(
+    runtime: Runtime,
+    run: Run,
+    schedule: Schedule,
+    setup: DeskSetup,
+    ratings: Ratings,
+    on_result: Callable[[DecisionBatch, BatchResult], None],
+    going_on: Callable[[], bool],
+) -> None:
+    settings, options = run.models.settings, schedule.options
+    running: set[asyncio.Task[None]] = set()
+
+    async def decide(batch: DecisionBatch) -> None:
+        on_result(batch, await execute(ratings.with_lessons(batch) if options.memory else batch))
 
     async def until_running(most: int) -> None:
         while len(running) > most:
@@ -99,8 +131,6 @@ async def gather_ratings(runtime: Runtime, run: Run, experiment: Experiment, pro
         finally:
             for task in running:
                 task.cancel()
-    run.stops += [losses.failure(name) for name, losses in ratings.losses.items() if losses.too_many]
-    return ratings
 
 
 def with_model_results(

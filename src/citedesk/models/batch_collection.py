@@ -1,0 +1,131 @@
+"""This module collects a batch that is out, and settles its calls at what they were billed.
+
+It needs only the journal, so any process can collect what another submitted.
+"""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+
+from pydantic_ai.models.batch import BatchResult
+
+from citedesk.journal import Journal
+from citedesk.journal.batches import OpenBatch, ReservedCall
+from citedesk.models.batch_model import BatchModel, NothingRan
+from citedesk.models.interface import ModelError, Request
+from citedesk.records.runs import Usage
+from citedesk.stops import RunStopped
+
+NOT_SUBMITTED = "not_submitted"
+"""An error of this kind is no fault of the request, and does not count among its tries."""
+TIME_TO_APPEAR = timedelta(seconds=15)
+"""A batch that the provider does not list this long after we began to look for it was never created."""
+_CLOCKS_DIFFER, _LONGEST_UPLOAD = timedelta(minutes=15), timedelta(hours=2)
+_RESULTS_LAST = timedelta(days=30)
+_QUEUE_FULL = "token_limit_exceeded"
+"""OpenAI fails a whole batch with this code if the account may not queue so many tokens."""
+
+
+class Collector:
+    """A collector looks after the open batches of one run."""
+
+    def __init__(self, journal: Journal, models: Mapping[str, BatchModel]) -> None:
+        self._batches, self._spending, self._models = journal.batches, journal.spending, models
+        self._sought_since: dict[str, datetime] = {}
+        self._not_ours: set[tuple[str, str]] = set()
+
+    async def collect(self, batch: OpenBatch) -> None:
+        """Look at a batch once, and settle it if it has ended.
+
+        Raise `ModelError` if the provider cannot say, and `RunStopped` if somebody cancelled the batch.
+        """
+        try:
+            if batch.handle is None:
+                await self._seek(batch)
+            elif (results := await self._models[batch.model].results(batch.handle)) is not None:
+                self._settle(batch, results)
+        except NothingRan as ended:
+            self.release(batch, f"{ended.cause.kind}: {ended}")
+            if ended.cancelled:
+                raise _cancelled(batch) from None
+        except ModelError as error:
+            if error.kind != "unusable" or datetime.now(UTC) - batch.planned_at < _RESULTS_LAST:
+                raise
+            self.release(batch, f"{NOT_SUBMITTED}: the provider no longer has it ({error})", billed=True)
+
+    def release(self, batch: OpenBatch, error: str, *, billed: bool = False, too_large: bool = False) -> None:
+        """End a batch with no results. If it may have been `billed`, its calls stay at their ceiling."""
+        with self._batches.together():
+            for call in self._batches.calls(batch):
+                self._fail(call, error, billed=billed)
+            self._batches.end(batch, error, too_large=too_large)
+
+    async def _seek(self, batch: OpenBatch) -> None:
+        """Find out whether a submission that was never confirmed created a batch.
+
+        Providers show the ids of a batch's calls only in its results, so a likely one has to be waited for.
+        """
+        model, first = self._models[batch.model], batch.planned_at - _CLOCKS_DIFFER
+        looked = datetime.now(UTC)
+        since = min(self._sought_since.setdefault(batch.name, looked), batch.planned_at + _CLOCKS_DIFFER)
+        undecided = looked - since < TIME_TO_APPEAR
+        known = self._batches.provider_ids(first)
+        last = batch.planned_at + _LONGEST_UPLOAD
+        for handle in await model.created_between(first, last, batch.group, len(batch.call_ids)):
+            if handle["id"] in known or (batch.name, handle["id"]) in self._not_ours:
+                continue
+            try:
+                results = await model.results(handle)
+            except NothingRan:
+                results = {}
+            if results is None:
+                undecided = True
+            elif results.keys().isdisjoint(batch.call_ids):
+                self._not_ours.add((batch.name, handle["id"]))
+            else:
+                self._batches.sent(batch, handle)
+                self._settle(batch, results)
+                return
+        if not undecided:
+            self.release(batch, "server_error: the provider did not take the batch")
+
+    def _settle(self, batch: OpenBatch, results: Mapping[str, BatchResult]) -> None:
+        refused = all(r.status == "errored" and _QUEUE_FULL in (r.body or "") for r in results.values())
+        if results and refused and len(batch.call_ids) > 1:
+            self.release(batch, f"{NOT_SUBMITTED}: the account may not queue so much", too_large=True)
+            return
+        model, answered = self._models[batch.model], 0
+        with self._batches.together():
+            for call in self._batches.calls(batch):
+                answered += self._settle_call(model, call, results.get(call.reservation.call_id))
+            self._batches.end(batch, f"{answered:,} of {len(batch.call_ids):,} calls were answered")
+        if any(result.status == "canceled" for result in results.values()):
+            raise _cancelled(batch)
+
+    def _settle_call(self, model: BatchModel, call: ReservedCall, result: BatchResult | None) -> bool:
+        """Return whether the call was answered."""
+        if result is None:
+            self._fail(call, "server_error: the batch ended without a result for this call", billed=False)
+            return False
+        try:
+            reply = model.decode(result, Request(**call.request))
+        except ModelError as error:
+            self._fail(call, f"{error.kind}: {error}", billed=result.status == "succeeded")
+            return False
+        cost = model.cost(reply.usage) if reply.usage.input_tokens else None
+        usage = reply.usage.model_copy(update={"cost_usd": call.reservation.cost if cost is None else cost})
+        self._spending.settle(call.reservation, "answered", usage, reply=reply.text, finish=reply.finish)
+        return True
+
+    def _fail(self, call: ReservedCall, error: str, *, billed: bool) -> None:
+        """Providers bill only the calls that succeeded, so any other counts against neither cap."""
+        if billed:
+            self._spending.settle(
+                call.reservation, "failed", Usage(cost_usd=call.reservation.cost), error=error
+            )
+        else:
+            self._spending.settle(call.reservation, "throttled", Usage(cost_usd=0), error=error)
+
+
+def _cancelled(batch: OpenBatch) -> RunStopped:
+    message = f"Its {batch.name} was cancelled at the provider. Resuming sends the unanswered calls again."
+    return RunStopped("batch_cancelled", message)
