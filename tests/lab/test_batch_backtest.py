@@ -16,9 +16,16 @@ from tests.lab.helpers import FLAGS, SPAN
 from tests.support.batch_server import IN_A_BATCH, BatchServer, Job
 from tests.support.model_server import Raw, varied
 
-CLAUDE, GPT, GEMINI = "anthropic:claude-haiku-4-5", "openai:gpt-5.4", "google:gemini-2.5-flash"
+CLAUDE, GPT, GEMINI = "anthropic:claude-haiku-4-5", "openai:gpt-5.4", "google:gemini-3.5-flash"
 each_provider = pytest.mark.parametrize("model", [CLAUDE, GPT, GEMINI])
-SMALL = {"universe": "ACME,BOLT", "pack": 2, "analysts": "technical", "risk_rounds": 0, "max_cost": 50}
+SMALL = {
+    "universe": "ACME,BOLT",
+    "pack": 2,
+    "analysts": "technical",
+    "rounds": 1,
+    "risk_rounds": 0,
+    "max_cost": 50,
+}
 SMALL_FLAGS = [word for name, value in SMALL.items() for word in (f"--{name.replace('_', '-')}", value)]
 CALLS = 3 * 7
 """On each of three dates, the pack has six turns of the desk and the one call."""

@@ -16,7 +16,7 @@ from citedesk import Workspace
 from tests.support.batch_server import BatchServer
 from tests.support.markets import DAY, TICKERS
 
-MODELS = ("anthropic:claude-haiku-4-5", "openai:gpt-5.4", "google:gemini-2.5-flash")
+MODELS = ("anthropic:claude-haiku-4-5", "openai:gpt-5.4", "google:gemini-3.5-flash")
 _KEYS = {f"{name}_API_KEY": "key-for-the-mock" for name in ("ANTHROPIC", "OPENAI", "GOOGLE")}
 _CALLS_A_STOCK = 2 * 7 * len(MODELS)
 
@@ -55,7 +55,9 @@ def soak_batches(workspace, stocks, kills, chance, misbehave):
         place = {"cwd": Path(__file__).parents[2], "env": os.environ | _KEYS}
         for _ in range(kills):
             with (
-                server.holding(after=chance.randrange(stocks * _CALLS_A_STOCK // (2 * kills))) as wait_until_held,
+                server.holding(
+                    after=chance.randrange(stocks * _CALLS_A_STOCK // (2 * kills))
+                ) as wait_until_held,
                 subprocess.Popen(command, **place) as worker,
             ):
                 try:
@@ -91,6 +93,7 @@ async def _work(workspace, url, stocks):
                 end=DAY,
                 universe=TICKERS[:stocks],
                 analysts="technical",
+                rounds=1,
                 risk_rounds=0,
                 model=model,
                 base_url=f"{url}/v1" if model.startswith("openai") else url,

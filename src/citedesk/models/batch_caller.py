@@ -8,17 +8,16 @@ import asyncio
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import asdict, replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from pydantic_ai.models.batch import EncodedBatchRequest
 
 from citedesk.journal import Journal
 from citedesk.journal.batches import OpenBatch
-from citedesk.journal.database import digest
 from citedesk.models import caller
 from citedesk.models.batch_collection import NOT_SUBMITTED, Collector
 from citedesk.models.batch_model import BatchModel
-from citedesk.models.interface import Finish, Model, ModelError, Reply, Request
+from citedesk.models.interface import Model, ModelError, Reply, Request
 from citedesk.models.traits import token_limit
 from citedesk.settings.models import ModelOptions
 from citedesk.stops import RunStopped, model_stop
@@ -58,18 +57,6 @@ class BatchCaller(caller.Caller):
         self._failures: dict[str, list[str]] = {}
         self._woken = asyncio.Event()
         self._requests_seen = 0
-
-    async def ask(
-        self, model: Model, request: Request, run_id: str, step: str, *, reuse: bool = False
-    ) -> Reply:
-        key = digest([step, model.name, *self._sampling, asdict(request)])
-        while True:
-            self._requests_seen += 1
-            if earlier := self._spending.answer(key, None if reuse else run_id):
-                return Reply(earlier.reply or "", earlier.usage, cast(Finish, earlier.finish))
-            self._stop_if_tries_are_spent(key)
-            self._wanted.setdefault(key, _Wanted(PLACE_IN_LINE.get(), key, step, model.name, request))
-            await self._woken.wait()
 
     async def until_idle(self) -> bool:
         """Let the turns run until none can go on, and say whether any is waiting for a reply."""
@@ -127,6 +114,21 @@ class BatchCaller(caller.Caller):
     def calls_out(self) -> int:
         """Return how many calls are in batches that have not been collected."""
         return sum(len(batch.call_ids) for batch in self._batches.open(self._run_id))
+
+    def _recall(self, key: str, run_id: str | None) -> Reply | None:
+        self._requests_seen += 1
+        return super()._recall(key, run_id)
+
+    async def _ask_afresh(
+        self, model: Model, request: Request, run_id: str, step: str, key: str, least_room: int = 0
+    ) -> Reply:
+        """Wait for a batch to bring the reply. A model always has its whole room to think, since a retry is slow."""
+        while True:
+            self._stop_if_tries_are_spent(key)
+            self._wanted.setdefault(key, _Wanted(PLACE_IN_LINE.get(), key, step, model.name, request))
+            await self._woken.wait()
+            if reply := self._recall(key, run_id):
+                return reply
 
     def _stop_if_tries_are_spent(self, key: str) -> None:
         errors = [error for error in self._failures.get(key, ()) if not error.startswith(NOT_SUBMITTED)]

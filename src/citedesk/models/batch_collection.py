@@ -10,7 +10,7 @@ from pydantic_ai.models.batch import BatchResult
 
 from citedesk.journal import Journal
 from citedesk.journal.batches import OpenBatch, ReservedCall
-from citedesk.models.batch_model import BatchModel, NothingRan
+from citedesk.models.batch_model import BatchEnding, BatchModel
 from citedesk.models.interface import ModelError, Request
 from citedesk.records.runs import Usage
 from citedesk.stops import RunStopped
@@ -41,12 +41,8 @@ class Collector:
         try:
             if batch.handle is None:
                 await self._seek(batch)
-            elif (results := await self._models[batch.model].results(batch.handle)) is not None:
-                self._settle(batch, results)
-        except NothingRan as ended:
-            self.release(batch, f"{ended.cause.kind}: {ended}")
-            if ended.cancelled:
-                raise _cancelled(batch) from None
+            elif ending := await self._models[batch.model].ending(batch.handle):
+                self._settle(batch, ending)
         except ModelError as error:
             if error.kind != "unusable" or datetime.now(UTC) - batch.planned_at < _RESULTS_LAST:
                 raise
@@ -73,22 +69,20 @@ class Collector:
         for handle in await model.created_between(first, last, batch.group, len(batch.call_ids)):
             if handle["id"] in known or (batch.name, handle["id"]) in self._not_ours:
                 continue
-            try:
-                results = await model.results(handle)
-            except NothingRan:
-                results = {}
-            if results is None:
+            ending = await model.ending(handle)
+            if ending is None:
                 undecided = True
-            elif results.keys().isdisjoint(batch.call_ids):
+            elif ending.results.keys().isdisjoint(batch.call_ids):
                 self._not_ours.add((batch.name, handle["id"]))
             else:
                 self._batches.sent(batch, handle)
-                self._settle(batch, results)
+                self._settle(batch, ending)
                 return
         if not undecided:
             self.release(batch, "server_error: the provider did not take the batch")
 
-    def _settle(self, batch: OpenBatch, results: Mapping[str, BatchResult]) -> None:
+    def _settle(self, batch: OpenBatch, ending: BatchEnding) -> None:
+        results = ending.results
         refused = all(r.status == "errored" and _QUEUE_FULL in (r.body or "") for r in results.values())
         if results and refused and len(batch.call_ids) > 1:
             self.release(batch, f"{NOT_SUBMITTED}: the account may not queue so much", too_large=True)
@@ -96,16 +90,17 @@ class Collector:
         model, answered = self._models[batch.model], 0
         with self._batches.together():
             for call in self._batches.calls(batch):
-                answered += self._settle_call(model, call, results.get(call.reservation.call_id))
+                if result := results.get(call.reservation.call_id):
+                    answered += self._settle_call(model, call, result)
+                else:
+                    self._fail(call, f"{ending.unlisted.kind}: {ending.unlisted}", billed=False)
             self._batches.end(batch, f"{answered:,} of {len(batch.call_ids):,} calls were answered")
-        if any(result.status == "canceled" for result in results.values()):
-            raise _cancelled(batch)
+        if ending.cancelled:
+            message = "A batch was cancelled at the provider. Resuming sends its unanswered calls again."
+            raise RunStopped("batch_cancelled", message)
 
-    def _settle_call(self, model: BatchModel, call: ReservedCall, result: BatchResult | None) -> bool:
+    def _settle_call(self, model: BatchModel, call: ReservedCall, result: BatchResult) -> bool:
         """Return whether the call was answered."""
-        if result is None:
-            self._fail(call, "server_error: the batch ended without a result for this call", billed=False)
-            return False
         try:
             reply = model.decode(result, Request(**call.request))
         except ModelError as error:
@@ -124,8 +119,3 @@ class Collector:
             )
         else:
             self._spending.settle(call.reservation, "throttled", Usage(cost_usd=0), error=error)
-
-
-def _cancelled(batch: OpenBatch) -> RunStopped:
-    message = f"Its {batch.name} was cancelled at the provider. Resuming sends the unanswered calls again."
-    return RunStopped("batch_cancelled", message)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 from pydantic_ai import exceptions
@@ -25,7 +25,16 @@ _HANDLES = TypeAdapter(Batch)
 _DISCOUNT = 0.5
 _TRANSFER_TIMEOUTS = 10
 """Sending or fetching a whole batch may take this many times as long as one call."""
-_GEMINI_CANCELLED = 499
+
+
+class BatchEnding(NamedTuple):
+    """This is what a provider says of a batch that has ended."""
+
+    results: dict[str, BatchResult]
+    """Each is under its call's id."""
+    unlisted: ModelError
+    """This is the error of any call that has no result."""
+    cancelled: bool
 
 
 class BatchModel(ProviderModel):
@@ -37,6 +46,8 @@ class BatchModel(ProviderModel):
             raise CitedeskError("bad_option", f"{name} has no batch API. Leave out --batch.")
         self.most_requests: int = self._client.batch_max_requests
         self.most_bytes: int | None = self._client.batch_max_bytes
+        self._sent_in = self._habits.next_manner()
+        """A feature that the server refuses is given up once, however many lines of a batch had it."""
 
     def cost(self, usage: Usage) -> float | None:
         """A price that the user gave is that of an ordinary call too."""
@@ -51,6 +62,7 @@ class BatchModel(ProviderModel):
 
     async def encode(self, request: Request, call_id: str) -> EncodedBatchRequest:
         """Write a request as a line of a batch."""
+        self._sent_in = self._habits.next_manner()
         async with self._explained():
             return await self._client.batch_encode(self._batch_request(request, call_id))
 
@@ -63,22 +75,25 @@ class BatchModel(ProviderModel):
         async with self._explained(_TRANSFER_TIMEOUTS):
             return _plain(await self._client.batch_create(lines))
 
-    async def results(self, handle: Handle) -> dict[str, BatchResult] | None:
-        """Return the results by their calls' ids, or None if the batch has not ended."""
+    async def ending(self, handle: Handle) -> BatchEnding | None:
+        """Return how a batch ended, or None if it has not."""
         async with self._explained():
             batch = await self._client.batch_status(_HANDLES.validate_python(handle))
         if batch.status != "ended":
             return None
+        results, unlisted = [], ModelError("server_error", "the batch ended without a result for this call")
         async with self._explained(_TRANSFER_TIMEOUTS):
             try:
-                return {result.custom_id: result for result in await self._client.batch_results(batch)}
+                results = await self._client.batch_results(batch)
             except exceptions.ModelHTTPError as error:
                 # pydantic-ai does not export this class. It means that a Gemini job ran nothing.
                 if type(error).__name__ != "BatchJobError":
                     raise
-                raise NothingRan(
-                    self._explain(error, False), error.status_code == _GEMINI_CANCELLED
-                ) from None
+                unlisted = self._explain(error, False)
+        cancelled = (batch.provider_details or {}).get("state") == "JOB_STATE_CANCELLED" or any(
+            result.status == "canceled" for result in results
+        )
+        return BatchEnding({result.custom_id: result for result in results}, unlisted, cancelled)
 
     def decode(self, result: BatchResult, request: Request) -> Reply:
         """Return the reply in a result, or raise the error that the request met."""
@@ -87,7 +102,7 @@ class BatchModel(ProviderModel):
         try:
             response = self._client.batch_decode(result, self._batch_request(request, result.custom_id))
         except Exception as error:  # a server can send anything, and the SDKs fail on it in many ways
-            explained = self._explain(error, self._native_schema and request.schema is not None)
+            explained = self._explain(error, request.schema is not None, self._sent_in)
             if result.status == "succeeded" and explained.kind != "rejected":
                 raise ModelError("garbled", str(explained)) from None
             raise explained from None
@@ -132,11 +147,12 @@ class BatchModel(ProviderModel):
     def _batch_request(self, request: Request, call_id: str) -> BatchRequest:
         settings = self._settings(replace(request, max_tokens=token_limit(self, request.max_tokens)))
         settings.pop("timeout", None)  # no batch API takes one
+        history, parameters = messages.encoded(request, self.name, self._habits.next_manner().schema_mode)
         return BatchRequest(
             custom_id=call_id,
-            messages=messages.history(request),
+            messages=history,
             model_settings=settings,
-            model_request_parameters=messages.parameters(request, native_schema=self._native_schema),
+            model_request_parameters=parameters,
         )
 
     @asynccontextmanager
@@ -144,20 +160,10 @@ class BatchModel(ProviderModel):
         try:
             async with asyncio.timeout(self._options.timeout * timeouts):
                 yield
-        except NothingRan:
-            raise
         except exceptions.UserError as error:  # nothing was sent
             raise ModelError("unusable", self._redact(str(error))) from None
         except Exception as error:
             raise self._explain(error, False) from None
-
-
-class NothingRan(Exception):
-    """A batch ended as a whole, with no result for any of its calls."""
-
-    def __init__(self, cause: ModelError, cancelled: bool) -> None:
-        super().__init__(str(cause))
-        self.cause, self.cancelled = cause, cancelled
 
 
 def _plain(batch: Batch) -> Handle:
