@@ -212,6 +212,15 @@ def test_a_batch_that_cannot_be_reached_stays_out(workspace, server, run):
     assert_paid_once(workspace, server, workspace.runs.resume("last"))
 
 
+def test_a_batch_is_collected_from_a_postgresql_journal(workspace, server, run, postgres):
+    server.creating = lambda job: None if server.jobs else "fail_but_create"
+    with pytest.raises(BatchWaiting):
+        run(detach=True, database=postgres)
+    shared = Workspace(workspace.home, database=postgres)
+    assert shared.runs.summary("last").calls_in_batches == 6
+    assert_paid_once(shared, server, shared.runs.resume("last"))
+
+
 def test_redrafts_go_in_the_next_batch(workspace, server, run):
     def behave(call):
         answer = varied(call)

@@ -115,9 +115,9 @@ class BatchCaller(caller.Caller):
         """Return how many calls are in batches that have not been collected."""
         return sum(len(batch.call_ids) for batch in self._batches.open(self._run_id))
 
-    def _recall(self, key: str, run_id: str | None) -> Reply | None:
+    def _stored(self, key: str, run_id: str | None) -> Reply | None:
         self._requests_seen += 1
-        return super()._recall(key, run_id)
+        return super()._stored(key, run_id)
 
     async def _ask_afresh(
         self, model: Model, request: Request, run_id: str, step: str, key: str, least_room: int = 0
@@ -127,7 +127,7 @@ class BatchCaller(caller.Caller):
             self._stop_if_tries_are_spent(key)
             self._wanted.setdefault(key, _Wanted(PLACE_IN_LINE.get(), key, step, model.name, request))
             await self._woken.wait()
-            if reply := self._recall(key, run_id):
+            if reply := self._stored(key, run_id):
                 return reply
 
     def _stop_if_tries_are_spent(self, key: str) -> None:

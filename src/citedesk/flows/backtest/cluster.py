@@ -11,6 +11,7 @@ from typing import Any
 
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.flows.backtest.batch_work import BatchExecutor, BatchResult, work_on_batch
+from citedesk.flows.worker_versions import require_matching_workers
 from citedesk.lab.batches import DecisionBatch, DeskSetup
 from citedesk.records.runs import Failure
 from citedesk.runtime.context import Runtime
@@ -55,6 +56,7 @@ async def on_cluster(
         return result
 
     async with client:
+        await require_matching_workers(client)
         yield execute, run.models.settings.concurrency // each
 
 
