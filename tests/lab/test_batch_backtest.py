@@ -224,8 +224,8 @@ def test_a_batch_is_collected_from_a_postgresql_journal(workspace, server, run, 
 def test_redrafts_go_in_the_next_batch(workspace, server, run):
     def behave(call):
         answer = varied(call)
-        if call.role == "manager" and "s1" in answer:
-            answer["s1"]["points"][0]["text"] = "It will gain 99.9%."
+        if call.role == "manager" and "stocks" in answer:
+            answer["stocks"][0]["answer"]["points"][0]["text"] = "It will gain 99.9%."
         return answer
 
     server.behave = behave

@@ -174,7 +174,7 @@ class Ratings:
         sides, lost = self._sides(strategy)[run], self.values[strategy][run] == LOST
         for row in np.flatnonzero(lost[1:].any(axis=1)) + 1:
             sides[row, lost[row]] = sides[row - 1, lost[row]]
-        return sides
+        return np.asarray(sides)
 
     def _known(self, values: Sides) -> Sides:
         return np.where(self._schedule.eligible, values, PENDING).astype(np.int8)
