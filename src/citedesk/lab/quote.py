@@ -30,6 +30,7 @@ from citedesk.lab.rehearsal import (
     rehearse_note,
     usual_note,
 )
+from citedesk.lab.sampling import Scale, sample_of
 from citedesk.models.caller import ceiling, most_tokens
 from citedesk.models.interface import Model, Reply, Request
 from citedesk.models.judge import review_effort
@@ -40,8 +41,9 @@ from citedesk.records.runs import Usage
 from citedesk.settings.desk import DeskOptions
 from citedesk.settings.models import ModelOptions
 
-EXACT_UP_TO = 10_000
-"""Past this many stock-dates, evenly spaced dates stand for the rest."""
+EXACT_UP_TO, _EXACT_IF_CACHED = 300, 10_000
+"""Past this many stock-dates, a sample of that size stands for the rest."""
+_UNSAMPLED = Scale()
 _LONGEST_NOTE = 3 * (2 * TEXT_LIMIT + 200)
 _LONGEST_LESSONS = 1_000
 _SECONDS_PER_TOKEN = {"local": 0.1, "hosted": 0.025}
@@ -121,8 +123,22 @@ class Estimate:
         self, schedule: Schedule, setup: DeskSetup, advance: Callable[[float], None]
     ) -> Quote:
         """Quote a backtest's decisions that are not in the cache."""
-        sizes, cached = schedule.sent.sum(axis=1), 0
-        rows = np.flatnonzero(sizes)[:: math.ceil(sizes.sum() / EXACT_UP_TO) or 1]
+        sample, scale = sample_of(schedule, EXACT_UP_TO)
+        cached = await self._add_pending(sample, setup, advance)
+        if cached and sample is not schedule:  # a small sample cannot tell how much is left to do
+            for tally in self._tally.values():
+                tally.clear()
+            sample, scale = sample_of(schedule, _EXACT_IF_CACHED)
+            cached = await self._add_pending(sample, setup, advance)
+        decisions = int(schedule.sent.sum()) * schedule.options.model_runs
+        offer = self.quote(decisions, round(cached * scale.stocks), scale)
+        return offer.model_copy(update={"depth": setup.depth})
+
+    async def _add_pending(
+        self, schedule: Schedule, setup: DeskSetup, advance: Callable[[float], None]
+    ) -> int:
+        """Rehearse the decisions that are not in the cache, and return how many of the desk's are."""
+        rows, cached = np.flatnonzero(schedule.sent.any(axis=1)), 0
         for number, row in enumerate(rows):
             advance(number / len(rows))
             for batch in schedule.batches(row):
@@ -139,12 +155,10 @@ class Estimate:
                     elif pending:
                         await self.add(pending, stages, formulas=setup.depth == "full")
         advance(1)
-        scale = float(sizes.sum() / max(sizes[rows].sum(), 1))
-        offer = self.quote(int(sizes.sum()) * schedule.options.model_runs, round(cached * scale), scale)
-        return offer.model_copy(update={"depth": setup.depth})
+        return cached
 
-    def quote(self, decisions: int, cached: int = 0, scale: float = 1) -> Quote:
-        """Price the work that was added. `scale` makes up for the dates that were not rehearsed."""
+    def quote(self, decisions: int, cached: int = 0, scale: Scale = _UNSAMPLED) -> Quote:
+        """Price the work that was added. `scale` makes up for what was not rehearsed."""
         options, local = self._options, self._options.model.startswith("local:")
         pace = (
             self._journal.spending.seconds_per_token(options.model)
@@ -161,7 +175,7 @@ class Estimate:
             model=options.model,
             decisions=decisions,
             cached=cached,
-            sampled=scale > 1,
+            sampled=scale != _UNSAMPLED,
             expected=expected.model_copy(update={"seconds": round(usual)}),
             ceiling=most.model_copy(update={"seconds": round(max(slowest, usual))}),
         )
@@ -171,12 +185,12 @@ class Estimate:
         prefix: str,
         price: Callable[[Model, int, int], float | None],
         thinking: Callable[[Model], int],
-        scale: float,
+        scale: Scale,
     ) -> Effort:
         """Add up the tiers, with the `thinking` of each call. With no model there are none, and so no effort."""
         calls, tokens_in, tokens_out = (
-            {tier: round(self._tally[tier][prefix + name] * scale) for tier in self._tiers}
-            for name in ("calls", "input", "output")
+            {tier: round(self._tally[tier][prefix + name] * factor) for tier in self._tiers}
+            for name, factor in (("calls", scale.packs), ("input", scale.stocks), ("output", scale.stocks))
         )
         for tier, model in self._tiers.items():
             tokens_out[tier] += calls[tier] * thinking(model)
