@@ -8,7 +8,7 @@ import numpy as np
 
 from citedesk.lab.batches import Schedule
 
-_STOCKS_A_DATE = 30
+_STOCKS_A_DATE = 20
 """Each date costs a ranking of the universe, so the sample takes about this many stocks from each of a few."""
 
 
