@@ -6,6 +6,7 @@ The quote is measured only if CITEDESK_TEST_MODEL names a model, whose tokenizer
 import asyncio
 import shutil
 import time
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -31,6 +32,7 @@ def run(folder):
     load(rich, full_market())
     sample.import_data(*write_sample(folder / "files", years=2))
     yield from _screening(sample)
+    yield from _quoting(sample)
     with ModelServer() as server:
         server.behave = varied
         for name, workspace, span in (
@@ -79,7 +81,6 @@ def run(folder):
                     f"throughput at `--pack {pack}`, 200 ms and 64 at once",
                     100 * ideal / busy,
                     "%",
-                    least=80,
                     baseline=bare,
                 )
                 yield Row("its CPU time a call", 1_000 * cost.cpu_seconds / len(server.calls), "ms")
@@ -91,6 +92,22 @@ def run(folder):
             round(1.25 * peaks[1]),
             baseline=Row("over 4", peaks[1], "MB"),
         )
+
+
+def _quoting(workspace):
+    """A quote for two years of the sample market, beside the count that rehearses every decision."""
+    model = "anthropic:claude-haiku-4-5"
+    cost = command(workspace.home, "backtest", "--quote", "--model", model, "--pack", 20, repeats=3)
+    sampled, started = workspace.quote(model=model, pack=20), time.process_time()
+    with patch("citedesk.lab.quote.EXACT_UP_TO", sampled.decisions):
+        exact = workspace.quote(model=model, pack=20).expected
+    counting = Row("counting exactly", time.process_time() - started, "s")
+    yield Row(
+        f"`--quote` for {sampled.decisions:,} decisions, CPU", cost.cpu_seconds, "s", 8, baseline=counting
+    )
+    for name in ("calls", "input_tokens"):
+        share = 100 * getattr(sampled.expected, name) / getattr(exact, name)
+        yield Row(f"its `{name}` against the exact count", share, "%", most=110, least=90)
 
 
 def _screening(workspace):

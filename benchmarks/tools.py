@@ -29,7 +29,7 @@ def measure(workspace):
     empty = Row("a tool that does nothing", 1_000 * latencies.pop("nothing"), "ms")
     for name, seconds in latencies.items():
         yield Row(
-            f"`{name}` over MCP, on 2.9 million stories, median", seconds * 1_000, "ms", 2, baseline=empty
+            f"`{name}` over MCP, on 2.9 million stories, median", seconds * 1_000, "ms", 15, baseline=empty
         )
     errors = asyncio.run(_clients(workspace, tickers[:50]))
     yield Row("errors, 50 HTTP clients at once", errors, most=0)

@@ -57,3 +57,36 @@ def test_a_paid_run_needs_a_cap_or_a_yes_and_a_quote_needs_no_key(workspace, ser
     quote = cli("backtest", *FLAGS, "--model", "anthropic:claude-haiku-4-5", "--quote", "--json").json
     assert 0 < quote["expected"]["cost_usd"] < quote["ceiling"]["cost_usd"]
     assert "--model" in cli("backtest", "--pack", "5").err
+
+
+@pytest.mark.parametrize(
+    "settings", [{"pack": 1}, {"pack": 5}, {"pack": 20, "screen": True, "threshold": 0.5}]
+)
+def test_a_long_backtest_is_quoted_from_a_sample(workspace, server, monkeypatch, settings):
+    settings = SPAN | server.options | settings | {"start": "2024-05-13", "analysts": ["technical", "news"]}
+    exact = workspace.quote(**settings)
+    monkeypatch.setattr("citedesk.lab.quote.EXACT_UP_TO", exact.decisions // 3)
+    sampled = workspace.quote(**settings)
+    assert (exact.sampled, sampled.sampled, sampled.decisions) == (False, True, exact.decisions)
+    assert sampled.expected.calls == pytest.approx(exact.expected.calls, rel=0.1)
+    assert sampled.expected.input_tokens == pytest.approx(exact.expected.input_tokens, rel=0.1)
+
+
+def test_what_is_left_of_a_partly_cached_backtest_is_not_judged_from_a_sample(
+    workspace, server, run, monkeypatch
+):
+    settings = {"universe": "ACME,BOLT", "pack": 2}
+    run(**settings)
+    monkeypatch.setattr("citedesk.lab.quote.EXACT_UP_TO", 2)
+    longer = workspace.quote(**SPAN | server.options | settings | {"start": "2024-05-13"})
+    assert (longer.sampled, longer.decisions, longer.cached) == (False, 8, 6)
+
+
+def test_a_quote_counts_a_models_thinking(workspace, server, monkeypatch):
+    settings = SPAN | server.options | {"universe": "ACME,BOLT", "pack": 2}
+    plain = workspace.quote(**settings)
+    monkeypatch.setattr("citedesk.lab.quote.expected_thinking", lambda model: 100)
+    monkeypatch.setattr("citedesk.lab.quote.thinking_room", lambda model: 1_000)
+    thinking = workspace.quote(**settings)
+    assert thinking.expected.output_tokens == plain.expected.output_tokens + 100 * plain.expected.calls
+    assert thinking.ceiling.output_tokens == plain.ceiling.output_tokens + 1_000 * plain.ceiling.calls

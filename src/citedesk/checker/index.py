@@ -32,25 +32,13 @@ class Row:
 
 
 class Index:
-    """An index holds the figures of some sources in order of size, and their rows by term."""
+    """An index holds the figures of some sources in order of size, and their rows by term.
+
+    The sources are read only once a claim needs them, and many sentences have no figure to look for.
+    """
 
     def __init__(self, items: Iterable[Item]) -> None:
         self.items = list(items)
-        self._rows: dict[object, Row] = {}
-        entries = []
-        for item in self.items:
-            for entry in item.entries:
-                key = _row_key(entry)
-                if key not in self._rows:
-                    self._rows[key] = Row(entry.mention.terms, item.company_terms)
-                row = self._rows[key]
-                if len(row.entries) < _MOST_IN_A_ROW:
-                    row.entries.append(entry)
-                entries += [entry, *_rescaled(entry)]
-        self._entries = sorted(entries, key=lambda entry: entry.mention.figure.value)
-        self._values = [entry.mention.figure.value for entry in self._entries]
-        figures = (entry.mention.figure for entry in self._entries)
-        self._percentages = [figure.value for figure in figures if figure.unit in (PERCENT, POINTS)]
         self._main_company = next((item.company_terms for item in self.items if item.company), NO_TERMS)
         self.fits: Memo[tuple[Terms, Terms, Terms], list[tuple[float, Row]]] = Memo(_MOST_REMEMBERED)
         """These are the rows that claims have named, kept since one claim asks for them many times."""
@@ -92,6 +80,33 @@ class Index:
             if row.company and row.company != self._main_company:
                 shared[row] += -1 if row.company.isdisjoint(terms) else 1
         return sorted(shared, key=shared.__getitem__, reverse=True)[:_SHORTLIST]
+
+    @cached_property
+    def _rows(self) -> dict[object, Row]:
+        rows: dict[object, Row] = {}
+        for item in self.items:
+            for entry in item.entries:
+                key = _row_key(entry)
+                if key not in rows:
+                    rows[key] = Row(entry.mention.terms, item.company_terms)
+                if len(rows[key].entries) < _MOST_IN_A_ROW:
+                    rows[key].entries.append(entry)
+        return rows
+
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        stated = (entry for item in self.items for entry in item.entries)
+        entries = [one for entry in stated for one in (entry, *_rescaled(entry))]
+        return sorted(entries, key=lambda entry: entry.mention.figure.value)
+
+    @cached_property
+    def _values(self) -> list[float]:
+        return [entry.mention.figure.value for entry in self._entries]
+
+    @cached_property
+    def _percentages(self) -> list[float]:
+        figures = (entry.mention.figure for entry in self._entries)
+        return [figure.value for figure in figures if figure.unit in (PERCENT, POINTS)]
 
     @cached_property
     def personal(self) -> list[Entry]:

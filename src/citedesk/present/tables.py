@@ -202,7 +202,9 @@ def quote_table(quote: Quote) -> Table:
         notes.append(Phrase("The desk would run at quick depth."))
     if quote.why_quick:
         notes.append(Phrase.from_stored(quote.why_quick))
-    notes.append(Phrase("The expected figures allow for no redrafts and no reasoning tokens."))
+    notes.append(
+        Phrase("The expected figures allow for no redrafts, and for thinking only if it is the default.")
+    )
     if quote.batch_stages:
         notes.append(
             Phrase(
@@ -212,7 +214,7 @@ def quote_table(quote: Quote) -> Table:
             )
         )
     if quote.sampled:
-        notes.append(Phrase("They are scaled from some dates."))
+        notes.append(Phrase("They are scaled from a sample of the decisions."))
     title = Phrase(
         "{decisions:,} decisions by {model}, of which {cached:,} are cached",
         decisions=quote.decisions,

@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import date
+from functools import lru_cache
 
 from citedesk.i18n import ENGLISH, Phrase, localize_number, month_name, translate
 from citedesk.i18n import label_language as label_language
@@ -34,6 +35,7 @@ def scale_of(value: float) -> float:
     return next((size for size in _SCALES if abs(value) >= size), 1.0)
 
 
+@lru_cache(maxsize=4_096)  # each fact is written out for one role after another
 def format_value(value: float, unit: str, lang: str = "en") -> str:
     """Write a value with its unit: `95359e6, "USD"` is `$95.36 billion`, or `95,36 mil millones de USD`."""
     decimals = 0 if unit in ("count", "shares", "days") and scale_of(value) == 1 else 2
