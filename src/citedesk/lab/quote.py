@@ -41,7 +41,7 @@ from citedesk.records.runs import Usage
 from citedesk.settings.desk import DeskOptions
 from citedesk.settings.models import ModelOptions
 
-EXACT_UP_TO, _EXACT_IF_CACHED = 200, 10_000
+EXACT_UP_TO, _EXACT_IF_CACHED = 120, 10_000
 """Past this many stock-dates, a sample of that size stands for the rest."""
 _UNSAMPLED = Scale()
 _LONGEST_NOTE = 3 * (2 * TEXT_LIMIT + 200)
