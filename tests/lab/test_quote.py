@@ -63,7 +63,7 @@ def test_a_paid_run_needs_a_cap_or_a_yes_and_a_quote_needs_no_key(workspace, ser
     "settings", [{"pack": 1}, {"pack": 5}, {"pack": 20, "screen": True, "threshold": 0.5}]
 )
 def test_a_long_backtest_is_quoted_from_a_sample(workspace, server, monkeypatch, settings):
-    settings = SPAN | server.options | settings | {"start": "2024-05-13", "analysts": ["technical", "news"]}
+    settings = SPAN | server.options | settings | {"start": "2024-05-01"}
     exact = workspace.quote(**settings)
     monkeypatch.setattr("citedesk.lab.quote.EXACT_UP_TO", exact.decisions // 3)
     sampled = workspace.quote(**settings)
