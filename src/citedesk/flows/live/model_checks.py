@@ -48,7 +48,6 @@ _WITH_TOOL = Request(
 _FIXES = {
     CAPPED: "Raise --max-calls or --max-cost, unless an earlier call failed.",
     "model_unreachable": "Check that the server is running, and --base-url.",
-    "model_unusable": "Check its name, key and address.",
     "model_overflow": "Then try again.",
     "model_timeout": "Raise --timeout, or use a smaller model.",
     "model_throttled": "Wait a minute, or check your plan's limits.",
@@ -76,7 +75,7 @@ class ModelChecks:
         try:
             reply = await self._ask(self._model, _STRUCTURED, "structured answer")
         except RunStopped as stop:
-            yield self._failed("Structured answer", stop, "Check the model's name and its settings.")
+            yield self._failed("Structured answer", stop, "Check its name, key and address.")
             if is_final(stop.failure):
                 return
         else:
