@@ -140,11 +140,11 @@ class BatchCaller(caller.Caller):
     def _reserve_and_plan(self, lines: list[_Line]) -> Iterator[tuple[OpenBatch, list[EncodedBatchRequest]]]:
         """Each batch is journalled only when its turn to be sent has come."""
         for part in self._split(lines):
-            encoded, cap = [], None
+            encoded, cap, ceilings = [], None, [self._ceiling(one) for one, _ in part]
             with self._batches.together():
                 try:
-                    for one, line in part:
-                        encoded.append(replace(line, custom_id=self._reserve_call(one)))
+                    for (one, line), most in zip(part, ceilings, strict=True):
+                        encoded.append(replace(line, custom_id=self._reserve_call(one, most)))
                 except RunStopped as stop:
                     cap = stop
                 if encoded:
@@ -155,12 +155,13 @@ class BatchCaller(caller.Caller):
             elif cap and not self.calls_out():  # otherwise room may open up as those calls settle
                 raise cap
 
-    def _reserve_call(self, one: _Wanted) -> str:
-        asked = asdict(one.request)
-        model = self._models[one.model]
-        most = caller.ceiling(model, caller.most_tokens(asked), token_limit(model, one.request.max_tokens))
+    def _ceiling(self, one: _Wanted) -> float | None:
+        model, tokens = self._models[one.model], caller.most_tokens(asdict(one.request))
+        return caller.ceiling(model, tokens, token_limit(model, one.request.max_tokens))
+
+    def _reserve_call(self, one: _Wanted, ceiling: float | None) -> str:
         return self._spending.reserve(
-            self._run_id, one.step, one.key, one.model, asked, most, self._caps
+            self._run_id, one.step, one.key, one.model, asdict(one.request), ceiling, self._caps
         ).call_id
 
     def _split(self, lines: list[_Line]) -> list[list[_Line]]:

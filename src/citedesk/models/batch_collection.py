@@ -4,14 +4,13 @@ It needs only the journal, so any process can collect what another submitted.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-
-from pydantic_ai.models.batch import BatchResult
 
 from citedesk.journal import Journal
 from citedesk.journal.batches import OpenBatch, ReservedCall
 from citedesk.models.batch_model import BatchEnding, BatchModel
-from citedesk.models.interface import ModelError, Request
+from citedesk.models.interface import ModelError, Reply, Request
 from citedesk.records.runs import Usage
 from citedesk.stops import RunStopped
 
@@ -87,29 +86,24 @@ class Collector:
         if results and refused and len(batch.call_ids) > 1:
             self.release(batch, f"{NOT_SUBMITTED}: the account may not queue so much", too_large=True)
             return
-        model, answered = self._models[batch.model], 0
+        # The results are read first, so that other commands are not kept from the journal meanwhile.
+        model = self._models[batch.model]
+        outcomes = [(call, _outcome(model, call, ending)) for call in self._batches.calls(batch)]
+        answered = sum(isinstance(outcome, Reply) for _, outcome in outcomes)
         with self._batches.together():
-            for call in self._batches.calls(batch):
-                if result := results.get(call.reservation.call_id):
-                    answered += self._settle_call(model, call, result)
+            for call, outcome in outcomes:
+                if isinstance(outcome, Reply):
+                    self._spending.settle(
+                        call.reservation, "answered", outcome.usage, reply=outcome.text, finish=outcome.finish
+                    )
                 else:
-                    self._fail(call, f"{ending.unlisted.kind}: {ending.unlisted}", billed=False)
+                    result = results.get(call.reservation.call_id)
+                    billed = result is not None and result.status == "succeeded"
+                    self._fail(call, f"{outcome.kind}: {outcome}", billed=billed)
             self._batches.end(batch, f"{answered:,} of {len(batch.call_ids):,} calls were answered")
         if ending.cancelled:
             message = "A batch was cancelled at the provider. Resuming sends its unanswered calls again."
             raise RunStopped("batch_cancelled", message)
-
-    def _settle_call(self, model: BatchModel, call: ReservedCall, result: BatchResult) -> bool:
-        """Return whether the call was answered."""
-        try:
-            reply = model.decode(result, Request(**call.request))
-        except ModelError as error:
-            self._fail(call, f"{error.kind}: {error}", billed=result.status == "succeeded")
-            return False
-        cost = model.cost(reply.usage) if reply.usage.input_tokens else None
-        usage = reply.usage.model_copy(update={"cost_usd": call.reservation.cost if cost is None else cost})
-        self._spending.settle(call.reservation, "answered", usage, reply=reply.text, finish=reply.finish)
-        return True
 
     def _fail(self, call: ReservedCall, error: str, *, billed: bool) -> None:
         """Providers bill only the calls that succeeded, so any other counts against neither cap."""
@@ -119,3 +113,17 @@ class Collector:
             )
         else:
             self._spending.settle(call.reservation, "throttled", Usage(cost_usd=0), error=error)
+
+
+def _outcome(model: BatchModel, call: ReservedCall, ending: BatchEnding) -> Reply | ModelError:
+    """Return a call's reply with its cost, or its error. A reply that reports no usage is charged the ceiling."""
+    result = ending.results.get(call.reservation.call_id)
+    if result is None:
+        return ending.unlisted
+    try:
+        reply = model.decode(result, Request(**call.request))
+    except ModelError as error:
+        return error
+    cost = model.cost(reply.usage) if reply.usage.input_tokens else None
+    usage = reply.usage.model_copy(update={"cost_usd": call.reservation.cost if cost is None else cost})
+    return replace(reply, usage=usage)
