@@ -221,6 +221,13 @@ def test_a_batch_is_collected_from_a_postgresql_journal(workspace, server, run, 
     assert_paid_once(shared, server, shared.runs.resume("last"))
 
 
+def test_a_resumed_model_still_has_room_to_think(workspace, server, run):
+    with pytest.raises(BatchWaiting):
+        run("anthropic:claude-sonnet-5-5", detach=True)
+    assert workspace.runs.resume("last").usage.calls == CALLS
+    assert min(call.limit for call in server.calls) > 2 * server.rules.thinking_tokens
+
+
 def test_redrafts_go_in_the_next_batch(workspace, server, run):
     def behave(call):
         answer = varied(call)

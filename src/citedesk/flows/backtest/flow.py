@@ -227,7 +227,9 @@ def _recorded(experiment: Experiment, model: Settings) -> dict[str, Any]:
     own = experiment.options.model_dump(mode="json", exclude_unset=True, exclude={"detach"}) | {
         "end": str(experiment.panel.days[-1])
     }
-    return own | model.model_dump(mode="json", include=set(FOR_THE_MODEL))
+    # A limit on record would count as the user's own, and leave a resumed model no room to think.
+    unchosen = set() if model.limits_tokens else {"max_tokens"}
+    return own | model.model_dump(mode="json", include=set(FOR_THE_MODEL - unchosen))
 
 
 def _finish(
