@@ -7,7 +7,7 @@ import xlsxwriter
 
 from citedesk import Workspace
 
-KEY = "sekret-0123456789"
+KEY = "sekret0123456789sekret0123456789"
 CONTACT = "Ada Lovelace ada@example.org"
 
 

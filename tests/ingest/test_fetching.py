@@ -72,7 +72,6 @@ def test_an_unfinished_bar_is_never_stored(empty, monkeypatch, clock, last_close
 def test_prices_fall_back_to_the_next_source(keyed, vendors, recorded, yahoo):
     replies = {
         "TIME_SERIES_DAILY": in_turn(
-            {"Information": "outputsize=full is a premium feature"},
             {"Note": "5 calls per minute"},
             recorded("AAPL_prices.json"),
         ),

@@ -30,7 +30,7 @@ def test_alpha_vantage_pages_and_reads_its_times_as_new_yorks(keyed, vendors, re
     vendors.routes["/query"] = lambda q: {
         "feed": [i for i in feed if i["time_published"][:13] <= q.get("time_to", "9")][:30]
     }
-    keyed.fetch("AAPL", sources="alphavantage", kinds="news")
+    keyed.fetch("AAPL", sources="alphavantage", kinds="news", start="2024-12-01")
     assert len(rows(NEWS)) == 50
     assert len(vendors.asked("/query")) == 2
     assert rows(NEWS)["known_at"][-1] == datetime(2024, 12, 24, 1, 32, 22, tzinfo=UTC)
@@ -46,7 +46,7 @@ def test_finnhub_halves_a_window_that_comes_back_full(keyed, vendors, recorded):
         days = (str(datetime.fromtimestamp(story["datetime"], UTC).date()) for story in stories)
         return [s for s, day in zip(stories, days, strict=True) if query["from"] <= day <= query["to"]][:250]
 
-    vendors.routes["/company-news"] = within
+    vendors.routes["/company-news"], vendors.rules.today = within, date(2026, 4, 16)
     assert (
         keyed.fetch("AAPL", sources="finnhub", kinds="news", start="2026-01-01").tables["news"].added == 498
     )
@@ -55,6 +55,7 @@ def test_finnhub_halves_a_window_that_comes_back_full(keyed, vendors, recorded):
 def test_stocktwits_pages_back_and_gives_each_account_its_age(keyed, vendors, recorded):
     first, second = recorded("AAPL_2020.json"), recorded("get_symbol_msgs.json")
     second["cursor"]["more"] = False
+    vendors.rules.lifted.add("stocktwits_wants_a_browser")
     vendors.routes["/AAPL.json"] = lambda query: second if query.get("max") == "189066312" else first
     keyed.fetch("AAPL", kinds="posts", start="2019-01-01")
     posts = rows(POSTS).filter(id="189068692")
@@ -168,8 +169,11 @@ SOURCES = {
 def test_empty_throttled_and_broken_replies(keyed, vendors, caplog, name):
     kind, path, nothing, error = SOURCES[name]
     caplog.set_level(logging.INFO)
+    vendors.rules.lifted.add("stocktwits_wants_a_browser")
 
     def fetch(reply):
+        vendors.rules.forget()
+        (keyed.home / "store" / "blocked.json").unlink(missing_ok=True)
         vendors.routes[path] = reply
         return keyed.fetch("ACME", sources=name, kinds=kind, series="GDP", feeds=f"{vendors.url}/feed")
 

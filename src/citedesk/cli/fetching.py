@@ -24,6 +24,11 @@ from citedesk.settings.fetch import FetchOptions
 if TYPE_CHECKING:
     from citedesk import FetchResult, Workspace
 
+_NO_CONTACT = (
+    " Without them a note has no financials and no valuation. The SEC serves them free to whoever gives a name and"
+    ' an email: set that variable, or run `citedesk fetch TICKER --contact "Ada Lovelace ada@example.org"` once.'
+)
+
 
 @with_flags(flags_of(FetchOptions))
 def fetch(
@@ -83,16 +88,20 @@ def show_missing(result: "FetchResult", *, stderr: bool) -> None:
 
     alike = defaultdict(list)
     for item in result.missing:
-        alike[item.failed, one_line(item.reason).rstrip(".")].append(item)
+        alike[item.failed, item.optional, one_line(item.reason).rstrip(".")].append(item)
     remarks = [] if stderr else list(result.notes)
-    for (failed, reason), items in sorted(alike.items(), reverse=True):
+    for (failed, optional, reason), items in sorted(alike.items(), reverse=True):
         kinds = ", ".join(dict.fromkeys(item.kind.replace("_", " ") for item in items))
         tickers = list(dict.fromkeys(item.ticker for item in items))
         whose = ", ".join(tickers[:5])
         if len(tickers) > 5:
             whose += f" and {len(tickers) - 5} more"
-        remarks.append(
-            f"Missing: {kinds} for {whose}. {reason}." if failed else f"Not fetched: {kinds}, which {reason}."
-        )
+        if failed:
+            remarks.append(f"Missing: {kinds} for {whose}. {reason}.")
+        elif optional:
+            remarks.append(f"Going without: {kinds} for {whose}. {reason}.")
+        else:
+            advice = _NO_CONTACT if "CITEDESK_SEC_CONTACT" in reason else ""
+            remarks.append(f"Not fetched: {kinds}, which {reason}.{advice}")
     if remarks:
         console(stderr=stderr).print(table("|", (("-", remark) for remark in remarks)))

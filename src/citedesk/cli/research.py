@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from citedesk import Holdings, Quote, Refusal, Research, Workspace
 
 _PORTFOLIO = flags_of(PortfolioOptions)
+_PEERS, _MOST_STOCKS_WITH_PEERS = 4, 3
 Everything = Annotated[bool, typer.Option("--all", help="Every stock in the universe.")]
 Mermaid = Annotated[bool, typer.Option("--mermaid", help="Print the flow as Mermaid, and run nothing.")]
 
@@ -99,7 +100,7 @@ def analyze(
 
         positions = workspace.holdings(holdings, as_of, columns=columns, **reading).positions
         held = [position.ticker for position in positions if not ISIN.fullmatch(position.ticker)]
-        _fetch_first(workspace, [*names, *held], as_of, settings)
+        _fetch_first(workspace, [*names, *held], as_of, settings, for_note=True)
     proposes = bool(holdings) or not settings.keys().isdisjoint(_PORTFOLIO)
     if quote:
         if not names and not everything:
@@ -150,14 +151,38 @@ def brief(
 
 
 def _fetch_first(
-    workspace: "Workspace", tickers: list[str], as_of: str | None, settings: dict[str, Any]
+    workspace: "Workspace",
+    tickers: list[str],
+    as_of: str | None,
+    settings: dict[str, Any],
+    *,
+    for_note: bool = False,
 ) -> None:
+    """Fetch the stocks and, `for_note`, their peers: those that the settings name, or else a few of the industry."""
     from citedesk.cli.fetching import run_fetch, show_missing
 
-    if tickers:
-        show_missing(
-            run_fetch(workspace, tickers, benchmark=settings.get("benchmark"), as_of=as_of), stderr=True
-        )
+    if not tickers:
+        return
+    common = {"benchmark": settings.get("benchmark"), "as_of": as_of}
+    for_note = for_note and settings.get("depth", workspace.settings.depth) != "quick"
+    named = _named_peers(settings.get("peers", workspace.settings.peers), tickers) if for_note else []
+    finds_peers = for_note and not named and len(tickers) <= _MOST_STOCKS_WITH_PEERS
+    own = {"peer_count": _PEERS} if finds_peers and "peer_count" not in workspace.settings.fetch else {}
+    show_missing(run_fetch(workspace, tickers, None, **common, **own), stderr=True)
+    if named:
+        needed = {"kinds": ["prices", "statements"], "peer_count": 0}
+        show_missing(run_fetch(workspace, named, None, **common, **needed), stderr=True)
+
+
+def _named_peers(setting: Any, tickers: list[str]) -> list[str]:
+    """Return the peers that a list, or a table of lists by stock, names for these stocks."""
+    from citedesk.records.base import listed
+
+    stocks = {ticker.upper() for ticker in tickers}
+    if isinstance(setting, dict):
+        setting = [peer for stock, peers in setting.items() if stock.upper() in stocks for peer in peers]
+    names: Any = listed(setting or [])
+    return [peer for peer in dict.fromkeys(names) if peer.upper() not in stocks]
 
 
 def _fetch_rates(workspace: "Workspace", book: "Holdings", tickers: list[str], as_of: str | None) -> None:

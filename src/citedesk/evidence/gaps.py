@@ -68,6 +68,13 @@ GAP_MESSAGES = {
     "no_news": Phrase("No stories in the seven days before the cutoff."),
     "unscored": Phrase("{count} stories have not been scored by {model}, and take the lexicon's tone."),
     "no_posts": Phrase("No posts in the seven days before the cutoff."),
+    "capped_news": Phrase(
+        "A feed gave only its latest stories, which cover about {hours} of the week's 168 hours. Their count is a "
+        "floor, and the news score rests on their mean tone alone."
+    ),
+    "capped_posts": Phrase(
+        "A feed gave only its latest posts, which cover about {hours} of the week's 168 hours. Their counts are floors."
+    ),
     "partial_score": Phrase("The score leaves out, for lack of data: {facts}."),
     "own_history": Phrase(
         "With fewer than ten stocks, scores rank this one against its own last three years."

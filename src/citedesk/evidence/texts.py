@@ -6,8 +6,9 @@ import polars as pl
 
 from citedesk.evidence.section import Section
 from citedesk.market.asof import AsOf
+from citedesk.market.feed_spans import spans_of, time_covered
 from citedesk.market.identity import Company
-from citedesk.market.schema import NEWS, POSTS
+from citedesk.market.schema import NEWS, POSTS, Table
 from citedesk.market.symbols import MARKET
 from citedesk.records.evidence import Post, Story
 from citedesk.settings.signals import SignalOptions
@@ -16,7 +17,7 @@ from citedesk.signals.headlines import read_story
 from citedesk.signals.posts import counted_posts
 from citedesk.signals.story_ranking import rank_stories
 from citedesk.signals.tone import model_tones, story_tones
-from citedesk.text.formatting import one_line
+from citedesk.text.formatting import AT_LEAST, one_line
 from citedesk.text.leads import lead_of
 
 WEEK = timedelta(days=7)
@@ -40,6 +41,7 @@ def gather_news(
     _summarise(
         section, rows, today, news_count=len(rows), news_tone=sum(s.tone for s in stories) / len(stories)
     )
+    _mark_floors(section, view, company, NEWS, ["news_count"])
     return stories
 
 
@@ -116,6 +118,7 @@ def gather_posts(
     lean = rows["lean"].to_numpy()
     counts = {"bullish_posts": (lean > 0).sum(), "bearish_posts": (lean < 0).sum()}
     _summarise(section, rows, today, post_count=len(rows), **counts, post_lean=float(lean.mean()))
+    _mark_floors(section, view, company, POSTS, ["post_count", *counts])
     # The newest of each leaning in turn, and a repost only once: a sample that shows every side.
     sample = (
         rows.filter(pl.col("text").str.replace(r"^(?:RT @\w+:\s*)+", "").str.head(80).is_first_distinct())
@@ -138,6 +141,20 @@ def posts_of(rows: pl.DataFrame, offset: int = 0) -> list[Post]:
         )
         for n, row in enumerate(rows.iter_rows(named=True), offset + 1)
     ]
+
+
+def _mark_floors(section: Section, view: AsOf, company: Company, table: Table, counts: list[str]) -> None:
+    """If a capped feed cut the week short, make these counts read "at least", and say what the rows cover."""
+    covered = time_covered(spans_of(view, [company.id], table.name)[company.id], view.cutoff - WEEK)
+    if covered is None:
+        return
+    hours = max(round(covered / timedelta(hours=1)), 1)
+    section.add_gap(f"capped_{table.name}", hours=hours)
+    for key in counts:
+        fact = section.facts[key]
+        section.facts[key] = fact.model_copy(
+            update={"unit": AT_LEAST, "source": f"{fact.source} ({hours} h)"}
+        )
 
 
 def _summarise(section: Section, rows: pl.DataFrame, today: date, **values: float) -> None:

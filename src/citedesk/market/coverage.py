@@ -11,7 +11,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Times, holes_in
 from citedesk.market.doubts import JUMP, describe_doubt
 from citedesk.market.prices import MAX_AGE, Floats, first_doubts, price_grid
-from citedesk.market.schema import DATED, INSIDERS, MACRO, PRICES, STATEMENTS, Table
+from citedesk.market.schema import DATED, FEED_SPANS, INSIDERS, MACRO, PRICES, STATEMENTS, Table
 from citedesk.market.splits import likely_splits
 from citedesk.records.imports import Coverage, DataFlaw, Span
 
@@ -25,6 +25,8 @@ def coverage(view: AsOf, tickers: Sequence[str] | None) -> Coverage:
     day = pl.coalesce("day", pl.col("known_at").dt.date())
     tables, held = {}, defaultdict[str, dict[str, Span]](dict)
     for table in DATED:
+        if table is FEED_SPANS:  # it describes other tables
+            continue
         rows = view.rows(table, chosen, columns=["day"])
         spans = rows.group_by("company").agg(rows=pl.len(), first=day.min(), last=day.max())
         for span in spans.iter_rows(named=True):

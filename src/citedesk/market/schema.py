@@ -101,6 +101,14 @@ POSTS = _dated(
     values={"account_age_days": pl.Float64},
     extra={"tags": pl.Int16, "first_tag": pl.Boolean},
 )
+# A live source gave all of its stories or posts from `known_at` to `last`. If `capped`, it held back earlier ones.
+FEED_SPANS = _dated(
+    "feed_spans",
+    "end_of_day",
+    key={"table": pl.String, "feed": pl.String, "last": UTC_TIME},
+    values={"capped": pl.Boolean},
+    extra={},
+)
 STATEMENTS = _dated(
     "statements",
     "end_of_day",
@@ -267,6 +275,7 @@ _IMPORTED = (
     INSIDERS,
     MACRO,
     FEATURES,
+    FEED_SPANS,
 )
 DATED = (*_IMPORTED, TONES, FIGURES, OUTCOMES)
 TABLES = {table.name: table for table in (COMPANIES, SYMBOLS, LEXICON, SESSIONS, IMPORT_LOG, *DATED)}

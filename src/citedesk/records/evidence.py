@@ -31,7 +31,10 @@ class Fact(Record):
     label: str
     value: float
     unit: str
-    """The unit is a currency code, `%`, `x`, `shares`, `count` or `days`. It is empty for a pure number."""
+    """The unit is a currency code, `%`, `x`, `shares`, `count` or `days`. It is empty for a pure number.
+
+    A count that is only a floor, because a feed gave only its latest stories or posts, has `count+`.
+    """
     period: str
     """The period is an ISO date, or an interval `start/end`."""
     source: str

@@ -5,7 +5,7 @@ from datetime import date
 from pydantic import Field, computed_field
 
 from citedesk.i18n import StoredPhrase
-from citedesk.records.base import Record
+from citedesk.records.base import Record, is_empty
 
 DUPLICATE = "a duplicate of another row"
 """This is the cause given for rows that were dropped because a file has them twice."""
@@ -88,6 +88,8 @@ class Missing(Record):
     reason: str
     failed: bool
     """It is False where nothing went wrong, but a key, a contact or a source that covers the data is lacking."""
+    optional: bool = Field(False, exclude_if=is_empty)
+    """A source failed, but one that a fetch can do without, so `failed` is False."""
 
 
 class FetchResult(Record):

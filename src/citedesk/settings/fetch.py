@@ -39,6 +39,15 @@ class FetchOptions(Options):
     benchmark: str | None = setting(
         None, "The index to fetch.", flag="TICKER", default_in_words="the main index of each stock's market"
     )
+    peer_count: int | None = setting(
+        None,
+        "Also fetch the prices and statements of this many companies of each stock's industry.",
+        flag="N",
+        default_in_words="none, but 4 for `analyze --fetch` on up to three stocks",
+        manual="sources.md#peers",
+        ge=0,
+        le=12,
+    )
     modules: tuple[str, ...] = setting(
         (),
         "Modules, or .py files in the workspace, that hold your own sources.",

@@ -227,6 +227,7 @@ class FetchKeywords(TypedDict, total=False):
     feeds: str | Sequence[str] | None
     series: str | Sequence[str] | None
     benchmark: str | None
+    peer_count: int | None
     modules: str | Sequence[str] | None
     urls: Mapping[str, Any] | None
     rates: Mapping[str, Any] | None

@@ -13,7 +13,8 @@ import numpy as np
 import polars as pl
 
 from citedesk.market.asof import AsOf
-from citedesk.market.calendar import Indices, moment_of
+from citedesk.market.calendar import Indices, moment_of, stamp
+from citedesk.market.feed_spans import cut_offs, spans_of
 from citedesk.market.prices import Floats, Mask, PriceGrid
 from citedesk.market.schema import FEATURE_INPUTS, FEATURES, NEWS, POSTS, STATEMENTS, UTC_TIME, Columns
 from citedesk.settings.signals import SignalOptions
@@ -45,6 +46,8 @@ class SignalInputs:
     days_since_report: Floats
     tone_sum: Floats
     story_count: Floats
+    capped_tone: Floats
+    """This is the mean tone of a week that a capped feed cut short. Such a week has no `tone_sum` to rank."""
     lean_mean: Floats
 
 
@@ -80,7 +83,23 @@ def _texts(view: AsOf, grid: PriceGrid, timeline: Timeline, options: SignalOptio
     tone, stories = timeline.weekly_totals(news, story_tones(view, news, options.tone_model), grid.companies)
     posts = counted_posts(view.rows(POSTS, grid.companies, after=since, columns=POST_FIELDS), options)
     lean, count = timeline.weekly_totals(posts, posts["lean"].cast(pl.Float64).to_numpy(), grid.companies)
-    return {"tone_sum": tone, "story_count": stories, "lean_mean": lean / count}
+    capped = _capped_weeks(view, grid, timeline)
+    return {
+        "tone_sum": np.where(capped, np.nan, tone),
+        "story_count": stories,
+        "capped_tone": np.where(capped, tone / stories, np.nan),
+        "lean_mean": lean / count,
+    }
+
+
+def _capped_weeks(view: AsOf, grid: PriceGrid, timeline: Timeline) -> Mask:
+    """Return where a week's stories are only the latest that a feed gave, as dates × companies."""
+    capped = np.zeros((len(timeline.cutoffs), len(grid.companies)), dtype=bool)
+    spans = spans_of(view, grid.companies, NEWS.name)
+    for column, company in enumerate(grid.companies):
+        for moment in map(stamp, cut_offs(spans[company])):
+            capped[:, column] |= (timeline.starts < moment) & (moment <= timeline.cutoffs)
+    return capped
 
 
 def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices) -> dict[str, Floats]:

@@ -66,6 +66,9 @@ def score(
             ("lean_mean", inputs.lean_mean),
         ):
             parts[name] = np.where(few[:, None] & np.isnan(parts[name]), 2 * mean.round(9), parts[name])
+    # A sum over part of a week cannot be ranked among whole weeks, so that week too speaks for itself.
+    is_capped = ~np.isnan(inputs.capped_tone)
+    parts["tone_sum"] = np.where(is_capped, 2 * inputs.capped_tone.round(9), parts["tone_sum"])
 
     fading = np.exp(-inputs.days_since_report / _SURPRISE_FADES_IN_DAYS)
     terms = [

@@ -12,7 +12,9 @@ _SCALES = {1e12: Phrase("trillion"), 1e9: Phrase("billion"), 1e6: Phrase("millio
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 HUNDREDTHS = {"GBp": "GBP", "ZAc": "ZAR", "ILA": "ILS"}
 """Some exchanges quote in pence, cents or agorot, which are hundredths of these currencies."""
-_PLAIN_UNITS = ("", "%", "pp", "x", "count", "shares", "days")
+AT_LEAST = "count+"
+"""This is the unit of a count that is only a floor, which is written as `at least 30`."""
+_PLAIN_UNITS = ("", "%", "pp", "x", "count", AT_LEAST, "shares", "days")
 _RATIO_UNITS = ("%", "pp", "x")
 _INVISIBLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff"
 _CONTROL = re.compile(rf"[{_INVISIBLE}]")
@@ -38,7 +40,7 @@ def scale_of(value: float) -> float:
 @lru_cache(maxsize=4_096)  # each fact is written out for one role after another
 def format_value(value: float, unit: str, lang: str = "en") -> str:
     """Write a value with its unit: `95359e6, "USD"` is `$95.36 billion`, or `95,36 mil millones de USD`."""
-    decimals = 0 if unit in ("count", "shares", "days") and scale_of(value) == 1 else 2
+    decimals = 0 if unit in ("count", AT_LEAST, "shares", "days") and scale_of(value) == 1 else 2
     if is_currency(unit) and 0 < abs(value) < 0.1:
         decimals = min(2 - math.floor(math.log10(abs(value))), 10)
     return format_with_decimals(value, unit, decimals, lang)
@@ -74,6 +76,8 @@ def _with_unit(amount: str, unit: str, lang: str, *, scaled: bool) -> str:
         return Phrase("{amount} percentage points", amount=amount)
     if unit == "x":
         return f"{amount}x"
+    if unit == AT_LEAST:
+        return Phrase("at least {amount}", amount=amount)
     if unit == "GBp":
         return Phrase("{amount} pence", amount=amount)
     if not is_currency(unit):

@@ -1,11 +1,12 @@
 """This module reads and fetches Alpha Vantage's daily prices and news, and reads its saved statements."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
 from citedesk.ingest.raw import RawTable, no_table
-from citedesk.ingest.vendors.client import SourceError, ThrottledError
+from citedesk.ingest.vendors.client import Client, SourceError, ThrottledError
 from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.source import Source, Wanted
 from citedesk.market.symbols import MARKET, is_us_stock
@@ -77,7 +78,15 @@ class AlphaVantage(Source):
     """Alpha Vantage gives prices and news for US stocks."""
 
     name, kinds, key = "alphavantage", ("prices", "news", "market_news"), "ALPHAVANTAGE_API_KEY"
-    url, requests_per_second = "https://www.alphavantage.co", 1
+    url = "https://www.alphavantage.co"
+    requests_per_second = (
+        0.5  # it allows one a second, but two that are sent a second apart can arrive closer
+    )
+
+    def __init__(self, client: Client, settings: Mapping[str, Any]) -> None:
+        super().__init__(client, settings)
+        client.one_at_a_time = True
+        self._key_is_free, self._finding_out = False, threading.Lock()
 
     def covers(self, wanted: Wanted) -> bool:
         """Return whether the ticker is a US stock."""
@@ -88,13 +97,10 @@ class AlphaVantage(Source):
         return self._bars(wanted) if wanted.kind == "prices" else self._stories(wanted)
 
     def _bars(self, wanted: Wanted) -> Iterator[RawTable]:
-        size = "full" if (wanted.until - wanted.since).days > _COMPACT_DAYS else "compact"
-        try:
-            bars = _prices(self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize=size))
-        except _PremiumOnlyError:
-            if size == "compact":
-                raise
-            bars = _prices(self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize="compact"))
+        is_long = (wanted.until - wanted.since).days > _COMPACT_DAYS
+        whole = self._whole_history(wanted.ticker) if is_long else None
+        bars = _prices(whole or self._ask("TIME_SERIES_DAILY", symbol=wanted.ticker, outputsize="compact"))
+        if is_long and not whole:
             bars.remarks.append(("a free Alpha Vantage key gives 100 bars", "the earlier ones left out"))
         yield bars
         for function, day, value, field in (
@@ -103,6 +109,17 @@ class AlphaVantage(Source):
         ):
             events = self._ask(function, symbol=wanted.ticker)["data"]
             yield RawTable.of_records(({"ex_date": e[day], field: e[value]} for e in events), kind="actions")
+
+    def _whole_history(self, ticker: str) -> dict[str, Any] | None:
+        """Return every bar, or None for a free key. That is found out once, as it has 25 requests a day."""
+        with self._finding_out:
+            if self._key_is_free:
+                return None
+            try:
+                return self._ask("TIME_SERIES_DAILY", symbol=ticker, outputsize="full")
+            except _PremiumOnlyError:
+                self._key_is_free = True
+                return None
 
     def _stories(self, wanted: Wanted) -> Iterator[RawTable]:
         """Yield pages of stories, newest first. After a full page, ask for the one that ends where it did."""
@@ -131,7 +148,9 @@ class AlphaVantage(Source):
             said = next((str(reply[name]) for name in _ERRORS if name in reply), None)
             if said is None:
                 return reply
-            if "per minute" in said or "per second" in said:
+            if said.startswith("No articles found"):
+                return {"feed": []}
+            if "per minute" in said or "per second" in said or "spreading out" in said:
                 raise ThrottledError
             if "per day" in said or "apikey is invalid" in said:
                 raise SourceError(said[:300], lasting=True)

@@ -5,8 +5,10 @@ logs.
 import json
 import logging
 import math
+import threading
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 FIRST_WAIT, LONGEST_WAIT, TRIES = 1.0, 60.0, 4
 LARGEST_REPLY = 200 << 20
+NOT_IN_PLAN = "have access to this resource"
+"""A refusal with these words is of one thing that the key's plan lacks, and not of the key."""
 _TIMEOUT = 30
 _DOWN_AFTER = 3
 """A source is down once this many requests in a row fail every try. One alone may be its ticker's fault."""
@@ -27,10 +31,10 @@ _T = TypeVar("_T")
 class SourceError(CitedeskError):
     """A source could not give what was asked for."""
 
-    def __init__(self, message: str, *, lasting: bool = False) -> None:
-        """Set `lasting` if the source's other requests would fail too."""
+    def __init__(self, message: str, *, lasting: bool = False, blocked: bool = False) -> None:
+        """Set `lasting` if the source's other requests would fail too, and `blocked` if it has shut us out."""
         super().__init__("source_failed", message)
-        self.lasting = lasting
+        self.lasting, self.blocked = lasting or blocked, blocked
 
 
 class RetryableError(Exception):
@@ -84,7 +88,20 @@ class Client:
         self.url, self.key = url.rstrip("/"), key
         self.headers = {"User-Agent": "citedesk"}
         self.tries, self._failures_in_a_row = TRIES, 0
-        self._rate_limit = _RateLimit(requests_per_second)
+        self.waits = True
+        """If this is false, a failed request is repeated only when the source says that no wait is needed."""
+        self.blocks_with_403 = False
+        """If this is true, HTTP 403 is a block. Otherwise it refuses only what was asked for."""
+        self.one_at_a_time = False
+        """If this is true, no request is on its way while another meets a block."""
+        self._rate, self._rate_limit = requests_per_second, _RateLimit(requests_per_second)
+        self._turn, self._others = threading.RLock(), list[Client]()
+        self._refusal: SourceError | None = None
+
+    def another(self) -> "Client":
+        """Return a client for another site, with a rate and a block of its own. It is closed with this one."""
+        self._others.append(other := Client(self.url, self.key, self._rate))
+        return other
 
     def get(self, path: str, **parameters: object) -> bytes:
         """Return the body of the reply. `path` is either under the source's address or a whole address."""
@@ -102,29 +119,55 @@ class Client:
         """Make a request within the rate limit, and again for as long as it raises `RetryableError`.
 
         Pass `counted=False` for a request that goes through `get`, which counts it against the rate itself.
+        After a lasting failure nothing more is sent, and every request raises that failure.
         """
+        with self._turn if self.one_at_a_time else nullcontext():
+            try:
+                return self._retried(request, counted=counted)
+            except SourceError as error:
+                if error.lasting:
+                    self._refusal = error
+                raise
+
+    def _retried(self, request: Callable[[], _T], *, counted: bool) -> _T:
         import tenacity
+
+        def wait_for_turn(_: object) -> None:
+            if self._refusal is None:
+                self._rate_limit.wait(counted=counted)
+            if refusal := self._refusal:  # it may have come during the wait
+                raise SourceError(refusal.message, lasting=True, blocked=refusal.blocked)
 
         backoff = tenacity.wait_exponential(multiplier=FIRST_WAIT)
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(_is_worth_retrying),
+            retry=tenacity.retry_if_exception(self._is_worth_retrying),
             stop=tenacity.stop_after_attempt(self.tries),
-            wait=lambda state: _retry_after(state) or backoff(state),
+            wait=lambda state: (_retry_after(state) or backoff(state)) if self.waits else 0,
             sleep=self._rate_limit.pause,
-            before=lambda _: self._rate_limit.wait(counted=counted),
+            before=wait_for_turn,
             reraise=True,
         )
         try:
             reply = retrying(request)
         except RetryableError as error:
             self._failures_in_a_row += 1
-            lasting = self._failures_in_a_row >= _DOWN_AFTER or isinstance(error, ThrottledError)
-            raise SourceError(f"{error}; try again later", lasting=lasting) from None
+            raise SourceError(
+                f"{error}; try again later",
+                lasting=self._failures_in_a_row >= _DOWN_AFTER,
+                blocked=isinstance(error, ThrottledError),
+            ) from None
         self._failures_in_a_row = 0
         return reply
 
+    def _is_worth_retrying(self, error: BaseException) -> bool:
+        if not isinstance(error, RetryableError):
+            return False
+        return (error.retry_after or 0) <= LONGEST_WAIT if self.waits else error.retry_after == 0
+
     def close(self) -> None:
         """Close any open connections."""
+        for other in self._others:
+            other.close()
         if "_http" in vars(self):
             self._http.close()
 
@@ -157,12 +200,12 @@ class Client:
             raise RetryableError(f"it is failing (HTTP {status})", retry_after)
         if status >= 400:
             said = "" if b"<" in body[:50] else " ".join(body[:300].decode(errors="replace").split())
-            raise SourceError(f"it answered HTTP {status} {said}".strip(), lasting=status == 401)
+            raise SourceError(
+                f"it answered HTTP {status} {said}".strip(),
+                lasting=status == 401 and NOT_IN_PLAN not in said,
+                blocked=status == 403 and self.blocks_with_403,
+            )
         return bytes(body)
-
-
-def _is_worth_retrying(error: BaseException) -> bool:
-    return isinstance(error, RetryableError) and (error.retry_after or 0) <= LONGEST_WAIT
 
 
 def _retry_after(state: "RetryCallState") -> float | None:

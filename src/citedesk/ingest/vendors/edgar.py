@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import date
+from datetime import timedelta
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -119,11 +119,14 @@ class Edgar(Source):
 
     name, key, requests_per_second = "edgar", CONTACT, 8
     kinds = ("statements", "filings", "releases", "insiders")
+    block_lasts = timedelta(minutes=10)
 
     def __init__(self, client: Client, settings: Mapping[str, Any]) -> None:
         super().__init__(client, settings)
         client.headers["User-Agent"] = client.key
-        client.tries = 1  # a 429 blocks for ten minutes, and asking again prolongs it
+        # A 429 or a 403 blocks for ten minutes, and each further request renews the block.
+        client.tries, client.blocks_with_403, client.one_at_a_time = 1, True, True
+        self._older_pages: dict[str, list[Filing]] = {}
         self._files, self._data = (client.url or f"https://{host}.sec.gov" for host in ("www", "data"))
         self._lock, self._ciks, self._filers = threading.Lock(), dict[str, int](), dict[int, Any]()
 
@@ -135,9 +138,11 @@ class Edgar(Source):
         """Yield the company's statements, reports, earnings releases or insiders' trades."""
         if (filer := self._filer(wanted.ticker)) is None:  # a fund, say
             raise NotCovered
-        cik, found = int(filer["cik"]), list(self._filings(filer, wanted.since))
-        recent = [filing for filing in found if filing.known_at.date() >= wanted.since]
+        cik, found = int(filer["cik"]), list(self._filings(filer, wanted))
+        recent = [f for f in found if f.known_at.date() >= wanted.since and f.day < wanted.until]
         if wanted.kind == "statements":
+            if int(filer.get("sic") or 0):  # it tells a bank from a manufacturer, and finds peers
+                yield RawTable.of_records([{"sic": filer["sic"], "cik": cik}], kind="companies")
             if not wanted.update or any(filing.form.startswith(xbrl.FORMS) for filing in recent):
                 context = ImportContext(
                     wanted.ticker, filed_at={filing.accession: filing.known_at for filing in found}
@@ -218,13 +223,18 @@ class Edgar(Source):
                 self._filers[cik] = self.client.json(f"{self._data}/submissions/CIK{cik:010}.json")
             return cik and self._filers[cik]
 
-    def _filings(self, filer: Mapping[str, Any], since: date) -> Iterator[Filing]:
+    def _filings(self, filer: Mapping[str, Any], wanted: Wanted) -> Iterator[Filing]:
         yield from filings(filer["filings"]["recent"])
         for page in filer["filings"].get("files", ()):
-            if page["filingTo"] >= str(since):
-                yield from filings(
-                    self.client.json(f"{self._data}/submissions/{quote(page['name'], safe='')}")
-                )
+            if page["filingTo"] >= str(wanted.since) and page.get("filingFrom", "") < str(wanted.until):
+                yield from self._older_page(page["name"])
+
+    def _older_page(self, name: str) -> list[Filing]:
+        with self._lock:
+            if name not in self._older_pages:
+                page = self.client.json(f"{self._data}/submissions/{quote(name, safe='')}")
+                self._older_pages[name] = filings(page)
+            return self._older_pages[name]
 
 
 def _has_shareholders_report(report: bytes) -> bool:

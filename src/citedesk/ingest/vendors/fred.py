@@ -9,7 +9,7 @@ from typing import Any
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.vendors.client import SourceError
 from citedesk.ingest.vendors.context import ImportContext
-from citedesk.ingest.vendors.source import Source, Wanted
+from citedesk.ingest.vendors.source import Remark, Source, Wanted
 
 _EVER, _FOREVER = "1776-07-04", "9999-12-31"
 _MOST_VINTAGES = 1_500
@@ -43,14 +43,21 @@ class Fred(Source):
 
     name, kinds, key, url = "fred", ("macro",), "FRED_API_KEY", "https://api.stlouisfed.org/fred"
 
-    def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
+    def fetch(self, wanted: Wanted) -> Iterator[RawTable | Remark]:
         """Yield pages of observations, for one window of vintages after another."""
         (about,) = self._ask("/series", wanted)["seriess"]
-        vintages = [
-            day
-            for page in self._pages("/series/vintagedates", "vintage_dates", wanted, realtime_start=_EVER)
-            for day in page
-        ]
+        try:
+            pages = self._pages("/series/vintagedates", "vintage_dates", wanted, realtime_start=_EVER)
+            vintages = [day for page in pages for day in page]
+        except SourceError as error:
+            if "does not exist in ALFRED" not in error.message:
+                raise
+            yield Remark("FRED keeps no vintages of it, so its values are known only from this fetch on")
+            for page in self._pages(
+                "/series/observations", "observations", wanted, observation_start=wanted.since
+            ):
+                yield _table(page, about)
+            return
         # The window opens on a real vintage, since FRED dates whatever is older from its first day.
         earlier = len([day for day in vintages if day <= str(wanted.since)])
         vintages = vintages[max(earlier - 1, 0) :]
@@ -74,7 +81,14 @@ class Fred(Source):
 
     def _ask(self, path: str, wanted: Wanted, **parameters: object) -> dict[str, Any]:
         about = {"series_id": wanted.ticker, "api_key": self.client.key, "file_type": "json"}
-        reply: dict[str, Any] = self.client.json(path, **about, **parameters)
+        try:
+            reply: dict[str, Any] = self.client.json(path, **about, **parameters)
+        except SourceError as error:
+            if "variable api_key" in error.message.lower():  # a bad key gets HTTP 400, as a bad series does
+                raise SourceError(
+                    f"it refuses the key in {self.key}: {error.message}", lasting=True
+                ) from None
+            raise
         if "error_message" in reply:
             raise SourceError(str(reply["error_message"])[:300])
         return reply

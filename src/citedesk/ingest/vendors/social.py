@@ -1,14 +1,14 @@
 """This module reads StockTwits' streams and Reddit's listings, and fetches from StockTwits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any
 from urllib.parse import quote
 
 from citedesk.ingest.raw import RawTable
-from citedesk.ingest.vendors.client import SourceError
+from citedesk.ingest.vendors.client import Client, SourceError
 from citedesk.ingest.vendors.context import ImportContext
-from citedesk.ingest.vendors.source import Source, Wanted
+from citedesk.ingest.vendors.source import Capped, Source, Wanted
 from citedesk.market.symbols import is_us_stock
 
 _MOST_PAGES = 5
@@ -48,13 +48,19 @@ class StockTwits(Source):
     """StockTwits gives the latest posts on US stocks."""
 
     name, kinds, url, requests_per_second = "stocktwits", ("posts",), "https://api.stocktwits.com/api/2", 1
+    optional = True
+
+    def __init__(self, client: Client, settings: Mapping[str, Any]) -> None:
+        super().__init__(client, settings)
+        # It often refuses whatever is not a browser, and no wait changes that.
+        client.waits, client.blocks_with_403, client.one_at_a_time = False, True, True
 
     def covers(self, wanted: Wanted) -> bool:
         """Return whether the ticker is a US stock."""
         return is_us_stock(wanted.ticker)
 
-    def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
-        """Yield pages of posts, newest first."""
+    def fetch(self, wanted: Wanted) -> Iterator[RawTable | Capped]:
+        """Yield pages of posts, newest first, and say so if they stop short of the span's start."""
         older: dict[str, int] = {}
         for _ in range(_MOST_PAGES):
             reply = self.client.json(
@@ -67,3 +73,4 @@ class StockTwits(Source):
             if not reply["cursor"].get("more") or oldest < str(wanted.since):
                 return
             older = {"max": reply["cursor"]["max"]}
+        yield Capped()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any, ClassVar, NamedTuple
 
 import polars as pl
@@ -44,6 +44,27 @@ class FilingIndex(NamedTuple):
     rows: pl.DataFrame
 
 
+class Capped(NamedTuple):
+    """This says that the source gave only its latest stories or posts, and held earlier ones back."""
+
+    whole_since: datetime | None = None
+    """Nothing is lacking from this moment on. By default it is that of the oldest row given."""
+
+
+class Remark(NamedTuple):
+    """This is something that the user should know about a source's answer."""
+
+    text: str
+
+
+class Industry(NamedTuple):
+    """This is a stock's industry, with its other members, those nearest in size first."""
+
+    name: str
+    sector: str | None
+    members: list[str]
+
+
 class NotCovered(Exception):
     """The source turns out not to know the ticker, which is no failure."""
 
@@ -61,6 +82,10 @@ class Source:
     """The client makes at most this many requests in a second."""
     a_second: ClassVar[float] = 2
     """This is another name for `requests_per_second`. A subclass can set either, and read both."""
+    optional: ClassVar[bool] = False
+    """An optional source's failure is a note, unless nothing else was asked for."""
+    block_lasts: ClassVar[timedelta | None] = None
+    """Once the source has blocked a request, later commands leave it alone for this long too."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         """Give both names of the rate the value from the nearest class that sets one of them."""

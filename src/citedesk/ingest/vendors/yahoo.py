@@ -13,12 +13,14 @@ from citedesk.errors import CitedeskError, missing_extra
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.vendors.client import RetryableError, SourceError, ThrottledError
 from citedesk.ingest.vendors.context import ImportContext
-from citedesk.ingest.vendors.source import Source, Wanted
+from citedesk.ingest.vendors.source import Capped, Industry, Source, Wanted
+from citedesk.ingest.vendors.yahoo_industry import industry_of
 
 _FORMAT = "Yahoo's chart"
 _LEVELS = ("open", "high", "low", "close")
 _UP_TO_DATE = timedelta(days=5)
 _STORIES = 30
+_REFUSALS = (401, 403)
 _T = TypeVar("_T")
 _latest = threading.local()
 """Its `response` is the last one that this thread got from Yahoo."""
@@ -107,15 +109,22 @@ def _company(meta: Mapping[str, Any]) -> RawTable:
 class Yahoo(Source):
     """Yahoo gives prices and news. Its terms allow personal use only."""
 
-    name, kinds = "yahoo", ("prices", "news")
+    name, kinds = "yahoo", ("prices", "news", "peers")
+    _news_refusal: str | None = None
 
-    def fetch(self, wanted: Wanted) -> Iterator[RawTable]:
-        """Yield the latest stories, or the bars as traded and the company's details."""
+    def fetch(self, wanted: Wanted) -> Iterator[RawTable | Capped | Industry]:
+        """Yield the latest stories, the stock's industry, or the bars as traded and the company's details."""
         stock = self._library.Ticker(wanted.ticker, session=_session(self.client.url))
         if wanted.kind == "news":  # only the latest: it takes no dates
-            items = self._ask(lambda: _checked_news(stock))
+            items = self._ask(lambda: self._news(stock))
             stories = ({"id": item["id"]} | _story(item["content"]) for item in items)
             yield RawTable.of_records(stories, kind="news")
+            if len(items) >= _STORIES:
+                yield Capped()
+            return
+        if wanted.kind == "peers":
+            if industry := industry_of(wanted.ticker, self._json):
+                yield industry
             return
         # With no end, so that every split that the levels reflect is among the rows.
         history = self._ask(lambda: stock.history(start=str(wanted.since), auto_adjust=False, actions=True))
@@ -130,6 +139,22 @@ class Yahoo(Source):
         )
         yield _company(meta)
 
+    def _news(self, stock: Any) -> Any:
+        """Return the stories. They come from a host of their own, so a block there leaves prices alone."""
+        if self._news_refusal:
+            raise SourceError(self._news_refusal)
+        try:
+            return _checked_news(stock)
+        except SourceError as error:
+            if _latest.response.status_code in _REFUSALS:
+                self._news_refusal = error.message
+            raise
+
+    def _json(self, url: str, parameters: dict[str, str]) -> Any:
+        """Return a reply through yfinance's connection, which holds the cookie and the crumb that Yahoo wants."""
+        connection = self._library.data.YfData(session=_session(self.client.url))
+        return self._ask(lambda: connection.get_raw_json(url, params=parameters))
+
     def _ask(self, request: Callable[[], _T]) -> _T:
         errors = self._library.exceptions
 
@@ -141,8 +166,11 @@ class Yahoo(Source):
             except errors.YFTickerMissingError as error:
                 raise SourceError(f"it has no such symbol, or no prices for it ({error.rationale})") from None
             except OSError as error:
-                if getattr(getattr(error, "response", None), "status_code", 0) == 404:
+                status = getattr(getattr(error, "response", None), "status_code", 0)
+                if status == 404:
                     raise SourceError("it has no such symbol") from None
+                if status in _REFUSALS:
+                    raise SourceError(f"it answered HTTP {status}") from None
                 if (name := type(error).__name__) in ("ConnectionError", "DNSError", "ProxyError"):
                     raise SourceError(f"it cannot be reached ({name})", lasting=True) from None
                 raise RetryableError(f"it is failing ({name})") from None
