@@ -28,7 +28,15 @@ def test_thirty_stories_of_one_day_are_at_least_thirty(acme, cli):
     evidence = fetched()
     count = evidence.facts["news_count"]
     assert (count.value, count.unit, count.source) == (30, "count+", "yahoo news (29 h)")
-    claim = Claim(kind="placeholder", text="{news_count}", start=0, end=12, source="news_count")
+    claim = Claim(
+        kind="placeholder",
+        text="{news_count}",
+        start=0,
+        end=12,
+        source="news_count",
+        verdict="supported",
+        reason="",
+    )
     assert "at least 30" in cli("evidence", "ACME").out
     assert fill_in("{news_count}", [claim], evidence.facts, "es") == "al menos 30"
     for depth in ("quick", "full"):

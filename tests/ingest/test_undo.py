@@ -13,7 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from citedesk import CitedeskError, Workspace
-from citedesk.market.schema import DOCUMENTS, FILINGS, LOGGED, SEGMENTS
+from citedesk.market.schema import DOCUMENTS, FEED_SPANS, FILINGS, LOGGED, SEGMENTS
 from tests.support.downloads import Stock
 from tests.support.markets import CUTOFF, DAY, load, prices
 
@@ -150,7 +150,8 @@ def format_1(empty):
 
 def test_a_format_1_store_migrates_whole_and_survives_an_undo(empty, format_1):
     migrated = tables(empty)
-    for table in (table for table in LOGGED if table not in (DOCUMENTS, SEGMENTS, FILINGS)):  # 0.1.0 had none
+    newer = (DOCUMENTS, SEGMENTS, FILINGS, FEED_SPANS)  # 0.1.0 had none
+    for table in (table for table in LOGGED if table not in newer):
         shared = [name for name in table.columns if name in format_1[table.name].columns]
         assert (
             empty._runtime.store.snapshot()

@@ -159,6 +159,7 @@ class Yahoo(Source):
         errors = self._library.exceptions
 
         def once() -> _T:
+            self._library.data.YfData.cache_get.cache_clear()  # it keeps failures too, and would repeat them
             try:
                 return request()
             except errors.YFRateLimitError:
