@@ -29,6 +29,7 @@ def sources(workspace, vendors, monkeypatch):  # noqa: F811
     for name in ("ALPHAVANTAGE", "FINNHUB", "FRED"):
         monkeypatch.setenv(f"{name}_API_KEY", KEY)
     monkeypatch.setenv("CITEDESK_SEC_CONTACT", CONTACT)
+    vendors.rules.lifted.add("stocktwits_wants_a_browser")
     bar = {"1. open": "1", "2. high": "1", "3. low": "1", "4. close": "1", "5. volume": "1"}
     vendors.routes |= {
         "/company-news": [],
@@ -142,6 +143,15 @@ def test_a_source_that_fails_is_asked_once_and_one_with_no_key_never(sources, mo
         "/files/company_tickers.json",
         "/query",
     ]
+
+
+def test_a_block_is_not_renewed_and_an_optional_source_is_a_note(sources):
+    configure(sources, 'sources = ["edgar", "stocktwits"]')
+    sources.routes |= {"/company_tickers.json": Status(429), "/AAPL.json": Status(403)}
+    first, second = (Workspace().doctor(live=True) for _ in range(2))
+    assert [found.status for found in first.findings if found.topic == "stocktwits"] == ["note"]
+    assert "was not asked" in problems(second)[0]
+    assert len(sources.asked("/company_tickers.json")) == 1
 
 
 @pytest.mark.parametrize("flags", [(), ("--json",)])

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
+from datetime import UTC, datetime
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.fetch import _chosen
@@ -11,6 +12,7 @@ from citedesk.flows.live.privacy import Privacy
 from citedesk.flows.live.remarks import Remark
 from citedesk.flows.live.server_checks import cluster_remark, database_remark
 from citedesk.flows.live.source_checks import SourceCheck, source_checks
+from citedesk.ingest.blocks import Blocks
 from citedesk.ingest.vendors import SOURCES
 from citedesk.models.interface import Model
 from citedesk.records.proofs import Checkup, Finding, LivePlan
@@ -108,7 +110,8 @@ class LiveCheckup:
         return run.usage
 
     async def _try_sources(self, sources: list[SourceCheck]) -> None:
-        remarks = await asyncio.gather(*(asyncio.to_thread(check.remark) for check in sources))
+        blocks, now = Blocks(self._runtime.store.folder), datetime.now(UTC)
+        remarks = await asyncio.gather(*(asyncio.to_thread(check.remark, blocks, now) for check in sources))
         for check, remark in zip(sources, remarks, strict=True):
             self._add(check.label, remark)
 

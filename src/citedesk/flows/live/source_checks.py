@@ -1,13 +1,15 @@
 """This module lets each source make the first request of a fetch, and keeps nothing of the reply."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from urllib.parse import urlsplit
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.live.remarks import Remark
+from citedesk.ingest.blocks import Blocks
 from citedesk.ingest.vendors.client import Client, SourceError
 from citedesk.ingest.vendors.edgar import CONTACT, checked_contact
 from citedesk.ingest.vendors.feeds import Feeds
@@ -28,6 +30,10 @@ class _OneRequest(Client):
     asked = False
     failure: Exception | None = None
 
+    def another(self) -> Client:
+        """A check asks only one site, so the same client serves."""
+        return self
+
     def get(self, path: str, **parameters: object) -> bytes:
         if self.asked:
             raise self.failure or _SecondRequest
@@ -47,9 +53,15 @@ class SourceCheck:
     source: Source
     wanted: Wanted
 
-    def remark(self) -> Remark:
-        """Make the request, and say how it went."""
+    def remark(self, blocks: Blocks, now: datetime) -> Remark:
+        """Make the request, and say how it went. A source that has blocked us is left alone, as in a fetch."""
         source = self.source
+        if source.block_lasts and (left := blocks.left(source.name, source.block_lasts, now)):
+            minutes = math.ceil(left.total_seconds() / 60)
+            return (
+                "problem",
+                f"It blocked an earlier request, so it was not asked. Try again in {minutes} min.",
+            )
         try:
             if source.key == CONTACT:
                 checked_contact(source.client.key)
@@ -64,7 +76,12 @@ class SourceCheck:
             cause = error.message if isinstance(error, CitedeskError) else f"it failed with {error!r}"
             check = f"Check {source.key} and the network" if source.key else "Check the network"
             fix = f"{check}, or leave it out of `sources` under [fetch]."
-            return "problem", f"{cause[:1].upper()}{cause[1:500].rstrip('.')}. {fix}"
+            if source.block_lasts and getattr(error, "blocked", False):
+                blocks.add(source.name, now)
+            failure = f"{cause[:1].upper()}{cause[1:500].rstrip('.')}."
+            if source.optional:
+                return "note", f"{failure} A fetch goes on without it. {fix}"
+            return "problem", f"{failure} {fix}"
         return "ok", f"It answered a request for {self.wanted.kind.replace('_', ' ')}."
 
 
