@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from citedesk.evidence.events import MAY_BE_OLD_NEWS
 from citedesk.present.note.closing_lists import listed_figures
 from citedesk.present.note.excerpts import Excerpts
 from citedesk.present.note.filings import Filings
@@ -84,3 +85,26 @@ def test_only_assumptions_and_a_model_s_formulas_are_listed_after_page_one():
     listed = listed_figures(note.model_copy(update={"sections": later}))
     ids = {kind: [figure.id for figure in figures] for kind, figures in listed.items()}
     assert ids == {"assumption": ["assumed"], "calculation": ["growth", "slowing"], "fact": []}
+
+
+def test_the_excerpt_is_for_the_quarter_unless_the_note_speaks_of_longer():
+    passage = (
+        "Profit rose in the six months. The rise came chiefly from anvil deliveries in Europe.\n"
+        "Profit rose in the three months. The rise came from anvil deliveries."
+    )
+    claim = "came chiefly from anvil deliveries in Europe "
+    of_a_quarter = excerpt_for(TextSpan(text=f"The gain {claim}"), CITATION, passage=passage)
+    assert of_a_quarter == "The rise came from anvil deliveries."
+    assert "Europe" in excerpt_for(TextSpan(text=f"The first half's gain {claim}"), CITATION, passage=passage)
+
+
+def test_a_sentence_on_six_months_gives_way_to_its_twin_on_the_quarter():
+    passage = (
+        "Profit rose in the six months. The rise was driven by Anvil Systems (ANV), partly offset by legal costs.\n"
+        "Profit rose in the three months. The rise was driven by ANV, partly offset by legal costs."
+    )
+    assert "by ANV," in excerpt_for(TextSpan(text="Anvil Systems led "), CITATION, passage=passage)
+
+
+def test_code_s_remark_on_a_filing_is_not_quoted():
+    assert excerpt_for(TextSpan(text="Results were announced "), CITATION, passage=MAY_BE_OLD_NEWS) == ""

@@ -19,6 +19,8 @@ class Grown:
     """This is the id of today's figure."""
     row: str
     """This is its row in the tables of periods, and the name of its step, as in `base_revenue`."""
+    past_row: str
+    """A case's growth is like the past growth of this row."""
     title: Phrase
     label: Phrase
     growth_title: Phrase
@@ -56,6 +58,7 @@ class Basis:
 _REVENUE = Grown(
     fact="revenue_ttm",
     row="revenue",
+    past_row="revenue",
     title=Phrase("12-month revenue"),
     label=Phrase("revenue in a year"),
     growth_title=Phrase("Revenue growth"),
@@ -64,10 +67,11 @@ _REVENUE = Grown(
 _EQUITY = Grown(
     fact="equity",
     row="equity",
+    past_row="book_value_per_share",
     title=Phrase("Book value"),
-    label=Phrase("book value in a year"),
-    growth_title=Phrase("Growth in book value"),
-    growth_label=Phrase("assumed growth in book value"),
+    label=Phrase("book value in a year, on today's share count"),
+    growth_title=Phrase("Growth in book value a share"),
+    growth_label=Phrase("assumed growth in book value a share"),
 )
 
 EARNINGS = Basis(
@@ -115,15 +119,15 @@ BOOK = Basis(
     per_share_label=Phrase("book value a share in a year"),
     method=Phrase(
         "With no P/E to use, it is valued on its book, as banks and insurers often are. Each case grows "
-        "shareholders' equity for a year, after dividends and buybacks, and values it at a multiple."
+        "book value a share for a year, after dividends and buybacks, and values it at a multiple."
     ),
     instructions=(
-        "It is a bank or an insurer with no P/E, so it is valued on its book: `growth` is the growth of total equity "
-        "in %, after dividends and buybacks, and `multiple` the price to book at the end. Code works out "
-        "{equity} × (1 + growth) × multiple, and sets it against {market_cap}."
+        "It is a bank or an insurer with no P/E, so it is valued on its book: `growth` is the growth of book value "
+        "a share in %, not of total equity, so count the shares that buybacks retire. `multiple` is the price to book "
+        "at the end. Code works out today's book value a share × (1 + growth) × multiple, and sets it against {close}."
     ),
     further_facts=("net_income", "pb_ratio_median", "pb_ratio_low", "pb_ratio_high"),
-    further_rows=("equity", "net_income"),
+    further_rows=("equity", "book_value_per_share", "net_income"),
 )
 
 

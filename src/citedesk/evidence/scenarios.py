@@ -1,7 +1,7 @@
 """This module turns a scenario's assumptions into a value, and checks that three scenarios make sense together.
 
 Revenue or book value grows for a year, and it or its profit, a share, is then valued at a multiple. The share count is
-held.
+held, so the growth of book value is that of book value a share.
 """
 
 import math
@@ -121,7 +121,7 @@ def _faults_of_assumptions(scenarios: Sequence[Scenario], evidence: Evidence) ->
             yield f"The {one.name} case's `margin` must be a percentage from 0.1 to 100: a loss has no P/E."
         if not 0 < one.multiple < 10_000:
             yield f"The {one.name} case's `multiple` must be above zero, and under 10,000."
-    actual = _latest_growth(basis_of_scenario(scenarios[0], evidence).grown.row, evidence)
+    actual = _latest_growth(basis_of_scenario(scenarios[0], evidence).grown.past_row, evidence)
     if abs(actual) >= _FAST_GROWTH and all(0 < abs(one.growth) < 0.5 for one in scenarios):
         yield "Each `growth` is under half a percent. Give percentages as 5 and not 0.05."
 

@@ -25,15 +25,18 @@ def _limits_of_checking(result: Research) -> list[Phrase]:
     """Say whether a verifier ran, and whether anything is unchecked. A report of release 0.1.0 says neither."""
     if result.desk_version is None:
         return []
-    if isinstance(result, Analysis) and result.depth == "full" and not result.by_model:
+    is_note = isinstance(result, Analysis) and result.depth == "full"
+    if isinstance(result, Analysis) and is_note and not result.by_model:
         return []  # a research note shows none of the templates' points, which are what the checks read
+    if is_note and not result.verifier:
+        return []  # the sentence on its author says what was not checked
     sentences = [Phrase("No verifier gave a second opinion.")]
     if result.verifier:
         sentences = [
             Phrase("The verifier {name} gave a second opinion, which can be wrong.", name=result.verifier)
         ]
     points = [point for note in result.notes for point in note.every_point()]
-    if any(point.unchecked for point in points):
+    if not is_note and any(point.unchecked for point in points):
         sentences.append(
             Phrase("Some sentences assert things that nothing checked, such as causes and opinions.")
         )
@@ -52,6 +55,11 @@ def _authorship(result: Research) -> Phrase:
         return Phrase("No model was used: the prose comes from templates.")
     if models == "rules":
         return Phrase("No model was used: the decision is the rule's, and the prose comes from templates.")
+    if isinstance(result, Analysis) and result.depth == "full":
+        return Phrase(
+            "Written by {model}. Code checked every figure, but not the reasoning, causes or opinions.",
+            model=models,
+        )
     return Phrase(
         "Written by {model}. Code checked every figure against its source, but not the reasoning.",
         model=models,

@@ -3,6 +3,7 @@
 import pytest
 
 from citedesk.evidence.bases import BOOK, EARNINGS, SALES, basis_of
+from citedesk.evidence.exhibits.periods import ROWS
 from citedesk.evidence.gaps import gap
 from citedesk.evidence.scenarios import scenario_faults
 from citedesk.flows.note_figures import figure_faults
@@ -11,6 +12,7 @@ from citedesk.records.points import SCENARIO_NAMES, Scenario
 from tests.desk.test_long_drafts import paragraphs, take_turn
 from tests.present.conclusion.reading import with_evidence, with_facts, with_manager, words
 
+A_SHARE = "book_value_per_share"
 NO_TWELVE_MONTHS = dict.fromkeys(("revenue_ttm", "net_income_ttm", "pe_ratio", "ps_ratio"))
 
 
@@ -35,7 +37,13 @@ def lacking_a_quarter(analysis):
 
 @pytest.fixture(scope="module")
 def bank(by_rule):
-    return as_bank(lacking_a_quarter(by_rule))
+    """It has a row of book value a share, as a lender's table does."""
+    analysis = as_bank(lacking_a_quarter(by_rule))
+    quarters = next(one for one in analysis.evidence.exhibits if one.id == "quarters")
+    equity = next(row for row in quarters.rows if row.label == ROWS["equity"])
+    cells = [cell.model_copy(update={"id": cell.id.replace("equity", A_SHARE)}) for cell in equity.cells]
+    quarters.rows.append(equity.model_copy(update={"label": ROWS[A_SHARE], "cells": cells}))
+    return analysis
 
 
 @pytest.mark.parametrize(
@@ -53,9 +61,9 @@ def test_only_a_bank_with_no_earnings_is_valued_on_its_book(by_rule, facts, of_a
     assert basis_of(with_facts(by_rule, **facts).evidence) is of_another
 
 
-def test_code_s_cases_grow_equity_as_it_has_grown(bank):
+def test_code_s_cases_grow_book_value_a_share_as_it_has_grown(bank):
     quarters = next(one for one in bank.evidence.exhibits if one.id == "quarters")
-    keys = [cell.id for cell in quarters.cells() if cell.id.startswith("equity_q")]
+    keys = [cell.id for cell in quarters.cells() if cell.id.startswith(f"{A_SHARE}_q")]
     past = dict(zip(keys, [100, 100, 100, 100, 102, 104, 106, 112], strict=True))
     own = {"pb_ratio": 2, "pb_ratio_low": 1.2, "pb_ratio_median": 1.6, "pb_ratio_high": 2.5}
     analysis = with_facts(bank, **past, **own, equity=112, market_cap=224)
@@ -91,7 +99,13 @@ def test_the_manager_is_shown_the_book_and_values_it(bank, by_model):
     }
     turn, faults, (request,) = take_turn(bank.evidence, "manager", reply)
     assert faults == []
-    for shown in ("valued on its book", "{pb_ratio_low →", "\\nequity | ", "\\nnet_income | "):
+    for shown in (
+        "valued on its book",
+        "{pb_ratio_low →",
+        "\\nequity | ",
+        f"\\n{A_SHARE} | ",
+        "\\nnet_income | ",
+    ):
         assert shown in repr(request)
     assert "base_margin" not in repr(request)
     assert "margin_reason" not in repr(request)
@@ -104,7 +118,7 @@ def test_the_manager_is_shown_the_book_and_values_it(bank, by_model):
 
 def test_growth_of_the_book_given_as_fractions_is_sent_back(bank):
     quarters = next(one for one in bank.evidence.exhibits if one.id == "quarters")
-    *_, latest = (cell for cell in quarters.cells() if cell.id.startswith("equity_q"))
+    *_, latest = (cell for cell in quarters.cells() if cell.id.startswith(f"{A_SHARE}_q"))
     evidence = with_facts(bank, revenue_growth=0, **{latest.id: 3 * latest.value}).evidence
     scenarios = [Scenario(name=name, growth=0.05, margin=None, multiple=2) for name in SCENARIO_NAMES]
     assert "under half a percent" in scenario_faults(scenarios, None, evidence)[0]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from citedesk.evidence.events import MAY_BE_OLD_NEWS
 from citedesk.present.note.tables import parts_of
 from citedesk.records.note import NoteSource, Quotation, ResearchNote, Text, plain
 from citedesk.text.formatting import one_line
@@ -17,6 +18,11 @@ _COMMON = frozenset(
     "also been compa could from have more over such than that their there these they this were which while will "
     "with would".split()
 )
+_YEAR_SO_FAR = re.compile(
+    r"\b(?:six|nine|seis|nueve)[ -](?:months?|meses)|first half|half[ -]year|year[ -]to[ -]date|semestre",
+    re.I,
+)
+_QUARTER = re.compile(r"\b(?:three|tres)(?: and \w+)?[ -](?:months?|meses)|quarter|trimestre", re.I)
 _STEM = 5
 """Words are compared by this many letters, so that `deliveries` meets `delivery`."""
 _WORTH_OF_A_NUMBER, _LEAST_IN_COMMON = 3, 2
@@ -28,6 +34,14 @@ class _Use(NamedTuple):
 
     sentence: str
     figure: str = ""
+
+
+class _Score(NamedTuple):
+    """The sentence with the copied figure comes first, then one for the right period, then the one that shares most."""
+
+    has_figure: bool
+    fits_the_period: bool
+    shared: int
 
 
 class Excerpts:
@@ -86,8 +100,26 @@ def _uses_in(text: Text) -> Iterator[tuple[str, _Use]]:
 
 
 def _sentences_of(source: NoteSource) -> Iterator[str]:
-    for part in parts_of(source.text):
+    """The remark that code makes on a filing is not the source's own, and is never quoted."""
+    for part in parts_of("" if source.text == MAY_BE_OLD_NEWS else source.text):
         yield from map(one_line, split_sentences(part) if isinstance(part, str) else map(row_in_words, part))
+
+
+def _of_another_period(source: NoteSource, use: _Use) -> set[str]:
+    """Return the sentences on six or nine months, or those on a quarter if the use is about the longer period.
+
+    A sentence that names no period is about the last one that its paragraph named.
+    """
+    unwanted = (False, True) if _YEAR_SO_FAR.search(use.sentence) else (True, False)
+    found = set()
+    for part in parts_of(source.text):
+        period = (False, False)
+        for sentence in split_sentences(part) if isinstance(part, str) else []:
+            named = (bool(_YEAR_SO_FAR.search(sentence)), bool(_QUARTER.search(sentence)))
+            period = named if any(named) else period
+            if period == unwanted:
+                found.add(one_line(sentence))
+    return found
 
 
 def _supporting(source: NoteSource, uses: list[_Use]) -> dict[str, str]:
@@ -100,19 +132,35 @@ def _supporting(source: NoteSource, uses: list[_Use]) -> dict[str, str]:
         candidates.insert(0, source.title)
     found: dict[str, str] = {}
     for use in sorted(uses, key=lambda use: not use.figure):
-        scores = {words: _score(use, words) for words in candidates}
-        best = max(scores, key=scores.__getitem__, default=source.title)
-        if best != source.title and scores[best] >= (False, _LEAST_IN_COMMON):
+        elsewhen = _of_another_period(source, use)
+        scores = {words: _score(use, words, words not in elsewhen) for words in candidates}
+        fitting = [
+            words for words, score in scores.items() if score.has_figure or score.shared >= _LEAST_IN_COMMON
+        ]
+        best = max(fitting, key=scores.__getitem__, default=source.title)
+        if best != source.title and not (scores[best].has_figure or scores[best].fits_the_period):
+            best = _twin_of(best, [words for words in candidates if words not in elsewhen])
+        if best != source.title:
             found.setdefault(best, use.figure)
     return found
 
 
-def _score(use: _Use, sentence: str) -> tuple[bool, int]:
-    """A sentence that holds the copied figure comes first, and then the one that shares most."""
+def _twin_of(sentence: str, others: list[str]) -> str:
+    """Return the sentence that says the like of the right period, as filings do in turn, or else this one."""
+    stems = _stems_in(sentence)
+    twin = max(others, key=lambda other: len(stems & _stems_in(other)), default=sentence)
+    return twin if 2 * len(stems & _stems_in(twin)) >= len(stems) else sentence
+
+
+def _score(use: _Use, sentence: str, fits_the_period: bool) -> _Score:
     numbers = _numbers_in(sentence)
     shared = [one for one in _numbers_in(use.sentence) & numbers if not _YEAR_OR_DAY.fullmatch(one)]
     words = _stems_in(use.sentence) & _stems_in(sentence)
-    return bool(_numbers_in(use.figure) & numbers), _WORTH_OF_A_NUMBER * len(shared) + len(words)
+    return _Score(
+        has_figure=bool(_numbers_in(use.figure) & numbers),
+        fits_the_period=fits_the_period or bool(shared),
+        shared=_WORTH_OF_A_NUMBER * len(shared) + len(words),
+    )
 
 
 def _numbers_in(words: str) -> set[str]:

@@ -49,7 +49,8 @@ class NamedSource(NamedTuple):
 
     def in_words(self, lang: str) -> str:
         """Return the filings, the other files and the remarks."""
-        return ", ".join([*(filing.name(lang) for filing in self.filings), *self.others, *self.remarks])
+        names = [*(filing.name(lang) for filing in self.filings), *self.others, *self.remarks]
+        return ", ".join(dict.fromkeys(names))
 
 
 def filing_day(known_at: datetime) -> date:

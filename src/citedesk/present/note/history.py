@@ -31,12 +31,12 @@ def past_growth(note: NoteWriter, grown: Grown, span: Literal["q", "y"]) -> dict
 
     Rates that the table of quarters or of years does not give are worked out and entered.
     """
-    if given := past_figures(note, f"{grown.row}_growth", span):
+    if given := past_figures(note, f"{grown.past_row}_growth", span):
         return {figure.id: days_of(figure.period)[0] for figure in given}
     rates = {}
-    for day, earlier, later in cells_a_year_apart(note.evidence, grown.row, span):
+    for day, earlier, later in cells_a_year_apart(note.evidence, grown.past_row, span):
         label = Phrase("{figure} in the year to {day}", figure=grown.growth_title, day=note.day(day))
-        key, formula = f"{grown.row}_growth_{span}{day:%Y%m%d}", f"100 * ({later.id} / {earlier.id} - 1)"
+        key, formula = f"{grown.past_row}_growth_{span}{day:%Y%m%d}", f"100 * ({later.id} / {earlier.id} - 1)"
         rates[note.ledger.calculate(key, label, formula, "%")] = day
     return rates
 

@@ -34,8 +34,21 @@ def direction_of(change: float, flat_within: float) -> Direction:
 
 def margin_change(note: NoteWriter) -> MarginChange | None:
     """Return the operating margin's change, or the net margin's for a lender or where that alone is known."""
+    is_lender = has_gap(note, "bank_or_insurer", "bank_shaped")
+    return _first_known(note, ("net_margin",) if is_lender else tuple(MARGIN_NAMES))
+
+
+def other_margin_in_words(note: NoteWriter, change: MarginChange) -> str:
+    """Give the other margin if it went the opposite way, since a model's prose may speak of either."""
+    other = _first_known(note, tuple(row for row in MARGIN_NAMES if row != change.row))
+    if not note.analysis.by_model or other is None or {change.direction, other.direction} != {"up", "down"}:
+        return ""
+    why = Phrase("The two differ by tax and items outside operations.")
+    return Phrase.joined(" ", [margin_in_words(note, other), why])
+
+
+def _first_known(note: NoteWriter, rows: tuple[str, ...]) -> MarginChange | None:
     span, end = _latest_period(note)
-    rows = ("net_margin",) if has_gap(note, "bank_or_insurer", "bank_shaped") else tuple(MARGIN_NAMES)
     for row in rows:
         by_end = {days_of(figure.period)[1]: figure.id for figure in past_figures(note, row, span)}
         if end in by_end:

@@ -7,6 +7,7 @@ from datetime import date
 from citedesk.evidence.price_path import move_ids
 from citedesk.i18n import Phrase, translate
 from citedesk.present.note.ledger import Ledger
+from citedesk.present.note.signs import continues_a_list, gives_the_sign
 from citedesk.present.note.sources import citable_sources
 from citedesk.records.claims import Calculation, Claim
 from citedesk.records.note import (
@@ -100,6 +101,7 @@ class NoteWriter:
     def point(self, point: Point) -> str:
         """Return a model's checked prose, with its figures rounded and tied to the ledger, and its citations."""
         parts, position = [], 0
+        since_a_figure, last, falling_unit = "", None, None
         for claim in point.claims:
             if claim.start < position or (
                 claim.kind == "statement" or not (claim.source or claim.calculation)
@@ -110,7 +112,17 @@ class NoteWriter:
             if claim.kind == "citation":
                 before = _OPENS_A_CITATION.sub("", before)
                 position += len(_rest_of_citation(point.draft[position:]))
-            parts += [self._prose(before), self._claim(claim)]
+            since_a_figure += before
+            parts.append(self._prose(before))
+            if claim.kind == "citation" and self._credits_a_filing_with_a_move(claim, last, since_a_figure):
+                continue
+            if claim.kind not in ("citation", "date"):
+                unit = self._unit_of(claim)
+                is_listed = unit is not None and unit == falling_unit and continues_a_list(since_a_figure)
+                falls = gives_the_sign(before) or is_listed
+                since_a_figure, last, falling_unit = "", claim, unit if falls else None
+                claim = claim.model_copy(update={"unsigned": claim.unsigned or falls})
+            parts.append(self._claim(claim))
         parts.append(self._prose(point.draft[position:]))
         in_the_text = {claim.source for claim in point.claims if claim.kind == "citation"}
         trailing = [key for key in point.cites if key in self._citable and key not in in_the_text]
@@ -170,10 +182,27 @@ class NoteWriter:
         if claim.kind == "date":
             return self._prose(claim.text)
         if move := self._move_copied_by(claim):
-            return self.show(move, unsigned=claim.text[0] not in "-−")
+            return self.show(move, unsigned=claim.unsigned or claim.text[0] not in "-−")
         if key in self._citable:
             return self._slot(TextSpan(text=claim.text, source=self.source(key).id, verbatim=True))
+        if claim.unsigned and self.has(key) and claim.text[0] in "-−":
+            return self.show(key, unsigned=True)
         return self._slot(TextSpan(text=claim.text, figure=key, verbatim=True))
+
+    def _unit_of(self, claim: Claim) -> str | None:
+        if claim.calculation:
+            return claim.calculation.unit
+        figure = self.ledger.figures.get(self._move_copied_by(claim) or claim.source or "")
+        return figure.unit if figure else None
+
+    def _credits_a_filing_with_a_move(self, citation: Claim, last: Claim | None, between: str) -> bool:
+        """Say whether a filing is cited for the figure before it, and that is a move, which no filing reports."""
+        if last is None or ". " in between:
+            return False
+        for event in self.evidence.events:
+            if event.ref == citation.source and event.session and not event.stories:
+                return (self._move_copied_by(last) or last.source) in move_ids(event.session)
+        return False
 
     def _move_copied_by(self, claim: Claim) -> str | None:
         """Return the id of the return that a figure from an event repeats. The event's story does not have it."""

@@ -11,6 +11,8 @@ from citedesk.present.pdf.tracing import name_of
 from citedesk.present.pdf.typesetting import Data
 from citedesk.records.note import Figure, NoteSource, ResearchNote
 
+_CITED = Phrase("Cited texts")
+
 
 class ClosingLists:
     """The lists hold the cited texts, the assumptions, and the workings of page one and of a model's formulas."""
@@ -25,13 +27,15 @@ class ClosingLists:
         note, excerpts = self._note, Excerpts(self._note)
         sources = sorted(note.sources.values(), key=lambda source: source.number)
         lists = {
-            Phrase("Cited texts"): [self._source(source, excerpts.of(source)) for source in sources],
+            _CITED: [self._source(source, excerpts.of(source)) for source in sources],
             Phrase("Assumptions"): self._grouped(self._listed["assumption"]),
             Phrase("Calculations"): [self._calculation(figure) for figure in self._listed["calculation"]],
             Phrase("Facts"): self._grouped(self._listed["fact"]),
         }
         groups = [
-            {"title": translate(title, note.lang), "entries": one} for title, one in lists.items() if one
+            {"title": translate(title, note.lang), "entries": one, "numbered": title is _CITED}
+            for title, one in lists.items()
+            if one
         ]
         if not groups:
             return []

@@ -94,7 +94,7 @@ class _Contents:
             case Quotation():
                 return self._quotation(block)
             case NamedGap():
-                return {"type": "gap", "text": block.text, "command": block.command}
+                return {"type": "gap", "text": block.text}
             case Table():
                 return self._table(block, on_page_one)
             case LineChart() | BarChart():

@@ -18,12 +18,13 @@ def source_note(keys: Iterable[str], note: ResearchNote, known: Filings) -> str:
     filings = list(dict.fromkeys(filing for source in sources for filing in source.filings))
     others = [one.others if one.filings or one.others else [", ".join(one.remarks)] for one in sources]
     files = list(dict.fromkeys(name for names in others for name in names))
+    files = [name for name in files if not any(other.startswith(f"{name}, ") for other in files)]
     if len(files) > _MOST_FILES + 1:
         files[_MOST_FILES:] = [Phrase("{count} other sources", count=len(files) - _MOST_FILES)]
-    named = [filing.name(note.lang) for filing in filings]
-    if len(filings) > _MOST_FILINGS:
+    named = list(dict.fromkeys(filing.name(note.lang) for filing in filings))
+    if len(named) > _MOST_FILINGS:
         forms = ", ".join(sorted({filing.form for filing in filings}))
-        named = [Phrase("{count} filings ({forms})", count=len(filings), forms=forms)]
+        named = [Phrase("{count} filings ({forms})", count=len(named), forms=forms)]
     if not named + files:
         return ""
     return translate(Phrase("Source: {sources}.", sources=Phrase.joined("; ", named + files)), note.lang)

@@ -1,11 +1,17 @@
 """This module writes what would change the call."""
 
+import re
+from itertools import pairwise
+
 from citedesk.i18n import Phrase
 from citedesk.present.note.outlook import Outlook
 from citedesk.present.note.writing import NoteWriter
-from citedesk.records.note import Block, Paragraph, Section
+from citedesk.records.note import Block, Bullets, Paragraph, Section, Text, TextSpan
 from citedesk.records.points import Condition
 
+_COMPARES = re.compile(
+    r"\b(above|below|under|over|beyond|past|than|(?:encima|debajo) de|(?:superior|inferior) a)l? $", re.I
+)
 _MOVES = {
     "buy": Phrase("The call would become buy."),
     "hold": Phrase("The call would become hold."),
@@ -19,12 +25,14 @@ def conditions_section(note: NoteWriter, outlook: Outlook) -> Section:
     by_manager = bool(manager and manager.conditions)
     items = []
     for place, condition in enumerate(outlook.conditions):
-        if by_manager:
-            rest = [_MOVES[condition.moves_to], *([note.point(condition.reason)] if condition.reason else [])]
-        else:
-            rest = [outlook.watches[place].meaning]
-        items.append(Phrase.joined(" ", [_stated(note, condition, f"condition_{place + 1}"), *rest]))
-    blocks: list[Block] = [note.bullets(items)] if items else []
+        threshold = f"condition_{place + 1}"
+        meaning = _MOVES[condition.moves_to] if by_manager else outlook.watches[place].meaning
+        item = note.text(_stated(note, condition, threshold), meaning)
+        if by_manager and condition.reason:
+            reason = note.text(note.point(condition.reason))
+            item += [TextSpan(text=" "), *_without_the_threshold(note, reason, threshold)]
+        items.append(item)
+    blocks: list[Block] = [Bullets(items=items)] if items else []
     if manager and not by_manager:
         if "conditions" in manager.withdrawn:
             blocks.append(note.gap(Phrase("The fund manager's conditions did not pass the checks.")))
@@ -35,6 +43,16 @@ def conditions_section(note: NoteWriter, outlook: Outlook) -> Section:
         blocks.append(Paragraph(text=note.text(caution), style="small"))
     title = Phrase("What would change the call") if by_manager else Phrase("What to watch")
     return Section(id="conditions", title=note.words(title), blocks=blocks, place="page_one")
+
+
+def _without_the_threshold(note: NoteWriter, reason: Text, threshold: str) -> Text:
+    """Turn "above 5%" in a reason into "above that level", since the item has just given the threshold."""
+    spans = list(reason)
+    for place, (before, span) in enumerate(pairwise(reason)):
+        if span.figure == threshold and _COMPARES.search(before.text):
+            spans[place] = before.model_copy(update={"text": _COMPARES.sub(r"\1 ", before.text)})
+            spans[place + 1] = TextSpan(text=note.words(Phrase("that level")))
+    return spans
 
 
 def _stated(note: NoteWriter, condition: Condition, threshold: str) -> str:

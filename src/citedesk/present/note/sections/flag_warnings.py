@@ -4,6 +4,7 @@ from datetime import date
 
 from citedesk.i18n import Phrase
 from citedesk.present.note.exhibit_figures import period_in_words
+from citedesk.present.note.history import days_of
 from citedesk.present.note.sections.filed_one_offs import filed_sentence
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.exhibits import Flag, FlagCode
@@ -39,7 +40,7 @@ def unadjusted_one_offs(note: NoteWriter) -> list[Flag]:
 
 
 def _one_offs(note: NoteWriter, flags: list[Flag]) -> list[str]:
-    sentences = [note.strong(Phrase.plural("One-off.", "One-offs.", len(flags)))]
+    sentences = [note.strong(_title(note, flags))]
     year = note.ledger.figures.get("net_income_ttm") or note.ledger.figures.get("net_income")
     newest = _end_of(year.period) if year else date.max
     for flag in flags:
@@ -64,6 +65,22 @@ def _one_offs(note: NoteWriter, flags: list[Flag]) -> list[str]:
     return sentences
 
 
+def _title(note: NoteWriter, flags: list[Flag]) -> Phrase:
+    """Call them one-offs only if a cause is known: a tax rate, an impairment, or an item that the company names."""
+    if any(flag.cause not in ("margin", "non_operating") or _as_filed(note, flag) for flag in flags):
+        return Phrase.plural("One-off.", "One-offs.", len(flags))
+    if any((end - start).days in _A_YEAR for start, end in (days_of(flag.period) for flag in flags)):
+        return Phrase.plural("Unusual period, cause unknown.", "Unusual periods, cause unknown.", len(flags))
+    return Phrase.plural("Unusual quarter, cause unknown.", "Unusual quarters, cause unknown.", len(flags))
+
+
+def _as_filed(note: NoteWriter, flag: Flag) -> tuple[str, str] | None:
+    """Return the passage and the sentence in which the company names an amount near the estimate."""
+    effect = _fact_of(flag, "_effect")
+    size = note.value(effect) if effect else _departure_in_money(note, flag)
+    return filed_sentence(note, size, _end_of(flag.period)) if size else None
+
+
 def _what_stood_out(note: NoteWriter, flag: Flag) -> str:
     values = {"period": period_in_words(flag.period, note.lang), "actual": note.show(flag.facts[0])}
     usual = _fact_of(flag, "_usual_")
@@ -74,8 +91,8 @@ def _what_stood_out(note: NoteWriter, flag: Flag) -> str:
         return Phrase("In {period}, the tax rate was {actual}, against a usual {usual}.", **values)
     if flag.cause == "non_operating":
         return Phrase(
-            "In {period}, tax or items outside operations put the net margin at {actual}, where that operating "
-            "income would usually leave {usual}.",
+            "In {period}, tax or items outside operations put the net margin at {actual}, against {usual} had "
+            "they been as usual.",
             **values,
         )
     if flag.facts[0].endswith("operating_margin"):
@@ -90,8 +107,7 @@ def _what_stood_out(note: NoteWriter, flag: Flag) -> str:
 def _effect(note: NoteWriter, flag: Flag) -> str:
     """Give the company's own words for a one-off if it has filed an amount near the estimate, or else the estimate."""
     effect = _fact_of(flag, "_effect")
-    size = note.value(effect) if effect else _departure_in_money(note, flag)
-    if size and (filed := filed_sentence(note, size, _end_of(flag.period))):
+    if filed := _as_filed(note, flag):
         key, words = filed
         return Phrase(
             "The company reports: “{words}”{source}", words=note.verbatim(words), source=note.cite(key)

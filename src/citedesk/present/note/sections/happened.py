@@ -61,6 +61,8 @@ def _events(note: NoteWriter) -> list[Block]:
     unexplained = _unexplained_moves(note, {day for day, _ in rows})
     if not rows and not unexplained:
         return _state_of_the_news(note)
+    with_the_market = [day for day in unexplained if rows and _was_the_markets(note, day)]
+    unexplained = [day for day in unexplained if day not in with_the_market]
     cells = []
     for day, event in sorted(
         [*rows, *((day, None) for day in unexplained)], key=lambda row: row[0], reverse=True
@@ -68,7 +70,8 @@ def _events(note: NoteWriter) -> list[Block]:
         if event:
             cells.append([note.day(day), headline_of(note, event), *_moves(note, event)])
         else:
-            cells.append([note.day(day), _no_story(note, day), *_moves_on(note, day)])
+            what = Phrase("A large move, which was not matched to a story")
+            cells.append([note.day(day), what, *_moves_on(note, day)])
     market = evidence.market.name or Phrase("Average stock") if evidence.market else Phrase("The market")
     columns = [Phrase("Date"), Phrase("Event"), evidence.ticker, market]
     filled = [place for place in range(len(columns)) if any(row[place] for row in cells)]
@@ -88,7 +91,7 @@ def _events(note: NoteWriter) -> list[Block]:
         prose_columns=[0, 1] if rows else [0],
         notes=[note.words(caution)] if rows and len(filled) > 2 else [],
     )
-    return [table, *_state_of_the_news(note)]
+    return [table, *_with_the_market(note, with_the_market), *_state_of_the_news(note)]
 
 
 def _main_events(note: NoteWriter) -> list[CompanyEvent]:
@@ -112,13 +115,22 @@ def _unexplained_moves(note: NoteWriter, explained: set[date]) -> list[date]:
     return [day for day in _largest_moves(note) if day not in explained]
 
 
-def _no_story(note: NoteWriter, day: date) -> str:
-    """Describe a large move that has no event. Much of it may have been the market's."""
+def _was_the_markets(note: NoteWriter, day: date) -> bool:
+    """Say whether much of a large move was the market's."""
     before, change = session_moves(note.evidence)[day]
     market = market_return(note, before, day)
-    if market and note.value(market) / change >= _MOSTLY_THE_MARKET:
-        return Phrase("A large move, with the market as a whole")
-    return Phrase("A large move, which was not matched to a story")
+    return bool(market and note.value(market) / change >= _MOSTLY_THE_MARKET)
+
+
+def _with_the_market(note: NoteWriter, days: list[date]) -> list[Block]:
+    """Give these moves in one sentence, since rows would all say the same."""
+    moves = [
+        Phrase("{move} on {day}", move=_moves_on(note, day)[0], day=note.day(day)) for day in sorted(days)
+    ]
+    sentence = Phrase(
+        "It also moved sharply with the market as a whole: {moves}.", moves=Phrase.joined("; ", moves)
+    )
+    return [note.paragraph(sentence)] if moves else []
 
 
 def _moves(note: NoteWriter, event: CompanyEvent) -> list[str]:

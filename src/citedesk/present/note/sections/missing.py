@@ -10,6 +10,7 @@ from citedesk.market.symbols import ALWAYS_OPEN
 from citedesk.present.labels import describe_gap, turn_label
 from citedesk.present.note.history import has_gap
 from citedesk.present.note.sections.company_gaps import gap_coded
+from citedesk.present.note.sections.price_holes import price_holes
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.evidence import Gap
 from citedesk.records.note import Block, Heading, NamedGap, Paragraph, Section
@@ -42,7 +43,7 @@ def page_one_warnings(note: NoteWriter) -> list[Block]:
 def with_gaps_gathered(note: NoteWriter, sections: list[Section]) -> list[Section]:
     """Return the sections without their named gaps, and then one that has them all. Emptied sections are left out."""
     gaps = [gap for section in sections for gap in _gaps_of(section)]
-    blocks: list[Block] = [*_one_for_each_command([*gaps, *_never_known(note)])]
+    blocks: list[Block] = [*_one_for_each_command([*gaps, *price_holes(note), *_never_known(note)])]
     if doubts := _doubts(note):
         blocks.append(note.bullets(doubts))
     missing = Section(
@@ -94,7 +95,11 @@ def _never_known(note: NoteWriter) -> list[NamedGap]:
     """Name what a reader would look for in a note on a company, and no note has."""
     if not note.has("revenue"):
         return []
-    gaps = [note.gap(Phrase("No analysts' consensus is known, so nothing is set against expectations."))]
+    gaps = [
+        note.gap(
+            Phrase("No analysts' forecasts were available, so the note's own view is not set against them.")
+        )
+    ]
     if has_gap(note, "bank_or_insurer", "bank_shaped"):
         gaps.append(
             note.gap(Phrase("Credit losses, reserves and capital ratios are not covered: see its filings."))

@@ -5,7 +5,7 @@ A finding is one or more sentences that stand or fall together. An empty one has
 
 from citedesk.i18n import Phrase
 from citedesk.present.note.exhibit_figures import period_in_words
-from citedesk.present.note.margin_change import margin_change, margin_in_words
+from citedesk.present.note.margin_change import margin_change, margin_in_words, other_margin_in_words
 from citedesk.present.note.sections.statement_periods import Accounts, Periods, has_one_off
 from citedesk.present.note.writing import NoteWriter
 
@@ -25,6 +25,7 @@ def latest_findings(note: NoteWriter, accounts: Accounts) -> list[str]:
         turn = _turn_in_profit(note, latest)
         revenue.append(_trend_of_growth(note, latest))
         margin.append(_trend_of_margin(note, latest, change.row) if change else "")
+    margin.append(other_margin_in_words(note, change) if change else "")
     together = [Phrase.joined(" ", filter(None, sentences)) for sentences in (revenue, margin)]
     return [turn, *together, _latest_earnings(note, latest)]
 

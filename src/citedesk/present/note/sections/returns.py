@@ -38,7 +38,9 @@ def returns(note: NoteWriter) -> list[Block]:
     spans = _spans(note)
     if not spans:
         return []
-    blocks: list[Block] = [*_opening(note, spans), _table(note, spans), *_by_year(note)]
+    blocks = _opening(note, spans)
+    blocks += [_table(note, spans)] if len(spans) > 1 else _lone_span(note, spans[0], is_said=bool(blocks))
+    blocks += _by_year(note)
     if has_gap(note, JUMP, "unrecorded_split"):
         warning = Phrase(
             "The closes jump as if by a split that is not recorded. If it was one, every return and fall across it "
@@ -101,13 +103,31 @@ def _opening(note: NoteWriter, spans: list[_Span]) -> list[Block]:
         sentences.append(Phrase("{ticker} is down {size} since {day}.", **values))
     else:
         sentences.append(Phrase("{ticker} is up {size} since {day}.", **values))
-    if market:
-        values = {"market": market_name(note), "size": note.show(market, unsigned=True)}
-        if note.value(market) < 0:
-            sentences.append(Phrase("{market} fell {size} in that time.", **values))
+    return [note.paragraph(*sentences, _of_the_market(note, market))]
+
+
+def _lone_span(note: NoteWriter, span: _Span, *, is_said: bool) -> list[Block]:
+    """Give in words a span that would be a table's only column, unless the opening has given the move."""
+    blocks: list[Block] = []
+    if not is_said:
+        values = {"ticker": note.verbatim(note.evidence.ticker), "size": note.show(span.stock, unsigned=True)}
+        if note.value(span.stock) < 0:
+            own = Phrase("{ticker} is down {size} over 20 sessions.", **values)
         else:
-            sentences.append(Phrase("{market} rose {size} in that time.", **values))
-    return [note.paragraph(*sentences)]
+            own = Phrase("{ticker} is up {size} over 20 sessions.", **values)
+        blocks.append(note.paragraph(own, _of_the_market(note, span.market)))
+    if caveats := note.text(*_caveats(note, span.start)):
+        blocks.append(Paragraph(text=caveats, style="small"))
+    return blocks
+
+
+def _of_the_market(note: NoteWriter, market: str | None) -> str:
+    if market is None:
+        return ""
+    values = {"market": market_name(note), "size": note.show(market, unsigned=True)}
+    if note.value(market) < 0:
+        return Phrase("{market} fell {size} in that time.", **values)
+    return Phrase("{market} rose {size} in that time.", **values)
 
 
 def _table(note: NoteWriter, spans: list[_Span]) -> Table:
@@ -115,15 +135,7 @@ def _table(note: NoteWriter, spans: list[_Span]) -> Table:
     rows = [note.row(note.verbatim(evidence.ticker), *(note.cell(span.stock) for span in spans), strong=True)]
     if compared := [note.cell(span.market) for span in spans if span.market]:
         rows.append(note.row(market_name(note), *compared))
-    notes = [_basis(note)]
-    start = spans[-1].start
-    if start and last_close_day(evidence) - start < _NEARLY_A_YEAR:
-        if start == min(evidence.closes):
-            notes.append(Phrase("No closes before {day} were available.", day=note.day(start)))
-        elif evidence.market and start == min(evidence.market.levels):
-            notes.append(
-                Phrase("The comparison cannot be made before {day}, for lack of prices.", day=note.day(start))
-            )
+    notes = _caveats(note, spans[-1].start)
     return Table(
         id="returns",
         title=note.words(Phrase("Price return")),
@@ -131,6 +143,19 @@ def _table(note: NoteWriter, spans: list[_Span]) -> Table:
         rows=rows,
         notes=[" ".join(note.words(one) for one in notes if one)] if any(notes) else [],
     )
+
+
+def _caveats(note: NoteWriter, start: date | None) -> list[str]:
+    """Say what the returns leave out, and why the longest goes no further back than its start."""
+    evidence, notes = note.evidence, [_basis(note)]
+    if start and last_close_day(evidence) - start < _NEARLY_A_YEAR:
+        if start == min(evidence.closes):
+            notes.append(Phrase("No closes before {day} were available.", day=note.day(start)))
+        elif evidence.market and start == min(evidence.market.levels):
+            notes.append(
+                Phrase("The comparison cannot be made before {day}, for lack of prices.", day=note.day(start))
+            )
+    return notes
 
 
 def _basis(note: NoteWriter) -> str:

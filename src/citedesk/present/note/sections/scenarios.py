@@ -2,21 +2,21 @@
 
 import math
 
-from citedesk.evidence.bases import BOOK, Basis, Grown
+from citedesk.evidence.bases import BOOK, Basis
 from citedesk.evidence.scenarios import SCENARIO_TITLES, a_share, agrees_with, basis_of_scenario
 from citedesk.i18n import Phrase
-from citedesk.present.note.history import past_growth, value_of
+from citedesk.present.note.history import value_of
 from citedesk.present.note.outlook import Outlook
 from citedesk.present.note.past_scenarios import MULTIPLE_NOW, enter_margin_now, why_the_past_is_no_guide
 from citedesk.present.note.scenario_rounding import decimals_for
+from citedesk.present.note.sections.reported_eps import on_reported_eps
+from citedesk.present.note.sections.todays_growth import todays_growth
 from citedesk.present.note.situation import statements_predate_a_fall
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Block, Heading, Paragraph, Section, Table
 
 _MARGIN = Phrase("Net margin")
 _VALUE, _UPSIDE = Phrase("Value a share"), Phrase("Against the close")
-_BUYBACK = 1.0
-"""A share count that fell by more than this many percent in a year is worth a word."""
 _SAME_MULTIPLE = 0.015
 """A multiple within this share of today's differs from it only by rounding."""
 _MOST_OF_THE_RANGE = 0.6
@@ -42,6 +42,7 @@ def summary_section(note: NoteWriter, outlook: Outlook) -> Section:
         columns = [note.words(title) for title in (Phrase("Case"), *titles.values())]
         sentences = [
             _bridge(note, basis),
+            _whose_it_is(note, basis),
             *(_about_mechanical_cases(note, outlook) if outlook.ranges else []),
         ]
         blocks = [
@@ -134,6 +135,20 @@ def _bridge(note: NoteWriter, basis: Basis) -> str:
     )
 
 
+def _whose_it_is(note: NoteWriter, basis: Basis) -> str:
+    """Say so if the figure a share is not all the common holders'."""
+    if basis is BOOK:
+        return Phrase("Book value includes any preferred stock.")
+    reported = on_reported_eps(note) if basis.has_margin else None
+    if reported is None or not reported.others_have_a_share:
+        return ""
+    return Phrase(
+        "These earnings seem to include minority or preferred holders' share: on reported EPS, today's P/E is "
+        "{multiple}. The values stand if the cases' multiples are on the same basis as today's.",
+        multiple=note.show(reported.multiple),
+    )
+
+
 def _about_mechanical_cases(note: NoteWriter, outlook: Outlook) -> list[str]:
     sentences: list[str] = [
         Phrase(
@@ -165,12 +180,12 @@ def _about_mechanical_cases(note: NoteWriter, outlook: Outlook) -> list[str]:
 
 def _method(note: NoteWriter, outlook: Outlook) -> list[str]:
     basis = _basis(note, outlook)
+    if basis is BOOK:
+        return [basis.method, Phrase("Dividends received are not counted.")]
     sentences: list[str] = [
         basis.method,
         Phrase("The share count is held as it is, and dividends are not counted."),
     ]
-    if basis is BOOK and note.has("share_count_change") and note.value("share_count_change") < -_BUYBACK:
-        sentences.append(Phrase("The count has been falling, and fewer shares would raise every value."))
     if any(flag.code == "dilution" for flag in note.evidence.flags):
         sentences.append(Phrase("The count has been rising, and more new shares would lower every value."))
     return sentences
@@ -179,8 +194,11 @@ def _method(note: NoteWriter, outlook: Outlook) -> list[str]:
 def _workings(note: NoteWriter, outlook: Outlook) -> Table:
     """Set each step of the three cases beside the figure that it starts from."""
     basis, notes = _basis(note, outlook), []
-    grown, growth_today = basis.grown, _growth_today(note, basis.grown)
-    steps = [("growth", grown.growth_title, growth_today), (grown.row, grown.title, grown.fact)]
+    grown = basis.grown
+    growth_today, about_growth = todays_growth(note, grown)
+    steps = [("growth", grown.growth_title, growth_today)]
+    if basis is not BOOK:  # its growth is that of a share, and says nothing of the total
+        steps.append((grown.row, grown.title, grown.fact))
     if basis.has_margin:
         usual = "_usual" if note.has("net_income_ttm_usual", "pe_ratio_usual") else ""
         steps += [
@@ -197,7 +215,7 @@ def _workings(note: NoteWriter, outlook: Outlook) -> Table:
         ("value", _VALUE, "close"),
     ]
     if growth_today:
-        notes.insert(0, Phrase("Today's growth is that of the latest period, year on year."))
+        notes.insert(0, about_growth)
     rows = [
         note.row(
             title,
@@ -215,15 +233,6 @@ def _workings(note: NoteWriter, outlook: Outlook) -> Table:
         rows=rows,
         notes=[note.words(sentence) for sentence in notes],
     )
-
-
-def _growth_today(note: NoteWriter, grown: Grown) -> str:
-    """Return the id of the latest period's growth, or nothing if it is not known."""
-    if note.has(fact := f"{grown.row}_growth"):
-        return fact
-    rates = past_growth(note, grown, "y") | past_growth(note, grown, "q")
-    latest = note.evidence.facts[grown.fact].period_end
-    return next((key for key, day in rates.items() if day == latest), "")
 
 
 def _reasons_of_code(note: NoteWriter, outlook: Outlook) -> list[Block]:

@@ -12,6 +12,7 @@ from citedesk.present.note.sections.flag_warnings import unadjusted_one_offs
 from citedesk.present.note.sections.implied_growth import implied_growth
 from citedesk.present.note.sections.multiples import NAMES, main_multiple, multiple_cell
 from citedesk.present.note.sections.peers import peers
+from citedesk.present.note.sections.reported_eps import on_reported_eps
 from citedesk.present.note.sections.statement_periods import Accounts
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Block, Level, LineChart, Table
@@ -25,9 +26,6 @@ _COLUMNS = {
 }
 """A multiple's id and these endings give the ids of a row's figures."""
 _NEAR_THE_MEDIAN = 0.1
-_MORE_THAN_EPS = 1.015
-_TELLING_GAP_TO_EPS = (1.03, 1.25)
-"""A P/E on EPS is worth giving between these factors of that on net income. Beyond, the shares are not alike."""
 
 
 def valuation(note: NoteWriter, accounts: Accounts) -> list[Block]:
@@ -38,7 +36,7 @@ def valuation(note: NoteWriter, accounts: Accounts) -> list[Block]:
     blocks: list[Block] = [
         note.paragraph(
             _price(note, main),
-            _on_reported_eps(note, accounts, main),
+            _on_reported_eps(note, main),
             _why_not_earnings(note, accounts, main),
             _against_its_past(note, main),
         ),
@@ -68,29 +66,13 @@ def _price(note: NoteWriter, main: str) -> str:
     )
 
 
-def _on_reported_eps(note: NoteWriter, accounts: Accounts, main: str) -> str:
-    """Check the P/E, which is on net income, against EPS. Some sources give net income before minorities' share."""
-    quarters = accounts.latest
-    keys = [] if quarters.are_years else quarters.unbroken("eps_diluted", 4)
-    income, shares = quarters.at("net_income"), quarters.at("shares_diluted")
-    if (
-        main != "pe_ratio"
-        or len(keys) < 4
-        or note.ledger.figures[keys[-1]].unit != note.ledger.figures["close"].unit
-    ):
+def _on_reported_eps(note: NoteWriter, main: str) -> str:
+    """Give the P/E on reported EPS where it differs, with the likely reason."""
+    reported = on_reported_eps(note) if main == "pe_ratio" else None
+    if reported is None:
         return ""
-    earned, (least, most) = sum(map(note.value, keys)), _TELLING_GAP_TO_EPS
-    if earned <= 0 or not least <= note.value("close") / earned / note.value(main) <= most:
-        return ""
-    formula = f"close / ({' + '.join(keys)})"
-    on_eps = note.show(
-        note.ledger.calculate("pe_ratio_on_eps", Phrase("P/E on four quarters' diluted EPS"), formula, "x")
-    )
-    if (
-        income
-        and shares
-        and note.value(income) > _MORE_THAN_EPS * abs(note.value(keys[-1])) * note.value(shares)
-    ):
+    on_eps = note.show(reported.multiple)
+    if reported.others_have_a_share:
         return Phrase(
             "That is on net income, part of which seems to belong to minority or preferred holders: on reported EPS "
             "the P/E is {multiple}.",
@@ -105,7 +87,7 @@ def _on_reported_eps(note: NoteWriter, accounts: Accounts, main: str) -> str:
 def _why_not_earnings(note: NoteWriter, accounts: Accounts, main: str) -> str:
     if main == "pe_ratio" and unadjusted_one_offs(note):
         return Phrase(
-            "Those earnings include a one-off and are not adjusted for it, so the P/E is a poor guide."
+            "Those earnings include an unusual period and are not adjusted for it, so the P/E is a poor guide."
         )
     if main == "pe_ratio":
         return ""
@@ -180,6 +162,15 @@ def _table(note: NoteWriter, main: str, is_lender: bool) -> list[Block]:
             for key in keys
         ]
     notes = [Phrase("Multiples are on reported figures, and not on forecasts.")]
+    if past := note.ledger.series.get(f"{main}_past"):
+        days = sorted(past.values, key=past.values.__getitem__)
+        dated = Phrase(
+            "The {name} was lowest on {low} and highest on {high}, among month-ends.",
+            name=NAMES[main],
+            low=note.day(days[0]),
+            high=note.day(days[-1]),
+        )
+        notes.insert(0, dated)
     exhibit = exhibit_named(note.evidence, "valuation")
     if exhibit and WITHOUT_ONE_OFFS in exhibit.notes:
         notes.append(WITHOUT_ONE_OFFS)

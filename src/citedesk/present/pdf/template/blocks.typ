@@ -9,31 +9,31 @@
   block(sticky: true, text(fill: soft, data.notes))
   for group in data.groups {
     let entry(items) = block(width: 100%, breakable: false, spacing: 0.55em, spans(items))
+    heading(level: 2, outlined: false, text(size: 8.5pt, group.title))
+    // Numbered entries take one column, so that they stay in order across pages.
+    if group.numbered { group.entries.map(entry).join(); continue }
     // The left column ends where half of the list's letters have been set, so the two end level.
     let lengths = group.entries.map(items => words(items).len() + 40)
     let imbalance(count) = calc.abs(2 * lengths.slice(0, count).sum() - lengths.sum())
     let at-left = range(1, lengths.len() + 1).sorted(key: imbalance).first()
     let halves = (group.entries.slice(0, at-left), group.entries.slice(at-left)).filter(half => half != ())
-    heading(level: 2, outlined: false, text(size: 8.5pt, group.title))
     grid(columns: halves.map(_ => 1fr), column-gutter: 6mm, ..halves.map(half => half.map(entry).join()))
   }
 }
 
-// The lists shrink a little to end on this page. If only their last lines would still run over, they get a page.
+// The lists shrink a little to end on this page.
 #let draw-lists(data) = {
   [#block(height: 0pt, spacing: 0pt)<before-lists>]
   context {
     let room = page-height + margin.top - locate(<before-lists>).position().y - 8mm
     let height-at(size) = measure(lists-at(data, size), width: page-width).height
     let size = (7.6pt, 7pt).find(size => height-at(size) <= room)
-    if size == none and height-at(7.6pt) - room < page-height / 3 { pagebreak(weak: true) }
     lists-at(data, if size == none { 7.6pt } else { size })
   }
 }
 
 #let draw-annex(data) = {
-  pagebreak(weak: true)
-  block(width: 100%, fill: wash, inset: (x: 4mm, y: 3mm), text(size: 13pt, weight: "bold", fill: navy, data.text))
+  block(sticky: true, above: 2em, width: 100%, fill: wash, inset: (x: 4mm, y: 3mm), text(size: 13pt, weight: "bold", fill: navy, data.text))
 }
 
 #let callout(colour, fill, body) = block(
@@ -48,7 +48,7 @@
 
 #let draw-gaps(gaps) = callout(soft, wash, text(size: 0.92em, {
   set par(justify: false, spacing: 0.7em)
-  for gap in gaps { par(gap.text + if gap.command != none { linebreak(); raw(gap.command) }) }
+  for gap in gaps { par(gap.text) }
 }))
 
 #let draw-quotation(data) = callout(navy, none, {
