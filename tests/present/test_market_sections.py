@@ -376,7 +376,7 @@ def test_adverse_events_are_named_once_each_and_the_weightiest_first():
     ]
     assert lines(risks(writer(evidence_of(facts=quarter(revenue=1e9), events=events))))[:-1] == [
         "- Investigation. 11 June 2024, when the stock fell 11.0%: “Acme faces a criminal probe” [1]",
-        "- Litigation. 12 June 2024: “Acme is sued” [2]",
+        "- Litigation. 12 June 2024, when the stock fell 1.0%: “Acme is sued” [2]",
     ]
 
 

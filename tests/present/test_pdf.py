@@ -57,7 +57,8 @@ def test_every_kind_of_block_and_of_number_is_drawn_and_traced(typeset):
     text = " ".join(pages_of(typeset(sample_note())))
     for words in ("BUY", "Revenue grew 10.0% to $110 billion", "At 5.0%†", "Q8 FY2024", "Tariffs: Acme"):
         assert words in text
-    assert "No peers are known. citedesk import peers.csv" in text
+    assert "No peers are known." in text
+    assert "citedesk import" not in text
     assert "Feb 2025" in text, "a chart's labels need a font"
     assert "Source: statements.csv." in text
     assert "10.00% = $110 billion / $100 billion − 1" in text

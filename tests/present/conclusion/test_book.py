@@ -35,15 +35,18 @@ def lacking_a_quarter(analysis):
     return analysis
 
 
-@pytest.fixture(scope="module")
-def bank(by_rule):
-    """It has a row of book value a share, as a lender's table does."""
-    analysis = as_bank(lacking_a_quarter(by_rule))
+def with_book_a_share(analysis):
+    """Add a row of book value a share, as a lender's table has."""
     quarters = next(one for one in analysis.evidence.exhibits if one.id == "quarters")
     equity = next(row for row in quarters.rows if row.label == ROWS["equity"])
     cells = [cell.model_copy(update={"id": cell.id.replace("equity", A_SHARE)}) for cell in equity.cells]
     quarters.rows.append(equity.model_copy(update={"label": ROWS[A_SHARE], "cells": cells}))
     return analysis
+
+
+@pytest.fixture(scope="module")
+def bank(by_rule):
+    return with_book_a_share(as_bank(lacking_a_quarter(by_rule)))
 
 
 @pytest.mark.parametrize(
@@ -81,7 +84,7 @@ def test_code_s_cases_grow_book_value_a_share_as_it_has_grown(bank):
 
 
 def test_a_bank_whose_profit_is_all_one_offs_is_valued_on_its_book(by_rule):
-    assert "base_equity" in compose(as_bank(by_rule, net_income_ttm_usual=-5e6)).figures
+    assert "base_equity" in compose(with_book_a_share(as_bank(by_rule, net_income_ttm_usual=-5e6))).figures
 
 
 def test_the_manager_is_shown_the_book_and_values_it(bank, by_model):
