@@ -150,10 +150,10 @@ def test_every_page_has_the_review_status_and_its_number(typeset, changes, statu
         assert f"{number} / {len(pages)}" in page
 
 
-def test_the_debate_opens_an_annex_on_a_page_of_its_own(typeset):
+def test_the_debate_opens_an_annex_after_the_note_proper(typeset):
     (annex,) = (page for page in pages_of(typeset(sample_note())) if "The debate" in page)
-    assert "Annex" in annex
-    assert "Financials" not in annex
+    assert annex.index("Annex") < annex.index("The debate")
+    assert "Financials" not in annex.partition("Annex")[2]
 
 
 def test_a_character_that_no_font_has_is_reported_in_the_file(typeset):
