@@ -1,6 +1,6 @@
 """A support desk's tools, over made-up customers. Tickets last as long as the process.
 
-citedesk chat --line examples/support/line.json --model anthropic:claude-haiku-4-5
+citedesk chat --line examples/support/line.json --model anthropic:claude-haiku-5-5
 """
 
 from datetime import datetime

@@ -8,6 +8,8 @@ import pytest
 
 from citedesk import CitedeskError, Workspace
 from citedesk.models.cutoffs import training_cutoff
+from citedesk.models.interface import Request
+from citedesk.models.registry import open_model
 from citedesk.models.thinking import HeldText, without_thinking
 from citedesk.settings.models import ModelOptions
 from tests.support.markets import DAY
@@ -245,3 +247,36 @@ def test_a_tag_that_comes_in_pieces_is_found():
 )
 def test_training_cutoffs(model, day):
     assert training_cutoff(ModelOptions(model=model)) == (day and date.fromisoformat(day))
+
+
+def test_long_instructions_are_cached_and_priced_as_anthropic_does(on, server):
+    options = ModelOptions(**on(CLAUDE), prices={CLAUDE: {"input": 2, "output": 10, "cache_read": 0.1}})
+    schema = {"type": "object", "properties": {"view": {"type": "string"}}}
+
+    async def ask_twice(options):
+        model = open_model(CLAUDE, options, {"ANTHROPIC_API_KEY": "not-a-real-key"})
+        requests = [Request("Rules. " * 1_200, stock, schema, 4_000) for stock in ("ACME", "BOLT")]
+        used = [(await model.complete(request)).usage for request in requests]
+        await model.close()
+        return model, used
+
+    model, (first, second) = asyncio.run(ask_twice(options))
+    assert (first.cache_write_tokens, second.cache_read_tokens) == (2_100, 2_100)
+    uncached = 800 * 2 + 2_600 * 10
+    assert model.cost(first) == pytest.approx((uncached + 2_100 * 2.5) / 1e6)
+    assert model.cost(second) == pytest.approx((uncached + 2_100 * 0.1) / 1e6)
+
+
+def test_the_first_call_does_not_wait_for_langgraph_or_another_providers_sdk(on, server, spawn):
+    flags = ["--model", GPT, "--base-url", on(GPT)["base_url"], "--analysts", "news"]
+    process = spawn("analyze", "ACME", "--as-of", DAY, *flags, PYTHONPROFILEIMPORTTIME="1")
+    imports, imported_by_then = [], []
+    server.behave = lambda call: imported_by_then.append("".join(imports))
+    for line in process.stderr:
+        imports.append(line.decode())
+    process.communicate()
+    assert process.returncode == 0
+    assert " pydantic_ai\n" in imported_by_then[0]
+    assert "langgraph" not in imported_by_then[0]
+    assert "langgraph" in imported_by_then[-1]
+    assert " anthropic\n" not in imported_by_then[-1]

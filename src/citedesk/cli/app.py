@@ -32,6 +32,7 @@ from citedesk.cli import (
     web,
 )
 from citedesk.cli.flags import help_if_no_command
+from citedesk.cli.lazy_packages import import_sdks_lazily
 from citedesk.cli.output import BAD_INPUT, print_object, say
 from citedesk.errors import CitedeskError, UnusedSettingWarning
 
@@ -124,9 +125,17 @@ def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
 
 def _start_lean() -> None:
     """A command spends most of its time importing, and a third of that would go on these."""
-    gc.set_threshold(200_000, 20, 50)  # imports make many objects and no garbage
+    gc.set_threshold(1_000_000, 20, 50)  # imports make many objects and no garbage
+    if _collect_more_often not in gc.callbacks:
+        gc.callbacks.append(_collect_more_often)
+    import_sdks_lazily()
     atexit.register(gc.freeze)  # nor is there any point in collecting on the way out
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin
+
+
+def _collect_more_often(phase: str, counts: dict[str, int]) -> None:
+    """By the first collection the imports are done, and a long command must not let garbage pile up."""
+    gc.set_threshold(200_000, 20, 50)
 
 
 def _fail(code: str, message: str, arguments: Sequence[str]) -> NoReturn:

@@ -10,12 +10,14 @@ from typing import Any
 from citedesk.desk.agenda import Stage, agenda, writes_at_length
 from citedesk.desk.analysis import Scheduler, analyze, run_directly
 from citedesk.desk.drafting import Desk
+from citedesk.desk.head_start import scheduler_for_new_runs
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.depth import choose_depth
 from citedesk.flows.earlier_note import earlier_note
 from citedesk.flows.research import ResearchFlow, desk_for, on_terms, or_refusals
 from citedesk.market.cutoff import When
+from citedesk.models.registry import preload
 from citedesk.records.evidence import Evidence
 from citedesk.records.history import WeekOfDecisions
 from citedesk.records.lab import Quote
@@ -49,8 +51,9 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
     ) -> list[Analysis | Refusal]:
         """`amend` can add to each stock's evidence, as a proposal adds the position held."""
         names, market = self.tickers_or_universe(tickers, as_of), self.runtime.present()
-        gathered = await asyncio.to_thread(
-            lambda: list(evidence_for_each(market, names, as_of, self.settings))
+        gathered, _ = await asyncio.gather(
+            asyncio.to_thread(lambda: list(evidence_for_each(market, names, as_of, self.settings))),
+            asyncio.to_thread(preload, self.settings.model),
         )
         results: list[Analysis] = []
         if ready := [amend(item) for item in gathered if isinstance(item, Evidence)]:
@@ -146,7 +149,8 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
     async def _decide_each(
         self, models: ModelPool, stocks: Sequence[Evidence], on_progress: OnProgress | None
     ) -> list[Analysis]:
-        async with self._scheduler(checkpoints=bool(models.tiers)) as schedule:
+        async with scheduler_for_new_runs(self.runtime.path, self.runtime.settings.database) as with_graph:
+            schedule = with_graph if models.tiers else run_directly
 
             async def decide(stock: tuple[Evidence, dict[str, Any]]) -> Analysis:
                 evidence, terms = stock

@@ -1,5 +1,6 @@
 """This module opens a model by its name. The heavy libraries load only here, and only when needed."""
 
+import importlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -38,6 +39,12 @@ def open_model(name: str, options: ModelOptions, environment: Mapping[str, str])
             "unknown_price", f"--max-cost cannot be kept: the price of {name} is unknown. {fix}"
         )
     return model
+
+
+def preload(name: str) -> None:
+    """Import the library that a server's model will need, so that this can be done beside other work."""
+    if ":" in name and not name.startswith("local:"):
+        importlib.import_module("citedesk.models.provider")
 
 
 def open_verifier(

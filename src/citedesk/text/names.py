@@ -5,6 +5,7 @@ Any number that it does not know is a claim.
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from citedesk.text.language import lowered
 from citedesk.text.numerals import SCALE_WORDS, SMALL_NUMBERS, any_of
@@ -69,11 +70,8 @@ _WORDING = rf"""
   | (?:is|are)\s(?:two|three)-?fold(?=[:.])
   | \d{{1,3}}(?:(?:st|nd|rd|th)\b|\.?[ºª]|-(?=,\s|\s(?:and|or|to)\s))
 """
-_NAMES = re.compile(
-    rf"""\b(?: https?://\S{{1,2000}} | id\s[\w-]{{0,40}}\d | v\d{{1,2}}(?:\.\d{{1,3}}){{1,3}}{_NO_AMOUNT}
-             | {_REFERENCES} | {_INDEXES} | {_THE_DESK} | {_WORDING})""",
-    re.X,
-)
+_NAMES = rf"""\b(?: https?://\S{{1,2000}} | id\s[\w-]{{0,40}}\d | v\d{{1,2}}(?:\.\d{{1,3}}){{1,3}}{_NO_AMOUNT}
+             | {_REFERENCES} | {_INDEXES} | {_THE_DESK} | {_WORDING})"""
 _STATES = any_of(
     """Alabama Alaska Arizona Arkansas California Colorado Connecticut Delaware Florida Georgia Hawaii Idaho Illinois
     Indiana Iowa Kansas Kentucky Louisiana Maine Maryland Massachusetts Michigan Minnesota Mississippi Missouri
@@ -83,8 +81,7 @@ _STATES = any_of(
     WY""".split()
 )
 # In lower case these words are often plain nouns or verbs: "the figure 777", "we note 35 new stores".
-_CAPITALISED = re.compile(
-    rf"""\b(?=[A-Z])(?:
+_CAPITALISED = rf"""\b(?=[A-Z])(?:
         {_any("Rule Form Schedule Regulation Update RULE FORM SCHEDULE")}\s(?:No\.\s)?(?i:{_CODE})
       | {_any("Rules Forms Schedules")}\s(?i:{_listed(_CODE)})
       | (?:Item|ITEM)\s(?i:{_ITEM}) | (?:Items|ITEMS)\s(?i:{_listed(_ITEM)})
@@ -92,11 +89,8 @@ _CAPITALISED = re.compile(
         \s(?:No\.\s)?{_SHORT}
       | {_any("Notes Tables Figures Parts Proposals Notas")}\s{_listed(_SHORT)}
       | (?:Suite|Box)\s\d{{1,6}}{_NO_AMOUNT}
-    ) | ,\s(?:(?:New|North|South|West|Rhode)\s)?{_STATES},?\s\d{{5}}(?:-\d{{4}})?{_NO_AMOUNT}(?!\s[a-z]{{2,20}}s\b)""",
-    re.X,
-)
-_NUMBERED = re.compile(
-    r"""(?=[\d(+\#\[§])(?:
+    ) | ,\s(?:(?:New|North|South|West|Rhode)\s)?{_STATES},?\s\d{{5}}(?:-\d{{4}})?{_NO_AMOUNT}(?!\s[a-z]{{2,20}}s\b)"""
+_NUMBERED = r"""(?=[\d(+\#\[§])(?:
         (?<![\d$€£.,])(?:
             3M\b(?!\s(?:users|shares|units|customers|subscribers|people)) | \d{4,6}\.[A-Z]{1,2}\b | \d{1,4}[年月日]
           | 7[0-8]7(?:X|-\d{1,3}[A-Z]{0,2})\b(?![.,]\d|\s?%|\s[mb]illion)
@@ -108,9 +102,7 @@ _NUMBERED = re.compile(
       | \(1\)(?=\s[a-z]{2})(?!\s(?:[mb]illion|percent))
       | §§?\s?\d{1,4}(?:\.\d{1,4})? | \#\d{1,3}\b | \[\^?\d{1,3}(?:,\s?\d{1,3}){0,9}\]
       | (?:(?<=[:;,]\s)|(?<=\band\s)|(?<=\bor\s))\([1-9]\)(?=\s[A-Za-z]{2})(?!\s(?:[mb]illion|percent))
-    )""",
-    re.X,
-)
+    )"""
 _IDENTIFIER = re.compile(
     r"""(?<![\w{\\.])(?<!\{\s)(?!(?:sma|ema|vwma|rsi|atr|mfi)_\d{1,3}\b)
         [a-z][a-z\d]{0,30}(?:\\?_[a-z\d]{1,30}){1,8}(?![\w%}]|[.,]\d)""",
@@ -138,12 +130,18 @@ _NAME_ENDING = re.compile(
 )
 
 
+@cache
+def _patterns() -> tuple[re.Pattern[str], ...]:
+    """These are slow to compile, and a command should not wait for them before it has anything to read."""
+    return tuple(re.compile(pattern, re.X) for pattern in (_NAMES, _CAPITALISED, _NUMBERED))
+
+
 def name_spans(sentence: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of everything that has a number and is known to be no claim."""
     lower = lowered(sentence)
     if marker := _LIST_MARKER.match(sentence):
         yield marker.span()
-    for pattern, text in ((_NAMES, lower), (_CAPITALISED, sentence), (_NUMBERED, sentence)):
+    for pattern, text in zip(_patterns(), (lower, sentence, sentence), strict=True):
         yield from (match.span() for match in pattern.finditer(text))
     if "_" in sentence:
         yield from (match.span() for match in _IDENTIFIER.finditer(lower))
