@@ -138,7 +138,7 @@ class Estimate:
         self, schedule: Schedule, setup: DeskSetup, advance: Callable[[float], None]
     ) -> int:
         """Rehearse the decisions that are not in the cache, and return how many of the desk's are."""
-        rows, cached = np.flatnonzero(schedule.sent.any(axis=1)), 0
+        rows, cached = np.flatnonzero(schedule.sent.any(axis=1)).tolist(), 0
         for number, row in enumerate(rows):
             advance(number / len(rows))
             for batch in schedule.batches(row):
