@@ -314,3 +314,9 @@ def test_a_figure_that_is_wrong_in_its_own_clause_is_refused(evidence, text):
 def test_loose_words_of_time_pass_and_named_periods_and_proportions_do_not(evidence, text, passes):
     _, faults, _ = take_turn(evidence, "fundamental", {"points": paragraphs(text), "view": "neutral"})
     assert (faults == []) is passes
+
+
+def test_a_price_cannot_be_given_as_a_backlog(evidence):
+    said = {"points": paragraphs("The backlog stands at {close}."), "view": "neutral"}
+    _, faults, _ = take_turn(evidence, "technical", said)
+    assert "wrong subject" in faults[0]

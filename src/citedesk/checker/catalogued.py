@@ -11,6 +11,7 @@ from citedesk.text.vocabulary import VAGUE_SUBJECTS
 
 _THRESHOLDS = {"rsi": range(0, 101, 10), "mfi": range(0, 101, 10), "macd": (0,), "tone": (0,)}
 _PRICES_OF_A_DAY = terms_in("open close high low")
+_NOT_PRICES = terms_in("backlog inventory receivables payables goodwill shipments employees")
 _A_PART = frozenset("segment division unit desk arm subsidiary segmento división".split())
 _OF_THE_WHOLE = frozenset({"revenue", "profit", "operating", "margin"})
 
@@ -37,6 +38,8 @@ def is_about_another(claim: Mention, entry: Entry) -> bool:
     if not is_catalogued(entry) and said and known and said.isdisjoint(known):
         return True
     if source.subjects & _OF_THE_WHOLE and (part_named(claim) or not _A_PART.isdisjoint(claim.before)):
+        return True
+    if {"price", "level"} <= source.subjects and not claim.focus and claim.terms & _NOT_PRICES:
         return True
     if "pershare" in source.terms and "net" in claim.terms and "pershare" not in claim.context:
         return True

@@ -7,7 +7,7 @@ from functools import lru_cache
 from citedesk.catalog import CATALOG, FactSpec
 from citedesk.records.evidence import Fact
 from citedesk.text.figures import Figure
-from citedesk.text.formatting import whole_currency
+from citedesk.text.formatting import AT_LEAST, whole_currency
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
 from citedesk.text.periods import NO_PERIOD, Period, day_of, fill_period, only, span_of, without
 from citedesk.text.terms import terms_in, words_in
@@ -20,7 +20,7 @@ _TECHNICAL_TERMS = {"close": terms_in("stock price close"), "rsi_14": terms_in("
 
 def read_fact(fact: Fact, period_name: str = "") -> Mention:
     """Return the fact as a mention. The catalogue describes the facts that it knows, and a label the others."""
-    unit, worth = whole_currency("" if fact.unit in ("count", "shares") else fact.unit)
+    unit, worth = whole_currency("" if fact.unit in ("count", AT_LEAST, "shares") else fact.unit)
     figure = Figure(0, 0, abs(fact.value) * worth, 0.0, -1 if fact.value < 0 else 0, unit)
     mention = replace(_read_label(fact.label), figure=figure, sign=1 if fact.value > 0 else 0)
     _, times = mask_periods(period_name)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from citedesk.catalog import CATALOG, FactSpec
 from citedesk.checker.formulas.syntax import FormulaError
 from citedesk.records.evidence import Fact
-from citedesk.text.formatting import is_currency, whole_currency
+from citedesk.text.formatting import AT_LEAST, is_currency, whole_currency
 
 
 class Dimensions(NamedTuple):
@@ -24,7 +24,12 @@ PURE = Dimensions()
 TOTAL = Dimensions(money=1)
 PER_SHARE = Dimensions(money=1, shares=-1)
 DAYS = Dimensions(days=1)
-COUNTED = {"shares": Dimensions(shares=1), "days": DAYS, "count": Dimensions(things=1)}
+COUNTED = {
+    "shares": Dimensions(shares=1),
+    "days": DAYS,
+    "count": Dimensions(things=1),
+    AT_LEAST: Dimensions(things=1),
+}
 
 Style = Literal["%", "pp", "x", ""]
 _STYLES: dict[str, Style] = {"%": "%", "pp": "pp", "x": "x", "": ""}
