@@ -82,6 +82,7 @@ SYNONYMS: dict[str, str] = {
     "target price": "price target,target price,price objective,pt,precio objetivo",
     "marketcap": "market cap,market capitalization,market capitalisation,capitalización",
     "marketshare": "market share,cuota de mercado",
+    "market": "market,mercado",
     "multiple": "p/e,pe,price-to-earnings",
     "average": "average,averaged,weighted-average,mean,media,promedio",
     "average moving": "sma,smas,moving average,moving averages,media móvil",
