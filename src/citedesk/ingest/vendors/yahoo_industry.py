@@ -27,7 +27,7 @@ def industry_of(ticker: str, ask: Callable[[str, dict[str, str]], Any]) -> Indus
     # The stock comes first, so that of several share classes it is the others that are passed over.
     for company in sorted(listed["data"].get("topCompanies") or [], key=lambda c: c.get("symbol") != ticker):
         symbol = normalize(company.get("symbol") or "")
-        name = company.get("name") or symbol
+        name = str(company.get("name") or symbol)
         if symbol and name not in names and listing_of(symbol).kind == "stock":
             names.add(name)
             weights[symbol] = max((company.get("marketWeight") or {}).get("raw") or 0, _SMALLEST_WEIGHT)
