@@ -202,6 +202,12 @@ def test_batches_that_keep_expiring_end_as_an_error_at_no_cost(workspace, server
     assert_paid_once(workspace, server, workspace.runs.resume("last"))
 
 
+def test_a_mistyped_model_costs_one_batch_and_is_named(server, run):
+    result = run("anthropic:claude-sonet-5-5", max_cost=None, max_calls=100)
+    assert (result.outcome, len(server.jobs)) == ("error", 1)
+    assert "claude-sonet-5-5" in result.reason
+
+
 def test_a_batch_that_cannot_be_reached_stays_out(workspace, server, run):
     with pytest.raises(BatchWaiting):
         run(detach=True)

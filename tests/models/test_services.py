@@ -83,6 +83,11 @@ def test_a_note_fits_fifty_cents_by_giving_up_room_to_think(on, server, default_
     assert server.calls[-1].limit < server.calls[0].limit
 
 
+def test_a_cap_that_thinking_outruns_still_finishes_the_first_stock(on, default_depth):
+    results = Workspace().analyze_many(["ACME", "BOLT"], DAY, max_cost=0.5, depth="full", **on(CLAUDE))
+    assert [result.outcome for result in results] == ["published", "capped"]
+
+
 def test_thinking_that_the_cap_cannot_pay_for_ends_capped_and_resumes(analyze, server):
     server.rules.thinking_tokens = 9_000
     result = analyze(CLAUDE, max_cost=0.08)

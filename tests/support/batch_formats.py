@@ -2,8 +2,14 @@
 
 import json
 
-_ANTHROPIC_ERRORS = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
-_RPC_CODES = {400: 3, 401: 16, 429: 8, 503: 14}
+_ANTHROPIC_ERRORS = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    403: "permission_error",
+    404: "not_found_error",
+    429: "rate_limit_error",
+}
+_RPC_CODES = {400: 3, 401: 16, 403: 7, 404: 5, 429: 8, 503: 14}
 
 
 def status(job, url):

@@ -163,9 +163,9 @@ def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
         if result.settings["blind"] and not any(c.setting == "blind" for c in result.model.comparisons):
             out.print("To compare blind with named, give the command without --blind.")
     if result.reason:
-        out.print(
-            f"Stopped: {result.reason} To go on: citedesk runs resume {result.run_id}", style="bold red"
-        )
+        names_a_run = "citedesk runs resume" in result.reason
+        next_step = "" if names_a_run else f" To go on: citedesk runs resume {result.run_id}"
+        out.print(f"Stopped: {result.reason}{next_step}", style="bold red")
     for path in result.files.values():
         out.print(path, soft_wrap=True)
 

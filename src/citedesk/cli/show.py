@@ -84,6 +84,10 @@ def _show_ranking(results: Sequence[Analysis]) -> None:
     out = console()
     for reason, count in Counter(result.reason for result in results if result.reason).most_common(3):
         out.print(f"{count} with no report: {reason}", style="red")
+    if stopped := [result.run_id for result in results if result.outcome in ("capped", "error")]:
+        out.print(
+            f"To go on with one: citedesk runs resume {stopped[0]}. `citedesk runs list` has the others."
+        )
     for notice in dict.fromkeys(quick_notice(result) for result in results if result.why_quick):
         out.print(notice, style="yellow")
     out.print(spend(Usage.total(result.usage for result in results)), style="dim")

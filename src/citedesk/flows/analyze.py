@@ -18,10 +18,11 @@ from citedesk.flows.earlier_note import earlier_note
 from citedesk.flows.research import ResearchFlow, desk_for, on_terms, or_refusals
 from citedesk.market.cutoff import When
 from citedesk.models.registry import preload
+from citedesk.models.traits import thinking_room
 from citedesk.records.evidence import Evidence
 from citedesk.records.history import WeekOfDecisions
 from citedesk.records.lab import Quote
-from citedesk.records.runs import Analysis, ChosenDepth, OnProgress, Refusal
+from citedesk.records.runs import Analysis, ChosenDepth, OnProgress, Refusal, Usage
 from citedesk.runtime.evidence import evidence_for_each, evidence_from, evidence_on, gatherers_for
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
@@ -31,6 +32,8 @@ from citedesk.settings.signals import EvidenceOptions
 from citedesk.settings.workspace import TRANSPORT, Settings
 
 _MOST_RANKED = 500
+_HEAVY_OUTPUT = 50_000
+"""A decision's replies come to about this many tokens if the model thinks at length."""
 _CALLS_AT_ONCE = 4
 """One decision makes at most this many calls side by side."""
 
@@ -159,7 +162,9 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
                     return self.conclude(run, await _decide(desk, models.settings, schedule))
 
             each_with_terms = list(zip(stocks, await self.terms_for(models, stocks), strict=True))
-            return await models.each(decide, each_with_terms, _CALLS_AT_ONCE)
+            one_at_a_time = _may_outrun_its_cap(models, len(stocks))
+            calls_each = models.settings.concurrency if one_at_a_time else _CALLS_AT_ONCE
+            return await models.each(decide, each_with_terms, calls_each)
 
     @asynccontextmanager
     async def _scheduler(self, *, checkpoints: bool) -> AsyncIterator[Scheduler]:
@@ -171,6 +176,15 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
 
         async with open_checkpoints(self.runtime.path, self.runtime.settings.database) as checkpointer:
             yield partial(run_with_checkpoints, checkpointer)
+
+
+def _may_outrun_its_cap(models: ModelPool, stocks: int) -> bool:
+    """Say whether a model's thinking, whose length no quote knows, could leave all the stocks half done."""
+    left = models.money_left()
+    if left is None or not any(thinking_room(model) for model in models.tiers.values()):
+        return False
+    heavy = Usage(output_tokens=_HEAVY_OUTPUT)
+    return left < stocks * max(model.cost(heavy) or 0 for model in models.tiers.values())
 
 
 async def _decide(desk: Desk, settings: Settings, schedule: Scheduler) -> Analysis:

@@ -78,7 +78,8 @@ class BatchCaller(caller.Caller):
         elsewhere = self._batches.open_elsewhere(self._run_id)
         if other := next((elsewhere[key] for key in self._wanted if key in elsewhere), None):
             message = (
-                f"Run {other} has the same calls in a batch. Resume that run first, so as not to pay twice."
+                f"Run {other} has the same calls in a batch. So as not to pay twice, collect it first: "
+                f"citedesk runs resume {other}"
             )
             raise RunStopped("batch_out", message)
         wanted = sorted(self._wanted.values(), key=lambda one: one.place)

@@ -34,7 +34,8 @@ def open_model(name: str, options: ModelOptions, environment: Mapping[str, str])
         model = ProviderModel(name, options, environment)
     if options.max_cost is not None and model.cost(Usage(input_tokens=1)) is None:
         table = f'[prices."{name}"]'
-        fix = f"Use --max-calls, or give its input and output USD per million tokens under {table} in citedesk.toml."
+        fix = "Check its spelling, use --max-calls, "
+        fix += f"or give its input and output USD per million tokens under {table} in citedesk.toml."
         raise CitedeskError(
             "unknown_price", f"--max-cost cannot be kept: the price of {name} is unknown. {fix}"
         )

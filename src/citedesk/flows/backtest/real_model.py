@@ -44,8 +44,12 @@ def accepted_caps(offer: Quote, confirm: Callable[[Quote], bool] | None) -> Caps
     """Ask for a yes to the quote, which makes its ceiling the cap."""
     if offer.expected.calls and not (confirm and confirm(offer)):
         cost = "an unknown cost" if offer.expected.cost_usd is None else f"${offer.expected.cost_usd:,.2f}"
+        most = f"{offer.ceiling.calls:,} calls"
+        if offer.ceiling.cost_usd is not None:
+            most += f" and ${offer.ceiling.cost_usd:,.2f}"
         message = (
-            f"That is about {offer.expected.calls:,} calls, at {cost}. Pass --max-cost, --max-calls or --yes."
+            f"That is about {offer.expected.calls:,} calls, at {cost}. "
+            f"Pass --max-cost or --max-calls, or --yes to allow up to {most}."
         )
         raise CitedeskError("cap_needed", message)
     return Caps(offer.ceiling.calls, offer.ceiling.cost_usd)
