@@ -54,9 +54,10 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
     ) -> list[Analysis | Refusal]:
         """`amend` can add to each stock's evidence, as a proposal adds the position held."""
         names, market = self.tickers_or_universe(tickers, as_of), self.runtime.present()
+        settings = self.settings  # a bad one is refused here, before any work is begun
         gathered, _ = await asyncio.gather(
-            asyncio.to_thread(lambda: list(evidence_for_each(market, names, as_of, self.settings))),
-            asyncio.to_thread(preload, self.settings.model),
+            asyncio.to_thread(lambda: list(evidence_for_each(market, names, as_of, settings))),
+            asyncio.to_thread(preload, settings.model),
         )
         results: list[Analysis] = []
         if ready := [amend(item) for item in gathered if isinstance(item, Evidence)]:
