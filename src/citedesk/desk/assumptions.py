@@ -9,7 +9,7 @@ from citedesk.records.claims import Claim
 from citedesk.records.evidence import Evidence, Fact
 from citedesk.records.points import Condition, Point, Scenario
 from citedesk.text.formatting import is_currency
-from citedesk.text.language import sentences
+from citedesk.text.language import sentence_at
 
 _SOURCE = "the manager's assumptions"
 _LOOKS_AHEAD = re.compile(
@@ -92,9 +92,7 @@ def passed_off(point: Point, assumed: Mapping[str, Fact], *, in_a_reason: bool) 
         used = claim.calculation.operands if claim.calculation else [claim.source]
         if assumed.keys().isdisjoint(used):
             continue
-        start, end = next(
-            (span for span in sentences(point.draft) if span[1] > claim.start), (0, len(point.draft))
-        )
+        start, end = sentence_at(point.draft, claim.start)
         before, after = point.draft[start : claim.start], point.draft[claim.end : end]
         as_history = (_REPORTS.search(before) and not _UNREAL.search(before)) or _DATED_IN_THE_PAST.match(
             after

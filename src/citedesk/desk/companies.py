@@ -1,9 +1,9 @@
 """This module tells the checker whom a stock's evidence is about, and which other companies it knows of."""
 
-from datetime import date, timedelta
+from datetime import date
 
 from citedesk.evidence.audit.exhibit_facts import PEERS_MEDIAN
-from citedesk.evidence.audit.fiscal_names import FiscalNames
+from citedesk.evidence.audit.fiscal_names import FiscalNames, has_two_names
 from citedesk.records.evidence import Evidence
 from citedesk.signals.company_names import CompanyNames, companies_tagged
 
@@ -31,7 +31,7 @@ def other_names(evidence: Evidence) -> list[str]:
 def fiscal_names(evidence: Evidence) -> FiscalNames:
     """Return the company's names for its periods. A year that ends in January or February answers to two."""
     ends = [date.fromisoformat(day) for one in evidence.exhibits if one.id == "years" for day in one.columns]
-    return FiscalNames(ends, (0, 1) if ends and (ends[-1] - timedelta(days=10)).month <= 2 else (0,))
+    return FiscalNames(ends, (0, 1) if ends and has_two_names(ends[-1]) else (0,))
 
 
 def _texts(evidence: Evidence) -> list[str]:

@@ -1,19 +1,27 @@
 """These checks decide whether a draft may go on: its form, citations, figures and price levels."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from citedesk.checker.second_opinion import Verifier
-from citedesk.desk.assignment import LEVELS, Citable, proposed_facts
-from citedesk.desk.field_checks import checked_fields, prose_problems
+from citedesk.desk.assignment import Citable, proposed_facts
+from citedesk.desk.field_checks import checked_fields, fields_as_written, with_prose_problems
 from citedesk.desk.form import MOST_AGAINST, Draft, DraftPoint, read_draft
 from citedesk.desk.long_checks import check_long_draft, checked_long_draft, concluded_at_length
 from citedesk.desk.long_roles import LongRole
 from citedesk.desk.mending import mend, same_side
 from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.second_opinion import reviewed
-from citedesk.desk.submissions import CheckedDraft, CheckedPoint, Problem, Rejection, Submission, latest_draft
+from citedesk.desk.submissions import (
+    CheckedDraft,
+    CheckedPoint,
+    Problem,
+    Rejection,
+    Submission,
+    latest_draft,
+    sound_points,
+)
 from citedesk.records.runs import Note, Point
 from citedesk.text.formatting import one_line
 
@@ -79,8 +87,7 @@ def _checked(submission: Submission, check_point: _PointCheck) -> CheckedDraft |
     sources = assignment.sources | proposed_facts(plan, assignment.evidence)
 
     def check(point: DraftPoint) -> CheckedPoint:
-        found = check_point(point, sources)
-        return replace(found, problems=[*found.problems, *prose_problems(found.point.draft, assignment)])
+        return with_prose_problems(check_point(point, sources), assignment)
 
     earlier = latest_draft(submission.rejections)
     if earlier and not same_side(earlier.stance, stance):  # its points argue for another verdict
@@ -93,8 +100,7 @@ def _checked(submission: Submission, check_point: _PointCheck) -> CheckedDraft |
         problems.append(Problem("form", "Give at least one point in `points`."))
     if role.weighs_against and not against:
         problems.append(Problem("form", "Give at least one point in `against`."))
-    names = {"answers", "horizon_sessions", *LEVELS, *(role.stance[:1] if role.stance else ())}
-    fields = draft.model_dump(include=names, exclude_none=True)
+    fields = fields_as_written(draft, role)
     return CheckedDraft(stance, plan, draft.answers, fields, points, against, problems)
 
 
@@ -107,13 +113,9 @@ def _concluded(draft: CheckedDraft, submission: Submission) -> Note | Rejection:
         role=turn.role.name,
         round=turn.round,
         stance=draft.stance,
-        points=_distinct(draft.points),
-        against=_distinct(draft.against),
+        points=sound_points(draft.points),
+        against=sound_points(draft.against),
         answers=draft.answers,
         plan=draft.plan,
         drafts=submission.number,
     )
-
-
-def _distinct(points: Sequence[CheckedPoint]) -> list[Point]:
-    return list({checked.point.text: checked.point for checked in points}.values())

@@ -92,9 +92,8 @@ class DraftLoop:
     """
 
     def __init__(self, desk: Desk, turn: Turn, earlier: Sequence[Note] = ()) -> None:
-        self.assignment = assignment_for(turn, desk.evidence, earlier, desk.options.lang)
-        if not desk.formulas:
-            self.assignment = replace(self.assignment, formulas=False)
+        assignment = assignment_for(turn, desk.evidence, earlier, desk.options.lang)
+        self.assignment = replace(assignment, formulas=desk.formulas)
         self.result: Note | Gap | None = None
         self.rejections: list[Rejection] = []
         self._desk, self._turn, self._step = desk, turn, turn.id + desk.suffix

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from citedesk.catalog import OUTCOME_IDS
 from citedesk.desk.assignment import LEVELS, Assignment
 from citedesk.desk.form import Draft, stance_in
-from citedesk.desk.roles import CALLED_IN_PROSE
-from citedesk.desk.submissions import Problem
+from citedesk.desk.roles import CALLED_IN_PROSE, Role
+from citedesk.desk.submissions import CheckedPoint, Problem
 from citedesk.records.runs import Plan
 
 _FURTHEST_LEVEL = 2.0
@@ -36,6 +37,17 @@ def checked_fields(draft: Draft, assignment: Assignment) -> tuple[str | None, Pl
     if draft.answers and draft.answers not in assignment.answerable:
         problems.append(Problem("citation", f"There is no turn {draft.answers[:40]!r} to answer."))
     return stance, plan, problems
+
+
+def fields_as_written(draft: Draft, role: Role) -> dict[str, object]:
+    """Return a draft's fields other than its prose, for a redraft's prompt to show."""
+    names = {"answers", "horizon_sessions", *LEVELS, *(role.stance[:1] if role.stance else ())}
+    return draft.model_dump(include=names, exclude_none=True)
+
+
+def with_prose_problems(checked: CheckedPoint, assignment: Assignment) -> CheckedPoint:
+    """Add to a point's faults those of what prose may not say."""
+    return replace(checked, problems=[*checked.problems, *_prose_problems(checked.point.draft, assignment)])
 
 
 def _stance(draft: Draft, assignment: Assignment, problems: list[Problem]) -> str | None:
@@ -74,7 +86,7 @@ def _plan(draft: Draft, action: str | None, assignment: Assignment, problems: li
     )
 
 
-def prose_problems(text: str, assignment: Assignment) -> Iterator[Problem]:
+def _prose_problems(text: str, assignment: Assignment) -> Iterator[Problem]:
     """Yield a fault for markup, and for speaking of lessons or rivals that there were none of."""
     if _MARKUP.search(text):
         yield Problem("form", "A text must be plain prose. You have no tools.")

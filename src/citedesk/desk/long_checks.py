@@ -9,10 +9,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from citedesk.checker.second_opinion import Verifier
-from citedesk.desk.assignment import LEVELS, Citable, proposed_facts
+from citedesk.desk.assignment import Citable, proposed_facts
 from citedesk.desk.assumptions import assumed_facts
 from citedesk.desk.conclusions import Outlook, outlook_of
-from citedesk.desk.field_checks import checked_fields, prose_problems
+from citedesk.desk.field_checks import checked_fields, fields_as_written, with_prose_problems
 from citedesk.desk.form import MOST_AGAINST, DraftPoint, read_draft
 from citedesk.desk.long_form import MOST_THESIS, DraftCondition, DraftScenario, LongDraft
 from citedesk.desk.mending import mend, same_side
@@ -20,9 +20,17 @@ from citedesk.desk.paragraph_checks import ParagraphChecker
 from citedesk.desk.point_checks import EvidenceReading
 from citedesk.desk.roles import CALLS
 from citedesk.desk.second_opinion import reviewed
-from citedesk.desk.submissions import CheckedDraft, CheckedPoint, Problem, Rejection, Submission, latest_draft
+from citedesk.desk.submissions import (
+    CheckedDraft,
+    CheckedPoint,
+    Problem,
+    Rejection,
+    Submission,
+    latest_draft,
+    sound_points,
+)
 from citedesk.records.evidence import action_of
-from citedesk.records.points import Point, ScenarioName
+from citedesk.records.points import ScenarioName
 from citedesk.records.runs import Note
 
 _SHOWN_VALUE = re.compile(r"\s*(?:→|->)[^{}]{0,40}(?=\})")
@@ -108,10 +116,7 @@ def checked_long_draft(
     earlier = latest_draft(submission.rejections)
     if not (isinstance(earlier, CheckedLongDraft) and same_side(earlier.stance, stance)):
         earlier = CheckedLongDraft(None, None, None, {}, (), (), ())
-    names = {"answers", "horizon_sessions", *LEVELS, *(role.stance[:1] if role.stance else ())}
-    found = CheckedLongDraft(
-        stance, plan, draft.answers, draft.model_dump(include=names, exclude_none=True), (), (), problems
-    )
+    found = CheckedLongDraft(stance, plan, draft.answers, fields_as_written(draft, role), (), (), problems)
     if role.weighs_against:
         scenarios, conditions = draft.scenarios or earlier.scenarios, draft.conditions or earlier.conditions
         action = action_of(CALLS.index(stance) - 2) if stance else None
@@ -120,10 +125,7 @@ def checked_long_draft(
     sources = _sources_of(found, submission)
 
     def check(paragraph: DraftPoint, *, is_reason: bool = False) -> CheckedPoint:
-        checked = check_paragraph(paragraph, sources, is_reason)
-        return replace(
-            checked, problems=[*checked.problems, *prose_problems(checked.point.draft, assignment)]
-        )
+        return with_prose_problems(check_paragraph(paragraph, sources, is_reason), assignment)
 
     def tidied(text: str, cites: Sequence[str] = ()) -> DraftPoint:
         text = found.outlook.renumbered(_SHOWN_VALUE.sub("", text))
@@ -161,7 +163,7 @@ def checked_long_draft(
 
 def concluded_at_length(draft: CheckedLongDraft, submission: Submission) -> Note | Rejection:
     """Return the note of a sound draft. A last draft is salvaged if it makes a case without its faulty parts."""
-    sound = {name: _sound(points) for name, points in draft.prose.items()}
+    sound = {name: sound_points(points) for name, points in draft.prose.items()}
     stands = not draft.problems and (sound["points"] or sound["thesis"])
     if draft.all_problems and not (submission.is_last and stands):
         return Rejection(draft.all_problems, draft)
@@ -197,7 +199,3 @@ def _failed_if_it_names_a_condition(checked: CheckedPoint) -> CheckedPoint:
     if checked.problems or not _CONDITION.search(checked.point.draft):
         return checked
     return replace(checked, problems=[Problem("conditions", "The conditions that it names have changed.")])
-
-
-def _sound(points: Sequence[CheckedPoint]) -> list[Point]:
-    return list({checked.point.text: checked.point for checked in points if not checked.problems}.values())

@@ -24,10 +24,8 @@ class ParagraphChecker:
 
     def __init__(self, points: PointChecker, evidence: Evidence) -> None:
         self._points, self._evidence = points, evidence
-        sources = points.sources
-        self._facts = {key: item for key, item in sources.items() if isinstance(item, Fact)}
-        self._assumed = {key: fact for key, fact in self._facts.items() if is_assumed(fact)}
-        self._on_record = dict.fromkeys(key for key in sources if key not in self._assumed)
+        self._assumed = {key: fact for key, fact in points.facts.items() if is_assumed(fact)}
+        self._on_record = dict.fromkeys(key for key in points.sources if key not in self._assumed)
 
     def check(
         self, text: str, cites: Sequence[str], *, is_reason: bool = False, mend_citations: bool = True
@@ -48,7 +46,7 @@ class ParagraphChecker:
     def _result(self, text: str, cites: Sequence[str]) -> CheckResult:
         usable = self._points.usable(text, cites)
         return self._without_retellings(
-            read_again(text, usable, self._points.checker, self._evidence, self._facts)
+            read_again(text, usable, self._points.checker, self._evidence, self._points.facts)
         )
 
     def _without_retellings(self, result: CheckResult) -> CheckResult:

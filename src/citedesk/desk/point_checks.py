@@ -25,7 +25,7 @@ class PointChecker:
         self, sources: Mapping[str, Citable], items: Sequence[Item], checker: Checker, lang: str
     ) -> None:
         self.sources, self.items, self.checker, self._lang = sources, items, checker, lang
-        self._facts = {key: source for key, source in sources.items() if isinstance(source, Fact)}
+        self.facts = {key: source for key, source in sources.items() if isinstance(source, Fact)}
 
     def check(self, text: str, cites: Sequence[str], *, mend_citations: bool = True) -> CheckedPoint:
         """Return the point as it would be published, and what is wrong with its figures and citations.
@@ -34,7 +34,7 @@ class PointChecker:
         """
         text, cites = one_line(text), [key.strip("{}[] ") for key in cites]
         result = self.checker.check(text, self.usable(text, cites))
-        if mend_citations and (forgotten := self.forgotten(text, cites, result, self._facts)):
+        if mend_citations and (forgotten := self.forgotten(text, cites, result, self.facts)):
             result = self.checker.check(text, [*self.usable(text, cites), *forgotten])
         found = self.as_checked(text, cites, result)
         if found.point.cites:
@@ -45,7 +45,7 @@ class PointChecker:
 
     def usable(self, text: str, cites: Sequence[str]) -> list[str]:
         """Return the sources that a text may draw on: those that it cites, and the price levels that it names."""
-        return [*cites, *(key for key in LEVELS if key in self._facts and key in text.lower())]
+        return [*cites, *(key for key in LEVELS if key in self.facts and key in text.lower())]
 
     def forgotten(
         self, text: str, cites: Sequence[str], result: CheckResult, among: Collection[str]
@@ -67,13 +67,13 @@ class PointChecker:
         ]
         problems += [self._problem(claim, text) for claim in result.claims if claim.verdict != "supported"]
         cited = list(dict.fromkeys([*cites, *(key for claim in result.claims for key in _rests_on(claim))]))
-        filled = fill_in(text, result.claims, self._facts, self._lang)
+        filled = fill_in(text, result.claims, self.facts, self._lang)
         point = Point(text=filled, draft=text, cites=cited, claims=result.claims, unchecked=result.unchecked)
         return CheckedPoint(point, cites, problems)
 
     def _problem(self, claim: Claim, text: str) -> Problem:
         message = f"{claim.text!r} in {text[:70]!r}: {claim.reason}."
-        if claim.kind == "figure" and claim.source in self._facts:
+        if claim.kind == "figure" and claim.source in self.facts:
             message += f" If you mean that fact, write {{{claim.source}}} and no digits."
         return Problem("citation" if claim.kind == "citation" else "figure", message)
 

@@ -14,7 +14,7 @@ from citedesk.checker.findings import Fault
 from citedesk.i18n import month_name
 from citedesk.records.claims import CheckResult, Claim
 from citedesk.records.evidence import Evidence, Fact
-from citedesk.text.language import sentences
+from citedesk.text.language import sentence_at
 
 _NEW_CLAUSE = re.compile(
     r"[;:—]|,\s(?:and|but|so|yet|then|y|pero)\s|\s(?:but|while|whereas|when|though|although|because|which|against"
@@ -111,7 +111,7 @@ def _is_a_time(text: str, claim: Claim, today: date) -> bool:
     window = _USUAL_WINDOW.fullmatch(claim.text)
     if window and window["noun"]:
         return bool(_OF_A_WINDOW.fullmatch(window["noun"]))
-    start, _ = _sentence_of(text, claim)
+    start, _ = sentence_at(text, claim.start)
     return bool(
         window and _AN_AVERAGE.search(text, start, claim.start) and text[: claim.start].endswith(" de ")
     )
@@ -119,7 +119,7 @@ def _is_a_time(text: str, claim: Claim, today: date) -> bool:
 
 def _own_words(text: str, claim: Claim, figures: Sequence[Claim]) -> tuple[str, str]:
     """Return the words of a figure's clause that stand before it, and the few after it that name or date it."""
-    start, end = _sentence_of(text, claim)
+    start, end = sentence_at(text, claim.start)
     start = max([start, *(other.end for other in figures if other.end <= claim.start)])
     end = min([end, *(other.start for other in figures if other.start >= claim.end)])
     rest = _NEW_CLAUSE.split(text[claim.end : end])[0]
@@ -140,7 +140,3 @@ def _as_cleared(claim: Claim, alone: CheckResult) -> Claim:
         if (found.text, found.source, found.verdict) == (claim.text, claim.source, "supported"):
             return found.model_copy(update={"start": claim.start, "end": claim.end})
     return claim
-
-
-def _sentence_of(text: str, claim: Claim) -> tuple[int, int]:
-    return next((span for span in sentences(text) if span[1] > claim.start), (0, len(text)))

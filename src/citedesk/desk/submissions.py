@@ -30,6 +30,11 @@ class CheckedPoint:
     """The verifier has given its opinion on it."""
 
 
+def sound_points(points: Sequence[CheckedPoint]) -> list[Point]:
+    """Return the points that have no fault, with each text once."""
+    return list({checked.point.text: checked.point for checked in points if not checked.problems}.values())
+
+
 @dataclass(frozen=True)
 class CheckedDraft:
     """This is a draft that could be read, merged with the points that were kept from the one before."""

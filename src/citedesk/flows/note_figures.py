@@ -97,10 +97,6 @@ def _further_facts(analysis: Analysis) -> dict[str, float]:
     values: dict[str, float | None] = {
         f"close_d{day:%Y%m%d}": close for day, close in (evidence.past_closes | evidence.closes).items()
     }
-    for event in evidence.events:
-        if event.session:
-            values[f"move_d{event.session:%Y%m%d}"] = event.stock_return
-            values[f"market_move_d{event.session:%Y%m%d}"] = event.market_return
     if evidence.market:
         values["market_stocks"] = evidence.market.stocks
         values |= {f"market_level_d{day:%Y%m%d}": level for day, level in evidence.market.levels.items()}

@@ -84,3 +84,8 @@ def _is_wrapped(text: str, at: int) -> bool:
         return True
     line_start = text.rfind("\n", max(at - 210, 0), at)
     return line_start >= 0 and text[at + 1].isupper() and bool(_WRAPPED_LINE.match(text, line_start, at))
+
+
+def sentence_at(text: str, position: int) -> tuple[int, int]:
+    """Return the start and the end of the sentence that holds a position, or of the text if none does."""
+    return next((span for span in sentences(text) if span[1] > position), (0, len(text)))

@@ -43,6 +43,11 @@ class FiscalNames:
         return year if span == "year" and quarter == 3 else ""
 
 
+def has_two_names(year_end: date) -> bool:
+    """Say whether a fiscal year ends in January or February, and so may be named for the year before."""
+    return (year_end - _OVERRUN).month <= 2
+
+
 def fiscal_names_of(view: AsOf, company: Company) -> FiscalNames:
     """Return the company's way of naming periods.
 
@@ -53,7 +58,7 @@ def fiscal_names_of(view: AsOf, company: Company) -> FiscalNames:
     ends = sorted(
         {line.period_end for item in ("revenue", "net_income") for line in history.lines(item, "year")}
     )
-    if not ends or (ends[-1] - _OVERRUN).month > 2:
+    if not ends or not has_two_names(ends[-1]):
         return FiscalNames(ends)
     for document in reversed(documents_known(view, [company.id])):
         if document.period_end and any(same_day(document.period_end, end) for end in ends):

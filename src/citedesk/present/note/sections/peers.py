@@ -2,6 +2,7 @@
 
 import shlex
 
+from citedesk.evidence.audit.exhibit_facts import PEERS_MEDIAN
 from citedesk.evidence.comparing import COMPARED
 from citedesk.evidence.exhibits.growth import is_meaningful
 from citedesk.i18n import Phrase
@@ -31,7 +32,6 @@ _MEASURES = (
 _LENDERS_MEASURES = ("market_cap", "revenue_growth", "net_margin", "pe_ratio", "pb_ratio", "return_on_equity")
 _NO_MEANING = ("loss_making", "negative_", "no_revenue", "thin_capital", "bank_")
 """A figure that is withheld with one of these codes has no meaning. Any other is only not known."""
-_MEDIAN = "Peers' median"
 _IN_LINE = 0.1
 
 
@@ -114,7 +114,7 @@ def _on_performance(note: NoteWriter, is_lender: bool) -> str:
 
 def _table(note: NoteWriter, exhibit: Exhibit, wanted: tuple[str, ...]) -> Table | None:
     """Return the measures that most of the companies have."""
-    companies = [row for row in exhibit.rows if row.label != _MEDIAN]
+    companies = [row for row in exhibit.rows if row.label != PEERS_MEDIAN]
     known = {}
     for key, name in COMPARED.items():
         if name in exhibit.columns:
@@ -126,9 +126,9 @@ def _table(note: NoteWriter, exhibit: Exhibit, wanted: tuple[str, ...]) -> Table
         return None
     rows = [
         note.row(
-            words_of(exhibit, row.label) if row.label == _MEDIAN else _company(note, row),
+            words_of(exhibit, row.label) if row.label == PEERS_MEDIAN else _company(note, row),
             *(_cell(note, row, key, place) for key, place in places.items()),
-            strong=row.label in (note.evidence.ticker, _MEDIAN),
+            strong=row.label in (note.evidence.ticker, PEERS_MEDIAN),
         )
         for row in exhibit.rows
     ]

@@ -2,6 +2,7 @@
 
 import re
 
+from citedesk.evidence.price_path import move_ids
 from citedesk.i18n import Phrase
 from citedesk.present.note.history import days_of, has_gap, one_offs_between, past_figures, prices_are_doubted
 from citedesk.present.note.margin_change import direction_of, margin_change, margin_in_words
@@ -206,16 +207,7 @@ def _on_results(values: dict[str, str], *, fell: bool) -> str:
 def _told(note: NoteWriter, event: CompanyEvent) -> dict[str, str]:
     """Return an event's day, move, headline and citation."""
     assert event.session is not None
-    assert event.stock_return is not None
-    move = note.ledger.fact(
-        f"move_d{event.session:%Y%m%d}",
-        Phrase("Price return on {day}", day=note.day(event.session)),
-        event.stock_return,
-        "%",
-        period=str(event.session),
-        source=note.evidence.facts["close"].source,
-        known_at=note.evidence.facts["close"].known_at,
-    )
+    move, _ = move_ids(event.session)
     return {
         "day": note.day(event.session),
         "move": note.show(move, unsigned=True),
