@@ -1,0 +1,118 @@
+"""These records hold a digest: which stocks need attention, why, and what changed."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from citedesk.i18n import StoredPhrase
+from citedesk.records.base import Record
+from citedesk.records.evidence import Action
+from citedesk.records.runs import Failure, Usage
+
+ReasonCode = Literal[
+    "condition_met",
+    "large_move",
+    "results",
+    "guidance",
+    "filing",
+    "risk_factor",
+    "insider_cluster",
+    "news_burst",
+    "desk_changed",
+    "rule_changed",
+    "over_limit",
+    "results_due",
+    "stale_data",
+]
+
+
+class ReasonSource(Record):
+    """A source is where a reason can be checked."""
+
+    kind: Literal["prices", "story", "document", "statement", "insiders", "note", "rule", "holdings"]
+    title: str
+    """This is a headline, a file's name, or a few words. It may be other people's text."""
+    publisher: str | None = None
+    url: str | None = None
+    known_at: datetime | None = None
+    id: str | None = None
+    """This is the id of the story, the passage or the note's run."""
+
+
+class Reason(Record):
+    """A reason says in one line why a stock needs attention."""
+
+    code: ReasonCode
+    text: str
+    wording: StoredPhrase
+    """This gives `text` in another language."""
+    urgency: float
+    """A higher value is more pressing. docs/digest.md has the scale."""
+    day: date | None = None
+    """This is when it happened, or is expected to."""
+    figures: dict[str, float] = {}
+    """These are the numbers in the text, by name and unrounded."""
+    sources: list[ReasonSource] = []
+
+
+class DigestStock(Record):
+    """This is one stock's entry in a digest."""
+
+    ticker: str
+    name: str | None = None
+    reasons: list[Reason] = []
+    """The most pressing is first."""
+    urgency: float = 0.0
+    close: float | None = None
+    currency: str | None = None
+    period_return: float | None = None
+    """This is the change of the close over the digest's period, in percent."""
+    market_return: float | None = None
+    """This is the market's change over the same period, in percent."""
+    closes: list[float] = []
+    """These are the last three months' closes, adjusted for splits, for a small chart. A quiet stock has none."""
+    rule: Action | None = None
+    desk: Action | None = None
+    """This is the call of the last published note before the cutoff."""
+    note_run: str | None = None
+    note_as_of: date | None = None
+    weight: float | None = None
+    """This is the position's share of the holdings, in percent."""
+
+
+class DigestNote(Record):
+    """This is a note that the desk was asked to write for one of the most pressing stocks."""
+
+    ticker: str
+    outcome: str
+    run_id: str | None = None
+    action: Action | None = None
+    """The call and the headline are given only if the note was published."""
+    headline: str | None = None
+    report_path: str | None = None
+    error: Failure | None = None
+
+
+class Digest(Record):
+    """A digest is one page on a watchlist, a portfolio or the universe."""
+
+    run_id: str
+    outcome: str
+    subject: Literal["watchlist", "tickers", "holdings", "universe"]
+    watchlist: str | None = None
+    as_of: date
+    cutoff: datetime
+    since: datetime
+    """What became known after this moment is new."""
+    previous_digest: str | None = None
+    """This is the run whose cutoff is `since`. Without one, the period is a week."""
+    stocks: list[DigestStock] = []
+    """These need attention, the most pressing first."""
+    quiet: list[DigestStock] = []
+    problems: list[Failure] = []
+    """These say what the digest could not cover, such as an unknown ticker or a fetch that failed."""
+    notes: list[DigestNote] = []
+    usage: Usage = Usage()
+    """This is what the notes cost."""
+    report: str = ""
+    report_path: str | None = None
+    html_path: str | None = None
