@@ -127,7 +127,10 @@ from .records.runs import Review as Review
 from .records.runs import Stability as Stability
 from .records.runs import Usage as Usage
 from .records.tools import Stock as Stock
+from .records.watchlists import Watchlist as Watchlist
+from .records.watchlists import WatchlistChange as WatchlistChange
 from .tools.registry import tool as tool
 from .workspace.api import Workspace as Workspace
 from .workspace.imports import Imports as Imports
 from .workspace.runs import Runs as Runs
+from .workspace.watchlists import Watchlists as Watchlists

@@ -29,6 +29,7 @@ from citedesk.cli import (
     research,
     runs,
     search,
+    watchlists,
     web,
 )
 from citedesk.cli.flags import help_if_no_command
@@ -51,6 +52,7 @@ app.add_typer(imports.app, name="imports")
 app.command()(fetching.fetch)
 app.command()(data.data)
 app.command()(holdings.holdings)
+app.add_typer(watchlists.app, name="watchlist")
 app.command()(financials.financials)
 app.command()(research.evidence)
 app.command()(search.search)

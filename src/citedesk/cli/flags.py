@@ -26,7 +26,7 @@ AsOfFlag = Annotated[
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
 Tickers = Annotated[list[str] | None, typer.Argument(metavar="TICKER", help="One or more stocks.")]
 Watchlist = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Tickers, as a list or a table's column.")
+    Path | None, typer.Option(metavar="NAME|FILE", help="A watchlist's name, or a file with tickers.")
 ]
 FetchFlag = Annotated[
     bool, typer.Option("--fetch", help="First bring its data up to date from live sources.")

@@ -90,13 +90,6 @@ def data_version(runtime: Runtime) -> str:
     return digest(runtime.store.snapshot().files)
 
 
-def load_watchlist(path: str | os.PathLike[str]) -> list[str]:
-    """Read the tickers in a file."""
-    from citedesk.ingest.watchlist import read_watchlist
-
-    return read_watchlist(Path(path).expanduser())
-
-
 def _with_its_market(market: AsOf, ticker: str) -> str:
     """Return `BANKO.NS` for `BANKO`, if that has no prices and only one market lists such a symbol."""
     if market.find(ticker):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from citedesk.agent.conversation import Conversation
-from citedesk.flows import data
+from citedesk.flows import data, watchlists
 from citedesk.flows.comparing import comparison_of
 from citedesk.flows.data import ImportSource
 from citedesk.flows.holdings import HoldingsSource, show_holdings
@@ -51,6 +51,7 @@ from citedesk.workspace.keywords import (
     warns_of_unused_settings,
 )
 from citedesk.workspace.runs import Runs
+from citedesk.workspace.watchlists import Watchlists
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
@@ -82,6 +83,7 @@ class Workspace:
         self._runtime = Runtime(home, settings)
         self.runs = Runs(self._runtime)
         self.imports = Imports(self._runtime)
+        self.watchlists = Watchlists(self._runtime)
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.home)!r})"
@@ -352,15 +354,15 @@ class Workspace:
         return data.symbols_of(self._runtime, tickers, as_of, settings)
 
     def watchlist(self, path: str | os.PathLike[str]) -> list[str]:
-        """Read the tickers in a file.
+        """Return the tickers in a file, or else those of the watchlist with that name.
 
         Args:
-            path: A list of tickers, or any table that has a ticker column.
+            path: A list of tickers, any table that has a ticker column, or a watchlist's name.
 
         Example:
             print(workspace.watchlist("watchlist.txt"))
         """
-        return data.load_watchlist(path)
+        return watchlists.resolve(self._runtime, path)[1]
 
     def holdings(
         self,
