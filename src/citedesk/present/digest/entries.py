@@ -1,0 +1,160 @@
+"""This module words one stock's part of a digest. Every format shows these strings, and escapes them."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from citedesk.i18n import Phrase, translate
+from citedesk.present.digest.paths import without_folders
+from citedesk.present.digest.words import LONGEST_TICKER, signed_percent
+from citedesk.present.labels import label
+from citedesk.present.pages import web_link
+from citedesk.records.digest import DigestNote, DigestStock, Reason, ReasonSource
+from citedesk.text.formatting import format_day, format_value, format_with_decimals, one_line
+
+_MOST_REASONS, _MOST_SOURCES = 6, 3
+_LONGEST_NAME, _LONGEST_SOURCE, _LONGEST_LINE, _LONGEST_LINK = 60, 110, 420, 1_000
+_QUOTED_START = 40
+"""A reason that has this many of a headline's first characters quotes it, though perhaps cut short."""
+
+
+class Source(NamedTuple):
+    """A source has a few words, and a link if it is on the web."""
+
+    text: str
+    link: str | None = None
+
+
+class Line(NamedTuple):
+    """A line is a reason, with its sources."""
+
+    text: str
+    sources: list[Source]
+
+
+class Figure(NamedTuple):
+    """A figure is a labelled value. Its `tone` is `buy` or `sell` if it takes that colour."""
+
+    label: str
+    value: str
+    tone: str = ""
+
+
+class NoteLine(NamedTuple):
+    """This says what came of a note that the desk was asked to write."""
+
+    ticker: str
+    label: str
+    text: str
+    tone: str
+    note: DigestNote
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An entry is a stock that needs attention, in the reader's language."""
+
+    stock: DigestStock
+    ticker: str
+    name: str
+    close: str
+    move: str
+    tone: str
+    market: str
+    """This is the market's move, with its label."""
+    figures: list[Figure]
+    """These are the position's weight, and the calls of the rule and the desk."""
+    lines: list[Line]
+    note: NoteLine | None
+
+
+def entry_of(stock: DigestStock, note: DigestNote | None, language: str) -> Entry:
+    """Word a stock, with the note that this digest had written on it."""
+    lines = [_line(reason, language) for reason in stock.reasons[:_MOST_REASONS]]
+    if left := len(stock.reasons) - len(lines):
+        more = Phrase.plural("And {count:,} lesser reason.", "And {count:,} lesser reasons.", left)
+        lines.append(Line(translate(more, language), []))
+    close = move = market = tone = ""
+    if stock.close is not None:
+        close = format_value(stock.close, stock.currency or "", language)
+    if stock.period_return is not None:
+        move = signed_percent(stock.period_return, language)
+        tone = {"+": "buy", "−": "sell"}.get(move[0], "")
+    if move and stock.market_return is not None:
+        market = translate(
+            Phrase("market {move}", move=signed_percent(stock.market_return, language)), language
+        )
+    name = one_line(stock.name or "", _LONGEST_NAME)
+    return Entry(
+        stock=stock,
+        ticker=one_line(stock.ticker, LONGEST_TICKER),
+        name="" if name == stock.ticker else name,
+        close=close,
+        move=move,
+        tone=tone,
+        market=market,
+        figures=_figures(stock, language),
+        lines=lines,
+        note=note_line(note, language) if note else None,
+    )
+
+
+def note_line(note: DigestNote, language: str) -> NoteLine:
+    """Word a note. Nothing of what it says is shown until it is published."""
+    ticker = one_line(note.ticker, LONGEST_TICKER)
+    if note.outcome == "published":
+        call = label(note.action or "no_answer", language)
+        heading = translate(Phrase("New note: {call}", call=call), language)
+        text = re.sub(rf"^{re.escape(call)}[:.] ", "", one_line(note.headline or "", _LONGEST_LINE))
+        return NoteLine(ticker, heading, text[:1].upper() + text[1:], note.action or "", note)
+    if note.outcome == "awaiting_review":
+        return NoteLine(ticker, translate(Phrase("A new note awaits review"), language), "", "", note)
+    return NoteLine(
+        ticker, translate(Phrase("No note"), language), translate(why_no_note(note), language), "", note
+    )
+
+
+def why_no_note(note: DigestNote) -> Phrase:
+    """Say in a sentence why a note was not published."""
+    causes = {
+        "capped": Phrase("The cap on spending was reached."),
+        "abandoned": Phrase("No draft passed the checks."),
+        "rejected": Phrase("It was rejected in review."),
+    }
+    return causes.get(note.outcome, Phrase("The desk could not write it."))
+
+
+def _figures(stock: DigestStock, language: str) -> list[Figure]:
+    figures = []
+    if stock.weight is not None:
+        weight = format_with_decimals(stock.weight, "%", 1, language)
+        figures.append(Figure(translate(Phrase("Weight"), language), weight))
+    if stock.rule:
+        figures.append(Figure(translate(Phrase("Rule"), language), label(stock.rule, language), stock.rule))
+    if stock.desk:
+        desk = Phrase("Desk")
+        if stock.note_as_of:
+            desk = Phrase("Desk, {day}", day=format_day(stock.note_as_of, language))
+        figures.append(Figure(translate(desk, language), label(stock.desk, language), stock.desk))
+    return figures
+
+
+def _line(reason: Reason, language: str) -> Line:
+    worded = Phrase.from_stored(reason.wording)
+    text = one_line(translate(worded, language) if worded == reason.text else reason.text, _LONGEST_LINE)
+    sources = dict.fromkeys(_source(source, text, language) for source in reason.sources)
+    return Line(text, [source for source in sources if source.text][:_MOST_SOURCES])
+
+
+def _source(source: ReasonSource, reason: str, language: str) -> Source:
+    """Name a source. A headline that the reason has just quoted is not given twice."""
+    link = web_link(source.url)
+    if link and len(link) > _LONGEST_LINK:
+        link = None
+    title, publisher = one_line(source.title), one_line(source.publisher or "", _LONGEST_NAME)
+    if source.kind != "story":
+        title = without_folders(translate(Phrase(title), language))
+    elif title[:_QUOTED_START] in reason:
+        return Source(publisher or translate(Phrase("the story"), language), link)
+    title = one_line(title, _LONGEST_SOURCE)
+    return Source(f"{title} ({publisher})" if publisher else title, link)
