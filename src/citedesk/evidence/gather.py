@@ -72,7 +72,7 @@ class EvidenceGatherer:
         posts = _isolated(
             sections["sentiment"], lambda s: gather_posts(s, view, company, base.as_of, self._options)
         )
-        self._ranking_of(company).add_scores(company, sections)
+        self.ranking_of(company).add_scores(company, sections)
         in_order = [*sections.values(), further]
         facts = {key: fact for section in in_order for key, fact in section.facts.items()}
         if self._options.memory:
@@ -102,7 +102,7 @@ class EvidenceGatherer:
             "events": _isolated(news, lambda _: self.events(evidence.ticker)) or [],
             "latest_story_at": told[1] if told else None,
             "focus": focus,
-            "market": self._ranking_of(company).market_for(company),
+            "market": self.ranking_of(company).market_for(company),
             "report_days": _isolated(fundamental, lambda _: report_days(view.forgiving(), company)) or [],
         }
         if latest_period(evidence) is None:
@@ -129,7 +129,7 @@ class EvidenceGatherer:
     def technical(self, ticker: str) -> Evidence:
         """Return the technical analyst's part of the evidence."""
         base, sections = self._from_prices(company := self.view.company(ticker))
-        self._ranking_of(company).add_scores(company, sections)
+        self.ranking_of(company).add_scores(company, sections)
         section = sections["technical"]
         return base.model_copy(update={"facts": section.facts, "gaps": section.gaps})
 
@@ -150,7 +150,7 @@ class EvidenceGatherer:
             if self._news_coverage.week_is_empty(company):
                 return []
             return gather_events(
-                self.view, company, self._ranking_of(company).market_moves, if_any_within=WEEK
+                self.view, company, self.ranking_of(company).market_moves, if_any_within=WEEK
             )
 
         return _isolated(Section("news", company.currency), gather) or []
@@ -158,12 +158,12 @@ class EvidenceGatherer:
     def events(self, ticker: str) -> list[CompanyEvent]:
         """Return the events that mattered in the last 90 days."""
         company = self.view.company(ticker)
-        return gather_events(self.view, company, self._ranking_of(company).market_moves)
+        return gather_events(self.view, company, self.ranking_of(company).market_moves)
 
     def sound_values(self, company: Company) -> set[str]:
         """Return the ids of the companies ranked with this one whose market value agrees with their filings."""
         members = self._members(company.exchange)
-        return self._ranking_of(company).sound_values if company.id in members else set()
+        return self.ranking_of(company).sound_values if company.id in members else set()
 
     def _profile_of(self, company: Company) -> Profile:
         return profile_of(self.view.forgiving(), company, self.sound_values(company))
@@ -171,7 +171,7 @@ class EvidenceGatherer:
     def universe(self, exchange: str) -> list[str]:
         """Return the symbols of the exchange's stocks that are not stale."""
         members = self._members(exchange)
-        return self._ranking_of(self.view.listed[members[0]]).symbols if members else []
+        return self.ranking_of(self.view.listed[members[0]]).symbols if members else []
 
     @cached_property
     def _economy(self) -> dict[str, Fact]:
@@ -189,7 +189,7 @@ class EvidenceGatherer:
         if not grid.live[-1, 0]:
             raise self._stale(company)
         sections = {topic: Section(topic, company.currency) for topic in ANALYSTS}
-        technical, ranking = sections["technical"], self._ranking_of(company)
+        technical, ranking = sections["technical"], self.ranking_of(company)
         prices = PriceFacts(technical, grid)
         prices.add_returns()
         if indicators:
@@ -214,7 +214,7 @@ class EvidenceGatherer:
         )
         return base, sections
 
-    def _ranking_of(self, company: Company) -> UniverseRanking:
+    def ranking_of(self, company: Company) -> UniverseRanking:
         """An index, or a stock outside a named universe, is ranked among it without being part of it."""
         with self._lock:
             members = self._members(company.exchange)

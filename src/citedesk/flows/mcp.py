@@ -4,11 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
+from citedesk.flows import watchlists
 from citedesk.flows.base import Flow
 from citedesk.market.cutoff import When, parse_when
 from citedesk.records.lines import Auth, ServerEntry
@@ -114,7 +116,7 @@ def local_tools(runtime: Runtime, settings: Settings, more: Sequence[str] = ()) 
 
 def clock_at(runtime: Runtime, settings: Settings, cutoff: datetime | None) -> Clock:
     """Return the clock that tools see. With no cutoff, it follows the present."""
-    return Clock(runtime.present, runtime.gatherers, settings, cutoff)
+    return Clock(runtime.present, runtime.gatherers, settings, cutoff, partial(watchlists.named, runtime))
 
 
 @contextmanager

@@ -33,6 +33,7 @@ Ticker = Annotated[str, Field(min_length=1, max_length=24, description="One symb
 When = Annotated[
     str | None, Field(max_length=40, description="A date (its close) or a time. Default: the cutoff.")
 ]
+WatchlistName = Annotated[str | None, Field(max_length=80, description="A saved watchlist's name.")]
 Days = Annotated[int, Field(ge=1, le=366, description="How far back.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="The `next_offset` of the page before.")]
 Limit = Annotated[int, Field(ge=1, le=20)]

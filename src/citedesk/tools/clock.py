@@ -19,9 +19,10 @@ class Clock:
         gatherers: GathererCache,
         options: EvidenceOptions,
         locked: datetime | None,
+        watchlists: Callable[[str], tuple[str, list[str]]] | None = None,
     ) -> None:
         self.options, self.locked = options, locked
-        self._present, self._gatherers = present, gatherers
+        self._present, self._gatherers, self._watchlists = present, gatherers, watchlists
 
     def now(self) -> AsOf:
         """Return the latest view. An unlocked clock moves by the minute, so that close calls share their work."""
@@ -42,3 +43,9 @@ class Clock:
     def gatherer(self, view: AsOf) -> EvidenceGatherer:
         """Return the evidence gatherer that calls with this view share."""
         return self._gatherers.of(view, self.options)
+
+    def watchlist(self, name: str) -> tuple[str, list[str]]:
+        """Return the name and the tickers of one of the workspace's watchlists. A path is never followed."""
+        if self._watchlists is None:
+            raise CitedeskError("not_found", "No watchlists can be read here. Leave the watchlist out.")
+        return self._watchlists(name)
