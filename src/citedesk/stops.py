@@ -1,6 +1,7 @@
 """This module says why a run stops early, and the outcome that follows from it."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from citedesk.records.journal import AnyOutcome
@@ -8,7 +9,8 @@ from citedesk.records.runs import Failure
 
 CAPPED = "capped"
 HANDOFF = "handoff"
-_FINAL = (CAPPED, "model_unusable", "model_unreachable", "model_overflow")
+STOPPED = "stopped"
+_FINAL = (CAPPED, STOPPED, "model_unusable", "model_unreachable", "model_overflow")
 
 
 class RunStopped(Exception):
@@ -19,6 +21,26 @@ class RunStopped(Exception):
         self.failure = Failure(code=code, message=message)
         self.model_failure = model_failure
         """If a model is the cause, this says how it failed, such as `timeout`."""
+
+
+class JobInterruption(BaseException):
+    """A try at a job ends here, through no fault. Like a cancellation, this passes `except Exception`."""
+
+
+class JobStopped(JobInterruption):
+    """A person has stopped the job, so no new work begins."""
+
+
+class JobTakenOver(JobInterruption):
+    """Another process has the job now, so this one may write no more of it."""
+
+
+class JobWaits(JobInterruption):
+    """The job gives up its worker until that time or, with `for_answer`, until its question is answered."""
+
+    def __init__(self, until: datetime, *, for_answer: bool = False) -> None:
+        super().__init__(until)
+        self.until, self.for_answer = until, for_answer
 
 
 class Ending(NamedTuple):
@@ -51,6 +73,8 @@ def ending_of(stops: Sequence[Failure], otherwise: AnyOutcome = "published") -> 
     if not stops:
         return Ending(otherwise)
     for stop in stops:
-        if stop.code not in (CAPPED, HANDOFF):
+        if stop.code not in (CAPPED, HANDOFF, STOPPED):
             return Ending("error", stop.message, stop)
+    if stops[0].code == STOPPED:
+        return Ending("stopped", stops[0].message)
     return Ending("handoff" if stops[0].code == HANDOFF else "capped", stops[0].message)

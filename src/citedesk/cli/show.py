@@ -21,7 +21,7 @@ from citedesk.records.documents import Passage, RiskChanges
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, RuleAnswer, Story
 from citedesk.records.portfolio import Proposal
-from citedesk.records.runs import Analysis, Brief, Refusal, Research, Usage
+from citedesk.records.runs import STOPPED_SHORT, Analysis, Brief, Refusal, Research, Usage
 from citedesk.text.formatting import format_value, one_line
 
 _EXCERPT = 160
@@ -30,6 +30,7 @@ _HAS_A_REPORT = ("published", "awaiting_review")
 _NEXT = {
     "awaiting_review": "Not published. See `citedesk runs show {run}`, then `runs approve` or `runs reject`.",
     "abandoned": "See why: citedesk runs show {run}",
+    "stopped": "To go on: citedesk runs resume {run}",
     "capped": "To go on: citedesk runs resume {run}, with a higher --max-calls or --max-cost",
     "error": "To try again: citedesk runs resume {run}",
 }
@@ -62,7 +63,7 @@ def finish(
         show_proposal(proposal)
     if all(isinstance(result, Refusal) for result in results):
         raise typer.Exit(BAD_INPUT)
-    raise typer.Exit(NO_RESULT if any(r.outcome in ("abandoned", "capped", "error") for r in results) else 0)
+    raise typer.Exit(NO_RESULT if any(r.outcome in ("abandoned", *STOPPED_SHORT) for r in results) else 0)
 
 
 def show_proposal(proposal: Proposal) -> None:
@@ -84,7 +85,7 @@ def _show_ranking(results: Sequence[Analysis]) -> None:
     out = console()
     for reason, count in Counter(result.reason for result in results if result.reason).most_common(3):
         out.print(f"{count} with no report: {reason}", style="red")
-    if stopped := [result.run_id for result in results if result.outcome in ("capped", "error")]:
+    if stopped := [result.run_id for result in results if result.outcome in STOPPED_SHORT]:
         out.print(
             f"To go on with one: citedesk runs resume {stopped[0]}. `citedesk runs list` has the others."
         )

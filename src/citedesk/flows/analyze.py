@@ -158,6 +158,8 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
 
             async def decide(stock: tuple[Evidence, dict[str, Any]]) -> Analysis:
                 evidence, terms = stock
+                if finished := await self.left_by_job(models, evidence.ticker, on_progress):
+                    return finished
                 async with self.new_run(models, evidence, terms) as run:
                     desk = on_terms(desk_for(run, evidence, on_progress), terms)
                     return self.conclude(run, await _decide(desk, models.settings, schedule))

@@ -59,6 +59,8 @@ class BriefFlow(ResearchFlow[Brief]):
     async def _brief(
         self, engine: Engine, models: ModelPool, ticker: str, data: BriefData, on_progress: OnProgress | None
     ) -> Brief:
+        if finished := await self.left_by_job(models, ticker, on_progress):
+            return finished
         run: Run | None = None
         with ExitStack() as stack:
 

@@ -16,7 +16,7 @@ from citedesk.market.symbols import normalize
 from citedesk.records.base import SCHEMA_VERSION
 from citedesk.records.journal import Call, RunRecord, RunSummary
 from citedesk.records.proofs import Replay, Verification
-from citedesk.records.runs import OnProgress
+from citedesk.records.runs import STOPPED_SHORT, OnProgress
 from citedesk.runtime.approval import reviewing
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.files import find_file, finish_publishing, seal_of
@@ -62,7 +62,7 @@ class History:
     def resumable(self, run: str) -> bool:
         """Say whether a run has stopped short, and is of a kind that can go on."""
         summary = self._runtime.journal.summary(run)
-        return summary.outcome in (None, "capped", "error") and self._flow(summary).resumable
+        return summary.outcome in (None, *STOPPED_SHORT) and self._flow(summary).resumable
 
     def answer(self, run: str, *, approved: bool, by: str | None, reason: str | None) -> Any:
         """Approve or reject a run that waits for a person."""

@@ -28,12 +28,22 @@ from citedesk.records.evidence import Evidence
 from citedesk.records.journal import RunRecord
 from citedesk.records.lab import Quote
 from citedesk.records.proofs import Replay
-from citedesk.records.runs import Analysis, ChosenDepth, Failure, OnProgress, Refusal, Research, Review
+from citedesk.records.runs import (
+    STOPPED_SHORT,
+    Analysis,
+    ChosenDepth,
+    Failure,
+    OnProgress,
+    Refusal,
+    Research,
+    Review,
+)
 from citedesk.runtime.evidence import evidence_from, gatherers_for, listed_tickers, universe_on
+from citedesk.runtime.files import find_file, finish_publishing
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.runtime.settings import override
-from citedesk.settings.models import RULES, SIMULATED
+from citedesk.settings.models import RULES, SIMULATED, Caps
 from citedesk.settings.workspace import TRANSPORT, Settings
 
 _R = TypeVar("_R", bound=Research)
@@ -118,7 +128,7 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         before = Settings.model_validate(record.settings)
         after = override(before, self.overrides)
         changed = {name for name, value in after if value != getattr(before, name)} - TRANSPORT
-        if not changed and record.outcome not in (None, "capped", "error"):
+        if not changed and record.outcome not in (None, *STOPPED_SHORT):
             return self.result(record)
         if not changed and after.max_cost is not None and record.usage.cost_usd is None:
             raise CitedeskError(
@@ -136,11 +146,23 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
                     )
             run.take_up(models, self.asked_caps)
             run.reopen(after.recorded())
-            desk = on_terms(desk_for(run, evidence, on_progress), record.documents)
-            if not made_by_this_version(record.documents):
-                writer = ResumingWriter(record.calls, desk.writer)
-                desk = replace(desk, writer=writer, past=JournalledVerdicts(record))
-            return await self._carry_on(run, desk)
+            return await self._carry_on(run, _desk_as_left(run, record, evidence, on_progress))
+
+    async def left_by_job(self, models: ModelPool, ticker: str, on_progress: OnProgress | None) -> _R | None:
+        """Finish the run that an earlier try at this job began for a stock. Return None if there is none."""
+        run_id = self.runtime.earlier_run(self.kind, ticker)
+        if run_id is None:
+            return None
+        async with self.runtime.existing_run(run_id) as run:
+            record = self.runtime.journal.record(run_id)
+            if record.outcome not in (None, *STOPPED_SHORT):
+                for path in self.result(record).files.values():
+                    finish_publishing(find_file(self.runtime.path, path))
+                return self.result(record)
+            run.take_up(models, Caps())
+            run.reopen()
+            evidence = Evidence.model_validate(record.documents["evidence"])
+            return await self._carry_on(run, _desk_as_left(run, record, evidence, on_progress))
 
     async def replay(self, record: RunRecord) -> Replay:
         """The run goes through every step and check again, and nothing is journalled.
@@ -224,6 +246,13 @@ def desk_for(run: Run, evidence: Evidence, on_progress: OnProgress | None = None
         on_progress,
         verifier=run.verifier,
     )
+
+
+def _desk_as_left(run: Run, record: RunRecord, evidence: Evidence, on_progress: OnProgress | None) -> Desk:
+    desk = on_terms(desk_for(run, evidence, on_progress), record.documents)
+    if made_by_this_version(record.documents):
+        return desk
+    return replace(desk, writer=ResumingWriter(record.calls, desk.writer), past=JournalledVerdicts(record))
 
 
 def on_terms(desk: Desk, documents: Mapping[str, Any]) -> Desk:

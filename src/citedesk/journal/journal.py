@@ -17,7 +17,9 @@ from citedesk.journal.batches import Batches
 from citedesk.journal.database import Database, Sqlite, digest, encode, now, timestamp
 from citedesk.journal.decision_cache import DecisionCache
 from citedesk.journal.integrity import tampering
+from citedesk.journal.jobs import JobTable
 from citedesk.journal.pins import Pins
+from citedesk.journal.questions import Questions
 from citedesk.journal.spending import Spending
 from citedesk.records.journal import AnyOutcome, DecisionSummary, RunRecord, RunSummary, RunWithoutCalls
 from citedesk.text.formatting import one_line
@@ -49,6 +51,8 @@ class Journal:
         self.decision_cache = DecisionCache(self._db)
         self.pins = Pins(self._db)
         self.spending = Spending(self._db)
+        self.jobs = JobTable(self._db, self.spending)
+        self.questions = Questions(self._db)
 
     def start(
         self,

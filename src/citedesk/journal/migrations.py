@@ -92,4 +92,63 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE INDEX events_by_time ON events (at)",
     ),
+    (
+        """CREATE TABLE jobs (
+            id TEXT PRIMARY KEY,
+            kind TEXT NOT NULL,
+            title TEXT NOT NULL,
+            key TEXT UNIQUE,
+            arguments TEXT NOT NULL,
+            state TEXT NOT NULL,
+            progress TEXT NOT NULL DEFAULT '{}',
+            saved TEXT NOT NULL DEFAULT '{}',
+            error TEXT,
+            budget_id TEXT NOT NULL REFERENCES budgets (id),
+            tries INTEGER NOT NULL DEFAULT 0,
+            mark INTEGER NOT NULL DEFAULT 0,
+            token TEXT,
+            created_at TEXT NOT NULL,
+            finished_at TEXT,
+            wake_at TEXT
+        )""",
+        "CREATE INDEX jobs_by_state ON jobs (state, created_at)",
+        "CREATE INDEX jobs_by_creation ON jobs (created_at)",
+        """CREATE TABLE job_runs (
+            job_id TEXT NOT NULL REFERENCES jobs (id),
+            run_id TEXT NOT NULL REFERENCES runs (id),
+            part TEXT NOT NULL,
+            PRIMARY KEY (job_id, run_id)
+        )""",
+        "CREATE INDEX job_runs_by_run ON job_runs (run_id)",
+        """CREATE TABLE job_questions (
+            id TEXT PRIMARY KEY,
+            job_id TEXT NOT NULL REFERENCES jobs (id),
+            what TEXT NOT NULL,
+            details TEXT NOT NULL,
+            asked_at TEXT NOT NULL,
+            expires_at TEXT NOT NULL,
+            verdict TEXT,
+            answered_by TEXT
+        )""",
+        "CREATE INDEX job_questions_by_verdict ON job_questions (verdict, expires_at)",
+        """CREATE TABLE schedules (
+            id TEXT PRIMARY KEY,
+            name TEXT NOT NULL UNIQUE,
+            plan TEXT NOT NULL,
+            created_at TEXT NOT NULL,
+            paused INTEGER NOT NULL DEFAULT 0,
+            next_at TEXT NOT NULL
+        )""",
+        """CREATE TABLE occurrences (
+            id TEXT PRIMARY KEY,
+            schedule_name TEXT NOT NULL,
+            schedule_id TEXT NOT NULL,
+            due_at TEXT NOT NULL,
+            finished_at TEXT,
+            retry_at TEXT,
+            budget_id TEXT NOT NULL,
+            state TEXT NOT NULL
+        )""",
+        "CREATE INDEX occurrences_by_schedule ON occurrences (schedule_name, due_at)",
+    ),
 )

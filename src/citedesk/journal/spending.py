@@ -56,8 +56,18 @@ class Spending:
 
     def set_caps(self, run_id: str, caps: Caps) -> None:
         """Replace the caps of a run's budget. A cap of None is left as it is."""
+        self.replace_caps(self.budget_of(run_id), caps)
+
+    def replace_caps(self, budget_id: str, caps: Caps) -> None:
+        """Replace a budget's caps. A cap of None is left as it is."""
         changes = "max_calls = COALESCE(?, max_calls), max_cost = COALESCE(?, max_cost)"
-        self._db.run(f"UPDATE budgets SET {changes} WHERE id = ?", *caps, self.budget_of(run_id))
+        self._db.run(f"UPDATE budgets SET {changes} WHERE id = ?", *caps, budget_id)
+
+    def lower_caps(self, budget_id: str, caps: Caps) -> None:
+        """Hold a budget to these caps as well as its own."""
+        with self._db.transaction():
+            (budget,) = self._db.run("SELECT * FROM budgets WHERE id = ?", budget_id)
+            self.replace_caps(budget_id, caps.lowered_to(Caps.of(budget)))
 
     def reserve(
         self,

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any, cast
 
@@ -26,7 +27,11 @@ _ROOM_STEP = 1_000
 class Caller:
     """All the runs of one command share a caller, and so its caps and its limit on calls at once."""
 
-    def __init__(self, journal: Journal, options: ModelOptions) -> None:
+    def __init__(
+        self, journal: Journal, options: ModelOptions, before_call: Callable[[], None] | None = None
+    ) -> None:
+        """`before_call` can keep a call from being sent, by raising `RunStopped`."""
+        self._before_call = before_call
         self._spending = journal.spending
         self._sampling = (options.temperature, options.reasoning_effort)
         self._retries = options.retries
@@ -112,6 +117,8 @@ class Caller:
         """
         tokens, room = most_tokens(asked), thinking_room(model)
         while True:
+            if self._before_call:
+                self._before_call()
             limit = asked["max_tokens"] + room
             most = ceiling(model, tokens, limit)
             try:

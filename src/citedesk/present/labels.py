@@ -66,6 +66,7 @@ _TERMS: dict[str, Phrase] = {
         # How runs, tasks, steps and calls stand
         Phrase("published"), Phrase("awaiting review"), Phrase("rejected"), Phrase("approved"),
         Phrase("abandoned"), Phrase("capped"), Phrase("success"), Phrase("handoff"), Phrase("unfinished"),
+        Phrase("stopped"), Phrase("stopping"), Phrase("waiting"),
         Phrase("queued"), Phrase("running"), Phrase("done"), Phrase("failed"), Phrase("writing"),
         Phrase("redrafting"), Phrase("dropped"), Phrase("skipped"), Phrase("no data"), Phrase("denied"),
         Phrase("sent"), Phrase("throttled"),

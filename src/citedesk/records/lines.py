@@ -16,7 +16,7 @@ from citedesk.records.base import Record, plain_address
 from citedesk.records.claims import Claim
 from citedesk.records.runs import Failure, Usage
 
-ChatOutcome = Literal["success", "handoff", "capped", "error"]
+ChatOutcome = Literal["success", "handoff", "capped", "stopped", "error"]
 LineSource = str | Path | Mapping[str, Any] | None
 """A line is given as a file or a dict. None is the built-in line for stock research."""
 Confirm = Callable[[str, dict[str, Any]], bool]

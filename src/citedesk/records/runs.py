@@ -15,7 +15,9 @@ from citedesk.records.note import Depth, ResearchNote
 from citedesk.records.points import Condition, Scenario
 from citedesk.records.points import Point as Point
 
-Outcome = Literal["published", "awaiting_review", "rejected", "abandoned", "capped", "error"]
+Outcome = Literal["published", "awaiting_review", "rejected", "abandoned", "capped", "stopped", "error"]
+STOPPED_SHORT = ("capped", "stopped", "error")
+"""A run with one of these outcomes can be resumed."""
 StepState = Literal["writing", "redrafting", "done", "dropped", "skipped"]
 
 

@@ -18,9 +18,11 @@ from citedesk.journal import Journal, new_run_id
 from citedesk.market.asof import AsOf
 from citedesk.market.store import Store
 from citedesk.models.keys import redactor
+from citedesk.runtime.job_scope import JobScope
 from citedesk.runtime.models import ModelPool, open_models
 from citedesk.runtime.run import Run, RunStart
 from citedesk.runtime.settings import load_settings, override
+from citedesk.settings.models import Caps
 from citedesk.settings.workspace import Settings
 from citedesk.text.decoding import decode
 
@@ -39,6 +41,8 @@ class Runtime:
         self.settings = override(load_settings(self.path, self.environment), overrides)
         self.store = Store(self.path / "store")
         self.gatherers = GathererCache()
+        self.job: JobScope | None = None
+        """This is the job that the runtime works for, if any."""
         self._journals: dict[str | None, Journal] = {}
         self._opening_journal = threading.Lock()
 
@@ -56,6 +60,17 @@ class Runtime:
         other = copy.copy(self)
         other.settings = override(self.settings, {"database": database})
         return other
+
+    def for_job(self, job: JobScope, caps: Caps) -> Self:
+        """Return the same workspace, held to a job's caps, with every new run belonging to the job."""
+        other = copy.copy(self)
+        other.job = job
+        other.settings = override(self.settings, caps.lowered_to(self.settings.caps)._asdict())
+        return other
+
+    def earlier_run(self, kind: str, ticker: str | None = None) -> str | None:
+        """Within a job, return the run that an earlier try made at this point. The caller goes on with it."""
+        return self.job.earlier_run(kind, ticker) if self.job else None
 
     @property
     def journal(self) -> Journal:
@@ -83,7 +98,7 @@ class Runtime:
         """
         if not verifier:
             settings = settings.model_copy(update={"verifier": None})
-        return open_models(self.journal, settings, self.environment, prices_only=prices_only)
+        return open_models(self.journal, settings, self.environment, prices_only=prices_only, job=self.job)
 
     def run(
         self,
@@ -105,7 +120,7 @@ class Runtime:
             model = model or models.settings.model
             settings = settings or models.settings.recorded()
         start = RunStart(kind, model or "none", settings or {}, documents or {}, ticker, as_of, line)
-        return Run(new_run_id(), self.journal, self.path, start=start, models=models)
+        return Run(new_run_id(), self.journal, self.path, start=start, models=models, job=self.job)
 
     def existing_run(self, reference: str, *, lock: bool = True) -> Run:
         """Take up a run that is in the journal. Entering it takes its lock, and changes nothing."""

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -12,8 +12,10 @@ from citedesk.models.caller import Caller
 from citedesk.models.context_guard import guarded
 from citedesk.models.interface import Model
 from citedesk.models.registry import open_model, open_verifier, price_list
+from citedesk.runtime.job_scope import JobScope
 from citedesk.settings.models import RULES, SIMULATED, Caps
 from citedesk.settings.workspace import Settings
+from citedesk.stops import JobStopped
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
@@ -31,18 +33,24 @@ class ModelPool:
     _budget_id: str | None = None
     verifier: Model | None = None
     """This is the model of the `verifier` setting. A quote asks it for prices, and a run uses `Run.verifier`."""
+    job: JobScope | None = None
+    """Within a job, the pool has the job's budget."""
 
     def budget_id(self) -> str:
         """Return the budget, which is opened when the first run needs it."""
-        if self._budget_id is None:
+        if self._budget_id is None and self.job:
+            self._budget_id = self.job.budget_id
+            self._journal.spending.lower_caps(self._budget_id, self.settings.caps)
+        elif self._budget_id is None:
             self._budget_id = self._journal.spending.open_budget(self.settings.caps)
         return self._budget_id
 
     def money_left(self) -> float | None:
         """Return what can still be spent, in US dollars, or None if cost has no cap."""
-        if self._budget_id is None:
+        budget_id = self._budget_id or (self.job.budget_id if self.job else None)
+        if budget_id is None:
             return self.settings.max_cost
-        return self._journal.spending.left_in(self._budget_id, self.settings.max_cost)
+        return self._journal.spending.left_in(budget_id, self.settings.max_cost)
 
     def charged_to(self, run_id: str) -> "ModelPool":
         """Return the same models, with new runs charged to the budget of an earlier one."""
@@ -55,19 +63,42 @@ class ModelPool:
     async def each(
         self, work: Callable[[_T], Awaitable[_R]], items: Iterable[_T], calls_each: int = 1
     ) -> list[_R]:
-        """Work on every item. Only as many start as can be served at once, so that a cap leaves few half done."""
+        """Work on every item. Only as many start as can be served at once, so that a cap leaves few half done.
+
+        If a job is stopped, the items that have begun come to their own end before `JobStopped` is raised.
+        """
         places = asyncio.Semaphore(max(self.settings.concurrency // calls_each, 1))
+        listed = list(items)
+        results: dict[int, _R] = {}
 
-        async def one(item: _T) -> _R:
+        def count() -> None:
+            if self.job and self.job.on_count:
+                self.job.on_count(len(results), len(listed))
+
+        async def one(place: int, item: _T) -> None:
             async with places:
-                return await work(item)
+                if self.job and self.job.stop_asked():
+                    return
+                with suppress(JobStopped):
+                    results[place] = await work(item)
+                    if not (self.job and self.job.stop_asked()):
+                        count()
 
-        return list(await asyncio.gather(*map(one, items)))
+        count()
+        await asyncio.gather(*(one(place, item) for place, item in enumerate(listed)))
+        if len(results) < len(listed):
+            raise JobStopped
+        return [results[place] for place in range(len(listed))]
 
 
 @asynccontextmanager
 async def open_models(
-    journal: Journal, settings: Settings, environment: Mapping[str, str], *, prices_only: bool
+    journal: Journal,
+    settings: Settings,
+    environment: Mapping[str, str],
+    *,
+    prices_only: bool,
+    job: JobScope | None = None,
 ) -> AsyncIterator[ModelPool]:
     """Open the models. Whatever is wrong with them is raised here, before any run starts."""
     names = {"deep": settings.model, "quick": settings.quick_model or settings.model}
@@ -97,4 +128,5 @@ async def open_models(
             # `context_window` describes the models that write.
             unset = settings.model_copy(update={"context_window": None})
             verifier = guarded(verifier, unset, environment, may_load=not prices_only)
-        yield ModelPool(settings, tiers, Caller(journal, settings), journal, verifier=verifier)
+        caller = Caller(journal, settings, job.before_call if job else None)
+        yield ModelPool(settings, tiers, caller, journal, verifier=verifier, job=job)

@@ -14,6 +14,7 @@ from citedesk.models.traits import enumerates_ids
 from citedesk.records.journal import DecisionSummary
 from citedesk.records.runs import Failure, Usage
 from citedesk.runtime.files import PendingFiles
+from citedesk.runtime.job_scope import JobScope
 from citedesk.runtime.models import ModelPool
 from citedesk.settings.models import Caps
 from citedesk.stops import Ending, RunStopped, ending_of
@@ -47,11 +48,13 @@ class Run:
         start: RunStart | None = None,
         models: ModelPool | None = None,
         lock: bool = True,
+        job: JobScope | None = None,
     ) -> None:
         self.id = run_id
         self.stops: list[Failure] = []
         self.files = PendingFiles(home)
         self.journal, self._start, self._models, self._lock = journal, start, models, lock
+        self._job = job
         self._held = ExitStack()
         self._in_transaction = False
 
@@ -61,10 +64,18 @@ class Run:
                 held.enter_context(self.journal.claim(self.id))
             held.callback(self.files.discard)
             if self._start:
-                budget_id = self._models.budget_id() if self._models else None
-                self.journal.start(self.id, budget_id=budget_id, **self._start._asdict())
+                self._begin(self._start)
             self._held = held.pop_all()
         return self
+
+    def _begin(self, start: RunStart) -> None:
+        if self._job:
+            self._job.before_work()
+        budget_id = self._models.budget_id() if self._models else None
+        with self.journal.together():
+            self.journal.start(self.id, budget_id=budget_id, **start._asdict())
+            if self._job:
+                self._job.adopt(self.id)
 
     def __exit__(self, *exception: object) -> None:
         self._held.close()

@@ -1,0 +1,104 @@
+"""This module submits, runs, stops and resumes jobs."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from citedesk.errors import CitedeskError
+from citedesk.flows.jobs.registry import JOB_KINDS, require_kind
+from citedesk.flows.jobs.trying import claimed, try_job
+from citedesk.records.jobs import Job, JobQuestion
+from citedesk.runtime.context import Runtime
+from citedesk.settings.models import Caps
+
+_NO_CAPS = Caps()
+
+
+def submit(
+    runtime: Runtime,
+    kind: str,
+    arguments: Mapping[str, Any],
+    *,
+    key: str | None = None,
+    reuse_key: bool = False,
+    title: str = "",
+    caps: Caps = _NO_CAPS,
+) -> Job:
+    """Record a job, or return the one that has the key. The lower of `caps` and the workspace's holds."""
+    require_kind(kind)
+    try:
+        stored = json.loads(json.dumps(arguments, allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise CitedeskError("bad_option", f"A job's arguments have to be JSON ({error}).") from None
+    redact = runtime.redactor()
+    return runtime.journal.jobs.add(
+        kind,
+        json.loads(redact(json.dumps(stored, ensure_ascii=False))),
+        title=redact(title.encode(errors="replace").decode()),
+        key=key,
+        reuse_key=reuse_key,
+        caps=caps.lowered_to(runtime.settings.caps),
+    )
+
+
+def run_job(runtime: Runtime, job_id: str) -> Job | None:
+    """Work on one job here and now, until it ends or waits. Return None if it is not due, or is being worked on."""
+    with claimed(runtime.journal, job_id) as free:
+        if free and try_job(runtime, job_id):
+            return runtime.journal.jobs.get(job_id)
+    return None
+
+
+def drain(runtime: Runtime, kinds: Sequence[str] | None = None) -> list[Job]:
+    """Work on the jobs that are due, oldest first, until none is left. Return those that were worked on."""
+    for kind in kinds or ():
+        require_kind(kind)
+    worked: dict[str, Job] = {}
+    while True:
+        due = runtime.journal.jobs.due(kinds or list(JOB_KINDS))
+        this_round = [job for job_id, _ in due if (job := run_job(runtime, job_id))]
+        if not this_round:
+            return list(worked.values())
+        worked |= {job.job_id: job for job in this_round}
+
+
+def stop(runtime: Runtime, reference: str) -> Job:
+    """Ask a job to stop before its next model call. One that nobody is working on stops at once."""
+    journal = runtime.journal
+    with journal.together():
+        job = journal.jobs.get(reference)
+        if job.over:
+            return job
+        journal.questions.withdraw(job.job_id)
+        journal.jobs.set_state(job.job_id, "stopping")
+    return run_job(runtime, job.job_id) or journal.jobs.get(job.job_id)
+
+
+def resume(runtime: Runtime, reference: str, caps: Caps = _NO_CAPS) -> Job:
+    """Put a job that was stopped, failed or capped back in the queue. A new cap counts what was already spent."""
+    journal = runtime.journal
+    with journal.together():
+        job = journal.jobs.get(reference)
+        if not job.over:
+            return job
+        if not resumable(runtime, job):
+            raise CitedeskError("not_resumable", f"Job {job.job_id} has done all of its work.")
+        journal.spending.replace_caps(journal.jobs.budget_of(job.job_id), caps)
+        journal.jobs.set_state(job.job_id, "queued")
+        return journal.jobs.get(job.job_id)
+
+
+def resumable(runtime: Runtime, job: Job) -> bool:
+    """Say whether a job has ended with some of its work not done."""
+    if job.state != "done":
+        return job.over
+    return any(run["outcome"] in ("capped", "error") for run in runtime.journal.jobs.runs_of(job.job_id))
+
+
+def answer(runtime: Runtime, question_id: str, *, allowed: bool, by: str) -> JobQuestion:
+    """Record a person's answer, and put the job that waits for it back in the queue."""
+    journal = runtime.journal
+    with journal.together():
+        question = journal.questions.answer(question_id, allowed=allowed, by=by)
+        journal.jobs.wake(question.job_id)
+    return question

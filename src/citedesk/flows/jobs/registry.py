@@ -1,0 +1,30 @@
+"""The registry lists every kind of job, with its handler.
+
+A handler is a function, plain or async, that takes a `RunningJob`. It is called again from the top after a
+restart or a wait. Its module is imported only when it is needed.
+"""
+
+from collections.abc import Awaitable, Callable
+from pkgutil import resolve_name
+
+from citedesk.errors import CitedeskError
+from citedesk.flows.jobs.running import RunningJob
+
+Handler = Callable[[RunningJob], Awaitable[None] | None]
+
+JOB_KINDS: dict[str, str] = {}
+
+
+def require_kind(kind: str) -> None:
+    """Refuse a kind of job that has no handler."""
+    if kind not in JOB_KINDS:
+        raise CitedeskError(
+            "unknown_job_kind", f"There is no kind of job {kind[:40]!r}. They are: {', '.join(JOB_KINDS)}."
+        )
+
+
+def load_handler(kind: str) -> Handler:
+    """Return the handler of a kind of job."""
+    require_kind(kind)
+    handler: Handler = resolve_name(JOB_KINDS[kind])
+    return handler
