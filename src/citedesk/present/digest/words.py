@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from citedesk.i18n import Phrase
+from citedesk.present.digest.paths import without_folders
 from citedesk.records.digest import Digest, DigestStock
 from citedesk.text.formatting import format_day, format_value, format_with_decimals, one_line
 
@@ -22,7 +23,7 @@ def signed_percent(value: float, language: str, decimals: int = 1) -> str:
 def title(digest: Digest) -> str:
     """Return the name of what the digest covers."""
     tickers = sorted(one_line(stock.ticker, LONGEST_TICKER) for stock in (*digest.stocks, *digest.quiet))
-    if name := one_line(digest.watchlist or "", _LONGEST_TITLE):
+    if name := one_line(without_folders(digest.watchlist or ""), _LONGEST_TITLE):
         return name
     if digest.subject == "holdings":
         return Phrase("Your holdings")
@@ -127,7 +128,6 @@ def small_print(digest: Digest) -> Phrase:
     ]
     if digest.usage.calls:
         sentences.append(Phrase("The notes' headlines are model-written."))
-    sentences.append(
-        Phrase("Nothing known after {time} UTC was used.", time=f"{digest.cutoff:%Y-%m-%d %H:%M}")
-    )
+    cutoff = f"{digest.cutoff:%Y-%m-%d %H:%M}"
+    sentences.append(Phrase("Nothing known after {time} UTC was used.", time=cutoff))
     return Phrase.joined(" ", sentences)
