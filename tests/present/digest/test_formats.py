@@ -31,7 +31,7 @@ def show(request, capsys):
 def test_problems_come_first_and_quiet_stocks_last(show):
     held = stock(weight=12.34, desk="sell", note_as_of=date(2025, 4, 17))
     problem = Failure(code="unknown_ticker", message="ZZZZ has no prices.")
-    text = show(digest([held, stock("TSLA", name="Tesla")], problems=[problem]))
+    text = show(digest([held, stock("TSLA", name="Tesla")], problems=[problem], watchlist="core"))
     parts = [
         "week since 9 May 2025",
         "ZZZZ has no",
