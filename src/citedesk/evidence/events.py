@@ -40,7 +40,17 @@ def gather_events(
 
     A caller that only wants recent events gets none, and sooner, unless one may be within `if_any_within`.
     """
-    since = view.cutoff - EVENTS_FOR
+    events = events_after(view, company, market, view.cutoff - EVENTS_FOR, if_any_within=if_any_within)
+    ranked = sorted(_worth_keeping(events), key=lambda event: (event.kind != "results", -event.importance))
+    kept = ranked[:MOST_EVENTS]
+    kept.sort(key=lambda event: event.known_at, reverse=True)
+    return [event.model_copy(update={"ref": f"e{number}"}) for number, event in enumerate(kept, 1)]
+
+
+def events_after(
+    view: AsOf, company: Company, market: Moves, since: datetime, *, if_any_within: timedelta
+) -> list[CompanyEvent]:
+    """Return every event since a moment, the minor ones too, with no ref and no credit for its session's move."""
     stories = CompanyStories(view, company, since - _RUN_UP)
     candidates = _one_for_each_period(stories.candidates())
     reports = filed_reports(view, company, since - EVENTS_FOR)
@@ -61,11 +71,7 @@ def gather_events(
     for session in largest_moves(stock):
         if session not in explained and (told := stories.of_move(session, stock[session], days)):
             dated.append((told, session))
-    events = [_with_move(one, session, view, calendar, stock, market) for one, session in dated]
-    ranked = sorted(_worth_keeping(events), key=lambda event: (event.kind != "results", -event.importance))
-    kept = ranked[:MOST_EVENTS]
-    kept.sort(key=lambda event: event.known_at, reverse=True)
-    return [event.model_copy(update={"ref": f"e{number}"}) for number, event in enumerate(kept, 1)]
+    return [_with_move(one, session, view, calendar, stock, market) for one, session in dated]
 
 
 def _one_for_each_period(candidates: list[Candidate]) -> list[Candidate]:

@@ -1,5 +1,6 @@
 """This module estimates when a company will next report, from when it has reported before."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from citedesk.evidence.reports import filed_reports
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
+from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, Fact, ReportDay
 
 _LOOKED_BACK = timedelta(days=460)
@@ -42,16 +44,24 @@ def report_days(view: AsOf, company: Company) -> list[ReportDay]:
 
 def next_report(evidence: Evidence) -> NextReport | None:
     """Return the estimate, which may have passed if the store is behind. With no filing dates there is none."""
-    days, interval = evidence.report_days, _interval(evidence)
+    latest = latest_period(evidence)
+    return estimate_report(evidence.report_days, evidence.events, length_of(latest) if latest else None)
+
+
+def estimate_report(
+    days: Sequence[ReportDay], events: Sequence[CompanyEvent], period: timedelta | None
+) -> NextReport | None:
+    """Return the same estimate from its parts. `period` is the length of the latest statement's period."""
+    interval = _interval(days, period)
     if not days or interval is None:
         return None
     latest = days[-1]
     due = latest.day + interval
-    told = [event.known_at.date() for event in evidence.events if event.kind == "results"]
+    told = [event.known_at.date() for event in events if event.kind == "results"]
     if any(day - latest.day > _ONE_SEASON and abs(day - due) <= _ONE_SEASON for day in told):
         due += interval  # stories have told those results, ahead of their filing
     year_before = next((one for one in days if abs(one.day + _YEAR - due) < _QUARTER / 2), None)
-    announced = _last_announced(evidence)
+    announced = _last_announced(events)
     if (
         announced
         and not (year_before or latest).is_release
@@ -63,9 +73,9 @@ def next_report(evidence: Evidence) -> NextReport | None:
     return NextReport(due, latest, a_year_on=False)
 
 
-def _last_announced(evidence: Evidence) -> date | None:
+def _last_announced(events: Sequence[CompanyEvent]) -> date | None:
     """Return the day on which stories told the latest results, which can be weeks before they were filed."""
-    told = [event for event in evidence.events if event.kind == "results" and event.stories]
+    told = [event for event in events if event.kind == "results" and event.stories]
     return max((min(event.known_at.date(), event.session or date.max) for event in told), default=None)
 
 
@@ -80,11 +90,11 @@ def length_of(fact: Fact) -> timedelta:
     return fact.period_end - date.fromisoformat(fact.period.partition("/")[0])
 
 
-def _interval(evidence: Evidence) -> timedelta | None:
+def _interval(days: Sequence[ReportDay], period: timedelta | None) -> timedelta | None:
     """Return how often the company reports. The shortest sign counts, since the store may lack some reports."""
-    lengths = [later.day - earlier.day for earlier, later in pairwise(evidence.report_days)]
-    if latest := latest_period(evidence):
-        lengths.append(length_of(latest))
+    lengths = [later.day - earlier.day for earlier, later in pairwise(days)]
+    if period is not None:
+        lengths.append(period)
     if not lengths:
         return None
     return min((_QUARTER, _HALF, _YEAR), key=lambda usual: abs(usual - min(lengths)))
