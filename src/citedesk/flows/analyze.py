@@ -44,6 +44,8 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
     kind = "analyze"
     result_type = Analysis
     in_proposal = False
+    in_strict_order = False
+    """Each stock is finished before the next is begun, so that a cap falls on the last."""
 
     async def execute(
         self,
@@ -62,14 +64,14 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
         results: list[Analysis] = []
         if ready := [amend(item) for item in gathered if isinstance(item, Evidence)]:
             async with self.runtime.open_models(self.settings) as models:
-                results = await self._decide_each(models, ready, on_progress)
+                results = await self.decide_each(models, ready, on_progress)
         made = iter(results)
         return or_refusals(
             names, [item if isinstance(item, CitedeskError) else next(made) for item in gathered]
         )
 
     async def run_on(self, models: ModelPool, gatherer: EvidenceGatherer, ticker: str) -> Analysis:
-        (result,) = await self._decide_each(models, [evidence_from(gatherer, ticker, models.settings)], None)
+        (result,) = await self.decide_each(models, [evidence_from(gatherer, ticker, models.settings)], None)
         return result
 
     async def write(self, desk: Desk, settings: Settings, *, checkpoints: bool) -> Analysis:
@@ -150,9 +152,10 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
         at_length = writes_at_length(settings.model, "quick" if settings.depth == "quick" else "full")
         return draw(agenda(settings.analysts, settings, at_length=at_length))
 
-    async def _decide_each(
+    async def decide_each(
         self, models: ModelPool, stocks: Sequence[Evidence], on_progress: OnProgress | None
     ) -> list[Analysis]:
+        """Start a run for each stock, within a flow that has already opened the models."""
         async with scheduler_for_new_runs(self.runtime.path, self.runtime.settings.database) as with_graph:
             schedule = with_graph if models.tiers else run_directly
 
@@ -165,7 +168,7 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
                     return self.conclude(run, await _decide(desk, models.settings, schedule))
 
             each_with_terms = list(zip(stocks, await self.terms_for(models, stocks), strict=True))
-            one_at_a_time = _may_outrun_its_cap(models, len(stocks))
+            one_at_a_time = self.in_strict_order or _may_outrun_its_cap(models, len(stocks))
             calls_each = models.settings.concurrency if one_at_a_time else _CALLS_AT_ONCE
             return await models.each(decide, each_with_terms, calls_each)
 

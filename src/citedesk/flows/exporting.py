@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 from citedesk.errors import CitedeskError
+from citedesk.journal.integrity import tampering
 from citedesk.present.report import html
 from citedesk.present.review_status import markdown_with_status, review_status
 from citedesk.present.sheets.contents import contents_of
 from citedesk.present.sheets.long_csv import long_csv
+from citedesk.records.journal import RunRecord
 from citedesk.records.runs import Research
 
 
@@ -30,6 +32,14 @@ REPORT_FORMATS: dict[str, Callable[[Research], bytes]] = {
     "csv": lambda result: long_csv(contents_of(result), review_status(result)),
 }
 """A format is named by its file's suffix."""
+
+
+def refuse_if_altered(record: RunRecord) -> None:
+    """Raise an error if a run's seals are broken, since its report would pass for the one that was published."""
+    if faults := tampering(record):
+        raise CitedeskError(
+            "altered", f"Run {record.run_id} was altered: {faults[0]} It exports only as .json."
+        )
 
 
 def report_file(result: Research, format: str) -> bytes:

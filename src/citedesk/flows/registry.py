@@ -15,6 +15,7 @@ FLOWS = {
     "analyze": "citedesk.flows.analyze:AnalyzeFlow",
     "brief": "citedesk.flows.brief:BriefFlow",
     "proposal": "citedesk.flows.proposal:ProposalFlow",
+    "digest": "citedesk.flows.digest.flow:DigestFlow",
     "backtest": "citedesk.flows.backtest.flow:BacktestFlow",
     "chat": "citedesk.flows.chat:ChatFlow",
     "check": "citedesk.flows.check.flow:CheckFlow",

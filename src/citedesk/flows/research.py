@@ -15,10 +15,9 @@ from citedesk.desk.writers import ModelWriter, Writer
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.base import Flow
-from citedesk.flows.exporting import REPORT_FORMATS, report_file
+from citedesk.flows.exporting import REPORT_FORMATS, refuse_if_altered, report_file
 from citedesk.flows.publishing import finish, publish
 from citedesk.flows.rechecking import faults_in, figures_checked
-from citedesk.journal.integrity import tampering
 from citedesk.market.cutoff import When
 from citedesk.models.judge import recorded_verifier
 from citedesk.present.pdf.typesetting import require_typst
@@ -209,10 +208,7 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         """It also gives the report and its tables, unless the run has been altered."""
         if format not in REPORT_FORMATS:
             return super().export(record, format)
-        if faults := tampering(record):
-            raise CitedeskError(
-                "altered", f"Run {record.run_id} was altered: {faults[0]} It exports only as .json."
-            )
+        refuse_if_altered(record)
         return report_file(self.result(record), format)
 
     def recheck(self, record: RunRecord) -> tuple[int, list[str]]:

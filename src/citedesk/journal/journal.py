@@ -20,6 +20,7 @@ from citedesk.journal.integrity import tampering
 from citedesk.journal.jobs import JobTable
 from citedesk.journal.pins import Pins
 from citedesk.journal.questions import Questions
+from citedesk.journal.recall import Recall
 from citedesk.journal.spending import Spending
 from citedesk.records.journal import AnyOutcome, DecisionSummary, RunRecord, RunSummary, RunWithoutCalls
 from citedesk.text.formatting import one_line
@@ -50,6 +51,7 @@ class Journal:
         self.batches = Batches(self._db, self.audit)
         self.decision_cache = DecisionCache(self._db)
         self.pins = Pins(self._db)
+        self.recall = Recall(self._db)
         self.spending = Spending(self._db)
         self.jobs = JobTable(self._db, self.spending)
         self.questions = Questions(self._db)

@@ -53,6 +53,10 @@ class ProposeKeywords(AnalyzeKeywords, groups.PortfolioKeywords, total=False):
     """These settings apply to a proposal and its decisions."""
 
 
+class DigestKeywords(AnalyzeKeywords, groups.PortfolioKeywords, total=False):
+    """These settings apply to a digest, to the limits that it holds positions to, and to its notes."""
+
+
 class BriefKeywords(
     groups.SignalKeywords,
     ModelRunKeywords,

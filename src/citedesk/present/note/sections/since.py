@@ -1,7 +1,7 @@
 """This section compares the note with the one before it: the call, the price, the figures and the conditions."""
 
 from citedesk.catalog import CATALOG, MONEY
-from citedesk.evidence.conditions import threshold_label
+from citedesk.evidence.conditions import condition_words, threshold_label, threshold_scale
 from citedesk.evidence.moves import EVENTS_FOR
 from citedesk.evidence.next_report import latest_period
 from citedesk.i18n import Phrase
@@ -15,8 +15,6 @@ from citedesk.records.note import Block, Row, Section, Table
 from citedesk.records.points import Condition
 
 _MOST_EVENTS = 3
-_SAME_SHARES = 0.05
-"""A past close that has been restated by more than this share has been through a split."""
 _LEVEL = 1.0
 """A lead over the market of fewer percentage points than this proves a call neither right nor wrong."""
 
@@ -148,7 +146,7 @@ def _conditions(note: NoteWriter, earlier: EarlierNote) -> list[Block]:
 
 
 def _condition(note: NoteWriter, earlier: EarlierNote, condition: Condition, number: int) -> Row:
-    key, name = condition.fact, CATALOG[condition.fact].name
+    key = condition.fact
     then, now = earlier.facts.get(key), note.evidence.facts.get(key)
     unit = then.unit if then else CATALOG[key].unit.replace(MONEY, note.evidence.currency)
     by = Phrase("the note of {day}", day=note.day(earlier.as_of))
@@ -159,10 +157,7 @@ def _condition(note: NoteWriter, earlier: EarlierNote, condition: Condition, num
     threshold = note.show(restated or stated)
     if restated not in (None, stated):
         threshold = Phrase("{threshold}, restated for a split", threshold=threshold)
-    if condition.comparison == "<":
-        words = Phrase("{figure} below {threshold}", figure=name, threshold=threshold)
-    else:
-        words = Phrase("{figure} above {threshold}", figure=name, threshold=threshold)
+    words = condition_words(condition, threshold)
     moves_to = [label(condition.moves_to, note.lang)] if earlier.conditions_change_the_call else []
     if now is None or now.unit != unit or restated is None:
         return note.row(words, "", Phrase("Cannot be tested"), *moves_to)
@@ -174,20 +169,13 @@ def _condition(note: NoteWriter, earlier: EarlierNote, condition: Condition, num
 def _in_todays_shares(
     note: NoteWriter, earlier: EarlierNote, condition: Condition, threshold: str
 ) -> str | None:
-    """Return the id of a threshold that can be set against today's figure, or None if a split cannot be ruled out.
-
-    The earlier note's close, set against the same day's close as it is restated today, shows any split since.
-    """
-    spec, close = CATALOG[condition.fact], earlier.facts.get("close")
-    is_a_price = spec.unit == MONEY and "price" in spec.subjects.split() and "level" in spec.subjects.split()
-    if not (spec.per_share or is_a_price or spec.unit == "shares"):
-        return threshold
-    if close is None or close.period_end not in note.evidence.closes:
+    """Return the id of a threshold that can be set against today's figure, or None if a split cannot be ruled out."""
+    scale = threshold_scale(condition, earlier, note.evidence.closes)
+    if scale is None:
         return None
-    if abs(note.evidence.closes[close.period_end] / close.value - 1) <= _SAME_SHARES:
+    if scale == 1:
         return threshold
-    if not is_a_price:  # a statement's figure is restated only when the company next files
-        return None
+    close = earlier.facts["close"]
     formula = f"{threshold} * {note.ledger.close_on(close.period_end)} / {_as_it_was(note, earlier, 'close')}"
     name = Phrase("{threshold}, restated for a split", threshold=threshold_label(condition))
     return note.ledger.calculate(f"{threshold}_restated", name, formula, close.unit)

@@ -1,0 +1,1 @@
+"""The digest says which stocks need attention, why, and what changed."""
