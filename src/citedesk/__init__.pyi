@@ -12,6 +12,11 @@ from .records.claims import Claim as Claim
 from .records.comparison import ComparedCompany as ComparedCompany
 from .records.comparison import ComparedFigure as ComparedFigure
 from .records.comparison import StockComparison as StockComparison
+from .records.digest import Digest as Digest
+from .records.digest import DigestNote as DigestNote
+from .records.digest import DigestStock as DigestStock
+from .records.digest import Reason as Reason
+from .records.digest import ReasonSource as ReasonSource
 from .records.documents import Passage as Passage
 from .records.documents import PassageInContext as PassageInContext
 from .records.documents import RiskChange as RiskChange

@@ -14,7 +14,7 @@ from citedesk.runtime.context import Runtime
 from citedesk.workspace.keywords import DigestKeywords, warns_of_unused_settings
 
 
-class Digests:
+class DigestMethods:
     """`Workspace` inherits these methods."""
 
     _runtime: Runtime

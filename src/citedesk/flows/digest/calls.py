@@ -8,11 +8,7 @@ from citedesk.flows.digest.period import Period
 from citedesk.i18n import Phrase
 from citedesk.records.digest import Reason, ReasonSource
 
-CALLS = {
-    "buy": Phrase.in_context("a call, within a sentence", "buy"),
-    "hold": Phrase.in_context("a call, within a sentence", "hold"),
-    "sell": Phrase.in_context("a call, within a sentence", "sell"),
-}
+CALLS = {"buy": Phrase("buy"), "hold": Phrase("hold"), "sell": Phrase("sell")}
 
 
 def changed_call(history: NoteHistory, period: Period, seen_before: str | None, today: date) -> Reason | None:
