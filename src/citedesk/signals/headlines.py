@@ -85,7 +85,7 @@ def _finder() -> PhraseFinder:
 
 def read_story(headline: str, lead: str, names: CompanyNames) -> Reading:
     """Return what the headline says of the company. The lead counts only where the headline says little."""
-    words = names.marked(_without_tags(headline))
+    words = names.marked(without_tags(headline))
     matches = _phrases_in(words)
     part = _part_in(words, matches, names)
     if part in (_NAMED, _IN_PASSING) and _may_be_a_mere_word(headline, lead, names):
@@ -122,7 +122,7 @@ def announces_results(title: str) -> bool:
     return "release" in labels and "preview" not in labels
 
 
-def _without_tags(headline: str) -> str:
+def without_tags(headline: str) -> str:
     """Drop the list of companies and symbols that some publishers add after a dash."""
     text, dash, tail = headline.rpartition(" - ")
     if dash and (tag := TICKER_TAG.search(tail)) and tag[1] and tail.rstrip().endswith((")", "…")):

@@ -10,8 +10,8 @@ import polars as pl
 from citedesk.documents.kinds import kind_of
 from citedesk.documents.stored import StoredDocument
 from citedesk.evidence.attention.period import Period
-from citedesk.evidence.attention.stock_news import StockNews
-from citedesk.evidence.attention.urgency import BACKGROUND, make_reason
+from citedesk.evidence.attention.stock_news import StockNews, has_headline
+from citedesk.evidence.attention.urgency import BACKGROUND, URGENCY, make_reason
 from citedesk.evidence.attention.words import value_phrase
 from citedesk.evidence.events import MAY_BE_OLD_NEWS
 from citedesk.evidence.releases import release_excerpts
@@ -80,7 +80,7 @@ class Announcements:
         if event is None:
             return None
         parts, figures, sources = self._from_release()
-        day = self._period.day_of(event.known_at)
+        day = self._day_of(event)
         line = Phrase("Reported results on {day}", day=self._period.say(day))
         if parts:
             self._news.told.add(event.id)
@@ -96,7 +96,7 @@ class Announcements:
         if stated:
             return self._guidance_in_figures(stated)
         for event in self._news.new_events("guidance")[:1]:
-            day = self._period.day_of(event.known_at)
+            day = self._day_of(event)
             line = self._with_headline(
                 Phrase("News of its guidance on {day}", day=self._period.say(day)), event
             )
@@ -106,10 +106,14 @@ class Announcements:
             )
         return None
 
+    def _day_of(self, event: CompanyEvent) -> date:
+        """Return the day of the first story, unless that was a recap of an earlier session."""
+        return min(self._period.day_of(event.known_at), event.session or date.max)
+
     def _with_headline(self, line: Phrase, event: CompanyEvent) -> Phrase:
-        if event.id in self._news.told or not (event.stories or event.lead):
+        if event.id in self._news.told or not has_headline(event):
             return Phrase("{what}.", what=line)
-        return Phrase("{move}: {cause}", move=line, cause=self._news.tell(event))
+        return Phrase("{what}: {headline}", what=line, headline=self._news.tell(event))
 
     @cached_property
     def _statements(self) -> Statements:
@@ -133,21 +137,26 @@ class Announcements:
             line = Phrase("Results for the year to {end}: {figures}.", **values)
         else:
             line = Phrase("Results for the quarter to {end}: {figures}.", **values)
-        if latest.assumed:
+        urgency = None
+        if announced := None if event else self._earlier_announcement(latest.end):
+            line = Phrase("{line} They were announced on {day}.", line=line, day=self._period.say(announced))
+            urgency = BACKGROUND if latest.assumed else URGENCY["filing"]
+        elif latest.assumed and event is None:
             line = Phrase("{line} The filing date is assumed, so this may be old news.", line=line)
+            urgency = URGENCY["results_due"]
         sources = [ReasonSource(kind="statement", title=one_line(latest.source), known_at=latest.known_at)]
         if event:
             self._news.told.add(event.id)
             sources += self._news.sources_of(event)
         day = self._period.day_of(latest.known_at)
-        urgency = BACKGROUND if latest.assumed and self._was_announced_earlier(latest.end) else None
         return make_reason("results", line, day=day, figures=figures, sources=sources, urgency=urgency)
 
-    def _was_announced_earlier(self, end: date) -> bool:
-        """Say whether stories or a release gave a period's results before this digest's period began."""
+    def _earlier_announcement(self, end: date) -> date | None:
+        """Return the day on which stories or a release gave a period's results, if that was before `since`."""
         earlier = Period(self._period.view, self._period.calendar.close_on(end), self._period.calendar)
         events = StockNews(earlier, self._company).new_events("results")
-        return any(event.known_at <= self._period.since for event in events)
+        days = (self._day_of(one) for one in events if one.known_at <= self._period.since)
+        return max(days, default=None)
 
     @cached_property
     def _findings(self) -> list[tuple[Finding, ReasonSource]]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import NamedTuple
 
 from citedesk.evidence.attention.period import Period
 from citedesk.evidence.attention.returns import Move, Returns
@@ -11,9 +12,18 @@ from citedesk.i18n import Phrase
 from citedesk.records.digest import Reason, ReasonSource
 from citedesk.records.events import CompanyEvent
 
-_LARGE_IN_A_DAY = ((3.5, 4.0), (5.0, 2.5))
-"""A day's move is large if it reaches both parts of a pair: points against the market, and times the usual move."""
-_LARGE_OVER_DAYS = ((7.0, 3.0),)
+
+class _Size(NamedTuple):
+    """A move has this size if it is so many points from the market's, and so many times the stock's usual."""
+
+    points: float
+    times_usual: float
+
+
+_RARE, _GREAT, _OVER_DAYS = _Size(3.5, 4.0), _Size(5.5, 2.5), _Size(7.0, 3.0)
+_PER_POINT_OF_MARKET = 0.5
+_LONGEST_GAP = 2
+"""A move over more sessions than this is a drift."""
 _MOST_GAINED, _POINTS_FOR_MOST_OF_IT = 55.0, 12.0
 """A move's urgency rises with its size, by ever less."""
 _PLAINLY_UNUSUAL = 4.0
@@ -53,7 +63,10 @@ class MoveReasons:
 
     def _cause(self, move: Move) -> CompanyEvent | None:
         first, day = self._returns.grid.first, self._period.calendar.day
-        return self._news.cause_of(day(first + move.start + 1), day(first + move.end), move.excess)
+        strict = move.end - move.start > _LONGEST_GAP or not _is_its_own(move)
+        return self._news.cause_of(
+            day(first + move.start + 1), day(first + move.end), move.excess, strict=strict
+        )
 
     def _reason(self, move: Move, cause: CompanyEvent | None, whole: Move | None = None) -> Reason:
         calendar, first = self._period.calendar, self._returns.grid.first
@@ -61,23 +74,26 @@ class MoveReasons:
         figures = {"return": move.change, "usual_move": move.usual, "times_usual": move.times_usual}
         if move.market is not None:
             figures |= {"market_return": move.market, "excess_return": move.excess}
-        weight, what = _weight(move), self._in_words(move)
+        weight = _weight(move)
         if whole and abs(whole.change - move.change) >= _WORTH_ADDING:
-            what = Phrase("{move}, and {change:+.1f}% over the period", move=what, change=whole.change)
             figures["period_return"] = whole.change
             weight = max(weight, _weight(whole))
+        what = self._in_words(move, figures.get("period_return"))
         sources = [self._prices(move)]
         if cause:
             line = Phrase("{move}: {cause}", move=what, cause=self._news.tell(cause))
             sources = [*self._news.sources_of(cause), *sources]
-        elif self._news.has_stories_from(calendar.day(first + move.start + 1)):
+        elif move.end - move.start == 1 and (said := self._news.commentary_on(day, move.change)):
+            line = Phrase("{move}: {cause}", move=what, cause=Phrase("“{headline}”", headline=said[0]))
+            sources = [said[1], *sources]
+        elif self._news.has_stories(calendar.day(first + move.start + 1), day):
             line = Phrase("{move}. No story explains it.", move=what)
         else:
             line = Phrase("{move}. No story explains it: the store has none from those days.", move=what)
         urgency = URGENCY["large_move"] + _MOST_GAINED * (1 - math.exp(-weight / _POINTS_FOR_MOST_OF_IT))
         return make_reason("large_move", line, day=day, figures=figures, sources=sources, urgency=urgency)
 
-    def _in_words(self, move: Move) -> Phrase:
+    def _in_words(self, move: Move, over_the_period: float | None) -> Phrase:
         first, say, day = self._returns.grid.first, self._period.say, self._period.calendar.day
         if move.end - move.start == 1:
             when = Phrase("on {day}", day=say(day(first + move.end)))
@@ -86,18 +102,26 @@ class MoveReasons:
             when = Phrase("between {start} and {end}", start=start, end=end)
         if move.has_dividend:
             when = Phrase("{when}, counting its dividend", when=when)
-        size = Phrase("{times:.0f} times its usual move", times=move.times_usual)
-        if move.market is not None:
-            size = Phrase("market {market:+z.1f}%; {size}", market=move.market, size=size)
-        values = {"change": abs(move.change), "when": when, "size": size}
-        if move.change * move.excess > 0 and abs(move.change) >= abs(move.excess) / 2:
-            if move.change > 0:
-                return Phrase("Rose {change:.1f}% {when} ({size})", **values)
-            return Phrase("Fell {change:.1f}% {when} ({size})", **values)
-        values |= {"change": move.change, "market": move.market}
-        if move.excess > 0:
-            return Phrase("Beat the market {when}, with {change:+z.1f}% against {market:+z.1f}%", **values)
-        return Phrase("Lagged the market {when}, with {change:+z.1f}% against {market:+z.1f}%", **values)
+        notes = [Phrase("{times:.0f} times its usual move", times=move.times_usual)]
+        if over_the_period is not None:
+            notes.append(Phrase("{change:+z.1f}% over the whole period", change=over_the_period))
+        if not _is_its_own(move):
+            values = {"change": move.change, "market": move.market, "when": when}
+            if move.excess > 0:
+                what = Phrase(
+                    "Beat the market {when}, with {change:+z.1f}% against {market:+z.1f}%", **values
+                )
+            else:
+                what = Phrase(
+                    "Lagged the market {when}, with {change:+z.1f}% against {market:+z.1f}%", **values
+                )
+        elif move.change > 0:
+            what = Phrase("Rose {change:.1f}% {when}", change=move.change, when=when)
+        else:
+            what = Phrase("Fell {change:.1f}% {when}", change=-move.change, when=when)
+        if _is_its_own(move) and move.market is not None:
+            notes.insert(0, Phrase("market {market:+z.1f}%", market=move.market))
+        return Phrase("{line} ({note})", line=what, note=Phrase.joined("; ", notes))
 
     def _prices(self, move: Move) -> ReasonSource:
         calendar, first = self._period.calendar, self._returns.grid.first
@@ -106,8 +130,18 @@ class MoveReasons:
 
 
 def _is_large(move: Move) -> bool:
-    bars = _LARGE_IN_A_DAY if move.end - move.start == 1 else _LARGE_OVER_DAYS
-    return any(abs(move.excess) >= points and move.times_usual >= times for points, times in bars)
+    if move.end - move.start > 1:
+        return abs(move.excess) >= _OVER_DAYS.points and move.times_usual >= _OVER_DAYS.times_usual
+    if abs(move.excess) >= _GREAT.points and move.times_usual >= _GREAT.times_usual:
+        return True
+    # When the market moves far, stocks part from it just by being more or less sensitive to it.
+    points = _RARE.points + _PER_POINT_OF_MARKET * abs(move.market or 0)
+    return abs(move.excess) >= points and move.times_usual >= _RARE.times_usual
+
+
+def _is_its_own(move: Move) -> bool:
+    """Say whether the stock itself moved, and did not just stay behind while the market did."""
+    return move.change * move.excess > 0 and abs(move.change) >= abs(move.excess) / 2
 
 
 def _weight(move: Move) -> float:

@@ -84,12 +84,12 @@ def with_burst(
     tellers = [one for one in reasons if one.code in ("large_move", "results", "guidance") and one.urgency]
     if tellers and (main is None or main.id in news.told):
         teller = tellers[0]
-        line = Phrase("{line} ({count})", line=Phrase.from_stored(teller.wording), count=count)
+        line = Phrase("{line} ({note})", line=Phrase.from_stored(teller.wording), note=count)
         update = {"text": str(line), "wording": line.stored, "figures": teller.figures | figures}
         return [one.model_copy(update=update) if one is teller else one for one in reasons]
     urgency = URGENCY["news_burst"]
     if main:
-        line = Phrase("{move}: {cause}", move=count, cause=news.tell(main))
+        line = Phrase("{what}: {headline}", what=count, headline=news.tell(main))
         day, sources = period.day_of(main.known_at), news.sources_of(main)
     else:
         line = Phrase("{count}. No one event stands out.", count=count)

@@ -61,6 +61,6 @@ def due_reason(period: Period, company: Company) -> Reason | None:
     if estimate.basis.is_release:
         line = Phrase("Results are due about {day}, an estimate from its release of {basis}.", **values)
     else:
-        line = Phrase("Results are due by about {day}, an estimate from its filing of {basis}.", **values)
+        line = Phrase("Its next report is due about {day}, an estimate from its filing of {basis}.", **values)
     source = ReasonSource(kind="statement", title=str(estimate.basis.day))
     return make_reason("results_due", line, day=estimate.day, sources=[source])

@@ -19,7 +19,7 @@ _ACTIONS: dict[int, Action] = {1: "buy", 0: "hold", -1: "sell"}
 _ACTION_WORDS = {1: Phrase("buy"), 0: Phrase("hold"), -1: Phrase("sell")}
 _SCORE_WORDS = {
     "fundamental": Phrase("its fundamentals"),
-    "technical": Phrase("its price trend"),
+    "technical": Phrase("its momentum and last week's return"),
     "news": Phrase("the tone of its news"),
     "sentiment": Phrase("the mood of posts"),
 }
@@ -47,7 +47,7 @@ class RuleViews:
         """Return the change of view, if there was one.
 
         Ranks flip from week to week, and half of the price score is the last week's return. So a change is
-        pressing only if it takes a side on a wide swing that the price alone does not account for.
+        pressing only if it takes a side on a wide swing, and the rule has more than one analyst to go on.
         """
         column = self._column[company]
         before, now = self._results.sides[:, column].tolist()
