@@ -22,11 +22,19 @@ from citedesk.journal.database import digest
 from citedesk.records.journal import Call, DecisionSummary, Event, RunRecord, RunWithoutCalls
 
 _SEAL_KINDS = ("started", "resumed", "finished")
+DELIVERY_STARTED, DELIVERY_ENDED = "delivery_started", "delivery_ended"
+
+
+def without_deliveries(record: RunRecord) -> RunRecord:
+    """Return the run as it was sealed. Its deliveries extend the chain of entries, and vouch for nothing in it."""
+    events = [event for event in record.events if event.kind not in (DELIVERY_STARTED, DELIVERY_ENDED)]
+    return record.model_copy(update={"events": events})
 
 
 def sealed_digests(record: RunRecord) -> dict[str, str]:
     """Return the latest digest of each thing that the entries vouch for."""
-    return {name: value for event in record.events for name, value in event.body.get("digests", {}).items()}
+    events = without_deliveries(record).events
+    return {name: value for event in events for name, value in event.body.get("digests", {}).items()}
 
 
 def tampering(record: RunRecord, calls: Iterable[Call] | None = None) -> list[str]:
@@ -38,6 +46,7 @@ def tampering(record: RunRecord, calls: Iterable[Call] | None = None) -> list[st
         return ["The audit entries are missing."]
     if broken := first_broken(record.run_id, record.events):
         return [f"Audit entry {broken.number} ({broken.kind}) was changed, or one before it removed."]
+    record = without_deliveries(record)
     seals = [event for event in record.events if event.kind in _SEAL_KINDS]
     if not seals:
         return ["The audit entries do not say how the run started."]

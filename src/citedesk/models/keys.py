@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from citedesk.models.redaction import Redactor
+from citedesk.settings.delivery import address_secrets
 
 _VARIABLES = {
     "azure": ("AZURE_OPENAI_API_KEY", "AZURE_API_KEY"),
@@ -33,8 +34,9 @@ def provider_with_key(environment: Mapping[str, str]) -> str | None:
 
 
 def redactor(environment: Mapping[str, str], also: Collection[str] = ()) -> Redactor:
-    """Return a redactor for the value of every variable that is named like a secret, or is in `also`."""
+    """Return a redactor for every variable that is named like a secret or is in `also`, and for addresses."""
     named = (
         value.strip() for name, value in environment.items() if name in also or _SECRET_NAME.search(name)
     )
-    return Redactor({value for value in named if len(value) >= _SHORTEST_SECRET and not value.isdecimal()})
+    keys = {value for value in named if len(value) >= _SHORTEST_SECRET and not value.isdecimal()}
+    return Redactor(keys | address_secrets(environment))

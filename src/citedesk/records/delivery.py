@@ -35,6 +35,8 @@ class Receipt(Record):
     destination: str
     position: int
     """This is the address's place among those of its destination, from 1."""
+    recipient: int | None = None
+    """This is the recipient's place in an address that has several."""
     service: str
     status: Literal["sent", "already_sent", "failed", "unknown"]
     """It is `unknown` if the message went out and no answer came, so that it may have arrived."""
@@ -43,6 +45,7 @@ class Receipt(Record):
     possible_repeat: bool = False
     """An earlier attempt has no known end, so the receiver may now have the message twice."""
     error: Failure | None = None
+    """A message that was sent has one only if an attachment did not follow it."""
 
 
 class Delivery(Record):
