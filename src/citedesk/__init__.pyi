@@ -12,6 +12,9 @@ from .records.claims import Claim as Claim
 from .records.comparison import ComparedCompany as ComparedCompany
 from .records.comparison import ComparedFigure as ComparedFigure
 from .records.comparison import StockComparison as StockComparison
+from .records.delivery import Delivery as Delivery
+from .records.delivery import Destination as Destination
+from .records.delivery import Receipt as Receipt
 from .records.digest import Digest as Digest
 from .records.digest import DigestNote as DigestNote
 from .records.digest import DigestStock as DigestStock

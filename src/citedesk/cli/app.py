@@ -19,6 +19,7 @@ from citedesk.cli import (
     checking,
     comparing,
     data,
+    deliver,
     doctor,
     fetching,
     financials,
@@ -60,6 +61,7 @@ app.command()(search.passage)
 app.command()(comparing.compare)
 app.command()(research.analyze)
 app.command()(research.brief)
+app.command()(deliver.deliver)
 app.command()(checking.check)
 app.command()(checking.leaktest)
 app.command()(reading.extract)

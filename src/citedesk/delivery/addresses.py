@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from citedesk.delivery.private_log import libraries_silenced
 from citedesk.errors import CitedeskError, missing_extra
-from citedesk.records.delivery import Destination
+from citedesk.records.delivery import Destination, address_label
 from citedesk.settings.delivery import (
     DEFAULT,
     VARIABLE,
@@ -46,12 +46,13 @@ class Address:
     @property
     def label(self) -> str:
         """Return how an error or the audit trail names it."""
-        recipient = f", recipient {self.recipient}" if self.recipient else ""
-        return f"{self.destination} ({self.service}, address {self.position}{recipient})"
+        return address_label(self.destination, self.service, self.position, self.recipient)
 
     def id_for(self, key: str) -> str:
         """Return an id for that key at this address. A new password or a new place in the list leaves it as it is."""
-        return hashlib.sha256(f"{key}\n{self.service}\n{self.identity}".encode(errors="replace")).hexdigest()[:32]
+        return hashlib.sha256(f"{key}\n{self.service}\n{self.identity}".encode(errors="replace")).hexdigest()[
+            :32
+        ]
 
 
 class _Unusable(Exception):
@@ -107,7 +108,9 @@ class AddressBook:
             except _Unusable as why:
                 problems.append(f"Address {position} of {variable_of(name)} {why}.")
         services = list({address.position: address.service for address in addresses}.values())
-        return Destination(name=name, variable=variable_of(name), services=services, problems=problems), addresses
+        return Destination(
+            name=name, variable=variable_of(name), services=services, problems=problems
+        ), addresses
 
 
 def _recipients(name: str, position: int, written: str) -> Iterator[Address]:
@@ -147,7 +150,9 @@ def _plugin(written: str) -> Any:
         raise missing_extra("Delivery", "delivery") from None
 
     # With no images, no message makes its reader fetch Apprise's logo.
-    asset = AppriseAsset(app_id="citedesk", app_desc="citedesk", app_url="", image_url_mask="", image_url_logo="")
+    asset = AppriseAsset(
+        app_id="citedesk", app_desc="citedesk", app_url="", image_url_mask="", image_url_logo=""
+    )
     plugin: Any
     with libraries_silenced():
         try:
@@ -174,7 +179,9 @@ def _refuse_if_unsafe(service: str, plugin: Any, written: str) -> None:
         if plugin.pgp_mode != "no":
             raise _Unusable("asks for PGP, which citedesk does not do. Remove that option")
     if service == TELEGRAM and not plugin.targets:
-        raise _Unusable("names no chat, so it would go to whoever last wrote to the bot. End it with /CHAT_ID")
+        raise _Unusable(
+            "names no chat, so it would go to whoever last wrote to the bot. End it with /CHAT_ID"
+        )
     if service == SLACK and plugin.channels == ["#general"] and "general" not in written:
         raise _Unusable("names no channel. End it with /#CHANNEL")
     if service in (SLACK, TELEGRAM, DISCORD) and plugin.template:

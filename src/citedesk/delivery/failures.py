@@ -28,7 +28,9 @@ _CHECK_RECIPIENT = "Check the recipient in {variable}."
 _TRY_LATER = "Try again later."
 _SEE_IF_ARRIVED = "It may have arrived. Another try sends it again, under the same id."
 
-NO_ANSWER = Setback("delivery_timeout", "the server did not answer in time (timeout)", _SEE_IF_ARRIVED, "unknown")
+NO_ANSWER = Setback(
+    "delivery_timeout", "the server did not answer in time (timeout)", _SEE_IF_ARRIVED, "unknown"
+)
 _CUT_OFF = Setback("delivery_cut_off", "the connection closed before the answer", _SEE_IF_ARRIVED, "unknown")
 _KNOWN_PHRASES = {
     "invalid_auth|not_authed|invalid_token|token_revoked|token_expired|account_inactive": Setback(
@@ -38,7 +40,9 @@ _KNOWN_PHRASES = {
         "delivery_recipient", "the channel or chat was not found", _CHECK_RECIPIENT
     ),
     "not_in_channel|bot was blocked|bot was kicked|bot is not a member|initiate conversation": Setback(
-        "delivery_recipient", "the bot may not write there", "Add the bot to the channel, or start a chat with it."
+        "delivery_recipient",
+        "the bot may not write there",
+        "Add the bot to the channel, or start a chat with it.",
     ),
     "missing_scope": Setback(
         "delivery_authentication", "the token lacks a scope", "Give the app chat:write and files:write."
@@ -74,7 +78,9 @@ def _of_http_status(status: int) -> Setback:
         return Setback("delivery_timeout", "a gateway got no answer (timeout)", _SEE_IF_ARRIVED, "unknown")
     if status >= 500:
         return Setback("delivery_http", "the server failed", _TRY_LATER)
-    return Setback("delivery_http", "the server refused it", "Check the address in {variable}, and the server's log.")
+    return Setback(
+        "delivery_http", "the server refused it", "Check the address in {variable}, and the server's log."
+    )
 
 
 def of_exception(error: BaseException, *, handed_over: bool) -> Setback:
@@ -98,11 +104,15 @@ def of_exception(error: BaseException, *, handed_over: bool) -> Setback:
     if caused_by(TimeoutError):
         return Setback("delivery_timeout", NO_ANSWER.cause, _CHECK_HOST)
     if caused_by(ssl.SSLError):
-        return Setback("delivery_tls", "TLS could not be set up", "Check the scheme and the port in {variable}.")
+        return Setback(
+            "delivery_tls", "TLS could not be set up", "Check the scheme and the port in {variable}."
+        )
     if isinstance(error, OSError):
         return Setback("delivery_unreachable", "the server could not be reached", _CHECK_HOST)
     cause = f"the message could not be made ({type(error).__name__})"
-    return Setback("delivery_failed", cause, "Check {variable} for characters that the service does not take.")
+    return Setback(
+        "delivery_failed", cause, "Check {variable} for characters that the service does not take."
+    )
 
 
 def may_have_left(error: BaseException) -> bool:
@@ -116,7 +126,9 @@ def may_have_left(error: BaseException) -> bool:
 
 def _of_smtp_reply(error: smtplib.SMTPException) -> Setback:
     if not isinstance(error, smtplib.SMTPResponseException):
-        fix = "Use mailtos:// for a server that needs TLS, and mailto:// for one that has none, in {variable}."
+        fix = (
+            "Use mailtos:// for a server that needs TLS, and mailto:// for one that has none, in {variable}."
+        )
         return Setback("delivery_authentication", "the server does not offer that TLS or authentication", fix)
     if 400 <= error.smtp_code < 500:
         setback = Setback("delivery_smtp", "the server put it off", _TRY_LATER)
@@ -126,7 +138,9 @@ def _of_smtp_reply(error: smtplib.SMTPException) -> Setback:
     elif isinstance(error, RecipientRefused):
         setback = Setback("delivery_recipient", "the server refused a recipient", _CHECK_RECIPIENT)
     elif error.smtp_code == 552:
-        setback = Setback("delivery_smtp", "the email is too large", "Raise the server's limit, or the mailbox's.")
+        setback = Setback(
+            "delivery_smtp", "the email is too large", "Raise the server's limit, or the mailbox's."
+        )
     else:
         setback = Setback("delivery_smtp", "the server refused it", "Check the sender (from=) in {variable}.")
     return _with_status(setback, f"SMTP {error.smtp_code}")

@@ -51,14 +51,21 @@ def _send_by_plugin(address: Address, parcel: Parcel, message_id: str) -> Setbac
     else:
         setback = of_complaints(log.complaints)
     if log.text_was_sent and parcel.attachments:
-        fix = "`citedesk runs export` writes a note as a file." if setback.status == "unknown" else setback.fix
+        fix = (
+            "`citedesk runs export` writes a note as a file." if setback.status == "unknown" else setback.fix
+        )
         return setback._replace(status="sent", fix=fix)
     return setback
 
 
 def _to_webhook(plugin: Any, parcel: Parcel, message_id: str) -> bool:
     plugin.headers["Idempotency-Key"] = message_id
-    plugin.payload_extras |= {"id": message_id, "kind": parcel.kind, "run_id": parcel.run_id, "data": parcel.data}
+    plugin.payload_extras |= {
+        "id": message_id,
+        "kind": parcel.kind,
+        "run_id": parcel.run_id,
+        "data": parcel.data,
+    }
     return bool(plugin.send(parcel.message.text, parcel.subject, _tone(parcel), attach=_files(parcel)))
 
 
@@ -75,7 +82,9 @@ def _to_slack(plugin: Any, parcel: Parcel, message_id: str) -> bool:
 def _to_telegram(plugin: Any, parcel: Parcel, message_id: str) -> bool:
     plugin.content, plugin.telegram_caption_maxlen = "before", 0  # the text goes first, and by itself
     text = chat_text.for_telegram(parcel)
-    return bool(plugin.send(text, attach=_files(parcel), body_format=NotifyFormat.HTML, body_passthrough=False))
+    return bool(
+        plugin.send(text, attach=_files(parcel), body_format=NotifyFormat.HTML, body_passthrough=False)
+    )
 
 
 def _to_discord(plugin: Any, parcel: Parcel, message_id: str) -> bool:

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 
 from citedesk.checker import Item
+from citedesk.delivery.addresses import AddressBook
 from citedesk.desk.form import object_of
 from citedesk.errors import CitedeskError, install_command
 from citedesk.flows.base import Flow
@@ -23,6 +24,7 @@ from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.runtime.settings import override
 from citedesk.settings.backtest import BacktestOptions
+from citedesk.settings.delivery import VARIABLE
 from citedesk.settings.fetch import FetchOptions
 from citedesk.settings.models import RULES
 from citedesk.settings.workspace import FILE
@@ -30,6 +32,7 @@ from citedesk.stops import RunStopped, ending_of
 
 _EXTRAS = {
     "pdf": "typst",
+    "delivery": "apprise",
     "vendors": "yfinance",
     "local": "llguidance",
     "verifier": "transformers",
@@ -74,6 +77,7 @@ class DoctorFlow(Flow):
             "data": self._data,
             "journal": self._journal,
             "sources": self._sources,
+            "delivery": self._delivery,
         }
         remarks: dict[str, list[Remark]] = {}
         for topic, examine in parts.items():
@@ -144,6 +148,20 @@ class DoctorFlow(Flow):
                 "note",
                 f"To use the others, set in .env: {', '.join(str(source.key) for source in lacking)}.",
             )
+
+    def _delivery(self) -> Iterator[Remark]:
+        """The addresses are only parsed: `citedesk deliver --test` is what sends."""
+        destinations = AddressBook(self.runtime.environment).described()
+        if not destinations:
+            yield (
+                "ok",
+                f"Nothing is sent anywhere. To get digests by email or in a chat, set {VARIABLE} in .env.",
+            )
+        for destination in destinations:
+            if destination.services:
+                yield "ok", f"{destination.name}: {', '.join(destination.services)}. Nothing was sent."
+            for problem in destination.problems:
+                yield "problem", f"{destination.name}: {problem}"
 
     async def _model(self, models: ModelPool, call: bool) -> list[Remark]:
         if not models.tiers:

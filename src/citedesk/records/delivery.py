@@ -5,6 +5,14 @@ from typing import Literal
 from citedesk.records.base import Record
 from citedesk.records.runs import Failure
 
+Status = Literal["sent", "already_sent", "failed", "unknown"]
+
+
+def address_label(destination: str, service: str, position: int, recipient: int | None) -> str:
+    """Return how a person is told which address is meant, with nothing of the address in it."""
+    among = f", recipient {recipient}" if recipient else ""
+    return f"{destination} ({service}, address {position}{among})"
+
 
 class Message(Record):
     """A message has one form for each kind of service. All but `html` are plain text, with nothing escaped."""
@@ -38,7 +46,7 @@ class Receipt(Record):
     recipient: int | None = None
     """This is the recipient's place in an address that has several."""
     service: str
-    status: Literal["sent", "already_sent", "failed", "unknown"]
+    status: Status
     """It is `unknown` if the message went out and no answer came, so that it may have arrived."""
     message_id: str
     """Every attempt to bring this message to this address has the same id."""
@@ -46,6 +54,11 @@ class Receipt(Record):
     """An earlier attempt has no known end, so the receiver may now have the message twice."""
     error: Failure | None = None
     """A message that was sent has one only if an attachment did not follow it."""
+
+    @property
+    def label(self) -> str:
+        """Return the destination, the service and the address's place, in a few words."""
+        return address_label(self.destination, self.service, self.position, self.recipient)
 
 
 class Delivery(Record):

@@ -34,6 +34,7 @@ from citedesk.runtime.context import Runtime
 from citedesk.runtime.settings import provider_settings, write_starter
 from citedesk.settings.keywords import FetchKeywords, SettingsKeywords, SignalKeywords
 from citedesk.settings.workspace import Settings
+from citedesk.workspace.delivery import DeliveryMethods
 from citedesk.workspace.digests import DigestMethods
 from citedesk.workspace.imports import Imports
 from citedesk.workspace.keywords import (
@@ -62,7 +63,7 @@ else:
     McpServer = Any  # the MCP library takes a second to import
 
 
-class Workspace(DigestMethods):
+class Workspace(DeliveryMethods, DigestMethods):
     """A workspace is a folder that holds a store, a journal, reports and `citedesk.toml`.
 
     Settings given here apply to every call, and those given to a method apply to that call alone. Wherever a
