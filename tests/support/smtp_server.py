@@ -3,6 +3,7 @@
 import asyncio
 import email
 import email.policy
+import logging
 import socket
 from urllib.parse import quote
 
@@ -11,6 +12,7 @@ from aiosmtpd.smtp import AuthResult
 
 USER, PASSWORD = "desk", "p@ss/w0rd #7&x"
 SENDER, READER = "desk@example.com", "ana@example.com"
+logging.getLogger("mail.log").disabled = True  # the server's own log, which warns at every login
 
 
 class SmtpServer:
