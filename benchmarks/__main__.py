@@ -18,6 +18,7 @@ SUITES = (
     "checker",
     "checker_natural",
     "briefs",
+    "digest",
     "lab",
     "models",
     "web",

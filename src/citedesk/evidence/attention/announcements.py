@@ -77,17 +77,19 @@ class Announcements:
         event = next((one for one in events if one.stories or one.lead != MAY_BE_OLD_NEWS), None)
         if has_statements and (reason := self._from_statements(event)):
             return reason
-        if event is None:
-            return None
         parts, figures, sources = self._from_release()
-        day = self._day_of(event)
-        line = Phrase("Reported results on {day}", day=self._period.say(day))
-        if parts:
-            self._news.told.add(event.id)
-            line = Phrase("{what}: {figures}.", what=line, figures=Phrase.joined("; ", parts))
+        if event:
+            day = self._day_of(event)
+        elif parts and any(kind_of(one) != "transcript" for one in self._documents):
+            day = self._period.day_of(sources[0].known_at or self._period.view.cutoff)
         else:
-            line = self._with_headline(line, event)
-        sources = sources or self._news.sources_of(event)
+            return None
+        line = Phrase("Reported results on {day}", day=self._period.say(day))
+        if event and not parts:
+            line, sources = self._with_headline(line, event), self._news.sources_of(event)
+        else:
+            self._news.told.update([event.id] if event else [])
+            line = Phrase("{what}: {figures}.", what=line, figures=Phrase.joined("; ", parts))
         return make_reason("results", line, day=day, figures=figures, sources=sources)
 
     def guidance(self) -> Reason | None:
@@ -163,8 +165,6 @@ class Announcements:
         """Return the revenue and EPS that the period's releases and calls state beyond doubt, the newest first."""
         found = []
         for document in reversed(self._documents):
-            if kind_of(document) not in ("release", "transcript"):
-                continue
             for excerpt in release_excerpts(self._period.view, document, self._company.name, one_line):
                 source = ReasonSource(
                     kind="document",

@@ -10,6 +10,7 @@ from citedesk.documents.kinds import kind_of
 from citedesk.documents.stored import StoredDocument, document_table, documents_known
 from citedesk.evidence.attention.period import Period
 from citedesk.evidence.attention.urgency import URGENCY, make_reason
+from citedesk.evidence.releases import release_excerpts
 from citedesk.evidence.risk_changes import risk_changes
 from citedesk.i18n import Phrase
 from citedesk.market.schema import DOCUMENTS, FILINGS
@@ -50,7 +51,7 @@ def new_filings(period: Period, companies: Sequence[str]) -> dict[str, list[Fili
     rows = period.view.rows(DOCUMENTS, companies, after=period.since)
     for *fields, accession in rows.select(*StoredDocument._fields, "accession").iter_rows():
         document = StoredDocument(*fields)
-        if kind_of(document) != "note":
+        if kind_of(document) != "note" or _is_plain_release(period, document):
             form = one_line(document.form or document.title or document.source, 60)
             found[document.company].append(Filing(form, document.known_at, document.source, document))
             with_text |= {accession, (document.company, form, period.day_of(document.known_at))}
@@ -61,12 +62,17 @@ def new_filings(period: Period, companies: Sequence[str]) -> dict[str, list[Fili
     return found
 
 
+def _is_plain_release(period: Period, document: StoredDocument) -> bool:
+    """Say whether a document of no known form opens as a press release does, and states figures."""
+    return bool(release_excerpts(period.view, document, period.view.listed[document.company].name, one_line))
+
+
 def filing_reason(period: Period, filings: Sequence[Filing], cited: set[str]) -> Reason | None:
     """Return one line for the filings. A release that another reason has `cited` is not given again."""
     described = []
     for filing in sorted(filings, key=lambda filing: filing.known_at, reverse=True):
         items = _items_of(period, filing)
-        is_release = filing.document is not None and kind_of(filing.document) == "release"
+        is_release = filing.document is not None and kind_of(filing.document) in ("release", "note")
         if items or not (is_release and one_line(filing.name) in cited):
             described.append((filing, items))
     if not described:

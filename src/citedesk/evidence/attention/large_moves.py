@@ -9,7 +9,7 @@ from citedesk.evidence.attention.returns import Move, Returns
 from citedesk.evidence.attention.stock_news import StockNews
 from citedesk.evidence.attention.urgency import URGENCY, make_reason
 from citedesk.i18n import Phrase
-from citedesk.records.digest import Reason, ReasonSource
+from citedesk.records.digest import Reason
 from citedesk.records.events import CompanyEvent
 
 
@@ -79,7 +79,7 @@ class MoveReasons:
             figures["period_return"] = whole.change
             weight = max(weight, _weight(whole))
         what = self._in_words(move, figures.get("period_return"))
-        sources = [self._prices(move)]
+        sources = [self._period.prices_of(day)]
         if cause:
             line = Phrase("{move}: {cause}", move=what, cause=self._news.tell(cause))
             sources = [*self._news.sources_of(cause), *sources]
@@ -122,11 +122,6 @@ class MoveReasons:
         if _is_its_own(move) and move.market is not None:
             notes.insert(0, Phrase("market {market:+z.1f}%", market=move.market))
         return Phrase("{line} ({note})", line=what, note=Phrase.joined("; ", notes))
-
-    def _prices(self, move: Move) -> ReasonSource:
-        calendar, first = self._period.calendar, self._returns.grid.first
-        start, end = calendar.day(first + move.start), calendar.day(first + move.end)
-        return ReasonSource(kind="prices", title=f"{start} – {end}", known_at=calendar.close_on(end))
 
 
 def _is_large(move: Move) -> bool:

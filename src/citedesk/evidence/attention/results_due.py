@@ -62,5 +62,5 @@ def due_reason(period: Period, company: Company) -> Reason | None:
         line = Phrase("Results are due about {day}, an estimate from its release of {basis}.", **values)
     else:
         line = Phrase("Its next report is due about {day}, an estimate from its filing of {basis}.", **values)
-    source = ReasonSource(kind="statement", title=str(estimate.basis.day))
+    source = ReasonSource(kind="statement", title=str(Phrase("Dates of past reports")))
     return make_reason("results_due", line, day=estimate.day, sources=[source])

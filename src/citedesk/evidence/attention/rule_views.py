@@ -66,11 +66,12 @@ class RuleViews:
         )
         same_inputs = (self._seated[0] == self._seated[1]).all()
         is_pressing = now != 0 and abs(verdict - then) >= _WIDE_SWING and same_inputs
+        title = str(Phrase("The rule's scores"))
         return make_reason(
             "rule_changed",
             line,
             day=self._period.today,
             figures={"verdict_before": then, "verdict": verdict},
-            sources=[ReasonSource(kind="rule", title=mover, known_at=self._period.view.cutoff)],
+            sources=[ReasonSource(kind="rule", title=title, known_at=self._period.view.cutoff)],
             urgency=None if is_pressing and self._seated[1].sum() > 1 else BACKGROUND,
         )
