@@ -20,6 +20,7 @@ from citedesk.cli import (
     comparing,
     data,
     deliver,
+    digest,
     doctor,
     fetching,
     financials,
@@ -59,6 +60,7 @@ app.command()(research.evidence)
 app.command()(search.search)
 app.command()(search.passage)
 app.command()(comparing.compare)
+app.command(cls=digest.DigestCommand)(digest.digest)
 app.command()(research.analyze)
 app.command()(research.brief)
 app.command()(deliver.deliver)

@@ -107,7 +107,7 @@ def analyze(
             book = workspace.holdings(holdings, as_of, columns=columns, **reading)
             names = list(workspace.stocks([position.ticker for position in book.positions]))
         flow = "proposal" if proposes else "analyze"
-        _show_quote(workspace.quote_flow(flow, None if everything else names, as_of, **settings), as_json)
+        show_offer(workspace.quote_flow(flow, None if everything else names, as_of, **settings), as_json)
         return
     if not proposes:
         _research(workspace, workspace.analyze_many, names, as_of, as_json, settings)
@@ -198,7 +198,8 @@ def _fetch_rates(workspace: "Workspace", book: "Holdings", tickers: list[str], a
         show_missing(workspace.fetch(sorted(symbols), kinds=["prices"], as_of=as_of), stderr=True)
 
 
-def _show_quote(offer: "Quote", as_json: bool) -> None:
+def show_offer(offer: "Quote", as_json: bool) -> None:
+    """Print a quote as a command's whole result."""
     if as_json:
         print_json(offer.to_json())
     else:

@@ -89,8 +89,10 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a run's trace: each step's drafts, checks and result."""
+    from citedesk.cli.digest_page import show_digest
     from citedesk.cli.show import show_proposal, spend
     from citedesk.present.trace import event_summary
+    from citedesk.records.digest import Digest
     from citedesk.records.portfolio import Proposal
     from citedesk.text.formatting import one_line
 
@@ -119,6 +121,9 @@ def show(
     out.print(table("UTC|step|event|", sorted(rows, key=lambda row: row[0])))
     if isinstance(result, Proposal):
         show_proposal(result)
+    if isinstance(result, Digest):
+        out.print()
+        show_digest(result, record.settings["lang"])
     if draft := record.documents.get("result", {}).get("draft"):
         out.rule("The report as it would be published")
         out.print(draft, soft_wrap=True)
@@ -143,15 +148,19 @@ def resume(
 
     It keeps its recorded settings. A flag that changes what is written, such as --model, starts a new run.
     """
+    from citedesk.cli.digest import finish_digest
     from citedesk.cli.lab import finish_backtest, leaving_batches
     from citedesk.cli.live import live_roles
     from citedesk.cli.show import finish
+    from citedesk.records.digest import Digest
     from citedesk.records.runs import Research
 
     workspace = open_workspace(context)
     run_id = workspace.runs.summary(run).run_id
     with leaving_batches(workspace, as_json), live_roles(quiet=as_json) as update:
         result = workspace.runs.resume(run_id, on_progress=update, detach=detach, **settings)
+    if isinstance(result, Digest):
+        finish_digest(workspace, result, as_json, lang=workspace.runs.get(run_id).settings["lang"])
     if not isinstance(result, Research):
         finish_backtest(result, as_json)
     if result.run_id != run_id:

@@ -153,8 +153,20 @@ def _source(source: ReasonSource, reason: str, language: str) -> Source:
         link = None
     title, publisher = one_line(source.title), one_line(source.publisher or "", _LONGEST_NAME)
     if source.kind != "story":
-        title = without_folders(translate(Phrase(title), language))
+        title = translate(_with_its_kind(source, without_folders(title)), language)
+        publisher = without_folders(publisher)
     elif title[:_QUOTED_START] in reason:
         return Source(publisher or translate(Phrase("the story"), language), link)
     title = one_line(title, _LONGEST_SOURCE)
     return Source(f"{title} ({publisher})" if publisher else title, link)
+
+
+def _with_its_kind(source: ReasonSource, title: str) -> str:
+    """Say what a source is, where its title alone, such as a span of days, would not."""
+    named = {
+        "prices": Phrase("Prices: {title}", title=title),
+        "statement": Phrase("Statements: {title}", title=title),
+        "note": Phrase("Note: {title}", title=title),
+        "rule": Phrase("The plain rule"),
+    }
+    return named.get(source.kind, title)

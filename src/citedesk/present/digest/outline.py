@@ -6,7 +6,8 @@ from citedesk.i18n import Phrase, translate
 from citedesk.present.digest import words
 from citedesk.present.digest.entries import Entry, NoteLine, entry_of, note_line, why_no_note
 from citedesk.present.digest.paths import without_folders
-from citedesk.records.digest import Digest
+from citedesk.present.labels import term
+from citedesk.records.digest import Digest, DigestStock
 from citedesk.text.formatting import format_day, one_line
 
 IN_FULL, IN_BRIEF = 30, 30
@@ -64,7 +65,7 @@ def outline_of(
         left_out=translate(left_out(len(digest.stocks) - len(entries)), language),
         other_notes=[note_line(note, language) for note in other_notes[:in_brief]],
         cost=translate(words.cost_of_notes(digest, language), language) if digest.notes else "",
-        quiet=translate(_listed([stock.ticker for stock in digest.quiet], _MOST_QUIET), language),
+        quiet=translate(_quiet(digest.quiet, language), language),
         small_print=translate(words.small_print(digest), language),
     )
 
@@ -78,8 +79,31 @@ def left_out(count: int) -> str:
     )
 
 
+def _quiet(stocks: list[DigestStock], language: str) -> str:
+    """List the quiet stocks. One with a reason too slight to press gets a word for it, and comes first."""
+    names = []
+    for stock in sorted(stocks, key=lambda stock: not stock.reasons):
+        ticker = one_line(stock.ticker, words.LONGEST_TICKER)
+        asides = ", ".join(translate(aside, language) for aside in _asides(stock))
+        names.append(f"{ticker} ({asides})" if asides else ticker)
+    return _listed(names, _MOST_QUIET)
+
+
+def _asides(stock: DigestStock) -> list[Phrase]:
+    if not stock.reasons:
+        return []
+    codes = {reason.code for reason in stock.reasons}
+    asides = {
+        "rule_changed": Phrase("rule now {view}", view=term(stock.rule or "none")),
+        "results": Phrase("new figures"),
+        "guidance": Phrase("guidance"),
+        "stale_data": Phrase("late prices"),
+    }
+    return [aside for code, aside in asides.items() if code in codes]
+
+
 def _listed(tickers: list[str], most: int) -> str:
-    named = ", ".join(one_line(ticker, words.LONGEST_TICKER) for ticker in tickers[:most])
+    named = ", ".join(tickers[:most])
     if len(tickers) > most:
         return Phrase("{tickers} and {others:,} more", tickers=named, others=len(tickers) - most)
     return named
@@ -95,7 +119,7 @@ def _problems(digest: Digest, language: str, with_paths: bool) -> list[str]:
             # The error of an abandoned note could quote a draft that failed its checks.
             if note.error and note.outcome not in ("capped", "abandoned"):
                 cause = note.error.message
-            tickers_by_cause.setdefault(cause, []).append(note.ticker)
+            tickers_by_cause.setdefault(cause, []).append(one_line(note.ticker, words.LONGEST_TICKER))
     for cause, tickers in tickers_by_cause.items():
         failed = Phrase("No note on {tickers}. {cause}", tickers=_listed(tickers, _MOST_TICKERS), cause=cause)
         problems.append(translate(failed, language))
