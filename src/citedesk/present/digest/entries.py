@@ -14,6 +14,8 @@ from citedesk.text.formatting import format_day, format_value, format_with_decim
 
 _MOST_REASONS, _MOST_SOURCES = 6, 3
 _LONGEST_NAME, _LONGEST_SOURCE, _LONGEST_LINE, _LONGEST_LINK = 60, 110, 420, 1_000
+_HYPHEN_AS_MINUS = re.compile(r"(?<![^\s(])-(?=[$€£¥₹]?\d)")
+_ACCESSION_NUMBER = re.compile(r"\d{10}-\d\d-\d{6}")
 _QUOTED_START = 40
 """A reason that has this many of a headline's first characters quotes it, though perhaps cut short."""
 
@@ -142,6 +144,8 @@ def _figures(stock: DigestStock, language: str) -> list[Figure]:
 def _line(reason: Reason, language: str) -> Line:
     worded = Phrase.from_stored(reason.wording)
     text = one_line(translate(worded, language) if worded == reason.text else reason.text, _LONGEST_LINE)
+    own_words, mark, quoted = text.partition("“")
+    text = _HYPHEN_AS_MINUS.sub("−", own_words) + mark + quoted
     sources = dict.fromkeys(_source(source, text, language) for source in reason.sources)
     return Line(text, [source for source in sources if source.text][:_MOST_SOURCES])
 
@@ -163,6 +167,10 @@ def _source(source: ReasonSource, reason: str, language: str) -> Source:
 
 def _with_its_kind(source: ReasonSource, title: str) -> str:
     """Say what a source is, where its title alone, such as a span of days, would not."""
+    if _ACCESSION_NUMBER.fullmatch(title):
+        return f"SEC {title}"
+    if source.kind == "statement" and title[:1].isupper() and " " in title:
+        return title  # it is a sentence, and not a file's name or a day
     named = {
         "prices": Phrase("Prices: {title}", title=title),
         "statement": Phrase("Statements: {title}", title=title),
