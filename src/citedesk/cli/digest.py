@@ -150,6 +150,7 @@ def finish_digest(
 ) -> NoReturn:
     """Show a digest, send it to any destinations, and exit with 1 if a note or a delivery failed."""
     from citedesk.cli.digest_page import show_digest
+    from citedesk.present.digest.outline import note_failed
 
     if not as_json:
         show_digest(made, lang or workspace.settings.lang)
@@ -158,7 +159,7 @@ def finish_digest(
         print_json(made.to_json() | ({"delivery": delivery.model_dump(mode="json")} if delivery else {}))
         for problem in made.problems:
             say(problem.message, stderr=True)
-    failed = [note for note in made.notes if note.outcome in ("abandoned", "capped", "error")]
+    failed = list(filter(note_failed, made.notes))
     for note in failed:
         say(f"No note on {note.ticker}: {note.error.message if note.error else note.outcome}", stderr=True)
     if any(note.run_id and note.outcome != "abandoned" for note in failed):

@@ -19,7 +19,7 @@ _TONES = {"buy": "bold green", "sell": "bold red"}
 
 def show_digest(digest: Digest, language: str) -> None:
     """Print the digest's one page, and the paths of its files."""
-    outline = outline_of(digest, language, with_paths=True)
+    outline = outline_of(digest, language, in_terminal=True)
     parts: list[RenderableType] = [
         Text.assemble((outline.title, "bold"), f" · {outline.dateline}"),
         Text(outline.headline, "bold"),

@@ -84,7 +84,7 @@ def test_notes_are_shown_only_once_published(show):
     assert "yet approved" not in text
     assert "Buy" not in text
     assert "No note on C, D. The cap" in text
-    assert "Notes published: 1 of 4. 9 model calls cost $0.42." in text
+    assert "Notes published: 1 of 4. Cost: $0.42, in 9 model calls." in text
 
 
 def test_the_period_names_what_it_is_compared_with():
@@ -165,3 +165,27 @@ def test_a_chat_message_is_cut_between_stocks(one):
     assert stocks
     assert all(block.count("•") == 3 for block in stocks)
     assert f"{len(one.stocks) - len(stocks)} more stocks need attention." in sent.short
+
+
+def test_staleness_that_stocks_share_is_said_once(show):
+    late = reason("Prices end on 23 April.", "stale_data")
+    stale = [stock(f"S{n}X", name="Only stale", reasons=[late]) for n in range(9)]
+    text = show(digest([stock(reasons=[reason(), late]), *stale]))
+    assert text.count("Prices end on 23 April.") == 1
+    assert "S6X and 2 more: Prices end" in text
+    assert "1 of 12 needs attention." in text
+    assert "Only stale" not in text
+    assert "The prices of 9 stocks are out of date" in show(digest(stale))
+
+
+def test_a_quiet_stock_keeps_a_word_for_a_slight_reason():
+    slight = stock("ZTS", rule="sell", reasons=[reason(code="rule_changed")])
+    one = digest()
+    assert "ZTS (rule now says sell), KO, PEP" in markdown(
+        one.model_copy(update={"quiet": [*one.quiet, slight]})
+    )
+
+
+def test_a_minus_is_typeset_except_in_a_headline():
+    text = markdown(digest([stock(reasons=[reason("Its 10-K (market -0.6%, EPS -$2): “Down -5%”")])]))
+    assert "Its 10-K (market −0.6%, EPS −$2): “Down -5%”" in text

@@ -102,7 +102,7 @@ def entry_of(stock: DigestStock, note: DigestNote | None, language: str) -> Entr
 
 
 def note_line(note: DigestNote, language: str) -> NoteLine:
-    """Word a note. Nothing of what it says is shown until it is published."""
+    """Word a note that was written. Nothing of what it says is shown until it is published."""
     ticker = one_line(note.ticker, LONGEST_TICKER)
     if note.outcome == "published":
         call = label(note.action or "no_answer", language)
@@ -111,19 +111,7 @@ def note_line(note: DigestNote, language: str) -> NoteLine:
         return NoteLine(ticker, heading, text[:1].upper() + text[1:], note.action or "", note)
     if note.outcome == "awaiting_review":
         return NoteLine(ticker, translate(Phrase("A new note awaits review"), language), "", "", note)
-    return NoteLine(
-        ticker, translate(Phrase("No note"), language), translate(why_no_note(note), language), "", note
-    )
-
-
-def why_no_note(note: DigestNote) -> Phrase:
-    """Say in a sentence why a note was not published."""
-    causes = {
-        "capped": Phrase("The cap on spending was reached."),
-        "abandoned": Phrase("No draft passed the checks."),
-        "rejected": Phrase("It was rejected in review."),
-    }
-    return causes.get(note.outcome, Phrase("The desk could not write it."))
+    return NoteLine(ticker, translate(Phrase("A new note was rejected in review"), language), "", "", note)
 
 
 def _figures(stock: DigestStock, language: str) -> list[Figure]:
@@ -136,18 +124,23 @@ def _figures(stock: DigestStock, language: str) -> list[Figure]:
     if stock.desk:
         desk = Phrase("Desk")
         if stock.note_as_of:
-            desk = Phrase("Desk, {day}", day=format_day(stock.note_as_of, language))
+            desk = Phrase("Desk ({day})", day=format_day(stock.note_as_of, language))
         figures.append(Figure(translate(desk, language), label(stock.desk, language), stock.desk))
     return figures
 
 
 def _line(reason: Reason, language: str) -> Line:
-    worded = Phrase.from_stored(reason.wording)
-    text = one_line(translate(worded, language) if worded == reason.text else reason.text, _LONGEST_LINE)
-    own_words, mark, quoted = text.partition("“")
-    text = _HYPHEN_AS_MINUS.sub("−", own_words) + mark + quoted
+    text = text_of(reason, language)
     sources = dict.fromkeys(_source(source, text, language) for source in reason.sources)
     return Line(text, [source for source in sources if source.text][:_MOST_SOURCES])
+
+
+def text_of(reason: Reason, language: str) -> str:
+    """Return a reason on one line, with true minus signs up to where it quotes a headline."""
+    worded = Phrase.from_stored(reason.wording)
+    text = one_line(translate(worded, language) if worded == reason.text else reason.text, _LONGEST_LINE)
+    own_words, *quoted = re.split("([“«])", text, maxsplit=1)
+    return "".join([_HYPHEN_AS_MINUS.sub("−", own_words), *quoted])
 
 
 def _source(source: ReasonSource, reason: str, language: str) -> Source:

@@ -22,7 +22,7 @@ def message(digest: Digest, language: str = "en") -> Message:
         subject=without_controls(_subject(digest, outline, language)),
         text=without_controls(_text(outline, language)),
         html=_email(digest, language),
-        short=without_controls(_short(outline, len(digest.stocks), language)),
+        short=without_controls(_short(outline, language)),
     )
 
 
@@ -76,7 +76,7 @@ def _text(outline: Outline, language: str) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _short(outline: Outline, pressing: int, language: str) -> str:
+def _short(outline: Outline, language: str) -> str:
     """Take as many whole stocks as fit, and count the others."""
     problems = [one_line(problem, _LONGEST_IN_A_CHAT) for problem in outline.problems[:_PROBLEMS_IN_A_CHAT]]
     if others := outline.problem_count - len(problems):
@@ -86,7 +86,7 @@ def _short(outline: Outline, pressing: int, language: str) -> str:
     closing = [outline.cost, _quiet(outline.quiet, language)]
     stocks = [_stock_in_short(entry) for entry in outline.entries]
     while True:
-        rest = translate(left_out(pressing - len(stocks)), language)
+        rest = translate(left_out(outline.pressing_count - len(stocks)), language)
         text = "\n\n".join(filter(None, [*opening, *stocks, rest, *closing]))
         if len(text.encode("utf-16-le")) // 2 <= LONGEST_CHAT:
             return text

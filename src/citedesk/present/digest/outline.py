@@ -1,17 +1,20 @@
 """This module decides what goes on a digest's one page, however many stocks it covers."""
 
+import re
 from dataclasses import dataclass
 
 from citedesk.i18n import Phrase, translate
 from citedesk.present.digest import words
-from citedesk.present.digest.entries import Entry, NoteLine, entry_of, note_line, why_no_note
+from citedesk.present.digest.entries import Entry, NoteLine, entry_of, note_line, text_of
 from citedesk.present.digest.paths import without_folders
+from citedesk.present.digest.stale import SharedStaleness, split_off_shared_staleness
 from citedesk.present.labels import term
-from citedesk.records.digest import Digest, DigestStock
+from citedesk.records.digest import Digest, DigestNote, DigestStock
 from citedesk.text.formatting import format_day, one_line
 
 IN_FULL, IN_BRIEF = 30, 30
 _MOST_QUIET, _MOST_PROBLEMS, _MOST_TICKERS, _LONGEST_PROBLEM = 60, 6, 8, 400
+_COMMAND = re.compile(r"`([^`]+)`")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Outline:
     period: str
     problems: list[str]
     problem_count: int
+    pressing_count: int
     entries: list[Entry]
     """These stocks are shown in full."""
     brief_entries: list[Entry]
@@ -43,23 +47,28 @@ def outline_of(
     *,
     in_full: int = IN_FULL,
     in_brief: int = IN_BRIEF,
-    with_paths: bool = False,
+    in_terminal: bool = False,
 ) -> Outline:
-    """Word a digest. The folders of the user's machine are named only `with_paths`, as a terminal wants."""
-    notes = {note.ticker: note for note in digest.notes}
+    """Word a digest. The folders of the user's machine are named only `in_terminal`."""
+    title, covered = words.title(digest), len(digest.stocks) + len(digest.quiet)
+    digest, stale = split_off_shared_staleness(digest)
+    notes = {note.ticker: note for note in digest.notes if not note_failed(note)}
     entries = [
         entry_of(stock, notes.get(stock.ticker), language) for stock in digest.stocks[: in_full + in_brief]
     ]
     shown = {entry.stock.ticker for entry in entries[:in_full]}
     other_notes = [note for note in digest.notes if note.ticker not in shown and note.outcome == "published"]
-    problems = _problems(digest, language, with_paths)
+    problems = _problems(digest, stale, language, in_terminal)
     return Outline(
-        title=translate(words.title(digest), language),
+        title=translate(title, language),
         dateline=translate(Phrase("Digest as of {day}", day=format_day(digest.as_of, language)), language),
-        headline=translate(words.headline(digest, language), language),
-        period=translate(words.period(digest, language), language),
+        headline=translate(
+            words.headline(digest, sum(len(group.tickers) for group in stale), language), language
+        ),
+        period=translate(words.period(digest, covered, language), language),
         problems=_first_problems(problems, language),
         problem_count=len(problems),
+        pressing_count=len(digest.stocks),
         entries=entries[:in_full],
         brief_entries=entries[in_full:],
         left_out=translate(left_out(len(digest.stocks) - len(entries)), language),
@@ -68,6 +77,11 @@ def outline_of(
         quiet=translate(_quiet(digest.quiet, language), language),
         small_print=translate(words.small_print(digest), language),
     )
+
+
+def note_failed(note: DigestNote) -> bool:
+    """Say whether a note that was asked for was not written. One that a person holds or rejects was."""
+    return note.outcome not in ("published", "awaiting_review", "rejected")
 
 
 def left_out(count: int) -> str:
@@ -94,7 +108,7 @@ def _asides(stock: DigestStock) -> list[Phrase]:
         return []
     codes = {reason.code for reason in stock.reasons}
     asides = {
-        "rule_changed": Phrase("rule now {view}", view=term(stock.rule or "none")),
+        "rule_changed": Phrase("rule now says {view}", view=term(stock.rule or "none")),
         "results": Phrase("new figures"),
         "guidance": Phrase("guidance"),
         "stale_data": Phrase("late prices"),
@@ -109,22 +123,39 @@ def _listed(tickers: list[str], most: int) -> str:
     return named
 
 
-def _problems(digest: Digest, language: str, with_paths: bool) -> list[str]:
-    """Return each problem once. Notes that failed for one cause share a line."""
-    problems = [translate(Phrase(problem.message), language) for problem in digest.problems]
+def _problems(digest: Digest, stale: list[SharedStaleness], language: str, in_terminal: bool) -> list[str]:
+    """Return each problem once. Stocks that are stale or have no note for one cause share a line."""
+    problems: list[str] = [Phrase(problem.message) for problem in digest.problems]
     tickers_by_cause: dict[str, list[str]] = {}
-    for note in digest.notes:
-        if note.outcome not in ("published", "awaiting_review", "rejected"):
-            cause = translate(why_no_note(note), language)
-            # The error of an abandoned note could quote a draft that failed its checks.
-            if note.error and note.outcome not in ("capped", "abandoned"):
-                cause = note.error.message
-            tickers_by_cause.setdefault(cause, []).append(one_line(note.ticker, words.LONGEST_TICKER))
+    for note in filter(note_failed, digest.notes):
+        tickers_by_cause.setdefault(_why_no_note(note), []).append(note.ticker)
     for cause, tickers in tickers_by_cause.items():
-        failed = Phrase("No note on {tickers}. {cause}", tickers=_listed(tickers, _MOST_TICKERS), cause=cause)
-        problems.append(translate(failed, language))
-    lines = [one_line(problem) for problem in problems]
-    return list(dict.fromkeys(lines if with_paths else map(without_folders, lines)))
+        problems.append(Phrase("No note on {tickers}. {cause}", tickers=_some_of(tickers), cause=cause))
+    for group in stale:
+        cause = text_of(group.reason, language)
+        problems.append(
+            Phrase(
+                "{tickers}: {cause} Run `citedesk fetch` or `citedesk import`.",
+                tickers=_some_of(group.tickers),
+                cause=cause,
+            )
+        )
+    lines = [one_line(translate(problem, language)) for problem in problems]
+    if not in_terminal:
+        lines = [_COMMAND.sub(r"“\1”", without_folders(line)) for line in lines]
+    return list(dict.fromkeys(lines))
+
+
+def _some_of(tickers: list[str]) -> str:
+    return _listed([one_line(ticker, words.LONGEST_TICKER) for ticker in tickers], _MOST_TICKERS)
+
+
+def _why_no_note(note: DigestNote) -> str:
+    if note.outcome == "capped":
+        return Phrase("The cap on spending was reached.")
+    if note.outcome == "abandoned":  # its error could quote a draft that failed the checks
+        return Phrase("No draft passed the checks.")
+    return note.error.message if note.error else Phrase("The desk could not write it.")
 
 
 def _first_problems(problems: list[str], language: str) -> list[str]:

@@ -34,8 +34,13 @@ def title(digest: Digest) -> str:
     return Phrase("Your stocks")
 
 
-def headline(digest: Digest, language: str) -> Phrase:
-    """Return the digest's news in a few words, as in "UNH −23%, and 2 more need attention"."""
+def headline(digest: Digest, stale: int, language: str) -> Phrase:
+    """Return the digest's news in a few words, as in "UNH −23%, and 2 more need attention".
+
+    `stale` counts the stocks whose prices are out of date for a cause that they share.
+    """
+    if not digest.stocks and stale:
+        return Phrase("The prices of {count:,} stocks are out of date", count=stale)
     if not digest.stocks and not digest.quiet:
         return Phrase("No stock could be covered")
     if not digest.stocks and digest.problems:
@@ -79,8 +84,8 @@ def _news_of(stock: DigestStock, language: str) -> Phrase:
     return topics[codes[0]]
 
 
-def period(digest: Digest, language: str) -> Phrase:
-    """Say how many stocks need attention, and what "new" is measured from."""
+def period(digest: Digest, covered: int, language: str) -> Phrase:
+    """Say how many of the stocks covered need attention, and what "new" is measured from."""
     since = format_day(digest.since.date(), language)
     if digest.previous_digest:
         span = Phrase("Changes are since the last digest, of {day}.", day=since)
@@ -88,11 +93,15 @@ def period(digest: Digest, language: str) -> Phrase:
         span = Phrase("Changes are over the week since {day}.", day=since)
     else:
         span = Phrase("Changes are since {day}.", day=since)
-    covered = len(digest.stocks) + len(digest.quiet)
-    tally = Phrase(
-        "Needing attention: {pressing:,} of {covered:,}.", pressing=len(digest.stocks), covered=covered
+    if not digest.stocks:
+        return span
+    tally = Phrase.plural(
+        "{count:,} of {covered:,} needs attention.",
+        "{count:,} of {covered:,} need attention.",
+        len(digest.stocks),
+        covered=covered,
     )
-    return Phrase.joined(" ", [tally, span] if digest.stocks else [span])
+    return Phrase.joined(" ", [tally, span])
 
 
 def cost_of_notes(digest: Digest, language: str) -> Phrase:
@@ -106,14 +115,14 @@ def cost_of_notes(digest: Digest, language: str) -> Phrase:
         cost = Phrase("No model was called.")
     elif usage.cost_usd is None:
         cost = Phrase.plural(
-            "{count:,} model call, at an unknown price.",
-            "{count:,} model calls, at an unknown price.",
+            "The price of the {count:,} model call is unknown.",
+            "The price of the {count:,} model calls is unknown.",
             usage.calls,
         )
     else:
         cost = Phrase.plural(
-            "{count:,} model call cost {cost}.",
-            "{count:,} model calls cost {cost}.",
+            "Cost: {cost}, in {count:,} model call.",
+            "Cost: {cost}, in {count:,} model calls.",
             usage.calls,
             cost=format_value(usage.cost_usd, "USD", language),
         )
@@ -126,6 +135,10 @@ def small_print(digest: Digest) -> Phrase:
         Phrase("This is research, not investment advice."),
         Phrase("Code found and worded the reasons."),
     ]
+    if any(stock.market_return is not None for stock in digest.stocks):
+        sentences.append(
+            Phrase("“Market” is the median of the workspace's stocks on the same exchange, or an index.")
+        )
     if digest.usage.calls:
         sentences.append(Phrase("The notes' headlines are model-written."))
     cutoff = f"{digest.cutoff:%Y-%m-%d %H:%M}"
