@@ -45,6 +45,8 @@ class WebhookServer:
                     self.end_headers()
                     self.wfile.write(text.encode())
 
+            do_GET = do_POST
+
             def log_message(self, *arguments):
                 pass
 
