@@ -1,14 +1,18 @@
 """Which runs are sent, and what a retry repeats."""
 
+import asyncio
 import base64
 from pathlib import Path
 
 import pytest
 
-from citedesk import CitedeskError
+from citedesk import CitedeskError, Point
 from citedesk.delivery import services
+from citedesk.flows.mcp import clock_at, local_tools
+from citedesk.present.report_message import report_message
+from citedesk.tools.gate import Gate
 from tests.journal.edits import edit_journal
-from tests.support.markets import DAY
+from tests.support.markets import CUTOFF, DAY, TICKERS
 from tests.support.smtp_server import READER
 
 
@@ -29,7 +33,7 @@ def brief(workspace):
 
 def test_a_digest_takes_its_data_and_only_its_published_notes(workspace, sending_to, smtp, hook, quick_depth):
     workspace = sending_to(smtp.address, hook.address)
-    digest = workspace.digest(as_of=DAY, since="2024-03-01", analyze=2, review=True)
+    digest = workspace.digest(TICKERS[:4], DAY, since="2024-03-01", analyze=2, review=True)
     approved, held = digest.notes
     assert smtp.received + hook.received == []
     workspace.runs.approve(approved.run_id, by="Ana")
@@ -129,8 +133,39 @@ def test_the_intent_is_recorded_first_and_the_seal_holds(brief, sending_to, hook
     assert "delivery_ended" in workspace.runs.verify(brief).problems[0]
 
 
-def test_a_change_to_the_calls_is_still_found_after_a_delivery(workspace, server, sending_to, hook, cli):
-    run = cli("brief", "ACME", "--as-of", DAY, *server.flags, "--json").json["run_id"]
-    assert sending_to(hook.address).deliver(run).ok
-    edit_journal(workspace, "UPDATE calls SET reply = 'Buy.'")
-    assert "The calls in the record differ" in " ".join(workspace.runs.verify(run).problems)
+def test_a_forged_call_is_still_found_after_a_delivery(brief, sending_to, hook):
+    workspace = sending_to(hook.address)
+    assert workspace.deliver(brief).ok
+    columns = "id, run_id, step, key, model, status, started_at, request"
+    values = "'c', ?, 'brief', 'k', 'm', 'answered', '2024-06-14T20:00:00+00:00', '{}'"
+    edit_journal(workspace, f"INSERT INTO calls ({columns}) VALUES ({values})", brief)
+    assert "The calls in the record differ" in " ".join(workspace.runs.verify(brief).problems)
+
+
+def test_a_points_text_stays_text_in_a_reports_email(workspace, brief):
+    result = workspace.runs.result(brief)
+    point = Point(text="<img src=x> & more\r\nNext", draft="", cites=[])
+    notes = [result.notes[-1].model_copy(update={"points": [point]})]
+    message = report_message(result.model_copy(update={"notes": notes}))
+    assert "&lt;img src=x&gt; &amp; more Next" in message.html
+    assert "• <img src=x> & more Next\n" in message.short
+
+
+def test_no_tool_sends_or_takes_a_recipient(workspace, sending_to, hook):
+    """Contracts of import-linter hold the rest: no module that serves a model can import the code that sends."""
+    runtime = sending_to(hook.address, team=hook.address)._runtime
+    tools = local_tools(runtime, runtime.settings)
+    clock = clock_at(runtime, runtime.settings, CUTOFF)
+    usual = {"ticker": "ACME", "tickers": ["ACME", "BOLT"]}
+    sending = {"to", "send", "deliver", "destination", "recipient", "notify", "email", "address", "webhook"}
+    with runtime.run("mcp") as run:
+        gate = Gate(tools, list(tools), clock, runtime.journal, run.id, redact=runtime.redactor())
+        endings = set()
+        for name, tool in tools.items():
+            parameters = tool.schema["properties"]
+            assert sending.isdisjoint([*name.split("_"), *parameters])
+            arguments = {key: value for key, value in usual.items() if key in parameters}
+            endings.add(asyncio.run(gate.call(name, arguments)).status)
+            assert asyncio.run(gate.call(name, arguments | {"to": "team"})).status != "ok"
+    assert "ok" in endings
+    assert hook.received == []

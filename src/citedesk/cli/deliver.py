@@ -16,7 +16,7 @@ def deliver(
     context: typer.Context,
     # It is a list because Typer would print an extra argument, which could be an address.
     runs: Annotated[
-        list[str] | None, typer.Argument(metavar="[RUN]", help="A run's id, the start of it, or `last`.")
+        list[str] | None, typer.Argument(metavar="RUN", help="A run's id, the start of it, or `last`.")
     ] = None,
     to: Annotated[
         list[str] | None,

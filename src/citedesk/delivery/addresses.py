@@ -87,7 +87,7 @@ class AddressBook:
         if name in self._written:
             return name
         known = f" These are set: {', '.join(self._written)}." if self._written else ""
-        if not re.fullmatch(r"[a-z][a-z_]{0,19}\d{0,2}", name) or given in self._secrets:
+        if not re.fullmatch(r"[a-z][a-z_]{0,19}\d{0,4}", name) or given in self._secrets:
             raise CitedeskError(
                 "bad_destination",
                 "Give a destination's name, not an address. Addresses hold secrets, so put this one in "

@@ -111,5 +111,6 @@ def _files(parcel: Parcel) -> AppriseAttachment | None:
         return None
     files = AppriseAttachment()
     for name, media_type, content in parcel.attachments:
-        files.add(AttachMemory(content=content, name=name, mimetype=media_type))
+        file = AttachMemory(content=content, name=name, mimetype=media_type)  # type: ignore[no-untyped-call]
+        files.add(file)
     return files
