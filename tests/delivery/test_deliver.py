@@ -162,7 +162,7 @@ def test_no_tool_sends_or_takes_a_recipient(workspace, sending_to, hook):
         gate = Gate(tools, list(tools), clock, runtime.journal, run.id, redact=runtime.redactor())
         endings = set()
         for name, tool in tools.items():
-            parameters = tool.schema["properties"]
+            parameters = tool.input_schema["properties"]
             assert sending.isdisjoint([*name.split("_"), *parameters])
             arguments = {key: value for key, value in usual.items() if key in parameters}
             endings.add(asyncio.run(gate.call(name, arguments)).status)
