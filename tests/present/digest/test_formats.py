@@ -120,8 +120,8 @@ def test_the_chart_picks_out_the_period_in_a_week_with_a_holiday():
     ("one", "subject"),
     [
         (digest([stock(), stock("A"), stock("B")]), "UNH −23%, and 2 more need attention (16 May 2025)"),
-        (digest([stock()], watchlist="core"), "UNH −23% (core, 16 May 2025)"),
-        (digest([stock(period_return=-0.4)]), "UNH moved sharply (16 May 2025)"),
+        (digest([stock()], watchlist="core"), "UNH −23%; the rest are quiet (core, 16 May 2025)"),
+        (digest([stock(period_return=-0.4)], quiet=[]), "UNH moved sharply (16 May 2025)"),
         (digest(), "Nothing needs your attention (16 May 2025)"),
         (digest(quiet=[]), "No stock could be covered (16 May 2025)"),
         (

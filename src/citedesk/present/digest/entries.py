@@ -153,21 +153,18 @@ def _source(source: ReasonSource, reason: str, language: str) -> Source:
         title = translate(_with_its_kind(source, without_folders(title)), language)
         publisher = without_folders(publisher)
     elif title[:_QUOTED_START] in reason:
-        return Source(publisher or translate(Phrase("the story"), language), link)
+        story = Phrase("News")
+        if source.known_at:
+            story = Phrase("News of {day}", day=format_day(source.known_at.date(), language))
+        return Source(publisher or translate(story, language), link)
     title = one_line(title, _LONGEST_SOURCE)
     return Source(f"{title} ({publisher})" if publisher else title, link)
 
 
 def _with_its_kind(source: ReasonSource, title: str) -> str:
-    """Say what a source is, where its title alone, such as a span of days, would not."""
+    """Say what a source is, where its title alone would not. A title in the product's own words is translated."""
     if _ACCESSION_NUMBER.fullmatch(title):
         return f"SEC {title}"
-    if source.kind == "statement" and title[:1].isupper() and " " in title:
-        return title  # it is a sentence, and not a file's name or a day
-    named = {
-        "prices": Phrase("Prices: {title}", title=title),
-        "statement": Phrase("Statements: {title}", title=title),
-        "note": Phrase("Note: {title}", title=title),
-        "rule": Phrase("The plain rule"),
-    }
-    return named.get(source.kind, title)
+    if source.kind == "note":
+        return Phrase("Note: {title}", title=title)
+    return Phrase(title)

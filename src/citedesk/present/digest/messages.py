@@ -10,8 +10,8 @@ from citedesk.text.formatting import format_day, one_line, without_controls
 
 LARGEST_EMAIL = 72_000
 """Gmail clips a message at 102 KB, and encoding for the mail adds up to a third to these bytes."""
-LONGEST_CHAT = 3_800
-"""Telegram takes 4,096 UTF-16 units, and the subject goes before these."""
+LONGEST_CHAT = 2_700
+"""Slack takes 3,000 characters and Telegram 4,096 UTF-16 units, with the subject and any escapes."""
 _REASONS_IN_A_CHAT, _PROBLEMS_IN_A_CHAT, _LONGEST_IN_A_CHAT = 3, 3, 240
 
 

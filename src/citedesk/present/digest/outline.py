@@ -59,6 +59,9 @@ def outline_of(
     shown = {entry.stock.ticker for entry in entries[:in_full]}
     other_notes = [note for note in digest.notes if note.ticker not in shown and note.outcome == "published"]
     problems = _problems(digest, stale, language, in_terminal)
+    rest = left_out(len(digest.stocks) - len(entries))
+    if rest:
+        rest = Phrase.joined(" ", [rest, Phrase("The digest's JSON has them all.")])
     return Outline(
         title=translate(title, language),
         dateline=translate(Phrase("Digest as of {day}", day=format_day(digest.as_of, language)), language),
@@ -71,7 +74,7 @@ def outline_of(
         pressing_count=len(digest.stocks),
         entries=entries[:in_full],
         brief_entries=entries[in_full:],
-        left_out=translate(left_out(len(digest.stocks) - len(entries)), language),
+        left_out=translate(rest, language),
         other_notes=[note_line(note, language) for note in other_notes[:in_brief]],
         cost=translate(words.cost_of_notes(digest, language), language) if digest.notes else "",
         quiet=translate(_quiet(digest.quiet, language), language),

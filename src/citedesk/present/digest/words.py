@@ -55,6 +55,8 @@ def headline(digest: Digest, stale: int, language: str) -> Phrase:
             others,
             news=news,
         )
+    if digest.quiet and not digest.problems and not stale:
+        return Phrase("{news}; the rest are quiet", news=news)
     return news
 
 
