@@ -4,7 +4,7 @@ Building a calendar imports pandas and takes half a second, so the store keeps t
 """
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, cached_property
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
@@ -160,6 +160,15 @@ def market_named(name: str) -> Market | None:
         return Market(listing_of(f"X{suffix}").exchange, suffix)
     code = exchange_code(written)
     return Market(code, suffix_of(code) or "") if code else None
+
+
+def usual_open(name: str, day: date) -> datetime:
+    """Return the moment, in UTC, at which the exchange usually opens for that day's session."""
+    import exchange_calendars
+
+    source = exchange_calendars.get_calendar(name)
+    opening_day = day + timedelta(source.open_offset)
+    return datetime.combine(opening_day, source.open_times[-1][1], ZoneInfo(str(source.tz))).astimezone(UTC)
 
 
 @cache
