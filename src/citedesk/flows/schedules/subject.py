@@ -1,0 +1,38 @@
+"""This module says which stocks a schedule is about. Watchlists and holdings are read afresh each time."""
+
+from collections import Counter
+from datetime import datetime
+from typing import cast
+
+from citedesk.flows import watchlists
+from citedesk.flows.holdings import load_holdings
+from citedesk.market.schema import PRICES
+from citedesk.records.schedules import SchedulePlan
+from citedesk.runtime.context import Runtime
+from citedesk.runtime.evidence import universe_on
+from citedesk.runtime.settings import override
+
+USUAL_EXCHANGE = "XNYS"
+
+
+def tickers_of(runtime: Runtime, plan: SchedulePlan) -> list[str]:
+    """Return the stocks that a plan covers."""
+    settings = override(runtime.settings, plan.settings)
+    tickers = list(plan.tickers)
+    if plan.watchlist:
+        tickers += watchlists.resolve(runtime, plan.watchlist)[1]
+    if plan.holdings:
+        tickers += [position.ticker for position in load_holdings(plan.holdings, settings, None).positions]
+    if plan.tickers or plan.watchlist or plan.holdings:
+        return list(dict.fromkeys(tickers))
+    # Before a fetch every price may be old, so this is the universe of the latest prices, and not of today.
+    market = runtime.present()
+    latest = cast(datetime | None, market.rows(PRICES, columns=["close"])["known_at"].max())
+    return universe_on(market, latest, settings)
+
+
+def main_exchange(runtime: Runtime, tickers: list[str]) -> str:
+    """Return the exchange on which most of these stocks trade."""
+    market = runtime.present()
+    counts = Counter(market.owner(ticker).exchange for ticker in tickers)
+    return counts.most_common(1)[0][0] if counts else USUAL_EXCHANGE
