@@ -32,22 +32,7 @@ def fetch(
 ) -> FetchResult:
     """Bring these stocks up to date from the sources that the settings choose."""
     tickers = listed_tickers(tickers) or []
-    options = override(
-        FetchOptions(benchmark=runtime.settings.benchmark),
-        runtime.settings.fetch,
-        f" under [fetch] in {FILE}",
-    )
-    options = override(options, overrides)
-    if bad := [
-        ticker for ticker in (*tickers, options.benchmark) if ticker is not None and not normalize(ticker)
-    ]:
-        raise CitedeskError("bad_option", f"{bad[0][:40]!r} is not a symbol such as AAPL or BRK.B.")
-    for symbol in filter(None, map(normalize, tickers)):
-        if "." in symbol and not has_market_suffix(symbol) and not runtime.present().owner(symbol).name:
-            message = f"The market of {symbol} is unknown. First import a companies table with its name and exchange."
-            raise CitedeskError("bad_option", message)
-    if runtime.environment.get(CONTACT):
-        checked_contact(runtime.environment[CONTACT])
+    options = checked_options(runtime, tickers, overrides)
     with ExitStack() as stack:
         sources = []
         for kind in _chosen(runtime, options):
@@ -65,6 +50,27 @@ def fetch(
         return Fetch(runtime.store, sources, options, redact, day).run(
             symbols, on_progress or ignore_progress
         )
+
+
+def checked_options(runtime: Runtime, tickers: Sequence[str], overrides: Mapping[str, Any]) -> FetchOptions:
+    """Return the settings of a fetch, or raise an error for whatever would keep it from starting."""
+    options = override(
+        FetchOptions(benchmark=runtime.settings.benchmark),
+        runtime.settings.fetch,
+        f" under [fetch] in {FILE}",
+    )
+    options = override(options, overrides)
+    if bad := [
+        ticker for ticker in (*tickers, options.benchmark) if ticker is not None and not normalize(ticker)
+    ]:
+        raise CitedeskError("bad_option", f"{bad[0][:40]!r} is not a symbol such as AAPL or BRK.B.")
+    for symbol in filter(None, map(normalize, tickers)):
+        if "." in symbol and not has_market_suffix(symbol) and not runtime.present().owner(symbol).name:
+            message = f"The market of {symbol} is unknown. First import a companies table with its name and exchange."
+            raise CitedeskError("bad_option", message)
+    if runtime.environment.get(CONTACT):
+        checked_contact(runtime.environment[CONTACT])
+    return options
 
 
 def contact_of(runtime: Runtime) -> str | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 import polars as pl
@@ -21,9 +22,12 @@ from citedesk.market.schema import OUTCOMES
 from citedesk.records.portfolio import TrackRecord
 from citedesk.records.runs import Failure, Note, Usage
 from citedesk.runtime.context import Runtime
+from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
+from citedesk.settings.models import Caps
 
 Row = dict[str, Any]
+REFLECTION_STOPPED = "Reflection stopped:"
 
 
 class ReflectFlow(Flow):
@@ -38,11 +42,21 @@ class ReflectFlow(Flow):
         async with self.runtime.open_models(self.settings) as models:
             if not models.tiers:
                 raise CitedeskError("model_needed", "A reflection needs a model. Name one with --model.")
-            async with self.runtime.run(self.kind, models, as_of=market.cutoff.date()) as run:
+            async with self._run_for(models, market.cutoff.date()) as run:
                 rows = await models.each(lambda row: self._reflect(run, row), outcomes.iter_rows(named=True))
                 _keep(self.runtime, list(filter(None, rows)))
                 run.finish({})
                 return run.usage, run.ending.reason
+
+    def _run_for(self, models: ModelPool, day: date) -> Run:
+        """A job goes on with the run that it began before an interruption, so that no reply is paid for twice."""
+        earlier = self.runtime.earlier_run(self.kind)
+        if earlier is None:
+            return self.runtime.run(self.kind, models, as_of=day)
+        run = self.runtime.existing_run(earlier)
+        run.take_up(models, Caps())
+        run.reopen()
+        return run
 
     async def _reflect(self, run: Run, row: Row) -> Row | None:
         decided = AnalyzeFlow(self.runtime).result(run.journal.record(row["run_id"], calls=False))
@@ -70,7 +84,7 @@ async def score(
     if reflect:
         usage, reason = await flow.execute(as_of)
         if reason:
-            notes.append(f"Reflection stopped: {reason}")
+            notes.append(f"{REFLECTION_STOPPED} {reason}")
     record = track_record(runtime.present().on(None, as_of))
     return record.model_copy(update={"pending": pending, "notes": notes, "usage": usage})
 

@@ -21,6 +21,7 @@ from citedesk.journal.jobs import JobTable
 from citedesk.journal.pins import Pins
 from citedesk.journal.questions import Questions
 from citedesk.journal.recall import Recall
+from citedesk.journal.schedules import ScheduleBook
 from citedesk.journal.spending import Spending
 from citedesk.records.journal import AnyOutcome, DecisionSummary, RunRecord, RunSummary, RunWithoutCalls
 from citedesk.text.formatting import one_line
@@ -52,6 +53,7 @@ class Journal:
         self.decision_cache = DecisionCache(self._db)
         self.pins = Pins(self._db)
         self.recall = Recall(self._db)
+        self.schedules = ScheduleBook(self._db)
         self.spending = Spending(self._db)
         self.jobs = JobTable(self._db, self.spending)
         self.questions = Questions(self._db)

@@ -63,7 +63,9 @@ class ScheduleBook:
     def put_off(self, schedule_id: str, next_at: datetime) -> None:
         """Move a schedule's next time later. An earlier time changes nothing."""
         later = timestamp(next_at)
-        self._db.run("UPDATE schedules SET next_at = ? WHERE id = ? AND next_at < ?", later, schedule_id, later)
+        self._db.run(
+            "UPDATE schedules SET next_at = ? WHERE id = ? AND next_at < ?", later, schedule_id, later
+        )
 
     def add_run(self, schedule: StoredSchedule, run: ScheduledRun, budget_id: str) -> None:
         """Record a run before any of its work is done. All that it spends is charged to the budget."""
@@ -101,15 +103,10 @@ class ScheduleBook:
         """Return a schedule's runs, newest first."""
         return self._runs("schedule_id = ? ORDER BY due_at DESC LIMIT ?", schedule_id, limit)
 
-    def unfinished_run(self, schedule_id: str) -> ScheduledRun | None:
-        """Return the run that is under way or was interrupted. A schedule has at most one."""
-        runs = self._runs("schedule_id = ? AND finished_at IS NULL", schedule_id)
-        return runs[0] if runs else None
-
-    def deliveries_due(self, schedule_id: str, moment: datetime) -> list[ScheduledRun]:
-        """Return the finished runs whose message is to be tried again by that moment, oldest first."""
-        due = "schedule_id = ? AND finished_at IS NOT NULL AND retry_at <= ? ORDER BY due_at"
-        return self._runs(due, schedule_id, timestamp(moment))
+    def open_runs(self, schedule_id: str) -> list[ScheduledRun]:
+        """Return the runs that are unfinished, or whose message is to be tried again, oldest first."""
+        is_open = "(finished_at IS NULL OR retry_at IS NOT NULL)"
+        return self._runs(f"schedule_id = ? AND {is_open} ORDER BY due_at", schedule_id)
 
     def budget_of(self, run_id: str) -> str:
         """Return the budget that a scheduled run is charged to."""
@@ -120,9 +117,9 @@ class ScheduleBook:
         (budget,) = self._db.run("SELECT cost FROM budgets WHERE id = ?", self.budget_of(run_id))
         return max(float(budget["cost"]), 0.0)
 
-    def cap(self, run_id: str, max_cost: float | None) -> None:
-        """Set the most that a scheduled run may spend, counting what it has spent."""
-        self._db.update("budgets", self.budget_of(run_id), max_cost=max_cost)
+    def close_budget(self, run_id: str) -> None:
+        """Let a scheduled run spend no more, so that resuming one of its notes cannot pass the month's cap."""
+        self._db.run("UPDATE budgets SET max_cost = cost WHERE id = ? AND cost > 0", self.budget_of(run_id))
 
     def cost_since(self, name: str, start: datetime) -> float:
         """Return what a schedule's calls since that moment cost. One in flight counts at its reservation."""
@@ -134,14 +131,17 @@ class ScheduleBook:
         )
         return float(row["cost"])
 
-    def started_by(self, run_id: str, kind: str) -> str | None:
-        """Return the id of the first run of that kind that a scheduled run started."""
-        rows = self._db.run(
-            f"SELECT r.id FROM {_OF_SCHEDULE} WHERE o.id = ? AND r.kind = ? ORDER BY r.started_at LIMIT 1",
-            run_id,
-            kind,
+    def last_note_cost(self, schedule_id: str) -> float:
+        """Return what the schedule's latest finished note cost, or 0 if it has written none."""
+        latest = (
+            f"SELECT r.id FROM {_OF_SCHEDULE} WHERE o.schedule_id = ? AND r.kind = 'analyze' "
+            "AND r.outcome IN ('published', 'awaiting_review') ORDER BY r.started_at DESC LIMIT 1"
         )
-        return str(rows[0]["id"]) if rows else None
+        answered = f"status = 'answered' AND run_id IN ({latest})"
+        (row,) = self._db.run(
+            f"SELECT COALESCE(SUM(cost_usd), 0) AS cost FROM calls WHERE {answered}", schedule_id
+        )
+        return float(row["cost"])
 
     def _runs(self, where: str, *parameters: object) -> list[ScheduledRun]:
         rows = self._db.run(f"SELECT state FROM occurrences WHERE {where}", *parameters)

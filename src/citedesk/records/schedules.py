@@ -41,13 +41,13 @@ class ScheduledRun(Record):
 
     id: str
     """This is also the key of its job."""
+    job_id: str
     schedule: str
     due_at: datetime
     missed: int = 0
     """This many earlier times passed with nothing running. This run stands for them too."""
     status: Literal["unfinished", "done", "failed", "stopped"] = "unfinished"
     """It is `done` if it made a digest, even one with problems."""
-    job_id: str | None = None
     cutoff: datetime | None = None
     """This is set once the fetch is over, and never changes."""
     digest: str | None = None

@@ -31,13 +31,13 @@ class Runtime:
     """A runtime holds a workspace's settings, store and journal, and opens its runs."""
 
     def __init__(self, path: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> None:
-        local = _dotenv(Path())
+        local = variables_in(Path())
         self.path = (
             Path(path or (local | os.environ).get("CITEDESK_HOME") or "~/.citedesk").expanduser().absolute()
         )
         if self.path.exists() and not self.path.is_dir():
             raise CitedeskError("bad_home", f"The workspace {self.path} is a file. Give --home a folder.")
-        self.environment: Mapping[str, str] = _dotenv(self.path) | local | os.environ
+        self.environment: Mapping[str, str] = variables_in(self.path) | local | os.environ
         self.settings = override(load_settings(self.path, self.environment), overrides)
         self.store = Store(self.path / "store")
         self.gatherers = GathererCache()
@@ -127,8 +127,8 @@ class Runtime:
         return Run(self.journal.resolve(reference), self.journal, self.path, lock=lock)
 
 
-def _dotenv(folder: Path) -> dict[str, str]:
-    """The file is read and never exported: the process's environment belongs to every workspace in it."""
+def variables_in(folder: Path) -> dict[str, str]:
+    """Read a folder's `.env`. It is never exported: the process's environment belongs to every workspace in it."""
     path = folder / ".env"
     values = dotenv_values(stream=io.StringIO(decode(path.read_bytes(), name=path))) if path.is_file() else {}
     return {name: value for name, value in values.items() if value}

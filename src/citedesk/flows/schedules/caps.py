@@ -4,17 +4,20 @@ Each run has one budget, to which its notes and its reflections are charged howe
 has one run at a time, so a budget that is capped at what the month has left keeps the month's cap too.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from citedesk.errors import CitedeskError
+from citedesk.flows.schedules.telling import MONTH_NEARLY_SPENT
 from citedesk.journal.schedules import StoredSchedule
 from citedesk.models.interface import Model
 from citedesk.records.runs import Usage
-from citedesk.records.schedules import SchedulePlan
+from citedesk.records.schedules import ScheduledRun, SchedulePlan
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.settings import override
+from citedesk.stops import CAPPED
 
 _SOME_TOKENS = Usage(input_tokens=1_000, output_tokens=1_000)
 
@@ -52,7 +55,9 @@ async def check_models(runtime: Runtime, plan: SchedulePlan) -> bool:
             f"{paid[0]} is a paid model, so the schedule needs a cap for each run and for each month. "
             "Add it with both --max-cost USD and --max-monthly-cost USD.",
         )
-    if not any(model.name.startswith(("local:", "nli:")) for model in models):  # their weights are slow to load
+    if not any(
+        model.name.startswith(("local:", "nli:")) for model in models
+    ):  # their weights are slow to load
         async with runtime.open_models(settings):
             pass  # opening them shows whether their keys are set
     return True
@@ -77,6 +82,12 @@ def allowance_for(runtime: Runtime, schedule: StoredSchedule, run_id: str) -> Al
     left = max(plan.max_monthly_cost - month_cost(runtime, schedule), 0.0)
     by_month = runtime.journal.schedules.cost_of(run_id) + left
     return Allowance(min(plan.max_cost, by_month), set_by_month=by_month < plan.max_cost - 1e-6)
+
+
+def cut_a_note_short(runs: Sequence[ScheduledRun]) -> bool:
+    """Say whether the month's cap has stopped a note in one of its runs."""
+    codes = [{remark.code for remark in run.remarks} for run in runs]
+    return any({MONTH_NEARLY_SPENT, CAPPED} <= found for found in codes)
 
 
 def _is_free(model: Model) -> bool:

@@ -193,4 +193,6 @@ def _check_amounts(plan: SchedulePlan) -> None:
         if cap is not None and not (math.isfinite(cap) and cap > 0):
             raise CitedeskError("bad_option", f"{flag} is an amount of US dollars above 0, such as 2.50.")
     if plan.max_cost and plan.max_monthly_cost and plan.max_cost > plan.max_monthly_cost:
-        raise CitedeskError("bad_option", "--max-cost is for one run, so it cannot be above --max-monthly-cost.")
+        raise CitedeskError(
+            "bad_option", "--max-cost is for one run, so it cannot be above --max-monthly-cost."
+        )

@@ -11,6 +11,8 @@ from cronsim import CronSim
 from citedesk.errors import CitedeskError
 from citedesk.flows.schedules.wording import Recurrence, read_recurrence
 from citedesk.market.calendar import LAST_DAY, Calendar, usual_open
+from citedesk.records.schedules import SchedulePlan
+from citedesk.runtime.context import Runtime
 
 AFTER_THE_CLOSE = timedelta(minutes=30)
 """Sources need this long to settle the day's closing prices."""
@@ -87,3 +89,8 @@ class Timing:
     def _is_session(self, day: date) -> bool:
         following = int(np.searchsorted(self._calendar.days, np.datetime64(day)))
         return self._calendar.day(following) == day
+
+
+def timing_of(runtime: Runtime, plan: SchedulePlan) -> Timing:
+    """Return the timing of a plan, on its exchange."""
+    return Timing(plan.when, runtime.present().calendar(plan.exchange))

@@ -21,7 +21,9 @@ EXAMPLES = (
 )
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FILLERS = {"every", "each", "on", "the", "of", "and", "market", "weekly"}
-_BELL = re.compile(r"\b(?:(?P<close>after (?:close|closes|closing bell))|before (?:open|opens|opening bell))\b")
+_BELL = re.compile(
+    r"\b(?:(?P<close>after (?:close|closes|closing bell))|before (?:open|opens|opening bell))\b"
+)
 _CLOCK = re.compile(r"\b(?:at )?(?P<hour>\d{1,2})(?:[:.](?P<minute>\d\d))? ?(?P<half>am|pm)?(?= |$)")
 _PERIOD_ENDS: dict[str, tuple[str, OnHoliday]] = {
     "first session week": ("* * MON", "same_week"),
@@ -70,7 +72,9 @@ def read_recurrence(text: str) -> Recurrence:
 
 def _from_cron(expression: str) -> Recurrence:
     if len(expression.split()) != 5:
-        raise _not_understood(expression, "A cron expression has five fields: minute, hour, day, month, weekday.")
+        raise _not_understood(
+            expression, "A cron expression has five fields: minute, hour, day, month, weekday."
+        )
     try:
         CronSim(expression, datetime.now(UTC))
     except CronSimError as error:

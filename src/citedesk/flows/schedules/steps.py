@@ -1,0 +1,230 @@
+"""This module is the job of one scheduled run: fetch, digest and notes, scoring, and delivery.
+
+Each step records its end, and the job starts from the top after a kill, so it goes on where it was. No step's
+failure keeps a message from being sent.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from citedesk.errors import CitedeskError
+from citedesk.flows import delivering, scoring
+from citedesk.flows.digest.flow import DigestFlow
+from citedesk.flows.fetch import fetch
+from citedesk.flows.history import History
+from citedesk.flows.jobs.running import RunningJob
+from citedesk.flows.schedules import caps, telling
+from citedesk.flows.schedules.subject import tickers_of
+from citedesk.flows.schedules.timing import timing_of
+from citedesk.journal.schedules import StoredSchedule
+from citedesk.records.delivery import Delivery
+from citedesk.records.digest import Digest
+from citedesk.records.runs import Failure
+from citedesk.records.schedules import ScheduledRun
+from citedesk.runtime.blocking import wait_for
+from citedesk.settings.models import Caps
+
+RETRY_WAITS = (timedelta(minutes=5), timedelta(minutes=30), timedelta(hours=2), timedelta(hours=12))
+"""A failed delivery is tried again after each of these, and then given up."""
+_RUNS_REMEMBERED = 50
+
+
+def run_schedule(job: RunningJob) -> None:
+    """Take a scheduled run from wherever it is to its end."""
+    book = job.runtime.journal.schedules
+    schedule = book.schedule_of(job.arguments["run"])
+    if schedule is None:
+        raise CitedeskError("unknown_schedule", "Its schedule has been removed.")
+    run = book.run(job.arguments["run"])
+    if run.finished_at and not run.retry_at:
+        raise CitedeskError(
+            "not_resumable",
+            "This run of the schedule has ended. Start another with `citedesk schedule run NAME --now`.",
+        )
+    steps = _Steps(job, schedule, run)
+    if run.status == "unfinished":
+        steps.research()
+    steps.deliver()
+
+
+class _Steps:
+    def __init__(self, job: RunningJob, schedule: StoredSchedule, run: ScheduledRun) -> None:
+        self._job, self._runtime, self._book = job, job.runtime, job.runtime.journal.schedules
+        self._schedule, self._plan, self._run = schedule, schedule.plan, run
+        latest = self._book.latest_runs(schedule.id, _RUNS_REMEMBERED)
+        self._earlier = [other for other in latest if other.id != run.id]
+        self._may_call_models = False
+
+    def research(self) -> None:
+        """Do all that comes before the delivery."""
+        if self._run.cutoff is None:
+            self._fetch()
+        self._hold_to_caps()
+        if self._run.digest is None:
+            with self._job.part("digest"), self._noting_failure("The digest could not be made"):
+                self._digest()
+        if self._plan.score and self._run.digest and not self._run.scored:
+            with self._job.part("scoring"), self._noting_failure("Past calls could not be scored"):
+                self._score()
+        self._save(status="done" if self._run.digest else "failed")
+
+    def deliver(self) -> None:
+        """Send the digest, or the message that there is none. After a failure the job waits, and tries again."""
+        self._book.close_budget(self._run.id)
+        finished_at = self._run.finished_at or datetime.now(UTC)
+        if not self._plan.to:
+            self._save(finished_at=finished_at, retry_at=None)
+        else:
+            with self._job.part("delivery"):
+                failures, worth_retrying = self._send()
+            tries, state, retry_at = self._run.delivery_tries + 1, "failed" if failures else "sent", None
+            if worth_retrying and tries <= len(RETRY_WAITS):
+                state, retry_at = "retrying", datetime.now(UTC) + RETRY_WAITS[tries - 1]
+            self._save(
+                delivery=state,
+                delivery_tries=tries,
+                delivery_problems=failures,
+                retry_at=retry_at,
+                finished_at=finished_at,
+            )
+        if self._run.retry_at:
+            self._job.wait_until(self._run.retry_at)
+        if failures := self._run.delivery_problems if self._run.digest else self._run.problems[-1:]:
+            raise CitedeskError(failures[0].code, failures[0].message)
+
+    def _fetch(self) -> None:
+        """The cutoff is taken after the fetch, so that the digest sees all that was fetched."""
+        started = datetime.now(UTC)
+        if self._plan.fetch:
+            with self._job.part("fetch"), self._noting_failure("The fetch failed", "fetch_failed"):
+                tickers = tickers_of(self._runtime, self._plan)
+                result = fetch(self._runtime, tickers, None, {}, self._report_fetch)
+                self._note("problems", *telling.fetch_failures(result))
+        cutoff = self._runtime.present().cutoff
+        (next_at,) = timing_of(self._runtime, self._plan).upcoming(started, 1)
+        with self._runtime.journal.together():
+            self._book.put_off(
+                self._schedule.id, next_at
+            )  # a late start stands for the times that it has missed
+            self._save(cutoff=cutoff)
+
+    def _report_fetch(self, _doing: str, share: float) -> None:
+        self._job.scope.before_work()
+        self._job.report_share("fetch", share)
+
+    def _hold_to_caps(self) -> None:
+        """Decide whether models may be called, and cap the job's budget. Each try does this afresh."""
+        is_paid = True
+        with self._noting_failure("No notes were written"):
+            is_paid = wait_for(caps.check_models(self._runtime, self._plan))
+            self._may_call_models = True
+        if not self._may_call_models:
+            self._book.close_budget(self._run.id)
+        elif is_paid:
+            allowance = caps.allowance_for(self._runtime, self._schedule, self._run.id)
+            limit = Caps(max_cost=allowance.max_cost)
+            self._runtime.journal.spending.lower_caps(self._book.budget_of(self._run.id), limit)
+            self._runtime = self._runtime.for_job(self._job.scope, limit)
+            if allowance.set_by_month and not self._book.cost_of(self._run.id):
+                self._tell_of_month(allowance.max_cost or 0.0)
+
+    def _tell_of_month(self, left: float) -> None:
+        """A month is spent once what is left would not pay for a note like the last, or has cut one short."""
+        start = caps.month_start(self._plan)
+        this_month = [run for run in self._earlier if run.cutoff and run.cutoff >= start]
+        if left <= self._book.last_note_cost(self._schedule.id) or caps.cut_a_note_short(this_month):
+            self._may_call_models = False
+            self._note(
+                "remarks", telling.month_spent(self._plan, caps.month_cost(self._runtime, self._schedule))
+            )
+        else:
+            self._note("remarks", telling.month_nearly_spent(self._plan, left))
+
+    def _digest(self) -> None:
+        plan, digest = self._plan, self._begun_digest()
+        if digest is None:
+            self._note("remarks", *telling.earlier_mishaps(self._earlier, plan))
+            flow = DigestFlow(self._runtime, plan.settings)
+            digest = wait_for(
+                flow.execute(
+                    plan.tickers or None,
+                    self._run.cutoff,
+                    watchlist=plan.watchlist,
+                    holdings=plan.holdings,
+                    analyze=plan.analyze if self._may_call_models else 0,
+                    since=self._last_cutoff(),
+                    problems=[*self._run.problems, *self._run.remarks],
+                )
+            )
+        self._job.scope.before_work()
+        for note in digest.notes:
+            if note.outcome == "capped":
+                self._note(
+                    "remarks", Failure(code="capped", message=f"A cap stopped the note on {note.ticker}.")
+                )
+            elif note.outcome == "error" and note.error:
+                message = f"The note on {note.ticker} failed. {note.error.message}"
+                self._note("problems", Failure(code=note.error.code, message=message))
+        self._save(digest=digest.run_id)
+
+    def _begun_digest(self) -> Digest | None:
+        """Finish the digest that an earlier try began, if there is one."""
+        run_id = self._runtime.earlier_run(DigestFlow.kind)
+        return wait_for(History(self._runtime).resume(run_id, {}, None)) if run_id else None
+
+    def _last_cutoff(self) -> datetime | None:
+        """The period starts at this schedule's own last digest, so that one made by hand hides nothing from it."""
+        cutoff = self._run.cutoff
+        made = [run.cutoff for run in self._earlier if run.status == "done" and run.cutoff]
+        return max((earlier for earlier in made if cutoff and earlier < cutoff), default=None)
+
+    def _score(self) -> None:
+        reflect = self._plan.reflect and self._may_call_models
+        work = scoring.score(
+            self._runtime, self._run.cutoff, self._plan.settings, reflect=reflect, again=False
+        )
+        stopped = [note for note in wait_for(work).notes if note.startswith(scoring.REFLECTION_STOPPED)]
+        self._note("remarks", *(Failure(code="reflection_stopped", message=note) for note in stopped))
+        self._save(scored=True)
+
+    def _send(self) -> tuple[list[Failure], bool]:
+        """Return what went wrong, and whether to try again."""
+        delivery: Delivery
+        try:
+            if self._run.digest:
+                delivery = delivering.deliver(self._runtime, self._run.digest, self._plan.to)
+                return delivery.failures, not delivery.ok
+            subject, text = telling.failure_notice(self._run)
+            delivery = delivering.send_notice(self._runtime, subject, text, self._plan.to, key=self._run.id)
+        except Exception as error:
+            return [self._failure_from(error, "Nothing could be sent")], True
+        # A notice has no receipts in the journal, so it is not sent again once anyone may have it.
+        return delivery.failures, all(receipt.status == "failed" for receipt in delivery.receipts)
+
+    @contextmanager
+    def _noting_failure(self, lead: str, code: str | None = None) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # whatever it is, the reader has to hear of it
+            self._note("problems", self._failure_from(error, lead, code))
+
+    def _failure_from(self, error: Exception, lead: str, code: str | None = None) -> Failure:
+        if not isinstance(error, CitedeskError):
+            return Failure(code=code or "internal", message=self._runtime.redactor()(f"{lead}: {error!r}"))
+        if error.code == "journal":  # nothing can be recorded, so the job goes on when the journal is back
+            raise error
+        return Failure(code=code or error.code, message=self._runtime.redactor()(f"{lead}. {error.message}"))
+
+    def _note(self, field: str, *failures: Failure) -> None:
+        """Add problems or remarks, which are kept at the next save. One that an earlier try noted is not repeated."""
+        self._run = self._run.model_copy(
+            update={field: list(dict.fromkeys([*getattr(self._run, field), *failures]))}
+        )
+
+    def _save(self, **changes: Any) -> None:
+        self._run = self._run.model_copy(update=changes)
+        with self._runtime.journal.together():
+            self._job.save(**dict.fromkeys(changes, True))  # this tells the job that it has got further
+            self._book.save_run(self._run)

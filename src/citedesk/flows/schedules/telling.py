@@ -1,0 +1,76 @@
+"""This module puts into words what a scheduled digest's reader has to be told."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from zoneinfo import ZoneInfo
+
+from citedesk.records.imports import FetchResult
+from citedesk.records.runs import Failure
+from citedesk.records.schedules import ScheduledRun, SchedulePlan
+from citedesk.text.formatting import one_line
+
+MONTH_NEARLY_SPENT = "month_cap_near"
+_MOST_TICKERS, _MOST_CAUSES, _MOST_EARLIER = 5, 5, 3
+
+
+def fetch_failures(result: FetchResult) -> list[Failure]:
+    """Return one failure for each cause, naming the data and the stocks that it cost."""
+    by_cause = defaultdict(list)
+    for item in result.missing:
+        if item.failed:
+            by_cause[one_line(item.reason).rstrip(".")].append(item)
+    messages = []
+    for cause, items in by_cause.items():
+        kinds = ", ".join(dict.fromkeys(item.kind.replace("_", " ") for item in items))
+        tickers = list(dict.fromkeys(item.ticker for item in items))
+        whose = ", ".join(tickers[:_MOST_TICKERS])
+        if len(tickers) > _MOST_TICKERS:
+            whose += f" and {len(tickers) - _MOST_TICKERS:,} more"
+        messages.append(f"The fetch of {kinds} failed for {whose}: {cause}.")
+    if len(messages) > _MOST_CAUSES:
+        more = len(messages) - _MOST_CAUSES
+        messages[_MOST_CAUSES:] = [f"Other fetches failed too ({more:,}). `citedesk fetch` shows them all."]
+    return [Failure(code="fetch_failed", message=message) for message in messages]
+
+
+def month_spent(plan: SchedulePlan, spent: float) -> Failure:
+    """Say that the month's cap leaves no money for a model."""
+    message = (
+        f"No notes were written: ${spent:.2f} of this month's cap of ${plan.max_monthly_cost:.2f} is spent, "
+        "and the rest would not pay for one. Notes start again next month."
+    )
+    return Failure(code="month_cap_spent", message=message)
+
+
+def month_nearly_spent(plan: SchedulePlan, left: float) -> Failure:
+    """Say that the month's cap, and not the run's, limits the notes."""
+    message = f"Only ${left:.2f} of this month's cap of ${plan.max_monthly_cost:.2f} was left for notes."
+    return Failure(code=MONTH_NEARLY_SPENT, message=message)
+
+
+def earlier_mishaps(earlier: Sequence[ScheduledRun], plan: SchedulePlan) -> Iterator[Failure]:
+    """Yield what the reader has missed since the last digest that reached them. `earlier` runs newest first."""
+    for run in earlier[:_MOST_EARLIER]:
+        day = f"{run.due_at.astimezone(ZoneInfo(plan.zone)):%Y-%m-%d}"
+        if run.status == "failed":
+            message = f"The run of {day} made no digest. {run.problems[-1].message}"
+            yield Failure(code="earlier_run_failed", message=message)
+        elif run.delivery_problems:
+            to = "".join(f" --to {name}" for name in plan.to if plan.to != ["default"])
+            message = (
+                f"The digest of {day} was not delivered everywhere. {run.delivery_problems[0].message} "
+                f"To send it: citedesk deliver {run.digest}{to}"
+            )
+            yield Failure(code="earlier_delivery_failed", message=message)
+        elif run.status == "done":
+            return
+
+
+def failure_notice(run: ScheduledRun) -> tuple[str, str]:
+    """Return the subject and the text of the message that stands in for a digest that could not be made."""
+    causes = "\n".join(f"- {problem.message}" for problem in run.problems)
+    text = (
+        f"The schedule {run.schedule} could not make its digest.\n\n{causes}\n\n"
+        "It runs again at its next time. `citedesk schedule list` shows where it stands."
+    )
+    return f"citedesk: no digest from {run.schedule}", text
