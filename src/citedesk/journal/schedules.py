@@ -119,7 +119,9 @@ class ScheduleBook:
 
     def close_budget(self, run_id: str) -> None:
         """Let a scheduled run spend no more, so that resuming one of its notes cannot pass the month's cap."""
-        self._db.run("UPDATE budgets SET max_cost = cost WHERE id = ? AND cost > 0", self.budget_of(run_id))
+        self._db.run(
+            "UPDATE budgets SET max_cost = cost WHERE id = ? AND max_cost IS NOT NULL", self.budget_of(run_id)
+        )
 
     def cost_since(self, name: str, start: datetime) -> float:
         """Return what a schedule's calls since that moment cost. One in flight counts at its reservation."""

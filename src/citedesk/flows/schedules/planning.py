@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from citedesk.errors import CitedeskError
 from citedesk.flows import delivering, fetch
 from citedesk.flows.schedules.book import described
@@ -30,11 +32,11 @@ _TIMES_SHOWN, _TICKERS_SHOWN = 3, 5
 
 
 def add_schedule(
-    runtime: Runtime, name: str, wanted: SchedulePlan, *, send: bool, replace: bool
+    runtime: Runtime, name: str, wanted: Mapping[str, Any], *, send: bool, replace: bool
 ) -> NewSchedule:
     """Check a plan, settle its exchange and its destinations, and keep it."""
     checks, now = _Checks(runtime), datetime.now(UTC)
-    plan = wanted.model_copy(update={"settings": _storable(runtime, wanted.settings)})
+    plan = _plan_from(runtime, wanted)
     tickers: list[str] = []
     upcoming: list[datetime] = []
     with checks.noting_faults():
@@ -127,7 +129,7 @@ class _Checks:
     def environment(self) -> None:
         if lacking := variables_cron_would_lack(self._runtime):
             self.warnings.append(
-                f"cron will not see {', '.join(lacking)}. Copy what the schedule needs to {self._runtime.path / '.env'}."
+                f"cron will not see {', '.join(lacking)}. Copy what the schedule needs to the workspace's .env."
             )
 
 
@@ -143,6 +145,17 @@ def _check_name(runtime: Runtime, name: str, *, replace: bool) -> None:
         )
 
 
+def _plan_from(runtime: Runtime, wanted: Mapping[str, Any]) -> SchedulePlan:
+    """Return the plan as it was asked for. Its exchange and its zone are yet to be settled."""
+    files = {name: os.fspath(value) for name, value in wanted.items() if isinstance(value, os.PathLike)}
+    settled = {"zone": "UTC", "settings": _storable(runtime, wanted["settings"])}
+    try:
+        return SchedulePlan.model_validate({**wanted, **files, **settled})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise CitedeskError("bad_option", f"Bad value for {fault['loc'][0]}: {fault['msg']}.") from None
+
+
 def _storable(runtime: Runtime, settings: Mapping[str, Any]) -> dict[str, Any]:
     asked = given(settings)
     for name in _NEVER_STORED:
@@ -155,7 +168,7 @@ def _storable(runtime: Runtime, settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _with_lasting_subject(plan: SchedulePlan) -> SchedulePlan:
     """Spell the tickers as the store does, and name files in a way that holds in any folder."""
-    if sum(map(bool, (plan.tickers, plan.watchlist))) > 1:
+    if plan.tickers and plan.watchlist:
         raise CitedeskError("usage", "Give either tickers or a watchlist, and not both.")
     symbols = []
     for ticker in plan.tickers:

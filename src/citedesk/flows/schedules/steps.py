@@ -19,7 +19,6 @@ from citedesk.flows.schedules import caps, telling
 from citedesk.flows.schedules.subject import tickers_of
 from citedesk.flows.schedules.timing import timing_of
 from citedesk.journal.schedules import StoredSchedule
-from citedesk.records.delivery import Delivery
 from citedesk.records.digest import Digest
 from citedesk.records.runs import Failure
 from citedesk.records.schedules import ScheduledRun
@@ -29,6 +28,7 @@ from citedesk.settings.models import Caps
 RETRY_WAITS = (timedelta(minutes=5), timedelta(minutes=30), timedelta(hours=2), timedelta(hours=12))
 """A failed delivery is tried again after each of these, and then given up."""
 _RUNS_REMEMBERED = 50
+_NO_NOTES = "No notes were written"
 
 
 def run_schedule(job: RunningJob) -> None:
@@ -41,7 +41,8 @@ def run_schedule(job: RunningJob) -> None:
     if run.finished_at and not run.retry_at:
         raise CitedeskError(
             "not_resumable",
-            "This run of the schedule has ended. Start another with `citedesk schedule run NAME --now`.",
+            "This run has ended. Send its digest with `citedesk deliver RUN`, "
+            "or start another with `citedesk schedule run NAME --now`.",
         )
     steps = _Steps(job, schedule, run)
     if run.status == "unfinished":
@@ -116,13 +117,11 @@ class _Steps:
 
     def _hold_to_caps(self) -> None:
         """Decide whether models may be called, and cap the job's budget. Each try does this afresh."""
-        is_paid = True
-        with self._noting_failure("No notes were written"):
+        is_paid = False
+        with self._noting_failure(_NO_NOTES):
             is_paid = wait_for(caps.check_models(self._runtime, self._plan))
             self._may_call_models = True
-        if not self._may_call_models:
-            self._book.close_budget(self._run.id)
-        elif is_paid:
+        if is_paid:
             allowance = caps.allowance_for(self._runtime, self._schedule, self._run.id)
             limit = Caps(max_cost=allowance.max_cost)
             self._runtime.journal.spending.lower_caps(self._book.budget_of(self._run.id), limit)
@@ -143,21 +142,7 @@ class _Steps:
             self._note("remarks", telling.month_nearly_spent(self._plan, left))
 
     def _digest(self) -> None:
-        plan, digest = self._plan, self._begun_digest()
-        if digest is None:
-            self._note("remarks", *telling.earlier_mishaps(self._earlier, plan))
-            flow = DigestFlow(self._runtime, plan.settings)
-            digest = wait_for(
-                flow.execute(
-                    plan.tickers or None,
-                    self._run.cutoff,
-                    watchlist=plan.watchlist,
-                    holdings=plan.holdings,
-                    analyze=plan.analyze if self._may_call_models else 0,
-                    since=self._last_cutoff(),
-                    problems=[*self._run.problems, *self._run.remarks],
-                )
-            )
+        digest = self._begun_digest() or self._new_digest()
         self._job.scope.before_work()
         for note in digest.notes:
             if note.outcome == "capped":
@@ -170,9 +155,41 @@ class _Steps:
         self._save(digest=digest.run_id)
 
     def _begun_digest(self) -> Digest | None:
-        """Finish the digest that an earlier try began, if there is one."""
-        run_id = self._runtime.earlier_run(DigestFlow.kind)
-        return wait_for(History(self._runtime).resume(run_id, {}, None)) if run_id else None
+        """Finish the latest digest that an earlier try began, unless that would call a model that is now refused."""
+        begun = list(iter(lambda: self._runtime.earlier_run(DigestFlow.kind), None))
+        if not begun:
+            return None
+        if not self._may_call_models and self._runtime.journal.summary(begun[-1]).outcome is None:
+            return None
+        digest: Digest = wait_for(History(self._runtime).resume(begun[-1], {}, None))
+        return digest
+
+    def _new_digest(self) -> Digest:
+        """If the notes are what keeps it from being made, it is made without them."""
+        self._note("remarks", *telling.earlier_mishaps(self._earlier, self._plan))
+        if not (self._plan.analyze and self._may_call_models):
+            return self._make_digest(0)
+        try:
+            return self._make_digest(self._plan.analyze)
+        except Exception as error:
+            failure = self._failure_from(error, _NO_NOTES)
+        digest = self._make_digest(0, failure)
+        self._note("problems", failure)
+        return digest
+
+    def _make_digest(self, notes: int, *problems: Failure) -> Digest:
+        plan, run = self._plan, self._run
+        self._save()
+        work = DigestFlow(self._runtime, plan.settings).execute(
+            plan.tickers or None,
+            run.cutoff,
+            watchlist=plan.watchlist,
+            holdings=plan.holdings,
+            analyze=notes,
+            since=self._last_cutoff(),
+            problems=[*run.problems, *problems, *run.remarks],
+        )
+        return wait_for(work)
 
     def _last_cutoff(self) -> datetime | None:
         """The period starts at this schedule's own last digest, so that one made by hand hides nothing from it."""
@@ -191,11 +208,10 @@ class _Steps:
 
     def _send(self) -> tuple[list[Failure], bool]:
         """Return what went wrong, and whether to try again."""
-        delivery: Delivery
         try:
             if self._run.digest:
                 delivery = delivering.deliver(self._runtime, self._run.digest, self._plan.to)
-                return delivery.failures, not delivery.ok
+                return ([], False) if delivery.ok else (delivery.failures, True)
             subject, text = telling.failure_notice(self._run)
             delivery = delivering.send_notice(self._runtime, subject, text, self._plan.to, key=self._run.id)
         except Exception as error:

@@ -40,8 +40,12 @@ def run_due(runtime: Runtime, name: str | None = None) -> list[ScheduledRun]:
     return [current(runtime, runtime.journal.schedules.run(run_id)) for run_id in worked]
 
 
-def queue_now(runtime: Runtime, name: str) -> ScheduledRun:
+def queue_now(runtime: Runtime, name: str | None) -> ScheduledRun:
     """Queue a run whatever the calendar says. If one is unfinished, return that one instead."""
+    if name is None:
+        raise CitedeskError(
+            "usage", "Name the schedule to run now, as in `citedesk schedule run weekly --now`."
+        )
     schedule = stored(runtime, name)
     for run in runtime.journal.schedules.open_runs(schedule.id):
         _settle_if_its_job_ended(runtime, run.id)
@@ -50,7 +54,7 @@ def queue_now(runtime: Runtime, name: str) -> ScheduledRun:
         return _unfinished(runtime, schedule) or _queue(runtime, schedule, key, datetime.now(UTC), missed=0)
 
 
-def run_now(runtime: Runtime, name: str) -> ScheduledRun:
+def run_now(runtime: Runtime, name: str | None) -> ScheduledRun:
     """Run a schedule here and now."""
     run = queue_now(runtime, name)
     if queue.run_job(runtime, run.job_id) is None:
