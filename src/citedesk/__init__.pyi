@@ -134,6 +134,10 @@ from .records.runs import Research as Research
 from .records.runs import Review as Review
 from .records.runs import Stability as Stability
 from .records.runs import Usage as Usage
+from .records.schedules import NewSchedule as NewSchedule
+from .records.schedules import Schedule as Schedule
+from .records.schedules import ScheduledRun as ScheduledRun
+from .records.schedules import SchedulePlan as SchedulePlan
 from .records.tools import Stock as Stock
 from .records.watchlists import Watchlist as Watchlist
 from .records.watchlists import WatchlistChange as WatchlistChange
@@ -141,4 +145,5 @@ from .tools.registry import tool as tool
 from .workspace.api import Workspace as Workspace
 from .workspace.imports import Imports as Imports
 from .workspace.runs import Runs as Runs
+from .workspace.schedules import Schedules as Schedules
 from .workspace.watchlists import Watchlists as Watchlists

@@ -30,6 +30,7 @@ from citedesk.cli import (
     reading,
     research,
     runs,
+    schedule,
     search,
     watchlists,
     web,
@@ -73,6 +74,7 @@ app.command()(lab.sample)
 app.command()(agents.mcp)
 app.command()(agents.chat)
 app.command()(web.serve)
+app.add_typer(schedule.app, name="schedule")
 app.add_typer(runs.app, name="runs")
 
 

@@ -53,6 +53,7 @@ from citedesk.workspace.keywords import (
     warns_of_unused_settings,
 )
 from citedesk.workspace.runs import Runs
+from citedesk.workspace.schedules import Schedules
 from citedesk.workspace.watchlists import Watchlists
 
 if TYPE_CHECKING:
@@ -85,6 +86,7 @@ class Workspace(DeliveryMethods, DigestMethods):
         self._runtime = Runtime(home, settings)
         self.runs = Runs(self._runtime)
         self.imports = Imports(self._runtime)
+        self.schedules = Schedules(self._runtime)
         self.watchlists = Watchlists(self._runtime)
 
     def __repr__(self) -> str:

@@ -12,7 +12,9 @@ from citedesk.flows.jobs.running import RunningJob
 
 Handler = Callable[[RunningJob], Awaitable[None] | None]
 
-JOB_KINDS: dict[str, str] = {}
+JOB_KINDS: dict[str, str] = {
+    "schedule": "citedesk.flows.schedules.steps:run_schedule",
+}
 
 
 def require_kind(kind: str) -> None:

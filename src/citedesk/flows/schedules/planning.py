@@ -168,8 +168,6 @@ def _storable(runtime: Runtime, settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _with_lasting_subject(plan: SchedulePlan) -> SchedulePlan:
     """Spell the tickers as the store does, and name files in a way that holds in any folder."""
-    if plan.tickers and plan.watchlist:
-        raise CitedeskError("usage", "Give either tickers or a watchlist, and not both.")
     symbols = []
     for ticker in plan.tickers:
         if (symbol := normalize(ticker)) is None:

@@ -4,12 +4,10 @@ from collections import Counter
 from datetime import datetime
 from typing import cast
 
-from citedesk.flows import watchlists
-from citedesk.flows.holdings import load_holdings
+from citedesk.flows.digest.subject import cover, subject_of
 from citedesk.market.schema import PRICES
 from citedesk.records.schedules import SchedulePlan
 from citedesk.runtime.context import Runtime
-from citedesk.runtime.evidence import universe_on
 from citedesk.runtime.settings import override
 
 USUAL_EXCHANGE = "XNYS"
@@ -18,17 +16,14 @@ USUAL_EXCHANGE = "XNYS"
 def tickers_of(runtime: Runtime, plan: SchedulePlan) -> list[str]:
     """Return the stocks that a plan covers."""
     settings = override(runtime.settings, plan.settings)
-    tickers = list(plan.tickers)
-    if plan.watchlist:
-        tickers += watchlists.resolve(runtime, plan.watchlist)[1]
-    if plan.holdings:
-        tickers += [position.ticker for position in load_holdings(plan.holdings, settings, None).positions]
-    if plan.tickers or plan.watchlist or plan.holdings:
-        return list(dict.fromkeys(tickers))
+    subject = subject_of(runtime, settings, plan.tickers or None, plan.watchlist, plan.holdings)
+    if subject.kind != "universe":
+        positions = subject.holdings.positions if subject.holdings else []
+        return list(dict.fromkeys([*subject.tickers, *(position.ticker for position in positions)]))
     # Before a fetch every price may be old, so this is the universe of the latest prices, and not of today.
     market = runtime.present()
     latest = cast(datetime | None, market.rows(PRICES, columns=["close"])["known_at"].max())
-    return universe_on(market, latest, settings)
+    return list(settings.universe or cover(market, subject, latest, settings).companies)
 
 
 def main_exchange(runtime: Runtime, tickers: list[str]) -> str:
