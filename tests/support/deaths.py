@@ -39,7 +39,9 @@ def start_at_this_time(home, *arguments):
     command = [sys.executable, "-m", __name__, datetime.now(UTC).isoformat(), "--home", str(home), *arguments]
     root = Path(__file__).parents[2]
     variables = os.environ | {"XDG_CACHE_HOME": str(home / "cache")}
-    return subprocess.Popen(command, cwd=root, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    return subprocess.Popen(
+        command, cwd=root, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
 
 
 if __name__ == "__main__":

@@ -26,13 +26,13 @@ from tests.support.webhook_server import WebhookServer
 
 NEW_YORK = ZoneInfo("America/New_York")
 TICKERS = ["ACME", "BOLT", "CRUX"]
-RUN_CAP, MONTH_CAP = 0.10, 0.20
+RUN_CAP, MONTH_CAP = 0.06, 0.07
 FRIDAYS = [date(2025, 1, 3) + timedelta(weeks=week) for week in range(52)]
 SETTINGS = """
 model = "compat:mock"
 base_url = "{url}/v1"
 depth = "quick"
-rounds = 0
+rounds = 1
 risk_rounds = 0
 horizon = 5
 prices."compat:mock" = {{ input = 1.0, output = 10.0 }}
@@ -54,7 +54,12 @@ WEBHOOK_DOWN = date(2025, 6, 20)
 """It refuses every try at that week's digest."""
 MAIL_BUSY = date(2025, 10, 17)
 """It refuses the first two tries."""
-SIGKILLS = {date(2025, 2, 7): "fetch", date(2025, 4, 4): "model", date(2025, 5, 9): "email", date(2025, 11, 7): "webhook"}
+SIGKILLS = {
+    date(2025, 2, 7): "fetch",
+    date(2025, 4, 4): "model",
+    date(2025, 5, 9): "email",
+    date(2025, 11, 7): "webhook",
+}
 """The process is killed while that server holds its request."""
 DEATHS = {
     date(2025, 1, 10): ("INSERT INTO occurrences", 0),
@@ -111,15 +116,25 @@ def live_through(home, fridays=FRIDAYS, sigkills=SIGKILLS):
 
 class _Year:
     def __init__(self, home, stack, first, sigkills):
-        self.home, self.sigkills, self.found, self.friday, self.victim = home, sigkills, Findings(), first, None
-        self.model, self.smtp, self.hook = map(stack.enter_context, (ModelServer(), SmtpServer(), WebhookServer()))
+        self.home, self.sigkills, self.found, self.friday, self.victim = (
+            home,
+            sigkills,
+            Findings(),
+            first,
+            None,
+        )
+        self.model, self.smtp, self.hook = map(
+            stack.enter_context, (ModelServer(), SmtpServer(), WebhookServer())
+        )
         vendor = VendorServer()
         stack.callback(vendor.server_close)
         stack.callback(vendor.shutdown)
         self.days = sessions("2024-06-01", "2026-01-09")
         for seed, symbol in enumerate([*TICKERS, "^GSPC"]):
             vendor.routes[f"/chart/{symbol}"] = self._chart_of(symbol, seed)
-        self.model.behave = lambda call: self._kill_if_at("model") if len(self.model.calls) > self.calls_before + 1 else None
+        self.model.behave = lambda call: (
+            self._kill_if_at("model") if len(self.model.calls) > self.calls_before + 1 else None
+        )
         self.smtp.on_request = lambda _: self._kill_if_at("email")
         self.hook.on_request = lambda _: self._kill_if_at("webhook")
         home.mkdir(parents=True, exist_ok=True)
