@@ -43,9 +43,9 @@ fetch.rates.yahoo = 1000
 """
 
 UNUSUAL_TIMES = {
-    date(2025, 4, 18): datetime(2025, 4, 17, 16, 30),  # Good Friday
-    date(2025, 7, 4): datetime(2025, 7, 3, 13, 30),  # a holiday, whose eve closes early
-    date(2025, 11, 28): datetime(2025, 11, 28, 13, 30),  # an early close
+    date(2025, 4, 18): datetime(2025, 4, 17, 16, 30, tzinfo=NEW_YORK),  # Good Friday
+    date(2025, 7, 4): datetime(2025, 7, 3, 13, 30, tzinfo=NEW_YORK),  # a holiday, whose eve closes early
+    date(2025, 11, 28): datetime(2025, 11, 28, 13, 30, tzinfo=NEW_YORK),  # an early close
 }
 ASLEEP = (datetime(2025, 8, 6, tzinfo=NEW_YORK), datetime(2025, 8, 25, 9, tzinfo=NEW_YORK))
 SLEPT_THROUGH = [date(2025, 8, 8), date(2025, 8, 15), date(2025, 8, 22)]
@@ -81,7 +81,7 @@ DEATHS = {
 
 def due_time(friday):
     """This is worked out by hand, and not by the code under test."""
-    return UNUSUAL_TIMES.get(friday, datetime.combine(friday, time(16, 30))).replace(tzinfo=NEW_YORK)
+    return UNUSUAL_TIMES.get(friday, datetime.combine(friday, time(16, 30), NEW_YORK))
 
 
 @dataclass
@@ -129,6 +129,7 @@ class _Year:
         vendor = VendorServer()
         stack.callback(vendor.server_close)
         stack.callback(vendor.shutdown)
+        vendor.handle_error = lambda *_: None  # a client that is killed breaks the pipe
         self.days = sessions("2024-06-01", "2026-01-09")
         for seed, symbol in enumerate([*TICKERS, "^GSPC"]):
             vendor.routes[f"/chart/{symbol}"] = self._chart_of(symbol, seed)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from citedesk import Workspace
+from citedesk.flows.jobs import queue
 from tests.flows.schedules.helpers import PRICE, add, friday, tick, use_model
 from tests.support.deaths import dying_at
 
@@ -105,13 +106,17 @@ def test_a_paused_schedule_makes_nothing_up_and_now_leaves_the_calendar_alone(wo
 def test_a_stopped_or_removed_run_does_nothing_and_blocks_nothing(workspace, clock, hook):
     add()
     (queued,) = workspace.schedules.queue("weekly", now=True)
-    workspace.jobs.stop(queued.job_id)
+    queue.stop(workspace._runtime, queued.job_id)
     clock.move_to(friday(0))
     tick()
     assert [run.status for run in workspace.schedules.show("weekly").runs] == ["done", "stopped"]
     (queued,) = workspace.schedules.queue("weekly", now=True)
     workspace.schedules.remove("weekly")
-    assert (workspace.jobs.stop(queued.job_id).state, tick(), len(hook.received)) == ("stopped", [], 1)
+    assert (queue.stop(workspace._runtime, queued.job_id).state, tick(), len(hook.received)) == (
+        "stopped",
+        [],
+        1,
+    )
 
 
 def test_a_digest_that_cannot_be_made_sends_a_message_and_is_mentioned_later(workspace, clock, hook, cli):
