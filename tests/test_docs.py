@@ -115,7 +115,7 @@ def test_every_public_name_setting_tool_and_command_is_in_the_manual():
         text = "".join(path.read_text(encoding="utf-8") for path in PAGES if not pages or path.name in pages)
         return [name for name in names if not re.search(pattern.format(name), text)]
 
-    methods = [name for name in (*vars(Workspace), *vars(type(Workspace().runs))) if not name.startswith("_")]
+    methods = [name for name in (*dir(Workspace), *vars(type(Workspace().runs))) if not name.startswith("_")]
     assert not missing([*citedesk.__all__, *methods], r"\b{}\b", "api.md")
     assert not missing(
         [*Settings.model_fields, *BacktestOptions.model_fields],

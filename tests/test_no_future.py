@@ -60,7 +60,7 @@ def sources_of_a_check(workspace):
 
 
 @pytest.mark.parametrize(("universe", "depth"), [(None, "full"), ("ACME,BOLT,NEWCO", "quick")])
-def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_and_checks_are_the_same(
+def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_checks_and_digests_are_the_same(
     tmp_path, server, universe, depth
 ):
     homes = (tmp_path / str(number) for number in count())
@@ -75,7 +75,18 @@ def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_and_che
         result = workspace.analyze("ACME", DAY)
         found = workspace.search("steel deliveries to builders", "ACME", DAY, limit=20)
         compared, checked = workspace.compare(["ACME"], DAY), sources_of_a_check(workspace)
-        return server.prompts(), result.report, result.evidence, found, compared, checked, result.note
+        digest = workspace.digest(None, DAY, holdings={"ACME": 10, "BOLT": 1} if universe else None)
+        attention = digest.stocks, digest.quiet, digest.problems
+        return (
+            server.prompts(),
+            result.report,
+            result.evidence,
+            found,
+            compared,
+            checked,
+            result.note,
+            attention,
+        )
 
     past = {name: table.remove(LATER.get(name, pl.lit(False))) for name, table in full_market().items()}
     past |= {f"{year}": (annual_report(year), f"{year + 1}-02-20") for year in (2022, 2023)}
@@ -85,6 +96,7 @@ def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_and_che
     assert expected[2].passages
     assert expected[2].events
     assert expected[3].results
+    assert expected[7][0]
     assert {"revenue_q20240331_of_bolt", "close_d20240613"} < {item["id"] for item in expected[5][1]}
 
     @settings(max_examples=5)

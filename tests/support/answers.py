@@ -5,15 +5,14 @@ import asyncio
 from citedesk.agent.grounding import AnswerCheck
 from citedesk.agent.sources.collection import Sources
 from citedesk.agent.sources.source import ToolResult
-from citedesk.evidence.gather import GathererCache
-from citedesk.tools.clock import Clock
+from citedesk.flows.mcp import clock_at
 from citedesk.tools.loading import BUILT_IN
 from tests.support.markets import CUTOFF
 
 
 def check_against(workspace, *calls, said=(), cutoff=CUTOFF):
     """Each call is a tool's name, its arguments and its result. A built-in tool with no result is really called."""
-    clock = Clock(workspace._runtime.present, GathererCache(), workspace.settings, cutoff)
+    clock = clock_at(workspace._runtime, workspace.settings, cutoff)
     sources = Sources(clock.now())
     for message in said:
         sources.add_message(message)

@@ -29,7 +29,7 @@ def _python():
     public = {name: getattr(citedesk, name) for name in citedesk.__all__}
     for name, item in public.items():
         yield f"python {name}"
-        members = vars(item).items() if inspect.isclass(item) else [("", item)]
+        members = _members(item).items() if inspect.isclass(item) else [("", item)]
         for member, function in members:
             if isinstance(function, property) and not member.startswith("_"):
                 yield f"python {name}.{member}"
@@ -39,6 +39,12 @@ def _python():
                 yield from _signature(f"{name}.{member}".rstrip("."), function)
     for table, options in (("", Settings), ("backtest.", BacktestOptions), ("fetch.", FetchOptions)):
         yield from (f"setting {table}{name}" for name in options.model_fields)
+
+
+def _members(owner):
+    """`Workspace` inherits groups of its methods."""
+    classes = owner.__mro__[:-1] if owner is citedesk.Workspace else [owner]
+    return {name: member for one in reversed(classes) for name, member in vars(one).items()}
 
 
 def _signature(name, function):

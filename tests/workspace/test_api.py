@@ -19,7 +19,7 @@ from tests.support.model_server import Raw, varied
 METHODS = {
     f"{owner.__name__}.{name}": member
     for owner in (Workspace, Runs, Imports, Conversation)
-    for name, member in vars(owner).items()
+    for name, member in inspect.getmembers(owner)
     if inspect.isfunction(member) and not name.startswith("_")
 }
 DOCUMENTED = {name: method for name, method in METHODS.items() if not name.endswith("_async")}

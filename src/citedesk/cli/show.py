@@ -14,7 +14,7 @@ from citedesk.cli.page_one import CALL_STYLES, show_page_one
 from citedesk.present.brief_opening import opening_of
 from citedesk.present.labels import describe_gap, label, turn_label
 from citedesk.present.proposal import proposal_tables, ranking_table
-from citedesk.present.report import decision_detail, quick_notice, rule_detail
+from citedesk.present.report import changed_call_notice, decision_detail, quick_notice, rule_detail
 from citedesk.present.review_status import review_status
 from citedesk.present.small_print import small_print
 from citedesk.records.documents import Passage, RiskChanges
@@ -202,6 +202,8 @@ def _show_in_short(result: Research, out: Console) -> None:
         for name, lines in _sections(result).items():
             if lines:
                 out.print(Text(f"\n{label(name, lang)}", "bold"), table("|", (("-", line) for line in lines)))
+        if isinstance(result, Analysis) and (change := changed_call_notice(result)):
+            out.print(Text(f"\n{change}"))
         if isinstance(result, Analysis) and (notice := quick_notice(result)):
             out.print(f"\n{notice}", style="yellow" if result.why_quick else "dim")
         out.print(f"\n{small_print(result)}", style="dim")

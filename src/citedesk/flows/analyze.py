@@ -82,9 +82,7 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
         chosen = await choose_depth(models, stocks, in_proposal=self.in_proposal)
         terms = [{"depth": chosen.model_dump(mode="json")} for _ in stocks]
         for evidence, documents in zip(stocks, terms, strict=True):
-            if chosen.depth == "full" and (
-                earlier := earlier_note(self.runtime, evidence, models.settings.model)
-            ):
+            if earlier := earlier_note(self.runtime, evidence, models.settings.model):
                 documents["earlier"] = earlier.model_dump(mode="json")
         return terms
 

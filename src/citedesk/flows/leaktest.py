@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -20,6 +21,7 @@ from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer, GathererCache
 from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.brief import BriefFlow
+from citedesk.flows.digest.for_tools import digest_for_tool
 from citedesk.flows.other_futures import (
     LATER_TEXT,
     LATER_TEXT_ID,
@@ -91,7 +93,7 @@ async def leak_test(
                 write_texts(copy.store.folder, _texts_of(tables, snapshot))
             market = AsOf(copy.store.snapshot() if tables else snapshot, cutoff + _PLANTED)
             prompts[world] = await _prompts(copy, market, evidence.ticker, cutoff, settings, plant)
-            results = await _tool_results(calls, market, market.cutoff if plant else cutoff, settings)
+            results = await _tool_results(copy, calls, market, market.cutoff if plant else cutoff, settings)
             seen[world] = prompts[world] | results
     expected = seen.pop("as stored")
     return LeakTest(
@@ -167,10 +169,11 @@ def _tool_calls(view: AsOf, ticker: str, passages: list[str]) -> Iterator[tuple[
 
 
 async def _tool_results(
-    calls: list[tuple[Tool, Json]], market: AsOf, cutoff: datetime, settings: Settings
+    scratch: Runtime, calls: list[tuple[Tool, Json]], market: AsOf, cutoff: datetime, settings: Settings
 ) -> dict[str, str]:
     """Return what each call gives, or its error, under a clock that is locked at the cutoff."""
-    clock, results = Clock(lambda: market, GathererCache(), settings, cutoff), {}
+    digests = partial(digest_for_tool, scratch, settings)
+    clock, results = Clock(lambda: market, GathererCache(), settings, cutoff, digests=digests), {}
     for tool, arguments in calls:
         name = f"the result of {tool.name}({', '.join(map(repr, arguments.values()))})"
         try:

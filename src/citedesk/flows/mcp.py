@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from citedesk.errors import CitedeskError
 from citedesk.flows import watchlists
 from citedesk.flows.base import Flow
+from citedesk.flows.digest.for_tools import digest_for_tool
 from citedesk.market.cutoff import When, parse_when
 from citedesk.records.lines import Auth, ServerEntry
 from citedesk.runtime.context import Runtime
@@ -116,7 +117,8 @@ def local_tools(runtime: Runtime, settings: Settings, more: Sequence[str] = ()) 
 
 def clock_at(runtime: Runtime, settings: Settings, cutoff: datetime | None) -> Clock:
     """Return the clock that tools see. With no cutoff, it follows the present."""
-    return Clock(runtime.present, runtime.gatherers, settings, cutoff, partial(watchlists.named, runtime))
+    lists, digests = partial(watchlists.named, runtime), partial(digest_for_tool, runtime, settings)
+    return Clock(runtime.present, runtime.gatherers, settings, cutoff, lists, digests)
 
 
 @contextmanager

@@ -17,9 +17,9 @@ from citedesk.present.review_status import review_state, review_status
 from citedesk.present.small_print import small_print
 from citedesk.records.claims import Calculation
 from citedesk.records.events import CompanyEvent
-from citedesk.records.evidence import Evidence, Fact, RuleAnswer
+from citedesk.records.evidence import Evidence, Fact, RuleAnswer, action_of
 from citedesk.records.runs import Analysis, Point, Research
-from citedesk.text.formatting import format_value
+from citedesk.text.formatting import format_day, format_value, one_line
 
 _MOST_MARKED_STORIES = 20
 _HEADLINE_FACTS = ("close", "return_20d", "market_return_20d", "volatility_20d")
@@ -150,6 +150,26 @@ def quick_notice(result: Analysis) -> str:
     return translate(Phrase.joined(" ", sentences), result.lang)
 
 
+def changed_call_notice(result: Analysis) -> str:
+    """Say what the last note's call was, if a quick report makes another. A research note has a section for it."""
+    earlier, decision = result.earlier, result.decision
+    if result.note or earlier is None or decision is None or action_of(earlier.rating) == decision.action:
+        return ""
+    values = {
+        "day": format_day(earlier.as_of, result.lang),
+        "call": label(action_of(earlier.rating), result.lang),
+    }
+    if earlier.model in ("rules", "simulated"):
+        then = Phrase("The last note, of {day}, was made without a model. Its call was {call}.", **values)
+    else:
+        model = one_line(earlier.model, 80)
+        then = Phrase(
+            "The last note, of {day}, was written by {model}. Its call was {call}.", model=model, **values
+        )
+    now = Phrase("The call is now {call}.", call=label(decision.action, result.lang))
+    return translate(Phrase.joined(" ", [then, now]), result.lang)
+
+
 def rule_detail(rule: RuleAnswer, lang: str) -> str:
     """Return the figures behind the rule's answer."""
     verdict, disagreement = (
@@ -225,6 +245,7 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
     sources = Citations(evidence, {*cited, *position}, lang, result.proposed, prose_lang, calculations)
     return "decision", shared | {
         "quick_notice": quick_notice(result),
+        "changed_call": changed_call_notice(result),
         "detail": decision_detail(result),
         "position": list(position.values()),
         "manager": manager,

@@ -2,12 +2,23 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import NamedTuple
 
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer, GathererCache
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import parse_when
+from citedesk.records.digest import Digest
 from citedesk.settings.signals import EvidenceOptions
+
+
+class DigestRequest(NamedTuple):
+    """This is what a tool may ask of a digest. The watchlist is a name, and never a file."""
+
+    tickers: list[str] | None
+    watchlist: str | None
+    as_of: str | None
+    since: str | None
 
 
 class Clock:
@@ -20,9 +31,11 @@ class Clock:
         options: EvidenceOptions,
         locked: datetime | None,
         watchlists: Callable[[str], tuple[str, list[str]]] | None = None,
+        digests: Callable[[AsOf, DigestRequest], Digest] | None = None,
     ) -> None:
         self.options, self.locked = options, locked
         self._present, self._gatherers, self._watchlists = present, gatherers, watchlists
+        self._digests = digests
 
     def now(self) -> AsOf:
         """Return the latest view. An unlocked clock moves by the minute, so that close calls share their work."""
@@ -49,3 +62,9 @@ class Clock:
         if self._watchlists is None:
             raise CitedeskError("not_found", "No watchlists can be read here. Leave the watchlist out.")
         return self._watchlists(name)
+
+    def digest(self, request: DigestRequest) -> Digest:
+        """Return a digest that is made from the latest view or an earlier one, and is not recorded."""
+        if self._digests is None:
+            raise CitedeskError("not_found", "No digest can be made here, since there is no journal.")
+        return self._digests(self.now(), request)

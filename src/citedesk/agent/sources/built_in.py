@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from citedesk.agent.sources.companies import Companies
+from citedesk.agent.sources.digests import digest_sources
 from citedesk.agent.sources.source import Source, ToolResult, dated, labelled_number, new_fact
 from citedesk.agent.sources.texts import (
     event_sources,
@@ -273,6 +274,7 @@ READERS: dict[str, Reader] = {
     "check_claims": _nothing,
     "financials": _financials,
     "compare": _comparison,
+    "digest": digest_sources,
     "calculate": _calculated,
     "search": _search,
     "passage": _passage_in_context,

@@ -128,7 +128,8 @@ def _met(standing: Standing, reading: Reading, day: date, today: date) -> Reason
         value = Phrase("{value}, as restated", value=value)
     sentences = [
         Phrase(
-            "{condition}: this condition of the note of {day} is met, at {value}.",
+            "{figure} is {value}. That meets a condition of the note of {day}: {condition}.",
+            figure=CATALOG[fact.id].name,
             condition=condition_words(standing.condition, level),
             day=day_phrase(standing.note.as_of, today),
             value=value,

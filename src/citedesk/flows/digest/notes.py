@@ -15,6 +15,7 @@ from citedesk.runtime.evidence import evidence_for_each
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.settings.models import Caps
+from citedesk.settings.workspace import TRANSPORT
 
 
 class DigestNotes(AnalyzeFlow):
@@ -61,8 +62,8 @@ class DigestNotes(AnalyzeFlow):
         history = History(self.runtime)
         try:
             if history.summary(run_id).outcome is None or retry:
-                caps = self._run.models.settings.caps._asdict()
-                return _summary(await history.resume(run_id, caps, on_progress))
+                transport = self._run.models.settings.model_dump(include=set(TRANSPORT))
+                return _summary(await history.resume(run_id, transport, on_progress))
             return _summary(history.result(run_id))
         except CitedeskError as error:
             return _refused(ticker, error, run_id)
