@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 import time_machine
 
-from citedesk import CitedeskError, Workspace
+from citedesk import CitedeskError, DigestStock, Workspace
 from tests.support.markets import load, prices, sessions
 from tests.support.past_notes import publish_note
 
@@ -37,6 +37,21 @@ def _store(tmp_path_factory):
 def desk(empty, _store):
     shutil.copytree(_store, empty.home / "store")
     return empty
+
+
+@pytest.fixture(autouse=True)
+def _no_reasons_from_the_market(request, monkeypatch):
+    """The survey has tests of its own, and would take most of the time of these."""
+    if "with_survey" not in request.fixturenames:
+        monkeypatch.setattr(
+            "citedesk.flows.digest.compiling.survey",
+            lambda view, tickers, since, settings: [DigestStock(ticker=ticker) for ticker in tickers],
+        )
+
+
+@pytest.fixture
+def with_survey():
+    """Leave the survey in."""
 
 
 def told(digest, code="condition_met"):
@@ -161,6 +176,7 @@ def test_a_changed_call_is_told_once_even_if_it_is_repeated_or_back_dated(desk):
     assert weekly(desk, "desk_changed", [FRIDAYS[3], "2024-05-24"]) == [1, 0]
 
 
+@pytest.mark.usefixtures("with_survey")
 def test_a_past_digest_is_the_same_whatever_is_run_or_imported_later(desk):
     publish_note(desk, "2024-04-15", "hold", "close < 90", ticker="BOLT")
     first = desk.digest(None, FRIDAYS[1])

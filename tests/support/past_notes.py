@@ -11,7 +11,7 @@ def publish_note(
 ):
     """A note with no formula, such as `close < 90`, is a quick report. It returns the run's id."""
     runtime, run_id = workspace._runtime, new_run_id()
-    evidence = workspace.evidence(ticker, as_of)
+    evidence = runtime.gatherers.of(runtime.present().on(ticker, as_of), runtime.settings).evidence(ticker)
     conditions = [
         {"fact": fact, "comparison": sign, "threshold": float(level), "moves_to": "sell"}
         for fact, sign, level in map(str.split, formulas)
