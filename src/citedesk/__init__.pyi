@@ -55,6 +55,10 @@ from .records.imports import ImportResult as ImportResult
 from .records.imports import Missing as Missing
 from .records.imports import Span as Span
 from .records.imports import TableChange as TableChange
+from .records.jobs import Job as Job
+from .records.jobs import JobProgress as JobProgress
+from .records.jobs import JobQuestion as JobQuestion
+from .records.jobs import JobSpend as JobSpend
 from .records.journal import Call as Call
 from .records.journal import DecisionSummary as DecisionSummary
 from .records.journal import Entry as Entry
@@ -144,6 +148,7 @@ from .records.watchlists import WatchlistChange as WatchlistChange
 from .tools.registry import tool as tool
 from .workspace.api import Workspace as Workspace
 from .workspace.imports import Imports as Imports
+from .workspace.jobs import Jobs as Jobs
 from .workspace.runs import Runs as Runs
 from .workspace.schedules import Schedules as Schedules
 from .workspace.watchlists import Watchlists as Watchlists

@@ -1,7 +1,7 @@
 """The lowest cap that applies holds, however the work is continued. Only an explicit cap raises a recorded one."""
 
+import asyncio
 import json
-import time
 
 import pytest
 
@@ -76,8 +76,8 @@ def test_continued_work_keeps_to_its_providers_current_cap(workspace, server):
     assert allow(1).chat("More", run=chat.run_id).outcome == "capped"
 
     capped = allow(3).analyze("ACME", DAY, **Workspace().provider("p"))
-    task = Service(Workspace()).resume(capped.run_id, Caps(max_calls=100))
-    while not task.over:
-        time.sleep(0.01)
+    service = Service(Workspace())
+    with service.tasks.worker:
+        task = asyncio.run(service.ended(service.resume(capped.run_id, Caps(max_calls=100))))
     assert task.runs == [capped.run_id]
     assert workspace.runs.summary(capped.run_id).usage.calls == 3

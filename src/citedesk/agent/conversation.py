@@ -8,6 +8,8 @@ from typing import Any, Protocol
 from pydantic import BaseModel
 
 from citedesk.agent.grounding import AnswerCheck
+from citedesk.agent.memory import TurnMemory
+from citedesk.agent.once import OnceOnly, audit_permission
 from citedesk.agent.turn import ChatTurn
 from citedesk.agent.valve import SentenceValve
 from citedesk.errors import CitedeskError
@@ -23,6 +25,12 @@ AgentLoop = Callable[[ChatTurn, SentenceValve | None], Awaitable[str]]
 """A loop works a turn through to a text, or raises `RunStopped`."""
 _LONGEST_MESSAGE = 50_000
 _MOST_FAULTS_SHOWN = 20
+
+
+def check_message(message: str) -> None:
+    """Refuse a message that is empty or too long."""
+    if not message.strip() or len(message) > _LONGEST_MESSAGE:
+        raise CitedeskError("bad_message", f"A message needs from 1 to {_LONGEST_MESSAGE:,} characters.")
 
 
 class Transcript(BaseModel):
@@ -61,6 +69,8 @@ class Conversation:
     _on_handoff: Callable[[Json], Any] | None = None
     notes: list[str] = field(default_factory=list)
     """The notes say what the person should know of the line and its servers."""
+    _memory: TurnMemory | None = None
+    """With a memory, the conversation is open for one turn, which may have begun in another process."""
     _handed_off: bool = False
 
     def __repr__(self) -> str:
@@ -94,12 +104,9 @@ class Conversation:
             raise CitedeskError(
                 "handed_off", f"Conversation {self.run_id} is with a person now. Start a new one."
             )
-        if not message.strip() or len(message) > _LONGEST_MESSAGE:
-            raise CitedeskError("bad_message", f"A message needs from 1 to {_LONGEST_MESSAGE:,} characters.")
+        check_message(message)
         kept, line, audit = self._transcript, self._transcript.line, self._gate.journal.audit
         message = self._gate.redact(message.encode(errors="replace").decode())
-        self._run.reopen()
-        audit.add(self.run_id, "message", text=message)
         turn = ChatTurn(
             self._gate,
             self._caller,
@@ -107,9 +114,10 @@ class Conversation:
             [*kept.messages, Message("user", message)],
             line.max_tool_calls_per_turn,
             self._max_tokens,
-            f"turn_{audit.count(self.run_id, 'message')}",
+            self._begin(message),
             on_tool,
             self._check.sources.add_result if self._check.sources else None,
+            OnceOnly(self._memory, self._gate, self._caller) if self._memory else None,
         )
         answer, ending = None, Ending("success")
         try:
@@ -127,13 +135,30 @@ class Conversation:
         kept.messages, kept.results = turn.messages, kept.results + turn.results
         return self._finish(turn, answer, ending)
 
+    def _begin(self, message: str) -> str:
+        """Put the message on record, unless the turn has begun before, and return the turn's name."""
+        journal, memory = self._gate.journal, self._memory
+        if memory and (begun := memory.recall("turn")):
+            return str(begun["name"])
+        with journal.together():
+            self._run.reopen()
+            journal.audit.add(self.run_id, "message", text=message)
+            name = f"turn_{journal.audit.count(self.run_id, 'message')}"
+            if memory:
+                memory.keep("turn", {"name": name, "first_entry": len(journal.audit.events(self.run_id))})
+                for question in memory.settled_questions():
+                    audit_permission(journal, self.run_id, question)
+        return name
+
     async def _answer(self, turn: ChatTurn, on_text: Callable[[str], None] | None) -> Answer:
         valve = SentenceValve(on_text, self._check.shown_so_far) if on_text else None
         for number in range(1, self._max_drafts + 1):
             draft = await self._loop(turn, valve)
             answer, faults = await self._check.judge(draft, turn.name)
             problems = [{"kind": "figure", "message": fault} for fault in faults]
-            self._gate.journal.audit.add(self.run_id, "check", turn.name, draft=number, problems=problems)
+            self._gate.journal.audit.add_once(
+                self.run_id, "check", turn.name, draft=number, problems=problems
+            )
             if answer:
                 turn.messages.append(Message("assistant", answer.text, native=turn.last_native))
                 if valve:

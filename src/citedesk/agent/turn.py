@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from citedesk.agent.once import OnceOnly
 from citedesk.agent.sources.source import ToolResult
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Message, Model, Reply, Request, ToolCall
@@ -39,6 +40,8 @@ class ChatTurn:
     on_tool: Callable[[ToolUse], None] | None = None
     on_result: Callable[[ToolResult], None] | None = None
     """This is given each result that can be a source."""
+    once: OnceOnly | None = None
+    """A turn that may be gone through again makes its calls through this."""
     uses: list[ToolUse] = field(default_factory=list)
     results: list[tuple[str, Json]] = field(default_factory=list)
     last_native: str | None = None
@@ -54,7 +57,11 @@ class ChatTurn:
     async def ask(self, model: Model, request: Request) -> Reply:
         """Make one call to the model. Raise `RunStopped` unless the tool calls that it wants may go ahead."""
         self._steps += 1
-        reply = await self.caller.ask(model, request, self.gate.run_id, f"{self.name}.{self._steps}")
+        step = f"{self.name}.{self._steps}"
+        if self.once:
+            reply = await self.once.ask(model, request, step)
+        else:
+            reply = await self.caller.ask(model, request, self.gate.run_id, step)
         if reply.finish != "stop":
             cause = (
                 "ran out of tokens. Raise --max-tokens"
@@ -69,15 +76,21 @@ class ChatTurn:
                         call.name, self.gate.deny(self._real(call.name), call.arguments, f"Not run. {stop}")
                     )
             raise stop
+        if self.once:
+            for call in reply.tool_calls:
+                self.once.seek_permission(self._real(call.name), call.arguments)
         return reply
 
     async def use(self, name: str, arguments: Json) -> Result:
         """Call a tool through the gate, and keep its result for the check."""
-        result = await self.gate.call(self._real(name), arguments)
+        if self.once:
+            result, call = await self.once.use(self._real(name), arguments)
+        else:
+            result = await self.gate.call(self._real(name), arguments)
+            call = self.gate.journal.audit.count(self.gate.run_id, "tool")
         if result.data is not None:
             self.results.append((self._real(name), result.data))
             if self.on_result:
-                call = self.gate.journal.audit.count(self.gate.run_id, "tool")
                 self.on_result(ToolResult(self._real(name), arguments, result.data, call))
         self._note(name, result)
         return result

@@ -26,6 +26,7 @@ from citedesk.cli import (
     financials,
     holdings,
     imports,
+    jobs,
     lab,
     reading,
     research,
@@ -75,6 +76,7 @@ app.command()(agents.mcp)
 app.command()(agents.chat)
 app.command()(web.serve)
 app.add_typer(schedule.app, name="schedule")
+app.add_typer(jobs.app, name="jobs")
 app.add_typer(runs.app, name="runs")
 
 

@@ -11,6 +11,7 @@ from citedesk.agent.access import admit
 from citedesk.agent.conversation import AgentLoop, Conversation, Transcript
 from citedesk.agent.grounding import HOW_TO_WRITE_FIGURES, AnswerCheck
 from citedesk.agent.line import RESEARCH, load_line
+from citedesk.agent.memory import TurnMemory
 from citedesk.agent.runners.direct import run_direct
 from citedesk.agent.sources.collection import Sources
 from citedesk.agent.sources.source import results_in
@@ -60,11 +61,14 @@ class ChatFlow(Flow):
         as_of: When = None,
         confirm: Confirm | None = None,
         accept: Collection[str] = (),
+        memory: TurnMemory | None = None,
     ) -> AsyncIterator[Conversation]:
-        """Begin a conversation, or with `run_id` go on with one."""
+        """Begin a conversation, or with `run_id` go on with one. A job gives the `memory` of its turn."""
         runtime = self.runtime
         async with AsyncExitStack() as stack:
             run = stack.enter_context(runtime.existing_run(run_id)) if run_id else None
+            if run:
+                self._refuse_if_waiting(run)
             transcript, settings, notes = (
                 self._continued(run, line, as_of) if run else self._begun(line, as_of)
             )
@@ -95,7 +99,7 @@ class ChatFlow(Flow):
             redact = runtime.redactor([server.auth.variable for server in chosen.mcp_servers if server.auth])
             caller: Literal["flow", "tool"] = "flow" if chosen.mode == "aiflow" else "tool"
             gate = Gate(tools, allowed, clock, runtime.journal, run.id, caller, confirm, redact)
-            sources = self._sources(transcript, run, clock.now())
+            sources = self._sources(transcript, run, clock.now(), memory)
             if settings.verifier and chosen.mode == "ia_direct" and not chosen.check_answers:
                 notes.append(
                     "The verifier will not run, because the line checks no answers. Set its checkAnswers."
@@ -117,6 +121,7 @@ class ChatFlow(Flow):
                 AnswerCheck(sources, settings.lang, run.verifier),
                 hook,
                 notes,
+                memory,
             )
 
     def lines(self, more: Sequence[Path]) -> dict[str, Line]:
@@ -131,14 +136,26 @@ class ChatFlow(Flow):
         run.finish(record.documents["result"], Ending("handoff", record.reason))
         return Chat.model_validate(record.documents["result"])
 
-    def _sources(self, transcript: Transcript, run: Run, view: AsOf) -> Sources | None:
+    def _refuse_if_waiting(self, run: Run) -> None:
+        """A turn that waits for a person holds no lock, and no other turn may come between."""
+        job, own = self.runtime.journal.jobs.working_on(run.id), self.runtime.job
+        if job and not (own and own.job_id == job.job_id):
+            fix = f"Wait for it, or stop it with `citedesk jobs stop {job.job_id}`."
+            raise CitedeskError("run_busy", f"Conversation {run.id} is still answering a message. {fix}")
+
+    def _sources(
+        self, transcript: Transcript, run: Run, view: AsOf, memory: TurnMemory | None
+    ) -> Sources | None:
         """Return what has come up so far, or None if the line checks no answers. A flow checks its own."""
         if not transcript.line.check_answers or transcript.line.mode != "ia_direct":
             return None
         sources = Sources(view)
         for message in transcript.said:
             sources.add_message(message)
-        for result in results_in(self.runtime.journal.audit.events(run.id)):
+        events = self.runtime.journal.audit.events(run.id)
+        if memory and (turn := memory.recall("turn")):  # its results are added as it is gone through again
+            events = events[: turn["first_entry"]]
+        for result in results_in(events):
             sources.add_result(result)
         return sources
 

@@ -60,9 +60,12 @@ class History:
         return self._flow(record).result(record)
 
     def resumable(self, run: str) -> bool:
-        """Say whether a run has stopped short, and is of a kind that can go on."""
-        summary = self._runtime.journal.summary(run)
-        return summary.outcome in (None, *STOPPED_SHORT) and self._flow(summary).resumable
+        """Say whether a run has stopped short, is of a kind that can go on, and is in nobody's hands."""
+        journal = self._runtime.journal
+        summary = journal.summary(run)
+        if summary.outcome not in (None, *STOPPED_SHORT) or not self._flow(summary).resumable:
+            return False
+        return not (journal.jobs.working_on(summary.run_id) or journal.is_claimed(summary.run_id))
 
     def answer(self, run: str, *, approved: bool, by: str | None, reason: str | None) -> Any:
         """Approve or reject a run that waits for a person."""

@@ -1,5 +1,6 @@
 """The flows that write about one stock share their resuming, review, publishing, replay and rechecking."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -150,8 +151,15 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
     async def left_by_job(self, models: ModelPool, ticker: str, on_progress: OnProgress | None) -> _R | None:
         """Finish the run that an earlier try at this job began for a stock. Return None if there is none."""
         run_id = self.runtime.earlier_run(self.kind, ticker)
-        if run_id is None:
+        job = self.runtime.job
+        if job is None:
             return None
+        if run_id is None:
+            job.before_work()
+            return None
+        while self.runtime.journal.is_claimed(run_id):  # somebody is resuming it by hand
+            job.before_work()
+            await asyncio.sleep(1)
         async with self.runtime.existing_run(run_id) as run:
             record = self.runtime.journal.record(run_id)
             if record.outcome not in (None, *STOPPED_SHORT):

@@ -116,8 +116,8 @@ class JobTable:
             return token
 
     def forgive_try(self, job_id: str) -> None:
-        """Take back a try that was cut short on purpose, as when its server is shut down."""
-        self._db.run("UPDATE jobs SET tries = tries - 1 WHERE id = ? AND tries > 0", job_id)
+        """Take back a try that was cut short on purpose, as when its server is shut down. It may write no more."""
+        self._db.run("UPDATE jobs SET tries = tries - 1, token = NULL WHERE id = ? AND tries > 0", job_id)
 
     def standing(self, job_id: str) -> tuple[JobState, str | None]:
         """Return a job's state, and the token of its latest try."""

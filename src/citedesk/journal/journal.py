@@ -147,6 +147,16 @@ class Journal:
                 with suppress(OSError):  # Windows removes it on release instead
                     (self._locks / run_id).unlink()
 
+    def is_claimed(self, run_id: str) -> bool:
+        """Say whether a living process is working on a run."""
+        try:
+            with self.claim(run_id):
+                return False
+        except CitedeskError as error:
+            if error.code != "run_busy":
+                raise
+            return True
+
     def runs(
         self, limit: int = 20, *, before: datetime | None = None, **equal: str | None
     ) -> list[RunSummary]:

@@ -45,6 +45,10 @@ class Questions:
         """List the questions that can still be answered, oldest first."""
         return self._select(f"{_OPEN} AND job_id = COALESCE(?, job_id)", now(), job_id)
 
+    def settled(self, job_id: str) -> list[JobQuestion]:
+        """List a job's questions that have a verdict, oldest first."""
+        return self._select("verdict IS NOT NULL AND job_id = ?", job_id)
+
     def answer(self, question_id: str, *, allowed: bool, by: str) -> JobQuestion:
         """Record a person's answer."""
         with self._db.transaction():

@@ -17,6 +17,7 @@ from citedesk.records.runs import Usage
 from citedesk.settings.models import ModelOptions
 from citedesk.stops import RunStopped, model_stop
 
+OnReply = Callable[[Reply], None]
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
 _FRAMING_TOKENS = 1_000
 """This allows for what a provider wraps around a prompt."""
@@ -32,7 +33,7 @@ class Caller:
     ) -> None:
         """`before_call` can keep a call from being sent, by raising `RunStopped`."""
         self._before_call = before_call
-        self._spending = journal.spending
+        self._spending, self._together = journal.spending, journal.together
         self._sampling = (options.temperature, options.reasoning_effort)
         self._retries = options.retries
         self._caps = options.caps
@@ -40,15 +41,25 @@ class Caller:
         self._in_flight: set[asyncio.Event] = set()
 
     async def ask(
-        self, model: Model, request: Request, run_id: str, step: str, *, reuse: bool = False
+        self,
+        model: Model,
+        request: Request,
+        run_id: str,
+        step: str,
+        *,
+        reuse: bool = False,
+        on_reply: OnReply | None = None,
     ) -> Reply:
         """Return the model's reply, or raise `RunStopped` at a cap or once retrying is spent or pointless.
 
         A run never repeats a request of its own. With `reuse`, it does not repeat another run's either.
         A reply that was cut off with less room to think than the model should have is asked for once more.
+        What `on_reply` writes to the journal about a fresh reply is kept or lost with the reply itself.
         """
         key, within = self._key(model, request, step), None if reuse else run_id
-        reply = self._stored(key, within) or await self._ask_afresh(model, request, run_id, step, key)
+        reply = self._stored(key, within) or await self._ask_afresh(
+            model, request, run_id, step, key, on_reply
+        )
         if reply.finish != "length":
             return reply
         key = _roomier(key)
@@ -60,7 +71,7 @@ class Caller:
             <= reply.usage.output_tokens
             < 0.9 * token_limit(model, request.max_tokens)
         ):
-            return await self._ask_afresh(model, request, run_id, step, key, least_room=thinking_room(model))
+            return await self._ask_afresh(model, request, run_id, step, key, on_reply, thinking_room(model))
         return reply
 
     def recall(
@@ -82,14 +93,21 @@ class Caller:
         return Reply(earlier.reply or "", earlier.usage, cast(Finish, earlier.finish)) if earlier else None
 
     async def _ask_afresh(
-        self, model: Model, request: Request, run_id: str, step: str, key: str, least_room: int = 0
+        self,
+        model: Model,
+        request: Request,
+        run_id: str,
+        step: str,
+        key: str,
+        on_reply: OnReply | None,
+        least_room: int = 0,
     ) -> Reply:
         asked, attempt = asdict(request), 0
         while True:
             try:
                 async with self._slots:
                     reservation, limit = await self._reserve(model, asked, run_id, step, key, least_room)
-                    return await self._send(model, replace(request, max_tokens=limit), reservation)
+                    return await self._send(model, replace(request, max_tokens=limit), reservation, on_reply)
             except ModelError as error:
                 if error.mended:
                     continue
@@ -132,7 +150,9 @@ class Caller:
                 else:
                     raise
 
-    async def _send(self, model: Model, request: Request, reservation: Reservation) -> Reply:
+    async def _send(
+        self, model: Model, request: Request, reservation: Reservation, on_reply: OnReply | None
+    ) -> Reply:
         settled = asyncio.Event()
         self._in_flight.add(settled)
         try:
@@ -150,13 +170,11 @@ class Caller:
             cost = model.cost(reply.usage) if reply.usage.input_tokens else None
             # A server that reports no usage is charged the ceiling, or it would never meet the cap.
             usage = reply.usage.model_copy(update={"cost_usd": reservation.cost if cost is None else cost})
-            self._spending.settle(
-                reservation,
-                "answered",
-                usage,
-                reply=reply.text + "".join(f"\n{json.dumps(asdict(call))}" for call in reply.tool_calls),
-                finish=reply.finish,
-            )
+            written = reply.text + "".join(f"\n{json.dumps(asdict(call))}" for call in reply.tool_calls)
+            with self._together():
+                self._spending.settle(reservation, "answered", usage, reply=written, finish=reply.finish)
+                if on_reply:
+                    on_reply(reply)
             return replace(reply, usage=usage)
         finally:
             self._in_flight.remove(settled)

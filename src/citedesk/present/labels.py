@@ -72,7 +72,7 @@ _TERMS: dict[str, Phrase] = {
         Phrase("sent"), Phrase("throttled"),
         # Kinds of audit entry
         Phrase("started"), Phrase("finished"), Phrase("resumed"), Phrase("check"), Phrase("note"),
-        Phrase("gap"), Phrase("tool"), Phrase("message"), Phrase("answer"),
+        Phrase("gap"), Phrase("tool"), Phrase("message"), Phrase("answer"), Phrase("permission"),
         # Backtests
         Phrase("scoring"), Phrase("simulating the desk"), Phrase("edge"), Phrase("no edge"),
         Phrase("too short"), Phrase("market"), Phrase("technical"), Phrase("sentiment"), Phrase("linear"),

@@ -13,6 +13,8 @@ def event_summary(event: Event) -> str:
         return "\n".join(filter(None, [body["stance"], *(point["text"] for point in body["points"])]))
     if event.kind == "tool":
         return f"{body['status']}: {body['arguments'][:200]}\n{body['result'][:200]}"
+    if event.kind == "permission":
+        return f"{body['verdict']} by {body['by']}" if body["by"] else "nobody answered"
     if "by" in body:
         return ": ".join(filter(None, [f"by {body['by']} on {event.at[:10]}", body["reason"]]))
     return str(body.get("text") or body.get("message") or body.get("outcome") or "")

@@ -33,10 +33,15 @@ def reviewing(
             raise CitedeskError(
                 "altered", f"Run {run.id} was altered: {faults[0]} Reject it, and run it again."
             )
-        who, why = one_line(by or _account_name(), 200), one_line(reason or "", 2_000) or None
+        who, why = reviewer_name(by), one_line(reason or "", 2_000) or None
         journal.audit.add(run.id, "approved" if approved else "rejected", by=who, reason=why)
         journal.mark_reviewed(run.id)
         yield run, record, Review(approved=approved, by=who, at=datetime.now(UTC), reason=why)
+
+
+def reviewer_name(by: str | None) -> str:
+    """Return the name that goes on record for an answer. With none, it is this account's."""
+    return one_line(by or "", 200) or _account_name()
 
 
 def _account_name() -> str:

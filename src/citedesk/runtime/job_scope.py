@@ -35,7 +35,7 @@ class JobScope:
     def stop_asked(self) -> bool:
         """Say whether a person has asked for the job to stop.
 
-        Raise `JobTakenOver` if another try has begun, which takes the loss of a PostgreSQL connection and its lock.
+        Raise `JobTakenOver` if its worker has closed, or if a PostgreSQL lock was lost and another try has begun.
         """
         state, token = self.journal.jobs.standing(self.job_id)
         if token != self.token:

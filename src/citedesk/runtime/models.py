@@ -77,8 +77,6 @@ class ModelPool:
 
         async def one(place: int, item: _T) -> None:
             async with places:
-                if self.job and self.job.stop_asked():
-                    return
                 with suppress(JobStopped):
                     results[place] = await work(item)
                     if not (self.job and self.job.stop_asked()):

@@ -60,9 +60,22 @@ class Gate:
 
     def deny(self, name: str, arguments: Json, reason: str) -> Result:
         """Record a call that was stopped before it got here."""
-        result = Result("denied", reason)
+        return self.record(name, arguments, Result("denied", reason))
+
+    def record(self, name: str, arguments: Json, result: Result) -> Result:
+        """Record how a call ended, without running its tool."""
         self._audit(name, arguments, result, 0)
         return result
+
+    def would_ask(self, name: str, arguments: Json) -> bool:
+        """Say whether a call would get as far as needing a person's yes."""
+        if self._refusal(name) or not self.tools[name].confirm:
+            return False
+        try:
+            _validated(self.tools[name], arguments)
+        except Exception:  # the call itself will say what is wrong
+            return False
+        return True
 
     def _refusal(self, name: str) -> str | None:
         tool = self.tools.get(name)
@@ -80,11 +93,7 @@ class Gate:
             )
         tool = self.tools[name]
         try:
-            if len(json.dumps(arguments, default=str, ensure_ascii=False)) > tool.longest_arguments:
-                raise CitedeskError(
-                    "too_large", f"The arguments are over {tool.longest_arguments:,} characters. Send less."
-                )
-            values = tool.validate(arguments)
+            values = _validated(tool, arguments)
             if tool.confirm:
                 if self.confirm is None:
                     return Result("denied", f"{name} needs a person's yes, and nobody is there.")
@@ -119,6 +128,14 @@ class Gate:
             result=result.text if kept else digest(result.text),
             ms=round(seconds * 1_000, 2),
         )
+
+
+def _validated(tool: Tool, arguments: Json) -> Any:
+    if len(json.dumps(arguments, default=str, ensure_ascii=False)) > tool.longest_arguments:
+        raise CitedeskError(
+            "too_large", f"The arguments are over {tool.longest_arguments:,} characters. Send less."
+        )
+    return tool.validate(arguments)
 
 
 def _clean(value: Any, depth: int = 0) -> Any:

@@ -1,5 +1,6 @@
 """This module holds the JSON API. `/openapi.json` describes it."""
 
+import asyncio
 import urllib.parse
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -101,6 +102,24 @@ def task(task_id: str, service: ServiceDependency) -> Task:
     return service.tasks.get(task_id)
 
 
+@router.get("/tasks", tags=["work"])
+def tasks(service: ServiceDependency, limit: Limit = 50) -> list[Task]:
+    """List tasks, newest first."""
+    return service.tasks.latest(limit)
+
+
+@router.post("/tasks/{task_id}/stop", status_code=202, tags=["work"])
+def stop(task_id: str, service: ServiceDependency) -> Task:
+    """Stop a task before its next model call. It can be resumed."""
+    return service.tasks.stop(task_id)
+
+
+@router.post("/tasks/{task_id}/resume", status_code=202, tags=["work"])
+def resume_task(task_id: str, service: ServiceDependency, caps: Caps | None = None) -> Task:
+    """Finish a task that was stopped, failed or capped. A new cap counts what was already spent."""
+    return service.resume_task(task_id, caps or Caps.model_validate({}))
+
+
 @router.get("/runs", tags=["runs"])
 def runs(
     service: ServiceDependency,
@@ -160,7 +179,7 @@ def report(run_id: str, service: ServiceDependency, format: ReportFormat = "html
 
 @router.post("/runs/{run_id}/resume", status_code=202, tags=["runs"])
 def resume(run_id: str, service: ServiceDependency, caps: Caps | None = None) -> Task:
-    """Finish a run that was killed, failed or capped. A new cap counts what was already spent."""
+    """Finish a run that was killed, stopped, failed or capped. A new cap counts what was already spent."""
     return service.resume(run_id, caps or Caps.model_validate({}))
 
 
@@ -179,7 +198,7 @@ def review(run_id: str, answer: Answer, service: ServiceDependency) -> RunSummar
 @router.post("/tool-calls/{question_id}/review", tags=["review"])
 def review_tool_call(question_id: str, answer: Answer, service: ServiceDependency) -> Question:
     """Allow or deny a call that a conversation is waiting on."""
-    return service.tasks.answer(question_id, answer.approve)
+    return service.tasks.answer(question_id, answer.approve, answer.by)
 
 
 @router.get("/lines", tags=["lines"])
@@ -191,13 +210,12 @@ def lines(service: ServiceDependency) -> list[LineInfo]:
 
 
 @router.post("/lines/{line_id}/messages", tags=["lines"])
-def say(line_id: str, message: Message, service: ServiceDependency) -> Chat:
+async def say(line_id: str, message: Message, service: ServiceDependency) -> Chat:
     """Send a line a message. It answers when the turn ends, which can wait on a person's yes to a tool call."""
-    turn, thread = service.say(line_id, message)
-    thread.join()
-    if turn.error:
+    turn = await service.ended(await asyncio.to_thread(service.say, line_id, message))
+    if turn.error and not (turn.job_state == "stopped" and turn.runs):
         raise CitedeskError(turn.error.code, turn.error.message)
-    return Chat.model_validate(service.runs.result(turn.runs[0]))
+    return Chat.model_validate(await asyncio.to_thread(service.runs.result, turn.runs[0]))
 
 
 @router.get("/week", tags=["results"])

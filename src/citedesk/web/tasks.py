@@ -1,20 +1,31 @@
-"""A task goes on in the server whether or not a page is open, and can have questions for a person."""
+"""A task is a job as the app shows it. It goes on whether or not a page is open, and after a restart."""
 
-import logging
-import secrets
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from citedesk.errors import CitedeskError
+from citedesk.records.jobs import Job, JobQuestion, JobSpend, JobState
 from citedesk.records.lines import ToolUse
 from citedesk.records.runs import Failure, Progress
+from citedesk.settings.models import Caps
+from citedesk.workspace.api import Workspace
 
-AT_ONCE, MOST_WAITING, _KEPT = 4, 50, 500
-ANSWER_WITHIN = 600.0
-"""A tool call that nobody has answered within this many seconds is denied."""
+MOST_WAITING = 50
+TaskState = Literal["queued", "running", "done", "failed"]
+_TASK_STATES: dict[JobState, TaskState] = {
+    "queued": "queued",
+    "running": "running",
+    "waiting": "running",
+    "stopping": "running",
+    "done": "done",
+    "failed": "failed",
+    "stopped": "failed",
+}
+_STOPPED = Failure(code="stopped", message="A person stopped it.")
+_NO_CAPS = Caps()
 
 
 class Task(BaseModel):
@@ -23,9 +34,15 @@ class Task(BaseModel):
     task_id: str
     kind: str
     title: str
-    state: Literal["queued", "running", "done", "failed"] = "queued"
+    state: TaskState = "queued"
+    job_state: JobState = "queued"
+    """This says more than `state`, in which a task that waits is `running` and one that was stopped has `failed`."""
     doing: str = ""
     share: float | None = None
+    done: int | None = None
+    total: int | None = None
+    """With `done`, this counts its stocks."""
+    spend: JobSpend = JobSpend()
     steps: list[Progress] = []
     """The steps give the latest state of each role."""
     tools: list[ToolUse] = []
@@ -34,19 +51,29 @@ class Task(BaseModel):
     refused: list[str] = []
     error: Failure | None = None
 
+    @classmethod
+    def of(cls, job: Job) -> "Task":
+        """Return the task that a job is."""
+        progress, details = job.progress, job.progress.details
+        return cls(
+            task_id=job.job_id,
+            kind=job.arguments.get("run_kind", job.kind),
+            title=job.title,
+            state=_TASK_STATES[job.state],
+            job_state=job.state,
+            **progress.model_dump(exclude={"details"}),
+            spend=job.spend,
+            steps=details.get("steps", []),
+            tools=details.get("tools", []),
+            runs=details.get("results", job.runs),
+            refused=details.get("refused", []),
+            error=_STOPPED if job.state == "stopped" else job.error,
+        )
+
     @property
     def over(self) -> bool:
         """Say whether it has ended, well or badly."""
         return self.state in ("done", "failed")
-
-    def on_step(self, step: Progress) -> None:
-        """Note a role's new state."""
-        latest = {(s.run_id, s.step): s for s in (*self.steps, step)}
-        self.steps = list(latest.values())[-60:]
-
-    def on_share(self, doing: str, share: float) -> None:
-        """Note how far the work has got."""
-        self.doing, self.share = doing, share
 
 
 class Question(BaseModel):
@@ -56,90 +83,79 @@ class Question(BaseModel):
     task_id: str
     what: str
     details: dict[str, Any]
+    expires_at: datetime
+    """If nobody has answered by then, the call is not made."""
+
+    @classmethod
+    def of(cls, asked: JobQuestion) -> "Question":
+        """Return a job's question as the app shows it."""
+        return cls.model_validate(dict(asked) | {"task_id": asked.job_id})
 
 
 class Tasks:
-    """This runs the server's tasks, a few at a time, each in its own thread."""
+    """This queues the server's tasks as jobs, and has the worker that runs them."""
 
-    def __init__(self, redact: Callable[[str], str]) -> None:
-        self._tasks: dict[str, Task] = {}
-        self._keyed: list[tuple[object, Task, threading.Thread]] = []
-        self._questions: dict[str, tuple[Question, threading.Event, list[bool]]] = {}
-        self._places, self._lock, self._redact = threading.Semaphore(AT_ONCE), threading.Lock(), redact
+    def __init__(self, workspace: Workspace, ticks: Sequence[Callable[[], object]] = ()) -> None:
+        self._jobs = workspace.jobs
+        self.worker = self._jobs.worker(ticks=ticks)
 
     def start(
-        self, kind: str, title: str, work: Callable[[Task], None], key: object = None
-    ) -> tuple[Task, threading.Thread]:
-        """Start a task. Its thread dies with the server, but its runs are in the journal and can be resumed.
-
-        A task with the key of one that is under way is that one, so a second click costs nothing.
-        """
-        with self._lock:
-            self._keyed = [entry for entry in self._keyed if not entry[1].over]
-            if twin := next(
-                (entry[1:] for entry in self._keyed if key is not None and entry[0] == key), None
-            ):
-                return twin
-            if len(self.going()) >= MOST_WAITING:
-                raise CitedeskError("busy", f"{MOST_WAITING} tasks are under way. Wait for some to end.")
-            for old in [key for key, task in self._tasks.items() if task.over][:-_KEPT]:
-                del self._tasks[old]
-            task = Task(task_id=secrets.token_hex(8), kind=kind, title=title)
-            self._tasks[task.task_id] = task
-            thread = threading.Thread(target=self._run, args=(task, work), daemon=True)
-            self._keyed.append((key, task, thread))
-            thread.start()
-        return task, thread
+        self,
+        kind: str,
+        title: str,
+        arguments: Mapping[str, Any],
+        key: str | None = None,
+        caps: Caps = _NO_CAPS,
+    ) -> Task:
+        """Queue a task. One with the key of a task that is under way is that one, so a second click costs nothing."""
+        going = self._jobs.list(limit=MOST_WAITING, under_way=True)
+        if len(going) >= MOST_WAITING and not (key and any(job.key == key for job in going)):
+            raise CitedeskError("busy", f"{MOST_WAITING} tasks are under way. Wait for some to end.")
+        job = self._jobs.submit(kind, arguments, key=key, reuse_key=True, title=title, **caps._asdict())
+        self._wake_worker()
+        return Task.of(job)
 
     def get(self, task_id: str) -> Task:
         """Return a task by its id."""
-        if task_id not in self._tasks:
-            raise CitedeskError(
-                "not_found", "There is no such task. If the server was restarted, see its runs."
-            )
-        return self._tasks[task_id]
+        return Task.of(self.job(task_id))
+
+    def job(self, task_id: str) -> Job:
+        """Return the job that a task is."""
+        try:
+            return self._jobs.get(task_id)
+        except CitedeskError as error:
+            if error.code != "unknown_job":
+                raise
+            raise CitedeskError("not_found", "There is no such task.") from None
+
+    def latest(self, limit: int) -> list[Task]:
+        """List tasks, newest first."""
+        return [Task.of(job) for job in self._jobs.list(limit=limit)]
 
     def going(self) -> list[Task]:
-        """List the tasks that have not ended."""
-        return [task for task in list(self._tasks.values()) if not task.over]
+        """List the tasks that have not ended, oldest first."""
+        return [Task.of(job) for job in reversed(self._jobs.list(limit=MOST_WAITING, under_way=True))]
 
-    def ask(self, task: Task, what: str, details: dict[str, Any]) -> bool:
-        """Wait for a person's answer."""
-        question = Question(
-            question_id=secrets.token_hex(8), task_id=task.task_id, what=what, details=details
-        )
-        _, answered, answers = self._questions[question.question_id] = (
-            question,
-            threading.Event(),
-            list[bool](),
-        )
-        answered.wait(ANSWER_WITHIN)
-        with self._lock:
-            self._questions.pop(question.question_id, None)
-            return any(answers)
+    def stop(self, task_id: str) -> Task:
+        """Stop a task before its next model call."""
+        return Task.of(self._jobs.stop(self.job(task_id).job_id))
+
+    def resume(self, task_id: str, caps: Caps) -> Task:
+        """Queue a task again, to finish what it left undone."""
+        job = self._jobs.resume(self.job(task_id).job_id, **caps._asdict())
+        self._wake_worker()
+        return Task.of(job)
 
     def questions(self) -> list[Question]:
         """List the tool calls that wait for an answer."""
-        return [question for question, _, _ in list(self._questions.values())]
+        return [Question.of(asked) for asked in self._jobs.questions()]
 
-    def answer(self, question_id: str, approve: bool) -> Question:
+    def answer(self, question_id: str, approve: bool, by: str | None = None) -> Question:
         """Allow or deny a tool call, and let its task go on."""
-        with self._lock:
-            if question_id not in self._questions:
-                raise CitedeskError("not_in_review", "That call was answered already, or waited too long.")
-            question, answered, answers = self._questions.pop(question_id)
-            answers.append(approve)
-        answered.set()
-        return question
+        answered = self._jobs.answer(question_id, allow=approve, by=by)
+        self._wake_worker()
+        return Question.of(answered)
 
-    def _run(self, task: Task, work: Callable[[Task], None]) -> None:
-        with self._places:
-            task.state = "running"
-            try:
-                work(task)
-            except CitedeskError as error:
-                task.error = Failure(code=error.code, message=error.message)
-            except Exception as error:  # a page that waits has to be told
-                task.error = Failure(code="internal", message=self._redact(f"It failed with {error!r}."))
-                logging.getLogger(__name__).error("Task %s: %s", task.task_id, task.error.message)
-            task.state = "failed" if task.error else "done"
+    def _wake_worker(self) -> None:
+        self.worker.start()
+        self.worker.wake()

@@ -1,16 +1,16 @@
-"""This module turns a request for work into calls on the workspace."""
+"""This module turns a request for work into the arguments of a job."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic_core import to_jsonable_python
+
 from citedesk.errors import CitedeskError
-from citedesk.records.runs import Refusal, Research
 from citedesk.settings.models import RULES, SIMULATED, Caps
 from citedesk.web.requests import Work
-from citedesk.web.tasks import Task
 from citedesk.workspace.api import Workspace
 
 
@@ -21,12 +21,20 @@ class Order(NamedTuple):
     tickers: list[str]
     settings: dict[str, Any]
 
+    @property
+    def caps(self) -> Caps:
+        """Return the caps that all of its runs share."""
+        return Caps.of(self.settings)
 
-class WorkKind(NamedTuple):
-    """A kind of work says how a request is read, and how it is carried out."""
-
-    read: Callable[[Workspace, Work], Order]
-    carry_out: Callable[[Workspace, Order, Task], None]
+    def arguments(self) -> dict[str, Any]:
+        """Return the arguments of its job. The caps are left to the job's budget, where they can be raised."""
+        settings = {
+            name: value
+            for name, value in self.settings.items()
+            if name not in Caps._fields and value is not None
+        }
+        given = self.work.model_dump(include={"as_of", "holdings", "accept_quote"}, exclude_defaults=True)
+        return {"tickers": self.tickers, "settings": to_jsonable_python(settings), **given}
 
 
 def offered_models(workspace: Workspace) -> list[str]:
@@ -80,40 +88,6 @@ def _read_backtest(workspace: Workspace, work: Work) -> Order:
     return Order(work, [], settings)
 
 
-def _decide(workspace: Workspace, order: Order, task: Task) -> None:
-    _note_runs(
-        task,
-        workspace.analyze_many(order.tickers, order.work.as_of, on_progress=task.on_step, **order.settings),
-    )
-
-
-def _brief(workspace: Workspace, order: Order, task: Task) -> None:
-    _note_runs(
-        task,
-        workspace.brief_many(order.tickers, order.work.as_of, on_progress=task.on_step, **order.settings),
-    )
-
-
-def _propose(workspace: Workspace, order: Order, task: Task) -> None:
-    with _as_file(order.work.holdings) as held:
-        proposal = workspace.propose(
-            order.tickers, order.work.as_of, holdings=held, on_progress=task.on_step, **order.settings
-        )
-    task.runs = [proposal.run_id]
-
-
-def _backtest(workspace: Workspace, order: Order, task: Task) -> None:
-    result = workspace.backtest(
-        confirm=lambda _: order.work.accept_quote, on_progress=task.on_share, **order.settings
-    )
-    task.runs = [result.run_id]
-
-
-def _note_runs(task: Task, results: Sequence[Research | Refusal]) -> None:
-    task.runs = [result.run_id for result in results if not isinstance(result, Refusal)]
-    task.refused = [result.error.message for result in results if isinstance(result, Refusal)]
-
-
 @contextmanager
 def _as_file(holdings: str | None) -> Iterator[Path | None]:
     with tempfile.TemporaryDirectory() as folder:
@@ -122,9 +96,10 @@ def _as_file(holdings: str | None) -> Iterator[Path | None]:
         yield file if holdings else None
 
 
-WORK_KINDS = {
-    "analyze": WorkKind(_read_decision, _decide),
-    "brief": WorkKind(_read_brief, _brief),
-    "proposal": WorkKind(_read_proposal, _propose),
-    "backtest": WorkKind(_read_backtest, _backtest),
+WORK_KINDS: dict[str, Callable[[Workspace, Work], Order]] = {
+    "analyze": _read_decision,
+    "brief": _read_brief,
+    "proposal": _read_proposal,
+    "backtest": _read_backtest,
 }
+"""Each kind of work is read in its own way, and is carried out by the kind of job that has its name."""

@@ -37,6 +37,7 @@ from citedesk.settings.workspace import Settings
 from citedesk.workspace.delivery import DeliveryMethods
 from citedesk.workspace.digests import DigestMethods
 from citedesk.workspace.imports import Imports
+from citedesk.workspace.jobs import Jobs
 from citedesk.workspace.keywords import (
     AnalyzeKeywords,
     BacktestKeywords,
@@ -87,6 +88,7 @@ class Workspace(DeliveryMethods, DigestMethods):
         self.runs = Runs(self._runtime)
         self.imports = Imports(self._runtime)
         self.schedules = Schedules(self._runtime)
+        self.jobs = Jobs(self._runtime)
         self.watchlists = Watchlists(self._runtime)
 
     def __repr__(self) -> str:

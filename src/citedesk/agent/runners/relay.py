@@ -25,7 +25,7 @@ from citedesk.models.failures import explained
 from citedesk.models.interface import FailureKind, ModelError, Reply, Request, failure_kind_of
 from citedesk.models.redaction import Redactor
 from citedesk.records.runs import Usage
-from citedesk.stops import RunStopped
+from citedesk.stops import JobInterruption, RunStopped
 
 _TOKEN_LIMITS = {MESSAGES: "max_tokens", RESPONSES: "max_output_tokens", CHAT_COMPLETIONS: "max_tokens"}
 """Only these paths may be called. Each has its own name for the limit on a reply."""
@@ -57,7 +57,7 @@ class Relay:
     http: httpx2.AsyncClient
     url: str = ""
     token: str = field(default_factory=secrets.token_hex)
-    ended: RunStopped | None = None
+    ended: RunStopped | JobInterruption | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await (await self._handle(Incoming(scope, receive)))(scope, receive, send)
@@ -81,24 +81,26 @@ class Relay:
         forward = _Forward(self.upstream.name, self, incoming)
         try:
             reply = await self.turn.ask(forward, Request("", json.dumps(body), None, body[limit]))
-        except RunStopped as end:
+        except (RunStopped, JobInterruption) as end:
             self.ended = end
             return _refusal()
         # An SDK answers a call to a tool that it lacks by itself, and tells nobody.
         for call in reply.tool_calls:
             if call.name not in self.turn.tools:
                 await self.turn.use(call.name, call.arguments)
-        return forward.response
+        return Response(**json.loads(reply.native or "{}"))
 
 
 @dataclass
 class _Forward:
-    """This presents one of an SDK's requests as a `Model`, so that it is charged like any other call."""
+    """This presents one of an SDK's requests as a `Model`, so that it is charged like any other call.
+
+    The reply's `native` is the response for the SDK, so a reply that was kept can be given to it again.
+    """
 
     name: str
     relay: Relay
     incoming: Incoming
-    response: Response = field(init=False)
 
     @property
     def thinking_room(self) -> int:
@@ -133,9 +135,9 @@ class _Forward:
             reply, text = read_reply(path, answer.text, upstream.redact, streamed=bool(body.get("stream")))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise ModelError("garbled", upstream.redact(repr(error))) from None
-        self.response = Response(text, media_type=answer.headers.get("content-type"))
+        response = {"content": text, "media_type": answer.headers.get("content-type")}
         calls = [replace(call, name=call.name.removeprefix(_CLAUDE_PREFIX)) for call in reply.tool_calls]
-        return replace(reply, tool_calls=tuple(calls))
+        return replace(reply, tool_calls=tuple(calls), native=json.dumps(response))
 
     def cost(self, usage: Usage) -> float | None:
         return self.relay.upstream.cost(usage)

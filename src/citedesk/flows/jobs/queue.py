@@ -5,10 +5,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from citedesk.errors import CitedeskError
+from citedesk.flows.jobs.pinning import PINNED_SETTINGS, pinned
 from citedesk.flows.jobs.registry import JOB_KINDS, require_kind
 from citedesk.flows.jobs.trying import claimed, try_job
+from citedesk.flows.registry import load_flow
 from citedesk.records.jobs import Job, JobQuestion
+from citedesk.records.runs import STOPPED_SHORT
+from citedesk.runtime.approval import reviewer_name
 from citedesk.runtime.context import Runtime
+from citedesk.runtime.settings import override
 from citedesk.settings.models import Caps
 
 _NO_CAPS = Caps()
@@ -37,8 +42,13 @@ def submit(
         title=redact(title.encode(errors="replace").decode()),
         key=key,
         reuse_key=reuse_key,
-        caps=caps.lowered_to(runtime.settings.caps),
+        caps=_checked(runtime, caps).lowered_to(runtime.settings.caps),
     )
+
+
+def with_settings(runtime: Runtime, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a job's arguments with the workspace's settings, which then hold in whichever process runs it."""
+    return {**arguments, PINNED_SETTINGS: pinned(runtime.settings)}
 
 
 def run_job(runtime: Runtime, job_id: str) -> Job | None:
@@ -82,8 +92,9 @@ def resume(runtime: Runtime, reference: str, caps: Caps = _NO_CAPS) -> Job:
         if not job.over:
             return job
         if not resumable(runtime, job):
-            raise CitedeskError("not_resumable", f"Job {job.job_id} has done all of its work.")
-        journal.spending.replace_caps(journal.jobs.budget_of(job.job_id), caps)
+            raise CitedeskError("not_resumable", f"Job {job.job_id} has no work left to do.")
+        journal.spending.replace_caps(journal.jobs.budget_of(job.job_id), _checked(runtime, caps))
+        journal.jobs.report(job.job_id, job.progress.model_copy(update={"details": {}}))
         journal.jobs.set_state(job.job_id, "queued")
         return journal.jobs.get(job.job_id)
 
@@ -92,13 +103,20 @@ def resumable(runtime: Runtime, job: Job) -> bool:
     """Say whether a job has ended with some of its work not done."""
     if job.state != "done":
         return job.over
-    return any(run["outcome"] in ("capped", "error") for run in runtime.journal.jobs.runs_of(job.job_id))
+    runs = runtime.journal.jobs.runs_of(job.job_id)
+    return any(run["outcome"] in STOPPED_SHORT and load_flow(run["kind"], runtime).resumable for run in runs)
 
 
-def answer(runtime: Runtime, question_id: str, *, allowed: bool, by: str) -> JobQuestion:
+def answer(runtime: Runtime, question_id: str, *, allowed: bool, by: str | None) -> JobQuestion:
     """Record a person's answer, and put the job that waits for it back in the queue."""
     journal = runtime.journal
     with journal.together():
-        question = journal.questions.answer(question_id, allowed=allowed, by=by)
+        question = journal.questions.answer(question_id, allowed=allowed, by=reviewer_name(by))
         journal.jobs.wake(question.job_id)
     return question
+
+
+def _checked(runtime: Runtime, caps: Caps) -> Caps:
+    """Refuse a cap that the settings would refuse."""
+    override(runtime.settings, caps._asdict())
+    return caps

@@ -14,7 +14,15 @@ Handler = Callable[[RunningJob], Awaitable[None] | None]
 
 JOB_KINDS: dict[str, str] = {
     "schedule": "citedesk.flows.schedules.steps:run_schedule",
+    "analyze": "citedesk.flows.jobs.research:analyze",
+    "brief": "citedesk.flows.jobs.research:brief",
+    "proposal": "citedesk.flows.jobs.research:propose",
+    "backtest": "citedesk.flows.jobs.research:backtest",
+    "resume": "citedesk.flows.jobs.research:resume_run",
+    "chat": "citedesk.flows.jobs.chat:take_turn",
 }
+WIND_UP_WHEN_STOPPED = frozenset({"analyze", "brief", "proposal", "backtest", "resume", "chat"})
+"""If one of these is stopped while nobody works on it, its handler is called once more, to end its open runs."""
 
 
 def require_kind(kind: str) -> None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any, NoReturn
 
+from citedesk.flows.jobs.pinning import PINNED_SETTINGS, with_pinned
 from citedesk.records.jobs import Job, JobProgress, JobQuestion
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.job_scope import JobScope
@@ -27,6 +28,18 @@ class RunningJob:
         self._journal = runtime.journal
         self.scope = JobScope(self._journal, job.job_id, token, on_count=self._count)
         self.runtime = runtime.for_job(self.scope, Caps(job.spend.max_calls, job.spend.max_cost))
+
+    def restore_settings(self) -> None:
+        """Go by the settings of the workspace that submitted the job, if it kept them."""
+        if PINNED_SETTINGS in self.arguments:
+            self.runtime.settings = with_pinned(self.runtime.settings, self.arguments[PINNED_SETTINGS])
+
+    def take_up(self, run_id: str) -> None:
+        """List an earlier run as the job's, and share its budget."""
+        with self._journal.together():
+            self.scope.adopt(run_id)
+            if budget_id := self._journal.record(run_id, calls=False).budget_id:
+                self._journal.jobs.charge_to(self.id, budget_id)
 
     def save(self, **values: Any) -> None:
         """Keep JSON values for later tries. Within `journal.together()`, they are kept or lost with the rest."""

@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from citedesk.errors import CitedeskError
-from citedesk.flows.jobs.registry import load_handler
+from citedesk.flows.jobs.registry import WIND_UP_WHEN_STOPPED, load_handler
 from citedesk.flows.jobs.running import RunningJob
 from citedesk.journal import Journal
+from citedesk.records.jobs import Job
 from citedesk.records.runs import Failure
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.context import Runtime
@@ -40,7 +41,7 @@ def try_job(runtime: Runtime, job_id: str) -> bool:
     if token is None:
         return False
     job = jobs.get(job_id)
-    if job.state == "stopping":
+    if job.state == "stopping" and not _has_runs_to_wind_up(runtime.journal, job):
         jobs.set_state(job_id, "stopped")
     elif job.tries > MOST_TRIES:
         message = (
@@ -55,10 +56,16 @@ def try_job(runtime: Runtime, job_id: str) -> bool:
     return True
 
 
+def _has_runs_to_wind_up(journal: Journal, job: Job) -> bool:
+    has_open_run = any(run["outcome"] is None for run in journal.jobs.runs_of(job.job_id))
+    return has_open_run and job.kind in WIND_UP_WHEN_STOPPED and job.tries <= MOST_TRIES
+
+
 def _handle(job: RunningJob, kind: str) -> Failure | JobWaits | JobStopped | None:
     """Call the handler, and return whatever ended it early."""
     redact = job.runtime.redactor()
     try:
+        job.restore_settings()
         work = load_handler(kind)(job)
         if inspect.isawaitable(work):
             wait_for(_awaited(work))
@@ -95,6 +102,7 @@ def _conclude(job: RunningJob, early_end: Failure | JobWaits | JobStopped | None
             if early_end.for_answer and not journal.questions.open(job.id):  # it was answered just now
                 journal.jobs.wake(job.id)
         elif isinstance(early_end, Failure):
+            journal.questions.withdraw(job.id)
             journal.jobs.set_state(job.id, "failed", error=early_end)
         else:
             journal.jobs.set_state(job.id, "stopped" if early_end else "done")

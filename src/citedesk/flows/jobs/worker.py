@@ -55,7 +55,7 @@ class Worker:
         self._woken.set()
 
     def close(self) -> None:
-        """Take up no more jobs. If the process now ends, that is not held against those in hand."""
+        """Take up no more jobs. Those in hand make no more calls here, and go on with the next worker."""
         with self._starting:
             if self._dispatcher is None:
                 return

@@ -32,7 +32,7 @@ def lines(service: ServiceDependency, page: PageDependency) -> Response:
 @router.post("/chat")
 def say(service: ServiceDependency, fields: FormFields) -> Response:
     """Send a message, and watch the turn."""
-    task, _ = service.say(fields.pop("line", ""), Message.model_validate(fields))
+    task = service.say(fields.pop("line", ""), Message.model_validate(fields))
     return RedirectResponse(f"/tasks/{task.task_id}", 303)
 
 
@@ -40,6 +40,7 @@ def conversation_context(service: Service, run: RunRecord) -> dict[str, Any]:
     """Return what the page of a conversation shows."""
     events = [event for event in run.events if event.kind in _SHOWN]
     calls = [event.number for event in events if event.kind == "tool"]
+    job = service.workspace.jobs.working_on(run.run_id)
     return {
         "events": events,
         "answers": {
@@ -47,5 +48,6 @@ def conversation_context(service: Service, run: RunRecord) -> dict[str, Any]:
         },
         "call_numbers": {entry: call for call, entry in enumerate(calls, 1)},
         "linked_pieces": linked_pieces,
-        "is_open": run.line in service.lines and run.outcome != "handoff",
+        "questions": [q for q in service.tasks.questions() if job and q.task_id == job.job_id],
+        "is_open": not job and run.line in service.lines and run.outcome != "handoff",
     }

@@ -17,6 +17,7 @@ from citedesk.web.api import Name, ReportFormat, report
 from citedesk.web.context import Before, FormFields, PageDependency, ServiceDependency
 from citedesk.web.pages.chat import conversation_context
 from citedesk.web.requests import Answer, Caps
+from citedesk.web.service import Service
 
 router = APIRouter()
 PAGE_SIZE = 50
@@ -56,7 +57,7 @@ def show(run_id: str, service: ServiceDependency, page: PageDependency) -> Respo
         context["downloads"] = {"pdf": "PDF", "html": "HTML", "md": "Markdown"}
         if isinstance(result, Analysis) and result.note:
             context["downloads"] |= {"xlsx": "Excel", "csv": "CSV"}
-    return page(template, run=run, resumable=service.runs.resumable(run.run_id), **context)
+    return page(template, run=run, **_standing(service, run.run_id), **context)
 
 
 @router.get("/runs/{run_id}/report")
@@ -79,7 +80,7 @@ def trace(
     return page(
         "trace.html",
         run=run,
-        resumable=service.runs.resumable(run.run_id),
+        **_standing(service, run.run_id),
         calls=[(call, checks.get((call.step, call.request.get("attempt")))) for call in calls[:PAGE_SIZE]],
         following=skip + PAGE_SIZE if len(calls) > PAGE_SIZE else None,
         events=[(event, event_summary(event)) for event in run.events[-500:]],
@@ -90,10 +91,7 @@ def trace(
 def review(run_id: str, service: ServiceDependency, fields: FormFields) -> Response:
     """Approve or reject a run, and remember who did."""
     answer = Answer.model_validate(fields)
-    response = RedirectResponse(f"/runs/{service.review(run_id, answer).run_id}", 303)
-    if answer.by:
-        response.set_cookie("reviewer", quote(answer.by), max_age=10**8, samesite="strict")
-    return response
+    return _remembering(answer, RedirectResponse(f"/runs/{service.review(run_id, answer).run_id}", 303))
 
 
 @router.post("/runs/{run_id}/resume")
@@ -113,5 +111,18 @@ def queue(service: ServiceDependency, page: PageDependency) -> Response:
 @router.post("/tool-calls/{question_id}/review")
 def review_tool_call(question_id: str, service: ServiceDependency, fields: FormFields) -> Response:
     """Allow or deny a tool call."""
-    question = service.tasks.answer(question_id, Answer.model_validate(fields).approve)
-    return RedirectResponse(f"/tasks/{question.task_id}", 303)
+    answer = Answer.model_validate(fields)
+    question = service.tasks.answer(question_id, answer.approve, answer.by)
+    return _remembering(answer, RedirectResponse(f"/tasks/{question.task_id}", 303))
+
+
+def _remembering(answer: Answer, response: Response) -> Response:
+    """The next form offers the same name."""
+    if answer.by:
+        response.set_cookie("reviewer", quote(answer.by), max_age=10**8, samesite="strict")
+    return response
+
+
+def _standing(service: Service, run_id: str) -> dict[str, Any]:
+    """Return what the bar above a run needs, to offer either Resume or the task that has it in hand."""
+    return {"resumable": service.runs.resumable(run_id), "job": service.workspace.jobs.working_on(run_id)}

@@ -6,7 +6,7 @@ from fastapi.responses import RedirectResponse
 from citedesk.errors import CitedeskError
 from citedesk.present.tables import quote_table
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.requests import Work, WorkKindName
+from citedesk.web.requests import Caps, Work, WorkKindName
 from citedesk.web.service import Service
 from citedesk.web.work import WORK_KINDS, offered_models
 
@@ -51,13 +51,27 @@ def watch(task_id: str, service: ServiceDependency, page: PageDependency) -> Res
     task = service.tasks.get(task_id)
     if task.state == "done" and len(task.runs) == 1 and not task.refused:
         return RedirectResponse(f"/runs/{task.runs[0]}", 303)
-    made = [service.runs.summary(run_id) for run_id in task.runs[:200]] if task.over else []
+    made = [service.runs.summary(run_id) for run_id in task.runs[:200]]
     return page(
         "task.html",
         task=task,
         runs=made,
-        questions=[q for q in service.tasks.questions() if q.task_id == task_id],
+        resumable=task.over and task.kind != "chat" and service.workspace.jobs.resumable(task.task_id),
+        questions=[q for q in service.tasks.questions() if q.task_id == task.task_id],
     )
+
+
+@router.post("/tasks/{task_id}/stop")
+def stop(task_id: str, service: ServiceDependency, _: FormFields) -> Response:
+    """Stop a task before its next model call."""
+    return RedirectResponse(f"/tasks/{service.tasks.stop(task_id).task_id}", 303)
+
+
+@router.post("/tasks/{task_id}/resume")
+def resume(task_id: str, service: ServiceDependency, fields: FormFields) -> Response:
+    """Finish what a task left undone, and watch it."""
+    task = service.resume_task(task_id, Caps.model_validate(fields))
+    return RedirectResponse(f"/tasks/{task.task_id}", 303)
 
 
 def _form(service: Service, page: Page, fields: dict[str, str], problem: str | None = None) -> Response:
