@@ -8,6 +8,7 @@ import pytest
 import time_machine
 
 from citedesk import CitedeskError, Workspace
+from citedesk.stops import JobTakenOver
 from tests.jobs.test_research import task_when
 from tests.support.markets import DAY
 from tests.support.model_server import script
@@ -105,13 +106,12 @@ def test_a_stopped_turn_ends_and_the_conversation_goes_on(done, server, workspac
 
 def test_a_tool_that_was_running_at_a_kill_is_not_run_again(done, server, workspace, monkeypatch):
     def die(*_):
-        raise KeyboardInterrupt
+        raise JobTakenOver  # after which, as after a kill, the try writes nothing
 
     Workspace(**server.options).jobs.submit("chat", {"line": "help", "text": "Refund me."})
     with monkeypatch.context() as patch:
         patch.setattr("citedesk.tools.gate.Gate._audit", die)
-        with pytest.raises(KeyboardInterrupt):
-            workspace.jobs.run()
+        assert [job.state for job in workspace.jobs.run("last")] == ["running"]
     (job,) = workspace.jobs.run()
     assert done() == ["ticket"]
     assert "may have taken effect" in entries(job.runs[0], "tool")[0]["result"]

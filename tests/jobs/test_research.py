@@ -8,6 +8,8 @@ import httpx
 import pytest
 
 from citedesk import Workspace
+from citedesk.journal import Journal
+from citedesk.stops import JobTakenOver
 from tests.support.markets import DAY, TICKERS
 from tests.support.web import running
 
@@ -60,20 +62,18 @@ def test_five_stocks_outlive_a_stop_and_a_kill(workspace, server, spawn, cli):
 @pytest.fixture
 def cut_short(monkeypatch):
     """Have a job's process seem to die as it is about to record its result for a second run."""
-    from citedesk.journal import Journal
 
     def cut(jobs):
         finish, finished = Journal.finish, []
 
         def die_at_the_second(*arguments, **keywords):
             if finished:
-                raise KeyboardInterrupt
+                raise JobTakenOver  # after which, as after a kill, the try writes nothing
             finished.append(finish(*arguments, **keywords))
 
         with monkeypatch.context() as patch:
             patch.setattr(Journal, "finish", die_at_the_second)
-            with pytest.raises(KeyboardInterrupt):
-                jobs.run()
+            assert [job.state for job in jobs.run("last")] == ["running"]
 
     return cut
 

@@ -12,13 +12,13 @@ import pytest
 from pydantic import BaseModel
 
 import citedesk
-from citedesk import CitedeskError, Conversation, Imports, Runs, UnusedSettingWarning, Workspace
+from citedesk import CitedeskError, Conversation, Imports, Jobs, Runs, UnusedSettingWarning, Workspace
 from tests.support.markets import DAY, prices
 from tests.support.model_server import Raw, varied
 
 METHODS = {
     f"{owner.__name__}.{name}": member
-    for owner in (Workspace, Runs, Imports, Conversation)
+    for owner in (Workspace, Runs, Imports, Jobs, Conversation)
     for name, member in inspect.getmembers(owner)
     if inspect.isfunction(member) and not name.startswith("_")
 }
