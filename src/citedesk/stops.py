@@ -60,6 +60,11 @@ def model_stop(kind: str, message: str) -> RunStopped:
     return RunStopped(f"model_{kind}", f"The model did not answer ({kind}): {message}", kind)
 
 
+def person_stop() -> RunStopped:
+    """Return the stop for a run whose job a person has stopped."""
+    return RunStopped(STOPPED, "A person stopped the job.")
+
+
 def is_final(stop: Failure) -> bool:
     """Say whether every other call of the run would be stopped in the same way."""
     return stop.code in _FINAL

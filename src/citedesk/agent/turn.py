@@ -76,10 +76,14 @@ class ChatTurn:
                         call.name, self.gate.deny(self._real(call.name), call.arguments, f"Not run. {stop}")
                     )
             raise stop
-        if self.once:
-            for call in reply.tool_calls:
-                self.once.seek_permission(self._real(call.name), call.arguments)
+        for call in reply.tool_calls:
+            self.prepare(call.name, call.arguments)
         return reply
+
+    def prepare(self, name: str, arguments: Json) -> None:
+        """Announce a call before it is made. Within a job, this is where the turn waits for a person's yes."""
+        if self.once:
+            self.once.seek_permission(self._real(name), arguments)
 
     async def use(self, name: str, arguments: Json) -> Result:
         """Call a tool through the gate, and keep its result for the check."""

@@ -35,7 +35,7 @@ from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.runtime.settings import override, provider_settings
 from citedesk.settings.workspace import FILE, Settings
-from citedesk.stops import Ending, RunStopped
+from citedesk.stops import Ending, JobStopped, RunStopped, person_stop
 from citedesk.tools.gate import Gate
 from citedesk.tools.loading import load_function
 from citedesk.tools.registry import Tool
@@ -239,7 +239,9 @@ def _missing_tools(line: Line, tools: Mapping[str, Tool]) -> list[str]:
 
 async def _answer_by_tool(name: str, turn: ChatTurn, valve: SentenceValve | None) -> str:
     """A user's own flow is a tool that is handed the message."""
-    result = await turn.use(name, {"message": turn.messages[-1].text})
+    arguments = {"message": turn.messages[-1].text}
+    turn.prepare(name, arguments)
+    result = await turn.use(name, arguments)
     if result.data is None:
         raise RunStopped("flow_failed", result.text)
     return str(result.data.get("result", result.text))
@@ -259,6 +261,8 @@ async def _answer_by_research(
         )
     except CitedeskError as error:
         raise RunStopped(error.code, error.message) from error
+    except JobStopped:
+        raise person_stop() from None
     gate.journal.audit.add(gate.run_id, "flow", flow.kind, run=made.run_id, outcome=made.outcome)
     if made.outcome == "awaiting_review":
         return f"The report awaits review as run {made.run_id}."

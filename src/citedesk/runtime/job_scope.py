@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from citedesk.journal import Journal
-from citedesk.stops import STOPPED, JobStopped, JobTakenOver, RunStopped
-
-_STOPPED_BY_A_PERSON = "A person stopped the job."
+from citedesk.stops import JobStopped, JobTakenOver, person_stop
 
 
 @dataclass
@@ -50,7 +48,7 @@ class JobScope:
     def before_call(self) -> None:
         """Raise `RunStopped` if no model may be called."""
         if self.stop_asked():
-            raise RunStopped(STOPPED, _STOPPED_BY_A_PERSON)
+            raise person_stop()
 
     def adopt(self, run_id: str) -> None:
         """List a run as the job's."""

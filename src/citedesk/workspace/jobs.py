@@ -94,7 +94,8 @@ class Jobs:
             run: The run.
 
         Example:
-            print(workspace.jobs.working_on("last"))
+            for run in workspace.runs.list():
+                print(workspace.jobs.working_on(run.run_id))
         """
         journal = self._runtime.journal
         return journal.jobs.working_on(journal.resolve(run))

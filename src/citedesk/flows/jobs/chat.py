@@ -60,6 +60,7 @@ async def take_turn(job: RunningJob) -> None:
         line, run_id=run_id, as_of=arguments.get("as_of"), confirm=confirm, memory=memory
     ) as conversation:
         job.take_up(conversation.run_id)
+        job.report_details(results=[conversation.run_id])
         await conversation.send(arguments["text"], on_tool=on_tool)
 
 

@@ -15,7 +15,8 @@ from citedesk.flows.jobs.running import RunningJob
 from citedesk.flows.registry import load_flow
 from citedesk.records.runs import STOPPED_SHORT, Progress, Refusal, Research
 from citedesk.runtime.blocking import wait_for
-from citedesk.settings.models import RULES, SIMULATED
+from citedesk.runtime.settings import given
+from citedesk.settings.models import RULES, SIMULATED, Caps
 
 _STEPS_KEPT = 60
 _SECONDS_BETWEEN_WRITES = 0.25
@@ -99,8 +100,15 @@ async def resume_run(job: RunningJob) -> None:
     taken_up_before = bool(journal.jobs.runs_of(job.id))
     if taken_up_before and run.outcome not in (None, *STOPPED_SHORT):
         return
-    job.take_up(run.run_id)
-    await History(job.runtime).resume(run.run_id, _settings(job), _Steps(job))
+    settings = given(_settings(job))
+    with journal.together():
+        job.take_up(run.run_id)
+        budget_id = journal.jobs.budget_of(job.id)
+        if not taken_up_before:
+            journal.spending.replace_caps(budget_id, Caps.of(settings))
+    spend = journal.jobs.get(job.id).spend  # if the job has been resumed, its caps may be newer
+    settings |= spend.model_dump(include=settings.keys() & Caps._fields)
+    await History(job.runtime).resume(run.run_id, settings, _Steps(job))
 
 
 async def _each_stock(job: RunningJob, kind: str) -> None:
