@@ -135,6 +135,15 @@ def test_a_figure_that_is_gone_is_reported_once(desk):
     assert "cannot be tested" in told(desk.digest(None, FRIDAYS[1]), "stale_data")[0].text
 
 
+def test_a_filing_meets_a_condition_even_when_prices_are_stale(desk):
+    publish_note(desk, "2024-04-15", "hold", THIN, "close > 110")
+    load(desk, {"statements": MARGIN_OF_10.replace("2024-05-01", "2024-07-10")})
+    digest = desk.digest(["ACME"], "2024-07-12")
+    assert [reason.figures for reason in digest.stocks[0].reasons] == [
+        {"operating_margin": 10, "threshold": 15}
+    ]
+
+
 def test_a_split_meets_no_condition_and_restates_a_price(empty):
     tables = {
         "prices": closes("ACME", d0429=50, d0506=40),

@@ -1,7 +1,7 @@
 """These queries recall earlier notes and digests, for any number of stocks at once."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from citedesk.journal.database import Database
 
 _IDS_A_QUERY = 100
-_MOST_DIGESTS = 500
+_MOST_DIGESTS, _MOST_SYMBOLS = 500, 900
 
 
 class NoteRow(NamedTuple):
@@ -38,18 +38,27 @@ class Recall:
         return str(self._db.run(latest)[0]["at"] or "")
 
     def notes(
-        self, recent: date, until: date, published_by: str, stand_ins: Sequence[str], older_days: int
+        self,
+        symbols: Collection[str],
+        recent: date,
+        until: date,
+        published_by: str,
+        stand_ins: Sequence[str],
+        older_days: int,
     ) -> list[NoteRow]:
-        """Return every stock's published decisions as of the days from `recent` to `until`, and some before.
+        """Return these stocks' published decisions as of the days from `recent` to `until`, and some before.
 
         Those before are of the last `older_days` days on which a model decided on the stock, and of as many on
-        which one of the `stand_ins` did.
+        which one of the `stand_ins` did. With very many symbols, other stocks' decisions come too.
         """
         marks = ", ".join("?" for _ in stand_ins)
+        named = list(symbols) if len(symbols) <= _MOST_SYMBOLS else []
+        of_stocks = f" AND ticker IN ({', '.join('?' for _ in named)})" if named else ""
         placed = (
             "SELECT id, ticker, as_of, model, gist, finished_at, DENSE_RANK() OVER "
             f"(PARTITION BY ticker, model IN ({marks}), as_of >= ? ORDER BY as_of DESC) AS place FROM runs "
             "WHERE kind = 'analyze' AND outcome = 'published' AND as_of <= ? AND finished_at <= ?"
+            f"{of_stocks}"
         )
         rows = self._db.run(
             f"SELECT placed.*, body AS depth FROM ({placed}) AS placed "
@@ -58,6 +67,7 @@ class Recall:
             str(recent),
             str(until),
             published_by,
+            *named,
             str(recent),
             older_days,
         )

@@ -110,6 +110,10 @@ class Digest(Record):
     quiet: list[DigestStock] = []
     problems: list[Failure] = []
     """These say what the digest could not cover, such as an unknown ticker or a fetch that failed."""
+    problem_wordings: list[StoredPhrase] = []
+    """These give the problems in another language."""
+    made_up: bool = False
+    """The prices are those of the sample market."""
     notes: list[DigestNote] = []
     usage: Usage = Usage()
     """This is what the notes cost."""

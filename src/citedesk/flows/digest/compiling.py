@@ -12,10 +12,14 @@ from citedesk.flows.digest.past_notes import note_histories
 from citedesk.flows.digest.period import Period, period_of
 from citedesk.flows.digest.subject import Covered, Subject, cover
 from citedesk.flows.earlier_note import notes_by_run
+from citedesk.i18n import store_phrases
 from citedesk.journal import Journal
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When
+from citedesk.market.schema import PRICES
 from citedesk.records.digest import Digest, DigestStock
+from citedesk.records.evidence import MADE_UP
+from citedesk.records.runs import Failure
 from citedesk.settings.workspace import Settings
 
 _MOST_RAISED, _HEAVY_WEIGHT = 0.15, 15.0
@@ -51,6 +55,7 @@ def compile_digest(
         _with_position(stock, book, covered.companies[ticker].id)
         for ticker, stock in (stocks | remembered).items()
     )
+    problems = [*covered.problems, *book.problems]
     digest = Digest(
         run_id="",
         outcome="published",
@@ -62,9 +67,17 @@ def compile_digest(
         previous_digest=period.previous if period.follows_previous else None,
         stocks=sorted(map(_raised_by_weight, pressing), key=lambda stock: -stock.urgency),
         quiet=quiet,
-        problems=[*covered.problems, *book.problems],
+        problems=[Failure(code=code, message=str(wording)) for code, wording in problems],
+        problem_wordings=store_phrases(problem.wording for problem in problems),
+        made_up=_is_made_up(covered),
     )
     return Compiled(digest, period, told)
+
+
+def _is_made_up(covered: Covered) -> bool:
+    """Say whether the prices are those of the sample market, going by the first stock's."""
+    first = min(company.id for company in covered.companies.values())
+    return str(covered.view.rows(PRICES, [first], columns=["source"])["source"][-1]).startswith(MADE_UP)
 
 
 def _with_notes(

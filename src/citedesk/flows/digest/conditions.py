@@ -87,7 +87,7 @@ class ConditionWatch:
                 self.told.add(met)
                 day = self._now.view.calendar(company.exchange).local_day(reading.fact.known_at)
                 reasons.append(_met(standing, reading, day, today))
-            if reading is None and figures is not None:  # stale prices have a reason of their own
+            if reading is None and not figures.is_stale:  # stale prices have a reason of their own
                 self.told.add(untestable)
                 if untestable not in self._told_before:
                     reasons.append(_untestable(standing, today))
@@ -102,15 +102,13 @@ class ConditionWatch:
         return before is None or not before.is_met
 
 
-def _figures(gatherer: EvidenceGatherer, company: Company, conditions: list[Standing]) -> Figures | None:
-    first_day = min(one.note.facts.get("close", one.then).period_end for one in conditions)
-    return figures_now(gatherer, company, [standing.then for standing in conditions], first_day)
+def _figures(gatherer: EvidenceGatherer, company: Company, conditions: list[Standing]) -> Figures:
+    first_close = min((one.note.facts["close"] for one in conditions), key=lambda close: close.period_end)
+    return figures_now(gatherer, company, [standing.then for standing in conditions], first_close)
 
 
-def _reading(standing: Standing, figures: Figures | None) -> Reading | None:
+def _reading(standing: Standing, figures: Figures) -> Reading | None:
     """Return None if the fact is gone, is in another unit, or cannot be compared across a split."""
-    if figures is None:
-        return None
     condition = standing.condition
     now = figures.facts.get(condition.fact)
     scale = threshold_scale(condition, standing.note, figures.closes)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from citedesk.errors import CitedeskError
 from citedesk.evidence.attention import make_reason
+from citedesk.flows.digest.subject import Problem
 from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.records.digest import Reason, ReasonSource
 from citedesk.records.portfolio import Holdings, Position
-from citedesk.records.runs import Failure
 from citedesk.risk.cross_checks import conflicts_in
 from citedesk.risk.valuation import Valuation
 from citedesk.settings.portfolio import PortfolioOptions
@@ -28,22 +28,22 @@ class Book:
     weights: dict[str, float] = field(default_factory=dict)
     """These are in percent, and negative for a short position."""
     reasons: dict[str, list[Reason]] = field(default_factory=lambda: defaultdict(list))
-    problems: list[Failure] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
 
 
 def weigh(view: AsOf, holdings: Holdings, settings: PortfolioOptions) -> Book:
     """Value the holdings at the cutoff. Whatever makes the weights doubtful or impossible is a problem."""
-    doubts = [*holdings.conflicts, *conflicts_in(view, holdings)][:_MOST_CONFLICTS]
+    book, conflicts = Book(), [*holdings.conflicts, *conflicts_in(view, holdings)]
+    doubts = [Phrase("Check the holdings. {cause}", cause=cause) for cause in conflicts[:_MOST_CONFLICTS]]
     valued = [position for position in holdings.positions if _can_be_valued(view, position)]
-    if len(valued) < len(holdings.positions):
-        doubts.append("The weights leave out the positions that have no prices, so they are too high.")
-    book = Book()
-    if holdings.by_weight:  # each weight is the file's own, so one that is left out changes no other
-        doubts = list(holdings.conflicts[:_MOST_CONFLICTS])
+    if len(valued) < len(holdings.positions) and not (holdings.by_weight or settings.capital):
+        doubts.append(
+            Phrase("The weights leave out the positions that have no prices, so they may be too high.")
+        )
     try:
         valuation = Valuation(view, holdings.model_copy(update={"positions": valued}), [], settings.capital)
     except CitedeskError as error:
-        doubts.append(f"No limit was tested. {error.message}")
+        doubts.append(Phrase("No limit was tested. {cause}", cause=error.message))
     else:
         pairs = zip(valuation.companies, valuation.weights.tolist(), strict=True)
         book.weights = {company.id: 100 * weight for company, weight in pairs if weight}
@@ -51,12 +51,13 @@ def weigh(view: AsOf, holdings: Holdings, settings: PortfolioOptions) -> Book:
         source = ReasonSource(kind="holdings", title=holdings.source)
         _add_positions_over(book, held, 100 * settings.max_position, source)
         _add_sectors_over(book, held, 100 * settings.max_sector, source)
-    book.problems = [Failure(code="bad_holdings", message=f"{holdings.source}: {doubt}") for doubt in doubts]
+    book.problems = [Problem("bad_holdings", doubt) for doubt in doubts]
     return book
 
 
 def _can_be_valued(view: AsOf, position: Position) -> bool:
-    return bool(view.find(position.ticker) or (position.shares and position.value is not None))
+    has_own_value = bool(position.shares) and position.value is not None
+    return position.shares == 0 or has_own_value or view.find(position.ticker) is not None
 
 
 def _is_over(weight: float, limit: float) -> bool:

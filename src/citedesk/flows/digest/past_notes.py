@@ -86,11 +86,13 @@ def note_histories(
     """Return the notes that the period may use, for each stock that has any."""
     rows_of: dict[str, list[NoteRow]] = defaultdict(list)
     first, last = period.since.date() - _DAY, period.cutoff.date() + _DAY
-    for row in journal.recall.notes(first, last, period.notes_published_by, NOT_MODELS, _OLDER_DAYS):
+    symbols = {ticker: symbols_of(company, ticker) for ticker, company in companies.items()}
+    wanted = {symbol for some in symbols.values() for symbol in some}
+    for row in journal.recall.notes(wanted, first, last, period.notes_published_by, NOT_MODELS, _OLDER_DAYS):
         rows_of[row.ticker].append(row)
     rows = {
-        ticker: [row for symbol in symbols_of(company, ticker) for row in rows_of.get(symbol, [])]
-        for ticker, company in companies.items()
+        ticker: [row for symbol in some for row in rows_of.get(symbol, [])]
+        for ticker, some in symbols.items()
     }
     cutoffs = _cutoffs(
         journal, [row.run_id for some in rows.values() for row in _needing_the_hour(some, period)]

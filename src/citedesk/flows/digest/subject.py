@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from citedesk.errors import CitedeskError
 from citedesk.flows import watchlists
 from citedesk.flows.holdings import HoldingsSource, load_holdings
+from citedesk.i18n import Phrase
 from citedesk.journal.database import digest
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar
@@ -20,7 +21,6 @@ from citedesk.market.schema import PRICES
 from citedesk.market.symbols import normalize
 from citedesk.market.universe import candidates
 from citedesk.records.portfolio import Holdings
-from citedesk.records.runs import Failure
 from citedesk.risk.currencies import with_currencies
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.evidence import listed_tickers
@@ -31,6 +31,13 @@ _GONE_AFTER = timedelta(days=45)
 """A stock with no price for this long has left the universe. Until then, the digest says that it is stale."""
 _DATE_IN_A_NAME = re.compile(r"(?:19|20)\d\d[-_.]?\d\d[-_.]?\d\d|(?:\d\d|[A-Za-z]{3})[-_.]\d\d[-_.]20\d\d")
 _MOST_NAMED = 10
+
+
+class Problem(NamedTuple):
+    """This is something that a digest could not cover. Its wording is a phrase, where it has a translation."""
+
+    code: str
+    wording: str
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,7 @@ class Covered:
     companies: dict[str, Company]
     """These are by the symbol that each had at the cutoff."""
     holdings: Holdings | None = None
-    problems: list[Failure] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
 
 
 def subject_of(
@@ -118,7 +125,7 @@ def cover(market: AsOf, subject: Subject, as_of: When, settings: Settings) -> Co
     last = max(sorted({company.exchange for company in known}), key=lambda name: views.of(name).cutoff)
     view = views.of(last)
     companies = {view.symbol(company): view.listed[company.id] for company in known}
-    problems = [Failure(code="unknown_ticker", message=_no_prices(view, unknown))] if unknown else []
+    problems = [Problem("unknown_ticker", _no_prices(view, unknown))] if unknown else []
     return Covered(view, market.calendar(last), view.cutoff == market.cutoff, companies, holdings, problems)
 
 
@@ -154,7 +161,7 @@ def _nothing_to_cover(view: AsOf, subject: Subject, unknown: list[str]) -> Cited
     if len(unknown) == 1:
         view.company(unknown[0])  # its error suggests near names
     if unknown:
-        return CitedeskError("unknown_ticker", _no_prices(view, unknown))
+        return CitedeskError("unknown_ticker", str(_no_prices(view, unknown)))
     if subject.kind == "universe":
         return CitedeskError("no_data", "No stock has a price by that date. Check --as-of, or fetch prices.")
     return CitedeskError(
@@ -165,10 +172,11 @@ def _nothing_to_cover(view: AsOf, subject: Subject, unknown: list[str]) -> Cited
 def _no_prices(view: AsOf, tickers: list[str]) -> str:
     named = ", ".join(one_line(ticker, 40) for ticker in tickers[:_MOST_NAMED])
     if len(tickers) > _MOST_NAMED:
-        named += f" and {len(tickers) - _MOST_NAMED:,} more"
-    return (
-        f"No prices for {named} on or before {view.cutoff:%Y-%m-%d}. "
-        "Check the spelling, or get them with `citedesk fetch` or `citedesk import`."
+        named += f" (+{len(tickers) - _MOST_NAMED})"
+    return Phrase(
+        "No prices for {tickers} on or before {day}. Check the spelling, or fetch or import them.",
+        tickers=named,
+        day=view.cutoff.date(),
     )
 
 
