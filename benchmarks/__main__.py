@@ -23,6 +23,7 @@ SUITES = (
     "models",
     "web",
     "soak",
+    "schedule",
     "scale",
 )
 

@@ -10,6 +10,7 @@ from collections import Counter
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
 from unittest import mock
 from zoneinfo import ZoneInfo
 
@@ -26,7 +27,7 @@ from tests.support.webhook_server import WebhookServer
 
 NEW_YORK = ZoneInfo("America/New_York")
 TICKERS = ["ACME", "BOLT", "CRUX"]
-RUN_CAP, MONTH_CAP = 0.06, 0.07
+RUN_CAP, MONTH_CAP = 0.045, 0.065
 FRIDAYS = [date(2025, 1, 3) + timedelta(weeks=week) for week in range(52)]
 SETTINGS = """
 model = "compat:mock"
@@ -35,6 +36,7 @@ depth = "quick"
 rounds = 1
 risk_rounds = 0
 horizon = 5
+max_tokens = 500
 prices."compat:mock" = {{ input = 1.0, output = 10.0 }}
 fetch.sources = ["yahoo"]
 fetch.kinds = ["prices"]
@@ -84,6 +86,11 @@ def due_time(friday):
     return UNUSUAL_TIMES.get(friday, datetime.combine(friday, time(16, 30), NEW_YORK))
 
 
+def expected_times(fridays):
+    """Of the Fridays that are slept through, only the last has a run."""
+    return [due_time(friday) for friday in fridays if friday not in SLEPT_THROUGH[:-1]]
+
+
 @dataclass
 class Findings:
     runs: list = field(default_factory=list)
@@ -93,6 +100,8 @@ class Findings:
     """This counts the copies of each Message-ID."""
     posts: Counter = field(default_factory=Counter)
     """This counts the copies of each digest that the webhook took, by run and message id."""
+    days_behind: list = field(default_factory=list)
+    """The digests of these days do not show the latest close."""
     kills: int = 0
     failed_ticks: int = 0
     calls_served: int = 0
@@ -103,6 +112,14 @@ class Findings:
     finished_calls_repeated: int = 0
     cost_by_run: Counter = field(default_factory=Counter)
     cost_by_month: Counter = field(default_factory=Counter)
+
+    def days_with(self, code):
+        """Return the days of the digests that list such a problem."""
+        return [digest.as_of for digest in self.digests if code in [one.code for one in digest.problems]]
+
+    def gaps(self):
+        """Count the digests whose period does not start where the one before ended."""
+        return sum(later.since != earlier.cutoff for earlier, later in pairwise(self.digests))
 
 
 def live_through(home, fridays=FRIDAYS, sigkills=SIGKILLS):
@@ -130,6 +147,7 @@ class _Year:
         stack.callback(vendor.server_close)
         stack.callback(vendor.shutdown)
         vendor.handle_error = lambda *_: None  # a client that is killed breaks the pipe
+        self.closes = {}
         self.days = sessions("2024-06-01", "2026-01-09")
         for seed, symbol in enumerate([*TICKERS, "^GSPC"]):
             vendor.routes[f"/chart/{symbol}"] = self._chart_of(symbol, seed)
@@ -199,17 +217,28 @@ class _Year:
                 returns[place] += 0.09 * (-1) ** week
         closes = (100 * np.exp(np.cumsum(returns))).round(2).tolist()
 
+        self.closes[symbol] = closes
+
         def reply(query):
             self._kill_if_at("fetch")
             if self.friday in SOURCE_DOWN:
                 return Status(503)
-            today = datetime.now(NEW_YORK)
-            count = sum(day < today.date() or (day == today.date() and today.hour >= 13) for day in self.days)
+            count = self._sessions_by(datetime.now(UTC))
             first = datetime.fromtimestamp(int(query.get("period1", 0)), UTC).date()
             wanted = closes[min(sum(day < first for day in self.days), count - 2) : count]
             return chart(symbol, wanted, last=self.days[count - 1])
 
         return reply
+
+    def _sessions_by(self, moment):
+        """Count the sessions that are over. No run falls between the open and the close."""
+        local = moment.astimezone(NEW_YORK)
+        return sum(day < local.date() or (day == local.date() and local.hour >= 13) for day in self.days)
+
+    def _is_behind(self, digest):
+        latest = self._sessions_by(digest.cutoff) - 1
+        shown = {stock.ticker: stock.close for stock in [*digest.stocks, *digest.quiet]}
+        return shown != {ticker: self.closes[ticker][latest] for ticker in TICKERS}
 
     @staticmethod
     def _sunday_before(friday):
@@ -219,6 +248,7 @@ class _Year:
         found, workspace = self.found, Workspace(self.home)
         found.runs = workspace.schedules.show("weekly", runs=100).runs[::-1]
         found.digests = [workspace.runs.result(run.digest) for run in found.runs if run.digest]
+        found.days_behind = [digest.as_of for digest in found.digests if self._is_behind(digest)]
         found.emails = Counter(message["Message-ID"] for message in self.smtp.received)
         found.posts = Counter((post.json["run_id"], post.json["id"]) for post in self.hook.received)
         served = Counter(json.dumps(call.body["messages"]) for call in self.model.calls)
