@@ -66,6 +66,8 @@ def run_report(run: "ScheduledRun", zone: str) -> str:
         details.append(f"Sending is tried again at {_local(run.retry_at, zone)}.")
     elif run.delivery == "failed" and run.digest:
         details.append(f"Sending was given up. To try by hand: citedesk deliver {run.digest}")
+    if run.report_path and run.delivery != "sent":
+        details.append(f"The digest is in {run.report_path}")
     if run.missed:
         details.append(f"It also stands for the earlier times that were missed ({run.missed:,}).")
     return "\n".join([heading, *(f"  - {' '.join(detail.split())}" for detail in details)])

@@ -52,6 +52,7 @@ class ScheduledRun(Record):
     """This is set once the fetch is over, and never changes."""
     digest: str | None = None
     """This is the id of the digest's run."""
+    report_path: str | None = None
     scored: bool = False
     cost_usd: float = 0.0
     """A call that was in flight at a kill counts at the most that it could have cost."""

@@ -134,6 +134,14 @@ def test_a_digest_that_cannot_be_made_sends_a_message_and_is_mentioned_later(wor
     assert [problem["code"] for problem in digest["data"]["problems"]] == ["earlier_run_failed"]
 
 
+def test_a_damaged_store_sends_a_message(workspace, clock, hook):
+    add()
+    (workspace.home / "store/manifest.json").write_text("{")
+    clock.move_to(friday(0))
+    (run,) = tick()
+    assert (run.status, [posted.json["kind"] for posted in hook.received]) == ("failed", ["notice"])
+
+
 def test_a_failed_delivery_is_shown_tried_five_times_and_mentioned_in_the_next_digest(
     workspace, clock, hook, cli
 ):

@@ -49,7 +49,7 @@ def resume(runtime: Runtime, name: str) -> Schedule:
     """Let a paused schedule go on from its next time. The times that passed are not made up."""
     schedule, book = stored(runtime, name), runtime.journal.schedules
     if schedule.paused:
-        (next_at,) = timing_of(runtime, schedule.plan).upcoming(datetime.now(UTC), 1)
+        (next_at,) = timing_of(schedule.plan).upcoming(datetime.now(UTC), 1)
         with runtime.journal.together():
             book.put_off(schedule.id, next_at)
             book.set_paused(schedule.id, paused=False)

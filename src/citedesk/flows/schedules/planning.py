@@ -18,7 +18,7 @@ from citedesk.flows.schedules.caps import check_models
 from citedesk.flows.schedules.crontab import crontab_line, variables_cron_would_lack
 from citedesk.flows.schedules.subject import USUAL_EXCHANGE, main_exchange, tickers_of
 from citedesk.flows.schedules.timing import Timing
-from citedesk.market.calendar import market_named
+from citedesk.market.calendar import build_calendar, market_named
 from citedesk.market.symbols import is_us_stock, normalize
 from citedesk.records.schedules import NewSchedule, SchedulePlan
 from citedesk.runtime.blocking import wait_for
@@ -45,7 +45,7 @@ def add_schedule(
         plan = _with_lasting_subject(plan)
         tickers = tickers_of(runtime, plan)
     with checks.noting_faults():
-        calendar = runtime.present().calendar(_exchange(runtime, plan.exchange, tickers))
+        calendar = build_calendar(_exchange(runtime, plan.exchange, tickers))
         plan = plan.model_copy(update={"exchange": calendar.name, "zone": calendar.zone})
         timing = Timing(plan.when, calendar)
         timing.require_sessions(now)

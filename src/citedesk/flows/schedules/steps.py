@@ -103,8 +103,8 @@ class _Steps:
                 tickers = tickers_of(self._runtime, self._plan)
                 result = fetch(self._runtime, tickers, None, {}, self._report_fetch)
                 self._note("problems", *telling.fetch_failures(result))
-        cutoff = self._runtime.present().cutoff
-        (next_at,) = timing_of(self._runtime, self._plan).upcoming(started, 1)
+        cutoff = datetime.now(UTC).replace(microsecond=0)
+        (next_at,) = timing_of(self._plan).upcoming(started, 1)
         with self._runtime.journal.together():
             self._book.put_off(
                 self._schedule.id, next_at
@@ -152,7 +152,7 @@ class _Steps:
             elif note.outcome == "error" and note.error:
                 message = f"The note on {note.ticker} failed. {note.error.message}"
                 self._note("problems", Failure(code=note.error.code, message=message))
-        self._save(digest=digest.run_id)
+        self._save(digest=digest.run_id, report_path=digest.report_path)
 
     def _begun_digest(self) -> Digest | None:
         """Finish the latest digest that an earlier try began, unless that would call a model that is now refused."""

@@ -70,7 +70,7 @@ def _queue_latest(runtime: Runtime, schedule: StoredSchedule) -> None:
     """However many times have passed, only the latest is queued."""
     if _unfinished(runtime, schedule):
         return
-    now, timing, book = datetime.now(UTC), timing_of(runtime, schedule.plan), runtime.journal.schedules
+    now, timing, book = datetime.now(UTC), timing_of(schedule.plan), runtime.journal.schedules
     passed = [schedule.next_at, *takewhile(lambda due: due <= now, timing.after(schedule.next_at))]
     (next_at,) = timing.upcoming(now, 1)
     key = f"schedule:{schedule.id}:{passed[-1]:%Y-%m-%dT%H:%MZ}"

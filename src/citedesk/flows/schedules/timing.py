@@ -10,9 +10,8 @@ from cronsim import CronSim
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.schedules.wording import Recurrence, read_recurrence
-from citedesk.market.calendar import LAST_DAY, Calendar, usual_open
+from citedesk.market.calendar import LAST_DAY, Calendar, build_calendar, usual_open
 from citedesk.records.schedules import SchedulePlan
-from citedesk.runtime.context import Runtime
 
 AFTER_THE_CLOSE = timedelta(minutes=30)
 """Sources need this long to settle the day's closing prices."""
@@ -91,6 +90,6 @@ class Timing:
         return self._calendar.day(following) == day
 
 
-def timing_of(runtime: Runtime, plan: SchedulePlan) -> Timing:
-    """Return the timing of a plan, on its exchange."""
-    return Timing(plan.when, runtime.present().calendar(plan.exchange))
+def timing_of(plan: SchedulePlan) -> Timing:
+    """Return the timing of a plan. It does not need the store, so that a damaged store can still be reported."""
+    return Timing(plan.when, build_calendar(plan.exchange))
