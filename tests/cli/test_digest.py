@@ -17,6 +17,7 @@ def test_it_shows_the_page_and_names_an_unknown_ticker(workspace, cli):
     done = cli("digest", "ACME", "NOPE", "--as-of", DAY, "--language", "es")
     assert done.code == 0
     assert all(part in done.out for part in ("Resumen a", "Problemas", "NOPE", ".html"))
+    assert "No prices" not in done.out
     assert "Resumen a" in cli("runs", "show", "last").out
 
 

@@ -189,3 +189,8 @@ def test_a_quiet_stock_keeps_a_word_for_a_slight_reason():
 def test_a_minus_is_typeset_except_in_a_headline():
     text = markdown(digest([stock(reasons=[reason("Its 10-K (market -0.6%, EPS -$2): “Down -5%”")])]))
     assert "Its 10-K (market −0.6%, EPS −$2): “Down -5%”" in text
+
+
+def test_made_up_data_is_called_so(show):
+    assert "The data is made up." in show(digest(made_up=True))
+    assert "made up" not in show(digest())

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from citedesk.i18n import Phrase, translate
+from citedesk.i18n import Phrase, restore_phrase, translate
 from citedesk.present.digest import words
 from citedesk.present.digest.entries import Entry, NoteLine, entry_of, note_line, text_of
 from citedesk.present.digest.paths import without_folders
@@ -59,6 +59,9 @@ def outline_of(
     shown = {entry.stock.ticker for entry in entries[:in_full]}
     other_notes = [note for note in digest.notes if note.ticker not in shown and note.outcome == "published"]
     problems = _problems(digest, stale, language, in_terminal)
+    period = words.period(digest, covered, language)
+    if digest.made_up:
+        period = Phrase.joined(" ", [period, Phrase("The data is made up.")])
     rest = left_out(len(digest.stocks) - len(entries))
     if rest:
         rest = Phrase.joined(" ", [rest, Phrase("The digest's JSON has them all.")])
@@ -68,7 +71,7 @@ def outline_of(
         headline=translate(
             words.headline(digest, sum(len(group.tickers) for group in stale), language), language
         ),
-        period=translate(words.period(digest, covered, language), language),
+        period=translate(period, language),
         problems=_first_problems(problems, language),
         problem_count=len(problems),
         pressing_count=len(digest.stocks),
@@ -128,7 +131,9 @@ def _listed(tickers: list[str], most: int) -> str:
 
 def _problems(digest: Digest, stale: list[SharedStaleness], language: str, in_terminal: bool) -> list[str]:
     """Return each problem once. Stocks that are stale or have no note for one cause share a line."""
-    problems: list[str] = [Phrase(problem.message) for problem in digest.problems]
+    problems: list[str] = [
+        restore_phrase(problem.message, digest.problem_wordings) for problem in digest.problems
+    ]
     tickers_by_cause: dict[str, list[str]] = {}
     for note in filter(note_failed, digest.notes):
         tickers_by_cause.setdefault(_why_no_note(note), []).append(note.ticker)
