@@ -59,6 +59,16 @@ def sources_of_a_check(workspace):
     return result, [asdict(item) for item in grounds.items], grounds.about, grounds.others
 
 
+def screens(workspace):
+    """A screen of the universe, and every fact of one stock."""
+    workspace.watchlists.save("mine", ["ACME", "NEWCO"])
+    every_fact = [fact.id for fact in workspace.screen_facts(DAY)]
+    return (
+        workspace.screen("return_20d > 0", DAY, sort="score_news"),
+        workspace.screen(None, DAY, watchlist="mine", columns=every_fact),
+    )
+
+
 @pytest.mark.parametrize(("universe", "depth"), [(None, "full"), ("ACME,BOLT,NEWCO", "quick")])
 def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_checks_and_digests_are_the_same(
     tmp_path, server, universe, depth
@@ -77,6 +87,7 @@ def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_checks_
         compared, checked = workspace.compare(["ACME"], DAY), sources_of_a_check(workspace)
         digest = workspace.digest(None, DAY, holdings={"ACME": 10, "BOLT": 1} if universe else None)
         attention = digest.stocks, digest.quiet, digest.problems
+        screened = screens(workspace)
         return (
             server.prompts(),
             result.report,
@@ -86,6 +97,7 @@ def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_checks_
             checked,
             result.note,
             attention,
+            screened,
         )
 
     past = {name: table.remove(LATER.get(name, pl.lit(False))) for name, table in full_market().items()}
@@ -97,6 +109,7 @@ def test_whatever_happens_after_the_cutoff_prompts_evidence_search_peers_checks_
     assert expected[2].events
     assert expected[3].results
     assert expected[7][0]
+    assert (expected[8][1].unpriced, expected[8][1].stocks[0].values["close"].period) == (["NEWCO"], DAY)
     assert {"revenue_q20240331_of_bolt", "close_d20240613"} < {item["id"] for item in expected[5][1]}
 
     @settings(max_examples=5)

@@ -142,6 +142,11 @@ from .records.schedules import NewSchedule as NewSchedule
 from .records.schedules import Schedule as Schedule
 from .records.schedules import ScheduledRun as ScheduledRun
 from .records.schedules import SchedulePlan as SchedulePlan
+from .records.screen import Screen as Screen
+from .records.screen import ScreenCell as ScreenCell
+from .records.screen import ScreenedStock as ScreenedStock
+from .records.screen import ScreenFact as ScreenFact
+from .records.screen import Undecided as Undecided
 from .records.tools import Stock as Stock
 from .records.watchlists import Watchlist as Watchlist
 from .records.watchlists import WatchlistChange as WatchlistChange

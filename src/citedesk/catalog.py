@@ -313,6 +313,11 @@ def fact_name(key: str, lang: str) -> str:
     return translate(CATALOG[key].name, lang)
 
 
+def topic_of(key: str) -> Topic:
+    """Return the part of the evidence that a fact belongs to."""
+    return _TOPIC_OF[key]
+
+
 def make_fact(
     key: str,
     value: float,

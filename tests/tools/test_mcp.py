@@ -102,7 +102,7 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
         async with Client(server, mode=mode) as client:
             assert client.protocol_version == VERSIONS[mode]
             tools = (await client.list_tools()).tools
-            assert len(tools) == 21
+            assert len(tools) == 23
             for tool in tools:
                 needed = {name: given[name] for name in tool.input_schema.get("required", ())}
                 result = await client.call_tool(tool.name, needed)
@@ -119,7 +119,7 @@ def test_every_tool_over_every_transport_and_protocol(workspace, http, transport
 
     with target() as server:
         asyncio.run(session(server))
-    assert statuses(workspace) == ["ok"] * 22
+    assert statuses(workspace) == ["ok"] * 24
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ from citedesk.cli import (
     research,
     runs,
     schedule,
+    screening,
     search,
     watchlists,
     web,
@@ -63,6 +64,7 @@ app.command()(search.search)
 app.command()(search.passage)
 app.command()(comparing.compare)
 app.command(cls=digest.DigestCommand)(digest.digest)
+app.command()(screening.screen)
 app.command()(research.analyze)
 app.command()(research.brief)
 app.command()(deliver.deliver)

@@ -53,6 +53,8 @@ class Fundamentals:
     company: Company
     statements: Statements
     quote: Quote
+    dividends: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """These are its rows of the actions table."""
     sheet: Worksheet = field(default_factory=Worksheet)
     flags: list[Flag] = field(default_factory=list)
     lender: str | None = None
@@ -68,6 +70,16 @@ def fundamentals_of(
 
     The companies in `sound_values` have already had their market value checked against their filings.
     """
+    found = main_fundamentals(view, company, close, as_traded, sound_values)
+    add_further_ratios(found, view)
+    add_company_flags(found)
+    return found
+
+
+def main_fundamentals(
+    view: AsOf, company: Company, close: Measure, as_traded: bool, sound_values: Container[str]
+) -> Fundamentals:
+    """Work out the latest figures and the price's multiples. The two later steps change none of them."""
     statements = statements_of(view, company, _YEARS_READ)
     actions = view.rows(ACTIONS, [company.id])
     splits = actions.filter(kind="split").select("known_at", "value").rows()
@@ -81,22 +93,32 @@ def fundamentals_of(
         found.absent = sheet.gaps[-1].code
         return found
 
-    dividends = actions.filter(kind="dividend")
+    found.dividends = actions.filter(kind="dividend")
     add_latest(sheet, statements, found.quote)
     add_market_value(sheet, statements, found.quote)
-    _add_latest_dividend(sheet, view, dividends, company.currency)
+    _add_latest_dividend(sheet, view, found.dividends, company.currency)
     _add_gaps_and_guards(found, view, value_is_sound=company.id in sound_values)
+    return found
 
-    found.lender = lender_reason(view, company, statements)
+
+def add_further_ratios(found: Fundamentals, view: AsOf) -> None:
+    """Add the other margins, the totals, the returns, the enterprise value and the yields."""
+    if found.absent:
+        return
+    sheet, statements = found.sheet, found.statements
+    found.lender = lender_reason(view, found.company, statements)
     withhold_for_lender(sheet, found.lender)
     ratios.add_operating_ratios(sheet, statements)
     ratios.add_totals(sheet, statements)
     ratios.add_returns(sheet, statements)
-    add_enterprise_value(sheet, close)
-    add_yields(sheet, found.quote, dividends)
-    if not doubts_amounts(sheet):
-        found.flags = add_flags(sheet, statements, close)
-    return found
+    add_enterprise_value(sheet, found.quote.close)
+    add_yields(sheet, found.quote, found.dividends)
+
+
+def add_company_flags(found: Fundamentals) -> None:
+    """Add the flags and the facts that they cite, once the further ratios are there."""
+    if not found.absent and not doubts_amounts(found.sheet):
+        found.flags = add_flags(found.sheet, found.statements, found.quote.close)
 
 
 def add_latest(sheet: Worksheet, statements: Statements, quote: Quote) -> None:
@@ -134,7 +156,7 @@ def add_statement_facts(
     found = fundamentals_of(view, company, Measure.of_fact(close), as_traded, sound_values)
     sheet = found.sheet
     for key, measure in sheet.measures.items():
-        (further if key in FURTHER_FACTS else main).facts[key] = _as_fact(measure)
+        (further if key in FURTHER_FACTS else main).facts[key] = statement_fact(measure)
     main.gaps += sheet.gaps
     if found.absent:
         return []
@@ -148,7 +170,8 @@ def add_statement_facts(
     return found.flags
 
 
-def _as_fact(measure: Measure) -> Fact:
+def statement_fact(measure: Measure) -> Fact:
+    """Return a measure as a fact, whose name says so if it is a year's and not a quarter's."""
     fact = measure.as_fact()
     if measure.id in _OF_ONE_PERIOD and span_of(measure.start, measure.end) == "year":
         return fact.model_copy(update={"span": "year", "label": f"{fact.label}, annual"})

@@ -66,7 +66,7 @@ class EvidenceGatherer:
         )
         _isolated(sections["fundamental"], lambda s: add_stated_facts(s, view, company))
         _isolated(sections["fundamental"], lambda s: add_insider_facts(s, view, company, base.as_of))
-        _isolated(sections["news"], lambda s: s.facts.update(self._economy))
+        _isolated(sections["news"], lambda s: s.facts.update(self.economy))
         general = _isolated(sections["news"], lambda _: self._market_news)
         news = _isolated(sections["news"], lambda s: gather_news(s, view, company, base.as_of, self._options))
         posts = _isolated(
@@ -174,7 +174,8 @@ class EvidenceGatherer:
         return self.ranking_of(self.view.listed[members[0]]).symbols if members else []
 
     @cached_property
-    def _economy(self) -> dict[str, Fact]:
+    def economy(self) -> dict[str, Fact]:
+        """Return each economic series' latest value."""
         return macro_facts(self.view)
 
     @cached_property

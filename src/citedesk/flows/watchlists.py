@@ -7,6 +7,7 @@ from pathlib import Path
 from citedesk.errors import CitedeskError
 from citedesk.ingest import watchlist_text
 from citedesk.ingest.watchlist_folder import WatchlistFolder, checked_name, is_name, name_of
+from citedesk.market.symbols import normalize
 from citedesk.records.watchlists import Watchlist, WatchlistChange
 from citedesk.runtime.context import Runtime
 from citedesk.text.decoding import decode
@@ -101,16 +102,19 @@ def _change(
         file = found or folder.new_file(name)
         before = _tickers_in(found) if found else []
         text = _text_of(found) if found else watchlist_text.HEADER
-        if watchlist_text.is_table(text):
-            raise CitedeskError(
-                "bad_file", f"{file} is a table, whose other columns an edit would spoil. Edit it by hand."
-            )
         had, has = dict.fromkeys(before), dict.fromkeys(edit(before))
         added = [ticker for ticker in has if ticker not in had]
         removed = [ticker for ticker in had if ticker not in has]
         if added or removed or not found:
-            text = watchlist_text.without_tickers(text, set(removed))
-            folder.write(file, watchlist_text.with_tickers(text, added))
+            text = watchlist_text.with_tickers(watchlist_text.without_tickers(text, set(removed)), added)
+            if watchlist_text.is_table(text) or set(map(normalize, watchlist_text.names_in(text))) != set(
+                has
+            ):
+                raise CitedeskError(
+                    "bad_file",
+                    f"An edit would spoil the layout of {file}. Edit it by hand, or put one ticker on each line.",
+                )
+            folder.write(file, text)
     after = _described(runtime, file, [ticker for ticker in had if ticker in has] + added)
     changed = {*added, *removed}
     unchanged = [ticker for ticker in asked if ticker not in changed]

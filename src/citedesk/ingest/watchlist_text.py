@@ -4,34 +4,56 @@ import re
 from collections.abc import Collection, Sequence
 
 from citedesk.errors import CitedeskError
-from citedesk.market.symbols import normalize
+from citedesk.market.symbols import VENUES, normalize
 
 HEADER = "# One ticker on each line. Anything after a # is a comment.\n"
-_SECTION = r"###[^,\r\n]*"
+_COMMENT = re.compile(r"###[^,]*(?=,[A-Z_]+:)|#.*")
 """TradingView writes a section's title among the symbols, as in `###Banks,NYSE:JPM`."""
-_PIECE = re.compile(
-    rf"""{_SECTION}(?=,\S)|\#[^\r\n]*|(?P<name>[^\s,;|"'\#]+(?:[ ][A-Z]{{2}}[ ](?i:Equity)\b)?)"""
-)
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.)])\s+")
+_NAME = re.compile(r"""(?:[A-Za-z]+: +)?[^\s,;|"'“”]+(?: [A-Z]{2} (?i:Equity)\b)?""")
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\x1a]")
 _HEADINGS = ("ticker", "tickers", "symbol", "symbols")
+_BROKERS_LINE = re.compile(r"(?:DES|SYM),(?P<symbol>[^,]+),(?:STK,|IND,|SMART)")
+_BROKERS_OTHER_LINE = re.compile(
+    r"DES,[^,]+,(?:OPT|FUT|FOP|CASH|BOND|WAR|CFD),|(?:COLUMN,\d+|HED,.*)$|sep=.$"
+)
+_FIGURE = re.compile(r"[-+$€£]?\d+[.,]\d+%?|\d{4}-\d\d-\d\d|[A-Z]{2}[0-9A-Z]{9}\d")
+"""A price, a date or an ISIN has only the characters of a symbol, but is none."""
+_WORD = re.compile(r"[A-Z][a-z]{2,}\.?|INC\.?|CORP\.?|PLC")
+_DERIVATIVE = re.compile(r"/[A-Z0-9]{1,5}(?:\[\w+\])?(?::\w+)?|\S+\d!|[-.]?[A-Z.]{1,6} *\d{6}[CP][\d.]+")
 
 
 def names_in(text: str) -> list[str]:
-    """Return what stands between the spaces, commas and lines of a text, apart from comments and a heading."""
-    names = [piece["name"] for piece in _PIECE.finditer(text) if piece["name"]]
-    return names[1:] if names and names[0].lower().rstrip(":") in _HEADINGS else names
+    """Return the symbols of a text as they are written, without its comments, title, heading and descriptions."""
+    lines = [names for line in text.splitlines() if (names := _names_on(line))]
+    if len(lines) > 1 and _is_title(lines[0]) and all(names[0] == names[0].upper() for names in lines[1:]):
+        del lines[0]
+    if lines and lines[0][0].lower().rstrip(":") in _HEADINGS:
+        del lines[0][0]
+    pairs = [names for names in lines if len(names) == 2]
+    one_a_line = len(lines) > 1 and all(len(names) <= 2 for names in lines)
+    with_markets = all(market in VENUES for _, market in pairs) and len(pairs) == len(lines)
+    with_classes = all(letter in ("A", "B") for _, letter in pairs) and len(pairs) < len(lines)
+    if one_a_line and (with_markets or with_classes):  # as in `BP LN`, or `BRK B`
+        return [" ".join(names) for names in lines if names]
+    return [name for names in lines for name in names]
 
 
 def is_table(text: str) -> bool:
     """Say whether a text's first line heads several columns, of which one has the tickers."""
-    first = next((names for line in text.splitlines() if (names := _PIECE.findall(line)) and names[0]), [])
-    headings = [name.lower() for name in first if name]
-    return len(headings) > 1 and any(heading in _HEADINGS for heading in headings)
+    first = next((names for line in text.splitlines() if (names := _split(line))), [])
+    return len(first) > 1 and any(name.lower() in _HEADINGS for name in first)
+
+
+def is_derivative(name: str) -> bool:
+    """Say whether a name is an option's or a future's, as brokers and charting sites write them."""
+    return bool(_DERIVATIVE.fullmatch(name))
 
 
 def symbols_of(names: Sequence[str]) -> list[str]:
     """Return tickers in their stored spelling, in order and without repeats. Anything else is refused."""
-    if bad := [name for name in names if not normalize(name)]:
-        raise CitedeskError("bad_ticker", f"{bad[0][:40]!r} is not a symbol. Write one like AAPL or BP.L.")
+    if bad := [name for name in names if not normalize(name) or _FIGURE.fullmatch(name)]:
+        raise CitedeskError("bad_ticker", f"{bad[0][:40]!r} is not a symbol, such as AAPL or BP.L.")
     return list(dict.fromkeys(filter(None, map(normalize, names))))
 
 
@@ -45,14 +67,40 @@ def with_tickers(text: str, tickers: Sequence[str]) -> str:
 def without_tickers(text: str, tickers: Collection[str]) -> str:
     """Take tickers out, however they are spelt. A line that loses its last ticker goes, with its comment."""
 
-    def kept(piece: re.Match[str]) -> str:
-        return "" if piece["name"] and normalize(piece["name"]) in tickers else piece[0]
+    def kept(name: re.Match[str]) -> str:
+        return "" if normalize(name[0]) in tickers else name[0]
 
     lines = []
     for line in text.splitlines(keepends=True):
-        rest = _PIECE.sub(kept, line)
-        if rest == line:
-            lines.append(line)
-        elif names_in(rest):
-            lines.append(re.sub(r"([,;|])(?: *[,;|])+", r"\1", rest).lstrip(" ,;|"))
+        names = _names_on(line)
+        goes = [normalize(name) in tickers for name in names]
+        if names and (all(goes) or normalize(" ".join(names)) in tickers):
+            continue
+        if any(goes):
+            listed, mark, comment = (line, "", "") if line.startswith("###") else line.partition("#")
+            line = (
+                re.sub(r"([,;|])(?: *[,;|])+", r"\1", _NAME.sub(kept, listed)).lstrip(" ,;|") + mark + comment
+            )
+        lines.append(line)
     return "".join(lines)
+
+
+def _split(line: str) -> list[str]:
+    return _NAME.findall(_BULLET.sub("", _COMMENT.sub("", _INVISIBLE.sub("", line))))
+
+
+def _names_on(line: str) -> list[str]:
+    if listed := _BROKERS_LINE.match(line):
+        return [listed["symbol"]]
+    if _BROKERS_OTHER_LINE.match(line):
+        return []
+    names = [name for name in _split(line) if not is_derivative(name)]
+    if names[1:] == ["US"]:
+        return [" ".join(names)]
+    is_described = any(_WORD.fullmatch(name) or _FIGURE.fullmatch(name) for name in names[1:])
+    return names[:1] if is_described and names[0] == names[0].upper() else names
+
+
+def _is_title(names: list[str]) -> bool:
+    is_a_phrase = len(names) > 1 and bool(_WORD.fullmatch(names[0]))
+    return is_a_phrase or names[-1].endswith(":") or "watchlist" in " ".join(names).lower()

@@ -11,13 +11,13 @@ from types import ModuleType
 from typing import Any
 
 from citedesk.errors import CitedeskError
-from citedesk.tools import attention, builtin, calculating, comparing, documents, financials
+from citedesk.tools import attention, builtin, calculating, comparing, documents, financials, screening
 from citedesk.tools.registry import Tool, tools_in
 
 ENTRY_POINTS = "citedesk.tools"
 BUILT_IN = {
     found.name: found
-    for module in (builtin, financials, comparing, calculating, documents, attention)
+    for module in (builtin, financials, comparing, calculating, documents, attention, screening)
     for found in tools_in(module)
 }
 _LOADING = threading.RLock()

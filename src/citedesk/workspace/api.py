@@ -28,6 +28,7 @@ from citedesk.records.portfolio import Holdings, Proposal
 from citedesk.records.proofs import Checkup, LeakTest, LivePlan, StarterFile
 from citedesk.records.reading import StoriesRead
 from citedesk.records.runs import Analysis, Brief, OnProgress, OnShare, Refusal
+from citedesk.records.screen import Screen, ScreenFact
 from citedesk.records.tools import Stock
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.context import Runtime
@@ -488,6 +489,57 @@ class Workspace(DeliveryMethods, DigestMethods):
             print(workspace.compare(["AAPL", "MSFT"], "2025-05-09").companies[0].figures["pe_ratio"].text)
         """
         return comparison_of(self._runtime, tickers, as_of, settings)
+
+    @warns_of_unused_settings
+    def screen(
+        self,
+        condition: str | None = None,
+        as_of: When = None,
+        *,
+        sort: str | None = None,
+        descending: bool | None = None,
+        columns: str | Sequence[str] = (),
+        limit: int | None = None,
+        watchlist: str | os.PathLike[str] | None = None,
+        currency: str | None = None,
+        save: str | None = None,
+        **settings: Unpack[SignalKeywords],
+    ) -> Screen:
+        """Filter and sort the universe by any of its facts.
+
+        Args:
+            condition: Comparisons of facts, joined by `and`, `or` and `not`. Without one, every stock matches.
+            as_of: Nothing that became known after this is included.
+            sort: A fact or a formula. The default order is by ticker.
+            descending: The direction. By default, figures run from the largest, and texts from A.
+            columns: Facts or formulas to show, beside the facts of the condition and the sort.
+            limit: The most stocks to return.
+            watchlist: A watchlist's name, or a file, whose stocks are screened in place of the universe.
+            currency: The currency of typed amounts. The default is the one that most of the stocks have.
+            save: The name of a watchlist, which is made to hold just the stocks that are returned.
+            **settings: The settings that choose the universe and decide the scores.
+
+        Example:
+            for stock in workspace.screen("pe_ratio < 20", "2025-05-09", sort="revenue_growth").stocks:
+                print(stock.ticker, stock.values["pe_ratio"].text)
+        """
+        from citedesk.flows import screening
+
+        request = screening.ScreenRequest(condition, sort, descending, columns, limit, currency)
+        return screening.screen(self._runtime, request, as_of, watchlist, save, settings)
+
+    def screen_facts(self, as_of: When = None) -> list[ScreenFact]:
+        """List the facts that a screen can use, with their units.
+
+        Args:
+            as_of: The date, which decides the economic series that are among them.
+
+        Example:
+            print([fact.id for fact in workspace.screen_facts() if fact.unit == "%"])
+        """
+        from citedesk.flows import screening
+
+        return screening.facts(self._runtime, as_of)
 
     # Research
 

@@ -103,7 +103,7 @@ def warns_of_unused_settings(method: _Method) -> _Method:
     The settings that it uses are the keys of the TypedDict that its `**settings` unpacks.
     """
     (keywords,) = get_args(method.__annotations__["settings"])
-    unused = Settings.model_fields.keys() - keywords.__annotations__.keys()
+    unused = Settings.model_fields.keys() - keywords.__annotations__.keys() - method.__annotations__.keys()
 
     def without_unused(arguments: dict[str, Any]) -> dict[str, Any]:
         for name in sorted(unused & arguments.keys()):

@@ -7,6 +7,7 @@ from datetime import date
 
 from citedesk.agent.sources.companies import Companies
 from citedesk.agent.sources.digests import digest_sources
+from citedesk.agent.sources.screens import screen_sources
 from citedesk.agent.sources.source import Source, ToolResult, dated, labelled_number, new_fact
 from citedesk.agent.sources.texts import (
     event_sources,
@@ -275,6 +276,7 @@ READERS: dict[str, Reader] = {
     "financials": _financials,
     "compare": _comparison,
     "digest": digest_sources,
+    "screen": screen_sources,
     "calculate": _calculated,
     "search": _search,
     "passage": _passage_in_context,

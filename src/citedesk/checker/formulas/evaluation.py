@@ -12,7 +12,7 @@ from citedesk.checker.formulas.syntax import Call, Constant, FormulaError, Name,
 from citedesk.records.evidence import Fact
 from citedesk.text.formatting import whole_currency
 
-_SUMMARIES: dict[str, Callable[[Sequence[float]], float]] = {
+SUMMARIES: dict[str, Callable[[Sequence[float]], float]] = {
     "min": min,
     "max": max,
     "mean": statistics.fmean,
@@ -150,10 +150,10 @@ def _call(node: Call, facts: Mapping[str, Fact]) -> Quantity:
     if node.function == "cagr":
         return _compound_growth(node, facts)
     arguments = [evaluate(argument, facts) for argument in node.arguments]
-    if node.function in _SUMMARIES:
+    if node.function in SUMMARIES:
         if len(arguments) < 2:
             raise FormulaError(f"{node.function}(...) needs two or more facts, with commas between them.")
-        value = _SUMMARIES[node.function]([argument.value for argument in arguments])
+        value = SUMMARIES[node.function]([argument.value for argument in arguments])
         return replace(reduce(quantities.add, arguments), value=value)
     if len(arguments) != 1:
         raise FormulaError(f"{node.function}(...) takes one thing, as in {node.function}(debt / equity).")

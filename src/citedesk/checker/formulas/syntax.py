@@ -15,7 +15,7 @@ FORMULA = re.compile(
 )
 """This finds `{= ...}` in a text. It allows doubled braces, and placeholders inside, since models write both."""
 
-_SPELLINGS = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "{": "", "}": ""})
+SPELLINGS = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "{": "", "}": ""})
 _OTHER_NAMES = {"avg": "mean", "average": "mean"}
 _STRANGE = re.compile(r"""[^A-Za-z0-9_ .,()+*/"'^=&-]""")
 _HOW = "Write fact ids with + - * / and brackets, as in {= target / close - 1}."
@@ -23,6 +23,13 @@ _HOW = "Write fact ids with + - * / and brackets, as in {= target / close - 1}."
 
 class FormulaError(ValueError):
     """A formula cannot be worked out. The message tells its writer the cause and the fix."""
+
+
+class Unreadable(FormulaError):
+    """The text does not have the shape of a formula."""
+
+    def __init__(self) -> None:
+        super().__init__(f"This cannot be read as a formula. {_HOW}")
 
 
 @dataclass(frozen=True)
@@ -70,13 +77,22 @@ def parse(formula: str) -> Node:
     """Return a formula's tree, or raise a `FormulaError`."""
     if len(formula) > LONGEST_FORMULA:
         raise FormulaError(f"A formula can have {LONGEST_FORMULA} characters. Split this one into several.")
-    text = " ".join(formula.translate(_SPELLINGS).split()).lstrip("= ")
+    text = " ".join(formula.translate(SPELLINGS).split()).lstrip("= ")
     if strange := _STRANGE.search(text):
         raise FormulaError(f"A formula cannot contain {strange[0]!r}: code adds the unit. {_HOW}")
+    return tree_of(expression_of(text))
+
+
+def expression_of(text: str) -> ast.expr:
+    """Return Python's reading of a text. The caller has limited its length, and refused any strange character."""
     try:
-        expression = ast.parse(text, mode="eval").body
+        return ast.parse(text, mode="eval").body
     except (SyntaxError, RecursionError, MemoryError):  # the last two are how Python refuses deep nesting
-        raise FormulaError(f"This cannot be read as a formula. {_HOW}") from None
+        raise Unreadable from None
+
+
+def tree_of(expression: ast.expr) -> Node:
+    """Return the tree of a whole formula, or of one side of a comparison."""
     tree = _node(expression, 1)
     if sum(1 for _ in walk(tree)) > MOST_PARTS:
         raise FormulaError(f"A formula can have {MOST_PARTS} parts. Split this one into several.")
@@ -110,7 +126,7 @@ def _node(expression: ast.expr, depth: int) -> Node:
             if function not in FUNCTIONS:
                 raise FormulaError(f"There is no function {name}. There are: {', '.join(FUNCTIONS)}.")
             return Call(function, tuple(_node(argument, depth + 1) for argument in arguments))
-    raise FormulaError(f"This cannot be read as a formula. {_HOW}")
+    raise Unreadable
 
 
 def _symbol(stock: ast.expr) -> str:

@@ -18,7 +18,7 @@ from citedesk.market.statement_items import AXES
 from citedesk.records.evidence import Evidence
 from citedesk.settings.signals import EvidenceOptions
 
-_YEARS_READ = 7
+YEARS_READ = 7
 """Five years are shown, and their growth and twelve-month totals reach further back."""
 _SEARCHED_FOR_LENDERS = 24
 _LIKE_SHAPE = 1.5
@@ -32,7 +32,7 @@ def with_exhibits(evidence: Evidence, gatherer: EvidenceGatherer, options: Evide
     own = profile_of(
         view, company, gatherer.sound_values(company)
     )  # its own copy, since facts are added to it
-    found = replace(own.found, statements=statements_of(view, company, _YEARS_READ))
+    found = replace(own.found, statements=statements_of(view, company, YEARS_READ))
     sheet = found.sheet
     earlier = set(sheet.measures)
     past = add_own_past(found, view)
