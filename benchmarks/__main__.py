@@ -18,6 +18,7 @@ SUITES = (
     "checker",
     "checker_natural",
     "briefs",
+    "screen",
     "digest",
     "lab",
     "models",

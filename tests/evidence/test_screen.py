@@ -75,11 +75,11 @@ def test_every_fact_is_the_one_that_the_evidence_has(workspace):
         "ticker,insider,filed,date,transaction_code,shares,price\nACME,Ann,2024-06-03,2024-06-01,P,100,50\n"
     )
     story = "ticker,published_at,headline\nACME,2024-06-10T12:00Z,Acme Industries reports revenue of $1.2 billion\n"
-    load(workspace, {"insiders": insiders, "story": story, "macro": "DATE,UNRATE\n2024-03-01,3.8\n"})
+    load(workspace, {"insiders": insiders, "story": story, "macro": "DATE,UNRATE\n2023-10-01,3.8\n"})
     workspace.extract(["ACME"])
     seen = assert_same_as_evidence(workspace, DAY, ["ACME", "BOLT"])
     one_of_each_group = (
-        "close rsi_14 sue score_news pe_ratio dividend_yield pe_ratio_median news_tone post_lean"
+        "close rsi_14 sue score_news pe_ratio return_on_equity pe_ratio_median news_tone post_lean"
     )
     assert {*one_of_each_group.split(), "insider_purchases", "revenue_announced", "macro_unrate"} <= seen
     of_a_decision = {"entry", "stop", "target", "position_weight", "position_gain", "horizon"}
@@ -219,7 +219,7 @@ def test_amounts_in_other_currencies_are_converted_openly_or_left_out(empty):
     closes = {"ACME": 100, "BOLT": 120, "SONY": 3_000, "SAP": 105, "BP.L": 450}
     closes |= {"EURUSD=X": 1.1, "GBPUSD=X": 1.25}
     bars = pl.concat(prices(ticker, [close] * 3) for ticker, close in closes.items())
-    load(empty, {"companies": "ticker,name,currency\nSONY,Sony,JPY\nSAP,SAP,EUR\n", "prices": bars})
+    load(empty, {"companies": "ticker,exchange,currency\nSONY,NYSE,JPY\nSAP,NYSE,EUR\n", "prices": bars})
     screen = empty.screen("close > 110", DAY, sort="close")
     assert (tickers(screen), screen.currency, screen.left_out[0].tickers) == (
         "BOLT SAP",

@@ -112,7 +112,7 @@ def _change(
             ):
                 raise CitedeskError(
                     "bad_file",
-                    f"An edit would spoil the layout of {file}. Edit it by hand, or put one ticker on each line.",
+                    f"An edit would spoil the layout of {file}. Put one ticker on each line.",
                 )
             folder.write(file, text)
     after = _described(runtime, file, [ticker for ticker in had if ticker in has] + added)

@@ -19,7 +19,8 @@ _BROKERS_OTHER_LINE = re.compile(
 )
 _FIGURE = re.compile(r"[-+$€£]?\d+[.,]\d+%?|\d{4}-\d\d-\d\d|[A-Z]{2}[0-9A-Z]{9}\d")
 """A price, a date or an ISIN has only the characters of a symbol, but is none."""
-_WORD = re.compile(r"[A-Z][a-z]{2,}\.?|INC\.?|CORP\.?|PLC")
+_WORD = re.compile(r"[A-Z][^\W\dA-Z_].*|[A-Z]’[A-Z][^\W\dA-Z_].*")
+_LEGAL_FORM = re.compile(r"INC\.?|(?:Inc|Corp|Ltd)\.?|plc")
 _DERIVATIVE = re.compile(r"/[A-Z0-9]{1,5}(?:\[\w+\])?(?::\w+)?|\S+\d!|[-.]?[A-Z.]{1,6} *\d{6}[CP][\d.]+")
 
 
@@ -30,11 +31,7 @@ def names_in(text: str) -> list[str]:
         del lines[0]
     if lines and lines[0][0].lower().rstrip(":") in _HEADINGS:
         del lines[0][0]
-    pairs = [names for names in lines if len(names) == 2]
-    one_a_line = len(lines) > 1 and all(len(names) <= 2 for names in lines)
-    with_markets = all(market in VENUES for _, market in pairs) and len(pairs) == len(lines)
-    with_classes = all(letter in ("A", "B") for _, letter in pairs) and len(pairs) < len(lines)
-    if one_a_line and (with_markets or with_classes):  # as in `BP LN`, or `BRK B`
+    if _has_spaces_within_symbols(lines):
         return [" ".join(names) for names in lines if names]
     return [name for names in lines for name in names]
 
@@ -95,12 +92,26 @@ def _names_on(line: str) -> list[str]:
     if _BROKERS_OTHER_LINE.match(line):
         return []
     names = [name for name in _split(line) if not is_derivative(name)]
-    if names[1:] == ["US"]:
-        return [" ".join(names)]
-    is_described = any(_WORD.fullmatch(name) or _FIGURE.fullmatch(name) for name in names[1:])
-    return names[:1] if is_described and names[0] == names[0].upper() else names
+    return names[:1] if len(names) > 1 and names[0] == names[0].upper() and _describes(names[1:]) else names
+
+
+def _describes(words: list[str]) -> bool:
+    """Say whether what follows a symbol is its company's name or its figures, and not more symbols."""
+    if any(_FIGURE.fullmatch(word) or _LEGAL_FORM.fullmatch(word) for word in words):
+        return True
+    return bool(_WORD.fullmatch(words[0])) and sum(word.isupper() for word in words) <= 1
+
+
+def _has_spaces_within_symbols(lines: list[list[str]]) -> bool:
+    """Say whether each line is one symbol, though some have a market (`BP LN`) or a class (`BRK B`) after it."""
+    endings = [names[1] for names in lines if len(names) == 2]
+    if any(len(names) > 2 for names in lines):
+        return False
+    if all(ending in VENUES for ending in endings):
+        return "US" in endings or len(endings) == len(lines) > 1
+    return all(ending in ("A", "B") for ending in endings) and len(endings) < len(lines)
 
 
 def _is_title(names: list[str]) -> bool:
-    is_a_phrase = len(names) > 1 and bool(_WORD.fullmatch(names[0]))
+    is_a_phrase = len(names) > 1 and bool(_WORD.fullmatch(names[0])) and not names[1].isupper()
     return is_a_phrase or names[-1].endswith(":") or "watchlist" in " ".join(names).lower()
