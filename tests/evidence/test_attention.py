@@ -118,7 +118,7 @@ def moves(week):
 
 def test_three_big_days_make_two_lines_each_with_its_cause(week):
     first, second = of_code(surveyed(week)["ACME"], "large_move")
-    assert first.text.startswith("Fell 18.0% on 11 June (market ")
+    assert first.text.startswith("Fell 18.0% on 11 June, ")
     assert first.text.endswith("over the whole period): “Acme Industries CEO resigns”")
     assert first.figures["return"] == pytest.approx(-18)
     assert [source.kind for source in first.sources] == ["story", "prices"]
@@ -176,7 +176,7 @@ def test_new_statements_are_set_against_a_year_before_once(workspace):
     now, before = (rows.filter(period_end=date(year, 3, 31)).row(0, named=True) for year in (2024, 2023))
     (reason,) = of_code(surveyed(workspace, ["BOLT"], filed)["BOLT"], "results")
     assert reason.figures["revenue_growth"] == pytest.approx(100 * (now["revenue"] / before["revenue"] - 1))
-    assert f"EPS ${now['eps_diluted']:.2f}, against ${before['eps_diluted']:.2f} a year before" in reason.text
+    assert f"EPS ${now['eps_diluted']:.2f}, from ${before['eps_diluted']:.2f} a year before" in reason.text
     assert not lines(surveyed(workspace, ["BOLT"], filed + WEEK), "results")
     (due,) = lines(surveyed(workspace, ["BOLT"], filed - WEEK), "results_due")["BOLT"]
     assert due == "Its next report is due about 29 April, an estimate from its filing of 1 May 2023."

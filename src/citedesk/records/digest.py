@@ -46,7 +46,7 @@ class Reason(Record):
     wording: StoredPhrase
     """This gives `text` in another language."""
     urgency: float
-    """A higher value is more pressing. docs/digest.md has the scale."""
+    """A higher value is more pressing. One of 0 leaves a stock quiet. docs/digest-reasons.md has the scale."""
     day: date | None = None
     """This is when it happened, or is expected to."""
     figures: dict[str, float] = {}
@@ -67,7 +67,7 @@ class DigestStock(Record):
     period_return: float | None = None
     """This is the change of the close over the digest's period, in percent."""
     market_return: float | None = None
-    """This is the market's change over the same period, in percent."""
+    """This is the change of the exchange's median stock, or of the benchmark, over the same sessions."""
     closes: list[float] = []
     """These are the last three months' closes, adjusted for splits, for a small chart. A quiet stock has none."""
     rule: Action | None = None

@@ -238,7 +238,5 @@ def _compared(item: str, now: float, before: float | None, unit: str, figures: d
     figures[f"{item}_year_before"] = before
     if item == "revenue" and before > 0:
         growth = figures["revenue_growth"] = 100 * (now / before - 1)
-        return Phrase("{figure}, {growth:+z.1f}% on a year before", figure=stated, growth=growth)
-    return Phrase(
-        "{figure}, against {before} a year before", figure=stated, before=value_phrase(before, unit)
-    )
+        return Phrase("{figure}, {growth:+z.1f}% on the year", figure=stated, growth=growth)
+    return Phrase("{figure}, from {before} a year before", figure=stated, before=value_phrase(before, unit))

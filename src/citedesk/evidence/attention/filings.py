@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache
 from typing import NamedTuple
 
@@ -67,13 +67,12 @@ def _is_plain_release(period: Period, document: StoredDocument) -> bool:
     return bool(release_excerpts(period.view, document, period.view.listed[document.company].name, one_line))
 
 
-def filing_reason(period: Period, filings: Sequence[Filing], cited: set[str]) -> Reason | None:
-    """Return one line for the filings. A release that another reason has `cited` is not given again."""
+def filing_reason(period: Period, filings: Sequence[Filing], announced: Sequence[Reason]) -> Reason | None:
+    """Return one line for the filings, without those that the `announced` results and guidance stand for."""
     described = []
     for filing in sorted(filings, key=lambda filing: filing.known_at, reverse=True):
         items = _items_of(period, filing)
-        is_release = filing.document is not None and kind_of(filing.document) in ("release", "note")
-        if items or not (is_release and one_line(filing.name) in cited):
+        if items or not any(_stands_for(reason, filing, period) for reason in announced):
             described.append((filing, items))
     if not described:
         return None
@@ -94,10 +93,19 @@ def filing_reason(period: Period, filings: Sequence[Filing], cited: set[str]) ->
         day=period.day_of(first.known_at),
         sources=[
             ReasonSource(kind="document", title=one_line(filing.name), known_at=filing.known_at)
-            for filing, _ in described
+            for filing, _ in described[:_MOST_NAMED]
         ],
         urgency=URGENCY["filing"] if _GRAVE_ITEMS.keys().isdisjoint(its_items) else _GRAVE_URGENCY,
     )
+
+
+def _stands_for(reason: Reason, filing: Filing, period: Period) -> bool:
+    """Say whether a reason cites a release, or gives the results of a filing that is known only from the index."""
+    if filing.document:
+        is_cited = any(source.title == one_line(filing.name) for source in reason.sources)
+        return is_cited and kind_of(filing.document) in ("release", "note")
+    days_apart = abs((period.day_of(filing.known_at) - (reason.day or date.min)).days)
+    return reason.code == "results" and days_apart <= 1
 
 
 def _items_of(period: Period, filing: Filing) -> list[str]:
@@ -106,6 +114,12 @@ def _items_of(period: Period, filing: Filing) -> list[str]:
         return []
     sections = set(period.view.passages(filing.document.company, filing.document.text_id)["section"])
     return [item for item in (*_GRAVE_ITEMS, *_OTHER_ITEMS) if item in sections]
+
+
+def _most_telling(sentences: Sequence[str]) -> str:
+    """Return the first sentence that has a date or an amount, or else the longest."""
+    with_figures = (sentence for sentence in sentences if any(map(str.isdigit, sentence)))
+    return next(with_figures, max(sentences, key=len))
 
 
 def risk_reason(period: Period, company: str, filings: Sequence[Filing]) -> Reason | None:
@@ -117,7 +131,9 @@ def risk_reason(period: Period, company: str, filings: Sequence[Filing]) -> Reas
     if found is None or not found.changes or found.known_at <= period.since:
         return None
     change = found.changes[0]
-    words = change.heading if change.heading and change.change != "changed" else change.sentences[0]
+    words = (
+        change.heading if change.heading and change.change != "changed" else _most_telling(change.sentences)
+    )
     values = {"form": one_line(found.form), "risk": one_line(words, _LONGEST_RISK)}
     if change.change == "new":
         line = Phrase("New risk factor in the {form}: “{risk}”", **values)

@@ -27,7 +27,7 @@ _LONGEST_GAP = 2
 _MOST_GAINED, _POINTS_FOR_MOST_OF_IT = 55.0, 12.0
 """A move's urgency rises with its size, by ever less."""
 _PLAINLY_UNUSUAL = 4.0
-_WORTH_ADDING = 3.0
+_WORTH_ADDING = 5.0
 """The whole period's change is given too if it is this many points from the day's."""
 _OF_A_SPLIT = re.compile(r"\bsplit|spin-?off|desdoblamiento", re.I)
 
@@ -75,9 +75,10 @@ class MoveReasons:
         if move.market is not None:
             figures |= {"market_return": move.market, "excess_return": move.excess}
         weight = _weight(move)
+        if whole:
+            weight = max(weight, _weight(whole))
         if whole and abs(whole.change - move.change) >= _WORTH_ADDING:
             figures["period_return"] = whole.change
-            weight = max(weight, _weight(whole))
         what = self._in_words(move, figures.get("period_return"))
         sources = [self._period.prices_of(day)]
         if cause:
@@ -102,7 +103,7 @@ class MoveReasons:
             when = Phrase("between {start} and {end}", start=start, end=end)
         if move.has_dividend:
             when = Phrase("{when}, counting its dividend", when=when)
-        notes = [Phrase("{times:.0f} times its usual move", times=move.times_usual)]
+        notes = []
         if over_the_period is not None:
             notes.append(Phrase("{change:+z.1f}% over the whole period", change=over_the_period))
         if not _is_its_own(move):
@@ -119,9 +120,11 @@ class MoveReasons:
             what = Phrase("Rose {change:.1f}% {when}", change=move.change, when=when)
         else:
             what = Phrase("Fell {change:.1f}% {when}", change=-move.change, when=when)
-        if _is_its_own(move) and move.market is not None:
-            notes.insert(0, Phrase("market {market:+z.1f}%", market=move.market))
-        return Phrase("{line} ({note})", line=what, note=Phrase.joined("; ", notes))
+        if _is_its_own(move):
+            what = Phrase("{move}, {times:.0f} times its usual move", move=what, times=move.times_usual)
+            if move.market is not None:
+                notes.insert(0, Phrase("market {market:+z.1f}%", market=move.market))
+        return Phrase("{line} ({note})", line=what, note=Phrase.joined("; ", notes)) if notes else what
 
 
 def _is_large(move: Move) -> bool:

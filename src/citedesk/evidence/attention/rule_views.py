@@ -35,7 +35,7 @@ class RuleViews:
         timeline = Timeline.at(period.calendar, np.array([stamp(period.since), stamp(period.view.cutoff)]))
         scores = score(period.view, ranked, period.calendar, timeline, options)
         self._values, self._seated = scores.values.clip(-TOP_RATING, TOP_RATING), scores.seated
-        self._has_view = scores.inputs.live & scores.seated.any(axis=1)[:, None]
+        self._has_view = scores.inputs.live & scores.seated.any(axis=1, keepdims=True)
         self._results = apply_rule(scores.values, scores.seated, options)
 
     def action(self, company: str) -> Action | None:

@@ -26,6 +26,7 @@ from citedesk.evidence.attention.returns import Returns
 from citedesk.evidence.attention.rule_views import RuleViews
 from citedesk.evidence.attention.stock_news import StockNews
 from citedesk.market.asof import AsOf
+from citedesk.market.calendar import moment_of
 from citedesk.market.doubts import JUMP, SPLICE
 from citedesk.market.identity import Company
 from citedesk.market.schema import PRICES
@@ -43,9 +44,11 @@ def survey(view: AsOf, tickers: Sequence[str], since: datetime, settings: Signal
     by_exchange = defaultdict(list)
     for company in companies.values():
         by_exchange[company.exchange].append(company.id)
-    stocks = {}
+    stocks: dict[str, DigestStock] = {}
     for exchange, watched in by_exchange.items():
-        period = Period(view, min(since, view.cutoff), view.calendar(exchange))
+        calendar = view.calendar(exchange)
+        earliest = moment_of(calendar.closes[calendar.month])  # the rule looks at the weeks before the period
+        period = Period(view, min(max(since, earliest), view.cutoff), calendar)
         exchange_survey = _ExchangeSurvey(period, sorted(watched), settings)
         stocks |= {key: exchange_survey.stock(companies[key]) for key in watched}
     return [stocks[key] for key in companies]
@@ -115,8 +118,10 @@ class _ExchangeSurvey:
         if company.is_business:
             said = Announcements(period, company, news, [one.document for one in filings if one.document])
             found = [said.results(has_statements=company.id in self._new_statements), said.guidance()]
-        cited = {source.title for reason in found if reason for source in reason.sources}
-        found += [filing_reason(period, filings, cited), risk_reason(period, company.id, filings)]
+        found += [
+            filing_reason(period, filings, [one for one in found if one]),
+            risk_reason(period, company.id, filings),
+        ]
         return [reason for reason in found if reason]
 
     def _last_days(self, watched: list[str]) -> dict[str, date]:
@@ -142,7 +147,7 @@ def _rule_views(
     """Return where each stock is ranked. Funds and other outsiders join a second ranking, so they move no member's."""
     inside = set(members).intersection(watched)
     outside = set(watched) - inside
-    views = {}
+    views: dict[str, RuleViews] = {}
     for stocks in filter(None, (inside, outside)):
         views |= dict.fromkeys(stocks, RuleViews(period, sorted(stocks.union(members)), settings))
     return views

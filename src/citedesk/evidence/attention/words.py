@@ -8,7 +8,11 @@ _MONTHS = (
     Phrase("January"), Phrase("February"), Phrase("March"), Phrase("April"), Phrase("May"), Phrase("June"),
     Phrase("July"), Phrase("August"), Phrase("September"), Phrase("October"), Phrase("November"), Phrase("December"),
 )  # fmt: skip
-_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+_SYMBOLS = {
+    "USD": Phrase.in_context("currency", "$"),
+    "EUR": Phrase.in_context("currency", "€"),
+    "GBP": Phrase.in_context("currency", "£"),
+}
 
 
 def day_phrase(day: date, today: date | None = None) -> Phrase:
