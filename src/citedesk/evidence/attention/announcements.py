@@ -15,6 +15,7 @@ from citedesk.evidence.attention.urgency import BACKGROUND, URGENCY, make_reason
 from citedesk.evidence.attention.words import value_phrase
 from citedesk.evidence.events import MAY_BE_OLD_NEWS
 from citedesk.evidence.releases import release_excerpts
+from citedesk.evidence.reports import EDGAR_PUBLISHER
 from citedesk.evidence.statements import Statements, statements_of
 from citedesk.evidence.wording.reader import Finding
 from citedesk.evidence.wording.spans import QUARTER
@@ -157,7 +158,9 @@ class Announcements:
         """Return the day on which stories or a release gave a period's results, if that was before `since`."""
         earlier = Period(self._period.view, self._period.calendar.close_on(end), self._period.calendar)
         events = StockNews(earlier, self._company).new_events("results")
-        days = (self._day_of(one) for one in events if one.known_at <= self._period.since)
+        # One story alone may be a late retelling of the period before.
+        sure = (one for one in events if one.stories > 1 or one.documents or one.publisher == EDGAR_PUBLISHER)
+        days = (self._day_of(one) for one in sure if one.known_at <= self._period.since)
         return max(days, default=None)
 
     @cached_property

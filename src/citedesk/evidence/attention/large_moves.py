@@ -77,8 +77,9 @@ class MoveReasons:
         weight = _weight(move)
         if whole:
             weight = max(weight, _weight(whole))
-        if whole and abs(whole.change - move.change) >= _WORTH_ADDING:
-            figures["period_return"] = whole.change
+            over_the_period = self._returns.price_change(self._column)
+            if over_the_period is not None and abs(over_the_period - move.change) >= _WORTH_ADDING:
+                figures["period_return"] = over_the_period
         what = self._in_words(move, figures.get("period_return"))
         sources = [self._period.prices_of(day)]
         if cause:

@@ -118,11 +118,9 @@ class _ExchangeSurvey:
         if company.is_business:
             said = Announcements(period, company, news, [one.document for one in filings if one.document])
             found = [said.results(has_statements=company.id in self._new_statements), said.guidance()]
-        found += [
-            filing_reason(period, filings, [one for one in found if one]),
-            risk_reason(period, company.id, filings),
-        ]
-        return [reason for reason in found if reason]
+        announced = [reason for reason in found if reason]
+        filed = [filing_reason(period, filings, announced), risk_reason(period, company.id, filings)]
+        return [*announced, *filter(None, filed)]
 
     def _last_days(self, watched: list[str]) -> dict[str, date]:
         """Return the day of the last bar of each stock that has none for the last session."""
