@@ -243,3 +243,15 @@ def test_a_quick_report_that_changes_the_call_names_the_earlier_one(workspace):
     assert "The last note, of 10 June 2024" in result.report
     assert f"The call is now {call.title()}." in workspace.runs.exported(result.run_id, "html").decode()
     assert workspace.runs.replay(result.run_id).identical
+
+
+def test_notes_and_digests_are_recalled_from_postgresql(desk, postgres):
+    shared = Workspace(desk.home, database=postgres)
+    publish_note(shared, "2024-04-15", "buy", ticker="BOLT")
+    publish_note(shared, FRIDAYS[0], "hold", "close < 90", ticker="BOLT")
+    first = shared.digest(None, FRIDAYS[1], analyze=1, depth="quick")
+    assert [reason.code for reason in first.stocks[0].reasons] == ["condition_met", "desk_changed"]
+    assert shared._runtime.journal.recall.notes_for_digest(first.run_id, first.as_of) == {
+        "BOLT": first.notes[0].run_id
+    }
+    assert shared.digest(None, FRIDAYS[2]).previous_digest == first.run_id
