@@ -12,6 +12,7 @@ from tests.support.answers import check_against
 from tests.support.markets import CUTOFF, DAY, TICKERS, load, prices
 from tests.support.past_notes import publish_note
 
+pytestmark = pytest.mark.usefixtures("without_survey")
 HEAVY = {"holdings": {"BOLT": 100, "CRUX": 100, "DYNA": 100}, "as_of": DAY}
 """Each of these is over its limit, so all need attention."""
 SHORT_DESK = {"rounds": 0, "risk_rounds": 0}
@@ -21,6 +22,7 @@ def by_ticker(digest):
     return {stock.ticker: stock for stock in (*digest.stocks, *digest.quiet)}
 
 
+@pytest.mark.usefixtures("with_survey")
 def test_the_subject_is_all_that_is_given_or_else_the_universe(workspace):
     workspace.watchlists.add("core", ["ACME", "BOLT"])
     digest = workspace.digest(["crux"], DAY, watchlist="core", holdings={"BOLT": 1, "DYNA": 1})
@@ -81,7 +83,7 @@ def test_positions_and_sectors_over_their_limits(empty):
 
 def test_notes_are_for_pressing_stocks_only(empty):
     load(empty, {name: prices(name, [100] * 300) for name in ("ACME", "BOLT")})
-    digest = empty.digest(as_of=DAY, holdings={"ACME": 100, "BOLT": 1}, analyze=5)
+    digest = empty.digest(as_of=DAY, holdings={"ACME": 100, "BOLT": 1}, analyze=5, depth="quick")
     assert [note.ticker for note in digest.notes] == [stock.ticker for stock in digest.stocks] == ["ACME"]
 
 
@@ -112,7 +114,7 @@ def test_notes_share_one_cap_which_falls_on_the_least_pressing(workspace, server
 def test_a_note_that_awaits_review_gives_nothing_away(workspace):
     (published,) = workspace.digest(**HEAVY, analyze=1).notes
     assert all((published.action, published.headline, published.report_path))
-    digest = workspace.digest(**HEAVY, analyze=1, review=True)
+    digest = workspace.digest(**HEAVY, analyze=1, review=True, depth="quick")
     assert digest.notes[0].model_dump(exclude_none=True).keys() == {"ticker", "outcome", "run_id"}
     assert (digest.outcome, digest.notes[0].outcome) == ("published", "awaiting_review")
 
@@ -153,6 +155,7 @@ def call_tool(workspace, **arguments):
     return asyncio.run(tool.run(tool.validate(arguments), clock))
 
 
+@pytest.mark.usefixtures("with_survey")
 def test_the_tool_keeps_to_its_clock_records_nothing_and_reads_no_file(workspace, tmp_path):
     before = call_tool(workspace)
     assert workspace.runs.list() == []
@@ -167,6 +170,7 @@ def test_the_tool_keeps_to_its_clock_records_nothing_and_reads_no_file(workspace
             call_tool(workspace, **arguments)
 
 
+@pytest.mark.usefixtures("with_survey")
 def test_an_agent_can_cite_the_tools_figures(empty):
     load(empty, {"acme": prices("ACME", [100] * 59 + [81.37]), "bolt": prices("BOLT", [50] * 60)})
     publish_note(empty, "2024-06-03", "hold", "close < 92.5")

@@ -7,10 +7,11 @@ import polars as pl
 import pytest
 import time_machine
 
-from citedesk import CitedeskError, DigestStock, Workspace
+from citedesk import CitedeskError, Workspace
 from tests.support.markets import load, prices, sessions
 from tests.support.past_notes import publish_note
 
+pytestmark = pytest.mark.usefixtures("without_survey")
 FRIDAYS = ["2024-04-26", "2024-05-03", "2024-05-10", "2024-05-17"]
 DAYS = sessions("2024-01-02", "2024-06-14")
 HEAD = "ticker,period_start,period_end,filed,revenue,operating_income,eps_diluted\n"
@@ -37,21 +38,6 @@ def _store(tmp_path_factory):
 def desk(empty, _store):
     shutil.copytree(_store, empty.home / "store")
     return empty
-
-
-@pytest.fixture(autouse=True)
-def _no_reasons_from_the_market(request, monkeypatch):
-    """The survey has tests of its own, and would take most of the time of these."""
-    if "with_survey" not in request.fixturenames:
-        monkeypatch.setattr(
-            "citedesk.flows.digest.compiling.survey",
-            lambda view, tickers, since, settings: [DigestStock(ticker=ticker) for ticker in tickers],
-        )
-
-
-@pytest.fixture
-def with_survey():
-    """Leave the survey in."""
 
 
 def told(digest, code="condition_met"):
