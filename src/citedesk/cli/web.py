@@ -24,7 +24,7 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open it in a browser, if this is a terminal.")] = True,
     **settings: Any,
 ) -> None:
-    """Serve the web app and its JSON API."""
+    """Serve the web app and its JSON API, and run the schedules."""
     import asyncio
     import threading
     import webbrowser
@@ -37,6 +37,6 @@ def serve(
         if browser and sys.stdin.isatty() and host == "127.0.0.1":
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-    asyncio.run(
-        app.serve(app.create_app(Workspace(context.obj, **settings), host, line or ()), host, port, announce)
-    )
+    workspace = Workspace(context.obj, **settings)
+    served = app.create_app(workspace, host, line or (), ticks=[workspace.schedules.queue])
+    asyncio.run(app.serve(served, host, port, announce))

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import time_machine
 
 from citedesk import Workspace
-from citedesk.flows.jobs import queue
 from tests.flows.schedules.helpers import PRICE, add, friday, tick, use_model
 from tests.support.deaths import dying_at
 
@@ -43,6 +43,21 @@ def test_ticks_side_by_side_run_it_once(workspace, clock, hook, journal, request
     with ThreadPoolExecutor(4) as pool:
         worked = list(pool.map(tick_with_the_others, [Workspace() for _ in range(4)]))
     assert sum(map(len, worked)) == len(hook.received) == len(Workspace().schedules.show("weekly").runs) == 1
+
+
+def test_serve_runs_what_is_due_and_cron_leaves_it_alone(workspace, hook, spawn):
+    with time_machine.travel(datetime.now(UTC) - timedelta(days=15)):
+        add()
+    arrived, released = threading.Event(), threading.Event()
+    hook.on_request = lambda posted: (arrived.set(), released.wait(120))
+    serving = spawn("serve", "--port", 0)
+    while not arrived.wait(0.05):
+        assert serving.poll() is None, serving.stderr.read()
+    try:
+        assert tick() == []
+    finally:
+        released.set()
+    assert len(hook.received) == len(workspace.schedules.show("weekly").runs) == 1
 
 
 def test_missed_weeks_give_one_digest_that_one_made_by_hand_does_not_shorten(workspace, clock):
@@ -106,13 +121,13 @@ def test_a_paused_schedule_makes_nothing_up_and_now_leaves_the_calendar_alone(wo
 def test_a_stopped_or_removed_run_does_nothing_and_blocks_nothing(workspace, clock, hook):
     add()
     (queued,) = workspace.schedules.queue("weekly", now=True)
-    queue.stop(workspace._runtime, queued.job_id)
+    workspace.jobs.stop(queued.job_id)
     clock.move_to(friday(0))
     tick()
     assert [run.status for run in workspace.schedules.show("weekly").runs] == ["done", "stopped"]
     (queued,) = workspace.schedules.queue("weekly", now=True)
     workspace.schedules.remove("weekly")
-    assert (queue.stop(workspace._runtime, queued.job_id).state, tick(), len(hook.received)) == (
+    assert (workspace.jobs.stop(queued.job_id).state, tick(), len(hook.received)) == (
         "stopped",
         [],
         1,
