@@ -56,8 +56,12 @@ class JobScope:
 
     def earlier_run(self, kind: str, ticker: str | None = None) -> str | None:
         """Return the run that an earlier try made at this point, if it made one. Each is given out once."""
-        for run in self._earlier:
-            if (run["part"], run["kind"], run["ticker"]) == (self.part, kind, ticker):
+        for run in self.earlier_runs(kind):
+            if run["ticker"] == ticker:
                 self._earlier.remove(run)
                 return str(run["id"])
         return None
+
+    def earlier_runs(self, kind: str) -> list[dict[str, Any]]:
+        """Return the `id` and `ticker` of the runs that earlier tries made in this part, and that are not given out."""
+        return [run for run in self._earlier if (run["part"], run["kind"]) == (self.part, kind)]
