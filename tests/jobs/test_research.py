@@ -100,8 +100,9 @@ def test_stopping_a_job_whose_process_died_ends_its_open_run(workspace, server, 
     assert all(run.outcome for run in workspace.runs.list())
 
 
-def test_a_proposal_is_made_once_from_the_decisions_of_both_tries(workspace, cut_short):
-    workspace.jobs.submit("proposal", {"tickers": FIVE[:2], "as_of": DAY, "settings": {"depth": "quick"}})
+def test_a_proposal_is_made_once_and_at_one_depth_from_both_tries(workspace, cut_short, monkeypatch):
+    workspace.jobs.submit("proposal", {"tickers": FIVE[:3], "as_of": DAY, "settings": {"depth": "quick"}})
     cut_short(workspace.jobs)
+    monkeypatch.delattr("citedesk.flows.analyze.choose_depth")
     assert [job.state for job in workspace.jobs.run()] == ["done"]
-    assert Counter(run.kind for run in workspace.runs.list()) == {"analyze": 2, "proposal": 1}
+    assert Counter(run.kind for run in workspace.runs.list()) == {"analyze": 3, "proposal": 1}

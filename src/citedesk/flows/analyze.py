@@ -79,7 +79,9 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
             return await _decide(desk, settings, schedule)
 
     async def terms_for(self, models: ModelPool, stocks: Sequence[Evidence]) -> list[dict[str, Any]]:
-        chosen = await choose_depth(models, stocks, in_proposal=self.in_proposal)
+        chosen = self._depth_of_earlier_try()
+        if chosen is None:
+            chosen = await choose_depth(models, stocks, in_proposal=self.in_proposal)
         terms = [{"depth": chosen.model_dump(mode="json")} for _ in stocks]
         for evidence, documents in zip(stocks, terms, strict=True):
             if earlier := earlier_note(self.runtime, evidence, models.settings.model):
@@ -169,6 +171,12 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
             one_at_a_time = self.in_strict_order or _may_outrun_its_cap(models, len(stocks))
             calls_each = models.settings.concurrency if one_at_a_time else _CALLS_AT_ONCE
             return await models.each(decide, each_with_terms, calls_each)
+
+    def _depth_of_earlier_try(self) -> ChosenDepth | None:
+        """A job's stocks share one depth, though less of its cap is left after a restart."""
+        earlier = self.runtime.job.earlier_runs(self.kind) if self.runtime.job else []
+        settled = self.runtime.journal.document(earlier[0]["id"], "depth") if earlier else None
+        return ChosenDepth.model_validate(settled) if settled else None
 
     @asynccontextmanager
     async def _scheduler(self, *, checkpoints: bool) -> AsyncIterator[Scheduler]:

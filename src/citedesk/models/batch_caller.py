@@ -121,9 +121,19 @@ class BatchCaller(caller.Caller):
         return super()._stored(key, run_id)
 
     async def _ask_afresh(
-        self, model: Model, request: Request, run_id: str, step: str, key: str, least_room: int = 0
+        self,
+        model: Model,
+        request: Request,
+        run_id: str,
+        step: str,
+        key: str,
+        on_reply: caller.OnReply | None,
+        least_room: int = 0,
     ) -> Reply:
-        """Wait for a batch to bring the reply. A model always has its whole room to think, since a retry is slow."""
+        """Wait for a batch to bring the reply. A model always has its whole room to think, since a retry is slow.
+
+        `on_reply` is for conversations, which are never batched.
+        """
         while True:
             self._stop_if_tries_are_spent(key)
             self._wanted.setdefault(key, _Wanted(PLACE_IN_LINE.get(), key, step, model.name, request))
