@@ -86,6 +86,14 @@ def test_every_fact_is_the_one_that_the_evidence_has(workspace):
     assert CATALOG.keys() - {fact.id for fact in workspace.screen_facts(DAY)} == of_a_decision
 
 
+def test_a_close_that_is_old_split_or_adjusted_is_the_evidences_too(empty):
+    bars = pl.concat([prices("LATE", [9.1] * 30, "2024-06-07"), prices("HALF", [80.3] * 28 + [40.1, 40.7])])
+    load(empty, {"bars": bars, "splits": "ticker,ex_date,split\nHALF,2024-06-13,2\n"})
+    load(empty, {"other": prices("ADJ", [5.5] * 30).rename({"close": "adj_close"})})
+    assert "close" in assert_same_as_evidence(empty, DAY, ["LATE", "HALF", "ADJ"])
+    assert empty.screen(None, DAY).screened == 3
+
+
 def test_a_fact_does_not_depend_on_which_others_were_asked_for(workspace):
     workspace.watchlists.save("one", ["ACME"])
     facts = workspace.evidence("ACME", DAY).facts

@@ -112,7 +112,7 @@ def test_other_programs_layouts_are_read(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Name,ISIN\nAcme,US0378331005\n", "Name,Price\nAcme,1.5\n", "Symbol\nApple Inc\n"]
+    "text", ["Name,ISIN\nAcme,US0378331005\n", "Name,Price\nAcme,1.5\n", "Symbol\n**ACME**\nBOLT\n"]
 )
 def test_a_table_with_no_tickers_is_refused(tmp_path, text):
     (tmp_path / "list").write_text(text)

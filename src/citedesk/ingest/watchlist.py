@@ -69,6 +69,8 @@ def _column_of(table: RawTable) -> Iterator[str]:
 
 def _is_no_security(cell: str) -> bool:
     """Say whether a broker's row is for cash, a total or a derivative. `CASH` alone is a bank's symbol."""
-    is_cash = cell.startswith("$$") or cell.endswith("**") or (" " in cell and CASH_WORD.search(cell))
+    is_cash = (
+        cell.startswith("$$") or re.fullmatch(r"\w+\*\*", cell) or (" " in cell and CASH_WORD.search(cell))
+    )
     is_label = PENDING.fullmatch(cell) or (TOTAL_WORD.search(cell) and "." not in cell)
     return bool(is_cash or is_label or is_derivative(cell) or not cell.strip("-–—.") or cell.upper() == "N/A")

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
+from citedesk.evidence.screening.closes import Close, recent_closes
 from citedesk.evidence.screening.stock_facts import StockFacts
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
-from citedesk.market.prices import MAX_AGE, price_grid
 from citedesk.market.universe import candidates
 from citedesk.settings.signals import SignalOptions
 
@@ -24,12 +24,14 @@ class Population:
     ) -> None:
         self._market, self._gatherer_for, self._options = market, gatherer_for, options
         self._gatherers: dict[str, EvidenceGatherer] = {}
+        self._closes: dict[str, Close] = {}
         self.companies: list[Company] = []
         self.unpriced: list[str] = []
         for exchange, members in (self._universe() if tickers is None else self._named(tickers)).items():
             view = self._gatherers[exchange].view
-            for company, is_live in zip(members, _are_live(view, members), strict=True):
-                if is_live:
+            self._closes |= recent_closes(view, members)
+            for company in members:
+                if company.id in self._closes:
                     self.companies.append(company)
                 else:
                     self.unpriced.append(view.symbol(company))
@@ -53,17 +55,18 @@ class Population:
 
     def facts_of(self, company: Company) -> StockFacts:
         """Return a new reader of one of the stocks' facts."""
-        return StockFacts(self._gatherers[company.exchange], company, self._options)
+        return StockFacts(self._gatherers[company.exchange], company, self._closes[company.id], self._options)
 
     def other(self, ticker: str) -> StockFacts:
         """Return the facts of a stock that a formula names, which need not be among these."""
         gatherer = self._gatherer_on_exchange_of(ticker)
         company = gatherer.view.company(ticker)
-        if not _are_live(gatherer.view, [company])[0]:
+        close = recent_closes(gatherer.view, [company]).get(company.id)
+        if close is None:
             raise CitedeskError(
                 "stale_data", f"{ticker} has no recent price. Name another stock in the formula."
             )
-        return StockFacts(gatherer, company, self._options)
+        return StockFacts(gatherer, company, close, self._options)
 
     def _gatherer_on_exchange_of(self, ticker: str) -> EvidenceGatherer:
         exchange = self._market.owner(ticker).exchange
@@ -91,10 +94,3 @@ class Population:
             else:
                 self.unpriced.append(ticker)
         return {exchange: list(members.values()) for exchange, members in found.items()}
-
-
-def _are_live(view: AsOf, companies: Sequence[Company]) -> list[bool]:
-    """Say which of one exchange's companies have a recent price."""
-    calendar = view.calendar(companies[0].exchange)
-    first = calendar.session_at(view.cutoff) - MAX_AGE
-    return list(price_grid(view, [company.id for company in companies], calendar, first).live[-1])

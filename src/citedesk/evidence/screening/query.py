@@ -72,7 +72,7 @@ class Query:
         self.condition: Condition | None = None
         self.tests: list[Test] = []
         if self.text:
-            with _refusing("the condition"):
+            with refusing("the condition"):
                 self.condition = parse_condition(self.text)
                 self.tests = list(tests_in(self.condition))
                 for test in self.tests:
@@ -98,7 +98,7 @@ class Query:
         return own + [self._column(key, "the columns") for key in _USUAL_COLUMNS]
 
     def _column(self, text: str, place: str) -> Column:
-        with _refusing(place):
+        with refusing(place):
             tree = parse_measure(text)
             if isinstance(tree, Name) and "." not in tree.id:
                 return Column(self._vocabulary.describe(tree.id), tree)
@@ -160,7 +160,8 @@ def _may_be_a_multiple(node: Node) -> bool:
 
 
 @contextmanager
-def _refusing(place: str) -> Iterator[None]:
+def refusing(place: str) -> Iterator[None]:
+    """Turn a formula's fault into the error that callers see, which says where it is."""
     try:
         yield
     except FormulaError as error:

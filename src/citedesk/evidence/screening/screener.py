@@ -10,7 +10,7 @@ from citedesk.checker.formulas.syntax import ids_in
 from citedesk.errors import CitedeskError
 from citedesk.evidence.screening.deciding import Judge, text_matches
 from citedesk.evidence.screening.population import Population
-from citedesk.evidence.screening.query import Query
+from citedesk.evidence.screening.query import Query, refusing
 from citedesk.evidence.screening.stock_facts import Lack
 from citedesk.market.exchange_rates import ExchangeRates
 from citedesk.market.identity import Company
@@ -39,6 +39,7 @@ class Screener:
         self._rates_asked: dict[tuple[str, str], float | None] = {}
         self._others = {symbol: population.other(symbol) for symbol in self._other_symbols()}
 
+    @refusing("the screen")
     def run(self, watchlist: str | None) -> Screen:
         """Return the screen. `watchlist` is the name of the list that the stocks came from."""
         query, population = self._query, self._population

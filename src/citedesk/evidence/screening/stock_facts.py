@@ -15,6 +15,7 @@ from citedesk.evidence.insiders import add_insider_facts
 from citedesk.evidence.measures import Measure
 from citedesk.evidence.memory import remembered
 from citedesk.evidence.own_past import add_own_past
+from citedesk.evidence.screening.closes import Close
 from citedesk.evidence.section import Section
 from citedesk.evidence.stated import add_stated_facts
 from citedesk.evidence.statements import statements_of
@@ -26,7 +27,7 @@ from citedesk.market.prices import PriceGrid, price_grid
 from citedesk.records.evidence import ANALYSTS, Fact
 from citedesk.settings.signals import SignalOptions
 
-_RETURNS = ("close", "return_20d", "volatility_20d")
+_RETURNS = ("return_20d", "volatility_20d")
 _RANKED = ("market_return_20d", "book_to_price", "sue", "days_since_report")
 _FROM_FLAGS = ("one_off_", "net_income_ttm_usual", "pe_ratio_usual", "cash_conversion")
 _OWN_PAST = {f"{key}_{end}": key for key in MULTIPLES for end in ("median", "low", "high", "percentile")}
@@ -46,10 +47,12 @@ class Lack(NamedTuple):
 class StockFacts:
     """A group of facts is worked out when one of them is first asked for. The stock has a recent price."""
 
-    def __init__(self, gatherer: EvidenceGatherer, company: Company, options: SignalOptions) -> None:
+    def __init__(
+        self, gatherer: EvidenceGatherer, company: Company, close: Close, options: SignalOptions
+    ) -> None:
         self.company, self.view = company, gatherer.view
         self.ticker, self.today = self.view.symbol(company), self.view.day_of(company)
-        self._gatherer, self._options = gatherer, options
+        self._gatherer, self._close, self._options = gatherer, close, options
         self._technical = Section("technical", company.currency)
         self._warnings: list[str] = []
 
@@ -99,6 +102,8 @@ class StockFacts:
         return self._from_statements(key)
 
     def _from_prices(self, key: str) -> Fact | str:
+        if key == "close":
+            return self._close.fact
         facts = self._returns if key in _RETURNS else self._indicators
         if key in _NEEDS_RANGE and "bollinger_middle" in facts:
             return facts.get(key, "The prices lack highs, lows or volume.")
@@ -158,7 +163,7 @@ class StockFacts:
 
     @cached_property
     def _main(self) -> fundamental.Fundamentals:
-        close, as_traded = Measure.of_fact(self._returns["close"]), bool(self._grid.as_traded[0])
+        close, as_traded = Measure.of_fact(self._close.fact), self._close.as_traded
         sound_values = self._gatherer.sound_values(self.company)
         found = fundamental.main_fundamentals(self.view, self.company, close, as_traded, sound_values)
         self._warnings += [gap.message for gap in found.sheet.gaps if gap.code in _WARNINGS]
