@@ -12,13 +12,22 @@ import pytest
 from pydantic import BaseModel
 
 import citedesk
-from citedesk import CitedeskError, Conversation, Imports, Jobs, Runs, UnusedSettingWarning, Workspace
+from citedesk import (
+    CitedeskError,
+    Conversation,
+    Imports,
+    Jobs,
+    Runs,
+    UnusedSettingWarning,
+    Watchlists,
+    Workspace,
+)
 from tests.support.markets import DAY, prices
 from tests.support.model_server import Raw, varied
 
 METHODS = {
     f"{owner.__name__}.{name}": member
-    for owner in (Workspace, Runs, Imports, Jobs, Conversation)
+    for owner in (Workspace, Runs, Imports, Jobs, Watchlists, Conversation)
     for name, member in inspect.getmembers(owner)
     if inspect.isfunction(member) and not name.startswith("_")
 }
