@@ -20,6 +20,8 @@ def run(folder):
     yield Row(
         "digests, for 52 Fridays of which 3 were slept through", len(found.digests), least=count, most=count
     )
+    for failed in (run for run in found.runs if not run.digest):
+        yield Row(f"no digest on {failed.due_at:%Y-%m-%d}: {failed.problems[-1].message}", 1, most=0)
     yield Row("runs that were missing or at a wrong time", len(wrong_times), most=0)
     yield Row("gaps between the digests' periods", found.gaps(), most=0)
     yield Row(f"kills, {len(year.SIGKILLS)} of them by SIGKILL", found.kills, least=len(year.SIGKILLS))

@@ -94,6 +94,17 @@ def test_a_run_killed_after_its_cutoff_keeps_it_and_is_finished_first(workspace,
     assert (old.as_of, new.as_of, new.since) == (friday(0).date(), friday(2).date(), old.cutoff)
 
 
+def test_a_digest_that_cannot_be_resumed_is_made_afresh(workspace, clock, hook):
+    add(None, analyze=1)
+    clock.move_to(friday(0))
+    with dying_at("UPDATE runs SET outcome"):
+        tick()
+    (begun,) = workspace.runs.list(kind="digest")
+    with workspace._runtime.journal.claim(begun.run_id):
+        (run,) = tick()
+    assert (run.status, codes(run.problems), run.delivery) == ("done", ["run_busy"], "sent")
+
+
 def test_a_run_that_keeps_dying_ends_in_a_message(workspace, clock, hook):
     add()
     clock.move_to(friday(0))

@@ -142,7 +142,7 @@ class _Steps:
             self._note("remarks", telling.month_nearly_spent(self._plan, left))
 
     def _digest(self) -> None:
-        digest = self._begun_digest() or self._new_digest()
+        digest = self._digest_with_or_without_notes()
         self._job.scope.before_work()
         for note in digest.notes:
             if note.outcome == "capped":
@@ -164,15 +164,14 @@ class _Steps:
         digest: Digest = wait_for(History(self._runtime).resume(begun[-1], {}, None))
         return digest
 
-    def _new_digest(self) -> Digest:
-        """If the notes are what keeps it from being made, it is made without them."""
+    def _digest_with_or_without_notes(self) -> Digest:
+        """If the notes, or what an earlier try left behind, keep it from being made, it is made afresh with none."""
         self._note("remarks", *telling.earlier_mishaps(self._earlier, self._plan))
-        if not (self._plan.analyze and self._may_call_models):
-            return self._make_digest(0)
+        notes = self._plan.analyze if self._may_call_models else 0
         try:
-            return self._make_digest(self._plan.analyze)
+            return self._begun_digest() or self._make_digest(notes)
         except Exception as error:
-            failure = self._failure_from(error, _NO_NOTES)
+            failure = self._failure_from(error, _NO_NOTES if notes else "The first try at the digest failed")
         digest = self._make_digest(0, failure)
         self._note("problems", failure)
         return digest
