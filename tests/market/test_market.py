@@ -237,6 +237,10 @@ def test_a_coin_trades_seven_days_a_week(empty):
     {
         "AAPL:US": "AAPL",
         "LON:BP": "BP.L",
+        "SP:SPX": "^GSPC",
+        "NASDAQ:NDX": "^NDX",
+        "SP:OEX": "^OEX",
+        "D05 SP Equity": "D05.SI",
         "BP/ LN Equity": "BP.L",
         "BME:SAN": "SAN.MC",
         "NYSE:SM": "SM",

@@ -98,11 +98,19 @@ def remove(
 @app.command()
 def delete(context: typer.Context, name: _Name, as_json: JsonFlag = False) -> None:
     """Delete a watchlist."""
-    was = open_workspace(context).watchlists.delete(name)
+    workspace = open_workspace(context)
+    was = workspace.watchlists.delete(name)
     if as_json:
         print_json(was.to_json())
     else:
         say(f"Deleted {was.name}, which had {', '.join(was.tickers) or 'no stocks'}.")
+    for schedule in workspace.schedules.list():
+        if (schedule.plan.watchlist or "").casefold() == was.name.casefold():
+            say(
+                f"Warning: The schedule {schedule.name} uses it, and will make no digest. Make the watchlist again, "
+                "or change the schedule with `citedesk schedule add --replace`, or remove it.",
+                stderr=True,
+            )
 
 
 def describe_change(change: "WatchlistChange", unchanged: str = "Unchanged") -> str:

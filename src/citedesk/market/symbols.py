@@ -70,6 +70,18 @@ _OTHER_NAMES = {
     for name in names.split()
 }  # fmt: skip
 """These name a market in an exchange column or in `--market`, though never within a symbol."""
+_CHARTED_INDICES = {
+    name: index
+    for index, names in {
+        "^GSPC": "SP:SPX TVC:SPX CBOE:SPX", "^DJI": "DJ:DJI DJCFD:DJI TVC:DJI", "^NDX": "NASDAQ:NDX TVC:NDX",
+        "^IXIC": "NASDAQ:IXIC TVC:IXIC", "^RUT": "RUSSELL:RUT TVC:RUT", "^VIX": "CBOE:VIX TVC:VIX",
+        "^FTSE": "FTSE:UKX TVC:UKX", "^GDAXI": "XETR:DAX", "^FCHI": "EURONEXT:PX1 TVC:CAC40",
+        "^STOXX50E": "TVC:SX5E", "^N225": "TVC:NI225", "^HSI": "HSI:HSI TVC:HSI", "^NSEI": "NSE:NIFTY",
+        "^BSESN": "BSE:SENSEX", "^AXJO": "ASX:XJO", "^GSPTSE": "TSX:TSX", "^SSMI": "SIX:SMI", "^IBEX": "BME:IBC",
+    }.items()
+    for name in names.split()
+}  # fmt: skip
+"""TradingView writes an index like a stock, after its publisher or its market."""
 _US_ENDINGS = re.compile(r"WS|WT|WI|RT|PR[A-Z]?|P[A-Z]|OQ|NAS|NYSE?")
 """After a point, these mark a US warrant, right or preferred share, or a US exchange."""
 _CHINESE_INDEX = re.compile(r"000\d{3}\.S[SH]|399\d{3}\.SZ")
@@ -105,6 +117,10 @@ def normalize(text: str) -> str | None:
 
 def _without_venue(symbol: str) -> str:
     """Replace a market's name by its suffix, so that `LON:BP`, `BP:LN` and `BP LN Equity` give `BP.L`."""
+    if symbol in _CHARTED_INDICES:
+        return _CHARTED_INDICES[symbol]
+    if re.fullmatch(r"SP:[A-Z][A-Z0-9]{2,}", symbol):  # SP is S&P before a symbol, and Singapore after one
+        return f"^{symbol.removeprefix('SP:')}"
     first, *rest = re.split(r":\s*|\s+", symbol.removesuffix(" EQUITY"))
     if len(rest) == 1 and len(rest[0]) == 2 and rest[0] in VENUES and (len(first) < 3 or first not in VENUES):
         return first.rstrip("/") + VENUES[rest[0]]
@@ -117,7 +133,7 @@ def unknown_venue(text: str) -> str | None:
     """Return the market that a symbol is written with, as in `XYZ:ABC` or `ABC.XYZ`, if it is not a known one."""
     written = text.strip().upper()
     symbol = normalize(written) or ""
-    if has_market_suffix(symbol) and "." in symbol:
+    if written in _CHARTED_INDICES or (has_market_suffix(symbol) and "." in symbol):
         return None
     first, colon, last = (part.strip() for part in written.rpartition(":"))
     if colon and suffix_of(first) != "" and last not in VENUES:

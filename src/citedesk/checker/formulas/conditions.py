@@ -1,6 +1,7 @@
 """This module reads a condition into a tree. The sides of its comparisons are formulas, which `syntax` reads."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -88,6 +89,8 @@ def parse_condition(text: str) -> Condition:
 
 def parse_measure(text: str) -> Node:
     """Return the tree of a formula to sort by or to show, whose numbers are typed as a condition's are."""
+    if re.search(r"[ :](?:asc|desc)(?:ending)?\s*$", text, re.I):
+        raise FormulaError("Leave out the order, and give it with --ascending or --descending.")
     try:
         tree = tree_of(expression_of(respelt(text)))
     except Unreadable:
@@ -123,6 +126,8 @@ def _condition(expression: ast.expr, depth: int) -> Condition:
         case ast.BoolOp(op=operator, values=values):
             parts = tuple(_condition(value, depth + 1) for value in values)
             return AllOf(parts) if isinstance(operator, ast.And) else AnyOf(parts)
+        case ast.Tuple(elts=[ast.Compare(), *_, ast.Compare()]):
+            raise FormulaError("Join the comparisons with `and` or `or`, in place of commas.")
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             return Not(_condition(operand, depth + 1))
         case ast.Compare(left=first, ops=operators, comparators=others):

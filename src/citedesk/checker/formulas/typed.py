@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from itertools import groupby
 
 from citedesk.checker.formulas.syntax import SPELLINGS, FormulaError
 
@@ -12,6 +13,9 @@ _SIGNS |= {"&": "and", "&&": "and", "|": "or", "||": "or", "!": "not"}
 _WORDS = ("and", "or", "not", "in")
 _POWERS_OF_TEN = {"x": 0, "k": 3, "thousand": 3, "t": 12, "tn": 12, "trillion": 12}
 _POWERS_OF_TEN |= dict.fromkeys(("m", "mn", "mm", "million"), 6) | dict.fromkeys(("b", "bn", "billion"), 9)
+_RATIOS = {"p/e": "pe_ratio", "p/b": "pb_ratio", "p/s": "ps_ratio", "ev/ebitda": "ev_to_ebitda"}
+_RATIO = re.compile(rf"\b({'|'.join(_RATIOS)})\b(?: ratio\b)?", re.I)
+_SPACED_NAME = re.compile(r"\b[a-z]\w*(?: [a-z]\w*)+", re.I | re.ASCII)
 _TOKEN = re.compile(
     rf"""(?P<text>"[^"]*"|'[^']*')
     |(?P<grouped>\d{{1,3}}(?:,\d{{3}})+(?!\d))
@@ -47,8 +51,22 @@ def split_list(typed: str) -> list[str]:
 
 def _with_plain_signs(text: str) -> str:
     pieces = re.split(r"""("[^"]*"|'[^']*')""", text)
-    pieces[::2] = [outside_quotes.translate(SPELLINGS) for outside_quotes in pieces[::2]]
+    pieces[::2] = [_with_ids(outside_quotes.translate(SPELLINGS)) for outside_quotes in pieces[::2]]
     return "".join(pieces)
+
+
+def _with_ids(text: str) -> str:
+    """Write `P/E` and `market cap` as the ids that they stand for."""
+    if re.search(r"\bbetween\b", text, re.I):
+        raise FormulaError("Write a range without `between`, as in 10 <= pe_ratio <= 20.")
+    text = _RATIO.sub(lambda ratio: _RATIOS[ratio[1].lower()], text)
+    return _SPACED_NAME.sub(_joined, text)
+
+
+def _joined(phrase: re.Match[str]) -> str:
+    """Join neighbouring words by `_`, except for operators and a number's unit, as in `2 billion`."""
+    groups = groupby(phrase[0].split(), key=lambda word: word.lower() in (*_WORDS, *_POWERS_OF_TEN, "pp"))
+    return " ".join((" " if apart else "_").join(words) for apart, words in groups)
 
 
 def _respelt_token(token: re.Match[str]) -> str:
