@@ -56,6 +56,23 @@ def test_a_digest_takes_its_data_and_only_its_published_notes(workspace, sending
     assert str(workspace.home).encode() not in posted.body
 
 
+def test_last_is_the_digest_and_not_its_note(workspace, sending_to, hook, quick_depth):
+    workspace = sending_to(hook.address)
+    digest = workspace.digest(TICKERS[:2], DAY, since="2024-03-01", analyze=1)
+    assert workspace.runs.summary("last").kind == "analyze"
+    assert workspace.deliver("last").run_id == digest.run_id
+    brief = workspace.brief("ACME", DAY)
+    assert workspace.deliver("last").run_id == brief.run_id
+
+
+def test_a_ticker_after_send_is_told_where_to_go(sending_to, hook, cli):
+    sending_to(hook.address)
+    for ticker in ("ACME", "BRK.B"):
+        refused = cli("digest", "--send", ticker)
+        assert (refused.code, "Put tickers first" in refused.err) == (2, True)
+    assert hook.received == []
+
+
 def test_only_what_is_published_and_unaltered_is_sent(workspace, brief, sending_to, hook, quick_depth):
     workspace = sending_to(hook.address)
     held = workspace.analyze("ACME", DAY, review=True).run_id

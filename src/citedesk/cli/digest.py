@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from citedesk import Digest, Workspace
 
 _LIMITS = flags_of(PortfolioOptions, only=["max_position", "max_sector"])
+_AFTER_SEND = "citedesk.after_send"
 
 
 class DigestCommand(TyperCommand):
@@ -46,6 +47,7 @@ class DigestCommand(TyperCommand):
             if argument.startswith("--send="):
                 spelt += ["--to", argument.removeprefix("--send=")]
             elif spelt[-1:] == ["--send"] and not argument.startswith("-"):
+                ctx.meta[_AFTER_SEND] = argument
                 spelt += ["--to", argument]
             else:
                 spelt.append(argument)
@@ -134,10 +136,21 @@ def digest(
     if send and not to:
         to = ["default"]
     if to:
-        workspace.destinations(to)  # a wrong name is refused before anything is spent
+        _check_destinations(workspace, to, context.meta.get(_AFTER_SEND))
     with live_roles(quiet=True) as update:
         made = workspace.digest(**request, on_progress=update)
     finish_digest(workspace, made, as_json, lang=lang, to=to)
+
+
+def _check_destinations(workspace: "Workspace", to: list[str], after_send: str | None) -> None:
+    """Refuse a wrong name before anything is spent. The word after `--send` may have been meant as a ticker."""
+    try:
+        workspace.destinations(to)
+    except CitedeskError as error:
+        if after_send is None or error.code not in ("no_destination", "bad_destination"):
+            raise
+        fix = "The word after --send is read as a destination. Put tickers first, as in `digest AAPL --send`."
+        raise CitedeskError(error.code, f"{fix} {error.message}") from None
 
 
 def finish_digest(

@@ -36,7 +36,7 @@ def deliver(runtime: Runtime, run: str, to: Names = None, *, again: bool = False
         raise CitedeskError("unknown_run", "Give a run's id, not an address. Name a destination with --to.")
     _, addresses = AddressBook(runtime.environment).chosen(to)
     journal = runtime.journal
-    run_id = journal.resolve(run)
+    run_id = _last_made(runtime) if run == "last" else journal.resolve(run)
     with journal.claim(run_id):  # two processes would each find that it had not been sent
         parcel, left_out = parcel_of(runtime, run_id)
         trail = Trail(journal.audit, run_id)
@@ -60,6 +60,17 @@ def send_test(runtime: Runtime, to: Names = None) -> Delivery:
     lang = runtime.settings.lang
     message = Message(subject=translate(subject, lang), text=translate(text, lang))
     return _send_unrecorded(runtime, Parcel("test", message), to, None)
+
+
+def _last_made(runtime: Runtime) -> str:
+    """A digest's notes start after it, but the digest is what the person made last."""
+    journal = runtime.journal
+    last = journal.resolve("last")
+    for digest in journal.runs(kind="digest", limit=1):
+        result = journal.record(digest.run_id, calls=False).documents.get("result", {})
+        if any(note.get("run_id") == last for note in result.get("notes", ())):
+            return digest.run_id
+    return last
 
 
 def _send_unrecorded(runtime: Runtime, parcel: Parcel, to: Names, key: str | None) -> Delivery:
