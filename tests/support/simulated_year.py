@@ -118,8 +118,12 @@ class Findings:
         return [digest.as_of for digest in self.digests if code in [one.code for one in digest.problems]]
 
     def gaps(self):
-        """Count the digests whose period does not start where the one before ended."""
-        return sum(later.since != earlier.cutoff for earlier, later in pairwise(self.digests))
+        """Count the digests that do not start where the one before ended or, if its fetch failed, where it started."""
+        failed = self.days_with("fetch_failed")
+        return sum(
+            later.since != (earlier.since if earlier.as_of in failed else earlier.cutoff)
+            for earlier, later in pairwise(self.digests)
+        )
 
 
 def live_through(home, fridays=FRIDAYS, sigkills=SIGKILLS):

@@ -88,7 +88,8 @@ def run(
 
 def _exit(workspace: "Workspace", jobs: Sequence["Job"]) -> NoReturn:
     """The code is 1 if a job has ended with work left undone."""
-    raise typer.Exit(NO_RESULT if any(workspace.jobs.resumable(job.job_id) for job in jobs) else 0)
+    undone = any(job.state in ("failed", "stopped") or workspace.jobs.resumable(job.job_id) for job in jobs)
+    raise typer.Exit(NO_RESULT if undone else 0)
 
 
 def _print_jobs(jobs: Sequence["Job"], as_json: bool, if_none: str) -> None:
@@ -141,12 +142,15 @@ def _print_job(workspace: "Workspace", job: "Job", as_json: bool) -> None:
     elif workspace.jobs.resumable(job.job_id):
         raised = ", with a higher --max-calls or --max-cost if it was capped" if job.state == "done" else ""
         say(f"To go on: citedesk jobs resume {job.job_id[:8]}{raised}")
+    elif job.kind == "schedule" and job.state != "done":
+        say("A schedule's run is not resumed. See `citedesk schedule list`.")
 
 
 def _name(job: "Job") -> str:
     from citedesk.text.formatting import one_line
 
-    return f"{job.kind} {one_line(job.title, _LONGEST_TITLE)}".strip()
+    title = one_line(job.title, _LONGEST_TITLE).removeprefix(f"{job.kind.capitalize()} ")
+    return f"{job.kind} {title}".strip()
 
 
 def _progress(job: "Job") -> str:

@@ -50,6 +50,8 @@ class ScheduledRun(Record):
     """It is `done` if it made a digest, even one with problems."""
     cutoff: datetime | None = None
     """This is set once the fetch is over, and never changes."""
+    missed_prices: bool = False
+    """The fetch of prices failed for most of its stocks, so the next digest covers this one's days again."""
     digest: str | None = None
     """This is the id of the digest's run."""
     report_path: str | None = None

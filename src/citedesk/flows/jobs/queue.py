@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.jobs.pinning import PINNED_SETTINGS, pinned
-from citedesk.flows.jobs.registry import JOB_KINDS, require_kind
+from citedesk.flows.jobs.registry import JOB_KINDS, OWN_ENDINGS, require_kind
 from citedesk.flows.jobs.trying import claimed, try_job
 from citedesk.flows.registry import load_flow
 from citedesk.records.jobs import Job, JobQuestion
@@ -92,7 +93,8 @@ def resume(runtime: Runtime, reference: str, caps: Caps = _NO_CAPS) -> Job:
         if not job.over:
             return job
         if not resumable(runtime, job):
-            raise CitedeskError("not_resumable", f"Job {job.job_id} has no work left to do.")
+            why = _why_not_resumable(runtime, job) or f"Job {job.job_id} has no work left to do."
+            raise CitedeskError("not_resumable", why)
         journal.spending.replace_caps(journal.jobs.budget_of(job.job_id), _checked(runtime, caps))
         journal.jobs.report(job.job_id, job.progress.model_copy(update={"details": {}}))
         journal.jobs.set_state(job.job_id, "queued")
@@ -100,7 +102,9 @@ def resume(runtime: Runtime, reference: str, caps: Caps = _NO_CAPS) -> Job:
 
 
 def resumable(runtime: Runtime, job: Job) -> bool:
-    """Say whether a job has ended with some of its work not done."""
+    """Say whether a job has ended with some of its work not done, and can go on."""
+    if job.over and _why_not_resumable(runtime, job):
+        return False
     if job.state != "done":
         return job.over
     runs = runtime.journal.jobs.runs_of(job.job_id)
@@ -114,6 +118,13 @@ def answer(runtime: Runtime, question_id: str, *, allowed: bool, by: str | None)
         question = journal.questions.answer(question_id, allowed=allowed, by=reviewer_name(by))
         journal.jobs.wake(question.job_id)
     return question
+
+
+def _why_not_resumable(runtime: Runtime, job: Job) -> str | None:
+    if job.kind not in OWN_ENDINGS:
+        return None
+    why: str | None = resolve_name(OWN_ENDINGS[job.kind])(runtime.journal, job)
+    return why
 
 
 def _checked(runtime: Runtime, caps: Caps) -> Caps:

@@ -23,6 +23,9 @@ JOB_KINDS: dict[str, str] = {
 }
 WIND_UP_WHEN_STOPPED = frozenset({"analyze", "brief", "proposal", "backtest", "resume", "chat"})
 """If one of these is stopped while nobody works on it, its handler is called once more, to end its open runs."""
+OWN_ENDINGS = {"schedule": "citedesk.flows.schedules.ending:why_not_resumable"}
+"""These kinds keep a record of their own, so the handler is called at every stop. Each is given with the function
+that says why one of its jobs cannot be resumed."""
 
 
 def require_kind(kind: str) -> None:

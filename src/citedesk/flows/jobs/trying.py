@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from citedesk.errors import CitedeskError
-from citedesk.flows.jobs.registry import WIND_UP_WHEN_STOPPED, load_handler
+from citedesk.flows.jobs.registry import OWN_ENDINGS, WIND_UP_WHEN_STOPPED, load_handler
 from citedesk.flows.jobs.running import RunningJob
 from citedesk.journal import Journal
 from citedesk.records.jobs import Job
@@ -41,7 +41,7 @@ def try_job(runtime: Runtime, job_id: str) -> bool:
     if token is None:
         return False
     job = jobs.get(job_id)
-    if job.state == "stopping" and not _has_runs_to_wind_up(runtime.journal, job):
+    if job.state == "stopping" and not _needs_winding_up(runtime.journal, job):
         jobs.set_state(job_id, "stopped")
     elif job.tries > MOST_TRIES:
         message = (
@@ -56,9 +56,11 @@ def try_job(runtime: Runtime, job_id: str) -> bool:
     return True
 
 
-def _has_runs_to_wind_up(journal: Journal, job: Job) -> bool:
+def _needs_winding_up(journal: Journal, job: Job) -> bool:
+    if job.tries > MOST_TRIES:
+        return False
     has_open_run = any(run["outcome"] is None for run in journal.jobs.runs_of(job.job_id))
-    return has_open_run and job.kind in WIND_UP_WHEN_STOPPED and job.tries <= MOST_TRIES
+    return job.kind in OWN_ENDINGS or (has_open_run and job.kind in WIND_UP_WHEN_STOPPED)
 
 
 def _handle(job: RunningJob, kind: str) -> Failure | JobWaits | JobStopped | None:

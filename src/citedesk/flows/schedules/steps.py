@@ -16,14 +16,18 @@ from citedesk.flows.fetch import fetch
 from citedesk.flows.history import History
 from citedesk.flows.jobs.running import RunningJob
 from citedesk.flows.schedules import caps, telling
+from citedesk.flows.schedules.ending import end_early
+from citedesk.flows.schedules.period import period_start
 from citedesk.flows.schedules.subject import tickers_of
 from citedesk.flows.schedules.timing import timing_of
+from citedesk.flows.schedules.winding_up import wind_up
 from citedesk.journal.schedules import StoredSchedule
 from citedesk.records.digest import Digest
 from citedesk.records.runs import Failure
 from citedesk.records.schedules import ScheduledRun
 from citedesk.runtime.blocking import wait_for
 from citedesk.settings.models import Caps
+from citedesk.stops import JobStopped, person_stop
 
 RETRY_WAITS = (timedelta(minutes=5), timedelta(minutes=30), timedelta(hours=2), timedelta(hours=12))
 """A failed delivery is tried again after each of these, and then given up."""
@@ -33,21 +37,26 @@ _NO_NOTES = "No notes were written"
 
 def run_schedule(job: RunningJob) -> None:
     """Take a scheduled run from wherever it is to its end."""
+    try:
+        if job.scope.stop_asked():
+            wind_up(job)
+        _go_on(job)
+    except JobStopped:
+        end_early(job.runtime.journal, job.arguments["run"], person_stop().failure)
+        raise
+
+
+def _go_on(job: RunningJob) -> None:
     book = job.runtime.journal.schedules
     schedule = book.schedule_of(job.arguments["run"])
     if schedule is None:
         raise CitedeskError("unknown_schedule", "Its schedule has been removed.")
     run = book.run(job.arguments["run"])
-    if run.finished_at and not run.retry_at:
-        raise CitedeskError(
-            "not_resumable",
-            "This run has ended. Send its digest with `citedesk deliver RUN`, "
-            "or start another with `citedesk schedule run NAME --now`.",
-        )
     steps = _Steps(job, schedule, run)
     if run.status == "unfinished":
         steps.research()
-    steps.deliver()
+    if run.retry_at or not run.finished_at:
+        steps.deliver()
 
 
 class _Steps:
@@ -98,18 +107,21 @@ class _Steps:
     def _fetch(self) -> None:
         """The cutoff is taken after the fetch, so that the digest sees all that was fetched."""
         started = datetime.now(UTC)
+        missed_prices = self._plan.fetch
         if self._plan.fetch:
             with self._job.part("fetch"), self._noting_failure("The fetch failed", "fetch_failed"):
                 tickers = tickers_of(self._runtime, self._plan)
                 result = fetch(self._runtime, tickers, None, {}, self._report_fetch)
                 self._note("problems", *telling.fetch_failures(result))
+                failed = {item.ticker for item in result.missing if item.failed and item.kind == "prices"}
+                missed_prices = len(failed.intersection(tickers)) > len(tickers) / 2
         cutoff = datetime.now(UTC).replace(microsecond=0)
         (next_at,) = timing_of(self._plan).upcoming(started, 1)
         with self._runtime.journal.together():
             self._book.put_off(
                 self._schedule.id, next_at
             )  # a late start stands for the times that it has missed
-            self._save(cutoff=cutoff)
+            self._save(cutoff=cutoff, missed_prices=missed_prices)
 
     def _report_fetch(self, _doing: str, share: float) -> None:
         self._job.scope.before_work()
@@ -185,16 +197,10 @@ class _Steps:
             watchlist=plan.watchlist,
             holdings=plan.holdings,
             analyze=notes,
-            since=self._last_cutoff(),
+            since=period_start(run, self._earlier),
             problems=[*run.problems, *problems, *run.remarks],
         )
         return wait_for(work)
-
-    def _last_cutoff(self) -> datetime | None:
-        """The period starts at this schedule's own last digest, so that one made by hand hides nothing from it."""
-        cutoff = self._run.cutoff
-        made = [run.cutoff for run in self._earlier if run.status == "done" and run.cutoff]
-        return max((earlier for earlier in made if cutoff and earlier < cutoff), default=None)
 
     def _score(self) -> None:
         reflect = self._plan.reflect and self._may_call_models

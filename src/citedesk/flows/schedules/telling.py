@@ -1,5 +1,6 @@
 """This module puts into words what a scheduled digest's reader has to be told."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from zoneinfo import ZoneInfo
@@ -56,14 +57,19 @@ def earlier_mishaps(earlier: Sequence[ScheduledRun], plan: SchedulePlan) -> Iter
             message = f"The run of {day} made no digest. {run.problems[-1].message}"
             yield Failure(code="earlier_run_failed", message=message)
         elif run.delivery_problems:
-            to = "".join(f" --to {name}" for name in plan.to if plan.to != ["default"])
             message = (
                 f"The digest of {day} was not delivered everywhere. {run.delivery_problems[0].message} "
-                f"To send it: citedesk deliver {run.digest}{to}"
+                f"To send it: {deliver_command(run, plan)}"
             )
             yield Failure(code="earlier_delivery_failed", message=message)
         elif run.status == "done":
             return
+
+
+def deliver_command(run: ScheduledRun, plan: SchedulePlan) -> str:
+    """Return the command that sends a run's digest to those of the schedule's addresses that lack it."""
+    to = "".join(f" --to {name}" for name in plan.to if plan.to != ["default"])
+    return f"citedesk deliver {run.digest}{to}"
 
 
 def failure_notice(run: ScheduledRun) -> tuple[str, str]:
@@ -71,6 +77,8 @@ def failure_notice(run: ScheduledRun) -> tuple[str, str]:
     causes = "\n".join(f"- {problem.message}" for problem in run.problems)
     text = (
         f"The schedule {run.schedule} could not make its digest.\n\n{causes}\n\n"
-        "It runs again at its next time. `citedesk schedule list` shows where it stands."
+        "It runs again at its next time. `citedesk schedule list` shows where it stands.\n"
+        f"Once that is mended, run it at once with `citedesk schedule run {shlex.quote(run.schedule)} --now`. "
+        "To give it another watchlist or file, use `citedesk schedule add` with --replace."
     )
     return f"citedesk: no digest from {run.schedule}", text

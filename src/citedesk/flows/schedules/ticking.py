@@ -10,11 +10,12 @@ from itertools import takewhile
 from citedesk.errors import CitedeskError
 from citedesk.flows.jobs import queue
 from citedesk.flows.schedules.book import current, stored
+from citedesk.flows.schedules.ending import end_early
 from citedesk.flows.schedules.timing import timing_of
 from citedesk.journal.schedules import StoredSchedule
-from citedesk.records.runs import Failure
 from citedesk.records.schedules import ScheduledRun
 from citedesk.runtime.context import Runtime
+from citedesk.stops import person_stop
 
 JOB_KIND = "schedule"
 
@@ -105,7 +106,7 @@ def _settle_if_its_job_ended(runtime: Runtime, run_id: str) -> None:
         job = journal.jobs.get(run.job_id)
         if not job.over or (run.finished_at and not run.retry_at):
             return
-        cause = job.error or Failure(code="stopped", message="A person stopped the job.")
+        cause = job.error or person_stop().failure
         if job.state == "failed" and run.status == "unfinished":
             status = "done" if run.digest else "failed"
             journal.schedules.save_run(
@@ -113,10 +114,4 @@ def _settle_if_its_job_ended(runtime: Runtime, run_id: str) -> None:
             )
             queue.resume(runtime, job.job_id)  # it now has only its message to send
             return
-        ending: dict[str, object] = {"finished_at": run.finished_at or datetime.now(UTC), "retry_at": None}
-        if run.status == "unfinished":
-            ending["status"] = "stopped"
-        else:
-            ending |= {"delivery": "failed", "delivery_problems": [*run.delivery_problems, cause]}
-        journal.schedules.save_run(run.model_copy(update=ending))
-        journal.schedules.close_budget(run.id)
+        end_early(journal, run_id, cause)
