@@ -1,5 +1,6 @@
 """Two ways to cut a command off: SIGKILL for a real process, and a cheaper death within this one."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -32,6 +33,7 @@ def dying_at(statement, skipping=0):
 
     with mock.patch.object(Sqlite, "run", run_or_die), suppress(Died):
         yield died
+    gc.collect()  # a dead process holds no connection open
 
 
 def start_at_this_time(home, *arguments):

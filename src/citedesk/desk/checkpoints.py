@@ -46,7 +46,11 @@ async def _in_file(path: Path) -> AsyncIterator[Checkpointer]:
         first.setup()
     async with aiosqlite.connect(path, timeout=60) as connection:
         await connection.execute("PRAGMA synchronous = NORMAL")
-        yield AsyncSqliteSaver(connection)
+        try:
+            yield AsyncSqliteSaver(connection)
+        finally:
+            # Closing alone keeps the lock of a write that was cut off, for as long as any cursor is remembered.
+            await connection.rollback()
 
 
 async def run_graph(
