@@ -14,8 +14,10 @@ from pydantic import PrivateAttr
 from citedesk.errors import CitedeskError
 from citedesk.i18n import StoredPhrase
 from citedesk.records.base import Record
+from citedesk.records.fitted import Fit
 from citedesk.records.note import Depth
 from citedesk.records.runs import Analysis, Failure, Outcome, Usage
+from citedesk.records.signal_study import SignalStudy
 
 
 class SignalQuality(Record):
@@ -263,6 +265,9 @@ class Backtest(Record):
     confidence: Confidence
     desk_minus_rule: Difference
     holdout: Holdout | None
+    fit: Fit | None = None
+    """This is there if the backtest has a `fitted` strategy."""
+    studies: dict[str, SignalStudy] = {}
     parameters: dict[str, str]
     settings: dict[str, Any]
     files: dict[str, str] = {}

@@ -13,7 +13,6 @@ from citedesk.flows.comparing import comparison_of
 from citedesk.flows.data import ImportSource
 from citedesk.flows.holdings import HoldingsSource, show_holdings
 from citedesk.flows.registry import load_flow
-from citedesk.lab.custom import Strategy
 from citedesk.market.cutoff import When
 from citedesk.models.keys import provider_with_key
 from citedesk.records.checks import Sources, TextCheck, TextOrFile
@@ -22,7 +21,7 @@ from citedesk.records.documents import PassageInContext, SearchResults
 from citedesk.records.evidence import Evidence
 from citedesk.records.financials import Financials
 from citedesk.records.imports import Coverage, FetchResult, ImportResult
-from citedesk.records.lab import Backtest, Demo, Quote
+from citedesk.records.lab import Demo, Quote
 from citedesk.records.lines import Chat, Confirm, Line, LineSource
 from citedesk.records.portfolio import Holdings, Proposal
 from citedesk.records.proofs import Checkup, LeakTest, LivePlan, StarterFile
@@ -41,7 +40,6 @@ from citedesk.workspace.imports import Imports
 from citedesk.workspace.jobs import Jobs
 from citedesk.workspace.keywords import (
     AnalyzeKeywords,
-    BacktestKeywords,
     BriefKeywords,
     ChatKeywords,
     CheckKeywords,
@@ -54,6 +52,7 @@ from citedesk.workspace.keywords import (
     ProposeKeywords,
     warns_of_unused_settings,
 )
+from citedesk.workspace.lab import LabMethods
 from citedesk.workspace.runs import Runs
 from citedesk.workspace.schedules import Schedules
 from citedesk.workspace.watchlists import Watchlists
@@ -66,7 +65,7 @@ else:
     McpServer = Any  # the MCP library takes a second to import
 
 
-class Workspace(DeliveryMethods, DigestMethods):
+class Workspace(DeliveryMethods, DigestMethods, LabMethods):
     """A workspace is a folder that holds a store, a journal, reports and `citedesk.toml`.
 
     Settings given here apply to every call, and those given to a method apply to that call alone. Wherever a
@@ -1025,67 +1024,6 @@ class Workspace(DeliveryMethods, DigestMethods):
         from citedesk.flows.mcp import McpServerFlow
 
         await McpServerFlow(self._runtime, settings).execute(as_of, address, on_ready)
-
-    # The lab
-
-    def backtest(
-        self,
-        *,
-        signal: Strategy | None = None,
-        weights: Strategy | None = None,
-        confirm: Callable[[Quote], bool] | None = None,
-        on_progress: OnShare | None = None,
-        **settings: Unpack[BacktestKeywords],
-    ) -> Backtest:
-        """Test the rule, the signals and a simulated desk after costs. With `model`, test the real desk too.
-
-        Your own strategy is a table or a function. A table has `date`, `ticker` and a value, or `date` and a
-        column for each ticker. Its rows are taken as known at their date's close, so it is for you to keep the
-        future out of them. A function is called at each decision with the closes so far, and returns a value
-        by ticker.
-
-        Args:
-            signal: Your own scores, where higher is better. It can also name a function, as `FILE.py:FUNCTION`.
-            weights: Your own shares of the capital, in place of a signal.
-            confirm: Is called with the quote of a paid run that has no cap. A yes makes its ceiling the cap.
-            on_progress: Is called with what is being done, and the share that is finished.
-            **settings: Any of the `[backtest]` settings, and the model's.
-
-        Example:
-            result = workspace.backtest(cost_bp=5, runs=2)
-            print(result.verdict.text, result.returns())
-        """
-        from citedesk.flows.backtest.flow import BacktestFlow
-
-        return BacktestFlow(self._runtime, settings).execute_blocking(signal, weights, confirm, on_progress)
-
-    async def backtest_async(
-        self,
-        *,
-        signal: Strategy | None = None,
-        weights: Strategy | None = None,
-        confirm: Callable[[Quote], bool] | None = None,
-        on_progress: OnShare | None = None,
-        **settings: Unpack[BacktestKeywords],
-    ) -> Backtest:
-        """Do what `backtest` does, without blocking the event loop."""
-        from citedesk.flows.backtest.flow import BacktestFlow
-
-        return await BacktestFlow(self._runtime, settings).execute(signal, weights, confirm, on_progress)
-
-    def quote(self, *, on_progress: OnShare | None = None, **settings: Unpack[BacktestKeywords]) -> Quote:
-        """Say what a backtest of a real model would take. It makes no call, and needs no key.
-
-        Args:
-            on_progress: Is called with what is being done, and the share that is finished.
-            **settings: The same as for `backtest`, with a `model`.
-
-        Example:
-            print(workspace.quote(model=MODEL, pack=20, start="2025-05-01", end="2025-06-02").expected)
-        """
-        from citedesk.flows.backtest.flow import BacktestFlow
-
-        return wait_for(BacktestFlow(self._runtime, settings).quote_model(on_progress))
 
     # Any flow, by its name
 

@@ -16,6 +16,7 @@ from citedesk.flows.base import Flow
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.custom import Strategy, lay_out
 from citedesk.lab.panel import Panel, build_panel
+from citedesk.lab.reporting import report_on, trial_of
 from citedesk.market.cutoff import When
 from citedesk.present.tearsheet import curves, tear_sheet
 from citedesk.records.journal import RunRecord
@@ -211,8 +212,8 @@ class BacktestFlow(Flow):
                 yield batched
 
     def _report(self, run: Run, experiment: Experiment) -> Backtest:
-        return experiment.report(
-            run.id, [Trial(**kept) for kept in run.journal.documents(self.kind, "trial")]
+        return report_on(
+            experiment, run.id, [Trial(**kept) for kept in run.journal.documents(self.kind, "trial")]
         )
 
 
@@ -246,7 +247,7 @@ def _finish(
             result.tables[name] = run.files.add(
                 name, f"tables/backtest-{run.id}-{name}.parquet", content.getvalue()
             )
-    documents = documents | {"trial": experiment.trial().model_dump(mode="json"), "curves": grown}
+    documents = documents | {"trial": trial_of(experiment).model_dump(mode="json"), "curves": grown}
     run.finish(result.model_dump(mode="json"), documents=documents)
     progress("done", 1)
     return result
