@@ -42,6 +42,7 @@ from .records.exhibits import ExhibitRow as ExhibitRow
 from .records.exhibits import Flag as Flag
 from .records.financials import FinancialRow as FinancialRow
 from .records.financials import Financials as Financials
+from .records.fitted import Fit as Fit
 from .records.history import WeekOfDecisions as WeekOfDecisions
 from .records.import_log import ImportEntry as ImportEntry
 from .records.import_log import Undone as Undone
@@ -147,6 +148,7 @@ from .records.screen import ScreenCell as ScreenCell
 from .records.screen import ScreenedStock as ScreenedStock
 from .records.screen import ScreenFact as ScreenFact
 from .records.screen import Undecided as Undecided
+from .records.signal_study import SignalStudy as SignalStudy
 from .records.tools import Stock as Stock
 from .records.watchlists import Watchlist as Watchlist
 from .records.watchlists import WatchlistChange as WatchlistChange
