@@ -42,6 +42,11 @@ _LONGEST_DELAY = timedelta(days=200)
 _RELEASE_OF_THE_NEXT_QUARTER = range(95, 170)
 """A release that comes this many days after the newest statement's period gives the quarter after that one."""
 _YEAR_BEFORE_THE_NEXT_QUARTER = timedelta(weeks=39)
+_QUARTER, _FEW_REPORT_WITHIN, _BETWEEN_RESULTS = timedelta(weeks=13), timedelta(weeks=2), timedelta(days=45)
+_NAMES_ITS_QUARTER = re.compile(r"\b(?:q[1-4]|[1-4]q|(?:first|second|third|fourth)[ -]quarter)", re.I)
+_MOST_REPORT_WITHIN = timedelta(days=60)
+_LONG_KNOWN = timedelta(days=7)
+"""Results that were announced this long before the period need no attention when their statements come."""
 
 
 def with_new_statements(period: Period, companies: Sequence[str]) -> set[str]:
@@ -78,6 +83,8 @@ class Announcements:
         event = next((one for one in events if one.stories or one.lead != MAY_BE_OLD_NEWS), None)
         if has_statements and (reason := self._from_statements(event)):
             return reason
+        if event and self._retells_old_results(event):
+            event = None
         parts, figures, sources = self._from_release()
         if event:
             day = self._day_of(event)
@@ -108,6 +115,21 @@ class Announcements:
                 "guidance", line, day=day, sources=self._news.sources_of(event), urgency=urgency
             )
         return None
+
+    def _retells_old_results(self, event: CompanyEvent) -> bool:
+        """Say whether a lone story comes too soon after the last results to be about the next."""
+        if _is_sure(event):
+            return False
+        day = self._day_of(event)
+        if self._earlier_announcement(day - _BETWEEN_RESULTS):
+            return True
+        latest = self._statements.current("revenue") or self._statements.current("net_income")
+        if latest is None or latest.known_at > self._period.since:
+            return False
+        after_next_quarter = day - latest.end - _QUARTER
+        if _NAMES_ITS_QUARTER.search(event.headline):
+            return after_next_quarter <= timedelta(0)
+        return after_next_quarter < _FEW_REPORT_WITHIN
 
     def _day_of(self, event: CompanyEvent) -> date:
         """Return the day of the first story, unless that was a recap of an earlier session."""
@@ -143,10 +165,12 @@ class Announcements:
         urgency = None
         if announced := None if event else self._earlier_announcement(latest.end):
             line = Phrase("{line} They were announced on {day}.", line=line, day=self._period.say(announced))
-            urgency = BACKGROUND if latest.assumed else URGENCY["filing"]
+            is_old = announced < self._period.day_of(self._period.since) - _LONG_KNOWN
+            urgency = BACKGROUND if latest.assumed or is_old else URGENCY["filing"]
         elif latest.assumed and event is None:
             line = Phrase("{line} The filing date is assumed, so this may be old news.", line=line)
-            urgency = URGENCY["results_due"]
+            is_old = self._period.day_of(latest.known_at) - latest.end > _MOST_REPORT_WITHIN
+            urgency = BACKGROUND if is_old else URGENCY["results_due"]
         sources = [ReasonSource(kind="statement", title=one_line(latest.source), known_at=latest.known_at)]
         if event:
             self._news.told.add(event.id)
@@ -159,7 +183,7 @@ class Announcements:
         earlier = Period(self._period.view, self._period.calendar.close_on(end), self._period.calendar)
         events = StockNews(earlier, self._company).new_events("results")
         # One story alone may be a late retelling of the period before.
-        sure = (one for one in events if one.stories > 1 or one.documents or one.publisher == EDGAR_PUBLISHER)
+        sure = filter(_is_sure, events)
         days = (self._day_of(one) for one in sure if one.known_at <= self._period.since)
         return max(days, default=None)
 
@@ -220,6 +244,11 @@ class Announcements:
     def _unit_of(self, finding: Finding) -> str:
         unit = finding.figure.unit
         return unit if is_currency(unit) and len(unit) == 3 else self._statements.currency
+
+
+def _is_sure(event: CompanyEvent) -> bool:
+    """Say whether more than one story, or the company itself, told of these results."""
+    return event.stories > 1 or bool(event.documents) or event.publisher == EDGAR_PUBLISHER
 
 
 def _item_of(finding: Finding) -> str:

@@ -4,6 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
+from citedesk.evidence.attention.causes import is_against, stands_out_on_a_wild_day
 from citedesk.evidence.attention.period import Period
 from citedesk.evidence.attention.returns import Move, Returns
 from citedesk.evidence.attention.stock_news import StockNews
@@ -19,14 +20,19 @@ class _Size(NamedTuple):
     points: float
     times_usual: float
 
+    def is_reached_by(self, points: float, usual: float) -> bool:
+        """Say whether a move of so many points has this size."""
+        return points >= self.points and points >= self.times_usual * usual
 
-_RARE, _GREAT, _OVER_DAYS = _Size(3.5, 4.0), _Size(5.5, 2.5), _Size(7.0, 3.0)
+
+_RARE, _GREAT, _OVER_DAYS = _Size(3.5, 4.0), _Size(5.5, 2.0), _Size(7.0, 3.0)
 _PER_POINT_OF_MARKET = 0.5
 _LONGEST_GAP = 2
 """A move over more sessions than this is a drift."""
 _MOST_GAINED, _POINTS_FOR_MOST_OF_IT = 55.0, 12.0
 """A move's urgency rises with its size, by ever less."""
-_PLAINLY_UNUSUAL = 4.0
+_WILD_MARKET = 2.5
+"""When the market moves this many points, and a third as far as the stock, everyday news explains nothing."""
 _WORTH_ADDING = 5.0
 """The whole period's change is given too if it is this many points from the day's."""
 _OF_A_SPLIT = re.compile(r"\bsplit|spin-?off|desdoblamiento", re.I)
@@ -64,9 +70,12 @@ class MoveReasons:
     def _cause(self, move: Move) -> CompanyEvent | None:
         first, day = self._returns.grid.first, self._period.calendar.day
         strict = move.end - move.start > _LONGEST_GAP or not _is_its_own(move)
-        return self._news.cause_of(
+        cause = self._news.cause_of(
             day(first + move.start + 1), day(first + move.end), move.excess, strict=strict
         )
+        if cause and abs(move.market or 0) >= max(_WILD_MARKET, abs(move.change) / 3):
+            return cause if stands_out_on_a_wild_day(cause) else None
+        return cause
 
     def _reason(self, move: Move, cause: CompanyEvent | None, whole: Move | None = None) -> Reason:
         calendar, first = self._period.calendar, self._returns.grid.first
@@ -83,7 +92,10 @@ class MoveReasons:
         what = self._in_words(move, figures.get("period_return"))
         sources = [self._period.prices_of(day)]
         if cause:
-            line = Phrase("{move}: {cause}", move=what, cause=self._news.tell(cause))
+            if is_against(cause, move.change):
+                line = Phrase("{move}, despite {cause}", move=what, cause=self._news.tell(cause))
+            else:
+                line = Phrase("{move}: {cause}", move=what, cause=self._news.tell(cause))
             sources = [*self._news.sources_of(cause), *sources]
         elif move.end - move.start == 1 and (said := self._news.commentary_on(day, move.change)):
             line = Phrase("{move}: {cause}", move=what, cause=Phrase("“{headline}”", headline=said[0]))
@@ -130,12 +142,14 @@ class MoveReasons:
 
 def _is_large(move: Move) -> bool:
     if move.end - move.start > 1:
-        return abs(move.excess) >= _OVER_DAYS.points and move.times_usual >= _OVER_DAYS.times_usual
-    if abs(move.excess) >= _GREAT.points and move.times_usual >= _GREAT.times_usual:
+        return _OVER_DAYS.is_reached_by(move.unexplained, move.usual)
+    # A stock that moved by itself counts in full, unless its beta accounts for most of the gap.
+    counts_in_full = _is_its_own(move) and move.unexplained > abs(move.excess) / 2
+    if _GREAT.is_reached_by(abs(move.excess) if counts_in_full else move.unexplained, move.usual):
         return True
-    # When the market moves far, stocks part from it just by being more or less sensitive to it.
-    points = _RARE.points + _PER_POINT_OF_MARKET * abs(move.market or 0)
-    return abs(move.excess) >= points and move.times_usual >= _RARE.times_usual
+    # When the market moves far, stocks part from it by more than a beta from calm days foretells.
+    rare = _RARE._replace(points=_RARE.points + _PER_POINT_OF_MARKET * abs(move.market or 0))
+    return rare.is_reached_by(move.unexplained, move.usual)
 
 
 def _is_its_own(move: Move) -> bool:
@@ -144,6 +158,5 @@ def _is_its_own(move: Move) -> bool:
 
 
 def _weight(move: Move) -> float:
-    """Return a move's size in points, raised a little if it is rare for the stock, and lowered if it took days."""
-    rarity: float = (move.times_usual / _PLAINLY_UNUSUAL) ** 0.2
-    return abs(move.excess) * rarity / math.sqrt(move.end - move.start)
+    """Return a move's size in points, lowered if it took days."""
+    return abs(move.excess) / math.sqrt(move.end - move.start)

@@ -7,7 +7,7 @@ import polars as pl
 
 from citedesk.evidence.attention.announcements import RESULTS_WORDS
 from citedesk.evidence.attention.period import Period
-from citedesk.evidence.attention.urgency import make_reason
+from citedesk.evidence.attention.urgency import BACKGROUND, make_reason
 from citedesk.evidence.events import events_after
 from citedesk.evidence.next_report import estimate_report, report_days
 from citedesk.evidence.reports import EDGAR_PUBLISHER
@@ -63,4 +63,7 @@ def due_reason(period: Period, company: Company) -> Reason | None:
     else:
         line = Phrase("Its next report is due about {day}, an estimate from its filing of {basis}.", **values)
     source = ReasonSource(kind="statement", title=str(Phrase("Dates of past reports")))
-    return make_reason("results_due", line, day=estimate.day, sources=[source])
+    # Last quarter's filing says little: the results may be out already, and an annual report takes longer.
+    is_rough = not estimate.basis.is_release and estimate.day - estimate.basis.day < _INTERVALS[1]
+    urgency = BACKGROUND if is_rough else None
+    return make_reason("results_due", line, day=estimate.day, sources=[source], urgency=urgency)

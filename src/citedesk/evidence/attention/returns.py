@@ -23,6 +23,10 @@ _ENOUGH_HISTORY, _ASSUMED_MOVE, _LEAST_USUAL_MOVE = 20, 1.75, 0.5
 """With fewer sessions than the first, the missing ones are taken to move by the second, in percent."""
 _QUARTILE_IN_DEVIATIONS = 1.15
 """Three quarters of normal values are within this many standard deviations of their mean."""
+_DOUBT_ABOUT_BETA, _LARGEST_BETA = 0.5, 3.0
+"""Before anything is measured, a stock's beta is taken to be 1, with the first as its standard deviation."""
+_SHOCK = 3.0
+"""A day counts for at most this many usual moves when a beta is fitted."""
 
 
 class Move(NamedTuple):
@@ -36,11 +40,21 @@ class Move(NamedTuple):
     usual: float
     """This is the deviation to expect of `excess` over so many sessions."""
     has_dividend: bool
+    beta: float
+    """The stock tends to move this many points for each of the market's."""
 
     @property
     def excess(self) -> float:
         """Return the change less the market's, in percentage points."""
         return self.change - (self.market or 0.0)
+
+    @property
+    def unexplained(self) -> float:
+        """Return the size of the part of `excess` that the stock's beta does not account for, in points."""
+        expected = (self.beta - 1) * (self.market or 0.0)
+        if expected * self.excess <= 0:
+            return abs(self.excess)
+        return max(abs(self.excess) - abs(expected), 0.0)
 
     @property
     def times_usual(self) -> float:
@@ -92,7 +106,8 @@ class Returns:
         of_price = 100 * float(self.grid.value[end, column] / self.grid.value[start, column] - 1)
         market = None if column == self._index else self.market(start, end)
         usual = self._usual_moves[market is not None][column] * (end - start) ** 0.5
-        return Move(start, end, change, market, float(usual), abs(change - of_price) >= 0.05)
+        has_dividend = abs(change - of_price) >= 0.05
+        return Move(start, end, change, market, float(usual), has_dividend, float(self._betas[column]))
 
     def price_change(self, column: int) -> float | None:
         """Return the change of the close over the period in percent, or None if it is not known."""
@@ -139,11 +154,27 @@ class Returns:
         return np.where(np.isnan(first), second, first)
 
     @cached_property
+    def _history(self) -> tuple[Floats, Floats]:
+        """Return the stocks' daily changes before the period, and the market's as a column."""
+        changes = self._changes(range(self.start), range(1, self.start + 1))
+        return changes, np.nan_to_num(self._market_of(changes))[:, None]
+
+    @cached_property
+    def _betas(self) -> Floats:
+        """Return each stock's beta before the period, drawn towards 1 the less its history says."""
+        changes, market = self._history
+        usual = self._usual_moves[True]
+        limit = _SHOCK * usual + np.abs(market)
+        excess = np.nan_to_num(np.clip(changes - market, -limit, limit))
+        evidence = (np.isfinite(changes) * market**2).sum(axis=0)
+        beyond_one = (excess * market).sum(axis=0) / (evidence + (usual / _DOUBT_ABOUT_BETA) ** 2)
+        return np.asarray(np.clip(1 + beyond_one, 0, _LARGEST_BETA))
+
+    @cached_property
     def _usual_moves(self) -> dict[bool, Floats]:
         """Return each stock's usual daily move before the period, by whether the market's is taken out."""
-        changes = self._changes(range(self.start), range(1, self.start + 1))
-        market = np.nan_to_num(self._market_of(changes))
-        return {False: _deviations(changes), True: _deviations(changes - market[:, None])}
+        changes, market = self._history
+        return {False: _deviations(changes), True: _deviations(changes - market)}
 
 
 def _deviations(changes: Floats) -> Floats:

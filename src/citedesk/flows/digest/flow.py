@@ -9,6 +9,7 @@ from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.base import Flow
 from citedesk.flows.digest.compiling import Compiled, compile_digest
 from citedesk.flows.digest.notes import DigestNotes
+from citedesk.flows.digest.rechecking import recheck_reasons
 from citedesk.flows.digest.subject import subject_of
 from citedesk.flows.exporting import refuse_if_altered
 from citedesk.flows.holdings import HoldingsSource
@@ -134,6 +135,15 @@ class DigestFlow(Flow):
         journal = self.runtime.journal
         notes = journal.recall.notes_for_digest(run.run_id, run.as_of)
         return Usage.total(map(journal.spending.usage, notes.values()))
+
+    def recheck(self, record: RunRecord) -> tuple[int, list[str]]:
+        """Each reason is held to its stored wording and figures. The market's data is not read again."""
+        if "result" not in record.documents:
+            return 0, []
+        try:
+            return recheck_reasons(Digest.model_validate(self.result(record)))
+        except (ValueError, LookupError, AttributeError, TypeError):  # whatever an edit has made of it
+            return 0, ["The result can no longer be read."]
 
     def export(self, record: RunRecord, format: str) -> bytes:
         """It also gives the page as Markdown or HTML, unless the run has been altered."""
