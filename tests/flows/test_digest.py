@@ -178,3 +178,17 @@ def test_an_agent_can_cite_the_tools_figures(empty):
     assert not check.faults_in("ACME closed at $81.37, below the note's level of $92.50. ACME fell 18.6%.")
     for wrong in ("ACME closed at $71.37.", "BOLT closed at $81.37.", "ACME fell 28.6%."):
         assert check.faults_in(wrong)
+
+
+@pytest.mark.usefixtures("with_survey")
+def test_a_fall_whose_prices_came_after_the_last_digest_is_told_once(empty):
+    closes = [100 + day % 2 for day in range(68)] + [88 + day % 2 for day in range(12)]
+    whole = prices("ACME", closes)
+    days = [str(day) for day in whole["date"]]
+    load(empty, {"prices": whole.head(66)})
+    assert [reason.code for reason in empty.digest(["ACME"], days[69]).stocks[0].reasons] == ["stale_data"]
+
+    load(empty, {"prices": whole})
+    (fall,) = [reason for reason in empty.digest(["ACME"], days[74]).stocks[0].reasons if reason.urgency]
+    assert (fall.code, str(fall.day), round(fall.figures["return"])) == ("large_move", days[68], -13)
+    assert not empty.digest(["ACME"], days[79]).stocks

@@ -1,12 +1,13 @@
 """This module puts a digest together from the market, the journal and the holdings. It writes nothing."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from citedesk.evidence.attention import rank, survey
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.digest.calls import changed_call
 from citedesk.flows.digest.conditions import ConditionWatch, standing_in
+from citedesk.flows.digest.late_prices import last_price_days, with_missed_moves
 from citedesk.flows.digest.limits import Book, weigh
 from citedesk.flows.digest.past_notes import note_histories
 from citedesk.flows.digest.period import Period, period_of
@@ -31,8 +32,8 @@ class Compiled(NamedTuple):
 
     digest: Digest
     period: Period
-    told: list[str]
-    """These name the conditions that this digest, or one before it, has told of."""
+    told: dict[str, Any]
+    """This has the `conditions` that this digest or an earlier one told of, and where stale stocks' `prices_end`."""
 
 
 def compile_digest(
@@ -49,7 +50,8 @@ def compile_digest(
     covered = cover(market, subject, as_of, settings)
     view, period = covered.view, period_of(journal, subject.key, covered, since, afresh=afresh)
     stocks = {stock.ticker: stock for stock in survey(view, list(covered.companies), period.since, settings)}
-    remembered, told = _with_notes(journal, covered, period, settings, stocks)
+    stocks = with_missed_moves(journal, covered, period, settings, stocks)
+    remembered, conditions = _with_notes(journal, covered, period, settings, stocks)
     book = weigh(view, covered.holdings, settings) if covered.holdings else Book()
     pressing, quiet = rank(
         _with_position(stock, book, covered.companies[ticker].id)
@@ -71,7 +73,9 @@ def compile_digest(
         problem_wordings=store_phrases(problem.wording for problem in problems),
         made_up=_is_made_up(covered),
     )
-    return Compiled(digest, period, told)
+    return Compiled(
+        digest, period, {"conditions": conditions, "prices_end": last_price_days(stocks.values())}
+    )
 
 
 def _is_made_up(covered: Covered) -> bool:

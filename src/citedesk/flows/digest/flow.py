@@ -65,7 +65,7 @@ class DigestFlow(Flow):
         documents = {
             "plan": {"analyze": analyze, "digest": draft.model_dump(mode="json")},
             "period": compiled.period.model_dump(mode="json"),
-            "told": {"conditions": compiled.told},
+            "told": compiled.told,
         }
         async with (
             self.runtime.open_models(settings) if analyze else nullcontext() as models,
