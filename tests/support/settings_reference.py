@@ -77,7 +77,11 @@ def _as_given(annotation):
     if origin is Literal:
         return "str"
     if origin is dict:
-        return "Mapping[str, Any]"
+        return (
+            "str | Mapping[str, float]"
+            if get_args(get_args(annotation)[1])[:1] == (float,)
+            else "Mapping[str, Any]"
+        )
     if origin is tuple:
         numbers = int in get_args(get_args(annotation)[0])
         return "str | int | Sequence[int]" if numbers else "str | Sequence[str]"

@@ -1,5 +1,6 @@
 """These commands run backtests, and make up a market to try them on."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ import typer
 
 from citedesk.cli.flags import Flag, JsonFlag, flags_of, open_workspace, with_flags
 from citedesk.cli.output import NO_RESULT, confirm, console, print_json, print_object, say, show_table
-from citedesk.errors import BatchWaiting
+from citedesk.errors import BatchWaiting, CitedeskError
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.desk import WritingOptions
 from citedesk.settings.models import ModelOptions
@@ -39,8 +40,12 @@ def backtest(
         Path | None, typer.Option(metavar="DIR", help="Write returns.csv and weights.csv here.")
     ] = None,
     signal: Annotated[
-        str | None,
-        typer.Option(metavar="FILE:FUNCTION", help="Your own, from the closes so far to a value by ticker."),
+        list[str] | None,
+        typer.Option(
+            metavar="FILE:FUNCTION",
+            help="Your own, from the closes so far to a value by ticker. Repeat it for several, and put NAME= "
+            "in front to name one.",
+        ),
     ] = None,
     quote: Annotated[
         bool, typer.Option("--quote", help="Show what the model would take, and call nothing.")
@@ -63,7 +68,10 @@ def backtest(
         return
     with leaving_batches(workspace, as_json), progress_bar() as advance:
         result = workspace.backtest(
-            signal=signal, confirm=lambda offer: yes or _ask(offer), on_progress=advance, **settings
+            **own_signals(signal or []),
+            confirm=lambda offer: yes or _ask(offer),
+            on_progress=advance,
+            **settings,
         )
     if csv:
         csv.mkdir(parents=True, exist_ok=True)
@@ -71,6 +79,24 @@ def backtest(
             result.files[name] = str((csv / f"{name}.csv").absolute())
             rows.write_csv(result.files[name])
     finish_backtest(result, as_json)
+
+
+def own_signals(given: list[str]) -> dict[str, Any]:
+    """Return `--signal` as keywords. One alone is `custom`, and each of several takes its function's name."""
+    signals = {}
+    for text in given:
+        named = re.fullmatch(r"([\w-]+)=(.+)", text)
+        # A folder's name can have an equals sign in it.
+        if named and not Path(text.rpartition(":")[0]).is_file():
+            name, function = named.groups()
+        elif len(given) == 1:
+            return {"signal": text}
+        else:
+            name, function = text.rpartition(":")[2], text
+        if name in signals:
+            raise CitedeskError("usage", f"Two signals are named {name}. Use --signal NAME=FILE:FUNCTION.")
+        signals[name] = function
+    return {"signals": signals}
 
 
 @contextmanager
@@ -152,7 +178,7 @@ def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
     title = "Backtest on made-up data" if result.made_up else "Backtest"
     out.print(f"{title}: {summary(result)}", style="bold")
     for name, part in backtest_tables(result).items():
-        if name in only or not only:
+        if name in only or not (only or name == "correlations"):
             show_table(part)
     out.print(f"\n{result.verdict.text}", *filter(None, [result.verdict.model]), style="bold", sep="\n")
     out.print(result.verdict.desk, *result.verdict.warnings, sep="\n")

@@ -1,7 +1,7 @@
 """This module runs one backtest, with every strategy on the same panel."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 
 from citedesk.errors import CitedeskError
-from citedesk.lab.baselines import timing_weights
-from citedesk.lab.books import limited, rule_sides, score_sides, signal_sides
+from citedesk.lab.baselines import TIMING_RULES, timing_weights
+from citedesk.lab.books import limited, score_sides, sides_from, signal_sides
+from citedesk.lab.fitting.history import History, read_history
+from citedesk.lab.fitting.strategy import FittedStrategy, fit_strategy
 from citedesk.lab.odds import DeskSetting
 from citedesk.lab.panel import Panel
 from citedesk.lab.scoring import Track, track
@@ -18,22 +20,37 @@ from citedesk.lab.simulation import SimulatedRuns, simulate
 from citedesk.market.calendar import Indices
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.evidence import ANALYSTS
+from citedesk.records.fitted import Fit
 from citedesk.risk.engine import Weights, book
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.portfolio import Limits
-from citedesk.signals.rule import Sides
+from citedesk.signals.rule import RuleResults, Sides, apply_rule
 from citedesk.signals.scores import FEWEST_PEERS
 
 if TYPE_CHECKING:
     from citedesk.lab.real import Ratings
 
-DESK, UNFILTERED, CUSTOM = "desk", "desk_unfiltered", "custom"
+DESK, UNFILTERED, CUSTOM, FITTED = "desk", "desk_unfiltered", "custom", "fitted"
+BUILT_IN_STRATEGIES = frozenset(
+    {"market", *ANALYSTS, "linear", "rule", "rule_limited", FITTED, DESK, UNFILTERED, *TIMING_RULES}
+    | {"model", "model_one_call"}
+)
 _MOST_LEVERAGE = 10
+
+
+@dataclass(eq=False)
+class _Shared:
+    """This holds what experiments on one panel have in common, whatever their options."""
+
+    verdicts: RuleResults | None = None
+    history: History | None = None
+    is_reused: bool = False
+    """The verdicts are large, so they are kept only once a second experiment could use them."""
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """An experiment is a panel and the options to test it with, and perhaps a user's own signal or weights."""
+    """An experiment is a panel and the options to test it with, and perhaps a user's own signals or weights."""
 
     panel: Panel
     options: BacktestOptions
@@ -43,8 +60,16 @@ class Experiment:
     limits: Limits | None = None
     real: "Ratings | None" = None
     """These are a real model's ratings, if it finished every period."""
+    named: Mapping[str, Floats] = field(default_factory=dict)
+    """These are the user's own signals that have names. The one in `signal` is called `custom`."""
+    _shared: _Shared = field(default_factory=_Shared, init=False, repr=False)
+    _single_tracks: dict[str, Track] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
+        if CUSTOM in self.named and (self.signal is not None or self.weights is not None):
+            raise CitedeskError(
+                "bad_option", "Two strategies are named custom. Give your signal another name."
+            )
         if self.weights is not None and np.nansum(np.abs(self.weights), axis=1).max() > _MOST_LEVERAGE:
             raise CitedeskError(
                 "bad_strategy", f"The weights add up to over {_MOST_LEVERAGE}. Write 0.5 for 50%."
@@ -60,7 +85,75 @@ class Experiment:
     @property
     def subject(self) -> str:
         """Return the name of the strategy that the verdict is about."""
-        return "rule" if self.signal is None and self.weights is None else CUSTOM
+        if self.options.fits:
+            return FITTED
+        return CUSTOM if self.weights is not None else next(iter(self.own_signals), "rule")
+
+    @property
+    def own_signals(self) -> dict[str, Floats]:
+        """Return all of the user's own signals by name."""
+        return ({} if self.signal is None else {CUSTOM: self.signal}) | dict(self.named)
+
+    def with_options(self, options: BacktestOptions) -> "Experiment":
+        """Return the experiment under other options, sharing the work that does not depend on them.
+
+        The options that shape the panel, such as its dates, stocks, `every` and `fill`, have to be the same.
+        """
+        other = replace(self, options=options)
+        self._shared.is_reused = True
+        object.__setattr__(other, "_shared", self._shared)
+        return other
+
+    def track_of(self, name: str) -> Track:
+        """Return what the market, the rule, `fitted` or a user's own strategy earned, without running the rest."""
+        if "tracks" in self.__dict__:
+            return self.tracks[name][0]
+        if name in self._single_tracks:
+            return self._single_tracks[name]
+        if name == "rule" and self._shared.verdicts is None and self._shared.is_reused:
+            scores = self.panel.scores
+            self._shared.verdicts = apply_rule(scores.values, scores.seated, self.options)
+        self._single_tracks[name] = track(self.book_of(name), self.panel.returns, self.options)
+        return self._single_tracks[name]
+
+    def book_of(self, name: str) -> Weights:
+        """Return the weights of the market, the rule, `fitted` or a user's own strategy."""
+        panel, options = self.panel, self.options
+        if name == "market":
+            return book(panel.live.astype(np.int8), long_only=True)
+        if name == "rule":
+            verdicts = self._shared.verdicts or apply_rule(panel.scores.values, panel.scores.seated, options)
+            return book(sides_from(verdicts, panel.live, options), options.long_only)
+        if name == FITTED:
+            return self._fitted.positions()
+        if name == CUSTOM and self.weights is not None:
+            return np.nan_to_num(self.weights)
+        sides = signal_sides(self.own_signals[name][:, self._by_first_symbol])
+        return book(self._in_panel_order(sides), options.long_only)
+
+    @cached_property
+    def fit(self) -> Fit | None:
+        """Return what the `fitted` strategy learnt, if there is one."""
+        if not self.options.fits:
+            return None
+        return self._fitted.record(self.track_of(FITTED), self.track_of("rule"))
+
+    @cached_property
+    def _fitted(self) -> FittedStrategy:
+        if self._shared.history is None:
+            self._shared.history = read_history(self.panel, self.own_signals, self.options.fill)
+        return fit_strategy(self._shared.history, self.options)
+
+    def check_fit(self) -> None:
+        """Raise now, before a run begins or a model is paid, if a fit is asked for and cannot be made."""
+        if self.options.fits:
+            _ = self._fitted
+
+    @property
+    def tradable(self) -> Mask:
+        """Mark the periods in which the subject could trade. Only `fitted` has to wait, while it first learns."""
+        first = self._fitted.first if self.options.fits else 0
+        return np.arange(len(self.panel.returns)) >= first
 
     def books(self) -> Iterator[tuple[str, Weights]]:
         """Yield each strategy's weights one at a time, as they are large. The desk's are those of its first run."""
@@ -107,12 +200,11 @@ class Experiment:
         """Yield each signal's name and its values, as dates × stocks."""
         for place, name in enumerate(ANALYSTS):
             yield name, self.panel.scores.values[..., place]
-        if self.signal is not None:
-            yield CUSTOM, self.signal
+        yield from self.own_signals.items()
 
     def _fixed_books(self) -> Iterator[tuple[str, Weights]]:
         panel, scores, options = self.panel, self.panel.scores, self.options
-        yield "market", book(panel.live.astype(np.int8), long_only=True)
+        yield "market", self.book_of("market")
 
         def extremes(values: Floats, has_data: Mask) -> Weights:
             eligible = panel.live & (has_data | (options.rank_missing & has_data.any(axis=1, keepdims=True)))
@@ -124,20 +216,17 @@ class Experiment:
             yield name, extremes(scores.values[..., place], scores.has_data[..., place])
         seats = scores.seated[:, None, :]
         yield "linear", extremes((scores.values * seats).sum(axis=2), np.any(scores.has_data & seats, axis=2))
-        rule = book(rule_sides(scores.values, scores.seated, panel.live, options), options.long_only)
+        rule = self.book_of("rule")
         yield "rule", rule
         if self.limits:
             yield "rule_limited", limited(rule, panel, self.limits, options.capital)
-        if self.signal is not None:
-            yield (
-                CUSTOM,
-                book(
-                    self._in_panel_order(signal_sides(self.signal[:, self._by_first_symbol])),
-                    options.long_only,
-                ),
-            )
-        elif self.weights is not None:
-            yield CUSTOM, np.nan_to_num(self.weights)
+        del rule
+        if self.weights is not None:
+            yield CUSTOM, self.book_of(CUSTOM)
+        for name in self.own_signals:
+            yield name, self.book_of(name)
+        if options.fits:
+            yield FITTED, self.book_of(FITTED)
         if len(panel.grid.companies) < FEWEST_PEERS:
             yield from timing_weights(panel).items()
 
@@ -182,4 +271,5 @@ class Experiment:
 
     def net(self, name: str) -> Floats:
         """Return a strategy's net returns in its first run."""
-        return self.tracks[name][0].net(self.options.cost_bp)
+        is_alone = name in ("market", "rule", self.subject, *self.own_signals)
+        return (self.track_of(name) if is_alone else self.tracks[name][0]).net(self.options.cost_bp)

@@ -11,7 +11,7 @@ from citedesk.risk.exposures import ExposureReader, sectors_of
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.portfolio import Limits
 from citedesk.signals.ranks import DECIMALS
-from citedesk.signals.rule import Sides, apply_rule, sides_of
+from citedesk.signals.rule import RuleResults, Sides, apply_rule, sides_of
 from citedesk.text.formatting import whole_currency
 
 _FIFTH = NormalDist().inv_cdf(0.8)
@@ -49,10 +49,15 @@ def signal_sides(values: Floats) -> Sides:
 
 def rule_sides(scores: Floats, seated: Mask, live: Mask, options: BacktestOptions) -> Sides:
     """Return the rule's side on each stock and date, after the turnover controls."""
-    verdicts = apply_rule(scores, seated, options)
+    return sides_from(apply_rule(scores, seated, options), live, options)
+
+
+def sides_from(verdicts: RuleResults, live: Mask, options: BacktestOptions) -> Sides:
+    """Return the sides that these options take on the rule's verdicts, whichever options those came from."""
+    enter = sides_of(verdicts.verdict, verdicts.disagreement, options)
     lower = options.threshold if options.exit_threshold is None else options.exit_threshold
     stay = sides_of(verdicts.verdict, verdicts.disagreement, options.model_copy(update={"threshold": lower}))
-    return hold_on(verdicts.sides, stay, live, options)
+    return hold_on(enter, stay, live, options)
 
 
 def hold_on(enter: Sides, stay: Sides, live: Mask, options: BacktestOptions) -> Sides:

@@ -48,6 +48,13 @@ class BacktestOptions(SignalOptions):
         flag="WHEN",
     )
     long_only: bool = setting(False, "Take no short positions.", flag="")
+    currency: str | None = setting(
+        None,
+        "The currency that returns are converted to, such as EUR.",
+        flag="CODE",
+        default_in_words="that of the exchange with the most stocks",
+        manual="lab.md",
+    )
     cost_bp: float = setting(
         10, "The cost of each unit of turnover, in basis points.", flag="BP", ge=0, le=1_000
     )
@@ -63,6 +70,18 @@ class BacktestOptions(SignalOptions):
     )
     min_hold: int = setting(
         1, "A position is kept for at least this many decisions.", flag="N", ge=1, le=1_000
+    )
+    fit: bool = setting(
+        False,
+        "Add the strategy fitted, which learns the signals' weights walk-forward and trades where that pays.",
+        flag="",
+        manual="fitting.md",
+    )
+    signal_weights: dict[str, Annotated[float, Field(ge=-100, le=100)]] = setting(
+        {},
+        "Set the weights of fitted by hand, as in value=1,momentum=0.5.",
+        flag="LIST",
+        manual="fitting.md#weights-by-hand",
     )
     drift: bool = setting(True, "Measure turnover from the previous weights as returns left them.")
     rank_missing: bool = setting(
@@ -139,6 +158,11 @@ class BacktestOptions(SignalOptions):
         return PERIODS_A_YEAR[self.every]
 
     @property
+    def fits(self) -> bool:
+        """Say whether there is a `fitted` strategy, with weights that are learnt or given."""
+        return self.fit or bool(self.signal_weights)
+
+    @property
     def model_runs(self) -> int:
         """A real model's runs cost money, so there is one unless more are asked for."""
         return self.runs if "runs" in self.model_fields_set else 1
@@ -147,6 +171,27 @@ class BacktestOptions(SignalOptions):
     @classmethod
     def _rounds(cls, value: object) -> object:
         return str(value).replace(",", " ").split() if isinstance(value, str | int) else value
+
+    @field_validator("signal_weights", mode="before")
+    @classmethod
+    def _weights_by_name(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        pairs = [[word.strip() for word in pair.split("=")] for pair in value.split(",")]
+        if any(len(pair) != 2 for pair in pairs) or len({pair[0] for pair in pairs}) < len(pairs):
+            raise ValueError("name each signal once with its weight, as in value=1,momentum=0.5")
+        return dict(pairs)
+
+    @field_validator("currency")
+    @classmethod
+    def _currency_code(cls, code: str | None) -> str | None:
+        if code is None:
+            return None
+        from babel.numbers import is_currency
+
+        if not is_currency(code.strip().upper()):
+            raise ValueError("give a currency's three-letter code, such as EUR")
+        return code.strip().upper()
 
     @field_validator("depth", mode="before")
     @classmethod
@@ -157,6 +202,8 @@ class BacktestOptions(SignalOptions):
     def _consistent(self) -> Self:
         if self.exit_threshold is not None and self.exit_threshold > self.threshold:
             raise ValueError("exit_threshold cannot be above threshold")
+        if self.signal_weights and not any(self.signal_weights.values()):
+            raise ValueError("signal_weights are all 0. Give at least one signal a weight")
         if self.start and self.end and self.start >= self.end:
             raise ValueError("start must come before end")
         if self.batch and self.memory:

@@ -194,10 +194,13 @@ class BacktestKeywords(SignalKeywords, total=False):
     every: str | None
     fill: str | None
     long_only: bool | None
+    currency: str | None
     cost_bp: float | None
     borrow_pct: float | None
     exit_threshold: float | None
     min_hold: int | None
+    fit: bool | None
+    signal_weights: str | Mapping[str, float] | None
     drift: bool | None
     rank_missing: bool | None
     std: str | None
@@ -230,4 +233,4 @@ class FetchKeywords(TypedDict, total=False):
     peer_count: int | None
     modules: str | Sequence[str] | None
     urls: Mapping[str, Any] | None
-    rates: Mapping[str, Any] | None
+    rates: str | Mapping[str, float] | None

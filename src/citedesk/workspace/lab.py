@@ -1,6 +1,6 @@
 """These are the methods of `Workspace` that run and quote a backtest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Unpack
 
 from citedesk.lab.custom import Strategy
@@ -20,6 +20,7 @@ class LabMethods:
         self,
         *,
         signal: Strategy | None = None,
+        signals: Mapping[str, Strategy] | None = None,
         weights: Strategy | None = None,
         confirm: Callable[[Quote], bool] | None = None,
         on_progress: OnShare | None = None,
@@ -34,6 +35,7 @@ class LabMethods:
 
         Args:
             signal: Your own scores, where higher is better. It can also name a function, as `FILE.py:FUNCTION`.
+            signals: Several such signals by name. Each is a strategy, and `fit=True` weighs them with the rest.
             weights: Your own shares of the capital, in place of a signal.
             confirm: Is called with the quote of a paid run that has no cap. A yes makes its ceiling the cap.
             on_progress: Is called with what is being done, and the share that is finished.
@@ -45,12 +47,15 @@ class LabMethods:
         """
         from citedesk.flows.backtest.flow import BacktestFlow
 
-        return BacktestFlow(self._runtime, settings).execute_blocking(signal, weights, confirm, on_progress)
+        return BacktestFlow(self._runtime, settings).execute_blocking(
+            signal, weights, confirm, on_progress, signals
+        )
 
     async def backtest_async(
         self,
         *,
         signal: Strategy | None = None,
+        signals: Mapping[str, Strategy] | None = None,
         weights: Strategy | None = None,
         confirm: Callable[[Quote], bool] | None = None,
         on_progress: OnShare | None = None,
@@ -59,7 +64,9 @@ class LabMethods:
         """Do what `backtest` does, without blocking the event loop."""
         from citedesk.flows.backtest.flow import BacktestFlow
 
-        return await BacktestFlow(self._runtime, settings).execute(signal, weights, confirm, on_progress)
+        return await BacktestFlow(self._runtime, settings).execute(
+            signal, weights, confirm, on_progress, signals
+        )
 
     def quote(self, *, on_progress: OnShare | None = None, **settings: Unpack[BacktestKeywords]) -> Quote:
         """Say what a backtest of a real model would take. It makes no call, and needs no key.

@@ -2,16 +2,16 @@
 
 import asyncio
 import io
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from citedesk.desk.version import DESK_VERSION
 from citedesk.errors import CitedeskError
 from citedesk.flows.backtest.options import FOR_THE_MODEL, BacktestPlan, new_plan, resumed_plan
+from citedesk.flows.backtest.own_signals import lay_out_signals, loaded, named_signals
 from citedesk.flows.base import Flow
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.custom import Strategy, lay_out
@@ -51,10 +51,11 @@ class BacktestFlow(Flow):
         weights: Strategy | None = None,
         confirm: ConfirmQuote | None = None,
         on_progress: OnShare | None = None,
+        signals: Mapping[str, Strategy] | None = None,
     ) -> Backtest:
         """Run a backtest, with its arithmetic in another thread so that the event loop stays free."""
         (options, model), progress = self._plan(), on_progress or ignore_progress
-        experiment = await asyncio.to_thread(self._prepare, options, progress, signal, weights)
+        experiment = await asyncio.to_thread(self._prepare, options, progress, signal, weights, signals)
         if model:
             return await self._start_with_model(experiment, model, confirm, progress)
         return await asyncio.to_thread(self._run_without_model, experiment, progress)
@@ -65,10 +66,11 @@ class BacktestFlow(Flow):
         weights: Strategy | None = None,
         confirm: ConfirmQuote | None = None,
         on_progress: OnShare | None = None,
+        signals: Mapping[str, Strategy] | None = None,
     ) -> Backtest:
         """Run a backtest with its arithmetic in this thread, where Ctrl-C reaches it."""
         (options, model), progress = self._plan(), on_progress or ignore_progress
-        experiment = self._prepare(options, progress, signal, weights)
+        experiment = self._prepare(options, progress, signal, weights, signals)
         if model:
             return wait_for(self._start_with_model(experiment, model, confirm, progress))
         return self._run_without_model(experiment, progress)
@@ -122,26 +124,27 @@ class BacktestFlow(Flow):
         progress: OnShare,
         signal: Strategy | None = None,
         weights: Strategy | None = None,
+        signals: Mapping[str, Strategy] | None = None,
     ) -> Experiment:
         if signal is not None and weights is not None:
             raise CitedeskError("bad_option", "Pass a signal or weights, not both.")
-        if isinstance(signal, str):
-            from citedesk.tools.loading import load_function
-
-            signal = load_function(signal, Path())
+        signal, named = loaded(signal), named_signals(signals)
         progress("scoring", 0)
         panel = build_panel(self.runtime.present(), options)
         limits = self.runtime.settings.model_dump(include=set(Limits.model_fields)) | {
             "long_only": options.long_only
         }
-        return Experiment(
+        experiment = Experiment(
             panel,
             options,
             signal=None if signal is None else lay_out(signal, panel, carry=False),
             weights=None if weights is None else lay_out(weights, panel, carry=True),
             limits=Limits(**limits) if options.limits else None,
             advance=lambda share: progress("simulating the desk", _SCORING + _SIMULATING * share),
+            named=lay_out_signals(named, panel),
         )
+        experiment.check_fit()
+        return experiment
 
     def _run_without_model(self, experiment: Experiment, progress: OnShare) -> Backtest:
         settings, last_day = experiment.options.model_dump(mode="json"), experiment.panel.days[-1]
@@ -236,6 +239,7 @@ def _recorded(experiment: Experiment, model: Settings) -> dict[str, Any]:
 def _finish(
     run: Run, experiment: Experiment, result: Backtest, documents: dict[str, Any], progress: OnShare
 ) -> Backtest:
+    result = result.model_copy(update={"fit": experiment.fit})
     result._tables = {"returns": experiment.returns_table, "weights": experiment.weights_table}
     grown = curves(result)
     result.files["html"] = run.files.add(

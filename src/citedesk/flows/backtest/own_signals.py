@@ -1,0 +1,48 @@
+"""This module gathers the user's own signals under their names, and lays them on a panel."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from citedesk.errors import CitedeskError
+from citedesk.lab.backtest import BUILT_IN_STRATEGIES
+from citedesk.lab.custom import Strategy, lay_out
+from citedesk.lab.panel import Panel
+from citedesk.market.prices import Floats
+
+_NAME = re.compile(r"[^\W\d_][\w-]{0,39}")
+
+
+def loaded(strategy: Strategy) -> Strategy:
+    """Return the function that `FILE.py:FUNCTION` names. A table or a function is returned as it is."""
+    if not isinstance(strategy, str):
+        return strategy
+    from citedesk.tools.loading import load_function
+
+    return load_function(strategy, Path())
+
+
+def named_signals(signals: Mapping[str, Strategy] | None) -> dict[str, Strategy]:
+    """Check the signals' names and load their functions, which is quick beside scoring a market."""
+    if signals is None:
+        return {}
+    if not isinstance(signals, Mapping):
+        raise CitedeskError("bad_option", 'Give signals by name, as in signals={"mine": table_or_function}.')
+    for name in signals:
+        if not isinstance(name, str) or not _NAME.fullmatch(name):
+            fix = "Start with a letter, and use up to 40 letters, digits, hyphens and underscores."
+            raise CitedeskError("bad_option", f"A signal cannot be named {str(name)[:60]!r}. {fix}")
+        if name in BUILT_IN_STRATEGIES or name.startswith("built_in_"):
+            raise CitedeskError("bad_option", f"The name {name} is the lab's own. Give your signal another.")
+    return {name: loaded(signal) for name, signal in signals.items()}
+
+
+def lay_out_signals(signals: Mapping[str, Strategy], panel: Panel) -> dict[str, Floats]:
+    """Return each signal's values as dates × stocks. An error says which signal it is about."""
+    laid_out = {}
+    for name, signal in signals.items():
+        try:
+            laid_out[name] = lay_out(signal, panel, carry=False)
+        except CitedeskError as error:
+            raise CitedeskError(error.code, f"The signal {name}: {error.message}") from error
+    return laid_out

@@ -1,0 +1,1 @@
+"""This package learns the signals' weights walk-forward, and trades on them where that covers the cost."""
