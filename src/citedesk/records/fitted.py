@@ -61,7 +61,9 @@ class Fit(Record):
     """This is each signal's correlation with its own scores of a period before, as last measured."""
     settings: dict[str, float] = {}
     """These are the fit's own settings, which are fixed."""
-    trades: int = 0
-    """It changed its positions on purpose at this many decisions."""
+    without_data: list[str] = []
+    """These signals never had a score."""
+    learnt_until: date | None = None
+    """The weights stay as they were at this decision, which is the last one or the first that is held out."""
     same_dates: SameDates | None = None
     rule: FittedRule | None = None

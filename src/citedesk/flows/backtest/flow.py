@@ -11,10 +11,10 @@ from typing import Any
 from citedesk.desk.version import DESK_VERSION
 from citedesk.errors import CitedeskError
 from citedesk.flows.backtest.options import FOR_THE_MODEL, BacktestPlan, new_plan, resumed_plan
-from citedesk.flows.backtest.own_signals import lay_out_signals, loaded, named_signals
+from citedesk.flows.backtest.own_signals import OwnStrategies
 from citedesk.flows.base import Flow
 from citedesk.lab.backtest import Experiment
-from citedesk.lab.custom import Strategy, lay_out
+from citedesk.lab.custom import Strategy
 from citedesk.lab.panel import Panel, build_panel
 from citedesk.lab.reporting import report_on, trial_of
 from citedesk.market.cutoff import When
@@ -126,22 +126,16 @@ class BacktestFlow(Flow):
         weights: Strategy | None = None,
         signals: Mapping[str, Strategy] | None = None,
     ) -> Experiment:
-        if signal is not None and weights is not None:
-            raise CitedeskError("bad_option", "Pass a signal or weights, not both.")
-        signal, named = loaded(signal), named_signals(signals)
+        own = OwnStrategies.of(signal, weights, signals)
         progress("scoring", 0)
         panel = build_panel(self.runtime.present(), options)
         limits = self.runtime.settings.model_dump(include=set(Limits.model_fields)) | {
             "long_only": options.long_only
         }
-        experiment = Experiment(
-            panel,
-            options,
-            signal=None if signal is None else lay_out(signal, panel, carry=False),
-            weights=None if weights is None else lay_out(weights, panel, carry=True),
+        experiment = replace(
+            own.experiment_on(panel, options),
             limits=Limits(**limits) if options.limits else None,
             advance=lambda share: progress("simulating the desk", _SCORING + _SIMULATING * share),
-            named=lay_out_signals(named, panel),
         )
         experiment.check_fit()
         return experiment

@@ -3,14 +3,43 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from citedesk.errors import CitedeskError
-from citedesk.lab.backtest import BUILT_IN_STRATEGIES
+from citedesk.lab.backtest import BUILT_IN_STRATEGIES, Experiment
 from citedesk.lab.custom import Strategy, lay_out
 from citedesk.lab.panel import Panel
 from citedesk.market.prices import Floats
+from citedesk.settings.backtest import BacktestOptions
 
 _NAME = re.compile(r"[^\W\d_][\w-]{0,39}")
+
+
+class OwnStrategies(NamedTuple):
+    """These are the user's own signals and weights, checked and loaded."""
+
+    signal: Strategy | None
+    weights: Strategy | None
+    named: dict[str, Strategy]
+
+    @classmethod
+    def of(
+        cls, signal: Strategy | None, weights: Strategy | None, signals: Mapping[str, Strategy] | None
+    ) -> "OwnStrategies":
+        """Check what can be checked before a market is scored, and load any functions from their files."""
+        if signal is not None and weights is not None:
+            raise CitedeskError("bad_option", "Pass a signal or weights, not both.")
+        return cls(loaded(signal), weights, named_signals(signals))
+
+    def experiment_on(self, panel: Panel, options: BacktestOptions) -> Experiment:
+        """Return the experiment that tests them on a panel."""
+        return Experiment(
+            panel,
+            options,
+            signal=None if self.signal is None else lay_out(self.signal, panel, carry=False),
+            weights=None if self.weights is None else lay_out(self.weights, panel, carry=True),
+            named=lay_out_signals(self.named, panel),
+        )
 
 
 def loaded(strategy: Strategy) -> Strategy:

@@ -59,6 +59,7 @@ class FittedStrategy:
         """Return the fit's record, given what it and the rule earned."""
         names, days = self.history.signals.names, self.history.signals.panel.days
         traded = np.arange(len(fitted.gross)) >= self.first
+        has_data = self.history.squares.any(axis=0)
         return Fit(
             days=days,
             weights=dict(zip(names, self.weights.T.round(6).tolist(), strict=True)),
@@ -67,7 +68,8 @@ class FittedStrategy:
             by_hand=bool(self.options.signal_weights),
             persistence=dict(zip(names, self.persistence[-1].tolist(), strict=True)),
             settings=self._settings(),
-            trades=int(np.count_nonzero(fitted.turnover)),
+            without_data=[name for name, seen in zip(names, has_data, strict=True) if not seen],
+            learnt_until=days[self.last_learnt],
             same_dates=SameDates(
                 start=days[self.first],
                 end=days[-1],

@@ -47,37 +47,46 @@ def rebalance(held: Floats, gains: Floats, cost: float, borrowing: float, long_o
     band = cost / caution
     longs = _Side(np.maximum(held, 0), gains / caution, band)
     if long_only:
-        return longs.sized(1.0) if held.any() or longs.wanted.any() else held
+        return longs.sized(1.0) if held.any() or gains.max() > cost else held
     shorts = _Side(np.maximum(-held, 0), (-gains - borrowing) / caution, band)
-    size = min((longs.wanted.sum() + shorts.wanted.sum()) / 2, 0.5)
-    if not (longs.wanted.any() and shorts.wanted.any()):
-        size = 0.0 if not held.any() else size
+    size = min(_balanced_size(longs, shorts), 0.5)
     return longs.sized(size) - shorts.sized(size)
 
 
 class _Side:
-    """A side is the long positions or the short ones, as sizes that are never negative."""
+    """A side is the long positions or the short ones, as sizes that are never negative.
+
+    Its total is set by shifting every aim by the same amount. As the shift grows, a position rises from 0 to what
+    is held, rests there, and then rises again. So the total is a broken line, through `shifts` and `totals`.
+    """
 
     def __init__(self, held: Floats, aims: Floats, band: float) -> None:
         self._held, self._least, self._most = held, aims - band, aims + band
-        self.wanted = self._shifted(0.0)
+        corners = np.concatenate([-self._most, held - self._most, held - self._least])
+        order = np.argsort(corners)
+        slopes = np.repeat([1, -1, 1], len(held))[order].cumsum()
+        # One more point, at which the total is past any capital, ends the line.
+        self.shifts = np.append(corners[order], corners.max() + 1)
+        self.totals = np.append(0, (slopes * np.diff(self.shifts)).cumsum())
+
+    def total_at(self, shifts: Floats) -> Floats:
+        """Return the side's total at each of these shifts."""
+        return np.asarray(np.interp(shifts, self.shifts, self.totals))
 
     def sized(self, total: float) -> Floats:
-        """Return the best positions that add up to `total`, by moving every aim by the same amount."""
+        """Return the best positions that add up to `total`."""
         if total < _NEGLIGIBLE:
             return np.zeros(len(self._held))
-        if abs(self.wanted.sum() - total) < _NEGLIGIBLE:
-            return self.wanted
-        # As the shift grows, a position rises from 0 to what is held, rests there, and then rises again.
-        # Their sum is therefore a broken line, with three corners for each stock.
-        corners = np.concatenate([-self._most, self._held - self._most, self._held - self._least])
-        order = np.argsort(corners)
-        slopes = np.repeat([1, -1, 1], len(self._held))[order].cumsum()
-        corners = corners[order]
-        sums = np.append(0, (slopes[:-1] * np.diff(corners)).cumsum())
-        last = np.flatnonzero(sums < total)[-1]
-        return self._shifted(corners[last] + (total - sums[last]) / slopes[last])
-
-    def _shifted(self, shift: float) -> Floats:
+        shift = np.interp(total, self.totals, self.shifts)
         within = np.minimum(np.maximum(self._held, self._least + shift), self._most + shift)
         return np.where(within > _NEGLIGIBLE, within, 0.0)
+
+
+def _balanced_size(longs: _Side, shorts: _Side) -> float:
+    """Return the size at which the sides are equal, when one's aims are raised by as much as the other's fall.
+
+    A stock is then bought only if its gain and that of the sale which balances it cover both of their costs.
+    """
+    shifts = np.sort(np.concatenate([longs.shifts, -shorts.shifts]))
+    bought = longs.total_at(shifts)
+    return float(np.interp(0, bought - shorts.total_at(-shifts), bought))
