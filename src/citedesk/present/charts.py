@@ -1,4 +1,7 @@
-"""This module works out the geometry of charts. `templates/chart.html` draws it as SVG, with no script."""
+"""This module works out the geometry of charts. `templates/chart.html` draws it as SVG, with no script.
+
+A chart stretches to the width of its place, while its text and lines keep their size, so one drawing suits a phone too.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -8,7 +11,9 @@ from typing import NamedTuple
 
 from citedesk.i18n import localize_number, month_name
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 16, 12, 26
+_TOP, _BOTTOM = 12, 26
+_BAR_WIDTH = 0.7
+_CHARACTERS_ON_A_PHONE = 40
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,17 @@ class Marker:
     """These are the ends of a vertical line through the dot."""
 
 
+@dataclass(frozen=True)
+class Bar:
+    """A bar runs from zero to its value. Bars stand at whole numbers on the horizontal axis."""
+
+    x: float
+    y: float
+    title: str
+    style: str = "c0"
+    whisker: tuple[float, float] | None = None
+
+
 class DateAxis(NamedTuple):
     """This horizontal axis runs between two days. A point's x is its day's ordinal."""
 
@@ -56,7 +72,7 @@ class DateAxis(NamedTuple):
 
 @dataclass
 class Chart:
-    """A chart holds series and markers. Its `x` and `y` turn their values into pixels."""
+    """A chart holds series, markers and bars. Its `x` and `y` turn their values into places in the drawing."""
 
     title: str
     series: Sequence[Series]
@@ -65,18 +81,46 @@ class Chart:
     markers: Sequence[Marker] = ()
     y_suffix: str = ""
     width: int = 860
+    """Lines are laid out at this width, and then stretched."""
     height: int = 260
+    bars: Sequence[Bar] = ()
+    y_covers: Sequence[float] = ()
+    """The vertical axis takes in these values too, so that several charts can share a scale."""
+    y_axis: Mapping[float, str] | None = None
+    """These labels by position replace the round numbers of the vertical axis."""
+    note: str = ""
     x: Callable[[float], float] = field(init=False)
     y: Callable[[float], float] = field(init=False)
     y_ticks: list[float] = field(init=False)
 
     def __post_init__(self) -> None:
         xs = [x for series in self.series for x, _ in series.points] + [marker.x for marker in self.markers]
-        ys = [y for series in self.series for _, y in series.points]
+        xs += [bar.x + side for bar in self.bars for side in (-0.5, 0.5)]
+        xs = xs or [0]
+        ys = [y for series in self.series for _, y in series.points] + list(self.y_covers)
         ys += [y for marker in self.markers for y in marker.whisker or (marker.y,)]
-        self.y_ticks = round_steps(min(ys), max(ys))
-        self.x = linear_scale(min(xs), max(xs), _LEFT, self.width - _RIGHT)
-        self.y = linear_scale(self.y_ticks[0], self.y_ticks[-1], self.height - _BOTTOM, _TOP)
+        ys += [y for bar in self.bars for y in (0, bar.y, *(bar.whisker or ()))]
+        self.y_ticks = sorted(self.y_axis) if self.y_axis else round_steps(min(ys), max(ys))
+        self.x = linear_scale(min(xs), max(xs), 0, self.width)
+        self.y = linear_scale(
+            min(*ys, self.y_ticks[0]), max(*ys, self.y_ticks[-1]), self.height - _BOTTOM, _TOP
+        )
+
+    def across(self, value: float) -> str:
+        """Return a value's horizontal place as a share of the width."""
+        return f"{self.x(value) / self.width:.2%}"
+
+    def box(self, bar: Bar) -> dict[str, str | float]:
+        """Return the attributes of a bar's rectangle."""
+        top, bottom = sorted((self.y(bar.y), self.y(0)))
+        left, right = bar.x - _BAR_WIDTH / 2, bar.x + _BAR_WIDTH / 2
+        width = f"{(self.x(right) - self.x(left)) / self.width:.2%}"
+        return {"x": self.across(left), "y": top, "width": width, "height": round(bottom - top, 1)}
+
+    def is_crowded(self, lang: str) -> bool:
+        """Say whether a narrow screen has room for only every other label of the horizontal axis."""
+        labels = self.x_labels(lang).values()
+        return len(labels) > 2 and sum(len(label) + 2 for label in labels) > _CHARACTERS_ON_A_PHONE
 
     def x_labels(self, lang: str) -> Mapping[float, str]:
         """Return the horizontal axis's labels by position."""
@@ -84,6 +128,8 @@ class Chart:
 
     def y_labels(self, lang: str) -> Mapping[float, str]:
         """Return the vertical axis's labels by position."""
+        if self.y_axis:
+            return {tick: localize_number(text, lang) for tick, text in self.y_axis.items()}
         return {
             tick: localize_number(f"{tick:,.10g}", lang).replace("-", "−") + self.y_suffix
             for tick in self.y_ticks

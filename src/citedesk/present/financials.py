@@ -1,7 +1,8 @@
-"""This module lays a company's financial history out for a terminal. A number is never wrapped or cut."""
+"""This module lays a company's financial history out for a terminal or a notebook. A number is never wrapped or cut."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from typing import NamedTuple
 
 from citedesk.evidence.financials import periods_of
 from citedesk.market.statement_items import AXES, BALANCE_SHEET, CASH_FLOWS, INCOME, PER_SHARE
@@ -27,24 +28,43 @@ _YEAR = timedelta(days=365)
 Period = Sequence[FinancialRow]
 
 
+class FinancialLayout(NamedTuple):
+    """This is what is shown of a company's history. A table's first row is its headings."""
+
+    heading: list[str]
+    tables: list[list[list[str]]]
+    notes: list[str]
+
+
 def financial_text(found: Financials, width: int) -> str:
     """Return the latest quarters and years, and then the parts of the company, within `width` columns."""
+    heading, tables, notes = financial_layout(found)
+    blocks = [_aligned(table, width) for table in tables] or [no_periods(found)]
+    return "\n\n".join(["\n".join(heading), *blocks, "\n".join(notes)])
+
+
+def financial_layout(found: Financials) -> FinancialLayout:
+    """Return the tables of the latest quarters and years, and then those of the parts of the company."""
     name = f" ({one_line(found.name)})" if found.name else ""
-    blocks = [f"{found.ticker}{name}, as known on {found.cutoff:%Y-%m-%d}"]
     quarters, years, so_far = (periods_of(found, span) for span in ("quarter", "year", "year_to_date"))
-    tables = [("Quarter to", quarters, _QUARTERS), ("Year to", years, _YEARS)]
+    spans = [("Quarter to", quarters, _QUARTERS), ("Year to", years, _YEARS)]
     if so_far and not _is_in_quarters(so_far[0], quarters):
         same_months = [rows for rows in so_far if rows is so_far[0] or _a_year_apart(so_far[0][0], rows[0])]
         months = round((so_far[0][0].period_end - so_far[0][0].period_start).days / 30.4)
-        tables.insert(1, (f"{months} months to", same_months, 2))
+        spans.insert(1, (f"{months} months to", same_months, 2))
     amounts = _Amounts(found)
-    blocks[0] += f"\nAmounts are in {_SCALES[amounts.scale]} of {found.currency}, and shares in millions."
-    blocks += [_aligned(list(_statement(*table, amounts)), width) for table in tables if table[1]]
-    for axis in AXES:
-        blocks += [_aligned(table, width) for table in _parts(found, axis, amounts)]
-    if len(blocks) == 1:
-        blocks.append(f"No quarter or year is known. Get them with `citedesk fetch {found.ticker}`.")
-    return "\n\n".join([*blocks, "\n".join(_notes(found))])
+    heading = [
+        f"{found.ticker}{name}, as known on {found.cutoff:%Y-%m-%d}",
+        f"Amounts are in {_SCALES[amounts.scale]} of {found.currency}, and shares in millions.",
+    ]
+    tables = [list(_statement(*span, amounts)) for span in spans if span[1]]
+    tables += [table for axis in AXES for table in _parts(found, axis, amounts)]
+    return FinancialLayout(heading, tables, list(_notes(found)))
+
+
+def no_periods(found: Financials) -> str:
+    """Say what to do about a company whose rows make no table."""
+    return f"No quarter or year is known. Get them with `citedesk fetch {found.ticker}`."
 
 
 class _Amounts:

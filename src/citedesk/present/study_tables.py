@@ -6,6 +6,7 @@ from citedesk.present.labels import term
 from citedesk.records.signal_study import SignalStudy
 
 Studies = dict[str, SignalStudy]
+_DEGREES = {0.6: "strongly", 0.3: "fairly", 0.1: "weakly"}
 
 
 def study_tables(studies: Studies) -> dict[str, Table]:
@@ -18,6 +19,21 @@ def study_tables(studies: Studies) -> dict[str, Table]:
         "correlations": _correlations_table(studies),
     }
     return {name: table for name, table in tables.items() if table.rows}
+
+
+def correlation_shades(studies: Studies) -> list[list[str]]:
+    """Return the CSS classes that shade each figure in the table of correlations."""
+    names = _correlated(studies)
+    return [[_shade(studies[name].correlations.get(other) or 0) for other in names] for name in names]
+
+
+def _shade(correlation: float) -> str:
+    degree = next((word for least, word in _DEGREES.items() if abs(correlation) >= least), None)
+    return f"{degree} {'alike' if correlation > 0 else 'opposed'}" if degree else ""
+
+
+def _correlated(studies: Studies) -> list[str]:
+    return [name for name, study in studies.items() if set(study.correlations.values()) - {None}]
 
 
 def _decay_table(studies: Studies) -> Table:
@@ -55,7 +71,7 @@ def _quintiles_table(studies: Studies) -> Table:
 
 
 def _correlations_table(studies: Studies) -> Table:
-    names = [name for name, study in studies.items() if set(study.correlations.values()) - {None}]
+    names = _correlated(studies)
     rows = [
         [term(name), *("" if other == name else cell(studies[name].correlations[other]) for other in names)]
         for name in names

@@ -1,53 +1,34 @@
-"""This module shows a backtest as one self-contained page."""
+"""This module shows a backtest as one self-contained page: the verdict first, and the simulated desk last."""
 
 from typing import Any
 
-import numpy as np
-import polars as pl
-
 from citedesk.i18n import Phrase
-from citedesk.present.charts import Chart, DateAxis, Marker, Series
+from citedesk.present import backtest_charts
+from citedesk.present.backtest_charts import Curves, has_traded
+from citedesk.present.backtest_charts import curves as curves
+from citedesk.present.cells import Table, cell
 from citedesk.present.labels import term
 from citedesk.present.model_tables import model_tables
 from citedesk.present.pages import render
+from citedesk.present.study_charts import study_charts
+from citedesk.present.study_tables import correlation_shades
 from citedesk.present.tables import backtest_tables, summary
 from citedesk.records.lab import Backtest
 
-STRATEGY_STYLES = {
-    "rule": "c0",
-    "desk": "c1",
-    "linear": "c2",
-    "custom": "c5",
-    "market": "c4",
-    "model": "c3",
-    "model_one_call": "c3 dashed",
+_FINDINGS = {
+    "edge": Phrase("An edge"),
+    "no_edge": Phrase("No edge"),
+    "too_short": Phrase("Too short to tell"),
+    "likely_leak": Phrase("Likely leak: do not trust these figures"),
 }
-_HALF_WIDTH = 420
-_MOST_POINTS = 600
-
-
-Curves = dict[str, dict[str, list[tuple[float, float]]]]
-"""Curves hold the cumulative return in percent at each day's ordinal, by strategy and then `gross` or `net`."""
-
-
-def curves(result: Backtest) -> Curves:
-    """Return the curves of the strategies that are drawn, thinned to a few hundred points each."""
-    returns = result.returns()
-
-    def curve(name: str, column: str) -> list[tuple[float, float]]:
-        rows = returns.filter(pl.col("strategy") == name)
-        gained = (100 * (np.cumprod(1 + rows[column].to_numpy()) - 1)).round(3).tolist()
-        points = [
-            (result.start.toordinal(), 0.0),
-            *zip((day.toordinal() for day in rows["until"]), gained, strict=True),
-        ]
-        return [*points[: -1 : len(points) // _MOST_POINTS + 1], points[-1]]
-
-    return {
-        name: {side: curve(name, side) for side in ("gross", "net")}
-        for name in STRATEGY_STYLES
-        if name in result.strategies
-    }
+_TABLES_BY_SECTION = {
+    "trust": ("confidence", "holdout", "set_aside"),
+    "fit": ("fit", "same_dates"),
+    "signals": ("signals", "decay", "quintiles", "correlations"),
+    "costs": ("costs",),
+    "desk": ("rounds", "hits"),
+}
+"""Any other table follows that of the strategies."""
 
 
 def tear_sheet(result: Backtest, cumulative: Curves) -> str:
@@ -57,56 +38,51 @@ def tear_sheet(result: Backtest, cumulative: Curves) -> str:
 
 def tear_sheet_context(result: Backtest, cumulative: Curves) -> dict[str, Any]:
     """Return what `tearsheet.html` is given, in any language."""
-    styles = {name: style for name, style in STRATEGY_STYLES.items() if name in cumulative}
-    days = DateAxis(result.start, result.end)
-    net = [Series(term(name), cumulative[name]["net"], style) for name, style in styles.items()]
-    gross_and_net = []
-    for name in (result.subject, "desk"):
-        gross_name = Phrase("{strategy}, gross", strategy=term(name))
-        net_name = Phrase("{strategy}, net", strategy=term(name))
-        gross_and_net.append(Series(gross_name, cumulative[name]["gross"], f"{styles[name]} dashed"))
-        gross_and_net.append(Series(net_name, cumulative[name]["net"], styles[name]))
-    charts = {
-        "equity": Chart(
-            Phrase("Cumulative return after costs (the desk's first run)"), net, days, y_suffix="%"
-        ),
-        "drag": Chart(Phrase("Before and after costs"), gross_and_net, days, y_suffix="%"),
-        "rounds": _rounds_chart(result),
-        "costs": Chart(
-            Phrase("Net return a year, by cost in basis points"),
-            [Series(term(name), list(result.costs[name].items()), style) for name, style in styles.items()],
-            {bp: str(bp) for bp in result.costs["rule"]},
-            y_suffix="%",
-            width=_HALF_WIDTH,
-        ),
-    }
     return {
         "result": result,
         "summary": summary(result),
-        "tables": backtest_tables(result),
-        "model_tables": model_tables(result.model) if result.model else {},
-        "charts": charts,
+        "finding": finding_heading(result.verdict.finding),
+        "subject": term(result.subject),
+        "figures": _key_figures(result),
+        "sections": _tables_by_section(result),
+        "charts": {
+            "growth": backtest_charts.growth_chart(result, cumulative),
+            "weights": backtest_charts.weights_chart(result),
+            "drag": backtest_charts.drag_chart(result, cumulative),
+            "costs": backtest_charts.costs_chart(result, cumulative),
+            "rounds": backtest_charts.rounds_chart(result),
+        },
+        "studies": study_charts(result.studies),
+        "shades": correlation_shades(result.studies),
     }
 
 
-def _rounds_chart(result: Backtest) -> Chart:
-    rows = sorted(result.simulated_desk, key=lambda row: row.rounds)
-    rule_sharpe = result.strategies["rule"].sharpe_net
-    rule_level = [(rows[0].rounds - 0.5, rule_sharpe), (rows[-1].rounds + 0.5, rule_sharpe)]
-    series = [
-        Series(term("desk"), [(row.rounds, row.sharpe_net_mean) for row in rows], STRATEGY_STYLES["desk"]),
-        Series(term("rule"), rule_level, STRATEGY_STYLES["rule"] + " dashed"),
+def finding_heading(finding: str) -> str:
+    """Return a verdict's finding in a few words."""
+    return _FINDINGS[finding]
+
+
+def _tables_by_section(result: Backtest) -> dict[str, dict[str, Table]]:
+    tables = {name: table for name, table in backtest_tables(result).items() if table.rows or table.note}
+    if not has_traded(result, "desk"):
+        tables.pop("rounds", None)
+    sections = _TABLES_BY_SECTION | {"model": tuple(model_tables(result.model)) if result.model else ()}
+    placed = {
+        section: {name: tables.pop(name) for name in names if name in tables}
+        for section, names in sections.items()
+    }
+    return placed | {"strategies": tables}
+
+
+def _key_figures(result: Backtest) -> list[tuple[str, str]]:
+    """Return the name and value of each headline figure of the verdict's subject. One that never traded has none."""
+    if not has_traded(result, result.subject):
+        return []
+    earned = result.strategies[result.subject]
+    sharpe = Phrase.joined(" ± ", [cell(earned.sharpe_net), cell(earned.sharpe_se)])
+    return [
+        (Phrase("net return a year"), cell(earned.net_pct / 100, ".1%")),
+        (Phrase("net Sharpe"), sharpe),
+        (Phrase("worst drawdown"), cell(earned.max_drawdown_pct / 100, ".1%")),
+        (Phrase("turnover a period"), cell(earned.turnover)),
     ]
-    markers = [
-        Marker(
-            row.rounds,
-            row.sharpe_net_mean,
-            Phrase.number(row.sharpe_net_mean, ".2f"),
-            STRATEGY_STYLES["desk"],
-            whisker=(row.sharpe_net_min, row.sharpe_net_max),
-        )
-        for row in rows
-    ]
-    ticks: dict[float, str] = {row.rounds: str(row.rounds) for row in rows}
-    title = Phrase("Net Sharpe by rounds, with its range over runs")
-    return Chart(title, series, ticks, markers, width=_HALF_WIDTH)

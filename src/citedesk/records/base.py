@@ -20,6 +20,16 @@ class Record(BaseModel):
         """Return the object that `--json` prints."""
         return {"schema_version": SCHEMA_VERSION, **self.model_dump(mode="json")}
 
+    def _repr_html_(self) -> str:
+        """Show the record in a notebook.
+
+        Drawing is the work of a higher layer, which is looked up by name, and so is loaded only by a notebook.
+        """
+        from pkgutil import resolve_name
+
+        html: str = resolve_name("citedesk.present.notebook.display:as_html")(self)
+        return html
+
     def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
         """Show the first fields that have a value, each cut short, so that a whole report is never printed."""
         length = 0

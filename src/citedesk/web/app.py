@@ -34,7 +34,12 @@ _STATUSES = {
 _ASSETS = {
     "app.css": (
         "text/css",
-        ["present/templates/style.css", "web/static/app.css", "present/templates/note.css"],
+        [
+            "present/templates/style.css",
+            "web/static/app.css",
+            "present/templates/note.css",
+            "present/templates/tearsheet.css",
+        ],
     ),
     "app.js": ("text/javascript", ["web/static/app.js"]),
     "icon.svg": ("image/svg+xml", ["web/static/icon.svg"]),

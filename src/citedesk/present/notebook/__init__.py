@@ -1,0 +1,1 @@
+"""This package shows records in a notebook."""

@@ -1,0 +1,156 @@
+"""These are the views of the records that people most often look at in a notebook."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+from citedesk.errors import CitedeskError
+from citedesk.present.backtest_charts import curves, growth_chart, weights_chart
+from citedesk.present.cells import Table
+from citedesk.present.financials import financial_layout, no_periods
+from citedesk.present.notebook.blocks import MOST_LINES, Block, Folded, Text, remarks
+from citedesk.present.notebook.from_markdown import report_blocks
+from citedesk.present.proposal import proposal_tables, track_tables
+from citedesk.present.tables import backtest_tables, summary
+from citedesk.present.tearsheet import finding_heading
+from citedesk.records.comparison import StockComparison
+from citedesk.records.digest import Digest
+from citedesk.records.financials import Financials
+from citedesk.records.lab import Backtest
+from citedesk.records.portfolio import Proposal, TrackRecord
+from citedesk.records.runs import Research
+from citedesk.records.screen import Screen
+
+_NO_VALUE = "–"
+
+
+def backtest_view(result: Backtest) -> Iterator[Block]:
+    """Yield the verdict, the growth curves and the strategies, with the other tables folded away."""
+    verdict = result.verdict
+    yield Text("Backtest on made-up data" if result.made_up else "Backtest", "title")
+    yield Text(summary(result), "soft")
+    yield Text(finding_heading(verdict.finding), f"verdict finding {verdict.finding}")
+    yield from (Text(text, f"verdict {verdict.finding}") for text in (verdict.text, verdict.model) if text)
+    yield from remarks([line for line in (result.reason, verdict.desk, *verdict.warnings) if line])
+    try:
+        yield growth_chart(result, curves(result))
+    except CitedeskError:
+        yield Text("This backtest's returns are no longer kept, so there is no chart.", "soft")
+    tables = backtest_tables(result)
+    yield tables.pop("strategies")
+    if chart := weights_chart(result):
+        yield chart
+    yield from (Folded(table.title, [table._replace(title="")]) for table in tables.values())
+    if "html" in result.files:
+        yield Text(f"Tear sheet: {result.files['html']}", "soft")
+
+
+def research_view(result: Research) -> Iterator[Block]:
+    """Yield a note or a brief. One that is not published says so first."""
+    if result.outcome != "published" or not result.report:
+        state = result.outcome.replace("_", " ")
+        yield Text(f"{result.ticker}, as of {result.as_of}: {state}", "verdict finding")
+        yield from remarks([result.reason] if result.reason else [])
+    if text := result.report or result.draft:
+        yield from report_blocks(text)
+    if "html" in result.files:
+        yield Text(f"With its charts and sources: {result.files['html']}", "soft")
+
+
+def digest_view(digest: Digest) -> Iterator[Block]:
+    """Yield the digest's page."""
+    if digest.report:
+        yield from report_blocks(digest.report)
+    else:
+        yield Text(f"Digest as of {digest.as_of}: {digest.outcome}", "title")
+
+
+def screen_view(screen: Screen) -> Iterator[Block]:
+    """Yield the stocks that match, and say which could not be judged."""
+    yield Text(f"{screen.matched:,} of {screen.screened:,} stocks, as of {screen.as_of}", "title")
+    if screen.condition:
+        yield Text(screen.condition, "soft")
+    rows = [
+        [
+            stock.ticker,
+            stock.name or "",
+            *(stock.values[c.id].text if c.id in stock.values else _NO_VALUE for c in screen.columns),
+        ]
+        for stock in screen.stocks
+    ]
+    notes = (
+        [f"By {screen.sort}, {'descending' if screen.descending else 'ascending'}."] if screen.sort else []
+    )
+    if len(rows) < screen.matched:
+        notes.append(f"The screen kept the first {len(rows):,}.")
+    if rows:
+        yield Table("", ["ticker", "name", *(column.id for column in screen.columns)], rows, " ".join(notes))
+    left_out = [f"Left out for want of {group.fact}: {_some(group.tickers)}." for group in screen.left_out]
+    if screen.unpriced:
+        left_out.append(f"Not screened, for want of a recent price: {_some(screen.unpriced)}.")
+    warnings = _by_remark((stock.ticker, text) for stock in screen.stocks for text in stock.warnings)
+    yield from remarks([*left_out, *screen.notes, *warnings])
+
+
+def comparison_view(comparison: StockComparison) -> Iterator[Block]:
+    """Yield a column for each company, and say why any figure is missing."""
+    companies = comparison.companies
+    yield Text(f"Comparison, as known on {comparison.cutoff:%Y-%m-%d}", "title")
+    yield Text(" ".join([comparison.description, *comparison.notes]), "soft")
+    columns = [("median", comparison.median)] if comparison.median else []
+    periods = [""] * len(columns) + [(company.period or "").rpartition("/")[2] for company in companies]
+    columns += [(company.ticker, company.figures) for company in companies]
+    rows = [
+        [name, *(figures[key].text if key in figures else _NO_VALUE for _, figures in columns)]
+        for key, name in comparison.measures.items()
+    ]
+    yield Table("", ["", *(name for name, _ in columns)], [*rows, ["Latest period ends", *periods]])
+    yield from remarks(_by_remark((one.ticker, text) for one in companies for text in one.warnings))
+    withheld = (
+        (one.ticker, one.reasons[key]) for one in companies for key in dict.fromkeys(one.withheld.values())
+    )
+    if reasons := _by_remark(withheld):
+        yield Folded("Why figures are missing", remarks(reasons))
+
+
+def financials_view(found: Financials) -> Iterator[Block]:
+    """Yield the tables that the terminal shows."""
+    if not found.rows:
+        yield Text(no_periods(found))
+        return
+    (title, *units), tables, notes = financial_layout(found)
+    yield Text(title, "title")
+    yield from remarks(units if tables else [no_periods(found)])
+    for headings, *rows in tables:
+        yield Table(
+            "", headings, [[text for text, _ in zip_longest(row, headings, fillvalue="")] for row in rows]
+        )
+    yield from remarks(notes)
+
+
+def proposal_view(proposal: Proposal) -> Iterator[Block]:
+    """Yield where the proposal stands, its trades and its limits."""
+    state = "approved" if proposal.outcome == "published" else proposal.outcome.replace("_", " ")
+    yield Text(f"Proposal {proposal.run_id}: {state}", "title")
+    yield from remarks([proposal.reason] if proposal.reason else [])
+    yield from proposal_tables(proposal)
+
+
+def track_record_view(record: TrackRecord) -> Iterator[Block]:
+    """Yield the tallies of past decisions."""
+    yield Text("Track record", "title")
+    yield from track_tables(record) or [Text("No decision has been scored yet.")]
+    yield from remarks(record.notes)
+
+
+def _by_remark(remarked: Iterable[tuple[str, str]]) -> list[str]:
+    """Give each remark once, after the tickers that it is about."""
+    tickers = defaultdict(list)
+    for ticker, remark in remarked:
+        tickers[remark].append(ticker)
+    return [f"{_some(names)}: {remark}" for remark, names in tickers.items()]
+
+
+def _some(tickers: Sequence[str]) -> str:
+    named, more = ", ".join(tickers[:MOST_LINES]), len(tickers) - MOST_LINES
+    return f"{named} and {more:,} more" if more > 0 else named
