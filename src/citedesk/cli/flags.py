@@ -12,7 +12,14 @@ from citedesk.cli.output import BAD_INPUT, say
 from citedesk.errors import CitedeskError
 from citedesk.records.base import Options
 from citedesk.settings.declaring import Setting, settings_of
-from citedesk.settings.desk import DeskOptions, FocusOptions, HorizonOptions, NoteOptions, WritingOptions
+from citedesk.settings.desk import (
+    DeskOptions,
+    FocusOptions,
+    HorizonOptions,
+    NoteOptions,
+    SavedRuleOptions,
+    WritingOptions,
+)
 from citedesk.settings.models import ModelOptions, VerifierOptions
 from citedesk.settings.signals import PeerOptions, SignalOptions
 
@@ -73,7 +80,7 @@ SIGNALS = flags_of(SignalOptions, without=["memory"])
 PEERS = flags_of(PeerOptions)
 FOCUS = flags_of(FocusOptions)
 DESK = {
-    **flags_of(DeskOptions, NoteOptions, HorizonOptions, PeerOptions, without=WRITING),
+    **flags_of(DeskOptions, NoteOptions, HorizonOptions, PeerOptions, SavedRuleOptions, without=WRITING),
     **flags_of(SignalOptions, only=["memory"]),
 }
 

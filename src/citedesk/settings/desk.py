@@ -9,6 +9,9 @@ from citedesk.records.evidence import Analyst
 from citedesk.settings.declaring import setting
 from citedesk.text.formatting import one_line
 
+AUTO, NO_RULE = "auto", "none"
+"""These choices of a saved rule are not a rule's name."""
+
 
 class OwnRole(Options):
     """A user's specialist speaks beside the analysts, and is read by whoever reads them."""
@@ -98,6 +101,19 @@ class PdfOptions(Options):
 
 class NoteOptions(PdfOptions, FocusOptions, DepthOptions):
     """These settings apply to the research note."""
+
+
+class SavedRuleOptions(Options):
+    """This setting says which saved rule stands beside the desk. No prompt depends on it."""
+
+    saved_rule: str | None = setting(
+        None,
+        "The saved rule whose view is shown: a name, none, or auto for the last one trained before the cutoff.",
+        flag="NAME",
+        default_in_words="what `citedesk rules use` chose, or auto",
+        manual="saved-rules.md",
+        min_length=1,
+    )
 
 
 class BriefOptions(Options):

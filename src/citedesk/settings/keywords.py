@@ -104,6 +104,12 @@ class HorizonKeywords(TypedDict, total=False):
     horizon: int | None
 
 
+class SavedRuleKeywords(TypedDict, total=False):
+    """These are the fields of `SavedRuleOptions`."""
+
+    saved_rule: str | None
+
+
 class BriefKeywords(TypedDict, total=False):
     """These are the fields of `BriefOptions`."""
 
@@ -169,6 +175,7 @@ class SettingsKeywords(
     AgentKeywords,
     PortfolioKeywords,
     BriefKeywords,
+    SavedRuleKeywords,
     HorizonKeywords,
     NoteKeywords,
     EvidenceKeywords,

@@ -4,7 +4,7 @@ from typing import Any
 
 from citedesk.records.base import Options
 from citedesk.settings.declaring import setting
-from citedesk.settings.desk import BriefOptions, DeskOptions, HorizonOptions, NoteOptions
+from citedesk.settings.desk import BriefOptions, DeskOptions, HorizonOptions, NoteOptions, SavedRuleOptions
 from citedesk.settings.models import ModelOptions, VerifierOptions
 from citedesk.settings.portfolio import PortfolioOptions
 from citedesk.settings.signals import EvidenceOptions
@@ -50,6 +50,7 @@ class Settings(
     AgentOptions,
     PortfolioOptions,
     BriefOptions,
+    SavedRuleOptions,
     HorizonOptions,
     NoteOptions,
     EvidenceOptions,

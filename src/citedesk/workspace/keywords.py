@@ -43,6 +43,7 @@ class AnalyzeKeywords(
     ModelRunKeywords,
     groups.DeskKeywords,
     groups.NoteKeywords,
+    groups.SavedRuleKeywords,
     groups.VerifierKeywords,
     total=False,
 ):
