@@ -23,7 +23,7 @@ STRATEGY_STYLES = {
     "model_one_call": "c3 dashed",
 }
 HALF_WIDTH = 420
-_SIGNAL_STYLES = ("c0", "c1", "c2", "c3", "c5", "c6", "c7", "c4")
+_SIGNAL_STYLES = ("c0", "c1", "c2", "c3", "c4", "c6", "c7", "c5")
 _MOST_POINTS = 600
 _MOST_ON_A_PLAIN_SCALE_PCT = 400
 _LOWEST_ON_A_LOG_SCALE = 0.01
@@ -124,18 +124,20 @@ def costs_chart(result: Backtest, cumulative: Curves) -> Chart:
 def weights_chart(result: Backtest) -> Chart | None:
     """Chart the weight that the `fitted` strategy gave each signal on each date, if it learnt any."""
     fit = result.fit
-    if fit is None or fit.by_hand or not any(any(weights) for weights in fit.weights.values()):
+    if fit is None or fit.by_hand:
         return None
-    days = [day.toordinal() for day in fit.days]
-    series = [
-        Series(term(name), _thinned(list(zip(days, weights, strict=True))), signal_style(place))
-        for place, (name, weights) in enumerate(fit.weights.items())
-        if any(weights)
-    ]
+    learnt = [row for row, weights in enumerate(zip(*fit.weights.values(), strict=True)) if any(weights)]
+    if not learnt:
+        return None
+    rows, series = range(learnt[0], len(fit.days)), []
+    for place, (name, weights) in enumerate(fit.weights.items()):
+        if any(weights):
+            points = _thinned([(fit.days[row].toordinal(), weights[row]) for row in rows])
+            series.append(Series(term(name), points, signal_style(place)))
     note = Phrase(
         "A weight of 1 is an expected IC of 0.01. Each date's were learnt only from returns that had ended by then."
     )
-    axis = DateAxis(fit.days[0], fit.days[-1])
+    axis = DateAxis(fit.days[rows[0]], fit.days[-1])
     return Chart(Phrase("Each signal's weight through time"), series, axis, y_covers=(0,), note=note)
 
 

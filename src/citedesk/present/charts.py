@@ -12,6 +12,7 @@ from typing import NamedTuple
 from citedesk.i18n import localize_number, month_name
 
 _TOP, _BOTTOM = 12, 26
+_LOW = 200
 _BAR_WIDTH = 0.7
 _CHARACTERS_ON_A_PHONE = 40
 
@@ -100,7 +101,8 @@ class Chart:
         ys = [y for series in self.series for _, y in series.points] + list(self.y_covers)
         ys += [y for marker in self.markers for y in marker.whisker or (marker.y,)]
         ys += [y for bar in self.bars for y in (0, bar.y, *(bar.whisker or ()))]
-        self.y_ticks = sorted(self.y_axis) if self.y_axis else round_steps(min(ys), max(ys))
+        steps = 3 if self.height < _LOW else 5
+        self.y_ticks = sorted(self.y_axis) if self.y_axis else round_steps(min(ys), max(ys), steps)
         self.x = linear_scale(min(xs), max(xs), 0, self.width)
         self.y = linear_scale(
             min(*ys, self.y_ticks[0]), max(*ys, self.y_ticks[-1]), self.height - _BOTTOM, _TOP
@@ -150,9 +152,9 @@ def linear_scale(low: float, high: float, start: float, end: float) -> Callable[
     return to_pixel
 
 
-def round_steps(low: float, high: float) -> list[float]:
-    """Return about five evenly spaced round numbers that cover the range."""
-    rough = (high - low or abs(high) or 1) / 5
+def round_steps(low: float, high: float, steps: int = 5) -> list[float]:
+    """Return evenly spaced round numbers that cover the range in about this many steps."""
+    rough = (high - low or abs(high) or 1) / steps
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(size * power for size in (1, 2, 2.5, 5, 10) if size * power >= rough)
     return [round(n * step, 10) + 0.0 for n in range(math.floor(low / step), math.ceil(high / step) + 1)]

@@ -10,7 +10,7 @@ from citedesk.present.charts import Bar, Chart
 from citedesk.present.labels import term
 from citedesk.records.signal_study import SignalStudy
 
-_HEIGHT = 140
+_HEIGHT = 160
 
 
 class StudyCharts(NamedTuple):
