@@ -17,4 +17,7 @@ def run(folder):
     yield Row(name, large.seconds, "s", 60, baseline=Row("300 stocks", small.seconds, "s"))
     yield Row("its memory", large.megabytes, "MB", 4_000, baseline=Row("300 stocks", small.megabytes, "MB"))
     yield Row("its time against 300 stocks'", large.seconds / small.seconds, "×", 12)
+    fitted = command(folder / "3000", "backtest", "--runs", 100, "--fit", repeats=1)
+    yield Row("its CPU time with `--fit`, against without", fitted.cpu_seconds / large.cpu_seconds, "×", 1.5)
+    yield Row("its memory with `--fit`", fitted.megabytes, "MB", 4_000)
     yield from tools.measure(Workspace(folder / "3000"))
