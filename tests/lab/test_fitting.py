@@ -98,7 +98,7 @@ def test_nothing_after_a_date_changes_a_weight_or_a_position_up_to_it(tmp_path, 
         past, future = [], []
         for workspace, rows in worlds:
             signals = {"mine": rows.select("date", "ticker", "mine")}
-            experiment = experiment_on(workspace, signals, cost_bp=0.5, **settings)
+            experiment = experiment_on(workspace, signals, cost_bp=0.05, **settings)
             known = experiment.panel.days.index(cut) + 1
             columns = [experiment.panel.grid.companies.index(stock) for stock in STOCKS]
             positions = experiment.book_of("fitted")[:, columns]
