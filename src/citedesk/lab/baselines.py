@@ -7,7 +7,8 @@ import numpy as np
 from citedesk.evidence.technical import FIELDS, Bars
 from citedesk.i18n import Phrase
 from citedesk.lab.panel import Panel
-from citedesk.market.prices import Floats, Mask, price_grid
+from citedesk.market.joint_calendar import by_exchange
+from citedesk.market.prices import MAX_AGE, Floats, Mask, price_grid
 from citedesk.signals import indicators
 
 
@@ -49,16 +50,21 @@ TIMING_RULES: dict[str, tuple[str, Callable[[Bars], Mask]]] = {
 
 def timing_weights(panel: Panel) -> dict[str, Floats]:
     """Return the weights of buying and holding, and of each timing rule, by name."""
-    grid = price_grid(panel.view, panel.grid.companies, panel.grid.calendar, panel.grid.first, FIELDS)
-    stocks = [Bars.of(grid, column) for column in range(len(grid.companies))]
     share = panel.live / np.maximum(panel.live.sum(axis=1, keepdims=True), 1)
     # Bought once, on the first date that any of them trades, and then left alone.
     first = int(panel.live.any(axis=1).argmax())
     held = np.zeros(share.shape)
     held[first:] = np.cumprod(np.vstack([share[first], 1 + panel.returns[first:]]), axis=0)
     weights = {"buy_and_hold": held / np.maximum(held.sum(axis=1, keepdims=True), 1e-12)}
-    for name, (_, is_long) in TIMING_RULES.items():
-        weights[name] = share * np.stack([is_long(bars)[panel.rows] for bars in stocks], axis=1)
+    weights |= {name: share.copy() for name in TIMING_RULES}
+    joint, cutoffs = panel.grid.calendar, panel.scores.timeline.cutoffs
+    for calendar, companies, columns in by_exchange(panel.view, panel.grid.companies, joint):
+        first = int(calendar.last_closed(cutoffs[:1])[0]) - calendar.year - MAX_AGE
+        grid = price_grid(panel.view, companies, calendar, first, FIELDS)
+        stocks = [Bars.of(grid, column) for column in range(len(companies))]
+        rows = calendar.last_closed(cutoffs) - grid.first
+        for name, (_, is_long) in TIMING_RULES.items():
+            weights[name][:, columns] *= np.stack([is_long(bars)[rows] for bars in stocks], axis=1)
     return weights
 
 

@@ -18,6 +18,7 @@ from citedesk.desk.roles import SOLO
 from citedesk.desk.stages import run_stages
 from citedesk.desk.version import DESK_VERSION, FIRST_DESK_VERSION
 from citedesk.desk.writers import ModelWriter
+from citedesk.errors import CitedeskError
 from citedesk.evidence.blinding import Blinder
 from citedesk.evidence.exhibits.assembly import with_exhibits
 from citedesk.evidence.gaps import FURTHER_GAPS
@@ -25,9 +26,11 @@ from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.journal.database import digest
 from citedesk.journal.decision_cache import CachedDecision, DecisionCache
 from citedesk.lab.losses import fault_in
+from citedesk.lab.membership import ONE_EXCHANGE_FOR_A_MODEL
 from citedesk.lab.panel import Panel
 from citedesk.lab.past_drafts import PastDrafts, ResumedBatch
 from citedesk.market.calendar import moment_of
+from citedesk.market.joint_calendar import JointCalendar
 from citedesk.market.prices import Mask
 from citedesk.models.interface import Model
 from citedesk.records.evidence import Evidence
@@ -126,6 +129,8 @@ class Schedule:
 
     def __init__(self, panel: Panel, options: BacktestOptions, desk_version: str = DESK_VERSION) -> None:
         """A resumed backtest gives the `desk_version` that it began with, so that it asks the same questions."""
+        if isinstance(panel.grid.calendar, JointCalendar):
+            raise CitedeskError("bad_option", ONE_EXCHANGE_FOR_A_MODEL)
         self.panel, self.options = panel, options
         self._ranks_stories = desk_version != FIRST_DESK_VERSION
         scores = panel.scores

@@ -1,6 +1,6 @@
 """This module lays out the market as a backtest needs it."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,12 +9,13 @@ import polars as pl
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
+from citedesk.lab.converted_returns import converted_returns, has_rate, in_currency
+from citedesk.lab.membership import Membership, RateGap, describe_gap, rate_gaps, wanted, without
 from citedesk.market.asof import AsOf
-from citedesk.market.calendar import Calendar, Indices
+from citedesk.market.calendar import Indices
 from citedesk.market.doubts import describe_doubt
-from citedesk.market.prices import Floats, Mask, PriceGrid
+from citedesk.market.prices import Floats, Mask, PriceGrid, price_grid
 from citedesk.market.schema import FEATURES, PRICES
-from citedesk.market.universe import candidates
 from citedesk.records.evidence import MADE_UP
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.signals.scores import Scores, score
@@ -36,11 +37,20 @@ class Panel:
     """Returns run from each decision's fill to the next one's, dividends included. The last date has none."""
     close_returns: Floats
     """These run from close to close, which is what an information coefficient is measured on."""
+    currency: str | None = None
+    """Both kinds of return are in this currency. It is None where nothing is converted."""
+    rate_gaps: tuple[RateGap, ...] = ()
+    """These companies were left out for lack of exchange rates."""
 
     @property
     def grid(self) -> PriceGrid:
-        """Return the prices of every session."""
+        """Return the prices of every session, each in its stock's own currency."""
         return self.scores.grid
+
+    def prices_in_base(self, fields: Sequence[str] = ()) -> PriceGrid:
+        """Return a grid like `grid` with these further `fields`, and with prices in `currency` if there is one."""
+        grid = price_grid(self.view, self.grid.companies, self.grid.calendar, self.grid.first, fields)
+        return in_currency(self.view, grid, self.currency) if self.currency else grid
 
     @property
     def live(self) -> Mask:
@@ -89,12 +99,20 @@ class Panel:
         return int((self.live.any(axis=0) & ~self.live[-1]).sum())
 
 
-def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
-    """Score the universe on each decision date, and measure the returns between them."""
-    calendar = market.calendar(_exchange(market, options))
-    view = market.at(min(calendar.close_on(options.end), market.cutoff)) if options.end else market
-    companies = candidates(view, calendar.name, options.universe, options.benchmark)
-    sessions = _decision_sessions(view, companies, calendar, options)
+def build_panel(market: AsOf, options: BacktestOptions, *, one_exchange: bool = False) -> Panel:
+    """Score the universe on each decision date, and measure the returns between them.
+
+    With `one_exchange`, as a real model needs, the default universe is that of the largest exchange.
+    """
+    members = wanted(market, options, one_exchange=one_exchange)
+    sessions = _decision_sessions(members, options)
+    gaps = rate_gaps(members, members.calendar.closes[sessions[0]])
+    if sum(len(gap.companies) for gap in gaps) == len(members.companies):
+        raise CitedeskError("no_rate", " ".join(describe_gap(members.view, gap) for gap in gaps))
+    if gaps:
+        members = without(market, members, gaps, options)
+        sessions = _decision_sessions(members, options)
+    view, companies, calendar, currency = members.view, members.companies, members.calendar, members.currency
     if len(sessions) * len(companies) > MOST_CELLS:
         message = f"That is over {MOST_CELLS:,} stock-dates. Shorten the span, or decide less often."
         raise CitedeskError("too_large", message)
@@ -102,7 +120,18 @@ def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
     if options.every == "weekly":  # the data may end in mid-week, and an item belongs to one decision
         timeline.starts[1:] = timeline.cutoffs[:-1]
     view = view.at(calendar.close_on(calendar.day(sessions[-1])))
-    scores = score(view, companies, calendar, timeline, options, ("open", "dividend_factor"))
+    fields = ("open", "dividend_factor")
+    scores = score(view, companies, calendar, timeline, options, fields, converting=currency is not None)
+    if currency is None:
+        returns = _own_returns(scores, sessions, options)
+    else:
+        scores.leave_out(~has_rate(view, companies, currency, timeline.cutoffs))
+        returns = converted_returns(view, scores, currency, options.fill)
+    return Panel(view, scores, sessions, *returns, currency, tuple(gaps))
+
+
+def _own_returns(scores: Scores, sessions: Indices, options: BacktestOptions) -> tuple[Floats, Floats]:
+    """Return one exchange's returns from fill to fill and from close to close, in the stocks' own currency."""
     grid, rows = scores.grid, sessions - scores.grid.first
     worth = total_return_index(grid)
     last = worth[-1].copy()
@@ -113,7 +142,7 @@ def build_panel(market: AsOf, options: BacktestOptions) -> Panel:
             grid.bars.select((pl.col("open") / pl.col("close")).fill_null(1.0)).to_series().to_numpy()
         )
         fills = _next_price(grid, worth, rows, last)
-    return Panel(view, scores, sessions, _changes(fills), _changes(closes))
+    return _changes(fills), _changes(closes)
 
 
 def total_return_index(grid: PriceGrid) -> Floats:
@@ -137,23 +166,9 @@ def _changes(levels: Floats) -> Floats:
     return np.nan_to_num(levels[1:] / levels[:-1] - 1)
 
 
-def _exchange(market: AsOf, options: BacktestOptions) -> str:
-    """Return the exchange of most of the universe."""
-    if options.benchmark:
-        market.company(options.benchmark)  # a misspelt one would be traded as a stock
-    named = [market.company(ticker) for ticker in options.universe or ()]
-    if len({company.exchange for company in named}) > 1:
-        raise CitedeskError("bad_option", "The universe mixes exchanges. Backtest one calendar at a time.")
-    stocks = named or [company for company in market.listed.values() if company.kind == "stock"]
-    if not stocks:
-        raise CitedeskError("no_data", "The store has no stock prices. Add some with `citedesk import PATH`.")
-    return Counter(company.exchange for company in stocks).most_common(1)[0][0]
-
-
-def _decision_sessions(
-    view: AsOf, companies: list[str], calendar: Calendar, options: BacktestOptions
-) -> Indices:
+def _decision_sessions(members: Membership, options: BacktestOptions) -> Indices:
     """Return the last session of each period, and the data's last. A features table, if any, sets the span."""
+    view, companies, calendar = members.view, members.companies, members.calendar
     spans = [span for table in (PRICES, FEATURES) if (span := view.span(table, companies))]
     sessions = np.empty(0, dtype=np.intp)
     if spans:
@@ -161,9 +176,9 @@ def _decision_sessions(
         last = calendar.session_at(min(end for _, end in spans))
         if options.start:
             first = max(first, int(np.searchsorted(calendar.days, np.datetime64(options.start))))
-        every = {"weekly": calendar.week_ends, "monthly": calendar.month_ends}.get(
-            options.every, np.arange(last)
-        )
+        # Days are counted on one exchange, so that a year has as many of them as annual figures assume.
+        daily = np.searchsorted(calendar.days, members.home.days)
+        every = {"weekly": calendar.week_ends, "monthly": calendar.month_ends}.get(options.every, daily)
         sessions = np.append(every[(every >= first) & (every < last)], last)
     if len(sessions) < 3:
         have = (

@@ -49,7 +49,7 @@ class ExchangeRates:
         source, target = whole_currency(source)[0], whole_currency(target)[0]
         lacking = [code for code in (source, target) if code != DOLLAR and not self._pair(code, DOLLAR)]
         pairs = [(source, target), *((code, DOLLAR) for code in lacking)]
-        closes = [self._close(symbol) for pair in pairs for symbol in _quotations(*pair)]
+        closes = [self._close(symbol) for pair in pairs for symbol in quotations(*pair)]
         cause = f"There is no rate from {source} to {target} that had closed by {self._view.cutoff:%Y-%m-%d %H:%M} UTC."
         if stale := next(filter(None, closes), None):
             cause = f"The rate from {source} to {target} is stale: {stale.symbol} ends on {stale.day}."
@@ -72,7 +72,7 @@ class ExchangeRates:
         """Return the freshest rate between two currencies, whichever way round it is quoted."""
         fresh = [
             (1 / close.rate if inverted else close.rate, close)
-            for symbol, inverted in _quotations(source, target).items()
+            for symbol, inverted in quotations(source, target).items()
             if (close := self._close(symbol)) and not self._is_stale(close)
         ]
         return max(fresh, key=lambda found: found[1].day, default=None)
@@ -93,7 +93,7 @@ class ExchangeRates:
         return close.day < calendar.day(calendar.session_at(self._view.cutoff) - MAX_AGE)
 
 
-def _quotations(source: str, target: str) -> dict[str, bool]:
+def quotations(source: str, target: str) -> dict[str, bool]:
     """Return the symbols that can quote a pair, each with whether it is the inverse. `EUR=X` is `USDEUR=X`."""
     symbols = {f"{source}{target}=X": False, f"{target}{source}=X": True}
     if source == DOLLAR:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Indices, moment_of
+from citedesk.market.joint_calendar import JointCalendar
 from citedesk.market.schema import ACTIONS, PRICES
 
 MAX_AGE = 5
@@ -135,6 +136,9 @@ def price_grid(
     row_of = np.full(days[-1] - days[0] + 2, -1, dtype=np.int32)  # the last entry serves every earlier day
     row_of[days - days[0]] = np.arange(len(days))
     rows = row_of[np.maximum(bars["day"].to_physical().to_numpy() - days[0], -1)]
+    if isinstance(calendar, JointCalendar):
+        # A stray bar on one exchange's holiday can be later than the others' closes.
+        rows[bars["known_at"].to_numpy() > calendar.closes[first + rows]] = -1
     bars = bars.with_columns(row=rows, column=columns_of(bars, companies))
     actions = view.rows(ACTIONS, companies)
     return PriceGrid(

@@ -9,6 +9,7 @@ import polars as pl
 
 from citedesk.market.asof import AsOf
 from citedesk.market.prices import Floats
+from citedesk.market.rate_history import RateHistory
 from citedesk.market.schema import STATEMENTS
 from citedesk.signals.ledger import PUBLIC_FLOAT, conversion
 from citedesk.signals.timeline import Timeline, values_at
@@ -32,7 +33,10 @@ class RestatedSplit(NamedTuple):
 class FiledFigures:
     """This holds the statement lines that a market value can be checked against, in the prices' currency."""
 
-    def __init__(self, view: AsOf, companies: Sequence[str], timeline: Timeline) -> None:
+    def __init__(
+        self, view: AsOf, companies: Sequence[str], timeline: Timeline, rates: RateHistory | None = None
+    ) -> None:
+        """Lines in another currency have no value, unless `rates` converts them as of their filing."""
         self._companies, self._timeline = companies, timeline
         columns = ["metric", "period_start", "period_end", "value", "currency", "assumed"]
         rows = view.rows(STATEMENTS, companies, columns=columns).filter(pl.col("metric").is_in(_USED))
@@ -43,9 +47,10 @@ class FiledFigures:
             orient="row",
         )
         divisor = pl.when(pl.col("metric") == "shares_diluted").then("each").otherwise("rate")
-        self._rows = rows.join(factors, on=["company", "currency"], maintain_order="left").with_columns(
-            value=pl.col("value") / divisor
-        )
+        rows = rows.join(factors, on=["company", "currency"], maintain_order="left")
+        if rates and rows["rate"].has_nulls():
+            rows = rows.with_columns(rate=_rates_when_filed(view, rows, rates))
+        self._rows = rows.with_columns(value=pl.col("value") / divisor)
 
     def newest(self, metric: str) -> pl.DataFrame:
         """Return the metric's lines that were for the newest period when they became known.
@@ -106,6 +111,15 @@ def split_ratio(multiple: float, tolerance: float) -> float | None:
         if 1 < ratio <= _LARGEST_SPLIT and abs(size / ratio - 1) <= tolerance:
             return ratio if multiple > 1 else 1 / ratio
     return None
+
+
+def _rates_when_filed(view: AsOf, rows: pl.DataFrame, rates: RateHistory) -> pl.Series:
+    """Return the rows' `rate`, with each missing one taken from the exchange rates known at its filing."""
+    filled, known = rows["rate"].to_numpy().copy(), rows["known_at"].to_numpy()
+    foreign = rows.with_row_index().filter(pl.col("rate").is_null())
+    for key, currency, places in foreign.group_by("company", "currency").agg("index").iter_rows():
+        filled[places] = rates.fresh(view.listed[key].currency, currency, known[places])
+    return pl.Series(filled, nan_to_null=True)
 
 
 def _factors(view: AsOf, rows: pl.DataFrame) -> Iterator[tuple[str, str, float | None, float | None]]:

@@ -16,6 +16,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Indices, moment_of, stamp
 from citedesk.market.feed_spans import cut_offs, spans_of
 from citedesk.market.prices import Floats, Mask, PriceGrid
+from citedesk.market.rate_history import RateHistory
 from citedesk.market.schema import FEATURE_INPUTS, FEATURES, NEWS, POSTS, STATEMENTS, UTC_TIME, Columns
 from citedesk.settings.signals import SignalOptions
 from citedesk.signals.ledger import Ledger, StatementLine, conversion, lines_of
@@ -29,7 +30,7 @@ _FEATURES_LAST = timedelta(days=10)
 _INCOME_PERIODS, _BALANCE_PERIODS = 32, 3
 """The earnings surprise takes twelve quarters. There is room for gaps, and for two vendors' spellings of each end."""
 _BOOKS: Columns = {"company": pl.String, "known_at": UTC_TIME, "book": pl.Float64, "counted_at": UTC_TIME,
-          "sue": pl.Float64, "reported_at": UTC_TIME}  # fmt: skip
+          "sue": pl.Float64, "reported_at": UTC_TIME, "foreign_currency": pl.String}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,20 +52,26 @@ class SignalInputs:
     lean_mean: Floats
 
 
-def gather_inputs(view: AsOf, grid: PriceGrid, timeline: Timeline, options: SignalOptions) -> SignalInputs:
-    """Return the inputs at each cutoff. `grid` has to start a year before the first, or momentum is missing."""
+def gather_inputs(
+    view: AsOf, grid: PriceGrid, timeline: Timeline, options: SignalOptions, *, converting: bool = False
+) -> SignalInputs:
+    """Return the inputs at each cutoff. `grid` has to start a year before the first, or momentum is missing.
+
+    With `converting`, statements in another currency than the price's are converted, and not passed over.
+    """
+    rates = RateHistory(view) if converting else None
     rows = grid.calendar.last_closed(timeline.cutoffs) - grid.first
     live = grid.live[np.maximum(rows, 0)] & (rows >= 0)[:, None]
     week_ago = grid.calendar.last_closed(timeline.starts) - grid.first
     # Texts and checks are the table library's work and the ledgers are Python's, so they overlap well.
     with ThreadPoolExecutor(2) as pool:
-        checking = pool.submit(check_values, view, grid, timeline)
+        checking = pool.submit(check_values, view, grid, timeline, rates)
         texts = pool.submit(_texts, view, grid, timeline, options)
         found = {
             "momentum": grid.value_at(rows - grid.calendar.month) / grid.value_at(rows - grid.calendar.year)
             - 1,
             "last_week": grid.value_at(rows) / grid.value_at(week_ago) - 1,
-            **_fundamentals(view, grid, timeline, rows),
+            **_fundamentals(view, grid, timeline, rows, rates),
         }
         checks = checking.result()
         found["book_to_price"][checks.withheld] = np.nan
@@ -102,13 +109,17 @@ def _capped_weeks(view: AsOf, grid: PriceGrid, timeline: Timeline) -> Mask:
     return capped
 
 
-def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices) -> dict[str, Floats]:
+def _fundamentals(
+    view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices, rates: RateHistory | None
+) -> dict[str, Floats]:
     books = pl.DataFrame(list(_book_values(view, grid, moment_of(timeline.cutoffs[0]))), _BOOKS, orient="row")
     latest = timeline.latest(books, grid.companies)
     now = timeline.cutoffs.astype(np.int64)[:, None]
     # A share count is restated for the splits before it was filed, and not for those since.
     book, counted_at = values_at(books["book"], latest), values_at(books["counted_at"].dt.epoch(), latest)
     book /= grid.splits_between(counted_at, now)
+    if books["foreign_currency"].count():
+        book *= _to_price_currency(view, grid, timeline, books, latest, rates)
     within = np.maximum(rows, 0)
     price = np.where(grid.as_traded_at(within), grid.close[within], np.nan)
     return {
@@ -118,9 +129,28 @@ def _fundamentals(view: AsOf, grid: PriceGrid, timeline: Timeline, rows: Indices
     }
 
 
+def _to_price_currency(
+    view: AsOf,
+    grid: PriceGrid,
+    timeline: Timeline,
+    books: pl.DataFrame,
+    latest: Indices,
+    rates: RateHistory | None,
+) -> Floats:
+    """Return what to multiply each book value by, at its own date's rate. It is NaN where there is no rate."""
+    factors, columns = np.ones(latest.shape), {key: column for column, key in enumerate(grid.companies)}
+    foreign = books.with_row_index().drop_nulls("foreign_currency")
+    for key, currency, rows in foreign.group_by("company", "foreign_currency").agg("index").iter_rows():
+        dates = np.isin(latest[:, columns[key]], rows)
+        factors[dates, columns[key]] = (
+            rates.fresh(currency, view.listed[key].currency, timeline.cutoffs[dates]) if rates else np.nan
+        )
+    return factors
+
+
 def _book_values(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterator[tuple[object, ...]]:
     """Yield book value per share and the earnings surprise after each filing, from the last before the first
-    cutoff.
+    cutoff. A book value is in the price's currency, unless its row names a foreign one.
     """
     needed = pl.col("metric").is_in(["equity", "shares_diluted", "net_income"])
     rows = view.rows(
@@ -136,11 +166,15 @@ def _book_values(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterato
             for line in lines:
                 ledger.add(line)
             equity, shares = ledger.latest("equity", "instant"), ledger.shares()
-            book = counted_at = None
+            book = counted_at = foreign = None
             each = company.shares_each
-            if equity and shares and each and (rate := conversion(equity.currency, company.currency)):
-                book, counted_at = equity.value / shares.value * each / rate, shares.known_at
-            yield key, known_at, book, counted_at, *(ledger.surprise() or (None, None))
+            if equity and shares and each:
+                book, counted_at = equity.value / shares.value * each, shares.known_at
+                if rate := conversion(equity.currency, company.currency):
+                    book /= rate
+                else:
+                    foreign = equity.currency
+            yield key, known_at, book, counted_at, *(ledger.surprise() or (None, None)), foreign
 
 
 def _recent(rows: pl.DataFrame, first_cutoff: datetime) -> pl.DataFrame:

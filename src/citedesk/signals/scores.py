@@ -7,6 +7,7 @@ import numpy as np
 
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Times, stamp
+from citedesk.market.joint_calendar import JointCalendar, by_exchange
 from citedesk.market.prices import MAX_AGE, Floats, Mask, PriceGrid, price_grid
 from citedesk.market.schema import FEATURES, NEWS, POSTS, PRICES, STATEMENTS, Table
 from citedesk.records.evidence import ANALYSTS
@@ -41,6 +42,13 @@ class Scores:
     own_history: Mask
     """This says, for each date, whether stocks were ranked against their own past for lack of peers."""
 
+    def leave_out(self, cells: Mask) -> None:
+        """Treat the stocks as not trading on these dates."""
+        self.inputs.live[cells] = self.has_data[cells] = False
+        self.values[cells] = 0
+        for part in self.parts.values():
+            part[cells] = np.nan
+
 
 def score(
     view: AsOf,
@@ -49,14 +57,19 @@ def score(
     timeline: Timeline,
     options: SignalOptions,
     fields: Sequence[str] = (),
+    *,
+    converting: bool = False,
 ) -> Scores:
-    """Score the companies at each cutoff. `fields` are further columns of the bars to put in the grid."""
+    """Score the companies at each cutoff. `fields` are further columns of the bars to put in the grid.
+
+    With `converting`, statements in another currency than the price's are converted at the rates then known.
+    """
     grid = _grid(view, companies, calendar, timeline.cutoffs, fields)
-    inputs = gather_inputs(view, grid, timeline, options)
+    inputs = _inputs(view, grid, timeline, options, converting)
     parts = {name: across_stocks(getattr(inputs, name)) for name in _RANKED}
     few = inputs.live.sum(axis=1) < FEWEST_PEERS
     if few.any():
-        own = _own_past(view, companies, calendar, timeline.cutoffs[few], options)
+        own = _own_past(view, companies, calendar, timeline.cutoffs[few], options, converting)
         for row in np.flatnonzero(few):
             for name, part in parts.items():
                 part[row] = own(name, getattr(inputs, name)[row], timeline.cutoffs[row])
@@ -90,15 +103,37 @@ def _grid(
     return price_grid(view, companies, calendar, first, fields)
 
 
+def _inputs(
+    view: AsOf, grid: PriceGrid, timeline: Timeline, options: SignalOptions, converting: bool
+) -> SignalInputs:
+    """Gather each exchange's inputs on its own sessions, so that another's holidays change none of them."""
+    if not isinstance(grid.calendar, JointCalendar):
+        return gather_inputs(view, grid, timeline, options, converting=converting)
+    parts, places = [], []
+    for calendar, companies, columns in by_exchange(view, grid.companies, grid.calendar):
+        own_grid = _grid(view, companies, calendar, timeline.cutoffs)
+        parts.append(vars(gather_inputs(view, own_grid, timeline, options, converting=converting)))
+        places.append(columns)
+    order = np.argsort(np.concatenate(places))
+    joined = {name: np.hstack([part[name] for part in parts]).take(order, axis=1) for name in parts[0]}
+    return SignalInputs(**joined)
+
+
 def _own_past(
-    view: AsOf, companies: Sequence[str], calendar: Calendar, cutoffs: Times, options: SignalOptions
+    view: AsOf,
+    companies: Sequence[str],
+    calendar: Calendar,
+    cutoffs: Times,
+    options: SignalOptions,
+    converting: bool,
 ) -> Callable[[str, Floats, np.datetime64], Floats]:
     """Return a function that ranks an input's values at a cutoff among the weekly ones of the three years
     before.
     """
     weeks = calendar.closes[calendar.week_ends]
     weeks = weeks[(weeks > cutoffs[0] - _OWN_PAST) & (weeks < cutoffs[-1])]
-    past = gather_inputs(view, _grid(view, companies, calendar, weeks), Timeline.at(calendar, weeks), options)
+    grid = _grid(view, companies, calendar, weeks)
+    past = _inputs(view, grid, Timeline.at(calendar, weeks), options, converting)
 
     def rank(name: str, now: Floats, cutoff: np.datetime64) -> Floats:
         within = (weeks > cutoff - _OWN_PAST) & (weeks < cutoff)

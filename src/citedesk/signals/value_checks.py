@@ -13,6 +13,7 @@ import polars as pl
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import moment_of, stamp
 from citedesk.market.prices import Floats, Mask, PriceGrid, price_grid
+from citedesk.market.rate_history import RateHistory
 from citedesk.signals.filed_figures import FiledFigures, RestatedSplit, split_ratio
 from citedesk.signals.ledger import PUBLIC_FLOAT
 from citedesk.signals.timeline import Timeline
@@ -69,9 +70,11 @@ class ValueChecks:
         return ~self.withheld & np.isnan(self.unrecorded_split)
 
 
-def check_values(view: AsOf, grid: PriceGrid, timeline: Timeline) -> ValueChecks:
+def check_values(
+    view: AsOf, grid: PriceGrid, timeline: Timeline, rates: RateHistory | None = None
+) -> ValueChecks:
     """Check the market value of the grid's companies at each cutoff. The grid starts a year before the first."""
-    filed = FiledFigures(view, grid.companies, timeline)
+    filed = FiledFigures(view, grid.companies, timeline, rates)
     now = timeline.cutoffs.astype(np.int64)[:, None]
     oldest: Floats = now.astype(np.float64) - _CURRENT_FOR.days * _DAY
     counts = filed.newest("shares_diluted")
