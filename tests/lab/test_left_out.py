@@ -66,8 +66,15 @@ def test_funds_alone_are_tested_among_themselves(empty):
 
 def test_stocks_on_another_exchange_are_named_with_how_to_test_them(empty):
     load(empty, {"prices": bars("ACME", "BOLT", "CRUX", "KILN.L", "LOOM.L")})
-    warning = empty.backtest(runs=1).verdict.warnings[0]
-    assert "XLON (2)" in warning
-    london = empty.backtest(runs=1, universe=warning.partition("--universe ")[2])
+    result = empty.backtest(runs=1)
+    assert result.stocks == 3
+    assert "(2): KILN.L,LOOM.L." in result.verdict.warnings[0]
+    assert "citedesk fetch GBPUSD=X" in result.verdict.warnings[0]
+    london = empty.backtest(runs=1, universe="KILN.L,LOOM.L")
     assert london.stocks == 2
     assert len(london.verdict.warnings) == 1
+
+
+def test_a_second_currency_on_one_exchange_is_named(empty):
+    load(empty, {"prices": bars("KILN.L", "LOOM.L", "MILL.L"), "companies": "ticker,currency\nMILL.L,USD\n"})
+    assert "not converted (1): MILL.L." in empty.backtest(runs=1).verdict.warnings[0]

@@ -16,10 +16,11 @@ from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.base import Flow
 from citedesk.flows.research import desk_for
 from citedesk.ingest.saving import save_derived
-from citedesk.lab.track_record import outcome_of, track_record
+from citedesk.lab.outcomes import outcome_of
+from citedesk.lab.track_record import OUTDATED, track_record
 from citedesk.market.cutoff import When
 from citedesk.market.schema import OUTCOMES
-from citedesk.records.portfolio import TrackRecord
+from citedesk.records.portfolio import TrackRecord, Waiting
 from citedesk.records.runs import Failure, Note, Usage
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.models import ModelPool
@@ -73,20 +74,16 @@ async def score(
 ) -> TrackRecord:
     """Score each decision whose horizon has passed, and return the track record."""
     flow = ReflectFlow(runtime, overrides)
-    pending = await asyncio.to_thread(
+    waiting = await asyncio.to_thread(
         _score_decisions, flow.runtime, as_of, flow.settings.benchmark, again=again
     )
     notes, usage = [], Usage()
-    if pending:
-        notes.append(
-            f"{pending:,} decisions wait for their horizon, or for prices of the stock or a benchmark."
-        )
     if reflect:
         usage, reason = await flow.execute(as_of)
         if reason:
             notes.append(f"{REFLECTION_STOPPED} {reason}")
-    record = track_record(runtime.present().on(None, as_of))
-    return record.model_copy(update={"pending": pending, "notes": notes, "usage": usage})
+    record = track_record(runtime.present().on(None, as_of), waiting)
+    return record.model_copy(update={"notes": [*record.notes, *notes], "usage": usage})
 
 
 def last_scored(runtime: Runtime) -> TrackRecord:
@@ -94,25 +91,41 @@ def last_scored(runtime: Runtime) -> TrackRecord:
     return track_record(runtime.present())
 
 
-def _score_decisions(runtime: Runtime, as_of: When, benchmark: str | None, *, again: bool) -> int:
-    """Return how many could not be scored yet."""
-    market, journal = runtime.present().on(None, as_of), runtime.journal
+def _score_decisions(runtime: Runtime, as_of: When, benchmark: str | None, *, again: bool) -> list[Waiting]:
+    """Return those that could not be scored yet."""
+    present, journal = runtime.present(), runtime.journal
+    market = present.on(None, as_of)
     # A stock that seemed delisted is scored again, since its prices may yet turn up.
-    done = set() if again else set(market.rows(OUTCOMES).remove("delisted")["run_id"])
-    rows, pending = [], 0
+    done = set() if again else set(market.rows(OUTCOMES).remove(pl.col("delisted") | OUTDATED)["run_id"])
+    # An outdated score keeps the benchmark that it was given, unless another is asked for.
+    outdated = dict(present.rows(OUTCOMES).filter(OUTDATED).select("run_id", "benchmark").iter_rows())
+    rows, waiting = [], []
     for run_id in journal.first_decisions(AnalyzeFlow.kind, market.cutoff.date()):
         if run_id in done:
             continue
         record = journal.record(run_id, calls=False)
         result = AnalyzeFlow(runtime).result(record)
-        if row := outcome_of(
-            market, result, record.started_at, benchmark or record.settings.get("benchmark")
-        ):
-            rows.append(row)
+        earlier = outdated[run_id] if market.find(outdated.get(run_id, "")) else None
+        against = benchmark or earlier or record.settings.get("benchmark")
+        outcome = outcome_of(market, result, record.started_at, against)
+        if isinstance(outcome, Waiting):
+            waiting.append(outcome)
         else:
-            pending += 1
-    _keep(runtime, rows)
-    return pending
+            rows.append(outcome)
+    if rows:
+        _replace(runtime, OUTCOMES.conform(pl.DataFrame(rows, infer_schema_length=None)))
+    return waiting
+
+
+def _replace(runtime: Runtime, scored: pl.DataFrame) -> None:
+    """Put these outcomes in place of their runs' earlier ones. A reflection stays only if its figures do."""
+    same = ["run_id", "return_pct", "benchmark_pct"]
+    with runtime.store.edit() as (snapshot, changes):
+        stored = snapshot.frame(OUTCOMES)
+        reflections = stored.select(*same, "reflection").drop_nulls().unique(same)
+        scored = OUTCOMES.conform(scored.drop("reflection").join(reflections, on=same, how="left"))
+        others = stored.join(scored, on="run_id", how="anti")
+        changes[OUTCOMES.name] = pl.concat([others, scored]).sort(OUTCOMES.key)
 
 
 def _keep(runtime: Runtime, rows: list[Row]) -> None:

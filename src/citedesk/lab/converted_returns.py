@@ -22,10 +22,10 @@ _LEVELS = ("open", "high", "low", "close")
 
 
 class _Prices(NamedTuple):
-    """These are prices in the base currency with dividends reinvested, as dates × stocks, and when each was struck."""
+    """These are prices in the base currency with dividends reinvested, as dates × stocks, and when each one's session closed."""
 
     values: Floats
-    moments: Times
+    closed: Times
 
 
 def converted_returns(view: AsOf, scores: Scores, currency: str, fill: str) -> tuple[Floats, Floats]:
@@ -47,7 +47,7 @@ def converted_returns(view: AsOf, scores: Scores, currency: str, fill: str) -> t
 
         starts = np.where(closed_then, last_close.values, next_open.values)[:-1]
         ends = np.where(live[:, columns], last_close.values, next_open.values)[1:]
-        shut_throughout = live[1:, columns] & ~closed_then[:-1] & (next_open.moments[:-1] > cutoffs[1:, None])
+        shut_throughout = live[1:, columns] & ~closed_then[:-1] & (next_open.closed[:-1] > cutoffs[1:, None])
         to_close[:, columns] = np.where(shut_throughout, 0, np.nan_to_num(ends / starts - 1))
     return traded, to_close
 
@@ -98,7 +98,7 @@ class _Exchange:
 
     def next_close(self) -> _Prices:
         """Return each stock's first close after each decision."""
-        return self._first_bar(self._rows + 1, self._at_close, self._closes)
+        return self._first_bar(self._rows + 1, self._at_close)
 
     def next_open(self) -> _Prices:
         """Return each stock's first open after each decision, or that session's close if the bar has no open."""
@@ -107,9 +107,9 @@ class _Exchange:
         first = np.where(
             self.closes_at_decision, self._rows + 1, np.searchsorted(self._opens, self._cutoffs, side="right")
         )
-        return self._first_bar(first, np.where(np.isnan(at_open), self._at_close, at_open), self._opens)
+        return self._first_bar(first, np.where(np.isnan(at_open), self._at_close, at_open))
 
-    def _first_bar(self, rows: np.ndarray, prices: Floats, moments: Times) -> _Prices:
+    def _first_bar(self, rows: np.ndarray, prices: Floats) -> _Prices:
         """Return the price of the first bar in or after each of these rows, or else the stock's last close."""
         count, stocks = prices.shape
         upcoming = np.full((count + 1, stocks), count, dtype=np.int32)
@@ -117,7 +117,7 @@ class _Exchange:
         found = np.minimum.accumulate(upcoming[::-1], axis=0)[::-1][rows]
         within = np.minimum(found, count - 1)
         values = np.where(found < count, np.take_along_axis(prices, within, axis=0), self._at_close[-1])
-        return _Prices(values, np.append(moments, self._cutoffs[-1] + np.timedelta64(1, "D"))[found])
+        return _Prices(values, np.append(self._closes, self._cutoffs[-1] + np.timedelta64(1, "D"))[found])
 
     def _rates(self, moments: Times) -> Floats:
         return _rates(self._view, self._grid.companies, self._currency, moments)

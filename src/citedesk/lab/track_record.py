@@ -1,105 +1,46 @@
-"""This module scores how past decisions turned out."""
+"""This module tallies how past decisions turned out."""
 
 import math
-from collections.abc import Iterator
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from statistics import NormalDist
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
 import polars as pl
 
-from citedesk.desk.roles import CALLS, VIEWS
+from citedesk.desk.roles import CALLS
 from citedesk.market.asof import AsOf
-from citedesk.market.calendar import moment_of, stamp
-from citedesk.market.identity import Company
-from citedesk.market.prices import MAX_AGE, price_grid
-from citedesk.market.schema import OUTCOMES, PRICES
-from citedesk.market.symbols import BENCHMARKS
-from citedesk.records.evidence import ANALYSTS, SIDES, action_of
-from citedesk.records.portfolio import Scored, Tally, TrackRecord
-from citedesk.records.runs import Analysis
-from citedesk.signals.scores import FEWEST_PEERS
+from citedesk.market.schema import OUTCOMES
+from citedesk.records.evidence import ANALYSTS, action_of
+from citedesk.records.portfolio import Scored, Tally, TrackRecord, Waiting
+from citedesk.settings.models import RULES
 
-USUAL_HORIZON = 20
-_GONE_AFTER = 20
-"""A stock counts as delisted this many sessions past the horizon. Until then it may only be awaiting a fetch."""
+OUTDATED = pl.col("start").is_null()
+"""This marks the outcomes that an earlier release scored, without dividends."""
 _LISTED = 1_000
+_MOST_NAMED, _MOST_REASONS = 8, 20
 _Z = NormalDist().inv_cdf(0.975)
+_OCCASION = ("company", "last_session")
+"""Decisions on one stock that saw the same last close, as a Friday's and a Sunday's do, share an occasion."""
 
 
-def outcome_of(
-    market: AsOf, result: Analysis, made_at: datetime, benchmark: str | None
-) -> dict[str, Any] | None:
-    """Return a decision's outcome as a row for the store, or None until prices reach its horizon.
+def track_record(view: AsOf, waiting: Sequence[Waiting] = ()) -> TrackRecord:
+    """Return the tallies of the outcomes known to the view, the newest decisions, and those still `waiting`.
 
-    The return runs from the first close at or after the cutoff.
+    Outdated outcomes are tallied only while there are no others, so that no tally mixes the two methods.
     """
-    assert result.decision is not None
-    evidence, cutoff = result.evidence, result.evidence.cutoff
-    calendar, company = market.calendar(evidence.exchange), market.at(cutoff).find(evidence.ticker)
-    plans = [note.plan.horizon_sessions for note in result.notes if note.plan]
-    horizon = (
-        int(evidence.facts["horizon"].value)
-        if "horizon" in evidence.facts
-        else next(iter(plans), USUAL_HORIZON)
+    rows = view.rows(OUTCOMES).with_columns(
+        pl.col("late_sessions").fill_null(0),
+        pl.col("last_session").fill_null(pl.col("decided")),
+        excess=pl.col("return_pct") - pl.col("benchmark_pct"),
+        outdated=OUTDATED,
     )
-    first = int(np.searchsorted(calendar.closes, stamp(cutoff)))
-    if company is None or first + horizon > calendar.session_at(market.cutoff):
-        return None
-    view = market.at(moment_of(calendar.closes[first + horizon]))
-
-    def change(companies: list[Company], *, needs_last_bar: bool = True) -> float:
-        """Return their mean change in percent, or NaN if none has the prices that are needed."""
-        grid = price_grid(view, sorted({c.id for c in companies}), calendar, first - MAX_AGE)
-        changes = grid.value[-1] / grid.value[MAX_AGE] - 1
-        known = ~np.isnan(changes)
-        usable = known & (grid.age[-1] == 0) if needs_last_bar else known
-        return 100 * float(changes[known].mean()) if usable.any() else math.nan
-
-    peers = list(filter(None, map(market.at(cutoff).find, evidence.universe)))
-    name = f"mean of {len(peers)} stocks"
-    if benchmark or len(peers) < FEWEST_PEERS:
-        name = benchmark or BENCHMARKS.get(calendar.name, "")
-        peers = list(filter(None, [view.find(name)]))
-    against = change(peers) if peers else math.nan
-    if math.isnan(against):
-        return None
-    last_bar = calendar.session_at(market.rows(PRICES, [company.id], columns=["day"])["known_at"][-1])
-    delisted = last_bar < first + horizon
-    if delisted:
-        peers_span = market.span(PRICES, [peer.id for peer in peers])
-        newest = calendar.session_at(peers_span[1] if peers_span else cutoff)
-        if newest < first + horizon + _GONE_AFTER:
-            return None
-    views = {
-        n.role: VIEWS.index(n.stance) - 2 for n in result.notes if n.role in ANALYSTS and n.stance in VIEWS
-    }
-    return views | {
-        "symbol": evidence.ticker,
-        "known_at": view.cutoff,
-        "run_id": result.run_id,
-        "decided": result.as_of,
-        "horizon": horizon,
-        "model": result.model,
-        "live": made_at < moment_of(calendar.closes[calendar.session_at(cutoff) + 1]),
-        "return_pct": round(change([company], needs_last_bar=False), 6),
-        "benchmark_pct": round(against, 6),
-        "benchmark": name,
-        "delisted": delisted,
-        "rating": result.decision.rating,
-        "rule": SIDES.get(result.rule.action or ""),
-        "source": "runs score",
-    }
-
-
-def track_record(view: AsOf) -> TrackRecord:
-    """Return the tallies of every outcome known to the view, and the newest decisions."""
-    rows = view.rows(OUTCOMES).with_columns(excess=pl.col("return_pct") - pl.col("benchmark_pct"))
+    tallied = (rows if rows["outdated"].all() else rows.remove("outdated")).sort("made_at", "run_id")
+    firsts = tallied.unique([*_OCCASION, "model", "horizon"], keep="first", maintain_order=True)
     newest = rows.top_k(_LISTED, by=["decided", "run_id"]).sort("decided", "run_id", descending=True)
     return TrackRecord(
-        live=list(_tallies(rows.filter("live"))),
-        hindsight=list(_tallies(rows.remove("live"))),
+        live=list(_tallies(firsts.filter("live"))),
+        hindsight=list(_tallies(firsts.remove("live"))),
         decisions=[
             Scored(
                 ticker=row["symbol"],
@@ -109,6 +50,9 @@ def track_record(view: AsOf) -> TrackRecord:
             )
             for row in newest.iter_rows(named=True)
         ],
+        pending=len(waiting),
+        waiting=sorted(waiting, key=lambda one: (one.as_of, one.run_id), reverse=True)[:_LISTED],
+        notes=[*_waiting_notes(waiting), *_method_notes(view, rows, tallied, firsts)],
     )
 
 
@@ -121,14 +65,16 @@ def wilson(hits: int, tries: int) -> tuple[float, float]:
 
 def _tallies(rows: pl.DataFrame) -> Iterator[Tally]:
     groups: list[tuple[Literal["all", "rating", "analyst", "model"], str, pl.DataFrame, str]]
-    groups = [("all", "desk", rows, "rating")]
-    groups += [("rating", CALLS[r + 2], rows.filter(rating=r), "rating") for r in range(2, -3, -1)]
-    groups += [("analyst", name, rows.drop_nulls(name), name) for name in ANALYSTS]
+    desk = rows.remove(model=RULES)
+    groups = [("all", "desk", desk, "rating")]
+    groups += [("rating", CALLS[r + 2], desk.filter(rating=r), "rating") for r in range(2, -3, -1)]
+    groups += [("analyst", name, desk.drop_nulls(name), name) for name in ANALYSTS]
     groups += [("model", name, rows.filter(model=name), "rating") for name in sorted(rows["model"].unique())]
-    for by, name, group, column in groups:
+    for by, name, members, column in groups:
+        group = _once_each(members, column)
         if len(group):
             sided, hits, excess = _hits(group, column)
-            rule_sided, rule_hits, rule_excess = _hits(group, "rule")
+            rule_sided, rule_hits, rule_excess = _hits(_once_each(group, "rule"), "rule")
             low, high = wilson(hits, sided) if sided else (None, None)
             yield Tally(
                 by=by,
@@ -143,6 +89,59 @@ def _tallies(rows: pl.DataFrame) -> Iterator[Tally]:
                 rule_hit_rate=rule_hits / rule_sided if rule_sided else None,
                 rule_excess_pct=rule_excess,
             )
+
+
+def _once_each(rows: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Keep the first of the decisions that took the same side on one occasion, whatever their model or horizon."""
+    return rows.filter(pl.struct(*_OCCASION, pl.col(column).sign()).is_first_distinct())
+
+
+def _waiting_notes(waiting: Sequence[Waiting]) -> Iterator[str]:
+    """Yield a line for each reason to wait, with the decisions that share it. Those that can be mended come first."""
+    by_reason = defaultdict(list)
+    for one in sorted(waiting, key=lambda one: (one.waits_for == "horizon", one.until, one.ticker)):
+        by_reason[one.waits_for, one.reason].append(f"{one.ticker} of {one.as_of}")
+    for (awaited, reason), decisions in list(by_reason.items())[:_MOST_REASONS]:
+        what = {"horizon": "the horizon", "prices": "the stock's prices", "benchmark": "the benchmark"}[
+            awaited
+        ]
+        yield f"Waiting for {what}: {_first_few(decisions)}. {reason}"
+    if rest := sum(map(len, list(by_reason.values())[_MOST_REASONS:])):
+        yield f"Also waiting: {rest:,} more, which --json lists under `waiting`."
+
+
+def _method_notes(
+    view: AsOf, rows: pl.DataFrame, tallied: pl.DataFrame, firsts: pl.DataFrame
+) -> Iterator[str]:
+    """Yield what a reader of the tallies has to know of how they were made."""
+    if outdated := int(rows["outdated"].sum()):
+        where = "The tallies are of these" if outdated == len(rows) else "They are left out of the tallies"
+        yield (
+            f"Scored by an earlier release, without dividends: {outdated:,}. {where}, "
+            "until `citedesk runs score` has the runs and the prices to score them again."
+        )
+    late = (
+        tallied.filter(pl.col("late_sessions") > 0)
+        .select("symbol", "decided", "start")
+        .unique(maintain_order=True)
+    )
+    if len(late):
+        named = [f"{symbol} of {decided} (from {start})" for symbol, decided, start in late.iter_rows()]
+        yield f"Scored from a late first close, since the stock had none sooner: {_first_few(named)}."
+    apart = firsts.group_by("live", pl.col("model") == RULES)
+    if repeats := len(tallied) - sum(len(_once_each(group, "rating")) for _, group in apart):
+        yield f"Repeats of an earlier decision on the same stock and close, which add no hit or miss: {repeats:,}."
+    for name in sorted(tallied["benchmark"].unique()):
+        if (benchmark := view.find(name)) and benchmark.kind == "index":
+            yield (
+                f"{name} is an index. Unless it is a total-return one, it lacks the dividends that the stocks' "
+                "returns count. To count them, score --again with a fund that tracks it as --benchmark."
+            )
+
+
+def _first_few(names: Sequence[str]) -> str:
+    shown = ", ".join(names[:_MOST_NAMED])
+    return f"{shown} and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else shown
 
 
 def _hits(rows: pl.DataFrame, column: str) -> tuple[int, int, float | None]:

@@ -5,7 +5,7 @@ the store works out from it (`company`, and `known_at` where only a day was give
 company, then by `known_at`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import polars as pl
@@ -32,6 +32,8 @@ class Table:
     """A row that also has these in common with a stored one changes nothing."""
     known: Literal["close", "end_of_day"] | None = None
     """This says when a row that has only a `day` becomes known. It is None for an undated table."""
+    added: tuple[str, ...] = ()
+    """A file that an earlier release wrote lacks these columns, which then read as nulls."""
 
     def empty(self) -> pl.DataFrame:
         """Return a frame with this table's columns and no rows."""
@@ -215,8 +217,14 @@ FIGURES = _dated(
     },
     extra={"text_id": pl.String},
 )
+_ADDED_TO_OUTCOMES: Columns = {
+    "start": pl.Date,  # the day of the first close; an outcome without one is of the method that left out dividends
+    "late_sessions": pl.Int32,
+    "last_session": pl.Date,  # the last one that had closed by the decision's cutoff
+    "made_at": UTC_TIME,
+}
 # A decision with what followed it, known from the close at the end of its horizon.
-OUTCOMES = _dated(
+_OUTCOMES = _dated(
     "outcomes",
     "close",
     key={"run_id": pl.String},
@@ -232,8 +240,9 @@ OUTCOMES = _dated(
         "reflection": pl.String,
         **dict.fromkeys(("rating", "rule", "fundamental", "technical", "news", "sentiment"), pl.Int8),
     },
-    extra={},
+    extra=_ADDED_TO_OUTCOMES,
 )
+OUTCOMES = replace(_OUTCOMES, added=tuple(_ADDED_TO_OUTCOMES))
 COMPANIES = _undated(
     "companies",
     key={"symbol": pl.String},

@@ -131,7 +131,10 @@ class Snapshot:
         if table.name not in self._handles:
             return choose(table.empty().lazy()).collect()
         try:
-            return choose(pl.scan_parquet(self._handles[table.name])).collect()
+            rows = pl.scan_parquet(self._handles[table.name])
+            if lacking := [name for name in table.added if name not in rows.collect_schema()]:
+                rows = rows.with_columns(pl.lit(None, table.columns[name]).alias(name) for name in lacking)
+            return choose(rows).collect()
         except (pl.exceptions.PolarsError, OSError) as error:
             raise _damaged(self.files[table.name], error) from error
 

@@ -168,12 +168,38 @@ class Scored(Record):
     benchmark: str
     delisted: bool
     reflection: str | None
+    start: date | None = None
+    """The return runs from this day's close."""
+    late_sessions: int = 0
+    """The stock had no close for this many sessions after the cutoff, so its return starts that much later."""
+    outdated: bool = False
+    """An earlier release scored it, without dividends and perhaps from a close before the decision."""
+
+
+Awaited = Literal["horizon", "prices", "benchmark"]
+
+
+class Waiting(Record):
+    """This is a decision that cannot be scored yet."""
+
+    run_id: str
+    ticker: str
+    as_of: date
+    waits_for: Awaited
+    """It waits for its horizon to end, for the stock's own prices, or for the benchmark's."""
+    until: date
+    """Its return ends at this day's close."""
+    symbols: list[str]
+    """These are the symbols whose prices are missing."""
+    reason: str
+    """This says what is missing, and how to mend that."""
 
 
 class Tally(Record):
     """A tally scores the decisions that share a rating, an analyst's view or a model.
 
-    The rule's decisions on the same stocks and dates are scored beside them.
+    The rule's decisions on the same stocks and dates are scored beside them. Runs in which the rule itself decided
+    are only in the tally of the model `rules`. A call that was repeated counts once.
     """
 
     by: Literal["all", "rating", "analyst", "model"]
@@ -200,6 +226,8 @@ class TrackRecord(Record):
     decisions: list[Scored]
     """These are the newest thousand scored decisions."""
     pending: int = 0
-    """This counts the decisions whose horizon the store's prices do not reach."""
+    """This counts the decisions that cannot be scored yet."""
+    waiting: list[Waiting] = []
+    """These are the newest thousand of them."""
     notes: list[str] = []
     usage: Usage = Usage()
