@@ -76,5 +76,11 @@ def test_stocks_on_another_exchange_are_named_with_how_to_test_them(empty):
 
 
 def test_a_second_currency_on_one_exchange_is_named(empty):
-    load(empty, {"prices": bars("KILN.L", "LOOM.L", "MILL.L"), "companies": "ticker,currency\nMILL.L,USD\n"})
+    load(
+        empty,
+        {
+            "prices": bars("KILN.L", "LOOM.L", "MILL.L"),
+            "companies": "ticker,name,currency\nMILL.L,Mill,USD\n",
+        },
+    )
     assert "not converted (1): MILL.L." in empty.backtest(runs=1).verdict.warnings[0]

@@ -22,7 +22,7 @@ _LEVELS = ("open", "high", "low", "close")
 
 
 class _Prices(NamedTuple):
-    """These are prices in the base currency with dividends reinvested, as dates × stocks, and when each one's session closed."""
+    """These are prices with dividends reinvested, as dates × stocks, and when each one's session closed."""
 
     values: Floats
     closed: Times

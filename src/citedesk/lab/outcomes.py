@@ -71,7 +71,8 @@ def outcome_of(
     # A few peers may have been delisted. Where most lack a close, their prices are only out of date.
     if 2 * complete.sum() <= len(peers):
         symbols = [market.symbol(peer) for peer, whole in zip(peers, complete, strict=True) if not whole]
-        reason = f"The benchmark ({name}) needs closes for {days}. {_get(symbols[:_MOST_NAMED])} Or name another with --benchmark."
+        fix = f"{_get(symbols[:_MOST_NAMED])} Or name another with --benchmark."
+        reason = f"The benchmark ({name}) needs closes for {days}. {fix}"
         return waiting("benchmark", end, reason, symbols)
     if len(peers) == 1:
         before, after = RateHistory(view).fresh(peers[0].currency, company.currency, moments)

@@ -12,8 +12,9 @@ from citedesk.i18n import Phrase
 from citedesk.lab.converted_returns import converted_returns, has_rate, in_currency
 from citedesk.lab.membership import Membership, RateGap, describe_gap, rate_gaps, wanted, without
 from citedesk.market.asof import AsOf
-from citedesk.market.calendar import Indices
+from citedesk.market.calendar import Indices, stamp
 from citedesk.market.doubts import describe_doubt
+from citedesk.market.joint_calendar import JointCalendar
 from citedesk.market.prices import Floats, Mask, PriceGrid, price_grid
 from citedesk.market.schema import FEATURES, PRICES
 from citedesk.records.evidence import MADE_UP
@@ -172,7 +173,10 @@ def _decision_sessions(members: Membership, options: BacktestOptions) -> Indices
     spans = [span for table in (PRICES, FEATURES) if (span := view.span(table, companies))]
     sessions = np.empty(0, dtype=np.intp)
     if spans:
-        first = calendar.session_at(max(start for start, _ in spans))
+        begins = max(start for start, _ in spans)
+        first = calendar.session_at(begins)
+        if isinstance(calendar, JointCalendar):  # the first bar can close before its day's last exchange does
+            first = int(np.searchsorted(calendar.closes, stamp(begins)))
         last = calendar.session_at(min(end for _, end in spans))
         if options.start:
             first = max(first, int(np.searchsorted(calendar.days, np.datetime64(options.start))))
