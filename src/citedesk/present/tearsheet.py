@@ -23,7 +23,7 @@ _FINDINGS = {
 }
 _TABLES_BY_SECTION = {
     "trust": ("confidence", "holdout", "set_aside"),
-    "fit": ("fit", "same_dates"),
+    "fit": ("fitted", "fit"),
     "signals": ("signals", "decay", "quintiles", "correlations"),
     "costs": ("costs",),
     "desk": ("rounds", "hits"),

@@ -28,6 +28,7 @@ _VIEWS: dict[type[Record], Callable[[Any], Iterable[Block]]] = {
     Proposal: views.proposal_view,
     TrackRecord: views.track_record_view,
 }
+_LONGEST_NUMBER = 26
 _STARTS_WITH_A_NUMBER = re.compile(r"[-−+]?\$?\d")
 
 
@@ -47,6 +48,7 @@ def _numeric_columns(table: Table) -> set[int]:
     numeric = set()
     for place in range(1, len(table.columns)):
         cells = [row[place] for row in table.rows if place < len(row) and row[place] not in ("", "–", "n/a")]
-        if 2 * sum(bool(_STARTS_WITH_A_NUMBER.match(text)) for text in cells) > len(cells):
+        numbers = sum(bool(_STARTS_WITH_A_NUMBER.match(text)) for text in cells)
+        if 2 * numbers > len(cells) and max(map(len, cells)) <= _LONGEST_NUMBER:
             numeric.add(place)
     return numeric

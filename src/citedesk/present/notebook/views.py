@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
 
 from citedesk.errors import CitedeskError
 from citedesk.present.backtest_charts import curves, growth_chart, weights_chart
@@ -122,9 +121,9 @@ def financials_view(found: Financials) -> Iterator[Block]:
     yield Text(title, "title")
     yield from remarks(units if tables else [no_periods(found)])
     for headings, *rows in tables:
-        yield Table(
-            "", headings, [[text for text, _ in zip_longest(row, headings, fillvalue="")] for row in rows]
-        )
+        # A terminal indents a row that belongs to the one above it, and HTML would drop those spaces.
+        marked = [[f"↳{name}" if name.startswith(" ") else name, *cells] for name, *cells in rows]
+        yield Table("", headings, marked)
     yield from remarks(notes)
 
 
