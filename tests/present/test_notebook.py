@@ -1,6 +1,7 @@
 """Records show in a notebook as HTML that is safe, scoped and bounded."""
 
 import re
+import shutil
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -11,7 +12,7 @@ import pytest
 from citedesk import Workspace
 from citedesk.records.base import Record
 from citedesk.records.runs import Failure
-from tests.support.markets import DAY, full_market, load
+from tests.support.markets import DAY
 
 HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)"><style>*{color:red}</style>'
 
@@ -44,9 +45,9 @@ class Shown(HTMLParser):
 
 
 @pytest.fixture(scope="module")
-def market(tmp_path_factory):
+def market(tmp_path_factory, _market_store):
     workspace = Workspace(tmp_path_factory.mktemp("notebook"))
-    load(workspace, full_market())
+    shutil.copytree(_market_store, workspace.home / "store")
     return workspace
 
 

@@ -12,6 +12,7 @@ from citedesk.present.pages import render
 from citedesk.records.base import Record
 from citedesk.records.comparison import StockComparison
 from citedesk.records.digest import Digest
+from citedesk.records.evidence import Evidence
 from citedesk.records.financials import Financials
 from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal, TrackRecord
@@ -21,6 +22,7 @@ from citedesk.records.screen import Screen
 _VIEWS: dict[type[Record], Callable[[Any], Iterable[Block]]] = {
     Backtest: views.backtest_view,
     Research: views.research_view,
+    Evidence: views.evidence_view,
     Digest: views.digest_view,
     Screen: views.screen_view,
     StockComparison: views.comparison_view,

@@ -7,6 +7,7 @@ from citedesk.errors import CitedeskError
 from citedesk.present.backtest_charts import curves, growth_chart, weights_chart
 from citedesk.present.cells import Table
 from citedesk.present.financials import financial_layout, no_periods
+from citedesk.present.labels import describe_gap
 from citedesk.present.notebook.blocks import MOST_LINES, Block, Folded, Text, remarks
 from citedesk.present.notebook.from_markdown import report_blocks
 from citedesk.present.proposal import proposal_tables, track_tables
@@ -14,11 +15,13 @@ from citedesk.present.tables import backtest_tables, summary
 from citedesk.present.tearsheet import finding_heading
 from citedesk.records.comparison import StockComparison
 from citedesk.records.digest import Digest
+from citedesk.records.evidence import Evidence
 from citedesk.records.financials import Financials
 from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal, TrackRecord
 from citedesk.records.runs import Research
 from citedesk.records.screen import Screen
+from citedesk.text.formatting import format_value
 
 _NO_VALUE = "–"
 
@@ -54,6 +57,20 @@ def research_view(result: Research) -> Iterator[Block]:
         yield from report_blocks(text)
     if "html" in result.files:
         yield Text(f"With its charts and sources: {result.files['html']}", "soft")
+
+
+def evidence_view(evidence: Evidence) -> Iterator[Block]:
+    """Yield a stock's facts by topic, and its stories."""
+    yield Text(f"Evidence on {evidence.ticker}, as of {evidence.as_of}", "title")
+    by_topic = defaultdict(list)
+    for fact in evidence.facts.values():
+        value = format_value(fact.value, fact.unit)
+        by_topic[fact.topic].append([fact.id, fact.label, value, fact.period, fact.source])
+    for topic, rows in by_topic.items():
+        yield Folded(f"{topic} ({len(rows)})", [Table("", ["id", "fact", "value", "period", "source"], rows)])
+    if stories := [[f"{story.known_at:%Y-%m-%d %H:%M}", story.headline] for story in evidence.news]:
+        yield Folded(f"stories ({len(stories)})", [Table("", ["known at", "headline"], stories)])
+    yield from remarks([describe_gap(gap, "en") for gap in evidence.gaps])
 
 
 def digest_view(digest: Digest) -> Iterator[Block]:
