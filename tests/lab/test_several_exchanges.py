@@ -189,3 +189,19 @@ def test_a_real_model_is_refused_a_mixed_universe(world, server):
     with pytest.raises(CitedeskError, match="stocks of one exchange"):
         world.backtest(universe=["U0", "L0.L"], max_calls=1, **server.options)
     assert not server.calls
+
+
+def test_a_real_model_takes_the_largest_exchange(world, server):
+    span = {"start": "2024-05-13", "pack": 5, "analysts": ["technical"], "runs": 1, "rounds": 1}
+    result = world.backtest(max_calls=100, **span, **server.options)
+    assert result.stocks == 5
+    assert "pass --universe L0.L,L1.L,L2.L" in " ".join(result.verdict.warnings)
+
+
+def test_a_fill_is_known_once_its_own_session_has_closed(world):
+    panel = panel_of(world)
+    row, column = panel.days.index(date(2024, 5, 3)), panel.grid.companies.index("1111.T")
+    assert moment_of(panel.fills_known[row, column]) == datetime(2024, 5, 7, 6, tzinfo=UTC)
+    benchmark = panel.converted_returns_of(panel.view.company("1111.T"), "next_open")
+    assert benchmark == pytest.approx(panel.returns[:, column])
+    assert panel.converted_returns_of(panel.view.company("L2.L"), "next_open") is None

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from citedesk.lab.panel import Panel
-from citedesk.market.prices import Floats, Mask, price_grid
+from citedesk.market.prices import Floats, Mask
 from citedesk.risk.engine import Weights, within_limits
 from citedesk.risk.exposures import ExposureReader, sectors_of
 from citedesk.settings.backtest import BacktestOptions
@@ -78,11 +78,12 @@ def limited(weights: Weights, panel: Panel, limits: Limits, capital: float) -> W
     """Return each date's weights as the risk engine would let them be, from the book as returns left it."""
     view, keys = panel.view, panel.grid.companies
     companies, restricted = [view.listed[key] for key in keys], {view.owner(t).id for t in limits.restricted}
-    grid = price_grid(view, keys, panel.grid.calendar, panel.grid.first, ["volume"])
+    grid = panel.prices_in_base(["volume"])
+    book_value = capital if panel.currency else capital / whole_currency(companies[0].currency)[1]
     reader = ExposureReader(grid, companies, sectors_of(companies), restricted)
     result, held = np.zeros(weights.shape), np.zeros(len(keys))
     for date, returns in enumerate(panel.returns):
-        stocks = reader.at(panel.rows[date], capital / whole_currency(companies[0].currency)[1])
+        stocks = reader.at(panel.rows[date], book_value)
         # A stock that has stopped trading was left at its last price.
         held = result[date] = within_limits(
             weights[date].astype(np.float64), held * panel.live[date], stocks, limits

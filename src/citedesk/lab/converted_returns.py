@@ -6,13 +6,15 @@ was struck before its decision, as London's close is before New York's.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from citedesk.market.asof import AsOf
-from citedesk.market.calendar import Times, stamp, usual_open
+from citedesk.market.calendar import Calendar, Times, stamp, usual_open
+from citedesk.market.identity import Company
 from citedesk.market.joint_calendar import by_exchange
 from citedesk.market.prices import MAX_AGE, Floats, Mask, PriceGrid, price_grid
 from citedesk.market.rate_history import RateHistory
@@ -28,28 +30,38 @@ class _Prices(NamedTuple):
     closed: Times
 
 
-def converted_returns(view: AsOf, scores: Scores, currency: str, fill: str) -> tuple[Floats, Floats]:
+class Converted(NamedTuple):
+    """These are the arrays of a `Panel` that have the same names."""
+
+    returns: Floats
+    close_returns: Floats
+    fills_known: Times
+
+
+def converted_returns(view: AsOf, scores: Scores, currency: str, fill: str) -> Converted:
     """Return the returns from fill to fill, and those from each decision's first price to the next one's close."""
     cutoffs, live = scores.timeline.cutoffs, scores.inputs.live
     traded, to_close = np.empty((2, len(cutoffs) - 1, live.shape[1]))
+    known = np.empty(live.shape, dtype=cutoffs.dtype)
     for calendar, keys, columns in by_exchange(view, scores.grid.companies, scores.grid.calendar):
-        first = int(calendar.last_closed(cutoffs[:1])[0]) - MAX_AGE
-        grid = price_grid(view, keys, calendar, first, ("open", "dividend_factor"))
-        exchange = _Exchange(view, grid, currency, cutoffs)
-        last_close, next_open = exchange.last_close(), exchange.next_open()
-        # A stock whose own close is the decision's moment is treated just as it is on one exchange.
-        closed_then = live[:, columns] & exchange.closes_at_decision[:, None]
-        if fill == "next_open":
-            fills = next_open.values
-        else:
-            fills = np.where(closed_then, last_close.values, exchange.next_close().values)
-        traded[:, columns] = np.nan_to_num(fills[1:] / fills[:-1] - 1)
+        exchange = _Exchange(view, keys, calendar, currency, cutoffs)
+        fills = exchange.fills(fill)
+        traded[:, columns], known[:, columns] = (
+            np.nan_to_num(fills.values[1:] / fills.values[:-1] - 1),
+            fills.closed,
+        )
+        to_close[:, columns] = exchange.returns_to_close()
+    return Converted(traded, to_close, known)
 
-        starts = np.where(closed_then, last_close.values, next_open.values)[:-1]
-        ends = np.where(live[:, columns], last_close.values, next_open.values)[1:]
-        shut_throughout = live[1:, columns] & ~closed_then[:-1] & (next_open.closed[:-1] > cutoffs[1:, None])
-        to_close[:, columns] = np.where(shut_throughout, 0, np.nan_to_num(ends / starts - 1))
-    return traded, to_close
+
+def returns_of(view: AsOf, company: Company, currency: str, cutoffs: Times, fill: str) -> Floats | None:
+    """Return one company's returns from fill to fill, or None if its prices or rates miss a decision."""
+    exchange = _Exchange(view, [company.id], view.calendar(company.exchange), currency, cutoffs)
+    rates = RateHistory(view).fresh(company.currency, currency, cutoffs[1:])
+    fills = exchange.fills(fill).values[:, 0]
+    if not exchange.live.all() or np.isnan(rates).any() or np.isnan(fills).any():
+        return None
+    return np.asarray(fills[1:] / fills[:-1] - 1)
 
 
 def has_rate(view: AsOf, companies: Sequence[str], currency: str, moments: Times) -> Mask:
@@ -78,34 +90,60 @@ def _rates(view: AsOf, companies: Sequence[str], currency: str, moments: Times) 
 class _Exchange:
     """This finds one exchange's prices around each decision."""
 
-    def __init__(self, view: AsOf, grid: PriceGrid, currency: str, cutoffs: Times) -> None:
-        calendar, sessions = grid.calendar, slice(grid.first, grid.last + 1)
+    def __init__(
+        self, view: AsOf, companies: Sequence[str], calendar: Calendar, currency: str, cutoffs: Times
+    ) -> None:
+        first = int(calendar.last_closed(cutoffs[:1])[0]) - MAX_AGE
+        grid = price_grid(view, companies, calendar, first, ("open", "dividend_factor"))
+        sessions = slice(grid.first, grid.last + 1)
         self._view, self._grid, self._currency, self._cutoffs = view, grid, currency, cutoffs
         self._closes = calendar.closes[sessions]
         self._opens = np.array(
             [stamp(usual_open(calendar.name, day)) for day in calendar.days[sessions].tolist()]
         )
         self._rows = calendar.last_closed(cutoffs) - grid.first
-        self.closes_at_decision: Mask = self._closes[self._rows] == cutoffs
+        self.live: Mask = grid.live[self._rows]
+        self._closes_at_decision: Mask = self._closes[self._rows] == cutoffs
         self._worth = grid.factor("dividend_factor") * grid.value
         # What is left of a delisted stock is cash in the base currency, which no later rate changes.
         self._at_close = grid.carry(self._worth * self._rates(self._closes))
 
-    def last_close(self) -> _Prices:
+    def fills(self, fill: str) -> _Prices:
+        """Return the price that each decision is filled at."""
+        return self._next_open if fill == "next_open" else self._close_then_or(self._next_close())
+
+    def returns_to_close(self) -> Floats:
+        """Return the returns from the first price at or after each decision to the last close by the next one."""
+        starts = self._close_then_or(self._next_open)
+        ends = np.where(self.live, self._last_close().values, self._next_open.values)
+        shut_throughout = self.live[1:] & (starts.closed[:-1] > self._cutoffs[1:, None])
+        return np.where(shut_throughout, 0, np.nan_to_num(ends[1:] / starts.values[:-1] - 1))
+
+    def _close_then_or(self, later: _Prices) -> _Prices:
+        """Return the close of each stock whose exchange closes at the decision's moment, and else the later price."""
+        closes, then = self._last_close(), self.live & self._closes_at_decision[:, None]
+        return _Prices(
+            np.where(then, closes.values, later.values), np.where(then, closes.closed, later.closed)
+        )
+
+    def _last_close(self) -> _Prices:
         """Return each stock's last close by each decision."""
         values = self._at_close[self._rows]
         return _Prices(values, np.broadcast_to(self._closes[self._rows, None], values.shape))
 
-    def next_close(self) -> _Prices:
+    def _next_close(self) -> _Prices:
         """Return each stock's first close after each decision."""
         return self._first_bar(self._rows + 1, self._at_close)
 
-    def next_open(self) -> _Prices:
+    @cached_property
+    def _next_open(self) -> _Prices:
         """Return each stock's first open after each decision, or that session's close if the bar has no open."""
         at_open = self._worth * self._grid.spread(pl.col("open") / pl.col("close")) * self._rates(self._opens)
         # A session that is under way at the decision is missed. A coin's opens just as its last one closes.
         first = np.where(
-            self.closes_at_decision, self._rows + 1, np.searchsorted(self._opens, self._cutoffs, side="right")
+            self._closes_at_decision,
+            self._rows + 1,
+            np.searchsorted(self._opens, self._cutoffs, side="right"),
         )
         return self._first_bar(first, np.where(np.isnan(at_open), self._at_close, at_open))
 

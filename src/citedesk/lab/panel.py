@@ -9,11 +9,12 @@ import polars as pl
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
-from citedesk.lab.converted_returns import converted_returns, has_rate, in_currency
+from citedesk.lab.converted_returns import converted_returns, has_rate, in_currency, returns_of
 from citedesk.lab.membership import Membership, RateGap, describe_gap, rate_gaps, wanted, without
 from citedesk.market.asof import AsOf
-from citedesk.market.calendar import Indices, stamp
+from citedesk.market.calendar import Indices, Times, stamp
 from citedesk.market.doubts import describe_doubt
+from citedesk.market.identity import Company
 from citedesk.market.joint_calendar import JointCalendar
 from citedesk.market.prices import Floats, Mask, PriceGrid, price_grid
 from citedesk.market.schema import FEATURES, PRICES
@@ -38,6 +39,8 @@ class Panel:
     """Returns run from each decision's fill to the next one's, dividends included. The last date has none."""
     close_returns: Floats
     """These run from close to close, which is what an information coefficient is measured on."""
+    fills_known: Times | None = None
+    """Where returns are converted, this is when each decision's fill had become known, as dates × stocks."""
     currency: str | None = None
     """Both kinds of return are in this currency. It is None where nothing is converted."""
     rate_gaps: tuple[RateGap, ...] = ()
@@ -52,6 +55,11 @@ class Panel:
         """Return a grid like `grid` with these further `fields`, and with prices in `currency` if there is one."""
         grid = price_grid(self.view, self.grid.companies, self.grid.calendar, self.grid.first, fields)
         return in_currency(self.view, grid, self.currency) if self.currency else grid
+
+    def converted_returns_of(self, company: Company, fill: str) -> Floats | None:
+        """Return a benchmark's returns in `currency`, or None if its prices or rates miss a decision."""
+        assert self.currency is not None
+        return returns_of(self.view, company, self.currency, self.scores.timeline.cutoffs, fill)
 
     @property
     def live(self) -> Mask:
@@ -124,11 +132,10 @@ def build_panel(market: AsOf, options: BacktestOptions, *, one_exchange: bool = 
     fields = ("open", "dividend_factor")
     scores = score(view, companies, calendar, timeline, options, fields, converting=currency is not None)
     if currency is None:
-        returns = _own_returns(scores, sessions, options)
-    else:
-        scores.leave_out(~has_rate(view, companies, currency, timeline.cutoffs))
-        returns = converted_returns(view, scores, currency, options.fill)
-    return Panel(view, scores, sessions, *returns, currency, tuple(gaps))
+        return Panel(view, scores, sessions, *_own_returns(scores, sessions, options), rate_gaps=tuple(gaps))
+    scores.leave_out(~has_rate(view, companies, currency, timeline.cutoffs))
+    converted = converted_returns(view, scores, currency, options.fill)
+    return Panel(view, scores, sessions, *converted, currency, tuple(gaps))
 
 
 def _own_returns(scores: Scores, sessions: Indices, options: BacktestOptions) -> tuple[Floats, Floats]:

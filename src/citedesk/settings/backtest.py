@@ -53,7 +53,7 @@ class BacktestOptions(SignalOptions):
         "The currency that returns are converted to, such as EUR.",
         flag="CODE",
         default_in_words="that of the exchange with the most stocks",
-        manual="lab.md",
+        manual="several-exchanges.md",
     )
     cost_bp: float = setting(
         10, "The cost of each unit of turnover, in basis points.", flag="BP", ge=0, le=1_000

@@ -55,7 +55,9 @@ class BacktestFlow(Flow):
     ) -> Backtest:
         """Run a backtest, with its arithmetic in another thread so that the event loop stays free."""
         (options, model), progress = self._plan(), on_progress or ignore_progress
-        experiment = await asyncio.to_thread(self._prepare, options, progress, signal, weights, signals)
+        experiment = await asyncio.to_thread(
+            self._prepare, options, progress, signal, weights, signals, with_model=model is not None
+        )
         if model:
             return await self._start_with_model(experiment, model, confirm, progress)
         return await asyncio.to_thread(self._run_without_model, experiment, progress)
@@ -70,7 +72,7 @@ class BacktestFlow(Flow):
     ) -> Backtest:
         """Run a backtest with its arithmetic in this thread, where Ctrl-C reaches it."""
         (options, model), progress = self._plan(), on_progress or ignore_progress
-        experiment = self._prepare(options, progress, signal, weights, signals)
+        experiment = self._prepare(options, progress, signal, weights, signals, with_model=model is not None)
         if model:
             return wait_for(self._start_with_model(experiment, model, confirm, progress))
         return self._run_without_model(experiment, progress)
@@ -82,7 +84,7 @@ class BacktestFlow(Flow):
                 "not_resumable", f"Run {run.id} called no model. Give the command again instead."
             )
         options, model = resumed_plan(self.runtime.settings, record.settings, self.overrides)
-        experiment = await asyncio.to_thread(self._prepare, options, ignore_progress)
+        experiment = await asyncio.to_thread(self._prepare, options, ignore_progress, with_model=True)
         _check_extras(options)
         async with self._open_models(self.continuing(run.id, model), options) as models:
             run.take_up(models, self.asked_caps)
@@ -94,7 +96,7 @@ class BacktestFlow(Flow):
         from citedesk.lab.quote import Estimate
 
         options, model = self._plan()
-        panel = build_panel(self.runtime.present(), options)
+        panel = build_panel(self.runtime.present(), options, one_exchange=model is not None)
         if model:
             return await self._quote(panel, options, model, ignore_progress)
         settings = override(self.runtime.settings, {"model": self.overrides.get("model", RULES)})
@@ -105,7 +107,7 @@ class BacktestFlow(Flow):
         options, model = self._plan()
         if model is None:
             raise CitedeskError("bad_option", "A quote is for a real model. Name one with --model.")
-        panel = build_panel(self.runtime.present(), options)
+        panel = build_panel(self.runtime.present(), options, one_exchange=True)
         return await self._quote(panel, options, model, on_progress or ignore_progress)
 
     def stored_result(self, record: RunRecord) -> dict[str, Any]:
@@ -125,10 +127,12 @@ class BacktestFlow(Flow):
         signal: Strategy | None = None,
         weights: Strategy | None = None,
         signals: Mapping[str, Strategy] | None = None,
+        *,
+        with_model: bool,
     ) -> Experiment:
         own = OwnStrategies.of(signal, weights, signals)
         progress("scoring", 0)
-        panel = build_panel(self.runtime.present(), options)
+        panel = build_panel(self.runtime.present(), options, one_exchange=with_model)
         limits = self.runtime.settings.model_dump(include=set(Limits.model_fields)) | {
             "long_only": options.long_only
         }
