@@ -11,7 +11,7 @@ from typing import Any
 from citedesk.errors import CitedeskError
 from citedesk.flows.base import Flow
 from citedesk.flows.registry import FLOWS, load_flow
-from citedesk.journal.integrity import sealed_digests, tampering, without_deliveries
+from citedesk.journal.integrity import as_sealed, sealed_digests, tampering
 from citedesk.market.symbols import normalize
 from citedesk.records.base import SCHEMA_VERSION
 from citedesk.records.journal import Call, RunRecord, RunSummary
@@ -102,7 +102,7 @@ class History:
         if not problems and not Path(run).is_file():
             self._publish_late(record)
             problems += self._changed_files(record)
-        sealed = without_deliveries(record).events
+        sealed = as_sealed(record).events
         seal = sealed[-1].hash if sealed else ""
         return Verification(
             run_id=record.run_id, problems=problems, claims=claims, entries=len(record.events), seal=seal

@@ -23,17 +23,22 @@ from citedesk.records.journal import Call, DecisionSummary, Event, RunRecord, Ru
 
 _SEAL_KINDS = ("started", "resumed", "finished")
 DELIVERY_STARTED, DELIVERY_ENDED = "delivery_started", "delivery_ended"
+TRIAL_SET_ASIDE, TRIAL_RESTORED = "trial_set_aside", "trial_restored"
+_AFTER_THE_SEAL = (DELIVERY_STARTED, DELIVERY_ENDED, TRIAL_SET_ASIDE, TRIAL_RESTORED)
 
 
-def without_deliveries(record: RunRecord) -> RunRecord:
-    """Return the run as it was sealed. Its deliveries extend the chain of entries, and vouch for nothing in it."""
-    events = [event for event in record.events if event.kind not in (DELIVERY_STARTED, DELIVERY_ENDED)]
+def as_sealed(record: RunRecord) -> RunRecord:
+    """Return the run as it was sealed.
+
+    Delivering it, or setting its trials aside, extends the chain of entries and vouches for nothing in it.
+    """
+    events = [event for event in record.events if event.kind not in _AFTER_THE_SEAL]
     return record.model_copy(update={"events": events})
 
 
 def sealed_digests(record: RunRecord) -> dict[str, str]:
     """Return the latest digest of each thing that the entries vouch for."""
-    events = without_deliveries(record).events
+    events = as_sealed(record).events
     return {name: value for event in events for name, value in event.body.get("digests", {}).items()}
 
 
@@ -46,7 +51,7 @@ def tampering(record: RunRecord, calls: Iterable[Call] | None = None) -> list[st
         return ["The audit entries are missing."]
     if broken := first_broken(record.run_id, record.events):
         return [f"Audit entry {broken.number} ({broken.kind}) was changed, or one before it removed."]
-    record = without_deliveries(record)
+    record = as_sealed(record)
     seals = [event for event in record.events if event.kind in _SEAL_KINDS]
     if not seals:
         return ["The audit entries do not say how the run started."]

@@ -23,6 +23,7 @@ from citedesk.journal.questions import Questions
 from citedesk.journal.recall import Recall
 from citedesk.journal.schedules import ScheduleBook
 from citedesk.journal.spending import Spending
+from citedesk.journal.trials import TrialBook
 from citedesk.records.journal import AnyOutcome, DecisionSummary, RunRecord, RunSummary, RunWithoutCalls
 from citedesk.text.formatting import one_line
 
@@ -57,6 +58,7 @@ class Journal:
         self.spending = Spending(self._db)
         self.jobs = JobTable(self._db, self.spending)
         self.questions = Questions(self._db)
+        self.trials = TrialBook(self._db, self.audit)
 
     def start(
         self,

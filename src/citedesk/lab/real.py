@@ -10,9 +10,10 @@ import numpy as np
 
 from citedesk.evidence.memory import Lesson, lesson_facts
 from citedesk.journal.decision_cache import CachedDecision
-from citedesk.lab import verdict
+from citedesk.lab.alpha import market_of
 from citedesk.lab.batches import DESK, ONE_CALL, DecisionBatch, DeskSetup, Schedule
 from citedesk.lab.books import hold_on
+from citedesk.lab.comparisons import difference
 from citedesk.lab.losses import Losses
 from citedesk.lab.scoring import Track, annual_sharpe, performance, track
 from citedesk.market.calendar import moment_of
@@ -106,7 +107,7 @@ class Ratings:
             for name, weights in self.books(run):
                 traded = track(weights, self._panel.returns, self._options)
                 fees = np.nansum(self._costs[name][run], axis=1) / self._options.capital
-                found[name].append(replace(traded, fees=traded.fees + fees))
+                found[name].append(replace(traded, fees=traded.fees + fees).until_ruin(self._options.cost_bp))
         return found
 
     def decided(self, run_id: str, model: str, net_pct: float | None) -> Decided:
@@ -127,12 +128,12 @@ class Ratings:
         """Score the periods that were finished, beside the rule and the market."""
         options, done = self._options, self.finished
         tracks = self.tracks() | {key: others[key] for key in ("rule", "market")}
-        days = np.array(self._panel.days[:-1])
+        days, market = np.array(self._panel.days[:-1]), market_of(self._panel, options).returns
 
         def over(periods: Mask) -> dict[str, Performance]:
             enough = periods.sum() > 1
             return {
-                k: performance([t.part(periods) for t in runs], options)
+                k: performance([t.part(periods) for t in runs], options, market[periods])
                 for k, runs in tracks.items()
                 if enough
             }
@@ -142,7 +143,7 @@ class Ratings:
 
         unseen = days > cutoff if cutoff else None
         gaps = {
-            key: verdict.difference(net(DESK), net(key), options.periods_a_year, options.seed)
+            key: difference(net(DESK), net(key), options.periods_a_year, options.seed)
             for key in ("rule", ONE_CALL)
             if done.sum() > 1
         }

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from citedesk.lab.regression import regress
 from citedesk.lab.statistics import sharpe, sharpe_error
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.lab import Performance, SignalQuality
@@ -26,7 +27,27 @@ class Track:
     """Exposure is the long weight less the short."""
 
     def net(self, cost_bp: float) -> Floats:
-        """Return each period's return after fees and trading costs."""
+        """Return each period's return after fees and trading costs. The period of ruin loses all, and is the last."""
+        net, ruin = self._unbounded(cost_bp), self.ruined_at(cost_bp)
+        if ruin is not None:
+            net[ruin], net[ruin + 1 :] = -1, 0
+        return net
+
+    def ruined_at(self, cost_bp: float) -> int | None:
+        """Return the period in which wealth reached zero, if it did."""
+        ruinous = self._unbounded(cost_bp) <= -1
+        return int(ruinous.argmax()) if ruinous.any() else None
+
+    def until_ruin(self, cost_bp: float) -> "Track":
+        """Return the track with nothing held, traded, earned or paid after its ruin."""
+        ruin = self.ruined_at(cost_bp)
+        if ruin is None:
+            return self
+        alive = np.arange(len(self.gross)) <= ruin
+        series = np.maximum(self.gross, -1), self.turnover, self.fees, self.exposure
+        return Track(*(np.where(alive, values, 0.0) for values in series))
+
+    def _unbounded(self, cost_bp: float) -> Floats:
         return self.gross - self.fees - self.turnover * cost_bp / 1e4
 
     def part(self, periods: Mask) -> "Track":
@@ -37,7 +58,7 @@ class Track:
 def track(weights: Weights, returns: Weights, options: BacktestOptions) -> Track:
     """Return what the weights earned.
 
-    The book starts from cash and is never liquidated. The last date's weights earn and cost nothing.
+    The book starts from cash and is never liquidated, unless it is ruined. The last date's weights earn and cost nothing.
     """
     held = weights[:-1]
     earned = held * returns
@@ -48,7 +69,8 @@ def track(weights: Weights, returns: Weights, options: BacktestOptions) -> Track
     turnover = np.append(np.abs(held[0]).sum(), np.abs(held[1:] - before).sum(axis=1))
     short = -np.minimum(held, 0).sum(axis=1) if options.borrow_pct else np.zeros(len(held))
     borrowing = short * options.borrow_pct / 100 / options.periods_a_year
-    return Track(*(np.asarray(x, dtype=np.float64) for x in (gross, turnover, borrowing, held.sum(axis=1))))
+    series = gross, turnover, borrowing, held.sum(axis=1)
+    return Track(*(np.asarray(values, dtype=np.float64) for values in series)).until_ruin(options.cost_bp)
 
 
 def annual_sharpe(returns: Floats, options: BacktestOptions) -> float:
@@ -57,8 +79,10 @@ def annual_sharpe(returns: Floats, options: BacktestOptions) -> float:
     return sharpe(returns, ddof) * math.sqrt(options.periods_a_year)
 
 
-def performance(tracks: Sequence[Track], options: BacktestOptions) -> Performance:
-    """Return the mean over runs of each figure."""
+def performance(
+    tracks: Sequence[Track], options: BacktestOptions, market: Floats | None = None
+) -> Performance:
+    """Return the mean over runs of each figure. Alpha and beta need the market's returns in the same periods."""
     year, rows = options.periods_a_year, []
     for one in tracks:
         net = one.net(options.cost_bp)
@@ -75,9 +99,16 @@ def performance(tracks: Sequence[Track], options: BacktestOptions) -> Performanc
                 "max_drawdown_pct": 100 * (1 - wealth / np.maximum.accumulate(wealth)).max(),
             }
         )
+        if market is not None and len(net) > 2:
+            fit = regress(net, market)
+            rows[-1] |= {"alpha_pct": fit.alpha * year * 100, "alpha_t": fit.t, "beta": fit.slopes[0]}
     means = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
     earned = float(np.mean([(one.gross - one.fees).mean() for one in tracks]))
-    return Performance(**means, break_even_bp=1e4 * earned / means["turnover"] if means["turnover"] else None)
+    return Performance(
+        **means,
+        break_even_bp=1e4 * earned / means["turnover"] if means["turnover"] else None,
+        ruined=any(one.ruined_at(options.cost_bp) is not None for one in tracks),
+    )
 
 
 def return_ranks(returns: Floats, live: Mask) -> Floats:
@@ -85,14 +116,17 @@ def return_ranks(returns: Floats, live: Mask) -> Floats:
     return _centred_ranks(returns, live[:-1])
 
 
-def signal_quality(values: Floats, live: Mask, ranked_returns: Floats) -> SignalQuality:
-    """Return how well a signal's ranks foretold the returns'. A date on which every score is the same is left
-    out.
-    """
+def information_coefficients(values: Floats, live: Mask, ranked_returns: Floats) -> Floats:
+    """Return each date's rank correlation with the returns. A date on which every score is the same is left out."""
     ranks = _centred_ranks(values[:-1].round(DECIMALS), live[:-1])
     spread = np.sqrt((ranks**2).sum(axis=1) * (ranked_returns**2).sum(axis=1))
     usable = (spread > 0) & (live[:-1].sum(axis=1) > 2)
-    ics = (ranks * ranked_returns).sum(axis=1)[usable] / spread[usable]
+    return np.asarray((ranks * ranked_returns).sum(axis=1)[usable] / spread[usable])
+
+
+def signal_quality(values: Floats, live: Mask, ranked_returns: Floats) -> SignalQuality:
+    """Return how well a signal's ranks foretold the returns'."""
+    ics = information_coefficients(values, live, ranked_returns)
     return SignalQuality(
         ic=float(ics.mean()) if len(ics) else None,
         t=sharpe(ics) * math.sqrt(len(ics)) if len(ics) > 1 else None,

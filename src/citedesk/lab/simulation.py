@@ -75,7 +75,7 @@ def _track(sides: Sides, returns: Weights, options: BacktestOptions) -> Track:
             book(sides[early : stop + 1], options.long_only, np.float32), returns[early:stop], options
         )
         parts.append([values[start - early :] for values in vars(whole).values()])
-    return Track(*map(np.concatenate, zip(*parts, strict=True)))
+    return Track(*map(np.concatenate, zip(*parts, strict=True))).until_ruin(options.cost_bp)
 
 
 def _decisions(odds: Chances, live: Mask, setting: DeskSetting, options: BacktestOptions) -> Iterator[Sides]:

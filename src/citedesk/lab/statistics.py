@@ -35,7 +35,7 @@ def shape(returns: Floats) -> tuple[float, float]:
 
 
 def probabilistic_sharpe(
-    ratio: float, periods: int, skew: float, kurtosis: float, hurdle: float = 0
+    ratio: float, periods: float, skew: float, kurtosis: float, hurdle: float = 0
 ) -> float:
     """Return the chance that the true ratio is above the hurdle."""
     return _NORMAL.cdf((ratio - hurdle) * math.sqrt((periods - 1) / _dispersion(ratio, skew, kurtosis)))

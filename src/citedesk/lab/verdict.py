@@ -1,234 +1,253 @@
-"""This module says in plain words what a backtest's numbers allow one to conclude."""
+"""This module says in plain words what a backtest's numbers allow one to conclude.
+
+Each figure in a sentence is written as the tables write it.
+"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
-import numpy as np
-
-from citedesk.i18n import Phrase, store_phrases
-from citedesk.lab import statistics
-from citedesk.market.prices import Floats
+from citedesk.i18n import Phrase, restore_phrase, store_phrases
 from citedesk.present.labels import term
-from citedesk.records.lab import Confidence, Difference, ModelReport, Performance, Verdict
+from citedesk.present.verdict_tables import leak_figure, measure_name
+from citedesk.records.evidence import ANALYSTS
+from citedesk.records.lab import Confidence, Performance, Verdict
+from citedesk.records.scrutiny import LeakCheck, SetAside
 
 CONFIDENCE = 0.95
-_FEWEST_PERIODS = 30
+FEWEST_PERIODS = 30
 
 Finding = Literal["edge", "no_edge", "too_short"]
 
 
-def confidence(active: Floats, other_sharpes: Sequence[float], rivals: Floats, year: int) -> Confidence:
-    """Return how far to trust the active returns.
+@dataclass(frozen=True)
+class Case:
+    """A case is everything that a verdict on one strategy rests on."""
 
-    `other_sharpes` are the yearly ratios of the other configurations tried on this data.
-    """
-    ratio, (skew, kurtosis) = statistics.sharpe(active), statistics.shape(active)
-    tried = np.append(np.array(other_sharpes) / np.sqrt(year), ratio)
-    # Near-identical trials barely vary, yet each is another look: luck varies by 1/T at the least.
-    variance = max(float(tried.var(ddof=1)), 1 / len(active)) if len(tried) > 1 else 0.0
-    hurdle = statistics.lucky_sharpe(len(tried), variance)
-    needed = statistics.periods_needed(ratio, skew, kurtosis, hurdle, CONFIDENCE)
-    return Confidence(
-        sharpe=ratio * year**0.5,
-        configurations=len(tried),
-        hurdle_sharpe=hurdle * year**0.5,
-        probabilistic_sharpe=statistics.probabilistic_sharpe(ratio, len(active), skew, kurtosis),
-        deflated_sharpe=statistics.probabilistic_sharpe(ratio, len(active), skew, kurtosis, hurdle),
-        pbo=statistics.overfit_probability(rivals),
-        periods=len(active),
-        years=len(active) / year,
-        years_needed=None if needed is None else needed / year,
+    who: Phrase
+    result: Performance
+    certainty: Confidence
+    span: tuple[date, date] | None
+    """The result covers these dates, or the whole test."""
+    held_out: Performance | None
+    held_out_from: date | None
+    ruined_on: date | None
+    leaks: Sequence[LeakCheck]
+    set_aside: Sequence[SetAside]
+    missing_benchmark: str | None
+
+
+def name_of(subject: str) -> Phrase:
+    """Return what a sentence that starts with the subject calls it."""
+    names = {"rule": Phrase("The rule"), "fitted": Phrase("The fitted rule")}
+    return names.get(subject, Phrase("Your strategy"))
+
+
+def verdict_on(case: Case) -> Verdict:
+    """Return the verdict on one strategy, with nothing yet about the desk."""
+    finding, sentences = _finding(case)
+    text, warnings = Phrase.joined(" ", sentences), list(_warnings(case))
+    return Verdict(
+        finding=finding,
+        likely_leak=bool(case.leaks),
+        text=text,
+        desk="",
+        warnings=[*warnings],
+        phrases=store_phrases([text, *warnings]),
     )
 
 
-def difference(one: Floats, other: Floats, year: int, seed: int) -> Difference:
-    """Return by how much one strategy's returns beat the other's in a year, with the 95% interval."""
-    low, high = statistics.mean_interval(one - other, seed)
-    return Difference(
-        net_pct=float((one - other).mean()) * year * 100, low_pct=low * year * 100, high_pct=high * year * 100
+def completed(verdict: Verdict, *, more: Phrase | None, desk: Phrase, warnings: Sequence[Phrase]) -> Verdict:
+    """Add to a verdict a further sentence, what is said of the desk, and further warnings."""
+    text, *earlier = (restore_phrase(said, verdict.phrases) for said in (verdict.text, *verdict.warnings))
+    if more:
+        text = Phrase.joined(" ", [text, more])
+    return Verdict(
+        finding=verdict.finding,
+        likely_leak=verdict.likely_leak,
+        text=text,
+        desk=desk,
+        warnings=[*earlier, *warnings],
+        phrases=store_phrases([text, desk, *earlier, *warnings]),
     )
 
 
-def judge(
-    subject: str,
-    result: Performance,
-    certainty: Confidence,
-    held_out: Performance | None,
-    desk: Difference,
-    departed: int,
-    warnings: Sequence[Phrase] = (),
-) -> Verdict:
-    """Return the verdict on a strategy and on the simulated desk.
-
-    `departed` counts the delisted stocks, and `warnings` are about the data that was tested.
-    """
-    too_short = certainty.years < 1 or certainty.periods < _FEWEST_PERIODS
-    finding, sentences = _finding(subject, result, certainty, held_out, too_short=too_short)
-    text = Phrase.joined(" ", sentences)
-    about_desk = Phrase(
-        "The simulated desk {compares} the rule: {net:+.1f} points a year "
-        "(95% interval {low:+.1f} to {high:+.1f}), before the cost of its model calls.",
-        compares=_comparing_verb(desk, too_short=too_short),
-        net=desk.net_pct,
-        low=desk.low_pct,
-        high=desk.high_pct,
-    )
+def data_warnings(ruined: Sequence[str], departed: int) -> Iterator[Phrase]:
+    """Yield warnings about the other strategies that were ruined, and the `departed` stocks that were delisted."""
+    if ruined:
+        yield Phrase(
+            "Ruined, and earning nothing afterwards: {strategies}.",
+            strategies=Phrase.joined(", ", map(term, ruined)),
+        )
     if departed:
-        survivorship = Phrase(
+        yield Phrase(
             "Survivorship: {count} of these stocks stop trading in the test. Check that the data omits no others.",
             count=departed,
         )
     else:
-        survivorship = Phrase(
+        yield Phrase(
             "Survivorship: every stock lasts to the end. A list picked with hindsight flatters buying."
         )
-    return Verdict(
-        finding=finding,
-        text=text,
-        desk=about_desk,
-        warnings=[*warnings, survivorship],
-        phrases=store_phrases([text, about_desk, *warnings, survivorship]),
-    )
 
 
-def _finding(
-    subject: str, result: Performance, certainty: Confidence, held_out: Performance | None, *, too_short: bool
-) -> tuple[Finding, list[Phrase]]:
+def _finding(case: Case) -> tuple[Finding, list[Phrase]]:
     """Return whether the strategy has an edge, and the sentences that say why."""
-    who = Phrase("The rule") if subject == "rule" else Phrase("Your strategy")
-    earned = Phrase(
-        "{who} nets {net:+.1f}% a year, with a Sharpe of {sharpe:.2f} ± {error:.2f}.",
-        who=who,
-        net=result.net_pct,
-        sharpe=result.sharpe_net,
-        error=result.sharpe_se,
-    )
+    result, certainty, earned = case.result, case.certainty, _earned(case)
+    if case.leaks:
+        return "no_edge", [Phrase("Likely leak, not an edge."), *_leak(case.leaks[0]), *_ruin(case)]
+    if case.ruined_on:
+        return "no_edge", [Phrase("No edge."), *_ruin(case)]
+    if not result.turnover and not result.net_pct:
+        if case.span:
+            idle = Phrase(
+                "{who} took no position from {start} to {end}, so the record is too short to tell.",
+                who=case.who,
+                start=case.span[0],
+                end=case.span[1],
+            )
+            return "too_short", [idle]
+        return "too_short", [
+            Phrase("{who} never took a position, so the record is too short to tell.", who=case.who)
+        ]
+    if certainty.years < 1 or certainty.periods < FEWEST_PERIODS:
+        return "too_short", [
+            Phrase("The record is too short to tell: {count} periods.", count=certainty.periods),
+            earned,
+        ]
+    if result.net_pct <= 0:
+        return "no_edge", [Phrase("No edge after costs."), earned]
+    return _finding_on_alpha(case, [earned, _alpha(result)])
+
+
+def _finding_on_alpha(case: Case, figures: list[Phrase]) -> tuple[Finding, list[Phrase]]:
+    """Judge a strategy that made money over a record of some length."""
+    certainty = case.certainty
     tried = Phrase.plural(
         "{count} configuration tried on this data",
         "{count} configurations tried on this data",
         certainty.configurations,
     )
-    if not result.turnover:
-        return "too_short", [
-            Phrase("{who} never took a position, so the record is too short to tell.", who=who)
-        ]
-    if too_short:
-        return "too_short", [
-            Phrase("The record is too short to tell: {count} periods.", count=certainty.periods),
-            earned,
-        ]
-    if certainty.sharpe <= 0 or result.net_pct <= 0:
-        sentences = [Phrase("No edge after costs."), earned]
-        if result.net_pct > 0:
-            sentences.append(Phrase("That is no more than its share of the market's return."))
-        return "no_edge", sentences
+    if certainty.sharpe <= 0:
+        return "no_edge", [Phrase("No edge beyond its beta to the market."), *figures]
     if certainty.years_needed is None:
-        return "no_edge", [Phrase("No edge beyond what luck gives with {tried}.", tried=tried), earned]
+        return "no_edge", [Phrase("No edge beyond what luck gives with {tried}.", tried=tried), *figures]
+    too_short = Phrase("The record is too short to tell.")
     if certainty.deflated_sharpe < CONFIDENCE:
-        if certainty.years_needed < 100:
-            needed = Phrase("{years:.0f} years", years=certainty.years_needed)
-        else:
-            needed = Phrase("over a century")
-        wait = Phrase(
-            "Telling that from luck takes {needed}, and this has {years:.1f}.",
-            needed=needed,
-            years=certainty.years,
+        return "too_short", [too_short, *figures, _wait(certainty.years_needed, certainty.years)]
+    assert certainty.strict_deflated_sharpe is not None
+    if certainty.strict_deflated_sharpe < CONFIDENCE:
+        strict = Phrase(
+            "On the strict test, against its own stocks with a beta that may change, the alpha is {alpha:+z.2f}% "
+            "and the deflated Sharpe only {chance:.1%}.",
+            alpha=certainty.strict_alpha_pct,
+            chance=certainty.strict_deflated_sharpe,
         )
-        return "too_short", [Phrase("The record is too short to tell."), earned, wait]
-    if held_out and held_out.net_pct <= 0:
-        faded = Phrase(
-            "No edge that lasts: it netted {net:+.1f}% a year when held out.", net=held_out.net_pct
+        if certainty.strict_deflated_sharpe <= 0.5:
+            return "no_edge", [Phrase("No edge beyond its beta to the market."), *figures, strict]
+        return "too_short", [too_short, *figures, strict]
+    held_out = []
+    if case.held_out:
+        held_out.append(
+            Phrase(
+                "Held out from {day}, it nets {net:+z.2f}% a year.",
+                day=case.held_out_from,
+                net=case.held_out.net_pct,
+            )
         )
-        return "no_edge", [faded, earned]
+        if case.held_out.net_pct <= 0:
+            return "no_edge", [Phrase("No edge that lasts."), *figures, *held_out]
     edge = Phrase(
         "There is an edge after costs, at {level:.0%} confidence with {tried}.", level=CONFIDENCE, tried=tried
     )
-    return "edge", [edge, earned]
+    return "edge", [edge, *figures, *held_out, *_rests_on_set_aside(certainty)]
 
 
-def _comparing_verb(gap: Difference, *, too_short: bool) -> Phrase:
-    """Return how one strategy stands to another. A difference counts only if its interval leaves out zero."""
-    if too_short or gap.low_pct <= 0 <= gap.high_pct:
-        return Phrase("cannot be told from")
-    return Phrase("beats") if gap.net_pct > 0 else Phrase("trails")
-
-
-def with_model(verdict: Verdict, model: ModelReport, year: int) -> Verdict:
-    """Add what a real model's part of the backtest shows. `year` is the number of periods in one."""
-    text, warnings = _model_finding(model, year), list(_model_warnings(model))
-    return Verdict(
-        finding=verdict.finding,
-        text=verdict.text,
-        desk=verdict.desk,
-        model=text,
-        warnings=[*warnings, *verdict.warnings],
-        phrases=[*verdict.phrases, *store_phrases([text, *warnings])],
+def _earned(case: Case) -> Phrase:
+    figures = {"net": case.result.net_pct, "sharpe": case.result.sharpe_net, "error": case.result.sharpe_se}
+    if case.span is None:
+        return Phrase(
+            "{who} nets {net:+z.2f}% a year, with a Sharpe of {sharpe:z.2f} ± {error:.2f}.",
+            who=case.who,
+            **figures,
+        )
+    return Phrase(
+        "{who} nets {net:+z.2f}% a year from {start} to {end}, with a Sharpe of {sharpe:z.2f} ± {error:.2f}.",
+        who=case.who,
+        start=case.span[0],
+        end=case.span[1],
+        **figures,
     )
 
 
-def _model_finding(model: ModelReport, year: int) -> Phrase | None:
-    desk = model.rows[0]
-    if not desk.buys + desk.holds + desk.sells:
-        return None
-    too_short = model.periods < max(year, _FEWEST_PERIODS)
-    rivals = {"rule": Phrase("the rule"), "model_one_call": Phrase("one call to the same model")}
-    comparisons = []
-    for key, rival in rivals.items():
-        if gap := model.desk_minus.get(key):
-            comparison = Phrase(
-                "{compares} {rival} ({net:+.1f} points a year, {low:+.1f} to {high:+.1f})",
-                compares=_comparing_verb(gap, too_short=too_short),
-                rival=rival,
-                net=gap.net_pct,
-                low=gap.low_pct,
-                high=gap.high_pct,
-            )
-            comparisons.append(comparison)
-    if not comparisons:
-        return None
-    compared = comparisons[0]
-    for another in comparisons[1:]:
-        compared = Phrase("{one}, and {another}", one=compared, another=another)
-    return Phrase("The desk on {model} {compared}.", model=model.name, compared=compared)
+def _alpha(result: Performance) -> Phrase:
+    return Phrase(
+        "Of that, {alpha:+z.2f}% is alpha, left after a beta of {beta:z.2f}.",
+        alpha=result.alpha_pct,
+        beta=result.beta,
+    )
 
 
-def _model_warnings(model: ModelReport) -> Iterator[Phrase]:
-    if model.periods < model.periods_planned:
+def _wait(needed: float, years: float) -> Phrase:
+    if f"{needed:.1f}" == f"{years:.1f}":
+        return Phrase("Telling that from luck takes a little more than these {years:.1f} years.", years=years)
+    wait = Phrase("{years:.1f} years", years=needed) if needed < 100 else Phrase("over a century")
+    return Phrase(
+        "Telling that from luck takes {needed}, and this has {years:.1f}.", needed=wait, years=years
+    )
+
+
+def _ruin(case: Case) -> Iterator[Phrase]:
+    if case.ruined_on:
         yield Phrase(
-            "The model finished only {finished} of {planned} periods.",
-            finished=model.periods,
-            planned=model.periods_planned,
+            "{who} lost everything by {day}, and earns and loses nothing after that.",
+            who=case.who,
+            day=case.ruined_on,
         )
-    for row in model.rows:
-        if row.abandoned:
-            yield Phrase(
-                "{strategy}: {abandoned:,} of {total:,} decisions were abandoned, and hold no position.",
-                strategy=term(row.strategy),
-                abandoned=row.abandoned,
-                total=row.buys + row.holds + row.sells + row.abandoned + row.lost,
-            )
-        if row.lost or row.short_of_a_role:
-            yield Phrase(
-                "{strategy}: {lost:,} of {total:,} decisions were lost to the provider, and {short:,} more "
-                "lacked a role. They are not kept, so the same command asks for them again.",
-                strategy=term(row.strategy),
-                lost=row.lost,
-                short=row.short_of_a_role,
-                total=row.buys + row.holds + row.sells + row.abandoned + row.lost,
-            )
-    if any(row.abandoned for row in model.rows):
-        yield Phrase("To ask for those again, add --retry-abandoned.")
-    if model.rows[0].cost_usd is None:
-        yield Phrase("The model's price is unknown, so its cost is left out. Give it under [prices].")
-    if model.periods_remembered is None:
+
+
+def _leak(check: LeakCheck) -> Iterator[Phrase]:
+    yield Phrase(
+        "Over the whole test, the {measure} of {name} is {value}, and over {limit} is too good to be true.",
+        measure=measure_name(check),
+        name=term(check.of),
+        value=leak_figure(check, check.value),
+        limit=leak_figure(check, check.limit),
+    )
+    if check.vanishes:
         yield Phrase(
-            "Hindsight: the model may remember these dates. Give its --training-cutoff, or try --blind."
+            "Delayed by one period, it falls to {delayed}.", delayed=leak_figure(check, check.delayed)
         )
-    elif model.periods_remembered:
+    if check.of in ANALYSTS:
         yield Phrase(
-            "Hindsight: {remembered} of {periods} periods are before its training cutoff, {day}. "
-            "The model may remember how they turned out.",
-            remembered=model.periods_remembered,
-            periods=model.periods,
-            day=model.training_cutoff,
+            "Check that the stories, posts, statements and features are not dated before they were known."
+        )
+    else:
+        yield Phrase(
+            "Check that each row uses only what was known at its date's close: look for a negative shift, a centred "
+            "window, a figure dated by its period instead of its release, or a model fitted on the whole sample."
+        )
+
+
+def _rests_on_set_aside(certainty: Confidence) -> Iterator[Phrase]:
+    if certainty.deflated_with_set_aside is not None and certainty.deflated_with_set_aside < CONFIDENCE:
+        yield Phrase(
+            "It is an edge only because trials were set aside: with them, the deflated Sharpe is {chance:.1%}.",
+            chance=certainty.deflated_with_set_aside,
+        )
+
+
+def _warnings(case: Case) -> Iterator[Phrase]:
+    for note in case.set_aside:
+        yield Phrase.plural(
+            "Set aside: {count:,} trial on this data, in run {run}. The reason given: {reason}",
+            "Set aside: {count:,} trials on this data, in run {run}. The reason given: {reason}",
+            note.trials,
+            run=note.run_id,
+            reason=note.reason,
+        )
+    if case.missing_benchmark:
+        yield Phrase(
+            "The benchmark {ticker} lacks prices for part of the test, so beta is to the universe.",
+            ticker=case.missing_benchmark,
         )

@@ -7,6 +7,9 @@ from citedesk.present.cells import Table as Table
 from citedesk.present.cells import before_and_after_row, cell, count_cell, range_cell
 from citedesk.present.labels import term
 from citedesk.present.model_tables import model_tables
+from citedesk.present.study_tables import study_tables
+from citedesk.present.verdict_tables import confidence_table, verdict_tables
+from citedesk.present.verdict_tables import set_aside_table as set_aside_table
 from citedesk.records.lab import Backtest, Holdout, Performance, Quote
 
 
@@ -35,11 +38,13 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
     traded = {name: performance for name, performance in result.strategies.items() if performance.turnover}
     tables = {
         "strategies": _strategies_table(result, traded),
+        **verdict_tables(result),
         "signals": _signals_table(result),
+        **study_tables(result.studies),
         "rounds": _rounds_table(result),
         "hits": _hit_rates_table(result),
         "costs": _costs_table(result, list(traded)),
-        "confidence": _confidence_table(result),
+        "confidence": confidence_table(result.confidence, result.subject, result.tested),
     }
     if result.holdout:
         tables["holdout"] = _holdout_table(result.holdout, list(traded))
@@ -58,6 +63,15 @@ def _strategies_table(result: Backtest, traded: dict[str, Performance]) -> Table
             runs=desk.runs,
         )
     ]
+    if result.tested:
+        notes.append(Phrase("This table covers the whole test."))
+    if ruined := [term(name) for name, earned in traded.items() if earned.ruined]:
+        notes.append(
+            Phrase(
+                "Ruined, and earning nothing afterwards: {strategies}.",
+                strategies=Phrase.joined(", ", ruined),
+            )
+        )
     if idle := [term(name) for name in result.strategies if name not in traded]:
         notes.append(Phrase("Never traded: {strategies}.", strategies=Phrase.joined(", ", idle)))
     for name, rule in result.parameters.items():
@@ -153,21 +167,6 @@ def _costs_table(result: Backtest, strategies: list[str]) -> Table:
     costs = [Phrase("{cost} bp", cost=cost) for cost in result.costs["rule"]]
     rows = [[term(name), *(cell(net, ".1f") for net in result.costs[name].values())] for name in strategies]
     return Table(Phrase("Net % a year, by cost"), [Phrase("strategy"), *costs], rows)
-
-
-def _confidence_table(result: Backtest) -> Table:
-    confidence = result.confidence
-    rows = [
-        [Phrase("Sharpe beyond its share of the market"), cell(confidence.sharpe)],
-        [Phrase("Configurations tried on this data"), str(confidence.configurations)],
-        [Phrase("Sharpe that luck would give the best of them"), cell(confidence.hurdle_sharpe)],
-        [Phrase("Deflated Sharpe (chance of beating that)"), cell(confidence.deflated_sharpe, ".1%")],
-        [Phrase("Chance that picking the best strategy overfits (PBO)"), cell(confidence.pbo, ".1%")],
-        [Phrase("Years of record needed"), cell(confidence.years_needed, ",.1f")],
-        [Phrase("Years of record"), cell(confidence.years, ".1f")],
-    ]
-    title = Phrase("How sure: {strategy}", strategy=term(result.subject))
-    return Table(title, [Phrase("measure"), Phrase("value")], rows)
 
 
 def _holdout_table(holdout: Holdout, strategies: list[str]) -> Table:

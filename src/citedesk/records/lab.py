@@ -6,10 +6,11 @@ Names that end in `_pct` are in percent a year, except for the drawdown.
 from collections.abc import Callable
 from datetime import date
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 import polars as pl
-from pydantic import PrivateAttr
+from pydantic import Field, PrivateAttr
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import StoredPhrase
@@ -17,6 +18,7 @@ from citedesk.records.base import Record
 from citedesk.records.fitted import Fit
 from citedesk.records.note import Depth
 from citedesk.records.runs import Analysis, Failure, Outcome, Usage
+from citedesk.records.scrutiny import Factors, LeakCheck, SetAside
 from citedesk.records.signal_study import SignalStudy
 
 
@@ -44,6 +46,12 @@ class Performance(Record):
     max_drawdown_pct: float
     break_even_bp: float | None
     """At this trading cost, in basis points, the strategy nets nothing."""
+    alpha_pct: float | None = None
+    """This is the net return that is left after the strategy's beta to the market."""
+    alpha_t: float | None = None
+    beta: float | None = None
+    ruined: bool = False
+    """Its wealth reached zero, in one run at least. It earns and loses nothing after that."""
 
 
 class DeskRow(Record):
@@ -73,7 +81,7 @@ class HitRate(Record):
 class Confidence(Record):
     """This says how far a backtest's result can be trusted.
 
-    It is about the subject's net returns beyond its share of the market's, before any held-out period.
+    It is about the subject's net returns after its beta to the market, before any held-out period.
     """
 
     sharpe: float
@@ -86,6 +94,15 @@ class Confidence(Record):
     periods: int
     years: float
     years_needed: float | None
+    benchmark: str | None = None
+    """Beta is to this symbol, or without one to the universe's equal-weighted return."""
+    strict_alpha_pct: float | None = None
+    """This is the alpha against the universe itself, with a beta that may change. An edge passes this test too."""
+    strict_deflated_sharpe: float | None = None
+    leaks_left_out: int = 0
+    """This many earlier trials were likely leaks, and are not among the configurations."""
+    deflated_with_set_aside: float | None = None
+    """This is the lower of the two deflated Sharpes, had no trial been set aside."""
 
 
 class Difference(Record):
@@ -104,10 +121,20 @@ class Holdout(Record):
     after: dict[str, Performance]
 
 
+class JudgedPeriod(Record):
+    """This gives the performance over the dates that the verdict rests on, where those are not the whole test."""
+
+    start: date
+    end: date
+    strategies: dict[str, Performance]
+
+
 class Verdict(Record):
     """The verdict says in words whether a backtest found an edge."""
 
     finding: Literal["edge", "no_edge", "too_short"]
+    likely_leak: bool = False
+    """The result is too good to be true. Its finding is then `no_edge`."""
     text: str
     desk: str
     model: str | None = None
@@ -125,6 +152,12 @@ class Trial(Record):
     start: date
     end: date
     tickers: list[str]
+    count: int = 1
+    """It was chosen from this many settings, and counts as that many trials."""
+    leak: bool = False
+    run_id: str | None = Field(default=None, exclude=True)
+    set_aside: SetAside | None = Field(default=None, exclude=True)
+    """This and the run's id are not stored with the trial. They are added when it is read from the journal."""
 
     def overlaps(self, other: "Trial") -> bool:
         """Say whether the two trials share some dates and some stocks."""
@@ -251,7 +284,7 @@ class Backtest(Record):
     delisted: int
     made_up: bool
     subject: str
-    """The verdict is about this strategy, which is `rule`, or `custom` for the user's own."""
+    """The verdict is about this strategy, which is `rule`, `fitted`, or `custom` for the user's own."""
     verdict: Verdict
     signals: dict[str, SignalQuality]
     strategies: dict[str, Performance]
@@ -265,6 +298,13 @@ class Backtest(Record):
     confidence: Confidence
     desk_minus_rule: Difference
     holdout: Holdout | None
+    tested: JudgedPeriod | None = None
+    fitted_minus_rule: Difference | None = None
+    """This covers the dates that the verdict rests on."""
+    factors: Factors | None = None
+    leak_checks: list[LeakCheck] = []
+    set_aside: list[SetAside] = []
+    """These runs tried the same data, and were set aside before this one."""
     fit: Fit | None = None
     """This is there if the backtest has a `fitted` strategy."""
     studies: dict[str, SignalStudy] = {}
@@ -284,6 +324,11 @@ class Backtest(Record):
     def weights(self) -> pl.DataFrame:
         """Return `date`, `strategy`, `ticker` and `weight`, for every position."""
         return self._table("weights")
+
+    def table(self, name: str = "strategies") -> pl.DataFrame:
+        """Return one of the report's tables as a frame of unrounded numbers. A wrong name lists the right ones."""
+        frame: pl.DataFrame = resolve_name("citedesk.present.backtest_frames:backtest_frame")(self, name)
+        return frame
 
     def _table(self, name: str) -> pl.DataFrame:
         if name in self._tables:

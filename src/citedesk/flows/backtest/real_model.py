@@ -13,9 +13,9 @@ from citedesk.flows.backtest.batch_work import BatchExecutor, BatchResult, work_
 from citedesk.i18n import Phrase
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.batches import DESK, DecisionBatch, DeskSetup, Schedule
+from citedesk.lab.comparisons import with_model
 from citedesk.lab.past_drafts import PastDrafts
 from citedesk.lab.real import Ratings
-from citedesk.lab.verdict import with_model
 from citedesk.models.cutoffs import training_cutoff
 from citedesk.records.lab import Backtest, Decided, Quote
 from citedesk.records.runs import Failure, OnProgress, OnShare, Progress, Usage
@@ -143,7 +143,9 @@ def with_model_results(
     """Add the model's part to a result. Also return what later backtests will compare themselves with."""
     settings = run.models.settings
     report = ratings.report(settings.model, experiment.tracks, training_cutoff(settings), earlier)
-    verdict = with_model(result.verdict, report, experiment.options.periods_a_year)
+    verdict = with_model(
+        result.verdict, report, experiment.options.periods_a_year, in_parts=result.tested is not None
+    )
     changes = run.ending.fields() | {"usage": run.usage, "model": report, "verdict": verdict}
     whole = result.strategies.get(DESK)
     return result.model_copy(update=changes), ratings.decided(
