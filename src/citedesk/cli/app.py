@@ -34,6 +34,7 @@ from citedesk.cli import (
     schedule,
     screening,
     search,
+    trials,
     watchlists,
     web,
 )
@@ -73,6 +74,7 @@ app.command()(checking.leaktest)
 app.command()(reading.extract)
 app.command()(reading.tone)
 app.command()(lab.backtest)
+app.add_typer(trials.app, name="trials")
 app.command()(lab.sample)
 app.command()(agents.mcp)
 app.command()(agents.chat)

@@ -187,7 +187,8 @@ class Experiment:
         # An earlier holder of a reused symbol keeps its id, which tells the two apart.
         tickers = pl.Series([view.symbol(c) if view.find(view.symbol(c)) is c else c.id for c in companies])
         for name, weights in self.books():
-            row, column = np.nonzero(weights)
+            ruin = self.tracks[name][0].ruined_at(self.options.cost_bp)
+            row, column = np.nonzero(weights if ruin is None else weights[: ruin + 1])
             held = {"ticker": tickers.gather(column), "weight": weights[row, column]}
             frames.append(
                 pl.DataFrame(

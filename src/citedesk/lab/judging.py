@@ -10,7 +10,7 @@ import numpy as np
 from citedesk.i18n import Phrase
 from citedesk.lab import statistics
 from citedesk.lab.alpha import market_of, strict_alpha
-from citedesk.lab.leaks import OwnInputs, check_inputs, check_sharpe
+from citedesk.lab.leaks import OwnInputs, check_built_in, check_inputs, check_sharpe
 from citedesk.lab.panel import Panel
 from citedesk.lab.regression import Regression, regress
 from citedesk.lab.scoring import Track, performance
@@ -35,7 +35,7 @@ class Judgement:
     leak_checks: list[LeakCheck]
 
 
-def tested_periods(panel: Panel, options: BacktestOptions, first_traded: date | None = None) -> Mask:
+def judged_periods(panel: Panel, options: BacktestOptions, first_traded: date | None = None) -> Mask:
     """Mark the periods that a verdict rests on: from `first_traded`, up to any that are held out.
 
     If that leaves fewer than two, the strategy has no record yet, and the periods before it traded stand in.
@@ -47,15 +47,16 @@ def tested_periods(panel: Panel, options: BacktestOptions, first_traded: date | 
 
 
 def leak_checks(
-    track: Track, panel: Panel, options: BacktestOptions, inputs: OwnInputs | None, subject: str = "custom"
+    track: Track, panel: Panel, options: BacktestOptions, inputs: OwnInputs | None, subject: str
 ) -> list[LeakCheck]:
-    """Return the checks of a track that rests on a user's own signals or weights. Any other needs none."""
+    """Return the checks of a track, and of the user's own signals or weights if it rests on any."""
+    checks = list(check_built_in(panel, options)) if subject in ("rule", "fitted") else []
     if not inputs:
-        return []
+        return checks
     market = market_of(panel, options)
     gross = regress(track.gross, market.universe)
     overall = check_sharpe(subject, gross.sharpe, len(track.gross), float(market.stocks.mean()), options)
-    return [*check_inputs(inputs, panel, options), overall]
+    return [*checks, *check_inputs(inputs, panel, options), overall]
 
 
 def trial_of_track(
@@ -63,14 +64,14 @@ def trial_of_track(
     panel: Panel,
     options: BacktestOptions,
     *,
+    subject: str = "rule",
     first_traded: date | None = None,
     settings_tried: int = 1,
     inputs: OwnInputs | None = None,
-    checks: Sequence[LeakCheck] = (),
 ) -> Trial:
-    """Return what the journal keeps of a track. `checks` are leak checks that were made already."""
+    """Return what the journal keeps of a track. The arguments are those of `judge_track`."""
     periods, market, days = (
-        tested_periods(panel, options, first_traded),
+        judged_periods(panel, options, first_traded),
         market_of(panel, options),
         panel.days,
     )
@@ -84,7 +85,7 @@ def trial_of_track(
         end=days[-1],
         tickers=list(panel.grid.companies),
         count=max(settings_tried, 1),
-        leak=any(check.flagged for check in (*checks, *leak_checks(track, panel, options, inputs))),
+        leak=any(check.flagged for check in leak_checks(track, panel, options, inputs, subject)),
     )
 
 
@@ -98,7 +99,6 @@ def judge_track(
     first_traded: date | None = None,
     settings_tried: int = 1,
     inputs: OwnInputs | None = None,
-    checks: Sequence[LeakCheck] = (),
     rivals: Floats | None = None,
     who: Phrase | None = None,
 ) -> Judgement:
@@ -113,18 +113,23 @@ def judge_track(
         first_traded: Decisions before this one are left out.
         settings_tried: The strategy was chosen from this many settings, which are not among the `others`.
         inputs: A user's own signals or weights, which are checked for leaks.
-        checks: Leak checks that were made already.
         rivals: The net returns of what the strategy was chosen from, as periods × strategies, for the PBO.
         who: What the sentences call the strategy.
     """
     periods, market, days = (
-        tested_periods(panel, options, first_traded),
+        judged_periods(panel, options, first_traded),
         market_of(panel, options),
         panel.days,
     )
-    checks = [*checks, *leak_checks(track, panel, options, inputs, subject)]
+    checks = leak_checks(track, panel, options, inputs, subject)
     trial = trial_of_track(
-        track, panel, options, first_traded=first_traded, settings_tried=settings_tried, checks=checks
+        track,
+        panel,
+        options,
+        subject=subject,
+        first_traded=first_traded,
+        settings_tried=settings_tried,
+        inputs=inputs,
     )
     search, year = search_behind(trial, others), options.periods_a_year
     net = track.net(options.cost_bp)[periods]

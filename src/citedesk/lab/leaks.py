@@ -8,14 +8,16 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from citedesk.lab.books import signal_sides
 from citedesk.lab.panel import Panel
-from citedesk.lab.scoring import information_coefficients, return_ranks
+from citedesk.lab.scoring import information_coefficients, return_ranks, signal_quality
 from citedesk.lab.statistics import sharpe, sharpe_error
 from citedesk.market.prices import Floats
+from citedesk.records.evidence import ANALYSTS
 from citedesk.records.lab import SignalQuality
 from citedesk.records.scrutiny import LeakCheck, LeakMeasure
 from citedesk.settings.backtest import BacktestOptions
@@ -48,18 +50,34 @@ class OwnInputs:
         return bool(self.signals) or self.weights is not None
 
 
+@dataclass
+class _Measured:
+    """This keeps what was measured on a panel, which every point of a sweep would measure again."""
+
+    built_in: dict[str, SignalQuality] = field(default_factory=dict)
+    own: dict[str, tuple[Floats, list[LeakCheck]]] = field(default_factory=dict)
+
+
+_MEASURED: WeakKeyDictionary[Panel, _Measured] = WeakKeyDictionary()
+
+
+def built_in_qualities(panel: Panel) -> dict[str, SignalQuality]:
+    """Return how well each analyst's score foretold returns."""
+    known = _MEASURED.setdefault(panel, _Measured()).built_in
+    if not known:
+        ranked = return_ranks(panel.close_returns, panel.live)
+        for place, name in enumerate(ANALYSTS):
+            known[name] = signal_quality(np.nan_to_num(panel.scores.values[..., place]), panel.live, ranked)
+    return dict(known)
+
+
 def check_inputs(inputs: OwnInputs, panel: Panel, options: BacktestOptions) -> list[LeakCheck]:
     """Measure how well a user's signals and weights foretold returns, as given and a period late."""
-    checks: list[LeakCheck] = []
-    ranked = return_ranks(panel.close_returns, panel.live) if inputs.signals else None
+    known, checks = _MEASURED.setdefault(panel, _Measured()).own, list[LeakCheck]()
     for name, signal in inputs.signals.items():
-        assert ranked is not None
-        now, late = (
-            information_coefficients(values, panel.live, ranked)
-            for values in (np.nan_to_num(signal), _delayed(np.nan_to_num(signal)))
-        )
-        checks += _check(name, "ic", now, late, _LIMITS[options.every], options)
-        checks += _check_book(name, signal_sides(signal).astype(np.float64), panel, options)
+        if name not in known or known[name][0] is not signal:
+            known[name] = signal, list(_check_signal(name, signal, panel, options))
+        checks += known[name][1]
     if inputs.weights is not None:
         checks += _check_book("custom", np.nan_to_num(inputs.weights), panel, options)
     return checks
@@ -82,10 +100,10 @@ def check_sharpe(name: str, ratio: float, periods: int, stocks: float, options: 
     )
 
 
-def check_built_in(qualities: Mapping[str, SignalQuality]) -> Iterator[LeakCheck]:
+def check_built_in(panel: Panel, options: BacktestOptions) -> Iterator[LeakCheck]:
     """Yield a check for each built-in signal that is so good that its data must be dated too early."""
-    for name, quality in qualities.items():
-        if quality.ic is None or quality.dates < _FEWEST_PERIODS:
+    for name, quality in built_in_qualities(panel).items():
+        if name not in options.analysts or quality.ic is None or quality.dates < _FEWEST_PERIODS:
             continue
         error = abs(quality.ic / quality.t) if quality.t else 0.0
         if _clearly_above(quality.ic, error, _BUILT_IN_LIMIT):
@@ -99,6 +117,13 @@ def check_built_in(qualities: Mapping[str, SignalQuality]) -> Iterator[LeakCheck
                 vanishes=False,
                 flagged=True,
             )
+
+
+def _check_signal(name: str, signal: Floats, panel: Panel, options: BacktestOptions) -> Iterator[LeakCheck]:
+    ranked, values = return_ranks(panel.close_returns, panel.live), np.nan_to_num(signal)
+    now, late = (information_coefficients(one, panel.live, ranked) for one in (values, _delayed(values)))
+    yield from _check(name, "ic", now, late, _LIMITS[options.every], options)
+    yield from _check_book(name, signal_sides(signal).astype(np.float64), panel, options)
 
 
 def _check_book(name: str, weights: Floats, panel: Panel, options: BacktestOptions) -> Iterator[LeakCheck]:

@@ -1,28 +1,27 @@
 """This module reports what can be concluded from an experiment."""
 
 from collections.abc import Iterator, Sequence
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from citedesk.i18n import Phrase
 from citedesk.lab.alpha import market_of
-from citedesk.lab.backtest import CUSTOM, DESK, UNFILTERED, Experiment
+from citedesk.lab.backtest import DESK, UNFILTERED, Experiment
 from citedesk.lab.baselines import TIMING_RULES
 from citedesk.lab.books import rule_sides
 from citedesk.lab.comparisons import about_the_desk, about_the_fit, difference
 from citedesk.lab.factors import loadings
-from citedesk.lab.judging import Judgement, judge_track, span_of, tested_periods, trial_of_track
-from citedesk.lab.leaks import OwnInputs, check_built_in
+from citedesk.lab.judging import judged_periods, span_of
+from citedesk.lab.leaks import OwnInputs, built_in_qualities, check_inputs
 from citedesk.lab.left_out import left_out
 from citedesk.lab.odds import DeskSetting
 from citedesk.lab.scoring import Track, annual_sharpe, performance, return_ranks, signal_quality, track
 from citedesk.lab.signal_studies import study_signals
 from citedesk.lab.simulation import calls_a_decision, read_once
+from citedesk.lab.subject import first_judged, judge
+from citedesk.lab.subject import trial_of as trial_of
 from citedesk.lab.verdict import completed, data_warnings
-from citedesk.market.prices import Floats, Mask
+from citedesk.market.prices import Mask
 from citedesk.records.evidence import ANALYSTS
-from citedesk.records.fitted import Fit
 from citedesk.records.lab import (
     Backtest,
     DeskRow,
@@ -33,73 +32,29 @@ from citedesk.records.lab import (
     SignalQuality,
     Trial,
 )
-from citedesk.records.scrutiny import LeakCheck
 from citedesk.risk.engine import book
 from citedesk.signals.rule import apply_rule
 
 COSTS_BP = (0, 5, 10, 20, 30, 50)
 _DISAGREEMENT = {"low": (-1, 0.6), "medium": (0.6, 1.1), "high": (1.1, np.inf)}
-_JUDGED: WeakKeyDictionary[Experiment, Trial] = WeakKeyDictionary()
-"""A report has worked out its trial already, which for a user's signal takes time."""
-
-
-def trial_of(experiment: Experiment) -> Trial:
-    """Return what the journal keeps of this backtest, so that later ones on the same data count it."""
-    if experiment in _JUDGED:
-        return _JUDGED[experiment]
-    fit = _subjects_fit(experiment)
-    return trial_of_track(
-        _subjects_track(experiment),
-        experiment.panel,
-        experiment.options,
-        first_traded=fit.first_traded if fit else None,
-        settings_tried=fit.settings_tried if fit else 1,
-    )
-
-
-def judge(
-    experiment: Experiment,
-    others: Sequence[Trial] = (),
-    rivals: Floats | None = None,
-    *,
-    checks: Sequence[LeakCheck] = (),
-    who: Phrase | None = None,
-) -> Judgement:
-    """Judge the experiment's subject alone, without running the desk. The arguments are those of `judge_track`."""
-    fit = _subjects_fit(experiment)
-    own = {name: values for name, values in experiment.signals() if name not in ANALYSTS}
-    judgement = judge_track(
-        _subjects_track(experiment),
-        experiment.panel,
-        experiment.options,
-        others,
-        subject=experiment.subject,
-        first_traded=fit.first_traded if fit else None,
-        settings_tried=fit.settings_tried if fit else 1,
-        inputs=None if experiment.subject == "rule" else OwnInputs(own, experiment.weights),
-        checks=checks,
-        rivals=rivals,
-        who=who,
-    )
-    _JUDGED[experiment] = judgement.trial
-    return judgement
 
 
 def report_on(experiment: Experiment, run_id: str, earlier: Sequence[Trial]) -> Backtest:
     """Return the backtest's result. The `earlier` trials on the same data raise the bar for an edge."""
     panel, options, tracks = experiment.panel, experiment.options, experiment.tracks
-    year, subject, fit = options.periods_a_year, experiment.subject, _subjects_fit(experiment)
-    periods = tested_periods(panel, options, fit.first_traded if fit else None)
+    year, subject, fit = options.periods_a_year, experiment.subject, experiment.fit
+    periods = judged_periods(panel, options, first_judged(experiment))
     strategies = _performances(experiment, np.ones_like(periods))
-    signals = _signal_qualities(experiment)
-    built_in = {name: signals[name] for name in options.analysts if subject != CUSTOM}
     rivals = np.column_stack([experiment.net(name) for name in tracks if name not in ("market", UNFILTERED)])
-    judgement = judge(experiment, earlier, rivals, checks=list(check_built_in(built_in)))
+    judgement = judge(experiment, earlier, rivals)
     desk = np.mean([run.net(options.cost_bp) for run in tracks[DESK]], axis=0)
     net, rule = experiment.net(subject)[periods], experiment.net("rule")
     gap = difference(desk, rule, year, options.seed)
     traded = judgement.performance.turnover > 0
     fit_gap = difference(net, rule[periods], year, options.seed) if fit and traded else None
+    beside = {name: values for name, values in experiment.own_signals.items() if name != subject and not fit}
+    other_checks = check_inputs(OwnInputs(beside), panel, options)
+    leaky = list(dict.fromkeys(check.of for check in other_checks if check.flagged))
     ruined = [name for name, earned in strategies.items() if earned.ruined and name != subject]
     return Backtest(
         run_id=run_id,
@@ -119,10 +74,10 @@ def report_on(experiment: Experiment, run_id: str, earlier: Sequence[Trial]) -> 
             warnings=[
                 *panel.price_warnings,
                 *left_out(panel, options),
-                *data_warnings(ruined, panel.departed),
+                *data_warnings(ruined, leaky, panel.departed),
             ],
         ),
-        signals=signals,
+        signals=_signal_qualities(experiment),
         strategies=strategies,
         simulated_desk=[_desk_row(experiment, rounds) for rounds in dict.fromkeys(options.rounds)],
         hit_rates=list(_hit_rates(experiment)),
@@ -134,29 +89,22 @@ def report_on(experiment: Experiment, run_id: str, earlier: Sequence[Trial]) -> 
         tested=_judged_period(experiment, periods),
         fitted_minus_rule=fit_gap,
         factors=loadings(net, market_of(panel, options).returns, panel, periods, year) if traded else None,
-        leak_checks=judgement.leak_checks,
+        leak_checks=[*judgement.leak_checks, *other_checks],
         set_aside=judgement.set_aside,
-        fit=getattr(experiment, "fit", None),
+        fit=fit,
         studies=study_signals(experiment),
         parameters={name: text for name, (text, _) in TIMING_RULES.items() if name in tracks},
         settings=options.model_dump(mode="json"),
     )
 
 
-def _subjects_fit(experiment: Experiment) -> Fit | None:
-    return experiment.fit if experiment.subject == "fitted" else None
-
-
-def _subjects_track(experiment: Experiment) -> Track:
-    return experiment.tracks[experiment.subject][0]
-
-
 def _signal_qualities(experiment: Experiment) -> dict[str, SignalQuality]:
-    live = experiment.panel.live
-    ranked = return_ranks(experiment.panel.close_returns, live)
-    return {
-        name: signal_quality(np.nan_to_num(values), live, ranked) for name, values in experiment.signals()
-    }
+    panel, qualities = experiment.panel, built_in_qualities(experiment.panel)
+    if experiment.own_signals:
+        ranked = return_ranks(panel.close_returns, panel.live)
+        for name, values in experiment.own_signals.items():
+            qualities[name] = signal_quality(np.nan_to_num(values), panel.live, ranked)
+    return qualities
 
 
 def _yearly(experiment: Experiment, runs: Sequence[Track], cost_bp: float) -> float:

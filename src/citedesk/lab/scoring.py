@@ -58,7 +58,8 @@ class Track:
 def track(weights: Weights, returns: Weights, options: BacktestOptions) -> Track:
     """Return what the weights earned.
 
-    The book starts from cash and is never liquidated, unless it is ruined. The last date's weights earn and cost nothing.
+    The book starts from cash and is never liquidated. The last date's weights earn and cost nothing,
+    and nor do any after ruin.
     """
     held = weights[:-1]
     earned = held * returns

@@ -73,8 +73,10 @@ def completed(verdict: Verdict, *, more: Phrase | None, desk: Phrase, warnings: 
     )
 
 
-def data_warnings(ruined: Sequence[str], departed: int) -> Iterator[Phrase]:
-    """Yield warnings about the other strategies that were ruined, and the `departed` stocks that were delisted."""
+def data_warnings(ruined: Sequence[str], leaky: Sequence[str], departed: int) -> Iterator[Phrase]:
+    """Warn of the other strategies that were ruined or are likely leaks, and about delisted stocks."""
+    for name in leaky:
+        yield Phrase("Likely leak: {name} is too good to be true. See the leak checks.", name=name)
     if ruined:
         yield Phrase(
             "Ruined, and earning nothing afterwards: {strategies}.",

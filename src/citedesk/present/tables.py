@@ -5,6 +5,7 @@ from datetime import timedelta
 from citedesk.i18n import Phrase, restore_phrase
 from citedesk.present.cells import Table as Table
 from citedesk.present.cells import before_and_after_row, cell, count_cell, range_cell
+from citedesk.present.fit_tables import fit_tables
 from citedesk.present.labels import term
 from citedesk.present.model_tables import model_tables
 from citedesk.present.study_tables import study_tables
@@ -39,6 +40,7 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
     tables = {
         "strategies": _strategies_table(result, traded),
         **verdict_tables(result),
+        **_fit_tables(result),
         "signals": _signals_table(result),
         **study_tables(result.studies),
         "rounds": _rounds_table(result),
@@ -50,6 +52,14 @@ def backtest_tables(result: Backtest) -> dict[str, Table]:
         tables["holdout"] = _holdout_table(result.holdout, list(traded))
     if result.model:
         tables |= model_tables(result.model)
+    return tables
+
+
+def _fit_tables(result: Backtest) -> dict[str, Table]:
+    """Without a holdout, the table of what the verdict tests already sets `fitted` beside the rule."""
+    tables = fit_tables(result)
+    if result.tested and not result.holdout:
+        tables.pop("fitted", None)
     return tables
 
 

@@ -142,6 +142,11 @@ class Verdict(Record):
     phrases: list[StoredPhrase] = []
     """These let a page show the sentences above in the reader's language."""
 
+    @property
+    def label(self) -> str:
+        """Return the finding as a reader is shown it, which for a likely leak is `likely_leak`."""
+        return "likely_leak" if self.likely_leak else self.finding
+
 
 class Trial(Record):
     """The journal keeps this of a backtest, so that later ones on the same data count it."""

@@ -55,6 +55,7 @@ from citedesk.workspace.keywords import (
 from citedesk.workspace.lab import LabMethods
 from citedesk.workspace.runs import Runs
 from citedesk.workspace.schedules import Schedules
+from citedesk.workspace.trials import Trials
 from citedesk.workspace.watchlists import Watchlists
 
 if TYPE_CHECKING:
@@ -87,6 +88,7 @@ class Workspace(DeliveryMethods, DigestMethods, LabMethods):
         self._runtime = Runtime(home, settings)
         self.runs = Runs(self._runtime)
         self.imports = Imports(self._runtime)
+        self.trials = Trials(self._runtime)
         self.schedules = Schedules(self._runtime)
         self.jobs = Jobs(self._runtime)
         self.watchlists = Watchlists(self._runtime)

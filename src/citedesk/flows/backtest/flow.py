@@ -16,11 +16,13 @@ from citedesk.flows.base import Flow
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.custom import Strategy
 from citedesk.lab.panel import Panel, build_panel
-from citedesk.lab.reporting import report_on, trial_of
+from citedesk.lab.reporting import report_on
+from citedesk.lab.subject import journalled_trials
+from citedesk.lab.trials import earlier_trials
 from citedesk.market.cutoff import When
 from citedesk.present.tearsheet import curves, tear_sheet
 from citedesk.records.journal import RunRecord
-from citedesk.records.lab import Backtest, Decided, Quote, Trial
+from citedesk.records.lab import Backtest, Decided, Quote
 from citedesk.records.runs import OnProgress, OnShare, ignore_progress
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.files import find_file
@@ -213,9 +215,7 @@ class BacktestFlow(Flow):
                 yield batched
 
     def _report(self, run: Run, experiment: Experiment) -> Backtest:
-        return report_on(
-            experiment, run.id, [Trial(**kept) for kept in run.journal.documents(self.kind, "trial")]
-        )
+        return report_on(experiment, run.id, earlier_trials(run.journal))
 
 
 def _check_extras(options: BacktestOptions) -> None:
@@ -249,7 +249,7 @@ def _finish(
             result.tables[name] = run.files.add(
                 name, f"tables/backtest-{run.id}-{name}.parquet", content.getvalue()
             )
-    documents = documents | {"trial": trial_of(experiment).model_dump(mode="json"), "curves": grown}
+    documents = documents | journalled_trials(experiment) | {"curves": grown}
     run.finish(result.model_dump(mode="json"), documents=documents)
     progress("done", 1)
     return result
