@@ -79,7 +79,8 @@ _TERMS: dict[str, Phrase] = {
         Phrase("rule"), Phrase("desk"), Phrase("desk_unfiltered"), Phrase("model"), Phrase("model_one_call"),
         Phrase("custom"), Phrase("low"), Phrase("medium"), Phrase("high"), Phrase("daily"), Phrase("weekly"),
         Phrase("monthly"), Phrase("none"), Phrase("fitted"), Phrase("size"), Phrase("value"), Phrase("momentum"),
-        Phrase("surprise"), Phrase("reversal"), Phrase("likely leak"), Phrase("trial set aside"), Phrase("trial restored"),
+        Phrase("surprise"), Phrase("reversal"),
+        Phrase("likely leak"), Phrase("trial set aside"), Phrase("trial restored"),
         # Decisions
         Phrase("strong_buy"), Phrase("buy"), Phrase("hold"), Phrase("sell"), Phrase("strong_sell"),
         # The store's tables

@@ -41,7 +41,7 @@ def tear_sheet_context(result: Backtest, cumulative: Curves) -> dict[str, Any]:
     return {
         "result": result,
         "summary": summary(result),
-        "finding": finding_heading(result.verdict.finding),
+        "finding": finding_heading(result.verdict.label),
         "subject": term(result.subject),
         "figures": _key_figures(result),
         "sections": _tables_by_section(result),

@@ -31,8 +31,8 @@ def backtest_view(result: Backtest) -> Iterator[Block]:
     verdict = result.verdict
     yield Text("Backtest on made-up data" if result.made_up else "Backtest", "title")
     yield Text(summary(result), "soft")
-    yield Text(finding_heading(verdict.finding), f"verdict finding {verdict.finding}")
-    yield from (Text(text, f"verdict {verdict.finding}") for text in (verdict.text, verdict.model) if text)
+    yield Text(finding_heading(verdict.label), f"verdict finding {verdict.label}")
+    yield from (Text(text, f"verdict {verdict.label}") for text in (verdict.text, verdict.model) if text)
     yield from remarks([line for line in (result.reason, verdict.desk, *verdict.warnings) if line])
     try:
         yield growth_chart(result, curves(result))
