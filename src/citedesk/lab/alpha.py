@@ -80,6 +80,8 @@ def _benchmark_returns(panel: Panel, options: BacktestOptions) -> Floats | None:
     company = panel.view.find(options.benchmark)
     if company is None:
         return None
+    if panel.currency:
+        return panel.converted_returns_of(company, options.fill)
     grid = price_grid(
         panel.view, [company.id], panel.grid.calendar, panel.grid.first, ("open", "dividend_factor")
     )

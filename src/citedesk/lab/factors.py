@@ -76,6 +76,6 @@ def _market_values(panel: Panel) -> Floats:
     filed = values_at(counts["known_at"].dt.epoch(), latest)
     values *= grid.splits_between(filed, timeline.cutoffs.astype(np.int64)[:, None])
     values /= np.array([listed[key].shares_each or np.nan for key in grid.companies])
-    values *= grid.close[panel.rows]
+    values *= (panel.prices_in_base() if panel.currency else grid).close[panel.rows]
     values[~(panel.scores.inputs.sound_value & grid.as_traded_at(panel.rows))] = np.nan
     return values
