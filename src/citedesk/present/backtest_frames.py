@@ -25,9 +25,14 @@ def _strategy_rows(strategies: Mapping[str, Performance]) -> Rows:
     """A strategy that never traded has no figures, where the JSON has zeros."""
     return [
         {"strategy": name}
-        | {key: value if earned.turnover or key == "turnover" else None for key, value in earned}
+        | {key: value if earned.turnover or key in ("turnover", "ruined") else None for key, value in earned}
         for name, earned in strategies.items()
     ]
+
+
+def _factors(result: Backtest) -> Rows:
+    loadings = result.factors.loadings if result.factors else {}
+    return [{"factor": name, **dict(found)} for name, found in loadings.items()]
 
 
 def _signals(result: Backtest) -> Rows:
@@ -89,6 +94,10 @@ def _fitted_weights(result: Backtest) -> Rows:
 
 _TABLES: dict[str, Callable[[Backtest], Rows]] = {
     "strategies": lambda result: _strategy_rows(result.strategies),
+    "tested": lambda result: _strategy_rows(result.tested.strategies) if result.tested else [],
+    "factors": _factors,
+    "leaks": lambda result: [dict(check) for check in result.leak_checks],
+    "set_aside": lambda result: [dict(note) for note in result.set_aside],
     "signals": _signals,
     "decay": _decay,
     "quintiles": _quintiles,

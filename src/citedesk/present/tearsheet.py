@@ -22,7 +22,7 @@ _FINDINGS = {
     "likely_leak": Phrase("Likely leak: do not trust these figures"),
 }
 _TABLES_BY_SECTION = {
-    "trust": ("confidence", "holdout", "set_aside"),
+    "trust": ("confidence", "holdout", "set_aside", "leaks"),
     "fit": ("fitted", "fit"),
     "signals": ("signals", "decay", "quintiles", "correlations"),
     "costs": ("costs",),
@@ -57,9 +57,9 @@ def tear_sheet_context(result: Backtest, cumulative: Curves) -> dict[str, Any]:
     }
 
 
-def finding_heading(finding: str) -> str:
-    """Return a verdict's finding in a few words."""
-    return _FINDINGS[finding]
+def finding_heading(label: str) -> str:
+    """Return a verdict's label as a heading."""
+    return _FINDINGS[label]
 
 
 def _tables_by_section(result: Backtest) -> dict[str, dict[str, Table]]:
@@ -67,22 +67,33 @@ def _tables_by_section(result: Backtest) -> dict[str, dict[str, Table]]:
     if not has_traded(result, "desk"):
         tables.pop("rounds", None)
     sections = _TABLES_BY_SECTION | {"model": tuple(model_tables(result.model)) if result.model else ()}
+    if result.verdict.likely_leak:
+        sections = {"leak": ("leaks",)} | sections
     placed = {
         section: {name: tables.pop(name) for name in names if name in tables}
         for section, names in sections.items()
     }
-    return placed | {"strategies": tables}
+    return {"leak": {}} | placed | {"strategies": tables}
 
 
 def _key_figures(result: Backtest) -> list[tuple[str, str]]:
-    """Return the name and value of each headline figure of the verdict's subject. One that never traded has none."""
-    if not has_traded(result, result.subject):
-        return []
+    """Return the name and value of the subject's main figures, over the same dates as the verdict's words."""
     earned = result.strategies[result.subject]
-    sharpe = Phrase.joined(" ± ", [cell(earned.sharpe_net), cell(earned.sharpe_se)])
-    return [
+    if result.tested:
+        earned = result.tested.strategies[result.subject]
+    elif result.holdout:
+        earned = result.holdout.before[result.subject]
+    if not earned.turnover:
+        return []
+    figures: list[tuple[str, str]] = [
         (Phrase("net return a year"), cell(earned.net_pct / 100, ".1%")),
-        (Phrase("net Sharpe"), sharpe),
+        (Phrase("net Sharpe"), Phrase.joined(" ± ", [cell(earned.sharpe_net), cell(earned.sharpe_se)])),
+    ]
+    if earned.alpha_pct is not None and earned.alpha_t is not None:
+        alpha = Phrase("alpha a year (t {t:z.1f})", t=earned.alpha_t)
+        figures += [(alpha, cell(earned.alpha_pct / 100, ".1%")), (Phrase("beta"), cell(earned.beta))]
+    return [
+        *figures,
         (Phrase("worst drawdown"), cell(earned.max_drawdown_pct / 100, ".1%")),
         (Phrase("turnover a period"), cell(earned.turnover)),
     ]

@@ -17,7 +17,7 @@ from citedesk.records.comparison import StockComparison
 from citedesk.records.digest import Digest
 from citedesk.records.evidence import Evidence
 from citedesk.records.financials import Financials
-from citedesk.records.lab import Backtest
+from citedesk.records.lab import Backtest, Verdict
 from citedesk.records.portfolio import Proposal, TrackRecord
 from citedesk.records.runs import Research
 from citedesk.records.screen import Screen
@@ -31,8 +31,7 @@ def backtest_view(result: Backtest) -> Iterator[Block]:
     verdict = result.verdict
     yield Text("Backtest on made-up data" if result.made_up else "Backtest", "title")
     yield Text(summary(result), "soft")
-    yield Text(finding_heading(verdict.label), f"verdict finding {verdict.label}")
-    yield from (Text(text, f"verdict {verdict.label}") for text in (verdict.text, verdict.model) if text)
+    yield from _verdict(verdict)
     yield from remarks([line for line in (result.reason, verdict.desk, *verdict.warnings) if line])
     try:
         yield growth_chart(result, curves(result))
@@ -157,6 +156,12 @@ def track_record_view(record: TrackRecord) -> Iterator[Block]:
     yield Text("Track record", "title")
     yield from track_tables(record) or [Text("No decision has been scored yet.")]
     yield from remarks(record.notes)
+
+
+def _verdict(verdict: Verdict) -> Iterator[Text]:
+    style = f"verdict {verdict.label}"
+    yield Text(finding_heading(verdict.label), f"{style} finding")
+    yield from (Text(text, style) for text in (verdict.text, verdict.model) if text)
 
 
 def _by_remark(remarked: Iterable[tuple[str, str]]) -> list[str]:
