@@ -1,26 +1,29 @@
 """The tear sheet says what the backtest found, in order, and its charts agree with its tables."""
 
 import re
+import shutil
 from datetime import UTC, date, datetime
 
 import polars as pl
 import pytest
 from citedesk.records.scrutiny import SetAside
 
-from citedesk import CitedeskError
+from citedesk import CitedeskError, Workspace
 from citedesk.present.backtest_charts import cumulative_chart, growth_chart, weights_chart
 from citedesk.present.charts import Bar, Chart, DateAxis, Series
 from citedesk.present.comparison import compare
 from citedesk.present.pages import render
 from citedesk.present.tearsheet import curves, tear_sheet, tear_sheet_context
-from tests.support.markets import sample
+from tests.support.markets import full_market
 
 QUICK = {"rounds": 1, "runs": 2}
 
 
 @pytest.fixture(scope="module")
-def market(tmp_path_factory):
-    return sample(tmp_path_factory.mktemp("sheet"), companies=24, years=2)
+def market(tmp_path_factory, _market_store):
+    workspace = Workspace(tmp_path_factory.mktemp("sheet"))
+    shutil.copytree(_market_store, workspace.home / "store")
+    return workspace
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +59,7 @@ def test_the_verdict_comes_first_and_the_simulated_desk_last(fitted):
 
 
 def test_the_main_figures_are_of_the_dates_that_were_judged(market):
-    result = market.backtest(holdout=date(2025, 6, 1), **QUICK)
+    result = market.backtest(holdout=date(2024, 3, 1), **QUICK)
     (_, shown), *_ = tear_sheet_context(result, curves(result))["figures"]
     assert (
         shown
@@ -66,7 +69,7 @@ def test_the_main_figures_are_of_the_dates_that_were_judged(market):
 
 
 def test_a_leak_is_announced_before_any_chart(market, fitted):
-    ahead = market.prices().select(
+    ahead = full_market()["prices"].select(
         "date", "ticker", signal=(pl.col("close").shift(-5) / pl.col("close")).over("ticker")
     )
     result = market.backtest(signal=ahead.drop_nulls(), **QUICK)
