@@ -17,6 +17,7 @@ FLOWS = {
     "proposal": "citedesk.flows.proposal:ProposalFlow",
     "digest": "citedesk.flows.digest.flow:DigestFlow",
     "backtest": "citedesk.flows.backtest.flow:BacktestFlow",
+    "sweep": "citedesk.flows.sweep:SweepFlow",
     "chat": "citedesk.flows.chat:ChatFlow",
     "check": "citedesk.flows.check.flow:CheckFlow",
     "extract": "citedesk.flows.reading:ExtractFlow",

@@ -1,0 +1,28 @@
+"""This module shows a sweep as one self-contained page."""
+
+from typing import Any
+
+from citedesk.present.pages import render
+from citedesk.present.sweep import words
+from citedesk.present.sweep.heat_maps import heat_maps
+from citedesk.present.sweep.tables import points_table
+from citedesk.records.sweep import Sweep
+
+
+def sweep_page(result: Sweep, lang: str = "en") -> str:
+    """Return the sweep as an HTML page."""
+    return render("sweep.html", lang, **sweep_context(result))
+
+
+def sweep_context(result: Sweep) -> dict[str, Any]:
+    """Return what `sweep.html` is given, in any language."""
+    return {
+        "result": result,
+        "summary": words.summary(result),
+        "about_the_best": words.about_the_best(result),
+        "about_overfitting": words.about_overfitting(result),
+        "about_surroundings": words.about_surroundings(result),
+        "about_the_grid": words.about_the_grid(result),
+        "heat_maps": heat_maps(result),
+        "points": points_table(result),
+    }
