@@ -21,6 +21,7 @@ SUITES = (
     "screen",
     "digest",
     "lab",
+    "sweep",
     "models",
     "web",
     "soak",
