@@ -34,6 +34,7 @@ from citedesk.cli import (
     schedule,
     screening,
     search,
+    sweep,
     trials,
     watchlists,
     web,
@@ -74,6 +75,7 @@ app.command()(checking.leaktest)
 app.command()(reading.extract)
 app.command()(reading.tone)
 app.command()(lab.backtest)
+app.command()(sweep.sweep)
 app.add_typer(trials.app, name="trials")
 app.command()(lab.sample)
 app.command()(agents.mcp)

@@ -56,6 +56,7 @@ from citedesk.workspace.lab import LabMethods
 from citedesk.workspace.runs import Runs
 from citedesk.workspace.schedules import Schedules
 from citedesk.workspace.trials import Trials
+from citedesk.workspace.sweeps import SweepMethods
 from citedesk.workspace.watchlists import Watchlists
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ else:
     McpServer = Any  # the MCP library takes a second to import
 
 
-class Workspace(DeliveryMethods, DigestMethods, LabMethods):
+class Workspace(DeliveryMethods, DigestMethods, LabMethods, SweepMethods):
     """A workspace is a folder that holds a store, a journal, reports and `citedesk.toml`.
 
     Settings given here apply to every call, and those given to a method apply to that call alone. Wherever a
