@@ -3,15 +3,14 @@
 import asyncio
 import io
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from functools import partial
+from typing import Any
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.backtest.options import FOR_THE_MODEL, new_plan
-from citedesk.flows.backtest.own_signals import experiment_on, loaded, named_signals
+from citedesk.flows.backtest.own_signals import OwnStrategies
 from citedesk.flows.base import Flow
 from citedesk.lab.backtest import Experiment
-from citedesk.lab.custom import Strategy
 from citedesk.lab.panel import Panel, build_panel
 from citedesk.lab.sweep.grid import Axes, Grid, Point
 from citedesk.lab.sweep.ranking import Ranking, rank_points
@@ -22,41 +21,12 @@ from citedesk.present.sweep.page import sweep_page
 from citedesk.present.sweep.tables import points_csv
 from citedesk.records.journal import RunRecord
 from citedesk.records.runs import OnShare, ignore_progress
-from citedesk.records.sweep import Sweep
+from citedesk.records.sweep import Sweep, describe_point
 from citedesk.runtime.files import find_file
 from citedesk.runtime.settings import given, override
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.desk import WritingOptions
 from citedesk.settings.models import RULES, SIMULATED
-
-
-@dataclass(frozen=True, eq=False)
-class OwnStrategies:
-    """These are the user's own signals or weights, as a backtest takes them."""
-
-    signal: Strategy | None
-    weights: Strategy | None
-    signals: Mapping[str, Strategy]
-
-    @classmethod
-    def loading(
-        cls, signal: Strategy | None, weights: Strategy | None, signals: Mapping[str, Strategy] | None
-    ) -> Self:
-        """Load the functions that are named as `FILE.py:FUNCTION`."""
-        if signal is not None and weights is not None:
-            raise CitedeskError("bad_option", "Pass a signal or weights, not both.")
-        return cls(loaded(signal), loaded(weights), named_signals(signals))
-
-    @property
-    def functions(self) -> list[Callable[..., Any]]:
-        """Return those that are functions, whose parameters can be swept."""
-        return [one for one in (self.signal, self.weights, *self.signals.values()) if callable(one)]
-
-    def experiment(self, panel: Panel, point: Point) -> Experiment:
-        """Return a point's experiment, with its parameters given to each function that takes them."""
-        signal, weights = (with_parameters(one, point.parameters) for one in (self.signal, self.weights))
-        signals = {name: with_parameters(one, point.parameters) for name, one in self.signals.items()}
-        return experiment_on(panel, point.options, signal, weights, signals)
 
 
 class SweepFlow(Flow):
@@ -75,7 +45,7 @@ class SweepFlow(Flow):
         self, grid: Mapping[str, Iterable[Any]], own: OwnStrategies, on_progress: OnShare | None = None
     ) -> Sweep:
         """Run a sweep in this thread, where Ctrl-C reaches it. A bad grid is refused before any data is read."""
-        progress, axes = on_progress or ignore_progress, Axes(grid, own.functions)
+        progress, axes = on_progress or ignore_progress, Axes(grid, _functions_of(own))
         lang = override(WritingOptions(), {"lang": self.overrides.get("lang", self.runtime.settings.lang)}).lang
         points = Grid.of(axes, self._fixed_options(axes))
         progress("scoring", 0)
@@ -83,7 +53,7 @@ class SweepFlow(Flow):
         ranking = rank_points(
             points,
             lambda options: build_panel(market, options),
-            own.experiment,
+            partial(_experiment, own),
             lambda share: progress("sweeping", share),
         )
         result = self._record(ranking, lang)
@@ -139,3 +109,20 @@ class SweepFlow(Flow):
             )
             run.finish(result.model_dump(mode="json"), documents=trial_documents(ranking.trials))
             return result
+
+
+def _functions_of(own: OwnStrategies) -> list[Callable[..., Any]]:
+    return [one for one in (own.signal, own.weights, *own.named.values()) if callable(one)]
+
+
+def _experiment(own: OwnStrategies, panel: Panel, point: Point) -> Experiment:
+    """Return a point's experiment, with its parameters given to each function that takes them."""
+    filled = OwnStrategies(
+        signal=with_parameters(own.signal, point.parameters),
+        weights=with_parameters(own.weights, point.parameters),
+        named={name: with_parameters(one, point.parameters) for name, one in own.named.items()},
+    )
+    try:
+        return filled.experiment_on(panel, point.options)
+    except CitedeskError as error:
+        raise CitedeskError(error.code, f"At {describe_point(point.values)}: {error.message}") from error

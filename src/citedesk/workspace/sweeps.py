@@ -49,7 +49,8 @@ class SweepMethods:
             result = workspace.sweep({"threshold": [0.5, 0.75], "min_hold": [1, 4]}, cost_bp=5)
             print(result.best, result.verdict.text, result.table())
         """
-        from citedesk.flows.sweep import OwnStrategies, SweepFlow
+        from citedesk.flows.backtest.own_signals import OwnStrategies
+        from citedesk.flows.sweep import SweepFlow
 
-        own = OwnStrategies.loading(signal, weights, signals)
+        own = OwnStrategies.of(signal, weights, signals)
         return SweepFlow(self._runtime, settings).execute_blocking(grid, own, on_progress)
