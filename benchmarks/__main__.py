@@ -21,6 +21,8 @@ SUITES = (
     "screen",
     "digest",
     "lab",
+    "verdict",
+    "fitting",
     "sweep",
     "models",
     "web",

@@ -50,7 +50,9 @@ def momentum(closes, window=5, sign=1):
 def test_each_row_is_what_a_backtest_gives(lab, grid, fixed):
     result = lab.sweep(grid, **fixed)
     for row in result.rows:
-        settings = {name: value.split("+") if name == "analysts" else value for name, value in row.settings.items()}
+        settings = {
+            name: value.split("+") if name == "analysts" else value for name, value in row.settings.items()
+        }
         single = lab.backtest(**settings, **fixed, **QUICK)
         assert single.subject == result.subject
         assert row.performance == single.strategies[single.subject]
@@ -94,7 +96,7 @@ def test_held_out_dates_play_no_part_in_the_choice(lab):
     assert (result.rows, result.pbo) == (cut_short.rows, cut_short.pbo)
     single = lab.backtest(**result.best, holdout=HOLDOUT, **QUICK).holdout
     assert (result.rows[0].performance, result.held_out) == (single.before["rule"], single.after["rule"])
-    assert f"From then on it netted {result.held_out.net_pct:+.1f}%".replace("-", "−") in sweep_page(result)
+    assert f"From then on it netted {result.held_out.net_pct:+.2f}%".replace("-", "−") in sweep_page(result)
 
 
 def test_the_cheapest_is_not_the_best_and_does_not_flatter_the_pbo(lab):
@@ -166,7 +168,9 @@ def test_the_command_and_its_run(lab, cli, tmp_path):
     assert lab.runs.verify("last").ok
     assert lab.runs.verify(lab.runs.export("last", tmp_path / "run.json")).ok
     assert "The best point is" in cli(*home, "runs", "show", "last").out
-    assert cli(*home, "sweep", "analysts=news+technical", "--json").json["best"] == {"analysts": "news+technical"}
+    assert cli(*home, "sweep", "analysts=news+technical", "--json").json["best"] == {
+        "analysts": "news+technical"
+    }
     assert "NAME=VALUE" in cli(*home, "sweep", "threshold=0.5,", "1").err
 
 

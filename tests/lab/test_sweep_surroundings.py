@@ -11,7 +11,10 @@ def around(sharpes, copies=()):
     ranked = sorted(enumerate(sharpes, start=1), key=lambda pair: -pair[1])
     rows = [
         SweepRow.model_construct(
-            point=place, settings={"min_hold": hold}, alpha_sharpe=sharpe, same_as=1 if hold in copies else None
+            point=place,
+            settings={"min_hold": hold},
+            alpha_sharpe=sharpe,
+            same_as=1 if hold in copies else None,
         )
         for place, (hold, sharpe) in enumerate(ranked, start=1)
     ]

@@ -91,9 +91,11 @@ def show(
     """Show a run's trace: each step's drafts, checks and result."""
     from citedesk.cli.digest_page import show_digest
     from citedesk.cli.show import show_proposal, spend
+    from citedesk.cli.sweep import show_sweep
     from citedesk.present.trace import event_summary
     from citedesk.records.digest import Digest
     from citedesk.records.portfolio import Proposal
+    from citedesk.records.sweep import Sweep
     from citedesk.text.formatting import one_line
 
     runs = open_workspace(context).runs
@@ -121,6 +123,9 @@ def show(
     out.print(table("UTC|step|event|", sorted(rows, key=lambda row: row[0])))
     if isinstance(result, Proposal):
         show_proposal(result)
+    if isinstance(result, Sweep):
+        out.print()
+        show_sweep(result)
     if isinstance(result, Digest):
         out.print()
         show_digest(result, record.settings["lang"])

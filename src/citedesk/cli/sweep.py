@@ -33,7 +33,10 @@ def sweep(
     ],
     signal: Annotated[
         list[str] | None,
-        typer.Option(metavar="FILE:FUNCTION", help="Your own, as in a backtest. Its keyword parameters can be swept too."),
+        typer.Option(
+            metavar="FILE:FUNCTION",
+            help="Your own, as in a backtest. Its keyword parameters can be swept too.",
+        ),
     ] = None,
     csv: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write sweep.csv and returns.csv here.")
@@ -55,7 +58,9 @@ def sweep(
     if model:
         settings["model"] = model
     with progress_bar() as advance:
-        result = open_workspace(context).sweep(values, **own_signals(signal or []), on_progress=advance, **settings)
+        result = open_workspace(context).sweep(
+            values, **own_signals(signal or []), on_progress=advance, **settings
+        )
     if csv:
         points, returns = (csv / "sweep.csv").absolute(), (csv / "returns.csv").absolute()
         points.write_bytes(points_csv(result))
@@ -74,7 +79,9 @@ def read_grid(arguments: list[str]) -> dict[str, list[Any]]:
         written, equals, text = argument.partition("=")
         name, values = written.strip().replace("-", "_"), [value.strip() for value in text.split(",")]
         if not (name and equals and all(values)):
-            message = f"Cannot read {argument[:60]!r}. Write NAME=VALUE,VALUE with no spaces, as in min_hold=1,2,4."
+            message = (
+                f"Cannot read {argument[:60]!r}. Write NAME=VALUE,VALUE with no spaces, as in min_hold=1,2,4."
+            )
             raise CitedeskError("usage", message)
         if name in grid:
             raise CitedeskError("usage", f"{name[:60]} is given twice. Put all its values in one list.")

@@ -46,7 +46,9 @@ class SweepFlow(Flow):
     ) -> Sweep:
         """Run a sweep in this thread, where Ctrl-C reaches it. A bad grid is refused before any data is read."""
         progress, axes = on_progress or ignore_progress, Axes(grid, _functions_of(own))
-        lang = override(WritingOptions(), {"lang": self.overrides.get("lang", self.runtime.settings.lang)}).lang
+        lang = override(
+            WritingOptions(), {"lang": self.overrides.get("lang", self.runtime.settings.lang)}
+        ).lang
         points = Grid.of(axes, self._fixed_options(axes))
         progress("scoring", 0)
         market = self.runtime.present()
@@ -91,7 +93,9 @@ class SweepFlow(Flow):
             # A value of none has to undo the file's own value too.
             table = given(workspace.backtest | {name: None for name in swept if swept[name] is None})
             try:
-                return new_plan(workspace.model_copy(update={"backtest": table}), fixed | given(swept)).options
+                return new_plan(
+                    workspace.model_copy(update={"backtest": table}), fixed | given(swept)
+                ).options
             except CitedeskError as error:
                 errors.append(error)
         raise errors[0]

@@ -9,10 +9,11 @@ from citedesk.records.lines import Chat
 from citedesk.records.portfolio import Proposal
 from citedesk.records.reading import StoriesRead
 from citedesk.records.runs import Analysis, Brief
+from citedesk.records.sweep import Sweep
 
 Resumed = Analysis | Brief | Backtest
 Reviewed = Analysis | Brief | Proposal | Chat
-Result = Resumed | Reviewed | StoriesRead
+Result = Resumed | Reviewed | StoriesRead | Sweep
 
 
 class WeekOfDecisions(Record):

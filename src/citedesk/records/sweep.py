@@ -14,6 +14,7 @@ from citedesk.errors import CitedeskError
 from citedesk.records.base import Record
 from citedesk.records.lab import Confidence, Performance, Verdict
 from citedesk.records.runs import Outcome
+from citedesk.records.scrutiny import LeakCheck, SetAside
 
 Value = bool | int | float | str | None
 
@@ -31,7 +32,7 @@ def describe_point(settings: Mapping[str, Value]) -> str:
 
 
 class SweepRow(Record):
-    """A row says how one point of the grid did, on the dates before any that are held out."""
+    """A row says how one point of the grid did, on the dates that a backtest's verdict would rest on."""
 
     point: int
     """This is the row's place in the table, from 1. The best is first."""
@@ -43,6 +44,7 @@ class SweepRow(Record):
     """This earlier point has the very same returns, so the two count as one trial."""
     candidate: bool = True
     """A point cannot be the best if it never traded, or assumes kinder costs or fills than another."""
+    likely_leak: bool = False
 
 
 class SkippedPoint(Record):
@@ -77,6 +79,9 @@ class Sweep(Record):
     """This is how often the best candidate on half of the dates is no better than their median on the rest."""
     start: date
     end: date
+    tested_from: date
+    tested_until: date
+    """The rows cover these dates: from a fit's first trade, and up to any that are held out."""
     stocks: int
     made_up: bool
     grid: dict[str, list[Value]]
@@ -91,6 +96,8 @@ class Sweep(Record):
     holdout: date | None
     held_out: Performance | None
     """This is how the best did from `holdout` on. No other point is scored on those dates."""
+    leak_checks: list[LeakCheck]
+    set_aside: list[SetAside]
     settings: dict[str, Any]
     """These are all the settings of the best point."""
     files: dict[str, str] = {}
@@ -103,7 +110,7 @@ class Sweep(Record):
             [
                 row.model_dump(include={"alpha_sharpe"})
                 | row.performance.model_dump()
-                | {"same_as": row.same_as, "candidate": row.candidate}
+                | row.model_dump(include={"same_as", "candidate", "likely_leak"})
                 for row in self.rows
             ],
             infer_schema_length=None,
@@ -112,7 +119,10 @@ class Sweep(Record):
         return pl.DataFrame([*self._settings_columns(taken=figures.columns), *figures])
 
     def returns(self) -> pl.DataFrame:
-        """Return `point`, `date`, `until`, `gross`, `net`, `turnover` and `held_out`, for each point and period."""
+        """Return a row for each point and period.
+
+        Its columns are `point`, `date`, `until`, `gross`, `net`, `after_beta`, `turnover`, `tested` and `held_out`.
+        """
         path = self.tables.get("returns", "")
         if not Path(path).is_file():
             raise CitedeskError("not_kept", f"{path or 'The table of returns'} is gone. Run the sweep again.")

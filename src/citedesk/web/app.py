@@ -38,6 +38,7 @@ _ASSETS = {
             "present/templates/style.css",
             "web/static/app.css",
             "present/templates/note.css",
+            "present/templates/sweep.css",
             "present/templates/tearsheet.css",
         ],
     ),

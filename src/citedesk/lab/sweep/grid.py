@@ -32,12 +32,16 @@ class Point:
 class Axes:
     """The axes are a grid's names and values, checked as far as they can be without the other settings."""
 
-    def __init__(self, grid: Mapping[str, Iterable[Any]], functions: Sequence[Callable[..., Any]] = ()) -> None:
+    def __init__(
+        self, grid: Mapping[str, Iterable[Any]], functions: Sequence[Callable[..., Any]] = ()
+    ) -> None:
         if not isinstance(grid, Mapping) or not grid:
             raise CitedeskError("bad_option", f"Give at least one setting and its values, {_EXAMPLE}.")
         self.parameter_of = {name: parameter_named(str(name), functions) for name in grid}
         """Each name has its parameter in the user's function, or None if it is a setting."""
         self.values = {name: _listed(name, values) for name, values in grid.items()}
+        for name in filter(self.parameter_of.get, grid):
+            _check_distinct(name, self.values[name])
         size = math.prod(map(len, self.values.values()))
         if size > MOST_POINTS:
             raise CitedeskError(
@@ -127,6 +131,14 @@ def _listed(name: str, values: Iterable[Any]) -> list[Any]:
     if not listed:
         raise CitedeskError("bad_option", f"{name} has no values. Give some, {_EXAMPLE}.")
     return listed
+
+
+def _check_distinct(name: str, values: list[Any]) -> None:
+    """A function may be given anything, and two values that are written alike would share a row."""
+    written = [describe_value(_as_value(value)) for value in values]
+    if twice := [text for text in written if written.count(text) > 1]:
+        fix = "Give each once. If they differ, pass names, and let your function look them up."
+        raise CitedeskError("bad_option", f"Two values of {name} are both written {twice[0][:60]}. {fix}")
 
 
 def _as_value(value: object) -> Value:

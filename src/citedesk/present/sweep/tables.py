@@ -21,6 +21,8 @@ def points_table(result: Sweep, most: int | None = None) -> Table:
         notes.append(Phrase("= marks a point with the same returns as an earlier one."))
     if not all(row.candidate for row in shown):
         notes.append(Phrase("* cannot be the best: it never traded, or assumes kinder costs or fills."))
+    if any(row.likely_leak for row in shown):
+        notes.append(Phrase("! marks a likely leak."))
     if len(shown) < len(result.rows):
         notes.append(Phrase("The page has all {count:,} points.", count=len(result.rows)))
     columns: list[str] = [
@@ -33,14 +35,14 @@ def points_table(result: Sweep, most: int | None = None) -> Table:
         Phrase("net Sharpe"),
         Phrase("turnover"),
     ]
-    title = Phrase("Points, before {day}", day=result.holdout) if result.holdout else Phrase("Points")
+    title = Phrase("Points, {start} to {end}", start=result.tested_from, end=result.tested_until)
     return Table(title, columns, [_cells(row) for row in shown], Phrase.joined(" ", notes))
 
 
 def _cells(row: SweepRow) -> list[str]:
     same = f"={row.same_as}" if row.same_as else ""
     return [
-        f"{row.point}{same}{'' if row.candidate else '*'}",
+        f"{row.point}{same}{'' if row.candidate else '*'}{'!' if row.likely_leak else ''}",
         *map(describe_value, row.settings.values()),
         cell(row.alpha_sharpe),
         cell(row.performance.alpha_pct),

@@ -39,8 +39,8 @@ def about_the_best(result: Sweep) -> list[str]:
     if result.held_out:
         sentences.append(
             Phrase(
-                "It was chosen on the decisions before {day}. From then on it netted {net:+.1f}% a year, with "
-                "a Sharpe of {sharpe:.2f} ± {error:.2f}.",
+                "It was chosen on the decisions before {day}. From then on it netted {net:+z.2f}% a year, with "
+                "a Sharpe of {sharpe:z.2f} ± {error:.2f}.",
                 day=result.holdout,
                 net=result.held_out.net_pct,
                 sharpe=result.held_out.sharpe_net,

@@ -8,11 +8,13 @@ from fastapi.responses import RedirectResponse
 
 from citedesk.present.proposal import proposal_tables
 from citedesk.present.report import html_parts
+from citedesk.present.sweep.page import sweep_context
 from citedesk.present.tearsheet import tear_sheet_context
 from citedesk.present.trace import event_summary
 from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Research
+from citedesk.records.sweep import Sweep
 from citedesk.web.api import Name, ReportFormat, report
 from citedesk.web.context import Before, FormFields, PageDependency, ServiceDependency
 from citedesk.web.pages.chat import conversation_context
@@ -52,6 +54,8 @@ def show(run_id: str, service: ServiceDependency, page: PageDependency) -> Respo
         template, context = "proposal.html", {"proposal": result, "tables": proposal_tables(result)}
     elif isinstance(result, Backtest):
         template, context = "tearsheet.html", tear_sheet_context(result, run.documents["curves"])
+    elif isinstance(result, Sweep):
+        template, context = "sweep.html", sweep_context(result)
     elif isinstance(result, Research) and (result.report or result.draft):
         template, context = html_parts(result, page.lang)
         context["downloads"] = {"pdf": "PDF", "html": "HTML", "md": "Markdown"}

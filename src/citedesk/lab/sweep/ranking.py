@@ -1,0 +1,160 @@
+"""This module tests every point of a grid, and ranks them on the dates before any that are held out."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from citedesk.i18n import Phrase
+from citedesk.lab.alpha import market_of
+from citedesk.lab.backtest import Experiment
+from citedesk.lab.judging import Judgement, tested_periods
+from citedesk.lab.leaks import check_built_in
+from citedesk.lab.panel import Panel
+from citedesk.lab.reporting import judge
+from citedesk.lab.scoring import Track, return_ranks, signal_quality
+from citedesk.lab.statistics import overfit_probability
+from citedesk.lab.sweep.grid import Axes, Grid, Point
+from citedesk.market.prices import Floats, Mask
+from citedesk.records.lab import Performance, Trial
+from citedesk.records.scrutiny import LeakCheck
+from citedesk.settings.backtest import BacktestOptions
+
+
+@dataclass(frozen=True, eq=False)
+class TestedPoint:
+    """This is what one point earned. It holds nothing as large as a panel."""
+
+    point: Point
+    trial: Trial
+    performance: Performance
+    days: list[date]
+    tested: Mask
+    """This marks the periods that its figures rest on."""
+    track: Track
+    after_beta: Floats
+    """This is each period's net return, less its beta times the market's."""
+    is_assumed: bool
+    """It has the least favourable of the grid's costs and fills."""
+
+    @property
+    def is_candidate(self) -> bool:
+        """Say whether it can be the best. Staying in cash beats a loss, but is no strategy."""
+        return self.is_assumed and bool(self.performance.turnover or self.performance.net_pct)
+
+    @property
+    def merit(self) -> tuple[bool, bool, float]:
+        """Return what the points are ranked by."""
+        return self.is_assumed, self.is_candidate, self.trial.sharpe
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """A ranking has a grid's points with the best first, and the experiment of the best."""
+
+    grid: Grid
+    points: list[TestedPoint]
+    experiment: Experiment
+    checks: list[LeakCheck]
+    """These are the built-in signals on the best's panel that are too good to be true."""
+
+    @property
+    def trials(self) -> list[Trial]:
+        """Return one trial for each distinct series of returns."""
+        return list({one.trial.fingerprint: one.trial for one in reversed(self.points)}.values())
+
+    def judgement(self, earlier: Sequence[Trial] = ()) -> Judgement:
+        """Judge the best, against every point and the earlier trials."""
+        judged = judge(
+            self.experiment, [*earlier, *self.trials], checks=self.checks, who=Phrase("The best point")
+        )
+        return replace(judged, confidence=judged.confidence.model_copy(update={"pbo": self._pbo()}))
+
+    def _pbo(self) -> float | None:
+        """Only the candidates compete, since a cheaper cost would win on both halves and hide the luck."""
+        rivals = list({one.trial.fingerprint: one for one in self.points if one.is_candidate}.values())
+        return overfit_probability(_on_common_periods(rivals)) if rivals else None
+
+
+def rank_points(
+    grid: Grid,
+    load_panel: Callable[[BacktestOptions], Panel],
+    build: Callable[[Panel, Point], Experiment],
+    advance: Callable[[float], None] = lambda _: None,
+) -> Ranking:
+    """Test each point. Of equal points, the one that was tested first ranks higher."""
+    points, best, assumed = list[TestedPoint](), None, grid.assumed
+    for group in grid.by_panel():
+        checks = None
+        for point, experiment in _experiments(group, load_panel(group[0].options), build):
+            if checks is None:
+                checks = _built_in_leaks(experiment)
+            tested = _test(point, experiment, checks, is_assumed=assumed.items() <= point.values.items())
+            if best is None or tested.merit > best[0].merit:
+                best = tested, experiment, checks
+            points.append(tested)
+            advance(len(points) / len(grid.points))
+    assert best is not None
+    return Ranking(grid, sorted(points, key=lambda one: one.merit, reverse=True), *best[1:])
+
+
+def best_of(
+    panel: Panel, options: BacktestOptions, grid: Mapping[str, Iterable[Any]], earlier: Sequence[Trial] = ()
+) -> Judgement:
+    """Judge the best of some settings on this panel, in memory. They must be settings that leave a panel as it is."""
+    points = Grid.of(Axes(grid), options)
+    if len(points.by_panel()) > 1:
+        raise ValueError("These settings need more than one panel.")
+    ranking = rank_points(points, lambda _: panel, lambda _, point: Experiment(panel, point.options))
+    return ranking.judgement(earlier)
+
+
+def _experiments(
+    points: Sequence[Point], panel: Panel, build: Callable[[Panel, Point], Experiment]
+) -> Iterator[tuple[Point, Experiment]]:
+    """Yield each point's experiment. Those with the same parameters share one run of the user's function."""
+    by_parameters = dict[tuple[int, ...], list[Point]]()
+    for point in points:
+        by_parameters.setdefault(tuple(map(id, point.parameters.values())), []).append(point)
+    for group in by_parameters.values():
+        shared = build(panel, group[0])
+        for point in group:
+            yield point, shared.with_options(point.options)
+
+
+def _test(point: Point, experiment: Experiment, checks: list[LeakCheck], *, is_assumed: bool) -> TestedPoint:
+    panel, options, judged = experiment.panel, point.options, judge(experiment, checks=checks)
+    track = experiment.track_of(experiment.subject)
+    exposed = (judged.performance.beta or 0) * market_of(panel, options).returns
+    return TestedPoint(
+        point=point,
+        trial=judged.trial,
+        performance=judged.performance,
+        days=panel.days,
+        tested=tested_periods(panel, options, experiment.fit.first_traded if experiment.fit else None),
+        track=track,
+        after_beta=track.net(options.cost_bp) - exposed,
+        is_assumed=is_assumed,
+    )
+
+
+def _built_in_leaks(experiment: Experiment) -> list[LeakCheck]:
+    if experiment.subject not in ("rule", "fitted"):
+        return []
+    panel = experiment.panel
+    ranked = return_ranks(panel.close_returns, panel.live)
+    used = ((name, values) for name, values in experiment.signals() if name in experiment.options.analysts)
+    return list(check_built_in({name: signal_quality(values, panel.live, ranked) for name, values in used}))
+
+
+def _on_common_periods(points: Sequence[TestedPoint]) -> Floats:
+    """Return the tested returns as periods × points. Where `every` varies, short periods are summed into the longest."""
+    decided = [np.array(one.days[:-1], dtype="datetime64[D]")[one.tested] for one in points]
+    starts = min(decided, key=len)
+    columns = []
+    for one, days in zip(points, decided, strict=True):
+        period = np.searchsorted(starts, days, side="right")
+        columns.append(np.bincount(period, one.after_beta[one.tested], minlength=len(starts) + 1)[1:])
+    return np.column_stack(columns).astype(np.float64)
