@@ -35,7 +35,7 @@ def sweep(
         list[str] | None,
         typer.Option(
             metavar="FILE:FUNCTION",
-            help="Your own, as in a backtest. Its keyword parameters can be swept too.",
+            help="Your own. Its keyword parameters can be swept too.",
         ),
     ] = None,
     csv: Annotated[

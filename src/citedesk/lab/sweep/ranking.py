@@ -150,7 +150,7 @@ def _built_in_leaks(experiment: Experiment) -> list[LeakCheck]:
 
 
 def _on_common_periods(points: Sequence[TestedPoint]) -> Floats:
-    """Return the tested returns as periods × points. Where `every` varies, short periods are summed into the longest."""
+    """Return the tested returns as periods × points. If `every` varies, they are summed into the longest."""
     decided = [np.array(one.days[:-1], dtype="datetime64[D]")[one.tested] for one in points]
     starts = min(decided, key=len)
     columns = []
