@@ -23,6 +23,7 @@ SUITES = (
     "lab",
     "verdict",
     "fitting",
+    "signal_studies",
     "sweep",
     "models",
     "web",

@@ -55,7 +55,7 @@ def test_each_row_is_what_a_backtest_gives(lab, grid, fixed):
         }
         single = lab.backtest(**settings, **fixed, **QUICK)
         assert single.subject == result.subject
-        assert row.performance == single.strategies[single.subject]
+        assert row.performance == (single.tested or single).strategies[single.subject]
         assert row.alpha_sharpe == pytest.approx(single.confidence.sharpe)
         own = single.returns().filter(strategy=single.subject).drop("strategy")
         assert result.returns().filter(point=row.point).select(own.columns).equals(own)

@@ -55,8 +55,8 @@ from citedesk.workspace.keywords import (
 from citedesk.workspace.lab import LabMethods
 from citedesk.workspace.runs import Runs
 from citedesk.workspace.schedules import Schedules
-from citedesk.workspace.trials import Trials
 from citedesk.workspace.sweeps import SweepMethods
+from citedesk.workspace.trials import Trials
 from citedesk.workspace.watchlists import Watchlists
 
 if TYPE_CHECKING:

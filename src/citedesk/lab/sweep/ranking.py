@@ -10,16 +10,14 @@ import numpy as np
 from citedesk.i18n import Phrase
 from citedesk.lab.alpha import market_of
 from citedesk.lab.backtest import Experiment
-from citedesk.lab.judging import Judgement, tested_periods
-from citedesk.lab.leaks import check_built_in
+from citedesk.lab.judging import Judgement, judged_periods
 from citedesk.lab.panel import Panel
-from citedesk.lab.reporting import judge
-from citedesk.lab.scoring import Track, return_ranks, signal_quality
+from citedesk.lab.scoring import Track
 from citedesk.lab.statistics import overfit_probability
+from citedesk.lab.subject import first_judged, judge, side_trials
 from citedesk.lab.sweep.grid import Axes, Grid, Point
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.lab import Performance, Trial
-from citedesk.records.scrutiny import LeakCheck
 from citedesk.settings.backtest import BacktestOptions
 
 
@@ -29,6 +27,8 @@ class TestedPoint:
 
     point: Point
     trial: Trial
+    side_trials: list[Trial]
+    """These are of the user's other signals, each of which is another look at the data."""
     performance: Performance
     days: list[date]
     tested: Mask
@@ -57,19 +57,16 @@ class Ranking:
     grid: Grid
     points: list[TestedPoint]
     experiment: Experiment
-    checks: list[LeakCheck]
-    """These are the built-in signals on the best's panel that are too good to be true."""
 
     @property
     def trials(self) -> list[Trial]:
         """Return one trial for each distinct series of returns."""
-        return list({one.trial.fingerprint: one.trial for one in reversed(self.points)}.values())
+        tried = (trial for one in self.points for trial in (one.trial, *one.side_trials))
+        return list({trial.fingerprint: trial for trial in tried}.values())
 
     def judgement(self, earlier: Sequence[Trial] = ()) -> Judgement:
         """Judge the best, against every point and the earlier trials."""
-        judged = judge(
-            self.experiment, [*earlier, *self.trials], checks=self.checks, who=Phrase("The best point")
-        )
+        judged = judge(self.experiment, [*earlier, *self.trials], who=Phrase("The best point"))
         return replace(judged, confidence=judged.confidence.model_copy(update={"pbo": self._pbo()}))
 
     def _pbo(self) -> float | None:
@@ -87,17 +84,14 @@ def rank_points(
     """Test each point. Of equal points, the one that was tested first ranks higher."""
     points, best, assumed = list[TestedPoint](), None, grid.assumed
     for group in grid.by_panel():
-        checks = None
         for point, experiment in _experiments(group, load_panel(group[0].options), build):
-            if checks is None:
-                checks = _built_in_leaks(experiment)
-            tested = _test(point, experiment, checks, is_assumed=assumed.items() <= point.values.items())
+            tested = _test(point, experiment, is_assumed=assumed.items() <= point.values.items())
             if best is None or tested.merit > best[0].merit:
-                best = tested, experiment, checks
+                best = tested, experiment
             points.append(tested)
             advance(len(points) / len(grid.points))
     assert best is not None
-    return Ranking(grid, sorted(points, key=lambda one: one.merit, reverse=True), *best[1:])
+    return Ranking(grid, sorted(points, key=lambda one: one.merit, reverse=True), best[1])
 
 
 def best_of(
@@ -124,29 +118,21 @@ def _experiments(
             yield point, shared.with_options(point.options)
 
 
-def _test(point: Point, experiment: Experiment, checks: list[LeakCheck], *, is_assumed: bool) -> TestedPoint:
-    panel, options, judged = experiment.panel, point.options, judge(experiment, checks=checks)
+def _test(point: Point, experiment: Experiment, *, is_assumed: bool) -> TestedPoint:
+    panel, options, judged = experiment.panel, point.options, judge(experiment)
     track = experiment.track_of(experiment.subject)
     exposed = (judged.performance.beta or 0) * market_of(panel, options).returns
     return TestedPoint(
         point=point,
         trial=judged.trial,
+        side_trials=side_trials(experiment),
         performance=judged.performance,
         days=panel.days,
-        tested=tested_periods(panel, options, experiment.fit.first_traded if experiment.fit else None),
+        tested=judged_periods(panel, options, first_judged(experiment)),
         track=track,
         after_beta=track.net(options.cost_bp) - exposed,
         is_assumed=is_assumed,
     )
-
-
-def _built_in_leaks(experiment: Experiment) -> list[LeakCheck]:
-    if experiment.subject not in ("rule", "fitted"):
-        return []
-    panel = experiment.panel
-    ranked = return_ranks(panel.close_returns, panel.live)
-    used = ((name, values) for name, values in experiment.signals() if name in experiment.options.analysts)
-    return list(check_built_in({name: signal_quality(values, panel.live, ranked) for name, values in used}))
 
 
 def _on_common_periods(points: Sequence[TestedPoint]) -> Floats:

@@ -40,7 +40,7 @@ def report_on_sweep(ranking: Ranking, run_id: str, earlier: Sequence[Trial]) -> 
         grid=grid.values,
         rows=rows,
         skipped=grid.skipped,
-        distinct=len(ranking.trials),
+        distinct=sum(row.same_as is None for row in rows),
         assumed=grid.assumed,
         surroundings=surroundings(rows, choices),
         confidence=judgement.confidence,

@@ -85,10 +85,11 @@ def with_parameters(strategy: Any, parameters: Mapping[str, Any]) -> Any:
 
 
 def _keywords_of(function: Callable[..., Any]) -> tuple[list[str], bool]:
-    """Return the parameters after the one that takes the data, and whether the function takes any keyword."""
+    """Return the parameters after those that take the data, and whether the function takes any keyword."""
     try:
         parameters = list(inspect.signature(function).parameters.values())[1:]
     except ValueError:  # a compiled function may not say
         return [], True
     named = [one.name for one in parameters if one.kind in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY)]
+    named = [name for name in named if name not in ("closes", "frames")]
     return named, any(one.kind is one.VAR_KEYWORD for one in parameters)
