@@ -125,7 +125,7 @@ def test_the_verdict_in_memory_is_the_runs(lab):
     options = BacktestOptions()
     judged = best_of(build_panel(lab._runtime.present(), options), options, GRID)
     result = lab.sweep(GRID)
-    assert (judged.verdict, judged.confidence) == (result.verdict, result.confidence)
+    assert (judged.verdict.text, judged.confidence) == (result.verdict.text, result.confidence)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def report_on_sweep(ranking: Ranking, run_id: str, earlier: Sequence[Trial]) -> 
     """Return the sweep's result. The `earlier` trials on the same data raise the bar for an edge."""
     grid, best, rows = ranking.grid, ranking.points[0], list(_rows(ranking))
     panel, options, judgement = ranking.experiment.panel, best.point.options, ranking.judgement(earlier)
-    warnings = [*panel.price_warnings, *left_out(panel, options), *data_warnings([], panel.departed)]
+    warnings = [*panel.price_warnings, *left_out(panel, options), *data_warnings([], [], panel.departed)]
     tested_from, tested_until = span_of(panel, best.tested)
     choices = {name: values for name, values in grid.values.items() if name not in grid.assumed}
     return Sweep(

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from citedesk.present.cells import Table
 from citedesk.present.pages import render
 from citedesk.present.sweep import words
 from citedesk.present.sweep.heat_maps import heat_maps
 from citedesk.present.sweep.tables import points_table
+from citedesk.present.tearsheet import finding_heading
+from citedesk.present.verdict_tables import confidence_table, leaks_table, set_aside_table
 from citedesk.records.sweep import Sweep
 
 
@@ -19,10 +22,22 @@ def sweep_context(result: Sweep) -> dict[str, Any]:
     return {
         "result": result,
         "summary": words.summary(result),
+        "finding": finding_heading(result.verdict.label),
         "about_the_best": words.about_the_best(result),
         "about_overfitting": words.about_overfitting(result),
         "about_surroundings": words.about_surroundings(result),
         "about_the_grid": words.about_the_grid(result),
         "heat_maps": heat_maps(result),
         "points": points_table(result),
+        "scrutiny": _scrutiny_tables(result),
     }
+
+
+def _scrutiny_tables(result: Sweep) -> list[Table]:
+    """Return the figures that the verdict on the best rests on."""
+    tables = [
+        confidence_table(result.confidence, result.subject),
+        leaks_table(result.leak_checks),
+        set_aside_table(result.set_aside),
+    ]
+    return [table for table in tables if table.rows]

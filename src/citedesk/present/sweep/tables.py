@@ -15,7 +15,7 @@ def points_table(result: Sweep, most: int | None = None) -> Table:
     """Return the points, the best first, and no more than `most` of them."""
     shown = result.rows[:most]
     notes: list[str] = [
-        Phrase("Returns are a year's, after costs. Points are ranked by the Sharpe ratio of their alpha.")
+        Phrase("Returns are a year's, after costs. Points are ranked by their Sharpe after beta.")
     ]
     if any(row.same_as for row in shown):
         notes.append(Phrase("= marks a point with the same returns as an earlier one."))
@@ -28,7 +28,7 @@ def points_table(result: Sweep, most: int | None = None) -> Table:
     columns: list[str] = [
         "#",
         *result.grid,
-        Phrase("alpha Sharpe"),
+        Phrase("Sharpe after beta"),
         Phrase("alpha %"),
         Phrase("beta"),
         Phrase("net %"),

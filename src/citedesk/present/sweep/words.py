@@ -28,6 +28,13 @@ def summary(result: Sweep) -> str:
 def about_the_best(result: Sweep) -> list[str]:
     """Return the best point's settings, and whatever limited the choice."""
     sentences: list[str] = [Phrase("The best point is {settings}.", settings=describe_point(result.best))]
+    sentences.append(
+        Phrase.plural(
+            "It is judged as the best of {count:,} trial on this data, any earlier ones included.",
+            "It is judged as the best of {count:,} trials on this data, any earlier ones included.",
+            result.confidence.configurations,
+        )
+    )
     if result.assumed:
         sentences.append(
             Phrase(
@@ -81,8 +88,8 @@ def about_surroundings(result: Sweep) -> list[str]:
     if around.mean_alpha_sharpe is not None:
         sentences.append(
             Phrase.plural(
-                "Its alpha Sharpe is {best:.2f}, and that of the {count} point next to it is {mean:.2f}.",
-                "Its alpha Sharpe is {best:.2f}, and the {count} points next to it average {mean:.2f}.",
+                "Its Sharpe after beta is {best:.2f}, and that of the {count} point next to it is {mean:.2f}.",
+                "Its Sharpe after beta is {best:.2f}, and the {count} points next to it average {mean:.2f}.",
                 len(around.neighbours),
                 best=result.rows[0].alpha_sharpe,
                 mean=around.mean_alpha_sharpe,
