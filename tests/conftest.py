@@ -22,6 +22,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 gc.set_threshold(50_000, 20, 100)  # at the default, a fifth of the time goes on collecting
 
+SLOWEST_FILES = {"test_local.py", "test_real_ollama.py", "test_soak.py", "test_docs.py", "test_no_future.py"}
+
+
+def pytest_collection_modifyitems(items):
+    """Start the longest tests first, so that no worker is left to finish one while the others are idle."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
+
 
 @pytest.fixture(autouse=True)
 def _isolated(monkeypatch, tmp_path):
