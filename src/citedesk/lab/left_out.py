@@ -27,7 +27,8 @@ def left_out(panel: Panel, options: BacktestOptions) -> Iterator[Phrase]:
     if panel.currency is None:
         yield from _unconverted(panel)
         return
-    sizes = Counter(panel.view.listed[key].exchange for key in panel.grid.companies)
+    traded = np.array(panel.grid.companies)[panel.live.any(axis=0)]
+    sizes = Counter(panel.view.listed[key].exchange for key in traded)
     yield Phrase(
         "Returns are in {currency}, unhedged, for the stocks on {exchanges}.",
         currency=panel.currency,

@@ -26,7 +26,7 @@ ONE_EXCHANGE_FOR_A_MODEL = (
     "A real model reads evidence that ranks a stock within its own exchange, so it cannot be set beside a rule "
     "that ranks several together. Give --universe the stocks of one exchange, or leave out --model."
 )
-_MOST_NAMED = 8
+_MOST_NAMED, _MOST_NAMED_IN_A_GAP = 8, 40
 _DAY = np.timedelta64(1, "D")
 
 
@@ -115,7 +115,7 @@ def describe_gap(view: AsOf, gap: RateGap) -> Phrase:
         "Get them with `citedesk fetch {symbols} --start {first}`, or import their closes under that ticker, "
         "or test other dates with --start and --end.",
         count=len(gap.companies),
-        tickers=first_few([view.symbol(view.listed[key]) for key in gap.companies]),
+        tickers=first_few([view.symbol(view.listed[key]) for key in gap.companies], _MOST_NAMED_IN_A_GAP),
         currency=gap.currency,
         base=gap.base,
         first=str(gap.first),
@@ -124,10 +124,10 @@ def describe_gap(view: AsOf, gap: RateGap) -> Phrase:
     )
 
 
-def first_few(symbols: Sequence[str]) -> str:
+def first_few(symbols: Sequence[str], most: int = _MOST_NAMED) -> str:
     """Return the first few symbols as --universe takes them."""
-    shown = sorted(symbols)[:_MOST_NAMED]
-    return ",".join([*shown, "…"] if len(symbols) > _MOST_NAMED else shown)
+    shown = sorted(symbols)[:most]
+    return ",".join([*shown, "…"] if len(symbols) > most else shown)
 
 
 def _membership(

@@ -41,4 +41,4 @@ def by_exchange(
     for member in calendar.members:
         columns = np.flatnonzero(exchanges == member.name)
         if len(columns):
-            yield member, [companies[column] for column in columns], columns
+            yield member, [companies[column] for column in columns.tolist()], columns
