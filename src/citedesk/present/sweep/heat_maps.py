@@ -30,11 +30,16 @@ class HeatMap(NamedTuple):
 
 
 def heat_maps(result: Sweep) -> list[HeatMap]:
-    """Return a map for each pair of settings that vary. With many settings, each is paired with the next."""
+    """Return a map for each pair of settings that vary.
+
+    With many settings, each is paired with the next. A cost or a fill gets one map.
+    """
     names = [name for name, values in result.grid.items() if len(values) > 1]
     if len(names) == 1:
         return [_heat_map(result, names[0], "")]
-    pairs = combinations(names, 2) if len(names) <= _MOST_NAMES_IN_ALL_PAIRS else pairwise(names)
+    choices = [name for name in names if name not in result.assumed] or names
+    pairs = list(combinations(choices, 2) if len(choices) <= _MOST_NAMES_IN_ALL_PAIRS else pairwise(choices))
+    pairs += [(choices[0], name) for name in names if name not in choices]
     # The longer side goes down the page, where a phone has room.
     return [_heat_map(result, *sorted(pair, key=lambda name: -len(result.grid[name]))) for pair in pairs]
 

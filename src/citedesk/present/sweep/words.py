@@ -12,8 +12,8 @@ def summary(result: Sweep) -> str:
     """Return one line that says what was tested."""
     parts: list[str] = [
         Phrase.plural(
-            "{count:,} point of {strategy}",
-            "{count:,} points of {strategy}",
+            "{count:,} point ({strategy})",
+            "{count:,} points ({strategy})",
             len(result.rows),
             strategy=term(result.subject),
         ),
@@ -62,8 +62,8 @@ def about_overfitting(result: Sweep) -> str:
     if result.pbo is None:
         return Phrase("There is no PBO: it needs two candidates that differ, and 32 periods.")
     measured = Phrase(
-        "The PBO is {pbo:.0%}: pick the best point on half of the dates, and that is how often it does no better "
-        "than the median point on the other half.",
+        "The chance of overfitting (PBO) is {pbo:.0%}. That is how often the best point on one half of the "
+        "dates does no better than the median point on the other half.",
         pbo=result.pbo,
     )
     if result.pbo >= _A_COIN_TOSS:
