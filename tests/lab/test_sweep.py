@@ -180,3 +180,19 @@ def test_a_parameters_text_stays_text(lab, tmp_path):
     assert "<b>bold" not in sweep_page(result)
     assert result.table()["signal.beta"].to_list() == words
     assert ",'=1+1," in lab.runs.export("last", tmp_path / "a.csv").read_text()
+
+
+def test_a_point_that_sees_the_future_is_a_leak_and_sets_no_hurdle(lab):
+    panel = build_panel(lab._runtime.present(), BacktestOptions(start="2025-01-01"))
+    future = dict(zip(panel.days, panel.close_returns, strict=False))
+
+    def peeking(closes, peek=False):
+        if not peek or closes["date"][-1] not in future:
+            return momentum(closes)
+        known = zip(panel.grid.companies, future[closes["date"][-1]], strict=True)
+        return {ticker: change for ticker, change in known if ticker in closes.columns}
+
+    result = lab.sweep({"peek": [False, True]}, signal=peeking, start="2025-01-01")
+    assert [(row.settings["peek"], row.likely_leak) for row in result.rows] == [(True, True), (False, False)]
+    assert (result.verdict.likely_leak, result.verdict.finding) == (True, "no_edge")
+    assert lab.sweep({"min_hold": [2]}, start="2025-01-01").confidence.configurations == 2

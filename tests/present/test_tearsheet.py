@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime
 
 import polars as pl
 import pytest
-from citedesk.records.scrutiny import SetAside
 
 from citedesk import CitedeskError, Workspace
 from citedesk.present.backtest_charts import cumulative_chart, growth_chart, weights_chart
@@ -14,6 +13,7 @@ from citedesk.present.charts import Bar, Chart, DateAxis, Series
 from citedesk.present.comparison import compare
 from citedesk.present.pages import render
 from citedesk.present.tearsheet import curves, tear_sheet, tear_sheet_context
+from citedesk.records.scrutiny import SetAside
 from tests.support.markets import full_market
 
 QUICK = {"rounds": 1, "runs": 2}

@@ -21,7 +21,7 @@ _FOR_A_DESK = (
 ).split()
 _TAKE_LISTS = ("analysts", "signal_weights")
 _WORDS = {"none": None, "true": True, "false": False}
-_MOST_ROWS_PRINTED = 25
+_MOST_ROWS_PRINTED, _ROOM_FOR_HEADINGS = 25, 120
 
 
 @with_flags(flags_of(BacktestOptions, without=_FOR_A_DESK), flags_of(WritingOptions, only=["lang"]))
@@ -106,7 +106,12 @@ def show_sweep(result: "Sweep") -> None:
     out = console()
     title = "Sweep on made-up data" if result.made_up else "Sweep"
     out.print(f"{title}: {words.summary(result)}", style="bold")
-    show_table(points_table(result, _MOST_ROWS_PRINTED))
+    points = points_table(result, _MOST_ROWS_PRINTED)
+    if out.width < _ROOM_FOR_HEADINGS:  # or they would be broken in the middle of a word
+        points = points._replace(
+            columns=[name.replace(" ", "\n").replace("_", "_\n") for name in points.columns]
+        )
+    show_table(points)
     for sentence in words.about_the_grid(result):
         out.print(sentence)
     out.print("\n" + " ".join(words.about_the_best(result)))

@@ -130,3 +130,6 @@ def _experiment(own: OwnStrategies, panel: Panel, point: Point) -> Experiment:
         return filled.experiment_on(panel, point.options)
     except CitedeskError as error:
         raise CitedeskError(error.code, f"At {describe_point(point.values)}: {error.message}") from error
+    except Exception as error:
+        error.add_note(f"The sweep was at {describe_point(point.values)}.")
+        raise

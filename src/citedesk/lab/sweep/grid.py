@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
-from citedesk.lab.sweep.variables import ASSUMPTIONS, SAME_PANEL, parameter_named
+from citedesk.lab.sweep.variables import ASSUMPTIONS, SAME_PANEL, SEEN_BY_FUNCTIONS, parameter_named
 from citedesk.records.sweep import SkippedPoint, Value, describe_point, describe_value
 from citedesk.settings.backtest import BacktestOptions
 
@@ -39,6 +39,7 @@ class Axes:
             raise CitedeskError("bad_option", f"Give at least one setting and its values, {_EXAMPLE}.")
         self.parameter_of = {name: parameter_named(str(name), functions) for name in grid}
         """Each name has its parameter in the user's function, or None if it is a setting."""
+        self.has_functions = bool(functions)
         self.values = {name: _listed(name, values) for name, values in grid.items()}
         for name in filter(self.parameter_of.get, grid):
             _check_distinct(name, self.values[name])
@@ -115,12 +116,20 @@ class Grid:
 
     def by_panel(self) -> list[list[Point]]:
         """Return the points in groups, each of which shares a panel."""
-        names = [name for name, parameter in self.axes.parameter_of.items() if not parameter]
-        groups = dict[tuple[Value, ...], list[Point]]()
-        for point in self.points:
-            key = tuple(point.values[name] for name in names if name not in SAME_PANEL)
-            groups.setdefault(key, []).append(point)
-        return list(groups.values())
+        settings = self.axes.settings_in(self.axes.values)
+        return _grouped(self.points, [name for name in settings if name not in SAME_PANEL])
+
+    def by_signal(self, points: Sequence[Point]) -> list[list[Point]]:
+        """Return one panel's points in groups, each of which shares one run of the user's functions."""
+        names = [name for name, key in self.axes.parameter_of.items() if key or name in SEEN_BY_FUNCTIONS]
+        return _grouped(points, names if self.axes.has_functions else [])
+
+
+def _grouped(points: Sequence[Point], names: Sequence[str]) -> list[list[Point]]:
+    groups = dict[str, list[Point]]()
+    for point in points:
+        groups.setdefault(describe_point({name: point.values[name] for name in names}), []).append(point)
+    return list(groups.values())
 
 
 def _listed(name: str, values: Iterable[Any]) -> list[Any]:

@@ -84,7 +84,7 @@ def rank_points(
     """Test each point. Of equal points, the one that was tested first ranks higher."""
     points, best, assumed = list[TestedPoint](), None, grid.assumed
     for group in grid.by_panel():
-        for point, experiment in _experiments(group, load_panel(group[0].options), build):
+        for point, experiment in _experiments(grid.by_signal(group), load_panel(group[0].options), build):
             tested = _test(point, experiment, is_assumed=assumed.items() <= point.values.items())
             if best is None or tested.merit > best[0].merit:
                 best = tested, experiment
@@ -106,13 +106,10 @@ def best_of(
 
 
 def _experiments(
-    points: Sequence[Point], panel: Panel, build: Callable[[Panel, Point], Experiment]
+    groups: list[list[Point]], panel: Panel, build: Callable[[Panel, Point], Experiment]
 ) -> Iterator[tuple[Point, Experiment]]:
-    """Yield each point's experiment. Those with the same parameters share one run of the user's function."""
-    by_parameters = dict[tuple[int, ...], list[Point]]()
-    for point in points:
-        by_parameters.setdefault(tuple(map(id, point.parameters.values())), []).append(point)
-    for group in by_parameters.values():
+    """Yield each point's experiment. Those of one group share whatever does not depend on their options."""
+    for group in groups:
         shared = build(panel, group[0])
         for point in group:
             yield point, shared.with_options(point.options)

@@ -26,6 +26,9 @@ SAME_PANEL = frozenset(
 )
 """These change nothing in the panel. For any other, the panel is loaded once for each value."""
 
+SEEN_BY_FUNCTIONS = frozenset({"threshold", "max_disagreement"})
+"""A user's function can read the rule's answers from its frames, so it is run again for each value of these."""
+
 _REFUSED = {
     "rows on different dates or stocks cannot be compared, and the best would only be the luckiest sample": (
         "start end holdout universe benchmark"
