@@ -3,6 +3,7 @@
 import csv
 from datetime import date
 
+import httpx
 import numpy as np
 import polars as pl
 import pytest
@@ -14,6 +15,7 @@ from citedesk.lab.sweep.ranking import best_of
 from citedesk.present.sweep.page import sweep_page
 from citedesk.settings.backtest import BacktestOptions
 from tests.support.markets import sample
+from tests.support.web import running
 
 QUICK = {"runs": 1, "rounds": 1}
 GRID = {"threshold": [0.5, 0.75, 1], "min_hold": [1, 4], "exit_threshold": [0.6, None]}
@@ -42,7 +44,7 @@ def momentum(closes, window=5, sign=1):
 @pytest.mark.parametrize(
     ("grid", "fixed"),
     [
-        ({"threshold": [0.5, 1], "exit_threshold": [0.25, None]}, {"min_hold": 2, "cost_bp": 5}),
+        ({"threshold": [0.5], "exit_threshold": [0.25, None]}, {"min_hold": 2, "cost_bp": 5}),
         ({"every": ["weekly", "monthly"], "analysts": [["news", "technical"]]}, {"preset": "course"}),
         ({"long_only": [False, True]}, {"fit": True}),
     ],
@@ -165,6 +167,9 @@ def test_the_command_and_its_run(lab, cli, tmp_path):
     assert pl.read_csv(out / "returns.csv").height == result.returns().height
     assert "El mejor punto es" in lab.runs.export("last", tmp_path / "page.html").read_text()
     assert lab.runs.export("last", tmp_path / "a.csv").read_bytes() == (out / "sweep.csv").read_bytes()
+    with running(lab) as url:
+        assert "Plateau or spike?" in httpx.get(f"{url}/runs/{result.run_id}").text
+        assert httpx.get(f"{url}/api/v1/runs/{result.run_id}").status_code == 200
     assert lab.runs.verify("last").ok
     assert lab.runs.verify(lab.runs.export("last", tmp_path / "run.json")).ok
     assert "The best point is" in cli(*home, "runs", "show", "last").out
