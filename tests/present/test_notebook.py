@@ -72,6 +72,7 @@ def test_each_kind_of_result_has_a_view_of_its_own(market, brief):
     note = market.analyze("ACME", DAY)
     for record, words in [
         (note, "The rest of the report"),
+        (market.sweep({"threshold": [0.5, 1]}), "With its heat maps"),
         (brief, "weekly brief"),
         (market.digest(["ACME", "BOLT"], as_of=DAY), "Digest as of"),
         (market.screen("close > 0", as_of=DAY), "12 of 12 stocks"),

@@ -12,6 +12,7 @@ from citedesk.present.backtest_charts import cumulative_chart, growth_chart, wei
 from citedesk.present.charts import Bar, Chart, DateAxis, Series
 from citedesk.present.comparison import compare
 from citedesk.present.pages import render
+from citedesk.present.study_charts import study_charts
 from citedesk.present.tearsheet import curves, tear_sheet, tear_sheet_context
 from citedesk.records.scrutiny import SetAside
 from tests.support.markets import full_market
@@ -77,6 +78,10 @@ def test_a_leak_is_announced_before_any_chart(market, fitted):
     assert words.index("Likely leak") < words.index("Leak checks") < words.index("Cumulative return")
     assert "Likely leak" in result._repr_html_()
     assert result.studies["custom"].decay[1] > 0.8
+    scales = {
+        charts.name: charts.decay.y_ticks[-1] for charts in study_charts(result.studies) if charts.decay
+    }
+    assert scales["custom"] > 2 * scales["technical"] == 2 * scales["fundamental"]
 
 
 def test_a_reason_for_setting_a_trial_aside_stays_text(fitted):

@@ -67,9 +67,12 @@ def growth_chart(result: Backtest, cumulative: Curves) -> Chart:
     styles = _styles(result, cumulative)
     net = [Series(_curve_name(name), cumulative[name]["net"], style) for name, style in styles.items()]
     days = DateAxis(result.start, result.end)
-    return cumulative_chart(
+    chart = cumulative_chart(
         Phrase("Cumulative return after costs"), net, days, first_run_note(result, styles)
     )
+    if result.holdout:
+        return replace(chart, dividers={result.holdout.start.toordinal(): Phrase("held out")})
+    return chart
 
 
 def cumulative_chart(title: str, series: Sequence[Series], days: DateAxis, note: str = "") -> Chart:
@@ -185,6 +188,11 @@ def _log_wealth(gained_pct: float) -> float:
     return math.log10(max(1 + gained_pct / 100, _LOWEST_ON_A_LOG_SCALE))
 
 
+def _large_multiple(digit: int, power: int) -> str:
+    raised = "10" + str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"×{raised}" if digit == 1 else f"×{digit}·{raised}"
+
+
 def _multiples(low: float, high: float) -> dict[float, str]:
     """Return the labels of a logarithmic axis between two powers of ten."""
     powers = range(math.floor(low), math.ceil(high) + 1)
@@ -195,6 +203,8 @@ def _multiples(low: float, high: float) -> dict[float, str]:
         step = math.ceil((high - low) / _MOST_TICKS)
         ticks = [(digit, power) for digit, power in ticks if digit == 1 and power % step == 0]
     return {
-        math.log10(digit) + power: f"×{digit * 10.0**power:,g}" if power < 4 else f"×{digit}e{power}"
+        math.log10(digit) + power: f"×{digit * 10.0**power:,g}"
+        if power < 4
+        else _large_multiple(digit, power)
         for digit, power in ticks
     }

@@ -9,6 +9,8 @@ from citedesk.i18n import Phrase
 from citedesk.present.labels import term
 from citedesk.records.lab import Holdout
 
+_LONGEST_FIGURE = 30
+
 
 class Table(NamedTuple):
     """A table of text has names in its first column, and numbers in the others."""
@@ -22,6 +24,11 @@ class Table(NamedTuple):
     def headings(self) -> str:
         """Return the columns' English headings, separated by `|`."""
         return "|".join(self.columns)
+
+    @property
+    def wordy_columns(self) -> set[int]:
+        """Return the places of the columns that hold sentences, which a page sets to the left and wraps."""
+        return {place for row in self.rows for place, text in enumerate(row) if len(text) > _LONGEST_FIGURE}
 
 
 def cell(value: float | None, pattern: str = ".2f") -> str:

@@ -90,6 +90,8 @@ class Chart:
     y_axis: Mapping[float, str] | None = None
     """These labels by position replace the round numbers of the vertical axis."""
     note: str = ""
+    dividers: Mapping[float, str] = field(default_factory=dict)
+    """These are labelled vertical lines, by position."""
     x: Callable[[float], float] = field(init=False)
     y: Callable[[float], float] = field(init=False)
     y_ticks: list[float] = field(init=False)

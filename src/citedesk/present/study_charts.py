@@ -1,6 +1,6 @@
 """This module makes the charts of the signals' studies. A whisker is two standard errors each way."""
 
-from statistics import fmean
+from statistics import fmean, median_low
 from typing import NamedTuple
 
 from citedesk.i18n import Phrase
@@ -11,10 +11,12 @@ from citedesk.present.labels import term
 from citedesk.records.signal_study import SignalStudy
 
 _HEIGHT = 160
+_OUT_OF_SCALE = 5
+"""A signal this many times the usual size, as a leak is, has its own scale, so as not to flatten the others."""
 
 
 class StudyCharts(NamedTuple):
-    """These are one signal's charts. Each is on the same scale as the other signals' chart of its kind."""
+    """These are one signal's charts. They share their scales with the other signals' charts."""
 
     name: str
     decay: Chart | None
@@ -58,7 +60,12 @@ def _on_one_scale(
 ) -> Chart | None:
     if not bars[name]:
         return None
-    heights = [y for own in bars.values() for bar in own for y in bar.whisker or (bar.y,)]
+    ends = {key: [y for bar in own for y in bar.whisker or (bar.y,)] for key, own in bars.items() if own}
+    reach = {key: max(map(abs, own)) for key, own in ends.items()}
+    usual = [key for key in ends if reach[key] <= _OUT_OF_SCALE * median_low(reach.values())]
+    heights = [y for key in usual for y in ends[key]]
+    if name not in usual:
+        title = Phrase("{title} (own scale)", title=title)
     shown: dict[float, str] = {bar.x: labels[int(bar.x)] for bar in bars[name]}
     return Chart(
         title, [], shown, y_suffix=suffix, width=HALF_WIDTH, height=_HEIGHT, bars=bars[name], y_covers=heights

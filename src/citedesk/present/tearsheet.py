@@ -22,6 +22,7 @@ _FINDINGS = {
     "likely_leak": Phrase("Likely leak: do not trust these figures"),
 }
 _TABLES_BY_SECTION = {
+    "exposure": ("alpha", "factors"),
     "trust": ("confidence", "holdout", "set_aside", "leaks"),
     "fit": ("fitted", "fit"),
     "signals": ("signals", "decay", "quintiles", "correlations"),

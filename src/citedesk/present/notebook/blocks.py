@@ -9,7 +9,7 @@ from citedesk.present.cells import Table
 from citedesk.present.charts import Chart
 from citedesk.text.formatting import one_line
 
-MOST_ROWS, MOST_COLUMNS, MOST_LINES = 40, 14, 10
+MOST_ROWS, MOST_COLUMNS, MOST_LINES = 40, 20, 10
 _LONGEST_CELL, _LONGEST_TEXT = 160, 2_000
 
 

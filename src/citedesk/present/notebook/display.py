@@ -18,9 +18,11 @@ from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal, TrackRecord
 from citedesk.records.runs import Research
 from citedesk.records.screen import Screen
+from citedesk.records.sweep import Sweep
 
 _VIEWS: dict[type[Record], Callable[[Any], Iterable[Block]]] = {
     Backtest: views.backtest_view,
+    Sweep: views.sweep_view,
     Research: views.research_view,
     Evidence: views.evidence_view,
     Digest: views.digest_view,

@@ -11,6 +11,8 @@ from citedesk.present.labels import describe_gap
 from citedesk.present.notebook.blocks import MOST_LINES, Block, Folded, Text, remarks
 from citedesk.present.notebook.from_markdown import report_blocks
 from citedesk.present.proposal import proposal_tables, track_tables
+from citedesk.present.sweep import words as sweep_words
+from citedesk.present.sweep.tables import points_table
 from citedesk.present.tables import backtest_tables, summary
 from citedesk.present.tearsheet import finding_heading
 from citedesk.records.comparison import StockComparison
@@ -21,6 +23,7 @@ from citedesk.records.lab import Backtest, Verdict
 from citedesk.records.portfolio import Proposal, TrackRecord
 from citedesk.records.runs import Research
 from citedesk.records.screen import Screen
+from citedesk.records.sweep import Sweep
 from citedesk.text.formatting import format_value
 
 _NO_VALUE = "–"
@@ -44,6 +47,19 @@ def backtest_view(result: Backtest) -> Iterator[Block]:
     yield from (Folded(table.title, [table._replace(title="")]) for table in tables.values())
     if "html" in result.files:
         yield Text(f"Tear sheet: {result.files['html']}", "soft")
+
+
+def sweep_view(result: Sweep) -> Iterator[Block]:
+    """Yield the verdict on the best point, and the table of points."""
+    yield Text("Sweep on made-up data" if result.made_up else "Sweep", "title")
+    yield Text(sweep_words.summary(result), "soft")
+    yield from _verdict(result.verdict)
+    yield Text(" ".join([*sweep_words.about_the_best(result), sweep_words.about_overfitting(result)]))
+    yield Text(" ".join(sweep_words.about_surroundings(result)))
+    yield points_table(result)
+    yield from remarks([*result.verdict.warnings, *sweep_words.about_the_grid(result)])
+    if "html" in result.files:
+        yield Text(f"With its heat maps: {result.files['html']}", "soft")
 
 
 def research_view(result: Research) -> Iterator[Block]:
