@@ -95,6 +95,7 @@ def test_a_strategy_that_never_traded_has_no_curve_and_no_zeros(idle, fitted):
     context = tear_sheet_context(idle, curves(idle))
     assert idle.strategies["rule"].turnover == 0
     assert context["figures"] == []
+    assert "How sure" not in words_of(idle)
     for chart in filter(None, context["charts"].values()):
         assert "rule" not in [series.name for series in chart.series]
     assert idle.table().filter(strategy="rule")["sharpe_net"].to_list() == [None]

@@ -146,9 +146,10 @@ def weights_chart(result: Backtest) -> Chart | None:
 
 def rounds_chart(result: Backtest) -> Chart | None:
     """Chart the simulated desk's Sharpe ratio by its rounds of debate, against the rule's."""
-    if not has_traded(result, "desk"):
+    traded = [row for row in result.simulated_desk if row.sharpe_net_min or row.sharpe_net_max]
+    if not traded:
         return None
-    rows, style = sorted(result.simulated_desk, key=lambda row: row.rounds), STRATEGY_STYLES["desk"]
+    rows, style = sorted(traded, key=lambda row: row.rounds), STRATEGY_STYLES["desk"]
     series = [Series(term("desk"), [(row.rounds, row.sharpe_net_mean) for row in rows], style)]
     if has_traded(result, "rule"):
         level = result.strategies["rule"].sharpe_net

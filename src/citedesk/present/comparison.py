@@ -15,15 +15,15 @@ from citedesk.present.charts import DateAxis, Series
 from citedesk.present.labels import term
 from citedesk.records.lab import Backtest
 
-_DRAWN = ("rule", "fitted", "custom", "desk", "model")
+_DRAWN = ("rule", "desk", "model")
 
 
 def compare(one: tuple[Backtest, Curves], other: tuple[Backtest, Curves]) -> dict[str, Any]:
     """Return the tables and the chart of the comparison page, on which the two are called A and B."""
     (a, a_curves), (b, b_curves) = one, other
     series = []
-    for name in _DRAWN:
-        style = STRATEGY_STYLES[name]
+    for name in dict.fromkeys([a.subject, b.subject, *_DRAWN]):
+        style = STRATEGY_STYLES.get(name, STRATEGY_STYLES["custom"])
         if name in a_curves and has_traded(a, name):
             series.append(Series(_lettered("A", term(name)), a_curves[name]["net"], style))
         if name in b_curves and has_traded(b, name):

@@ -65,7 +65,9 @@ def finding_heading(label: str) -> str:
 
 def _tables_by_section(result: Backtest) -> dict[str, dict[str, Table]]:
     tables = {name: table for name, table in backtest_tables(result).items() if table.rows or table.note}
-    if not has_traded(result, "desk"):
+    if not has_traded(result, result.subject):
+        tables.pop("confidence", None)
+    if backtest_charts.rounds_chart(result) is None:
         tables.pop("rounds", None)
     sections = _TABLES_BY_SECTION | {"model": tuple(model_tables(result.model)) if result.model else ()}
     if result.verdict.likely_leak:
