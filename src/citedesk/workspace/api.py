@@ -36,6 +36,7 @@ from citedesk.settings.keywords import FetchKeywords, SettingsKeywords, SignalKe
 from citedesk.settings.workspace import Settings
 from citedesk.workspace.delivery import DeliveryMethods
 from citedesk.workspace.digests import DigestMethods
+from citedesk.workspace.frames import FrameMethods
 from citedesk.workspace.imports import Imports
 from citedesk.workspace.jobs import Jobs
 from citedesk.workspace.keywords import (
@@ -67,7 +68,7 @@ else:
     McpServer = Any  # the MCP library takes a second to import
 
 
-class Workspace(DeliveryMethods, DigestMethods, LabMethods, SweepMethods):
+class Workspace(DeliveryMethods, DigestMethods, FrameMethods, LabMethods, SweepMethods):
     """A workspace is a folder that holds a store, a journal, reports and `citedesk.toml`.
 
     Settings given here apply to every call, and those given to a method apply to that call alone. Wherever a
