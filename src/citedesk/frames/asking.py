@@ -30,11 +30,15 @@ class Span:
 
     def __post_init__(self) -> None:
         if self.every not in get_args(Every):
-            raise CitedeskError("bad_option", f"every={self.every!r} is unknown. Use daily, weekly or monthly.")
+            raise CitedeskError(
+                "bad_option", f"every={self.every!r} is unknown. Use daily, weekly or monthly."
+            )
         if self.last is not None and not (isinstance(self.last, Integral) and self.last > 0):
             raise CitedeskError("bad_option", f"last={self.last!r} is not a number of dates. Give 1 or more.")
         if isinstance(self.start, timedelta) and self.start < timedelta(0):
-            raise CitedeskError("bad_option", "A start is counted back from the cutoff. Give a positive length.")
+            raise CitedeskError(
+                "bad_option", "A start is counted back from the cutoff. Give a positive length."
+            )
 
     def bounds(self, calendar: Calendar, cutoff: datetime) -> tuple[datetime | None, datetime]:
         """Return the first and the last moment. An end after the cutoff shows nothing more."""

@@ -33,7 +33,9 @@ STATEMENTS: Columns = {
     "currency": pl.String,
     "assumed": pl.Boolean,
 }
-STORIES = _BY_TIME | _text("id", "headline", "body") | numbers(["tone"]) | _text("publisher", "url", "copy_of")
+STORIES = (
+    _BY_TIME | _text("id", "headline", "body") | numbers(["tone"]) | _text("publisher", "url", "copy_of")
+)
 POSTS = _BY_TIME | _text("id", "text") | numbers(["lean", "account_age_days"]) | {"counted": pl.Boolean}
 COMPANIES: Columns = {
     **_text("ticker", "name", "sector", "industry", "exchange", "currency", "type"),

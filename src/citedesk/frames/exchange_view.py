@@ -105,7 +105,9 @@ class ExchangeView:
         rows = self.loader.rows(key, lambda some, _: build(some), companies, None, self.view.cutoff)
         return rows.slice(rows["known_at"].search_sorted(since, side="left")) if since else rows
 
-    def _history(self, key: Hashable, build: _BuildHistory, companies: Sequence[str], span: Span) -> pl.DataFrame:
+    def _history(
+        self, key: Hashable, build: _BuildHistory, companies: Sequence[str], span: Span
+    ) -> pl.DataFrame:
         loader, asked = self.loader, self._sessions(span)
         if not len(asked):
             return pl.DataFrame()

@@ -25,7 +25,9 @@ def factor_table(
     )
 
 
-def _of_some(loader: Loader, companies: Sequence[str], sessions: Indices, names: Sequence[str]) -> pl.DataFrame:
+def _of_some(
+    loader: Loader, companies: Sequence[str], sessions: Indices, names: Sequence[str]
+) -> pl.DataFrame:
     grid = price_grid(loader.view, companies, loader.calendar, int(sessions[0]) - HISTORY)
     rows = sessions - grid.first
     found = price_factors(grid, rows, [name for name in names if name in PRICE_FACTORS])

@@ -61,9 +61,8 @@ def price_factors(grid: PriceGrid, rows: Indices, names: Sequence[str]) -> dict[
         value[:first] = np.nan
         closes, since = _Closes(value, grid.live[:, column], grid.calendar), rows >= first
         for name in names:
+            series = (_LEVELS | _RATIOS)[name](closes)
             if name in _LEVELS:
-                series = _LEVELS[name](closes) / grid.split_factor[:, column]
-            else:
-                series = _RATIOS[name](closes)
+                series = series / grid.split_factor[:, column]
             found[name][since, column] = series[rows[since]]
     return found

@@ -29,7 +29,13 @@ _ENTERPRISE_MULTIPLES = {
 _FROM_TOTALS = ("enterprise_value", *_ENTERPRISE_MULTIPLES, "free_cash_flow_yield", "dividend_yield")
 _AMOUNTS = (*filed.MAIN_AMOUNTS, *filed.FURTHER_AMOUNTS)
 _NOT_FOR_LENDERS = (
-    *("gross_margin", "return_on_capital", "enterprise_value", *_ENTERPRISE_MULTIPLES, "free_cash_flow_yield"),
+    *(
+        "gross_margin",
+        "return_on_capital",
+        "enterprise_value",
+        *_ENTERPRISE_MULTIPLES,
+        "free_cash_flow_yield",
+    ),
     *("ebitda_ttm", "operating_cash_flow_ttm", "capex_ttm", "free_cash_flow_ttm", "cash", "debt", "net_debt"),
 )
 STATEMENT_FACTORS = (
@@ -122,7 +128,10 @@ def _add_dividend_yield(
     """The recorded dividends give it where they reach back a year, and the cash flow statement elsewhere."""
     result = 100 * figures["comparable_dividends_paid_ttm"] / _positive(figures["market_cap"])
     if len(dividends):
-        days, known = dividends["day"].to_physical().to_numpy(), dividends["known_at"].dt.epoch("s").to_numpy()
+        days, known = (
+            dividends["day"].to_physical().to_numpy(),
+            dividends["known_at"].dt.epoch("s").to_numpy(),
+        )
         count = np.searchsorted(known, [cutoff.timestamp() for cutoff in cutoffs], side="right")
         last_day = days[np.maximum(count - 1, 0)]
         start = np.maximum(last_day - 350, quotes.day - 380)

@@ -62,7 +62,9 @@ class Frames:
             message = f"{as_of} is after the cutoff. Ask for {self.cutoff.isoformat()} or earlier."
             raise CitedeskError("after_cutoff", message)
         earlier = {
-            name: ExchangeView(one.loader, one.view.at(resolve_cutoff(as_of, one.calendar, one.view.cutoff)[0]))
+            name: ExchangeView(
+                one.loader, one.view.at(resolve_cutoff(as_of, one.calendar, one.view.cutoff)[0])
+            )
             for name, one in self._stocks.exchanges.items()
         }
         return Frames(Stocks(earlier, self._stocks.tested))

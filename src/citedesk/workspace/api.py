@@ -54,6 +54,7 @@ from citedesk.workspace.keywords import (
     warns_of_unused_settings,
 )
 from citedesk.workspace.lab import LabMethods
+from citedesk.workspace.rules import Rules
 from citedesk.workspace.runs import Runs
 from citedesk.workspace.schedules import Schedules
 from citedesk.workspace.sweeps import SweepMethods
@@ -94,6 +95,7 @@ class Workspace(DeliveryMethods, DigestMethods, FrameMethods, LabMethods, SweepM
         self.schedules = Schedules(self._runtime)
         self.jobs = Jobs(self._runtime)
         self.watchlists = Watchlists(self._runtime)
+        self.rules = Rules(self._runtime)
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.home)!r})"
