@@ -30,6 +30,7 @@ from citedesk.cli import (
     lab,
     reading,
     research,
+    rules,
     runs,
     schedule,
     screening,
@@ -77,6 +78,7 @@ app.command()(reading.tone)
 app.command()(lab.backtest)
 app.command()(sweep.sweep)
 app.add_typer(trials.app, name="trials")
+app.add_typer(rules.app, name="rules")
 app.command()(lab.sample)
 app.command()(agents.mcp)
 app.command()(agents.chat)

@@ -11,11 +11,13 @@ from rich.text import Text
 
 from citedesk.cli.output import BAD_INPUT, NO_RESULT, console, print_json, show_table, table
 from citedesk.cli.page_one import CALL_STYLES, show_page_one
+from citedesk.i18n import translate
 from citedesk.present.brief_opening import opening_of
 from citedesk.present.labels import describe_gap, label, turn_label
 from citedesk.present.proposal import proposal_tables, ranking_table
 from citedesk.present.report import changed_call_notice, decision_detail, quick_notice, rule_detail
 from citedesk.present.review_status import review_status
+from citedesk.present.saved_rule import view_detail, view_title, why_no_view
 from citedesk.present.small_print import small_print
 from citedesk.records.documents import Passage, RiskChanges
 from citedesk.records.events import CompanyEvent
@@ -178,6 +180,8 @@ def show_result(result: Research) -> None:
         show_page_one(result.note, review_status(result), out)
     else:
         _show_in_short(result, out)
+    if isinstance(result, Analysis) and result.saved_rule and result.saved_rule.action is None:
+        out.print(translate(why_no_view(result.saved_rule), result.lang), style="dim")
     out.print(f"Run {result.run_id}: {spend(result.usage)}", style="dim")
     if step := _NEXT.get(result.outcome):
         out.print(step.format(run=result.run_id), soft_wrap=True)
@@ -198,6 +202,9 @@ def _show_in_short(result: Research, out: Console) -> None:
         answer = (label(action, lang), CALL_STYLES.get(action, "bold"))
         out.print(Text.assemble(f"{label('decision', lang)}: ", answer, detail))
     out.print(_rule(result.rule, lang))
+    if isinstance(result, Analysis) and (view := result.saved_rule) and view.action:
+        answer = (label(view.action, lang), CALL_STYLES.get(view.action, "bold"))
+        out.print(Text.assemble(f"{view_title(view, lang)}: ", answer, f". {view_detail(view, lang)}"))
     if result.outcome in _HAS_A_REPORT:
         for name, lines in _sections(result).items():
             if lines:

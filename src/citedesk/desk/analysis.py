@@ -52,6 +52,7 @@ async def analyze(
         depth=desk.depth.depth,
         why_quick=desk.depth.why_quick,
         earlier=desk.earlier,
+        saved_rule=desk.saved_rule,
     )
     if analysis.depth == "quick" or analysis.decision is None:
         return analysis

@@ -24,6 +24,7 @@ from citedesk.models.interface import Reply
 from citedesk.records.earlier_note import EarlierNote
 from citedesk.records.evidence import Evidence, Gap
 from citedesk.records.runs import ChosenDepth, Note, OnProgress, Progress, StepState, Usage
+from citedesk.records.saved_rules import SavedRuleView
 from citedesk.settings.desk import DeskOptions
 from citedesk.stops import RunStopped, is_final, model_stop
 
@@ -57,6 +58,8 @@ class Desk:
     depth: ChosenDepth = field(default_factory=ChosenDepth)
     earlier: EarlierNote | None = None
     """The research note compares itself with this one. No role sees it."""
+    saved_rule: SavedRuleView | None = None
+    """The report sets this view beside the decision. No role sees it."""
 
     def __post_init__(self) -> None:
         if self.check is None:

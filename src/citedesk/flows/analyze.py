@@ -16,6 +16,7 @@ from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.depth import choose_depth
 from citedesk.flows.earlier_note import earlier_note
 from citedesk.flows.research import ResearchFlow, desk_for, on_terms, or_refusals
+from citedesk.flows.saved_rules.viewing import views_of
 from citedesk.market.cutoff import When
 from citedesk.models.registry import preload
 from citedesk.models.traits import thinking_room
@@ -46,6 +47,7 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
     in_proposal = False
     in_strict_order = False
     """Each stock is finished before the next is begun, so that a cap falls on the last."""
+    with_saved_rule = True
 
     async def execute(
         self,
@@ -71,6 +73,8 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
         )
 
     async def run_on(self, models: ModelPool, gatherer: EvidenceGatherer, ticker: str) -> Analysis:
+        """The report has no saved rule's view, since a conversation may hand it to a model."""
+        self.with_saved_rule = False
         (result,) = await self.decide_each(models, [evidence_from(gatherer, ticker, models.settings)], None)
         return result
 
@@ -86,6 +90,11 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
         for evidence, documents in zip(stocks, terms, strict=True):
             if earlier := earlier_note(self.runtime, evidence, models.settings.model):
                 documents["earlier"] = earlier.model_dump(mode="json")
+        if self.with_saved_rule:
+            views = await asyncio.to_thread(views_of, self.runtime, models.settings, stocks)
+            for view, documents in zip(views, terms, strict=True):
+                if view:
+                    documents["saved_rule"] = view.model_dump(mode="json")
         return terms
 
     def planned_work(

@@ -14,6 +14,7 @@ from citedesk.desk.long_assignment import facts_and_cells
 from citedesk.evidence.arithmetic import Operand, operands_in, work_out
 from citedesk.evidence.scenarios import agrees_with, steps_of, upside_of
 from citedesk.present.note.ledger import Ledger
+from citedesk.present.note.sections.saved_rule import saved_rule_facts
 from citedesk.records.evidence import Fact
 from citedesk.records.note import Figure, ResearchNote
 from citedesk.records.points import SCENARIO_NAMES
@@ -102,6 +103,8 @@ def _further_facts(analysis: Analysis) -> dict[str, float]:
         values |= {f"market_level_d{day:%Y%m%d}": level for day, level in evidence.market.levels.items()}
     if analysis.earlier:
         values |= {f"earlier_{key}": fact.value for key, fact in analysis.earlier.facts.items()}
+    if analysis.saved_rule:
+        values |= saved_rule_facts(analysis.saved_rule)
     values["rule_disagreement"] = evidence.rule.disagreement
     return {key: value for key, value in values.items() if value is not None}
 

@@ -144,6 +144,7 @@ class ProposalFlow(Flow):
                 notes=notes,
                 phrases=store_phrases(notes),
                 runs={result.ticker: result.run_id for result in decided},
+                saved_rule={result.ticker: result.saved_rule for result in decided if result.saved_rule},
                 usage=Usage.total(result.usage for result in decided),
                 analyses=results,
             )

@@ -38,6 +38,7 @@ from citedesk.records.runs import (
     Research,
     Review,
 )
+from citedesk.records.saved_rules import SavedRuleView
 from citedesk.runtime.evidence import evidence_from, gatherers_for, listed_tickers, universe_on
 from citedesk.runtime.files import find_file, finish_publishing
 from citedesk.runtime.models import ModelPool
@@ -260,12 +261,16 @@ def _desk_as_left(run: Run, record: RunRecord, evidence: Evidence, on_progress: 
 
 
 def on_terms(desk: Desk, documents: Mapping[str, Any]) -> Desk:
-    """Return the desk with the depth and the earlier note that its run settled. A run that recorded none is quick."""
-    earlier = documents.get("earlier")
+    """Return the desk with the depth, the earlier note and the saved rule's view that its run settled.
+
+    A run that recorded no depth is quick.
+    """
+    earlier, view = documents.get("earlier"), documents.get("saved_rule")
     return replace(
         desk,
         depth=ChosenDepth.model_validate(documents.get("depth", {})),
         earlier=EarlierNote.model_validate(earlier) if earlier else None,
+        saved_rule=SavedRuleView.model_validate(view) if view else None,
     )
 
 

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from citedesk.i18n import Phrase, restore_phrase
 from citedesk.present.cells import Table, cell, count_cell, range_cell
 from citedesk.present.labels import term
+from citedesk.present.saved_rule import notes_on_views
 from citedesk.present.sheets.cells import csv_text
 from citedesk.records.portfolio import Proposal, Tally, TrackRecord, Trade
 from citedesk.records.runs import Analysis
+from citedesk.records.saved_rules import SavedRuleView
 
 _LOCAL_FIELDS = ("local_price", "local_currency")
 """A book in several currencies exports these as its last columns."""
@@ -31,6 +33,10 @@ def ranking_table(results: Sequence[Analysis]) -> Table:
     columns = ["ticker", "desk", "rating", "agreement", "rule", "verdict", "run"]
     if not repeated:
         columns.remove("agreement")
+    views = {result.ticker: result.saved_rule for result in results if result.saved_rule}
+    has_views = any(view.action for view in views.values())
+    if has_views:
+        columns.insert(-1, "saved rule")
     rows = []
     for result in ranked(results):
         if result.decision:
@@ -39,8 +45,15 @@ def ranking_table(results: Sequence[Analysis]) -> Table:
             row = [result.ticker, "abstains" if result.stability else result.outcome, ""]
         if repeated:
             row.append(cell(result.stability.agreement if result.stability else None, ".0%"))
-        rows.append([*row, result.rule.action or "n/a", cell(result.rule.verdict, "+.2f"), result.run_id])
-    return Table(f"Ranked, as of {results[0].as_of}", columns, rows)
+        row += [result.rule.action or "n/a", cell(result.rule.verdict, "+.2f")]
+        if has_views:
+            row.append(_saved_view(views.get(result.ticker)))
+        rows.append([*row, result.run_id])
+    return Table(f"Ranked, as of {results[0].as_of}", columns, rows, " ".join(notes_on_views(views)))
+
+
+def _saved_view(view: SavedRuleView | None) -> str:
+    return term(view.action) if view and view.action else ""
 
 
 def proposal_tables(proposal: Proposal) -> list[Table]:
@@ -80,7 +93,11 @@ def _trades_table(proposal: Proposal) -> Table:
         for trade in sorted(shown, key=lambda trade: (trade.weight - trade.target_weight, trade.ticker))
     ]
     notes = [restore_phrase(note, proposal.phrases) for note in proposal.notes]
-    return Table(title, columns, rows, Phrase.joined(" ", notes))
+    if any(view.action for view in proposal.saved_rule.values()):
+        columns.insert(2, Phrase("saved rule"))
+        for row in rows:
+            row.insert(2, _saved_view(proposal.saved_rule.get(row[0])))
+    return Table(title, columns, rows, Phrase.joined(" ", [*notes, *notes_on_views(proposal.saved_rule)]))
 
 
 def _limits_table(proposal: Proposal) -> Table:

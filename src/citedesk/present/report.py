@@ -14,6 +14,7 @@ from citedesk.present.note.page import NotePage
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
 from citedesk.present.review_status import review_state, review_status
+from citedesk.present.saved_rule import view_detail, view_title
 from citedesk.present.small_print import small_print
 from citedesk.records.claims import Calculation
 from citedesk.records.events import CompanyEvent
@@ -212,6 +213,14 @@ def price_chart(evidence: Evidence, cited: Citations) -> Chart:
     return Chart(title, [closes], DateAxis(days[0], days[-1]), markers)
 
 
+def _saved_rule(result: Analysis) -> dict[str, str] | None:
+    """A rule with no view leaves the report as it would be without it."""
+    view, lang = result.saved_rule, result.lang
+    if view is None or view.action is None:
+        return None
+    return {"title": view_title(view, lang), "action": view.action, "detail": view_detail(view, lang)}
+
+
 def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
     """Return the template's name, without its extension, and what it is given."""
     lang, evidence = result.lang, result.evidence
@@ -247,6 +256,7 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
         "quick_notice": quick_notice(result),
         "changed_call": changed_call_notice(result),
         "detail": decision_detail(result),
+        "saved_rule": _saved_rule(result),
         "position": list(position.values()),
         "manager": manager,
         "groups": groups,

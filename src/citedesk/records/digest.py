@@ -3,10 +3,13 @@
 from datetime import date, datetime
 from typing import Literal
 
+from pydantic import Field
+
 from citedesk.i18n import StoredPhrase
-from citedesk.records.base import Record
+from citedesk.records.base import Record, is_empty
 from citedesk.records.evidence import Action
 from citedesk.records.runs import Failure, Usage
+from citedesk.records.saved_rules import RuleTest
 
 ReasonCode = Literal[
     "condition_met",
@@ -19,6 +22,7 @@ ReasonCode = Literal[
     "news_burst",
     "desk_changed",
     "rule_changed",
+    "saved_rule_changed",
     "over_limit",
     "results_due",
     "stale_data",
@@ -71,6 +75,7 @@ class DigestStock(Record):
     closes: list[float] = []
     """These are the last three months' closes, adjusted for splits, for a small chart. A quiet stock has none."""
     rule: Action | None = None
+    saved_rule: Action | None = Field(None, exclude_if=is_empty)
     desk: Action | None = None
     """This is the call of the last published note before the cutoff."""
     note_run: str | None = None
@@ -90,6 +95,17 @@ class DigestNote(Record):
     headline: str | None = None
     report_path: str | None = None
     error: Failure | None = None
+
+
+class DigestRule(Record):
+    """This is the saved rule whose views a digest gives."""
+
+    name: str
+    trained_until: datetime
+    backtest: RuleTest | None
+    """This is None if the backtest ends after the cutoff."""
+    outside_universe: list[str]
+    """It was not trained on these of the digest's stocks."""
 
 
 class Digest(Record):
@@ -112,6 +128,8 @@ class Digest(Record):
     """These say what the digest could not cover, such as an unknown ticker or a fetch that failed."""
     problem_wordings: list[StoredPhrase] = []
     """These give the problems in another language."""
+    saved_rule: DigestRule | None = Field(None, exclude_if=is_empty)
+    """This is there only if the rule's training ended before the cutoff."""
     made_up: bool = False
     """The prices are those of the sample market."""
     notes: list[DigestNote] = []

@@ -7,9 +7,10 @@ from typing import Literal
 from pydantic import Field
 
 from citedesk.i18n import StoredPhrase
-from citedesk.records.base import Record
+from citedesk.records.base import Record, is_empty
 from citedesk.records.evidence import Action
 from citedesk.records.runs import Analysis, Outcome, Refusal, Review, Usage
+from citedesk.records.saved_rules import SavedRuleView
 
 ANY_DOLLAR = "$"
 """A file's `$` stands for this until the stocks held show which dollar it is."""
@@ -143,6 +144,8 @@ class Proposal(Record):
     """These let a page show the notes in the reader's language."""
     runs: dict[str, str]
     """This gives, for each ticker, the id of the run that explains its trade."""
+    saved_rule: dict[str, SavedRuleView] = Field({}, exclude_if=is_empty)
+    """This gives, for each ticker, the view of a saved rule. It stands beside the decisions, and sizes no trade."""
     usage: Usage = Usage()
     """This is what those runs spent together."""
     review: Review | None = None

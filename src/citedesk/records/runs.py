@@ -14,6 +14,7 @@ from citedesk.records.evidence import Action, Evidence, Fact, Gap, RuleAnswer
 from citedesk.records.note import Depth, ResearchNote
 from citedesk.records.points import Condition, Scenario
 from citedesk.records.points import Point as Point
+from citedesk.records.saved_rules import SavedRuleView
 
 Outcome = Literal["published", "awaiting_review", "rejected", "abandoned", "capped", "stopped", "error"]
 STOPPED_SHORT = ("capped", "stopped", "error")
@@ -210,6 +211,8 @@ class Analysis(Research):
     """This says what kept the decision from full depth, if `auto` chose."""
     earlier: EarlierNote | None = Field(None, exclude_if=is_empty)
     """The note compares itself with this one. No role sees it."""
+    saved_rule: SavedRuleView | None = Field(None, exclude_if=is_empty)
+    """This is the view of the workspace's saved rule, if it has one. No role sees it."""
     note: ResearchNote | None = None
     """This is the research note of a decision at full depth. The report is its Markdown."""
 

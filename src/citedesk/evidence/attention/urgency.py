@@ -19,6 +19,7 @@ URGENCY: dict[ReasonCode, float] = {
     "filing": 20,
     "stale_data": 20,
     "rule_changed": 15,
+    "saved_rule_changed": 15,
     "results_due": 10,
 }
 """Each kind of reason starts with this urgency. A move gains more by its size."""

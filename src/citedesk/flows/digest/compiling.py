@@ -1,6 +1,6 @@
 """This module puts a digest together from the market, the journal and the holdings. It writes nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from citedesk.evidence.attention import rank, survey
@@ -11,8 +11,10 @@ from citedesk.flows.digest.late_prices import last_price_days, with_missed_moves
 from citedesk.flows.digest.limits import Book, weigh
 from citedesk.flows.digest.past_notes import note_histories
 from citedesk.flows.digest.period import Period, period_of
+from citedesk.flows.digest.saved_rule import with_saved_rule
 from citedesk.flows.digest.subject import Covered, Subject, cover
 from citedesk.flows.earlier_note import notes_by_run
+from citedesk.flows.saved_rules.choosing import rule_at
 from citedesk.i18n import store_phrases
 from citedesk.journal import Journal
 from citedesk.market.asof import AsOf
@@ -21,6 +23,7 @@ from citedesk.market.schema import PRICES
 from citedesk.records.digest import Digest, DigestStock
 from citedesk.records.evidence import MADE_UP
 from citedesk.records.runs import Failure
+from citedesk.records.saved_rules import SavedRule
 from citedesk.settings.workspace import Settings
 
 _MOST_RAISED, _HEAVY_WEIGHT = 0.15, 15.0
@@ -45,12 +48,16 @@ def compile_digest(
     since: When = None,
     *,
     afresh: bool = False,
+    saved_rules: Sequence[SavedRule] = (),
 ) -> Compiled:
     """Find every stock's reasons, and put the stocks in order."""
     covered = cover(market, subject, as_of, settings)
     view, period = covered.view, period_of(journal, subject.key, covered, since, afresh=afresh)
     stocks = {stock.ticker: stock for stock in survey(view, list(covered.companies), period.since, settings)}
     stocks = with_missed_moves(journal, covered, period, settings, stocks)
+    about_the_rule = None
+    if saved := rule_at(saved_rules, view.cutoff):
+        stocks, about_the_rule = with_saved_rule(saved, covered, period.since, stocks)
     remembered, conditions = _with_notes(journal, covered, period, settings, stocks)
     book = weigh(view, covered.holdings, settings) if covered.holdings else Book()
     pressing, quiet = rank(
@@ -71,6 +78,7 @@ def compile_digest(
         quiet=quiet,
         problems=[Failure(code=code, message=str(wording)) for code, wording in problems],
         problem_wordings=store_phrases(problem.wording for problem in problems),
+        saved_rule=about_the_rule,
         made_up=_is_made_up(covered),
     )
     return Compiled(

@@ -13,6 +13,7 @@ from citedesk.flows.digest.rechecking import recheck_reasons
 from citedesk.flows.digest.subject import subject_of
 from citedesk.flows.exporting import refuse_if_altered
 from citedesk.flows.holdings import HoldingsSource
+from citedesk.flows.saved_rules.choosing import rules_in_use
 from citedesk.flows.watchlists import NameOrPath
 from citedesk.market.cutoff import When
 from citedesk.present import digest as present
@@ -171,9 +172,17 @@ class DigestFlow(Flow):
 
         def work() -> Compiled:
             subject = subject_of(runtime, settings, tickers, watchlist, holdings, columns)
-            return compile_digest(
-                runtime.journal, runtime.present(), settings, subject, as_of, since, afresh=afresh
+            rules, problems = [], []
+            try:
+                rules = rules_in_use(runtime, settings)
+            except CitedeskError as error:  # a digest often runs unattended, and is of use without the rule
+                problems.append(Failure(code=error.code, message=error.message))
+            journal, market = runtime.journal, runtime.present()
+            compiled = compile_digest(
+                journal, market, settings, subject, as_of, since, afresh=afresh, saved_rules=rules
             )
+            problems += compiled.digest.problems
+            return compiled._replace(digest=compiled.digest.model_copy(update={"problems": problems}))
 
         return await asyncio.to_thread(work)
 

@@ -9,7 +9,10 @@ from citedesk.tools.clock import DigestRequest
 
 
 def digest_for_tool(runtime: Runtime, settings: Settings, market: AsOf, request: DigestRequest) -> Digest:
-    """Return a digest that sees no further than `market`, which is the view of the tool's clock."""
+    """Return a digest that sees no further than `market`, which is the view of the tool's clock.
+
+    It has no saved rule's views, since a model reads it.
+    """
     from citedesk.flows.digest.compiling import compile_digest  # it would slow a server's start
     from citedesk.flows.digest.subject import subject_of_name, subject_of_tickers
 

@@ -121,6 +121,8 @@ def _figures(stock: DigestStock, language: str) -> list[Figure]:
         figures.append(Figure(translate(Phrase("Weight"), language), weight))
     if stock.rule:
         figures.append(Figure(translate(Phrase("Rule"), language), label(stock.rule, language), stock.rule))
+    if view := stock.saved_rule:
+        figures.append(Figure(translate(Phrase("Saved rule"), language), label(view, language), view))
     if stock.desk:
         desk = Phrase("Desk")
         if stock.note_as_of:

@@ -9,6 +9,7 @@ from citedesk.present.digest.entries import Entry, NoteLine, entry_of, note_line
 from citedesk.present.digest.paths import without_folders
 from citedesk.present.digest.stale import SharedStaleness, split_off_shared_staleness
 from citedesk.present.labels import term
+from citedesk.present.saved_rule import notes_on_rule
 from citedesk.records.digest import Digest, DigestNote, DigestStock
 from citedesk.text.formatting import format_day, one_line
 
@@ -60,6 +61,9 @@ def outline_of(
     other_notes = [note for note in digest.notes if note.ticker not in shown and note.outcome == "published"]
     problems = _problems(digest, stale, language, in_terminal)
     period = words.period(digest, covered, language)
+    if saved := digest.saved_rule:
+        about = notes_on_rule(saved.name, saved.backtest, saved.outside_universe)
+        period = Phrase.joined(" ", [period, *about])
     if digest.made_up:
         period = Phrase.joined(" ", [period, Phrase("The data is made up.")])
     rest = left_out(len(digest.stocks) - len(entries))
@@ -115,6 +119,7 @@ def _asides(stock: DigestStock) -> list[Phrase]:
     codes = {reason.code for reason in stock.reasons}
     asides = {
         "rule_changed": Phrase("rule now says {view}", view=term(stock.rule or "none")),
+        "saved_rule_changed": Phrase("saved rule now says {view}", view=term(stock.saved_rule or "none")),
         "results": Phrase("new figures"),
         "guidance": Phrase("guidance"),
         "stale_data": Phrase("late prices"),

@@ -79,6 +79,7 @@ def _news_of(stock: DigestStock, language: str) -> Phrase:
         "news_burst": Phrase("{ticker} is in the news", ticker=ticker),
         "desk_changed": Phrase("The desk changed its call on {ticker}", ticker=ticker),
         "rule_changed": Phrase("The rule changed its view of {ticker}", ticker=ticker),
+        "saved_rule_changed": Phrase("The saved rule changed its view of {ticker}", ticker=ticker),
         "over_limit": Phrase("{ticker} is over its limit", ticker=ticker),
         "results_due": Phrase("{ticker} reports soon", ticker=ticker),
         "stale_data": Phrase("{ticker} has stale data", ticker=ticker),

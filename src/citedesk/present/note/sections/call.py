@@ -6,6 +6,7 @@ from citedesk.present.note.history import has_gap
 from citedesk.present.note.outlook import Outlook
 from citedesk.present.note.sections.missing import page_one_warnings
 from citedesk.present.note.sections.rule import SIGNALS, is_price_signal
+from citedesk.present.note.sections.saved_rule import saved_rule_on_page_one
 from citedesk.present.note.sections.scenarios import why_there_are_no_values
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.evidence import Action
@@ -30,6 +31,7 @@ def call_section(note: NoteWriter, outlook: Outlook) -> Section:
         Paragraph(
             text=note.text(*_kind_of_call(note), why_there_are_no_values(note, outlook)), style="small"
         ),
+        *saved_rule_on_page_one(note),
         *page_one_warnings(note),
     ]
     if focus := note.evidence.focus:

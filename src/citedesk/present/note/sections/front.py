@@ -8,6 +8,7 @@ from citedesk.present.note.sections.debate import debate_section
 from citedesk.present.note.sections.headline import headline_of_code
 from citedesk.present.note.sections.price_chart import chart_section
 from citedesk.present.note.sections.rule import rule_section
+from citedesk.present.note.sections.saved_rule import saved_rule_section
 from citedesk.present.note.sections.scenarios import summary_section, workings_section
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.note import Section, Text
@@ -40,5 +41,5 @@ def scenario_sections(note: NoteWriter, outlook: Outlook) -> list[Section]:
 
 
 def appendix(note: NoteWriter) -> list[Section]:
-    """Return the debate, and how the rule reached its answer."""
-    return [debate_section(note), rule_section(note)]
+    """Return the debate, and how the rule and any saved rule reached their answers."""
+    return [debate_section(note), rule_section(note), saved_rule_section(note)]
