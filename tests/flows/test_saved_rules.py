@@ -5,6 +5,7 @@ import shutil
 from datetime import timedelta
 
 import numpy as np
+import polars as pl
 import pytest
 
 from citedesk import CitedeskError, Workspace
@@ -52,7 +53,9 @@ def save_copy(workspace, saved, name, days_later):
     """Save the rule as if another workspace had trained it for longer."""
     rule = saved.rule.model_copy(update={"trained_until": saved.rule.trained_until + timedelta(days_later)})
     backtest = saved.backtest.model_copy(update={"run_id": "elsewhere", "known_at": rule.trained_until})
-    RuleFolder(workspace.home).write(saved.model_copy(update={"name": name, "rule": rule, "backtest": backtest}))
+    RuleFolder(workspace.home).write(
+        saved.model_copy(update={"name": name, "rule": rule, "backtest": backtest})
+    )
 
 
 def every_stock(digest):
@@ -180,7 +183,7 @@ def test_what_cannot_be_saved_is_refused_with_the_reason(lab, saved, run):
     with pytest.raises(CitedeskError, match="--replace"):
         lab.rules.save(run, "SPRING")
     lab.rules.save(run, "SPRING", replace=True)
-    own = full_market()["prices"].select("date", "ticker", "close")
+    own = full_market()["prices"].select("date", "ticker", "close").filter(pl.col("ticker") != "LYNX")
     with pytest.raises(CitedeskError, match="your own signal 'custom'"):
         lab.rules.save(lab.backtest(signal=own, signal_weights={"custom": 1}, **SMALL).run_id, "own")
     with pytest.raises(CitedeskError, match="not a finished backtest"):
@@ -194,6 +197,8 @@ def test_the_commands(lab, run, cli):
     assert "set by hand" in cli("rules", "show", "spring").out
     assert cli("rules", "use", "autumn", "--json").json["error"]["code"] == "not_found"
     shown = " ".join(cli("analyze", "ACME", "LYNX", "--as-of", DAY, "--decide", "rule").out.split())
-    assert shown.count("Outside the universe that it was trained on: LYNX.") == 2  # the ranking and the proposal
+    assert (
+        shown.count("Outside the universe that it was trained on: LYNX.") == 2
+    )  # the ranking and the proposal
     assert "Its own backtest" in shown
     assert cli("rules", "remove", "spring", "--json").json["rules"] == []

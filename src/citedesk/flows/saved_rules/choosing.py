@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.saved_rules.folder import RuleFolder, damaged, same_name
@@ -88,9 +89,18 @@ def _load(runtime: Runtime, file: Path) -> SavedRule:
         override(SignalOptions(), saved.scoring)
     except CitedeskError:
         raise damaged(file, "its settings are not valid") from None
-    if result := runtime.journal.document(saved.backtest.run_id, "result"):
-        learnt = (result.get("fit") or {}).get("rule")
-        is_the_same = learnt and FittedRule.model_validate(learnt) == saved.rule
-        if not is_the_same or result["verdict"]["finding"] != saved.backtest.finding:
-            raise damaged(file, f"it is not what its backtest, {saved.backtest.run_id}, found")
+    result = runtime.journal.document(saved.backtest.run_id, "result")
+    if result and not _follows_from(saved, result):
+        raise damaged(file, f"it is not what its backtest, {saved.backtest.run_id}, found")
     return saved
+
+
+def _follows_from(saved: SavedRule, result: dict[str, Any]) -> bool:
+    try:
+        return bool(
+            FittedRule.model_validate(result["fit"]["rule"]) == saved.rule
+            and result["verdict"]["finding"] == saved.backtest.finding
+            and all(result["settings"][name] == value for name, value in saved.scoring.items())
+        )
+    except (ValueError, LookupError, TypeError):  # the run is of another kind, or fitted nothing
+        return False

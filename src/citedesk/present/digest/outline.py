@@ -117,6 +117,8 @@ def _asides(stock: DigestStock) -> list[Phrase]:
     if not stock.reasons:
         return []
     codes = {reason.code for reason in stock.reasons}
+    if stock.saved_rule == "hold":  # there are many such changes each week, and none calls for a trade
+        codes.discard("saved_rule_changed")
     asides = {
         "rule_changed": Phrase("rule now says {view}", view=term(stock.rule or "none")),
         "saved_rule_changed": Phrase("saved rule now says {view}", view=term(stock.saved_rule or "none")),

@@ -23,7 +23,7 @@ from citedesk.records.note import (
 )
 from citedesk.records.points import Point
 from citedesk.records.runs import Analysis, Note
-from citedesk.text.formatting import format_day, one_line
+from citedesk.text.formatting import format_day, format_with_decimals, one_line
 from citedesk.text.rounding import format_cell, format_rounded
 
 _SLOT = re.compile("\x01(\\d+)\x02")
@@ -75,6 +75,12 @@ class NoteWriter:
         return self._slot(
             TextSpan(text=format_cell(figure.value, figure.unit, self.lang, scale=scale), figure=key)
         )
+
+    def fixed(self, key: str, decimals: int) -> str:
+        """Return a figure with this many decimals whatever its size, for figures that are summed or compared."""
+        figure = self.ledger.figures[key]
+        text = format_with_decimals(figure.value, figure.unit, decimals, self.lang)
+        return self._slot(TextSpan(text=text, figure=key))
 
     def cite(self, key: str) -> str:
         """Return a reference to a story, an event, a post or a passage, with the space before it."""

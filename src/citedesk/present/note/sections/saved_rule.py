@@ -24,7 +24,7 @@ def saved_rule_on_page_one(note: NoteWriter) -> list[Block]:
     if view is None or view.action is None:
         return []
     answer = Phrase(
-        "The saved rule “{name}” says: {answer}.",
+        "Cross-check by the saved rule “{name}”: {answer}.",
         name=note.verbatim(view.name),
         answer=note.strong(label(view.action, note.lang)),
     )
@@ -78,14 +78,14 @@ def _hurdles(note: NoteWriter, view: SavedRuleView, total: str) -> list[str]:
         Phrase(
             "It expects {gain} basis points against the average stock while a position is held. It buys above "
             "{level}, which covers the cost of the trade.",
-            gain=note.show(total),
-            level=note.show(buy),
+            gain=note.fixed(total, 1),
+            level=note.fixed(buy, 1),
         )
     ]
     if view.sell_below_bp is not None:
         name = Phrase("The saved rule sells below this gain, in basis points")
         sell = _of_the_rule(note, view, "saved_rule_sell_below", name, view.sell_below_bp)
-        sentences.append(Phrase("It sells below {level}.", level=note.show(sell)))
+        sentences.append(Phrase("It sells below {level}.", level=note.fixed(sell, 1)))
     return sentences
 
 
@@ -108,10 +108,11 @@ def _workings(note: NoteWriter, view: SavedRuleView) -> tuple[Table, str]:
         title = Phrase("Basis points expected from {signal}", signal=name)
         parts.append(note.ledger.calculate(f"saved_rule_part_{key}", title, f"{score} * {gain}", ""))
         words = note.words(name)
-        rows.append(note.row(words[0].upper() + words[1:], *map(note.cell, (score, gain, parts[-1]))))
+        cells = note.fixed(score, 2), note.fixed(gain, 1), note.fixed(parts[-1], 1)
+        rows.append(note.row(words[0].upper() + words[1:], *cells))
     title = Phrase("The saved rule's expected gain, in basis points")
     total = note.ledger.calculate("saved_rule_expected_gain", title, " + ".join(parts), "")
-    rows.append(note.row(Phrase("All signals"), "", "", note.cell(total), strong=True))
+    rows.append(note.row(Phrase("All signals"), "", "", note.fixed(total, 1), strong=True))
     columns = [Phrase("The stock's score"), Phrase("Basis points per unit"), Phrase("Basis points expected")]
     title = note.words(Phrase("The saved rule's signals"))
     return Table(id="saved_rule", title=title, columns=["", *map(note.words, columns)], rows=rows), total
