@@ -15,6 +15,7 @@ from citedesk.lab.panel import build_panel
 from citedesk.records.evidence import action_of
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.signals.fitted import expected_gains, fitted_sides
+from tests.lab import test_several_exchanges as several
 from tests.support.markets import DAY, TICKERS, full_market, load
 
 END = "2024-05-17"
@@ -78,6 +79,17 @@ def test_the_view_is_what_the_backtests_function_gives_whatever_the_workspaces_s
 
     view = lab.analyze("BOLT", DAY, analysts=["technical"], universe=TICKERS[:5]).saved_rule
     assert (view.action, view.expected_gain_bp, view.in_universe) == (now[1], pytest.approx(gains[1]), True)
+
+
+def test_a_rule_from_several_exchanges_ranks_them_together(tmp_path):
+    tenth = several.bars().filter(ticker="U0").with_columns(ticker=pl.lit("U9"))
+    world = several.workspace_of(tmp_path / "world", several.bars().vstack(tenth))
+    run = world.backtest(signal_weights={"reversal": 20}, end="2024-04-19", runs=1, rounds=1).run_id
+    saved, panel = world.rules.save(run, "world"), several.panel_of(world)
+    view = world.analyze("L1.L", panel.view.cutoff).saved_rule
+    expected = expected_gains(saved.rule, panel.scores)[panel.grid.companies.index("L1.L")]
+    assert expected
+    assert view.expected_gain_bp == pytest.approx(expected)
 
 
 def test_up_to_the_end_of_its_training_a_rule_shows_nothing_that_it_learnt(lab, run):

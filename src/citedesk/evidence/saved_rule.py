@@ -1,13 +1,15 @@
 """This module gives a saved rule's view of stocks. None of it enters the evidence, so no role can see it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
 import numpy as np
 
 from citedesk.market.asof import AsOf
-from citedesk.market.calendar import stamp
+from citedesk.market.calendar import Calendar, stamp
 from citedesk.market.identity import Company
+from citedesk.market.joint_calendar import joint_calendar
 from citedesk.market.universe import candidates
 from citedesk.records.evidence import action_of
 from citedesk.records.saved_rules import SavedRule, SavedRuleView, WeighedSignal
@@ -23,18 +25,23 @@ def view_in_training(saved: SavedRule) -> SavedRuleView:
 
 
 class SavedRuleRanking:
-    """This scores an exchange's stocks as the rule's backtest did, and weighs the scores as the rule does."""
+    """This scores stocks as the rule's backtest did, and weighs the scores as the rule does."""
 
     def __init__(
-        self, saved: SavedRule, view: AsOf, exchange: str, ranked: Sequence[str], cutoffs: Sequence[datetime]
+        self,
+        saved: SavedRule,
+        view: AsOf,
+        calendar: Calendar,
+        ranked: Sequence[str],
+        cutoffs: Sequence[datetime],
     ) -> None:
         """`ranked` are companies' ids. The `cutoffs` are in order, and none is after the view's."""
         self._saved, self._cutoffs = saved, list(cutoffs)
         self._column = {key: column for column, key in enumerate(ranked)}
         self._trained_on = {company.id for company in map(view.find, saved.stocks) if company}
-        calendar = view.calendar(exchange)
         timeline = Timeline.at(calendar, np.array([stamp(cutoff) for cutoff in cutoffs]))
-        scores = score(view.forgiving(), ranked, calendar, timeline, SignalOptions(**saved.scoring))
+        options, converting = SignalOptions(**saved.scoring), saved.converts_currencies
+        scores = score(view.forgiving(), ranked, calendar, timeline, options, converting=converting)
         self._has_data = scores.inputs.live & scores.seated.any(axis=1, keepdims=True)
         self._too_few = scores.own_history
         self._scores = [part_scores(scores, row) for row in range(len(cutoffs))]
@@ -80,12 +87,24 @@ def rankings_of(
     One that the rule's settings leave out, such as a fund, is ranked by itself among the others, and moves no
     other's rank.
     """
-    options, rankings = SignalOptions(**saved.scoring), dict[str, SavedRuleRanking]()
-    for exchange in {company.exchange for company in companies}:
-        members = candidates(view, exchange, options.universe, options.benchmark)
-        wanted = {company.id for company in companies if company.exchange == exchange}
+    by_exchanges: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for company in companies:
+        together = saved.exchanges if company.exchange in saved.exchanges else [company.exchange]
+        by_exchanges[tuple(together)].add(company.id)
+    rankings: dict[str, SavedRuleRanking] = {}
+    for exchanges, wanted in by_exchanges.items():
+        calendar = joint_calendar([view.calendar(exchange) for exchange in exchanges])
+        members = _members(view, exchanges, SignalOptions(**saved.scoring))
         if inside := wanted.intersection(members):
-            rankings |= dict.fromkeys(inside, SavedRuleRanking(saved, view, exchange, members, cutoffs))
+            rankings |= dict.fromkeys(inside, SavedRuleRanking(saved, view, calendar, members, cutoffs))
         for key in wanted - inside:
-            rankings[key] = SavedRuleRanking(saved, view, exchange, sorted([*members, key]), cutoffs)
+            rankings[key] = SavedRuleRanking(saved, view, calendar, sorted([*members, key]), cutoffs)
     return rankings
+
+
+def _members(view: AsOf, exchanges: Sequence[str], options: SignalOptions) -> list[str]:
+    """Return the ids of the companies that a backtest of these exchanges would take."""
+    keys = [key for name in exchanges for key in candidates(view, name, options.universe, options.benchmark)]
+    if len(exchanges) > 1 and options.universe is None:  # an exchange that has only funds adds none
+        keys = [key for key in keys if view.listed[key].is_business]
+    return sorted(keys)

@@ -38,6 +38,10 @@ class SavedRule(Record):
     backtest: RuleTest
     stocks: list[str]
     """It was trained on these stocks."""
+    exchanges: list[str]
+    """The stocks of these exchanges are ranked together."""
+    converts_currencies: bool
+    """Statements in another currency than the price's are converted, as in a backtest with a base currency."""
 
     def result_known_at(self, cutoff: datetime) -> RuleTest | None:
         """Return the backtest's result, unless that rests on returns from after the cutoff."""

@@ -30,6 +30,8 @@ def save_rule(runtime: Runtime, run: str, name: str, *, replace: bool = False) -
     name = checked_name(name)
     record = runtime.journal.record(run)
     result, rule, traded = _backtest_with_rule(record)
+    stocks = record.documents["trial"]["tickers"]
+    exchanges = sorted({company.exchange for company in map(runtime.present().find, stocks) if company})
     saved = SavedRule(
         name=name,
         saved_at=datetime.now(UTC),
@@ -45,7 +47,9 @@ def save_rule(runtime: Runtime, run: str, name: str, *, replace: bool = False) -
             finding=result.verdict.finding,
             verdict=result.verdict.text,
         ),
-        stocks=record.documents["trial"]["tickers"],
+        stocks=stocks,
+        exchanges=exchanges,
+        converts_currencies=len(exchanges) > 1 or result.settings.get("currency") is not None,
     )
     folder = RuleFolder(runtime.path)
     with folder.changing():
