@@ -188,6 +188,24 @@ def test_a_new_checksum_does_not_move_the_training(lab, saved):
     assert (digest.saved_rule, digest.problems[0].code) == (None, "bad_rule")
 
 
+@pytest.mark.parametrize(
+    ("verdict", "words", "presses"),
+    [
+        ({"finding": "edge"}, "found an edge", True),
+        ({"finding": "no_edge"}, "found no edge.", False),
+        ({"finding": "no_edge", "likely_leak": True}, "likely a leak", False),
+    ],
+)
+def test_a_digest_gives_the_finding_and_only_an_edge_makes_a_change_pressing(
+    lab, saved, verdict, words, presses
+):
+    backtest = saved.backtest.model_copy(update={"run_id": "elsewhere", "likely_leak": False} | verdict)
+    RuleFolder(lab.home).write(saved.model_copy(update={"backtest": backtest}))
+    digest = lab.digest(TRAINED_ON, DAY)
+    assert words in digest.report
+    assert bool(digest.stocks) == presses
+
+
 def test_what_cannot_be_saved_is_refused_with_the_reason(lab, saved, run):
     for name in ("../out", "a/b", "", "NUL", "None", "x" * 41):
         with pytest.raises(CitedeskError, match="cannot name a rule"):

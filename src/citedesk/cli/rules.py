@@ -54,7 +54,7 @@ def list_rules(context: typer.Context, as_json: JsonFlag = False) -> None:
             saved.rule.every,
             f"{len(saved.stocks):,}",
             f"{saved.backtest.sharpe_net:z.2f}",
-            saved.backtest.finding.replace("_", " "),
+            "likely leak" if saved.backtest.likely_leak else saved.backtest.finding.replace("_", " "),
         )
         for saved in found.rules
     ]

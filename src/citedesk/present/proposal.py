@@ -81,7 +81,12 @@ def _trades_table(proposal: Proposal) -> Table:
         Phrase("shares to trade"),
         Phrase("cut by"),
     ]
-    shown = [trade for trade in proposal.trades if trade.weight or trade.wanted_weight or trade.view == "buy"]
+    favoured = {ticker for ticker, view in proposal.saved_rule.items() if view.action == "buy"}
+    shown = [
+        trade
+        for trade in proposal.trades
+        if trade.weight or trade.wanted_weight or trade.view == "buy" or trade.ticker in favoured
+    ]
     rows = [
         [
             trade.ticker,

@@ -32,7 +32,11 @@ def finding_in_words(backtest: RuleTest | None) -> Phrase:
     """Say what a rule's own backtest found. None stands for a result that was not known by the cutoff."""
     if backtest is None:
         return Phrase("Its own backtest ends after this date, so its result is not shown.")
-    return _FINDINGS.get(backtest.finding, Phrase("Its own backtest gave a result that cannot be trusted."))
+    if backtest.likely_leak:
+        return Phrase(
+            "Its own backtest found no edge: the result was too good to be true, and is likely a leak."
+        )
+    return _FINDINGS[backtest.finding]
 
 
 def moment_in_words(moment: datetime) -> str:

@@ -21,8 +21,8 @@ class RuleTest(Record):
     net_pct: float
     """This is the return after costs, in percent a year."""
     sharpe_net: float
-    finding: str
-    """This is the finding of the backtest's verdict, such as `edge` or `no_edge`."""
+    finding: Literal["edge", "no_edge", "too_short"]
+    likely_leak: bool = False
     verdict: str
 
 

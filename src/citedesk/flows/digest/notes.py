@@ -34,6 +34,7 @@ class DigestNotes(AnalyzeFlow):
         self, digest: Digest, count: int, on_progress: OnProgress | None, *, retry: bool = False
     ) -> list[DigestNote]:
         """Finish the notes that were begun, and write the rest. With `retry`, capped and failed ones go on too."""
+        self.with_saved_rule = digest.saved_rule is not None  # so a damaged one stops no note
         tickers = [stock.ticker for stock in digest.stocks[:count]]
         begun = self.runtime.journal.recall.notes_for_digest(self._run.id, digest.as_of)
         notes = {}

@@ -100,6 +100,7 @@ def _follows_from(saved: SavedRule, result: dict[str, Any]) -> bool:
         return bool(
             FittedRule.model_validate(result["fit"]["rule"]) == saved.rule
             and result["verdict"]["finding"] == saved.backtest.finding
+            and result["verdict"]["likely_leak"] == saved.backtest.likely_leak
             and all(result["settings"][name] == value for name, value in saved.scoring.items())
         )
     except (ValueError, LookupError, TypeError):  # the run is of another kind, or fitted nothing

@@ -45,6 +45,7 @@ def save_rule(runtime: Runtime, run: str, name: str, *, replace: bool = False) -
             net_pct=traded.fitted.net_pct,
             sharpe_net=traded.fitted.sharpe_net,
             finding=result.verdict.finding,
+            likely_leak=result.verdict.likely_leak,
             verdict=result.verdict.text,
         ),
         stocks=stocks,
