@@ -18,7 +18,7 @@ _WORDS_THAT_ARE_TICKERS = frozenset("a it on all so are now".split())
 _WORD = re.compile(r"https?://\S+|\w+\.(?:com|org|net)\S*|[$@#][A-Za-z][\w.]*|[^\W\d_][\w&]*")
 _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
 _DATES = re.compile(rf"\b(?:(?=[A-Z])(?i:{_MONTH})|(?<=de )(?:{_MONTH}))\b\.?|\b\d{{4}}-\d\d-\d\d\b")
-_NUMBERS = re.compile(r"\d++(?:[.,]\d++)*+(?!\s?(?:%|percent|por ciento))")
+_NUMBERS = re.compile(r"(?>\d+(?:[.,]\d+)*)(?!\s?(?:%|percent|por ciento))")
 
 
 class Blinder:
