@@ -211,6 +211,8 @@ def test_a_backtest_reports_the_fit_beside_the_rule_on_the_same_dates(market):
         ({"signal_weights": "value"}, "as in value=1"),
         ({"signal_weights": "value=0"}, "are all 0"),
         ({"signal_weights": "value=nan"}, "finite"),
+        ({"save_rule": "mine"}, "Add --fit"),
+        ({"save_rule": "mine", "fit": True, "signal": len}, "cannot compute your own"),
         ({"signals": {"rule": len}}, "the lab's own"),
         ({"signals": {"<b>": len}}, "Start with a letter"),
         ({"signals": {"mine": {"date": DAYS[:1], "NOPE": [1]}}}, "The signal mine: "),
@@ -219,6 +221,18 @@ def test_a_backtest_reports_the_fit_beside_the_rule_on_the_same_dates(market):
 def test_what_cannot_be_fitted_is_refused_with_the_reason(market, settings, words):
     with pytest.raises(CitedeskError, match=words):
         market.backtest(**settings)
+
+
+def test_weights_set_by_hand_are_kept_and_can_be_saved(market):
+    result = market.backtest(signal_weights={"technical": 2, "reversal": -1}, save_rule="hand", **QUICK)
+    rule = market.rules.show("hand").rule
+    assert rule == result.fit.rule
+    assert {name: weight for name, weight in rule.weights.items() if weight} == {
+        "momentum": 2,
+        "reversal": -1,
+    }
+    with pytest.raises(CitedeskError, match="already a saved rule"):
+        market.backtest(fit=True, save_rule="hand")
 
 
 def test_signal_flags_are_named_by_the_user_or_after_their_functions():

@@ -47,6 +47,9 @@ def backtest(
             "in front to name one.",
         ),
     ] = None,
+    save_rule: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Save the fitted rule, to stand beside the desk.")
+    ] = None,
     quote: Annotated[
         bool, typer.Option("--quote", help="Show what the model would take, and call nothing.")
     ] = False,
@@ -69,6 +72,7 @@ def backtest(
     with leaving_batches(workspace, as_json), progress_bar() as advance:
         result = workspace.backtest(
             **own_signals(signal or []),
+            save_rule=save_rule,
             confirm=lambda offer: yes or _ask(offer),
             on_progress=advance,
             **settings,
@@ -78,7 +82,12 @@ def backtest(
         for name, rows in (("returns", result.returns()), ("weights", result.weights())):
             result.files[name] = str((csv / f"{name}.csv").absolute())
             rows.write_csv(result.files[name])
-    finish_backtest(result, as_json)
+    saved = None
+    if save_rule is not None:
+        from citedesk.cli.rules import describe_saving
+
+        saved = describe_saving(workspace.rules.show(save_rule), workspace.rules.list())
+    finish_backtest(result, as_json, saved)
 
 
 def own_signals(given: list[str]) -> dict[str, Any]:
@@ -117,12 +126,14 @@ def leaving_batches(workspace: "Workspace", as_json: bool) -> Iterator[None]:
         raise
 
 
-def finish_backtest(result: "Backtest", as_json: bool) -> NoReturn:
+def finish_backtest(result: "Backtest", as_json: bool, last_line: str | None = None) -> NoReturn:
     """Show a backtest, and exit with the code that it calls for."""
     if as_json:
         print_json(result.to_json())
     else:
         _show(result)
+        if last_line:
+            say(last_line)
     raise typer.Exit(0 if result.outcome == "published" else NO_RESULT)
 
 

@@ -22,6 +22,7 @@ class LabMethods:
         signal: Strategy | None = None,
         signals: Mapping[str, Strategy] | None = None,
         weights: Strategy | None = None,
+        save_rule: str | None = None,
         confirm: Callable[[Quote], bool] | None = None,
         on_progress: OnShare | None = None,
         **settings: Unpack[BacktestKeywords],
@@ -37,6 +38,7 @@ class LabMethods:
             signal: Your own scores, where higher is better. It can also name a function, as `FILE.py:FUNCTION`.
             signals: Several such signals by name. Each is a strategy, and `fit=True` weighs them with the rest.
             weights: Your own shares of the capital, in place of a signal.
+            save_rule: Saves the fitted rule under this name, as `rules.save` does.
             confirm: Is called with the quote of a paid run that has no cap. A yes makes its ceiling the cap.
             on_progress: Is called with what is being done, and the share that is finished.
             **settings: Any of the `[backtest]` settings, and the model's.
@@ -47,9 +49,9 @@ class LabMethods:
         """
         from citedesk.flows.backtest.flow import BacktestFlow
 
-        return BacktestFlow(self._runtime, settings).execute_blocking(
-            signal, weights, confirm, on_progress, signals
-        )
+        flow = BacktestFlow(self._runtime, settings)
+        flow.check_saving(save_rule, has_own_signals=signal is not None or bool(signals))
+        return flow.saving(flow.execute_blocking(signal, weights, confirm, on_progress, signals), save_rule)
 
     async def backtest_async(
         self,
@@ -57,6 +59,7 @@ class LabMethods:
         signal: Strategy | None = None,
         signals: Mapping[str, Strategy] | None = None,
         weights: Strategy | None = None,
+        save_rule: str | None = None,
         confirm: Callable[[Quote], bool] | None = None,
         on_progress: OnShare | None = None,
         **settings: Unpack[BacktestKeywords],
@@ -64,9 +67,9 @@ class LabMethods:
         """Do what `backtest` does, without blocking the event loop."""
         from citedesk.flows.backtest.flow import BacktestFlow
 
-        return await BacktestFlow(self._runtime, settings).execute(
-            signal, weights, confirm, on_progress, signals
-        )
+        flow = BacktestFlow(self._runtime, settings)
+        flow.check_saving(save_rule, has_own_signals=signal is not None or bool(signals))
+        return flow.saving(await flow.execute(signal, weights, confirm, on_progress, signals), save_rule)
 
     def quote(self, *, on_progress: OnShare | None = None, **settings: Unpack[BacktestKeywords]) -> Quote:
         """Say what a backtest of a real model would take. It makes no call, and needs no key.

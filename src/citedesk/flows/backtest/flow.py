@@ -13,6 +13,7 @@ from citedesk.errors import CitedeskError
 from citedesk.flows.backtest.options import FOR_THE_MODEL, BacktestPlan, new_plan, resumed_plan
 from citedesk.flows.backtest.own_signals import OwnStrategies
 from citedesk.flows.base import Flow
+from citedesk.flows.saved_rules import refuse_if_taken, save_rule
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.custom import Strategy
 from citedesk.lab.panel import Panel, build_panel
@@ -111,6 +112,25 @@ class BacktestFlow(Flow):
             raise CitedeskError("bad_option", "A quote is for a real model. Name one with --model.")
         panel = build_panel(self.runtime.present(), options, one_exchange=True)
         return await self._quote(panel, options, model, on_progress or ignore_progress)
+
+    def check_saving(self, name: str | None, *, has_own_signals: bool) -> None:
+        """Refuse before the run if its rule is to be saved under this name, and could not be."""
+        if name is None:
+            return
+        if not self._plan().options.fits:
+            raise CitedeskError(
+                "bad_option", "--save-rule saves a fitted rule. Add --fit or --signal-weights."
+            )
+        if has_own_signals:
+            cause = "A saved rule cannot compute your own signals on later dates."
+            raise CitedeskError("custom_signal", f"{cause} Leave them out, or leave out --save-rule.")
+        refuse_if_taken(self.runtime, name)
+
+    def saving(self, result: Backtest, name: str | None) -> Backtest:
+        """Return the result, having saved its rule if there is a name for it."""
+        if name is not None:
+            save_rule(self.runtime, result.run_id, name)
+        return result
 
     def stored_result(self, record: RunRecord) -> dict[str, Any]:
         stored = super().stored_result(record)
