@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from citedesk.lab.panel import Panel
+from citedesk.market.joint_calendar import JointCalendar
 from citedesk.market.prices import Floats, Mask
 from citedesk.signals.fitted import PARTS, part_scores
 from citedesk.signals.ranks import across_stocks
@@ -57,8 +58,7 @@ def read_history(panel: Panel, own: Mapping[str, Floats], fill: str) -> History:
     dates, count = len(panel.live), len(signals.names)
     products, spreads = np.zeros((dates, count, count)), np.zeros(dates)
     payoffs, repeats, squares = np.zeros((3, dates, count))
-    # A position that is filled at the next open is left at the open after the next decision.
-    wait = 2 if fill == "next_open" else 1
+    wait = _decisions_to_wait(panel, fill)
     before = np.zeros((count, panel.live.shape[1]))
     for row in range(dates):
         scores = signals.on(row)
@@ -68,7 +68,8 @@ def read_history(panel: Panel, own: Mapping[str, Floats], fill: str) -> History:
         before, known = scores, row + wait
         if known >= dates:
             continue
-        ended = panel.live[row] & _left_by(panel, row + 1, known)
+        # A halted stock's return runs to wherever it next trades, which may be long after.
+        ended = panel.live[row] & (panel.live[known] if wait == 1 else _traded_in_period(panel, known))
         returns = panel.returns[row, ended]
         if len(returns) < FEWEST_PEERS:
             continue
@@ -80,15 +81,17 @@ def read_history(panel: Panel, own: Mapping[str, Floats], fill: str) -> History:
     return History(signals, products, payoffs, spreads, repeats, squares)
 
 
-def _left_by(panel: Panel, sold: int, known: int) -> Mask:
-    """Mark the stocks whose sale at one decision had been filled by the close of the same or a later one.
+def _decisions_to_wait(panel: Panel, fill: str) -> int:
+    """Return how many decisions later a decision's return has ended, for a stock that goes on trading."""
+    if isinstance(panel.grid.calendar, JointCalendar):
+        return 3  # an exchange that is open at the next decision fills it a whole session later
+    return 2 if fill == "next_open" else 1
 
-    A halted stock's return runs to wherever it next trades, which may be long after.
-    """
-    if sold == known:
-        return np.asarray(panel.live[sold])
-    rows = panel.rows
-    return np.asarray(panel.live[known] & (panel.grid.age[rows[known]] < rows[known] - rows[sold]))
+
+def _traded_in_period(panel: Panel, decision: int) -> Mask:
+    """Mark the stocks that have had a bar since the decision before this one."""
+    before, now = panel.rows[decision - 1 : decision + 1]
+    return np.asarray(panel.live[decision] & (panel.grid.age[now] < now - before))
 
 
 def _without_outliers(returns: Floats) -> Floats:
