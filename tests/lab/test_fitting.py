@@ -14,6 +14,7 @@ from citedesk.lab.fitting.trading import rebalance
 from citedesk.lab.panel import build_panel
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.signals.fitted import expected_gains, fitted_sides, part_scores
+from tests.lab import test_several_exchanges as several
 from tests.lab.helpers import QUICK
 from tests.support.markets import load, sessions
 
@@ -108,6 +109,24 @@ def test_nothing_after_a_date_changes_a_weight_or_a_position_up_to_it(tmp_path, 
             future.append(positions[known])
         np.testing.assert_allclose(*past, rtol=0, atol=1e-12)
         assert not np.allclose(*future)
+
+
+def test_on_several_exchanges_no_later_price_changes_a_position(tmp_path):
+    # Tokyo is shut on this Friday and on the Monday after, and London on that Monday.
+    cut = datetime(2024, 5, 3, 20, tzinfo=UTC)
+    shock = pl.when(pl.col("closed") > cut).then(1 + pl.int_range(pl.len()) % 7 / 50).otherwise(1)
+    rows = several.bars()
+    worlds = [
+        several.workspace_of(tmp_path / str(number), prices)
+        for number, prices in enumerate((rows, rows.with_columns(pl.col("open", "close") * shock)))
+    ]
+    for settings in ({"fill": "close"}, {"every": "daily"}):
+        runs = [experiment_on(world, signal_weights="reversal=9", **settings) for world in worlds]
+        known = runs[0].panel.days.index(cut.date()) + 1
+        one, other = (run.book_of("fitted") for run in runs)
+        assert one[known - 1].any()
+        np.testing.assert_array_equal(one[:known], other[:known])
+        assert not np.allclose(one[known], other[known])
 
 
 @pytest.mark.parametrize(("fill", "wait"), [("close", 1), ("next_open", 2)])

@@ -224,8 +224,8 @@ class Experiment:
         del rule
         if self.weights is not None:
             yield CUSTOM, self.book_of(CUSTOM)
-        for name in self.own_signals:
-            yield name, self.book_of(name)
+        for own in self.own_signals:
+            yield own, self.book_of(own)
         if options.fits:
             yield FITTED, self.book_of(FITTED)
         if len(panel.grid.companies) < FEWEST_PEERS:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from citedesk.lab.panel import Panel
-from citedesk.market.joint_calendar import JointCalendar
 from citedesk.market.prices import Floats, Mask
 from citedesk.signals.fitted import PARTS, part_scores
 from citedesk.signals.ranks import across_stocks
@@ -58,7 +57,8 @@ def read_history(panel: Panel, own: Mapping[str, Floats], fill: str) -> History:
     dates, count = len(panel.live), len(signals.names)
     products, spreads = np.zeros((dates, count, count)), np.zeros(dates)
     payoffs, repeats, squares = np.zeros((3, dates, count))
-    wait = _decisions_to_wait(panel, fill)
+    # A return ends at the next decision's fill. Unless that is its own close, it is known only at the one after.
+    wait = 1 if fill == "close" and panel.fills_known is None else 2
     before = np.zeros((count, panel.live.shape[1]))
     for row in range(dates):
         scores = signals.on(row)
@@ -68,8 +68,7 @@ def read_history(panel: Panel, own: Mapping[str, Floats], fill: str) -> History:
         before, known = scores, row + wait
         if known >= dates:
             continue
-        # A halted stock's return runs to wherever it next trades, which may be long after.
-        ended = panel.live[row] & (panel.live[known] if wait == 1 else _traded_in_period(panel, known))
+        ended = panel.live[row] & _filled_by(panel, row + 1, known)
         returns = panel.returns[row, ended]
         if len(returns) < FEWEST_PEERS:
             continue
@@ -81,17 +80,18 @@ def read_history(panel: Panel, own: Mapping[str, Floats], fill: str) -> History:
     return History(signals, products, payoffs, spreads, repeats, squares)
 
 
-def _decisions_to_wait(panel: Panel, fill: str) -> int:
-    """Return how many decisions later a decision's return has ended, for a stock that goes on trading."""
-    if isinstance(panel.grid.calendar, JointCalendar):
-        return 3  # an exchange that is open at the next decision fills it a whole session later
-    return 2 if fill == "next_open" else 1
+def _filled_by(panel: Panel, sold: int, known: int) -> Mask:
+    """Mark the stocks whose sale at one decision had been filled by the close of the same or a later one.
 
-
-def _traded_in_period(panel: Panel, decision: int) -> Mask:
-    """Mark the stocks that have had a bar since the decision before this one."""
-    before, now = panel.rows[decision - 1 : decision + 1]
-    return np.asarray(panel.live[decision] & (panel.grid.age[now] < now - before))
+    A halted stock's return runs to wherever it next trades, which may be long after.
+    """
+    live = panel.live[known]
+    if panel.fills_known is not None:
+        return np.asarray(live & (panel.fills_known[sold] <= panel.scores.timeline.cutoffs[known]))
+    if sold == known:
+        return np.asarray(live)
+    before, now = panel.rows[[sold, known]]
+    return np.asarray(live & (panel.grid.age[now] < now - before))
 
 
 def _without_outliers(returns: Floats) -> Floats:

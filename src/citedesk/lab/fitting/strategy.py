@@ -59,7 +59,7 @@ class FittedStrategy:
         """Return the fit's record, given what it and the rule earned."""
         names, days = self.history.signals.names, self.history.signals.panel.days
         traded = np.arange(len(fitted.gross)) >= self.first
-        has_data = self.history.squares.any(axis=0)
+        has_data = self.history.squares.sum(axis=0) > 0
         return Fit(
             days=days,
             weights=dict(zip(names, self.weights.T.round(6).tolist(), strict=True)),
