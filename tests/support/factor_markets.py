@@ -44,8 +44,12 @@ def tickers_for(stocks, prefix="S"):
 
 def workspace_of(home, returns, tickers=None):
     """Return a workspace with prices that have these daily returns."""
-    closes = pl.DataFrame(50 * np.cumprod(1 + returns, axis=0), tickers or tickers_for(returns.shape[1]), orient="row")
-    rows = closes.with_columns(date=pl.Series(DAYS)).unpivot(index="date", variable_name="ticker", value_name="close")
+    closes = pl.DataFrame(
+        50 * np.cumprod(1 + returns, axis=0), tickers or tickers_for(returns.shape[1]), orient="row"
+    )
+    rows = closes.with_columns(date=pl.Series(DAYS)).unpivot(
+        index="date", variable_name="ticker", value_name="close"
+    )
     home.mkdir(parents=True, exist_ok=True)
     rows.write_parquet(home / "prices.parquet")
     workspace = Workspace(home)

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from citedesk.lab.books import signal_sides
+from citedesk.lab.foresight import share_far_ahead, share_of_foresight, share_of_timing
 from citedesk.lab.panel import Panel
 from citedesk.lab.scoring import information_coefficients, return_ranks, signal_quality
 from citedesk.lab.statistics import sharpe, sharpe_error
@@ -21,6 +22,7 @@ from citedesk.records.evidence import ANALYSTS
 from citedesk.records.lab import SignalQuality
 from citedesk.records.scrutiny import LeakCheck, LeakMeasure
 from citedesk.settings.backtest import BacktestOptions
+from citedesk.signals.scores import FEWEST_PEERS
 
 
 class _Limits(NamedTuple):
@@ -30,6 +32,7 @@ class _Limits(NamedTuple):
 
 _LIMITS = {"daily": _Limits(0.10, 0.15), "weekly": _Limits(0.15, 0.20), "monthly": _Limits(0.15, 0.30)}
 _FIRST_SESSION_LIMITS = _Limits(0.20, 0.30)
+_MONTHS_AHEAD, _FAR_AHEAD_LIMIT = (1, 3, 6, 12), 0.8
 _BUILT_IN_LIMIT = 0.4
 """The built-in signals cannot peek, so only data with wrong dates takes them past this."""
 _KEPT_WHEN_DELAYED = 1 / 3
@@ -139,28 +142,38 @@ def _check_book(name: str, weights: Floats, panel: Panel, options: BacktestOptio
     for measure, (returns, most) in outcomes.items():
         beyond = (returns - (returns.sum(axis=1, where=live) / stocks)[:, None]) * live
         ordered = np.sort(beyond, axis=1)
-        now, delayed = (_share_of_foresight(book, beyond, ordered) for book in (held, late))
+        now, delayed = (share_of_foresight(book, beyond, ordered) for book in (held, late))
         yield from _check(name, measure, now, delayed, most, options)
-    now, delayed = (_timing(book.sum(axis=1), market) for book in (held, late))
+    if stocks.mean() >= FEWEST_PEERS:  # among a few stocks, the one that is held is often the best by luck
+        yield from _check_far_ahead(name, weights, panel, options)
+    now, delayed = (share_of_timing(book.sum(axis=1), market) for book in (held, late))
     # A book whose exposure only wobbles is not timing anything.
     if held.sum(axis=1).std() > 0.1 * np.abs(held).sum(axis=1).mean():
         yield from _check(name, "timing", now, delayed, limits, options)
 
 
-def _share_of_foresight(weights: Floats, returns: Floats, ordered: Floats) -> Floats:
-    """Return each period's gain, over the mean gain of the same weights placed with perfect foresight."""
-    best = np.einsum("ij,ij->i", np.sort(weights, axis=1), ordered)
-    chose = best > 1e-9
-    if not chose.any():
-        return np.empty(0)
-    return np.asarray(np.einsum("ij,ij->i", weights, returns)[chose] / best[chose].mean())
-
-
-def _timing(exposure: Floats, market: Floats) -> Floats:
-    """Return the same share for a book's exposure, whose choice is among dates instead of stocks."""
-    exposure, market = exposure - exposure.mean(), market - market.mean()
-    best = (np.sort(exposure) * np.sort(market)).mean()
-    return exposure * market / best if best > 1e-9 else np.empty(0)
+def _check_far_ahead(name: str, weights: Floats, panel: Panel, options: BacktestOptions) -> list[LeakCheck]:
+    """Check the horizon that the book foretells best. A peek at months of returns is faint in any one period."""
+    checks = []
+    for months in _MONTHS_AHEAD:
+        found = share_far_ahead(weights, panel, months, options.periods_a_year)
+        if found is None:
+            continue
+        value, error = found
+        checks.append(
+            LeakCheck(
+                of=name,
+                measure="far_ahead",
+                months=months,
+                value=value,
+                error=error,
+                delayed=None,
+                limit=_FAR_AHEAD_LIMIT,
+                vanishes=False,
+                flagged=_clearly_above(value, error, _FAR_AHEAD_LIMIT),
+            )
+        )
+    return sorted(checks, key=lambda check: (check.flagged, check.value))[-1:]
 
 
 def _check(

@@ -17,4 +17,6 @@ def event_summary(event: Event) -> str:
         return f"{body['verdict']} by {body['by']}" if body["by"] else "nobody answered"
     if "by" in body:
         return ": ".join(filter(None, [f"by {body['by']} on {event.at[:10]}", body["reason"]]))
+    if event.kind == "trial_set_aside":
+        return f"on {event.at[:10]}: {body['reason']}"
     return str(body.get("text") or body.get("message") or body.get("outcome") or "")

@@ -97,6 +97,8 @@ def leaks_table(checks: Sequence[LeakCheck]) -> Table:
 
 def measure_name(check: LeakCheck) -> str:
     """Return the name of what a leak check measures."""
+    if check.measure == "far_ahead":
+        return Phrase("{months}-month score", months=check.months)
     return _MEASURES[check.measure]
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from citedesk.records.base import Record
 
-LeakMeasure = Literal["ic", "picks", "first_session", "timing", "sharpe"]
+LeakMeasure = Literal["ic", "picks", "first_session", "far_ahead", "timing", "sharpe"]
 
 
 class Loading(Record):
@@ -32,12 +32,14 @@ class LeakCheck(Record):
     of: str
     """This is the name of the signal or strategy."""
     measure: LeakMeasure
+    months: int | None = None
+    """This is how far ahead `far_ahead` looks."""
     value: float
     error: float
     delayed: float | None
     """This is the same measure when the signal or the weights come one period late."""
     limit: float
-    """No honest result is expected above this. A lower limit applies to one that vanishes when delayed."""
+    """No honest result is expected above this. It is lower for one that vanishes when delayed."""
     vanishes: bool
     flagged: bool
 
