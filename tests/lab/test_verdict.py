@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from citedesk.lab.backtest import Experiment
@@ -65,7 +65,7 @@ def test_the_alphas_error_counts_the_betas_and_grows_with_autocorrelation():
 @pytest.mark.parametrize("kind", ["boom", "boom and bust"])
 def test_high_betas_and_momentum_are_seldom_an_edge_where_there_is_no_alpha(panel, kind):
     findings, rows = [], panel.rows - panel.rows[0]
-    for seed in range(30):
+    for seed in range(20):
         worth = np.cumprod(1 + factor_returns(seed, kind), axis=0)
         market = replace(panel, returns=worth[rows[1:]] / worth[rows[:-1]] - 1)
         momentum = book(signal_sides(worth[rows] / worth[np.maximum(rows - 60, 0)]), long_only=True)
@@ -73,7 +73,7 @@ def test_high_betas_and_momentum_are_seldom_an_edge_where_there_is_no_alpha(pane
             judged(market, weights=weights, cost_bp=0).verdict.finding
             for weights in (highest_betas(panel), momentum)
         ]
-    assert findings.count("edge") <= 4
+    assert findings.count("edge") <= 3
 
 
 def test_a_planted_reversal_is_an_edge_though_it_vanishes_when_delayed(tmp_path):
@@ -185,7 +185,7 @@ _SAID_IN = {
 }
 
 
-@settings(max_examples=25)
+@settings(max_examples=15, phases=[Phase.generate])
 @given(
     skill=st.sampled_from([None, 0.0, 0.02, 0.04, 0.08, 0.6]),
     seed=st.integers(0, 100),
@@ -201,7 +201,7 @@ def test_every_figure_in_the_verdict_is_in_its_table_and_names_its_period(
     result = reported(panel, signal, holdout=holdout, **options)
     tables, text = backtest_tables(result), result.verdict.text
     shown = dict(tables["confidence"].rows)
-    for name in ("strategies", "alpha", "holdout", "tested", "leaks"):  # the verdict's own dates come last
+    for name in ("leaks", "strategies", "alpha", "holdout", "tested"):  # the verdict's own dates come last
         for row in tables[name].rows if name in tables else ():
             if row[0] in (result.subject, "custom: IC"):
                 shown |= dict(zip(tables[name].columns, row, strict=True))

@@ -1,6 +1,7 @@
 """This module judges one track of returns: its alpha, the search behind it, and any sign of a leak."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -173,7 +174,7 @@ def span_of(panel: Panel, periods: Mask) -> tuple[date, date]:
 def _confidence(plain: Regression, strict: Regression, search: Search, year: int) -> Confidence:
     periods = len(plain.residuals)
     bar = hurdle(search.counted, plain.effective_periods, year)
-    needed = statistics.periods_needed(plain.sharpe, *_shape(plain), bar, CONFIDENCE)
+    needed = max(_periods_needed(plain, bar), _periods_needed(strict, bar))
     unsparing = None
     if search.set_aside:
         higher = hurdle(search.with_set_aside, plain.effective_periods, year)
@@ -187,12 +188,17 @@ def _confidence(plain: Regression, strict: Regression, search: Search, year: int
         pbo=None,
         periods=periods,
         years=periods / year,
-        years_needed=None if needed is None else needed * periods / plain.effective_periods / year,
+        years_needed=None if math.isinf(needed) else needed / year,
         strict_alpha_pct=strict.alpha * year * 100,
         strict_deflated_sharpe=_chance_above(strict, bar),
         leaks_left_out=search.leaks,
         deflated_with_set_aside=unsparing,
     )
+
+
+def _periods_needed(fit: Regression, bar: float) -> float:
+    needed = statistics.periods_needed(fit.sharpe, *_shape(fit), bar, CONFIDENCE)
+    return math.inf if needed is None else needed * len(fit.residuals) / fit.effective_periods
 
 
 def _chance_above(fit: Regression, bar: float) -> float:

@@ -132,22 +132,24 @@ def _finding_on_alpha(case: Case, figures: list[Phrase]) -> tuple[Finding, list[
     )
     if certainty.sharpe <= 0:
         return "no_edge", [Phrase("No edge beyond its beta to the market."), *figures]
-    if certainty.years_needed is None:
+    if certainty.sharpe <= certainty.hurdle_sharpe:
         return "no_edge", [Phrase("No edge beyond what luck gives with {tried}.", tried=tried), *figures]
-    too_short = Phrase("The record is too short to tell.")
-    if certainty.deflated_sharpe < CONFIDENCE:
-        return "too_short", [too_short, *figures, _wait(certainty.years_needed, certainty.years)]
     assert certainty.strict_deflated_sharpe is not None
-    if certainty.strict_deflated_sharpe < CONFIDENCE:
-        strict = Phrase(
-            "On the strict test, against its own stocks with a beta that may change, the alpha is {alpha:+z.2f}% "
-            "and the deflated Sharpe only {chance:.1%}.",
-            alpha=certainty.strict_alpha_pct,
-            chance=certainty.strict_deflated_sharpe,
-        )
-        if certainty.strict_deflated_sharpe <= 0.5:
-            return "no_edge", [Phrase("No edge beyond its beta to the market."), *figures, strict]
-        return "too_short", [too_short, *figures, strict]
+    strict = Phrase(
+        "On the strict test, against its own stocks with a beta that may change, the alpha is {alpha:+z.2f}% "
+        "and the deflated Sharpe only {chance:.1%}.",
+        alpha=certainty.strict_alpha_pct,
+        chance=certainty.strict_deflated_sharpe,
+    )
+    if certainty.years_needed is None:
+        return "no_edge", [Phrase("No edge that passes both tests."), *figures, strict]
+    if min(certainty.deflated_sharpe, certainty.strict_deflated_sharpe) < CONFIDENCE:
+        sentences = [
+            Phrase("The record is too short to tell."),
+            *figures,
+            _wait(certainty.years_needed, certainty.years),
+        ]
+        return "too_short", [*sentences, strict] if certainty.deflated_sharpe >= CONFIDENCE else sentences
     held_out = []
     if case.held_out:
         held_out.append(
