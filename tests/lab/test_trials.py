@@ -1,6 +1,7 @@
 """Earlier trials raise the bar, an outlier does not set it, and setting one aside leaves a trace."""
 
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -60,8 +61,7 @@ def test_a_trial_is_set_aside_and_restored_in_the_open(workspace, cli):
     later = workspace.backtest(**QUICK)
     assert later.confidence.configurations == 1
     assert backtest_tables(later)["set_aside"].rows[0][::3] == [mistake, reason]
-    with open(later.files["html"], encoding="utf-8") as page:
-        assert "&lt;b&gt;{typo}&lt;/b&gt; in the cost" in page.read()
+    assert "&lt;b&gt;{typo}&lt;/b&gt; in the cost" in Path(later.files["html"]).read_text(encoding="utf-8")
     assert [bool(run["set_aside"]) for run in cli("trials", "list", "--json").json["trials"]] == [False, True]
     assert workspace.runs.verify(mistake).problems == []
 

@@ -177,7 +177,7 @@ def _confidence(plain: Regression, strict: Regression, search: Search, year: int
     needed = max(_periods_needed(plain, bar), _periods_needed(strict, bar))
     unsparing = None
     if search.set_aside:
-        higher = hurdle(search.with_set_aside, plain.effective_periods, year)
+        higher = max(hurdle(search.with_set_aside, plain.effective_periods, year), bar)
         unsparing = min(_chance_above(plain, higher), _chance_above(strict, higher))
     return Confidence(
         sharpe=plain.sharpe * year**0.5,

@@ -104,6 +104,8 @@ def performance(
             fit = regress(net, market)
             rows[-1] |= {"alpha_pct": fit.alpha * year * 100, "alpha_t": fit.t, "beta": fit.slopes[0]}
     means = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
+    if market is not None and np.allclose(tracks[0].gross, market):
+        means.pop("alpha_t", None)  # the market's own alpha is just its costs, which are no matter of chance
     earned = float(np.mean([(one.gross - one.fees).mean() for one in tracks]))
     return Performance(
         **means,

@@ -76,7 +76,7 @@ def completed(verdict: Verdict, *, more: Phrase | None, desk: Phrase, warnings: 
 def data_warnings(ruined: Sequence[str], leaky: Sequence[str], departed: int) -> Iterator[Phrase]:
     """Warn of the other strategies that were ruined or are likely leaks, and about delisted stocks."""
     for name in leaky:
-        yield Phrase("Likely leak: {name} is too good to be true. See the leak checks.", name=name)
+        yield Phrase("Likely leak: {name} is too good to be true. The leak checks say why.", name=name)
     if ruined:
         yield Phrase(
             "Ruined, and earning nothing afterwards: {strategies}.",
@@ -224,11 +224,11 @@ def _leak(check: LeakCheck) -> Iterator[Phrase]:
         )
     if check.of in ANALYSTS:
         yield Phrase(
-            "Check that the stories, posts, statements and features are not dated before they were known."
+            "Check that the stories, posts, statements or features are not dated before they were known."
         )
     else:
         yield Phrase(
-            "Check that each row uses only what was known at its date's close: look for a negative shift, a centred "
+            "Check that each row uses only what was known at its date's close. Look for a negative shift, a centred "
             "window, a figure dated by its period instead of its release, or a model fitted on the whole sample."
         )
 

@@ -155,6 +155,8 @@ def _rounds_table(result: Backtest) -> Table:
             cell(row.changed_decisions, ".1%"),
             count_cell(row.calls),
         ]
+        if row.sharpe_net_min or row.sharpe_net_max
+        else [str(row.rounds), *[cell(None)] * 5, count_cell(row.calls)]  # the desk never traded
         for row in result.simulated_desk
     ]
     return Table(Phrase("The simulated desk, by rounds"), columns, rows)

@@ -53,14 +53,22 @@ def confidence_table(confidence: Confidence, subject: str, tested: JudgedPeriod 
         rows.append([Phrase("Earlier likely leaks, not counted"), count_cell(confidence.leaks_left_out)])
     rows += [
         [Phrase("Chance that picking the best strategy overfits (PBO)"), cell(confidence.pbo, ".1%")],
-        [Phrase("Years of record needed"), cell(confidence.years_needed, ",.1f")],
+        [Phrase("Years of record needed"), _years_needed_cell(confidence.years_needed)],
         [Phrase("Years of record"), cell(confidence.years, ".1f")],
     ]
+    if not confidence.sharpe:  # it never traded, or it is the market itself
+        counts = (Phrase("Configurations tried on this data"), Phrase("Years of record"))
+        rows = [[name, value if name in counts else cell(None)] for name, value in rows]
     title = _dated(Phrase("How sure: {strategy}", strategy=term(subject)), tested)
     note = Phrase(
         "The strict test is against the universe itself, with a beta that may change. An edge passes both."
     )
     return Table(title, [Phrase("measure"), Phrase("value")], rows, note if has_beta else "")
+
+
+def _years_needed_cell(years: float | None) -> str:
+    """Return the length of record that is needed. Beyond a century its digits mean nothing."""
+    return Phrase("over a century") if years and years >= 100 else cell(years, ".1f")
 
 
 def set_aside_table(notes: Sequence[SetAside]) -> Table:
