@@ -14,7 +14,7 @@ def test_the_command_writes_json_csv_and_a_tear_sheet(workspace, cli):
     assert net.mean() * 5200 == pytest.approx(done.json["strategies"]["rule"]["net_pct"])
     assert pl.read_csv("out/weights.csv").columns == ["date", "strategy", "ticker", "weight"]
     page = Path(done.json["files"]["html"]).read_text(encoding="utf-8")
-    assert page.count("<figure") == 4
+    assert page.count("<figure") == 4 + 2 * 2  # two of the signals have enough data for their two charts
     assert re.findall(r"<script|src=|nan", page) == []
     assert "Survivorship" in cli("backtest", "--holdout", "2024-03-01").out
 

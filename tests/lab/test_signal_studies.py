@@ -9,6 +9,8 @@ import pytest
 from citedesk.lab import signal_studies
 from citedesk.lab.signal_studies import HORIZONS, Outcomes, Signal, study
 from citedesk.present.study_tables import study_tables
+from tests.lab.helpers import QUICK
+from tests.support.markets import TICKERS
 
 
 def market(dates=40, stocks=33, seed=0):
@@ -126,3 +128,14 @@ def test_no_copy_of_the_panel_is_made(monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < outcomes.returns.nbytes
+
+
+def test_a_backtest_studies_only_stocks_with_data_and_its_spread_is_twice_the_gross_return(workspace):
+    result = workspace.backtest(universe=TICKERS[:10], start="2023-03-01", **QUICK)
+    fundamental, news = result.studies["fundamental"], result.studies["news"]
+    technical = result.studies["technical"]
+    assert (technical.dates, technical.stocks) == (result.decision_dates - 1, 10)
+    assert technical.decay[1] == pytest.approx(result.signals["technical"].ic)
+    assert fundamental.spread_pct == pytest.approx(2 * result.strategies["fundamental"].gross_pct, rel=1e-5)
+    assert news.dates < 20 < result.signals["news"].dates
+    assert news.spread_pct is None

@@ -32,6 +32,7 @@ _VIEWS: dict[type[Record], Callable[[Any], Iterable[Block]]] = {
     Proposal: views.proposal_view,
     TrackRecord: views.track_record_view,
 }
+_NO_FIGURE = ("", "–", "n/a", "none")
 _LONGEST_NUMBER = 26
 _STARTS_WITH_A_NUMBER = re.compile(r"[-−+]?\$?\d")
 
@@ -51,7 +52,7 @@ def _numeric_columns(table: Table) -> set[int]:
     """Return the places of the columns that mostly hold numbers, which are set to the right."""
     numeric = set()
     for place in range(1, len(table.columns)):
-        cells = [row[place] for row in table.rows if place < len(row) and row[place] not in ("", "–", "n/a")]
+        cells = [row[place] for row in table.rows if place < len(row) and row[place] not in _NO_FIGURE]
         numbers = sum(bool(_STARTS_WITH_A_NUMBER.match(text)) for text in cells)
         if 2 * numbers > len(cells) and max(map(len, cells)) <= _LONGEST_NUMBER:
             numeric.add(place)

@@ -8,7 +8,7 @@ from citedesk.present.backtest_charts import curves, growth_chart, weights_chart
 from citedesk.present.cells import Table
 from citedesk.present.financials import financial_layout, no_periods
 from citedesk.present.labels import describe_gap
-from citedesk.present.notebook.blocks import MOST_LINES, Block, Folded, Text, remarks
+from citedesk.present.notebook.blocks import MOST_LINES, MOST_ROWS, Block, Folded, Text, remarks
 from citedesk.present.notebook.from_markdown import report_blocks
 from citedesk.present.proposal import proposal_tables, track_tables
 from citedesk.present.sweep import words as sweep_words
@@ -82,7 +82,9 @@ def evidence_view(evidence: Evidence) -> Iterator[Block]:
         value = format_value(fact.value, fact.unit)
         by_topic[fact.topic].append([fact.id, fact.label, value, fact.period, fact.source])
     for topic, rows in by_topic.items():
-        yield Folded(f"{topic} ({len(rows)})", [Table("", ["id", "fact", "value", "period", "source"], rows)])
+        columns = ["id", "fact", "value", "period", "source"]
+        tables = [Table("", columns, rows[at : at + MOST_ROWS]) for at in range(0, len(rows), MOST_ROWS)]
+        yield Folded(f"{topic} ({len(rows)})", tables)
     if stories := [[f"{story.known_at:%Y-%m-%d %H:%M}", story.headline] for story in evidence.news]:
         yield Folded(f"stories ({len(stories)})", [Table("", ["known at", "headline"], stories)])
     yield from remarks([describe_gap(gap, "en") for gap in evidence.gaps])
