@@ -139,6 +139,16 @@ def test_nothing_after_a_decision_changes_what_was_known_by_it(world, tmp_path, 
     assert not np.array_equal(after.scores.values[known], before.scores.values[known])
 
 
+def test_ending_at_any_decision_gives_the_same_scores_and_known_returns(world):
+    whole = panel_of(world)
+    for last in range(2, len(whole.days), 3):
+        part = panel_of(world, end=whole.days[last])
+        np.testing.assert_array_equal(part.scores.values, whole.scores.values[: last + 1])
+        ended = whole.fills_known[1 : last + 1] <= whole.scores.timeline.cutoffs[last]
+        assert ended.any()
+        np.testing.assert_array_equal(part.returns[ended], whole.returns[:last][ended])
+
+
 def test_book_to_price_is_in_one_currency(world):
     panel = panel_of(world)
     moment = moment_of(panel.scores.timeline.cutoffs[5])
