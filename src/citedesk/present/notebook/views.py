@@ -172,7 +172,9 @@ def proposal_view(proposal: Proposal) -> Iterator[Block]:
 def track_record_view(record: TrackRecord) -> Iterator[Block]:
     """Yield the tallies of past decisions."""
     yield Text("Track record", "title")
-    yield from track_tables(record) or [Text("No decision has been scored yet.")]
+    yield from track_tables(record)
+    if not record.decisions:
+        yield Text("No decision has been scored yet.")
     yield from remarks(record.notes)
 
 
