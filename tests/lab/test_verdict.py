@@ -162,6 +162,7 @@ def test_fitted_is_judged_from_its_first_trade(panel):
     gap = result.fit.same_dates.fitted.net_pct - result.fit.same_dates.rule.net_pct
     assert result.fitted_minus_rule.net_pct == pytest.approx(gap)
     assert "The fitted rule nets" in result.verdict.text
+    assert f"the plain rule: {gap:+z.2f} points" in result.verdict.text
 
 
 _SAID_IN = {
@@ -170,7 +171,7 @@ _SAID_IN = {
         "net Sharpe",
         "± s.e.",
     ),
-    r"Of that, (\S+)% is alpha, left after a beta of (\S+)\.": ("alpha %", "beta"),
+    r"Its alpha is (\S+)% a year, after a beta of (\S+)\.": ("alpha %", "beta"),
     r"Held out from \S+, it nets (\S+)%": ("net % held out",),
     r"with (\d+) configuration": ("Configurations tried on this data",),
     r"takes ([\d.]+) years, and this has (\S+)\.": ("Years of record needed", "Years of record"),
@@ -205,7 +206,7 @@ def test_every_figure_in_the_verdict_is_in_its_table_and_names_its_period(
         for row in tables[name].rows if name in tables else ():
             if row[0] in (result.subject, "custom: IC"):
                 shown |= dict(zip(tables[name].columns, row, strict=True))
-    unread = re.sub(r"On the same dates.*|Over the whole test, the (?!IC).*", "", text)
+    unread = re.sub(r"From \S+ to \S+ it .*|Over the whole test, the (?!IC).*", "", text)
     for pattern, headings in _SAID_IN.items():
         if said := re.search(pattern, unread):
             assert [figure.removeprefix("+") for figure in said.groups()] == [

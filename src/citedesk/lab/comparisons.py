@@ -1,6 +1,7 @@
 """This module says in plain words how a desk, simulated or real, and a fitted rule stand to the plain rule."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from citedesk.i18n import Phrase, store_phrases
 from citedesk.lab import statistics
@@ -31,11 +32,13 @@ def about_the_desk(gap: Difference, periods: int, year: int, *, in_parts: bool) 
     return Phrase("{comparison} That is over the whole test.", comparison=sentence) if in_parts else sentence
 
 
-def about_the_fit(gap: Difference, periods: int, year: int) -> Phrase:
+def about_the_fit(gap: Difference, span: tuple[date, date], periods: int, year: int) -> Phrase:
     """Compare the fitted rule with the plain one, over the dates of the verdict."""
     return Phrase(
-        "On the same dates it {compares} the plain rule: {net:+z.2f} points a year "
+        "From {start} to {end} it {compares} the plain rule: {net:+z.2f} points a year "
         "(95% interval {low:+z.2f} to {high:+z.2f}).",
+        start=span[0],
+        end=span[1],
         compares=_comparing_verb(gap, too_short=periods < max(year, FEWEST_PERIODS)),
         net=gap.net_pct,
         low=gap.low_pct,

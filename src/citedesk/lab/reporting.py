@@ -68,7 +68,7 @@ def report_on(experiment: Experiment, run_id: str, earlier: Sequence[Trial]) -> 
         subject=subject,
         verdict=completed(
             judgement.verdict,
-            more=about_the_fit(fit_gap, len(net), year)
+            more=about_the_fit(fit_gap, span_of(panel, periods), len(net), year)
             if fit_gap and not judgement.verdict.likely_leak
             else None,
             desk=about_the_desk(gap, len(periods), year, in_parts=not periods.all()),

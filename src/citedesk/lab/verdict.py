@@ -186,7 +186,7 @@ def _earned(case: Case) -> Phrase:
 
 def _alpha(result: Performance) -> Phrase:
     return Phrase(
-        "Of that, {alpha:+z.2f}% is alpha, left after a beta of {beta:z.2f}.",
+        "Its alpha is {alpha:+z.2f}% a year, after a beta of {beta:z.2f}.",
         alpha=result.alpha_pct,
         beta=result.beta,
     )
