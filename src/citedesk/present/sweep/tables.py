@@ -27,8 +27,8 @@ def points_table(result: Sweep, most: int | None = None) -> Table:
         notes.append(Phrase("The page has all {count:,} points.", count=len(result.rows)))
     columns: list[str] = [
         "#",
-        *result.grid,
         Phrase("Sharpe after beta"),
+        *result.grid,
         Phrase("alpha %"),
         Phrase("beta"),
         Phrase("net %"),
@@ -43,8 +43,8 @@ def _cells(row: SweepRow) -> list[str]:
     same = f"={row.same_as}" if row.same_as else ""
     return [
         f"{row.point}{same}{'' if row.candidate else '*'}{'!' if row.likely_leak else ''}",
-        *map(describe_value, row.settings.values()),
         cell(row.alpha_sharpe),
+        *map(describe_value, row.settings.values()),
         cell(row.performance.alpha_pct),
         cell(row.performance.beta),
         cell(row.performance.net_pct),
