@@ -10,7 +10,7 @@ from citedesk.documents.lines import Line, cells_of
 
 _PAGE_TAG = re.compile(r"<PAGE>(?:[ \t]{0,20}\d{1,4}[ \t]{0,80}$)?", re.I | re.M)
 _LAYOUT_TAG = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN)>", re.I)
-_LEADER = re.compile(r"\.(?: ?\.){3,}+|-{4,}|={4,}|_{4,}")
+_LEADER = re.compile(r"\.(?>(?: ?\.){3,})|-{4,}|={4,}|_{4,}")
 _RULE_CHARACTERS = "-=_.*~|:+ \t"
 _WORD = re.compile(r"\S+")
 _LONGEST_ROW = 400

@@ -28,7 +28,7 @@ from citedesk.text.decoding import codec_named, decode
 from citedesk.text.formatting import one_line
 
 _OPENING_BYTES = 2048
-_PROLOG = re.compile(r"(?:\s+|<\?[^>]*>|<!--.*?(?:-->|\Z)|<xbrl>)*+", re.I | re.S)
+_PROLOG = re.compile(r"(?>(?:\s+|<\?[^>]*>|<!--.*?(?:-->|\Z)|<xbrl>)*)", re.I | re.S)
 _HTML_START = re.compile(
     r"<(?:!doctype\s+html|html|head|body|div|p|h[1-6]|table|font|pre|meta|center)[\s>]", re.I
 )
