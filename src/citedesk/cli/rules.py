@@ -10,7 +10,7 @@ from citedesk.cli.watchlists import count_of, some_of
 from citedesk.settings.desk import AUTO, NO_RULE
 
 if TYPE_CHECKING:
-    from citedesk import SavedRule, SavedRules
+    from citedesk.records.saved_rules import SavedRule, SavedRules
 
 app = typer.Typer(
     help="Save a backtest's fitted rule, to stand beside the desk on later dates.",
