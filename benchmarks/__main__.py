@@ -25,6 +25,7 @@ SUITES = (
     "fitting",
     "signal_studies",
     "sweep",
+    "frames",
     "models",
     "web",
     "soak",

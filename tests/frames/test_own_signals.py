@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from citedesk import CitedeskError
 from citedesk.frames import exchange_view
@@ -140,3 +141,14 @@ def test_a_value_from_after_the_close_waits_for_the_next_decision(panel):
 def test_a_signal_that_cannot_be_read_says_why(panel, signal, said):
     with pytest.raises(CitedeskError, match=said):
         lay_out(signal, panel, carry=False)
+
+
+def test_the_frames_have_the_backtests_settings(troubled):
+    seen, settings = [], {"universe": "ACME,BOLT,CRUX", "threshold": 0.1}
+
+    def verdict(frames):
+        seen.append(frames.scores(last=1))
+        return seen[-1]["ticker", "verdict"]
+
+    troubled.backtest(signal=verdict, start="2024-05-20", end=DAY, rounds=1, runs=1, **settings)
+    assert_frame_equal(seen[-1], troubled.frames(DAY, **settings).scores(last=1))

@@ -36,9 +36,11 @@ class OwnStrategies(NamedTuple):
         return Experiment(
             panel,
             options,
-            signal=None if self.signal is None else lay_out(self.signal, panel, carry=False),
-            weights=None if self.weights is None else lay_out(self.weights, panel, carry=True),
-            named=lay_out_signals(self.named, panel),
+            signal=None if self.signal is None else lay_out(self.signal, panel, carry=False, options=options),
+            weights=None
+            if self.weights is None
+            else lay_out(self.weights, panel, carry=True, options=options),
+            named=lay_out_signals(self.named, panel, options),
         )
 
 
@@ -66,12 +68,14 @@ def named_signals(signals: Mapping[str, Strategy] | None) -> dict[str, Strategy]
     return {name: loaded(signal) for name, signal in signals.items()}
 
 
-def lay_out_signals(signals: Mapping[str, Strategy], panel: Panel) -> dict[str, Floats]:
+def lay_out_signals(
+    signals: Mapping[str, Strategy], panel: Panel, options: BacktestOptions
+) -> dict[str, Floats]:
     """Return each signal's values as dates × stocks. An error says which signal it is about."""
     laid_out = {}
     for name, signal in signals.items():
         try:
-            laid_out[name] = lay_out(signal, panel, carry=False)
+            laid_out[name] = lay_out(signal, panel, carry=False, options=options)
         except CitedeskError as error:
             raise CitedeskError(error.code, f"The signal {name}: {error.message}") from error
     return laid_out
