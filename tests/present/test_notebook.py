@@ -57,11 +57,14 @@ def brief(market):
 
 
 def test_a_backtest_shows_its_verdict_chart_and_tables_even_once_its_returns_are_gone(market):
-    result = market.backtest(rounds=1, runs=2)
+    result = market.backtest(rounds=1, runs=2, fit=True)
     shown = Shown(result)
     assert result.verdict.text in shown.text
     assert f"{result.strategies['market'].net_pct:.2f}".replace("-", "−") in shown.text
     assert {"polyline", "details"} <= set(shown.tags)
+    assert "rect" in Shown(result.studies["technical"]).tags
+    assert "too few" in Shown(result.studies["news"]).text
+    assert "polyline" in Shown(result.fit).tags
 
     stored = type(result).model_validate(result.model_dump())
     Path(stored.tables["returns"]).unlink()

@@ -107,7 +107,7 @@ def test_the_charts_end_where_the_result_does(fitted):
     subject, *_ = growth_chart(fitted, curves(fitted)).series
     wealth = (1 + fitted.returns().filter(strategy="fitted")["net"]).product()
     assert subject.points[-1][1] == pytest.approx(100 * (wealth - 1), abs=1e-3)
-    last = {series.name: series.points[-1][1] for series in weights_chart(fitted).series}
+    last = {series.name: series.points[-1][1] for series in weights_chart(fitted.fit).series}
     assert last == {name: weights[-1] for name, weights in fitted.fit.weights.items() if any(weights)}
 
 

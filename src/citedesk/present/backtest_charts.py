@@ -10,6 +10,7 @@ import polars as pl
 from citedesk.i18n import Phrase
 from citedesk.present.charts import Chart, DateAxis, Marker, Series
 from citedesk.present.labels import term
+from citedesk.records.fitted import Fit
 from citedesk.records.lab import Backtest
 
 STRATEGY_STYLES = {
@@ -124,9 +125,8 @@ def costs_chart(result: Backtest, cumulative: Curves) -> Chart:
     return Chart(title, series, ticks, y_suffix="%", width=HALF_WIDTH, y_covers=(0,))
 
 
-def weights_chart(result: Backtest) -> Chart | None:
+def weights_chart(fit: Fit | None) -> Chart | None:
     """Chart the weight that the `fitted` strategy gave each signal on each date, if it learnt any."""
-    fit = result.fit
     if fit is None or fit.by_hand:
         return None
     learnt = [row for row, weights in enumerate(zip(*fit.weights.values(), strict=True)) if any(weights)]

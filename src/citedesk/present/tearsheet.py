@@ -48,7 +48,7 @@ def tear_sheet_context(result: Backtest, cumulative: Curves) -> dict[str, Any]:
         "sections": _tables_by_section(result),
         "charts": {
             "growth": backtest_charts.growth_chart(result, cumulative),
-            "weights": backtest_charts.weights_chart(result),
+            "weights": backtest_charts.weights_chart(result.fit),
             "drag": backtest_charts.drag_chart(result, cumulative),
             "costs": backtest_charts.costs_chart(result, cumulative),
             "rounds": backtest_charts.rounds_chart(result),

@@ -14,14 +14,18 @@ from citedesk.records.comparison import StockComparison
 from citedesk.records.digest import Digest
 from citedesk.records.evidence import Evidence
 from citedesk.records.financials import Financials
+from citedesk.records.fitted import Fit
 from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal, TrackRecord
 from citedesk.records.runs import Research
 from citedesk.records.screen import Screen
+from citedesk.records.signal_study import SignalStudy
 from citedesk.records.sweep import Sweep
 
 _VIEWS: dict[type[Record], Callable[[Any], Iterable[Block]]] = {
     Backtest: views.backtest_view,
+    SignalStudy: views.study_view,
+    Fit: views.fit_view,
     Sweep: views.sweep_view,
     Research: views.research_view,
     Evidence: views.evidence_view,

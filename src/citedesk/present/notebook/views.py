@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from citedesk.errors import CitedeskError
 from citedesk.present.backtest_charts import curves, growth_chart, weights_chart
-from citedesk.present.cells import Table
+from citedesk.present.cells import Table, cell
 from citedesk.present.financials import financial_layout, no_periods
 from citedesk.present.labels import describe_gap
 from citedesk.present.notebook.blocks import MOST_LINES, MOST_ROWS, Block, Folded, Text, remarks
 from citedesk.present.notebook.from_markdown import report_blocks
 from citedesk.present.proposal import proposal_tables, track_tables
+from citedesk.present.study_charts import study_charts
+from citedesk.present.study_tables import study_tables
 from citedesk.present.sweep import words as sweep_words
 from citedesk.present.sweep.tables import points_table
 from citedesk.present.tables import backtest_tables, summary
@@ -19,10 +21,12 @@ from citedesk.records.comparison import StockComparison
 from citedesk.records.digest import Digest
 from citedesk.records.evidence import Evidence
 from citedesk.records.financials import Financials
+from citedesk.records.fitted import Fit
 from citedesk.records.lab import Backtest, Verdict
 from citedesk.records.portfolio import Proposal, TrackRecord
 from citedesk.records.runs import Research
 from citedesk.records.screen import Screen
+from citedesk.records.signal_study import SignalStudy
 from citedesk.records.sweep import Sweep
 from citedesk.text.formatting import format_value
 
@@ -42,11 +46,36 @@ def backtest_view(result: Backtest) -> Iterator[Block]:
         yield Text("This backtest's returns are no longer kept, so there is no chart.", "soft")
     tables = backtest_tables(result)
     yield tables.pop("strategies")
-    if chart := weights_chart(result):
+    if chart := weights_chart(result.fit):
         yield chart
     yield from (Folded(table.title, [table._replace(title="")]) for table in tables.values())
     if "html" in result.files:
         yield Text(f"Tear sheet: {result.files['html']}", "soft")
+
+
+def study_view(study: SignalStudy) -> Iterator[Block]:
+    """Yield one signal's charts and tables. A study does not know its signal's name."""
+    yield Text("Study of a signal", "title")
+    alone = {"": study.model_copy(update={"correlations": {}})}
+    charts = [chart for pair in study_charts(alone) for chart in (pair.decay, pair.quintiles) if chart]
+    if not charts:
+        yield Text("There are too few stocks or dates to study it.")
+    for chart, table in zip(charts, study_tables(alone).values(), strict=True):
+        yield chart
+        yield table._replace(columns=["", *table.columns[1:]])
+    if rows := [[name, cell(value)] for name, value in study.correlations.items() if value is not None]:
+        yield Table("Correlation with the other signals", ["signal", "correlation"], rows)
+
+
+def fit_view(fit: Fit) -> Iterator[Block]:
+    """Yield the weights through time, and the last of them."""
+    yield Text("Weights set by hand" if fit.by_hand else "Fitted weights", "title")
+    if chart := weights_chart(fit):
+        yield chart
+    rows = [
+        [name, cell(weights[-1]), cell(fit.persistence.get(name))] for name, weights in fit.weights.items()
+    ]
+    yield Table(f"On {fit.days[-1]}", ["signal", "weight", "persistence"], rows)
 
 
 def sweep_view(result: Sweep) -> Iterator[Block]:
