@@ -1,6 +1,7 @@
 from .agent.conversation import Conversation as Conversation
 from .errors import CitedeskError as CitedeskError
 from .errors import UnusedSettingWarning as UnusedSettingWarning
+from .frames.view import Frames as Frames
 from .ingest.sample import write_sample as write_sample
 from .ingest.vendors.source import Source as Source
 from .ingest.vendors.source import Wanted as Wanted
@@ -17,6 +18,7 @@ from .records.delivery import Destination as Destination
 from .records.delivery import Receipt as Receipt
 from .records.digest import Digest as Digest
 from .records.digest import DigestNote as DigestNote
+from .records.digest import DigestRule as DigestRule
 from .records.digest import DigestStock as DigestStock
 from .records.digest import Reason as Reason
 from .records.digest import ReasonSource as ReasonSource
@@ -43,6 +45,9 @@ from .records.exhibits import Flag as Flag
 from .records.financials import FinancialRow as FinancialRow
 from .records.financials import Financials as Financials
 from .records.fitted import Fit as Fit
+from .records.fitted import FittedRule as FittedRule
+from .records.fitted import NetResult as NetResult
+from .records.fitted import SameDates as SameDates
 from .records.history import WeekOfDecisions as WeekOfDecisions
 from .records.import_log import ImportEntry as ImportEntry
 from .records.import_log import Undone as Undone
@@ -76,6 +81,7 @@ from .records.lab import Difference as Difference
 from .records.lab import Effort as Effort
 from .records.lab import HitRate as HitRate
 from .records.lab import Holdout as Holdout
+from .records.lab import JudgedPeriod as JudgedPeriod
 from .records.lab import ModelReport as ModelReport
 from .records.lab import ModelRow as ModelRow
 from .records.lab import Performance as Performance
@@ -118,6 +124,7 @@ from .records.portfolio import Skipped as Skipped
 from .records.portfolio import Tally as Tally
 from .records.portfolio import TrackRecord as TrackRecord
 from .records.portfolio import Trade as Trade
+from .records.portfolio import Waiting as Waiting
 from .records.proofs import Checkup as Checkup
 from .records.proofs import Finding as Finding
 from .records.proofs import LeakTest as LeakTest
@@ -139,6 +146,12 @@ from .records.runs import Research as Research
 from .records.runs import Review as Review
 from .records.runs import Stability as Stability
 from .records.runs import Usage as Usage
+from .records.saved_rules import RuleTest as RuleTest
+from .records.saved_rules import SavedRule as SavedRule
+from .records.saved_rules import SavedRules as SavedRules
+from .records.saved_rules import SavedRuleView as SavedRuleView
+from .records.saved_rules import UnreadableRule as UnreadableRule
+from .records.saved_rules import WeighedSignal as WeighedSignal
 from .records.schedules import NewSchedule as NewSchedule
 from .records.schedules import Schedule as Schedule
 from .records.schedules import ScheduledRun as ScheduledRun
@@ -148,7 +161,16 @@ from .records.screen import ScreenCell as ScreenCell
 from .records.screen import ScreenedStock as ScreenedStock
 from .records.screen import ScreenFact as ScreenFact
 from .records.screen import Undecided as Undecided
+from .records.scrutiny import Factors as Factors
+from .records.scrutiny import LeakCheck as LeakCheck
+from .records.scrutiny import Loading as Loading
+from .records.scrutiny import SetAside as SetAside
+from .records.scrutiny import TrialRun as TrialRun
 from .records.signal_study import SignalStudy as SignalStudy
+from .records.sweep import SkippedPoint as SkippedPoint
+from .records.sweep import Surroundings as Surroundings
+from .records.sweep import Sweep as Sweep
+from .records.sweep import SweepRow as SweepRow
 from .records.tools import Stock as Stock
 from .records.watchlists import Watchlist as Watchlist
 from .records.watchlists import WatchlistChange as WatchlistChange
@@ -156,6 +178,8 @@ from .tools.registry import tool as tool
 from .workspace.api import Workspace as Workspace
 from .workspace.imports import Imports as Imports
 from .workspace.jobs import Jobs as Jobs
+from .workspace.rules import Rules as Rules
 from .workspace.runs import Runs as Runs
 from .workspace.schedules import Schedules as Schedules
+from .workspace.trials import Trials as Trials
 from .workspace.watchlists import Watchlists as Watchlists
