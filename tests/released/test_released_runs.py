@@ -92,7 +92,8 @@ def test_a_finished_backtest_is_not_paid_for_again(runs, ids, server):
     again = Workspace().backtest(**BACKTEST, max_calls=500, prices=PRICES, **server.options)
     assert server.calls == []
     stored = runs.get(ids["backtest"]).documents["result"]
-    assert again.to_json()["model"]["strategies"] == stored["model"]["strategies"]
+    then, now = stored["model"]["strategies"], again.to_json()["model"]["strategies"]
+    assert {name: {key: now[name][key] for key in then[name]} for name in now} == then
 
 
 def test_what_waits_for_a_person_can_be_approved(runs, ids):

@@ -138,6 +138,7 @@ def _judged_table(tested: JudgedPeriod) -> Table:
             *_alpha_cells(earned),
         ]
         for name, earned in tested.strategies.items()
+        if earned.turnover or earned.net_pct
     ]
     return Table(_dated(Phrase("What the verdict tests"), tested), [*columns, *_alpha_columns()], rows)
 
