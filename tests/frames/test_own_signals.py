@@ -16,7 +16,7 @@ from citedesk.frames.view import Frames
 from citedesk.lab.custom import lay_out
 from citedesk.lab.panel import build_panel
 from citedesk.settings.backtest import BacktestOptions
-from tests.support.markets import DAY
+from tests.support.markets import DAY, load, prices
 
 
 @pytest.fixture(scope="module")
@@ -152,3 +152,18 @@ def test_the_frames_have_the_backtests_settings(troubled):
 
     troubled.backtest(signal=verdict, start="2024-05-20", end=DAY, rounds=1, runs=1, **settings)
     assert_frame_equal(seen[-1], troubled.frames(DAY, **settings).scores(last=1))
+
+
+def test_a_reused_symbol_means_its_holder_on_each_date(empty):
+    symbols = "company_id,ticker,valid_from,valid_to\n1,ACME,2020-01-01,2024-05-01\n2,ACME,2024-05-15,\n"
+    bars = [prices("ACME", [10] * 20, "2024-04-30"), prices("ACME", [70] * 20), prices("BOLT", [5] * 52)]
+    load(empty, {"symbols": symbols, "prices": pl.concat(bars)})
+    panel = build_panel(empty._runtime.present(), BacktestOptions())
+    assert len(panel.grid.companies) == 3
+    closes = np.where(panel.live, panel.grid.close[panel.rows], np.nan)
+    for signal in (
+        empty.frames().factors(names="close"),
+        lambda frames: frames.factors(names="close", last=1),
+        lambda closes: closes.drop("date").row(-1, named=True),
+    ):
+        np.testing.assert_allclose(lay_out(signal, panel, carry=False), closes)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
+from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
@@ -98,14 +99,14 @@ class Stocks:
         """Return a row for each of the named companies, or for every one."""
         stocks = list(self.everyone.values()) if tickers is None else self.named(tickers)
         members = {stock.ticker for stock in self.universe}
-        spans = {}
+        spans: dict[str, tuple[date, date, bool]] = {}
         for name, exchange in self.exchanges.items():
             if companies := [stock.company.id for stock in stocks if stock.company.exchange == name]:
                 spans |= exchange.price_spans(companies)
         rows = []
         for ticker, company in stocks:
-            name = company.name_on(self.exchanges[company.exchange].view.day_of(company))
+            called = company.name_on(self.exchanges[company.exchange].view.day_of(company))
             kind = "fund" if company.seems_fund else company.kind
-            details = (name, company.sector, company.industry, company.exchange, company.currency, kind)
+            details = (called, company.sector, company.industry, company.exchange, company.currency, kind)
             rows.append((ticker, *details, *spans[company.id], ticker in members))
         return pl.DataFrame(rows, columns.COMPANIES, orient="row")

@@ -1,7 +1,7 @@
 """`Frames` is the market's data as it was known at one moment, for a notebook or a signal function."""
 
 import datetime as dt
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 
 import polars as pl
 
@@ -32,10 +32,10 @@ class Frames:
     - `every` is `daily`, `weekly` or `monthly`. The dates are each period's last session, and the latest session.
     """
 
-    __slots__ = ("_stocks",)
+    __slots__ = ("_day", "_stocks")
 
-    def __init__(self, stocks: Stocks) -> None:
-        self._stocks = stocks
+    def __init__(self, stocks: Stocks, day: dt.date | None = None) -> None:
+        self._stocks, self._day = stocks, day
 
     def __repr__(self) -> str:
         return f"Frames(as_of={self.date}, stocks={len(self.tickers)})"
@@ -47,8 +47,8 @@ class Frames:
 
     @property
     def date(self) -> dt.date:
-        """Return the cutoff's date on that exchange."""
-        return self._stocks.main_exchange.calendar.local_day(self.cutoff)
+        """Return the cutoff's date on that exchange. In a backtest, it is the decision's date."""
+        return self._day or self._stocks.main_exchange.calendar.local_day(self.cutoff)
 
     @property
     def tickers(self) -> list[str]:
@@ -194,14 +194,14 @@ def frames_on(market: AsOf, as_of: When, options: SignalOptions) -> Frames:
 
 
 def frames_through(
-    market: AsOf, cutoffs: Sequence[dt.datetime], options: SignalOptions, tested: Collection[str]
+    market: AsOf, cutoffs: Mapping[dt.date, dt.datetime], options: SignalOptions, tested: Collection[str]
 ) -> Iterator[Frames]:
-    """Yield the frames of each of a backtest's cutoffs. They share their tables, so each is made once."""
-    loaders = {name: Loader(market, name, options, cutoffs) for name in _exchanges(market)}
+    """Yield the frames of each of a backtest's decisions. They share their tables, so each is made once."""
+    loaders = {name: Loader(market, name, options, list(cutoffs.values())) for name in _exchanges(market)}
     members = frozenset(tested)
-    for cutoff in cutoffs:
+    for day, cutoff in cutoffs.items():
         view = market.at(cutoff)
-        yield Frames(Stocks({name: ExchangeView(one, view) for name, one in loaders.items()}, members))
+        yield Frames(Stocks({name: ExchangeView(one, view) for name, one in loaders.items()}, members), day)
 
 
 def _exchanges(market: AsOf) -> list[str]:

@@ -34,7 +34,7 @@ def rows_from_function(function: Callable[..., Any], panel: Panel, options: Sign
     all_closes: Iterator[pl.DataFrame | None] = _closes(panel) if "closes" in wants.in_order else repeat(None)
     all_frames: Iterator[Frames | None] = repeat(None)
     if wants.keyword or "frames" in wants.in_order:
-        cutoffs = [moment_of(cutoff) for cutoff in panel.scores.timeline.cutoffs]
+        cutoffs = dict(zip(panel.days, map(moment_of, panel.scores.timeline.cutoffs), strict=True))
         all_frames = frames_through(view, cutoffs, options, panel.grid.companies)
     changing = [(column, company) for column, company in enumerate(companies) if company.has_dated_symbols]
     answers = []
