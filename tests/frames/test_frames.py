@@ -134,3 +134,11 @@ def test_a_frame_has_plain_types_even_when_empty_and_converts_to_pandas(troubled
 def test_a_bad_question_says_what_to_ask(troubled, ask, said):
     with pytest.raises(CitedeskError, match=said):
         ask(troubled.frames(DAY))
+
+
+def test_daily_scores_hold_the_right_week_after_an_early_close(empty):
+    """The week to Friday 11 July began at the early close of the 3rd, which is before Thursday's did."""
+    news = "ticker,published_at,headline\nACME,2025-07-03T14:00-04:00,Acme wins a contract\n"
+    load(empty, {"prices": prices("ACME", range(10, 40), "2025-07-15"), "news": news})
+    counts = empty.frames().scores(every="daily", start="2025-07-09")["story_count"]
+    assert counts.to_list() == [1, None, 1, None, None]

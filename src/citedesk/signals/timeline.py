@@ -40,14 +40,22 @@ class Timeline:
         none.
         """
         known, column = rows["known_at"].to_numpy(), columns_of(rows, companies)
-        enters, leaves = np.searchsorted(self.cutoffs, known), np.searchsorted(self.starts, known)
+        order = np.argsort(self.starts, kind="stable")
+        enters, leaves = np.searchsorted(self.cutoffs, known), np.searchsorted(self.starts[order], known)
         shape = (len(self.cutoffs) + 1, len(companies))
 
         def running(weights: Floats) -> Floats:
             came, went = (
                 np.bincount(row * shape[1] + column, weights, shape[0] * shape[1]) for row in (enters, leaves)
             )
-            return np.cumsum((came - went).reshape(shape), axis=0, dtype=np.float64)[:-1]
+            totals = np.cumsum((came - went).reshape(shape), axis=0, dtype=np.float64)[:-1]
+            # After a holiday, a Friday's week can begin before its Thursday's, so some rows have the wrong start.
+            gone = went.reshape(shape)
+            for place in np.flatnonzero(order != np.arange(len(order))):
+                row = order[place]
+                between = gone[min(row, place) + 1 : max(row, place) + 1].sum(axis=0)
+                totals[row] += between if row > place else -between
+            return totals
 
         counts = running(np.ones(len(values)))
         counts[counts == 0] = np.nan
