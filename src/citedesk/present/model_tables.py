@@ -44,6 +44,7 @@ def _returns_table(model: ModelReport) -> Table:
             ranges.get(name, ""),
         ]
         for name, earned in model.strategies.items()
+        if earned.turnover or earned.net_pct
     ]
     note = Phrase(
         "Net of trading and model costs. model is the desk; model_one_call is one call on the same evidence."
