@@ -109,5 +109,5 @@ def _with_peeks(folder):
         yield Row(
             f"signals of {len(honest)} with an IC of 0.1 that are flagged, {every}",
             sum(v.likely_leak for v in honest),
-            most=None if every == "daily" else 0,  # 0.1 is the daily limit itself
+            most=0,
         )

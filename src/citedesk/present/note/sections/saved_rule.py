@@ -114,5 +114,5 @@ def _workings(note: NoteWriter, view: SavedRuleView) -> tuple[Table, str]:
     total = note.ledger.calculate("saved_rule_expected_gain", title, " + ".join(parts), "")
     rows.append(note.row(Phrase("All signals"), "", "", note.fixed(total, 1), strong=True))
     columns = [Phrase("The stock's score"), Phrase("Basis points per unit"), Phrase("Basis points expected")]
-    title = note.words(Phrase("The saved rule's signals"))
-    return Table(id="saved_rule", title=title, columns=["", *map(note.words, columns)], rows=rows), total
+    heading = note.words(Phrase("The saved rule's signals"))
+    return Table(id="saved_rule", title=heading, columns=["", *map(note.words, columns)], rows=rows), total
