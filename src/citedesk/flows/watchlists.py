@@ -114,7 +114,7 @@ def _change(
                     "bad_file",
                     f"An edit would spoil the layout of {file}. Put one ticker on each line.",
                 )
-            folder.write(file, text)
+            folder.replace(file, text)
     after = _described(runtime, file, [ticker for ticker in had if ticker in has] + added)
     changed = {*added, *removed}
     unchanged = [ticker for ticker in asked if ticker not in changed]

@@ -1,22 +1,17 @@
 """This module keeps named watchlists in a folder, as one text file each."""
 
-import os
 import re
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 
-from filelock import FileLock
-
 from citedesk.errors import CitedeskError
+from citedesk.ingest.named_files import NamedFiles, is_reserved, name_key
 
 FILE_SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".json")
 _SUFFIX = ".txt"
 _LONGEST_NAME = 60
 _PUNCTUATION = " -_.&+'()"
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.I)
 _MOST_LISTED = 10
 
 
@@ -28,7 +23,7 @@ def is_name(text: str) -> bool:
         and name[0].isalnum()
         and all(unicodedata.category(letter)[0] in "LMN" or letter in _PUNCTUATION for letter in name)
         and not name.lower().endswith((".", *FILE_SUFFIXES))
-        and not _WINDOWS_DEVICE.fullmatch(name)
+        and not is_reserved(name)
     )
 
 
@@ -55,14 +50,14 @@ def _tidy(text: str) -> str:
 
 def _key(name: str) -> str:
     """Names that some file system would take for one another have one key, and so are one list everywhere."""
-    return unicodedata.normalize("NFKD", _tidy(name)).upper().casefold()
+    return name_key(_tidy(name))
 
 
-class WatchlistFolder:
+class WatchlistFolder(NamedFiles):
     """A name is looked up among the folder's files. It becomes a path only when a list is made."""
 
     def __init__(self, home: Path) -> None:
-        self.path = home / "watchlists"
+        super().__init__(home / "watchlists")
 
     def files(self) -> list[Path]:
         """Return each watchlist's file, in the order of their names."""
@@ -101,20 +96,3 @@ class WatchlistFolder:
     def new_file(self, name: str) -> Path:
         """Return the file that a new watchlist will have."""
         return self.path / f"{checked_name(name)}{_SUFFIX}"
-
-    @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Hold the lock that lets one process at a time read a list, change it and write it."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.path / ".lock"):
-            yield
-
-    def write(self, file: Path, text: str) -> None:
-        """Replace a file in one step, so that no reader sees half of it. The caller holds the lock."""
-        draft = self.path / ".draft"
-        draft.unlink(missing_ok=True)
-        with draft.open("x", encoding="utf-8") as stream:
-            stream.write(text)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)

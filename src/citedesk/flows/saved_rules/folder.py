@@ -1,16 +1,12 @@
 """This module keeps saved rules in a folder, as one JSON file each, with the name of the one in use."""
 
 import json
-import os
 import re
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 from citedesk.errors import CitedeskError
+from citedesk.ingest.named_files import NamedFiles, is_reserved, name_key
 from citedesk.journal.database import digest
 from citedesk.records.saved_rules import SavedRule
 from citedesk.settings.desk import AUTO, NO_RULE
@@ -18,14 +14,13 @@ from citedesk.settings.desk import AUTO, NO_RULE
 FORMAT = 1
 """This is the version of a rule's file."""
 _NAME = re.compile(r"[^\W_](?:[\w .-]{0,38}\w)?")
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.I)
 _MOST_LISTED = 10
 
 
 def checked_name(text: str) -> str:
     """Return a name with its accents composed, or refuse it."""
     name = unicodedata.normalize("NFC", text)
-    if not _NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name) or _key(name) in (AUTO, NO_RULE):
+    if not _NAME.fullmatch(name) or is_reserved(name) or name_key(name) in (AUTO, NO_RULE):
         raise CitedeskError(
             "bad_name",
             f"{text[:60]!r} cannot name a rule. Use up to 40 letters, digits, spaces and - _ . with a letter or a "
@@ -34,14 +29,9 @@ def checked_name(text: str) -> str:
     return name
 
 
-def _key(name: str) -> str:
-    """Names that some file system would take for one another have one key."""
-    return unicodedata.normalize("NFKD", name).upper().casefold()
-
-
 def same_name(one: str, other: str) -> bool:
     """Say whether two names are those of one rule. Capitals do not count."""
-    return _key(one) == _key(other)
+    return name_key(one) == name_key(other)
 
 
 def damaged(file: Path, cause: str) -> CitedeskError:
@@ -53,18 +43,18 @@ def damaged(file: Path, cause: str) -> CitedeskError:
     )
 
 
-class RuleFolder:
+class RuleFolder(NamedFiles):
     """A name is looked up among the folder's files. It becomes part of a file's name only once it is checked."""
 
     def __init__(self, home: Path) -> None:
-        self.path = home / "rules"
+        super().__init__(home / "rules")
         self._choice = self.path / "in-use.txt"
 
     def files(self) -> list[Path]:
         """Return each rule's file, in the order of their names."""
         found = self.path.iterdir() if self.path.is_dir() else ()
         rules = [file for file in found if file.suffix == ".json" and _is_name(file.stem) and file.is_file()]
-        return sorted(rules, key=lambda file: (_key(file.stem), file))
+        return sorted(rules, key=lambda file: (name_key(file.stem), file))
 
     def find(self, name: str) -> Path | None:
         """Return the file of the rule with that name, if there is one."""
@@ -106,7 +96,7 @@ class RuleFolder:
         """Write a rule, over any of the same name. The caller holds the lock."""
         fields = {"format": FORMAT, **rule.model_dump(mode="json")}
         file = self.find(rule.name) or self.path / f"{checked_name(rule.name)}.json"
-        self._replace(file, _readable(fields | {"checksum": _checksum(fields)}))
+        self.replace(file, _readable(fields | {"checksum": _checksum(fields)}))
 
     def choice(self) -> str:
         """Return what `rules use` last chose."""
@@ -117,24 +107,7 @@ class RuleFolder:
 
     def choose(self, choice: str) -> None:
         """Record a choice. The caller holds the lock."""
-        self._replace(self._choice, f"{choice}\n")
-
-    @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Hold the lock that lets one process at a time change the folder."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.path / ".lock"):
-            yield
-
-    def _replace(self, file: Path, text: str) -> None:
-        """Replace a file in one step, so that no reader sees half of it."""
-        draft = self.path / ".draft"
-        draft.unlink(missing_ok=True)
-        with draft.open("x", encoding="utf-8") as stream:
-            stream.write(text)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
+        self.replace(self._choice, f"{choice}\n")
 
 
 def _is_name(text: str) -> bool:
