@@ -116,12 +116,12 @@ def performance(
 
 def return_ranks(returns: Floats, live: Mask) -> Floats:
     """Return the ranks of each date's returns, centred on zero."""
-    return _centred_ranks(returns, live[:-1])
+    return centred_ranks(returns, live[:-1])
 
 
 def information_coefficients(values: Floats, live: Mask, ranked_returns: Floats) -> Floats:
     """Return each date's rank correlation with the returns. A date on which every score is the same is left out."""
-    ranks = _centred_ranks(values[:-1].round(DECIMALS), live[:-1])
+    ranks = centred_ranks(values[:-1].round(DECIMALS), live[:-1])
     spread = np.sqrt((ranks**2).sum(axis=1) * (ranked_returns**2).sum(axis=1))
     usable = (spread > 0) & (live[:-1].sum(axis=1) > 2)
     return np.asarray((ranks * ranked_returns).sum(axis=1)[usable] / spread[usable])
@@ -138,6 +138,7 @@ def signal_quality(values: Floats, live: Mask, ranked_returns: Floats) -> Signal
     )
 
 
-def _centred_ranks(values: Floats, live: Mask) -> Floats:
+def centred_ranks(values: Floats, live: Mask) -> Floats:
+    """Return each date's ranks among the live stocks, centred on zero, with zero for the others."""
     ranks = mean_ranks(np.where(live, values, np.nan))
     return np.asarray(np.nan_to_num(ranks - (live.sum(axis=1, keepdims=True) + 1) / 2))

@@ -83,9 +83,10 @@ def data_warnings(ruined: Sequence[str], leaky: Sequence[str], departed: int) ->
             strategies=Phrase.joined(", ", map(term, ruined)),
         )
     if departed:
-        yield Phrase(
+        yield Phrase.plural(
+            "Survivorship: {count} of these stocks stops trading in the test. Check that the data omits no others.",
             "Survivorship: {count} of these stocks stop trading in the test. Check that the data omits no others.",
-            count=departed,
+            departed,
         )
     else:
         yield Phrase(
@@ -218,6 +219,12 @@ def _leak(check: LeakCheck) -> Iterator[Phrase]:
         value=leak_figure(check, check.value),
         limit=leak_figure(check, check.limit),
     )
+    if check.value < 0:
+        yield Phrase("The sign does not matter, since it can be traded in reverse.")
+    if check.measure in ("change", "change_first_session"):
+        yield Phrase(
+            "That measures its change since the decision before, which is where a window that ends too late shows."
+        )
     if check.vanishes:
         yield Phrase(
             "Delayed by one period, it falls to {delayed}.", delayed=leak_figure(check, check.delayed)
@@ -225,6 +232,16 @@ def _leak(check: LeakCheck) -> Iterator[Phrase]:
     if check.of in ANALYSTS:
         yield Phrase(
             "Check that the stories, posts, statements or features are not dated before they were known."
+        )
+    elif check.measure == "anchor":
+        yield Phrase(
+            "It sets each stock's price against a level that seems to come from later, such as the mean, high or low "
+            "of its whole history, or a figure of today's."
+        )
+    elif check.measure == "centring":
+        yield Phrase(
+            "Each stock's values cancel out over the test, as they do when scaled or ranked over its whole history. "
+            "Use a rolling or an expanding window instead."
         )
     else:
         yield Phrase(

@@ -18,6 +18,8 @@ def backtest_frame(result: Backtest, name: str) -> pl.DataFrame:
         names = ", ".join(other for other, rows_of in _TABLES.items() if rows_of(result))
         raise CitedeskError("not_found", f"This backtest has no table {name!r}. It has: {names}.")
     frame = pl.DataFrame(rows, infer_schema_length=None)
+    if name == "leaks":
+        frame = frame.cast({"where": pl.String})
     return frame.cast({pl.Null: pl.Float64})
 
 

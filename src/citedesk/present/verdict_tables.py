@@ -14,6 +14,11 @@ _MEASURES = {
     "first_session": Phrase("first-session score"),
     "timing": Phrase("timing score"),
     "sharpe": Phrase("gross Sharpe after beta"),
+    "change": Phrase("change IC"),
+    "change_first_session": Phrase("first-session change IC"),
+    "timing_first_session": Phrase("first-session timing score"),
+    "anchor": Phrase("anchor score"),
+    "centring": Phrase("centring score"),
 }
 
 
@@ -107,6 +112,10 @@ def measure_name(check: LeakCheck) -> str:
     """Return the name of what a leak check measures."""
     if check.measure == "far_ahead":
         return Phrase("{months}-month score", months=check.months)
+    if check.measure == "best_stock":
+        return Phrase("{ticker} IC", ticker=check.where)
+    if check.measure == "best_stretch":
+        return Phrase("13-period IC from {day}", day=check.where)
     return _MEASURES[check.measure]
 
 

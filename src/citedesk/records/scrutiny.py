@@ -5,7 +5,21 @@ from typing import Literal
 
 from citedesk.records.base import Record
 
-LeakMeasure = Literal["ic", "picks", "first_session", "far_ahead", "timing", "sharpe"]
+LeakMeasure = Literal[
+    "ic",
+    "picks",
+    "first_session",
+    "far_ahead",
+    "timing",
+    "sharpe",
+    "change",
+    "change_first_session",
+    "best_stretch",
+    "best_stock",
+    "centring",
+    "anchor",
+    "timing_first_session",
+]
 
 
 class Loading(Record):
@@ -34,12 +48,14 @@ class LeakCheck(Record):
     measure: LeakMeasure
     months: int | None = None
     """This is how far ahead `far_ahead` looks."""
+    where: str | None = None
+    """This is the ticker of the `best_stock`, or the first date of the `best_stretch`."""
     value: float
     error: float
     delayed: float | None
     """This is the same measure when the signal or the weights come one period late."""
     limit: float
-    """No honest result is expected above this. It is lower for one that vanishes when delayed."""
+    """No honest result is expected above this, with either sign. It is lower for one that vanishes when delayed."""
     vanishes: bool
     flagged: bool
 
