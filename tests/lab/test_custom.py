@@ -41,3 +41,15 @@ def test_a_users_strategy_can_go_to_cash_or_have_no_view(workspace):
         ("ACME", 0.5),
         ("BOLT", -0.5),
     }
+
+
+def test_the_unit_of_a_signal_does_not_change_its_book(small):
+    def weights_at(unit):
+        def signal(closes):
+            return {ticker: unit * (place + 1) for place, ticker in enumerate(closes.columns[1:])}
+
+        return small.backtest(signal=signal, **QUICK).weights().filter(strategy="custom")
+
+    usual = weights_at(1)
+    assert len(usual)
+    assert weights_at(1e-12).equals(usual)

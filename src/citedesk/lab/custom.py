@@ -17,6 +17,7 @@ Strategy = pl.DataFrame | Mapping[str, Any] | Callable[..., Any] | Any
 """This is a table (polars, pandas or a dict of columns), or a function from the closes or the frames so far
 to values by ticker.
 """
+_SMALL, _SMALLEST = 1e-3, 1e-100
 
 
 def lay_out(strategy: Strategy, panel: Panel, *, carry: bool, options: SignalOptions | None = None) -> Floats:
@@ -49,7 +50,19 @@ def lay_out(strategy: Strategy, panel: Panel, *, carry: bool, options: SignalOpt
     values = np.where(panel.live, table[latest], np.nan)
     if np.isnan(values[:-1]).all():
         raise CitedeskError("bad_strategy", f"It has no value for any decision from {days[0]} to {days[-2]}.")
-    return values
+    return values if carry else _in_larger_units(values)
+
+
+def _in_larger_units(signal: Floats) -> Floats:
+    """Scale up a signal whose unit is so small, as a return per dollar traded is, that rounding would tie its values.
+
+    The scale comes from the first date that has any value but zero, so later rows change no earlier one.
+    """
+    largest = np.fmax.reduce(np.abs(signal), axis=1)
+    largest = largest[largest > 0]
+    if not len(largest) or largest[0] >= _SMALL:
+        return signal
+    return np.asarray(signal / max(largest[0], _SMALLEST))
 
 
 def _columns_of(tickers: Iterable[str], panel: Panel) -> dict[str, int]:
