@@ -32,8 +32,8 @@ FILES = {
         ("note.md", "filing.md", "annual-report.md", "release.txt"), "Revenue was $95.36 billion."
     ),
 }
-ONLY_PARSED = re.compile(r"citedesk (?:serve|mcp|fetch|demo|sample)|--fetch|--scheduler|local:")
-"""These never end, take long or need the outside world, and have tests of their own."""
+ONLY_PARSED = re.compile(r"citedesk (?:serve|mcp|fetch|demo|sample)|--fetch|--fit|--scheduler|local:")
+"""These never end, take long, or need the outside world or more stocks, and have tests of their own."""
 FAILS_ON_PURPOSE = "--plant-leak"
 FAMILIAR_TICKERS = ["AAPL", "MSFT", "NVDA", "JPM", "UNH", "AMZN", "KO", "WMT"]
 

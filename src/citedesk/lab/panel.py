@@ -16,7 +16,7 @@ from citedesk.market.calendar import Indices, Times, stamp
 from citedesk.market.doubts import describe_doubt
 from citedesk.market.identity import Company
 from citedesk.market.joint_calendar import JointCalendar
-from citedesk.market.prices import Floats, Mask, PriceGrid, price_grid
+from citedesk.market.prices import BARS_AT_ONCE, Floats, Mask, PriceGrid, price_grid
 from citedesk.market.schema import FEATURES, PRICES
 from citedesk.records.evidence import MADE_UP
 from citedesk.settings.backtest import BacktestOptions
@@ -146,9 +146,9 @@ def _own_returns(scores: Scores, sessions: Indices, options: BacktestOptions) ->
     # A position in a halted stock can only be left where it next trades, and bears the gap.
     fills = closes = np.where(scores.inputs.live, worth[rows], _next_price(grid, worth, rows, last))
     if options.fill == "next_open":
-        worth[grid.cells] *= (
-            grid.bars.select((pl.col("open") / pl.col("close")).fill_null(1.0)).to_series().to_numpy()
-        )
+        for bars in grid.bars.iter_slices(BARS_AT_ONCE):
+            at_open = (bars["open"] / bars["close"]).fill_null(1.0)
+            worth[bars["row"].to_numpy(), bars["column"].to_numpy()] *= at_open.to_numpy()
         fills = _next_price(grid, worth, rows, last)
     return _changes(fills), _changes(closes)
 

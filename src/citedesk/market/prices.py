@@ -20,6 +20,8 @@ _NEVER = 2**30
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+BARS_AT_ONCE = 500_000
+"""Work on a long grid's bars goes in slices of this many, so that their columns are never copied whole."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +111,8 @@ class PriceGrid:
 
     def doubts(self) -> pl.DataFrame:
         """Return the `company`, `row`, `day` and `doubt` of each bar that has one."""
-        return self.bars.select("company", "row", "day", "doubt").drop_nulls()
+        bars = self.bars.select("company", "row", "day", "doubt")
+        return pl.concat([bars.clear(), *(part.drop_nulls() for part in bars.iter_slices(BARS_AT_ONCE))])
 
     @cached_property
     def value(self) -> Floats:

@@ -10,6 +10,8 @@ from citedesk.settings.signals import SignalOptions
 from citedesk.signals.ranks import DECIMALS
 
 TOP_RATING = 2
+_DATES_AT_ONCE = 64
+"""Working on this many dates at a time spares several copies of a long backtest's scores."""
 Sides = NDArray[np.int8]
 """A side is 1 to buy, -1 to sell and 0 to hold."""
 
@@ -28,6 +30,14 @@ def apply_rule(scores: Floats, seated: Mask, options: SignalOptions) -> RuleResu
 
     `scores` is dates × companies × analysts. `seated` is dates × analysts, and says who takes part.
     """
+    verdict, disagreement = np.empty(scores.shape[:2]), np.empty(scores.shape[:2])
+    for start in range(0, len(scores), _DATES_AT_ONCE):
+        dates = slice(start, start + _DATES_AT_ONCE)
+        verdict[dates], disagreement[dates] = _mean_and_spread(scores[dates], seated[dates])
+    return RuleResults(verdict, disagreement, sides_of(verdict, disagreement, options))
+
+
+def _mean_and_spread(scores: Floats, seated: Mask) -> tuple[Floats, Floats]:
     weights = seated / np.maximum(seated.sum(axis=1, keepdims=True), 1)
 
     def mean(values: Floats) -> Floats:
@@ -37,7 +47,7 @@ def apply_rule(scores: Floats, seated: Mask, options: SignalOptions) -> RuleResu
     ratings = clipped.round()
     verdict = mean(clipped).round(DECIMALS)
     disagreement = np.sqrt(mean((ratings - mean(ratings)[..., None]) ** 2)).round(DECIMALS)
-    return RuleResults(verdict, disagreement, sides_of(verdict, disagreement, options))
+    return verdict, disagreement
 
 
 def sides_of(verdict: Floats, disagreement: Floats, options: SignalOptions) -> Sides:
