@@ -91,8 +91,10 @@ def _decisions(odds: Chances, live: Mask, setting: DeskSetting, options: Backtes
 
 def read_once(scores: Floats, random: np.random.Generator) -> Floats:
     """Return one round's ratings, drawn the plain way."""
-    noisy = scores + NOISE * random.standard_normal(scores.shape)
-    return np.where(scores == 0, 0, noisy.round().clip(-TOP_RATING, TOP_RATING))
+    ratings = scores + NOISE * random.standard_normal(scores.shape)
+    ratings.round(out=ratings).clip(-TOP_RATING, TOP_RATING, out=ratings)
+    ratings[scores == 0] = 0
+    return ratings
 
 
 def calls_a_decision(rounds: int, risk_rounds: int) -> int:

@@ -55,9 +55,11 @@ class PriceGrid:
         return self.age <= MAX_AGE
 
     def spread(self, value: pl.Expr) -> Floats:
-        """Return a column of the bars as a grid, with NaN where there is no bar."""
+        """Return a value of each bar as a grid, with NaN where there is no bar. It cannot depend on other bars."""
         grid = np.full(self.age.shape, np.nan)
-        grid[self.cells] = self.bars.select(value.cast(pl.Float64)).to_series().to_numpy()
+        for bars in self.bars.iter_slices(BARS_AT_ONCE):
+            values = bars.select(value.cast(pl.Float64)).to_series()
+            grid[bars["row"].to_numpy(), bars["column"].to_numpy()] = values.to_numpy()
         return grid
 
     def carry(self, grid: Floats) -> Floats:
@@ -95,8 +97,10 @@ class PriceGrid:
         """Return the grid of `split_factor` or `dividend_factor`, which starts at 1."""
         if (self.bars[name] == 1).all():
             return np.ones(self.age.shape)
-        grid = self.carry(self.spread(pl.col(name) / pl.col(name).first().over("column")))
-        return np.nan_to_num(grid, copy=False, nan=1.0)
+        grid = self.spread(pl.col(name))
+        first_rows = (self.age == 0).argmax(axis=0)
+        grid /= grid[first_rows, np.arange(len(self.companies))]
+        return np.nan_to_num(self.carry(grid), copy=False, nan=1.0)
 
     def splits_between(self, starts: Floats, ends: np.ndarray) -> Floats:
         """Return the product of the recorded splits in (start, end], with times in microseconds.
@@ -111,8 +115,8 @@ class PriceGrid:
 
     def doubts(self) -> pl.DataFrame:
         """Return the `company`, `row`, `day` and `doubt` of each bar that has one."""
-        bars = self.bars.select("company", "row", "day", "doubt")
-        return pl.concat([bars.clear(), *(part.drop_nulls() for part in bars.iter_slices(BARS_AT_ONCE))])
+        parts = [self.bars.clear(), *self.bars.iter_slices(BARS_AT_ONCE)]
+        return pl.concat(part.select("company", "row", "day", "doubt").drop_nulls() for part in parts)
 
     @cached_property
     def value(self) -> Floats:
