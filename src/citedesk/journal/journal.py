@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import UTC, date, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -149,15 +149,24 @@ class Journal:
                 with suppress(OSError):  # Windows removes it on release instead
                     (self._locks / run_id).unlink()
 
+    @contextmanager
+    def try_claim(self, run_id: str) -> Iterator[bool]:
+        """Hold a run unless another process does. The context gives whether it was free."""
+        with ExitStack() as held:
+            try:
+                held.enter_context(self.claim(run_id))
+            except CitedeskError as error:
+                if error.code != "run_busy":
+                    raise
+                free = False
+            else:
+                free = True
+            yield free
+
     def is_claimed(self, run_id: str) -> bool:
         """Say whether a living process is working on a run."""
-        try:
-            with self.claim(run_id):
-                return False
-        except CitedeskError as error:
-            if error.code != "run_busy":
-                raise
-            return True
+        with self.try_claim(run_id) as free:
+            return not free
 
     def runs(
         self, limit: int = 20, *, before: datetime | None = None, **equal: str | None

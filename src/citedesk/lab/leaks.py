@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from citedesk.lab.alpha import market_of
 from citedesk.lab.books import signal_sides
 from citedesk.lab.foresight import share_far_ahead, share_of_foresight, share_of_timing
 from citedesk.lab.hidden_peeks import first_session_returns, hidden_peeks
@@ -57,6 +58,7 @@ class _Measured:
 
     built_in: dict[str, SignalQuality] = field(default_factory=dict)
     own: dict[str, tuple[Floats, list[LeakCheck]]] = field(default_factory=dict)
+    weights: tuple[Floats, list[LeakCheck]] | None = None
 
 
 _MEASURED: WeakKeyDictionary[Panel, _Measured] = WeakKeyDictionary()
@@ -74,17 +76,19 @@ def built_in_qualities(panel: Panel) -> dict[str, SignalQuality]:
 
 def check_inputs(inputs: OwnInputs, panel: Panel, options: BacktestOptions) -> list[LeakCheck]:
     """Measure how well a user's signals and weights foretold returns, as given and a period late."""
-    known, checks = _MEASURED.setdefault(panel, _Measured()).own, list[LeakCheck]()
+    measured = _MEASURED.setdefault(panel, _Measured())
+    known, checks = measured.own, list[LeakCheck]()
     for name, signal in inputs.signals.items():
         if name not in known or known[name][0] is not signal:
             plain = list(_check_signal(name, signal, panel, options))
             known[name] = signal, _with_hidden(name, signal, plain, panel, options)
         checks += known[name][1]
     if inputs.weights is not None:
-        weights = np.nan_to_num(inputs.weights)
-        checks += _with_hidden(
-            "custom", weights, list(_check_book("custom", weights, panel, options)), panel, options
-        )
+        if measured.weights is None or measured.weights[0] is not inputs.weights:
+            weights = np.nan_to_num(inputs.weights)
+            plain = list(_check_book("custom", weights, panel, options))
+            measured.weights = inputs.weights, _with_hidden("custom", weights, plain, panel, options)
+        checks += measured.weights[1]
     return checks
 
 
@@ -143,8 +147,8 @@ def _check_signal(name: str, signal: Floats, panel: Panel, options: BacktestOpti
 def _check_book(name: str, weights: Floats, panel: Panel, options: BacktestOptions) -> Iterator[LeakCheck]:
     held, live, limits = weights[:-1], panel.live[:-1], LIMITS[options.every]
     late = a_period_late(held) * live
-    stocks = np.maximum(live.sum(axis=1), 1)
-    market = panel.returns.sum(axis=1, where=live) / stocks
+    market = market_of(panel, options)
+    stocks = market.stocks
     outcomes: dict[LeakMeasure, tuple[Floats, Limits]] = {"picks": (panel.returns, limits)}
     if options.every != "daily":
         # A peek at one day is diluted by the rest of the period, but is plain on that day.
@@ -156,7 +160,7 @@ def _check_book(name: str, weights: Floats, panel: Panel, options: BacktestOptio
         yield from check_periods(name, measure, now, delayed, most, options)
     if stocks.mean() >= FEWEST_PEERS:  # among a few stocks, the one that is held is often the best by luck
         yield from _check_far_ahead(name, weights, panel, options)
-    now, delayed = (share_of_timing(book.sum(axis=1), market) for book in (held, late))
+    now, delayed = (share_of_timing(book.sum(axis=1), market.universe) for book in (held, late))
     # A book whose exposure only wobbles is not timing anything.
     if held.sum(axis=1).std() > 0.1 * np.abs(held).sum(axis=1).mean():
         yield from check_periods(name, "timing", now, delayed, limits, options)

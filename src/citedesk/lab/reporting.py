@@ -17,9 +17,7 @@ from citedesk.lab.odds import DeskSetting
 from citedesk.lab.scoring import Track, annual_sharpe, performance, return_ranks, signal_quality, track
 from citedesk.lab.signal_studies import study_signals
 from citedesk.lab.simulation import calls_a_decision, read_once
-from citedesk.lab.subject import first_judged
-from citedesk.lab.subject import judge as judge
-from citedesk.lab.subject import trial_of as trial_of
+from citedesk.lab.subject import first_judged, judge
 from citedesk.lab.verdict import completed, data_warnings
 from citedesk.market.prices import Mask
 from citedesk.records.evidence import ANALYSTS

@@ -87,6 +87,17 @@ def listed(value: object) -> object:
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
 
 
+def currency_code(code: str | None) -> str | None:
+    """Return a whole currency's code in capitals. Anything else, such as pence, is refused."""
+    if code is None:
+        return None
+    from babel.numbers import is_currency
+
+    if not is_currency(code.strip().upper()):
+        raise ValueError("give a currency's code, such as USD, EUR or GBP")
+    return code.strip().upper()
+
+
 def plain_address(url: str | None) -> str | None:
     """Refuse an address that could carry a key, since settings are journalled."""
     if url is not None:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from citedesk.records.base import currency_code
 from citedesk.settings.declaring import setting
 from citedesk.settings.signals import SignalOptions
 
@@ -185,13 +186,7 @@ class BacktestOptions(SignalOptions):
     @field_validator("currency")
     @classmethod
     def _currency_code(cls, code: str | None) -> str | None:
-        if code is None:
-            return None
-        from babel.numbers import is_currency
-
-        if not is_currency(code.strip().upper()):
-            raise ValueError("give a currency's three-letter code, such as EUR")
-        return code.strip().upper()
+        return currency_code(code)
 
     @field_validator("depth", mode="before")
     @classmethod

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import field_validator
 
 from citedesk.market.symbols import normalize
-from citedesk.records.base import Options
+from citedesk.records.base import Options, currency_code
 from citedesk.settings.declaring import setting
 
 
@@ -74,10 +74,4 @@ class PortfolioOptions(Limits):
     @classmethod
     def _currency_code(cls, code: str | None) -> str | None:
         """A book is kept in a whole currency, never in pence."""
-        if code is None:
-            return None
-        from babel.numbers import is_currency
-
-        if not is_currency(code.strip().upper()):
-            raise ValueError("give a currency's code, such as USD, EUR or GBP")
-        return code.strip().upper()
+        return currency_code(code)

@@ -257,7 +257,6 @@ def _recorded(experiment: Experiment, model: Settings) -> dict[str, Any]:
 def _finish(
     run: Run, experiment: Experiment, result: Backtest, documents: dict[str, Any], progress: OnShare
 ) -> Backtest:
-    result = result.model_copy(update={"fit": experiment.fit})
     result._tables = {"returns": experiment.returns_table, "weights": experiment.weights_table}
     grown = curves(result)
     result.files["html"] = run.files.add(

@@ -2,8 +2,8 @@
 
 import inspect
 import logging
-from collections.abc import Awaitable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Awaitable
+from contextlib import AbstractContextManager, suppress
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.jobs.registry import OWN_ENDINGS, WIND_UP_WHEN_STOPPED, load_handler
@@ -19,19 +19,9 @@ MOST_TRIES = 4
 """A job is failed once its process has died so many times in a row with no more of it done."""
 
 
-@contextmanager
-def claimed(journal: Journal, job_id: str) -> Iterator[bool]:
+def claimed(journal: Journal, job_id: str) -> AbstractContextManager[bool]:
     """Try to take a job's lock, which dies with its process. The context gives whether it was free."""
-    with ExitStack() as held:
-        try:
-            held.enter_context(journal.claim(f"job-{job_id}"))
-        except CitedeskError as error:
-            if error.code != "run_busy":
-                raise
-            free = False
-        else:
-            free = True
-        yield free
+    return journal.try_claim(f"job-{job_id}")
 
 
 def try_job(runtime: Runtime, job_id: str) -> bool:
