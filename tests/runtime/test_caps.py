@@ -78,6 +78,6 @@ def test_continued_work_keeps_to_its_providers_current_cap(workspace, server):
     capped = allow(3).analyze("ACME", DAY, **Workspace().provider("p"))
     service = Service(Workspace())
     with service.tasks.worker:
-        task = asyncio.run(service.ended(service.resume(capped.run_id, Caps(max_calls=100))))
+        task = asyncio.run(service.conversations.ended(service.resume(capped.run_id, Caps(max_calls=100))))
     assert task.runs == [capped.run_id]
     assert workspace.runs.summary(capped.run_id).usage.calls == 3

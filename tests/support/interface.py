@@ -16,7 +16,7 @@ from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.fetch import FetchOptions
 from citedesk.settings.workspace import Settings
 from citedesk.tools.loading import BUILT_IN
-from citedesk.web import api
+from citedesk.web.app import json_api
 
 PINNED = Path(__file__).parents[1] / "released/interface.txt"
 
@@ -84,7 +84,7 @@ def _tools():
 
 def _routes():
     served = FastAPI()
-    served.include_router(api.router)
+    served.include_router(json_api())
     described = served.openapi()
     for path, methods in described["paths"].items():
         for method, operation in methods.items():

@@ -3,6 +3,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from citedesk import Workspace
+from tests.support.web import running
+
 expect.set_options(timeout=30_000)
 
 
@@ -32,3 +35,9 @@ def page():
         )
         yield tab
     assert not faults
+
+
+@pytest.fixture
+def url(workspace, server):
+    with running(Workspace(**server.options)) as address:
+        yield address

@@ -11,10 +11,10 @@ from citedesk import CitedeskError, Workspace
 from citedesk.records.runs import Progress
 from citedesk.web.app import create_app
 from citedesk.web.tasks import Task, Tasks
+from tests.support.browser import PAGES
 from tests.support.markets import DAY
 from tests.support.model_server import script
 from tests.support.web import running
-from tests.web.test_browser import PAGES
 
 TOKEN = "a-long-enough-secret"
 
@@ -38,7 +38,7 @@ def finished(web, **work):
 
 def test_an_empty_workspace_says_what_to_do_on_every_page(empty):
     with running(empty) as url:
-        pages = {path: httpx.get(url + path) for path in PAGES}
+        pages = {path: httpx.get(url + path, follow_redirects=True) for path in PAGES}
     for path, page in pages.items():
         assert page.status_code == 200, path
         if path != "/api":
@@ -102,7 +102,7 @@ def test_two_people_approving_at_once_publish_once(workspace, web):
 
 
 def test_other_hosts_other_sites_and_big_bodies_are_refused(web):
-    home = web.get("/")
+    home = web.get("/new")
     form = {"csrf": re.search(r'name="csrf" value="(.+?)"', home.text)[1], "tickers": "ACME", "as_of": DAY}
     assert "default-src 'none'" in home.headers["content-security-policy"]
     assert web.post("/quote", data=form).status_code == 200

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -33,11 +33,19 @@ class History:
         self._runtime = runtime
 
     def listed(
-        self, limit: int, ticker: str | None, outcome: str | None, kind: str | None, before: datetime | None
+        self,
+        limit: int,
+        ticker: str | None,
+        outcome: str | None,
+        kind: str | None,
+        before: datetime | None,
+        until: date | None = None,
     ) -> list[RunSummary]:
         """List runs, newest first."""
         symbol = ticker and (normalize(ticker) or ticker)
-        runs = self._runtime.journal.runs(limit, before=before, ticker=symbol, outcome=outcome, kind=kind)
+        runs = self._runtime.journal.runs(
+            limit, before=before, until=until, ticker=symbol, outcome=outcome, kind=kind
+        )
         return [self._with_cost(run) for run in runs]
 
     def summary(self, run: str) -> RunSummary:

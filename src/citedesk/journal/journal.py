@@ -169,12 +169,19 @@ class Journal:
             return not free
 
     def runs(
-        self, limit: int = 20, *, before: datetime | None = None, **equal: str | None
+        self,
+        limit: int = 20,
+        *,
+        before: datetime | None = None,
+        until: date | None = None,
+        **equal: str | None,
     ) -> list[RunSummary]:
         """Return the runs that have the given `ticker`, `outcome` and `kind`, newest first."""
         wanted = {f"{name} = ?": equal[name] for name in ("outcome", "ticker", "kind") if equal.get(name)}
         if before:
             wanted["started_at < ?"] = timestamp(before)
+        if until:
+            wanted["COALESCE(as_of, SUBSTR(started_at, 1, 10)) <= ?"] = until.isoformat()
         return self._summaries(" AND ".join(["1 = 1", *wanted]), *wanted.values(), limit=limit)
 
     def waiting(self, limit: int) -> list[RunSummary]:

@@ -1,6 +1,7 @@
 """This module says what a route is handed, and how it answers with a page."""
 
 from datetime import UTC, date, datetime
+from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import unquote
 
@@ -12,6 +13,8 @@ from citedesk.errors import CitedeskError
 from citedesk.present.pages import render
 from citedesk.records.evidence import action_of
 from citedesk.text.formatting import label_language
+from citedesk.web.as_of import AsOfDate, as_of_date, check_day
+from citedesk.web.navigation import navigation_at
 from citedesk.web.security import same
 from citedesk.web.service import Service
 
@@ -41,7 +44,20 @@ class Page:
         asked = request.cookies.get("lang") or request.headers.get("accept-language")
         self.lang = label_language((asked or request.app.state.service.workspace.settings.lang)[:10])
 
+    @cached_property
+    def as_of(self) -> AsOfDate:
+        """Return the date that governs the page. A bad one in the address is refused."""
+        check_day(self.request.query_params.get("as_of", ""))
+        return self._header_date
+
+    @cached_property
+    def _header_date(self) -> AsOfDate:
+        service: Service = self.request.app.state.service
+        last_day = service.cache.get("last price day", lambda: service.workspace.last_price_day)
+        return as_of_date(self.request, last_day)
+
     def __call__(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+        """The value `under` names another path whose tab the page belongs to."""
         state, theme = self.request.app.state, self.request.cookies.get("theme")
         admitted = state.keys.admits(self.request)
         path, query = self.request.scope["path"], self.request.url.query
@@ -54,6 +70,9 @@ class Page:
             "admitted": admitted,
             "waiting": admitted
             and state.service.runs.count_waiting(limit=MOST_COUNTED) + len(state.service.tasks.questions()),
+            "navigation": navigation_at(values.pop("under", path)),
+            "as_of": self._header_date if admitted else None,
+            "query": "",
             "action_of": action_of,
             "run": None,
             "reviewer": unquote(self.request.cookies.get("reviewer", "")),

@@ -84,19 +84,3 @@ class Work(Caps):
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
-
-
-class Answer(Request):
-    """This is a person's answer to something that waits for one."""
-
-    approve: bool
-    by: str | None = Field(None, max_length=200, description="The default is the server's account.")
-    reason: str | None = Field(None, max_length=2_000)
-
-
-class Message(Request):
-    """This is a person's message to a line."""
-
-    text: str = Field(min_length=1, max_length=50_000)
-    run_id: str | None = Field(None, max_length=40, description="Give this to go on with a conversation.")
-    as_of: str | None = Field(None, max_length=40, description="This locks a new conversation's clock.")

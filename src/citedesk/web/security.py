@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import ipaddress
+import re
 import secrets
 from collections.abc import Sequence
 from urllib.parse import urlsplit
@@ -18,6 +19,7 @@ from citedesk.records.base import SCHEMA_VERSION
 TOKEN_VARIABLE = "CITEDESK_WEB_TOKEN"
 SESSION_COOKIE = "citedesk_session"
 _OPEN_PATHS = ("/login", "/static/")
+_OWN_PAGE = re.compile(r"/(?!/|quote)[\w/?=&%.:+-]*", re.ASCII)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -43,6 +45,11 @@ class Keys:
 def same(offered: str, secret: str) -> bool:
     """Compare a secret in constant time."""
     return hmac.compare_digest(offered.encode(errors="replace"), secret.encode())
+
+
+def own_page(address: str) -> str:
+    """Return the address if it is a page of this app that can be gone back to, or else the home page's."""
+    return address if _OWN_PAGE.fullmatch(address) else "/"
 
 
 def refusal(status: int, code: str, message: str) -> JSONResponse:

@@ -1,23 +1,22 @@
 """The service does what both the pages and the JSON API need of a workspace."""
 
-import asyncio
 import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from citedesk.errors import CitedeskError
 from citedesk.records.history import Result
 from citedesk.records.imports import Coverage
-from citedesk.records.journal import RunRecord, RunSummary
+from citedesk.records.journal import RunRecord
 from citedesk.records.lab import Quote
 from citedesk.settings import models
-from citedesk.web.requests import Answer, Caps, Message, Work
+from citedesk.web.conversations import Conversations
+from citedesk.web.requests import Caps, Work
+from citedesk.web.store_cache import StoreCache
 from citedesk.web.tasks import Task, Tasks
 from citedesk.web.work import WORK_KINDS, highest_caps
 from citedesk.workspace.api import Workspace
 
 _NAMED_IN_A_TITLE = 4
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 0.5
 
 
 class Service:
@@ -32,9 +31,8 @@ class Service:
         self.workspace, self.runs = workspace, workspace.runs
         self.runs.count_waiting()  # a journal that cannot be opened stops the server from starting
         self.tasks = Tasks(workspace, ticks)
-        self._line_files = [str(Path(file).absolute()) for file in line_files]
-        self.lines = workspace.lines(line_files)
-        self._coverage: tuple[str, Coverage] | None = None
+        self.conversations = Conversations(workspace, self.tasks, line_files)
+        self.cache = StoreCache(workspace)
 
     def quote(self, work: Work) -> Quote:
         """Say what the work would take. This also finds whatever is wrong with the request."""
@@ -67,50 +65,13 @@ class Service:
         named = job.arguments.get("settings", {}).get("model")
         return self.tasks.resume(task_id, self._allowed(asked, named or self.workspace.settings.model))
 
-    def say(self, line_id: str, message: Message) -> Task:
-        """Start a turn of a conversation in the background."""
-        if line_id not in self.lines:
-            raise CitedeskError("not_found", f"There is no such line. There are: {', '.join(self.lines)}.")
-        run = self.runs.summary(message.run_id) if message.run_id else None
-        if run and run.line != line_id:
-            raise CitedeskError("bad_option", "That run is not a conversation on this line.")
-        if run and self.workspace.jobs.working_on(run.run_id):
-            raise CitedeskError(
-                "run_busy", "This conversation is still answering a message. Wait for it, or stop it."
-            )
-        arguments = {
-            "line": line_id,
-            "line_files": self._line_files,
-            "text": message.text,
-            "run": run and run.run_id,
-            "as_of": message.as_of,
-        }
-        return self.tasks.start("chat", message.text, arguments)
-
-    async def ended(self, task: Task) -> Task:
-        """Wait until a task has ended, holding no thread meanwhile."""
-        pause = _FIRST_PAUSE
-        while not task.over:
-            await asyncio.sleep(pause)
-            pause = min(pause * 1.3, _LONGEST_PAUSE)
-            task = await asyncio.to_thread(self.tasks.get, task.task_id)
-        return task
-
-    def review(self, run: str, answer: Answer) -> RunSummary:
-        """Approve or reject a run."""
-        decide = self.runs.approve if answer.approve else self.runs.reject
-        return self.runs.summary(decide(run, by=answer.by, reason=answer.reason).run_id)
-
     def result_of(self, run: RunRecord) -> Result | None:
         """Return a run's result, or None if it has none."""
         return self.runs.result(run.run_id) if run.documents.get("result") else None
 
     def coverage(self) -> Coverage:
         """Say what the store holds. That reads every bar, so the answer is kept until the store changes."""
-        version = self.workspace.data_version
-        if self._coverage is None or self._coverage[0] != version:
-            self._coverage = version, self.workspace.coverage()
-        return self._coverage[1]
+        return self.cache.get("coverage", self.workspace.coverage)
 
     def _allowed(self, asked: Caps, model: str) -> models.Caps:
         """Return the caps that were asked for, each no higher than the server's or the model's provider's."""

@@ -44,6 +44,7 @@ class Runs:
         outcome: str | None = None,
         kind: str | None = None,
         before: datetime | None = None,
+        until: date | None = None,
     ) -> builtins.list[RunSummary]:
         """List runs, newest first.
 
@@ -53,12 +54,13 @@ class Runs:
             outcome: Only those that ended this way, such as `capped`.
             kind: Only those of this kind, such as `analyze`.
             before: Only those started earlier. For the next page, pass the last one's `started_at`.
+            until: Only those whose as-of date is this day or earlier. A run with none counts from its start.
 
         Example:
             for run in workspace.runs.list(ticker="AAPL"):
                 print(run.run_id, run.outcome, run.usage.cost_usd)
         """
-        return self._history.listed(limit, ticker, outcome, kind, before)
+        return self._history.listed(limit, ticker, outcome, kind, before, until)
 
     def summary(self, run: str) -> RunSummary:
         """Return what `list` shows of one run.

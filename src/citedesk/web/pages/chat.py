@@ -10,7 +10,7 @@ from citedesk.records.answers import Answer
 from citedesk.records.journal import RunRecord
 from citedesk.settings.models import RULES, SIMULATED
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
-from citedesk.web.requests import Message
+from citedesk.web.conversations import Message
 from citedesk.web.service import Service
 
 router = APIRouter()
@@ -23,7 +23,7 @@ def lines(service: ServiceDependency, page: PageDependency) -> Response:
     has_model = service.workspace.settings.model not in (RULES, SIMULATED)
     usable = [
         line
-        for line in service.lines.values()
+        for line in service.conversations.lines.values()
         if has_model or line.provider_config_id or line.mode == "aiflow"
     ]
     return page("chat.html", lines=usable, runs=service.runs.list(limit=10, kind="chat"))
@@ -32,7 +32,7 @@ def lines(service: ServiceDependency, page: PageDependency) -> Response:
 @router.post("/chat")
 def say(service: ServiceDependency, fields: FormFields) -> Response:
     """Send a message, and watch the turn."""
-    task = service.say(fields.pop("line", ""), Message.model_validate(fields))
+    task = service.conversations.say(fields.pop("line", ""), Message.model_validate(fields))
     return RedirectResponse(f"/tasks/{task.task_id}", 303)
 
 
@@ -49,5 +49,5 @@ def conversation_context(service: Service, run: RunRecord) -> dict[str, Any]:
         "call_numbers": {entry: call for call, entry in enumerate(calls, 1)},
         "linked_pieces": linked_pieces,
         "questions": [q for q in service.tasks.questions() if job and q.task_id == job.job_id],
-        "is_open": not job and run.line in service.lines and run.outcome != "handoff",
+        "is_open": not job and run.line in service.conversations.lines and run.outcome != "handoff",
     }

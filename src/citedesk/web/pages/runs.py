@@ -1,10 +1,8 @@
-"""These pages show a run and its trace, the list of runs, and the review queue."""
+"""These pages show a run and its trace."""
 
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import RedirectResponse
 
 from citedesk.present.proposal import proposal_tables
 from citedesk.present.report import html_parts
@@ -15,30 +13,13 @@ from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Research
 from citedesk.records.sweep import Sweep
-from citedesk.web.api import Name, ReportFormat, report
-from citedesk.web.context import Before, FormFields, PageDependency, ServiceDependency
+from citedesk.web.api.runs import ReportFormat, report
+from citedesk.web.context import PageDependency, ServiceDependency
 from citedesk.web.pages.chat import conversation_context
-from citedesk.web.requests import Answer, Caps
 from citedesk.web.service import Service
 
 router = APIRouter()
 PAGE_SIZE = 50
-
-
-@router.get("/runs")
-def listing(
-    service: ServiceDependency,
-    page: PageDependency,
-    ticker: Name = None,
-    outcome: Name = None,
-    kind: Name = None,
-    before: Before = None,
-) -> Response:
-    """List runs, newest first."""
-    found = service.runs.list(limit=PAGE_SIZE, ticker=ticker, outcome=outcome, kind=kind, before=before)
-    filters = {"ticker": ticker or "", "outcome": outcome or "", "kind": kind or ""}
-    older = filters | {"before": found[-1].started_at.isoformat()} if len(found) == PAGE_SIZE else None
-    return page("runs.html", runs=found, filters=filters, older=older, run_kinds=service.runs.kinds)
 
 
 @router.get("/runs/{run_id}")
@@ -89,42 +70,6 @@ def trace(
         following=skip + PAGE_SIZE if len(calls) > PAGE_SIZE else None,
         events=[(event, event_summary(event)) for event in run.events[-500:]],
     )
-
-
-@router.post("/runs/{run_id}/review")
-def review(run_id: str, service: ServiceDependency, fields: FormFields) -> Response:
-    """Approve or reject a run, and remember who did."""
-    answer = Answer.model_validate(fields)
-    return _remembering(answer, RedirectResponse(f"/runs/{service.review(run_id, answer).run_id}", 303))
-
-
-@router.post("/runs/{run_id}/resume")
-def resume(run_id: str, service: ServiceDependency, fields: FormFields) -> Response:
-    """Resume a run, and watch it."""
-    return RedirectResponse(f"/tasks/{service.resume(run_id, Caps.model_validate(fields)).task_id}", 303)
-
-
-@router.get("/review")
-def queue(service: ServiceDependency, page: PageDependency) -> Response:
-    """List what waits for a person."""
-    return page(
-        "review.html", runs=service.runs.waiting(limit=PAGE_SIZE), questions=service.tasks.questions()
-    )
-
-
-@router.post("/tool-calls/{question_id}/review")
-def review_tool_call(question_id: str, service: ServiceDependency, fields: FormFields) -> Response:
-    """Allow or deny a tool call."""
-    answer = Answer.model_validate(fields)
-    question = service.tasks.answer(question_id, answer.approve, answer.by)
-    return _remembering(answer, RedirectResponse(f"/tasks/{question.task_id}", 303))
-
-
-def _remembering(answer: Answer, response: Response) -> Response:
-    """The next form offers the same name."""
-    if answer.by:
-        response.set_cookie("reviewer", quote(answer.by), max_age=10**8, samesite="strict")
-    return response
 
 
 def _standing(service: Service, run_id: str) -> dict[str, Any]:

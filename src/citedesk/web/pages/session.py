@@ -1,16 +1,13 @@
 """These routes sign a reader in, and remember their language and theme."""
 
-import re
-
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from citedesk.web.context import FormFields, PageDependency
-from citedesk.web.security import SESSION_COOKIE, same
+from citedesk.web.security import SESSION_COOKIE, own_page, same
 
 router = APIRouter()
 _CHOICES = {"lang": ("en", "es"), "theme": ("auto", "light", "dark")}
-_OWN_PAGE = re.compile(r"/(?!/|quote)[\w/?=&%.:+-]*", re.ASCII)
 
 
 @router.get("/login")
@@ -35,7 +32,7 @@ def sign_in(request: Request, page: PageDependency, fields: FormFields) -> Respo
 @router.post("/preferences")
 def prefer(fields: FormFields) -> Response:
     """Remember the reader's language or theme."""
-    response = RedirectResponse(fields["back"] if _OWN_PAGE.fullmatch(fields.get("back", "")) else "/", 303)
+    response = RedirectResponse(own_page(fields.get("back", "")), 303)
     for name, choices in _CHOICES.items():
         if fields.get(name) in choices:
             response.set_cookie(name, fields[name], max_age=10**8, samesite="lax")

@@ -14,8 +14,8 @@ router = APIRouter()
 _SUGGESTED = 2_000
 
 
-@router.get("/")
-def home(
+@router.get("/new")
+def new(
     service: ServiceDependency,
     page: PageDependency,
     kind: WorkKindName = "analyze",
@@ -74,11 +74,17 @@ def resume(task_id: str, service: ServiceDependency, fields: FormFields) -> Resp
     return RedirectResponse(f"/tasks/{task.task_id}", 303)
 
 
+@router.post("/runs/{run_id}/resume")
+def resume_run(run_id: str, service: ServiceDependency, fields: FormFields) -> Response:
+    """Resume a run, and watch it."""
+    return RedirectResponse(f"/tasks/{service.resume(run_id, Caps.model_validate(fields)).task_id}", 303)
+
+
 def _form(service: Service, page: Page, fields: dict[str, str], problem: str | None = None) -> Response:
     """It offers the last day that the store has prices for, since today may have none."""
     stocks = list(service.workspace.stocks().values())[:_SUGGESTED]
     return page(
-        "home.html",
+        "new.html",
         400 if problem else 200,
         fields={
             "kind": Work.model_fields["kind"].default,

@@ -1,4 +1,4 @@
-"""These pages show the week, backtests, the track record, spend, the audit log and the data."""
+"""These pages show the week, backtests, the track record, spend and the audit log."""
 
 from fastapi import APIRouter, Request, Response
 
@@ -72,15 +72,3 @@ def audit(service: ServiceDependency, page: PageDependency, before: Before = Non
     entries = service.runs.audit(limit=_ROWS, before=before)
     older = entries[-1].at if len(entries) == _ROWS else None
     return page("audit.html", events=[(entry, event_summary(entry)) for entry in entries], older=older)
-
-
-@router.get("/data")
-def data(service: ServiceDependency, page: PageDependency) -> Response:
-    """Show what the store holds."""
-    return page("data.html", coverage=service.coverage(), most=3 * _ROWS)
-
-
-@router.get("/api")
-def reference(page: PageDependency, request: Request) -> Response:
-    """Describe the JSON API."""
-    return page("api.html", spec=request.app.openapi())

@@ -1,6 +1,4 @@
-// Every page works without this. It shows a figure's source in place, and keeps a running task's page fresh.
-"use strict";
-
+// This shows a figure's source in place, and prints the page.
 const source = document.getElementById("source");
 
 function describe(target) {
@@ -26,26 +24,3 @@ document.addEventListener("click", (event) => {
   source.querySelector("div").replaceChildren(...parts);
   source.showModal();
 });
-
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.target.matches("[data-send]")) {
-    event.preventDefault();
-    event.target.form.requestSubmit();
-  }
-});
-
-async function refresh() {
-  const live = document.querySelector("[data-live]");
-  if (!live) return;
-  try {
-    const response = await fetch(location.href);
-    if (response.redirected) return location.replace(response.url);
-    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("[data-live]");
-    if (!fresh) return location.reload();
-    if (fresh.innerHTML !== live.innerHTML) live.replaceChildren(...fresh.childNodes);
-  } catch {
-    // The server may be restarting.
-  }
-  setTimeout(refresh, 500);
-}
-setTimeout(refresh, 250);

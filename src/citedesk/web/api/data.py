@@ -1,0 +1,37 @@
+"""These routes say what the store holds, and check a text against it."""
+
+from citedesk.records.checks import TextCheck
+from citedesk.records.evidence import Evidence
+from citedesk.records.imports import Coverage
+from citedesk.web.api.routing import Name, api_router
+from citedesk.web.context import ServiceDependency
+from citedesk.web.requests import Request, Ticker
+
+router = api_router()
+
+
+class Text(Request):
+    """This is a text to check, with its source, a ticker, or both."""
+
+    text: str
+    source: str | None = None
+    ticker: Ticker | None = None
+    as_of: str | None = None
+
+
+@router.get("/data", tags=["data"])
+def data(service: ServiceDependency) -> Coverage:
+    """Say what the store holds, and its flaws."""
+    return service.coverage()
+
+
+@router.get("/evidence/{ticker}", tags=["data"])
+def evidence(ticker: Ticker, service: ServiceDependency, as_of: Name = None) -> Evidence:
+    """Get what a model would see of a stock."""
+    return service.workspace.evidence(ticker, as_of)
+
+
+@router.post("/check", tags=["data"])
+def check(text: Text, service: ServiceDependency) -> TextCheck:
+    """Audit a text's figures, against a source text or a stock's data."""
+    return service.workspace.check(text.text, text.source, ticker=text.ticker, as_of=text.as_of)

@@ -1,0 +1,58 @@
+"""These routes quote work, start it, and follow it."""
+
+from citedesk.records.lab import Quote
+from citedesk.web.api.routing import Limit, api_router
+from citedesk.web.context import ServiceDependency
+from citedesk.web.requests import Caps, Work
+from citedesk.web.tasks import Task
+from citedesk.web.work import offered_models
+
+router = api_router()
+
+
+@router.get("/models", tags=["work"])
+def models(service: ServiceDependency) -> list[str]:
+    """List the models that a request can name."""
+    return offered_models(service.workspace)
+
+
+@router.post("/quote", tags=["work"])
+def quote(work: Work, service: ServiceDependency) -> Quote:
+    """Say what the work would take. No model is called."""
+    return service.quote(work)
+
+
+@router.post("/tasks", status_code=202, tags=["work"])
+def start(work: Work, service: ServiceDependency) -> Task:
+    """Start decisions, briefs, a proposal or a backtest."""
+    return service.start(work)
+
+
+@router.get("/tasks/{task_id}", tags=["work"])
+def task(task_id: str, service: ServiceDependency) -> Task:
+    """Get a task's progress, and once it is done, its runs."""
+    return service.tasks.get(task_id)
+
+
+@router.get("/tasks", tags=["work"])
+def tasks(service: ServiceDependency, limit: Limit = 50) -> list[Task]:
+    """List tasks, newest first."""
+    return service.tasks.latest(limit)
+
+
+@router.post("/tasks/{task_id}/stop", status_code=202, tags=["work"])
+def stop(task_id: str, service: ServiceDependency) -> Task:
+    """Stop a task before its next model call. It can be resumed."""
+    return service.tasks.stop(task_id)
+
+
+@router.post("/tasks/{task_id}/resume", status_code=202, tags=["work"])
+def resume_task(task_id: str, service: ServiceDependency, caps: Caps | None = None) -> Task:
+    """Finish a task that was stopped, failed or capped. A new cap counts what was already spent."""
+    return service.resume_task(task_id, caps or Caps.model_validate({}))
+
+
+@router.post("/runs/{run_id}/resume", status_code=202, tags=["runs"])
+def resume(run_id: str, service: ServiceDependency, caps: Caps | None = None) -> Task:
+    """Finish a run that was killed, stopped, failed or capped. A new cap counts what was already spent."""
+    return service.resume(run_id, caps or Caps.model_validate({}))

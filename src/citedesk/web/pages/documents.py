@@ -1,0 +1,5 @@
+"""These pages show a filing at a passage."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""These pages set and show schedules."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""These pages find companies, passages and reports."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
