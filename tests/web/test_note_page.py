@@ -53,9 +53,9 @@ def test_figures_and_citations_open_on_a_phone_and_hostile_words_stay_words(work
 
 def test_the_app_starts_a_note_opens_its_figures_approves_it_and_hands_it_over(workspace, page):
     with running(Workspace()) as url:
-        page.goto(url)
+        page.goto(f"{url}/new")
         page.get_by_label("Tickers").fill("acme")
-        page.get_by_label("As of").fill(DAY)
+        page.get_by_label("As of the close on").fill(DAY)
         page.get_by_label("Depth").select_option("full")
         page.get_by_label("Focus").fill("anvil prices")
         page.get_by_label("Hold it for review").check()
