@@ -50,6 +50,8 @@ class Task(BaseModel):
     """These are the ids of the runs that it has made."""
     refused: list[str] = []
     error: Failure | None = None
+    result_page: str | None = None
+    """Once it is done, its page leads on to this one of the app's."""
 
     @classmethod
     def of(cls, job: Job) -> "Task":
@@ -68,6 +70,7 @@ class Task(BaseModel):
             runs=details.get("results", job.runs),
             refused=details.get("refused", []),
             error=_STOPPED if job.state == "stopped" else job.error,
+            result_page=details.get("result_page") or job.arguments.get("result_page"),
         )
 
     @property

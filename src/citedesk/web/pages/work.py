@@ -19,9 +19,10 @@ def new(
     service: ServiceDependency,
     page: PageDependency,
     kind: WorkKindName = "analyze",
+    tickers: str = "",
 ) -> Response:
     """Show the form that starts work."""
-    return _form(service, page, {"kind": kind})
+    return _form(service, page, {"kind": kind, "tickers": tickers})
 
 
 @router.post("/quote")
@@ -49,6 +50,8 @@ def start(service: ServiceDependency, fields: FormFields) -> Response:
 def watch(task_id: str, service: ServiceDependency, page: PageDependency) -> Response:
     """Show a task's progress. Once it has made one run, go to that."""
     task = service.tasks.get(task_id)
+    if task.state == "done" and task.result_page and not task.refused:
+        return RedirectResponse(task.result_page, 303)
     if task.state == "done" and len(task.runs) == 1 and not task.refused:
         return RedirectResponse(f"/runs/{task.runs[0]}", 303)
     made = [service.runs.summary(run_id) for run_id in task.runs[:200]]
@@ -88,7 +91,7 @@ def _form(service: Service, page: Page, fields: dict[str, str], problem: str | N
         400 if problem else 200,
         fields={
             "kind": Work.model_fields["kind"].default,
-            "as_of": str(service.workspace.last_price_day or ""),
+            "as_of": str(page.as_of.when or ""),
         }
         | fields,
         problem=problem,
