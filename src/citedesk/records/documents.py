@@ -89,6 +89,25 @@ class PassageInContext(Record):
     after: list[Passage]
 
 
+class DocumentSummary(Record):
+    """This is what a list of documents shows of each."""
+
+    id: str
+    """The ids of its passages start with this."""
+    ticker: str
+    form: str | None
+    kind: str
+    """This is `annual`, `quarterly`, `shareholders_report`, `amendment`, `release`, `transcript`, `note`, `story` or
+    `other`."""
+    title: str | None
+    file_name: str
+    period_end: date | None
+    filed: date
+    """This is the day on the stock's exchange on which it became known."""
+    known_at: datetime
+    passages: int
+
+
 class RiskChange(Record):
     """This is one passage of the risk factors, with its sentences that the other filing does not have."""
 

@@ -1,7 +1,7 @@
 """These are the methods of `Workspace` that search and read documents."""
 
 from citedesk.market.cutoff import When
-from citedesk.records.documents import PassageInContext, SearchResults
+from citedesk.records.documents import DocumentSummary, PassageInContext, SearchResults
 from citedesk.runtime.context import Runtime
 
 
@@ -57,3 +57,18 @@ class DocumentMethods:
         from citedesk.flows.search import read_passage
 
         return read_passage(self._runtime, id, as_of, around)
+
+    def documents(self, ticker: str, as_of: When = None) -> list[DocumentSummary]:
+        """List a company's filings, releases, calls and notes, the latest first.
+
+        Args:
+            ticker: The company, which needs no prices.
+            as_of: A document that became known after this is left out.
+
+        Example:
+            for document in workspace.documents("AAPL", "2025-05-09"):
+                print(document.id, document.form, document.filed)
+        """
+        from citedesk.flows.documents import list_documents
+
+        return list_documents(self._runtime, ticker, as_of)
