@@ -37,6 +37,10 @@ class Recall:
         latest = "SELECT MAX(finished_at) AS at FROM runs WHERE kind = 'analyze' AND outcome = 'published'"
         return str(self._db.run(latest)[0]["at"] or "")
 
+    def count_published(self) -> int:
+        """Count the published runs. It reads one index, so it is a quick way to tell that there is a new one."""
+        return int(self._db.run("SELECT COUNT(*) AS runs FROM runs WHERE outcome = 'published'")[0]["runs"])
+
     def notes(
         self,
         symbols: Collection[str],
