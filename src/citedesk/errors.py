@@ -5,12 +5,17 @@ import sys
 
 
 class CitedeskError(Exception):
-    """The input or the usage is bad. The message names the cause and the fix, and `code` is stable for scripts."""
+    """The input or the usage is bad. The message names the cause and the fix, and `code` is stable for scripts.
 
-    def __init__(self, code: str, message: str) -> None:
+    Pages translate a message that is a `Phrase`. If the message names a flag or a command, `in_app` is the
+    phrase that pages show in its place.
+    """
+
+    def __init__(self, code: str, message: str, *, in_app: str | None = None) -> None:
         super().__init__(code, message)
         self.code = code
         self.message = message
+        self.in_app = in_app or message
 
     def __str__(self) -> str:
         return self.message

@@ -126,7 +126,7 @@ def test_beyond_loopback_it_needs_a_token_and_keeps_to_a_rate(workspace, monkeyp
         httpx.Client(base_url=url) as web,
     ):  # on loopback
         assert web.get("/api/v1/runs").status_code == 401
-        assert web.get("/runs").headers["location"] == "/login"
+        assert web.get("/runs").headers["location"] == "/login?next=%2Fruns"
         assert web.get("/api/v1/runs", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
         form = {"csrf": re.search(r'name="csrf" value="(.+?)"', web.get("/login").text)[1]}
         assert web.post("/login", data=form | {"token": "wrong"}).status_code == 401

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from citedesk.i18n import StoredPhrase
+from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase, StoredPhrase
 from citedesk.records.base import SCHEMA_VERSION, Record, is_empty
 from citedesk.records.earlier_note import EarlierNote
 from citedesk.records.events import CompanyEvent
@@ -117,6 +118,20 @@ class Failure(Record):
 
     code: str
     message: str
+    in_app: StoredPhrase | None = Field(None, exclude_if=is_empty)
+    """Pages show this in place of the message, in the reader's language."""
+
+    @classmethod
+    def of(cls, error: CitedeskError, redact: Callable[[str], str] = str) -> "Failure":
+        """Return an error in the form that is stored. A phrase that holds a secret is left out."""
+        phrase = error.in_app
+        stored = phrase.stored if isinstance(phrase, Phrase) and redact(phrase) == phrase else None
+        return cls(code=error.code, message=redact(error.message), in_app=stored)
+
+    def as_error(self) -> CitedeskError:
+        """Return the failure as an error that can be raised."""
+        in_app = Phrase.from_stored(self.in_app) if self.in_app else None
+        return CitedeskError(self.code, self.message, in_app=in_app)
 
 
 class Refusal(Record):

@@ -161,6 +161,7 @@ class ServerKeywords(ToolKeywords, total=False):
     mcp_tools: str | Sequence[str] | None
     allowed_hosts: str | Sequence[str] | None
     rate_limit: float | None
+    max_upload_mb: float | None
 
 
 class JournalKeywords(TypedDict, total=False):

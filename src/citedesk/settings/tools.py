@@ -48,5 +48,8 @@ class ServerOptions(ToolOptions):
         manual="security.md#servers",
     )
     rate_limit: float = setting(200, "The most requests a second from one address.", gt=0)
+    max_upload_mb: float = setting(
+        200, "The most megabytes in one upload to the web app.", gt=0, manual="security.md#servers"
+    )
 
     _lists = field_validator("mcp_tools", "allowed_hosts", mode="before")(listed)

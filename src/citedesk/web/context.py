@@ -10,12 +10,14 @@ from fastapi.responses import HTMLResponse
 from pydantic import AwareDatetime
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.present.pages import render
 from citedesk.records.evidence import action_of
 from citedesk.text.formatting import label_language
+from citedesk.web.addresses import page_to_return_to
 from citedesk.web.as_of import AsOfDate, as_of_date, check_day
 from citedesk.web.navigation import navigation_at
-from citedesk.web.security import same
+from citedesk.web.problems import Problem, in_app_terms
 from citedesk.web.service import Service
 
 MOST_COUNTED = 100
@@ -29,9 +31,9 @@ async def _service(request: Request) -> Service:
 async def _form(request: Request) -> dict[str, str]:
     """Return the fields of one of this server's own forms."""
     fields = {name: value for name, value in (await request.form()).items() if isinstance(value, str)}
-    if not same(fields.pop("csrf", ""), request.app.state.keys.csrf):
+    if not request.app.state.keys.is_own_form(request, fields.pop("csrf", "")):
         raise CitedeskError(
-            "bad_origin", "This form is not from this server, or from before a restart. Reload its page."
+            "bad_origin", Phrase("This form is out of date, or is not from this server. Reload its page.")
         )
     return fields
 
@@ -56,22 +58,37 @@ class Page:
         last_day = service.cache.get("last price day", lambda: service.workspace.last_price_day)
         return as_of_date(self.request, last_day)
 
+    def problem(self, error: Problem) -> str:
+        """Say what went wrong, in the reader's language and the app's terms. Templates call this `explain`."""
+        return in_app_terms(error, self.lang, self.request.app.state.service.workspace.home)
+
     def __call__(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
         """The value `under` names another path whose tab the page belongs to."""
-        state, theme = self.request.app.state, self.request.cookies.get("theme")
-        admitted = state.keys.admits(self.request)
-        path, query = self.request.scope["path"], self.request.url.query
+        state = self.request.app.state
+        if not state.keys.admits(self.request):
+            return self.without_header(template, status, **values)
+        waiting = state.service.runs.count_waiting(limit=MOST_COUNTED) + len(state.service.tasks.questions())
+        header = {
+            "admitted": True,
+            "can_sign_out": bool(state.keys.token),
+            "waiting": waiting,
+            "navigation": navigation_at(values.pop("under", self.request.scope["path"])),
+            "as_of": self._header_date,
+        }
+        return self.without_header(template, status, **header | values)
+
+    def without_header(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+        """Render a template with nothing that is read from the workspace."""
+        theme = self.request.cookies.get("theme")
         shared = {
             "layout": "app.html",
-            "path": path,
-            "here": f"{path}?{query}" if query else path,
-            "csrf": state.keys.csrf,
+            "path": self.request.scope["path"],
+            "here": page_to_return_to(self.request),
+            "csrf": self.request.app.state.keys.form_value(self.request),
             "theme": theme if theme in ("light", "dark") else "auto",
-            "admitted": admitted,
-            "waiting": admitted
-            and state.service.runs.count_waiting(limit=MOST_COUNTED) + len(state.service.tasks.questions()),
-            "navigation": navigation_at(values.pop("under", path)),
-            "as_of": self._header_date if admitted else None,
+            "admitted": False,
+            "can_sign_out": False,
+            "explain": self.problem,
             "query": "",
             "action_of": action_of,
             "run": None,

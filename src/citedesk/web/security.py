@@ -3,23 +3,33 @@
 import hashlib
 import hmac
 import ipaddress
-import re
 import secrets
+import tempfile
 from collections.abc import Sequence
-from urllib.parse import urlsplit
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
 
+from fastapi import FastAPI
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
-from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import RedirectResponse
+from starlette.types import Message, Receive, Scope, Send
 
+from citedesk.errors import CitedeskError
 from citedesk.http_server import LARGEST_BODY
-from citedesk.records.base import SCHEMA_VERSION
+from citedesk.i18n import Phrase
+from citedesk.web.addresses import is_for_programs, page_to_return_to
+from citedesk.web.addresses import own_page as own_page
+from citedesk.web.refusals import bare_refusal, explain
 
 TOKEN_VARIABLE = "CITEDESK_WEB_TOKEN"
 SESSION_COOKIE = "citedesk_session"
-_OPEN_PATHS = ("/login", "/static/")
-_OWN_PAGE = re.compile(r"/(?!/|quote)[\w/?=&%.:+-]*", re.ASCII)
+_FORM_SECRET_FILE = ".form-secret"
+_SECRET_BYTES = 32
+_OPEN_PAGES = ("/login", "/logout", "/preferences")
+_UPLOAD_PATHS = ("/imports", "/api/v1/imports")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -30,16 +40,30 @@ _HEADERS = {
 
 
 class Keys:
-    """These are the token, the cookie that stands for it, and the value that this server's own forms carry."""
+    """These are the token, the cookie that stands for it, and the values that this server's own forms carry."""
 
-    def __init__(self, token: str | None) -> None:
-        self.token, self.csrf = token, secrets.token_urlsafe(24)
-        self.session = hmac.new((token or "").encode(), b"session", hashlib.sha256).hexdigest()
+    def __init__(self, token: str | None, home: Path | None = None) -> None:
+        """With a workspace's `home` to keep their secret in, forms outlast a restart."""
+        self.token = token
+        self.session = _signed((token or "").encode(), "session")
+        secret = _kept_secret(home / _FORM_SECRET_FILE) if home else secrets.token_bytes(_SECRET_BYTES)
+        self._members_value = _signed(secret, f"member {self.session}")
+        self._visitors_value = _signed(secret, "visitor")
 
     def admits(self, request: Request) -> bool:
         """Say whether the request has the token or its cookie, where one is needed."""
         bearer, cookie = request.headers.get("authorization", ""), request.cookies.get(SESSION_COOKIE, "")
         return not self.token or same(bearer, f"Bearer {self.token}") or same(cookie, self.session)
+
+    def form_value(self, request: Request) -> str:
+        """Return the value for a page's forms. Anyone can read the sign-in page, so that has one of its own."""
+        return self._members_value if self.admits(request) else self._visitors_value
+
+    def is_own_form(self, request: Request, offered: str) -> bool:
+        """Say whether a form came from one of this server's pages."""
+        if request.scope["path"] in _OPEN_PAGES and same(offered, self._visitors_value):
+            return True
+        return same(offered, self._members_value)
 
 
 def same(offered: str, secret: str) -> bool:
@@ -47,23 +71,29 @@ def same(offered: str, secret: str) -> bool:
     return hmac.compare_digest(offered.encode(errors="replace"), secret.encode())
 
 
-def own_page(address: str) -> str:
-    """Return the address if it is a page of this app that can be gone back to, or else the home page's."""
-    return address if _OWN_PAGE.fullmatch(address) else "/"
+def _signed(secret: bytes, purpose: str) -> str:
+    return hmac.new(secret, purpose.encode(), hashlib.sha256).hexdigest()
 
 
-def refusal(status: int, code: str, message: str) -> JSONResponse:
-    """Return an error in the form that `--json` gives it."""
-    return JSONResponse(
-        {"schema_version": SCHEMA_VERSION, "error": {"code": code, "message": message}}, status
-    )
+def _kept_secret(file: Path) -> bytes:
+    """Read the secret, or make one that only this account can read. If it cannot be saved, it lasts for this run."""
+    with suppress(OSError):
+        if len(secret := file.read_bytes()) == _SECRET_BYTES:
+            return secret
+    secret = secrets.token_bytes(_SECRET_BYTES)
+    with suppress(OSError):
+        with tempfile.NamedTemporaryFile(dir=file.parent, prefix=file.name, delete=False) as draft:
+            draft.write(secret)
+        Path(draft.name).replace(file)
+    return secret
 
 
 class SecurityMiddleware:
     """This refuses other hosts, other sites' pages, strangers and large bodies, and sets the security headers."""
 
-    def __init__(self, app: ASGIApp, keys: Keys, names: Sequence[str]) -> None:
+    def __init__(self, app: FastAPI, keys: Keys, names: Sequence[str]) -> None:
         self._app, self._keys, self._names = app, keys, {name.strip("[]").lower() for name in names}
+        self._upload_mb: float = app.state.service.workspace.settings.max_upload_mb
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -76,35 +106,82 @@ class SecurityMiddleware:
                 MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
             await send(message)
 
-        refused, parts, size = self._objection(Request(scope)), list[Message](), 0
-        while refused is None and (not parts or parts[-1].get("more_body")):
+        request = Request(scope | {"app": self._app})
+        objection = self._objection(request)
+        if objection is None and scope["method"] == "POST" and scope["path"] in _UPLOAD_PATHS:
+            objection = await self._pass_upload(scope, receive, send_guarded)
+        elif objection is None:
+            objection = await self._pass_small_request(scope, receive, send_guarded)
+        if objection is None:
+            return
+        if objection.code == "token_needed" and not is_for_programs(request):
+            await _to_sign_in(request)(scope, receive, send_guarded)
+        elif objection.code in ("bad_host", "bad_origin"):
+            # Another site may be reading, so it gets no page, with its forms' value and its header.
+            await bare_refusal(request, objection)(scope, receive, send_guarded)
+        else:
+            response = await run_in_threadpool(explain, request, objection)
+            await response(scope, receive, send_guarded)
+
+    async def _pass_small_request(self, scope: Scope, receive: Receive, send: Send) -> CitedeskError | None:
+        """The whole body is read first, so that a route never acts on a request that is then refused."""
+        parts, size = list[Message](), 0
+        while not parts or parts[-1].get("more_body"):
             parts.append(await receive())
             size += len(parts[-1].get("body", b""))
             if size > LARGEST_BODY:
-                refused = refusal(413, "too_large", f"A request can hold at most {LARGEST_BODY >> 10} KB.")
+                message = Phrase("A request can hold at most {size} KB.", size=LARGEST_BODY >> 10)
+                return CitedeskError("too_large", message)
 
         async def replay() -> Message:
             return parts.pop(0) if parts else await receive()
 
-        await (refused or self._app)(scope, replay, send_guarded)
+        await self._app(scope, replay, send)
+        return None
 
-    def _objection(self, request: Request) -> Response | None:
+    async def _pass_upload(self, scope: Scope, receive: Receive, send: Send) -> CitedeskError | None:
+        """The body is counted as it passes. Past the limit, the route is told that the sender has gone."""
+        message = Phrase(
+            "An upload can hold at most {size:g} MB, so nothing was added. "
+            "Send fewer or smaller files, or raise max_upload_mb in citedesk.toml.",
+            size=self._upload_mb,
+        )
+        room = self._upload_mb * (1 << 20)
+        declared = Request(scope).headers.get("content-length", "")
+        if declared.isdecimal() and int(declared) > room:
+            return CitedeskError("too_large", message)
+
+        async def receive_counted() -> Message:
+            nonlocal room
+            part = await receive()
+            room -= len(part.get("body", b""))
+            return part if room >= 0 else {"type": "http.disconnect"}
+
+        async def send_unless_refused(part: Message) -> None:
+            if room >= 0:
+                await send(part)
+
+        with suppress(ClientDisconnect):
+            await self._app(scope, receive_counted, send_unless_refused)
+        return CitedeskError("too_large", message) if room < 0 else None
+
+    def _objection(self, request: Request) -> CitedeskError | None:
         headers, path = request.headers, request.scope["path"]
         host, origin = headers.get("host", ""), headers.get("origin")
         if not self._is_ours(host):
-            return refusal(421, "bad_host", "This server is not known by that name. Add it to allowed_hosts.")
+            return CitedeskError(
+                "bad_host", Phrase("This server is not known by that name. Add it to allowed_hosts.")
+            )
         foreign = origin is not None and origin.lower() not in (
             f"http://{host.lower()}",
             f"https://{host.lower()}",
         )
         changes = request.method not in ("GET", "HEAD")
         if foreign or (changes and headers.get("sec-fetch-site", "none") not in ("same-origin", "none")):
-            return refusal(403, "bad_origin", "Requests from other sites' pages are refused.")
-        if self._keys.admits(request) or path.startswith(_OPEN_PATHS):
+            return CitedeskError("bad_origin", Phrase("Requests from other sites' pages are refused."))
+        if self._keys.admits(request) or path in _OPEN_PAGES or path.startswith("/static/"):
             return None
-        if path.startswith(("/api/", "/openapi")) or changes:
-            return refusal(401, "token_needed", f"Send the value of {TOKEN_VARIABLE} as a bearer token.")
-        return RedirectResponse("/login", 303)
+        return CitedeskError("token_needed", f"Send the value of {TOKEN_VARIABLE} as a bearer token.")
 
     def _is_ours(self, host: str) -> bool:
         """Behind a token any address will do: only a name can be pointed here by someone else."""
@@ -115,3 +192,11 @@ class SecurityMiddleware:
             )
         except ValueError:
             return False
+
+
+def _to_sign_in(request: Request) -> RedirectResponse:
+    """Lead to the sign-in page, which leads on to the page that was wanted."""
+    query = {"next": page_to_return_to(request)}
+    if request.method == "POST":
+        query["unsent"] = "true"
+    return RedirectResponse("/login" if query == {"next": "/"} else f"/login?{urlencode(query)}", 303)

@@ -1,31 +1,45 @@
-"""These routes sign a reader in, and remember their language and theme."""
+"""These routes sign a reader in and out, and remember their language and theme."""
+
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
+from citedesk.web.addresses import own_page
 from citedesk.web.context import FormFields, PageDependency
-from citedesk.web.security import SESSION_COOKIE, own_page, same
+from citedesk.web.security import SESSION_COOKIE, same
 
 router = APIRouter()
 _CHOICES = {"lang": ("en", "es"), "theme": ("auto", "light", "dark")}
 
 
 @router.get("/login")
-def login(page: PageDependency) -> Response:
-    """Ask for the token."""
-    return page("login.html", wrong=False)
+def login(request: Request, page: PageDependency, next: str = "/", unsent: bool = False) -> Response:
+    """Ask for the token. `unsent` says that the reader was led here by a form, which was not acted on."""
+    if request.app.state.keys.admits(request):
+        return RedirectResponse(own_page(next), 303)
+    return page("login.html", wrong=False, unsent=unsent, next=own_page(next))
 
 
 @router.post("/login")
 def sign_in(request: Request, page: PageDependency, fields: FormFields) -> Response:
-    """Trade the token for a cookie."""
-    keys = request.app.state.keys
+    """Trade the token for a cookie, and go on to the page that was wanted."""
+    keys, wanted = request.app.state.keys, own_page(fields.get("next", ""))
     if not same(fields.get("token", "").strip(), keys.token or ""):
-        return page("login.html", 401, wrong=True)
-    response = RedirectResponse("/", 303)
+        here = f"/login?{urlencode({'next': wanted})}"
+        return page("login.html", 401, wrong=True, unsent=False, next=wanted, here=here)
+    response = RedirectResponse(wanted, 303)
     response.set_cookie(
         SESSION_COOKIE, keys.session, httponly=True, samesite="lax", secure=request.url.scheme == "https"
     )
+    return response
+
+
+@router.post("/logout")
+def sign_out(_: FormFields) -> Response:
+    """Take the cookie back from this browser."""
+    response = RedirectResponse("/login", 303)
+    response.delete_cookie(SESSION_COOKIE)
     return response
 
 
