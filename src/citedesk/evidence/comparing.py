@@ -14,7 +14,7 @@ from citedesk.evidence.gaps import GAP_MESSAGES
 from citedesk.evidence.measures import Measure, growth, median
 from citedesk.evidence.peers import choose_peers
 from citedesk.evidence.worksheet import MISSING, Worksheet
-from citedesk.i18n import Phrase
+from citedesk.i18n import Phrase, StoredPhrase
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import moment_of
 from citedesk.market.doubts import HISTORY_RESTARTS, JUMP
@@ -111,7 +111,7 @@ def compare(stocks: Sequence[tuple[AsOf, Company]], options: EvidenceOptions) ->
     distinct = list({company.id: (view, company) for view, company in stocks}.values())
     profiles = [profile_of(view, company) for view, company in distinct]
     basis: PeerBasis | None = None
-    description, notes, in_median = "The median is that of all the companies named", [], profiles
+    description, notes, in_median = Phrase("The median is that of all the companies named"), [], profiles
     if len(distinct) == 1:
         view, company = distinct[0]
         group = choose_peers(view, company, options)
@@ -121,7 +121,7 @@ def compare(stocks: Sequence[tuple[AsOf, Company]], options: EvidenceOptions) ->
         if group.absent:
             notes.append(GAP_MESSAGES["absent_peers"].format(tickers=", ".join(group.absent)))
         if not in_median:
-            description = "No peers were found"
+            description = Phrase("No peers were found")
             notes.append("Name other tickers, or import or fetch more companies.")
     return StockComparison(
         cutoff=max(profile.cutoff for profile in profiles),
@@ -131,7 +131,21 @@ def compare(stocks: Sequence[tuple[AsOf, Company]], options: EvidenceOptions) ->
         companies=[_compared(profile) for profile in profiles],
         median={key: _figure(middle, None) for key, middle in medians_of(in_median).items()},
         notes=notes,
+        phrases=_phrases_of(description, profiles),
     )
+
+
+def _phrases_of(description: str, profiles: Sequence[Profile]) -> list[StoredPhrase]:
+    """Return the wordings of the description, the reasons and the warnings that have values in them."""
+    phrases = [Phrase.joined("", [description, "."]).stored]
+    for profile in profiles:
+        phrases += [flag.phrase for flag in profile.found.flags if flag.phrase]
+        phrases += [
+            StoredPhrase(str(GAP_MESSAGES[gap.code]), dict(gap.details))
+            for gap in profile.sheet.gaps
+            if gap.details and gap.code != "missing_items"
+        ]
+    return phrases
 
 
 def _compared(profile: Profile) -> ComparedCompany:

@@ -35,6 +35,7 @@ from citedesk.text.formatting import one_line
 
 _T = TypeVar("_T")
 _MOST_CACHED, _MOST_PROFILES = 8, 500
+_FROM_THE_RANKING = ("market_return_20d", "book_to_price", "sue")
 
 
 class EvidenceGatherer:
@@ -121,6 +122,18 @@ class EvidenceGatherer:
             if gap not in gaps:
                 gaps.append(gap)
         return evidence.model_copy(update=added | {"gaps": gaps})
+
+    def further_facts(self, company: Company, wanted: set[str]) -> dict[str, Fact]:
+        """Return the facts that come from neither prices nor statements. The universe is ranked only if need be."""
+        if not wanted.isdisjoint(_FROM_THE_RANKING):
+            return self.evidence(self.view.symbol(company)).facts
+        view, today = self.view, self.view.day_of(company)
+        section = Section("fundamental", company.currency)
+        _isolated(section, lambda s: add_stated_facts(s, view, company))
+        _isolated(section, lambda s: add_insider_facts(s, view, company, today))
+        _isolated(section, lambda s: gather_news(s, view, company, today, self._options))
+        _isolated(section, lambda s: gather_posts(s, view, company, today, self._options))
+        return section.facts
 
     def prices(self, ticker: str) -> Evidence:
         """Return the half of a brief's evidence that comes from prices, with the rule's answer."""

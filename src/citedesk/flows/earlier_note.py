@@ -1,6 +1,7 @@
 """This module finds the note that a new one is compared with."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -20,6 +21,7 @@ NOT_MODELS = (RULES, SIMULATED)
 _MOST_READ = 10
 """No more than this many runs are opened of the same day, nor of the days before it."""
 _READ_AT_ONCE = 100
+_CUTOFF, _CUTOFF_IS_WITHIN = re.compile(r'"cutoff": ?"([^"]+)"'), 4_000
 _DAMAGE = (AttributeError, KeyError, TypeError, ValueError)
 _KEPT_FACTS = ("close", "revenue", "net_income", "revenue_ttm", *KEY_FIGURES)
 
@@ -62,6 +64,15 @@ def notes_by_run(journal: Journal, run_ids: Sequence[str]) -> dict[str, EarlierN
             with suppress(*_DAMAGE):
                 notes[run_id] = _note(run_id, json.loads(evidence[run_id]), json.loads(result))
     return notes
+
+
+def cutoffs_of(journal: Journal, run_ids: Sequence[str]) -> dict[str, datetime]:
+    """Read each run's cutoff from the start of its evidence, which is too long to parse for thousands of runs."""
+    cutoffs = {}
+    for run_id, start in journal.recall.bodies(run_ids, "evidence", _CUTOFF_IS_WITHIN):
+        if found := _CUTOFF.search(start):
+            cutoffs[run_id] = datetime.fromisoformat(found[1])
+    return cutoffs
 
 
 def _candidates(journal: Journal, view: AsOf, evidence: Evidence, *, by_rule: bool) -> Iterator[EarlierNote]:

@@ -86,9 +86,9 @@ async def score(
     return record.model_copy(update={"notes": [*record.notes, *notes], "usage": usage})
 
 
-def last_scored(runtime: Runtime) -> TrackRecord:
-    """Return the track record as it was last scored."""
-    return track_record(runtime.present())
+def last_scored(runtime: Runtime, as_of: When = None) -> TrackRecord:
+    """Return the track record as it was last scored, with only the outcomes that were known on a date."""
+    return track_record(runtime.present().on(None, as_of))
 
 
 def _score_decisions(runtime: Runtime, as_of: When, benchmark: str | None, *, again: bool) -> list[Waiting]:

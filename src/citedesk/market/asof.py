@@ -1,7 +1,7 @@
 """Research reads data only through this module's view, which ends at its cutoff."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import cast
@@ -87,6 +87,19 @@ class AsOf:
             if companies is not None and not (wanted := frame["company"].is_in(list(companies))).all():
                 frame = frame.filter(wanted)
         return self._without_later_names(frame)
+
+    def rows_known_at(
+        self, table: Table, moments: Collection[datetime], columns: Sequence[str]
+    ) -> pl.DataFrame:
+        """Return every company's rows that became known at exactly these moments, such as a few days' closes."""
+        visible = [moment for moment in moments if moment <= self._cutoff]
+        rows = self._snapshot.known_at(table, ["company", "known_at", *columns], visible)
+        return self._without_later_names(rows)
+
+    def latest_rows(self, table: Table, columns: Sequence[str]) -> pl.DataFrame:
+        """Return each company's last visible row."""
+        rows = self._snapshot.latest(table, ["company", "known_at", *columns], self._cutoff)
+        return self._without_later_names(rows)
 
     def _without_later_names(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Hide later symbols and names, since vendors file a company's past under them."""

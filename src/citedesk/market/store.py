@@ -10,7 +10,7 @@ import threading
 import uuid
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
@@ -25,7 +25,7 @@ from citedesk.market.calendar import Calendar, build_calendar, stamp
 from citedesk.market.document_texts import text_path
 from citedesk.market.identity import Identity
 from citedesk.market.import_log import unused_files
-from citedesk.market.schema import COMPANIES, IMPORT_LOG, SESSIONS, SYMBOLS, TABLES, Table
+from citedesk.market.schema import COMPANIES, IMPORT_LOG, SESSIONS, SYMBOLS, TABLES, UTC_TIME, Table
 
 FORMAT = 2
 _BIG, _PARTIAL_READS = 300_000, 4
@@ -77,6 +77,21 @@ class Snapshot:
             return self._part(table, columns, lambda rows: rows.filter(visible, pl.col("known_at") > after))
         frame = self.frame(table, columns)
         return frame if frame.select(visible.all()).item() else frame.filter(visible)
+
+    def known_at(self, table: Table, columns: Sequence[str], moments: Collection[datetime]) -> pl.DataFrame:
+        """Return every company's rows that became known at exactly these moments."""
+        wanted = pl.Series(list(moments), dtype=UTC_TIME).implode()
+        return self._part(table, columns, lambda rows: rows.filter(pl.col("known_at").is_in(wanted)))
+
+    def latest(self, table: Table, columns: Sequence[str], until: datetime) -> pl.DataFrame:
+        """Return each company's last row that was known by `until`."""
+        known, moment = self.frame(table, ["known_at"]).to_series().to_numpy(), stamp(until)
+        places = [
+            start + count - 1
+            for start, length in self._spans(table).values()
+            if (count := int(known[start : start + length].searchsorted(moment, side="right")))
+        ]
+        return self.frame(table, columns)[places]
 
     def _part(self, table: Table, columns: Sequence[str], choose: Callable[[Any], Any]) -> pl.DataFrame:
         """Return part of a table.

@@ -2,6 +2,9 @@
 
 from datetime import date, datetime
 
+from pydantic import Field
+
+from citedesk.i18n import StoredPhrase
 from citedesk.records.base import Record
 from citedesk.records.exhibits import PeerBasis
 
@@ -49,3 +52,5 @@ class StockComparison(Record):
     median: dict[str, ComparedFigure]
     """This is the median of the peers or, where the companies were all named, of them all."""
     notes: list[str]
+    phrases: list[StoredPhrase] = Field([], exclude=True)
+    """With these, `restore_phrase` can translate the texts that have values in them. JSON leaves them out."""

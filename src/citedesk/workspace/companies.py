@@ -7,6 +7,7 @@ from typing import Unpack
 from citedesk.flows import data
 from citedesk.flows.comparing import comparison_of
 from citedesk.market.cutoff import When
+from citedesk.records.company import CompanyList, CompanyOverview
 from citedesk.records.comparison import StockComparison
 from citedesk.records.evidence import Evidence
 from citedesk.records.financials import Financials
@@ -24,6 +25,50 @@ class CompanyMethods:
     """`Workspace` inherits these methods."""
 
     _runtime: Runtime
+
+    def company(self, ticker: str, as_of: When = None) -> CompanyOverview:
+        """Return a company's price, events, statements, documents, past calls and watched conditions.
+
+        Args:
+            ticker: The company. A part for which the store has nothing is empty.
+            as_of: Later data, later calls and what followed a call after this are all left out.
+
+        Example:
+            company = workspace.company("AAPL", "2025-05-09")
+            print(company.price.close, [event.headline for event in company.events])
+        """
+        from citedesk.flows.company.overview import company_overview
+
+        return company_overview(self._runtime, ticker, as_of)
+
+    def companies(
+        self,
+        text: str | None = None,
+        as_of: When = None,
+        *,
+        sector: str | None = None,
+        tickers: Sequence[str] | None = None,
+        skip: int = 0,
+        limit: int = 50,
+    ) -> CompanyList:
+        """List the companies that have prices, each with its latest close.
+
+        Args:
+            text: Only those with this in their symbol, name, sector or industry.
+            as_of: A company whose first price came after this is left out, and so is a later name.
+            sector: Only those of this sector.
+            tickers: Only these.
+            skip: How many matches to pass over.
+            limit: The most companies to return.
+
+        Example:
+            print([company.ticker for company in workspace.companies(as_of="2025-05-09").companies])
+        """
+        from citedesk.flows.company.listing import list_companies
+
+        return list_companies(
+            self._runtime, as_of, text=text, sector=sector, tickers=tickers, skip=skip, limit=limit
+        )
 
     def financials(self, ticker: str, as_of: When = None) -> Financials:
         """Return a company's statements and segments for every period, as filed or derived.

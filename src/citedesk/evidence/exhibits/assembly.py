@@ -8,6 +8,7 @@ from citedesk.evidence.exhibits.periods import quarters_table, years_table
 from citedesk.evidence.exhibits.relative import one_offs_table, peers_table, valuation_table
 from citedesk.evidence.exhibits.segments import segments_table
 from citedesk.evidence.exhibits.table import Table, exhibits_of
+from citedesk.evidence.fundamental import Fundamentals
 from citedesk.evidence.gaps import gap
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.evidence.own_past import add_own_past
@@ -41,9 +42,7 @@ def with_exhibits(evidence: Evidence, gatherer: EvidenceGatherer, options: Evide
 
     tables: list[Table | None] = []
     if not found.absent and not doubts_amounts(sheet):
-        tables += [quarters_table(found), years_table(found)]
-        if not doubts_revenue(sheet):
-            tables += [segments_table(found.statements, axis) for axis in AXES]
+        tables += statement_tables(found)
         tables += [one_offs_table(found), valuation_table(found, past, group, peers)]
     tables.append(peers_table(own, group, peers))
 
@@ -57,6 +56,16 @@ def with_exhibits(evidence: Evidence, gatherer: EvidenceGatherer, options: Evide
         "exhibits": exhibits_of(list(filter(None, tables))),
     }
     return evidence.model_copy(update=changes)
+
+
+def statement_tables(found: Fundamentals) -> list[Table]:
+    """Return the tables of quarters, years and parts of the company, less those whose amounts are in doubt."""
+    if doubts_amounts(found.sheet):
+        return []
+    tables: list[Table | None] = [quarters_table(found), years_table(found)]
+    if not doubts_revenue(found.sheet):
+        tables += [segments_table(found.statements, axis) for axis in AXES]
+    return list(filter(None, tables))
 
 
 def _real_peers(
