@@ -91,13 +91,15 @@ def data(
     if not found.tables:
         say("The store is empty. Fill it with `citedesk fetch AAPL` or `citedesk import PATH`.")
         return
-    totals = ((name, f"{s.rows:,}", str(s.first), str(s.last)) for name, s in found.tables.items())
-    out.print(table("table|>rows|from|to", totals), "")
+    totals = (
+        (name, f"{s.count:,}", f"{s.rows:,}", str(s.first), str(s.last)) for name, s in found.tables.items()
+    )
+    out.print(table("table|>count|>rows|from|to", totals), "")
     shown = sorted(found.tickers.items(), key=lambda item: "prices" not in item[1])[:_MOST_TICKERS]
     rows = (
         (
             ticker,
-            *(f"{spans[name].rows:,}" if name in spans else "" for name in found.tables),
+            *(f"{spans[name].count:,}" if name in spans else "" for name in found.tables),
             f"{spans['prices'].first} to {spans['prices'].last}" if "prices" in spans else "",
         )
         for ticker, spans in shown

@@ -13,7 +13,7 @@ from citedesk.market.identity import Company
 from citedesk.market.schema import PRICES
 from citedesk.market.symbols import normalize
 from citedesk.records.evidence import Evidence
-from citedesk.records.imports import Coverage, ImportResult
+from citedesk.records.imports import Coverage, DataFlaw, ImportResult
 from citedesk.records.runs import OnShare
 from citedesk.records.tools import Stock
 from citedesk.runtime.context import Runtime
@@ -45,11 +45,18 @@ def import_files(
     return import_paths(runtime.store, files, ImportOptions(**given(options)), on_progress, dry_run=dry_run)
 
 
-def coverage_of(runtime: Runtime, tickers: Sequence[str] | None, as_of: When) -> Coverage:
+def coverage_of(runtime: Runtime, tickers: Sequence[str] | None, as_of: When, *, flaws: bool) -> Coverage:
     """Say what the store held on a date."""
     from citedesk.market.coverage import coverage
 
-    return coverage(runtime.present().on(None, as_of), listed_tickers(tickers))
+    return coverage(runtime.present().on(None, as_of), listed_tickers(tickers), with_flaws=flaws)
+
+
+def flaws_in(runtime: Runtime, tickers: Sequence[str], as_of: When) -> list[DataFlaw]:
+    """Say what was doubtful on a date in the data that `coverage_of` lists under these keys."""
+    from citedesk.market.coverage import flaws_of
+
+    return flaws_of(runtime.present().on(None, as_of), listed_tickers(tickers) or [])
 
 
 def evidence_of(runtime: Runtime, ticker: str, as_of: When, overrides: Mapping[str, Any]) -> Evidence:

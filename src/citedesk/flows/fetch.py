@@ -10,7 +10,7 @@ from citedesk.errors import CitedeskError
 from citedesk.ingest.fetching import Fetch
 from citedesk.ingest.vendors import SOURCES
 from citedesk.ingest.vendors.client import Client
-from citedesk.ingest.vendors.edgar import CONTACT, checked_contact
+from citedesk.ingest.vendors.edgar import CONTACT, Edgar, checked_contact
 from citedesk.ingest.vendors.source import Source
 from citedesk.market.cutoff import When
 from citedesk.market.symbols import has_market_suffix, normalize
@@ -76,6 +76,14 @@ def checked_options(runtime: Runtime, tickers: Sequence[str], overrides: Mapping
 def contact_of(runtime: Runtime) -> str | None:
     """Return the name and email that the SEC is given, if there are any."""
     return runtime.environment.get(CONTACT)
+
+
+def lacks_contact(runtime: Runtime, tickers: Sequence[str]) -> bool:
+    """Say whether a fetch of these stocks would ask the SEC, if it had a contact. Bad tickers are refused."""
+    options = checked_options(runtime, tickers, {})
+    asks_sec = options.sources is None or Edgar.name in options.sources
+    in_the_us = any(not has_market_suffix(normalize(ticker) or "") for ticker in tickers)
+    return asks_sec and in_the_us and not contact_of(runtime)
 
 
 def remember_contact(runtime: Runtime, contact: str) -> None:

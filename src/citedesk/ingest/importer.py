@@ -1,17 +1,19 @@
 """This module imports files and folders into the store. An import succeeds whole or changes nothing."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.documents.descriptions import from_options
 from citedesk.ingest.documents.files import DocumentFiles
 from citedesk.ingest.formats import needs_context, read_file
 from citedesk.ingest.listings import Directory, stray_tickers
 from citedesk.ingest.naming import DATA_SUFFIXES
 from citedesk.ingest.options import ImportOptions
+from citedesk.ingest.questions import files_refused
 from citedesk.ingest.raw import RawTable, no_table
 from citedesk.ingest.saving import save_import
 from citedesk.ingest.staging import Staging
@@ -35,23 +37,35 @@ def import_paths(
     on_progress: OnProgress | None = None,
     *,
     dry_run: bool = False,
+    own_options: Mapping[Path, ImportOptions] | None = None,
+    logged_as: Sequence[str] = (),
 ) -> ImportResult:
     """Import files, folders and the tables of data frames, and report how each file was read.
 
     A file that the user named must be readable. In a folder, a file with no known table is skipped, and so is
     a document that cannot be read, placed or dated, unless the folder's index lists it.
+
+    `own_options` stand in for `options`, file by file. A caller that gives them is told of every file that has a
+    problem, and not just of the first few. `logged_as` is what the list of imports shows in place of the paths.
     """
     progress = on_progress or (lambda *_: None)
+    most_errors = _MOST_ERRORS if own_options is None else None
+    own = own_options or {}
+
+    def options_of(file: Path) -> ImportOptions:
+        return own.get(file, options)
+
+    from_options(options)  # a bad date is refused before any file is read
     files = dict(pair for path in paths if isinstance(path, Path) for pair in _files(path))
     order = {file: place for place, file in enumerate(files)}
     frames = {f"data frame {n}": table for n, table in enumerate(paths, 1) if isinstance(table, RawTable)}
-    sources = [*(str(path) for path in paths if isinstance(path, Path)), *frames]
+    sources = list(logged_as) or [*(str(path) for path in paths if isinstance(path, Path)), *frames]
     companies = store.snapshot().frame(COMPANIES)
     total, done = sum(file.stat().st_size for file in files) or 1, 0
     staging, context = Staging(), ImportContext.of(companies, options.ticker)
     skipped: dict[str, str] = {}
     errors: list[tuple[Path, CitedeskError]] = []
-    documents = DocumentFiles(store.snapshot(), options, staging, context)
+    documents = DocumentFiles(store.snapshot(), options_of, staging, context)
     indexes = documents.read_indexes(files)
     texts = {file for file in files if file not in indexes and documents.includes(file)}
     for file in sorted(
@@ -66,8 +80,9 @@ def import_paths(
             if file in texts:
                 documents.stage(file, named=files[file])
             elif files[file] or _DATA_FILE.search(file.name):
-                tables = read_file(file, options.columns, context, advance, encoding=options.encoding)
-                skipped |= _stage(file, tables, options, staging)
+                chosen = options_of(file)
+                tables = read_file(file, chosen.columns, context, advance, encoding=chosen.encoding)
+                skipped |= _stage(file, tables, chosen, staging)
             else:
                 raise no_table("its name is not that of a data file.")
         except CitedeskError as error:
@@ -76,7 +91,7 @@ def import_paths(
             ):
                 errors.append((file, error))
             skipped[str(file)] = error.message
-        if len(errors) == _MOST_ERRORS:
+        if len(errors) == most_errors:
             break
         done += file.stat().st_size
     for name, frame in frames.items():
@@ -85,7 +100,7 @@ def import_paths(
         except CitedeskError as error:
             errors.append((Path(name), error))
     if not errors:
-        errors = _settle_markets(staging, companies)
+        errors = _settle_markets(staging, companies)[:most_errors]
     _check(staging, options, errors)
     if options.filed is not None and not texts:
         fix = "Leave it out. A table gives each row's date in a column."
@@ -104,7 +119,7 @@ def import_paths(
         store,
         staging,
         sources,
-        basis_given=options.basis is not None,
+        basis_given=any(chosen.basis for chosen in (options, *own.values())),
         dry_run=dry_run,
     )
     progress("done", 1.0)
@@ -142,7 +157,8 @@ def _files(path: Path) -> Iterator[tuple[Path, bool]]:
 
 def _stage(file: Path, tables: list[RawTable], options: ImportOptions, staging: Staging) -> dict[str, str]:
     """Stage a file's tables, and return the sheets that were skipped. At least one must be usable."""
-    skipped = {}
+    skipped: dict[str, str] = {}
+    refusals = []
     for table in tables:
         try:
             staging.add(table, file.name, options, str(file))
@@ -150,8 +166,9 @@ def _stage(file: Path, tables: list[RawTable], options: ImportOptions, staging: 
             if error.code != "unknown_table":
                 raise
             skipped[f"{file}, {table.format}"] = error.message
-    if len(skipped) == len(tables):
-        raise no_table(next(iter(skipped.values()), "it is empty."))
+            refusals.append(error)
+    if len(refusals) == len(tables):
+        raise refusals[0] if refusals else no_table("it is empty.")
     return skipped
 
 
@@ -170,7 +187,7 @@ def _settle_markets(staging: Staging, stored: pl.DataFrame) -> list[tuple[Path, 
             continue
         if "prices" in report.kinds:
             staging.reports[place] = report.model_copy(update={"assumptions": [*taken, *report.assumptions]})
-    return errors[:_MOST_ERRORS]
+    return errors
 
 
 def _check(staging: Staging, options: ImportOptions, errors: list[tuple[Path, CitedeskError]]) -> None:
@@ -187,5 +204,4 @@ def _check(staging: Staging, options: ImportOptions, errors: list[tuple[Path, Ci
         fix = "Leave it out. For prices in pence, pass --currency GBp."
         raise CitedeskError("bad_option", f"--scale is for statements, and there are none here. {fix}")
     if errors:
-        causes = "\n".join(f"{file}: {error.message}" for file, error in errors)
-        raise CitedeskError(errors[0][1].code, f"{causes} Nothing was imported.") from errors[0][1]
+        raise files_refused(errors) from errors[0][1]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.table_parser import Placement, TableParser
 from citedesk.market.symbols import ALWAYS_OPEN, DEFAULT_EXCHANGE, currency_of, listing_of
 from citedesk.records.imports import Assumption
@@ -78,11 +79,15 @@ class Directory:
         if placed.exchange:
             return placed.exchange, placed.why
         if placed.why:
-            raise CitedeskError("unknown_market", f"{placed.why}. {_ASK}")
+            raise unclear("unknown_market", placed.why, _ASK, "market")
         currency = group.currency or self._currencies.get(symbol, "USD")
         if currency != "USD":
-            cause = f"{symbol} is priced in {currency}, and nothing says where it trades"
-            raise CitedeskError("unknown_market", f"{cause}. {_ASK}")
+            cause = Phrase(
+                "{ticker} is priced in {currency}, and nothing says where it trades",
+                ticker=symbol,
+                currency=currency,
+            )
+            raise unclear("unknown_market", cause, _ASK, "market")
         return DEFAULT_EXCHANGE, "the ticker names no other"
 
     def _currency(self, symbol: str, exchange: str, group: Quoted) -> tuple[str, str]:
@@ -94,7 +99,7 @@ class Directory:
         usual = implied.currency if implied.exchange == exchange else currency_of(exchange)
         if usual is None and exchange not in (DEFAULT_EXCHANGE, ALWAYS_OPEN, "24/5"):
             cause = f"{symbol} is on {exchange}, whose currency citedesk does not know"
-            raise CitedeskError("unknown_market", f"{cause}. Pass --currency with its code.")
+            raise unclear("unknown_market", cause, "Pass --currency with its code.", "currency")
         return usual or implied.currency, "the market's usual one"
 
 

@@ -27,7 +27,7 @@ _SCALES = {
     "billion": 1e9,
 }
 DOCUMENTS_KIND = "documents"
-_CHOICES = {
+CHOICES = {
     "kind": (*KINDS, DOCUMENTS_KIND),
     "basis": BASES,
     "date_order": ("dmy", "mdy"),
@@ -60,7 +60,7 @@ class ImportOptions:
     """This maps a field to the heading that holds it, or to "" if no column does."""
 
     def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
+        for name, choices in CHOICES.items():
             if (value := getattr(self, name)) is not None and value not in choices:
                 flag, allowed = name.replace("_", "-"), ", ".join(map(repr, choices))
                 raise CitedeskError("bad_option", f"--{flag} cannot be {value!r}. Use one of {allowed}.")

@@ -32,7 +32,8 @@ class Outcome:
         elif self.failures:
             result.missing.append(self._missing("; ".join(self.failures), failed=not self.is_optional))
         elif self.unset_keys:
-            result.missing.append(self._missing(f"needs {' or '.join(self.unset_keys)}"))
+            missing = self._missing(f"needs {' or '.join(self.unset_keys)}")
+            result.missing.append(missing.model_copy(update={"needs": self.unset_keys}))
         elif self.kind != "feeds" and (asked_by_name or self.answers):
             result.missing.append(self._missing(f"no chosen source has for {self.ticker}"))
         notes = [remark for answer in self.answers for remark in answer.remarks]

@@ -4,9 +4,10 @@ import re
 
 import polars as pl
 
-from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.arranging import rewritten
 from citedesk.ingest.naming import ticker_in
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.raw import written
 from citedesk.ingest.table_parser import Placement, TableParser
 from citedesk.market.calendar import Market, exchange_code, market_named
@@ -189,4 +190,4 @@ def _implied_symbol(parser: TableParser, capitals_only: bool) -> str:
         parser.remark("no ticker (--ticker gives one)", f"filed under {fallback}")
         return fallback
     fix = raw.implied.get("hint") or "Pass --ticker."
-    raise CitedeskError("no_ticker", f"it has no ticker column, and its name gives none. {fix}")
+    raise unclear("no_ticker", Phrase("it has no ticker column, and its name gives none"), fix, "ticker")

@@ -3,10 +3,13 @@
 import re
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.headers import KINDS, WHEN, field_of, missing_fields
 from citedesk.ingest.layouts import nearest_layout
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.raw import RawTable, no_table
 
+_MOST_OFFERED = 200
 _AS_DOCUMENTED = {
     "published_at": "date",
     "symbol": "ticker",
@@ -27,25 +30,39 @@ def unrecognised(raw: RawTable, places: dict[str, int], kind: str | None) -> Cit
         and near[1]
     ):
         layout, lacking = near
-        cause = f"it most resembles {layout.name}, a table of {layout.kind}, but lacks {', '.join(map(repr, lacking))}"
+        cause: str = f"it most resembles {layout.name}, a table of {layout.kind}, but lacks {', '.join(map(repr, lacking))}"
         fix = "Export it with every column, or name its columns with --map FIELD=HEADING."
-        return no_table(f"{cause}. It has {shown}. {fix}")
+        return unclear("unknown_table", f"{cause}. It has {shown}", fix, "kind")
     if not places and not resemblance:
-        found = f"none of its columns ({shown}) is known" if shown else "it is empty"
-        return no_table(f"{found}. Give it a header such as date,ticker,close, or name columns with --map.")
+        fix = "Give it a header such as date,ticker,close, or name columns with --map."
+        if not shown:
+            return no_table(f"it is empty. {fix}")
+        cause = Phrase("none of its columns ({columns}) is known", columns=shown)
+        if kind:
+            return _which_column(raw, cause, fix, _lacking(kind, places)[0])
+        return unclear("unknown_table", cause, fix, "kind")
     years = [heading for heading in raw.headings if re.fullmatch(r"(?:FY ?)?(?:19|20)\d\d", heading.strip())]
     if len(years) > 1:
         return no_table(
             "its columns are years. Head each with the day that its period ended, such as 2024-09-28."
         )
     kind = kind or _nearest_kind(places)
-    if missing := [_AS_DOCUMENTED.get(name, name) for name in missing_fields(kind, places)]:
+    if missing := _lacking(kind, places):
         needs = " and a ".join(map(repr, missing))
         fix = f"If one of them is that, pass --map {missing[0]}=HEADING."
-        return no_table(
-            f"{resemblance}to be read as {kind} it needs a {needs} column, and has {shown}. {fix}"
-        )
-    return no_table(f"it looks like a list of trades or of ratings ({shown}). If it is not, pass --kind.")
+        cause = f"{resemblance}to be read as {kind} it needs a {needs} column, and has {shown}"
+        return _which_column(raw, cause, fix, missing[0])
+    cause = Phrase("it looks like a list of trades or of ratings ({columns})", columns=shown)
+    return unclear("unknown_table", cause, "If it is not, pass --kind.", "kind")
+
+
+def _lacking(kind: str, places: dict[str, int]) -> list[str]:
+    return [_AS_DOCUMENTED.get(name, name) for name in missing_fields(kind, places)]
+
+
+def _which_column(raw: RawTable, cause: str, fix: str, field: str) -> CitedeskError:
+    headings = [heading.strip() for heading in raw.headings if heading.strip()][:_MOST_OFFERED]
+    return unclear("unknown_table", cause, fix, "column", field=field, choices=headings)
 
 
 def _nearest_kind(places: dict[str, int]) -> str:

@@ -9,7 +9,8 @@ from dataclasses import replace
 import polars as pl
 
 from citedesk.ingest.headers import BALANCES, DATE_LIKE, FLOWS, field_of, kind_of, match_headings
-from citedesk.ingest.raw import LINE, RawTable, no_table, text_of
+from citedesk.ingest.questions import unclear
+from citedesk.ingest.raw import LINE, RawTable, text_of
 from citedesk.ingest.sheets import is_security, security_blocks
 from citedesk.market.symbols import normalize
 
@@ -79,9 +80,9 @@ def to_long_format(table: RawTable, name: str, mapping: Mapping[str, str], kind:
         else "close"
     )
     if field == "close" and not kind and (said := _NOT_CLOSES.search(f"{name} {table.sheet} {table.title}")):
-        raise no_table(
-            f"it has a column for each ticker, and speaks of {said[0]!r}. If they are closes, pass --kind prices."
-        )
+        cause = f"it has a column for each ticker, and speaks of {said[0]!r}"
+        fix = "If they are closes, pass --kind prices."
+        raise unclear("unknown_table", cause, fix, "kind", choices=["prices"])
     return _by_ticker(table, when, {n: (heading, field) for n, heading in others.items()})
 
 

@@ -12,6 +12,7 @@ from citedesk.ingest.headers import kind_of, missing_fields
 from citedesk.ingest.kinds import READERS
 from citedesk.ingest.listings import Quoted, quoted_in
 from citedesk.ingest.options import ImportOptions
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.raw import ORIGIN, RawTable
 from citedesk.ingest.refusals import unrecognised
 from citedesk.ingest.table_parser import TableParser
@@ -102,8 +103,10 @@ def _read(parser: TableParser, kind: str) -> dict[str, pl.DataFrame]:
         raise CitedeskError("bad_file", f"a column has the wrong type for {kind} ({cause}).") from error
     if had_rows and not any(len(frame) for frame in frames.values()):
         causes = "; ".join(f"{flaw.cause} (line {flaw.lines[0]})" for flaw in parser.flaws if flaw.lines)
-        code = "no_ticker" if parser.needs_ticker else "no_rows"
-        raise CitedeskError(code, f"no row could be used as {kind}: {causes or 'they hold no values'}.")
+        cause = f"no row could be used as {kind}: {causes or 'they hold no values'}"
+        if parser.needs_ticker:
+            raise unclear("no_ticker", cause, "", "ticker")
+        raise CitedeskError("no_rows", f"{cause}.")
     return frames
 
 

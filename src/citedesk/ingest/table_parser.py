@@ -9,10 +9,12 @@ from typing import NamedTuple
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.arranging import rewritten, wanted_rows
 from citedesk.ingest.layouts import Conventions
 from citedesk.ingest.numbers import decimal_mark, parse_numbers
 from citedesk.ingest.options import ImportOptions
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.raw import LINE, RawTable, written
 from citedesk.ingest.times import parse_times
 from citedesk.market.calendar import FIRST_DAY, LAST_DAY
@@ -249,7 +251,8 @@ class TableParser:
         if len(clocked) and not zone:
             example = f"{clocked['local'][0]:%Y-%m-%d %H:%M}"
             fix = "Pass --tz with their zone, such as --tz UTC or --tz America/New_York."
-            raise CitedeskError("ambiguous_times", f"times such as {example} name no time zone. {fix}")
+            cause = Phrase("times such as {time} name no time zone", time=example)
+            raise unclear("ambiguous_times", cause, fix, "tz")
         zone = zone or "UTC"
         # In the hour that clocks repeat or skip, take the later reading: it cannot be known too early.
         in_zone = pl.coalesce(
@@ -303,8 +306,12 @@ class TableParser:
         # Commas between cells suggest a decimal point, but not under Spanish headings.
         english = self.raw.delimiter == "," and not _SPANISH.search(" ".join(self.raw.headings))
         if len(marked) and not (english or self.raw.from_json) and not self._plain_csv(marked):
-            cause = f"{marked[0]!r} in {self.heading(name)!r} could have a decimal or a thousands mark"
-            raise CitedeskError("ambiguous_numbers", f"{cause}. Pass --decimal . or --decimal ,")
+            cause = Phrase(
+                "{number} in {column} could have a decimal or a thousands mark",
+                number=repr(marked[0]),
+                column=repr(self.heading(name)),
+            )
+            raise unclear("ambiguous_numbers", cause, "Pass --decimal . or --decimal ,", "decimal")
         return "."
 
     def _plain_csv(self, numbers: pl.Series) -> bool:

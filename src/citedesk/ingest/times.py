@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
+from citedesk.ingest.questions import unclear
 from citedesk.text.periods import MONTHS
 
 _ZONES = {
@@ -123,7 +124,14 @@ def _order(dates: pl.DataFrame, given: str | None) -> str | None:
     if day_first.is_empty() != month_first.is_empty():
         return "mdy" if day_first.is_empty() else "dmy"
     if day_first.is_empty():
-        cause = f"{dates.filter(pl.col('a') != pl.col('b'))['cell'][0]!r} could be day first or month first"
+        cause = Phrase(
+            "{date} could be day first or month first",
+            date=repr(dates.filter(pl.col("a") != pl.col("b"))["cell"][0]),
+        )
     else:
-        cause = f"{day_first['cell'][0]!r} is day first but {month_first['cell'][0]!r} is month first"
-    raise CitedeskError("ambiguous_dates", f"{cause}. Pass --date-order dmy or --date-order mdy.")
+        cause = Phrase(
+            "{one} is day first but {other} is month first",
+            one=repr(day_first["cell"][0]),
+            other=repr(month_first["cell"][0]),
+        )
+    raise unclear("ambiguous_dates", cause, "Pass --date-order dmy or --date-order mdy.", "date_order")

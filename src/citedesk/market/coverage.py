@@ -11,7 +11,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Calendar, Times, holes_in
 from citedesk.market.doubts import JUMP, describe_doubt
 from citedesk.market.prices import MAX_AGE, Floats, first_doubts, price_grid
-from citedesk.market.schema import DATED, FEED_SPANS, INSIDERS, MACRO, PRICES, STATEMENTS, Table
+from citedesk.market.schema import DATED, FEED_SPANS, INSIDERS, MACRO, PRICES, SEGMENTS, STATEMENTS, Table
 from citedesk.market.splits import likely_splits
 from citedesk.records.imports import Coverage, DataFlaw, Span
 
@@ -19,7 +19,7 @@ _FROZEN_SESSIONS = 10
 _STOCKS_AT_ONCE = 200
 
 
-def coverage(view: AsOf, tickers: Sequence[str] | None) -> Coverage:
+def coverage(view: AsOf, tickers: Sequence[str] | None, *, with_flaws: bool = True) -> Coverage:
     """Return the rows and dates held for these tickers, or for all, and the flaws in them."""
     chosen = list(dict.fromkeys(view.owner(ticker).id for ticker in tickers)) if tickers else None
     day = pl.coalesce("day", pl.col("known_at").dt.date())
@@ -27,20 +27,31 @@ def coverage(view: AsOf, tickers: Sequence[str] | None) -> Coverage:
     for table in DATED:
         if table is FEED_SPANS:  # it describes other tables
             continue
-        rows = view.rows(table, chosen, columns=["day"])
-        spans = rows.group_by("company").agg(rows=pl.len(), first=day.min(), last=day.max())
+        by_period = table in (STATEMENTS, SEGMENTS)
+        rows = view.rows(table, chosen, columns=["day", "period_end"] if by_period else ["day"])
+        count = pl.col("period_end").n_unique() if by_period else pl.len()
+        spans = rows.group_by("company").agg(rows=pl.len(), count=count, first=day.min(), last=day.max())
         for span in spans.iter_rows(named=True):
             held[span["company"]][table.name] = Span(**span)
         if len(spans):
-            tables[table.name] = Span(rows=len(rows), first=spans["first"].min(), last=spans["last"].max())
+            tables[table.name] = Span(
+                rows=len(rows),
+                count=spans["count"].sum(),
+                first=spans["first"].min(),
+                last=spans["last"].max(),
+            )
     for ticker in tickers or ():
         if view.owner(ticker).id not in held:
             view.company(ticker)  # raises, with near names
-    priced = [key for key in sorted(held) if PRICES.name in held[key]]
-    flaws = [*_price_flaws(view, priced), *_assumed_dates(view, chosen)]
-    return Coverage(
-        tables=tables, tickers=dict(sorted(held.items())), flaws=sorted(flaws, key=lambda f: f.ticker)
-    )
+    flaws = flaws_of(view, sorted(held)) if with_flaws else []
+    return Coverage(tables=tables, tickers=dict(sorted(held.items())), flaws=flaws)
+
+
+def flaws_of(view: AsOf, companies: Sequence[str]) -> list[DataFlaw]:
+    """Return what is doubtful in the data of these companies or series."""
+    priced = [key for key in companies if key in view.listed]
+    flaws = [*_price_flaws(view, priced), *_assumed_dates(view, companies)]
+    return sorted(flaws, key=lambda flaw: flaw.ticker)
 
 
 def _price_flaws(view: AsOf, companies: Sequence[str]) -> Iterator[DataFlaw]:
@@ -120,7 +131,7 @@ def _series_flaws(days: Times, values: Floats) -> Iterator[tuple[str, Phrase]]:
         yield "frozen", Phrase("The last {count} closes or more are the same.", count=_FROZEN_SESSIONS)
 
 
-def _assumed_dates(view: AsOf, companies: Sequence[str] | None) -> Iterator[DataFlaw]:
+def _assumed_dates(view: AsOf, companies: Sequence[str]) -> Iterator[DataFlaw]:
     messages: list[tuple[Table, Callable[[int], Phrase]]] = [
         (STATEMENTS, lambda count: Phrase("{count:,} statements have an assumed date.", count=count)),
         (INSIDERS, lambda count: Phrase("{count:,} insider filings have an assumed date.", count=count)),

@@ -90,6 +90,8 @@ class Missing(Record):
     """It is False where nothing went wrong, but a key, a contact or a source that covers the data is lacking."""
     optional: bool = Field(False, exclude_if=is_empty)
     """A source failed, but one that a fetch can do without, so `failed` is False."""
+    needs: list[str] = Field([], exclude_if=is_empty)
+    """Any one of these variables would let a source be asked."""
 
 
 class FetchResult(Record):
@@ -108,12 +110,23 @@ class FetchResult(Record):
         return not any(item.failed for item in self.missing)
 
 
+class FetchReport(Record):
+    """This says how a fetch that was run as a job ended."""
+
+    tickers: list[str]
+    result: FetchResult
+    replaced_sample: bool = False
+    """The sample market was taken out to make way for its prices."""
+
+
 class Span(Record):
     """A span counts some stored rows, and gives their first and last dates."""
 
     rows: int
     first: date
     last: date
+    count: int = 0
+    """This counts what a reader would. A statement has a row for each line item, and counts once."""
 
 
 class DataFlaw(Record):

@@ -9,7 +9,7 @@ from citedesk.flows import data, watchlists
 from citedesk.flows.data import ImportSource
 from citedesk.flows.holdings import HoldingsSource, show_holdings
 from citedesk.market.cutoff import When
-from citedesk.records.imports import Coverage, FetchResult, ImportResult
+from citedesk.records.imports import Coverage, DataFlaw, FetchResult, ImportResult
 from citedesk.records.portfolio import Holdings
 from citedesk.records.runs import OnShare
 from citedesk.records.tools import Stock
@@ -110,6 +110,19 @@ class DataMethods:
 
         return fetch(self._runtime, tickers, as_of, settings, on_progress)
 
+    def check_fetch(self, tickers: Sequence[str]) -> bool:
+        """Refuse tickers that cannot be fetched, and say whether their filings wait for `set_sec_contact`.
+
+        Args:
+            tickers: The stocks.
+
+        Example:
+            print(workspace.check_fetch(["AAPL"]))
+        """
+        from citedesk.flows.fetch import lacks_contact
+
+        return lacks_contact(self._runtime, tickers)
+
     @property
     def sec_contact(self) -> str | None:
         """Return the name and email that the SEC asks of whoever fetches filings, if they are set."""
@@ -130,17 +143,32 @@ class DataMethods:
 
         remember_contact(self._runtime, contact)
 
-    def coverage(self, tickers: Sequence[str] | None = None, as_of: When = None) -> Coverage:
+    def coverage(
+        self, tickers: Sequence[str] | None = None, as_of: When = None, *, flaws: bool = True
+    ) -> Coverage:
         """Say what the store holds, and what is wrong with it.
 
         Args:
             tickers: Only these stocks. The default is all of them.
             as_of: Only what was known by then.
+            flaws: Whether to look for flaws, which takes most of the time in a large store.
 
         Example:
             print(workspace.coverage().tables["prices"].last)
         """
-        return data.coverage_of(self._runtime, tickers, as_of)
+        return data.coverage_of(self._runtime, tickers, as_of, flaws=flaws)
+
+    def data_flaws(self, tickers: Sequence[str], as_of: When = None) -> list[DataFlaw]:
+        """Say what is doubtful in the data of some stocks or series.
+
+        Args:
+            tickers: The keys under which `coverage` lists them.
+            as_of: Only what was known by then.
+
+        Example:
+            print(workspace.data_flaws(["AAPL"]))
+        """
+        return data.flaws_in(self._runtime, tickers, as_of)
 
     @property
     def data_version(self) -> str:

@@ -20,8 +20,13 @@ JOB_KINDS: dict[str, str] = {
     "backtest": "citedesk.flows.jobs.research:backtest",
     "resume": "citedesk.flows.jobs.research:resume_run",
     "chat": "citedesk.flows.jobs.chat:take_turn",
+    "digest": "citedesk.flows.digest.jobs:keep_digest",
+    "delivery": "citedesk.flows.digest.jobs:send_digest",
+    "import": "citedesk.flows.jobs.loading:import_upload",
+    "sample": "citedesk.flows.jobs.loading:import_sample",
+    "fetch": "citedesk.flows.jobs.loading:fetch_stocks",
 }
-WIND_UP_WHEN_STOPPED = frozenset({"analyze", "brief", "proposal", "backtest", "resume", "chat"})
+WIND_UP_WHEN_STOPPED = frozenset({"analyze", "brief", "proposal", "backtest", "resume", "chat", "digest"})
 """If one of these is stopped while nobody works on it, its handler is called once more, to end its open runs."""
 OWN_ENDINGS = {"schedule": "citedesk.flows.schedules.ending:why_not_resumable"}
 """These kinds keep a record of their own, so the handler is called at every stop. Each is given with the function

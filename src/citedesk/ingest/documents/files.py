@@ -1,7 +1,7 @@
 """This module imports the documents among the user's files."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ import polars as pl
 
 from citedesk.documents.reading import MAX_BYTES
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.documents.descriptions import (
     INDEX,
     Description,
@@ -29,6 +30,7 @@ from citedesk.ingest.documents.recognising import is_document
 from citedesk.ingest.documents.staging import Origin, ReadDocument
 from citedesk.ingest.formats import read_bytes
 from citedesk.ingest.options import ImportOptions
+from citedesk.ingest.questions import files_refused, unclear
 from citedesk.ingest.staging import Staging
 from citedesk.ingest.vendors.context import ImportContext
 from citedesk.market.schema import FILINGS, PRICES
@@ -43,10 +45,14 @@ class DocumentFiles:
     """This picks out an import's documents. They are read after its tables, which may date or name them."""
 
     def __init__(
-        self, snapshot: Snapshot, options: ImportOptions, staging: Staging, context: ImportContext
+        self,
+        snapshot: Snapshot,
+        options_of: Callable[[Path], ImportOptions],
+        staging: Staging,
+        context: ImportContext,
     ) -> None:
-        self._snapshot, self._options, self._staging, self._context = snapshot, options, staging, context
-        self._given = from_options(options)
+        self._snapshot, self._staging, self._context = snapshot, staging, context
+        self._options_of = options_of
         self._listed: dict[Path, Description] = {}
         self.notes: list[str] = []
 
@@ -60,9 +66,9 @@ class DocumentFiles:
         present = {file.absolute() for file in files}
         for index in sorted(among | set(filter(is_index, beside))):
             try:
-                listed = read_index(index, self._options)
+                listed = read_index(index, self._options_of(index))
             except CitedeskError as error:
-                raise CitedeskError(error.code, f"{index}: {error.message} Nothing was imported.") from error
+                raise files_refused([(index, error)]) from error
             self._listed |= listed
             absent = [file.name for file in listed if file not in present]
             if index in among and absent:
@@ -74,7 +80,7 @@ class DocumentFiles:
         """Say whether a file is a document. An index may list the folder's tables too."""
         if self.is_listed(file) and file.name.lower().removesuffix(".gz").endswith(".txt"):
             return True
-        return is_document(file, self._options)
+        return is_document(file, self._options_of(file))
 
     def is_listed(self, file: Path) -> bool:
         """Say whether an index describes the file."""
@@ -82,31 +88,34 @@ class DocumentFiles:
 
     def stage(self, file: Path, *, named: bool) -> None:
         """Read a document. The flags come before the index for a file that the user `named`, and else after it."""
-        listed = self._listed.get(file.absolute(), Description())
-        if not named and self._given.symbol and listed.symbol not in (None, self._given.symbol):
+        options = self._options_of(file)
+        given, listed = from_options(options), self._listed.get(file.absolute(), Description())
+        if not named and given.symbol and listed.symbol not in (None, given.symbol):
             raise CitedeskError("other_ticker", f"it is {listed.symbol}'s, and --ticker asks for another.")
-        said = self._given.filled_from(listed) if named else listed.filled_from(self._given)
+        said = given.filled_from(listed) if named else listed.filled_from(given)
         content = read_bytes(file, MAX_BYTES)
-        document = ReadDocument.of(content, file.name, said.form, self._options.encoding)
+        document = ReadDocument.of(content, file.name, said.form, options.encoding)
         # EDGAR's viewer keeps the filing itself among its parts.
         if not (named or self.is_listed(file) or document.inline) and _is_part_of_saved_page(file):
             raise CitedeskError("bad_file", "it is a part of a page that a browser saved, and no document.")
-        document.stage(self._staging, self._origin(document, content, said), str(file))
+        document.stage(self._staging, self._origin(document, content, said, options), str(file))
 
-    def _origin(self, document: ReadDocument, content: bytes, said: Description) -> Origin:
-        symbols, why = ([said.symbol], "") if said.symbol else self._symbols_in(document)
+    def _origin(
+        self, document: ReadDocument, content: bytes, said: Description, options: ImportOptions
+    ) -> Origin:
+        symbols, why = ([said.symbol], "") if said.symbol else self._symbols_in(document, options)
         entry = self._entry(document, symbols)
         if entry and not symbols:
             symbols, why = [entry.symbol], "EDGAR's index of filings"
         filed, since = (said.filed, "") if said.filed else _date_of(document, content, entry)
         if not symbols:
             flags = "--ticker" if filed else "--ticker and --filed"
-            raise CitedeskError(
-                "no_ticker", f"it is a document, and nothing says whose. Pass {flags}, {_IN_AN_INDEX}."
-            )
+            cause = Phrase("it is a document, and nothing says whose")
+            raise unclear("no_ticker", cause, f"Pass {flags}, {_IN_AN_INDEX}.", "ticker")
         if filed is None:
             fix = f"Pass --filed with the day on which it was filed or published, {_IN_AN_INDEX}."
-            raise CitedeskError("no_date", f"it is a document, and nothing says when it became known. {fix}")
+            cause = Phrase("it is a document, and nothing says when it became known")
+            raise unclear("no_date", cause, fix, "filed")
         taken = []
         if why:
             taken.append(Assumption(what="ticker", value=symbols[0], why=why, flag="--ticker"))
@@ -116,14 +125,14 @@ class DocumentFiles:
             return Origin(symbols[0], filed, entry.accession, tuple(taken), entry.known_at)
         return Origin(symbols[0], filed, None, tuple(taken), accepted_at(content))
 
-    def _symbols_in(self, document: ReadDocument) -> tuple[list[str], str]:
+    def _symbols_in(self, document: ReadDocument, options: ImportOptions) -> tuple[list[str], str]:
         """Return the tickers that the document may have, those with prices first, and what gave them."""
         if inline := document.inline:
             symbols = [*inline.tickers, *self._context.tickers.get(inline.cik or 0, ())]
             if symbols:
                 return sorted(symbols, key=lambda symbol: symbol not in self._priced), "the filing's cover"
         first_word = re.match(r"[A-Z\d]+(?:\.[A-Z]{1,2})?(?![^\W_])", document.name)
-        symbol = placed(first_word[0], self._options) if first_word else None
+        symbol = placed(first_word[0], options) if first_word else None
         if symbol and symbol in self._priced and len(symbol) > 1:
             return [symbol], "the file's name"
         return [], ""

@@ -9,9 +9,10 @@ import polars as pl
 from citedesk.documents.html import parse_html
 from citedesk.documents.parsed import ParsedDocument
 from citedesk.documents.reading import read_document
-from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.documents.identifying import NEW_YORK, earliest_possible_day
 from citedesk.ingest.options import ImportOptions
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.staging import Staging, source_name
 from citedesk.ingest.vendors.inline_xbrl import InlineFiling, read_inline
 from citedesk.market.document_texts import PASSAGE_COLUMNS, pack_text
@@ -55,9 +56,8 @@ class ReadDocument:
     def stage(self, staging: Staging, origin: Origin, path: str | None = None) -> None:
         """Add the document's row, its passages and its tagged figures."""
         if origin.day > datetime.now(UTC).date() + timedelta(days=1):
-            raise CitedeskError(
-                "bad_option", f"its date, {origin.day}, is still to come. Give its date with --filed."
-            )
+            cause = Phrase("its date, {day}, is still to come", day=origin.day)
+            raise unclear("bad_option", cause, "Give its date with --filed.", "filed")
         # The figures go first, since they can show that the date is wrong.
         figures = Staging()
         for table in self.inline.tables(origin.symbol, origin.filed) if self.inline else ():

@@ -9,11 +9,13 @@ from pathlib import Path
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.formats.delimited import read_delimited
 from citedesk.ingest.formats.documents import read_json
 from citedesk.ingest.formats.parquet import read_parquet
 from citedesk.ingest.formats.streams import open_unzipped, read_blocks, read_whole
 from citedesk.ingest.formats.workbooks import read_workbook
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.raw import MAX_BYTES, RawTable, no_table, too_large
 from citedesk.ingest.vendors.context import ImportContext
 from citedesk.ingest.vendors.feeds import read_feed
@@ -60,8 +62,8 @@ def read_file(
                 table.guessed_encoding = encoding
         return tables
     except UnicodeError as error:
-        message = f"not all of it is text in {str(encoding).removesuffix('-sig')}. {_NAME_THE_ENCODING}"
-        raise CitedeskError("bad_file", message) from error
+        cause = Phrase("not all of it is text in {encoding}", encoding=str(encoding).removesuffix("-sig"))
+        raise unclear("bad_file", cause, _NAME_THE_ENCODING, "encoding") from error
     except (*_UNREADABLE, pl.exceptions.PolarsError) as error:
         raise _unreadable(error) from error
 

@@ -5,7 +5,9 @@ from datetime import time
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.placing import read_tickers
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.calendar import build_calendar
 from citedesk.market.symbols import ALWAYS_OPEN, DEFAULT_EXCHANGE, listing_of
@@ -60,10 +62,12 @@ def _check_clock(parser: TableParser, times: pl.DataFrame, exchange: str) -> Non
     weekdays = set(naive.dt.weekday().unique())
     if 7 in weekdays and not weekdays & {5, 6} and exchange not in _OPEN_ON_SUNDAYS:
         sunday = naive.filter(naive.dt.weekday() == 7)[0]
-        cause = f"{sunday:%Y-%m-%d %H:%M} is a Sunday, so its times are not on the exchange's clock"
-        raise CitedeskError(
-            "ambiguous_times", f"{cause}. Pass --tz with their zone, such as --tz America/New_York."
+        cause = Phrase(
+            "{time} is a Sunday, so its times are not on the exchange's clock",
+            time=f"{sunday:%Y-%m-%d %H:%M}",
         )
+        fix = "Pass --tz with their zone, such as --tz America/New_York."
+        raise unclear("ambiguous_times", cause, fix, "tz")
     if weekdays:
         parser.assume("time zone", "the exchange's", "its times name none", "--tz")
 
@@ -89,6 +93,7 @@ def check_daily(parser: TableParser) -> None:
     for name, (spaced, at_start) in spacings.items():
         # A bar that is dated by its first day would have its close known too early.
         if (spaced & at_start).to_numpy().mean() > 0.8:
-            raise CitedeskError("not_daily", f"its bars look {name}, each dated by its first day. {fix}")
+            cause = f"its bars look {name}, each dated by its first day"
+            raise unclear("not_daily", cause, fix, "kind", choices=["prices"])
         if len(gaps) > 3 and spaced.to_numpy().mean() > 0.8:
-            raise CitedeskError("not_daily", f"its bars look {name}. {fix}")
+            raise unclear("not_daily", f"its bars look {name}", fix, "kind", choices=["prices"])

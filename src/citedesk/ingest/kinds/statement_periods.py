@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from citedesk.errors import CitedeskError
 from citedesk.ingest.layouts import heading_key
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.raw import ORIGIN
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.statement_items import INSTANTS
@@ -67,7 +67,8 @@ def _refuse_release_dates(parser: TableParser) -> None:
         if len(midweek) > len(ends) / 2:
             cause = f"dates such as {midweek.min()!s} look like days of release, and not the ends of periods"
             fix = "Download it with asReported=false. If they are the ends, pass --map period_end=date."
-            raise CitedeskError("ambiguous_dates", f"{cause}. {fix}")
+            headings = parser.raw.headings
+            raise unclear("ambiguous_dates", cause, fix, "column", field="period_end", choices=headings)
 
 
 def set_filing_time(parser: TableParser) -> None:

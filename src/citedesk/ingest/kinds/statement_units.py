@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 
-from citedesk.errors import CitedeskError
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.statement_items import PER_SHARE, SHARE_COUNTS
 from citedesk.text.formatting import whole_currency
@@ -147,7 +147,7 @@ def _refuse_unstated_scale(parser: TableParser) -> None:
         if ratio and 1 / 1.5 < ratio / scale < 1.5:
             cause = f"shares × EPS is {scale:,.0f} times its net income, so its amounts seem to be in {_name(scale)}"
             fix = f"Pass --scale {_name(scale)}, or --scale units if they are not."
-            raise CitedeskError("ambiguous_numbers", f"{cause}. {fix}")
+            raise unclear("ambiguous_numbers", cause, fix, "scale")
 
 
 def _usual_count_ratio(parser: TableParser) -> float | None:

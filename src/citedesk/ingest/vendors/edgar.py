@@ -257,8 +257,11 @@ def _each(chosen: Sequence[Filing], get: Callable[[Filing], _T]) -> Iterator[tup
 
 
 def checked_contact(contact: str) -> str:
-    """Return the contact if it is a name and an email that are safe to send in a header, or else raise."""
-    if not re.fullmatch(r"[ -~]+ <?[!-~]+@[!-~]+\.\w+>?", contact):
+    """Return the contact if it is a name and an email that are safe to send in a header, or else raise.
+
+    In `.env`, `${NAME}` would stand for another variable, such as a key.
+    """
+    if not re.fullmatch(r"[ -~]+ <?[!-~]+@[!-~]+\.\w+>?", contact) or "${" in contact:
         message = 'The SEC asks for a name and an email, in plain letters: --contact "Ada Lovelace ada@example.org".'
         raise CitedeskError("bad_option", message)
     return contact

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 
-from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
+from citedesk.ingest.questions import unclear
 from citedesk.ingest.raw import ORIGIN, RawTable
 from citedesk.ingest.vendors.inline_facts import (
     Context,
@@ -110,8 +111,12 @@ class InlineFiling:
 
     def _check_filed(self, day: date) -> None:
         if self._has_statements and self.period_end and day <= self.period_end:
-            cause = f"it reports on the period to {self.period_end}, so it cannot have been filed on {day}"
-            raise CitedeskError("bad_option", f"{cause}. Give the day of its filing with --filed.")
+            cause = Phrase(
+                "it reports on the period to {end}, so it cannot have been filed on {day}",
+                end=self.period_end,
+                day=day,
+            )
+            raise unclear("bad_option", cause, "Give the day of its filing with --filed.", "filed")
 
 
 def read_inline(root: Element) -> InlineFiling | None:

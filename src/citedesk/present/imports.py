@@ -1,0 +1,161 @@
+"""This module words what an import says and asks, for a reader who has no terminal."""
+
+import re
+
+from citedesk.i18n import Phrase
+from citedesk.records.imports import Assumption
+from citedesk.records.uploads import ImportOption, ImportQuestion
+
+_FLAG = (
+    r"(?:(?<![\w-])--(?:basis|currency|date-order|decimal|dry-run|encoding|filed|form|kind|map|market|scale|start"
+    r"|ticker|tz|contact)\b|`citedesk )"
+)
+_ASIDE_WITH_FLAG = re.compile(rf" ?\([^()]*{_FLAG}[^()]*\)|: check its accents with --dry-run| or --market$")
+
+TABLE_NAMES = {
+    "prices": Phrase("Daily prices"),
+    "statements": Phrase("Statements"),
+    "segments": Phrase("Results by segment"),
+    "documents": Phrase("Documents"),
+    "filings": Phrase("Entries in the SEC's index"),
+    "news": Phrase("News stories"),
+    "posts": Phrase("Posts"),
+    "actions": Phrase("Dividends and splits"),
+    "insiders": Phrase("Insiders' trades"),
+    "macro": Phrase("Economic figures"),
+    "companies": Phrase("Companies"),
+    "symbols": Phrase("Changes of ticker"),
+    "features": Phrase("Ready-made indicators"),
+    "lexicon": Phrase("Words and their tone"),
+    "tones": Phrase("Tones read from stories"),
+    "figures": Phrase("Figures read from stories"),
+    "outcomes": Phrase("Known returns"),
+    "releases": Phrase("Earnings releases"),
+    "market_news": Phrase("Market news"),
+    "feeds": Phrase("News feeds"),
+    "peers": Phrase("Peers"),
+}
+"""These name the store's tables, and the other kinds of data that a fetch asks for."""
+_SOURCE_NAMES = {
+    "yahoo": "Yahoo Finance",
+    "edgar": "SEC EDGAR",
+    "finnhub": "Finnhub",
+    "alphavantage": "Alpha Vantage",
+    "stocktwits": "Stocktwits",
+    "fred": "FRED",
+}
+_QUESTIONS: dict[ImportOption, Phrase] = {
+    "kind": Phrase("What does this file hold?"),
+    "ticker": Phrase("Which company is this file about?"),
+    "filed": Phrase("When was it filed or published?"),
+    "form": Phrase("What kind of document is it?"),
+    "tz": Phrase("Which time zone are its times in?"),
+    "basis": Phrase("Are its prices adjusted?"),
+    "date_order": Phrase("Does the day or the month come first?"),
+    "decimal": Phrase("Which mark comes before the decimals?"),
+    "market": Phrase("Where does it trade?"),
+    "currency": Phrase("Which currency is it in?"),
+    "scale": Phrase("What are its amounts counted in?"),
+    "encoding": Phrase("Which encoding is its text in?"),
+}
+_CHOICES = TABLE_NAMES | {
+    "dmy": Phrase("The day: 03/04/2025 is 3 April"),
+    "mdy": Phrase("The month: 03/04/2025 is March 4"),
+    ".": Phrase("A point: 1,234.50"),
+    ",": Phrase("A comma: 1.234,50"),
+    "traded": Phrase("As traded"),
+    "splits": Phrase("Adjusted for splits"),
+    "adjusted": Phrase("Adjusted for splits and dividends"),
+    "units": Phrase("Units"),
+    "thousands": Phrase("Thousands"),
+    "lakhs": Phrase("Lakhs"),
+    "millions": Phrase("Millions"),
+    "crores": Phrase("Crores"),
+    "billions": Phrase("Billions"),
+}
+_FIELDS = {
+    "symbol": Phrase("ticker"),
+    "date": Phrase("date"),
+    "published_at": Phrase("time of publication"),
+    "open": Phrase("opening price"),
+    "high": Phrase("highest price"),
+    "low": Phrase("lowest price"),
+    "close": Phrase("closing price"),
+    "adj_close": Phrase("adjusted close"),
+    "volume": Phrase("volume"),
+    "headline": Phrase("headline"),
+    "period_end": Phrase("end of the period"),
+    "filed": Phrase("filing date"),
+}
+_OPTION_OF_FLAG: dict[str, ImportOption] = {f"--{option.replace('_', '-')}": option for option in _QUESTIONS}
+# fmt: off
+_USUAL_WORDS = {
+    str(phrase): phrase
+    for phrase in (
+        Phrase("market"), Phrase("currency"), Phrase("unit"), Phrase("price basis"), Phrase("time zone"),
+        Phrase("scale"), Phrase("encoding"), Phrase("known from"), Phrase("ticker"), Phrase("period"),
+        Phrase("you gave it"), Phrase("nothing says otherwise"), Phrase("the ticker names no other"),
+        Phrase("the market's usual one"), Phrase("it goes with the currency"), Phrase("the companies table"),
+        Phrase("the file's name"), Phrase("the filing's cover"), Phrase("EDGAR's index of filings"),
+        Phrase("the file says so"), Phrase("the file names none"), Phrase("its times name none"),
+        Phrase("the exchange's"), Phrase("only an adjusted close"), Phrase("that of the stock's prices"),
+        Phrase("not imported"), Phrase("dropped"), Phrase("read as empty"), Phrase("value left out"),
+        Phrase("a duplicate of another row"), Phrase("no ticker column"), Phrase("no date"),
+    )
+}
+"""An import's report is in English. These are its commonest words, which pages translate."""
+# fmt: on
+
+
+def without_flags(text: str) -> str:
+    """Leave out the asides and the sentences that tell a terminal's user what to type."""
+    sentences = re.split(r"(?<=[.?]) (?=[A-Z])", _ASIDE_WITH_FLAG.sub("", text))
+    kept = [sentence for sentence in sentences if not re.search(_FLAG, sentence)]
+    if kept:
+        return " ".join(kept)
+    return re.sub(_FLAG, lambda flag: flag[0].lstrip("-"), sentences[0])
+
+
+def table_name(table: str) -> str:
+    """Return the name of a kind of data."""
+    return TABLE_NAMES.get(table, table.replace("_", " ").capitalize())
+
+
+def source_name(source: str) -> str:
+    """Return the name that a vendor goes by."""
+    return _SOURCE_NAMES.get(source, source)
+
+
+def field_name(field: str) -> str:
+    """Return what a field of a table is called in a sentence."""
+    return _FIELDS.get(field, field.replace("_", " "))
+
+
+def question_text(option: ImportOption, field: str | None = None) -> str:
+    """Return a question about a file."""
+    if option == "column":
+        return Phrase("Which column holds the {field}?", field=field_name(field or ""))
+    return _QUESTIONS[option]
+
+
+def choice_text(option: ImportOption, choice: str) -> str:
+    """Return an answer in words. A column's heading is the user's own text."""
+    is_chosen = option in ("kind", "basis", "date_order", "decimal", "scale")
+    return _CHOICES.get(choice, choice) if is_chosen else choice
+
+
+def choice_texts(question: ImportQuestion) -> dict[str, str]:
+    """Return each of a question's choices in words."""
+    if question.option == "kind" and question.choices == ["prices"]:
+        return {"prices": Phrase("Closing prices, each dated by the day of that close")}
+    return {choice: choice_text(question.option, choice) for choice in question.choices}
+
+
+def option_of(assumption: Assumption) -> ImportOption | None:
+    """Return the option that overrules an assumption, if one does."""
+    return _OPTION_OF_FLAG.get(assumption.flag)
+
+
+def report_words(text: str) -> str:
+    """Return a part of an import's report as a phrase, if it is one that can be translated."""
+    return _USUAL_WORDS.get(text, text)
