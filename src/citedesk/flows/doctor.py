@@ -5,6 +5,7 @@ import platform
 from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from importlib.util import find_spec
+from typing import Literal
 
 from citedesk.checker import Item
 from citedesk.delivery.addresses import AddressBook
@@ -12,12 +13,14 @@ from citedesk.desk.form import object_of
 from citedesk.errors import CitedeskError, install_command
 from citedesk.flows.base import Flow
 from citedesk.flows.live.remarks import Remark
+from citedesk.i18n import Phrase
 from citedesk.ingest.vendors import SOURCES
 from citedesk.market.coverage import coverage
 from citedesk.market.schema import PRICES
 from citedesk.models.interface import Request
 from citedesk.models.keys import provider_with_key
 from citedesk.records.claims import CheckResult
+from citedesk.records.delivery import Destination
 from citedesk.records.proofs import Checkup, Finding, LivePlan
 from citedesk.records.runs import Usage
 from citedesk.runtime.models import ModelPool
@@ -27,7 +30,7 @@ from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.delivery import VARIABLE
 from citedesk.settings.fetch import FetchOptions
 from citedesk.settings.models import RULES
-from citedesk.settings.workspace import FILE
+from citedesk.settings.workspace import FILE, Settings
 from citedesk.stops import RunStopped, ending_of
 
 _EXTRAS = {
@@ -65,9 +68,19 @@ class DoctorFlow(Flow):
             return await self._examine(call)
         from citedesk.flows.live.checkup import LiveCheckup
 
-        settings = override(self.settings, {"retries": 2} | self.overrides)
-        checkup = LiveCheckup(self.runtime, settings, await self._examine(call=False))
+        offline = await self._examine(call=False)
+        checkup = LiveCheckup(self.runtime, self._live_settings(), offline.findings)
         return await checkup.execute(call=call, on_plan=on_plan)
+
+    async def try_only(self, subject: Literal["model", "sources"]) -> Checkup:
+        """Make the live checks of the models or of the sources, and no others."""
+        from citedesk.flows.live.checkup import LiveCheckup
+
+        checkup = LiveCheckup(self.runtime, self._live_settings())
+        return await (checkup.models_alone() if subject == "model" else checkup.sources_alone())
+
+    def _live_settings(self) -> Settings:
+        return override(self.settings, {"retries": 2} | self.overrides)
 
     async def _examine(self, call: bool) -> Checkup:
         """Examine each part in turn. A part that cannot even be examined is a problem, and the rest go on."""
@@ -98,7 +111,7 @@ class DoctorFlow(Flow):
             except CitedeskError as error:
                 remarks["verifier"] = [("problem", error.message)]
         findings = [
-            Finding(topic=topic, status=status, message=message)
+            Finding.of(topic, status, message)
             for topic, found in remarks.items()
             for status, message in found
         ]
@@ -110,28 +123,45 @@ class DoctorFlow(Flow):
         override(BacktestOptions(), settings.backtest, f" under [backtest] in {FILE}")
         override(FetchOptions(), settings.fetch, f" under [fetch] in {FILE}")
         if (self.runtime.path / FILE).is_file():
-            yield "ok", f"{FILE} is valid."
+            yield "ok", Phrase("{file} is valid.", file=FILE)
         else:
-            yield "ok", "The defaults. `citedesk init` writes a file."
+            yield "ok", Phrase("The defaults. `citedesk init` writes a file.")
 
     def _data(self) -> Iterator[Remark]:
         market = self.runtime.present()
         found = coverage(market, None)
         if PRICES.name not in found.tables:
-            yield "problem", "There are no prices. Run `citedesk fetch AAPL` or `citedesk import PATH`."
+            yield (
+                "problem",
+                Phrase("There are no prices. Run `citedesk fetch AAPL` or `citedesk import PATH`."),
+            )
             return
         last = found.tables[PRICES.name].last
-        yield "ok", f"{len(market.listed):,} tickers, with {', '.join(found.tables)}."
+        yield (
+            "ok",
+            Phrase(
+                "{count:,} tickers, with {tables}.", count=len(market.listed), tables=", ".join(found.tables)
+            ),
+        )
         if (market.cutoff.date() - last).days > _RECENT_DAYS:
-            yield "note", f"The newest price is from {last}. Pass --as-of {last}, or run `citedesk fetch`."
+            yield (
+                "note",
+                Phrase(
+                    "The newest price is from {day}. Pass --as-of {day}, or run `citedesk fetch`.", day=last
+                ),
+            )
         if found.flaws:
-            yield "note", f"{len(found.flaws):,} flaws. `citedesk data` lists them."
+            yield "note", Phrase("{count:,} flaws. `citedesk data` lists them.", count=len(found.flaws))
 
     def _journal(self) -> Iterator[Remark]:
         place = "PostgreSQL" if self.runtime.settings.database else "SQLite"
         yield (
             "ok",
-            f"In {place}, with {self.runtime.journal.count_waiting(1_000):,} runs waiting for a person.",
+            Phrase(
+                "In {place}, with {count:,} runs waiting for a person.",
+                place=place,
+                count=self.runtime.journal.count_waiting(1_000),
+            ),
         )
 
     def _sources(self) -> Iterator[Remark]:
@@ -151,7 +181,7 @@ class DoctorFlow(Flow):
 
     def _delivery(self) -> Iterator[Remark]:
         """The addresses are only parsed: `citedesk deliver --test` is what sends."""
-        destinations = AddressBook(self.runtime.environment).described()
+        destinations = described_destinations(self.runtime)
         if not destinations:
             yield (
                 "ok",
@@ -171,12 +201,15 @@ class DoctorFlow(Flow):
             return [("note", f"None, so the plain rule decides. {hint} {line} in {FILE}.")]
         tier_of = {model.name: tier for tier, model in models.tiers.items()}
         unpriced: list[Remark] = [
-            ("note", f"The price of {name} is unknown, so only --max-calls can cap it.")
+            ("note", Phrase("The price of {model} is unknown, so only --max-calls can cap it.", model=name))
             for name, tier in tier_of.items()
             if models.tiers[tier].cost(Usage(input_tokens=1)) is None
         ]
         if not call:
-            return [("ok", f"{self.settings.model} is set up, and was not called."), *unpriced]
+            return [
+                ("ok", Phrase("{model} is set up, and was not called.", model=self.settings.model)),
+                *unpriced,
+            ]
         async with self.runtime.run(self.kind, models, as_of=self.runtime.present().cutoff.date()) as run:
             answers = await asyncio.gather(*(_ping(run, name, tier) for name, tier in tier_of.items()))
             run.finish({}, ending_of(run.stops, otherwise="success"))
@@ -186,7 +219,7 @@ class DoctorFlow(Flow):
         """The call gives it one plainly false sentence, which it has to flag."""
         name = models.settings.verifier
         if not call:
-            return "ok", f"{name} is set up, and was not called."
+            return "ok", Phrase("{model} is set up, and was not called.", model=name)
         today = self.runtime.present().cutoff.date()
         async with self.runtime.run(self.kind, models, model=name, as_of=today) as run:
             assert run.verifier is not None
@@ -211,9 +244,19 @@ async def _ping(run: Run, name: str, tier: str) -> Remark:
     return "ok", f"{name} answered one short call."
 
 
+def installed_extras() -> dict[str, bool]:
+    """Say of each extra whether it is installed."""
+    return {extra: _installed(module) for extra, module in _EXTRAS.items()}
+
+
+def described_destinations(runtime: Runtime) -> list[Destination]:
+    """Describe where messages can be sent, without the addresses."""
+    return AddressBook(runtime.environment).described()
+
+
 def _install() -> Iterator[Remark]:
     yield "ok", f"citedesk {version('citedesk')} on Python {platform.python_version()}."
-    if absent := [extra for extra, module in _EXTRAS.items() if not _installed(module)]:
+    if absent := [extra for extra, installed in installed_extras().items() if not installed]:
         yield (
             "note",
             f"Extras not installed: {', '.join(absent)}. To add one, run: {install_command(absent[0])}",

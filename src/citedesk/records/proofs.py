@@ -1,11 +1,13 @@
 """These records are the results of putting a run, or the store, to the test."""
 
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
-from citedesk.records.base import Record
+from citedesk.i18n import Phrase, StoredPhrase
+from citedesk.records.base import Record, is_empty
 from citedesk.records.runs import Decision, Outcome, Usage
 
 
@@ -75,6 +77,26 @@ class Finding(Record):
     topic: str
     status: Literal["ok", "note", "problem"]
     message: str
+    phrase: StoredPhrase | None = Field(None, exclude_if=is_empty)
+    """Pages translate the message with this."""
+
+    @classmethod
+    def of(
+        cls,
+        topic: str,
+        status: Literal["ok", "note", "problem"],
+        message: str,
+        redact: Callable[[str], str] = str,
+    ) -> "Finding":
+        """Return a finding with no secret in it. Its phrase is kept only if that held none."""
+        safe = redact(message)
+        phrase = message.stored if isinstance(message, Phrase) and safe == message else None
+        return cls(topic=redact(topic), status=status, message=safe, phrase=phrase)
+
+    @property
+    def wording(self) -> str:
+        """Return the message, as a phrase if it can be translated."""
+        return Phrase.from_stored(self.phrase) if self.phrase else self.message
 
 
 class LivePlan(Record):

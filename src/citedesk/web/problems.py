@@ -17,7 +17,9 @@ from citedesk.web.field_errors import describe_field_error
 Problem = CitedeskError | Failure | ValidationError | RequestValidationError | str
 LONGEST_MESSAGE = 2_000
 
-_FOR_A_TERMINAL = re.compile(r"(?<![\w-])--[a-z]|`citedesk |: citedesk |\b(pip|uv tool) install\b")
+_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)")
+_COMMAND = re.compile(r"`citedesk |: citedesk |\b(?:pip|uv tool) install\b")
+_FOR_A_TERMINAL = re.compile(f"{_FLAG.pattern}|{_COMMAND.pattern}")
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z`-])")
 _CHECK_THE_MODEL = Phrase("Check the model under Settings.")
 _ADD_PRICES = Phrase("Choose another date, or add prices under Add data.")
@@ -70,6 +72,13 @@ def in_app_terms(problem: Problem, lang: str, home: Path) -> str:
     else:
         text = _reworded(problem.code, wording, lang)
     return one_line(without_paths(text, home), LONGEST_MESSAGE)
+
+
+def with_setting_names(text: str, home: Path) -> str:
+    """Return a check's remark with each flag as the setting of that name, and with no command to type."""
+    sentences = [sentence for sentence in _SENTENCE_END.split(text) if not _COMMAND.search(sentence)]
+    renamed = _FLAG.sub(lambda flag: flag[1].replace("-", "_"), " ".join(sentences))
+    return one_line(without_paths(renamed, home), LONGEST_MESSAGE)
 
 
 def without_paths(text: str, home: Path) -> str:

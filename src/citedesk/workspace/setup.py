@@ -6,6 +6,7 @@ from typing import Unpack
 from citedesk.records.lab import Demo
 from citedesk.records.proofs import Checkup, LivePlan, StarterFile
 from citedesk.records.runs import OnShare
+from citedesk.records.setup import SetupCheck, SetupStatus
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.settings import write_starter
@@ -64,6 +65,28 @@ class SetupMethods:
         from citedesk.flows.doctor import DoctorFlow
 
         return await DoctorFlow(self._runtime, settings).execute(call=call, live=live, on_plan=on_plan)
+
+    def setup_status(self) -> SetupStatus:
+        """Say which keys, models, sources, destinations and extras are set up. Nobody is contacted.
+
+        Example:
+            for key in workspace.setup_status().keys:
+                print(key.variable, key.is_set)
+        """
+        from citedesk.flows.setup_status import setup_status
+
+        return setup_status(self._runtime)
+
+    def latest_checks(self) -> list[SetupCheck]:
+        """List the latest check of the workspace, the sources and each model that the web app has made.
+
+        Example:
+            for check in workspace.latest_checks():
+                print(check.subject, check.finished_at)
+        """
+        from citedesk.flows.jobs.checkup import latest_checks
+
+        return latest_checks(self._runtime)
 
     def demo(self, *, on_progress: OnShare | None = None) -> Demo:
         """Make up a market in the `demo` folder of this workspace, analyze one stock and run a backtest.

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from citedesk.desk.form import object_of, read_json
 from citedesk.flows.depth import real_capacity
 from citedesk.flows.live.remarks import Remark
+from citedesk.i18n import Phrase
 from citedesk.models.caller import ceiling, most_tokens
 from citedesk.models.interface import Message, Model, Reply, Request
 from citedesk.models.schema_tools import SchemaTools
@@ -97,13 +98,18 @@ class ModelChecks:
 
     def _usage(self, usage: Usage) -> Remark:
         if not usage.input_tokens:
-            return "note", (
+            return "note", Phrase(
                 "Usage: the server reports none, so each call is charged the most that it could cost, "
                 "and a prompt that it cuts goes unseen. Set context_window to guard against that."
             )
-        counted = f"Usage: reported, as {usage.input_tokens:,} tokens in and {usage.output_tokens:,} out."
+        counted = Phrase(
+            "Usage: reported, as {read:,} tokens in and {written:,} out.",
+            read=usage.input_tokens,
+            written=usage.output_tokens,
+        )
         if usage.cost_usd is None:
-            return "ok", f"{counted} The price is unknown, so only --max-calls can cap it."
+            unpriced = Phrase("The price is unknown, so only --max-calls can cap it.")
+            return "ok", Phrase.joined(" ", [counted, unpriced])
         return "ok", counted
 
     async def _tool_call(self) -> Remark:
@@ -125,15 +131,17 @@ class ModelChecks:
         ]
         answer = await self._ask(model, replace(_WITH_TOOL, messages=messages), "tool result")
         if "42" not in answer.text:
-            return "note", "Tool call: it called the tool, but did not then answer with the result."
-        return "ok", "Tool call: it called the tool, and answered with the result."
+            return "note", Phrase("Tool call: it called the tool, but did not then answer with the result.")
+        return "ok", Phrase("Tool call: it called the tool, and answered with the result.")
 
     async def _context(self) -> Remark:
         capacity, from_ollama = await real_capacity(self._model, self._settings)
         if capacity.context is None:
             return (
                 "note",
-                "Context: unknown. Set context_window, so that a prompt that is too long is not sent.",
+                Phrase(
+                    "Context: unknown. Set context_window, so that a prompt that is too long is not sent."
+                ),
             )
         found = f"Context: {capacity.context:,} tokens"
         fix = "Use a model with more, or raise context_window if this one has more."
@@ -146,7 +154,9 @@ class ModelChecks:
             return "problem", f"{found}, and even a quick report can need {_QUICK_CONTEXT:,}. {fix}"
         if capacity.context < _NOTE_CONTEXT:
             return "note", f"{found}: enough for a quick report, but seldom for a research note. {fix}"
-        return "ok", f"{found}."
+        return "ok", f"{found}." if from_ollama else Phrase(
+            "Context: {tokens:,} tokens.", tokens=capacity.context
+        )
 
 
 def _structured_answer(reply: Reply) -> Remark:
@@ -161,7 +171,7 @@ def _structured_answer(reply: Reply) -> Remark:
         and answer.get("stance") in _STANCES
         and isinstance(answer.get("reason"), str)
     ):
-        return "ok", "Structured answer: it fits the schema."
+        return "ok", Phrase("Structured answer: it fits the schema.")
     return "problem", (
         f"Structured answer: it does not fit the schema ({one_line(reply.text, 80) or 'it is empty'}). "
         "Use a server that enforces JSON Schema, or a larger model."

@@ -17,6 +17,8 @@ _SHORTEST, _TELLING_PART = 4, 8
 _CREDENTIALS = re.compile(r"://([^/\s]+)@")
 _PARAMETER = re.compile(r"[?&][^=&]+=([^&#]{8,})|(?:password|user)\s*=\s*'?([^\s'&]+)|/([\w-]{20,})")
 """This matches a long value in a query, a database's user or password, and a token in a path."""
+_MASKED = re.compile(r"[\w-]*(?:\*{3,}|•{3,})[\w-]*|[\w-]+(?:\.{3}|…)[\w-]+")
+"""A provider that refuses a key can quote its first and last characters, with the rest masked."""
 _WORD = re.compile(r"[\w%+~-]+")
 
 
@@ -43,7 +45,7 @@ class Privacy:
         self._folders = {"[folder]": Path.cwd(), "[workspace]": home}
 
     def __call__(self, text: str) -> str:
-        text = without_identity(self._redact(text), self._folders)
+        text = without_identity(_MASKED.sub("[redacted]", self._redact(text)), self._folders)
         return one_line(_WORD.sub(lambda word: self._unless_private(word[0]), text))
 
     def _unless_private(self, word: str) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.live.remarks import Remark
+from citedesk.i18n import Phrase
 from citedesk.ingest.blocks import Blocks
 from citedesk.ingest.vendors.client import Client, SourceError
 from citedesk.ingest.vendors.edgar import CONTACT, checked_contact
@@ -60,7 +61,10 @@ class SourceCheck:
             minutes = math.ceil(left.total_seconds() / 60)
             return (
                 "problem",
-                f"It blocked an earlier request, so it was not asked. Try again in {minutes} min.",
+                Phrase(
+                    "It blocked an earlier request, so it was not asked. Try again in {minutes} min.",
+                    minutes=minutes,
+                ),
             )
         try:
             if source.key == CONTACT:
@@ -71,7 +75,7 @@ class SourceCheck:
         except _SecondRequest:
             pass
         except NotCovered:
-            return "note", f"It answered, but does not know {self.wanted.ticker}."
+            return "note", Phrase("It answered, but does not know {ticker}.", ticker=self.wanted.ticker)
         except Exception as error:  # a server can send anything, and a user's source can raise anything
             cause = error.message if isinstance(error, CitedeskError) else f"it failed with {error!r}"
             check = f"Check {source.key} and the network" if source.key else "Check the network"
