@@ -23,6 +23,7 @@ from citedesk.records.claims import CheckResult
 from citedesk.records.delivery import Destination
 from citedesk.records.proofs import Checkup, Finding, LivePlan
 from citedesk.records.runs import Usage
+from citedesk.runtime.context import Runtime
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.runtime.settings import override

@@ -21,8 +21,9 @@ class CheckRequest(Request):
 
 
 def current_setup(service: Service) -> SetupStatus:
-    """Return the set-up. Settings and keys are read when the server starts, so it is worked out once."""
-    return service.cache.get("setup", service.workspace.setup_status)
+    """Return the set-up. Of what it depends on, only the SEC's contact can change while the server runs."""
+    has_contact = bool(service.workspace.variable("CITEDESK_SEC_CONTACT"))
+    return service.cache.get(("setup", has_contact), service.workspace.setup_status)
 
 
 def current_checks(service: Service) -> list[SetupCheck]:

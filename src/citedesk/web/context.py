@@ -89,6 +89,7 @@ class Page:
             "admitted": False,
             "can_sign_out": False,
             "explain": self.problem,
+            "upload_limit_mb": self.request.app.state.service.workspace.settings.max_upload_mb,
             "query": "",
             "action_of": action_of,
             "run": None,

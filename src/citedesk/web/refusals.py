@@ -16,10 +16,12 @@ from citedesk.web.field_errors import describe_field_error
 from citedesk.web.problems import LONGEST_MESSAGE, without_paths
 
 _STATUSES = {
-    **dict.fromkeys(("not_found", "unknown_run", "unknown_ticker", "unknown_document"), 404),
+    **dict.fromkeys(("not_found", "unknown_run", "unknown_ticker", "unknown_import"), 404),
+    **dict.fromkeys(("unknown_document", "unknown_passage"), 404),
     **dict.fromkeys(("not_in_review", "not_approved", "altered", "run_busy", "not_resumable"), 409),
     "token_needed": 401,
     "bad_origin": 403,
+    "upload_busy": 409,
     "too_large": 413,
     "bad_host": 421,
     "busy": 429,

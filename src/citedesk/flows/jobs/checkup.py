@@ -10,6 +10,8 @@ from citedesk.records.setup import CheckSubject, SetupCheck, check_key
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.settings import provider_settings
 
+_WORKSPACE_TOPICS = ("settings", "data", "journal")
+"""The set-up says all that the other topics do, unless they have a problem."""
 _STOPPED = Failure(code="stopped", message="A person stopped it.")
 
 
@@ -23,7 +25,9 @@ async def check(job: RunningJob) -> None:
         private = privacy_of(runtime, runtime.settings)
         examined = await doctor.execute(call=False)
         findings = [
-            Finding.of(found.topic, found.status, found.wording, private) for found in examined.findings
+            Finding.of(found.topic, found.status, found.wording, private)
+            for found in examined.findings
+            if found.topic in _WORKSPACE_TOPICS or found.status == "problem"
         ]
         checkup = examined.model_copy(update={"findings": findings})
     else:
