@@ -28,6 +28,7 @@ def fetch_stocks(job: RunningJob) -> None:
     replaced = has_prices and PRICES.name in result.tables and remove_sample(job.runtime)
     report = FetchReport(tickers=tickers, result=_reworded(result), replaced_sample=replaced)
     job.save(fetched=report.model_dump(mode="json"))
+    job.report_details(result_page=f"/imports/fetches/{job.id}")
 
 
 def _progress_of(job: RunningJob) -> OnShare:

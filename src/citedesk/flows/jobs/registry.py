@@ -22,6 +22,7 @@ JOB_KINDS: dict[str, str] = {
     "chat": "citedesk.flows.jobs.chat:take_turn",
     "digest": "citedesk.flows.digest.jobs:keep_digest",
     "delivery": "citedesk.flows.digest.jobs:send_digest",
+    "checkup": "citedesk.flows.jobs.checkup:check",
     "import": "citedesk.flows.jobs.loading:import_upload",
     "sample": "citedesk.flows.jobs.loading:import_sample",
     "fetch": "citedesk.flows.jobs.loading:fetch_stocks",
