@@ -38,6 +38,8 @@ class Transcript(BaseModel):
 
     line: Line
     cutoff: datetime | None = None
+    about: str | None = None
+    """This is the id of the run whose report the conversation is about."""
     messages: list[Message] = []
     said: list[str] = []
     """These are the person's own messages."""
@@ -71,6 +73,8 @@ class Conversation:
     """The notes say what the person should know of the line and its servers."""
     _memory: TurnMemory | None = None
     """With a memory, the conversation is open for one turn, which may have begun in another process."""
+    _answered_by: Mapping[str, str] = field(default_factory=dict)
+    """This goes on record with each message: the `model` that it is put to and, within a job, the `job`."""
     _handed_off: bool = False
 
     def __repr__(self) -> str:
@@ -87,6 +91,8 @@ class Conversation:
         *,
         on_text: Callable[[str], None] | None = None,
         on_tool: Callable[[ToolUse], None] | None = None,
+        on_tool_start: Callable[[str], None] | None = None,
+        on_withdrawn: Callable[[], None] | None = None,
     ) -> Chat:
         """Send a message, and return the conversation as it stands after the answer.
 
@@ -95,6 +101,9 @@ class Conversation:
             on_text: Is called with each piece of the answer. Where answers are checked, no sentence is let
                 out before it has passed.
             on_tool: Is called after each tool call.
+            on_tool_start: Is called with a tool's name before each call.
+            on_withdrawn: Is called when the pieces so far turn out not to be the answer. Without it, `on_text`
+                is given a new line.
 
         Example:
             async with workspace.conversation(model=MODEL) as agent:
@@ -118,7 +127,9 @@ class Conversation:
             on_tool,
             self._check.sources.add_result if self._check.sources else None,
             OnceOnly(self._memory, self._gate, self._caller) if self._memory else None,
+            on_tool_start,
         )
+        valve = SentenceValve(on_text, self._check.shown_so_far, on_withdrawn) if on_text else None
         answer, ending = None, Ending("success")
         try:
             if len(kept.said) >= line.max_turns_per_session:
@@ -127,7 +138,7 @@ class Conversation:
             kept.said.append(message)
             if self._check.sources:
                 self._check.sources.add_message(message)
-            answer = await self._answer(turn, on_text)
+            answer = await self._answer(turn, valve)
             audit.add(self.run_id, "answer", **answer.model_dump(mode="json", exclude_defaults=True))
         except RunStopped as stop:
             ending = ending_of([stop.failure])
@@ -142,7 +153,7 @@ class Conversation:
             return str(begun["name"])
         with journal.together():
             self._run.reopen()
-            journal.audit.add(self.run_id, "message", text=message)
+            journal.audit.add(self.run_id, "message", text=message, **self._answered_by)
             name = f"turn_{journal.audit.count(self.run_id, 'message')}"
             if memory:
                 memory.keep("turn", {"name": name, "first_entry": len(journal.audit.events(self.run_id))})
@@ -150,11 +161,12 @@ class Conversation:
                     audit_permission(journal, self.run_id, question)
         return name
 
-    async def _answer(self, turn: ChatTurn, on_text: Callable[[str], None] | None) -> Answer:
-        valve = SentenceValve(on_text, self._check.shown_so_far) if on_text else None
+    async def _answer(self, turn: ChatTurn, valve: SentenceValve | None) -> Answer:
         for number in range(1, self._max_drafts + 1):
             draft = await self._loop(turn, valve)
             answer, faults = await self._check.judge(draft, turn.name)
+            if valve and not answer:
+                valve.restart()
             problems = [{"kind": "figure", "message": fault} for fault in faults]
             self._gate.journal.audit.add_once(
                 self.run_id, "check", turn.name, draft=number, problems=problems

@@ -31,6 +31,12 @@ def load_line(source: Path | Mapping[str, Any] | None) -> tuple[Line, list[str]]
     """Return the line, with its tool files' paths made absolute, and what the user should be told of it."""
     if source is None:
         return RESEARCH, []
+    line, unknown = read_line(source)
+    return line, [f"The line's key {key!r} is not one that citedesk uses." for key in unknown]
+
+
+def read_line(source: Path | Mapping[str, Any]) -> tuple[Line, list[str]]:
+    """Return the line, and those of its keys that mean nothing to citedesk."""
     content, folder = (_read(source), source.parent) if isinstance(source, Path) else (source, Path())
     try:
         line = Line.model_validate(content)
@@ -47,11 +53,10 @@ def load_line(source: Path | Mapping[str, Any] | None) -> tuple[Line, list[str]]
     if len({server.name for server in line.mcp_servers}) < len(line.mcp_servers):
         raise CitedeskError("bad_line", "Two of the line's mcpServers have one name. Rename one.")
     known = {spelling for name, field in Line.model_fields.items() for spelling in (name, field.alias)}
-    notes = [f"The line's key {key!r} is not one that citedesk uses." for key in content if key not in known]
     modules = [
         str((folder / name).absolute()) if name.endswith(".py") else name for name in line.tool_modules
     ]
-    return line.model_copy(update={"tool_modules": modules}), notes
+    return line.model_copy(update={"tool_modules": modules}), [key for key in content if key not in known]
 
 
 def _read(path: Path) -> Any:

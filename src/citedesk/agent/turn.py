@@ -42,6 +42,7 @@ class ChatTurn:
     """This is given each result that can be a source."""
     once: OnceOnly | None = None
     """A turn that may be gone through again makes its calls through this."""
+    on_tool_start: Callable[[str], None] | None = None
     uses: list[ToolUse] = field(default_factory=list)
     results: list[tuple[str, Json]] = field(default_factory=list)
     last_native: str | None = None
@@ -87,6 +88,8 @@ class ChatTurn:
 
     async def use(self, name: str, arguments: Json) -> Result:
         """Call a tool through the gate, and keep its result for the check."""
+        if self.on_tool_start:
+            self.on_tool_start(self._real(name)[:80])
         if self.once:
             result, call = await self.once.use(self._real(name), arguments)
         else:

@@ -9,17 +9,24 @@ class SentenceValve:
     """The valve lets a streamed answer out a sentence at a time, and shuts at the first that fails the check.
 
     `passed` is given the draft's whole sentences so far. It returns them as a reader may see them, or None.
+    `withdraw` takes back what was shown. Without it, the next answer begins on a new line.
     """
 
-    def __init__(self, show: Callable[[str], None], passed: Callable[[str], str | None]) -> None:
+    def __init__(
+        self,
+        show: Callable[[str], None],
+        passed: Callable[[str], str | None],
+        withdraw: Callable[[], None] | None = None,
+    ) -> None:
         self._show, self._passed = show, passed
+        self._withdraw = withdraw or (lambda: show("\n"))
         self._draft = self._shown = ""
         self._tried = 0
 
     def restart(self) -> None:
-        """Begin a new answer, on a new line if any of the last one was shown."""
+        """Begin a new answer, and withdraw the last one if any of it was shown."""
         if self._shown:
-            self._show("\n")
+            self._withdraw()
         self._draft = self._shown = ""
         self._tried = 0
 

@@ -14,6 +14,7 @@ from citedesk.agent.line import RESEARCH, load_line
 from citedesk.agent.memory import TurnMemory
 from citedesk.agent.runners.direct import run_direct
 from citedesk.agent.sources.collection import Sources
+from citedesk.agent.sources.report import briefing_on
 from citedesk.agent.sources.source import results_in
 from citedesk.agent.turn import ChatTurn
 from citedesk.agent.valve import SentenceValve
@@ -24,13 +25,14 @@ from citedesk.flows.base import Flow
 from citedesk.flows.mcp import clock_at, local_tools
 from citedesk.flows.registry import FLOWS, load_flow
 from citedesk.flows.research import ResearchFlow
+from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When
 from citedesk.market.identity import Company
 from citedesk.models.schema_tools import SchemaTools
 from citedesk.records.journal import RunRecord
 from citedesk.records.lines import Chat, Confirm, Line, LineSource
-from citedesk.records.runs import Review
+from citedesk.records.runs import Research, Review
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.runtime.settings import override, provider_settings
@@ -62,20 +64,26 @@ class ChatFlow(Flow):
         confirm: Confirm | None = None,
         accept: Collection[str] = (),
         memory: TurnMemory | None = None,
+        about: str | None = None,
     ) -> AsyncIterator[Conversation]:
-        """Begin a conversation, or with `run_id` go on with one. A job gives the `memory` of its turn."""
+        """Begin a conversation, or with `run_id` go on with one. A job gives the `memory` of its turn.
+
+        A new conversation `about` a run is told of its report, and is locked at that report's cutoff.
+        """
         runtime = self.runtime
         async with AsyncExitStack() as stack:
             run = stack.enter_context(runtime.existing_run(run_id)) if run_id else None
             if run:
                 self._refuse_if_waiting(run)
             transcript, settings, notes = (
-                self._continued(run, line, as_of) if run else self._begun(line, as_of)
+                self._continued(run, line, as_of) if run else self._begun(line, as_of, about)
             )
             chosen = transcript.line
             models = await stack.enter_async_context(runtime.open_models(settings))
             tools = local_tools(runtime, settings, chosen.tool_modules)
-            notes += _missing_tools(chosen, tools)
+            notes += [
+                f"The line lists {name}, and there is no such tool." for name in missing_tools(chosen, tools)
+            ]
             loop = self._loop(models, chosen, tools)
             hook = load_function(settings.handoff_hook, runtime.path) if settings.handoff_hook else None
             allowed = {*chosen.tools, chosen.flow} if chosen.mode == "aiflow" else set(chosen.tools)
@@ -99,7 +107,8 @@ class ChatFlow(Flow):
             redact = runtime.redactor([server.auth.variable for server in chosen.mcp_servers if server.auth])
             caller: Literal["flow", "tool"] = "flow" if chosen.mode == "aiflow" else "tool"
             gate = Gate(tools, allowed, clock, runtime.journal, run.id, caller, confirm, redact)
-            sources = self._sources(transcript, run, clock.now(), memory)
+            report = self.report_of(transcript.about) if transcript.about else None
+            sources = self._sources(transcript, run, clock.now(), memory, report)
             if settings.verifier and chosen.mode == "ia_direct" and not chosen.check_answers:
                 notes.append(
                     "The verifier will not run, because the line checks no answers. Set its checkAnswers."
@@ -109,6 +118,8 @@ class ChatFlow(Flow):
                 instructions.append(f"The date is {today}.")
             if settings.lang != "en":
                 instructions.append(f"Answer in {language_name(settings.lang)}.")
+            if report:
+                instructions.append(briefing_on(report, with_ids=sources is not None))
             yield Conversation(
                 run,
                 transcript,
@@ -122,14 +133,34 @@ class ChatFlow(Flow):
                 hook,
                 notes,
                 memory,
+                {"model": settings.model} | ({"job": runtime.job.job_id} if runtime.job else {}),
             )
 
     def lines(self, more: Sequence[Path]) -> dict[str, Line]:
         """Load the built-in line, those in the workspace's `lines` folder, and `more` files."""
+        return {
+            line.line_id: line for line in (RESEARCH, *(load_line(file)[0] for file in self.line_files(more)))
+        }
+
+    def line_files(self, more: Sequence[Path]) -> list[Path]:
+        """List the files in the workspace's `lines` folder, and then `more`."""
         own = sorted(
             path for path in (self.runtime.path / "lines").glob("*") if path.suffix in (".json", ".toml")
         )
-        return {line.line_id: line for line in (RESEARCH, *(load_line(file)[0] for file in (*own, *more)))}
+        return [*own, *more]
+
+    def report_of(self, reference: str) -> Research:
+        """Return the decision or the brief that a conversation can be about."""
+        record = self.runtime.journal.record(reference, calls=False)
+        flow = load_flow(record.kind, self.runtime) if record.kind in FLOWS else None
+        if isinstance(flow, ResearchFlow) and "result" in record.documents:
+            result: Research = flow.result(record)
+            if result.report or result.draft:
+                return result
+        raise CitedeskError(
+            "no_result",
+            Phrase("That run has no report to ask about. Open a finished note or brief, and ask from there."),
+        )
 
     def conclude_review(self, run: Run, record: RunRecord, review: Review) -> Chat:
         """A handoff leaves the queue, and stays with the person who has taken it."""
@@ -144,12 +175,14 @@ class ChatFlow(Flow):
             raise CitedeskError("run_busy", f"Conversation {run.id} is still answering a message. {fix}")
 
     def _sources(
-        self, transcript: Transcript, run: Run, view: AsOf, memory: TurnMemory | None
+        self, transcript: Transcript, run: Run, view: AsOf, memory: TurnMemory | None, report: Research | None
     ) -> Sources | None:
         """Return what has come up so far, or None if the line checks no answers. A flow checks its own."""
         if not transcript.line.check_answers or transcript.line.mode != "ia_direct":
             return None
         sources = Sources(view)
+        if report:
+            sources.add_report(report)
         for message in transcript.said:
             sources.add_message(message)
         events = self.runtime.journal.audit.events(run.id)
@@ -159,13 +192,20 @@ class ChatFlow(Flow):
             sources.add_result(result)
         return sources
 
-    def _begun(self, source: LineSource, as_of: When) -> tuple[Transcript, Settings, list[str]]:
+    def _begun(
+        self, source: LineSource, as_of: When, about: str | None
+    ) -> tuple[Transcript, Settings, list[str]]:
         line, notes = _load(source)
-        cutoff = self.runtime.present().cutoff_for(None, as_of)[0] if as_of else None
-        return Transcript(line=line, cutoff=cutoff), self._settings_for(line), notes
+        if about:
+            report = self.report_of(about)
+            transcript = Transcript(line=line, cutoff=report.evidence.cutoff, about=report.run_id)
+        else:
+            cutoff = self.runtime.present().cutoff_for(None, as_of)[0] if as_of else None
+            transcript = Transcript(line=line, cutoff=cutoff)
+        return transcript, self.settings_for(line), notes
 
-    def _settings_for(self, line: Line) -> Settings:
-        """`--model` sets the line's provider aside, with its address."""
+    def settings_for(self, line: Line) -> Settings:
+        """Return the settings that a line answers under. `--model` sets its provider aside, with its address."""
         name, workspace = line.provider_config_id, self.runtime.settings
         if not name or "model" in self.overrides:
             return self.settings
@@ -192,9 +232,13 @@ class ChatFlow(Flow):
             )
         if source is not None:
             transcript.line, notes = _load(source)
-        settings = self.continuing(run.id, override(Settings.model_validate(record.settings), self.overrides))
+        if self.runtime.job:  # nobody is there to name a model, so the workspace's own answers
+            settings = self.settings_for(transcript.line)
+        else:
+            settings = override(Settings.model_validate(record.settings), self.overrides)
+        settings = self.continuing(run.id, settings)
         if transcript.line.provider_config_id in self.runtime.settings.providers:
-            caps = settings.caps.lowered_to(self._settings_for(transcript.line).caps)
+            caps = settings.caps.lowered_to(self.settings_for(transcript.line).caps)
             settings = override(settings, caps._asdict())
         return transcript, settings, notes
 
@@ -228,13 +272,10 @@ def _load(source: LineSource) -> tuple[Line, list[str]]:
     return load_line(Path(source) if isinstance(source, str) else source)
 
 
-def _missing_tools(line: Line, tools: Mapping[str, Tool]) -> list[str]:
+def missing_tools(line: Line, tools: Collection[str]) -> list[str]:
+    """List the tools that a line allows and that do not exist. Its servers' tools are not looked for."""
     servers = {server.name for server in line.mcp_servers}
-    return [
-        f"The line lists {name}, and there is no such tool."
-        for name in line.tools
-        if name not in tools and name.partition(".")[0] not in servers
-    ]
+    return [name for name in line.tools if name not in tools and name.partition(".")[0] not in servers]
 
 
 async def _answer_by_tool(name: str, turn: ChatTurn, valve: SentenceValve | None) -> str:

@@ -88,6 +88,12 @@ class JobTable:
         linked = "j.id IN (SELECT job_id FROM job_runs WHERE run_id = ?)"
         return next(iter(self._select(f"{_UNDER_WAY} AND {linked}", run_id)), None)
 
+    def latest_on(self, run_id: str) -> Job | None:
+        """Return the last job that had a run in hand, whether or not it has ended."""
+        return next(
+            iter(self._select("j.id IN (SELECT job_id FROM job_runs WHERE run_id = ?)", run_id)), None
+        )
+
     def due(self, kinds: Sequence[str]) -> list[tuple[str, int]]:
         """Return the id and the tries of each job that needs a worker, unless it has one, oldest first."""
         rows = self._db.run(f"SELECT id, kind, tries FROM jobs WHERE {_DUE} ORDER BY created_at", now())

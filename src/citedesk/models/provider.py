@@ -46,6 +46,9 @@ _FAILURE_KINDS: dict[type[Exception], FailureKind] = {
     exceptions.ContentFilterError: "rejected",
 }
 
+_SEEN_TO_THINK_ALOUD: dict[tuple[str, str | None], bool] = {}
+"""This is kept by model and address, since the app opens the model afresh for each turn of a conversation."""
+
 
 class ProviderModel:
     """This model is reached over HTTP. Keys are struck from all that its server sends."""
@@ -108,7 +111,8 @@ class ProviderModel:
             return await model_request(self._client, history, **arguments)
         on_start, on_text = self._listeners
         on_start()
-        may_think_aloud = self._kind in OWN_SERVERS and self._habits.thinks_aloud is not False
+        seen = _SEEN_TO_THINK_ALOUD.get((self.name, self._options.base_url))
+        may_think_aloud = self._kind in OWN_SERVERS and seen is not False
         async with model_request_stream(self._client, history, **arguments) as stream:
             await show_answer(stream, self._redact, on_text, may_think_aloud=may_think_aloud)
             return stream.get()
@@ -193,6 +197,8 @@ class ProviderModel:
         habits, text = self._habits, response.text or ""
         if thought_aloud or (text and habits.thinks_aloud is None and response.finish_reason != "length"):
             habits.thinks_aloud = thought_aloud
+            served = (self.name, self._options.base_url)
+            _SEEN_TO_THINK_ALOUD[served] = thought_aloud or _SEEN_TO_THINK_ALOUD.get(served, False)
         if response.finish_reason == "length" and (
             habits.thinks_aloud
             or any(isinstance(part, ThinkingPart) for part in response.parts)

@@ -1,6 +1,8 @@
 """These records tie the figures of a chat answer to their sources."""
 
-from citedesk.records.base import Record
+from pydantic import Field
+
+from citedesk.records.base import Record, is_empty
 from citedesk.records.claims import Claim
 
 
@@ -30,6 +32,8 @@ class AnswerSource(Record):
     """The person said it, and nothing confirms it."""
     operands: list[str] = []
     """A calculation uses the sources with these ids."""
+    report: str | None = Field(None, exclude_if=is_empty)
+    """It comes from the report that the conversation is about, and this is that report's run."""
 
 
 class Answer(Record):

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from citedesk.agent.conversation import Conversation
 from citedesk.market.cutoff import When
+from citedesk.records.conversations import ConversationState, ConversationSummary, LineStatus
 from citedesk.records.lines import Chat, Confirm, Line, LineSource
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.context import Runtime
@@ -120,6 +122,50 @@ class AgentMethods:
         from citedesk.flows.chat import ChatFlow
 
         return ChatFlow(self._runtime).lines(more)
+
+    def line_statuses(self, more: Sequence[Path] = ()) -> list[LineStatus]:
+        """Say of each line which model would answer on it now, and what is wrong with it. This loads its tools.
+
+        Args:
+            more: Other files to load as well.
+
+        Example:
+            print(workspace.line_statuses()[0].can_answer)
+        """
+        from citedesk.flows.line_status import line_statuses
+
+        return line_statuses(self._runtime, more)
+
+    def conversations(
+        self, *, limit: int = 20, before: datetime | None = None, until: date | None = None
+    ) -> list[ConversationSummary]:
+        """List conversations with their first messages, newest first.
+
+        Args:
+            limit: The most to list.
+            before: Only those that began before this moment.
+            until: Only those whose clock is at this day or earlier.
+
+        Example:
+            print([one.first_message for one in workspace.conversations()])
+        """
+        from citedesk.flows.conversations import list_conversations
+
+        return list_conversations(self._runtime.journal, limit, before, until)
+
+    def conversation_state(self, conversation: str) -> ConversationState:
+        """Return a conversation's turns as they stand, with what has been written of an answer under way.
+
+        Args:
+            conversation: The id of its run, or of the job of one of its turns.
+
+        Example:
+            job = workspace.jobs.submit("chat", {"line": "research", "text": "How did AAPL do?"})
+            print(workspace.conversation_state(job.job_id).turns[-1].state)
+        """
+        from citedesk.flows.conversations import conversation_state
+
+        return conversation_state(self._runtime.journal, conversation)
 
     @warns_of_unused_settings
     def mcp_server(

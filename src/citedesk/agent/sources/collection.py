@@ -2,19 +2,21 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from citedesk.agent.sources.built_in import READERS
 from citedesk.agent.sources.companies import Companies
 from citedesk.agent.sources.person import facts_given
+from citedesk.agent.sources.report import report_sources
 from citedesk.agent.sources.source import Source, ToolResult
 from citedesk.agent.sources.unknown import read_unknown
 from citedesk.checker import Checker, Item
 from citedesk.market.asof import AsOf
 from citedesk.records.answers import AnswerSource
 from citedesk.records.evidence import Fact
+from citedesk.records.runs import Research
 from citedesk.text.formatting import format_value, one_line
 
 _LONGEST_LABEL, _LONGEST_QUOTATION = 160, 2_000
@@ -64,12 +66,19 @@ class Sources:
 
     def add_result(self, result: ToolResult) -> None:
         """Add the facts and texts in a tool's result."""
-        for source in self._read(result):
+        self._add(self._read(result), {"tool": result.tool, "call": result.call})
+
+    def add_report(self, report: Research) -> None:
+        """Add the figures and the cited texts of the report that the conversation is about."""
+        self._add(report_sources(report, self._companies), {"report": report.run_id})
+
+    def _add(self, sources: Iterable[Source], given_by: Mapping[str, object]) -> None:
+        for source in sources:
             prefix = f"{source.ticker}." if source.ticker and not source.is_passage else ""
             key = self._same_as(source, prefix + source.name)
             if key is None:
                 key = self._new_id(prefix + source.name)
-                self._keep(_Kept(self._item(key, source), _shown(key, source, result)))
+                self._keep(_Kept(self._item(key, source), _shown(key, source).model_copy(update=given_by)))
             if source.fact or source.short_name:
                 for name in filter(None, (source.name, source.short_name)):
                     self._names[name][key] = self._names[prefix + name][key] = None
@@ -195,7 +204,7 @@ def _same_fact(one: Fact | None, other: Fact | None) -> bool:
     return alike and math.isclose(one.value, other.value, rel_tol=1e-8, abs_tol=1e-6)
 
 
-def _shown(key: str, source: Source, result: ToolResult) -> AnswerSource:
+def _shown(key: str, source: Source) -> AnswerSource:
     fact = source.fact
     day = str(source.day) if source.day else None
     return AnswerSource(
@@ -203,8 +212,6 @@ def _shown(key: str, source: Source, result: ToolResult) -> AnswerSource:
         label=one_line(fact.label if fact else source.label, _LONGEST_LABEL),
         company=source.ticker or None,
         period=fact.period if fact else day,
-        tool=result.tool,
-        call=result.call,
         passage_id=source.name if source.is_passage else None,
         origin=(fact.source if fact else source.origin) or None,
         text=_cut(fact.quote if fact else source.quotation),

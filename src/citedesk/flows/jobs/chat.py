@@ -1,19 +1,22 @@
 """This job is one turn of a conversation. While a tool call waits for a person, the turn holds no worker."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from citedesk.agent.conversation import check_message
 from citedesk.errors import CitedeskError
 from citedesk.flows.chat import ChatFlow
+from citedesk.flows.conversations import conversation_of, turns_under_way
 from citedesk.flows.jobs.running import RunningJob
 from citedesk.journal.database import digest
 from citedesk.records.jobs import JobQuestion
 from citedesk.records.lines import Line, ToolUse
+from citedesk.settings.models import Caps
 
 ANSWER_WITHIN = timedelta(minutes=10)
 """A tool call that nobody has answered by then is not made."""
+_LOOK_AGAIN_AFTER = timedelta(seconds=1)
 
 
 class _Memory:
@@ -38,18 +41,52 @@ class _Memory:
         self._job.scope.before_call()
 
 
+class _Progress:
+    """This keeps what a page shows of a turn under way: its tool calls, and the sentences that have passed."""
+
+    def __init__(self, job: RunningJob) -> None:
+        self._job = job
+        self._text = ""
+        self._calling: list[str] = []
+        self._uses: list[dict[str, Any]] = []
+        self._report()  # an earlier try may have died in the middle of a draft
+
+    def add_text(self, piece: str) -> None:
+        self._text += piece
+        self._report()
+
+    def clear_text(self) -> None:
+        self._text = ""
+        self._report()
+
+    def begin_call(self, tool: str) -> None:
+        self._calling.append(tool)
+        self._report()
+
+    def end_call(self, use: ToolUse) -> None:
+        if use.tool in self._calling:  # a call that was refused never began
+            self._calling.remove(use.tool)
+        self._uses.append(use.model_dump())
+        self._report()
+
+    def _report(self) -> None:
+        self._job.report_details(text=self._text, calling=self._calling, tools=self._uses)
+
+
 async def take_turn(job: RunningJob) -> None:
-    """Answer `text` on the line `line`, in the conversation `run` or in a new one that is locked at `as_of`."""
+    """Answer `text` on the line `line`, once the conversation's earlier messages have been answered.
+
+    The conversation is `run`, or the one that the job `follows` began. A new one is locked at `as_of`, or is `about`
+    a report. `caps` replace those of a conversation that has begun.
+    """
     arguments, memory = job.arguments, _Memory(job)
     check_message(arguments["text"])
-    run_id = arguments.get("run") or job.runtime.earlier_run(ChatFlow.kind)
-    if run_id and _is_answered(job, run_id):
-        return
-    uses: list[dict[str, Any]] = []
-
-    def on_tool(use: ToolUse) -> None:
-        uses.append(use.model_dump())
-        job.report_details(tools=uses)
+    run_id = _wait_for_turn(job)
+    if run_id:
+        if _is_answered(job, run_id):
+            return
+        _take_up(job, run_id)
+    progress = _Progress(job)
 
     def confirm(what: str, details: dict[str, Any]) -> bool:
         return memory.permission(digest([what, details]), what, details).verdict == "allowed"
@@ -57,11 +94,47 @@ async def take_turn(job: RunningJob) -> None:
     flow = ChatFlow(job.runtime)
     line = _line(flow, arguments).model_dump(by_alias=True)
     async with flow.conversation(
-        line, run_id=run_id, as_of=arguments.get("as_of"), confirm=confirm, memory=memory
+        line,
+        run_id=run_id,
+        as_of=arguments.get("as_of"),
+        about=arguments.get("about"),
+        confirm=confirm,
+        memory=memory,
     ) as conversation:
-        job.take_up(conversation.run_id)
         job.report_details(results=[conversation.run_id])
-        await conversation.send(arguments["text"], on_tool=on_tool)
+        try:
+            await conversation.send(
+                arguments["text"],
+                on_text=progress.add_text,
+                on_tool=progress.end_call,
+                on_tool_start=progress.begin_call,
+                on_withdrawn=progress.clear_text,
+            )
+        finally:
+            progress.clear_text()
+
+
+def _wait_for_turn(job: RunningJob) -> str | None:
+    """Give up the worker while an earlier message is being answered. Return the conversation's run, if it has begun."""
+    jobs = job.runtime.journal.jobs
+    own = jobs.get(job.id)
+    conversation = conversation_of(jobs, own)
+    if any(other.created_at < own.created_at for other in turns_under_way(jobs, conversation)):
+        job.wait_until(datetime.now(UTC) + _LOOK_AGAIN_AFTER)
+    conversation = conversation_of(jobs, own)  # the first turn may have begun it just now
+    if conversation == job.id:
+        return None
+    if conversation == job.arguments.get("follows"):
+        raise CitedeskError("not_found", "The conversation did not begin. Send the message again.")
+    return conversation
+
+
+def _take_up(job: RunningJob, run_id: str) -> None:
+    """Share the conversation's budget, under the caps that came with the message. The workspace's still hold."""
+    journal = job.runtime.journal
+    with journal.together():
+        journal.spending.set_caps(run_id, Caps.of(job.arguments.get("caps", {})))
+        job.take_up(run_id)
 
 
 def _line(flow: ChatFlow, arguments: dict[str, Any]) -> Line:

@@ -1,53 +1,151 @@
-"""These pages let a person talk to a line."""
+"""These pages let a person talk to a line, and show each turn as it happens."""
 
-from typing import Any
+import hashlib
+import secrets
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
+from pydantic import ValidationError
 
-from citedesk.present.answers import linked_pieces
+from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
+from citedesk.present.answer_html import answer_html
+from citedesk.present.tool_data import in_words, laid_out
 from citedesk.records.answers import Answer
+from citedesk.records.conversations import ConversationState
 from citedesk.records.journal import RunRecord
-from citedesk.settings.models import RULES, SIMULATED
-from citedesk.web.context import FormFields, PageDependency, ServiceDependency
-from citedesk.web.conversations import Message
+from citedesk.web.as_of import check_day
+from citedesk.web.context import Before, FormFields, Page, PageDependency, ServiceDependency
+from citedesk.web.conversations import Message, check_not_blank
 from citedesk.web.service import Service
 
 router = APIRouter()
-_SHOWN = ("message", "tool", "answer", "finished")
+PAGE_SIZE = 20
+_MESSAGE_FIELDS = ("run_id", "about", "max_cost", "max_calls")
 
 
 @router.get("/chat")
-def lines(service: ServiceDependency, page: PageDependency) -> Response:
-    """Offer the lines that can answer, and the latest conversations."""
-    has_model = service.workspace.settings.model not in (RULES, SIMULATED)
-    usable = [
-        line
-        for line in service.conversations.lines.values()
-        if has_model or line.provider_config_id or line.mode == "aiflow"
-    ]
-    return page("chat.html", lines=usable, runs=service.runs.list(limit=10, kind="chat"))
+def opening(
+    service: ServiceDependency,
+    page: PageDependency,
+    about: Annotated[str, Query(max_length=40)] = "",
+    before: Before = None,
+) -> Response:
+    """Offer a new conversation, which may be about a report, and list the earlier ones."""
+    fields = {"about": about, "clock": str(page.as_of.when or "")}
+    return _opening_page(service, page, fields, before=before)
 
 
 @router.post("/chat")
-def say(service: ServiceDependency, fields: FormFields) -> Response:
-    """Send a message, and watch the turn."""
-    task = service.conversations.say(fields.pop("line", ""), Message.model_validate(fields))
-    return RedirectResponse(f"/tasks/{task.task_id}", 303)
+def say(service: ServiceDependency, page: PageDependency, fields: FormFields) -> Response:
+    """Send a message, and go to its conversation. One that is refused comes back in its box."""
+    try:
+        task = service.conversations.say(fields.get("line", ""), _message(fields), key=_key_of(fields))
+    except CitedeskError as error:
+        if not fields.get("run_id"):
+            return _opening_page(service, page, fields, problem=error.message)
+        context = _context(service, service.workspace.conversation_state(fields["run_id"]))
+        return page("conversation.html", 400, **context | {"fields": fields, "problem": error.message})
+    return RedirectResponse(
+        f"/chat/{service.workspace.conversation_state(task.task_id).conversation_id}", 303
+    )
+
+
+@router.get("/chat/{conversation_id}")
+def show(conversation_id: str, service: ServiceDependency, page: PageDependency) -> Response:
+    """Show a conversation, given the id of its run or of one of its tasks."""
+    conversation = service.workspace.conversation_state(conversation_id)
+    if conversation.conversation_id != conversation_id:
+        return RedirectResponse(f"/chat/{conversation.conversation_id}", 303)
+    return page("conversation.html", **_context(service, conversation))
+
+
+@router.get("/chat/{conversation_id}/live")
+def live(
+    conversation_id: str,
+    service: ServiceDependency,
+    page: PageDependency,
+    first_turn: Annotated[int, Query(ge=1, le=10**6)] = 1,
+) -> Response:
+    """Give the parts of a conversation's page that can change. The page's script asks for them during a turn."""
+    context = _context(service, service.workspace.conversation_state(conversation_id))
+    return page("conversation_live.html", **context | {"first_turn": first_turn})
+
+
+@router.post("/chat/{conversation_id}/stop")
+def stop(conversation_id: str, service: ServiceDependency, fields: FormFields) -> Response:
+    """Stop one turn, or take back a message that waits for its turn."""
+    conversation = service.workspace.conversation_state(conversation_id)
+    for turn in conversation.turns:
+        if turn.job_id and turn.job_id == fields.get("task"):
+            service.tasks.stop(turn.job_id)
+    return RedirectResponse(f"/chat/{conversation.conversation_id}", 303)
 
 
 def conversation_context(service: Service, run: RunRecord) -> dict[str, Any]:
     """Return what the page of a conversation shows."""
-    events = [event for event in run.events if event.kind in _SHOWN]
-    calls = [event.number for event in events if event.kind == "tool"]
-    job = service.workspace.jobs.working_on(run.run_id)
+    return _context(service, service.workspace.conversation_state(run.run_id))
+
+
+def _context(service: Service, conversation: ConversationState) -> dict[str, Any]:
+    is_handed_off = any(turn.state == "handoff" for turn in conversation.turns)
+    has_questions = any(turn.questions for turn in conversation.turns)
     return {
-        "events": events,
-        "answers": {
-            event.number: Answer.model_validate(event.body) for event in events if event.kind == "answer"
-        },
-        "call_numbers": {entry: call for call, entry in enumerate(calls, 1)},
-        "linked_pieces": linked_pieces,
-        "questions": [q for q in service.tasks.questions() if job and q.task_id == job.job_id],
-        "is_open": not job and run.line in service.conversations.lines and run.outcome != "handoff",
+        "under": "/chat",
+        "conversation": conversation,
+        "line": service.conversations.lines().get(conversation.line_id),
+        "report": service.runs.summary(conversation.about) if conversation.about else None,
+        "handoff": service.runs.get(conversation.conversation_id, calls=False) if is_handed_off else None,
+        "questions": service.tasks.questions() if has_questions else [],
+        "first_turn": 1,
+        "form_id": secrets.token_hex(8),
+        "fields": {},
+        "problem": None,
+        "answer_html": answer_html,
+        "draft_html": lambda text: answer_html(Answer(text=text)),
+        "laid_out": laid_out,
+        "in_words": in_words,
     }
+
+
+def _opening_page(
+    service: Service, page: Page, fields: dict[str, str], *, problem: str | None = None, before: Before = None
+) -> Response:
+    report = service.conversations.report(fields["about"]) if fields.get("about") else None
+    lines = list(service.conversations.lines().values())
+    listed = service.workspace.conversations(limit=PAGE_SIZE + 1, before=before, until=page.as_of.until)
+    return page(
+        "chat.html",
+        400 if problem else 200,
+        lines=lines,
+        usable=[line for line in lines if line.can_answer and not (report and line.mode == "aiflow")],
+        report=report,
+        conversations=listed[:PAGE_SIZE],
+        has_older=len(listed) > PAGE_SIZE,
+        before=before,
+        form_id=secrets.token_hex(8),
+        fields=fields,
+        problem=problem,
+    )
+
+
+def _message(fields: dict[str, str]) -> Message:
+    """The form calls its date `clock`, since `as_of` is the header's."""
+    text = fields.get("text", "").replace("\r\n", "\n").strip()
+    day = fields.get("clock") or fields.get("as_of", "")
+    check_not_blank(text)
+    check_day(day)
+    try:
+        return Message.model_validate(
+            {"text": text, "as_of": day} | {name: fields.get(name, "") for name in _MESSAGE_FIELDS}
+        )
+    except ValidationError as error:
+        if error.errors()[0]["loc"] not in (("max_cost",), ("max_calls",)):
+            raise
+        raise CitedeskError("bad_option", Phrase("Give the cap as a number, such as 2.")) from None
+
+
+def _key_of(fields: dict[str, str]) -> str:
+    """The same form with the same words is the same message."""
+    return f"chat:{hashlib.sha256(repr(sorted(fields.items())).encode()).hexdigest()}"

@@ -1,0 +1,75 @@
+"""This module renders a chat answer's Markdown as HTML, with each figure as a link to its source.
+
+A model wrote the text, so raw HTML, images, links and entities all stay as the characters that they are.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from citedesk.documents.stored import PASSAGE_ID
+from citedesk.present.answers import linked_pieces
+from citedesk.records.answers import Answer
+
+# These characters, which Unicode leaves for private use, carry things through the Markdown parser untouched.
+_LINK_START, _LINK_END, _STAR = "\ue000", "\ue001", "\ue002"
+_RESERVED = re.compile(f"[{_LINK_START}{_LINK_END}{_STAR}]")
+_LINK = re.compile(rf"{_LINK_START}(\d+){_LINK_END}")
+_STARS_IN_A_NUMBER = re.compile(r"(?<=\d)\*+(?=\d)")
+"""Read as emphasis, they would join `2*3*4` into a number that nothing checked."""
+_BEFORE_SYNTAX = re.compile(r"[^*|`\n]*")
+
+
+def answer_html(answer: Answer, anchor: str = "") -> Markup:
+    """Return an answer as HTML. A figure links to `anchor` followed by the place of its source."""
+    text = _RESERVED.sub("\ufffd", answer.text)
+    text = _STARS_IN_A_NUMBER.sub(lambda stars: _STAR * len(stars[0]), text)
+    marked, links = "", list[Markup]()
+    for piece, place in linked_pieces(answer.model_copy(update={"text": text})):
+        figure = _BEFORE_SYNTAX.findall(piece)[0] if place else ""
+        if place and figure:
+            marked += f"{_LINK_START}{len(links)}{_LINK_END}"
+            links.append(_link(figure, f"#{anchor}{place}", place))
+        marked += piece[len(figure) :]
+    html = _LINK.sub(lambda found: links[int(found[1])], _parser().render(marked))
+    return Markup(html.replace(_STAR, "*"))
+
+
+def _link(figure: str, address: str, place: int) -> Markup:
+    """A passage's id means nothing to a reader, who is shown its place in the list of sources."""
+    shown = place if PASSAGE_ID.fullmatch(figure) else figure
+    return Markup('<a class="chat-figure" href="{}">{}</a>').format(address, shown)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("zero", {"breaks": True})
+    parser.enable(["list", "table", "fence", "heading", "blockquote", "hr"])
+    parser.enable(["emphasis", "backticks", "escape", "newline"])
+    for name, html in (
+        ("heading_open", '<p class="chat-heading">'),
+        ("heading_close", "</p>"),
+        ("table_open", '<div class="scroll" tabindex="0" role="group"><table>'),
+        ("table_close", "</table></div>"),
+    ):
+        parser.add_render_rule(name, lambda *_, html=html: html)
+    parser.add_render_rule("fence", _code_block)
+    parser.add_render_rule("th_open", _cell)
+    parser.add_render_rule("td_open", _cell)
+    return parser
+
+
+def _code_block(renderer: RendererHTML, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    return f'<pre tabindex="0">{escape(tokens[index].content)}</pre>'
+
+
+def _cell(renderer: RendererHTML, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    """The parser aligns a cell with an inline style, which the app's pages forbid."""
+    cell = tokens[index]
+    return f'<{cell.tag} class="num">' if cell.attrGet("style") == "text-align:right" else f"<{cell.tag}>"

@@ -1,0 +1,129 @@
+"""This module lays out a tool's arguments or its result as fields and tables, whatever their shape."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from citedesk.i18n import Phrase
+from citedesk.text.formatting import one_line
+
+_MOST_ROWS, _MOST_COLUMNS, _DEEPEST, _LONGEST_TEXT = 30, 12, 4, 600
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[\d:.]*(?:Z|\+00:00)")
+_FACT_KEYS = {"label", "value", "unit", "period", "source"}
+
+
+@dataclass(frozen=True)
+class Value:
+    """This is one text or number. An `amount` is written with its `unit` in the reader's language."""
+
+    shape: ClassVar[str] = "value"
+    text: str = ""
+    is_number: bool = False
+    amount: float | None = None
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Fields:
+    """These are named parts, one under another."""
+
+    shape: ClassVar[str] = "fields"
+    parts: list[tuple[str, "Layout"]]
+    left_out: int = 0
+
+
+@dataclass(frozen=True)
+class Rows:
+    """This is a table of like items."""
+
+    shape: ClassVar[str] = "rows"
+    headings: list[str]
+    rows: list[list["Layout"]]
+    left_out: int = 0
+
+
+Layout = Value | Fields | Rows
+
+
+def laid_out(data: Any, depth: int = 0) -> Layout:
+    """Return JSON data as a reader is shown it. Empty parts are dropped, and long ones are cut short."""
+    if not isinstance(data, dict | list):
+        return _value(data)
+    if depth >= _DEEPEST:
+        return _value(json.dumps(data, ensure_ascii=False))
+    items = list(data.values()) if isinstance(data, dict) else data
+    are_objects = bool(items) and all(isinstance(item, dict) for item in items)
+    if are_objects and all(_is_amount(item) and item.keys() >= _FACT_KEYS for item in items):
+        return _facts(items)
+    if isinstance(data, dict):
+        return _amount(data) if _is_amount(data) and len(data) == 2 else _fields(data, depth)
+    if are_objects:
+        return _table(items, depth)
+    if any(isinstance(item, dict | list) for item in items):
+        return _fields({str(place): item for place, item in enumerate(items, 1)}, depth)
+    return _value(", ".join(map(str, items)))
+
+
+def in_words(key: str) -> str:
+    """Spell a key or a tool's name for a reader: `price_summary` is `Price summary`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", key).strip()
+    return words[:1].upper() + words[1:]
+
+
+def _fields(data: dict[str, Any], depth: int) -> Fields:
+    filled = [(key, value) for key, value in data.items() if not _is_empty(value)]
+    parts = [(in_words(key), laid_out(value, depth + 1)) for key, value in filled[:_MOST_ROWS]]
+    return Fields(parts, len(filled) - len(parts))
+
+
+def _table(items: list[dict[str, Any]], depth: int) -> Layout:
+    shown = items[:_MOST_ROWS]
+    keys = list(dict.fromkeys(key for item in shown for key, value in item.items() if not _is_empty(value)))
+    is_nested = any(isinstance(value, dict) and value for item in shown for value in item.values())
+    if is_nested or len(keys) > _MOST_COLUMNS:
+        return _fields({str(place): item for place, item in enumerate(items, 1)}, depth - 1)
+    rows = [[laid_out(item.get(key), depth + 1) for key in keys] for item in shown]
+    return Rows([in_words(key) for key in keys], rows, len(items) - len(shown))
+
+
+def _facts(facts: list[dict[str, Any]]) -> Rows:
+    """Any fact may be an answer's source, so none is left out."""
+    rows: list[list[Layout]] = [
+        [
+            _value(fact["label"]),
+            _amount(fact),
+            _value(str(fact["period"]).replace("/", " – ")),
+            _value(fact["source"]),
+        ]
+        for fact in facts
+    ]
+    return Rows([Phrase("Figure"), Phrase("Value"), Phrase("Period"), Phrase("Source")], rows)
+
+
+def _is_amount(fields: dict[str, Any]) -> bool:
+    value = fields.get("value")
+    return isinstance(value, int | float) and abs(value) < 1e30 and isinstance(fields.get("unit"), str)
+
+
+def _amount(fields: dict[str, Any]) -> Value:
+    return Value(is_number=True, amount=fields["value"], unit=fields["unit"])
+
+
+def _value(value: object) -> Value:
+    if _is_empty(value):
+        return Value("–")
+    if isinstance(value, bool):
+        return Value(Phrase("Yes") if value else Phrase("No"))
+    if isinstance(value, int):  # it may be a year or an id, so it is left as it is
+        return Value(str(value), is_number=True)
+    if isinstance(value, float):
+        digits = f"{value:,.4f}".rstrip("0").rstrip(".") if abs(value) >= 0.01 else f"{value:.3g}"
+        return Value(digits, is_number=True)
+    if moment := _MOMENT.fullmatch(str(value)):
+        return Value(f"{moment[1]} {moment[2]} UTC")
+    return Value(one_line(str(value), _LONGEST_TEXT))
+
+
+def _is_empty(value: object) -> bool:
+    return value is None or value in ("", [], {})
