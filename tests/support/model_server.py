@@ -56,6 +56,8 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.calls = []
         self.behave = lambda call: None
+        self.before_event = lambda event: None
+        """This is called with each event of a streamed reply before it is sent, and can hold the stream there."""
         self.rules = Rules()
         self.characters_per_token = None
         """If this is set, a chat completion reports usage that follows the length of its prompt and reply."""
@@ -145,20 +147,21 @@ class _Handler(BaseHTTPRequestHandler):
                 "completion_tokens": written,
                 "total_tokens": read + written,
             }
-        payload = reply.body or json.dumps(envelope).encode()
+        parts = [reply.body or json.dumps(envelope).encode()]
         if body.get("stream") and reply.status == 200:
-            payload, reply.headers = (
-                "".join(events(call, envelope)).encode(),
-                {"Content-Type": "text/event-stream"},
-            )
+            parts = [event.encode() for event in events(call, envelope)]
+            reply.headers = {"Content-Type": "text/event-stream"}
         call.ended = time.monotonic()
         with suppress(OSError):  # the client may have been killed
             self.send_response(reply.status)
             for name, value in {"Content-Type": "application/json", **reply.headers}.items():
                 self.send_header(name, value)
-            self.send_header("Content-Length", str(len(payload)))
+            self.send_header("Content-Length", str(sum(map(len, parts))))
             self.end_headers()
-            self.wfile.write(payload)
+            for part in parts:
+                if body.get("stream"):
+                    self.server.before_event(part)
+                self.wfile.write(part)
 
     def log_message(self, *_):
         pass

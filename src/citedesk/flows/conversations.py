@@ -102,13 +102,17 @@ def _begun(journal: Journal, run: RunSummary) -> ConversationState:
         raise CitedeskError("not_found", _NOT_A_CONVERSATION)
     # The jobs are read before the entries, so that a turn which ends in between is not taken for a dead one.
     jobs = turns_under_way(journal.jobs, run.run_id)
-    if not jobs and (last := journal.jobs.latest_on(run.run_id)) and last.state == "failed":
+    last = journal.jobs.latest_on(run.run_id)
+    if not jobs and last and last.state == "failed":
         jobs = [last]
     turns = _with_jobs(journal, _recorded_turns(journal.audit.events(run.run_id), run.model), jobs)
+    if turns and turns[-1].state == "error" and not turns[-1].error:  # only the last turn's is kept
+        error = (journal.document(run.run_id, "result") or {}).get("error")
+        turns[-1] = ChatExchange.model_validate(dict(turns[-1]) | {"error": error})
     transcript = journal.document(run.run_id, "transcript") or {}
     usage, caps = journal.spending.usage(run.run_id), journal.spending.caps_of(run.run_id)
     spend = JobSpend(calls=usage.calls, cost_usd=usage.cost_usd or 0.0, **caps._asdict())
-    if last := journal.jobs.latest_on(run.run_id):  # its budget counts the reports that a flow made, too
+    if last:  # its budget counts the reports that a flow made, too
         spend = max(spend, last.spend, key=lambda spent: spent.calls)
     return ConversationState(
         conversation_id=run.run_id,

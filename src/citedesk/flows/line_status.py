@@ -8,7 +8,7 @@ from citedesk.agent.line import RESEARCH, read_line
 from citedesk.errors import CitedeskError
 from citedesk.flows.chat import ChatFlow, missing_tools
 from citedesk.flows.mcp import local_tools
-from citedesk.records.conversations import LineStatus
+from citedesk.records.conversations import LineInfo
 from citedesk.records.lines import Line
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.settings import provider_caps
@@ -16,7 +16,7 @@ from citedesk.settings.models import RULES, SIMULATED
 from citedesk.tools.loading import BUILT_IN
 
 
-def line_statuses(runtime: Runtime, more: Sequence[Path]) -> list[LineStatus]:
+def line_statuses(runtime: Runtime, more: Sequence[Path]) -> list[LineInfo]:
     """Read every line afresh. One that cannot be loaded is listed with its problem, and spoils no other."""
     flow = ChatFlow(runtime)
     statuses = {RESEARCH.line_id: _status(flow, RESEARCH, [])}
@@ -30,18 +30,18 @@ def line_statuses(runtime: Runtime, more: Sequence[Path]) -> list[LineStatus]:
             problem = runtime.redactor()(error.message)
             for folder in (file.parent, runtime.path):
                 problem = problem.replace(str(folder.absolute()), folder.absolute().name)
-            statuses[line_id] = LineStatus(line_id=line_id, problem=problem)
+            statuses[line_id] = LineInfo(line_id=line_id, problem=problem)
     return list(statuses.values())
 
 
-def _status(flow: ChatFlow, line: Line, unknown_keys: list[str]) -> LineStatus:
+def _status(flow: ChatFlow, line: Line, unknown_keys: list[str]) -> LineInfo:
     settings = flow.settings_for(line)
     tools = BUILT_IN
     if line.tool_modules or missing_tools(line, tools):
         tools = local_tools(flow.runtime, settings, line.tool_modules)
     has_model = settings.model not in (RULES, SIMULATED)
     ceiling = settings.caps.lowered_to(provider_caps(flow.runtime.settings, settings.model))
-    return LineStatus(
+    return LineInfo(
         line_id=line.line_id,
         mode=line.mode,
         tools=line.tools,

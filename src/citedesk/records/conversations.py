@@ -13,7 +13,7 @@ from citedesk.records.runs import Failure
 TurnState = ChatOutcome | Literal["queued", "running", "waiting", "stopping", "unfinished"]
 
 
-class LineStatus(Record):
+class LineInfo(Record):
     """This says whether a line can answer now, with which model, and what is wrong with its file."""
 
     line_id: str
@@ -72,7 +72,7 @@ class ChatExchange(Record):
     reason: str | None = None
     """This says why there is no answer."""
     error: Failure | None = None
-    """The turn's job failed with this."""
+    """The last turn has this, if it ended in an error."""
     hit_spending_cap: bool = False
 
     @property

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
-from citedesk.records.conversations import ConversationState, LineStatus
+from citedesk.records.conversations import ConversationState, LineInfo
 from citedesk.records.jobs import JobSpend
 from citedesk.records.runs import Research
 from citedesk.settings.models import Caps
@@ -47,7 +47,7 @@ class Conversations:
         self._line_files = [Path(file).absolute() for file in line_files]
         workspace.lines(line_files)  # a line that cannot be read stops the server from starting
 
-    def lines(self) -> dict[str, LineStatus]:
+    def lines(self) -> dict[str, LineInfo]:
         """Return the lines as their files now have them."""
         return {line.line_id: line for line in self.workspace.line_statuses(self._line_files)}
 
@@ -101,7 +101,7 @@ class Conversations:
             task = await asyncio.to_thread(self.tasks.get, task.task_id)
         return task
 
-    def _line(self, line_id: str) -> LineStatus:
+    def _line(self, line_id: str) -> LineInfo:
         lines = self.lines()
         if line_id not in lines:
             message = Phrase("There is no such line. There are: {lines}.", lines=", ".join(lines))
@@ -137,7 +137,7 @@ def _check_can_go_on(conversation: ConversationState, line_id: str, may_wait: bo
         )
 
 
-def _check_below_ceiling(asked: Caps, line: LineStatus) -> None:
+def _check_below_ceiling(asked: Caps, line: LineInfo) -> None:
     if _exceeds(asked.max_cost, line.max_cost):
         message = Phrase("This server lets a conversation spend at most ${cost:g}.", cost=line.max_cost)
         raise CitedeskError("bad_option", message)

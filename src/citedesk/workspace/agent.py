@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from citedesk.agent.conversation import Conversation
 from citedesk.market.cutoff import When
-from citedesk.records.conversations import ConversationState, ConversationSummary, LineStatus
+from citedesk.records.conversations import ConversationState, ConversationSummary, LineInfo
 from citedesk.records.lines import Chat, Confirm, Line, LineSource
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.context import Runtime
@@ -123,7 +123,7 @@ class AgentMethods:
 
         return ChatFlow(self._runtime).lines(more)
 
-    def line_statuses(self, more: Sequence[Path] = ()) -> list[LineStatus]:
+    def line_statuses(self, more: Sequence[Path] = ()) -> list[LineInfo]:
         """Say of each line which model would answer on it now, and what is wrong with it. This loads its tools.
 
         Args:

@@ -1,10 +1,12 @@
 """This job is one turn of a conversation. While a tool call waits for a person, the turn holds no worker."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from citedesk.agent.conversation import check_message
+from citedesk.agent.line import RESEARCH, read_line
 from citedesk.errors import CitedeskError
 from citedesk.flows.chat import ChatFlow
 from citedesk.flows.conversations import conversation_of, turns_under_way
@@ -139,7 +141,11 @@ def _take_up(job: RunningJob, run_id: str) -> None:
 
 def _line(flow: ChatFlow, arguments: dict[str, Any]) -> Line:
     """The line is read afresh, so a tool that has been taken off it since does not run."""
-    lines = flow.lines([Path(file) for file in arguments.get("line_files", ())])
+    lines = {RESEARCH.line_id: RESEARCH}
+    for file in flow.line_files([Path(file) for file in arguments.get("line_files", ())]):
+        with suppress(CitedeskError):  # a mistake in one file does not stop the other lines
+            line, _ = read_line(file)
+            lines[line.line_id] = line
     if arguments["line"] not in lines:
         raise CitedeskError("not_found", f"There is no such line. There are: {', '.join(lines)}.")
     return lines[arguments["line"]]

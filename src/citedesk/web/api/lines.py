@@ -3,7 +3,7 @@
 import asyncio
 
 from citedesk.errors import CitedeskError
-from citedesk.records.conversations import ConversationState, ConversationSummary, LineStatus
+from citedesk.records.conversations import ConversationState, ConversationSummary, LineInfo
 from citedesk.records.lines import Chat
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import Before, Day, ServiceDependency
@@ -13,7 +13,7 @@ router = api_router()
 
 
 @router.get("/lines", tags=["lines"])
-def lines(service: ServiceDependency) -> list[LineStatus]:
+def lines(service: ServiceDependency) -> list[LineInfo]:
     """List the agents that can be talked to, each with its model and any mistakes in its file."""
     return list(service.conversations.lines().values())
 

@@ -30,10 +30,11 @@ def opening(
     service: ServiceDependency,
     page: PageDependency,
     about: Annotated[str, Query(max_length=40)] = "",
+    text: Annotated[str, Query(max_length=2_000)] = "",
     before: Before = None,
 ) -> Response:
     """Offer a new conversation, which may be about a report, and list the earlier ones."""
-    fields = {"about": about, "clock": str(page.as_of.when or "")}
+    fields = {"about": about, "text": text, "clock": str(page.as_of.when or "")}
     return _opening_page(service, page, fields, before=before)
 
 
@@ -44,9 +45,10 @@ def say(service: ServiceDependency, page: PageDependency, fields: FormFields) ->
         task = service.conversations.say(fields.get("line", ""), _message(fields), key=_key_of(fields))
     except CitedeskError as error:
         if not fields.get("run_id"):
-            return _opening_page(service, page, fields, problem=error.message)
+            return _opening_page(service, page, fields, problem=page.problem(error))
         context = _context(service, service.workspace.conversation_state(fields["run_id"]))
-        return page("conversation.html", 400, **context | {"fields": fields, "problem": error.message})
+        context |= {"fields": fields, "problem": page.problem(error)}
+        return page("conversation.html", 400, **context)
     return RedirectResponse(
         f"/chat/{service.workspace.conversation_state(task.task_id).conversation_id}", 303
     )
