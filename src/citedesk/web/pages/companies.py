@@ -1,5 +1,139 @@
-"""These pages list the companies, and show each."""
+"""These pages list, screen and compare the companies, and show each."""
 
-from fastapi import APIRouter
+import re
+from concurrent.futures import wait
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+
+from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
+from citedesk.present.company import words
+from citedesk.present.company.price_chart import RANGES, PriceChart, RangeName
+from citedesk.present.company.statements import StatementTables
+from citedesk.present.sheets.screen_csv import screen_csv
+from citedesk.web.api.companies import MOST_COMPARED, Words, csv_download, financials
+from citedesk.web.context import Page, PageDependency, ServiceDependency
+from citedesk.web.screens import ScreenQuery, screen_under_way
+from citedesk.web.service import Service
 
 router = APIRouter()
+PAGE_SIZE = 50
+_SECONDS_WAITED = 2
+_Skip = Annotated[int, Query(ge=0, le=10**7)]
+
+
+class ScreenPageQuery(ScreenQuery):
+    """This is a screen, with the part of its result that is wanted."""
+
+    skip: _Skip = 0
+    csv: bool = False
+
+
+@router.get("/companies")
+def companies(
+    service: ServiceDependency, page: PageDependency, q: Words = "", sector: Words = "", skip: _Skip = 0
+) -> Response:
+    """List the companies, a page at a time."""
+    found = service.workspace.companies(q, page.as_of.when, sector=sector, skip=skip, limit=PAGE_SIZE)
+    is_empty = not found.listed and service.workspace.last_price_day is None
+    return _show(page, "companies.html", found=found, text=q, sector=sector, skip=skip, is_empty=is_empty)
+
+
+@router.get("/companies/compare")
+def compare(service: ServiceDependency, page: PageDependency, request: Request) -> Response:
+    """Set the named stocks side by side, or one beside its peers."""
+    typed = " ".join(request.query_params.getlist("tickers"))
+    tickers = list(dict.fromkeys(re.findall(r"[^\s,;]+", typed)))
+    shown: dict[str, Any] = {"typed": typed, "comparison": None, "left_out": [], "problem": None}
+    if len(tickers) > MOST_COMPARED:
+        problem = Phrase("Compare up to {count} stocks at a time.", count=MOST_COMPARED)
+        return _show(page, "compare_companies.html", 400, **shown | {"problem": problem})
+    if tickers:
+        found = service.workspace.companies(as_of=page.as_of.when, tickers=tickers)
+        priced = [company.ticker for company in found.companies if company.price]
+        shown["left_out"] = found.unknown + [
+            company.ticker for company in found.companies if not company.price
+        ]
+        # They keep the order in which they were typed.
+        priced.sort(key=lambda ticker: typed.upper().find(ticker))
+        if priced:
+            shown["comparison"] = service.workspace.compare(priced, page.as_of.when)
+    return _show(page, "compare_companies.html", **shown)
+
+
+@router.get("/companies/screen")
+def screen(
+    service: ServiceDependency,
+    page: PageDependency,
+    request: Request,
+    query: Annotated[ScreenPageQuery, Query()],
+) -> Response:
+    """Show a screen's form and, once it has run, its result. Until then the page reloads by itself."""
+    when = page.as_of.when
+    shown = {
+        "asked": query,
+        "facts": service.workspace.screen_facts(when),
+        "watchlists": service.workspace.watchlists.list(),
+        "result": None,
+        "problem": None,
+        "is_running": False,
+    }
+    if "condition" not in request.query_params:
+        return _show(page, "screen.html", **shown)
+    try:
+        future = screen_under_way(service, ScreenQuery.model_validate(query.model_dump()), when)
+        if not wait([future], _SECONDS_WAITED).done:
+            waiting = _show(page, "screen.html", **shown | {"is_running": True})
+            waiting.headers["Refresh"] = str(_SECONDS_WAITED)
+            return waiting
+        result = future.result()
+    except CitedeskError as error:
+        return _show(page, "screen.html", 400, **shown | {"problem": error})
+    if query.csv:
+        return csv_download(screen_csv(result), f"screen-{result.as_of}")
+    return _show(page, "screen.html", **shown | {"result": result})
+
+
+@router.get("/companies/{ticker}/financials.csv")
+def download_financials(ticker: str, service: ServiceDependency, page: PageDependency) -> Response:
+    """Download the statements as the API gives them, on the header's date."""
+    when = page.as_of.when
+    download = financials(ticker, service, when.isoformat() if when else None, "csv")
+    assert isinstance(download, Response)
+    return download
+
+
+@router.get("/companies/{ticker:path}")
+def company(
+    ticker: str,
+    service: ServiceDependency,
+    page: PageDependency,
+    range_name: Annotated[RangeName, Query(alias="range")] = "6m",
+) -> Response:
+    """Show a company. Its peers take as long again, so the page fetches them afterwards."""
+    try:
+        found = service.workspace.company(ticker, page.as_of.when)
+    except CitedeskError as error:
+        if error.code != "unknown_ticker":
+            raise
+        return _unknown(service, page, ticker[:40])
+    return _show(
+        page,
+        "company.html",
+        company=found,
+        ranges=RANGES,
+        range_name=range_name,
+        plot=PriceChart(found, range_name, page.lang) if len(found.closes) > 1 else None,
+        statements=StatementTables(found, page.lang),
+        watchlists=service.workspace.watchlists.list(),
+    )
+
+
+def _unknown(service: Service, page: Page, ticker: str) -> Response:
+    found = service.workspace.companies(ticker, page.as_of.when, limit=5)
+    return _show(page, "company_unknown.html", 404, ticker=ticker, near=found.companies or found.near)
+
+
+def _show(page: Page, template: str, status: int = 200, **values: Any) -> Response:
+    return page(template, status, words=words, page_size=PAGE_SIZE, **values)
