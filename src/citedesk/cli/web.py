@@ -31,9 +31,12 @@ def serve(
 
     from citedesk import Workspace
     from citedesk.web import app
+    from citedesk.web.checks import current_setup
 
     def announce(url: str) -> None:
         say(f"citedesk is at {url} (Ctrl-C stops it)", stderr=True)
+        # Reading a model's price loads its provider's library, which the settings page should not wait for.
+        threading.Thread(target=current_setup, args=(workspace,), daemon=True).start()
         if browser and sys.stdin.isatty() and host == "127.0.0.1":
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 

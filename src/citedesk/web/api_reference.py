@@ -9,7 +9,7 @@ PREFIX = "/api/v1/"
 _AREAS = {
     Phrase("Work"): ("quote", "tasks", "models", "holdings"),
     Phrase("Runs"): ("runs", "week", "check"),
-    Phrase("Review"): ("review", "questions", "audit"),
+    Phrase("Review"): ("review", "tool-calls", "audit"),
     Phrase("Chat"): ("lines", "conversations"),
     Phrase("Digests and schedules"): ("digest", "digests", "watchlists", "schedules"),
     Phrase("Companies and filings"): ("companies", "search", "documents", "passages"),

@@ -1,5 +1,7 @@
 """This module reads the set-up and starts its checks, for the settings page and its JSON."""
 
+from functools import lru_cache
+
 from pydantic import Field
 
 from citedesk.errors import CitedeskError
@@ -9,6 +11,7 @@ from citedesk.settings.models import Caps
 from citedesk.web.requests import Request
 from citedesk.web.service import Service
 from citedesk.web.tasks import Task
+from citedesk.workspace.api import Workspace
 
 
 class CheckRequest(Request):
@@ -20,15 +23,19 @@ class CheckRequest(Request):
     )
 
 
-def current_setup(service: Service) -> SetupStatus:
+def current_setup(workspace: Workspace) -> SetupStatus:
     """Return the set-up. Of what it depends on, only the SEC's contact can change while the server runs."""
-    has_contact = bool(service.workspace.variable("CITEDESK_SEC_CONTACT"))
-    return service.cache.get(("setup", has_contact), service.workspace.setup_status)
+    return _kept_setup(workspace, workspace.variable("CITEDESK_SEC_CONTACT") is not None)
+
+
+@lru_cache(maxsize=1)
+def _kept_setup(workspace: Workspace, _has_contact: bool) -> SetupStatus:
+    return workspace.setup_status()
 
 
 def current_checks(service: Service) -> list[SetupCheck]:
     """List the latest checks, without any of a model that has since been replaced."""
-    models = {status.provider: status.model for status in current_setup(service).models}
+    models = {status.provider: status.model for status in current_setup(service.workspace).models}
     checks = service.workspace.latest_checks()
     return [check for check in checks if check.model in (None, models.get(check.provider))]
 
@@ -37,7 +44,7 @@ def start_check(service: Service, asked: CheckRequest) -> Task:
     """Start a check in the background, under the caps that the page gave for it."""
     provider, caps, title = None, Caps(max_calls=0), ""
     if asked.subject == "model":
-        models = {status.provider: status for status in current_setup(service).models}
+        models = {status.provider: status for status in current_setup(service.workspace).models}
         model = models.get(asked.provider)
         if model is None:
             raise CitedeskError("unknown_model", Phrase("This server offers no model of that name."))

@@ -78,7 +78,7 @@ def with_setting_names(text: str, home: Path) -> str:
     """Return a check's remark with each flag as the setting of that name, and with no command to type."""
     sentences = [sentence for sentence in _SENTENCE_END.split(text) if not _COMMAND.search(sentence)]
     renamed = _FLAG.sub(lambda flag: flag[1].replace("-", "_"), " ".join(sentences))
-    return one_line(without_paths(renamed, home), LONGEST_MESSAGE)
+    return one_line(without_paths(renamed.replace("`", ""), home), LONGEST_MESSAGE)
 
 
 def without_paths(text: str, home: Path) -> str:

@@ -12,7 +12,7 @@ router = api_router()
 @router.get("/settings")
 def settings(service: ServiceDependency) -> SetupStatus:
     """Say which keys, models, sources, destinations and extras are set up. No key or address is given."""
-    return current_setup(service)
+    return current_setup(service.workspace)
 
 
 @router.get("/settings/checks")

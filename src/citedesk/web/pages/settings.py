@@ -23,7 +23,7 @@ def settings(service: ServiceDependency, page: PageDependency) -> Response:
     checks = current_checks(service)
     return page(
         "settings.html",
-        setup=current_setup(service),
+        setup=current_setup(service.workspace),
         checks={(check.subject, check.provider): check for check in checks},
         checking=any(check.finished_at is None for check in checks),
         remark=remark,
