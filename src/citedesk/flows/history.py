@@ -52,9 +52,9 @@ class History:
         """Return what `listed` shows of one run."""
         return self._with_cost(self._runtime.journal.summary(run))
 
-    def waiting(self, limit: int) -> list[RunSummary]:
+    def waiting(self, limit: int, before: datetime | None = None) -> list[RunSummary]:
         """List the runs that wait for a person."""
-        return [self._with_cost(run) for run in self._runtime.journal.waiting(limit)]
+        return [self._with_cost(run) for run in self._runtime.journal.waiting(limit, before)]
 
     def calls(self, run: str, skip: int, limit: int) -> list[Call]:
         """Return a page of a run's calls, oldest first."""

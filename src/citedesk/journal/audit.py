@@ -15,6 +15,8 @@ TOKEN_COUNTS = (
     "cache_read_tokens",
     "cache_write_tokens",
 )
+_IS_AN_ANSWER = "kind IN ('approved', 'rejected', 'permission')"
+"""The index `answers_by_time` serves only a query that spells its condition this way."""
 
 
 class Audit:
@@ -53,8 +55,24 @@ class Audit:
 
     def latest(self, limit: int, before: datetime | None = None) -> list[Entry]:
         """Return the latest entries of all runs, newest first."""
+        return self._latest("1 = 1", limit, before)
+
+    def latest_answers(self, limit: int, before: datetime | None = None) -> list[Entry]:
+        """Return the latest entries that record a person's answer, or that none came, newest first."""
+        return self._latest(_IS_AN_ANSWER, limit, before)
+
+    def first(self, run_id: str, *kinds: str) -> Entry | None:
+        """Return the run's first entry of one of these kinds, if it has any."""
+        marks = ", ".join("?" for _ in kinds)
+        found = self._entries(f"run_id = ? AND kind IN ({marks}) ORDER BY number LIMIT 1", run_id, *kinds)
+        return found[0] if found else None
+
+    def _latest(self, condition: str, limit: int, before: datetime | None) -> list[Entry]:
         until = timestamp(before or datetime.max.replace(tzinfo=UTC))
-        rows = self._db.run("SELECT * FROM events WHERE at < ? ORDER BY at DESC LIMIT ?", until, limit)
+        return self._entries(f"{condition} AND at < ? ORDER BY at DESC LIMIT ?", until, limit)
+
+    def _entries(self, where: str, *parameters: object) -> list[Entry]:
+        rows = self._db.run(f"SELECT * FROM events WHERE {where}", *parameters)
         return [Entry.model_validate(row | {"body": json.loads(row["body"])}) for row in rows]
 
 

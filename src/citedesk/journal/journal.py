@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from datetime import UTC, date, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -28,6 +28,15 @@ from citedesk.records.journal import AnyOutcome, DecisionSummary, RunRecord, Run
 from citedesk.text.formatting import one_line
 
 _WAITING_OUTCOMES = ("awaiting_review", "handoff")
+_DAY_OF_A_RUN = "COALESCE(as_of, SUBSTR(started_at, 1, 10))"
+
+
+class ListedDecision(NamedTuple):
+    """This is as much of a decision as ranking it takes."""
+
+    run_id: str
+    ticker: str
+    summary: DecisionSummary
 
 
 def new_run_id() -> str:
@@ -181,15 +190,21 @@ class Journal:
         if before:
             wanted["started_at < ?"] = timestamp(before)
         if until:
-            wanted["COALESCE(as_of, SUBSTR(started_at, 1, 10)) <= ?"] = until.isoformat()
+            wanted[f"{_DAY_OF_A_RUN} <= ?"] = until.isoformat()
         return self._summaries(" AND ".join(["1 = 1", *wanted]), *wanted.values(), limit=limit)
 
-    def waiting(self, limit: int) -> list[RunSummary]:
+    def has_runs_after(self, day: date) -> bool:
+        """Say whether `runs` leaves any run out when `until` is this day."""
+        return bool(self._db.run(f"SELECT 1 FROM runs WHERE {_DAY_OF_A_RUN} > ? LIMIT 1", day.isoformat()))
+
+    def waiting(self, limit: int, before: datetime | None = None) -> list[RunSummary]:
         """Return the reports, proposals and handoffs that a person has yet to answer."""
+        unanswered = "outcome = ? AND reviewed = 0 AND started_at < ?"
+        until = timestamp(before or datetime.max.replace(tzinfo=UTC))
         return [
             run
             for outcome in _WAITING_OUTCOMES
-            for run in self._summaries("outcome = ? AND reviewed = 0", outcome, limit=limit)
+            for run in self._summaries(unanswered, outcome, until, limit=limit)
         ]
 
     def count_waiting(self, limit: int) -> int:
@@ -218,20 +233,22 @@ class Journal:
         day = self._db.run(nearest, kind, str(after or before or date.max))[0]["day"]
         return date.fromisoformat(day) if day else None
 
-    def latest_decisions(self, kind: str, first: date, last: date, limit: int) -> list[RunSummary]:
+    def latest_decisions(self, kind: str, first: date, last: date) -> list[ListedDecision]:
         """Return each stock's latest decision as of these days or, if it has none, its latest failure."""
         order = "CASE WHEN outcome IN ('published', 'awaiting_review') THEN 0 ELSE 1 END, as_of DESC, started_at DESC"
         placed = (
-            f"SELECT id, ROW_NUMBER() OVER (PARTITION BY ticker ORDER BY {order}) AS place FROM runs "
-            "WHERE kind = ? AND as_of BETWEEN ? AND ? AND COALESCE(outcome, '') <> 'rejected'"
+            f"SELECT id, ticker, gist, ROW_NUMBER() OVER (PARTITION BY ticker ORDER BY {order}) AS place "
+            "FROM runs WHERE kind = ? AND as_of BETWEEN ? AND ? AND COALESCE(outcome, '') <> 'rejected'"
         )
-        return self._summaries(
-            f"id IN (SELECT id FROM ({placed}) AS placed WHERE place = 1)",
-            kind,
-            str(first),
-            str(last),
-            limit=limit,
+        rows = self._db.run(
+            f"SELECT * FROM ({placed}) AS placed WHERE place = 1", kind, str(first), str(last)
         )
+        found = []
+        for row in rows:
+            with _readable(row["id"]):
+                summary = DecisionSummary.model_validate_json(row["gist"])
+            found.append(ListedDecision(row["id"], row["ticker"], summary))
+        return found
 
     def first_decisions(self, kind: str, until: date) -> list[str]:
         """Return the id of the first published run for each stock, date, model and horizon.
@@ -286,6 +303,10 @@ class Journal:
     def summary(self, reference: str) -> RunSummary:
         """Return what a list of runs shows of this one."""
         return self._summaries("id = ?", self.resolve(reference), limit=1)[0]
+
+    def summaries(self, run_ids: Sequence[str]) -> list[RunSummary]:
+        """Return what a list shows of the runs that have these whole ids, in the order given."""
+        return [run for run_id in run_ids for run in self._summaries("id = ?", run_id, limit=1)]
 
     def record(self, reference: str, *, calls: bool = True) -> RunRecord:
         """Return a whole run. Its calls, which can be many, are left out if `calls` is false."""

@@ -151,4 +151,13 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE INDEX occurrences_by_schedule ON occurrences (schedule_name, due_at)",
     ),
+    (
+        # A list of runs is filtered by these columns, which spares reading the rows that it passes over.
+        "DROP INDEX runs_by_start",
+        "CREATE INDEX runs_by_start ON runs (started_at, as_of)",
+        "DROP INDEX runs_by_kind",
+        "CREATE INDEX runs_by_kind ON runs (kind, started_at, as_of, outcome)",
+        "CREATE INDEX runs_by_ending ON runs (outcome, started_at, as_of, kind)",
+        "CREATE INDEX answers_by_time ON events (at) WHERE kind IN ('approved', 'rejected', 'permission')",
+    ),
 )

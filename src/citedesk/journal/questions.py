@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.journal.database import Database, digest, now, timestamp
 from citedesk.records.jobs import JobQuestion
 
@@ -49,11 +50,18 @@ class Questions:
         """List a job's questions that have a verdict, oldest first."""
         return self._select("verdict IS NOT NULL AND job_id = ?", job_id)
 
+    def details(self, question_id: str) -> dict[str, Any]:
+        """Return what a question showed the person, such as a tool's arguments."""
+        found = self._select("id = ?", question_id)
+        return found[0].details if found else {}
+
     def answer(self, question_id: str, *, allowed: bool, by: str) -> JobQuestion:
         """Record a person's answer."""
         with self._db.transaction():
             if not self._select(f"{_OPEN} AND id = ?", now(), question_id):
-                raise CitedeskError("not_in_review", "That call was answered already, or waited too long.")
+                raise CitedeskError(
+                    "not_in_review", Phrase("That call was answered already, or waited too long.")
+                )
             verdict = "allowed" if allowed else "denied"
             self._db.update("job_questions", question_id, verdict=verdict, answered_by=by)
             return self._select("id = ?", question_id)[0]

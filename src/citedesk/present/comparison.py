@@ -1,5 +1,6 @@
 """This module sets two backtests side by side."""
 
+from pathlib import PurePath
 from typing import Any
 
 from citedesk.i18n import Phrase
@@ -7,7 +8,6 @@ from citedesk.present.backtest_charts import (
     STRATEGY_STYLES,
     Curves,
     cumulative_chart,
-    first_run_note,
     has_traded,
 )
 from citedesk.present.cells import Table, cell
@@ -15,32 +15,63 @@ from citedesk.present.charts import DateAxis, Series
 from citedesk.present.labels import term
 from citedesk.records.lab import Backtest
 
-_DRAWN = ("rule", "desk", "model")
+_DRAWN = ("rule", "fitted", "desk", "model")
+_SETTINGS = {
+    "cost_bp": Phrase("Trading cost, in basis points"),
+    "every": Phrase("How often it trades"),
+    "start": Phrase("First day"),
+    "end": Phrase("Last day"),
+    "holdout": Phrase("Held out from"),
+    "long_only": Phrase("No short positions"),
+    "runs": Phrase("Runs of the desk"),
+    "rounds": Phrase("Rounds of debate"),
+    "seed": Phrase("Random seed"),
+    "fit": Phrase("Fits a rule"),
+    "limits": Phrase("Keeps to the limits"),
+    "analysts": Phrase("Analysts"),
+    "universe": Phrase("Stocks"),
+    "benchmark": Phrase("Benchmark"),
+    "model": Phrase("Model"),
+}
 
 
 def compare(one: tuple[Backtest, Curves], other: tuple[Backtest, Curves]) -> dict[str, Any]:
-    """Return the tables and the chart of the comparison page, on which the two are called A and B."""
+    """Return the tables and the chart of the comparison page, on which the two are called A and B.
+
+    A desk that ran several times is not drawn: only its first run's curve is kept, and the table gives the mean.
+    """
     (a, a_curves), (b, b_curves) = one, other
     series = []
     for name in dict.fromkeys([a.subject, b.subject, *_DRAWN]):
         style = STRATEGY_STYLES.get(name, STRATEGY_STYLES["custom"])
-        if name in a_curves and has_traded(a, name):
+        if name in a_curves and _is_one_curve(a, name):
             series.append(Series(_lettered("A", term(name)), a_curves[name]["net"], style))
-        if name in b_curves and has_traded(b, name):
+        if name in b_curves and _is_one_curve(b, name):
             series.append(Series(_lettered("B", term(name)), b_curves[name]["net"], f"{style} dashed"))
     days = DateAxis(min(a.start, b.start), max(a.end, b.end))
-    note = first_run_note(a, list(a_curves)) or first_run_note(b, list(b_curves))
     return {
         "tables": [table for table in (_settings_table(a, b), _strategies_table(a, b)) if table.rows],
-        "chart": cumulative_chart(Phrase("Cumulative return after costs"), series, days, note)
-        if series
-        else None,
+        "chart": cumulative_chart(Phrase("Cumulative return after costs"), series, days) if series else None,
     }
+
+
+def _is_one_curve(result: Backtest, strategy: str) -> bool:
+    return has_traded(result, strategy) and not _is_a_mean(result, strategy)
+
+
+def _is_a_mean(result: Backtest, strategy: str) -> bool:
+    if strategy.startswith("desk"):
+        return any(row.runs > 1 for row in result.simulated_desk)
+    return strategy.startswith("model") and result.model is not None and result.model.runs > 1
 
 
 def _settings_table(a: Backtest, b: Backtest) -> Table:
     rows = [
-        [name, _setting_cell(value), _setting_cell(b.settings.get(name))]
+        [
+            _SETTINGS.get(name, name.replace("_", " ").capitalize()),
+            _setting_cell(value),
+            _setting_cell(b.settings.get(name)),
+        ]
         for name, value in a.settings.items()
         if name in b.settings and value != b.settings[name]
     ]
@@ -48,7 +79,16 @@ def _settings_table(a: Backtest, b: Backtest) -> Table:
 
 
 def _setting_cell(value: object) -> str:
-    return Phrase.number(value, "") if isinstance(value, float) else term(str(value).lower())
+    if isinstance(value, bool):
+        return Phrase("yes") if value else Phrase("no")
+    if isinstance(value, float):
+        return Phrase.number(value, "")
+    if isinstance(value, list | tuple):
+        return Phrase.joined(", ", map(_setting_cell, value)) if value else term("none")
+    if isinstance(value, dict):
+        return _setting_cell([f"{name} {each}" for name, each in value.items()])
+    text = "none" if value is None else str(value)
+    return PurePath(text).name if PurePath(text).is_absolute() else term(text)
 
 
 def _strategies_table(a: Backtest, b: Backtest) -> Table:
@@ -58,11 +98,14 @@ def _strategies_table(a: Backtest, b: Backtest) -> Table:
         "turnover": Phrase("turnover"),
     }
     columns = [_lettered(letter, heading) for heading in measures.values() for letter in "AB"]
+    means = {name for result in (a, b) for name in result.strategies if _is_a_mean(result, name)}
     rows = []
     for name in a.strategies | b.strategies:
         cells = [_measure_cell(result, name, measure) for measure in measures for result in (a, b)]
-        rows.append([term(name), *cells])
-    return Table(Phrase("Strategies"), [Phrase("strategy"), *columns], rows)
+        label = Phrase("{strategy}, mean of its runs", strategy=term(name)) if name in means else term(name)
+        rows.append([label, *cells])
+    note = Phrase("A mean of several runs has no one curve, so the chart leaves it out.") if means else ""
+    return Table(Phrase("Strategies"), [Phrase("strategy"), *columns], rows, note)
 
 
 def _measure_cell(result: Backtest, strategy: str, measure: str) -> str:

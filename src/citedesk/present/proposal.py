@@ -81,12 +81,7 @@ def _trades_table(proposal: Proposal) -> Table:
         Phrase("shares to trade"),
         Phrase("cut by"),
     ]
-    favoured = {ticker for ticker, view in proposal.saved_rule.items() if view.action == "buy"}
-    shown = [
-        trade
-        for trade in proposal.trades
-        if trade.weight or trade.wanted_weight or trade.view == "buy" or trade.ticker in favoured
-    ]
+    shown = proposal.of_interest()
     rows = [
         [
             trade.ticker,
@@ -110,7 +105,7 @@ def _limits_table(proposal: Proposal) -> Table:
         [
             use.name,
             *(cell(share, ".1%") for share in (use.limit, use.before, use.after)),
-            Phrase("still over") if abs(use.after) > use.limit + 1e-6 else "",
+            Phrase("still over") if use.is_over else "",
         ]
         for use in proposal.limits
     ]

@@ -1,5 +1,7 @@
 """This module sums up audit entries for the trace of a run."""
 
+from citedesk.i18n import Phrase
+from citedesk.present.labels import term
 from citedesk.records.journal import Event
 
 
@@ -8,15 +10,26 @@ def event_summary(event: Event) -> str:
     body = event.body
     if event.kind == "check":
         faults = "\n".join(problem["message"] for problem in body["problems"])
-        return f"draft {body['draft']} " + (f"rejected:\n{faults}" if faults else "passed")
+        if faults:
+            return Phrase("draft {number} rejected:\n{faults}", number=body["draft"], faults=faults)
+        return Phrase("draft {number} passed", number=body["draft"])
     if event.kind == "note":
         return "\n".join(filter(None, [body["stance"], *(point["text"] for point in body["points"])]))
     if event.kind == "tool":
         return f"{body['status']}: {body['arguments'][:200]}\n{body['result'][:200]}"
     if event.kind == "permission":
-        return f"{body['verdict']} by {body['by']}" if body["by"] else "nobody answered"
+        return _permission(body["verdict"], body["by"])
     if "by" in body:
-        return ": ".join(filter(None, [f"by {body['by']} on {event.at[:10]}", body["reason"]]))
+        who = Phrase("by {name} on {day}", name=body["by"], day=event.at[:10])
+        return Phrase.joined(": ", filter(None, [who, body["reason"]]))
     if event.kind == "trial_set_aside":
         return f"on {event.at[:10]}: {body['reason']}"
-    return str(body.get("text") or body.get("message") or body.get("outcome") or "")
+    return str(body.get("text") or body.get("message") or "") or term(body.get("outcome") or "")
+
+
+def _permission(verdict: str, by: str | None) -> Phrase:
+    if not by:
+        return Phrase("nobody answered")
+    if verdict == "allowed":
+        return Phrase("allowed by {name}", name=by)
+    return Phrase("denied by {name}", name=by)

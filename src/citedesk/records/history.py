@@ -25,3 +25,26 @@ class WeekOfDecisions(Record):
     """This is the last day before the week that has a decision."""
     later: date | None
     """This is the first day after the week that has a decision."""
+
+
+class DayOfDecisions(Record):
+    """This holds each stock's newest decision as of one date, with the best rated first."""
+
+    day: date
+    total: int
+    """So many stocks were decided. `runs` is one page of them."""
+    runs: list[RunSummary]
+    names: dict[str, str | None]
+    """This gives, by a run's id, its company's name on that date."""
+
+
+class WeekByDay(Record):
+    """This holds a week's decisions date by date, the latest first, so that no ranking mixes two dates."""
+
+    monday: date
+    days: list[DayOfDecisions]
+    earlier: date | None
+    later: date | None
+    """These are the nearest days before and after the week that have a decision."""
+    hides_later: bool = False
+    """There are decisions after the last date that was asked for."""

@@ -1,6 +1,7 @@
 """These records hold holdings, the proposal that is made of them, and how past decisions turned out."""
 
 import re
+from collections import defaultdict
 from datetime import date, datetime
 from typing import Literal
 
@@ -114,6 +115,47 @@ class Trade(Record):
     local_currency: str | None = None
     """These two are set for a stock that trades in a currency other than the book's."""
 
+    @property
+    def weight_change(self) -> float:
+        """Return the share of the book that is bought or, if it is negative, sold."""
+        return self.target_weight - self.weight
+
+    @property
+    def value(self) -> float | None:
+        """Return what the trade costs in the book's currency. A sale's is negative."""
+        if self.share_change is None or self.price is None:
+            return None
+        return self.share_change * self.price
+
+    @property
+    def shares_after(self) -> float | None:
+        """Return the shares that are held once the trade is made."""
+        if self.shares is None or self.share_change is None:
+            return None
+        return round(self.shares + self.share_change, 6)
+
+
+class Bound(Record):
+    """This is a limit that changed at least one trade."""
+
+    limit: str
+    sector: str | None = None
+    """The limit on sectors binds for each sector apart."""
+
+
+class ProposalTotals(Record):
+    """These sum a proposal up. Amounts are in its currency or, if the book has no value, are shares of the book."""
+
+    decide: Literal["rule", "desk"]
+    currency: str
+    value: float | None
+    trades: int
+    bought: float
+    sold: float
+    largest: list[Trade]
+    """These are the three largest trades."""
+    bounds: list[Bound]
+
 
 class LimitUse(Record):
     """This sets a limit beside where the portfolio stands, before and after the trades."""
@@ -122,6 +164,11 @@ class LimitUse(Record):
     limit: float
     before: float
     after: float
+
+    @property
+    def is_over(self) -> bool:
+        """Say whether the portfolio is still beyond the limit after the trades."""
+        return abs(self.after) > self.limit + 1e-6
 
 
 class Proposal(Record):
@@ -151,6 +198,69 @@ class Proposal(Record):
     review: Review | None = None
     analyses: list[Analysis | Refusal] = Field(default_factory=list, exclude=True)
     """Only a proposal that was just made has these. Later, look them up by the ids in `runs`."""
+
+    def changes(self) -> list[Trade]:
+        """Return the trades that change a position, the largest first."""
+        changing = [trade for trade in self.trades if trade.weight_change]
+        return sorted(changing, key=lambda trade: (-abs(trade.weight_change), trade.ticker))
+
+    def unchanged(self) -> list[Trade]:
+        """Return the stocks that are not traded though they are held, wanted, or a buy of the saved rule's."""
+        return [trade for trade in self.of_interest() if not trade.weight_change]
+
+    def of_interest(self) -> list[Trade]:
+        """Return every stock but those that are neither held nor favoured by anyone."""
+        favoured = {ticker for ticker, view in self.saved_rule.items() if view.action == "buy"}
+        return [
+            trade
+            for trade in self.trades
+            if trade.weight or trade.wanted_weight or trade.view == "buy" or trade.ticker in favoured
+        ]
+
+    def totals(self) -> ProposalTotals:
+        """Return how much it buys and sells, and which limits held it back."""
+        changes = self.changes()
+        amounts = [self._amount(trade) for trade in changes]
+        bounds = dict.fromkeys(
+            (limit, trade.sector if limit == "max_sector" else None)
+            for trade in self.trades
+            for limit in trade.limits
+        )
+        return ProposalTotals(
+            decide=self.decide,
+            currency=self.currency,
+            value=self.value,
+            trades=len(changes),
+            bought=sum(amount for amount in amounts if amount > 0),
+            sold=sum(-amount for amount in amounts if amount < 0),
+            largest=changes[:3],
+            bounds=[Bound(limit=limit, sector=sector) for limit, sector in bounds],
+        )
+
+    def cash(self, other: float = 0) -> tuple[float, float]:
+        """Return the cash before and after the trades, without their costs, in the units of `totals`.
+
+        `other` is the holdings' value that is neither stocks nor cash.
+        """
+        outside_stocks = 1 - sum(trade.weight for trade in self.trades)
+        before = outside_stocks * self.value - other if self.value else outside_stocks
+        return before, before - sum(map(self._amount, self.changes()))
+
+    def largest_sectors(self) -> tuple[str | None, str | None]:
+        """Return the sector with the most weight before the trades, and the one with the most after them."""
+        before, after = defaultdict[str, float](float), defaultdict[str, float](float)
+        for trade in self.trades:
+            if trade.sector:
+                before[trade.sector] += abs(trade.weight)
+                after[trade.sector] += abs(trade.target_weight)
+        return _heaviest(before), _heaviest(after)
+
+    def _amount(self, trade: Trade) -> float:
+        return trade.weight_change * (self.value or 1) if trade.value is None else trade.value
+
+
+def _heaviest(weights: dict[str, float]) -> str | None:
+    return max(weights, key=weights.__getitem__) if any(weights.values()) else None
 
 
 class Scored(Record):

@@ -128,7 +128,7 @@ class Portfolio:
         if unknown := int((np.isinf(self._stocks.daily_value) & (sized.weights != held)).sum()):
             self.notes.append(
                 Phrase(
-                    "max_volume_share is not applied to {count:,} trades, for lack of a volume or a value.",
+                    "The limit on a day's volume is not applied to {count:,} trades, for lack of a volume or a value.",
                     count=unknown,
                 )
             )
@@ -174,7 +174,7 @@ class Portfolio:
         if unplaced := [company for company in self.companies if not company.sector]:
             self.notes.append(
                 Phrase(
-                    "max_sector leaves out {count:,} stocks with no sector. Import a companies table that has them.",
+                    "The limit on sectors leaves out {count:,} stocks with no sector. Import a companies table that has them.",
                     count=len(unplaced),
                 )
             )
@@ -189,7 +189,7 @@ class Portfolio:
         if holdings.by_weight and self._capital is None:
             self.notes.append(
                 Phrase(
-                    "The holdings are weights, so there are no share changes. --capital gives them a value."
+                    "The holdings are weights, so there are no share changes. Give the capital to get them."
                 )
             )
         if self.rates:

@@ -4,6 +4,8 @@ from pydantic import Field
 
 from citedesk.records.journal import RunSummary
 from citedesk.web.requests import Request
+from citedesk.web.service import Service
+from citedesk.web.tasks import Question
 from citedesk.workspace.api import Workspace
 
 
@@ -13,6 +15,29 @@ class Answer(Request):
     approve: bool
     by: str | None = Field(None, max_length=200, description="The default is the server's account.")
     reason: str | None = Field(None, max_length=2_000)
+
+
+class ToolCall(Question):
+    """This is a tool call that waits, with the turn of the conversation that led to it."""
+
+    line: str | None = None
+    message: str | None = None
+    """The person wrote this."""
+    run_id: str | None = None
+
+
+def tool_calls(service: Service) -> list[ToolCall]:
+    """List the tool calls that wait for an answer, the first to expire first."""
+    calls = []
+    for question in service.tasks.questions():
+        job = service.tasks.job(question.task_id)
+        turn = {
+            "line": job.arguments.get("line"),
+            "message": job.arguments.get("text"),
+            "run_id": job.runs[0] if job.runs else None,
+        }
+        calls.append(ToolCall.model_validate(dict(question) | turn))
+    return calls
 
 
 def decide(workspace: Workspace, run: str, answer: Answer) -> RunSummary:

@@ -7,11 +7,14 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Unpack
 
+from citedesk.flows import overviews
 from citedesk.flows.history import History
 from citedesk.flows.registry import FLOWS
+from citedesk.flows.week import Week
 from citedesk.market.cutoff import When
-from citedesk.records.history import Result, Resumed, Reviewed, WeekOfDecisions
+from citedesk.records.history import Result, Resumed, Reviewed, WeekByDay, WeekOfDecisions
 from citedesk.records.journal import Call, Entry, RunRecord, RunSummary, Total
+from citedesk.records.overviews import Ruling, RunOverview
 from citedesk.records.portfolio import TrackRecord
 from citedesk.records.proofs import Replay, Verification
 from citedesk.records.runs import OnProgress
@@ -61,6 +64,29 @@ class Runs:
                 print(run.run_id, run.outcome, run.usage.cost_usd)
         """
         return self._history.listed(limit, ticker, outcome, kind, before, until)
+
+    def any_after(self, day: date) -> bool:
+        """Say whether `list` leaves any run out when `until` is this day.
+
+        Args:
+            day: The last as-of date.
+
+        Example:
+            print(workspace.runs.any_after(workspace.last_price_day))
+        """
+        return self._runtime.journal.has_runs_after(day)
+
+    def overviews(self, runs: Sequence[RunSummary]) -> dict[str, RunOverview]:
+        """Return, by id, what tells each run from the others: a headline, a proposal's totals or a verdict.
+
+        Args:
+            runs: Runs from `list` or `waiting`.
+
+        Example:
+            for overview in workspace.runs.overviews(workspace.runs.list()).values():
+                print(overview.company, overview.headline)
+        """
+        return overviews.overviews(self._runtime, runs)
 
     def summary(self, run: str) -> RunSummary:
         """Return what `list` shows of one run.
@@ -130,31 +156,59 @@ class Runs:
         """
         return self._runtime.journal.spending.totals()
 
-    def week(self, day: date | None = None) -> WeekOfDecisions:
+    def week(self, day: date | None = None, *, until: date | None = None) -> WeekOfDecisions:
         """Rank each stock's newest decision in one week.
 
         Args:
-            day: Any day of the week. The default is the latest week that has a decision.
+            day: Any day of the week. The default is `until`, or else the latest week that has a decision.
+            until: Decisions as of a later date are left out.
 
         Example:
             print([(run.ticker, run.rating) for run in workspace.runs.week().runs])
         """
-        from citedesk.flows.analyze import AnalyzeFlow
+        return Week(self._runtime, day, until).newest()
 
-        return AnalyzeFlow(self._runtime).week(day)
+    def week_by_day(
+        self, day: date | None = None, *, until: date | None = None, skip: int = 0, limit: int = 50
+    ) -> WeekByDay:
+        """Rank one week's decisions date by date, so that Monday's are not mixed with Friday's.
+
+        Args:
+            day: Any day of the week. The default is `until`, or else the latest week that has a decision.
+            until: Decisions as of a later date are left out.
+            skip: How many of each date's decisions come before the page.
+            limit: The most to return for each date.
+
+        Example:
+            print([(one.day, one.total) for one in workspace.runs.week_by_day().days])
+        """
+        return Week(self._runtime, day, until).by_day(skip, limit)
 
     # Finishing
 
-    def waiting(self, *, limit: int = 50) -> builtins.list[RunSummary]:
+    def waiting(self, *, limit: int = 50, before: datetime | None = None) -> builtins.list[RunSummary]:
         """List the reports, proposals and handoffs that wait for a person.
 
         Args:
             limit: The most reports and proposals to return, and the most handoffs.
+            before: Only those started earlier.
 
         Example:
             print(workspace.runs.waiting())
         """
-        return self._history.waiting(limit)
+        return self._history.waiting(limit, before)
+
+    def decided(self, *, limit: int = 50, before: datetime | None = None) -> builtins.list[Ruling]:
+        """List who decided what, newest first: reports, proposals, handoffs and the app's tool calls.
+
+        Args:
+            limit: The most to return.
+            before: Only earlier ones. For the next page, pass the last one's `at`.
+
+        Example:
+            print([(ruling.by, ruling.verdict) for ruling in workspace.runs.decided()])
+        """
+        return overviews.rulings(self._runtime, limit, before)
 
     def count_waiting(self, *, limit: int = 100) -> int:
         """Count the runs that wait for a person.
@@ -337,12 +391,15 @@ class Runs:
 
         return await score(self._runtime, as_of, settings, reflect=reflect, again=again)
 
-    def track_record(self) -> TrackRecord:
+    def track_record(self, as_of: When = None) -> TrackRecord:
         """Return the track record as it was last scored, and change nothing.
+
+        Args:
+            as_of: Only decisions whose horizon had ended by then are counted.
 
         Example:
             print(workspace.runs.track_record().live)
         """
         from citedesk.flows.scoring import last_scored
 
-        return last_scored(self._runtime)
+        return last_scored(self._runtime, as_of)

@@ -3,9 +3,11 @@
 from pydantic import BaseModel
 
 from citedesk.records.journal import RunSummary
+from citedesk.records.overviews import Ruling, RunOverview
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import ServiceDependency
-from citedesk.web.reviewing import Answer, decide
+from citedesk.web.filters import Before
+from citedesk.web.reviewing import Answer, ToolCall, decide, tool_calls
 from citedesk.web.tasks import Question
 
 router = api_router()
@@ -16,13 +18,22 @@ class Queue(BaseModel):
 
     runs: list[RunSummary]
     """These are reports, proposals and handoffs."""
-    tool_calls: list[Question]
+    tool_calls: list[ToolCall]
+    overviews: dict[str, RunOverview]
+    """These give, by its id, what tells each of the runs from the others."""
 
 
 @router.get("/review", tags=["review"])
-def queue(service: ServiceDependency, limit: Limit = 50) -> Queue:
+def queue(service: ServiceDependency, limit: Limit = 50, before: Before = None) -> Queue:
     """List what waits for a person."""
-    return Queue(runs=service.runs.waiting(limit=limit), tool_calls=service.tasks.questions())
+    runs = service.runs.waiting(limit=limit, before=before)
+    return Queue(runs=runs, tool_calls=tool_calls(service), overviews=service.runs.overviews(runs))
+
+
+@router.get("/review/decided", tags=["review"])
+def decided(service: ServiceDependency, limit: Limit = 50, before: Before = None) -> list[Ruling]:
+    """List who decided what, newest first. A tool call that nobody answered is `expired`."""
+    return service.runs.decided(limit=limit, before=before)
 
 
 @router.post("/runs/{run_id}/review", tags=["review"])

@@ -1,74 +1,92 @@
-"""These pages show the week, backtests, the track record, spend and the audit log."""
+"""These pages show the week, the track record, spend and the audit log."""
 
-from fastapi import APIRouter, Request, Response
+from collections import Counter, defaultdict
+from urllib.parse import urlencode
 
-from citedesk.errors import CitedeskError
-from citedesk.present.comparison import compare
+from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
+
 from citedesk.present.proposal import track_tables
 from citedesk.present.trace import event_summary
-from citedesk.records.lab import Backtest
-from citedesk.web.context import Before, Day, FormFields, PageDependency, ServiceDependency
+from citedesk.records.runs import Usage
+from citedesk.web.context import FormFields, PageDependency, ServiceDependency
+from citedesk.web.filters import Before, Day, Skip, Words
+from citedesk.web.pages import backtests
 
 router = APIRouter()
-_ROWS = 100
+router.include_router(backtests.router)
+_ROWS, _RANKED = 100, 50
+_MOST_NAMED = 8
 
 
 @router.get("/week")
-def week(service: ServiceDependency, page: PageDependency, day: Day = None) -> Response:
-    """Show a week's decisions, ranked."""
-    found = service.runs.week(day)
-    tickers = [run.ticker or "" for run in found.runs]
-    stocks = service.workspace.stocks(tickers)
-    names = {ticker: stocks[ticker].name if ticker in stocks else None for ticker in tickers}
-    return page("week.html", names=names, **dict(found))
-
-
-@router.get("/backtests")
-def backtests(service: ServiceDependency, page: PageDependency) -> Response:
-    """List the latest backtests."""
-    runs = service.runs.list(limit=30, kind="backtest")
-    results = {run.run_id: service.runs.result(run.run_id) if run.outcome else None for run in runs}
-    return page("backtests.html", runs=runs, results=results)
-
-
-@router.get("/backtests/compare")
-def comparison(service: ServiceDependency, page: PageDependency, request: Request) -> Response:
-    """Set two backtests side by side."""
-    records = [service.runs.get(run, calls=False) for run in request.query_params.getlist("run")[:3]]
-    if len(records) != 2 or not all("curves" in record.documents for record in records):
-        raise CitedeskError("bad_option", "Tick two finished backtests to compare.")
-    one, other = ((Backtest.model_validate(r.documents["result"]), r.documents["curves"]) for r in records)
-    return page("comparison.html", results=(one[0], other[0]), **compare(one, other))
+def week(service: ServiceDependency, page: PageDependency, day: Day = None, skip: Skip = 0) -> Response:
+    """Show a week's decisions, ranked date by date. Past its first page, only the date `day` is shown."""
+    found = service.runs.week_by_day(day, until=page.as_of.until, skip=skip, limit=_RANKED)
+    days = [one for one in found.days if one.runs and (not skip or day in (None, one.day))]
+    return page("week.html", week=found, days=days, skip=skip, page_size=_RANKED)
 
 
 @router.get("/record")
-def track_record(service: ServiceDependency, page: PageDependency) -> Response:
-    """Show the track record as it was last scored."""
-    record = service.runs.track_record()
-    return page("record.html", record=record, tables=track_tables(record))
+def track_record(
+    service: ServiceDependency,
+    page: PageDependency,
+    checked: Words = "",
+    early: Skip = 0,
+    unpriced: Skip = 0,
+    missing: Words = "",
+) -> Response:
+    """Show the track record up to the header's date. The parameters say what a scoring has just left waiting."""
+    until = page.as_of.until and page.as_of.when
+    record = service.cache.get(("track record", until), lambda: service.runs.track_record(until))
+    scoring = {"early": early, "unpriced": unpriced, "missing": missing} if checked else None
+    return page("record.html", record=record, tables=track_tables(record), scoring=scoring)
 
 
 @router.post("/record")
-def score(service: ServiceDependency, page: PageDependency, _: FormFields) -> Response:
+def score(service: ServiceDependency, _: FormFields) -> Response:
     """Score the decisions whose horizon has passed."""
     record = service.runs.score()
-    return page("record.html", record=record, tables=track_tables(record))
+    unpriced = [one for one in record.waiting if one.waits_for != "horizon"]
+    missing = Counter(symbol for one in unpriced for symbol in one.symbols).most_common(_MOST_NAMED)
+    left = {
+        "checked": "yes",
+        "early": record.pending - len(unpriced),
+        "unpriced": len(unpriced),
+        "missing": ", ".join(symbol for symbol, _count in missing),
+    }
+    return RedirectResponse(f"/record?{urlencode(left)}", 303)
 
 
 @router.get("/spend")
-def spend(service: ServiceDependency, page: PageDependency) -> Response:
+def spend(service: ServiceDependency, page: PageDependency, skip: Skip = 0) -> Response:
     """Show what each model has cost."""
     totals = service.runs.totals()
-    by_model = {
-        name: [total.usage for total in totals if total.model == name]
-        for name in sorted({t.model for t in totals})
-    }
-    return page("spend.html", totals=totals[: 3 * _ROWS], by_model=by_model)
+    this_month = page.as_of.today.replace(day=1)
+    by_model = defaultdict[str, list[Usage]](list)
+    for total in totals:
+        by_model[total.model].append(total.usage)
+    return page(
+        "spend.html",
+        totals=totals[skip : skip + _ROWS],
+        today=[total.usage for total in totals if total.day == page.as_of.today],
+        month=[total.usage for total in totals if total.day >= this_month],
+        ever=[total.usage for total in totals],
+        by_model=dict(sorted(by_model.items())),
+        skip=skip,
+        following=skip + _ROWS if len(totals) > skip + _ROWS else None,
+    )
 
 
 @router.get("/audit")
 def audit(service: ServiceDependency, page: PageDependency, before: Before = None) -> Response:
     """Show the newest audit entries."""
-    entries = service.runs.audit(limit=_ROWS, before=before)
-    older = entries[-1].at if len(entries) == _ROWS else None
-    return page("audit.html", events=[(entry, event_summary(entry)) for entry in entries], older=older)
+    found = service.runs.audit(limit=_ROWS + 1, before=before)
+    entries = found[:_ROWS]
+    return page(
+        "audit.html",
+        events=[(entry, event_summary(entry)) for entry in entries],
+        runs={run_id: service.runs.summary(run_id) for run_id in {entry.run_id for entry in entries}},
+        before=before,
+        older=entries[-1].at if len(found) > _ROWS else None,
+    )

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Response
 
-from citedesk.web.api.routing import Name
-from citedesk.web.context import Before, PageDependency, ServiceDependency
+from citedesk.web.context import PageDependency, ServiceDependency
+from citedesk.web.filters import Before, Words
 
 router = APIRouter()
 PAGE_SIZE = 50
@@ -13,13 +13,22 @@ PAGE_SIZE = 50
 def listing(
     service: ServiceDependency,
     page: PageDependency,
-    ticker: Name = None,
-    outcome: Name = None,
-    kind: Name = None,
+    ticker: Words = "",
+    outcome: Words = "",
+    kind: Words = "",
     before: Before = None,
 ) -> Response:
-    """List runs, newest first."""
-    found = service.runs.list(limit=PAGE_SIZE, ticker=ticker, outcome=outcome, kind=kind, before=before)
-    filters = {"ticker": ticker or "", "outcome": outcome or "", "kind": kind or ""}
-    older = filters | {"before": found[-1].started_at.isoformat()} if len(found) == PAGE_SIZE else None
-    return page("runs.html", runs=found, filters=filters, older=older, run_kinds=service.runs.kinds)
+    """List the runs up to the header's date, newest first."""
+    filters, until = {"ticker": ticker, "outcome": outcome, "kind": kind}, page.as_of.until
+    found = service.runs.list(limit=PAGE_SIZE + 1, before=before, until=until, **filters)
+    runs = found[:PAGE_SIZE]
+    return page(
+        "runs.html",
+        runs=runs,
+        overviews=service.runs.overviews([run for run in runs if not run.ticker]),
+        filters=filters,
+        run_kinds=service.runs.kinds,
+        hides_later=until is not None and service.runs.any_after(until),
+        before=before,
+        older=runs[-1].started_at if len(found) > PAGE_SIZE else None,
+    )
