@@ -17,7 +17,7 @@ def test_read_and_compare_tear_sheets_and_see_every_page_in_spanish_on_a_phone(w
     for box in page.get_by_role("checkbox").all():
         box.check()
     click(page, "Compare the two that are ticked")
-    expect(page.get_by_role("row", name="cost_bp")).to_contain_text("30.0")
+    expect(page.get_by_role("row", name="Trading cost")).to_contain_text("30.0")
 
     click(page, "Español")
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")

@@ -193,6 +193,14 @@ class Journal:
             wanted[f"{_DAY_OF_A_RUN} <= ?"] = until.isoformat()
         return self._summaries(" AND ".join(["1 = 1", *wanted]), *wanted.values(), limit=limit)
 
+    def focuses(self, kind: str, ticker: str | None, among: int) -> dict[str, str]:
+        """Return the focus of each run that had one, by id, looking only at so many of the newest runs."""
+        column, value = ("ticker", ticker) if ticker else ("kind", kind)
+        newest = f"SELECT id, kind, settings FROM runs WHERE {column} = ? ORDER BY started_at DESC LIMIT ?"
+        focused = f"SELECT id, settings FROM ({newest}) AS newest WHERE kind = ? AND settings LIKE ?"
+        rows = self._db.run(focused, value, among, kind, '%"focus":"%')
+        return {row["id"]: json.loads(row["settings"]).get("focus") or "" for row in rows}
+
     def has_runs_after(self, day: date) -> bool:
         """Say whether `runs` leaves any run out when `until` is this day."""
         return bool(self._db.run(f"SELECT 1 FROM runs WHERE {_DAY_OF_A_RUN} > ? LIMIT 1", day.isoformat()))

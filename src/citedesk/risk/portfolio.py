@@ -174,7 +174,8 @@ class Portfolio:
         if unplaced := [company for company in self.companies if not company.sector]:
             self.notes.append(
                 Phrase(
-                    "The limit on sectors leaves out {count:,} stocks with no sector. Import a companies table that has them.",
+                    "The limit on sectors leaves out {count:,} stocks with no sector. "
+                    "Import a companies table that has them.",
                     count=len(unplaced),
                 )
             )
