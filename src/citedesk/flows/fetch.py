@@ -7,6 +7,7 @@ from typing import Any
 from dotenv import set_key
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.fetching import Fetch
 from citedesk.ingest.vendors import SOURCES
 from citedesk.ingest.vendors.client import Client
@@ -63,7 +64,10 @@ def checked_options(runtime: Runtime, tickers: Sequence[str], overrides: Mapping
     if bad := [
         ticker for ticker in (*tickers, options.benchmark) if ticker is not None and not normalize(ticker)
     ]:
-        raise CitedeskError("bad_option", f"{bad[0][:40]!r} is not a symbol such as AAPL or BRK.B.")
+        written = repr(bad[0][:40])
+        raise CitedeskError(
+            "bad_option", Phrase("{text} is not a symbol such as AAPL or BRK.B.", text=written)
+        )
     for symbol in filter(None, map(normalize, tickers)):
         if "." in symbol and not has_market_suffix(symbol) and not runtime.present().owner(symbol).name:
             message = f"The market of {symbol} is unknown. First import a companies table with its name and exchange."

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import date
 
 import polars as pl
 
@@ -69,6 +70,7 @@ class Staging:
         }
         for key, frame in conformed.items():
             self.batches[key].append(frame)
+        first, last = _dates(conformed[kind])
         report = FileReport(
             path=path or name,
             format=table.format,
@@ -81,6 +83,8 @@ class Staging:
             layout=table.layout.name if table.layout else None,
             assumptions=parser.assumptions,
             tickers=_first_tickers(conformed[kind]),
+            first=first,
+            last=last,
         )
         if kind == "prices" or (kind == "companies" and "kind" not in table.implied):
             self.quoted[len(self.reports)] = quoted_in(parser)
@@ -126,6 +130,16 @@ def _first_tickers(rows: pl.DataFrame) -> list[str]:
     if "symbol" not in rows.columns:
         return []
     return rows["symbol"].drop_nulls().unique(maintain_order=True).head(10).to_list()
+
+
+def _dates(rows: pl.DataFrame) -> tuple[date | None, date | None]:
+    """Return the first and last of the days that the rows are about."""
+    names = [name for name in ("period_end", "period", "day", "known_at") if name in rows.columns]
+    if not names:
+        return None, None
+    day = pl.coalesce(pl.col(name).cast(pl.Date) for name in names)
+    first, last = rows.select(first=day.min(), last=day.max()).row(0)
+    return first, last
 
 
 def _preview(rows: pl.DataFrame) -> list[dict[str, str]]:

@@ -4,7 +4,7 @@ import re
 
 from citedesk.i18n import Phrase
 from citedesk.records.imports import Assumption
-from citedesk.records.uploads import ImportOption, ImportQuestion
+from citedesk.records.uploads import ImportOption, ImportQuestion, Upload
 
 _FLAG = (
     r"(?:(?<![\w-])--(?:basis|currency|date-order|decimal|dry-run|encoding|filed|form|kind|map|market|scale|start"
@@ -116,6 +116,11 @@ def without_flags(text: str) -> str:
     return re.sub(_FLAG, lambda flag: flag[0].lstrip("-"), sentences[0])
 
 
+def sentence(text: str) -> str:
+    """Give a cause, which an import words to follow a file's name, a capital and a full stop."""
+    return text[:1].upper() + text[1:].removesuffix(".") + "."
+
+
 def table_name(table: str) -> str:
     """Return the name of a kind of data."""
     return TABLE_NAMES.get(table, table.replace("_", " ").capitalize())
@@ -138,7 +143,7 @@ def question_text(option: ImportOption, field: str | None = None) -> str:
     return _QUESTIONS[option]
 
 
-def choice_text(option: ImportOption, choice: str) -> str:
+def choice_text(option: ImportOption | None, choice: str) -> str:
     """Return an answer in words. A column's heading is the user's own text."""
     is_chosen = option in ("kind", "basis", "date_order", "decimal", "scale")
     return _CHOICES.get(choice, choice) if is_chosen else choice
@@ -149,6 +154,19 @@ def choice_texts(question: ImportQuestion) -> dict[str, str]:
     if question.option == "kind" and question.choices == ["prices"]:
         return {"prices": Phrase("Closing prices, each dated by the day of that close")}
     return {choice: choice_text(question.option, choice) for choice in question.choices}
+
+
+def earlier_answer(upload: Upload, file: str, question: ImportQuestion) -> str | None:
+    """Return what the user has already said to a question, if anything."""
+    for answer in upload.answers.get(file, ()):
+        if (answer.option, answer.field) == (question.option, question.field):
+            return answer.value
+    return None
+
+
+def failure_text(reason: str) -> str:
+    """Return why a fetch failed, with each source under the name that it goes by."""
+    return sentence(re.sub(r"(?:^|(?<=; ))\w+(?=: )", lambda source: source_name(source[0]), reason))
 
 
 def option_of(assumption: Assumption) -> ImportOption | None:

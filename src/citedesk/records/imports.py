@@ -54,6 +54,9 @@ class FileReport(Record):
     assumptions: list[Assumption] = []
     tickers: list[str] = []
     """These are its first ten tickers, as they are stored."""
+    first: date | None = None
+    last: date | None = None
+    """These are the dates of its earliest and latest rows, if they have any."""
 
 
 class TableChange(Record):

@@ -109,4 +109,6 @@ class ReadDocument:
             flaws=[*flaws, *(flaw for report in figures.reports for flaw in report.flaws)],
             assumptions=list(origin.assumptions),
             tickers=[origin.symbol],
+            first=origin.day,
+            last=origin.day,
         )

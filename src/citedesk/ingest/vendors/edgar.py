@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from citedesk.documents.submissions import enclosures
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.raw import ORIGIN, RawTable
 from citedesk.ingest.vendors import xbrl
 from citedesk.ingest.vendors.client import Client, SourceError
@@ -263,5 +264,6 @@ def checked_contact(contact: str) -> str:
     """
     if not re.fullmatch(r"[ -~]+ <?[!-~]+@[!-~]+\.\w+>?", contact) or "${" in contact:
         message = 'The SEC asks for a name and an email, in plain letters: --contact "Ada Lovelace ada@example.org".'
-        raise CitedeskError("bad_option", message)
+        in_app = Phrase("Write a name and then an email, without accents: Ada Lovelace ada@example.org.")
+        raise CitedeskError("bad_option", message, in_app=in_app)
     return contact

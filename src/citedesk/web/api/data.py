@@ -1,11 +1,16 @@
 """These routes say what the store holds, and check a text against it."""
 
+from typing import Annotated
+
+from fastapi import Query
+
 from citedesk.records.checks import TextCheck
 from citedesk.records.evidence import Evidence
 from citedesk.records.imports import Coverage
 from citedesk.web.api.routing import Name, api_router
 from citedesk.web.context import ServiceDependency
 from citedesk.web.requests import Request, Ticker
+from citedesk.web.stored_data import counts_on, flaws_on
 
 router = api_router()
 
@@ -20,9 +25,20 @@ class Text(Request):
 
 
 @router.get("/data", tags=["data"])
-def data(service: ServiceDependency) -> Coverage:
-    """Say what the store holds, and its flaws."""
-    return service.coverage()
+def data(
+    service: ServiceDependency,
+    as_of: Name = None,
+    limit: Annotated[int | None, Query(ge=1, le=500, description="The default is every ticker.")] = None,
+    offset: Annotated[int, Query(ge=0)] = 0,
+) -> Coverage:
+    """Say what the store holds, and its flaws. The totals are those of all its tickers, whatever the `limit`."""
+    counts = counts_on(service, as_of)
+    tickers = list(counts.tickers)[offset:][:limit]
+    return Coverage(
+        tables=counts.tables,
+        tickers={ticker: counts.tickers[ticker] for ticker in tickers},
+        flaws=flaws_on(service, tickers, as_of) if tickers else [],
+    )
 
 
 @router.get("/evidence/{ticker}", tags=["data"])
