@@ -30,7 +30,7 @@ def unrecognised(raw: RawTable, places: dict[str, int], kind: str | None) -> Cit
         and near[1]
     ):
         layout, lacking = near
-        cause: str = f"it most resembles {layout.name}, a table of {layout.kind}, but lacks {', '.join(map(repr, lacking))}"
+        cause = f"it most resembles {layout.name}, a table of {layout.kind}, but lacks {', '.join(map(repr, lacking))}"
         fix = "Export it with every column, or name its columns with --map FIELD=HEADING."
         return unclear("unknown_table", f"{cause}. It has {shown}", fix, "kind")
     if not places and not resemblance:
