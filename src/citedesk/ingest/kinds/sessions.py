@@ -62,10 +62,8 @@ def _check_clock(parser: TableParser, times: pl.DataFrame, exchange: str) -> Non
     weekdays = set(naive.dt.weekday().unique())
     if 7 in weekdays and not weekdays & {5, 6} and exchange not in _OPEN_ON_SUNDAYS:
         sunday = naive.filter(naive.dt.weekday() == 7)[0]
-        cause = Phrase(
-            "{time} is a Sunday, so its times are not on the exchange's clock",
-            time=f"{sunday:%Y-%m-%d %H:%M}",
-        )
+        written = f"{sunday:%Y-%m-%d %H:%M}"
+        cause = Phrase("{time} is a Sunday, so its times are not on the exchange's clock", time=written)
         fix = "Pass --tz with their zone, such as --tz America/New_York."
         raise unclear("ambiguous_times", cause, fix, "tz")
     if weekdays:

@@ -36,7 +36,7 @@ def imports(
     return page(
         "imports.html",
         shown=paged(entries, number, _ROWS),
-        waiting=[upload for upload in kept if upload.state in ("queued", "asking")],
+        unfinished=[upload for upload in kept if upload.state in ("queued", "asking")],
         upload_of={upload.import_id: upload.upload_id for upload in kept},
         going=[task for task in service.tasks.going() if task.kind in ("fetch", "sample")],
         fetches=service.workspace.jobs.list(limit=3, kind="fetch", state="done"),
