@@ -12,9 +12,9 @@ _AREAS = {
     Phrase("Review"): ("review", "tool-calls", "audit"),
     Phrase("Chat"): ("lines", "conversations"),
     Phrase("Digests and schedules"): ("digest", "digests", "watchlists", "schedules"),
-    Phrase("Companies and filings"): ("companies", "search", "documents", "passages"),
+    Phrase("Companies and filings"): ("companies", "search", "documents", "passages", "evidence"),
     Phrase("Results"): ("track-record", "backtests", "comparison", "spend"),
-    Phrase("Data"): ("data", "imports", "fetch", "sample", "stocks"),
+    Phrase("Data"): ("data", "imports", "fetches", "sample", "stocks"),
     Phrase("Settings"): ("settings",),
 }
 """Each area has the routes whose paths start with these words."""

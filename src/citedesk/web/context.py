@@ -31,7 +31,7 @@ async def _service(request: Request) -> Service:
 async def _form(request: Request) -> dict[str, str]:
     """Return the fields of one of this server's own forms."""
     fields = {name: value for name, value in (await request.form()).items() if isinstance(value, str)}
-    if not request.app.state.keys.is_own_form(request, fields.pop("csrf", "")):
+    if not request.app.state.forms.accepts(request, fields.pop("csrf", "")):
         raise CitedeskError(
             "bad_origin", Phrase("This form is out of date, or is not from this server. Reload its page.")
         )
@@ -84,7 +84,7 @@ class Page:
             "layout": "app.html",
             "path": self.request.scope["path"],
             "here": page_to_return_to(self.request),
-            "csrf": self.request.app.state.keys.form_value(self.request),
+            "csrf": self.request.app.state.forms.value_for(self.request),
             "theme": theme if theme in ("light", "dark") else "auto",
             "admitted": False,
             "can_sign_out": False,

@@ -40,26 +40,32 @@ _HEADERS = {
 
 
 class Keys:
-    """These are the token, the cookie that stands for it, and the values that this server's own forms carry."""
+    """These are the token, and the cookie that stands for it."""
 
-    def __init__(self, token: str | None, home: Path | None = None) -> None:
-        """With a workspace's `home` to keep their secret in, forms outlast a restart."""
+    def __init__(self, token: str | None) -> None:
         self.token = token
         self.session = _signed((token or "").encode(), "session")
-        secret = _kept_secret(home / _FORM_SECRET_FILE) if home else secrets.token_bytes(_SECRET_BYTES)
-        self._members_value = _signed(secret, f"member {self.session}")
-        self._visitors_value = _signed(secret, "visitor")
 
     def admits(self, request: Request) -> bool:
         """Say whether the request has the token or its cookie, where one is needed."""
         bearer, cookie = request.headers.get("authorization", ""), request.cookies.get(SESSION_COOKIE, "")
         return not self.token or same(bearer, f"Bearer {self.token}") or same(cookie, self.session)
 
-    def form_value(self, request: Request) -> str:
-        """Return the value for a page's forms. Anyone can read the sign-in page, so that has one of its own."""
-        return self._members_value if self.admits(request) else self._visitors_value
 
-    def is_own_form(self, request: Request, offered: str) -> bool:
+class FormGuard:
+    """This tells the server's own forms by a value that they carry. Its secret is kept, so they outlast a restart."""
+
+    def __init__(self, keys: Keys, home: Path) -> None:
+        secret = _kept_secret(home / _FORM_SECRET_FILE)
+        self._keys = keys
+        self._members_value = _signed(secret, f"member {keys.session}")
+        self._visitors_value = _signed(secret, "visitor")
+
+    def value_for(self, request: Request) -> str:
+        """Return the value for a page's forms. Anyone can read the sign-in page, so that has one of its own."""
+        return self._members_value if self._keys.admits(request) else self._visitors_value
+
+    def accepts(self, request: Request, offered: str) -> bool:
         """Say whether a form came from one of this server's pages."""
         if request.scope["path"] in _OPEN_PAGES and same(offered, self._visitors_value):
             return True
@@ -89,11 +95,17 @@ def _kept_secret(file: Path) -> bytes:
 
 
 class SecurityMiddleware:
-    """This refuses other hosts, other sites' pages, strangers and large bodies, and sets the security headers."""
+    """This refuses other hosts, other sites' pages, strangers and large bodies, and sets the security headers.
+
+    It also gives the app its form guard, and an answer to unexpected failures that says nothing of them.
+    """
 
     def __init__(self, app: FastAPI, keys: Keys, names: Sequence[str]) -> None:
         self._app, self._keys, self._names = app, keys, {name.strip("[]").lower() for name in names}
-        self._upload_mb: float = app.state.service.workspace.settings.max_upload_mb
+        workspace = app.state.service.workspace
+        self._upload_mb: float = workspace.settings.max_upload_mb
+        app.state.forms = FormGuard(keys, workspace.home)
+        app.add_exception_handler(Exception, explain)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
