@@ -93,7 +93,10 @@ def test_a_conversation_about_a_note_has_its_cutoff_and_cites_its_figures(worksp
     assert f'href="/runs/{note.run_id}"' in page.text
     server.behave = script("It closed at $777.77.")
     state, _ = when(web, submit(web, page, "Send", text="Sure?"))
-    assert (state["turns"][1]["answer"], state["turns"][1]["drafts_withdrawn"]) == (None, workspace.settings.max_drafts)
+    assert (state["turns"][1]["answer"], state["turns"][1]["drafts_withdrawn"]) == (
+        None,
+        workspace.settings.max_drafts,
+    )
     assert web.get(f"/chat?about={state['run_id']}").status_code == 400
     assert workspace.runs.verify(state["run_id"]).problems == []
 

@@ -75,6 +75,7 @@ def test_the_app_starts_a_note_opens_its_figures_approves_it_and_hands_it_over(w
         page.get_by_label("Your name").fill("Ana")
         page.get_by_role("button", name="Approve").click()
         expect(page.locator(".note .status")).to_contain_text("Approved by Ana")
+        page.get_by_label("Other formats").click()
         with page.expect_download() as download:
             page.get_by_role("link", name="Markdown").click()
         assert download.value.suggested_filename.startswith(f"ACME-{DAY}-")

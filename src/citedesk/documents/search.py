@@ -5,6 +5,7 @@ and one company's search takes no longer in a large store.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import accumulate
@@ -36,6 +37,7 @@ MOST_RESULTS = 100
 MOST_PASSAGES, MOST_STORIES = 30_000, 20_000
 """One search reads no more than this, the newest first. It is about 60 annual reports."""
 _NOTE = "note"
+_ONLY_THE_NEWEST = "Only the newest"
 _PARTS: dict[str, Part] = {
     "business": "business",
     "risks": "risk_factors",
@@ -59,6 +61,8 @@ class Filters:
     """This is a form such as `10-K`, or `release`, `transcript`, `note` or `story`."""
     section: str | None = None
     """This is an item such as `Item 1A`, or `business`, `risks`, `mda` or `legal`."""
+    companies: Sequence[str] | None = None
+    """These tickers stand in for the companies that the query names. An empty list keeps to none."""
 
 
 def search(view: AsOf, query: str, filters: Filters, limit: int) -> SearchResults:
@@ -101,10 +105,17 @@ def search(view: AsOf, query: str, filters: Filters, limit: int) -> SearchResult
     )
 
 
+def left_out_the_oldest(results: SearchResults) -> bool:
+    """Say whether there were more documents or stories than one search reads."""
+    return any(note.startswith(_ONLY_THE_NEWEST) for note in results.notes)
+
+
 def _companies(view: AsOf, query: str, filters: Filters, notes: list[str]) -> dict[Company, str]:
     """Return the companies to keep to, each with the word that named it."""
     if filters.ticker:
         return {view.owner(filters.ticker): filters.ticker}
+    if filters.companies is not None:
+        return {view.owner(ticker): ticker for ticker in filters.companies}
     named = {} if filters.document else companies_named(view, query)
     if named:
         symbols = ", ".join(sorted(map(view.symbol, named)))
@@ -133,7 +144,7 @@ def _documents(
     kept = [one for one, passages in zip(newest, before, strict=False) if passages < MOST_PASSAGES]
     if len(kept) < len(newest):
         notes.append(
-            f"Only the newest {len(kept):,} of {len(newest):,} documents were searched, back to "
+            f"{_ONLY_THE_NEWEST} {len(kept):,} of {len(newest):,} documents were searched, back to "
             f"{kept[-1].known_at:%Y-%m-%d}. Give a ticker, a document, a form or an earlier date to reach the rest."
         )
     return kept
@@ -147,7 +158,7 @@ def _stories(view: AsOf, companies: list[str] | None, filters: Filters, notes: l
         return view.rows(NEWS, companies)
     oldest = times.top_k(MOST_STORIES).sort()[0]
     notes.append(
-        f"Only the newest {MOST_STORIES:,} of {len(times):,} stories were searched, back to {oldest:%Y-%m-%d}. "
+        f"{_ONLY_THE_NEWEST} {MOST_STORIES:,} of {len(times):,} stories were searched, back to {oldest:%Y-%m-%d}. "
         "Give a ticker or an earlier date to reach the rest."
     )
     stories = view.rows(NEWS, companies, after=oldest - timedelta(microseconds=1))

@@ -22,9 +22,8 @@ from citedesk.text.formatting import one_line
 from citedesk.text.language import sentences
 
 STORY = "story"
-PASSAGE_ID = re.compile(
-    r"(?P<whole>d(?P<text_id>[0-9a-f]{12})|s(?P<day>\d{8})[0-9a-f]{10})x(?P<number>\d{1,7})"
-)
+DOCUMENT_ID = re.compile(r"(?P<whole>d(?P<text_id>[0-9a-f]{12})|s(?P<day>\d{8})[0-9a-f]{10})")
+PASSAGE_ID = re.compile(rf"{DOCUMENT_ID.pattern}x(?P<number>\d{{1,7}})")
 _LONGEST_STORY_PASSAGE = 1_500
 _COLUMNS: Columns = {
     **PASSAGE_COLUMNS,
@@ -58,6 +57,12 @@ def documents_known(view: AsOf, companies: Sequence[str] | None) -> list[StoredD
     """Return these companies' documents, or with None everyone's, by company and then oldest first."""
     rows = view.rows(DOCUMENTS, companies)
     return [StoredDocument(*row) for row in rows.select(StoredDocument._fields).iter_rows()]
+
+
+def first_copy(view: AsOf, text_id: str) -> StoredDocument | None:
+    """Return the document with this text, or the earliest if it was imported for several companies."""
+    copies = view.rows(DOCUMENTS).filter(pl.col("text_id") == text_id).sort("known_at", maintain_order=True)
+    return StoredDocument(*copies.select(StoredDocument._fields).row(0)) if len(copies) else None
 
 
 def document_table(view: AsOf, documents: Sequence[StoredDocument]) -> pl.DataFrame:
@@ -120,7 +125,7 @@ def passage_in_context(view: AsOf, wanted: str, around: int) -> PassageInContext
 def find_passage(view: AsOf, wanted: str, around: int = 0) -> PassageInContext | None:
     """Return the same as `passage_in_context`, or None if the view has no passage with this id."""
     parts = PASSAGE_ID.fullmatch(wanted.strip("[] \n").lower())
-    table = _table_holding(view, parts) if parts else None
+    table = table_holding(view, parts) if parts else None
     if parts is None or table is None or not 1 <= int(parts["number"]) <= len(table):
         return None
     at = int(parts["number"]) - 1
@@ -132,11 +137,11 @@ def find_passage(view: AsOf, wanted: str, around: int = 0) -> PassageInContext |
     )
 
 
-def _table_holding(view: AsOf, parts: re.Match[str]) -> pl.DataFrame | None:
+def table_holding(view: AsOf, parts: re.Match[str]) -> pl.DataFrame | None:
     """Return all the passages of the document or story that an id points into."""
     if parts["text_id"]:
-        copies = [one for one in documents_known(view, None) if one.text_id == parts["text_id"]]
-        return document_table(view, sorted(copies, key=lambda one: one.known_at)[:1])
+        first = first_copy(view, parts["text_id"])
+        return document_table(view, [first] if first else [])
     try:
         midnight = datetime.strptime(parts["day"], "%Y%m%d").replace(tzinfo=UTC)
         start, end = midnight - timedelta(microseconds=1), midnight + timedelta(days=1)

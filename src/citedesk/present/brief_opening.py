@@ -46,8 +46,8 @@ class Opening(NamedTuple):
         return " ".join(filter(None, [self.no_news, self.command]))
 
 
-def opening_of(brief: Research) -> Opening:
-    """Return the brief's opening, in its language."""
+def opening_of(brief: Research, *, old_wording: bool = False) -> Opening:
+    """Return the brief's opening, in its language. The `old_wording` is for the replay of an old run."""
     evidence, lang = brief.evidence, brief.lang
     lines, sessions = [], set()
     for event in evidence.events:
@@ -61,6 +61,10 @@ def opening_of(brief: Research) -> Opening:
     if evidence.news or any(gap.topic == "news" for gap in brief.gaps):
         return Opening(lines, None, None, others)
     details = next((gap.details for gap in evidence.gaps if gap.code == "no_news"), {})
+    # Release 0.1.0 did not record why there was no news, and another MCP server may not say.
+    if "status" not in details and not old_wording:
+        unknown = Phrase("No stories from this week were available, so it may not have been quiet.")
+        return Opening(lines, translate(unknown, lang), None, others)
     missing = _missing_news(details, evidence.ticker, lang)
     if missing is None:
         quiet = Phrase("No stories this week.") if lines else Phrase("No news this week.")

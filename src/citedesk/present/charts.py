@@ -38,6 +38,8 @@ class Marker:
     href: str | None = None
     whisker: tuple[float, float] | None = None
     """These are the ends of a vertical line through the dot."""
+    count: int = 1
+    """A dot that stands for several things is larger, and says how many."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ class Chart:
     note: str = ""
     dividers: Mapping[float, str] = field(default_factory=dict)
     """These are labelled vertical lines, by position."""
+    marker_names: Mapping[str, str] = field(default_factory=dict)
+    """The legend says what the dots of each of these styles stand for."""
     x: Callable[[float], float] = field(init=False)
     y: Callable[[float], float] = field(init=False)
     y_ticks: list[float] = field(init=False)

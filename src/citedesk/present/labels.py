@@ -57,6 +57,17 @@ _REPORT_PARTS = {
     "tone": Phrase("tone"),
     "quiet": Phrase("No news this week."),
 }
+_WHY_NO_NEWS = {
+    "none_imported": Phrase(
+        "No news had been imported up to this date, so the week may not have been quiet."
+    ),
+    "none_for_stock": Phrase(
+        "No news had been imported for this stock, so the week may not have been quiet."
+    ),
+    "ended": Phrase("The imported news ends on {last}, so the week may not have been quiet."),
+    None: Phrase("The workspace had no stories from the seven days before the cutoff."),
+}
+"""Missing data is not an absence of events. Release 0.1.0 did not record which it was."""
 _LABELS = _ROLES | _STANCES | _SPANS | _REPORT_PARTS
 
 # fmt: off
@@ -115,9 +126,17 @@ def term(value: str) -> str:
     return _TERMS.get(value, value)
 
 
-def describe_gap(gap: Gap, lang: str) -> str:
-    """Return what is missing, in the reader's language and with facts by name instead of by id."""
+def describe_gap(gap: Gap, lang: str, *, old_wording: bool = False) -> str:
+    """Return what is missing, in the reader's language and with facts by name instead of by id.
+
+    The `old_wording` does not tell missing news from a quiet week. Only the replay of an old run needs it.
+    """
     details = dict(gap.details)
     if "facts" in details:
         details["facts"] = "; ".join(fact_name(key, lang) for key in details["facts"].split(", "))
-    return translate(GAP_MESSAGES[gap.code], lang).format(**details)
+    message = GAP_MESSAGES[gap.code]
+    if gap.code == "no_news" and not old_wording:
+        message = _WHY_NO_NEWS.get(details.get("status"), message)
+    elif gap.code == "no_posts" and not old_wording:
+        message = Phrase("The workspace had no posts from the seven days before the cutoff.")
+    return translate(message, lang).format(**details)

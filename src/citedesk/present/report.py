@@ -7,12 +7,14 @@ from citedesk.catalog import CATALOG, fact_name
 from citedesk.i18n import Phrase, translate
 from citedesk.present.brief_opening import opening_of
 from citedesk.present.calculations import calculations_in, workings
-from citedesk.present.charts import Chart, DateAxis, Marker, Series
 from citedesk.present.labels import describe_gap, label
 from citedesk.present.note.markdown import note_markdown
 from citedesk.present.note.page import NotePage
+from citedesk.present.source_names import source_name
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
+from citedesk.present.report_chart import price_chart, story_dots
+from citedesk.present.report_links import ReportLinks
 from citedesk.present.review_status import review_state, review_status
 from citedesk.present.saved_rule import view_detail, view_title
 from citedesk.present.small_print import small_print
@@ -22,7 +24,8 @@ from citedesk.records.evidence import Evidence, Fact, RuleAnswer, action_of
 from citedesk.records.runs import Analysis, Point, Research
 from citedesk.text.formatting import format_day, format_value, one_line
 
-_MOST_MARKED_STORIES = 20
+_IN_OLD_WORDING = (None, "0.2.0", "0.3.0", "0.4.0", "0.5.0")
+"""The Markdown of these versions' runs keeps their words, so that a replay gives it to the byte."""
 _HEADLINE_FACTS = ("close", "return_20d", "market_return_20d", "volatility_20d")
 _MEANINGS = {
     "buy": Phrase("expected to beat the market"),
@@ -42,8 +45,10 @@ class Citations:
         extra: Mapping[str, Fact],
         prose_lang: str,
         calculations: Sequence[Calculation] = (),
+        *,
+        old_wording: bool = False,
     ) -> None:
-        self._lang, self._prose_lang = lang, prose_lang
+        self._lang, self._prose_lang, self._old_wording = lang, prose_lang, old_wording
         known = {**evidence.facts, **extra}
         cited = {*_HEADLINE_FACTS, *extra, *keys, *(key for found in calculations for key in found.operands)}
         self.facts = {key: fact for key, fact in known.items() if key in cited}
@@ -58,6 +63,10 @@ class Citations:
         """Return the fact's name in the reader's language."""
         name = fact_name(fact.id, self._lang) if fact.id in CATALOG else fact.label
         return name + (f" ({label(fact.span, self._lang)})" if fact.span else "")
+
+    def source(self, fact: Fact) -> str:
+        """Return the fact's source in the reader's language."""
+        return fact.source if self._old_wording else source_name(fact.source, self._lang)
 
     def segments(self, point: Point) -> list[Segment]:
         """Return the point's text, then a reference to each source that no figure in it links to already."""
@@ -107,7 +116,7 @@ class Citations:
     def tooltip(self, key: str) -> str:
         """Return what a reader sees on pointing at a citation."""
         if fact := self.facts.get(key):
-            return f"{self.name(fact)} · {fact.period} · {fact.source}"
+            return f"{self.name(fact)} · {fact.period} · {self.source(fact)}"
         texts = {s.ref: s.headline for s in self.stories} | {p.ref: p.text for p in self.posts}
         texts |= {e.ref: e.headline for e in self.events} | {
             p.id: f"{p.document} · {p.place}" for p in self.passages
@@ -120,7 +129,7 @@ def markdown(result: Research) -> str:
     """Return the report as Markdown, in the run's language."""
     if isinstance(result, Analysis) and result.note:
         return note_markdown(result.note)
-    template, context = _layout(result, result.lang)
+    template, context = _layout(result, result.lang, old_wording=result.desk_version in _IN_OLD_WORDING)
     return render(f"{template}.md", result.lang, **context)
 
 
@@ -130,13 +139,21 @@ def html(result: Research) -> str:
     return render(template, result.lang, **context)
 
 
-def html_parts(result: Research, lang: str) -> tuple[str, dict[str, Any]]:
-    """Return the template's name and what it is given, with labels in this language."""
-    status = {"review_state": review_state(result), "review_status": review_status(result, lang)}
+def html_parts(result: Research, lang: str, links: ReportLinks | None = None) -> tuple[str, dict[str, Any]]:
+    """Return the template's name and what it is given, with labels in this language. The app gives `links`."""
+    shared = {
+        "review_state": review_state(result),
+        "review_status": review_status(result, lang),
+        "links": links,
+    }
     if isinstance(result, Analysis) and result.note:
-        return "note.html", status | {"note": result.note, "page": NotePage(result.note)}
+        return "note.html", shared | {"note": result.note, "page": NotePage(result.note, lang, links)}
     template, context = _layout(result.model_copy(update={"lang": lang}), result.lang)
-    return f"{template}.html", context | status | {"chart": price_chart(result.evidence, context["cited"])}
+    dots = story_dots(result.evidence, context["cited"].stories)
+    return f"{template}.html", context | shared | {
+        "chart": price_chart(result.evidence, dots),
+        "story_dots": dots,
+    }
 
 
 def quick_notice(result: Analysis) -> str:
@@ -171,18 +188,16 @@ def changed_call_notice(result: Analysis) -> str:
     return translate(Phrase.joined(" ", [then, now]), result.lang)
 
 
-def rule_detail(rule: RuleAnswer, lang: str) -> str:
+def rule_detail(rule: RuleAnswer, lang: str, *, old_wording: bool = False) -> str:
     """Return the figures behind the rule's answer."""
     verdict, disagreement = (
         "–" if value is None else format_value(value, "", lang) for value in (rule.verdict, rule.disagreement)
     )
-    detail = Phrase(
-        "verdict {verdict}, disagreement {disagreement}, {seated} of 4 analysts seated",
-        verdict=verdict,
-        disagreement=disagreement,
-        seated=rule.seated,
-    )
-    return translate(detail, lang)
+    if old_wording:
+        detail = Phrase("verdict {verdict}, disagreement {disagreement}, {seated} of 4 analysts seated")
+    else:
+        detail = Phrase("verdict {verdict}, disagreement {disagreement}, {seated} of 4 analysts had data")
+    return translate(detail, lang).format(verdict=verdict, disagreement=disagreement, seated=rule.seated)
 
 
 def decision_detail(result: Analysis) -> str:
@@ -196,23 +211,6 @@ def decision_detail(result: Analysis) -> str:
     return translate(Phrase.joined(", ", parts), result.lang)
 
 
-def price_chart(evidence: Evidence, cited: Citations) -> Chart:
-    """Chart the closes, with each story marked at the last close before it. Those that are cited stand out."""
-    days = sorted(evidence.closes)
-    uncited = [story for story in evidence.news[:_MOST_MARKED_STORIES] if story not in cited.stories]
-    markers = []
-    for story in (*uncited, *cited.stories):
-        day = max((day for day in days if day <= story.known_at.date()), default=days[0])
-        style, link = ("c1", f"#{story.ref}") if story in cited.stories else ("c4", None)
-        markers.append(Marker(day.toordinal(), evidence.closes[day], story.headline, style, link))
-    closes = Series(evidence.ticker, [(day.toordinal(), evidence.closes[day]) for day in days])
-    if evidence.price_basis == "traded":
-        title = Phrase("Close, up to the cutoff ({currency})", currency=evidence.currency)
-    else:
-        title = Phrase("Adjusted close, up to the cutoff ({currency})", currency=evidence.currency)
-    return Chart(title, [closes], DateAxis(days[0], days[-1]), markers)
-
-
 def _saved_rule(result: Analysis) -> dict[str, str] | None:
     """A rule with no view leaves the report as it would be without it."""
     view, lang = result.saved_rule, result.lang
@@ -221,7 +219,7 @@ def _saved_rule(result: Analysis) -> dict[str, str] | None:
     return {"title": view_title(view, lang), "action": view.action, "detail": view_detail(view, lang)}
 
 
-def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
+def _layout(result: Research, prose_lang: str, *, old_wording: bool = False) -> tuple[str, dict[str, Any]]:
     """Return the template's name, without its extension, and what it is given."""
     lang, evidence = result.lang, result.evidence
     # The last note is the manager's, which a report shows first.
@@ -231,15 +229,16 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
     shared = {
         "result": result,
         "evidence": evidence,
-        "gaps": [(gap.topic, describe_gap(gap, lang)) for gap in result.gaps],
-        "rule_detail": rule_detail(result.rule, lang),
+        "gaps": [(gap.topic, describe_gap(gap, lang, old_wording=old_wording)) for gap in result.gaps],
+        "rule_detail": rule_detail(result.rule, lang, old_wording=old_wording),
         "small_print": small_print(result),
     }
     if not isinstance(result, Analysis):
         cited |= {"news_tone", *(story.ref for story in evidence.news)}
         return "brief", shared | {
-            "cited": Citations(evidence, cited, lang, {}, prose_lang, calculations),
-            "opening": opening_of(result),
+            "cited": Citations(evidence, cited, lang, {}, prose_lang, calculations, old_wording=old_wording),
+            "opening": opening_of(result, old_wording=old_wording),
+            "news_gap": next((describe_gap(gap, lang) for gap in evidence.gaps if gap.code == "no_news"), ""),
         }
     *others, manager = result.notes
     debate = ("bull", "bear", "facilitator")
@@ -251,7 +250,15 @@ def _layout(result: Research, prose_lang: str) -> tuple[str, dict[str, Any]]:
     }
     cited |= {f"score_{name}" for name in result.rule.scores}
     position = {key: fact for key, fact in evidence.facts.items() if fact.topic == "portfolio"}
-    sources = Citations(evidence, {*cited, *position}, lang, result.proposed, prose_lang, calculations)
+    sources = Citations(
+        evidence,
+        {*cited, *position},
+        lang,
+        result.proposed,
+        prose_lang,
+        calculations,
+        old_wording=old_wording,
+    )
     return "decision", shared | {
         "quick_notice": quick_notice(result),
         "changed_call": changed_call_notice(result),

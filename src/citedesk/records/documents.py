@@ -108,6 +108,16 @@ class DocumentSummary(Record):
     passages: int
 
 
+class Document(Record):
+    """This is a whole document or story, as the passages that were read from it."""
+
+    summary: DocumentSummary
+    company_name: str | None
+    has_prices: bool
+    """The company had prices by the cutoff, so it can be researched."""
+    passages: list[Passage]
+
+
 class RiskChange(Record):
     """This is one passage of the risk factors, with its sentences that the other filing does not have."""
 

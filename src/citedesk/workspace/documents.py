@@ -1,7 +1,11 @@
 """These are the methods of `Workspace` that search and read documents."""
 
+from collections.abc import Sequence
+from datetime import date
+
 from citedesk.market.cutoff import When
-from citedesk.records.documents import DocumentSummary, PassageInContext, SearchResults
+from citedesk.records.documents import Document, DocumentSummary, PassageInContext, SearchResults
+from citedesk.records.finding import Found, FoundPassages
 from citedesk.runtime.context import Runtime
 
 
@@ -72,3 +76,56 @@ class DocumentMethods:
         from citedesk.flows.documents import list_documents
 
         return list_documents(self._runtime, ticker, as_of)
+
+    def document(self, id: str, as_of: When = None) -> Document:
+        """Return a whole document or story, as its passages.
+
+        Args:
+            id: The document's id, which is what stands before the `x` in the ids of its passages.
+            as_of: A document that became known after this is refused.
+
+        Example:
+            for listed in workspace.documents("AAPL")[:1]:
+                print(workspace.document(listed.id).passages[0].text)
+        """
+        from citedesk.flows.documents import read_document
+
+        return read_document(self._runtime, id, as_of)
+
+    def find(
+        self, query: str, ticker: str | None = None, as_of: When = None, *, until: date | None = None
+    ) -> Found:
+        """Find the companies and the reports that a few words mean, as the app's search box does.
+
+        Args:
+            query: Tickers, names, a kind of report such as `brief`, or words of a note's focus.
+            ticker: Only this company and its reports.
+            as_of: A company is found only if it was known by then, under the name that it had.
+            until: Only reports whose as-of date is this day or earlier.
+
+        Example:
+            found = workspace.find("AAPL notes")
+            print(found.companies, [report.run.run_id for report in found.reports])
+        """
+        from citedesk.flows.finding import find
+
+        return find(self._runtime, query, ticker, as_of, until)
+
+    def find_passages(
+        self, query: str, tickers: Sequence[str] = (), as_of: When = None, *, limit: int = 10
+    ) -> FoundPassages:
+        """Search as `search` does, and say which words of each passage matched.
+
+        Args:
+            query: Words or a question. A phrase in double quotes must be in every result.
+            tickers: The companies to keep to. The default is all, whichever the query names.
+            as_of: Nothing that became known after this is searched, or affects the ranking.
+            limit: How many passages, up to 100.
+
+        Example:
+            for found in workspace.find_passages("guidance", ["AAPL"]).results:
+                print(found.passage.id, found.matched)
+        """
+        from citedesk.flows.search import find_passages
+
+        return find_passages(self._runtime, query, tickers, as_of, limit)

@@ -60,6 +60,10 @@ class Excerpts:
         words = one_line(sentence)
         return words in self._cited[source.id] or self._is_quoted(source, words)
 
+    def marked_in(self, source: NoteSource) -> list[str]:
+        """Return every sentence and row of a source that the note cites or quotes."""
+        return [words for words in _sentences_of(source) if self.bears_out(source, words)]
+
     def of(self, source: NoteSource) -> str:
         """Return the sentences that were cited, for a list of sources. Those that the note quotes are left out."""
         chosen = [words for words in self._cited[source.id] if not self._is_quoted(source, words)]

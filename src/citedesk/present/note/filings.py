@@ -72,9 +72,10 @@ class Filings:
                 self._known.setdefault(found["accession"] or file, filing)
 
     @classmethod
-    def of(cls, note: ResearchNote) -> Self:
-        """Return the filings behind a note's figures."""
-        return cls(((one.source, one.known_at) for one in note.figures.values() if one.known_at), note.lang)
+    def of(cls, note: ResearchNote, lang: str | None = None) -> Self:
+        """Return the filings behind a note's figures, named in its language unless another is given."""
+        sources = ((one.source, one.known_at) for one in note.figures.values() if one.known_at)
+        return cls(sources, lang or note.lang)
 
     def address_of(self, form: str, day: date) -> str | None:
         """Return the page of the filing of this form and day, if a figure was read from exactly one."""

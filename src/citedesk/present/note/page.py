@@ -13,6 +13,8 @@ from citedesk.present.note.filings import Filings
 from citedesk.present.note.sources import origin_of
 from citedesk.present.note.tables import is_key_figures, parts_of, runs_through_time
 from citedesk.present.note.workings import Working, exact_value, period_of
+from citedesk.present.report_links import ReportLinks
+from citedesk.present.source_names import source_part
 from citedesk.records.note import (
     BarChart,
     Block,
@@ -31,6 +33,7 @@ _LONGEST_UNBROKEN_CELL = 24
 _LONGEST_UNBROKEN_FIGURE = 28
 _PUNCTUATION = ".,;:!?)]”»"
 _BUTTON = Markup('<button class="{}" popovertarget="{}">{}</button>')
+_LINK = Markup('<a class="citation" id="{}" href="{}" title="{}">{}</a>')
 
 
 class Workings(NamedTuple):
@@ -47,12 +50,15 @@ class NotePage:
     is_key_figures = staticmethod(is_key_figures)
     parts_of = staticmethod(parts_of)
     origin_of = staticmethod(origin_of)
+    source_part = staticmethod(source_part)
     row_in_words = staticmethod(row_in_words)
     split_sentences = staticmethod(split_sentences)
     runs_through_time = staticmethod(runs_through_time)
 
-    def __init__(self, note: ResearchNote) -> None:
-        self.note, self.excerpts, self.filings = note, Excerpts(note), Filings.of(note)
+    def __init__(self, note: ResearchNote, lang: str | None = None, links: ReportLinks | None = None) -> None:
+        """`lang` is the reader's, if it is not the note's. With `links`, a passage's citation opens its filing."""
+        self.note, self.excerpts, self.filings = note, Excerpts(note), Filings.of(note, lang)
+        self._links = links
         self.sources = sorted(note.sources.values(), key=lambda source: source.number)
         self._popovers = {key: f"f{place}" for place, key in enumerate([*note.figures, *note.series])}
         self._popovers |= {source.id: f"s{source.number}" for source in self.sources}
@@ -83,11 +89,20 @@ class NotePage:
         html = escape(words)
         if span.figure:
             html = _BUTTON.format(self.note.figures[span.figure].kind, self.popover(span.figure), words)
+        elif span.source and span.is_citation:
+            html = self.citation(span.source, words)
         elif span.source:
-            html = _BUTTON.format(
-                "citation" if span.is_citation else "fact", self.popover(span.source), words
-            )
+            html = _BUTTON.format("fact", self.popover(span.source), words)
         return Markup("<b>{}</b>").format(html) if span.strong else html
+
+    def citation(self, key: str, words: str | None = None) -> Markup:
+        """Return a source's number, as a link to its filing or as a button that opens its popover."""
+        source = self.note.sources[key]
+        words = words or f"[{source.number}]"
+        if self._links is None or source.kind != "passage":
+            return _BUTTON.format("citation", self.popover(key), words)
+        citation = self._links.citation(key, self.excerpts.marked_in(source))
+        return _LINK.format(citation.id, citation.address, source.title, words)
 
     def value(self, figure: Figure) -> str:
         """Write a figure in full, in the note's language."""

@@ -4,8 +4,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
+from citedesk.errors import CitedeskError
 from citedesk.present.proposal import proposal_tables
 from citedesk.present.report import html_parts
+from citedesk.present.report_links import ReportLinks
 from citedesk.present.sweep.page import sweep_context
 from citedesk.present.tearsheet import tear_sheet_context
 from citedesk.present.trace import event_summary
@@ -38,17 +40,24 @@ def show(run_id: str, service: ServiceDependency, page: PageDependency) -> Respo
     elif isinstance(result, Sweep):
         template, context = "sweep.html", sweep_context(result)
     elif isinstance(result, Research) and (result.report or result.draft):
-        template, context = html_parts(result, page.lang)
-        context["downloads"] = {"pdf": "PDF", "html": "HTML", "md": "Markdown"}
+        template, context = html_parts(result, page.lang, ReportLinks(run.run_id, result.as_of))
+        context["downloads"] = {"html": "HTML", "md": "Markdown"}
         if isinstance(result, Analysis) and result.note:
             context["downloads"] |= {"xlsx": "Excel", "csv": "CSV"}
     return page(template, run=run, **_standing(service, run.run_id), **context)
 
 
 @router.get("/runs/{run_id}/report")
-def download(run_id: str, service: ServiceDependency, format: ReportFormat = "html") -> Response:
+def download(
+    run_id: str, service: ServiceDependency, page: PageDependency, format: ReportFormat = "html"
+) -> Response:
     """Download a report as the API does, except that a refusal is a page."""
-    return report(run_id, service, format)
+    try:
+        return report(run_id, service, format)
+    except CitedeskError as error:
+        if format != "pdf" or error.code != "missing_extra":
+            raise
+        return page("no_pdf.html", 400, run_id=service.runs.summary(run_id).run_id)
 
 
 @router.get("/runs/{run_id}/trace")
@@ -62,9 +71,13 @@ def trace(
     run = service.runs.get(run_id, calls=False)
     calls = service.runs.calls(run.run_id, skip=skip, limit=PAGE_SIZE + 1)
     checks = {(e.step, e.body["draft"]): e.body["problems"] for e in run.events if e.kind == "check"}
+    result = service.result_of(run) if run.kind == "proposal" else None
+    if isinstance(result, Proposal):
+        run = run.model_copy(update={"usage": result.usage})
     return page(
         "trace.html",
         run=run,
+        decisions=result.runs if isinstance(result, Proposal) else {},
         **_standing(service, run.run_id),
         calls=[(call, checks.get((call.step, call.request.get("attempt")))) for call in calls[:PAGE_SIZE]],
         following=skip + PAGE_SIZE if len(calls) > PAGE_SIZE else None,

@@ -1,4 +1,4 @@
-// This shows a figure's source in place, and prints the page.
+// This shows a figure's source in place, closes a run's menu, and prints the page.
 const source = document.getElementById("source");
 
 function describe(target) {
@@ -14,10 +14,14 @@ function describe(target) {
 }
 
 document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll(".bar details[open]")) {
+    if (!menu.querySelector("summary").contains(event.target)) menu.open = false;
+  }
   if (event.target.closest("[data-print]")) return window.print();
   if (event.target === source) return source.close();
   const link = event.target.closest("a.cite, svg a[href]");
-  const target = link && document.getElementById(link.getAttribute("href").slice(1));
+  const address = link?.getAttribute("href");
+  const target = address?.startsWith("#") && document.getElementById(address.slice(1));
   if (!target) return;
   event.preventDefault();
   const parts = target.matches("tr") ? describe(target) : [...target.cloneNode(true).childNodes];
