@@ -28,7 +28,7 @@ def test_run_a_decision_open_a_source_and_approve_it(workspace, server, url, pag
     page.get_by_label("As of the close on").fill(DAY)
     page.get_by_label("Hold it for review").check()
     page.keyboard.press("Enter")
-    expect(page.get_by_role("row", name="expected").get_by_role("cell").first).to_have_text("12")
+    expect(page.get_by_role("row", name="Expected").get_by_role("cell").first).to_have_text("12")
     assert not server.calls
     click(page, "Start")
     expect(page.get_by_role("row", name="Trader")).to_contain_text("done")

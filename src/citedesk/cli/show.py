@@ -70,6 +70,9 @@ def finish(
 
 def show_proposal(proposal: Proposal) -> None:
     """Print the trades, what they cost to decide, and the next step."""
+    if proposal.outcome in ("abandoned", *STOPPED_SHORT):
+        console().print(f"\nProposal {proposal.run_id}: {proposal.reason}", style="red", soft_wrap=True)
+        return
     for part in proposal_tables(proposal):
         show_table(part)
     steps = {

@@ -78,6 +78,16 @@ class Flow:
         """Say what the work would take, with no call to a model."""
         raise CitedeskError("bad_option", f"A {self.kind} cannot be quoted. Cap it with --max-calls instead.")
 
+    async def check_models(self) -> None:
+        """Raise whatever would keep the models from starting, such as a missing key. None is called."""
+        await self._try_opening(self.settings)
+
+    async def _try_opening(self, settings: Settings) -> None:
+        """A model that runs in this process needs no key and no price, and takes long to load."""
+        in_process = settings.model.startswith("local:")
+        async with self.runtime.open_models(settings, prices_only=in_process, verifier=False):
+            pass
+
     def conclude_review(self, run: Run, record: RunRecord, review: Review) -> Record:
         """Finish a run that a person has approved or rejected."""
         raise CitedeskError("not_in_review", f"Run {run.id} is a {self.kind}, which nobody reviews.")

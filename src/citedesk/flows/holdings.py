@@ -1,6 +1,7 @@
 """`holdings` shows how a book of positions is read."""
 
 import os
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from citedesk.errors import CitedeskError
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When
 from citedesk.market.exchange_rates import DOLLAR, ExchangeRates
+from citedesk.records.holdings_file import HoldingsFile
 from citedesk.records.portfolio import Holdings
 from citedesk.risk.cross_checks import conflicts_in
 from citedesk.risk.currencies import cash_to_convert, converted, with_currencies
@@ -16,8 +18,8 @@ from citedesk.runtime.context import Runtime
 from citedesk.runtime.settings import override
 from citedesk.settings.portfolio import PortfolioOptions
 
-HoldingsSource = str | os.PathLike[str] | Mapping[str, float] | None
-"""Holdings come as a file, or as shares by ticker with `CASH` for the cash."""
+HoldingsSource = str | os.PathLike[str] | HoldingsFile | Mapping[str, float] | None
+"""Holdings come as a file's path or its content, or as shares by ticker with `CASH` for the cash."""
 _MOST_CONFLICTS = 3
 
 
@@ -60,7 +62,15 @@ def load_holdings(
         return Holdings(by_weight=True)
     if isinstance(source, Mapping):
         return holdings_of_shares(source)
-    return read_holdings(Path(source).expanduser(), settings.decimal, columns, settings.ticker_map)
+    if not isinstance(source, HoldingsFile):
+        return read_holdings(Path(source).expanduser(), settings.decimal, columns, settings.ticker_map)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, source.name)
+        file.write_bytes(source.content)
+        try:
+            return load_holdings(file, settings, columns)
+        except CitedeskError as error:
+            raise CitedeskError(error.code, error.message.replace(f"{folder}{os.sep}", "")) from None
 
 
 def view_for(market: AsOf, tickers: Sequence[str], as_of: When) -> AsOf:

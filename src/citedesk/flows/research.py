@@ -81,7 +81,7 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         """Run on one stock. If its run cannot start, raise the reason."""
         (result,) = await self.execute([ticker], as_of, on_progress)
         if isinstance(result, Refusal):
-            raise CitedeskError(result.error.code, result.error.message)
+            raise result.error.as_error()
         return result
 
     def tickers_or_universe(self, tickers: Sequence[str] | None, as_of: When) -> list[str]:
@@ -277,8 +277,6 @@ def on_terms(desk: Desk, documents: Mapping[str, Any]) -> Desk:
 def or_refusals(tickers: Sequence[str], results: Sequence[_R | CitedeskError]) -> list[_R | Refusal]:
     """Put a refusal in the place of each ticker whose run could not start."""
     return [
-        Refusal(ticker=ticker, error=Failure(code=item.code, message=item.message))
-        if isinstance(item, CitedeskError)
-        else item
+        Refusal(ticker=ticker, error=Failure.of(item)) if isinstance(item, CitedeskError) else item
         for ticker, item in zip(tickers, results, strict=True)
     ]

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -10,7 +11,7 @@ from citedesk.errors import CitedeskError
 from citedesk.journal.database import Database, encode, now, timestamp
 from citedesk.journal.spending import Spending
 from citedesk.records.jobs import ENDED, Job, JobProgress, JobSpend, JobState
-from citedesk.records.runs import Failure
+from citedesk.records.runs import STOPPED_SHORT, Failure
 from citedesk.settings.models import Caps
 from citedesk.text.formatting import one_line
 
@@ -76,12 +77,23 @@ class JobTable:
         return next(iter(self._select("key = ?", key)), None)
 
     def listed(
-        self, limit: int, *, state: str | None = None, kind: str | None = None, under_way: bool = False
+        self,
+        limit: int,
+        *,
+        state: str | None = None,
+        kind: str | None = None,
+        under_way: bool = False,
+        skip: int = 0,
     ) -> list[Job]:
         """List jobs, newest first."""
         wanted = {f"{name} = ?": value for name, value in (("state", state), ("kind", kind)) if value}
         where = " AND ".join([_UNDER_WAY if under_way else "1 = 1", *wanted])
-        return self._select(where, *wanted.values(), limit=limit)
+        return self._select(where, *wanted.values(), limit=limit, skip=skip)
+
+    def that_made(self, run_id: str) -> Job | None:
+        """Return the job that began a run, if a job did."""
+        linked = "j.id IN (SELECT job_id FROM job_runs WHERE run_id = ?)"
+        return next(iter(self._select(f"j.kind != 'resume' AND {linked}", run_id)), None)
 
     def working_on(self, run_id: str) -> Job | None:
         """Return the job that has a run in hand, if it has not ended."""
@@ -185,12 +197,13 @@ class JobTable:
         finished = [run for run in self.runs_of(row["id"]) if run["outcome"]]
         return int(self._db.run(answered, row["id"])[0]["n"]) + len(finished) + len(json.loads(row["saved"]))
 
-    def _select(self, where: str, *parameters: object, limit: int = 1) -> list[Job]:
+    def _select(self, where: str, *parameters: object, limit: int = 1, skip: int = 0) -> list[Job]:
         rows = self._db.run(
             "SELECT j.*, b.calls, b.cost, b.max_calls, b.max_cost FROM jobs j "
-            f"JOIN budgets b ON b.id = j.budget_id WHERE {where} ORDER BY created_at DESC LIMIT ?",
+            f"JOIN budgets b ON b.id = j.budget_id WHERE {where} ORDER BY created_at DESC LIMIT ? OFFSET ?",
             *parameters,
             limit,
+            skip,
         )
         return [self._job(row) for row in rows]
 
@@ -199,5 +212,9 @@ class JobTable:
             name: json.loads(row[name] or "null") for name in ("arguments", "progress", "saved", "error")
         }
         spend = JobSpend.model_validate(row | {"cost_usd": max(round(row["cost"], 8), 0.0)})
-        runs = [run["id"] for run in self.runs_of(row["id"])]
+        made = self.runs_of(row["id"])
+        runs = [run["id"] for run in made]
+        fields["stopped_short"] = Counter(
+            run["outcome"] for run in made if run["outcome"] in STOPPED_SHORT and run["kind"] != "proposal"
+        )
         return Job.model_validate(row | fields | {"job_id": row["id"], "spend": spend, "runs": runs})

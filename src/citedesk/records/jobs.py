@@ -60,6 +60,8 @@ class Job(Record):
     progress: JobProgress
     runs: list[str]
     """These are the ids of the runs that it has made, oldest first."""
+    stopped_short: dict[str, int] = {}
+    """This counts those that ended as `capped`, `stopped` or `error`. A proposal counts only through its decisions."""
     spend: JobSpend
     saved: dict[str, Any]
     """Its handler keeps this, so that it can go on from where it was."""

@@ -8,11 +8,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from citedesk.i18n import Phrase
 from citedesk.records.base import Options
+from citedesk.records.holdings_file import HoldingsFile
 from citedesk.settings import models
 
 WorkKindName = Literal["analyze", "brief", "proposal", "backtest"]
 Ticker = Annotated[str, Field(min_length=1, max_length=24)]
+ShortText = Annotated[str, Field(max_length=200)]
 
 
 class Request(Options):
@@ -35,7 +38,7 @@ class Caps(Request):
     """A request can cap its own spend."""
 
     max_cost: float | None = Field(
-        None, ge=0, description="It can lower the server's cap, and never raise it."
+        None, ge=0, allow_inf_nan=False, description="It can lower the server's cap, and never raise it."
     )
     max_calls: int | None = Field(None, ge=0, le=10**9)
 
@@ -51,6 +54,9 @@ class Work(Caps):
     kind: WorkKindName = "analyze"
     tickers: list[Ticker] = Field(
         [], max_length=500, description="With none, it takes the stocks held, or else the universe."
+    )
+    watchlist: str | None = Field(
+        None, max_length=80, description="Those of its stocks that have prices are added to the tickers."
     )
     as_of: str | None = Field(
         None, max_length=40, description="Give a date, meaning its close, or a time. The default is now."
@@ -69,6 +75,20 @@ class Work(Caps):
     holdings: str | None = Field(
         None, max_length=200_000, description="A proposal takes a broker's CSV here, as text."
     )
+    holdings_file: HoldingsFile | None = Field(None, description="Give this instead of `holdings`.")
+    capital: float | None = Field(
+        None, gt=0, le=1e15, description="This is the portfolio's value, where the holdings are weights."
+    )
+    currency: str | None = Field(None, max_length=8, description="The portfolio is kept in this currency.")
+    decimal: Literal[".", ","] | None = Field(None, description="The holdings have this decimal mark.")
+    columns: dict[ShortText, ShortText] = Field(
+        {},
+        max_length=500,
+        description="This gives the holdings' fields their headings, or rows their tickers.",
+    )
+    saved_rule: str | None = Field(
+        None, max_length=40, description="This rule's view stands beside the desk's: a name, auto or none."
+    )
     decide: Literal["rule", "desk"] | None = None
     start: date | None = None
     end: date | None = None
@@ -76,6 +96,11 @@ class Work(Caps):
     cost_bp: float | None = Field(None, ge=0, le=1_000)
     long_only: bool | None = None
     pack: int | None = Field(None, ge=1, le=100)
+    fit: bool | None = Field(None, description="A backtest then learns the signals' weights as it goes.")
+    save_rule: str | None = Field(
+        None, max_length=40, description="A backtest's fitted rule is saved under this name."
+    )
+    batch: bool | None = Field(None, description="A backtest then uses the provider's half-price batches.")
     accept_quote: bool = Field(
         False, description="A paid backtest with no cap then takes the quote's ceiling as one."
     )
@@ -83,4 +108,15 @@ class Work(Caps):
     @field_validator("tickers", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value
+        return value.replace(",", " ").replace(";", " ").split() if isinstance(value, str) else value
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _pairs(cls, value: object) -> object:
+        """A form gives one pair on each line, as in `shares=Units`."""
+        if not isinstance(value, str):
+            return value
+        pairs = [line.partition("=") for line in value.splitlines() if line.strip()]
+        if not all(sign for _, sign, _ in pairs):
+            raise ValueError(Phrase("Write one pair on each line, as in shares=Units."))
+        return {name.strip(): heading.strip() for name, _, heading in pairs}

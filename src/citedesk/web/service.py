@@ -3,20 +3,25 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from citedesk.records.history import Result
 from citedesk.records.imports import Coverage
 from citedesk.records.journal import RunRecord
-from citedesk.records.lab import Quote
-from citedesk.settings import models
+from citedesk.records.runs import STOPPED_SHORT
+from citedesk.records.tools import Stock
+from citedesk.web.caps import allowed_caps, caps_in_force, ceilings
 from citedesk.web.conversations import Conversations
+from citedesk.web.drafts import Drafts
+from citedesk.web.quotes import WorkQuote, quote_order
 from citedesk.web.requests import Caps, Work
 from citedesk.web.store_cache import StoreCache
 from citedesk.web.tasks import Task, Tasks
-from citedesk.web.work import WORK_KINDS, highest_caps
+from citedesk.web.work import read_order
 from citedesk.workspace.api import Workspace
 
 _NAMED_IN_A_TITLE = 4
+_MOST_SUGGESTED = 6
 
 
 class Service:
@@ -33,37 +38,72 @@ class Service:
         self.tasks = Tasks(workspace, ticks)
         self.conversations = Conversations(workspace, self.tasks, line_files)
         self.cache = StoreCache(workspace)
+        self.drafts = Drafts(workspace.home)
 
-    def quote(self, work: Work) -> Quote:
-        """Say what the work would take. This also finds whatever is wrong with the request."""
-        order = WORK_KINDS[work.kind](self.workspace, work)
-        return self.workspace.quote_flow(work.kind, order.tickers, work.as_of, **order.settings)
+    def quote(self, work: Work) -> WorkQuote:
+        """Say what the work would take, and whether that fits. It refuses whatever `start` would."""
+        return quote_order(self.workspace, read_order(self.workspace, work))
 
-    def start(self, work: Work) -> Task:
-        """Start the work in the background."""
-        order = WORK_KINDS[work.kind](self.workspace, work)
-        title = ", ".join(order.tickers[:_NAMED_IN_A_TITLE])
-        if len(order.tickers) > _NAMED_IN_A_TITLE:
-            title += f" +{len(order.tickers) - _NAMED_IN_A_TITLE}"
-        key = f"app:{hashlib.sha256(repr(work).encode()).hexdigest()}"
-        return self.tasks.start(work.kind, title, order.arguments(), key, order.caps)
+    def start(self, work: Work, draft_id: str | None = None) -> Task:
+        """Start the work in the background. If it comes from a form's draft, the task leads back to that."""
+        order = read_order(self.workspace, work)
+        named = order.tickers or order.work.tickers
+        title = ", ".join(named[:_NAMED_IN_A_TITLE])
+        if len(named) > _NAMED_IN_A_TITLE:
+            title += f" +{len(named) - _NAMED_IN_A_TITLE}"
+        key = f"app:{hashlib.sha256(work.model_dump_json().encode()).hexdigest()}"
+        arguments = order.arguments() | ({"draft": draft_id} if draft_id else {})
+        task = self.tasks.start(work.kind, title, arguments, key, order.caps)
+        return self._with_asked_caps(task, work, work.model or self.workspace.settings.model)
 
     def resume(self, run: str, asked: Caps) -> Task:
         """Resume a run under the caps given, or else its own. A run that a task has in hand goes on in that task."""
         summary = self.runs.summary(run)
         if job := self.workspace.jobs.working_on(summary.run_id):
-            return Task.of(job)
-        caps = self._allowed(asked, summary.model)._asdict()
-        arguments = {"run": summary.run_id, "run_kind": summary.kind, "settings": caps}
-        return self.tasks.start("resume", summary.ticker or "", arguments, f"resume:{summary.run_id}")
+            return self.tasks.described(job)
+        arguments = {
+            "run": summary.run_id,
+            "run_kind": summary.kind,
+            "run_model": summary.model,
+            "settings": allowed_caps(self.workspace, summary.model, asked.caps)._asdict(),
+        }
+        task = self.tasks.start("resume", summary.ticker or "", arguments, f"resume:{summary.run_id}")
+        return self._with_asked_caps(task, asked, summary.model)
 
     def resume_task(self, task_id: str, asked: Caps) -> Task:
         """Finish all that a task left undone, under the caps given or else its own."""
         job = self.tasks.job(task_id)
         if job.kind == "resume" and job.over:
             return self.resume(job.arguments["run"], asked)
-        named = job.arguments.get("settings", {}).get("model")
-        return self.tasks.resume(task_id, self._allowed(asked, named or self.workspace.settings.model))
+        model = self.tasks.model_of(job)
+        task = self.tasks.resume(task_id, allowed_caps(self.workspace, model, asked.caps))
+        return self._with_asked_caps(task, asked, model)
+
+    def standing(self, run_id: str) -> dict[str, Any]:
+        """Return what a run's page needs, to offer Resume or to lead to the task that has the run."""
+        jobs, run = self.workspace.jobs, self.runs.summary(run_id)
+        maker = jobs.that_made(run.run_id) if run.outcome in STOPPED_SHORT else None
+        has_others = maker is not None and (len(maker.runs) > 1 or (maker.progress.total or 0) > 1)
+        return {
+            "resumable": self.runs.resumable(run.run_id),
+            "job": jobs.working_on(run.run_id),
+            "shared_job": maker if maker and has_others and jobs.resumable(maker.job_id) else None,
+            "ceilings": ceilings(self.workspace, run.model),
+        }
+
+    def stocks(self) -> list[Stock]:
+        """List the stocks that have prices, by ticker."""
+        return self.cache.get(
+            "stocks by ticker",
+            lambda: sorted(self.workspace.stocks().values(), key=lambda stock: stock.ticker),
+        )
+
+    def suggest(self, typed: str) -> list[Stock]:
+        """List a few stocks whose ticker starts with the text, and then some that have it in their name."""
+        wanted, stocks = typed.strip().casefold(), self.stocks()
+        by_ticker = [stock for stock in stocks if stock.ticker.casefold().startswith(wanted)]
+        by_name = [stock for stock in stocks if f" {wanted}" in f" {stock.name or ''}".casefold()]
+        return list({stock.ticker: stock for stock in by_ticker + by_name}.values())[:_MOST_SUGGESTED]
 
     def result_of(self, run: RunRecord) -> Result | None:
         """Return a run's result, or None if it has none."""
@@ -73,7 +113,7 @@ class Service:
         """Say what the store holds. That reads every bar, so the answer is kept until the store changes."""
         return self.cache.get("coverage", self.workspace.coverage)
 
-    def _allowed(self, asked: Caps, model: str) -> models.Caps:
-        """Return the caps that were asked for, each no higher than the server's or the model's provider's."""
-        lowest = asked.caps.lowered_to(highest_caps(self.workspace, model))
-        return models.Caps.of({name: getattr(lowest, name) for name, cap in asked if cap is not None})
+    def _with_asked_caps(self, task: Task, asked: Caps, model: str) -> Task:
+        """Have the task say so where a cap that was asked for was held to its ceiling."""
+        lowered = {cap.name: cap for cap in caps_in_force(self.workspace, model, asked.caps) if cap.asked}
+        return task.model_copy(update={"caps": [lowered.get(cap.name, cap) for cap in task.caps]})

@@ -1,17 +1,20 @@
 """This module turns a request for work into the arguments of a job."""
 
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
+from citedesk.records.holdings_file import HoldingsFile
+from citedesk.records.portfolio import Holdings
+from citedesk.settings.desk import AUTO, NO_RULE
 from citedesk.settings.models import RULES, SIMULATED, Caps
 from citedesk.web.requests import Work
 from citedesk.workspace.api import Workspace
+
+_OWN_ARGUMENTS = {"as_of", "holdings", "holdings_file", "columns", "save_rule", "accept_quote"}
 
 
 class Order(NamedTuple):
@@ -20,6 +23,8 @@ class Order(NamedTuple):
     work: Work
     tickers: list[str]
     settings: dict[str, Any]
+    holdings: Holdings | None = None
+    """These are a proposal's holdings, as they were read."""
 
     @property
     def caps(self) -> Caps:
@@ -33,7 +38,7 @@ class Order(NamedTuple):
             for name, value in self.settings.items()
             if name not in Caps._fields and value is not None
         }
-        given = self.work.model_dump(include={"as_of", "holdings", "accept_quote"}, exclude_defaults=True)
+        given = self.work.model_dump(include=_OWN_ARGUMENTS, exclude_defaults=True)
         return {"tickers": self.tickers, "settings": to_jsonable_python(settings), **given}
 
 
@@ -42,58 +47,85 @@ def offered_models(workspace: Workspace) -> list[str]:
     return list(dict.fromkeys([workspace.settings.model, *workspace.settings.providers, RULES, SIMULATED]))
 
 
-def highest_caps(workspace: Workspace, model: str) -> Caps:
-    """Return the caps that no request may raise for a model: the server's, and those of its providers."""
-    caps = workspace.settings.caps
-    for name in workspace.settings.providers_of(model):
-        caps = caps.lowered_to(Caps.of(workspace.provider(name)))
-    return caps
+def read_order(workspace: Workspace, work: Work) -> Order:
+    """Work a request out, and refuse it if it could not start."""
+    if work.watchlist:
+        work = work.model_copy(update={"tickers": [*work.tickers, *_priced_on(workspace, work.watchlist)]})
+    order = WORK_KINDS[work.kind](workspace, work)
+    workspace.check_start(
+        work.kind,
+        order.tickers,
+        work.as_of,
+        holdings=HoldingsFile.among(dict(work)),
+        columns=work.columns,
+        save_rule=work.save_rule if work.kind == "backtest" else None,
+        **order.settings,
+    )
+    return order
 
 
-def _model_settings(workspace: Workspace, work: Work) -> dict[str, Any]:
-    """The lowest of the request's, the provider's and the server's caps holds."""
+def _priced_on(workspace: Workspace, name: str) -> list[str]:
+    watchlist = workspace.watchlists.get(name)
+    priced = [ticker for ticker in watchlist.tickers if ticker not in watchlist.unknown]
+    if not priced:
+        raise CitedeskError(
+            "no_data", Phrase("No stock on the watchlist {name} has prices yet.", name=watchlist.name)
+        )
+    return priced
+
+
+def model_settings(workspace: Workspace, work: Work) -> dict[str, Any]:
+    """Return the settings of the model that was asked for, under the lowest of the caps that apply."""
     own, name = workspace.settings, work.model or workspace.settings.model
     if name not in offered_models(workspace):
-        raise CitedeskError("unknown_model", f"This server offers: {', '.join(offered_models(workspace))}.")
+        raise CitedeskError(
+            "unknown_model",
+            Phrase("This server offers: {models}.", models=", ".join(offered_models(workspace))),
+        )
     settings = workspace.provider(name) if name in own.providers else {"model": name, **own.caps._asdict()}
     return settings | work.caps.lowered_to(Caps.of(settings))._asdict()
 
 
 def _read_brief(workspace: Workspace, work: Work) -> Order:
-    settings = work.model_dump(include={"review", "lang"}) | _model_settings(workspace, work)
+    settings = work.model_dump(include={"review", "lang"}) | model_settings(workspace, work)
     return Order(work, workspace.symbols(work.tickers or None, work.as_of), settings)
 
 
 def _read_decision(workspace: Workspace, work: Work) -> Order:
     order = _read_brief(workspace, work)
-    return order._replace(
-        settings=work.model_dump(include={"depth", "focus", "rounds", "repeat"}) | order.settings
-    )
+    if work.saved_rule and work.saved_rule.lower() not in (AUTO, NO_RULE):
+        workspace.rules.show(work.saved_rule)  # an unknown one is refused
+    own = work.model_dump(include={"depth", "focus", "rounds", "repeat", "saved_rule"})
+    return order._replace(settings=own | order.settings)
 
 
 def _read_proposal(workspace: Workspace, work: Work) -> Order:
     """With no tickers it takes the stocks held, or else the universe."""
-    with _as_file(work.holdings) as file:
-        positions = workspace.holdings(file, work.as_of).positions
-    held = list(workspace.stocks([position.ticker for position in positions]))
+    if work.holdings and work.holdings_file:
+        raise CitedeskError("bad_option", Phrase("Give the holdings as a file or as text, and not as both."))
+    file = HoldingsFile.among(dict(work))
+    holdings = workspace.holdings(
+        file, work.as_of, columns=work.columns, decimal=work.decimal, currency=work.currency
+    )
+    held = list(workspace.stocks([position.ticker for position in holdings.positions]))
     order = _read_decision(workspace, work.model_copy(update={"tickers": work.tickers or held}))
-    return order._replace(settings=work.model_dump(include={"decide", "long_only"}) | order.settings)
+    own = work.model_dump(include={"decide", "long_only", "capital", "currency", "decimal"})
+    return order._replace(settings=own | order.settings, holdings=holdings if file else None)
 
 
 def _read_backtest(workspace: Workspace, work: Work) -> Order:
-    settings = work.model_dump(include={"start", "end", "every", "cost_bp", "long_only", "pack", "depth"})
-    settings |= {"universe": work.tickers or None} | _model_settings(workspace, work)
+    settings = work.model_dump(
+        include={"start", "end", "every", "cost_bp", "long_only", "pack", "depth", "fit", "batch"}
+    )
+    if work.save_rule and work.fit is None:
+        settings["fit"] = True
+    known = workspace.stocks(work.tickers)
+    if unknown := [ticker for ticker in work.tickers if ticker not in known]:
+        workspace.symbols(unknown)  # this refuses them, and suggests near names
+    settings |= {"universe": work.tickers or None} | model_settings(workspace, work)
     if settings.get("model") in (RULES, SIMULATED):
-        settings["pack"] = None
+        settings |= {"pack": None, "batch": None}
     return Order(work, [], settings)
-
-
-@contextmanager
-def _as_file(holdings: str | None) -> Iterator[Path | None]:
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "holdings.csv")
-        file.write_text(holdings or "", encoding="utf-8")
-        yield file if holdings else None
 
 
 WORK_KINDS: dict[str, Callable[[Workspace, Work], Order]] = {

@@ -60,6 +60,7 @@ class Jobs:
         state: JobState | None = None,
         kind: str | None = None,
         under_way: bool = False,
+        skip: int = 0,
     ) -> builtins.list[Job]:
         """List jobs, newest first.
 
@@ -68,12 +69,15 @@ class Jobs:
             state: Only those in this state.
             kind: Only those of this kind.
             under_way: Whether to leave out those that have ended.
+            skip: How many of the newest to leave out.
 
         Example:
             for job in workspace.jobs.list():
                 print(job.job_id, job.state, job.progress.done, job.progress.total)
         """
-        return self._runtime.journal.jobs.listed(limit, state=state, kind=kind, under_way=under_way)
+        return self._runtime.journal.jobs.listed(
+            limit, state=state, kind=kind, under_way=under_way, skip=skip
+        )
 
     def get(self, job: str) -> Job:
         """Return a job as it stands now.
@@ -99,6 +103,19 @@ class Jobs:
         """
         journal = self._runtime.journal
         return journal.jobs.working_on(journal.resolve(run))
+
+    def that_made(self, run: str) -> Job | None:
+        """Return the job that began a run, if a job did.
+
+        Args:
+            run: The run.
+
+        Example:
+            for run in workspace.runs.list():
+                print(workspace.jobs.that_made(run.run_id))
+        """
+        journal = self._runtime.journal
+        return journal.jobs.that_made(journal.resolve(run))
 
     def stop(self, job: str) -> Job:
         """Stop a job before its next model call, whichever process has it. It is `stopping` until then.

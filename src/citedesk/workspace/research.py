@@ -1,7 +1,7 @@
 """These are the methods of `Workspace` that make decisions, briefs and proposals."""
 
 from collections.abc import Mapping, Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 from citedesk.flows.holdings import HoldingsSource
 from citedesk.market.cutoff import When
@@ -218,6 +218,42 @@ class ResearchMethods:
         from citedesk.flows.brief import BriefFlow
 
         return await BriefFlow(self._runtime, settings).execute(tickers, as_of, on_progress)
+
+    def check_start(
+        self,
+        flow: str,
+        tickers: Sequence[str] | None = None,
+        as_of: When = None,
+        *,
+        holdings: HoldingsSource = None,
+        columns: Mapping[str, str] | None = None,
+        save_rule: str | None = None,
+        **settings: Any,
+    ) -> None:
+        """Raise the errors that a quote passes over, such as a missing key or holdings in conflict. No model is called.
+
+        Args:
+            flow: One of `analyze`, `brief`, `proposal` and `backtest`.
+            tickers: A proposal's stocks. The default is those held.
+            as_of: A proposal's date.
+            holdings: A proposal's holdings.
+            columns: The heading that holds each field of their file.
+            save_rule: The name under which a backtest's rule is to be saved.
+            **settings: Those of that flow's own method.
+
+        Example:
+            workspace.check_start("proposal", as_of="2025-05-09", holdings={"AAPL": 100, "CASH": 5_000})
+        """
+        from citedesk.flows.proposal import ProposalFlow
+        from citedesk.flows.registry import load_flow
+
+        if flow == "proposal":
+            ProposalFlow(self._runtime, settings).portfolio_for(tickers, as_of, holdings, columns)
+        if save_rule is not None:
+            from citedesk.flows.backtest.flow import BacktestFlow
+
+            BacktestFlow(self._runtime, settings).check_saving(save_rule, has_own_signals=False)
+        wait_for(load_flow(flow, self._runtime, settings).check_models())
 
     @warns_of_unused_settings
     def leaktest(

@@ -99,11 +99,16 @@ class BacktestFlow(Flow):
         from citedesk.lab.quote import Estimate
 
         options, model = self._plan()
-        panel = build_panel(self.runtime.present(), options, one_exchange=model is not None)
+        panel = self._prepare(options, ignore_progress, with_model=model is not None).panel
         if model:
             return await self._quote(panel, options, model, ignore_progress)
         settings = override(self.runtime.settings, {"model": self.overrides.get("model", RULES)})
         return Estimate({}, settings, settings.max_drafts, self.runtime.journal).quote(0)
+
+    async def check_models(self) -> None:
+        """Only a model that was named for the backtest takes part."""
+        if model := self._plan().model:
+            await self._try_opening(model)
 
     async def quote_model(self, on_progress: OnShare | None) -> Quote:
         """Say what a real model's part would take."""

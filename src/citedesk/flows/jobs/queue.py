@@ -108,6 +108,8 @@ def resumable(runtime: Runtime, job: Job) -> bool:
     if job.state != "done":
         return job.over
     runs = runtime.journal.jobs.runs_of(job.job_id)
+    if job.kind == "proposal" and runs and runs[-1]["outcome"] in STOPPED_SHORT:
+        return True  # its decisions may have been finished one by one, and its trades are still to be made
     return any(run["outcome"] in STOPPED_SHORT and load_flow(run["kind"], runtime).resumable for run in runs)
 
 

@@ -3,23 +3,24 @@
 Their arguments are `tickers`, `as_of` and `settings`, unless a handler says otherwise.
 """
 
-import tempfile
 import time
 from collections.abc import Sequence
-from datetime import datetime
-from pathlib import Path
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from citedesk.errors import BatchWaiting, CitedeskError
 from citedesk.flows.history import History
 from citedesk.flows.jobs.running import RunningJob
 from citedesk.flows.registry import load_flow
-from citedesk.records.runs import STOPPED_SHORT, Progress, Refusal, Research
+from citedesk.records.holdings_file import HoldingsFile
+from citedesk.records.runs import STOPPED_SHORT, Failure, Progress, Refusal, Research
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.settings import given
 from citedesk.settings.models import RULES, SIMULATED, Caps
 
 _STEPS_KEPT = 60
 _SECONDS_BETWEEN_WRITES = 0.25
+_BETWEEN_LOOKS_AT_A_BATCH = timedelta(minutes=5)
 
 
 class _Steps:
@@ -56,22 +57,47 @@ async def brief(job: RunningJob) -> None:
 
 
 async def propose(job: RunningJob) -> None:
-    """Decide on each stock, and propose trades for `holdings`, which is the text of a broker's file."""
+    """Decide on each stock, and propose trades for a broker's file: the text `holdings`, or `holdings_file`."""
     if made := _finished_proposal(job):
         job.report_details(results=[made])
         return
-    flow, holdings = load_flow("proposal", job.runtime, _settings(job)), job.arguments.get("holdings")
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "holdings.csv")
-        file.write_text(holdings or "", encoding="utf-8")
-        proposal = await flow.execute(
-            job.arguments.get("tickers"), _as_of(job), file if holdings else None, _Steps(job)
-        )
+    holdings, columns = HoldingsFile.among(job.arguments), job.arguments.get("columns")
+    proposal = await load_flow("proposal", job.runtime, _settings(job)).execute(
+        job.arguments.get("tickers"), _as_of(job), holdings, _Steps(job), columns
+    )
     job.report_details(results=[proposal.run_id])
 
 
 def backtest(job: RunningJob) -> None:
-    """Run a backtest under `settings`. With `accept_quote`, a paid one with no cap takes its quote's ceiling."""
+    """Run a backtest under `settings`. With `accept_quote`, a paid one with no cap takes its quote's ceiling.
+
+    Its fitted rule is saved under the name `save_rule`, if there is one.
+    """
+    try:
+        run_id = _finish_backtest(job)
+    except BatchWaiting:
+        job.wait_until(datetime.now(UTC) + _BETWEEN_LOOKS_AT_A_BATCH)
+    job.report_details(results=[run_id])
+    name = job.arguments.get("save_rule")
+    if name and job.runtime.journal.summary(run_id).outcome == "published":
+        _save_rule_once(job, run_id, name)
+
+
+def _save_rule_once(job: RunningJob, run_id: str, name: str) -> None:
+    """The backtest stands even if its rule cannot be saved."""
+    from citedesk.flows.saved_rules import save_rule
+    from citedesk.flows.saved_rules.choosing import list_all
+
+    if any(rule.backtest.run_id == run_id for rule in list_all(job.runtime).rules):
+        return
+    try:
+        save_rule(job.runtime, run_id, name)
+    except CitedeskError as error:
+        _report_refusals(job, [Failure.of(error)])
+
+
+def _finish_backtest(job: RunningJob) -> str:
+    """Begin the job's backtest or go on with it, and return its run's id."""
     from citedesk.flows.backtest.flow import BacktestFlow
 
     earlier = job.runtime.journal.jobs.runs_of(job.id)
@@ -90,7 +116,7 @@ def backtest(job: RunningJob) -> None:
         flow = BacktestFlow(job.runtime, _settings(job))
         accepted = bool(job.arguments.get("accept_quote"))
         run_id = flow.execute_blocking(confirm=lambda _: accepted, on_progress=on_share).run_id
-    job.report_details(results=[run_id])
+    return str(run_id)
 
 
 async def resume_run(job: RunningJob) -> None:
@@ -108,7 +134,10 @@ async def resume_run(job: RunningJob) -> None:
             journal.spending.replace_caps(budget_id, Caps.of(settings))
     spend = journal.jobs.get(job.id).spend  # if the job has been resumed, its caps may be newer
     settings |= spend.model_dump(include=settings.keys() & Caps._fields)
-    await History(job.runtime).resume(run.run_id, settings, _Steps(job))
+    try:
+        await History(job.runtime).resume(run.run_id, settings, _Steps(job))
+    except BatchWaiting:
+        job.wait_until(datetime.now(UTC) + _BETWEEN_LOOKS_AT_A_BATCH)
 
 
 async def _each_stock(job: RunningJob, kind: str) -> None:
@@ -119,7 +148,15 @@ async def _each_stock(job: RunningJob, kind: str) -> None:
     steps.write()
     job.report_details(
         results=[result.run_id for result in results if not isinstance(result, Refusal)],
-        refused=[result.error.message for result in results if isinstance(result, Refusal)],
+    )
+    _report_refusals(job, [result.error for result in results if isinstance(result, Refusal)])
+
+
+def _report_refusals(job: RunningJob, failures: Sequence[Failure]) -> None:
+    """Keep what could not be done, both as text and in the form that a page can translate."""
+    job.report_details(
+        refused=[failure.message for failure in failures],
+        refusals=[failure.model_dump(mode="json") for failure in failures],
     )
 
 

@@ -68,7 +68,7 @@ def _handle(job: RunningJob, kind: str) -> Failure | JobWaits | JobStopped | Non
     except CitedeskError as error:
         if error.code == "journal":  # the job is not at fault, and goes on when the journal is back
             raise
-        return Failure(code=error.code, message=redact(error.message))
+        return Failure.of(error, redact)
     except KeyboardInterrupt:
         job.runtime.journal.jobs.forgive_try(job.id)
         raise

@@ -1,8 +1,13 @@
 """These routes quote work, start it, and follow it."""
 
-from citedesk.records.lab import Quote
+from typing import Annotated
+
+from fastapi import Query
+
+from citedesk.records.tools import Stock
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import ServiceDependency
+from citedesk.web.quotes import WorkQuote
 from citedesk.web.requests import Caps, Work
 from citedesk.web.tasks import Task
 from citedesk.web.work import offered_models
@@ -16,9 +21,15 @@ def models(service: ServiceDependency) -> list[str]:
     return offered_models(service.workspace)
 
 
+@router.get("/tickers", tags=["work"])
+def tickers(service: ServiceDependency, q: Annotated[str, Query(max_length=100)] = "") -> list[Stock]:
+    """Suggest a few stocks whose ticker, or a word of whose name, starts with `q`."""
+    return service.suggest(q)
+
+
 @router.post("/quote", tags=["work"])
-def quote(work: Work, service: ServiceDependency) -> Quote:
-    """Say what the work would take. No model is called."""
+def quote(work: Work, service: ServiceDependency) -> WorkQuote:
+    """Say what the work would take, and whether it fits under its caps. No model is called."""
     return service.quote(work)
 
 
@@ -35,9 +46,11 @@ def task(task_id: str, service: ServiceDependency) -> Task:
 
 
 @router.get("/tasks", tags=["work"])
-def tasks(service: ServiceDependency, limit: Limit = 50) -> list[Task]:
+def tasks(
+    service: ServiceDependency, limit: Limit = 50, skip: Annotated[int, Query(ge=0, le=10**7)] = 0
+) -> list[Task]:
     """List tasks, newest first."""
-    return service.tasks.latest(limit)
+    return service.tasks.latest(limit, skip)
 
 
 @router.post("/tasks/{task_id}/stop", status_code=202, tags=["work"])

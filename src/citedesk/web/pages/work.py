@@ -1,17 +1,36 @@
-"""These pages start work and watch it."""
+"""These pages take a form to its quote, and start the work.
+
+A posted form is kept as a draft and then redirected to, so Back and reload never ask to post it again.
+"""
 
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
+from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
-from citedesk.present.tables import quote_table
-from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.requests import Caps, Work, WorkKindName
+from citedesk.i18n import ENGLISH, Phrase, translate
+from citedesk.present.work_wording import rough_duration, with_field_names, with_setting_names
+from citedesk.records.holdings_file import LARGEST_HOLDINGS_FILE
+from citedesk.records.runs import Failure
+from citedesk.settings.models import RULES, SIMULATED
+from citedesk.web.caps import ceilings
+from citedesk.web.context import Page, PageDependency, ServiceDependency
+from citedesk.web.drafts import Draft
+from citedesk.web.field_errors import describe_field_error
+from citedesk.web.pages import tasks
+from citedesk.web.requests import WorkKindName
 from citedesk.web.service import Service
 from citedesk.web.work import WORK_KINDS, offered_models
+from citedesk.web.work_form import FILE_TOO_LARGE, PostedDraft, model_in, work_of
 
 router = APIRouter()
-_SUGGESTED = 2_000
+router.include_router(tasks.router)
+_FREE_MODELS = (RULES, SIMULATED)
+_LATEST_RUNS = 8
+_ABOUT_HOLDINGS = ("bad_holdings", "ambiguous_numbers")
+_DRAFT_IS_GONE = Draft(
+    problem=Failure.of(CitedeskError("not_found", Phrase("That form is no longer kept. Fill it in again.")))
+)
 
 
 @router.get("/new")
@@ -20,84 +39,108 @@ def new(
     page: PageDependency,
     kind: WorkKindName = "analyze",
     tickers: str = "",
+    watchlist: str = "",
+    draft: str = "",
 ) -> Response:
-    """Show the form that starts work."""
-    return _form(service, page, {"kind": kind, "tickers": tickers})
+    """Show the form that starts work, filled from a draft or from its address."""
+    if draft:
+        return _form(service, page, service.drafts.find(draft) or _DRAFT_IS_GONE, draft)
+    return _form(service, page, Draft(fields={"kind": kind, "tickers": tickers, "watchlist": watchlist}))
 
 
 @router.post("/quote")
-def quote(service: ServiceDependency, page: PageDependency, fields: FormFields) -> Response:
-    """Show what the work would take, before it starts."""
-    work = Work.model_validate(fields)
-    if work.accept_quote:  # back from the quote, to change something
-        return _form(service, page, fields)
+def ask_for_quote(service: ServiceDependency, posted: PostedDraft) -> Response:
+    """Keep the form, and go to its quote."""
+    return _to_quote(service.drafts.save(posted))
+
+
+@router.get("/new/quote")
+def quote(service: ServiceDependency, page: PageDependency, draft: str = "") -> Response:
+    """Show what a draft's work would take. If it could not start, show the form again and say why."""
+    filled = service.drafts.find(draft) or _DRAFT_IS_GONE
+    if filled.problem:
+        return _form(service, page, filled, draft)
     try:
+        work = work_of(filled)
         offer = service.quote(work)
-    except CitedeskError as error:
-        return _form(service, page, fields, error.message)
+    except (CitedeskError, ValidationError) as error:
+        return _form(service, page, _with_problem(filled, error), draft)
     return page(
-        "quote.html", work=work, fields=fields, quote=offer, table=quote_table(offer)._replace(title="")
+        "quote.html",
+        work=work,
+        draft_id=draft,
+        quote=offer,
+        why_quick=Phrase.from_stored(offer.why_quick) if offer.why_quick else None,
+        in_form_terms=lambda text: with_setting_names(translate(text, page.lang), page.lang),
+        rough_duration=rough_duration,
     )
+
+
+@router.post("/new/start")
+def start_if_free(service: ServiceDependency, posted: PostedDraft) -> Response:
+    """Start work that calls no model. Any other is quoted first."""
+    if (model_in(posted.fields) or service.workspace.settings.model) in _FREE_MODELS:
+        return _start(service, posted)
+    return _to_quote(service.drafts.save(posted))
 
 
 @router.post("/tasks")
-def start(service: ServiceDependency, fields: FormFields) -> Response:
-    """Start the work, and watch it."""
-    return RedirectResponse(f"/tasks/{service.start(Work.model_validate(fields)).task_id}", 303)
+def start(service: ServiceDependency, posted: PostedDraft) -> Response:
+    """Start the work of a draft that was quoted, or that of the fields themselves."""
+    if "draft" not in posted.fields:
+        return _start(service, posted)
+    return _start(service, service.drafts.find(posted.fields["draft"]) or _DRAFT_IS_GONE, quoted=True)
 
 
-@router.get("/tasks/{task_id}")
-def watch(task_id: str, service: ServiceDependency, page: PageDependency) -> Response:
-    """Show a task's progress. Once it has made one run, go to that."""
-    task = service.tasks.get(task_id)
-    if task.state == "done" and task.result_page and not task.refused:
-        return RedirectResponse(task.result_page, 303)
-    if task.state == "done" and len(task.runs) == 1 and not task.refused:
-        return RedirectResponse(f"/runs/{task.runs[0]}", 303)
-    made = [service.runs.summary(run_id) for run_id in task.runs[:200]]
-    return page(
-        "task.html",
-        task=task,
-        runs=made,
-        resumable=task.over and task.kind != "chat" and service.workspace.jobs.resumable(task.task_id),
-        questions=[q for q in service.tasks.questions() if q.task_id == task.task_id],
-    )
+def _start(service: Service, draft: Draft, *, quoted: bool = False) -> Response:
+    """Lead to the task, or else back to the filled form."""
+    if draft.problem is None:
+        try:
+            task = service.start(work_of(draft, accept_quote=quoted), service.drafts.save(draft))
+        except (CitedeskError, ValidationError) as error:
+            draft = _with_problem(draft, error)
+        else:
+            return tasks.to_task(task)
+    return RedirectResponse(f"/new?draft={service.drafts.save(draft)}", 303)
 
 
-@router.post("/tasks/{task_id}/stop")
-def stop(task_id: str, service: ServiceDependency, _: FormFields) -> Response:
-    """Stop a task before its next model call."""
-    return RedirectResponse(f"/tasks/{service.tasks.stop(task_id).task_id}", 303)
+def _to_quote(draft_id: str) -> Response:
+    return RedirectResponse(f"/new/quote?draft={draft_id}", 303)
 
 
-@router.post("/tasks/{task_id}/resume")
-def resume(task_id: str, service: ServiceDependency, fields: FormFields) -> Response:
-    """Finish what a task left undone, and watch it."""
-    task = service.resume_task(task_id, Caps.model_validate(fields))
-    return RedirectResponse(f"/tasks/{task.task_id}", 303)
+def _with_problem(draft: Draft, error: CitedeskError | ValidationError) -> Draft:
+    if isinstance(error, ValidationError):
+        error = CitedeskError("bad_option", describe_field_error(error.errors()[0]))
+    elif error.code in _ABOUT_HOLDINGS and not isinstance(error.in_app, Phrase):
+        error = CitedeskError("bad_holdings", with_field_names(error.message, ENGLISH))
+    return draft.model_copy(update={"problem": Failure.of(error)})
 
 
-@router.post("/runs/{run_id}/resume")
-def resume_run(run_id: str, service: ServiceDependency, fields: FormFields) -> Response:
-    """Resume a run, and watch it."""
-    return RedirectResponse(f"/tasks/{service.resume(run_id, Caps.model_validate(fields)).task_id}", 303)
-
-
-def _form(service: Service, page: Page, fields: dict[str, str], problem: str | None = None) -> Response:
-    """It offers the last day that the store has prices for, since today may have none."""
-    stocks = list(service.workspace.stocks().values())[:_SUGGESTED]
+def _form(service: Service, page: Page, draft: Draft, draft_id: str = "") -> Response:
+    workspace, as_of = service.workspace, page.as_of
+    defaults = {
+        "as_of": str(as_of.when or ""),
+        "end": str(as_of.until or ""),
+        "model": workspace.settings.model,
+        "backtest_model": RULES,
+    }
+    fields = defaults | draft.fields
+    if fields.get("kind") not in WORK_KINDS:
+        fields["kind"] = "analyze"
     return page(
         "new.html",
-        400 if problem else 200,
-        fields={
-            "kind": Work.model_fields["kind"].default,
-            "as_of": str(page.as_of.when or ""),
-        }
-        | fields,
-        problem=problem,
-        stocks=stocks,
-        models=offered_models(service.workspace),
+        fields=fields,
+        draft=draft,
+        draft_id=draft_id,
+        largest_file=LARGEST_HOLDINGS_FILE,
+        file_too_large=FILE_TOO_LARGE,
+        has_stocks=bool(service.stocks()),
+        models=offered_models(workspace),
+        free_models=_FREE_MODELS,
+        ceilings={cap.name: cap.value for cap in ceilings(workspace, RULES)},
+        watchlists=[watchlist for watchlist in workspace.watchlists.list() if watchlist.tickers],
+        saved_rules=[rule.name for rule in workspace.rules.list().rules],
         work_kinds=list(WORK_KINDS),
         going=service.tasks.going(),
-        runs=service.runs.list(limit=8),
+        runs=service.runs.list(limit=_LATEST_RUNS, until=as_of.until),
     )
