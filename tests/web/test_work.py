@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from html import unescape
 
 import httpx
+import polars as pl
 import pytest
-from openpyxl import Workbook
 from playwright.sync_api import expect
 
 from citedesk import Workspace
@@ -193,10 +193,7 @@ def test_a_quote_refuses_what_start_would_and_the_form_comes_back(workspace, ser
 
 def test_free_work_starts_at_once_from_a_watchlist_or_a_workbook_of_weights(workspace, server):
     workspace.watchlists.save("Mine", ["ACME", "BOLT"])
-    book, content = Workbook(), io.BytesIO()
-    for row in (["ticker", "weight"], ["ACME", 0.5], ["BOLT", 0.05]):
-        book.active.append(row)
-    book.save(content)
+    pl.DataFrame({"ticker": ["ACME", "BOLT"], "weight": [0.5, 0.05]}).write_excel(content := io.BytesIO())
     file = {"name": "../../book.xlsx", "content_base64": base64.b64encode(content.getvalue()).decode()}
     with client_of(Workspace(**server.options)) as web:
         assert "Mine (2)" in web.get("/new").text

@@ -96,7 +96,10 @@ def _start(service: Service, draft: Draft, *, quoted: bool = False) -> Response:
     """Lead to the task, or else back to the filled form."""
     if draft.problem is None:
         try:
-            task = service.start(work_of(draft, accept_quote=quoted), service.drafts.save(draft))
+            work = work_of(draft, accept_quote=quoted)
+            if work.tickers and work.kind != "backtest" and not quoted:
+                service.quote(work)  # a stock with no prices on that date is then refused on the form
+            task = service.start(work, service.drafts.save(draft))
         except (CitedeskError, ValidationError) as error:
             draft = _with_problem(draft, error)
         else:
