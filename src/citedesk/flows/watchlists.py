@@ -1,14 +1,17 @@
 """These functions read and change the workspace's named watchlists."""
 
+import hashlib
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest import watchlist_text
 from citedesk.ingest.watchlist_folder import WatchlistFolder, checked_name, is_name, name_of
 from citedesk.market.symbols import normalize
-from citedesk.records.watchlists import Watchlist, WatchlistChange
+from citedesk.records.watchlists import ALL_WATCHLISTS, Watchlist, WatchlistChange, WatchlistName
 from citedesk.runtime.context import Runtime
 from citedesk.text.decoding import decode
 
@@ -21,8 +24,12 @@ def resolve(runtime: Runtime, name_or_path: NameOrPath) -> tuple[str, list[str]]
     A file's name keeps its ending. What a model or a web page asks for goes to `named`, which reads no other file.
     """
     text, folder = os.fspath(name_or_path), WatchlistFolder(runtime.path)
+    if text == ALL_WATCHLISTS:
+        return text, _tickers_of_all(folder)
+    if isinstance(name_or_path, WatchlistName):
+        return named(runtime, text)
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
-    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+    if is_file(name_or_path):
         from citedesk.ingest.watchlist import read_watchlist
 
         return path.name, read_watchlist(path)
@@ -33,6 +40,13 @@ def resolve(runtime: Runtime, name_or_path: NameOrPath) -> tuple[str, list[str]]
             "not_found", f"There is no watchlist named {text!r}, and no such file. {folder.choices(text)}"
         )
     return named(runtime, text)
+
+
+def is_file(name_or_path: NameOrPath) -> bool:
+    """Say whether `resolve` reads this as a file's path."""
+    if isinstance(name_or_path, WatchlistName) or name_or_path == ALL_WATCHLISTS:
+        return False
+    return os.path.isfile(os.path.expanduser(name_or_path))  # noqa: PTH111, PTH113 (Path raises for odd names)
 
 
 def named(runtime: Runtime, name: str) -> tuple[str, list[str]]:
@@ -55,6 +69,21 @@ def list_all(runtime: Runtime) -> list[Watchlist]:
         except (CitedeskError, OSError) as error:
             lists.append(Watchlist(name=name_of(file), file=str(file), tickers=[], problem=str(error)))
     return lists
+
+
+def version(runtime: Runtime) -> str:
+    """Return a text that changes whenever a watchlist does."""
+    return version_of(WatchlistFolder(runtime.path).files())
+
+
+def version_of(files: Sequence[Path]) -> str:
+    """Return a digest of the names and the contents of some small files."""
+    summed = hashlib.sha256()
+    for file in files:
+        summed.update(os.fsencode(file.name))
+        with suppress(OSError):  # whoever reads the file says what is wrong with it
+            summed.update(file.read_bytes())
+    return summed.hexdigest()
 
 
 def get(runtime: Runtime, name: str) -> Watchlist:
@@ -121,6 +150,12 @@ def _change(
     return WatchlistChange(
         **dict(after), created=not found, added=added, removed=removed, unchanged=unchanged
     )
+
+
+def _tickers_of_all(folder: WatchlistFolder) -> list[str]:
+    if tickers := [ticker for file in folder.files() for ticker in _tickers_in(file)]:
+        return list(dict.fromkeys(tickers))
+    raise CitedeskError("empty_watchlist", Phrase("No watchlist has a stock on it. Add some first."))
 
 
 def _symbols(tickers: Sequence[str]) -> list[str]:

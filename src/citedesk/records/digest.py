@@ -40,6 +40,8 @@ class ReasonSource(Record):
     known_at: datetime | None = None
     id: str | None = None
     """This is the id of the story, the passage or the note's run."""
+    document_id: str | None = Field(None, exclude_if=is_empty)
+    """A source that is a whole document of the store has this."""
 
 
 class Reason(Record):
@@ -138,3 +140,24 @@ class Digest(Record):
     report: str = ""
     report_path: str | None = None
     html_path: str | None = None
+
+
+class DigestPreview(Record):
+    """A preview is a digest that was not kept, so it has no run and does not move the next one's period."""
+
+    digest: Digest
+    last_notes: dict[str, str] = {}
+    """This gives the run of each stock's last published note. One of the digest's own date counts here."""
+
+
+class KeptDigest(Record):
+    """This is what a list of digests shows of each."""
+
+    run_id: str
+    as_of: date | None
+    started_at: datetime
+    outcome: str | None
+    watchlist: str | None = None
+    pressing: int | None = None
+    """This counts the stocks that needed attention. An older digest did not record it, nor the next."""
+    covered: int | None = None

@@ -2,6 +2,13 @@
 
 from citedesk.records.base import Record
 
+ALL_WATCHLISTS = "*"
+"""Where a digest or a schedule takes a watchlist, this stands for the stocks of them all."""
+
+
+class WatchlistName(str):
+    """Where a name or a path is taken, this is never read as a path. So it is safe for what a web page sends."""
+
 
 class Watchlist(Record):
     """A watchlist is a named list of tickers, kept as a text file that a person can edit."""

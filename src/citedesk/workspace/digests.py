@@ -1,12 +1,13 @@
-"""These are the methods of `Workspace` that make and quote a digest."""
+"""These are the methods of `Workspace` that make, preview, quote and list digests."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date, datetime
 from typing import Unpack
 
 from citedesk.flows.holdings import HoldingsSource
 from citedesk.market.cutoff import When
-from citedesk.records.digest import Digest
+from citedesk.records.digest import Digest, DigestPreview, KeptDigest
 from citedesk.records.lab import Quote
 from citedesk.records.runs import Failure, OnProgress
 from citedesk.runtime.blocking import wait_for
@@ -41,7 +42,7 @@ class DigestMethods:
         Args:
             tickers: The stocks. They, the watchlist and the holdings add up. With none, it covers the universe.
             as_of: Nothing that became known after this is included.
-            watchlist: A watchlist's name, or a file of tickers.
+            watchlist: A watchlist's name, `*` for all the watchlists, or a file of tickers.
             holdings: A broker's file, or shares by ticker with `CASH` for the cash.
             columns: The heading that holds each field of that file.
             analyze: The desk writes notes on this many of the most pressing stocks, under one cap.
@@ -151,3 +152,50 @@ class DigestMethods:
                 afresh=afresh,
             )
         )
+
+    def preview_digest(
+        self, as_of: When = None, *, watchlist: str | os.PathLike[str] | None = None
+    ) -> DigestPreview:
+        """Work out a digest and keep nothing. It calls no model, and the next digest's period does not move.
+
+        Args:
+            as_of: Nothing that became known after this is included.
+            watchlist: A watchlist's name, `*` for all the watchlists, or a file. The default is the universe.
+
+        Example:
+            print([stock.ticker for stock in workspace.preview_digest("2025-05-09").digest.stocks])
+        """
+        from citedesk.flows.digest.flow import DigestFlow
+
+        return wait_for(DigestFlow(self._runtime, {}).preview(as_of, watchlist))
+
+    def preview_version(self, as_of: date | None = None) -> str:
+        """Return a text that changes whenever a named watchlist's preview could, for use as the key of a cache.
+
+        Args:
+            as_of: The preview's date. For the last two days, the text also changes each quarter of an hour.
+
+        Example:
+            print(workspace.preview_version())
+        """
+        from citedesk.flows.digest.previewing import preview_version
+
+        return preview_version(self._runtime, as_of)
+
+    def kept_digests(
+        self, *, limit: int = 20, before: datetime | None = None, until: date | None = None
+    ) -> list[KeptDigest]:
+        """List the digests that were kept, newest first, each with its watchlist.
+
+        Args:
+            limit: The most to return.
+            before: Only those started earlier. For the next page, pass the last one's `started_at`.
+            until: Only those whose as-of date is this day or earlier.
+
+        Example:
+            for kept in workspace.kept_digests():
+                print(kept.as_of, kept.watchlist, kept.pressing)
+        """
+        from citedesk.flows.digest.kept import kept_digests
+
+        return kept_digests(self._runtime, limit, before, until)

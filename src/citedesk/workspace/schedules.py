@@ -44,7 +44,7 @@ class Schedules:
             name: What to call it.
             when: Words such as "Fridays after the close", or a cron expression, in the exchange's time.
             tickers: The stocks. With no tickers, watchlist or holdings, it covers the universe.
-            watchlist: A watchlist's name, or a file. It is read again at each run.
+            watchlist: A watchlist's name, `*` for all the watchlists, or a file. It is read again at each run.
             holdings: A file of holdings. It is read again at each run.
             exchange: Whose sessions and clock to follow. The default is that of most of the stocks.
             fetch: First bring the stocks' data up to date from live sources.

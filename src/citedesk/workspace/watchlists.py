@@ -20,6 +20,11 @@ class Watchlists:
     def __repr__(self) -> str:
         return f"Watchlists({str(self._runtime.path)!r})"
 
+    @property
+    def version(self) -> str:
+        """Return a text that changes whenever a watchlist does, for use as the key of a cache."""
+        return watchlists.version(self._runtime)
+
     def list(self) -> builtins.list[Watchlist]:
         """List the watchlists, in the order of their names.
 

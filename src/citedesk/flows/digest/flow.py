@@ -8,17 +8,20 @@ from citedesk.errors import CitedeskError
 from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.base import Flow
 from citedesk.flows.digest.compiling import Compiled, compile_digest
+from citedesk.flows.digest.kept import ABOUT, about
 from citedesk.flows.digest.notes import DigestNotes
+from citedesk.flows.digest.previewing import last_notes
 from citedesk.flows.digest.rechecking import recheck_reasons
 from citedesk.flows.digest.subject import subject_of
 from citedesk.flows.exporting import refuse_if_altered
 from citedesk.flows.holdings import HoldingsSource
 from citedesk.flows.saved_rules.choosing import rules_in_use
 from citedesk.flows.watchlists import NameOrPath
+from citedesk.i18n import StoredPhrase
 from citedesk.market.cutoff import When
 from citedesk.present import digest as present
 from citedesk.present.pdf.typesetting import require_typst
-from citedesk.records.digest import Digest
+from citedesk.records.digest import Digest, DigestPreview
 from citedesk.records.journal import RunRecord, RunSummary
 from citedesk.records.lab import Quote
 from citedesk.records.runs import Failure, OnProgress, Usage
@@ -52,21 +55,26 @@ class DigestFlow(Flow):
         since: When = None,
         afresh: bool = False,
         problems: Sequence[Failure | str] = (),
+        wordings: Sequence[StoredPhrase] = (),
         on_start: OnStart | None = None,
         on_progress: OnProgress | None = None,
     ) -> Digest:
-        """No model is opened unless `analyze` asks for notes."""
+        """No model is opened unless `analyze` asks for notes. `wordings` give the `problems` in another language."""
         settings = self.settings
         _check_count(analyze)
         if analyze and settings.pdf:
             require_typst()
         compiled = await self._compile(tickers, as_of, watchlist, holdings, columns, since, afresh)
         all_problems = [*self._shown_safely(problems), *compiled.digest.problems]
-        draft = compiled.digest.model_copy(update={"problems": all_problems})
+        all_wordings = [*wordings, *compiled.digest.problem_wordings]
+        draft = compiled.digest.model_copy(
+            update={"problems": all_problems, "problem_wordings": all_wordings}
+        )
         documents = {
             "plan": {"analyze": analyze, "digest": draft.model_dump(mode="json")},
             "period": compiled.period.model_dump(mode="json"),
             "told": compiled.told,
+            ABOUT: about(draft),
         }
         async with (
             self.runtime.open_models(settings) if analyze else nullcontext() as models,
@@ -106,6 +114,11 @@ class DigestFlow(Flow):
             run.reopen(after.recorded())
             written = await self._with_notes(run, draft, plan["analyze"], on_progress, retry=retry)
             return self._publish(run, written, after)
+
+    async def preview(self, as_of: When, watchlist: NameOrPath | None) -> DigestPreview:
+        """It takes up every note that is published by now. Nothing is journalled."""
+        digest = (await self._compile(None, as_of, watchlist, None, None, None, True)).digest
+        return DigestPreview(digest=digest, last_notes=last_notes(self.runtime.journal, digest))
 
     async def quote(
         self,

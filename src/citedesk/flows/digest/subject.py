@@ -21,6 +21,7 @@ from citedesk.market.schema import PRICES
 from citedesk.market.symbols import normalize
 from citedesk.market.universe import candidates
 from citedesk.records.portfolio import Holdings
+from citedesk.records.runs import Failure
 from citedesk.risk.currencies import with_currencies
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.evidence import listed_tickers
@@ -38,6 +39,11 @@ class Problem(NamedTuple):
 
     code: str
     wording: str
+
+    @property
+    def failure(self) -> Failure:
+        """Return it as a record keeps it, in English."""
+        return Failure(code=self.code, message=str(self.wording))
 
 
 @dataclass(frozen=True)
@@ -84,8 +90,7 @@ def subject_of(
     listed: list[str] = []
     if watchlist is not None:
         name, listed = watchlists.resolve(runtime, watchlist)
-        is_file = os.path.isfile(os.path.expanduser(watchlist))  # noqa: PTH111, PTH113 (Path raises for odd names)
-        identity["watchlist"] = _file_identity(watchlist) if is_file else name
+        identity["watchlist"] = _file_identity(watchlist) if watchlists.is_file(watchlist) else name
     if holdings is not None:
         book = load_holdings(holdings, settings, columns)
         identity["holdings"] = (

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.schedules.telling import MONTH_NEARLY_SPENT
+from citedesk.i18n import Phrase
 from citedesk.journal.schedules import StoredSchedule
 from citedesk.models.interface import Model
 from citedesk.records.runs import Usage
@@ -46,14 +47,20 @@ async def check_models(runtime: Runtime, plan: SchedulePlan) -> bool:
     if unpriced:
         raise CitedeskError(
             "unknown_price",
-            f"The price of {unpriced[0]} is unknown, so no cap can be kept. Give its input and output USD per "
-            f'million tokens under [prices."{unpriced[0]}"] in citedesk.toml, or 0 for both if it is free.',
+            Phrase(
+                "The price of {model} is unknown, so no cap can be kept. Give its input and output USD per "
+                'million tokens under [prices."{model}"] in citedesk.toml, or 0 for both if it is free.',
+                model=unpriced[0],
+            ),
         )
     if plan.max_cost is None or plan.max_monthly_cost is None:
         raise CitedeskError(
             "caps_needed",
-            f"{paid[0]} is a paid model, so the schedule needs a cap for each run and for each month. "
-            "Add it with both --max-cost USD and --max-monthly-cost USD.",
+            Phrase(
+                "{model} is a paid model, so the schedule needs a cap for each run and for each month. "
+                "Add it with both --max-cost USD and --max-monthly-cost USD.",
+                model=paid[0],
+            ),
         )
     if not any(
         model.name.startswith(("local:", "nli:")) for model in models

@@ -12,12 +12,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
-from citedesk.flows import delivering, fetch
+from citedesk.flows import delivering, fetch, watchlists
 from citedesk.flows.schedules.book import described
 from citedesk.flows.schedules.caps import check_models
 from citedesk.flows.schedules.crontab import crontab_line, variables_cron_would_lack
 from citedesk.flows.schedules.subject import USUAL_EXCHANGE, main_exchange, tickers_of
 from citedesk.flows.schedules.timing import Timing
+from citedesk.i18n import Phrase
 from citedesk.market.calendar import build_calendar, market_named
 from citedesk.market.symbols import is_us_stock, normalize
 from citedesk.records.schedules import NewSchedule, SchedulePlan
@@ -42,7 +43,7 @@ def add_schedule(
     with checks.noting_faults():
         _check_name(runtime, name, replace=replace)
     with checks.noting_faults():
-        plan = _with_lasting_subject(plan)
+        plan = _with_lasting_subject(plan, wanted["watchlist"])
         tickers = tickers_of(runtime, plan)
     with checks.noting_faults():
         calendar = build_calendar(_exchange(runtime, plan.exchange, tickers))
@@ -91,8 +92,8 @@ class _Checks:
         if len(self._faults) == 1:
             raise self._faults[0]
         if self._faults:
-            listed = "".join(f"\n- {fault.message}" for fault in self._faults)
-            raise CitedeskError(self._faults[0].code, f"The schedule was not added:{listed}")
+            lines = [Phrase("The schedule was not added:"), *(fault.message for fault in self._faults)]
+            raise CitedeskError(self._faults[0].code, Phrase.joined("\n- ", lines))
 
     def data(self, plan: SchedulePlan, tickers: Sequence[str]) -> None:
         if plan.fetch:
@@ -166,7 +167,7 @@ def _storable(runtime: Runtime, settings: Mapping[str, Any]) -> dict[str, Any]:
     return override(runtime.settings, asked).model_dump(mode="json", include=set(asked))
 
 
-def _with_lasting_subject(plan: SchedulePlan) -> SchedulePlan:
+def _with_lasting_subject(plan: SchedulePlan, watchlist: watchlists.NameOrPath | None) -> SchedulePlan:
     """Spell the tickers as the store does, and name files in a way that holds in any folder."""
     symbols = []
     for ticker in plan.tickers:
@@ -176,8 +177,8 @@ def _with_lasting_subject(plan: SchedulePlan) -> SchedulePlan:
     lasting: dict[str, object] = {"tickers": list(dict.fromkeys(symbols))}
     if plan.holdings:
         lasting["holdings"] = _absolute(plan.holdings)
-    if plan.watchlist and os.path.isfile(_absolute(plan.watchlist)):  # noqa: PTH113 (it never raises)
-        lasting["watchlist"] = _absolute(plan.watchlist)
+    if watchlist and watchlists.is_file(watchlist):
+        lasting["watchlist"] = _absolute(os.fspath(watchlist))
     return plan.model_copy(update=lasting)
 
 

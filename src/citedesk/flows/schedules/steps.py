@@ -12,15 +12,17 @@ from typing import Any
 from citedesk.errors import CitedeskError
 from citedesk.flows import delivering, scoring
 from citedesk.flows.digest.flow import DigestFlow
+from citedesk.flows.digest.subject import Problem
 from citedesk.flows.fetch import fetch
 from citedesk.flows.history import History
 from citedesk.flows.jobs.running import RunningJob
 from citedesk.flows.schedules import caps, telling
 from citedesk.flows.schedules.ending import end_early
 from citedesk.flows.schedules.period import period_start
-from citedesk.flows.schedules.subject import tickers_of
+from citedesk.flows.schedules.subject import tickers_of, watchlist_of
 from citedesk.flows.schedules.timing import timing_of
 from citedesk.flows.schedules.winding_up import wind_up
+from citedesk.i18n import Phrase, store_phrases
 from citedesk.journal.schedules import StoredSchedule
 from citedesk.records.digest import Digest
 from citedesk.records.runs import Failure
@@ -32,7 +34,7 @@ from citedesk.stops import JobStopped, person_stop
 RETRY_WAITS = (timedelta(minutes=5), timedelta(minutes=30), timedelta(hours=2), timedelta(hours=12))
 """A failed delivery is tried again after each of these, and then given up."""
 _RUNS_REMEMBERED = 50
-_NO_NOTES = "No notes were written"
+_NO_NOTES = Phrase("No notes were written")
 
 
 def run_schedule(job: RunningJob) -> None:
@@ -73,10 +75,10 @@ class _Steps:
             self._fetch()
         self._hold_to_caps()
         if self._run.digest is None:
-            with self._job.part("digest"), self._noting_failure("The digest could not be made"):
+            with self._job.part("digest"), self._noting_failure(Phrase("The digest could not be made")):
                 self._digest()
         if self._plan.score and self._run.digest and not self._run.scored:
-            with self._job.part("scoring"), self._noting_failure("Past calls could not be scored"):
+            with self._job.part("scoring"), self._noting_failure(Phrase("Past calls could not be scored")):
                 self._score()
         self._save(status="done" if self._run.digest else "failed")
 
@@ -109,7 +111,7 @@ class _Steps:
         started = datetime.now(UTC)
         missed_prices = self._plan.fetch
         if self._plan.fetch:
-            with self._job.part("fetch"), self._noting_failure("The fetch failed", "fetch_failed"):
+            with self._job.part("fetch"), self._noting_failure(Phrase("The fetch failed"), "fetch_failed"):
                 tickers = tickers_of(self._runtime, self._plan)
                 result = fetch(self._runtime, tickers, None, {}, self._report_fetch)
                 self._note("problems", *telling.fetch_failures(result))
@@ -158,12 +160,13 @@ class _Steps:
         self._job.scope.before_work()
         for note in digest.notes:
             if note.outcome == "capped":
-                self._note(
-                    "remarks", Failure(code="capped", message=f"A cap stopped the note on {note.ticker}.")
-                )
+                message = Phrase("A cap stopped the note on {ticker}.", ticker=note.ticker)
+                self._note("remarks", Problem("capped", message))
             elif note.outcome == "error" and note.error:
-                message = f"The note on {note.ticker} failed. {note.error.message}"
-                self._note("problems", Failure(code=note.error.code, message=message))
+                message = Phrase(
+                    "The note on {ticker} failed. {cause}", ticker=note.ticker, cause=note.error.message
+                )
+                self._note("problems", Problem(note.error.code, message))
         self._save(digest=digest.run_id, report_path=digest.report_path)
 
     def _begun_digest(self) -> Digest | None:
@@ -183,22 +186,24 @@ class _Steps:
         try:
             return self._begun_digest() or self._make_digest(notes)
         except Exception as error:
-            failure = self._failure_from(error, _NO_NOTES if notes else "The first try at the digest failed")
-        digest = self._make_digest(0, failure)
-        self._note("problems", failure)
+            lead = _NO_NOTES if notes else Phrase("The first try at the digest failed")
+            problem = self._problem_from(error, lead)
+        digest = self._make_digest(0, problem)
+        self._note("problems", problem)
         return digest
 
-    def _make_digest(self, notes: int, *problems: Failure) -> Digest:
+    def _make_digest(self, notes: int, *problems: Problem) -> Digest:
         plan, run = self._plan, self._run
         self._save()
         work = DigestFlow(self._runtime, plan.settings).execute(
             plan.tickers or None,
             run.cutoff,
-            watchlist=plan.watchlist,
+            watchlist=watchlist_of(plan),
             holdings=plan.holdings,
             analyze=notes,
             since=period_start(run, self._earlier),
-            problems=[*run.problems, *problems, *run.remarks],
+            problems=[*run.problems, *(problem.failure for problem in problems), *run.remarks],
+            wordings=[*run.wordings, *store_phrases(problem.wording for problem in problems)],
         )
         return wait_for(work)
 
@@ -208,7 +213,7 @@ class _Steps:
             self._runtime, self._run.cutoff, self._plan.settings, reflect=reflect, again=False
         )
         stopped = [note for note in wait_for(work).notes if note.startswith(scoring.REFLECTION_STOPPED)]
-        self._note("remarks", *(Failure(code="reflection_stopped", message=note) for note in stopped))
+        self._note("remarks", *(Problem("reflection_stopped", note) for note in stopped))
         self._save(scored=True)
 
     def _send(self) -> tuple[list[Failure], bool]:
@@ -220,7 +225,7 @@ class _Steps:
             subject, text = telling.failure_notice(self._run)
             delivery = delivering.send_notice(self._runtime, subject, text, self._plan.to, key=self._run.id)
         except Exception as error:
-            return [self._failure_from(error, "Nothing could be sent")], True
+            return [self._problem_from(error, "Nothing could be sent").failure], True
         # A notice has no receipts in the journal, so it is not sent again once anyone may have it.
         return delivery.failures, all(receipt.status == "failed" for receipt in delivery.receipts)
 
@@ -229,20 +234,27 @@ class _Steps:
         try:
             yield
         except Exception as error:  # whatever it is, the reader has to hear of it
-            self._note("problems", self._failure_from(error, lead, code))
+            self._note("problems", self._problem_from(error, lead, code))
 
-    def _failure_from(self, error: Exception, lead: str, code: str | None = None) -> Failure:
+    def _problem_from(self, error: Exception, lead: str, code: str | None = None) -> Problem:
+        redact = self._runtime.redactor()
         if not isinstance(error, CitedeskError):
-            return Failure(code=code or "internal", message=self._runtime.redactor()(f"{lead}: {error!r}"))
+            return Problem(code or "internal", Phrase.joined(": ", [lead, redact(repr(error))]))
         if error.code == "journal":  # nothing can be recorded, so the job goes on when the journal is back
             raise error
-        return Failure(code=code or error.code, message=self._runtime.redactor()(f"{lead}. {error.message}"))
+        redacted = redact(error.message)
+        cause = error.message if redacted == error.message else redacted  # only the first can be translated
+        return Problem(code or error.code, Phrase.joined(". ", [lead, cause]))
 
-    def _note(self, field: str, *failures: Failure) -> None:
+    def _note(self, field: str, *problems: Problem) -> None:
         """Add problems or remarks, which are kept at the next save. One that an earlier try noted is not repeated."""
-        self._run = self._run.model_copy(
-            update={field: list(dict.fromkeys([*getattr(self._run, field), *failures]))}
-        )
+        noted = getattr(self._run, field)
+        new = [problem for problem in dict.fromkeys(problems) if problem.failure not in noted]
+        changes = {
+            field: [*noted, *(problem.failure for problem in new)],
+            "wordings": [*self._run.wordings, *store_phrases(problem.wording for problem in new)],
+        }
+        self._run = self._run.model_copy(update=changes)
 
     def _save(self, **changes: Any) -> None:
         self._run = self._run.model_copy(update=changes)

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from zoneinfo import ZoneInfo
 
+from citedesk.flows.digest.subject import Problem
+from citedesk.i18n import Phrase, restore_phrase
 from citedesk.records.imports import FetchResult
-from citedesk.records.runs import Failure
 from citedesk.records.schedules import ScheduledRun, SchedulePlan
 from citedesk.text.formatting import one_line
 
@@ -14,54 +15,71 @@ MONTH_NEARLY_SPENT = "month_cap_near"
 _MOST_TICKERS, _MOST_CAUSES, _MOST_EARLIER = 5, 5, 3
 
 
-def fetch_failures(result: FetchResult) -> list[Failure]:
-    """Return one failure for each cause, naming the data and the stocks that it cost."""
+def fetch_failures(result: FetchResult) -> list[Problem]:
+    """Return one problem for each cause, naming the data and the stocks that it cost."""
     by_cause = defaultdict(list)
     for item in result.missing:
         if item.failed:
             by_cause[one_line(item.reason).rstrip(".")].append(item)
     messages = []
     for cause, items in by_cause.items():
-        kinds = ", ".join(dict.fromkeys(item.kind.replace("_", " ") for item in items))
+        kinds = Phrase.joined(", ", map(Phrase, dict.fromkeys(item.kind.replace("_", " ") for item in items)))
         tickers = list(dict.fromkeys(item.ticker for item in items))
         whose = ", ".join(tickers[:_MOST_TICKERS])
         if len(tickers) > _MOST_TICKERS:
-            whose += f" and {len(tickers) - _MOST_TICKERS:,} more"
-        messages.append(f"The fetch of {kinds} failed for {whose}: {cause}.")
+            whose = Phrase(
+                "{tickers} and {others:,} more", tickers=whose, others=len(tickers) - _MOST_TICKERS
+            )
+        messages.append(
+            Phrase(
+                "The fetch of {kinds} failed for {tickers}: {cause}.", kinds=kinds, tickers=whose, cause=cause
+            )
+        )
     if len(messages) > _MOST_CAUSES:
         more = len(messages) - _MOST_CAUSES
-        messages[_MOST_CAUSES:] = [f"Other fetches failed too ({more:,}). `citedesk fetch` shows them all."]
-    return [Failure(code="fetch_failed", message=message) for message in messages]
+        messages[_MOST_CAUSES:] = [
+            Phrase("Other fetches failed too ({count:,}). `citedesk fetch` shows them all.", count=more)
+        ]
+    return [Problem("fetch_failed", message) for message in messages]
 
 
-def month_spent(plan: SchedulePlan, spent: float) -> Failure:
+def month_spent(plan: SchedulePlan, spent: float) -> Problem:
     """Say that the month's cap leaves no money for a model."""
-    message = (
-        f"No notes were written: ${spent:.2f} of this month's cap of ${plan.max_monthly_cost:.2f} is spent, "
-        "and the rest would not pay for one. Notes start again next month."
+    message = Phrase(
+        "No notes were written: ${spent:.2f} of this month's cap of ${cap:.2f} is spent, "
+        "and the rest would not pay for one. Notes start again next month.",
+        spent=spent,
+        cap=plan.max_monthly_cost,
     )
-    return Failure(code="month_cap_spent", message=message)
+    return Problem("month_cap_spent", message)
 
 
-def month_nearly_spent(plan: SchedulePlan, left: float) -> Failure:
+def month_nearly_spent(plan: SchedulePlan, left: float) -> Problem:
     """Say that the month's cap, and not the run's, limits the notes."""
-    message = f"Only ${left:.2f} of this month's cap of ${plan.max_monthly_cost:.2f} was left for notes."
-    return Failure(code=MONTH_NEARLY_SPENT, message=message)
+    message = Phrase(
+        "Only ${left:.2f} of this month's cap of ${cap:.2f} was left for notes.",
+        left=left,
+        cap=plan.max_monthly_cost,
+    )
+    return Problem(MONTH_NEARLY_SPENT, message)
 
 
-def earlier_mishaps(earlier: Sequence[ScheduledRun], plan: SchedulePlan) -> Iterator[Failure]:
+def earlier_mishaps(earlier: Sequence[ScheduledRun], plan: SchedulePlan) -> Iterator[Problem]:
     """Yield what the reader has missed since the last digest that reached them. `earlier` runs newest first."""
     for run in earlier[:_MOST_EARLIER]:
         day = f"{run.due_at.astimezone(ZoneInfo(plan.zone)):%Y-%m-%d}"
         if run.status == "failed":
-            message = f"The run of {day} made no digest. {run.problems[-1].message}"
-            yield Failure(code="earlier_run_failed", message=message)
+            cause = restore_phrase(run.problems[-1].message, run.wordings)
+            message = Phrase("The run of {day} made no digest. {cause}", day=day, cause=cause)
+            yield Problem("earlier_run_failed", message)
         elif run.delivery_problems:
-            message = (
-                f"The digest of {day} was not delivered everywhere. {run.delivery_problems[0].message} "
-                f"To send it: {deliver_command(run, plan)}"
+            message = Phrase(
+                "The digest of {day} was not delivered everywhere. {cause} To send it: {command}",
+                day=day,
+                cause=run.delivery_problems[0].message,
+                command=deliver_command(run, plan),
             )
-            yield Failure(code="earlier_delivery_failed", message=message)
+            yield Problem("earlier_delivery_failed", message)
         elif run.status == "done":
             return
 

@@ -25,6 +25,8 @@ class Source(NamedTuple):
 
     text: str
     link: str | None = None
+    origin: ReasonSource | None = None
+    """The app finds its own page for a source from this."""
 
 
 class Line(NamedTuple):
@@ -133,8 +135,11 @@ def _figures(stock: DigestStock, language: str) -> list[Figure]:
 
 def _line(reason: Reason, language: str) -> Line:
     text = text_of(reason, language)
-    sources = dict.fromkeys(_source(source, text, language) for source in reason.sources)
-    return Line(text, [source for source in sources if source.text][:_MOST_SOURCES])
+    sources: dict[Source, ReasonSource] = {}
+    for origin in reason.sources:
+        sources.setdefault(_source(origin, text, language), origin)
+    named = [source._replace(origin=origin) for source, origin in sources.items() if source.text]
+    return Line(text, named[:_MOST_SOURCES])
 
 
 def text_of(reason: Reason, language: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from citedesk.i18n import Phrase, restore_phrase, translate
 from citedesk.present.digest import words
@@ -16,6 +17,13 @@ from citedesk.text.formatting import format_day, one_line
 IN_FULL, IN_BRIEF = 30, 30
 _MOST_QUIET, _MOST_PROBLEMS, _MOST_TICKERS, _LONGEST_PROBLEM = 60, 6, 8, 400
 _COMMAND = re.compile(r"`([^`]+)`")
+
+
+class QuietStock(NamedTuple):
+    """A quiet stock is only named, with a few words on any reason that is too slight to press."""
+
+    ticker: str
+    asides: str
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,9 @@ class Outline:
     """These are the published notes on stocks that are not shown in full."""
     cost: str
     quiet: str
+    quiet_stocks: list[QuietStock]
+    """These are the ones that `quiet` names."""
+    quiet_left_out: int
     small_print: str
 
 
@@ -49,8 +60,9 @@ def outline_of(
     in_full: int = IN_FULL,
     in_brief: int = IN_BRIEF,
     in_terminal: bool = False,
+    in_app: bool = False,
 ) -> Outline:
-    """Word a digest. The folders of the user's machine are named only `in_terminal`."""
+    """Word a digest. The folders of the user's machine are named only `in_terminal`, and no command is `in_app`."""
     title, covered = words.title(digest), len(digest.stocks) + len(digest.quiet)
     digest, stale = split_off_shared_staleness(digest)
     notes = {note.ticker: note for note in digest.notes if not note_failed(note)}
@@ -59,7 +71,7 @@ def outline_of(
     ]
     shown = {entry.stock.ticker for entry in entries[:in_full]}
     other_notes = [note for note in digest.notes if note.ticker not in shown and note.outcome == "published"]
-    problems = _problems(digest, stale, language, in_terminal)
+    problems = _problems(digest, stale, language, in_terminal, in_app)
     period = words.period(digest, covered, language)
     if saved := digest.saved_rule:
         about = notes_on_rule(saved.name, saved.backtest, saved.outside_universe)
@@ -69,6 +81,8 @@ def outline_of(
     rest = left_out(len(digest.stocks) - len(entries))
     if rest:
         rest = Phrase.joined(" ", [rest, Phrase("The digest's JSON has them all.")])
+    quiet = _quiet(digest.quiet, language)
+    quiet_names = [f"{ticker} ({asides})" if asides else ticker for ticker, asides in quiet]
     return Outline(
         title=translate(title, language),
         dateline=translate(Phrase("Digest as of {day}", day=format_day(digest.as_of, language)), language),
@@ -84,7 +98,9 @@ def outline_of(
         left_out=translate(rest, language),
         other_notes=[note_line(note, language) for note in other_notes[:in_brief]],
         cost=translate(words.cost_of_notes(digest, language), language) if digest.notes else "",
-        quiet=translate(_quiet(digest.quiet, language), language),
+        quiet=translate(_listed(quiet_names, _MOST_QUIET), language),
+        quiet_stocks=quiet[:_MOST_QUIET],
+        quiet_left_out=len(quiet[_MOST_QUIET:]),
         small_print=translate(words.small_print(digest), language),
     )
 
@@ -103,14 +119,14 @@ def left_out(count: int) -> str:
     )
 
 
-def _quiet(stocks: list[DigestStock], language: str) -> str:
+def _quiet(stocks: list[DigestStock], language: str) -> list[QuietStock]:
     """List the quiet stocks. One with a reason too slight to press gets a word for it, and comes first."""
     names = []
     for stock in sorted(stocks, key=lambda stock: not stock.reasons):
         ticker = one_line(stock.ticker, words.LONGEST_TICKER)
         asides = ", ".join(translate(aside, language) for aside in _asides(stock))
-        names.append(f"{ticker} ({asides})" if asides else ticker)
-    return _listed(names, _MOST_QUIET)
+        names.append(QuietStock(ticker, asides))
+    return names
 
 
 def _asides(stock: DigestStock) -> list[Phrase]:
@@ -136,7 +152,9 @@ def _listed(tickers: list[str], most: int) -> str:
     return named
 
 
-def _problems(digest: Digest, stale: list[SharedStaleness], language: str, in_terminal: bool) -> list[str]:
+def _problems(
+    digest: Digest, stale: list[SharedStaleness], language: str, in_terminal: bool, in_app: bool
+) -> list[str]:
     """Return each problem once. Stocks that are stale or have no note for one cause share a line."""
     problems: list[str] = [
         restore_phrase(problem.message, digest.problem_wordings) for problem in digest.problems
@@ -147,14 +165,11 @@ def _problems(digest: Digest, stale: list[SharedStaleness], language: str, in_te
     for cause, tickers in tickers_by_cause.items():
         problems.append(Phrase("No note on {tickers}. {cause}", tickers=_some_of(tickers), cause=cause))
     for group in stale:
-        cause = text_of(group.reason, language)
-        problems.append(
-            Phrase(
-                "{tickers}: {cause} Run `citedesk fetch` or `citedesk import`.",
-                tickers=_some_of(group.tickers),
-                cause=cause,
-            )
-        )
+        told = {"tickers": _some_of(group.tickers), "cause": text_of(group.reason, language)}
+        if in_app:
+            problems.append(Phrase("{tickers}: {cause} Fetch or import newer prices.", **told))
+        else:
+            problems.append(Phrase("{tickers}: {cause} Run `citedesk fetch` or `citedesk import`.", **told))
     lines = [one_line(translate(problem, language)) for problem in problems]
     if not in_terminal:
         lines = [_COMMAND.sub(r"“\1”", without_folders(line)) for line in lines]

@@ -5,6 +5,7 @@ from datetime import timedelta
 from citedesk.i18n import Phrase
 from citedesk.present.digest.paths import without_folders
 from citedesk.records.digest import Digest, DigestStock
+from citedesk.records.watchlists import ALL_WATCHLISTS
 from citedesk.text.formatting import format_day, format_value, format_with_decimals, one_line
 
 LONGEST_TICKER = 24
@@ -20,10 +21,17 @@ def signed_percent(value: float, language: str, decimals: int = 1) -> str:
     return plus + format_with_decimals(value, "%", decimals, language)
 
 
+def watchlist_title(watchlist: str | None) -> str:
+    """Return what to call a watchlist that is given by its name or its path, or an empty text for none."""
+    if watchlist == ALL_WATCHLISTS:
+        return Phrase("All watchlists")
+    return one_line(without_folders(watchlist or ""), _LONGEST_TITLE)
+
+
 def title(digest: Digest) -> str:
     """Return the name of what the digest covers."""
     tickers = sorted(one_line(stock.ticker, LONGEST_TICKER) for stock in (*digest.stocks, *digest.quiet))
-    if name := one_line(without_folders(digest.watchlist or ""), _LONGEST_TITLE):
+    if name := watchlist_title(digest.watchlist):
         return name
     if digest.subject == "holdings":
         return Phrase("Your holdings")

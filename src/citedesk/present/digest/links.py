@@ -1,0 +1,49 @@
+"""This module says which of the app's pages a digest's stocks and sources lead to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from urllib.parse import quote, urlencode
+
+from citedesk.records.digest import DigestStock, ReasonSource
+
+
+@dataclass(frozen=True)
+class AppLinks:
+    """These are the links of one digest."""
+
+    day: date
+    pinned: bool = True
+    """The pages open as of the digest's day. Otherwise they follow the header's date, as the digest itself does."""
+    last_notes: Mapping[str, str] = field(default_factory=dict)
+    """These notes, by ticker, are no older than those that the digest knows of."""
+
+    def company(self, ticker: str) -> str:
+        """Return a company's page."""
+        return self._dated(f"/companies/{quote(ticker, safe='')}")
+
+    def last_note(self, stock: DigestStock) -> str | None:
+        """Return the page of a stock's last note, if it has one."""
+        run_id = self.last_notes.get(stock.ticker, stock.note_run)
+        return f"/runs/{run_id}" if run_id else None
+
+    def new_note(self, ticker: str) -> str:
+        """Return the form that writes a note on a stock."""
+        return self._dated("/new", kind="analyze", tickers=ticker)
+
+    def source(self, ticker: str, source: ReasonSource) -> str | None:
+        """Return the nearest page to a source: its note, its passage, its document, or else its company's."""
+        if source.kind == "holdings":
+            return None
+        if source.kind == "note" and source.id:
+            return f"/runs/{source.id}"
+        if source.kind == "document" and source.id:
+            return f"/passages/{quote(source.id, safe='')}?as_of={self.day}"
+        if source.document_id:
+            return self._dated(f"/documents/{quote(source.document_id, safe='')}")
+        return self.company(ticker)
+
+    def _dated(self, path: str, **query: str) -> str:
+        if self.pinned:
+            query["as_of"] = str(self.day)
+        return f"{path}?{urlencode(query)}" if query else path
