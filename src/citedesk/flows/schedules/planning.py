@@ -138,7 +138,9 @@ def _check_name(runtime: Runtime, name: str, *, replace: bool) -> None:
     if not _NAME.fullmatch(name):
         raise CitedeskError(
             "bad_option",
-            "A schedule's name has up to 60 letters, digits, spaces, dots and dashes, such as weekly.",
+            Phrase(
+                "A schedule's name has up to 60 letters, digits, spaces, dots and dashes, such as weekly."
+            ),
         )
     if not replace and runtime.journal.schedules.named(name):
         raise CitedeskError(

@@ -1,0 +1,155 @@
+"""These pages keep, download, send and list digests."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
+from markupsafe import Markup
+from pydantic import ValidationError
+
+from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
+from citedesk.present import digest as present
+from citedesk.present.digest.links import AppLinks
+from citedesk.present.digest.words import watchlist_title
+from citedesk.present.schedules import delivery_problem
+from citedesk.records.delivery import Receipt
+from citedesk.records.digest import Digest
+from citedesk.records.journal import RunRecord
+from citedesk.web import digests
+from citedesk.web.context import Before, FormFields, Page, PageDependency, ServiceDependency
+from citedesk.web.digests import MOST_NOTES, DigestRequest, NotesQuote, SendRequest
+from citedesk.web.previews import PreviewsDependency, Wanted
+from citedesk.web.service import Service
+from citedesk.web.watchlists import checked_subject
+from citedesk.web.work import highest_caps, offered_models
+
+router = APIRouter(prefix="/digests")
+ListName = Annotated[str, Query(alias="list", max_length=200)]
+PAGE_SIZE = 50
+_FIELD_PROBLEMS = {
+    "analyze": Phrase("Ask for notes on 0 to {count} stocks.", count=MOST_NOTES),
+    "max_cost": Phrase("A cap is an amount of US dollars above 0, such as 2.50."),
+    "max_monthly_cost": Phrase("A cap is an amount of US dollars above 0, such as 2.50."),
+    "at": Phrase("Give the time in hours and minutes, such as 07:30."),
+}
+
+
+@router.get("")
+def earlier(service: ServiceDependency, page: PageDependency, before: Before = None) -> Response:
+    """List the digests that were kept."""
+    kept = service.workspace.kept_digests(limit=PAGE_SIZE + 1, before=before, until=page.as_of.until)
+    following = kept[PAGE_SIZE - 1].started_at.isoformat() if len(kept) > PAGE_SIZE else None
+    return page("digests.html", kept=kept[:PAGE_SIZE], following=following, watchlist_title=watchlist_title)
+
+
+@router.get("/download")
+def download(
+    service: ServiceDependency,
+    page: PageDependency,
+    previews: PreviewsDependency,
+    name: ListName = "",
+    format: Literal["html", "md"] = "html",
+) -> Response:
+    """Download the digest that the home page shows, and keep nothing."""
+    digest = previews.current(Wanted(checked_subject(service, name or None), page.as_of.when)).digest
+    write, media_type = (
+        (present.page, "text/html") if format == "html" else (present.markdown, "text/markdown")
+    )
+    headers = {"Content-Disposition": f'attachment; filename="digest-{digest.as_of}.{format}"'}
+    return Response(write(digest, page.lang), media_type=media_type, headers=headers)
+
+
+@router.get("/new")
+def new(service: ServiceDependency, page: PageDependency, previews: PreviewsDependency) -> Response:
+    """Show the form that keeps a digest. Once it has been filled in, this also shows its quote."""
+    asked = page.request.query_params
+    names = ("watchlist", "analyze", "model", "max_cost", "to")
+    fields = {name: asked[name] for name in names if name in asked}
+    try:
+        request = DigestRequest.model_validate(fields | {"as_of": page.as_of.when, "lang": page.lang})
+        checked_subject(service, request.watchlist)
+        digests.check_destinations(service, request.to)
+        quoted = digests.quote_notes(service, previews, request) if "analyze" in fields else None
+    except (CitedeskError, ValidationError) as error:
+        return _form(service, page, fields, problem=problem_in(error))
+    return _form(service, page, fields, quoted=quoted)
+
+
+@router.post("")
+def keep(service: ServiceDependency, page: PageDependency, fields: FormFields) -> Response:
+    """Keep a digest, and watch it being made."""
+    try:
+        task = digests.keep(service, DigestRequest.model_validate(fields | {"lang": page.lang}))
+    except (CitedeskError, ValidationError) as error:
+        return _form(service, page, fields, problem=problem_in(error))
+    return RedirectResponse(f"/tasks/{task.task_id}", 303)
+
+
+@router.post("/{run_id}/send")
+def send(run_id: str, service: ServiceDependency, fields: FormFields) -> Response:
+    """Send a kept digest, and watch it go."""
+    task = digests.send(service, run_id, SendRequest.model_validate(fields))
+    return RedirectResponse(f"/tasks/{task.task_id}", 303)
+
+
+def digest_markup(digest: Digest, language: str, links: AppLinks) -> Markup:
+    """Return a digest for a page of the app. Its own template has escaped every text in it."""
+    return Markup(present.body(digest, language, run_link=lambda run_id: f"/runs/{run_id}", links=links))
+
+
+def digest_context(service: Service, run: RunRecord, digest: Digest, language: str) -> dict[str, Any]:
+    """Return what `digest_run.html` needs to show a kept digest, with the last attempt to send it to each address."""
+    attempts = {event.step: event for event in run.events if event.kind == "delivery_ended"}
+    sendings = []
+    for event in attempts.values():
+        receipt = Receipt.model_validate({name: event.body.get(name) for name in Receipt.model_fields})
+        problem = delivery_problem(receipt.error, language) if receipt.error else None
+        sendings.append({"receipt": receipt, "at": event.at, "problem": problem})
+    return {
+        "digest": digest,
+        "markup": digest_markup(digest, language, AppLinks(digest.as_of)),
+        "sendings": sendings,
+        "destinations": digests.destinations(service),
+        "downloads": {"html": "HTML", "md": "Markdown"},
+        "under": "/",
+    }
+
+
+def plan_choices(service: Service) -> dict[str, Any]:
+    """Return what the fields of `macros/digest_plan.html` offer."""
+    workspace = service.workspace
+    return {
+        "ceilings": {model: highest_caps(workspace, model).max_cost for model in offered_models(workspace)},
+        "destinations": digests.destinations(service),
+        "most_notes": MOST_NOTES,
+    }
+
+
+def problem_in(error: CitedeskError | ValidationError) -> str:
+    """Say what is wrong with a form that plans a digest."""
+    if isinstance(error, CitedeskError):
+        return error.message
+    field = str(error.errors()[0]["loc"][0])
+    return _FIELD_PROBLEMS.get(
+        field, Phrase("Something in the form cannot be read. Check it, and try again.")
+    )
+
+
+def _form(
+    service: Service,
+    page: Page,
+    fields: dict[str, str],
+    *,
+    quoted: NotesQuote | None = None,
+    problem: str | None = None,
+) -> Response:
+    return page(
+        "digest_new.html",
+        400 if problem else 200,
+        fields=fields,
+        quoted=quoted,
+        problem=problem,
+        title=watchlist_title(fields.get("watchlist")),
+        **plan_choices(service),
+    )

@@ -1,0 +1,111 @@
+"""This module puts the home page together. It calls no model, and writes nothing."""
+
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from fastapi import Response
+
+from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
+from citedesk.present.digest.links import AppLinks
+from citedesk.present.digest.words import watchlist_title
+from citedesk.records.tools import Stock
+from citedesk.records.watchlists import ALL_WATCHLISTS
+from citedesk.web.context import Page
+from citedesk.web.pages.digests import digest_markup
+from citedesk.web.pages.schedules import schedule_wording
+from citedesk.web.previews import Previews, Wanted
+from citedesk.web.schedules import all_schedules
+from citedesk.web.service import Service
+from citedesk.web.watchlists import all_watchlists, checked_subject, stocks_by_ticker, watchlist_named
+
+_PATIENCE_SECONDS = 0.08
+_TICKERS_A_PAGE, _MOST_LISTED = 40, 4
+
+
+class RefusedEdit(NamedTuple):
+    """This is a form that comes back as it was filled in."""
+
+    form: str
+    """It is `create` or `add`."""
+    fields: dict[str, str]
+    problem: str | None = None
+    meant: tuple[Stock, ...] = ()
+    """These are the companies whose name was typed in place of a ticker."""
+
+
+def home_address(name: str | None) -> str:
+    """Return the address of a watchlist's digest."""
+    return f"/?{urlencode({'list': name})}" if name and name != ALL_WATCHLISTS else "/"
+
+
+def home_page(
+    service: Service,
+    page: Page,
+    previews: Previews,
+    name: str,
+    *,
+    skip: int = 0,
+    refused: RefusedEdit | None = None,
+) -> Response:
+    """Show the watchlist of that name. With no name it shows them all or, if there are none, every stock."""
+    lists, stocks = all_watchlists(service), stocks_by_ticker(service)
+    if not stocks and not lists and not refused:
+        return page("home_empty.html", going=service.tasks.going()[:_MOST_LISTED])
+    named = watchlist_named(service, name)
+    chosen = named or (lists[0] if len(lists) == 1 else None)
+    subject = chosen.name if chosen else (ALL_WATCHLISTS if lists else None)
+    covered = [chosen] if chosen else lists
+    return page(
+        "home.html",
+        400 if refused and refused.problem else 200,
+        under="/",
+        here=page.as_of.link(home_address(subject)),
+        lists=lists,
+        chosen=chosen,
+        is_missing=bool(name) and name != ALL_WATCHLISTS and not named and not refused,
+        subject=subject,
+        stocks=stocks,
+        unknown=list(dict.fromkeys(ticker for one in covered for ticker in one.unknown)),
+        skip=skip,
+        tickers_a_page=_TICKERS_A_PAGE,
+        refused=refused,
+        home_address=home_address,
+        watchlist_title=watchlist_title,
+        schedules=all_schedules(service),
+        going=service.tasks.going(),
+        kept=service.workspace.kept_digests(limit=_MOST_LISTED, until=page.as_of.until),
+        **schedule_wording(page.lang),
+        digest=_digest(service, page, previews, subject) if stocks else None,
+    )
+
+
+class _ShownDigest(NamedTuple):
+    markup: str | None = None
+    problem: str | None = None
+    is_current: bool = True
+
+
+def _digest(service: Service, page: Page, previews: Previews, subject: str | None) -> _ShownDigest:
+    try:
+        wanted = Wanted(checked_subject(service, subject), page.as_of.when)
+    except CitedeskError as error:
+        return _ShownDigest(problem=error.message)
+    worked_out, is_current = previews.latest(wanted, _PATIENCE_SECONDS)
+    if worked_out and worked_out.error and is_current:
+        return _ShownDigest(problem=_why_there_is_none(worked_out.error))
+    if not worked_out or not worked_out.preview:
+        return _ShownDigest(is_current=False)
+    preview, look = worked_out.preview, (page.lang, page.as_of.pinned)
+    if look not in worked_out.markup:
+        links = AppLinks(preview.digest.as_of, page.as_of.pinned, preview.last_notes)
+        worked_out.markup[look] = digest_markup(preview.digest, page.lang, links)
+    return _ShownDigest(worked_out.markup[look], is_current=is_current)
+
+
+def _why_there_is_none(error: CitedeskError) -> str:
+    if error.code in ("unknown_ticker", "no_data"):
+        return Phrase(
+            "None of these stocks has a price by this date. Pick a later date, or get their prices."
+        )
+    return error.message
