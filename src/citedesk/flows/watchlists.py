@@ -51,12 +51,18 @@ def is_file(name_or_path: NameOrPath) -> bool:
 
 def named(runtime: Runtime, name: str) -> tuple[str, list[str]]:
     """Return a watchlist's own spelling of its name, and its tickers. An empty one is refused."""
-    file = WatchlistFolder(runtime.path).existing(name)
+    try:
+        file = WatchlistFolder(runtime.path).existing(name)
+    except CitedeskError as error:
+        if error.code == "not_found":
+            error.in_app = Phrase("There is no watchlist named {name}. It may have been deleted.", name=name)
+        raise
     if tickers := _tickers_in(file):
         return name_of(file), tickers
     raise CitedeskError(
         "empty_watchlist",
         f"The watchlist {name_of(file)!r} is empty. Fill it with `citedesk watchlist add NAME TICKER...`.",
+        in_app=Phrase("That watchlist is empty. Add some stocks to it first."),
     )
 
 

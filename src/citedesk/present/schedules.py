@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime, time
-from typing import Literal, NamedTuple
+from typing import Literal
 from zoneinfo import ZoneInfo
 
-from citedesk.i18n import Phrase, restore_phrase, translate
-from citedesk.present.digest.paths import without_folders
+from citedesk.i18n import Phrase
 from citedesk.records.runs import Failure
 from citedesk.records.schedules import ScheduledRun
-from citedesk.text.formatting import format_day, one_line
+from citedesk.text.formatting import format_day
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 Moment = Literal["close", "open", "time"]
@@ -44,7 +43,6 @@ EXCHANGES = {
 _WORKING_DAYS = list(WEEKDAYS.values())[:5]
 _CALENDAR = re.compile(r"(?P<days>[A-Za-z, ]+?) (?P<moment>after the close|before the open|at \d\d:\d\d)")
 _OF_EARLIER_RUNS = ("earlier_run_failed", "earlier_delivery_failed")
-_LONGEST_PROBLEM = 400
 _DELIVERY_CAUSES = {
     "delivery_refused": Phrase("The destination refused the connection."),
     "delivery_unreachable": Phrase("The destination could not be reached."),
@@ -54,14 +52,6 @@ _DELIVERY_CAUSES = {
     "delivery_timeout": Phrase("The destination did not answer in time."),
     "delivery_cut_off": Phrase("The destination closed the connection before it answered."),
 }
-
-
-class Told(NamedTuple):
-    """This is a problem in the reader's language."""
-
-    text: str
-    detail: str = ""
-    """This is the fuller account that a delivery gave, which is in English."""
 
 
 def calendar_text(days: Sequence[Weekday], moment: Moment, at: time) -> str:
@@ -92,20 +82,11 @@ def local_time(moment: datetime, zone: str, language: str) -> str:
     return f"{format_day(local.date(), language)}, {local:%H:%M %Z}"
 
 
-def problems_of(run: ScheduledRun, language: str) -> list[Told]:
-    """Return what went wrong in a run, and what it left out. What it says of earlier runs is in their own rows."""
-    told = []
-    for problem in (*run.problems, *run.remarks):
-        if problem.code not in _OF_EARLIER_RUNS:
-            told.append(Told(_shown(translate(restore_phrase(problem.message, run.wordings), language))))
-    return told + [delivery_problem(problem, language) for problem in run.delivery_problems]
+def own_problems(run: ScheduledRun) -> list[Failure]:
+    """Return what went wrong before a run's delivery, and what it left out. Earlier runs speak for themselves."""
+    return [problem for problem in (*run.problems, *run.remarks) if problem.code not in _OF_EARLIER_RUNS]
 
 
-def delivery_problem(problem: Failure, language: str) -> Told:
-    """Say why a message did not arrive, or may not have."""
-    cause = _DELIVERY_CAUSES.get(problem.code, Phrase("The message could not be delivered."))
-    return Told(translate(cause, language), _shown(problem.message))
-
-
-def _shown(text: str) -> str:
-    return one_line(without_folders(text), _LONGEST_PROBLEM)
+def delivery_cause(code: str) -> Phrase:
+    """Say in short why a message did not arrive. Its failure's own message has the details, in English."""
+    return _DELIVERY_CAUSES.get(code, Phrase("The message could not be delivered."))

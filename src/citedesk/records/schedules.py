@@ -3,10 +3,9 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import Field, computed_field
+from pydantic import computed_field
 
-from citedesk.i18n import StoredPhrase
-from citedesk.records.base import Record, is_empty
+from citedesk.records.base import Record
 from citedesk.records.runs import Failure
 
 
@@ -63,8 +62,6 @@ class ScheduledRun(Record):
     """These say what went wrong before the delivery."""
     remarks: list[Failure] = []
     """These say what was left out by design, such as notes beyond a cap, and what earlier runs failed to send."""
-    wordings: list[StoredPhrase] = Field([], exclude_if=is_empty)
-    """These give the problems and the remarks in another language."""
     delivery: Literal["none", "sent", "retrying", "failed"] = "none"
     """This is what became of the digest or, if there is none, of the message that says so."""
     delivery_tries: int = 0

@@ -16,19 +16,6 @@ from citedesk.web.digests import DigestPlan, check_destinations, settings_for
 from citedesk.web.service import Service
 from citedesk.web.watchlists import checked_subject
 
-_REFUSALS = {
-    "schedule_exists": Phrase("There is already a schedule with that name. Give this one another."),
-    "caps_needed": Phrase(
-        "That model costs money, so give both a cap for each run and a cap for each month."
-    ),
-    "bad_calendar": Phrase(
-        "The exchange does not open on one of those days. Leave that day out, or pick a time of day."
-    ),
-    "unknown_exchange": Phrase("There is no calendar for that exchange. Pick another time zone."),
-    "no_data": Phrase("There are no stocks to cover yet. Make a watchlist, or add some data."),
-}
-"""These refusals name a terminal's flags, so the app has its own words for them."""
-
 
 class ScheduleRequest(DigestPlan):
     """This asks for a digest to be made on some days of each week."""
@@ -89,15 +76,17 @@ def shown(service: Service, schedule: Schedule) -> ShownSchedule:
 
 
 def shown_run(run: ScheduledRun) -> ScheduledRun:
-    """Return a run with no folder in it. A problem that named one loses its translation."""
+    """Return a run with no folder in it."""
     changes: dict[str, Any] = {"report_path": None}
     for name in ("problems", "remarks", "delivery_problems"):
-        changes[name] = [
-            Failure(code=one.code, message=without_folders(one.message)) for one in getattr(run, name)
-        ]
-    texts = [(stored, str(Phrase.from_stored(stored))) for stored in run.wordings]
-    changes["wordings"] = [stored for stored, text in texts if without_folders(text) == text]
+        changes[name] = [_without_folders(failure) for failure in getattr(run, name)]
     return run.model_copy(update=changes)
+
+
+def _without_folders(failure: Failure) -> Failure:
+    """A failure that names a folder loses its phrase, which would name it too."""
+    message = without_folders(failure.message)
+    return failure if message == failure.message else Failure(code=failure.code, message=message)
 
 
 def all_schedules(service: Service) -> list[ShownSchedule]:
@@ -145,7 +134,7 @@ def add(service: Service, request: ScheduleRequest) -> ShownSchedule:
             **settings,
         )
     except CitedeskError as error:
-        raise CitedeskError(error.code, _REFUSALS.get(error.code, error.message)) from None
+        raise CitedeskError(error.code, error.in_app) from None  # JSON has no flags either
     return shown(service, added.schedule)
 
 

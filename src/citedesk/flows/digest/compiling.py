@@ -22,6 +22,7 @@ from citedesk.market.cutoff import When
 from citedesk.market.schema import PRICES
 from citedesk.records.digest import Digest, DigestStock
 from citedesk.records.evidence import MADE_UP
+from citedesk.records.runs import Failure
 from citedesk.records.saved_rules import SavedRule
 from citedesk.settings.workspace import Settings
 
@@ -75,7 +76,7 @@ def compile_digest(
         previous_digest=period.previous if period.follows_previous else None,
         stocks=sorted(map(_raised_by_weight, pressing), key=lambda stock: -stock.urgency),
         quiet=quiet,
-        problems=[problem.failure for problem in problems],
+        problems=[Failure(code=code, message=str(wording)) for code, wording in problems],
         problem_wordings=store_phrases(problem.wording for problem in problems),
         saved_rule=about_the_rule,
         made_up=_is_made_up(covered),

@@ -17,7 +17,6 @@ from citedesk.flows.exporting import refuse_if_altered
 from citedesk.flows.holdings import HoldingsSource
 from citedesk.flows.saved_rules.choosing import rules_in_use
 from citedesk.flows.watchlists import NameOrPath
-from citedesk.i18n import StoredPhrase
 from citedesk.market.cutoff import When
 from citedesk.present import digest as present
 from citedesk.present.pdf.typesetting import require_typst
@@ -55,21 +54,17 @@ class DigestFlow(Flow):
         since: When = None,
         afresh: bool = False,
         problems: Sequence[Failure | str] = (),
-        wordings: Sequence[StoredPhrase] = (),
         on_start: OnStart | None = None,
         on_progress: OnProgress | None = None,
     ) -> Digest:
-        """No model is opened unless `analyze` asks for notes. `wordings` give the `problems` in another language."""
+        """No model is opened unless `analyze` asks for notes."""
         settings = self.settings
         _check_count(analyze)
         if analyze and settings.pdf:
             require_typst()
         compiled = await self._compile(tickers, as_of, watchlist, holdings, columns, since, afresh)
         all_problems = [*self._shown_safely(problems), *compiled.digest.problems]
-        all_wordings = [*wordings, *compiled.digest.problem_wordings]
-        draft = compiled.digest.model_copy(
-            update={"problems": all_problems, "problem_wordings": all_wordings}
-        )
+        draft = compiled.digest.model_copy(update={"problems": all_problems})
         documents = {
             "plan": {"analyze": analyze, "digest": draft.model_dump(mode="json")},
             "period": compiled.period.model_dump(mode="json"),
@@ -204,7 +199,9 @@ class DigestFlow(Flow):
         redact, shown = self.runtime.redactor(), []
         for problem in [problems] if isinstance(problems, str) else problems:
             failure = Failure(code="problem", message=problem) if isinstance(problem, str) else problem
-            shown.append(Failure(code=failure.code, message=one_line(redact(failure.message))))
+            message = one_line(redact(failure.message))
+            in_app = failure.in_app if message == failure.message else None
+            shown.append(Failure(code=failure.code, message=message, in_app=in_app))
         return shown
 
     async def _with_notes(

@@ -21,7 +21,6 @@ from citedesk.market.schema import PRICES
 from citedesk.market.symbols import normalize
 from citedesk.market.universe import candidates
 from citedesk.records.portfolio import Holdings
-from citedesk.records.runs import Failure
 from citedesk.risk.currencies import with_currencies
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.evidence import listed_tickers
@@ -39,11 +38,6 @@ class Problem(NamedTuple):
 
     code: str
     wording: str
-
-    @property
-    def failure(self) -> Failure:
-        """Return it as a record keeps it, in English."""
-        return Failure(code=self.code, message=str(self.wording))
 
 
 @dataclass(frozen=True)

@@ -47,18 +47,20 @@ async def check_models(runtime: Runtime, plan: SchedulePlan) -> bool:
     if unpriced:
         raise CitedeskError(
             "unknown_price",
-            Phrase(
-                "The price of {model} is unknown, so no cap can be kept. Give its input and output USD per "
-                'million tokens under [prices."{model}"] in citedesk.toml, or 0 for both if it is free.',
+            f"The price of {unpriced[0]} is unknown, so no cap can be kept. Give its input and output USD per "
+            f'million tokens under [prices."{unpriced[0]}"] in citedesk.toml, or 0 for both if it is free.',
+            in_app=Phrase(
+                "The price of {model} is unknown, so no cap can be kept. Pick another model.",
                 model=unpriced[0],
             ),
         )
     if plan.max_cost is None or plan.max_monthly_cost is None:
         raise CitedeskError(
             "caps_needed",
-            Phrase(
-                "{model} is a paid model, so the schedule needs a cap for each run and for each month. "
-                "Add it with both --max-cost USD and --max-monthly-cost USD.",
+            f"{paid[0]} is a paid model, so the schedule needs a cap for each run and for each month. "
+            "Add it with both --max-cost USD and --max-monthly-cost USD.",
+            in_app=Phrase(
+                "{model} costs money, so the schedule needs a cap for each run and one for each month.",
                 model=paid[0],
             ),
         )

@@ -92,8 +92,9 @@ class _Checks:
         if len(self._faults) == 1:
             raise self._faults[0]
         if self._faults:
-            lines = [Phrase("The schedule was not added:"), *(fault.message for fault in self._faults)]
-            raise CitedeskError(self._faults[0].code, Phrase.joined("\n- ", lines))
+            listed = "".join(f"\n- {fault.message}" for fault in self._faults)
+            in_app = Phrase.joined(" ", [fault.in_app for fault in self._faults])
+            raise CitedeskError(self._faults[0].code, f"The schedule was not added:{listed}", in_app=in_app)
 
     def data(self, plan: SchedulePlan, tickers: Sequence[str]) -> None:
         if plan.fetch:
@@ -144,7 +145,9 @@ def _check_name(runtime: Runtime, name: str, *, replace: bool) -> None:
         )
     if not replace and runtime.journal.schedules.named(name):
         raise CitedeskError(
-            "schedule_exists", f"There is already a schedule named {name!r}. To change it, give --replace."
+            "schedule_exists",
+            f"There is already a schedule named {name!r}. To change it, give --replace.",
+            in_app=Phrase("There is already a schedule with that name. Give this one another."),
         )
 
 

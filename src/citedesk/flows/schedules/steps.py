@@ -12,7 +12,6 @@ from typing import Any
 from citedesk.errors import CitedeskError
 from citedesk.flows import delivering, scoring
 from citedesk.flows.digest.flow import DigestFlow
-from citedesk.flows.digest.subject import Problem
 from citedesk.flows.fetch import fetch
 from citedesk.flows.history import History
 from citedesk.flows.jobs.running import RunningJob
@@ -22,7 +21,7 @@ from citedesk.flows.schedules.period import period_start
 from citedesk.flows.schedules.subject import tickers_of, watchlist_of
 from citedesk.flows.schedules.timing import timing_of
 from citedesk.flows.schedules.winding_up import wind_up
-from citedesk.i18n import Phrase, store_phrases
+from citedesk.i18n import Phrase
 from citedesk.journal.schedules import StoredSchedule
 from citedesk.records.digest import Digest
 from citedesk.records.runs import Failure
@@ -104,7 +103,7 @@ class _Steps:
         if self._run.retry_at:
             self._job.wait_until(self._run.retry_at)
         if failures := self._run.delivery_problems if self._run.digest else self._run.problems[-1:]:
-            raise CitedeskError(failures[0].code, failures[0].message)
+            raise failures[0].as_error()
 
     def _fetch(self) -> None:
         """The cutoff is taken after the fetch, so that the digest sees all that was fetched."""
@@ -161,12 +160,10 @@ class _Steps:
         for note in digest.notes:
             if note.outcome == "capped":
                 message = Phrase("A cap stopped the note on {ticker}.", ticker=note.ticker)
-                self._note("remarks", Problem("capped", message))
+                self._note("remarks", telling.failure_of("capped", message))
             elif note.outcome == "error" and note.error:
-                message = Phrase(
-                    "The note on {ticker} failed. {cause}", ticker=note.ticker, cause=note.error.message
-                )
-                self._note("problems", Problem(note.error.code, message))
+                lead = Phrase("The note on {ticker} failed", ticker=note.ticker)
+                self._note("problems", Failure.of(telling.led_by(lead, note.error.as_error())))
         self._save(digest=digest.run_id, report_path=digest.report_path)
 
     def _begun_digest(self) -> Digest | None:
@@ -187,12 +184,12 @@ class _Steps:
             return self._begun_digest() or self._make_digest(notes)
         except Exception as error:
             lead = _NO_NOTES if notes else Phrase("The first try at the digest failed")
-            problem = self._problem_from(error, lead)
-        digest = self._make_digest(0, problem)
-        self._note("problems", problem)
+            failure = self._failure_from(error, lead)
+        digest = self._make_digest(0, failure)
+        self._note("problems", failure)
         return digest
 
-    def _make_digest(self, notes: int, *problems: Problem) -> Digest:
+    def _make_digest(self, notes: int, *problems: Failure) -> Digest:
         plan, run = self._plan, self._run
         self._save()
         work = DigestFlow(self._runtime, plan.settings).execute(
@@ -202,8 +199,7 @@ class _Steps:
             holdings=plan.holdings,
             analyze=notes,
             since=period_start(run, self._earlier),
-            problems=[*run.problems, *(problem.failure for problem in problems), *run.remarks],
-            wordings=[*run.wordings, *store_phrases(problem.wording for problem in problems)],
+            problems=[*run.problems, *problems, *run.remarks],
         )
         return wait_for(work)
 
@@ -213,7 +209,7 @@ class _Steps:
             self._runtime, self._run.cutoff, self._plan.settings, reflect=reflect, again=False
         )
         stopped = [note for note in wait_for(work).notes if note.startswith(scoring.REFLECTION_STOPPED)]
-        self._note("remarks", *(Problem("reflection_stopped", note) for note in stopped))
+        self._note("remarks", *(Failure(code="reflection_stopped", message=note) for note in stopped))
         self._save(scored=True)
 
     def _send(self) -> tuple[list[Failure], bool]:
@@ -225,7 +221,7 @@ class _Steps:
             subject, text = telling.failure_notice(self._run)
             delivery = delivering.send_notice(self._runtime, subject, text, self._plan.to, key=self._run.id)
         except Exception as error:
-            return [self._problem_from(error, "Nothing could be sent").failure], True
+            return [self._failure_from(error, "Nothing could be sent")], True
         # A notice has no receipts in the journal, so it is not sent again once anyone may have it.
         return delivery.failures, all(receipt.status == "failed" for receipt in delivery.receipts)
 
@@ -234,27 +230,20 @@ class _Steps:
         try:
             yield
         except Exception as error:  # whatever it is, the reader has to hear of it
-            self._note("problems", self._problem_from(error, lead, code))
+            self._note("problems", self._failure_from(error, lead, code))
 
-    def _problem_from(self, error: Exception, lead: str, code: str | None = None) -> Problem:
+    def _failure_from(self, error: Exception, lead: str, code: str | None = None) -> Failure:
         redact = self._runtime.redactor()
         if not isinstance(error, CitedeskError):
-            return Problem(code or "internal", Phrase.joined(": ", [lead, redact(repr(error))]))
+            return Failure(code=code or "internal", message=redact(f"{lead}: {error!r}"))
         if error.code == "journal":  # nothing can be recorded, so the job goes on when the journal is back
             raise error
-        redacted = redact(error.message)
-        cause = error.message if redacted == error.message else redacted  # only the first can be translated
-        return Problem(code or error.code, Phrase.joined(". ", [lead, cause]))
+        return Failure.of(telling.led_by(lead, error, code), redact)
 
-    def _note(self, field: str, *problems: Problem) -> None:
+    def _note(self, field: str, *failures: Failure) -> None:
         """Add problems or remarks, which are kept at the next save. One that an earlier try noted is not repeated."""
-        noted = getattr(self._run, field)
-        new = [problem for problem in dict.fromkeys(problems) if problem.failure not in noted]
-        changes = {
-            field: [*noted, *(problem.failure for problem in new)],
-            "wordings": [*self._run.wordings, *store_phrases(problem.wording for problem in new)],
-        }
-        self._run = self._run.model_copy(update=changes)
+        noted = {(one.code, one.message): one for one in (*getattr(self._run, field), *failures)}
+        self._run = self._run.model_copy(update={field: list(noted.values())})
 
     def _save(self, **changes: Any) -> None:
         self._run = self._run.model_copy(update=changes)

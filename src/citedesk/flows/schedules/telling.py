@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from zoneinfo import ZoneInfo
 
-from citedesk.flows.digest.subject import Problem
-from citedesk.i18n import Phrase, restore_phrase
+from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
+from citedesk.present.labels import term
 from citedesk.records.imports import FetchResult
+from citedesk.records.runs import Failure
 from citedesk.records.schedules import ScheduledRun, SchedulePlan
 from citedesk.text.formatting import one_line
 
@@ -15,15 +17,26 @@ MONTH_NEARLY_SPENT = "month_cap_near"
 _MOST_TICKERS, _MOST_CAUSES, _MOST_EARLIER = 5, 5, 3
 
 
-def fetch_failures(result: FetchResult) -> list[Problem]:
-    """Return one problem for each cause, naming the data and the stocks that it cost."""
+def failure_of(code: str, message: str, in_app: str | None = None) -> Failure:
+    """Return a failure that keeps its phrase, so that it can be shown in another language."""
+    return Failure.of(CitedeskError(code, message, in_app=in_app))
+
+
+def led_by(lead: str, error: CitedeskError, code: str | None = None) -> CitedeskError:
+    """Return an error with a few words before it, which say what it cost the run."""
+    in_app = Phrase.joined(". ", [lead, error.in_app]) if isinstance(error.in_app, Phrase) else None
+    return CitedeskError(code or error.code, f"{lead}. {error.message}", in_app=in_app)
+
+
+def fetch_failures(result: FetchResult) -> list[Failure]:
+    """Return one failure for each cause, naming the data and the stocks that it cost."""
     by_cause = defaultdict(list)
     for item in result.missing:
         if item.failed:
             by_cause[one_line(item.reason).rstrip(".")].append(item)
     messages = []
     for cause, items in by_cause.items():
-        kinds = Phrase.joined(", ", map(Phrase, dict.fromkeys(item.kind.replace("_", " ") for item in items)))
+        kinds = Phrase.joined(", ", map(term, dict.fromkeys(item.kind.replace("_", " ") for item in items)))
         tickers = list(dict.fromkeys(item.ticker for item in items))
         whose = ", ".join(tickers[:_MOST_TICKERS])
         if len(tickers) > _MOST_TICKERS:
@@ -35,15 +48,14 @@ def fetch_failures(result: FetchResult) -> list[Problem]:
                 "The fetch of {kinds} failed for {tickers}: {cause}.", kinds=kinds, tickers=whose, cause=cause
             )
         )
-    if len(messages) > _MOST_CAUSES:
-        more = len(messages) - _MOST_CAUSES
-        messages[_MOST_CAUSES:] = [
-            Phrase("Other fetches failed too ({count:,}). `citedesk fetch` shows them all.", count=more)
-        ]
-    return [Problem("fetch_failed", message) for message in messages]
+    failures = [failure_of("fetch_failed", message) for message in messages[:_MOST_CAUSES]]
+    if more := len(messages) - len(failures):
+        told = Phrase("Other fetches failed too ({count:,}).", count=more)
+        failures.append(failure_of("fetch_failed", f"{told} `citedesk fetch` shows them all.", told))
+    return failures
 
 
-def month_spent(plan: SchedulePlan, spent: float) -> Problem:
+def month_spent(plan: SchedulePlan, spent: float) -> Failure:
     """Say that the month's cap leaves no money for a model."""
     message = Phrase(
         "No notes were written: ${spent:.2f} of this month's cap of ${cap:.2f} is spent, "
@@ -51,35 +63,36 @@ def month_spent(plan: SchedulePlan, spent: float) -> Problem:
         spent=spent,
         cap=plan.max_monthly_cost,
     )
-    return Problem("month_cap_spent", message)
+    return failure_of("month_cap_spent", message)
 
 
-def month_nearly_spent(plan: SchedulePlan, left: float) -> Problem:
+def month_nearly_spent(plan: SchedulePlan, left: float) -> Failure:
     """Say that the month's cap, and not the run's, limits the notes."""
     message = Phrase(
         "Only ${left:.2f} of this month's cap of ${cap:.2f} was left for notes.",
         left=left,
         cap=plan.max_monthly_cost,
     )
-    return Problem(MONTH_NEARLY_SPENT, message)
+    return failure_of(MONTH_NEARLY_SPENT, message)
 
 
-def earlier_mishaps(earlier: Sequence[ScheduledRun], plan: SchedulePlan) -> Iterator[Problem]:
+def earlier_mishaps(earlier: Sequence[ScheduledRun], plan: SchedulePlan) -> Iterator[Failure]:
     """Yield what the reader has missed since the last digest that reached them. `earlier` runs newest first."""
     for run in earlier[:_MOST_EARLIER]:
         day = f"{run.due_at.astimezone(ZoneInfo(plan.zone)):%Y-%m-%d}"
         if run.status == "failed":
-            cause = restore_phrase(run.problems[-1].message, run.wordings)
+            cause = run.problems[-1].message
             message = Phrase("The run of {day} made no digest. {cause}", day=day, cause=cause)
-            yield Problem("earlier_run_failed", message)
+            yield failure_of("earlier_run_failed", message)
         elif run.delivery_problems:
-            message = Phrase(
-                "The digest of {day} was not delivered everywhere. {cause} To send it: {command}",
+            told = Phrase(
+                "The digest of {day} was not delivered everywhere. {cause}",
                 day=day,
                 cause=run.delivery_problems[0].message,
-                command=deliver_command(run, plan),
             )
-            yield Problem("earlier_delivery_failed", message)
+            yield failure_of(
+                "earlier_delivery_failed", f"{told} To send it: {deliver_command(run, plan)}", told
+            )
         elif run.status == "done":
             return
 

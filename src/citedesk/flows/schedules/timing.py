@@ -10,6 +10,7 @@ from cronsim import CronSim
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.schedules.wording import Recurrence, read_recurrence
+from citedesk.i18n import Phrase
 from citedesk.market.calendar import LAST_DAY, Calendar, build_calendar, usual_open
 from citedesk.records.schedules import SchedulePlan
 
@@ -59,6 +60,9 @@ class Timing:
                     "bad_calendar",
                     f"{self._calendar.name} has no session on {day:%A}s. "
                     f'Give a time of day, as in "{day:%A}s at 09:00".',
+                    in_app=Phrase(
+                        "The exchange does not open on one of those days. Leave that day out, or pick a set time."
+                    ),
                 )
 
     def _day_for(self, day: date) -> date | None:

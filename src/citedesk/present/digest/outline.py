@@ -12,6 +12,7 @@ from citedesk.present.digest.stale import SharedStaleness, split_off_shared_stal
 from citedesk.present.labels import term
 from citedesk.present.saved_rule import notes_on_rule
 from citedesk.records.digest import Digest, DigestNote, DigestStock
+from citedesk.records.runs import Failure
 from citedesk.text.formatting import format_day, one_line
 
 IN_FULL, IN_BRIEF = 30, 30
@@ -156,9 +157,7 @@ def _problems(
     digest: Digest, stale: list[SharedStaleness], language: str, in_terminal: bool, in_app: bool
 ) -> list[str]:
     """Return each problem once. Stocks that are stale or have no note for one cause share a line."""
-    problems: list[str] = [
-        restore_phrase(problem.message, digest.problem_wordings) for problem in digest.problems
-    ]
+    problems = [_wording_of(problem, digest, in_app) for problem in digest.problems]
     tickers_by_cause: dict[str, list[str]] = {}
     for note in filter(note_failed, digest.notes):
         tickers_by_cause.setdefault(_why_no_note(note), []).append(note.ticker)
@@ -174,6 +173,15 @@ def _problems(
     if not in_terminal:
         lines = [_COMMAND.sub(r"“\1”", without_folders(line)) for line in lines]
     return list(dict.fromkeys(lines))
+
+
+def _wording_of(problem: Failure, digest: Digest, in_app: bool) -> str:
+    """A problem's own phrase can leave out a command, which is of use anywhere but in the app."""
+    if problem.in_app:
+        phrase = Phrase.from_stored(problem.in_app)
+        if in_app or phrase == problem.message:
+            return phrase
+    return restore_phrase(problem.message, digest.problem_wordings)
 
 
 def _some_of(tickers: list[str]) -> str:

@@ -8,12 +8,10 @@ from markupsafe import Markup
 from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
-from citedesk.i18n import Phrase
 from citedesk.present import digest as present
 from citedesk.present.digest.links import AppLinks
 from citedesk.present.digest.words import watchlist_title
-from citedesk.present.schedules import delivery_problem
-from citedesk.records.delivery import Receipt
+from citedesk.present.schedules import delivery_cause
 from citedesk.records.digest import Digest
 from citedesk.records.journal import RunRecord
 from citedesk.web import digests
@@ -27,12 +25,6 @@ from citedesk.web.work import highest_caps, offered_models
 router = APIRouter(prefix="/digests")
 ListName = Annotated[str, Query(alias="list", max_length=200)]
 PAGE_SIZE = 50
-_FIELD_PROBLEMS = {
-    "analyze": Phrase("Ask for notes on 0 to {count} stocks.", count=MOST_NOTES),
-    "max_cost": Phrase("A cap is an amount of US dollars above 0, such as 2.50."),
-    "max_monthly_cost": Phrase("A cap is an amount of US dollars above 0, such as 2.50."),
-    "at": Phrase("Give the time in hours and minutes, such as 07:30."),
-}
 
 
 @router.get("")
@@ -72,7 +64,7 @@ def new(service: ServiceDependency, page: PageDependency, previews: PreviewsDepe
         digests.check_destinations(service, request.to)
         quoted = digests.quote_notes(service, previews, request) if "analyze" in fields else None
     except (CitedeskError, ValidationError) as error:
-        return _form(service, page, fields, problem=problem_in(error))
+        return _form(service, page, fields, problem=page.problem(error))
     return _form(service, page, fields, quoted=quoted)
 
 
@@ -82,7 +74,7 @@ def keep(service: ServiceDependency, page: PageDependency, fields: FormFields) -
     try:
         task = digests.keep(service, DigestRequest.model_validate(fields | {"lang": page.lang}))
     except (CitedeskError, ValidationError) as error:
-        return _form(service, page, fields, problem=problem_in(error))
+        return _form(service, page, fields, problem=page.problem(error))
     return RedirectResponse(f"/tasks/{task.task_id}", 303)
 
 
@@ -101,15 +93,11 @@ def digest_markup(digest: Digest, language: str, links: AppLinks) -> Markup:
 def digest_context(service: Service, run: RunRecord, digest: Digest, language: str) -> dict[str, Any]:
     """Return what `digest_run.html` needs to show a kept digest, with the last attempt to send it to each address."""
     attempts = {event.step: event for event in run.events if event.kind == "delivery_ended"}
-    sendings = []
-    for event in attempts.values():
-        receipt = Receipt.model_validate({name: event.body.get(name) for name in Receipt.model_fields})
-        problem = delivery_problem(receipt.error, language) if receipt.error else None
-        sendings.append({"receipt": receipt, "at": event.at, "problem": problem})
     return {
         "digest": digest,
         "markup": digest_markup(digest, language, AppLinks(digest.as_of)),
-        "sendings": sendings,
+        "attempts": list(attempts.values()),
+        "delivery_cause": delivery_cause,
         "destinations": digests.destinations(service),
         "downloads": {"html": "HTML", "md": "Markdown"},
         "under": "/",
@@ -124,16 +112,6 @@ def plan_choices(service: Service) -> dict[str, Any]:
         "destinations": digests.destinations(service),
         "most_notes": MOST_NOTES,
     }
-
-
-def problem_in(error: CitedeskError | ValidationError) -> str:
-    """Say what is wrong with a form that plans a digest."""
-    if isinstance(error, CitedeskError):
-        return error.message
-    field = str(error.errors()[0]["loc"][0])
-    return _FIELD_PROBLEMS.get(
-        field, Phrase("Something in the form cannot be read. Check it, and try again.")
-    )
 
 
 def _form(

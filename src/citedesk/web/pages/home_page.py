@@ -15,6 +15,7 @@ from citedesk.web.context import Page
 from citedesk.web.pages.digests import digest_markup
 from citedesk.web.pages.schedules import schedule_wording
 from citedesk.web.previews import Previews, Wanted
+from citedesk.web.problems import Problem
 from citedesk.web.schedules import all_schedules
 from citedesk.web.service import Service
 from citedesk.web.watchlists import all_watchlists, checked_subject, stocks_by_ticker, watchlist_named
@@ -29,7 +30,7 @@ class RefusedEdit(NamedTuple):
     form: str
     """It is `create` or `add`."""
     fields: dict[str, str]
-    problem: str | None = None
+    problem: Problem | None = None
     meant: tuple[Stock, ...] = ()
     """These are the companies whose name was typed in place of a ticker."""
 
@@ -82,7 +83,7 @@ def home_page(
 
 class _ShownDigest(NamedTuple):
     markup: str | None = None
-    problem: str | None = None
+    problem: Problem | None = None
     is_current: bool = True
 
 
@@ -90,7 +91,7 @@ def _digest(service: Service, page: Page, previews: Previews, subject: str | Non
     try:
         wanted = Wanted(checked_subject(service, subject), page.as_of.when)
     except CitedeskError as error:
-        return _ShownDigest(problem=error.message)
+        return _ShownDigest(problem=error)
     worked_out, is_current = previews.latest(wanted, _PATIENCE_SECONDS)
     if worked_out and worked_out.error and is_current:
         return _ShownDigest(problem=_why_there_is_none(worked_out.error))
@@ -103,9 +104,9 @@ def _digest(service: Service, page: Page, previews: Previews, subject: str | Non
     return _ShownDigest(worked_out.markup[look], is_current=is_current)
 
 
-def _why_there_is_none(error: CitedeskError) -> str:
+def _why_there_is_none(error: CitedeskError) -> Problem:
     if error.code in ("unknown_ticker", "no_data"):
         return Phrase(
             "None of these stocks has a price by this date. Pick a later date, or get their prices."
         )
-    return error.message
+    return error

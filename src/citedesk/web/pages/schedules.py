@@ -2,7 +2,6 @@
 
 from functools import partial
 from typing import Any, Literal
-from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
@@ -11,13 +10,20 @@ from pydantic import ValidationError
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase, translate
 from citedesk.present.digest.words import watchlist_title
-from citedesk.present.schedules import EXCHANGES, WEEKDAYS, calendar_in_words, local_time, problems_of
+from citedesk.present.schedules import (
+    EXCHANGES,
+    WEEKDAYS,
+    calendar_in_words,
+    delivery_cause,
+    local_time,
+    own_problems,
+)
 from citedesk.records.watchlists import ALL_WATCHLISTS
 from citedesk.web import schedules
+from citedesk.web.addresses import own_page
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.pages.digests import ListName, plan_choices, problem_in
+from citedesk.web.pages.digests import ListName, plan_choices
 from citedesk.web.schedules import ScheduleRequest, existing
-from citedesk.web.security import own_page
 from citedesk.web.service import Service
 from citedesk.web.watchlists import all_watchlists
 
@@ -44,7 +50,7 @@ def add(service: ServiceDependency, page: PageDependency, fields: FormFields) ->
     try:
         schedules.add(service, ScheduleRequest.model_validate(others | {"days": days, "lang": page.lang}))
     except (CitedeskError, ValidationError) as error:
-        return _schedules(service, page, fields, problem_in(error))
+        return _schedules(service, page, fields, page.problem(error))
     return RedirectResponse("/schedules", 303)
 
 
@@ -54,7 +60,6 @@ def history(name: str, service: ServiceDependency, page: PageDependency) -> Resp
     schedule = service.workspace.schedules.show(existing(service, name), _RUNS_IN_A_HISTORY)
     return page(
         "schedule.html",
-        here=f"/schedules/{quote(name)}",
         schedule=schedules.shown(service, schedule),
         watchlist_title=watchlist_title,
         **schedule_wording(page.lang),
@@ -85,7 +90,8 @@ def schedule_wording(language: str) -> dict[str, Any]:
     return {
         "calendar_in_words": calendar_in_words,
         "local_time": partial(local_time, language=language),
-        "problems_of": partial(problems_of, language=language),
+        "own_problems": own_problems,
+        "delivery_cause": delivery_cause,
     }
 
 

@@ -5,10 +5,10 @@ from fastapi.responses import RedirectResponse
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
+from citedesk.web.addresses import own_page
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.pages.home_page import RefusedEdit, home_address, home_page
 from citedesk.web.previews import PreviewsDependency
-from citedesk.web.security import own_page
 from citedesk.web.service import Service
 from citedesk.web.watchlists import (
     MOST_TICKERS,
@@ -93,7 +93,7 @@ def _put_on(service: Service, name: str, form: str, fields: dict[str, str]) -> R
         with in_the_apps_words():
             service.workspace.watchlists.add(name, tickers)
     except CitedeskError as error:
-        return RefusedEdit(form, fields, error.message)
+        return RefusedEdit(form, fields, error)
     return None
 
 
