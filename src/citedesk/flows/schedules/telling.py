@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
-from citedesk.present.labels import term
 from citedesk.records.imports import FetchResult
 from citedesk.records.runs import Failure
 from citedesk.records.schedules import ScheduledRun, SchedulePlan
@@ -15,6 +14,14 @@ from citedesk.text.formatting import one_line
 
 MONTH_NEARLY_SPENT = "month_cap_near"
 _MOST_TICKERS, _MOST_CAUSES, _MOST_EARLIER = 5, 5, 3
+_KINDS = {
+    "prices": Phrase.in_context("fetched", "prices"),
+    "news": Phrase.in_context("fetched", "news"),
+    "statements": Phrase.in_context("fetched", "statements"),
+    "filings": Phrase.in_context("fetched", "filings"),
+    "releases": Phrase.in_context("fetched", "releases"),
+    "insiders": Phrase.in_context("fetched", "insiders"),
+}
 
 
 def failure_of(code: str, message: str, in_app: str | None = None) -> Failure:
@@ -36,7 +43,8 @@ def fetch_failures(result: FetchResult) -> list[Failure]:
             by_cause[one_line(item.reason).rstrip(".")].append(item)
     messages = []
     for cause, items in by_cause.items():
-        kinds = Phrase.joined(", ", map(term, dict.fromkeys(item.kind.replace("_", " ") for item in items)))
+        named = dict.fromkeys(_KINDS.get(item.kind, item.kind.replace("_", " ")) for item in items)
+        kinds = Phrase.joined(", ", named)
         tickers = list(dict.fromkeys(item.ticker for item in items))
         whose = ", ".join(tickers[:_MOST_TICKERS])
         if len(tickers) > _MOST_TICKERS:
