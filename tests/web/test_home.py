@@ -31,7 +31,7 @@ class Reader(httpx.Client):
 
     def settled(self, path="/", **options):
         for _ in range(1_200):
-            if "data-unfinished" not in (text := self.get(path, **options).text):
+            if "data-live" not in (text := self.get(path, **options).text):
                 return html.unescape(text)
             time.sleep(0.05)
         raise AssertionError(f"{path} never finished")

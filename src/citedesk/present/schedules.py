@@ -79,7 +79,7 @@ def calendar_in_words(when: str) -> str:
 def local_time(moment: datetime, zone: str, language: str) -> str:
     """Write a moment on an exchange's clock, as in `9 May 2025, 16:30 EDT`."""
     local = moment.astimezone(ZoneInfo(zone))
-    return f"{format_day(local.date(), language)}, {local:%H:%M %Z}"
+    return f"{format_day(local.date(), language)}, {local:%H:%M}\N{NO-BREAK SPACE}{local:%Z}"
 
 
 def own_problems(run: ScheduledRun) -> list[Failure]:

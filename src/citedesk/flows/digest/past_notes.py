@@ -1,6 +1,5 @@
 """This module finds what the desk has published on many stocks, in a few queries."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from citedesk.flows.digest.period import Period
-from citedesk.flows.earlier_note import NOT_MODELS, symbols_of, was_about
+from citedesk.flows.earlier_note import NOT_MODELS, cutoffs_of, symbols_of, was_about
 from citedesk.journal import Journal
 from citedesk.journal.recall import NoteRow
 from citedesk.market.asof import AsOf
@@ -21,7 +20,6 @@ _OLDER_DAYS = 8
 """Of the notes before the period, only those of a stock's last few dates are looked at."""
 _MODEL_LEADS_FOR = timedelta(days=90)
 """A note that was made without a model replaces a model's call only if it is this much later."""
-_CUTOFF, _CUTOFF_IS_WITHIN = re.compile(r'"cutoff": ?"([^"]+)"'), 4_000
 
 
 class PastNote(NamedTuple):
@@ -94,7 +92,7 @@ def note_histories(
         ticker: [row for symbol in some for row in rows_of.get(symbol, [])]
         for ticker, some in symbols.items()
     }
-    cutoffs = _cutoffs(
+    cutoffs = cutoffs_of(
         journal, [row.run_id for some in rows.values() for row in _needing_the_hour(some, period)]
     )
     histories = {}
@@ -121,15 +119,6 @@ def _needing_the_hour(rows: list[NoteRow], period: Period) -> list[NoteRow]:
     return [
         row for row in rows if days.count(row.as_of) > 1 or any(abs(row.as_of - end) <= _DAY for end in ends)
     ]
-
-
-def _cutoffs(journal: Journal, run_ids: list[str]) -> dict[str, datetime]:
-    """Read each run's cutoff from the start of its evidence, which is too long to parse for thousands of runs."""
-    cutoffs = {}
-    for run_id, start in journal.recall.bodies(run_ids, "evidence", _CUTOFF_IS_WITHIN):
-        if found := _CUTOFF.search(start):
-            cutoffs[run_id] = datetime.fromisoformat(found[1])
-    return cutoffs
 
 
 def _latest_first(notes: Iterable[PastNote]) -> list[PastNote]:

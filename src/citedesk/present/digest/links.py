@@ -7,6 +7,13 @@ from urllib.parse import quote, urlencode
 
 from citedesk.records.digest import DigestStock, ReasonSource
 
+_PARTS_OF_A_COMPANY = {
+    "prices": "#price",
+    "statement": "#financials",
+    "document": "#filings",
+    "story": "#stories",
+}
+
 
 @dataclass(frozen=True)
 class AppLinks:
@@ -41,7 +48,7 @@ class AppLinks:
             return f"/passages/{quote(source.id, safe='')}?as_of={self.day}"
         if source.document_id:
             return self._dated(f"/documents/{quote(source.document_id, safe='')}")
-        return self.company(ticker)
+        return self.company(ticker) + _PARTS_OF_A_COMPANY.get(source.kind, "")
 
     def _dated(self, path: str, **query: str) -> str:
         if self.pinned:

@@ -18,9 +18,10 @@ from citedesk.web import digests
 from citedesk.web.context import Before, FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.digests import MOST_NOTES, DigestRequest, NotesQuote, SendRequest
 from citedesk.web.previews import PreviewsDependency, Wanted
+from citedesk.web.requests import Work
 from citedesk.web.service import Service
 from citedesk.web.watchlists import checked_subject
-from citedesk.web.work import highest_caps, offered_models
+from citedesk.web.work import model_settings, offered_models
 
 router = APIRouter(prefix="/digests")
 ListName = Annotated[str, Query(alias="list", max_length=200)]
@@ -106,12 +107,18 @@ def digest_context(service: Service, run: RunRecord, digest: Digest, language: s
 
 def plan_choices(service: Service) -> dict[str, Any]:
     """Return what the fields of `macros/digest_plan.html` offer."""
-    workspace = service.workspace
     return {
-        "ceilings": {model: highest_caps(workspace, model).max_cost for model in offered_models(workspace)},
+        "ceilings": {model: _ceiling(service, model) for model in offered_models(service.workspace)},
         "destinations": digests.destinations(service),
         "most_notes": MOST_NOTES,
     }
+
+
+def _ceiling(service: Service, model: str) -> float | None:
+    ceiling: float | None = model_settings(service.workspace, Work.model_validate({"model": model}))[
+        "max_cost"
+    ]
+    return ceiling
 
 
 def _form(

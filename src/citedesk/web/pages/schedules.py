@@ -103,6 +103,7 @@ def _schedules(service: Service, page: Page, fields: dict[str, str], problem: st
         fields=fields,
         problem=problem,
         lists=all_watchlists(service),
+        lacks_sec_contact=service.workspace.sec_contact is None,
         weekdays=WEEKDAYS,
         exchanges=EXCHANGES,
         watchlist_title=watchlist_title,

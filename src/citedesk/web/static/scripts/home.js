@@ -1,33 +1,4 @@
-// This fills in the parts of a page that are still being worked out, and suggests stocks for a watchlist.
-// It never reloads the page, since the reader may be typing in another part of it.
-const FIRST_WAIT = 250;
-const LONGEST_WAIT = 2000;
-
-function hasUnfinishedParts() {
-  return document.querySelector("[data-unfinished]") !== null;
-}
-
-function takeFreshParts(freshPage) {
-  for (const part of document.querySelectorAll("[data-unfinished], #digest")) {
-    const fresh = freshPage.getElementById(part.id);
-    if (!fresh) part.removeAttribute("data-unfinished");
-    else if (!part.querySelector("details[open]") && !fresh.isEqualNode(part)) part.replaceWith(fresh);
-  }
-}
-
-async function fillIn(wait) {
-  if (!hasUnfinishedParts()) return;
-  // A form that was refused is shown at the address that it was posted to, so the header says which page this is.
-  const address = document.querySelector(".as-of [name=back]").value;
-  try {
-    const response = await fetch(address);
-    if (response.ok) takeFreshParts(new DOMParser().parseFromString(await response.text(), "text/html"));
-  } catch {
-    // The server may be restarting.
-  }
-  setTimeout(fillIn, wait, Math.min(wait * 1.3, LONGEST_WAIT));
-}
-setTimeout(fillIn, FIRST_WAIT, FIRST_WAIT);
+// This suggests stocks for a watchlist, and takes away a digest's quote once it no longer matches its form.
 
 // Tickers that are already typed stay in front of each suggestion.
 async function suggest(field) {
@@ -55,3 +26,5 @@ for (const field of document.querySelectorAll('input[list="suggested-stocks"]'))
 if (location.hash === "#watchlist") {
   window.addEventListener("load", () => document.querySelector(".add-stocks input")?.focus());
 }
+
+document.querySelector(".plan-form")?.addEventListener("input", () => document.querySelector(".digest-quote")?.remove());
