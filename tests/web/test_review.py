@@ -190,7 +190,7 @@ def test_lists_obey_the_date_and_take_empty_filters(workspace, web):
     assert "BOLT" not in words(web.get("/week", params={"day": DAY, "as_of": MONDAY}))
     for path in ("/runs", "/week", "/review", "/review/decided", "/audit", "/spend", "/record", "/backtests"):
         assert web.get(f"{path}?day=&before=&skip=&ticker=&kind=&outcome=&as_of=").is_success, path
-        assert web.get(f"{path}?as_of=1950-01-02").is_success, path
+        assert web.get(f"{path}?as_of=1995-01-03").is_success, path
 
 
 def test_a_fitted_rule_is_saved_and_a_mean_is_not_drawn(workspace, web):
