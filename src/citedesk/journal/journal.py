@@ -186,7 +186,11 @@ class Journal:
         **equal: str | None,
     ) -> list[RunSummary]:
         """Return the runs that have the given `ticker`, `outcome` and `kind`, newest first."""
-        wanted = {f"{name} = ?": equal[name] for name in ("outcome", "ticker", "kind") if equal.get(name)}
+        # A stock has few runs, so its index is the one to use. No index serves `kind || ''`.
+        unindexed = " || ''" if equal.get("ticker") else ""
+        wanted = {f"{name}{unindexed} = ?": equal[name] for name in ("outcome", "kind") if equal.get(name)}
+        if equal.get("ticker"):
+            wanted["ticker = ?"] = equal["ticker"]
         if before:
             wanted["started_at < ?"] = timestamp(before)
         if until:

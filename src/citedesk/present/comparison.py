@@ -27,6 +27,7 @@ _SETTINGS = {
     "rounds": Phrase("Rounds of debate"),
     "seed": Phrase("Random seed"),
     "fit": Phrase("Fits a rule"),
+    "signal_weights": Phrase("Weights of the signals"),
     "limits": Phrase("Keeps to the limits"),
     "analysts": Phrase("Analysts"),
     "universe": Phrase("Stocks"),

@@ -3,12 +3,14 @@
 import csv
 import io
 from collections.abc import Sequence
+from typing import Any
 
-from citedesk.i18n import Phrase, restore_phrase
+from citedesk.i18n import Phrase, restore_phrase, translate
 from citedesk.present.cells import Table, cell, count_cell, range_cell
 from citedesk.present.labels import term
 from citedesk.present.saved_rule import notes_on_views
 from citedesk.present.sheets.cells import csv_text
+from citedesk.present.work_wording import with_field_names
 from citedesk.records.portfolio import Proposal, Tally, TrackRecord, Trade
 from citedesk.records.runs import Analysis
 from citedesk.records.saved_rules import SavedRuleView
@@ -61,6 +63,12 @@ def proposal_tables(proposal: Proposal) -> list[Table]:
     return [_trades_table(proposal), _limits_table(proposal)]
 
 
+def proposal_context(proposal: Proposal, lang: str) -> dict[str, Any]:
+    """Return what a proposal's page in the app shows. Its notes name the form's fields, and no flags."""
+    notes = [with_field_names(translate(note, lang), lang) for note in _notes(proposal)]
+    return {"proposal": proposal, "notes": notes}
+
+
 def _trades_table(proposal: Proposal) -> Table:
     title = Phrase(
         "Proposal by the {decider}, as of {day}", decider=term(proposal.decide), day=proposal.as_of
@@ -92,12 +100,16 @@ def _trades_table(proposal: Proposal) -> Table:
         ]
         for trade in sorted(shown, key=lambda trade: (trade.weight - trade.target_weight, trade.ticker))
     ]
-    notes = [restore_phrase(note, proposal.phrases) for note in proposal.notes]
     if any(view.action for view in proposal.saved_rule.values()):
         columns.insert(2, Phrase("saved rule"))
         for row in rows:
             row.insert(2, _saved_view(proposal.saved_rule.get(row[0])))
-    return Table(title, columns, rows, Phrase.joined(" ", [*notes, *notes_on_views(proposal.saved_rule)]))
+    return Table(title, columns, rows, Phrase.joined(" ", _notes(proposal)))
+
+
+def _notes(proposal: Proposal) -> list[str]:
+    notes = [restore_phrase(note, proposal.phrases) for note in proposal.notes]
+    return [*notes, *notes_on_views(proposal.saved_rule)]
 
 
 def _limits_table(proposal: Proposal) -> Table:

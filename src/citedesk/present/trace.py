@@ -1,5 +1,7 @@
 """This module sums up audit entries for the trace of a run."""
 
+import json
+
 from citedesk.i18n import Phrase
 from citedesk.present.labels import term
 from citedesk.records.journal import Event
@@ -25,6 +27,23 @@ def event_summary(event: Event) -> str:
     if event.kind == "trial_set_aside":
         return f"on {event.at[:10]}: {body['reason']}"
     return str(body.get("text") or body.get("message") or "") or term(body.get("outcome") or "")
+
+
+def event_in_brief(event: Event) -> str:
+    """Return an entry for a list that spans runs. A tool call has its arguments in words, and not its result."""
+    if event.kind != "tool":
+        return event_summary(event)
+    try:
+        arguments = dict(json.loads(event.body["arguments"]))
+    except (ValueError, TypeError):  # long arguments are stored cut short
+        return str(event.body["arguments"])
+    return " · ".join(f"{name.replace('_', ' ')}: {_in_words(value)}" for name, value in arguments.items())
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_in_words, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _permission(verdict: str, by: str | None) -> Phrase:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from citedesk.present.proposal import track_tables
-from citedesk.present.trace import event_summary
+from citedesk.present.trace import event_in_brief
 from citedesk.records.runs import Usage
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
 from citedesk.web.filters import Before, Day, Skip, Words
@@ -85,7 +85,7 @@ def audit(service: ServiceDependency, page: PageDependency, before: Before = Non
     entries = found[:_ROWS]
     return page(
         "audit.html",
-        events=[(entry, event_summary(entry)) for entry in entries],
+        events=[(entry, event_in_brief(entry)) for entry in entries],
         runs={run_id: service.runs.summary(run_id) for run_id in {entry.run_id for entry in entries}},
         before=before,
         older=entries[-1].at if len(found) > _ROWS else None,

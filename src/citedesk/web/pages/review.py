@@ -80,7 +80,7 @@ def review_tool_call(
         if call is None:
             raise
         return page("tool_call_again.html", 400, under="/review", call=call, problem=page.problem(error))
-    return _remembering(answer, RedirectResponse(f"/tasks/{question.task_id}", 303))
+    return _remembering(answer, RedirectResponse(f"/chat/{question.task_id}", 303))
 
 
 def _remembering(answer: Answer, response: Response) -> Response:
