@@ -13,10 +13,13 @@ from citedesk.market.doubts import JUMP, describe_doubt
 from citedesk.market.prices import MAX_AGE, Floats, first_doubts, price_grid
 from citedesk.market.schema import DATED, FEED_SPANS, INSIDERS, MACRO, PRICES, SEGMENTS, STATEMENTS, Table
 from citedesk.market.splits import likely_splits
+from citedesk.market.statement_items import SHARE_COUNTS
 from citedesk.records.imports import Coverage, DataFlaw, Span
 
 _FROZEN_SESSIONS = 10
 _STOCKS_AT_ONCE = 200
+_PERIODS = pl.col("period_end").filter(~pl.col("metric").is_in([*SHARE_COUNTS, "public_float"])).n_unique()
+"""A filing's cover gives its share count and its float as of other days, which end no period."""
 
 
 def coverage(view: AsOf, tickers: Sequence[str] | None, *, with_flaws: bool = True) -> Coverage:
@@ -28,8 +31,8 @@ def coverage(view: AsOf, tickers: Sequence[str] | None, *, with_flaws: bool = Tr
         if table is FEED_SPANS:  # it describes other tables
             continue
         by_period = table in (STATEMENTS, SEGMENTS)
-        rows = view.rows(table, chosen, columns=["day", "period_end"] if by_period else ["day"])
-        count = pl.col("period_end").n_unique() if by_period else pl.len()
+        rows = view.rows(table, chosen, columns=["day", "period_end", "metric"] if by_period else ["day"])
+        count = _PERIODS if by_period else pl.len()
         spans = rows.group_by("company").agg(rows=pl.len(), count=count, first=day.min(), last=day.max())
         for span in spans.iter_rows(named=True):
             held[span["company"]][table.name] = Span(**span)

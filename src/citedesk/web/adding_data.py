@@ -16,7 +16,7 @@ from citedesk.web.requests import Request, Ticker
 from citedesk.web.service import Service
 from citedesk.web.tasks import Task
 
-_NAMED_IN_A_TITLE = 3
+_NAMED_IN_A_TITLE, _LONGEST_TITLE = 3, 50
 FileName = Annotated[str, Field(max_length=600)]
 
 
@@ -116,5 +116,8 @@ def by_name(entry: ImportEntry) -> ImportEntry:
 
 def in_short(names: Sequence[str]) -> str:
     """Return the first few names, and how many more there are."""
-    shown, more = ", ".join(names[:_NAMED_IN_A_TITLE]), len(names) - _NAMED_IN_A_TITLE
+    count = _NAMED_IN_A_TITLE
+    while count > 1 and len(", ".join(names[:count])) > _LONGEST_TITLE:
+        count -= 1
+    shown, more = ", ".join(names[:count]), len(names) - count
     return f"{shown} +{more}" if more > 0 else shown

@@ -20,14 +20,12 @@ class NextStep(NamedTuple):
 
 
 def next_steps(service: Service, tickers: Sequence[str], as_of: date | None) -> list[NextStep]:
-    """Return the first few of these stocks that had prices on a date."""
-    stocks = list(service.workspace.stocks(tickers).values())[:_MOST_OFFERED] if tickers else []
+    """Return a few of these stocks that had prices on a date: those with the most kinds of data, and the most."""
+    stocks = {stock.ticker: stock for stock in service.workspace.stocks(tickers).values()} if tickers else {}
     held = counts_on(service, as_of).tickers if stocks else {}
-    return [
-        NextStep(stock.ticker, stock.name, held[stock.ticker]["prices"].last)
-        for stock in stocks
-        if "prices" in held.get(stock.ticker, ())
-    ]
+    priced = [ticker for ticker in stocks if "prices" in held.get(ticker, ())]
+    priced.sort(key=lambda ticker: (-len(held[ticker]), -sum(span.rows for span in held[ticker].values())))
+    return [NextStep(one, stocks[one].name, held[one]["prices"].last) for one in priced[:_MOST_OFFERED]]
 
 
 def counts_on(service: Service, as_of: date | str | None) -> Coverage:

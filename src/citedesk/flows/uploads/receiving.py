@@ -19,7 +19,7 @@ MOST_FILES = 5_000
 _MOST_UNPACKED, _ALWAYS_UNPACKED = 4 << 30, 64 << 20
 _LONGEST_NAME, _DEEPEST = 120, 4
 _UNSAFE = re.compile(r'[<>:"|?*]')
-_NO_DATA = re.compile(r"(?i)(?:readme|licen[sc]e|notice|thumbs\.db|desktop\.ini)(?:\.\w+)?")
+_NO_DATA = re.compile(r"(?i)(?:readme|licen[sc]e|thumbs\.db|desktop\.ini)(?:\.[\w.-]+)?")
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError)
 
 
@@ -71,13 +71,13 @@ class Receiver:
         parts = _parts(name)
         if any(part.startswith((".", "~$", "__MACOSX")) for part in parts):
             return
-        if _NO_DATA.fullmatch(parts[-1]):
-            self.left_out.append(name)
-            return
         with archive.open(member) as content:
             self._write(name, parts[-_DEEPEST:], content)
 
     def _write(self, name: str, parts: list[str], content: IO[bytes]) -> None:
+        if _NO_DATA.fullmatch(parts[-1]):
+            self.left_out.append(name)
+            return
         if len(self.places) == MOST_FILES:
             message = Phrase("An upload can hold {count:,} files. Send fewer at a time.", count=MOST_FILES)
             raise CitedeskError("too_large", message)

@@ -1,4 +1,5 @@
 // Files that are dropped anywhere on a page with the upload form are sent at once, unless they are too large.
+const MOST_FILES = 1000;
 const form = document.querySelector("[data-upload]");
 
 function holdsFiles(event) {
@@ -7,7 +8,7 @@ function holdsFiles(event) {
 
 function fits() {
   const bytes = [...form.elements.files.files].reduce((sum, file) => sum + file.size, 0);
-  const tooLarge = bytes > Number(form.dataset.mostMb) * 2 ** 20;
+  const tooLarge = bytes > Number(form.dataset.mostMb) * 2 ** 20 || form.elements.files.files.length > MOST_FILES;
   form.querySelector(".problem").hidden = !tooLarge;
   return !tooLarge;
 }
