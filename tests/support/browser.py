@@ -6,6 +6,12 @@ HOSTILE = "Acme <script>document.title='hacked'</script> <img src=x onerror=aler
 PAGES = (
     "/",
     "/new",
+    "/tasks",
+    "/schedules",
+    "/companies",
+    "/search",
+    "/imports",
+    "/settings",
     "/week",
     "/review",
     "/runs",

@@ -37,10 +37,11 @@ SECTIONS = (
     Section(
         Phrase("Research"),
         (
-            Link(Phrase("New"), "/new", ("/quote", "/tasks")),
+            Link(Phrase("New"), "/new", ("/quote",)),
             Link(Phrase("Companies"), "/companies", ("/documents", "/passages")),
             Link(Phrase("Week"), "/week"),
             Link(Phrase("Runs"), "/runs"),
+            Link(Phrase("Tasks"), "/tasks"),
         ),
     ),
     Section(Phrase("Chat"), (Link(Phrase("Chat"), "/chat"),)),
