@@ -62,7 +62,7 @@ def create_app(
     for area in _PAGE_AREAS:
         app.include_router(import_module(f"citedesk.web.pages.{area}").router, include_in_schema=False)
     app.include_router(assets.router, include_in_schema=False)
-    for kind in (CitedeskError, RequestValidationError, ValidationError, HTTPException, Exception):
+    for kind in (CitedeskError, RequestValidationError, ValidationError, HTTPException):
         app.add_exception_handler(kind, explain)
     guarded = Guard(
         SecurityMiddleware(app, app.state.keys, own_names(host, settings.allowed_hosts)),
