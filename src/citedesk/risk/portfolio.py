@@ -127,9 +127,10 @@ class Portfolio:
         ]
         if unknown := int((np.isinf(self._stocks.daily_value) & (sized.weights != held)).sum()):
             self.notes.append(
-                Phrase(
+                Phrase.plural(
+                    "The limit on a day's volume is not applied to {count:,} trade, for lack of a volume or a value.",
                     "The limit on a day's volume is not applied to {count:,} trades, for lack of a volume or a value.",
-                    count=unknown,
+                    unknown,
                 )
             )
         before, after = (measures(weights, held, self._stocks) for weights in (held, sized.weights))
@@ -173,10 +174,11 @@ class Portfolio:
             )
         if unplaced := [company for company in self.companies if not company.sector]:
             self.notes.append(
-                Phrase(
+                Phrase.plural(
+                    "The limit on sectors leaves out {count:,} stock with no sector. Import a companies table with it.",
                     "The limit on sectors leaves out {count:,} stocks with no sector. "
                     "Import a companies table that has them.",
-                    count=len(unplaced),
+                    len(unplaced),
                 )
             )
         estimated = [p.ticker for p in holdings.positions if p.shares is None and not holdings.by_weight]
