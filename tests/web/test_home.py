@@ -106,16 +106,21 @@ def test_the_digest_follows_all_that_it_is_made_from_and_keeps_nothing(workspace
     with reading(Workspace(**server.options)) as web:
         assert web.get("/?kind=brief").headers["location"] == "/new?kind=brief"
         first = web.settled()
-        assert 'href="/companies/ACME"' in first and 'href="/new?kind=analyze&tickers=ACME"' in first
-        assert "No prices for NEWCO" in first and "Last note" not in first
+        assert 'href="/companies/ACME"' in first
+        assert 'href="/new?kind=analyze&tickers=ACME"' in first
+        assert "No prices for NEWCO" in first
+        assert "Last note" not in first
         assert f'href="/companies/ACME?as_of={DAY}"' in web.settled(f"/?as_of={DAY}")
+        story = re.search(r'href="(/documents/s\w+)"', first)[1]
+        assert "Acme Industries" in web.get(story).text
         assert "ACME" in web.get("/digests/download?list=core&format=md").text
         assert (workspace.runs.list(), server.calls) == ([], [])
 
         load(workspace, {"prices": prices("NEWCO", [10.0] * 60)})
         assert "No prices for NEWCO" not in web.settled()
         note, later = (workspace.analyze("ACME", day).run_id for day in (DAY, "2024-06-21"))
-        assert f'href="/runs/{note}">Last note' in web.settled() and later not in web.settled()
+        assert f'href="/runs/{note}">Last note' in web.settled()
+        assert later not in web.settled()
         workspace.digest(watchlist="Core", as_of="2024-06-05")
         assert "since the last digest, of 5 June 2024" in web.settled()
         workspace.watchlists.add("Other", ["BOLT"])
@@ -141,7 +146,8 @@ def test_a_slow_digest_is_said_to_be_on_its_way_and_an_old_one_to_be_old(workspa
         workspace.watchlists.add("Core", ["BOLT"])
         old = web.get("/").text
         may_go.set()
-        assert "This digest is out of date" in old and "Keep this digest" not in old
+        assert "This digest is out of date" in old
+        assert "Keep this digest" not in old
         assert "out of date" not in web.settled()
 
 
@@ -160,14 +166,17 @@ def test_edits_keep_comments_and_a_refusal_keeps_what_was_typed(workspace):
         assert workspace.schedules.show("w").plan.watchlist == "citedesk.toml"
 
         refused = web.submit("/watchlists", name="../up", tickers="ACME BOLT")
-        assert refused.status_code == 400 and "cannot name a watchlist" in refused.text
+        assert refused.status_code == 400
+        assert "cannot name a watchlist" in refused.text
         assert 'value="ACME BOLT"' in refused.text
         assert "is not a symbol" in web.submit(f"{address}/add", tickers="ACME <b>").text
         file.write_text("12.50\n")
         for text in (web.settled(), web.get("/api/v1/watchlists").text):
-            assert "is not a symbol" in text and str(workspace.home) not in text
+            assert "is not a symbol" in text
+            assert str(workspace.home) not in text
 
-        assert web.submit(f"{address}/delete").status_code == 303 and not file.exists()
+        assert web.submit(f"{address}/delete").status_code == 303
+        assert not file.exists()
         assert web.get(f"/api/v1{address}").status_code == 404
         web.submit("/schedules/w/run")
         assert "No se pudo hacer el resumen. No hay ninguna lista" in web.settled(headers=SPANISH)
@@ -190,7 +199,8 @@ def test_notes_are_quoted_then_written_under_the_cap_and_the_digest_is_sent(work
         assert [(one["run_id"], one["watchlist"]) for one in web.get("/api/v1/digests").json()] == [
             (run, "Core")
         ]
-        assert run in web.get("/digests").text and run not in web.get("/digests?as_of=2024-06-13").text
+        assert run in web.get("/digests").text
+        assert run not in web.get("/digests?as_of=2024-06-13").text
 
         send = f"/api/v1/digests/{run}/send"
         assert web.post(send, json={"to": [hook.address]}).json()["error"]["code"] == "no_destination"
@@ -212,16 +222,21 @@ def test_a_schedule_keeps_to_the_servers_models_caps_and_destinations(workspace,
             ({"days": ["sunday"], "analyze": 0}, "bad_calendar"),
         ]:
             error = web.post("/api/v1/schedules", json=plan | change).json()["error"]
-            assert error["code"] == code and "--" not in error["message"] and TOKEN not in error["message"]
+            assert error["code"] == code
+            assert "--" not in error["message"]
+            assert TOKEN not in error["message"]
         refused = web.submit("/schedules", name="Mine", tuesday="true", analyze="2")
-        assert refused.status_code == 400 and "one for each month" in refused.text
-        assert 'value="Mine"' in refused.text and 'name="tuesday" value="true" checked' in refused.text
+        assert refused.status_code == 400
+        assert "one for each month" in refused.text
+        assert 'value="Mine"' in refused.text
+        assert 'name="tuesday" value="true" checked' in refused.text
 
         added = web.post(
             "/api/v1/schedules", json=plan | {"max_cost": 3, "max_monthly_cost": 9, "to": ["team"]}
         )
         assert (added.json()["max_cost"], added.json()["when"]) == (0.5, "Fridays after the close")
-        assert TOKEN not in added.text and server.url not in added.text
+        assert TOKEN not in added.text
+        assert server.url not in added.text
         assert "viernes tras el cierre" in web.get("/schedules/weekly", headers=SPANISH).text
         assert web.post("/api/v1/schedules/weekly/pause").json()["next_at"] is None
         assert web.post("/api/v1/schedules/weekly/resume").json()["next_at"] == added.json()["next_at"]

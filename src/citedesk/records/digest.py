@@ -41,7 +41,7 @@ class ReasonSource(Record):
     id: str | None = None
     """This is the id of the story, the passage or the note's run."""
     document_id: str | None = Field(None, exclude_if=is_empty)
-    """A source that is a whole document of the store has this."""
+    """This opens the filing or the story, if the store has its text. Only the first 60 stocks' sources have it."""
 
 
 class Reason(Record):

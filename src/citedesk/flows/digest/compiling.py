@@ -12,6 +12,7 @@ from citedesk.flows.digest.limits import Book, weigh
 from citedesk.flows.digest.past_notes import note_histories
 from citedesk.flows.digest.period import Period, period_of
 from citedesk.flows.digest.saved_rule import with_saved_rule
+from citedesk.flows.digest.stored_sources import with_document_ids
 from citedesk.flows.digest.subject import Covered, Subject, cover
 from citedesk.flows.earlier_note import notes_by_run
 from citedesk.flows.saved_rules.choosing import rule_at
@@ -64,6 +65,7 @@ def compile_digest(
         _with_position(stock, book, covered.companies[ticker].id)
         for ticker, stock in (stocks | remembered).items()
     )
+    in_order = sorted(map(_raised_by_weight, pressing), key=lambda stock: -stock.urgency)
     problems = [*covered.problems, *book.problems]
     digest = Digest(
         run_id="",
@@ -74,7 +76,7 @@ def compile_digest(
         cutoff=view.cutoff,
         since=period.since,
         previous_digest=period.previous if period.follows_previous else None,
-        stocks=sorted(map(_raised_by_weight, pressing), key=lambda stock: -stock.urgency),
+        stocks=with_document_ids(covered, in_order),
         quiet=quiet,
         problems=[Failure(code=code, message=str(wording)) for code, wording in problems],
         problem_wordings=store_phrases(problem.wording for problem in problems),

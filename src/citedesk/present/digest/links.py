@@ -39,7 +39,7 @@ class AppLinks:
         return self._dated("/new", kind="analyze", tickers=ticker)
 
     def source(self, ticker: str, source: ReasonSource) -> str | None:
-        """Return the nearest page to a source: its note, its passage, its document, or else its company's."""
+        """Return the nearest page to a source: its note, its passage, its filing or story, or else its company's."""
         if source.kind == "holdings":
             return None
         if source.kind == "note" and source.id:

@@ -66,7 +66,6 @@ def home_page(
         chosen=chosen,
         is_missing=bool(name) and name != ALL_WATCHLISTS and not named and not refused,
         subject=subject,
-        stocks=stocks,
         unknown=list(dict.fromkeys(ticker for one in covered for ticker in one.unknown)),
         skip=skip,
         tickers_a_page=_TICKERS_A_PAGE,
