@@ -164,3 +164,15 @@ def test_a_key_that_is_echoed_across_chunks_never_reaches_the_page(workspace, se
         when(web, page)
     assert state["turns"][-1]["text_so_far"] == "It is [redacted]."
     assert not re.search("dummy|for tests", page.text)
+
+
+def test_a_flows_report_reads_as_text_and_links_to_its_own_page(workspace, server, web):
+    (workspace.home / "lines").mkdir()
+    line = {"lineId": "briefs", "mode": "aiflow"}
+    (workspace.home / "lines/briefs.json").write_text(json.dumps(line))
+    state, page = when(web, submit(web, web.get(f"/chat?as_of={DAY}"), "Send", text="$ACME?", line="briefs"))
+    (answer,) = html.fromstring(page.text).find_class("chat-answer")
+    assert "Close: $" in answer.text_content()
+    assert not re.search(r"\]\(|<a ", answer.text_content())
+    assert f'href="/runs/{state["turns"][0]["report"]}"' in page.text
+    assert state["spend"]["calls"] == len(server.calls) > 0

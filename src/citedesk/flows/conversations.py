@@ -155,6 +155,7 @@ def _turn(number: int, entries: list[Event], call_numbers: Iterator[int], first_
         calls=list(_calls(entries, call_numbers)),
         drafts_withdrawn=sum(1 for entry in entries if entry.kind == "check" and entry.body["problems"]),
         answer=Answer.model_validate(answer) if answer else None,
+        report=next((entry.body["run"] for entry in entries if entry.kind == "flow"), None),
         reason=reason,
         hit_spending_cap=ending.get("outcome") == "capped" and (reason or "").startswith("The cap of"),
     )

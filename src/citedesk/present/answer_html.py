@@ -24,6 +24,7 @@ _LINK = re.compile(rf"{_LINK_START}(\d+){_LINK_END}")
 _STARS_IN_A_NUMBER = re.compile(r"(?<=\d)\*+(?=\d)")
 """Read as emphasis, they would join `2*3*4` into a number that nothing checked."""
 _BEFORE_SYNTAX = re.compile(r"[^*|`\n]*")
+_REPORT_LINK = re.compile(r'<a id="[^"]*"></a>|(?<!\\)\[((?:\\.|[^\[\]\\])*)\]\([^()\s]*\)')
 
 
 def answer_html(answer: Answer, anchor: str = "") -> Markup:
@@ -39,6 +40,11 @@ def answer_html(answer: Answer, anchor: str = "") -> Markup:
         marked += piece[len(figure) :]
     html = _LINK.sub(lambda found: links[int(found[1])], _parser().render(marked))
     return Markup(html.replace(_STAR, "*"))
+
+
+def report_html(markdown: str) -> Markup:
+    """Return a report that a flow gave as its answer. Its links and anchors, which code wrote, leave only their words."""
+    return answer_html(Answer(text=_REPORT_LINK.sub(lambda link: link[1] or "", markdown)))
 
 
 def _link(figure: str, address: str, place: int) -> Markup:

@@ -69,6 +69,8 @@ class ChatExchange(Record):
     text_so_far: str = ""
     """These sentences of the draft being written have passed the check, where the line has one."""
     answer: Answer | None = None
+    report: str | None = None
+    """A line that runs a flow made this run to answer the message."""
     reason: str | None = None
     """This says why there is no answer."""
     error: Failure | None = None

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
-from citedesk.present.answer_html import answer_html
+from citedesk.present.answer_html import answer_html, report_html
 from citedesk.present.tool_data import in_words, laid_out
 from citedesk.records.answers import Answer
 from citedesk.records.conversations import ConversationState
@@ -106,6 +106,7 @@ def _context(service: Service, conversation: ConversationState) -> dict[str, Any
         "problem": None,
         "answer_html": answer_html,
         "draft_html": lambda text: answer_html(Answer(text=text)),
+        "report_html": report_html,
         "laid_out": laid_out,
         "in_words": in_words,
     }
