@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 from citedesk.i18n import Phrase
 from citedesk.text.formatting import one_line
 
-_MOST_ROWS, _MOST_COLUMNS, _DEEPEST, _LONGEST_TEXT = 30, 12, 4, 600
+_MOST_ROWS, _MOST_COLUMNS, _DEEPEST = 30, 12, 4
+_LONGEST_CELL, _LONGEST_TEXT = 160, 2_000
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[\d:.]*(?:Z|\+00:00)")
 _FACT_KEYS = {"label", "value", "unit", "period", "source"}
 
@@ -80,11 +81,15 @@ def _fields(data: dict[str, Any], depth: int) -> Fields:
 def _table(items: list[dict[str, Any]], depth: int) -> Layout:
     shown = items[:_MOST_ROWS]
     keys = list(dict.fromkeys(key for item in shown for key, value in item.items() if not _is_empty(value)))
-    is_nested = any(isinstance(value, dict) and value for item in shown for value in item.values())
-    if is_nested or len(keys) > _MOST_COLUMNS:
+    fits_cells = all(_fits_a_cell(value) for item in shown for value in item.values())
+    if not fits_cells or len(keys) > _MOST_COLUMNS:
         return _fields({str(place): item for place, item in enumerate(items, 1)}, depth - 1)
     rows = [[laid_out(item.get(key), depth + 1) for key in keys] for item in shown]
     return Rows([in_words(key) for key in keys], rows, len(items) - len(shown))
+
+
+def _fits_a_cell(value: object) -> bool:
+    return _is_empty(value) or (not isinstance(value, dict) and len(str(value)) <= _LONGEST_CELL)
 
 
 def _facts(facts: list[dict[str, Any]]) -> Rows:

@@ -75,6 +75,24 @@ def live(
     return page("conversation_live.html", **context | {"first_turn": first_turn})
 
 
+@router.get("/chat/{conversation_id}/calls/{number}")
+def tool_call(conversation_id: str, number: int, service: ServiceDependency, page: PageDependency) -> Response:
+    """Show one tool call's arguments and result."""
+    conversation = service.workspace.conversation_state(conversation_id)
+    calls = {call.number: call for turn in conversation.turns for call in turn.calls}
+    if number not in calls:
+        raise CitedeskError("not_found", Phrase("This conversation has no such tool call."))
+    call = calls[number]
+    return page(
+        "conversation_call.html",
+        under="/chat",
+        back=f"/chat/{conversation.conversation_id}#call-{number}",
+        name=in_words(call.tool),
+        arguments=laid_out(call.arguments) if call.arguments else None,
+        result=laid_out(call.result),
+    )
+
+
 @router.post("/chat/{conversation_id}/stop")
 def stop(conversation_id: str, service: ServiceDependency, fields: FormFields) -> Response:
     """Stop one turn, or take back a message that waits for its turn."""
@@ -107,7 +125,6 @@ def _context(service: Service, conversation: ConversationState) -> dict[str, Any
         "answer_html": answer_html,
         "draft_html": lambda text: answer_html(Answer(text=text)),
         "report_html": report_html,
-        "laid_out": laid_out,
         "in_words": in_words,
     }
 

@@ -16,6 +16,10 @@ document.addEventListener("keydown", (event) => {
 // This has each part as the server last sent it. A part that is the same is left alone, open or half filled in.
 const lastSent = new Map();
 
+async function pageOf(response) {
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
 function isAtEnd() {
   return innerHeight + scrollY >= document.documentElement.scrollHeight - 160;
 }
@@ -45,8 +49,7 @@ async function watch(firstTurn) {
   try {
     const response = await fetch(`/chat/${conversation.dataset.id}/live?first_turn=${firstTurn}`);
     if (response.redirected) return location.reload();
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    const fresh = page.getElementById("conversation");
+    const fresh = (await pageOf(response)).getElementById("conversation");
     const { id, csrf, firstOpenTurn } = fresh.dataset;
     if (id !== conversation.dataset.id) history.replaceState(null, "", `/chat/${id}`);
     conversation.dataset.id = id;
@@ -88,7 +91,19 @@ function openSources(event) {
   }
 }
 
+async function loadToolCall(event) {
+  const link = event.target.open && event.target.querySelector("a[data-call]");
+  if (!link) return;
+  try {
+    const page = await pageOf(await fetch(link.href));
+    link.closest(".chat-call-body").replaceChildren(...page.querySelector(".chat-call-alone").children);
+  } catch {
+    // The link is still there to follow.
+  }
+}
+
 if (conversation) {
+  conversation.addEventListener("toggle", loadToolCall, true);
   for (const part of conversation.children) lastSent.set(part.id, part.outerHTML);
   document.addEventListener("click", openSources);
   if (composer) keepUnsentText();
