@@ -70,6 +70,7 @@ def test_a_cap_is_raised_up_to_the_servers_and_is_never_lowered(workspace, serve
     ):
         state, page = when(web, submit(web, web.get("/chat"), "Send", text="Hi", max_cost="0.001"))
         assert (state["turns"][0]["state"], server.calls) == ("capped", [])
+        assert "The next call could cost up to $0.0" in page.text
         for cap, refusal in (("5", "at most $1."), ("0", "below this conversation")):
             refused = submit(web, page, "Raise the cap and ask again", max_cost=cap)
             assert (refused.status_code, refusal in refused.text) == (400, True)

@@ -19,6 +19,8 @@ from citedesk.text.formatting import one_line
 
 _KIND = "chat"
 _JOB_ID = re.compile(r"[0-9a-f]{16}")
+_COST_CAP = re.compile(r"The cap of \$.* could cost \$(\d+\.\d+)")
+_CALLS_CAP = re.compile(r"The cap of \d+ calls")
 _MOST_UNDER_WAY, _LONGEST_TITLE = 500, 160
 _NOT_A_CONVERSATION = Phrase("There is no such conversation.")
 
@@ -71,6 +73,7 @@ def _summary(journal: Journal, run: RunSummary) -> ConversationSummary:
     said = transcript.get("said") or [  # the transcript is written when a turn ends
         event.body["text"] for event in journal.audit.events(run.run_id) if event.kind == "message"
     ]
+    job = None if run.outcome else journal.jobs.working_on(run.run_id)
     return ConversationSummary(
         run_id=run.run_id,
         line_id=run.line or "",
@@ -80,6 +83,7 @@ def _summary(journal: Journal, run: RunSummary) -> ConversationSummary:
         cutoff=transcript.get("cutoff"),
         about=transcript.get("about"),
         outcome=run.outcome,
+        job_state=job.state if job else None,
     )
 
 
@@ -157,8 +161,15 @@ def _turn(number: int, entries: list[Event], call_numbers: Iterator[int], first_
         answer=Answer.model_validate(answer) if answer else None,
         report=next((entry.body["run"] for entry in entries if entry.kind == "flow"), None),
         reason=reason,
-        hit_spending_cap=ending.get("outcome") == "capped" and (reason or "").startswith("The cap of"),
+        **_cap_in(reason or ""),
     )
+
+
+def _cap_in(reason: str) -> dict[str, Any]:
+    """The journal keeps which cap stopped a turn only as a sentence."""
+    if cost := _COST_CAP.match(reason):
+        return {"cap_reached": "max_cost", "next_call_cost": float(cost[1])}
+    return {"cap_reached": "max_calls"} if _CALLS_CAP.match(reason) else {}
 
 
 def _calls(entries: list[Event], numbers: Iterator[int]) -> Iterator[ChatToolCall]:

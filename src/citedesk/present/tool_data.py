@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from citedesk.catalog import CATALOG
 from citedesk.i18n import Phrase
 from citedesk.text.formatting import one_line
 
@@ -12,6 +13,31 @@ _MOST_ROWS, _MOST_COLUMNS, _DEEPEST = 30, 12, 4
 _LONGEST_CELL, _LONGEST_TEXT = 160, 2_000
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[\d:.]*(?:Z|\+00:00)")
 _FACT_KEYS = {"label", "value", "unit", "period", "source"}
+_TOOL_NAMES = {
+    "search_companies": Phrase("Company search"),
+    "price_summary": Phrase("Price summary"),
+    "price_history": Phrase("Price history"),
+    "indicators": Phrase("Indicators"),
+    "news": Phrase("News"),
+    "events": Phrase("Events"),
+    "market_news": Phrase("Market news"),
+    "insider_trades": Phrase("Insiders' trades"),
+    "macro": Phrase("Economic series"),
+    "weekly_tone": Phrase("The week's tone"),
+    "posts": Phrase("Posts"),
+    "statements": Phrase("Statements"),
+    "scores": Phrase("Scores"),
+    "check_claims": Phrase("Check of claims"),
+    "financials": Phrase("Financials"),
+    "compare": Phrase("Comparison"),
+    "calculate": Phrase("Calculation"),
+    "search": Phrase("Search of documents"),
+    "passage": Phrase("Passage"),
+    "digest": Phrase("Digest"),
+    "screen": Phrase("Screen of stocks"),
+}
+_FACT_NAMES = {entry.name: entry.name for entry in CATALOG.values()}
+"""A result holds a fact's name in English, and this finds the phrase that can be translated."""
 
 
 @dataclass(frozen=True)
@@ -66,15 +92,24 @@ def laid_out(data: Any, depth: int = 0) -> Layout:
     return _value(", ".join(map(str, items)))
 
 
-def in_words(key: str) -> str:
-    """Spell a key or a tool's name for a reader: `price_summary` is `Price summary`."""
+def tool_name(tool: str) -> str:
+    """Return a tool's name for a reader. A built-in tool's is a phrase."""
+    return _TOOL_NAMES.get(tool) or _in_words(tool)
+
+
+def fact_label(label: str) -> str:
+    """Return a fact's label, as a phrase if the catalog has it."""
+    return _FACT_NAMES.get(label, label)
+
+
+def _in_words(key: str) -> str:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", key).strip()
     return words[:1].upper() + words[1:]
 
 
 def _fields(data: dict[str, Any], depth: int) -> Fields:
     filled = [(key, value) for key, value in data.items() if not _is_empty(value)]
-    parts = [(in_words(key), laid_out(value, depth + 1)) for key, value in filled[:_MOST_ROWS]]
+    parts = [(_in_words(key), laid_out(value, depth + 1)) for key, value in filled[:_MOST_ROWS]]
     return Fields(parts, len(filled) - len(parts))
 
 
@@ -85,7 +120,7 @@ def _table(items: list[dict[str, Any]], depth: int) -> Layout:
     if not fits_cells or len(keys) > _MOST_COLUMNS:
         return _fields({str(place): item for place, item in enumerate(items, 1)}, depth - 1)
     rows = [[laid_out(item.get(key), depth + 1) for key in keys] for item in shown]
-    return Rows([in_words(key) for key in keys], rows, len(items) - len(shown))
+    return Rows([_in_words(key) for key in keys], rows, len(items) - len(shown))
 
 
 def _fits_a_cell(value: object) -> bool:
@@ -96,7 +131,7 @@ def _facts(facts: list[dict[str, Any]]) -> Rows:
     """Any fact may be an answer's source, so none is left out."""
     rows: list[list[Layout]] = [
         [
-            _value(fact["label"]),
+            Value(fact_label(str(fact["label"]))),
             _amount(fact),
             _value(str(fact["period"]).replace("/", " – ")),
             _value(fact["source"]),

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from citedesk.records.answers import Answer
 from citedesk.records.base import Record
-from citedesk.records.jobs import JobQuestion, JobSpend, Verdict
+from citedesk.records.jobs import JobQuestion, JobSpend, JobState, Verdict
 from citedesk.records.journal import AnyOutcome
 from citedesk.records.lines import ChatOutcome
 from citedesk.records.runs import Failure
@@ -75,7 +75,10 @@ class ChatExchange(Record):
     """This says why there is no answer."""
     error: Failure | None = None
     """The last turn has this, if it ended in an error."""
-    hit_spending_cap: bool = False
+    cap_reached: Literal["max_calls", "max_cost"] | None = None
+    """This cap on spending stopped the turn. A line's own limits are not among these."""
+    next_call_cost: float | None = None
+    """The call that `max_cost` stopped could have cost this much."""
 
     @property
     def under_way(self) -> bool:
@@ -114,3 +117,5 @@ class ConversationSummary(Record):
     about: str | None
     outcome: AnyOutcome | None
     """This is how its last turn ended. It is None during a turn."""
+    job_state: JobState | None = None
+    """A job has a turn of it in hand, and stands like this."""

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
 from citedesk.present.answer_html import answer_html, report_html
-from citedesk.present.tool_data import in_words, laid_out
+from citedesk.present.tool_data import fact_label, laid_out, tool_name
 from citedesk.records.answers import Answer
 from citedesk.records.conversations import ConversationState
 from citedesk.records.journal import RunRecord
@@ -76,7 +76,9 @@ def live(
 
 
 @router.get("/chat/{conversation_id}/calls/{number}")
-def tool_call(conversation_id: str, number: int, service: ServiceDependency, page: PageDependency) -> Response:
+def tool_call(
+    conversation_id: str, number: int, service: ServiceDependency, page: PageDependency
+) -> Response:
     """Show one tool call's arguments and result."""
     conversation = service.workspace.conversation_state(conversation_id)
     calls = {call.number: call for turn in conversation.turns for call in turn.calls}
@@ -87,7 +89,7 @@ def tool_call(conversation_id: str, number: int, service: ServiceDependency, pag
         "conversation_call.html",
         under="/chat",
         back=f"/chat/{conversation.conversation_id}#call-{number}",
-        name=in_words(call.tool),
+        name=tool_name(call.tool),
         arguments=laid_out(call.arguments) if call.arguments else None,
         result=laid_out(call.result),
     )
@@ -125,7 +127,8 @@ def _context(service: Service, conversation: ConversationState) -> dict[str, Any
         "answer_html": answer_html,
         "draft_html": lambda text: answer_html(Answer(text=text)),
         "report_html": report_html,
-        "in_words": in_words,
+        "tool_name": tool_name,
+        "fact_label": fact_label,
     }
 
 
