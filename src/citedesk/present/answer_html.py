@@ -43,7 +43,7 @@ def answer_html(answer: Answer, anchor: str = "") -> Markup:
 
 
 def report_html(markdown: str) -> Markup:
-    """Return a report that a flow gave as its answer. Its links and anchors, which code wrote, leave only their words."""
+    """Return a report that a flow gave as its answer. Its links and anchors leave only their words."""
     return answer_html(Answer(text=_REPORT_LINK.sub(lambda link: link[1] or "", markdown)))
 
 
