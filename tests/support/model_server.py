@@ -56,6 +56,8 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.calls = []
         self.behave = lambda call: None
+        self.can_stream = True
+        """Without this, it ignores a request for a stream, as the simplest servers do."""
         self.before_event = lambda event: None
         """This is called with each event of a streamed reply before it is sent, and can hold the stream there."""
         self.rules = Rules()
@@ -148,7 +150,7 @@ class _Handler(BaseHTTPRequestHandler):
                 "total_tokens": read + written,
             }
         parts = [reply.body or json.dumps(envelope).encode()]
-        if body.get("stream") and reply.status == 200:
+        if body.get("stream") and reply.status == 200 and self.server.can_stream:
             parts = [event.encode() for event in events(call, envelope)]
             reply.headers = {"Content-Type": "text/event-stream"}
         call.ended = time.monotonic()

@@ -177,3 +177,40 @@ def test_a_flows_report_reads_as_text_and_links_to_its_own_page(workspace, serve
     assert not re.search(r"\]\(|<a ", answer.text_content())
     assert f'href="/runs/{state["turns"][0]["report"]}"' in page.text
     assert state["spend"]["calls"] == len(server.calls) > 0
+
+
+def test_a_server_that_cannot_stream_is_asked_for_whole_replies(server, web):
+    server.behave, server.can_stream = script("Hello."), False
+    _, page = when(web, submit(web, web.get("/chat"), "Send", text="Hi"))
+    state, _ = when(web, submit(web, page, "Send", text="Again"))
+    assert [turn["answer"]["text"] for turn in state["turns"]] == ["Hello.", "Hello."]
+    assert [bool(call.body.get("stream")) for call in server.calls] == [True, False, False]
+
+
+def test_odd_requests_are_refused_and_never_fail(workspace, server, web):
+    server.behave = script("Hello.")
+    decision = workspace.analyze("ACME", DAY).run_id
+    for odd in ("%00", "last", "0" * 16, decision, "%F0%9F%92%A5"):
+        for path in (
+            f"/chat/{odd}",
+            f"/chat/{odd}/live",
+            f"/chat/{odd}/calls/1",
+            f"/api/v1/conversations/{odd}",
+        ):
+            assert web.get(path).status_code == 404, path
+    for more in (
+        {"run_id": "\0"},
+        {"about": "\ud800"},
+        {"about": decision, "as_of": DAY},
+        {"max_cost": 1e308},
+    ):
+        sent = web.post(
+            "/api/v1/lines/research/turns",
+            content=json.dumps({"text": "Hi"} | more),
+            headers={"Content-Type": "application/json"},
+        )
+        assert 400 <= sent.status_code < 500, more
+    for day, outcome in (("0001-01-01", "error"), (DAY, "success")):
+        sent = web.post("/api/v1/lines/research/turns", json={"text": "\0\ue000 <b>", "as_of": day})
+        state, page = when(web, web.get(f"/chat/{sent.json()['conversation_id']}"))
+        assert (state["turns"][0]["state"], page.status_code) == (outcome, 200)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Literal
 
 from citedesk.models.failures import Feature
@@ -19,6 +20,20 @@ class Manner:
     schema_mode: SchemaMode
     temperature: float | None
     effort: str | None
+
+
+@dataclass
+class StreamingHabits:
+    """This is what the replies of a model on the user's own server have shown about streaming them."""
+
+    can_stream: bool = True
+    thinks_aloud: bool | None = None
+
+
+@cache
+def streaming_habits(name: str, base_url: str | None) -> StreamingHabits:
+    """Return a model's streaming habits. They last as long as the process, since the app opens it for each turn."""
+    return StreamingHabits()
 
 
 class Habits:

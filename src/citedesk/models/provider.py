@@ -4,7 +4,7 @@ import asyncio
 import copy
 import os
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from typing import Any, cast
 
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
@@ -19,7 +19,7 @@ from pydantic_ai.settings import ModelSettings
 from citedesk.models import messages
 from citedesk.models.connecting import connect
 from citedesk.models.failures import Feature, explained, refused_features
-from citedesk.models.habits import Habits, Manner
+from citedesk.models.habits import Habits, Manner, streaming_habits
 from citedesk.models.interface import FailureKind, Finish, ModelError, Reply, Request, failure_kind_of
 from citedesk.models.keys import redactor
 from citedesk.models.redaction import redacted_reply
@@ -46,9 +46,6 @@ _FAILURE_KINDS: dict[type[Exception], FailureKind] = {
     exceptions.ContentFilterError: "rejected",
 }
 
-_SEEN_TO_THINK_ALOUD: dict[tuple[str, str | None], bool] = {}
-"""This is kept by model and address, since the app opens the model afresh for each turn of a conversation."""
-
 
 class ProviderModel:
     """This model is reached over HTTP. Keys are struck from all that its server sends."""
@@ -61,6 +58,7 @@ class ProviderModel:
         self._redact = redactor(environment)
         self._client = connect(name, options, environment)
         self._listeners: tuple[Callable[[], None], Callable[[str], None]] | None = None
+        self._streaming = streaming_habits(name, options.base_url)
         self._habits = Habits(name, self._client.profile, options)
         if self._kind in OWN_SERVERS:  # its name says little, and its context is short: wait for a sign
             self._habits.thinks = False
@@ -107,13 +105,20 @@ class ProviderModel:
         return other
 
     async def _request(self, history: list[ModelMessage], arguments: dict[str, Any]) -> ModelResponse:
-        if self._listeners is None:
+        if self._listeners is None or not self._streaming.can_stream:
             return await model_request(self._client, history, **arguments)
         on_start, on_text = self._listeners
         on_start()
-        seen = _SEEN_TO_THINK_ALOUD.get((self.name, self._options.base_url))
-        may_think_aloud = self._kind in OWN_SERVERS and seen is not False
-        async with model_request_stream(self._client, history, **arguments) as stream:
+        may_think_aloud = self._kind in OWN_SERVERS and self._streaming.thinks_aloud is not False
+        async with AsyncExitStack() as stack:
+            try:
+                stream = await stack.enter_async_context(
+                    model_request_stream(self._client, history, **arguments)
+                )
+            except Exception as error:
+                if self._kind in OWN_SERVERS and _has_no_stream(error):
+                    self._streaming.can_stream = False  # the next try asks for the whole reply
+                raise
             await show_answer(stream, self._redact, on_text, may_think_aloud=may_think_aloud)
             return stream.get()
 
@@ -197,8 +202,7 @@ class ProviderModel:
         habits, text = self._habits, response.text or ""
         if thought_aloud or (text and habits.thinks_aloud is None and response.finish_reason != "length"):
             habits.thinks_aloud = thought_aloud
-            served = (self.name, self._options.base_url)
-            _SEEN_TO_THINK_ALOUD[served] = thought_aloud or _SEEN_TO_THINK_ALOUD.get(served, False)
+            self._streaming.thinks_aloud = self._streaming.thinks_aloud or thought_aloud
         if response.finish_reason == "length" and (
             habits.thinks_aloud
             or any(isinstance(part, ThinkingPart) for part in response.parts)
@@ -231,6 +235,11 @@ def _refuses_schema(error: Exception) -> bool:
     if isinstance(error, exceptions.ModelSchemaTooComplexError):
         return True
     return type(error) in (ValueError, exceptions.UserError) and "schema" in str(error).lower()
+
+
+def _has_no_stream(error: Exception) -> bool:
+    """Say whether a server answered a request for a stream with something else, such as the whole reply."""
+    return _failure_kind(error, getattr(error, "status_code", None)) == "garbled"
 
 
 def _failure_kind(error: Exception, status: int | None) -> FailureKind:

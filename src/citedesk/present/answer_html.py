@@ -36,7 +36,7 @@ def answer_html(answer: Answer, anchor: str = "") -> Markup:
         figure = _BEFORE_SYNTAX.findall(piece)[0] if place else ""
         if place and figure:
             marked += f"{_LINK_START}{len(links)}{_LINK_END}"
-            links.append(_link(figure, f"#{anchor}{place}", place))
+            links.append(_link(figure, f"#{anchor}{place}", place, answer.sources[place - 1].label))
         marked += piece[len(figure) :]
     html = _LINK.sub(lambda found: links[int(found[1])], _parser().render(marked))
     return Markup(html.replace(_STAR, "*"))
@@ -47,10 +47,10 @@ def report_html(markdown: str) -> Markup:
     return answer_html(Answer(text=_REPORT_LINK.sub(lambda link: link[1] or "", markdown)))
 
 
-def _link(figure: str, address: str, place: int) -> Markup:
+def _link(figure: str, address: str, place: int, label: str) -> Markup:
     """A passage's id means nothing to a reader, who is shown its place in the list of sources."""
     shown = place if PASSAGE_ID.fullmatch(figure) else figure
-    return Markup('<a class="chat-figure" href="{}">{}</a>').format(address, shown)
+    return Markup('<a class="cite" href="{}" title="{}">{}</a>').format(address, label, shown)
 
 
 @cache

@@ -78,7 +78,7 @@ function keepUnsentText() {
 }
 
 function openSources(event) {
-  const link = event.target.closest('a.chat-figure, a[href^="#call-"]');
+  const link = event.target.closest('.chat-answer a.cite, a[href^="#call-"]');
   const target = link && document.getElementById(link.getAttribute("href").slice(1));
   if (!target) return;
   if (target.matches("details")) {
@@ -86,6 +86,7 @@ function openSources(event) {
     target.open = true;
   } else {
     event.preventDefault();
+    event.stopPropagation(); // the script for a report's citations would open it too
     dialog.querySelector("div").replaceChildren(...target.cloneNode(true).childNodes);
     dialog.showModal();
   }
@@ -105,7 +106,7 @@ async function loadToolCall(event) {
 if (conversation) {
   conversation.addEventListener("toggle", loadToolCall, true);
   for (const part of conversation.children) lastSent.set(part.id, part.outerHTML);
-  document.addEventListener("click", openSources);
+  document.addEventListener("click", openSources, true);
   if (composer) keepUnsentText();
   if (!location.hash) scrollToEnd();
   const { firstOpenTurn } = conversation.dataset;
