@@ -61,7 +61,11 @@ def wanted(market: AsOf, options: BacktestOptions, *, one_exchange: bool) -> Mem
     named = [market.company(ticker) for ticker in options.universe or ()]
     stocks = named or [company for company in market.listed.values() if company.kind == "stock"]
     if not stocks:
-        raise CitedeskError("no_data", "The store has no stock prices. Add some with `citedesk import PATH`.")
+        raise CitedeskError(
+            "no_data",
+            "The store has no stock prices. Add some with `citedesk import PATH`.",
+            in_app=Phrase("There are no stock prices yet. Add some under Add data."),
+        )
     home, *others = (name for name, _ in Counter(stock.exchange for stock in stocks).most_common())
     if one_exchange and named and others:
         raise CitedeskError("bad_option", ONE_EXCHANGE_FOR_A_MODEL)

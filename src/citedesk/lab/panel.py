@@ -193,9 +193,17 @@ def _decision_sessions(members: Membership, options: BacktestOptions) -> Indices
         sessions = np.append(every[(every >= first) & (every < last)], last)
     if len(sessions) < 3:
         have = (
-            f"Prices run from {spans[0][0]:%Y-%m-%d} to {spans[0][1]:%Y-%m-%d}."
+            Phrase(
+                "Prices run from {first} to {last}.",
+                first=f"{spans[0][0]:%Y-%m-%d}",
+                last=f"{spans[0][1]:%Y-%m-%d}",
+            )
             if spans
-            else "No prices fall in it."
+            else Phrase("No prices fall in it.")
         )
-        raise CitedeskError("too_short", f"The span holds under three {options.every} decisions. {have}")
+        raise CitedeskError(
+            "too_short",
+            f"The span holds under three {options.every} decisions. {have}",
+            in_app=Phrase("The span is too short for three decisions. {prices}", prices=have),
+        )
     return sessions

@@ -6,6 +6,7 @@ from citedesk.catalog import make_fact
 from citedesk.errors import CitedeskError
 from citedesk.evidence.exhibits.assembly import with_exhibits
 from citedesk.evidence.gather import EvidenceGatherer
+from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When, parse_when
 from citedesk.records.evidence import Evidence
@@ -70,7 +71,11 @@ def universe_on(market: AsOf, as_of: When, settings: Settings) -> list[str]:
     ]
     if not symbols:
         raise CitedeskError(
-            "no_data", "No stock has a recent price on that date. Check --as-of, or fetch prices."
+            "no_data",
+            "No stock has a recent price on that date. Check --as-of, or fetch prices.",
+            in_app=Phrase(
+                "No stock has a recent price on that date. Choose another, or add prices under Add data."
+            ),
         )
     return sorted(symbols)
 

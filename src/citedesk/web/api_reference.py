@@ -11,10 +11,16 @@ _AREAS = {
     Phrase("Runs"): ("runs", "week", "check"),
     Phrase("Review"): ("review", "tool-calls", "audit"),
     Phrase("Chat"): ("lines", "conversations"),
-    Phrase("Digests and schedules"): ("digest", "digests", "watchlists", "schedules"),
+    Phrase("Digests and schedules"): (
+        "digests",
+        "destinations",
+        "watchlists",
+        "watchlist-suggestions",
+        "schedules",
+    ),
     Phrase("Companies and filings"): ("companies", "search", "documents", "passages", "evidence"),
     Phrase("Results"): ("track-record", "backtests", "comparison", "spend"),
-    Phrase("Data"): ("data", "imports", "fetches", "sample", "stocks"),
+    Phrase("Data"): ("data", "imports", "uploads", "fetches"),
     Phrase("Settings"): ("settings",),
 }
 """Each area has the routes whose paths start with these words."""

@@ -51,7 +51,10 @@ def accepted_caps(offer: Quote, confirm: Callable[[Quote], bool] | None) -> Caps
             f"That is about {offer.expected.calls:,} calls, at {cost}. "
             f"Pass --max-cost or --max-calls, or --yes to allow up to {most}."
         )
-        raise CitedeskError("cap_needed", message)
+        in_app = Phrase(
+            "That is about {calls:,} paid calls. Set a cap, or accept the quote.", calls=offer.expected.calls
+        )
+        raise CitedeskError("cap_needed", message, in_app=in_app)
     return Caps(offer.ceiling.calls, offer.ceiling.cost_usd)
 
 
