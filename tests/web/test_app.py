@@ -14,6 +14,7 @@ from citedesk.web.tasks import Task, Tasks
 from tests.support.browser import PAGES
 from tests.support.markets import DAY
 from tests.support.model_server import script
+from tests.support.vendor_server import VendorServer
 from tests.support.web import running
 
 TOKEN = "a-long-enough-secret"
@@ -105,7 +106,7 @@ def test_other_hosts_other_sites_and_big_bodies_are_refused(web):
     home = web.get("/new")
     form = {"csrf": re.search(r'name="csrf" value="(.+?)"', home.text)[1], "tickers": "ACME", "as_of": DAY}
     assert "default-src 'none'" in home.headers["content-security-policy"]
-    assert web.post("/quote", data=form).status_code == 200
+    assert web.post("/quote", data=form, follow_redirects=True).status_code == 200
     refused = [
         web.get("/", headers={"Host": "evil.example"}),
         web.post("/quote", data=form, headers={"Origin": "http://127.0.0.1:1"}),
@@ -135,14 +136,28 @@ def test_beyond_loopback_it_needs_a_token_and_keeps_to_a_rate(workspace, monkeyp
         assert 429 in [web.get("/static/icon.svg").status_code for _ in range(40)]
 
 
-def test_schemathesis_finds_no_server_error(workspace):
+def test_schemathesis_finds_no_server_error(workspace, monkeypatch):
+    """Fetches and live checks reach only the mock, which stands for the one source that is turned on."""
     workspace.propose(["ACME"], DAY, holdings={"ACME": 5})
+    monkeypatch.setenv("FINNHUB_API_KEY", "a-key-for-the-mock")
     options = "--checks not_a_server_error,response_schema_conformance --max-examples 15 --seed 1 --no-color"
-    with running(Workspace(rate_limit=10_000)) as url:
-        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", *options.split()]
-        done = subprocess.run([*command, "--phases", "coverage,fuzzing"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-4_000:]
-    assert re.search(r"Tested: 2\d", done.stdout)
+    with VendorServer() as vendors:
+        settings = f'[fetch]\nsources = ["finnhub"]\n{vendors.configuration()}'
+        (workspace.home / "citedesk.toml").write_text(settings)
+        with running(Workspace(rate_limit=10_000)) as url:
+            routes = sum(map(len, httpx.get(f"{url}/openapi.json").json()["paths"].values()))
+            command = [
+                sys.executable,
+                "-m",
+                "schemathesis.cli",
+                "run",
+                f"{url}/openapi.json",
+                *options.split(),
+            ]
+            done = subprocess.run([*command, "--phases", "coverage,fuzzing"], capture_output=True, text=True)
+        vendors.shutdown()
+    assert done.returncode == 0, done.stdout[-8_000:]
+    assert f"Tested: {routes}" in done.stdout
 
 
 def test_progress_leaves_out_the_turns_that_the_note_leaves_out(empty, monkeypatch):

@@ -13,6 +13,7 @@ from citedesk.i18n import ENGLISH, Phrase, translate
 from citedesk.records.runs import Failure
 from citedesk.text.formatting import one_line
 from citedesk.web.field_errors import describe_field_error
+from citedesk.web.stop_reasons import as_phrase, code_of
 
 Problem = CitedeskError | Failure | ValidationError | RequestValidationError | str
 LONGEST_MESSAGE = 2_000
@@ -49,7 +50,6 @@ _CAUSES_AND_FIXES: dict[str, tuple[str, str]] = {
     "not_resumable": (Phrase("That cannot be resumed."), Phrase("Start it again under New.")),
     "no_result": (Phrase("That run has no result."), ""),
     "run_busy": (Phrase("That is still being worked on."), Phrase("Wait for it, or stop it.")),
-    "stopped": (Phrase("A person stopped it."), ""),
     "bad_holdings": (Phrase("The holdings cannot be read."), Phrase("Check them, and try again.")),
     "bad_file": (Phrase("The file cannot be read."), Phrase("Check it, and try again.")),
     "bad_option": (Phrase("One of the choices cannot be used."), Phrase("Change it, and try again.")),
@@ -65,8 +65,8 @@ def in_app_terms(problem: Problem, lang: str, home: Path) -> str:
     if isinstance(problem, Failure):
         problem = problem.as_error()
     if isinstance(problem, str):
-        problem = CitedeskError("", problem)
-    wording = problem.in_app
+        problem = CitedeskError(code_of(problem), problem)
+    wording = as_phrase(problem.in_app) or problem.in_app
     if isinstance(wording, Phrase) and not _FOR_A_TERMINAL.search(wording):
         text = translate(wording, lang)
     else:
