@@ -12,20 +12,21 @@ from citedesk import Workspace
 from citedesk.present.report import html
 from tests.support.browser import assert_accessible
 from tests.support.filings import RISKS, annual_report, load_document
-from tests.support.markets import DAY, prices
+from tests.support.markets import DAY, load, prices
 from tests.support.pdfs import page_of, pdf_of
 from tests.support.web import running
 
 ACTIVE_CONTENT = """<script>document.title = 'ran'</script><style>body { display: none }</style>
 <img src="/remote.png" onerror="document.title = 'ran'"><link rel="stylesheet" href="/remote.css">
-<p style="color: red" onclick="document.title = 'ran'">Tariffs on steel &lt;script&gt;document.title = 'ran'&lt;/script&gt;
+<p style="color: red" onclick="document.title = 'ran'">
+Tariffs on steel &lt;script&gt;document.title = 'ran'&lt;/script&gt;
 could raise our costs, as &lt;img src="/remote.png"&gt; shows.</p>
 <table><tr><td></td><td>2023</td><td>2022</td></tr><tr><td>Anvils</td><td>3,100</td><td>2,900</td></tr>
 <tr><td>Hammers</td><td>1,100</td><td>1,000</td></tr></table>"""
 
 
 def long_report():
-    """Return a 10-K whose risk factors fill a part of the viewer, and which ends in scripts, styles and images."""
+    """Return a 10-K of two parts, which ends in scripts, styles and images."""
     more = [
         f"Plant {number} could be closed by a flood. " + "It stands on low ground. " * 20
         for number in range(80)
@@ -41,7 +42,7 @@ def client(workspace):
 
 def test_a_citation_opens_its_passage_and_a_search_opens_a_filing_that_stays_text(workspace, url, page):
     load_document(workspace, "acme-10k.htm", long_report(), "2024-02-15")
-    note = workspace.analyze("ACME", DAY)
+    note = workspace.analyze("ACME", DAY, depth="full")
     asked = []
     page.on("request", lambda sent: asked.append(sent.url))
 
@@ -90,7 +91,7 @@ def test_a_citation_opens_its_passage_and_a_search_opens_a_filing_that_stays_tex
 
 def test_reports_on_paper_on_a_phone_and_without_news(workspace, url, page):
     # Print a rejected or unreviewed report: its status is on the paper.
-    note = workspace.analyze("ACME", DAY, review=True)
+    note = workspace.analyze("ACME", DAY, depth="full", review=True)
     quick = workspace.analyze("ACME", DAY, depth="quick", review=True)
     brief = workspace.brief("ACME", DAY)
     proposal = workspace.propose(["BOLT"], DAY, holdings={"CASH": 9_000}, depth="quick")
@@ -132,12 +133,12 @@ def test_reports_on_paper_on_a_phone_and_without_news(workspace, url, page):
 
     # A brief in a store with no news at all names the gap.
     workspace.imports.undo(workspace.imports.list()[0].id)
-    workspace.import_data({"prices": prices("SOLO", range(50, 150))})
+    load(workspace, {"prices": prices("SOLO", range(50, 150))})
     page.goto(f"{url}/runs/{workspace.brief('SOLO', DAY).run_id}")
     expect(page.locator(".answers")).to_contain_text("No news had been imported up to this date")
     expect(page.locator(".answers").get_by_role("link", name="Add data")).to_be_visible()
     assert not re.search("No news this week|citedesk fetch", page.locator("main").inner_text())
-    assert "No news had been imported" in workspace.analyze("SOLO", DAY, depth="quick").report
+    assert "The workspace had no stories" in workspace.analyze("SOLO", DAY, depth="quick").report
 
 
 def test_a_filing_that_is_too_late_or_gone_says_why(workspace, client):
@@ -156,6 +157,9 @@ def test_a_filing_that_is_too_late_or_gone_says_why(workspace, client):
         client.get(f"/api/v1/documents/{listed.id}?as_of=2024-02-14").json()["error"]["code"]
         == "after_cutoff"
     )
+    for odd in ("s00000000aaaaaaaaaa", "s00010101aaaaaaaaaa", "s99991231aaaaaaaaaa", "d000000000000", "%00"):
+        for address in (f"/documents/{odd}", f"/passages/{odd}x1?run=%00", f"/api/v1/passages/{odd}x1"):
+            assert client.get(address).status_code in (400, 404)
     assert "no such passage" in client.get(f"/passages/{listed.id}x999").text
     assert "later than the date in the header" in client.get(f"/runs/{note.run_id}?as_of=2024-06-03").text
 
@@ -205,6 +209,7 @@ def test_one_search_finds_companies_and_reports_as_of_a_date(workspace, client):
 
     assert found("acme") == found("Acme Ind") == found("ac") == (["ACME"], [brief, focused])
     assert found("acme tariff") == (["ACME"], [focused, brief])
+    assert found("bolt's lawsuit")[0] == ["BOLT"]
     assert found("tariff") == ([], [focused])
     assert found("briefs") == ([], [other, brief])
     assert found("briefs", ticker="bolt") == (["BOLT"], [other])
@@ -215,6 +220,15 @@ def test_one_search_finds_companies_and_reports_as_of_a_date(workspace, client):
         for address in ("/search", "/api/v1/search", "/api/v1/search/passages"):
             assert client.get(address, params={"q": odd, "ticker": "", "passages": 5}).status_code == 200
     assert "nothing on NOPE" in client.get("/search?q=plant&ticker=nope&passages=5").text
+
+
+def test_a_kept_digest_shows_and_downloads(workspace, client):
+    digest = workspace.digest(["ACME"], DAY)
+    shown = client.get(f"/runs/{digest.run_id}").text
+    assert "Acme Industries" in shown
+    assert "Download PDF" not in shown
+    assert client.get(f"/runs/{digest.run_id}/report?format=md").text == digest.report
+    assert client.get(f"/api/v1/runs/{digest.run_id}/report?format=pdf").status_code == 400
 
 
 def test_sources_are_spanish_and_a_missing_pdf_extra_is_explained(workspace, client, monkeypatch):

@@ -16,6 +16,7 @@ from citedesk.runtime.context import Runtime
 from citedesk.text.formatting import one_line
 
 _LONGEST_QUERY, _MOST_COMPANIES, _MOST_REPORTS = 300, 8, 8
+_SHORTEST_NAME = 4
 _NEWEST_WITH_A_FOCUS = 2_000
 """A focus has no index, so it is looked for only in so many runs: a company's own, or else everyone's."""
 _WORDS_FOR_KINDS = {
@@ -42,7 +43,11 @@ def find(runtime: Runtime, query: str, ticker: str | None, as_of: When, until: d
     named = _named(by_symbol, query)
     tickers = [view.symbol(view.owner(ticker))] if ticker else list(named)[:_MOST_COMPANIES]
     topic = _without(query, list(named.values()))
-    symbols = list(dict.fromkeys([*tickers, *_starting_like(by_symbol, query)]))[:_MOST_COMPANIES]
+    alike = _starting_like(by_symbol, query)
+    first_word = query.partition(" ")[0]
+    if not (tickers or alike) and len(first_word) >= _SHORTEST_NAME and not is_ordinary(first_word):
+        alike = _starting_like(by_symbol, first_word)
+    symbols = list(dict.fromkeys([*tickers, *alike]))[:_MOST_COMPANIES]
     companies = [
         FoundCompany(ticker=symbol, name=one.name, sector=one.sector, has_prices=one.id in view.listed)
         for symbol in symbols

@@ -67,7 +67,7 @@ _WHY_NO_NEWS = {
     "ended": Phrase("The imported news ends on {last}, so the week may not have been quiet."),
     None: Phrase("The workspace had no stories from the seven days before the cutoff."),
 }
-"""Missing data is not an absence of events. Release 0.1.0 did not record which it was."""
+"""Missing data is not an absence of events. Only a brief's gap records which it was."""
 _LABELS = _ROLES | _STANCES | _SPANS | _REPORT_PARTS
 
 # fmt: off

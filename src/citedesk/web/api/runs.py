@@ -6,6 +6,7 @@ from typing import Literal
 from fastapi import Response
 
 from citedesk.errors import CitedeskError
+from citedesk.records.digest import Digest
 from citedesk.records.journal import RunRecord, RunSummary
 from citedesk.records.portfolio import Proposal
 from citedesk.records.proofs import Verification
@@ -71,11 +72,12 @@ def trades(run_id: str, service: ServiceDependency, format: Literal["csv", "json
     responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
 )
 def report(run_id: str, service: ServiceDependency, format: ReportFormat = "html") -> Response:
-    """Download a decision's or a brief's report, or its tables, with its review status."""
+    """Download a decision's or a brief's report or tables, with its review status, or a digest as `html` or `md`."""
     record = service.runs.get(run_id, calls=False)
     result = service.result_of(record)
-    if not isinstance(result, Research):
-        raise CitedeskError("not_found", f"Run {record.run_id} is not a finished decision or brief.")
-    name = urllib.parse.quote(f"{result.ticker.lstrip('^')}-{result.as_of}-{record.run_id}.{format}", safe="")
+    if not isinstance(result, Research | Digest):
+        raise CitedeskError("not_found", f"Run {record.run_id} is not a finished decision, brief or digest.")
+    subject = result.ticker.lstrip("^") if isinstance(result, Research) else "digest"
+    name = urllib.parse.quote(f"{subject}-{result.as_of}-{record.run_id}.{format}", safe="")
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(service.runs.exported(record.run_id, format), 200, headers, _MEDIA_TYPES[format])

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from citedesk.errors import CitedeskError
-from citedesk.present.proposal import proposal_tables
+from citedesk.present.proposal import proposal_context
 from citedesk.present.report import html_parts
 from citedesk.present.report_links import ReportLinks
 from citedesk.present.sweep.page import sweep_context
 from citedesk.present.tearsheet import tear_sheet_context
 from citedesk.present.trace import event_summary
+from citedesk.records.digest import Digest
 from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Research
@@ -18,7 +19,7 @@ from citedesk.records.sweep import Sweep
 from citedesk.web.api.runs import ReportFormat, report
 from citedesk.web.context import PageDependency, ServiceDependency
 from citedesk.web.pages.chat import conversation_context
-from citedesk.web.service import Service
+from citedesk.web.pages.digests import digest_context
 
 router = APIRouter()
 PAGE_SIZE = 50
@@ -34,17 +35,19 @@ def show(run_id: str, service: ServiceDependency, page: PageDependency) -> Respo
         template, context = "conversation.html", conversation_context(service, run)
     elif isinstance(result, Proposal):
         run = run.model_copy(update={"usage": result.usage})  # its calls are those of its decisions
-        template, context = "proposal.html", {"proposal": result, "tables": proposal_tables(result)}
+        template, context = "proposal.html", proposal_context(result, page.lang)
     elif isinstance(result, Backtest):
         template, context = "tearsheet.html", tear_sheet_context(result, run.documents["curves"])
     elif isinstance(result, Sweep):
         template, context = "sweep.html", sweep_context(result)
+    elif isinstance(result, Digest):
+        template, context = "digest_run.html", digest_context(service, run, result, page.lang)
     elif isinstance(result, Research) and (result.report or result.draft):
         template, context = html_parts(result, page.lang, ReportLinks(run.run_id, result.as_of))
         context["downloads"] = {"html": "HTML", "md": "Markdown"}
         if isinstance(result, Analysis) and result.note:
             context["downloads"] |= {"xlsx": "Excel", "csv": "CSV"}
-    return page(template, run=run, **_standing(service, run.run_id), **context)
+    return page(template, run=run, **service.standing(run.run_id), **context)
 
 
 @router.get("/runs/{run_id}/report")
@@ -78,13 +81,8 @@ def trace(
         "trace.html",
         run=run,
         decisions=result.runs if isinstance(result, Proposal) else {},
-        **_standing(service, run.run_id),
+        **service.standing(run.run_id),
         calls=[(call, checks.get((call.step, call.request.get("attempt")))) for call in calls[:PAGE_SIZE]],
         following=skip + PAGE_SIZE if len(calls) > PAGE_SIZE else None,
         events=[(event, event_summary(event)) for event in run.events[-500:]],
     )
-
-
-def _standing(service: Service, run_id: str) -> dict[str, Any]:
-    """Return what the bar above a run needs, to offer either Resume or the task that has it in hand."""
-    return {"resumable": service.runs.resumable(run_id), "job": service.workspace.jobs.working_on(run_id)}

@@ -14,7 +14,8 @@ function followTheReader() {
   const atTheTop = links.find((link) => link.dataset.atTheTop !== undefined);
   const markCurrent = () => {
     const atTheEnd = scrollY > 0 && innerHeight + scrollY >= document.documentElement.scrollHeight - 2;
-    const line = atTheEnd ? innerHeight : 220;
+    const whereLinksLand = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+    const line = atTheEnd ? innerHeight : whereLinksLand + 44;
     const current = onThisPage.findLast((link) => placeOf(link).getBoundingClientRect().top <= line) ?? atTheTop;
     for (const link of links) link.ariaCurrent = link === current ? "location" : null;
     contents.querySelector("summary span").textContent = current?.textContent ?? "";
