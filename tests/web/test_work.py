@@ -14,6 +14,8 @@ import pytest
 from playwright.sync_api import expect
 
 from citedesk import Workspace
+from tests.lab.helpers import SPAN
+from tests.support.batch_server import BatchServer
 from tests.support.browser import assert_accessible, click
 from tests.support.markets import DAY, TICKERS
 from tests.support.web import running
@@ -56,7 +58,9 @@ def test_a_form_survives_and_a_capped_proposal_is_finished(workspace, server, pa
         page.get_by_label("Depth").select_option("quick")
         page.get_by_label("Cap, in dollars").fill("0.01")
         click(page, "Español")
+        expect(page.get_by_label("O péguelas")).to_have_value("no holdings here")
         click(page, "English")
+        expect(page.get_by_label("Or paste them")).to_have_value("no holdings here")
         page.reload()
         expect(page.get_by_label("Tickers")).to_have_value("ACME BOLT CRUX ")
         assert_accessible(page)
@@ -71,7 +75,7 @@ def test_a_form_survives_and_a_capped_proposal_is_finished(workspace, server, pa
         page.get_by_label("Your broker's file").set_input_files(file)
         click(page, "See the quote")
         expect(page.locator(".quote")).to_contain_text("It will not fit under the cap.")
-        expect(page.locator(".quote")).to_contain_text("One cap is shared by all 3 stocks")
+        expect(page.locator(".quote")).to_contain_text("One cap is shared by the 3 stocks")
         expect(page.get_by_role("row", name="ACME")).to_contain_text("900")
         assert_accessible(page)
 
@@ -95,15 +99,15 @@ def test_a_form_survives_and_a_capped_proposal_is_finished(workspace, server, pa
         expect(page.locator("main")).to_contain_text(cost)
 
         # Back is never ERR_CACHE_MISS, and the file is still there.
-        page.go_back()
-        page.goto(f"{url}/runs")
-        expect(page.get_by_role("row", name="Proposal").first).to_contain_text(cost)
-        page.goto(f"{url}/new?draft={workspace.jobs.get('last').arguments['draft']}")
-        click(page, "See the quote")
-        page.get_by_role("link", name="Change it").click()
-        expect(page.get_by_label("Keep using mine.txt")).to_be_checked()
+        page.go_back()  # to the task, which leads on to its result
         page.go_back()
         expect(page.get_by_role("row", name="ACME")).to_contain_text("900")
+        page.go_back()
+        page.go_forward()
+        page.get_by_role("link", name="Change it").click()
+        expect(page.get_by_label("Keep using mine.txt")).to_be_checked()
+        page.goto(f"{url}/runs")
+        expect(page.get_by_role("row", name="Proposal").first).to_contain_text(cost)
 
 
 def test_a_watched_task_outlives_a_kill_and_names_the_servers_ceiling(workspace, server, spawn, page):
@@ -159,6 +163,9 @@ def test_a_quote_says_whose_cap_holds_and_whether_the_work_fits(workspace, serve
         assert quoted(max_cost=5) == ("fits", [(2, "server", 5)])
         assert quoted(max_calls=1) == ("tight", [(1, "request", None), (2, "server", None)])
         assert quoted(model="cheap", max_cost=1) == ("too_low", [(0.002, "provider", 1)])
+        offer = web.post("/api/v1/quote", json=work).json()
+        assert quoted(max_cost=offer["expected"]["cost_usd"] * 1.2)[0] == "tight"  # no room for a call
+        assert quoted(max_cost=offer["safe_caps"]["max_cost"])[0] == "likely"
         assert quoted(model="rules")[0] == "free"
         assert not server.calls
         task = web.post("/api/v1/tasks", json=work | {"max_cost": 5}).json()
@@ -234,3 +241,34 @@ def test_only_the_rule_proposes_trades_when_a_decision_was_cut_short(workspace, 
     assert (proposal.outcome, bool(proposal.trades)) == (outcome, decide == "rule")
     assert "BOLT" in (proposal.reason or proposal.notes[-1])
     assert workspace.runs.verify(proposal.run_id).problems == []
+
+
+def test_a_backtest_fits_a_rule_and_saves_it(workspace):
+    with client_of(Workspace(backtest={"runs": 2})) as web:
+        form = {"kind": "backtest", "backtest_model": "rules", "fit": "true", "save_rule": "mine"}
+        assert "A fitted rule needs" in post_form(web, "/quote", start="2024-05-01", end=DAY, **form).text
+        post_form(web, "/new/start", **form)
+        (run,) = ended(web, "last")["runs"]
+        assert '<option value="mine"' in web.get("/new").text
+        assert "already a saved rule" in post_form(web, "/quote", **form).text
+    assert workspace.rules.show("mine").backtest.run_id == run
+
+
+def test_a_backtest_says_that_it_waits_for_a_batch(workspace, monkeypatch):
+    work = {"kind": "backtest", "tickers": ["ACME", "BOLT"], "pack": 2, "batch": True, "max_cost": 50}
+    work |= {name: str(SPAN[name]) for name in ("start", "end")}
+    with BatchServer() as provider:
+        options = provider.options_for("anthropic:claude-haiku-4-5")
+        with client_of(Workspace(**options, backtest={"detach": True, "batch": True})) as web:
+            assert web.post("/api/v1/quote", json=work).json()["error"]["code"] == "missing_key"
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "key-for-the-mock")
+        with client_of(Workspace(**options, backtest={"detach": True, "batch": True})) as web:
+            task = web.post("/api/v1/tasks", json=work).json()
+            while task["job_state"] in ("queued", "running"):
+                time.sleep(0.05)
+                task = web.get("/api/v1/tasks/last").json()
+            assert task["job_state"] == "waiting"
+            for path in ("/tasks/last", f"/runs/{task['runs'][0]}"):
+                said = words(web.get(path))
+                assert "waiting for the provider to answer a batch" in said
+                assert "unfinished" not in said

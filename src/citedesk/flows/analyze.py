@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
-from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
@@ -21,7 +20,6 @@ from citedesk.market.cutoff import When
 from citedesk.models.registry import preload
 from citedesk.models.traits import thinking_room
 from citedesk.records.evidence import Evidence
-from citedesk.records.history import WeekOfDecisions
 from citedesk.records.lab import Quote
 from citedesk.records.runs import Analysis, ChosenDepth, OnProgress, Refusal, Usage
 from citedesk.runtime.evidence import evidence_for_each, evidence_from, evidence_on, gatherers_for
@@ -32,7 +30,6 @@ from citedesk.settings.models import RULES, SIMULATED
 from citedesk.settings.signals import EvidenceOptions
 from citedesk.settings.workspace import TRANSPORT, Settings
 
-_MOST_RANKED = 500
 _HEAVY_OUTPUT = 50_000
 """A decision's replies come to about this many tokens if the model thinks at length."""
 _CALLS_AT_ONCE = 4
@@ -137,22 +134,6 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
         position = {key: fact for key, fact in recorded.facts.items() if key.startswith("position_")}
         evidence = evidence_on(self.runtime.present(), recorded.ticker, recorded.cutoff, settings)
         return evidence.model_copy(update={"facts": evidence.facts | position})
-
-    def week(self, day: date | None) -> WeekOfDecisions:
-        """Rank each stock's newest decision in that day's week, or in the latest week that has any."""
-        journal = self.runtime.journal
-        day = day or journal.decision_day(self.kind) or self.runtime.present().cutoff.date()
-        monday = day - timedelta(day.weekday())
-        sunday = monday + timedelta(6)
-        runs = journal.latest_decisions(self.kind, monday, sunday, _MOST_RANKED)
-        runs.sort(
-            key=lambda run: (run.rating is None, -(run.rating or 0), -(run.rule_verdict or 0), run.ticker)
-        )
-        earlier, later = (
-            journal.decision_day(self.kind, before=monday),
-            journal.decision_day(self.kind, after=sunday),
-        )
-        return WeekOfDecisions(monday=monday, runs=runs, earlier=earlier, later=later)
 
     def mermaid(self) -> str:
         from citedesk.desk.graph import draw

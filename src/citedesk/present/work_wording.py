@@ -19,6 +19,7 @@ _ENGLISH_REWORDINGS = (
     (r"pass --map (?=\S)", "then under --map, write "),
     (r"as in --map (?=\S)", "under --map, as in "),
     (r"--map (?=[^\s=]+=)", ""),
+    (r", or --capital\.", ", or give a --capital."),
     (r"add --depth full", "choose --depth full"),
     (r"`citedesk holdings` lists all (\d+) conflicts", r"There are \1 conflicts in all"),
 )

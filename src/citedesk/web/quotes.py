@@ -1,5 +1,7 @@
 """This module quotes an order, and says whether it fits under its caps."""
 
+import math
+from collections.abc import Mapping
 from typing import Literal
 
 from citedesk.records.lab import Effort, Quote
@@ -8,7 +10,8 @@ from citedesk.web.caps import CapInForce, caps_in_force
 from citedesk.web.work import Order
 from citedesk.workspace.api import Workspace
 
-Fit = Literal["free", "no_cap", "fits", "tight", "too_low"]
+Fit = Literal["free", "no_cap", "fits", "likely", "tight", "too_low"]
+_WITH_REDRAFTS = 1.1
 
 
 class WorkQuote(Quote):
@@ -20,7 +23,12 @@ class WorkQuote(Quote):
     """These stocks of the watchlist have no prices."""
     caps: list[CapInForce]
     fit: Fit
-    """It `fits` if the caps hold its ceiling, is `tight` if they hold only the expected effort, or is `too_low`."""
+    """It `fits` if the caps hold its ceiling, and is `likely` to if they reach `safe_caps`.
+
+    Below those it is `tight`, and below the expected effort the caps are `too_low`.
+    """
+    safe_caps: dict[str, float]
+    """These values of `max_calls` and `max_cost` should be enough."""
     holdings: Holdings | None
     """These are a proposal's holdings, as they were read."""
 
@@ -38,6 +46,7 @@ def quote_order(workspace: Workspace, order: Order) -> WorkQuote:
         left_out=workspace.watchlists.get(work.watchlist).unknown if work.watchlist else [],
         caps=caps,
         fit=_fit(quote, caps),
+        safe_caps=_safe_caps(quote),
         holdings=order.holdings,
     )
 
@@ -47,11 +56,25 @@ def _fit(quote: Quote, caps: list[CapInForce]) -> Fit:
         return "free"
     if not caps:
         return "no_cap"
-    if _is_within(quote.ceiling, caps):
+    if _is_within(_as_caps(quote.ceiling), caps):
         return "fits"
-    return "tight" if _is_within(quote.expected, caps) else "too_low"
+    if _is_within(_safe_caps(quote), caps):
+        return "likely"
+    return "tight" if _is_within(_as_caps(quote.expected), caps) else "too_low"
 
 
-def _is_within(effort: Effort, caps: list[CapInForce]) -> bool:
-    needed = {"max_calls": effort.calls, "max_cost": effort.cost_usd or 0}
+def _safe_caps(quote: Quote) -> dict[str, float]:
+    """A call is sent only if the most that it could cost is under the cap, so the last one needs that much room."""
+    expected, most = quote.expected, quote.ceiling
+    room_for_a_call = (most.cost_usd or 0) / max(most.calls, 1)
+    cost = min((expected.cost_usd or 0) * _WITH_REDRAFTS + room_for_a_call, most.cost_usd or 0)
+    calls = min(math.ceil(expected.calls * _WITH_REDRAFTS), most.calls)
+    return {"max_calls": calls, "max_cost": math.ceil(cost * 100) / 100}
+
+
+def _as_caps(effort: Effort) -> dict[str, float]:
+    return {"max_calls": effort.calls, "max_cost": effort.cost_usd or 0}
+
+
+def _is_within(needed: Mapping[str, float], caps: list[CapInForce]) -> bool:
     return all(needed[cap.name] <= cap.value for cap in caps)

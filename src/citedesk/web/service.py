@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from citedesk.records.history import Result
-from citedesk.records.imports import Coverage
 from citedesk.records.journal import RunRecord
 from citedesk.records.runs import STOPPED_SHORT
 from citedesk.records.tools import Stock
@@ -108,10 +107,6 @@ class Service:
     def result_of(self, run: RunRecord) -> Result | None:
         """Return a run's result, or None if it has none."""
         return self.runs.result(run.run_id) if run.documents.get("result") else None
-
-    def coverage(self) -> Coverage:
-        """Say what the store holds. That reads every bar, so the answer is kept until the store changes."""
-        return self.cache.get("coverage", self.workspace.coverage)
 
     def _with_asked_caps(self, task: Task, asked: Caps, model: str) -> Task:
         """Have the task say so where a cap that was asked for was held to its ceiling."""

@@ -117,6 +117,8 @@ def _read_backtest(workspace: Workspace, work: Work) -> Order:
     settings = work.model_dump(
         include={"start", "end", "every", "cost_bp", "long_only", "pack", "depth", "fit", "batch"}
     )
+    if work.start and work.end and work.start >= work.end:
+        raise CitedeskError("bad_option", Phrase("The first day has to come before the last."))
     if work.save_rule and work.fit is None:
         settings["fit"] = True
     known = workspace.stocks(work.tickers)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.runtime.settings import override
 from citedesk.settings.backtest import PRESETS, BacktestOptions
 from citedesk.settings.models import RULES, SIMULATED, ModelOptions
@@ -71,7 +72,14 @@ def _check_batches(model: Settings) -> None:
     for name in filter(None, (model.model, model.quick_model)):
         if name.partition(":")[0] not in _HAVE_BATCHES:
             fix = "Use a model of openai:, anthropic: or google:, or leave out --batch."
-            raise CitedeskError("bad_option", f"--batch cannot be used with {name[:60]}. {fix}")
+            raise CitedeskError(
+                "bad_option",
+                f"--batch cannot be used with {name[:60]}. {fix}",
+                in_app=Phrase(
+                    "{model} has no batches. Only OpenAI's, Anthropic's and Google's models do.",
+                    model=name[:60],
+                ),
+            )
 
 
 def _split(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.lab.fitting import learning
 from citedesk.lab.fitting.history import WIDEST_RETURN, History
 from citedesk.lab.fitting.trading import lasting_gains, rebalance, staying_chance
@@ -147,5 +148,12 @@ def _first_decision(history: History, options: BacktestOptions, last_learnt: int
             f"{flag} needs {needed + _FEWEST_TRADED} {options.every} returns of {FEWEST_PEERS} stocks or more: "
             f"{needed} to learn from and {_FEWEST_TRADED} to trade. By {panel.days[last_learnt]}, "
             f"{ended[last_learnt]} had ended. {fix}{other}.",
+            in_app=Phrase(
+                "A fitted rule needs {needed} periods with {stocks} stocks or more, and these dates have {found}. "
+                "Choose a longer span, more stocks, or more frequent decisions.",
+                needed=needed + _FEWEST_TRADED,
+                stocks=FEWEST_PEERS,
+                found=int(ended[last_learnt]),
+            ),
         )
     return first

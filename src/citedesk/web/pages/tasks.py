@@ -13,7 +13,7 @@ from citedesk.present.work_wording import activity
 from citedesk.records.journal import RunSummary
 from citedesk.records.runs import Failure
 from citedesk.settings import models
-from citedesk.web.caps import caps_in_force, ceilings
+from citedesk.web.caps import caps_in_force
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.requests import Caps
 from citedesk.web.tasks import Task
@@ -73,7 +73,6 @@ def watch(
         resumable=resumable,
         result_page=result_page,
         refusals=[Failure.model_validate(kept) for kept in details.get("refusals", [])] or task.refused,
-        ceilings=ceilings(workspace, model),
         lowered=[
             cap for cap in caps_in_force(workspace, model, models.Caps(max_calls, max_cost)) if cap.asked
         ],

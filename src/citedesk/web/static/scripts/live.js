@@ -49,14 +49,20 @@
     return node.contains(document.activeElement) && [...fresh.childNodes].some((other) => identity(other) === identity(node));
   }
 
-  function isTyping() {
-    const field = document.activeElement;
-    return Boolean(field?.matches("input, textarea")) && field.value !== field.defaultValue;
-  }
+  const isFilledIn = (field) => field.matches("textarea, input:not([type=checkbox], [type=radio])") && field.value !== field.defaultValue;
+  const isTyping = () => isFilledIn(document.activeElement);
+  const isUntouched = () =>
+    document.activeElement === document.body &&
+    ![...document.querySelectorAll("input, textarea")].some(isFilledIn);
 
   function showOffline(offline) {
     const notice = document.querySelector("[data-offline]");
     if (notice) notice.hidden = !offline;
+  }
+
+  function leave(live, navigate) {
+    live.removeAttribute("data-live"); // or a slow page would be asked for again and again
+    navigate();
   }
 
   async function refresh(live) {
@@ -64,15 +70,14 @@
     showOffline(!response.ok);
     if (!response.ok) return;
     if (response.redirected) {
-      if (isTyping()) return;
-      live.removeAttribute("data-live");
-      location.replace(response.url);
+      if (!isTyping()) leave(live, () => location.replace(response.url));
       return;
     }
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const fresh = page.querySelector("[data-live]");
     if (fresh) match(live, fresh);
-    else if (page.querySelector("main")) match(document.querySelector("main"), page.querySelector("main"));
+    else if (isUntouched()) leave(live, () => location.reload());
+    else match(document.querySelector("main"), page.querySelector("main"));
   }
 
   async function keepFresh() {
