@@ -10,6 +10,7 @@ from citedesk.records.overviews import BacktestOutline, Ruling, RunOverview
 from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Note, Review
 from citedesk.runtime.context import Runtime
+from citedesk.settings.models import RULES
 from citedesk.text.formatting import one_line
 
 Stored = dict[str, Any]
@@ -59,10 +60,11 @@ def _of_report(result: Stored) -> Stored:
         headline = "".join(span["text"] for span in result["note"]["headline"])
     else:  # the last note is the fund manager's, or the brief's own
         headline = notes[-1].points[0].text if notes and notes[-1].points else ""
+    written = [] if result["model"] == RULES else [point for note in notes for point in note.every_point()]
     return {
         "headline": one_line(headline, _LONGEST_HEADLINE) or None,
         "gaps": len(result["gaps"]),
-        "unchecked": sum(len(point.unchecked) for note in notes for point in note.every_point()),
+        "unchecked": sum(len(point.unchecked) for point in written),
     }
 
 

@@ -40,7 +40,7 @@ class RunOverview(Record):
     gaps: int = 0
     """So many things were missing from a report's evidence."""
     unchecked: int = 0
-    """So many sentences of a report assert something that nothing checked."""
+    """So many sentences that a model wrote assert something that nothing checked."""
     proposal: ProposalTotals | None = None
     backtest: BacktestOutline | None = None
     review: Review | None = None
