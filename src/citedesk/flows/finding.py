@@ -44,7 +44,7 @@ def find(runtime: Runtime, query: str, ticker: str | None, as_of: When, until: d
     tickers = [view.symbol(view.owner(ticker))] if ticker else list(named)[:_MOST_COMPANIES]
     topic = _without(query, list(named.values()))
     alike = _starting_like(by_symbol, query)
-    first_word = query.partition(" ")[0]
+    first_word = re.split(r"[ '’]", query)[0]
     if not (tickers or alike) and len(first_word) >= _SHORTEST_NAME and not is_ordinary(first_word):
         alike = _starting_like(by_symbol, first_word)
     symbols = list(dict.fromkeys([*tickers, *alike]))[:_MOST_COMPANIES]
