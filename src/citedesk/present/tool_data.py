@@ -36,7 +36,7 @@ _TOOL_NAMES = {
     "digest": Phrase("Digest"),
     "screen": Phrase("Screen of stocks"),
 }
-_FACT_NAMES = {entry.name: entry.name for entry in CATALOG.values()}
+_FACT_NAMES: dict[str, str] = {entry.name: entry.name for entry in CATALOG.values()}
 """A result holds a fact's name in English, and this finds the phrase that can be translated."""
 
 
