@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -60,7 +61,7 @@ class Company:
         """Say whether it is a company with statements, and not a fund, an index or a coin."""
         return self.kind == "stock" and not self.seems_fund
 
-    @property
+    @cached_property
     def has_dated_symbols(self) -> bool:
         """Say whether any of its symbols has a first or a last day."""
         return any((tenure.since, tenure.until) != (date.min, date.max) for tenure in self.tenures)

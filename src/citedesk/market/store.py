@@ -44,6 +44,7 @@ class Snapshot:
         self._frames: dict[tuple[str, tuple[str, ...]], pl.DataFrame] = {}
         self._partial_reads = Counter[str]()
         self._ranges: dict[str, dict[str, tuple[int, int]]] = {}
+        self._firsts: dict[str, dict[str, datetime]] = {}
         self._calendars: dict[str, Calendar] = {}
         self._lock = threading.Lock()
 
@@ -116,11 +117,15 @@ class Snapshot:
         except (pl.exceptions.PolarsError, OSError) as error:
             raise _damaged(path.name, error) from error
 
-    def first_known(self, table: Table) -> dict[str, datetime]:
+    def first_known(self, table: Table) -> Mapping[str, datetime]:
         """Return when each company's first row became known."""
-        spans = self._spans(table)
-        firsts = self.frame(table, ["known_at"])["known_at"].gather([start for start, _ in spans.values()])
-        return dict(zip(spans, firsts, strict=True))
+        if table.name not in self._firsts:
+            spans = self._spans(table)
+            firsts = self.frame(table, ["known_at"])["known_at"].gather(
+                [start for start, _ in spans.values()]
+            )
+            self._firsts[table.name] = dict(zip(spans, firsts, strict=True))
+        return self._firsts[table.name]
 
     def _spans(self, table: Table) -> dict[str, tuple[int, int]]:
         """Return where each company's rows start, and how many there are."""

@@ -22,6 +22,7 @@ _PER_SHARE = ("eps_diluted", "book_value_per_share")
 _SCALES = {1e9: Phrase("billions"), 1e6: Phrase("millions"), 1e3: Phrase("thousands")}
 _LEAST_IN_SCALE = 100
 """A table's usual amount is at least this many of its scale, so that it keeps three digits."""
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _AN_ID = re.compile(r"[A-Za-z_]\w*")
 
 
@@ -112,7 +113,8 @@ class StatementTables:
                 label = translate(Phrase("{name} (subtotal)", name=label), lang)
             rows.append(Row(label, cells, all(cell.unit == "%" for cell in row.cells if cell)))
         notes = [translate(_units_note(currency, scale), lang)] if amounts else []
-        return Table(worded(exhibit.title), columns, rows, notes + [worded(note) for note in exhibit.notes])
+        title = _ISO_DAY.sub(lambda day: period_text(day[0], lang), worded(exhibit.title))
+        return Table(title, columns, rows, notes + [worded(note) for note in exhibit.notes])
 
     def _cell(self, cell: ExhibitCell, origin: CellOrigin, currency: str, scale: float) -> Cell:
         lang = self._lang

@@ -13,7 +13,13 @@ from citedesk.records.company import CompanyOverview, WatchedCondition
 from citedesk.records.comparison import ComparedCompany, StockComparison
 from citedesk.records.documents import DocumentSummary
 from citedesk.records.events import CompanyEvent
-from citedesk.text.formatting import format_calculated, format_day, format_value, format_with_decimals
+from citedesk.text.formatting import (
+    format_calculated,
+    format_day,
+    format_value,
+    format_with_decimals,
+    is_currency,
+)
 
 _KINDS_OF_LISTING = {
     "fund": Phrase("Fund"),
@@ -73,6 +79,13 @@ def price_text(price: float, currency: str, kind: str, lang: str) -> str:
 def figure_text(value: float, unit: str, lang: str) -> str:
     """Write a figure as a person would round it."""
     return format_calculated(value, unit, lang)
+
+
+def brief_figure(value: float, unit: str, lang: str) -> str:
+    """Write a figure for a narrow column, in which a large amount is in billions."""
+    if is_currency(unit) and abs(value) >= 1e9:
+        return translate(Phrase("{amount:,.1f} bn {currency}", amount=value / 1e9, currency=unit), lang)
+    return figure_text(value, unit, lang)
 
 
 def period_text(period: str, lang: str) -> str:

@@ -5,6 +5,7 @@ from concurrent.futures import wait
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
@@ -112,6 +113,8 @@ def company(
     range_name: Annotated[RangeName, Query(alias="range")] = "6m",
 ) -> Response:
     """Show a company. Its peers take as long again, so the page fetches them afterwards."""
+    if not ticker:
+        return RedirectResponse(page.as_of.link("/companies"))
     try:
         found = service.workspace.company(ticker, page.as_of.when)
     except CitedeskError as error:
