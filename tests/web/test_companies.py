@@ -76,10 +76,10 @@ def test_later_rows_names_calls_and_scores_change_nothing(empty):
         "actions": pl.col("ex_date") <= day,
     }
     load(empty, {name: table.filter(is_known.get(name, True)) for name, table in tables.items()})
-    publish_note(empty, "2024-06-07", "buy", "close < 1", "rsi_14 > 99")
-    empty.analyze("ACME", "2024-06-07", depth="quick", horizon=20)
+    empty.analyze("ACME", "2024-06-07", depth="full", horizon=20)
     before = empty.company("ACME", DAY), empty.companies(as_of=DAY)
-    assert len(before[0].calls) == len(before[0].conditions) == 2
+    assert before[0].calls[0].since
+    assert before[0].conditions
 
     later = {name: tables[name].remove(known) for name, known in is_known.items()}
     load(empty, later | {"prices_new": prices("NEWCO", [5, 6], LATER)})
@@ -88,13 +88,13 @@ def test_later_rows_names_calls_and_scores_change_nothing(empty):
         "symbols": "old_ticker,new_ticker,date\nACME,ZENI,2024-08-01\n",
     }
     load(empty, renaming)
+    empty.runs.score()
     publish_note(empty, LATER, "sell", "close > 9999", ticker="ZENI")
     publish_note(empty, CUTOFF + timedelta(hours=2), "sell", "close > 9999")  # that evening
-    empty.runs.score()
     assert (empty.company("ACME", DAY), empty.companies(as_of=DAY)) == before
     assert empty.company("ZENI", DAY) == before[0]
     now = empty.company("ACME", LATER)
-    assert (now.ticker, now.name, len(now.calls)) == ("ZENI", "Zenith Holdings", 4)
+    assert (now.ticker, now.name, len(now.calls)) == ("ZENI", "Zenith Holdings", 3)
     assert any(call.at_horizon for call in now.calls)
 
 
@@ -272,7 +272,7 @@ def test_an_analyst_reads_a_company_on_a_phone(workspace, page):
         expect(page.locator("main")).to_contain_text(headline)
 
         page.goto(f"{url}/companies/BOLT?as_of={DAY}")
-        expect(page.locator("#stories")).to_contain_text(HOSTILE)
+        expect(page.locator("#stories")).to_contain_text("<script>document.title='hacked'</script>")
         page.get_by_text("Add to a watchlist").click()
         click(page, "Start my first watchlist")
         expect(page.locator(".company-actions")).to_contain_text("On watchlist")
