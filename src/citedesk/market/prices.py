@@ -147,7 +147,9 @@ def price_grid(
         # A stray bar on one exchange's holiday can be later than the others' closes.
         rows[bars["known_at"].to_numpy() > calendar.closes[first + rows]] = -1
     bars = bars.with_columns(row=rows, column=columns_of(bars, companies))
-    actions = view.rows(ACTIONS, companies)
+    # Sources are read only if they are wanted, since hiding later names in thousands of them is slow.
+    of_actions = ["day", "kind", "value", "paid", *({"source"} & set(fields))]
+    actions = view.rows(ACTIONS, companies, columns=of_actions)
     return PriceGrid(
         calendar=calendar,
         first=first,

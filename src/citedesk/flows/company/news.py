@@ -47,12 +47,15 @@ def readable_events(
 
 
 def latest_stories(view: AsOf, company: Company, options: SignalOptions) -> list[ReadableStory]:
-    """Return the stories that matter most in the week up to the company's latest, with no event told twice."""
-    span = view.span(NEWS, [company.id])
-    if span is None:
+    """Return the stories that matter most in the week up to the latest, with no event told twice.
+
+    A quiet week is made up with the stories before it.
+    """
+    rows = _originals(view.rows(NEWS, [company.id])).tail(_MOST_RANKED).reverse()
+    if rows.is_empty():
         return []
-    rows = _originals(view.rows(NEWS, [company.id], after=span[1] - WEEK)).tail(_MOST_RANKED).reverse()
-    stories = ranked_stories(view, company, rows, options) if len(rows) else []
+    in_the_week = len(rows.filter(pl.col("known_at") > pl.max("known_at") - WEEK))
+    stories = ranked_stories(view, company, rows.head(max(in_the_week, _STORIES_SHOWN)), options)
     places = [place for place, story in enumerate(stories) if story.retells is None]
     places.sort(key=lambda place: -(stories[place].importance or 0))
     day_of = view.calendar(company.exchange).local_day

@@ -16,7 +16,7 @@ RANGES: dict[RangeName, tuple[Phrase, int]] = {
     "1m": (Phrase("1 month"), 31),
     "3m": (Phrase("3 months"), 92),
     "6m": (Phrase("6 months"), 183),
-    "1y": (Phrase("1 year"), 366),
+    "1y": (Phrase("1 year"), 365),
     "5y": (Phrase("5 years"), 1_827),
 }
 """Each range has a name, and a length in days."""
