@@ -64,7 +64,7 @@ def zipped(files):
 
 def finish(client, task_id):
     while (task := client.get(f"/api/v1/tasks/{task_id}").json())["state"] not in ("done", "failed"):
-        time.sleep(0.05)
+        time.sleep(0.2)
     return task
 
 

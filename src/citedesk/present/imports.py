@@ -36,14 +36,6 @@ TABLE_NAMES = {
     "peers": Phrase("Peers"),
 }
 """These name the store's tables, and the other kinds of data that a fetch asks for."""
-_SOURCE_NAMES = {
-    "yahoo": "Yahoo Finance",
-    "edgar": "SEC EDGAR",
-    "finnhub": "Finnhub",
-    "alphavantage": "Alpha Vantage",
-    "stocktwits": "Stocktwits",
-    "fred": "FRED",
-}
 _QUESTIONS: dict[ImportOption, Phrase] = {
     "kind": Phrase("What does this file hold?"),
     "ticker": Phrase("Which company is this file about?"),
@@ -126,11 +118,6 @@ def table_name(table: str) -> str:
     return TABLE_NAMES.get(table, table.replace("_", " ").capitalize())
 
 
-def source_name(source: str) -> str:
-    """Return the name that a vendor goes by."""
-    return _SOURCE_NAMES.get(source, source)
-
-
 def field_name(field: str) -> str:
     """Return what a field of a table is called in a sentence."""
     return _FIELDS.get(field, field.replace("_", " "))
@@ -162,11 +149,6 @@ def earlier_answer(upload: Upload, file: str, question: ImportQuestion) -> str |
         if (answer.option, answer.field) == (question.option, question.field):
             return answer.value
     return None
-
-
-def failure_text(reason: str) -> str:
-    """Return why a fetch failed, with each source under the name that it goes by."""
-    return sentence(re.sub(r"(?:^|(?<=; ))\w+(?=: )", lambda source: source_name(source[0]), reason))
 
 
 def option_of(assumption: Assumption) -> ImportOption | None:

@@ -5,6 +5,7 @@ from citedesk.flows.jobs.running import RunningJob
 from citedesk.flows.sample import add_sample, remove_sample
 from citedesk.flows.uploads.reading import read_upload
 from citedesk.market.schema import PRICES
+from citedesk.market.symbols import normalize
 from citedesk.present.imports import without_flags
 from citedesk.records.imports import FetchReport, FetchResult
 from citedesk.records.runs import OnShare
@@ -22,7 +23,7 @@ def import_sample(job: RunningJob) -> None:
 
 def fetch_stocks(job: RunningJob) -> None:
     """Fetch the argument `tickers`, and keep a `FetchReport`. Real prices replace the sample market."""
-    tickers = job.arguments["tickers"]
+    tickers = [normalize(ticker) or ticker for ticker in job.arguments["tickers"]]
     result = fetch(job.runtime, tickers, None, {}, _progress_of(job))
     has_prices = any(PRICES.name in result.sources.get(ticker, ()) for ticker in tickers)
     replaced = has_prices and PRICES.name in result.tables and remove_sample(job.runtime)

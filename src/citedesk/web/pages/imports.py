@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
 from citedesk.present import imports as words
+from citedesk.present.fetches import outcomes_of
 from citedesk.records.import_log import ImportEntry
 from citedesk.web import adding_data
 from citedesk.web.adding_data import FetchOrder, in_short, past_imports, sample_import
@@ -92,13 +93,10 @@ def fetch(service: ServiceDependency, page: PageDependency, fields: FormFields) 
 def fetched(task_id: str, service: ServiceDependency, page: PageDependency) -> Response:
     """Say which source gave what, and what is missing and why."""
     report = adding_data.fetch_report(service, task_id)
-    result = report.result
     return page(
         "fetched.html",
         report=report,
-        tickers=list(
-            dict.fromkeys([*report.tickers, *result.sources, *(one.ticker for one in result.missing)])
-        ),
+        outcomes=outcomes_of(report),
         steps=next_steps(service, report.tickers, page.as_of.until),
         in_short=in_short,
         words=words,
