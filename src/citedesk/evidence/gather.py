@@ -22,6 +22,7 @@ from citedesk.evidence.stated import add_stated_facts
 from citedesk.evidence.technical import FIELDS, HISTORY, PriceFacts
 from citedesk.evidence.texts import WEEK, gather_news, gather_posts, market_news
 from citedesk.evidence.universe_ranking import UniverseRanking
+from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
@@ -245,6 +246,11 @@ class EvidenceGatherer:
         return CitedeskError(
             "stale_data",
             f"{cause}, so it is stale. Pass --as-of {last}, or get newer prices with --fetch or `citedesk import`.",
+            in_app=Phrase(
+                "The last price of {ticker} is from {day}. Choose that date, or add newer prices under Add data.",
+                ticker=self.view.symbol(company),
+                day=last,
+            ),
         )
 
 

@@ -9,6 +9,7 @@ from typing import cast
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.market.calendar import Calendar
 from citedesk.market.cutoff import When, resolve_cutoff
 from citedesk.market.identity import Company, replace_later_names
@@ -135,7 +136,7 @@ class AsOf:
     def passages(self, company: str, text_id: str) -> pl.DataFrame:
         """Return the passages of one of a company's documents, which must be known by the cutoff."""
         if text_id not in self.rows(DOCUMENTS, [company], columns=["text_id"])["text_id"]:
-            raise CitedeskError("unknown_document", "No such document was known by the cutoff.")
+            raise CitedeskError("unknown_document", Phrase("No such document was known by the cutoff."))
         return self._snapshot.passages(text_id)
 
     def lexicon(self) -> pl.DataFrame:
@@ -180,7 +181,13 @@ class AsOf:
         fix = f"Did you mean {near}? If not, get" if near else "Check the date, or get"
         fix += f" its prices with {fetch} (or --fetch) or `citedesk import PATH`."
         message = f"No prices for {ticker[:40]!r} on or before {self._cutoff:%Y-%m-%d}. {fix}"
-        raise CitedeskError("unknown_ticker", message)
+        cause = Phrase(
+            "No prices for {ticker} on or before {day}.", ticker=ticker[:40], day=self._cutoff.date()
+        )
+        advice = Phrase("Check the ticker and the date, or add it under Add data.")
+        if near:
+            advice = Phrase("Did you mean {near}? If not, add it under Add data.", near=near)
+        raise CitedeskError("unknown_ticker", message, in_app=Phrase.joined(" ", [cause, advice]))
 
     def search(self, text: str, limit: int = 3) -> list[Company]:
         """Return the listed companies whose symbol or name is nearest to `text`."""

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.market.calendar import FIRST_DAY, LAST_DAY, Calendar
 
 When = str | date | datetime | None
@@ -21,7 +22,8 @@ def parse_when(when: When) -> date | datetime | None:
         return date.fromisoformat(text) if re.fullmatch(r"[\d-]+", text) else datetime.fromisoformat(text)
     except ValueError:
         message = f"{when!r} is not a date. Write 2025-05-09, or a time such as 2025-05-09T12:30-04:00."
-        raise CitedeskError("bad_date", message) from None
+        in_app = Phrase("“{text}” is not a date. Write one such as 2025-05-09.", text=text[:40])
+        raise CitedeskError("bad_date", message, in_app=in_app) from None
 
 
 def resolve_cutoff(when: When, calendar: Calendar, now: datetime) -> tuple[datetime, bool]:
@@ -33,7 +35,9 @@ def resolve_cutoff(when: When, calendar: Calendar, now: datetime) -> tuple[datet
     if parsed is None:
         return now, False
     if parsed.year <= FIRST_DAY.year:
-        raise CitedeskError("bad_date", f"Calendars start after {FIRST_DAY.year}. Choose a later date.")
+        raise CitedeskError(
+            "bad_date", Phrase("Calendars start after {year}. Choose a later date.", year=FIRST_DAY.year)
+        )
     if parsed.year > LAST_DAY.year:
         return now, True
     if isinstance(parsed, datetime):

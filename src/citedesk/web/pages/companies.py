@@ -72,7 +72,7 @@ def screen(
 ) -> Response:
     """Show a screen's form and, once it has run, its result. Until then the page reloads by itself."""
     when = page.as_of.when
-    shown = {
+    shown: dict[str, Any] = {
         "asked": query,
         "facts": service.workspace.screen_facts(when),
         "watchlists": service.workspace.watchlists.list(),
