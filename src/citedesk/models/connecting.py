@@ -10,6 +10,7 @@ from pydantic_ai.models import infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 
 from citedesk.errors import CitedeskError, missing_extra
+from citedesk.i18n import Phrase
 from citedesk.models.keys import key_for, key_variables
 from citedesk.settings.models import ModelOptions
 
@@ -49,9 +50,17 @@ def connect(name: str, options: ModelOptions, environment: Mapping[str, str]) ->
         )
         raise CitedeskError("unknown_model", message) from error
     except exceptions.UserError as error:
-        fix = f"Set {key_variables(kind)[0]} in the environment or in .env." if key is None else str(error)
+        if key is not None:
+            raise CitedeskError("unknown_model", f"Cannot use {name}. {error}") from error
+        variable = key_variables(kind)[0]
         raise CitedeskError(
-            "missing_key" if key is None else "unknown_model", f"Cannot use {name}. {fix}"
+            "missing_key",
+            f"Cannot use {name}. Set {variable} in the environment or in .env.",
+            in_app=Phrase(
+                "{model} needs a key in {variable}. Settings shows where to put it.",
+                model=name,
+                variable=variable,
+            ),
         ) from error
 
 
@@ -62,7 +71,11 @@ def _compatible(model: str, base_url: str | None, key: str | None) -> Client:
 
     if base_url is None:
         raise CitedeskError(
-            "bad_option", "A compat: model needs its server: add --base-url http://HOST:PORT/v1."
+            "bad_option",
+            "A compat: model needs its server: add --base-url http://HOST:PORT/v1.",
+            in_app=Phrase(
+                "This model needs its server's address. Set base_url in citedesk.toml, and restart."
+            ),
         )
     # Whatever the model is called, assume nothing of OpenAI's about it, and never send it OpenAI's key.
     profile = OpenAIModelProfile(

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.models.interface import Model
 from citedesk.models.keys import key_variables
 from citedesk.models.scripted import Scripted
@@ -37,7 +38,13 @@ def open_model(name: str, options: ModelOptions, environment: Mapping[str, str])
         fix = "Check its spelling, use --max-calls, "
         fix += f"or give its input and output USD per million tokens under {table} in citedesk.toml."
         raise CitedeskError(
-            "unknown_price", f"--max-cost cannot be kept: the price of {name} is unknown. {fix}"
+            "unknown_price",
+            f"--max-cost cannot be kept: the price of {name} is unknown. {fix}",
+            in_app=Phrase(
+                "The price of {model} is unknown, so its cost cannot be capped. "
+                "Cap the number of calls instead, or give its price under [prices] in citedesk.toml.",
+                model=name,
+            ),
         )
     return model
 
