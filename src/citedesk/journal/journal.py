@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock, Timeout
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.journal.audit import Audit, call_digests
 from citedesk.journal.batches import Batches
 from citedesk.journal.database import Database, Sqlite, digest, encode, now, timestamp
@@ -309,7 +310,11 @@ class Journal:
             )
         if len(rows) != 1 or not reference:
             cause = "More than one run starts with" if rows else "There is no run"
-            raise CitedeskError("unknown_run", f"{cause} {reference[:40]!r}. See `citedesk runs list`.")
+            raise CitedeskError(
+                "unknown_run",
+                f"{cause} {reference[:40]!r}. See `citedesk runs list`.",
+                in_app=Phrase("No run has the id “{run}”. Look for it under Runs.", run=reference[:40]),
+            )
         return str(rows[0]["id"])
 
     def summary(self, reference: str) -> RunSummary:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.exchange_rates import DOLLAR, ExchangeRates
 from citedesk.market.identity import Company
@@ -108,7 +109,9 @@ class Valuation:
         value = capital or float(amounts.sum()) + self.cash + self.other
         if value <= 0:
             raise CitedeskError(
-                "bad_holdings", "The holdings are worth nothing or less. Add their cash, or --capital."
+                "bad_holdings",
+                "The holdings are worth nothing or less. Add their cash, or --capital.",
+                in_app=Phrase("The holdings are worth nothing or less. Add their cash, or give the capital."),
             )
         return value, amounts / value
 
