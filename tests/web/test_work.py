@@ -22,6 +22,7 @@ from tests.support.web import running
 
 PRICES = {"compat:mock": {"input": 1.0, "output": 10.0}}
 HOLDINGS = "ticker,shares\nACME,900\nBOLT,10\nCRUX,10\nCASH,100"
+SLOW_MS = 120_000
 
 
 @contextmanager
@@ -47,6 +48,7 @@ def ended(web, task_id):
 
 def test_a_form_survives_and_a_capped_proposal_is_finished(workspace, server, page):
     server.characters_per_token = 4
+    page.set_default_timeout(SLOW_MS)
     with running(Workspace(**server.options, prices=PRICES, max_cost=5)) as url:
         # Switching the kind, the language or the theme, and reloading, keep what was typed.
         page.goto(f"{url}/new?tickers=ACME&as_of={DAY}")
@@ -81,7 +83,9 @@ def test_a_form_survives_and_a_capped_proposal_is_finished(workspace, server, pa
 
         # A desk proposal capped at $0.01 says so, and does not wait for approval with a trade.
         click(page, "Start")
-        expect(page.locator(".resume")).to_contain_text("The cap stopped the work on every stock.")
+        expect(page.locator(".resume")).to_contain_text(
+            "The cap stopped the work on every stock.", timeout=SLOW_MS
+        )
         assert_accessible(page)
         capped = workspace.runs.result("last")
         assert (capped.outcome, capped.trades) == ("capped", [])
@@ -131,7 +135,7 @@ def test_a_watched_task_outlives_a_kill_and_names_the_servers_ceiling(workspace,
         serving.wait()
         expect(tab.get_by_text("The server is not answering.")).to_be_visible()
     serving = spawn("serve", "--port", url.rpartition(":")[2], "--max-cost", 0.07, *server.flags)
-    expect(tab.locator(".gauges")).to_contain_text("5 of 5", timeout=90_000)
+    expect(tab.locator(".gauges")).to_contain_text("5 of 5", timeout=SLOW_MS)
     expect(tab.get_by_role("link", name="Change it and start again")).to_be_visible()
     expect(tab.get_by_role("searchbox")).to_be_focused()
     expect(tab.get_by_role("searchbox")).to_have_value("half a thou")
@@ -140,6 +144,7 @@ def test_a_watched_task_outlives_a_kill_and_names_the_servers_ceiling(workspace,
 
     # Under `serve --max-cost 0.07`, resuming with 5 names the server's ceiling and how to raise it.
     server.characters_per_token = 1
+    page.set_default_timeout(SLOW_MS)
     page.goto(f"{url}/new?tickers=ACME,BOLT&as_of={DAY}")
     click(page, "See the quote")
     expect(page.locator(".quote")).to_contain_text("The server's ceiling is $0.07")

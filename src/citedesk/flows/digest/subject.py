@@ -20,6 +20,7 @@ from citedesk.market.identity import Company
 from citedesk.market.schema import PRICES
 from citedesk.market.symbols import normalize
 from citedesk.market.universe import candidates
+from citedesk.records.holdings_file import HoldingsFile
 from citedesk.records.portfolio import Holdings
 from citedesk.risk.currencies import with_currencies
 from citedesk.runtime.context import Runtime
@@ -87,9 +88,12 @@ def subject_of(
         identity["watchlist"] = _file_identity(watchlist) if watchlists.is_file(watchlist) else name
     if holdings is not None:
         book = load_holdings(holdings, settings, columns)
-        identity["holdings"] = (
-            _spelt_alike(holdings) if isinstance(holdings, Mapping) else _file_identity(holdings)
-        )
+        if isinstance(holdings, HoldingsFile):
+            identity["holdings"] = holdings.name
+        elif isinstance(holdings, Mapping):
+            identity["holdings"] = _spelt_alike(holdings)
+        else:
+            identity["holdings"] = _file_identity(holdings)
     kind: Literal["watchlist", "holdings"] = "holdings" if name is None else "watchlist"
     return Subject(kind, digest(identity), [*(named or ()), *listed], name, book)
 

@@ -26,7 +26,7 @@ _RUNS_WHILE_LIVE, _RUNS_ONCE_OVER = 20, 200
 
 def to_task(task: Task) -> Response:
     """Lead to a task's page. The address has any cap that was held to its ceiling, so that the page says so."""
-    lowered = urlencode({cap.name: f"{cap.asked:.12g}" for cap in task.caps if cap.asked})
+    lowered = urlencode([(cap.name, f"{cap.asked:.12g}") for cap in task.caps if cap.asked])
     return RedirectResponse(f"/tasks/{task.task_id}?{lowered}".rstrip("?"), 303)
 
 
