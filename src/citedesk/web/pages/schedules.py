@@ -1,5 +1,6 @@
 """These pages set and show schedules."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
 
@@ -75,7 +76,7 @@ def change(
 ) -> Response:
     """Pause a schedule, resume it, run it now or remove it."""
     kept = service.workspace.schedules
-    actions = {
+    actions: dict[str, Callable[[str], object]] = {
         "pause": kept.pause,
         "resume": kept.resume,
         "run": partial(schedules.run_now, service),
