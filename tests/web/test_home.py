@@ -242,3 +242,22 @@ def test_a_schedule_keeps_to_the_servers_models_caps_and_destinations(workspace,
         assert web.post("/api/v1/schedules/weekly/resume").json()["next_at"] == added.json()["next_at"]
         assert web.delete("/api/v1/schedules/weekly").status_code == 200
         assert web.get("/api/v1/schedules/weekly").status_code == 404
+
+
+def test_a_stopped_digest_goes_on_with_its_note(workspace, server):
+    called, may_answer = threading.Event(), threading.Event()
+
+    def hold(call):
+        called.set()
+        may_answer.wait(60)
+
+    server.behave = hold
+    with reading(Workspace(**server.options)) as web:
+        task = web.post("/api/v1/digests", json={"as_of": DAY, "analyze": 1}).json()
+        assert called.wait(60)
+        web.post(f"/api/v1/tasks/{task['task_id']}/stop")
+        may_answer.set()
+        assert web.ended(task)["job_state"] == "stopped"
+        (run,) = web.ended(web.post(f"/api/v1/tasks/{task['task_id']}/resume", json={}).json())["runs"]
+    assert [note.outcome for note in workspace.runs.result(run).notes] == ["published"]
+    assert len(workspace.runs.list()) == 2

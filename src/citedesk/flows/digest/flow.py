@@ -87,7 +87,7 @@ class DigestFlow(Flow):
             return self._publish(run, await self._with_notes(run, draft, analyze, on_progress), settings)
 
     async def resume(self, run: Run, on_progress: OnProgress | None) -> Digest:
-        """A finished digest is returned as it is, unless a new cap is given for notes that stopped short."""
+        """A finished digest is returned as it is, unless a note was stopped, or a new cap is given for one that fell short."""
         record = self.runtime.journal.record(run.id, calls=False)
         before = Settings.model_validate(record.settings)
         after = override(before, self.overrides)
@@ -98,7 +98,8 @@ class DigestFlow(Flow):
         retry = self.asked_caps != Caps()
         if record.outcome is not None:
             finished = Digest.model_validate(self.result(record))
-            if not retry or all(note.outcome not in ("capped", "error") for note in finished.notes):
+            worth_going_on = ("stopped", "capped", "error") if retry else ("stopped",)
+            if all(note.outcome not in worth_going_on for note in finished.notes):
                 return finished
         plan = record.documents["plan"]
         draft = Digest.model_validate(plan["digest"])

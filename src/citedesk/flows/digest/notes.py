@@ -62,7 +62,7 @@ class DigestNotes(AnalyzeFlow):
     ) -> DigestNote:
         history = History(self.runtime)
         try:
-            if history.summary(run_id).outcome is None or retry:
+            if history.summary(run_id).outcome in (None, "stopped") or retry:
                 transport = self._run.models.settings.model_dump(include=set(TRANSPORT))
                 return _summary(await history.resume(run_id, transport, on_progress))
             return _summary(history.result(run_id))
