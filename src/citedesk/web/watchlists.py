@@ -101,7 +101,7 @@ def in_the_apps_words() -> Iterator[None]:
 
 def stocks_by_ticker(service: Service) -> dict[str, Stock]:
     """Describe every stock that has prices."""
-    return service.cache.get("stocks by ticker", service.workspace.stocks)
+    return service.cache.get("stock of each ticker", service.workspace.stocks)
 
 
 def suggestions(service: Service, text: str) -> list[Stock]:

@@ -87,7 +87,7 @@ class DigestFlow(Flow):
             return self._publish(run, await self._with_notes(run, draft, analyze, on_progress), settings)
 
     async def resume(self, run: Run, on_progress: OnProgress | None) -> Digest:
-        """A finished digest is returned as it is, unless a note was stopped, or a new cap is given for one that fell short."""
+        """A finished digest goes on only with a stopped note or, given a new cap, a capped or failed one."""
         record = self.runtime.journal.record(run.id, calls=False)
         before = Settings.model_validate(record.settings)
         after = override(before, self.overrides)
