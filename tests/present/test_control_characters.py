@@ -11,10 +11,10 @@ import pytest
 from citedesk import Workspace
 from citedesk.present.pages import markdown_text
 from citedesk.present.proposal import trades_csv
+from tests.support.browser import PAGES
 from tests.support.markets import DAY
 from tests.support.model_server import answer
 from tests.support.web import running
-from tests.web.test_browser import PAGES
 
 CONTROLS = "\x1b\x07\x08\x7f\x9b\u061c\u200f\u202e\u2067"
 BIDI_CONTROLS = {

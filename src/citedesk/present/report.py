@@ -10,6 +10,7 @@ from citedesk.present.calculations import calculations_in, workings
 from citedesk.present.labels import describe_gap, label
 from citedesk.present.note.markdown import note_markdown
 from citedesk.present.note.page import NotePage
+from citedesk.present.note.source_names import source_name
 from citedesk.present.pages import render
 from citedesk.present.prose import Segment, segments
 from citedesk.present.report_chart import price_chart, story_dots
@@ -17,7 +18,6 @@ from citedesk.present.report_links import ReportLinks
 from citedesk.present.review_status import review_state, review_status
 from citedesk.present.saved_rule import view_detail, view_title
 from citedesk.present.small_print import small_print
-from citedesk.present.source_names import source_name
 from citedesk.records.claims import Calculation
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Evidence, Fact, RuleAnswer, action_of

@@ -10,11 +10,11 @@ from markupsafe import Markup, escape
 from citedesk.present.note.charts import svg
 from citedesk.present.note.excerpts import Excerpts, row_in_words, split_sentences
 from citedesk.present.note.filings import Filings
+from citedesk.present.note.source_names import source_part
 from citedesk.present.note.sources import origin_of
 from citedesk.present.note.tables import is_key_figures, parts_of, runs_through_time
 from citedesk.present.note.workings import Working, exact_value, period_of
 from citedesk.present.report_links import ReportLinks
-from citedesk.present.source_names import source_part
 from citedesk.records.note import (
     BarChart,
     Block,
