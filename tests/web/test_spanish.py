@@ -1,6 +1,8 @@
 """Sentences that code builds and stores are shown in the reader's language."""
 
+import html
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import httpx
 from markupsafe import escape
 
 from citedesk import Workspace
+from citedesk.web.problems import in_app_terms
 from tests.support.markets import DAY, load
 from tests.support.web import running
 
@@ -50,3 +53,55 @@ def test_a_verdict_that_0_1_0_stored_shows_in_its_english(empty):
     page = in_spanish(f"/runs/{run_id}")
     assert escape(Workspace().runs.get(run_id).documents["result"]["verdict"]["text"]) in page
     assert "Estrategias" in page
+
+
+def problem_after(web, path, **form):
+    """Return the error that a page shows when it is opened or, with fields, when its form is posted."""
+    if form:
+        csrf = re.search(r'name="csrf" value="(.+?)"', web.get("/api").text)[1]
+        page = web.post(path, data=form | {"csrf": csrf})
+    else:
+        page = web.get(path)
+    return html.unescape(re.search(r'role="alert"[^>]*>(.*?)</', page.text, re.S)[1])
+
+
+def test_everyday_errors_are_spanish_and_name_no_flag_or_path(workspace):
+    published = workspace.analyze("ACME", DAY).run_id
+    providers = {
+        "keyless": {"model": "openai:gpt-4o"},
+        "unpriced": {"model": "compat:any", "base_url": "http://127.0.0.1:9/v1"},
+    }
+    work = {"tickers": "ACME", "as_of": DAY}
+    cases = [
+        ("/nowhere", {}, "No hay ninguna página en esta dirección."),
+        ("/runs/none", {}, "Ninguna ejecución tiene el identificador «none»."),
+        ("/runs?before=soon", {}, "indique una fecha"),
+        (f"/runs/{published}/review", {"approve": "true", "by": "Ana"}, "no está pendiente de revisión"),
+        ("/quote", work | {"tickers": "ACMR"}, f"No hay precios de ACMR hasta el {DAY}. ¿Quería decir ACME"),
+        ("/quote", work | {"as_of": "soon"}, "«soon» no es una fecha."),
+        ("/quote", work | {"as_of": "2026-01-05"}, "El último precio de ACME es del"),
+        ("/quote", work | {"max_cost": "-1"}, "0 o más"),
+        ("/quote", work | {"model": "keyless"}, "necesita una clave en OPENAI_API_KEY"),
+        ("/quote", work | {"model": "unpriced", "max_cost": "1"}, "Se desconoce el precio de compat:any"),
+        ("/quote", {"kind": "backtest", "start": DAY, "end": DAY}, "El periodo es demasiado corto"),
+        ("/quote", work | {"kind": "proposal", "holdings": "garbage"}, "No se pueden leer las posiciones."),
+    ]
+    with (
+        running(Workspace(providers=providers)) as url,
+        httpx.Client(
+            base_url=url, headers={"Accept-Language": "es"}, follow_redirects=True, timeout=60
+        ) as web,
+    ):
+        shown = [(problem_after(web, path, **form), expected) for path, form, expected in cases]
+    assert [(problem, expected) for problem, expected in shown if expected not in problem] == []
+    assert not re.search(r"--[a-z]|`citedesk|/\w+/", " ".join(problem for problem, _ in shown))
+
+
+def test_why_a_run_stopped(workspace, server):
+    options = server.options | {"prices": {"compat:mock": {"input": 2, "output": 8}}}
+    for cap, expected in (
+        ({"max_calls": 1}, "el tope de 1 llamada"),
+        ({"max_cost": 0.001}, "el tope de $0,001"),
+    ):
+        run_id = workspace.analyze("ACME", DAY, **options, **cap).run_id
+        assert expected in in_app_terms(workspace.runs.summary(run_id).reason, "es", workspace.home)
