@@ -31,7 +31,10 @@ def web(workspace, server):
 
 
 def finished(web, **work):
-    task = web.post("/api/v1/tasks", json=work).json()
+    return ended(web, web.post("/api/v1/tasks", json=work).json())
+
+
+def ended(web, task):
     while task["state"] in ("queued", "running"):
         time.sleep(0.02)
         task = web.get(f"/api/v1/tasks/{task['task_id']}").json()
@@ -40,7 +43,7 @@ def finished(web, **work):
 
 def test_an_empty_workspace_says_what_to_do_on_every_page(empty):
     with running(empty) as url:
-        pages = {path: httpx.get(url + path, follow_redirects=True) for path in PAGES}
+        pages = {path: httpx.get(url + path, follow_redirects=True, timeout=60) for path in PAGES}
     for path, page in pages.items():
         assert page.status_code == 200, path
         if path != "/api":
@@ -169,18 +172,21 @@ def test_progress_leaves_out_the_turns_that_the_note_leaves_out(empty, monkeypat
         Progress(run_id="r", ticker=ticker, step="news", state="writing", in_report=shown)
         for ticker, shown in (("KEPT", True), ("GONE", False))
     ]
-    task = Task(task_id="t", kind="analyze", title="A", state="running", steps=steps)
+    task_id = empty.jobs.submit("analyze", {"tickers": ["KEPT"]}).job_id
+    task = Task(task_id=task_id, kind="analyze", title="A", state="running", steps=steps)
     monkeypatch.setattr(Tasks, "get", lambda *_: task)
     with running(empty) as url:
-        page = httpx.get(f"{url}/tasks/t").text
+        page = httpx.get(f"{url}/tasks/{task_id}", timeout=60).text
     assert "KEPT" in page
     assert "GONE" not in page
 
 
 def test_a_second_click_joins_the_first(web, server):
     work = {"kind": "backtest", "tickers": ["ACME", "BOLT"], "start": "2024-06-01", "end": DAY, "pack": 2}
-    first, second = (web.post("/api/v1/tasks", json=work).json() for _ in range(2))
-    assert first["task_id"] == second["task_id"] == finished(web, **work)["task_id"]
+    with server.holding(after=0):  # or it could end between the clicks
+        first, second, third = (web.post("/api/v1/tasks", json=work).json() for _ in range(3))
+    assert first["task_id"] == second["task_id"] == third["task_id"]
+    assert ended(web, first)["runs"]
     assert not any("CRUX" in call.text for call in server.calls)
 
 

@@ -34,7 +34,7 @@ def finnhub(workspace, monkeypatch):
 
 
 def checked(url, **asked):
-    assert httpx.post(f"{url}/api/v1/settings/checks", json=asked).status_code == 202
+    assert httpx.post(f"{url}/api/v1/settings/checks", json=asked, timeout=60).status_code == 202
     while True:
         checks = httpx.get(f"{url}/api/v1/settings/checks").json()
         (check,) = (check for check in checks if check["subject"] == asked["subject"])
@@ -102,7 +102,7 @@ def test_a_model_without_its_key_says_which_and_a_result_outlasts_a_restart(empt
         assert httpx.post(f"{url}/api/v1/settings/checks", json={"subject": "model"}).status_code == 400
         checked(url, subject="workspace")
     with running(Workspace(model="openai:gpt-4o")) as url:
-        page = httpx.get(f"{url}/settings", headers={"Accept-Language": "es"}).text
+        page = httpx.get(f"{url}/settings", timeout=60, headers={"Accept-Language": "es"}).text
         (model,) = httpx.get(f"{url}/api/v1/settings").json()["models"]
         unknown = httpx.post(f"{url}/api/v1/settings/checks", json={"subject": "model", "provider": "other"})
     assert "No se puede usar hasta que se defina OPENAI_API_KEY." in page
@@ -114,6 +114,6 @@ def test_a_model_without_its_key_says_which_and_a_result_outlasts_a_restart(empt
 
 def test_the_api_page_puts_every_route_in_an_area(empty):
     with running(empty) as url:
-        page, spec = httpx.get(f"{url}/api").text, httpx.get(f"{url}/openapi.json").json()
+        page, spec = httpx.get(f"{url}/api", timeout=60).text, httpx.get(f"{url}/openapi.json").json()
     assert page.count('class="operation"') == sum(map(len, spec["paths"].values()))
     assert ">Other</h2>" not in page

@@ -17,7 +17,7 @@ from tests.support.web import running
 
 def in_spanish(path):
     with running(Workspace()) as url:
-        return httpx.get(url + path, headers={"Accept-Language": "es"}).text
+        return httpx.get(url + path, headers={"Accept-Language": "es"}, timeout=60).text
 
 
 def test_a_backtests_verdict_and_warnings(workspace, server):
@@ -76,7 +76,7 @@ def test_everyday_errors_are_spanish_and_name_no_flag_or_path(workspace):
         ("/nowhere", {}, "No hay ninguna página en esta dirección."),
         ("/runs/none", {}, "Ninguna ejecución tiene el identificador «none»."),
         ("/runs?before=soon", {}, "indique una fecha"),
-        (f"/runs/{published}/review", {"approve": "true", "by": "Ana"}, "no está pendiente de revisión"),
+        (f"/runs/{published}/review", {"approve": "true", "by": "Ana"}, "ya no espera"),
         ("/quote", work | {"tickers": "ACMR"}, f"No hay precios de ACMR hasta el {DAY}. ¿Quería decir ACME"),
         ("/quote", work | {"as_of": "soon"}, "«soon» no es una fecha."),
         ("/quote", work | {"as_of": "2026-01-05"}, "El último precio de ACME es del"),

@@ -7,7 +7,7 @@ from citedesk.i18n import Phrase
 
 PREFIX = "/api/v1/"
 _AREAS = {
-    Phrase("Work"): ("quote", "tasks", "models", "holdings"),
+    Phrase("Work"): ("quote", "tasks", "models", "tickers"),
     Phrase("Runs"): ("runs", "week", "check"),
     Phrase("Review"): ("review", "tool-calls", "audit"),
     Phrase("Chat"): ("lines", "conversations"),
@@ -18,8 +18,16 @@ _AREAS = {
         "watchlist-suggestions",
         "schedules",
     ),
-    Phrase("Companies and filings"): ("companies", "search", "documents", "passages", "evidence"),
-    Phrase("Results"): ("track-record", "backtests", "comparison", "spend"),
+    Phrase("Companies and filings"): (
+        "companies",
+        "screen",
+        "comparison",
+        "search",
+        "documents",
+        "passages",
+        "evidence",
+    ),
+    Phrase("Results"): ("track-record", "rules", "spend"),
     Phrase("Data"): ("data", "imports", "uploads", "fetches"),
     Phrase("Settings"): ("settings",),
 }
