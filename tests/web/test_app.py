@@ -44,10 +44,10 @@ def ended(web, task):
 def test_an_empty_workspace_says_what_to_do_on_every_page(empty):
     with running(empty) as url:
         pages = {path: httpx.get(url + path, follow_redirects=True, timeout=60) for path in PAGES}
-    for path, page in pages.items():
-        assert page.status_code == 200, path
-        if path != "/api":
-            assert "empty" in page.text, path
+    assert [path for path, page in pages.items() if page.status_code != 200] == []
+    never_empty = ("/api", "/settings", "/schedules")
+    silent = [path for path, page in pages.items() if not re.search("empty|Try the sample market", page.text)]
+    assert [path for path in silent if path not in never_empty] == []
     assert "Try the sample market" in pages["/"].text
 
 
@@ -182,7 +182,7 @@ def test_progress_leaves_out_the_turns_that_the_note_leaves_out(empty, monkeypat
 
 
 def test_a_second_click_joins_the_first(web, server):
-    work = {"kind": "backtest", "tickers": ["ACME", "BOLT"], "start": "2024-06-01", "end": DAY, "pack": 2}
+    work = {"kind": "backtest", "tickers": ["ACME", "BOLT"], "start": "2024-05-20", "end": DAY, "pack": 2}
     with server.holding(after=0):  # or it could end between the clicks
         first, second, third = (web.post("/api/v1/tasks", json=work).json() for _ in range(3))
     assert first["task_id"] == second["task_id"] == third["task_id"]

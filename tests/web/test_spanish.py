@@ -83,7 +83,7 @@ def test_everyday_errors_are_spanish_and_name_no_flag_or_path(workspace):
         ("/quote", work | {"max_cost": "-1"}, "0 o más"),
         ("/quote", work | {"model": "keyless"}, "necesita una clave en OPENAI_API_KEY"),
         ("/quote", work | {"model": "unpriced", "max_cost": "1"}, "Se desconoce el precio de compat:any"),
-        ("/quote", {"kind": "backtest", "start": DAY, "end": DAY}, "El periodo es demasiado corto"),
+        ("/quote", {"kind": "backtest", "start": "2024-06-11", "end": DAY}, "El periodo es demasiado corto"),
         ("/quote", work | {"kind": "proposal", "holdings": "garbage"}, "No se pueden leer las posiciones."),
     ]
     with (
