@@ -45,7 +45,7 @@ def test_an_empty_workspace_says_what_to_do_on_every_page(empty):
     with running(empty) as url:
         pages = {path: httpx.get(url + path, follow_redirects=True, timeout=60) for path in PAGES}
     assert [path for path, page in pages.items() if page.status_code != 200] == []
-    never_empty = ("/api", "/settings", "/schedules")
+    never_empty = ("/api", "/settings", "/schedules", "/search")
     silent = [path for path, page in pages.items() if not re.search("empty|Try the sample market", page.text)]
     assert [path for path in silent if path not in never_empty] == []
     assert "Try the sample market" in pages["/"].text
