@@ -57,7 +57,8 @@ def screen_under_way(service: Service, query: ScreenQuery, when: date | None) ->
         return future
 
     moment = when or f"{datetime.now(UTC):%Y-%m-%d %H}"
-    key = "screen", query.model_dump_json(), moment, tuple(watchlist.tickers) if watchlist else None
+    asked = query.model_dump_json(include=set(ScreenQuery.model_fields))
+    key = "screen", asked, moment, tuple(watchlist.tickers) if watchlist else None
     return service.cache.get(key, start)
 
 

@@ -83,7 +83,7 @@ def screen(
     if "condition" not in request.query_params:
         return _show(page, "screen.html", **shown)
     try:
-        future = screen_under_way(service, ScreenQuery.model_validate(query.model_dump()), when)
+        future = screen_under_way(service, query, when)
         if not wait([future], _SECONDS_WAITED).done:
             waiting = _show(page, "screen.html", **shown | {"is_running": True})
             waiting.headers["Refresh"] = str(_SECONDS_WAITED)
