@@ -189,7 +189,9 @@ def test_data_shows_coverage_and_flaws(empty, cli):
     ]
     load(empty, {"prices": pl.concat(bars), "s": "ticker,period_end,revenue\nHALF,2023-12-31,5\n"})
     found = cli("data", "--json").json
-    assert found["tickers"]["OLD"] == {"prices": {"rows": 2, "first": "2024-01-04", "last": "2024-01-05"}}
+    assert found["tickers"]["OLD"] == {
+        "prices": {"rows": 2, "count": 2, "first": "2024-01-04", "last": "2024-01-05"}
+    }
     assert [(flaw["ticker"], flaw["code"]) for flaw in found["flaws"]] == [
         ("GAPS", "missing_sessions"),
         ("HALF", "unrecorded_split"),
