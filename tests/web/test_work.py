@@ -101,6 +101,9 @@ def test_a_form_survives_and_a_capped_proposal_is_finished(workspace, server, pa
         assert len(server.calls) == len(set(server.prompts())) > 30
         cost = f"${proposal.usage.cost_usd:.4f}"
         expect(page.locator("main")).to_contain_text(cost)
+        trace = words(httpx.get(f"{page.url}/trace", timeout=60))
+        assert cost in trace
+        assert "No model was called" not in trace
 
         # Back is never ERR_CACHE_MISS, and the file is still there.
         page.go_back()  # to the task, which leads on to its result
