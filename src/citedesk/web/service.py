@@ -93,7 +93,7 @@ class Service:
     def stocks(self) -> list[Stock]:
         """List the stocks that have prices, by ticker."""
         return self.cache.get(
-            "stocks by ticker",
+            "sorted stocks",
             lambda: sorted(self.workspace.stocks().values(), key=lambda stock: stock.ticker),
         )
 
