@@ -49,6 +49,7 @@ def test_an_empty_workspace_says_what_to_do_on_every_page(empty):
     silent = [path for path, page in pages.items() if not re.search("empty|Try the sample market", page.text)]
     assert [path for path in silent if path not in never_empty] == []
     assert "Try the sample market" in pages["/"].text
+    assert "citedesk fetch" not in pages["/"].text
 
 
 def test_a_program_can_decide_propose_approve_and_export(web):
@@ -152,7 +153,7 @@ def test_schemathesis_finds_no_server_error(workspace, monkeypatch):
         settings = f'[fetch]\nsources = ["finnhub"]\n{vendors.configuration()}'
         (workspace.home / "citedesk.toml").write_text(settings)
         with running(Workspace(rate_limit=10_000)) as url:
-            routes = sum(map(len, httpx.get(f"{url}/openapi.json").json()["paths"].values()))
+            routes = sum(map(len, httpx.get(f"{url}/openapi.json", timeout=60).json()["paths"].values()))
             command = [
                 sys.executable,
                 "-m",

@@ -118,7 +118,7 @@ class SecurityMiddleware:
                 MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
             await send(message)
 
-        request = Request(scope | {"app": self._app})
+        request = Request({**scope, "app": self._app})
         objection = self._objection(request)
         if objection is None and scope["method"] == "POST" and scope["path"] in _UPLOAD_PATHS:
             objection = await self._pass_upload(scope, receive, send_guarded)
