@@ -14,10 +14,11 @@ from limits import RateLimitItemPerSecond
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase, translate
 
 TOKEN_VARIABLE = "CITEDESK_MCP_TOKEN"
 LARGEST_BODY = 256 << 10
@@ -46,13 +47,20 @@ class Guard:
         address = scope["client"][0] if scope.get("client") else ""
         if not self._limiter.hit(self._limit, address):
             wait = self._limiter.get_window_stats(self._limit, address).reset_time - time.time()
-            return JSONResponse(
-                {"error": "Too many requests."}, 429, {"Retry-After": str(max(math.ceil(wait), 1))}
-            )
+            return _too_many(Headers(scope=scope), seconds=max(math.ceil(wait), 1))
         offered = Headers(scope=scope).get("authorization", "")
         if self._token and not hmac.compare_digest(offered.encode(), f"Bearer {self._token}".encode()):
             return JSONResponse({"error": "A bearer token is needed."}, 401, {"WWW-Authenticate": "Bearer"})
         return None
+
+
+def _too_many(asked: Headers, seconds: int) -> ASGIApp:
+    """A browser gets a sentence, and a program gets JSON."""
+    headers = {"Retry-After": str(seconds)}
+    if "text/html" not in asked.get("accept", ""):
+        return JSONResponse({"error": "Too many requests."}, 429, headers)
+    message = Phrase("Too many requests. Wait a few seconds, and reload the page.")
+    return PlainTextResponse(translate(message, asked.get("accept-language", "")[:10]), 429, headers)
 
 
 def own_names(host: str, others: Sequence[str]) -> list[str]:

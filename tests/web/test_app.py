@@ -139,6 +139,8 @@ def test_beyond_loopback_it_needs_a_token_and_keeps_to_a_rate(workspace, monkeyp
         assert TOKEN not in web.post("/login", data=form | {"token": TOKEN}).headers["set-cookie"]
         assert web.get("/runs").status_code == 200
         assert 429 in [web.get("/static/icon.svg").status_code for _ in range(40)]
+        in_a_browser = [web.get("/static/icon.svg", headers={"Accept": "text/html"}).text for _ in range(20)]
+        assert "Too many requests. Wait a few seconds, and reload the page." in in_a_browser
 
 
 def test_schemathesis_finds_no_server_error(workspace, monkeypatch):
