@@ -1,20 +1,18 @@
 """Whether a digest puts the stocks that moved first, and what it costs for 500 stocks and for 3,000.
 
-The thresholds were chosen on busy-news-2025's even weeks, counted as ISO 8601 does. The made-up markets take minutes
-to build, so they are kept in `.benchmarks/`.
+The thresholds were chosen on busy-news-2025's even weeks, counted as ISO 8601 does.
 """
 
 import shutil
 from datetime import date
-from pathlib import Path
 
 import polars as pl
 
 from benchmarks.measure import Row, command, public_data
+from benchmarks.stores import kept_store
 from citedesk import Workspace
 from tests.support.digest_weeks import in_top_three, typical_share_flagged, weeks_of
 
-KEPT = Path(__file__).parent.parent / ".benchmarks"
 BUSIEST_WEEK = "2025-10-31"
 """A third of the made-up companies report in this week."""
 
@@ -50,21 +48,10 @@ def order(folder):
 def speed(folder):
     for companies, seconds, megabytes in ((500, 10, None), (3_000, 60, 2_000)):
         home = folder / str(companies)
-        shutil.copytree(_kept_store(companies, folder), home / "store")
+        shutil.copytree(kept_store(companies, folder), home / "store")
         cost = command(home, "digest", "--as-of", BUSIEST_WEEK, repeats=1)
         yield Row(f"A digest of {companies:,} stocks, CPU", cost.cpu_seconds, "s", most=seconds)
         yield Row("its memory", cost.megabytes, "MB", most=megabytes)
-
-
-def _kept_store(companies, folder):
-    store = KEPT / f"digest-{companies}"
-    if not store.exists():
-        home = folder / f"building-{companies}"
-        command(home, "sample", home / "sample", "--companies", companies, "--years", 3, repeats=1)
-        command(home, "import", home / "sample", repeats=1)
-        KEPT.mkdir(exist_ok=True)
-        shutil.move(home / "store", store)
-    return store
 
 
 def _imported(folder, name):

@@ -3,7 +3,7 @@ from lxml import html
 
 from citedesk.present.answer_html import answer_html
 from citedesk.present.tool_data import laid_out
-from citedesk.records.answers import Answer, AnswerSource
+from citedesk.records.answers import AnswerSource, CheckedAnswer
 from citedesk.records.claims import Claim
 
 
@@ -19,7 +19,7 @@ def rendered(text, *figures):
         )
         for one in figures
     ]
-    answer = Answer(text=text, claims=claims, sources=[AnswerSource(id="s", label="Close")])
+    answer = CheckedAnswer(text=text, claims=claims, sources=[AnswerSource(id="s", label="Close")])
     return html.fragment_fromstring(str(answer_html(answer, "source-")), create_parent=True)
 
 

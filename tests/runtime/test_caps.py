@@ -6,8 +6,8 @@ import json
 import pytest
 
 from citedesk import Workspace
-from citedesk.web.requests import Caps
-from citedesk.web.service import Service
+from citedesk.web.services.requests import Caps
+from citedesk.web.services.service import Service
 from tests.support.markets import DAY
 from tests.support.model_server import Raw, script, varied
 

@@ -11,7 +11,7 @@ import pytest
 from citedesk import CitedeskError, Workspace
 from citedesk.records.runs import Progress
 from citedesk.web.app import create_app
-from citedesk.web.tasks import Task, Tasks
+from citedesk.web.services.tasks import Task, Tasks
 from tests.support.browser import PAGES
 from tests.support.markets import DAY
 from tests.support.model_server import script

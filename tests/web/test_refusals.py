@@ -11,9 +11,9 @@ from fastapi import FastAPI, Request
 from citedesk import CitedeskError, Workspace
 from citedesk.i18n import Phrase
 from citedesk.records.runs import Failure
-from citedesk.web.problems import in_app_terms, without_paths
 from citedesk.web.security import Keys, SecurityMiddleware
-from citedesk.web.tasks import Tasks
+from citedesk.web.services.tasks import Tasks
+from citedesk.web.wording.problems import in_app_terms, without_paths
 from tests.support.web import running
 
 MEGABYTE = 1 << 20

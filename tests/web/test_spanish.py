@@ -10,7 +10,7 @@ import httpx
 from markupsafe import escape
 
 from citedesk import Workspace
-from citedesk.web.problems import in_app_terms
+from citedesk.web.wording.problems import in_app_terms
 from tests.support.markets import DAY, load
 from tests.support.web import running
 

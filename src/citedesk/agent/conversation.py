@@ -15,7 +15,7 @@ from citedesk.agent.valve import SentenceValve
 from citedesk.errors import CitedeskError
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Message
-from citedesk.records.answers import Answer
+from citedesk.records.answers import CheckedAnswer
 from citedesk.records.lines import Chat, Line, ToolUse
 from citedesk.stops import CAPPED, Ending, RunStopped, ending_of
 from citedesk.tools.gate import Gate
@@ -161,7 +161,7 @@ class Conversation:
                     audit_permission(journal, self.run_id, question)
         return name
 
-    async def _answer(self, turn: ChatTurn, valve: SentenceValve | None) -> Answer:
+    async def _answer(self, turn: ChatTurn, valve: SentenceValve | None) -> CheckedAnswer:
         for number in range(1, self._max_drafts + 1):
             draft = await self._loop(turn, valve)
             answer, faults = await self._check.judge(draft, turn.name)
@@ -182,7 +182,7 @@ class Conversation:
         turn.messages.pop()
         raise RunStopped("unchecked_answer", f"No answer passed the check in {self._max_drafts} tries.")
 
-    def _finish(self, turn: ChatTurn, answer: Answer | None, ending: Ending) -> Chat:
+    def _finish(self, turn: ChatTurn, answer: CheckedAnswer | None, ending: Ending) -> Chat:
         kept = self._transcript
         chat = Chat(
             run_id=self.run_id,

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from citedesk.agent.sentence_check import moved
 from citedesk.agent.sources.collection import Sources
 from citedesk.present.prose import fill_in
-from citedesk.records.answers import Answer, AnswerSource
+from citedesk.records.answers import AnswerSource, CheckedAnswer
 from citedesk.records.claims import Calculation, CheckResult, Claim
 from citedesk.text.formatting import format_calculated, one_line
 
 
-def filled_answer(draft: str, result: CheckResult, sources: Sources, lang: str) -> Answer:
+def filled_answer(draft: str, result: CheckResult, sources: Sources, lang: str) -> CheckedAnswer:
     """Put values in place of placeholders and formulas, and list the sources that the claims name."""
     facts = {
         claim.source: fact for claim in result.claims if claim.source and (fact := sources.fact(claim.source))
@@ -34,7 +34,7 @@ def filled_answer(draft: str, result: CheckResult, sources: Sources, lang: str) 
         unchecked = [
             words.replace(one_line(claim.text), filled(claim.start, claim.end), 1) for words in unchecked
         ]
-    return Answer(
+    return CheckedAnswer(
         text=text,
         claims=claims,
         sources=list(used.values()),

@@ -9,7 +9,7 @@ from citedesk.agent.sentence_check import check_sentences
 from citedesk.agent.sources.collection import Sources
 from citedesk.agent.sources.person import with_their_ids
 from citedesk.checker.second_opinion import Verifier
-from citedesk.records.answers import Answer
+from citedesk.records.answers import CheckedAnswer
 from citedesk.records.claims import CheckResult, Claim
 
 HOW_TO_WRITE_FIGURES = (
@@ -49,7 +49,7 @@ class AnswerCheck:
         result = self._check(draft)
         return None if self._faults(draft, result) else self._answer(draft, result).text
 
-    async def judge(self, draft: str, step: str) -> tuple[Answer | None, list[str]]:
+    async def judge(self, draft: str, step: str) -> tuple[CheckedAnswer | None, list[str]]:
         """Return the answer that a whole draft gives, or None with its faults. A verifier may raise `RunStopped`."""
         draft = self._with_ids(draft)
         result = self._check(draft)
@@ -85,8 +85,12 @@ class AnswerCheck:
                     return f"{name} fits several facts, so write one of {', '.join(ids[-_MOST_SUGGESTED:])}"
         return None
 
-    def _answer(self, draft: str, result: CheckResult) -> Answer:
-        return filled_answer(draft, result, self.sources, self.lang) if self.sources else Answer(text=draft)
+    def _answer(self, draft: str, result: CheckResult) -> CheckedAnswer:
+        return (
+            filled_answer(draft, result, self.sources, self.lang)
+            if self.sources
+            else CheckedAnswer(text=draft)
+        )
 
 
 def _unfilled(draft: str, claims: list[Claim]) -> Iterator[Claim]:

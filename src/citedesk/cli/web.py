@@ -31,7 +31,7 @@ def serve(
 
     from citedesk import Workspace
     from citedesk.web import app
-    from citedesk.web.checks import current_setup
+    from citedesk.web.services.checks import current_setup
 
     def announce(url: str) -> None:
         say(f"citedesk is at {url} (Ctrl-C stops it)", stderr=True)

@@ -11,7 +11,7 @@ from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
 from citedesk.journal import Journal
 from citedesk.journal.jobs import JobTable
-from citedesk.records.answers import Answer
+from citedesk.records.answers import CheckedAnswer
 from citedesk.records.conversations import ChatExchange, ChatToolCall, ConversationState, ConversationSummary
 from citedesk.records.jobs import Job, JobSpend
 from citedesk.records.journal import Event, RunSummary
@@ -158,7 +158,7 @@ def _turn(number: int, entries: list[Event], call_numbers: Iterator[int], first_
         job_id=message.body.get("job"),
         calls=list(_calls(entries, call_numbers)),
         drafts_withdrawn=sum(1 for entry in entries if entry.kind == "check" and entry.body["problems"]),
-        answer=Answer.model_validate(answer) if answer else None,
+        answer=CheckedAnswer.model_validate(answer) if answer else None,
         report=next((entry.body["run"] for entry in entries if entry.kind == "flow"), None),
         reason=reason,
         **_cap_in(reason or ""),

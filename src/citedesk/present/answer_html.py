@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 
 from citedesk.documents.stored import PASSAGE_ID
 from citedesk.present.answers import linked_pieces
-from citedesk.records.answers import Answer
+from citedesk.records.answers import CheckedAnswer
 
 # These characters, which Unicode leaves for private use, carry things through the Markdown parser untouched.
 _LINK_START, _LINK_END, _STAR = "\ue000", "\ue001", "\ue002"
@@ -27,7 +27,7 @@ _BEFORE_SYNTAX = re.compile(r"[^*|`\n]*")
 _REPORT_LINK = re.compile(r'<a id="[^"]*"></a>|(?<!\\)\[((?:\\.|[^\[\]\\])*)\]\([^()\s]*\)')
 
 
-def answer_html(answer: Answer, anchor: str = "") -> Markup:
+def answer_html(answer: CheckedAnswer, anchor: str = "") -> Markup:
     """Return an answer as HTML. A figure links to `anchor` followed by the place of its source."""
     text = _RESERVED.sub("\ufffd", answer.text)
     text = _STARS_IN_A_NUMBER.sub(lambda stars: _STAR * len(stars[0]), text)
@@ -44,7 +44,7 @@ def answer_html(answer: Answer, anchor: str = "") -> Markup:
 
 def report_html(markdown: str) -> Markup:
     """Return a report that a flow gave as its answer. Its links and anchors leave only their words."""
-    return answer_html(Answer(text=_REPORT_LINK.sub(lambda link: link[1] or "", markdown)))
+    return answer_html(CheckedAnswer(text=_REPORT_LINK.sub(lambda link: link[1] or "", markdown)))
 
 
 def _link(figure: str, address: str, place: int, label: str) -> Markup:

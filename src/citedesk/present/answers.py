@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from citedesk.records.answers import Answer, AnswerSource
+from citedesk.records.answers import AnswerSource, CheckedAnswer
 from citedesk.records.lines import Chat
 from citedesk.text.formatting import one_line
 
@@ -10,7 +10,7 @@ _NO_FIGURES = ("citation", "statement", "date")
 _MOST_SOURCES, _MOST_UNCHECKED, _LONGEST_LABEL, _LONGEST_SENTENCE = 10, 3, 60, 100
 
 
-def linked_pieces(answer: Answer) -> Iterator[tuple[str, int | None]]:
+def linked_pieces(answer: CheckedAnswer) -> Iterator[tuple[str, int | None]]:
     """Split an answer at its figures and citations. Each comes with the place of its source, counted from 1."""
     places = {source.id: place for place, source in enumerate(answer.sources, 1)}
     position = 0

@@ -36,7 +36,7 @@ class AnswerSource(Record):
     """It comes from the report that the conversation is about, and this is that report's run."""
 
 
-class Answer(Record):
+class CheckedAnswer(Record):
     """This is an answer as it is shown, with what the check found. `Chat` explains the fields."""
 
     text: str

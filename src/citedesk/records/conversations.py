@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Any, Literal
 
-from citedesk.records.answers import Answer
+from citedesk.records.answers import CheckedAnswer
 from citedesk.records.base import Record
 from citedesk.records.jobs import JobQuestion, JobSpend, JobState, Verdict
 from citedesk.records.journal import AnyOutcome
@@ -68,7 +68,7 @@ class ChatExchange(Record):
     """So many drafts failed the check, and were sent back."""
     text_so_far: str = ""
     """These sentences of the draft being written have passed the check, where the line has one."""
-    answer: Answer | None = None
+    answer: CheckedAnswer | None = None
     report: str | None = None
     """A line that runs a flow made this run to answer the message."""
     reason: str | None = None

@@ -17,15 +17,15 @@ from citedesk.errors import CitedeskError
 from citedesk.http_server import Guard, check_exposure, own_names, serving
 from citedesk.web import assets
 from citedesk.web.refusals import explain
-from citedesk.web.security import TOKEN_VARIABLE, Keys, SecurityMiddleware
-from citedesk.web.service import Service
-from citedesk.web.tasks import Tasks
+from citedesk.web.security import TOKEN_VARIABLE, FormGuard, Keys, SecurityMiddleware
+from citedesk.web.services.service import Service
+from citedesk.web.services.tasks import Tasks
 from citedesk.workspace.api import Workspace
 
 _API_AREAS = "work runs review lines digests schedules companies search results data imports settings".split()
 _PAGE_AREAS = (
-    "home schedules work companies search documents run_list runs chat review results data imports settings "
-    "session as_of"
+    "home watchlists digests schedules work tasks companies search documents run_list runs chat review results "
+    "backtests data imports uploads settings session as_of"
 ).split()
 """Each area is a module with a `router`."""
 
@@ -58,11 +58,12 @@ def create_app(
     # FastAPI's own documentation pages load their scripts from elsewhere.
     app = FastAPI(title="citedesk", version=version("citedesk"), docs_url=None, redoc_url=None)
     app.state.service, app.state.keys = Service(workspace, lines, ticks), Keys(token)
+    app.state.forms = FormGuard(app.state.keys, workspace.home)
     app.include_router(json_api())
     for area in _PAGE_AREAS:
         app.include_router(import_module(f"citedesk.web.pages.{area}").router, include_in_schema=False)
     app.include_router(assets.router, include_in_schema=False)
-    for kind in (CitedeskError, RequestValidationError, ValidationError, HTTPException):
+    for kind in (CitedeskError, RequestValidationError, ValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, explain)
     guarded = Guard(
         SecurityMiddleware(app, app.state.keys, own_names(host, settings.allowed_hosts)),

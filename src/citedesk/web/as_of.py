@@ -7,6 +7,7 @@ from starlette.datastructures import URL
 from starlette.requests import Request
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 
 COOKIE = "as_of"
 _FIRST_DAY = date(1950, 1, 2)
@@ -64,4 +65,6 @@ def read_day(text: str) -> date | None:
 def check_day(text: str) -> None:
     """Refuse a date that is given and cannot be read, rather than show another day's page."""
     if text and read_day(text) is None:
-        raise CitedeskError("bad_date", "Give the as-of date as year, month and day, such as 2025-05-09.")
+        raise CitedeskError(
+            "bad_date", Phrase("Give the as-of date as year, month and day, such as 2025-05-09.")
+        )

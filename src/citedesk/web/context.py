@@ -17,8 +17,8 @@ from citedesk.text.formatting import label_language
 from citedesk.web.addresses import page_to_return_to
 from citedesk.web.as_of import AsOfDate, as_of_date, check_day
 from citedesk.web.navigation import navigation_at
-from citedesk.web.problems import Problem, in_app_terms
-from citedesk.web.service import Service
+from citedesk.web.services.service import Service
+from citedesk.web.wording.problems import Problem, in_app_terms
 
 MOST_COUNTED = 100
 

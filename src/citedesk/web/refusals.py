@@ -12,8 +12,8 @@ from citedesk.records.base import SCHEMA_VERSION
 from citedesk.text.formatting import one_line
 from citedesk.web.addresses import is_for_programs, nearest_page, page_before
 from citedesk.web.context import Page
-from citedesk.web.field_errors import describe_field_error
-from citedesk.web.problems import LONGEST_MESSAGE, without_paths
+from citedesk.web.wording.field_errors import describe_field_error
+from citedesk.web.wording.problems import LONGEST_MESSAGE, without_paths
 
 _STATUSES = {
     **dict.fromkeys(("not_found", "unknown_run", "unknown_ticker", "unknown_import"), 404),
@@ -94,6 +94,6 @@ def _as_page(request: Request, status: int, error: CitedeskError) -> Response:
         "way_on": _WAYS_ON.get(error.code),
     }
     try:
-        return page("error.html", status, **values)
+        return page("layout/error.html", status, **values)
     except Exception:  # the header reads the journal and the store, either of which may be what failed
-        return page.without_header("error.html", status, **values)
+        return page.without_header("layout/error.html", status, **values)

@@ -21,7 +21,6 @@ from citedesk.errors import CitedeskError
 from citedesk.http_server import LARGEST_BODY
 from citedesk.i18n import Phrase
 from citedesk.web.addresses import is_for_programs, page_to_return_to
-from citedesk.web.addresses import own_page as own_page
 from citedesk.web.refusals import bare_refusal, explain
 
 TOKEN_VARIABLE = "CITEDESK_WEB_TOKEN"
@@ -95,17 +94,11 @@ def _kept_secret(file: Path) -> bytes:
 
 
 class SecurityMiddleware:
-    """This refuses other hosts, other sites' pages, strangers and large bodies, and sets the security headers.
-
-    It also gives the app its form guard, and an answer to unexpected failures that says nothing of them.
-    """
+    """This refuses other hosts, other sites' pages, strangers and large bodies, and sets the security headers."""
 
     def __init__(self, app: FastAPI, keys: Keys, names: Sequence[str]) -> None:
         self._app, self._keys, self._names = app, keys, {name.strip("[]").lower() for name in names}
-        workspace = app.state.service.workspace
-        self._upload_mb: float = workspace.settings.max_upload_mb
-        app.state.forms = FormGuard(keys, workspace.home)
-        app.add_exception_handler(Exception, explain)
+        self._upload_mb: float = app.state.service.workspace.settings.max_upload_mb
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

@@ -14,8 +14,8 @@ from citedesk.records.financials import Financials
 from citedesk.records.screen import Screen, ScreenFact
 from citedesk.web.api.routing import Limit, Name, api_router
 from citedesk.web.context import ServiceDependency
-from citedesk.web.requests import Ticker
-from citedesk.web.screens import ScreenQuery, screen_under_way
+from citedesk.web.services.requests import Ticker
+from citedesk.web.services.screens import ScreenQuery, screen_under_way
 
 router = api_router()
 MOST_COMPARED = 12

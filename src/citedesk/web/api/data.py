@@ -9,8 +9,8 @@ from citedesk.records.evidence import Evidence
 from citedesk.records.imports import Coverage
 from citedesk.web.api.routing import Name, api_router
 from citedesk.web.context import ServiceDependency
-from citedesk.web.requests import Request, Ticker
-from citedesk.web.stored_data import counts_on, flaws_on
+from citedesk.web.services.requests import Request, Ticker
+from citedesk.web.services.stored_data import counts_on, flaws_on
 
 router = api_router()
 

@@ -6,20 +6,18 @@ from fastapi import Query
 from pydantic import BaseModel
 
 from citedesk.records.digest import DigestPreview, KeptDigest
-from citedesk.records.tools import Stock
-from citedesk.web import digests
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import Before, Day, ServiceDependency
-from citedesk.web.digests import DigestRequest, NotesQuote, SendRequest, ShownDestination
-from citedesk.web.previews import PreviewsDependency, Wanted
-from citedesk.web.tasks import Task
-from citedesk.web.watchlists import (
+from citedesk.web.services import digests
+from citedesk.web.services.digests import DigestRequest, NotesQuote, SendRequest, ShownDestination
+from citedesk.web.services.previews import Wanted
+from citedesk.web.services.tasks import Task
+from citedesk.web.services.watchlists import (
     ShownWatchlist,
     Tickers,
     all_watchlists,
     checked_subject,
     in_the_apps_words,
-    suggestions,
 )
 
 router = api_router()
@@ -35,12 +33,10 @@ class PreviewAnswer(BaseModel):
 
 
 @router.get("/digests/preview", tags=["digests"])
-def preview_digest(
-    service: ServiceDependency, previews: PreviewsDependency, watchlist: Typed = "", as_of: Day = None
-) -> PreviewAnswer:
+def preview_digest(service: ServiceDependency, watchlist: Typed = "", as_of: Day = None) -> PreviewAnswer:
     """Get the digest of a watchlist, of `*` for all of them, or else of every stock. Nothing is kept or spent."""
     wanted = Wanted(checked_subject(service, watchlist or None), as_of)
-    worked_out, is_current = previews.latest(wanted, _PATIENCE_SECONDS)
+    worked_out, is_current = service.previews.latest(wanted, _PATIENCE_SECONDS)
     if worked_out is None or not is_current:
         return PreviewAnswer(state="working")
     if worked_out.error:
@@ -57,11 +53,9 @@ def list_digests(
 
 
 @router.post("/digests/quote", tags=["digests"])
-def quote_digest(
-    request: DigestRequest, service: ServiceDependency, previews: PreviewsDependency
-) -> NotesQuote:
+def quote_digest(request: DigestRequest, service: ServiceDependency) -> NotesQuote:
     """Say what a digest's notes would take. No model is called."""
-    return digests.quote_notes(service, previews, request)
+    return digests.quote_notes(service, request)
 
 
 @router.post("/digests", status_code=202, tags=["digests"])
@@ -86,12 +80,6 @@ def list_destinations(service: ServiceDependency) -> list[ShownDestination]:
 def list_watchlists(service: ServiceDependency) -> list[ShownWatchlist]:
     """List the watchlists."""
     return all_watchlists(service)
-
-
-@router.get("/watchlist-suggestions", tags=["watchlists"])
-def suggest_stocks(service: ServiceDependency, q: Typed = "") -> list[Stock]:
-    """List a few stocks whose ticker, or a word of whose name, starts with `q`."""
-    return suggestions(service, q)
 
 
 @router.get("/watchlists/{name}", tags=["watchlists"])

@@ -8,12 +8,12 @@ from pydantic import Field
 from citedesk.records.import_log import ImportEntry, Undone
 from citedesk.records.imports import FetchReport
 from citedesk.records.uploads import Upload
-from citedesk.web import adding_data
-from citedesk.web.adding_data import FetchOrder, FileAnswer, FileName, QueuedUpload
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import ServiceDependency
-from citedesk.web.requests import Request
-from citedesk.web.tasks import Task
+from citedesk.web.services import adding_data
+from citedesk.web.services.adding_data import FetchOrder, FileAnswer, FileName, QueuedUpload
+from citedesk.web.services.requests import Request
+from citedesk.web.services.tasks import Task
 
 router = api_router()
 

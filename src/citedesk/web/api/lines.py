@@ -7,7 +7,7 @@ from citedesk.records.conversations import ConversationState, ConversationSummar
 from citedesk.records.lines import Chat
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import Before, Day, ServiceDependency
-from citedesk.web.conversations import Message
+from citedesk.web.services.conversations import Message
 
 router = api_router()
 

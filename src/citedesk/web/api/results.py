@@ -9,7 +9,7 @@ from citedesk.records.saved_rules import SavedRule, SavedRules
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import ServiceDependency
 from citedesk.web.filters import Before, Day, Skip
-from citedesk.web.rule_requests import RuleChoice, RuleToSave
+from citedesk.web.services.rule_requests import RuleChoice, RuleToSave
 
 router = api_router()
 

@@ -7,8 +7,8 @@ from citedesk.records.overviews import Ruling, RunOverview
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import ServiceDependency
 from citedesk.web.filters import Before
-from citedesk.web.reviewing import Answer, ToolCall, decide, tool_calls
-from citedesk.web.tasks import Question
+from citedesk.web.services.reviewing import Answer, ToolCall, decide, tool_calls
+from citedesk.web.services.tasks import Question
 
 router = api_router()
 

@@ -1,10 +1,10 @@
 """These routes set and show schedules."""
 
 from citedesk.records.schedules import ScheduledRun
-from citedesk.web import schedules
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import ServiceDependency
-from citedesk.web.schedules import ScheduleRequest, ShownSchedule, existing, shown
+from citedesk.web.services import schedules
+from citedesk.web.services.schedules import ScheduleRequest, ShownSchedule, existing, shown
 
 router = api_router()
 

@@ -2,9 +2,9 @@
 
 from citedesk.records.setup import SetupCheck, SetupStatus
 from citedesk.web.api.routing import api_router
-from citedesk.web.checks import CheckRequest, current_checks, current_setup, start_check
 from citedesk.web.context import ServiceDependency
-from citedesk.web.tasks import Task
+from citedesk.web.services.checks import CheckRequest, current_checks, current_setup, start_check
+from citedesk.web.services.tasks import Task
 
 router = api_router()
 

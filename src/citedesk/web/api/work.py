@@ -7,10 +7,11 @@ from fastapi import Query
 from citedesk.records.tools import Stock
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import ServiceDependency
-from citedesk.web.quotes import WorkQuote
-from citedesk.web.requests import Caps, Work
-from citedesk.web.tasks import Task
-from citedesk.web.work import offered_models
+from citedesk.web.services.quotes import WorkQuote
+from citedesk.web.services.requests import Caps, Work
+from citedesk.web.services.stocks import suggestions
+from citedesk.web.services.tasks import Task
+from citedesk.web.services.work import offered_models
 
 router = api_router()
 
@@ -24,7 +25,7 @@ def models(service: ServiceDependency) -> list[str]:
 @router.get("/tickers", tags=["work"])
 def tickers(service: ServiceDependency, q: Annotated[str, Query(max_length=100)] = "") -> list[Stock]:
     """Suggest a few stocks whose ticker, or a word of whose name, starts with `q`."""
-    return service.suggest(q)
+    return suggestions(service, q)
 
 
 @router.post("/quote", tags=["work"])

@@ -4,9 +4,9 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import URL
 
+from citedesk.web.addresses import own_page
 from citedesk.web.as_of import COOKIE, check_day
 from citedesk.web.context import FormFields
-from citedesk.web.security import own_page
 
 router = APIRouter()
 

@@ -12,8 +12,8 @@ from citedesk.present.comparison import compare
 from citedesk.records.lab import Backtest
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.filters import Before
-from citedesk.web.rule_requests import RuleChoice, RuleToSave
-from citedesk.web.service import Service
+from citedesk.web.services.rule_requests import RuleChoice, RuleToSave
+from citedesk.web.services.service import Service
 
 router = APIRouter()
 _ROWS = 20
@@ -23,7 +23,7 @@ _RULES = "/backtests/rules"
 @router.get("/backtests")
 def backtests(service: ServiceDependency, page: PageDependency, before: Before = None) -> Response:
     """List backtests and sweeps, newest first."""
-    return page("backtests.html", ticked=[], problem=None, **_listed(service, before))
+    return page("results/backtests.html", ticked=[], problem=None, **_listed(service, before))
 
 
 @router.get("/backtests/compare")
@@ -33,9 +33,9 @@ def comparison(service: ServiceDependency, page: PageDependency, request: Reques
     records = [service.runs.get(run, calls=False) for run in ticked[:3]]
     if len(records) != 2 or not all("curves" in record.documents for record in records):
         problem = page.problem(CitedeskError("bad_option", Phrase("Tick two finished backtests to compare.")))
-        return page("backtests.html", 400, ticked=ticked, problem=problem, **_listed(service, None))
+        return page("results/backtests.html", 400, ticked=ticked, problem=problem, **_listed(service, None))
     one, other = ((Backtest.model_validate(r.documents["result"]), r.documents["curves"]) for r in records)
-    return page("comparison.html", results=(one[0], other[0]), **compare(one, other))
+    return page("results/comparison.html", results=(one[0], other[0]), **compare(one, other))
 
 
 @router.get(_RULES)
@@ -82,4 +82,4 @@ def _listed(service: Service, before: Before) -> dict[str, Any]:
 
 def _rules_page(service: Service, page: Page, typed: dict[str, str], problem: str | None = None) -> Response:
     saved = service.workspace.rules.list()
-    return page("rules.html", 400 if problem else 200, saved=saved, typed=typed, problem=problem)
+    return page("results/rules.html", 400 if problem else 200, saved=saved, typed=typed, problem=problem)

@@ -12,13 +12,13 @@ from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
 from citedesk.present.answer_html import answer_html, report_html
 from citedesk.present.tool_data import fact_label, laid_out, tool_name
-from citedesk.records.answers import Answer
+from citedesk.records.answers import CheckedAnswer
 from citedesk.records.conversations import ConversationState
 from citedesk.records.journal import RunRecord
 from citedesk.web.as_of import check_day
 from citedesk.web.context import Before, FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.conversations import Message, check_not_blank
-from citedesk.web.service import Service
+from citedesk.web.services.conversations import Message, check_not_blank
+from citedesk.web.services.service import Service
 
 router = APIRouter()
 PAGE_SIZE = 20
@@ -48,7 +48,7 @@ def say(service: ServiceDependency, page: PageDependency, fields: FormFields) ->
             return _opening_page(service, page, fields, problem=page.problem(error))
         context = _context(service, service.workspace.conversation_state(fields["run_id"]))
         context |= {"fields": fields, "problem": page.problem(error)}
-        return page("conversation.html", 400, **context)
+        return page("chat/conversation.html", 400, **context)
     return RedirectResponse(
         f"/chat/{service.workspace.conversation_state(task.task_id).conversation_id}", 303
     )
@@ -60,7 +60,7 @@ def show(conversation_id: str, service: ServiceDependency, page: PageDependency)
     conversation = service.workspace.conversation_state(conversation_id)
     if conversation.conversation_id != conversation_id:
         return RedirectResponse(f"/chat/{conversation.conversation_id}", 303)
-    return page("conversation.html", **_context(service, conversation))
+    return page("chat/conversation.html", **_context(service, conversation))
 
 
 @router.get("/chat/{conversation_id}/live")
@@ -72,7 +72,7 @@ def live(
 ) -> Response:
     """Give the parts of a conversation's page that can change. The page's script asks for them during a turn."""
     context = _context(service, service.workspace.conversation_state(conversation_id))
-    return page("conversation_live.html", **context | {"first_turn": first_turn})
+    return page("chat/conversation_live.html", **context | {"first_turn": first_turn})
 
 
 @router.get("/chat/{conversation_id}/calls/{number}")
@@ -86,7 +86,7 @@ def tool_call(
         raise CitedeskError("not_found", Phrase("This conversation has no such tool call."))
     call = calls[number]
     return page(
-        "conversation_call.html",
+        "chat/conversation_call.html",
         under="/chat",
         back=f"/chat/{conversation.conversation_id}#call-{number}",
         name=tool_name(call.tool),
@@ -125,7 +125,7 @@ def _context(service: Service, conversation: ConversationState) -> dict[str, Any
         "fields": {},
         "problem": None,
         "answer_html": answer_html,
-        "draft_html": lambda text: answer_html(Answer(text=text)),
+        "draft_html": lambda text: answer_html(CheckedAnswer(text=text)),
         "report_html": report_html,
         "tool_name": tool_name,
         "fact_label": fact_label,
@@ -139,7 +139,7 @@ def _opening_page(
     lines = list(service.conversations.lines().values())
     listed = service.workspace.conversations(limit=PAGE_SIZE + 1, before=before, until=page.as_of.until)
     return page(
-        "chat.html",
+        "chat/chat.html",
         400 if problem else 200,
         lines=lines,
         usable=[line for line in lines if line.can_answer and not (report and line.mode == "aiflow")],

@@ -15,8 +15,8 @@ from citedesk.present.company.statements import StatementTables
 from citedesk.present.sheets.screen_csv import screen_csv
 from citedesk.web.api.companies import MOST_COMPARED, Words, csv_download, financials
 from citedesk.web.context import Page, PageDependency, ServiceDependency
-from citedesk.web.screens import ScreenQuery, screen_under_way
-from citedesk.web.service import Service
+from citedesk.web.services.screens import ScreenQuery, screen_under_way
+from citedesk.web.services.service import Service
 
 router = APIRouter()
 PAGE_SIZE = 50
@@ -38,7 +38,9 @@ def companies(
     """List the companies, a page at a time."""
     found = service.workspace.companies(q, page.as_of.when, sector=sector, skip=skip, limit=PAGE_SIZE)
     is_empty = not found.listed and service.workspace.last_price_day is None
-    return _show(page, "companies.html", found=found, text=q, sector=sector, skip=skip, is_empty=is_empty)
+    return _show(
+        page, "company/companies.html", found=found, text=q, sector=sector, skip=skip, is_empty=is_empty
+    )
 
 
 @router.get("/companies/compare")
@@ -49,7 +51,7 @@ def compare(service: ServiceDependency, page: PageDependency, request: Request) 
     shown: dict[str, Any] = {"typed": typed, "comparison": None, "left_out": [], "problem": None}
     if len(tickers) > MOST_COMPARED:
         problem = Phrase("Compare up to {count} stocks at a time.", count=MOST_COMPARED)
-        return _show(page, "compare_companies.html", 400, **shown | {"problem": problem})
+        return _show(page, "company/compare_companies.html", 400, **shown | {"problem": problem})
     if tickers:
         found = service.workspace.companies(as_of=page.as_of.when, tickers=tickers)
         priced = [company.ticker for company in found.companies if company.price]
@@ -60,7 +62,7 @@ def compare(service: ServiceDependency, page: PageDependency, request: Request) 
         priced.sort(key=lambda ticker: typed.upper().find(ticker))
         if priced:
             shown["comparison"] = service.workspace.compare(priced, page.as_of.when)
-    return _show(page, "compare_companies.html", **shown)
+    return _show(page, "company/compare_companies.html", **shown)
 
 
 @router.get("/companies/screen")
@@ -81,19 +83,19 @@ def screen(
         "is_running": False,
     }
     if "condition" not in request.query_params:
-        return _show(page, "screen.html", **shown)
+        return _show(page, "company/screen.html", **shown)
     try:
         future = screen_under_way(service, query, when)
         if not wait([future], _SECONDS_WAITED).done:
-            waiting = _show(page, "screen.html", **shown | {"is_running": True})
+            waiting = _show(page, "company/screen.html", **shown | {"is_running": True})
             waiting.headers["Refresh"] = str(_SECONDS_WAITED)
             return waiting
         result = future.result()
     except CitedeskError as error:
-        return _show(page, "screen.html", 400, **shown | {"problem": error})
+        return _show(page, "company/screen.html", 400, **shown | {"problem": error})
     if query.csv:
         return csv_download(screen_csv(result), f"screen-{result.as_of}")
-    return _show(page, "screen.html", **shown | {"result": result})
+    return _show(page, "company/screen.html", **shown | {"result": result})
 
 
 @router.get("/companies/{ticker}/financials.csv")
@@ -123,7 +125,7 @@ def company(
         return _unknown(service, page, ticker[:40])
     return _show(
         page,
-        "company.html",
+        "company/company.html",
         company=found,
         ranges=RANGES,
         range_name=range_name,
@@ -135,7 +137,7 @@ def company(
 
 def _unknown(service: Service, page: Page, ticker: str) -> Response:
     found = service.workspace.companies(ticker, page.as_of.when, limit=5)
-    return _show(page, "company_unknown.html", 404, ticker=ticker, near=found.companies or found.near)
+    return _show(page, "company/company_unknown.html", 404, ticker=ticker, near=found.companies or found.near)
 
 
 def _show(page: Page, template: str, status: int = 200, **values: Any) -> Response:

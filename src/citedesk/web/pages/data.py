@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Response
 
 from citedesk.present.imports import table_name
-from citedesk.web.adding_data import sample_import
 from citedesk.web.context import PageDependency, ServiceDependency
-from citedesk.web.numbered_pages import PageNumber, paged
-from citedesk.web.stored_data import counts_on, flaws_on
+from citedesk.web.pages.numbered_pages import PageNumber, paged
+from citedesk.web.services.adding_data import sample_import
+from citedesk.web.services.stored_data import counts_on, flaws_on
 
 router = APIRouter()
 _ROWS = 50
@@ -22,7 +22,7 @@ def data(
     tickers = [ticker for ticker in counts.tickers if ticker.startswith(start)]
     shown = paged(sorted(tickers, key=lambda ticker: "prices" not in counts.tickers[ticker]), number, _ROWS)
     return page(
-        "data.html",
+        "data/data.html",
         counts=counts,
         is_empty=not counts.tables and not counts_on(service, None).tables,
         columns=[name for name in _COLUMNS if name in counts.tables],

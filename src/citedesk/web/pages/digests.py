@@ -14,14 +14,14 @@ from citedesk.present.digest.words import watchlist_title
 from citedesk.present.schedules import delivery_cause
 from citedesk.records.digest import Digest
 from citedesk.records.journal import RunRecord
-from citedesk.web import digests
 from citedesk.web.context import Before, FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.digests import MOST_NOTES, DigestRequest, NotesQuote, SendRequest
-from citedesk.web.previews import PreviewsDependency, Wanted
-from citedesk.web.requests import Work
-from citedesk.web.service import Service
-from citedesk.web.watchlists import checked_subject
-from citedesk.web.work import model_settings, offered_models
+from citedesk.web.services import digests
+from citedesk.web.services.digests import MOST_NOTES, DigestRequest, NotesQuote, SendRequest
+from citedesk.web.services.previews import Wanted
+from citedesk.web.services.requests import Work
+from citedesk.web.services.service import Service
+from citedesk.web.services.watchlists import checked_subject
+from citedesk.web.services.work import model_settings, offered_models
 
 router = APIRouter(prefix="/digests")
 ListName = Annotated[str, Query(alias="list", max_length=200)]
@@ -33,19 +33,20 @@ def earlier(service: ServiceDependency, page: PageDependency, before: Before = N
     """List the digests that were kept."""
     kept = service.workspace.kept_digests(limit=PAGE_SIZE + 1, before=before, until=page.as_of.until)
     following = kept[PAGE_SIZE - 1].started_at.isoformat() if len(kept) > PAGE_SIZE else None
-    return page("digests.html", kept=kept[:PAGE_SIZE], following=following, watchlist_title=watchlist_title)
+    return page(
+        "home/digests.html", kept=kept[:PAGE_SIZE], following=following, watchlist_title=watchlist_title
+    )
 
 
 @router.get("/download")
 def download(
     service: ServiceDependency,
     page: PageDependency,
-    previews: PreviewsDependency,
     name: ListName = "",
     format: Literal["html", "md"] = "html",
 ) -> Response:
     """Download the digest that the home page shows, and keep nothing."""
-    digest = previews.current(Wanted(checked_subject(service, name or None), page.as_of.when)).digest
+    digest = service.previews.current(Wanted(checked_subject(service, name or None), page.as_of.when)).digest
     write, media_type = (
         (present.page, "text/html") if format == "html" else (present.markdown, "text/markdown")
     )
@@ -54,7 +55,7 @@ def download(
 
 
 @router.get("/new")
-def new(service: ServiceDependency, page: PageDependency, previews: PreviewsDependency) -> Response:
+def new(service: ServiceDependency, page: PageDependency) -> Response:
     """Show the form that keeps a digest. Once it has been filled in, this also shows its quote."""
     asked = page.request.query_params
     names = ("watchlist", "analyze", "model", "max_cost", "to")
@@ -63,7 +64,7 @@ def new(service: ServiceDependency, page: PageDependency, previews: PreviewsDepe
         request = DigestRequest.model_validate(fields | {"as_of": page.as_of.when, "lang": page.lang})
         checked_subject(service, request.watchlist)
         digests.check_destinations(service, request.to)
-        quoted = digests.quote_notes(service, previews, request) if "analyze" in fields else None
+        quoted = digests.quote_notes(service, request) if "analyze" in fields else None
     except (CitedeskError, ValidationError) as error:
         return _form(service, page, fields, problem=page.problem(error))
     return _form(service, page, fields, quoted=quoted)
@@ -130,7 +131,7 @@ def _form(
     problem: str | None = None,
 ) -> Response:
     return page(
-        "digest_new.html",
+        "home/digest_new.html",
         400 if problem else 200,
         fields=fields,
         quoted=quoted,

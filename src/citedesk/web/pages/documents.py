@@ -13,7 +13,7 @@ from citedesk.records.documents import Passage
 from citedesk.records.runs import Research
 from citedesk.text.marking import Marker
 from citedesk.web.context import Page, PageDependency, ServiceDependency
-from citedesk.web.service import Service
+from citedesk.web.services.service import Service
 
 router = APIRouter()
 _MOST_MARKS, _LONGEST_MARK = 20, 1_500
@@ -85,12 +85,14 @@ def _show(
         if error.code not in ("after_cutoff", "unknown_document"):
             raise
         kept = _copy_in(report, passage_id, page) if error.code == "unknown_document" else None
-        return page("no_document.html", 200 if kept else 404, cause=error.code, kept=kept, **shared)
+        return page("reading/no_document.html", 200 if kept else 404, cause=error.code, kept=kept, **shared)
     pages = DocumentPages(found)
     number = pages.page_of(passage_id) if passage_id else min(max(part, 1), len(pages.pages))
     if number is None:
-        return page("no_document.html", 404, cause="unknown_passage", kept=None, document=found, **shared)
-    return page("document.html", document=found, pages=pages, part=number, **shared)
+        return page(
+            "reading/no_document.html", 404, cause="unknown_passage", kept=None, document=found, **shared
+        )
+    return page("reading/document.html", document=found, pages=pages, part=number, **shared)
 
 
 def _report(service: Service, run_id: str) -> Research | None:

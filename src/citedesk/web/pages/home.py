@@ -6,24 +6,19 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
 from citedesk.web.context import PageDependency, ServiceDependency
-from citedesk.web.pages import digests, watchlists
 from citedesk.web.pages.home_page import home_page
-from citedesk.web.previews import PreviewsDependency
 
 router = APIRouter()
-router.include_router(watchlists.router)
-router.include_router(digests.router)
 
 
 @router.get("/")
 def home(
     service: ServiceDependency,
     page: PageDependency,
-    previews: PreviewsDependency,
     name: Annotated[str, Query(alias="list", max_length=200)] = "",
     skip: Annotated[int, Query(ge=0, le=10**7)] = 0,
 ) -> Response:
     """Show the digest of one watchlist, or of them all. `/?kind=` has always meant the form that starts work."""
     if "kind" in page.request.query_params:
         return RedirectResponse(f"/new?{page.request.url.query}", 303)
-    return home_page(service, page, previews, name, skip=skip)
+    return home_page(service, page, name, skip=skip)

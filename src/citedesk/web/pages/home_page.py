@@ -14,11 +14,12 @@ from citedesk.records.watchlists import ALL_WATCHLISTS
 from citedesk.web.context import Page
 from citedesk.web.pages.digests import digest_markup
 from citedesk.web.pages.schedules import schedule_wording
-from citedesk.web.previews import Previews, Wanted
-from citedesk.web.problems import Problem
-from citedesk.web.schedules import all_schedules
-from citedesk.web.service import Service
-from citedesk.web.watchlists import all_watchlists, checked_subject, stocks_by_ticker, watchlist_named
+from citedesk.web.services.previews import Wanted
+from citedesk.web.services.schedules import all_schedules
+from citedesk.web.services.service import Service
+from citedesk.web.services.stocks import stocks_by_ticker
+from citedesk.web.services.watchlists import all_watchlists, checked_subject, watchlist_named
+from citedesk.web.wording.problems import Problem
 
 _PATIENCE_SECONDS = 0.08
 _TICKERS_A_PAGE, _MOST_LISTED = 40, 4
@@ -43,7 +44,6 @@ def home_address(name: str | None) -> str:
 def home_page(
     service: Service,
     page: Page,
-    previews: Previews,
     name: str,
     *,
     skip: int = 0,
@@ -52,13 +52,13 @@ def home_page(
     """Show the watchlist of that name. With no name it shows them all or, if there are none, every stock."""
     lists, stocks = all_watchlists(service), stocks_by_ticker(service)
     if not stocks and not lists and not refused:
-        return page("home_empty.html", going=service.tasks.going()[:_MOST_LISTED])
+        return page("home/home_empty.html", going=service.tasks.going()[:_MOST_LISTED])
     named = watchlist_named(service, name)
     chosen = named or (lists[0] if len(lists) == 1 else None)
     subject = chosen.name if chosen else (ALL_WATCHLISTS if lists else None)
     covered = [chosen] if chosen else lists
     return page(
-        "home.html",
+        "home/home.html",
         400 if refused and refused.problem else 200,
         under="/",
         here=page.as_of.link(home_address(subject)),
@@ -76,7 +76,7 @@ def home_page(
         going=service.tasks.going(),
         kept=service.workspace.kept_digests(limit=_MOST_LISTED, until=page.as_of.until),
         **schedule_wording(page.lang),
-        digest=_digest(service, page, previews, subject) if stocks else None,
+        digest=_digest(service, page, subject) if stocks else None,
     )
 
 
@@ -86,12 +86,12 @@ class _ShownDigest(NamedTuple):
     is_current: bool = True
 
 
-def _digest(service: Service, page: Page, previews: Previews, subject: str | None) -> _ShownDigest:
+def _digest(service: Service, page: Page, subject: str | None) -> _ShownDigest:
     try:
         wanted = Wanted(checked_subject(service, subject), page.as_of.when)
     except CitedeskError as error:
         return _ShownDigest(problem=error)
-    worked_out, is_current = previews.latest(wanted, _PATIENCE_SECONDS)
+    worked_out, is_current = service.previews.latest(wanted, _PATIENCE_SECONDS)
     if worked_out and worked_out.error and is_current:
         return _ShownDigest(problem=_why_there_is_none(worked_out.error))
     if not worked_out or not worked_out.preview:

@@ -11,16 +11,14 @@ from citedesk.i18n import Phrase
 from citedesk.present import imports as words
 from citedesk.present.fetches import outcomes_of
 from citedesk.records.import_log import ImportEntry
-from citedesk.web import adding_data
-from citedesk.web.adding_data import FetchOrder, in_short, past_imports, sample_import
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.numbered_pages import PageNumber, paged
-from citedesk.web.pages import uploads
-from citedesk.web.service import Service
-from citedesk.web.stored_data import counts_on, next_steps
+from citedesk.web.pages.numbered_pages import PageNumber, paged
+from citedesk.web.services import adding_data
+from citedesk.web.services.adding_data import FetchOrder, in_short, past_imports, sample_import
+from citedesk.web.services.service import Service
+from citedesk.web.services.stored_data import counts_on, next_steps
 
 router = APIRouter()
-router.include_router(uploads.router)
 _ROWS = 25
 
 
@@ -35,7 +33,7 @@ def imports(
     """Show the ways to add data, the uploads that wait, and the imports so far."""
     entries, kept = past_imports(service), service.workspace.imports.uploads()
     return page(
-        "imports.html",
+        "data/imports.html",
         shown=paged(entries, number, _ROWS),
         unfinished=[upload for upload in kept if upload.state in ("queued", "asking")],
         upload_of={upload.import_id: upload.upload_id for upload in kept},
@@ -66,7 +64,7 @@ def sample(service: ServiceDependency, page: PageDependency) -> Response:
         ticker for ticker, held in counts_on(service, None).tickers.items() if "documents" in held
     ]
     steps = next_steps(service, with_filings, page.as_of.until)
-    return page("sample.html", sample=entry, steps=steps, words=words)
+    return page("data/sample.html", sample=entry, steps=steps, words=words)
 
 
 @router.get("/imports/fetch")
@@ -94,7 +92,7 @@ def fetched(task_id: str, service: ServiceDependency, page: PageDependency) -> R
     """Say which source gave what, and what is missing and why."""
     report = adding_data.fetch_report(service, task_id)
     return page(
-        "fetched.html",
+        "data/fetched.html",
         report=report,
         outcomes=outcomes_of(report),
         steps=next_steps(service, report.tickers, page.as_of.until),
@@ -106,7 +104,7 @@ def fetched(task_id: str, service: ServiceDependency, page: PageDependency) -> R
 @router.get("/imports/{import_id}/undo")
 def confirm_undo(import_id: int, service: ServiceDependency, page: PageDependency) -> Response:
     """Say what undoing an import would take out."""
-    return page("undo.html", entry=_entry(service, import_id), in_short=in_short, words=words)
+    return page("data/undo.html", entry=_entry(service, import_id), in_short=in_short, words=words)
 
 
 @router.post("/imports/{import_id}/undo")
@@ -129,7 +127,7 @@ def _fetch_address(tickers: str) -> str:
 
 def _fetch_form(service: Service, page: Page, fields: dict[str, str], problem: str | None = None) -> Response:
     return page(
-        "fetch.html",
+        "data/fetch.html",
         400 if problem else 200,
         here=_fetch_address(fields.get("tickers", "")),
         fields=fields,

@@ -11,10 +11,8 @@ from citedesk.present.trace import event_in_brief
 from citedesk.records.runs import Usage
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
 from citedesk.web.filters import Before, Day, Skip, Words
-from citedesk.web.pages import backtests
 
 router = APIRouter()
-router.include_router(backtests.router)
 _ROWS, _RANKED = 100, 50
 _MOST_NAMED = 8
 
@@ -24,7 +22,7 @@ def week(service: ServiceDependency, page: PageDependency, day: Day = None, skip
     """Show a week's decisions, ranked date by date. Past its first page, only the date `day` is shown."""
     found = service.runs.week_by_day(day, until=page.as_of.until, skip=skip, limit=_RANKED)
     days = [one for one in found.days if one.runs and (not skip or day in (None, one.day))]
-    return page("week.html", week=found, days=days, skip=skip, page_size=_RANKED)
+    return page("results/week.html", week=found, days=days, skip=skip, page_size=_RANKED)
 
 
 @router.get("/record")
@@ -40,7 +38,7 @@ def track_record(
     until = page.as_of.until and page.as_of.when
     record = service.cache.get(("track record", until), lambda: service.runs.track_record(until))
     scoring = {"early": early, "unpriced": unpriced, "missing": missing} if checked else None
-    return page("record.html", record=record, tables=track_tables(record), scoring=scoring)
+    return page("results/record.html", record=record, tables=track_tables(record), scoring=scoring)
 
 
 @router.post("/record")
@@ -67,7 +65,7 @@ def spend(service: ServiceDependency, page: PageDependency, skip: Skip = 0) -> R
     for total in totals:
         by_model[total.model].append(total.usage)
     return page(
-        "spend.html",
+        "results/spend.html",
         totals=totals[skip : skip + _ROWS],
         today=[total.usage for total in totals if total.day == page.as_of.today],
         month=[total.usage for total in totals if total.day >= this_month],
@@ -84,7 +82,7 @@ def audit(service: ServiceDependency, page: PageDependency, before: Before = Non
     found = service.runs.audit(limit=_ROWS + 1, before=before)
     entries = found[:_ROWS]
     return page(
-        "audit.html",
+        "review/audit.html",
         events=[(entry, event_in_brief(entry)) for entry in entries],
         runs={run_id: service.runs.summary(run_id) for run_id in {entry.run_id for entry in entries}},
         before=before,

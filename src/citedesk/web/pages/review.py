@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from citedesk.errors import CitedeskError
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
 from citedesk.web.filters import Before
-from citedesk.web.reviewing import Answer, decide, tool_calls
+from citedesk.web.services.reviewing import Answer, decide, tool_calls
 
 router = APIRouter()
 _CARDS, _ROWS = 20, 50
@@ -21,7 +21,7 @@ def queue(service: ServiceDependency, page: PageDependency, before: Before = Non
     found = service.runs.waiting(limit=_CARDS + 1, before=before)
     runs = sorted(found, key=lambda run: run.started_at, reverse=True)[:_CARDS]
     return page(
-        "review.html",
+        "review/review.html",
         runs=runs,
         overviews=service.runs.overviews(runs),
         questions=[] if before else tool_calls(service),
@@ -36,7 +36,7 @@ def decided(service: ServiceDependency, page: PageDependency, before: Before = N
     found = service.runs.decided(limit=_ROWS + 1, before=before)
     rulings = found[:_ROWS]
     return page(
-        "decided.html",
+        "review/decided.html",
         rulings=rulings,
         overviews=service.runs.overviews([ruling.run for ruling in rulings if not ruling.run.ticker]),
         before=before,
@@ -55,7 +55,7 @@ def review(run_id: str, service: ServiceDependency, page: PageDependency, fields
     except (CitedeskError, ValidationError) as error:
         run = service.runs.summary(run_id)
         return page(
-            "review_again.html",
+            "review/review_again.html",
             409 if run.reviewed else 400,
             under="/review",
             item=run,
@@ -79,7 +79,9 @@ def review_tool_call(
         call = next((call for call in tool_calls(service) if call.question_id == question_id), None)
         if call is None:
             raise
-        return page("tool_call_again.html", 400, under="/review", call=call, problem=page.problem(error))
+        return page(
+            "review/tool_call_again.html", 400, under="/review", call=call, problem=page.problem(error)
+        )
     return _remembering(answer, RedirectResponse(f"/chat/{question.task_id}", 303))
 
 

@@ -23,7 +23,7 @@ def listing(
     found = service.runs.list(limit=PAGE_SIZE + 1, before=before, until=until, **filters)
     runs = found[:PAGE_SIZE]
     return page(
-        "runs.html",
+        "run/runs.html",
         runs=runs,
         overviews=service.runs.overviews([run for run in runs if not run.ticker]),
         filters=filters,

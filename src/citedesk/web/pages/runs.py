@@ -30,18 +30,18 @@ def show(run_id: str, service: ServiceDependency, page: PageDependency) -> Respo
     """Show a run on the page that suits its result."""
     run = service.runs.get(run_id, calls=False)
     result = service.result_of(run)
-    template, context = "no_report.html", dict[str, Any]()
+    template, context = "run/no_report.html", dict[str, Any]()
     if run.line:
-        template, context = "conversation.html", conversation_context(service, run)
+        template, context = "chat/conversation.html", conversation_context(service, run)
     elif isinstance(result, Proposal):
         run = run.model_copy(update={"usage": result.usage})  # its calls are those of its decisions
-        template, context = "proposal.html", proposal_context(result, page.lang)
+        template, context = "run/proposal.html", proposal_context(result, page.lang)
     elif isinstance(result, Backtest):
         template, context = "tearsheet.html", tear_sheet_context(result, run.documents["curves"])
     elif isinstance(result, Sweep):
         template, context = "sweep.html", sweep_context(result)
     elif isinstance(result, Digest):
-        template, context = "digest_run.html", digest_context(service, run, result, page.lang)
+        template, context = "home/digest_run.html", digest_context(service, run, result, page.lang)
     elif isinstance(result, Research) and (result.report or result.draft):
         template, context = html_parts(result, page.lang, ReportLinks(run.run_id, result.as_of))
         context["downloads"] = {"html": "HTML", "md": "Markdown"}
@@ -60,7 +60,7 @@ def download(
     except CitedeskError as error:
         if format != "pdf" or error.code != "missing_extra":
             raise
-        return page("no_pdf.html", 400, run_id=service.runs.summary(run_id).run_id)
+        return page("run/no_pdf.html", 400, run_id=service.runs.summary(run_id).run_id)
 
 
 @router.get("/runs/{run_id}/trace")
@@ -78,7 +78,7 @@ def trace(
     if isinstance(result, Proposal):
         run = run.model_copy(update={"usage": result.usage})
     return page(
-        "trace.html",
+        "run/trace.html",
         run=run,
         decisions=result.runs if isinstance(result, Proposal) else {},
         **service.standing(run.run_id),

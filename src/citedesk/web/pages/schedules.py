@@ -20,13 +20,13 @@ from citedesk.present.schedules import (
     own_problems,
 )
 from citedesk.records.watchlists import ALL_WATCHLISTS
-from citedesk.web import schedules
 from citedesk.web.addresses import own_page
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.pages.digests import ListName, plan_choices
-from citedesk.web.schedules import ScheduleRequest, existing
-from citedesk.web.service import Service
-from citedesk.web.watchlists import all_watchlists
+from citedesk.web.services import schedules
+from citedesk.web.services.schedules import ScheduleRequest, existing
+from citedesk.web.services.service import Service
+from citedesk.web.services.watchlists import all_watchlists
 
 router = APIRouter(prefix="/schedules")
 _RUNS_IN_A_HISTORY = 100
@@ -60,7 +60,7 @@ def history(name: str, service: ServiceDependency, page: PageDependency) -> Resp
     """Show one schedule with its runs."""
     schedule = service.workspace.schedules.show(existing(service, name), _RUNS_IN_A_HISTORY)
     return page(
-        "schedule.html",
+        "home/schedule.html",
         schedule=schedules.shown(service, schedule),
         watchlist_title=watchlist_title,
         **schedule_wording(page.lang),
@@ -98,7 +98,7 @@ def schedule_wording(language: str) -> dict[str, Any]:
 
 def _schedules(service: Service, page: Page, fields: dict[str, str], problem: str | None = None) -> Response:
     return page(
-        "schedules.html",
+        "home/schedules.html",
         400 if problem else 200,
         schedules=schedules.all_schedules(service),
         fields=fields,

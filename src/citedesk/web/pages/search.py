@@ -38,7 +38,7 @@ def search(
             lambda: workspace.find_passages(topic, tickers, as_of.when, limit=passages),
         )
     return page(
-        "search.html",
+        "reading/search.html",
         query=query,
         ticker=ticker,
         everywhere=everywhere,

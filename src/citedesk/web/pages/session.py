@@ -18,7 +18,7 @@ def login(request: Request, page: PageDependency, next: str = "/", unsent: bool 
     """Ask for the token. `unsent` says that the reader was led here by a form, which was not acted on."""
     if request.app.state.keys.admits(request):
         return RedirectResponse(own_page(next), 303)
-    return page("login.html", wrong=False, unsent=unsent, next=own_page(next))
+    return page("layout/login.html", wrong=False, unsent=unsent, next=own_page(next))
 
 
 @router.post("/login")
@@ -27,7 +27,7 @@ def sign_in(request: Request, page: PageDependency, fields: FormFields) -> Respo
     keys, wanted = request.app.state.keys, own_page(fields.get("next", ""))
     if not same(fields.get("token", "").strip(), keys.token or ""):
         here = f"/login?{urlencode({'next': wanted})}"
-        return page("login.html", 401, wrong=True, unsent=False, next=wanted, here=here)
+        return page("layout/login.html", 401, wrong=True, unsent=False, next=wanted, here=here)
     response = RedirectResponse(wanted, 303)
     response.set_cookie(
         SESSION_COOKIE, keys.session, httponly=True, samesite="lax", secure=request.url.scheme == "https"

@@ -5,10 +5,10 @@ from fastapi.responses import RedirectResponse
 
 from citedesk.i18n import translate
 from citedesk.records.proofs import Finding
-from citedesk.web.api_reference import PREFIX, operations_by_area
-from citedesk.web.checks import CheckRequest, current_checks, current_setup, start_check
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
-from citedesk.web.problems import with_setting_names
+from citedesk.web.pages.api_reference import PREFIX, operations_by_area
+from citedesk.web.services.checks import CheckRequest, current_checks, current_setup, start_check
+from citedesk.web.wording.problems import with_setting_names
 
 router = APIRouter()
 
@@ -22,7 +22,7 @@ def settings(service: ServiceDependency, page: PageDependency) -> Response:
 
     checks = current_checks(service)
     return page(
-        "settings.html",
+        "setup/settings.html",
         setup=current_setup(service.workspace),
         checks={(check.subject, check.provider): check for check in checks},
         checking=any(check.finished_at is None for check in checks),
@@ -41,4 +41,4 @@ def check(service: ServiceDependency, fields: FormFields) -> Response:
 @router.get("/api")
 def reference(page: PageDependency, request: Request) -> Response:
     """Describe the JSON API."""
-    return page("api.html", areas=operations_by_area(request.app.openapi()), prefix=PREFIX)
+    return page("setup/api.html", areas=operations_by_area(request.app.openapi()), prefix=PREFIX)

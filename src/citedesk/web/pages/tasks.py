@@ -13,10 +13,10 @@ from citedesk.present.work_wording import activity
 from citedesk.records.journal import RunSummary
 from citedesk.records.runs import Failure
 from citedesk.settings import models
-from citedesk.web.caps import caps_in_force
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.requests import Caps
-from citedesk.web.tasks import Task
+from citedesk.web.services.caps import caps_in_force
+from citedesk.web.services.requests import Caps
+from citedesk.web.services.tasks import Task
 
 router = APIRouter()
 _PAGE_SIZE = 50
@@ -37,7 +37,7 @@ def every_task(
     """List tasks, newest first."""
     listed = service.tasks.latest(_PAGE_SIZE + 1, skip)
     return page(
-        "tasks.html",
+        "work/tasks.html",
         tasks=listed[:_PAGE_SIZE],
         newer=max(skip - _PAGE_SIZE, 0) if skip else None,
         older=skip + _PAGE_SIZE if len(listed) > _PAGE_SIZE else None,
@@ -65,7 +65,7 @@ def watch(
     runs = _without_superseded([service.runs.summary(run_id) for run_id in shown])
     model, details = service.tasks.model_of(job), job.progress.details
     return page(
-        "task.html",
+        "work/task.html",
         task=task,
         doing=activity(task.doing),
         runs=runs,
@@ -107,7 +107,7 @@ def _resume(
     except (CitedeskError, ValidationError) as error:
         if isinstance(error, CitedeskError) and error.code == "not_resumable":
             raise
-        return page("resume.html", 400, fields=fields, problem=error)
+        return page("work/resume.html", 400, fields=fields, problem=error)
 
 
 def _without_superseded(runs: list[RunSummary]) -> list[RunSummary]:

@@ -9,11 +9,11 @@ from fastapi.responses import RedirectResponse
 from citedesk.errors import CitedeskError
 from citedesk.present import imports as words
 from citedesk.records.uploads import ImportOption, ImportQuestion, Upload
-from citedesk.web import adding_data
-from citedesk.web.adding_data import FileAnswer, QueuedUpload, in_short
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.numbered_pages import PageNumber, paged
-from citedesk.web.stored_data import next_steps
+from citedesk.web.pages.numbered_pages import PageNumber, paged
+from citedesk.web.services import adding_data
+from citedesk.web.services.adding_data import FileAnswer, QueuedUpload, in_short
+from citedesk.web.services.stored_data import next_steps
 
 router = APIRouter()
 _FILES_ON_A_PAGE = 20
@@ -40,7 +40,7 @@ def show(
         dict.fromkeys(ticker for one in reports if "macro" not in one.kinds for ticker in one.tickers)
     )
     return page(
-        "upload.html",
+        "data/upload.html",
         upload=upload,
         shown=paged(reports, number, _FILES_ON_A_PAGE),
         tickers=tickers,
@@ -127,7 +127,7 @@ def _ask(
         else:
             problem = None
     return page(
-        "upload_question.html",
+        "data/upload_question.html",
         400 if refusal else 200,
         upload=upload,
         file=file,

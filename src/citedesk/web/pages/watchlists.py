@@ -8,15 +8,9 @@ from citedesk.i18n import Phrase
 from citedesk.web.addresses import own_page
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.pages.home_page import RefusedEdit, home_address, home_page
-from citedesk.web.previews import PreviewsDependency
-from citedesk.web.service import Service
-from citedesk.web.watchlists import (
-    MOST_TICKERS,
-    companies_meant,
-    in_the_apps_words,
-    tickers_in,
-    watchlist_named,
-)
+from citedesk.web.services.service import Service
+from citedesk.web.services.stocks import companies_meant, tickers_in
+from citedesk.web.services.watchlists import MOST_TICKERS, in_the_apps_words, watchlist_named
 
 router = APIRouter(prefix="/watchlists")
 
@@ -29,16 +23,14 @@ def show(name: str = "") -> Response:
 
 
 @router.post("")
-def create(
-    service: ServiceDependency, page: PageDependency, previews: PreviewsDependency, fields: FormFields
-) -> Response:
+def create(service: ServiceDependency, page: PageDependency, fields: FormFields) -> Response:
     """Make a watchlist, with any stocks that were typed."""
     name = fields.get("name", "")
     if watchlist_named(service, name):
         problem = Phrase("There is already a watchlist with that name. Give this one another.")
-        return home_page(service, page, previews, "", refused=RefusedEdit("create", fields, problem))
+        return home_page(service, page, "", refused=RefusedEdit("create", fields, problem))
     if refused := _put_on(service, name, "create", fields):
-        return home_page(service, page, previews, "", refused=refused)
+        return home_page(service, page, "", refused=refused)
     return _back(page, name, fields)
 
 
@@ -47,7 +39,6 @@ def add(
     name: str,
     service: ServiceDependency,
     page: PageDependency,
-    previews: PreviewsDependency,
     fields: FormFields,
 ) -> Response:
     """Add stocks to a watchlist, which is made if need be."""
@@ -59,7 +50,7 @@ def add(
     else:
         refused = _put_on(service, name, form, fields | {"name": name})
     if refused:
-        return home_page(service, page, previews, name, refused=refused)
+        return home_page(service, page, name, refused=refused)
     return _back(page, name, fields)
 
 

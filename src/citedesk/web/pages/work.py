@@ -13,18 +13,18 @@ from citedesk.present.work_wording import rough_duration, with_field_names, with
 from citedesk.records.holdings_file import LARGEST_HOLDINGS_FILE
 from citedesk.records.runs import Failure
 from citedesk.settings.models import RULES, SIMULATED
-from citedesk.web.caps import ceilings
 from citedesk.web.context import Page, PageDependency, ServiceDependency
-from citedesk.web.drafts import Draft
-from citedesk.web.field_errors import describe_field_error
 from citedesk.web.pages import tasks
-from citedesk.web.requests import WorkKindName
-from citedesk.web.service import Service
-from citedesk.web.work import WORK_KINDS, offered_models
-from citedesk.web.work_form import FILE_TOO_LARGE, PostedDraft, model_in, work_of
+from citedesk.web.pages.work_form import FILE_TOO_LARGE, PostedDraft, model_in, work_of
+from citedesk.web.services.caps import ceilings
+from citedesk.web.services.drafts import Draft
+from citedesk.web.services.requests import WorkKindName
+from citedesk.web.services.service import Service
+from citedesk.web.services.stocks import stocks_by_ticker
+from citedesk.web.services.work import WORK_KINDS, offered_models
+from citedesk.web.wording.field_errors import describe_field_error
 
 router = APIRouter()
-router.include_router(tasks.router)
 _FREE_MODELS = (RULES, SIMULATED)
 _LATEST_RUNS = 8
 _ABOUT_HOLDINGS = ("bad_holdings", "ambiguous_numbers")
@@ -66,7 +66,7 @@ def quote(service: ServiceDependency, page: PageDependency, draft: str = "") -> 
     except (CitedeskError, ValidationError) as error:
         return _form(service, page, _with_problem(filled, error), draft)
     return page(
-        "quote.html",
+        "work/quote.html",
         work=work,
         draft_id=draft,
         quote=offer,
@@ -131,13 +131,13 @@ def _form(service: Service, page: Page, draft: Draft, draft_id: str = "") -> Res
     if fields.get("kind") not in WORK_KINDS:
         fields["kind"] = "analyze"
     return page(
-        "new.html",
+        "work/new.html",
         fields=fields,
         draft=draft,
         draft_id=draft_id,
         largest_file=LARGEST_HOLDINGS_FILE,
         file_too_large=FILE_TOO_LARGE,
-        has_stocks=bool(service.stocks()),
+        has_stocks=bool(stocks_by_ticker(service)),
         models=offered_models(workspace),
         free_models=_FREE_MODELS,
         ceilings={cap.name: cap.value for cap in ceilings(workspace, RULES)},

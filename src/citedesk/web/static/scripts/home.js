@@ -7,7 +7,7 @@ async function suggest(field) {
   const [before] = typed.match(/^(?:.*,\s*)?(?:[A-Z0-9.-]+\s+)*/);
   const last = typed.slice(before.length);
   if (!last) return;
-  const response = await fetch(`/api/v1/watchlist-suggestions?q=${encodeURIComponent(last)}`);
+  const response = await fetch(`/api/v1/tickers?q=${encodeURIComponent(last)}`);
   const stocks = response.ok ? await response.json() : [];
   if (field.value !== typed) return;
   const options = stocks.map((stock) => new Option(before + (stock.name ?? ""), before + stock.ticker));

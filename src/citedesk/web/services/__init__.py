@@ -1,0 +1,1 @@
+"""These modules do what both the pages and the JSON API need, one area to a module."""
