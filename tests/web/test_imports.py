@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from citedesk import Workspace
 from citedesk.records.uploads import ImportAnswer
+from tests.support import broker_exports
 from tests.support.browser import assert_accessible, click
 from tests.support.markets import sessions
 from tests.support.vendor_server import Status, VendorServer, chart
@@ -87,6 +88,8 @@ def test_an_empty_workspace_reaches_a_note_by_the_sample(page, address, empty):
     expect(page.get_by_text("The sample market is made up.")).to_be_visible()
     write_the_note(page)
     expect(page.locator("main")).to_contain_text(re.compile("made.up"))
+    mark = page.get_by_role("link", name="Sample market: made-up data")
+    expect(mark).to_be_visible()
 
     upload = read(empty, [("ACME.csv", BARS)])
     assert upload.replaced_sample
@@ -94,6 +97,7 @@ def test_an_empty_workspace_reaches_a_note_by_the_sample(page, address, empty):
     assert empty.imports.sample() is None
     page.reload()
     expect(page.locator("main")).to_contain_text(re.compile("made.up"))
+    expect(mark).to_have_count(0)
 
 
 def test_an_empty_workspace_reaches_a_note_by_upload(page, address, empty):
@@ -174,6 +178,34 @@ def test_what_a_file_leaves_open_is_asked_one_thing_at_a_time(empty, name, text,
     assert upload.state == "imported"
     assert [report.path for report in upload.result.files] == [name]
     assert str(empty.home) not in upload.model_dump_json()
+
+
+def test_a_brokers_holdings_are_sent_to_a_proposal(client, empty):
+    for broker in ("SCHWAB", "VANGUARD", "DEGIRO"):
+        upload = read(empty, [("positions.csv", getattr(broker_exports, broker))])
+        shown = client.get(f"/imports/uploads/{upload.upload_id}").text
+        assert "/new?kind=proposal" in shown
+        assert "Which column" not in shown
+    assert not read(empty, [("prices.csv", "ticker,close\nACME,10\n")]).problem.lists_holdings
+
+    mixed = read(empty, [("ACME.csv", BARS), ("positions.csv", broker_exports.SCHWAB)])
+    assert "Leave this file out" in client.get(f"/imports/uploads/{mixed.upload_id}").text
+    assert client.get("/imports").text.count("This looks like your holdings") == 4
+
+
+def test_an_uploads_refusal_and_notes_are_in_the_readers_language(client, empty):
+    for content, spanish in [
+        (b"", "Está vacío."),
+        (b"%PDF-1.4 cut short", "Es un PDF dañado"),
+        ("date,worth\n2025-04-03,10\n", "necesita una columna"),
+        (BARS + "2025-05-10,130\n", "la bolsa estuvo cerrada"),
+        (BARS, "separado por comas"),
+    ]:
+        upload = read(empty, [("ACME.csv", content)])
+        assert (
+            spanish
+            in client.get(f"/imports/uploads/{upload.upload_id}", headers={"accept-language": "es"}).text
+        )
 
 
 def test_an_answer_holds_only_for_the_files_that_it_is_for(empty):

@@ -83,6 +83,12 @@ def test_an_error_that_is_worded_only_for_a_terminal_still_reads_well(empty, lan
     assert in_app_terms(CitedeskError("stale_data", message), lang, empty.home) == shown
 
 
+def test_a_path_goes_wherever_it_is(tmp_path):
+    home = tmp_path / "Ruiz, Ana"
+    text = f"{home}/lines/a.toml names /srv/shared desk/crm.sqlite, outside {home}."
+    assert without_paths(text, home) == "a.toml names crm.sqlite, outside …."
+
+
 def test_paths_go_and_addresses_stay(empty):
     text = f"Cannot read '{empty.home}/store/a.parquet'. See /api/v1/models or http://host/tmp/x."
     assert (

@@ -31,12 +31,10 @@ def serve(
 
     from citedesk import Workspace
     from citedesk.web import app
-    from citedesk.web.services.checks import current_setup
 
     def announce(url: str) -> None:
         say(f"citedesk is at {url} (Ctrl-C stops it)", stderr=True)
-        # Reading a model's price loads its provider's library, which the settings page should not wait for.
-        threading.Thread(target=current_setup, args=(workspace,), daemon=True).start()
+        threading.Thread(target=served.warm_up, daemon=True).start()
         if browser and sys.stdin.isatty() and host == "127.0.0.1":
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 

@@ -12,13 +12,14 @@ from citedesk.documents.layout import pages_from
 from citedesk.documents.limits import MAX_CHARACTERS, MAX_PAGES, too_large
 from citedesk.documents.pdf_lines import lines_of
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 
 _BASE_SECONDS = 20
 _BYTES_FOR_A_SECOND = 50_000
 _MOST_SECONDS = 300
 _WAIT_FOR_A_CPU_SECOND = 4
 """On a busy machine a second of CPU takes longer on the clock."""
-_OCR = "Run OCR on it, for example with `ocrmypdf`, and import the result."
+_OCR = Phrase("Run OCR on it, for example with `ocrmypdf`, and import the result.")
 
 
 def pdf_pages(content: bytes) -> tuple[list[Page], list[str]]:
@@ -26,7 +27,9 @@ def pdf_pages(content: bytes) -> tuple[list[Page], list[str]]:
     found = _run_pdfium(content)
     scanned = [number for number, page in enumerate(found, 1) if page["drawn"]]
     if scanned and all(page["drawn"] or not page["words"] for page in found):
-        raise CitedeskError("bad_file", f"it is a scan: its pages are pictures, with no text layer. {_OCR}")
+        raise CitedeskError(
+            "bad_file", Phrase("it is a scan: its pages are pictures, with no text layer. {fix}", fix=_OCR)
+        )
     _check_legible(" ".join(word[0] for page in found for word in page["words"][:200]))
     pages = pages_from(lines_of([page["words"] for page in found]))
     for number, page in enumerate(pages, 1):
@@ -56,9 +59,13 @@ def _run_pdfium(content: bytes) -> list[dict[str, Any]]:
     pages = [json.loads(line) for line in done.stdout.splitlines()]
     match pages[-1].get("problem") if pages else "damaged":
         case "encrypted":
-            raise CitedeskError("bad_file", "it is an encrypted PDF. Save a copy without the password.")
+            raise CitedeskError(
+                "bad_file", Phrase("it is an encrypted PDF. Save a copy without the password.")
+            )
         case "damaged":
-            raise CitedeskError("bad_file", "it is a damaged PDF, or not a PDF at all. Download it again.")
+            raise CitedeskError(
+                "bad_file", Phrase("it is a damaged PDF, or not a PDF at all. Download it again.")
+            )
         case "pages":
             raise too_large(f"{MAX_PAGES:,} pages")
         case "characters":

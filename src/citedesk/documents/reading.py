@@ -24,6 +24,7 @@ from citedesk.documents.saved_pages import WEB_ARCHIVE_SUFFIXES, page_in_archive
 from citedesk.documents.speakers import mark_speakers
 from citedesk.documents.submissions import WRAPPER, Enclosure, enclosures
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.text.decoding import codec_named, decode
 from citedesk.text.formatting import one_line
 
@@ -115,7 +116,9 @@ def read_document(
     risk_section = _RISK_SECTIONS.get(family_of(form or "") or "", "Item 1A")
     passages = passages_from(groups_of(blocks + reading.exhibits, risk_section))
     if not passages:
-        raise CitedeskError("bad_file", "it has no text. Check that it was saved or downloaded whole.")
+        raise CitedeskError(
+            "bad_file", Phrase("it has no text. Check that it was saved or downloaded whole.")
+        )
     title = None if family_of(form or "") else _title(blocks, reading.title)
     return ParsedDocument(reading.format, passages, form, title, reading.pages, remarks, reading.tagged_html)
 
@@ -123,7 +126,10 @@ def read_document(
 def _read(content: bytes, name: str, encoding: str | None) -> _Reading:
     kind = document_format(content[:_OPENING_BYTES], name)
     if kind is None and (unread := UNREAD_FORMATS.get(suffix_of(name))):
-        raise CitedeskError("bad_file", f"it is {unread}, which is not read. Save it as a PDF or as HTML.")
+        raise CitedeskError(
+            "bad_file",
+            Phrase("it is {format}, which is not read. Save it as a PDF or as HTML.", format=unread),
+        )
     if suffix_of(name) in WEB_ARCHIVE_SUFFIXES:
         content = page_in_archive(content)
     if kind == "PDF":
@@ -149,7 +155,9 @@ def _text(content: bytes, encoding: str | None) -> str:
                 "bad_file", f"it is not {encoding} text. Give another --encoding, or none."
             ) from None
     if text.count("\0") > len(text) / 100:
-        raise CitedeskError("bad_file", "it is not text. Save it as HTML, PDF, Markdown or UTF-8 text.")
+        raise CitedeskError(
+            "bad_file", Phrase("it is not text. Save it as HTML, PDF, Markdown or UTF-8 text.")
+        )
     text = _TERMINAL_CODE.sub("", text).removeprefix("\ufeff").replace("\0", "").replace("\xa0", " ")
     return unicodedata.normalize("NFC", text)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase, store_phrases
 from citedesk.ingest.documents.descriptions import from_options
 from citedesk.ingest.documents.files import DocumentFiles
 from citedesk.ingest.formats import needs_context, read_file
@@ -123,11 +124,13 @@ def import_paths(
         dry_run=dry_run,
     )
     progress("done", 1.0)
+    notes = [*documents.notes, *saved.notes, *strays]
     return ImportResult(
         files=staging.reports,
         skipped=skipped,
         tables=saved.counts,
-        notes=[*documents.notes, *saved.notes, *strays],
+        notes=notes,
+        phrases=store_phrases(notes),
         import_id=saved.import_id,
         dry_run=dry_run,
     )
@@ -168,7 +171,7 @@ def _stage(file: Path, tables: list[RawTable], options: ImportOptions, staging: 
             skipped[f"{file}, {table.format}"] = error.message
             refusals.append(error)
     if len(refusals) == len(tables):
-        raise refusals[0] if refusals else no_table("it is empty.")
+        raise refusals[0] if refusals else no_table(Phrase("it is empty."))
     return skipped
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
+from citedesk.i18n import Phrase
 from citedesk.ingest.copies import mark_copies_around
 from citedesk.ingest.corrections import corrected_rows, figures_of, replaced_documents
 from citedesk.ingest.dating import Dater
@@ -178,7 +179,11 @@ class Merge:
         if table is NEWS:
             frame, copies = mark_copies_around(frame, result.changed)
             if copies:
-                self.notes.append(f"{copies:,} stories repeat an earlier one and are marked as copies.")
+                self.notes.append(
+                    Phrase(
+                        "{copies:,} stories repeat an earlier one and are marked as copies.", copies=copies
+                    )
+                )
         if table is ACTIONS:
             frame, notes = without_repeats(frame)
             self.notes += notes
@@ -232,7 +237,9 @@ class Merge:
         bars = self._dater.date_rows(PRICES, bars)
         early = bars["known_at"] > (self._fetched[0] - _QUOTES_LAG if self._fetched else datetime.now(UTC))
         if early.any():
-            self.notes.append(f"{early.sum():,} bars of sessions that are not over yet were left out.")
+            self.notes.append(
+                Phrase("{bars:,} bars of sessions that are not over yet were left out.", bars=early.sum())
+            )
             bars = bars.filter(~early)
         if bars.is_empty():
             return None

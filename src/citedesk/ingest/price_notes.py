@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.dating import Dater
 from citedesk.market.calendar import holes_in
 from citedesk.market.doubts import describe_doubt
@@ -94,7 +95,7 @@ def doubt_notes(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[str]:
     firsts = gained.group_by("doubt", "company").agg(pl.min("day")).sort("doubt", "company")
     for (doubt,), stocks in firsts.group_by("doubt", maintain_order=True):
         for _, company, day in stocks.head(_MOST_NAMED).iter_rows():
-            yield f"{company}: {describe_doubt(str(doubt), day)}"
+            yield Phrase.joined(": ", [company, describe_doubt(str(doubt), day)])
         if len(stocks) > _MOST_NAMED:
             yield f"{len(stocks) - _MOST_NAMED:,} more stocks are like those. `citedesk data` lists them."
 
@@ -141,12 +142,18 @@ def hole_notes(prices: pl.DataFrame, dater: Dater) -> Iterator[str]:
     }
     if missing := {key: len(found.missing) for key, found in holes.items() if len(found.missing)}:
         worst = min(missing, key=lambda key: (-missing[key], key))
-        yield (
-            f"{len(missing):,} tickers lack {sum(missing.values()):,} sessions in all ({worst} lacks "
-            f"{missing[worst]:,}). A missing bar takes the last close for up to five sessions."
+        yield Phrase(
+            "{tickers:,} tickers lack {sessions:,} sessions in all ({worst} lacks {most:,}). "
+            "A missing bar takes the last close for up to five sessions.",
+            tickers=len(missing),
+            sessions=sum(missing.values()),
+            worst=worst,
+            most=missing[worst],
         )
     if off_days := sum(len(found.shut) for found in holes.values()):
-        yield f"{off_days:,} bars fall on days when the exchange was shut, and are not used."
+        yield Phrase(
+            "{bars:,} bars fall on days when the exchange was shut, and are not used.", bars=off_days
+        )
 
 
 def _far() -> pl.Expr:

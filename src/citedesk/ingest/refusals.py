@@ -23,7 +23,7 @@ def unrecognised(raw: RawTable, places: dict[str, int], kind: str | None) -> Cit
     shown = ", ".join(repr(heading[:30]) for heading in raw.headings[:10])
     resemblance = ""
     if raw.layout and raw.layout.kind:
-        resemblance = f"it looks like {raw.layout.name}, but "
+        resemblance = Phrase("it looks like {layout}, but ", layout=raw.layout.name)
     elif (
         not kind
         and (near := nearest_layout(raw.headings, [h for h in raw.headings if field_of(h)]))
@@ -44,13 +44,21 @@ def unrecognised(raw: RawTable, places: dict[str, int], kind: str | None) -> Cit
     years = [heading for heading in raw.headings if re.fullmatch(r"(?:FY ?)?(?:19|20)\d\d", heading.strip())]
     if len(years) > 1:
         return no_table(
-            "its columns are years. Head each with the day that its period ended, such as 2024-09-28."
+            Phrase("its columns are years. Head each with the day that its period ended, such as 2024-09-28.")
         )
     kind = kind or _nearest_kind(places)
     if missing := _lacking(kind, places):
-        needs = " and a ".join(map(repr, missing))
+        needs: str = repr(missing[0])
+        for name in missing[1:]:
+            needs = Phrase("{one} and a {other}", one=needs, other=repr(name))
         fix = f"If one of them is that, pass --map {missing[0]}=HEADING."
-        cause = f"{resemblance}to be read as {kind} it needs a {needs} column, and has {shown}"
+        cause = Phrase(
+            "{resemblance}to be read as {kind} it needs a {needs} column, and has {columns}",
+            resemblance=resemblance,
+            kind=kind,
+            needs=needs,
+            columns=shown,
+        )
         return _which_column(raw, cause, fix, missing[0])
     cause = Phrase("it looks like a list of trades or of ratings ({columns})", columns=shown)
     return unclear("unknown_table", cause, "If it is not, pass --kind.", "kind")

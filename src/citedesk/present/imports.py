@@ -11,6 +11,7 @@ _FLAG = (
     r"|ticker|tz|contact)\b|`citedesk )"
 )
 _ASIDE_WITH_FLAG = re.compile(rf" ?\([^()]*{_FLAG}[^()]*\)|: check its accents with --dry-run| or --market$")
+_DELIMITED = re.compile(r"text in (\S+), separated by (\w+)")
 
 TABLE_NAMES = {
     "prices": Phrase("Daily prices"),
@@ -78,6 +79,13 @@ _FIELDS = {
     "headline": Phrase("headline"),
     "period_end": Phrase("end of the period"),
     "filed": Phrase("filing date"),
+    "ticker": Phrase("ticker"),
+    "period_start": Phrase("start of the period"),
+    "ex_date": Phrase("ex-dividend date"),
+    "dividend": Phrase("dividend"),
+    "name": Phrase("name"),
+    "body": Phrase("text"),
+    "publisher": Phrase("publisher"),
 }
 _OPTION_OF_FLAG: dict[str, ImportOption] = {f"--{option.replace('_', '-')}": option for option in _QUESTIONS}
 # fmt: off
@@ -93,6 +101,11 @@ _USUAL_WORDS = {
         Phrase("the exchange's"), Phrase("only an adjusted close"), Phrase("that of the stock's prices"),
         Phrase("not imported"), Phrase("dropped"), Phrase("read as empty"), Phrase("value left out"),
         Phrase("a duplicate of another row"), Phrase("no ticker column"), Phrase("no date"),
+        Phrase("commas"), Phrase("semicolons"), Phrase("tabs"), Phrase("bars"), Phrase("the symbol says so"),
+        Phrase("a guess, as the file is not Unicode"), Phrase("the file names no scale"), Phrase("made positive"),
+        Phrase("no filing date"), Phrase("assumed known 90 days after the period"), Phrase("negative liabilities"),
+        Phrase("a share count that is negative or far from net income ÷ EPS"), Phrase("its heading says so"),
+        Phrase("levels taken as adjusted for later splits"), Phrase("volume unit"), Phrase("twelve months"),
     )
 }
 """An import's report is in English. These are its commonest words, which pages translate."""
@@ -141,6 +154,29 @@ def choice_texts(question: ImportQuestion) -> dict[str, str]:
     if question.option == "kind" and question.choices == ["prices"]:
         return {"prices": Phrase("Closing prices, each dated by the day of that close")}
     return {choice: choice_text(question.option, choice) for choice in question.choices}
+
+
+def why_not_imported(upload: Upload) -> Phrase:
+    """Say in a few words what keeps an upload from being imported."""
+    if upload.problem is None:
+        return Phrase("These files have not been read yet")
+    if upload.problem.lists_holdings:
+        return Phrase("This looks like your holdings")
+    return Phrase("One thing to settle") if upload.problem.question else Phrase("This cannot be imported")
+
+
+def format_name(format: str) -> str:
+    """Return a file's format, as a phrase if it is delimited text."""
+    found = _DELIMITED.fullmatch(format)
+    if found is None:
+        return format
+    return Phrase("text in {encoding}, separated by {marks}", encoding=found[1], marks=report_words(found[2]))
+
+
+def is_worth_showing(assumption: Assumption) -> bool:
+    """Say whether an assumption could surprise. The user's own answer cannot, nor can prices in whole units."""
+    is_whole_units = assumption.what == "unit" and assumption.value.startswith("whole ")
+    return assumption.why != "you gave it" and not is_whole_units
 
 
 def earlier_answer(upload: Upload, file: str, question: ImportQuestion) -> str | None:

@@ -1,6 +1,7 @@
 """This module renders templates, so that other people's words stay words in both Markdown and HTML."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, partial
 from typing import Any
 from urllib.parse import quote
@@ -23,6 +24,12 @@ def render(template: str, lang: str, *, package: str = "citedesk.present", **val
     """
     environment = _environment(package, label_language(lang))
     return without_controls(environment.get_template(template).render({"layout": "base.html"} | values))
+
+
+def compile_templates(names: Iterable[str], lang: str, *, package: str) -> None:
+    """Compile templates now, so that their first rendering need not."""
+    for name in names:
+        _environment(package, label_language(lang)).get_template(name)
 
 
 def markdown_text(text: object) -> str:

@@ -78,6 +78,8 @@ class ImportResult(Record):
     """These files in a folder are neither a known table nor a dated document. Each is given with the reason."""
     tables: dict[str, TableChange]
     notes: list[str]
+    phrases: list[StoredPhrase] = Field([], exclude_if=is_empty)
+    """These let a page show the notes in the reader's language."""
     dry_run: bool = False
     import_id: int | None = None
     """`imports undo` takes this. A dry run has none, and nor has a file that was imported before."""

@@ -36,6 +36,8 @@ class UploadProblem(Record):
     """These let a page show the cause in the reader's language."""
     question: ImportQuestion | None = None
     """If there is none, no answer can help, and the file has to be left out."""
+    lists_holdings: bool = False
+    """The file is a list of positions, which a proposal takes and an import does not."""
     alike: list[str] = []
     """These other files have the same question open, or like this one have none."""
     files_left: int = 1

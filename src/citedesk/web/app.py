@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -20,6 +21,7 @@ from citedesk.web.refusals import explain
 from citedesk.web.security import TOKEN_VARIABLE, FormGuard, Keys, SecurityMiddleware
 from citedesk.web.services.service import Service
 from citedesk.web.services.tasks import Tasks
+from citedesk.web.warming import warm_up
 from citedesk.workspace.api import Workspace
 
 _API_AREAS = "work runs review lines digests schedules companies search results data imports settings".split()
@@ -36,6 +38,8 @@ class App:
 
     routes: ASGIApp
     tasks: Tasks
+    warm_up: Callable[[], None]
+    """This takes a second or two, after which the first pages come as quickly as later ones."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self.tasks.worker.start()  # under a server other than `serve`, nothing else has started it
@@ -70,7 +74,7 @@ def create_app(
         None,
         settings.rate_limit,
     )
-    return App(guarded, app.state.service.tasks)
+    return App(guarded, app.state.service.tasks, partial(warm_up, app))
 
 
 def json_api() -> APIRouter:

@@ -17,7 +17,9 @@ from citedesk.text.formatting import label_language
 from citedesk.web.addresses import page_to_return_to
 from citedesk.web.as_of import AsOfDate, as_of_date, check_day
 from citedesk.web.navigation import navigation_at
+from citedesk.web.services.adding_data import sample_import
 from citedesk.web.services.service import Service
+from citedesk.web.services.stored_data import last_price_day
 from citedesk.web.wording.problems import Problem, in_app_terms
 
 MOST_COUNTED = 100
@@ -54,9 +56,7 @@ class Page:
 
     @cached_property
     def _header_date(self) -> AsOfDate:
-        service: Service = self.request.app.state.service
-        last_day = service.cache.get("last price day", lambda: service.workspace.last_price_day)
-        return as_of_date(self.request, last_day)
+        return as_of_date(self.request, last_price_day(self.request.app.state.service))
 
     def problem(self, error: Problem) -> str:
         """Say what went wrong, in the reader's language and the app's terms. Templates call this `explain`."""
@@ -72,6 +72,7 @@ class Page:
             "admitted": True,
             "can_sign_out": bool(state.keys.token),
             "waiting": waiting,
+            "has_sample": sample_import(state.service) is not None,
             "navigation": navigation_at(values.pop("under", self.request.scope["path"])),
             "as_of": self._header_date,
         }

@@ -11,6 +11,7 @@ from citedesk.flows.sample import remove_sample, sample_in
 from citedesk.flows.uploads.answering import options_from, with_choices
 from citedesk.flows.uploads.folder import UploadFolder, standing_imports
 from citedesk.i18n import store_phrases
+from citedesk.ingest.holdings import read_holdings
 from citedesk.ingest.importer import import_paths
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.questions import FilesRefused, Unclear
@@ -48,11 +49,21 @@ def read_upload(runtime: Runtime, upload_id: str, on_progress: OnShare | None) -
                 upload = folder.save(upload.model_copy(update={"replaced_sample": remove_sample(runtime)}))
             result = run()
         except CitedeskError as error:
-            asking = {"state": "asking", "problem": wording.problem(error), "import_id": None}
+            asking = {"state": "asking", "problem": wording.problem(error, upload), "import_id": None}
             return folder.save(upload.model_copy(update=asking))
         import_id = result.import_id or _earlier_try(runtime, upload)
         imported = {"state": "imported", "result": wording.result(result), "import_id": import_id}
         return folder.save(upload.model_copy(update=imported))
+
+
+def _lists_holdings(file: Path, refusal: CitedeskError) -> bool:
+    """Say whether a file that fits none of the store's tables can be read as a broker's list of positions."""
+    if refusal.code not in ("unknown_table", "no_rows"):
+        return False
+    try:
+        return bool(read_holdings(file).positions)
+    except CitedeskError:
+        return False
 
 
 def _earlier_try(runtime: Runtime, upload: Upload) -> int | None:
@@ -67,7 +78,7 @@ class _Wording:
     def __init__(self, folder: Path, names: Mapping[Path, str]) -> None:
         self._prefix, self._names = f"{folder}{os.sep}", names
 
-    def problem(self, error: CitedeskError) -> UploadProblem:
+    def problem(self, error: CitedeskError, upload: Upload) -> UploadProblem:
         """Return the first file's problem. Those that an answer can mend come before the others."""
         if not isinstance(error, FilesRefused):
             return UploadProblem(file=None, cause=self._text(error.message))
@@ -80,6 +91,7 @@ class _Wording:
             cause=self._text(cause),
             phrases=store_phrases([cause]),
             question=question and with_choices(question),
+            lists_holdings=name not in upload.answers and _lists_holdings(file, first),
             alike=[other for other, asked in questions.items() if asked == question and other != name],
             files_left=len(questions),
         )

@@ -78,7 +78,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def _unreadable(error: Exception) -> CitedeskError:
     cause = str(error).partition("\n")[0]
-    return CitedeskError("bad_file", f"it cannot be read ({cause}). Export it again.")
+    return CitedeskError("bad_file", Phrase("it cannot be read ({cause}). Export it again.", cause=cause))
 
 
 def _read_text(

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.formats.streams import open_unzipped, read_blocks
 from citedesk.ingest.headers import HEADER_WITHIN, header_score, match_headings
 from citedesk.ingest.raw import LINE, RawTable, check_column_count, no_table
@@ -36,7 +37,7 @@ def read_delimited(
         opening = stream.read(_OPENING).decode(encoding, errors="ignore")
     if opening.count("\x00") + opening.count("\x01") > max(len(opening) / 200, 5):
         raise no_table(
-            "it is not text, nor any format that citedesk reads. Save it as CSV in UTF-8, or as xlsx."
+            Phrase("it is not text, nor any format that citedesk reads. Save it as CSV in UTF-8, or as xlsx.")
         )
     line_end = "\n" if opening.count("\n") > opening.count("\r") / 4 else "\r"
     delimiter, above = _layout(opening.split(line_end, HEADER_WITHIN)[:HEADER_WITHIN], mapping)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.ingest.formats.limits import check_repeated_text, check_sparseness
 from citedesk.ingest.formats.workbooks import table_of_rows
 from citedesk.ingest.headers import field_of, kind_of, match_headings
@@ -25,7 +26,9 @@ def read_json(text: str, context: ImportContext) -> list[RawTable]:
         raise _too_deep() from None
     except ValueError as error:
         if getattr(error, "msg", "") != "Extra data":
-            raise CitedeskError("bad_file", f"it is not valid JSON ({error}). Export it again.") from None
+            raise CitedeskError(
+                "bad_file", Phrase("it is not valid JSON ({cause}). Export it again.", cause=error)
+            ) from None
         return [_json_lines(text)]
     if (tables := read_reply(document, context)) is not None:
         return tables

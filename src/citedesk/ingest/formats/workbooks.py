@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 
 import polars as pl
 
+from citedesk.i18n import Phrase
 from citedesk.ingest.formats.sheet_sizes import check_workbook
 from citedesk.ingest.headers import HEADER_WITHIN, header_score
 from citedesk.ingest.raw import LINE, RawTable, check_column_count, column_of, no_table, text_of
@@ -23,7 +24,10 @@ def read_workbook(data: bytes, mapping: Mapping[str, str]) -> list[RawTable]:
         sheets = {name: book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, RuntimeError) as error:
         raise no_table(
-            f"it is not a spreadsheet that can be opened ({error}). Unzip it, or save it again."
+            Phrase(
+                "it is not a spreadsheet that can be opened ({cause}). Unzip it, or save it again.",
+                cause=error,
+            )
         ) from None
     tables = []
     for name, rows in sheets.items():

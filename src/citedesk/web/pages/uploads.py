@@ -33,6 +33,8 @@ def show(
 ) -> Response:
     """Ask the open question, or else show how each file was read."""
     upload = service.workspace.imports.get_upload(upload_id)
+    if upload.problem and upload.problem.lists_holdings:
+        return page("data/upload_holdings.html", upload=upload, file=upload.problem.file)
     if upload.problem:
         return _ask(page, upload, upload.problem.file, upload.problem.question)
     reports = upload.result.files if upload.result else []

@@ -28,6 +28,11 @@ def next_steps(service: Service, tickers: Sequence[str], as_of: date | None) -> 
     return [NextStep(one, stocks[one].name, held[one]["prices"].last) for one in priced[:_MOST_OFFERED]]
 
 
+def last_price_day(service: Service) -> date | None:
+    """Return the last day for which the store has a price."""
+    return service.cache.get("last price day", lambda: service.workspace.last_price_day)
+
+
 def counts_on(service: Service, as_of: date | str | None) -> Coverage:
     """Count what was known on a date, without looking for flaws."""
     return service.cache.get(("counts", as_of), lambda: service.workspace.coverage(None, as_of, flaws=False))

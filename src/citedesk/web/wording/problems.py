@@ -1,8 +1,6 @@
 """This module says what went wrong in the app's terms: with no flag, no command and none of the server's paths."""
 
 import re
-import sys
-import tempfile
 from pathlib import Path
 
 from fastapi.exceptions import RequestValidationError
@@ -10,6 +8,7 @@ from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import ENGLISH, Phrase, translate
+from citedesk.present.digest.paths import without_folders
 from citedesk.records.runs import Failure
 from citedesk.text.formatting import one_line
 from citedesk.web.wording.field_errors import describe_field_error
@@ -82,12 +81,12 @@ def with_setting_names(text: str, home: Path) -> str:
 
 
 def without_paths(text: str, home: Path) -> str:
-    """Cut each of the server's paths down to the name of its file."""
-    folders = (home, home.resolve(), Path(tempfile.gettempdir()), Path(sys.prefix), Path.cwd(), Path.home())
-    names = sorted({str(folder) for folder in folders if folder.is_absolute() and folder.name}, key=len)
-    any_folder = "|".join(map(re.escape, reversed(names)))
-    path = rf"(?<![\w.])(?:{any_folder})(?!\w)(?:[^\s'\"]*[/\\](?P<name>[^\s'\"/\\]*))?"
-    return re.sub(path, lambda found: found["name"] or "…", text)
+    """Cut each path down to the name of its file. The workspace's own folder goes whatever is in its name."""
+    for folder in (home.resolve(), home):
+        if folder.is_absolute() and folder.name:
+            path = rf"(?<![\w.]){re.escape(str(folder))}(?!\w)(?:[^\s'\"]*[/\\](?P<name>[^\s'\"/\\]*))?"
+            text = re.sub(path, lambda found: found["name"] or "…", text)
+    return without_folders(text)
 
 
 def _reworded(code: str, english: str, lang: str) -> str:

@@ -1,0 +1,27 @@
+"""This module does, just after a start, the work that the first pages would otherwise wait for."""
+
+from contextlib import suppress
+
+from fastapi import FastAPI
+
+from citedesk.errors import CitedeskError
+from citedesk.present.pages import compile_templates
+from citedesk.web.services.adding_data import past_imports
+from citedesk.web.services.checks import current_setup
+from citedesk.web.services.service import Service
+from citedesk.web.services.stocks import stocks_by_ticker
+from citedesk.web.services.stored_data import last_price_day
+
+_FIRST_TEMPLATES = ("app.html", "pieces.html", "layout/header.html", "layout/footer.html")
+
+
+def warm_up(app: FastAPI) -> None:
+    """Fill the caches, starting with those that every page reads."""
+    service: Service = app.state.service
+    compile_templates(_FIRST_TEMPLATES, service.workspace.settings.lang, package="citedesk.web")
+    with suppress(CitedeskError):  # the page that needs it will say what is wrong
+        last_price_day(service)
+        past_imports(service)
+        stocks_by_ticker(service)
+        current_setup(service.workspace)  # a model's price loads its provider's library
+    app.openapi()
