@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import lxml.html
 import pytest
 from playwright.sync_api import expect
 
@@ -87,7 +88,12 @@ def test_a_list_its_digest_on_two_dates_and_a_schedule_that_runs(workspace, hook
         page.get_by_label("Fetch the latest").uncheck()
         page.get_by_label("Send to").select_option("team")
         click(page, "Add the schedule")
-        expect(page.locator(".schedule")).to_contain_text("Mondays, Fridays at 07:30")
+        expect(page.locator("main")).to_contain_text("Mondays, Fridays at 07:30")
+        page.get_by_role("link", name="Edit", exact=True).click()
+        page.get_by_label("Fridays").uncheck()
+        click(page, "Save the changes")
+        expect(page.locator("main")).to_contain_text("Mondays at 07:30")
+        expect(page.locator(".schedule-facts")).to_contain_text("Mon ")
         click(page, "Run now")
         expect(page.locator(".schedule-runs")).to_contain_text("Made and sent")
         assert_accessible(page)
@@ -97,6 +103,7 @@ def test_a_list_its_digest_on_two_dates_and_a_schedule_that_runs(workspace, hook
         page.locator(".schedule-brief a[href^='/runs/']").click()
         expect(page.locator(".digest h1")).to_have_text("My stocks")
         expect(page.locator(".digest-sending .badge")).to_have_text("Sent")
+        expect(page.get_by_label("Send to")).to_have_count(0)  # a second Send would do nothing
     assert [posted.json["data"]["watchlist"] for posted in hook.received] == ["My stocks"]
     assert workspace.schedules.show("Weekly").plan.zone == "Europe/London"
 
@@ -170,6 +177,9 @@ def test_edits_keep_comments_and_a_refusal_keeps_what_was_typed(workspace):
         assert "cannot name a watchlist" in refused.text
         assert 'value="ACME BOLT"' in refused.text
         assert "is not a symbol" in web.submit(f"{address}/add", tickers="ACME <b>").text
+        asked = web.submit(f"{address}/add", tickers="crux industries, acme; NEWCO").text
+        assert 'name="picked" value="CRUX ACME NEWCO"' in asked
+        assert "INDUSTRIES" not in file.read_text()
         file.write_text("12.50\n")
         for text in (web.settled(), web.get("/api/v1/watchlists").text):
             assert "is not a symbol" in text
@@ -200,6 +210,9 @@ def test_notes_are_quoted_then_written_under_the_cap_and_the_digest_is_sent(work
             (run, "Core")
         ]
         assert run in web.get("/digests").text
+        home = web.settled()
+        assert f'href="/runs/{run}">Open the kept copy' in home
+        assert 'href="/imports/fetch?tickers=ACME">Update prices' in home
         assert run not in web.get("/digests?as_of=2024-06-13").text
 
         send = f"/api/v1/digests/{run}/send"
@@ -242,6 +255,36 @@ def test_a_schedule_keeps_to_the_servers_models_caps_and_destinations(workspace,
         assert web.post("/api/v1/schedules/weekly/resume").json()["next_at"] == added.json()["next_at"]
         assert web.delete("/api/v1/schedules/weekly").status_code == 200
         assert web.get("/api/v1/schedules/weekly").status_code == 404
+
+
+def test_an_edit_keeps_a_schedules_runs_and_loses_none_of_its_options(workspace, server):
+    workspace.watchlists.add("Core", ["ACME"])
+    workspace.schedules.add("own", "Fridays after the close", ["ACME"], fetch=False)
+    plan = {"days": ["friday"], "watchlist": "Core", "lang": "es"}
+    paid = plan | {"analyze": 2, "max_cost": 0.25, "max_monthly_cost": 3}
+    with reading(Workspace(**server.options, **PRICED, max_calls=50)) as web:
+        web.post("/api/v1/schedules", json=plan | {"name": "weekly"})
+        (run,) = workspace.schedules.run("weekly", now=True)
+        web.post("/api/v1/schedules/weekly/pause")
+        edited = web.put("/api/v1/schedules/weekly", json=paid).json()
+        assert (edited["analyze"], edited["paused"], edited["editable"]) == (2, True, True)
+        assert [one["id"] for one in edited["runs"]] == [run.id]
+
+        before = workspace.schedules.show("weekly").plan
+        (form,) = lxml.html.fromstring(web.get("/schedules/weekly/edit").text).find_class("plan-form")
+        fields = dict(form.form_values())
+        assert web.submit(form.action, **fields).status_code == 303
+        assert workspace.schedules.show("weekly").plan == before
+
+        workspace.watchlists.delete("Core")
+        refused = web.submit(form.action, **fields | {"analyze": "7"})
+        assert refused.status_code == 400
+        assert "Core (no longer available)" in refused.text
+        assert 'value="7"' in refused.text
+
+        assert "cannot be edited here" in web.put("/api/v1/schedules/own", json={"days": ["monday"]}).text
+        assert "/own/edit" not in web.get("/schedules").text
+        assert web.put("/api/v1/schedules/gone", json=plan).status_code == 404
 
 
 def test_a_stopped_digest_goes_on_with_its_note(workspace, server):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime, time
-from typing import Literal
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from citedesk.i18n import Phrase
@@ -40,8 +40,11 @@ EXCHANGES = {
     "XASX": Phrase("Sydney"),
 }
 """A schedule keeps an exchange's time. The app offers these, each by its city."""
-_WORKING_DAYS = list(WEEKDAYS.values())[:5]
-_CALENDAR = re.compile(r"(?P<days>[A-Za-z, ]+?) (?P<moment>after the close|before the open|at \d\d:\d\d)")
+USUAL_TIME = time(7, 30)
+_WORKING_DAYS = list(WEEKDAYS)[:5]
+_CALENDAR = re.compile(
+    r"(?P<days>[A-Za-z, ]+?) (?:(?P<close>after the close)|before the open|at (?P<time>\d\d:\d\d))"
+)
 _OF_EARLIER_RUNS = ("earlier_run_failed", "earlier_delivery_failed")
 _DELIVERY_CAUSES = {
     "delivery_refused": Phrase("The destination refused the connection."),
@@ -54,32 +57,57 @@ _DELIVERY_CAUSES = {
 }
 
 
-def calendar_text(days: Sequence[Weekday], moment: Moment, at: time) -> str:
-    """Write what a form's controls say as a calendar, such as "Mondays, Fridays after the close"."""
-    moments = {"close": "after the close", "open": "before the open", "time": f"at {at:%H:%M}"}
-    return f"{', '.join(name for day, name in WEEKDAYS.items() if day in days)} {moments[moment]}"
+class WeeklyCalendar(NamedTuple):
+    """This is a calendar that the app's form can show."""
+
+    days: Sequence[Weekday]
+    moment: Moment
+    at: time = USUAL_TIME
+
+    @classmethod
+    def read(cls, when: str) -> "WeeklyCalendar | None":
+        """Return the calendar that has this text, if there is one."""
+        found, days = _CALENDAR.fullmatch(when), {str(name): day for day, name in WEEKDAYS.items()}
+        if not found or not set(found["days"].split(", ")) <= days.keys():
+            return None
+        named = [days[name] for name in found["days"].split(", ")]
+        if found["time"]:
+            return cls(named, "time", time.fromisoformat(found["time"]))
+        return cls(named, "close" if found["close"] else "open")
+
+    @property
+    def text(self) -> str:
+        """Write it as a schedule keeps it, as in "Mondays, Fridays after the close"."""
+        moments = {"close": "after the close", "open": "before the open", "time": f"at {self.at:%H:%M}"}
+        days = ", ".join(name for day, name in WEEKDAYS.items() if day in self.days)
+        return f"{days} {moments[self.moment]}"
 
 
 def calendar_in_words(when: str) -> str:
-    """Return a calendar that `calendar_text` could have written as a phrase. Any other stays as it was typed."""
-    found, names = _CALENDAR.fullmatch(when), {str(name): name for name in WEEKDAYS.values()}
-    if not found or not set(found["days"].split(", ")) <= names.keys():
+    """Return a weekly calendar as a phrase. Any other stays as it was typed."""
+    calendar = WeeklyCalendar.read(when)
+    if calendar is None:
         return when
-    named = [names[name] for name in found["days"].split(", ")]
-    days = Phrase("Weekdays") if named == _WORKING_DAYS else Phrase.joined(", ", named)
-    if named == list(WEEKDAYS.values()):
+    if calendar.days == list(WEEKDAYS):
         days = Phrase("Every day")
-    if found["moment"] == "after the close":
+    elif calendar.days == _WORKING_DAYS:
+        days = Phrase("Weekdays")
+    else:
+        days = Phrase.joined(", ", [WEEKDAYS[day] for day in calendar.days])
+    if calendar.moment == "close":
         return Phrase("{days} after the close", days=days)
-    if found["moment"] == "before the open":
+    if calendar.moment == "open":
         return Phrase("{days} before the open", days=days)
-    return Phrase("{days} at {time}", days=days, time=found["moment"].removeprefix("at "))
+    return Phrase("{days} at {time}", days=days, time=calendar.at.strftime("%H:%M"))
 
 
 def local_time(moment: datetime, zone: str, language: str) -> str:
-    """Write a moment on an exchange's clock, as in `9 May 2025, 16:30 EDT`."""
+    """Write a moment on an exchange's clock, as in `Fri 9 May 2025, 16:30 EDT`."""
+    from babel.dates import format_date
+
     local = moment.astimezone(ZoneInfo(zone))
-    return f"{format_day(local.date(), language)}, {local:%H:%M}\N{NO-BREAK SPACE}{local:%Z}"
+    weekday = format_date(local.date(), "EEE", locale=language)
+    return f"{weekday} {format_day(local.date(), language)}, {local:%H:%M}\N{NO-BREAK SPACE}{local:%Z}"
 
 
 def own_problems(run: ScheduledRun) -> list[Failure]:

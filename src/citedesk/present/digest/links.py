@@ -1,10 +1,12 @@
 """This module says which of the app's pages a digest's stocks and sources lead to."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from urllib.parse import quote, urlencode
 
+from citedesk.i18n import Phrase
 from citedesk.records.digest import DigestStock, ReasonSource
 
 _PARTS_OF_A_COMPANY = {
@@ -13,6 +15,8 @@ _PARTS_OF_A_COMPANY = {
     "document": "#filings",
     "story": "#stories",
 }
+_FILE_NAME = re.compile(r"\S+\.(?:csv|json|html?|xml|pdf|txt|parquet|xlsx|zip)\b", re.IGNORECASE)
+_IN_PLACE_OF_A_FILE = {"statement": Phrase("Financial statements"), "document": Phrase("The document")}
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,10 @@ class AppLinks:
         if source.document_id:
             return self._dated(f"/documents/{quote(source.document_id, safe='')}")
         return self.company(ticker) + _PARTS_OF_A_COMPANY.get(source.kind, "")
+
+    def plain_name(self, source: ReasonSource) -> Phrase | None:
+        """Say what a source is, if its title is only a file's name. With a link to follow, that name is clutter."""
+        return _IN_PLACE_OF_A_FILE.get(source.kind) if _FILE_NAME.match(source.title) else None
 
     def _dated(self, path: str, **query: str) -> str:
         if self.pinned:

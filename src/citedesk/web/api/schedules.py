@@ -4,7 +4,7 @@ from citedesk.records.schedules import ScheduledRun
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import ServiceDependency
 from citedesk.web.services import schedules
-from citedesk.web.services.schedules import ScheduleRequest, ShownSchedule, existing, shown
+from citedesk.web.services.schedules import ScheduleRequest, ShownSchedule, WeeklyPlan, existing, shown
 
 router = api_router()
 
@@ -25,6 +25,12 @@ def add_schedule(request: ScheduleRequest, service: ServiceDependency) -> ShownS
 def get_schedule(name: str, service: ServiceDependency, runs: Limit = 10) -> ShownSchedule:
     """Get a schedule with its latest runs."""
     return shown(service, service.workspace.schedules.show(existing(service, name), runs))
+
+
+@router.put("/schedules/{name}", tags=["schedules"])
+def edit_schedule(name: str, request: WeeklyPlan, service: ServiceDependency) -> ShownSchedule:
+    """Give an `editable` schedule a whole new plan. Its runs and its spend stay, and so does a pause."""
+    return schedules.edit(service, name, request)
 
 
 @router.post("/schedules/{name}/pause", tags=["schedules"])

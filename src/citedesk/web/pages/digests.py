@@ -14,6 +14,7 @@ from citedesk.present.digest.words import watchlist_title
 from citedesk.present.schedules import delivery_cause
 from citedesk.records.digest import Digest
 from citedesk.records.journal import RunRecord
+from citedesk.settings.models import Caps
 from citedesk.web.context import Before, FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.services import digests
 from citedesk.web.services.digests import MOST_NOTES, DigestRequest, NotesQuote, SendRequest
@@ -95,12 +96,15 @@ def digest_markup(digest: Digest, language: str, links: AppLinks) -> Markup:
 def digest_context(service: Service, run: RunRecord, digest: Digest, language: str) -> dict[str, Any]:
     """Return what `digest_run.html` needs to show a kept digest, with the last attempt to send it to each address."""
     attempts = {event.step: event for event in run.events if event.kind == "delivery_ended"}
+    receipts = [event.body for event in attempts.values()]
+    tried = {receipt["destination"] for receipt in receipts}
+    reached = tried - {receipt["destination"] for receipt in receipts if receipt["status"] != "sent"}
     return {
         "digest": digest,
         "markup": digest_markup(digest, language, AppLinks(digest.as_of)),
         "attempts": list(attempts.values()),
         "delivery_cause": delivery_cause,
-        "destinations": digests.destinations(service),
+        "unsent": [one for one in digests.destinations(service) if one.name not in reached],
         "downloads": {"html": "HTML", "md": "Markdown"},
         "under": "/",
     }
@@ -116,10 +120,7 @@ def plan_choices(service: Service) -> dict[str, Any]:
 
 
 def _ceiling(service: Service, model: str) -> float | None:
-    ceiling: float | None = model_settings(service.workspace, Work.model_validate({"model": model}))[
-        "max_cost"
-    ]
-    return ceiling
+    return Caps.of(model_settings(service.workspace, Work.model_validate({"model": model}))).max_cost
 
 
 def _form(

@@ -1,5 +1,6 @@
 """This module puts the home page together. It calls no model, and writes nothing."""
 
+from datetime import date
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -8,8 +9,7 @@ from fastapi import Response
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
 from citedesk.present.digest.links import AppLinks
-from citedesk.present.digest.words import watchlist_title
-from citedesk.records.tools import Stock
+from citedesk.records.digest import KeptDigest
 from citedesk.records.watchlists import ALL_WATCHLISTS
 from citedesk.web.context import Page
 from citedesk.web.pages.digests import digest_markup
@@ -17,12 +17,12 @@ from citedesk.web.pages.schedules import schedule_wording
 from citedesk.web.services.previews import Wanted
 from citedesk.web.services.schedules import all_schedules
 from citedesk.web.services.service import Service
-from citedesk.web.services.stocks import stocks_by_ticker
+from citedesk.web.services.stocks import Meaning, stocks_by_ticker
 from citedesk.web.services.watchlists import all_watchlists, checked_subject, watchlist_named
 from citedesk.web.wording.problems import Problem
 
 _PATIENCE_SECONDS = 0.08
-_TICKERS_A_PAGE, _MOST_LISTED = 40, 4
+_TICKERS_A_PAGE, _MOST_LISTED, _MOST_FETCHED = 40, 4, 100
 
 
 class RefusedEdit(NamedTuple):
@@ -32,8 +32,8 @@ class RefusedEdit(NamedTuple):
     """It is `create` or `add`."""
     fields: dict[str, str]
     problem: Problem | None = None
-    meant: tuple[Stock, ...] = ()
-    """These are the companies whose name was typed in place of a ticker."""
+    meant: tuple[Meaning, ...] = ()
+    """The reader typed companies' names in place of tickers, and may have meant one of these."""
 
 
 def home_address(name: str | None) -> str:
@@ -57,6 +57,8 @@ def home_page(
     chosen = named or (lists[0] if len(lists) == 1 else None)
     subject = chosen.name if chosen else (ALL_WATCHLISTS if lists else None)
     covered = [chosen] if chosen else lists
+    tickers = list(dict.fromkeys(ticker for one in covered for ticker in one.tickers))
+    kept = service.workspace.kept_digests(limit=_MOST_LISTED, until=page.as_of.until)
     return page(
         "home/home.html",
         400 if refused and refused.problem else 200,
@@ -67,17 +69,24 @@ def home_page(
         is_missing=bool(name) and name != ALL_WATCHLISTS and not named and not refused,
         subject=subject,
         unknown=list(dict.fromkeys(ticker for one in covered for ticker in one.unknown)),
+        to_fetch=tickers if len(tickers) <= _MOST_FETCHED else [],
         skip=skip,
         tickers_a_page=_TICKERS_A_PAGE,
         refused=refused,
         home_address=home_address,
-        watchlist_title=watchlist_title,
         schedules=all_schedules(service),
         going=service.tasks.going(),
-        kept=service.workspace.kept_digests(limit=_MOST_LISTED, until=page.as_of.until),
+        kept=kept,
+        kept_already=_kept_copy(kept, subject, page.as_of.day),
         **schedule_wording(page.lang),
         digest=_digest(service, page, subject) if stocks else None,
     )
+
+
+def _kept_copy(kept: list[KeptDigest], subject: str | None, day: date) -> KeptDigest | None:
+    """Return a kept digest of this watchlist and day. One with no watchlist may be of any stocks."""
+    wanted = (subject, day, "published")
+    return next((one for one in kept if subject and (one.watchlist, one.as_of, one.outcome) == wanted), None)
 
 
 class _ShownDigest(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
@@ -24,7 +25,7 @@ from citedesk.web.addresses import own_page
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.pages.digests import ListName, plan_choices
 from citedesk.web.services import schedules
-from citedesk.web.services.schedules import ScheduleRequest, existing
+from citedesk.web.services.schedules import ScheduleRequest, WeeklyPlan, existing
 from citedesk.web.services.service import Service
 from citedesk.web.services.watchlists import all_watchlists
 
@@ -37,7 +38,7 @@ def show_all(service: ServiceDependency, page: PageDependency, name: ListName = 
     """Show the schedules, and the form that adds one."""
     lists = all_watchlists(service)
     usual_list = lists[0].name if len(lists) == 1 else (ALL_WATCHLISTS if lists else "")
-    fields = {"watchlist": name or usual_list, "friday": "true", "fetch": "true"}
+    fields = {"watchlist": name or usual_list, "friday": "true", "fetch": "true", "lang": page.lang}
     if not service.workspace.schedules.list():
         fields["name"] = translate(Phrase.in_context("a schedule's name", "Weekly"), page.lang)
     return _schedules(service, page, fields)
@@ -45,14 +46,12 @@ def show_all(service: ServiceDependency, page: PageDependency, name: ListName = 
 
 @router.post("")
 def add(service: ServiceDependency, page: PageDependency, fields: FormFields) -> Response:
-    """Add a schedule. Each day of the week is a field of its own."""
-    others = {name: value for name, value in fields.items() if name not in WEEKDAYS}
-    days = [day for day in WEEKDAYS if day in fields]
+    """Add a schedule, and show it."""
     try:
-        schedules.add(service, ScheduleRequest.model_validate(others | {"days": days, "lang": page.lang}))
+        added = schedules.add(service, ScheduleRequest.model_validate(_with_days(fields)))
     except (CitedeskError, ValidationError) as error:
         return _schedules(service, page, fields, page.problem(error))
-    return RedirectResponse("/schedules", 303)
+    return RedirectResponse(f"/schedules/{quote(added.name)}", 303)
 
 
 @router.get("/{name}")
@@ -62,9 +61,24 @@ def history(name: str, service: ServiceDependency, page: PageDependency) -> Resp
     return page(
         "home/schedule.html",
         schedule=schedules.shown(service, schedule),
-        watchlist_title=watchlist_title,
         **schedule_wording(page.lang),
     )
+
+
+@router.get("/{name}/edit")
+def edit_form(name: str, service: ServiceDependency, page: PageDependency) -> Response:
+    """Show the form that changes a schedule, filled in with its plan."""
+    return _edit_form(service, page, name, schedules.form_fields(service, name))
+
+
+@router.post("/{name}/edit")
+def edit(name: str, service: ServiceDependency, page: PageDependency, fields: FormFields) -> Response:
+    """Change a schedule, and show it."""
+    try:
+        schedules.edit(service, name, WeeklyPlan.model_validate(_with_days(fields)))
+    except (CitedeskError, ValidationError) as error:
+        return _edit_form(service, page, name, fields, page.problem(error))
+    return RedirectResponse(f"/schedules/{quote(name)}", 303)
 
 
 @router.post("/{name}/{action}")
@@ -93,7 +107,14 @@ def schedule_wording(language: str) -> dict[str, Any]:
         "local_time": partial(local_time, language=language),
         "own_problems": own_problems,
         "delivery_cause": delivery_cause,
+        "watchlist_title": watchlist_title,
     }
+
+
+def _with_days(fields: dict[str, str]) -> dict[str, Any]:
+    """In the form, each day of the week is a field of its own."""
+    others = {name: value for name, value in fields.items() if name not in WEEKDAYS}
+    return others | {"days": [day for day in WEEKDAYS if day in fields]}
 
 
 def _schedules(service: Service, page: Page, fields: dict[str, str], problem: str | None = None) -> Response:
@@ -103,11 +124,30 @@ def _schedules(service: Service, page: Page, fields: dict[str, str], problem: st
         schedules=schedules.all_schedules(service),
         fields=fields,
         problem=problem,
-        lists=all_watchlists(service),
-        lacks_sec_contact=service.workspace.sec_contact is None,
-        weekdays=WEEKDAYS,
-        exchanges=EXCHANGES,
-        watchlist_title=watchlist_title,
-        **plan_choices(service),
-        **schedule_wording(page.lang),
+        **_form_choices(service) | schedule_wording(page.lang),
     )
+
+
+def _edit_form(
+    service: Service, page: Page, name: str, fields: dict[str, str], problem: str | None = None
+) -> Response:
+    return page(
+        "home/schedule_edit.html",
+        400 if problem else 200,
+        name=name,
+        fields=fields,
+        problem=problem,
+        **_form_choices(service),
+    )
+
+
+def _form_choices(service: Service) -> dict[str, Any]:
+    """Return what the fields of `schedule_fields.html` offer."""
+    names = [one.name for one in all_watchlists(service)]
+    return plan_choices(service) | {
+        "subjects": [*names, ALL_WATCHLISTS, ""] if names else [""],
+        "lacks_sec_contact": service.workspace.sec_contact is None,
+        "weekdays": WEEKDAYS,
+        "exchanges": EXCHANGES,
+        "watchlist_title": watchlist_title,
+    }

@@ -9,7 +9,7 @@ from citedesk.web.addresses import own_page
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.pages.home_page import RefusedEdit, home_address, home_page
 from citedesk.web.services.service import Service
-from citedesk.web.services.stocks import companies_meant, tickers_in
+from citedesk.web.services.stocks import meanings, tickers_in
 from citedesk.web.services.watchlists import MOST_TICKERS, in_the_apps_words, watchlist_named
 
 router = APIRouter(prefix="/watchlists")
@@ -79,7 +79,7 @@ def _put_on(service: Service, name: str, form: str, fields: dict[str, str]) -> R
             raise CitedeskError(
                 "bad_option", Phrase("Add at most {count:,} stocks at once.", count=MOST_TICKERS)
             )
-        if tickers and not fields.get("picked") and (meant := companies_meant(service, typed)):
+        if not fields.get("picked") and (meant := meanings(service, typed)):
             return RefusedEdit(form, fields, meant=tuple(meant))
         with in_the_apps_words():
             service.workspace.watchlists.add(name, tickers)

@@ -1,6 +1,7 @@
 """This module turns a request into a schedule, and gives schedules as the app shows them."""
 
 from datetime import datetime, time
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -8,24 +9,24 @@ from pydantic import BaseModel, Field
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
 from citedesk.present.digest.paths import without_folders
-from citedesk.present.schedules import Moment, Weekday, calendar_text
+from citedesk.present.schedules import USUAL_TIME, Moment, Weekday, WeeklyCalendar
 from citedesk.records.runs import Failure
-from citedesk.records.schedules import Schedule, ScheduledRun
+from citedesk.records.schedules import Schedule, ScheduledRun, SchedulePlan
 from citedesk.records.watchlists import WatchlistName
 from citedesk.web.services.digests import DigestPlan, check_destinations, settings_for
 from citedesk.web.services.service import Service
-from citedesk.web.services.watchlists import checked_subject
+from citedesk.web.services.watchlists import checked_subject, watchlist_named
+from citedesk.web.services.work import offered_models
 
 
-class ScheduleRequest(DigestPlan):
+class WeeklyPlan(DigestPlan):
     """This asks for a digest to be made on some days of each week."""
 
-    name: str = Field("", max_length=200)
     days: list[Weekday] = Field([], max_length=7)
     moment: Moment = Field(
         "close", description="It runs after the close, before the open, or at the time `at`."
     )
-    at: time = time(7, 30)
+    at: time = USUAL_TIME
     exchange: str | None = Field(
         None,
         pattern=r"^[A-Za-z]{2,10}$",
@@ -33,6 +34,12 @@ class ScheduleRequest(DigestPlan):
     )
     fetch: bool = Field(False, description="It first brings the stocks' data up to date from live sources.")
     max_monthly_cost: float | None = Field(None, gt=0, le=10**6)
+
+
+class ScheduleRequest(WeeklyPlan):
+    """This asks for a new schedule."""
+
+    name: str = Field("", max_length=200)
 
 
 class ShownSchedule(BaseModel):
@@ -53,6 +60,8 @@ class ShownSchedule(BaseModel):
     max_monthly_cost: float | None
     month_cost_usd: float
     paused: bool
+    editable: bool
+    """It is false if the command gave it options that the app lacks, which an edit would lose."""
     next_at: datetime | None
     runs: list[ScheduledRun]
     """These are its latest runs, newest first."""
@@ -72,7 +81,10 @@ def shown(service: Service, schedule: Schedule) -> ShownSchedule:
     model = plan.settings.get("model") or service.workspace.settings.model
     runs = [shown_run(run) for run in schedule.runs]
     fields = dict(plan) | dict(schedule) | files
-    return ShownSchedule.model_validate(fields | {"model": without_folders(model), "runs": runs})
+    editable = _is_editable(service, plan)
+    return ShownSchedule.model_validate(
+        fields | {"model": without_folders(model), "runs": runs, "editable": editable}
+    )
 
 
 def shown_run(run: ScheduledRun) -> ScheduledRun:
@@ -107,7 +119,76 @@ def existing(service: Service, name: str) -> str:
 
 
 def add(service: Service, request: ScheduleRequest) -> ShownSchedule:
-    """Check a schedule and keep it."""
+    """Check a new schedule and keep it."""
+    return _keep(service, request.name.strip(), request, replace=False)
+
+
+def edit(service: Service, name: str, request: WeeklyPlan) -> ShownSchedule:
+    """Give a schedule a new plan. Its runs and its spend stay, and so does a pause."""
+    _editable_plan(service, name)
+    return _keep(service, name, request, replace=True)
+
+
+def form_fields(service: Service, name: str) -> dict[str, str]:
+    """Return a schedule's plan as the fields of its form."""
+    plan, calendar = _editable_plan(service, name)
+    watchlist = watchlist_named(service, plan.watchlist or "")
+    values = {
+        **dict.fromkeys(calendar.days, "true"),
+        "moment": calendar.moment,
+        "at": f"{calendar.at:%H:%M}",
+        "exchange": plan.exchange,
+        "watchlist": watchlist.name if watchlist else plan.watchlist or "",
+        "fetch": "true" if plan.fetch else None,
+        "analyze": plan.analyze,
+        "model": _offered_model(service, plan) or plan.settings.get("model"),
+        "max_cost": plan.max_cost,
+        "max_monthly_cost": plan.max_monthly_cost,
+        "to": plan.to[0] if plan.to else None,
+        "lang": plan.settings.get("lang", service.workspace.settings.lang),
+    }
+    return {field: str(value) for field, value in values.items() if value is not None}
+
+
+def _editable_plan(service: Service, name: str) -> tuple[SchedulePlan, WeeklyCalendar]:
+    plan = service.workspace.schedules.show(existing(service, name), runs=0).plan
+    calendar = WeeklyCalendar.read(plan.when)
+    if calendar is None or not _is_editable(service, plan):
+        raise CitedeskError(
+            "bad_option", Phrase("This schedule has options that the app lacks, so it cannot be edited here.")
+        )
+    return plan, calendar
+
+
+def _is_editable(service: Service, plan: SchedulePlan) -> bool:
+    """Say whether the app's form can hold all of a plan."""
+    known_settings = {"lang", "model"}
+    if model := _offered_model(service, plan):
+        known_settings |= _settings_of(service, model).keys()
+    has_a_file = plan.holdings or Path(plan.watchlist or "").is_absolute()
+    return (
+        WeeklyCalendar.read(plan.when) is not None
+        and not (plan.tickers or has_a_file or plan.reflect)
+        and plan.score
+        and len(plan.to) <= 1
+        and plan.settings.keys() <= known_settings
+    )
+
+
+def _offered_model(service: Service, plan: SchedulePlan) -> str | None:
+    """Return the name under which the server offers a plan's model. A provider's differs from its model's."""
+    for name in offered_models(service.workspace):
+        offered = _settings_of(service, name)
+        if all(offered.get(key) == plan.settings.get(key) for key in ("model", "base_url")):
+            return name
+    return None
+
+
+def _settings_of(service: Service, model: str) -> dict[str, Any]:
+    return settings_for(service, DigestPlan.model_validate({"model": model, "analyze": 1}))
+
+
+def _keep(service: Service, name: str, request: WeeklyPlan, *, replace: bool) -> ShownSchedule:
     if not request.days:
         raise CitedeskError("bad_calendar", Phrase("Pick at least one day."))
     watchlist = checked_subject(service, request.watchlist)
@@ -122,8 +203,8 @@ def add(service: Service, request: ScheduleRequest) -> ShownSchedule:
         settings["max_cost"] = monthly
     try:
         added = service.workspace.schedules.add(
-            request.name.strip(),
-            calendar_text(request.days, request.moment, request.at),
+            name,
+            WeeklyCalendar(request.days, request.moment, request.at).text,
             watchlist=WatchlistName(watchlist) if watchlist else None,
             exchange=request.exchange,
             fetch=request.fetch,
@@ -131,6 +212,7 @@ def add(service: Service, request: ScheduleRequest) -> ShownSchedule:
             to=request.to,
             send=bool(request.to),
             max_monthly_cost=monthly,
+            replace=replace,
             **settings,
         )
     except CitedeskError as error:

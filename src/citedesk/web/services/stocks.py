@@ -2,11 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from citedesk.records.tools import Stock
 from citedesk.web.services.service import Service
 
 _MOST_SUGGESTED = 8
+_MOST_WORDS_LOOKED_UP = 60
+
+
+class Meaning(NamedTuple):
+    """This is one way to read a text that has companies' names in it."""
+
+    tickers: list[str]
+    label: str
 
 
 def stocks_by_ticker(service: Service) -> dict[str, Stock]:
@@ -27,12 +36,35 @@ def tickers_in(text: str) -> list[str]:
     return re.findall(r"[^\s,;]+", text)
 
 
-def companies_meant(service: Service, text: str) -> list[Stock]:
-    """Return the companies that a text may be the name of, unless it is all tickers that have prices."""
-    tickers = tickers_in(text)
-    if len(service.workspace.stocks(tickers[:_MOST_SUGGESTED])) == len(set(tickers[:_MOST_SUGGESTED])):
+def meanings(service: Service, text: str) -> list[Meaning]:
+    """Return what a text may mean: each company that it could name, or else its list with tickers for the names."""
+    typed = tickers_in(text)
+    if not typed or len(typed) > _MOST_WORDS_LOOKED_UP or _are_tickers(service, typed):
         return []
-    return _named(list(stocks_by_ticker(service).values()), text.strip())[:_MOST_SUGGESTED]
+    stocks = list(stocks_by_ticker(service).values())
+    if companies := _named(stocks, text.strip())[:_MOST_SUGGESTED]:
+        return [Meaning([one.ticker], f"{one.ticker} · {one.name}") for one in companies]
+    tickers = [ticker for part in re.split("[,;]", text) for ticker in _tickers_for(service, part.strip())]
+    return [Meaning(tickers, ", ".join(tickers))] if tickers != [word.upper() for word in typed] else []
+
+
+def _are_tickers(service: Service, words: Sequence[str]) -> bool:
+    return len(service.workspace.stocks(words)) == len(set(words))
+
+
+def _tickers_for(service: Service, text: str) -> list[str]:
+    """Read a text as one company's name or, failing that, word by word. What names no one company stays as it is."""
+    words = tickers_in(text)
+    if words and not _are_tickers(service, words):
+        whole_words = re.compile(rf"\b{re.escape(text)}(?!\w)", re.IGNORECASE)
+        named = [
+            one.ticker for one in stocks_by_ticker(service).values() if whole_words.search(one.name or "")
+        ]
+        if len(named) == 1:
+            return named
+        if len(words) > 1:
+            return [ticker for word in words for ticker in _tickers_for(service, word)]
+    return [word.upper() for word in words]
 
 
 def _named(stocks: Sequence[Stock], text: str) -> list[Stock]:
