@@ -1,6 +1,7 @@
 """Review shows an approver enough to decide, and the lists of results tell their rows apart."""
 
 import json
+import time
 from datetime import UTC, date, datetime, timedelta
 
 import httpx
@@ -180,6 +181,9 @@ def test_lists_obey_the_date_and_take_empty_filters(workspace, web):
     workspace.analyze("BOLT", DAY, horizon=250)
     scored = post(web, "/record")
     assert scored.history[0].status_code == 303
+    while not workspace.jobs.get(scored.url.params["task"]).over:
+        time.sleep(0.02)
+    scored = web.get(scored.url)
     assert "1 decision waits" in words(scored)
     assert "ACME" in words(scored)
     assert "ACME" not in words(web.get("/record", params={"as_of": early + timedelta(1)}))

@@ -1,7 +1,7 @@
 """`runs score` scores past decisions, keeps their outcomes in the store, and reflects on them."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any
 
@@ -75,7 +75,7 @@ async def score(
     """Score each decision whose horizon has passed, and return the track record."""
     flow = ReflectFlow(runtime, overrides)
     waiting = await asyncio.to_thread(
-        _score_decisions, flow.runtime, as_of, flow.settings.benchmark, again=again
+        score_decisions, flow.runtime, as_of, flow.settings.benchmark, again=again
     )
     notes, usage = [], Usage()
     if reflect:
@@ -91,8 +91,18 @@ def last_scored(runtime: Runtime, as_of: When = None) -> TrackRecord:
     return track_record(runtime.present().on(None, as_of))
 
 
-def _score_decisions(runtime: Runtime, as_of: When, benchmark: str | None, *, again: bool) -> list[Waiting]:
-    """Return those that could not be scored yet."""
+def score_decisions(
+    runtime: Runtime,
+    as_of: When,
+    benchmark: str | None,
+    *,
+    again: bool = False,
+    before_each: Callable[[float], None] | None = None,
+) -> list[Waiting]:
+    """Keep the outcomes of the decisions that can be scored, and return those that cannot be yet.
+
+    `before_each` is told the share that is done. If it raises, nothing is kept.
+    """
     present, journal = runtime.present(), runtime.journal
     market = present.on(None, as_of)
     # A stock that seemed delisted is scored again, since its prices may yet turn up.
@@ -100,9 +110,11 @@ def _score_decisions(runtime: Runtime, as_of: When, benchmark: str | None, *, ag
     # An outdated score keeps the benchmark that it was given, unless another is asked for.
     outdated = dict(present.rows(OUTCOMES).filter(OUTDATED).select("run_id", "benchmark").iter_rows())
     rows, waiting = [], []
-    for run_id in journal.first_decisions(AnalyzeFlow.kind, market.cutoff.date()):
-        if run_id in done:
-            continue
+    decisions = journal.first_decisions(AnalyzeFlow.kind, market.cutoff.date())
+    unscored = [run_id for run_id in decisions if run_id not in done]
+    for place, run_id in enumerate(unscored):
+        if before_each:
+            before_each(place / len(unscored))
         record = journal.record(run_id, calls=False)
         result = AnalyzeFlow(runtime).result(record)
         earlier = outdated[run_id] if market.find(outdated.get(run_id, "")) else None

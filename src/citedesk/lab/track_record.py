@@ -9,6 +9,7 @@ from typing import Literal
 import polars as pl
 
 from citedesk.desk.roles import CALLS
+from citedesk.i18n import Phrase, store_phrases
 from citedesk.market.asof import AsOf
 from citedesk.market.schema import OUTCOMES
 from citedesk.records.evidence import ANALYSTS, action_of
@@ -20,6 +21,7 @@ OUTDATED = pl.col("start").is_null()
 _LISTED = 1_000
 _MOST_NAMED, _MOST_REASONS = 8, 20
 _Z = NormalDist().inv_cdf(0.975)
+_HOW_TO_COUNT_DIVIDENDS = "To count them, score --again with a fund that tracks it as --benchmark."
 _OCCASION = ("company", "last_session")
 """Decisions on one stock that saw the same last close, as a Friday's and a Sunday's do, share an occasion."""
 
@@ -38,6 +40,7 @@ def track_record(view: AsOf, waiting: Sequence[Waiting] = ()) -> TrackRecord:
     tallied = (rows if rows["outdated"].all() else rows.remove("outdated")).sort("made_at", "run_id")
     firsts = tallied.unique([*_OCCASION, "model", "horizon"], keep="first", maintain_order=True)
     newest = rows.top_k(_LISTED, by=["decided", "run_id"]).sort("decided", "run_id", descending=True)
+    on_method, on_indices = list(_method_notes(rows, tallied, firsts)), list(_index_notes(view, tallied))
     return TrackRecord(
         live=list(_tallies(firsts.filter("live"))),
         hindsight=list(_tallies(firsts.remove("live"))),
@@ -52,7 +55,12 @@ def track_record(view: AsOf, waiting: Sequence[Waiting] = ()) -> TrackRecord:
         ],
         pending=len(waiting),
         waiting=sorted(waiting, key=lambda one: (one.as_of, one.run_id), reverse=True)[:_LISTED],
-        notes=[*_waiting_notes(waiting), *_method_notes(view, rows, tallied, firsts)],
+        notes=[
+            *_waiting_notes(waiting),
+            *on_method,
+            *(f"{note} {_HOW_TO_COUNT_DIVIDENDS}" for note in on_indices),
+        ],
+        caveats=store_phrases([*on_method, *on_indices]),
     )
 
 
@@ -110,15 +118,18 @@ def _waiting_notes(waiting: Sequence[Waiting]) -> Iterator[str]:
         yield f"Also waiting: {rest:,} more, which --json lists under `waiting`."
 
 
-def _method_notes(
-    view: AsOf, rows: pl.DataFrame, tallied: pl.DataFrame, firsts: pl.DataFrame
-) -> Iterator[str]:
+def _method_notes(rows: pl.DataFrame, tallied: pl.DataFrame, firsts: pl.DataFrame) -> Iterator[Phrase]:
     """Yield what a reader of the tallies has to know of how they were made."""
     if outdated := int(rows["outdated"].sum()):
-        where = "The tallies are of these" if outdated == len(rows) else "They are left out of the tallies"
-        yield (
-            f"Scored by an earlier release, without dividends: {outdated:,}. {where}, "
-            "until `citedesk runs score` has the runs and the prices to score them again."
+        if outdated == len(rows):
+            where = Phrase("The tallies are of these")
+        else:
+            where = Phrase("They are left out of the tallies")
+        yield Phrase(
+            "Scored by an earlier release, without dividends: {count:,}. {where}, "
+            "until a scoring has the runs and the prices to score them again.",
+            count=outdated,
+            where=where,
         )
     late = (
         tallied.filter(pl.col("late_sessions") > 0)
@@ -126,22 +137,37 @@ def _method_notes(
         .unique(maintain_order=True)
     )
     if len(late):
-        named = [f"{symbol} of {decided} (from {start})" for symbol, decided, start in late.iter_rows()]
-        yield f"Scored from a late first close, since the stock had none sooner: {_first_few(named)}."
+        named = [
+            Phrase("{ticker} of {day} (from {start})", ticker=symbol, day=decided, start=start)
+            for symbol, decided, start in late.iter_rows()
+        ]
+        yield Phrase(
+            "Scored from a late first close, since the stock had none sooner: {decisions}.",
+            decisions=_first_few(named),
+        )
     apart = firsts.group_by("live", pl.col("model") == RULES)
     if repeats := len(tallied) - sum(len(_once_each(group, "rating")) for _, group in apart):
-        yield f"Repeats of an earlier decision on the same stock and close, which add no hit or miss: {repeats:,}."
+        yield Phrase(
+            "Repeats of an earlier decision on the same stock and close, which add no hit or miss: {count:,}.",
+            count=repeats,
+        )
+
+
+def _index_notes(view: AsOf, tallied: pl.DataFrame) -> Iterator[Phrase]:
     for name in sorted(tallied["benchmark"].unique()):
         if (benchmark := view.find(name)) and benchmark.kind == "index":
-            yield (
-                f"{name} is an index. Unless it is a total-return one, it lacks the dividends that the stocks' "
-                "returns count. To count them, score --again with a fund that tracks it as --benchmark."
+            yield Phrase(
+                "{name} is an index. Unless it is a total-return one, it lacks the dividends that the stocks' "
+                "returns count.",
+                name=name,
             )
 
 
-def _first_few(names: Sequence[str]) -> str:
-    shown = ", ".join(names[:_MOST_NAMED])
-    return f"{shown} and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else shown
+def _first_few(names: Sequence[str]) -> Phrase:
+    shown = Phrase.joined(", ", names[:_MOST_NAMED])
+    if len(names) <= _MOST_NAMED:
+        return shown
+    return Phrase("{names} and {count:,} more", names=shown, count=len(names) - _MOST_NAMED)
 
 
 def _hits(rows: pl.DataFrame, column: str) -> tuple[int, int, float | None]:

@@ -343,4 +343,6 @@ class TrackRecord(Record):
     waiting: list[Waiting] = []
     """These are the newest thousand of them."""
     notes: list[str] = []
+    caveats: list[StoredPhrase] = Field([], exclude=True)
+    """These are the notes on how the tallies were made, ready to be translated. JSON leaves them out."""
     usage: Usage = Usage()

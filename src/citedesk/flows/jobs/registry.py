@@ -23,6 +23,7 @@ JOB_KINDS: dict[str, str] = {
     "digest": "citedesk.flows.jobs.digests:keep_digest",
     "delivery": "citedesk.flows.jobs.digests:send_digest",
     "checkup": "citedesk.flows.jobs.checkup:check",
+    "scoring": "citedesk.flows.jobs.scoring:score",
     "import": "citedesk.flows.jobs.loading:import_upload",
     "sample": "citedesk.flows.jobs.loading:import_sample",
     "fetch": "citedesk.flows.jobs.loading:fetch_stocks",

@@ -1,11 +1,11 @@
 """These pages show the week, the track record, spend and the audit log."""
 
-from collections import Counter, defaultdict
-from urllib.parse import urlencode
+from collections import defaultdict
 
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
+from citedesk.i18n import Phrase
 from citedesk.present.proposal import track_tables
 from citedesk.present.trace import event_in_brief
 from citedesk.records.runs import Usage
@@ -14,7 +14,6 @@ from citedesk.web.filters import Before, Day, Skip, Words
 
 router = APIRouter()
 _ROWS, _RANKED = 100, 50
-_MOST_NAMED = 8
 
 
 @router.get("/week")
@@ -26,34 +25,26 @@ def week(service: ServiceDependency, page: PageDependency, day: Day = None, skip
 
 
 @router.get("/record")
-def track_record(
-    service: ServiceDependency,
-    page: PageDependency,
-    checked: Words = "",
-    early: Skip = 0,
-    unpriced: Skip = 0,
-    missing: Words = "",
-) -> Response:
-    """Show the track record up to the header's date. The parameters say what a scoring has just left waiting."""
+def track_record(service: ServiceDependency, page: PageDependency, task: Words = "") -> Response:
+    """Show the track record up to the header's date, and how the scoring that `task` names is going."""
+    # The job is read first, so that one which has finished is never shown beside the record from before it.
+    job = service.tasks.job(task) if task else None
     until = page.as_of.until and page.as_of.when
     record = service.cache.get(("track record", until), lambda: service.runs.track_record(until))
-    scoring = {"early": early, "unpriced": unpriced, "missing": missing} if checked else None
-    return page("results/record.html", record=record, tables=track_tables(record), scoring=scoring)
+    return page(
+        "results/record.html",
+        record=record,
+        tables=track_tables(record),
+        caveats=[Phrase.from_stored(caveat) for caveat in record.caveats],
+        scoring=job if job and job.kind == "scoring" else None,
+    )
 
 
 @router.post("/record")
-def score(service: ServiceDependency, _: FormFields) -> Response:
-    """Score the decisions whose horizon has passed."""
-    record = service.runs.score()
-    unpriced = [one for one in record.waiting if one.waits_for != "horizon"]
-    missing = Counter(symbol for one in unpriced for symbol in one.symbols).most_common(_MOST_NAMED)
-    left = {
-        "checked": "yes",
-        "early": record.pending - len(unpriced),
-        "unpriced": len(unpriced),
-        "missing": ", ".join(symbol for symbol, _count in missing),
-    }
-    return RedirectResponse(f"/record?{urlencode(left)}", 303)
+def score(service: ServiceDependency, page: PageDependency, _: FormFields) -> Response:
+    """Start scoring the decisions whose horizon has passed."""
+    task = service.tasks.start("scoring", "", {"result_page": "/record"}, key="scoring")
+    return RedirectResponse(page.as_of.link(f"/record?task={task.task_id}"), 303)
 
 
 @router.get("/spend")
