@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from citedesk import CitedeskError, Workspace
 from citedesk.present.comparison import compare
 from tests.support.browser import HOSTILE, assert_accessible, click
-from tests.support.markets import DAY, load
+from tests.support.markets import DAY, load, prices
 from tests.support.model_server import script
 from tests.support.web import running
 
@@ -103,7 +103,12 @@ def test_a_blank_name_is_refused_everywhere(workspace, web, cli):
     assert "The name is blank" in words(again)
     assert workspace.runs.decided() == []
 
-    assert post(web, f"/runs/{run}/review", approve="true", by="李", back="/review").url.path == "/review"
+    for _click in range(2):
+        answered = post(web, f"/runs/{run}/review", approve="true", by="李", back="/review")
+        assert answered.url.path == "/review"
+        assert "ACME · Decision. Approved by 李" in words(answered)
+    assert len(workspace.runs.decided()) == 1
+    assert post(web, f"/runs/{run}/review", approve="false", by="李").status_code == 409
     late = post(web, f"/runs/{run}/review", approve="false", by="Ben", reason="Too thin")
     assert late.status_code == 409
     assert "Approved by 李" in words(late)
@@ -146,11 +151,14 @@ def test_tool_calls_and_handoffs_say_who_decided_what(workspace, server):
         for shown in ("On the line help", "Refund me.", f"paid to{HOSTILE}", "If nobody answers by"):
             assert shown in words(card)
         (address,) = found(card, "//main//form/@action")
+        assert found(card, "//input[@name='by']/@required")
         assert "The name is blank" in words(post(web, address, approve="true", by=" "))
         assert post(web, address, approve="true", by="Ben").status_code == 303
         while not jobs.get("last").over:
             jobs.run()
-        assert "allowed by Ben" in words(web.get("/audit"))
+        audit = words(web.get("/audit"))
+        assert "allowed by Ben" in audit
+        assert ("not made" in audit, "denied" in audit, "turn_1" in audit) == (True, False, False)
 
         server.behave = script(("price_summary", {"ticker": "ACME"}))
         handoff = web.post("/api/v1/lines/research/messages", json={"text": "Go round"}).json()
@@ -195,6 +203,17 @@ def test_lists_obey_the_date_and_take_empty_filters(workspace, web):
     for path in ("/runs", "/week", "/review", "/review/decided", "/audit", "/spend", "/record", "/backtests"):
         assert web.get(f"{path}?day=&before=&skip=&ticker=&kind=&outcome=&as_of=").is_success, path
         assert web.get(f"{path}?as_of=1995-01-03").is_success, path
+
+
+def test_the_track_record_names_no_flag_and_is_translated(workspace, web):
+    closes = prices("^GSPC", [100 + step for step in range(120)], DAY)
+    load(workspace, {"prices": closes})
+    workspace.analyze("ACME", FRIDAY - timedelta(60))
+    assert "--again" in workspace.runs.score(benchmark="^GSPC").notes[-1]
+    english = words(web.get("/record"))
+    assert "^GSPC is an index" in english
+    assert "--" not in english
+    assert "^GSPC es un índice" in words(web.get("/record", headers={"accept-language": "es"}))
 
 
 def test_a_fitted_rule_is_saved_and_a_mean_is_not_drawn(workspace, web):

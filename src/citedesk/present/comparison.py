@@ -87,8 +87,12 @@ def _setting_cell(value: object) -> str:
     if isinstance(value, list | tuple):
         return Phrase.joined(", ", map(_setting_cell, value)) if value else term("none")
     if isinstance(value, dict):
-        return _setting_cell([f"{name} {each}" for name, each in value.items()])
-    text = "none" if value is None else str(value)
+        return _setting_cell(
+            [Phrase.joined(" ", [term(name), _setting_cell(each)]) for name, each in value.items()]
+        )
+    if value is None:
+        return Phrase("not set")
+    text = str(value)
     return PurePath(text).name if PurePath(text).is_absolute() else term(text)
 
 

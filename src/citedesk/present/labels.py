@@ -107,7 +107,12 @@ _TERMS: dict[str, Phrase] = {
 
 def label(key: str, lang: str = "en") -> str:
     """Return the name of a role, a stance or a part of a report. An unknown key stands for itself."""
-    return translate(_LABELS.get(key, key), lang)
+    return translate(label_phrase(key), lang)
+
+
+def label_phrase(key: str) -> str:
+    """Return what `label` does, still to be translated."""
+    return _LABELS.get(key, key)
 
 
 def turn_label(turn_id: str, lang: str = "en") -> str:
@@ -116,6 +121,8 @@ def turn_label(turn_id: str, lang: str = "en") -> str:
     role, _, number = turn_id.rpartition("_")
     if number.isdecimal() and role in _ROLES:
         name = translate(Phrase("{role}, round {number}", role=_ROLES[role], number=number), lang)
+    elif number.isdecimal() and role == "turn":
+        name = translate(Phrase("Message {number}", number=number), lang)
     else:
         name = label(turn_id, lang)
     return f"{name} {mark}{repeat}".rstrip()

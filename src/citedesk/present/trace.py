@@ -3,7 +3,7 @@
 import json
 
 from citedesk.i18n import Phrase
-from citedesk.present.labels import term
+from citedesk.present.labels import label_phrase, term
 from citedesk.records.journal import Event
 
 
@@ -16,7 +16,8 @@ def event_summary(event: Event) -> str:
             return Phrase("draft {number} rejected:\n{faults}", number=body["draft"], faults=faults)
         return Phrase("draft {number} passed", number=body["draft"])
     if event.kind == "note":
-        return "\n".join(filter(None, [body["stance"], *(point["text"] for point in body["points"])]))
+        lines = [label_phrase(body["stance"]), *(point["text"] for point in body["points"])]
+        return Phrase.joined("\n", filter(None, lines))
     if event.kind == "tool":
         return f"{body['status']}: {body['arguments'][:200]}\n{body['result'][:200]}"
     if event.kind == "permission":
@@ -25,7 +26,7 @@ def event_summary(event: Event) -> str:
         who = Phrase("by {name} on {day}", name=body["by"], day=event.at[:10])
         return Phrase.joined(": ", filter(None, [who, body["reason"]]))
     if event.kind == "trial_set_aside":
-        return f"on {event.at[:10]}: {body['reason']}"
+        return Phrase("on {day}: {reason}", day=event.at[:10], reason=body["reason"])
     return str(body.get("text") or body.get("message") or "") or term(body.get("outcome") or "")
 
 

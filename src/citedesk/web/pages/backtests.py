@@ -29,7 +29,7 @@ def backtests(service: ServiceDependency, page: PageDependency, before: Before =
 @router.get("/backtests/compare")
 def comparison(service: ServiceDependency, page: PageDependency, request: Request) -> Response:
     """Set two backtests side by side."""
-    ticked = list(filter(None, request.query_params.getlist("run")))
+    ticked = list(dict.fromkeys(filter(None, request.query_params.getlist("run"))))
     records = [service.runs.get(run, calls=False) for run in ticked[:3]]
     if len(records) != 2 or not all("curves" in record.documents for record in records):
         problem = page.problem(CitedeskError("bad_option", Phrase("Tick two finished backtests to compare.")))

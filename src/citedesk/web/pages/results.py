@@ -6,7 +6,6 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from citedesk.i18n import Phrase
-from citedesk.present.proposal import track_tables
 from citedesk.present.trace import event_in_brief
 from citedesk.records.runs import Usage
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
@@ -34,7 +33,6 @@ def track_record(service: ServiceDependency, page: PageDependency, task: Words =
     return page(
         "results/record.html",
         record=record,
-        tables=track_tables(record),
         caveats=[Phrase.from_stored(caveat) for caveat in record.caveats],
         scoring=job if job and job.kind == "scoring" else None,
     )

@@ -8,22 +8,26 @@ from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
-from citedesk.web.filters import Before
-from citedesk.web.services.reviewing import Answer, decide, tool_calls
+from citedesk.web.filters import Before, Words
+from citedesk.web.services.reviewing import Answer, decide_once, tool_calls
 
 router = APIRouter()
 _CARDS, _ROWS = 20, 50
 
 
 @router.get("/review")
-def queue(service: ServiceDependency, page: PageDependency, before: Before = None) -> Response:
-    """List what waits for a person. Tool calls come first, since they expire."""
+def queue(
+    service: ServiceDependency, page: PageDependency, before: Before = None, answered: Words = ""
+) -> Response:
+    """List what waits for a person, under the run just `answered`. Tool calls come first, since they expire."""
+    just_answered = service.runs.summary(answered) if answered else None
     found = service.runs.waiting(limit=_CARDS + 1, before=before)
     runs = sorted(found, key=lambda run: run.started_at, reverse=True)[:_CARDS]
     return page(
         "review/review.html",
         runs=runs,
-        overviews=service.runs.overviews(runs),
+        overviews=service.runs.overviews([*runs, just_answered] if just_answered else runs),
+        just_answered=just_answered,
         questions=[] if before else tool_calls(service),
         before=before,
         older=runs[-1].started_at if len(found) > _CARDS else None,
@@ -51,7 +55,7 @@ def review(run_id: str, service: ServiceDependency, page: PageDependency, fields
     run_id = service.runs.summary(run_id).run_id
     try:
         answer = Answer.model_validate(fields)
-        decide(service.workspace, run_id, answer)
+        decide_once(service.workspace, run_id, answer)
     except (CitedeskError, ValidationError) as error:
         run = service.runs.summary(run_id)
         return page(
@@ -64,7 +68,8 @@ def review(run_id: str, service: ServiceDependency, page: PageDependency, fields
             problem=page.problem(error),
             back="/review" if from_queue else "",
         )
-    return _remembering(answer, RedirectResponse("/review" if from_queue else f"/runs/{run_id}", 303))
+    address = f"/review?answered={run_id}" if from_queue else f"/runs/{run_id}"
+    return _remembering(answer, RedirectResponse(address, 303))
 
 
 @router.post("/tool-calls/{question_id}/review")

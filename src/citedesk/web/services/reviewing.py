@@ -2,7 +2,9 @@
 
 from pydantic import Field
 
+from citedesk.errors import CitedeskError
 from citedesk.records.journal import RunSummary
+from citedesk.text.formatting import one_line
 from citedesk.web.services.requests import Request
 from citedesk.web.services.service import Service
 from citedesk.web.services.tasks import Question
@@ -44,3 +46,15 @@ def decide(workspace: Workspace, run: str, answer: Answer) -> RunSummary:
     """Approve or reject a run."""
     settle = workspace.runs.approve if answer.approve else workspace.runs.reject
     return workspace.runs.summary(settle(run, by=answer.by, reason=answer.reason).run_id)
+
+
+def decide_once(workspace: Workspace, run: str, answer: Answer) -> None:
+    """Do what `decide` does, except that the recorded answer is not refused if it comes again, as on a double click."""
+    try:
+        decide(workspace, run, answer)
+    except CitedeskError:
+        summary = workspace.runs.summary(run)
+        review = workspace.runs.overviews([summary])[summary.run_id].review
+        given = answer.approve, one_line(answer.by or ""), one_line(answer.reason or "")
+        if review is None or given != (review.approved, one_line(review.by), one_line(review.reason or "")):
+            raise
