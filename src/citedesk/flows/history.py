@@ -61,9 +61,9 @@ class History:
         journal = self._runtime.journal
         return list(islice(journal.spending.calls(journal.resolve(run)), skip, skip + limit))
 
-    def result(self, run: str) -> Any:
+    def result(self, run: str | RunRecord) -> Any:
         """Return a finished run's result as its own record."""
-        record = self._runtime.journal.record(run, calls=False)
+        record = run if isinstance(run, RunRecord) else self._runtime.journal.record(run, calls=False)
         self._publish_late(record)
         return self._flow(record).result(record)
 

@@ -111,11 +111,11 @@ class Runs:
         """
         return self._runtime.journal.record(run, calls=calls)
 
-    def result(self, run: str) -> Result:
+    def result(self, run: str | RunRecord) -> Result:
         """Return a finished run's result, as the record that its method gave.
 
         Args:
-            run: The run.
+            run: The run, or what `get` gave for it, which saves reading it again.
 
         Example:
             print(workspace.runs.result("last").outcome)

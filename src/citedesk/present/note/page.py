@@ -32,8 +32,17 @@ _WIDE_CHART, _NARROW_CHART = 720, 350
 _LONGEST_UNBROKEN_CELL = 24
 _LONGEST_UNBROKEN_FIGURE = 28
 _PUNCTUATION = ".,;:!?)]”»"
-_BUTTON = Markup('<button class="{}" popovertarget="{}">{}</button>')
 _LINK = Markup('<a class="citation" id="{}" href="{}" title="{}">{}</a>')
+
+
+class Operand(NamedTuple):
+    """An operand has a letter in its formula, and opens its own popover. A series has no kind and no value."""
+
+    letter: str
+    popover: str
+    label: str
+    kind: str = ""
+    value: str = ""
 
 
 class Workings(NamedTuple):
@@ -41,7 +50,17 @@ class Workings(NamedTuple):
 
     formula: str
     arithmetic: str
-    letters: dict[str, str]
+    operands: list[Operand]
+
+
+class FigurePopover(NamedTuple):
+    """This is what opens from a figure."""
+
+    figure: Figure
+    id: str
+    value: str
+    period: str
+    workings: Workings | None
 
 
 class NotePage:
@@ -81,18 +100,18 @@ class NotePage:
             ):
                 taken = len(following.text) - len(following.text.lstrip(_PUNCTUATION))
             if taken:
-                html = Markup('<span class="whole">{}{}</span>').format(html, following.text[:taken])
+                html = Markup(f'<span class="whole">{html}{escape(following.text[:taken])}</span>')
             parts.append(html)
         return Markup().join(parts)
 
     def _span(self, span: TextSpan, words: str) -> Markup:
         html = escape(words)
         if span.figure:
-            html = _BUTTON.format(self.note.figures[span.figure].kind, self.popover(span.figure), words)
+            html = _button(self.note.figures[span.figure].kind, self.popover(span.figure), words)
         elif span.source and span.is_citation:
             html = self.citation(span.source, words)
         elif span.source:
-            html = _BUTTON.format("fact", self.popover(span.source), words)
+            html = _button("fact", self.popover(span.source), words)
         return Markup("<b>{}</b>").format(html) if span.strong else html
 
     def citation(self, key: str, words: str | None = None) -> Markup:
@@ -100,17 +119,20 @@ class NotePage:
         source = self.note.sources[key]
         words = words or f"[{source.number}]"
         if self._links is None or source.kind != "passage":
-            return _BUTTON.format("citation", self.popover(key), words)
+            return _button("citation", self.popover(key), words)
         citation = self._links.citation(key, self.excerpts.marked_in(source))
         return _LINK.format(citation.id, citation.address, source.title, words)
 
-    def value(self, figure: Figure) -> str:
-        """Write a figure in full, in the note's language."""
-        return exact_value(figure, self.note.lang)
+    def sources_of_figures(self) -> set[str]:
+        """Return each source that a figure was read from."""
+        return {figure.source for figure in self.note.figures.values() if figure.kind != "assumption"}
 
-    def period(self, figure: Figure) -> str:
-        """Write a figure's day, or its first and last days."""
-        return period_of(figure)
+    def figure_popovers(self) -> Iterator[FigurePopover]:
+        """Yield each figure in full, in the note's language."""
+        values = {key: exact_value(figure, self.note.lang) for key, figure in self.note.figures.items()}
+        for key, figure in self.note.figures.items():
+            workings = self._workings(figure, values) if figure.formula else None
+            yield FigurePopover(figure, self.popover(key), values[key], period_of(figure), workings)
 
     def values_of(self, key: str) -> list[tuple[str, str]]:
         """Return a series' days and values, the latest first."""
@@ -118,14 +140,18 @@ class NotePage:
         latest_first = sorted(series.values.items(), reverse=True)
         return [(str(day), format_value(value, series.unit, self.note.lang)) for day, value in latest_first]
 
-    def workings(self, figure: Figure) -> Workings:
-        """Return how a calculation was worked out."""
+    def _workings(self, figure: Figure, values: dict[str, str]) -> Workings:
+        operands = {}
+        for place, key in enumerate(figure.operands):
+            letter = ascii_uppercase[place % 26] + "′" * (place // 26)
+            if series := self.note.series.get(key):
+                operands[key] = Operand(letter, self.popover(key), series.label)
+            else:
+                other = self.note.figures[key]
+                operands[key] = Operand(letter, self.popover(key), other.label, other.kind, values[key])
         working = Working(figure, self.note)
-        letters = {
-            key: ascii_uppercase[place % 26] + "′" * (place // 26)
-            for place, key in enumerate(figure.operands)
-        }
-        return Workings(working.written(letters.__getitem__), working.with_values(), letters)
+        formula = working.written(lambda key: operands[key].letter)
+        return Workings(formula, working.with_values(), list(operands.values()))
 
     def chart(self, block: LineChart | BarChart, *, wide: bool) -> Markup:
         """Draw a chart for the page's whole width, or for a phone or half of the page."""
@@ -149,6 +175,11 @@ class NotePage:
             prose = "short" if longest <= _LONGEST_UNBROKEN_CELL else "words"
             styles.append(prose if place in table.prose_columns else "")
         return styles
+
+
+def _button(style: str, popover: str, words: str) -> Markup:
+    """A note has hundreds of these, and `Markup.format` is slow. The style and the id are the page's own."""
+    return Markup(f'<button class="{style}" popovertarget="{popover}">{escape(words)}</button>')
 
 
 def _opens(span: TextSpan) -> bool:

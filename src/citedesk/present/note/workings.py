@@ -4,6 +4,7 @@ import ast
 import math
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from citedesk.checker.formulas import pieces
 from citedesk.checker.formulas.working import Piece
@@ -39,7 +40,7 @@ class Working:
                 pieces(Calculation(**figure.model_dump(include={"formula", "value", "unit"}), operands=[]))
             )
             return
-        simpler = ast.unparse(_without_hundreds(ast.parse(figure.formula, mode="eval").body))
+        simpler = _simplified(figure.formula)
         self._keeps_percent_signs = _holds_with_fractions(simpler, figure, note)
         formula = simpler if self._keeps_percent_signs else figure.formula
         self.pieces = [_piece(token, figure, note.lang) for token in _TOKEN.finditer(formula)]
@@ -75,11 +76,16 @@ def described(series: Series) -> str:
 
 def exact_value(figure: Figure, lang: str) -> str:
     """Write a figure with more digits than the note's text gives it. Billions keep their millions, as in a filing."""
-    size = scale_of(figure.value)
-    if size == 1 or figure.unit in (*_PERCENTAGES, "x"):
-        return format_value(figure.value, figure.unit, lang)
-    decimals = f"{figure.value / size:.3f}".partition(".")[2].rstrip("0")
-    return format_with_decimals(figure.value, figure.unit, len(decimals), lang)
+    return _in_full(figure.value, figure.unit, lang)
+
+
+@lru_cache(maxsize=4_096)  # a figure is written again in each calculation that uses it
+def _in_full(value: float, unit: str, lang: str) -> str:
+    size = scale_of(value)
+    if size == 1 or unit in (*_PERCENTAGES, "x"):
+        return format_value(value, unit, lang)
+    decimals = f"{value / size:.3f}".partition(".")[2].rstrip("0")
+    return format_with_decimals(value, unit, len(decimals), lang)
 
 
 def period_of(figure: Figure) -> str:
@@ -96,6 +102,11 @@ def _piece(token: re.Match[str], figure: Figure, lang: str) -> Piece:
     if token["number"]:
         return Piece(localize_number(f"{float(text):,.12g}", lang), is_operand=False)
     return Piece(_SIGNS.get(text, text), is_operand=False)
+
+
+@lru_cache(maxsize=4_096)  # notes share most of their formulas
+def _simplified(formula: str) -> str:
+    return ast.unparse(_without_hundreds(ast.parse(formula, mode="eval").body))
 
 
 def _without_hundreds(node: ast.expr) -> ast.expr:

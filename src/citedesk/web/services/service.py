@@ -92,7 +92,7 @@ class Service:
 
     def result_of(self, run: RunRecord) -> Result | None:
         """Return a run's result, or None if it has none."""
-        return self.runs.result(run.run_id) if run.documents.get("result") else None
+        return self.runs.result(run) if run.documents.get("result") else None
 
     def _with_asked_caps(self, task: Task, asked: Caps, model: str) -> Task:
         """Have the task say so where a cap that was asked for was held to its ceiling."""
