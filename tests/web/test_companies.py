@@ -158,6 +158,30 @@ def test_every_kind_of_listing_has_a_page_that_makes_sense(workspace, client):
     assert "EURUSD%3DX" in client.get("/companies").text
 
 
+def test_a_key_figure_shows_its_arithmetic_and_a_later_count_of_shares(workspace, client):
+    statements = """ticker,period_start,period_end,filed_at,revenue,eps_diluted,shares_diluted,shares_outstanding
+NEWCO,2024-01-01,2024-03-31,2024-04-25,400000000,-0.03,100000000,
+NEWCO,,2024-05-31,2024-06-07,,,,125000000
+"""
+    load(workspace, {"prices": prices("NEWCO", [10] * 20), "statements": statements})
+    before, after = (client.get("/companies/NEWCO", params={"as_of": day}) for day in ("2024-06-04", DAY))
+    worth = text_of(after, "//*[@id='figure-market_cap']")
+    assert "$1 billion = $10.00 × 100 million" in worth
+    assert "Diluted shares: 100 million 1 January 2024 – 31 March 2024 · statements.csv" in worth
+    assert "The statements behind these figures run to 31 March 2024." in text_of(before)
+    assert "125.00 million on 31 May 2024, which would make the market value $1.25 billion" in text_of(after)
+    assert "125" not in text_of(before)
+    assert "Diluted EPS −$0.03 " in text_of(after, "//*[@id='financials']")
+
+
+def test_a_name_leads_to_a_company_that_has_no_prices(workspace, client):
+    story = pl.DataFrame({"ticker": "ZNTH", "published_at": [CUTOFF - timedelta(days=1)], "headline": "Up"})
+    load(workspace, {"companies": "ticker,name\nZNTH,Zenith Labs\n", "news": story})
+    for address in ("/companies/zenith?", "/companies?q=zenith&"):
+        assert 'href="/companies/ZNTH' in client.get(f"{address}as_of={DAY}").text
+        assert 'href="/companies/ZNTH' not in client.get(f"{address}as_of={EARLIER}").text
+
+
 def test_lists_comparisons_and_downloads(workspace, client):
     found = client.get("/api/v1/companies", params={"as_of": DAY, "skip": 10, "limit": 5}).json()
     assert (found["matched"], [one["ticker"] for one in found["companies"]]) == (12, ["KITE", "LYNX"])

@@ -64,6 +64,11 @@ class KeyFigure(Record):
     period: str
     source: str
     known_at: datetime
+    assumed: bool = False
+    """Its filing date is not known, so `known_at` is a guess on the late side."""
+    formula: str = ""
+    """The formula has `{0}`, `{1}` and so on in the places of its operands."""
+    operands: list["KeyFigure"] = []
 
 
 class ReadableEvent(CompanyEvent):
@@ -139,6 +144,9 @@ class CompanyOverview(ListedCompany):
     is_made_up: bool
     """Its prices are the sample market's."""
     figures: list[KeyFigure]
+    value_at_later_count: KeyFigure | None = None
+    """The market value uses a period's average of diluted shares. If a filing has since counted many more
+    outstanding, this is the value at that count, which is its one operand."""
     closes: dict[date, float]
     """These cover up to five years, and are restated for splits up to the cutoff."""
     events: list[ReadableEvent]

@@ -1,9 +1,11 @@
 """This module works out what one company's own prices and statements say."""
 
+import re
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
+from citedesk.catalog import CATALOG
 from citedesk.evidence.comparing import COMPARED, profile_of
 from citedesk.evidence.exhibits.assembly import YEARS_READ, statement_tables
 from citedesk.evidence.exhibits.table import exhibits_of
@@ -14,6 +16,7 @@ from citedesk.evidence.section import Section
 from citedesk.evidence.statements import statements_of
 from citedesk.evidence.technical import FIELDS, HISTORY, PriceFacts
 from citedesk.flows.company.listing import latest_price
+from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.prices import price_grid
@@ -31,6 +34,16 @@ _KEY_FIGURES = (
 """The later ones stand in for those that a company lacks, as a bank or a fund does."""
 _NO_DOUBT = ("short_history", "missing_items", "no_statements", "not_a_company", "cash_alone", "old_close")
 """These gaps only say that something is absent, which an overview shows by itself."""
+_MANY_MORE = 1.05
+_PERIOD_IN_AN_ID = re.compile(r"_[a-z]+\d\w*$")
+_OPERANDS = {
+    "dividends_per_share_ttm": Phrase("Dividends per share"),
+    "net_income": Phrase("Net income"),
+    "operating_income": Phrase("Operating income"),
+    "revenue": Phrase("Revenue"),
+    "shares_outstanding": Phrase("Shares outstanding"),
+}
+"""The catalogue names the other operands."""
 
 
 class OwnFigures:
@@ -76,19 +89,24 @@ class OwnFigures:
     def key_figures(self) -> list[KeyFigure]:
         """Return the few figures that sum the company up."""
         measures = self.fundamentals.sheet.measures
-        return [
-            KeyFigure(
-                id=key,
-                label=str(COMPARED[key]),
-                value=round(measure.value, 6),
-                unit=measure.unit,
-                period=measure.period,
-                source=measure.source,
-                known_at=measure.known_at,
-            )
-            for key in _KEY_FIGURES
-            if (measure := measures.get(key))
-        ][:_MOST_KEY_FIGURES]
+        found = [_key_figure(measures[key], COMPARED[key]) for key in _KEY_FIGURES if key in measures]
+        return found[:_MOST_KEY_FIGURES]
+
+    def value_at_later_count(self) -> KeyFigure | None:
+        """Return the market value at a filing's later count of shares, if that is much higher.
+
+        A lower count is passed over, since it may be that of one class of shares.
+        """
+        worth, statements = self.fundamentals.sheet.measures.get("market_cap"), self.fundamentals.statements
+        if worth is None or (used := statements.shares()) is None:
+            return None
+        for count in statements.series("shares_outstanding", "instant", 1):
+            if count.end >= used.period_end and count.value > _MANY_MORE * used.value > 0:
+                value = worth.value * count.value / used.value
+                return _key_figure(
+                    worth._replace(value=value, formula="", operands=(count,)), COMPARED[worth.id]
+                )
+        return None
 
     def exhibits(self) -> list[Exhibit]:
         """Return a research note's tables of the quarters, the years and the parts of the company."""
@@ -122,3 +140,26 @@ class OwnFigures:
         prices = PriceFacts(self._price_section, recent)
         prices.add_returns()
         return prices
+
+
+def _key_figure(measure: Measure, name: str) -> KeyFigure:
+    """Return a measure with the figures that it was worked out from, down to those that were read."""
+    return KeyFigure(
+        id=measure.id,
+        label=str(name),
+        value=round(measure.value, 6),
+        unit=measure.unit,
+        period=measure.period,
+        source=measure.source,
+        known_at=measure.known_at,
+        assumed=measure.assumed,
+        formula=measure.formula,
+        operands=[_key_figure(operand, _name_of(operand)) for operand in measure.operands],
+    )
+
+
+def _name_of(operand: Measure) -> str:
+    item = _PERIOD_IN_AN_ID.sub("", operand.id)
+    if item in _OPERANDS:
+        return _OPERANDS[item]
+    return CATALOG[item].name if item in CATALOG else item.replace("_", " ").capitalize()

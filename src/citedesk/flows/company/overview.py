@@ -33,6 +33,7 @@ def company_overview(runtime: Runtime, ticker: str, as_of: When) -> CompanyOverv
         cutoff=view.cutoff,
         is_made_up=own.is_made_up,
         figures=own.key_figures(),
+        value_at_later_count=own.value_at_later_count(),
         closes=own.closes,
         events=readable_events(view, company, market, documents),
         stories=latest_stories(view, company, settings),

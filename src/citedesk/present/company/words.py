@@ -9,7 +9,7 @@ from citedesk.evidence.worksheet import MISSING
 from citedesk.i18n import Phrase, localize_number, month_name, restore_phrase, translate
 from citedesk.present.labels import describe_gap
 from citedesk.present.note.filings import Filings
-from citedesk.records.company import CompanyOverview, WatchedCondition
+from citedesk.records.company import CompanyOverview, KeyFigure, WatchedCondition
 from citedesk.records.comparison import ComparedCompany, StockComparison
 from citedesk.records.documents import DocumentSummary
 from citedesk.records.events import CompanyEvent
@@ -41,6 +41,8 @@ _FILED_FOR = re.compile(
 _ADVICE_FOR_A_TERMINAL = re.compile(
     r"(?<=\.) [^.]*(?:--[a-z]|`citedesk )[^.]*\.(?: (?:Otherwise|Si no)[^.]*\.)?"
 )
+_ISO_DAY = re.compile(r"(?<![\w-])\d{4}-\d\d-\d\d(?![\w-]|\.\w)")
+_ONLY_IN_STATEMENTS = ("revenue", "net_income", "equity", "shares_diluted")
 _PRICE_DECIMALS_BELOW = 2.0
 _RATE_DECIMALS = 4
 
@@ -94,6 +96,18 @@ def period_text(period: str, lang: str) -> str:
     return " – ".join(days)
 
 
+def dates_in_words(text: str, lang: str) -> str:
+    """Write out each ISO date in a sentence, but not one in a file's name."""
+    return _ISO_DAY.sub(lambda day: period_text(day[0], lang), text)
+
+
+def statements_end(company: CompanyOverview) -> date | None:
+    """Return the last day of the latest period that the key figures take from the statements."""
+    filed = [operand for figure in company.figures for operand in figure.operands]
+    ends = [one.period.rpartition("/")[2] for one in filed if one.id.startswith(_ONLY_IN_STATEMENTS)]
+    return date.fromisoformat(max(ends)) if ends else None
+
+
 def source_text(source: str, lang: str) -> str:
     """Write a figure's source in the reader's language."""
     return Filings((), lang).named(source).in_words(lang)
@@ -128,12 +142,25 @@ def cautions(company: CompanyOverview, lang: str) -> list[str]:
         *(translate(flag, lang) for flag in flags),
         *(describe_gap(gap, lang) for gap in company.gaps),
     ]
-    return [_without_terminal_advice(sentence) for sentence in sentences]
+    return [_for_a_page(sentence, lang) for sentence in sentences]
+
+
+def later_count_text(worth: KeyFigure, lang: str) -> str:
+    """Say what the market value would be at a later count of shares."""
+    (count,) = worth.operands
+    sentence = Phrase(
+        "The market value and its multiples use an average count of shares. "
+        "A filing counts {count} on {day}, which would make the market value {value}.",
+        count=format_value(count.value, count.unit, lang),
+        day=period_text(count.period, lang),
+        value=format_value(worth.value, worth.unit, lang),
+    )
+    return translate(sentence, lang)
 
 
 def compared_text(text: str, comparison: StockComparison, lang: str) -> str:
     """Return one of a comparison's sentences in the reader's language."""
-    return _without_terminal_advice(translate(restore_phrase(text, comparison.phrases), lang))
+    return _for_a_page(translate(restore_phrase(text, comparison.phrases), lang), lang)
 
 
 def why_not_compared(company: ComparedCompany, measure: str, comparison: StockComparison, lang: str) -> str:
@@ -143,5 +170,5 @@ def why_not_compared(company: ComparedCompany, measure: str, comparison: StockCo
     return compared_text(reason, comparison, lang)
 
 
-def _without_terminal_advice(text: str) -> str:
-    return _ADVICE_FOR_A_TERMINAL.sub("", text)
+def _for_a_page(text: str, lang: str) -> str:
+    return dates_in_words(_ADVICE_FOR_A_TERMINAL.sub("", text), lang)

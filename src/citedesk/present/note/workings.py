@@ -76,11 +76,12 @@ def described(series: Series) -> str:
 
 def exact_value(figure: Figure, lang: str) -> str:
     """Write a figure with more digits than the note's text gives it. Billions keep their millions, as in a filing."""
-    return _in_full(figure.value, figure.unit, lang)
+    return in_full(figure.value, figure.unit, lang)
 
 
 @lru_cache(maxsize=4_096)  # a figure is written again in each calculation that uses it
-def _in_full(value: float, unit: str, lang: str) -> str:
+def in_full(value: float, unit: str, lang: str) -> str:
+    """Write a value as `exact_value` writes a figure."""
     size = scale_of(value)
     if size == 1 or unit in (*_PERCENTAGES, "x"):
         return format_value(value, unit, lang)

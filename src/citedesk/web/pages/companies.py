@@ -13,6 +13,7 @@ from citedesk.present.company import words
 from citedesk.present.company.price_chart import RANGES, PriceChart, RangeName
 from citedesk.present.company.statements import StatementTables
 from citedesk.present.sheets.screen_csv import screen_csv
+from citedesk.records.finding import FoundCompany
 from citedesk.web.api.companies import MOST_COMPARED, Words, csv_download, financials
 from citedesk.web.context import Page, PageDependency, ServiceDependency
 from citedesk.web.services.screens import ScreenQuery, screen_under_way
@@ -38,9 +39,9 @@ def companies(
     """List the companies, a page at a time."""
     found = service.workspace.companies(q, page.as_of.when, sector=sector, skip=skip, limit=PAGE_SIZE)
     is_empty = not found.listed and service.workspace.last_price_day is None
-    return _show(
-        page, "company/companies.html", found=found, text=q, sector=sector, skip=skip, is_empty=is_empty
-    )
+    near = [] if found.matched or sector else _named_like(service, page, q) or found.near
+    shown = {"text": q, "sector": sector, "skip": skip, "is_empty": is_empty, "near": near}
+    return _show(page, "company/companies.html", 200, found=found, **shown)
 
 
 @router.get("/companies/compare")
@@ -137,7 +138,13 @@ def company(
 
 def _unknown(service: Service, page: Page, ticker: str) -> Response:
     found = service.workspace.companies(ticker, page.as_of.when, limit=5)
-    return _show(page, "company/company_unknown.html", 404, ticker=ticker, near=found.companies or found.near)
+    near = _named_like(service, page, ticker) or found.companies or found.near
+    return _show(page, "company/company_unknown.html", 404, ticker=ticker, near=near)
+
+
+def _named_like(service: Service, page: Page, text: str) -> list[FoundCompany]:
+    """Return the companies that a search finds, which has those with filings and no prices too."""
+    return service.workspace.find(text, None, page.as_of.when).companies if text.strip() else []
 
 
 def _show(page: Page, template: str, status: int = 200, **values: Any) -> Response:

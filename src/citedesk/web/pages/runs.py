@@ -41,6 +41,7 @@ def show(run_id: str, service: ServiceDependency, page: PageDependency) -> Respo
     elif isinstance(result, Sweep):
         template, context = "sweep.html", sweep_context(result)
     elif isinstance(result, Digest):
+        run = run.model_copy(update={"usage": result.usage})  # its calls are those of its notes
         template, context = "home/digest_run.html", digest_context(service, run, result, page.lang)
     elif isinstance(result, Research) and (result.report or result.draft):
         template, context = html_parts(result, page.lang, ReportLinks(run.run_id, result.as_of))
