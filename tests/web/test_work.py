@@ -40,10 +40,16 @@ def words(response):
     return " ".join(unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
 
 
-def ended(web, task_id):
-    while (task := web.get(f"/api/v1/tasks/{task_id}").json())["state"] in ("queued", "running"):
+def task_once(web, task_id, is_ready):
+    deadline = time.monotonic() + SLOW_MS / 1000
+    while not is_ready(task := web.get(f"/api/v1/tasks/{task_id}").json()):
+        assert time.monotonic() < deadline, task
         time.sleep(0.05)
     return task
+
+
+def ended(web, task_id):
+    return task_once(web, task_id, lambda task: task["state"] in ("done", "failed"))
 
 
 def test_a_form_survives_and_a_capped_proposal_is_finished(workspace, server, page):
@@ -229,13 +235,68 @@ def test_free_work_starts_at_once_from_a_watchlist_or_a_workbook_of_weights(work
     assert proposal.trades[0].share_change < 0
 
 
+def test_a_cap_that_is_too_low_is_raised_to_one_that_is_enough(workspace, server):
+    server.characters_per_token = 4
+    with client_of(Workspace(**server.options, prices=PRICES)) as web:
+        quote = post_form(web, "/quote", kind="brief", tickers="ACME", as_of=DAY, max_cost="0.0001")
+        raising = quote.text.partition('id="raise-cap"')[2].partition("</form>")[0]
+        raised = dict(re.findall(r'name="(\w+)" value="(.*?)"', raising))
+        assert "fit under the cap. Only" in words(web.post("/quote", data=raised))
+
+        post_form(web, "/tasks", draft=quote.url.params["draft"])
+        task_page = f"/tasks/{ended(web, 'last')['task_id']}"
+        assert f'step="any" value="{raised["max_cost"]}"' in web.get(task_page).text
+        for no_higher in ("", "0.0001", "0"):
+            assert "Give a higher cap" in post_form(web, f"{task_page}/resume", max_cost=no_higher).text
+        post_form(web, f"{task_page}/resume", max_cost=raised["max_cost"])
+        assert ended(web, "last")["cut_short"] is None
+
+
+def test_work_that_ends_while_it_is_being_stopped_is_counted(workspace, server):
+    with client_of(Workspace(**server.options)) as web:
+        with server.holding(after=0):
+            web.post("/api/v1/tasks", json={"kind": "brief", "tickers": ["ACME", "BOLT"], "as_of": DAY})
+            task_once(web, "last", lambda _: len(server.calls) == 2)
+            web.post("/api/v1/tasks/last/stop")
+        task = ended(web, "last")
+    assert (task["job_state"], task["done"], task["total"]) == ("done", 2, 2)
+
+
+def test_a_proposals_quote_and_page_say_what_could_surprise(workspace, server):
+    form = {"kind": "proposal", "as_of": DAY, "decide": "rule", "depth": "quick"}
+    surprises = {
+        "this pays only for the desk's reports": {"holdings": HOLDINGS},
+        "starts from cash alone": {"tickers": "ACME"},
+        "In stocks 130.0%": {"holdings": "ticker,weight\nACME,60%\nBOLT,70%"},
+        "replaces the holdings' own value": {"holdings": HOLDINGS, "capital": "10"},
+        "The holdings have NOPE": {"holdings": f"{HOLDINGS}\nNOPE,5"},
+        "Fetch EURUSD=X": {"holdings": HOLDINGS, "currency": "EUR"},
+    }
+    with client_of(Workspace(**server.options)) as web:
+        for said, fields in surprises.items():
+            assert said in words(post_form(web, "/quote", **form, **fields))
+        post_form(web, "/new/start", **form, holdings=HOLDINGS, model="rules")
+        (run,) = ended(web, "last")["runs"]
+        assert "larger than the view asks: ACME." in words(web.get(f"/runs/{run}"))
+
+
+def test_the_forms_of_the_first_release_still_work(workspace, server):
+    backtest = {"kind": "backtest", "model": "simulated", "every": "monthly", "cost_bp": "", "pack": ""}
+    brief = {"kind": "brief", "lang": "en", "tickers": "ACME", "as_of": DAY, "model": "rules", "max_cost": ""}
+    with client_of(Workspace(**server.options)) as web:
+        to_change = post_form(web, "/quote", **backtest, accept_quote="true").text
+        assert '<option value="simulated" selected' in to_change.partition('name="backtest_model"')[2]
+        assert "Free: no model will be called." in post_form(web, "/quote", **brief).text
+        post_form(web, "/tasks", **brief, accept_quote="true")
+        assert len(ended(web, "last")["runs"]) == 1
+
+
 def test_a_queued_task_says_what_it_waits_for(workspace, server):
     with client_of(Workspace(**server.options)) as web, server.holding(after=0):
         for ticker in TICKERS[:6]:
             work = {"kind": "brief", "tickers": [ticker], "as_of": DAY}
             task_id = web.post("/api/v1/tasks", json=work).json()["task_id"]
-        while web.get(f"/api/v1/tasks/{task_id}").json()["queue"] != {"running": 4, "ahead": 1}:
-            time.sleep(0.05)
+        task_once(web, task_id, lambda task: task["queue"] == {"running": 4, "ahead": 1})
         assert "4 tasks are running now. 1 more is ahead of it" in words(web.get(f"/tasks/{task_id}"))
         assert "A person stopped it." in words(post_form(web, f"/tasks/{task_id}/stop"))
         again = post_form(web, f"/tasks/{task_id}/resume", max_cost="-1")
@@ -271,10 +332,8 @@ def test_a_backtest_says_that_it_waits_for_a_batch(workspace, monkeypatch):
             assert web.post("/api/v1/quote", json=work).json()["error"]["code"] == "missing_key"
         monkeypatch.setenv("ANTHROPIC_API_KEY", "key-for-the-mock")
         with client_of(Workspace(**options, backtest={"detach": True, "batch": True})) as web:
-            task = web.post("/api/v1/tasks", json=work).json()
-            while task["job_state"] in ("queued", "running"):
-                time.sleep(0.05)
-                task = web.get("/api/v1/tasks/last").json()
+            web.post("/api/v1/tasks", json=work)
+            task = task_once(web, "last", lambda task: task["job_state"] not in ("queued", "running"))
             assert task["job_state"] == "waiting"
             for path in ("/tasks/last", f"/runs/{task['runs'][0]}"):
                 said = words(web.get(path))

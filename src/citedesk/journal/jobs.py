@@ -211,7 +211,7 @@ class JobTable:
         fields = {
             name: json.loads(row[name] or "null") for name in ("arguments", "progress", "saved", "error")
         }
-        spend = JobSpend.model_validate(row | {"cost_usd": max(round(row["cost"], 8), 0.0)})
+        spend = JobSpend.model_validate(row | {"cost_usd": max(0.0, round(row["cost"], 8))})
         made = self.runs_of(row["id"])
         runs = [run["id"] for run in made]
         fields["stopped_short"] = Counter(

@@ -1,6 +1,7 @@
 """This module converts between currencies. A rate is a price like any other, known only from its close."""
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.prices import MAX_AGE
 from citedesk.market.schema import PRICES
@@ -40,21 +41,34 @@ class ExchangeRates:
         """Return the rate as `find` does, but raise an error that says what to fetch if there is none."""
         found = self._route(source, target)
         if found is None:
-            raise CitedeskError("no_rate", self.why_missing(source, target))
+            in_app = Phrase(
+                "There is no recent rate from {source} to {target} on that date. Fetch {symbols} under Add data.",
+                source=source,
+                target=target,
+                symbols=self._symbols_to_fetch(source, target),
+            )
+            raise CitedeskError("no_rate", self.why_missing(source, target), in_app=in_app)
         self._used |= {close.symbol: close for close in found[1]}
         return found[0]
 
     def why_missing(self, source: str, target: str) -> str:
         """Say that there is no fresh rate between two currencies, and how to get one."""
         source, target = whole_currency(source)[0], whole_currency(target)[0]
-        lacking = [code for code in (source, target) if code != DOLLAR and not self._pair(code, DOLLAR)]
-        pairs = [(source, target), *((code, DOLLAR) for code in lacking)]
+        pairs = [(source, target), *((code, DOLLAR) for code in self._without_dollar_rate(source, target))]
         closes = [self._close(symbol) for pair in pairs for symbol in quotations(*pair)]
         cause = f"There is no rate from {source} to {target} that had closed by {self._view.cutoff:%Y-%m-%d %H:%M} UTC."
         if stale := next(filter(None, closes), None):
             cause = f"The rate from {source} to {target} is stale: {stale.symbol} ends on {stale.day}."
-        symbols = " ".join(symbol for code in lacking for symbol in rate_symbols(code, DOLLAR))
+        symbols = self._symbols_to_fetch(source, target)
         return f"{cause} Get it with `citedesk fetch {symbols}` (or --fetch), or import its closes under that ticker."
+
+    def _without_dollar_rate(self, *currencies: str) -> list[str]:
+        codes = [whole_currency(currency)[0] for currency in currencies]
+        return [code for code in codes if code != DOLLAR and not self._pair(code, DOLLAR)]
+
+    def _symbols_to_fetch(self, source: str, target: str) -> str:
+        lacking = self._without_dollar_rate(source, target)
+        return " ".join(symbol for code in lacking for symbol in rate_symbols(code, DOLLAR))
 
     def _route(self, source: str, target: str) -> tuple[float, list[ExchangeRate]] | None:
         (source, source_unit), (target, target_unit) = whole_currency(source), whole_currency(target)

@@ -20,9 +20,16 @@ _ENGLISH_REWORDINGS = (
     (r"as in --map (?=\S)", "under --map, as in "),
     (r"--map (?=[^\s=]+=)", ""),
     (r", or --capital\.", ", or give a --capital."),
+    (r"the store's close", "the last close"),
     (r"add --depth full", "choose --depth full"),
     (r"`citedesk holdings` lists all (\d+) conflicts", r"There are \1 conflicts in all"),
 )
+_STEPS = {
+    "fetch": Phrase("Fetching data"),
+    "digest": Phrase("Making the digest"),
+    "scoring": Phrase("Scoring past calls"),
+    "delivery": Phrase("Sending a digest"),
+}
 _WAITING_FOR_BATCHES = re.compile(r"waiting for [\d,]+ calls in batches")
 _ASKING = re.compile(r"asking (?P<model>\S+)")
 
@@ -59,4 +66,4 @@ def activity(doing: str) -> str:
         return ""  # the page says this from the run, which knows it after a restart too
     if asking := _ASKING.fullmatch(doing):
         return Phrase("asking {model}", model=asking["model"])
-    return term(doing)
+    return _STEPS.get(doing) or term(doing)

@@ -116,6 +116,12 @@ class Trade(Record):
     """These two are set for a stock that trades in a currency other than the book's."""
 
     @property
+    def is_forced(self) -> bool:
+        """Say whether a limit makes it trade more than its view asks for, or the other way."""
+        low, high = sorted((self.weight, self.wanted_weight))
+        return bool(self.limits) and not low <= self.target_weight <= high
+
+    @property
     def weight_change(self) -> float:
         """Return the share of the book that is bought or, if it is negative, sold."""
         return self.target_weight - self.weight

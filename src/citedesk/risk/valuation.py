@@ -79,7 +79,15 @@ class Valuation:
         """
         if position.shares == 0 or (position.shares and position.value is not None):
             return self._view.owner(position.ticker)
-        return self._view.company(position.ticker)
+        try:
+            return self._view.company(position.ticker)
+        except CitedeskError as error:
+            in_app = Phrase(
+                "The holdings have {ticker}, which has no prices on that date. "
+                "Add it under Add data, or give its market value beside its shares.",
+                ticker=position.ticker,
+            )
+            raise CitedeskError(error.code, error.message, in_app=in_app) from None
 
     def _market(self, companies: list[Company]) -> Market:
         view, calendar = self._view, self._view.calendar(companies[0].exchange)

@@ -1,6 +1,7 @@
 """These pages list tasks, watch one, stop it and resume it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -9,12 +10,13 @@ from fastapi.responses import RedirectResponse
 from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
+from citedesk.i18n import Phrase
 from citedesk.present.work_wording import activity
 from citedesk.records.journal import RunSummary
 from citedesk.records.runs import Failure
 from citedesk.settings import models
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.services.caps import caps_in_force
+from citedesk.web.services.caps import caps_in_force, higher_caps, raises_any
 from citedesk.web.services.requests import Caps
 from citedesk.web.services.tasks import Task
 
@@ -64,6 +66,7 @@ def watch(
     shown = job.runs[-(_RUNS_ONCE_OVER if task.over else _RUNS_WHILE_LIVE) :]
     runs = _without_superseded([service.runs.summary(run_id) for run_id in shown])
     model, details = service.tasks.model_of(job), job.progress.details
+    suggested = higher_caps(task.caps, job.arguments.get("safe_caps", {}))
     return page(
         "work/task.html",
         task=task,
@@ -76,6 +79,7 @@ def watch(
         lowered=[
             cap for cap in caps_in_force(workspace, model, models.Caps(max_calls, max_cost)) if cap.asked
         ],
+        higher_caps={name: f"{value:.12g}" for name, value in suggested.items()},
         draft_id=job.arguments.get("draft"),
         questions=[question for question in service.tasks.questions() if question.task_id == task.task_id],
     )
@@ -90,20 +94,27 @@ def stop(task_id: str, service: ServiceDependency, _: FormFields) -> Response:
 @router.post("/tasks/{task_id}/resume")
 def resume(task_id: str, service: ServiceDependency, page: PageDependency, fields: FormFields) -> Response:
     """Finish what a task left undone, and watch it."""
-    return _resume(service.resume_task, service.tasks.get(task_id).task_id, page, fields)
+    task = service.tasks.get(task_id)
+
+    def go_on(asked: Caps) -> Task:
+        if task.cut_short == "capped" and task.caps and not raises_any(task.caps, asked.caps):
+            raise CitedeskError(
+                "bad_option", Phrase("It would stop again at once. Give a higher cap than it had.")
+            )
+        return service.resume_task(task.task_id, asked)
+
+    return _resume(go_on, page, fields)
 
 
 @router.post("/runs/{run_id}/resume")
 def resume_run(run_id: str, service: ServiceDependency, page: PageDependency, fields: FormFields) -> Response:
     """Resume a run, and watch it."""
-    return _resume(service.resume, service.runs.summary(run_id).run_id, page, fields)
+    return _resume(partial(service.resume, service.runs.summary(run_id).run_id), page, fields)
 
 
-def _resume(
-    go_on: Callable[[str, Caps], Task], reference: str, page: Page, fields: dict[str, str]
-) -> Response:
+def _resume(go_on: Callable[[Caps], Task], page: Page, fields: dict[str, str]) -> Response:
     try:
-        return to_task(go_on(reference, Caps.model_validate(fields)))
+        return to_task(go_on(Caps.model_validate(fields)))
     except (CitedeskError, ValidationError) as error:
         if isinstance(error, CitedeskError) and error.code == "not_resumable":
             raise

@@ -18,6 +18,7 @@ from citedesk.web.pages import tasks
 from citedesk.web.pages.work_form import FILE_TOO_LARGE, PostedDraft, model_in, work_of
 from citedesk.web.services.caps import ceilings
 from citedesk.web.services.drafts import Draft
+from citedesk.web.services.quotes import caps_to_offer
 from citedesk.web.services.requests import WorkKindName
 from citedesk.web.services.service import Service
 from citedesk.web.services.stocks import stocks_by_ticker
@@ -50,7 +51,9 @@ def new(
 
 @router.post("/quote")
 def ask_for_quote(service: ServiceDependency, posted: PostedDraft) -> Response:
-    """Keep the form, and go to its quote."""
+    """Keep the form, and go to its quote. Fields that were quoted already go back to the form, to be changed."""
+    if posted.fields.get("accept_quote"):
+        return _to_form(service.drafts.save(posted))
     return _to_quote(service.drafts.save(posted))
 
 
@@ -68,8 +71,10 @@ def quote(service: ServiceDependency, page: PageDependency, draft: str = "") -> 
     return page(
         "work/quote.html",
         work=work,
+        fields=filled.fields,
         draft_id=draft,
         quote=offer,
+        higher_caps=caps_to_offer(service.workspace, work, offer),
         why_quick=Phrase.from_stored(offer.why_quick) if offer.why_quick else None,
         in_form_terms=lambda text: with_setting_names(translate(text, page.lang), page.lang),
         rough_duration=rough_duration,
@@ -97,14 +102,20 @@ def _start(service: Service, draft: Draft, *, quoted: bool = False) -> Response:
     if draft.problem is None:
         try:
             work = work_of(draft, accept_quote=quoted)
-            if work.tickers and work.kind != "backtest" and not quoted:
-                service.quote(work)  # a stock with no prices on that date is then refused on the form
-            task = service.start(work, service.drafts.save(draft))
+            # A quote refuses a stock with no prices on that date, and knows what cap would be enough.
+            names_stocks = work.tickers and work.kind != "backtest"
+            has_own_cap = work.max_cost is not None or work.max_calls is not None
+            offer = service.quote(work) if has_own_cap or (names_stocks and not quoted) else None
+            task = service.start(work, service.drafts.save(draft), offer)
         except (CitedeskError, ValidationError) as error:
             draft = _with_problem(draft, error)
         else:
             return tasks.to_task(task)
-    return RedirectResponse(f"/new?draft={service.drafts.save(draft)}", 303)
+    return _to_form(service.drafts.save(draft))
+
+
+def _to_form(draft_id: str) -> Response:
+    return RedirectResponse(f"/new?draft={draft_id}", 303)
 
 
 def _to_quote(draft_id: str) -> Response:
@@ -125,7 +136,7 @@ def _form(service: Service, page: Page, draft: Draft, draft_id: str = "") -> Res
         "as_of": str(as_of.when or ""),
         "end": str(as_of.until or ""),
         "model": workspace.settings.model,
-        "backtest_model": RULES,
+        "backtest_model": model_in(draft.fields) if draft.fields.get("kind") == "backtest" else RULES,
     }
     fields = defaults | draft.fields
     if fields.get("kind") not in WORK_KINDS:

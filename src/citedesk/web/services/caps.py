@@ -1,5 +1,6 @@
 """This module says which caps hold for some work, and who set each."""
 
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pydantic import BaseModel
@@ -58,6 +59,20 @@ def allowed_caps(workspace: Workspace, model: str, asked: Caps) -> Caps:
         None if asked.max_calls is None else int(holding["max_calls"]),
         None if asked.max_cost is None else holding["max_cost"],
     )
+
+
+def higher_caps(caps: Sequence[CapInForce], safe: Mapping[str, float]) -> dict[str, float]:
+    """Suggest caps under which capped work can go on: the safe ones, or else twice those that stopped it."""
+    return {
+        cap.name: safe[cap.name] if safe.get(cap.name, 0) > cap.value else cap.value * 2
+        for cap in caps
+        if not cap.is_ceiling
+    }
+
+
+def raises_any(caps: Sequence[CapInForce], asked: Caps) -> bool:
+    """Say whether one of the caps that were asked for is higher than the one in force."""
+    return any((getattr(asked, cap.name) or 0) > cap.value for cap in caps)
 
 
 def _each_of(caps: Caps, **origin: str) -> list[CapInForce]:

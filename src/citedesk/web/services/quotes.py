@@ -6,7 +6,8 @@ from typing import Literal
 
 from citedesk.records.lab import Effort, Quote
 from citedesk.records.portfolio import Holdings
-from citedesk.web.services.caps import CapInForce, caps_in_force
+from citedesk.web.services.caps import CapInForce, caps_in_force, ceilings
+from citedesk.web.services.requests import Work
 from citedesk.web.services.work import Order
 from citedesk.workspace.api import Workspace
 
@@ -49,6 +50,15 @@ def quote_order(workspace: Workspace, order: Order) -> WorkQuote:
         safe_caps=_safe_caps(quote),
         holdings=order.holdings,
     )
+
+
+def caps_to_offer(workspace: Workspace, work: Work, quote: WorkQuote) -> dict[str, float]:
+    """Return the safe value of each cap that is below it, or nothing if a ceiling would not allow those."""
+    if not _is_within(quote.safe_caps, ceilings(workspace, work.model or workspace.settings.model)):
+        return {}
+    return {
+        cap.name: quote.safe_caps[cap.name] for cap in quote.caps if cap.value < quote.safe_caps[cap.name]
+    }
 
 
 def _fit(quote: Quote, caps: list[CapInForce]) -> Fit:

@@ -43,15 +43,22 @@ class Service:
         """Say what the work would take, and whether that fits. It refuses whatever `start` would."""
         return quote_order(self.workspace, read_order(self.workspace, work))
 
-    def start(self, work: Work, draft_id: str | None = None) -> Task:
-        """Start the work in the background. If it comes from a form's draft, the task leads back to that."""
+    def start(self, work: Work, draft_id: str | None = None, quote: WorkQuote | None = None) -> Task:
+        """Start the work in the background.
+
+        The task leads back to the form's draft that it came from. If a cap stops it, it suggests its quote's safe caps.
+        """
         order = read_order(self.workspace, work)
         named = order.tickers or order.work.tickers
         title = ", ".join(named[:_NAMED_IN_A_TITLE])
         if len(named) > _NAMED_IN_A_TITLE:
             title += f" +{len(named) - _NAMED_IN_A_TITLE}"
         key = f"app:{hashlib.sha256(work.model_dump_json().encode()).hexdigest()}"
-        arguments = order.arguments() | ({"draft": draft_id} if draft_id else {})
+        arguments = order.arguments()
+        if draft_id:
+            arguments["draft"] = draft_id
+        if quote:
+            arguments["safe_caps"] = quote.safe_caps
         task = self.tasks.start(work.kind, title, arguments, key, order.caps)
         return self._with_asked_caps(task, work, work.model or self.workspace.settings.model)
 

@@ -90,7 +90,11 @@ class Task(BaseModel):
             job_state=job.state,
             cut_short=causes[0] if causes and job.state == "done" else None,
             runs_cut_short=sum(job.stopped_short.values()),
-            **progress.model_dump(exclude={"details"}),
+            doing=progress.doing,
+            share=progress.share,
+            # The count ends at a Stop, yet the calls in flight can still finish all of the work.
+            done=progress.total if job.state == "done" else progress.done,
+            total=progress.total,
             spend=job.spend,
             wake_at=job.wake_at if job.state == "waiting" else None,
             created_at=job.created_at,
