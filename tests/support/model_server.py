@@ -60,6 +60,8 @@ class ModelServer(ThreadingHTTPServer):
         """Without this, it ignores a request for a stream, as the simplest servers do."""
         self.before_event = lambda event: None
         """This is called with each event of a streamed reply before it is sent, and can hold the stream there."""
+        self.change_events = lambda events: events
+        """This is given a streamed reply's events and returns those to send, so it can break a stream off."""
         self.rules = Rules()
         self.characters_per_token = None
         """If this is set, a chat completion reports usage that follows the length of its prompt and reply."""
@@ -151,7 +153,7 @@ class _Handler(BaseHTTPRequestHandler):
             }
         parts = [reply.body or json.dumps(envelope).encode()]
         if body.get("stream") and reply.status == 200 and self.server.can_stream:
-            parts = [event.encode() for event in events(call, envelope)]
+            parts = [event.encode() for event in self.server.change_events([*events(call, envelope)])]
             reply.headers = {"Content-Type": "text/event-stream"}
         call.ended = time.monotonic()
         with suppress(OSError):  # the client may have been killed

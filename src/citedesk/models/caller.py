@@ -158,8 +158,7 @@ class Caller:
         try:
             reply = await model.complete(request)
         except ModelError as error:
-            maybe_billed = error.kind in ("timeout", "garbled")
-            cost = reservation.cost if maybe_billed or reservation.cost is None else 0.0
+            cost = reservation.cost if error.maybe_billed or reservation.cost is None else 0.0
             status: CallStatus = "throttled" if error.kind == "throttled" else "failed"
             used = Usage(cost_usd=cost)
             if error.usage is not None:

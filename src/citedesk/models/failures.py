@@ -23,6 +23,7 @@ _NO_SUCH_MODEL = re.compile(
     r"|model_not_found|DeploymentNotFound|\bmodel \S+ (is |was )?(not found|does not exist)",
     re.I,
 )
+_STREAMING = re.compile(r"\bstream", re.I)
 _FEATURES: dict[Feature, re.Pattern[str]] = {
     "temperature": re.compile(r"temperature", re.I),
     "effort": re.compile(r"reasoning[_. ]effort|not support thinking|think value", re.I),
@@ -50,6 +51,11 @@ def refused_features(status: int | None, said: str) -> list[Feature]:
     if status not in (400, 422, 500, 501):
         return []
     return [feature for feature, words in _FEATURES.items() if words.search(said)]
+
+
+def refuses_streaming(status: int | None, said: str) -> bool:
+    """Say whether a refusal is about the request's asking for a stream."""
+    return status in (400, 422, 501) and bool(_STREAMING.search(said))
 
 
 def _lasting_cause(model: str, status: int | None, said: str) -> str | None:

@@ -24,9 +24,11 @@ class Manner:
 
 @dataclass
 class StreamingHabits:
-    """This is what the replies of a model on the user's own server have shown about streaming them."""
+    """This is what a model's replies have shown about streaming them."""
 
     can_stream: bool = True
+    has_streamed: bool = False
+    """One of its streams came to a proper end, so a later one that does not is a mishap."""
     thinks_aloud: bool | None = None
 
 

@@ -118,6 +118,8 @@ class ModelError(Exception):
         """If a reply came and had to be discarded, this is what it used."""
         self.mended = mended
         """The model will put the request in another way next time, so asking again is not a retry."""
+        self.maybe_billed = kind in ("timeout", "garbled")
+        """The model may have written some of its reply, so the call is charged the most that it could cost."""
 
 
 class Model(Protocol):

@@ -4,7 +4,7 @@ import asyncio
 import copy
 import os
 from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from typing import Any, cast
 
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
@@ -18,7 +18,7 @@ from pydantic_ai.settings import ModelSettings
 
 from citedesk.models import messages
 from citedesk.models.connecting import connect
-from citedesk.models.failures import Feature, explained, refused_features
+from citedesk.models.failures import Feature, explained, refused_features, refuses_streaming
 from citedesk.models.habits import Habits, Manner, streaming_habits
 from citedesk.models.interface import FailureKind, Finish, ModelError, Reply, Request, failure_kind_of
 from citedesk.models.keys import redactor
@@ -92,11 +92,14 @@ class ProviderModel:
             "model_request_parameters": parameters,
             "instrument": False,
         }
+        sent_schema = request.schema is not None
         try:
             async with asyncio.timeout(self._options.timeout):
-                response = await self._request(history, arguments)
+                response = await self._request(history, arguments, sent_schema, manner)
+        except ModelError:
+            raise
         except Exception as error:  # a server can send anything, and the SDKs fail on it in many ways
-            raise self._explain(error, request.schema is not None, manner) from None
+            raise self._explain(error, sent_schema, manner) from None
         return self._reply(response, request)
 
     def streaming(self, on_start: Callable[[], None], on_text: Callable[[str], None]) -> "ProviderModel":
@@ -104,23 +107,34 @@ class ProviderModel:
         other._listeners = (on_start, on_text)
         return other
 
-    async def _request(self, history: list[ModelMessage], arguments: dict[str, Any]) -> ModelResponse:
+    async def _request(
+        self, history: list[ModelMessage], arguments: dict[str, Any], sent_schema: bool, sent: Manner
+    ) -> ModelResponse:
         if self._listeners is None or not self._streaming.can_stream:
             return await model_request(self._client, history, **arguments)
         on_start, on_text = self._listeners
         on_start()
         may_think_aloud = self._kind in OWN_SERVERS and self._streaming.thinks_aloud is not False
-        async with AsyncExitStack() as stack:
-            try:
-                stream = await stack.enter_async_context(
-                    model_request_stream(self._client, history, **arguments)
-                )
-            except Exception as error:
-                if self._kind in OWN_SERVERS and _has_no_stream(error):
-                    self._streaming.can_stream = False  # the next try asks for the whole reply
-                raise
-            await show_answer(stream, self._redact, on_text, may_think_aloud=may_think_aloud)
-            return stream.get()
+        has_begun = False
+        try:
+            async with model_request_stream(self._client, history, **arguments) as stream:
+                has_begun = True
+                await show_answer(stream, self._redact, on_text, may_think_aloud=may_think_aloud)
+        except Exception as error:
+            failure = self._explain(error, sent_schema, sent)
+            if has_begun:
+                failure.maybe_billed = True
+            self._learn_from_failed_stream(error, failure, has_begun)
+            raise failure from None
+        self._streaming.has_streamed = True
+        return stream.get()
+
+    def _learn_from_failed_stream(self, error: Exception, failure: ModelError, has_begun: bool) -> None:
+        """A server that has never given a whole stream, and refuses or garbles one, is asked for whole replies."""
+        is_refused = not has_begun and refuses_streaming(getattr(error, "status_code", None), str(error))
+        if not self._streaming.has_streamed and (is_refused or failure.kind == "garbled"):
+            self._streaming.can_stream = False
+            failure.mended = True
 
     def cost(self, usage: Usage) -> float | None:
         if price := self._options.prices.get(self.name):
@@ -235,11 +249,6 @@ def _refuses_schema(error: Exception) -> bool:
     if isinstance(error, exceptions.ModelSchemaTooComplexError):
         return True
     return type(error) in (ValueError, exceptions.UserError) and "schema" in str(error).lower()
-
-
-def _has_no_stream(error: Exception) -> bool:
-    """Say whether a server answered a request for a stream with something else, such as the whole reply."""
-    return _failure_kind(error, getattr(error, "status_code", None)) == "garbled"
 
 
 def _failure_kind(error: Exception, status: int | None) -> FailureKind:
