@@ -1,7 +1,7 @@
 import pytest
 from lxml import html
 
-from citedesk.present.answer_html import answer_html
+from citedesk.present.answer_html import answer_html, draft_html
 from citedesk.present.tool_data import laid_out
 from citedesk.records.answers import AnswerSource, CheckedAnswer
 from citedesk.records.claims import Claim
@@ -16,6 +16,7 @@ def rendered(text, *figures):
             verdict="supported",
             reason="",
             source="s",
+            **({"kind": "citation"} if one[0] in "nd" else {}),
         )
         for one in figures
     ]
@@ -47,6 +48,15 @@ def test_figures_are_links_within_emphasis_lists_and_tables():
     assert [link.getparent().tag for link in shown.iter("a")] == ["strong", "li", "td"]
     assert set(shown.xpath(".//a/@href")) == {"#source-1"}
     assert (shown.xpath(".//@style"), shown.xpath(".//td/@class")) == ([], ["num"])
+
+
+def test_a_citation_or_a_checked_address_shows_as_the_number_of_its_source():
+    passage, address = "d288661c45ea0x14", "https://example.com/story"
+    text = f"Up [3%] [n1], in `{passage}`. See [the story]({address})."
+    shown = rendered(text, "3%", "n1", passage, address)
+    assert shown.text_content().strip() == "Up [3%] [1], in [1]. See the story [1]."
+    assert shown.xpath(".//a/@href") == ["#source-1"] * 4
+    assert draft_html(f"Up [n1], in [{passage}].").striptags() == "Up […], in […]."
 
 
 def test_a_text_cannot_forge_a_link_or_put_one_in_an_attribute():

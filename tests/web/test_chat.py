@@ -56,6 +56,9 @@ def test_an_answer_streams_with_no_unchecked_figure_and_opens_its_sources(worksp
         ),
     )
     page.goto(f"{url}/chat?as_of={DAY}")
+    page.get_by_label("Message").fill("How is")
+    page.reload()
+    expect(page.get_by_label("Message")).to_have_value("How is")
     send(page, "How is Acme?")
 
     expect(page.locator(".chat-draft")).to_have_text(f"It closed at {close}.")
@@ -78,6 +81,7 @@ def test_an_answer_streams_with_no_unchecked_figure_and_opens_its_sources(worksp
     expect(answer).to_contain_text(HOSTILE)
     answer.locator("li a").click()
     expect(page.get_by_role("dialog")).to_contain_text("close / sma_50 - 1")
+    expect(page.get_by_role("dialog")).to_contain_text(f"= {close} / $")
     page.keyboard.press("Escape")
     answer.locator("strong a").click()
     page.get_by_role("dialog").get_by_role("link", name="See the tool call").click()

@@ -92,12 +92,21 @@ def test_a_conversation_about_a_note_has_its_cutoff_and_cites_its_figures(worksp
     assert (source["report"], source["value"]) == (note.run_id, f"${note.evidence.facts['close'].value:,.2f}")
     assert note.report[:200] in server.calls[0].text
     assert f'href="/runs/{note.run_id}"' in page.text
+    # The model reads each footnote as an id that it can cite, and no address that it would be refused for.
+    briefing = server.calls[0].text
+    cited = [source.id for source in note.note.sources.values() if f"[{source.number}]" in note.report]
+    assert cited
+    assert all(f"[{key}]" in briefing for key in cited)
+    assert not re.search(r"\[\d+\]|\]\(http", briefing)
+    assert "It shows what was not known then." not in page.text
+    assert "It shows what was not known then." in web.get(f"{page.url.path}?as_of=2020-01-02").text
     server.behave = script("It closed at $777.77.")
-    state, _ = when(web, submit(web, page, "Send", text="Sure?"))
+    state, page = when(web, submit(web, page, "Send", text="Sure?"))
     assert (state["turns"][1]["answer"], state["turns"][1]["drafts_withdrawn"]) == (
         None,
         workspace.settings.max_drafts,
     )
+    assert "Ningún borrador" in web.get(page.url, headers={"accept-language": "es"}).text
     assert web.get(f"/chat?about={state['run_id']}").status_code == 400
     assert workspace.runs.verify(state["run_id"]).problems == []
 
@@ -185,6 +194,17 @@ def test_a_server_that_cannot_stream_is_asked_for_whole_replies(server, web):
     state, _ = when(web, submit(web, page, "Send", text="Again"))
     assert [turn["answer"]["text"] for turn in state["turns"]] == ["Hello.", "Hello."]
     assert [bool(call.body.get("stream")) for call in server.calls] == [True, False, False]
+
+
+def test_a_providers_failure_is_said_in_words_and_can_be_asked_again(server, web):
+    server.behave = lambda call: Raw("Overloaded", status=500)
+    _, page = when(web, submit(web, web.get("/chat"), "Send", text="Hi"))
+    (ending,) = html.fromstring(page.text).find_class("chat-ending")
+    assert "server failed, was busy or took too long" in ending.find("p").text_content()
+    assert "Overloaded" in ending.find("details").text_content()
+    server.behave = script("Hello.")
+    state, _ = when(web, submit(web, page, "Ask again"))
+    assert [turn["state"] for turn in state["turns"]] == ["error", "success"]
 
 
 def test_odd_requests_are_refused_and_never_fail(workspace, server, web):

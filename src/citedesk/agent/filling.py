@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from citedesk.agent.sentence_check import moved
 from citedesk.agent.sources.collection import Sources
+from citedesk.checker.formulas.working import with_values
 from citedesk.present.prose import fill_in
 from citedesk.records.answers import AnswerSource, CheckedAnswer
 from citedesk.records.claims import Calculation, CheckResult, Claim
@@ -68,5 +69,19 @@ def _calculation(calculation: Calculation, sources: Sources, lang: str) -> list[
         label=calculation.formula,
         value=format_calculated(calculation.value, calculation.unit, lang),
         operands=[operand.id for operand in operands],
+        working=_working(calculation, sources, lang),
     )
     return [formula, *operands]
+
+
+def _working(calculation: Calculation, sources: Sources, lang: str) -> str | None:
+    """Return the formula as arithmetic, if each of its operands is a fact."""
+    facts = {
+        name: fact
+        for name in calculation.operands
+        for key in sources.named(name)
+        if (fact := sources.fact(key))
+    }
+    if facts.keys() != set(calculation.operands):
+        return None
+    return "".join(text for text, _ in with_values(calculation, facts, lang))

@@ -1,6 +1,7 @@
 """This module renders a chat answer's Markdown as HTML, with each figure as a link to its source.
 
-A model wrote the text, so raw HTML, images, links and entities all stay as the characters that they are.
+A model wrote the text, so raw HTML, images and entities stay as the characters that they are. Its own links lead
+only to their sources.
 """
 
 import re
@@ -15,7 +16,7 @@ from markupsafe import Markup, escape
 
 from citedesk.documents.stored import PASSAGE_ID
 from citedesk.present.answers import linked_pieces
-from citedesk.records.answers import CheckedAnswer
+from citedesk.records.answers import AnswerSource, CheckedAnswer
 
 # These characters, which Unicode leaves for private use, carry things through the Markdown parser untouched.
 _LINK_START, _LINK_END, _STAR = "\ue000", "\ue001", "\ue002"
@@ -24,6 +25,11 @@ _LINK = re.compile(rf"{_LINK_START}(\d+){_LINK_END}")
 _STARS_IN_A_NUMBER = re.compile(r"(?<=\d)\*+(?=\d)")
 """Read as emphasis, they would join `2*3*4` into a number that nothing checked."""
 _BEFORE_SYNTAX = re.compile(r"[^*|`\n]*")
+_MARK = rf"{_LINK_START}\d+{_LINK_END}"
+_AROUND_A_CITATION = re.compile(rf"\[({_MARK}(?:[,; ]+{_MARK})*)\](?!\()|`({_MARK})`")
+_CHECKED_LINK = re.compile(rf"(?<!!)\[([^\[\]\n]+)\]\(({_MARK})\)")
+_ADDRESS = re.compile(r"https?://")
+_SOURCE_ID = re.compile(rf"[\[`]?{PASSAGE_ID.pattern}[\]`]?|\[(?:[A-Z][\w.-]*\.)?[enp]\d+\]")
 _REPORT_LINK = re.compile(r'<a id="[^"]*"></a>|(?<!\\)\[((?:\\.|[^\[\]\\])*)\]\([^()\s]*\)')
 
 
@@ -31,15 +37,26 @@ def answer_html(answer: CheckedAnswer, anchor: str = "") -> Markup:
     """Return an answer as HTML. A figure links to `anchor` followed by the place of its source."""
     text = _RESERVED.sub("\ufffd", answer.text)
     text = _STARS_IN_A_NUMBER.sub(lambda stars: _STAR * len(stars[0]), text)
-    marked, links = "", list[Markup]()
+    cited = {claim.text for claim in answer.claims if claim.kind == "citation"}
+    marked, links, numbered = "", list[Markup](), set[str]()
     for piece, place in linked_pieces(answer.model_copy(update={"text": text})):
         figure = _BEFORE_SYNTAX.findall(piece)[0] if place else ""
         if place and figure:
-            marked += f"{_LINK_START}{len(links)}{_LINK_END}"
-            links.append(_link(figure, f"#{anchor}{place}", place, answer.sources[place - 1].label))
+            mark, shown = f"{_LINK_START}{len(links)}{_LINK_END}", figure
+            if figure in cited or _ADDRESS.match(figure):  # an id or an address means nothing to a reader
+                shown = f"[{place}]"
+                numbered.add(mark)
+            marked += mark
+            links.append(_link(shown, f"#{anchor}{place}", answer.sources[place - 1]))
         marked += piece[len(figure) :]
+    marked = _without_citation_syntax(marked, numbered)
     html = _LINK.sub(lambda found: links[int(found[1])], _parser().render(marked))
     return Markup(html.replace(_STAR, "*"))
+
+
+def draft_html(text: str) -> Markup:
+    """Return text whose sources are not yet numbered. It has a blank in place of each one's id."""
+    return answer_html(CheckedAnswer(text=_SOURCE_ID.sub("[…]", text)))
 
 
 def report_html(markdown: str) -> Markup:
@@ -47,10 +64,19 @@ def report_html(markdown: str) -> Markup:
     return answer_html(CheckedAnswer(text=_REPORT_LINK.sub(lambda link: link[1] or "", markdown)))
 
 
-def _link(figure: str, address: str, place: int, label: str) -> Markup:
-    """A passage's id means nothing to a reader, who is shown its place in the list of sources."""
-    shown = place if PASSAGE_ID.fullmatch(figure) else figure
-    return Markup('<a class="cite" href="{}" title="{}">{}</a>').format(address, label, shown)
+def _link(shown: str, address: str, source: AnswerSource) -> Markup:
+    title = source.working or source.label
+    return Markup('<a class="cite" href="{}" title="{}">{}</a>').format(address, title, shown)
+
+
+def _without_citation_syntax(marked: str, numbered: set[str]) -> str:
+    """Drop the brackets or backticks around the links that are `numbered`, since each has brackets of its own."""
+
+    def bare(found: re.Match[str]) -> str:
+        marks = found[1] or found[2]
+        return marks if numbered.issuperset(re.findall(_MARK, marks)) else found[0]
+
+    return _AROUND_A_CITATION.sub(bare, _CHECKED_LINK.sub(r"\1 \2", marked))
 
 
 @cache

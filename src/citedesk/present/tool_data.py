@@ -3,14 +3,15 @@
 import json
 import re
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, ClassVar
 
 from citedesk.catalog import CATALOG
 from citedesk.i18n import Phrase
-from citedesk.text.formatting import one_line
+from citedesk.text.formatting import format_day, one_line
 
 _MOST_ROWS, _MOST_COLUMNS, _DEEPEST = 30, 12, 4
-_LONGEST_CELL, _LONGEST_TEXT = 160, 2_000
+_LONGEST_GIST, _LONGEST_CELL, _LONGEST_TEXT = 60, 160, 2_000
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[\d:.]*(?:Z|\+00:00)")
 _FACT_KEYS = {"label", "value", "unit", "period", "source"}
 _TOOL_NAMES = {
@@ -95,6 +96,21 @@ def laid_out(data: Any, depth: int = 0) -> Layout:
 def tool_name(tool: str) -> str:
     """Return a tool's name for a reader. A built-in tool's is a phrase."""
     return _TOOL_NAMES.get(tool) or _in_words(tool)
+
+
+def gist_of(arguments: Any) -> str:
+    """Return the words among a call's arguments, such as its tickers and its query, on one short line."""
+    values = arguments.values() if isinstance(arguments, dict) else ()
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return one_line(" · ".join(item for item in items if isinstance(item, str)), _LONGEST_GIST)
+
+
+def period_in_words(period: str, lang: str) -> str:
+    """Return an ISO date, or an interval `start/end`, in the reader's language. Any other period stays as it is."""
+    try:
+        return " – ".join(format_day(date.fromisoformat(day), lang) for day in period.split("/"))
+    except ValueError:
+        return period
 
 
 def fact_label(label: str) -> str:

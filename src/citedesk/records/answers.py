@@ -32,6 +32,8 @@ class AnswerSource(Record):
     """The person said it, and nothing confirms it."""
     operands: list[str] = []
     """A calculation uses the sources with these ids."""
+    working: str | None = Field(None, exclude_if=is_empty)
+    """This is a calculation's formula with its operands' values put in."""
     report: str | None = Field(None, exclude_if=is_empty)
     """It comes from the report that the conversation is about, and this is that report's run."""
 

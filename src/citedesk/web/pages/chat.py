@@ -10,15 +10,15 @@ from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
-from citedesk.present.answer_html import answer_html, report_html
-from citedesk.present.tool_data import fact_label, laid_out, tool_name
-from citedesk.records.answers import CheckedAnswer
+from citedesk.present.answer_html import answer_html, draft_html, report_html
+from citedesk.present.tool_data import fact_label, gist_of, laid_out, period_in_words, tool_name
 from citedesk.records.conversations import ConversationState
 from citedesk.records.journal import RunRecord
 from citedesk.web.as_of import check_day
 from citedesk.web.context import Before, FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.services.conversations import Message, check_not_blank
 from citedesk.web.services.service import Service
+from citedesk.web.wording.stop_reasons import is_a_mishap
 
 router = APIRouter()
 PAGE_SIZE = 20
@@ -125,10 +125,13 @@ def _context(service: Service, conversation: ConversationState) -> dict[str, Any
         "fields": {},
         "problem": None,
         "answer_html": answer_html,
-        "draft_html": lambda text: answer_html(CheckedAnswer(text=text)),
+        "draft_html": draft_html,
         "report_html": report_html,
         "tool_name": tool_name,
         "fact_label": fact_label,
+        "is_a_mishap": is_a_mishap,
+        "gist_of": gist_of,
+        "period_in_words": period_in_words,
     }
 
 

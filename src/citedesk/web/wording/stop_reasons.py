@@ -9,11 +9,23 @@ _COST_CAP = re.compile(
     r"The cap of \$([\d.e+-]+) would be passed: \$([\d.]+) is spent and the next call could cost \$([\d.]+)\."
 )
 _NO_ANSWER = re.compile(r"The model did not answer \(\w+\): ")
+_MISHAP = re.compile(r"The model did not answer \((?:server_error|garbled|throttled|timeout)\): ")
 _STOPPED = re.compile(r"A person stopped (it|the job)\.")
+_TURN_ENDINGS = {
+    re.compile(r"No answer passed the check in \d+ tries\."): Phrase(
+        "None of the model's drafts passed the check. Ask again, or ask for less at once."
+    ),
+    re.compile(r"The turn asked for more than maxToolCallsPerTurn, which is \d+\."): Phrase(
+        "The model wanted more tool calls than one message may have. Ask for less at once."
+    ),
+    re.compile(r"The conversation has had its maxTurnsPerSession, which is \d+\."): Phrase(
+        "This conversation has had all the messages that it may have. Start a new one."
+    ),
+}
 
 
 def as_phrase(reason: str) -> Phrase | None:
-    """Return the reason as a phrase, if it is a cap or a person's stop."""
+    """Return the reason as a phrase, if it is a cap, a person's stop or a usual end of a chat's turn."""
     if found := _CALLS_CAP.fullmatch(reason):
         return Phrase("The cap of {calls} calls was reached.", calls=int(found[1]))
     if found := _COST_CAP.fullmatch(reason):
@@ -24,7 +36,15 @@ def as_phrase(reason: str) -> Phrase | None:
             spent=spent,
             next=next_call,
         )
+    for pattern, phrase in _TURN_ENDINGS.items():
+        if pattern.fullmatch(reason):
+            return phrase
     return Phrase("A person stopped it.") if _STOPPED.fullmatch(reason) else None
+
+
+def is_a_mishap(reason: str) -> bool:
+    """Say whether a model's server failed in a way that may well pass, so that what it said is only a detail."""
+    return bool(_MISHAP.match(reason))
 
 
 def code_of(reason: str) -> str:

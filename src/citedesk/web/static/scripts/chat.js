@@ -67,13 +67,12 @@ async function watch(firstTurn) {
   setTimeout(watch, pause, firstTurn);
 }
 
-// Stop and Allow load the page again, which must not lose a message that is half written.
-function keepUnsentText() {
-  const box = composer.elements.text;
-  const key = () => `unsent ${conversation.dataset.id}`;
+// Stop, Allow and the header's controls load the page again, which must not lose a message that is half written.
+function keepUnsentText(box) {
+  const key = () => `unsent ${conversation?.dataset.id ?? box.form.elements.about?.value ?? "new"}`;
   box.value ||= sessionStorage.getItem(key()) ?? "";
   let isSent = false;
-  composer.addEventListener("submit", () => (isSent = true));
+  box.form.addEventListener("submit", () => (isSent = true));
   addEventListener("pagehide", () => sessionStorage.setItem(key(), isSent ? "" : box.value));
 }
 
@@ -103,11 +102,11 @@ async function loadToolCall(event) {
   }
 }
 
+document.querySelectorAll("[data-send]").forEach(keepUnsentText);
 if (conversation) {
   conversation.addEventListener("toggle", loadToolCall, true);
   for (const part of conversation.children) lastSent.set(part.id, part.outerHTML);
   document.addEventListener("click", openSources, true);
-  if (composer) keepUnsentText();
   if (!location.hash) scrollToEnd();
   const { firstOpenTurn } = conversation.dataset;
   if (firstOpenTurn) setTimeout(watch, 100, Number(firstOpenTurn));
