@@ -105,7 +105,7 @@ def test_a_turn_and_its_approval_outlive_a_kill_and_then_todays_line_and_model_h
     url = _address_of(process)
     page.goto(f"{url}/chat")
     page.get_by_label("Line").select_option("notes")
-    page.get_by_label("Lock its clock").fill(DAY)
+    page.get_by_label("Sees up to").fill(DAY)
     send(page, "Note Acme's price")
     expect(page.get_by_role("button", name="Allow")).to_be_visible()
     path = page.url.removeprefix(url)

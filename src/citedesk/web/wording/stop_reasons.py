@@ -11,7 +11,12 @@ _COST_CAP = re.compile(
 _NO_ANSWER = re.compile(r"The model did not answer \(\w+\): ")
 _MISHAP = re.compile(r"The model did not answer \((?:server_error|garbled|throttled|timeout)\): ")
 _STOPPED = re.compile(r"A person stopped (it|the job)\.")
+_ASKED_FOR_A_PERSON = re.compile(r"The model asked for a person: (.*)", re.DOTALL)
+_SAME_CALL = re.compile(r"The model asked for the same call to (.+) three times in a row\.")
 _TURN_ENDINGS = {
+    re.compile(r"The model was going back and forth between the same two calls\."): Phrase(
+        "The model was going back and forth between the same two calls."
+    ),
     re.compile(r"No answer passed the check in \d+ tries\."): Phrase(
         "None of the model's drafts passed the check. Ask again, or ask for less at once."
     ),
@@ -36,6 +41,10 @@ def as_phrase(reason: str) -> Phrase | None:
             spent=spent,
             next=next_call,
         )
+    if found := _ASKED_FOR_A_PERSON.fullmatch(reason):
+        return Phrase("The model asked for a person: {reason}", reason=found[1])
+    if found := _SAME_CALL.fullmatch(reason):
+        return Phrase("The model asked for the same call to {tool} three times in a row.", tool=found[1])
     for pattern, phrase in _TURN_ENDINGS.items():
         if pattern.fullmatch(reason):
             return phrase
