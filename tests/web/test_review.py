@@ -2,7 +2,9 @@
 
 import json
 import time
+import zipfile
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 
 import httpx
 import lxml.html
@@ -214,6 +216,17 @@ def test_the_track_record_names_no_flag_and_is_translated(workspace, web):
     assert "^GSPC is an index" in english
     assert "--" not in english
     assert "^GSPC es un índice" in words(web.get("/record", headers={"accept-language": "es"}))
+
+
+def test_a_tear_sheet_in_the_app_keeps_its_warnings_and_names_no_flag(empty):
+    zipfile.ZipFile(Path(__file__).parents[1] / "released/workspace-0.1.0.zip").extractall(empty.home)
+    stored = Workspace()
+    (run,) = stored.runs.list(kind="backtest")
+    with running(stored) as url:
+        shown = words(httpx.get(f"{url}/runs/{run.run_id}", timeout=60))
+    assert "the model may remember these dates." in shown
+    assert "The desk ran at quick depth." in shown
+    assert "--" not in shown
 
 
 def test_a_fitted_rule_is_saved_and_a_mean_is_not_drawn(workspace, web):

@@ -1,5 +1,6 @@
 """This module shows a backtest as one self-contained page: the verdict first, and the simulated desk last."""
 
+import re
 from typing import Any
 
 from citedesk.i18n import Phrase
@@ -30,6 +31,7 @@ _TABLES_BY_SECTION = {
     "desk": ("rounds", "hits"),
 }
 """Any other table follows that of the strategies."""
+_FOR_A_TERMINAL = re.compile(r"(?<![\w-])--[a-z]|`citedesk ")
 
 
 def tear_sheet(result: Backtest, cumulative: Curves) -> str:
@@ -41,6 +43,7 @@ def tear_sheet_context(result: Backtest, cumulative: Curves) -> dict[str, Any]:
     """Return what `tearsheet.html` is given, in any language."""
     return {
         "result": result,
+        "for_the_app": without_terminal_advice,
         "summary": summary(result),
         "finding": finding_heading(result.verdict.label),
         "subject": term(result.subject),
@@ -56,6 +59,12 @@ def tear_sheet_context(result: Backtest, cumulative: Curves) -> dict[str, Any]:
         "studies": study_charts(result.studies),
         "shades": correlation_shades(result.studies),
     }
+
+
+def without_terminal_advice(remark: str) -> str:
+    """Return a remark without the sentences that name a flag or a command, in whatever language it is."""
+    sentences = re.split(r"(?<=\.) +", remark)
+    return " ".join(sentence for sentence in sentences if not _FOR_A_TERMINAL.search(sentence))
 
 
 def finding_heading(label: str) -> str:

@@ -7,7 +7,7 @@ from citedesk.present.pages import render
 from citedesk.present.sweep import words
 from citedesk.present.sweep.heat_maps import heat_maps
 from citedesk.present.sweep.tables import points_table
-from citedesk.present.tearsheet import finding_heading
+from citedesk.present.tearsheet import finding_heading, without_terminal_advice
 from citedesk.present.verdict_tables import confidence_table, leaks_table, set_aside_table
 from citedesk.records.sweep import Sweep
 
@@ -21,6 +21,7 @@ def sweep_context(result: Sweep) -> dict[str, Any]:
     """Return what `sweep.html` is given, in any language."""
     return {
         "result": result,
+        "for_the_app": without_terminal_advice,
         "summary": words.summary(result),
         "finding": finding_heading(result.verdict.label),
         "about_the_best": words.about_the_best(result),
