@@ -9,9 +9,9 @@ from citedesk.web.app import create_app, serve
 
 
 @contextmanager
-def running(workspace, **options):
+def running(workspace, port=0, **options):
     app, ready, loop = create_app(workspace, **options), Queue(), asyncio.new_event_loop()
-    task = loop.create_task(serve(app, "127.0.0.1", 0, ready.put))
+    task = loop.create_task(serve(app, "127.0.0.1", port, ready.put))
 
     def run():
         with suppress(asyncio.CancelledError):

@@ -127,6 +127,7 @@ def test_a_watched_task_outlives_a_kill_and_names_the_servers_ceiling(workspace,
     (workspace.home / "citedesk.toml").write_text('prices."compat:mock" = { input = 1.0, output = 10.0 }')
     serving = spawn("serve", "--port", 0, "--concurrency", 1, *server.flags)
     url = re.search(r"http://[\d.:]+", serving.stderr.readline().decode())[0]
+    page.context.set_default_timeout(SLOW_MS)
     tab = page.context.new_page()  # the browser logs each look that finds no server as an error
 
     # Five stocks, and a kill in the middle: nothing is lost, and only the call in flight is sent again.
@@ -136,32 +137,35 @@ def test_a_watched_task_outlives_a_kill_and_names_the_servers_ceiling(workspace,
         click(tab, "See the quote")
         click(tab, "Start")
         wait_until_held(serving)
-        expect(tab.locator(".gauges")).to_contain_text("2 of 5")
+        expect(tab.locator(".gauges")).to_contain_text("2 of 5", timeout=SLOW_MS)
         expect(tab.get_by_role("meter", name="Cost")).to_have_attribute("max", "3.0")
         assert_accessible(tab)
         tab.get_by_role("searchbox").fill("half a thou")
         serving.kill()
         serving.wait()
         expect(tab.get_by_text("The server is not answering.")).to_be_visible()
-    serving = spawn("serve", "--port", url.rpartition(":")[2], "--max-cost", 0.07, *server.flags)
-    expect(tab.locator(".gauges")).to_contain_text("5 of 5", timeout=SLOW_MS)
-    expect(tab.get_by_role("link", name="Change it and start again")).to_be_visible()
-    expect(tab.get_by_role("searchbox")).to_be_focused()
-    expect(tab.get_by_role("searchbox")).to_have_value("half a thou")
-    assert [run.outcome for run in workspace.runs.list()] == ["published"] * 5
-    assert Counter(Counter(server.prompts()).values()) == {1: 4, 2: 1}
 
-    # Under `serve --max-cost 0.07`, resuming with 5 names the server's ceiling and how to raise it.
-    server.characters_per_token = 1
-    page.set_default_timeout(SLOW_MS)
-    page.goto(f"{url}/new?tickers=ACME,BOLT&as_of={DAY}")
-    click(page, "See the quote")
-    expect(page.locator(".quote")).to_contain_text("The server's ceiling is $0.07")
-    click(page, "Start")
-    page.locator(".resume").get_by_label("Cap, in dollars").fill("5")
-    click(page, "Resume")
-    expect(page.locator(".resume")).to_contain_text("You asked for $5.00")
-    expect(page.locator(".resume")).to_contain_text("restarts it with a higher --max-cost")
+    # Only the server that is killed needs a process, which is slow to start.
+    restarted = Workspace(**server.options, max_cost=0.07, concurrency=1)
+    with running(restarted, port=httpx.URL(url).port):
+        expect(tab.locator(".gauges")).to_contain_text("5 of 5", timeout=SLOW_MS)
+        expect(tab.get_by_role("link", name="Change it and start again")).to_be_visible()
+        expect(tab.get_by_role("searchbox")).to_be_focused()
+        expect(tab.get_by_role("searchbox")).to_have_value("half a thou")
+        assert [run.outcome for run in workspace.runs.list()] == ["published"] * 5
+        assert Counter(Counter(server.prompts()).values()) == {1: 4, 2: 1}
+        tab.close()
+
+        # Under `serve --max-cost 0.07`, resuming with 5 names the server's ceiling and how to raise it.
+        server.characters_per_token = 1
+        page.goto(f"{url}/new?tickers=ACME,BOLT&as_of={DAY}")
+        click(page, "See the quote")
+        expect(page.locator(".quote")).to_contain_text("The server's ceiling is $0.07")
+        click(page, "Start")
+        page.locator(".resume").get_by_label("Cap, in dollars").fill("5")
+        click(page, "Resume")
+        expect(page.locator(".resume")).to_contain_text("You asked for $5.00", timeout=SLOW_MS)
+        expect(page.locator(".resume")).to_contain_text("restarts it with a higher --max-cost")
 
 
 def test_a_quote_says_whose_cap_holds_and_whether_the_work_fits(workspace, server):
