@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from citedesk import Workspace
 from citedesk.records.uploads import ImportAnswer
+from citedesk.web.app import create_app
 from tests.support import broker_exports
 from tests.support.browser import assert_accessible, click
 from tests.support.markets import sessions
@@ -291,6 +292,22 @@ def test_the_api_uploads_answers_and_undoes(client, empty, tmp_path):
     assert client.get(path).json()["state"] == "undone"
 
 
+def test_a_missing_import_leads_to_the_list_of_imports(client):
+    missing = client.get("/imports/99/undo")
+    assert missing.status_code == 404
+    assert '<a class="button" href="/imports">' in missing.text
+
+
+def test_warming_up_reads_the_store_before_any_page_does(empty, monkeypatch):
+    read(empty, [("ACME.csv", BARS)])
+    asked = []
+    monkeypatch.setattr(Workspace, "stocks", lambda _: asked.append("stocks") or {})
+    app = create_app(empty)
+    app.warm_up()
+    app.warm_up()
+    assert asked == ["stocks"]
+
+
 def test_the_data_page_is_paged(client, empty):
     read(empty, [("all.csv", "ticker,date,close\n" + "".join(f"T{n:02},2025-05-09,10\n" for n in range(60)))])
 
@@ -322,7 +339,7 @@ def test_a_fetch_asks_for_the_contact_and_says_what_each_source_did(empty, tmp_p
         assert (refused.status_code, vendors.requests) == (400, [])
         assert not FLAG.search(refused.text)
 
-        task_page = post_form(client, "/imports/fetch", tickers="acme", contact="Ana Ruiz ana@example.org")
+        task_page = post_form(client, "/imports/fetch", tickers="acme", contact="Ana Ruíz ana@example.org")
         finish(client, task_page.headers["location"].rpartition("/")[2])
         shown = client.get(task_page.headers["location"], follow_redirects=True).text
         again = client.post("/api/v1/fetches", json={"tickers": ["ACME"], "contact": "Bo Li bo@example.org"})
@@ -331,6 +348,7 @@ def test_a_fetch_asks_for_the_contact_and_says_what_each_source_did(empty, tmp_p
         vendors.shutdown()
     for words in ("Write a note on ACME", "Yahoo Finance", "SEC EDGAR: ", "Its source needs a key."):
         assert words in shown
+    assert "The source refused the request." in shown
     assert "ana@example.org" not in shown
     assert report["result"]["sources"]["ACME"] == {"prices": "yahoo"}
     assert Workspace(empty.home).sec_contact == "Ana Ruiz ana@example.org"

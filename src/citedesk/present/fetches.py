@@ -17,6 +17,15 @@ _SOURCE_NAMES = {
 }
 _SOURCE_OF_A_FAILURE = re.compile(r"(?:^|(?<=; ))\w+(?=: )")
 _BESIDES = Phrase("The market and the economy")
+_USUAL_CAUSES = {
+    "no such symbol": Phrase("The source does not know this ticker. Check its spelling."),
+    "cannot be reached|the connection failed": Phrase(
+        "The source could not be reached. Check the connection."
+    ),
+    "it is failing|it is limiting requests": Phrase("The source is busy or down. Try again later."),
+    "it answered HTTP 40[13]": Phrase("The source refused the request."),
+}
+"""A failure is kept in English. These say the usual ones in plain words, by a pattern that finds them."""
 
 
 class Outcome(NamedTuple):
@@ -27,6 +36,12 @@ class Outcome(NamedTuple):
     details: str
     """This names the source, or says why there was none."""
     needs: tuple[str, ...] = ()
+
+    @property
+    def usual_cause(self) -> Phrase | None:
+        """Return the details in plain words, if they are one of the usual failures."""
+        found = (cause for pattern, cause in _USUAL_CAUSES.items() if re.search(pattern, self.details))
+        return next(found, None)
 
 
 def outcomes_of(report: FetchReport) -> dict[str, dict[Outcome, list[str]]]:

@@ -12,6 +12,7 @@ from citedesk.records.base import SCHEMA_VERSION
 from citedesk.text.formatting import one_line
 from citedesk.web.addresses import is_for_programs, nearest_page, page_before
 from citedesk.web.context import Page
+from citedesk.web.navigation import navigation_at
 from citedesk.web.wording.field_errors import describe_field_error
 from citedesk.web.wording.problems import LONGEST_MESSAGE, without_paths
 
@@ -85,13 +86,19 @@ def _as_json(status: int, code: str, message: str) -> JSONResponse:
     )
 
 
+def _tab_of(request: Request) -> tuple[Phrase, str] | None:
+    """Return the name and the path of the tab that an address is under. Home has a button of its own."""
+    tab = navigation_at(request.scope["path"]).page
+    return (tab.name, tab.path) if tab and tab.path != "/" else None
+
+
 def _as_page(request: Request, status: int, error: CitedeskError) -> Response:
     page = Page(request)
     values = {
         "message": page.problem(error),
         "not_found": status == 404,
         "back": page_before(request),
-        "way_on": _WAYS_ON.get(error.code),
+        "way_on": _WAYS_ON.get(error.code) or _tab_of(request),
     }
     try:
         return page("layout/error.html", status, **values)

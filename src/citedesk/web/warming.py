@@ -13,15 +13,18 @@ from citedesk.web.services.stocks import stocks_by_ticker
 from citedesk.web.services.stored_data import last_price_day
 
 _FIRST_TEMPLATES = ("app.html", "pieces.html", "layout/header.html", "layout/footer.html")
+_NOTE_TEMPLATES = ("note.html", "note.css", "note_blocks.html", "note_popovers.html", "run/run_bar.html")
 
 
 def warm_up(app: FastAPI) -> None:
     """Fill the caches, starting with those that every page reads."""
     service: Service = app.state.service
-    compile_templates(_FIRST_TEMPLATES, service.workspace.settings.lang, package="citedesk.web")
+    lang = service.workspace.settings.lang
+    compile_templates(_FIRST_TEMPLATES, lang, package="citedesk.web")
     with suppress(CitedeskError):  # the page that needs it will say what is wrong
         last_price_day(service)
         past_imports(service)
         stocks_by_ticker(service)
         current_setup(service.workspace)  # a model's price loads its provider's library
+    compile_templates(_NOTE_TEMPLATES, lang, package="citedesk.web")
     app.openapi()

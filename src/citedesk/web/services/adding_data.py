@@ -1,6 +1,7 @@
 """This module does what both the pages and the JSON API need, to bring data in and to list what came."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -34,6 +35,13 @@ class FetchOrder(Request):
     @classmethod
     def _split(cls, value: object) -> object:
         return value.upper().replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("contact")
+    @classmethod
+    def _without_accents(cls, contact: str | None) -> str | None:
+        """The SEC gets the contact in a header, which takes only plain letters."""
+        letters = unicodedata.normalize("NFD", contact or "")
+        return "".join(letter for letter in letters if not unicodedata.combining(letter)) or None
 
 
 class FileAnswer(Request):
