@@ -177,7 +177,7 @@ NEWCO,,2024-05-31,2024-06-07,,,,125000000
 def test_a_name_leads_to_a_company_that_has_no_prices(workspace, client):
     story = pl.DataFrame({"ticker": "ZNTH", "published_at": [CUTOFF - timedelta(days=1)], "headline": "Up"})
     load(workspace, {"companies": "ticker,name\nZNTH,Zenith Labs\n", "news": story})
-    for address in ("/companies/zenith?", "/companies?q=zenith&"):
+    for address in ("/companies/zenith?", "/companies?q=zenith&", "/search?q=zenith&"):
         assert 'href="/companies/ZNTH' in client.get(f"{address}as_of={DAY}").text
         assert 'href="/companies/ZNTH' not in client.get(f"{address}as_of={EARLIER}").text
 
@@ -193,6 +193,8 @@ def test_lists_comparisons_and_downloads(workspace, client):
 
     compared = client.get("/companies/compare", params={"tickers": "bolt, ACME nope", "as_of": DAY})
     assert text_of(compared, "//thead") == "BOLT ACME Median"
+    worth = workspace.compare(["BOLT", "ACME"], DAY).companies[0].figures["market_cap"].value
+    assert f"Market value billions of USD {worth / 1e9:,.1f} " in text_of(compared, "//tbody")
     assert "Left out, for lack of a recent price on 14 June 2024: nope." in text_of(compared)
     too_many = client.get("/companies/compare", params={"tickers": " ".join("ABCDEFGHIJKLM")})
     assert (too_many.status_code, 'value="A B C' in too_many.text) == (400, True)

@@ -83,8 +83,17 @@ def figure_text(value: float, unit: str, lang: str) -> str:
     return format_calculated(value, unit, lang)
 
 
-def brief_figure(value: float, unit: str, lang: str) -> str:
-    """Write a figure for a narrow column, in which a large amount is in billions."""
+def billions_of(comparison: StockComparison, measure: str) -> str:
+    """Return the currency of a row whose amounts are all billions of it, so that its heading can name it once."""
+    figures = [company.figures[measure] for company in comparison.companies if measure in company.figures]
+    units = {one.unit if is_currency(one.unit) and abs(one.value) >= 1e9 else "" for one in figures}
+    return units.pop() if len(units) == 1 else ""
+
+
+def brief_figure(value: float, unit: str, lang: str, in_heading: str = "") -> str:
+    """Write a figure for a narrow column. A large amount is in billions, which its row's heading may say already."""
+    if unit and unit == in_heading:
+        return localize_number(f"{value / 1e9:,.1f}", lang)
     if is_currency(unit) and abs(value) >= 1e9:
         return translate(Phrase("{amount:,.1f} bn {currency}", amount=value / 1e9, currency=unit), lang)
     return figure_text(value, unit, lang)
