@@ -113,7 +113,8 @@ def _latest(journal: Journal, topic: str, tickers: Sequence[str], until: date | 
         runs = journal.runs(_MOST_REPORTS, kind=kind, until=until)
     else:
         runs = []
-    return [FoundReport(run=run) for run in sorted(runs, key=lambda run: run.started_at, reverse=True)]
+    runs.sort(key=lambda run: (run.as_of or run.started_at.date(), run.started_at), reverse=True)
+    return [FoundReport(run=run) for run in runs]
 
 
 def _with_focus(

@@ -96,7 +96,7 @@ def screen(
         return _show(page, "company/screen.html", 400, **shown | {"problem": error})
     if query.csv:
         return csv_download(screen_csv(result), f"screen-{result.as_of}")
-    return _show(page, "company/screen.html", **shown | {"result": result})
+    return _show(page, "company/screen.html", 200, **shown | {"result": result})
 
 
 @router.get("/companies/{ticker}/financials.csv")
