@@ -210,6 +210,7 @@ def test_notes_are_quoted_then_written_under_the_cap_and_the_digest_is_sent(work
             (run, "Core")
         ]
         assert run in web.get("/digests").text
+        assert "Calls: 0" not in web.get(f"/runs/{run}").text
         home = web.settled()
         assert f'href="/runs/{run}">Open the kept copy' in home
         assert 'href="/imports/fetch?tickers=ACME">Update prices' in home

@@ -133,8 +133,8 @@ def form_fields(service: Service, name: str) -> dict[str, str]:
     """Return a schedule's plan as the fields of its form."""
     plan, calendar = _editable_plan(service, name)
     watchlist = watchlist_named(service, plan.watchlist or "")
-    values = {
-        **dict.fromkeys(calendar.days, "true"),
+    values: dict[str, object] = {
+        **{str(day): "true" for day in calendar.days},
         "moment": calendar.moment,
         "at": f"{calendar.at:%H:%M}",
         "exchange": plan.exchange,
