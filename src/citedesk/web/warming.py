@@ -13,7 +13,10 @@ from citedesk.web.services.stocks import stocks_by_ticker
 from citedesk.web.services.stored_data import last_price_day
 
 _FIRST_TEMPLATES = ("app.html", "pieces.html", "layout/header.html", "layout/footer.html")
-_NOTE_TEMPLATES = ("note.html", "note.css", "note_blocks.html", "note_popovers.html", "run/run_bar.html")
+_NOTE_TEMPLATES = (
+    "note.html note.css note_blocks.html note_popovers.html run/run_bar.html run/run_resume.html "
+    "run/run_review.html macros/resume_form.html macros/review.html macros/proposal.html macros/lists.html"
+).split()
 
 
 def warm_up(app: FastAPI) -> None:
