@@ -11,7 +11,7 @@ def test_read_and_compare_tear_sheets_and_see_every_page_in_spanish_on_a_phone(w
     click(page, "See the quote")
     click(page, "Start")
     expect(page.get_by_role("heading", name="Strategies")).to_be_visible()
-    assert page.locator("svg polyline").count() > 8
+    expect(page.locator("svg polyline").nth(8)).to_be_attached()
     sheet = page.url
     page.goto(f"{url}/backtests")
     for box in page.get_by_role("checkbox").all():
