@@ -27,7 +27,7 @@ _SERVICES = {"E-Mail": EMAIL, "JSON": WEBHOOK}
 _RECIPIENT_LISTS = {EMAIL: "targets", SLACK: "channels", TELEGRAM: "targets"}
 """A plugin keeps its recipients in the attribute of this name."""
 _USUAL_WAIT, _LONGEST_WAIT = 15.0, 60.0
-_UNREADABLE = "cannot be parsed. Compare it with docs/delivery.md, and URL-encode any @ / ? # % in a password"
+_UNREADABLE = "cannot be parsed. Compare it with docs/schedule.md, and URL-encode any @ / ? # % in a password"
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class AddressBook:
         raise CitedeskError(
             "no_destination",
             f"There is no destination named {name}. Set {variable_of(name)} to an address, in the environment "
-            f"or the workspace's .env. docs/delivery.md has examples.{known}",
+            f"or the workspace's .env. docs/schedule.md has examples.{known}",
         )
 
     def _read(self, name: str) -> tuple[Destination, list[Address]]:

@@ -52,7 +52,7 @@ class Reason(Record):
     wording: StoredPhrase
     """This gives `text` in another language."""
     urgency: float
-    """A higher value is more pressing. One of 0 leaves a stock quiet. docs/digest-reasons.md has the scale."""
+    """A higher value is more pressing. One of 0 leaves a stock quiet. docs/digest.md has the scale."""
     day: date | None = None
     """This is when it happened, or is expected to."""
     figures: dict[str, float] = {}

@@ -54,7 +54,7 @@ class BacktestOptions(SignalOptions):
         "The currency that returns are converted to, such as EUR.",
         flag="CODE",
         default_in_words="that of the exchange with the most stocks",
-        manual="several-exchanges.md",
+        manual="lab.md#backtests-on-several-exchanges",
     )
     cost_bp: float = setting(
         10, "The cost of each unit of turnover, in basis points.", flag="BP", ge=0, le=1_000

@@ -111,7 +111,7 @@ class SavedRuleOptions(Options):
         "The saved rule whose view is shown: a name, none, or auto for the last one trained before the cutoff.",
         flag="NAME",
         default_in_words="what `citedesk rules use` chose, or auto",
-        manual="saved-rules.md",
+        manual="fitting.md#saved-rules",
         min_length=1,
     )
 

@@ -138,7 +138,7 @@ class VerifierOptions(Options):
         None,
         "A model that gives a second opinion on checked sentences: nli:ID or a chat model.",
         flag="MODEL",
-        manual="verifier.md",
+        manual="checker.md#a-second-opinion",
     )
 
 
