@@ -3,6 +3,7 @@
 (() => {
   const PAUSE_MS = 600;
   const PAUSE_WHILE_HIDDEN_MS = 3000;
+  const TIME_TO_LEAVE_MS = 5000;
 
   function matchAttributes(shown, fresh) {
     const readersOwn = shown.localName === "details" ? "open" : null;
@@ -60,7 +61,12 @@
     if (notice) notice.hidden = !offline;
   }
 
+  // A reload would cancel a link that the reader has just followed. A download also fires this event, and does not leave.
+  let leavingUntil = 0;
+  addEventListener("beforeunload", () => (leavingUntil = Date.now() + TIME_TO_LEAVE_MS));
+
   function leave(live, navigate) {
+    if (Date.now() < leavingUntil) return;
     live.removeAttribute("data-live"); // or a slow page would be asked for again and again
     navigate();
   }
