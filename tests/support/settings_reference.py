@@ -9,13 +9,30 @@ from typing import Literal, get_args, get_origin
 from citedesk.records.base import Options
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.declaring import settings_of
+from citedesk.settings.desk import BriefOptions, DeskOptions, HorizonOptions, NoteOptions, SavedRuleOptions
 from citedesk.settings.fetch import FetchOptions
+from citedesk.settings.models import ModelOptions, VerifierOptions
+from citedesk.settings.portfolio import PortfolioOptions
+from citedesk.settings.signals import EvidenceOptions
+from citedesk.settings.tools import AgentOptions, ServerOptions
 from citedesk.settings.workspace import Settings
 
 ROOT = Path(__file__).parents[2]
 KEYWORDS = ROOT / "src/citedesk/settings/keywords.py"
 MANUAL = ROOT / "docs/settings.md"
 TABLES = {"workspace": Settings, "backtest": BacktestOptions, "fetch": FetchOptions}
+SUBJECTS = {
+    "Models": (ModelOptions, VerifierOptions),
+    "The desk": (DeskOptions, NoteOptions, HorizonOptions, SavedRuleOptions),
+    "Evidence and the rule": (EvidenceOptions,),
+    "Briefs": (BriefOptions,),
+    "Portfolio": (PortfolioOptions,),
+    "The agent and servers": (AgentOptions, ServerOptions),
+    "The workspace": (Settings,),
+    "Backtests": (BacktestOptions,),
+    "Live sources": (FetchOptions,),
+}
+"""Each heading of the manual's page has the settings of these groups that no earlier heading has."""
 HEADER = '''"""These types give the settings as keyword arguments. None leaves a setting as it is.
 
 `make settings` writes this file from the declarations beside it. Do not edit it.
@@ -38,11 +55,26 @@ def keywords_module():
 def manual_page():
     """Return the manual's page, with a fresh table between each pair of markers."""
     page = MANUAL.read_text(encoding="utf-8")
-    for name, options in TABLES.items():
-        start, end = f"<!-- {name}: written by `make settings` -->\n", "<!-- end -->"
-        before, _, rest = page.partition(start)
-        page = before + start + _table(options) + end + rest.partition(end)[2]
+    for subject, settings in settings_by_subject().items():
+        start, end = f"<!-- {subject}: written by `make settings` -->\n", "<!-- end -->"
+        before, rest = page.split(start)
+        page = before + start + _table(settings) + end + rest.partition(end)[2]
     return page
+
+
+def settings_by_subject():
+    """Return the settings that go under each heading. An inherited one goes only under the first."""
+    found, placed = {}, set()
+    for subject, groups in SUBJECTS.items():
+        declared = dict.fromkeys(setting for group in groups for setting in settings_of(group).values())
+        found[subject] = [setting for setting in declared if setting not in placed]
+        placed.update(declared)
+    return found
+
+
+def flag_of(setting):
+    """Return a setting's flag in code type, or nothing if it has none."""
+    return "" if setting.flag is None else f"`--{setting.name.replace('_', '-')}`"
 
 
 def _is_group(cls):
@@ -88,18 +120,15 @@ def _as_given(annotation):
     return "str | date" if annotation is date else annotation.__name__
 
 
-def _table(options):
+def _table(settings):
     rows = ["| Setting | Flag | Default | Meaning |", "|---|---|---|---|"]
-    for name, setting in settings_of(options).items():
-        if options is BacktestOptions and name not in options.__annotations__:
-            continue  # it is a signal setting, which the workspace's table has
+    for setting in settings:
         meaning = setting.meaning
         if setting.choices:
             meaning += f" One of {', '.join(f'`{choice}`' for choice in setting.choices)}."
         if setting.manual:
             meaning += f" [More]({setting.manual})"
-        flag = "" if setting.flag is None else f"`--{name.replace('_', '-')}`"
-        rows.append(f"| `{name}` | {flag} | {setting.default or 'none'} | {meaning} |")
+        rows.append(f"| `{setting.name}` | {flag_of(setting)} | {setting.default or 'none'} | {meaning} |")
     return "\n".join(rows) + "\n"
 
 

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from citedesk import Chat, Conversation
 
 Locked = Annotated[
-    str | None, typer.Option("--as-of", metavar="DATE", help="Lock the clock: no tool sees past it.")
+    str | None,
+    typer.Option("--as-of", metavar="DATE", help="Lock the clock: no built-in tool sees later data."),
 ]
 
 
@@ -35,7 +36,7 @@ def mcp(
     context: typer.Context,
     http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP instead of stdio.")] = False,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Other than loopback, it needs a token.")
+        str, typer.Option(metavar="ADDRESS", help="The address to listen on. Any but loopback needs a token.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port to listen on.")] = 8765,
     as_of: Locked = None,
@@ -59,22 +60,26 @@ def mcp(
 def chat(
     context: typer.Context,
     message: Annotated[
-        str | None, typer.Option("--message", "-m", metavar="TEXT", help="One message, and no prompt.")
+        str | None, typer.Option("--message", "-m", metavar="TEXT", help="Send this one message, and exit.")
     ] = None,
     line: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="JSON or TOML. Default: stock research.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="An agent line: its configuration, in JSON or TOML. Default: stock research."
+        ),
     ] = None,
     run: Annotated[
         str | None, typer.Option("--continue", metavar="RUN", help="Go on with a conversation.")
     ] = None,
     accept: Annotated[
-        list[str] | None, typer.Option(metavar="SERVER", help="Accept its tools as they now are.")
+        list[str] | None,
+        typer.Option(metavar="SERVER", help="Accept this MCP server's tools after they have changed."),
     ] = None,
     as_of: Locked = None,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Talk to the guarded tool-calling agent."""
+    """Talk to an agent that calls tools. Its figures are checked."""
     import asyncio
 
     workspace, ask_person = open_workspace(context), _confirm if sys.stdin.isatty() else None

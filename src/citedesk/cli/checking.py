@@ -35,10 +35,10 @@ def check(
     ],
     source: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="What it should agree with, in the same formats. Repeatable."),
+        typer.Option(metavar="FILE", help="A source to check it against, in the same formats. Repeatable."),
     ] = None,
     ticker: Annotated[
-        str | None, typer.Option(metavar="TICKER", help="Hold it to this stock's data and documents.")
+        str | None, typer.Option(metavar="TICKER", help="Check it against this stock's data and documents.")
     ] = None,
     as_of: AsOfFlag = None,
     as_json: JsonFlag = False,
@@ -61,7 +61,7 @@ def check(
 @with_flags({name: flag for name, flag in DESK.items() if name != "pdf"}, SIGNALS)
 def leaktest(
     context: typer.Context,
-    ticker: Annotated[str, typer.Argument(metavar="TICKER")],
+    ticker: Annotated[str, typer.Argument(metavar="TICKER", help="The stock.")],
     as_of: AsOfFlag = None,
     plant_leak: Annotated[
         bool, typer.Option("--plant-leak", help="Peek a week ahead, to see the test fail.")
@@ -69,7 +69,7 @@ def leaktest(
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Alter all later data in a copy of the store, and show that no prompt changes."""
+    """Test that no later data reaches a prompt. It alters that data in a copy of the store."""
     result = open_workspace(context).leaktest(ticker, as_of, plant_leak=plant_leak, **settings)
     if as_json:
         print_json(result.to_json())

@@ -42,13 +42,13 @@ _SCALES = {1e12: "T", 1e9: "B", 1e6: "M"}
 def compare(
     context: typer.Context,
     tickers: Annotated[
-        list[str], typer.Argument(metavar="TICKER", help="Several stocks, or one for its peers.")
+        list[str], typer.Argument(metavar="TICKER", help="Several stocks, or one to compare with its peers.")
     ],
     as_of: AsOfFlag = None,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Set growth, margins, valuation and returns side by side."""
+    """Compare stocks' growth, margins, valuation and returns."""
     workspace = open_workspace(context)
     comparison = workspace.compare(named_tickers(workspace, tickers, None), as_of, **settings)
     if as_json:

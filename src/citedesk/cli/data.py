@@ -32,13 +32,13 @@ _READING = {
     "basis": Flag(
         str,
         "BASIS",
-        "Prices are: traded, splits (adjusted for them) or adjusted (for dividends too).",
+        "How prices are adjusted: traded (not at all), splits, or adjusted (also dividends).",
     ),
-    "date_order": Flag(str, "ORDER", "dmy or mdy, where the dates leave it open."),
-    "decimal": Flag(str, "MARK", "A point or a comma, where the numbers leave it open."),
-    "market": Flag(str, "MARKET", "Where symbols that name no market trade, such as NYSE, LSE, NSE or XETR."),
+    "date_order": Flag(str, "ORDER", "dmy or mdy, if the dates are ambiguous."),
+    "decimal": Flag(str, "MARK", "A point or a comma, if the numbers are ambiguous."),
+    "market": Flag(str, "MARKET", "The exchange of symbols that name none, such as NYSE, LSE, NSE or XETR."),
     "currency": Flag(str, "CODE", "The currency of the amounts, such as GBP, or GBp for pence."),
-    "scale": Flag(str, "SCALE", "What statements' amounts are in: units, thousands, millions or billions."),
+    "scale": Flag(str, "SCALE", "The scale of statements' amounts: units, thousands, millions or billions."),
     "encoding": Flag(str, "NAME", "The encoding of text that is not recognised, such as gbk or shift_jis."),
 }
 _MOST_FLAWS, _MOST_TICKERS = 25, 100
@@ -55,15 +55,16 @@ def import_files(
         ),
     ],
     columns: Annotated[
-        list[str] | None, typer.Option("--map", metavar="FIELD=HEADING", help="Name a column. Repeatable.")
+        list[str] | None,
+        typer.Option("--map", metavar="FIELD=HEADING", help="Say which column holds a field. Repeatable."),
     ] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show how the files read, and store nothing.")
+        bool, typer.Option("--dry-run", help="Show how the files are read, and store nothing.")
     ] = False,
     as_json: JsonFlag = False,
     **options: Any,
 ) -> None:
-    """Add files or folders to the store."""
+    """Import files or folders into the workspace's data store."""
     from citedesk.cli.live import progress_bar
 
     mapping = columns_of(columns)
@@ -79,7 +80,9 @@ def import_files(
 
 def data(
     context: typer.Context,
-    tickers: Annotated[list[str] | None, typer.Argument(metavar="[TICKER...]", help="Default: all.")] = None,
+    tickers: Annotated[
+        list[str] | None, typer.Argument(metavar="[TICKER...]", help="The stocks. Default: all.")
+    ] = None,
     as_of: AsOfFlag = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -26,10 +26,12 @@ def deliver(
         ),
     ] = None,
     test: Annotated[bool, typer.Option("--test", help="Send a test message instead of a run.")] = False,
-    again: Annotated[bool, typer.Option("--again", help="Send it even to those who have it.")] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Send it even to addresses that already have it.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Send a digest, a note or a brief by email, Slack, Telegram or a webhook."""
+    """Send a digest, a note or a brief. It goes by email, Slack, Telegram or a webhook."""
     if len(runs or []) != (0 if test else 1):
         raise CitedeskError("usage", "Give either one run or --test, and name a destination with --to NAME.")
     workspace = open_workspace(context)

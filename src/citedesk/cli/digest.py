@@ -74,23 +74,24 @@ def digest(
     since: Annotated[
         str | None,
         typer.Option(
-            metavar="DATE", help="What is new after this. Default: the last digest, or else a week."
+            metavar="DATE",
+            help="Report what is new since this date. Default: the last digest, or a week ago.",
         ),
     ] = None,
     analyze: Annotated[
         int,
         typer.Option(
-            metavar="N", min=0, help="Have the desk write notes on the N most pressing, under one cap."
+            metavar="N", min=0, help="Have the desk write notes on the N most pressing stocks, under one cap."
         ),
     ] = 0,
     quote: Annotated[
-        bool, typer.Option("--quote", help="Show what the notes would take, and call nothing.")
+        bool, typer.Option("--quote", help="Estimate the notes' cost, and call no model.")
     ] = False,
     afresh: Annotated[
         bool,
         typer.Option(
             "--afresh",
-            help="Take up back-dated notes and digests that were run after this date's first digest.",
+            help="Also use back-dated notes and digests that were run after this date's first digest.",
         ),
     ] = False,
     lang: Annotated[

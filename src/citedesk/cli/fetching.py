@@ -36,16 +36,17 @@ def fetch(
     tickers: Tickers = None,
     watchlist: Watchlist = None,
     feed: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="RSS or Atom; {ticker} is filled in. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="URL", help="An RSS or Atom feed. {ticker} is filled in. Repeatable."),
     ] = None,
     contact: Annotated[
         str | None,
-        typer.Option(metavar='"NAME EMAIL"', help="For the SEC, which asks for one. It is remembered."),
+        typer.Option(metavar='"NAME EMAIL"', help="The contact that the SEC asks for. It is remembered."),
     ] = None,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Add prices, filings, news and posts from live sources to the store."""
+    """Fetch prices, filings, news and posts from live sources."""
     workspace = open_workspace(context)
     names = named_tickers(workspace, tickers, watchlist)
     if not (names or feed or settings.keys() & {"series", "kinds"}):

@@ -13,11 +13,11 @@ _WHEN_PIPED = (200, 50)
 
 def financials(
     context: typer.Context,
-    ticker: Annotated[str, typer.Argument(metavar="TICKER")],
+    ticker: Annotated[str, typer.Argument(metavar="TICKER", help="The stock.")],
     as_of: AsOfFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show quarters, years and segments as they were known on a date."""
+    """Show quarters, years and segments as known on a date."""
     found = open_workspace(context).financials(ticker, as_of)
     if as_json:
         print_json(found.to_json())

@@ -28,16 +28,18 @@ if TYPE_CHECKING:
 
 AsOfFlag = Annotated[
     str | None,
-    typer.Option("--as-of", metavar="DATE", help="That day's close, or an exact time. Default: now."),
+    typer.Option(
+        "--as-of",
+        metavar="DATE",
+        help="Use only what was known at this day's close, or at an exact time. Default: now.",
+    ),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
 Tickers = Annotated[list[str] | None, typer.Argument(metavar="TICKER", help="One or more stocks.")]
 Watchlist = Annotated[
     Path | None, typer.Option(metavar="NAME|FILE", help="A watchlist's name, or a file with tickers.")
 ]
-FetchFlag = Annotated[
-    bool, typer.Option("--fetch", help="First bring its data up to date from live sources.")
-]
+FetchFlag = Annotated[bool, typer.Option("--fetch", help="First update the stocks' data from live sources.")]
 
 
 class Flag(NamedTuple):

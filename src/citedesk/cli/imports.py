@@ -38,7 +38,7 @@ def undo(
     id: Annotated[str, typer.Argument(metavar="ID", help="An id from `imports list`, or `last`.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Make the store what it would be had that import never happened."""
+    """Undo an import, as if it had never happened."""
     result = open_workspace(context).imports.undo(id)
     if as_json:
         print_json(result.to_json())

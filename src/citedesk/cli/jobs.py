@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from citedesk import Job, Workspace
 
 app = typer.Typer(
-    help="See, stop and run the work that the app and the schedules have queued.",
+    help="Manage the work that the web app and the schedules queue.",
     callback=help_if_no_command,
     invoke_without_command=True,
     rich_markup_mode=None,

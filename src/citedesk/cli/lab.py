@@ -43,21 +43,21 @@ def backtest(
         list[str] | None,
         typer.Option(
             metavar="FILE:FUNCTION",
-            help="Your own, from the closes so far to a value by ticker. Repeat it for several, and put NAME= "
+            help="Your signal, from the closes so far to a value by ticker. Repeat it for several, and put NAME= "
             "in front to name one.",
         ),
     ] = None,
     save_rule: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Save the fitted rule, to stand beside the desk.")
+        str | None, typer.Option(metavar="NAME", help="Save the fitted rule under this name.")
     ] = None,
-    quote: Annotated[
-        bool, typer.Option("--quote", help="Show what the model would take, and call nothing.")
+    quote: Annotated[bool, typer.Option("--quote", help="Estimate the cost, and call no model.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Accept the estimate's ceiling as the spending cap.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept the quote's ceiling as the cap.")] = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Test the rule, the signals and a simulated or a real desk, after costs."""
+    """Backtest the rule, the signals and a desk, after costs. The desk is simulated unless --model is given."""
     from citedesk.cli.live import progress_bar
 
     workspace = open_workspace(context)
@@ -143,7 +143,7 @@ def sample(
     as_json: JsonFlag = False,
     **size: Any,
 ) -> None:
-    """Make up a market, as files for `import`."""
+    """Write a made-up market, as files for `import`."""
     from citedesk import write_sample
 
     files = write_sample(folder, **size)

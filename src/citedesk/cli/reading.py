@@ -12,7 +12,7 @@ from citedesk.cli.output import NO_RESULT, console, print_json, say, table
 if TYPE_CHECKING:
     from citedesk import StoriesRead
 
-Tickers = Annotated[list[str] | None, typer.Argument(metavar="[TICKER...]", help="Default: every stock.")]
+Tickers = Annotated[list[str] | None, typer.Argument(metavar="[TICKER...]", help="The stocks. Default: all.")]
 Start = Annotated[str | None, typer.Option(metavar="DATE", help="Only stories from this date on.")]
 _ONE_MODEL = {name: flag for name, flag in MODEL.items() if name != "quick_model"}
 _SHOWN = 30
@@ -27,7 +27,7 @@ def extract(
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Read guidance and key figures out of stories and earnings releases, each with its quote."""
+    """Extract guidance and key figures. Each comes with its quotation from a story or an earnings release."""
     _read(partial(open_workspace(context).extract, tickers, start=start, as_of=as_of, **settings), as_json)
 
 

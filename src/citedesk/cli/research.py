@@ -45,13 +45,13 @@ Mermaid = Annotated[bool, typer.Option("--mermaid", help="Print the flow as Merm
 @with_flags(SIGNALS, PEERS, FOCUS)
 def evidence(
     context: typer.Context,
-    ticker: Annotated[str, typer.Argument(metavar="TICKER")],
+    ticker: Annotated[str, typer.Argument(metavar="TICKER", help="The stock.")],
     as_of: AsOfFlag = None,
     fetch: FetchFlag = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Show what a model would see."""
+    """Show the facts and texts that a model would see of a stock."""
     workspace = open_workspace(context)
     if fetch:
         _fetch_first(workspace, [ticker], as_of, settings)
@@ -72,18 +72,18 @@ def analyze(
     everything: Everything = False,
     watchlist: Watchlist = None,
     holdings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A broker's positions. It ends in a proposal.")
+        Path | None, typer.Option(metavar="FILE", help="A broker's positions. Trades are then proposed.")
     ] = None,
     pairs: MapFlag = None,
     fetch: FetchFlag = False,
     mermaid: Mermaid = False,
     quote: Annotated[
-        bool, typer.Option("--quote", help="Show the depth and what the model would take, and call nothing.")
+        bool, typer.Option("--quote", help="Show the depth and the estimated cost, and call no model.")
     ] = False,
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Run the desk, and write its decision and report."""
+    """Decide on each stock, and write its research note or report."""
     workspace = open_workspace(context)
     names = named_tickers(workspace, tickers, watchlist)
     if (names and everything) or not (names or everything or holdings or mermaid):
@@ -137,7 +137,7 @@ def brief(
     as_json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Write the weekly one-writer note."""
+    """Write a short weekly note on each stock, with no decision."""
     workspace = open_workspace(context)
     names = named_tickers(workspace, tickers, watchlist)
     if mermaid:

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from citedesk.records.saved_rules import SavedRule, SavedRules
 
 app = typer.Typer(
-    help="Save a backtest's fitted rule, to stand beside the desk on later dates.",
+    help="Manage saved rules, whose views appear beside the desk's.",
     callback=help_if_no_command,
     invoke_without_command=True,
     rich_markup_mode=None,
 )
-_Name = Annotated[str, typer.Argument(metavar="NAME", help="The rule. Capitals do not count.")]
+_Name = Annotated[str, typer.Argument(metavar="NAME", help="The rule. Its name is not case-sensitive.")]
 
 
 @app.command()
@@ -114,7 +114,7 @@ def use(
     ],
     as_json: JsonFlag = False,
 ) -> None:
-    """Choose the rule that stands beside the desk, or switch them all off."""
+    """Choose the rule that is shown beside the desk, or none."""
     found = open_workspace(context).rules.use(name)
     if as_json:
         print_json(found.to_json())

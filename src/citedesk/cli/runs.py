@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from citedesk.records.runs import Research
 
 app = typer.Typer(
-    help="Look at past runs, and finish them.",
+    help="Inspect, resume, approve, export and verify past runs.",
     callback=help_if_no_command,
     invoke_without_command=True,
     rich_markup_mode=None,
@@ -38,7 +38,7 @@ _LISTED = ("run_id", "kind", "ticker", "as_of", "model")
 Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, the start of it, or `last`.")]
 RunOrFile = Annotated[str, typer.Argument(metavar="RUN|FILE", help="A run, or a file from `runs export`.")]
 By = Annotated[str | None, typer.Option(metavar="NAME", help="Who decides. Default: this account.")]
-Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why.")]
+Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="The reason, for the record.")]
 
 
 @app.command("list")
@@ -46,12 +46,12 @@ def list_runs(
     context: typer.Context,
     ticker: Annotated[str | None, typer.Option(metavar="TICKER", help="Only this stock's.")] = None,
     outcome: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only these, such as awaiting_review.")
+        str | None, typer.Option(metavar="NAME", help="Only this outcome, such as awaiting_review.")
     ] = None,
     kind: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only these, such as analyze or proposal.")
+        str | None, typer.Option(metavar="NAME", help="Only this kind, such as analyze or proposal.")
     ] = None,
-    limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="How many.")] = 20,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="The most to list.")] = 20,
     as_json: JsonFlag = False,
 ) -> None:
     """List runs, newest first."""
@@ -68,7 +68,7 @@ def list_runs(
 
 @app.command()
 def totals(context: typer.Context, as_json: JsonFlag = False) -> None:
-    """Total calls, tokens and cost by day, line and model."""
+    """Add up calls, tokens and cost by day, agent line and model."""
     from citedesk.cli.show import spend
 
     found = open_workspace(context).runs.totals()
@@ -144,7 +144,7 @@ def resume(
     context: typer.Context,
     run: Run,
     detach: Annotated[
-        bool, typer.Option("--detach", help="Leave again as soon as a backtest has a batch out.")
+        bool, typer.Option("--detach", help="Exit again as soon as a backtest has submitted a batch.")
     ] = False,
     as_json: JsonFlag = False,
     **settings: Any,
@@ -195,7 +195,7 @@ def score(
     context: typer.Context,
     as_of: AsOfFlag = None,
     reflect: Annotated[
-        bool, typer.Option("--reflect", help="Have a model write a line on each outcome.")
+        bool, typer.Option("--reflect", help="Have a model write a sentence on each outcome.")
     ] = False,
     again: Annotated[bool, typer.Option("--again", help="Redo old scores, after correcting prices.")] = False,
     as_json: JsonFlag = False,
@@ -228,7 +228,7 @@ def export(
             "--output",
             "-o",
             metavar="FILE",
-            help="Default: RUN.json, or RUN.csv.",
+            help="The file to write. Default: RUN.json, or RUN.csv.",
         ),
     ] = None,
     as_json: JsonFlag = False,
@@ -246,7 +246,7 @@ def export(
 
 @app.command()
 def verify(context: typer.Context, run: RunOrFile, as_json: JsonFlag = False) -> None:
-    """Recheck a run's figures offline, and that nothing in it was changed."""
+    """Check offline that a run's figures hold and that nothing in it was changed."""
     result = open_workspace(context).runs.verify(run)
     if as_json:
         print_json(result.to_json())

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from citedesk import Schedule
 
 app = typer.Typer(
-    help="Fetch, make a digest and send it, on a calendar.",
+    help="Fetch data, make a digest and send it, on a calendar.",
     callback=help_if_no_command,
     invoke_without_command=True,
     rich_markup_mode=None,
@@ -55,16 +55,16 @@ def add(
     exchange: Annotated[
         str | None,
         typer.Option(
-            metavar="CODE", help="Whose sessions and clock to follow. Default: most of the stocks'."
+            metavar="CODE", help="The exchange whose calendar to follow. Default: that of most stocks."
         ),
     ] = None,
     fetch: Annotated[bool, typer.Option(help="First bring the data up to date from live sources.")] = True,
     analyze: Annotated[
         int, typer.Option(metavar="N", min=0, help="Write notes for the N most pressing stocks.")
     ] = 0,
-    score: Annotated[bool, typer.Option(help="Score the past calls whose horizon has passed.")] = True,
+    score: Annotated[bool, typer.Option(help="Score the decisions whose horizon has passed.")] = True,
     reflect: Annotated[
-        bool, typer.Option("--reflect", help="Have the model write a line on each outcome.")
+        bool, typer.Option("--reflect", help="Have the model write a sentence on each outcome.")
     ] = False,
     to: Annotated[
         list[str] | None,

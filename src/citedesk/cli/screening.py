@@ -43,10 +43,14 @@ def screen(
     watchlist: Watchlist = None,
     as_of: AsOfFlag = None,
     currency: Annotated[
-        str | None, typer.Option(metavar="CODE", help="That of typed amounts. Default: most stocks' own.")
+        str | None,
+        typer.Option(
+            metavar="CODE", help="The currency of the amounts that you type. Default: that of most stocks."
+        ),
     ] = None,
     save: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Make this watchlist hold just the stocks shown.")
+        str | None,
+        typer.Option(metavar="NAME", help="Save the stocks shown as this watchlist, replacing it."),
     ] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the table to a file.")] = None,
     facts: Annotated[bool, typer.Option("--facts", help="List the facts, with their units.")] = False,

@@ -22,7 +22,9 @@ def search(
     query: Annotated[str, typer.Argument(metavar="QUERY", help='Words or a question. "Quote" a phrase.')],
     ticker: Annotated[
         str | None,
-        typer.Option("--ticker", metavar="TICKER", help="Default: any that the query names, or all."),
+        typer.Option(
+            "--ticker", metavar="TICKER", help="Only this stock. Default: any that the query names, or all."
+        ),
     ] = None,
     document: Annotated[str | None, typer.Option(metavar="FILE_NAME", help="Only this document.")] = None,
     form: Annotated[

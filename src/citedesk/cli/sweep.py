@@ -29,13 +29,15 @@ def sweep(
     context: typer.Context,
     grid: Annotated[
         list[str],
-        typer.Argument(metavar="NAME=VALUE,VALUE...", help="A setting and its values. At most 500 points."),
+        typer.Argument(
+            metavar="NAME=VALUE,VALUE...", help="Settings and their values. At most 500 combinations."
+        ),
     ],
     signal: Annotated[
         list[str] | None,
         typer.Option(
             metavar="FILE:FUNCTION",
-            help="Your own. Its keyword parameters can be swept too.",
+            help="Your own signal. Its keyword parameters can be swept too.",
         ),
     ] = None,
     csv: Annotated[

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from citedesk.records.scrutiny import TrialRun
 
 app = typer.Typer(
-    help="See the backtests that later verdicts count, and set one aside.",
+    help="Manage the past backtests that count against a verdict.",
     callback=help_if_no_command,
     invoke_without_command=True,
     rich_markup_mode=None,
@@ -48,7 +48,7 @@ def set_aside(
     context: typer.Context,
     run: RunArgument,
     reason: Annotated[
-        str, typer.Option(metavar="TEXT", help="Why. Every later report on its data shows this.")
+        str, typer.Option(metavar="TEXT", help="The reason, which every later report on the same data shows.")
     ],
     as_json: JsonFlag = False,
 ) -> None:

@@ -19,7 +19,7 @@ app = typer.Typer(
     invoke_without_command=True,
     rich_markup_mode=None,
 )
-_Name = Annotated[str, typer.Argument(metavar="NAME", help="The watchlist. Capitals do not count.")]
+_Name = Annotated[str, typer.Argument(metavar="NAME", help="The watchlist. Its name is not case-sensitive.")]
 _MOST_NAMED = 12
 
 

@@ -14,12 +14,14 @@ from citedesk.cli.output import say
 def serve(
     context: typer.Context,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Other than loopback, it needs a token.")
+        str, typer.Option(metavar="ADDRESS", help="The address to listen on. Any but loopback needs a token.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port to listen on.")] = 8000,
     line: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="A line to chat with, beside those in lines/. Repeatable."),
+        typer.Option(
+            metavar="FILE", help="An agent line (configuration file) to add to those in lines/. Repeatable."
+        ),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open it in a browser, if this is a terminal.")] = True,
     **settings: Any,

@@ -105,7 +105,7 @@ def _explain(error: ValidationError, origin: str, kind: type[Options]) -> str:
     fault = error.errors()[0]
     name = ".".join(str(part) for part in fault["loc"] if isinstance(part, str))
     if name in Limits.model_fields and fault["type"] == "less_than_equal":
-        return f"Bad value for {name}{origin}: it is a share of the book, so write 0.1 for 10%."
+        return f"Bad value for {name}{origin}: it is a share of the portfolio, so write 0.1 for 10%."
     if name == "lang" and fault["type"] != "extra_forbidden":
         return f"Bad value for lang{origin}: give a language code such as en or es."
     if fault["type"] != "extra_forbidden":

@@ -28,11 +28,11 @@ class BacktestOptions(SignalOptions):
     """These settings go under `[backtest]`."""
 
     start: date | None = setting(
-        None, "The first day.", flag="DATE", default_in_words="where the data starts"
+        None, "The first day of the backtest.", flag="DATE", default_in_words="where the data starts"
     )
     end: date | None = setting(
         None,
-        "The last day. A test holds at most 20 million stock-dates.",
+        "The last day. Stocks times decision dates may be at most 20 million.",
         flag="DATE",
         default_in_words="where the data ends",
     )
@@ -64,7 +64,7 @@ class BacktestOptions(SignalOptions):
     )
     exit_threshold: float | None = setting(
         None,
-        "A position is kept until its verdict falls below this.",
+        "A position is kept until the mean score in its favour falls below this.",
         flag="X",
         default_in_words="the threshold",
         ge=0,
@@ -74,29 +74,29 @@ class BacktestOptions(SignalOptions):
     )
     fit: bool = setting(
         False,
-        "Add the strategy fitted, which learns the signals' weights walk-forward and trades where that pays.",
+        "Add the `fitted` strategy, which learns the signals' weights walk-forward and trades if it pays.",
         flag="",
         manual="fitting.md",
     )
     signal_weights: dict[str, Annotated[float, Field(ge=-100, le=100)]] = setting(
         {},
-        "Set the weights of fitted by hand, as in value=1,momentum=0.5.",
+        "Set the `fitted` strategy's weights by hand, as in value=1,momentum=0.5.",
         flag="LIST",
         manual="fitting.md#weights-by-hand",
     )
     drift: bool = setting(True, "Measure turnover from the previous weights as returns left them.")
     rank_missing: bool = setting(
-        False, "Rank a stock without data at 0 for a signal's fifths, instead of leaving it out."
+        False, "Rank a stock without data at 0 in a signal's quintiles, instead of leaving it out."
     )
     std: Literal["sample", "population"] = setting("sample", "The standard deviation in Sharpe ratios.")
     rounds: tuple[Annotated[int, Field(ge=1, le=30)], ...] = setting(
         (1, 2, 3, 5, 10),
-        "Debate rounds of the simulated desk. The first is the one in the main table, and a real desk's.",
+        "The numbers of debate rounds to simulate. The main table and a real model use the first.",
         flag="LIST",
         min_length=1,
         max_length=10,
     )
-    risk_rounds: int = setting(1, "Rounds of a real desk's risk team.", flag="N", ge=0, le=10)
+    risk_rounds: int = setting(1, "Rounds of the risk team, with a real model.", flag="N", ge=0, le=10)
     runs: int = setting(
         20,
         "How many times the desk is run.",
@@ -105,7 +105,7 @@ class BacktestOptions(SignalOptions):
         ge=1,
         le=10_000,
     )
-    seed: int = setting(0, "The seed of the simulated desk and of the intervals.", flag="N", ge=0)
+    seed: int = setting(0, "The seed of the simulated desk and of the confidence intervals.", flag="N", ge=0)
     limits: bool = setting(
         False,
         "Also trade the rule within the workspace's risk limits.",
@@ -114,20 +114,20 @@ class BacktestOptions(SignalOptions):
     )
     capital: float = setting(
         1_000_000,
-        "A model's cost, and a trade's size under the limits, are shares of this.",
+        "The portfolio's value, against which a model's cost and the risk limits are measured.",
         flag="USD",
         gt=0,
     )
 
     depth: Literal["quick", "full"] = setting(
         "quick",
-        "The depth of a real desk. full reads the exhibits and filings, writes at length, and costs more.",
+        "The depth with a real model. full reads the exhibits and filings, writes at length, and costs more.",
         flag="DEPTH",
         manual="model-backtests.md#depth",
     )
     pack: int = setting(
         1,
-        "How many stocks of one date go into each call to a model.",
+        "Stocks per call: how many stocks of one date go into each call to a model.",
         flag="N",
         manual="model-backtests.md",
         ge=1,
@@ -136,8 +136,10 @@ class BacktestOptions(SignalOptions):
     screen: bool = setting(
         False, "Send a model only the stocks that are near or past the rule's threshold.", flag=""
     )
-    screen_margin: float = setting(0.25, "How near the threshold a screened stock has to be.", flag="X", ge=0)
-    blind: bool = setting(False, "Mask names, symbols, dates and price levels.", flag="")
+    screen_margin: float = setting(
+        0.25, "How near the threshold a stock must be to pass that screen.", flag="X", ge=0
+    )
+    blind: bool = setting(False, "Hide names, symbols, dates and price levels from the model.", flag="")
     memory: bool = setting(
         False, "Show the fund manager how the backtest's own last decisions turned out.", flag=""
     )
@@ -148,7 +150,7 @@ class BacktestOptions(SignalOptions):
         flag="",
         manual="model-backtests.md#half-price-batches",
     )
-    detach: bool = setting(False, "Leave as soon as a batch is out. `runs resume` collects it.", flag="")
+    detach: bool = setting(False, "Exit as soon as a batch is submitted. `runs resume` collects it.", flag="")
     scheduler: str | None = setting(
         None, "The address of a Dask scheduler.", flag="URL", manual="model-backtests.md#on-a-cluster"
     )

@@ -26,7 +26,7 @@ class WritingOptions(Options):
 
     lang: str = setting(
         "en",
-        "The language of the prose. Labels and numbers are in en or es.",
+        "The language of the prose. Labels and numbers exist only in en and es.",
         flag="CODE",
         pattern=r"^[^\W\d_]{2,20}(?:[-_ ]\w{2,12})?$",
     )
@@ -36,7 +36,13 @@ class WritingOptions(Options):
         flag="",
         manual="review.md",
     )
-    max_drafts: int = setting(2, "How many tries a role has before it is dropped.", flag="N", ge=1, le=10)
+    max_drafts: int = setting(
+        2,
+        "How many drafts a role may write before it is dropped for failing the checks.",
+        flag="N",
+        ge=1,
+        le=10,
+    )
 
 
 class DeskOptions(WritingOptions):
@@ -44,14 +50,14 @@ class DeskOptions(WritingOptions):
 
     rounds: int = setting(
         1,
-        "Rounds of the bull and the bear. One is opening statements, and 0 skips the debate.",
+        "Rounds of debate between the bull and the bear. 1 gives opening statements only, and 0 skips it.",
         flag="N",
         ge=0,
         le=10,
     )
-    risk_rounds: int = setting(1, "Rounds of the risk team.", flag="N", ge=0, le=10)
+    risk_rounds: int = setting(1, "Rounds of discussion in the risk team.", flag="N", ge=0, le=10)
     take_turns: bool = setting(
-        False, "Each speaker answers the last one, instead of all speaking side by side.", flag=""
+        False, "Have each speaker answer the previous one, instead of all speaking at once.", flag=""
     )
     roles: dict[Annotated[str, Field(pattern=r"^[a-z][a-z_]{0,23}[a-z]$")], OwnRole] = setting(
         {}, "Your own roles by name, from the workspace's roles folder.", manual="../CONTRIBUTING.md#a-role"
@@ -65,7 +71,11 @@ class DeskOptions(WritingOptions):
         le=100,
     )
     min_agreement: float = setting(
-        0.6, "The desk abstains if a smaller share of its repeats agree.", flag="SHARE", ge=0, le=1
+        0.6,
+        "The desk abstains if less than this share of its repeated decisions agree.",
+        flag="SHARE",
+        ge=0,
+        le=1,
     )
 
 
@@ -87,7 +97,7 @@ class DepthOptions(Options):
 
     depth: Literal["auto", "full", "quick"] = setting(
         "auto",
-        "full writes the research note, and quick a short report. auto is full if the cap and the model allow.",
+        "full writes the research note and quick a short report. auto picks full if cap and model allow.",
         flag="DEPTH",
         manual="note.md#depth",
     )
@@ -108,7 +118,7 @@ class SavedRuleOptions(Options):
 
     saved_rule: str | None = setting(
         None,
-        "The saved rule whose view is shown: a name, none, or auto for the last one trained before the cutoff.",
+        "The saved rule to show: a name, none, or auto for the last one trained before the as-of date.",
         flag="NAME",
         default_in_words="what `citedesk rules use` chose, or auto",
         manual="fitting.md#saved-rules",
@@ -123,7 +133,7 @@ class BriefOptions(Options):
         "langgraph", "The library that runs a brief's steps.", flag="NAME"
     )
     mcp: str | None = setting(
-        None, "A `citedesk mcp` server that briefs gather from, instead of the store.", flag="URL"
+        None, "A `citedesk mcp` server from which briefs read their data, instead of the store.", flag="URL"
     )
 
     _plain_mcp = field_validator("mcp")(plain_address)
@@ -133,5 +143,9 @@ class HorizonOptions(Options):
     """The investor's horizon becomes a fact in the evidence."""
 
     horizon: int | None = setting(
-        None, "Your horizon, in sessions. Decisions are scored over it.", flag="N", ge=1, le=1_250
+        None,
+        "Your investment horizon, in trading sessions. Decisions are scored over it.",
+        flag="N",
+        ge=1,
+        le=1_250,
     )

@@ -24,7 +24,7 @@ class FetchOptions(Options):
         manual="sources.md",
     )
     kinds: tuple[str, ...] | None = setting(
-        None, f"Fetch only these kinds of data: {', '.join(KINDS)}.", flag="LIST"
+        None, f"Fetch only these kinds of data: {', '.join(KINDS)}.", flag="LIST", default_in_words="all"
     )
     start: date | None = setting(
         None,
@@ -34,7 +34,7 @@ class FetchOptions(Options):
     )
     feeds: tuple[str, ...] = setting((), "The addresses of RSS or Atom feeds. `{ticker}` is filled in.")
     series: tuple[str, ...] = setting(
-        ("GDP", "UNRATE", "CPIAUCSL", "FEDFUNDS", "DGS10"), "FRED's series.", flag="LIST"
+        ("GDP", "UNRATE", "CPIAUCSL", "FEDFUNDS", "DGS10"), "The FRED series to fetch.", flag="LIST"
     )
     benchmark: str | None = setting(
         None, "The index to fetch.", flag="TICKER", default_in_words="the main index of each stock's market"

@@ -52,14 +52,14 @@ class ModelOptions(Options):
     )
     quick_model: str | None = setting(
         None,
-        "A cheaper model for the analysts, debaters and risk voices.",
+        "A cheaper model for the analysts, the bull, the bear and the risk team.",
         flag="NAME",
-        default_in_words="the model",
+        default_in_words="the main model",
     )
-    base_url: str | None = setting(None, "The server of a compat: model.", flag="URL")
+    base_url: str | None = setting(None, "The address of the server of a compat:NAME model.", flag="URL")
     max_calls: int | None = setting(
         None,
-        "Stop before one command passes this many calls.",
+        "The most model calls that one command may make.",
         flag="N",
         manual="models.md#caps",
         ge=0,
@@ -67,19 +67,21 @@ class ModelOptions(Options):
     )
     max_cost: float | None = setting(
         None,
-        "Stop before a call could take one command's cost past this.",
+        "The most US dollars that one command may spend. A call that could exceed it is not sent.",
         flag="USD",
         manual="models.md#caps",
         ge=0,
     )
     prices: dict[str, Price] = setting(
-        {}, "Prices by model name, where they are unknown or negotiated.", manual="models.md#caps"
+        {},
+        "Token prices by model name, for a model whose price is unknown or negotiated.",
+        manual="models.md#caps",
     )
     temperature: float | None = setting(
         None,
         "The sampling temperature.",
         flag="T",
-        default_in_words="the provider's, or 0 for local:",
+        default_in_words="the provider's, or 0 for a local model",
         ge=0,
         le=2,
     )
@@ -97,19 +99,19 @@ class ModelOptions(Options):
     )
     context_window: int | None = setting(
         None,
-        "The tokens that the model's server takes in one call. It helps to choose the depth.",
+        "The most tokens that the model's server accepts in one call. It helps to choose the depth.",
         flag="N",
         default_in_words="the model's, if known",
         manual="models.md#depth",
         ge=256,
         le=10**8,
     )
-    timeout: float = setting(120, "How long one call to a server may take.", flag="SECONDS", gt=0)
-    retries: int = setting(6, "How often a call is tried again after a 429 or a 5xx.", flag="N", ge=0, le=50)
+    timeout: float = setting(120, "How many seconds one call to a server may take.", flag="SECONDS", gt=0)
+    retries: int = setting(6, "How many times a call is retried after a 429 or a 5xx.", flag="N", ge=0, le=50)
     concurrency: int = setting(8, "How many calls are made at once.", flag="N", ge=1, le=1_000)
     training_cutoff: date | None = setting(
         None,
-        "The last day that the model can know of, for backtests.",
+        "The last day that the model's training data covers. Backtests use it.",
         flag="DATE",
         default_in_words="the model's, if known",
         manual="model-backtests.md#hindsight",

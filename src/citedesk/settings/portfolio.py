@@ -10,12 +10,12 @@ from citedesk.settings.declaring import setting
 
 
 class Limits(Options):
-    """Limits are shares of the book's value: 0.1 is 10%."""
+    """Limits are shares of the portfolio's value: 0.1 is 10%."""
 
     max_position: float = setting(0.10, "The largest weight of one stock.", flag="SHARE", ge=0, le=1)
     max_sector: float = setting(
         0.30,
-        "The largest weight of one sector, long and short together. A stock with no sector is in none.",
+        "The largest weight of one sector, long and short together. It skips stocks with no sector.",
         flag="SHARE",
         ge=0,
         le=4,
@@ -26,14 +26,16 @@ class Limits(Options):
     max_net: float = setting(
         1.0, "The most by which long and short positions may differ.", flag="SHARE", ge=0, le=4
     )
-    max_turnover: float = setting(1.0, "The most that the trades may add up to.", flag="SHARE", ge=0, le=8)
+    max_turnover: float = setting(
+        1.0, "The most that a proposal's trades may add up to.", flag="SHARE", ge=0, le=8
+    )
     max_volume_share: float = setting(
         0.05, "The largest trade, as a share of the stock's median daily volume.", flag="SHARE", ge=0, le=1
     )
     max_volatility: float = setting(
-        0.30, "The highest yearly volatility of the book.", flag="SHARE", ge=0, le=3
+        0.30, "The highest yearly volatility of the portfolio.", flag="SHARE", ge=0, le=3
     )
-    long_only: bool = setting(True, "Take no short positions.", flag="")
+    long_only: bool = setting(True, "Propose no short positions.", flag="")
     restricted: tuple[str, ...] = setting((), "Tickers that are neither bought nor sold.", flag="LIST")
 
     @field_validator("restricted", mode="before")
@@ -51,17 +53,20 @@ class PortfolioOptions(Limits):
     """These settings apply to proposals."""
 
     decide: Literal["rule", "desk"] = setting(
-        "rule", "Who chooses a proposal's directions.", flag="WHO", manual="portfolio.md#the-risk-engine"
+        "rule",
+        "Who decides whether a proposal buys, holds or sells each stock.",
+        flag="WHO",
+        manual="portfolio.md#the-risk-engine",
     )
     capital: float | None = setting(
-        None, "The book's value, where the holdings do not give it.", flag="AMOUNT", gt=0
+        None, "The portfolio's value, if the holdings do not give it.", flag="AMOUNT", gt=0
     )
     decimal: Literal[".", ","] | None = setting(
-        None, "The decimal mark, where the holdings leave it open.", flag="MARK"
+        None, "The decimal mark of the holdings file, if its numbers are ambiguous.", flag="MARK"
     )
     currency: str | None = setting(
         None,
-        "The currency that the book is kept in, such as EUR.",
+        "The portfolio's currency, such as EUR.",
         flag="CODE",
         default_in_words="the holdings' own",
         manual="portfolio.md#currencies",
@@ -73,5 +78,5 @@ class PortfolioOptions(Limits):
     @field_validator("currency")
     @classmethod
     def _currency_code(cls, code: str | None) -> str | None:
-        """A book is kept in a whole currency, never in pence."""
+        """A portfolio is kept in a whole currency, never in pence."""
         return currency_code(code)

@@ -14,7 +14,7 @@ class SignalOptions(Options):
     """These settings decide the evidence and the rule's answer."""
 
     analysts: tuple[Analyst, ...] = setting(
-        ANALYSTS, "The analysts that take part, at the desk and in the rule alike.", flag="LIST", min_length=1
+        ANALYSTS, "The analysts that both the desk and the rule use.", flag="LIST", min_length=1
     )
     universe: tuple[str, ...] | None = setting(
         None,
@@ -30,18 +30,21 @@ class SignalOptions(Options):
     )
     threshold: float = setting(
         0.75,
-        "The rule buys at or above this verdict, and sells at or below its negative.",
+        "The rule buys at or above this mean score, and sells at or below its negative.",
         flag="X",
         manual="lab.md#the-rule",
         gt=0,
         le=2,
     )
     max_disagreement: float = setting(
-        1.25, "The rule holds when the scores disagree by this much or more.", flag="X", gt=0
+        1.25,
+        "The rule holds when the analysts' ratings have at least this standard deviation.",
+        flag="X",
+        gt=0,
     )
     tone_model: str | None = setting(
         None,
-        "Use the tones that `citedesk tone` stored for this model.",
+        "Use the stories' tone scores that `citedesk tone` stored for this model.",
         flag="NAME",
         manual="briefs.md#tone",
     )
@@ -49,10 +52,10 @@ class SignalOptions(Options):
         True, "Show the fund manager how earlier decisions turned out.", flag="", manual="portfolio.md#memory"
     )
     post_terms: Literal["words", "substrings"] = setting(
-        "words", "How bullish and bearish terms are found in posts. Substrings use the course's lists."
+        "words", "How bullish and bearish terms are found in posts. substrings uses the course's lists."
     )
     post_company: Literal["each", "first"] = setting(
-        "each", "Whether a post belongs to each of up to three cashtags, or only to its first."
+        "each", "Whether a post counts for each of up to three cashtags, or only for its first."
     )
 
     _listed = field_validator("analysts", "universe", mode="before")(listed)
@@ -63,7 +66,7 @@ class PeerOptions(Options):
 
     peers: tuple[str, ...] | dict[str, tuple[str, ...]] | None = setting(
         None,
-        "The tickers that a stock is compared with. In the file it can be a table of such lists, by stock.",
+        "The tickers that a stock is compared with. In citedesk.toml it can be a table of lists by stock.",
         flag="LIST",
         default_in_words="those of its industry that are nearest in size",
     )

@@ -24,14 +24,17 @@ class AgentOptions(ToolOptions):
     """These settings apply to conversations."""
 
     runner: Literal["direct", "anthropic", "openai", "claude-agent"] = setting(
-        "direct", "Whose loop runs the agent.", flag="NAME", manual="agent.md"
+        "direct",
+        "The loop that runs the agent: citedesk's own, or a vendor's.",
+        flag="NAME",
+        manual="agent.md",
     )
     tool_calling: Literal["native", "schema"] = setting(
         "native", "How the model calls tools. Use schema for a model that has no tool calling.", flag="HOW"
     )
     handoff_hook: str | None = setting(
         None,
-        "A function, as FILE.py:FUNCTION, that is called on a handoff.",
+        "A function, as FILE.py:FUNCTION, that is called when the agent hands over to a person.",
         manual="agent.md#how-a-turn-ends",
     )
 
@@ -44,10 +47,12 @@ class ServerOptions(ToolOptions):
     )
     allowed_hosts: tuple[str, ...] = setting(
         (),
-        "Other names by which the MCP server and the web app may be reached.",
+        "Other host names by which the MCP server and the web app may be reached.",
         manual="security.md#servers",
     )
-    rate_limit: float = setting(200, "The most requests a second from one address.", gt=0)
+    rate_limit: float = setting(
+        200, "The most requests a second that a server accepts from one address.", gt=0
+    )
     max_upload_mb: float = setting(
         200, "The most megabytes in one upload to the web app.", gt=0, manual="security.md#servers"
     )

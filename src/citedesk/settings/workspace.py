@@ -61,7 +61,9 @@ class Settings(
     """A workspace's settings come from `citedesk.toml`, the environment and keyword arguments."""
 
     providers: dict[str, dict[str, Any]] = setting(
-        {}, "Tables of model settings by id, which a line or the web app can name.", manual="agent.md#lines"
+        {},
+        "Named tables of model settings, which an agent's configuration file or the web app can choose.",
+        manual="agent.md#lines",
     )
     backtest: dict[str, Any] = setting({}, "The table of settings for backtests.", manual="#backtests")
     fetch: dict[str, Any] = setting({}, "The table of settings for live sources.", manual="#live-sources")

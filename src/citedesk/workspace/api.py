@@ -55,10 +55,13 @@ class Workspace(
 ):
     """A workspace is a folder that holds a store, a journal, reports and `citedesk.toml`.
 
-    Settings given here apply to every call, and those given to a method apply to that call alone. Wherever a
-    method takes `as_of`, it is a date, meaning that day's close on the stock's exchange, or an exact time. The
-    default is now. Bad input raises `CitedeskError`. A run that starts and then fails is a result, with its
-    `outcome` and `reason`.
+    Settings given here apply to every call, and those given to a method apply to that call alone. Give
+    `database` here: a run that a single call sends to another database is missing from this workspace's `runs`.
+    `providers`, `max_upload_mb` and the whole `backtest` and `fetch` tables take effect only here.
+
+    Wherever a method takes `as_of`, it is a date, meaning that day's close on the stock's exchange, or an exact
+    time. The default is now. Bad input raises `CitedeskError`. A run that starts and then fails is a result, with
+    its `outcome` and `reason`.
 
     Args:
         home: The folder. The default is `$CITEDESK_HOME`, or else `~/.citedesk`.
