@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 UV := $(BIN)/python -m uv
 
-.PHONY: demo test lint bench install pins interface settings messages
+.PHONY: demo test lint bench install pins interface settings commands messages
 
 demo: install
 	$(BIN)/citedesk demo
@@ -32,8 +32,12 @@ install: .venv/installed
 pins: install
 	echo . | $(UV) pip compile -q - --group dev --no-emit-package citedesk --universal --python-version 3.11 --no-header --no-annotate -o constraints.txt
 
-settings: install
+# The command reference names the settings' flags, so it is rewritten too.
+settings: install commands
 	$(BIN)/python -m tests.support.settings_reference
+
+commands: install
+	$(BIN)/python -m tests.support.commands_reference
 
 interface: install
 	$(BIN)/python -m tests.support.interface
