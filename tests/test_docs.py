@@ -21,7 +21,9 @@ from tests.support.filings import annual_report
 from tests.support.model_server import Raw, varied
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
+"""It starts from an empty workspace and makes its own market, and the output that it quotes must be printed."""
 FILES = {
     "my-data/new.csv": "date,ticker,close\n2025-05-09,NEWCO,5\n",
     "positions.csv": "Symbol,Quantity\nAAPL,100\n",
@@ -64,9 +66,16 @@ def blocks(page):
         )
 
 
+def unprinted_parts(excerpt, output):
+    """Return the parts of an excerpt, between its ellipses, that the output lacks. Spacing is ignored."""
+    printed = " ".join(output.split())
+    return [part for part in excerpt.split("…") if " ".join(part.split()) not in printed]
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if list(blocks(page))], ids=lambda page: page.name)
 def test_its_examples_run(page, market, empty, server, default_depth, cli, monkeypatch, tmp_path):
-    shutil.copytree(market.home / "store", empty.home / "store")
+    if page != TUTORIAL:
+        shutil.copytree(market.home / "store", empty.home / "store")
     close = market.evidence("AAPL", "2025-05-09").facts["close"].value
     (tmp_path / "other-tools-report.md").write_text(f"It closed at ${close:.2f}.")
     (tmp_path / "examples").symlink_to(ROOT / "examples")
@@ -79,6 +88,7 @@ def test_its_examples_run(page, market, empty, server, default_depth, cli, monke
     monkeypatch.setattr("citedesk.cli.agents._prompt", iter(["Hello", None] * 9).__next__)
     server.behave = lambda call: Raw("Hello.") if call.tools else varied(call)
 
+    last_output = ""
     for language, code, name in blocks(page):
         for folder in (tmp_path, empty.home) if name else ():
             (folder / name).parent.mkdir(exist_ok=True)
@@ -89,14 +99,17 @@ def test_its_examples_run(page, market, empty, server, default_depth, cli, monke
             settings = Settings(**tomllib.loads(code))
             assert BacktestOptions(**settings.backtest)
             assert FetchOptions(**settings.fetch)
+        elif language == "text" and page == TUTORIAL:
+            assert unprinted_parts(code, last_output) == [], last_output
         for line in re.findall(r"^citedesk .*", code, re.M) if language == "sh" else ():
             arguments = shlex.split(line.replace(" RUN", " last"), comments=True)[1:]
-            if ONLY_PARSED.search(line):
+            if ONLY_PARSED.search(line) and (page, arguments[0]) != (TUTORIAL, "sample"):
                 typer.main.get_command(app).commands[arguments[0]].make_context("citedesk", arguments[1:])
             else:
                 done = cli(*arguments)
                 expected = 1 if FAILS_ON_PURPOSE in line else 0
                 assert done.code == expected, f"{line}\n{done.err}{done.out[-500:]}"
+                last_output = done.out
 
 
 def test_every_link_leads_somewhere():
@@ -108,6 +121,11 @@ def test_every_link_leads_somewhere():
             assert not anchor or anchor in [
                 re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
             ], (page.name, anchor)
+
+
+def test_the_readme_lists_every_page():
+    index = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Manual")[2]
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in index] == []
 
 
 def test_every_public_name_setting_tool_and_command_is_in_the_manual():
