@@ -4,6 +4,8 @@ import asyncio
 
 import pytest
 
+from citedesk.models.ollama import OllamaApi
+from citedesk.settings.models import ModelOptions
 from tests.lab.helpers import SPAN
 from tests.support.markets import DAY
 from tests.support.model_server import script
@@ -135,3 +137,13 @@ def test_a_quote_loads_no_model(workspace, ollama):
     assert not ollama.loaded
     ollama.loaded.add("mock")
     assert workspace.quote_flow("analyze", ["ACME"], DAY, **ollama.options).depth == "full"
+
+
+def test_ollama_is_not_looked_for_at_another_models_server():
+    options = ModelOptions(model="compat:big", quick_model="ollama:small", base_url="http://127.0.0.1:1/v1")
+    environment = {"OLLAMA_BASE_URL": "http://127.0.0.1:2/v1", "OLLAMA_API_KEY": "for-ollama-alone"}
+    roots = [
+        OllamaApi.beside(name, options, environment, may_load=False).address
+        for name in (options.model, options.quick_model)
+    ]
+    assert roots == ["http://127.0.0.1:1", "http://127.0.0.1:2"]

@@ -103,7 +103,7 @@ def _show_check(result: "TextCheck") -> None:
 
     place = place_heading(result)
     if result.claims:
-        console().print(table(f">{place}|claim|verdict|why", claim_rows(result)), "")
+        console().print(table(f">{place}|claim|result|why", claim_rows(result)), "")
     if result.unchecked:
         console().print(table(f">{place}|not checked", unchecked_rows(result)), "")
     for note in result.notes:

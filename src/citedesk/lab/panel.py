@@ -195,8 +195,8 @@ def _decision_sessions(members: Membership, options: BacktestOptions) -> Indices
         have = (
             Phrase(
                 "Prices run from {first} to {last}.",
-                first=f"{spans[0][0]:%Y-%m-%d}",
-                last=f"{spans[0][1]:%Y-%m-%d}",
+                first=spans[0][0].strftime("%Y-%m-%d"),
+                last=spans[0][1].strftime("%Y-%m-%d"),
             )
             if spans
             else Phrase("No prices fall in it.")

@@ -11,6 +11,7 @@ from pydantic_ai.providers import Provider, infer_provider_class
 
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.i18n import Phrase
+from citedesk.models.addresses import provider_address
 from citedesk.models.keys import key_for, key_variables
 from citedesk.settings.models import ModelOptions
 
@@ -26,7 +27,7 @@ def connect(name: str, options: ModelOptions, environment: Mapping[str, str]) ->
 
     def provider(provider_name: str) -> Provider[Any]:
         cls = infer_provider_class(provider_name)
-        url = _address(kind, options, environment)
+        url = provider_address(kind, options, environment)
         given = {"api_key": key, "base_url": url or (_OLLAMA if kind == "ollama" else None)}
         if kind.startswith("azure"):
             given = {"api_key": key, **_azure(name, url, environment)}
@@ -106,14 +107,3 @@ def _azure(name: str, url: str | None, environment: Mapping[str, str]) -> dict[s
     return {
         "azure_endpoint": endpoint + ("/v1" if endpoint.endswith(".models.ai.azure.com") else "/openai/v1")
     }
-
-
-def _address(kind: str, options: ModelOptions, environment: Mapping[str, str]) -> str | None:
-    """Return the address that replaces the provider's own.
-
-    Beside a `compat:` model, `base_url` is that model's server, which must not be sent a provider's key.
-    """
-    others = (options.model, options.quick_model, getattr(options, "verifier", None))
-    is_taken = any((other or "").startswith("compat:") for other in others)
-    own = environment.get(f"{kind.partition('-')[0].upper()}_BASE_URL")
-    return own if is_taken else options.base_url or own

@@ -5,8 +5,8 @@ from datetime import date
 
 from citedesk.settings.models import ModelOptions
 
-# As of December 2026, from the makers' model cards as recalled or as others have copied them, and not checked
-# since. Where a card gives none, the release date stands in: it cannot be too early.
+# These dates, as of December 2026, are second-hand: none was read from its maker's own model card.
+# Where a card gives none, the release date stands in: it cannot be too early.
 _CUTOFFS = {
     "claude-fable-5-1": "2026-06-30",
     "claude-fable-5-2": "2026-06-30",

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from citedesk.models.addresses import provider_address
 from citedesk.models.keys import key_for
 from citedesk.settings.models import ModelOptions
 
@@ -41,7 +42,7 @@ class OllamaApi:
         kind, _, model = name.partition(":")
         address = options.base_url
         if kind == "ollama":
-            address = address or environment.get("OLLAMA_BASE_URL") or _DEFAULT_ADDRESS
+            address = provider_address(kind, options, environment) or _DEFAULT_ADDRESS
         if kind not in ("ollama", "compat") or address is None:
             return None
         root = address.rstrip("/").removesuffix("/v1")

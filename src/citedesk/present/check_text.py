@@ -65,7 +65,7 @@ def summary_of(result: TextCheck) -> list[str]:
     if result.verifier:
         said.append(f"The verifier {result.verifier} gave a second opinion.")
     elif result.outcome:
-        said.append(f"The verifier did not finish, so these verdicts are code's alone. {result.reason}")
+        said.append(f"The verifier did not finish, so these results are code's alone. {result.reason}")
     else:
         said.append("No verifier ran.")
     return said

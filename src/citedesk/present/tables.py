@@ -226,9 +226,10 @@ def quote_table(quote: Quote) -> Table:
         )
     if quote.sampled:
         notes.append(Phrase("They are scaled from a sample of the decisions."))
-    title = Phrase(
-        "{decisions:,} decisions by {model}, of which {cached:,} are cached",
-        decisions=quote.decisions,
+    title = Phrase.plural(
+        "{count:,} decision by {model}, {cached:,} cached",
+        "{count:,} decisions by {model}, of which {cached:,} are cached",
+        quote.decisions,
         model=quote.model,
         cached=quote.cached,
     )

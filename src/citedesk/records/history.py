@@ -3,6 +3,7 @@
 from datetime import date
 
 from citedesk.records.base import Record
+from citedesk.records.digest import Digest
 from citedesk.records.journal import RunSummary
 from citedesk.records.lab import Backtest
 from citedesk.records.lines import Chat
@@ -11,7 +12,7 @@ from citedesk.records.reading import StoriesRead
 from citedesk.records.runs import Analysis, Brief
 from citedesk.records.sweep import Sweep
 
-Resumed = Analysis | Brief | Backtest
+Resumed = Analysis | Brief | Backtest | Digest
 Reviewed = Analysis | Brief | Proposal | Chat
 Result = Resumed | Reviewed | StoriesRead | Sweep
 

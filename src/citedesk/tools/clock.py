@@ -53,6 +53,12 @@ class Clock:
             raise CitedeskError("after_cutoff", message)
         return self.gatherer(now.at(cutoff)).view
 
+    def as_of_for_others(self, as_of: str | None) -> str:
+        """Return what to ask another server for. Its close would be too late on the day of an earlier cutoff."""
+        cutoff = self.view(None, as_of).cutoff
+        is_moved_back = self.now().cutoff_for(None, parse_when(as_of))[1]
+        return as_of if as_of and not is_moved_back else cutoff.isoformat()
+
     def gatherer(self, view: AsOf) -> EvidenceGatherer:
         """Return the evidence gatherer that calls with this view share."""
         return self._gatherers.of(view, self.options)

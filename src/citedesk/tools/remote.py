@@ -128,8 +128,7 @@ def _as_tool(entry: ServerEntry, client: Client, remote: types.Tool) -> Tool:
 
     async def run(arguments: Json, clock: Any) -> Json:
         if clock.locked and "as_of" in schema.get("properties", {}):  # the one date that we can recognise
-            clock.view(None, arguments.get("as_of"))
-            arguments = arguments | {"as_of": arguments.get("as_of") or clock.locked.isoformat()}
+            arguments = arguments | {"as_of": clock.as_of_for_others(arguments.get("as_of"))}
         result = await client.call_tool(remote.name, arguments)
         text = "\n".join(part.text for part in result.content if isinstance(part, types.TextContent))
         if result.is_error:

@@ -49,7 +49,7 @@ class AgentMethods:
             message: What the person says.
             line: The agent's configuration, as a file or a dict. The default is stock research.
             run: The id of a conversation to go on with.
-            as_of: Locks a new conversation's clock, so that no tool sees past it.
+            as_of: Locks a new conversation's clock, so that no built-in tool sees past it.
             confirm: Is called with a request and its details, and returns a person's yes or no. Without it,
                 whatever needs a yes is denied.
             accept: The names of servers whose tools are accepted as they now are.
@@ -96,7 +96,7 @@ class AgentMethods:
         Args:
             line: The agent's configuration, as a file or a dict. The default is stock research.
             run: The id of a conversation to go on with.
-            as_of: Locks a new conversation's clock, so that no tool sees past it.
+            as_of: Locks a new conversation's clock, so that no built-in tool sees past it.
             confirm: The same as for `chat`.
             accept: The same as for `chat`.
             **settings: The same as for `chat`.
@@ -174,7 +174,7 @@ class AgentMethods:
         """Open the MCP server as an object, which `mcp.Client` takes as it is.
 
         Args:
-            as_of: Locks the clock, so that no tool sees past it.
+            as_of: Locks the clock, so that no built-in tool sees past it.
             **settings: The signals' and the server's settings.
 
         Example:
@@ -200,7 +200,7 @@ class AgentMethods:
         """Serve the tools over MCP: on standard input until it ends, or over HTTP until cancelled.
 
         Args:
-            as_of: Locks the clock, so that no tool sees past it.
+            as_of: Locks the clock, so that no built-in tool sees past it.
             address: The host and port for HTTP.
             on_ready: Is called with the server's URL once it listens.
             **settings: The same as for `mcp_server`.

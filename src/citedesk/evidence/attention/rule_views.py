@@ -57,7 +57,7 @@ class RuleViews:
         shifts = (self._values[1, column] - self._values[0, column]) * self._seated[1]
         mover = ANALYSTS[int(np.argmax(shifts * (now - before)))]
         line = Phrase(
-            "The rule went from {before} to {now} (verdict {then:+z.2f} to {verdict:+z.2f}), mainly on {score}.",
+            "The rule went from {before} to {now} (score {then:+z.2f} to {verdict:+z.2f}), mainly on {score}.",
             before=_ACTION_WORDS[before],
             now=_ACTION_WORDS[now],
             then=then,
