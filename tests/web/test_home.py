@@ -214,6 +214,8 @@ def test_notes_are_quoted_then_written_under_the_cap_and_the_digest_is_sent(work
         home = web.settled()
         assert f'href="/runs/{run}">Open the kept copy' in home
         assert 'href="/imports/fetch?tickers=ACME">Update prices' in home
+        workspace.digest(as_of=DAY)
+        assert "<td>All stocks</td>" in web.get("/digests").text
         assert run not in web.get("/digests?as_of=2024-06-13").text
 
         send = f"/api/v1/digests/{run}/send"

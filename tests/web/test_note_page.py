@@ -63,6 +63,8 @@ def test_the_app_starts_a_note_opens_its_figures_approves_it_and_hands_it_over(w
         page.get_by_role("button", name="Start").click()
         expect(page.locator(".note .status")).to_have_text("Awaiting review")
         expect(page.locator(".note")).to_contain_text("anvil prices")
+        expect(page.locator(".gap").get_by_role("link", name="Add data").first).to_be_visible()
+        assert "citedesk fetch" not in page.content()
         targets = page.eval_on_selector_all(
             "[popovertarget]", "all => all.map(one => one.popoverTargetElement?.id)"
         )

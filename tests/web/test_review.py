@@ -227,11 +227,15 @@ def test_a_tear_sheet_in_the_app_keeps_its_warnings_and_names_no_flag(empty):
     assert "the model may remember these dates." in shown
     assert "The desk ran at quick depth." in shown
     assert "--" not in shown
+    assert "desk_unfiltered" not in shown
 
 
 def test_a_fitted_rule_is_saved_and_a_mean_is_not_drawn(workspace, web):
     fitted = workspace.backtest(signal_weights={"technical": 1}, runs=2)
-    workspace.sweep({"cost_bp": [5, 10]})
+    sweep = workspace.sweep({"cost_bp": [5, 10]})
+    swept = words(web.get(f"/runs/{sweep.run_id}"))
+    assert "The best point is cost in bp = 10." in swept
+    assert "cost_bp" not in swept
     listed = web.get("/backtests")
     assert "Sweep, the best of 2 settings" in words(listed)
     assert found(listed, "//a[.='Save the rule']/@href") == [f"/backtests/rules?run={fitted.run_id}"]

@@ -31,6 +31,8 @@ _TABLES_BY_SECTION = {
     "desk": ("rounds", "hits"),
 }
 """Any other table follows that of the strategies."""
+_STRATEGIES_IN_WORDS = {"desk_unfiltered": "unfiltered desk", "model_one_call": "one-call model"}
+"""Other languages have these in words already."""
 _FOR_A_TERMINAL = re.compile(r"(?<![\w-])--[a-z]|`citedesk ")
 
 
@@ -43,7 +45,7 @@ def tear_sheet_context(result: Backtest, cumulative: Curves) -> dict[str, Any]:
     """Return what `tearsheet.html` is given, in any language."""
     return {
         "result": result,
-        "for_the_app": without_terminal_advice,
+        "for_the_app": for_the_app,
         "summary": summary(result),
         "finding": finding_heading(result.verdict.label),
         "subject": term(result.subject),
@@ -61,8 +63,10 @@ def tear_sheet_context(result: Backtest, cumulative: Curves) -> dict[str, Any]:
     }
 
 
-def without_terminal_advice(remark: str) -> str:
-    """Return a remark without the sentences that name a flag or a command, in whatever language it is."""
+def for_the_app(remark: str) -> str:
+    """Return a remark with its strategies named in words, and with no sentence that names a flag or a command."""
+    for name, words in _STRATEGIES_IN_WORDS.items():
+        remark = remark.replace(name, words)
     sentences = re.split(r"(?<=\.) +", remark)
     return " ".join(sentence for sentence in sentences if not _FOR_A_TERMINAL.search(sentence))
 

@@ -161,3 +161,5 @@ class KeptDigest(Record):
     pressing: int | None = None
     """This counts the stocks that needed attention. An older digest did not record it, nor the next."""
     covered: int | None = None
+    subject: str | None = None
+    """This is the digest's own `subject`, such as "universe", if it was recorded."""

@@ -15,7 +15,12 @@ ABOUT = "about"
 def about(digest: Digest) -> dict[str, Any]:
     """Return what a list shows of a digest, beyond what it shows of any run."""
     pressing = len(digest.stocks)
-    return {"watchlist": digest.watchlist, "pressing": pressing, "covered": pressing + len(digest.quiet)}
+    return {
+        "watchlist": digest.watchlist,
+        "subject": digest.subject,
+        "pressing": pressing,
+        "covered": pressing + len(digest.quiet),
+    }
 
 
 def kept_digests(

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from citedesk.i18n import Phrase
 from citedesk.present.digest.paths import without_folders
-from citedesk.records.digest import Digest, DigestStock
+from citedesk.records.digest import Digest, DigestStock, KeptDigest
 from citedesk.records.watchlists import ALL_WATCHLISTS
 from citedesk.text.formatting import format_day, format_value, format_with_decimals, one_line
 
@@ -13,6 +13,7 @@ _LONGEST_TITLE, _TICKERS_IN_A_TITLE = 60, 4
 _MOVE_THAT_IS_NEWS = 3.0
 """A stock that fell and came back within the period has no figure that tells its story, in percent."""
 _WEEK, _CLOCK_CHANGE = timedelta(days=7), timedelta(hours=1)
+_SUBJECTS = {"holdings": Phrase("Your holdings"), "universe": Phrase("All stocks")}
 
 
 def signed_percent(value: float, language: str, decimals: int = 1) -> str:
@@ -28,15 +29,20 @@ def watchlist_title(watchlist: str | None) -> str:
     return one_line(without_folders(watchlist or ""), _LONGEST_TITLE)
 
 
+def kept_title(kept: KeptDigest) -> str:
+    """Return what a list says that a digest covers, or an empty text if the digest did not record it."""
+    if name := watchlist_title(kept.watchlist):
+        return name
+    return _SUBJECTS.get(kept.subject, Phrase("Your stocks")) if kept.subject else ""
+
+
 def title(digest: Digest) -> str:
     """Return the name of what the digest covers."""
     tickers = sorted(one_line(stock.ticker, LONGEST_TICKER) for stock in (*digest.stocks, *digest.quiet))
     if name := watchlist_title(digest.watchlist):
         return name
-    if digest.subject == "holdings":
-        return Phrase("Your holdings")
-    if digest.subject == "universe":
-        return Phrase("All stocks")
+    if digest.subject in _SUBJECTS:
+        return _SUBJECTS[digest.subject]
     if 0 < len(tickers) <= _TICKERS_IN_A_TITLE:
         return ", ".join(tickers)
     return Phrase("Your stocks")

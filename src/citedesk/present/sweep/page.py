@@ -6,8 +6,9 @@ from citedesk.present.cells import Table
 from citedesk.present.pages import render
 from citedesk.present.sweep import words
 from citedesk.present.sweep.heat_maps import heat_maps
+from citedesk.present.sweep.setting_names import AS_TYPED, Naming
 from citedesk.present.sweep.tables import points_table
-from citedesk.present.tearsheet import finding_heading, without_terminal_advice
+from citedesk.present.tearsheet import finding_heading, for_the_app
 from citedesk.present.verdict_tables import confidence_table, leaks_table, set_aside_table
 from citedesk.records.sweep import Sweep
 
@@ -17,19 +18,19 @@ def sweep_page(result: Sweep, lang: str = "en") -> str:
     return render("sweep.html", lang, **sweep_context(result))
 
 
-def sweep_context(result: Sweep) -> dict[str, Any]:
+def sweep_context(result: Sweep, naming: Naming = AS_TYPED) -> dict[str, Any]:
     """Return what `sweep.html` is given, in any language."""
     return {
         "result": result,
-        "for_the_app": without_terminal_advice,
+        "for_the_app": for_the_app,
         "summary": words.summary(result),
         "finding": finding_heading(result.verdict.label),
-        "about_the_best": words.about_the_best(result),
+        "about_the_best": words.about_the_best(result, naming),
         "about_overfitting": words.about_overfitting(result),
-        "about_surroundings": words.about_surroundings(result),
-        "about_the_grid": words.about_the_grid(result),
-        "heat_maps": heat_maps(result),
-        "points": points_table(result),
+        "about_surroundings": words.about_surroundings(result, naming),
+        "about_the_grid": words.about_the_grid(result, naming),
+        "heat_maps": heat_maps(result, naming),
+        "points": points_table(result, naming=naming),
         "scrutiny": _scrutiny_tables(result),
     }
 

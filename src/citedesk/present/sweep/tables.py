@@ -8,10 +8,11 @@ import polars as pl
 from citedesk.i18n import Phrase
 from citedesk.present.cells import Table, cell
 from citedesk.present.sheets.cells import csv_number, csv_text
+from citedesk.present.sweep.setting_names import AS_TYPED, Naming
 from citedesk.records.sweep import Sweep, SweepRow, describe_value
 
 
-def points_table(result: Sweep, most: int | None = None) -> Table:
+def points_table(result: Sweep, most: int | None = None, naming: Naming = AS_TYPED) -> Table:
     """Return the points, the best first, and no more than `most` of them."""
     shown = result.rows[:most]
     notes: list[str] = [
@@ -28,7 +29,7 @@ def points_table(result: Sweep, most: int | None = None) -> Table:
     columns: list[str] = [
         "#",
         Phrase("Sharpe after beta"),
-        *result.grid,
+        *map(naming.name, result.grid),
         Phrase("alpha %"),
         Phrase("beta"),
         Phrase("net %"),
@@ -36,15 +37,15 @@ def points_table(result: Sweep, most: int | None = None) -> Table:
         Phrase("turnover"),
     ]
     title = Phrase("Points, {start} to {end}", start=result.tested_from, end=result.tested_until)
-    return Table(title, columns, [_cells(row) for row in shown], Phrase.joined(" ", notes))
+    return Table(title, columns, [_cells(row, naming) for row in shown], Phrase.joined(" ", notes))
 
 
-def _cells(row: SweepRow) -> list[str]:
+def _cells(row: SweepRow, naming: Naming) -> list[str]:
     same = f"={row.same_as}" if row.same_as else ""
     return [
         f"{row.point}{same}{'' if row.candidate else '*'}{'!' if row.likely_leak else ''}",
         cell(row.alpha_sharpe),
-        *map(describe_value, row.settings.values()),
+        *map(naming.value, row.settings.values()),
         cell(row.performance.alpha_pct),
         cell(row.performance.beta),
         cell(row.performance.net_pct),

@@ -2,6 +2,7 @@
 
 from citedesk.i18n import Phrase
 from citedesk.present.labels import term
+from citedesk.present.sweep.setting_names import AS_TYPED, Naming
 from citedesk.records.sweep import Sweep, describe_point
 
 _RARELY, _A_COIN_TOSS = 0.2, 0.5
@@ -25,9 +26,9 @@ def summary(result: Sweep) -> str:
     return Phrase.joined(", ", parts)
 
 
-def about_the_best(result: Sweep) -> list[str]:
+def about_the_best(result: Sweep, naming: Naming = AS_TYPED) -> list[str]:
     """Return the best point's settings, and whatever limited the choice."""
-    sentences: list[str] = [Phrase("The best point is {settings}.", settings=describe_point(result.best))]
+    sentences: list[str] = [Phrase("The best point is {settings}.", settings=naming.point(result.best))]
     sentences.append(
         Phrase.plural(
             "It is judged as the best of {count:,} trial on this data, any earlier ones included.",
@@ -40,7 +41,7 @@ def about_the_best(result: Sweep) -> list[str]:
             Phrase(
                 "Nobody chooses their costs or fills, so it is the best of those with {settings}, the least "
                 "favourable given.",
-                settings=describe_point(result.assumed),
+                settings=naming.point(result.assumed),
             )
         )
     if result.held_out:
@@ -75,7 +76,7 @@ def about_overfitting(result: Sweep) -> str:
     return Phrase.joined(" ", [measured, meaning])
 
 
-def about_surroundings(result: Sweep) -> list[str]:
+def about_surroundings(result: Sweep, naming: Naming = AS_TYPED) -> list[str]:
     """Return whether the best stands on a plateau or a spike, and whether it is at the grid's edge."""
     around, sentences = result.surroundings, list[str]()
     shapes = {
@@ -99,13 +100,13 @@ def about_surroundings(result: Sweep) -> list[str]:
         sentences.append(
             Phrase(
                 "It is at the edge of the grid for {names}, so one side of it is unseen.",
-                names=", ".join(around.at_edge),
+                names=naming.names(around.at_edge),
             )
         )
     return sentences
 
 
-def about_the_grid(result: Sweep) -> list[str]:
+def about_the_grid(result: Sweep, naming: Naming = AS_TYPED) -> list[str]:
     """Return which points were skipped or repeat others, and which settings made no difference."""
     sentences = list[str]()
     if result.distinct < len(result.rows):
@@ -117,17 +118,17 @@ def about_the_grid(result: Sweep) -> list[str]:
             )
         )
     if idle := [name for name in result.grid if _changes_nothing(result, name)]:
-        sentences.append(Phrase("These made no difference: {names}.", names=", ".join(idle)))
+        sentences.append(Phrase("These made no difference: {names}.", names=naming.names(idle)))
     for reason in dict.fromkeys(point.reason for point in result.skipped):
-        named = [describe_point(point.settings) for point in result.skipped if point.reason == reason]
-        points = "; ".join(named[:_MOST_SKIPPED_NAMED]) + ("; …" if len(named) > _MOST_SKIPPED_NAMED else "")
+        named = [naming.point(point.settings) for point in result.skipped if point.reason == reason]
+        more = ["…"] if len(named) > _MOST_SKIPPED_NAMED else []
         sentences.append(
             Phrase.plural(
                 "{count:,} point was skipped ({reason}): {points}.",
                 "{count:,} points were skipped ({reason}): {points}.",
                 len(named),
                 reason=_REASONS.get(reason, reason),
-                points=points,
+                points=Phrase.joined("; ", [*named[:_MOST_SKIPPED_NAMED], *more]),
             )
         )
     return sentences

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from citedesk.errors import CitedeskError
 from citedesk.present import digest as present
 from citedesk.present.digest.links import AppLinks
-from citedesk.present.digest.words import watchlist_title
+from citedesk.present.digest.words import kept_title, watchlist_title
 from citedesk.present.schedules import delivery_cause
 from citedesk.records.digest import Digest
 from citedesk.records.journal import RunRecord
@@ -34,9 +34,7 @@ def earlier(service: ServiceDependency, page: PageDependency, before: Before = N
     """List the digests that were kept."""
     kept = service.workspace.kept_digests(limit=PAGE_SIZE + 1, before=before, until=page.as_of.until)
     following = kept[PAGE_SIZE - 1].started_at.isoformat() if len(kept) > PAGE_SIZE else None
-    return page(
-        "home/digests.html", kept=kept[:PAGE_SIZE], following=following, watchlist_title=watchlist_title
-    )
+    return page("home/digests.html", kept=kept[:PAGE_SIZE], following=following, kept_title=kept_title)
 
 
 @router.get("/download")

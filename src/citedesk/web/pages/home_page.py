@@ -9,6 +9,7 @@ from fastapi import Response
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
 from citedesk.present.digest.links import AppLinks
+from citedesk.present.digest.words import kept_title
 from citedesk.records.digest import KeptDigest
 from citedesk.records.watchlists import ALL_WATCHLISTS
 from citedesk.web.context import Page
@@ -77,6 +78,7 @@ def home_page(
         schedules=all_schedules(service),
         going=service.tasks.going(),
         kept=kept,
+        kept_title=kept_title,
         kept_already=_kept_copy(kept, subject, page.as_of.day),
         **schedule_wording(page.lang),
         digest=_digest(service, page, subject) if stocks else None,

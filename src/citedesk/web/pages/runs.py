@@ -9,6 +9,7 @@ from citedesk.present.proposal import proposal_context
 from citedesk.present.report import html_parts
 from citedesk.present.report_links import ReportLinks
 from citedesk.present.sweep.page import sweep_context
+from citedesk.present.sweep.setting_names import IN_WORDS
 from citedesk.present.tearsheet import tear_sheet_context
 from citedesk.present.trace import event_summary
 from citedesk.records.digest import Digest
@@ -39,7 +40,7 @@ def show(run_id: str, service: ServiceDependency, page: PageDependency) -> Respo
     elif isinstance(result, Backtest):
         template, context = "tearsheet.html", tear_sheet_context(result, run.documents["curves"])
     elif isinstance(result, Sweep):
-        template, context = "sweep.html", sweep_context(result)
+        template, context = "sweep.html", sweep_context(result, IN_WORDS)
     elif isinstance(result, Digest):
         run = run.model_copy(update={"usage": result.usage})  # its calls are those of its notes
         template, context = "home/digest_run.html", digest_context(service, run, result, page.lang)
