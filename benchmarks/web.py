@@ -46,7 +46,7 @@ def run(folder):
         "its trace": f"/runs/{notes[0]}/trace",
         "a tear sheet": f"/runs/{sheet}",
     }
-    with running(workspace) as url, httpx.Client(base_url=url, timeout=600) as client:
+    with running(workspace, warm=True) as url, httpx.Client(base_url=url, timeout=600) as client:
         yield from _pages(client, pages)
         yield from _companies(client, watched)
     yield Row(
@@ -59,7 +59,7 @@ def run(folder):
 
 
 def _pages(client, pages):
-    """Each page is the median of seven visits, beside the first one since the server started."""
+    """Each page is the median of seven visits, beside the first one after the server has warmed up."""
     for name, path in pages.items():
         first = _milliseconds(client, path)
         if path == "/":

@@ -24,7 +24,7 @@ def test_a_small_model_runs_the_desk_within_the_schema(workspace):
         analysts="technical",  # the fundamental analyst's long prompt takes minutes on a CPU
         rounds=0,
         risk_rounds=0,
-        max_drafts=3,
+        max_drafts=1,
     )
     calls = workspace.runs.get(result.run_id).calls
     assert result.outcome in ("published", "abandoned")

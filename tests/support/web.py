@@ -9,8 +9,10 @@ from citedesk.web.app import create_app, serve
 
 
 @contextmanager
-def running(workspace, port=0, **options):
+def running(workspace, port=0, *, warm=False, **options):
     app, ready, loop = create_app(workspace, **options), Queue(), asyncio.new_event_loop()
+    if warm:
+        app.warm_up()
     task = loop.create_task(serve(app, "127.0.0.1", port, ready.put))
 
     def run():

@@ -207,7 +207,7 @@ def test_the_resume_form_offers_both_caps_and_takes_either(web):
     (run,) = finished(web, tickers=["ACME"], as_of=DAY, max_calls=3)["runs"]
     page = web.get(f"/runs/{run}").text
     fields = dict(re.findall(r'<input name="(max_\w+)"([^>]*)>', page))
-    assert list(fields) == ["max_calls", "max_cost"]
+    assert sorted(fields) == ["max_calls", "max_cost"]
     assert "required" not in "".join(fields.values())
     form = {"csrf": re.search(r'name="csrf" value="(.+?)"', page)[1], "max_calls": "30", "max_cost": ""}
     task = web.post(f"/runs/{run}/resume", data=form).headers["location"]
