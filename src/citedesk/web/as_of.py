@@ -48,6 +48,12 @@ def as_of_date(request: Request, last_price_day: date | None) -> AsOfDate:
         return AsOfDate(min(pinned, today), today, chosen=True, pinned=True)
     if chosen := read_day(request.cookies.get(COOKIE, "")):
         return AsOfDate(min(chosen, today), today, chosen=True)
+    return latest_date(last_price_day)
+
+
+def latest_date(last_price_day: date | None) -> AsOfDate:
+    """Return the date of a reader who has chosen none."""
+    today = datetime.now(UTC).date()
     if last_price_day is None or today - last_price_day <= _STILL_CURRENT:
         return AsOfDate(today, today)
     return AsOfDate(last_price_day, today)
