@@ -4,6 +4,9 @@ from collections.abc import Mapping
 
 from citedesk.settings.models import ModelOptions
 
+OLLAMA_ADDRESS = "http://localhost:11434/v1"
+"""Ollama listens here unless it is told otherwise."""
+
 
 def provider_address(kind: str, options: ModelOptions, environment: Mapping[str, str]) -> str | None:
     """Return the address that replaces the provider's own.

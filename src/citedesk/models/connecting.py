@@ -11,11 +11,9 @@ from pydantic_ai.providers import Provider, infer_provider_class
 
 from citedesk.errors import CitedeskError, missing_extra
 from citedesk.i18n import Phrase
-from citedesk.models.addresses import provider_address
+from citedesk.models.addresses import OLLAMA_ADDRESS, provider_address
 from citedesk.models.keys import key_for, key_variables
 from citedesk.settings.models import ModelOptions
-
-_OLLAMA = "http://localhost:11434/v1"
 
 
 def connect(name: str, options: ModelOptions, environment: Mapping[str, str]) -> Client:
@@ -28,7 +26,7 @@ def connect(name: str, options: ModelOptions, environment: Mapping[str, str]) ->
     def provider(provider_name: str) -> Provider[Any]:
         cls = infer_provider_class(provider_name)
         url = provider_address(kind, options, environment)
-        given = {"api_key": key, "base_url": url or (_OLLAMA if kind == "ollama" else None)}
+        given = {"api_key": key, "base_url": url or (OLLAMA_ADDRESS if kind == "ollama" else None)}
         if kind.startswith("azure"):
             given = {"api_key": key, **_azure(name, url, environment)}
         accepted = inspect.signature(cls).parameters

@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from citedesk.models.addresses import provider_address
+from citedesk.models.addresses import OLLAMA_ADDRESS, provider_address
 from citedesk.models.keys import key_for
 from citedesk.settings.models import ModelOptions
 
-_DEFAULT_ADDRESS = "http://localhost:11434/v1"
 _SECONDS_TO_LIST = 5
 
 
@@ -42,7 +41,7 @@ class OllamaApi:
         kind, _, model = name.partition(":")
         address = options.base_url
         if kind == "ollama":
-            address = provider_address(kind, options, environment) or _DEFAULT_ADDRESS
+            address = provider_address(kind, options, environment) or OLLAMA_ADDRESS
         if kind not in ("ollama", "compat") or address is None:
             return None
         root = address.rstrip("/").removesuffix("/v1")

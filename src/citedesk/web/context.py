@@ -102,6 +102,7 @@ class Page:
 ServiceDependency = Annotated[Service, Depends(_service)]
 FormFields = Annotated[dict[str, str], Depends(_form)]
 PageDependency = Annotated[Page, Depends()]
+Skip = Annotated[int, Query(ge=0, le=10**7)]
 Day = Annotated[date | None, Query(gt=date(1950, 1, 1), lt=date(2060, 12, 31))]
 Before = Annotated[
     AwareDatetime | None, Query(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))

@@ -12,5 +12,5 @@ _BLANK_IS_NONE = BeforeValidator(lambda text: text or None)
 
 Day = Annotated[context.Day, _BLANK_IS_NONE]
 Before = Annotated[context.Before, _BLANK_IS_NONE]
-Skip = Annotated[int, Query(ge=0, le=10**7), BeforeValidator(lambda text: text or 0)]
+Skip = Annotated[context.Skip, BeforeValidator(lambda text: text or 0)]
 Words = Annotated[str, Query(max_length=200), BeforeValidator(one_line)]

@@ -13,7 +13,7 @@ from citedesk.records.comparison import StockComparison
 from citedesk.records.financials import Financials
 from citedesk.records.screen import Screen, ScreenFact
 from citedesk.web.api.routing import Limit, Name, api_router
-from citedesk.web.context import ServiceDependency
+from citedesk.web.context import ServiceDependency, Skip
 from citedesk.web.services.requests import Ticker
 from citedesk.web.services.screens import ScreenQuery, screen_under_way
 
@@ -34,7 +34,7 @@ def companies(
     q: Words = "",
     sector: Words = "",
     as_of: Name = None,
-    skip: Annotated[int, Query(ge=0, le=10**7)] = 0,
+    skip: Skip = 0,
     limit: Limit = 50,
 ) -> CompanyList:
     """List the companies that have prices. `q` is part of a symbol, a name, a sector or an industry."""

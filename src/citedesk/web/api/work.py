@@ -6,7 +6,7 @@ from fastapi import Query
 
 from citedesk.records.tools import Stock
 from citedesk.web.api.routing import Limit, api_router
-from citedesk.web.context import ServiceDependency
+from citedesk.web.context import ServiceDependency, Skip
 from citedesk.web.services.quotes import WorkQuote
 from citedesk.web.services.requests import Caps, Work
 from citedesk.web.services.stocks import suggestions
@@ -47,9 +47,7 @@ def task(task_id: str, service: ServiceDependency) -> Task:
 
 
 @router.get("/tasks", tags=["work"])
-def tasks(
-    service: ServiceDependency, limit: Limit = 50, skip: Annotated[int, Query(ge=0, le=10**7)] = 0
-) -> list[Task]:
+def tasks(service: ServiceDependency, limit: Limit = 50, skip: Skip = 0) -> list[Task]:
     """List tasks, newest first."""
     return service.tasks.latest(limit, skip)
 

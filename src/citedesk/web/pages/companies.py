@@ -15,26 +15,25 @@ from citedesk.present.company.statements import StatementTables
 from citedesk.present.sheets.screen_csv import screen_csv
 from citedesk.records.finding import FoundCompany
 from citedesk.web.api.companies import MOST_COMPARED, Words, csv_download, financials
-from citedesk.web.context import Page, PageDependency, ServiceDependency
+from citedesk.web.context import Page, PageDependency, ServiceDependency, Skip
 from citedesk.web.services.screens import ScreenQuery, screen_under_way
 from citedesk.web.services.service import Service
 
 router = APIRouter()
 PAGE_SIZE = 50
 _SECONDS_WAITED = 2
-_Skip = Annotated[int, Query(ge=0, le=10**7)]
 
 
 class ScreenPageQuery(ScreenQuery):
     """This is a screen, with the part of its result that is wanted."""
 
-    skip: _Skip = 0
+    skip: Skip = 0
     csv: bool = False
 
 
 @router.get("/companies")
 def companies(
-    service: ServiceDependency, page: PageDependency, q: Words = "", sector: Words = "", skip: _Skip = 0
+    service: ServiceDependency, page: PageDependency, q: Words = "", sector: Words = "", skip: Skip = 0
 ) -> Response:
     """List the companies, a page at a time."""
     found = service.workspace.companies(q, page.as_of.when, sector=sector, skip=skip, limit=PAGE_SIZE)

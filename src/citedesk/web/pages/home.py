@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
-from citedesk.web.context import PageDependency, ServiceDependency
+from citedesk.web.context import PageDependency, ServiceDependency, Skip
 from citedesk.web.pages.home_page import home_page
 
 router = APIRouter()
@@ -16,7 +16,7 @@ def home(
     service: ServiceDependency,
     page: PageDependency,
     name: Annotated[str, Query(alias="list", max_length=200)] = "",
-    skip: Annotated[int, Query(ge=0, le=10**7)] = 0,
+    skip: Skip = 0,
 ) -> Response:
     """Show the digest of one watchlist, or of them all. `/?kind=` has always meant the form that starts work."""
     if "kind" in page.request.query_params:

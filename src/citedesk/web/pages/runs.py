@@ -1,8 +1,8 @@
 """These pages show a run and its trace."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 
 from citedesk.errors import CitedeskError
 from citedesk.present.proposal import proposal_context
@@ -18,7 +18,7 @@ from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Research
 from citedesk.records.sweep import Sweep
 from citedesk.web.api.runs import ReportFormat, report
-from citedesk.web.context import PageDependency, ServiceDependency
+from citedesk.web.context import PageDependency, ServiceDependency, Skip
 from citedesk.web.pages.chat import conversation_context
 from citedesk.web.pages.digests import digest_context
 
@@ -70,7 +70,7 @@ def trace(
     run_id: str,
     service: ServiceDependency,
     page: PageDependency,
-    skip: Annotated[int, Query(ge=0, le=10**7)] = 0,
+    skip: Skip = 0,
 ) -> Response:
     """Show a run's drafts, prompts and costs."""
     run = service.runs.get(run_id, calls=False)

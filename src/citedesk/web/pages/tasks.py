@@ -15,7 +15,7 @@ from citedesk.present.work_wording import activity
 from citedesk.records.journal import RunSummary
 from citedesk.records.runs import Failure
 from citedesk.settings import models
-from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
+from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency, Skip
 from citedesk.web.services.caps import caps_in_force, higher_caps, raises_any
 from citedesk.web.services.requests import Caps
 from citedesk.web.services.tasks import Task
@@ -33,9 +33,7 @@ def to_task(task: Task) -> Response:
 
 
 @router.get("/tasks")
-def every_task(
-    service: ServiceDependency, page: PageDependency, skip: Annotated[int, Query(ge=0, le=10**7)] = 0
-) -> Response:
+def every_task(service: ServiceDependency, page: PageDependency, skip: Skip = 0) -> Response:
     """List tasks, newest first."""
     listed = service.tasks.latest(_PAGE_SIZE + 1, skip)
     return page(
