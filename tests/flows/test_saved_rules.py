@@ -221,6 +221,12 @@ def test_what_cannot_be_saved_is_refused_with_the_reason(lab, saved, run):
     assert [one.name for one in lab.rules.list().rules] == ["SPRING"]
 
 
+def test_a_rule_that_gives_your_own_signal_no_weight_can_be_saved(lab, saved):
+    own = full_market()["prices"].select("date", "ticker", "close").filter(pl.col("ticker") != "LYNX")
+    tested = lab.backtest(signal=own, signal_weights=WEIGHTS | {"custom": 0}, **SMALL)
+    assert lab.rules.save(tested.run_id, "Beside").stocks == saved.stocks
+
+
 def test_the_commands(lab, run, cli):
     assert "for dates after 2024-05-17 20:00 UTC" in cli("rules", "save", run, "spring").out
     assert "spring" in cli("rules", "list").out

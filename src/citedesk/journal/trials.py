@@ -32,7 +32,7 @@ class TrialBook:
         found = []
         for row in rows:
             body = json.loads(row["body"])
-            if row["name"] == "trial":
+            if row["name"] == "trial":  # 0.1.0 stored a backtest's one trial by itself
                 trials = [body]
             else:
                 trials = [{"tickers": body.get("tickers"), **trial} for trial in body["trials"]]

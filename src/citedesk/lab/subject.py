@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Any
 
 from citedesk.i18n import Phrase
 from citedesk.lab.backtest import CUSTOM, FITTED, Experiment
 from citedesk.lab.judging import Judgement, judge_track, trial_of_track
 from citedesk.lab.leaks import OwnInputs
-from citedesk.lab.trials import trial_documents
 from citedesk.market.prices import Floats
-from citedesk.records.lab import (
-    Trial,
-)
+from citedesk.records.lab import Trial
 
 
 def trial_of(experiment: Experiment) -> Trial:
@@ -39,13 +35,6 @@ def side_trials(experiment: Experiment) -> list[Trial]:
         for name in experiment.own_signals
         if name != experiment.subject
     ]
-
-
-def journalled_trials(experiment: Experiment) -> dict[str, Any]:
-    """Return the documents that a backtest's run keeps of what it tried."""
-    if others := side_trials(experiment):
-        return trial_documents([trial_of(experiment), *others])
-    return {"trial": trial_of(experiment).model_dump(mode="json")}
 
 
 def judge(

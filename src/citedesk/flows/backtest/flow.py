@@ -18,8 +18,8 @@ from citedesk.lab.backtest import Experiment
 from citedesk.lab.custom import Strategy
 from citedesk.lab.panel import Panel, build_panel
 from citedesk.lab.reporting import report_on
-from citedesk.lab.subject import journalled_trials
-from citedesk.lab.trials import earlier_trials
+from citedesk.lab.subject import side_trials, trial_of
+from citedesk.lab.trials import earlier_trials, trial_documents
 from citedesk.market.cutoff import When
 from citedesk.present.tearsheet import curves, tear_sheet
 from citedesk.records.journal import RunRecord
@@ -273,7 +273,8 @@ def _finish(
             result.tables[name] = run.files.add(
                 name, f"tables/backtest-{run.id}-{name}.parquet", content.getvalue()
             )
-    documents = documents | journalled_trials(experiment) | {"curves": grown}
+    trials = [trial_of(experiment), *side_trials(experiment)]
+    documents = documents | trial_documents(trials) | {"curves": grown}
     run.finish(result.model_dump(mode="json"), documents=documents)
     progress("done", 1)
     return result
