@@ -8,7 +8,7 @@ import pytest
 
 from citedesk.lab import signal_studies
 from citedesk.lab.signal_studies import HORIZONS, Outcomes, Signal, study
-from citedesk.present.study_tables import study_tables
+from citedesk.present.backtest.study_tables import study_tables
 from tests.lab.helpers import QUICK
 from tests.support.markets import TICKERS
 

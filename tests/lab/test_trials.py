@@ -7,7 +7,7 @@ import pytest
 
 from citedesk import CitedeskError
 from citedesk.lab.trials import earlier_trials, hurdle, trial_documents
-from citedesk.present.tables import backtest_tables
+from citedesk.present.backtest.tables import backtest_tables
 from citedesk.records.lab import Trial
 from citedesk.records.scrutiny import SetAside
 from tests.support.factor_markets import (

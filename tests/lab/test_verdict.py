@@ -15,7 +15,7 @@ from citedesk.lab.books import signal_sides
 from citedesk.lab.regression import regress
 from citedesk.lab.reporting import report_on
 from citedesk.lab.verdict import _wait
-from citedesk.present.tables import backtest_tables
+from citedesk.present.backtest.tables import backtest_tables
 from citedesk.records.lab import Backtest
 from citedesk.risk.engine import book
 from citedesk.settings.backtest import BacktestOptions

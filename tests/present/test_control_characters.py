@@ -10,7 +10,7 @@ import pytest
 
 from citedesk import Workspace
 from citedesk.present.pages import markdown_text
-from citedesk.present.proposal import trades_csv
+from citedesk.present.sheets.trades_csv import trades_csv
 from tests.support.browser import PAGES
 from tests.support.markets import DAY
 from tests.support.model_server import answer

@@ -8,12 +8,12 @@ import polars as pl
 import pytest
 
 from citedesk import CitedeskError, Workspace
-from citedesk.present.backtest_charts import cumulative_chart, growth_chart, weights_chart
+from citedesk.present.backtest.charts import cumulative_chart, curves, growth_chart, weights_chart
+from citedesk.present.backtest.comparison import compare
+from citedesk.present.backtest.study_charts import study_charts
+from citedesk.present.backtest.tearsheet import tear_sheet, tear_sheet_context
 from citedesk.present.charts import Bar, Chart, DateAxis, Series
-from citedesk.present.comparison import compare
 from citedesk.present.pages import render
-from citedesk.present.study_charts import study_charts
-from citedesk.present.tearsheet import curves, tear_sheet, tear_sheet_context
 from citedesk.records.scrutiny import SetAside
 from tests.support.markets import full_market
 

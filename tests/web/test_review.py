@@ -14,7 +14,7 @@ import time_machine
 from playwright.sync_api import expect
 
 from citedesk import CitedeskError, Workspace
-from citedesk.present.comparison import compare
+from citedesk.present.backtest.comparison import compare
 from tests.support.browser import HOSTILE, assert_accessible, click
 from tests.support.markets import DAY, load, prices
 from tests.support.model_server import script

@@ -183,7 +183,7 @@ def demo(context: typer.Context, as_json: JsonFlag = False) -> None:
 
 
 def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
-    from citedesk.present.tables import backtest_tables, summary
+    from citedesk.present.backtest.tables import backtest_tables, summary
 
     out = console()
     title = "Backtest on made-up data" if result.made_up else "Backtest"
@@ -209,7 +209,7 @@ def _show(result: "Backtest", only: tuple[str, ...] = ()) -> None:
 
 def show_quote(offer: "Quote", *, stderr: bool) -> None:
     """Show what a model's work is expected to take, and the most that it can."""
-    from citedesk.present.tables import quote_table
+    from citedesk.present.quote import quote_table
 
     show_table(quote_table(offer), stderr=stderr)
 

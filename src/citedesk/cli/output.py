@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.table import Table
 
-    from citedesk.present.tables import Table as Titled
+    from citedesk.present.cells import Table as Titled
 
 NO_RESULT, BAD_INPUT = 1, 2
 

@@ -202,7 +202,7 @@ def score(
     **settings: Any,
 ) -> None:
     """Score past decisions whose horizon has passed, beside the rule."""
-    from citedesk.present.proposal import track_tables
+    from citedesk.present.track_record import track_tables
 
     record = open_workspace(context).runs.score(as_of, reflect=reflect, again=again, **settings)
     if as_json:

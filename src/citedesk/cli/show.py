@@ -14,7 +14,8 @@ from citedesk.cli.page_one import CALL_STYLES, show_page_one
 from citedesk.i18n import translate
 from citedesk.present.brief_opening import opening_of
 from citedesk.present.labels import describe_gap, label, turn_label
-from citedesk.present.proposal import proposal_tables, ranking_table
+from citedesk.present.proposal import proposal_tables
+from citedesk.present.ranking import ranking_table
 from citedesk.present.report import changed_call_notice, decision_detail, quick_notice, rule_detail
 from citedesk.present.review_status import review_status
 from citedesk.present.saved_rule import view_detail, view_title, why_no_view

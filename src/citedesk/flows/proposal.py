@@ -12,7 +12,7 @@ from citedesk.i18n import Phrase, store_phrases
 from citedesk.journal.integrity import tampering
 from citedesk.market.cutoff import When
 from citedesk.market.doubts import DOUBTS, describe_doubt
-from citedesk.present.proposal import trades_csv
+from citedesk.present.sheets.trades_csv import trades_csv
 from citedesk.records.evidence import Action, Evidence
 from citedesk.records.journal import RunRecord, RunSummary
 from citedesk.records.lab import Quote

@@ -9,8 +9,8 @@ from datetime import date
 from typing import Literal
 
 from citedesk.i18n import Phrase, restore_phrase, store_phrases
+from citedesk.present.backtest.verdict_tables import leak_figure, measure_name
 from citedesk.present.labels import term
-from citedesk.present.verdict_tables import leak_figure, measure_name
 from citedesk.records.evidence import ANALYSTS
 from citedesk.records.lab import Confidence, Performance, Verdict
 from citedesk.records.scrutiny import LeakCheck, SetAside

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from citedesk.i18n import Phrase, translate
+from citedesk.present.labels import term
 from citedesk.records.saved_rules import RuleTest, SavedRuleView
 from citedesk.text.formatting import format_day, one_line
 
@@ -113,3 +114,8 @@ def notes_on_views(views: Mapping[str, SavedRuleView]) -> list[str]:
         else:
             sentences.append(why_no_view(next(iter(own.values()))))
     return sentences
+
+
+def view_cell(view: SavedRuleView | None) -> str:
+    """Return a view's action for a table, or nothing if it has none."""
+    return term(view.action) if view and view.action else ""

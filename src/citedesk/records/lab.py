@@ -332,7 +332,7 @@ class Backtest(Record):
 
     def table(self, name: str = "strategies") -> pl.DataFrame:
         """Return one of the report's tables as a frame of unrounded numbers. A wrong name lists the right ones."""
-        frame: pl.DataFrame = resolve_name("citedesk.present.backtest_frames:backtest_frame")(self, name)
+        frame: pl.DataFrame = resolve_name("citedesk.present.backtest.frames:backtest_frame")(self, name)
         return frame
 
     def _table(self, name: str) -> pl.DataFrame:

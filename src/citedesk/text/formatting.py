@@ -5,8 +5,7 @@ import re
 from datetime import date
 from functools import lru_cache
 
-from citedesk.i18n import ENGLISH, Phrase, localize_number, month_name, translate
-from citedesk.i18n import label_language as label_language
+from citedesk.i18n import ENGLISH, Phrase, label_language, localize_number, month_name, translate
 
 _SCALES = {1e12: Phrase("trillion"), 1e9: Phrase("billion"), 1e6: Phrase("million")}
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}

@@ -10,10 +10,9 @@ from fastapi.responses import HTMLResponse
 from pydantic import AwareDatetime
 
 from citedesk.errors import CitedeskError
-from citedesk.i18n import Phrase
+from citedesk.i18n import Phrase, label_language
 from citedesk.present.pages import render
 from citedesk.records.evidence import action_of
-from citedesk.text.formatting import label_language
 from citedesk.web.addresses import page_to_return_to
 from citedesk.web.as_of import AsOfDate, as_of_date, check_day
 from citedesk.web.navigation import navigation_at

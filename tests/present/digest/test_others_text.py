@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 
 from citedesk.cli.digest_page import show_digest
 from citedesk.present.digest import markdown, message, page
-from citedesk.present.digest.paths import without_folders
 from citedesk.records.digest import DigestNote, ReasonSource
 from citedesk.records.runs import Failure
+from citedesk.text.paths import without_folders
 from tests.support.digests import digest, reason, stock, story
 
 TEXTS = [

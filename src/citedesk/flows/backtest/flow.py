@@ -21,7 +21,8 @@ from citedesk.lab.reporting import report_on
 from citedesk.lab.subject import side_trials, trial_of
 from citedesk.lab.trials import earlier_trials, trial_documents
 from citedesk.market.cutoff import When
-from citedesk.present.tearsheet import curves, tear_sheet
+from citedesk.present.backtest.charts import curves
+from citedesk.present.backtest.tearsheet import tear_sheet
 from citedesk.records.journal import RunRecord
 from citedesk.records.lab import Backtest, Decided, Quote
 from citedesk.records.runs import OnProgress, OnShare, ignore_progress

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from citedesk.i18n import Phrase, translate
-from citedesk.present.digest.paths import without_folders
 from citedesk.present.digest.words import LONGEST_TICKER, signed_percent
 from citedesk.present.labels import label
 from citedesk.present.pages import web_link
 from citedesk.records.digest import DigestNote, DigestStock, Reason, ReasonSource
 from citedesk.text.formatting import format_day, format_value, format_with_decimals, one_line
+from citedesk.text.paths import without_folders
 
 _MOST_REASONS, _MOST_SOURCES = 6, 3
 _LONGEST_NAME, _LONGEST_SOURCE, _LONGEST_LINE, _LONGEST_LINK = 60, 110, 420, 1_000

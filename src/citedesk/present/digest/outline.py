@@ -7,13 +7,13 @@ from typing import NamedTuple
 from citedesk.i18n import Phrase, restore_phrase, translate
 from citedesk.present.digest import words
 from citedesk.present.digest.entries import Entry, NoteLine, entry_of, note_line, text_of
-from citedesk.present.digest.paths import without_folders
 from citedesk.present.digest.stale import SharedStaleness, split_off_shared_staleness
 from citedesk.present.labels import term
 from citedesk.present.saved_rule import notes_on_rule
 from citedesk.records.digest import Digest, DigestNote, DigestStock
 from citedesk.records.runs import Failure
 from citedesk.text.formatting import format_day, one_line
+from citedesk.text.paths import without_folders
 
 IN_FULL, IN_BRIEF = 30, 30
 _MOST_QUIET, _MOST_PROBLEMS, _MOST_TICKERS, _LONGEST_PROBLEM = 60, 6, 8, 400

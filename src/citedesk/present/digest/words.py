@@ -3,10 +3,10 @@
 from datetime import timedelta
 
 from citedesk.i18n import Phrase
-from citedesk.present.digest.paths import without_folders
 from citedesk.records.digest import Digest, DigestStock, KeptDigest
 from citedesk.records.watchlists import ALL_WATCHLISTS
 from citedesk.text.formatting import format_day, format_value, format_with_decimals, one_line
+from citedesk.text.paths import without_folders
 
 LONGEST_TICKER = 24
 _LONGEST_TITLE, _TICKERS_IN_A_TITLE = 60, 4

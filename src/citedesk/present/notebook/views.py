@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from citedesk.errors import CitedeskError
-from citedesk.present.backtest_charts import curves, growth_chart, weights_chart
+from citedesk.present.backtest.charts import curves, growth_chart, weights_chart
+from citedesk.present.backtest.study_charts import study_charts
+from citedesk.present.backtest.study_tables import study_tables
+from citedesk.present.backtest.tables import backtest_tables, summary
+from citedesk.present.backtest.tearsheet import finding_heading
 from citedesk.present.cells import Table, cell
 from citedesk.present.financials import financial_layout, no_periods
 from citedesk.present.labels import describe_gap
 from citedesk.present.notebook.blocks import MOST_LINES, MOST_ROWS, Block, Folded, Text, remarks
 from citedesk.present.notebook.from_markdown import report_blocks
-from citedesk.present.proposal import proposal_tables, track_tables
-from citedesk.present.study_charts import study_charts
-from citedesk.present.study_tables import study_tables
+from citedesk.present.proposal import proposal_tables
 from citedesk.present.sweep import words as sweep_words
 from citedesk.present.sweep.tables import points_table
-from citedesk.present.tables import backtest_tables, summary
-from citedesk.present.tearsheet import finding_heading
+from citedesk.present.track_record import track_tables
 from citedesk.records.comparison import StockComparison
 from citedesk.records.digest import Digest
 from citedesk.records.evidence import Evidence

@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from citedesk.present.backtest.tearsheet import finding_heading, for_the_app
+from citedesk.present.backtest.verdict_tables import confidence_table, leaks_table, set_aside_table
 from citedesk.present.cells import Table
 from citedesk.present.pages import render
 from citedesk.present.sweep import words
 from citedesk.present.sweep.heat_maps import heat_maps
 from citedesk.present.sweep.setting_names import AS_TYPED, Naming
 from citedesk.present.sweep.tables import points_table
-from citedesk.present.tearsheet import finding_heading, for_the_app
-from citedesk.present.verdict_tables import confidence_table, leaks_table, set_aside_table
 from citedesk.records.sweep import Sweep
 
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
-from citedesk.present.comparison import compare
+from citedesk.present.backtest.comparison import compare
 from citedesk.records.lab import Backtest
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
 from citedesk.web.filters import Before

@@ -5,12 +5,12 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from citedesk.errors import CitedeskError
+from citedesk.present.backtest.tearsheet import tear_sheet_context
 from citedesk.present.proposal import proposal_context
 from citedesk.present.report import html_parts
 from citedesk.present.report_links import ReportLinks
 from citedesk.present.sweep.page import sweep_context
 from citedesk.present.sweep.setting_names import IN_WORDS
-from citedesk.present.tearsheet import tear_sheet_context
 from citedesk.present.trace import event_summary
 from citedesk.records.digest import Digest
 from citedesk.records.lab import Backtest

@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
-from citedesk.present.digest.paths import without_folders
 from citedesk.present.schedules import USUAL_TIME, Moment, Weekday, WeeklyCalendar
 from citedesk.records.runs import Failure
 from citedesk.records.schedules import Schedule, ScheduledRun, SchedulePlan
 from citedesk.records.watchlists import WatchlistName
+from citedesk.text.paths import without_folders
 from citedesk.web.services.digests import DigestPlan, check_destinations, settings_for
 from citedesk.web.services.service import Service
 from citedesk.web.services.watchlists import checked_subject, watchlist_named

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
-from citedesk.present.digest.paths import without_folders
 from citedesk.records.watchlists import ALL_WATCHLISTS, Watchlist
+from citedesk.text.paths import without_folders
 from citedesk.web.services.requests import Request, Ticker
 from citedesk.web.services.service import Service
 

@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import ENGLISH, Phrase, translate
-from citedesk.present.digest.paths import without_folders
 from citedesk.records.runs import Failure
 from citedesk.text.formatting import one_line
+from citedesk.text.paths import without_folders
 from citedesk.web.wording.field_errors import describe_field_error
 from citedesk.web.wording.stop_reasons import as_phrase, code_of
 

@@ -4,16 +4,15 @@ import re
 from typing import Any
 
 from citedesk.i18n import Phrase
-from citedesk.present import backtest_charts
-from citedesk.present.backtest_charts import Curves, has_traded
-from citedesk.present.backtest_charts import curves as curves
+from citedesk.present.backtest import charts
+from citedesk.present.backtest.charts import Curves, has_traded
+from citedesk.present.backtest.model_tables import model_tables
+from citedesk.present.backtest.study_charts import study_charts
+from citedesk.present.backtest.study_tables import correlation_shades
+from citedesk.present.backtest.tables import backtest_tables, summary
 from citedesk.present.cells import Table, cell
 from citedesk.present.labels import term
-from citedesk.present.model_tables import model_tables
 from citedesk.present.pages import render
-from citedesk.present.study_charts import study_charts
-from citedesk.present.study_tables import correlation_shades
-from citedesk.present.tables import backtest_tables, summary
 from citedesk.records.lab import Backtest
 
 _FINDINGS = {
@@ -52,11 +51,11 @@ def tear_sheet_context(result: Backtest, cumulative: Curves) -> dict[str, Any]:
         "figures": _key_figures(result),
         "sections": _tables_by_section(result),
         "charts": {
-            "growth": backtest_charts.growth_chart(result, cumulative),
-            "weights": backtest_charts.weights_chart(result.fit),
-            "drag": backtest_charts.drag_chart(result, cumulative),
-            "costs": backtest_charts.costs_chart(result, cumulative),
-            "rounds": backtest_charts.rounds_chart(result),
+            "growth": charts.growth_chart(result, cumulative),
+            "weights": charts.weights_chart(result.fit),
+            "drag": charts.drag_chart(result, cumulative),
+            "costs": charts.costs_chart(result, cumulative),
+            "rounds": charts.rounds_chart(result),
         },
         "studies": study_charts(result.studies),
         "shades": correlation_shades(result.studies),
@@ -80,7 +79,7 @@ def _tables_by_section(result: Backtest) -> dict[str, dict[str, Table]]:
     tables = {name: table for name, table in backtest_tables(result).items() if table.rows or table.note}
     if not has_traded(result, result.subject):
         tables.pop("confidence", None)
-    if backtest_charts.rounds_chart(result) is None:
+    if charts.rounds_chart(result) is None:
         tables.pop("rounds", None)
     sections = _TABLES_BY_SECTION | {"model": tuple(model_tables(result.model)) if result.model else ()}
     if result.verdict.likely_leak:

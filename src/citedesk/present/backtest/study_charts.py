@@ -4,7 +4,7 @@ from statistics import fmean, median_low
 from typing import NamedTuple
 
 from citedesk.i18n import Phrase
-from citedesk.present.backtest_charts import HALF_WIDTH, signal_style
+from citedesk.present.backtest.charts import HALF_WIDTH, signal_style
 from citedesk.present.cells import cell
 from citedesk.present.charts import Bar, Chart
 from citedesk.present.labels import term

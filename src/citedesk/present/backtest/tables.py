@@ -1,17 +1,13 @@
-"""This module lays out a backtest's tables and a quote's, for both the terminal and the pages."""
-
-from datetime import timedelta
+"""This module lays out a backtest's tables, for both the terminal and the pages."""
 
 from citedesk.i18n import Phrase, restore_phrase
-from citedesk.present.cells import Table as Table
-from citedesk.present.cells import before_and_after_row, cell, count_cell, range_cell
-from citedesk.present.fit_tables import fit_tables
+from citedesk.present.backtest.fit_tables import fit_tables
+from citedesk.present.backtest.model_tables import model_tables
+from citedesk.present.backtest.study_tables import study_tables
+from citedesk.present.backtest.verdict_tables import confidence_table, verdict_tables
+from citedesk.present.cells import Table, before_and_after_row, cell, count_cell, range_cell
 from citedesk.present.labels import term
-from citedesk.present.model_tables import model_tables
-from citedesk.present.study_tables import study_tables
-from citedesk.present.verdict_tables import confidence_table, verdict_tables
-from citedesk.present.verdict_tables import set_aside_table as set_aside_table
-from citedesk.records.lab import Backtest, Holdout, Performance, Quote
+from citedesk.records.lab import Backtest, Holdout, Performance
 
 
 def summary(result: Backtest) -> str:
@@ -191,54 +187,3 @@ def _holdout_table(holdout: Holdout, strategies: list[str]) -> Table:
     ]
     rows = [before_and_after_row(holdout, name) for name in strategies]
     return Table(Phrase("Held out from {day}", day=holdout.start), columns, rows)
-
-
-def quote_table(quote: Quote) -> Table:
-    """Return what a real model's work is expected to take, and the most that it can."""
-    rows = [
-        [
-            name,
-            count_cell(effort.calls),
-            count_cell(effort.input_tokens),
-            count_cell(effort.output_tokens),
-            cell(effort.cost_usd, ",.2f"),
-            str(timedelta(seconds=effort.seconds)),
-        ]
-        for name, effort in [(Phrase("expected"), quote.expected), (Phrase("ceiling"), quote.ceiling)]
-    ]
-    notes = []
-    if quote.depth == "full":
-        notes.append(Phrase("The desk would run at full depth."))
-    elif quote.depth == "quick":
-        notes.append(Phrase("The desk would run at quick depth."))
-    if quote.why_quick:
-        notes.append(Phrase.from_stored(quote.why_quick))
-    notes.append(
-        Phrase("The expected figures allow for no redrafts, and for thinking only if it is the default.")
-    )
-    if quote.batch_stages:
-        notes.append(
-            Phrase(
-                "Prices are those of batches. There are {stages} stages, one after another, and more for "
-                "redrafts. Each is taken to last an hour, and can last a day.",
-                stages=quote.batch_stages,
-            )
-        )
-    if quote.sampled:
-        notes.append(Phrase("They are scaled from a sample of the decisions."))
-    title = Phrase.plural(
-        "{count:,} decision by {model}, {cached:,} cached",
-        "{count:,} decisions by {model}, of which {cached:,} are cached",
-        quote.decisions,
-        model=quote.model,
-        cached=quote.cached,
-    )
-    columns: list[str] = [
-        "",
-        Phrase("calls"),
-        Phrase("tokens in"),
-        Phrase("tokens out"),
-        "USD",
-        Phrase("time"),
-    ]
-    return Table(title, columns, rows, Phrase.joined(" ", notes))

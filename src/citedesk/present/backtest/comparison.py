@@ -4,7 +4,7 @@ from pathlib import PurePath
 from typing import Any
 
 from citedesk.i18n import Phrase
-from citedesk.present.backtest_charts import (
+from citedesk.present.backtest.charts import (
     STRATEGY_STYLES,
     Curves,
     cumulative_chart,

@@ -1,0 +1,1 @@
+"""This package shows a backtest: its tables, its charts and its tear sheet."""
