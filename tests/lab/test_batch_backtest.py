@@ -218,6 +218,15 @@ def test_a_batch_that_cannot_be_reached_stays_out(workspace, server, run):
     assert_paid_once(workspace, server, workspace.runs.resume("last"))
 
 
+def test_results_that_cannot_be_read_leave_the_batch_out_and_charged(workspace, server, run):
+    server.behave = lambda call: Raw("\ud83d")
+    result = run(GPT, retries=0)
+    assert result.outcome == "error"
+    assert "could not be collected" in result.reason
+    charged = {call.id for call in workspace.runs.get(result.run_id).calls if call.usage.cost_usd}
+    assert charged == set(server.billed()) != set()
+
+
 def test_a_batch_is_collected_from_a_postgresql_journal(workspace, server, run, postgres):
     server.creating = lambda job: None if server.jobs else "fail_but_create"
     with pytest.raises(BatchWaiting):

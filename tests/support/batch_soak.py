@@ -26,6 +26,7 @@ class BatchFindings:
     outcomes: Counter
     faults: Counter
     """These befell whole batches."""
+    calls: int
     left_out: int
     """This many calls were in a batch when their process was killed."""
     unaccounted: int
@@ -76,6 +77,7 @@ def soak_batches(workspace, stocks, kills, chance, misbehave):
     return BatchFindings(
         outcomes=Counter(record.outcome for record in records),
         faults=faults,
+        calls=len(calls),
         left_out=left_out,
         unaccounted=len({call.id for call in calls if call.usage.cost_usd} ^ set(server.billed())),
         paid_twice=answered.total() - len(answered),
