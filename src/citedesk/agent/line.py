@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
-from citedesk.records.lines import Line
+from citedesk.records.lines import Line, LineSource
 from citedesk.text.decoding import decode
 from citedesk.tools.loading import BUILT_IN
 
@@ -27,11 +27,11 @@ RESEARCH = Line(
 )
 
 
-def load_line(source: Path | Mapping[str, Any] | None) -> tuple[Line, list[str]]:
+def load_line(source: LineSource) -> tuple[Line, list[str]]:
     """Return the line, with its tool files' paths made absolute, and what the user should be told of it."""
     if source is None:
         return RESEARCH, []
-    line, unknown = read_line(source)
+    line, unknown = read_line(Path(source) if isinstance(source, str) else source)
     return line, [f"The line's key {key!r} is not one that citedesk uses." for key in unknown]
 
 

@@ -1,20 +1,21 @@
 """`analyze` makes the desk's decision on each stock."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from citedesk.desk.agenda import Stage, agenda, writes_at_length
+from citedesk.desk.agenda import agenda, writes_at_length
 from citedesk.desk.analysis import Scheduler, analyze, run_directly
 from citedesk.desk.drafting import Desk
 from citedesk.desk.head_start import scheduler_for_new_runs
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.depth import choose_depth
+from citedesk.flows.desks import desk_for, on_terms
 from citedesk.flows.earlier_note import earlier_note
-from citedesk.flows.research import ResearchFlow, desk_for, on_terms, or_refusals
+from citedesk.flows.research import ResearchFlow, or_refusals
 from citedesk.flows.saved_rules.viewing import views_of
 from citedesk.market.cutoff import When
 from citedesk.models.registry import preload
@@ -22,13 +23,16 @@ from citedesk.models.traits import thinking_room
 from citedesk.records.evidence import Evidence
 from citedesk.records.lab import Quote
 from citedesk.records.runs import Analysis, ChosenDepth, OnProgress, Refusal, Usage
-from citedesk.runtime.evidence import evidence_for_each, evidence_from, evidence_on, gatherers_for
+from citedesk.runtime.evidence import evidence_for_each, evidence_from, evidence_on
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.settings.desk import HorizonOptions
 from citedesk.settings.models import RULES, SIMULATED
 from citedesk.settings.signals import EvidenceOptions
 from citedesk.settings.workspace import TRANSPORT, Settings
+
+if TYPE_CHECKING:
+    from citedesk.lab.quote import Estimate
 
 _HEAVY_OUTPUT = 50_000
 """A decision's replies come to about this many tokens if the model thinks at length."""
@@ -44,7 +48,6 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
     in_proposal = False
     in_strict_order = False
     """Each stock is finished before the next is begun, so that a cap falls on the last."""
-    with_saved_rule = True
 
     async def execute(
         self,
@@ -71,15 +74,17 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
 
     async def run_on(self, models: ModelPool, gatherer: EvidenceGatherer, ticker: str) -> Analysis:
         """The report has no saved rule's view, since a conversation may hand it to a model."""
-        self.with_saved_rule = False
-        (result,) = await self.decide_each(models, [evidence_from(gatherer, ticker, models.settings)], None)
+        evidence = evidence_from(gatherer, ticker, models.settings)
+        (result,) = await self.decide_each(models, [evidence], None, with_saved_rule=False)
         return result
 
     async def write(self, desk: Desk, settings: Settings, *, checkpoints: bool) -> Analysis:
         async with self._scheduler(checkpoints=checkpoints) as schedule:
             return await _decide(desk, settings, schedule)
 
-    async def terms_for(self, models: ModelPool, stocks: Sequence[Evidence]) -> list[dict[str, Any]]:
+    async def terms_for(
+        self, models: ModelPool, stocks: Sequence[Evidence], *, with_saved_rule: bool = True
+    ) -> list[dict[str, Any]]:
         chosen = self._depth_of_earlier_try()
         if chosen is None:
             chosen = await choose_depth(models, stocks, in_proposal=self.in_proposal)
@@ -87,39 +92,25 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
         for evidence, documents in zip(stocks, terms, strict=True):
             if earlier := earlier_note(self.runtime, evidence, models.settings.model):
                 documents["earlier"] = earlier.model_dump(mode="json")
-        if self.with_saved_rule:
+        if with_saved_rule:
             views = await asyncio.to_thread(views_of, self.runtime, models.settings, stocks)
             for view, documents in zip(views, terms, strict=True):
                 if view:
                     documents["saved_rule"] = view.model_dump(mode="json")
         return terms
 
-    def planned_work(
-        self, evidence: Evidence, *, at_length: bool = False
-    ) -> Iterator[tuple[Evidence, Sequence[Stage]]]:
-        if evidence.rule.seated:
-            for _ in range(self.settings.repeat):
-                yield evidence, agenda(self.settings.analysts, self.settings, at_length=at_length)
-
-    async def quote(self, tickers: Sequence[str] | None, as_of: When) -> Quote:
+    async def rehearse(self, estimate: "Estimate", models: ModelPool, stocks: Sequence[Evidence]) -> Quote:
         """The quote is for the depth that a run would choose, under the same caps."""
-        from citedesk.lab.quote import Estimate
-
-        names, settings = self.tickers_or_universe(tickers, as_of), self.settings
-        gatherers = gatherers_for(self.runtime.present(), names, as_of, settings)
-        stocks = [evidence_from(one, name, settings) for name, one in zip(names, gatherers, strict=True)]
-        async with self.runtime.open_models(settings, prices_only=True) as models:
-            chosen = await choose_depth(models.capped_at(settings.caps), stocks, in_proposal=self.in_proposal)
-            at_length = writes_at_length(settings.model, chosen.depth)
-            estimate = Estimate(
-                models.tiers, settings, settings.max_drafts, self.runtime.journal, models.verifier
-            )
-            for stock in stocks:
-                for evidence, stages in self.planned_work(stock, at_length=at_length):
-                    await (
-                        estimate.add_note(evidence, stages) if at_length else estimate.add([evidence], stages)
-                    )
-            return estimate.quote(len(names)).model_copy(update=dict(chosen))
+        settings = self.settings
+        chosen = await choose_depth(models.capped_at(settings.caps), stocks, in_proposal=self.in_proposal)
+        at_length = writes_at_length(settings.model, chosen.depth)
+        stages = agenda(settings.analysts, settings, at_length=at_length)
+        for evidence in [stock for stock in stocks if stock.rule.seated] * settings.repeat:
+            if at_length:
+                await estimate.add_note(evidence, stages)
+            else:
+                await estimate.add([evidence], stages)
+        return estimate.quote(len(stocks)).model_copy(update=dict(chosen))
 
     async def resume(self, run: Run, on_progress: OnProgress | None) -> Analysis:
         """Naming the depth that `auto` chose is no change, so the run goes on and nothing is paid for twice."""
@@ -143,7 +134,12 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
         return draw(agenda(settings.analysts, settings, at_length=at_length))
 
     async def decide_each(
-        self, models: ModelPool, stocks: Sequence[Evidence], on_progress: OnProgress | None
+        self,
+        models: ModelPool,
+        stocks: Sequence[Evidence],
+        on_progress: OnProgress | None,
+        *,
+        with_saved_rule: bool = True,
     ) -> list[Analysis]:
         """Start a run for each stock, within a flow that has already opened the models."""
         async with scheduler_for_new_runs(self.runtime.path, self.runtime.settings.database) as with_graph:
@@ -157,10 +153,10 @@ class AnalyzeFlow(ResearchFlow[Analysis]):
                     desk = on_terms(desk_for(run, evidence, on_progress), terms)
                     return self.conclude(run, await _decide(desk, models.settings, schedule))
 
-            each_with_terms = list(zip(stocks, await self.terms_for(models, stocks), strict=True))
+            all_terms = await self.terms_for(models, stocks, with_saved_rule=with_saved_rule)
             one_at_a_time = self.in_strict_order or _may_outrun_its_cap(models, len(stocks))
             calls_each = models.settings.concurrency if one_at_a_time else _CALLS_AT_ONCE
-            return await models.each(decide, each_with_terms, calls_each)
+            return await models.each(decide, list(zip(stocks, all_terms, strict=True)), calls_each)
 
     def _depth_of_earlier_try(self) -> ChosenDepth | None:
         """A job's stocks share one depth, though less of its cap is left after a restart."""

@@ -1,23 +1,28 @@
 """`brief` writes the weekly one-writer note on each stock."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
 
-from citedesk.desk.agenda import Stage
 from citedesk.desk.brief.material import with_the_week, writers_turn
 from citedesk.desk.brief.steps import BriefData, BriefSteps, Engine, RecordedData
 from citedesk.desk.drafting import Desk
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
-from citedesk.flows.research import ResearchFlow, desk_for, or_refusals
+from citedesk.flows.desks import desk_for
+from citedesk.flows.research import ResearchFlow, or_refusals
 from citedesk.market.cutoff import When
 from citedesk.records.evidence import Evidence
+from citedesk.records.lab import Quote
 from citedesk.records.runs import Brief, OnProgress, Refusal
 from citedesk.runtime.evidence import gatherers_for, listed_tickers
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.settings.workspace import Settings
+
+if TYPE_CHECKING:
+    from citedesk.lab.quote import Estimate
 
 
 class BriefFlow(ResearchFlow[Brief]):
@@ -48,10 +53,12 @@ class BriefFlow(ResearchFlow[Brief]):
         steps = BriefSteps(desk.evidence.ticker, RecordedData(desk.evidence), settings.model, lambda _: desk)
         return await _load_engine(settings).run(steps)
 
-    def planned_work(self, evidence: Evidence) -> Iterator[tuple[Evidence, Sequence[Stage]]]:
-        if evidence.news:
-            week = with_the_week(evidence, evidence.news, evidence.events)
-            yield week, [(writers_turn(week),)]
+    async def rehearse(self, estimate: "Estimate", models: ModelPool, stocks: Sequence[Evidence]) -> Quote:
+        for evidence in stocks:
+            if evidence.news:
+                week = with_the_week(evidence, evidence.news, evidence.events)
+                await estimate.add([week], [(writers_turn(week),)])
+        return estimate.quote(len(stocks))
 
     def mermaid(self) -> str:
         return _load_engine(self.settings).mermaid()

@@ -1,46 +1,37 @@
 """`chat` wires a conversation to its line, model, tools, servers and loop."""
 
-import re
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import partial
-from pathlib import Path
 from typing import Any, Literal
 
 from citedesk.agent.access import admit
-from citedesk.agent.conversation import AgentLoop, Conversation, Transcript
+from citedesk.agent.conversation import Conversation, Transcript
 from citedesk.agent.grounding import HOW_TO_WRITE_FIGURES, AnswerCheck
-from citedesk.agent.line import RESEARCH, load_line
+from citedesk.agent.line import load_line
 from citedesk.agent.memory import TurnMemory
-from citedesk.agent.runners.direct import run_direct
 from citedesk.agent.sources.collection import Sources
 from citedesk.agent.sources.report import briefing_on
 from citedesk.agent.sources.source import results_in
-from citedesk.agent.turn import ChatTurn
-from citedesk.agent.valve import SentenceValve
-from citedesk.desk.assignment import names_company
 from citedesk.desk.prompts import language_name
 from citedesk.errors import CitedeskError
 from citedesk.flows.base import Flow
+from citedesk.flows.chat_loops import loop_for
+from citedesk.flows.lines import missing_tools
 from citedesk.flows.mcp import clock_at, local_tools
 from citedesk.flows.registry import FLOWS, load_flow
 from citedesk.flows.research import ResearchFlow
 from citedesk.i18n import Phrase
 from citedesk.market.asof import AsOf
 from citedesk.market.cutoff import When
-from citedesk.market.identity import Company
-from citedesk.models.schema_tools import SchemaTools
 from citedesk.records.journal import RunRecord
 from citedesk.records.lines import Chat, Confirm, Line, LineSource
 from citedesk.records.runs import Research, Review
-from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.runtime.settings import override, provider_settings
 from citedesk.settings.workspace import FILE, Settings
-from citedesk.stops import Ending, JobStopped, RunStopped, person_stop
+from citedesk.stops import Ending
 from citedesk.tools.gate import Gate
 from citedesk.tools.loading import load_function
-from citedesk.tools.registry import Tool
 
 
 class ChatFlow(Flow):
@@ -84,7 +75,7 @@ class ChatFlow(Flow):
             notes += [
                 f"The line lists {name}, and there is no such tool." for name in missing_tools(chosen, tools)
             ]
-            loop = self._loop(models, chosen, tools)
+            loop = loop_for(runtime, models, chosen, tools)
             hook = load_function(settings.handoff_hook, runtime.path) if settings.handoff_hook else None
             allowed = {*chosen.tools, chosen.flow} if chosen.mode == "aiflow" else set(chosen.tools)
             for server in chosen.mcp_servers:
@@ -136,19 +127,6 @@ class ChatFlow(Flow):
                 {"model": settings.model} | ({"job": runtime.job.job_id} if runtime.job else {}),
             )
 
-    def lines(self, more: Sequence[Path]) -> dict[str, Line]:
-        """Load the built-in line, those in the workspace's `lines` folder, and `more` files."""
-        return {
-            line.line_id: line for line in (RESEARCH, *(load_line(file)[0] for file in self.line_files(more)))
-        }
-
-    def line_files(self, more: Sequence[Path]) -> list[Path]:
-        """List the files in the workspace's `lines` folder, and then `more`."""
-        own = sorted(
-            path for path in (self.runtime.path / "lines").glob("*") if path.suffix in (".json", ".toml")
-        )
-        return [*own, *more]
-
     def report_of(self, reference: str) -> Research:
         """Return the decision or the brief that a conversation can be about."""
         record = self.runtime.journal.record(reference, calls=False)
@@ -195,7 +173,7 @@ class ChatFlow(Flow):
     def _begun(
         self, source: LineSource, as_of: When, about: str | None
     ) -> tuple[Transcript, Settings, list[str]]:
-        line, notes = _load(source)
+        line, notes = load_line(source)
         if about:
             report = self.report_of(about)
             transcript = Transcript(line=line, cutoff=report.evidence.cutoff, about=report.run_id)
@@ -231,7 +209,7 @@ class ChatFlow(Flow):
                 "bad_option", "A conversation keeps the clock that it began with. Leave out --as-of."
             )
         if source is not None:
-            transcript.line, notes = _load(source)
+            transcript.line, notes = load_line(source)
         if self.runtime.job:  # nobody is there to name a model, so the workspace's own answers
             settings = self.settings_for(transcript.line)
         else:
@@ -241,82 +219,3 @@ class ChatFlow(Flow):
             caps = settings.caps.lowered_to(self.settings_for(transcript.line).caps)
             settings = override(settings, caps._asdict())
         return transcript, settings, notes
-
-    def _loop(self, models: ModelPool, line: Line, tools: Mapping[str, Tool]) -> AgentLoop:
-        settings = models.settings
-        if line.mode == "aiflow":
-            flow = load_flow(line.flow, self.runtime) if line.flow in FLOWS else None
-            if isinstance(flow, ResearchFlow):
-                return partial(_answer_by_research, flow, models)
-            if line.flow in tools and tools[line.flow].type != "tool":
-                return partial(_answer_by_tool, line.flow)
-            raise CitedeskError(
-                "bad_line", f"There is no flow {line.flow!r}. Use brief, analyze, or a tool of type flow."
-            )
-        if not models.tiers:
-            hint = "Name one with --model, or use a line in aiflow mode."
-            raise CitedeskError(
-                "model_needed",
-                f"The agent needs a model to pick its tools, and {settings.model} cannot. {hint}",
-            )
-        model = models.tiers["deep"]
-        if settings.runner != "direct":
-            from citedesk.agent.runners.vendors import vendor_runner
-
-            return vendor_runner(settings.runner, model, settings, self.runtime.environment)
-        by_schema = settings.tool_calling == "schema" or model.name.startswith("local:")
-        return partial(run_direct, SchemaTools(model.name, model) if by_schema else model)
-
-
-def _load(source: LineSource) -> tuple[Line, list[str]]:
-    return load_line(Path(source) if isinstance(source, str) else source)
-
-
-def missing_tools(line: Line, tools: Collection[str]) -> list[str]:
-    """List the tools that a line allows and that do not exist. Its servers' tools are not looked for."""
-    servers = {server.name for server in line.mcp_servers}
-    return [name for name in line.tools if name not in tools and name.partition(".")[0] not in servers]
-
-
-async def _answer_by_tool(name: str, turn: ChatTurn, valve: SentenceValve | None) -> str:
-    """A user's own flow is a tool that is handed the message."""
-    arguments = {"message": turn.messages[-1].text}
-    turn.prepare(name, arguments)
-    result = await turn.use(name, arguments)
-    if result.data is None:
-        raise RunStopped("flow_failed", result.text)
-    return str(result.data.get("result", result.text))
-
-
-async def _answer_by_research(
-    flow: ResearchFlow[Any], models: ModelPool, turn: ChatTurn, valve: SentenceValve | None
-) -> str:
-    """A built-in flow runs on the first stock that the message names, within the conversation's budget."""
-    gate, view = turn.gate, turn.gate.clock.now()
-    company = _first_named(turn.messages[-1].text, view)
-    if company is None:
-        return "Which stock? Name it by its ticker, as in $AAPL."
-    try:
-        made = await flow.run_on(
-            models.charged_to(gate.run_id), gate.clock.gatherer(view), view.symbol(company)
-        )
-    except CitedeskError as error:
-        raise RunStopped(error.code, error.message) from error
-    except JobStopped:
-        raise person_stop() from None
-    gate.journal.audit.add(gate.run_id, "flow", flow.kind, run=made.run_id, outcome=made.outcome)
-    if made.outcome == "awaiting_review":
-        return f"The report awaits review as run {made.run_id}."
-    if made.report is None:
-        raise RunStopped(made.error.code if made.error else made.outcome, made.reason or "")
-    return str(made.report)
-
-
-def _first_named(message: str, view: AsOf) -> Company | None:
-    for word in re.findall(r"\$[\w.-]+\w|\b[A-Z\d][A-Z\d.-]*[A-Z]\b", message):
-        if company := view.find(word):
-            return company
-    for company in view.listed.values():
-        if company.name and names_company(message, company.id, company.name):
-            return company
-    return None

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from citedesk.agent.line import RESEARCH, read_line
 from citedesk.errors import CitedeskError
-from citedesk.flows.chat import ChatFlow, missing_tools
+from citedesk.flows.chat import ChatFlow
+from citedesk.flows.lines import line_files, missing_tools
 from citedesk.flows.mcp import local_tools
 from citedesk.records.conversations import LineInfo
 from citedesk.records.lines import Line
@@ -20,7 +21,7 @@ def line_statuses(runtime: Runtime, more: Sequence[Path]) -> list[LineInfo]:
     """Read every line afresh. One that cannot be loaded is listed with its problem, and spoils no other."""
     flow = ChatFlow(runtime)
     statuses = {RESEARCH.line_id: _status(flow, RESEARCH, [])}
-    for file in flow.line_files(more):
+    for file in line_files(runtime.path, more):
         line_id = file.name
         try:
             line, unknown_keys = read_line(file)

@@ -2,28 +2,22 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, Generic, TypeVar, cast
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from citedesk.desk.agenda import Stage
 from citedesk.desk.drafting import Desk
-from citedesk.desk.past_verdicts import JournalledVerdicts
-from citedesk.desk.rules_writer import RulesWriter
-from citedesk.desk.stand_ins import RecordedWriter, ResumingWriter, SimulatedWriter
+from citedesk.desk.stand_ins import RecordedWriter
 from citedesk.desk.version import DESK_VERSION, made_by_this_version
-from citedesk.desk.writers import ModelWriter, Writer
 from citedesk.errors import CitedeskError
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.flows.base import Flow
+from citedesk.flows.desks import desk_as_left, desk_for, desk_to_replay, on_terms
 from citedesk.flows.exporting import REPORT_FORMATS, refuse_if_altered, report_file
 from citedesk.flows.publishing import finish, publish
 from citedesk.flows.rechecking import faults_in, figures_checked
 from citedesk.market.cutoff import When
-from citedesk.models.judge import recorded_verifier
 from citedesk.present.pdf.typesetting import require_typst
 from citedesk.present.report import markdown
-from citedesk.records.earlier_note import EarlierNote
 from citedesk.records.evidence import Evidence
 from citedesk.records.journal import RunRecord
 from citedesk.records.lab import Quote
@@ -31,21 +25,22 @@ from citedesk.records.proofs import Replay
 from citedesk.records.runs import (
     STOPPED_SHORT,
     Analysis,
-    ChosenDepth,
     Failure,
     OnProgress,
     Refusal,
     Research,
     Review,
 )
-from citedesk.records.saved_rules import SavedRuleView
 from citedesk.runtime.evidence import evidence_from, gatherers_for, listed_tickers, universe_on
 from citedesk.runtime.files import find_file, finish_publishing
 from citedesk.runtime.models import ModelPool
 from citedesk.runtime.run import Run
 from citedesk.runtime.settings import override
-from citedesk.settings.models import RULES, SIMULATED, Caps
+from citedesk.settings.models import Caps
 from citedesk.settings.workspace import TRANSPORT, Settings
+
+if TYPE_CHECKING:
+    from citedesk.lab.quote import Estimate
 
 _R = TypeVar("_R", bound=Research)
 
@@ -70,8 +65,8 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         """Take a desk that has its evidence to a result, which is not yet published."""
 
     @abstractmethod
-    def planned_work(self, evidence: Evidence) -> Iterator[tuple[Evidence, Sequence[Stage]]]:
-        """Yield what a model would be asked to do for a stock, for a quote."""
+    async def rehearse(self, estimate: "Estimate", models: ModelPool, stocks: Sequence[Evidence]) -> Quote:
+        """Add what a model would be asked about these stocks to the estimate, and return its quote."""
 
     def evidence_under(self, settings: Settings, changed: set[str], recorded: Evidence) -> Evidence:
         """Return the evidence for a run that is started again with those settings changed."""
@@ -147,7 +142,7 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
                     )
             run.take_up(models, self.asked_caps)
             run.reopen(after.recorded())
-            return await self._carry_on(run, _desk_as_left(run, record, evidence, on_progress))
+            return await self._carry_on(run, desk_as_left(run, record, evidence, on_progress))
 
     async def left_by_job(self, models: ModelPool, ticker: str, on_progress: OnProgress | None) -> _R | None:
         """Finish the run that an earlier try at this job began for a stock. Return None if there is none."""
@@ -170,7 +165,7 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
             run.take_up(models, Caps())
             run.reopen()
             evidence = Evidence.model_validate(record.documents["evidence"])
-            return await self._carry_on(run, _desk_as_left(run, record, evidence, on_progress))
+            return await self._carry_on(run, desk_as_left(run, record, evidence, on_progress))
 
     async def replay(self, record: RunRecord) -> Replay:
         """The run goes through every step and check again, and nothing is journalled.
@@ -180,12 +175,8 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         original = self.result(record)
         settings = Settings.model_validate(record.settings | {"engine": "langgraph"})
         recorded = RecordedWriter(record.calls, settings.max_tokens)
-        writer: Writer = RulesWriter(settings.threshold) if record.model == RULES else recorded
-        past = None if made_by_this_version(record.documents) else JournalledVerdicts(record)
-        desk = Desk(
-            record.run_id, original.evidence, settings, writer, past=past, verifier=recorded_verifier(record)
-        )
-        again = await self.write(on_terms(desk, record.documents), settings, checkpoints=False)
+        desk = desk_to_replay(record, original.evidence, settings, recorded)
+        again = await self.write(desk, settings, checkpoints=False)
         again = again.model_copy(update={"desk_version": original.desk_version})
         report = markdown(again) if again.outcome == "published" else None
         return Replay(
@@ -204,14 +195,12 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
 
         names, settings = self.tickers_or_universe(tickers, as_of), self.settings
         gatherers = gatherers_for(self.runtime.present(), names, as_of, settings)
+        stocks = [evidence_from(one, name, settings) for name, one in zip(names, gatherers, strict=True)]
         async with self.runtime.open_models(settings, prices_only=True) as models:
             estimate = Estimate(
                 models.tiers, settings, settings.max_drafts, self.runtime.journal, models.verifier
             )
-            for ticker, gatherer in zip(names, gatherers, strict=True):
-                for evidence, stages in self.planned_work(evidence_from(gatherer, ticker, settings)):
-                    await estimate.add([evidence], stages)
-            return estimate.quote(len(names))
+            return await self.rehearse(estimate, models, stocks)
 
     def export(self, record: RunRecord, format: str) -> bytes:
         """It also gives the report and its tables, unless the run has been altered."""
@@ -234,44 +223,6 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         return self.conclude(
             run, await self.write(desk, run.models.settings, checkpoints=bool(run.models.tiers))
         )
-
-
-def desk_for(run: Run, evidence: Evidence, on_progress: OnProgress | None = None) -> Desk:
-    """Return a desk for the run, with the writer that its settings name."""
-    models, settings = run.models, run.models.settings
-    rules = RulesWriter(settings.threshold)
-    model = ModelWriter(run.id, models.caller, models.tiers, settings.max_tokens)
-    stand_ins: dict[str, Writer] = {RULES: rules, SIMULATED: SimulatedWriter(rules, model)}
-    return Desk(
-        run.id,
-        evidence,
-        settings,
-        stand_ins.get(settings.model, model),
-        run.journal,
-        on_progress,
-        verifier=run.verifier,
-    )
-
-
-def _desk_as_left(run: Run, record: RunRecord, evidence: Evidence, on_progress: OnProgress | None) -> Desk:
-    desk = on_terms(desk_for(run, evidence, on_progress), record.documents)
-    if made_by_this_version(record.documents):
-        return desk
-    return replace(desk, writer=ResumingWriter(record.calls, desk.writer), past=JournalledVerdicts(record))
-
-
-def on_terms(desk: Desk, documents: Mapping[str, Any]) -> Desk:
-    """Return the desk with the depth, the earlier note and the saved rule's view that its run settled.
-
-    A run that recorded no depth is quick.
-    """
-    earlier, view = documents.get("earlier"), documents.get("saved_rule")
-    return replace(
-        desk,
-        depth=ChosenDepth.model_validate(documents.get("depth", {})),
-        earlier=EarlierNote.model_validate(earlier) if earlier else None,
-        saved_rule=SavedRuleView.model_validate(view) if view else None,
-    )
 
 
 def or_refusals(tickers: Sequence[str], results: Sequence[_R | CitedeskError]) -> list[_R | Refusal]:

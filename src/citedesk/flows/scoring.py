@@ -14,7 +14,7 @@ from citedesk.errors import CitedeskError
 from citedesk.evidence.memory import Lesson, lesson_facts
 from citedesk.flows.analyze import AnalyzeFlow
 from citedesk.flows.base import Flow
-from citedesk.flows.research import desk_for
+from citedesk.flows.desks import desk_for
 from citedesk.ingest.saving import save_derived
 from citedesk.lab.outcomes import outcome_of
 from citedesk.lab.track_record import OUTDATED, track_record

@@ -119,9 +119,9 @@ class AgentMethods:
         Example:
             print(workspace.lines()["research"].tools)
         """
-        from citedesk.flows.chat import ChatFlow
+        from citedesk.flows.lines import load_lines
 
-        return ChatFlow(self._runtime).lines(more)
+        return load_lines(self._runtime.path, more)
 
     def line_statuses(self, more: Sequence[Path] = ()) -> list[LineInfo]:
         """Say of each line which model would answer on it now, and what is wrong with it. This loads its tools.

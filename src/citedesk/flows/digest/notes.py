@@ -26,15 +26,17 @@ class DigestNotes(AnalyzeFlow):
         self._run = run
         self.in_strict_order = run.models.settings.caps != Caps()
 
-    async def terms_for(self, models: ModelPool, stocks: Sequence[Evidence]) -> list[dict[str, Any]]:
+    async def terms_for(
+        self, models: ModelPool, stocks: Sequence[Evidence], *, with_saved_rule: bool = True
+    ) -> list[dict[str, Any]]:
         mark = {"for_digest": {"run_id": self._run.id}}
-        return [terms | mark for terms in await super().terms_for(models, stocks)]
+        all_terms = await super().terms_for(models, stocks, with_saved_rule=with_saved_rule)
+        return [terms | mark for terms in all_terms]
 
     async def for_most_pressing(
         self, digest: Digest, count: int, on_progress: OnProgress | None, *, retry: bool = False
     ) -> list[DigestNote]:
         """Finish the notes that were begun, and write the rest. With `retry`, capped and failed ones go on too."""
-        self.with_saved_rule = digest.saved_rule is not None  # so a damaged one stops no note
         tickers = [stock.ticker for stock in digest.stocks[:count]]
         begun = self.runtime.journal.recall.notes_for_digest(self._run.id, digest.as_of)
         notes = {}
@@ -53,7 +55,10 @@ class DigestNotes(AnalyzeFlow):
             else:
                 notes[ticker] = _refused(ticker, item)
         if ready:
-            results = await self.decide_each(models, list(ready.values()), on_progress)
+            has_rule = digest.saved_rule is not None  # a damaged one must stop no note
+            results = await self.decide_each(
+                models, list(ready.values()), on_progress, with_saved_rule=has_rule
+            )
             notes |= {ticker: _summary(result) for ticker, result in zip(ready, results, strict=True)}
         return [notes[ticker] for ticker in tickers]
 

@@ -11,6 +11,7 @@ from citedesk.errors import CitedeskError
 from citedesk.flows.chat import ChatFlow
 from citedesk.flows.conversations import conversation_of, turns_under_way
 from citedesk.flows.jobs.running import RunningJob
+from citedesk.flows.lines import line_files
 from citedesk.journal.database import digest
 from citedesk.records.jobs import JobQuestion
 from citedesk.records.lines import Line, ToolUse
@@ -94,7 +95,7 @@ async def take_turn(job: RunningJob) -> None:
         return memory.permission(digest([what, details]), what, details).verdict == "allowed"
 
     flow = ChatFlow(job.runtime)
-    line = _line(flow, arguments).model_dump(by_alias=True)
+    line = _line(job.runtime.path, arguments).model_dump(by_alias=True)
     async with flow.conversation(
         line,
         run_id=run_id,
@@ -139,10 +140,10 @@ def _take_up(job: RunningJob, run_id: str) -> None:
         job.take_up(run_id)
 
 
-def _line(flow: ChatFlow, arguments: dict[str, Any]) -> Line:
+def _line(workspace: Path, arguments: dict[str, Any]) -> Line:
     """The line is read afresh, so a tool that has been taken off it since does not run."""
     lines = {RESEARCH.line_id: RESEARCH}
-    for file in flow.line_files([Path(file) for file in arguments.get("line_files", ())]):
+    for file in line_files(workspace, [Path(file) for file in arguments.get("line_files", ())]):
         with suppress(CitedeskError):  # a mistake in one file does not stop the other lines
             line, _ = read_line(file)
             lines[line.line_id] = line
