@@ -1,10 +1,10 @@
-"""The relay reads the usage that each API reports."""
+"""The relay reads the words that each API is sent, and the usage that it reports."""
 
 import json
 
 import pytest
 
-from citedesk.agent.runners.wire import CHAT_COMPLETIONS, MESSAGES, RESPONSES, read_reply
+from citedesk.agent.runners.wire import CHAT_COMPLETIONS, MESSAGES, RESPONSES, read_reply, read_request
 from citedesk.models.keys import redactor
 from citedesk.records.runs import Usage
 
@@ -40,3 +40,39 @@ BODY = {"model": "unheard-of", "content": [], "output": [], "choices": [{"messag
 def test_usage(path, reported, expected):
     reply, _ = read_reply(path, json.dumps(BODY | {"usage": reported}), redactor({}), streamed=False)
     assert reply.usage == Usage(calls=1, **expected)
+
+
+TOOL = {"name": "news", "description": "Get stories."}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {
+            "system": [{"type": "text", "text": "Be brief."}],
+            "messages": [
+                {"role": "user", "content": "Any news?"},
+                {"role": "user", "content": [{"type": "tool_result", "content": [{"text": "None."}]}]},
+            ],
+            "tools": [TOOL],
+        },
+        {
+            "instructions": "Be brief.",
+            "input": [{"role": "user", "content": "Any news?"}, {"call_id": "c1", "output": "None."}],
+            "tools": [TOOL],
+        },
+        {
+            "messages": [
+                {"role": "system", "content": "Be brief."},
+                {"role": "user", "content": "Any news?"},
+                {"role": "tool", "tool_call_id": "c1", "content": "None."},
+            ],
+            "tools": [{"type": "function", "function": TOOL}],
+        },
+    ],
+    ids=[MESSAGES, RESPONSES, CHAT_COMPLETIONS],
+)
+def test_what_the_model_is_shown(body):
+    shown = read_request(body, 100)
+    assert (shown.system, shown.tools) == ("Be brief.", [TOOL])
+    assert [message.text for message in shown.messages] == ["Any news?", "None."]

@@ -110,6 +110,18 @@ def test_a_conversation_that_loses_its_first_message_is_stopped(workspace, ollam
     assert "dropped earlier messages" in second.reason
 
 
+def test_a_vendors_loop_is_guarded_too(workspace, ollama):
+    pytest.importorskip("agents")
+    ollama.context, ollama.behave = 2_000, script("Noted.")
+    options = ollama.options | {"model": "compat:mock", "runner": "openai"}
+    assert "was not sent" in workspace.chat(words(2_100), LINE, **options).reason
+    assert ollama.calls == []
+    first = workspace.chat("123456 " * 100, LINE, **options)
+    assert first.answer == "Noted."
+    second = workspace.chat(words(1_500), run=first.run_id)
+    assert (ollama.overflows, second.error.code, second.answer) == (1, "model_overflow", None)
+
+
 def test_a_count_that_the_prompt_cache_has_lowered_is_no_cut(workspace, ollama):
     ollama.context, ollama.counts_cached, ollama.behave = 32_768, False, script("Yes. It is.")
     result, shown = streamed(workspace, words(9_000), ollama)

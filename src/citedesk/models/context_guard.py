@@ -6,7 +6,7 @@ the context or to half of it, and drops more if the reply needs the room.
 
 import asyncio
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from citedesk.models.capacity import OLLAMA_CONTEXT
@@ -54,6 +54,15 @@ class ContextGuard:
         return self._answers[0]
 
     async def complete(self, request: Request) -> Reply:
+        async def send(may_be_discarded: bool) -> Reply:
+            # Text that has been streamed cannot be taken back, so a reply that may be discarded comes whole.
+            model = self.wrapped if may_be_discarded else self._streamed or self.wrapped
+            return await model.complete(request)
+
+        return await self.watch(request, send)
+
+    async def watch(self, request: Request, send: Callable[[bool], Awaitable[Reply]]) -> Reply:
+        """Return the reply that `send` gets to this request. It is told whether the reply may be discarded."""
         served, size = await self.served(), PromptSize(request)
         real = served.context if served else None
         is_ollama = served is not None or self.name.startswith("ollama:")
@@ -67,13 +76,12 @@ class ContextGuard:
                 raise _overflow(f"{cause} {fix}")
             raise _overflow(f"{cause} {self._fix(size, request, is_ollama)}")
         if self._api is None:  # a hosted provider refuses what does not fit
-            return await (self._streamed or self.wrapped).complete(request)
+            return await send(False)
 
         context = real or self._setting
         expected = context or (OLLAMA_CONTEXT if is_ollama else None)
-        # Text that has been streamed cannot be taken back, so a reply that may be discarded comes whole.
         may_overflow = expected is not None and size.most + request.max_tokens > expected
-        reply = await (self.wrapped if may_overflow else self._streamed or self.wrapped).complete(request)
+        reply = await send(may_overflow)
         if sign := _sign_of_overflow(
             size, reply.usage, context, confirmed=real is not None, ollama=is_ollama
         ):

@@ -18,9 +18,10 @@ from starlette.requests import Request as Incoming
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from citedesk.agent.runners.wire import CHAT_COMPLETIONS, MESSAGES, RESPONSES, read_reply
+from citedesk.agent.runners.wire import CHAT_COMPLETIONS, MESSAGES, RESPONSES, read_reply, read_request
 from citedesk.agent.turn import ChatTurn
 from citedesk.http_server import serving
+from citedesk.models.context_guard import ContextGuard
 from citedesk.models.failures import explained
 from citedesk.models.interface import FailureKind, ModelError, Reply, Request, failure_kind_of
 from citedesk.models.redaction import Redactor
@@ -46,6 +47,7 @@ class Upstream:
     redact: Redactor
     thinks: bool = False
     thinking_room: int = 0
+    guard: ContextGuard | None = None
 
 
 @dataclass
@@ -107,6 +109,13 @@ class _Forward:
         return self.relay.upstream.thinking_room
 
     async def complete(self, request: Request) -> Reply:
+        guard = self.relay.upstream.guard
+        if guard is None:
+            return await self._post(request)
+        shown = read_request(json.loads(request.prompt), request.max_tokens)
+        return await guard.watch(shown, lambda _: self._post(request))
+
+    async def _post(self, request: Request) -> Reply:
         upstream, path = self.relay.upstream, self.incoming.url.path
         headers = {
             name: value

@@ -14,6 +14,7 @@ from citedesk.agent.runners.relay import Relay, Upstream, relaying
 from citedesk.agent.turn import ChatTurn
 from citedesk.agent.valve import SentenceValve
 from citedesk.errors import CitedeskError, missing_extra
+from citedesk.models.context_guard import ContextGuard
 from citedesk.models.interface import Model, arguments_of
 from citedesk.models.keys import key_for, redactor
 from citedesk.models.thinking import without_thinking
@@ -183,6 +184,7 @@ def vendor_runner(
         redactor(environment),
         getattr(model, "thinks", False),
         thinking_room(model),
+        model if isinstance(model, ContextGuard) else None,
     )
 
     async def run(turn: ChatTurn, valve: SentenceValve | None) -> str:

@@ -1,11 +1,11 @@
-"""This module reads a provider's HTTP reply for the relay: its text, its tool calls and its usage."""
+"""This module reads providers' HTTP bodies for the relay: a request's words, and a reply's text, calls and usage."""
 
 import json
 from typing import Any
 
 import genai_prices
 
-from citedesk.models.interface import Finish, Reply
+from citedesk.models.interface import Finish, Message, Reply, Request
 from citedesk.models.redaction import Redactor, redacted_reply
 from citedesk.records.runs import Usage
 
@@ -17,6 +17,29 @@ _FINISHES: dict[str | None, Finish] = {
 }
 _DELTA_FIELDS = {"text_delta": "text", "input_json_delta": "partial_json", "thinking_delta": "thinking"}
 """Each kind of streamed piece has its content in this field."""
+_WORDED_FIELDS = ("content", "text", "output", "tool_calls", "function", "arguments")
+"""In any of the three APIs, what a message shows the model is under these keys."""
+
+
+def read_request(body: Any, max_tokens: int) -> Request:
+    """Return what an SDK's request shows the model, so that its size can be estimated."""
+    system = [body.get("system"), body.get("instructions")]
+    messages = []
+    for message in body.get("messages") or body.get("input") or ():
+        if message.get("role") in ("system", "developer"):
+            system.append(message)
+        else:
+            messages.append(Message("user", _words_in(message)))
+    tools = [{"name": "", "description": ""} | tool.get("function", tool) for tool in body.get("tools") or ()]
+    return Request(_words_in(system), "", None, max_tokens, messages=messages, tools=tools)
+
+
+def _words_in(part: Any) -> str:
+    if isinstance(part, dict):
+        part = [part.get(name) for name in _WORDED_FIELDS]
+    if isinstance(part, list):
+        return " ".join(filter(None, map(_words_in, part)))
+    return part if isinstance(part, str) else ""
 
 
 def read_reply(path: str, text: str, redact: Redactor, *, streamed: bool) -> tuple[Reply, str]:
