@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 
 from benchmarks.measure import Row
 from citedesk.lab.books import signal_sides
-from citedesk.lab.sweep.ranking import best_of
 from citedesk.risk.engine import book
 from citedesk.settings.backtest import BacktestOptions
 from tests.support.factor_markets import (
     KINDS,
+    best_of,
     blurred,
     factor_returns,
     future_return,

@@ -158,7 +158,7 @@ def test_it_trades_less_as_costs_rise_and_at_last_not_at_all(planted):
 
 def test_the_book_is_balanced_or_long_only_and_minds_the_borrow_fee(planted):
     book = planted.book_of("fitted")
-    assert not book[~np.append(planted.tradable, True)].any()
+    assert not book[: planted.panel.days.index(planted.fit.first_traded)].any()
     np.testing.assert_allclose(book.sum(axis=1), 0, atol=1e-9)
     assert 0.5 < np.abs(book).sum(axis=1).max() <= 1 + 1e-9
     longs = varied(planted, long_only=True).book_of("fitted")

@@ -11,9 +11,9 @@ import pytest
 from citedesk import CitedeskError, Workspace
 from citedesk.lab.panel import build_panel
 from citedesk.lab.statistics import overfit_probability
-from citedesk.lab.sweep.ranking import best_of
 from citedesk.present.sweep.page import sweep_page
 from citedesk.settings.backtest import BacktestOptions
+from tests.support.factor_markets import best_of
 from tests.support.markets import sample
 from tests.support.web import running
 

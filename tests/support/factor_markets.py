@@ -10,6 +10,8 @@ from citedesk import Workspace
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.panel import build_panel
 from citedesk.lab.subject import judge
+from citedesk.lab.sweep.grid import Axes, Grid
+from citedesk.lab.sweep.ranking import rank_points
 from citedesk.settings.backtest import BacktestOptions
 from tests.support.markets import sessions
 
@@ -64,6 +66,13 @@ def panel_of(workspace, **options):
 def judged(panel, others=(), *, signal=None, weights=None, **options):
     """Return the judgement on the rule, or on a signal or weights that are laid out as dates × stocks."""
     return judge(Experiment(panel, BacktestOptions(**options), signal=signal, weights=weights), others)
+
+
+def best_of(panel, options, axes):
+    """Return the judgement on the best point of a grid, whose settings must leave the panel as it is."""
+    grid = Grid.of(Axes(axes), options)
+    assert len(grid.by_panel()) == 1
+    return rank_points(grid, lambda _: panel, lambda _, point: Experiment(panel, point.options)).judgement()
 
 
 def highest_betas(panel):

@@ -47,6 +47,8 @@ class ModelWriter:
     """Backtests share their replies by this number of the run within them."""
     reuse: bool = False
     """If this is set, another run's reply to the same request will do."""
+    recalls_enumerated: bool = False
+    """If this is set, so will a reply to the request with its ids enumerated, which is how 0.1.0 asked every model."""
     replies: list[tuple[str, Usage]] = field(default_factory=list)
     """This lists each reply's tier, and what it cost when it was made."""
 
@@ -61,16 +63,14 @@ class ModelWriter:
         return await first_drafts(assignments, self.max_tokens, ask)
 
     async def _ask(self, tier: str, write: Callable[..., Request], step: str) -> Reply:
-        """Ask in the form that suits the model.
-
-        Earlier versions enumerated the ids for every model, and a reply that they paid for is not bought again.
-        """
+        """Ask in the form that suits the model."""
         model, reply = self.tiers[tier], None
-        request = replace(write(fixed=False), repetition=self.repetition)
-        if not enumerates_ids(model):
-            reply = self.caller.recall(model, request, self.run_id, step, reuse=self.reuse)
-            request = replace(write(fixed=True), repetition=self.repetition)
+        fixed = not enumerates_ids(model)
+        if fixed and self.recalls_enumerated:
+            enumerated = replace(write(fixed=False), repetition=self.repetition)
+            reply = self.caller.recall(model, enumerated, self.run_id, step, reuse=self.reuse)
         if reply is None:
+            request = replace(write(fixed=fixed), repetition=self.repetition)
             reply = await self.caller.ask(model, request, self.run_id, step, reuse=self.reuse)
         self.replies.append((tier, reply.usage))
         return reply
@@ -81,36 +81,24 @@ def request_for(
 ) -> Request:
     """Write the request for a role's next draft, with the role's `fixed` schema or with one that lists its ids."""
     if isinstance(assignment, LongAssignment):
-        request = _long_request(assignment, rejections, max_tokens)
+        request = _long_request(assignment, rejections, max_tokens, fixed=fixed)
     else:
-        request = _quick_request(assignment, rejections, max_tokens)
-    if fixed:
-        request = _with_fixed_schema(request, assignment)
+        request = _quick_request(assignment, rejections, max_tokens, fixed=fixed)
     cut_off = any(problem.kind == "cut_off" for rejection in rejections for problem in rejection.problems)
     return replace(
         request, max_tokens=request.max_tokens * (2 if cut_off else 1), attempt=len(rejections) + 1
     )
 
 
-def _with_fixed_schema(request: Request, assignment: Assignment) -> Request:
-    """What changes from turn to turn goes last, so that a provider can cache all that comes before it."""
-    if isinstance(assignment, LongAssignment):
-        system = long_prompts.system_prompt(assignment, with_turn=False)
-        turn = long_prompts.turn_lines(assignment)
-    else:
-        system, turn = system_prompt(assignment, with_turn=False), turn_lines(assignment)
-    return replace(
-        request,
-        system=f"{system}\n{fixed_form.limits_of(assignment.role)}",
-        prompt="\n".join([request.prompt, *turn, *fixed_form.choices_in(assignment)]),
-        schema=fixed_form.schema_of(assignment.role),
-    )
-
-
-def _quick_request(assignment: Assignment, rejections: Sequence[Rejection], max_tokens: int) -> Request:
+def _quick_request(
+    assignment: Assignment, rejections: Sequence[Rejection], max_tokens: int, *, fixed: bool
+) -> Request:
     prompt = user_prompt(assignment)
     if rejections:
         prompt += redraft_prompt(assignment, rejections)
+    if fixed:
+        system = system_prompt(assignment, with_turn=False)
+        return _fixed_request(assignment, system, [prompt, *turn_lines(assignment)], max_tokens)
     draft = latest_draft(rejections)
     lists = {"points": draft.points, "against": draft.against} if draft else {}
     sound = [name for name, points in lists.items() if points and not any(point.problems for point in points)]
@@ -118,14 +106,29 @@ def _quick_request(assignment: Assignment, rejections: Sequence[Rejection], max_
     return Request(system=system_prompt(assignment), prompt=prompt, schema=schema, max_tokens=max_tokens)
 
 
-def _long_request(assignment: LongAssignment, rejections: Sequence[Rejection], max_tokens: int) -> Request:
+def _long_request(
+    assignment: LongAssignment, rejections: Sequence[Rejection], max_tokens: int, *, fixed: bool
+) -> Request:
     """The manager's page does not fit the default limit, so it gets twice that. A limit that the user set stands."""
     prompt = long_prompts.user_prompt(assignment)
     if rejections:
         prompt += long_redraft_prompt(rejections)
     if assignment.role.concludes and max_tokens == ModelOptions.model_fields["max_tokens"].default:
         max_tokens *= 2
+    if fixed:
+        system = long_prompts.system_prompt(assignment, with_turn=False)
+        return _fixed_request(assignment, system, [prompt, *long_prompts.turn_lines(assignment)], max_tokens)
     schema = long_form.schema_for(assignment, is_redraft=latest_draft(rejections) is not None)
     return Request(
         system=long_prompts.system_prompt(assignment), prompt=prompt, schema=schema, max_tokens=max_tokens
+    )
+
+
+def _fixed_request(assignment: Assignment, system: str, lines: Sequence[str], max_tokens: int) -> Request:
+    """What changes from turn to turn goes last, so that a provider can cache all that comes before it."""
+    return Request(
+        system=f"{system}\n{fixed_form.limits_of(assignment.role)}",
+        prompt="\n".join([*lines, *fixed_form.choices_in(assignment)]),
+        schema=fixed_form.schema_of(assignment.role),
+        max_tokens=max_tokens,
     )

@@ -1,4 +1,4 @@
-"""This module slices one exchange's tables at one cutoff, and names the stocks as they were called then."""
+"""This module slices one exchange's tables at one cutoff."""
 
 from collections.abc import Callable, Hashable, Sequence
 from datetime import date, datetime
@@ -15,7 +15,6 @@ from citedesk.frames.loading import Build, Loader
 from citedesk.frames.scores import score_table
 from citedesk.market.asof import AsOf
 from citedesk.market.calendar import Indices, moment_of, stamp
-from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE
 from citedesk.market.schema import PRICES
 
@@ -27,13 +26,6 @@ class ExchangeView:
 
     def __init__(self, loader: Loader, view: AsOf) -> None:
         self.loader, self.view, self.calendar = loader, view, loader.calendar
-
-    def ticker_of(self, company: Company) -> str:
-        """Return the company's symbol at the cutoff. An earlier holder of a reused one keeps its id."""
-        symbol = self.view.symbol(company)
-        if company.has_dated_symbols and self.view.owner(symbol).id != company.id:
-            return company.id
-        return symbol
 
     def prices(self, companies: Sequence[str], span: Span) -> pl.DataFrame:
         """Return the bars, adjusted as they could be at the cutoff."""

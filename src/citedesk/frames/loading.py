@@ -71,7 +71,7 @@ class Loader:
         traded = self._traded_by(cutoff)
         if not len(traded):
             return traded
-        ends = period_ends(self.calendar, every)
+        ends = self.calendar.period_ends(every)
         return np.append(ends[(ends >= traded[0]) & (ends < traded[-1])], traded[-1])
 
     def all_dates(self, every: str) -> Indices:
@@ -87,13 +87,6 @@ class Loader:
             days = self.view.rows(PRICES, quoted, columns=["day"])["day"].unique().to_numpy()
             self._traded = np.flatnonzero(np.isin(self.calendar.days, days))
         return self._traded[: self._traded.searchsorted(self.calendar.session_at(cutoff), side="right")]
-
-
-def period_ends(calendar: Calendar, every: str) -> Indices:
-    """Return the last session of each day, week or month."""
-    if every == "daily":
-        return np.arange(len(calendar.days))
-    return calendar.week_ends if every == "weekly" else calendar.month_ends
 
 
 def cells(calendar: Calendar, sessions: Indices, companies: Sequence[str], live: np.ndarray) -> pl.DataFrame:

@@ -37,7 +37,7 @@ class Stocks:
     def everyone(self) -> dict[str, Stock]:
         """Return them all by id, in order of ticker. The order of their ids would betray later symbols."""
         found = [
-            Stock(exchange.ticker_of(company), company)
+            Stock(exchange.view.unique_symbol(company), company)
             for name, exchange in self.exchanges.items()
             for company in exchange.view.listed.values()
             if company.exchange == name

@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from citedesk.lab.panel import Panel, total_return_index
+from citedesk.lab.panel import Panel
 from citedesk.lab.regression import Regression, regress
-from citedesk.market.prices import Floats, Mask, price_grid
+from citedesk.market.prices import Floats, Mask
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.signals.scores import FEWEST_PEERS
 
@@ -42,7 +42,8 @@ def market_of(panel: Panel, options: BacktestOptions) -> Market:
         universe = panel.returns.sum(axis=1, where=live) / stocks
         squares = np.einsum("ij,ij,ij->i", panel.returns, panel.returns, live) / stocks
         noise = (squares - universe**2) / np.maximum(stocks - 1, 1)
-        benchmark = _benchmark_returns(panel, options)
+        company = panel.view.find(options.benchmark) if options.benchmark else None
+        benchmark = panel.benchmark_returns(company, options.fill) if company else None
         if benchmark is None:
             known[key] = Market(universe, None, universe, stocks, noise)
         else:
@@ -71,26 +72,3 @@ def strict_alpha(net: Floats, exposure: Floats, market: Market, periods: Mask, y
     noise = min(float(market.noise[periods].mean() / universe.var()), _MOST_NOISE)
     hidden_beta = (regress(net, universe).slopes[0] - exposure.mean()) * noise / (1 - noise)
     return replace(fit, alpha=fit.alpha - float(hidden_beta * universe.mean()))
-
-
-def _benchmark_returns(panel: Panel, options: BacktestOptions) -> Floats | None:
-    """Return the benchmark's returns between the same fills as the stocks', dividends included."""
-    if not options.benchmark:
-        return None
-    company = panel.view.find(options.benchmark)
-    if company is None:
-        return None
-    if panel.currency:
-        return panel.converted_returns_of(company, options.fill)
-    grid = price_grid(
-        panel.view, [company.id], panel.grid.calendar, panel.grid.first, ("open", "dividend_factor")
-    )
-    if not grid.live[panel.rows, 0].all():
-        return None
-    worth = total_return_index(grid)[:, 0]
-    fills = worth[panel.rows]
-    if options.fill == "next_open":
-        bars = np.flatnonzero(grid.age[:, 0] == 0)
-        opens = worth * np.nan_to_num(grid.level("open") / grid.close, nan=1.0)[:, 0]
-        fills = np.append(opens[bars], worth[-1])[np.searchsorted(bars, panel.rows, side="right")]
-    return np.asarray(fills[1:] / fills[:-1] - 1)

@@ -149,12 +149,6 @@ class Experiment:
         if self.options.fits:
             _ = self._fitted
 
-    @property
-    def tradable(self) -> Mask:
-        """Mark the periods in which the subject could trade. Only `fitted` has to wait, while it first learns."""
-        first = self._fitted.first if self.options.fits else 0
-        return np.arange(len(self.panel.returns)) >= first
-
     def books(self) -> Iterator[tuple[str, Weights]]:
         """Yield each strategy's weights one at a time, as they are large. The desk's are those of its first run."""
         yield from self._fixed_books()
@@ -183,9 +177,7 @@ class Experiment:
     def weights_table(self) -> pl.DataFrame:
         """Return a row for each position, under the symbol that the stock had when the backtest ended."""
         view, days, frames = self.panel.view, pl.Series(self.panel.days), []
-        companies = [view.listed[key] for key in self.panel.grid.companies]
-        # An earlier holder of a reused symbol keeps its id, which tells the two apart.
-        tickers = pl.Series([view.symbol(c) if view.find(view.symbol(c)) is c else c.id for c in companies])
+        tickers = pl.Series([view.unique_symbol(view.listed[key]) for key in self.panel.grid.companies])
         for name, weights in self.books():
             ruin = self.tracks[name][0].ruined_at(self.options.cost_bp)
             row, column = np.nonzero(weights if ruin is None else weights[: ruin + 1])

@@ -24,6 +24,7 @@ from citedesk.signals.scores import Scores, score
 from citedesk.signals.timeline import Timeline
 
 _MOST_NAMED = 10
+_FOR_RETURNS = ("open", "dividend_factor")
 MOST_CELLS = 20_000_000
 """A panel has at most this many decision dates × stocks."""
 
@@ -56,10 +57,16 @@ class Panel:
         grid = price_grid(self.view, self.grid.companies, self.grid.calendar, self.grid.first, fields)
         return in_currency(self.view, grid, self.currency) if self.currency else grid
 
-    def converted_returns_of(self, company: Company, fill: str) -> Floats | None:
-        """Return a benchmark's returns in `currency`, or None if its prices or rates miss a decision."""
-        assert self.currency is not None
-        return returns_of(self.view, company, self.currency, self.scores.timeline.cutoffs, fill)
+    def benchmark_returns(self, company: Company, fill: str) -> Floats | None:
+        """Return a company's returns between the stocks' fills, or None if its prices or rates miss a decision."""
+        if self.currency:
+            return returns_of(self.view, company, self.currency, self.scores.timeline.cutoffs, fill)
+        grid = price_grid(self.view, [company.id], self.grid.calendar, self.grid.first, _FOR_RETURNS)
+        live = grid.live[self.rows]
+        if not live.all():
+            return None
+        returns, _ = _own_returns(grid, self.rows, live, fill)
+        return returns[:, 0]
 
     @property
     def live(self) -> Mask:
@@ -129,23 +136,24 @@ def build_panel(market: AsOf, options: BacktestOptions, *, one_exchange: bool = 
     if options.every == "weekly":  # the data may end in mid-week, and an item belongs to one decision
         timeline.starts[1:] = timeline.cutoffs[:-1]
     view = view.at(calendar.close_on(calendar.day(sessions[-1])))
-    fields = ("open", "dividend_factor")
-    scores = score(view, companies, calendar, timeline, options, fields, converting=currency is not None)
+    scores = score(
+        view, companies, calendar, timeline, options, _FOR_RETURNS, converting=currency is not None
+    )
     if currency is None:
-        return Panel(view, scores, sessions, *_own_returns(scores, sessions, options), rate_gaps=tuple(gaps))
+        returns = _own_returns(scores.grid, sessions - scores.grid.first, scores.inputs.live, options.fill)
+        return Panel(view, scores, sessions, *returns, rate_gaps=tuple(gaps))
     scores.leave_out(~has_rate(view, companies, currency, timeline.cutoffs))
     converted = converted_returns(view, scores, currency, options.fill)
     return Panel(view, scores, sessions, *converted, currency, tuple(gaps))
 
 
-def _own_returns(scores: Scores, sessions: Indices, options: BacktestOptions) -> tuple[Floats, Floats]:
+def _own_returns(grid: PriceGrid, rows: Indices, live: Mask, fill: str) -> tuple[Floats, Floats]:
     """Return one exchange's returns from fill to fill and from close to close, in the stocks' own currency."""
-    grid, rows = scores.grid, sessions - scores.grid.first
-    worth = total_return_index(grid)
+    worth = _total_return_index(grid)
     last = worth[-1].copy()
     # A position in a halted stock can only be left where it next trades, and bears the gap.
-    fills = closes = np.where(scores.inputs.live, worth[rows], _next_price(grid, worth, rows, last))
-    if options.fill == "next_open":
+    fills = closes = np.where(live, worth[rows], _next_price(grid, worth, rows, last))
+    if fill == "next_open":
         for bars in grid.bars.iter_slices(BARS_AT_ONCE):
             at_open = (bars["open"] / bars["close"]).fill_null(1.0)
             worth[bars["row"].to_numpy(), bars["column"].to_numpy()] *= at_open.to_numpy()
@@ -153,7 +161,7 @@ def _own_returns(scores: Scores, sessions: Indices, options: BacktestOptions) ->
     return _changes(fills), _changes(closes)
 
 
-def total_return_index(grid: PriceGrid) -> Floats:
+def _total_return_index(grid: PriceGrid) -> Floats:
     """Return what a share bought at the start is worth with its dividends reinvested. A delisted one stays flat."""
     worth = grid.factor("dividend_factor")
     worth *= grid.value
@@ -187,9 +195,11 @@ def _decision_sessions(members: Membership, options: BacktestOptions) -> Indices
         last = calendar.session_at(min(end for _, end in spans))
         if options.start:
             first = max(first, int(np.searchsorted(calendar.days, np.datetime64(options.start))))
-        # Days are counted on one exchange, so that a year has as many of them as annual figures assume.
-        daily = np.searchsorted(calendar.days, members.home.days)
-        every = {"weekly": calendar.week_ends, "monthly": calendar.month_ends}.get(options.every, daily)
+        every = calendar.period_ends(options.every)
+        if (
+            options.every == "daily"
+        ):  # one exchange's days, so that a year has as many as annual figures assume
+            every = np.searchsorted(calendar.days, members.home.days)
         sessions = np.append(every[(every >= first) & (every < last)], last)
     if len(sessions) < 3:
         have = (

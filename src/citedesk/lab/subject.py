@@ -1,4 +1,4 @@
-"""This module judges the subject of an experiment, and says what the journal keeps of it."""
+"""This module judges the subject of an experiment, and lists the trials that it makes."""
 
 from collections.abc import Sequence
 from datetime import date

@@ -166,6 +166,13 @@ class AsOf:
         """Return the symbol that the company had at the cutoff."""
         return company.symbol_on(self.day_of(company))
 
+    def unique_symbol(self, company: Company) -> str:
+        """Return the company's symbol at the cutoff, or its id if another company has since taken that symbol."""
+        symbol = self.symbol(company)
+        if company.has_dated_symbols and self.owner(symbol).id != company.id:
+            return company.id
+        return symbol
+
     def find(self, ticker: str) -> Company | None:
         """Return the listed company that an old or a new symbol means, however it is spelt, or None."""
         return self.listed.get(self.owner(ticker).id)

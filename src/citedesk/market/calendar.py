@@ -95,6 +95,12 @@ class Calendar:
         """Return the last session of each month."""
         return np.flatnonzero(np.diff(self.days.astype("datetime64[M]").astype(np.int64)))
 
+    def period_ends(self, every: str) -> Indices:
+        """Return the last session of each day, week or month."""
+        if every == "daily":
+            return np.arange(len(self.days))
+        return self.week_ends if every == "weekly" else self.month_ends
+
     def to_frame(self) -> pl.DataFrame:
         """Return the calendar as rows of the store's sessions table."""
         return pl.DataFrame({"day": self.days, "close": self.closes}).select(

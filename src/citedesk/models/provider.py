@@ -53,7 +53,6 @@ class ProviderModel:
     def __init__(self, name: str, options: ModelOptions, environment: Mapping[str, str]) -> None:
         self.name = name
         self._kind = name.partition(":")[0]
-        self.enumerates_ids = self._kind in OWN_SERVERS
         self._options = options
         self._redact = redactor(environment)
         self._client = connect(name, options, environment)
@@ -79,10 +78,6 @@ class ProviderModel:
     def expected_thinking(self) -> int:
         """Return the tokens that a reply is expected to spend on thinking that was not asked for."""
         return EXPECTED_THINKING if self.thinks and not self._options.reasoning_effort else 0
-
-    @property
-    def _native_schema(self) -> bool:
-        return self._habits.manner.schema_mode == "native"
 
     async def complete(self, request: Request) -> Reply:
         manner = self._habits.next_manner()

@@ -30,6 +30,7 @@ async def work_on_batch(
                 models.settings.max_tokens,
                 batch.run,
                 reuse=not setup.retrying,
+                recalls_enumerated=True,
             )
             decisions[strategy] = await decide_batch(
                 batch, strategy, setup, writer, journal.decision_cache, readings

@@ -1,9 +1,8 @@
 """This module tests every point of a grid, and ranks them on the dates before any that are held out."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from citedesk.lab.panel import Panel
 from citedesk.lab.scoring import Track
 from citedesk.lab.statistics import overfit_probability
 from citedesk.lab.subject import first_judged, judge, side_trials
-from citedesk.lab.sweep.grid import Axes, Grid, Point
+from citedesk.lab.sweep.grid import Grid, Point
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.lab import Performance, Trial
 from citedesk.settings.backtest import BacktestOptions
@@ -92,17 +91,6 @@ def rank_points(
             advance(len(points) / len(grid.points))
     assert best is not None
     return Ranking(grid, sorted(points, key=lambda one: one.merit, reverse=True), best[1])
-
-
-def best_of(
-    panel: Panel, options: BacktestOptions, grid: Mapping[str, Iterable[Any]], earlier: Sequence[Trial] = ()
-) -> Judgement:
-    """Judge the best of some settings on this panel, in memory. They must be settings that leave a panel as it is."""
-    points = Grid.of(Axes(grid), options)
-    if len(points.by_panel()) > 1:
-        raise ValueError("These settings need more than one panel.")
-    ranking = rank_points(points, lambda _: panel, lambda _, point: Experiment(panel, point.options))
-    return ranking.judgement(earlier)
 
 
 def _experiments(
