@@ -178,6 +178,7 @@ _RATIOS = {
     "share_count_change": _GROWTH(
         Phrase("Change in diluted shares, year on year"), subjects="share_count price payout growth"
     ),
+    "shares_outstanding": FactSpec(Phrase("Shares outstanding"), "shares", "share_count price"),
     "operating_income_ttm": FactSpec(Phrase("12-month operating income"), MONEY, "operating", _YEAR),
     "depreciation_ttm": FactSpec(Phrase("12-month depreciation and amortisation"), MONEY, "", _YEAR),
     "ebitda_ttm": FactSpec(Phrase("12-month EBITDA"), MONEY, "operating", _YEAR),

@@ -95,7 +95,8 @@ def filed(data, tmp_path_factory):
 
 
 def test_apples_tax_charge_is_flagged_from_either_source(filed, dow):
-    for workspace, cause in ((filed, "tax"), (dow, "non_operating")):
+    on_the_cover = 14_935.826 / 15_056.133  # only EDGAR's facts have this count, beside the quarter's average
+    for workspace, cause, count in ((filed, "tax", on_the_cover), (dow, "non_operating", 1)):
         evidence = workspace.evidence("AAPL", "2025-05-09")
         (flag,) = evidence.flags
         assert flag.cause == cause
@@ -103,7 +104,7 @@ def test_apples_tax_charge_is_flagged_from_either_source(filed, dow):
         assert evidence.facts["one_off_1_effect"].value == pytest.approx(
             -10.2e9, rel=0.03
         )  # the charge as filed
-        assert evidence.facts["pe_ratio_usual"].value == pytest.approx(27.8, abs=0.05)
+        assert evidence.facts["pe_ratio_usual"].value == pytest.approx(27.8 * count, abs=0.05)
         assert_sound(evidence)
 
 

@@ -161,15 +161,19 @@ def test_every_kind_of_listing_has_a_page_that_makes_sense(workspace, client):
 def test_a_key_figure_shows_its_arithmetic_and_a_later_count_of_shares(workspace, client):
     statements = """ticker,period_start,period_end,filed_at,revenue,eps_diluted,shares_diluted,shares_outstanding
 NEWCO,2024-01-01,2024-03-31,2024-04-25,400000000,-0.03,100000000,
+NEWCO,,2024-04-30,2024-06-05,,,,40000000
 NEWCO,,2024-05-31,2024-06-07,,,,125000000
 """
     load(workspace, {"prices": prices("NEWCO", [10] * 20), "statements": statements})
     before, after = (client.get("/companies/NEWCO", params={"as_of": day}) for day in ("2024-06-04", DAY))
-    worth = text_of(after, "//*[@id='figure-market_cap']")
+    worth = text_of(before, "//*[@id='figure-market_cap']")
     assert "$1 billion = $10.00 × 100 million" in worth
     assert "Diluted shares: 100 million 1 January 2024 – 31 March 2024 · statements.csv" in worth
     assert "The statements behind these figures run to 31 March 2024." in text_of(before)
-    assert "125.00 million on 31 May 2024, which would make the market value $1.25 billion" in text_of(after)
+    assert "$1.25 billion = $10.00 × 125 million" in text_of(after, "//*[@id='figure-market_cap']")
+    assert "would make" not in text_of(after)
+    doubted = text_of(client.get("/companies/NEWCO", params={"as_of": "2024-06-06"}))
+    assert "40.00 million shares on 30 April 2024, which would make the market value $400" in doubted
     assert "125" not in text_of(before)
     assert "Diluted EPS −$0.03 " in text_of(after, "//*[@id='financials']")
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 FIRST_DESK_VERSION = "0.1.0"
-DESK_VERSION = "0.6.0"
+DESK_VERSION = "0.7.0"
 """Change this with any change to the prompts, the checks of a draft or the layout of a report.
 
 Every run records it, so that `verify`, `replay` and `resume` know which rules made the run. It is also part of

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from citedesk.catalog import CATALOG, MONEY
 from citedesk.market.identity import Company
+from citedesk.market.statement_items import SHARE_COUNTS
 from citedesk.records.evidence import Evidence, Fact
 from citedesk.text.periods import MONTHS
 
@@ -98,7 +99,7 @@ def _rescaled(facts: dict[str, Fact]) -> dict[str, Fact]:
     a_share, a_company = 100 / facts["close"].value, 1e9 / size if size else 0
     rescaled = {}
     for key, fact in facts.items():
-        if key not in CATALOG or key == "shares_diluted":
+        if key not in CATALOG or key in SHARE_COUNTS:
             continue
         scale = 1.0
         if CATALOG[key].per_share or (CATALOG[key].unit == MONEY and fact.topic == "technical"):

@@ -10,7 +10,7 @@ import polars as pl
 from citedesk.catalog import CATALOG
 from citedesk.errors import CitedeskError
 from citedesk.evidence.fundamental import Fundamentals, fundamentals_of
-from citedesk.evidence.gaps import GAP_MESSAGES
+from citedesk.evidence.gaps import COUNT_GAPS, GAP_MESSAGES
 from citedesk.evidence.measures import Measure, growth, median
 from citedesk.evidence.peers import choose_peers
 from citedesk.evidence.worksheet import MISSING, Worksheet
@@ -45,7 +45,7 @@ COMPARED = {
 }
 """These are the measures that are compared, with their names."""
 _SPLIT_LIKE = np.log(1.8)
-_WARNING_GAPS = ("old_statements", "cash_alone", "debt_taken_as_none", JUMP, "unrecorded_split")
+_WARNING_GAPS = ("old_statements", "cash_alone", "debt_taken_as_none", JUMP, "unrecorded_split", *COUNT_GAPS)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import stamp
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
+from citedesk.market.statement_items import SHARE_COUNTS
 from citedesk.signals.ledger import BALANCES
 from citedesk.signals.timeline import Timeline
 from citedesk.signals.value_checks import check_values
@@ -66,7 +67,7 @@ def withhold_doubtful_value(sheet: Worksheet, view: AsOf, company: Company) -> N
     elif checks.too_high.item():
         sheet.add_gap("valuation_too_high", withholding=[*_VALUATION, *_AMOUNTS])
     elif checks.too_low.item():
-        sheet.add_gap("valuation_too_low", withholding=[*_VALUATION, "shares_diluted"])
+        sheet.add_gap("valuation_too_low", withholding=[*_VALUATION, *SHARE_COUNTS])
     if not np.isnan(checks.unrecorded_split.item()):
         sheet.add_gap("unrecorded_split", split=_split_text(checks.unrecorded_split.item()))
 

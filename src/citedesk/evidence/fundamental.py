@@ -14,6 +14,7 @@ from citedesk.evidence.gaps import gap
 from citedesk.evidence.lenders import lender_reason
 from citedesk.evidence.measures import Measure
 from citedesk.evidence.section import Section
+from citedesk.evidence.share_count import add_count_gap
 from citedesk.evidence.statements import QUARTERLY, Statements, statements_of
 from citedesk.evidence.valuation import Quote, add_enterprise_value, add_market_value, add_yields
 from citedesk.evidence.worksheet import MISSING, Worksheet
@@ -198,6 +199,7 @@ def _add_gaps_and_guards(found: Fundamentals, view: AsOf, *, value_is_sound: boo
     withhold_doubtful_margins(sheet)
     if found.quote.as_traded and statements.shares() and not value_is_sound:
         withhold_doubtful_value(sheet, view, found.company)
+    add_count_gap(sheet, statements, found.quote.close.end)
     if any(measure.assumed for measure in sheet.measures.values()):
         sheet.add_gap("assumed_filing")
     if view.cutoff.date() - statements.newest > _OLD_AFTER:

@@ -129,9 +129,23 @@ GAP_MESSAGES = {
         "The statements give no debt. Enterprise value counts none, as all liabilities are under 5% of market value."
     ),
     "absent_peers": Phrase("These peers in the settings have no recent prices by the cutoff: {tickers}."),
+    "doubtful_count": Phrase(
+        "The market value and its multiples use an average count of shares. The count filed for {day} is not used, "
+        "as it may be of other classes of shares, or across a split."
+    ),
+    "yearly_count": Phrase(
+        "The market value and its multiples use the average count of shares in the year to {day}, so they miss "
+        "much of any issue or buyback."
+    ),
+    "old_count": Phrase(
+        "The market value and its multiples use a count of shares that dates from {day}, so they miss any issue or "
+        "buyback since."
+    ),
 }
+COUNT_GAPS = ("doubtful_count", "yearly_count", "old_count")
+"""Each of these says why the share count behind a market value may be far from today's."""
 FURTHER_GAPS = frozenset(
-    {*WITHHELD_BECAUSE, "not_a_company", "cash_alone", "debt_taken_as_none", "absent_peers"}
+    {*WITHHELD_BECAUSE, *COUNT_GAPS, "not_a_company", "cash_alone", "debt_taken_as_none", "absent_peers"}
 )
 """These gaps go with the catalogue's `FURTHER_FACTS`. Release 0.1.0 had none of them."""
 

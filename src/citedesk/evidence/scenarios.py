@@ -79,9 +79,10 @@ def a_share(amount: str, evidence: Evidence) -> str:
     The count as filed does not serve after a split, for a depositary receipt or for a price in pence. The count that
     the market value implies then takes its place.
     """
-    close, worth, count = (evidence.facts.get(key) for key in ("close", "market_cap", "shares_diluted"))
+    close, worth = evidence.facts.get("close"), evidence.facts.get("market_cap")
+    count = evidence.facts.get("shares_outstanding") or evidence.facts.get("shares_diluted")
     if close and worth and count and math.isclose(close.value * count.value, worth.value):
-        return f"{amount} / shares_diluted"
+        return f"{amount} / {count.id}"
     return f"{amount} / (market_cap / close)"
 
 

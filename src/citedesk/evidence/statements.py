@@ -93,9 +93,13 @@ class Statements:
         return found if found and same_day(found.end, self.newest) else None
 
     def shares(self) -> Line | None:
-        """Return the latest diluted share count. It is a line, since its statement's currency matters too."""
+        """Return the latest average of diluted shares. It is a line, since its statement's currency matters too."""
         found = [line for span in _SPANS for line in self._lines("shares_diluted", span)[:1]]
         return max(found, key=lambda line: line.period_end, default=None)
+
+    def shares_outstanding(self) -> Line | None:
+        """Return the latest count of the shares on one day, as a filing's cover gives it."""
+        return next(iter(self._lines("shares_outstanding", "instant")), None)
 
     def measure(self, line: Line) -> Measure:
         """Return a line as a measure, with an id such as `revenue_q20250329`."""

@@ -9,8 +9,10 @@ from functools import partial
 import polars as pl
 
 from citedesk.evidence.measures import Measure, calculated, difference, multiple, percent, total
+from citedesk.evidence.share_count import sound_later_count
 from citedesk.evidence.statements import Statements
 from citedesk.evidence.worksheet import MISSING, Worksheet
+from citedesk.signals.financial_history import Line
 from citedesk.signals.ledger import conversion
 
 _COUNT_LASTS = timedelta(days=500)
@@ -47,13 +49,12 @@ class Quote:
 
 
 def add_market_value(sheet: Worksheet, statements: Statements, quote: Quote) -> None:
-    """Add the share count, the market value and its multiples, or a gap that says why they are withheld."""
+    """Add the share counts, the market value and its multiples, or a gap that says why they are withheld."""
     line, close = statements.shares(), quote.close
-    if line and any(known_at > line.known_at for known_at, _ in quote.splits):
-        # The count is taken as filed, since the close may be from before a split.
-        line = statements.at(line.known_at).shares() or line
     if line and close.end - line.period_end <= _COUNT_LASTS:
-        sheet.put("shares_diluted", statements.measure(line))
+        sheet.put("shares_diluted", _as_filed(line, statements, quote))
+        if count := sound_later_count(statements, quote.splits):
+            sheet.put("shares_outstanding", _as_filed(count, statements, quote))
         rate = conversion(line.currency, close.unit)
         if not quote.as_traded:
             sheet.add_gap("valuation_adjusted", withholding=["market_cap"])
@@ -64,14 +65,22 @@ def add_market_value(sheet: Worksheet, statements: Statements, quote: Quote) -> 
                 "valuation_currency", withholding=["market_cap"], price=close.unit, statements=line.currency
             )
         else:
-            shares, factor = sheet.measures["shares_diluted"], rate / quote.shares_each
-            factor *= quote.splits_since(shares.known_at)
+            shares = sheet.measures["shares_outstanding" if count else "shares_diluted"]
+            factor = rate / quote.shares_each * quote.splits_since(shares.known_at)
             formula = "{0} * {1}" if factor == 1 else f"{{0}} * {{1}} * {factor:.13g}"
             unit = line.currency or statements.currency
             worth = calculated(close.value * shares.value * factor, unit, formula, close, shares)
             sheet.put("market_cap", _at_close(worth, close, shares))
     for key, (base, reason) in _PRICE_MULTIPLES.items():
         sheet.derive(key, priced(multiple, close), "market_cap", base, otherwise=reason)
+
+
+def _as_filed(count: Line, statements: Statements, quote: Quote) -> Measure:
+    """Return a count without the recorded splits since its filing, since the close may be from before them."""
+    if any(known_at > count.known_at for known_at, _ in quote.splits):
+        then = statements.at(count.known_at)
+        count = (then.shares() if count.item == "shares_diluted" else then.shares_outstanding()) or count
+    return statements.measure(count)
 
 
 def add_enterprise_value(sheet: Worksheet, close: Measure) -> None:

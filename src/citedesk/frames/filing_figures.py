@@ -120,9 +120,9 @@ def _figures(
     figures["has_statements"], figures["has_count"] = True, statements.shares() is not None
     figures["lacks_debt"] = "debt" not in measures and sheet.reason_for("debt").code == MISSING
     if value := measures.get("market_cap"):
-        count = measures["shares_diluted"]
+        _, count = value.operands
         figures["value_per_price"], figures["counted_at"] = value.value, count.known_at.timestamp()
-        figures["count_ends"] = (count.end - date(1970, 1, 1)).days
+        figures["count_ends"] = (measures["shares_diluted"].end - date(1970, 1, 1)).days
         for name in _AMOUNTS:
             if name in measures and measures[name].unit == value.unit:
                 figures[f"comparable_{name}"] = measures[name].value

@@ -145,8 +145,8 @@ class CompanyOverview(ListedCompany):
     """Its prices are the sample market's."""
     figures: list[KeyFigure]
     value_at_later_count: KeyFigure | None = None
-    """The market value uses a period's average of diluted shares. If a filing has since counted many more
-    outstanding, this is the value at that count, which is its one operand."""
+    """If a filing's count of the shares outstanding was too doubtful for the market value to use, this is the
+    value at that count, which is its one operand."""
     closes: dict[date, float]
     """These cover up to five years, and are restated for splits up to the cutoff."""
     events: list[ReadableEvent]

@@ -9,7 +9,7 @@ from citedesk.errors import CitedeskError
 from citedesk.evidence import fundamental
 from citedesk.evidence.economy import MACRO_PREFIX
 from citedesk.evidence.exhibits.assembly import YEARS_READ
-from citedesk.evidence.gaps import WITHHELD_BECAUSE
+from citedesk.evidence.gaps import COUNT_GAPS, WITHHELD_BECAUSE
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.evidence.insiders import add_insider_facts
 from citedesk.evidence.measures import Measure
@@ -34,7 +34,7 @@ _OWN_PAST = {f"{key}_{end}": key for key in MULTIPLES for end in ("median", "low
 _OWN_PAST["own_past_months"] = ""
 _STATED_ENDINGS = ("_announced", "_guidance", "_guidance_high", "_to_date")
 _NEEDS_RANGE = ("atr_14", "vwma_20", "mfi_14")
-_WARNINGS = ("old_statements", "unrecorded_split", JUMP)
+_WARNINGS = ("old_statements", "unrecorded_split", JUMP, *COUNT_GAPS)
 
 
 class Lack(NamedTuple):

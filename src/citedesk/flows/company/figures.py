@@ -13,6 +13,7 @@ from citedesk.evidence.fundamental import Fundamentals, main_fundamentals, state
 from citedesk.evidence.lenders import lender_reason
 from citedesk.evidence.measures import Measure
 from citedesk.evidence.section import Section
+from citedesk.evidence.share_count import later_count
 from citedesk.evidence.statements import statements_of
 from citedesk.evidence.technical import FIELDS, HISTORY, PriceFacts
 from citedesk.flows.company.listing import latest_price
@@ -34,14 +35,12 @@ _KEY_FIGURES = (
 """The later ones stand in for those that a company lacks, as a bank or a fund does."""
 _NO_DOUBT = ("short_history", "missing_items", "no_statements", "not_a_company", "cash_alone", "old_close")
 """These gaps only say that something is absent, which an overview shows by itself."""
-_MANY_MORE = 1.05
 _PERIOD_IN_AN_ID = re.compile(r"_[a-z]+\d\w*$")
 _OPERANDS = {
     "dividends_per_share_ttm": Phrase("Dividends per share"),
     "net_income": Phrase("Net income"),
     "operating_income": Phrase("Operating income"),
     "revenue": Phrase("Revenue"),
-    "shares_outstanding": Phrase("Shares outstanding"),
 }
 """The catalogue names the other operands."""
 
@@ -93,20 +92,13 @@ class OwnFigures:
         return found[:_MOST_KEY_FIGURES]
 
     def value_at_later_count(self) -> KeyFigure | None:
-        """Return the market value at a filing's later count of shares, if that is much higher.
-
-        A lower count is passed over, since it may be that of one class of shares.
-        """
-        worth, statements = self.fundamentals.sheet.measures.get("market_cap"), self.fundamentals.statements
-        if worth is None or (used := statements.shares()) is None:
+        """Return the market value at a filing's later count of shares, if that was too doubtful to be used."""
+        measures, statements = self.fundamentals.sheet.measures, self.fundamentals.statements
+        worth, used, count = measures.get("market_cap"), statements.shares(), later_count(statements)
+        if not (worth and used and count) or "shares_outstanding" in measures or used.value <= 0:
             return None
-        for count in statements.series("shares_outstanding", "instant", 1):
-            if count.end >= used.period_end and count.value > _MANY_MORE * used.value > 0:
-                value = worth.value * count.value / used.value
-                return _key_figure(
-                    worth._replace(value=value, formula="", operands=(count,)), COMPARED[worth.id]
-                )
-        return None
+        value, operands = worth.value * count.value / used.value, (statements.measure(count),)
+        return _key_figure(worth._replace(value=value, formula="", operands=operands), COMPARED[worth.id])
 
     def exhibits(self) -> list[Exhibit]:
         """Return a research note's tables of the quarters, the years and the parts of the company."""

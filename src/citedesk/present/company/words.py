@@ -158,8 +158,7 @@ def later_count_text(worth: KeyFigure, lang: str) -> str:
     """Say what the market value would be at a later count of shares."""
     (count,) = worth.operands
     sentence = Phrase(
-        "The market value and its multiples use an average count of shares. "
-        "A filing counts {count} on {day}, which would make the market value {value}.",
+        "A filing counts {count} shares on {day}, which would make the market value {value}.",
         count=format_value(count.value, count.unit, lang),
         day=period_text(count.period, lang),
         value=format_value(worth.value, worth.unit, lang),

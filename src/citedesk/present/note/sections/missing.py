@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from citedesk.evidence.gaps import WITHHELD_BECAUSE
+from citedesk.evidence.gaps import COUNT_GAPS, WITHHELD_BECAUSE
 from citedesk.i18n import Phrase
 from citedesk.market.doubts import CONFLICT, JUMP
 from citedesk.market.symbols import ALWAYS_OPEN
@@ -92,7 +92,7 @@ def _fetches_more(command: str | None, than: str | None) -> bool:
 
 
 def _never_known(note: NoteWriter) -> list[NamedGap]:
-    """Name what a reader would look for in a note on a company, and no note has."""
+    """Name what a reader would look for in a note on a company, and this one lacks."""
     if not note.has("revenue"):
         return []
     gaps = [
@@ -100,6 +100,9 @@ def _never_known(note: NoteWriter) -> list[NamedGap]:
             Phrase("No analysts' forecasts were available, so the note's own view is not set against them.")
         )
     ]
+    if note.has("market_cap") and not note.has("shares_outstanding") and not has_gap(note, *COUNT_GAPS):
+        sentence = Phrase("The market value uses an average count of shares, as no later count was known.")
+        gaps.append(note.gap(sentence))
     if has_gap(note, "bank_or_insurer", "bank_shaped"):
         gaps.append(
             note.gap(Phrase("Credit losses, reserves and capital ratios are not covered: see its filings."))
