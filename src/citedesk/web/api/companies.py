@@ -15,7 +15,7 @@ from citedesk.records.screen import Screen, ScreenFact
 from citedesk.web.api.routing import Limit, Name, api_router
 from citedesk.web.context import ServiceDependency, Skip
 from citedesk.web.services.requests import Ticker
-from citedesk.web.services.screens import ScreenQuery, screen_under_way
+from citedesk.web.services.screens import ScreenQuery
 
 router = api_router()
 MOST_COMPARED = 12
@@ -76,7 +76,7 @@ def comparison(
 @router.get("/screen", tags=["companies"])
 def screen(service: ServiceDependency, query: Annotated[DatedScreenQuery, Query()]) -> Screen:
     """Filter and sort the stocks by any of their facts. With thousands of stocks, the answer takes many seconds."""
-    return screen_under_way(service, query, query.as_of).result()
+    return service.screens.under_way(query, query.as_of).result()
 
 
 @router.get("/screen/facts", tags=["companies"])

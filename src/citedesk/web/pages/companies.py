@@ -16,7 +16,7 @@ from citedesk.present.sheets.screen_csv import screen_csv
 from citedesk.records.finding import FoundCompany
 from citedesk.web.api.companies import MOST_COMPARED, Words, csv_download, financials
 from citedesk.web.context import Page, PageDependency, ServiceDependency, Skip
-from citedesk.web.services.screens import ScreenQuery, screen_under_way
+from citedesk.web.services.screens import ScreenQuery
 from citedesk.web.services.service import Service
 
 router = APIRouter()
@@ -85,7 +85,7 @@ def screen(
     if "condition" not in request.query_params:
         return _show(page, "company/screen.html", **shown)
     try:
-        future = screen_under_way(service, query, when)
+        future = service.screens.under_way(query, when)
         if not wait([future], _SECONDS_WAITED).done:
             waiting = _show(page, "company/screen.html", **shown | {"is_running": True})
             waiting.headers["Refresh"] = str(_SECONDS_WAITED)

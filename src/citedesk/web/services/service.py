@@ -14,6 +14,7 @@ from citedesk.web.services.drafts import Drafts
 from citedesk.web.services.previews import Previews
 from citedesk.web.services.quotes import WorkQuote, quote_order
 from citedesk.web.services.requests import Caps, Work
+from citedesk.web.services.screens import Screens
 from citedesk.web.services.store_cache import StoreCache
 from citedesk.web.services.tasks import Task, Tasks
 from citedesk.web.services.work import read_order
@@ -36,6 +37,7 @@ class Service:
         self.tasks = Tasks(workspace, ticks)
         self.conversations = Conversations(workspace, self.tasks, line_files)
         self.cache = StoreCache(workspace)
+        self.screens = Screens(workspace, self.cache)
         self.previews = Previews(workspace)
         self.drafts = Drafts(workspace.home)
 
