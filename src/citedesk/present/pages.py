@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any
 from urllib.parse import quote
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, meta
 
 from citedesk.i18n import Phrase, label_language, localize_number, restore_phrase, translate
 from citedesk.present.labels import label, term, turn_label
@@ -27,9 +27,15 @@ def render(template: str, lang: str, *, package: str = "citedesk.present", **val
 
 
 def compile_templates(names: Iterable[str], lang: str, *, package: str) -> None:
-    """Compile templates now, so that their first rendering need not."""
-    for name in names:
-        _environment(package, label_language(lang)).get_template(name)
+    """Compile templates now, with all that they include, so that their first rendering need not."""
+    environment = _environment(package, label_language(lang))
+    found = list(names)
+    for name in found:  # the list grows as it is read
+        environment.get_template(name)
+        source, _, _ = _loader(package).get_source(environment, name)
+        for other in meta.find_referenced_templates(environment.parse(source)):
+            if other and other not in found:
+                found.append(other)
 
 
 def markdown_text(text: object) -> str:
@@ -47,9 +53,14 @@ def web_link(url: str | None) -> str | None:
 
 
 @cache
+def _loader(package: str) -> ChoiceLoader:
+    return ChoiceLoader([PackageLoader(package), PackageLoader("citedesk.present")])
+
+
+@cache
 def _environment(package: str, lang: str) -> Environment:
     environment = Environment(
-        loader=ChoiceLoader([PackageLoader(package), PackageLoader("citedesk.present")]),
+        loader=_loader(package),
         extensions=["jinja2.ext.i18n"],
         autoescape=lambda name: bool(name and name.endswith(".html")),
         undefined=StrictUndefined,
