@@ -11,9 +11,10 @@ from fastapi import FastAPI, Request
 from citedesk import CitedeskError, Workspace
 from citedesk.i18n import Phrase
 from citedesk.records.runs import Failure
+from citedesk.text.paths import without_folders
 from citedesk.web.security import Keys, SecurityMiddleware
 from citedesk.web.services.tasks import Tasks
-from citedesk.web.wording.problems import in_app_terms, without_paths
+from citedesk.web.wording.problems import in_app_terms
 from tests.support.web import running
 
 MEGABYTE = 1 << 20
@@ -86,13 +87,14 @@ def test_an_error_that_is_worded_only_for_a_terminal_still_reads_well(empty, lan
 def test_a_path_goes_wherever_it_is(tmp_path):
     home = tmp_path / "Ruiz, Ana"
     text = f"{home}/lines/a.toml names /srv/shared desk/crm.sqlite, outside {home}."
-    assert without_paths(text, home) == "a.toml names crm.sqlite, outside …."
+    assert without_folders(text, home) == "a.toml names crm.sqlite, outside …."
 
 
 def test_paths_go_and_addresses_stay(empty):
     text = f"Cannot read '{empty.home}/store/a.parquet'. See /api/v1/models or http://host/tmp/x."
     assert (
-        without_paths(text, empty.home) == "Cannot read 'a.parquet'. See /api/v1/models or http://host/tmp/x."
+        without_folders(text, empty.home)
+        == "Cannot read 'a.parquet'. See /api/v1/models or http://host/tmp/x."
     )
 
 

@@ -10,12 +10,18 @@ from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase
 from citedesk.records.base import SCHEMA_VERSION
 from citedesk.text.formatting import one_line
+from citedesk.text.paths import without_folders
 from citedesk.web.addresses import is_for_programs, nearest_page, page_before
 from citedesk.web.context import Page
 from citedesk.web.navigation import navigation_at
 from citedesk.web.wording.field_errors import describe_field_error
-from citedesk.web.wording.problems import LONGEST_MESSAGE, without_paths
+from citedesk.web.wording.problems import LONGEST_MESSAGE
 
+_SET_UP_FAULTS = (
+    *("journal", "journal_version", "store_damaged", "store_version", "store_write", "bad_home"),
+    *("missing_key", "missing_extra", "bad_config", "bad_module", "bad_tool"),
+)
+"""No change to the request would mend these. Whoever runs the server has to."""
 _STATUSES = {
     **dict.fromkeys(("not_found", "unknown_run", "unknown_ticker", "unknown_import"), 404),
     **dict.fromkeys(("unknown_document", "unknown_passage"), 404),
@@ -27,7 +33,7 @@ _STATUSES = {
     "bad_host": 421,
     "busy": 429,
     "internal": 500,
-    "journal": 503,
+    **dict.fromkeys(_SET_UP_FAULTS, 503),
 }
 _WAYS_ON = {
     **dict.fromkeys(
@@ -47,7 +53,7 @@ def explain(request: Request, error: Exception) -> Response:
     """Answer an error with its status, its cause and its fix."""
     status, refused = _as_refusal(error)
     if is_for_programs(request):
-        message = without_paths(refused.message, request.app.state.service.workspace.home)
+        message = without_folders(refused.message, request.app.state.service.workspace.home)
         response: Response = _as_json(status, refused.code, one_line(message, LONGEST_MESSAGE))
     elif status == 405 and request.method == "GET":  # the address of a form, opened as if it were a page
         return RedirectResponse(nearest_page(request), 303)

@@ -12,8 +12,8 @@ from citedesk.records.jobs import Job, JobQuestion, JobSpend, JobState
 from citedesk.records.lines import ToolUse
 from citedesk.records.runs import Failure, Progress
 from citedesk.settings.models import Caps
+from citedesk.text.paths import without_folders
 from citedesk.web.services.caps import CapInForce, caps_in_force
-from citedesk.web.wording.problems import without_paths
 from citedesk.workspace.api import Workspace
 
 MOST_WAITING = 50
@@ -164,9 +164,9 @@ class Tasks:
         task, home = Task.of(job), self._workspace.home
         own_caps = Caps(job.spend.max_calls, job.spend.max_cost)
         task.caps = caps_in_force(self._workspace, self.model_of(job), own_caps)
-        task.refused = [without_paths(message, home) for message in task.refused]
+        task.refused = [without_folders(message, home) for message in task.refused]
         if task.error:
-            task.error = task.error.model_copy(update={"message": without_paths(task.error.message, home)})
+            task.error = task.error.model_copy(update={"message": without_folders(task.error.message, home)})
         return task
 
     def model_of(self, job: Job) -> str:

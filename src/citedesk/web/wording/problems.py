@@ -70,23 +70,14 @@ def in_app_terms(problem: Problem, lang: str, home: Path) -> str:
         text = translate(wording, lang)
     else:
         text = _reworded(problem.code, wording, lang)
-    return one_line(without_paths(text, home), LONGEST_MESSAGE)
+    return one_line(without_folders(text, home), LONGEST_MESSAGE)
 
 
 def with_setting_names(text: str, home: Path) -> str:
     """Return a check's remark with each flag as the setting of that name, and with no command to type."""
     sentences = [sentence for sentence in _SENTENCE_END.split(text) if not _COMMAND.search(sentence)]
     renamed = _FLAG.sub(lambda flag: flag[1].replace("-", "_"), " ".join(sentences))
-    return one_line(without_paths(renamed.replace("`", ""), home), LONGEST_MESSAGE)
-
-
-def without_paths(text: str, home: Path) -> str:
-    """Cut each path down to the name of its file. The workspace's own folder goes whatever is in its name."""
-    for folder in (home.resolve(), home):
-        if folder.is_absolute() and folder.name:
-            path = rf"(?<![\w.]){re.escape(str(folder))}(?!\w)(?:[^\s'\"]*[/\\](?P<name>[^\s'\"/\\]*))?"
-            text = re.sub(path, lambda found: found["name"] or "…", text)
-    return without_folders(text)
+    return one_line(without_folders(renamed.replace("`", ""), home), LONGEST_MESSAGE)
 
 
 def _reworded(code: str, english: str, lang: str) -> str:
