@@ -85,7 +85,7 @@ def user_prompt(assignment: LongAssignment) -> str:
             for exhibit in evidence.exhibits
             if exhibit.id in (*role.tables, *role.trends)
             for line in table_lines(
-                exhibit, names, whole=exhibit.id in role.tables, further_rows=further_rows
+                exhibit, evidence.ticker, names, whole=exhibit.id in role.tables, further_rows=further_rows
             )
         ],
         "flags": [flag.message for flag in evidence.flags if sees_figures],

@@ -4,6 +4,7 @@ import re
 
 from citedesk.desk.prompts import inert
 from citedesk.desk.source_lines import shown
+from citedesk.evidence.audit.exhibit_facts import PEERS_MEDIAN
 from citedesk.evidence.audit.fiscal_names import FiscalNames
 from citedesk.records.exhibits import Exhibit, ExhibitCell, ExhibitRow
 
@@ -16,19 +17,24 @@ _PEERS_COLUMNS = (
     "pb_ratio",
     "return_on_equity",
 )
-_MOST_ROWS, _LONGEST_LABEL = 10, 60
+_MOST_ROWS, _MOST_PEERS, _LONGEST_LABEL = 10, 9, 60
 _MEASURE = re.compile(r"_(?:revenue|profit)(?:_growth|_share|_margin)?$")
 _SHORT_SCALES = {" trillion": "tn", " billion": "bn", " million": "m"}
 
 
 def table_lines(
-    exhibit: Exhibit, names: FiscalNames, *, whole: bool = True, further_rows: tuple[str, ...] = ()
+    exhibit: Exhibit,
+    ticker: str,
+    names: FiscalNames,
+    *,
+    whole: bool = True,
+    further_rows: tuple[str, ...] = (),
 ) -> list[str]:
     """Write an exhibit. Unless it is `whole`, quarters and years have only their main rows and `further_rows`."""
     if exhibit.id in ("quarters", "years"):
         return _periods(exhibit, names, None if whole else (*_MAIN_ROWS, *further_rows))
     if exhibit.id == "peers":
-        return _peers(exhibit)
+        return _peers(exhibit, ticker)
     if exhibit.id == "valuation":
         rows = [row for row in exhibit.rows if any(row.cells[1:])]  # today's multiples are among the facts
         return (
@@ -74,19 +80,20 @@ def _parts(exhibit: Exhibit) -> list[str]:
     return [title, " | ".join(["row", *heads]), *lines]
 
 
-def _peers(exhibit: Exhibit) -> list[str]:
-    own = {cell.id.rpartition("_of_")[0]: place for place, cell in enumerate(exhibit.rows[0].cells) if cell}
+def _peers(exhibit: Exhibit, ticker: str) -> list[str]:
+    """The company's own figures and the peers' median are among the facts. Either may have no row."""
+    peers = [row for row in exhibit.rows if row.label not in (ticker, PEERS_MEDIAN)]
     stems = {
         cell.id.rpartition("_of_")[0]: place
-        for row in exhibit.rows[1:-1]
+        for row in exhibit.rows
         for place, cell in enumerate(row.cells)
         if cell
-    } | own
+    }
     columns = {stem: stems[stem] for stem in _PEERS_COLUMNS if stem in stems}
     lines = []
-    for row in exhibit.rows[1:_MOST_ROWS]:
+    for row in peers[:_MOST_PEERS]:
         cells = [row.cells[place] for place in columns.values()]
-        if (named := next((cell.id for cell in cells if cell), "")) and "_of_" in named:
+        if named := next((cell.id for cell in cells if cell), ""):
             name = f" ({inert(row.name, _LONGEST_LABEL)})" if row.name else ""
             lines.append(" | ".join([named.rpartition("_of_")[2] + name, *map(_value, cells)]))
     if not lines:
