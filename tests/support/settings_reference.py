@@ -14,7 +14,7 @@ from citedesk.settings.fetch import FetchOptions
 from citedesk.settings.models import ModelOptions, VerifierOptions
 from citedesk.settings.portfolio import PortfolioOptions
 from citedesk.settings.signals import EvidenceOptions
-from citedesk.settings.tools import AgentOptions, ServerOptions
+from citedesk.settings.tools import AgentOptions, ServerOptions, WebOptions
 from citedesk.settings.workspace import Settings
 
 ROOT = Path(__file__).parents[2]
@@ -27,7 +27,7 @@ SUBJECTS = {
     "Evidence and the rule": (EvidenceOptions,),
     "Briefs": (BriefOptions,),
     "Portfolio": (PortfolioOptions,),
-    "The agent and servers": (AgentOptions, ServerOptions),
+    "The agent and servers": (AgentOptions, ServerOptions, WebOptions),
     "The workspace": (Settings,),
     "Backtests": (BacktestOptions,),
     "Live sources": (FetchOptions,),

@@ -114,6 +114,8 @@ def test_an_async_backtest_leaves_the_loop_free_and_gives_the_same_result(worksp
 def test_a_setting_that_has_no_effect_is_accepted_with_one_warning_at_the_callers_line(workspace):
     with pytest.warns(UnusedSettingWarning, match=r"evidence\(\) does not use the setting runner"):
         assert workspace.evidence("ACME", DAY, runner="openai").ticker == "ACME"
+    with pytest.warns(UnusedSettingWarning, match="max_upload_mb"), workspace.mcp_server(max_upload_mb=1):
+        pass
     with pytest.warns(UnusedSettingWarning) as caught:
         workspace.analyze("ACME", DAY, max_position=0.2)
     assert [warning.filename for warning in caught] == [__file__]

@@ -161,6 +161,11 @@ class ServerKeywords(ToolKeywords, total=False):
     mcp_tools: str | Sequence[str] | None
     allowed_hosts: str | Sequence[str] | None
     rate_limit: float | None
+
+
+class WebKeywords(TypedDict, total=False):
+    """These are the fields of `WebOptions`."""
+
     max_upload_mb: float | None
 
 
@@ -172,6 +177,7 @@ class JournalKeywords(TypedDict, total=False):
 
 class SettingsKeywords(
     JournalKeywords,
+    WebKeywords,
     ServerKeywords,
     AgentKeywords,
     PortfolioKeywords,

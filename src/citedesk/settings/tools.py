@@ -53,8 +53,13 @@ class ServerOptions(ToolOptions):
     rate_limit: float = setting(
         200, "The most requests a second that a server accepts from one address.", gt=0
     )
+
+    _lists = field_validator("mcp_tools", "allowed_hosts", mode="before")(listed)
+
+
+class WebOptions(Options):
+    """This setting applies to the web app alone."""
+
     max_upload_mb: float = setting(
         200, "The most megabytes in one upload to the web app.", gt=0, manual="security.md#servers"
     )
-
-    _lists = field_validator("mcp_tools", "allowed_hosts", mode="before")(listed)

@@ -8,7 +8,7 @@ from citedesk.settings.desk import BriefOptions, DeskOptions, HorizonOptions, No
 from citedesk.settings.models import ModelOptions, VerifierOptions
 from citedesk.settings.portfolio import PortfolioOptions
 from citedesk.settings.signals import EvidenceOptions
-from citedesk.settings.tools import AgentOptions, ServerOptions
+from citedesk.settings.tools import AgentOptions, ServerOptions, WebOptions
 
 FILE = "citedesk.toml"
 TRANSPORT = frozenset(
@@ -46,6 +46,7 @@ class JournalOptions(Options):
 
 class Settings(
     JournalOptions,
+    WebOptions,
     ServerOptions,
     AgentOptions,
     PortfolioOptions,
