@@ -23,10 +23,7 @@ from citedesk.workspace.documents import DocumentMethods
 from citedesk.workspace.frames import FrameMethods
 from citedesk.workspace.imports import Imports
 from citedesk.workspace.jobs import Jobs
-from citedesk.workspace.keywords import (
-    LeakTestKeywords,
-    warns_of_unused_settings,
-)
+from citedesk.workspace.keywords import LeakTestKeywords, warns_of_unused_settings
 from citedesk.workspace.lab import LabMethods
 from citedesk.workspace.research import ResearchMethods
 from citedesk.workspace.rules import Rules

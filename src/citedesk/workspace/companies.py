@@ -14,11 +14,7 @@ from citedesk.records.financials import Financials
 from citedesk.records.screen import Screen, ScreenFact
 from citedesk.runtime.context import Runtime
 from citedesk.settings.keywords import SignalKeywords
-from citedesk.workspace.keywords import (
-    CompareKeywords,
-    EvidenceKeywords,
-    warns_of_unused_settings,
-)
+from citedesk.workspace.keywords import CompareKeywords, EvidenceKeywords, warns_of_unused_settings
 
 
 class CompanyMethods:

@@ -15,9 +15,7 @@ from citedesk.records.runs import OnShare
 from citedesk.records.tools import Stock
 from citedesk.runtime.context import Runtime
 from citedesk.settings.keywords import FetchKeywords, SignalKeywords
-from citedesk.workspace.keywords import (
-    warns_of_unused_settings,
-)
+from citedesk.workspace.keywords import warns_of_unused_settings
 
 
 class DataMethods:

@@ -98,6 +98,12 @@ class BacktestKeywords(groups.BacktestKeywords, ModelRunKeywords, total=False):
     max_drafts: int | None
 
 
+class SweepKeywords(groups.BacktestKeywords, groups.JournalKeywords, total=False):
+    """These settings are the same at every point of a sweep."""
+
+    lang: str | None
+
+
 def warns_of_unused_settings(method: _Method) -> _Method:
     """Let a method accept any of the workspace's settings, and warn of those that it has no use for.
 

@@ -50,8 +50,7 @@ class LabMethods:
         from citedesk.flows.backtest.flow import BacktestFlow
 
         flow = BacktestFlow(self._runtime, settings)
-        flow.check_saving(save_rule, has_own_signals=signal is not None or bool(signals))
-        return flow.saving(flow.execute_blocking(signal, weights, confirm, on_progress, signals), save_rule)
+        return flow.execute_blocking(signal, weights, confirm, on_progress, signals, save_rule)
 
     async def backtest_async(
         self,
@@ -68,8 +67,7 @@ class LabMethods:
         from citedesk.flows.backtest.flow import BacktestFlow
 
         flow = BacktestFlow(self._runtime, settings)
-        flow.check_saving(save_rule, has_own_signals=signal is not None or bool(signals))
-        return flow.saving(await flow.execute(signal, weights, confirm, on_progress, signals), save_rule)
+        return await flow.execute(signal, weights, confirm, on_progress, signals, save_rule)
 
     def quote(self, *, on_progress: OnShare | None = None, **settings: Unpack[BacktestKeywords]) -> Quote:
         """Say what a backtest of a real model would take. It makes no call, and needs no key.

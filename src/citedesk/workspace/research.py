@@ -244,16 +244,9 @@ class ResearchMethods:
         Example:
             workspace.check_start("proposal", as_of="2025-05-09", holdings={"AAPL": 100, "CASH": 5_000})
         """
-        from citedesk.flows.proposal import ProposalFlow
-        from citedesk.flows.registry import load_flow
+        from citedesk.flows.starting import check_start
 
-        if flow == "proposal":
-            ProposalFlow(self._runtime, settings).portfolio_for(tickers, as_of, holdings, columns)
-        if save_rule is not None:
-            from citedesk.flows.backtest.flow import BacktestFlow
-
-            BacktestFlow(self._runtime, settings).check_saving(save_rule, has_own_signals=False)
-        wait_for(load_flow(flow, self._runtime, settings).check_models())
+        check_start(self._runtime, flow, tickers, as_of, holdings, columns, save_rule, settings)
 
     @warns_of_unused_settings
     def leaktest(

@@ -10,10 +10,7 @@ from citedesk.records.setup import SetupCheck, SetupStatus
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.context import Runtime
 from citedesk.runtime.settings import write_starter
-from citedesk.workspace.keywords import (
-    DoctorKeywords,
-    warns_of_unused_settings,
-)
+from citedesk.workspace.keywords import DoctorKeywords, warns_of_unused_settings
 
 
 class SetupMethods:

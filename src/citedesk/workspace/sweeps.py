@@ -7,13 +7,7 @@ from citedesk.lab.custom import Strategy
 from citedesk.records.runs import OnShare
 from citedesk.records.sweep import Sweep
 from citedesk.runtime.context import Runtime
-from citedesk.settings.keywords import BacktestKeywords, JournalKeywords
-
-
-class SweepKeywords(BacktestKeywords, JournalKeywords, total=False):
-    """These settings are the same at every point of a sweep."""
-
-    lang: str | None
+from citedesk.workspace.keywords import SweepKeywords
 
 
 class SweepMethods:

@@ -9,11 +9,7 @@ from citedesk.records.reading import StoriesRead
 from citedesk.records.runs import OnShare
 from citedesk.runtime.blocking import wait_for
 from citedesk.runtime.context import Runtime
-from citedesk.workspace.keywords import (
-    CheckKeywords,
-    ModelRunKeywords,
-    warns_of_unused_settings,
-)
+from citedesk.workspace.keywords import CheckKeywords, ModelRunKeywords, warns_of_unused_settings
 
 
 class TextMethods:

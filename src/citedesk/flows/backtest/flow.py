@@ -56,15 +56,17 @@ class BacktestFlow(Flow):
         confirm: ConfirmQuote | None = None,
         on_progress: OnShare | None = None,
         signals: Mapping[str, Strategy] | None = None,
+        rule_name: str | None = None,
     ) -> Backtest:
         """Run a backtest, with its arithmetic in another thread so that the event loop stays free."""
+        self.check_saving(rule_name, has_own_signals=signal is not None or bool(signals))
         (options, model), progress = self._plan(), on_progress or ignore_progress
         experiment = await asyncio.to_thread(
             self._prepare, options, progress, signal, weights, signals, with_model=model is not None
         )
         if model:
-            return await self._start_with_model(experiment, model, confirm, progress)
-        return await asyncio.to_thread(self._run_without_model, experiment, progress)
+            return self._saving(await self._start_with_model(experiment, model, confirm, progress), rule_name)
+        return self._saving(await asyncio.to_thread(self._run_without_model, experiment, progress), rule_name)
 
     def execute_blocking(
         self,
@@ -73,13 +75,17 @@ class BacktestFlow(Flow):
         confirm: ConfirmQuote | None = None,
         on_progress: OnShare | None = None,
         signals: Mapping[str, Strategy] | None = None,
+        rule_name: str | None = None,
     ) -> Backtest:
         """Run a backtest with its arithmetic in this thread, where Ctrl-C reaches it."""
+        self.check_saving(rule_name, has_own_signals=signal is not None or bool(signals))
         (options, model), progress = self._plan(), on_progress or ignore_progress
         experiment = self._prepare(options, progress, signal, weights, signals, with_model=model is not None)
         if model:
-            return wait_for(self._start_with_model(experiment, model, confirm, progress))
-        return self._run_without_model(experiment, progress)
+            return self._saving(
+                wait_for(self._start_with_model(experiment, model, confirm, progress)), rule_name
+            )
+        return self._saving(self._run_without_model(experiment, progress), rule_name)
 
     async def resume(self, run: Run, on_progress: OnProgress | None) -> Backtest:
         record = self.runtime.journal.record(run.id, calls=False)
@@ -132,7 +138,7 @@ class BacktestFlow(Flow):
             raise CitedeskError("custom_signal", f"{cause} Leave them out, or leave out --save-rule.")
         refuse_if_taken(self.runtime, name)
 
-    def saving(self, result: Backtest, name: str | None) -> Backtest:
+    def _saving(self, result: Backtest, name: str | None) -> Backtest:
         """Return the result, having saved its rule if there is a name for it."""
         if name is not None:
             save_rule(self.runtime, result.run_id, name)
