@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from citedesk.i18n import Phrase
 from citedesk.records.journal import AnyOutcome
 from citedesk.records.runs import Failure
 
@@ -11,6 +12,22 @@ CAPPED = "capped"
 HANDOFF = "handoff"
 STOPPED = "stopped"
 _FINAL = (CAPPED, STOPPED, "model_unusable", "model_unreachable", "model_overflow")
+
+# The journal keeps only the English of a reason. Whoever stops a run fills in one of these templates, and whoever
+# reads the reason gives the same template to `recognize_phrase`. To reword one would lose it for stored runs.
+CALLS_CAP_REACHED = Phrase("The cap of {calls} calls was reached.")
+COST_CAP_REACHED = Phrase(
+    "The cap of ${cap:g} would be passed: ${spent:.4f} is spent and the next call could cost ${next:.4f}."
+)
+ASKED_FOR_A_PERSON = Phrase("The model asked for a person: {reason}")
+REPEATED_A_CALL = Phrase("The model asked for the same call to {tool} three times in a row.")
+WENT_BACK_AND_FORTH = Phrase("The model was going back and forth between the same two calls.")
+TASK_STOPPED = Phrase("A person stopped it.")
+JOB_STOPPED = "A person stopped the job."
+NO_ANSWER = "The model did not answer ({kind}): {message}"
+NO_ANSWER_PASSED = "No answer passed the check in {tries} tries."
+TOO_MANY_TOOL_CALLS = "The turn asked for more than maxToolCallsPerTurn, which is {most}."
+TOO_MANY_TURNS = "The conversation has had its maxTurnsPerSession, which is {most}."
 
 
 class RunStopped(Exception):
@@ -57,12 +74,12 @@ class Ending(NamedTuple):
 
 def model_stop(kind: str, message: str) -> RunStopped:
     """Return the stop for a model that did not answer, after any retries."""
-    return RunStopped(f"model_{kind}", f"The model did not answer ({kind}): {message}", kind)
+    return RunStopped(f"model_{kind}", NO_ANSWER.format(kind=kind, message=message), kind)
 
 
 def person_stop() -> RunStopped:
     """Return the stop for a run whose job a person has stopped."""
-    return RunStopped(STOPPED, "A person stopped the job.")
+    return RunStopped(STOPPED, JOB_STOPPED)
 
 
 def is_final(stop: Failure) -> bool:

@@ -104,3 +104,27 @@ def test_a_stored_failure_keeps_its_phrase_unless_that_holds_a_secret(empty):
     assert stored.message == "Use --flag."
     assert in_app_terms(stored, "es", empty.home) == "hunter2 está configurado."
     assert "hunter2" not in Failure.of(error, lambda text: text.replace("hunter2", "")).model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("reason", "in_spanish"),
+    [
+        ("The cap of 12 calls was reached.", "12 llamadas"),
+        ("The cap of $0.5 would be passed: $0.4100 is spent and the next call could cost $0.1250.", "0,1250"),
+        (
+            "The cap of $1e-05 would be passed: $0.0000 is spent and the next call could cost $0.0100.",
+            "1e-05",
+        ),
+        ("The model asked for a person: a {refund}\nof 1.5", "a {refund} of 1.5"),
+        ("The model asked for the same call to news three times in a row.", "news"),
+        ("The model was going back and forth between the same two calls.", "dos llamadas"),
+        ("No answer passed the check in 3 tries.", "borrador"),
+        ("The turn asked for more than maxToolCallsPerTurn, which is 8.", "herramientas"),
+        ("The conversation has had its maxTurnsPerSession, which is 20.", "conversación"),
+        ("A person stopped the job.", "persona"),
+    ],
+)
+def test_a_reason_that_runs_have_stored_in_english_is_translated(tmp_path, reason, in_spanish):
+    shown = in_app_terms(reason, "es", tmp_path)
+    assert in_spanish in shown
+    assert "en inglés" not in shown

@@ -17,7 +17,7 @@ from citedesk.models.caller import Caller
 from citedesk.models.interface import Message
 from citedesk.records.answers import CheckedAnswer
 from citedesk.records.lines import Chat, Line, ToolUse
-from citedesk.stops import CAPPED, Ending, RunStopped, ending_of
+from citedesk.stops import CAPPED, NO_ANSWER_PASSED, TOO_MANY_TURNS, Ending, RunStopped, ending_of
 from citedesk.tools.gate import Gate
 from citedesk.tools.registry import Json
 
@@ -133,8 +133,7 @@ class Conversation:
         answer, ending = None, Ending("success")
         try:
             if len(kept.said) >= line.max_turns_per_session:
-                most = line.max_turns_per_session
-                raise RunStopped(CAPPED, f"The conversation has had its maxTurnsPerSession, which is {most}.")
+                raise RunStopped(CAPPED, TOO_MANY_TURNS.format(most=line.max_turns_per_session))
             kept.said.append(message)
             if self._check.sources:
                 self._check.sources.add_message(message)
@@ -180,7 +179,7 @@ class Conversation:
             turn.messages.append(Message("assistant", draft or "(empty)", native=turn.last_native))
             turn.messages.append(Message("user", "\n- ".join([again, *faults[:_MOST_FAULTS_SHOWN]])))
         turn.messages.pop()
-        raise RunStopped("unchecked_answer", f"No answer passed the check in {self._max_drafts} tries.")
+        raise RunStopped("unchecked_answer", NO_ANSWER_PASSED.format(tries=self._max_drafts))
 
     def _finish(self, turn: ChatTurn, answer: CheckedAnswer | None, ending: Ending) -> Chat:
         kept = self._transcript

@@ -11,7 +11,15 @@ from citedesk.agent.sources.source import ToolResult
 from citedesk.models.caller import Caller
 from citedesk.models.interface import Message, Model, Reply, Request, ToolCall
 from citedesk.records.lines import ToolUse
-from citedesk.stops import CAPPED, HANDOFF, RunStopped
+from citedesk.stops import (
+    ASKED_FOR_A_PERSON,
+    CAPPED,
+    HANDOFF,
+    REPEATED_A_CALL,
+    TOO_MANY_TOOL_CALLS,
+    WENT_BACK_AND_FORTH,
+    RunStopped,
+)
 from citedesk.tools.gate import Gate, Result
 from citedesk.tools.registry import Json, Tool, tool, tools_in
 
@@ -105,23 +113,18 @@ class ChatTurn:
     def _objection(self, calls: Sequence[ToolCall]) -> RunStopped | None:
         for call in calls:
             if call.name == HANDOFF_TOOL.name:
-                return RunStopped(
-                    HANDOFF, f"The model asked for a person: {str(call.arguments.get('reason', ''))[:300]}"
-                )
+                reason = str(call.arguments.get("reason", ""))[:300]
+                return RunStopped(HANDOFF, ASKED_FOR_A_PERSON.format(reason=reason))
             asked = self._asked = [
                 *self._asked,
                 json.dumps([self._real(call.name), _canonical(call.arguments)], sort_keys=True),
             ]
             if asked[-3:] == [asked[-1]] * 3:
-                return RunStopped(
-                    HANDOFF, f"The model asked for the same call to {call.name[:80]} three times in a row."
-                )
+                return RunStopped(HANDOFF, REPEATED_A_CALL.format(tool=call.name[:80]))
             if len(asked) >= 4 and asked[-2:] == asked[-4:-2]:
-                return RunStopped(HANDOFF, "The model was going back and forth between the same two calls.")
+                return RunStopped(HANDOFF, WENT_BACK_AND_FORTH)
         if len(self._asked) > self.most_calls:
-            return RunStopped(
-                CAPPED, f"The turn asked for more than maxToolCallsPerTurn, which is {self.most_calls}."
-            )
+            return RunStopped(CAPPED, TOO_MANY_TOOL_CALLS.format(most=self.most_calls))
         return None
 
     def _real(self, name: str) -> str:

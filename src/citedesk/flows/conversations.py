@@ -8,19 +8,18 @@ from itertools import count
 from typing import Any
 
 from citedesk.errors import CitedeskError
-from citedesk.i18n import Phrase
+from citedesk.i18n import Phrase, recognize_phrase
 from citedesk.journal import Journal
 from citedesk.journal.jobs import JobTable
 from citedesk.records.answers import CheckedAnswer
 from citedesk.records.conversations import ChatExchange, ChatToolCall, ConversationState, ConversationSummary
 from citedesk.records.jobs import Job, JobSpend
 from citedesk.records.journal import Event, RunSummary
+from citedesk.stops import CALLS_CAP_REACHED, COST_CAP_REACHED
 from citedesk.text.formatting import one_line
 
 _KIND = "chat"
 _JOB_ID = re.compile(r"[0-9a-f]{16}")
-_COST_CAP = re.compile(r"The cap of \$.* could cost \$(\d+\.\d+)")
-_CALLS_CAP = re.compile(r"The cap of \d+ calls")
 _MOST_UNDER_WAY, _LONGEST_TITLE = 500, 160
 _NOT_A_CONVERSATION = Phrase("There is no such conversation.")
 
@@ -167,9 +166,9 @@ def _turn(number: int, entries: list[Event], call_numbers: Iterator[int], first_
 
 def _cap_in(reason: str) -> dict[str, Any]:
     """The journal keeps which cap stopped a turn only as a sentence."""
-    if cost := _COST_CAP.match(reason):
-        return {"cap_reached": "max_cost", "next_call_cost": float(cost[1])}
-    return {"cap_reached": "max_calls"} if _CALLS_CAP.match(reason) else {}
+    if cost := recognize_phrase(reason, COST_CAP_REACHED):
+        return {"cap_reached": "max_cost", "next_call_cost": cost.stored.values["next"]}
+    return {"cap_reached": "max_calls"} if recognize_phrase(reason, CALLS_CAP_REACHED) else {}
 
 
 def _calls(entries: list[Event], numbers: Iterator[int]) -> Iterator[ChatToolCall]:

@@ -5,7 +5,14 @@ English stands in the code as `Phrase("...")` and in templates as `_("...")`. Ea
 """
 
 from citedesk.i18n.languages import ENGLISH, label_language, localize_number, month_name
-from citedesk.i18n.phrases import Phrase, StoredPhrase, restore_phrase, store_phrases, translate
+from citedesk.i18n.phrases import (
+    Phrase,
+    StoredPhrase,
+    recognize_phrase,
+    restore_phrase,
+    store_phrases,
+    translate,
+)
 
 __all__ = [
     "ENGLISH",
@@ -14,6 +21,7 @@ __all__ = [
     "label_language",
     "localize_number",
     "month_name",
+    "recognize_phrase",
     "restore_phrase",
     "store_phrases",
     "translate",

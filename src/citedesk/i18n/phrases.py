@@ -1,5 +1,6 @@
 """A phrase is English text that remembers its message id and its values, so that it can be translated later."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from string import Formatter
@@ -89,6 +90,26 @@ def restore_phrase(english: str, stored: Iterable[StoredPhrase]) -> Phrase:
         if phrase == english:
             return phrase
     return Phrase(english)
+
+
+def recognize_phrase(english: str, template: str) -> Phrase | None:
+    """Return the phrase that an English sentence is, if it was made by filling in this template.
+
+    A placeholder with a format, such as `{cost:.2f}`, is read as a number, and any other as text.
+    """
+    pattern, numbers = "", set()
+    for words, name, format_spec, _ in Formatter().parse(template):
+        pattern += re.escape(words)
+        if name and format_spec:
+            pattern += rf"(?P<{name}>-?\d+(?:\.\d+)?(?:e[+-]\d+)?)"
+            numbers.add(name)
+        elif name:
+            pattern += rf"(?P<{name}>.*?)"
+    found = re.fullmatch(pattern, english, re.DOTALL)
+    if found is None:
+        return None
+    values = {name: float(text) if name in numbers else text for name, text in found.groupdict().items()}
+    return Phrase(template, **values)
 
 
 class _LocalizedFormatter(Formatter):

@@ -15,7 +15,7 @@ from citedesk.journal.database import Database, encode, now
 from citedesk.records.journal import Call, CallStatus, Total
 from citedesk.records.runs import Usage
 from citedesk.settings.models import Caps
-from citedesk.stops import CAPPED, RunStopped
+from citedesk.stops import CALLS_CAP_REACHED, CAPPED, COST_CAP_REACHED, RunStopped
 
 _PAGE = 100
 _TOKENS = [name for name in Usage.model_fields if name.endswith("_tokens")]
@@ -199,10 +199,10 @@ class Spending:
 
 def _check_caps(budget: dict[str, Any], caps: Caps, ceiling: float | None) -> None:
     if caps.max_calls is not None and budget["calls"] >= caps.max_calls:
-        raise RunStopped(CAPPED, f"The cap of {caps.max_calls} calls was reached.")
+        raise RunStopped(CAPPED, CALLS_CAP_REACHED.format(calls=caps.max_calls))
     if caps.max_cost is not None and (ceiling is None or budget["cost"] + ceiling > caps.max_cost):
-        spent = f"${budget['cost']:.4f} is spent and the next call could cost ${ceiling or 0:.4f}"
-        raise RunStopped(CAPPED, f"The cap of ${caps.max_cost:g} would be passed: {spent}.")
+        reason = COST_CAP_REACHED.format(cap=caps.max_cost, spent=budget["cost"], next=ceiling or 0)
+        raise RunStopped(CAPPED, reason)
 
 
 def _usage(sums: dict[str, Any]) -> Usage:

@@ -12,6 +12,7 @@ from citedesk.records.jobs import Job, JobQuestion, JobSpend, JobState
 from citedesk.records.lines import ToolUse
 from citedesk.records.runs import Failure, Progress
 from citedesk.settings.models import Caps
+from citedesk.stops import STOPPED, TASK_STOPPED
 from citedesk.text.paths import without_folders
 from citedesk.web.services.caps import CapInForce, caps_in_force
 from citedesk.workspace.api import Workspace
@@ -27,7 +28,7 @@ _TASK_STATES: dict[JobState, TaskState] = {
     "failed": "failed",
     "stopped": "failed",
 }
-_STOPPED = Failure(code="stopped", message="A person stopped it.")
+_STOPPED = Failure(code=STOPPED, message=TASK_STOPPED)
 Cause = Literal["error", "capped", "stopped"]
 _CAUSES: tuple[Cause, ...] = ("error", "capped", "stopped")
 """An error comes first, because raising a cap would not mend it."""
