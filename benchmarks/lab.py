@@ -6,8 +6,8 @@ from benchmarks.measure import Row, command, cpu_time, public_data
 from citedesk import Workspace, write_sample
 from citedesk.lab.odds import DeskSetting
 from citedesk.lab.panel import build_panel
-from citedesk.lab.scoring import track
 from citedesk.lab.simulation import read_once, simulate
+from citedesk.lab.tracks import track
 from citedesk.records.evidence import ANALYSTS
 from citedesk.risk.engine import book
 from citedesk.settings.backtest import BacktestOptions

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from citedesk.flows.live.server_checks import cluster_remark, database_remark
+from citedesk.flows.live_checks.server_checks import cluster_remark, database_remark
 from tests.support.real_ollama import free_port
 
 

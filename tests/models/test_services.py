@@ -7,10 +7,10 @@ from datetime import date
 import pytest
 
 from citedesk import CitedeskError, Workspace
-from citedesk.models.cutoffs import training_cutoff
 from citedesk.models.interface import Request
 from citedesk.models.registry import open_model
 from citedesk.models.thinking import HeldText, without_thinking
+from citedesk.models.training_cutoffs import training_cutoff
 from citedesk.settings.models import ModelOptions
 from tests.support.markets import DAY
 from tests.support.model_server import Raw, script

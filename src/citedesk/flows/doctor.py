@@ -12,7 +12,7 @@ from citedesk.delivery.addresses import AddressBook
 from citedesk.desk.form import object_of
 from citedesk.errors import CitedeskError, install_command
 from citedesk.flows.base import Flow
-from citedesk.flows.live.remarks import Remark
+from citedesk.flows.live_checks.remarks import Remark
 from citedesk.i18n import Phrase
 from citedesk.ingest.vendors import SOURCES
 from citedesk.market.coverage import coverage
@@ -67,7 +67,7 @@ class DoctorFlow(Flow):
         """Return what was found. A `live` checkup makes its own calls, in place of the one short request."""
         if not live:
             return await self._examine(call)
-        from citedesk.flows.live.checkup import LiveCheckup
+        from citedesk.flows.live_checks.checkup import LiveCheckup
 
         offline = await self._examine(call=False)
         checkup = LiveCheckup(self.runtime, self._live_settings(), offline.findings)
@@ -75,7 +75,7 @@ class DoctorFlow(Flow):
 
     async def try_only(self, subject: Literal["model", "sources"]) -> Checkup:
         """Make the live checks of the models or of the sources, and no others."""
-        from citedesk.flows.live.checkup import LiveCheckup
+        from citedesk.flows.live_checks.checkup import LiveCheckup
 
         checkup = LiveCheckup(self.runtime, self._live_settings())
         return await (checkup.models_alone() if subject == "model" else checkup.sources_alone())

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from citedesk.errors import CitedeskError
 from citedesk.flows.doctor import described_destinations, installed_extras
 from citedesk.flows.fetch import _chosen
-from citedesk.flows.live.checkup import check_caps, privacy_of
+from citedesk.flows.live_checks.checkup import check_caps, privacy_of
 from citedesk.ingest.vendors import SOURCES
 from citedesk.ingest.vendors.edgar import CONTACT
 from citedesk.ingest.vendors.feeds import Feeds

@@ -15,8 +15,8 @@ from citedesk.lab.fitting.history import History, read_history
 from citedesk.lab.fitting.strategy import FittedStrategy, fit_strategy
 from citedesk.lab.odds import DeskSetting
 from citedesk.lab.panel import Panel
-from citedesk.lab.scoring import Track, track
 from citedesk.lab.simulation import SimulatedRuns, simulate
+from citedesk.lab.tracks import Track, track
 from citedesk.market.calendar import Indices
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.evidence import ANALYSTS
@@ -28,7 +28,7 @@ from citedesk.signals.rule import RuleResults, Sides, apply_rule
 from citedesk.signals.scores import FEWEST_PEERS
 
 if TYPE_CHECKING:
-    from citedesk.lab.real import Ratings
+    from citedesk.lab.model_ratings import Ratings
 
 DESK, UNFILTERED, CUSTOM, FITTED = "desk", "desk_unfiltered", "custom", "fitted"
 BUILT_IN_STRATEGIES = frozenset(

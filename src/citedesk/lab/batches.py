@@ -25,7 +25,7 @@ from citedesk.evidence.gaps import FURTHER_GAPS
 from citedesk.evidence.gather import EvidenceGatherer
 from citedesk.journal.database import digest
 from citedesk.journal.decision_cache import CachedDecision, DecisionCache
-from citedesk.lab.losses import fault_in
+from citedesk.lab.lost_decisions import fault_in
 from citedesk.lab.membership import ONE_EXCHANGE_FOR_A_MODEL
 from citedesk.lab.panel import Panel
 from citedesk.lab.past_drafts import PastDrafts, ResumedBatch

@@ -15,7 +15,7 @@ from citedesk.lab.leak_limits import (
     clearly_above,
 )
 from citedesk.lab.panel import Panel
-from citedesk.lab.scoring import centred_ranks, information_coefficients, return_ranks
+from citedesk.lab.signal_quality import centred_ranks, information_coefficients, return_ranks
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.scrutiny import LeakCheck, LeakMeasure
 from citedesk.settings.backtest import BacktestOptions

@@ -14,7 +14,7 @@ from citedesk.lab.alpha import market_of, strict_alpha
 from citedesk.lab.leaks import OwnInputs, check_built_in, check_inputs, check_sharpe
 from citedesk.lab.panel import Panel
 from citedesk.lab.regression import Regression, regress
-from citedesk.lab.scoring import Track, performance
+from citedesk.lab.tracks import Track, performance
 from citedesk.lab.trials import Search, configurations, hurdle, search_behind
 from citedesk.lab.verdict import CONFIDENCE, Case, name_of, verdict_on
 from citedesk.market.prices import Floats, Mask

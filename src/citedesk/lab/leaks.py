@@ -26,7 +26,7 @@ from citedesk.lab.leak_limits import (
     clearly_above,
 )
 from citedesk.lab.panel import Panel
-from citedesk.lab.scoring import information_coefficients, return_ranks, signal_quality
+from citedesk.lab.signal_quality import information_coefficients, return_ranks, signal_quality
 from citedesk.lab.statistics import sharpe_error
 from citedesk.market.prices import Floats
 from citedesk.records.evidence import ANALYSTS

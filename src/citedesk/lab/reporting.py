@@ -14,10 +14,11 @@ from citedesk.lab.judging import judged_periods, span_of
 from citedesk.lab.leaks import OwnInputs, built_in_qualities, check_inputs
 from citedesk.lab.left_out import left_out
 from citedesk.lab.odds import DeskSetting
-from citedesk.lab.scoring import Track, annual_sharpe, performance, return_ranks, signal_quality, track
+from citedesk.lab.signal_quality import return_ranks, signal_quality
 from citedesk.lab.signal_studies import study_signals
 from citedesk.lab.simulation import calls_a_decision, read_once
 from citedesk.lab.subject import first_judged, judge
+from citedesk.lab.tracks import Track, annual_sharpe, performance, track
 from citedesk.lab.verdict import completed, data_warnings
 from citedesk.market.prices import Mask
 from citedesk.records.evidence import ANALYSTS

@@ -9,7 +9,7 @@ import numpy as np
 
 from citedesk.lab.books import hold_on
 from citedesk.lab.odds import NOISE, WORKERS, Chances, DeskSetting, decision_odds
-from citedesk.lab.scoring import Track, track
+from citedesk.lab.tracks import Track, track
 from citedesk.market.prices import Floats, Mask
 from citedesk.risk.engine import Weights, book
 from citedesk.settings.backtest import BacktestOptions

@@ -88,9 +88,9 @@ class Schedules:
             for schedule in workspace.schedules.list():
                 print(schedule.name, schedule.next_at, [run.ok for run in schedule.runs])
         """
-        from citedesk.flows.schedules import book
+        from citedesk.flows.schedules import managing
 
-        return book.list_all(self._runtime)
+        return managing.list_all(self._runtime)
 
     def show(self, name: str, runs: int = 10) -> Schedule:
         """Return one schedule.
@@ -103,9 +103,9 @@ class Schedules:
             workspace.schedules.add("monthly", "last session of the month", fetch=False)
             print(workspace.schedules.show("monthly").plan)
         """
-        from citedesk.flows.schedules import book
+        from citedesk.flows.schedules import managing
 
-        return book.described(self._runtime, name, runs)
+        return managing.described(self._runtime, name, runs)
 
     def remove(self, name: str) -> Schedule:
         """Remove a schedule and stop its jobs. Its digests and notes stay.
@@ -117,9 +117,9 @@ class Schedules:
             workspace.schedules.add("trial", "Mondays at 07:30", fetch=False)
             workspace.schedules.remove("trial")
         """
-        from citedesk.flows.schedules import book
+        from citedesk.flows.schedules import managing
 
-        return book.remove(self._runtime, name)
+        return managing.remove(self._runtime, name)
 
     def pause(self, name: str) -> Schedule:
         """Start no more of a schedule's runs. One that has begun is finished.
@@ -131,9 +131,9 @@ class Schedules:
             workspace.schedules.add("daily", "every day after the close", fetch=False)
             workspace.schedules.pause("daily")
         """
-        from citedesk.flows.schedules import book
+        from citedesk.flows.schedules import managing
 
-        return book.pause(self._runtime, name)
+        return managing.pause(self._runtime, name)
 
     def resume(self, name: str) -> Schedule:
         """Let a paused schedule go on from its next time.
@@ -145,9 +145,9 @@ class Schedules:
             for schedule in workspace.schedules.list():
                 workspace.schedules.resume(schedule.name)
         """
-        from citedesk.flows.schedules import book
+        from citedesk.flows.schedules import managing
 
-        return book.resume(self._runtime, name)
+        return managing.resume(self._runtime, name)
 
     def run(self, name: str | None = None, *, now: bool = False) -> builtins.list[ScheduledRun]:
         """Do what is due, finish what was interrupted, and return the runs that were worked on.

@@ -14,9 +14,9 @@ from citedesk.i18n import Phrase
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.batches import DESK, DecisionBatch, DeskSetup, Schedule
 from citedesk.lab.comparisons import with_model
+from citedesk.lab.model_ratings import Ratings
 from citedesk.lab.past_drafts import PastDrafts
-from citedesk.lab.real import Ratings
-from citedesk.models.cutoffs import training_cutoff
+from citedesk.models.training_cutoffs import training_cutoff
 from citedesk.records.lab import Backtest, Decided, Quote
 from citedesk.records.runs import Failure, OnProgress, OnShare, Progress, Usage
 from citedesk.runtime.context import Runtime

@@ -2,7 +2,7 @@
 
 from citedesk.flows.doctor import DoctorFlow
 from citedesk.flows.jobs.running import RunningJob
-from citedesk.flows.live.checkup import privacy_of
+from citedesk.flows.live_checks.checkup import privacy_of
 from citedesk.flows.setup_status import settings_for, shown_name
 from citedesk.records.proofs import Finding
 from citedesk.records.runs import Failure

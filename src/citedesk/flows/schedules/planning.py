@@ -13,9 +13,9 @@ from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
 from citedesk.flows import delivering, fetch, watchlists
-from citedesk.flows.schedules.book import described
 from citedesk.flows.schedules.caps import check_models
 from citedesk.flows.schedules.crontab import crontab_line, variables_cron_would_lack
+from citedesk.flows.schedules.managing import described
 from citedesk.flows.schedules.subject import USUAL_EXCHANGE, main_exchange, tickers_of
 from citedesk.flows.schedules.timing import Timing
 from citedesk.i18n import Phrase

@@ -9,8 +9,8 @@ from itertools import takewhile
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.jobs import queue
-from citedesk.flows.schedules.book import current, stored
 from citedesk.flows.schedules.ending import end_early
+from citedesk.flows.schedules.managing import current, stored
 from citedesk.flows.schedules.timing import timing_of
 from citedesk.journal.schedules import StoredSchedule
 from citedesk.records.schedules import ScheduledRun

@@ -10,7 +10,7 @@ from citedesk.i18n import Phrase
 from citedesk.lab.fitting import learning
 from citedesk.lab.fitting.history import WIDEST_RETURN, History
 from citedesk.lab.fitting.trading import lasting_gains, rebalance, staying_chance
-from citedesk.lab.scoring import Track, performance
+from citedesk.lab.tracks import Track, performance
 from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Floats
 from citedesk.records.fitted import Fit, FittedRule, NetResult, SameDates

@@ -11,10 +11,10 @@ from citedesk.lab.alpha import market_of
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.judging import Judgement, judged_periods
 from citedesk.lab.panel import Panel
-from citedesk.lab.scoring import Track
 from citedesk.lab.statistics import overfit_probability
 from citedesk.lab.subject import first_judged, judge, side_trials
 from citedesk.lab.sweep.grid import Grid, Point
+from citedesk.lab.tracks import Track
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.lab import Performance, Trial
 from citedesk.settings.backtest import BacktestOptions

@@ -10,9 +10,9 @@ from citedesk.i18n import Phrase
 from citedesk.lab.alpha import market_of
 from citedesk.lab.judging import span_of
 from citedesk.lab.left_out import left_out
-from citedesk.lab.scoring import performance
 from citedesk.lab.sweep.ranking import Ranking
 from citedesk.lab.sweep.surroundings import surroundings
+from citedesk.lab.tracks import performance
 from citedesk.lab.verdict import completed, data_warnings
 from citedesk.records.lab import Performance, Trial
 from citedesk.records.sweep import Sweep, SweepRow

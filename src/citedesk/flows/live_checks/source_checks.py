@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from urllib.parse import urlsplit
 
 from citedesk.errors import CitedeskError
-from citedesk.flows.live.remarks import Remark
+from citedesk.flows.live_checks.remarks import Remark
 from citedesk.i18n import Phrase
 from citedesk.ingest.blocks import Blocks
 from citedesk.ingest.vendors.client import Client, SourceError

@@ -1,7 +1,7 @@
 """This module checks the servers through which several machines share work: PostgreSQL and Dask."""
 
 from citedesk.errors import CitedeskError, missing_extra
-from citedesk.flows.live.remarks import Remark
+from citedesk.flows.live_checks.remarks import Remark
 from citedesk.flows.worker_versions import require_matching_workers
 
 _ROUNDS = 5

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 
 from citedesk.errors import CitedeskError
 from citedesk.flows.fetch import _chosen
-from citedesk.flows.live.model_checks import CALLS_A_MODEL, ModelChecks, most_cost
-from citedesk.flows.live.privacy import Privacy
-from citedesk.flows.live.remarks import Remark
-from citedesk.flows.live.server_checks import cluster_remark, database_remark
-from citedesk.flows.live.source_checks import SourceCheck, source_checks
+from citedesk.flows.live_checks.model_checks import CALLS_A_MODEL, ModelChecks, most_cost
+from citedesk.flows.live_checks.privacy import Privacy
+from citedesk.flows.live_checks.remarks import Remark
+from citedesk.flows.live_checks.server_checks import cluster_remark, database_remark
+from citedesk.flows.live_checks.source_checks import SourceCheck, source_checks
 from citedesk.i18n import Phrase
 from citedesk.ingest.blocks import Blocks
 from citedesk.ingest.vendors import SOURCES

@@ -14,8 +14,8 @@ from citedesk.lab.alpha import market_of
 from citedesk.lab.batches import DESK, ONE_CALL, DecisionBatch, DeskSetup, Schedule
 from citedesk.lab.books import hold_on
 from citedesk.lab.comparisons import difference
-from citedesk.lab.losses import Losses
-from citedesk.lab.scoring import Track, annual_sharpe, performance, track
+from citedesk.lab.lost_decisions import Losses
+from citedesk.lab.tracks import Track, annual_sharpe, performance, track
 from citedesk.market.calendar import moment_of
 from citedesk.market.prices import Floats, Mask
 from citedesk.records.lab import Comparison, Decided, Holdout, ModelReport, ModelRow, Performance

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 
 from citedesk.desk.form import object_of, read_json
 from citedesk.flows.depth import real_capacity
-from citedesk.flows.live.remarks import Remark
+from citedesk.flows.live_checks.remarks import Remark
 from citedesk.i18n import Phrase
 from citedesk.models.caller import ceiling, most_tokens
 from citedesk.models.interface import Message, Model, Reply, Request
