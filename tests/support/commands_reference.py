@@ -7,6 +7,7 @@ import textwrap
 import typer
 
 from citedesk.cli.app import app
+from citedesk.cli.grouped_help import SUBJECTS
 from tests.support.settings_reference import ROOT, flag_of, settings_by_subject
 
 MANUAL = ROOT / "docs/commands.md"
@@ -28,16 +29,25 @@ def manual_page():
     common = [option for option in root.commands["analyze"].params if option.opts[0] in COMMON_FLAGS]
     parts = [
         INTRODUCTION,
-        _wrapped(", ".join(f"[{name}](#{name})" for name in root.commands)),
+        _contents(),
         "## Common options",
         "These options go before the command, as in `citedesk --home research data`:",
         _described(root.params),
         "These go after it, wherever its usage shows them:",
         _described(common),
     ]
-    for name, command in root.commands.items():
-        parts += _sections(command, [name], {option.help for option in common})
+    for names in SUBJECTS.values():
+        for name in names:
+            parts += _sections(root.commands[name], [name], {option.help for option in common})
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _contents():
+    rows = ["| To | Use |", "|---|---|"]
+    for subject, names in SUBJECTS.items():
+        links = ", ".join(f"[{name}](#{name})" for name in names)
+        rows.append(f"| {subject} | {links} |")
+    return "\n".join(rows)
 
 
 def _sections(command, path, common_helps):

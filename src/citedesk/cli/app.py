@@ -41,12 +41,15 @@ from citedesk.cli import (
     web,
 )
 from citedesk.cli.flags import help_if_no_command
+from citedesk.cli.grouped_help import GroupedCommands
 from citedesk.cli.lazy_packages import import_sdks_lazily
 from citedesk.cli.output import BAD_INPUT, print_object, say
 from citedesk.errors import CitedeskError, UnusedSettingWarning
 
 app = typer.Typer(
     help="An AI research desk for stocks that cites every figure and cannot see past its date.",
+    epilog="New here? Run `citedesk demo`. For the flags of a command, run `citedesk COMMAND --help`.",
+    cls=GroupedCommands,
     invoke_without_command=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they print local variables, which can hold keys
