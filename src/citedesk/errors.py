@@ -2,6 +2,8 @@
 
 import json
 import sys
+from pathlib import Path
+from typing import Any
 
 
 class CitedeskError(Exception):
@@ -45,20 +47,39 @@ def missing_extra(feature: str, extra: str) -> CitedeskError:
 
 
 def install_command(extra: str) -> str:
-    """Return the command that adds an extra to this environment, from wherever this copy was installed."""
+    """Return the command that adds an extra to this environment, and keeps this very copy of citedesk."""
     from importlib.metadata import distribution
-    from pathlib import Path
-    from urllib.parse import urlsplit
-    from urllib.request import url2pathname
 
     installed = distribution("citedesk")
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
-    url = f"git+{origin['url']}" if "vcs_info" in origin else origin.get("url")
-    editable = origin.get("dir_info", {}).get("editable")
-    named = f"citedesk[{extra}] @ {url}" if url else f"citedesk[{extra}]"
-    wanted = f'-e "{url2pathname(urlsplit(url).path)}[{extra}]"' if editable else f'"{named}"'
-    if Path(sys.prefix, "uv-receipt.toml").exists():
-        return f"uv tool install {wanted}"
+    receipt = Path(sys.prefix, "uv-receipt.toml")
+    if receipt.exists():  # `uv tool install` removes any extra that it is not given again
+        extras = ",".join(sorted({extra, *_extras_of_tool(receipt)}))
+        return f"uv tool install {_requirement(extras, origin, installed.version)}"
+    wanted = _requirement(extra, origin, installed.version)
     if (installed.read_text("INSTALLER") or "").strip() == "uv":
         return f'uv pip install --python "{sys.executable}" {wanted}'
     return f'"{sys.executable}" -m pip install {wanted}'
+
+
+def _extras_of_tool(receipt: Path) -> list[str]:
+    import tomllib
+
+    requirements = tomllib.loads(receipt.read_text(encoding="utf-8")).get("tool", {}).get("requirements", [])
+    return [extra for one in requirements if one["name"] == "citedesk" for extra in one.get("extras", [])]
+
+
+def _requirement(extras: str, origin: dict[str, Any], version: str) -> str:
+    """Name the source that `origin` records. If it is gone, name the version, which the installed copy satisfies."""
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    url = origin.get("url", "")
+    path = url2pathname(urlsplit(url).path)
+    if not url or (url.startswith("file:") and not Path(path).exists()):
+        return f'"citedesk[{extras}]=={version}"'
+    if origin.get("dir_info", {}).get("editable"):
+        return f'-e "{path}[{extras}]"'
+    if "vcs_info" in origin:
+        url = f"git+{url}@{origin['vcs_info']['commit_id']}"
+    return f'"citedesk[{extras}] @ {url}"'
