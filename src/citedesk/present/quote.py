@@ -30,6 +30,14 @@ def quote_table(quote: Quote) -> Table:
     notes.append(
         Phrase("The expected figures allow for no redrafts, and for thinking only if it is the default.")
     )
+    if quote.ceiling.calls:
+        notes.append(
+            Phrase(
+                "The ceiling is the worst case with no cap, in which every answer is as long as it may be and "
+                "every draft is sent back. A lower cap still holds: the run stops before any call that could "
+                "pass it."
+            )
+        )
     if quote.batch_stages:
         notes.append(
             Phrase(

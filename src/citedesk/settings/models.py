@@ -107,7 +107,14 @@ class ModelOptions(Options):
         le=10**8,
     )
     timeout: float = setting(120, "How many seconds one call to a server may take.", flag="SECONDS", gt=0)
-    retries: int = setting(6, "How many times a call is retried after a 429 or a 5xx.", flag="N", ge=0, le=50)
+    retries: int = setting(
+        6,
+        "How many times a call is retried after a 429, a 5xx or a garbled reply. After a time-out or a failed "
+        "connection, it is retried at most twice.",
+        flag="N",
+        ge=0,
+        le=50,
+    )
     concurrency: int = setting(8, "How many calls are made at once.", flag="N", ge=1, le=1_000)
     training_cutoff: date | None = setting(
         None,
