@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from citedesk.i18n import Phrase, translate
-from citedesk.present.labels import label
+from citedesk.present.note.badge import badge_of
 from citedesk.present.note.sources import origin_of
 from citedesk.present.note.tables import is_key_figures
 from citedesk.records import note as records
@@ -24,7 +24,8 @@ def show_page_one(note: records.ResearchNote, status: str, out: Console) -> None
     """Print the masthead, the first page's sections without their charts, and the sources that those cite."""
     page = _PageOne(note)
     dated = translate(Phrase("Research note as of {day}", day=format_day(note.as_of, note.lang)), note.lang)
-    call = (label(note.action, note.lang), CALL_STYLES.get(note.action, "bold"))
+    badge = badge_of(note)
+    call = (badge.text, "" if note.on_prices_alone else CALL_STYLES.get(note.action, "bold"))
     parts: list[RenderableType] = [
         "",
         Text.assemble((note.ticker, "bold"), f" {note.name}" if note.name else "", ": ", call),

@@ -217,6 +217,8 @@ class ResearchNote(Record):
     as_of: date
     lang: str
     action: Action
+    on_prices_alone: bool = False
+    """The call had nothing but prices to go on."""
     headline: Text
     """This is the note's conclusion in one line."""
     sections: list[Section]

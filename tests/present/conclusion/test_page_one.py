@@ -6,6 +6,7 @@ import pytest
 
 from citedesk.evidence.gaps import gap
 from citedesk.market.doubts import JUMP
+from citedesk.present.note.badge import badge_of
 from citedesk.present.note.compose import compose
 from citedesk.present.note.margin_change import margin_change
 from citedesk.present.note.writing import NoteWriter
@@ -203,3 +204,13 @@ def test_real_companies_read_as_what_they_are(real):
     assert "the company is losing money" in pages["BA"]
     assert "its equity is negative" in pages["BA"]
     assert "Price to earnings" not in pages["BA"]
+
+
+def test_a_call_on_prices_alone_has_a_tentative_badge(by_rule):
+    facts = {key: fact for key, fact in by_rule.evidence.facts.items() if fact.topic == "technical"}
+    rule = by_rule.rule.model_copy(update={"scores": {"technical": 1.0}, "seated": 1})
+    nothing = {name: [] for name in ("exhibits", "events", "passages", "news", "posts")}
+    bare = with_evidence(by_rule, facts=facts, rule=rule, risk_changes=None, **nothing)
+    note = note_calling(bare.model_copy(update={"rule": rule}), "buy")
+    assert badge_of(note) == ("Buy, on prices alone", "tentative")
+    assert badge_of(note_calling(by_rule, "buy")) == ("Buy", "buy")

@@ -36,6 +36,7 @@ def compose(analysis: Analysis) -> ResearchNote:
         as_of=analysis.as_of,
         lang=analysis.lang,
         action=analysis.decision.action,
+        on_prices_alone=_has_only_prices(writer),
         headline=conclusion,
         sections=sections,
         small_print=small_print(analysis),
@@ -48,6 +49,12 @@ def compose(analysis: Analysis) -> ResearchNote:
     note = note.model_copy(update={"figures": figures, "series": series})
     reprint_scenarios(note)
     return note
+
+
+def _has_only_prices(writer: NoteWriter) -> bool:
+    evidence = writer.evidence
+    has_texts = evidence.news or evidence.posts or evidence.passages
+    return list(evidence.rule.scores) == ["technical"] and not has_texts and not writer.has("revenue")
 
 
 def ids_shown(note: ResearchNote) -> Iterator[str]:

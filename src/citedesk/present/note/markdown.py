@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from citedesk.i18n import Phrase, translate
-from citedesk.present.labels import label
+from citedesk.present.note.badge import badge_of
 from citedesk.present.note.closing_lists import WHAT_IS_LISTED, by_source, listed_figures
 from citedesk.present.note.excerpts import Excerpts
 from citedesk.present.note.filings import Filings
@@ -53,7 +53,7 @@ class _MarkdownNote:
         note = self._note
         yield "# " + markdown_text(" · ".join(filter(None, [note.ticker, note.name])))
         dated = self._words(Phrase("Research note as of {day}", day=format_day(note.as_of, note.lang)))
-        yield f"**{label(note.action, note.lang)}** · {dated}"
+        yield f"**{badge_of(note).text}** · {dated}"
         yield "> " + self._line(note.headline)
         yield from self._sections([section for section in note.sections if section.place == "page_one"])
         yield f"*{markdown_text(note.small_print)}*"

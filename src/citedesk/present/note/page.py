@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
+from citedesk.present.note.badge import badge_of
 from citedesk.present.note.charts import svg
 from citedesk.present.note.excerpts import Excerpts, row_in_words, split_sentences
 from citedesk.present.note.filings import Filings
@@ -77,6 +78,7 @@ class NotePage:
     def __init__(self, note: ResearchNote, lang: str | None = None, links: ReportLinks | None = None) -> None:
         """`lang` is the reader's, if it is not the note's. With `links`, a passage's citation opens its filing."""
         self.note, self.excerpts, self.filings = note, Excerpts(note), Filings.of(note, lang)
+        self.badge = badge_of(note, lang)
         self._links = links
         self.sources = sorted(note.sources.values(), key=lambda source: source.number)
         self._popovers = {key: f"f{place}" for place, key in enumerate([*note.figures, *note.series])}

@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from citedesk.i18n import Phrase, translate
-from citedesk.present.labels import label
+from citedesk.present.note.badge import badge_of
 from citedesk.present.note.charts import svg
 from citedesk.present.note.filings import Filings
 from citedesk.present.note.sources import origin_of
@@ -67,7 +67,7 @@ class _Contents:
                 later += self._section(section)
         return {
             "kicker": self._words(Phrase("Research note")),
-            "call": {"action": note.action, "text": label(note.action, note.lang)},
+            "call": badge_of(note)._asdict(),
             "headline": headline,
             "page_one": page_one,
             "blocks": [*later, *self._lists.blocks()],

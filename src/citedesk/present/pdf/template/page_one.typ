@@ -5,8 +5,10 @@
 #let masthead(report) = block(width: 100%, fill: navy, inset: (x: 5mm, y: 4mm), below: 1em, {
   set text(fill: white, size: body-size)
   set par(justify: false, leading: 0.4em)
-  let badge = if report.call != none {
-    let colour = (buy: green, sell: red).at(report.call.action, default: navy)
+  let badge = if report.call != none and report.call.style == "tentative" {
+    box(stroke: (paint: white, thickness: 0.5pt, dash: "dashed"), radius: 2pt, inset: 2.5mm, report.call.text)
+  } else if report.call != none {
+    let colour = (buy: green, sell: red).at(report.call.style, default: navy)
     box(fill: white, radius: 2pt, inset: (x: 4mm, y: 2.8mm), text(size: 15pt, weight: "bold", fill: colour, upper(report.call.text)))
   }
   grid(columns: (1fr, auto), column-gutter: 5mm, align: horizon, {
