@@ -9,8 +9,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import stamp
 from citedesk.market.identity import Company
 from citedesk.market.prices import MAX_AGE, price_grid
-from citedesk.market.statement_items import SHARE_COUNTS
-from citedesk.signals.ledger import BALANCES
+from citedesk.market.statement_items import BALANCES, SHARE_COUNTS
 from citedesk.signals.timeline import Timeline
 from citedesk.signals.value_checks import check_values
 

@@ -8,7 +8,7 @@ from citedesk.market.statement_items import COVER_ITEMS, PER_SHARE, SHARE_COUNTS
 from citedesk.market.symbols import normalize
 from citedesk.records.financials import FinancialRow, Financials
 from citedesk.signals.financial_history import Line, SegmentLine, history_of
-from citedesk.signals.ledger import same_day, span_of
+from citedesk.signals.periods import same_day, span_of
 from citedesk.text.formatting import whole_currency
 
 

@@ -9,7 +9,7 @@ from citedesk.evidence.valuation import priced
 from citedesk.evidence.worksheet import Worksheet
 from citedesk.i18n import Phrase
 from citedesk.records.exhibits import Flag, FlagCode, OneOffCause
-from citedesk.signals.ledger import same_day, span_of
+from citedesk.signals.periods import YEAR_DAYS, same_day, span_of
 
 _LEAST_CONVERSION = 60
 """Profit is without cash when twelve months' operating cash flow is under this percentage of it."""
@@ -54,7 +54,7 @@ def _one_off_flags(sheet: Worksheet, statements: Statements, close: Measure) -> 
             )
             shown = ["pe_ratio", "net_income_ttm_usual", "pe_ratio_usual"] if one_off.effect else ["pe_ratio"]
             facts += [key for key in shown if key in sheet.measures]
-        elif (statements.newest - one_off.actual.end).days in range(350, 380):
+        elif (statements.newest - one_off.actual.end).days in YEAR_DAYS:
             sentences.append(Phrase("The latest growth in profit is measured from that period."))
         flags.append(_flag("one_off", one_off.actual, Phrase.joined(" ", sentences), facts, one_off.cause))
     return flags

@@ -21,9 +21,10 @@ from citedesk.evidence.worksheet import MISSING, Worksheet
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import ACTIONS
+from citedesk.market.statement_items import BALANCES
 from citedesk.records.evidence import Fact
 from citedesk.records.exhibits import Flag
-from citedesk.signals.ledger import BALANCES, span_of
+from citedesk.signals.periods import span_of
 
 _OLD_AFTER = timedelta(days=200)
 _YEARS_READ = 4

@@ -11,7 +11,7 @@ from citedesk.evidence.measures import Measure, calculated, difference, median, 
 from citedesk.evidence.statements import Statements, period_tag
 from citedesk.records.exhibits import OneOffCause
 from citedesk.signals.financial_history import Span
-from citedesk.signals.ledger import naming_all
+from citedesk.signals.statement_lines import naming_all
 
 _YEAR_AND_A_BIT = 400
 """Periods that ended within these days of the newest make up the twelve months, or are the base of its growth."""

@@ -13,7 +13,7 @@ from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import DOCUMENTS, FILINGS, NEWS, STATEMENTS
 from citedesk.signals.headlines import announces_results
-from citedesk.signals.ledger import SAME_END
+from citedesk.signals.periods import SAME_END
 from citedesk.text.formatting import one_line
 from citedesk.text.leads import lead_of
 

@@ -11,7 +11,7 @@ from citedesk.evidence.statements import Statements
 from citedesk.evidence.worksheet import Worksheet
 from citedesk.signals.filed_figures import split_ratio
 from citedesk.signals.financial_history import Line
-from citedesk.signals.ledger import SAME_END, span_of
+from citedesk.signals.periods import SAME_END, span_of
 
 _USUAL_LOW, _USUAL_HIGH = 0.9, 1.1
 """Buybacks, options and awards ordinarily keep a cover's count between these multiples of the average."""

@@ -6,17 +6,16 @@ from itertools import pairwise
 from citedesk.evidence.measures import Measure, total
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
-from citedesk.market.statement_items import BALANCE_SHEET, SHARE_COUNTS
+from citedesk.market.statement_items import BALANCE_SHEET, BALANCES, SHARE_COUNTS
 from citedesk.signals.financial_history import FinancialHistory, Line, Span, history_of
-from citedesk.signals.ledger import BALANCES, SAME_END, naming_all, same_day, span_of
+from citedesk.signals.periods import QUARTER_DAYS, SAME_END, YEAR_DAYS, same_day, span_of
+from citedesk.signals.statement_lines import naming_all
 from citedesk.text.formatting import whole_currency
 
 QUARTERLY = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
 _SPANS: tuple[Span, ...] = ("instant", "quarter", "year")
 _TOTALS_NEED = timedelta(days=640)
 _SPAN_LETTERS = {"quarter": "q", "year": "y", "instant": "d"}
-_A_YEAR, _A_QUARTER = range(350, 380), range(75, 120)
-"""These are the days between the ends of two periods that are a year or a quarter apart."""
 
 
 def statements_of(view: AsOf, company: Company, years: int) -> "Statements":
@@ -67,7 +66,7 @@ class Statements:
     def year_before(self, item: str, now: Measure) -> Measure | None:
         """Return an item for the same period a year before another figure's."""
         for line in self._lines(item, _span(now)):
-            if (now.end - line.period_end).days in _A_YEAR:
+            if (now.end - line.period_end).days in YEAR_DAYS:
                 return self.measure(line)
         return None
 
@@ -78,7 +77,7 @@ class Statements:
             return None
         quarters = self.series(item, "quarter", 4)
         steps = [(later.end - earlier.end).days for later, earlier in pairwise(quarters)]
-        in_a_row = len(steps) == 3 and all(step in _A_QUARTER for step in steps)
+        in_a_row = len(steps) == 3 and all(step in QUARTER_DAYS for step in steps)
         if line.derived and in_a_row and same_day(quarters[0].end, line.period_end):
             added = total(*quarters)
             if added is None:

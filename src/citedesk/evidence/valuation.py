@@ -13,7 +13,7 @@ from citedesk.evidence.share_count import sound_later_count
 from citedesk.evidence.statements import Statements
 from citedesk.evidence.worksheet import MISSING, Worksheet
 from citedesk.signals.financial_history import Line
-from citedesk.signals.ledger import conversion
+from citedesk.signals.statement_lines import conversion
 
 _COUNT_LASTS = timedelta(days=500)
 _SMALL_LIABILITIES = 0.05

@@ -6,7 +6,7 @@ import polars as pl
 
 from citedesk.market.asof import AsOf
 from citedesk.market.schema import STATEMENTS
-from citedesk.signals.ledger import span_of
+from citedesk.signals.periods import span_of
 from citedesk.text.formatting import whole_currency
 
 _FIGURE = ("company", "metric", "period_start", "period_end")

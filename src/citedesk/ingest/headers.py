@@ -8,10 +8,9 @@ from functools import lru_cache
 from citedesk.ingest.layouts import layout_of, missing_header
 from citedesk.ingest.raw import ORIGIN
 from citedesk.market.schema import FEATURE_INPUTS
-from citedesk.market.statement_items import AXES, ITEMS, SHARE_COUNTS
+from citedesk.market.statement_items import AXES, BALANCES, ITEMS, SHARE_COUNTS
 
 FLOWS = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
-BALANCES = ("assets", "liabilities", "equity")
 """These are the main items. Any other, such as cash, marks statements only beside the end of a period."""
 _STATEMENT_FIELDS = (*(item for item in ITEMS if item not in (*SHARE_COUNTS, "public_float")), "metric")
 

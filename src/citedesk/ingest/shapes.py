@@ -8,10 +8,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from citedesk.ingest.headers import BALANCES, DATE_LIKE, FLOWS, field_of, kind_of, match_headings
+from citedesk.ingest.headers import DATE_LIKE, FLOWS, field_of, kind_of, match_headings
 from citedesk.ingest.questions import unclear
 from citedesk.ingest.raw import LINE, RawTable, text_of
 from citedesk.ingest.sheets import is_security, security_blocks
+from citedesk.market.statement_items import BALANCES
 from citedesk.market.symbols import normalize
 
 _BAR = ("open", "high", "low", "close", "adj_close", "volume", "dividend", "stock_splits")

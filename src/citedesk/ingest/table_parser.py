@@ -18,33 +18,14 @@ from citedesk.ingest.questions import unclear
 from citedesk.ingest.raw import LINE, RawTable, written
 from citedesk.ingest.times import parse_times
 from citedesk.market.calendar import FIRST_DAY, LAST_DAY
-from citedesk.market.schema import NAME, UTC_TIME
 from citedesk.records.imports import DUPLICATE, Assumption, Flaw
-from citedesk.text.figures import CURRENCIES
-from citedesk.text.formatting import HUNDREDTHS
 
-_EMPTY_WORDS = [
-    "",
-    "-",
-    "--",
-    "—",
-    "na",
-    "n/a",
-    "#n/a",
-    "n.a.",
-    "nan",
-    "nat",
-    "null",
-    "none",
-    "n/d",
-    ".",
-    "#n/a n/a",
-]
-_EMPTY = [spelling for word in _EMPTY_WORDS for spelling in {word, word.upper(), word.title()}] + [
+_EMPTY_WORDS = ("", "#n/a n/a", *"- -- — . na n/a #n/a n.a. nan nat null none n/d".split())
+_EMPTY = [
     "NaN",
     "NaT",
+    *(spelling for word in _EMPTY_WORDS for spelling in {word, word.upper(), word.title()}),
 ]
-_CURRENCY = re.compile(r"[€£₹]|\b(?:USD|EUR|GBP|JPY|CAD|CHF|AUD|CNY|HKD|INR|GBp|GBX|pence)\b|(?<=\d)p\b")
 _DATES = ("date", "period_start", "period_end", "filed", "traded", "ex_date", "since", "until")
 _SPANISH = re.compile(r"fecha|cierre|precio|[úu]ltimo|ingresos|t[íi]tulos|cantidad", re.I)
 _LINES_KEPT = 1_000
@@ -71,7 +52,7 @@ class TableParser:
         self.flaws: list[Flaw] = []
         self.assumptions: list[Assumption] = []
         self.unreadable_numbers: list[Flaw] = []
-        self.currency_source = ""  # why `currency` took what it did
+        self.currency_source = ""  # why `read_currency` took what it did
         self.placements: dict[str, Placement] = {}
         self.needs_ticker = False  # whether --ticker would have saved rows that were refused
         misfit = "a different number of cells from the header" if raw.delimiter else "not a JSON object"
@@ -149,31 +130,6 @@ class TableParser:
         """Return the reason to give for an assumption that comes from the vendor's layout."""
         return f"the convention of {self.raw.layout.name if self.raw.layout else self.raw.format}"
 
-    def currency(self, *amounts: str) -> None:
-        """Set `currency` from its own column, a code or a sign in these columns, or the layout."""
-        present = [name for name in amounts if name in self.places]
-        samples = [
-            self.raw.title,
-            *map(self.heading, present),
-            *(str(self.frame[n].head(20).to_list()) for n in present),
-        ]
-        named = self.raw.implied.get("currency")
-        self.currency_source = "the file's title"
-        if not named and (found := _CURRENCY.search(" ".join(samples))):
-            named = "GBp" if found[0] in ("GBp", "GBX", "pence", "p") else CURRENCIES[found[0].lower()]
-            self.currency_source = f"the file writes {found[0]!r}"
-        elif not named:
-            named, self.currency_source = self.conventions.currency, self.by_convention
-        if self.has("currency"):
-            self.texts("currency")
-            given = pl.col("currency").replace({"GBX": "GBp", "GBx": "GBp", "ZAC": "ZAc"})
-            code = pl.when(given.is_in(list(HUNDREDTHS))).then(given).otherwise(given.str.to_uppercase())
-            self.set(currency=code.fill_null(pl.lit(named, pl.String)))
-            self.clear(["currency"], ~pl.col("currency").str.contains("^[A-Za-z]{3}$"), "not a currency code")
-            self.currency_source = f"the column {self.heading('currency')!r}"
-        else:
-            self.set(currency=pl.lit(named, pl.String if named else NAME))
-
     def texts(self, *names: str) -> None:
         """Convert these columns to text. A column that is absent is added empty."""
         for name in names:
@@ -220,51 +176,6 @@ class TableParser:
                 else pl.lit(None, pl.Date)
             }
         )
-
-    def moments(self, name: str) -> None:
-        """Set `known_at` where the cell has a time, and `day` where it has only a date."""
-        if not self.has(name):
-            self.set(known_at=pl.lit(None, UTC_TIME), day=pl.lit(None, pl.Date))
-            return
-        if (
-            name == "published_at"
-            and self.has("date")
-            and self.frame[name].cast(pl.String).str.contains(r"^\d\d?:").all()
-        ):
-            self.set(time=pl.col(name))
-            name = "date"
-        if name == "date" and self.has("time") and self.frame["date"].dtype in (pl.String, pl.Date):
-            self.set(date=pl.concat_str("date", "time", separator=" ", ignore_nulls=True))
-        times = self.times(name)
-        # A program that pads a date writes 00:00:00. With a zone, it takes a whole file of them to tell.
-        local = pl.col("local")
-        midnight = local == local.dt.truncate("1d")
-        padded = midnight & (pl.col("offset").is_null() | (midnight.all() & (local.count() > 2)))
-        times = times.with_columns(timed=pl.col("timed") & ~padded)
-        clocked = times.filter(pl.col("timed") & pl.col("offset").is_null())
-        zone = (
-            self.options.tz
-            or self.raw.implied.get("tz")
-            or self.conventions.tz
-            or ("UTC" if "utc" in self.heading(name).lower() else None)
-        )
-        if len(clocked) and not zone:
-            example = f"{clocked['local'][0]:%Y-%m-%d %H:%M}"
-            fix = "Pass --tz with their zone, such as --tz UTC or --tz America/New_York."
-            cause = Phrase("times such as {time} name no time zone", time=example)
-            raise unclear("ambiguous_times", cause, fix, "tz")
-        zone = zone or "UTC"
-        # In the hour that clocks repeat or skip, take the later reading: it cannot be known too early.
-        in_zone = pl.coalesce(
-            shifted.dt.replace_time_zone(zone, ambiguous="latest", non_existent="null")
-            for shifted in (local, local + pl.duration(hours=1))
-        )
-        stated = (local - pl.duration(minutes="offset")).dt.replace_time_zone("UTC")
-        exact = pl.coalesce(stated.cast(UTC_TIME), in_zone.dt.convert_time_zone("UTC").cast(UTC_TIME))
-        result = times.select(
-            known_at=pl.when("timed").then(exact), day=pl.when(~pl.col("timed")).then(local.dt.date())
-        )
-        self.set(known_at=result["known_at"], day=result["day"])
 
     def distinct(self, key: list[str]) -> int:
         """Count the distinct keys by hash, in a tenth of the memory.

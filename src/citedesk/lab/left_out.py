@@ -14,7 +14,7 @@ from citedesk.market.rate_history import RateHistory
 from citedesk.market.schema import STATEMENTS
 from citedesk.market.symbols import DEFAULT_EXCHANGE
 from citedesk.settings.backtest import BacktestOptions
-from citedesk.signals.ledger import conversion
+from citedesk.signals.statement_lines import conversion
 from citedesk.text.formatting import whole_currency
 
 

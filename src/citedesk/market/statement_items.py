@@ -41,11 +41,15 @@ BALANCE_SHEET = (
     "liabilities",
     "equity",
 )
-ITEMS = (*INCOME, *PER_SHARE, *CASH_FLOWS, *BALANCE_SHEET, *SHARE_COUNTS, "public_float")
+BALANCES = ("assets", "liabilities", "equity")
+"""These are the balance sheet's three totals."""
+PUBLIC_FLOAT = "public_float"
+"""This is the value of the shares that outsiders hold, from an annual report's cover. It has its own date."""
+ITEMS = (*INCOME, *PER_SHARE, *CASH_FLOWS, *BALANCE_SHEET, *SHARE_COUNTS, PUBLIC_FLOAT)
 """These are all the items, in the order in which they are shown."""
-INSTANTS = (*BALANCE_SHEET, "shares_outstanding", "public_float")
+INSTANTS = (*BALANCE_SHEET, "shares_outstanding", PUBLIC_FLOAT)
 """These are measured on one day, so their periods start and end on it."""
-COVER_ITEMS = ("shares_outstanding", "public_float")
+COVER_ITEMS = ("shares_outstanding", PUBLIC_FLOAT)
 """These come from a report's cover and have dates of their own, which are not the ends of periods."""
 NEVER_NEGATIVE = (
     "cost_of_revenue",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from citedesk.evidence.financials import periods_of
 from citedesk.market.statement_items import AXES, BALANCE_SHEET, CASH_FLOWS, INCOME, PER_SHARE
 from citedesk.records.financials import FinancialRow, Financials
-from citedesk.signals.ledger import same_day
+from citedesk.signals.periods import same_day
 from citedesk.text.formatting import one_line
 
 _NAMES = {

@@ -11,7 +11,8 @@ from citedesk.market.asof import AsOf
 from citedesk.market.prices import Floats
 from citedesk.market.rate_history import RateHistory
 from citedesk.market.schema import STATEMENTS
-from citedesk.signals.ledger import PUBLIC_FLOAT, conversion
+from citedesk.market.statement_items import PUBLIC_FLOAT
+from citedesk.signals.statement_lines import conversion
 from citedesk.signals.timeline import Timeline, values_at
 
 _USED = ("revenue", "net_income", "equity", "shares_diluted", PUBLIC_FLOAT)

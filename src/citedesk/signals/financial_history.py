@@ -17,20 +17,12 @@ from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.market.schema import ACTIONS, SEGMENTS, STATEMENTS
 from citedesk.market.statement_items import ADDITIVE, AXES, ITEMS, PER_SHARE, SHARE_COUNTS
-from citedesk.signals.ledger import (
-    LESS_EARLIER_QUARTERS,
-    SAME_END,
-    DerivedLine,
-    Ledger,
-    StatementLine,
-    combine,
-    lines_of,
-    same_day,
-    span_of,
-)
+from citedesk.signals.ledger import LESS_EARLIER_QUARTERS, Ledger
 from citedesk.signals.misnamed_income import is_really_pretax
+from citedesk.signals.periods import SAME_END, same_day, span_of
 from citedesk.signals.segment_history import PartLine, current_parts
 from citedesk.signals.share_basis import ShareBasis, Split, changes_the_count
+from citedesk.signals.statement_lines import DerivedLine, StatementLine, combine, lines_of
 
 Span = Literal["quarter", "year", "year_to_date", "instant"]
 _ALL_SPANS = ("instant", "quarter", "year_to_date", "year", "other")

@@ -19,8 +19,10 @@ from citedesk.market.prices import Floats, Mask, PriceGrid
 from citedesk.market.rate_history import RateHistory
 from citedesk.market.schema import FEATURE_INPUTS, FEATURES, NEWS, POSTS, STATEMENTS, UTC_TIME, Columns
 from citedesk.settings.signals import SignalOptions
-from citedesk.signals.ledger import Ledger, StatementLine, conversion, lines_of
+from citedesk.signals.ledger import Ledger
 from citedesk.signals.posts import POST_FIELDS, counted_posts
+from citedesk.signals.statement_lines import StatementLine, conversion, lines_of
+from citedesk.signals.surprise import earnings_surprise
 from citedesk.signals.timeline import Timeline, values_at
 from citedesk.signals.tone import story_tones
 from citedesk.signals.value_checks import check_values
@@ -174,7 +176,7 @@ def _book_values(view: AsOf, grid: PriceGrid, first_cutoff: datetime) -> Iterato
                     book /= rate
                 else:
                     foreign = equity.currency
-            yield key, known_at, book, counted_at, *(ledger.surprise() or (None, None)), foreign
+            yield key, known_at, book, counted_at, *(earnings_surprise(ledger) or (None, None)), foreign
 
 
 def _recent(rows: pl.DataFrame, first_cutoff: datetime) -> pl.DataFrame:

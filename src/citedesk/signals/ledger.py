@@ -1,92 +1,22 @@
 """This module keeps one company's statements as they stood at some moment, with the quarters that they imply."""
 
-import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from datetime import date, datetime, timedelta
-from itertools import islice, pairwise
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-import polars as pl
-
 from citedesk.market.statement_items import ADDITIVE, NEVER_NEGATIVE
-from citedesk.text.formatting import whole_currency
+from citedesk.signals.periods import QUARTER_DAYS, SAME_END, same_day, span_of
+from citedesk.signals.statement_lines import DerivedLine, StatementLine, combine
 
-_QUARTER_DAYS, _YEAR_DAYS = range(75, 120), range(350, 380)
-_SPANS = (
-    {0: "instant"}
-    | dict.fromkeys(_QUARTER_DAYS, "quarter")
-    | dict.fromkeys(range(150, 300), "year_to_date")
-    | dict.fromkeys(_YEAR_DAYS, "year")
-)
 _LONGER = ("year_to_date", "year")
 _DAY, _YEAR = timedelta(days=1), timedelta(days=365)
-SAME_END = timedelta(days=7)
-"""Vendors round a period that ends on a Saturday to the end of its month."""
-_SURPRISE_CHANGES = 8
 _RECAST = 0.05
 """A figure that is restated by more than this share is on a new basis, as after a business is sold."""
 LESS_EARLIER_QUARTERS = "less the quarters before"
 """This ends a derived quarter's source. Release 0.1.0 stored such quarters, with nothing else to mark them."""
-BALANCES = ("assets", "liabilities", "equity")
-PUBLIC_FLOAT = "public_float"
-"""This is the value of the shares that outsiders hold, from an annual report's cover. It has its own date."""
-
-
-class StatementLine(NamedTuple):
-    """A statement line is one item, such as revenue, for one period."""
-
-    metric: str
-    period_start: date
-    period_end: date
-    known_at: datetime
-    value: float
-    currency: str | None
-    assumed: bool
-    source: str
-
-
-class DerivedLine(StatementLine):
-    """This is a line that was worked out from others, and became known when the last of them did."""
-
-    __slots__ = ()
-
-
-def lines_of(statements: pl.DataFrame) -> Iterator[StatementLine]:
-    """Return the rows of the statements table as lines."""
-    return map(StatementLine._make, statements.select(StatementLine._fields).iter_rows())
-
-
-def span_of(start: date, end: date) -> str:
-    """Return `instant`, `quarter`, `year_to_date` (six or nine months), `year` or `other`."""
-    return _SPANS.get((end - start).days, "other")
-
-
-def same_day(one: date, other: date) -> bool:
-    """Say whether two dates are near enough to be the same start or end of a period."""
-    return abs(one - other) <= SAME_END
-
-
-def naming_all(source: str, others: Iterable[str]) -> str:
-    """Return a source, followed by any other files that a figure draws on. A source starts with its file's name."""
-    files = dict.fromkeys(other.partition(", ")[0] for other in others)
-    rest = [file for file in files if file not in source]
-    return f"{source}, with {' and '.join(rest)}" if rest else source
-
-
-def combine(
-    metric: str, start: date, end: date, value: float, operands: Collection[StatementLine], how: str
-) -> DerivedLine | None:
-    """Return a line that was worked out from `operands`, or None if they are in different currencies."""
-    currencies = {line.currency for line in operands if line.currency}
-    if len(currencies) > 1:
-        return None
-    last = max(operands, key=attrgetter("known_at"))
-    assumed = any(line.assumed for line in operands)
-    currency = next(iter(currencies), None)
-    source = f"{naming_all(last.source, [line.source for line in operands])}, {how}"
-    return DerivedLine(metric, start, end, last.known_at, round(value, 8), currency, assumed, source)
 
 
 class _Subtraction(NamedTuple):
@@ -116,7 +46,7 @@ class Ledger:
         """Add a line. It replaces one for the same period, unless only the new line's filing date is assumed."""
         if self._unsettled and line.known_at != self._unsettled[-1].known_at:
             self._settle()
-        span = _SPANS.get((line.period_end - line.period_start).days, "other")
+        span = span_of(line.period_start, line.period_end)
         self._put(line, span)
         self._first_known.setdefault(line.period_end, line.known_at)
         if span in _LONGER and line.metric in self._additive:
@@ -190,7 +120,7 @@ class Ledger:
             if rest := self._before_last_quarter(whole):
                 start = rest[-1].period_end + _DAY
                 self._subtract(whole, rest, start, whole.period_end, LESS_EARLIER_QUARTERS)
-        elif (last.period_start - whole.period_start).days in _QUARTER_DAYS:
+        elif (last.period_start - whole.period_start).days in QUARTER_DAYS:
             end = last.period_start - _DAY
             first = self.find(whole.metric, "quarter", end)
             if first is None or isinstance(first, DerivedLine):
@@ -201,7 +131,7 @@ class Ledger:
         for line in reversed(self._lines[whole.metric, "year_to_date"]):
             if line.period_end < whole.period_start:
                 break
-            a_quarter_short = (whole.period_end - line.period_end).days in _QUARTER_DAYS
+            a_quarter_short = (whole.period_end - line.period_end).days in QUARTER_DAYS
             if a_quarter_short and same_day(line.period_start, whole.period_start):
                 return [line]
         quarters: list[StatementLine] = []
@@ -210,7 +140,7 @@ class Ledger:
                 break
             if quarters and not same_day(line.period_end + _DAY, quarters[0].period_start):
                 break
-            if quarters or (whole.period_end - line.period_end).days in _QUARTER_DAYS:
+            if quarters or (whole.period_end - line.period_end).days in QUARTER_DAYS:
                 quarters.insert(0, line)
                 if same_day(line.period_start, whole.period_start):
                     return quarters
@@ -261,16 +191,9 @@ class Ledger:
         """Return the latest diluted share count."""
         return self.latest("shares_diluted", "instant", "quarter", "year")
 
-    def year_on_year(
-        self, metric: str, span: str = "quarter"
-    ) -> Iterator[tuple[StatementLine, StatementLine]]:
-        """Yield each quarter or year with the same period a year before, if there is one, newest first."""
-        periods = self.history(metric, span)
-        for at, line in enumerate(periods):
-            for earlier in periods[at + 4 : at : -1]:
-                if (line.period_end - earlier.period_end).days in _YEAR_DAYS:
-                    yield line, earlier
-                    break
+    def first_known(self, end: date) -> datetime:
+        """Return when the first line was known whose period ends on a day."""
+        return self._first_known[end]
 
     def trailing_year(self, metric: str) -> list[StatementLine]:
         """Return the lines that add up to the latest twelve months: one year, or four quarters in a row."""
@@ -278,30 +201,9 @@ class Ledger:
         if year and (not quarters or year.period_end >= quarters[0].period_end - SAME_END):
             return [year]
         steps = [(later.period_end - earlier.period_end).days for later, earlier in pairwise(quarters)]
-        return quarters if len(steps) == 3 and all(step in _QUARTER_DAYS for step in steps) else []
-
-    def surprise(self) -> tuple[float, datetime] | None:
-        """Return the standardised unexpected earnings (SUE), and when their quarter was first reported.
-
-        It is the latest year-on-year change in net income over the standard deviation of the last eight.
-        """
-        pairs = list(islice(self.year_on_year("net_income"), _SURPRISE_CHANGES))
-        if len(pairs) < _SURPRISE_CHANGES:
-            return None
-        changes = [line.value - earlier.value for line, earlier in pairs]
-        mean = sum(changes) / len(changes)
-        spread = math.sqrt(sum((change - mean) ** 2 for change in changes) / (len(changes) - 1))
-        return (changes[0] / spread, self._first_known[pairs[0][0].period_end]) if spread else None
+        return quarters if len(steps) == 3 and all(step in QUARTER_DAYS for step in steps) else []
 
 
 def _in_whole_months(line: StatementLine) -> bool:
     starts_a_month = line.period_start.day == 1 or line.period_start == line.period_end
     return starts_a_month and (line.period_end + _DAY).day == 1
-
-
-def conversion(statement_currency: str | None, price_currency: str) -> float | None:
-    """Return the factor from a price's currency to the statements', or None if it takes an exchange rate."""
-    major, factor = whole_currency(price_currency)
-    if statement_currency == price_currency:
-        return 1.0
-    return factor if (statement_currency or major).upper() == major else None

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from datetime import timedelta
 
-from citedesk.signals.ledger import StatementLine, same_day, span_of
+from citedesk.signals.periods import same_day, span_of
+from citedesk.signals.statement_lines import StatementLine
 
 _SAME_AMOUNT = 1e-4
 

@@ -7,7 +7,9 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from citedesk.market.statement_items import ADDITIVE
-from citedesk.signals.ledger import Ledger, StatementLine, span_of
+from citedesk.signals.ledger import Ledger
+from citedesk.signals.periods import span_of
+from citedesk.signals.statement_lines import StatementLine
 
 _Period = tuple[str, date]
 """This is a period's span and its end."""

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from citedesk.signals.filed_figures import split_ratio
-from citedesk.signals.ledger import StatementLine
+from citedesk.signals.statement_lines import StatementLine
 
 _ROUNDING = 0.01
 _SAME_BASIS = math.log(1.25)

@@ -14,8 +14,8 @@ from citedesk.market.asof import AsOf
 from citedesk.market.calendar import moment_of, stamp
 from citedesk.market.prices import Floats, Mask, PriceGrid, price_grid
 from citedesk.market.rate_history import RateHistory
+from citedesk.market.statement_items import PUBLIC_FLOAT
 from citedesk.signals.filed_figures import FiledFigures, RestatedSplit, split_ratio
-from citedesk.signals.ledger import PUBLIC_FLOAT
 from citedesk.signals.timeline import Timeline
 
 _DAY = 86_400e6

@@ -24,7 +24,7 @@ from citedesk.market.identity import Company
 from citedesk.market.schema import NEWS, STATEMENTS
 from citedesk.records.digest import Reason, ReasonSource
 from citedesk.records.events import CompanyEvent
-from citedesk.signals.ledger import SAME_END
+from citedesk.signals.periods import SAME_END
 from citedesk.text.formatting import is_currency, one_line
 
 RESULTS_WORDS = (

@@ -8,7 +8,7 @@ from citedesk.documents.stored import document_table, documents_known
 from citedesk.market.asof import AsOf
 from citedesk.market.identity import Company
 from citedesk.signals.financial_history import history_of
-from citedesk.signals.ledger import same_day, span_of
+from citedesk.signals.periods import same_day, span_of
 
 _DAYS_IN_A_QUARTER = 365.25 / 4
 _FURTHEST_FROM_A_QUARTER_END = 20

@@ -10,7 +10,7 @@ from citedesk.evidence.statements import period_tag
 from citedesk.market.statement_items import SHARE_COUNTS
 from citedesk.records.evidence import Fact
 from citedesk.signals.financial_history import FinancialHistory, Line, SegmentLine
-from citedesk.signals.ledger import span_of
+from citedesk.signals.periods import YEAR_DAYS, span_of
 
 _LABELS = {
     "research_development": "Research and development",
@@ -34,7 +34,6 @@ _RATIOS = {
     "income_tax": ("tax_rate", "Effective tax rate", "pretax_income"),
 }
 """Each of these items gives a ratio, which has an id, a label, and the item that it is a share of."""
-_A_YEAR = range(350, 380)
 _RECENT_DAYS, _RECENT_DAYS_FOR_YEARS = 2 * 366, 5 * 366
 
 
@@ -104,7 +103,7 @@ def _growth(key: str, label: str, now: Line, row: Iterable[Line]) -> Iterator[Fa
     for before in row:
         steps = (now.period_start - before.period_start, now.period_end - before.period_end)
         if (
-            all(step.days in _A_YEAR for step in steps)
+            all(step.days in YEAR_DAYS for step in steps)
             and before.value > 0
             and before.currency == now.currency
         ):

@@ -12,7 +12,7 @@ from citedesk.evidence.ratios import cash_on, is_near, looks_like_split
 from citedesk.evidence.statements import Statements
 from citedesk.i18n import Phrase
 from citedesk.signals.financial_history import Span
-from citedesk.signals.ledger import same_day
+from citedesk.signals.periods import same_day
 
 ROWS = {
     "revenue": Phrase("Revenue"),

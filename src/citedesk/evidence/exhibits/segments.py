@@ -9,7 +9,7 @@ from citedesk.evidence.measures import Measure, percent
 from citedesk.evidence.statements import Statements, period_tag
 from citedesk.i18n import Phrase
 from citedesk.signals.financial_history import SegmentLine, Span
-from citedesk.signals.ledger import same_day
+from citedesk.signals.periods import YEAR_DAYS, same_day
 from citedesk.text.formatting import one_line
 
 TITLES = {
@@ -102,7 +102,7 @@ class _Breakdown:
         for line in self.statements.history.segments(item, self.axis, self.span):
             if line.member in self.slugs and same_day(line.period_end, self.end):
                 now[line.member] = self._measure(line)
-            elif line.member in self.slugs and (self.end - line.period_end).days in range(350, 380):
+            elif line.member in self.slugs and (self.end - line.period_end).days in YEAR_DAYS:
                 before[line.member] = self._measure(line)
         return {member: (figure, before.get(member)) for member, figure in now.items()}
 

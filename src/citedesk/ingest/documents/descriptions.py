@@ -10,6 +10,7 @@ import polars as pl
 from citedesk.errors import CitedeskError
 from citedesk.ingest.formats import opening_of, read_file
 from citedesk.ingest.headers import field_of
+from citedesk.ingest.moments import read_moments
 from citedesk.ingest.options import ImportOptions
 from citedesk.ingest.placing import on_market
 from citedesk.ingest.raw import LINE, RawTable
@@ -48,7 +49,7 @@ def from_options(options: ImportOptions) -> Description:
     if options.filed is not None:
         table = RawTable.of_records([{"filed": options.filed}])
         parser = TableParser("--filed", table, {"filed": 0}, options)
-        parser.moments("filed")
+        read_moments(parser, "filed")
         filed = next((row["known_at"] or row["day"] for row in parser.frame.iter_rows(named=True)), None)
         if filed is None:
             fix = "Write 2025-05-09, or a time such as 2025-05-09T16:30-04:00."
@@ -79,7 +80,7 @@ def read_index(path: Path, options: ImportOptions) -> dict[Path, Description]:
     parser = TableParser(path.name, table, places, options)
     parser.texts("file", "symbol", "form")
     parser.set(written=pl.col("filed") if parser.has("filed") else pl.lit(None))
-    parser.moments("filed")
+    read_moments(parser, "filed")
     described: dict[Path, Description] = {}
     for row in parser.frame.drop_nulls("file").iter_rows(named=True):
         found = Description(placed(row["symbol"], options), _form(row["form"]), row["known_at"] or row["day"])

@@ -3,6 +3,7 @@
 import polars as pl
 
 from citedesk.ingest.headers import WHEN
+from citedesk.ingest.moments import read_moments
 from citedesk.ingest.placing import read_tickers
 from citedesk.ingest.table_parser import TableParser
 from citedesk.records.imports import DUPLICATE
@@ -16,7 +17,7 @@ _WORDS = {"P": "purchase|buy|bought|compra", "S": "sale|sell|sold|venta", "A": "
 def read_insiders(parser: TableParser) -> dict[str, pl.DataFrame]:
     """Return the trades, each with its SEC transaction code and the time when it became known."""
     traded = parser.first_of("traded", "period_start", *WHEN, "filed")
-    parser.moments("filed")
+    read_moments(parser, "filed")
     parser.days(traded, into="traded")
     parser.refuse(pl.col("traded").is_null(), "no date")
     read_tickers(parser)

@@ -4,6 +4,7 @@ from datetime import date
 
 import polars as pl
 
+from citedesk.ingest.moments import read_moments
 from citedesk.ingest.placing import read_tickers
 from citedesk.ingest.table_parser import TableParser
 
@@ -30,7 +31,7 @@ def read_macro(parser: TableParser) -> dict[str, pl.DataFrame]:
         unit=pl.coalesce("unit", pl.when(percent).then(pl.lit("Percent"))),
     )
     parser.refuse(pl.col("value").is_null(), "no value")
-    parser.moments("filed")
+    read_moments(parser, "filed")
     undated = pl.col("known_at").is_null() & pl.col("day").is_null()
     parser.flag(
         undated, "no release date", "assumed known after the usual delay, though perhaps revised since"

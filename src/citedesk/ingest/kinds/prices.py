@@ -3,6 +3,7 @@
 import polars as pl
 
 from citedesk.errors import CitedeskError
+from citedesk.ingest.currencies import read_currency
 from citedesk.ingest.kinds.actions import actions_in
 from citedesk.ingest.kinds.basis import price_basis
 from citedesk.ingest.kinds.reference import security_kind
@@ -68,7 +69,7 @@ def read_features(parser: TableParser) -> dict[str, pl.DataFrame]:
 
 def _set_currency(parser: TableParser) -> None:
     """Set the currency from the file, unless the user has given one."""
-    parser.currency("close")
+    read_currency(parser, "close")
     if not parser.options.currency:
         return
     if parser.frame["currency"].drop_nulls().n_unique() > 1:

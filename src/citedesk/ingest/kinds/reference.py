@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from citedesk.ingest.currencies import read_currency
 from citedesk.ingest.placing import placed_exchange, read_tickers
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.calendar import exchange_code
@@ -19,7 +20,7 @@ def read_companies(parser: TableParser) -> dict[str, pl.DataFrame]:
     code = pl.col("exchange").replace_strict(codes, default=None, return_dtype=pl.String)
     unknown = pl.col("exchange").is_not_null() & code.is_null()
     parser.flag(unknown, "an exchange with no calendar", "taken from the symbol's suffix or --market")
-    parser.currency()
+    read_currency(parser)
     parser.numbers("cik", "sic", "adr_ratio")
     known_code = pl.col("sic").is_between(100, 9999) & (pl.col("sic") % 1 == 0)
     parser.clear(["sic"], ~known_code, "an SIC code that is not of three or four digits")

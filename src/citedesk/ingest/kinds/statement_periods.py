@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from citedesk.ingest.layouts import heading_key
+from citedesk.ingest.moments import read_moments
 from citedesk.ingest.questions import unclear
 from citedesk.ingest.raw import ORIGIN
 from citedesk.ingest.table_parser import TableParser
@@ -74,7 +75,7 @@ def _refuse_release_dates(parser: TableParser) -> None:
 def set_filing_time(parser: TableParser) -> None:
     """Set when each row became known: at its filing or restatement, or else a fixed time after its period."""
     published = parser.has("published_at") and "publi" in parser.heading("published_at").lower()
-    parser.moments("published_at" if published and not parser.has("filed") else "filed")
+    read_moments(parser, "published_at" if published and not parser.has("filed") else "filed")
     filed = pl.coalesce("day", pl.col("known_at").dt.date())
     if not parser.has(ORIGIN):  # a filing's cover can count the shares on the day of filing
         parser.clear(

@@ -5,6 +5,7 @@ import re
 
 import polars as pl
 
+from citedesk.ingest.currencies import read_currency
 from citedesk.ingest.questions import unclear
 from citedesk.ingest.table_parser import TableParser
 from citedesk.market.statement_items import PER_SHARE, SHARE_COUNTS
@@ -27,7 +28,7 @@ def set_currency(parser: TableParser, items: tuple[str, ...]) -> None:
 
     The flag may be meant for prices in the same import, so it never overrules the file, and never means pence.
     """
-    parser.currency(*items, "value")
+    read_currency(parser, *items, "value")
     if stated := parser.frame["currency"].cast(pl.String).drop_nulls().unique().sort().to_list():
         parser.assume("currency", ", ".join(stated), parser.currency_source, "--map currency=HEADING")
     if not parser.frame["currency"].has_nulls():

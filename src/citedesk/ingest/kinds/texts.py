@@ -5,6 +5,7 @@ import hashlib
 import polars as pl
 
 from citedesk.ingest.headers import WHEN
+from citedesk.ingest.moments import read_moments
 from citedesk.ingest.naming import ticker_in
 from citedesk.ingest.placing import normalized, on_market, read_tickers
 from citedesk.ingest.table_parser import TableParser
@@ -111,7 +112,7 @@ def _without_html(texts: pl.Series) -> pl.Series:
 
 
 def _date(parser: TableParser) -> None:
-    parser.moments(parser.first_of(*WHEN))
+    read_moments(parser, parser.first_of(*WHEN))
     parser.refuse(pl.col("known_at").is_null() & pl.col("day").is_null(), "no date")
     parser.flag(pl.col("day").is_not_null(), "a date with no time", "taken as known at the end of that day")
 

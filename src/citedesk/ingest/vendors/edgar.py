@@ -18,6 +18,7 @@ from citedesk.ingest.vendors.edgar_index import Filing, filings, index_rows, rep
 from citedesk.ingest.vendors.markup import html_to_text, xml_text
 from citedesk.ingest.vendors.ownership import read_ownership
 from citedesk.ingest.vendors.source import FetchedDocument, FilingIndex, NotCovered, Source, Wanted
+from citedesk.ingest.vendors.xbrl_tags import TAGS
 from citedesk.market.symbols import is_us_stock
 from citedesk.text.decoding import decode
 
@@ -72,7 +73,7 @@ def _statements(document: dict[str, Any], context: ImportContext) -> list[RawTab
     facts, cik = document["facts"], int(document["cik"])
     tickers = [context.ticker] if context.ticker else _share_classes(context.tickers.get(cik, []))
     currency, rows, forms = xbrl.reporting_currency(facts), [], set()
-    for metric in xbrl.TAGS:
+    for metric in TAGS:
         for entry in xbrl.entries(facts, metric, currency):
             forms.add(entry.form)
             origin = f"{entry.form} {entry.accession}"

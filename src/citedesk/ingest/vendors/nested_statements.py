@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from citedesk.ingest.headers import BALANCES, DATE_LIKE, FLOWS, field_of
+from citedesk.ingest.headers import DATE_LIKE, FLOWS, field_of
 from citedesk.ingest.raw import RawTable
+from citedesk.market.statement_items import BALANCES
 
 _DEEPEST = 4
 _LONGEST = 100

@@ -8,16 +8,8 @@ from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
 
-from citedesk.ingest.vendors.xbrl_tags import (
-    HEADLINE_TAGS,
-    TAGS,
-    has_passed,
-    unit_of,
-    values_of,
-)
+from citedesk.ingest.vendors.xbrl_tags import HEADLINE_TAGS, TAGS, has_passed, unit_of, values_of
 from citedesk.ingest.vendors.xbrl_values import Period, Values
-
-__all__ = ["FORMS", "TAGS", "entries", "reporting_currency"]
 
 FORMS = ("10-", "20-F", "40-F", "6-K", "8-K", "S-1", "F-1")
 """Only these forms are read. Proxy statements are not, since their pay tables repeat net income at any scale.

@@ -7,11 +7,11 @@ from citedesk.i18n import Phrase
 from citedesk.present.note.exhibit_figures import exhibit_named
 from citedesk.present.note.history import days_of, has_gap, past_figures
 from citedesk.present.note.writing import NoteWriter
+from citedesk.signals.periods import YEAR_DAYS
 
 Direction = Literal["up", "flat", "down"]
 
 MARGIN_NAMES = {"operating_margin": Phrase("The operating margin"), "net_margin": Phrase("The net margin")}
-_A_YEAR = range(350, 380)
 _FLAT_WITHIN = 0.25
 """A margin has held if it moved by less than this many points in a year."""
 
@@ -53,7 +53,7 @@ def _first_known(note: NoteWriter, rows: tuple[str, ...]) -> MarginChange | None
         by_end = {days_of(figure.period)[1]: figure.id for figure in past_figures(note, row, span)}
         if end in by_end:
             now = by_end[end]
-            before = next((key for day, key in by_end.items() if (end - day).days in _A_YEAR), None)
+            before = next((key for day, key in by_end.items() if (end - day).days in YEAR_DAYS), None)
             change = note.value(now) - note.value(before) if before else None
             return MarginChange(
                 row, now, before, None if change is None else direction_of(change, _FLAT_WITHIN)

@@ -9,9 +9,7 @@ from citedesk.present.note.sections.filed_one_offs import filed_sentence
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.exhibits import Flag, FlagCode
 from citedesk.records.note import Block, Paragraph
-from citedesk.signals.ledger import same_day
-
-_A_YEAR = range(350, 380)
+from citedesk.signals.periods import YEAR_DAYS, same_day
 
 
 def flag_warnings(note: NoteWriter, *codes: FlagCode) -> list[Block]:
@@ -47,7 +45,7 @@ def _one_offs(note: NoteWriter, flags: list[Flag]) -> list[str]:
         sentences += [_what_stood_out(note, flag), _effect(note, flag)]
         if flag.cause == "margin" and same_day(_end_of(flag.period), newest):
             sentences.append(Phrase("It is the newest period, so it may be the start of a lasting change."))
-        elif (newest - _end_of(flag.period)).days in _A_YEAR:
+        elif (newest - _end_of(flag.period)).days in YEAR_DAYS:
             sentences.append(Phrase("The latest growth in profit is measured from that period."))
     if note.has("net_income_ttm_usual"):
         reported, usual = note.show("net_income_ttm"), note.show("net_income_ttm_usual")
@@ -69,7 +67,7 @@ def _title(note: NoteWriter, flags: list[Flag]) -> Phrase:
     """Call them one-offs only if a cause is known: a tax rate, an impairment, or an item that the company names."""
     if any(flag.cause not in ("margin", "non_operating") or _as_filed(note, flag) for flag in flags):
         return Phrase.plural("One-off.", "One-offs.", len(flags))
-    if any((end - start).days in _A_YEAR for start, end in (days_of(flag.period) for flag in flags)):
+    if any((end - start).days in YEAR_DAYS for start, end in (days_of(flag.period) for flag in flags)):
         return Phrase.plural("Unusual period, cause unknown.", "Unusual periods, cause unknown.", len(flags))
     return Phrase.plural("Unusual quarter, cause unknown.", "Unusual quarters, cause unknown.", len(flags))
 

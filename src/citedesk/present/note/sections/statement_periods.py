@@ -9,8 +9,8 @@ from citedesk.i18n import Phrase, month_name
 from citedesk.present.note.exhibit_figures import exhibit_named
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.exhibits import Exhibit
+from citedesk.signals.periods import YEAR_DAYS
 
-_A_YEAR = range(350, 380)
 _LONGEST_QUARTER = 120
 _OVERRUN = timedelta(days=7)
 """A period of whole weeks can end a few days into the month after the one that it is known by."""
@@ -38,7 +38,7 @@ class Periods:
 
     def year_before(self, row: str, place: int = -1) -> str | None:
         """Return the id of a row's figure a year before one period."""
-        earlier = (n for n, end in enumerate(self.ends) if (self.ends[place] - end).days in _A_YEAR)
+        earlier = (n for n, end in enumerate(self.ends) if (self.ends[place] - end).days in YEAR_DAYS)
         return next((self.at(row, n) for n in earlier), None)
 
     def unbroken(self, row: str, most: int) -> list[str]:
@@ -84,7 +84,7 @@ class Periods:
         return str((self.ends[place] - _OVERRUN).year)
 
     def _is_after_a_break(self, place: int) -> bool:
-        longest = _A_YEAR.stop if self.are_years else _LONGEST_QUARTER
+        longest = YEAR_DAYS.stop if self.are_years else _LONGEST_QUARTER
         return (self.ends[place] - self.ends[place - 1]).days > longest
 
 

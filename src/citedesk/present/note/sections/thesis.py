@@ -21,7 +21,7 @@ from citedesk.present.note.situation import (
 from citedesk.present.note.writing import NoteWriter
 from citedesk.records.events import CompanyEvent
 from citedesk.records.note import Block
-from citedesk.signals.ledger import span_of
+from citedesk.signals.periods import span_of
 from citedesk.signals.stated_moves import contradicts
 
 _LONGEST_HEADLINE, _MOST_SHOCKS = 120, 3
