@@ -54,7 +54,7 @@ def _has_close(headings: list[str]) -> bool:
 
 
 def _column(values: Any) -> pl.Series:
-    """Convert one pandas column. polars' own conversion needs pyarrow, which citedesk does not install."""
+    """Convert one pandas column. polars' own conversion refuses a column that mixes numbers and text."""
     if values.dtype.kind in "iuf":
         whole = values.dtype.kind != "f" and not values.hasnans
         return pl.Series(

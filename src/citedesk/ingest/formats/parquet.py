@@ -47,7 +47,10 @@ def _text_bytes(column: pl.Series) -> int:
 
 
 def _column_chunks(source: BinaryIO) -> list[dict[int, Any]]:
-    """Return what the footer says of each column in each row group, which polars does not give."""
+    """Return what the footer says of each column in each row group, which polars does not give.
+
+    pyarrow gives it, but aborts the whole process on some damaged footers.
+    """
     try:
         source.seek(-8, io.SEEK_END)
         length = int.from_bytes(source.read(4), "little")
