@@ -13,11 +13,11 @@ import polars as pl
 
 from benchmarks.measure import Row, command
 from citedesk import Workspace, write_sample
-from citedesk.desk.form import choice, object_of
 from citedesk.lab.batches import Schedule
 from citedesk.lab.panel import build_panel
 from citedesk.models.interface import Request
 from citedesk.models.registry import open_model
+from citedesk.models.schemas import choice, object_of
 from citedesk.settings.backtest import BacktestOptions
 from citedesk.settings.models import ModelOptions
 from tests.support.markets import full_market, load

@@ -10,11 +10,12 @@ from typing import Any
 
 from citedesk.desk import long_form
 from citedesk.desk.assignment import LEVELS, Assignment
-from citedesk.desk.form import HORIZONS, MOST_AGAINST, MOST_CITES, choice, object_of, or_null
+from citedesk.desk.form import HORIZONS, MOST_AGAINST, MOST_CITES
 from citedesk.desk.long_assignment import LongAssignment
 from citedesk.desk.long_roles import LongRole
 from citedesk.desk.roles import Role
 from citedesk.evidence.bases import basis_of
+from citedesk.models.schemas import choice, object_of, or_null
 from citedesk.records.evidence import SIDES
 from citedesk.records.points import SCENARIO_NAMES
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 
 from citedesk.desk.assignment import LEVELS, Assignment
 from citedesk.desk.roles import TEXT_LIMIT, Role
+from citedesk.models.schemas import choice, object_of, or_null
 
 MOST_CITES = 3
 MOST_AGAINST = 2
@@ -111,18 +112,3 @@ def stance_in(draft: Draft, role: Role) -> str | None:
     if role.stance is None:
         return None
     return str((draft.model_extra or {}).get(role.stance[0])).strip().lower().replace(" ", "_")
-
-
-def choice(values: list[str]) -> dict[str, Any]:
-    """Return the schema of a string that is one of these values."""
-    return {"type": "string", "enum": values}
-
-
-def or_null(schema: dict[str, Any]) -> dict[str, Any]:
-    """Return the schema of a value that may also be null."""
-    return {"anyOf": [schema, {"type": "null"}]}
-
-
-def object_of(fields: dict[str, Any]) -> dict[str, Any]:
-    """Return the schema of an object with exactly these fields."""
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}

@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from citedesk.desk.assignment import LEVELS
-from citedesk.desk.form import HORIZONS, MOST_AGAINST, Draft, DraftPoint, choice, object_of, or_null
+from citedesk.desk.form import HORIZONS, MOST_AGAINST, Draft, DraftPoint
 from citedesk.desk.long_assignment import LongAssignment
 from citedesk.evidence.bases import basis_of
 from citedesk.evidence.conditions import can_be_watched
+from citedesk.models.schemas import choice, object_of, or_null
 from citedesk.records.evidence import SIDES, Action, Fact
 from citedesk.records.points import SCENARIO_NAMES, ScenarioName
 

@@ -8,9 +8,10 @@ from typing import Any
 from citedesk.desk import fixed_form
 from citedesk.desk.agenda import Stage, Turn
 from citedesk.desk.assignment import Assignment
-from citedesk.desk.form import object_of, read_json, schema_for
+from citedesk.desk.form import read_json, schema_for
 from citedesk.desk.prompts import system_prompt, turn_lines, user_prompt
 from citedesk.models.interface import Reply, Request
+from citedesk.models.schemas import object_of
 from citedesk.records.runs import Usage
 from citedesk.stops import RunStopped, is_final, model_stop
 

@@ -6,13 +6,14 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from citedesk.catalog import STATED
-from citedesk.desk.form import choice, object_of, read_json
+from citedesk.desk.form import read_json
 from citedesk.desk.prompts import inert
 from citedesk.evidence.extraction import CandidateFigure, confirm, propose
 from citedesk.evidence.wording.reader import Finding
 from citedesk.market.identity import Company
 from citedesk.market.schema import FIGURES, TONES, Table
 from citedesk.models.interface import Request
+from citedesk.models.schemas import choice, object_of
 
 _TONES = {"very_bad": -1.0, "bad": -0.5, "neutral": 0.0, "good": 0.5, "very_good": 1.0}
 _LONGEST = 6_000

@@ -9,7 +9,6 @@ from typing import Literal
 
 from citedesk.checker import Item
 from citedesk.delivery.addresses import AddressBook
-from citedesk.desk.form import object_of
 from citedesk.errors import CitedeskError, install_command
 from citedesk.flows.base import Flow
 from citedesk.flows.live_checks.remarks import Remark
@@ -19,6 +18,7 @@ from citedesk.market.coverage import coverage
 from citedesk.market.schema import PRICES
 from citedesk.models.interface import Request
 from citedesk.models.keys import provider_with_key
+from citedesk.models.schemas import object_of
 from citedesk.records.claims import CheckResult
 from citedesk.records.delivery import Destination
 from citedesk.records.proofs import Checkup, Finding, LivePlan

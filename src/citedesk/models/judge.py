@@ -17,6 +17,7 @@ from citedesk.checker.restating import in_the_figures_of
 from citedesk.checker.second_opinion import Finding, Opinion, Question, Verifier
 from citedesk.models.caller import most_tokens
 from citedesk.models.interface import Finish, Reply, Request
+from citedesk.models.schemas import object_of
 from citedesk.records.journal import Call, RunRecord
 from citedesk.settings.models import NLI
 from citedesk.stops import CAPPED, RunStopped, model_stop
@@ -138,26 +139,17 @@ def _request(cases: Sequence[_Case], max_tokens: int, *, fixed: bool = False) ->
     }
     prompt = json.dumps(statements, ensure_ascii=False)
     if fixed:
-        opinion = _object({"key": {"type": "string"}, "finding": _FINDING, "excerpt": {"type": "integer"}})
-        schema = _object({"opinions": {"type": "array", "items": opinion}})
+        opinion = object_of({"key": {"type": "string"}, "finding": _FINDING, "excerpt": {"type": "integer"}})
+        schema = object_of({"opinions": {"type": "array", "items": opinion}})
         return Request(f"{_INSTRUCTIONS}\n{_AS_A_LIST}", prompt, schema, max_tokens)
-    schema = _object({key: _opinion_schema(case) for key, case in zip(statements, cases, strict=True)})
+    schema = object_of({key: _opinion_schema(case) for key, case in zip(statements, cases, strict=True)})
     return Request(_INSTRUCTIONS, prompt, schema, max_tokens)
 
 
 def _opinion_schema(case: _Case) -> dict[str, Any]:
-    return _object(
+    return object_of(
         {"finding": _FINDING, "excerpt": {"type": "integer", "enum": list(range(len(case.excerpts) + 1))}}
     )
-
-
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
 
 
 def _read(text: str, cases: Sequence[_Case]) -> list[Opinion] | None:

@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import dataclass, replace
-from typing import Any
 
 from citedesk.models.interface import Message, Model, Reply, Request, ToolCall, arguments_of
+from citedesk.models.schemas import object_of
 from citedesk.models.traits import thinking_room
 from citedesk.records.runs import Usage
 
@@ -49,11 +49,11 @@ def flatten(request: Request) -> Request:
     tools = request.tools
     shared = {name: part for tool in tools for name, part in tool["schema"].get("$defs", {}).items()}
     choices = [
-        _object(tool={"type": "string", "enum": [tool["name"]]}, arguments=tool["schema"]) for tool in tools
+        object_of({"tool": {"type": "string", "enum": [tool["name"]]}, "arguments": tool["schema"]})
+        for tool in tools
     ]
-    schema = _object(
-        step={"anyOf": [*choices, _object(answer={"type": "string", "maxLength": _LONGEST_ANSWER})]}
-    )
+    answer = object_of({"answer": {"type": "string", "maxLength": _LONGEST_ANSWER}})
+    schema = object_of({"step": {"anyOf": [*choices, answer]}})
     listing = (
         f"- {tool['name']}({', '.join(tool['schema'].get('required', ()))}): {tool['description']}"
         for tool in tools
@@ -82,7 +82,3 @@ def _as_prose(message: Message) -> str:
         return f"Result of {message.calls[0].name}: {message.text}"
     called = "".join(f"You called {call.name} with {json.dumps(call.arguments)}." for call in message.calls)
     return called or f"{'User' if message.role == 'user' else 'You'}: {message.text}"
-
-
-def _object(**fields: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}

@@ -13,7 +13,7 @@ from citedesk.errors import CitedeskError
 from citedesk.flows.backtest.options import FOR_THE_MODEL, BacktestPlan, new_plan, resumed_plan
 from citedesk.flows.backtest.own_signals import OwnStrategies
 from citedesk.flows.base import Flow
-from citedesk.flows.saved_rules import refuse_if_taken, save_rule
+from citedesk.flows.saved_rules.saving import refuse_if_taken, save_rule
 from citedesk.lab.backtest import Experiment
 from citedesk.lab.custom import Strategy
 from citedesk.lab.panel import Panel, build_panel

@@ -85,8 +85,8 @@ def backtest(job: RunningJob) -> None:
 
 def _save_rule_once(job: RunningJob, run_id: str, name: str) -> None:
     """The backtest stands even if its rule cannot be saved."""
-    from citedesk.flows.saved_rules import save_rule
     from citedesk.flows.saved_rules.choosing import list_all
+    from citedesk.flows.saved_rules.saving import save_rule
 
     if any(rule.backtest.run_id == run_id for rule in list_all(job.runtime).rules):
         return

@@ -5,13 +5,14 @@ import math
 from collections.abc import AsyncIterator
 from dataclasses import asdict, replace
 
-from citedesk.desk.form import object_of, read_json
+from citedesk.desk.form import read_json
 from citedesk.flows.depth import real_capacity
 from citedesk.flows.live_checks.remarks import Remark
 from citedesk.i18n import Phrase
 from citedesk.models.caller import ceiling, most_tokens
 from citedesk.models.interface import Message, Model, Reply, Request
 from citedesk.models.schema_tools import SchemaTools
+from citedesk.models.schemas import object_of
 from citedesk.models.traits import thinking_room
 from citedesk.records.runs import Usage
 from citedesk.runtime.run import Run
