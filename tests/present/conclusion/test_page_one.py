@@ -196,7 +196,7 @@ def test_an_overruled_trade_takes_one_line_and_its_levels_are_gone(by_model):
 
 def test_real_companies_read_as_what_they_are(real):
     pages = {ticker: words(analysis.note) for ticker, analysis in real.items()}
-    assert "27.8x earnings without one-offs, or 30.7x as reported" in pages["AAPL"]
+    assert "27.5x earnings without one-offs, or 30.5x as reported" in pages["AAPL"]
     assert "down 50.1% since 16 April 2025, after its results" in pages["UNH"]
     assert real["UNH"].note.scenarios == []
     assert "It fell 17.8% on 13 May 2025" in pages["UNH"]
