@@ -168,6 +168,18 @@ def test_a_scale_multiplies_amounts_and_never_figures_per_share(read, eps, share
     assert found.assumed["currency"] == "GBP"
 
 
+@pytest.mark.parametrize(("shares", "kept"), [(48e6, True), (2e6, False), (48e9, False)])
+def test_a_count_that_eps_contradicts_is_kept_only_if_it_follows_an_earlier_one(read, shares, kept):
+    """A loss of $2 million is $0.16 a share once preferred dividends are paid."""
+    found = read(
+        "ticker,period_end,period,net_income,eps,shares\n"
+        f"BOLT,2024-06-30,Q2,-2000000,-0.16,{shares}\n"
+        "BOLT,2024-03-31,Q1,60000000,1.5,40000000\n"
+        "ACME,2024-03-31,Q1,3000000,1.5,2000000\n"
+    )
+    assert found.values("shares_diluted").get(Q2) == (shares if kept else None)
+
+
 def test_a_scale_is_not_applied_twice(read):
     table = "ticker,period_end,period,metric,value\nBOLT,2024-03-31,Q1,Revenue (in millions),720\n"
     assert read(table).values("revenue") == {Q1: 720e6}

@@ -144,7 +144,12 @@ def _item(name: str, layout: Layout | None) -> tuple[str, int]:
 
 def _drop_impossible(parser: TableParser) -> None:
     """Clear impossible values, such as a fourth quarter's share count that was worked out by subtraction."""
-    wrong = (pl.col("shares_diluted") <= 0) | ~count_against_earnings().is_between(1 / 3, 3)
+    count, fits_earnings = pl.col("shares_diluted"), count_against_earnings().is_between(1 / 3, 3)
+    parser.set(fitting_count=pl.when(fits_earnings).then(count))
+    earlier = pl.col("fitting_count").forward_fill().over("symbol", "member", order_by="period_end")
+    # Near break-even, preferred dividends or minorities can outweigh net income, so EPS says little of the count.
+    follows_earlier = (count / earlier).is_between(2 / 3, 3 / 2).fill_null(False)
+    wrong = (count <= 0) | (~fits_earnings & ~follows_earlier)
     parser.clear(["shares_diluted"], wrong, "a share count that is negative or far from net income ÷ EPS")
     for name in ("assets", "liabilities"):
         parser.clear([name], pl.col(name) < 0, f"negative {name}")
