@@ -1,6 +1,7 @@
 """This module finds what a company's statements say for and against it, beyond what the thesis tells."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import NamedTuple
 
 from citedesk.i18n import Phrase
@@ -13,6 +14,7 @@ from citedesk.present.note.situation import (
     comparison_is_distorted,
 )
 from citedesk.present.note.writing import NoteWriter
+from citedesk.signals.ledger import span_of
 
 FAST_GROWTH = 10.0
 _FEWEST_QUARTERS = 6
@@ -75,6 +77,15 @@ def _earnings(note: NoteWriter) -> Iterator[Reason]:
             yield Reason(3, Phrase("The operating loss is a smaller share of sales than a year before."))
 
 
+def _period(note: NoteWriter, start: date, end: date) -> Phrase:
+    span, day = span_of(start, end), note.day(end)
+    if span == "year":
+        return Phrase("the year to {day}", day=day)
+    if span == "quarter":
+        return Phrase("the quarter to {day}", day=day)
+    return Phrase("the period to {day}", day=day)
+
+
 def _segments(note: NoteWriter) -> Iterator[Reason]:
     """Find a large part of the business that is shrinking, and one that is growing much faster than the whole."""
     parts = {}
@@ -83,18 +94,17 @@ def _segments(note: NoteWriter) -> Iterator[Reason]:
             growth = next((cell for cell in row.cells if cell and cell.id.endswith("_revenue_growth")), None)
             share = next((cell for cell in row.cells if cell and cell.id.endswith("_revenue_share")), None)
             if growth and share and not row.subtotal and _LARGE_PART <= share.value <= 100 - _LARGE_PART:
-                end = days_of(exhibit.origin_of(growth).period)[1]
                 parts[growth.value] = {
                     "part": note.verbatim(row.label, _LONGEST_NAME),
                     "share": note.show(share.id),
                     "change": note.show(growth.id, unsigned=True),
-                    "day": note.day(end),
+                    "period": _period(note, *days_of(exhibit.origin_of(growth).period)),
                 }
     if parts and min(parts) <= -_SHRINKING:
         yield Reason(
             -2,
             Phrase(
-                "A large part is shrinking: {part}, at {share} of revenue, fell {change} in the period to {day}.",
+                "A large part is shrinking: {part}, at {share} of revenue, fell {change} in {period}.",
                 **parts[min(parts)],
             ),
         )
@@ -102,7 +112,7 @@ def _segments(note: NoteWriter) -> Iterator[Reason]:
         yield Reason(
             2,
             Phrase(
-                "A large part is growing fast: {part}, at {share} of revenue, rose {change} in the period to {day}.",
+                "A large part is growing fast: {part}, at {share} of revenue, rose {change} in {period}.",
                 **parts[max(parts)],
             ),
         )
