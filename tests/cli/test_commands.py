@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from citedesk.errors import install_command
 from tests.support.markets import DAY
 from tests.support.model_server import Raw
 
@@ -24,6 +25,15 @@ def test_analyze_prints_one_json_object(workspace, cli):
     assert done.json["decision"]["action"] == done.json["rule"]["action"]
     assert done.json["usage"]["calls"] == 0
     assert done.json["usage"]["cost_usd"] == 0
+
+
+def test_a_ranking_shows_a_desk_only_if_there_was_one(workspace, cli):
+    def headings(*flags):
+        lines = cli("analyze", "ACME", "BOLT", "--as-of", DAY, "--depth", "quick", *flags).out.splitlines()
+        return next(line for line in lines if line.startswith("ticker")).split()
+
+    assert headings() == ["ticker", "rule", "rule's", "score", "run"]
+    assert headings("--model", "simulated")[:4] == ["ticker", "desk", "rating", "rule"]
 
 
 def test_several_tickers_give_a_line_each_and_one_failure_spares_the_rest(workspace, cli):
@@ -76,6 +86,11 @@ def test_a_key_with_no_model_gets_a_hint(workspace, cli, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "unused")
     assert "--model anthropic:" in cli("analyze", "ACME", "--as-of", DAY).err
     assert "--model" not in cli("analyze", "ACME", "--as-of", DAY, "--model", "rules").err
+
+
+def test_doctor_prints_the_install_command_on_one_line(workspace, cli, monkeypatch):
+    monkeypatch.setattr("citedesk.flows.doctor.installed_extras", lambda: {"pdf": False})
+    assert f"  {install_command('pdf')}" in cli("doctor").out.splitlines()
 
 
 def test_doctor_names_each_problem_and_its_fix(workspace, server, cli, tmp_path):

@@ -1,5 +1,6 @@
 """These commands set a workspace up and check it."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import typer
@@ -7,7 +8,7 @@ import typer
 from citedesk.cli.flags import VERIFIER, JsonFlag, flags_of, open_workspace, with_flags
 from citedesk.cli.output import NO_RESULT, console, print_json, say, table
 from citedesk.errors import CitedeskError
-from citedesk.records.proofs import LivePlan
+from citedesk.records.proofs import Finding, LivePlan
 from citedesk.settings.models import ModelOptions
 
 _MODEL_FLAGS = [
@@ -63,17 +64,29 @@ def doctor(
     if as_json:
         print_json(found.to_json())
     else:
-        rows = (
-            (f.topic, f.status.upper() if f.status == "problem" else f.status, f.message)
-            for f in found.findings
-        )
         if not live:
             console().print(f"Workspace: {found.home}")
-        console().print(table("||", rows))
+        _show_findings(found.findings)
         if found.usage and found.usage.calls:
             cost = "unknown" if found.usage.cost_usd is None else f"${found.usage.cost_usd:,.4f}"
             say(f"Model calls: {found.usage.calls}. Cost: {cost}.")
     raise typer.Exit(0 if found.ok else NO_RESULT)
+
+
+def _show_findings(findings: Iterable[Finding]) -> None:
+    """Print a table. A command to install something goes under it, since one that wraps cannot be pasted."""
+    rows, commands = [], []
+    for finding in findings:
+        message = finding.message
+        if finding.topic == "install" and ", run: " in message:
+            words, _, command = message.partition(", run: ")
+            message = f"{words}, see the command below."
+            commands.append(command)
+        status = finding.status.upper() if finding.status == "problem" else finding.status
+        rows.append((finding.topic, status, message))
+    console().print(table("||", rows))
+    for command in commands:
+        say(f"\nTo add an extra, put its name in the brackets:\n  {command}")
 
 
 def _announce(plan: LivePlan) -> None:

@@ -61,7 +61,7 @@ def finish(
     if len(results) > 1 and (briefs := [result for result in made if isinstance(result, Brief)]):
         _tally(briefs, len(results) - len(briefs), as_json)
     elif len(results) > 1 and made and not as_json:
-        _show_ranking([result for result in made if isinstance(result, Analysis)])
+        _show_ranking([result for result in made if isinstance(result, Analysis)], proposal)
     if proposal and not as_json:
         show_proposal(proposal)
     if all(isinstance(result, Refusal) for result in results):
@@ -86,7 +86,7 @@ def show_proposal(proposal: Proposal) -> None:
     console().print(f"\nProposal {proposal.run_id} {step}", soft_wrap=True)
 
 
-def _show_ranking(results: Sequence[Analysis]) -> None:
+def _show_ranking(results: Sequence[Analysis], proposal: Proposal | None) -> None:
     show_table(ranking_table(results))
     out = console()
     for reason, count in Counter(result.reason for result in results if result.reason).most_common(3):
@@ -95,8 +95,9 @@ def _show_ranking(results: Sequence[Analysis]) -> None:
         out.print(
             f"To go on with one: citedesk runs resume {stopped[0]}. `citedesk runs list` has the others."
         )
-    for notice in dict.fromkeys(quick_notice(result) for result in results if result.why_quick):
-        out.print(notice, style="yellow")
+    if not (proposal and proposal.trades):  # the table of trades says this itself
+        for notice in dict.fromkeys(quick_notice(result) for result in results if result.why_quick):
+            out.print(notice, style="yellow")
     out.print(spend(Usage.total(result.usage for result in results)), style="dim")
     _show_folder(results, out)
 
