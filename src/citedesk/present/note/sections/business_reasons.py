@@ -14,7 +14,7 @@ from citedesk.present.note.situation import (
     comparison_is_distorted,
 )
 from citedesk.present.note.writing import NoteWriter
-from citedesk.signals.ledger import span_of
+from citedesk.signals.periods import span_of
 
 FAST_GROWTH = 10.0
 _FEWEST_QUARTERS = 6
