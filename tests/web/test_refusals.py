@@ -12,7 +12,8 @@ from citedesk import CitedeskError, Workspace
 from citedesk.i18n import Phrase
 from citedesk.records.runs import Failure
 from citedesk.text.paths import without_folders
-from citedesk.web.security import Keys, SecurityMiddleware
+from citedesk.web.credentials import Keys
+from citedesk.web.security import SecurityMiddleware
 from citedesk.web.services.tasks import Tasks
 from citedesk.web.wording.problems import in_app_terms
 from tests.support.web import running

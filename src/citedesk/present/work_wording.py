@@ -5,6 +5,7 @@ import re
 from citedesk.i18n import Phrase, translate
 from citedesk.present.labels import term
 
+FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)")
 _FIELDS = {
     "--depth full": Phrase("“Research note” under Depth"),
     "--max-cost": Phrase("“Cap, in dollars”"),
@@ -43,10 +44,9 @@ def with_field_names(text: str, lang: str) -> str:
     return text
 
 
-def with_setting_names(text: str, lang: str) -> str:
-    """Do what `with_field_names` does, and name any other flag as the setting that it is."""
-    named = with_field_names(text, lang)
-    return re.sub(r"(?<![\w-])--([a-z][a-z-]*)", lambda flag: flag[1].replace("-", "_"), named)
+def with_setting_names(text: str) -> str:
+    """Return a message with each flag named as the setting that it is."""
+    return FLAG.sub(lambda flag: flag[1].replace("-", "_"), text)
 
 
 def rough_duration(seconds: int) -> Phrase:

@@ -17,8 +17,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from citedesk.errors import CitedeskError
 from citedesk.http_server import Guard, check_exposure, own_names, serving
 from citedesk.web import assets
+from citedesk.web.credentials import TOKEN_VARIABLE, FormGuard, Keys
 from citedesk.web.refusals import explain
-from citedesk.web.security import TOKEN_VARIABLE, FormGuard, Keys, SecurityMiddleware
+from citedesk.web.security import SecurityMiddleware
 from citedesk.web.services.service import Service
 from citedesk.web.services.tasks import Tasks
 from citedesk.web.warming import warm_up

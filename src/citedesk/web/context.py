@@ -1,13 +1,11 @@
 """This module says what a route is handed, and how it answers with a page."""
 
-from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import unquote
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
-from pydantic import AwareDatetime
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import Phrase, label_language
@@ -101,8 +99,3 @@ class Page:
 ServiceDependency = Annotated[Service, Depends(_service)]
 FormFields = Annotated[dict[str, str], Depends(_form)]
 PageDependency = Annotated[Page, Depends()]
-Skip = Annotated[int, Query(ge=0, le=10**7)]
-Day = Annotated[date | None, Query(gt=date(1950, 1, 1), lt=date(2060, 12, 31))]
-Before = Annotated[
-    AwareDatetime | None, Query(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
-]

@@ -1,25 +1,23 @@
 """These routes describe, compare and screen companies."""
 
-import re
 from datetime import date
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
 from pydantic import Field
 
-from citedesk.present.company.statements import financials_csv
 from citedesk.records.company import CompanyList, CompanyOverview
 from citedesk.records.comparison import StockComparison
 from citedesk.records.financials import Financials
 from citedesk.records.screen import Screen, ScreenFact
 from citedesk.web.api.routing import Limit, Name, api_router
-from citedesk.web.context import ServiceDependency, Skip
+from citedesk.web.context import ServiceDependency
+from citedesk.web.downloads import financials_download
+from citedesk.web.parameters import MOST_COMPARED, Skip, Words
 from citedesk.web.services.requests import Ticker
 from citedesk.web.services.screens import ScreenQuery
 
 router = api_router()
-MOST_COMPARED = 12
-Words = Annotated[str, Query(max_length=200)]
 
 
 class DatedScreenQuery(ScreenQuery):
@@ -58,9 +56,7 @@ def financials(
 ) -> Financials | Response:
     """Get every row of a company's statements, with its source."""
     found = service.workspace.financials(ticker, as_of)
-    if format == "json":
-        return found
-    return csv_download(financials_csv(found), f"{found.ticker}-financials-{found.cutoff:%Y-%m-%d}")
+    return found if format == "json" else financials_download(found)
 
 
 @router.get("/comparison", tags=["companies"])
@@ -83,10 +79,3 @@ def screen(service: ServiceDependency, query: Annotated[DatedScreenQuery, Query(
 def screen_facts(service: ServiceDependency, as_of: Name = None) -> list[ScreenFact]:
     """List the facts that a screen can use."""
     return service.workspace.screen_facts(as_of)
-
-
-def csv_download(content: bytes, name: str) -> Response:
-    """Return a CSV file for the browser to save."""
-    file_name = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
-    headers = {"Content-Disposition": f'attachment; filename="{file_name}.csv"'}
-    return Response(content, headers=headers, media_type="text/csv")

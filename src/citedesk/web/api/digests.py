@@ -1,13 +1,13 @@
 """These routes give digests and watchlists."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import Query
 from pydantic import BaseModel
 
 from citedesk.records.digest import DigestPreview, KeptDigest
 from citedesk.web.api.routing import Limit, api_router
-from citedesk.web.context import Before, Day, ServiceDependency
+from citedesk.web.context import ServiceDependency
+from citedesk.web.parameters import Before, Day, Words
 from citedesk.web.services import digests
 from citedesk.web.services.digests import DigestRequest, NotesQuote, SendRequest, ShownDestination
 from citedesk.web.services.previews import Wanted
@@ -21,7 +21,7 @@ from citedesk.web.services.watchlists import (
 )
 
 router = api_router()
-Typed = Annotated[str, Query(max_length=200)]
+
 _PATIENCE_SECONDS = 5.0
 
 
@@ -33,7 +33,7 @@ class PreviewAnswer(BaseModel):
 
 
 @router.get("/digests/preview", tags=["digests"])
-def preview_digest(service: ServiceDependency, watchlist: Typed = "", as_of: Day = None) -> PreviewAnswer:
+def preview_digest(service: ServiceDependency, watchlist: Words = "", as_of: Day = None) -> PreviewAnswer:
     """Get the digest of a watchlist, of `*` for all of them, or else of every stock. Nothing is kept or spent."""
     wanted = Wanted(checked_subject(service, watchlist or None), as_of)
     worked_out, is_current = service.previews.latest(wanted, _PATIENCE_SECONDS)

@@ -6,7 +6,8 @@ from citedesk.errors import CitedeskError
 from citedesk.records.conversations import ConversationState, ConversationSummary, LineInfo
 from citedesk.records.lines import Chat
 from citedesk.web.api.routing import Limit, api_router
-from citedesk.web.context import Before, Day, ServiceDependency
+from citedesk.web.context import ServiceDependency
+from citedesk.web.parameters import Before, Day
 from citedesk.web.services.conversations import Message
 
 router = api_router()

@@ -8,7 +8,7 @@ from citedesk.records.portfolio import TrackRecord
 from citedesk.records.saved_rules import SavedRule, SavedRules
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import ServiceDependency
-from citedesk.web.filters import Before, Day, Skip
+from citedesk.web.parameters import Before, Day, Skip
 from citedesk.web.services.rule_requests import RuleChoice, RuleToSave
 
 router = api_router()

@@ -6,7 +6,7 @@ from citedesk.records.journal import RunSummary
 from citedesk.records.overviews import Ruling, RunOverview
 from citedesk.web.api.routing import Limit, api_router
 from citedesk.web.context import ServiceDependency
-from citedesk.web.filters import Before
+from citedesk.web.parameters import Before
 from citedesk.web.services.reviewing import Answer, ToolCall, decide, tool_calls
 from citedesk.web.services.tasks import Question
 

@@ -7,15 +7,15 @@ from fastapi import Query
 from citedesk.records.documents import Document, DocumentSummary, PassageInContext
 from citedesk.records.finding import Found, FoundPassages
 from citedesk.web.api.routing import Name, api_router
-from citedesk.web.context import Day, ServiceDependency
+from citedesk.web.context import ServiceDependency
+from citedesk.web.parameters import Day, PassageCount
 
 router = api_router()
-Words = Annotated[str, Query(max_length=300)]
-Count = Annotated[int, Query(ge=1, le=100)]
+SearchText = Annotated[str, Query(max_length=300)]
 
 
 @router.get("/search", tags=["search"])
-def search(service: ServiceDependency, q: Words, ticker: Name = None, as_of: Day = None) -> Found:
+def search(service: ServiceDependency, q: SearchText, ticker: Name = None, as_of: Day = None) -> Found:
     """Find companies by ticker or name, and reports by company, kind or focus. Passages have a route of their own."""
     return service.workspace.find(q, ticker, as_of, until=as_of)
 
@@ -23,11 +23,11 @@ def search(service: ServiceDependency, q: Words, ticker: Name = None, as_of: Day
 @router.get("/search/passages", tags=["search"])
 def search_passages(
     service: ServiceDependency,
-    q: Words,
+    q: SearchText,
     ticker: Name = None,
     as_of: Day = None,
     everywhere: bool = False,
-    limit: Count = 10,
+    limit: PassageCount = 10,
 ) -> FoundPassages:
     """Find passages, with the words that matched. Unless `everywhere`, it keeps to the companies that `q` names."""
     if everywhere and not ticker:

@@ -6,7 +6,8 @@ from fastapi import Query
 
 from citedesk.records.tools import Stock
 from citedesk.web.api.routing import Limit, api_router
-from citedesk.web.context import ServiceDependency, Skip
+from citedesk.web.context import ServiceDependency
+from citedesk.web.parameters import Skip
 from citedesk.web.services.quotes import WorkQuote
 from citedesk.web.services.requests import Caps, Work
 from citedesk.web.services.stocks import suggestions

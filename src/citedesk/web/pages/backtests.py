@@ -11,7 +11,7 @@ from citedesk.i18n import Phrase
 from citedesk.present.backtest.comparison import compare
 from citedesk.records.lab import Backtest
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.filters import Before
+from citedesk.web.parameters import Before
 from citedesk.web.services.rule_requests import RuleChoice, RuleToSave
 from citedesk.web.services.service import Service
 

@@ -15,7 +15,8 @@ from citedesk.present.tool_data import fact_label, gist_of, laid_out, period_in_
 from citedesk.records.conversations import ConversationState
 from citedesk.records.journal import RunRecord
 from citedesk.web.as_of import check_day
-from citedesk.web.context import Before, FormFields, Page, PageDependency, ServiceDependency
+from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
+from citedesk.web.parameters import Before
 from citedesk.web.services.conversations import Message, check_not_blank
 from citedesk.web.services.service import Service
 from citedesk.web.wording.stop_reasons import is_a_mishap

@@ -14,8 +14,9 @@ from citedesk.present.company.price_chart import RANGES, PriceChart, RangeName
 from citedesk.present.company.statements import StatementTables
 from citedesk.present.sheets.screen_csv import screen_csv
 from citedesk.records.finding import FoundCompany
-from citedesk.web.api.companies import MOST_COMPARED, Words, csv_download, financials
-from citedesk.web.context import Page, PageDependency, ServiceDependency, Skip
+from citedesk.web.context import Page, PageDependency, ServiceDependency
+from citedesk.web.downloads import download, financials_download
+from citedesk.web.parameters import MOST_COMPARED, Skip, Words
 from citedesk.web.services.screens import ScreenQuery
 from citedesk.web.services.service import Service
 
@@ -94,17 +95,14 @@ def screen(
     except CitedeskError as error:
         return _show(page, "company/screen.html", 400, **shown | {"problem": error})
     if query.csv:
-        return csv_download(screen_csv(result), f"screen-{result.as_of}")
+        return download(screen_csv(result), f"screen-{result.as_of}", "csv")
     return _show(page, "company/screen.html", 200, **shown | {"result": result})
 
 
 @router.get("/companies/{ticker}/financials.csv")
 def download_financials(ticker: str, service: ServiceDependency, page: PageDependency) -> Response:
     """Download the statements as the API gives them, on the header's date."""
-    when = page.as_of.when
-    download = financials(ticker, service, when.isoformat() if when else None, "csv")
-    assert isinstance(download, Response)
-    return download
+    return financials_download(service.workspace.financials(ticker, page.as_of.when))
 
 
 @router.get("/companies/{ticker:path}")

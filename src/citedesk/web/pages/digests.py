@@ -1,8 +1,8 @@
 """These pages keep, download, send and list digests."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 from pydantic import ValidationError
@@ -15,7 +15,9 @@ from citedesk.present.schedules import delivery_cause
 from citedesk.records.digest import Digest
 from citedesk.records.journal import RunRecord
 from citedesk.settings.models import Caps
-from citedesk.web.context import Before, FormFields, Page, PageDependency, ServiceDependency
+from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
+from citedesk.web.downloads import download
+from citedesk.web.parameters import Before, ListName
 from citedesk.web.services import digests
 from citedesk.web.services.digests import MOST_NOTES, DigestRequest, NotesQuote, SendRequest
 from citedesk.web.services.previews import Wanted
@@ -25,7 +27,6 @@ from citedesk.web.services.watchlists import checked_subject
 from citedesk.web.services.work import model_settings, offered_models
 
 router = APIRouter(prefix="/digests")
-ListName = Annotated[str, Query(alias="list", max_length=200)]
 PAGE_SIZE = 50
 
 
@@ -38,7 +39,7 @@ def earlier(service: ServiceDependency, page: PageDependency, before: Before = N
 
 
 @router.get("/download")
-def download(
+def download_digest(
     service: ServiceDependency,
     page: PageDependency,
     name: ListName = "",
@@ -46,11 +47,8 @@ def download(
 ) -> Response:
     """Download the digest that the home page shows, and keep nothing."""
     digest = service.previews.current(Wanted(checked_subject(service, name or None), page.as_of.when)).digest
-    write, media_type = (
-        (present.page, "text/html") if format == "html" else (present.markdown, "text/markdown")
-    )
-    headers = {"Content-Disposition": f'attachment; filename="digest-{digest.as_of}.{format}"'}
-    return Response(write(digest, page.lang), media_type=media_type, headers=headers)
+    write = present.page if format == "html" else present.markdown
+    return download(write(digest, page.lang), f"digest-{digest.as_of}", format)
 
 
 @router.get("/new")

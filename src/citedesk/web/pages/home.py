@@ -1,12 +1,11 @@
 """The home page is the digest of the reader's watchlists, with what is scheduled and under way."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from citedesk.web.context import PageDependency, ServiceDependency, Skip
+from citedesk.web.context import PageDependency, ServiceDependency
 from citedesk.web.pages.home_page import home_page
+from citedesk.web.parameters import ListName, Skip
 
 router = APIRouter()
 
@@ -15,7 +14,7 @@ router = APIRouter()
 def home(
     service: ServiceDependency,
     page: PageDependency,
-    name: Annotated[str, Query(alias="list", max_length=200)] = "",
+    name: ListName = "",
     skip: Skip = 0,
 ) -> Response:
     """Show the digest of one watchlist, or of them all. `/?kind=` has always meant the form that starts work."""

@@ -9,7 +9,7 @@ from citedesk.i18n import Phrase
 from citedesk.present.trace import event_in_brief
 from citedesk.records.runs import Usage
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
-from citedesk.web.filters import Before, Day, Skip, Words
+from citedesk.web.parameters import Before, Day, Skip, Words
 
 router = APIRouter()
 _ROWS, _RANKED = 100, 50

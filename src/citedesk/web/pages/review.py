@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
-from citedesk.web.filters import Before, Words
+from citedesk.web.parameters import Before, Words
 from citedesk.web.services.reviewing import Answer, decide_once, tool_calls
 
 router = APIRouter()

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from citedesk.web.context import PageDependency, ServiceDependency
-from citedesk.web.filters import Before, Words
+from citedesk.web.parameters import Before, Words
 
 router = APIRouter()
 PAGE_SIZE = 50

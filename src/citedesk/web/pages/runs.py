@@ -17,10 +17,11 @@ from citedesk.records.lab import Backtest
 from citedesk.records.portfolio import Proposal
 from citedesk.records.runs import Analysis, Research
 from citedesk.records.sweep import Sweep
-from citedesk.web.api.runs import ReportFormat, report
-from citedesk.web.context import PageDependency, ServiceDependency, Skip
+from citedesk.web.context import PageDependency, ServiceDependency
+from citedesk.web.downloads import ReportFormat, report_download
 from citedesk.web.pages.chat import conversation_context
 from citedesk.web.pages.digests import digest_context
+from citedesk.web.parameters import Skip
 
 router = APIRouter()
 PAGE_SIZE = 50
@@ -58,11 +59,11 @@ def download(
 ) -> Response:
     """Download a report as the API does, except that a refusal is a page."""
     try:
-        return report(run_id, service, format)
+        return report_download(service, run_id, format)
     except CitedeskError as error:
         if format != "pdf" or error.code != "missing_extra":
             raise
-        return page("run/no_pdf.html", 400, run_id=service.runs.summary(run_id).run_id)
+        return page("run/no_pdf.html", 503, run_id=service.runs.summary(run_id).run_id)
 
 
 @router.get("/runs/{run_id}/trace")

@@ -23,7 +23,8 @@ from citedesk.present.schedules import (
 from citedesk.records.watchlists import ALL_WATCHLISTS
 from citedesk.web.addresses import own_page
 from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
-from citedesk.web.pages.digests import ListName, plan_choices
+from citedesk.web.pages.digests import plan_choices
+from citedesk.web.parameters import ListName
 from citedesk.web.services import schedules
 from citedesk.web.services.schedules import ScheduleRequest, WeeklyPlan, existing
 from citedesk.web.services.service import Service

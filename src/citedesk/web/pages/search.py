@@ -5,8 +5,8 @@ from fastapi import APIRouter, Response
 from citedesk.present.document_page import form_name
 from citedesk.present.search_excerpt import excerpt_of
 from citedesk.text.formatting import one_line
-from citedesk.web.api.search import Count
 from citedesk.web.context import PageDependency, ServiceDependency
+from citedesk.web.parameters import PassageCount
 
 router = APIRouter()
 _LONGEST_QUERY, _LONGEST_TICKER, _MOST_DOCUMENTS = 300, 40, 12
@@ -19,7 +19,7 @@ def search(
     q: str = "",
     ticker: str = "",
     everywhere: bool = False,
-    passages: Count | None = None,
+    passages: PassageCount | None = None,
 ) -> Response:
     """Show companies and reports at once. Passages take longer, so they come only when `passages` says how many.
 

@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from citedesk.web.addresses import own_page
 from citedesk.web.context import FormFields, PageDependency
-from citedesk.web.security import SESSION_COOKIE, same
+from citedesk.web.credentials import SESSION_COOKIE, same
 
 router = APIRouter()
 _CHOICES = {"lang": ("en", "es"), "theme": ("auto", "light", "dark")}

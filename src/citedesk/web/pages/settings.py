@@ -8,7 +8,7 @@ from citedesk.records.proofs import Finding
 from citedesk.web.context import FormFields, PageDependency, ServiceDependency
 from citedesk.web.pages.api_reference import PREFIX, operations_by_area
 from citedesk.web.services.checks import CheckRequest, current_checks, current_setup, start_check
-from citedesk.web.wording.problems import with_setting_names
+from citedesk.web.wording.problems import finding_in_app_terms
 
 router = APIRouter()
 
@@ -18,7 +18,7 @@ def settings(service: ServiceDependency, page: PageDependency) -> Response:
     """Show the set-up, and the latest result of each check. Nobody is contacted."""
 
     def remark(finding: Finding) -> str:
-        return with_setting_names(translate(finding.wording, page.lang), service.workspace.home)
+        return finding_in_app_terms(translate(finding.wording, page.lang), service.workspace.home)
 
     checks = current_checks(service)
     return page(

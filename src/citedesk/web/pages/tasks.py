@@ -15,7 +15,8 @@ from citedesk.present.work_wording import activity
 from citedesk.records.journal import RunSummary
 from citedesk.records.runs import Failure
 from citedesk.settings import models
-from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency, Skip
+from citedesk.web.context import FormFields, Page, PageDependency, ServiceDependency
+from citedesk.web.parameters import Skip
 from citedesk.web.services.caps import caps_in_force, higher_caps, raises_any
 from citedesk.web.services.requests import Caps
 from citedesk.web.services.tasks import Task

@@ -76,7 +76,9 @@ def quote(service: ServiceDependency, page: PageDependency, draft: str = "") -> 
         quote=offer,
         higher_caps=caps_to_offer(service.workspace, work, offer),
         why_quick=Phrase.from_stored(offer.why_quick) if offer.why_quick else None,
-        in_form_terms=lambda text: with_setting_names(translate(text, page.lang), page.lang),
+        in_form_terms=lambda text: with_setting_names(
+            with_field_names(translate(text, page.lang), page.lang)
+        ),
         rough_duration=rough_duration,
     )
 

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from citedesk.errors import CitedeskError
 from citedesk.i18n import ENGLISH, Phrase, translate
+from citedesk.present.work_wording import FLAG, with_setting_names
 from citedesk.records.runs import Failure
 from citedesk.text.formatting import one_line
 from citedesk.text.paths import without_folders
@@ -17,9 +18,8 @@ from citedesk.web.wording.stop_reasons import as_phrase, code_of
 Problem = CitedeskError | Failure | ValidationError | RequestValidationError | str
 LONGEST_MESSAGE = 2_000
 
-_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)")
 _COMMAND = re.compile(r"`citedesk |: citedesk |\b(?:pip|uv tool) install\b")
-_FOR_A_TERMINAL = re.compile(f"{_FLAG.pattern}|{_COMMAND.pattern}")
+_FOR_A_TERMINAL = re.compile(f"{FLAG.pattern}|{_COMMAND.pattern}")
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z`-])")
 _CHECK_THE_MODEL = Phrase("Check the model under Settings.")
 _ADD_PRICES = Phrase("Choose another date, or add prices under Add data.")
@@ -73,10 +73,10 @@ def in_app_terms(problem: Problem, lang: str, home: Path) -> str:
     return one_line(without_folders(text, home), LONGEST_MESSAGE)
 
 
-def with_setting_names(text: str, home: Path) -> str:
+def finding_in_app_terms(text: str, home: Path) -> str:
     """Return a check's remark with each flag as the setting of that name, and with no command to type."""
     sentences = [sentence for sentence in _SENTENCE_END.split(text) if not _COMMAND.search(sentence)]
-    renamed = _FLAG.sub(lambda flag: flag[1].replace("-", "_"), " ".join(sentences))
+    renamed = with_setting_names(" ".join(sentences))
     return one_line(without_folders(renamed.replace("`", ""), home), LONGEST_MESSAGE)
 
 
