@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from citedesk.agent.grounding import AnswerCheck
 from citedesk.agent.memory import TurnMemory
@@ -35,6 +35,8 @@ def check_message(message: str) -> None:
 
 class Transcript(BaseModel):
     """A transcript holds all that it takes to go on with a conversation, or for a person to take it over."""
+
+    model_config = ConfigDict(defer_build=True)
 
     line: Line
     cutoff: datetime | None = None

@@ -8,7 +8,6 @@ from citedesk.desk.agenda import Stage, agenda, writes_at_length
 from citedesk.desk.assignment import proposed_facts
 from citedesk.desk.drafting import Desk
 from citedesk.desk.stages import DeskResult, run_stages
-from citedesk.present.note.compose import compose
 from citedesk.records.evidence import action_of
 from citedesk.records.runs import Analysis, Decision, Failure, Stability
 from citedesk.stops import Ending, ending_of
@@ -56,6 +55,8 @@ async def analyze(
     )
     if analysis.depth == "quick" or analysis.decision is None:
         return analysis
+    from citedesk.present.note.compose import compose  # a quick report needs none of the note's sections
+
     return analysis.model_copy(update={"note": compose(analysis)})
 
 

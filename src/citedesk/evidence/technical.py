@@ -48,8 +48,7 @@ class PriceFacts:
     def __init__(self, section: Section, grid: PriceGrid) -> None:
         self._section, self._grid, self._year = section, grid, grid.calendar.year
         self._close = grid.value[:, 0] / grid.split_factor[-1, 0]
-        restarts = grid.doubts().filter(pl.col("doubt").is_in(HISTORY_RESTARTS))["row"]
-        self._first_usable = restarts[-1] if len(restarts) else 0
+        self._first_usable = _first_usable_row(grid)
         self._close[: self._first_usable] = np.nan
         self._latest = grid.last - int(grid.age[-1, 0])
         self._known_at = moment_of(grid.calendar.closes[self._latest])
@@ -127,6 +126,14 @@ class PriceFacts:
         day, last = self._grid.calendar.day, self._grid.last
         start = day(last - sessions) if sessions else None
         self._section.add(key, float(value), self._source, self._known_at, day(last), start)
+
+
+def _first_usable_row(grid: PriceGrid) -> int:
+    """Return the row at which the stock's history last restarted, which is 0 for nearly every stock."""
+    if not grid.bars["doubt"].count():
+        return 0
+    restarts = grid.doubts().filter(pl.col("doubt").is_in(HISTORY_RESTARTS))["row"]
+    return int(restarts[-1]) if len(restarts) else 0
 
 
 def market_return(grid: PriceGrid, columns: list[int], least: int) -> float:

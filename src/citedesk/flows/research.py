@@ -14,7 +14,6 @@ from citedesk.flows.base import Flow
 from citedesk.flows.desks import desk_as_left, desk_for, desk_to_replay, on_terms
 from citedesk.flows.exporting import REPORT_FORMATS, refuse_if_altered, report_file
 from citedesk.flows.publishing import finish, publish
-from citedesk.flows.rechecking import faults_in, figures_checked
 from citedesk.market.cutoff import When
 from citedesk.present.pdf.typesetting import require_typst
 from citedesk.present.report import markdown
@@ -210,6 +209,8 @@ class ResearchFlow(Flow, ABC, Generic[_R]):
         return report_file(self.result(record), format)
 
     def recheck(self, record: RunRecord) -> tuple[int, list[str]]:
+        from citedesk.flows.rechecking import faults_in, figures_checked  # only `verify` needs them
+
         if "result" not in record.documents:
             return 0, []
         try:

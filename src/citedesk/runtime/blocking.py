@@ -16,7 +16,18 @@ def wait_for(work: Coroutine[Any, Any, _T]) -> _T:
         pass
     else:
         return _in_thread(work)
-    return asyncio.run(work)
+    return _in_new_loop(work)
+
+
+def _in_new_loop(work: Coroutine[Any, Any, _T]) -> _T:
+    """Keep the result out of the loop's main task, whose `repr` some releases of Python work out as they stop."""
+    results: list[_T] = []
+
+    async def keep_result() -> None:
+        results.append(await work)
+
+    asyncio.run(keep_result())
+    return results[0]
 
 
 def _in_thread(work: Coroutine[Any, Any, _T]) -> _T:
