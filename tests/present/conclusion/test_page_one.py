@@ -201,7 +201,7 @@ def test_real_companies_read_as_what_they_are(real):
     assert real["UNH"].note.scenarios == []
     assert "It fell 17.8% on 13 May 2025" in pages["UNH"]
     assert "whatever the cause" in pages["UNH"]
-    assert "rose 12.9% in the year to 28 September 2024" in pages["AAPL"]
+    assert "rose 81.1% in the quarter to 30 June 2025" in pages["BA"]
     assert "the company is losing money" in pages["BA"]
     assert "its equity is negative" in pages["BA"]
     assert "Price to earnings" not in pages["BA"]
