@@ -46,7 +46,7 @@ def speed_rows(half, folder):
     text, source = "\n\n".join(case.text for case in cases), max(map(whole_text, reports), key=len)
     checker = _read(source)
     yield _growth("the text", lambda size: checker.check(text[: len(text) * size // 10]))
-    yield _growth("the source", lambda size: _read(source[: len(source) * size // 10]))
+    yield _growth_with_the_source(source)
     yield _growth(
         "both, as a table with one column wrong",
         lambda size: checker_of(_long_table(600 * size, "")).check(_long_table(600 * size, ".5")),
@@ -72,7 +72,17 @@ def _times(cases):
 
 
 def _growth(what, work):
-    short, long = (cpu_time(partial(work, size), repeats=1) for size in (1, 10))
+    return _growth_row(what, *(cpu_time(partial(work, size), repeats=1) for size in (1, 10)))
+
+
+def _growth_with_the_source(source):
+    """Compare a report with the mean of its tenths. The first tenth alone has next to none of its figures."""
+    tenths = [source[len(source) * n // 10 : len(source) * (n + 1) // 10] for n in range(10)]
+    short = sum(cpu_time(partial(_read, tenth), repeats=1) for tenth in tenths) / 10
+    return _growth_row("the source", short, cpu_time(partial(_read, source), repeats=1))
+
+
+def _growth_row(what, short, long):
     return Row(
         f"time at ten times {what}", long / short, "×", most=15, baseline=Row("at a tenth", short, "s")
     )

@@ -63,7 +63,9 @@ def unit_fault(claim: Mention, entry: Entry) -> Fault | None:
         if source.tabular and not around:
             return None
         if around and (source.tabular or source.figure.scale > 1):
-            return None if any(_same_currency(said, other) for other in around) else "currency"
+            return (
+                None if said in around or any(_same_currency(said, other) for other in around) else "currency"
+            )
     if not said and (known in MONEY or known == MULTIPLE or (known == "days" and entry.item.fact)):
         return None
     if not said and known == POINTS and claim.noun in POINT_WORDS:

@@ -20,7 +20,7 @@ from citedesk.checker.originals import altered_figures
 from citedesk.checker.own_results import OwnResults
 from citedesk.checker.signs import denies
 from citedesk.checker.statements import Sentence
-from citedesk.checker.worked_steps import Step, read_steps
+from citedesk.checker.worked_steps import Step, has_arithmetic, read_steps
 from citedesk.records.claims import Verdict
 from citedesk.text.figures import Figure
 from citedesk.text.mentions import Mention
@@ -75,7 +75,7 @@ class FigureCheck:
 
     def run(self) -> None:
         """Give every figure its verdict."""
-        steps = self._steps()
+        steps = self._steps() if has_arithmetic(self._text) else {}
         everything = [checked for sentence in self._figures for checked in sentence]
         for checked in everything:
             if not checked.mention.figure.slot and not checked.is_constant:

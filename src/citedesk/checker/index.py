@@ -69,11 +69,11 @@ class Index:
         return self._shortlists.get(terms, lambda: self._shortlist(terms))
 
     def _shortlist(self, terms: Terms) -> list[Row]:
-        shared: dict[Row, float] = defaultdict(float)
+        shared: dict[Row, float] = {}
         for term in sorted(terms):
             weight = self.weights.get(term, 1.0)
             for row in self._rows_by_term.get(term, ()):
-                shared[row] += weight
+                shared[row] = shared.get(row, 0.0) + weight
         for row in shared:
             shared[row] -= _COST_OF_A_TERM * len(row.terms)
             # Peers have rows with the same terms, which count only when the peer is named.

@@ -193,12 +193,14 @@ class Matcher:
 
     def _stated_otherwise(self, claim: Mention) -> Entry | None:
         """Return the nearest figure that a source gives for the same thing at the same time."""
+        if claim.hedge:
+            return None
         value = claim.figure.value
         named = [
-            entry for _, row in named_rows(claim, self.index)[:_MOST_ROWS_TRIED] for entry in row.entries
-        ]
-        named = [
-            entry for entry in named if is_same_thing(claim, entry) and not _may_be_worked_out(claim, entry)
+            entry
+            for _, row in named_rows(claim, self.index)[:_MOST_ROWS_TRIED]
+            for entry in row.entries
+            if is_same_thing(claim, entry) and not _may_be_worked_out(claim, entry)
         ]
         close = self.index.between(value * (1 - NEAR), value * (1 + NEAR))[:_MOST_TRIED]
         named += [
@@ -209,7 +211,6 @@ class Matcher:
             for entry in named
             if entry.mention.moves == claim.moves
             and (entry.is_labelled or entry.mention.baseline == claim.baseline)
-            and not claim.hedge
             and not _have_other_owners(claim, entry.mention)
             and (claim.figure.unit in (*MONEY, PERCENT) or claim.figure.unit == entry.mention.figure.unit)
             and self.fault(claim, entry) in (None, "direction")

@@ -33,7 +33,8 @@ class Prose:
         shared: Counter[int] = Counter()
         for term in terms:
             shared.update(self._places_by_term.get(term, ()))
-        best = sorted([(-count, place) for place, count in shared.items() if 2 * count >= len(terms)])
+        half = len(terms) / 2
+        best = sorted([(-count, place) for place, count in shared.items() if count >= half])
         if saying:
             best = [(count, place) for count, place in best if saying & self.sentences[place][1].words]
         return [(-count / len(terms), *self.sentences[place]) for count, place in best[:_SHORTLIST]]
@@ -67,7 +68,8 @@ class Prose:
     def has_sentence(self, text: str, terms: Terms) -> bool:
         """Say whether a source has this very sentence, which has these terms."""
         same = self.with_terms(terms)[:_SHORTLIST]
-        return any(_bare(item.text[passage.start : passage.end]) == _bare(text) for item, passage in same)
+        wordings = [item.text[passage.start : passage.end] for item, passage in same]
+        return bool(wordings) and _bare(text) in map(_bare, wordings)
 
     def has_day(self, day: Period) -> bool:
         """Say whether any source names this day of the year, or is dated by it."""

@@ -25,8 +25,8 @@ def false_comparisons(sentence: str, stated: Sequence[Operand]) -> Iterator[tupl
     """Yield where a word such as "above" stands between two figures that are the other way round, and why."""
     for left, right in pairwise(stated):
         start, end = left.mention.figure.end, right.mention.figure.start
-        words = list(_COMPARISON.finditer(sentence, start, end))
-        if len(words) != 1 or not _are_comparable(left, right):
+        words = list(_COMPARISON.finditer(sentence, start, end)) if _are_comparable(left, right) else []
+        if len(words) != 1:
             continue
         if _NOT_ASSERTED.search(sentence, start, end) or "," in sentence[words[0].end() : end]:
             continue

@@ -23,6 +23,7 @@ from citedesk.text.reader import read
 from citedesk.text.terms import NO_TERMS, Terms
 
 _OWN_VOICE = frozenset("we our company".split())
+_LINK_MARKS = re.compile(r"\[|\](?:\([^\s()]{1,2000}\))?")
 _FEW_TERMS = 4
 _OWNER_LASTS = 3
 """A company that a sentence names is taken to own the figures of this many sentences after it."""
@@ -194,5 +195,5 @@ class Entry:
 
 def fold(text: str) -> str:
     """Normalise case, apostrophes and Markdown, so that one text can be found in another."""
-    text = re.sub(r"\[|\](?:\([^\s()]{1,2000}\))?", "", text)
+    text = _LINK_MARKS.sub("", text)
     return " ".join(text.casefold().replace("’", "'").replace("\\", "").split())

@@ -11,6 +11,7 @@ from citedesk.text.language import Dialect, lowered
 from citedesk.text.names import name_around, name_spans
 from citedesk.text.numerals import (
     DIGITS,
+    FIRST_WORDS,
     FRACTIONS,
     HAN_START,
     PERCENT_WORDS,
@@ -18,6 +19,7 @@ from citedesk.text.numerals import (
     SCALE_WORDS,
     WORDS,
     any_of,
+    opening_of,
     read_digits,
     read_words,
 )
@@ -71,9 +73,10 @@ _LATIN = r"a-zà-öø-ÿ\d_"
 """Only these join a word. Chinese and Japanese put no space between a word and a number."""
 _TIMES = r"(?:\s(?:x|times)\s|\s?×\s{0,9}|x)[(\[]?[-−$€£\u2060]{0,2}\d"
 """Between two numbers these multiply, and are no unit."""
+_OPENING = opening_of([*FIRST_WORDS, *CURRENCIES, "minus", "negative"])
 
 _FIGURE = re.compile(
-    rf"""(?=[-−–+($€£¥₹\d.{{{FRACTIONS}]|(?<![a-z])[a-z]|{HAN_START})
+    rf"""(?=[-−–+($€£¥₹\d.{{{FRACTIONS}]|(?<![a-z]){_OPENING}|{HAN_START})
     (?P<sign>(?<![{_LATIN}%)])[-−–+]|\b(?:minus|negative)\s)?
     (?P<open>\()?
     (?:(?P<currency>(?<![a-z]){any_of(CURRENCIES)}|[$€£¥₹])\s{{0,2}})?

@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_SPANISH = re.compile(
-    r"\b(?:el|la|los|las|del?|en|un[ao]?|y|por|con|que|se|su|es|fue|mil|millones|unidades)\b|[ñ¿¡áíóú]"
+_WORD = re.compile(r"\w+")
+_ENGLISH = frozenset("the of in and to was were is it its for by on with at from million".split())
+_SPANISH = frozenset(
+    "el la los las de del en un una uno y por con que se su es fue mil millones unidades".split()
 )
-_ENGLISH = re.compile(r"\b(?:the|of|in|and|to|was|were|is|its?|for|by|on|with|at|from|million)\b")
-_CONTINENTAL = re.compile(
-    r"\b(?:der|die|das|und|um|auf|von|bei|stieg|prozent|millionen|milliarden|mio|mrd|les?|des|du|et|une|est|pour"
-    r"|milliards?|il|di|della|sono|milioni|miliardi|em|foi|uma|milhões|bilhões)\b|[äöüßèàçãõ]"
+_SPANISH_LETTER = re.compile("[ñ¿¡áíóú]")
+_CONTINENTAL_LETTER = re.compile("[äöüßèàçãõ]")
+_CONTINENTAL = frozenset(
+    "der die das und um auf von bei stieg prozent millionen milliarden mio mrd le les des du et une est pour "
+    "milliard milliards il di della sono milioni miliardi em foi uma".split()
 )
 """These are German, French, Italian and Portuguese, which write a decimal comma."""
 _DECIMAL_COMMA = re.compile(r"\d,\d{1,2}(?![\d,])|\d\.\d{3}[,.]\d")
@@ -28,10 +31,11 @@ _LEFT_HANGING = re.compile(
 )
 _WRAPPED_LINE = re.compile(r"\n[a-z][^\n=|:]{55,200}[a-z][ \r]{0,2}\Z")
 _BOUNDARY = re.compile(
-    r"""[.!?…]["”')*]{0,3}(?:[ ]?\[[^\[\]\n]{1,80}\]){0,8}(?=\s{1,20}[A-ZÁÉÍÓÚ¿¡"“(*\d$€£{])
+    r"""(?=[.!?…。！？\n]|[ ][•▪●◦])  # most places fail this quick test
+    (?: [.!?…]["”')*]{0,3}(?:[ ]?\[[^\[\]\n]{1,80}\]){0,8}(?=\s{1,20}[A-ZÁÉÍÓÚ¿¡"“(*\d$€£{])
     | [。！？][」』”）]{0,2}(?:[ ]?\[[^\[\]\n]{1,80}\]){0,8}(?=[\s\S])
     | \n(?=[ \t]{0,20}(?:\r?\n|[-*+#>|][ \t#]|[•▪●◦*]|(?P<may_go_on>\d{1,3}[.)][ ]|[A-ZÁÉÍÓÚ¿¡])))
-    | (?<=[^\s•▪●◦])[ ](?=[•▪●◦])""",
+    | (?<=[^\s•▪●◦])[ ](?=[•▪●◦]))""",
     re.X,
 )
 
@@ -48,8 +52,10 @@ class Dialect:
 def dialect_of(text: str) -> Dialect:
     """Return the dialect, judged from the text's own words and its unambiguous numbers."""
     sample = text[:_SAMPLE].lower()
-    spanish, english = len(_SPANISH.findall(sample)), len(_ENGLISH.findall(sample))
-    continental = len(_CONTINENTAL.findall(sample))
+    words = _WORD.findall(sample)
+    english = sum(map(_ENGLISH.__contains__, words))
+    spanish = sum(map(_SPANISH.__contains__, words)) + len(_SPANISH_LETTER.findall(sample))
+    continental = sum(map(_CONTINENTAL.__contains__, words)) + len(_CONTINENTAL_LETTER.findall(sample))
     if english > max(spanish, continental):
         return Dialect(spanish=False, decimal=".")
     lean = len(_DECIMAL_COMMA.findall(sample)) - len(_DECIMAL_POINT.findall(sample))

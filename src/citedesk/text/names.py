@@ -103,6 +103,7 @@ _NUMBERED = r"""(?=[\d(+\#\[§])(?:
       | §§?\s?\d{1,4}(?:\.\d{1,4})? | \#\d{1,3}\b | \[\^?\d{1,3}(?:,\s?\d{1,3}){0,9}\]
       | (?:(?<=[:;,]\s)|(?<=\band\s)|(?<=\bor\s))\([1-9]\)(?=\s[A-Za-z]{2})(?!\s(?:[mb]illion|percent))
     )"""
+_DIGIT = re.compile(r"\d")
 _IDENTIFIER = re.compile(
     r"""(?<![\w{\\.])(?<!\{\s)(?!(?:sma|ema|vwma|rsi|atr|mfi)_\d{1,3}\b)
         [a-z][a-z\d]{0,30}(?:\\?_[a-z\d]{1,30}){1,8}(?![\w%}]|[.,]\d)""",
@@ -141,8 +142,10 @@ def name_spans(sentence: str) -> Iterator[tuple[int, int]]:
     lower = lowered(sentence)
     if marker := _LIST_MARKER.match(sentence):
         yield marker.span()
-    for pattern, text in zip(_patterns(), (lower, sentence, sentence), strict=True):
-        yield from (match.span() for match in pattern.finditer(text))
+    in_any_case, *in_digits = _patterns()
+    yield from (match.span() for match in in_any_case.finditer(lower))
+    if _DIGIT.search(sentence):
+        yield from (match.span() for pattern in in_digits for match in pattern.finditer(sentence))
     if "_" in sentence:
         yield from (match.span() for match in _IDENTIFIER.finditer(lower))
 

@@ -22,6 +22,14 @@ def any_of(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(branches)}){'?' if optional else ''}"
 
 
+def opening_of(words: Iterable[str]) -> str:
+    """Return a pattern for the first letters of any of the words.
+
+    A long pattern that looks ahead for these gives up at once on most words, and takes half the time.
+    """
+    return any_of(sorted({word[:3] for word in words}))
+
+
 def _counted(words: str, start: int, step: int = 1) -> dict[str, int]:
     return {word: start + step * i for i, forms in enumerate(words.split()) for word in forms.split("/")}
 
@@ -108,6 +116,8 @@ WORDS = (
     rf"|{_OTHER}(?:(?:-|\set?\s){_OTHER}){{0,3}}(?=\s(?:{_SCALE}|{any_of(PERCENT_WORDS)})\b))(?:\b|(?=fold\b))"
     rf"|(?<=百分之){_HAN_NUMBER}|(?<![\d统唯第{_HAN}])(?!千万){_HAN_NUMBER}(?=[万萬亿億兆倍円]|[美日港欧]?元|个百分点)"
 )
+FIRST_WORDS = (*SMALL_NUMBERS, *_OTHER_NUMBERS, "a ", "an ", "un ", "una", "half", "medio", "mil")
+"""A match of `WORDS` in Latin letters begins with one of these."""
 
 
 def read_digits(digits: str, decimal: str) -> tuple[float, float] | None:

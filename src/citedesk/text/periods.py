@@ -7,7 +7,7 @@ from datetime import date
 from functools import lru_cache
 
 from citedesk.text.language import lowered
-from citedesk.text.numerals import SCALE_WORDS, SMALL_NUMBERS, any_of
+from citedesk.text.numerals import SCALE_WORDS, SMALL_NUMBERS, any_of, opening_of
 from citedesk.text.vocabulary import SUBJECTS
 
 Period = frozenset[tuple[str, int | str]]
@@ -77,8 +77,14 @@ _NOT_AN_AMOUNT = (
 _COUNT = rf"\d{{1,3}}|{any_of(SMALL_NUMBERS)}"
 _ONE_LENGTH = any_of(name for name in _LENGTHS if not name.endswith("s") or name == "mes")
 _LINE = r"(?:simple\s|exponential\s)?(?:moving|averages?|[sed]?mas?|vwma|rsi|atr|mfi|high|low|range|line)\b"
+_FIRST_WORDS = (
+    "fy,cy,year,yoy,y/y,interanual,quarter,qoq,q/q,sequentially,sma,ema,vwma,rsi,atr,mfi,media,"
+    "the,this,last,past,latest,recent,a ,an ,el ,la ,esta,este,último,del"
+).split(",")
+"""These are the words that the pattern spells out at the start of a branch. A new branch adds its own."""
+_OPENING = opening_of([*_FIRST_WORDS, *MONTHS, *_WEEKDAYS, *_ORDINALS, *_ADJECTIVES, *SMALL_NUMBERS])
 _PATTERN = re.compile(
-    rf"""(?<![{_LATIN}$€£¥₹.,])(?=\w)(?<![$€£]\s)(?:
+    rf"""(?<![{_LATIN}$€£¥₹.,])(?=[qtfh]?\d|{_OPENING})(?<![$€£]\s)(?:
       (?P<iso>(?P<iso_year>{_YEAR})-(?P<iso_month>[01]\d)-(?P<iso_day>[0-3]\d)(?:t[\d:.+z-]{{5,21}})?)
     | (?P<clock>\d\d?:\d\d(?::\d\d)?|\d\d?\s?[ap]\.?m\b)
     | (?P<slashed>\d\d?[/.-]\d\d?[/.-](?P<slashed_year>{_YEAR})|\d\d?/\d\d?/\d\d)
@@ -131,7 +137,7 @@ _DATED_THINGS = frozenset(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PeriodSpan:
     """This is an expression of time, with its position in a sentence."""
 
@@ -253,6 +259,7 @@ def without(period: Period, *dimensions: str) -> Period:
     return frozenset(pair for pair in period if pair[0] not in dimensions)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def fill_period(period: Period, fallback: Period) -> Period:
     """Return `period`, with the dimensions that it leaves open taken from `fallback`."""
     taken = {dimension for dimension, _ in period}

@@ -70,12 +70,12 @@ def unnamed_changes(claim: Mention, matcher: Matcher) -> list[Result]:
 
 def _may_give(claim: Mention, row: Row) -> bool:
     """Say whether two of a row's figures differ by about the claim, at any scale. This is a quick first look."""
-    size = claim.figure.value
+    low, high = (1 - _ROUGHLY) * claim.figure.value, (1 + _ROUGHLY) * claim.figure.value
     for one, other in permutations([entry.value for entry in row.entries[:_MOST_COLUMNS]], 2):
         gap = abs(one - other)
-        sizes = (gap, 100 * gap / abs(other or 1), gap * 1e3, gap * 1e6, gap / 1e3, gap / 1e6)
-        if any(abs(candidate - size) <= _ROUGHLY * size for candidate in sizes):
-            return True
+        for size in (gap, 100 * gap / abs(other or 1), gap * 1e3, gap * 1e6, gap / 1e3, gap / 1e6):
+            if low <= size <= high:
+                return True
     return False
 
 

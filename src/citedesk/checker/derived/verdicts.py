@@ -34,8 +34,9 @@ _GAPS = frozenset("exceed exceeds exceeded exceeding outweigh outweighs than gap
 
 def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) -> Finding | None:
     """Return the verdict on a figure that may follow from the rows that it names, or None if they are silent."""
-    rows = best_rows(claim, matcher.index)
     sign = _sign_of_change(claim, passage)
+    may_be_a_total = not claim.moves and not (TOTALS | MEANS).isdisjoint(passage.words)
+    rows = best_rows(claim, matcher.index) if sign is not None or may_be_a_total else []
     results: list[Result] = []
     if sign is not None:
         results += [result for row in rows for result in changes_along(claim, row, matcher)]
@@ -49,7 +50,7 @@ def derive(claim: Mention, passage: Passage, sentence: str, matcher: Matcher) ->
     results += holding_values(claim, passage, matcher)
     if claim.figure.unit in (PERCENT, POINTS, MULTIPLE, ""):
         results += ratios(claim, sentence, matcher)
-    if not claim.moves and not (TOTALS | MEANS).isdisjoint(passage.words):
+    if may_be_a_total:
         results += totals(claim, passage, rows, matcher)
     if not _GAPS.isdisjoint(claim.words) or claim.figure.unit == MULTIPLE:
         for pair in named_together(claim, passage, matcher):

@@ -14,8 +14,9 @@ from citedesk.text.figures import Figure
 from citedesk.text.language import lowered
 
 _ARITHMETIC = re.compile(
-    r"[=≈≃≅×÷^]|\s[*/x+]\s|\\(?:[dt]?frac|times|approx)|divid(?!end)|multipl[yi]|subtract|adding|\bequals\b"
-    r"|\b(?:plus|minus|less|times|más|menos|[-−])\s[$€£(]?\d|\b(?:suma|resta)(?:r|ndo|mos)\b|\s[-−]\s[$€£(]?\d"
+    r"[=≈≃≅×÷^]|\\(?:[dt]?frac|times|approx)|divid(?!end)|multipl[yi]|subtract|adding"
+    r"|\s(?:[*/x+]\s|[-−]\s[$€£(]?\d)"
+    r"|\b(?:equals\b|(?:plus|minus|less|times|más|menos|[-−])\s[$€£(]?\d|(?:suma|resta)(?:r|ndo|mos)\b)"
 )
 _FALL = re.compile(
     r"decreas|declin|loss|drop|fall|fell|lower|reduc|outflow|deficit|negative|caída|pérdida|descens"
@@ -46,11 +47,16 @@ class Step:
     """The step does not hold, but is within 0.2%."""
 
 
+def has_arithmetic(text: str) -> bool:
+    """Say whether a text has a sign or a word of arithmetic. One that has none has no steps."""
+    return bool(_ARITHMETIC.search(lowered(text)))
+
+
 def read_steps(text: str, figures: Sequence[Figure]) -> list[Step]:
     """Return the text's steps in order. `figures` are its figures in order, placed from the start of `text`."""
-    lower = lowered(text)
-    if not figures or not _ARITHMETIC.search(lower):
+    if not figures or not has_arithmetic(text):
         return []
+    lower = lowered(text)
     placed: list[tuple[int, Step]] = []
     sums: dict[float, int] = {}
     for sides in read_sides(tokens(text, figures)):
