@@ -7,6 +7,7 @@ from citedesk.checker.sources import Entry
 from citedesk.checker.when import earlier_ones
 from citedesk.text.figures import PERCENT, POINTS
 from citedesk.text.mentions import Mention
+from citedesk.text.periods import only
 from citedesk.text.terms import terms_in
 from citedesk.text.vocabulary import BETTER_OR_WORSE, COPULAS, DIRECTIONS, FILLERS, NEGATORS
 
@@ -32,6 +33,8 @@ def sign_fault(claim: Mention, entry: Entry) -> Fault | None:
         return "level"
     if source.moves and not entry.is_labelled and _is_a_share(claim) and source.noun != "of":
         return "subject"
+    if _is_a_change_over_time(claim) and _is_a_share(source):
+        return "subject"
     if _opposed(claim, source):
         return "direction"
     if denies(claim, source) and _HIDES_NEGATION.isdisjoint(source.words):
@@ -43,6 +46,11 @@ def sign_fault(claim: Mention, entry: Entry) -> Fault | None:
 
 def _is_a_share(mention: Mention) -> bool:
     return mention.figure.unit == PERCENT and mention.noun == "of" and not mention.moves
+
+
+def _is_a_change_over_time(mention: Mention) -> bool:
+    """Say whether it is a change that names its base. One that does not, as in "cut staff by 5%", may be a share."""
+    return mention.moves and mention.noun != "of" and bool(mention.against or only(mention.period, "versus"))
 
 
 def _is_surely_a_level(claim: Mention, entry: Entry) -> bool:

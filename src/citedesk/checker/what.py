@@ -148,11 +148,21 @@ def _may_be_chance(
         # Few terms are shared between languages.
         comparable = bool(source.terms) and claim.spanish == source.spanish
         return comparable or chance > _OFTEN
-    if best - own >= _lead_that_matters(chance) and own < _NEARLY_AS_GOOD * best:
+    is_outdone = own < _NEARLY_AS_GOOD * best
+    if is_outdone and best - own >= _lead_that_matters(chance):
+        return True
+    if is_outdone and chance > _OFTEN and _shares_only_a_stray_term(claim, source):
         return True
     known = [term for term in claim.terms if term in index.weights]
     shares_too_few = len(claim.terms & source.context) < min(len(known), _ENOUGH_TERMS) / 2
     return chance > 1 and own < best and shares_too_few
+
+
+def _shares_only_a_stray_term(claim: Mention, source: Mention) -> bool:
+    """Say whether the figure's sentence has one term of the claim's, and the words beside the figure have none."""
+    if source.tabular or not source.terms or not claim.context.isdisjoint(source.terms):
+        return False
+    return len(claim.context & source.context) == 1
 
 
 def _lead_that_matters(chance: float) -> float:

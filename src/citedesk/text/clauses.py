@@ -8,7 +8,7 @@ from itertools import dropwhile
 from citedesk.text.figures import Figure
 from citedesk.text.language import lowered
 from citedesk.text.periods import NO_PERIOD, Period, PeriodSpan
-from citedesk.text.terms import NO_TERMS, WORD, Terms, find_terms
+from citedesk.text.terms import LIGATURE, NO_TERMS, WORD, Terms, find_terms, without_ligatures
 from citedesk.text.vocabulary import BREAKS, COMPARISONS, DENIALS
 
 _TOKEN = re.compile(rf"{WORD}|[,;()—·]|\s[–-]\s|:(?=\s+(?:[^\W\d]+\s){{3}})")
@@ -53,6 +53,8 @@ def period_of(parts: Sequence[Part]) -> Period:
 def find_clauses(masked: str, figures: Sequence[Figure], periods: Sequence[PeriodSpan]) -> list[Clause]:
     """Return the clauses of a sentence whose names and dates are masked."""
     tokens = _tokens(lowered(masked).replace("’", "'"), figures, periods)
+    if LIGATURE.search(masked):
+        tokens = [(at, without_ligatures(token) if isinstance(token, str) else token) for at, token in tokens]
     terms, inside_phrase = _terms_by_token(tokens)
     clause = Clause(0)
     clauses = [clause]

@@ -54,6 +54,7 @@ _INDEXES = rf"""
        |nifty|mag(?:nificent)?)[\s-]?(?:7|seven|30|35|40|50|100|200|225|250|300|400|500|600|[123]000){_NO_AMOUNT}
   | (?:10-[kq]|[68]-k|11-k|[24]0-f|13[dfg]|def\s14a|s-[1348]|40[13]\(?[kb]\)?|10b5-1|24/7|12-1|7-eleven|7[0-8]7\smax
        |six\sflags|five\sbelow)(?!\w)
+  | (?:8k|10k)(?=\s(?:filing|report)\b) | 10q\b
   | macd\s?\(\d\d,\s?\d\d,\s?\d\)
 """
 # The desk has four analysts and three risk voices. Any other count, or a poll of brokers, is a claim.

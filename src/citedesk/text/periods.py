@@ -152,10 +152,14 @@ class PeriodSpan:
 
 def find_periods(sentence: str) -> Iterator[PeriodSpan]:
     """Yield each expression of time. One that names the base of a comparison ("up from 2023") sets no period."""
+    next_in_list = None  # where "six months" would begin, after "for the three months and"
     for match in _PATTERN.finditer(lowered(sentence)):
         before = sentence[max(match.start() - 40, 0) : match.start()]
-        if match["span"] and match["joint"] != "-" and not _AS_TIME.search(before):
-            continue  # a length of time that is itself the figure: "the term is 7 years"
+        if match["span"]:
+            if match["joint"] != "-" and match.start() != next_in_list and not _AS_TIME.search(before):
+                continue  # a length of time that is itself the figure: "the term is 7 years"
+            if sentence.startswith(" and ", match.end()) and match["joint"] != "-":
+                next_in_list = match.end() + len(" and ")
         if match["year"] and _is_amount(before, sentence[match.end() : match.end() + 30]):
             continue
         if match["line_length"] and match[0][:3] in ("rsi", "mfi") and match["line_length"] != "14":

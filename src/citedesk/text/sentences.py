@@ -14,7 +14,7 @@ from citedesk.text.naming import is_aside, leading_clauses, name_figures
 from citedesk.text.owners import Owner, capitalised_terms, find_owners
 from citedesk.text.periods import NO_PERIOD, PeriodSpan, fill_period, only, without
 from citedesk.text.terms import NO_TERMS, Terms
-from citedesk.text.timing import assign_periods, pair_respectively, settle_times
+from citedesk.text.timing import assign_periods, pair_respectively, settle_times, time_referred_to
 from citedesk.text.vocabulary import (
     COMPARISONS,
     COPULAS,
@@ -77,7 +77,8 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
     setting, topic = NO_PERIOD, frozenset[str]()
     companies = NO_TERMS.union(*(owner.terms for owner in passage.owners if owner.is_company))
     waiting: list[Clause] = []  # the clauses without a figure since the last that had one
-    for clause, following in pairwise([*passage.clauses, _NO_CLAUSE]):
+    padded = [_NO_CLAUSE, *passage.clauses, _NO_CLAUSE]
+    for previous, clause, following in zip(padded, padded[1:], padded[2:], strict=False):
         own = subjects_in(clause.words)
         if clause.opener == ";" and passage.mentions:
             setting = NO_PERIOD
@@ -100,7 +101,9 @@ def _read_figures(passage: Passage, sentence: str, dialect: Dialect, percent_slo
         if only_an_owner and not clause.terms.isdisjoint(companies):
             mentions[0].terms |= passage.mentions[-1].terms
         lead_period = NO_PERIOD.union(*(lead.period for lead in leads))
-        assign_periods(clause, mentions, fill_period(lead_period, setting))
+        assign_periods(
+            clause, mentions, time_referred_to(clause, previous) or fill_period(lead_period, setting)
+        )
         if passage.mentions and _continues(clause.words):
             _carry_period(passage.mentions[-1], mentions)
         varieties = {VARIETIES[pair] for pair in map(" ".join, pairwise(clause.words)) if pair in VARIETIES}

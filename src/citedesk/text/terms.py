@@ -12,6 +12,7 @@ Terms = frozenset[str]
 NO_TERMS: Terms = frozenset()
 WORD = r"[^\W\d_]+(?:[/&+-][^\W\d_]+){0,3}(?:(?<=n)['’]t\b)?"
 _WORD = re.compile(WORD)
+LIGATURE = re.compile("[ﬀ-ﬆ]")
 _LONGEST_WORD = 40
 
 
@@ -60,7 +61,12 @@ def terms_in(text: str) -> Terms:
 
 def words_in(text: str) -> list[str]:
     """Return a text's words in lower case."""
-    return _WORD.findall(text.lower())
+    return _WORD.findall(without_ligatures(text.lower()))
+
+
+def without_ligatures(text: str) -> str:
+    """Return the text with joined letters, such as the `ﬁ` of a PDF's "proﬁt", written out."""
+    return LIGATURE.sub(lambda joined: joined[0].casefold(), text)
 
 
 @lru_cache(maxsize=50_000)

@@ -87,6 +87,18 @@ def assign_periods(clause: Clause, mentions: Sequence[Mention], setting: Period)
         mention.period = whole_year_if_fiscal(period)
 
 
+def time_referred_to(clause: Clause, previous: Clause) -> Period:
+    """Return the time that a clause such as "when the margin was 5%" points back to, if it is such a clause."""
+    if clause.opener != "," or clause.words[:1] not in (["when"], ["cuando"]) or clause.period:
+        return NO_PERIOD
+    period = NO_PERIOD
+    for part in reversed(previous.parts):
+        if not isinstance(part, PeriodSpan):
+            break
+        period |= part.base or part.period
+    return period if only(period, "year") else NO_PERIOD
+
+
 def whole_year_if_fiscal(period: Period) -> Period:
     """Return the period with a year's length, if it is a fiscal year and no part of one."""
     if period >= _FISCAL and not only(period, "span", "month"):

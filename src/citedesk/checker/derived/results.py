@@ -9,7 +9,7 @@ from citedesk.checker.sources import Entry
 from citedesk.checker.when import month_count, time_fault
 from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
-from citedesk.text.periods import conflict, only, values_of
+from citedesk.text.periods import Period, conflict, only, values_of
 
 FEW_PERIODS = 3
 """A claim that names no period may be about any of so few. Of a longer history it is about the latest."""
@@ -80,4 +80,13 @@ def same_time(one: Entry, other: Entry) -> bool:
         or one.mention.moves != other.mention.moves
     ):
         return False
+    if one.group != other.group and (
+        _is_a_year_and_a_quarter(*periods) or _is_a_year_and_a_quarter(*periods[::-1])
+    ):
+        return False
     return one.item.company == other.item.company and not conflict(*periods)
+
+
+def _is_a_year_and_a_quarter(one: Period, other: Period) -> bool:
+    """Say whether the first is a bare year, as a column headed "2024" is, and the second is only a quarter."""
+    return bool(one) and one == only(one, "year") and ("span", "quarter") in other

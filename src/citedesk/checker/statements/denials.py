@@ -98,8 +98,13 @@ def _takes_a_side(verb: str, other: Clause) -> bool:
     return not verb or any(not side.isdisjoint(other.words) for side in _OPPOSITE_OF[verb])
 
 
+def _denies(clause: Clause) -> bool:
+    """Say whether a clause has a negation, or is a form's entry such as "Unresolved staff comments: None"."""
+    return not DENIALS.isdisjoint(clause.words) or "none" in clause.words
+
+
 def _says_otherwise(clause: Clause, verb: str, other: Clause, terms: Terms) -> bool:
-    denied, told_denied = (not DENIALS.isdisjoint(one.words) for one in (clause, other))
+    denied, told_denied = _denies(clause), _denies(other)
     if verb:
         same, opposite = (not side.isdisjoint(other.words) for side in _OPPOSITE_OF[verb])
         if same == opposite:

@@ -1,6 +1,7 @@
 """This module checks phrases such as "lower interest expense" against the sources' own phrases and rows."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from citedesk.checker.derived import changes_of
 from citedesk.checker.findings import Finding
@@ -13,6 +14,7 @@ from citedesk.text.figures import PERCENT
 from citedesk.text.formatting import one_line
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import NO_PERIOD, only
+from citedesk.text.terms import Terms, terms_in
 from citedesk.text.trends import Trend, trends_in
 from citedesk.text.vocabulary import MAY_FORECAST, PAST
 
@@ -76,8 +78,11 @@ def _is_not_a_part(claim: Mention) -> bool:
 
 
 def _from_rows(claim: Mention, clause: Clause, sentence: Sentence) -> Iterator[_Witness]:
+    part = _part_named(clause, sentence) - claim.terms
     for row in sentence.matcher.index.rows_about(claim.terms):
         first = row.entries[0]
+        if part and part.isdisjoint(first.mention.context):
+            continue
         others = row.terms - claim.terms - UNDERSTOOD
         if not _is_named(claim, row) or len(others) > (0 if first.is_labelled else _MOST_OTHER_TERMS):
             continue
@@ -92,6 +97,12 @@ def _from_rows(claim: Mention, clause: Clause, sentence: Sentence) -> Iterator[_
             if comparable and new.value != old.value:
                 sign = 1 if abs(new.value) > abs(old.value) else -1
                 yield len(others), sign, new.item.id, f"{new.item.id} has {new.shown} after {old.shown}"
+
+
+def _part_named(clause: Clause, sentence: Sentence) -> Terms:
+    """Return the name that confines a trend to a part of the company, as in "higher sales at Waterworks"."""
+    place = dropwhile(lambda word: word != "at", clause.words)
+    return (terms_in(" ".join(place)) & sentence.passage.names) - sentence.company_terms
 
 
 def _is_named(claim: Mention, row: Row) -> bool:
