@@ -2,10 +2,9 @@
 
 from citedesk.checker.findings import Fault
 from citedesk.checker.sources import Entry
-from citedesk.text.figures import CURRENCIES, DOLLARS, MULTIPLE, PERCENT, POINTS
+from citedesk.text.figures import DOLLARS, MONEY, MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 
-MONEY = frozenset(CURRENCIES.values())
 POINT_WORDS = ("point", "points", "punto", "puntos")
 _DOLLARS = frozenset({DOLLARS, "USD", "CAD", "AUD", "HKD", "SGD", "MXN"})
 _DUST = 1e-9

@@ -2,8 +2,8 @@
 
 import re
 
-from citedesk.checker.amounts import MONEY, is_round
-from citedesk.text.figures import MULTIPLE, PERCENT
+from citedesk.checker.amounts import is_round
+from citedesk.text.figures import MONEY, MULTIPLE, PERCENT
 from citedesk.text.mentions import Mention
 from citedesk.text.vocabulary import COPULAS
 

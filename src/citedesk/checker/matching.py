@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from citedesk.checker.amounts import MONEY, NEAR, interval, is_near_miss, is_round, unit_fault
+from citedesk.checker.amounts import NEAR, interval, is_near_miss, is_round, unit_fault
 from citedesk.checker.catalogued import (
     crosses_threshold,
     is_about_another,
@@ -24,7 +24,7 @@ from citedesk.checker.what import (
 )
 from citedesk.checker.when import has_a_better_year, is_outdated, time_fault
 from citedesk.checker.who import Companies
-from citedesk.text.figures import PERCENT
+from citedesk.text.figures import MONEY, PERCENT
 from citedesk.text.formatting import scale_of
 from citedesk.text.mentions import Mention
 

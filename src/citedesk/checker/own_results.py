@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import combinations
 
-from citedesk.checker.amounts import MONEY, interval, is_round
+from citedesk.checker.amounts import interval, is_round
 from citedesk.checker.arithmetic import names_something_new
 from citedesk.checker.findings import Finding
 from citedesk.checker.what import contrasts
-from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
+from citedesk.text.figures import MONEY, MULTIPLE, PERCENT, POINTS
 from citedesk.text.mentions import Mention
 
 _MOST_RESTATED = 20

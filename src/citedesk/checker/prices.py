@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from citedesk.checker.amounts import MONEY
 from citedesk.checker.catalogued import is_catalogued
 from citedesk.checker.index import Index
 from citedesk.checker.matching import Matcher
 from citedesk.checker.sources import Entry
+from citedesk.text.figures import MONEY
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import Period, only
 from citedesk.text.terms import terms_in

@@ -9,7 +9,7 @@ from citedesk.text.figures import PERCENT, POINTS
 from citedesk.text.mentions import Mention
 from citedesk.text.periods import only
 from citedesk.text.terms import terms_in
-from citedesk.text.vocabulary import BETTER_OR_WORSE, COPULAS, DIRECTIONS, FILLERS, NEGATORS
+from citedesk.text.vocabulary import BETTER_OR_WORSE, BY_SIZE, COPULAS, DIRECTIONS, FILLERS, NEGATORS
 
 _SIGNED_TERMS = frozenset({"profit", "ebitda", "workingcapital", "flow", "activ"})
 """For these a bracket is a true minus. Elsewhere it only shows that an amount is subtracted."""
@@ -119,7 +119,7 @@ def _is_worded_negative(claim: Mention) -> bool:
 
 def is_said_by_size(claim: Mention, entry: Entry) -> bool:
     """Say whether the claim speaks of a negative amount by its size, as of a loss or a cost that has "risen"."""
-    if not claim.words.isdisjoint({"loss", "losses", "used", "deficit"}):
+    if not claim.words.isdisjoint(BY_SIZE):
         return True
     if "profit" in claim.terms:
         return False

@@ -14,7 +14,7 @@ from citedesk.records.documents import Passage
 from citedesk.records.events import CompanyEvent
 from citedesk.records.evidence import Fact, Post, Story
 from citedesk.text import sentences
-from citedesk.text.figures import CURRENCIES
+from citedesk.text.figures import MONEY
 from citedesk.text.formatting import format_value, one_line, scale_of
 from citedesk.text.mentions import Mention
 from citedesk.text.owners import Owner, name_terms
@@ -152,7 +152,7 @@ class Item:
     def currencies(self) -> frozenset[str]:
         """Return the currencies that the item names."""
         named = {e.mention.noun if e.mention.tabular else e.mention.figure.unit for e in self.entries}
-        return frozenset(named).intersection(CURRENCIES.values())
+        return MONEY.intersection(named)
 
     @cached_property
     def folded(self) -> str:

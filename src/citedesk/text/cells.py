@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from citedesk.text.figures import CURRENCIES
+from citedesk.text.figures import MONEY
 from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
 from citedesk.text.owners import capitalised_terms
@@ -55,7 +55,7 @@ def read_cells(table: Table) -> list[Mention]:
     states_a_scale = any(cell.figure.scale > 1 for cell in table.cells)
     mentions = [_read_cell(cell, table) for cell in table.cells]
     for cell, mention in zip(table.cells, mentions, strict=True):
-        amount = not cell.figure.unit or cell.figure.unit in CURRENCIES.values()
+        amount = not cell.figure.unit or cell.figure.unit in MONEY
         if amount and not states_a_scale and not cell.scale_stated and "pershare" not in mention.terms:
             mention.likely_scales = _USUAL_SCALES
     return mentions

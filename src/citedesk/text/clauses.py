@@ -8,7 +8,7 @@ from itertools import dropwhile
 from citedesk.text.figures import Figure
 from citedesk.text.language import lowered
 from citedesk.text.periods import NO_PERIOD, Period, PeriodSpan
-from citedesk.text.terms import LIGATURE, NO_TERMS, WORD, Terms, find_terms, without_ligatures
+from citedesk.text.terms import LIGATURE, NO_TERMS, WORD, Terms, find_terms, terms_of, without_ligatures
 from citedesk.text.vocabulary import BREAKS, COMPARISONS, DENIALS
 
 _TOKEN = re.compile(rf"{WORD}|[,;()—·]|\s[–-]\s|:(?=\s+(?:[^\W\d]+\s){{3}})")
@@ -37,7 +37,7 @@ class Clause:
     def denied_terms(self) -> Terms:
         """Return the terms of the few words after its first negation, if it has one."""
         denied = list(dropwhile(lambda word: word not in DENIALS, self.words))[1 : _DENIAL_REACHES + 1]
-        return NO_TERMS.union(*(terms for _, _, terms in find_terms(denied)))
+        return terms_of(denied)
 
     @property
     def period(self) -> Period:

@@ -37,6 +37,7 @@ CURRENCIES = {code.lower(): code for code in _CODES} | {
     "s$": "SGD", "r$": "BRL", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "rs.": "INR",
     "rmb": "CNY",
 }  # fmt: skip
+MONEY = frozenset(CURRENCIES.values())
 _UNITS: dict[str, tuple[str, float]] = {name: (code, 1.0) for name, code in CURRENCIES.items()} | {
     name: meaning
     for meaning, names in {

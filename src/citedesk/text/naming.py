@@ -8,6 +8,7 @@ from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention, subjects_in
 from citedesk.text.terms import NO_TERMS, Terms, terms_in
 from citedesk.text.vocabulary import (
+    BY_SIZE,
     CAUSES,
     COPULAS,
     DIRECTIONS,
@@ -16,8 +17,6 @@ from citedesk.text.vocabulary import (
 )
 
 _MOST_LOOKED_BACK = 8
-_BY_SIZE = frozenset({"loss", "losses", "deficit", "used"})
-"""With these in its subject, a figure is the size of something negative."""
 _LONGEST_FRAGMENT = 4
 """A clause of this many words, with no verb, is taken for part of a name, as in "selling, general and ..."."""
 _OPENS_ASIDE = CAUSES | frozenset(
@@ -42,13 +41,13 @@ def name_figures(
             # In "500 options at an average price of $9", the price is the next figure's.
             right &= terms_in(" ".join(takewhile(lambda word: word not in ("at", "with"), mention.after)))
         mention.terms = left | right
-        mention.words |= _BY_SIZE & {word for lead in leads for word in lead.words}
+        mention.words |= BY_SIZE & {word for lead in leads for word in lead.words}
         others = [*earlier[-_MOST_LOOKED_BACK:], *mentions[max(place - _MOST_LOOKED_BACK, 0) : place]]
         if others and _goes_on(mention, left, right, first=place == 0):
             alike = [other for other in others if other.figure.unit == mention.figure.unit]
             other = (alike if mention.baseline and alike else others)[-1]
             mention.terms |= other.terms
-            mention.words |= _BY_SIZE & other.words
+            mention.words |= BY_SIZE & other.words
             _carry_direction(other, mention)
         elif others and not left and not mention.cue:  # "spent $5 million on plant and $3 million on deals"
             mention.magnitude = others[-1].magnitude

@@ -5,14 +5,14 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 
-from citedesk.text.clauses import Clause, find_clauses
+from citedesk.text.clauses import Clause, find_clauses, period_of
 from citedesk.text.directions import read_direction
 from citedesk.text.figures import DOLLARS, MULTIPLE, PERCENT, POINTS, Figure, find_figures
 from citedesk.text.language import Dialect
 from citedesk.text.mentions import Mention, mask_periods, subjects_in
 from citedesk.text.naming import is_aside, leading_clauses, name_figures
 from citedesk.text.owners import Owner, capitalised_terms, find_owners
-from citedesk.text.periods import NO_PERIOD, PeriodSpan, fill_period, only, without
+from citedesk.text.periods import NO_PERIOD, Period, PeriodSpan, fill_period, only, without
 from citedesk.text.terms import NO_TERMS, Terms
 from citedesk.text.timing import assign_periods, pair_respectively, settle_times, time_referred_to
 from citedesk.text.vocabulary import (
@@ -54,6 +54,16 @@ class Passage:
     names: Terms = NO_TERMS
     """These are the terms of the words that have a capital."""
     words: frozenset[str] = frozenset()
+
+    @property
+    def period(self) -> Period:
+        """Return all the times that it names, but for the base of a comparison."""
+        return period_of(self.times)
+
+    @property
+    def base(self) -> Period:
+        """Return all the times that it names as the base of a comparison."""
+        return NO_PERIOD.union(*(span.base for span in self.times))
 
 
 def read_sentence(sentence: str, start: int, dialect: Dialect, percent_slots: Container[str] = ()) -> Passage:
@@ -204,7 +214,7 @@ def _may_govern(clause: Clause, mention: Mention) -> bool:
 
 
 def _share_within_sentence(passage: Passage, sentence: str) -> None:
-    against = NO_PERIOD.union(*(span.base for span in passage.times))
+    against = passage.base
     ahead = [clause for clause in passage.clauses if not MAY_FORECAST.isdisjoint(clause.words)]
     is_dated = any(only(span.period, "year", "quarter", "month") for span in passage.times)
     for mention in passage.mentions:
@@ -223,7 +233,7 @@ def _share_within_sentence(passage: Passage, sentence: str) -> None:
         if mention.cue in LOST and mention.figure.unit != PERCENT:
             mention.terms |= {"profit"}
         if mention.moves and "between" in passage.words:
-            mention.period = NO_PERIOD.union(*(span.period for span in passage.times))
+            mention.period = passage.period
     if "respectiv" in sentence:
         pair_respectively(passage.mentions, passage.times)
         subjects = frozenset[str]().union(*(mention.subjects for mention in passage.mentions))

@@ -56,7 +56,12 @@ def find_terms(words: Sequence[str]) -> Iterator[tuple[int, int, Terms]]:
 @lru_cache(maxsize=8192)
 def terms_in(text: str) -> Terms:
     """Return the terms of a label, a name or a sentence."""
-    return NO_TERMS.union(*(terms for _, _, terms in find_terms(words_in(text))))
+    return terms_of(words_in(text))
+
+
+def terms_of(words: Sequence[str]) -> Terms:
+    """Return all the terms of some words in lower case."""
+    return NO_TERMS.union(*(terms for _, _, terms in find_terms(words)))
 
 
 def words_in(text: str) -> list[str]:

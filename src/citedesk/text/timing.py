@@ -109,7 +109,7 @@ def whole_year_if_fiscal(period: Period) -> Period:
 def pair_respectively(mentions: Sequence[Mention], times: Sequence[PeriodSpan]) -> None:
     """Give "$5 and $4 in 2024 and 2023, respectively" their years in turn, for each unit that the figures have."""
     dated = [span.period for span in times if only(span.period, "year")]
-    everything = NO_PERIOD.union(*(span.period for span in times))
+    everything = period_of(times)
     for unit in {mention.figure.unit for mention in mentions}:
         alike = [mention for mention in mentions if mention.figure.unit == unit]
         for place, mention in enumerate(alike):

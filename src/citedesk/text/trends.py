@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from citedesk.text.clauses import Clause
-from citedesk.text.terms import NO_TERMS, Terms, find_terms
+from citedesk.text.terms import NO_TERMS, Terms, terms_of
 from citedesk.text.vocabulary import BETTER_OR_WORSE, COPULAS, DENIALS, DIRECTIONS, Kind
 
 _ADJECTIVES = dict.fromkeys("higher larger greater bigger wider increased rising".split(), 1) | dict.fromkeys(
@@ -42,7 +42,7 @@ def trends_in(clause: Clause) -> Iterator[Trend]:
         elif word in _ADJECTIVES and _stands_before_a_name(word, after, clause):
             sign, terms = _ADJECTIVES[word], _name(after)
         elif kind is Kind.VERB and not word.endswith("ing") and not _name(after[:1]):
-            terms = _terms([other for other in before[-_LONGEST_NAME:] if other not in _AUXILIARIES])
+            terms = terms_of([other for other in before[-_LONGEST_NAME:] if other not in _AUXILIARIES])
         else:
             continue
         if terms:
@@ -57,8 +57,4 @@ def _stands_before_a_name(word: str, after: list[str], clause: Clause) -> bool:
 def _name(words: Sequence[str]) -> Terms:
     """Return the terms of the name that these words begin with, as in "cost of sales"."""
     name = list(takewhile(lambda word: word not in _ENDS_A_NAME - _PART_OF_A_NAME, words[:_LONGEST_NAME]))
-    return _terms(name) if name and name[0] not in _ENDS_A_NAME else NO_TERMS
-
-
-def _terms(words: list[str]) -> Terms:
-    return NO_TERMS.union(*(terms for _, _, terms in find_terms(words)))
+    return terms_of(name) if name and name[0] not in _ENDS_A_NAME else NO_TERMS

@@ -91,6 +91,8 @@ SIGNED_NAMES = _words("growth crecimiento") | (_words(_GAINS) - _words("gana gan
 """These name quantities that can be negative, as in "growth of −3%"."""
 LOST = _words("lost lose loses losing pierde perdió perdieron perdido")
 """With an amount of money, these name a loss. With a percentage they name a fall."""
+BY_SIZE = _words("loss losses deficit used")
+"""With these in its subject, a figure is the size of something negative."""
 BETTER_OR_WORSE = _words(
     _regular("improve strengthen weaken recover") + " improvement mejora mejoró mejoraron empeoró empeoraron"
 )

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 
 from citedesk.agent.sources.source import new_fact
-from citedesk.checker.amounts import MONEY
 from citedesk.checker.formulas import FORMULA
 from citedesk.records.evidence import Fact
-from citedesk.text.figures import DOLLARS
+from citedesk.text.figures import DOLLARS, MONEY
 from citedesk.text.mentions import Mention
 from citedesk.text.reader import read
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise, permutations
 
-from citedesk.checker.amounts import MONEY, POINT_WORDS, interval, unit_fault
+from citedesk.checker.amounts import POINT_WORDS, interval, unit_fault
 from citedesk.checker.derived.results import FEW_PERIODS, Result, current_ones, has_size
 from citedesk.checker.index import Row
 from citedesk.checker.matching import Matcher
@@ -12,7 +12,7 @@ from citedesk.checker.signs import is_said_by_size
 from citedesk.checker.sources import Entry
 from citedesk.checker.what import naming_fault
 from citedesk.checker.when import earlier_ones, month_count, time_fault
-from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
+from citedesk.text.figures import MONEY, MULTIPLE, PERCENT, POINTS
 from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention
 

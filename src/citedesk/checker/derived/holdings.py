@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from citedesk.checker.amounts import MONEY
 from citedesk.checker.derived.results import Result
 from citedesk.checker.matching import Matcher
 from citedesk.checker.prices import last_price
+from citedesk.text.figures import MONEY
 from citedesk.text.mentions import Mention
 from citedesk.text.sentences import Passage
 

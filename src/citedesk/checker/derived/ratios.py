@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from citedesk.checker.amounts import MONEY, POINT_WORDS
+from citedesk.checker.amounts import POINT_WORDS
 from citedesk.checker.derived.results import Result, current_ones, same_time
 from citedesk.checker.index import Row
 from citedesk.checker.matching import Matcher
@@ -13,7 +13,7 @@ from citedesk.checker.prices import catalogue_fact, last_price
 from citedesk.checker.sources import Entry
 from citedesk.checker.what import UNDERSTOOD, best_rows
 from citedesk.checker.when import earlier_ones
-from citedesk.text.figures import MULTIPLE, PERCENT, POINTS
+from citedesk.text.figures import MONEY, MULTIPLE, PERCENT, POINTS
 from citedesk.text.measures import MEASURES
 from citedesk.text.mentions import Mention
 from citedesk.text.sentences import Passage

@@ -23,7 +23,7 @@ _MOST_SENTENCES, _MOST_ROWS = 2, 4
 
 def totals(claim: Mention, passage: Passage, rows: list[Row], matcher: Matcher) -> Iterator[Result]:
     """Yield sums and means: along one named row, across rows that are each named, or of one sentence's figures."""
-    times = frozenset().union(*(span.period | span.base for span in passage.times))
+    times = passage.period | passage.base
     groups: list[list[Entry]] = []
     for row in rows:
         groups.append(

@@ -102,7 +102,7 @@ def _sides(left: str, right: str, sentence: Sentence) -> Iterator[tuple[Entry, E
         macd, signal = (catalogue_fact(key, one, matcher) for key in ("macd", "macd_signal"))
         yield from [(macd, signal)] if macd and signal and not dated else []
     elif one.terms and other.terms and one.terms != other.terms and not sentence.passage.mentions:
-        times = NO_PERIOD.union(*(span.period for span in sentence.passage.times))
+        times = sentence.passage.period
         firsts, seconds = (
             _amounts(replace(side, period=side.period or times), sentence) for side in (one, other)
         )

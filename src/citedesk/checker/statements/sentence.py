@@ -11,7 +11,7 @@ from citedesk.checker.sources import Entry
 from citedesk.text.clauses import Clause
 from citedesk.text.figures import PERCENT, Figure
 from citedesk.text.mentions import Mention, subjects_in
-from citedesk.text.periods import NO_PERIOD, fill_period
+from citedesk.text.periods import fill_period
 from citedesk.text.sentences import Passage
 from citedesk.text.terms import Terms
 from citedesk.text.timing import whole_year_if_fiscal
@@ -71,13 +71,12 @@ class Sentence:
 
     def subject_of(self, clause: Clause, terms: Terms) -> Mention:
         """Return who, what and when a clause is about, as a mention that has no value."""
-        times = self.passage.times
-        period = fill_period(clause.period, NO_PERIOD.union(*(span.period for span in times)))
+        period = fill_period(clause.period, self.passage.period)
         owners = [owner for owner in self.passage.owners if owner.end <= clause.end]
         return Mention(
             Figure(0, 0, 0.0, 0.0, unit=PERCENT),
             period=whole_year_if_fiscal(period),
-            against=NO_PERIOD.union(*(span.base for span in times)),
+            against=self.passage.base,
             owner=owners[-1] if owners else None,
             terms=terms - self.company_terms,
             context=self.passage.terms,

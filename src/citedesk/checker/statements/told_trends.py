@@ -13,7 +13,7 @@ from citedesk.text.clauses import Clause
 from citedesk.text.figures import PERCENT
 from citedesk.text.formatting import one_line
 from citedesk.text.mentions import Mention
-from citedesk.text.periods import NO_PERIOD, only
+from citedesk.text.periods import only
 from citedesk.text.terms import Terms, terms_in
 from citedesk.text.trends import Trend, trends_in
 from citedesk.text.vocabulary import MAY_FORECAST, PAST
@@ -56,8 +56,11 @@ def _verdict(trend: Trend, clause: Clause, witnesses: list[_Witness]) -> Stateme
 def _from_sentences(claim: Mention, sentence: Sentence) -> Iterator[_Witness]:
     companies = sentence.matcher.companies
     for share, item, passage in sentence.matcher.index.prose.sentences_about(claim.terms):
-        period = NO_PERIOD.union(*(span.period for span in passage.times))
-        if share < 1 or not MAY_FORECAST.isdisjoint(passage.words) or other_time(claim.period, period):
+        if (
+            share < 1
+            or not MAY_FORECAST.isdisjoint(passage.words)
+            or other_time(claim.period, passage.period)
+        ):
             continue
         if item.dated and (sentence.other_company or not companies.is_story_about_own(item, passage)):
             continue

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from citedesk.text.figures import MONEY
 from citedesk.text.language import Dialect
 from citedesk.text.periods import NO_PERIOD, Period
 from citedesk.text.tabular.blocks import Block, split_blocks, split_row
@@ -15,7 +16,6 @@ from citedesk.text.tabular.notes import Note, currency_in, notes_in_prose, read_
 from citedesk.text.tabular.plain import plain_runs
 from citedesk.text.tabular.rows import Row
 from citedesk.text.tabular.times import is_time, period_of, period_of_label, years_in
-from citedesk.text.tabular.units import MONEY
 
 _LINE = re.compile(r"^.*$", re.M)
 _MAY_HOLD_TABLE = re.compile(r"[|\t]|[\d)%€—xMBK\"-][ \r\u00a0]{0,200}$|,(?!\d{3},)-?[\d.]{1,20},", re.M)

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from citedesk.text.figures import PERCENT, Figure
+from citedesk.text.figures import MONEY, PERCENT, Figure
 from citedesk.text.tabular.rows import Entry, Piece
-from citedesk.text.tabular.units import MONEY, Measure, wording_of
+from citedesk.text.tabular.units import Measure, wording_of
 
 Places = list[list[int | None]]
 """These are the columns of each row's values."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from citedesk.text.figures import CURRENCIES
+from citedesk.text.language import lowered
 
 _HEADING_SCALES = [
     (re.compile(pattern, re.I), scale)
@@ -106,7 +107,7 @@ def read_note(text: str) -> Note | None:
 
 def notes_in_prose(text: str, start: int, end: int) -> list[tuple[int, Note]]:
     """Return each note between two positions, with where it ends. "Millions of customers" is not one."""
-    lower = text[start:end].replace("İ", "i").lower()
+    lower = lowered(text[start:end])
     found, position = [], 0
     for match in _IN_PROSE.finditer(lower):
         if match.start() < position:

@@ -2,10 +2,9 @@
 
 from itertools import groupby, pairwise
 
-from citedesk.text.figures import PERCENT
+from citedesk.text.figures import MONEY, PERCENT
 from citedesk.text.tabular.notes import read_note
 from citedesk.text.tabular.times import CHANGE, is_time
-from citedesk.text.tabular.units import MONEY
 
 
 def spread_lowest(texts: list[str], count: int, above: list[str], units: list[str]) -> list[str] | None:

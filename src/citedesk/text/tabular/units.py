@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
-from citedesk.text.figures import CURRENCIES, MULTIPLE, PERCENT, Figure
+from citedesk.text.figures import MONEY, MULTIPLE, PERCENT, Figure
 from citedesk.text.tabular.notes import Note, currency_in, read_note
-
-MONEY = frozenset(CURRENCIES.values())
 
 
 class Measure(Enum):
