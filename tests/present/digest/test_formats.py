@@ -10,7 +10,7 @@ from citedesk.cli.digest_page import show_digest
 from citedesk.i18n import Phrase
 from citedesk.present.digest import body, markdown, message, page
 from citedesk.present.digest.sparkline import sparkline
-from citedesk.records.digest import DigestNote, ReasonCode
+from citedesk.records.digest import DigestNote, ReasonCode, ReasonSource
 from citedesk.records.runs import Failure, Usage
 from tests.support.digests import digest, reason, stock, story
 
@@ -116,12 +116,21 @@ def test_the_chart_picks_out_the_period_in_a_week_with_a_holiday():
     assert sparkline(stock(closes=[5, 5]), date(2025, 5, 23), date(2025, 5, 30)).y == 20
 
 
+STATEMENT = ReasonSource(kind="statement", title="fundamentals.csv")
+
+
+def with_results(*sources):
+    return digest([stock(reasons=[reason(code="results", sources=sources)])], quiet=[])
+
+
 @pytest.mark.parametrize(
     ("one", "subject"),
     [
         (digest([stock(), stock("A"), stock("B")]), "UNH −23%, and 2 more need attention (16 May 2025)"),
         (digest([stock()], watchlist="core"), "UNH −23%; the rest are quiet (core, 16 May 2025)"),
         (digest([stock(period_return=-0.4)], quiet=[]), "UNH moved sharply (16 May 2025)"),
+        (with_results(STATEMENT, story()), "UNH reported results (16 May 2025)"),
+        (with_results(STATEMENT), "UNH has new financials (16 May 2025)"),
         (digest(), "Nothing needs your attention (16 May 2025)"),
         (digest(quiet=[]), "No stock could be covered (16 May 2025)"),
         (

@@ -82,6 +82,9 @@ def _news_of(stock: DigestStock, language: str) -> Phrase:
         return Phrase.joined(" ", [ticker, signed_percent(change, language, decimals=0)])
     if not codes:
         return Phrase.joined("", [ticker])
+    if codes[0] == "results" and all(source.kind == "statement" for source in stock.reasons[0].sources):
+        # A company can announce its results weeks before it files them.
+        return Phrase("{ticker} has new financials", ticker=ticker)
     topics = {
         "condition_met": Phrase("{ticker} met a condition of its note", ticker=ticker),
         "large_move": Phrase("{ticker} moved sharply", ticker=ticker),
