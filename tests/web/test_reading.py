@@ -241,6 +241,6 @@ def test_sources_are_spanish_and_a_missing_pdf_extra_is_explained(workspace, cli
 
     monkeypatch.setattr("citedesk.present.pdf.typesetting.find_spec", lambda name: None)
     refused = client.get(f"/runs/{quick.run_id}/report?format=pdf")
-    assert refused.status_code == 503
+    assert refused.status_code == 400
     assert "citedesk[pdf]" in refused.text
     assert f"/runs/{quick.run_id}/report?format=html" in refused.text

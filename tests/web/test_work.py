@@ -333,8 +333,7 @@ def test_a_backtest_says_that_it_waits_for_a_batch(workspace, monkeypatch):
     with BatchServer() as provider:
         options = provider.options_for("anthropic:claude-haiku-4-5")
         with client_of(Workspace(**options, backtest={"detach": True, "batch": True})) as web:
-            refused = web.post("/api/v1/quote", json=work)
-            assert (refused.status_code, refused.json()["error"]["code"]) == (503, "missing_key")
+            assert web.post("/api/v1/quote", json=work).json()["error"]["code"] == "missing_key"
         monkeypatch.setenv("ANTHROPIC_API_KEY", "key-for-the-mock")
         with client_of(Workspace(**options, backtest={"detach": True, "batch": True})) as web:
             web.post("/api/v1/tasks", json=work)

@@ -17,11 +17,6 @@ from citedesk.web.navigation import navigation_at
 from citedesk.web.wording.field_errors import describe_field_error
 from citedesk.web.wording.problems import LONGEST_MESSAGE
 
-_SET_UP_FAULTS = (
-    *("journal", "journal_version", "store_damaged", "store_version", "store_write", "bad_home"),
-    *("missing_key", "missing_extra", "bad_config", "bad_module", "bad_tool"),
-)
-"""No change to the request would mend these. Whoever runs the server has to."""
 _STATUSES = {
     **dict.fromkeys(("not_found", "unknown_run", "unknown_ticker", "unknown_import"), 404),
     **dict.fromkeys(("unknown_document", "unknown_passage"), 404),
@@ -33,7 +28,7 @@ _STATUSES = {
     "bad_host": 421,
     "busy": 429,
     "internal": 500,
-    **dict.fromkeys(_SET_UP_FAULTS, 503),
+    "journal": 503,
 }
 _WAYS_ON = {
     **dict.fromkeys(

@@ -26,7 +26,6 @@ def api_router() -> APIRouter:
             "4XX": {
                 "model": Refused,
                 "description": "The request was refused. The message gives the cause and the fix.",
-            },
-            "5XX": {"model": Refused, "description": "The server failed, or is not set up for this request."},
+            }
         },
     )

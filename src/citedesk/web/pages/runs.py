@@ -63,7 +63,7 @@ def download(
     except CitedeskError as error:
         if format != "pdf" or error.code != "missing_extra":
             raise
-        return page("run/no_pdf.html", 503, run_id=service.runs.summary(run_id).run_id)
+        return page("run/no_pdf.html", 400, run_id=service.runs.summary(run_id).run_id)
 
 
 @router.get("/runs/{run_id}/trace")
