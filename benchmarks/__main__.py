@@ -28,6 +28,7 @@ SUITES = (
     "frames",
     "models",
     "web",
+    "upgrade",
     "soak",
     "schedule",
     "scale",
