@@ -41,7 +41,9 @@ def test_every_run_shows_in_the_terminal_and_the_app(expected, cli):
         for name, run in expected.items():
             shown = cli("runs", "show", run["run_id"], "--prompts")
             assert shown.code == 0, name
-            assert (run["outcome"] or "unfinished") in shown.out.splitlines()[0]
+            assert (
+                run["outcome"] or ("waiting" if name == "batch" else "unfinished")
+            ) in shown.out.splitlines()[0]
             assert cli("runs", "show", run["run_id"], "--json").json["usage"]["calls"] == run["calls"]
             assert client.get(f"/runs/{run['run_id']}").status_code == 200, name
             assert client.get(f"/runs/{run['run_id']}/trace").status_code == 200, name
@@ -99,7 +101,11 @@ def test_a_finished_backtest_is_not_paid_for_again(runs, ids, server):
 def test_what_waits_for_a_person_can_be_approved(runs, ids):
     draft = runs.get(ids["held"]).documents["result"]["draft"]
     approved = runs.approve(ids["held"], by="Ana")
-    assert Path(approved.files["markdown"]).read_text(encoding="utf-8") == draft
+    published = Path(approved.files["markdown"]).read_text(encoding="utf-8")
+    if runs.get(ids["held"]).version != "0.1.0":  # a later release's report opens by saying who approved it
+        approval, published = published.split("\n\n", 1)
+        assert "Approved by Ana" in approval
+    assert published == draft
     assert runs.approve(ids["proposal"], by="Ana").outcome == "published"
     assert "ACME" in runs.export(ids["proposal"]).read_text(encoding="utf-8-sig")
     assert runs.approve(ids["handoff"], by="Ana").outcome == "handoff"

@@ -1,26 +1,51 @@
 """Save a workspace with every kind of run in every state, for later releases to open.
 
-Run it once for each release, with that release installed:
+Run it once for each release:
 
-    python -m tests.support.stored_runs NEW_FOLDER
+    python -m tests.support.stored_runs
 """
 
+import asyncio
 import json
-import shutil
-import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
-import zipfile
-from importlib.metadata import version
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from citedesk import Workspace
+from filelock import FileLock
+from mcp import Client
+
+from citedesk.errors import BatchWaiting
+from tests.support import library
+from tests.support.batch_server import BatchServer
+from tests.support.host_drafts import draft_with
 from tests.support.markets import DAY, full_market, load
 from tests.support.model_server import ModelServer, Raw, answer, script, varied
+from tests.support.stored_archive import archived
+from tests.support.verifying import verifying
 
 PRICES = {"compat:mock": {"input": 3, "output": 15}}
 BACKTEST = {"start": "2024-05-20", "end": DAY, "universe": "ACME,BOLT,CRUX", "pack": 3}
+BATCHED = {"start": "2024-05-28", "end": DAY, "universe": "ACME,BOLT", "pack": 2, "analysts": "technical"}
+_BATCH_PORT = 28417
+
+
+class _AtOneAddress(BatchServer):
+    def server_bind(self):
+        self.server_address = ("127.0.0.1", _BATCH_PORT)
+        super().server_bind()
+
+
+@contextmanager
+def batch_provider():
+    """Yield the mock of the batch API. A batch is collected only where it was sent, so its users share one port."""
+    with (
+        FileLock(Path(tempfile.gettempdir(), f"citedesk-port-{_BATCH_PORT}.lock")),
+        _AtOneAddress() as server,
+    ):
+        yield server
 
 
 def write_with_figures(evidence):
@@ -103,31 +128,65 @@ def make_runs(workspace, server):
     }
 
 
-def main(folder):
-    workspace = Workspace(folder)
-    load(workspace, full_market())
-    shutil.rmtree(workspace.home / "incoming")
-    with ModelServer() as server:
-        runs = make_runs(workspace, server)
-    workspace.runs.export(runs["published"], workspace.home / "exported.json")
-    expected = {
-        name: {"run_id": run_id, "outcome": record.outcome, "calls": record.usage.calls}
-        for name, run_id in runs.items()
-        for record in [workspace.runs.get(run_id)]
-    }
-    (workspace.home / "expected.json").write_text(json.dumps(expected, indent=1), encoding="utf-8")
-    for database in ("journal.sqlite", "checkpoints.sqlite"):
-        sqlite3.connect(workspace.home / database).execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    target = Path(__file__).parents[1] / f"released/runs-{version('citedesk')}.zip"
-    with zipfile.ZipFile(target, "x", zipfile.ZIP_LZMA) as archive:
-        for path in workspace.home.rglob("*"):
-            if (
-                path.is_file()
-                and path.parent.name != "locks"
-                and not path.name.endswith((".lock", "-wal", "-shm"))
-            ):
-                archive.write(path, path.relative_to(workspace.home))
+def make_research(workspace, server):
+    """Make the full notes, the digests and a check, and return their ids by name."""
+    model, runs = server.options | {"prices": PRICES}, {}
+    library.add(workspace, "kite.txt", library.annual_report(), "2024-02-01", "KITE")
+    server.behave = lambda call: None
+    runs["note"] = workspace.analyze("KITE", DAY, depth="full", **model)
+    runs["capped_note"] = workspace.analyze("KITE", "2024-06-13", depth="full", max_calls=5, **model)
+    workspace.watchlists.add("Core", ["ACME", "BOLT", "KITE"])
+    runs["digest"] = workspace.digest(as_of=DAY, watchlist="Core")
+    server.behave = verifying({"closed": "contradicted"})
+    judge = {"verifier": model["model"], "base_url": model["base_url"]}
+    runs["check"] = workspace.check("The mill was closed.", "The mill is open, and makes anvils.", **judge)
+    return {name: run.run_id for name, run in runs.items()}
+
+
+def make_trials(workspace):
+    """Make a sweep that is set aside, and a fitted backtest whose rule is in use. Return their ids by name."""
+    sweep = workspace.sweep({"threshold": [0.5, 0.75]}, end=DAY)
+    workspace.trials.set_aside(sweep.run_id, "The costs were wrong.")
+    fitted = workspace.backtest(fit=True, end="2024-09-06", runs=1, rounds=1, save_rule="learned")
+    workspace.rules.use("learned")
+    return {"sweep": sweep.run_id, "fitted": fitted.run_id}
+
+
+def serve_a_host(workspace):
+    """Have an MCP host write a note, and return the id of the server's run."""
+
+    async def write():
+        with workspace.mcp_server(DAY) as server:
+            async with Client(server) as client:
+                await client.call_tool("check_note", {"ticker": "JADE", "draft": draft_with()})
+
+    asyncio.run(write())
+    return workspace.runs.list(kind="mcp")[0].run_id
+
+
+def leave_batches_out(workspace):
+    """Leave a backtest waiting for a batch, and return its id. `batches.json` has what the provider would hold."""
+    with batch_provider() as server, suppress(BatchWaiting):
+        model = server.options_for("anthropic:claude-haiku-4-5")
+        workspace.backtest(**BATCHED, **model, rounds=1, risk_rounds=0, batch=True, detach=True, max_cost=50)
+    batches = [{"id": job.id, "lines": job.lines, "route": job.route} for job in server.jobs]
+    (workspace.home / "batches.json").write_text(json.dumps(batches), encoding="utf-8")
+    return workspace.runs.list(kind="backtest")[0].run_id
+
+
+def main():
+    with archived("runs") as (workspace, expected), ModelServer() as server:
+        load(workspace, full_market())
+        runs = make_runs(workspace, server) | make_research(workspace, server)
+        runs |= {"mcp": serve_a_host(workspace), "batch": leave_batches_out(workspace)}
+        runs |= make_trials(workspace)
+        workspace.runs.export(runs["published"], workspace.home / "exported.json")
+        for name in ("note", "digest"):
+            workspace.runs.export(runs[name], workspace.home / f"exported-{name}.json")
+        for name, run_id in runs.items():
+            record = workspace.runs.get(run_id)
+            expected[name] = {"run_id": run_id, "outcome": record.outcome, "calls": record.usage.calls}
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()
