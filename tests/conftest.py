@@ -6,9 +6,11 @@ import subprocess
 import sys
 import uuid
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer
 from hypothesis import HealthCheck, settings
 
 from citedesk import Workspace
@@ -21,6 +23,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 gc.set_threshold(50_000, 20, 100)  # at the default, a fifth of the time goes on collecting
+typer.main.get_command = cache(
+    typer.main.get_command
+)  # or each command that is run builds all the others again
 
 SLOWEST_FILES = {"test_local.py", "test_real_ollama.py", "test_soak.py", "test_docs.py", "test_no_future.py"}
 
@@ -41,6 +46,7 @@ def _isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("CITEDESK_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("citedesk.models.caller.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("citedesk.ingest.vendors.client.FIRST_WAIT", 0.001)
 
 
 @pytest.fixture(autouse=True)

@@ -19,8 +19,7 @@ def _yahoo_cache(tmp_path_factory):
 
 
 @pytest.fixture
-def vendors(empty, monkeypatch, _yahoo_cache):
-    monkeypatch.setattr("citedesk.ingest.vendors.client.FIRST_WAIT", 0.001)
+def vendors(empty, _yahoo_cache):
     server = VendorServer()
     empty.home.mkdir(exist_ok=True)
     (empty.home / "citedesk.toml").write_text(server.configuration())

@@ -4,7 +4,7 @@ import os
 import threading
 
 from citedesk import Workspace
-from tests.lab.helpers import CALLS_A_PACK, PRICED, SPAN
+from tests.lab.helpers import CALLS_A_PACK, PRICED, SPAN, TWO_PACKS
 from tests.support.model_server import varied
 
 
@@ -12,7 +12,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(workspace, p
     import psutil
     from distributed import Client, LocalCluster
 
-    local, shared = run(max_cost=5, **PRICED), Workspace(database=postgres)
+    local, shared = run(max_cost=5, **PRICED, **TWO_PACKS), Workspace(database=postgres)
     server.calls.clear()
     options = {"n_workers": 2, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(**options) as cluster, Client(cluster) as client:
@@ -31,7 +31,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(workspace, p
             **SPAN,
             **server.options,
             **PRICED,
-            pack=6,
+            **TWO_PACKS,
             max_cost=5,
             concurrency=16,
             scheduler=cluster.scheduler_address,

@@ -1,13 +1,22 @@
 """A model's backtest is paid for once, and can be capped, killed and resumed."""
 
 import re
+from functools import partial
 
 import polars as pl
 import pytest
 
 from citedesk import Workspace
-from tests.lab.helpers import A_CALL, CALLS_A_PACK, DECISIONS, FLAGS, PRICED
+from tests.lab.helpers import A_CALL, CALLS_A_PACK, FLAGS, PRICED, TWO_PACKS
 from tests.support.model_server import Raw, varied
+
+DECISIONS = 3 * 4
+
+
+@pytest.fixture
+def run(run):
+    """Backtest four stocks, unless a test names others."""
+    return partial(run, **TWO_PACKS)
 
 
 def test_it_is_paid_for_once_and_its_cost_is_in_its_return(run, server):
@@ -41,7 +50,7 @@ def test_one_bad_answer_in_a_pack_is_redone_alone_and_abandonment_is_counted(run
         return answer
 
     server.behave = behave
-    result = run()
+    result = run(universe=None, pack=6)
     alone = [call for call in server.calls if "$defs" not in call.schema]
     assert [call.role for call in alone] == ["manager"] * 6
     for call in alone:
@@ -74,7 +83,8 @@ def test_a_cost_cap_holds_with_many_calls_at_once(run, server):
 
 def test_a_killed_run_repeats_only_the_calls_in_flight(workspace, server, spawn, run):
     with server.holding(after=30) as wait_until_held:
-        process = spawn("backtest", *FLAGS, *server.flags, "--pack", 6, "--concurrency", 2)
+        packs = ["--universe", TWO_PACKS["universe"], "--pack", TWO_PACKS["pack"]]
+        process = spawn("backtest", *FLAGS, *server.flags, *packs, "--concurrency", 2)
         wait_until_held(process)
         process.kill()
         process.wait()

@@ -4,11 +4,17 @@ import pytest
 
 from citedesk import CitedeskError
 from tests.lab.helpers import FLAGS, PRICED, SPAN
+from tests.support.markets import TICKERS
 from tests.support.model_server import Raw, varied
 from tests.support.tokens import MODEL, count_tokens
 
 PACKINGS = pytest.mark.parametrize(
-    "settings", [{"pack": 1, "universe": "ACME,BOLT"}, {"pack": 5, "runs": 2}, {"pack": 20, "screen": True}]
+    "settings",
+    [
+        {"pack": 1, "universe": "ACME,BOLT"},
+        {"pack": 3, "universe": TICKERS[:5], "runs": 2},
+        {"pack": 20, "screen": True},
+    ],
 )
 
 

@@ -8,13 +8,16 @@ from tests.support.web import running
 
 expect.set_options(timeout=30_000)
 
+BROWSERS = ("chromium-headless-shell", "chromium", "google-chrome")
+"""The first that is on the path is used. The shell is Chromium without its windows, and takes half the time."""
+
 
 @pytest.fixture
 def page():
     """It fails the test on any console error, dialog or request to another address."""
-    chromium = (
-        shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("needs Chromium on the PATH")
-    )
+    chromium = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if chromium is None:
+        pytest.skip("needs Chromium on the PATH")
     quiet = [
         "--disable-background-networking",
         "--disable-component-update",

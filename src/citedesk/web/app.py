@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +12,7 @@ from fastapi import APIRouter, FastAPI
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from citedesk.errors import CitedeskError
@@ -64,10 +65,7 @@ def create_app(
     app = FastAPI(title="citedesk", version=version("citedesk"), docs_url=None, redoc_url=None)
     app.state.service, app.state.keys = Service(workspace, lines, ticks), Keys(token)
     app.state.forms = FormGuard(app.state.keys, workspace.home)
-    app.include_router(json_api())
-    for area in _PAGE_AREAS:
-        app.include_router(import_module(f"citedesk.web.pages.{area}").router, include_in_schema=False)
-    app.include_router(assets.router, include_in_schema=False)
+    app.routes.extend(_routes())
     for kind in (CitedeskError, RequestValidationError, ValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, explain)
     guarded = Guard(
@@ -76,6 +74,17 @@ def create_app(
         settings.rate_limit,
     )
     return App(guarded, app.state.service.tasks, partial(warm_up, app))
+
+
+@cache
+def _routes() -> Sequence[BaseRoute]:
+    """Return every route. They are slow to prepare and hold nothing of a workspace, so all apps share them."""
+    holder = FastAPI(openapi_url=None)
+    holder.include_router(json_api())
+    for area in _PAGE_AREAS:
+        holder.include_router(import_module(f"citedesk.web.pages.{area}").router, include_in_schema=False)
+    holder.include_router(assets.router, include_in_schema=False)
+    return tuple(holder.routes)
 
 
 def json_api() -> APIRouter:
