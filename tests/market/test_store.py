@@ -17,6 +17,7 @@ from tests.support.markets import DAY, load, prices
 def test_a_sliver_of_a_big_table_is_what_the_whole_gives(workspace, monkeypatch):
     whole = workspace.evidence("BOLT", DAY)
     monkeypatch.setattr("citedesk.market.store._BIG", 0)
+    monkeypatch.setattr("citedesk.market.store._SMALL_FILE_BYTES", 0)
     reopened = Workspace()
     assert [reopened.evidence("BOLT", DAY) for _ in range(5)] == [whole] * 5
 

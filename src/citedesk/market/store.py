@@ -29,6 +29,7 @@ from citedesk.market.schema import COMPANIES, IMPORT_LOG, SESSIONS, SYMBOLS, TAB
 
 FORMAT = 2
 _BIG, _PARTIAL_READS = 300_000, 4
+_SMALL_FILE_BYTES = 500_000
 _MANIFEST, _LOCK = "manifest.json", "write.lock"
 
 
@@ -54,7 +55,7 @@ class Snapshot:
         with self._lock:
             held = self._columns.setdefault(table.name, {})
             if missing := [name for name in names if name not in held]:
-                held |= self._read(table, lambda rows: rows.select(missing)).to_dict()
+                held |= self._read_at_least(table, missing).to_dict()
             if (table.name, names) not in self._frames:
                 self._frames[table.name, names] = pl.DataFrame([held[name] for name in names])
             return self._frames[table.name, names]
@@ -147,9 +148,14 @@ class Snapshot:
             self._calendars[exchange] = Calendar.from_frame(kept) if len(kept) else build_calendar(exchange)
         return self._calendars[exchange]
 
-    def _read(self, table: Table, choose: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
+    def _read_at_least(self, table: Table, columns: Sequence[str]) -> pl.DataFrame:
+        """Return these columns, and all the others of a small table, where starting a read is most of its cost."""
         if table.name not in self._handles:
-            return choose(table.empty().lazy()).collect()
+            return table.empty()
+        is_small = os.fstat(self._handles[table.name].fileno()).st_size < _SMALL_FILE_BYTES
+        return self._read(table, lambda rows: rows.select(list(table.columns) if is_small else columns))
+
+    def _read(self, table: Table, choose: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
         try:
             rows = pl.scan_parquet(self._handles[table.name])
             if lacking := [name for name in table.added if name not in rows.collect_schema()]:
