@@ -11,14 +11,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
 from tests.support.model_answers import FILLER, answer, at_its_limits, filled, filled_pack, varied
-from tests.support.model_calls import ROLE_MARKS, Call, Raw
+from tests.support.model_calls import Call, Raw
 from tests.support.model_envelopes import envelope as _envelope
 from tests.support.model_rules import Rules
 from tests.support.model_streams import events
 
 __all__ = [
     "FILLER",
-    "ROLE_MARKS",
     "Call",
     "ModelServer",
     "Raw",
