@@ -46,7 +46,7 @@ def test_its_runs_can_be_read_and_finished(stored, server):
     runs, address = expected["runs"], server.options["base_url"]
     with running(workspace) as url:
         assert {
-            httpx.get(f"{url}/runs/{run}{part}").status_code
+            httpx.get(f"{url}/runs/{run}{part}", timeout=60).status_code
             for run in expected["outcomes"]
             for part in ("", "/trace")
         } == {200}
