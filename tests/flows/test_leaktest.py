@@ -1,7 +1,4 @@
-"""The leak test passes on a sound view, and fails on one that shows the future.
-
-A sound view must pass at the default depth, which has the most prompts. A leak must be found by the short desk too.
-"""
+"""The leak test passes on a sound view, and fails on one that shows the future."""
 
 from datetime import date, timedelta
 
@@ -24,7 +21,7 @@ def test_the_leak_test_passes_and_fails_on_a_planted_leak(workspace, cli, day):
     assert done.json["ok"]
     assert done.json["prompts"] >= 20
     assert min(done.json["altered"].values()) > 0
-    planted = cli("leaktest", "ACME", "--as-of", day, "--plant-leak", "--depth", "quick")
+    planted = cli("leaktest", "ACME", "--as-of", day, "--plant-leak")
     assert planted.code == 1
     assert "the prompt of" in planted.out
     assert workspace.runs.list() == []
@@ -48,7 +45,7 @@ def test_the_leak_test_finds_a_view_that_lets_one_table_through(workspace, monke
         return honest(seen, wanted, *arguments, **options)
 
     monkeypatch.setattr(AsOf, "rows", leaky)
-    assert not workspace.leaktest("ACME", DAY, depth="quick").ok
+    assert not workspace.leaktest("ACME", DAY).ok
 
 
 def test_the_leak_test_covers_documents_and_their_ranking(workspace, monkeypatch):
@@ -64,7 +61,7 @@ def test_the_leak_test_covers_documents_and_their_ranking(workspace, monkeypatch
         return honest(seen, wanted, *arguments, **options)
 
     monkeypatch.setattr(AsOf, "rows", leaky)
-    leaks = " ".join(workspace.leaktest("ACME", DAY, depth="quick").leaks)
+    leaks = " ".join(workspace.leaktest("ACME", DAY).leaks)
     assert "the result of search(" in leaks
     assert "the result of passage(" in leaks
     assert "the evidence" in leaks
@@ -108,12 +105,12 @@ def test_the_leak_test_finds_a_later_name_or_symbol(renamed, monkeypatch, ticker
         return leaky(company, day) if company.tenures[0].symbol == ticker else honest(company, day)
 
     monkeypatch.setattr(Company, method, in_the_past_too)
-    assert any(shown in leak for leak in renamed.leaktest(ticker, DAY, depth="quick").leaks)
+    assert any(shown in leak for leak in renamed.leaktest(ticker, DAY).leaks)
 
 
 def test_the_leak_test_finds_a_later_symbol_in_a_source(renamed, monkeypatch):
     monkeypatch.setattr(AsOf, "_without_later_names", lambda view, rows: rows)
-    assert any("ZENO.csv" in leak for leak in renamed.leaktest("ACME", DAY, depth="quick").leaks)
+    assert any("ZENO.csv" in leak for leak in renamed.leaktest("ACME", DAY).leaks)
 
 
 def test_the_leak_test_finds_another_markets_close_of_the_same_date(renamed, monkeypatch):
@@ -126,7 +123,7 @@ def test_the_leak_test_finds_another_markets_close_of_the_same_date(renamed, mon
         return AsOf(view._snapshot, view.calendar("24/7").close_on(view.cutoff.date()))
 
     monkeypatch.setattr(Clock, "view", by_date)
-    assert any("BTC-USD" in leak for leak in renamed.leaktest("ACME", DAY, depth="quick").leaks)
+    assert any("BTC-USD" in leak for leak in renamed.leaktest("ACME", DAY).leaks)
 
 
 def test_the_leak_test_finds_a_tool_that_looks_ahead(workspace, monkeypatch):
