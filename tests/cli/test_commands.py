@@ -27,13 +27,10 @@ def test_analyze_prints_one_json_object(workspace, cli):
     assert done.json["usage"]["cost_usd"] == 0
 
 
-def test_a_ranking_shows_a_desk_only_if_there_was_one(workspace, cli):
-    def headings(*flags):
-        lines = cli("analyze", "ACME", "BOLT", "--as-of", DAY, "--depth", "quick", *flags).out.splitlines()
-        return next(line for line in lines if line.startswith("ticker")).split()
-
-    assert headings() == ["ticker", "rule", "rule's", "score", "run"]
-    assert headings("--model", "simulated")[:4] == ["ticker", "desk", "rating", "rule"]
+def test_a_ranking_keeps_the_columns_of_the_first_release(workspace, cli):
+    lines = cli("analyze", "ACME", "BOLT", "--as-of", DAY, "--depth", "quick").out.splitlines()
+    headings = next(line for line in lines if line.startswith("ticker")).split()
+    assert headings == ["ticker", "desk", "rating", "rule", "verdict", "run"]
 
 
 def test_several_tickers_give_a_line_each_and_one_failure_spares_the_rest(workspace, cli):

@@ -14,7 +14,7 @@ def test_all_ends_in_one_ranked_table(workspace, cli):
         for line in cli("analyze", "--all", "--as-of", DAY).out.splitlines()
         if line[:4] in TICKERS
     ]
-    order = [(["sell", "hold", "buy"].index(row[1]), float(row[2])) for row in rows]
+    order = [(int(row[2]), float(row[4])) for row in rows]
     assert len(rows) == 12
     assert order == sorted(order, reverse=True)
 

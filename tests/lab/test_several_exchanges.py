@@ -212,6 +212,6 @@ def test_a_fill_is_known_once_its_own_session_has_closed(world):
     panel = panel_of(world)
     row, column = panel.days.index(date(2024, 5, 3)), panel.grid.companies.index("1111.T")
     assert moment_of(panel.fills_known[row, column]) == datetime(2024, 5, 7, 6, tzinfo=UTC)
-    benchmark = panel.converted_returns_of(panel.view.company("1111.T"), "next_open")
+    benchmark = panel.benchmark_returns(panel.view.company("1111.T"), "next_open")
     assert benchmark == pytest.approx(panel.returns[:, column])
-    assert panel.converted_returns_of(panel.view.company("L2.L"), "next_open") is None
+    assert panel.benchmark_returns(panel.view.company("L2.L"), "next_open") is None

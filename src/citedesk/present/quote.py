@@ -47,7 +47,7 @@ def quote_table(quote: Quote) -> Table:
             )
         )
     if quote.sampled:
-        notes.append(Phrase("They are scaled from a sample of the decisions."))
+        notes.append(Phrase("The figures are scaled from a sample of the decisions."))
     title = Phrase.plural(
         "{count:,} decision by {model}, {cached:,} cached",
         "{count:,} decisions by {model}, of which {cached:,} are cached",

@@ -6,24 +6,24 @@ from citedesk.present.cells import Table, cell
 from citedesk.present.saved_rule import notes_on_views, view_cell
 from citedesk.records.runs import Analysis
 
+_ABOUT_THE_VERDICT = (
+    "“verdict” is the rule's mean score. Whatever that is, the rule holds if its signals disagree sharply."
+)
+
 
 def ranking_table(results: Sequence[Analysis]) -> Table:
     """Return the terminal's table of several stocks' decisions, the best first."""
     repeated = any(result.stability for result in results)
-    has_desk = any(result.model != "rules" or not result.decision for result in results)
-    columns = ["ticker", "desk", "rating"] if has_desk else ["ticker"]
-    if repeated:
-        columns.append("agreement")
-    columns += ["rule", "rule's score", "run"]
+    columns = ["ticker", "desk", "rating", "agreement", "rule", "verdict", "run"]
+    if not repeated:
+        columns.remove("agreement")
     views = {result.ticker: result.saved_rule for result in results if result.saved_rule}
     has_views = any(view.action for view in views.values())
     if has_views:
         columns.insert(-1, "saved rule")
     rows = []
     for result in _ranked(results):
-        if not has_desk:
-            row = [result.ticker]
-        elif result.decision:
+        if result.decision:
             row = [result.ticker, result.decision.action, str(result.decision.rating)]
         else:
             row = [result.ticker, "abstains" if result.stability else result.outcome, ""]
@@ -33,7 +33,7 @@ def ranking_table(results: Sequence[Analysis]) -> Table:
         if has_views:
             row.append(view_cell(views.get(result.ticker)))
         rows.append([*row, result.run_id])
-    notes = ["Whatever its score, the rule holds if its signals disagree sharply.", *notes_on_views(views)]
+    notes = [_ABOUT_THE_VERDICT, *notes_on_views(views)]
     return Table(f"Ranked, as of {results[0].as_of}", columns, rows, " ".join(notes))
 
 
