@@ -1,8 +1,9 @@
 """This module turns a view of the market into one stock's evidence."""
 
 import threading
+import weakref
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import TypeVar
 
 from citedesk.errors import CitedeskError
@@ -49,8 +50,9 @@ class EvidenceGatherer:
         self._members = cache(
             lambda exchange: tuple(candidates(view, exchange, options.universe, options.benchmark))
         )
-        self.profile = lru_cache(maxsize=_MOST_PROFILES)(self._profile_of)
-        """This gives what is compared of a company, which is a peer of many others."""
+        # A cache that held the gatherer itself would keep every date of a backtest in memory.
+        profile_of_one = partial(EvidenceGatherer._profile_of, weakref.proxy(self))
+        self._profiles = lru_cache(maxsize=_MOST_PROFILES)(profile_of_one)
         self._news_coverage = NewsCoverage(view)
         self._lock = threading.Lock()
 
@@ -178,6 +180,10 @@ class EvidenceGatherer:
         """Return the ids of the companies ranked with this one whose market value agrees with their filings."""
         members = self._members(company.exchange)
         return self.ranking_of(company).sound_values if company.id in members else set()
+
+    def profile(self, company: Company) -> Profile:
+        """Return what is compared of a company. It is remembered, since a company is a peer of many others."""
+        return self._profiles(company)
 
     def _profile_of(self, company: Company) -> Profile:
         return profile_of(self.view.forgiving(), company, self.sound_values(company))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import compress
 
 from citedesk.signals.phrases import COMPANY, PhraseFinder, plain, split_words, word_file
@@ -58,7 +58,9 @@ class CompanyNames:
         self._openings = {name[:length] for name in self._names for length in range(1, len(name) + 1)}
         self._long = tuple(name for name in self._names if len(name) >= _LONG_ENOUGH_TO_EXTEND)
         self._namesake_marks = (_listed("namesake_marks") | self._marks_in(other_tags)) - self._own_words
-        self._may_start_mention = cache(self._starts_like_name)
+        self._may_start_mention = cache(
+            partial(_starts_like_name, self._capitals, self._openings, self._long)
+        )
         self.is_everyday_word = not self._names.isdisjoint(_listed("everyday"))
         self.is_broker = not self._own_words.isdisjoint(_listed("brokers"))
 
@@ -78,11 +80,6 @@ class CompanyNames:
     def may_be_in(self, text: str) -> bool:
         """Say quickly whether the text could name the company. If it says no, the text does not."""
         return any(map(self._may_start_mention, split_words(text)))
-
-    def _starts_like_name(self, word: str) -> bool:
-        if word == _TAGGED or word in self._capitals:
-            return True
-        return plain(word) in self._openings or plain(word).startswith(self._long)
 
     def _own_symbol(self, tag: re.Match[str]) -> str:
         return f" {_TAGGED} " if (tag[1] or tag[2]) in self._symbols else " "
@@ -247,3 +244,9 @@ def _commonest_name(texts: Sequence[str], symbols: set[str]) -> list[list[str]]:
         and plain(word) not in minor_words()
     }
     return [[plain(max(votes, key=votes.__getitem__))]] if votes else []
+
+
+def _starts_like_name(capitals: set[str], openings: set[str], long_names: tuple[str, ...], word: str) -> bool:
+    if word == _TAGGED or word in capitals:
+        return True
+    return plain(word) in openings or plain(word).startswith(long_names)
