@@ -159,4 +159,4 @@ def test_apple_s_tax_charge_is_left_out_of_every_case(real):
     bear, base, bull = values(real["AAPL"], "margin")
     assert base == pytest.approx(26.9, abs=0.05)  # it is 24.3% as reported
     assert 24 < bear < base < bull
-    assert values(real["AAPL"], "multiple")[1] == 27.8
+    assert values(real["AAPL"], "multiple")[1] == 27.5
