@@ -2,9 +2,9 @@ from tests.support.soak import NAMED, soak
 
 
 def test_every_fault_and_kill_ends_in_a_named_outcome_with_every_call_accounted_for(workspace):
-    found = soak(workspace, runs=60, kills=3)
+    found = soak(workspace, runs=40, kills=3)
     assert found.interrupted > 0
-    assert found.outcomes.total() >= 60
+    assert found.outcomes.total() >= 40
     assert len(found.faults) == 9
     assert {"published", "success"} <= found.outcomes.keys() <= NAMED
     assert found.kinds.keys() == {"analyze", "brief", "chat", "digest"}

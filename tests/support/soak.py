@@ -19,6 +19,17 @@ from tests.support.soak_work import EVERY, TIMEOUT
 
 INVENTED = "987.65%"
 NAMED = {"published", "abandoned", "capped", "error", "success", "handoff"}
+_PERCENT_OF_CALLS = {
+    "none": 70,
+    "throttle": 5,
+    "fail": 3,
+    "stall": 1,
+    "truncate": 4,
+    "rubbish": 4,
+    "garble": 3,
+    "drop": 4,
+    "invent": 6,
+}
 _SHORTEST_PROSE = 40
 """A reply's shorter strings are choices and references."""
 
@@ -114,10 +125,10 @@ def _last_words(request):
 def _misbehave(call, chance, faults, in_a_batch=False):
     """A batch has no stalls. Nor has it half a character, which would end its backtest there and then."""
     rubbish = ["", "null", "\x00" if in_a_batch else "\x00\ud83d", "[" * 5_000, f"<tool_call>{INVENTED}"]
-    fault = chance.choices(
-        ["none", "throttle", "fail", "stall", "truncate", "rubbish", "garble", "drop", "invent"],
-        [70, 5, 3, 1, 4, 4, 3, 4, 6],
-    )[0]
+    (fault,) = chance.choices(list(_PERCENT_OF_CALLS), _PERCENT_OF_CALLS.values())
+    not_yet_met = [name for name in _PERCENT_OF_CALLS if not faults[name]]
+    if not_yet_met and not in_a_batch:  # so that even a short soak meets every fault
+        fault = not_yet_met[0]
     faults[fault] += 1
     if fault == "stall" and not in_a_batch:
         time.sleep(TIMEOUT * 1.2)
