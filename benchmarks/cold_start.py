@@ -11,9 +11,9 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
 from benchmarks.measure import Row, public_data
@@ -62,10 +62,10 @@ def rows(commit=BASELINE, repeats=3):
     """The two versions take turns, so that both meet the same load."""
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.run(
-            ["git", "archive", commit, "src"], cwd=_ROOT, check=True, capture_output=True
+            ["git", "archive", "--format=zip", commit, "src"], cwd=_ROOT, check=True, capture_output=True
         )
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder, filter="data")
+        with zipfile.ZipFile(io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder)
         sources = (Path(folder, "src"), _ROOT / "src")
         for source in sources:
             compileall.compile_dir(source, quiet=1)
